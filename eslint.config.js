@@ -26,7 +26,7 @@ module.exports = ts.config(
   { ignores: ['lib/', 'packages/', '.tools/', 'imports/*.io.ts'] },
   js.configs.recommended,
   ts.configs.recommended,
-  { rules: { 'eqeqeq': ['error', 'always', { null: 'ignore' }], 'max-len': ['error', { code: 180, ignoreStrings: true, ignoreTemplateLiterals: true }] } },
+  { rules: { 'eqeqeq': ['error', 'always', { null: 'ignore' }] } },
   {
     files: ['src/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },

@@ -1,13 +1,15 @@
 // Types are checked once by `npm run typecheck`, so tests only transpile.
+const transpile = { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } };
 const common = {
   testEnvironment: 'node',
-  transform: { '\\.ts$': ['ts-jest', { tsconfig: 'test/tsconfig.json' }] },
+  transform: { '\\.ts$': ['@swc/jest', transpile] },
   moduleNameMapper: { '^cdk8s-waves$': '<rootDir>/src' },
   modulePathIgnorePatterns: ['<rootDir>/(lib|packages|\\.tools)/'],
 };
 
 module.exports = {
   testTimeout: 120_000,
+  maxWorkers: '100%',
   globalSetup: '<rootDir>/test/support/compile-cli.js',
   projects: [
     { ...common, displayName: 'unit', testMatch: ['<rootDir>/test/**/*.test.ts'], testPathIgnorePatterns: ['<rootDir>/test/(shared|cluster)/'] },

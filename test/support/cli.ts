@@ -4,7 +4,7 @@ import { join } from 'node:path';
 export const ROOT = join(__dirname, '..', '..');
 
 /** Arguments for `node` that start the command, as compiled by the global set-up. */
-export const CLI = [join(ROOT, 'node_modules', '.cache', 'cdk8s-waves', 'src', 'cli', 'main.js')];
+export const CLI = [join(ROOT, '.tools', 'cli.js')];
 
 /** Runs the real command. It never sees the caller's kubeconfig. */
 export function cli(args: string[], options: SpawnSyncOptions = {}) {
