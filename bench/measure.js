@@ -10,8 +10,15 @@ const ORDERING = /^argocd\.argoproj\.io\/sync-(wave|options)$/;
 function measure(command, out) {
   rmSync(out, { recursive: true, force: true });
   mkdirSync(out);
-  const [report, stdout] = [`${out}.time`, openSync(join(out, command[0] === 'helm' ? 'stdout.yaml' : 'stdout.log'), 'w')];
-  const run = spawnSync('time', ['-f', '%U %S %M', '-o', report, ...command], { stdio: ['ignore', stdout, 'pipe'], encoding: 'utf8', maxBuffer: 1 << 28 });
+  const [report, stdout] = [
+    `${out}.time`,
+    openSync(join(out, command[0] === 'helm' ? 'stdout.yaml' : 'stdout.log'), 'w'),
+  ];
+  const run = spawnSync('time', ['-f', '%U %S %M', '-o', report, ...command], {
+    stdio: ['ignore', stdout, 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   closeSync(stdout);
   if (run.error) throw new Error('the benchmark needs GNU time on the PATH (Debian: apt-get install time)');
   if (run.status !== 0) throw new Error(`${command.join(' ')} failed:\n${run.stderr.slice(0, 2000)}`);
@@ -24,11 +31,15 @@ function digest(out) {
   const canonical = (key, value) => {
     if (value === null) return undefined;
     if (typeof value !== 'object' || Array.isArray(value)) return value;
-    const entries = Object.entries(value).filter(([name]) => !ORDERING.test(name)).sort(([a], [b]) => (a < b ? -1 : 1));
+    const entries = Object.entries(value)
+      .filter(([name]) => !ORDERING.test(name))
+      .sort(([a], [b]) => (a < b ? -1 : 1));
     return key === 'annotations' && entries.length === 0 ? undefined : Object.fromEntries(entries);
   };
-  const objects = readdirSync(out).filter((name) => /\.(yaml|json)$/.test(name))
-    .flatMap((name) => parseManifests(readFileSync(join(out, name)), name)).map(({ body }) => JSON.stringify(body, canonical));
+  const objects = readdirSync(out)
+    .filter((name) => /\.(yaml|json)$/.test(name))
+    .flatMap((name) => parseManifests(readFileSync(join(out, name)), name))
+    .map(({ body }) => JSON.stringify(body, canonical));
   return `${objects.length} objects, ${createHash('sha256').update(objects.sort().join('\n')).digest('hex').slice(0, 12)}`;
 }
 

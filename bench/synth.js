@@ -5,7 +5,10 @@ const [tool, form, input, outdir] = process.argv.slice(2);
 const applications = Array.from({ length: Number(input) / 4 || 0 }, (_, index) => index);
 
 if (tool === 'json') {
-  const text = applications.flatMap(application).map((body) => JSON.stringify(body)).join('\n');
+  const text = applications
+    .flatMap(application)
+    .map((body) => JSON.stringify(body))
+    .join('\n');
   require('node:fs').writeFileSync(`${outdir}/objects.json`, text);
 } else {
   const { ApiObject, App, Chart, Include } = require('cdk8s');

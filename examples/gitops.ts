@@ -1,7 +1,16 @@
 // Commit dist/ to the repository below, then run `cdk8s-waves apply dist` once. It installs the bootstrap chart, and Argo CD does the rest.
 import { App } from 'cdk8s';
 import {
-  ArgoCd, ArgoCdApp, ArgoCdAppOfApps, ArgoCdInstall, ArgoCdProject, ArgoCdRepository, ArgoCdSource, ManifestSource, TraefikWithPersistentAcme, WaveChart,
+  ArgoCd,
+  ArgoCdApp,
+  ArgoCdAppOfApps,
+  ArgoCdInstall,
+  ArgoCdProject,
+  ArgoCdRepository,
+  ArgoCdSource,
+  ManifestSource,
+  TraefikWithPersistentAcme,
+  WaveChart,
 } from 'cdk8s-waves';
 
 const repoUrl = 'https://git.example.com/platform.git';
@@ -28,28 +37,36 @@ const project = new ArgoCdProject(data, 'data', {
   allowedClusterKinds: [{ kind: 'Namespace' }],
 });
 // As Helm hooks, Airflow's two Jobs would run only after its pods are healthy, and the pods wait for the migration.
-const duringSync = { useHelmHooks: false, applyCustomEnv: false, jobAnnotations: { 'argocd.argoproj.io/hook': 'Sync' } };
+const duringSync = {
+  useHelmHooks: false,
+  applyCustomEnv: false,
+  jobAnnotations: { 'argocd.argoproj.io/hook': 'Sync' },
+};
 new ArgoCdApp(data, 'airflow', {
   project,
-  sources: [ArgoCdSource.helm({
-    repoUrl: 'https://airflow.apache.org',
-    chart: 'airflow',
-    version: '1.15.0',
-    valuesFrom: { repoUrl, revision: 'main', files: ['airflow/values.yaml'] },
-    values: { migrateDatabaseJob: duringSync, createUserJob: duringSync },
-  })],
+  sources: [
+    ArgoCdSource.helm({
+      repoUrl: 'https://airflow.apache.org',
+      chart: 'airflow',
+      version: '1.15.0',
+      valuesFrom: { repoUrl, revision: 'main', files: ['airflow/values.yaml'] },
+      values: { migrateDatabaseJob: duringSync, createUserJob: duringSync },
+    }),
+  ],
   destinationNamespace: 'airflow',
   autoSync: true,
 });
 
 new ArgoCdApp(new WaveChart(app, 'security'), 'trivy-operator', {
   argoCd,
-  sources: [ArgoCdSource.helm({
-    repoUrl: 'https://aquasecurity.github.io/helm-charts',
-    chart: 'trivy-operator',
-    version: '0.34.0',
-    values: { trivy: { severity: 'HIGH,CRITICAL', ignoreUnfixed: true } },
-  })],
+  sources: [
+    ArgoCdSource.helm({
+      repoUrl: 'https://aquasecurity.github.io/helm-charts',
+      chart: 'trivy-operator',
+      version: '0.34.0',
+      values: { trivy: { severity: 'HIGH,CRITICAL', ignoreUnfixed: true } },
+    }),
+  ],
   destinationNamespace: 'trivy-system',
   autoSync: true,
   prune: true,

@@ -6,10 +6,21 @@ import { CertManagerStack, ConfigurableIngress, IngressDialect, IngressTls, Wave
 const app = new App();
 const chart = new WaveChart(app, 'k3s', { namespace: 'default' });
 
-const issuer = new CertManagerStack(chart, 'cert-manager').addAcmeIssuer('letsencrypt', { email: 'ops@example.com', className: 'traefik' });
+const issuer = new CertManagerStack(chart, 'cert-manager').addAcmeIssuer('letsencrypt', {
+  email: 'ops@example.com',
+  className: 'traefik',
+});
 
 const service = new Deployment(chart, 'whoami', {
-  containers: [{ image: 'docker.io/traefik/whoami:v1.11.0', args: ['--port=8080'], portNumber: 8080, resources: {}, securityContext: { user: 65532 } }],
+  containers: [
+    {
+      image: 'docker.io/traefik/whoami:v1.11.0',
+      args: ['--port=8080'],
+      portNumber: 8080,
+      resources: {},
+      securityContext: { user: 65532 },
+    },
+  ],
 }).exposeViaService({ name: 'whoami' });
 
 // This Traefik redirects nothing itself, so the Ingress brings its own redirect. The challenge gets past it and past the password.

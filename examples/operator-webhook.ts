@@ -26,12 +26,14 @@ new k8s.KubeDeployment(chart, 'deployment', {
     template: {
       metadata: { labels },
       spec: {
-        containers: [{
-          name: 'operator',
-          image: 'registry.example.com/quota-operator:1.4.0',
-          readinessProbe: { tcpSocket: { port: k8s.IntOrString.fromNumber(9443) } },
-          volumeMounts: [{ name: 'tls', mountPath: '/tmp/k8s-webhook-server/serving-certs', readOnly: true }],
-        }],
+        containers: [
+          {
+            name: 'operator',
+            image: 'registry.example.com/quota-operator:1.4.0',
+            readinessProbe: { tcpSocket: { port: k8s.IntOrString.fromNumber(9443) } },
+            volumeMounts: [{ name: 'tls', mountPath: '/tmp/k8s-webhook-server/serving-certs', readOnly: true }],
+          },
+        ],
         volumes: [{ name: 'tls', secret: { secretName: tls.secretName } }],
       },
     },
@@ -43,17 +45,23 @@ new k8s.KubeService(chart, 'service', {
   spec: { selector: labels, ports: [{ port: 443, targetPort: k8s.IntOrString.fromNumber(9443) }] },
 });
 
-tls.injectInto(new k8s.KubeValidatingWebhookConfiguration(chart, 'webhook', {
-  metadata: { name },
-  webhooks: [{
-    name: 'quotas.example.com',
-    clientConfig: { service: { name, namespace, path: '/validate' } },
-    rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['resourcequotas'] }],
-    admissionReviewVersions: ['v1'],
-    failurePolicy: 'Fail',
-    sideEffects: 'None',
-  }],
-}));
+tls.injectInto(
+  new k8s.KubeValidatingWebhookConfiguration(chart, 'webhook', {
+    metadata: { name },
+    webhooks: [
+      {
+        name: 'quotas.example.com',
+        clientConfig: { service: { name, namespace, path: '/validate' } },
+        rules: [
+          { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['resourcequotas'] },
+        ],
+        admissionReviewVersions: ['v1'],
+        failurePolicy: 'Fail',
+        sideEffects: 'None',
+      },
+    ],
+  }),
+);
 
 // The webhook intercepts this, so the chart puts it after the operator.
 new k8s.KubeResourceQuota(chart, 'quota', {

@@ -1,7 +1,14 @@
 import { App, Size } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-28';
 import {
-  ArgoCdApp, ArgoCdSource, CertManagerStack, ConfigurableIngress, IngressTls, NodePool, TraefikWithPersistentAcme, WaveChart,
+  ArgoCdApp,
+  ArgoCdSource,
+  CertManagerStack,
+  ConfigurableIngress,
+  IngressTls,
+  NodePool,
+  TraefikWithPersistentAcme,
+  WaveChart,
 } from 'cdk8s-waves';
 
 const app = new App();
@@ -15,13 +22,18 @@ const issuer = certManager.addAcmeIssuer('letsencrypt', { email: 'ops@example.co
 new kplus.Namespace(chart, 'shop-namespace', { metadata: { name: 'shop' } });
 const shop = new kplus.Deployment(chart, 'shop', {
   metadata: { name: 'shop' },
-  containers: [{
-    image: 'docker.io/traefik/whoami:v1.11.0',
-    args: ['--port=8080'],
-    portNumber: 8080,
-    securityContext: { user: 65532, group: 65532 },
-    resources: { cpu: { request: kplus.Cpu.millis(10) }, memory: { request: Size.mebibytes(16), limit: Size.mebibytes(64) } },
-  }],
+  containers: [
+    {
+      image: 'docker.io/traefik/whoami:v1.11.0',
+      args: ['--port=8080'],
+      portNumber: 8080,
+      securityContext: { user: 65532, group: 65532 },
+      resources: {
+        cpu: { request: kplus.Cpu.millis(10) },
+        memory: { request: Size.mebibytes(16), limit: Size.mebibytes(64) },
+      },
+    },
+  ],
 });
 
 new ConfigurableIngress(chart, 'storefront', {
@@ -32,12 +44,14 @@ new ConfigurableIngress(chart, 'storefront', {
 });
 
 new ArgoCdApp(chart, 'airflow', {
-  sources: [ArgoCdSource.helm({
-    repoUrl: 'https://airflow.apache.org',
-    chart: 'airflow',
-    version: '1.15.0',
-    valuesFrom: { repoUrl: 'https://git.example.com/platform.git', revision: 'main', files: ['airflow/values.yaml'] },
-  })],
+  sources: [
+    ArgoCdSource.helm({
+      repoUrl: 'https://airflow.apache.org',
+      chart: 'airflow',
+      version: '1.15.0',
+      valuesFrom: { repoUrl: 'https://git.example.com/platform.git', revision: 'main', files: ['airflow/values.yaml'] },
+    }),
+  ],
   destinationNamespace: 'airflow',
   autoSync: true,
 });

@@ -1,7 +1,14 @@
 // The move from traefik-acme.ts to several replicas, with certificates from cert-manager.
 // Install it first with CERTIFICATES_READY = false, and again with true once `kubectl get certificates -A` shows them all Ready.
 import { App } from 'cdk8s';
-import { CertManagerStack, ConfigurableIngress, IngressTls, Traefik, TraefikWithPersistentAcme, WaveChart } from 'cdk8s-waves';
+import {
+  CertManagerStack,
+  ConfigurableIngress,
+  IngressTls,
+  Traefik,
+  TraefikWithPersistentAcme,
+  WaveChart,
+} from 'cdk8s-waves';
 
 const CERTIFICATES_READY = true;
 const email = 'ops@example.com';

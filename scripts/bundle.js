@@ -10,7 +10,12 @@ const footer = [
   // Node finds a CommonJS module's named exports, for `import { WaveChart }`, by reading its text for this form.
   `0 && (module.exports = { ${Object.keys(require('../lib/src')).join(', ')} });`,
 ];
-buildSync({ ...options, entryPoints: ['lib/src/index.js'], outfile: 'lib/index.js', footer: { js: footer.join('\n') } });
+buildSync({
+  ...options,
+  entryPoints: ['lib/src/index.js'],
+  outfile: 'lib/index.js',
+  footer: { js: footer.join('\n') },
+});
 
 buildSync({ ...options, entryPoints: ['lib/src/cli/main.js'], outfile: 'lib/cli.js' });
 chmodSync('lib/cli.js', 0o755);

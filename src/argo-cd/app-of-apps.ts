@@ -9,7 +9,13 @@ import { dependOnChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { shaped } from '../common/prop-shape';
 import { ArgoCdApp, ArgoCdAppProps, ArgoCdProjectOptions } from './app';
-import { layoutProblems, lostCredentialProblems, ownershipProblems, sharedObjectProblems, strandedCredentialProblems } from './app-of-apps-checks';
+import {
+  layoutProblems,
+  lostCredentialProblems,
+  ownershipProblems,
+  sharedObjectProblems,
+  strandedCredentialProblems,
+} from './app-of-apps-checks';
 import { ArgoCdMemberProps } from './argo-cd';
 import { awaitedOf, childrenOf, Child, prerequisitesOf } from './children';
 import { AWAITED, HEALTH_CHECK_KEY } from './health-check';
@@ -81,18 +87,36 @@ export class ArgoCdAppOfApps extends Construct {
     this.handOver(this.applications);
     const retry = props.defaults?.retry ?? ENDLESS;
     // Pruning a child deletes only the Application, unless that child has asked for cascadeDelete.
-    const settings = { name, project, projectName, retry, autoSync: true, prune: true, syncOptions: { createNamespace: false } };
+    const settings = {
+      name,
+      project,
+      projectName,
+      retry,
+      autoSync: true,
+      prune: true,
+      syncOptions: { createNamespace: false },
+    };
     const namespace = props.namespace ?? props.argoCd?.namespace ?? project?.namespace ?? DEFAULT_NAMESPACE;
-    this.root = new ArgoCdApp(this, 'root', { ...settings, ...this.selecting(this.applications), destinationNamespace: namespace });
+    this.root = new ArgoCdApp(this, 'root', {
+      ...settings,
+      ...this.selecting(this.applications),
+      destinationNamespace: namespace,
+    });
 
     register(this, 'app-of-apps');
     beforeSynthesis(this, () => this.addChildren());
-    validateLater(this, () => [...layoutProblems(this.node.root as App), ...strandedCredentialProblems(this, props.repoUrl)]);
+    validateLater(this, () => [
+      ...layoutProblems(this.node.root as App),
+      ...strandedCredentialProblems(this, props.repoUrl),
+    ]);
   }
 
   /** Sets how one chart's Application differs from `defaults`. */
   public configure(chart: WaveChart, options: ArgoCdChartOptions): void {
-    this.options.set(chart, layered(this.options.get(chart) ?? {}, shaped(new PropChecker(this), 'options', options, CHART_OPTIONS)));
+    this.options.set(
+      chart,
+      layered(this.options.get(chart) ?? {}, shaped(new PropChecker(this), 'options', options, CHART_OPTIONS)),
+    );
   }
 
   private selecting(chart: WaveChart): Pick<ArgoCdAppProps, 'argoCd' | 'namespace' | 'sources'> {
@@ -117,7 +141,12 @@ export class ArgoCdAppOfApps extends Construct {
   private addChildren(): void {
     const { charts: claimed, reserved } = this.claim();
     const rivals = everyRegistered<ArgoCdAppOfApps>(this, 'app-of-apps').filter((root) => root !== this);
-    const problems = ownershipProblems(claimed, reserved, new Map(rivals.map((rival) => [rival, rival.claim().charts])), this.options);
+    const problems = ownershipProblems(
+      claimed,
+      reserved,
+      new Map(rivals.map((rival) => [rival, rival.claim().charts])),
+      this.options,
+    );
     for (const problem of problems) reportError(this, problem);
     // The children would only repeat what is wrong with the root.
     if (problems.length > 0 || this.root.node.validate().length > 0) return;
@@ -132,14 +161,22 @@ export class ArgoCdAppOfApps extends Construct {
       const application = this.addChild(child);
       applications.set(child.chart, application);
       for (const earlier of child.dependencies) {
-        Waves.of(application).waitFor(applications.get(earlier)!, { reason: `chart ${child.chart.bundleName} depends on chart ${earlier.bundleName}` });
+        Waves.of(application).waitFor(applications.get(earlier)!, {
+          reason: `chart ${child.chart.bundleName} depends on chart ${earlier.bundleName}`,
+        });
       }
     }
     this.checkContent(this.root, this.applications);
-    validateLater(this, () => sharedObjectProblems([...prerequisitesOf([Chart.of(this)]).prerequisites, this.applications, ...claimed]));
+    validateLater(this, () =>
+      sharedObjectProblems([...prerequisitesOf([Chart.of(this)]).prerequisites, this.applications, ...claimed]),
+    );
 
-    if (children.some(({ dependencies }) => dependencies.length > 0) && !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck) {
-      const cause = 'charts depend on each other, and Argo CD orders Applications only with a health check that this app does not install';
+    if (
+      children.some(({ dependencies }) => dependencies.length > 0) &&
+      !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck
+    ) {
+      const cause =
+        'charts depend on each other, and Argo CD orders Applications only with a health check that this app does not install';
       const fix = `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${HEALTH_CHECK_KEY}, then waive this warning`;
       reportWarning(this, { id: 'unordered-children', cause, fix });
     }
@@ -151,7 +188,11 @@ export class ArgoCdAppOfApps extends Construct {
     const hasCredentials = everyRegistered(this, 'repository').some((repository) => Chart.of(repository) === chart);
     const syncOptions = { clientSideApplyMigration: !hasCredentials };
     const application = new ArgoCdApp(this.applications, chart.node.path.replace(/\//g, '.'), {
-      ...layered({ autoSync: true, retry: ENDLESS, project, projectName, syncOptions }, defaults, this.options.get(chart) ?? {}),
+      ...layered(
+        { autoSync: true, retry: ENDLESS, project, projectName, syncOptions },
+        defaults,
+        this.options.get(chart) ?? {},
+      ),
       ...this.selecting(chart),
       name: `${this.root.name}-${chart.bundleName}`,
       destinationNamespace: chart.namespace ?? 'default',
@@ -165,7 +206,13 @@ export class ArgoCdAppOfApps extends Construct {
   private checkContent(application: ArgoCdApp, chart: WaveChart): void {
     validateLater(chart, () => {
       const project = application._project;
-      return project ? contentProblems(application.apiObject.toJson(), planOf(chart).placed.map(({ resource }) => resource), project) : [];
+      return project
+        ? contentProblems(
+            application.apiObject.toJson(),
+            planOf(chart).placed.map(({ resource }) => resource),
+            project,
+          )
+        : [];
     });
   }
 }

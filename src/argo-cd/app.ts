@@ -65,14 +65,24 @@ function checkApp(check: PropChecker, props: ArgoCdAppProps): void {
   check.required('destinationNamespace', props.destinationNamespace);
   check.name('destinationNamespace', props.destinationNamespace, DNS_LABEL);
   check.name('projectName', props.projectName);
-  for (const [one, other] of [['destinationServer', 'destinationCluster'], ['project', 'projectName']] as const) {
-    if (props[one] !== undefined && props[other] !== undefined) check.refuse('conflicting-props', `both ${one} and ${other} are set`, 'remove one of them');
+  for (const [one, other] of [
+    ['destinationServer', 'destinationCluster'],
+    ['project', 'projectName'],
+  ] as const) {
+    if (props[one] !== undefined && props[other] !== undefined)
+      check.refuse('conflicting-props', `both ${one} and ${other} are set`, 'remove one of them');
   }
-  if (project !== undefined && !project?.apiObject) check.refuse('invalid-project', 'project is not an ArgoCdProject', 'give a name as projectName');
+  if (project !== undefined && !project?.apiObject)
+    check.refuse('invalid-project', 'project is not an ArgoCdProject', 'give a name as projectName');
   if (destinationServer !== undefined && !/^https?:\/\/[^\s@]+$/.test(destinationServer)) {
-    check.refuse('invalid-url', 'destinationServer is not a plain URL', 'use the URL of the API server, or destinationCluster for a name');
+    check.refuse(
+      'invalid-url',
+      'destinationServer is not a plain URL',
+      'use the URL of the API server, or destinationCluster for a name',
+    );
   }
-  if (props.destinationCluster === '') check.refuse('invalid-name', 'destinationCluster is empty', 'name a cluster, or leave it unset');
+  if (props.destinationCluster === '')
+    check.refuse('invalid-name', 'destinationCluster is empty', 'name a cluster, or leave it unset');
   checkSync(check, props);
 }
 
@@ -80,7 +90,11 @@ function definitionsOf(check: PropChecker, sources: readonly ArgoCdSource[]): So
   if (Array.isArray(sources) && sources.length > 0 && sources.every((source) => source?._define)) {
     return sources.map((source, index) => source._define(check, `sources[${index}]`));
   }
-  check.refuse('missing-prop', 'sources is not a list of one or more ArgoCdSource', 'add one, such as ArgoCdSource.helm or ArgoCdSource.directory');
+  check.refuse(
+    'missing-prop',
+    'sources is not a list of one or more ArgoCdSource',
+    'add one, such as ArgoCdSource.helm or ArgoCdSource.directory',
+  );
   return [];
 }
 
@@ -116,8 +130,13 @@ export class ArgoCdApp extends Construct {
       reportWarning(this, { id: 'long-application-name', cause, fix: 'set a shorter name' });
     }
 
-    const manifest = Application.manifest({ metadata: { name: this.name, namespace: this.namespace, finalizers: props.cascadeDelete ? [CASCADE] : undefined } });
-    this.apiObject = new ExactObject(this, 'application', { ...manifest, spec: Lazy.any({ produce: () => this.spec(definitions) }) });
+    const manifest = Application.manifest({
+      metadata: { name: this.name, namespace: this.namespace, finalizers: props.cascadeDelete ? [CASCADE] : undefined },
+    });
+    this.apiObject = new ExactObject(this, 'application', {
+      ...manifest,
+      spec: Lazy.any({ produce: () => this.spec(definitions) }),
+    });
   }
 
   /**
@@ -136,7 +155,11 @@ export class ArgoCdApp extends Construct {
     return toJson_ApplicationSpec({
       project: this.projectName,
       ...sourceFields(definitions, (values) => resolveExactly(values, this.apiObject)),
-      destination: { server: destinationServer ?? (destinationCluster ? undefined : LOCAL_CLUSTER.server), name: destinationCluster, namespace: destinationNamespace },
+      destination: {
+        server: destinationServer ?? (destinationCluster ? undefined : LOCAL_CLUSTER.server),
+        name: destinationCluster,
+        namespace: destinationNamespace,
+      },
       ...syncFields(this.props, !project || rulesOf(project).permitsKind('', 'Namespace', destinationNamespace, true)),
     });
   }

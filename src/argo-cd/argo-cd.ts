@@ -15,7 +15,17 @@ import { DEFAULT_NAMESPACE, InstalledObjects } from './installed';
 import { register } from './neighbours';
 import { ARGO_CD } from './shapes';
 
-const SET_BY_EXPOSE = ['namespace', 'service', 'serviceName', 'servicePort', 'servicePortName', 'path', 'paths', 'stripPrefix', 'backendProtocol'] as const;
+const SET_BY_EXPOSE = [
+  'namespace',
+  'service',
+  'serviceName',
+  'servicePort',
+  'servicePortName',
+  'path',
+  'paths',
+  'stripPrefix',
+  'backendProtocol',
+] as const;
 /** What upstream's chart puts in `url` when nobody has named a host. */
 const PLACEHOLDER_URL = 'https://argocd.example.com';
 
@@ -80,7 +90,8 @@ export class ArgoCd extends Construct {
     check.required('install', source);
     if (source === 'existing') {
       check.name('namespace', namespace, DNS_LABEL);
-      if (placement || imageRegistry) check.refuse('conflicting-props', 'an existing Argo CD takes no placement or imageRegistry', 'remove them');
+      if (placement || imageRegistry)
+        check.refuse('conflicting-props', 'an existing Argo CD takes no placement or imageRegistry', 'remove them');
     } else if (source) {
       emitNamespace(this, namespace);
       this.manifests = new Manifests(this, 'install', { source, namespace, placement, imageRegistry });
@@ -99,24 +110,51 @@ export class ArgoCd extends Construct {
     props ??= {};
     const service = this.installed?.serverService();
     const backend = service ? { service } : { serviceName: 'argocd-server' };
-    const ingress = new ConfigurableIngress(scope, id, { ...props, ...backend, namespace: this.namespace, servicePortName: 'http' });
+    const ingress = new ConfigurableIngress(scope, id, {
+      ...props,
+      ...backend,
+      namespace: this.namespace,
+      servicePortName: 'http',
+    });
     dependOnChartOf(ingress, this);
     const check = new PropChecker(ingress);
     for (const prop of SET_BY_EXPOSE.filter((name) => props[name] !== undefined)) {
-      check.refuse('conflicting-props', `${prop} is set, but Argo CD is served from its own Service, at "/"`, `remove ${prop}`);
+      check.refuse(
+        'conflicting-props',
+        `${prop} is set, but Argo CD is served from its own Service, at "/"`,
+        `remove ${prop}`,
+      );
     }
-    const https = props.tls ? props.tls._source?.type !== 'none' : (props.controller as ICertificateResolver | undefined)?.resolverName !== undefined;
+    const https = props.tls
+      ? props.tls._source?.type !== 'none'
+      : (props.controller as ICertificateResolver | undefined)?.resolverName !== undefined;
     if (!https && !props.tls) {
-      check.refuse('argo-cd-without-tls', 'the Ingress has no certificate, so passwords and tokens for Argo CD would travel over plain HTTP',
-        'set tls, such as IngressTls.fromIssuer(issuer), or IngressTls.none() if plain HTTP is meant');
+      check.refuse(
+        'argo-cd-without-tls',
+        'the Ingress has no certificate, so passwords and tokens for Argo CD would travel over plain HTTP',
+        'set tls, such as IngressTls.fromIssuer(issuer), or IngressTls.none() if plain HTTP is meant',
+      );
     }
     if (!this.installed) {
-      const cause = 'an existing Argo CD redirects every request from this Ingress to HTTPS, in a loop, unless it is told not to';
-      reportWarning(ingress, { id: 'argo-cd-redirect-loop', cause, fix: 'set server.insecure to "true" in its argocd-cmd-params-cm, then waive this warning' });
+      const cause =
+        'an existing Argo CD redirects every request from this Ingress to HTTPS, in a loop, unless it is told not to';
+      reportWarning(ingress, {
+        id: 'argo-cd-redirect-loop',
+        cause,
+        fix: 'set server.insecure to "true" in its argocd-cmd-params-cm, then waive this warning',
+      });
     } else if (service && this.installed.configMap('argocd-cmd-params-cm')) {
-      this.serveBehindIngress(this.installed, ingress.hosts.find((host) => !host.startsWith('*')), https);
+      this.serveBehindIngress(
+        this.installed,
+        ingress.hosts.find((host) => !host.startsWith('*')),
+        https,
+      );
     } else if (this.manifests?.apiObjects.length) {
-      check.refuse('not-argo-cd', 'the install has no server or no argocd-cmd-params-cm', 'use upstream\'s install.yaml or Helm chart, not its core install');
+      check.refuse(
+        'not-argo-cd',
+        'the install has no server or no argocd-cmd-params-cm',
+        "use upstream's install.yaml or Helm chart, not its core install",
+      );
     }
     return ingress;
   }
@@ -135,13 +173,21 @@ export class ArgoCd extends Construct {
 
   private complete(installed: InstalledObjects, check: PropChecker): void {
     if (!installed.configMap('argocd-cm')) {
-      check.refuse('not-argo-cd', 'the install has no ConfigMap argocd-cm', 'use upstream\'s install.yaml or Helm chart, with configs.cm.create left on');
+      check.refuse(
+        'not-argo-cd',
+        'the install has no ConfigMap argocd-cm',
+        "use upstream's install.yaml or Helm chart, with configs.cm.create left on",
+      );
     }
-    if (installed.setting('argocd-cm', HEALTH_CHECK_KEY) === undefined) installed.set('argocd-cm', HEALTH_CHECK_KEY, HEALTH_CHECK);
+    if (installed.setting('argocd-cm', HEALTH_CHECK_KEY) === undefined)
+      installed.set('argocd-cm', HEALTH_CHECK_KEY, HEALTH_CHECK);
     if (this.namespace !== DEFAULT_NAMESPACE) installed.rebindTo(this.namespace);
     // Deleting the CRD would delete every Application, and with some of them their objects.
     for (const crd of installed.ofKind('CustomResourceDefinition')) {
-      crd.metadata.addAnnotation(SYNC_OPTIONS, [annotationOf(crd.toJson(), SYNC_OPTIONS), RETAINED[SYNC_OPTIONS]].filter(Boolean).join(','));
+      crd.metadata.addAnnotation(
+        SYNC_OPTIONS,
+        [annotationOf(crd.toJson(), SYNC_OPTIONS), RETAINED[SYNC_OPTIONS]].filter(Boolean).join(','),
+      );
     }
   }
 }

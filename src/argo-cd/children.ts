@@ -30,14 +30,20 @@ export function prerequisitesOf(charts: readonly Chart[]): { all: WaveChart[]; p
 export function childrenOf(root: IConstruct, charts: readonly WaveChart[]): Child[] {
   const siblings = new Set<Chart>(charts);
   const depths = new Map<Chart, number>();
-  const nodes = chartGraph(root).filter(({ chart }) => siblings.has(chart)).map(({ chart, dependencies: all }) => {
-    const dependencies = all.filter((earlier) => siblings.has(earlier)) as WaveChart[];
-    depths.set(chart, Math.max(0, ...dependencies.map((earlier) => depths.get(earlier)! + 1)));
-    return { chart: chart as WaveChart, dependencies };
-  });
+  const nodes = chartGraph(root)
+    .filter(({ chart }) => siblings.has(chart))
+    .map(({ chart, dependencies: all }) => {
+      const dependencies = all.filter((earlier) => siblings.has(earlier)) as WaveChart[];
+      depths.set(chart, Math.max(0, ...dependencies.map((earlier) => depths.get(earlier)! + 1)));
+      return { chart: chart as WaveChart, dependencies };
+    });
   const needed = new Set(nodes.flatMap(({ dependencies }) => dependencies));
   const deepest = Math.max(...depths.values());
-  return nodes.map((node) => ({ ...node, isNeeded: needed.has(node.chart), isInFinalWave: depths.get(node.chart) === deepest }));
+  return nodes.map((node) => ({
+    ...node,
+    isNeeded: needed.has(node.chart),
+    isInFinalWave: depths.get(node.chart) === deepest,
+  }));
 }
 
 /**

@@ -5,32 +5,53 @@ const STRINGS = arrayOf(STRING);
 const DESTINATION = open({ server: STRING, name: STRING, namespace: STRING });
 const KINDS = arrayOf(open({ group: STRING, kind: STRING }, ['group', 'kind']));
 
-const SOURCE = open({
-  repoURL: STRING,
-  targetRevision: STRING,
-  path: STRING,
-  chart: STRING,
-  ref: STRING,
-  helm: open({ releaseName: STRING, valueFiles: STRINGS, values: STRING, valuesObject: open(), skipCrds: BOOLEAN }),
-  kustomize: open({ namePrefix: STRING, nameSuffix: STRING, images: STRINGS, components: STRINGS }),
-  directory: open({ recurse: BOOLEAN, include: STRING, exclude: STRING }),
-  plugin: open({ name: STRING, env: arrayOf(open({ name: STRING, value: STRING }, ['name', 'value'])) }),
-}, ['repoURL']);
+const SOURCE = open(
+  {
+    repoURL: STRING,
+    targetRevision: STRING,
+    path: STRING,
+    chart: STRING,
+    ref: STRING,
+    helm: open({ releaseName: STRING, valueFiles: STRINGS, values: STRING, valuesObject: open(), skipCrds: BOOLEAN }),
+    kustomize: open({ namePrefix: STRING, nameSuffix: STRING, images: STRINGS, components: STRINGS }),
+    directory: open({ recurse: BOOLEAN, include: STRING, exclude: STRING }),
+    plugin: open({ name: STRING, env: arrayOf(open({ name: STRING, value: STRING }, ['name', 'value'])) }),
+  },
+  ['repoURL'],
+);
 
-const APPLICATION = open({
-  project: STRING,
-  source: SOURCE,
-  sources: arrayOf(SOURCE),
-  destination: DESTINATION,
-  syncPolicy: open({
-    automated: open({ prune: BOOLEAN, selfHeal: BOOLEAN }),
-    retry: open({ limit: INTEGER, refresh: BOOLEAN, backoff: open({ duration: STRING, factor: INTEGER, maxDuration: STRING }) }),
-    syncOptions: STRINGS,
-  }),
-  ignoreDifferences: arrayOf(open({
-    group: STRING, kind: STRING, name: STRING, namespace: STRING, jsonPointers: STRINGS, jqPathExpressions: STRINGS, managedFieldsManagers: STRINGS,
-  }, ['kind'])),
-}, ['destination', 'project']);
+const APPLICATION = open(
+  {
+    project: STRING,
+    source: SOURCE,
+    sources: arrayOf(SOURCE),
+    destination: DESTINATION,
+    syncPolicy: open({
+      automated: open({ prune: BOOLEAN, selfHeal: BOOLEAN }),
+      retry: open({
+        limit: INTEGER,
+        refresh: BOOLEAN,
+        backoff: open({ duration: STRING, factor: INTEGER, maxDuration: STRING }),
+      }),
+      syncOptions: STRINGS,
+    }),
+    ignoreDifferences: arrayOf(
+      open(
+        {
+          group: STRING,
+          kind: STRING,
+          name: STRING,
+          namespace: STRING,
+          jsonPointers: STRINGS,
+          jqPathExpressions: STRINGS,
+          managedFieldsManagers: STRINGS,
+        },
+        ['kind'],
+      ),
+    ),
+  },
+  ['destination', 'project'],
+);
 
 const PROJECT = open({
   description: STRING,
@@ -59,5 +80,11 @@ export const ARGO_CD_CRDS: readonly KubeObject[] = [
       { name: 'Project', type: 'string', jsonPath: '.spec.project', priority: 10 },
     ],
   }),
-  compactCrd({ ...COMMON, kind: 'AppProject', plural: 'appprojects', shortNames: ['appproj', 'appprojs'], spec: PROJECT }),
+  compactCrd({
+    ...COMMON,
+    kind: 'AppProject',
+    plural: 'appprojects',
+    shortNames: ['appproj', 'appprojs'],
+    spec: PROJECT,
+  }),
 ];

@@ -9,7 +9,9 @@ function characterClass(token: string): string | undefined {
   if (chars.length === 0) return undefined;
   const isRange = chars[1] === '-';
   if (isRange && (chars.length !== 3 || chars[0].codePointAt(0)! > chars[2].codePointAt(0)!)) return undefined;
-  const members = isRange ? `${literal(chars[0])}-${literal(chars[2])}` : [...chars.join('').replace(/\\([^])/gu, '$1')].map(literal).join('');
+  const members = isRange
+    ? `${literal(chars[0])}-${literal(chars[2])}`
+    : [...chars.join('').replace(/\\([^])/gu, '$1')].map(literal).join('');
   return `[${negated ? '^' : ''}${members}]`;
 }
 

@@ -38,11 +38,18 @@ export interface ArgoCdIgnoredFieldsProps {
 export class ArgoCdIgnoredFields {
   /** The CA bundles that cert-manager or an operator writes into webhook configurations, CRDs and APIServices. */
   public static injectedCaBundles(): ArgoCdIgnoredFields {
-    const webhooks = { group: 'admissionregistration.k8s.io', jqPathExpressions: ['.webhooks[]?.clientConfig.caBundle'] };
+    const webhooks = {
+      group: 'admissionregistration.k8s.io',
+      jqPathExpressions: ['.webhooks[]?.clientConfig.caBundle'],
+    };
     return new ArgoCdIgnoredFields([
       { ...webhooks, kind: 'MutatingWebhookConfiguration' },
       { ...webhooks, kind: 'ValidatingWebhookConfiguration' },
-      { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', jsonPointers: ['/spec/conversion/webhook/clientConfig/caBundle'] },
+      {
+        group: 'apiextensions.k8s.io',
+        kind: 'CustomResourceDefinition',
+        jsonPointers: ['/spec/conversion/webhook/clientConfig/caBundle'],
+      },
       { group: 'apiregistration.k8s.io', kind: 'APIService', jsonPointers: ['/spec/caBundle'] },
     ]);
   }
@@ -53,7 +60,9 @@ export class ArgoCdIgnoredFields {
    * @param name the one workload that is autoscaled. Without it, no workload's count follows Git after its first sync.
    */
   public static autoscaledReplicas(name?: string): ArgoCdIgnoredFields {
-    return new ArgoCdIgnoredFields(['Deployment', 'StatefulSet'].map((kind) => ({ group: 'apps', kind, name, jsonPointers: ['/spec/replicas'] })));
+    return new ArgoCdIgnoredFields(
+      ['Deployment', 'StatefulSet'].map((kind) => ({ group: 'apps', kind, name, jsonPointers: ['/spec/replicas'] })),
+    );
   }
 
   /** The annotation `field.cattle.io/publicEndpoints`, which Rancher writes on Ingresses, Services and workloads. */

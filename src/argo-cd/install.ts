@@ -35,7 +35,9 @@ export class ArgoCdInstall {
   /** Upstream's Helm chart, rendered by your own helm as the release `argocd`. */
   public static fromHelmChart(options: ArgoCdHelmInstallOptions): ArgoCdInstall {
     const repoUrl = options?.repoUrl ?? 'https://argoproj.github.io/argo-helm';
-    return new ArgoCdInstall(ManifestSource.fromHelmChart({ ...options, repoUrl, chart: 'argo-cd', releaseName: 'argocd' }));
+    return new ArgoCdInstall(
+      ManifestSource.fromHelmChart({ ...options, repoUrl, chart: 'argo-cd', releaseName: 'argocd' }),
+    );
   }
 
   /** Any other release manifest, or a copy of the chart. */

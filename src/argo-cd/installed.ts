@@ -30,7 +30,9 @@ export class InstalledObjects {
 
   /** The Service in front of the API server and UI, as opposed to the one for its metrics. */
   public serverService(): ApiObject | undefined {
-    return this.ofServer('Service').find((service) => list(service.toJson().spec?.ports).some((port) => port?.name === 'http'));
+    return this.ofServer('Service').find((service) =>
+      list(service.toJson().spec?.ports).some((port) => port?.name === 'http'),
+    );
   }
 
   /** The server reads its parameters only at start, so a changed one must change its pods too. */
@@ -46,7 +48,12 @@ export class InstalledObjects {
     const accounts = this.ofKind('ServiceAccount').map(({ name }) => name);
     for (const binding of this.ofKind('ClusterRoleBinding')) {
       list(binding.toJson().subjects).forEach((subject, index) => {
-        if (subject?.kind !== 'ServiceAccount' || subject.namespace !== DEFAULT_NAMESPACE || !accounts.includes(subject.name)) return;
+        if (
+          subject?.kind !== 'ServiceAccount' ||
+          subject.namespace !== DEFAULT_NAMESPACE ||
+          !accounts.includes(subject.name)
+        )
+          return;
         binding.addJsonPatch(JsonPatch.replace(`/subjects/${index}/namespace`, namespace));
       });
     }

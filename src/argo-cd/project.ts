@@ -84,24 +84,32 @@ const PATTERN: Syntax = {
 };
 const REPO_PATTERN: Syntax = {
   expected: `${PATTERN.expected}. Argo CD reads it as a URL first, so it cannot have "{}", or a glob for the port`,
-  accepts: (value) => PATTERN.accepts(value) && !value.includes('{') && normalizeRepoUrl(value.replace(/^!/, '')) !== '',
+  accepts: (value) =>
+    PATTERN.accepts(value) && !value.includes('{') && normalizeRepoUrl(value.replace(/^!/, '')) !== '',
 };
 
 function checkProject(check: PropChecker, props: ArgoCdProjectProps): void {
   check.required('sourceRepos', props.sourceRepos);
   check.required('destinations', props.destinations);
   const repos = (props.sourceRepos ?? []).filter((pattern) => !hasCredentials(String(pattern).replace(/^!/, '')));
-  if (repos.length < (props.sourceRepos?.length ?? 0)) check.refuse('credentials-in-url', 'an entry of sourceRepos has a user name or password in it', 'take it out');
+  if (repos.length < (props.sourceRepos?.length ?? 0))
+    check.refuse('credentials-in-url', 'an entry of sourceRepos has a user name or password in it', 'take it out');
   for (const pattern of repos) check.syntax('invalid-glob', 'an entry of sourceRepos', pattern, REPO_PATTERN);
-  for (const pattern of props.sourceNamespaces ?? []) check.syntax('invalid-glob', 'an entry of sourceNamespaces', pattern, PATTERN);
+  for (const pattern of props.sourceNamespaces ?? [])
+    check.syntax('invalid-glob', 'an entry of sourceNamespaces', pattern, PATTERN);
   props.destinations?.forEach((destination, index) => {
     check.required(`destinations[${index}].namespace`, destination.namespace);
-    for (const field of ['namespace', 'server', 'cluster'] as const) check.syntax('invalid-glob', `destinations[${index}].${field}`, destination[field], PATTERN);
+    for (const field of ['namespace', 'server', 'cluster'] as const)
+      check.syntax('invalid-glob', `destinations[${index}].${field}`, destination[field], PATTERN);
   });
   for (const prop of ['allowedClusterKinds', 'deniedClusterKinds', 'deniedNamespacedKinds'] as const) {
     for (const { group = '', kind } of props[prop] ?? []) {
       if (/^[a-z0-9.*-]*$/.test(group) && !/^v\d+$/.test(group) && /^[A-Z*][\w*]*$/.test(kind ?? '')) continue;
-      check.refuse('invalid-name', `${prop} has kind ${JSON.stringify(kind)} of group ${JSON.stringify(group)}`, 'give a kind such as ClusterRole, and a group with no version');
+      check.refuse(
+        'invalid-name',
+        `${prop} has kind ${JSON.stringify(kind)} of group ${JSON.stringify(group)}`,
+        'give a kind such as ClusterRole, and a group with no version',
+      );
     }
   }
 }
@@ -131,20 +139,29 @@ export class ArgoCdProject extends Construct {
     requireArgoCdNamespace(this, props, this.namespace);
     register(this, 'project');
 
-    const kinds = (given?: ArgoCdKind[]): Required<ArgoCdKind>[] | undefined => distinct(given?.map(({ group = '', kind }) => ({ group, kind })));
-    this.apiObject = new ExactObject(this, 'project', AppProject.manifest({
-      metadata: { name: this.name, namespace: this.namespace },
-      spec: {
-        description: props.description || undefined,
-        sourceRepos: distinct(props.sourceRepos),
-        sourceNamespaces: distinct(props.sourceNamespaces),
-        destinations: distinct(props.destinations?.map(({ namespace, server, cluster }) => (
-          { server: server ?? (cluster ? undefined : LOCAL_CLUSTER.server), name: cluster, namespace }
-        ))),
-        clusterResourceWhitelist: kinds(props.allowedClusterKinds),
-        clusterResourceBlacklist: kinds(props.deniedClusterKinds),
-        namespaceResourceBlacklist: kinds(props.deniedNamespacedKinds),
-      },
-    }));
+    const kinds = (given?: ArgoCdKind[]): Required<ArgoCdKind>[] | undefined =>
+      distinct(given?.map(({ group = '', kind }) => ({ group, kind })));
+    this.apiObject = new ExactObject(
+      this,
+      'project',
+      AppProject.manifest({
+        metadata: { name: this.name, namespace: this.namespace },
+        spec: {
+          description: props.description || undefined,
+          sourceRepos: distinct(props.sourceRepos),
+          sourceNamespaces: distinct(props.sourceNamespaces),
+          destinations: distinct(
+            props.destinations?.map(({ namespace, server, cluster }) => ({
+              server: server ?? (cluster ? undefined : LOCAL_CLUSTER.server),
+              name: cluster,
+              namespace,
+            })),
+          ),
+          clusterResourceWhitelist: kinds(props.allowedClusterKinds),
+          clusterResourceBlacklist: kinds(props.deniedClusterKinds),
+          namespaceResourceBlacklist: kinds(props.deniedNamespacedKinds),
+        },
+      }),
+    );
   }
 }

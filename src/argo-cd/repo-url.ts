@@ -8,7 +8,8 @@ const VALID_PATH = /^[-\w.~!$&'()*+,;=:@[\]/%]*$/;
 export function normalizeRepoUrl(url: string): string {
   let normal = url.trim().toLowerCase();
   if (SCP_LIKE.test(normal)) normal = `ssh://${normal.replace(':', '/')}`;
-  const [, scheme = '', authority = '', path, query = ''] = /^(?:([a-z][a-z0-9+.-]*:\/\/)([^/?#]*))?([^?#]*)([^]*)$/.exec(normal.replace(/\.git$/, ''))!;
+  const [, scheme = '', authority = '', path, query = ''] =
+    /^(?:([a-z][a-z0-9+.-]*:\/\/)([^/?#]*))?([^?#]*)([^]*)$/.exec(normal.replace(/\.git$/, ''))!;
   const host = authority.slice(authority.lastIndexOf('@') + 1);
   if (/[{}|\\^`\s]/.test(authority) || (!host.startsWith('[') && /:(?!\d*$)/.test(host))) return '';
   if (!scheme && /^[^/]*:/.test(path)) return /^[a-z][a-z0-9+.-]*:/.test(path) ? path + query : '';
@@ -33,10 +34,17 @@ export function checkRepoUrl(check: PropChecker, prop: string, url: string): boo
   if (typeof url !== 'string' || url === '') {
     check.required(prop, undefined);
   } else if (hasCredentials(url)) {
-    check.refuse('credentials-in-url', `${prop} has a user name or password in it, which would be written into the bundle`,
-      'take it out, and give Argo CD the credentials with ArgoCdRepository');
+    check.refuse(
+      'credentials-in-url',
+      `${prop} has a user name or password in it, which would be written into the bundle`,
+      'take it out, and give Argo CD the credentials with ArgoCdRepository',
+    );
   } else if (/\s/.test(url) || normalizeRepoUrl(url) === '') {
-    check.refuse('invalid-url', `${prop} is not a URL`, 'use one such as https://git.example.com/platform.git or git@git.example.com:platform.git');
+    check.refuse(
+      'invalid-url',
+      `${prop} is not a URL`,
+      'use one such as https://git.example.com/platform.git or git@git.example.com:platform.git',
+    );
   } else {
     return true;
   }

@@ -70,7 +70,12 @@ export class ArgoCdRepository extends Construct {
     checkRepoUrl(check, 'repoUrl', repoUrl);
     check.required('secretName', secretName);
     check.name('secretName', secretName);
-    if (matchPrefix && project) check.refuse('conflicting-props', 'Argo CD cannot limit credentials with matchPrefix to a project', 'remove one of them');
+    if (matchPrefix && project)
+      check.refuse(
+        'conflicting-props',
+        'Argo CD cannot limit credentials with matchPrefix to a project',
+        'remove one of them',
+      );
 
     const url = withoutOciScheme(repoUrl);
     const type = props.type ?? (url === repoUrl ? ArgoCdRepositoryType.GIT : ArgoCdRepositoryType.HELM);
@@ -88,7 +93,7 @@ export class ArgoCdRepository extends Construct {
           'kubectl.kubernetes.io/last-applied-configuration': '{"apiVersion":"v1","kind":"Secret"}',
         },
       },
-      stringData: { type, url, ...isRegistry && { enableOCI: 'true' }, ...project && { project: project.name } },
+      stringData: { type, url, ...(isRegistry && { enableOCI: 'true' }), ...(project && { project: project.name }) },
     });
   }
 

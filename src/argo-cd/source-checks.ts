@@ -9,28 +9,59 @@ import { ArgoCdHelmOptions } from './source-props';
 
 export const REPO_PATH: Syntax = {
   expected: 'a relative path that stays inside the repository, with "/" between folders, or "." for its root',
-  accepts: (path) => typeof path === 'string' && path !== '' && !/^[/$]|\\/.test(path) && !/^\.\.(\/|$)/.test(posix.normalize(path)),
+  accepts: (path) =>
+    typeof path === 'string' && path !== '' && !/^[/$]|\\/.test(path) && !/^\.\.(\/|$)/.test(posix.normalize(path)),
 };
-export const REVISION: Syntax = { expected: 'a branch, tag or commit', accepts: (value) => typeof value === 'string' && /^\S(.*\S)?$/.test(value) };
-const VERSION: Syntax = { expected: 'a version in quotes, such as "1.15.0", or a range such as "1.15.*"', accepts: REVISION.accepts };
-const CHART_NAME: Syntax = { expected: 'the chart\'s name, with no scheme, version or white space', accepts: (value) => typeof value === 'string' && /^[^\s:@]+$/.test(value) };
-const RELEASE_NAME: Syntax = { expected: 'at most 53 lower-case letters, digits, "-" and "."', accepts: (value) => DNS_SUBDOMAIN.accepts(value) && value.length <= 53 };
+export const REVISION: Syntax = {
+  expected: 'a branch, tag or commit',
+  accepts: (value) => typeof value === 'string' && /^\S(.*\S)?$/.test(value),
+};
+const VERSION: Syntax = {
+  expected: 'a version in quotes, such as "1.15.0", or a range such as "1.15.*"',
+  accepts: REVISION.accepts,
+};
+const CHART_NAME: Syntax = {
+  expected: "the chart's name, with no scheme, version or white space",
+  accepts: (value) => typeof value === 'string' && /^[^\s:@]+$/.test(value),
+};
+const RELEASE_NAME: Syntax = {
+  expected: 'at most 53 lower-case letters, digits, "-" and "."',
+  accepts: (value) => DNS_SUBDOMAIN.accepts(value) && value.length <= 53,
+};
 const GLOB: Syntax = {
   expected: 'a glob in which each "[" holds one range or a list and is closed, and commas stand only inside "{}"',
-  accepts: (value) => typeof value === 'string' && value !== '' && compileGlob(value) !== undefined && !value.replace(/\\.|\[[^\]]*\]|\{.*\}/g, '').includes(','),
+  accepts: (value) =>
+    typeof value === 'string' &&
+    value !== '' &&
+    compileGlob(value) !== undefined &&
+    !value.replace(/\\.|\[[^\]]*\]|\{.*\}/g, '').includes(','),
 };
 
-function checkHelm(check: PropChecker, at: string, helm: ArgoCdHelmOptions, chartFolder: string, applicationName: string): void {
+function checkHelm(
+  check: PropChecker,
+  at: string,
+  helm: ArgoCdHelmOptions,
+  chartFolder: string,
+  applicationName: string,
+): void {
   if (helm.releaseName === undefined && applicationName.length > 53) {
-    check.refuse('invalid-name', `${at} takes its release name from the Application, whose name is longer than Helm's 53 characters`, `set ${at}.releaseName`);
+    check.refuse(
+      'invalid-name',
+      `${at} takes its release name from the Application, whose name is longer than Helm's 53 characters`,
+      `set ${at}.releaseName`,
+    );
   }
   check.name(`${at}.releaseName`, helm.releaseName, RELEASE_NAME);
-  if (helm.values !== undefined && !isRecord(helm.values)) check.refuse('invalid-values', `${at}.values is not an object`, 'give an object, not YAML text or a list');
+  if (helm.values !== undefined && !isRecord(helm.values))
+    check.refuse('invalid-values', `${at}.values is not an object`, 'give an object, not YAML text or a list');
   const besideChart: Syntax = {
-    expected: 'a path from the chart\'s folder that stays inside its source, or valuesFrom for a file in another repository',
-    accepts: (file) => typeof file === 'string' && /^[^$]/.test(file) && REPO_PATH.accepts(posix.join(chartFolder, file)),
+    expected:
+      "a path from the chart's folder that stays inside its source, or valuesFrom for a file in another repository",
+    accepts: (file) =>
+      typeof file === 'string' && /^[^$]/.test(file) && REPO_PATH.accepts(posix.join(chartFolder, file)),
   };
-  for (const file of helm.valuesFiles ?? []) check.syntax('invalid-path', `an entry of ${at}.valuesFiles`, file, besideChart);
+  for (const file of helm.valuesFiles ?? [])
+    check.syntax('invalid-path', `an entry of ${at}.valuesFiles`, file, besideChart);
   if (!helm.valuesFrom) return;
   const { repoUrl, revision, files } = helm.valuesFrom;
   checkRepoUrl(check, `${at}.valuesFrom.repoUrl`, repoUrl);
@@ -39,7 +70,12 @@ function checkHelm(check: PropChecker, at: string, helm: ArgoCdHelmOptions, char
   for (const file of files ?? []) check.syntax('invalid-path', `an entry of ${at}.valuesFrom.files`, file, REPO_PATH);
 }
 
-function checkSource(check: PropChecker, at: string, { spec, inGit, helm, globs }: SourceDefinition, applicationName: string): void {
+function checkSource(
+  check: PropChecker,
+  at: string,
+  { spec, inGit, helm, globs }: SourceDefinition,
+  applicationName: string,
+): void {
   const printable = checkRepoUrl(check, `${at}.repoUrl`, spec.repoUrl);
   if (inGit) {
     check.required(`${at}.path`, spec.path);
@@ -51,7 +87,11 @@ function checkSource(check: PropChecker, at: string, { spec, inGit, helm, globs 
     check.required(`${at}.version`, spec.targetRevision);
     check.syntax('invalid-revision', `${at}.version`, spec.targetRevision, VERSION);
     if (printable && /^(ssh:\/\/|git@)|\.git$/.test(spec.repoUrl)) {
-      check.refuse('invalid-url', `${at}.repoUrl is ${JSON.stringify(spec.repoUrl)}, a Git repository, which has no chart index`, 'use ArgoCdSource.helmFromGit');
+      check.refuse(
+        'invalid-url',
+        `${at}.repoUrl is ${JSON.stringify(spec.repoUrl)}, a Git repository, which has no chart index`,
+        'use ArgoCdSource.helmFromGit',
+      );
     }
   }
   if (helm) checkHelm(check, at, helm, REPO_PATH.accepts(spec.path!) ? spec.path! : '.', applicationName);
@@ -67,7 +107,10 @@ function checkOneRevision(check: PropChecker, definitions: readonly SourceDefini
     if (typeof helm?.valuesFrom?.repoUrl !== 'string') return;
     const { repoUrl, revision = 'HEAD' } = helm.valuesFrom;
     const repo = normalizeRepoUrl(repoUrl);
-    const others = [revisions.get(repo), inGit && normalizeRepoUrl(String(spec.repoUrl)) === repo ? spec.targetRevision : undefined];
+    const others = [
+      revisions.get(repo),
+      inGit && normalizeRepoUrl(String(spec.repoUrl)) === repo ? spec.targetRevision : undefined,
+    ];
     const other = others.find((candidate) => candidate !== undefined && candidate !== revision);
     if (other !== undefined) {
       const cause = `sources[${index}].valuesFrom is at ${JSON.stringify(revision)}, and the same repository is also used at ${JSON.stringify(other)}`;
@@ -77,7 +120,11 @@ function checkOneRevision(check: PropChecker, definitions: readonly SourceDefini
   });
 }
 
-export function checkSources(check: PropChecker, definitions: readonly SourceDefinition[], applicationName: string): void {
+export function checkSources(
+  check: PropChecker,
+  definitions: readonly SourceDefinition[],
+  applicationName: string,
+): void {
   definitions.forEach((definition, index) => checkSource(check, `sources[${index}]`, definition, applicationName));
   checkOneRevision(check, definitions);
 }

@@ -18,20 +18,34 @@ function inlineValues(values: Record<string, unknown> = {}): ApplicationSpecSour
  * @param resolve turns values that may hold `Lazy` ones into plain data
  */
 export function sourceFields(
-  definitions: readonly SourceDefinition[], resolve: (values: unknown) => Record<string, unknown> | undefined,
+  definitions: readonly SourceDefinition[],
+  resolve: (values: unknown) => Record<string, unknown> | undefined,
 ): Pick<ApplicationSpec, 'source' | 'sources'> {
   const references = new Map<string, ApplicationSpecSources>();
 
   function referencedFiles({ repoUrl, revision = 'HEAD', files }: ArgoCdValuesFrom): string[] {
     const key = normalizeRepoUrl(String(repoUrl));
-    if (!references.has(key)) references.set(key, { repoUrl, targetRevision: revision, ref: references.size === 0 ? 'values' : `values-${references.size + 1}` });
+    if (!references.has(key))
+      references.set(key, {
+        repoUrl,
+        targetRevision: revision,
+        ref: references.size === 0 ? 'values' : `values-${references.size + 1}`,
+      });
     return (files ?? []).map((file) => `$${references.get(key)!.ref}/${file}`);
   }
 
   const own = definitions.map(({ spec, helm }): ApplicationSpecSources => {
     if (!helm) return spec;
-    const valueFiles = [...helm.valuesFiles ?? [], ...helm.valuesFrom ? referencedFiles(helm.valuesFrom) : []];
-    return { ...spec, helm: withoutZeroValues({ releaseName: helm.releaseName, skipCrds: helm.skipCrds, valueFiles, ...inlineValues(resolve(helm.values)) }) };
+    const valueFiles = [...(helm.valuesFiles ?? []), ...(helm.valuesFrom ? referencedFiles(helm.valuesFrom) : [])];
+    return {
+      ...spec,
+      helm: withoutZeroValues({
+        releaseName: helm.releaseName,
+        skipCrds: helm.skipCrds,
+        valueFiles,
+        ...inlineValues(resolve(helm.values)),
+      }),
+    };
   });
   const sources = [...own, ...references.values()];
   return sources.length === 1 ? { source: sources[0] } : { sources };

@@ -6,8 +6,13 @@ import { anyOfGlobs } from './glob';
 import { withoutOciScheme } from './repo-url';
 import { DIRECTORY_SOURCE, HELM_FROM_GIT_SOURCE, HELM_SOURCE, KUSTOMIZE_SOURCE, PLUGIN_SOURCE } from './shapes';
 import {
-  ArgoCdDirectorySourceProps, ArgoCdGitSourceProps, ArgoCdHelmFromGitSourceProps, ArgoCdHelmOptions, ArgoCdHelmSourceProps,
-  ArgoCdKustomizeSourceProps, ArgoCdPluginSourceProps,
+  ArgoCdDirectorySourceProps,
+  ArgoCdGitSourceProps,
+  ArgoCdHelmFromGitSourceProps,
+  ArgoCdHelmOptions,
+  ArgoCdHelmSourceProps,
+  ArgoCdKustomizeSourceProps,
+  ArgoCdPluginSourceProps,
 } from './source-props';
 import { withoutZeroValues } from './zero-values';
 
@@ -30,7 +35,11 @@ export class ArgoCdSource {
   public static helm(props: ArgoCdHelmSourceProps): ArgoCdSource {
     return new ArgoCdSource((check, at) => {
       const helm = shaped(check, at, props, HELM_SOURCE);
-      return { spec: { repoUrl: withoutOciScheme(helm.repoUrl), targetRevision: helm.version, chart: helm.chart }, inGit: false, helm };
+      return {
+        spec: { repoUrl: withoutOciScheme(helm.repoUrl), targetRevision: helm.version, chart: helm.chart },
+        inGit: false,
+        helm,
+      };
     });
   }
 
@@ -46,7 +55,10 @@ export class ArgoCdSource {
   public static kustomize(props: ArgoCdKustomizeSourceProps): ArgoCdSource {
     return new ArgoCdSource((check, at) => {
       const { namePrefix, nameSuffix, images, components, ...git } = shaped(check, at, props, KUSTOMIZE_SOURCE);
-      return { spec: { ...gitFolder(git), kustomize: withoutZeroValues({ namePrefix, nameSuffix, images, components }) }, inGit: true };
+      return {
+        spec: { ...gitFolder(git), kustomize: withoutZeroValues({ namePrefix, nameSuffix, images, components }) },
+        inGit: true,
+      };
     });
   }
 
@@ -64,7 +76,10 @@ export class ArgoCdSource {
     return new ArgoCdSource((check, at) => {
       const plugin = shaped(check, at, props, PLUGIN_SOURCE);
       const env = sortedEntries(plugin.env ?? {}).map(([name, value]) => ({ name, value }));
-      return { spec: { ...gitFolder(plugin), plugin: withoutZeroValues({ name: plugin.name, env }) ?? {} }, inGit: true };
+      return {
+        spec: { ...gitFolder(plugin), plugin: withoutZeroValues({ name: plugin.name, env }) ?? {} },
+        inGit: true,
+      };
     });
   }
 

@@ -10,7 +10,7 @@ function isZero(value: unknown): boolean {
  */
 export function withoutZeroValues<T extends object>(fields: T): T | undefined {
   const entries = Object.entries(fields).filter(([, value]) => !isZero(value));
-  return entries.length > 0 ? Object.fromEntries(entries) as T : undefined;
+  return entries.length > 0 ? (Object.fromEntries(entries) as T) : undefined;
 }
 
 export function containsNull(value: unknown): boolean {

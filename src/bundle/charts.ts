@@ -34,8 +34,14 @@ export function groupByChart(documents: readonly Document[]): StoredChart[] {
     group.documents.push(document);
   });
 
-  const afterOf = (name: string | undefined): string[] => [...new Set(groups.get(name)?.headers.flatMap(({ after }) => after ?? []))];
-  const collect = (name: string | undefined, seen: Set<string | undefined>, order: (string | undefined)[]): (string | undefined)[] => {
+  const afterOf = (name: string | undefined): string[] => [
+    ...new Set(groups.get(name)?.headers.flatMap(({ after }) => after ?? [])),
+  ];
+  const collect = (
+    name: string | undefined,
+    seen: Set<string | undefined>,
+    order: (string | undefined)[],
+  ): (string | undefined)[] => {
     if (seen.has(name) || !groups.has(name)) return order;
     seen.add(name);
     for (const earlier of afterOf(name)) collect(earlier, seen, order);
@@ -45,15 +51,19 @@ export function groupByChart(documents: readonly Document[]): StoredChart[] {
 
   const seen = new Set<string | undefined>();
   const names = [...groups.keys()].filter((name) => name !== undefined);
-  return [...names, undefined].flatMap((name) => collect(name, seen, [])).map((name) => {
-    const { headers, documents: own } = groups.get(name)!;
-    return {
-      name,
-      after: afterOf(name),
-      argoCd: headers.some(({ argoCd }) => argoCd),
-      lastWave: headers.find(({ last }) => last)?.wave,
-      documents: own,
-      external: collect(name, new Set(), []).slice(0, -1).flatMap((earlier) => groups.get(earlier)!.documents),
-    };
-  });
+  return [...names, undefined]
+    .flatMap((name) => collect(name, seen, []))
+    .map((name) => {
+      const { headers, documents: own } = groups.get(name)!;
+      return {
+        name,
+        after: afterOf(name),
+        argoCd: headers.some(({ argoCd }) => argoCd),
+        lastWave: headers.find(({ last }) => last)?.wave,
+        documents: own,
+        external: collect(name, new Set(), [])
+          .slice(0, -1)
+          .flatMap((earlier) => groups.get(earlier)!.documents),
+      };
+    });
 }

@@ -22,12 +22,21 @@ export const SET_ASIDE_SUFFIX = '.hooks.yaml.skip';
 
 /** The comment lines that open a file, each without its `# `. */
 export function headerComments({ chart, wave, last, after, argoCd }: BundleHeader): string[] {
-  const fields = { format: FORMAT_VERSION, chart, wave, last: last || undefined, after: after?.length ? after : undefined, argoCd: argoCd || undefined };
+  const fields = {
+    format: FORMAT_VERSION,
+    chart,
+    wave,
+    last: last || undefined,
+    after: after?.length ? after : undefined,
+    argoCd: argoCd || undefined,
+  };
   return [NOTICE, MARK + JSON.stringify(fields)];
 }
 
 /** The header among the opening comments of a file's first document, if the file is ours. */
-export function parseHeader(comments: readonly string[] = []): (BundleHeader & { readonly format: number }) | undefined {
+export function parseHeader(
+  comments: readonly string[] = [],
+): (BundleHeader & { readonly format: number }) | undefined {
   const line = comments.slice(0, 2).find((comment) => comment.startsWith(`${MARK}{`));
   if (!line) return undefined;
   try {
@@ -35,7 +44,14 @@ export function parseHeader(comments: readonly string[] = []): (BundleHeader & {
     if (!isRecord(fields) || typeof fields.chart !== 'string' || typeof fields.format !== 'number') return undefined;
     const wave = Number.isInteger(fields.wave) ? fields.wave : undefined;
     const after = list(fields.after).map(String);
-    return { format: fields.format, chart: fields.chart, wave, last: fields.last === true, after, argoCd: fields.argoCd === true };
+    return {
+      format: fields.format,
+      chart: fields.chart,
+      wave,
+      last: fields.last === true,
+      after,
+      argoCd: fields.argoCd === true,
+    };
   } catch {
     return undefined;
   }
@@ -47,7 +63,10 @@ export function parseHeader(comments: readonly string[] = []): (BundleHeader & {
  */
 export function waveFileStems(prefix: string, waves: readonly number[]): string[] {
   const digits = Math.max(3, ...waves.map((wave) => String(Math.abs(wave)).length));
-  return waves.map((wave) => `${prefix}.${String(wave + 10 ** digits).padStart(digits + 1, '0')}.wave-${wave < 0 ? `minus-${-wave}` : wave}`);
+  return waves.map(
+    (wave) =>
+      `${prefix}.${String(wave + 10 ** digits).padStart(digits + 1, '0')}.wave-${wave < 0 ? `minus-${-wave}` : wave}`,
+  );
 }
 
 /** An Argo CD `include` glob for exactly one chart's files, with or without the index that cdk8s gives dependent charts. */

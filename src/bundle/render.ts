@@ -22,7 +22,8 @@ function render(header: BundleHeader, documents: readonly { resource: Resource; 
   const commented = (lines: readonly string[]): string => `---\n${lines.map(yamlComment).join('')}`.slice(0, -1);
   documents.forEach(({ resource, comment }, position) => {
     if (position > 0 && !comment) sink.piece(SEPARATOR);
-    else sink.text(position > 0 ? `\n${commented([comment!])}` : commented(headerComments(header).concat(comment ?? [])));
+    else
+      sink.text(position > 0 ? `\n${commented([comment!])}` : commented(headerComments(header).concat(comment ?? [])));
     writeYaml(sink, resource);
   });
   sink.text('\n');
@@ -42,13 +43,31 @@ export function byWave({ placed }: Plan): Map<number, PlannedObject[]> {
 }
 
 /** @param prefix starts each name: the chart's name, after its index if charts depend on each other */
-export function waveFiles(plan: Plan, header: ChartHeader, prefix = header.chart, extension = DEFAULT_EXTENSION): BundleFile[] {
+export function waveFiles(
+  plan: Plan,
+  header: ChartHeader,
+  prefix = header.chart,
+  extension = DEFAULT_EXTENSION,
+): BundleFile[] {
   const waves = byWave(plan);
   const stems = waveFileStems(prefix, [...waves.keys()]);
-  return [...waves.values()].map((objects, position) => ({ name: stems[position] + extension, content: renderWave(plan, header, objects) }));
+  return [...waves.values()].map((objects, position) => ({
+    name: stems[position] + extension,
+    content: renderWave(plan, header, objects),
+  }));
 }
 
 /** The file of hooks that no install may run, if the plan has any. */
 export function setAsideFiles({ setAside }: Plan, header: ChartHeader, prefix = header.chart): BundleFile[] {
-  return setAside.length === 0 ? [] : [{ name: prefix + SET_ASIDE_SUFFIX, content: render(header, setAside.map((resource) => ({ resource }))) }];
+  return setAside.length === 0
+    ? []
+    : [
+        {
+          name: prefix + SET_ASIDE_SUFFIX,
+          content: render(
+            header,
+            setAside.map((resource) => ({ resource })),
+          ),
+        },
+      ];
 }

@@ -11,9 +11,15 @@ function contentsOf(objects: readonly PlannedObject[]): string {
   const byKind = new Map<string, Resource[]>();
   for (const { resource } of objects) appendTo(byKind, resource.kind, resource);
   const telling = [...byKind].filter(([kind]) => !SUPPORTING.test(kind));
-  const rank = (kind: string): number => ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'Ingress'].includes(kind) ? 0 : 1;
-  const parts = (telling.length > 0 ? telling : [...byKind]).sort(([a], [b]) => rank(a) - rank(b))
-    .map(([kind, resources]) => (resources.length === 1 ? `${kind} ${resources[0].name}` : `${resources.length} ${kind.replace(/s$/, 'se').replace(/([^ae])y$/, '$1ie')}s`));
+  const rank = (kind: string): number =>
+    ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'Ingress'].includes(kind) ? 0 : 1;
+  const parts = (telling.length > 0 ? telling : [...byKind])
+    .sort(([a], [b]) => rank(a) - rank(b))
+    .map(([kind, resources]) =>
+      resources.length === 1
+        ? `${kind} ${resources[0].name}`
+        : `${resources.length} ${kind.replace(/s$/, 'se').replace(/([^ae])y$/, '$1ie')}s`,
+    );
   let count = parts.length;
   while (count > 1 && parts.slice(0, count).join(', ').length > WIDTH - 20) count--;
   return [...parts.slice(0, count), ...(count < byKind.size ? ['...'] : [])].join(', ');
@@ -23,5 +29,7 @@ function contentsOf(objects: readonly PlannedObject[]): string {
 export function summarise(plan: Plan): string {
   const rows = [...byWave(plan)].map(([wave, objects]) => [String(wave), String(objects.length), contentsOf(objects)]);
   const width = Math.max(4, ...rows.map(([wave]) => wave.length));
-  return [['wave', 'objects', 'contents'], ...rows].map(([wave, count, contents]) => `${wave.padStart(width)}  ${count.padStart(7)}  ${contents}`).join('\n');
+  return [['wave', 'objects', 'contents'], ...rows]
+    .map(([wave, count, contents]) => `${wave.padStart(width)}  ${count.padStart(7)}  ${contents}`)
+    .join('\n');
 }

@@ -1,4 +1,17 @@
-import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readdirSync, readSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Finding, InputError } from '../manifest/finding';
 import { BundleHeader, parseHeader } from './format';
@@ -20,7 +33,10 @@ export function headerOfFile(path: string): BundleHeader | undefined {
   const start = Buffer.alloc(HEADER_BYTES);
   const descriptor = openSync(path, 'r');
   try {
-    const [first, ...rest] = start.toString('utf8', 0, readSync(descriptor, start)).replace(/^\ufeff/, '').split(/\r?\n/, 3);
+    const [first, ...rest] = start
+      .toString('utf8', 0, readSync(descriptor, start))
+      .replace(/^\ufeff/, '')
+      .split(/\r?\n/, 3);
     return first === '---' ? parseHeader(rest.map((line) => line.replace(/^# /, ''))) : undefined;
   } finally {
     closeSync(descriptor);
@@ -30,17 +46,28 @@ export function headerOfFile(path: string): BundleHeader | undefined {
 function filesIn(folder: string, nested: boolean | undefined): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     if (entry.isFile()) return [entry.name];
-    return nested && entry.isDirectory() && !entry.name.startsWith('.') ? filesIn(join(folder, entry.name), false).map((name) => `${entry.name}/${name}`) : [];
+    return nested && entry.isDirectory() && !entry.name.startsWith('.')
+      ? filesIn(join(folder, entry.name), false).map((name) => `${entry.name}/${name}`)
+      : [];
   });
 }
 
 function obstacles(folder: string, files: readonly BundleFile[], { mayReplace }: WriteOptions): Finding[] {
-  const inTheWay = (file: string, cause: string): Finding => ({ id: 'output-in-the-way', severity: 'error', origin: { file }, cause, fix: 'move it, or write to another folder' });
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) return [inTheWay(folder, 'the output folder is a file')];
+  const inTheWay = (file: string, cause: string): Finding => ({
+    id: 'output-in-the-way',
+    severity: 'error',
+    origin: { file },
+    cause,
+    fix: 'move it, or write to another folder',
+  });
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
+    return [inTheWay(folder, 'the output folder is a file')];
   return files.flatMap(({ name }) => {
     const path = join(folder, name);
     const found = statSync(path, { throwIfNoEntry: false });
-    return !found || (found.isFile() && (mayReplace?.(name) || headerOfFile(path))) ? [] : [inTheWay(path, 'a bundle would replace this, which cdk8s-waves did not write')];
+    return !found || (found.isFile() && (mayReplace?.(name) || headerOfFile(path)))
+      ? []
+      : [inTheWay(path, 'a bundle would replace this, which cdk8s-waves did not write')];
   });
 }
 

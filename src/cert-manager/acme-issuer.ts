@@ -67,9 +67,17 @@ export class AcmeIssuer extends Issuer {
     super(scope, id, { name: props?.name, namespace: props?.namespace });
     const check = new PropChecker(this);
     props = shaped(check, '', props, ACME_ISSUER);
-    const { certManager, controller, className, email, server = AcmeServer.letsEncrypt(), accountKeySecretName = `${props.name}-account-key` } = props;
+    const {
+      certManager,
+      controller,
+      className,
+      email,
+      server = AcmeServer.letsEncrypt(),
+      accountKeySecretName = `${props.name}-account-key`,
+    } = props;
     const given = props.solvers ?? [];
-    this.solvers = controller || className || !props.solvers ? [AcmeSolver.http01({ controller, className }), ...given] : given;
+    this.solvers =
+      controller || className || !props.solvers ? [AcmeSolver.http01({ controller, className }), ...given] : given;
     for (const solver of this.solvers) solver._controller?.allowHttp01Challenges?.();
 
     check.syntax('invalid-email', 'email', email, EMAIL);
@@ -77,7 +85,8 @@ export class AcmeIssuer extends Issuer {
     check.acmeServer('server', server);
     check.known('server', server._options, { caBundle: true, externalAccountBinding: true });
     check.name('accountKeySecretName', props.accountKeySecretName);
-    if (this.solvers.length === 0) check.refuse('invalid-solver', 'solvers is empty', 'add an AcmeSolver, or set controller');
+    if (this.solvers.length === 0)
+      check.refuse('invalid-solver', 'solvers is empty', 'add an AcmeSolver, or set controller');
     given.forEach((solver, index) => {
       solver._checkOptions(check, `solvers[${index}]`);
       new SolverChecker(check).solver(`solvers[${index}]`, record(solver._json));
@@ -86,7 +95,11 @@ export class AcmeIssuer extends Issuer {
 
     const { caBundle, externalAccountBinding: binding } = server._options;
     if (caBundle?.includes(PEM_START) && !holdsCertificate(caBundle)) {
-      check.refuse('invalid-ca-bundle', 'server has a caBundle in which no certificate can be read', 'give the whole PEM, with its line breaks');
+      check.refuse(
+        'invalid-ca-bundle',
+        'server has a caBundle in which no certificate can be read',
+        'give the whole PEM, with its line breaks',
+      );
     }
     const pod = certManager && solverPodSpec(certManager._settings);
     this.apiObject = this._emit(certManager, {
@@ -109,7 +122,11 @@ export class AcmeIssuer extends Issuer {
     for (const host of dnsNames.map(String)) {
       const wildcard = wildcardCovering(host, dnsNames);
       if (wildcard) {
-        check.refuse('invalid-certificate', `dnsNames has ${host} and ${wildcard}, which covers it, and Let's Encrypt refuses such an order`, `remove ${host}`);
+        check.refuse(
+          'invalid-certificate',
+          `dnsNames has ${host} and ${wildcard}, which covers it, and Let's Encrypt refuses such an order`,
+          `remove ${host}`,
+        );
         continue;
       }
       const matching = this.solvers.filter((solver) => solves(record(solver._json), host));
@@ -117,46 +134,72 @@ export class AcmeIssuer extends Issuer {
       for (const solver of matching) dependOnChartOf(certificate, solver._controller);
       if (matching.length > 0) continue;
       if (host.startsWith('*.')) {
-        check.refuse('wildcard-needs-dns01', `${host} is a wildcard, and the issuer ${this.name} has no DNS-01 solver for it`,
-          'give the issuer one, such as AcmeSolver.cloudflare(), or list the hosts one by one');
+        check.refuse(
+          'wildcard-needs-dns01',
+          `${host} is a wildcard, and the issuer ${this.name} has no DNS-01 solver for it`,
+          'give the issuer one, such as AcmeSolver.cloudflare(), or list the hosts one by one',
+        );
       } else {
-        check.refuse('no-matching-solver', `no solver of the issuer ${this.name} answers for ${host}`, 'add it to the dnsZones or dnsNames of one');
+        check.refuse(
+          'no-matching-solver',
+          `no solver of the issuer ${this.name} answers for ${host}`,
+          'add it to the dnsZones or dnsNames of one',
+        );
       }
     }
     if (props.isCa || props.uris?.length || props.emailAddresses?.length) {
-      check.refuse('invalid-certificate', `the ACME issuer ${this.name} cannot sign a CA, a URI or an e-mail address`, 'use a CA issuer');
+      check.refuse(
+        'invalid-certificate',
+        `the ACME issuer ${this.name} cannot sign a CA, a URI or an e-mail address`,
+        'use a CA issuer',
+      );
     }
     if (commonName && ![...dnsNames, ...ipAddresses].includes(commonName)) {
-      check.refuse('invalid-certificate', `commonName is ${JSON.stringify(commonName)}, and an ACME server signs only names that it has validated`, 'add it to dnsNames');
+      check.refuse(
+        'invalid-certificate',
+        `commonName is ${JSON.stringify(commonName)}, and an ACME server signs only names that it has validated`,
+        'add it to dnsNames',
+      );
     }
   }
 
   private warnOfControllerIdentity({ certManager, namespace }: AcmeIssuerProps): void {
     const args = certManager?._settings.controller?.extraArgs ?? [];
-    const allowed = args.includes('--issuer-ambient-credentials') || flagOf(args, 'issuer-ambient-credentials') === 'true';
-    if (namespace === undefined || allowed || !this.solvers.some((solver) => usesControllerIdentity(record(solver._json)))) return;
+    const allowed =
+      args.includes('--issuer-ambient-credentials') || flagOf(args, 'issuer-ambient-credentials') === 'true';
+    if (
+      namespace === undefined ||
+      allowed ||
+      !this.solvers.some((solver) => usesControllerIdentity(record(solver._json)))
+    )
+      return;
     reportWarning(this, {
       id: 'issuer-without-credentials',
       cause: 'a DNS-01 solver has no credentials, and cert-manager lends its own identity only to cluster-wide issuers',
-      fix: 'give the solver a Secret, or leave out the issuer\'s namespace',
+      fix: "give the solver a Secret, or leave out the issuer's namespace",
     });
   }
 }
 
 function holdsCertificate(pem: string): boolean {
-  return pem.split(PEM_START).slice(1).some((rest) => {
-    try {
-      return Boolean(new X509Certificate(PEM_START + rest));
-    } catch {
-      return false;
-    }
-  });
+  return pem
+    .split(PEM_START)
+    .slice(1)
+    .some((rest) => {
+      try {
+        return Boolean(new X509Certificate(PEM_START + rest));
+      } catch {
+        return false;
+      }
+    });
 }
 
 /** An HTTP-01 solver with the stack's pod settings under any of its own. */
 function withSolverPod(solver: Readonly<Record<string, Untyped>>, pod: Record<string, Untyped> | undefined): Untyped {
   if (!pod || !isRecord(solver.http01)) return solver;
-  const routes = Object.entries(solver.http01).map(([type, route]) =>
-    [type, route && { ...route, podTemplate: { ...route.podTemplate, spec: { ...pod, ...route.podTemplate?.spec } } }]);
+  const routes = Object.entries(solver.http01).map(([type, route]) => [
+    type,
+    route && { ...route, podTemplate: { ...route.podTemplate, spec: { ...pod, ...route.podTemplate?.spec } } },
+  ]);
   return { ...solver, http01: Object.fromEntries(routes) };
 }

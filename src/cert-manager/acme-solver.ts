@@ -146,21 +146,34 @@ export class AcmeSolver {
   /** DNS-01 at Amazon Route 53. */
   public static route53(options: Route53SolverOptions = {}): AcmeSolver {
     const { region, hostedZoneId, role, accessKeyId, secretAccessKey } = options;
-    const route53 = { region, hostedZoneID: hostedZoneId, role, accessKeyIDSecretRef: accessKeyId, secretAccessKeySecretRef: secretAccessKey };
+    const route53 = {
+      region,
+      hostedZoneID: hostedZoneId,
+      role,
+      accessKeyIDSecretRef: accessKeyId,
+      secretAccessKeySecretRef: secretAccessKey,
+    };
     return new AcmeSolver({ dns01: { route53 } }, options, ROUTE53);
   }
 
   /** DNS-01 at Google Cloud DNS. */
   public static cloudDns(options: CloudDnsSolverOptions): AcmeSolver {
     const { project, hostedZoneName, serviceAccountKey } = options ?? {};
-    return new AcmeSolver({ dns01: { cloudDNS: { project, hostedZoneName, serviceAccountSecretRef: serviceAccountKey } } }, options, CLOUD_DNS);
+    return new AcmeSolver(
+      { dns01: { cloudDNS: { project, hostedZoneName, serviceAccountSecretRef: serviceAccountKey } } },
+      options,
+      CLOUD_DNS,
+    );
   }
 
   /** DNS-01 at Azure DNS. */
   public static azureDns(options: AzureDnsSolverOptions): AcmeSolver {
-    const { subscriptionId, resourceGroupName, hostedZoneName, environment, clientId, clientSecret, tenantId } = options ?? {};
+    const { subscriptionId, resourceGroupName, hostedZoneName, environment, clientId, clientSecret, tenantId } =
+      options ?? {};
     const identity = { clientID: clientId, tenantID: tenantId };
-    const login = clientSecret ? { ...identity, clientSecretSecretRef: clientSecret } : { managedIdentity: clientId || tenantId ? identity : undefined };
+    const login = clientSecret
+      ? { ...identity, clientSecretSecretRef: clientSecret }
+      : { managedIdentity: clientId || tenantId ? identity : undefined };
     const azureDNS = { subscriptionID: subscriptionId, resourceGroupName, hostedZoneName, environment, ...login };
     return new AcmeSolver({ dns01: { azureDNS } }, options, AZURE_DNS);
   }
@@ -190,7 +203,12 @@ export class AcmeSolver {
   /** @internal */
   public readonly _checkOptions: (check: PropChecker, prop: string) => void;
 
-  private constructor(json: Record<string, Untyped>, options: AcmeSolverOptions, rule: Rule, controller?: IIngressController) {
+  private constructor(
+    json: Record<string, Untyped>,
+    options: AcmeSolverOptions,
+    rule: Rule,
+    controller?: IIngressController,
+  ) {
     this._json = { selector: selectorOf(options ?? {}), ...json };
     this._checkOptions = (check, prop) => rule(check, prop, options);
     this._controller = controller;

@@ -21,7 +21,11 @@ export interface ApiCheckOptions {
  * Upstream's is a post-install hook, which Argo CD runs after the issuers. This one is a Sync hook: it takes a wave, and is made anew on every sync.
  */
 export function emitApiCheck(scope: Construct, settings: Settings, options: ApiCheckOptions = {}): ApiObject {
-  const { name = nameOf('startupapicheck'), image = `${upstreamRepository('startupapicheck')}:${settings.version}`, wait = '1m' } = options;
+  const {
+    name = nameOf('startupapicheck'),
+    image = `${upstreamRepository('startupapicheck')}:${settings.version}`,
+    wait = '1m',
+  } = options;
   const labels = labelsOf('startupapicheck');
   const metadata = { name, namespace: settings.namespace, labels };
   emit<k8s.KubeServiceAccountProps>(scope, `${name}-account`, { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
@@ -31,11 +35,15 @@ export function emitApiCheck(scope: Construct, settings: Settings, options: ApiC
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: { ...metadata, annotations: { [ARGO_HOOK]: 'Sync', [ARGO_HOOK_DELETE_POLICY]: 'BeforeHookCreation' } },
-    spec: configured({
-      backoffLimit: 4,
-      // A Job cannot be changed, so plain kubectl can upgrade only once the last one has gone.
-      ttlSecondsAfterFinished: 600,
-      template: { metadata: { labels }, spec: { restartPolicy: 'OnFailure', ...pod } },
-    }, 'startupapicheck', settings),
+    spec: configured(
+      {
+        backoffLimit: 4,
+        // A Job cannot be changed, so plain kubectl can upgrade only once the last one has gone.
+        ttlSecondsAfterFinished: 600,
+        template: { metadata: { labels }, spec: { restartPolicy: 'OnFailure', ...pod } },
+      },
+      'startupapicheck',
+      settings,
+    ),
   });
 }

@@ -23,11 +23,20 @@ export function installBuiltIn(scope: Construct, settings: Settings, withCrds: b
 }
 
 function checkVersion(scope: Construct, version: string): void {
-  const fix = "use CertManagerInstall.fromHelmChart() or fromManifests(), which bring that release's own flags and permissions";
+  const fix =
+    "use CertManagerInstall.fromHelmChart() or fromManifests(), which bring that release's own flags and permissions";
   if (minorOf(version) < OLDEST_MINOR) {
-    reportError(scope, { id: 'invalid-version', cause: `version is ${version}, and the built-in install needs v1.${OLDEST_MINOR} or later`, fix });
+    reportError(scope, {
+      id: 'invalid-version',
+      cause: `version is ${version}, and the built-in install needs v1.${OLDEST_MINOR} or later`,
+      fix,
+    });
   } else if (minorOf(version) > minorOf(DEFAULT_VERSION)) {
-    reportWarning(scope, { id: 'untested-version', cause: `version is ${version}, and the built-in install was written for ${DEFAULT_VERSION}`, fix });
+    reportWarning(scope, {
+      id: 'untested-version',
+      cause: `version is ${version}, and the built-in install was written for ${DEFAULT_VERSION}`,
+      fix,
+    });
   }
 }
 
@@ -35,9 +44,13 @@ function emitComponent(scope: Construct, component: (typeof DEPLOYMENTS)[number]
   const name = nameOf(component);
   const metadata = { name, namespace: settings.namespace, labels: labelsOf(component) };
   const spec = configured(deploymentSpecOf(component, settings), component, settings);
-  const ports: Plain<k8s.ServicePort>[] = component === 'webhook'
-    ? [{ name: 'https', port: 443, protocol: 'TCP', targetPort: 'https' }, { name: 'metrics', port: METRICS_PORT, protocol: 'TCP', targetPort: 'http-metrics' }]
-    : [{ name: 'http-metrics', port: METRICS_PORT, protocol: 'TCP' }];
+  const ports: Plain<k8s.ServicePort>[] =
+    component === 'webhook'
+      ? [
+          { name: 'https', port: 443, protocol: 'TCP', targetPort: 'https' },
+          { name: 'metrics', port: METRICS_PORT, protocol: 'TCP', targetPort: 'http-metrics' },
+        ]
+      : [{ name: 'http-metrics', port: METRICS_PORT, protocol: 'TCP' }];
 
   emit<k8s.KubeServiceAccountProps>(scope, `${name}-account`, {
     apiVersion: 'v1',
@@ -57,28 +70,42 @@ function emitComponent(scope: Construct, component: (typeof DEPLOYMENTS)[number]
 /** They carry no caBundle: the webhook makes its own CA, and cainjector copies it in. */
 function emitWebhookConfigurations(scope: Construct, namespace: string): void {
   const name = nameOf('webhook');
-  const configuration = (kind: string, path: string, matches: Pick<Plain<k8s.ValidatingWebhook>, 'rules' | 'namespaceSelector'>): void => {
+  const configuration = (
+    kind: string,
+    path: string,
+    matches: Pick<Plain<k8s.ValidatingWebhook>, 'rules' | 'namespaceSelector'>,
+  ): void => {
     emit<k8s.KubeValidatingWebhookConfigurationProps>(scope, `${name}-${path}`, {
       apiVersion: 'admissionregistration.k8s.io/v1',
       kind,
-      metadata: { name, labels: labelsOf('webhook'), annotations: { [`${GROUP}/inject-ca-from-secret`]: `${namespace}/${WEBHOOK_CA_SECRET}` } },
-      webhooks: [{
-        name: `webhook.${GROUP}`,
-        clientConfig: { service: { name, namespace, path: `/${path}` } },
-        ...matches,
-        admissionReviewVersions: ['v1'],
-        failurePolicy: 'Fail',
-        matchPolicy: 'Equivalent',
-        sideEffects: 'None',
-        timeoutSeconds: 30,
-      }],
+      metadata: {
+        name,
+        labels: labelsOf('webhook'),
+        annotations: { [`${GROUP}/inject-ca-from-secret`]: `${namespace}/${WEBHOOK_CA_SECRET}` },
+      },
+      webhooks: [
+        {
+          name: `webhook.${GROUP}`,
+          clientConfig: { service: { name, namespace, path: `/${path}` } },
+          ...matches,
+          admissionReviewVersions: ['v1'],
+          failurePolicy: 'Fail',
+          matchPolicy: 'Equivalent',
+          sideEffects: 'None',
+          timeoutSeconds: 30,
+        },
+      ],
     });
   };
   configuration('MutatingWebhookConfiguration', 'mutate', {
     rules: [{ apiGroups: [GROUP], apiVersions: ['v1'], operations: ['CREATE'], resources: ['certificaterequests'] }],
   });
   configuration('ValidatingWebhookConfiguration', 'validate', {
-    rules: [{ apiGroups: [GROUP, ACME_GROUP], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['*/*'] }],
-    namespaceSelector: { matchExpressions: [{ key: `${GROUP}/disable-validation`, operator: 'NotIn', values: ['true'] }] },
+    rules: [
+      { apiGroups: [GROUP, ACME_GROUP], apiVersions: ['v1'], operations: ['CREATE', 'UPDATE'], resources: ['*/*'] },
+    ],
+    namespaceSelector: {
+      matchExpressions: [{ key: `${GROUP}/disable-validation`, operator: 'NotIn', values: ['true'] }],
+    },
   });
 }

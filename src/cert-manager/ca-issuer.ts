@@ -38,10 +38,16 @@ export class CaIssuer extends Issuer {
     const { certManager, certificate } = props;
     const home = props.namespace ?? certManager?.clusterResourceNamespace;
     check.name('secretName', props.secretName);
-    if (certificate && props.secretName !== undefined) check.refuse('conflicting-props', 'both certificate and secretName are set', 'keep one');
-    if (certificate && !certificate.isCa) check.refuse('invalid-issuer', `the certificate ${certificate.name} is not a CA`, 'set isCa on it');
+    if (certificate && props.secretName !== undefined)
+      check.refuse('conflicting-props', 'both certificate and secretName are set', 'keep one');
+    if (certificate && !certificate.isCa)
+      check.refuse('invalid-issuer', `the certificate ${certificate.name} is not a CA`, 'set isCa on it');
     if (certificate && (certificate.namespace ?? 'default') !== home) {
-      check.refuse('issuer-namespace', `the certificate ${certificate.name} is not in ${home}, where this ${this.kind} reads its Secret`, `set its namespace to ${home}`);
+      check.refuse(
+        'issuer-namespace',
+        `the certificate ${certificate.name} is not in ${home}, where this ${this.kind} reads its Secret`,
+        `set its namespace to ${home}`,
+      );
     }
     dependOnChartOf(this, certificate);
 

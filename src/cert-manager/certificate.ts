@@ -130,26 +130,35 @@ export class Certificate extends Construct {
     checkCertificate(this, props);
     issuer?._admit?.(this, props);
 
-    this.apiObject = new ExactObject(this, 'Resource', generated.Certificate.manifest({
-      metadata: { name: this.name, namespace: this.namespace },
-      spec: {
-        secretName,
-        issuerRef: { name: issuer?.name, kind: issuer?.kind, group: issuer?.group },
-        commonName: props.commonName,
-        dnsNames: props.dnsNames,
-        ipAddresses: props.ipAddresses,
-        uris: props.uris,
-        emailAddresses: props.emailAddresses,
-        isCa: props.isCa || undefined,
-        usages: props.usages,
-        duration: goDuration(props.duration),
-        renewBefore: goDuration(props.renewBefore),
-        // These two defaults changed in 1.18, so they are written out.
-        privateKey: { algorithm: props.keyAlgorithm, size: props.keySize, rotationPolicy: props.reusePrivateKey ? 'Never' : 'Always' },
-        revisionHistoryLimit: 1,
-        secretTemplate: secretLabels || secretAnnotations ? { labels: secretLabels, annotations: secretAnnotations } : undefined,
-      },
-    }));
+    this.apiObject = new ExactObject(
+      this,
+      'Resource',
+      generated.Certificate.manifest({
+        metadata: { name: this.name, namespace: this.namespace },
+        spec: {
+          secretName,
+          issuerRef: { name: issuer?.name, kind: issuer?.kind, group: issuer?.group },
+          commonName: props.commonName,
+          dnsNames: props.dnsNames,
+          ipAddresses: props.ipAddresses,
+          uris: props.uris,
+          emailAddresses: props.emailAddresses,
+          isCa: props.isCa || undefined,
+          usages: props.usages,
+          duration: goDuration(props.duration),
+          renewBefore: goDuration(props.renewBefore),
+          // These two defaults changed in 1.18, so they are written out.
+          privateKey: {
+            algorithm: props.keyAlgorithm,
+            size: props.keySize,
+            rotationPolicy: props.reusePrivateKey ? 'Never' : 'Always',
+          },
+          revisionHistoryLimit: 1,
+          secretTemplate:
+            secretLabels || secretAnnotations ? { labels: secretLabels, annotations: secretAnnotations } : undefined,
+        },
+      }),
+    );
   }
 }
 

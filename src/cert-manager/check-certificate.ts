@@ -6,19 +6,49 @@ import { DNS_LABEL, HOST, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifes
 import type { CertificateProps } from './certificate';
 
 const USAGES = [
-  'signing', 'digital signature', 'content commitment', 'key encipherment', 'key agreement', 'data encipherment', 'cert sign', 'crl sign',
-  'encipher only', 'decipher only', 'any', 'server auth', 'client auth', 'code signing', 'email protection', 's/mime', 'ipsec end system',
-  'ipsec tunnel', 'ipsec user', 'timestamping', 'ocsp signing', 'microsoft sgc', 'netscape sgc',
+  'signing',
+  'digital signature',
+  'content commitment',
+  'key encipherment',
+  'key agreement',
+  'data encipherment',
+  'cert sign',
+  'crl sign',
+  'encipher only',
+  'decipher only',
+  'any',
+  'server auth',
+  'client auth',
+  'code signing',
+  'email protection',
+  's/mime',
+  'ipsec end system',
+  'ipsec tunnel',
+  'ipsec user',
+  'timestamping',
+  'ocsp signing',
+  'microsoft sgc',
+  'netscape sgc',
 ];
 
 const USAGE: Syntax = { expected: `one of: ${USAGES.join(', ')}`, accepts: (value) => USAGES.includes(value) };
-const IP_ADDRESS: Syntax = { expected: 'an IPv4 or IPv6 address with no prefix length or zone', accepts: (value) => isIP(value) !== 0 && !value.includes('%') };
-const URI: Syntax = { expected: 'a URI with a scheme, such as spiffe://example.com/shop', accepts: (value) => /^[a-z][-a-z0-9+.]*:\S+$/i.test(value) };
-const COMMON_NAME: Syntax = { expected: 'at most 64 bytes, and dnsNames for hosts', accepts: (value) => Buffer.byteLength(String(value)) <= 64 };
+const IP_ADDRESS: Syntax = {
+  expected: 'an IPv4 or IPv6 address with no prefix length or zone',
+  accepts: (value) => isIP(value) !== 0 && !value.includes('%'),
+};
+const URI: Syntax = {
+  expected: 'a URI with a scheme, such as spiffe://example.com/shop',
+  accepts: (value) => /^[a-z][-a-z0-9+.]*:\S+$/i.test(value),
+};
+const COMMON_NAME: Syntax = {
+  expected: 'at most 64 bytes, and dnsNames for hosts',
+  accepts: (value) => Buffer.byteLength(String(value)) <= 64,
+};
 /** Dot-separated words on both sides of the "@", as Go's mail parser wants them. */
 const MAILBOX: Syntax = {
   expected: 'a bare e-mail address, such as ops@example.com',
-  accepts: (value) => /^[^@]+@[^@]+$/.test(value) && value.split(/[@.]/).every((word) => /^[^\s"(),:;<>[\\\]]+$/.test(word)),
+  accepts: (value) =>
+    /^[^@]+@[^@]+$/.test(value) && value.split(/[@.]/).every((word) => /^[^\s"(),:;<>[\\\]]+$/.test(word)),
 };
 
 const MINUTE = 60;
@@ -41,16 +71,24 @@ export function checkCertificate(certificate: Construct, props: CertificateProps
   check.name('namespace', props.namespace, DNS_LABEL);
 
   const { issuer } = props;
-  if (issuer && !Construct.isConstruct(issuer)) check.refuse('invalid-issuer', 'issuer is not an Issuer', 'pass one that the stack added, or Issuer.existing()');
+  if (issuer && !Construct.isConstruct(issuer))
+    check.refuse('invalid-issuer', 'issuer is not an Issuer', 'pass one that the stack added, or Issuer.existing()');
   checkNames(check, props);
   checkKey(check, props);
   checkLifetime(check, props);
   checkSecretTemplate(check, props);
 }
 
-function checkNames(check: PropChecker, { commonName, dnsNames = [], ipAddresses = [], uris = [], emailAddresses = [] }: CertificateProps): void {
+function checkNames(
+  check: PropChecker,
+  { commonName, dnsNames = [], ipAddresses = [], uris = [], emailAddresses = [] }: CertificateProps,
+): void {
   if (!commonName && [dnsNames, ipAddresses, uris, emailAddresses].every((names) => names.length === 0)) {
-    check.refuse('invalid-certificate', 'the certificate names nothing', 'set dnsNames, commonName, ipAddresses, uris or emailAddresses');
+    check.refuse(
+      'invalid-certificate',
+      'the certificate names nothing',
+      'set dnsNames, commonName, ipAddresses, uris or emailAddresses',
+    );
   }
   check.syntax('invalid-certificate', 'commonName', commonName, COMMON_NAME);
   for (const host of dnsNames) check.syntax('invalid-host', 'dnsNames', host, HOST);
@@ -61,11 +99,14 @@ function checkNames(check: PropChecker, { commonName, dnsNames = [], ipAddresses
 
 function checkKey(check: PropChecker, { keyAlgorithm, keySize, usages = [] }: CertificateProps): void {
   const algorithm: string = keyAlgorithm ?? 'RSA';
-  const refuseSize = (fix: string): void => check.refuse('invalid-certificate', `keySize is ${keySize} for an ${algorithm} key`, fix);
+  const refuseSize = (fix: string): void =>
+    check.refuse('invalid-certificate', `keySize is ${keySize} for an ${algorithm} key`, fix);
   for (const usage of usages) check.syntax('invalid-certificate', 'usages', usage, USAGE);
-  if (!['RSA', 'ECDSA', 'Ed25519'].includes(algorithm)) check.refuse('invalid-certificate', `keyAlgorithm is ${JSON.stringify(algorithm)}`, 'use a KeyAlgorithm');
+  if (!['RSA', 'ECDSA', 'Ed25519'].includes(algorithm))
+    check.refuse('invalid-certificate', `keyAlgorithm is ${JSON.stringify(algorithm)}`, 'use a KeyAlgorithm');
   if (keySize === undefined) return;
-  if (algorithm === 'RSA' && !(Number.isInteger(keySize) && keySize >= 2048 && keySize <= 8192)) refuseSize('use 2048 to 8192, or set keyAlgorithm');
+  if (algorithm === 'RSA' && !(Number.isInteger(keySize) && keySize >= 2048 && keySize <= 8192))
+    refuseSize('use 2048 to 8192, or set keyAlgorithm');
   if (algorithm === 'ECDSA' && ![256, 384, 521].includes(keySize)) refuseSize('use 256, 384 or 521');
   if (algorithm === 'Ed25519') refuseSize('leave keySize out');
 }
@@ -73,20 +114,33 @@ function checkKey(check: PropChecker, { keyAlgorithm, keySize, usages = [] }: Ce
 function checkLifetime(check: PropChecker, props: CertificateProps): void {
   const secondsOf = (prop: string, value: Duration | undefined): number | undefined => {
     if (typeof value?.toSeconds === 'function') return Math.round(value.toSeconds({ integral: false }));
-    if (value !== undefined) check.refuse('invalid-certificate', `${prop} is ${JSON.stringify(value)}`, 'use a cdk8s Duration, such as Duration.days(30)');
+    if (value !== undefined)
+      check.refuse(
+        'invalid-certificate',
+        `${prop} is ${JSON.stringify(value)}`,
+        'use a cdk8s Duration, such as Duration.days(30)',
+      );
     return undefined;
   };
   const duration = secondsOf('duration', props.duration) ?? DEFAULT_DURATION;
   const renewBefore = secondsOf('renewBefore', props.renewBefore);
   if (duration < HOUR) check.refuse('invalid-certificate', `duration is ${duration} seconds`, 'use one hour or more');
   if (renewBefore === undefined) return;
-  if (renewBefore < 5 * MINUTE) check.refuse('invalid-certificate', `renewBefore is ${renewBefore} seconds`, 'use five minutes or more');
+  if (renewBefore < 5 * MINUTE)
+    check.refuse('invalid-certificate', `renewBefore is ${renewBefore} seconds`, 'use five minutes or more');
   if (renewBefore >= duration) {
-    check.refuse('invalid-certificate', `renewBefore is ${renewBefore / HOUR} hours, and the certificate lasts ${duration / HOUR}`, 'make renewBefore shorter than duration');
+    check.refuse(
+      'invalid-certificate',
+      `renewBefore is ${renewBefore / HOUR} hours, and the certificate lasts ${duration / HOUR}`,
+      'make renewBefore shorter than duration',
+    );
   }
 }
 
-function checkSecretTemplate(check: PropChecker, { secretLabels = {}, secretAnnotations = {} }: CertificateProps): void {
+function checkSecretTemplate(
+  check: PropChecker,
+  { secretLabels = {}, secretAnnotations = {} }: CertificateProps,
+): void {
   for (const [key, value] of Object.entries(secretLabels)) {
     check.name('secretLabels', key, QUALIFIED_NAME);
     check.name(`secretLabels.${key}`, value, LABEL_VALUE);
@@ -94,7 +148,11 @@ function checkSecretTemplate(check: PropChecker, { secretLabels = {}, secretAnno
   for (const key of Object.keys(secretAnnotations)) {
     check.name('secretAnnotations', key, QUALIFIED_NAME);
     if (key.startsWith('cert-manager.io/') && key !== 'cert-manager.io/allow-direct-injection') {
-      check.refuse('invalid-certificate', `secretAnnotations sets ${key}, which cert-manager keeps for itself`, 'remove it');
+      check.refuse(
+        'invalid-certificate',
+        `secretAnnotations sets ${key}, which cert-manager keeps for itself`,
+        'remove it',
+      );
     }
   }
 }

@@ -17,8 +17,14 @@ const PROVIDERS: Readonly<Record<string, string[]>> = {
   webhook: ['groupName', 'solverName'],
 };
 
-const oneOf = (...values: string[]): Syntax => ({ expected: `one of ${values.join(', ')}`, accepts: (value) => values.includes(value) });
-const ZONE: Syntax = { expected: 'a domain such as example.com, which covers its subdomains', accepts: (value) => HOST.accepts(value) && !value.startsWith('*') };
+const oneOf = (...values: string[]): Syntax => ({
+  expected: `one of ${values.join(', ')}`,
+  accepts: (value) => values.includes(value),
+});
+const ZONE: Syntax = {
+  expected: 'a domain such as example.com, which covers its subdomains',
+  accepts: (value) => HOST.accepts(value) && !value.startsWith('*'),
+};
 const NAMESERVER: Syntax = {
   expected: 'a host with an optional port, and brackets around an IPv6 address',
   accepts: (value) => /^(\[[0-9a-f:.]+\]|[^\s:[\]]+)(:\d*)?$/i.test(value),
@@ -29,8 +35,10 @@ export class SolverChecker {
   public constructor(private readonly check: PropChecker) {}
 
   public solver(path: string, solver: Json): void {
-    for (const zone of list(solver.selector?.dnsZones)) this.check.syntax('invalid-host', `${path}.dnsZones`, zone, ZONE);
-    for (const host of list(solver.selector?.dnsNames)) this.check.syntax('invalid-host', `${path}.dnsNames`, host, HOST);
+    for (const zone of list(solver.selector?.dnsZones))
+      this.check.syntax('invalid-host', `${path}.dnsZones`, zone, ZONE);
+    for (const host of list(solver.selector?.dnsNames))
+      this.check.syntax('invalid-host', `${path}.dnsNames`, host, HOST);
     const type = this.exactlyOne(path, solver, ['http01', 'dns01']);
     if (type === 'http01') this.http01(`${path}.http01`, record(solver.http01));
     if (type === 'dns01') this.dns01(`${path}.dns01`, record(solver.dns01));
@@ -40,11 +48,18 @@ export class SolverChecker {
     const type = this.exactlyOne(path, http01, ['ingress', 'gatewayHTTPRoute']);
     if (!type) return;
     const config = record(http01[type]);
-    this.check.syntax('invalid-solver', `${path}.${type}.serviceType`, config.serviceType, oneOf('ClusterIP', 'NodePort'));
+    this.check.syntax(
+      'invalid-solver',
+      `${path}.${type}.serviceType`,
+      config.serviceType,
+      oneOf('ClusterIP', 'NodePort'),
+    );
     this.check.name(`${path}.${type}.ingressClassName`, config.ingressClassName);
     this.atMostOne(`${path}.${type}`, config, ['ingressClassName', 'class', 'name']);
     // Upstream's CRD fills in a missing kind, and ours does not.
-    list(config.parentRefs).forEach((parent, index) => this.needs(`${path}.${type}.parentRefs[${index}]`, record(parent), ['name', 'kind']));
+    list(config.parentRefs).forEach((parent, index) =>
+      this.needs(`${path}.${type}.parentRefs[${index}]`, record(parent), ['name', 'kind']),
+    );
   }
 
   private dns01(parent: string, dns01: Json): void {
@@ -53,27 +68,43 @@ export class SolverChecker {
     if (!provider) return;
     const [path, config] = [`${parent}.${provider}`, record(dns01[provider])];
     this.needs(path, config, PROVIDERS[provider]);
-    for (const field of Object.keys(config).filter((name) => name.endsWith('SecretRef'))) this.check.secretKey(`${path}.${field}`, config[field]);
+    for (const field of Object.keys(config).filter((name) => name.endsWith('SecretRef')))
+      this.check.secretKey(`${path}.${field}`, config[field]);
 
-    if (provider === 'cloudflare' && this.exactlyOne(path, config, ['apiTokenSecretRef', 'apiKeySecretRef']) === 'apiKeySecretRef') this.needs(path, config, ['email']);
+    if (
+      provider === 'cloudflare' &&
+      this.exactlyOne(path, config, ['apiTokenSecretRef', 'apiKeySecretRef']) === 'apiKeySecretRef'
+    )
+      this.needs(path, config, ['email']);
     if (provider === 'rfc2136') this.rfc2136(path, config);
     if (provider === 'route53') {
       this.atMostOne(path, config, ['accessKeyID', 'accessKeyIDSecretRef']);
-      this.together(path, config, [config.accessKeyID ? 'accessKeyID' : 'accessKeyIDSecretRef', 'secretAccessKeySecretRef']);
+      this.together(path, config, [
+        config.accessKeyID ? 'accessKeyID' : 'accessKeyIDSecretRef',
+        'secretAccessKeySecretRef',
+      ]);
     }
     if (provider === 'azureDNS') this.azure(path, config);
   }
 
   private rfc2136(path: string, config: Json): void {
     this.check.syntax('invalid-solver', `${path}.nameserver`, config.nameserver, NAMESERVER);
-    this.check.syntax('invalid-solver', `${path}.tsigAlgorithm`, text(config.tsigAlgorithm).toUpperCase() || undefined,
-      oneOf('HMACMD5', 'HMACSHA1', 'HMACSHA256', 'HMACSHA512'));
+    this.check.syntax(
+      'invalid-solver',
+      `${path}.tsigAlgorithm`,
+      text(config.tsigAlgorithm).toUpperCase() || undefined,
+      oneOf('HMACMD5', 'HMACSHA1', 'HMACSHA256', 'HMACSHA512'),
+    );
     this.together(path, config, ['tsigKeyName', 'tsigSecretSecretRef']);
   }
 
   private azure(path: string, config: Json): void {
-    this.check.syntax('invalid-solver', `${path}.environment`, config.environment,
-      oneOf('AzurePublicCloud', 'AzureChinaCloud', 'AzureGermanCloud', 'AzureUSGovernmentCloud'));
+    this.check.syntax(
+      'invalid-solver',
+      `${path}.environment`,
+      config.environment,
+      oneOf('AzurePublicCloud', 'AzureChinaCloud', 'AzureGermanCloud', 'AzureUSGovernmentCloud'),
+    );
     this.together(path, config, ['clientID', 'clientSecretSecretRef', 'tenantID']);
     this.atMostOne(path, config, ['clientID', 'managedIdentity']);
     const identity = record(config.managedIdentity);
@@ -82,7 +113,8 @@ export class SolverChecker {
   }
 
   private needs(path: string, config: Json, fields: string[]): void {
-    for (const field of fields.filter((name) => !config[name])) this.check.refuse('invalid-solver', `${path} has no ${field}`, 'set it');
+    for (const field of fields.filter((name) => !config[name]))
+      this.check.refuse('invalid-solver', `${path} has no ${field}`, 'set it');
   }
 
   private together(path: string, config: Json, fields: string[]): void {
@@ -105,15 +137,19 @@ export class SolverChecker {
 /** Whether cert-manager could pick this solver for the host. A selector by label is given the benefit of the doubt. */
 export function solves(solver: Json, host: string): boolean {
   const [zones, names] = [list(solver.selector?.dnsZones), list(solver.selector?.dnsNames)];
-  return (!host.startsWith('*.') || isRecord(solver.dns01))
-    && (zones.length === 0 || zones.some((zone) => host === zone || host.endsWith(`.${zone}`)))
-    && (names.length === 0 || names.includes(host));
+  return (
+    (!host.startsWith('*.') || isRecord(solver.dns01)) &&
+    (zones.length === 0 || zones.some((zone) => host === zone || host.endsWith(`.${zone}`))) &&
+    (names.length === 0 || names.includes(host))
+  );
 }
 
 /** Whether the solver logs in to a cloud as the controller itself. */
 export function usesControllerIdentity(solver: Json): boolean {
   const { route53, cloudDNS, azureDNS } = record(solver.dns01);
-  return Boolean((route53 && !route53.secretAccessKeySecretRef && !route53.auth)
-    || (cloudDNS && !cloudDNS.serviceAccountSecretRef)
-    || (azureDNS && !azureDNS.clientSecretSecretRef));
+  return Boolean(
+    (route53 && !route53.secretAccessKeySecretRef && !route53.auth) ||
+    (cloudDNS && !cloudDNS.serviceAccountSecretRef) ||
+    (azureDNS && !azureDNS.clientSecretSecretRef),
+  );
 }

@@ -12,23 +12,38 @@ const SOLVER_IMAGE = '--acme-http01-solver-image=';
 
 /** The spec of a component's Deployment or Job, ours or upstream's, with the user's settings laid over it. */
 export function configured(spec: Untyped, component: Component, settings: Settings): Untyped {
-  const { placement, resources, replicas, extraArgs = [], podLabels, port, hostNetwork } = optionsOf(settings, component);
+  const {
+    placement,
+    resources,
+    replicas,
+    extraArgs = [],
+    podLabels,
+    port,
+    hostNetwork,
+  } = optionsOf(settings, component);
   const result = JSON.parse(JSON.stringify(spec));
   const pod = result.template.spec;
   const [container] = pod.containers;
 
   Object.assign(pod, placed(pod, placement));
   for (const each of [...list(pod.initContainers), ...pod.containers]) each.image = mirrored(each.image, settings);
-  const pullSecrets = pullSecretsOf(settings)?.filter(({ name }) => !list(pod.imagePullSecrets).some((secret) => secret.name === name));
+  const pullSecrets = pullSecretsOf(settings)?.filter(
+    ({ name }) => !list(pod.imagePullSecrets).some((secret) => secret.name === name),
+  );
   if (pullSecrets) pod.imagePullSecrets = [...list(pod.imagePullSecrets), ...pullSecrets];
 
-  const args = list(container.args).map((arg) => (arg.startsWith(SOLVER_IMAGE) ? SOLVER_IMAGE + mirrored(arg.slice(SOLVER_IMAGE.length), settings) : arg));
+  const args = list(container.args).map((arg) =>
+    arg.startsWith(SOLVER_IMAGE) ? SOLVER_IMAGE + mirrored(arg.slice(SOLVER_IMAGE.length), settings) : arg,
+  );
   container.args = [...args, ...extraArgs];
   if (resources) container.resources = resources;
   if (replicas !== undefined) result.replicas = replicas;
   if (podLabels) result.template.metadata.labels = { ...result.template.metadata.labels, ...podLabels };
   if (port !== undefined) {
-    container.args = [...container.args.filter((arg: string) => !arg.startsWith('--secure-port=')), `--secure-port=${port}`];
+    container.args = [
+      ...container.args.filter((arg: string) => !arg.startsWith('--secure-port=')),
+      `--secure-port=${port}`,
+    ];
     for (const each of list(container.ports)) if (each.name === 'https') each.containerPort = port;
   }
   if (hostNetwork) {
@@ -39,7 +54,11 @@ export function configured(spec: Untyped, component: Component, settings: Settin
 }
 
 /** Adds a budget for more than one replica. For a single one it would either block every drain or protect nothing. */
-export function emitDisruptionBudget(scope: Construct, metadata: { name: string; namespace: string }, spec: Untyped): void {
+export function emitDisruptionBudget(
+  scope: Construct,
+  metadata: { name: string; namespace: string },
+  spec: Untyped,
+): void {
   if (!(spec.replicas > 1)) return;
   emit<k8s.KubePodDisruptionBudgetProps>(scope, `${metadata.name}-budget`, {
     apiVersion: 'policy/v1',

@@ -9,34 +9,40 @@ const ISSUER_REF = open({ name: STRING, kind: STRING, group: STRING }, ['name'])
 const ISSUED = open({ issuerRef: ISSUER_REF });
 
 const ISSUER = open({
-  acme: open({
-    server: STRING,
-    email: STRING,
-    caBundle: STRING,
-    privateKeySecretRef: SECRET_KEY,
-    externalAccountBinding: open({ keyID: STRING, keySecretRef: SECRET_KEY }, ['keyID', 'keySecretRef']),
-    solvers: arrayOf(open()),
-  }, ['server', 'privateKeySecretRef']),
+  acme: open(
+    {
+      server: STRING,
+      email: STRING,
+      caBundle: STRING,
+      privateKeySecretRef: SECRET_KEY,
+      externalAccountBinding: open({ keyID: STRING, keySecretRef: SECRET_KEY }, ['keyID', 'keySecretRef']),
+      solvers: arrayOf(open()),
+    },
+    ['server', 'privateKeySecretRef'],
+  ),
   ca: open({ secretName: STRING }, ['secretName']),
   selfSigned: open(),
 });
 
-const CERTIFICATE = open({
-  secretName: STRING,
-  issuerRef: ISSUER_REF,
-  commonName: STRING,
-  dnsNames: arrayOf(STRING),
-  ipAddresses: arrayOf(STRING),
-  uris: arrayOf(STRING),
-  emailAddresses: arrayOf(STRING),
-  isCA: BOOLEAN,
-  usages: arrayOf(STRING),
-  duration: STRING,
-  renewBefore: STRING,
-  revisionHistoryLimit: INTEGER,
-  privateKey: open({ algorithm: STRING, size: INTEGER, rotationPolicy: STRING }),
-  secretTemplate: open({ labels: STRING_MAP, annotations: STRING_MAP }),
-}, ['secretName', 'issuerRef']);
+const CERTIFICATE = open(
+  {
+    secretName: STRING,
+    issuerRef: ISSUER_REF,
+    commonName: STRING,
+    dnsNames: arrayOf(STRING),
+    ipAddresses: arrayOf(STRING),
+    uris: arrayOf(STRING),
+    emailAddresses: arrayOf(STRING),
+    isCA: BOOLEAN,
+    usages: arrayOf(STRING),
+    duration: STRING,
+    renewBefore: STRING,
+    revisionHistoryLimit: INTEGER,
+    privateKey: open({ algorithm: STRING, size: INTEGER, rotationPolicy: STRING }),
+    secretTemplate: open({ labels: STRING_MAP, annotations: STRING_MAP }),
+  },
+  ['secretName', 'issuerRef'],
+);
 
 type Column = Record<string, unknown>;
 const column = (name: string, jsonPath: string): Column => ({ name, type: 'string', jsonPath });
@@ -67,10 +73,22 @@ function crd(kind: string, columns: Column[], rest: Pick<CompactCrd, 'spec'> & P
 const ACME = { group: ACME_GROUP, categories: ['cert-manager', 'cert-manager-acme'], spec: ISSUED };
 
 export const CERT_MANAGER_CRDS: readonly KubeObject[] = [
-  crd('Certificate', [condition('Ready'), column('Secret', '.spec.secretName'), wide(ISSUER_NAME), MESSAGE],
-    { shortNames: ['cert', 'certs'], spec: CERTIFICATE }),
-  crd('CertificateRequest', [condition('Approved'), condition('Denied'), condition('Ready'), ISSUER_NAME, column('Requester', '.spec.username'), MESSAGE],
-    { shortNames: ['cr', 'crs'], spec: ISSUED }),
+  crd('Certificate', [condition('Ready'), column('Secret', '.spec.secretName'), wide(ISSUER_NAME), MESSAGE], {
+    shortNames: ['cert', 'certs'],
+    spec: CERTIFICATE,
+  }),
+  crd(
+    'CertificateRequest',
+    [
+      condition('Approved'),
+      condition('Denied'),
+      condition('Ready'),
+      ISSUER_NAME,
+      column('Requester', '.spec.username'),
+      MESSAGE,
+    ],
+    { shortNames: ['cr', 'crs'], spec: ISSUED },
+  ),
   crd('Issuer', [condition('Ready'), MESSAGE], { shortNames: ['iss'], spec: ISSUER }),
   crd('ClusterIssuer', [condition('Ready'), MESSAGE], { shortNames: ['ciss'], scope: 'Cluster', spec: ISSUER }),
   crd('Order', [STATE, wide(ISSUER_NAME), REASON], ACME),

@@ -18,9 +18,20 @@ interface Read {
 }
 
 export function helmChartSource(options: CertManagerHelmChartOptions, settings: Settings): ManifestSource {
-  const { repoUrl, valuesFiles, chart = repoUrl ? 'cert-manager' : 'oci://quay.io/jetstack/charts/cert-manager' } = options;
+  const {
+    repoUrl,
+    valuesFiles,
+    chart = repoUrl ? 'cert-manager' : 'oci://quay.io/jetstack/charts/cert-manager',
+  } = options;
   const values = withDefaultValues(options.values, settings);
-  return ManifestSource.fromHelmChart({ chart, repoUrl, version: settings.version, releaseName: 'cert-manager', values, valuesFiles });
+  return ManifestSource.fromHelmChart({
+    chart,
+    repoUrl,
+    version: settings.version,
+    releaseName: 'cert-manager',
+    values,
+    valuesFiles,
+  });
 }
 
 /** Reads upstream's objects and lays the stack's props over them. Returns the controller's arguments. */
@@ -40,7 +51,8 @@ export function installFromManifests(scope: Construct, settings: Settings, sourc
   };
 
   for (const { object, body } of read) {
-    if (body.kind === 'CustomResourceDefinition' && !annotationOf(body, SYNC_OPTIONS)) object.metadata.addAnnotation(SYNC_OPTIONS, RETAINED[SYNC_OPTIONS]);
+    if (body.kind === 'CustomResourceDefinition' && !annotationOf(body, SYNC_OPTIONS))
+      object.metadata.addAnnotation(SYNC_OPTIONS, RETAINED[SYNC_OPTIONS]);
   }
   for (const component of DEPLOYMENTS) {
     const deployment = workload(component);
@@ -50,8 +62,11 @@ export function installFromManifests(scope: Construct, settings: Settings, sourc
       // An eviction fails on a pod that two budgets cover.
       if (!find('PodDisruptionBudget', component)) emitDisruptionBudget(scope, { name, namespace }, spec);
     } else if (component !== 'cainjector' || settings.cainjector) {
-      check.refuse('not-cert-manager', `the source has no Deployment labelled app.kubernetes.io/component=${component}`,
-        'use cert-manager.yaml of an upstream release, or a rendering of upstream\'s chart');
+      check.refuse(
+        'not-cert-manager',
+        `the source has no Deployment labelled app.kubernetes.io/component=${component}`,
+        "use cert-manager.yaml of an upstream release, or a rendering of upstream's chart",
+      );
     }
   }
 
@@ -70,13 +85,20 @@ export function installFromManifests(scope: Construct, settings: Settings, sourc
 function checkAgreement(check: PropChecker, controller: KubeObject, settings: Settings): void {
   const { namespace } = controller.metadata;
   if (namespace !== settings.namespace) {
-    check.refuse('conflicting-props', `the source installs cert-manager in ${namespace}, and the stack's namespace is ${settings.namespace}`,
-      `set namespace to ${namespace}, or use CertManagerInstall.fromHelmChart(), which installs anywhere`);
+    check.refuse(
+      'conflicting-props',
+      `the source installs cert-manager in ${namespace}, and the stack's namespace is ${settings.namespace}`,
+      `set namespace to ${namespace}, or use CertManagerInstall.fromHelmChart(), which installs anywhere`,
+    );
   }
   // Helm ignores the version that it is asked for when the chart is on disk.
   const version = labelsOf(controller)['app.kubernetes.io/version'];
   if (settings.pinned && version !== undefined && version !== settings.version) {
-    check.refuse('conflicting-props', `the source holds cert-manager ${version}, and version is ${settings.version}`, 'remove version, or use that release');
+    check.refuse(
+      'conflicting-props',
+      `the source holds cert-manager ${version}, and version is ${settings.version}`,
+      'remove version, or use that release',
+    );
   }
 }
 
@@ -90,7 +112,11 @@ function annotateAccount(check: PropChecker, account: Read | undefined, settings
   const annotations = Object.entries(optionsOf(settings, 'controller').serviceAccountAnnotations ?? {});
   for (const [key, value] of annotations) account?.object.metadata.addAnnotation(key, value);
   if (!account && annotations.length > 0) {
-    check.refuse('unsupported-prop', 'controller.serviceAccountAnnotations is set, but the source has no ServiceAccount for the controller', 'annotate it where it is made');
+    check.refuse(
+      'unsupported-prop',
+      'controller.serviceAccountAnnotations is set, but the source has no ServiceAccount for the controller',
+      'annotate it where it is made',
+    );
   }
 }
 

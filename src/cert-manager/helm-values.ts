@@ -14,10 +14,11 @@ export function withDefaultValues(values: Values | undefined, { namespace }: Set
 /** The stack's props as values of upstream's chart, over the user's. Its top level reaches the controller alone, so each component gets its own. */
 export function withPropValues(values: Values, settings: Settings): Values {
   const image = (component: Component | 'acmesolver'): Values | undefined =>
-    (settings.imageRegistry ? { repository: mirrored(upstreamRepository(component), settings) } : undefined);
+    settings.imageRegistry ? { repository: mirrored(upstreamRepository(component), settings) } : undefined;
 
   const of = (component: Component): Values => {
-    const { placement, resources, replicas, extraArgs, podLabels, serviceAccountAnnotations, port, hostNetwork } = optionsOf(settings, component);
+    const { placement, resources, replicas, extraArgs, podLabels, serviceAccountAnnotations, port, hostNetwork } =
+      optionsOf(settings, component);
     const { nodeSelector, tolerations, affinity } = onLinux(placement);
     const own = record(component === 'controller' ? values : values[component]);
     return {
@@ -27,7 +28,10 @@ export function withPropValues(values: Values, settings: Settings): Values {
       image: image(component),
       resources,
       replicaCount: replicas,
-      podDisruptionBudget: replicas !== undefined && replicas > 1 && !own.podDisruptionBudget ? { enabled: true, maxUnavailable: 1 } : undefined,
+      podDisruptionBudget:
+        replicas !== undefined && replicas > 1 && !own.podDisruptionBudget
+          ? { enabled: true, maxUnavailable: 1 }
+          : undefined,
       extraArgs: extraArgs && [...list(own.extraArgs), ...extraArgs],
       podLabels,
       serviceAccount: serviceAccountAnnotations && { annotations: serviceAccountAnnotations },
@@ -55,7 +59,8 @@ export function withPropValues(values: Values, settings: Settings): Values {
 function merged(under: Values, over: Values): Values {
   const fields = new Map(Object.entries(under));
   for (const [key, value] of Object.entries(over)) {
-    if (value !== undefined) fields.set(key, isRecord(value) && isRecord(fields.get(key)) ? merged(fields.get(key), value) : value);
+    if (value !== undefined)
+      fields.set(key, isRecord(value) && isRecord(fields.get(key)) ? merged(fields.get(key), value) : value);
   }
   return Object.fromEntries([...fields].filter(([, value]) => value !== undefined));
 }

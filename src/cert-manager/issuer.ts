@@ -84,8 +84,11 @@ export class Issuer extends Construct implements IIssuer {
     check.name('namespace', props.namespace, DNS_LABEL);
     check.name('group', props.group);
     if (this.group === GROUP && this.kind !== ownKind) {
-      check.refuse('invalid-issuer', `kind is ${JSON.stringify(this.kind)}, and an issuer of ${GROUP} ${props.namespace ? 'with a' : 'with no'} namespace is ${ownKind}`,
-        'set group for an external issuer; otherwise leave kind out, and set namespace for an Issuer');
+      check.refuse(
+        'invalid-issuer',
+        `kind is ${JSON.stringify(this.kind)}, and an issuer of ${GROUP} ${props.namespace ? 'with a' : 'with no'} namespace is ${ownKind}`,
+        'set group for an external issuer; otherwise leave kind out, and set namespace for an Issuer',
+      );
     }
   }
 
@@ -109,8 +112,11 @@ export class Issuer extends Construct implements IIssuer {
   public _admit(certificate: Construct, { namespace }: CertificateProps): void {
     dependOnChartOf(certificate, this.node.defaultChild);
     if (this.namespace === undefined || namespace === undefined || namespace === this.namespace) return;
-    new PropChecker(certificate).refuse('issuer-namespace', `the ${this.kind} ${this.name} serves only ${this.namespace}, and the certificate is in ${namespace}`,
-      'put both in one namespace, or leave out the issuer\'s namespace to make it cluster-wide');
+    new PropChecker(certificate).refuse(
+      'issuer-namespace',
+      `the ${this.kind} ${this.name} serves only ${this.namespace}, and the certificate is in ${namespace}`,
+      "put both in one namespace, or leave out the issuer's namespace to make it cluster-wide",
+    );
   }
 
   /** @internal */
@@ -118,7 +124,11 @@ export class Issuer extends Construct implements IIssuer {
     new PropChecker(this).required('certManager', certManager);
     dependOnChartOf(this, certManager);
     const props = { metadata: { name: this.name, namespace: this.namespace }, spec };
-    return new ExactObject(this, 'Resource', this.kind === 'Issuer' ? generated.Issuer.manifest(props) : generated.ClusterIssuer.manifest(props));
+    return new ExactObject(
+      this,
+      'Resource',
+      this.kind === 'Issuer' ? generated.Issuer.manifest(props) : generated.ClusterIssuer.manifest(props),
+    );
   }
 }
 

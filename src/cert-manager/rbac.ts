@@ -21,7 +21,11 @@ export function rule(group: string, resources: string[], verbs: string[], resour
 const subresource = (name: string, resources: string[]): string[] => resources.map((resource) => `${resource}/${name}`);
 
 function controllerRules(): Rule[] {
-  const [issuers, certificates, acme] = [['issuers', 'clusterissuers'], ['certificates', 'certificaterequests'], ['orders', 'challenges']];
+  const [issuers, certificates, acme] = [
+    ['issuers', 'clusterissuers'],
+    ['certificates', 'certificaterequests'],
+    ['orders', 'challenges'],
+  ];
   const gateways = ['gateways', 'httproutes', 'listenersets'];
   return [
     rule(GROUP, issuers, [...READ, ...CHANGE]),
@@ -55,7 +59,11 @@ function cainjectorRules(): Rule[] {
     rule(GROUP, ['certificates'], READ),
     rule('', ['secrets'], READ),
     rule('', ['events'], ['get', 'create', ...CHANGE]),
-    rule('admissionregistration.k8s.io', ['validatingwebhookconfigurations', 'mutatingwebhookconfigurations'], [...READ, ...CHANGE]),
+    rule(
+      'admissionregistration.k8s.io',
+      ['validatingwebhookconfigurations', 'mutatingwebhookconfigurations'],
+      [...READ, ...CHANGE],
+    ),
     rule('apiregistration.k8s.io', ['apiservices'], [...READ, ...CHANGE]),
     rule('apiextensions.k8s.io', ['customresourcedefinitions'], [...READ, ...CHANGE]),
   ];
@@ -73,7 +81,13 @@ export interface Account {
 }
 
 /** Adds a role and binds it to the account. */
-export function grant(scope: Construct, account: Account, kind: 'Role' | 'ClusterRole', name: string, rules: Rule[]): void {
+export function grant(
+  scope: Construct,
+  account: Account,
+  kind: 'Role' | 'ClusterRole',
+  name: string,
+  rules: Rule[],
+): void {
   const metadata = { name, namespace: kind === 'Role' ? account.namespace : undefined, labels: account.labels };
   emit<k8s.KubeRoleProps>(scope, `${name}-role`, { apiVersion: `${RBAC}/v1`, kind, metadata, rules });
   emit<k8s.KubeRoleBindingProps>(scope, `${name}-binding`, {
@@ -87,35 +101,71 @@ export function grant(scope: Construct, account: Account, kind: 'Role' | 'Cluste
 
 /** What the three Deployments may do. */
 export function emitPermissions(scope: Construct, { namespace, version }: Settings): void {
-  const account = (component: Component): Account => ({ name: nameOf(component), namespace, labels: labelsOf(component) });
+  const account = (component: Component): Account => ({
+    name: nameOf(component),
+    namespace,
+    labels: labelsOf(component),
+  });
   const [controller, cainjector, webhook] = [account('controller'), account('cainjector'), account('webhook')];
   const leases = (...names: string[]): Rule[] => owning('coordination.k8s.io', 'leases', names, ['get', ...CHANGE]);
 
   grant(scope, controller, 'ClusterRole', 'cert-manager-controller', controllerRules());
   grant(scope, controller, 'Role', 'cert-manager:leaderelection', leases('cert-manager-controller'));
   // Until 1.21 upstream lets an issuer's serviceAccountRef name the controller's own account.
-  if (minorOf(version) < 21) grant(scope, controller, 'Role', 'cert-manager-tokenrequest', [rule('', ['serviceaccounts/token'], ['create'], [controller.name])]);
+  if (minorOf(version) < 21)
+    grant(scope, controller, 'Role', 'cert-manager-tokenrequest', [
+      rule('', ['serviceaccounts/token'], ['create'], [controller.name]),
+    ]);
   grant(scope, cainjector, 'ClusterRole', 'cert-manager-cainjector', cainjectorRules());
-  grant(scope, cainjector, 'Role', 'cert-manager-cainjector:leaderelection',
-    leases('cert-manager-cainjector-leader-election', 'cert-manager-cainjector-leader-election-core'));
-  grant(scope, webhook, 'ClusterRole', 'cert-manager-webhook:subjectaccessreviews', [rule('authorization.k8s.io', ['subjectaccessreviews'], ['create'])]);
-  grant(scope, webhook, 'Role', 'cert-manager-webhook:dynamic-serving', owning('', 'secrets', [WEBHOOK_CA_SECRET], [...READ, 'update']));
+  grant(
+    scope,
+    cainjector,
+    'Role',
+    'cert-manager-cainjector:leaderelection',
+    leases('cert-manager-cainjector-leader-election', 'cert-manager-cainjector-leader-election-core'),
+  );
+  grant(scope, webhook, 'ClusterRole', 'cert-manager-webhook:subjectaccessreviews', [
+    rule('authorization.k8s.io', ['subjectaccessreviews'], ['create']),
+  ]);
+  grant(
+    scope,
+    webhook,
+    'Role',
+    'cert-manager-webhook:dynamic-serving',
+    owning('', 'secrets', [WEBHOOK_CA_SECRET], [...READ, 'update']),
+  );
 }
 
 /** Extends Kubernetes' user-facing roles to cert-manager's kinds. */
 export function emitUserRoles(scope: Construct): void {
   const aggregate = (name: string, into: string[], rules: Rule[]): void => {
-    const labels = { ...labelsOf('controller'), ...Object.fromEntries(into.map((role) => [`${RBAC}/aggregate-to-${role}`, 'true'])) };
-    emit<k8s.KubeClusterRoleProps>(scope, `${name}-role`, { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name, labels }, rules });
+    const labels = {
+      ...labelsOf('controller'),
+      ...Object.fromEntries(into.map((role) => [`${RBAC}/aggregate-to-${role}`, 'true'])),
+    };
+    emit<k8s.KubeClusterRoleProps>(scope, `${name}-role`, {
+      apiVersion: `${RBAC}/v1`,
+      kind: 'ClusterRole',
+      metadata: { name, labels },
+      rules,
+    });
   };
   const namespaced = ['certificates', 'certificaterequests', 'issuers'];
   const remove = ['delete', 'deletecollection'];
   aggregate('cert-manager-cluster-view', ['cluster-reader'], [rule(GROUP, ['clusterissuers'], READ)]);
-  aggregate('cert-manager-view', ['view', 'edit', 'admin', 'cluster-reader'], [rule(GROUP, namespaced, READ), rule(ACME_GROUP, ['orders', 'challenges'], READ)]);
-  aggregate('cert-manager-edit', ['edit', 'admin'], [
-    rule(GROUP, namespaced, ['create', ...CHANGE, ...remove]),
-    rule(GROUP, ['certificates/status'], ['update']),
-    rule(ACME_GROUP, ['challenges'], [...CHANGE, ...remove]),
-    rule(ACME_GROUP, ['orders'], remove),
-  ]);
+  aggregate(
+    'cert-manager-view',
+    ['view', 'edit', 'admin', 'cluster-reader'],
+    [rule(GROUP, namespaced, READ), rule(ACME_GROUP, ['orders', 'challenges'], READ)],
+  );
+  aggregate(
+    'cert-manager-edit',
+    ['edit', 'admin'],
+    [
+      rule(GROUP, namespaced, ['create', ...CHANGE, ...remove]),
+      rule(GROUP, ['certificates/status'], ['update']),
+      rule(ACME_GROUP, ['challenges'], [...CHANGE, ...remove]),
+      rule(ACME_GROUP, ['orders'], remove),
+    ],
+  );
 }

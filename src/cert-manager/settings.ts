@@ -33,7 +33,12 @@ export function minorOf(version: string): number {
 
 /** A component's options, with the stack's placement under its own. */
 export function optionsOf(settings: CertManagerStackProps, component: Component | 'acmesolver'): ComponentOptions {
-  const own = (component === 'startupapicheck' ? settings.apiCheck : component === 'acmesolver' ? settings.solver : settings[component]) ?? {};
+  const own =
+    (component === 'startupapicheck'
+      ? settings.apiCheck
+      : component === 'acmesolver'
+        ? settings.solver
+        : settings[component]) ?? {};
   const overrides = Object.entries(own.placement ?? {}).filter(([, value]) => value !== undefined);
   return { ...own, placement: { ...settings.placement, ...Object.fromEntries(overrides) } };
 }
@@ -65,14 +70,21 @@ export function solverPodSpec(settings: Settings): Record<string, Untyped> | und
 export function namespaceAnnotations({ annotateNamespace, placement }: Settings): Record<string, string> {
   if (!annotateNamespace) return {};
   const { nodeSelector = {}, tolerations } = placed({}, placement);
-  const selector = sortedEntries(nodeSelector).map(([key, value]) => `${key}=${value}`).join(',');
+  const selector = sortedEntries(nodeSelector)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(',');
   return {
-    ...(selector ? { 'scheduler.alpha.kubernetes.io/node-selector': selector, 'openshift.io/node-selector': selector } : {}),
+    ...(selector
+      ? { 'scheduler.alpha.kubernetes.io/node-selector': selector, 'openshift.io/node-selector': selector }
+      : {}),
     ...(tolerations ? { 'scheduler.alpha.kubernetes.io/defaultTolerations': JSON.stringify(tolerations) } : {}),
   };
 }
 
 /** The value of the last `--name=value` among a container's arguments. */
 export function flagOf(args: readonly unknown[], name: string): string | undefined {
-  return args.map(String).findLast((arg) => arg.startsWith(`--${name}=`))?.slice(name.length + 3);
+  return args
+    .map(String)
+    .findLast((arg) => arg.startsWith(`--${name}=`))
+    ?.slice(name.length + 3);
 }

@@ -5,10 +5,19 @@ import type { AcmeIssuerProps } from './acme-issuer';
 import { AcmeSolver } from './acme-solver';
 import type { CaIssuerProps } from './ca-issuer';
 import type { CertificateProps } from './certificate';
-import { CertManagerArgoCdOptions, CertManagerBuiltInOptions, CertManagerHelmChartOptions, CertManagerInstall } from './install';
+import {
+  CertManagerArgoCdOptions,
+  CertManagerBuiltInOptions,
+  CertManagerHelmChartOptions,
+  CertManagerInstall,
+} from './install';
 import type { ExistingIssuerProps, IssuerProps } from './issuer';
 import type {
-  CertManagerControllerOptions, CertManagerDeploymentOptions, CertManagerPodOptions, CertManagerStackProps, CertManagerWebhookOptions,
+  CertManagerControllerOptions,
+  CertManagerDeploymentOptions,
+  CertManagerPodOptions,
+  CertManagerStackProps,
+  CertManagerWebhookOptions,
 } from './props';
 import type { WebhookCertificateProps } from './webhook-certificate';
 
@@ -23,7 +32,11 @@ export const STACK: Shape<CertManagerStackProps> = {
   imagePullSecrets: LIST,
   placement: PLACEMENT,
   annotateNamespace: true,
-  controller: struct<CertManagerControllerOptions>({ ...DEPLOYMENT, serviceAccountAnnotations: OBJECT, podLabels: OBJECT }),
+  controller: struct<CertManagerControllerOptions>({
+    ...DEPLOYMENT,
+    serviceAccountAnnotations: OBJECT,
+    podLabels: OBJECT,
+  }),
   webhook: struct<CertManagerWebhookOptions>({ ...DEPLOYMENT, port: true, hostNetwork: true }),
   cainjector: struct(DEPLOYMENT),
   apiCheck: struct(POD),
@@ -31,8 +44,21 @@ export const STACK: Shape<CertManagerStackProps> = {
 };
 
 export const BUILT_IN: Shape<CertManagerBuiltInOptions> = { installCrds: true };
-export const HELM_CHART: Shape<CertManagerHelmChartOptions> = { chart: true, repoUrl: true, values: OBJECT, valuesFiles: LIST };
-export const THROUGH_ARGO_CD: Shape<CertManagerArgoCdOptions> = { ...MEMBER, ...IN_PROJECT, ...SYNC, name: true, repoUrl: true, values: OBJECT, valuesFrom: true };
+export const HELM_CHART: Shape<CertManagerHelmChartOptions> = {
+  chart: true,
+  repoUrl: true,
+  values: OBJECT,
+  valuesFiles: LIST,
+};
+export const THROUGH_ARGO_CD: Shape<CertManagerArgoCdOptions> = {
+  ...MEMBER,
+  ...IN_PROJECT,
+  ...SYNC,
+  name: true,
+  repoUrl: true,
+  values: OBJECT,
+  valuesFrom: true,
+};
 
 export const EXISTING_ISSUER: Shape<ExistingIssuerProps> = { name: true, namespace: true, kind: true, group: true };
 export const ISSUER: Shape<IssuerProps> = { certManager: CONSTRUCT, name: true, namespace: true };
@@ -67,4 +93,10 @@ export const CERTIFICATE: Shape<CertificateProps> = {
   secretLabels: OBJECT,
   secretAnnotations: OBJECT,
 };
-export const WEBHOOK_CERTIFICATE: Shape<WebhookCertificateProps> = { certManager: CONSTRUCT, serviceName: true, namespace: true, secretName: true, issuer: true };
+export const WEBHOOK_CERTIFICATE: Shape<WebhookCertificateProps> = {
+  certManager: CONSTRUCT,
+  serviceName: true,
+  namespace: true,
+  secretName: true,
+  issuer: true,
+};

@@ -17,13 +17,29 @@ import { BUILT_IN, HELM_CHART, STACK, THROUGH_ARGO_CD } from './shapes';
 import { installThroughArgoCd } from './through-argo-cd';
 
 /** The props that an install cannot honour, and what to do instead. */
-const UNSUPPORTED: Partial<Record<InstallChoice['type'], { props: (keyof CertManagerStackProps)[]; why: string; fix: string }>> = {
+const UNSUPPORTED: Partial<
+  Record<InstallChoice['type'], { props: (keyof CertManagerStackProps)[]; why: string; fix: string }>
+> = {
   existing: {
-    props: ['version', 'imageRegistry', 'imagePullSecrets', 'placement', 'annotateNamespace', 'controller', 'webhook', 'cainjector', 'apiCheck'],
+    props: [
+      'version',
+      'imageRegistry',
+      'imagePullSecrets',
+      'placement',
+      'annotateNamespace',
+      'controller',
+      'webhook',
+      'cainjector',
+      'apiCheck',
+    ],
     why: 'installs nothing',
     fix: 'set it where cert-manager is installed; solver.placement still places HTTP-01 solver pods',
   },
-  fromManifests: { props: ['version'], why: 'installs the release that its source holds', fix: 'choose the release with the source' },
+  fromManifests: {
+    props: ['version'],
+    why: 'installs the release that its source holds',
+    fix: 'choose the release with the source',
+  },
 };
 
 /** cert-manager, and the issuers that wait until it answers. */
@@ -47,7 +63,9 @@ export class CertManagerStack extends Construct {
 
     if (choice.type !== 'existing') emitNamespace(this, this.namespace, namespaceAnnotations(this._settings));
     const controllerArgs = this.install(check, choice);
-    this.clusterResourceNamespace = flagOf(controllerArgs, 'cluster-resource-namespace')?.replace('$(POD_NAMESPACE)', this.namespace) ?? this.namespace;
+    this.clusterResourceNamespace =
+      flagOf(controllerArgs, 'cluster-resource-namespace')?.replace('$(POD_NAMESPACE)', this.namespace) ??
+      this.namespace;
   }
 
   /** Adds an issuer that orders from Let's Encrypt or another ACME server. */
@@ -72,11 +90,19 @@ export class CertManagerStack extends Construct {
    * @param name such as `cert-manager-webhook`
    */
   public find(kind: string, name: string): ApiObject {
-    const ofKind = this.node.findAll().filter(ApiObject.isApiObject).filter((object) => object.kind === kind);
+    const ofKind = this.node
+      .findAll()
+      .filter(ApiObject.isApiObject)
+      .filter((object) => object.kind === kind);
     const found = ofKind.find((object) => object.name === name);
     if (found) return found;
-    const fix = ofKind.length > 0 ? `use one of ${ofKind.map((object) => object.name).join(', ')}` : 'check the kind, and that this install has such objects';
-    throw new Error(`[${this.node.path}] ${formatProblem({ id: 'no-such-object', cause: `there is no ${kind}/${name}`, fix })}`);
+    const fix =
+      ofKind.length > 0
+        ? `use one of ${ofKind.map((object) => object.name).join(', ')}`
+        : 'check the kind, and that this install has such objects';
+    throw new Error(
+      `[${this.node.path}] ${formatProblem({ id: 'no-such-object', cause: `there is no ${kind}/${name}`, fix })}`,
+    );
   }
 
   /** Returns the controller's arguments, as far as they are known. */
@@ -91,7 +117,11 @@ export class CertManagerStack extends Construct {
       case 'fromManifests':
         return installFromManifests(scope, settings, choice.source);
       case 'fromHelmChart':
-        return installFromManifests(scope, settings, helmChartSource(shaped(check, 'install', choice.options, HELM_CHART), settings));
+        return installFromManifests(
+          scope,
+          settings,
+          helmChartSource(shaped(check, 'install', choice.options, HELM_CHART), settings),
+        );
       case 'throughArgoCd':
         return installThroughArgoCd(scope, settings, shaped(check, 'install', choice.options, THROUGH_ARGO_CD));
     }
@@ -101,7 +131,11 @@ export class CertManagerStack extends Construct {
     const unsupported = UNSUPPORTED[type];
     if (!unsupported) return;
     for (const prop of unsupported.props.filter((name) => props[name] !== undefined && props[name] !== false)) {
-      new PropChecker(this).refuse('unsupported-prop', `${prop} is set, but CertManagerInstall.${type}() ${unsupported.why}`, `remove ${prop}, and ${unsupported.fix}`);
+      new PropChecker(this).refuse(
+        'unsupported-prop',
+        `${prop} is set, but CertManagerInstall.${type}() ${unsupported.why}`,
+        `remove ${prop}, and ${unsupported.fix}`,
+      );
     }
   }
 

@@ -11,7 +11,12 @@ import { Issuer } from './issuer';
 import { WEBHOOK_CERTIFICATE } from './shapes';
 import { CertManagerStack } from './stack';
 
-const INJECTABLE = ['ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration', 'CustomResourceDefinition', 'APIService'];
+const INJECTABLE = [
+  'ValidatingWebhookConfiguration',
+  'MutatingWebhookConfiguration',
+  'CustomResourceDefinition',
+  'APIService',
+];
 
 /** A certificate for a Service that the API server calls. */
 export interface WebhookCertificateProps {
@@ -55,9 +60,18 @@ export class WebhookCertificate extends Construct {
 
     check.required('serviceName', serviceName);
     check.name('serviceName', serviceName, SERVICE_NAME);
-    if (given === undefined) check.refuse('missing-prop', 'the Service\'s namespace is part of the certificate, and is not known', 'set namespace here or on the chart');
+    if (given === undefined)
+      check.refuse(
+        'missing-prop',
+        "the Service's namespace is part of the certificate, and is not known",
+        'set namespace here or on the chart',
+      );
     if (props.issuer instanceof AcmeIssuer) {
-      check.refuse('invalid-issuer', `the ACME issuer ${props.issuer.name} cannot sign a name inside the cluster`, 'leave issuer out, or use a CA issuer');
+      check.refuse(
+        'invalid-issuer',
+        `the ACME issuer ${props.issuer.name} cannot sign a name inside the cluster`,
+        'leave issuer out, or use a CA issuer',
+      );
     }
     dependOnChartOf(this, certManager);
 
@@ -74,7 +88,11 @@ export class WebhookCertificate extends Construct {
   /** Has cainjector keep the CA in the `caBundle` of a webhook configuration, a CRD or an APIService. Leave that field out of it. */
   public injectInto(target: ApiObject): void {
     if (!INJECTABLE.includes(target?.kind)) {
-      new PropChecker(this).refuse('invalid-injection-target', `cainjector cannot inject into a ${target?.kind}`, `pass one of ${INJECTABLE.join(', ')}`);
+      new PropChecker(this).refuse(
+        'invalid-injection-target',
+        `cainjector cannot inject into a ${target?.kind}`,
+        `pass one of ${INJECTABLE.join(', ')}`,
+      );
       return;
     }
     target.metadata.addAnnotation('cert-manager.io/inject-ca-from', this.reference);

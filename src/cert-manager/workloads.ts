@@ -1,6 +1,14 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Plain } from '../common/emit';
-import { Component, DEFAULT_WEBHOOK_PORT, HEALTH_PORT, METRICS_PORT, onLinux, Settings, upstreamRepository } from './settings';
+import {
+  Component,
+  DEFAULT_WEBHOOK_PORT,
+  HEALTH_PORT,
+  METRICS_PORT,
+  onLinux,
+  Settings,
+  upstreamRepository,
+} from './settings';
 
 type Container = Plain<k8s.Container>;
 type Deployed = Exclude<Component, 'startupapicheck'>;
@@ -26,19 +34,29 @@ export function labelsOf(component: Component): Record<string, string> {
 }
 
 /** A pod that passes the restricted Pod Security level. It names no user, since OpenShift assigns one. */
-export function podSpecOf(component: Component, serviceAccountName: string, container: Omit<Container, 'name'>): Plain<k8s.PodSpec> {
+export function podSpecOf(
+  component: Component,
+  serviceAccountName: string,
+  container: Omit<Container, 'name'>,
+): Plain<k8s.PodSpec> {
   return {
     serviceAccountName,
     enableServiceLinks: false,
     nodeSelector: onLinux({}).nodeSelector,
     securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
-    containers: [{
-      name: `cert-manager-${component}`,
-      ...container,
-      imagePullPolicy: 'IfNotPresent',
-      env: [{ name: 'POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
-      securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] }, readOnlyRootFilesystem: true },
-    }],
+    containers: [
+      {
+        name: `cert-manager-${component}`,
+        ...container,
+        imagePullPolicy: 'IfNotPresent',
+        env: [{ name: 'POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }],
+        securityContext: {
+          allowPrivilegeEscalation: false,
+          capabilities: { drop: ['ALL'] },
+          readOnlyRootFilesystem: true,
+        },
+      },
+    ],
   };
 }
 
@@ -51,7 +69,11 @@ export function deploymentSpecOf(component: Deployed, settings: Settings): Plain
     template: {
       metadata: {
         labels: { ...labelsOf(component), 'app.kubernetes.io/version': settings.version },
-        annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/path': '/metrics', 'prometheus.io/port': String(METRICS_PORT) },
+        annotations: {
+          'prometheus.io/scrape': 'true',
+          'prometheus.io/path': '/metrics',
+          'prometheus.io/port': String(METRICS_PORT),
+        },
       },
       spec: podSpecOf(component, nameOf(component), { image, ...containerOf(component, settings) }),
     },
@@ -59,7 +81,11 @@ export function deploymentSpecOf(component: Deployed, settings: Settings): Plain
 }
 
 function containerOf(component: Deployed, { namespace, version }: Settings): Omit<Container, 'name'> {
-  const port = (name: string, containerPort: number): Plain<k8s.ContainerPort> => ({ name, containerPort, protocol: 'TCP' });
+  const port = (name: string, containerPort: number): Plain<k8s.ContainerPort> => ({
+    name,
+    containerPort,
+    protocol: 'TCP',
+  });
   const metrics = port('http-metrics', METRICS_PORT);
   // Upstream elects in kube-system, where GKE Autopilot allows no leases and most Argo CD projects allow nothing.
   const election = `--leader-election-namespace=${namespace}`;
@@ -74,7 +100,13 @@ function containerOf(component: Deployed, { namespace, version }: Settings): Omi
           '--max-concurrent-challenges=60',
         ],
         ports: [metrics, port('http-healthz', 9403)],
-        livenessProbe: { httpGet: { path: '/livez', port: 'http-healthz' }, initialDelaySeconds: 10, periodSeconds: 10, timeoutSeconds: 15, failureThreshold: 8 },
+        livenessProbe: {
+          httpGet: { path: '/livez', port: 'http-healthz' },
+          initialDelaySeconds: 10,
+          periodSeconds: 10,
+          timeoutSeconds: 15,
+          failureThreshold: 8,
+        },
       };
     case 'cainjector':
       return { args: ['--v=2', election], ports: [metrics] };
@@ -85,11 +117,17 @@ function containerOf(component: Deployed, { namespace, version }: Settings): Omi
           `--secure-port=${DEFAULT_WEBHOOK_PORT}`,
           '--dynamic-serving-ca-secret-namespace=$(POD_NAMESPACE)',
           `--dynamic-serving-ca-secret-name=${WEBHOOK_CA_SECRET}`,
-          ...['', '.$(POD_NAMESPACE)', '.$(POD_NAMESPACE).svc'].map((suffix) => `--dynamic-serving-dns-names=${nameOf('webhook')}${suffix}`),
+          ...['', '.$(POD_NAMESPACE)', '.$(POD_NAMESPACE).svc'].map(
+            (suffix) => `--dynamic-serving-dns-names=${nameOf('webhook')}${suffix}`,
+          ),
         ],
         ports: [port('https', DEFAULT_WEBHOOK_PORT), port('healthcheck', HEALTH_PORT), metrics],
         livenessProbe: { httpGet: { path: '/livez', port: 'healthcheck' }, initialDelaySeconds: 60, periodSeconds: 10 },
-        readinessProbe: { httpGet: { path: '/healthz', port: 'healthcheck' }, initialDelaySeconds: 5, periodSeconds: 5 },
+        readinessProbe: {
+          httpGet: { path: '/healthz', port: 'healthcheck' },
+          initialDelaySeconds: 5,
+          periodSeconds: 5,
+        },
       };
   }
 }

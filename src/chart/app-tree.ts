@@ -43,8 +43,10 @@ export function currentTree(root: IConstruct): AppTree {
     const declared = declarationsOn(construct);
     if (ApiObject.isApiObject(construct)) contents?.objects.push(construct as ApiObject);
     if (declared) contents?.declaring.push(construct);
-    for (const target of construct.node.dependencies) dependencies.push({ source: construct, target, strength: 'ready' });
-    if (declared) for (const dependency of declared.dependencies) dependencies.push({ source: construct, ...dependency });
+    for (const target of construct.node.dependencies)
+      dependencies.push({ source: construct, target, strength: 'ready' });
+    if (declared)
+      for (const dependency of declared.dependencies) dependencies.push({ source: construct, ...dependency });
     for (const child of construct.node.children) visit(child, contents);
   };
   visit(root, undefined);

@@ -20,11 +20,16 @@ function directDependencies({ charts, outerDependencies }: AppTree): Map<Chart, 
   const direct = new Map([...charts.keys()].map((chart) => [chart, new Set<Chart>()]));
   const chartsOf = (construct: IConstruct): Chart[] => {
     const home = chartOf(construct);
-    return (home ? [home] : construct.node.findAll().filter(Chart.isChart) as Chart[]).filter((chart) => charts.has(chart));
+    return (home ? [home] : (construct.node.findAll().filter(Chart.isChart) as Chart[])).filter((chart) =>
+      charts.has(chart),
+    );
   };
-  for (const { source, target } of [...charts.values()].flatMap(({ dependencies }) => dependencies).concat(outerDependencies)) {
+  for (const { source, target } of [...charts.values()]
+    .flatMap(({ dependencies }) => dependencies)
+    .concat(outerDependencies)) {
     const sources = chartsOf(source);
-    for (const other of chartsOf(target).filter((chart) => !sources.includes(chart))) sources.forEach((chart) => direct.get(chart)!.add(other));
+    for (const other of chartsOf(target).filter((chart) => !sources.includes(chart)))
+      sources.forEach((chart) => direct.get(chart)!.add(other));
   }
   for (const chart of charts.keys()) direct.get(chart.node.scope as Chart)?.add(chart);
   return direct;
@@ -44,7 +49,13 @@ export function orderCharts(tree: AppTree): ChartOrder {
       const fix = members.some(({ node }) => members.includes(node.scope as Chart))
         ? 'cdk8s puts a nested chart before its parent, so make the two siblings'
         : 'move what both need into a chart of its own, or remove one of the dependencies';
-      findings.push({ id: 'cycle', severity: 'error', origin: { path: chart.node.path }, cause: `charts wait for each other: ${loop}`, fix });
+      findings.push({
+        id: 'cycle',
+        severity: 'error',
+        origin: { path: chart.node.path },
+        cause: `charts wait for each other: ${loop}`,
+        fix,
+      });
       return false;
     });
     for (const other of dependencies) visit(other, [...trail, chart]);
@@ -52,7 +63,8 @@ export function orderCharts(tree: AppTree): ChartOrder {
     nodes.push({ chart, dependencies });
   };
   const needed = new Set([...direct.values()].flatMap((others) => [...others]));
-  for (const chart of [...[...direct.keys()].filter((candidate) => !needed.has(candidate)), ...needed]) visit(chart, []);
+  for (const chart of [...[...direct.keys()].filter((candidate) => !needed.has(candidate)), ...needed])
+    visit(chart, []);
   return { nodes, findings };
 }
 

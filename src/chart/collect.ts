@@ -41,16 +41,37 @@ export function objectOf({ origin }: Document): ApiObject | undefined {
 
 function identityOf(body: KubeObject): string {
   const group = groupOf(body.apiVersion);
-  return keyOf(group, body.kind, isKnownClusterScoped(group, body.kind) ? '' : body.metadata?.namespace ?? '', nameOf(body));
+  return keyOf(
+    group,
+    body.kind,
+    isKnownClusterScoped(group, body.kind) ? '' : (body.metadata?.namespace ?? ''),
+    nameOf(body),
+  );
 }
 
 /** A Namespace of the user's still has to protect the claim that ours would have held. */
 function withDefaultsFrom(fallback: KubeObject, body: KubeObject): KubeObject {
   const { labels, annotations } = record(fallback.metadata);
   const given = listAnnotation(body, SYNC_OPTIONS);
-  const options = [...given, ...listAnnotation(fallback, SYNC_OPTIONS).filter((option) => !given.some((item) => item.split('=')[0] === option.split('=')[0]))];
-  const merged = { ...annotations, ...body.metadata?.annotations, ...(options.length > 0 ? { [SYNC_OPTIONS]: options.join(',') } : {}) };
-  return { ...body, metadata: { ...body.metadata, ...(labels ? { labels: { ...labels, ...body.metadata?.labels } } : {}), annotations: merged } };
+  const options = [
+    ...given,
+    ...listAnnotation(fallback, SYNC_OPTIONS).filter(
+      (option) => !given.some((item) => item.split('=')[0] === option.split('=')[0]),
+    ),
+  ];
+  const merged = {
+    ...annotations,
+    ...body.metadata?.annotations,
+    ...(options.length > 0 ? { [SYNC_OPTIONS]: options.join(',') } : {}),
+  };
+  return {
+    ...body,
+    metadata: {
+      ...body.metadata,
+      ...(labels ? { labels: { ...labels, ...body.metadata?.labels } } : {}),
+      annotations: merged,
+    },
+  };
 }
 
 function withoutSuperseded(documents: Collected[], external: readonly Document[]): Collected[] {
@@ -59,7 +80,11 @@ function withoutSuperseded(documents: Collected[], external: readonly Document[]
   const kinds = new Set([...fallbacks].map(({ body }) => body.kind));
   const isRival = ({ body }: Document): boolean => kinds.has(body.kind);
   const elsewhere = new Set(external.filter(isRival).map(({ body }) => identityOf(body)));
-  const winners = new Map(documents.filter((document) => isRival(document) && !fallbacks.has(document)).map((document) => [identityOf(document.body), document]));
+  const winners = new Map(
+    documents
+      .filter((document) => isRival(document) && !fallbacks.has(document))
+      .map((document) => [identityOf(document.body), document]),
+  );
 
   return documents.filter((document) => {
     if (!fallbacks.has(document)) return true;
@@ -76,31 +101,49 @@ function withoutSuperseded(documents: Collected[], external: readonly Document[]
 function markProviders(construct: IConstruct, kinds: readonly string[], documents: Collected[]): void {
   const inside = documents.filter(({ origin }) => isWithin(origin.object, construct));
   const preferred = [
-    ({ body }: Collected): boolean => body.kind === 'Application' || (body.kind !== 'CronJob' && podTemplateOf(body) !== undefined),
+    ({ body }: Collected): boolean =>
+      body.kind === 'Application' || (body.kind !== 'CronJob' && podTemplateOf(body) !== undefined),
     ({ body }: Collected): boolean => !isFoundation({ group: groupOf(body.apiVersion), kind: body.kind }),
-  ].map((fits) => inside.filter(fits)).find(({ length }) => length > 0);
+  ]
+    .map((fits) => inside.filter(fits))
+    .find(({ length }) => length > 0);
   for (const document of preferred ?? inside) {
-    document.body = withAnnotations(document.body, { [PROVIDES]: [...new Set([...listAnnotation(document.body, PROVIDES), ...kinds])].sort().join(',') });
+    document.body = withAnnotations(document.body, {
+      [PROVIDES]: [...new Set([...listAnnotation(document.body, PROVIDES), ...kinds])].sort().join(','),
+    });
   }
 }
 
 /** A chart's objects as JSON, after patches and resolvers. */
-export function collect({ objects, declaring }: ChartContents, external: readonly Document[], forWriting: boolean): { documents: Document[]; findings: Finding[] } {
+export function collect(
+  { objects, declaring }: ChartContents,
+  external: readonly Document[],
+  forWriting: boolean,
+): { documents: Document[]; findings: Finding[] } {
   const findings: Finding[] = [];
   const serialised: Collected[] = [];
   const sorts = !process.env.CDK8S_DISABLE_SORT;
-  withSerialiser(objects[0], forWriting, (serialise) => objects.forEach((object) => {
-    const origin = new ConstructOrigin(object);
-    try {
-      const body = serialise(object);
-      if (typeof body.apiVersion !== 'string' || typeof body.kind !== 'string') throw new Error('it has no apiVersion or no kind');
-      serialised.push({ body, origin, sortKeys: sorts && !origin.file });
-    } catch (error) {
-      // The lines after the first, from a failed patch, print the whole object, which may be a Secret.
-      const cause = (error instanceof Error ? error.message : String(error)).split('\n')[0];
-      findings.push({ id: 'unserialisable', severity: 'error', origin, cause, fix: 'correct the value or the patch' });
-    }
-  }));
+  withSerialiser(objects[0], forWriting, (serialise) =>
+    objects.forEach((object) => {
+      const origin = new ConstructOrigin(object);
+      try {
+        const body = serialise(object);
+        if (typeof body.apiVersion !== 'string' || typeof body.kind !== 'string')
+          throw new Error('it has no apiVersion or no kind');
+        serialised.push({ body, origin, sortKeys: sorts && !origin.file });
+      } catch (error) {
+        // The lines after the first, from a failed patch, print the whole object, which may be a Secret.
+        const cause = (error instanceof Error ? error.message : String(error)).split('\n')[0];
+        findings.push({
+          id: 'unserialisable',
+          severity: 'error',
+          origin,
+          cause,
+          fix: 'correct the value or the patch',
+        });
+      }
+    }),
+  );
   const documents = withoutSuperseded(serialised, external);
   for (const construct of declaring) {
     const { provides } = declarationsOn(construct)!;

@@ -33,7 +33,13 @@ export function declarationsOn(construct: IConstruct): Declarations | undefined 
 }
 
 export function declareOn(construct: IConstruct): Declarations {
-  return (construct as Declaring)[DECLARATIONS] ??= { dependencies: [], provides: [], waivers: new Map(), warnings: [], preparations: [] };
+  return ((construct as Declaring)[DECLARATIONS] ??= {
+    dependencies: [],
+    provides: [],
+    waivers: new Map(),
+    warnings: [],
+    preparations: [],
+  });
 }
 
 /** Stops synthesis later, together with every other problem. Constructors report bad props this way and never throw. */

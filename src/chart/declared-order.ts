@@ -14,7 +14,8 @@ export function pinOf(resource: Resource): number | undefined {
   const object = objectOf(resource);
   for (let scope: IConstruct | undefined = object; scope; scope = scope.node.scope) {
     const pin = declarationsOn(scope)?.pin;
-    if (pin !== undefined) return !isFoundation(resource) || scope === object || scope.node.defaultChild === object ? pin : undefined;
+    if (pin !== undefined)
+      return !isFoundation(resource) || scope === object || scope.node.defaultChild === object ? pin : undefined;
   }
   return undefined;
 }
@@ -27,37 +28,54 @@ export function waiverOver(construct: IConstruct | undefined, id: string): strin
 /** Whenever cdk8s synthesises a chart of its own, it adds a dependency per pair of objects across the whole app. Those say nothing new. */
 function withoutImplied(dependencies: readonly SourcedDependency[]): SourcedDependency[] {
   const targets = new Map<IConstruct, Set<IConstruct>>();
-  for (const { source, target, reason } of dependencies) if (!reason) targets.set(source, (targets.get(source) ?? new Set()).add(target));
-  return dependencies.filter(({ source, target, reason }) => reason || !source.node.scopes.some((outer) =>
-    targets.has(outer) && target.node.scopes.some((wider) => (outer !== source || wider !== target) && targets.get(outer)!.has(wider))));
+  for (const { source, target, reason } of dependencies)
+    if (!reason) targets.set(source, (targets.get(source) ?? new Set()).add(target));
+  return dependencies.filter(
+    ({ source, target, reason }) =>
+      reason ||
+      !source.node.scopes.some(
+        (outer) =>
+          targets.has(outer) &&
+          target.node.scopes.some((wider) => (outer !== source || wider !== target) && targets.get(outer)!.has(wider)),
+      ),
+  );
 }
 
 /** The edges of `addDependency` and `waitFor` within one chart. */
 export function declaredEdges({ chart, dependencies }: ChartContents, objects: ObjectIndex): Edge[] {
-  const local = withoutImplied(dependencies.filter(({ source, target }) => source !== target && chartOf(target) === chart));
+  const local = withoutImplied(
+    dependencies.filter(({ source, target }) => source !== target && chartOf(target) === chart),
+  );
   if (local.length === 0) return [];
 
   const named = new Set(local.flatMap(({ source, target }) => [source, target]));
   const members = new Map<IConstruct, Resource[]>();
   for (const resource of objects.own) {
-    for (let scope: IConstruct | undefined = objectOf(resource); scope; scope = scope.node.scope) if (named.has(scope)) appendTo(members, scope, resource);
+    for (let scope: IConstruct | undefined = objectOf(resource); scope; scope = scope.node.scope)
+      if (named.has(scope)) appendTo(members, scope, resource);
   }
 
   const groupOf = (construct: IConstruct, other: IConstruct, waits: boolean): Group => {
     let group = { key: construct.node.path, members: members.get(construct) ?? [] };
     if (isWithin(other, construct)) {
       const excluded = new Set(members.get(other));
-      group = { key: `${group.key} without ${other.node.path}`, members: group.members.filter((member) => !excluded.has(member)) };
+      group = {
+        key: `${group.key} without ${other.node.path}`,
+        members: group.members.filter((member) => !excluded.has(member)),
+      };
     }
     // A group's Namespaces, CRDs and classes still come first, since other groups may need them too.
     const movable = waits ? group.members.filter((member) => !isFoundation(member)) : [];
     return movable.length > 0 ? { key: group.key, members: movable } : group;
   };
 
-  return dependencyEdges(objects, local.map(({ source, target, strength, reason }): Dependency => ({
-    before: groupOf(target, source, false),
-    after: groupOf(source, target, true),
-    strength,
-    reason: reason ?? `${source.node.path} depends on ${target.node.path}`,
-  })));
+  return dependencyEdges(
+    objects,
+    local.map(({ source, target, strength, reason }): Dependency => ({
+      before: groupOf(target, source, false),
+      after: groupOf(source, target, true),
+      strength,
+      reason: reason ?? `${source.node.path} depends on ${target.node.path}`,
+    })),
+  );
 }

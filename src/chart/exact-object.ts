@@ -12,12 +12,22 @@ export class ExactObject extends ApiObject {
   private readonly exactPatches: JsonPatch[] = [];
 
   /** @param source the place in a file that the body was read from */
-  public constructor(scope: Construct, id: string, private readonly body: KubeObject, public readonly source?: Origin) {
+  public constructor(
+    scope: Construct,
+    id: string,
+    private readonly body: KubeObject,
+    public readonly source?: Origin,
+  ) {
     const { name, namespace, labels, annotations } = record(body.metadata);
     super(scope, id, {
       apiVersion: body.apiVersion,
       kind: body.kind,
-      metadata: { ...(name ? { name } : {}), namespace: namespace || undefined, labels: record(labels), annotations: record(annotations) },
+      metadata: {
+        ...(name ? { name } : {}),
+        namespace: namespace || undefined,
+        labels: record(labels),
+        annotations: record(annotations),
+      },
     });
   }
 
@@ -33,7 +43,9 @@ export class ExactObject extends ApiObject {
       // What was read from a file keeps its order. Anything else is sorted as cdk8s sorts, so that the order of a user's map changes no byte.
       return this.source ? patched : { apiVersion, kind, metadata: undefined, ...withSortedKeys(patched) };
     } catch (error) {
-      throw new Error(`Failed serializing construct at path '${this.node.path}' with name '${this.name}': ${error}`, { cause: error });
+      throw new Error(`Failed serializing construct at path '${this.node.path}' with name '${this.name}': ${error}`, {
+        cause: error,
+      });
     }
   }
 

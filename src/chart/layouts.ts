@@ -19,7 +19,8 @@ function waveWriter(synthesis: Synthesis, chart: Chart, prefix: string, extensio
   return {
     prefix,
     files: () => waveFiles(plan, header, prefix, extension),
-    objects: () => plan.placed.map((object) => ({ body: object.resource.body, content: renderWave(plan, header, [object]) })),
+    objects: () =>
+      plan.placed.map((object) => ({ body: object.resource.body, content: renderWave(plan, header, [object]) })),
     setAside: () => setAsideFiles(plan, header, prefix),
   };
 }
@@ -50,20 +51,32 @@ function writersOf(app: App, synthesis: Synthesis): ChartWriter[] {
 
 function oneStream(writers: readonly ChartWriter[]): Buffer {
   const separator = Buffer.from('---\n');
-  return Buffer.concat(writers.flatMap((writer) => writer.files()).filter(({ content }) => content.length > 0)
-    .flatMap(({ content }, position) => (position === 0 || content.subarray(0, separator.length).equals(separator) ? [content] : [separator, content])));
+  return Buffer.concat(
+    writers
+      .flatMap((writer) => writer.files())
+      .filter(({ content }) => content.length > 0)
+      .flatMap(({ content }, position) =>
+        position === 0 || content.subarray(0, separator.length).equals(separator) ? [content] : [separator, content],
+      ),
+  );
 }
 
 /** cdk8s names these by kind and name alone, and loses one of two that differ in namespace or chart. We number the later one. */
-function filePerObject(writers: readonly ChartWriter[], folderOf: (writer: ChartWriter) => string, extension: string): BundleFile[] {
+function filePerObject(
+  writers: readonly ChartWriter[],
+  folderOf: (writer: ChartWriter) => string,
+  extension: string,
+): BundleFile[] {
   const taken = new Set<string>();
-  return writers.flatMap((writer) => writer.objects().map(({ body, content }) => {
-    const stem = folderOf(writer) + `${body.kind}.${nameOf(body)}`.replace(/[^0-9a-zA-Z-_.]/g, '');
-    let name = stem + extension;
-    for (let copy = 2; taken.has(name); copy++) name = `${stem}_${copy}${extension}`;
-    taken.add(name);
-    return { name, content };
-  }));
+  return writers.flatMap((writer) =>
+    writer.objects().map(({ body, content }) => {
+      const stem = folderOf(writer) + `${body.kind}.${nameOf(body)}`.replace(/[^0-9a-zA-Z-_.]/g, '');
+      let name = stem + extension;
+      for (let copy = 2; taken.has(name); copy++) name = `${stem}_${copy}${extension}`;
+      taken.add(name);
+      return { name, content };
+    }),
+  );
 }
 
 function manifestFiles({ yamlOutputType, outputFileExtension }: App, writers: readonly ChartWriter[]): BundleFile[] {
@@ -82,21 +95,31 @@ function manifestFiles({ yamlOutputType, outputFileExtension }: App, writers: re
 /** cdk8s-cli asks for this file when validation plugins are configured. */
 function constructMetadata(app: App, { tree }: Synthesis): BundleFile[] {
   if (!(app as unknown as { recordConstructMetadata?: boolean }).recordConstructMetadata) return [];
-  const resources = Object.fromEntries([...tree.charts.values()].flatMap(({ objects }) => objects).map(({ name, node }) => [name, { path: node.path }]));
+  const resources = Object.fromEntries(
+    [...tree.charts.values()].flatMap(({ objects }) => objects).map(({ name, node }) => [name, { path: node.path }]),
+  );
   return [{ name: 'construct-metadata.json', content: Buffer.from(JSON.stringify({ version: '1.0.0', resources })) }];
 }
 
 /** `App.synth`, with each WaveChart split by wave. Nothing is written until all of it has been rendered. */
 export function synthApp(app: App): void {
-  Synthesis.of(app, (synthesis) => {
-    const writers = writersOf(app, synthesis);
-    const files = [...manifestFiles(app, writers), ...writers.flatMap((writer) => writer.setAside()), ...constructMetadata(app, synthesis)];
-    writeBundles(app.outdir, files, {
-      isStale: () => true,
-      mayReplace: (name) => !/\.\d+\.wave-/.test(name),
-      nested: app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE,
-    });
-  }, true);
+  Synthesis.of(
+    app,
+    (synthesis) => {
+      const writers = writersOf(app, synthesis);
+      const files = [
+        ...manifestFiles(app, writers),
+        ...writers.flatMap((writer) => writer.setAside()),
+        ...constructMetadata(app, synthesis),
+      ];
+      writeBundles(app.outdir, files, {
+        isStale: () => true,
+        mayReplace: (name) => !/\.\d+\.wave-/.test(name),
+        nested: app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE,
+      });
+    },
+    true,
+  );
 }
 
 /** `App.synthYaml`, with each WaveChart in apply order. */

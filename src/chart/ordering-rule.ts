@@ -79,14 +79,31 @@ class ChartObjects implements IChartObjects {
 }
 
 /** @param refuse takes what is wrong with an edge, which is then left out */
-export function edgesOfRule(rule: IOrderingRule, objects: ObjectIndex, refuse: (problem: Pick<Finding, 'id' | 'cause' | 'fix'>) => void): Edge[] {
+export function edgesOfRule(
+  rule: IOrderingRule,
+  objects: ObjectIndex,
+  refuse: (problem: Pick<Finding, 'id' | 'cause' | 'fix'>) => void,
+): Edge[] {
   return rule.edges(new ChartObjects(objects)).flatMap(({ before, after, reason, strength, preferred }) => {
     const [needed, waiting] = [objects.get(before), objects.get(after)];
     if (needed && waiting && reason?.trim()) {
-      return [edge(needed, waiting, strength ?? Strength.READY, reason, preferred ? { preference: Preference.STRONG } : undefined)];
+      return [
+        edge(
+          needed,
+          waiting,
+          strength ?? Strength.READY,
+          reason,
+          preferred ? { preference: Preference.STRONG } : undefined,
+        ),
+      ];
     }
-    const fault = needed && waiting ? 'with no reason' : `for ${JSON.stringify(needed ? after : before)}, which is no object's key`;
-    refuse({ id: 'invalid-edge', cause: `a rule returned an edge ${fault}`, fix: 'give the keys of two objects that the rule was shown, and a reason' });
+    const fault =
+      needed && waiting ? 'with no reason' : `for ${JSON.stringify(needed ? after : before)}, which is no object's key`;
+    refuse({
+      id: 'invalid-edge',
+      cause: `a rule returned an edge ${fault}`,
+      fix: 'give the keys of two objects that the rule was shown, and a reason',
+    });
     return [];
   });
 }

@@ -69,15 +69,25 @@ export class NodePool {
 export function placed(podSpec: Readonly<Record<string, Untyped>>, placement: Placement = {}): Placement {
   const tolerations = new Map<string, Toleration>();
   const added = (placement.tolerations ?? []).map((given): Toleration =>
-    withSortedKeys({ ...given, operator: given.operator ?? (given.value === undefined ? 'Exists' : 'Equal') }));
+    withSortedKeys({ ...given, operator: given.operator ?? (given.value === undefined ? 'Exists' : 'Equal') }),
+  );
   for (const toleration of [...(podSpec.tolerations ?? []), ...added] as Toleration[]) {
-    tolerations.set(JSON.stringify([toleration.key, toleration.operator ?? 'Equal', toleration.value, toleration.effect]), toleration);
+    tolerations.set(
+      JSON.stringify([toleration.key, toleration.operator ?? 'Equal', toleration.value, toleration.effect]),
+      toleration,
+    );
   }
   return {
-    ...(podSpec.nodeSelector || placement.nodeSelector ? { nodeSelector: { ...podSpec.nodeSelector, ...withSortedKeys(placement.nodeSelector) } } : {}),
+    ...(podSpec.nodeSelector || placement.nodeSelector
+      ? { nodeSelector: { ...podSpec.nodeSelector, ...withSortedKeys(placement.nodeSelector) } }
+      : {}),
     ...(tolerations.size > 0 ? { tolerations: [...tolerations.values()] } : {}),
-    ...(podSpec.affinity || placement.affinity ? { affinity: { ...podSpec.affinity, ...withSortedKeys(placement.affinity) } } : {}),
-    ...(podSpec.priorityClassName || placement.priorityClassName ? { priorityClassName: placement.priorityClassName ?? podSpec.priorityClassName } : {}),
+    ...(podSpec.affinity || placement.affinity
+      ? { affinity: { ...podSpec.affinity, ...withSortedKeys(placement.affinity) } }
+      : {}),
+    ...(podSpec.priorityClassName || placement.priorityClassName
+      ? { priorityClassName: placement.priorityClassName ?? podSpec.priorityClassName }
+      : {}),
   };
 }
 
@@ -85,7 +95,11 @@ export function placed(podSpec: Readonly<Record<string, Untyped>>, placement: Pl
 export function placementProblems(prop: string, placement: Placement = {}): Problem[] {
   const problems: Problem[] = [];
   const refuse = (field: string, value: unknown, expected: string): void => {
-    problems.push({ id: 'invalid-placement', cause: `${prop}.${field} has ${JSON.stringify(value)}`, fix: `use ${expected}` });
+    problems.push({
+      id: 'invalid-placement',
+      cause: `${prop}.${field} has ${JSON.stringify(value)}`,
+      fix: `use ${expected}`,
+    });
   };
   for (const [key, value] of Object.entries(placement.nodeSelector ?? {})) {
     if (!QUALIFIED_NAME.accepts(key)) refuse('nodeSelector', key, QUALIFIED_NAME.expected);
@@ -97,13 +111,17 @@ export function placementProblems(prop: string, placement: Placement = {}): Prob
     if (operator !== 'Equal' && operator !== 'Exists') refuse('tolerations', operator, 'the operator Equal or Exists');
     if (operator === 'Exists' && value) refuse('tolerations', value, 'no value with the operator Exists');
     if (operator === 'Equal' && !key) refuse('tolerations', { operator, value }, 'a key with the operator Equal');
-    if (effect && !['NoSchedule', 'PreferNoSchedule', 'NoExecute'].includes(effect)) refuse('tolerations', effect, 'NoSchedule, PreferNoSchedule or NoExecute');
-    if (tolerationSeconds !== undefined && effect !== 'NoExecute') refuse('tolerations', { tolerationSeconds }, 'the effect NoExecute with it');
+    if (effect && !['NoSchedule', 'PreferNoSchedule', 'NoExecute'].includes(effect))
+      refuse('tolerations', effect, 'NoSchedule, PreferNoSchedule or NoExecute');
+    if (tolerationSeconds !== undefined && effect !== 'NoExecute')
+      refuse('tolerations', { tolerationSeconds }, 'the effect NoExecute with it');
   }
   for (const part of Object.keys(placement.affinity ?? {})) {
-    if (!['nodeAffinity', 'podAffinity', 'podAntiAffinity'].includes(part)) refuse('affinity', part, 'nodeAffinity, podAffinity or podAntiAffinity');
+    if (!['nodeAffinity', 'podAffinity', 'podAntiAffinity'].includes(part))
+      refuse('affinity', part, 'nodeAffinity, podAffinity or podAntiAffinity');
   }
   const { priorityClassName } = placement;
-  if (priorityClassName !== undefined && !DNS_SUBDOMAIN.accepts(priorityClassName)) refuse('priorityClassName', priorityClassName, DNS_SUBDOMAIN.expected);
+  if (priorityClassName !== undefined && !DNS_SUBDOMAIN.accepts(priorityClassName))
+    refuse('priorityClassName', priorityClassName, DNS_SUBDOMAIN.expected);
   return problems;
 }

@@ -1,4 +1,12 @@
-import { ApiObject, App, ImplicitTokenResolver, IResolver, LazyResolver, NumberStringUnionResolver, ResolutionContext } from 'cdk8s';
+import {
+  ApiObject,
+  App,
+  ImplicitTokenResolver,
+  IResolver,
+  LazyResolver,
+  NumberStringUnionResolver,
+  ResolutionContext,
+} from 'cdk8s';
 import { setField, Untyped } from '../manifest/json';
 
 const STOCK_RESOLVERS: readonly unknown[] = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
@@ -33,7 +41,10 @@ export function resolveExactly(root: unknown, object: ApiObject): Untyped {
 
   function visit(value: Untyped): unknown {
     if (value === null || value === undefined) return value;
-    const isData = typeof value !== 'object' || Array.isArray(value) || (isPlainObject(value) && typeof value.resolve !== 'function');
+    const isData =
+      typeof value !== 'object' ||
+      Array.isArray(value) ||
+      (isPlainObject(value) && typeof value.resolve !== 'function');
     if (!isData && ['string', 'number'].includes(typeof value.value)) return visit(value.value); // Quantity and IntOrString
     for (const resolver of isData ? custom : resolvers) {
       const context = new ResolutionContext(object, [...key], value);

@@ -11,17 +11,19 @@ function copy(value: Untyped, dropEmpty: boolean): Untyped {
     if (typeof value === 'function') throw NOT_UNDERSTOOD;
     return value ?? undefined;
   }
-  if (Array.isArray(value)) return dropEmpty && value.length === 0 ? undefined : value.map((item) => copy(item, dropEmpty));
+  if (Array.isArray(value))
+    return dropEmpty && value.length === 0 ? undefined : value.map((item) => copy(item, dropEmpty));
   if (Object.getPrototypeOf(value) !== Object.prototype) {
     if (value instanceof Lazy) return copy(value.produce(), dropEmpty);
-    if (value.resolve === undefined && (typeof value.value === 'string' || typeof value.value === 'number')) return { value: value.value };
+    if (value.resolve === undefined && (typeof value.value === 'string' || typeof value.value === 'number'))
+      return { value: value.value };
     throw NOT_UNDERSTOOD;
   }
   let fields: Record<string, unknown> | undefined = dropEmpty ? undefined : {};
   for (const key of sortedKeys(value)) {
     const given = value[key];
     const field = typeof given === 'string' ? given : copy(given, dropEmpty);
-    if (field !== undefined) setField(fields ??= {}, key, field);
+    if (field !== undefined) setField((fields ??= {}), key, field);
   }
   return fields;
 }
@@ -38,7 +40,15 @@ function isClean(value: Untyped): boolean {
   return Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function metadataOf({ _additionalAttributes: given, name, namespace, annotations, finalizers, ownerReferences, labels }: Untyped): Untyped {
+function metadataOf({
+  _additionalAttributes: given,
+  name,
+  namespace,
+  annotations,
+  finalizers,
+  ownerReferences,
+  labels,
+}: Untyped): Untyped {
   const metadata: Untyped = { annotations, finalizers, labels, name, namespace, ownerReferences };
   for (const key in given) if (!Object.hasOwn(metadata, key)) metadata[key] = given[key];
   return copy(metadata, true);
@@ -47,7 +57,11 @@ function metadataOf({ _additionalAttributes: given, name, namespace, annotations
 /** @param lend whether clean data may be handed out as it is, for a caller that only reads it and sorts keys itself */
 function onePass(object: ApiObject, lend: boolean): Untyped {
   const { props, patches, metadata } = object as Untyped;
-  const json: Untyped = { apiVersion: copy(props.apiVersion, false), kind: copy(props.kind, false), metadata: metadataOf(metadata) };
+  const json: Untyped = {
+    apiVersion: copy(props.apiVersion, false),
+    kind: copy(props.kind, false),
+    metadata: metadataOf(metadata),
+  };
   for (const key of sortedKeys(props)) {
     if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
     const field = lend && patches.length === 0 && isClean(props[key]) ? props[key] : copy(props[key], false);
@@ -58,9 +72,22 @@ function onePass(object: ApiObject, lend: boolean): Untyped {
 
 /** `onePass` reads private fields, so it is used only if it agrees with this copy of cdk8s on an object that has a bit of everything. */
 function agreesWithCdk8s(): boolean {
-  const spec = { z: [null, {}, []], lazy: Lazy.any({ produce: () => ({ b: null, a: 1 }) }), quantity: new (class { public value = '1'; })(), none: null };
+  const spec = {
+    z: [null, {}, []],
+    lazy: Lazy.any({ produce: () => ({ b: null, a: 1 }) }),
+    quantity: new (class {
+      public value = '1';
+    })(),
+    none: null,
+  };
   const metadata = { name: 'a', annotations: {}, extra: { empty: [], kept: 1 } };
-  const probe = new ApiObject(new Chart(new App(), 'probe', { labels: { a: 'b' } }), 'probe', { spec, kind: 'A', apiVersion: 'v1', metadata, data: {} });
+  const probe = new ApiObject(new Chart(new App(), 'probe', { labels: { a: 'b' } }), 'probe', {
+    spec,
+    kind: 'A',
+    apiVersion: 'v1',
+    metadata,
+    data: {},
+  });
   probe.metadata.addFinalizers('a');
   probe.addJsonPatch(JsonPatch.add('/spec/added', null));
   try {
@@ -80,8 +107,17 @@ let agrees: boolean | undefined;
  *
  * @param forWriting the JSON goes straight to a file, so a raw object's data need not be copied at all
  */
-export function withSerialiser(anyObject: ApiObject | undefined, forWriting: boolean, action: (serialise: (object: ApiObject) => Untyped) => void): void {
-  if (!anyObject || process.env.CDK8S_DISABLE_SORT || !onlyStockResolvers(resolversOf(anyObject)) || !(agrees ??= agreesWithCdk8s())) {
+export function withSerialiser(
+  anyObject: ApiObject | undefined,
+  forWriting: boolean,
+  action: (serialise: (object: ApiObject) => Untyped) => void,
+): void {
+  if (
+    !anyObject ||
+    process.env.CDK8S_DISABLE_SORT ||
+    !onlyStockResolvers(resolversOf(anyObject)) ||
+    !(agrees ??= agreesWithCdk8s())
+  ) {
     action((object) => object.toJson());
     return;
   }

@@ -58,7 +58,10 @@ export class Synthesis {
   private readonly documents = new Map<Chart, readonly Document[]>();
   private readonly plans = new Map<Chart, Plan | undefined>();
 
-  private constructor(public readonly tree: AppTree, private readonly forWriting: boolean) {
+  private constructor(
+    public readonly tree: AppTree,
+    private readonly forWriting: boolean,
+  ) {
     const { nodes, findings } = orderCharts(tree);
     this.charts = nodes;
     this.nodes = new Map(nodes.map((node) => [node.chart, node]));
@@ -77,24 +80,41 @@ export class Synthesis {
 
   /** Plans the charts, and throws with every error in them and every failed validation in the app. Returns the warnings. */
   public verify(charts: readonly Chart[]): Finding[] {
-    const invalid = this.tree.constructs.flatMap((construct) => construct.node.validate().map((message) => `[${construct.node.path}] ${message}`));
-    const findings = [...charts.flatMap((chart) => [...this.constructWarnings(chart), ...this.planOf(chart).findings]), ...this.findings];
+    const invalid = this.tree.constructs.flatMap((construct) =>
+      construct.node.validate().map((message) => `[${construct.node.path}] ${message}`),
+    );
+    const findings = [
+      ...charts.flatMap((chart) => [...this.constructWarnings(chart), ...this.planOf(chart).findings]),
+      ...this.findings,
+    ];
     // A bad prop also makes a bad object, and the construct's own message names the prop.
-    const repeats = ({ id, origin }: Finding): boolean => invalid.some((message) => {
-      const [, path, reported] = /^\[(.*?)\] ([a-z-]+):/.exec(message) ?? [];
-      return reported === id && origin.path?.startsWith(`${path}/`);
-    });
-    const errors = [...new Set([...invalid, ...findings.filter((finding) => isError(finding) && !repeats(finding)).map(formatFinding)])];
+    const repeats = ({ id, origin }: Finding): boolean =>
+      invalid.some((message) => {
+        const [, path, reported] = /^\[(.*?)\] ([a-z-]+):/.exec(message) ?? [];
+        return reported === id && origin.path?.startsWith(`${path}/`);
+      });
+    const errors = [
+      ...new Set([
+        ...invalid,
+        ...findings.filter((finding) => isError(finding) && !repeats(finding)).map(formatFinding),
+      ]),
+    ];
     if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
     return findings;
   }
 
   public headerOf(chart: Chart): ChartHeader {
     // A chart that writes no header cannot pass on what it comes after, so look through it.
-    const named = (earlier: Chart): string[] => (settingsOf(earlier) && this.planOf(earlier).placed.length > 0
-      ? [settingsOf(earlier)!.name] : this.nodes.get(earlier)!.dependencies.flatMap(named));
+    const named = (earlier: Chart): string[] =>
+      settingsOf(earlier) && this.planOf(earlier).placed.length > 0
+        ? [settingsOf(earlier)!.name]
+        : this.nodes.get(earlier)!.dependencies.flatMap(named);
     const { name, argoCdOnly, handedToArgoCd } = settingsOf(chart)!;
-    return { chart: name, after: [...new Set(this.nodes.get(chart)!.dependencies.flatMap(named))].sort(), argoCd: argoCdOnly || handedToArgoCd };
+    return {
+      chart: name,
+      after: [...new Set(this.nodes.get(chart)!.dependencies.flatMap(named))].sort(),
+      argoCd: argoCdOnly || handedToArgoCd,
+    };
   }
 
   private plan(chart: Chart): Plan {
@@ -106,8 +126,14 @@ export class Synthesis {
       stampedNamespace: chart.namespace,
       pinOf,
       waiverOf: (resource, id) => waiverOver(objectOf(resource), id),
-      declared: (objects) => declaredEdges(this.tree.charts.get(chart)!, objects).concat(rules.flatMap((rule) =>
-        edgesOfRule(rule, objects, (problem) => refused.push({ ...problem, severity: 'error', origin: { path: chart.node.path } })))),
+      declared: (objects) =>
+        declaredEdges(this.tree.charts.get(chart)!, objects).concat(
+          rules.flatMap((rule) =>
+            edgesOfRule(rule, objects, (problem) =>
+              refused.push({ ...problem, severity: 'error', origin: { path: chart.node.path } }),
+            ),
+          ),
+        ),
     });
     return { ...plan, findings: [...refused, ...plan.findings] };
   }
@@ -124,13 +150,17 @@ export class Synthesis {
   private externalOf(chart: Chart): Document[] {
     const earlier = new Set(this.nodes.get(chart)!.dependencies);
     for (const other of earlier) this.nodes.get(other)!.dependencies.forEach((further) => earlier.add(further));
-    return ([] as Document[]).concat(...this.charts.filter((node) => earlier.has(node.chart)).map((node) => this.documentsOf(node.chart)));
+    return ([] as Document[]).concat(
+      ...this.charts.filter((node) => earlier.has(node.chart)).map((node) => this.documentsOf(node.chart)),
+    );
   }
 
   private constructWarnings(chart: Chart): Finding[] {
-    return this.tree.charts.get(chart)!.declaring.flatMap((construct) => declarationsOn(construct)!.warnings
-      .filter(({ id }) => !waiverOver(construct, id))
-      .map((problem): Finding => ({ ...problem, severity: 'warning', origin: { path: construct.node.path } })));
+    return this.tree.charts.get(chart)!.declaring.flatMap((construct) =>
+      declarationsOn(construct)!
+        .warnings.filter(({ id }) => !waiverOver(construct, id))
+        .map((problem): Finding => ({ ...problem, severity: 'warning', origin: { path: construct.node.path } })),
+    );
   }
 
   private clashingNames(): Finding[] {
@@ -140,7 +170,17 @@ export class Synthesis {
       const other = name === undefined ? undefined : first.get(name);
       if (name !== undefined && !other) first.set(name, chart);
       const cause = `its bundles would be named ${name}, as are those of ${other?.node.path}`;
-      return other ? [{ id: 'duplicate-chart', severity: 'error', origin: { path: chart.node.path }, cause, fix: 'set bundleName on one of them' }] : [];
+      return other
+        ? [
+            {
+              id: 'duplicate-chart',
+              severity: 'error',
+              origin: { path: chart.node.path },
+              cause,
+              fix: 'set bundleName on one of them',
+            },
+          ]
+        : [];
     });
   }
 }

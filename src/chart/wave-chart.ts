@@ -68,15 +68,25 @@ export interface WavePlan {
 function takeOverSynthesis(chart: WaveChart, app: App): void {
   if (app instanceof WaveApp) return;
   for (const method of ['synth', 'synthYaml'] as const) {
-    if (app[method] === App.prototype[method]) Object.defineProperty(app, method, { value: WaveApp.prototype[method], configurable: true, writable: true });
+    if (app[method] === App.prototype[method])
+      Object.defineProperty(app, method, { value: WaveApp.prototype[method], configurable: true, writable: true });
   }
   if (!Object.hasOwn(app, 'synth')) {
     const cause = 'the app has a synth() of its own, so cdk8s writes this chart as one file';
-    reportWarning(chart, { id: 'needs-wave-app', cause, fix: 'derive the app\'s class from WaveApp instead of App' });
+    reportWarning(chart, { id: 'needs-wave-app', cause, fix: "derive the app's class from WaveApp instead of App" });
   }
   // In this layout cdk8s never asks the chart for its objects, so they would silently have no waves.
-  validateLater(chart, () => (app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE && !Synthesis.isRunning(app)
-    ? [{ id: 'needs-wave-app', cause: 'cdk8s is writing this chart in folders, with no waves', fix: 'use WaveApp instead of App' }] : []));
+  validateLater(chart, () =>
+    app.yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE && !Synthesis.isRunning(app)
+      ? [
+          {
+            id: 'needs-wave-app',
+            cause: 'cdk8s is writing this chart in folders, with no waves',
+            fix: 'use WaveApp instead of App',
+          },
+        ]
+      : [],
+  );
 }
 
 /** A chart that works out the order in which its objects must be installed, and refuses one that would hang. */
@@ -86,13 +96,29 @@ export class WaveChart extends Chart {
 
   public constructor(scope: Construct, id: string, props: WaveChartProps = {}) {
     super(scope, id, props);
-    this.bundleName = props.bundleName ?? this.node.path.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 63).replace(/^-|-$/g, '');
+    this.bundleName =
+      props.bundleName ??
+      this.node.path
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, '-')
+        .slice(0, 63)
+        .replace(/^-|-$/g, '');
     // Four digits and a dash would pass for the index of a dependent chart, and one Application would take another's files.
     if (!DNS_LABEL.accepts(this.bundleName) || /^\d{4}-/.test(this.bundleName)) {
       const fix = `set bundleName to ${DNS_LABEL.expected}, and not starting with four digits and "-"`;
-      reportError(this, { id: 'invalid-name', cause: `the bundles would be named ${JSON.stringify(this.bundleName)}`, fix });
+      reportError(this, {
+        id: 'invalid-name',
+        cause: `the bundles would be named ${JSON.stringify(this.bundleName)}`,
+        fix,
+      });
     }
-    const settings: WaveSettings = { name: this.bundleName, argoCdOnly: props.argoCdOnly ?? false, handedToArgoCd: false, rules: [], printed: new Set() };
+    const settings: WaveSettings = {
+      name: this.bundleName,
+      argoCdOnly: props.argoCdOnly ?? false,
+      handedToArgoCd: false,
+      rules: [],
+      printed: new Set(),
+    };
     Object.defineProperty(this, WAVE_SETTINGS, { value: settings });
     takeOverSynthesis(this, this.node.root as App);
   }
@@ -108,7 +134,14 @@ export class WaveChart extends Chart {
       const warnings = synthesis.verify([this]);
       const plan = synthesis.planOf(this);
       return {
-        objects: plan.placed.map(({ resource: { origin, kind, namespace, name }, wave, comment }) => ({ path: origin.path!, kind, namespace, name, wave, reason: comment })),
+        objects: plan.placed.map(({ resource: { origin, kind, namespace, name }, wave, comment }) => ({
+          path: origin.path!,
+          kind,
+          namespace,
+          name,
+          wave,
+          reason: comment,
+        })),
         warnings: warnings.map(({ id, origin, cause, fix }) => ({ id, path: formatOrigin(origin), cause, fix })),
         summary: summarise(plan),
       };

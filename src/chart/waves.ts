@@ -41,7 +41,12 @@ export class Waves {
    */
   public pin(wave: number): Waves {
     if (Number.isInteger(wave) && Math.abs(wave) <= MAX_WAVE) declareOn(this.construct).pin = wave || 0;
-    else reportError(this.construct, { id: 'malformed-wave', cause: `cannot be pinned to wave ${wave}`, fix: 'use a whole number, such as -1 or 5' });
+    else
+      reportError(this.construct, {
+        id: 'malformed-wave',
+        cause: `cannot be pinned to wave ${wave}`,
+        fix: 'use a whole number, such as -1 or 5',
+      });
     return this;
   }
 
@@ -63,7 +68,11 @@ export class Waves {
       declareOn(this.construct).provides.push(`${group}/${kind}`);
     } else {
       const cause = `cannot provide kind ${JSON.stringify(kind)} of group ${JSON.stringify(group)}`;
-      reportError(this.construct, { id: 'invalid-name', cause, fix: 'give a group with no version, such as cert-manager.io, and a kind or "*"' });
+      reportError(this.construct, {
+        id: 'invalid-name',
+        cause,
+        fix: 'give a group with no version, such as cert-manager.io, and a kind or "*"',
+      });
     }
     return this;
   }
@@ -76,7 +85,12 @@ export class Waves {
    */
   public waive(id: string, reason: string): Waves {
     if (reason?.trim()) declareOn(this.construct).waivers.set(id, reason);
-    else reportError(this.construct, { id: 'waiver-without-reason', cause: `${id} is waived with no reason`, fix: 'say why it is safe here' });
+    else
+      reportError(this.construct, {
+        id: 'waiver-without-reason',
+        cause: `${id} is waived with no reason`,
+        fix: 'say why it is safe here',
+      });
     return this;
   }
 }

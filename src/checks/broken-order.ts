@@ -9,5 +9,7 @@ import { webhookNotReady } from './order/webhook-not-ready';
 export const brokenOrder: Check = (install) => {
   if (install.unordered) return [];
   const timeline = new Timeline(install);
-  return [needsLaterObject, webhookNotReady, slowObjects, childApplications, neededByEarlierChart].flatMap((check) => check(install, timeline));
+  return [needsLaterObject, webhookNotReady, slowObjects, childApplications, neededByEarlierChart].flatMap((check) =>
+    check(install, timeline),
+  );
 };

@@ -23,11 +23,17 @@ function replaceBody(resource: Resource, body: KubeObject): void {
 
 function neededSyncOptions(objects: ObjectIndex, resource: Resource): string[] {
   const needed = needsServerSideApply(objects, resource) ? ['ServerSideApply'] : [];
-  if (!isBuiltInGroup(resource.group) && objects.crdOf(resource.group, resource.kind)?.external !== false) needed.push('SkipDryRunOnMissingResource');
+  if (!isBuiltInGroup(resource.group) && objects.crdOf(resource.group, resource.kind)?.external !== false)
+    needed.push('SkipDryRunOnMissingResource');
   return needed;
 }
 
-function finalBody(objects: ObjectIndex, resource: Resource, wave: number, stampedNamespace: string | undefined): KubeObject {
+function finalBody(
+  objects: ObjectIndex,
+  resource: Resource,
+  wave: number,
+  stampedNamespace: string | undefined,
+): KubeObject {
   const written = resource.body.metadata?.annotations ?? {};
   // What is malformed stays as it is, for the checks to report.
   if (!isRecord(written)) return resource.body;
@@ -35,11 +41,13 @@ function finalBody(objects: ObjectIndex, resource: Resource, wave: number, stamp
   if (written[SYNC_WAVE] === undefined) added[SYNC_WAVE] = String(wave);
   for (const option of neededSyncOptions(objects, resource)) {
     const given = added[SYNC_OPTIONS]?.split(',') ?? listAnnotation(resource.body, SYNC_OPTIONS);
-    if (!given.some((item) => item.startsWith(`${option}=`))) added[SYNC_OPTIONS] = [...given, `${option}=true`].join(',');
+    if (!given.some((item) => item.startsWith(`${option}=`)))
+      added[SYNC_OPTIONS] = [...given, `${option}=true`].join(',');
   }
 
   const body = withAnnotations(resource.body, added);
-  if (resource.clusterScoped && stampedNamespace && body.metadata.namespace === stampedNamespace) delete body.metadata.namespace;
+  if (resource.clusterScoped && stampedNamespace && body.metadata.namespace === stampedNamespace)
+    delete body.metadata.namespace;
   return body;
 }
 
@@ -62,7 +70,8 @@ export function planAndCheck(documents: readonly Document[], options: CheckedPla
     replaceBody(resource, finalBody(objects, resource, wave, options.stampedNamespace));
     waves.set(resource, wave);
   }
-  const waveOf = (resource: Resource): number => waves.get(resource) ?? parseWave(resource.body.metadata?.annotations?.[SYNC_WAVE]) ?? 0;
+  const waveOf = (resource: Resource): number =>
+    waves.get(resource) ?? parseWave(resource.body.metadata?.annotations?.[SYNC_WAVE]) ?? 0;
 
   // Waves that the planner gave up on would only be reported a second time, in other words.
   const unordered = plan.findings.some(({ severity }) => severity === 'error');

@@ -13,7 +13,12 @@ function inspect(report: FieldReport, crd: Resource, validator: Validator): void
   const version = served.find(({ name }) => `${group}/${text(name)}` === body.apiVersion);
   if (!version) {
     const choices = served.map(({ name }) => `${group}/${text(name)}`).join(' or ');
-    return report.refuse('unserved-version', 'apiVersion', `is ${body.apiVersion}, which its CRD does not serve`, choices ? `use ${choices}` : 'mark a version of the CRD as served');
+    return report.refuse(
+      'unserved-version',
+      'apiVersion',
+      `is ${body.apiVersion}, which its CRD does not serve`,
+      choices ? `use ${choices}` : 'mark a version of the CRD as served',
+    );
   }
   const schema = record(version.schema?.openAPIV3Schema);
   const unknown: Violation[] = [];
@@ -22,7 +27,8 @@ function inspect(report: FieldReport, crd: Resource, validator: Validator): void
   const stored = prune(version.subresources?.status ? { ...body, status: undefined } : body, schema, '', unknown);
   validator.validate(stored, schema, '', violations);
   for (const { field, problem, fix } of unknown) report.refuse('unknown-field', field, problem, fix);
-  for (const { field, problem, fix } of violations) report.refuse('schema-violation', field || 'the top level', problem, fix);
+  for (const { field, problem, fix } of violations)
+    report.refuse('schema-violation', field || 'the top level', problem, fix);
 }
 
 /** Custom resources against the CRDs that are at hand. */

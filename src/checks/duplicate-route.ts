@@ -9,7 +9,9 @@ import { Owners } from './owners';
 const SHARES_ON_PURPOSE = /\/canary$|\/router\.priority$|^alb\.ingress\.kubernetes\.io\/conditions\./;
 
 function listenerOf(ingress: Resource): string {
-  const ports = annotationOf(ingress.body, 'traefik.ingress.kubernetes.io/router.entrypoints') ?? annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
+  const ports =
+    annotationOf(ingress.body, 'traefik.ingress.kubernetes.io/router.entrypoints') ??
+    annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
   return `${classNameOf(ingress)} ${ports ?? ''}`;
 }
 
@@ -29,9 +31,14 @@ export const duplicateRoute: Check = ({ objects }) => {
         if (!clash || clash.blamed === clash.other || reported.has(clash.blamed)) continue;
         const { blamed, other } = clash;
         reported.add(blamed);
-        findings.push(warningAt(blamed, 'duplicate-route',
-          `${labelOf(blamed)} routes ${JSON.stringify(route)}, and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
-          'give one another host, path or class'));
+        findings.push(
+          warningAt(
+            blamed,
+            'duplicate-route',
+            `${labelOf(blamed)} routes ${JSON.stringify(route)}, and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
+            'give one another host, path or class',
+          ),
+        );
       }
     }
   }

@@ -17,7 +17,10 @@ export function show(value: unknown): string {
 
 /** Collects the fields of one object that the API server would refuse. */
 export class FieldReport {
-  public constructor(public readonly resource: Resource, private readonly findings: Finding[]) {}
+  public constructor(
+    public readonly resource: Resource,
+    private readonly findings: Finding[],
+  ) {}
 
   /** @param problem completes "the field ..." */
   public refuse(id: string, field: string, problem: string, fix: string): void {

@@ -25,11 +25,29 @@ import { unknownApi } from './unknown-api';
 import { vanishingJob } from './vanishing-job';
 
 const CHECKS: readonly Check[] = [
-  duplicateObject, oversized,
-  malformedWave, misspeltAnnotation, misspeltHook, syncOptions,
-  unknownApi, invalidName, invalidLabels, invalidIngress, invalidService, invalidPod, invalidClaim, crdSchema,
-  brokenOrder, vanishingJob,
-  ignoredAccessControl, duplicateRoute, sharedSecret, misspeltClass, misspeltIssuer, missingServicePort, severalDefaultClasses,
+  duplicateObject,
+  oversized,
+  malformedWave,
+  misspeltAnnotation,
+  misspeltHook,
+  syncOptions,
+  unknownApi,
+  invalidName,
+  invalidLabels,
+  invalidIngress,
+  invalidService,
+  invalidPod,
+  invalidClaim,
+  crdSchema,
+  brokenOrder,
+  vanishingJob,
+  ignoredAccessControl,
+  duplicateRoute,
+  sharedSecret,
+  misspeltClass,
+  misspeltIssuer,
+  missingServicePort,
+  severalDefaultClasses,
 ];
 
 /** Everything that the checks find, before waivers. */

@@ -9,7 +9,13 @@ import { FieldReport, inspectEach, isUnset, show } from './field-report';
 /** An install repeats a few keys thousands of times, so those that passed are remembered. */
 type GoodKeys = Set<string>;
 
-function inspectMap(report: FieldReport, goodKeys: GoodKeys, sort: 'label' | 'annotation', field: string, map: unknown): void {
+function inspectMap(
+  report: FieldReport,
+  goodKeys: GoodKeys,
+  sort: 'label' | 'annotation',
+  field: string,
+  map: unknown,
+): void {
   if (isUnset(map)) return;
   const id = sort === 'label' ? 'invalid-label' : 'invalid-annotation';
   if (!isRecord(map)) return report.refuse(id, field, 'is not a map', 'write it as "key: value" lines');
@@ -21,8 +27,10 @@ function inspectMap(report: FieldReport, goodKeys: GoodKeys, sort: 'label' | 'an
     }
     const value = map[key];
     if (typeof value === 'string') {
-      if (sort === 'label' && !LABEL_VALUE.accepts(value)) report.refuseValue(id, `${field}[${show(key)}]`, value, LABEL_VALUE.expected);
-    } else if (!isUnset(value) && !(key === SYNC_WAVE && field === 'metadata.annotations')) { // That one is a malformed wave.
+      if (sort === 'label' && !LABEL_VALUE.accepts(value))
+        report.refuseValue(id, `${field}[${show(key)}]`, value, LABEL_VALUE.expected);
+    } else if (!isUnset(value) && !(key === SYNC_WAVE && field === 'metadata.annotations')) {
+      // That one is a malformed wave.
       report.refuse(id, `${field}[${show(key)}]`, `is ${show(value)}, which is not a string`, 'put it in quotes');
     }
   }

@@ -16,11 +16,15 @@ export const missingServicePort: Check = ({ objects }) => {
       const service = objects.find('', 'Service', ingress.namespace, backend?.service?.name);
       const { number, name } = backend?.service?.port ?? {};
       // With use-annotation, AWS's controller reads an action and not the Service.
-      if (!service || service.body.spec?.type === 'ExternalName' || !(name || number) || name === 'use-annotation') return;
+      if (!service || service.body.spec?.type === 'ExternalName' || !(name || number) || name === 'use-annotation')
+        return;
       const ports = list(service.body.spec?.ports);
       if (ports.length === 0 || ports.some((port) => (name ? port?.name === name : port?.port === number))) return;
       const choices = ports.map((port) => (port?.name ? `${port.port} (${port.name})` : port?.port)).join(', ');
-      fixes.set(`${labelOf(ingress)} routes to port ${show(name || number)} of ${labelOf(service)}, which has no such port`, `use one of the Service's own ports, not the container's: ${choices}`);
+      fixes.set(
+        `${labelOf(ingress)} routes to port ${show(name || number)} of ${labelOf(service)}, which has no such port`,
+        `use one of the Service's own ports, not the container's: ${choices}`,
+      );
     };
     inspect(defaultBackend);
     for (const rule of list(rules)) for (const path of list(rule?.http?.paths)) inspect(path?.backend);

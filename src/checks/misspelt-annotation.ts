@@ -17,11 +17,26 @@ export const misspeltAnnotation: Check = ({ objects }) => {
     for (const key in annotations) {
       if (!meanings.has(key)) meanings.set(key, closestWord(key, KEYS));
       const meant = meanings.get(key);
-      if (meant) findings.push(errorAt(resource, 'misspelt-annotation', `Argo CD ignores the annotation ${show(key)} of ${labelOf(resource)}`, `did you mean ${meant}?`));
+      if (meant)
+        findings.push(
+          errorAt(
+            resource,
+            'misspelt-annotation',
+            `Argo CD ignores the annotation ${show(key)} of ${labelOf(resource)}`,
+            `did you mean ${meant}?`,
+          ),
+        );
     }
     for (const key in labelsOf(resource.body)) {
       if (KEYS.includes(key) && annotations[key] === undefined) {
-        findings.push(errorAt(resource, 'misspelt-annotation', `${key} is a label of ${labelOf(resource)}, and Argo CD reads only the annotation`, 'move it to metadata.annotations'));
+        findings.push(
+          errorAt(
+            resource,
+            'misspelt-annotation',
+            `${key} is a label of ${labelOf(resource)}, and Argo CD reads only the annotation`,
+            'move it to metadata.annotations',
+          ),
+        );
       }
     }
   }

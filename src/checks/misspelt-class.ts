@@ -6,10 +6,24 @@ import { show } from './field-report';
 import { classNameOf, NETWORKING } from '../plan/relations/ingress-controllers';
 import { closestName } from './spelling';
 
-const WELL_KNOWN = ['alb', 'cilium', 'contour', 'gce', 'gce-internal', 'haproxy', 'istio', 'kong', 'nginx', 'openshift-default', 'traefik'];
+const WELL_KNOWN = [
+  'alb',
+  'cilium',
+  'contour',
+  'gce',
+  'gce-internal',
+  'haproxy',
+  'istio',
+  'kong',
+  'nginx',
+  'openshift-default',
+  'traefik',
+];
 
 function solverClassesOf({ body }: Resource): string[] {
-  return list(body.spec?.acme?.solvers).map((solver) => text(solver?.http01?.ingress?.ingressClassName) || text(solver?.http01?.ingress?.class));
+  return list(body.spec?.acme?.solvers).map(
+    (solver) => text(solver?.http01?.ingress?.ingressClassName) || text(solver?.http01?.ingress?.class),
+  );
 }
 
 /** The API server accepts any class, and no controller then serves the Ingress. An unfamiliar name alone is no fault: the cluster may have it. */
@@ -20,7 +34,14 @@ export const misspeltClass: Check = ({ objects }) => {
     if (!meanings.has(name)) meanings.set(name, closestName(name, known));
     const meant = meanings.get(name);
     if (!meant || user.external) return [];
-    return [warningAt(user, 'misspelt-ingress-class', `${labelOf(user)} names the Ingress class ${show(name)}, which the input does not define`, `did you mean ${meant}?`)];
+    return [
+      warningAt(
+        user,
+        'misspelt-ingress-class',
+        `${labelOf(user)} names the Ingress class ${show(name)}, which the input does not define`,
+        `did you mean ${meant}?`,
+      ),
+    ];
   };
   const issuers = ['Issuer', 'ClusterIssuer'].flatMap((kind) => objects.ofKind('cert-manager.io', kind));
   return [

@@ -17,7 +17,11 @@ interface IssuerReference {
 function referenceOf({ kind, body }: Resource): IssuerReference {
   if (kind === 'Certificate') {
     const reference = body.spec?.issuerRef;
-    return { name: text(reference?.name), kind: text(reference?.kind) || 'Issuer', group: text(reference?.group) || GROUP };
+    return {
+      name: text(reference?.name),
+      kind: text(reference?.kind) || 'Issuer',
+      group: text(reference?.group) || GROUP,
+    };
   }
   const clusterIssuer = annotationOf(body, 'cert-manager.io/cluster-issuer');
   if (clusterIssuer) return { name: clusterIssuer, kind: 'ClusterIssuer', group: GROUP };
@@ -43,13 +47,24 @@ export const misspeltIssuer: Check = ({ objects }) => {
     if (!meanings.has(key)) meanings.set(key, closestName(name, names.get(scope) ?? []));
     return meanings.get(key);
   };
-  const users = [objects.ofKind(GROUP, 'Certificate'), objects.ofKind(NETWORKING, 'Ingress'), objects.ofKind('gateway.networking.k8s.io', 'Gateway')];
+  const users = [
+    objects.ofKind(GROUP, 'Certificate'),
+    objects.ofKind(NETWORKING, 'Ingress'),
+    objects.ofKind('gateway.networking.k8s.io', 'Gateway'),
+  ];
   return users.flat().flatMap((user): Finding | never[] => {
     const { name, kind, group } = referenceOf(user);
     if (user.external || name === '' || group !== GROUP || objects.find(GROUP, kind, user.namespace, name)) return [];
     const otherKind = kind === 'ClusterIssuer' ? 'Issuer' : 'ClusterIssuer';
-    const meant = objects.find(GROUP, otherKind, user.namespace, name) ? `the ${otherKind} of that name` : closest(scopeOf(kind, user.namespace), name);
+    const meant = objects.find(GROUP, otherKind, user.namespace, name)
+      ? `the ${otherKind} of that name`
+      : closest(scopeOf(kind, user.namespace), name);
     if (!meant) return [];
-    return warningAt(user, 'misspelt-issuer', `${labelOf(user)} names the ${kind} ${show(name)}, which the input does not define`, `did you mean ${meant}?`);
+    return warningAt(
+      user,
+      'misspelt-issuer',
+      `${labelOf(user)} names the ${kind} ${show(name)}, which the input does not define`,
+      `did you mean ${meant}?`,
+    );
   });
 };

@@ -34,20 +34,30 @@ function sum(numbers: number[]): number {
 }
 
 function annotationBytes(body: KubeObject): number {
-  return sum(Object.entries(record(body.metadata?.annotations)).map(([key, value]) => Buffer.byteLength(key + text(value))));
+  return sum(
+    Object.entries(record(body.metadata?.annotations)).map(([key, value]) => Buffer.byteLength(key + text(value))),
+  );
 }
 
 /** Client-side apply keeps a copy of the object in an annotation, as Go writes JSON: with `<`, `>` and `&` escaped. */
 function clientSideBytes(body: KubeObject): number {
   const json = JSON.stringify(body);
   const escapes = json.match(/[<>&]/g)?.length ?? 0;
-  return annotationBytes(body) + LAST_APPLIED.length + Buffer.byteLength(json) + escapes * (MAX_BYTES_PER_CHARACTER - 1);
+  return (
+    annotationBytes(body) + LAST_APPLIED.length + Buffer.byteLength(json) + escapes * (MAX_BYTES_PER_CHARACTER - 1)
+  );
 }
 
 function dataBytes({ body }: Resource): number {
   const [plain, encoded] = body.kind === 'Secret' ? [body.stringData, body.data] : [body.data, body.binaryData];
-  return sum(Object.values(record(plain)).map((value) => Buffer.byteLength(text(value))))
-    + sum(Object.entries(record(encoded)).map(([key, value]) => (Object.hasOwn(record(plain), key) ? 0 : Buffer.from(text(value), 'base64').length)));
+  return (
+    sum(Object.values(record(plain)).map((value) => Buffer.byteLength(text(value)))) +
+    sum(
+      Object.entries(record(encoded)).map(([key, value]) =>
+        Object.hasOwn(record(plain), key) ? 0 : Buffer.from(text(value), 'base64').length,
+      ),
+    )
+  );
 }
 
 function hardLimitBrokenBy(resource: Resource): { what: string; bytes: number; limit: number } | undefined {
@@ -67,7 +77,11 @@ export function needsServerSideApply(objects: ObjectIndex, resource: Resource): 
 
 /** Whether `ServerSideApply=true` on the Application, which no manifest shows, takes the finding away. */
 export function isCuredByServerSideApply({ id, resource }: Finding): boolean {
-  return id === 'needs-server-side-apply' && !!resource && !listAnnotation(resource.body, SYNC_OPTIONS).includes('ServerSideApply=false');
+  return (
+    id === 'needs-server-side-apply' &&
+    !!resource &&
+    !listAnnotation(resource.body, SYNC_OPTIONS).includes('ServerSideApply=false')
+  );
 }
 
 function findingsOf(resource: Resource): Finding[] {
@@ -77,12 +91,21 @@ function findingsOf(resource: Resource): Finding[] {
     return [errorAt(resource, 'object-too-large', cause, 'split it, or move the content to an image or a volume')];
   }
   const options = listAnnotation(resource.body, SYNC_OPTIONS);
-  if (options.includes('Replace=true') || (options.includes('ServerSideApply=true') && !options.includes('ServerSideApply=false'))) return [];
+  if (
+    options.includes('Replace=true') ||
+    (options.includes('ServerSideApply=true') && !options.includes('ServerSideApply=false'))
+  )
+    return [];
   const bytes = clientSideBytes(resource.body);
   if (bytes <= MAX_ANNOTATIONS) return [];
-  return [errorAt(resource, 'needs-server-side-apply',
-    `client-side apply would give ${labelOf(resource)} ${bytes} bytes of annotations, and the limit is ${MAX_ANNOTATIONS}`,
-    `annotate it with ${SYNC_OPTIONS}: ServerSideApply=true, or, if its Application has that option, run check with --server-side`)];
+  return [
+    errorAt(
+      resource,
+      'needs-server-side-apply',
+      `client-side apply would give ${labelOf(resource)} ${bytes} bytes of annotations, and the limit is ${MAX_ANNOTATIONS}`,
+      `annotate it with ${SYNC_OPTIONS}: ServerSideApply=true, or, if its Application has that option, run check with --server-side`,
+    ),
+  ];
 }
 
 export const oversized: Check = ({ objects }) => objects.view(largeObjects).flatMap(findingsOf);

@@ -2,7 +2,17 @@ import { QUANTITY } from '../manifest/syntax';
 import { FieldReport, isUnset } from './field-report';
 
 const PARTS = /^([+-]?)(\d*\.?\d*)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
-const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
+const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
+  n: -9,
+  u: -6,
+  m: -3,
+  k: 3,
+  M: 6,
+  G: 9,
+  T: 12,
+  P: 15,
+  E: 18,
+};
 
 function parseText(value: string): number | undefined {
   const parts = value.trim() === '' ? null : PARTS.exec(value.trim());

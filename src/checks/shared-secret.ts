@@ -7,8 +7,10 @@ import { Owners } from './owners';
 
 /** The Secrets for which cert-manager makes a Certificate on the Ingress's behalf. */
 function secretsOrderedBy({ body }: Resource): string[] {
-  const orders = annotationOf(body, 'cert-manager.io/issuer') || annotationOf(body, 'cert-manager.io/cluster-issuer')
-    || annotationOf(body, 'kubernetes.io/tls-acme') === 'true';
+  const orders =
+    annotationOf(body, 'cert-manager.io/issuer') ||
+    annotationOf(body, 'cert-manager.io/cluster-issuer') ||
+    annotationOf(body, 'kubernetes.io/tls-acme') === 'true';
   return orders ? list(body.spec?.tls).map((tls) => text(tls?.secretName)) : [];
 }
 
@@ -22,10 +24,18 @@ export const sharedSecret: Check = ({ objects }) => {
     if (!clash) return;
     const { blamed, other } = clash;
     const also = other === blamed ? 'twice' : `and so does ${labelOf(other)} (${formatOrigin(other.origin)})`;
-    findings.push(warningAt(blamed, 'shared-certificate-secret', `${labelOf(blamed)} has cert-manager write the Secret ${secret}, ${also}`,
-      'give each its own secretName, or keep one Certificate for all the hosts and take the issuer annotation off the Ingresses'));
+    findings.push(
+      warningAt(
+        blamed,
+        'shared-certificate-secret',
+        `${labelOf(blamed)} has cert-manager write the Secret ${secret}, ${also}`,
+        'give each its own secretName, or keep one Certificate for all the hosts and take the issuer annotation off the Ingresses',
+      ),
+    );
   };
-  for (const certificate of objects.ofKind('cert-manager.io', 'Certificate')) claim(certificate, text(certificate.body.spec?.secretName));
-  for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) secretsOrderedBy(ingress).forEach((secret) => claim(ingress, secret));
+  for (const certificate of objects.ofKind('cert-manager.io', 'Certificate'))
+    claim(certificate, text(certificate.body.spec?.secretName));
+  for (const ingress of objects.ofKind(NETWORKING, 'Ingress'))
+    secretsOrderedBy(ingress).forEach((secret) => claim(ingress, secret));
   return findings;
 };

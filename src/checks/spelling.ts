@@ -5,7 +5,12 @@ function isWithin(a: string, b: string, edits: number): boolean {
   let same = 0;
   while (a[same] === b[same]) same++;
   const skipping = (inA: number, inB: number): boolean => isWithin(a.slice(same + inA), b.slice(same + inB), edits - 1);
-  return skipping(1, 1) || skipping(1, 0) || skipping(0, 1) || (a[same] === b[same + 1] && a[same + 1] === b[same] && skipping(2, 2));
+  return (
+    skipping(1, 1) ||
+    skipping(1, 0) ||
+    skipping(0, 1) ||
+    (a[same] === b[same + 1] && a[same + 1] === b[same] && skipping(2, 2))
+  );
 }
 
 /** The word of a fixed vocabulary that was probably meant. */
@@ -25,7 +30,10 @@ function stemOf(name: string): string {
 /** The name that was probably meant. People choose names that differ little on purpose (internal, external), so only one slip counts. */
 export function closestName(name: string, names: readonly string[]): string | undefined {
   const lower = name.toLowerCase();
-  return names.find((known) => known === lower) ?? names.find((known) => known.length > 3 && isWithin(lower, known, 1) && stemOf(lower) !== stemOf(known));
+  return (
+    names.find((known) => known === lower) ??
+    names.find((known) => known.length > 3 && isWithin(lower, known, 1) && stemOf(lower) !== stemOf(known))
+  );
 }
 
 /** A fix that suggests the closest word, or else lists them all. */

@@ -40,25 +40,45 @@ function inspect(resource: Resource, level: Level, option: unknown): Finding[] {
   const misspelt = (fix: string): Finding[] => [errorAt(resource, 'misspelt-sync-option', ignored(), fix)];
   if (typeof option !== 'string') return misspelt('write it as one string, such as CreateNamespace=true');
   const [writtenName, writtenValue = '', ...more] = option.split(/[=:]/).map((part) => part.trim());
-  if (more.length > 0) return misspelt(level === 'object' ? 'put a comma between options' : 'give each option a list item of its own');
+  if (more.length > 0)
+    return misspelt(level === 'object' ? 'put a comma between options' : 'give each option a list item of its own');
 
   const name = OPTIONS.has(writtenName) ? writtenName : closestWord(writtenName, [...OPTIONS.keys()]);
   // Not an error, since a later Argo CD may know it.
-  if (!name) return [warningAt(resource, 'ignored-sync-option', ignored(), `remove it, or use one of ${[...OPTIONS.keys()].join(', ')}`)];
+  if (!name)
+    return [
+      warningAt(
+        resource,
+        'ignored-sync-option',
+        ignored(),
+        `remove it, or use one of ${[...OPTIONS.keys()].join(', ')}`,
+      ),
+    ];
   const { values, only = level } = OPTIONS.get(name)!;
   const value = closestWord(writtenValue, values);
-  if (option !== `${name}=${value}`) return misspelt(`did you mean ${(value ? [value] : values).map((each) => `${name}=${each}`).join(' or ')}?`);
+  if (option !== `${name}=${value}`)
+    return misspelt(`did you mean ${(value ? [value] : values).map((each) => `${name}=${each}`).join(' or ')}?`);
   return only === level ? [] : [warningAt(resource, 'ignored-sync-option', ignored(), `move it to ${HOME[only]}`)];
 }
 
 function inspectApplication(resource: Resource): Finding[] {
   const spec = resource.kind === 'ApplicationSet' ? resource.body.spec?.template?.spec : resource.body.spec;
-  const isTemplate = (option: unknown): boolean => resource.kind === 'ApplicationSet' && typeof option === 'string' && option.includes('{{');
-  return list(spec?.syncPolicy?.syncOptions).filter((option) => !isTemplate(option)).flatMap((option) => inspect(resource, 'application', option));
+  const isTemplate = (option: unknown): boolean =>
+    resource.kind === 'ApplicationSet' && typeof option === 'string' && option.includes('{{');
+  return list(spec?.syncPolicy?.syncOptions)
+    .filter((option) => !isTemplate(option))
+    .flatMap((option) => inspect(resource, 'application', option));
 }
 
 /** Argo CD matches options exactly, and says nothing of the rest: a misspelt `Prune=false` costs the object. */
 export const syncOptions: Check = ({ objects }) => [
-  ...objects.view(annotated).flatMap((resource) => listAnnotation(resource.body, SYNC_OPTIONS).flatMap((option) => inspect(resource, 'object', option))),
-  ...['Application', 'ApplicationSet'].flatMap((kind) => objects.ofKind('argoproj.io', kind)).filter(({ external }) => !external).flatMap(inspectApplication),
+  ...objects
+    .view(annotated)
+    .flatMap((resource) =>
+      listAnnotation(resource.body, SYNC_OPTIONS).flatMap((option) => inspect(resource, 'object', option)),
+    ),
+  ...['Application', 'ApplicationSet']
+    .flatMap((kind) => objects.ofKind('argoproj.io', kind))
+    .filter(({ external }) => !external)
+    .flatMap(inspectApplication),
 ];

@@ -7,8 +7,9 @@ import { closestWord } from './spelling';
 
 /** Kinds that have had only these versions since Kubernetes 1.26. Younger kinds are left out, because clusters differ on them. */
 const SETTLED_KINDS: Readonly<Record<string, string>> = {
-  'v1': 'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController '
-    + 'ResourceQuota Secret Service ServiceAccount',
+  v1:
+    'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ' +
+    'ResourceQuota Secret Service ServiceAccount',
   'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
   'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
   'apiregistration.k8s.io/v1': 'APIService',
@@ -29,7 +30,7 @@ const SETTLED_KINDS: Readonly<Record<string, string>> = {
 function versionsByKind(): Map<string, string[]> {
   const versions = new Map<string, string[]>();
   for (const [apiVersion, kinds] of Object.entries(SETTLED_KINDS)) {
-    for (const kind of kinds.split(' ')) versions.set(kind, [...versions.get(kind) ?? [], apiVersion]);
+    for (const kind of kinds.split(' ')) versions.set(kind, [...(versions.get(kind) ?? []), apiVersion]);
   }
   return versions;
 }
@@ -38,29 +39,55 @@ const VERSIONS = versionsByKind();
 
 /** Only a warning, since an old cluster may still serve it. */
 function removed(resource: Resource, fix: string): Finding {
-  return warningAt(resource, 'removed-api', `${labelOf(resource)} is of ${resource.body.apiVersion}, which no Kubernetes since 1.26 serves`, fix);
+  return warningAt(
+    resource,
+    'removed-api',
+    `${labelOf(resource)} is of ${resource.body.apiVersion}, which no Kubernetes since 1.26 serves`,
+    fix,
+  );
 }
 
 function inspectVersion(resource: Resource, served: readonly string[]): Finding[] {
-  const { group, body: { apiVersion } } = resource;
+  const {
+    group,
+    body: { apiVersion },
+  } = resource;
   if (served.includes(apiVersion)) return [];
   const wasServed = /\/v\d(alpha|beta)\d$/.test(apiVersion) && (group === groupOf(served[0]) || group === 'extensions');
   if (wasServed) return [removed(resource, `use ${served[0]}, and its fields`)];
-  return [errorAt(resource, 'unserved-version', `apiVersion of ${labelOf(resource)} is ${show(apiVersion)}, which has no such kind`, `use ${served[0]}`)];
+  return [
+    errorAt(
+      resource,
+      'unserved-version',
+      `apiVersion of ${labelOf(resource)} is ${show(apiVersion)}, which has no such kind`,
+      `use ${served[0]}`,
+    ),
+  ];
 }
 
 function inspect(resource: Resource): Finding[] {
   const { kind } = resource;
   const served = VERSIONS.get(kind);
   if (served) return inspectVersion(resource, served);
-  if (kind === 'PodSecurityPolicy') return [removed(resource, 'remove it, and label the namespace for Pod Security admission')];
+  if (kind === 'PodSecurityPolicy')
+    return [removed(resource, 'remove it, and label the namespace for Pod Security admission')];
   const meant = closestWord(kind, [...VERSIONS.keys()]);
-  return meant ? [errorAt(resource, 'misspelt-kind', `${resource.body.apiVersion} has no kind ${show(kind)}`, `did you mean ${meant}?`)] : [];
+  return meant
+    ? [
+        errorAt(
+          resource,
+          'misspelt-kind',
+          `${resource.body.apiVersion} has no kind ${show(kind)}`,
+          `did you mean ${meant}?`,
+        ),
+      ]
+    : [];
 }
 
 /** Kinds and versions that no CRD can supply: a CRD's group has a dot, and is not one of Kubernetes' own. */
-export const unknownApi: Check = ({ objects }) => objects.kinds.flatMap((resources) => {
-  const { group, kind } = resources[0];
-  if ((group.includes('.') && !isBuiltInGroup(group)) || objects.crdOf(group, kind)) return [];
-  return resources.filter(({ external }) => !external).flatMap(inspect);
-});
+export const unknownApi: Check = ({ objects }) =>
+  objects.kinds.flatMap((resources) => {
+    const { group, kind } = resources[0];
+    if ((group.includes('.') && !isBuiltInGroup(group)) || objects.crdOf(group, kind)) return [];
+    return resources.filter(({ external }) => !external).flatMap(inspect);
+  });

@@ -11,5 +11,7 @@ export function canBeWaived(id: string): boolean {
 
 /** Leaves out each finding whose object carries a waiver for it, with a reason. */
 export function applyWaivers(findings: readonly Finding[]): Finding[] {
-  return findings.filter(({ id, resource }) => !(resource && canBeWaived(id) && annotationOf(resource.body, WAIVER_PREFIX + id)?.trim()));
+  return findings.filter(
+    ({ id, resource }) => !(resource && canBeWaived(id) && annotationOf(resource.body, WAIVER_PREFIX + id)?.trim()),
+  );
 }

@@ -28,7 +28,9 @@ Examples:
   cdk8s-waves acme prune old.example.com`;
 
 export function addAcmeCommand(program: Command): void {
-  const acme = program.command('acme').description('list or prune the certificates that a TraefikWithPersistentAcme has stored');
+  const acme = program
+    .command('acme')
+    .description('list or prune the certificates that a TraefikWithPersistentAcme has stored');
 
   withTarget(acme.command('list'))
     .description('show each stored certificate, when it expires and which routes use it')
@@ -58,16 +60,20 @@ async function listCertificates(options: Target & { json?: boolean }): Promise<v
   const pod = await AcmePod.find(kubectl, options);
   const { certificates } = await readStore(pod);
   const usage = await findUsage(kubectl, pod.args);
-  const entries = [...certificates].sort((a, b) => compareText(a.names.join(), b.names.join())).map((certificate) => {
-    const { names, resolver, expires } = certificate;
-    const usedBy = usage.usersOf(certificate);
-    const status = usedBy.length > 0 ? 'used' : usage.blindSpots.length > 0 ? 'unknown' : 'unused';
-    return { names, resolver, expires, status, usedBy };
-  });
+  const entries = [...certificates]
+    .sort((a, b) => compareText(a.names.join(), b.names.join()))
+    .map((certificate) => {
+      const { names, resolver, expires } = certificate;
+      const usedBy = usage.usersOf(certificate);
+      const status = usedBy.length > 0 ? 'used' : usage.blindSpots.length > 0 ? 'unknown' : 'unused';
+      return { names, resolver, expires, status, usedBy };
+    });
 
   for (const reason of usage.blindSpots) console.error(`${paint(process.stderr).yellow('warning')} ${reason}`);
   if (options.json) {
-    console.log(JSON.stringify({ cluster, traefik: pod.owner, store: pod.storePath, certificates: entries }, undefined, 2));
+    console.log(
+      JSON.stringify({ cluster, traefik: pod.owner, store: pod.storePath, certificates: entries }, undefined, 2),
+    );
     return;
   }
   console.log(`Cluster: ${cluster}`);
@@ -75,19 +81,33 @@ async function listCertificates(options: Target & { json?: boolean }): Promise<v
   if (entries.length === 0) return;
   printTable([
     ['NAMES', 'EXPIRES', 'STATUS', 'USED BY'],
-    ...entries.map(({ names, expires, status, usedBy }) => [names.join(','), expiry(expires), status, abridged(usedBy)]),
+    ...entries.map(({ names, expires, status, usedBy }) => [
+      names.join(','),
+      expiry(expires),
+      status,
+      abridged(usedBy),
+    ]),
   ]);
 }
 
-async function pruneCertificates(hosts: string[], options: Target & { dryRun?: boolean; force?: boolean }, command: Command): Promise<void> {
+async function pruneCertificates(
+  hosts: string[],
+  options: Target & { dryRun?: boolean; force?: boolean },
+  command: Command,
+): Promise<void> {
   if (options.force && hosts.length === 0) command.error('error: --force needs the hosts to remove');
   const { kubectl, name: cluster } = await Connection.open(options);
   const pod = await AcmePod.find(kubectl, options);
   console.log(`Cluster: ${cluster}`);
-  const { removed, keptCount, backupPath } = await prune(kubectl, pod, { hosts, force: options.force, dryRun: options.dryRun });
+  const { removed, keptCount, backupPath } = await prune(kubectl, pod, {
+    hosts,
+    force: options.force,
+    dryRun: options.dryRun,
+  });
 
   const describe = ({ names, expires }: StoredCertificate): string => `${names.join(',')} (expiry ${expiry(expires)})`;
-  for (const certificate of removed) console.log(`${options.dryRun ? 'Would remove' : 'Removed'} ${describe(certificate)}`);
+  for (const certificate of removed)
+    console.log(`${options.dryRun ? 'Would remove' : 'Removed'} ${describe(certificate)}`);
   if (removed.length === 0) console.log('Nothing to remove.');
   console.log(`Traefik ${pod.owner} keeps its account and ${count(keptCount, 'certificate')}.`);
   if (backupPath) console.log(`The store as it was is ${backupPath}`);
@@ -100,10 +120,19 @@ function expiry(expires: Date | undefined): string {
 }
 
 function abridged(users: readonly string[]): string {
-  return users.slice(0, USERS_SHOWN).join(', ') + (users.length > USERS_SHOWN ? ` and ${users.length - USERS_SHOWN} more` : '');
+  return (
+    users.slice(0, USERS_SHOWN).join(', ') +
+    (users.length > USERS_SHOWN ? ` and ${users.length - USERS_SHOWN} more` : '')
+  );
 }
 
 function printTable(rows: readonly string[][]): void {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  for (const row of rows) console.log(row.map((cell, column) => cell.padEnd(widths[column])).join('  ').trimEnd());
+  for (const row of rows)
+    console.log(
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    );
 }

@@ -18,7 +18,10 @@ Examples:
   cdk8s-waves apply dist --chart platform --wait --timeout 10m
   cdk8s-waves apply dist --dry-run`;
 
-async function apply({ connection, steps, progress }: Target, { timeout, wait, forceConflicts, ...options }: ApplyOptions): Promise<void> {
+async function apply(
+  { connection, steps, progress }: Target,
+  { timeout, wait, forceConflicts, ...options }: ApplyOptions,
+): Promise<void> {
   const { findings, absentNamespaces, lateNamespaces } = await preflight(connection, steps);
   findings.filter((finding) => !isError(finding)).forEach((finding) => progress.warn(formatFinding(finding)));
   if (findings.some(isError)) {
@@ -30,10 +33,19 @@ async function apply({ connection, steps, progress }: Target, { timeout, wait, f
     return progress.line('Dry run: nothing was changed.');
   }
 
-  const pending = await new Install(connection, progress, { timeoutMs: timeout, wait, forceConflicts, lateNamespaces }).run(steps);
+  const pending = await new Install(connection, progress, {
+    timeoutMs: timeout,
+    wait,
+    forceConflicts,
+    lateNamespaces,
+  }).run(steps);
   const done = `Applied ${count(steps.length, 'wave')}.`;
   if (pending.length === 0) return progress.line(`${done} Everything is healthy.`);
-  progress.line([`${done} Still pending${wait ? '' : ' (--wait waits for these)'}:`, ...indent(pending.map(describePending))].join('\n'));
+  progress.line(
+    [`${done} Still pending${wait ? '' : ' (--wait waits for these)'}:`, ...indent(pending.map(describePending))].join(
+      '\n',
+    ),
+  );
 }
 
 export function addApplyCommand(program: Command): void {
@@ -43,5 +55,7 @@ export function addApplyCommand(program: Command): void {
     .option('--force-conflicts', 'take over fields that another manager has set')
     .option('--dry-run', 'list the waves and let the server judge the objects, changing nothing')
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], options: ApplyOptions, command: Command) => onCluster(paths, options, command, (target) => apply(target, options)));
+    .action((paths: string[], options: ApplyOptions, command: Command) =>
+      onCluster(paths, options, command, (target) => apply(target, options)),
+    );
 }

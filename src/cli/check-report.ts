@@ -20,36 +20,54 @@ function summaryOf({ objects, findings, waived }: CheckReport): string {
 
 /** Names come from the input, and must not steer the terminal. */
 function printable(text: string): string {
-  return text.replace(/(?!\n {4})\p{Cc}/gu, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(
+    /(?!\n {4})\p{Cc}/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 function asText(report: CheckReport): string[] {
   const { red, yellow, green, dim } = paint(process.stdout);
   return [
     ...report.skipped.map(({ file, reason }) => dim(printable(`skipped ${file}: ${reason}`))),
-    ...report.findings.map((finding) => `${(isError(finding) ? red : yellow)(finding.severity)} ${printable(formatFinding(finding))}`),
+    ...report.findings.map(
+      (finding) => `${(isError(finding) ? red : yellow)(finding.severity)} ${printable(formatFinding(finding))}`,
+    ),
     (report.passed ? green : red)(summaryOf(report)),
   ];
 }
 
 function asJson({ passed, objects, findings, waived, skipped }: CheckReport): string[] {
   const entries = findings.map(({ id, severity, origin: { file, line }, resource, cause, fix }) => {
-    const object = resource && { apiVersion: resource.body.apiVersion, kind: resource.kind, namespace: resource.namespace || undefined, name: resource.name };
+    const object = resource && {
+      apiVersion: resource.body.apiVersion,
+      kind: resource.kind,
+      namespace: resource.namespace || undefined,
+      name: resource.name,
+    };
     return { id, severity, file, line, object, cause, fix };
   });
   return [JSON.stringify({ passed, objects, waived, skipped, findings: entries }, undefined, 2)];
 }
 
-function workflowCommand(name: string, properties: Record<string, string | number | undefined>, message: string): string {
+function workflowCommand(
+  name: string,
+  properties: Record<string, string | number | undefined>,
+  message: string,
+): string {
   const escape = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
-  const pairs = Object.entries(properties).filter(([, value]) => value !== undefined).map(([key, value]) => `${key}=${escape(`${value}`, /[%\r\n:,]/g)}`);
+  const pairs = Object.entries(properties)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key}=${escape(`${value}`, /[%\r\n:,]/g)}`);
   return `::${name} ${pairs.join(',')}::${escape(message, /[%\r\n]/g)}`;
 }
 
 /** GitHub finds a file by its path from the repository's root, whatever folder the step runs in. */
 function pathInRepository(file: string | undefined): string | undefined {
   if (file === undefined || /^(<|https?:\/\/)/i.test(file)) return undefined;
-  return relative(process.env.GITHUB_WORKSPACE || '.', resolve(file)).split(sep).join('/');
+  return relative(process.env.GITHUB_WORKSPACE || '.', resolve(file))
+    .split(sep)
+    .join('/');
 }
 
 function asGitHub(report: CheckReport): string[] {

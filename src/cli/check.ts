@@ -37,18 +37,30 @@ Exit status: 0 passed, 1 an error (with --strict, also a warning), 2 wrong usage
 
 function addWaiver(value: string, earlier: Waiver[] = []): Waiver[] {
   const [, id, object] = /^([a-z][a-z0-9-]*)(?::([^/]+\/.+))?$/.exec(value) ?? [];
-  if (!id) throw new InvalidArgumentError('Give an id, such as vanishing-job, or an id and an object, such as vanishing-job:Job/migrate.');
+  if (!id)
+    throw new InvalidArgumentError(
+      'Give an id, such as vanishing-job, or an id and an object, such as vanishing-job:Job/migrate.',
+    );
   if (!canBeWaived(id)) throw new InvalidArgumentError(`${id} cannot be waived.`);
   return [...earlier, { id, object }];
 }
 
 function covers({ id, object }: Waiver, { id: found, resource }: Finding): boolean {
-  return id === found && (object === undefined || (!!resource && [labelOf(resource), `${resource.kind}/${resource.name}`].includes(object)));
+  return (
+    id === found &&
+    (object === undefined || (!!resource && [labelOf(resource), `${resource.kind}/${resource.name}`].includes(object)))
+  );
 }
 
 /** A check of nothing must not pass: it means a wrong path, or an earlier step of the pipeline that failed. */
 function nothingIn(paths: readonly string[], what: string): Finding {
-  return { id: 'no-objects', severity: 'error', origin: {}, cause: `found no ${what} in ${paths.join(', ')}`, fix: 'check the path, and the step that writes it' };
+  return {
+    id: 'no-objects',
+    severity: 'error',
+    origin: {},
+    cause: `found no ${what} in ${paths.join(', ')}`,
+    fix: 'check the path, and the step that writes it',
+  };
 }
 
 function readCrds(paths: readonly string[]): Document[] {
@@ -63,9 +75,14 @@ function byPlace({ origin: a }: Finding, { origin: b }: Finding): number {
 
 function check(paths: readonly string[], { crds = [], waive = [], serverSide, strict }: CheckOptions): CheckReport {
   const { documents, skipped } = readPaths(paths);
-  if (documents.length === 0) return { passed: false, objects: 0, findings: [nothingIn(paths, 'Kubernetes object')], waived: 0, skipped };
-  const found = checkAsWritten(documents, readCrds(crds)).filter((finding) => !(serverSide && isCuredByServerSideApply(finding)));
-  const findings = applyWaivers(found).filter((finding) => !waive.some((waiver) => covers(waiver, finding))).sort(byPlace);
+  if (documents.length === 0)
+    return { passed: false, objects: 0, findings: [nothingIn(paths, 'Kubernetes object')], waived: 0, skipped };
+  const found = checkAsWritten(documents, readCrds(crds)).filter(
+    (finding) => !(serverSide && isCuredByServerSideApply(finding)),
+  );
+  const findings = applyWaivers(found)
+    .filter((finding) => !waive.some((waiver) => covers(waiver, finding)))
+    .sort(byPlace);
   for (const { id, object } of waive.filter((waiver) => !found.some((finding) => covers(waiver, finding)))) {
     console.error(`note: --waive ${object ? `${id}:${object}` : id} matches no finding`);
   }
@@ -84,13 +101,20 @@ function checkOrRefuse(paths: readonly string[], options: CheckOptions): CheckRe
 }
 
 export function addCheckCommand(program: Command): void {
-  program.command('check')
+  program
+    .command('check')
     .summary('find what would hang or be rejected under Argo CD')
-    .description('Find what would hang or be rejected under Argo CD, taking sync waves as they are written. Needs no cluster.')
+    .description(
+      'Find what would hang or be rejected under Argo CD, taking sync waves as they are written. Needs no cluster.',
+    )
     .argument('<path...>', 'files or folders of manifests, or - for standard input')
     .addOption(new Option('--format <format>', 'how to print findings').choices(Object.keys(FORMATS)).default('text'))
     .option('--strict', 'fail on warnings too')
-    .option('--crds <path>', 'CRDs that the cluster has, to check resources against (repeatable)', (path: string, earlier: string[] = []) => [...earlier, path])
+    .option(
+      '--crds <path>',
+      'CRDs that the cluster has, to check resources against (repeatable)',
+      (path: string, earlier: string[] = []) => [...earlier, path],
+    )
     .option('--server-side', 'the Application has the sync option ServerSideApply=true')
     .option('--waive <id[:Kind/name]>', 'leave out a finding, everywhere or on one object (repeatable)', addWaiver)
     .addHelpText('after', EXAMPLES)

@@ -36,7 +36,8 @@ const SHORTEST_CALL_LIMIT_MS = 120_000;
 function parseDuration(value: string): number {
   const parts = /^(\d+(\.\d+)?[hms])+$/.test(value) ? [...value.matchAll(/([\d.]+)([hms])/g)] : [];
   const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit], 0);
-  if (ms <= 0 || ms > 24 * UNIT_MS.h) throw new InvalidArgumentError('Use a duration of up to 24h, such as 90s, 5m or 1h30m.');
+  if (ms <= 0 || ms > 24 * UNIT_MS.h)
+    throw new InvalidArgumentError('Use a duration of up to 24h, such as 90s, 5m or 1h30m.');
   return ms;
 }
 
@@ -52,26 +53,48 @@ function parseNamespace(value: string): string {
 }
 
 export function addClusterCommand(program: Command, name: string): Command {
-  return program.command(name)
+  return program
+    .command(name)
     .argument('<path...>', 'a folder of bundles, or any manifest files and folders')
     .option('--context <name>', 'the kubeconfig context (default: the current one)', notEmpty)
     .option('--kubeconfig <file>', "the kubeconfig file (default: kubectl's)", notEmpty)
     .option('-n, --namespace <name>', "for objects that name none (default: the context's)", parseNamespace)
-    .option('--chart <name>', 'only this chart; repeat for several', (chart: string, charts: string[] = []) => [...charts, chart])
-    .addOption(new Option('--timeout <duration>', 'how long each wave may take').argParser(parseDuration).default(5 * UNIT_MS.m, '5m'));
+    .option('--chart <name>', 'only this chart; repeat for several', (chart: string, charts: string[] = []) => [
+      ...charts,
+      chart,
+    ])
+    .addOption(
+      new Option('--timeout <duration>', 'how long each wave may take')
+        .argParser(parseDuration)
+        .default(5 * UNIT_MS.m, '5m'),
+    );
 }
 
-function pickCharts(charts: readonly StoredChart[], names: readonly string[] | undefined, command: Command, progress: Progress): StoredChart[] {
+function pickCharts(
+  charts: readonly StoredChart[],
+  names: readonly string[] | undefined,
+  command: Command,
+  progress: Progress,
+): StoredChart[] {
   const known = charts.flatMap(({ name }) => name ?? []);
   const unknown = names?.find((name) => !known.includes(name));
-  if (unknown !== undefined) command.error(`error: there is no chart "${unknown}". ${known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts'}`);
+  if (unknown !== undefined)
+    command.error(
+      `error: there is no chart "${unknown}". ${known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts'}`,
+    );
   if (names) return charts.filter(({ name }) => name !== undefined && names.includes(name));
-  for (const { name } of charts.filter(({ argoCd }) => argoCd)) progress.line(`Left chart ${name} to Argo CD. To include it, name it with --chart`);
+  for (const { name } of charts.filter(({ argoCd }) => argoCd))
+    progress.line(`Left chart ${name} to Argo CD. To include it, name it with --chart`);
   return charts.filter(({ argoCd }) => !argoCd);
 }
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
-export async function onCluster(paths: string[], options: ClusterOptions, command: Command, operate: (target: Target) => Promise<void>): Promise<void> {
+export async function onCluster(
+  paths: string[],
+  options: ClusterOptions,
+  command: Command,
+  operate: (target: Target) => Promise<void>,
+): Promise<void> {
   const progress = new ProgressPrinter();
   const { documents, skipped } = readPaths(paths);
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
@@ -85,7 +108,12 @@ export async function onCluster(paths: string[], options: ClusterOptions, comman
 
   const { context, kubeconfig, namespace, timeout } = options;
   try {
-    const connection = await Connection.open({ context, kubeconfig, namespace, callLimitMs: Math.max(timeout, SHORTEST_CALL_LIMIT_MS) });
+    const connection = await Connection.open({
+      context,
+      kubeconfig,
+      namespace,
+      callLimitMs: Math.max(timeout, SHORTEST_CALL_LIMIT_MS),
+    });
     progress.line(`Cluster: ${connection.name}`);
     const steps = picked.flatMap((chart) => stepsOf(chart, connection));
     await operate({ connection, steps, otherCharts: charts.filter((chart) => !picked.includes(chart)), progress });

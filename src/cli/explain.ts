@@ -31,34 +31,52 @@ function hasKind({ kind, group }: Resource, wanted: Wanted): boolean {
 }
 
 function matches(resource: Resource, wanted: Wanted): boolean {
-  return resource.name === wanted.name && hasKind(resource, wanted) && (wanted.namespace ?? resource.namespace) === resource.namespace;
+  return (
+    resource.name === wanted.name &&
+    hasKind(resource, wanted) &&
+    (wanted.namespace ?? resource.namespace) === resource.namespace
+  );
 }
 
 function noSuchObject(label: string, wanted: Wanted, resources: readonly Resource[]): InputError {
   const ofKind = resources.filter((resource) => hasKind(resource, wanted));
-  const meant = closestWord(wanted.name, ofKind.map(({ name }) => name));
-  const near = [ofKind.filter(({ name }) => name === meant), ofKind, resources.filter(({ name }) => name === wanted.name)].find(({ length }) => length > 0);
+  const meant = closestWord(
+    wanted.name,
+    ofKind.map(({ name }) => name),
+  );
+  const near = [
+    ofKind.filter(({ name }) => name === meant),
+    ofKind,
+    resources.filter(({ name }) => name === wanted.name),
+  ].find(({ length }) => length > 0);
   const choices = [...new Set(near?.map(labelOf) ?? resources.map(({ kind }) => kind))];
   const fix = `use ${near ? '' : 'one of the kinds '}${choices.slice(0, MAX_SUGGESTIONS).join(', ')}${choices.length > MAX_SUGGESTIONS ? ' or another' : ''}`;
   return new InputError([{ id: 'no-such-object', severity: 'error', origin: {}, cause: `there is no ${label}`, fix }]);
 }
 
 export function addExplainCommand(program: Command): void {
-  const command: Command = program.command('explain')
+  const command: Command = program
+    .command('explain')
     .summary('show why an object is in its wave')
     .description('Print the chain that puts an object in its wave, with a reason for each link.')
     .usage('[options] <path...> <Kind/name>')
     .argument('<path...>', `${PATHS_HELP}; then the object`);
-  addInputOptions(command).addHelpText('after', EXAMPLES).action((operands: string[], { helmChart }: { helmChart?: string }) => {
-    const label = operands[operands.length - 1];
-    const [, kind, namespace, name] = OBJECT.exec(label) ?? [];
-    if (!kind || (operands.length < 2 && !helmChart)) command.error('error: give the manifests, and then the object as Kind/name or Kind/namespace/name');
-    const wanted = { kind, namespace, name };
+  addInputOptions(command)
+    .addHelpText('after', EXAMPLES)
+    .action((operands: string[], { helmChart }: { helmChart?: string }) => {
+      const label = operands[operands.length - 1];
+      const [, kind, namespace, name] = OBJECT.exec(label) ?? [];
+      if (!kind || (operands.length < 2 && !helmChart))
+        command.error('error: give the manifests, and then the object as Kind/name or Kind/namespace/name');
+      const wanted = { kind, namespace, name };
 
-    const charts = planInput(readInput(command, operands.slice(0, -1)));
-    const answers = charts.flatMap((chart) =>
-      resourcesOf(chart).filter((resource) => matches(resource, wanted)).map((resource) => explanation(chart, resource, paint(process.stdout))));
-    if (answers.length === 0) throw noSuchObject(label, wanted, charts.flatMap(resourcesOf));
-    console.log(answers.join('\n\n'));
-  });
+      const charts = planInput(readInput(command, operands.slice(0, -1)));
+      const answers = charts.flatMap((chart) =>
+        resourcesOf(chart)
+          .filter((resource) => matches(resource, wanted))
+          .map((resource) => explanation(chart, resource, paint(process.stdout))),
+      );
+      if (answers.length === 0) throw noSuchObject(label, wanted, charts.flatMap(resourcesOf));
+      console.log(answers.join('\n\n'));
+    });
 }

@@ -18,8 +18,10 @@ function anchorOf({ resource, wave, pinned, comment, waitsFor }: PlannedObject, 
   const phase = phaseOf(resource.body);
   if (pinned && name === undefined) return 'is pinned to this wave by its sync-wave annotation';
   if (comment && !waitsFor) return comment;
-  if (isFoundation(resource) && wave <= BANDS.first) return 'comes first: Namespaces, CRDs and classes need nothing, and much needs them';
-  if (phase !== 'Sync') return `is a ${phase} hook, which runs ${phase === 'PreSync' ? 'before' : 'after'} the ordinary objects`;
+  if (isFoundation(resource) && wave <= BANDS.first)
+    return 'comes first: Namespaces, CRDs and classes need nothing, and much needs them';
+  if (phase !== 'Sync')
+    return `is a ${phase} hook, which runs ${phase === 'PreSync' ? 'before' : 'after'} the ordinary objects`;
   if (wave === plan.lastWave) return 'comes last: it may take long to turn healthy, and nothing waits for it';
   if (wave === BANDS.middle) return 'needs nothing that would hold it back from wave 0';
   return 'has this wave from a pin, on itself or on something that needs it';
@@ -46,7 +48,9 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
     }
     const ownPin = planned.pinned && chart.name === undefined;
     const accounted = pulled || (!ownPin && (planned.wave === BANDS.middle || decides(link, planned.wave, next.wave)));
-    const why = pulled ? `is moved earlier, because ${labelOf(link.after)} needs it: ${link.reason}` : waitComment(link);
+    const why = pulled
+      ? `is moved earlier, because ${labelOf(link.after)} needs it: ${link.reason}`
+      : waitComment(link);
     steps.push({ planned, why: accounted ? why : `${anchorOf(planned, chart)}\n${why}` });
     planned = next;
   }
@@ -57,7 +61,8 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
 export function explanation(chart: PlannedChart, resource: Resource, { bold, dim }: Palette): string {
   const planned = chart.plan.placed.find((each) => each.resource === resource);
   const subject = `${bold(labelOf(resource))} ${dim(`(${formatOrigin(resource.origin)})`)}`;
-  if (!planned) return `${subject} is in no wave: an install never runs a ${hookOf(resource.body)?.types.join(', ')} hook`;
+  if (!planned)
+    return `${subject} is in no wave: an install never runs a ${hookOf(resource.body)?.types.join(', ')} hook`;
 
   const steps = chainFrom(planned, chart);
   const width = Math.max(...steps.map((step) => String(step.planned.wave).length));

@@ -9,13 +9,18 @@ Examples:
   cdk8s-waves graph dist --markdown | gh pr comment --body-file -`;
 
 export function addGraphCommand(program: Command): void {
-  const command = program.command('graph')
+  const command = program
+    .command('graph')
     .summary('draw the waves and their reasons as Mermaid')
-    .description('Draw the waves and their reasons as a Mermaid flowchart. Objects that wait for the same thing share a box.')
+    .description(
+      'Draw the waves and their reasons as a Mermaid flowchart. Objects that wait for the same thing share a box.',
+    )
     .argument('[path...]', PATHS_HELP)
     .option('--markdown', 'wrap it in a code block, which GitHub and GitLab render');
-  addInputOptions(command).addHelpText('after', EXAMPLES).action((paths: string[], { markdown }: { markdown?: boolean }) => {
-    const chart = toMermaid(planInput(readInput(command, paths)));
-    process.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
-  });
+  addInputOptions(command)
+    .addHelpText('after', EXAMPLES)
+    .action((paths: string[], { markdown }: { markdown?: boolean }) => {
+      const chart = toMermaid(planInput(readInput(command, paths)));
+      process.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
+    });
 }

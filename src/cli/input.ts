@@ -33,13 +33,20 @@ export function following(syntax: Syntax): (value: string) => string {
 
 export function addInputOptions(command: Command): Command {
   return command
-    .option('-n, --namespace <name>', 'for namespaced objects that have none, and for a Helm release', following(DNS_LABEL))
+    .option(
+      '-n, --namespace <name>',
+      'for namespaced objects that have none, and for a Helm release',
+      following(DNS_LABEL),
+    )
     .optionsGroup('Helm input:')
     .option('--helm-chart <chart>', 'also read this chart, rendered by your helm: a name, path or oci:// reference')
     .option('--helm-repo <url>', 'its repository')
     .option('--helm-version <version>', 'its version')
     .option('--helm-release <name>', "the release's name (default: the chart's)")
-    .option('--helm-values <file>', 'a values file (repeatable)', (file: string, earlier: string[] = []) => [...earlier, file])
+    .option('--helm-values <file>', 'a values file (repeatable)', (file: string, earlier: string[] = []) => [
+      ...earlier,
+      file,
+    ])
     .option('--helm-kube-version <version>', 'the Kubernetes version that templates see');
 }
 
@@ -57,17 +64,32 @@ function setAsideBeside(documents: readonly Document[]): Document[] {
  * @param except a folder that is no input, though it may lie inside one
  */
 export function readInput(command: Command, paths: readonly string[], except?: string): readonly Document[] {
-  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } = command.opts<InputOptions>();
-  if (!helmChart && (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion)) command.error('error: the --helm options need --helm-chart');
+  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
+    command.opts<InputOptions>();
+  if (!helmChart && (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion))
+    command.error('error: the --helm options need --helm-chart');
   if (!helmChart && paths.length === 0) command.error('error: name a file, a folder, - or --helm-chart');
 
   const { documents, skipped } = readPaths(paths, { alsoEnding: SET_ASIDE_SUFFIX, except });
   for (const { file, reason } of skipped) console.error(paint(process.stderr).dim(`skipped ${file}: ${reason}`));
-  const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues, kubeVersion: helmKubeVersion, namespace };
-  const all = [...documents, ...setAsideBeside(documents), ...(helmChart ? readHelmChart({ chart: helmChart, ...release }) : [])];
+  const release = {
+    repoUrl: helmRepo,
+    version: helmVersion,
+    releaseName: helmRelease,
+    valuesFiles: helmValues,
+    kubeVersion: helmKubeVersion,
+    namespace,
+  };
+  const all = [
+    ...documents,
+    ...setAsideBeside(documents),
+    ...(helmChart ? readHelmChart({ chart: helmChart, ...release }) : []),
+  ];
   if (all.length === 0) {
     const cause = `found no Kubernetes object in ${[...paths, helmChart].filter(Boolean).join(', ')}`;
-    throw new InputError([{ id: 'no-objects', severity: 'error', origin: {}, cause, fix: 'check the path, and the step that writes it' }]);
+    throw new InputError([
+      { id: 'no-objects', severity: 'error', origin: {}, cause, fix: 'check the path, and the step that writes it' },
+    ]);
   }
   return withDefaultNamespace(all, namespace);
 }
@@ -78,7 +100,10 @@ export interface PlannedChart extends StoredChart {
 
 /** The order of each chart in the input. Only an impossible order is refused: what else is wrong is for `check` to say. */
 export function planInput(documents: readonly Document[]): PlannedChart[] {
-  const charts = groupByChart(documents).map((chart) => ({ ...chart, plan: planWaves(chart.documents, { external: chart.external }) }));
+  const charts = groupByChart(documents).map((chart) => ({
+    ...chart,
+    plan: planWaves(chart.documents, { external: chart.external }),
+  }));
   const errors = charts.flatMap(({ plan }) => plan.findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   return charts;

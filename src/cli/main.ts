@@ -34,8 +34,10 @@ function exitStatusOf(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
   const label = paint(process.stderr).red('error');
-  if (error instanceof InputError) error.findings.forEach((finding) => console.error(`${label} ${formatFinding(finding)}`));
-  else if (error instanceof Error && error.constructor !== TypeError && error.constructor !== RangeError) console.error(`${label} ${error.message}`);
+  if (error instanceof InputError)
+    error.findings.forEach((finding) => console.error(`${label} ${formatFinding(finding)}`));
+  else if (error instanceof Error && error.constructor !== TypeError && error.constructor !== RangeError)
+    console.error(`${label} ${error.message}`);
   else console.error(error); // Our own bug, so the stack is worth having.
   return FAILED;
 }
@@ -47,7 +49,15 @@ const program = new Command('cdk8s-waves')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
-for (const addCommand of [addSplitCommand, addCheckCommand, addExplainCommand, addGraphCommand, addApplyCommand, addDeleteCommand, addAcmeCommand]) {
+for (const addCommand of [
+  addSplitCommand,
+  addCheckCommand,
+  addExplainCommand,
+  addGraphCommand,
+  addApplyCommand,
+  addDeleteCommand,
+  addAcmeCommand,
+]) {
   addCommand(program);
 }
 

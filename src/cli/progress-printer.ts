@@ -46,7 +46,9 @@ export class ProgressPrinter implements Progress {
       return;
     }
     const text = [heading, ...lines].join('\n');
-    const due = this.logged ? this.logged.at + (this.logged.text === text ? HEARTBEAT_MS : CHANGE_MS) : this.since + QUIET_MS;
+    const due = this.logged
+      ? this.logged.at + (this.logged.text === text ? HEARTBEAT_MS : CHANGE_MS)
+      : this.since + QUIET_MS;
     if (now < due || lines.length === 0) return;
     this.out.write([title, ...lines, ''].join('\n'));
     this.logged = { text, at: now };

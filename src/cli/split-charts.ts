@@ -32,11 +32,16 @@ export function partsOfWaveFile({ origin }: Document): { index: string; extensio
  * The charts that the documents belong to. Bundles keep their chart, and all other documents join the one called `name`,
  * which defaults to the only chart there is.
  */
-export function chartsToWrite(documents: readonly Document[], name: string | undefined, argoCdOnly: boolean): OutputChart[] {
+export function chartsToWrite(
+  documents: readonly Document[],
+  name: string | undefined,
+  argoCdOnly: boolean,
+): OutputChart[] {
   const groups = groupByChart(documents);
   const stored = groups.filter((group) => group.name !== undefined);
   // Only a bundle's comments record dependencies.
-  const loose = groups.find((group) => group.name === undefined)?.documents.map(({ body, origin }) => ({ body, origin })) ?? [];
+  const loose =
+    groups.find((group) => group.name === undefined)?.documents.map(({ body, origin }) => ({ body, origin })) ?? [];
   const home = name ?? (stored.length === 1 ? stored[0].name : DEFAULT_NAME);
   const isNew = loose.length > 0 && !stored.some((chart) => chart.name === home);
   const charts = isNew ? [...stored, { name: home, after: [], argoCd: false, documents: [], external: [] }] : stored;
@@ -45,7 +50,15 @@ export function chartsToWrite(documents: readonly Document[], name: string | und
   return charts.map((chart, position) => {
     if (!BUNDLE_NAME.accepts(chart.name!)) {
       const cause = `the header names the chart ${JSON.stringify(chart.name)}`;
-      throw new InputError([{ id: 'invalid-name', severity: 'error', origin: chart.documents[0].origin, cause, fix: `use ${BUNDLE_NAME.expected}` }]);
+      throw new InputError([
+        {
+          id: 'invalid-name',
+          severity: 'error',
+          origin: chart.documents[0].origin,
+          cause,
+          fix: `use ${BUNDLE_NAME.expected}`,
+        },
+      ]);
     }
     const parts = chart.documents.map(partsOfWaveFile).find(Boolean);
     // A chart that was only handed to Argo CD has that in its header too, but still sets its hooks aside.

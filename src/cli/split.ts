@@ -31,8 +31,12 @@ Examples:
 /** The first document of each input file that lies in the output folder. */
 function inputsIn(out: string, documents: readonly Document[]): Document[] {
   if (!existsSync(out)) return [];
-  return documents.filter(({ origin: { file } }, position) =>
-    file !== documents[position - 1]?.origin.file && existsSync(file!) && realpathSync(dirname(file!)) === realpathSync(out));
+  return documents.filter(
+    ({ origin: { file } }, position) =>
+      file !== documents[position - 1]?.origin.file &&
+      existsSync(file!) &&
+      realpathSync(dirname(file!)) === realpathSync(out),
+  );
 }
 
 /** Splitting in place goes wrong in two ways: bundles that were not read count as stale, and manifests stay beside their copies. */
@@ -40,45 +44,73 @@ function inPlaceFindings(out: string, documents: readonly Document[]): Finding[]
   const inputs = inputsIn(out, documents);
   const charts = new Set(inputs.map(({ comments }) => parseHeader(comments)?.chart).filter(Boolean));
   const read = new Set(inputs.map(({ origin }) => basename(origin.file!)));
-  const unread = (charts.size > 0 ? readdirSync(out, { withFileTypes: true }) : [])
-    .filter((entry) => entry.isFile() && /\.ya?ml$/.test(entry.name) && !read.has(entry.name) && charts.has(headerOfFile(join(out, entry.name))?.chart));
+  const unread = (charts.size > 0 ? readdirSync(out, { withFileTypes: true }) : []).filter(
+    (entry) =>
+      entry.isFile() &&
+      /\.ya?ml$/.test(entry.name) &&
+      !read.has(entry.name) &&
+      charts.has(headerOfFile(join(out, entry.name))?.chart),
+  );
   return [
     ...unread.map(({ name }): Finding => ({
-      id: 'partial-input', severity: 'error', origin: { file: join(out, name) },
-      cause: 'other bundles of its chart are in the input, but this one is not, so it would be removed', fix: 'name the whole folder',
+      id: 'partial-input',
+      severity: 'error',
+      origin: { file: join(out, name) },
+      cause: 'other bundles of its chart are in the input, but this one is not, so it would be removed',
+      fix: 'name the whole folder',
     })),
-    ...inputs.filter(({ comments }) => !parseHeader(comments)).map(({ origin }): Finding => ({
-      id: 'input-in-output', severity: 'warning', origin: { file: origin.file },
-      cause: 'this file stays in the output folder, which now holds its objects twice', fix: 'move it out before you apply the folder',
-    })),
+    ...inputs
+      .filter(({ comments }) => !parseHeader(comments))
+      .map(({ origin }): Finding => ({
+        id: 'input-in-output',
+        severity: 'warning',
+        origin: { file: origin.file },
+        cause: 'this file stays in the output folder, which now holds its objects twice',
+        fix: 'move it out before you apply the folder',
+      })),
   ];
 }
 
 function split(documents: readonly Document[], { out, name, argoCdOnly = false }: SplitOptions): void {
-  const charts = chartsToWrite(documents, name, argoCdOnly).map((chart) => ({ ...chart, plan: planAndCheck(chart.documents, chart) }));
+  const charts = chartsToWrite(documents, name, argoCdOnly).map((chart) => ({
+    ...chart,
+    plan: planAndCheck(chart.documents, chart),
+  }));
   const findings = [...charts.flatMap(({ plan }) => plan.findings), ...inPlaceFindings(out, documents)];
   if (findings.some(isError)) throw new InputError(findings.filter(isError));
 
-  const files = charts.flatMap(({ plan, name: chart, after, argoCd, prefix, extension }) =>
-    [...waveFiles(plan, { chart, after, argoCd }, prefix, extension), ...setAsideFiles(plan, { chart, after, argoCd }, prefix)]);
+  const files = charts.flatMap(({ plan, name: chart, after, argoCd, prefix, extension }) => [
+    ...waveFiles(plan, { chart, after, argoCd }, prefix, extension),
+    ...setAsideFiles(plan, { chart, after, argoCd }, prefix),
+  ]);
   writeBundles(out, files, { isStale: (header) => charts.some((chart) => chart.name === header.chart) });
 
   for (const finding of findings) console.error(`${paint(process.stderr).yellow('warning')} ${formatFinding(finding)}`);
-  if (name && !charts.some((chart) => chart.name === name)) console.error(`note: bundles keep their chart's name, so --name ${name} was not used`);
+  if (name && !charts.some((chart) => chart.name === name))
+    console.error(`note: bundles keep their chart's name, so --name ${name} was not used`);
   for (const { name: chart, plan } of charts) console.log(`${paint(process.stdout).bold(chart)}\n${summarise(plan)}\n`);
   console.log(`Wrote ${count(files.length, 'file')} to ${out}`);
 }
 
 export function addSplitCommand(program: Command): void {
-  const command = program.command('split')
+  const command = program
+    .command('split')
     .summary('write manifests as one bundle for each sync wave')
-    .description('Work out the install order of manifests, and write one bundle for each sync wave, as a WaveChart does.')
+    .description(
+      'Work out the install order of manifests, and write one bundle for each sync wave, as a WaveChart does.',
+    )
     .argument('[path...]', PATHS_HELP)
     .requiredOption('-o, --out <folder>', 'where to write the bundles')
-    .option('--name <name>', `starts each file's name (default: that of the one chart in the input, or else "${DEFAULT_NAME}")`, following(BUNDLE_NAME))
+    .option(
+      '--name <name>',
+      `starts each file's name (default: that of the one chart in the input, or else "${DEFAULT_NAME}")`,
+      following(BUNDLE_NAME),
+    )
     .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them');
-  addInputOptions(command).addHelpText('after', EXAMPLES).action((paths: string[], options: SplitOptions) => {
-    if (options.out === '') command.error('error: --out is empty');
-    split(readInput(command, paths, options.out), options);
-  });
+  addInputOptions(command)
+    .addHelpText('after', EXAMPLES)
+    .action((paths: string[], options: SplitOptions) => {
+      if (options.out === '') command.error('error: --out is empty');
+      split(readInput(command, paths, options.out), options);
+    });
 }

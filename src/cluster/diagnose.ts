@@ -25,30 +25,51 @@ async function whyUnbound(kubectl: Kubectl, claim: KubeObject): Promise<string> 
 }
 
 async function unboundClaims(kubectl: Kubectl, pod: KubeObject): Promise<string[]> {
-  const names = list(pod.spec?.volumes).map((volume) => volume?.persistentVolumeClaim?.claimName).filter(Boolean);
-  const claims = names.length === 0 ? [] : await tryGet(kubectl, ['persistentvolumeclaims', `--namespace=${pod.metadata.namespace}`, ...names]);
-  return Promise.all(claims.filter(({ status }) => status?.phase !== 'Bound').map((claim) => whyUnbound(kubectl, claim)));
+  const names = list(pod.spec?.volumes)
+    .map((volume) => volume?.persistentVolumeClaim?.claimName)
+    .filter(Boolean);
+  const claims =
+    names.length === 0
+      ? []
+      : await tryGet(kubectl, ['persistentvolumeclaims', `--namespace=${pod.metadata.namespace}`, ...names]);
+  return Promise.all(
+    claims.filter(({ status }) => status?.phase !== 'Bound').map((claim) => whyUnbound(kubectl, claim)),
+  );
 }
 
 /** Logs may hold secrets, so this gives the command for them rather than their text. */
-function containerFault({ name, image, state, lastState, restartCount, ready }: Untyped, { metadata }: KubeObject): string[] {
+function containerFault(
+  { name, image, state, lastState, restartCount, ready }: Untyped,
+  { metadata }: KubeObject,
+): string[] {
   const reason = text(state?.waiting?.reason);
-  if (/Image/.test(reason)) return [`container ${name} cannot pull image ${image}: ${explanationOf(state.waiting)} (${reason})`];
-  if (reason && reason !== 'CrashLoopBackOff' && !STARTING.includes(reason)) return [`container ${name} cannot start: ${explanationOf(state.waiting)} (${reason})`];
+  if (/Image/.test(reason))
+    return [`container ${name} cannot pull image ${image}: ${explanationOf(state.waiting)} (${reason})`];
+  if (reason && reason !== 'CrashLoopBackOff' && !STARTING.includes(reason))
+    return [`container ${name} cannot start: ${explanationOf(state.waiting)} (${reason})`];
   const ended = state?.terminated ?? lastState?.terminated;
   if (ready || !ended || (ended.exitCode === 0 && !restartCount)) return [];
   const ending = `exit code ${ended.exitCode}${['Error', 'Completed', undefined].includes(ended.reason) ? '' : `, ${ended.reason}`}`;
   const logs = `kubectl logs -n ${metadata.namespace} ${metadata.name} -c ${name}${state?.running ? ' --previous' : ''}`;
-  return [`container ${name} ${restartCount || reason ? `is in a crash loop (${ending}, restarts: ${restartCount})` : `failed (${ending})`}. See: ${logs}`];
+  return [
+    `container ${name} ${restartCount || reason ? `is in a crash loop (${ending}, restarts: ${restartCount})` : `failed (${ending})`}. See: ${logs}`,
+  ];
 }
 
 async function whyPodIsStuck(kubectl: Kubectl, pod: KubeObject): Promise<string[]> {
   const unscheduled = conditionOf(pod.status, 'PodScheduled', 'False');
-  if (unscheduled) return [`cannot be scheduled: ${explanationOf(unscheduled)}`, ...await unboundClaims(kubectl, pod)];
-  const faults = [...list(pod.status?.initContainerStatuses), ...list(pod.status?.containerStatuses)].flatMap((container) => containerFault(container, pod));
+  if (unscheduled)
+    return [`cannot be scheduled: ${explanationOf(unscheduled)}`, ...(await unboundClaims(kubectl, pod))];
+  const faults = [...list(pod.status?.initContainerStatuses), ...list(pod.status?.containerStatuses)].flatMap(
+    (container) => containerFault(container, pod),
+  );
   if (faults.length > 0) return faults;
-  const reasons = [...await lastWarning(kubectl, pod), ...await unboundClaims(kubectl, pod)];
-  return reasons.length > 0 ? reasons : [`is ${pod.status?.phase}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ', and no scheduler has placed it'}`];
+  const reasons = [...(await lastWarning(kubectl, pod)), ...(await unboundClaims(kubectl, pod))];
+  return reasons.length > 0
+    ? reasons
+    : [
+        `is ${pod.status?.phase}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ', and no scheduler has placed it'}`,
+      ];
 }
 
 function selectorText(selector: Untyped): string {
@@ -56,23 +77,30 @@ function selectorText(selector: Untyped): string {
     if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists' ? key : `!${key}`;
     return `${key} ${operator.toLowerCase()} (${list(values).join(',')})`;
   });
-  return [...Object.entries(record(selector?.matchLabels)).map(([key, value]) => `${key}=${value}`), ...expressions].join(',');
+  return [
+    ...Object.entries(record(selector?.matchLabels)).map(([key, value]) => `${key}=${value}`),
+    ...expressions,
+  ].join(',');
 }
 
 async function whyWorkloadIsStuck(kubectl: Kubectl, workload: KubeObject): Promise<string[]> {
   const refusal = conditionOf(workload.status, 'ReplicaFailure', 'True');
   if (refusal) return [`cannot create pods: ${explanationOf(refusal)}`];
   const selector = selectorText(workload.spec?.selector);
-  const pods = selector ? await tryGet(kubectl, ['pods', `--namespace=${workload.metadata.namespace}`, `--selector=${selector}`]) : [];
+  const pods = selector
+    ? await tryGet(kubectl, ['pods', `--namespace=${workload.metadata.namespace}`, `--selector=${selector}`])
+    : [];
   // Replicas mostly fail alike, and the newest has the present template.
-  const [pod] = pods.filter(({ status }) => status?.phase !== 'Succeeded' && !conditionOf(status, 'Ready', 'True'))
+  const [pod] = pods
+    .filter(({ status }) => status?.phase !== 'Succeeded' && !conditionOf(status, 'Ready', 'True'))
     .sort((a, b) => compareText(b.metadata.creationTimestamp, a.metadata.creationTimestamp));
   if (!pod) return lastWarning(kubectl, workload);
   return (await whyPodIsStuck(kubectl, pod)).map((reason) => `pod ${pod.metadata.name}: ${reason}`);
 }
 
 async function whyStuck(kubectl: Kubectl, live: KubeObject): Promise<string[]> {
-  if (live.metadata.deletionTimestamp) return [`held by finalizers: ${list(live.metadata.finalizers).join(', ') || 'none'}`];
+  if (live.metadata.deletionTimestamp)
+    return [`held by finalizers: ${list(live.metadata.finalizers).join(', ') || 'none'}`];
   if (live.kind === 'Pod') return whyPodIsStuck(kubectl, live);
   if (live.kind === 'PersistentVolumeClaim') return [await whyUnbound(kubectl, live)];
   return podTemplateOf(live) ? whyWorkloadIsStuck(kubectl, live) : lastWarning(kubectl, live);
@@ -80,9 +108,11 @@ async function whyStuck(kubectl: Kubectl, live: KubeObject): Promise<string[]> {
 
 /** A line for each stuck object, and below it the cause as far as pods, claims and events show it. */
 export async function diagnose(kubectl: Kubectl, stuck: readonly Pending[]): Promise<string[]> {
-  const reports = await Promise.all(stuck.map(async (pending, position) => {
-    const reasons = pending.live && position < OBJECTS_DIAGNOSED ? await whyStuck(kubectl, pending.live) : [];
-    return [describePending(pending), ...indent(reasons)];
-  }));
+  const reports = await Promise.all(
+    stuck.map(async (pending, position) => {
+      const reasons = pending.live && position < OBJECTS_DIAGNOSED ? await whyStuck(kubectl, pending.live) : [];
+      return [describePending(pending), ...indent(reasons)];
+    }),
+  );
   return reports.flat();
 }

@@ -13,7 +13,12 @@ export interface DryRunOptions {
 }
 
 /** Lists the steps, and lets the server judge each object that it can judge before the earlier waves exist. Throws if it rejects any. */
-export async function dryRun(connection: Connection, steps: readonly Step[], progress: Progress, options: DryRunOptions): Promise<void> {
+export async function dryRun(
+  connection: Connection,
+  steps: readonly Step[],
+  progress: Progress,
+  options: DryRunOptions,
+): Promise<void> {
   const whyUnchecked = (resource: Resource): string | undefined => {
     if (!connection.serves(resource)) return 'its kind is not served yet';
     return options.absentNamespaces.has(resource.namespace) ? 'its namespace does not exist yet' : undefined;
@@ -33,10 +38,18 @@ export async function dryRun(connection: Connection, steps: readonly Step[], pro
       progress.line(`  ${labelOf(resource)}${reason ? ` (not checked: ${reason})` : ''}`);
     }
     const checkable = resources.filter((resource) => !whyUnchecked(resource)).map(asCreated);
-    const { errors, warnings } = await send(connection, checkable, { forceConflicts: options.forceConflicts, dryRun: true });
+    const { errors, warnings } = await send(connection, checkable, {
+      forceConflicts: options.forceConflicts,
+      dryRun: true,
+    });
     new Set(warnings).forEach((warning) => progress.warn(warning));
     errors.filter((error) => isTransient(error)).forEach((error) => progress.warn(`not checked: ${error}`));
     rejections.push(...errors.filter((error) => !isTransient(error)));
   }
-  if (rejections.length > 0) throw new Error(['the cluster would reject:', ...indent(rejections), ...(rejections.some(isConflict) ? [CONFLICT_FIX] : [])].join('\n'));
+  if (rejections.length > 0)
+    throw new Error(
+      ['the cluster would reject:', ...indent(rejections), ...(rejections.some(isConflict) ? [CONFLICT_FIX] : [])].join(
+        '\n',
+      ),
+    );
 }

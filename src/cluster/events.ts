@@ -17,7 +17,11 @@ function timeOf(event: KubeObject): string {
 }
 
 /** An object's events, newest first. Those of an earlier object of the same name are left out. */
-export async function eventsOf(kubectl: Kubectl, { kind, namespace, name }: Pick<Resource, 'kind' | 'namespace' | 'name'>, uid?: string): Promise<KubeObject[]> {
+export async function eventsOf(
+  kubectl: Kubectl,
+  { kind, namespace, name }: Pick<Resource, 'kind' | 'namespace' | 'name'>,
+  uid?: string,
+): Promise<KubeObject[]> {
   const selector = `--field-selector=involvedObject.kind=${kind},involvedObject.name=${name}`;
   const events = (await tryGet(kubectl, ['events', `--namespace=${namespace || 'default'}`, selector]))
     // Times are whole seconds. An event's name ends in the nanosecond at which it first happened.

@@ -22,12 +22,18 @@ export interface InstallOptions {
   readonly lateNamespaces: ReadonlySet<string>;
 }
 
-export const CONFLICT_FIX = 'Another manager has set these fields. fix: leave them out of the chart, or take them over with --force-conflicts';
+export const CONFLICT_FIX =
+  'Another manager has set these fields. fix: leave them out of the chart, or take them over with --force-conflicts';
 
 /** The step's objects, without the compact CRDs that would replace someone else's. */
-export async function withoutDisplacedCrds(connection: Connection, step: Step, progress: Progress): Promise<Resource[]> {
+export async function withoutDisplacedCrds(
+  connection: Connection,
+  step: Step,
+  progress: Progress,
+): Promise<Resource[]> {
   const displaced = await displacedCrds(connection, step.resources);
-  for (const crd of displaced.keys()) progress.line(`Kept the cluster's own ${labelOf(crd)} in place of our compact one`);
+  for (const crd of displaced.keys())
+    progress.line(`Kept the cluster's own ${labelOf(crd)} in place of our compact one`);
   return step.resources.filter((resource) => !displaced.has(resource));
 }
 
@@ -35,7 +41,11 @@ export async function withoutDisplacedCrds(connection: Connection, step: Step, p
 export class Install {
   private readonly warned = new Set<string>();
 
-  public constructor(private readonly connection: Connection, private readonly progress: Progress, private readonly options: InstallOptions) {}
+  public constructor(
+    private readonly connection: Connection,
+    private readonly progress: Progress,
+    private readonly options: InstallOptions,
+  ) {}
 
   /** Returns what is not healthy yet among the objects that were not waited for. Throws at the first wave that fails. */
   public async run(steps: readonly Step[]): Promise<Pending[]> {
@@ -45,13 +55,15 @@ export class Install {
       const later = steps.slice(position + 1);
       const isGate = gateOf(step, later, this.options.wait ?? false);
       const applied = await this.runStep(step, isGate).catch((error: Error) => {
-        if (later.length > 0) error.message += `\nNot applied: ${someOf(later.map(({ title }) => title))}. Run the command again to carry on.`;
+        if (later.length > 0)
+          error.message += `\nNot applied: ${someOf(later.map(({ title }) => title))}. Run the command again to carry on.`;
         throw error;
       });
       unwatched.push(...applied.filter((resource) => !isGate(resource)));
       spentHooks.push(...applied.filter((resource) => isDeletedOnSuccess(resource) && !preciousKindOf(resource)));
       // As in Argo CD, hooks stay until their chart is done: a later hook may need their ServiceAccount.
-      if (later[0]?.chart !== step.chart) await remove(this.connection, spentHooks.splice(0), 'finished hooks', this.newDeadline(), this.progress);
+      if (later[0]?.chart !== step.chart)
+        await remove(this.connection, spentHooks.splice(0), 'finished hooks', this.newDeadline(), this.progress);
     }
     return observe(this.connection, unwatched);
   }
@@ -65,11 +77,20 @@ export class Install {
     this.progress.waiting(`${step.title}: applying ${count(step.resources.length, 'object')}`, []);
     // Looked up now, because an earlier wave may have brought upstream's CRDs.
     const resources = await withoutDisplacedCrds(this.connection, step, this.progress);
-    await remove(this.connection, resources.filter(runsAgain), `${step.title}, previous run of its hooks`, deadline, this.progress);
+    await remove(
+      this.connection,
+      resources.filter(runsAgain),
+      `${step.title}, previous run of its hooks`,
+      deadline,
+      this.progress,
+    );
     const applied = await this.apply(step, resources, deadline);
     const gates = applied.filter(isGate);
     await this.awaitHealth(step, gates, deadline);
-    const outcome = gates.length === 0 && applied.length > 0 ? 'applied, not waited for' : `ready in ${formatDuration(deadline.elapsedMs)}`;
+    const outcome =
+      gates.length === 0 && applied.length > 0
+        ? 'applied, not waited for'
+        : `ready in ${formatDuration(deadline.elapsedMs)}`;
     this.progress.line(`${step.title}: ${count(applied.length, 'object')} ${outcome}`);
     return applied;
   }
@@ -83,16 +104,29 @@ export class Install {
       // Only what failed is sent again, or a Job that has already deleted itself would run twice.
       const sent = await send(this.connection, left, { forceConflicts: this.options.forceConflicts });
       applied.push(...sent.accepted);
-      sent.warnings.filter((warning) => !this.warned.has(warning) && this.warned.add(warning)).forEach((warning) => this.progress.warn(warning));
+      sent.warnings
+        .filter((warning) => !this.warned.has(warning) && this.warned.add(warning))
+        .forEach((warning) => this.progress.warn(warning));
       [left, errors] = [sent.failed, sent.errors];
       if (left.length === 0) return applied;
       const rejections = errors.filter((error) => !isTransient(error, this.options.lateNamespaces));
       if (rejections.length > 0) {
-        throw new Error([`${title} was rejected:`, ...indent(rejections), ...(rejections.some(isConflict) ? [CONFLICT_FIX] : [])].join('\n'));
+        throw new Error(
+          [
+            `${title} was rejected:`,
+            ...indent(rejections),
+            ...(rejections.some(isConflict) ? [CONFLICT_FIX] : []),
+          ].join('\n'),
+        );
       }
       this.progress.waiting(`${title}: retrying ${count(left.length, 'object')}`, errors);
     } while (await pause());
-    throw new Error([`${title}: ${someOf(left.map(labelOf))} could not be applied in ${formatDuration(deadline.limitMs)}:`, ...indent(errors)].join('\n'));
+    throw new Error(
+      [
+        `${title}: ${someOf(left.map(labelOf))} could not be applied in ${formatDuration(deadline.limitMs)}:`,
+        ...indent(errors),
+      ].join('\n'),
+    );
   }
 
   private async awaitHealth({ title }: Step, resources: readonly Resource[], deadline: Deadline): Promise<void> {
@@ -105,7 +139,10 @@ export class Install {
       this.progress.waiting(`${title}: waiting for ${count(pending.length, 'object')}`, pending.map(describePending));
     } while (await pause());
     const failed = pending.filter(hasFailed);
-    const heading = failed.length > 0 ? `${title} failed:` : `${title} is not healthy after ${formatDuration(deadline.limitMs)}:`;
-    throw new Error([heading, ...indent(await diagnose(this.connection.kubectl, failed.length > 0 ? failed : pending))].join('\n'));
+    const heading =
+      failed.length > 0 ? `${title} failed:` : `${title} is not healthy after ${formatDuration(deadline.limitMs)}:`;
+    throw new Error(
+      [heading, ...indent(await diagnose(this.connection.kubectl, failed.length > 0 ? failed : pending))].join('\n'),
+    );
   }
 }

@@ -16,7 +16,10 @@ export interface KubectlResult {
 }
 
 export class KubectlError extends Error {
-  public constructor(args: readonly string[], public readonly stderr: string) {
+  public constructor(
+    args: readonly string[],
+    public readonly stderr: string,
+  ) {
     super(`kubectl ${args[0]} failed: ${stderr.trim() || 'it gave no reason'}`);
     this.name = 'KubectlError';
   }
@@ -29,30 +32,46 @@ export class Kubectl {
 
   public constructor({ context, kubeconfig, callLimitMs }: KubectlOptions = {}) {
     this.callLimitMs = callLimitMs;
-    this.flags = [...(context === undefined ? [] : [`--context=${context}`]), ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`])];
+    this.flags = [
+      ...(context === undefined ? [] : [`--context=${context}`]),
+      ...(kubeconfig === undefined ? [] : [`--kubeconfig=${kubeconfig}`]),
+    ];
   }
 
   /** Resolves whatever the exit status, and rejects only if kubectl cannot be started. */
   public attempt(args: readonly string[], input?: string | Buffer): Promise<KubectlResult> {
     return new Promise((resolve, reject) => {
       // With nothing to send, standard input stays the user's, so that a login plugin can prompt.
-      const child = spawn('kubectl', [...this.flags, ...args], { stdio: [input === undefined ? 'inherit' : 'pipe', 'pipe', 'pipe'] });
+      const child = spawn('kubectl', [...this.flags, ...args], {
+        stdio: [input === undefined ? 'inherit' : 'pipe', 'pipe', 'pipe'],
+      });
       const [stdout, stderr]: Buffer[][] = [[], []];
       child.stdout!.on('data', (chunk: Buffer) => stdout.push(chunk));
       child.stderr!.on('data', (chunk: Buffer) => stderr.push(chunk));
-      const limit = this.callLimitMs === undefined ? undefined : setTimeout(() => {
-        stderr.push(Buffer.from('\nerror: kubectl gave no answer in time'));
-        child.kill('SIGKILL');
-        // A login plugin that outlives kubectl would keep these open.
-        [child.stdout, child.stderr].forEach((stream) => stream!.destroy());
-      }, this.callLimitMs);
+      const limit =
+        this.callLimitMs === undefined
+          ? undefined
+          : setTimeout(() => {
+              stderr.push(Buffer.from('\nerror: kubectl gave no answer in time'));
+              child.kill('SIGKILL');
+              // A login plugin that outlives kubectl would keep these open.
+              [child.stdout, child.stderr].forEach((stream) => stream!.destroy());
+            }, this.callLimitMs);
       child.on('error', (error: NodeJS.ErrnoException) => {
         clearTimeout(limit);
-        reject(error.code === 'ENOENT' ? new Error('kubectl is not on PATH. fix: install it, see https://kubernetes.io/docs/tasks/tools/') : error);
+        reject(
+          error.code === 'ENOENT'
+            ? new Error('kubectl is not on PATH. fix: install it, see https://kubernetes.io/docs/tasks/tools/')
+            : error,
+        );
       });
       child.on('close', (status) => {
         clearTimeout(limit);
-        resolve({ ok: status === 0, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+        resolve({
+          ok: status === 0,
+          stdout: Buffer.concat(stdout).toString(),
+          stderr: Buffer.concat(stderr).toString(),
+        });
       });
       // A kubectl that exits before it has read everything says why on standard error.
       child.stdin?.on('error', () => undefined).end(input);

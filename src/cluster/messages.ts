@@ -1,18 +1,37 @@
 import { record } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 
-const OPENING = /^(error\b|Error\b|Apply failed|The .* is invalid|The connection |resource mapping not found|[Uu]nable to |\S+ "[^"]*" is invalid|Warning:)/;
+const OPENING =
+  /^(error\b|Error\b|Apply failed|The .* is invalid|The connection |resource mapping not found|[Uu]nable to |\S+ "[^"]*" is invalid|Warning:)/;
 const LOG_LINE = /^[EWI]\d{4} \d\d:/;
 const CONFLICT_ADVICE = /^Please review the fields above[^]*?^See https:\S*$/gm;
 
 /** What passes without anyone's help: a webhook or an API that is still starting, or a hiccup of the API server. */
-const TRANSIENT = new RegExp([
-  'failed calling webhook', 'conversion webhook for .* failed', 'certificate signed by unknown authority',
-  'no matches for kind', 'could not find the requested resource', 'currently unable to handle the request',
-  'error looking up service account', 'status unknown for quota', 'has been modified; please apply',
-  'etcdserver: (leader changed|request timed out|no leader)', 'too many requests', 'connection refused', 'was refused - did you', 'connection reset',
-  'connection lost', 'GOAWAY', 'TLS handshake timeout', 'i/o timeout', ': (unexpected )?EOF', 'Error from server \\((Server)?Timeout\\)', 'gave no answer in time',
-].join('|'));
+const TRANSIENT = new RegExp(
+  [
+    'failed calling webhook',
+    'conversion webhook for .* failed',
+    'certificate signed by unknown authority',
+    'no matches for kind',
+    'could not find the requested resource',
+    'currently unable to handle the request',
+    'error looking up service account',
+    'status unknown for quota',
+    'has been modified; please apply',
+    'etcdserver: (leader changed|request timed out|no leader)',
+    'too many requests',
+    'connection refused',
+    'was refused - did you',
+    'connection reset',
+    'connection lost',
+    'GOAWAY',
+    'TLS handshake timeout',
+    'i/o timeout',
+    ': (unexpected )?EOF',
+    'Error from server \\((Server)?Timeout\\)',
+    'gave no answer in time',
+  ].join('|'),
+);
 
 /** Splits kubectl's standard error into one message per failure, and the server's warnings. */
 export function messagesOf(stderr: string): { errors: string[]; warnings: string[] } {
@@ -21,14 +40,17 @@ export function messagesOf(stderr: string): { errors: string[]; warnings: string
   for (const line of stderr.replace(CONFLICT_ADVICE, '').split(/\r?\n/)) {
     if (!line.trim() || LOG_LINE.test(line)) continue;
     if (OPENING.test(line)) messages.push(line.replace(/^error: /, ''));
-    else if (messages.length > 0 && !messages.at(-1)!.startsWith('Warning:')) messages[messages.length - 1] += `\n${line}`;
+    else if (messages.length > 0 && !messages.at(-1)!.startsWith('Warning:'))
+      messages[messages.length - 1] += `\n${line}`;
     else preamble.push(line);
   }
   const errors = messages.filter((message) => !message.startsWith('Warning:'));
   return {
     // What comes first is usually a login plugin's chatter, unless there is nothing else.
     errors: errors.length > 0 ? errors : [preamble.join('\n') || 'kubectl gave no reason'],
-    warnings: messages.filter((message) => message.startsWith('Warning:')).map((message) => message.replace(/^Warning: */, '')),
+    warnings: messages
+      .filter((message) => message.startsWith('Warning:'))
+      .map((message) => message.replace(/^Warning: */, '')),
   };
 }
 
@@ -46,14 +68,21 @@ export function isConflict(message: string): boolean {
 
 /** The API server and webhooks quote the values that they reject. */
 export function withoutSecrets(message: string, resources: readonly Resource[]): string {
-  const values = resources.filter(({ kind }) => kind === 'Secret').flatMap(({ body }) => {
-    const [encoded, plain] = [body.data, body.stringData].map((entries) => Object.values(record(entries)).map(String));
-    const decoded = encoded.map((value) => Buffer.from(value, 'base64').toString());
-    return [...encoded, ...decoded, ...plain, ...plain.map((value) => Buffer.from(value).toString('base64'))];
-  });
-  return values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
-    // Hiding very short values would garble the message.
-    .filter((value) => value.length >= 4)
-    .sort((a, b) => b.length - a.length)
-    .reduce((text, value) => text.replaceAll(value, '(hidden)'), message);
+  const values = resources
+    .filter(({ kind }) => kind === 'Secret')
+    .flatMap(({ body }) => {
+      const [encoded, plain] = [body.data, body.stringData].map((entries) =>
+        Object.values(record(entries)).map(String),
+      );
+      const decoded = encoded.map((value) => Buffer.from(value, 'base64').toString());
+      return [...encoded, ...decoded, ...plain, ...plain.map((value) => Buffer.from(value).toString('base64'))];
+    });
+  return (
+    values
+      .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
+      // Hiding very short values would garble the message.
+      .filter((value) => value.length >= 4)
+      .sort((a, b) => b.length - a.length)
+      .reduce((text, value) => text.replaceAll(value, '(hidden)'), message)
+  );
 }

@@ -15,7 +15,13 @@ export interface Pending {
   readonly health: Health;
 }
 
-const JOB_FAILURES = ['BackoffLimitExceeded', 'DeadlineExceeded', 'PodFailurePolicy', 'MaxFailedIndexesExceeded', 'FailedIndexes'];
+const JOB_FAILURES = [
+  'BackoffLimitExceeded',
+  'DeadlineExceeded',
+  'PodFailurePolicy',
+  'MaxFailedIndexesExceeded',
+  'FailedIndexes',
+];
 
 export function describePending({ resource, health }: Pending): string {
   return `${labelOf(resource)}: ${health.status === 'Progressing' ? health.message || health.status : [health.status, health.message].filter(Boolean).join(': ')}`;
@@ -43,7 +49,10 @@ function freshHealthOf(live: KubeObject): Health {
 
 /** Those of the objects that are not healthy now. */
 export async function observe(connection: Connection, resources: readonly Resource[]): Promise<Pending[]> {
-  const judged = resources.filter(({ group, kind, body }) => canJudgeHealth(group, kind) && (kind !== 'Service' || body.spec?.type === 'LoadBalancer'));
+  const judged = resources.filter(
+    ({ group, kind, body }) =>
+      canJudgeHealth(group, kind) && (kind !== 'Service' || body.spec?.type === 'LoadBalancer'),
+  );
   let found: Map<Resource, KubeObject>;
   try {
     found = await connection.read(judged);

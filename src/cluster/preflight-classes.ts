@@ -22,30 +22,42 @@ function claimsOf(resource: Resource): readonly Untyped[] {
   return isKind(resource, 'apps', 'StatefulSet') ? list(resource.body.spec?.volumeClaimTemplates) : [];
 }
 
-const CLASS_KINDS: readonly ClassKind[] = [{
-  id: 'missing-storage-class',
-  group: 'storage.k8s.io',
-  kind: 'StorageClass',
-  defaultMarks: ['storageclass.kubernetes.io/is-default-class', 'storageclass.beta.kubernetes.io/is-default-class'],
-  consequence: 'may stay unbound',
-  // An empty class name, or a volume's name, asks for a volume that is there already.
-  neededBy: (resource) => claimsOf(resource).filter((claim) => claim?.spec?.storageClassName !== '' && !claim?.spec?.volumeName)
-    .map((claim) => claim?.spec?.storageClassName ?? DEFAULT),
-}, {
-  id: 'missing-ingress-class',
-  group: 'networking.k8s.io',
-  kind: 'IngressClass',
-  defaultMarks: ['ingressclass.kubernetes.io/is-default-class'],
-  consequence: 'may not be served',
-  // Controllers match the old annotation with no IngressClass object.
-  neededBy: (resource) => (isKind(resource, 'networking.k8s.io', 'Ingress') && !annotationOf(resource.body, 'kubernetes.io/ingress.class')
-    ? [resource.body.spec?.ingressClassName ?? DEFAULT] : []),
-}];
+const CLASS_KINDS: readonly ClassKind[] = [
+  {
+    id: 'missing-storage-class',
+    group: 'storage.k8s.io',
+    kind: 'StorageClass',
+    defaultMarks: ['storageclass.kubernetes.io/is-default-class', 'storageclass.beta.kubernetes.io/is-default-class'],
+    consequence: 'may stay unbound',
+    // An empty class name, or a volume's name, asks for a volume that is there already.
+    neededBy: (resource) =>
+      claimsOf(resource)
+        .filter((claim) => claim?.spec?.storageClassName !== '' && !claim?.spec?.volumeName)
+        .map((claim) => claim?.spec?.storageClassName ?? DEFAULT),
+  },
+  {
+    id: 'missing-ingress-class',
+    group: 'networking.k8s.io',
+    kind: 'IngressClass',
+    defaultMarks: ['ingressclass.kubernetes.io/is-default-class'],
+    consequence: 'may not be served',
+    // Controllers match the old annotation with no IngressClass object.
+    neededBy: (resource) =>
+      isKind(resource, 'networking.k8s.io', 'Ingress') && !annotationOf(resource.body, 'kubernetes.io/ingress.class')
+        ? [resource.body.spec?.ingressClassName ?? DEFAULT]
+        : [],
+  },
+];
 
-async function missingOfKind(connection: Connection, resources: readonly Resource[], classKind: ClassKind): Promise<Finding[]> {
+async function missingOfKind(
+  connection: Connection,
+  resources: readonly Resource[],
+  classKind: ClassKind,
+): Promise<Finding[]> {
   const { id, group, kind, defaultMarks, consequence } = classKind;
   const users = new Map<string, Resource[]>();
-  for (const resource of resources) for (const name of new Set(classKind.neededBy(resource))) appendTo(users, name, resource);
+  for (const resource of resources)
+    for (const name of new Set(classKind.neededBy(resource))) appendTo(users, name, resource);
   const forget = (body: KubeObject): void => {
     users.delete(body.metadata.name);
     if (defaultMarks.some((mark) => annotationOf(body, mark) === 'true')) users.delete(DEFAULT);
@@ -62,7 +74,13 @@ async function missingOfKind(connection: Connection, resources: readonly Resourc
     throw error;
   }
   live.forEach(forget);
-  const fix = live.length > 0 ? `name one of ${someOf(live.map(({ metadata }) => metadata.name), 6)}, or add it` : 'install one';
+  const fix =
+    live.length > 0
+      ? `name one of ${someOf(
+          live.map(({ metadata }) => metadata.name),
+          6,
+        )}, or add it`
+      : 'install one';
   return [...users].map(([name, needy]) => {
     const cause = `the cluster has no ${name === DEFAULT ? `default ${kind}` : `${kind} ${name}`}, so ${someOf(needy.map(labelOf))} ${consequence}`;
     return warningAt(needy[0], id, cause, fix);

@@ -19,37 +19,54 @@ export interface Preflight {
 }
 
 function servesVersion(crd: KubeObject, { group, kind, body }: Resource): boolean {
-  return crd.spec?.group === group && crd.spec.names?.kind === kind
-    && list(crd.spec.versions).some((version) => version?.served && `${group}/${version.name}` === body.apiVersion);
+  return (
+    crd.spec?.group === group &&
+    crd.spec.names?.kind === kind &&
+    list(crd.spec.versions).some((version) => version?.served && `${group}/${version.name}` === body.apiVersion)
+  );
 }
 
-function unservedKinds(connection: Connection, resources: readonly Resource[], displaced: ReadonlyMap<Resource, KubeObject>): Finding[] {
+function unservedKinds(
+  connection: Connection,
+  resources: readonly Resource[],
+  displaced: ReadonlyMap<Resource, KubeObject>,
+): Finding[] {
   const definitions: KubeObject[] = [];
   const providers: KubeObject[] = [];
   const aggregated = new Set<string>();
   const unserved = new Map<string, Resource[]>();
   for (const resource of resources) {
     const { body, group, kind } = resource;
-    const known = connection.serves(resource) || aggregated.has(body.apiVersion)
-      || definitions.some((crd) => servesVersion(crd, resource)) || providers.some((provider) => providesKind(provider, group, kind));
+    const known =
+      connection.serves(resource) ||
+      aggregated.has(body.apiVersion) ||
+      definitions.some((crd) => servesVersion(crd, resource)) ||
+      providers.some((provider) => providesKind(provider, group, kind));
     if (!known) appendTo(unserved, `${kind} (${body.apiVersion})`, resource);
     if (isCrd(resource)) definitions.push(displaced.get(resource) ?? body);
     if (annotationOf(body, PROVIDES)) providers.push(body);
-    if (isKind(resource, 'apiregistration.k8s.io', 'APIService')) aggregated.add(`${body.spec?.group}/${body.spec?.version}`);
+    if (isKind(resource, 'apiregistration.k8s.io', 'APIService'))
+      aggregated.add(`${body.spec?.group}/${body.spec?.version}`);
   }
   return [...unserved].map(([name, users]) => {
     const [{ group, kind }] = users;
     const cause = `the cluster does not serve ${name}, and no earlier object brings it: needed by ${someOf(users.map(labelOf))}`;
     const version = connection.versionOf(users[0]);
     const install = `install its CRD first; if an earlier object makes it appear, say so with Waves.of(x).provides or the annotation ${PROVIDES}: ${group}/${kind}`;
-    const fix = version ? `use ${version}, which the cluster serves` : isBuiltInGroup(group) ? 'check the kind and the version of Kubernetes' : install;
+    const fix = version
+      ? `use ${version}, which the cluster serves`
+      : isBuiltInGroup(group)
+        ? 'check the kind and the version of Kubernetes'
+        : install;
     return errorAt(users[0], 'missing-crd', cause, fix);
   });
 }
 
 function namespaceCreatedBy(resource: Resource): string | undefined {
   const { spec } = resource.body;
-  const creates = isKind(resource, 'argoproj.io', 'Application') && list(spec?.syncPolicy?.syncOptions).includes('CreateNamespace=true');
+  const creates =
+    isKind(resource, 'argoproj.io', 'Application') &&
+    list(spec?.syncPolicy?.syncOptions).includes('CreateNamespace=true');
   return creates ? spec.destination?.namespace : undefined;
 }
 
@@ -66,20 +83,42 @@ async function checkNamespaces(connection: Connection, resources: readonly Resou
   }
   if (users.size === 0) return { findings: [], absentNamespaces: new Set(), lateNamespaces };
 
-  const query = await connection.kubectl.attempt(['get', 'namespaces', '--ignore-not-found', '--output=json', '--', ...users.keys()]);
+  const query = await connection.kubectl.attempt([
+    'get',
+    'namespaces',
+    '--ignore-not-found',
+    '--output=json',
+    '--',
+    ...users.keys(),
+  ]);
   if (!query.ok) {
     // Someone who may deploy into a namespace often may not read it.
-    const unread = warningAt(resources[0], 'unchecked-namespace', `cannot tell whether the namespaces exist: ${query.stderr.trim()}`, 'make sure that they do');
+    const unread = warningAt(
+      resources[0],
+      'unchecked-namespace',
+      `cannot tell whether the namespaces exist: ${query.stderr.trim()}`,
+      'make sure that they do',
+    );
     return { findings: [unread], absentNamespaces: new Set(), lateNamespaces };
   }
   const answer = JSON.parse(query.stdout.trim() || '{"items":[]}');
-  const live = new Map<string, KubeObject>((answer.items ?? [answer]).map((item: KubeObject) => [item.metadata.name, item]));
+  const live = new Map<string, KubeObject>(
+    (answer.items ?? [answer]).map((item: KubeObject) => [item.metadata.name, item]),
+  );
   const findings = [...users].flatMap(([name, [first]]) => {
-    if (live.get(name)?.metadata.deletionTimestamp) return [errorAt(first, 'missing-namespace', `namespace ${name} is being deleted`, 'wait until it is gone')];
+    if (live.get(name)?.metadata.deletionTimestamp)
+      return [errorAt(first, 'missing-namespace', `namespace ${name} is being deleted`, 'wait until it is gone')];
     const needy = early.get(name);
     if (live.has(name) || !needy) return [];
     const cause = `namespace ${name} does not exist, and no earlier object creates it: needed by ${someOf(needy.map(labelOf))}`;
-    return [errorAt(needy[0], 'missing-namespace', cause, `add a Namespace to the chart, or run kubectl create namespace ${name}`)];
+    return [
+      errorAt(
+        needy[0],
+        'missing-namespace',
+        cause,
+        `add a Namespace to the chart, or run kubectl create namespace ${name}`,
+      ),
+    ];
   });
   return { findings, absentNamespaces: new Set([...users.keys()].filter((name) => !live.has(name))), lateNamespaces };
 }
@@ -88,14 +127,23 @@ async function checkNamespaces(connection: Connection, resources: readonly Resou
 function rivals(resources: readonly Resource[]): Finding[] {
   const firsts = new Map<string, Resource>();
   const content = ({ body }: Resource): KubeObject => withAnnotations(body, { [SYNC_WAVE]: '' });
-  return resources.filter(({ body }) => body.metadata.name && !isCompactCrd(body)).flatMap((resource) => {
-    const first = firsts.get(resource.key);
-    if (!first) firsts.set(resource.key, resource);
-    if (!first || isDeepStrictEqual(content(first), content(resource))) return [];
-    const cause = `${labelOf(resource)} is also defined, differently, at ${formatOrigin(first.origin)}`;
-    const report = isNamespace(resource) ? warningAt : errorAt;
-    return [report(resource, 'rival-definitions', cause, 'keep one of them, or pick the charts for this cluster with --chart')];
-  });
+  return resources
+    .filter(({ body }) => body.metadata.name && !isCompactCrd(body))
+    .flatMap((resource) => {
+      const first = firsts.get(resource.key);
+      if (!first) firsts.set(resource.key, resource);
+      if (!first || isDeepStrictEqual(content(first), content(resource))) return [];
+      const cause = `${labelOf(resource)} is also defined, differently, at ${formatOrigin(first.origin)}`;
+      const report = isNamespace(resource) ? warningAt : errorAt;
+      return [
+        report(
+          resource,
+          'rival-definitions',
+          cause,
+          'keep one of them, or pick the charts for this cluster with --chart',
+        ),
+      ];
+    });
 }
 
 /** The server reads a server-side apply as YAML, and kubectl sends these unescaped. U+0085 would become a space, and the rest are refused. */
@@ -103,15 +151,27 @@ function unsendableCharacter(resource: Resource): Finding[] {
   const [character] = /[\u007f-\u009f\ufffe\uffff]/.exec(JSON.stringify(resource.body)) ?? [];
   if (!character || !resource.body.metadata.name) return [];
   const cause = `${labelOf(resource)} holds U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}, which server-side apply cannot carry`;
-  return [errorAt(resource, 'unsendable-character', cause, "remove it, or put the value in base64 in a ConfigMap's binaryData or a Secret's data")];
+  return [
+    errorAt(
+      resource,
+      'unsendable-character',
+      cause,
+      "remove it, or put the value in base64 in a ConfigMap's binaryData or a Secret's data",
+    ),
+  ];
 }
 
 /** Compares what the objects leave to others with what the cluster has. Changes nothing. */
 export async function preflight(connection: Connection, steps: readonly Step[]): Promise<Preflight> {
   const resources = steps.flatMap((step) => step.resources);
   const [displaced, namespaces, classes] = await Promise.all([
-    displacedCrds(connection, resources), checkNamespaces(connection, resources), missingClasses(connection, resources),
+    displacedCrds(connection, resources),
+    checkNamespaces(connection, resources),
+    missingClasses(connection, resources),
   ]);
   const ownFaults = [...rivals(resources), ...resources.flatMap(unsendableCharacter)];
-  return { ...namespaces, findings: [...ownFaults, ...unservedKinds(connection, resources, displaced), ...namespaces.findings, ...classes] };
+  return {
+    ...namespaces,
+    findings: [...ownFaults, ...unservedKinds(connection, resources, displaced), ...namespaces.findings, ...classes],
+  };
 }

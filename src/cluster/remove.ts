@@ -17,7 +17,13 @@ async function requestDeletion(connection: Connection, resources: readonly Resou
 }
 
 /** Deletes the objects and waits until they are gone. Throws if the cluster refuses, or at the deadline. */
-export async function remove(connection: Connection, resources: readonly Resource[], title: string, deadline: Deadline, progress: Progress): Promise<void> {
+export async function remove(
+  connection: Connection,
+  resources: readonly Resource[],
+  title: string,
+  deadline: Deadline,
+  progress: Progress,
+): Promise<void> {
   let left = resources;
   let reasons: string[];
   let isRequested = false;
@@ -27,7 +33,7 @@ export async function remove(connection: Connection, resources: readonly Resourc
       if (!isRequested) await requestDeletion(connection, left);
       isRequested = true;
       // An object that a controller has made again under the same name is not the one that we deleted.
-      const remaining = [...await connection.read(left)].filter(([, { metadata }]) => metadata.deletionTimestamp);
+      const remaining = [...(await connection.read(left))].filter(([, { metadata }]) => metadata.deletionTimestamp);
       left = remaining.map(([resource]) => resource);
       reasons = remaining.map(([resource, { metadata, spec }]) => {
         const finalizers = [...list(metadata.finalizers), ...list(spec?.finalizers)];
@@ -36,7 +42,8 @@ export async function remove(connection: Connection, resources: readonly Resourc
     } catch (error) {
       if (!(error instanceof KubectlError)) throw error;
       reasons = messagesOf(error.stderr).errors;
-      if (!reasons.every((reason) => isTransient(reason))) throw new Error([`${title}: the cluster refused a deletion:`, ...indent(reasons)].join('\n'), { cause: error });
+      if (!reasons.every((reason) => isTransient(reason)))
+        throw new Error([`${title}: the cluster refused a deletion:`, ...indent(reasons)].join('\n'), { cause: error });
     }
     if (left.length === 0) return;
     progress.waiting(`${title}: deleting`, reasons);

@@ -11,11 +11,15 @@ export function runsOnce(resource: Resource): boolean {
 /** Whether every install runs the object again, which takes deleting the previous run. Other hooks are simply updated. */
 export function runsAgain(resource: Resource): boolean {
   const options = listAnnotation(resource.body, SYNC_OPTIONS);
-  const asked = hookOf(resource.body) !== undefined || (options.includes('Replace=true') && options.includes('Force=true'));
+  const asked =
+    hookOf(resource.body) !== undefined || (options.includes('Replace=true') && options.includes('Force=true'));
   return asked && runsOnce(resource) && Boolean(resource.body.metadata.name);
 }
 
 export function isDeletedOnSuccess({ body }: Resource): boolean {
-  return hookOf(body) !== undefined
-    && (listAnnotation(body, ARGO_HOOK_DELETE_POLICY).includes('HookSucceeded') || listAnnotation(body, 'helm.sh/hook-delete-policy').includes('hook-succeeded'));
+  return (
+    hookOf(body) !== undefined &&
+    (listAnnotation(body, ARGO_HOOK_DELETE_POLICY).includes('HookSucceeded') ||
+      listAnnotation(body, 'helm.sh/hook-delete-policy').includes('hook-succeeded'))
+  );
 }

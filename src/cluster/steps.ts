@@ -57,15 +57,31 @@ function hoist(tasks: readonly Task[]): Task[] {
 /** Argo CD's order: by phase, then by wave. Hooks that an install never runs are left out. */
 export function stepsOf(chart: StoredChart, connection: Connection): Step[] {
   const tasks = resourcesOf(chart, connection)
-    .flatMap((resource) => (hookOf(resource.body)?.phases ?? ['Sync' as const]).map((phase) => ({ resource, phase, wave: writtenWave(resource.body) })))
+    .flatMap((resource) =>
+      (hookOf(resource.body)?.phases ?? ['Sync' as const]).map((phase) => ({
+        resource,
+        phase,
+        wave: writtenWave(resource.body),
+      })),
+    )
     .sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || a.wave - b.wave);
   const groups = new Map<string, Task[]>();
-  for (const task of hoist(tasks)) appendTo(groups, [chart.name, task.phase === 'Sync' ? '' : task.phase, `wave ${task.wave}`].filter(Boolean).join(' '), task);
+  for (const task of hoist(tasks))
+    appendTo(
+      groups,
+      [chart.name, task.phase === 'Sync' ? '' : task.phase, `wave ${task.wave}`].filter(Boolean).join(' '),
+      task,
+    );
 
   return [...groups].map(([title, members], position) => {
     const resources = members.map(({ resource }) => resource);
     // Files of other origin do not mark a last wave, so Argo CD's rule holds: the final one is not waited for.
     const marked = chart.name === undefined || members[0].wave === chart.lastWave;
-    return { chart, title, resources, last: marked && position === groups.size - 1 && !resources.some(({ body }) => hookOf(body)) };
+    return {
+      chart,
+      title,
+      resources,
+      last: marked && position === groups.size - 1 && !resources.some(({ body }) => hookOf(body)),
+    };
   });
 }

@@ -15,7 +15,12 @@ export function arrayOf(items: Schema): Schema {
 
 /** An object typed for the fields that we use and open to all others, so that nothing a controller writes is pruned. */
 export function open(properties?: Record<string, Schema>, required?: string[]): Schema {
-  return { 'type': 'object', ...(properties ? { properties } : {}), ...(required ? { required } : {}), 'x-kubernetes-preserve-unknown-fields': true };
+  return {
+    type: 'object',
+    ...(properties ? { properties } : {}),
+    ...(required ? { required } : {}),
+    'x-kubernetes-preserve-unknown-fields': true,
+  };
 }
 
 export interface CompactCrd {
@@ -42,14 +47,18 @@ export function compactCrd(crd: CompactCrd): KubeObject {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames, categories },
       scope: crd.scope,
-      versions: [{
-        name: crd.version,
-        served: true,
-        storage: true,
-        subresources: crd.statusSubresource ? { status: {} } : undefined,
-        additionalPrinterColumns: crd.printerColumns,
-        schema: { openAPIV3Schema: open({ apiVersion: STRING, kind: STRING, metadata: { type: 'object' }, spec: crd.spec }) },
-      }],
+      versions: [
+        {
+          name: crd.version,
+          served: true,
+          storage: true,
+          subresources: crd.statusSubresource ? { status: {} } : undefined,
+          additionalPrinterColumns: crd.printerColumns,
+          schema: {
+            openAPIV3Schema: open({ apiVersion: STRING, kind: STRING, metadata: { type: 'object' }, spec: crd.spec }),
+          },
+        },
+      ],
     },
   };
 }

@@ -8,11 +8,19 @@ import { KubeObject } from '../manifest/json';
 
 /** One of cdk8s-plus's `k8s` types as plain JSON. A few of their fields are spelt differently on the wire (`clusterIp`): avoid those. */
 export type Plain<T> = T extends k8s.IntOrString | k8s.Quantity
-  ? (keyof T extends 'value' ? string | number : { [K in keyof T]: Plain<T[K]> })
-  : T extends object ? { [K in keyof T]: Plain<T[K]> } : T;
+  ? keyof T extends 'value'
+    ? string | number
+    : { [K in keyof T]: Plain<T[K]> }
+  : T extends object
+    ? { [K in keyof T]: Plain<T[K]> }
+    : T;
 
 /** Adds an object that is checked against the type `Props`, but emitted as plain JSON so that users' patches always land. */
-export function emit<Props>(scope: Construct, id: string, body: { apiVersion: string; kind: string } & Plain<Props>): ApiObject {
+export function emit<Props>(
+  scope: Construct,
+  id: string,
+  body: { apiVersion: string; kind: string } & Plain<Props>,
+): ApiObject {
   return new ExactObject(scope, id, body as KubeObject);
 }
 
@@ -31,7 +39,11 @@ const BUILT_IN_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node
  */
 export function emitNamespace(scope: Construct, name: string, annotations: Record<string, string> = {}): void {
   if (BUILT_IN_NAMESPACES.includes(name)) return;
-  emitFallback(scope, 'namespace', { apiVersion: 'v1', kind: 'Namespace', metadata: { name, annotations: { ...RETAINED, ...annotations } } });
+  emitFallback(scope, 'namespace', {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name, annotations: { ...RETAINED, ...annotations } },
+  });
 }
 
 /** A construct that uses one from another chart needs that chart installed first. Within a chart, inference does the rest. */

@@ -20,12 +20,25 @@ export class PropChecker {
   }
 
   /** The value if one of the class's factories made it. Anything else is refused and counts as unset, so that the constructor can go on. */
-  public made<T>(prop: string, value: T | undefined, type: { readonly name: string; readonly prototype: T }): T | undefined {
+  public made<T>(
+    prop: string,
+    value: T | undefined,
+    type: { readonly name: string; readonly prototype: T },
+  ): T | undefined {
     // By name, because an app may hold two copies of the library.
-    for (let prototype = value && Object.getPrototypeOf(value); prototype; prototype = Object.getPrototypeOf(prototype)) {
+    for (
+      let prototype = value && Object.getPrototypeOf(value);
+      prototype;
+      prototype = Object.getPrototypeOf(prototype)
+    ) {
       if (prototype.constructor.name === type.name) return value;
     }
-    if (value !== undefined) this.refuse('invalid-value', `${prop} is not made by ${type.name}`, `use one of the static methods of ${type.name}`);
+    if (value !== undefined)
+      this.refuse(
+        'invalid-value',
+        `${prop} is not made by ${type.name}`,
+        `use one of the static methods of ${type.name}`,
+      );
     return undefined;
   }
 
@@ -42,7 +55,8 @@ export class PropChecker {
   }
 
   public syntax(id: string, prop: string, value: string | undefined, syntax: Syntax): void {
-    if (value !== undefined && !syntax.accepts(value)) this.refuse(id, `${prop} is ${JSON.stringify(value)}`, `use ${syntax.expected}`);
+    if (value !== undefined && !syntax.accepts(value))
+      this.refuse(id, `${prop} is ${JSON.stringify(value)}`, `use ${syntax.expected}`);
   }
 
   public name(prop: string, value: string | undefined, syntax: Syntax = DNS_SUBDOMAIN): void {
@@ -50,7 +64,8 @@ export class PropChecker {
   }
 
   public port(prop: string, value: number | undefined): void {
-    if (value !== undefined && !isPort(value)) this.refuse('invalid-port', `${prop} is ${value}`, 'use a whole number from 1 to 65535');
+    if (value !== undefined && !isPort(value))
+      this.refuse('invalid-port', `${prop} is ${value}`, 'use a whole number from 1 to 65535');
   }
 
   public wholeNumber(prop: string, value: number | undefined, minimum: number): void {
@@ -63,7 +78,11 @@ export class PropChecker {
     if (ref === undefined) return;
     // Someone may have passed the secret itself, so a value of the wrong shape is not printed.
     if (typeof ref?.name !== 'string' || typeof ref.key !== 'string') {
-      this.refuse('invalid-secret-ref', `${prop} is not a reference to a Secret`, 'give { name, key } of a Secret that exists in the cluster');
+      this.refuse(
+        'invalid-secret-ref',
+        `${prop} is not a reference to a Secret`,
+        'give { name, key } of a Secret that exists in the cluster',
+      );
       return;
     }
     this.name(`${prop}.name`, ref.name);
@@ -72,7 +91,8 @@ export class PropChecker {
 
   public resources(prop: string, resources: ComputeResources | undefined): void {
     for (const part of ['requests', 'limits'] as const) {
-      for (const [name, quantity] of Object.entries(resources?.[part] ?? {})) this.syntax('invalid-size', `${prop}.${part}.${name}`, quantity, QUANTITY);
+      for (const [name, quantity] of Object.entries(resources?.[part] ?? {}))
+        this.syntax('invalid-size', `${prop}.${part}.${name}`, quantity, QUANTITY);
     }
   }
 
@@ -83,11 +103,22 @@ export class PropChecker {
   public acmeServer(prop: string, server: AcmeServer | undefined): void {
     if (server === undefined) return;
     if (!/^https:\/\/[^\s/@]+(\/\S*)?$/.test(server.directoryUrl)) {
-      this.refuse('invalid-url', `${prop} has no plain https:// URL`, 'use the URL of the ACME directory, with no credentials in it');
+      this.refuse(
+        'invalid-url',
+        `${prop} has no plain https:// URL`,
+        'use the URL of the ACME directory, with no credentials in it',
+      );
     }
     const { caBundle, externalAccountBinding } = server._options;
-    if (caBundle !== undefined && (!caBundle.includes('-----BEGIN CERTIFICATE-----') || caBundle.includes('PRIVATE KEY'))) {
-      this.refuse('invalid-ca-bundle', `${prop} has a caBundle that holds no certificate, or holds a private key`, 'give the CA certificates alone, in PEM');
+    if (
+      caBundle !== undefined &&
+      (!caBundle.includes('-----BEGIN CERTIFICATE-----') || caBundle.includes('PRIVATE KEY'))
+    ) {
+      this.refuse(
+        'invalid-ca-bundle',
+        `${prop} has a caBundle that holds no certificate, or holds a private key`,
+        'give the CA certificates alone, in PEM',
+      );
     }
     if (externalAccountBinding) {
       this.required(`${prop}.externalAccountBinding.keyId`, externalAccountBinding.keyId || undefined);

@@ -19,11 +19,13 @@ export type Shape<Props> = Readonly<Record<keyof Props, Rule | true>>;
 export function shaped<Props>(check: PropChecker, prop: string, given: Props | undefined, shape: Shape<Props>): Props {
   const props = OBJECT(check, prop || 'props', given) as Props | undefined;
   check.known(prop, props, shape as PropNames<Props>);
-  return Object.fromEntries(Object.entries<Rule | true>(shape).flatMap(([name, rule]) => {
-    const value = props?.[name as keyof Props];
-    const kept = rule === true || value === undefined ? value : rule(check, prop ? `${prop}.${name}` : name, value);
-    return kept === undefined ? [] : [[name, kept]];
-  })) as Props;
+  return Object.fromEntries(
+    Object.entries<Rule | true>(shape).flatMap(([name, rule]) => {
+      const value = props?.[name as keyof Props];
+      const kept = rule === true || value === undefined ? value : rule(check, prop ? `${prop}.${name}` : name, value);
+      return kept === undefined ? [] : [[name, kept]];
+    }),
+  ) as Props;
 }
 
 export const LIST: Rule = (check, prop, value) => check.list(prop, value);
@@ -49,14 +51,20 @@ export function struct<Props>(shape: Shape<Props>): Rule {
 }
 
 export function listOf(rule: Rule): Rule {
-  return (check, prop, value) => check.list(prop, value)?.map((item, index) => rule(check, `${prop}[${index}]`, item ?? null)).filter(Boolean);
+  return (check, prop, value) =>
+    check
+      .list(prop, value)
+      ?.map((item, index) => rule(check, `${prop}[${index}]`, item ?? null))
+      .filter(Boolean);
 }
 
 export const RESOURCES = struct<ComputeResources>({ requests: OBJECT, limits: OBJECT });
 
 export const PLACEMENT = struct<Placement>({
   nodeSelector: OBJECT,
-  tolerations: listOf(struct<Toleration>({ key: true, operator: true, value: true, effect: true, tolerationSeconds: true })),
+  tolerations: listOf(
+    struct<Toleration>({ key: true, operator: true, value: true, effect: true, tolerationSeconds: true }),
+  ),
   affinity: OBJECT,
   priorityClassName: true,
 });

@@ -7,7 +7,17 @@ import { ConfigurableIngressProps } from './props';
 
 export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 
-const GCE_STATE = ['backends', 'forwarding-rule', 'https-forwarding-rule', 'https-target-proxy', 'redirect-url-map', 'ssl-cert', 'static-ip', 'target-proxy', 'url-map'];
+const GCE_STATE = [
+  'backends',
+  'forwarding-rule',
+  'https-forwarding-rule',
+  'https-target-proxy',
+  'redirect-url-map',
+  'ssl-cert',
+  'static-ip',
+  'target-proxy',
+  'url-map',
+];
 
 /** Written by Rancher, GCE's controller and kubectl. Applying one of them starts a fight that never ends. */
 const OWNED_ELSEWHERE = new Set([
@@ -17,39 +27,63 @@ const OWNED_ELSEWHERE = new Set([
 ]);
 
 function withoutOwnedKeys(ingress: IConstruct, annotations: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(annotations).filter(([key]) => {
-    if (!OWNED_ELSEWHERE.has(key)) return true;
-    reportWarning(ingress, { id: 'controller-owned-annotation', cause: `${key} is left out, because another program writes it`, fix: 'remove it' });
-    return false;
-  }));
+  return Object.fromEntries(
+    Object.entries(annotations).filter(([key]) => {
+      if (!OWNED_ELSEWHERE.has(key)) return true;
+      reportWarning(ingress, {
+        id: 'controller-owned-annotation',
+        cause: `${key} is left out, because another program writes it`,
+        fix: 'remove it',
+      });
+      return false;
+    }),
+  );
 }
 
 /** The annotations that the user wrote, checked. */
-export function userAnnotations(ingress: IConstruct, props: ConfigurableIngressProps, className: string | undefined): Record<string, string> {
+export function userAnnotations(
+  ingress: IConstruct,
+  props: ConfigurableIngressProps,
+  className: string | undefined,
+): Record<string, string> {
   const check = new PropChecker(ingress);
   const entries = Object.entries({ ...props.annotations, ...props.additionalAnnotations }).filter(([key, value]) => {
-    check.name('an annotation\'s key', key, QUALIFIED_NAME);
-    if (typeof value !== 'string') check.refuse('invalid-value', `the value of annotation ${key} is not a string`, 'put it in quotes');
+    check.name("an annotation's key", key, QUALIFIED_NAME);
+    if (typeof value !== 'string')
+      check.refuse('invalid-value', `the value of annotation ${key} is not a string`, 'put it in quotes');
     return typeof value === 'string';
   });
   const annotations = withoutOwnedKeys(ingress, Object.fromEntries(entries));
   if (className !== undefined && (annotations[LEGACY_CLASS] ?? className) !== className) {
-    check.refuse('annotation-conflict', `${LEGACY_CLASS} is ${JSON.stringify(annotations[LEGACY_CLASS])}, but the class is ${className}`, 'remove the annotation');
+    check.refuse(
+      'annotation-conflict',
+      `${LEGACY_CLASS} is ${JSON.stringify(annotations[LEGACY_CLASS])}, but the class is ${className}`,
+      'remove the annotation',
+    );
   }
   for (const key of ['cert-manager.io/issuer', 'cert-manager.io/cluster-issuer']) {
     if (key in annotations && props.tls?._source?.type === 'issuer') {
-      check.refuse('annotation-conflict', `${key} asks for a second certificate in the Secret that tls already fills`, 'remove the annotation, or use IngressTls.fromSecret');
+      check.refuse(
+        'annotation-conflict',
+        `${key} asks for a second certificate in the Secret that tls already fills`,
+        'remove the annotation, or use IngressTls.fromSecret',
+      );
     }
   }
   return annotations;
 }
 
 /** Defaults, then the user's, then what features require, which nothing overrides. */
-export function mergeAnnotations(ingress: IConstruct, request: IngressRequest, translation: IngressTranslation): Record<string, string> {
+export function mergeAnnotations(
+  ingress: IConstruct,
+  request: IngressRequest,
+  translation: IngressTranslation,
+): Record<string, string> {
   const merged = { ...(request.useDefaults ? translation.defaultAnnotations : {}), ...request.annotations };
   for (const [key, required] of Object.entries(translation.requiredAnnotations ?? {})) {
     const own = request.annotations[key] ?? required;
-    const value = own === required ? required : translation.listAnnotations?.includes(key) ? joinLists(required, own) : undefined;
+    const value =
+      own === required ? required : translation.listAnnotations?.includes(key) ? joinLists(required, own) : undefined;
     if (value === undefined) {
       const cause = `annotation ${key} is ${JSON.stringify(own)}, but another prop requires ${JSON.stringify(required)}`;
       new PropChecker(ingress).refuse('annotation-conflict', cause, 'remove the annotation, or the prop that sets it');
@@ -61,7 +95,12 @@ export function mergeAnnotations(ingress: IConstruct, request: IngressRequest, t
 
 /** Two comma-separated lists as one. Undefined if the second gives a `key=value` item of the first another value. */
 export function joinLists(required: string, own: string): string | undefined {
-  const [first, second] = [required, own].map((text) => text.split(',').map((item) => item.trim()).filter(Boolean));
+  const [first, second] = [required, own].map((text) =>
+    text
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+  );
   const added = second.filter((item) => !first.includes(item));
   const keyOf = (item: string): string => item.split('=')[0].trim();
   return added.some((item) => first.map(keyOf).includes(keyOf(item))) ? undefined : [...first, ...added].join(',');

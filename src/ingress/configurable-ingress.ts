@@ -23,7 +23,11 @@ const INGRESS_NAME: Syntax = {
 };
 
 /** The dialects whose annotations only one controller reads, with that controller's usual class. */
-const USUAL_CLASS = new Map([['traefik', 'traefik'], ['nginx', 'nginx'], ['aws-alb', 'alb']]);
+const USUAL_CLASS = new Map([
+  ['traefik', 'traefik'],
+  ['nginx', 'nginx'],
+  ['aws-alb', 'alb'],
+]);
 
 /** An Ingress whose class, certificate and features are stated once, for whichever controller serves it. */
 export class ConfigurableIngress extends Construct {
@@ -52,7 +56,11 @@ export class ConfigurableIngress extends Construct {
     checkClaims(check, dialect.name, asked, translation);
     if (!translation.replacesIngress) {
       const annotations = mergeAnnotations(this, request, translation);
-      this.node.defaultChild = emitIngress(this, 'ingress', { ...request, annotations, rules: translation.rules ?? request.rules });
+      this.node.defaultChild = emitIngress(this, 'ingress', {
+        ...request,
+        annotations,
+        rules: translation.rules ?? request.rules,
+      });
       checkWhoServes(check, props, tls);
       checkWhoReads(this, props, dialect, request);
     }
@@ -62,11 +70,20 @@ export class ConfigurableIngress extends Construct {
     this.tlsSecretName = request.tlsSecretName;
     this.serviceAnnotations = translation.serviceAnnotations ?? {};
     const { namespace } = request;
-    annotateServices(this, { namespace, annotations: this.serviceAnnotations, given: services, annotatedElsewhere: props.servicesAnnotatedElsewhere ?? false });
+    annotateServices(this, {
+      namespace,
+      annotations: this.serviceAnnotations,
+      given: services,
+      annotatedElsewhere: props.servicesAnnotatedElsewhere ?? false,
+    });
 
     const source = tls._source;
     if (source.type === 'issuer' && this.tlsSecretName !== undefined && this.hosts.length > 0) {
-      source.issuer?.requestCertificate?.({ secretName: this.tlsSecretName, dnsNames: this.hosts, namespace }, this, 'certificate');
+      source.issuer?.requestCertificate?.(
+        { secretName: this.tlsSecretName, dnsNames: this.hosts, namespace },
+        this,
+        'certificate',
+      );
       // The issuer may know only a class name, or be defined elsewhere.
       props.controller?.allowHttp01Challenges?.();
     }
@@ -82,22 +99,40 @@ export class ConfigurableIngress extends Construct {
 
 function tlsOf(check: PropChecker, { tls, controller }: ConfigurableIngressProps): IngressTls {
   if (tls?._source) return tls;
-  if (tls !== undefined) check.refuse('invalid-value', 'tls is not an IngressTls', 'use one of its factories, such as IngressTls.fromSecret(name)');
+  if (tls !== undefined)
+    check.refuse(
+      'invalid-value',
+      'tls is not an IngressTls',
+      'use one of its factories, such as IngressTls.fromSecret(name)',
+    );
   const resolver = controller as ICertificateResolver | undefined;
   return resolver?.resolverName !== undefined ? IngressTls.fromResolver(resolver) : IngressTls.none();
 }
 
 function dialectOf(check: PropChecker, { dialect, controller }: ConfigurableIngressProps): IIngressDialect {
   if (controller !== undefined && typeof controller?.className !== 'string') {
-    check.refuse('invalid-value', 'controller is not an ingress controller', 'give a construct such as Traefik, or put the name in className');
+    check.refuse(
+      'invalid-value',
+      'controller is not an ingress controller',
+      'give a construct such as Traefik, or put the name in className',
+    );
   }
   const chosen = dialect ?? controller?.dialect ?? IngressDialect.generic();
   if (typeof chosen.translate === 'function') return chosen;
-  check.refuse('invalid-value', 'dialect is not a dialect', 'use a factory of IngressDialect, such as IngressDialect.traefik()');
+  check.refuse(
+    'invalid-value',
+    'dialect is not a dialect',
+    'use a factory of IngressDialect, such as IngressDialect.traefik()',
+  );
   return IngressDialect.generic();
 }
 
-function requestOf(ingress: Construct, props: ConfigurableIngressProps, tls: IngressTls, services: ApiObject[]): IngressRequest {
+function requestOf(
+  ingress: Construct,
+  props: ConfigurableIngressProps,
+  tls: IngressTls,
+  services: ApiObject[],
+): IngressRequest {
   const check = new PropChecker(ingress);
   const name = props.name ?? ingress.node.id.toLowerCase();
   const namespace = props.namespace ?? services[0]?.metadata.namespace ?? Chart.of(ingress).namespace;
@@ -107,45 +142,88 @@ function requestOf(ingress: Construct, props: ConfigurableIngressProps, tls: Ing
   check.name('namespace', props.namespace, DNS_LABEL);
   check.name('className', className);
   for (const [key, value] of Object.entries(labels)) {
-    check.name('a label\'s key', key, QUALIFIED_NAME);
+    check.name("a label's key", key, QUALIFIED_NAME);
     check.name(`label ${key}`, value, LABEL_VALUE);
   }
-  for (const { name: service, metadata } of services.filter((each) => (each.metadata.namespace ?? 'default') !== (namespace ?? 'default'))) {
-    const [its, ours] = [metadata.namespace, namespace].map((each) => (each === undefined ? 'no namespace' : `namespace ${each}`));
-    check.refuse('invalid-backend', `Service ${service} is in ${its}, and the Ingress in ${ours}`, 'put both in the same namespace');
+  for (const { name: service, metadata } of services.filter(
+    (each) => (each.metadata.namespace ?? 'default') !== (namespace ?? 'default'),
+  )) {
+    const [its, ours] = [metadata.namespace, namespace].map((each) =>
+      each === undefined ? 'no namespace' : `namespace ${each}`,
+    );
+    check.refuse(
+      'invalid-backend',
+      `Service ${service} is in ${its}, and the Ingress in ${ours}`,
+      'put both in the same namespace',
+    );
   }
   const rules = rulesOf(check, props);
   const annotations = userAnnotations(ingress, props, className);
   const useDefaults = props.annotations === undefined;
-  return { name, namespace, className, labels, annotations, useDefaults, rules, ...featuresOf(check, props, tls, name, rules) };
+  return {
+    name,
+    namespace,
+    className,
+    labels,
+    annotations,
+    useDefaults,
+    rules,
+    ...featuresOf(check, props, tls, name, rules),
+  };
 }
 
 /** The dialect and the resolver are the controller's, so an Ingress that goes to another would lose its guards or its certificate. */
-function checkWhoServes(check: PropChecker, { controller, className }: ConfigurableIngressProps, { _source: source }: IngressTls): void {
+function checkWhoServes(
+  check: PropChecker,
+  { controller, className }: ConfigurableIngressProps,
+  { _source: source }: IngressTls,
+): void {
   if (typeof controller?.className !== 'string') return;
-  const served = [controller.className, ...controller.classAliases ?? []];
+  const served = [controller.className, ...(controller.classAliases ?? [])];
   if (className !== undefined && !served.includes(className)) {
-    check.refuse('class-not-served', `className is ${JSON.stringify(className)}, but controller serves only ${served.join(', ')}`,
-      'remove className or controller, or add the class to the controller\'s classAliases');
+    check.refuse(
+      'class-not-served',
+      `className is ${JSON.stringify(className)}, but controller serves only ${served.join(', ')}`,
+      "remove className or controller, or add the class to the controller's classAliases",
+    );
   }
-  const owner = source.type === 'resolver' ? (source.resolver as Partial<IIngressController> | undefined)?.className : undefined;
+  const owner =
+    source.type === 'resolver' ? (source.resolver as Partial<IIngressController> | undefined)?.className : undefined;
   if (owner !== undefined && owner !== controller.className) {
-    check.refuse('foreign-resolver', `tls comes from the resolver of the class ${owner}, which cannot certify a route of ${controller.className}`,
-      'make that Traefik the controller, or use IngressTls.fromIssuer');
+    check.refuse(
+      'foreign-resolver',
+      `tls comes from the resolver of the class ${owner}, which cannot certify a route of ${controller.className}`,
+      'make that Traefik the controller, or use IngressTls.fromIssuer',
+    );
   }
 }
 
 /** A controller ignores another's annotations in silence, and an ignored allow-list is an open door. */
-function checkWhoReads(ingress: Construct, { controller }: ConfigurableIngressProps, dialect: IIngressDialect, request: IngressRequest): void {
+function checkWhoReads(
+  ingress: Construct,
+  { controller }: ConfigurableIngressProps,
+  dialect: IIngressDialect,
+  request: IngressRequest,
+): void {
   const spoken = controller?.dialect?.name;
   if (spoken !== undefined) {
     if (spoken !== dialect.name && USUAL_CLASS.has(spoken) && USUAL_CLASS.has(dialect.name)) {
-      new PropChecker(ingress).refuse('wrong-dialect', `dialect is ${dialect.name}, but controller reads only ${spoken}`, 'remove dialect, or name the class in className instead of controller');
+      new PropChecker(ingress).refuse(
+        'wrong-dialect',
+        `dialect is ${dialect.name}, but controller reads only ${spoken}`,
+        'remove dialect, or name the class in className instead of controller',
+      );
     }
     return;
   }
   const usual = USUAL_CLASS.get(dialect.name);
-  if (!usual || !request.features.some((feature) => feature === IngressFeature.ALLOWED_CIDRS || feature === IngressFeature.BASIC_AUTH)) return;
+  if (
+    !usual ||
+    !request.features.some(
+      (feature) => feature === IngressFeature.ALLOWED_CIDRS || feature === IngressFeature.BASIC_AUTH,
+    )
+  )
+    return;
   const className = request.className ?? request.annotations[LEGACY_CLASS];
   if (className !== undefined && (className === usual || ![...USUAL_CLASS.values()].includes(className))) return;
   reportWarning(ingress, {

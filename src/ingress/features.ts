@@ -2,7 +2,14 @@ import { isIP } from 'node:net';
 import { Duration, Size, SizeRoundingBehavior } from 'cdk8s';
 import { PropChecker } from '../common/prop-checker';
 import { isRecord } from '../manifest/json';
-import { BackendProtocol, IngressFeature, IngressPathType, IngressRequest, IngressRule, IngressTranslation } from './dialect';
+import {
+  BackendProtocol,
+  IngressFeature,
+  IngressPathType,
+  IngressRequest,
+  IngressRule,
+  IngressTranslation,
+} from './dialect';
 import { ConfigurableIngressProps } from './props';
 import { enumProp, hostsOf } from './rules';
 import { IngressTls } from './tls';
@@ -23,10 +30,19 @@ const PROPS: Record<IngressFeature, string> = {
   BASIC_AUTH: 'basicAuthSecretName',
 };
 
-type Features = Omit<IngressRequest, 'name' | 'namespace' | 'className' | 'labels' | 'annotations' | 'useDefaults' | 'rules'>;
+type Features = Omit<
+  IngressRequest,
+  'name' | 'namespace' | 'className' | 'labels' | 'annotations' | 'useDefaults' | 'rules'
+>;
 
 /** Checks the props that ask for features, and puts them in a dialect's terms. */
-export function featuresOf(check: PropChecker, props: ConfigurableIngressProps, tls: IngressTls, name: string, rules: IngressRule[]): Features {
+export function featuresOf(
+  check: PropChecker,
+  props: ConfigurableIngressProps,
+  tls: IngressTls,
+  name: string,
+  rules: IngressRule[],
+): Features {
   const values = {
     ...certificateOf(check, tls, name, rules),
     maxBodyBytes: props.maxBodySize === undefined ? undefined : bytesOf(check, props.maxBodySize),
@@ -38,14 +54,23 @@ export function featuresOf(check: PropChecker, props: ConfigurableIngressProps, 
   enumProp(check, 'backendProtocol', props.backendProtocol, BackendProtocol);
   check.name('basicAuthSecretName', props.basicAuthSecretName);
   for (const prop of ['httpsRedirect', 'stripPrefix', 'stickySessions'] as const) {
-    if (!['undefined', 'boolean'].includes(typeof props[prop])) check.refuse('invalid-value', `${prop} is ${JSON.stringify(props[prop])}`, 'use true or false');
+    if (!['undefined', 'boolean'].includes(typeof props[prop]))
+      check.refuse('invalid-value', `${prop} is ${JSON.stringify(props[prop])}`, 'use true or false');
   }
   if (props.httpsRedirect && !values.tls) {
-    check.refuse('redirect-without-tls', 'httpsRedirect is set, but there is no tls', 'set tls; use IngressTls.fromController() if the certificate is kept elsewhere');
+    check.refuse(
+      'redirect-without-tls',
+      'httpsRedirect is set, but there is no tls',
+      'set tls; use IngressTls.fromController() if the certificate is kept elsewhere',
+    );
   }
   const unstrippable = props.stripPrefix && rules.find(({ pathType }) => pathType !== IngressPathType.PREFIX);
   if (unstrippable) {
-    check.refuse('invalid-path', `stripPrefix is set, but ${unstrippable.path} is not a prefix`, 'use IngressPathType.PREFIX, or give that path an Ingress of its own');
+    check.refuse(
+      'invalid-path',
+      `stripPrefix is set, but ${unstrippable.path} is not a prefix`,
+      'use IngressPathType.PREFIX, or give that path an Ingress of its own',
+    );
   }
 
   const asked: Record<IngressFeature, boolean> = {
@@ -66,38 +91,70 @@ export function featuresOf(check: PropChecker, props: ConfigurableIngressProps, 
 }
 
 /** Refuses each feature that the dialect has not claimed, so that one which it has never heard of cannot be lost. */
-export function checkClaims(check: PropChecker, dialect: string, asked: readonly IngressFeature[], translation: IngressTranslation): void {
+export function checkClaims(
+  check: PropChecker,
+  dialect: string,
+  asked: readonly IngressFeature[],
+  translation: IngressTranslation,
+): void {
   const refusals = translation.refusals ?? [];
   for (const { feature, cause, fix } of refusals) {
     check.refuse('unsupported-feature', `the ${dialect} dialect cannot express ${PROPS[feature]}: ${cause}`, fix);
   }
   for (const feature of asked) {
     if (translation.handled?.includes(feature) || refusals.some((refusal) => refusal.feature === feature)) continue;
-    check.refuse('unsupported-feature', `the ${dialect} dialect cannot express ${PROPS[feature]}`, 'set controller or dialect to one that can, or remove the prop');
+    check.refuse(
+      'unsupported-feature',
+      `the ${dialect} dialect cannot express ${PROPS[feature]}`,
+      'set controller or dialect to one that can, or remove the prop',
+    );
   }
 }
 
-function certificateOf(check: PropChecker, tls: IngressTls, name: string, rules: IngressRule[]): Pick<Features, 'tls' | 'tlsSecretName' | 'resolverName'> {
+function certificateOf(
+  check: PropChecker,
+  tls: IngressTls,
+  name: string,
+  rules: IngressRule[],
+): Pick<Features, 'tls' | 'tlsSecretName' | 'resolverName'> {
   const source = tls._source;
   if ((source.type === 'issuer' || source.type === 'resolver') && rules.some(({ host }) => host === undefined)) {
-    check.refuse('certificate-without-host', `tls comes from ${source.type === 'issuer' ? 'an issuer' : 'a resolver'}, but a path has no host to certify`, 'set host, or use another IngressTls');
+    check.refuse(
+      'certificate-without-host',
+      `tls comes from ${source.type === 'issuer' ? 'an issuer' : 'a resolver'}, but a path has no host to certify`,
+      'set host, or use another IngressTls',
+    );
   }
   switch (source.type) {
     case 'secret':
       check.name('the Secret of tls', source.secretName ?? null);
       return { tls: true, tlsSecretName: source.secretName };
     case 'issuer':
-      if (!isRecord(source.options)) check.refuse('invalid-value', 'the options of tls are not an object', 'give IngressTls.fromIssuer { secretName }');
+      if (!isRecord(source.options))
+        check.refuse(
+          'invalid-value',
+          'the options of tls are not an object',
+          'give IngressTls.fromIssuer { secretName }',
+        );
       check.known('tls', source.options, { secretName: true });
       check.name('the Secret of tls', source.options.secretName);
-      if (typeof source.issuer?.requestCertificate !== 'function') check.refuse('invalid-value', 'tls has no issuer', 'give IngressTls.fromIssuer an issuer, not its name');
+      if (typeof source.issuer?.requestCertificate !== 'function')
+        check.refuse('invalid-value', 'tls has no issuer', 'give IngressTls.fromIssuer an issuer, not its name');
       return { tls: true, tlsSecretName: source.options.secretName ?? `${name}-tls` };
     case 'resolver':
       if (typeof source.resolver?.resolverName !== 'string') {
-        check.refuse('invalid-value', 'tls has no resolver', 'give IngressTls.fromResolver a TraefikWithPersistentAcme, or { resolverName, supportsWildcards }');
+        check.refuse(
+          'invalid-value',
+          'tls has no resolver',
+          'give IngressTls.fromResolver a TraefikWithPersistentAcme, or { resolverName, supportsWildcards }',
+        );
       } else if (!source.resolver.supportsWildcards) {
         for (const host of hostsOf(rules).filter((each) => each.startsWith('*.'))) {
-          check.refuse('wildcard-needs-dns01', `resolver ${source.resolver.resolverName} cannot get a certificate for ${host}`, 'give it a DNS-01 challenge, or list the hosts one by one');
+          check.refuse(
+            'wildcard-needs-dns01',
+            `resolver ${source.resolver.resolverName} cannot get a certificate for ${host}`,
+            'give it a DNS-01 challenge, or list the hosts one by one',
+          );
         }
       }
       return { tls: true, resolverName: source.resolver?.resolverName };
@@ -109,23 +166,40 @@ function certificateOf(check: PropChecker, tls: IngressTls, name: string, rules:
 function bytesOf(check: PropChecker, size: Size): number | undefined {
   const bytes = Math.round(size?.toKibibytes?.({ rounding: SizeRoundingBehavior.NONE }) * 1024);
   if (Number.isSafeInteger(bytes) && bytes > 0) return bytes;
-  return void check.refuse('invalid-size', 'maxBodySize is not a size above zero', 'use a cdk8s Size, such as Size.mebibytes(8)');
+  return void check.refuse(
+    'invalid-size',
+    'maxBodySize is not a size above zero',
+    'use a cdk8s Size, such as Size.mebibytes(8)',
+  );
 }
 
 function secondsOf(check: PropChecker, duration: Duration): number | undefined {
   const seconds = Math.round(duration?.toMilliseconds?.({ integral: false })) / 1000;
   if (Number.isInteger(seconds) && seconds > 0 && seconds <= 86_400) return seconds;
-  return void check.refuse('invalid-duration', 'timeout is not a whole number of seconds from one second to one day', 'use a cdk8s Duration, such as Duration.seconds(90)');
+  return void check.refuse(
+    'invalid-duration',
+    'timeout is not a whole number of seconds from one second to one day',
+    'use a cdk8s Duration, such as Duration.seconds(90)',
+  );
 }
 
 function cidrsOf(check: PropChecker, given: string[]): string[] {
   // Controllers read an empty list as no list, which would let everyone in.
-  if (given?.length === 0) check.refuse('invalid-cidr', 'allowedCidrs is empty', 'list at least one network, or leave allowedCidrs out to allow everyone');
+  if (given?.length === 0)
+    check.refuse(
+      'invalid-cidr',
+      'allowedCidrs is empty',
+      'list at least one network, or leave allowedCidrs out to allow everyone',
+    );
   const cidrs = (check.list('allowedCidrs', given) ?? []).flatMap((cidr, index) => {
     const [, address = '', length] = /^([\da-f.:]+)(?:\/(0|[1-9]\d*))?$/i.exec(cidr) ?? [];
     const bits = { 4: 32, 6: 128 }[isIP(address)];
     if (bits && Number(length ?? bits) <= bits) return [`${address}/${length ?? bits}`];
-    check.refuse('invalid-cidr', `allowedCidrs[${index}] is ${JSON.stringify(cidr)}`, 'use one network or address, such as 192.0.2.0/24 or 2001:db8::1');
+    check.refuse(
+      'invalid-cidr',
+      `allowedCidrs[${index}] is ${JSON.stringify(cidr)}`,
+      'use one network or address, such as 192.0.2.0/24 or 2001:db8::1',
+    );
     return [];
   });
   return [...new Set(cidrs)];

@@ -23,14 +23,22 @@ export function emitIngress(scope: Construct, id: string, request: IngressReques
     spec: {
       ingressClassName: request.className,
       // A resolver reads its hosts from the rules.
-      tls: request.tls && request.resolverName === undefined ? [{ hosts: hosts.length > 0 ? hosts : undefined, secretName: request.tlsSecretName }] : undefined,
+      tls:
+        request.tls && request.resolverName === undefined
+          ? [{ hosts: hosts.length > 0 ? hosts : undefined, secretName: request.tlsSecretName }]
+          : undefined,
       rules: [...rulesByHost(rules)].map(([host, paths]) => ({
         host,
         http: {
           paths: paths.map(({ path, pathType, serviceName, servicePort, servicePortName }) => ({
             path,
             pathType,
-            backend: { service: { name: serviceName, port: servicePortName !== undefined ? { name: servicePortName } : { number: servicePort } } },
+            backend: {
+              service: {
+                name: serviceName,
+                port: servicePortName !== undefined ? { name: servicePortName } : { number: servicePort },
+              },
+            },
           })),
         },
       })),

@@ -8,12 +8,26 @@ import { portsOf, serviceObjectOf } from './services';
 
 type Backend = Pick<IngressRule, 'serviceName' | 'servicePort' | 'servicePortName'>;
 
-const CONTROLLER_PATH: Syntax = { expected: 'a path that starts with "/"', accepts: (value) => typeof value === 'string' && value.startsWith('/') };
-const LITERAL_PATH: Syntax = { expected: `${URL_PATH.expected}, and no "?" or "#"`, accepts: (value) => URL_PATH.accepts(value) && !/[?#]/.test(value) };
+const CONTROLLER_PATH: Syntax = {
+  expected: 'a path that starts with "/"',
+  accepts: (value) => typeof value === 'string' && value.startsWith('/'),
+};
+const LITERAL_PATH: Syntax = {
+  expected: `${URL_PATH.expected}, and no "?" or "#"`,
+  accepts: (value) => URL_PATH.accepts(value) && !/[?#]/.test(value),
+};
 
-export function enumProp(check: PropChecker, prop: string, value: string | undefined, members: Record<string, string>): void {
+export function enumProp(
+  check: PropChecker,
+  prop: string,
+  value: string | undefined,
+  members: Record<string, string>,
+): void {
   const values = Object.values(members);
-  check.syntax('invalid-value', prop, value, { expected: `one of ${values.join(', ')}`, accepts: (given) => values.includes(given) });
+  check.syntax('invalid-value', prop, value, {
+    expected: `one of ${values.join(', ')}`,
+    accepts: (given) => values.includes(given),
+  });
 }
 
 export function hostsOf(rules: readonly IngressRule[]): string[] {
@@ -23,7 +37,9 @@ export function hostsOf(rules: readonly IngressRule[]): string[] {
 /** The Services that were given as constructs, by name. */
 export function givenServices(props: ConfigurableIngressProps): Map<string, ApiObject> {
   const backends = [props, ...(Array.isArray(props.paths) ? props.paths : [])];
-  return new Map(backends.flatMap((backend) => serviceObjectOf(backend?.service) ?? []).map((service) => [service.name, service]));
+  return new Map(
+    backends.flatMap((backend) => serviceObjectOf(backend?.service) ?? []).map((service) => [service.name, service]),
+  );
 }
 
 /** One rule for each host and path. What is invalid is reported and left out. */
@@ -40,14 +56,21 @@ export function rulesOf(check: PropChecker, props: ConfigurableIngressProps): In
     if (!backend || !syntax.accepts(path) || (host !== undefined && !HOST.accepts(host))) continue;
     for (const each of host !== undefined ? [host] : hosts.length > 0 ? hosts : [undefined]) {
       const key = `${each} ${pathType} ${pathType === IngressPathType.PREFIX ? path.replace(/\/$/, '') : path}`;
-      if (rules.has(key)) check.refuse('duplicate-path', `${each ?? ''}${path} is routed twice`, 'remove one of the two from paths');
+      if (rules.has(key))
+        check.refuse('duplicate-path', `${each ?? ''}${path} is routed twice`, 'remove one of the two from paths');
       else rules.set(key, { host: each, path, pathType, ...backend });
     }
   }
   const paths = Array.isArray(props.paths) ? props.paths : [];
   if (props.path === undefined && paths.length > 0) {
-    for (const host of hosts.filter((name) => paths.every((entry) => entry?.host !== undefined && entry.host !== name))) {
-      check.refuse('host-without-path', `no entry of paths applies to ${host}`, 'add a path for it, or remove the host');
+    for (const host of hosts.filter((name) =>
+      paths.every((entry) => entry?.host !== undefined && entry.host !== name),
+    )) {
+      check.refuse(
+        'host-without-path',
+        `no entry of paths applies to ${host}`,
+        'add a path for it, or remove the host',
+      );
     }
   }
   return [...rules.values()];
@@ -57,21 +80,27 @@ function checkedHosts(check: PropChecker, { host, hosts }: ConfigurableIngressPr
   const more = check.list('hosts', hosts) ?? [];
   check.syntax('invalid-host', 'host', host, HOST);
   more.forEach((name, index) => check.syntax('invalid-host', `hosts[${index}]`, name ?? null, HOST));
-  if (host === undefined && hosts?.length === 0) check.refuse('invalid-host', 'hosts is empty', 'name a host, or leave hosts out to answer for every host');
+  if (host === undefined && hosts?.length === 0)
+    check.refuse('invalid-host', 'hosts is empty', 'name a host, or leave hosts out to answer for every host');
   return [...new Set([host as string, ...more])].filter(HOST.accepts);
 }
 
 /** Each path with the prefix by which errors name its props. */
 function pathsOf(check: PropChecker, props: ConfigurableIngressProps): [string, IngressPath][] {
-  const paths = (check.list('paths', props.paths) ?? []).map((entry, index): [string, IngressPath] => [`paths[${index}].`, isRecord(entry) ? entry : { path: entry }]);
-  if (props.path === undefined && props.paths?.length === 0) check.refuse('invalid-path', 'paths is empty', 'name a path, or leave paths out to serve them all');
+  const paths = (check.list('paths', props.paths) ?? []).map((entry, index): [string, IngressPath] => [
+    `paths[${index}].`,
+    isRecord(entry) ? entry : { path: entry },
+  ]);
+  if (props.path === undefined && props.paths?.length === 0)
+    check.refuse('invalid-path', 'paths is empty', 'name a path, or leave paths out to serve them all');
   return props.path !== undefined || paths.length === 0 ? [['', { path: props.path ?? '/' }], ...paths] : paths;
 }
 
 function withFallback(own: IngressBackendOptions, shared: IngressBackendOptions): IngressBackendOptions {
   if (own.service !== undefined) return own;
   const { service, serviceName } = own.serviceName !== undefined ? own : shared;
-  const { servicePort, servicePortName } = own.servicePort !== undefined || own.servicePortName !== undefined ? own : shared;
+  const { servicePort, servicePortName } =
+    own.servicePort !== undefined || own.servicePortName !== undefined ? own : shared;
   return { service, serviceName, servicePort, servicePortName };
 }
 
@@ -81,24 +110,37 @@ function backendOf(check: PropChecker, prefix: string, options: IngressBackendOp
   check.name(`${prefix}serviceName`, options.serviceName, SERVICE_NAME);
   check.port(`${prefix}servicePort`, servicePort);
   check.syntax('invalid-port', `${prefix}servicePortName`, servicePortName, PORT_NAME);
-  if (service !== undefined && options.serviceName !== undefined) return refuse(`${prefix}service and serviceName are both set`, 'keep one');
-  if (servicePort !== undefined && servicePortName !== undefined) return refuse(`${prefix}servicePort and servicePortName are both set`, 'keep one');
+  if (service !== undefined && options.serviceName !== undefined)
+    return refuse(`${prefix}service and serviceName are both set`, 'keep one');
+  if (servicePort !== undefined && servicePortName !== undefined)
+    return refuse(`${prefix}servicePort and servicePortName are both set`, 'keep one');
   const serviceName = options.serviceName ?? serviceObjectOf(service)?.name;
   if (serviceName === undefined) {
-    if (service === undefined) return refuse(`neither ${prefix}service nor serviceName is set`, 'name the Service that answers the requests');
-    return refuse(`${prefix}service is not a Service`, 'give a cdk8s-plus Service or an ApiObject of kind Service, or use serviceName');
+    if (service === undefined)
+      return refuse(`neither ${prefix}service nor serviceName is set`, 'name the Service that answers the requests');
+    return refuse(
+      `${prefix}service is not a Service`,
+      'give a cdk8s-plus Service or an ApiObject of kind Service, or use serviceName',
+    );
   }
 
   const ports = service ? portsOf(service) : [];
   if (servicePort === undefined && servicePortName === undefined) {
     if (ports.length === 1) return { serviceName, servicePort: ports[0].port };
-    const cause = service ? `Service ${serviceName} has ${ports.length} ports` : `the port of Service ${serviceName} is not known`;
+    const cause = service
+      ? `Service ${serviceName} has ${ports.length} ports`
+      : `the port of Service ${serviceName} is not known`;
     return refuse(cause, `set ${prefix}servicePort or servicePortName`);
   }
-  const match = ports.find(({ port, name }) => (servicePortName !== undefined ? name === servicePortName : port === servicePort));
+  const match = ports.find(({ port, name }) =>
+    servicePortName !== undefined ? name === servicePortName : port === servicePort,
+  );
   if (ports.length > 0 && !match) {
     const choices = ports.map(({ port, name }) => (name ? `${port} (${name})` : port)).join(', ');
-    return refuse(`Service ${serviceName} has no port ${servicePort ?? servicePortName}`, `use one of the Service's own ports, not the container's: ${choices}`);
+    return refuse(
+      `Service ${serviceName} has no port ${servicePort ?? servicePortName}`,
+      `use one of the Service's own ports, not the container's: ${choices}`,
+    );
   }
   return { serviceName, servicePort: servicePort ?? match?.port, servicePortName };
 }

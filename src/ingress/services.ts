@@ -32,7 +32,10 @@ function findService(chart: Chart, namespace: string | undefined, name: string):
   const keyOf = (space: string | undefined, service: string): string => `${space ?? 'default'}/${service}`;
   const key = keyOf(namespace, name);
   if (!indexes.get(chart)?.has(key)) {
-    const services = chart.node.findAll().filter(isService).filter((service) => service.chart === chart);
+    const services = chart.node
+      .findAll()
+      .filter(isService)
+      .filter((service) => service.chart === chart);
     indexes.set(chart, new Map(services.map((service) => [keyOf(service.metadata.namespace, service.name), service])));
   }
   return indexes.get(chart)?.get(key);
@@ -51,11 +54,12 @@ export interface ServiceNeeds {
 export function annotateServices(ingress: IConstruct, needs: ServiceNeeds): void {
   const wanted = Object.entries(needs.annotations).filter(([, annotations]) => Object.keys(annotations).length > 0);
   if (wanted.length === 0) return;
-  const annotateAll = (): Problem[] => wanted.flatMap(([name, annotations]) => {
-    const service = needs.given.get(name) ?? findService(Chart.of(ingress), needs.namespace, name);
-    if (service) return annotate(service, annotations);
-    return needs.annotatedElsewhere ? [] : [outOfReach(name, annotations)];
-  });
+  const annotateAll = (): Problem[] =>
+    wanted.flatMap(([name, annotations]) => {
+      const service = needs.given.get(name) ?? findService(Chart.of(ingress), needs.namespace, name);
+      if (service) return annotate(service, annotations);
+      return needs.annotatedElsewhere ? [] : [outOfReach(name, annotations)];
+    });
   // A plain Chart runs validations alone. Annotating twice changes nothing.
   beforeSynthesis(ingress, annotateAll);
   validateLater(ingress, annotateAll);
@@ -66,16 +70,20 @@ function annotate(service: ApiObject, annotations: Record<string, string>): Prob
   return Object.entries(annotations).flatMap(([key, value]) => {
     if (present[key] === undefined) service.metadata.addAnnotation(key, value);
     if (present[key] === undefined || present[key] === value) return [];
-    return [{
-      id: 'service-annotation-conflict',
-      cause: `Service ${service.name} needs ${key}: ${JSON.stringify(value)}, but has ${JSON.stringify(present[key])} from its own metadata or another Ingress`,
-      fix: 'give every Ingress of this Service the same timeout, backendProtocol and stickySessions, or give each a Service of its own',
-    }];
+    return [
+      {
+        id: 'service-annotation-conflict',
+        cause: `Service ${service.name} needs ${key}: ${JSON.stringify(value)}, but has ${JSON.stringify(present[key])} from its own metadata or another Ingress`,
+        fix: 'give every Ingress of this Service the same timeout, backendProtocol and stickySessions, or give each a Service of its own',
+      },
+    ];
   });
 }
 
 function outOfReach(name: string, annotations: Record<string, string>): Problem {
-  const lines = Object.entries(annotations).map(([key, value]) => `\n${key}: ${JSON.stringify(value)}`).join('');
+  const lines = Object.entries(annotations)
+    .map(([key, value]) => `\n${key}: ${JSON.stringify(value)}`)
+    .join('');
   return {
     id: 'service-not-annotated',
     cause: `the controller reads timeout, backendProtocol and stickySessions from Service ${name}, which is not in this chart and needs${lines}`,

@@ -35,7 +35,12 @@ export function writtenWave(body: KubeObject): number {
 
 /** The items of a comma-separated annotation. */
 export function listAnnotation(body: KubeObject, key: string): string[] {
-  return annotationOf(body, key)?.split(',').map((item) => item.trim()).filter(Boolean) ?? [];
+  return (
+    annotationOf(body, key)
+      ?.split(',')
+      .map((item) => item.trim())
+      .filter(Boolean) ?? []
+  );
 }
 
 export function isCompactCrd(body: KubeObject): boolean {

@@ -31,7 +31,9 @@ export function formatOrigin({ path, file, line }: Origin): string {
 }
 
 export function formatProblem({ id, cause, fix }: Pick<Finding, 'id' | 'cause' | 'fix'>): string {
-  return cause.includes('\n') ? `${id}: ${cause.replace(/\n/g, '\n    ')}\n    fix: ${fix}` : `${id}: ${cause}. fix: ${fix}`;
+  return cause.includes('\n')
+    ? `${id}: ${cause.replace(/\n/g, '\n    ')}\n    fix: ${fix}`
+    : `${id}: ${cause}. fix: ${fix}`;
 }
 
 export function formatFinding(finding: Finding): string {

@@ -1,4 +1,13 @@
-import { conditionOf, degraded, explanationOf, Health, HealthRule, HEALTHY, progressing, suspended } from './health-status';
+import {
+  conditionOf,
+  degraded,
+  explanationOf,
+  Health,
+  HealthRule,
+  HEALTHY,
+  progressing,
+  suspended,
+} from './health-status';
 import { KubeObject, list, text, Untyped } from './json';
 import { annotationOf } from './resource';
 
@@ -17,11 +26,14 @@ function deployment(live: KubeObject): Health {
   const { spec, status } = live;
   if (spec?.paused) return suspended('the rollout is paused');
   if (isUnseen(live)) return UNSEEN;
-  if (conditionOf(status, 'Progressing')?.reason === 'ProgressDeadlineExceeded') return degraded('the rollout passed its progress deadline');
-  return shortOf(status?.updatedReplicas, spec?.replicas, 'updated')
-    ?? shortOf(status?.updatedReplicas, status?.replicas, 'are of the new version')
-    ?? shortOf(status?.availableReplicas, status?.updatedReplicas, 'available')
-    ?? HEALTHY;
+  if (conditionOf(status, 'Progressing')?.reason === 'ProgressDeadlineExceeded')
+    return degraded('the rollout passed its progress deadline');
+  return (
+    shortOf(status?.updatedReplicas, spec?.replicas, 'updated') ??
+    shortOf(status?.updatedReplicas, status?.replicas, 'are of the new version') ??
+    shortOf(status?.availableReplicas, status?.updatedReplicas, 'available') ??
+    HEALTHY
+  );
 }
 
 function statefulSet(live: KubeObject): Health {
@@ -34,22 +46,28 @@ function statefulSet(live: KubeObject): Health {
     if (rollingUpdate.partition == null) return HEALTHY;
     return shortOf(status.updatedReplicas, spec.replicas - rollingUpdate.partition, 'updated') ?? HEALTHY;
   }
-  return type === 'OnDelete' || status.updateRevision === status.currentRevision ? HEALTHY : progressing('the rolling update has not finished');
+  return type === 'OnDelete' || status.updateRevision === status.currentRevision
+    ? HEALTHY
+    : progressing('the rolling update has not finished');
 }
 
 function daemonSet(live: KubeObject): Health {
   const { spec, status } = live;
   if (isUnseen(live)) return UNSEEN;
   if (spec?.updateStrategy?.type === 'OnDelete') return HEALTHY;
-  return shortOf(status?.updatedNumberScheduled, status?.desiredNumberScheduled, 'updated')
-    ?? shortOf(status?.numberAvailable, status?.desiredNumberScheduled, 'available')
-    ?? HEALTHY;
+  return (
+    shortOf(status?.updatedNumberScheduled, status?.desiredNumberScheduled, 'updated') ??
+    shortOf(status?.numberAvailable, status?.desiredNumberScheduled, 'available') ??
+    HEALTHY
+  );
 }
 
 function replicaSet(live: KubeObject): Health {
   if (isUnseen(live)) return UNSEEN;
   const failure = conditionOf(live.status, 'ReplicaFailure', 'True');
-  return failure ? degraded(explanationOf(failure)) : shortOf(live.status?.availableReplicas, live.spec?.replicas, 'available') ?? HEALTHY;
+  return failure
+    ? degraded(explanationOf(failure))
+    : (shortOf(live.status?.availableReplicas, live.spec?.replicas, 'available') ?? HEALTHY);
 }
 
 /** Argo CD also takes a resumed Job (Suspended=False) for a finished one. We wait for it. */
@@ -70,26 +88,38 @@ function cronJob({ spec, status }: KubeObject): Health {
 function pod({ spec, status }: KubeObject): Health {
   const containers = list(status?.containerStatuses);
   const restarts = spec?.restartPolicy === 'Always';
-  const stuck = containers.map((container) => container?.state?.waiting).find((waiting) => /^Err|Error$|BackOff$/.test(text(waiting?.reason)));
+  const stuck = containers
+    .map((container) => container?.state?.waiting)
+    .find((waiting) => /^Err|Error$|BackOff$/.test(text(waiting?.reason)));
   if (restarts && stuck) return degraded(explanationOf(stuck));
   switch (status?.phase) {
-    case 'Pending': return progressing(status.message ?? 'is pending');
-    case 'Succeeded': return HEALTHY;
-    case 'Failed': return degraded(status.message ?? 'the pod failed');
+    case 'Pending':
+      return progressing(status.message ?? 'is pending');
+    case 'Succeeded':
+      return HEALTHY;
+    case 'Failed':
+      return degraded(status.message ?? 'the pod failed');
     case 'Running':
       if (!restarts) return progressing('has not finished');
       if (conditionOf(status, 'Ready', 'True')) return HEALTHY;
-      return containers.some((container) => container?.lastState?.terminated) ? degraded('a container has restarted') : progressing('is not ready');
-    default: return { status: 'Unknown', message: text(status?.message) };
+      return containers.some((container) => container?.lastState?.terminated)
+        ? degraded('a container has restarted')
+        : progressing('is not ready');
+    default:
+      return { status: 'Unknown', message: text(status?.message) };
   }
 }
 
 function claim({ status }: KubeObject): Health {
   switch (status?.phase) {
-    case 'Bound': return HEALTHY;
-    case 'Pending': return progressing('is not bound to a volume');
-    case 'Lost': return degraded('has lost its volume');
-    default: return { status: 'Unknown', message: '' };
+    case 'Bound':
+      return HEALTHY;
+    case 'Pending':
+      return progressing('is not bound to a volume');
+    case 'Lost':
+      return degraded('has lost its volume');
+    default:
+      return { status: 'Unknown', message: '' };
   }
 }
 
@@ -98,7 +128,9 @@ function hasAddress({ status }: KubeObject): Health {
 }
 
 function apiService({ status }: KubeObject): Health {
-  return conditionOf(status, 'Available', 'True') ? HEALTHY : progressing(explanationOf(conditionOf(status, 'Available')) || 'is not available');
+  return conditionOf(status, 'Available', 'True')
+    ? HEALTHY
+    : progressing(explanationOf(conditionOf(status, 'Available')) || 'is not available');
 }
 
 const AUTOSCALER_FAILURES = [
@@ -109,7 +141,9 @@ const AUTOSCALER_FAILURES = [
 function autoscalerConditions(live: KubeObject): readonly Untyped[] {
   try {
     // autoscaling/v1 has no field for them.
-    return list(live.status?.conditions ?? JSON.parse(annotationOf(live, 'autoscaling.alpha.kubernetes.io/conditions') ?? '[]'));
+    return list(
+      live.status?.conditions ?? JSON.parse(annotationOf(live, 'autoscaling.alpha.kubernetes.io/conditions') ?? '[]'),
+    );
   } catch {
     return [];
   }
@@ -117,9 +151,13 @@ function autoscalerConditions(live: KubeObject): readonly Untyped[] {
 
 function autoscaler(live: KubeObject): Health {
   const conditions = autoscalerConditions(live);
-  const failure = conditions.find((condition) => AUTOSCALER_FAILURES.some((form) => form.test(`${condition?.type}:${condition?.reason}`)));
+  const failure = conditions.find((condition) =>
+    AUTOSCALER_FAILURES.some((form) => form.test(`${condition?.type}:${condition?.reason}`)),
+  );
   if (failure) return degraded(explanationOf(failure));
-  return ['AbleToScale', 'ScalingLimited'].some((type) => conditionOf({ conditions }, type, 'True')) ? HEALTHY : progressing('cannot scale yet');
+  return ['AbleToScale', 'ScalingLimited'].some((type) => conditionOf({ conditions }, type, 'True'))
+    ? HEALTHY
+    : progressing('cannot scale yet');
 }
 
 function definition({ status }: KubeObject): Health {
@@ -128,12 +166,16 @@ function definition({ status }: KubeObject): Health {
   const fault = conditionOf(status, 'NamesAccepted', 'False') ?? conditionOf(status, 'NonStructuralSchema', 'True');
   if (fault) return degraded(explanationOf(fault));
   if (conditionOf(status, 'Established', 'True')) return HEALTHY;
-  return conditionOf(status, 'Established')?.reason === 'Installing' ? progressing('is not established yet') : degraded('is not established');
+  return conditionOf(status, 'Established')?.reason === 'Installing'
+    ? progressing('is not established yet')
+    : degraded('is not established');
 }
 
 function disruptionBudget({ status }: KubeObject): Health {
   const conditions = list(status?.conditions);
-  const fault = conditions.find((condition) => condition?.status === 'False' && condition.reason !== 'InsufficientPods');
+  const fault = conditions.find(
+    (condition) => condition?.status === 'False' && condition.reason !== 'InsufficientPods',
+  );
   if (fault) return degraded(explanationOf(fault));
   return conditions.length > 0 ? HEALTHY : UNSEEN;
 }

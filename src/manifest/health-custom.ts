@@ -1,4 +1,14 @@
-import { byCondition, conditionOf, degraded, explanationOf, Health, HealthRule, HEALTHY, progressing, suspended } from './health-status';
+import {
+  byCondition,
+  conditionOf,
+  degraded,
+  explanationOf,
+  Health,
+  HealthRule,
+  HEALTHY,
+  progressing,
+  suspended,
+} from './health-status';
 import { KubeObject, list, text, Untyped } from './json';
 
 const NO_STATUS = progressing('no controller has reported on it');
@@ -11,7 +21,8 @@ function certificate(live: KubeObject): Health {
 /** Whether the conditions of a status block describe the object's present version. */
 function isCurrent(holder: Untyped, { metadata }: KubeObject): boolean {
   const conditions = list(holder?.conditions);
-  const isStale = ({ observedGeneration }: Untyped): boolean => (observedGeneration ?? metadata?.generation) !== metadata?.generation;
+  const isStale = ({ observedGeneration }: Untyped): boolean =>
+    (observedGeneration ?? metadata?.generation) !== metadata?.generation;
   return conditions.length > 0 && (metadata?.generation === undefined || !conditions.some(isStale));
 }
 
@@ -36,7 +47,9 @@ function applicationSet({ status }: KubeObject): Health {
 
 function workflow({ status }: KubeObject): Health {
   if (status?.phase === 'Succeeded') return HEALTHY;
-  return ['Failed', 'Error'].includes(status?.phase) ? degraded(status.message) : progressing(status?.message ?? 'has not finished');
+  return ['Failed', 'Error'].includes(status?.phase)
+    ? degraded(status.message)
+    : progressing(status?.message ?? 'has not finished');
 }
 
 function scaledObject(live: KubeObject): Health {
@@ -50,7 +63,9 @@ function openShiftRoute({ status }: KubeObject): Health {
   const routers = list(status?.ingress);
   const refusal = routers.map((router) => conditionOf(router, 'Admitted', 'False')).find(Boolean);
   if (refusal) return degraded(explanationOf(refusal));
-  return routers.length > 0 && routers.every((router) => conditionOf(router, 'Admitted', 'True')) ? HEALTHY : progressing('is not admitted yet');
+  return routers.length > 0 && routers.every((router) => conditionOf(router, 'Admitted', 'True'))
+    ? HEALTHY
+    : progressing('is not admitted yet');
 }
 
 function contourProxy(live: KubeObject): Health {
@@ -83,8 +98,10 @@ export const CUSTOM_RULES: Readonly<Record<string, HealthRule>> = {
   'external-secrets.io/SecretStore': byCondition('Ready'),
   'gateway.networking.k8s.io/GRPCRoute': ({ status }) => gatewayConditions(list(status?.parents)),
   'gateway.networking.k8s.io/Gateway': ({ status }) => gatewayConditions([status, ...list(status?.listeners)]),
-  'gateway.networking.k8s.io/GatewayClass': (live) => (isCurrent(live.status, live) ? byCondition('Accepted')(live) : NO_STATUS),
-  'gateway.networking.k8s.io/HTTPRoute': (live) => gatewayConditions(list(live.status?.parents).filter((parent) => isCurrent(parent, live))),
+  'gateway.networking.k8s.io/GatewayClass': (live) =>
+    isCurrent(live.status, live) ? byCondition('Accepted')(live) : NO_STATUS,
+  'gateway.networking.k8s.io/HTTPRoute': (live) =>
+    gatewayConditions(list(live.status?.parents).filter((parent) => isCurrent(parent, live))),
   'keda.sh/ScaledObject': scaledObject,
   'projectcontour.io/HTTPProxy': contourProxy,
   'route.openshift.io/Route': openShiftRoute,

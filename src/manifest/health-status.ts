@@ -28,7 +28,9 @@ export function suspended(message: unknown): Health {
 
 /** The condition of this type, and of this status if one is given, among the `conditions` of a status block. */
 export function conditionOf(holder: Untyped, type: string, status?: 'True' | 'False'): Untyped {
-  return list(holder?.conditions).find((condition) => condition?.type === type && (!status || condition.status === status));
+  return list(holder?.conditions).find(
+    (condition) => condition?.type === type && (!status || condition.status === status),
+  );
 }
 
 export function explanationOf(condition: Untyped): string {

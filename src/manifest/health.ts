@@ -26,7 +26,8 @@ export function canJudgeHealth(group: string, kind: string): boolean {
 
 /** The health of an object read from a cluster. An Application must be healthy and synced. A kind with no rule is healthy once it exists. */
 export function healthOf(live: KubeObject): Health {
-  if (live.metadata?.deletionTimestamp && !list(live.metadata.finalizers).includes(HOOK_FINALIZER)) return progressing('is being deleted');
+  if (live.metadata?.deletionTimestamp && !list(live.metadata.finalizers).includes(HOOK_FINALIZER))
+    return progressing('is being deleted');
   const key = `${groupOf(live.apiVersion)}/${live.kind}`;
   return (key === APPLICATION ? application : stockRule(key))?.(live) ?? HEALTHY;
 }

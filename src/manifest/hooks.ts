@@ -17,7 +17,10 @@ export interface Hook {
 }
 
 const HELM_PHASES = new Map<string, Phase>([
-  ['pre-install', 'PreSync'], ['pre-upgrade', 'PreSync'], ['post-install', 'PostSync'], ['post-upgrade', 'PostSync'],
+  ['pre-install', 'PreSync'],
+  ['pre-upgrade', 'PreSync'],
+  ['post-install', 'PostSync'],
+  ['post-upgrade', 'PostSync'],
 ]);
 
 /** Helm's hook types, without `crd-install`, which marks an ordinary object. */
@@ -33,7 +36,11 @@ export function hookOf(body: KubeObject): Hook | undefined {
   const argo = listAnnotation(body, ARGO_HOOK);
   const helm = helmHookTypes(body);
   if (helm.length > 0 && !argo.some((type) => ARGO_HOOK_TYPES.includes(type))) {
-    return { writtenFor: 'helm', types: helm, phases: PHASES.filter((phase) => helm.some((type) => HELM_PHASES.get(type) === phase)) };
+    return {
+      writtenFor: 'helm',
+      types: helm,
+      phases: PHASES.filter((phase) => helm.some((type) => HELM_PHASES.get(type) === phase)),
+    };
   }
   if (annotations[ARGO_HOOK] === undefined) return undefined;
   return { writtenFor: 'argo-cd', types: argo, phases: PHASES.filter((phase) => argo.includes(phase)) };

@@ -1,8 +1,9 @@
 /** Kubernetes' own cluster-scoped kinds, and those of the projects that we document, whose CRDs may be installed elsewhere. */
 const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   '': 'Namespace Node PersistentVolume ComponentStatus',
-  'admissionregistration.k8s.io': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy '
-    + 'ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding',
+  'admissionregistration.k8s.io':
+    'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ' +
+    'ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding',
   'apiextensions.k8s.io': 'CustomResourceDefinition',
   'apiregistration.k8s.io': 'APIService',
   'certificates.k8s.io': 'CertificateSigningRequest ClusterTrustBundle',
@@ -10,7 +11,7 @@ const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   'internal.apiserver.k8s.io': 'StorageVersion',
   'networking.k8s.io': 'IngressClass IPAddress ServiceCIDR',
   'node.k8s.io': 'RuntimeClass',
-  'policy': 'PodSecurityPolicy',
+  policy: 'PodSecurityPolicy',
   'rbac.authorization.k8s.io': 'ClusterRole ClusterRoleBinding',
   'resource.k8s.io': 'DeviceClass DeviceTaintRule ResourceClass ResourceSlice',
   'scheduling.k8s.io': 'PriorityClass',
@@ -21,13 +22,23 @@ const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   'snapshot.storage.k8s.io': 'VolumeSnapshotClass VolumeSnapshotContent',
 };
 
-const CLUSTER_SCOPED_KINDS = new Set(Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => `${group}/${kind}`)));
+const CLUSTER_SCOPED_KINDS = new Set(
+  Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => `${group}/${kind}`)),
+);
 
 const BUILT_IN_GROUPS = new Set([
-  '', 'apps', 'autoscaling', 'batch', 'extensions', 'policy',
-  ...('admissionregistration apiextensions apiregistration authentication authorization certificates coordination discovery events '
-    + 'flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling storage storagemigration')
-    .split(' ').map((name) => `${name}.k8s.io`),
+  '',
+  'apps',
+  'autoscaling',
+  'batch',
+  'extensions',
+  'policy',
+  ...(
+    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination discovery events ' +
+    'flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling storage storagemigration'
+  )
+    .split(' ')
+    .map((name) => `${name}.k8s.io`),
 ]);
 
 export function isKnownClusterScoped(group: string, kind: string): boolean {

@@ -11,7 +11,10 @@ class KindTable {
   public definition?: KubeObject;
   public clusterScoped: boolean;
 
-  public constructor(public readonly group: string, public readonly kind: string) {
+  public constructor(
+    public readonly group: string,
+    public readonly kind: string,
+  ) {
     this.clusterScoped = isKnownClusterScoped(group, kind);
   }
 }
@@ -29,7 +32,11 @@ class IndexedResource implements Resource {
   /** Unique within kind and namespace. */
   public readonly localKey: string;
 
-  public constructor({ body, origin, comments, sortKeys }: Document, { group, kind, clusterScoped }: KindTable, public readonly external: boolean) {
+  public constructor(
+    { body, origin, comments, sortKeys }: Document,
+    { group, kind, clusterScoped }: KindTable,
+    public readonly external: boolean,
+  ) {
     this.body = body;
     this.origin = origin;
     this.comments = comments;
@@ -40,7 +47,9 @@ class IndexedResource implements Resource {
     this.name = nameOf(body);
     this.clusterScoped = clusterScoped;
     // The server names each generated object anew, so only their content tells them apart.
-    this.localKey = body.metadata?.name ? this.name : `${this.name}#${JSON.stringify({ ...body, metadata: undefined })}`;
+    this.localKey = body.metadata?.name
+      ? this.name
+      : `${this.name}#${JSON.stringify({ ...body, metadata: undefined })}`;
   }
 
   public get key(): string {
@@ -79,7 +88,7 @@ export class ObjectIndex {
       const table = this.tableFor(groupOf(apiVersion), kind);
       const resource = new IndexedResource(document, table, isExternal);
       let named = table.byNamespace.get(resource.namespace);
-      if (!named) table.byNamespace.set(resource.namespace, named = new Map());
+      if (!named) table.byNamespace.set(resource.namespace, (named = new Map()));
       const first = named.get(resource.localKey);
       if (first) {
         if (isExternal) this.alsoExternal.add(first);
@@ -95,7 +104,10 @@ export class ObjectIndex {
     for (const document of external) add(document, true);
     this.all = all;
     this.duplicates = duplicates;
-    this.kinds = [...this.tables.values()].flatMap((byGroup) => [...byGroup.values()]).map(({ resources }) => resources).filter(({ length }) => length > 0);
+    this.kinds = [...this.tables.values()]
+      .flatMap((byGroup) => [...byGroup.values()])
+      .map(({ resources }) => resources)
+      .filter(({ length }) => length > 0);
   }
 
   /** Own and external objects of a kind. */
@@ -117,7 +129,12 @@ export class ObjectIndex {
 
   /** The CRD of a kind, if the input has it. */
   public crdOf(group: string, kind: string): Resource | undefined {
-    return this.find('apiextensions.k8s.io', 'CustomResourceDefinition', '', this.tables.get(kind)?.get(group)?.definition?.metadata?.name);
+    return this.find(
+      'apiextensions.k8s.io',
+      'CustomResourceDefinition',
+      '',
+      this.tables.get(kind)?.get(group)?.definition?.metadata?.name,
+    );
   }
 
   /** The name by which RBAC and webhooks know a kind. */
@@ -133,9 +150,9 @@ export class ObjectIndex {
 
   private tableFor(group: string, kind: string): KindTable {
     let byGroup = this.tables.get(kind);
-    if (!byGroup) this.tables.set(kind, byGroup = new Map());
+    if (!byGroup) this.tables.set(kind, (byGroup = new Map()));
     let table = byGroup.get(group);
-    if (!table) byGroup.set(group, table = new KindTable(group, kind));
+    if (!table) byGroup.set(group, (table = new KindTable(group, kind)));
     return table;
   }
 }

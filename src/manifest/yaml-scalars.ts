@@ -29,7 +29,9 @@ export function isPlain(text: string): boolean {
 }
 
 /** By character code. Text of these alone is plain if `startsAsName` holds and it is no reserved word. */
-export const NAME_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w./=,@-]/.test(String.fromCharCode(code))));
+export const NAME_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w./=,@-]/.test(String.fromCharCode(code))),
+);
 
 /** Whether the text starts with a letter, and not as an exponent does. */
 export function startsAsName(text: string): boolean {
@@ -61,6 +63,9 @@ export function numberText(value: number): string {
 /** Text on one line, with JSON's escapes for whatever would end the line or make the file unreadable. */
 export function commentText(text: string): string {
   if (/^[ -*,-~]*[!-*,-~]$/.test(text)) return text;
-  return text.replace(/\s*\n\s*/g, ' ').replace(/[\p{Cc}\p{Surrogate}\u2028\u2029\ufeff\ufffe\uffff]/gu, escapeCodeUnit)
-    .replaceAll(SKIP_MARKER, DEFUSED_MARKER).trimEnd();
+  return text
+    .replace(/\s*\n\s*/g, ' ')
+    .replace(/[\p{Cc}\p{Surrogate}\u2028\u2029\ufeff\ufffe\uffff]/gu, escapeCodeUnit)
+    .replaceAll(SKIP_MARKER, DEFUSED_MARKER)
+    .trimEnd();
 }

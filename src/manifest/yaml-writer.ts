@@ -2,7 +2,16 @@ import { ByteSink } from './byte-sink';
 import { InputError } from './finding';
 import { KubeObject, sortedKeys } from './json';
 import { Document, nameOf, Origin } from './resource';
-import { commentText, fitsBlock, isPlain, isWellFormed, NAME_CHARACTERS, numberText, quoted, startsAsName } from './yaml-scalars';
+import {
+  commentText,
+  fitsBlock,
+  isPlain,
+  isWellFormed,
+  NAME_CHARACTERS,
+  numberText,
+  quoted,
+  startsAsName,
+} from './yaml-scalars';
 
 /** A parser looks only 1024 characters ahead for a key's colon. Longer keys need the `? key` form. */
 const MAX_IMPLICIT_KEY_BYTES = 1000;
@@ -13,7 +22,10 @@ const MAX_SHORT_LENGTH = 5;
 /** Thrown from deep in a value, and given its path on the way out, so that writing keeps no path. */
 class Unwritable {
   public readonly path: (string | number)[] = [];
-  public constructor(public readonly what: string, public readonly fix: string) {}
+  public constructor(
+    public readonly what: string,
+    public readonly fix: string,
+  ) {}
 }
 
 function under(step: string | number, error: unknown): unknown {
@@ -35,13 +47,16 @@ class Level {
   private next?: Level;
 
   /** @param sorts whether keys below the top level are written in sorted order */
-  public constructor(private readonly indent: string, private readonly sorts: boolean) {
+  public constructor(
+    private readonly indent: string,
+    private readonly sorts: boolean,
+  ) {
     this.lineStart = `\n${indent}`;
     this.dash = this.opening('-');
   }
 
   public get deeper(): Level {
-    return this.next ??= new Level(`${this.indent}  `, this.sorts);
+    return (this.next ??= new Level(`${this.indent}  `, this.sorts));
   }
 
   public keysOf(map: object): string[] {
@@ -72,7 +87,11 @@ const [AS_GIVEN, SORTED] = [new Level('', false), new Level('', true)];
 const SHORT_SCALARS = new Map<unknown, Buffer>();
 
 function wellFormed(text: string): string {
-  if (!isWellFormed(text)) throw new Unwritable('half of a surrogate pair, which UTF-8 cannot hold', 'cut text between characters, and encode binary data as base64');
+  if (!isWellFormed(text))
+    throw new Unwritable(
+      'half of a surrogate pair, which UTF-8 cannot hold',
+      'cut text between characters, and encode binary data as base64',
+    );
   return text;
 }
 
@@ -82,7 +101,9 @@ function scalar(value: unknown, inner: Level): string {
     if (isPlain(value)) return value;
     if (!fitsBlock(wellFormed(value))) return quoted(value);
     const clipped = value.endsWith('\n');
-    return `\n${clipped ? value.slice(0, -1) : value}`.replace(/\n(?!\n)/g, inner.lineStart).replace(/^/, clipped ? '|' : '|-');
+    return `\n${clipped ? value.slice(0, -1) : value}`
+      .replace(/\n(?!\n)/g, inner.lineStart)
+      .replace(/^/, clipped ? '|' : '|-');
   }
   if (typeof value === 'number' && Number.isFinite(value)) return numberText(value);
   if (typeof value === 'boolean') return value ? 'true' : 'false';
@@ -91,7 +112,10 @@ function scalar(value: unknown, inner: Level): string {
 }
 
 function notJson(what: string): Unwritable {
-  return new Unwritable(`${what}, which has no JSON form`, 'use a string, a finite number, a boolean, null, a list or a map');
+  return new Unwritable(
+    `${what}, which has no JSON form`,
+    'use a string, a finite number, a boolean, null, a list or a map',
+  );
 }
 
 function emptyCollection(value: object): string {
@@ -112,7 +136,8 @@ function writeScalar(sink: ByteSink, value: unknown, level: Level): void {
 /** Writes what follows a key's colon or an item's dash. */
 function write(sink: ByteSink, value: unknown, level: Level, afterDash: boolean): void {
   if (typeof value !== 'object' || value === null) writeScalar(sink, value, level);
-  else if (!(Array.isArray(value) ? items(sink, value, level, afterDash) : fields(sink, value, level, afterDash))) sink.text(` ${emptyCollection(value)}`);
+  else if (!(Array.isArray(value) ? items(sink, value, level, afterDash) : fields(sink, value, level, afterDash)))
+    sink.text(` ${emptyCollection(value)}`);
 }
 
 /** Returns whether there was anything to write, as does `items`. */

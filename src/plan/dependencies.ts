@@ -39,22 +39,37 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
   };
   const canBind = (claim: Resource): boolean => objects.view(claimConsumers).has(claim) || bindsAtOnce(objects, claim);
 
-  const connect = (before: Vertex, after: Resource, strength: Edge['strength'], reason: string, gently: boolean): void => {
-    if (strength === 'ready' && gently) edges.push(present(before, after, reason), ready(before, after, reason, { preference: Preference.SILENT }));
+  const connect = (
+    before: Vertex,
+    after: Resource,
+    strength: Edge['strength'],
+    reason: string,
+    gently: boolean,
+  ): void => {
+    if (strength === 'ready' && gently)
+      edges.push(present(before, after, reason), ready(before, after, reason, { preference: Preference.SILENT }));
     else edges.push(edge(before, after, strength, reason, reason ? HANGS_WITHOUT : undefined));
   };
-  const start = ({ key, members }: Group, strength: Edge['strength']): Junction => once(`${strength} for ${key}`, (made) => {
-    for (const member of members) connect(made, member, strength, '', isClaim(member));
-    // A group with no objects still passes the order on.
-    if (members.length === 0) edges.push(present(made, end({ key, members }), ''));
-  });
-  const end = ({ key, members }: Group): Junction => once(`end of ${key}`, (made) => {
-    for (const member of members) if (!isClaim(member)) edges.push(present(member, made, ''));
-  });
+  const start = ({ key, members }: Group, strength: Edge['strength']): Junction =>
+    once(`${strength} for ${key}`, (made) => {
+      for (const member of members) connect(made, member, strength, '', isClaim(member));
+      // A group with no objects still passes the order on.
+      if (members.length === 0) edges.push(present(made, end({ key, members }), ''));
+    });
+  const end = ({ key, members }: Group): Junction =>
+    once(`end of ${key}`, (made) => {
+      for (const member of members) if (!isClaim(member)) edges.push(present(member, made, ''));
+    });
 
   for (const { before, after, strength, reason } of dependencies) {
     const directly = (target: Resource, source: Resource): void =>
-      connect(target, source, isClaim(target) && !canBind(target) ? 'present' : strength, reason, isClaim(target) || isClaim(source));
+      connect(
+        target,
+        source,
+        isClaim(target) && !canBind(target) ? 'present' : strength,
+        reason,
+        isClaim(target) || isClaim(source),
+      );
     if (before.members.length === 1 && after.members.length === 1) {
       directly(before.members[0], after.members[0]);
       continue;
@@ -65,8 +80,10 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
       if (canBind(claim)) edges.push(present(claim, start(after, strength), reason, { preference: Preference.SILENT }));
     }
     // Junctions order only the Sync phase.
-    for (const hook of after.members.filter((member) => !isInSync(member))) before.members.forEach((target) => directly(target, hook));
-    for (const hook of before.members.filter((member) => !isInSync(member))) after.members.filter(isInSync).forEach((source) => directly(hook, source));
+    for (const hook of after.members.filter((member) => !isInSync(member)))
+      before.members.forEach((target) => directly(target, hook));
+    for (const hook of before.members.filter((member) => !isInSync(member)))
+      after.members.filter(isInSync).forEach((source) => directly(hook, source));
   }
   return edges;
 }

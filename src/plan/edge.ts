@@ -58,7 +58,13 @@ export function present(before: Vertex, after: Vertex, reason: string, options?:
   return edge(before, after, 'present', reason, options);
 }
 
-export function edge(before: Vertex, after: Vertex, strength: Edge['strength'], reason: string, options: EdgeOptions = {}): Edge {
+export function edge(
+  before: Vertex,
+  after: Vertex,
+  strength: Edge['strength'],
+  reason: string,
+  options: EdgeOptions = {},
+): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
   const { preference, earliestOnly, waveOnly, hazard } = options;
   return { before, after, strength, reason, preference, earliestOnly, waveOnly, hazard };
@@ -69,10 +75,18 @@ export function junction(key: string): Junction {
 }
 
 /** A guess that none of `users` works before all of `needed` exist. Where it would close a loop, only that one user gives it up. */
-export function guessedAfterAll(key: string, needed: readonly Vertex[], users: readonly Vertex[], reason: string): Edge[] {
+export function guessedAfterAll(
+  key: string,
+  needed: readonly Vertex[],
+  users: readonly Vertex[],
+  reason: string,
+): Edge[] {
   if (needed.length === 0) return [];
   const all = junction(key);
-  return [...needed.map((before) => present(before, all, '')), ...users.map((after) => present(all, after, reason, { preference: Preference.SILENT }))];
+  return [
+    ...needed.map((before) => present(before, all, '')),
+    ...users.map((after) => present(all, after, reason, { preference: Preference.SILENT })),
+  ];
 }
 
 /** For an object that stays unhealthy until the other exists. */

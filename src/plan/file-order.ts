@@ -4,10 +4,15 @@ import { Resource } from '../manifest/resource';
 import { Arc, Graph, Node } from './graph';
 
 /** The order in which Argo CD applies kinds within a wave. All others come after these. */
-const KIND_ORDER = new Map(('Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap '
-  + 'StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod '
-  + 'ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService')
-  .split(' ').map((kind, rank) => [kind, rank]));
+const KIND_ORDER = new Map(
+  (
+    'Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap ' +
+    'StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ' +
+    'ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService'
+  )
+    .split(' ')
+    .map((kind, rank) => [kind, rank]),
+);
 
 function kindRank({ kind }: Pick<Resource, 'kind'>): number {
   return KIND_ORDER.get(kind) ?? KIND_ORDER.size;
@@ -15,8 +20,11 @@ function kindRank({ kind }: Pick<Resource, 'kind'>): number {
 
 /** The objects by wave, and within a wave in Argo CD's order, except that each comes after what it needs. */
 export function fileOrder(graph: Graph, waves: Float64Array): Node[] {
-  const orders = ({ from, to, gap, edge }: Arc): boolean => gap === 0 && waves[from.id] === waves[to.id] && !edge.waveOnly;
-  const ranks = graph.nodes.map(({ resource, phase }) => (resource ? PHASES.indexOf(phase ?? 'Sync') * 100 + kindRank(resource) : 0));
+  const orders = ({ from, to, gap, edge }: Arc): boolean =>
+    gap === 0 && waves[from.id] === waves[to.id] && !edge.waveOnly;
+  const ranks = graph.nodes.map(({ resource, phase }) =>
+    resource ? PHASES.indexOf(phase ?? 'Sync') * 100 + kindRank(resource) : 0,
+  );
   const tiers = new Float64Array(graph.nodes.length);
   for (const component of graph.components(orders)) {
     let tier = 0;
@@ -26,6 +34,14 @@ export function fileOrder(graph: Graph, waves: Float64Array): Node[] {
     }
     for (const node of component) tiers[node.id] = tier;
   }
-  return graph.nodes.filter(({ resource }) => resource).sort((a, b) => waves[a.id] - waves[b.id] || tiers[a.id] - tiers[b.id] || ranks[a.id] - ranks[b.id]
-    || compareText(a.resource!.name, b.resource!.name) || compareText(a.vertex.key, b.vertex.key));
+  return graph.nodes
+    .filter(({ resource }) => resource)
+    .sort(
+      (a, b) =>
+        waves[a.id] - waves[b.id] ||
+        tiers[a.id] - tiers[b.id] ||
+        ranks[a.id] - ranks[b.id] ||
+        compareText(a.resource!.name, b.resource!.name) ||
+        compareText(a.vertex.key, b.vertex.key),
+    );
 }

@@ -40,8 +40,12 @@ export function isKept(arc: Arc): boolean {
 
 /** A total order, so that no choice between arcs depends on the order of the input. */
 export function compareArcs(a: Arc, b: Arc): number {
-  return compareText(a.from.vertex.key, b.from.vertex.key) || compareText(a.to.vertex.key, b.to.vertex.key)
-    || b.gap - a.gap || compareText(a.edge.reason, b.edge.reason);
+  return (
+    compareText(a.from.vertex.key, b.from.vertex.key) ||
+    compareText(a.to.vertex.key, b.to.vertex.key) ||
+    b.gap - a.gap ||
+    compareText(a.edge.reason, b.edge.reason)
+  );
 }
 
 /** The edges that waves can honour: those between the install's own objects, within one phase of a sync. */
@@ -107,7 +111,14 @@ export class Graph {
 
   private add(vertex: Vertex): Node {
     const resource = isResource(vertex) ? vertex : undefined;
-    const node: Node = { id: this.nodes.length, vertex, resource, phase: resource ? phaseOf(resource.body) : 'Sync', incoming: NO_ARCS, outgoing: NO_ARCS };
+    const node: Node = {
+      id: this.nodes.length,
+      vertex,
+      resource,
+      phase: resource ? phaseOf(resource.body) : 'Sync',
+      incoming: NO_ARCS,
+      outgoing: NO_ARCS,
+    };
     this.nodes.push(node);
     this.byVertex.set(vertex, node);
     return node;

@@ -18,7 +18,12 @@ export function linksAlong(path: readonly Edge[]): Link[] {
     const steps = path.slice(start, position + 1);
     start = position + 1;
     const strength = steps.some((step) => step.strength === 'ready') ? 'ready' : 'present';
-    links.push({ before: steps[0].before as Resource, after, strength, reason: steps.find(({ reason }) => reason)?.reason ?? '' });
+    links.push({
+      before: steps[0].before as Resource,
+      after,
+      strength,
+      reason: steps.find(({ reason }) => reason)?.reason ?? '',
+    });
   });
   return links;
 }
@@ -34,7 +39,13 @@ export function describeLink(link: Link): string {
   return `${labelOf(link.after)} ${waitComment(link)}`;
 }
 
-export function parseWaitComment(comments: readonly string[] | undefined): { label: string; strength: Edge['strength']; reason: string } | undefined {
-  const match = comments?.length ? /^(waits for|cannot come before) (\S+\/\S+): (.*)$/.exec(comments[comments.length - 1]) : null;
-  return match ? { label: match[2], strength: match[1] === VERBS.ready ? 'ready' : 'present', reason: match[3] } : undefined;
+export function parseWaitComment(
+  comments: readonly string[] | undefined,
+): { label: string; strength: Edge['strength']; reason: string } | undefined {
+  const match = comments?.length
+    ? /^(waits for|cannot come before) (\S+\/\S+): (.*)$/.exec(comments[comments.length - 1])
+    : null;
+  return match
+    ? { label: match[2], strength: match[1] === VERBS.ready ? 'ready' : 'present', reason: match[3] }
+    : undefined;
 }

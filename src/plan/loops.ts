@@ -6,7 +6,11 @@ import { describeLink, Link, linksAlong } from './link';
 
 /** The shortest loop through `closing` and kept arcs, within `inside`, that no numbering can satisfy. */
 function impossibleLoop(closing: Arc, inside: ReadonlySet<Node>): Arc[] | undefined {
-  interface Step { readonly arc: Arc; readonly waited: boolean; readonly previous?: Step }
+  interface Step {
+    readonly arc: Arc;
+    readonly waited: boolean;
+    readonly previous?: Step;
+  }
   const queue: Step[] = [{ arc: closing, waited: closing.gap > 0 }];
   const seen = new Set<number>();
   for (const step of queue) {
@@ -27,7 +31,10 @@ function impossibleLoop(closing: Arc, inside: ReadonlySet<Node>): Arc[] | undefi
 }
 
 function linksAround(loop: readonly Arc[]): Link[] {
-  const start = Math.max(0, loop.findIndex(({ from }) => from.resource));
+  const start = Math.max(
+    0,
+    loop.findIndex(({ from }) => from.resource),
+  );
   return linksAlong([...loop.slice(start), ...loop.slice(0, start)].map(({ edge }) => edge)).reverse();
 }
 
@@ -37,7 +44,14 @@ export function preferenceDropped(arc: Arc, links: readonly Link[], because: str
   const link = links.find(({ after }) => after === arc.to.resource);
   if (preference === Preference.SILENT || hazard || !link) return [];
   const cause = `${labelOf(link.after)} does not wait for ${labelOf(link.before)} as it normally would, because ${because}:\n${links.map(describeLink).join('\n')}`;
-  return [warningAt(link.after, 'preference-dropped', cause, 'waive this if the order is right, or set the order yourself with a dependency or a pin')];
+  return [
+    warningAt(
+      link.after,
+      'preference-dropped',
+      cause,
+      'waive this if the order is right, or set the order yourself with a dependency or a pin',
+    ),
+  ];
 }
 
 /** Drops arcs until every loop can share a wave: preferences first, the weakest last to be tried. A loop of needs is an error. */
@@ -50,7 +64,9 @@ export function breakLoops(components: readonly Node[][]): Finding[] {
     if (!arcs.some(({ gap }) => gap > 0)) continue;
 
     for (const node of component) node.outgoing.sort(compareArcs);
-    const preferences = arcs.filter(({ edge }) => edge.preference).sort((a, b) => b.edge.preference! - a.edge.preference! || compareArcs(a, b));
+    const preferences = arcs
+      .filter(({ edge }) => edge.preference)
+      .sort((a, b) => b.edge.preference! - a.edge.preference! || compareArcs(a, b));
     for (const arc of preferences) arc.kept = false;
 
     const reported = new Set<Node>();
@@ -63,7 +79,14 @@ export function breakLoops(components: readonly Node[][]): Finding[] {
       loop.forEach(({ to }) => reported.add(to));
       const links = linksAround(loop);
       const cause = `these wait for each other, so none can go first:\n${links.map(describeLink).join('\n')}`;
-      findings.push(errorAt(links[0].after, 'cycle', cause, 'remove one of these dependencies, or weaken a declared one to Strength.PRESENT'));
+      findings.push(
+        errorAt(
+          links[0].after,
+          'cycle',
+          cause,
+          'remove one of these dependencies, or weaken a declared one to Strength.PRESENT',
+        ),
+      );
     }
 
     const warned = new Set<Node>();

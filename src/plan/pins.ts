@@ -8,10 +8,17 @@ import { propagate } from './propagate';
 function pinnedTooEarly(chain: readonly Arc[], pins: ReadonlyMap<Node, number>, needed: number): Finding {
   const [source, target] = [chain[0].from, chain[chain.length - 1].to];
   const links = linksAlong(chain.map(({ edge }) => edge)).reverse();
-  const cause = `pinned to wave ${pins.get(target)}, but it needs ${labelOf(source.resource!)} first, which is pinned to wave ${pins.get(source)}:\n`
-    + links.map(describeLink).join('\n');
-  const together = pins.get(source) === pins.get(target) ? '; if one pin covers both, put it on a smaller construct' : '';
-  return errorAt(target.resource!, 'pin-too-early', cause, `remove either pin, or move this one to wave ${needed} or later${together}`);
+  const cause =
+    `pinned to wave ${pins.get(target)}, but it needs ${labelOf(source.resource!)} first, which is pinned to wave ${pins.get(source)}:\n` +
+    links.map(describeLink).join('\n');
+  const together =
+    pins.get(source) === pins.get(target) ? '; if one pin covers both, put it on a smaller construct' : '';
+  return errorAt(
+    target.resource!,
+    'pin-too-early',
+    cause,
+    `remove either pin, or move this one to wave ${needed} or later${together}`,
+  );
 }
 
 /** Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it has none. */
@@ -22,15 +29,21 @@ export function honourPins(graph: Graph, pins: ReadonlyMap<Node, number>): Findi
   let sorted = false;
   while (pins.size > 1) {
     const { values } = propagate('later', graph.components(isKept), pins, () => -Infinity);
-    const broken = graph.arcs.filter((arc) => arc.kept && values[arc.from.id] + arc.gap > (pins.get(arc.to) ?? Infinity));
+    const broken = graph.arcs.filter(
+      (arc) => arc.kept && values[arc.from.id] + arc.gap > (pins.get(arc.to) ?? Infinity),
+    );
     if (broken.length === 0) break;
     if (!sorted) graph.nodes.forEach(({ incoming }) => incoming.sort(compareArcs));
     sorted = true;
 
-    for (const last of broken.sort((a, b) => values[b.from.id] + b.gap - values[a.from.id] - a.gap || compareArcs(a, b))) {
+    for (const last of broken.sort(
+      (a, b) => values[b.from.id] + b.gap - values[a.from.id] - a.gap || compareArcs(a, b),
+    )) {
       const chain = last.kept ? chainFromPin(last, pins, values) : undefined;
       if (!chain) continue;
-      const weakest = chain.filter(({ edge }) => edge.preference).sort((a, b) => a.edge.preference! - b.edge.preference!)[0];
+      const weakest = chain
+        .filter(({ edge }) => edge.preference)
+        .sort((a, b) => a.edge.preference! - b.edge.preference!)[0];
       const dropped = weakest ?? last;
       dropped.kept = false;
       const seen = weakest ? reported.warnings : reported.errors;
@@ -55,7 +68,8 @@ function chainFromPin(last: Arc, pins: ReadonlyMap<Node, number>, values: Float6
       return chain;
     }
     for (const arc of node.incoming) {
-      if (arc.kept && values[arc.from.id] + arc.gap === values[node.id] && !onward.has(arc.from)) onward.set(arc.from, arc);
+      if (arc.kept && values[arc.from.id] + arc.gap === values[node.id] && !onward.has(arc.from))
+        onward.set(arc.from, arc);
     }
   }
   return undefined;

@@ -54,7 +54,8 @@ function linkFrom(first: Arc, pulledBy: readonly (Arc | undefined)[], waves: Flo
   const path = [first];
   while (!path[path.length - 1].to.resource) {
     const { to } = path[path.length - 1];
-    const onward = pulledBy[to.id] ?? to.outgoing.find((arc) => arc.kept && waves[arc.to.id] - arc.gap === waves[to.id]);
+    const onward =
+      pulledBy[to.id] ?? to.outgoing.find((arc) => arc.kept && waves[arc.to.id] - arc.gap === waves[to.id]);
     if (!onward || path.includes(onward)) return undefined;
     path.push(onward);
   }
@@ -67,7 +68,9 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   const withheld: Document[] = [];
   for (const document of withDefinedKinds(documents)) {
     const body = asSyncHook(document.body);
-    (options.argoCdOnly || phaseOf(body) ? applied : withheld).push(body === document.body ? document : { ...document, body });
+    (options.argoCdOnly || phaseOf(body) ? applied : withheld).push(
+      body === document.body ? document : { ...document, body },
+    );
   }
   const objects = new ObjectIndex(applied, options.external);
   const edges = inferEdges(objects, options.declared?.(objects));
@@ -75,15 +78,24 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
 
   const pins = new Map<Node, number>();
   for (const node of graph.nodes) {
-    const pin = node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? options.pinOf?.(node.resource));
+    const pin =
+      node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? options.pinOf?.(node.resource));
     if (pin !== undefined) pins.set(node, pin);
   }
 
   const { waves, bands, pulledBy, findings } = solve(objects, graph, pins);
   const ordered = fileOrder(graph, waves);
-  const highest = ordered.reduce((wave, { id, phase }) => (phase === 'Sync' ? Math.max(wave, waves[id]) : wave), BANDS.last);
-  const slowness = ({ id, resource, phase }: Node): string | undefined => (phase === 'Sync' && waves[id] === highest ? slowBecause(objects, resource!) : undefined);
-  const reasons = new Reasons(graph, waves, (node) => pins.has(node) || bands[node.id] === 'postSync' || slowness(node) !== undefined);
+  const highest = ordered.reduce(
+    (wave, { id, phase }) => (phase === 'Sync' ? Math.max(wave, waves[id]) : wave),
+    BANDS.last,
+  );
+  const slowness = ({ id, resource, phase }: Node): string | undefined =>
+    phase === 'Sync' && waves[id] === highest ? slowBecause(objects, resource!) : undefined;
+  const reasons = new Reasons(
+    graph,
+    waves,
+    (node) => pins.has(node) || bands[node.id] === 'postSync' || slowness(node) !== undefined,
+  );
 
   const placed = ordered.map((node): PlannedObject => {
     const waitsFor = reasons.linkTo(node);

@@ -12,7 +12,10 @@ export interface Propagation {
  * A pinned node keeps its pin. `components` must be in order, and their loops free of gaps.
  */
 export function propagate(
-  direction: 'later' | 'earlier', components: readonly Node[][], pins: ReadonlyMap<Node, number>, start: (node: Node) => number,
+  direction: 'later' | 'earlier',
+  components: readonly Node[][],
+  pins: ReadonlyMap<Node, number>,
+  start: (node: Node) => number,
 ): Propagation {
   const later = direction === 'later';
   const values = new Float64Array(components.reduce((count, { length }) => count + length, 0));

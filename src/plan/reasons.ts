@@ -13,7 +13,11 @@ export class Reasons {
   private readonly intoJunction = new Map<Node, Arc | undefined>();
 
   /** @param anchored whether a node's wave needs no link to explain it */
-  public constructor(graph: Graph, private readonly waves: Float64Array, anchored: (node: Node) => boolean) {
+  public constructor(
+    graph: Graph,
+    private readonly waves: Float64Array,
+    anchored: (node: Node) => boolean,
+  ) {
     const loose: [Node, Arc][] = [];
     let explained: Node[] = [];
     const unexplained = new Set<Node>();
@@ -21,7 +25,11 @@ export class Reasons {
       if (!node.resource) continue;
       const recorded = this.recordedArc(node);
       const arc = recorded ?? this.best(node.incoming, ({ gap }) => gap > 0);
-      const settled = recorded || anchored(node) || (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) || this.waves[node.id] <= 0;
+      const settled =
+        recorded ||
+        anchored(node) ||
+        (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) ||
+        this.waves[node.id] <= 0;
       if (arc && settled) this.choose(node, arc);
       else if (arc) loose.push([node, arc]);
       if (settled) explained.push(node);
@@ -30,11 +38,20 @@ export class Reasons {
 
     // The rest share a wave with something that they cannot precede. Going outward in rounds keeps a claim and its pod from blaming each other.
     while (explained.length > 0 && unexplained.size > 0) {
-      const reached = new Set(explained.flatMap(({ outgoing }) => outgoing).flatMap(({ to }) => (to.resource ? [to] : to.outgoing.map((arc) => arc.to))));
-      const round = [...reached].filter((node) => unexplained.has(node)).flatMap((node) => {
-        const arc = this.best(node.incoming, ({ from }) => this.waves[from.id] === this.waves[node.id] && !unexplained.has(from));
-        return arc ? [{ node, arc }] : [];
-      });
+      const reached = new Set(
+        explained
+          .flatMap(({ outgoing }) => outgoing)
+          .flatMap(({ to }) => (to.resource ? [to] : to.outgoing.map((arc) => arc.to))),
+      );
+      const round = [...reached]
+        .filter((node) => unexplained.has(node))
+        .flatMap((node) => {
+          const arc = this.best(
+            node.incoming,
+            ({ from }) => this.waves[from.id] === this.waves[node.id] && !unexplained.has(from),
+          );
+          return arc ? [{ node, arc }] : [];
+        });
       for (const { node, arc } of round) this.choose(node, arc);
       explained = round.map(({ node }) => node);
       explained.forEach((node) => unexplained.delete(node));
@@ -64,7 +81,11 @@ export class Reasons {
   }
 
   private feeder(junction: Node): Arc | undefined {
-    if (!this.intoJunction.has(junction)) this.intoJunction.set(junction, this.best(junction.incoming, () => true));
+    if (!this.intoJunction.has(junction))
+      this.intoJunction.set(
+        junction,
+        this.best(junction.incoming, () => true),
+      );
     return this.intoJunction.get(junction);
   }
 
@@ -74,17 +95,33 @@ export class Reasons {
 
   private recordedArc({ resource, incoming }: Node): Arc | undefined {
     const wait = parseWaitComment(resource!.comments);
-    return wait && this.best(incoming, ({ from, edge }) =>
-      edge.reason === wait.reason && edge.strength === wait.strength && from.resource !== undefined && labelOf(from.resource) === wait.label);
+    return (
+      wait &&
+      this.best(
+        incoming,
+        ({ from, edge }) =>
+          edge.reason === wait.reason &&
+          edge.strength === wait.strength &&
+          from.resource !== undefined &&
+          labelOf(from.resource) === wait.label,
+      )
+    );
   }
 
   /** The latest. Among equals, a need tells more than a preference, and a workload more than what supports it. */
   private best(arcs: readonly Arc[], eligible: (arc: Arc) => boolean): Arc | undefined {
-    const interest = ({ from: { resource }, edge }: Arc): number => (edge.preference ?? 5) * 2 + Number(!resource || podTemplateOf(resource.body) !== undefined);
+    const interest = ({ from: { resource }, edge }: Arc): number =>
+      (edge.preference ?? 5) * 2 + Number(!resource || podTemplateOf(resource.body) !== undefined);
     let best: Arc | undefined;
     for (const arc of arcs) {
       if (!eligible(arc) || !this.holds(arc)) continue;
-      if (!best || (this.waves[arc.from.id] - this.waves[best.from.id] || interest(arc) - interest(best) || compareArcs(best, arc)) > 0) best = arc;
+      if (
+        !best ||
+        (this.waves[arc.from.id] - this.waves[best.from.id] ||
+          interest(arc) - interest(best) ||
+          compareArcs(best, arc)) > 0
+      )
+        best = arc;
     }
     return best;
   }

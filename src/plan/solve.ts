@@ -30,13 +30,18 @@ function withFollowers(seeds: readonly Node[]): Set<Node> {
 
 /** The slow objects that nothing waits for, and whatever cannot come before them. */
 function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Set<Node> {
-  const slow = graph.nodes.filter(({ resource, phase }) => resource && phase === 'Sync' && slowBecause(objects, resource));
+  const slow = graph.nodes.filter(
+    ({ resource, phase }) => resource && phase === 'Sync' && slowBecause(objects, resource),
+  );
   const following = withFollowers(slow);
   // Argo CD waits for the whole last wave if it holds a hook.
-  const holdsBack = (node: Node): boolean => (pins.get(node) ?? BANDS.last) < BANDS.last
-    || node.outgoing.some(({ kept, gap }) => kept && gap > 0) || Boolean(node.resource && hookOf(node.resource.body));
+  const holdsBack = (node: Node): boolean =>
+    (pins.get(node) ?? BANDS.last) < BANDS.last ||
+    node.outgoing.some(({ kept, gap }) => kept && gap > 0) ||
+    Boolean(node.resource && hookOf(node.resource.body));
   const awaited = new Set([...following].filter(holdsBack));
-  for (const node of awaited) for (const arc of node.incoming) if (arc.kept && following.has(arc.from)) awaited.add(arc.from);
+  for (const node of awaited)
+    for (const arc of node.incoming) if (arc.kept && following.has(arc.from)) awaited.add(arc.from);
   return awaited.size === 0 ? following : withFollowers(slow.filter((node) => !awaited.has(node)));
 }
 
@@ -54,8 +59,10 @@ function number(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, numb
   const last = lastBand(objects, graph, pins);
   const bands = graph.nodes.map((node) => bandOf(node, last));
   const latest = pins.size > 0 ? propagate('earlier', components, pins, () => Infinity) : undefined;
-  const place = (starts: typeof BANDS): Float64Array => propagate('later', components, pins,
-    ({ id, resource }) => (resource ? Math.min(starts[bands[id]], latest?.values[id] ?? Infinity) : -Infinity)).values;
+  const place = (starts: typeof BANDS): Float64Array =>
+    propagate('later', components, pins, ({ id, resource }) =>
+      resource ? Math.min(starts[bands[id]], latest?.values[id] ?? Infinity) : -Infinity,
+    ).values;
 
   // The outer bands move outward when a pin or a chain has passed them.
   const trial = place(BANDS);
@@ -87,7 +94,8 @@ export function solve(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node
     const { waves } = number(objects, graph, pins);
     for (const arc of graph.arcs) arc.kept = true;
     for (const arcs of choices) {
-      for (const arc of arcs.sort((a, b) => waves[a.from.id] - waves[b.from.id] || compareArcs(a, b)).slice(1)) arc.kept = false;
+      for (const arc of arcs.sort((a, b) => waves[a.from.id] - waves[b.from.id] || compareArcs(a, b)).slice(1))
+        arc.kept = false;
     }
   }
   return number(objects, graph, pins);

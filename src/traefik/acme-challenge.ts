@@ -39,13 +39,16 @@ export class TraefikChallenge {
 
   /** Over public port 443, where nothing in front of Traefik may terminate TLS. */
   public static tlsAlpn01(): TraefikChallenge {
-    return new TraefikChallenge({ 'tlschallenge': true, 'tlschallenge.delay': STARTUP_DELAY });
+    return new TraefikChallenge({ tlschallenge: true, 'tlschallenge.delay': STARTUP_DELAY });
   }
 
   /** Through a DNS record. The only way to wildcards, and to hosts that the authority cannot reach. */
   public static dns01(options: TraefikDns01Options): TraefikChallenge {
     const dns = { ...(isRecord(options) ? options : {}) } as TraefikDns01Options;
-    return new TraefikChallenge({ 'dnschallenge.provider': dns.provider, 'dnschallenge.resolvers': list(dns.nameservers).join(',') || undefined }, dns);
+    return new TraefikChallenge(
+      { 'dnschallenge.provider': dns.provider, 'dnschallenge.resolvers': list(dns.nameservers).join(',') || undefined },
+      dns,
+    );
   }
 
   /** @internal */
@@ -65,19 +68,32 @@ export class TraefikChallenge {
     check.known('challenge', this._dns, { provider: true, credentials: true, settings: true, nameservers: true });
     check.name('challenge.provider', provider ?? '');
     for (const server of check.list('challenge.nameservers', nameservers) ?? []) {
-      if (!/^[\w.:[\]-]+$/.test(server)) check.refuse('invalid-host', `challenge.nameservers has ${JSON.stringify(server)}`, 'use host:port, such as 1.1.1.1:53');
+      if (!/^[\w.:[\]-]+$/.test(server))
+        check.refuse(
+          'invalid-host',
+          `challenge.nameservers has ${JSON.stringify(server)}`,
+          'use host:port, such as 1.1.1.1:53',
+        );
     }
     const taken = new Set(reserved);
     for (const name of [...Object.keys(credentials), ...Object.keys(settings)]) {
       if (!VARIABLE.test(name) || taken.has(name)) {
-        check.refuse('invalid-name', `challenge has the variable ${JSON.stringify(name)}, which is malformed or set twice`, 'use the name that the provider documents, once');
+        check.refuse(
+          'invalid-name',
+          `challenge has the variable ${JSON.stringify(name)}, which is malformed or set twice`,
+          'use the name that the provider documents, once',
+        );
       }
       taken.add(name);
     }
-    for (const [name, ref] of Object.entries(credentials)) check.secretKey(`challenge.credentials.${name}`, ref ?? null);
+    for (const [name, ref] of Object.entries(credentials))
+      check.secretKey(`challenge.credentials.${name}`, ref ?? null);
     for (const name of Object.keys(settings).filter((key) => LOOKS_SECRET.test(key))) {
-      check.refuse('inline-credential', `challenge.settings.${name} looks like a credential, and would be written into the bundle`,
-        'put it in a Secret, and name that in challenge.credentials');
+      check.refuse(
+        'inline-credential',
+        `challenge.settings.${name} looks like a credential, and would be written into the bundle`,
+        'put it in a Secret, and name that in challenge.credentials',
+      );
     }
   }
 }

@@ -72,7 +72,12 @@ export function emitStoreFiles(scope: Construct, settings: Settings, { server, c
     'challenge-router.yaml': CHALLENGE_ROUTER,
     ...(caBundle ? { 'ca.pem': caBundle } : {}),
   };
-  emit<k8s.KubeConfigMapProps>(scope, 'acme-files', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...metadataOf(settings), name }, data });
+  emit<k8s.KubeConfigMapProps>(scope, 'acme-files', {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { ...metadataOf(settings), name },
+    data,
+  });
 
   return {
     labels: { [ACME_POD_LABEL]: settings.name },
@@ -83,9 +88,18 @@ export function emitStoreFiles(scope: Construct, settings: Settings, { server, c
       { name: STORE_VARIABLE, value: storePathOf(server) },
       ...(binding ? [fromSecret(EAB_VARIABLE, binding.hmacKey)] : []),
       ...sortedEntries(challenge._dns?.credentials ?? {}).map(([variable, ref]) => fromSecret(variable, ref)),
-      ...sortedEntries(challenge._dns?.settings ?? {}).map(([variable, value]) => ({ name: variable, value: literal(value) })),
+      ...sortedEntries(challenge._dns?.settings ?? {}).map(([variable, value]) => ({
+        name: variable,
+        value: literal(value),
+      })),
     ],
-    volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }, { name: 'acme-files', configMap: { name } }],
-    volumeMounts: [{ name: 'data', mountPath: DATA }, { name: 'acme-files', mountPath: ACME_FILES, readOnly: true }],
+    volumes: [
+      { name: 'data', persistentVolumeClaim: { claimName } },
+      { name: 'acme-files', configMap: { name } },
+    ],
+    volumeMounts: [
+      { name: 'data', mountPath: DATA },
+      { name: 'acme-files', mountPath: ACME_FILES, readOnly: true },
+    ],
   };
 }

@@ -48,7 +48,9 @@ export class AcmeStorage {
     return new AcmeStorage({ type: 'existing', claimName });
   }
 
-  private constructor(private readonly source: { type: 'new'; options: AcmeClaimOptions } | { type: 'existing'; claimName: string }) {}
+  private constructor(
+    private readonly source: { type: 'new'; options: AcmeClaimOptions } | { type: 'existing'; claimName: string },
+  ) {}
 
   /**
    * Adds the claim if it is ours, and returns its name.
@@ -61,16 +63,33 @@ export class AcmeStorage {
       return this.source.claimName;
     }
 
-    if (!isRecord(this.source.options)) check.refuse('invalid-value', 'the options of acmeStorage are not an object', 'give AcmeStorage.newClaim { size, storageClassName }');
+    if (!isRecord(this.source.options))
+      check.refuse(
+        'invalid-value',
+        'the options of acmeStorage are not an object',
+        'give AcmeStorage.newClaim { size, storageClassName }',
+      );
     check.known('acmeStorage', this.source.options, { size: true, storageClassName: true, accessMode: true });
-    const { size = Size.gibibytes(1), storageClassName, accessMode = ClaimAccessMode.READ_WRITE_ONCE } = this.source.options;
+    const {
+      size = Size.gibibytes(1),
+      storageClassName,
+      accessMode = ClaimAccessMode.READ_WRITE_ONCE,
+    } = this.source.options;
     const mebibytes = size?.toMebibytes?.({ rounding: SizeRoundingBehavior.NONE });
     if (!(mebibytes >= 1 && Number.isFinite(mebibytes))) {
-      check.refuse('invalid-size', 'acmeStorage.size is not a Size of 1 MiB or more', 'use a size such as Size.gibibytes(1)');
+      check.refuse(
+        'invalid-size',
+        'acmeStorage.size is not a Size of 1 MiB or more',
+        'use a size such as Size.gibibytes(1)',
+      );
     }
     check.name('acmeStorage.storageClassName', storageClassName || undefined);
     if (!Object.values(ClaimAccessMode).includes(accessMode)) {
-      check.refuse('invalid-access-mode', `acmeStorage.accessMode is ${JSON.stringify(accessMode)}`, 'use a ClaimAccessMode');
+      check.refuse(
+        'invalid-access-mode',
+        `acmeStorage.accessMode is ${JSON.stringify(accessMode)}`,
+        'use a ClaimAccessMode',
+      );
     }
 
     const name = `${settings.name}-acme`;

@@ -8,10 +8,16 @@ import { checkNeighbours } from './neighbours';
 import { TraefikProps, TraefikServiceType } from './props';
 import { hasTagOrDigest, Settings } from './settings';
 
-const matching = (regex: RegExp, expected: string): Syntax => ({ expected, accepts: (value) => typeof value === 'string' && regex.test(value) });
+const matching = (regex: RegExp, expected: string): Syntax => ({
+  expected,
+  accepts: (value) => typeof value === 'string' && regex.test(value),
+});
 
 const VERSION = matching(/^v?3\.\d+(\.\d+)?(-[\w.-]+)?$/, 'a release of Traefik 3, such as v3.7.9');
-const IMAGE = matching(/^(?!.*\/\/)[a-z0-9][\w./:-]*(@[a-z0-9]+:[a-f0-9]+)?$/, 'a reference such as registry.example.com/traefik');
+const IMAGE = matching(
+  /^(?!.*\/\/)[a-z0-9][\w./:-]*(@[a-z0-9]+:[a-f0-9]+)?$/,
+  'a reference such as registry.example.com/traefik',
+);
 const FLAG = matching(/^--[A-Za-z][^\s=]*(=|$)/, 'one flag per item, as --name=value');
 const SERVICE_TYPE = matching(new RegExp(`^(${Object.values(TraefikServiceType).join('|')})$`), 'a TraefikServiceType');
 const ADDRESS: Syntax = {
@@ -35,11 +41,19 @@ export function checkProps(scope: Construct, props: TraefikProps, settings: Sett
   checkNeighbours(scope, settings);
 }
 
-function checkNames(check: PropChecker, props: TraefikProps, { name, namespace, instance, classAliases }: Settings): void {
+function checkNames(
+  check: PropChecker,
+  props: TraefikProps,
+  { name, namespace, instance, classAliases }: Settings,
+): void {
   check.name('name', name, SERVICE_NAME);
   check.name('namespace', namespace, DNS_LABEL);
   if (SERVICE_NAME.accepts(name) && DNS_LABEL.accepts(namespace) && !LABEL_VALUE.accepts(instance)) {
-    check.refuse('invalid-name', `name and namespace make the label ${instance}, which is over 63 characters`, 'shorten either');
+    check.refuse(
+      'invalid-name',
+      `name and namespace make the label ${instance}, which is over 63 characters`,
+      'shorten either',
+    );
   }
   check.name('className', props.className);
   for (const alias of classAliases) check.name('classAliases', alias);
@@ -63,13 +77,22 @@ function checkPod(scope: Construct, check: PropChecker, props: TraefikProps): vo
     check.refuse('conflicting-props', 'version is set, and image has a tag or digest of its own', 'remove either');
   }
   if (/^v?3\.[0-6](\.|-|$)/.test(version ?? '')) {
-    reportWarning(scope, { id: 'old-traefik', cause: `the flags are those of Traefik 3.7, and ${version} exits on any that it lacks`, fix: 'use v3.7 or later' });
+    reportWarning(scope, {
+      id: 'old-traefik',
+      cause: `the flags are those of Traefik 3.7, and ${version} exits on any that it lacks`,
+      fix: 'use v3.7 or later',
+    });
   }
   // An argument may hold a token, so only its name is printed.
   (props.extraArgs ?? []).forEach((argument, index) => {
-    if (!FLAG.accepts(argument)) check.refuse('invalid-argument', `extraArgs[${index}] is not a flag`, `use ${FLAG.expected}`);
+    if (!FLAG.accepts(argument))
+      check.refuse('invalid-argument', `extraArgs[${index}] is not a flag`, `use ${FLAG.expected}`);
     else if (flagNameOf(argument) === 'configfile') {
-      check.refuse('invalid-argument', '--configfile would make Traefik ignore every other flag', 'pass the settings as flags');
+      check.refuse(
+        'invalid-argument',
+        '--configfile would make Traefik ignore every other flag',
+        'pass the settings as flags',
+      );
     }
   });
 }
@@ -80,17 +103,25 @@ function checkTraffic(scope: Construct, check: PropChecker, settings: Settings):
   check.syntax('invalid-host', 'publishedAddress', publishedAddress, ADDRESS);
   for (const cidr of settings.trustedProxyCidrs ?? []) check.syntax('invalid-cidr', 'trustedProxyCidrs', cidr, CIDR);
   if (settings.preserveClientAddress && serviceType === TraefikServiceType.CLUSTER_IP) {
-    check.refuse('conflicting-props', 'preserveClientAddress is set on a ClusterIP Service, which has no external traffic', 'use trustedProxyCidrs');
+    check.refuse(
+      'conflicting-props',
+      'preserveClientAddress is set on a ClusterIP Service, which has no external traffic',
+      'use trustedProxyCidrs',
+    );
   }
   if (serviceType === TraefikServiceType.NODE_PORT && publishedAddress === undefined) {
     reportWarning(scope, {
       id: 'no-published-address',
-      cause: 'behind a NodePort Service, Ingresses get an address only if nodes have an ExternalIP, and with none they never turn healthy',
+      cause:
+        'behind a NodePort Service, Ingresses get an address only if nodes have an ExternalIP, and with none they never turn healthy',
       fix: 'set publishedAddress to the address that clients use',
     });
   }
   if (gateway && settings.httpsRedirect && !gateway.tlsSecretNames?.length) {
-    check.refuse('gateway-without-tls', 'the Gateway has only an HTTP listener, and HTTP is redirected to HTTPS, so no route could be reached',
-      'set gateway.tlsSecretNames, or httpsRedirect: false');
+    check.refuse(
+      'gateway-without-tls',
+      'the Gateway has only an HTTP listener, and HTTP is redirected to HTTPS, so no route could be reached',
+      'set gateway.tlsSecretNames, or httpsRedirect: false',
+    );
   }
 }

@@ -39,9 +39,15 @@ function emitUpstream(scope: Construct, source: ManifestSource): void {
   const manifests = new Manifests(scope, 'crds', { source });
   const missing = new Set<string>(TRAEFIK_CRDS.map((crd) => crd.metadata.name));
   for (const object of manifests.apiObjects) {
-    if (object.kind === 'CustomResourceDefinition' && object.name.endsWith('.traefik.io') && object.toJson().spec?.group === 'traefik.io') {
+    if (
+      object.kind === 'CustomResourceDefinition' &&
+      object.name.endsWith('.traefik.io') &&
+      object.toJson().spec?.group === 'traefik.io'
+    ) {
       missing.delete(object.name);
-      const options = listAnnotation(object.toJson(), SYNC_OPTIONS).filter((option) => !/^(Prune|Delete)=/.test(option));
+      const options = listAnnotation(object.toJson(), SYNC_OPTIONS).filter(
+        (option) => !/^(Prune|Delete)=/.test(option),
+      );
       object.metadata.addAnnotation(SYNC_OPTIONS, [...options, RETAINED[SYNC_OPTIONS]].join(','));
     } else {
       manifests.node.tryRemoveChild(object.node.id);

@@ -22,7 +22,14 @@ const SERVERS_TRANSPORT = open({
 });
 
 function crd(kind: string, spec: Schema = open()): KubeObject {
-  return compactCrd({ group: 'traefik.io', version: 'v1alpha1', kind, plural: `${kind.toLowerCase()}s`, scope: 'Namespaced', spec });
+  return compactCrd({
+    group: 'traefik.io',
+    version: 'v1alpha1',
+    kind,
+    plural: `${kind.toLowerCase()}s`,
+    scope: 'Namespaced',
+    spec,
+  });
 }
 
 /** All ten, because Traefik's CRD provider serves nothing until it can watch every one of them. */

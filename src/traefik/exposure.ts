@@ -25,13 +25,21 @@ export function emitService(scope: Construct, settings: Settings): ApiObject {
   });
 }
 
-export function emitIngressClasses(scope: Construct, { className, classAliases, defaultClass, labels }: Settings): void {
-  const emitClass = (id: string, name: string, isDefault: boolean): unknown => emit<k8s.KubeIngressClassProps>(scope, id, {
-    apiVersion: 'networking.k8s.io/v1',
-    kind: 'IngressClass',
-    metadata: { name, labels, annotations: isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined },
-    spec: { controller: 'traefik.io/ingress-controller' },
-  });
+export function emitIngressClasses(
+  scope: Construct,
+  { className, classAliases, defaultClass, labels }: Settings,
+): void {
+  const emitClass = (id: string, name: string, isDefault: boolean): unknown =>
+    emit<k8s.KubeIngressClassProps>(scope, id, {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'IngressClass',
+      metadata: {
+        name,
+        labels,
+        annotations: isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined,
+      },
+      spec: { controller: 'traefik.io/ingress-controller' },
+    });
   emitClass('ingress-class', className, defaultClass ?? className === STOCK_CLASS);
   classAliases.forEach((alias, index) => emitClass(`alias-${index}`, alias, false));
 }
@@ -49,7 +57,13 @@ export function emitGateway(scope: Construct, settings: Settings, deployment: Ap
   const certificateRefs = (settings.gateway?.tlsSecretNames ?? []).map((name) => ({ group: '', kind: 'Secret', name }));
   // Traefik matches a listener to an entry point by the container's port, not the Service's.
   const web = { name: 'web', protocol: 'HTTP', port: PORTS.web, allowedRoutes };
-  const websecure = { name: 'websecure', protocol: 'HTTPS', port: PORTS.websecure, allowedRoutes, tls: { mode: 'Terminate', certificateRefs } };
+  const websecure = {
+    name: 'websecure',
+    protocol: 'HTTPS',
+    port: PORTS.websecure,
+    allowedRoutes,
+    tls: { mode: 'Terminate', certificateRefs },
+  };
   new ExactObject(scope, 'gateway', {
     apiVersion: GATEWAY_API,
     kind: 'Gateway',

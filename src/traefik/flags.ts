@@ -33,12 +33,14 @@ export function traefikFlags(settings: Settings, letChallengesPass: boolean): Fl
     'global.sendanonymoususage': false,
     'log.level': 'INFO',
     'log.nocolor': true,
-    'ping': true,
+    ping: true,
     'entrypoints.traefik.address': `:${PORTS.traefik}`,
     ...under('entrypoints.web', {
       ...publicEntryPoint(settings, PORTS.web),
       // An entry point's name here would send clients to the container's port.
-      ...(settings.httpsRedirect ? under('http.redirections.entrypoint', { to: ':443', scheme: 'https', permanent: true }) : {}),
+      ...(settings.httpsRedirect
+        ? under('http.redirections.entrypoint', { to: ':443', scheme: 'https', permanent: true })
+        : {}),
       allowacmebypass: letChallengesPass || undefined,
     }),
     ...under('entrypoints.websecure', { ...publicEntryPoint(settings, PORTS.websecure), 'http.tls': true }),
@@ -49,7 +51,12 @@ export function traefikFlags(settings: Settings, letChallengesPass: boolean): Fl
 function publicEntryPoint({ trustedProxyCidrs }: Settings, port: number): Flags {
   const trusted = trustedProxyCidrs?.join(',') || undefined;
   // Without asdefault, an entry point that the user adds for metrics would serve every route too.
-  return { 'address': `:${port}`, 'asdefault': true, 'forwardedheaders.trustedips': trusted, 'proxyprotocol.trustedips': trusted };
+  return {
+    address: `:${port}`,
+    asdefault: true,
+    'forwardedheaders.trustedips': trusted,
+    'proxyprotocol.trustedips': trusted,
+  };
 }
 
 function providerFlags(settings: Settings): Flags {
@@ -64,18 +71,23 @@ function providerFlags(settings: Settings): Flags {
       strictprefixmatching: true,
       ...under('ingressendpoint', fixed ?? { publishedservice: `${namespace}/${name}` }),
     }),
-    ...provider('kubernetescrd', { ingressclass: className === STOCK_CLASS ? undefined : className, allowemptyservices: true }),
+    ...provider('kubernetescrd', {
+      ingressclass: className === STOCK_CLASS ? undefined : className,
+      allowemptyservices: true,
+    }),
     // The Ingress provider cannot match an alias in the old class annotation. This one is given those Ingresses and no others.
-    ...(classAliases.includes('nginx') && provider('kubernetesingressnginx', {
-      controllerclass: NO_CONTROLLER,
-      httpentrypoint: 'web',
-      httpsentrypoint: 'websecure',
-      ...(fixed ? { publishstatusaddress: address } : { publishservice: `${namespace}/${name}` }),
-    })),
-    ...(settings.gateway && provider('kubernetesgateway', {
-      labelselector: `app.kubernetes.io/instance=${settings.instance}`,
-      ...under('statusaddress', fixed ?? { 'service.name': name, 'service.namespace': namespace }),
-    })),
+    ...(classAliases.includes('nginx') &&
+      provider('kubernetesingressnginx', {
+        controllerclass: NO_CONTROLLER,
+        httpentrypoint: 'web',
+        httpsentrypoint: 'websecure',
+        ...(fixed ? { publishstatusaddress: address } : { publishservice: `${namespace}/${name}` }),
+      })),
+    ...(settings.gateway &&
+      provider('kubernetesgateway', {
+        labelselector: `app.kubernetes.io/instance=${settings.instance}`,
+        ...under('statusaddress', fixed ?? { 'service.name': name, 'service.namespace': namespace }),
+      })),
   };
 }
 

@@ -11,12 +11,22 @@ import { Settings } from './settings';
 import { emitDeployment, StorePod } from './workload';
 
 /** Adds the objects that both constructs have. `flags` is read at synthesis, because an issuer may still change them. */
-export function install(scope: Construct, settings: Settings, flags: () => Flags, store?: StorePod): { deployment: ApiObject; service: ApiObject } {
+export function install(
+  scope: Construct,
+  settings: Settings,
+  flags: () => Flags,
+  store?: StorePod,
+): { deployment: ApiObject; service: ApiObject } {
   emitNamespace(scope, settings.namespace);
   (settings.crds ?? TraefikCrds.compact())._emit(scope);
   emitRbac(scope, settings);
   emitIngressClasses(scope, settings);
-  const deployment = emitDeployment(scope, settings, Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) }), store);
+  const deployment = emitDeployment(
+    scope,
+    settings,
+    Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) }),
+    store,
+  );
   const service = emitService(scope, settings);
   if (settings.gateway) emitGateway(scope, settings, deployment);
   return { deployment, service };

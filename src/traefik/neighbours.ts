@@ -22,17 +22,29 @@ export function checkNeighbours(scope: Construct, settings: Settings): void {
   validateLater(scope, () => {
     const open = openRoutesElsewhere(chart, settings);
     const tied = open.length > 0 ? chartsInCluster(chart) : [];
-    const problems = (areTied: boolean): Problem[] => open.filter(([other]) => tied.includes(other) === areTied).map(([, { id, origin, cause, fix }]) => (
-      { id, cause: `${areTied ? '' : 'if both charts go to one cluster, '}${cause} (${formatOrigin(origin)})`, fix }));
+    const problems = (areTied: boolean): Problem[] =>
+      open
+        .filter(([other]) => tied.includes(other) === areTied)
+        .map(([, { id, origin, cause, fix }]) => ({
+          id,
+          cause: `${areTied ? '' : 'if both charts go to one cluster, '}${cause} (${formatOrigin(origin)})`,
+          fix,
+        }));
     // Warnings are read after validation, which may run many times.
-    warnings.splice(0, warnings.length, ...warnings.filter(({ id }) => id !== IGNORED_ACCESS_CONTROL), ...problems(false));
+    warnings.splice(
+      0,
+      warnings.length,
+      ...warnings.filter(({ id }) => id !== IGNORED_ACCESS_CONTROL),
+      ...problems(false),
+    );
     return problems(true);
   });
 }
 
 /** A Traefik with aliases would publish the routes of another, which may be meant for a private network. */
 function otherTraefikProblems(scope: Construct): Problem[] {
-  return chartsInCluster(Chart.of(scope)).flatMap((other) => [...INSTALLS.get(other) ?? []])
+  return chartsInCluster(Chart.of(scope))
+    .flatMap((other) => [...(INSTALLS.get(other) ?? [])])
     .filter(([other]) => other !== scope)
     .map(([other, { className }]) => ({
       id: 'alias-serves-other-class',
@@ -46,16 +58,20 @@ function openRoutesElsewhere(home: Chart, { className, classAliases, defaultClas
   const servesClassless = classAliases.length > 0 || (defaultClass ?? className === STOCK_CLASS);
   const isIngress = ({ kind }: ApiObject): boolean => kind === 'Ingress';
   if (!settingsOf(home) && !home.node.root.node.findAll().some(settingsOf)) return [];
-  return Synthesis.of(home, ({ tree }) => [...tree.charts.values()].flatMap(({ chart, objects: apiObjects }) => {
-    if (chart === home || !settingsOf(chart) || !apiObjects.some(isIngress)) return [];
-    const { objects } = planOf(chart);
-    const reported = objects.view(traefikClasses);
-    const classes = [className, ...classAliases].filter((name) => !objects.find(NETWORKING, 'IngressClass', '', name));
-    if (servesClassless && defaultClasses(objects).length === 0) classes.push('');
-    return applyWaivers(openRoutes(objects, new Set(classes.filter((name) => !reported.has(name)))))
-      .filter(({ id, resource }) => !waiverOver(objectOf(resource!), id))
-      .map((finding): [Chart, Finding] => [chart, finding]);
-  }));
+  return Synthesis.of(home, ({ tree }) =>
+    [...tree.charts.values()].flatMap(({ chart, objects: apiObjects }) => {
+      if (chart === home || !settingsOf(chart) || !apiObjects.some(isIngress)) return [];
+      const { objects } = planOf(chart);
+      const reported = objects.view(traefikClasses);
+      const classes = [className, ...classAliases].filter(
+        (name) => !objects.find(NETWORKING, 'IngressClass', '', name),
+      );
+      if (servesClassless && defaultClasses(objects).length === 0) classes.push('');
+      return applyWaivers(openRoutes(objects, new Set(classes.filter((name) => !reported.has(name)))))
+        .filter(({ id, resource }) => !waiverOver(objectOf(resource!), id))
+        .map((finding): [Chart, Finding] => [chart, finding]);
+    }),
+  );
 }
 
 /** The chart, and those tied to it by dependencies in either direction. Unrelated charts may be for other clusters. */

@@ -4,10 +4,30 @@ import { TraefikCrds } from './crd-source';
 import { TraefikProps } from './props';
 
 export const TRAEFIK_PROPS: PropNames<TraefikProps> = {
-  name: true, namespace: true, className: true, defaultClass: true, classAliases: true, replicas: true, version: true, image: true,
-  imagePullSecrets: true, crds: true, httpsRedirect: true, gateway: true, serviceType: true, serviceAnnotations: true, publishedAddress: true,
-  preserveClientAddress: true, trustedProxyCidrs: true, placement: true, resources: true, runAsUser: true, runAsGroup: true,
-  omitUserAndGroup: true, serviceAccountAnnotations: true, extraArgs: true,
+  name: true,
+  namespace: true,
+  className: true,
+  defaultClass: true,
+  classAliases: true,
+  replicas: true,
+  version: true,
+  image: true,
+  imagePullSecrets: true,
+  crds: true,
+  httpsRedirect: true,
+  gateway: true,
+  serviceType: true,
+  serviceAnnotations: true,
+  publishedAddress: true,
+  preserveClientAddress: true,
+  trustedProxyCidrs: true,
+  placement: true,
+  resources: true,
+  runAsUser: true,
+  runAsGroup: true,
+  omitUserAndGroup: true,
+  serviceAccountAnnotations: true,
+  extraArgs: true,
 };
 
 /** The props without those of the wrong shape, which are reported. */
@@ -15,9 +35,15 @@ export function wellShaped<Props extends TraefikProps>(check: PropChecker, props
   const { gateway, placement } = props;
   check.known('gateway', gateway, { tlsSecretNames: true });
   check.known('resources', props.resources, { requests: true, limits: true });
-  check.known('placement', placement, { nodeSelector: true, tolerations: true, affinity: true, priorityClassName: true });
+  check.known('placement', placement, {
+    nodeSelector: true,
+    tolerations: true,
+    affinity: true,
+    priorityClassName: true,
+  });
   for (const prop of ['defaultClass', 'httpsRedirect', 'preserveClientAddress', 'omitUserAndGroup'] as const) {
-    if (!['undefined', 'boolean'].includes(typeof props[prop])) check.refuse('invalid-value', `${prop} is ${JSON.stringify(props[prop])}`, 'use true or false');
+    if (!['undefined', 'boolean'].includes(typeof props[prop]))
+      check.refuse('invalid-value', `${prop} is ${JSON.stringify(props[prop])}`, 'use true or false');
   }
   return {
     ...props,

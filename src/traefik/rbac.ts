@@ -7,7 +7,15 @@ import { metadataOf, Settings } from './settings';
 const RBAC = 'rbac.authorization.k8s.io';
 const GATEWAY_API = 'gateway.networking.k8s.io';
 const READ = ['get', 'list', 'watch'];
-const WITH_STATUS = ['gatewayclasses', 'gateways', 'httproutes', 'grpcroutes', 'tcproutes', 'tlsroutes', 'backendtlspolicies'];
+const WITH_STATUS = [
+  'gatewayclasses',
+  'gateways',
+  'httproutes',
+  'grpcroutes',
+  'tcproutes',
+  'tlsroutes',
+  'backendtlspolicies',
+];
 
 function rule(group: string, resources: string[], verbs: string[]): k8s.PolicyRule {
   return { apiGroups: [group], resources, verbs };
@@ -20,12 +28,22 @@ function rulesFor({ gateway }: Settings): k8s.PolicyRule[] {
     rule('discovery.k8s.io', ['endpointslices'], ['list', 'watch']),
     rule('networking.k8s.io', ['ingressclasses', 'ingresses'], READ),
     rule('networking.k8s.io', ['ingresses/status'], ['update']),
-    rule('traefik.io', TRAEFIK_CRDS.map((crd) => crd.spec.names.plural), READ),
-    ...(gateway ? [
-      rule('', ['namespaces'], ['list', 'watch']),
-      rule(GATEWAY_API, [...WITH_STATUS, 'referencegrants'], READ),
-      rule(GATEWAY_API, WITH_STATUS.map((resource) => `${resource}/status`), ['update']),
-    ] : []),
+    rule(
+      'traefik.io',
+      TRAEFIK_CRDS.map((crd) => crd.spec.names.plural),
+      READ,
+    ),
+    ...(gateway
+      ? [
+          rule('', ['namespaces'], ['list', 'watch']),
+          rule(GATEWAY_API, [...WITH_STATUS, 'referencegrants'], READ),
+          rule(
+            GATEWAY_API,
+            WITH_STATUS.map((resource) => `${resource}/status`),
+            ['update'],
+          ),
+        ]
+      : []),
   ];
 }
 

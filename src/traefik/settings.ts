@@ -29,7 +29,12 @@ export function hasTagOrDigest(image: string): boolean {
 }
 
 export function settingsOf(props: TraefikProps, defaultReplicas: number): Settings {
-  const { name = 'traefik', namespace = 'traefik', image = 'docker.io/library/traefik', version = DEFAULT_VERSION } = props;
+  const {
+    name = 'traefik',
+    namespace = 'traefik',
+    image = 'docker.io/library/traefik',
+    version = DEFAULT_VERSION,
+  } = props;
   const className = props.className ?? name;
   const instance = `${name}-${namespace}`;
   return {
@@ -48,7 +53,11 @@ export function settingsOf(props: TraefikProps, defaultReplicas: number): Settin
 }
 
 /** The metadata of an object in Traefik's namespace. */
-export function metadataOf({ name, namespace, labels }: Settings): { name: string; namespace: string; labels: Record<string, string> } {
+export function metadataOf({ name, namespace, labels }: Settings): {
+  name: string;
+  namespace: string;
+  labels: Record<string, string>;
+} {
   return { name, namespace, labels };
 }
 

@@ -6,12 +6,14 @@ const AUTOSCALERS = ['HorizontalPodAutoscaler', 'ScaledObject'];
 /** Every way in which two pods could come to share one ACME store. It reads the final objects, so patches count too. */
 export function secondWriterProblems(deployment: ApiObject): Problem[] {
   const { metadata, spec } = deployment.toJson();
-  const autoscalers = Chart.of(deployment).node.findAll().filter((construct) => {
-    if (!ApiObject.isApiObject(construct) || !AUTOSCALERS.includes(construct.kind)) return false;
-    const scaler = construct.toJson();
-    const { kind = 'Deployment', name } = scaler.spec?.scaleTargetRef ?? {};
-    return kind === 'Deployment' && name === metadata.name && scaler.metadata.namespace === metadata.namespace;
-  });
+  const autoscalers = Chart.of(deployment)
+    .node.findAll()
+    .filter((construct) => {
+      if (!ApiObject.isApiObject(construct) || !AUTOSCALERS.includes(construct.kind)) return false;
+      const scaler = construct.toJson();
+      const { kind = 'Deployment', name } = scaler.spec?.scaleTargetRef ?? {};
+      return kind === 'Deployment' && name === metadata.name && scaler.metadata.namespace === metadata.namespace;
+    });
   return [
     ...(spec.replicas > 1 ? [`it has ${spec.replicas} replicas`] : []),
     ...(spec.strategy?.type === 'Recreate' ? [] : ['its strategy is not Recreate']),

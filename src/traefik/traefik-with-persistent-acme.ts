@@ -77,9 +77,19 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
     super(scope, id);
     const check = new PropChecker(this);
     props = wellShapedWithAcme(check, props ?? {});
-    const { email, server = AcmeServer.letsEncrypt(), challenge = TraefikChallenge.http01(), resolverName = 'acme' } = props;
+    const {
+      email,
+      server = AcmeServer.letsEncrypt(),
+      challenge = TraefikChallenge.http01(),
+      resolverName = 'acme',
+    } = props;
     const settings = settingsOf(props, 1);
-    const acme: Acme = { email, server, challenge, claimName: (props.acmeStorage ?? AcmeStorage.newClaim())._bind(this, settings) };
+    const acme: Acme = {
+      email,
+      server,
+      challenge,
+      claimName: (props.acmeStorage ?? AcmeStorage.newClaim())._bind(this, settings),
+    };
     checkProps(this, props, settings);
     checkAcmeProps(check, props, resolverName);
 
@@ -87,7 +97,8 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
       ...traefikFlags(settings, this.letChallengesPass),
       ...under(`certificatesresolvers.${resolverName}.acme`, resolverFlags(acme)),
       'entrypoints.websecure.http.tls.certresolver': props.certifyAllHosts ? resolverName : undefined,
-      'providers.file.filename': this.letChallengesPass && 'httpchallenge.entrypoint' in challenge._flags ? CHALLENGE_ROUTER_PATH : undefined,
+      'providers.file.filename':
+        this.letChallengesPass && 'httpchallenge.entrypoint' in challenge._flags ? CHALLENGE_ROUTER_PATH : undefined,
     });
     const { deployment, service } = install(this, settings, flags, emitStoreFiles(this, settings, acme));
     // With one pod there is nowhere else to send traffic, and the authority must reach a new pod as early as it can.
@@ -112,7 +123,15 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
 }
 
 function wellShapedWithAcme(check: PropChecker, props: TraefikWithPersistentAcmeProps): TraefikWithPersistentAcmeProps {
-  check.known('', props, { ...TRAEFIK_PROPS, email: true, server: true, challenge: true, acmeStorage: true, resolverName: true, certifyAllHosts: true });
+  check.known('', props, {
+    ...TRAEFIK_PROPS,
+    email: true,
+    server: true,
+    challenge: true,
+    acmeStorage: true,
+    resolverName: true,
+    certifyAllHosts: true,
+  });
   return {
     ...wellShaped(check, props),
     server: check.made('server', props.server, AcmeServer),
@@ -132,7 +151,11 @@ function checkAcmeProps(check: PropChecker, props: TraefikWithPersistentAcmeProp
     const [, resolver, option] = /^certificatesresolvers\.([^.]+)\.acme\.?(.*)/.exec(flag) ?? [];
     if (resolver === undefined) continue;
     if (resolver !== String(resolverName).toLowerCase()) {
-      check.refuse('acme-without-store', `--${flag} belongs to a second resolver, whose store nothing would look after`, 'keep to one resolver, or use cert-manager');
+      check.refuse(
+        'acme-without-store',
+        `--${flag} belongs to a second resolver, whose store nothing would look after`,
+        'keep to one resolver, or use cert-manager',
+      );
     } else if (['storage', 'caserver', 'eab.hmacencoded'].includes(option)) {
       check.refuse('invalid-argument', `--${flag} is the construct's to set`, 'use the props server and acmeStorage');
     }

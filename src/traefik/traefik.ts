@@ -34,11 +34,17 @@ export class Traefik extends Construct implements IIngressController {
     const settings = settingsOf(props, 2);
     checkProps(this, props, settings);
     if (props.extraArgs?.some((argument) => /^certificatesresolvers\.[^.]+\.acme/.test(flagNameOf(argument)))) {
-      check.refuse('acme-without-store', 'extraArgs has an ACME resolver, whose certificates would be lost with each pod',
-        'use TraefikWithPersistentAcme, or cert-manager');
+      check.refuse(
+        'acme-without-store',
+        'extraArgs has an ACME resolver, whose certificates would be lost with each pod',
+        'use TraefikWithPersistentAcme, or cert-manager',
+      );
     }
 
-    const { deployment, service } = install(this, settings, () => ({ ...traefikFlags(settings, this.letChallengesPass), ...DRAIN_FLAGS }));
+    const { deployment, service } = install(this, settings, () => ({
+      ...traefikFlags(settings, this.letChallengesPass),
+      ...DRAIN_FLAGS,
+    }));
     if (settings.replicas > 1) emitDisruptionBudget(this, settings);
 
     this.name = settings.name;

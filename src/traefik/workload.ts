@@ -35,7 +35,9 @@ export function emitDeployment(scope: Construct, settings: Settings, args: strin
     spec: {
       replicas,
       // Two pods on one store overwrite each other, or hang on the volume.
-      strategy: store ? { type: 'Recreate' } : { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+      strategy: store
+        ? { type: 'Recreate' }
+        : { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
       selector: { matchLabels: labels },
       template: {
         metadata: { labels: { ...labels, ...store?.labels }, annotations: store?.annotations },
@@ -50,7 +52,7 @@ export function emitDeployment(scope: Construct, settings: Settings, args: strin
           ...placed({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, settings.placement),
           topologySpreadConstraints: replicas > 1 ? spreadOut(labels) : undefined,
           containers: [container(settings, args, store)],
-          volumes: [{ name: 'tmp', emptyDir: {} }, ...store?.volumes ?? []],
+          volumes: [{ name: 'tmp', emptyDir: {} }, ...(store?.volumes ?? [])],
         },
       },
     },
@@ -80,8 +82,12 @@ function podSecurity(settings: Settings, hasVolume: boolean): Plain<k8s.PodSecur
 }
 
 function spreadOut(matchLabels: Record<string, string>): k8s.TopologySpreadConstraint[] {
-  return ['kubernetes.io/hostname', 'topology.kubernetes.io/zone']
-    .map((topologyKey) => ({ topologyKey, maxSkew: 1, whenUnsatisfiable: 'ScheduleAnyway', labelSelector: { matchLabels } }));
+  return ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
+    topologyKey,
+    maxSkew: 1,
+    whenUnsatisfiable: 'ScheduleAnyway',
+    labelSelector: { matchLabels },
+  }));
 }
 
 function container(settings: Settings, args: string[], store?: StorePod): Plain<k8s.Container> {
@@ -99,6 +105,6 @@ function container(settings: Settings, args: string[], store?: StorePod): Plain<
     resources: settings.resources ?? DEFAULT_RESOURCES,
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
     terminationMessagePolicy: 'FallbackToLogsOnError',
-    volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, ...store?.volumeMounts ?? []],
+    volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, ...(store?.volumeMounts ?? [])],
   };
 }

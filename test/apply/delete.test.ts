@@ -5,12 +5,13 @@ import { runWithFakeKubectl as run } from './fake-cluster';
 import { bundles, claim, configMap, crd, deployment, handWritten, inWave, namespace, object } from './objects';
 
 const INSTALLED = { installed: true };
-const charts = () => bundles(
-  { chart: 'base', wave: -1, objects: [namespace('shop'), namespace('kube-system'), crd('Basket')] },
-  { chart: 'base', wave: 0, objects: [configMap('shop/a'), claim('shop/data'), configMap('shop/b')] },
-  { chart: 'base', wave: 1, objects: [deployment('shop/web')] },
-  { chart: 'apps', wave: 0, after: ['base'], objects: [configMap('shop/app')] },
-);
+const charts = () =>
+  bundles(
+    { chart: 'base', wave: -1, objects: [namespace('shop'), namespace('kube-system'), crd('Basket')] },
+    { chart: 'base', wave: 0, objects: [configMap('shop/a'), claim('shop/data'), configMap('shop/b')] },
+    { chart: 'base', wave: 1, objects: [deployment('shop/web')] },
+    { chart: 'apps', wave: 0, after: ['base'], objects: [configMap('shop/app')] },
+  );
 
 function withTerminal(answer: string) {
   const preload = join(scratch(), 'terminal.js');
@@ -50,7 +51,10 @@ test('keeps an object that a chart which was not picked defines too, until both 
   expect(changes).toEqual(['delete own']);
   expect(stdout).toContain('ConfigMap/shop/shared: chart two defines it too');
   expect(stderr).toBe('');
-  expect(run(['delete', folder, '--yes', '--chart=one', '--chart=two'], INSTALLED).changes).toEqual(['delete own', 'delete shared own']);
+  expect(run(['delete', folder, '--yes', '--chart=one', '--chart=two'], INSTALLED).changes).toEqual([
+    'delete own',
+    'delete shared own',
+  ]);
 });
 
 test('warns, before it changes anything, of a chart that depends on the picked one', () => {
@@ -72,18 +76,32 @@ test('keeps what asks Argo CD or Helm to keep it', () => {
 });
 
 test('has nothing to do for objects that are gone, or whose kind is', () => {
-  expect(run(['delete', handWritten(configMap('a'), object('example.com/v1', 'Gone', 'b')), '--yes']))
-    .toMatchObject({ status: 0, changes: [], stdout: expect.stringContaining('There is nothing to delete') });
+  expect(run(['delete', handWritten(configMap('a'), object('example.com/v1', 'Gone', 'b')), '--yes'])).toMatchObject({
+    status: 0,
+    changes: [],
+    stdout: expect.stringContaining('There is nothing to delete'),
+  });
 });
 
 test('stops at a refusal', () => {
   const failures = [{ verb: 'delete', name: 'web', stderr: 'Error from server (Forbidden): no' }];
 
-  expect(run(['delete', charts(), '--yes'], { ...INSTALLED, failures })).toMatchObject({ status: 1, changes: ['delete app', 'delete web'] });
+  expect(run(['delete', charts(), '--yes'], { ...INSTALLED, failures })).toMatchObject({
+    status: 1,
+    changes: ['delete app', 'delete web'],
+  });
 });
 
-test.each([['yes\n', 0, ['delete a']], ['\n', 1, []], ['', 1, []]])('asks on a terminal, and takes the answer %j', (answer, status, changes) => {
-  expect(withTerminal(answer)).toMatchObject({ status, changes, stderr: expect.stringContaining('Delete 1 object from current (https://fake.invalid)? [y/N]') });
+test.each([
+  ['yes\n', 0, ['delete a']],
+  ['\n', 1, []],
+  ['', 1, []],
+])('asks on a terminal, and takes the answer %j', (answer, status, changes) => {
+  expect(withTerminal(answer)).toMatchObject({
+    status,
+    changes,
+    stderr: expect.stringContaining('Delete 1 object from current (https://fake.invalid)? [y/N]'),
+  });
 });
 
 test('with no terminal, needs --yes or --dry-run', () => {

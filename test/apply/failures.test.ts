@@ -6,7 +6,8 @@ import { CLI, cli } from '../support/cli';
 import { runWithFakeKubectl as run } from './fake-cluster';
 import { claim, configMap, deployment, handWritten, ingress, inWave, job, object } from './objects';
 
-const WEBHOOK = 'Error from server (InternalError): Internal error occurred: failed calling webhook "w.example.com": failed to call webhook: ';
+const WEBHOOK =
+  'Error from server (InternalError): Internal error occurred: failed calling webhook "w.example.com": failed to call webhook: ';
 const twoWaves = (...first: any[]) => handWritten(...first, inWave(1, configMap('next')));
 
 describe('an error from the server', () => {
@@ -17,7 +18,9 @@ describe('an error from the server', () => {
     'Error from server (ServiceUnavailable): the server is currently unable to handle the request',
     'Error from server: etcdserver: leader changed',
   ])('is retried, for the object that failed alone: %s', (stderr) => {
-    const { status, changes } = run(['apply', twoWaves(configMap('a'), configMap('b'))], { failures: [{ verb: 'apply', name: 'b', stderr, times: 1 }] });
+    const { status, changes } = run(['apply', twoWaves(configMap('a'), configMap('b'))], {
+      failures: [{ verb: 'apply', name: 'b', stderr, times: 1 }],
+    });
 
     expect(changes).toEqual(['apply a b', 'apply b', 'apply next']);
     expect(status).toBe(0);
@@ -28,7 +31,10 @@ describe('an error from the server', () => {
     'Error from server: admission webhook "w.example.com" denied the request: the registry says connection refused',
     'Error from server (NotFound): namespaces "default" not found',
   ])('ends the run at once, even beside one that would pass: %s', (stderr) => {
-    const failures = [{ verb: 'apply', name: 'a', stderr: `${WEBHOOK}EOF` }, { verb: 'apply', name: 'b', stderr }];
+    const failures = [
+      { verb: 'apply', name: 'a', stderr: `${WEBHOOK}EOF` },
+      { verb: 'apply', name: 'b', stderr },
+    ];
 
     const result = run(['apply', twoWaves(configMap('a'), configMap('b'))], { failures });
 
@@ -49,24 +55,49 @@ describe('an error from the server', () => {
 
   test("never shows a Secret's value, encoded or not", () => {
     const secret = object('v1', 'Secret', 'token', { data: { token: btoa('hunter2!') } });
-    const failures = [{ verb: 'apply', name: 'token', stderr: `Error from server: denied the request: hunter2! (${btoa('hunter2!')}) is weak` }];
+    const failures = [
+      {
+        verb: 'apply',
+        name: 'token',
+        stderr: `Error from server: denied the request: hunter2! (${btoa('hunter2!')}) is weak`,
+      },
+    ];
 
     expect(run(['apply', handWritten(secret)], { failures }).stderr).toContain('(hidden) ((hidden)) is weak');
   });
 
   test('during a wait is ridden out if it is a lost connection', () => {
-    const failures = [{ verb: 'get', name: 'web', times: 1, stderr: 'Unable to connect to the server: net/http: TLS handshake timeout' }];
+    const failures = [
+      {
+        verb: 'get',
+        name: 'web',
+        times: 1,
+        stderr: 'Unable to connect to the server: net/http: TLS handshake timeout',
+      },
+    ];
 
-    expect(run(['apply', twoWaves(deployment('web'))], { failures }).trace).toEqual(['apply web', 'get web', 'get web', 'apply next']);
+    expect(run(['apply', twoWaves(deployment('web'))], { failures }).trace).toEqual([
+      'apply web',
+      'get web',
+      'get web',
+      'apply next',
+    ]);
   });
 });
 
 describe('a Job', () => {
-  const event = (uid: string, reason: string, second: number) =>
-    ({ metadata: { name: `e${second}` }, involvedObject: { uid }, reason, message: reason, lastTimestamp: `2026-01-01T00:00:0${second}Z` });
+  const event = (uid: string, reason: string, second: number) => ({
+    metadata: { name: `e${second}` },
+    involvedObject: { uid },
+    reason,
+    message: reason,
+    lastTimestamp: `2026-01-01T00:00:0${second}Z`,
+  });
 
   test('that failed ends the run without waiting for the time-out', () => {
-    const statuses = { migrate: [{ conditions: [{ type: 'Failed', status: 'True', message: 'backoff limit reached' }] }] };
+    const statuses = {
+      migrate: [{ conditions: [{ type: 'Failed', status: 'True', message: 'backoff limit reached' }] }],
+    };
 
     const { status, stderr, trace } = run(['apply', twoWaves(job('migrate'))], { statuses });
 
@@ -79,7 +110,9 @@ describe('a Job', () => {
     ['after a failure', [event('new', 'BackoffLimitExceeded', 1)], 1],
     ["after a predecessor's failure", [event('old', 'BackoffLimitExceeded', 1), event('new', 'Completed', 2)], 0],
   ])('that deleted itself %s', (_, events, status) => {
-    expect(run(['apply', twoWaves(job('once'))], { statuses: { once: [{}, null] }, lists: { events } }).status).toBe(status);
+    expect(run(['apply', twoWaves(job('once'))], { statuses: { once: [{}, null] }, lists: { events } }).status).toBe(
+      status,
+    );
   });
 });
 
@@ -88,39 +121,68 @@ describe('before any change', () => {
     const { stdout, calls } = run(['apply', handWritten(configMap('a')), '--kubeconfig', 'my file; $(x)']);
 
     expect(stdout).toMatch(/^Cluster: current \(https:\/\/fake\.invalid\)\n/);
-    for (const { args } of calls.slice(1)) expect(args.slice(0, 2)).toEqual(['--context=current', '--kubeconfig=my file; $(x)']);
+    for (const { args } of calls.slice(1))
+      expect(args.slice(0, 2)).toEqual(['--context=current', '--kubeconfig=my file; $(x)']);
   });
 
   test("an object with no namespace gets the context's, or the one given", () => {
-    const namespaceWith = (...flags: string[]) => run(['apply', handWritten(configMap('a')), ...flags], { namespace: 'team' })
-      .calls.at(-1)!.objects[0].metadata.namespace;
+    const namespaceWith = (...flags: string[]) =>
+      run(['apply', handWritten(configMap('a')), ...flags], { namespace: 'team' }).calls.at(-1)!.objects[0].metadata
+        .namespace;
 
     expect([namespaceWith(), namespaceWith('-n', 'other')]).toEqual(['team', 'other']);
   });
 
   test.each([
     ['config', 'error: current-context must exist in order to minify', 'no cluster is selected'],
-    ['api-versions', 'error: You must be logged in to the server', 'cannot reach current (https://fake.invalid): You must be logged in'],
+    [
+      'api-versions',
+      'error: You must be logged in to the server',
+      'cannot reach current (https://fake.invalid): You must be logged in',
+    ],
   ])('a failure of kubectl %s stops it', (verb, stderr, message) => {
-    expect(run(['apply', handWritten(configMap('a'))], { failures: [{ verb, stderr }] }))
-      .toMatchObject({ status: 1, changes: [], stderr: expect.stringContaining(message) });
+    expect(run(['apply', handWritten(configMap('a'))], { failures: [{ verb, stderr }] })).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining(message),
+    });
   });
 
   test('a broken aggregated API and unreadable namespaces do not stop it', () => {
-    const failures = [{ verb: 'api-resources', stderr: 'error: unable to retrieve the complete list' }, { verb: 'get', stderr: 'Error from server (Forbidden)' }];
+    const failures = [
+      { verb: 'api-resources', stderr: 'error: unable to retrieve the complete list' },
+      { verb: 'get', stderr: 'Error from server (Forbidden)' },
+    ];
 
-    expect(run(['apply', handWritten(configMap('a'))], { failures })).toMatchObject({ status: 0, stderr: expect.stringContaining('unchecked-namespace') });
+    expect(run(['apply', handWritten(configMap('a'))], { failures })).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('unchecked-namespace'),
+    });
   });
 
   test('a version that is no longer served stops it, and the served one is named', () => {
-    expect(run(['apply', twoWaves(configMap('a'), object('policy/v1beta1', 'PodDisruptionBudget', 'b'))]))
-      .toMatchObject({ status: 1, changes: [], stderr: expect.stringContaining('use policy/v1, which the cluster serves') });
+    expect(
+      run(['apply', twoWaves(configMap('a'), object('policy/v1beta1', 'PodDisruptionBudget', 'b'))]),
+    ).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('use policy/v1, which the cluster serves'),
+    });
   });
 
   test('a class is missed only if neither the cluster nor the bundles have it', () => {
-    const standard = { metadata: { name: 'standard', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } } };
-    const folder = handWritten(claim('a'), claim('b', { storageClassName: 'fast' }), ingress('c', { ingressClassName: 'nginx' }));
-    const lists = { 'StorageClass.storage.k8s.io': [standard], 'IngressClass.networking.k8s.io': [{ metadata: { name: 'traefik' } }] };
+    const standard = {
+      metadata: { name: 'standard', annotations: { 'storageclass.kubernetes.io/is-default-class': 'true' } },
+    };
+    const folder = handWritten(
+      claim('a'),
+      claim('b', { storageClassName: 'fast' }),
+      ingress('c', { ingressClassName: 'nginx' }),
+    );
+    const lists = {
+      'StorageClass.storage.k8s.io': [standard],
+      'IngressClass.networking.k8s.io': [{ metadata: { name: 'traefik' } }],
+    };
 
     const { status, stderr } = run(['apply', folder], { lists });
 
@@ -128,13 +190,22 @@ describe('before any change', () => {
     expect(status).toBe(0);
   });
 
-  test.each([['--timeout=5'], ['--timeout=0s'], ['--timeout=soon'], ['--context='], ['--namespace=A b']])('%s is wrong usage', (flag) => {
-    expect(run(['apply', handWritten(configMap('a')), flag])).toMatchObject({ status: 2, calls: [] });
-  });
+  test.each([['--timeout=5'], ['--timeout=0s'], ['--timeout=soon'], ['--context='], ['--namespace=A b']])(
+    '%s is wrong usage',
+    (flag) => {
+      expect(run(['apply', handWritten(configMap('a')), flag])).toMatchObject({ status: 2, calls: [] });
+    },
+  );
 
   test('an empty folder and a missing kubectl are plain errors', () => {
-    expect(run(['apply', scratch()])).toMatchObject({ status: 1, calls: [], stderr: expect.stringContaining('no Kubernetes objects') });
-    expect(cli(['apply', handWritten(configMap('a'))], { env: { PATH: scratch() } }).stderr).toMatch(/^error kubectl is not on PATH[^\n]*\n$/);
+    expect(run(['apply', scratch()])).toMatchObject({
+      status: 1,
+      calls: [],
+      stderr: expect.stringContaining('no Kubernetes objects'),
+    });
+    expect(cli(['apply', handWritten(configMap('a'))], { env: { PATH: scratch() } }).stderr).toMatch(
+      /^error kubectl is not on PATH[^\n]*\n$/,
+    );
   });
 });
 
@@ -142,9 +213,12 @@ test('a kubectl that never answers is ended', () => {
   const folder = scratch();
   writeFileSync(join(folder, 'kubectl'), `#!${process.execPath}\nsetInterval(() => {}, 1000);\n`, { mode: 0o755 });
   // The command allows each call two minutes at least, so this goes to the runner itself.
-  const script = 'new (require(process.argv[1]).Kubectl)({ callLimitMs: 100 }).run(["get"]).catch((error) => console.log(error.message))';
+  const script =
+    'new (require(process.argv[1]).Kubectl)({ callLimitMs: 100 }).run(["get"]).catch((error) => console.log(error.message))';
 
-  const output = execFileSync(process.execPath, ['-e', script, join(CLI[0], '..', '..', 'cluster', 'kubectl.js')], { env: { PATH: folder } });
+  const output = execFileSync(process.execPath, ['-e', script, join(CLI[0], '..', '..', 'cluster', 'kubectl.js')], {
+    env: { PATH: folder },
+  });
 
   expect(output.toString()).toContain('kubectl gave no answer in time');
 });
@@ -152,13 +226,23 @@ test('a kubectl that never answers is ended', () => {
 test("placeholders for a controller's CA are not claimed, and a real CA is", () => {
   const webhooks = ['Cg==', 'cmVhbA=='].map((caBundle) => ({ clientConfig: { caBundle } }));
 
-  const { calls } = run(['apply', handWritten(object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'w', { webhooks }))]);
+  const { calls } = run([
+    'apply',
+    handWritten(object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'w', { webhooks })),
+  ]);
 
   expect(calls.at(-1)!.objects[0].webhooks).toEqual([{ clientConfig: {} }, webhooks[1]]);
 });
 
-test.each(['--context', '--kubeconfig', '--namespace', '--name'])('acme refuses an empty %s before it calls kubectl', (option) => {
-  for (const command of ['list', 'prune']) {
-    expect(run(['acme', command, option, ''])).toMatchObject({ status: 2, calls: [], stderr: expect.stringContaining('It is empty') });
-  }
-});
+test.each(['--context', '--kubeconfig', '--namespace', '--name'])(
+  'acme refuses an empty %s before it calls kubectl',
+  (option) => {
+    for (const command of ['list', 'prune']) {
+      expect(run(['acme', command, option, ''])).toMatchObject({
+        status: 2,
+        calls: [],
+        stderr: expect.stringContaining('It is empty'),
+      });
+    }
+  },
+);

@@ -20,11 +20,30 @@ export function runWithFakeKubectl(args: string[], scenario: Scenario = {}, node
   const folder = scratch();
   writeFileSync(join(folder, 'scenario.json'), JSON.stringify(scenario));
   writeFileSync(join(folder, 'calls.jsonl'), '');
-  writeFileSync(join(folder, 'kubectl'), `#!${process.execPath}\nrequire(${JSON.stringify(join(__dirname, 'fake-kubectl.js'))});\n`, { mode: 0o755 });
-  const result = cli(args, { input, env: { PATH: folder, FAKE_KUBECTL: folder, KUBERNETES_SERVICE_HOST: '', NODE_OPTIONS: nodeOptions } });
-  const calls: { verb: string; args: string[]; names: string[]; objects: any[] }[] = readFileSync(join(folder, 'calls.jsonl'), 'utf8')
-    .split('\n').slice(0, -1).map((line) => JSON.parse(line));
-  const summarise = (verbs: string[]) => calls.filter(({ verb, names }) => verbs.includes(verb) && names.length > 0)
-    .map(({ verb, names }) => `${verb} ${names.join(' ')}`);
-  return { ...result, calls, changes: summarise(['apply', 'create', 'delete']), trace: summarise(['apply', 'create', 'delete', 'get']) };
+  writeFileSync(
+    join(folder, 'kubectl'),
+    `#!${process.execPath}\nrequire(${JSON.stringify(join(__dirname, 'fake-kubectl.js'))});\n`,
+    { mode: 0o755 },
+  );
+  const result = cli(args, {
+    input,
+    env: { PATH: folder, FAKE_KUBECTL: folder, KUBERNETES_SERVICE_HOST: '', NODE_OPTIONS: nodeOptions },
+  });
+  const calls: { verb: string; args: string[]; names: string[]; objects: any[] }[] = readFileSync(
+    join(folder, 'calls.jsonl'),
+    'utf8',
+  )
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+  const summarise = (verbs: string[]) =>
+    calls
+      .filter(({ verb, names }) => verbs.includes(verb) && names.length > 0)
+      .map(({ verb, names }) => `${verb} ${names.join(' ')}`);
+  return {
+    ...result,
+    calls,
+    changes: summarise(['apply', 'create', 'delete']),
+    trace: summarise(['apply', 'create', 'delete', 'get']),
+  };
 }

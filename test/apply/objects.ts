@@ -19,9 +19,13 @@ export function object(apiVersion: string, kind: string, path: string, fields: o
 export const namespace = (name: string) => object('v1', 'Namespace', name);
 export const configMap = (path: string, data: object = {}) => object('v1', 'ConfigMap', path, { data });
 export const claim = (path: string, spec: object = {}) =>
-  object('v1', 'PersistentVolumeClaim', path, { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec } });
+  object('v1', 'PersistentVolumeClaim', path, {
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec },
+  });
 export const ingress = (path: string, spec: object = {}) =>
-  object('networking.k8s.io/v1', 'Ingress', path, { spec: { defaultBackend: { service: { name: 'web', port: { number: 80 } } }, ...spec } });
+  object('networking.k8s.io/v1', 'Ingress', path, {
+    spec: { defaultBackend: { service: { name: 'web', port: { number: 80 } } }, ...spec },
+  });
 
 function podSpec(script: string, container: object = {}): object {
   const main = { name: 'main', image: 'docker.io/library/busybox:1.37', command: ['sh', '-c', script], ...container };
@@ -35,20 +39,26 @@ export function deployment(path: string, { script = 'sleep 1000', container = {}
 }
 
 export function job(path: string, script = 'true', spec: object = {}): any {
-  return object('batch/v1', 'Job', path, { spec: { backoffLimit: 0, template: { spec: { ...podSpec(script), restartPolicy: 'Never' } }, ...spec } });
+  return object('batch/v1', 'Job', path, {
+    spec: { backoffLimit: 0, template: { spec: { ...podSpec(script), restartPolicy: 'Never' } }, ...spec },
+  });
 }
 
 /** A CRD for a kind of the group example.com: one of our compact ones, or a typed one as its makers would ship. */
 export function crd(kind: string, style: 'compact' | 'upstream' = 'upstream'): any {
   const plural = `${kind.toLowerCase()}s`;
-  const openAPIV3Schema = style === 'compact'
-    ? { 'type': 'object', 'x-kubernetes-preserve-unknown-fields': true }
-    : { type: 'object', properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } } };
+  const openAPIV3Schema =
+    style === 'compact'
+      ? { type: 'object', 'x-kubernetes-preserve-unknown-fields': true }
+      : { type: 'object', properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } } };
   const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }];
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.example.com`, labels: style === 'compact' ? { 'cdk8s-waves/compact-crd': 'true' } : undefined },
+    metadata: {
+      name: `${plural}.example.com`,
+      labels: style === 'compact' ? { 'cdk8s-waves/compact-crd': 'true' } : undefined,
+    },
     spec: { group: 'example.com', names: { kind, plural }, scope: 'Namespaced', versions },
   };
 }
@@ -67,7 +77,10 @@ export function bundles(...files: (BundleHeader & { wave: number; objects: any[]
   const folder = scratch();
   files.forEach(({ objects, comment, ...header }, position) => {
     const comments = [...headerComments(header), ...(comment ? [comment] : [])].map((line) => `# ${line}\n`).join('');
-    writeFileSync(join(folder, `${position}.k8s.yaml`), `---\n${comments}${asYaml(objects.map((body) => inWave(header.wave, body)))}\n`);
+    writeFileSync(
+      join(folder, `${position}.k8s.yaml`),
+      `---\n${comments}${asYaml(objects.map((body) => inWave(header.wave, body)))}\n`,
+    );
   });
   return folder;
 }

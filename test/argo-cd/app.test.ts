@@ -19,24 +19,43 @@ test('by default an Application is manual, local, keeps its objects, and has no 
       syncPolicy: { syncOptions: ['CreateNamespace=true'] },
     },
   });
-  expect(application({ ...directory({ recurse: false, include: [] }), syncOptions: { createNamespace: false } }).spec)
-    .toEqual({ project: 'default', source: { repoURL: GIT, targetRevision: 'HEAD', path: '.' }, destination: expect.anything() });
+  expect(
+    application({ ...directory({ recurse: false, include: [] }), syncOptions: { createNamespace: false } }).spec,
+  ).toEqual({
+    project: 'default',
+    source: { repoURL: GIT, targetRevision: 'HEAD', path: '.' },
+    destination: expect.anything(),
+  });
   expect(application(helm({ values: {}, valuesFiles: [], skipCrds: false })).spec.source).not.toHaveProperty('helm');
 });
 
-test('the chart\'s namespace does not move an Application out of Argo CD\'s', () => {
+test("the chart's namespace does not move an Application out of Argo CD's", () => {
   const chart = new Chart(Testing.app(), 'shop', { namespace: 'shop' });
   addApp(chart);
   expect(only(Testing.synth(chart), 'Application').metadata.namespace).toBe('argocd');
 });
 
 test('values files in Git get one reference per repository', () => {
-  const from = (repoUrl: string, file: string) => ArgoCdSource.helm({ ...AIRFLOW, valuesFiles: ['own.yaml'], valuesFrom: { repoUrl, revision: 'main', files: [file] } });
-  const { spec } = application({ sources: [from(GIT, 'a.yaml'), from('git@git.example.com:other.git', 'b.yaml'), from(GIT.replace(/\.git$/, ''), 'c.yaml')] });
+  const from = (repoUrl: string, file: string) =>
+    ArgoCdSource.helm({
+      ...AIRFLOW,
+      valuesFiles: ['own.yaml'],
+      valuesFrom: { repoUrl, revision: 'main', files: [file] },
+    });
+  const { spec } = application({
+    sources: [
+      from(GIT, 'a.yaml'),
+      from('git@git.example.com:other.git', 'b.yaml'),
+      from(GIT.replace(/\.git$/, ''), 'c.yaml'),
+    ],
+  });
 
   expect(spec.source).toBeUndefined();
-  expect(spec.sources.slice(0, 3).map((source: any) => source.helm.valueFiles))
-    .toEqual([['own.yaml', '$values/a.yaml'], ['own.yaml', '$values-2/b.yaml'], ['own.yaml', '$values/c.yaml']]);
+  expect(spec.sources.slice(0, 3).map((source: any) => source.helm.valueFiles)).toEqual([
+    ['own.yaml', '$values/a.yaml'],
+    ['own.yaml', '$values-2/b.yaml'],
+    ['own.yaml', '$values/c.yaml'],
+  ]);
   expect(spec.sources.slice(3)).toEqual([
     { repoURL: GIT, targetRevision: 'main', ref: 'values' },
     { repoURL: 'git@git.example.com:other.git', targetRevision: 'main', ref: 'values-2' },
@@ -47,33 +66,75 @@ test('inline values stay as given, and become text when they hold a null', () =>
   const values = { replicas: 0, on: false, empty: {}, tag: '1.10', answer: 'no' };
   expect(application(helm({ values })).spec.source.helm).toEqual({ valuesObject: values });
 
-  const block = application(helm({ values: { ...values, probe: { http: Lazy.any({ produce: () => null }) }, list: [null] } })).spec.source.helm;
+  const block = application(
+    helm({ values: { ...values, probe: { http: Lazy.any({ produce: () => null }) }, list: [null] } }),
+  ).spec.source.helm;
   expect(Object.keys(block)).toEqual(['values']);
   expect(load(block.values)).toEqual({ ...values, probe: { http: null }, list: [null] });
 });
 
 test.each<[string, ArgoCdSource, object]>([
-  ['an OCI chart', ArgoCdSource.helm({ ...AIRFLOW, repoUrl: 'oci://localhost:5000/charts' }), { repoURL: 'localhost:5000/charts', chart: 'airflow' }],
-  ['a chart in Git', ArgoCdSource.helmFromGit({ repoUrl: GIT, path: 'charts/shop', valuesFiles: ['../prod.yaml'] }), { helm: { valueFiles: ['../prod.yaml'] } }],
-  ['Kustomize', ArgoCdSource.kustomize({ repoUrl: GIT, path: 'prod', images: ['a=b:1'] }), { path: 'prod', kustomize: { images: ['a=b:1'] } }],
-  ['several globs', directory({ include: ['a*', '{b,c}*'], exclude: ['x'] }).sources[0], { directory: { include: '{a*,{b,c}*}', exclude: 'x' } }],
-  ['a plugin', ArgoCdSource.plugin({ repoUrl: GIT, path: '.', name: 'cdk8s', env: { A: '1' } }), { plugin: { name: 'cdk8s', env: [{ name: 'A', value: '1' }] } }],
+  [
+    'an OCI chart',
+    ArgoCdSource.helm({ ...AIRFLOW, repoUrl: 'oci://localhost:5000/charts' }),
+    { repoURL: 'localhost:5000/charts', chart: 'airflow' },
+  ],
+  [
+    'a chart in Git',
+    ArgoCdSource.helmFromGit({ repoUrl: GIT, path: 'charts/shop', valuesFiles: ['../prod.yaml'] }),
+    { helm: { valueFiles: ['../prod.yaml'] } },
+  ],
+  [
+    'Kustomize',
+    ArgoCdSource.kustomize({ repoUrl: GIT, path: 'prod', images: ['a=b:1'] }),
+    { path: 'prod', kustomize: { images: ['a=b:1'] } },
+  ],
+  [
+    'several globs',
+    directory({ include: ['a*', '{b,c}*'], exclude: ['x'] }).sources[0],
+    { directory: { include: '{a*,{b,c}*}', exclude: 'x' } },
+  ],
+  [
+    'a plugin',
+    ArgoCdSource.plugin({ repoUrl: GIT, path: '.', name: 'cdk8s', env: { A: '1' } }),
+    { plugin: { name: 'cdk8s', env: [{ name: 'A', value: '1' }] } },
+  ],
 ])('%s', (_, source, expected) => {
   expect(application({ sources: [source] }).spec.source).toMatchObject(expected);
 });
 
 test('automatic sync, with a retry block that never silently means no retries', () => {
   expect(application({ autoSync: true }).spec.syncPolicy.automated).toEqual({});
-  const { syncPolicy } = application({ autoSync: true, prune: true, selfHeal: true, retry: { backoff: Duration.seconds(10), maxBackoff: Duration.minutes(5) } }).spec;
+  const { syncPolicy } = application({
+    autoSync: true,
+    prune: true,
+    selfHeal: true,
+    retry: { backoff: Duration.seconds(10), maxBackoff: Duration.minutes(5) },
+  }).spec;
   expect(syncPolicy.automated).toEqual({ prune: true, selfHeal: true });
   expect(syncPolicy.retry).toEqual({ limit: 5, backoff: { duration: '10s', maxDuration: '300s' } });
   expect(application({ autoSync: true, retry: { limit: 0 } }).spec.syncPolicy.retry).toEqual({});
 });
 
 test('sync options, another cluster and cascading deletion', () => {
-  const syncOptions = { createNamespace: false, serverSideApply: true, validate: false, pruneLast: false, prunePropagation: ArgoCdPrunePropagation.ORPHAN };
-  const { metadata, spec } = application({ syncOptions, destinationCluster: 'edge', cascadeDelete: true, projectName: 'retail' });
-  expect(spec.syncPolicy.syncOptions).toEqual(['ServerSideApply=true', 'Validate=false', 'PrunePropagationPolicy=orphan']);
+  const syncOptions = {
+    createNamespace: false,
+    serverSideApply: true,
+    validate: false,
+    pruneLast: false,
+    prunePropagation: ArgoCdPrunePropagation.ORPHAN,
+  };
+  const { metadata, spec } = application({
+    syncOptions,
+    destinationCluster: 'edge',
+    cascadeDelete: true,
+    projectName: 'retail',
+  });
+  expect(spec.syncPolicy.syncOptions).toEqual([
+    'ServerSideApply=true',
+    'Validate=false',
+    'PrunePropagationPolicy=orphan',
+  ]);
   expect(spec.destination).toEqual({ name: 'edge', namespace: 'shop' });
   expect(spec.project).toBe('retail');
   expect(metadata.finalizers).toEqual(['resources-finalizer.argocd.argoproj.io']);
@@ -81,20 +142,40 @@ test('sync options, another cluster and cascading deletion', () => {
 
 test('ignored fields are left alone by a sync too', () => {
   const { spec } = application({
-    ignoreDifferences: [ArgoCdIgnoredFields.injectedCaBundles(), ArgoCdIgnoredFields.autoscaledReplicas('web'), ArgoCdIgnoredFields.rancherPublicEndpoints()],
+    ignoreDifferences: [
+      ArgoCdIgnoredFields.injectedCaBundles(),
+      ArgoCdIgnoredFields.autoscaledReplicas('web'),
+      ArgoCdIgnoredFields.rancherPublicEndpoints(),
+    ],
   });
   expect(spec.syncPolicy.syncOptions).toContain('RespectIgnoreDifferences=true');
-  expect(spec.ignoreDifferences).toEqual(expect.arrayContaining([
-    { group: 'admissionregistration.k8s.io', kind: 'ValidatingWebhookConfiguration', jqPathExpressions: ['.webhooks[]?.clientConfig.caBundle'] },
-    { group: 'apps', kind: 'Deployment', name: 'web', jsonPointers: ['/spec/replicas'] },
-    { group: 'networking.k8s.io', kind: 'Ingress', jsonPointers: ['/metadata/annotations/field.cattle.io~1publicEndpoints'] },
-  ]));
+  expect(spec.ignoreDifferences).toEqual(
+    expect.arrayContaining([
+      {
+        group: 'admissionregistration.k8s.io',
+        kind: 'ValidatingWebhookConfiguration',
+        jqPathExpressions: ['.webhooks[]?.clientConfig.caBundle'],
+      },
+      { group: 'apps', kind: 'Deployment', name: 'web', jsonPointers: ['/spec/replicas'] },
+      {
+        group: 'networking.k8s.io',
+        kind: 'Ingress',
+        jsonPointers: ['/metadata/annotations/field.cattle.io~1publicEndpoints'],
+      },
+    ]),
+  );
 });
 
 test('a patch lands on fields that the construct does not know', () => {
   const chart = Testing.chart();
-  addApp(chart).apiObject.addJsonPatch(JsonPatch.add('/spec/revisionHistoryLimit', 3), JsonPatch.replace('/spec/source/repoURL', 'https://git.example.com/b'));
-  expect(only(Testing.synth(chart), 'Application').spec).toMatchObject({ revisionHistoryLimit: 3, source: { repoURL: 'https://git.example.com/b' } });
+  addApp(chart).apiObject.addJsonPatch(
+    JsonPatch.add('/spec/revisionHistoryLimit', 3),
+    JsonPatch.replace('/spec/source/repoURL', 'https://git.example.com/b'),
+  );
+  expect(only(Testing.synth(chart), 'Application').spec).toMatchObject({
+    revisionHistoryLimit: 3,
+    source: { repoURL: 'https://git.example.com/b' },
+  });
 });
 
 function refusal(props: object): string {
@@ -123,14 +204,32 @@ test.each<[string, object]>([
   ['invalid-path: sources[0].path is "a/../.."', directory({ path: 'a/../..' })],
   ['invalid-path: an entry of sources[0].valuesFiles', helm({ valuesFiles: ['$values/a.yaml'] })],
   ['invalid-path: an entry of sources[0].valuesFiles', helm({ valuesFiles: ['../a.yaml'] })],
-  ['invalid-path: an entry of sources[0].valuesFrom.files', helm({ valuesFrom: { repoUrl: GIT, files: ['$values/a.yaml'] } })],
+  [
+    'invalid-path: an entry of sources[0].valuesFrom.files',
+    helm({ valuesFrom: { repoUrl: GIT, files: ['$values/a.yaml'] } }),
+  ],
   ['invalid-glob', directory({ include: ['[a-z0-9].yaml'] })],
   ['invalid-glob', directory({ exclude: ['a.yaml,b.yaml'] })],
-  ['conflicting-revisions', { sources: [ArgoCdSource.helmFromGit({ repoUrl: GIT, path: 'c', revision: 'v1', valuesFrom: { repoUrl: GIT, files: ['a'] } })] }],
+  [
+    'conflicting-revisions',
+    {
+      sources: [
+        ArgoCdSource.helmFromGit({
+          repoUrl: GIT,
+          path: 'c',
+          revision: 'v1',
+          valuesFrom: { repoUrl: GIT, files: ['a'] },
+        }),
+      ],
+    },
+  ],
   ['invalid-name: name is "Shop"', { name: 'Shop' }],
   ['53 characters', { ...helm({}), name: 'a'.repeat(54) }],
   ['invalid-name: sources[0].releaseName', helm({ releaseName: 'a'.repeat(54) })],
-  ['conflicting-props: both destinationServer', { destinationServer: 'https://edge.example.com', destinationCluster: 'edge' }],
+  [
+    'conflicting-props: both destinationServer',
+    { destinationServer: 'https://edge.example.com', destinationCluster: 'edge' },
+  ],
   ['invalid-url: destinationServer', { destinationServer: 'in-cluster' }],
   ['invalid-project', { project: 'retail' }],
   ['needs-auto-sync: prune', { prune: true }],
@@ -151,10 +250,18 @@ test.each<[string, object]>([
   expect(message).toContain(expected);
 });
 
-test.each(['https://me:hunter2@git.example.com/a', 'https://hunter2@git.example.com/a', 'oci://hunter2@ghcr.io/a', 'ssh://me:hunter2@git.example.com/a'])(
-  'the credential in %s is refused and not printed', (repoUrl) => {
-    for (const props of [directory({ repoUrl }), helm({ repoUrl }), helm({ valuesFrom: { repoUrl, files: ['a.yaml'] } })]) {
-      expect(refusal(props)).toContain('credentials-in-url');
-      expect(refusal(props)).not.toContain('hunter2');
-    }
-  });
+test.each([
+  'https://me:hunter2@git.example.com/a',
+  'https://hunter2@git.example.com/a',
+  'oci://hunter2@ghcr.io/a',
+  'ssh://me:hunter2@git.example.com/a',
+])('the credential in %s is refused and not printed', (repoUrl) => {
+  for (const props of [
+    directory({ repoUrl }),
+    helm({ repoUrl }),
+    helm({ valuesFrom: { repoUrl, files: ['a.yaml'] } }),
+  ]) {
+    expect(refusal(props)).toContain('credentials-in-url');
+    expect(refusal(props)).not.toContain('hunter2');
+  }
+});

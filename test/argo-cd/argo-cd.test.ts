@@ -2,8 +2,18 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Testing } from 'cdk8s';
 import {
-  ArgoCd, ArgoCdInstall, ArgoCdProject, ArgoCdProps, ArgoCdRepository, ConfigurableIngressProps, IngressDialect, IngressTls, ManifestSource, NodePool,
-  TraefikWithPersistentAcme, WaveChart,
+  ArgoCd,
+  ArgoCdInstall,
+  ArgoCdProject,
+  ArgoCdProps,
+  ArgoCdRepository,
+  ConfigurableIngressProps,
+  IngressDialect,
+  IngressTls,
+  ManifestSource,
+  NodePool,
+  TraefikWithPersistentAcme,
+  WaveChart,
 } from 'cdk8s-waves';
 import { only, scratch, waveOf } from '../support/charts';
 import { addApp, GIT, problemsOf, STAND_IN, standIn } from './support';
@@ -24,30 +34,47 @@ function edited(from: string, to: string): ArgoCdInstall {
 }
 
 test('an install gets its namespace, placement and health check, and keeps serving HTTPS itself', () => {
-  const objects = Testing.synth(build({ namespace: 'gitops', placement: NodePool.dedicated('pool', 'platform') }).chart);
+  const objects = Testing.synth(
+    build({ namespace: 'gitops', placement: NodePool.dedicated('pool', 'platform') }).chart,
+  );
 
-  expect(only(objects, 'Namespace', 'gitops').metadata.annotations['argocd.argoproj.io/sync-options']).toContain('Delete=false');
+  expect(only(objects, 'Namespace', 'gitops').metadata.annotations['argocd.argoproj.io/sync-options']).toContain(
+    'Delete=false',
+  );
   expect(only(objects, 'Deployment').metadata.namespace).toBe('gitops');
-  expect(only(objects, 'Deployment').spec.template.spec.nodeSelector).toEqual({ 'kubernetes.io/os': 'linux', 'pool': 'platform' });
+  expect(only(objects, 'Deployment').spec.template.spec.nodeSelector).toEqual({
+    'kubernetes.io/os': 'linux',
+    pool: 'platform',
+  });
   expect(only(objects, 'ClusterRoleBinding').subjects[0].namespace).toBe('gitops');
   expect(only(objects, 'ConfigMap', 'argocd-cm').data).toEqual({ [HEALTH_KEY]: ArgoCd.APPLICATION_HEALTH_CHECK });
   expect(only(objects, 'ConfigMap', 'argocd-cmd-params-cm').data).toEqual({ 'server.log.level': 'info' });
 });
 
-test('the user\'s own health check and URL stay', () => {
+test("the user's own health check and URL stay", () => {
   const data = { [HEALTH_KEY]: 'return {}', url: 'https://own.example.com' };
   const { chart } = build({ install: edited('---', `data: ${JSON.stringify(data)}\n---`) }, { tls: IngressTls.none() });
   expect(only(Testing.synth(chart), 'ConfigMap', 'argocd-cm').data).toEqual(data);
 });
 
 test('behind an Ingress the server stops redirecting, and its pods restart to learn it', () => {
-  const objects = Testing.synth(build({}, { className: 'traefik', dialect: IngressDialect.traefik(), tls: IngressTls.fromSecret('tls') }).chart);
+  const objects = Testing.synth(
+    build({}, { className: 'traefik', dialect: IngressDialect.traefik(), tls: IngressTls.fromSecret('tls') }).chart,
+  );
 
   expect(only(objects, 'Ingress', 'argocd').metadata.namespace).toBe('argocd');
-  expect(only(objects, 'Ingress', 'argocd').spec.rules[0].http.paths[0].backend.service).toEqual({ name: 'argocd-server', port: { name: 'http' } });
-  expect(only(objects, 'ConfigMap', 'argocd-cmd-params-cm').data).toEqual({ 'server.log.level': 'info', 'server.insecure': 'true' });
+  expect(only(objects, 'Ingress', 'argocd').spec.rules[0].http.paths[0].backend.service).toEqual({
+    name: 'argocd-server',
+    port: { name: 'http' },
+  });
+  expect(only(objects, 'ConfigMap', 'argocd-cmd-params-cm').data).toEqual({
+    'server.log.level': 'info',
+    'server.insecure': 'true',
+  });
   expect(only(objects, 'ConfigMap', 'argocd-cm').data.url).toBe('https://cd.example.com');
-  expect(only(objects, 'Deployment').spec.template).not.toEqual(only(Testing.synth(build().chart), 'Deployment').spec.template);
+  expect(only(objects, 'Deployment').spec.template).not.toEqual(
+    only(Testing.synth(build().chart), 'Deployment').spec.template,
+  );
 });
 
 test('the URL is plain HTTP only when that is asked for, and HTTPS behind a controller with a resolver', () => {
@@ -55,7 +82,10 @@ test('the URL is plain HTTP only when that is asked for, and HTTPS behind a cont
   expect(urlOf(build({}, { tls: IngressTls.none() }).chart)).toBe('http://cd.example.com');
 
   const { chart, argoCd } = build();
-  argoCd.expose(chart, 'argocd', { host: 'cd.example.com', controller: new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com' }) });
+  argoCd.expose(chart, 'argocd', {
+    host: 'cd.example.com',
+    controller: new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com' }),
+  });
   expect(urlOf(chart)).toBe('https://cd.example.com');
 });
 
@@ -66,7 +96,9 @@ test('an existing Argo CD adds nothing', () => {
 test('an Application waits for its project and its credentials', () => {
   const { chart, argoCd } = build();
   new ArgoCdRepository(chart, 'git', { argoCd, repoUrl: GIT, secretName: 'git' });
-  addApp(chart, { project: new ArgoCdProject(chart, 'retail', { argoCd, sourceRepos: ['*'], destinations: [{ namespace: '*' }] }) });
+  addApp(chart, {
+    project: new ArgoCdProject(chart, 'retail', { argoCd, sourceRepos: ['*'], destinations: [{ namespace: '*' }] }),
+  });
   const objects = Testing.synth(chart);
 
   expect(waveOf(objects, 'Application')).toBeGreaterThan(waveOf(objects, 'AppProject'));

@@ -1,7 +1,15 @@
 import { Chart, JsonPatch, Testing } from 'cdk8s';
 import {
-  ArgoCd, ArgoCdAppProps, ArgoCdInstall, ArgoCdProject, ArgoCdProjectDestination, ArgoCdProjectProps, ArgoCdRepository, ArgoCdRepositoryProps,
-  ArgoCdRepositoryType, ArgoCdSource,
+  ArgoCd,
+  ArgoCdAppProps,
+  ArgoCdInstall,
+  ArgoCdProject,
+  ArgoCdProjectDestination,
+  ArgoCdProjectProps,
+  ArgoCdRepository,
+  ArgoCdRepositoryProps,
+  ArgoCdRepositoryType,
+  ArgoCdSource,
 } from 'cdk8s-waves';
 import { only } from '../support/charts';
 import { addApp, AIRFLOW, GIT, problemsOf } from './support';
@@ -14,7 +22,7 @@ function chartWith(project: Partial<ArgoCdProjectProps>, app: Partial<ArgoCdAppP
   return chart;
 }
 
-test('a project is written in Argo CD\'s words, each entry once', () => {
+test("a project is written in Argo CD's words, each entry once", () => {
   const chart = chartWith({
     sourceRepos: [GIT, GIT],
     destinations: [{ namespace: 'shop' }, { namespace: 'shop' }, { namespace: '*', cluster: 'edge' }],
@@ -23,7 +31,10 @@ test('a project is written in Argo CD\'s words, each entry once', () => {
   });
   expect(only(Testing.synth(chart), 'AppProject', 'retail').spec).toEqual({
     sourceRepos: [GIT],
-    destinations: [{ server: 'https://kubernetes.default.svc', namespace: 'shop' }, { name: 'edge', namespace: '*' }],
+    destinations: [
+      { server: 'https://kubernetes.default.svc', namespace: 'shop' },
+      { name: 'edge', namespace: '*' },
+    ],
     clusterResourceWhitelist: [{ group: '', kind: 'Namespace' }],
     namespaceResourceBlacklist: [{ group: 'networking.k8s.io', kind: 'NetworkPolicy' }],
   });
@@ -45,13 +56,17 @@ test.each<[string[], string, boolean]>([
   [['!https://git.example.com/other/*'], GIT, true],
   [['*', '!https://git.example.com/team/*'], GIT, false],
 ])('sourceRepos %j and %s: %s', (sourceRepos, repoUrl, permitted) => {
-  const problems = problemsOf(chartWith({ sourceRepos }, { sources: [ArgoCdSource.directory({ repoUrl, path: '.' })] }));
+  const problems = problemsOf(
+    chartWith({ sourceRepos }, { sources: [ArgoCdSource.directory({ repoUrl, path: '.' })] }),
+  );
   expect(problems).toMatch(permitted ? /^$/ : /^forbidden-by-project: project retail does not permit the source/);
 });
 
 test('the repository of the values files must be permitted too', () => {
   const sources = [ArgoCdSource.helm({ ...AIRFLOW, valuesFrom: { repoUrl: GIT, files: ['values.yaml'] } })];
-  expect(problemsOf(chartWith({ sourceRepos: [AIRFLOW.repoUrl] }, { sources }))).toContain(`does not permit the source "${GIT}"`);
+  expect(problemsOf(chartWith({ sourceRepos: [AIRFLOW.repoUrl] }, { sources }))).toContain(
+    `does not permit the source "${GIT}"`,
+  );
 });
 
 test.each<[ArgoCdProjectDestination[], Partial<ArgoCdAppProps>, boolean]>([
@@ -67,19 +82,30 @@ test.each<[ArgoCdProjectDestination[], Partial<ArgoCdAppProps>, boolean]>([
   [[{ namespace: '*' }], { destinationServer: 'https://edge.example.com' }, false],
   [[{ namespace: '*' }], { destinationCluster: 'edge' }, false],
   [[{ namespace: '*', server: 'https://*' }], { destinationServer: 'https://edge.example.com/k8s' }, true],
-  [[{ namespace: '*', server: '*' }, { namespace: '*', server: '!https://edge*' }], { destinationServer: 'https://edge.example.com' }, false],
+  [
+    [
+      { namespace: '*', server: '*' },
+      { namespace: '*', server: '!https://edge*' },
+    ],
+    { destinationServer: 'https://edge.example.com' },
+    false,
+  ],
   // Only Argo CD knows the server of a cluster that is given by name.
   [[{ namespace: '*', server: 'https://edge.example.com' }], { destinationCluster: 'edge' }, true],
   [[{ namespace: 'blog', server: 'https://edge.example.com' }], { destinationCluster: 'edge' }, false],
 ])('destinations %j and %j: %s', (destinations, app, permitted) => {
-  expect(problemsOf(chartWith({ destinations }, app))).toMatch(permitted ? /^$/ : /^forbidden-by-project: .* as a destination/);
+  expect(problemsOf(chartWith({ destinations }, app))).toMatch(
+    permitted ? /^$/ : /^forbidden-by-project: .* as a destination/,
+  );
 });
 
 test('the destination namespace is created only where the project allows it', () => {
   const optionsOf = (chart: Chart) => only(Testing.synth(chart), 'Application').spec.syncPolicy?.syncOptions;
   expect(optionsOf(chartWith({}))).toBeUndefined();
   expect(optionsOf(chartWith({ allowedClusterKinds: [{ group: '*', kind: '*' }] }))).toEqual(['CreateNamespace=true']);
-  expect(problemsOf(chartWith({}, { syncOptions: { createNamespace: true } }))).toContain('does not permit creating the destination namespace');
+  expect(problemsOf(chartWith({}, { syncOptions: { createNamespace: true } }))).toContain(
+    'does not permit creating the destination namespace',
+  );
 });
 
 test('a project is judged as patched, and found by name in the charts that come first and in no other', () => {
@@ -105,7 +131,9 @@ test('what Argo CD would never read is refused', () => {
   addApp(chart, {}, 'lost');
   new ArgoCdProject(chart, 'retail', OPEN);
   new ArgoCdRepository(chart, 'git', { repoUrl: GIT, secretName: 'git' });
-  expect(problemsOf(chart).match(/outside-argo-cd: it is in namespace argocd, and Argo CD reads only gitops/g)).toHaveLength(3);
+  expect(
+    problemsOf(chart).match(/outside-argo-cd: it is in namespace argocd, and Argo CD reads only gitops/g),
+  ).toHaveLength(3);
 });
 
 test.each<[Partial<ArgoCdProjectProps>, string]>([
@@ -127,17 +155,26 @@ describe('ArgoCdRepository', () => {
     return problemsOf(chart) || only(Testing.synth(chart), 'Secret', 'git');
   }
 
-  test('adds only the address to the user\'s Secret, which Argo CD merges and never deletes', () => {
+  test("adds only the address to the user's Secret, which Argo CD merges and never deletes", () => {
     const secret = secretFor({});
     expect(secret.stringData).toEqual({ type: 'git', url: GIT });
     expect(secret.data).toBeUndefined();
     expect(secret.metadata.labels).toEqual({ 'argocd.argoproj.io/secret-type': 'repository' });
-    expect(secret.metadata.annotations['argocd.argoproj.io/sync-options']).toBe('ServerSideApply=true,Prune=false,Delete=false');
+    expect(secret.metadata.annotations['argocd.argoproj.io/sync-options']).toBe(
+      'ServerSideApply=true,Prune=false,Delete=false',
+    );
   });
 
   test('charts, registries and prefixes', () => {
-    expect(secretFor({ repoUrl: AIRFLOW.repoUrl, type: ArgoCdRepositoryType.HELM }).stringData).toEqual({ type: 'helm', url: AIRFLOW.repoUrl });
-    expect(secretFor({ repoUrl: 'oci://ghcr.io/team' }).stringData).toEqual({ type: 'helm', url: 'ghcr.io/team', enableOCI: 'true' });
+    expect(secretFor({ repoUrl: AIRFLOW.repoUrl, type: ArgoCdRepositoryType.HELM }).stringData).toEqual({
+      type: 'helm',
+      url: AIRFLOW.repoUrl,
+    });
+    expect(secretFor({ repoUrl: 'oci://ghcr.io/team' }).stringData).toEqual({
+      type: 'helm',
+      url: 'ghcr.io/team',
+      enableOCI: 'true',
+    });
     expect(secretFor({ matchPrefix: true }).metadata.labels['argocd.argoproj.io/secret-type']).toBe('repo-creds');
   });
 

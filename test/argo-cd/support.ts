@@ -10,12 +10,19 @@ export const STAND_IN = join(__dirname, '..', 'fixtures', 'argo-cd', 'install.ya
 export const standIn = () => ArgoCdInstall.fromManifests(ManifestSource.fromPath(STAND_IN));
 
 export function addApp(chart: Chart, props: Partial<ArgoCdAppProps> = {}, id = 'shop'): ArgoCdApp {
-  return new ArgoCdApp(chart, id, { sources: [ArgoCdSource.directory({ repoUrl: GIT, path: 'shop' })], destinationNamespace: 'shop', ...props });
+  return new ArgoCdApp(chart, id, {
+    sources: [ArgoCdSource.directory({ repoUrl: GIT, path: 'shop' })],
+    destinationNamespace: 'shop',
+    ...props,
+  });
 }
 
 /** Every validation message of an app, without synthesising it. */
 export function problemsOf(chart: Chart): string {
-  return chart.node.root.node.findAll().flatMap((construct) => construct.node.validate()).join('\n');
+  return chart.node.root.node
+    .findAll()
+    .flatMap((construct) => construct.node.validate())
+    .join('\n');
 }
 
 /** The Application for these props, which must be valid. */

@@ -1,12 +1,22 @@
 import { Testing } from 'cdk8s';
-import { ArgoCd, ArgoCdApp, ArgoCdAppOfApps, ArgoCdIgnoredFields, ArgoCdProject, ArgoCdRepository, ArgoCdSource, WaveChart } from 'cdk8s-waves';
+import {
+  ArgoCd,
+  ArgoCdApp,
+  ArgoCdAppOfApps,
+  ArgoCdIgnoredFields,
+  ArgoCdProject,
+  ArgoCdRepository,
+  ArgoCdSource,
+  WaveChart,
+} from 'cdk8s-waves';
 import { failureOf } from '../support/charts';
 import { addApp, AIRFLOW, GIT, standIn } from './support';
 
 const git = { repoUrl: GIT, path: 'shop' };
 const open = { sourceRepos: ['*'], destinations: [{ namespace: '*' }] };
 const app = (props: any) => (chart: WaveChart) => addApp(chart, props);
-const source = (factory: 'helm' | 'directory' | 'kustomize', props: any) => (chart: WaveChart) => addApp(chart, { sources: [ArgoCdSource[factory](props)] });
+const source = (factory: 'helm' | 'directory' | 'kustomize', props: any) => (chart: WaveChart) =>
+  addApp(chart, { sources: [ArgoCdSource[factory](props)] });
 const make = (type: any, props?: object) => (chart: WaveChart) => new type(chart, 'it', props);
 
 test.each<[string, (chart: WaveChart) => unknown]>([
@@ -23,7 +33,10 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   ['invalid-value: retry is not an object', app({ retry: 3 })],
   ['invalid-value: sources[0].include is not a list', source('directory', { ...git, include: '*.yaml' })],
   ['invalid-value: sources[0].images is not a list', source('kustomize', { ...git, images: 'shop:2' })],
-  ['invalid-value: ignoreDifferences.jsonPointers is not a list', app({ ignoreDifferences: [ArgoCdIgnoredFields.custom({ kind: 'Pod', jsonPointers: '/a' as any })] })],
+  [
+    'invalid-value: ignoreDifferences.jsonPointers is not a list',
+    app({ ignoreDifferences: [ArgoCdIgnoredFields.custom({ kind: 'Pod', jsonPointers: '/a' as any })] }),
+  ],
   ['unknown-prop: autosync', app({ autosync: true })],
   ['unknown-prop: retry.limits', app({ retry: { limits: 3 } })],
   ['unknown-prop: sources[0].valueFiles', source('helm', { ...AIRFLOW, valueFiles: ['a.yaml'] })],
@@ -31,7 +44,11 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   ['unknown-prop: deniedClusterKind ', make(ArgoCdProject, { ...open, deniedClusterKind: [] })],
   ['unknown-prop: matchprefix', make(ArgoCdRepository, { repoUrl: GIT, secretName: 'git', matchprefix: true })],
   ['unknown-prop: defaults.selfheal', make(ArgoCdAppOfApps, { ...git, defaults: { selfheal: true } })],
-  ['unknown-prop: options.prun', (chart) => new ArgoCdAppOfApps(chart, 'root', git).configure(new WaveChart(chart.node.root, 'shop'), { prun: true } as any)],
+  [
+    'unknown-prop: options.prun',
+    (chart) =>
+      new ArgoCdAppOfApps(chart, 'root', git).configure(new WaveChart(chart.node.root, 'shop'), { prun: true } as any),
+  ],
 ])('synthesis, and no constructor, stops with %s', (expected, build) => {
   const chart = new WaveChart(Testing.app(), 'bootstrap');
   build(chart);

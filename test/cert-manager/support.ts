@@ -18,7 +18,9 @@ export function refusal(props: CertManagerStackProps, build?: Build): string {
 /** Each workload's pod spec, by upstream's component label. */
 export function podSpecs(manifests: any[]): Record<string, any> {
   const workloads = manifests.filter(({ kind }) => kind === 'Deployment' || kind === 'Job');
-  return Object.fromEntries(workloads.map(({ metadata, spec }) => [metadata.labels['app.kubernetes.io/component'], spec.template.spec]));
+  return Object.fromEntries(
+    workloads.map(({ metadata, spec }) => [metadata.labels['app.kubernetes.io/component'], spec.template.spec]),
+  );
 }
 
 export const COMPONENTS = ['cainjector', 'controller', 'startupapicheck', 'webhook'];
@@ -30,7 +32,11 @@ export const EVERY_SETTING: CertManagerStackProps = {
   placement: {
     nodeSelector: { pool: 'platform' },
     tolerations: [{ key: 'pool', value: 'platform' }],
-    affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: { topologyKey: 'zone' } }] } },
+    affinity: {
+      podAntiAffinity: {
+        preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: { topologyKey: 'zone' } }],
+      },
+    },
     priorityClassName: 'system-cluster-critical',
   },
   controller: {
@@ -48,10 +54,14 @@ export const EVERY_SETTING: CertManagerStackProps = {
 /** What `EVERY_SETTING` must come to, whoever rendered the objects. */
 export function expectEverySetting(manifests: any[]): void {
   const pods = podSpecs(manifests);
-  const of = (kind: string, component: string) => manifests.filter((m) => m.kind === kind && m.metadata.labels?.['app.kubernetes.io/component'] === component);
+  const of = (kind: string, component: string) =>
+    manifests.filter((m) => m.kind === kind && m.metadata.labels?.['app.kubernetes.io/component'] === component);
   expect(Object.keys(pods).sort()).toEqual(COMPONENTS);
   for (const [component, pod] of Object.entries(pods)) {
-    expect(pod.nodeSelector).toEqual({ 'kubernetes.io/os': 'linux', 'pool': component === 'cainjector' ? 'large' : 'platform' });
+    expect(pod.nodeSelector).toEqual({
+      'kubernetes.io/os': 'linux',
+      pool: component === 'cainjector' ? 'large' : 'platform',
+    });
     expect(pod.tolerations).toEqual([{ key: 'pool', operator: 'Equal', value: 'platform' }]);
     expect(pod.affinity).toEqual(EVERY_SETTING.placement!.affinity);
     expect(pod.priorityClassName).toBe('system-cluster-critical');
@@ -61,19 +71,27 @@ export function expectEverySetting(manifests: any[]): void {
   }
 
   const [controller, webhook] = [pods.controller.containers[0], pods.webhook.containers[0]];
-  expect(controller.args).toContain('--acme-http01-solver-image=mirror.example.com/quay/jetstack/cert-manager-acmesolver:v1.21.1');
+  expect(controller.args).toContain(
+    '--acme-http01-solver-image=mirror.example.com/quay/jetstack/cert-manager-acmesolver:v1.21.1',
+  );
   expect(controller.args).toContain('--dns01-recursive-nameservers-only');
   expect(controller.resources).toEqual({ requests: { memory: '128Mi' } });
   expect(pods.startupapicheck.containers[0].resources).toEqual({ limits: { cpu: '100m' } });
-  expect(of('ServiceAccount', 'controller')[0].metadata.annotations).toMatchObject(EVERY_SETTING.controller!.serviceAccountAnnotations!);
-  expect(of('Deployment', 'controller')[0].spec.template.metadata.labels).toMatchObject({ 'azure.workload.identity/use': 'true' });
+  expect(of('ServiceAccount', 'controller')[0].metadata.annotations).toMatchObject(
+    EVERY_SETTING.controller!.serviceAccountAnnotations!,
+  );
+  expect(of('Deployment', 'controller')[0].spec.template.metadata.labels).toMatchObject({
+    'azure.workload.identity/use': 'true',
+  });
 
   expect(webhook.args.filter((arg: string) => arg.startsWith('--secure-port'))).toEqual(['--secure-port=10260']);
   expect(webhook.ports).toContainEqual(expect.objectContaining({ name: 'https', containerPort: 10260 }));
   expect(pods.webhook).toMatchObject({ hostNetwork: true, dnsPolicy: 'ClusterFirstWithHostNet' });
   expect(of('Deployment', 'webhook')[0].spec.strategy.rollingUpdate).toEqual({ maxSurge: 0, maxUnavailable: 1 });
 
-  expect(['controller', 'webhook', 'cainjector'].map((component) => of('Deployment', component)[0].spec.replicas)).toEqual([2, 3, 1]);
+  expect(
+    ['controller', 'webhook', 'cainjector'].map((component) => of('Deployment', component)[0].spec.replicas),
+  ).toEqual([2, 3, 1]);
   const budgets = manifests.filter(({ kind }) => kind === 'PodDisruptionBudget').map(({ spec }) => spec);
   expect(budgets).toHaveLength(2);
   for (const component of ['controller', 'webhook']) {

@@ -3,8 +3,24 @@ import { IChartObjects, Strength, WaveChart, Waves } from 'cdk8s-waves';
 import { Construct, DependencyGroup } from 'constructs';
 import { failureOf } from '../support/charts';
 import {
-  add, annotated, at, certificate, chartOf, claim, configMap, deployment, ingress, issuer, mountsClaim, mountsSecret, namespace, planned, readsConfig, WAVE,
-  widget, widgetCrd,
+  add,
+  annotated,
+  at,
+  certificate,
+  chartOf,
+  claim,
+  configMap,
+  deployment,
+  ingress,
+  issuer,
+  mountsClaim,
+  mountsSecret,
+  namespace,
+  planned,
+  readsConfig,
+  WAVE,
+  widget,
+  widgetCrd,
 } from '../support/objects';
 
 function group(scope: Construct, id: string, ...bodies: any[]): Construct {
@@ -14,22 +30,40 @@ function group(scope: Construct, id: string, ...bodies: any[]): Construct {
 }
 
 describe('pins', () => {
-  test('the innermost wins, and a group\'s Namespace still comes first', () => {
+  test("the innermost wins, and a group's Namespace still comes first", () => {
     const chart = chartOf([]);
     const outer = group(chart, 'outer', configMap('a'), at(9, configMap('annotated')), namespace('ns'));
     Waves.of(outer).pin(5);
     Waves.of(group(outer, 'inner', configMap('b'))).pin(7);
-    expect(['Namespace/ns', 'ConfigMap/a', 'ConfigMap/b', 'ConfigMap/annotated'].map(planned(chart).wave)).toEqual([-100, 5, 7, 9]);
+    expect(['Namespace/ns', 'ConfigMap/a', 'ConfigMap/b', 'ConfigMap/annotated'].map(planned(chart).wave)).toEqual([
+      -100, 5, 7, 9,
+    ]);
   });
 
   test('what a pinned object needs moves before it, no further than it must', () => {
-    const plan = planned([at(-1, deployment('a', mountsSecret('tls'))), certificate('tls', 'self'), issuer('self'), configMap('unrelated')]);
-    expect(['Issuer/self', 'Certificate/tls', 'Deployment/a', 'ConfigMap/unrelated'].map(plan.wave)).toEqual([-3, -2, -1, 0]);
+    const plan = planned([
+      at(-1, deployment('a', mountsSecret('tls'))),
+      certificate('tls', 'self'),
+      issuer('self'),
+      configMap('unrelated'),
+    ]);
+    expect(['Issuer/self', 'Certificate/tls', 'Deployment/a', 'ConfigMap/unrelated'].map(plan.wave)).toEqual([
+      -3, -2, -1, 0,
+    ]);
   });
 
   test('pins that cannot hold are an error with a reason for each link', () => {
-    const chart = chartOf([at(2, deployment('a', mountsSecret('tls'))), certificate('tls', 'self'), at(1, issuer('self'))]);
-    expect(failureOf(() => chart.plan()).split('\n').slice(1).map((line) => line.trim())).toEqual([
+    const chart = chartOf([
+      at(2, deployment('a', mountsSecret('tls'))),
+      certificate('tls', 'self'),
+      at(1, issuer('self')),
+    ]);
+    expect(
+      failureOf(() => chart.plan())
+        .split('\n')
+        .slice(1)
+        .map((line) => line.trim()),
+    ).toEqual([
       '[test/Deployment-a] pin-too-early: pinned to wave 2, but it needs Issuer/ns/self first, which is pinned to wave 1:',
       'Deployment/ns/a waits for Certificate/ns/tls: that makes Secret tls, which its pods read',
       'Certificate/ns/tls waits for Issuer/ns/self: that signs it',
@@ -41,7 +75,10 @@ describe('pins', () => {
 describe('dependencies', () => {
   test('a group waits for a whole group, but its Namespace does not', () => {
     const chart = chartOf([]);
-    const [first, second] = [group(chart, 'first', issuer('self'), certificate('a', 'self')), group(chart, 'second', configMap('a'), configMap('b'), namespace('x'))];
+    const [first, second] = [
+      group(chart, 'first', issuer('self'), certificate('a', 'self')),
+      group(chart, 'second', configMap('a'), configMap('b'), namespace('x')),
+    ];
     second.node.addDependency(new DependencyGroup(first));
     const plan = planned(chart);
     expect(['Namespace/x', 'Certificate/a', 'ConfigMap/a', 'ConfigMap/b'].map(plan.wave)).toEqual([-100, 1, 2, 2]);
@@ -55,12 +92,16 @@ describe('dependencies', () => {
     Waves.of(b).waitFor(z, { reason: 'it is read\nat start-up' });
     const plan = planned(chart);
     expect(plan.labels).toEqual(['ConfigMap/z', 'ConfigMap/a', 'ConfigMap/b']);
-    expect([plan.wave('ConfigMap/a'), plan.reason('ConfigMap/b')]).toEqual([3, 'waits for ConfigMap/ns/z: it is read at start-up']);
+    expect([plan.wave('ConfigMap/a'), plan.reason('ConfigMap/b')]).toEqual([
+      3,
+      'waits for ConfigMap/ns/z: it is read at start-up',
+    ]);
   });
 
   test.each(['an object', 'a group'])('a pod that depends on its claim, as %s, shares its wave', (how) => {
     const chart = chartOf([]);
-    const needed = how === 'a group' ? group(chart, 'storage', claim('data'), configMap('a')) : add(chart, claim('data'));
+    const needed =
+      how === 'a group' ? group(chart, 'storage', claim('data'), configMap('a')) : add(chart, claim('data'));
     add(chart, deployment('a', mountsClaim('data'))).addDependency(needed);
     const plan = planned(chart);
     expect(plan.wave('PersistentVolumeClaim/data')).toBe(plan.wave('Deployment/a'));
@@ -86,7 +127,9 @@ describe('dependencies', () => {
 
   test('a chain of 200 groups, which cdk8s cannot order, takes 200 waves, and the last wave moves past it', () => {
     const chart = chartOf([ingress('a')]);
-    const groups = Array.from({ length: 200 }, (_, n) => group(chart, `g${n}`, ...[0, 1, 2, 3].map((m) => configMap(`c${n}-${m}`))));
+    const groups = Array.from({ length: 200 }, (_, n) =>
+      group(chart, `g${n}`, ...[0, 1, 2, 3].map((m) => configMap(`c${n}-${m}`))),
+    );
     groups.slice(1).forEach((later, n) => later.node.addDependency(groups[n]));
     const plan = planned(chart);
     expect([plan.wave('ConfigMap/c199-3'), plan.wave('Ingress/a')]).toEqual([199, 200]);
@@ -99,7 +142,9 @@ describe('dependencies', () => {
     const message = failureOf(() => chart.plan());
     expect(message).toContain('cycle: these wait for each other');
     expect(message).toContain('Deployment/ns/a cannot come before ConfigMap/ns/settings: its pods read that ConfigMap');
-    expect(message).toContain('ConfigMap/ns/settings waits for Deployment/ns/a: test/ConfigMap-settings depends on test/Deployment-a');
+    expect(message).toContain(
+      'ConfigMap/ns/settings waits for Deployment/ns/a: test/ConfigMap-settings depends on test/Deployment-a',
+    );
     expect(message).not.toContain('bystander');
   });
 });
@@ -114,7 +159,10 @@ test('a provided kind waits for the workloads of the construct that provides it'
 
 describe('a rule of your own', () => {
   const widgetsAfter = (before: (objects: IChartObjects) => string, preferred = false) => ({
-    edges: (objects: IChartObjects) => objects.ofKind('example.com', 'Widget').map(({ key }) => ({ before: before(objects), after: key, reason: 'it is my rule', preferred })),
+    edges: (objects: IChartObjects) =>
+      objects
+        .ofKind('example.com', 'Widget')
+        .map(({ key }) => ({ before: before(objects), after: key, reason: 'it is my rule', preferred })),
   });
   const database = (objects: IChartObjects) => objects.find('apps', 'Deployment', 'ns', 'db')!.key;
 
@@ -141,18 +189,36 @@ test('a waiver covers its construct alone, and is written into the bundle', () =
   const chart = chartOf([at(1, configMap('later')), at(0, ingress('b'))]);
   Waves.of(group(chart, 'accepted', at(0, ingress('a')))).waive('slow-object-gates', 'the controller is managed');
   expect(chart.plan().warnings.map(({ path }) => path)).toEqual(['test/Ingress-b']);
-  expect(planned(chart).manifest('Ingress/a').metadata.annotations['waive.cdk8s-waves/slow-object-gates']).toBe('the controller is managed');
+  expect(planned(chart).manifest('Ingress/a').metadata.annotations['waive.cdk8s-waves/slow-object-gates']).toBe(
+    'the controller is managed',
+  );
 });
 
 test('every problem is reported at once, each with path, cause and fix, and none can be waived', () => {
-  const chart = chartOf([configMap('twice'), annotated(configMap('odd'), { [WAVE]: '1.5' }), configMap('Upper'), at(1, issuer('self')), at(1, certificate('a', 'self'))]);
+  const chart = chartOf([
+    configMap('twice'),
+    annotated(configMap('odd'), { [WAVE]: '1.5' }),
+    configMap('Upper'),
+    at(1, issuer('self')),
+    at(1, certificate('a', 'self')),
+  ]);
   const [a, b] = [group(chart, 'a', configMap('twice'), configMap('x')), group(chart, 'b', configMap('y'))];
   Waves.of(a).waitFor(b).pin(0.5).waive('cycle', '');
   Waves.of(b).waitFor(a).provides('example.com/v1', 'Widget');
-  for (const id of ['cycle', 'duplicate-object', 'malformed-wave', 'pin-too-early']) Waves.of(chart).waive(id, 'please');
-  const problems = failureOf(() => Testing.synth(chart)).split(/\n {2}(?=\[)/).slice(1);
+  for (const id of ['cycle', 'duplicate-object', 'malformed-wave', 'pin-too-early'])
+    Waves.of(chart).waive(id, 'please');
+  const problems = failureOf(() => Testing.synth(chart))
+    .split(/\n {2}(?=\[)/)
+    .slice(1);
   expect(problems.map((problem) => /^\[test\/[^\]]+\] ([a-z-]+): [^]+fix: \S/.exec(problem)?.[1]).sort()).toEqual([
-    'cycle', 'duplicate-object', 'invalid-name', 'invalid-name', 'malformed-wave', 'malformed-wave', 'pin-too-early', 'waiver-without-reason',
+    'cycle',
+    'duplicate-object',
+    'invalid-name',
+    'invalid-name',
+    'malformed-wave',
+    'malformed-wave',
+    'pin-too-early',
+    'waiver-without-reason',
   ]);
 });
 
@@ -166,14 +232,15 @@ describe('several charts', () => {
     expect(planned(charts[1]).reason('Certificate/a')).not.toContain('Issuer');
   });
 
-  test('one that depends on another sees its objects, even a plain chart\'s', () => {
+  test("one that depends on another sees its objects, even a plain chart's", () => {
     const app = new App();
     const base = new Chart(app, 'base');
     add(base, widgetCrd({ scope: 'Cluster' }));
     const chart = chartOf([{ ...widget('a'), metadata: { name: 'a' } }], { namespace: 'shop' }, app);
     chart.addDependency(base);
     expect(Testing.synth(chart)[0].metadata).toEqual({
-      name: 'a', annotations: { [WAVE]: '0', 'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true' },
+      name: 'a',
+      annotations: { [WAVE]: '0', 'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true' },
     });
   });
 
@@ -208,6 +275,8 @@ describe('several charts', () => {
     const [a, b] = [new WaveChart(app, 'Shop'), new WaveChart(app, 'shop')];
     add(a, configMap('a')).addDependency(add(b, configMap('b')));
     b.addDependency(a);
-    expect(failureOf(() => a.plan())).toMatch(/cycle: charts wait for each other: shop depends on Shop depends on shop[^]*duplicate-chart/i);
+    expect(failureOf(() => a.plan())).toMatch(
+      /cycle: charts wait for each other: shop depends on Shop depends on shop[^]*duplicate-chart/i,
+    );
   });
 });

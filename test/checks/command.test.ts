@@ -8,11 +8,16 @@ import { fileOf, yamlOf } from './support';
 
 const check = (objects: object[], ...options: string[]) => cli(['check', '-', ...options], { input: yamlOf(objects) });
 const BAD_LABEL = configMap({ namespace: 'shop', labels: { a: 1 } });
-const vanishing = (name: string, annotations?: object) => job({ name, namespace: 'shop', annotations }, { ttlSecondsAfterFinished: 0 });
+const vanishing = (name: string, annotations?: object) =>
+  job({ name, namespace: 'shop', annotations }, { ttlSecondsAfterFinished: 0 });
 
 describe('exit status', () => {
   test('is 0 for good input, with a summary', () => {
-    expect(check([configMap()], '--strict')).toEqual({ status: 0, stdout: '1 object checked: 0 errors, 0 warnings\n', stderr: '' });
+    expect(check([configMap()], '--strict')).toEqual({
+      status: 0,
+      stdout: '1 object checked: 0 errors, 0 warnings\n',
+      stderr: '',
+    });
   });
 
   test('is 1 for a warning only with --strict', () => {
@@ -21,15 +26,28 @@ describe('exit status', () => {
 
   test('is 1 when there is nothing to check', () => {
     expect(cli(['check', scratch()])).toMatchObject({ status: 1, stdout: expect.stringContaining('no-objects') });
-    expect(cli(['check', join(scratch(), 'missing')])).toMatchObject({ status: 1, stdout: expect.stringContaining('missing'), stderr: '' });
+    expect(cli(['check', join(scratch(), 'missing')])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('missing'),
+      stderr: '',
+    });
   });
 
-  test.each([[[]], [['-', '--format', 'xml']], [['-', '--waive', 'Job/a']], [['-', '--waive', 'duplicate-object']], [['-', '--fix']]])('is 2 for %j', (args) => {
+  test.each([
+    [[]],
+    [['-', '--format', 'xml']],
+    [['-', '--waive', 'Job/a']],
+    [['-', '--waive', 'duplicate-object']],
+    [['-', '--fix']],
+  ])('is 2 for %j', (args) => {
     expect(cli(['check', ...args], { input: '' })).toMatchObject({ status: 2, stdout: '' });
   });
 
   test('is explained by --help, with examples', () => {
-    expect(cli(['check', '--help'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/Examples:\n {2}cdk8s-waves check dist[^]*Exit status/) });
+    expect(cli(['check', '--help'])).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/Examples:\n {2}cdk8s-waves check dist[^]*Exit status/),
+    });
   });
 });
 
@@ -58,28 +76,48 @@ describe('output', () => {
     const values = join(dirname(file), 'values.yaml');
     writeFileSync(values, 'replicas: 2\n');
     expect(JSON.parse(cli(['check', dirname(file), '--format', 'json']).stdout)).toEqual({
-      passed: false, objects: 1, waived: 0,
+      passed: false,
+      objects: 1,
+      waived: 0,
       skipped: [{ file: values, reason: expect.any(String) }],
-      findings: [{
-        id: 'invalid-label', severity: 'error', file, line: 2, cause: expect.any(String), fix: 'put it in quotes',
-        object: { apiVersion: 'v1', kind: 'ConfigMap', namespace: 'shop', name: 'a' },
-      }],
+      findings: [
+        {
+          id: 'invalid-label',
+          severity: 'error',
+          file,
+          line: 2,
+          cause: expect.any(String),
+          fix: 'put it in quotes',
+          object: { apiVersion: 'v1', kind: 'ConfigMap', namespace: 'shop', name: 'a' },
+        },
+      ],
     });
   });
 
   test('broken YAML is reported in the chosen format', () => {
     const { status, stdout } = cli(['check', '-', '--format', 'json'], { input: 'kind: A\nkind: B\n' });
-    expect([status, JSON.parse(stdout).findings]).toEqual([1, [expect.objectContaining({ severity: 'error', line: 2 })]]);
+    expect([status, JSON.parse(stdout).findings]).toEqual([
+      1,
+      [expect.objectContaining({ severity: 'error', line: 2 })],
+    ]);
   });
 
   test('GitHub annotations are escaped, and their paths start at the repository', () => {
     const workspace = scratch();
     mkdirSync(join(workspace, 'deploy'));
-    writeFileSync(join(workspace, 'deploy', 'a,b:c%.yaml'), yamlOf([configMap({ name: '100%\n::error::forged' }), vanishing('a')]));
-    const { status, stdout } = cli(['check', '.', '--format', 'github'], { cwd: join(workspace, 'deploy'), env: { GITHUB_WORKSPACE: workspace } });
+    writeFileSync(
+      join(workspace, 'deploy', 'a,b:c%.yaml'),
+      yamlOf([configMap({ name: '100%\n::error::forged' }), vanishing('a')]),
+    );
+    const { status, stdout } = cli(['check', '.', '--format', 'github'], {
+      cwd: join(workspace, 'deploy'),
+      env: { GITHUB_WORKSPACE: workspace },
+    });
     expect(status).toBe(1);
     expect(stdout.split('\n')).toEqual([
-      expect.stringMatching(/^::error file=deploy\/a%2Cb%3Ac%25\.yaml,line=2,title=invalid-name::.*100%25%0A::error::forged.*%0Afix: use /),
+      expect.stringMatching(
+        /^::error file=deploy\/a%2Cb%3Ac%25\.yaml,line=2,title=invalid-name::.*100%25%0A::error::forged.*%0Afix: use /,
+      ),
       expect.stringMatching(/^::warning file=.*,line=4,title=vanishing-job::/),
       '2 objects checked: 1 error, 1 warning',
       '',
@@ -96,18 +134,28 @@ describe('waivers', () => {
     JSON.parse(check(objects, '--format', 'json', ...options).stdout).findings.map(({ object }) => object.name);
 
   test('an annotation waives one id on its object, if it gives a reason', () => {
-    const jobs = [vanishing('a', { 'waive.cdk8s-waves/vanishing-job': 'it is idempotent' }), vanishing('b', { 'waive.cdk8s-waves/vanishing-job': '' })];
+    const jobs = [
+      vanishing('a', { 'waive.cdk8s-waves/vanishing-job': 'it is idempotent' }),
+      vanishing('b', { 'waive.cdk8s-waves/vanishing-job': '' }),
+    ];
     expect(left([...jobs, vanishing('c', { 'waive.cdk8s-waves/invalid-name': 'another id' })])).toEqual(['b', 'c']);
   });
 
   test('a flag waives an id on the objects that it names, or on all', () => {
     const jobs = ['a', 'b', 'c'].map((name) => vanishing(name));
     expect(left(jobs, '--waive', 'vanishing-job:Job/a', '--waive', 'vanishing-job:Job/shop/c')).toEqual(['b']);
-    expect(check(jobs, '--strict', '--waive', 'vanishing-job')).toEqual({ status: 0, stdout: expect.stringContaining('3 waived'), stderr: '' });
+    expect(check(jobs, '--strict', '--waive', 'vanishing-job')).toEqual({
+      status: 0,
+      stdout: expect.stringContaining('3 waived'),
+      stderr: '',
+    });
   });
 
   test('a flag that waives nothing is pointed out', () => {
-    expect(check([configMap()], '--waive', 'vanishing-jbo')).toMatchObject({ status: 0, stderr: 'note: --waive vanishing-jbo matches no finding\n' });
+    expect(check([configMap()], '--waive', 'vanishing-jbo')).toMatchObject({
+      status: 0,
+      stderr: 'note: --waive vanishing-jbo matches no finding\n',
+    });
   });
 });
 
@@ -115,23 +163,32 @@ describe('what the input cannot show', () => {
   test('--crds brings schemas, and nothing else in its files is checked', () => {
     const options = ['--crds', fileOf([WIDGET_CRD, BAD_LABEL]), '--crds', fileOf([crd('Other', { type: 'object' })])];
     expect(check([widget({ size: 1 })], ...options).status).toBe(0);
-    expect(check([widget({ szie: 1 })], ...options)).toMatchObject({ status: 1, stdout: expect.stringContaining('did you mean size?') });
+    expect(check([widget({ szie: 1 })], ...options)).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('did you mean size?'),
+    });
   });
 
   test('--crds wins over a compact CRD in the input', () => {
-    const compact = crd('Widget', { 'type': 'object', 'x-kubernetes-preserve-unknown-fields': true });
+    const compact = crd('Widget', { type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
     compact.metadata.labels = { 'cdk8s-waves/compact-crd': 'true' };
     const input = [compact, widget({ szie: 1 })];
     expect([check(input).status, check(input, '--crds', fileOf([WIDGET_CRD])).status]).toEqual([0, 1]);
   });
 
   test('--crds with no CRD in it fails', () => {
-    expect(check([configMap()], '--crds', fileOf([configMap()]))).toMatchObject({ status: 1, stdout: expect.stringContaining('no CustomResourceDefinition') });
+    expect(check([configMap()], '--crds', fileOf([configMap()]))).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('no CustomResourceDefinition'),
+    });
   });
 
   test('--server-side lets a large object pass, unless it opts out', () => {
     const data = { a: 'a'.repeat(300_000) };
     const optingOut = { ...annotated({ 'argocd.argoproj.io/sync-options': 'ServerSideApply=false' }), data };
-    expect([check([configMap({}, { data })], '--server-side').status, check([optingOut], '--server-side').status]).toEqual([0, 1]);
+    expect([
+      check([configMap({}, { data })], '--server-side').status,
+      check([optingOut], '--server-side').status,
+    ]).toEqual([0, 1]);
   });
 });

@@ -4,7 +4,9 @@ import ts from 'typescript';
 import { ROOT } from '../support/cli';
 
 function filesIn(folder: string, ending: string): string[] {
-  return readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith(ending)).map((file) => join(ROOT, folder, file));
+  return readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith(ending))
+    .map((file) => join(ROOT, folder, file));
 }
 
 /** The texts that an expression can stand for, as far as literals and constants show. */
@@ -26,7 +28,8 @@ function findingIds(): Set<string> {
     else if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
       const signature = checker.getResolvedSignature(node);
       const parameters = signature?.parameters.map(({ name }) => name) ?? [];
-      const makesConstruct = parameters.includes('scope') || /\((scope|this), id\b/.test(signature?.declaration?.getText() ?? '');
+      const makesConstruct =
+        parameters.includes('scope') || /\((scope|this), id\b/.test(signature?.declaration?.getText() ?? '');
       if (!makesConstruct) id = node.arguments?.[parameters.indexOf('id')];
     }
     if (id) textsOf(checker, id).forEach((text) => ids.add(text));
@@ -38,8 +41,19 @@ function findingIds(): Set<string> {
 
 test('every id that a finding can have is on a page of the manual', () => {
   const ids = [...findingIds()];
-  expect(ids).toEqual(expect.arrayContaining(['duplicate-object', 'invalid-label', 'misspelt-hook', 'unknown-field', 'invalid-placement']));
+  expect(ids).toEqual(
+    expect.arrayContaining([
+      'duplicate-object',
+      'invalid-label',
+      'misspelt-hook',
+      'unknown-field',
+      'invalid-placement',
+    ]),
+  );
 
-  const manual = filesIn('docs', '.md').filter((file) => !file.endsWith('api.md')).map((file) => readFileSync(file, 'utf8')).join('\n');
+  const manual = filesIn('docs', '.md')
+    .filter((file) => !file.endsWith('api.md'))
+    .map((file) => readFileSync(file, 'utf8'))
+    .join('\n');
   expect(ids.filter((id) => !manual.includes(`\`${id}\``)).sort()).toEqual([]);
 });

@@ -12,10 +12,19 @@ function chartOf(objects: Record<string, any>): WaveChart {
 
 test('a chart stops on every error at once, each with its construct path', () => {
   const chart = chartOf({
-    data: claim('10GB'), web: service({ ports: [{ port: 70000 }] }), route: ingress({ rules: [{ host: 'Shop' }] }), crd: WIDGET_CRD, widget: widget({ szie: 1 }),
+    data: claim('10GB'),
+    web: service({ ports: [{ port: 70000 }] }),
+    route: ingress({ rules: [{ host: 'Shop' }] }),
+    crd: WIDGET_CRD,
+    widget: widget({ szie: 1 }),
   });
   const message = failureOf(() => Testing.synth(chart));
-  for (const finding of ['[shop/data] invalid-size', '[shop/web] invalid-port', '[shop/route] invalid-host', '[shop/widget] unknown-field']) {
+  for (const finding of [
+    '[shop/data] invalid-size',
+    '[shop/web] invalid-port',
+    '[shop/route] invalid-host',
+    '[shop/widget] unknown-field',
+  ]) {
     expect(message).toContain(finding);
   }
 });

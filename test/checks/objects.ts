@@ -14,17 +14,32 @@ export function podSpec(container: object = {}, pod: object = {}) {
 
 export function deployment(container: object = {}, pod: object = {}, template: object = {}) {
   const labels = { app: 'a' };
-  return object('apps/v1', 'Deployment', {}, {
-    spec: { selector: { matchLabels: labels }, template: { metadata: { labels, ...template }, spec: podSpec(container, pod) } },
-  });
+  return object(
+    'apps/v1',
+    'Deployment',
+    {},
+    {
+      spec: {
+        selector: { matchLabels: labels },
+        template: { metadata: { labels, ...template }, spec: podSpec(container, pod) },
+      },
+    },
+  );
 }
 
 export function job(metadata: object = {}, spec: object = {}) {
-  return object('batch/v1', 'Job', metadata, { spec: { template: { spec: podSpec({}, { restartPolicy: 'Never' }) }, ...spec } });
+  return object('batch/v1', 'Job', metadata, {
+    spec: { template: { spec: podSpec({}, { restartPolicy: 'Never' }) }, ...spec },
+  });
 }
 
 export function claim(storage: unknown, spec: object = {}) {
-  return object('v1', 'PersistentVolumeClaim', {}, { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } }, ...spec } });
+  return object(
+    'v1',
+    'PersistentVolumeClaim',
+    {},
+    { spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } }, ...spec } },
+  );
 }
 
 export const BACKEND = { service: { name: 'web', port: { number: 80 } } };
@@ -36,7 +51,17 @@ export function ingress(spec: object = {}, metadata: object = {}) {
 export function crd(kind: string, spec: object, version: object = {}) {
   const plural = `${kind.toLowerCase()}s`;
   const schema = { openAPIV3Schema: { type: 'object', properties: { spec } } };
-  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', { name: `${plural}.example.com` }, {
-    spec: { group: 'example.com', scope: 'Namespaced', names: { kind, plural }, versions: [{ name: 'v1', served: true, storage: true, schema, ...version }] },
-  });
+  return object(
+    'apiextensions.k8s.io/v1',
+    'CustomResourceDefinition',
+    { name: `${plural}.example.com` },
+    {
+      spec: {
+        group: 'example.com',
+        scope: 'Namespaced',
+        names: { kind, plural },
+        versions: [{ name: 'v1', served: true, storage: true, schema, ...version }],
+      },
+    },
+  );
 }

@@ -28,7 +28,9 @@ export function fileOf(objects: readonly object[], name = 'input.yaml'): string 
 export function findingsPerInstall(installs: readonly (readonly object[])[]): ReportedFinding[][] {
   const folder = scratch();
   installs.forEach((objects, i) => {
-    const header = headerComments({ chart: `case-${i}` }).map((line) => `# ${line}\n`).join('');
+    const header = headerComments({ chart: `case-${i}` })
+      .map((line) => `# ${line}\n`)
+      .join('');
     writeFileSync(join(folder, `${i}.yaml`), yamlOf(objects).replace('---\n', `---\n${header}`));
   });
   const { stdout, stderr } = cli(['check', folder, '--format', 'json'], { timeout: 100_000 });
@@ -46,8 +48,12 @@ export function testCases(cases: readonly Case[]): void {
   beforeAll(() => {
     found = findingsPerInstall(cases.map(([, objects]) => [objects].flat()));
   });
-  cases.forEach(([title, , finding, says], i) => test(`${title}: ${finding ?? 'passes'}`, () => {
-    const expected = finding ? [[finding, expect.stringContaining(says ?? '')]] : [];
-    expect(found[i].map(({ severity, id, cause, fix }) => [`${severity} ${id}`, `${cause}. ${fix}`])).toEqual(expected);
-  }));
+  cases.forEach(([title, , finding, says], i) =>
+    test(`${title}: ${finding ?? 'passes'}`, () => {
+      const expected = finding ? [[finding, expect.stringContaining(says ?? '')]] : [];
+      expect(found[i].map(({ severity, id, cause, fix }) => [`${severity} ${id}`, `${cause}. ${fix}`])).toEqual(
+        expected,
+      );
+    }),
+  );
 }

@@ -6,7 +6,8 @@ import { configMap, crd, filesIn, fileWith, folderWith, object, workload, yamlOf
 import { scratch } from '../support/charts';
 import { cli } from '../support/cli';
 
-const hook = (name: string, type: string) => workload('Job', name, { restartPolicy: 'Never' }, { annotations: { 'helm.sh/hook': type } });
+const hook = (name: string, type: string) =>
+  workload('Job', name, { restartPolicy: 'Never' }, { annotations: { 'helm.sh/hook': type } });
 
 const INSTALL = [
   object('example.com/v1', 'Widget', 'w', { spec: { mode: '0644', nothing: null, text: 'a\nb\n' } }),
@@ -50,7 +51,9 @@ test('charts keep their names, order, endings and declared reasons', () => {
   const [apps, base] = [new WaveChart(app, 'apps'), new WaveChart(app, 'base')];
   apps.addDependency(base);
   new Manifests(base, 'crds', { source: ManifestSource.fromPath(fileWith([crd('Widget')])) });
-  const own = new Manifests(apps, 'own', { source: ManifestSource.fromPath(fileWith([INSTALL[0], configMap('c'), hook('uninstall', 'pre-delete')])) });
+  const own = new Manifests(apps, 'own', {
+    source: ManifestSource.fromPath(fileWith([INSTALL[0], configMap('c'), hook('uninstall', 'pre-delete')])),
+  });
   Waves.of(own.find('ConfigMap', 'c')).waitFor(own.find('Widget', 'w'), { reason: 'we say so' });
   app.synth();
 
@@ -62,7 +65,9 @@ test('charts keep their names, order, endings and declared reasons', () => {
 
 test('hooks that were set aside follow bundles that are named one by one', () => {
   const { out, files } = split([fileWith(INSTALL)]);
-  const waves = Object.keys(files).filter((name) => name.endsWith('.yaml')).map((name) => join(out, name));
+  const waves = Object.keys(files)
+    .filter((name) => name.endsWith('.yaml'))
+    .map((name) => join(out, name));
 
   expect(files['manifests.hooks.yaml.skip']).toContain('name: uninstall');
   expect(split(waves).files).toEqual(files);
@@ -72,17 +77,27 @@ test('hooks that were set aside follow bundles that are named one by one', () =>
 test('splitting only some bundles in place is refused, since the others would go', () => {
   const { out, files } = split([fileWith(INSTALL)]);
 
-  expect(split([join(out, 'manifests.1000.wave-0.k8s.yaml')], out)).toMatchObject({ status: 1, files, stderr: expect.stringContaining('partial-input') });
+  expect(split([join(out, 'manifests.1000.wave-0.k8s.yaml')], out)).toMatchObject({
+    status: 1,
+    files,
+    stderr: expect.stringContaining('partial-input'),
+  });
 });
 
 test('a further file joins the one chart in the input', () => {
   const { out } = split([fileWith([crd('Widget')]), '--name', 'edge']);
 
-  expect(Object.keys(split([out, fileWith([INSTALL[0]])], out).files)).toEqual(['edge.0900.wave-minus-100.k8s.yaml', 'edge.1000.wave-0.k8s.yaml']);
+  expect(Object.keys(split([out, fileWith([INSTALL[0]])], out).files)).toEqual([
+    'edge.0900.wave-minus-100.k8s.yaml',
+    'edge.1000.wave-0.k8s.yaml',
+  ]);
 });
 
 test('standard input gives what the file gives', () => {
-  expect(split(['-'], scratch(), yamlOf(INSTALL))).toMatchObject({ status: 0, files: split([fileWith(INSTALL)]).files });
+  expect(split(['-'], scratch(), yamlOf(INSTALL))).toMatchObject({
+    status: 0,
+    files: split([fileWith(INSTALL)]).files,
+  });
 });
 
 test('its own stale bundles go, and those of another name and other files stay', () => {
@@ -90,8 +105,11 @@ test('its own stale bundles go, and those of another name and other files stay',
   split([fileWith([configMap('b')]), '--name', 'two'], out);
   writeFileSync(join(out, 'one.1005.wave-5.k8s.yaml'), yamlOf([configMap('by-hand')]));
 
-  expect(Object.keys(split([fileWith([configMap('a')]), '--name', 'one'], out).files))
-    .toEqual(['one.1000.wave-0.k8s.yaml', 'one.1005.wave-5.k8s.yaml', 'two.1000.wave-0.k8s.yaml']);
+  expect(Object.keys(split([fileWith([configMap('a')]), '--name', 'one'], out).files)).toEqual([
+    'one.1000.wave-0.k8s.yaml',
+    'one.1005.wave-5.k8s.yaml',
+    'two.1000.wave-0.k8s.yaml',
+  ]);
 });
 
 test('an output folder inside the input is not read, skipped files are named, and an input left among the bundles is pointed out', () => {
@@ -100,14 +118,21 @@ test('an output folder inside the input is not read, skipped files are named, an
 
   expect(first.stderr).toMatch(/^skipped .*values.yaml: it holds no Kubernetes object\n$/);
   expect(split([folder], first.out)).toMatchObject({ status: 0, files: first.files });
-  expect(cli(['split', join(folder, 'a.yaml'), '--out', folder])).toMatchObject({ status: 0, stderr: expect.stringContaining('input-in-output') });
+  expect(cli(['split', join(folder, 'a.yaml'), '--out', folder])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('input-in-output'),
+  });
 });
 
 test.each([
   ['broken YAML', `${yamlOf(INSTALL)}---\na: [\n`, 'input.yaml:14] invalid-yaml'],
   ['a duplicate', yamlOf([configMap('a'), configMap('a')]), 'input.yaml:4] duplicate-object'],
   ['no object', '# nothing\n', 'no-objects'],
-  ['a header with a path for a name', `---\n# cdk8s-waves: {"format":1,"chart":"../x"}\n${JSON.stringify(configMap('a'))}\n`, 'invalid-name'],
+  [
+    'a header with a path for a name',
+    `---\n# cdk8s-waves: {"format":1,"chart":"../x"}\n${JSON.stringify(configMap('a'))}\n`,
+    'invalid-name',
+  ],
 ])('%s fails with no stack trace, and nothing is written', (_, yaml, message) => {
   const { out, files } = split([fileWith(INSTALL)]);
 
@@ -119,12 +144,25 @@ test.each([
 });
 
 test.each([
-  [['split', 'a.yaml']], [['split', '--out', 'x']], [['split', 'a.yaml', '--out', 'x', '--name', 'A b']], [['split', 'a.yaml', '--out', 'x', '-n', 'A']],
-  [['split', 'a.yaml', '--out', 'x', '--helm-version', '1']], [['explain', 'dist']], [['explain', 'dist', 'web']], [['graph']],
+  [['split', 'a.yaml']],
+  [['split', '--out', 'x']],
+  [['split', 'a.yaml', '--out', 'x', '--name', 'A b']],
+  [['split', 'a.yaml', '--out', 'x', '-n', 'A']],
+  [['split', 'a.yaml', '--out', 'x', '--helm-version', '1']],
+  [['explain', 'dist']],
+  [['explain', 'dist', 'web']],
+  [['graph']],
 ])('%j is wrong usage', (args) => {
-  expect(cli(args, { cwd: scratch() })).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('--help') });
+  expect(cli(args, { cwd: scratch() })).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('--help'),
+  });
 });
 
 test.each(['split', 'explain', 'graph'])('%s --help has examples', (command) => {
-  expect(cli([command, '--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining(`Examples:\n  cdk8s-waves ${command} `) });
+  expect(cli([command, '--help'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining(`Examples:\n  cdk8s-waves ${command} `),
+  });
 });

@@ -10,7 +10,9 @@ function testVerdicts(cases: readonly Case[], verb: string): void {
     test(`${finding ? 'refuses' : 'accepts'} ${title}`, () => {
       const { status, stderr } = tryKubectl([verb, '--dry-run=server', '--validate=strict', '--filename=-'], body);
       const refusal = /invalid|BadRequest|not found|no matches for kind|may not contain|unable to decode/i;
-      expect({ status, stderr }).toEqual(finding ? { status: 1, stderr: expect.stringMatching(refusal) } : { status: 0, stderr: expect.any(String) });
+      expect({ status, stderr }).toEqual(
+        finding ? { status: 1, stderr: expect.stringMatching(refusal) } : { status: 0, stderr: expect.any(String) },
+      );
     });
   }
 }
@@ -25,10 +27,17 @@ describe('the API server', () => {
   testVerdicts(CLIENT_SIDE_CASES, 'apply');
 
   test('serves no kind or version that the checks take for a mistake', () => {
-    const served = kubectl(['api-versions']).trim().split('\n').flatMap((apiVersion) => {
-      const { resources } = JSON.parse(kubectl(['get', '--raw', apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`]));
-      return resources.filter(({ name }: any) => !name.includes('/')).map(({ kind }: any) => object(apiVersion, kind));
-    });
+    const served = kubectl(['api-versions'])
+      .trim()
+      .split('\n')
+      .flatMap((apiVersion) => {
+        const { resources } = JSON.parse(
+          kubectl(['get', '--raw', apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`]),
+        );
+        return resources
+          .filter(({ name }: any) => !name.includes('/'))
+          .map(({ kind }: any) => object(apiVersion, kind));
+      });
     expect(served.length).toBeGreaterThan(50);
     const findings = findingsPerInstall(served.map((body) => [body])).flat();
     expect(findings.filter(({ id }) => ['misspelt-kind', 'unserved-version', 'removed-api'].includes(id))).toEqual([]);

@@ -12,13 +12,23 @@ function diffAfter(change: (typeNamed: (name: string) => any) => void) {
   change((name) => api.types[`cdk8s-waves.${name}`]);
   const changed = join(scratch(), 'changed.json');
   writeFileSync(changed, JSON.stringify(api));
-  const { status, stdout, stderr } = spawnSync(process.execPath, [join(__dirname, 'api.js'), 'diff', BASELINE, changed], { encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    [join(__dirname, 'api.js'), 'diff', BASELINE, changed],
+    { encoding: 'utf8' },
+  );
   return { status, output: stdout + stderr };
 }
 
 test('the API may grow', () => {
   const result = diffAfter((typeNamed) => {
-    typeNamed('ConfigurableIngressProps').properties.push({ name: 'added', type: TEXT, optional: true, abstract: true, immutable: true });
+    typeNamed('ConfigurableIngressProps').properties.push({
+      name: 'added',
+      type: TEXT,
+      optional: true,
+      abstract: true,
+      immutable: true,
+    });
     typeNamed('IngressTls').methods.push({ name: 'added', static: true });
   });
   expect(result).toEqual({ status: 0, output: expect.stringContaining('compatible') });

@@ -20,9 +20,23 @@ function withoutProse(key, value) {
 function record(assemblyFile, baselineFile) {
   // The schema asks for these two, which change with every comment and every compiler.
   const assembly = { ...JSON.parse(readFileSync(assemblyFile, 'utf8')), fingerprint: '', jsiiVersion: '' };
-  const header = ['schema', 'name', 'version', 'description', 'homepage', 'repository', 'author', 'license', 'jsiiVersion', 'fingerprint', 'docs', 'dependencies']
-    .map((key) => `"${key}":${JSON.stringify(assembly[key])}`);
-  const types = Object.keys(assembly.types).sort().map((name) => `"${name}":${JSON.stringify(assembly.types[name], withoutProse)}`);
+  const header = [
+    'schema',
+    'name',
+    'version',
+    'description',
+    'homepage',
+    'repository',
+    'author',
+    'license',
+    'jsiiVersion',
+    'fingerprint',
+    'docs',
+    'dependencies',
+  ].map((key) => `"${key}":${JSON.stringify(assembly[key])}`);
+  const types = Object.keys(assembly.types)
+    .sort()
+    .map((name) => `"${name}":${JSON.stringify(assembly.types[name], withoutProse)}`);
   writeFileSync(baselineFile, `{\n${header.join(',\n')},\n"types":{\n${types.join(',\n')}\n}}\n`);
   console.log(`Recorded the ${types.length} types of ${assembly.version} in ${baselineFile}`);
 }
@@ -37,11 +51,18 @@ function diff(...assemblyFiles) {
       const { name, version, dependencies } = JSON.parse(readFileSync(file, 'utf8'));
       mkdirSync(folder);
       copyFileSync(file, join(folder, '.jsii'));
-      writeFileSync(join(folder, 'package.json'), JSON.stringify({ name, version, peerDependencies: dependencies, jsii: {} }));
+      writeFileSync(
+        join(folder, 'package.json'),
+        JSON.stringify({ name, version, peerDependencies: dependencies, jsii: {} }),
+      );
       return folder;
     });
     const program = require.resolve('jsii-diff/bin/jsii-diff');
-    const { status } = spawnSync(process.execPath, [program, ...packages, '--default-stability=stable', '--error-on=all'], { stdio: 'inherit' });
+    const { status } = spawnSync(
+      process.execPath,
+      [program, ...packages, '--default-stability=stable', '--error-on=all'],
+      { stdio: 'inherit' },
+    );
     if (status === 0) console.log('The API is compatible with the last release.');
     process.exitCode = status ?? 1;
   } finally {

@@ -14,7 +14,9 @@ describe.each(['format-1'])('committed bundles of %s', (format) => {
   });
 
   test('keep the dependencies that were declared in code', () => {
-    expect(cli(['explain', folder, 'ConfigMap/later']).stdout).toContain('waits for Deployment/ns/shop: it was declared');
+    expect(cli(['explain', folder, 'ConfigMap/later']).stdout).toContain(
+      'waits for Deployment/ns/shop: it was declared',
+    );
   });
 
   test('split again with nothing lost', () => {

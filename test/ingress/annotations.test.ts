@@ -11,11 +11,17 @@ test.each<[ConfigurableIngressProps, object]>([
   [{}, { 'ssl-redirect': 'true' }],
   [{ annotations: {} }, {}],
   [{ annotations: { a: '1' } }, { a: '1' }],
-  [{ additionalAnnotations: { a: '1' } }, { 'ssl-redirect': 'true', 'a': '1' }],
+  [{ additionalAnnotations: { a: '1' } }, { 'ssl-redirect': 'true', a: '1' }],
   [{ additionalAnnotations: { [`${NGINX}ssl-redirect`]: 'false' } }, { 'ssl-redirect': 'false' }],
-  [{ annotations: { a: '1', b: '1' }, additionalAnnotations: { b: '2' } }, { a: '1', b: '2' }],
+  [
+    { annotations: { a: '1', b: '1' }, additionalAnnotations: { b: '2' } },
+    { a: '1', b: '2' },
+  ],
   [{ annotations: {}, allowedCidrs }, { 'whitelist-source-range': '192.0.2.0/24' }],
-  [{ annotations: { [`${NGINX}whitelist-source-range`]: '192.0.2.0/24' }, allowedCidrs }, { 'whitelist-source-range': '192.0.2.0/24' }],
+  [
+    { annotations: { [`${NGINX}whitelist-source-range`]: '192.0.2.0/24' }, allowedCidrs },
+    { 'whitelist-source-range': '192.0.2.0/24' },
+  ],
 ])('%j gives %j', (props, expected) => {
   expect(annotationsOf(render({ ...nginx, ...props }), NGINX)).toEqual(expected);
 });
@@ -26,8 +32,17 @@ describe.each<[string, ConfigurableIngressProps]>([
   ['alb', { dialect: IngressDialect.awsAlb() }],
 ])('in the %s dialect', (className, own) => {
   const props = {
-    className, tls: IngressTls.fromController(), httpsRedirect: true, allowedCidrs, timeout: Duration.seconds(5), backendProtocol: BackendProtocol.HTTPS,
-    path: '/api', stripPrefix: true, stickySessions: true, servicesAnnotatedElsewhere: true, ...own,
+    className,
+    tls: IngressTls.fromController(),
+    httpsRedirect: true,
+    allowedCidrs,
+    timeout: Duration.seconds(5),
+    backendProtocol: BackendProtocol.HTTPS,
+    path: '/api',
+    stripPrefix: true,
+    stickySessions: true,
+    servicesAnnotatedElsewhere: true,
+    ...own,
   };
 
   test.each(['annotations', 'additionalAnnotations'])('no value in %s displaces one that a prop requires', (prop) => {
@@ -37,7 +52,8 @@ describe.each<[string, ConfigurableIngressProps]>([
     for (const [key, value] of required) {
       for (const other of ['', 'other']) {
         const attempt = { ...props, [prop]: { [key]: other } };
-        if (/middlewares|attributes/.test(key)) expect(annotationsOf(render(attempt))[key]).toBe(other ? `${value},${other}` : value);
+        if (/middlewares|attributes/.test(key))
+          expect(annotationsOf(render(attempt))[key]).toBe(other ? `${value},${other}` : value);
         else expect(refusal(attempt)).toContain(`annotation-conflict: annotation ${key}`);
       }
     }
@@ -46,7 +62,9 @@ describe.each<[string, ConfigurableIngressProps]>([
 
 test('an item of a list cannot be given a second value', () => {
   const annotations = { 'alb.ingress.kubernetes.io/load-balancer-attributes': 'a=b, idle_timeout.timeout_seconds =1' };
-  expect(refusal({ dialect: IngressDialect.awsAlb(), timeout: Duration.seconds(5), annotations })).toContain('annotation-conflict');
+  expect(refusal({ dialect: IngressDialect.awsAlb(), timeout: Duration.seconds(5), annotations })).toContain(
+    'annotation-conflict',
+  );
 });
 
 test.each([
@@ -64,13 +82,19 @@ test.each([
   expect(annotationsOf(render(props))[key]).toBe(value);
 });
 
-test.each(['field.cattle.io/publicEndpoints', 'ingress.kubernetes.io/url-map', 'kubectl.kubernetes.io/last-applied-configuration'])('%s is never written', (key) => {
+test.each([
+  'field.cattle.io/publicEndpoints',
+  'ingress.kubernetes.io/url-map',
+  'kubectl.kubernetes.io/last-applied-configuration',
+])('%s is never written', (key) => {
   const annotations = { [key]: 'copied from a live object' };
   const ownDialect = { name: 'own', translate: () => ({ handled: [], requiredAnnotations: annotations }) };
 
   expect(annotationsOf(render({ annotations }))).toEqual({});
   expect(annotationsOf(render({ dialect: ownDialect }))).toEqual({});
-  expect(annotationsOf(render({ annotations, dialect: IngressDialect.gateway({ name: 'edge' }) }), '', 'HTTPRoute')).toEqual({});
+  expect(
+    annotationsOf(render({ annotations, dialect: IngressDialect.gateway({ name: 'edge' }) }), '', 'HTTPRoute'),
+  ).toEqual({});
   expect(warningsOf({ annotations })).toEqual(['controller-owned-annotation']);
 });
 
@@ -82,7 +106,12 @@ test('the old class annotation may stand alone, but not against the class', () =
 });
 
 describe('an allow-list', () => {
-  test.each([[undefined, true], ['alb', true], ['nginx', false], ['internal', false]])('for nginx under class %s: warning is %s', (className, warns) => {
+  test.each([
+    [undefined, true],
+    ['alb', true],
+    ['nginx', false],
+    ['internal', false],
+  ])('for nginx under class %s: warning is %s', (className, warns) => {
     expect(warningsOf({ ...nginx, className, allowedCidrs })).toEqual(warns ? ['guard-may-be-ignored'] : []);
     expect(warningsOf({ ...nginx, className })).toEqual([]);
   });
@@ -92,12 +121,19 @@ describe('an allow-list', () => {
   });
 
   test('in a dialect that the controller does not read is refused', () => {
-    const controller = { className: 'traefik', classAliases: [], dialect: IngressDialect.traefik(), allowHttp01Challenges: jest.fn() };
+    const controller = {
+      className: 'traefik',
+      classAliases: [],
+      dialect: IngressDialect.traefik(),
+      allowHttp01Challenges: jest.fn(),
+    };
     expect(refusal({ controller, dialect: nginx.dialect, allowedCidrs })).toContain('wrong-dialect');
   });
 
-  test.each(['traefik', 'nginx'] as const)('warns until %s is known to see the client\'s address', (className) => {
-    expect(warningsOf({ className, dialect: IngressDialect[className](), allowedCidrs })).toEqual(['client-address-not-preserved']);
+  test.each(['traefik', 'nginx'] as const)("warns until %s is known to see the client's address", (className) => {
+    expect(warningsOf({ className, dialect: IngressDialect[className](), allowedCidrs })).toEqual([
+      'client-address-not-preserved',
+    ]);
     expect(warningsOf({ className, dialect: IngressDialect[className](seen), allowedCidrs })).toEqual([]);
   });
 });

@@ -1,5 +1,13 @@
 import { Testing } from 'cdk8s';
-import { ConfigurableIngress, IngressDialect, IngressTls, Issuer, Traefik, TraefikWithPersistentAcme, WaveChart } from 'cdk8s-waves';
+import {
+  ConfigurableIngress,
+  IngressDialect,
+  IngressTls,
+  Issuer,
+  Traefik,
+  TraefikWithPersistentAcme,
+  WaveChart,
+} from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
 import { newChart, refusal, SHOP, warningsOf } from './support';
 
@@ -12,11 +20,17 @@ function synthesise(propsIn: (chart: WaveChart) => object): any[] {
 }
 
 describe('with a controller', () => {
-  const underNginx = (classAliases: string[]) => synthesise((chart) => (
-    { controller: new Traefik(chart, 'traefik', { classAliases }), className: 'nginx', allowedCidrs: ['10.0.0.0/8'] }));
+  const underNginx = (classAliases: string[]) =>
+    synthesise((chart) => ({
+      controller: new Traefik(chart, 'traefik', { classAliases }),
+      className: 'nginx',
+      allowedCidrs: ['10.0.0.0/8'],
+    }));
 
   test('a class that it does not serve is refused', () => {
-    expect(failureOf(() => underNginx([]))).toContain('class-not-served: className is "nginx", but controller serves only traefik');
+    expect(failureOf(() => underNginx([]))).toContain(
+      'class-not-served: className is "nginx", but controller serves only traefik',
+    );
   });
 
   test('an alias is a class that it serves', () => {
@@ -24,18 +38,28 @@ describe('with a controller', () => {
   });
 
   test('the resolver of another Traefik is refused', () => {
-    expect(failureOf(() => synthesise((chart) => ({
-      controller: new Traefik(chart, 'internal', { name: 'internal' }),
-      tls: IngressTls.fromResolver(new TraefikWithPersistentAcme(chart, 'public', { email })),
-    })))).toContain('foreign-resolver');
+    expect(
+      failureOf(() =>
+        synthesise((chart) => ({
+          controller: new Traefik(chart, 'internal', { name: 'internal' }),
+          tls: IngressTls.fromResolver(new TraefikWithPersistentAcme(chart, 'public', { email })),
+        })),
+      ),
+    ).toContain('foreign-resolver');
   });
 
   test.each([true, false])('challenges pass if tls is from an issuer that does not know it: %s', (fromIssuer) => {
     const objects = synthesise((chart) => ({
       controller: new TraefikWithPersistentAcme(chart, 'traefik', { email }),
-      tls: fromIssuer ? IngressTls.fromIssuer(Issuer.existing(chart, 'issuer', { name: 'letsencrypt' })) : IngressTls.fromSecret('shop'),
+      tls: fromIssuer
+        ? IngressTls.fromIssuer(Issuer.existing(chart, 'issuer', { name: 'letsencrypt' }))
+        : IngressTls.fromSecret('shop'),
     }));
-    expect(only(objects, 'Deployment').spec.template.spec.containers[0].args.includes('--entrypoints.web.allowacmebypass=true')).toBe(fromIssuer);
+    expect(
+      only(objects, 'Deployment').spec.template.spec.containers[0].args.includes(
+        '--entrypoints.web.allowacmebypass=true',
+      ),
+    ).toBe(fromIssuer);
   });
 });
 

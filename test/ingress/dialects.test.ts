@@ -1,13 +1,28 @@
 import { Duration, Size } from 'cdk8s';
 import { Service } from 'cdk8s-plus-28';
-import { BackendProtocol, ConfigurableIngress, ConfigurableIngressProps, IngressDialect, IngressPathType, IngressTls } from 'cdk8s-waves';
+import {
+  BackendProtocol,
+  ConfigurableIngress,
+  ConfigurableIngressProps,
+  IngressDialect,
+  IngressPathType,
+  IngressTls,
+} from 'cdk8s-waves';
 import fc from 'fast-check';
 import { only } from '../support/charts';
 import { annotationsOf, newChart, refusal, render } from './support';
 
 const tls = IngressTls.fromController();
 const allowedCidrs = ['192.0.2.0/24', '2001:db8::/32'];
-const STRIPPED = [['/api', '/'], ['/api/', '/'], ['/api/users/1', '/users/1'], ['/v1.2/a', '/a'], ['/v1x2/a', '/v1x2/a'], ['/api-docs', '/api-docs'], ['/', '/']];
+const STRIPPED = [
+  ['/api', '/'],
+  ['/api/', '/'],
+  ['/api/users/1', '/users/1'],
+  ['/v1.2/a', '/a'],
+  ['/v1x2/a', '/v1x2/a'],
+  ['/api-docs', '/api-docs'],
+  ['/', '/'],
+];
 const stripping = { paths: [{ path: '/' }, { path: '/api' }, { path: '/v1.2/' }], stripPrefix: true };
 
 describe('nginx', () => {
@@ -15,13 +30,16 @@ describe('nginx', () => {
 
   test.each<[ConfigurableIngressProps, object]>([
     [{ tls }, { 'force-ssl-redirect': 'true' }],
-    [{ tls: IngressTls.fromSecret('tls'), httpsRedirect: false }, { 'ssl-redirect': 'false', 'force-ssl-redirect': 'false' }],
+    [
+      { tls: IngressTls.fromSecret('tls'), httpsRedirect: false },
+      { 'ssl-redirect': 'false', 'force-ssl-redirect': 'false' },
+    ],
     [{ maxBodySize: Size.gibibytes(1) }, { 'proxy-body-size': '1024m' }],
     [{ maxBodySize: Size.mebibytes(1.5) }, { 'proxy-body-size': '1536k' }],
     [{ maxBodySize: Size.kibibytes(0.5) }, { 'proxy-body-size': '512' }],
     [{ timeout: Duration.minutes(2) }, { 'proxy-read-timeout': '120', 'proxy-send-timeout': '120' }],
     [{ backendProtocol: BackendProtocol.GRPCS }, { 'backend-protocol': 'GRPCS' }],
-    [{ stickySessions: true }, { 'affinity': 'cookie', 'affinity-mode': 'persistent' }],
+    [{ stickySessions: true }, { affinity: 'cookie', 'affinity-mode': 'persistent' }],
     [{ allowedCidrs }, { 'whitelist-source-range': '192.0.2.0/24,2001:db8::/32' }],
     [{ basicAuthSecretName: 'users' }, { 'auth-type': 'basic', 'auth-secret': 'users' }],
     [{ stripPrefix: true }, {}],
@@ -34,7 +52,10 @@ describe('nginx', () => {
     const annotations = annotationsOf(objects, 'nginx.ingress.kubernetes.io/');
     const paths: any[] = only(objects, 'Ingress').spec.rules[0].http.paths;
 
-    const regex = paths.sort((a, b) => b.path.length - a.path.length).map(({ path }) => new RegExp(`^${path}`)).find((each) => each.test(sent))!;
+    const regex = paths
+      .sort((a, b) => b.path.length - a.path.length)
+      .map(({ path }) => new RegExp(`^${path}`))
+      .find((each) => each.test(sent))!;
 
     expect(sent.replace(regex, annotations['rewrite-target'])).toBe(received);
     expect(annotations).toMatchObject({ 'use-regex': 'true', 'session-cookie-path': '/' });
@@ -54,24 +75,39 @@ describe('awsAlb', () => {
   test.each<[ConfigurableIngressProps, object]>([
     [{}, { 'target-type': 'ip' }],
     [{ tls }, { 'target-type': 'ip', 'listen-ports': both, 'ssl-redirect': '443' }],
-    [{ tls, httpsRedirect: false }, { 'target-type': 'ip', 'listen-ports': both }],
     [
-      { tls, annotations: {}, dialect: IngressDialect.awsAlb({ internetFacing: true, certificateArns: ['arn:a', 'arn:b'] }) },
-      { 'listen-ports': '[{"HTTPS":443}]', 'scheme': 'internet-facing', 'certificate-arn': 'arn:a,arn:b' },
+      { tls, httpsRedirect: false },
+      { 'target-type': 'ip', 'listen-ports': both },
+    ],
+    [
+      {
+        tls,
+        annotations: {},
+        dialect: IngressDialect.awsAlb({ internetFacing: true, certificateArns: ['arn:a', 'arn:b'] }),
+      },
+      { 'listen-ports': '[{"HTTPS":443}]', scheme: 'internet-facing', 'certificate-arn': 'arn:a,arn:b' },
     ],
     [
       { tls, annotations: {}, backendProtocol: BackendProtocol.GRPC },
       { 'listen-ports': '[{"HTTPS":443}]', 'backend-protocol': 'HTTP', 'backend-protocol-version': 'GRPC' },
     ],
-    [{ annotations: {}, timeout: Duration.minutes(2) }, { 'load-balancer-attributes': 'idle_timeout.timeout_seconds=120' }],
-    [{ annotations: {}, stickySessions: true }, { 'target-type': 'ip', 'target-group-attributes': 'stickiness.enabled=true,stickiness.type=lb_cookie' }],
+    [
+      { annotations: {}, timeout: Duration.minutes(2) },
+      { 'load-balancer-attributes': 'idle_timeout.timeout_seconds=120' },
+    ],
+    [
+      { annotations: {}, stickySessions: true },
+      { 'target-type': 'ip', 'target-group-attributes': 'stickiness.enabled=true,stickiness.type=lb_cookie' },
+    ],
     [{ annotations: {}, allowedCidrs }, { 'inbound-cidrs': '192.0.2.0/24,2001:db8::/32' }],
   ])('spells %j', (props, expected) => {
     expect(annotationsOf(render({ ...alb, ...props }), PREFIX)).toEqual(expected);
   });
 
   test.each(STRIPPED)('rewrites %s to %s', (sent, received) => {
-    const [{ regex, replace }] = JSON.parse(annotationsOf(render({ ...alb, ...stripping }), PREFIX)['transforms.shop'])[0].urlRewriteConfig.rewrites;
+    const [{ regex, replace }] = JSON.parse(
+      annotationsOf(render({ ...alb, ...stripping }), PREFIX)['transforms.shop'],
+    )[0].urlRewriteConfig.rewrites;
     expect(sent.replace(new RegExp(regex), replace)).toBe(received);
   });
 
@@ -89,26 +125,44 @@ describe('awsAlb', () => {
 describe('gateway', () => {
   const options = { name: 'edge', namespace: 'edge', httpListener: 'http', httpsListener: 'https' };
   const dialect = IngressDialect.gateway(options);
-  const listenersOf = (objects: any[]) => Object.fromEntries(objects.map(({ metadata, spec }) => [metadata.name, spec.parentRefs.map((ref: any) => ref.sectionName)]));
+  const listenersOf = (objects: any[]) =>
+    Object.fromEntries(
+      objects.map(({ metadata, spec }) => [metadata.name, spec.parentRefs.map((ref: any) => ref.sectionName)]),
+    );
 
   test('writes a route in place of an Ingress, with the defaults that the server would add', () => {
-    const objects = render({ dialect, className: 'ignored', path: '/api', stripPrefix: true, timeout: Duration.minutes(2), additionalAnnotations: { a: 'b' } });
+    const objects = render({
+      dialect,
+      className: 'ignored',
+      path: '/api',
+      stripPrefix: true,
+      timeout: Duration.minutes(2),
+      additionalAnnotations: { a: 'b' },
+    });
 
-    expect(objects.map(({ spec }) => spec)).toEqual([{
-      parentRefs: [{ group: 'gateway.networking.k8s.io', kind: 'Gateway', name: 'edge', namespace: 'edge', sectionName: 'http' }],
-      hostnames: ['shop.example.com'],
-      rules: [{
-        matches: [{ path: { type: 'PathPrefix', value: '/api' } }],
-        filters: [{ type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } }],
-        backendRefs: [{ group: '', kind: 'Service', name: 'shop', port: 80, weight: 1 }],
-        timeouts: { request: '120s' },
-      }],
-    }]);
+    expect(objects.map(({ spec }) => spec)).toEqual([
+      {
+        parentRefs: [
+          { group: 'gateway.networking.k8s.io', kind: 'Gateway', name: 'edge', namespace: 'edge', sectionName: 'http' },
+        ],
+        hostnames: ['shop.example.com'],
+        rules: [
+          {
+            matches: [{ path: { type: 'PathPrefix', value: '/api' } }],
+            filters: [
+              { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } },
+            ],
+            backendRefs: [{ group: '', kind: 'Service', name: 'shop', port: 80, weight: 1 }],
+            timeouts: { request: '120s' },
+          },
+        ],
+      },
+    ]);
     expect(annotationsOf(objects, '', 'HTTPRoute')).toEqual({ a: 'b' });
   });
 
   test.each<[ConfigurableIngressProps, object]>([
-    [{ tls }, { 'shop': ['https'], 'shop-http': ['http'] }],
+    [{ tls }, { shop: ['https'], 'shop-http': ['http'] }],
     [{ tls, httpsRedirect: false }, { shop: ['https', 'http'] }],
     [{ tls, dialect: IngressDialect.gateway({ ...options, httpListener: undefined }) }, { shop: ['https'] }],
     [{ dialect: IngressDialect.gateway({ name: 'edge' }) }, { shop: [undefined] }],
@@ -117,30 +171,56 @@ describe('gateway', () => {
   });
 
   test('has no backend on the route that redirects', () => {
-    expect(only(render({ dialect, tls }), 'HTTPRoute', 'shop-http').spec.rules).toEqual([{
-      matches: [{ path: { type: 'PathPrefix', value: '/' } }],
-      filters: [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }],
-    }]);
+    expect(only(render({ dialect, tls }), 'HTTPRoute', 'shop-http').spec.rules).toEqual([
+      {
+        matches: [{ path: { type: 'PathPrefix', value: '/' } }],
+        filters: [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }],
+      },
+    ]);
   });
 
   test('routes exactly the hosts and paths that an Ingress would, within the limits of a route', () => {
-    fc.assert(fc.property(fc.nat(35), fc.array(fc.option(fc.nat(3), { freq: 2, nil: undefined }), { maxLength: 40, size: 'max' }), (hostCount, ownHosts) => {
-      const hosts = hostCount > 0 ? Array.from({ length: hostCount }, (_, n) => `h${n}.example.com`) : undefined;
-      const paths = [{ path: '/' }, ...ownHosts.map((host, n) => ({ path: `/p${n}`, host: host === undefined ? undefined : `h${host}.example.com` }))];
-      const props = { host: undefined, hosts, paths };
+    fc.assert(
+      fc.property(
+        fc.nat(35),
+        fc.array(fc.option(fc.nat(3), { freq: 2, nil: undefined }), { maxLength: 40, size: 'max' }),
+        (hostCount, ownHosts) => {
+          const hosts = hostCount > 0 ? Array.from({ length: hostCount }, (_, n) => `h${n}.example.com`) : undefined;
+          const paths = [
+            { path: '/' },
+            ...ownHosts.map((host, n) => ({
+              path: `/p${n}`,
+              host: host === undefined ? undefined : `h${host}.example.com`,
+            })),
+          ];
+          const props = { host: undefined, hosts, paths };
 
-      const specs = render({ ...props, dialect }).map(({ spec }) => spec);
+          const specs = render({ ...props, dialect }).map(({ spec }) => spec);
 
-      const routed = specs.flatMap(({ hostnames = [''], rules }) => hostnames.flatMap((host: string) => rules.map((rule: any) => host + rule.matches[0].path.value)));
-      const expected = only(render(props), 'Ingress').spec.rules.flatMap(({ host = '', http }: any) => http.paths.map(({ path }: any) => host + path));
-      expect(routed.sort()).toEqual(expected.sort());
-      expect(Math.max(...specs.flatMap(({ hostnames = [], rules }) => [hostnames.length, rules.length]))).toBeLessThanOrEqual(16);
-    }), { seed: 1, numRuns: 30 });
+          const routed = specs.flatMap(({ hostnames = [''], rules }) =>
+            hostnames.flatMap((host: string) => rules.map((rule: any) => host + rule.matches[0].path.value)),
+          );
+          const expected = only(render(props), 'Ingress').spec.rules.flatMap(({ host = '', http }: any) =>
+            http.paths.map(({ path }: any) => host + path),
+          );
+          expect(routed.sort()).toEqual(expected.sort());
+          expect(
+            Math.max(...specs.flatMap(({ hostnames = [], rules }) => [hostnames.length, rules.length])),
+          ).toBeLessThanOrEqual(16);
+        },
+      ),
+      { seed: 1, numRuns: 30 },
+    );
   });
 
   test('takes the number of a named port from a Service construct', () => {
     const chart = newChart();
-    const service = new Service(chart, 'web', { ports: [{ name: 'http', port: 80 }, { name: 'admin', port: 90 }] });
+    const service = new Service(chart, 'web', {
+      ports: [
+        { name: 'http', port: 80 },
+        { name: 'admin', port: 90 },
+      ],
+    });
 
     const route = new ConfigurableIngress(chart, 'shop', { dialect, service, servicePortName: 'admin' }).apiObject;
 
@@ -151,9 +231,12 @@ describe('gateway', () => {
     [{ servicePort: undefined, servicePortName: 'http' }, 'cannot take the servicePortName'],
     [{ paths: [{ path: '/café', pathType: IngressPathType.EXACT }] }, 'cannot match the path "/café"'],
     [{ tls, dialect: IngressDialect.gateway({ name: 'edge' }) }, 'set httpsListener'],
-    [{ tls, httpsRedirect: true, dialect: IngressDialect.gateway({ name: 'edge', httpsListener: 'https' }) }, 'set httpListener'],
+    [
+      { tls, httpsRedirect: true, dialect: IngressDialect.gateway({ name: 'edge', httpsListener: 'https' }) },
+      'set httpListener',
+    ],
     [{ dialect: IngressDialect.gateway({ ...options, httpListener: 'https' }) }, 'are both https'],
-    [{ dialect: IngressDialect.gateway({} as any) }, 'the Gateway\'s name'],
+    [{ dialect: IngressDialect.gateway({} as any) }, "the Gateway's name"],
   ])('refuses case %#', (props, message) => {
     expect(refusal({ dialect, ...props })).toContain(message);
   });

@@ -2,7 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, Duration, Size } from 'cdk8s';
 import {
-  BackendProtocol, ConfigurableIngress, ConfigurableIngressProps, IIngressDialect, IngressDialect, IngressFeature, IngressRequest, IngressTls,
+  BackendProtocol,
+  ConfigurableIngress,
+  ConfigurableIngressProps,
+  IIngressDialect,
+  IngressDialect,
+  IngressFeature,
+  IngressRequest,
+  IngressTls,
 } from 'cdk8s-waves';
 import { Construct } from 'constructs';
 import { only } from '../support/charts';
@@ -13,7 +20,11 @@ const tls = IngressTls.fromController();
 /** Each feature, how it is asked for, the prop that an error names, and its row in the manual. */
 const FEATURES: Record<IngressFeature, [ConfigurableIngressProps, string, string]> = {
   TLS_SECRET: [{ tls: IngressTls.fromSecret('tls') }, 'tls', 'fromSecret'],
-  TLS_RESOLVER: [{ tls: IngressTls.fromResolver({ resolverName: 'le', supportsWildcards: false }) }, 'tls', 'fromResolver'],
+  TLS_RESOLVER: [
+    { tls: IngressTls.fromResolver({ resolverName: 'le', supportsWildcards: false }) },
+    'tls',
+    'fromResolver',
+  ],
   TLS_CONTROLLER: [{ tls }, 'tls', 'fromController'],
   HTTPS_REDIRECT: [{ tls, httpsRedirect: true }, 'httpsRedirect', 'httpsRedirect: true'],
   PLAIN_HTTP: [{ tls, httpsRedirect: false }, 'httpsRedirect: false', 'httpsRedirect: false'],
@@ -30,14 +41,23 @@ const seen = { seesClientAddress: true };
 const gateway = { name: 'edge', httpListener: 'http', httpsListener: 'https', ...seen };
 /** In the order of the manual's columns. */
 const DIALECTS = [
-  IngressDialect.traefik(seen), IngressDialect.nginx(seen), IngressDialect.awsAlb(),
-  IngressDialect.gateway(gateway), IngressDialect.gateway({ ...gateway, servedByTraefik: true }), IngressDialect.generic(),
+  IngressDialect.traefik(seen),
+  IngressDialect.nginx(seen),
+  IngressDialect.awsAlb(),
+  IngressDialect.gateway(gateway),
+  IngressDialect.gateway({ ...gateway, servedByTraefik: true }),
+  IngressDialect.generic(),
 ];
 
 describe.each(Object.entries(FEATURES))('%s', (feature, [props, prop, row]) => {
-  test('changes the output or is an error naming the prop, as the manual\'s table says', () => {
+  test("changes the output or is an error naming the prop, as the manual's table says", () => {
     const manual = readFileSync(join(__dirname, '../../docs/ingress.md'), 'utf8').split('## Features by dialect')[1];
-    const cells = manual.split('\n').find((line) => line.startsWith(`| \`${row}\``))!.split('|').slice(2, -1).map((cell) => cell.trim());
+    const cells = manual
+      .split('\n')
+      .find((line) => line.startsWith(`| \`${row}\``))!
+      .split('|')
+      .slice(2, -1)
+      .map((cell) => cell.trim());
     expect(cells).toHaveLength(DIALECTS.length);
 
     DIALECTS.forEach((dialect, column) => {
@@ -45,25 +65,34 @@ describe.each(Object.entries(FEATURES))('%s', (feature, [props, prop, row]) => {
         const all = { dialect, className: 'edge', path: '/api', annotations: {}, ...extra };
         return render(all, addService);
       };
-      if (cells[column] === 'error') expect(refusal({ dialect, ...props })).toContain(`the ${dialect.name} dialect cannot express ${prop}`);
+      if (cells[column] === 'error')
+        expect(refusal({ dialect, ...props })).toContain(`the ${dialect.name} dialect cannot express ${prop}`);
       else expect(output(props)).not.toEqual(output(props.httpsRedirect === undefined ? {} : { tls }));
     });
   });
 
-  test('is refused for a user\'s dialect that claims everything else', () => {
+  test("is refused for a user's dialect that claims everything else", () => {
     const handled = Object.values(IngressFeature).filter((each) => each !== feature);
-    expect(refusal({ ...props, dialect: { name: 'own', translate: () => ({ handled }) } })).toContain(`the own dialect cannot express ${prop}`);
+    expect(refusal({ ...props, dialect: { name: 'own', translate: () => ({ handled }) } })).toContain(
+      `the own dialect cannot express ${prop}`,
+    );
   });
 });
 
-describe('a user\'s dialect', () => {
+describe("a user's dialect", () => {
   const haproxy: IIngressDialect = {
     name: 'haproxy',
     translate: (request, scope) => {
-      new ApiObject(scope, 'extra', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: `${request.name}-extra` } });
+      new ApiObject(scope, 'extra', {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name: `${request.name}-extra` },
+      });
       return {
         handled: [IngressFeature.ALLOWED_CIDRS, IngressFeature.TIMEOUT],
-        refusals: request.timeoutSeconds ? [{ feature: IngressFeature.TIMEOUT, cause: 'it is global', fix: 'edit the ConfigMap' }] : [],
+        refusals: request.timeoutSeconds
+          ? [{ feature: IngressFeature.TIMEOUT, cause: 'it is global', fix: 'edit the ConfigMap' }]
+          : [],
         defaultAnnotations: { 'haproxy.org/check': 'true' },
         requiredAnnotations: request.allowedCidrs && { 'haproxy.org/allow-list': request.allowedCidrs.join(',') },
       };
@@ -74,13 +103,18 @@ describe('a user\'s dialect', () => {
   test('gets checked values, adds objects, and has its annotations merged like a built-in one', () => {
     const required = { 'haproxy.org/allow-list': '192.0.2.7/32,2001:db8::1/128' };
 
-    expect(annotationsOf(render({ dialect: haproxy, allowedCidrs }))).toEqual({ 'haproxy.org/check': 'true', ...required });
+    expect(annotationsOf(render({ dialect: haproxy, allowedCidrs }))).toEqual({
+      'haproxy.org/check': 'true',
+      ...required,
+    });
     expect(annotationsOf(render({ dialect: haproxy, allowedCidrs, annotations: {} }))).toEqual(required);
     expect(only(render({ dialect: haproxy }), 'ConfigMap').metadata.name).toBe('shop-extra');
   });
 
   test('can refuse a feature that it claims, in its own words', () => {
-    expect(refusal({ dialect: haproxy, timeout: Duration.seconds(1) })).toContain('cannot express timeout: it is global. fix: edit the ConfigMap');
+    expect(refusal({ dialect: haproxy, timeout: Duration.seconds(1) })).toContain(
+      'cannot express timeout: it is global. fix: edit the ConfigMap',
+    );
   });
 
   test('can replace the Ingress with a route of its own kind', () => {

@@ -6,15 +6,27 @@ import { Construct } from 'constructs';
 import { failureOf, only } from '../support/charts';
 import { annotationsOf, newChart, refusal, render, SHOP } from './support';
 
-const routesOf = (objects: any[]) => only(objects, 'Ingress').spec.rules.flatMap(({ host, http }: any) =>
-  http.paths.map(({ path, pathType, backend: { service } }: any) => `${host ?? ''}${path} ${pathType} ${service.name}:${service.port.number ?? service.port.name}`));
+const routesOf = (objects: any[]) =>
+  only(objects, 'Ingress').spec.rules.flatMap(({ host, http }: any) =>
+    http.paths.map(
+      ({ path, pathType, backend: { service } }: any) =>
+        `${host ?? ''}${path} ${pathType} ${service.name}:${service.port.number ?? service.port.name}`,
+    ),
+  );
 
 describe('the class', () => {
   test('is left to the cluster when none is given', () => {
     const objects = render({});
 
     expect(only(objects, 'Ingress').spec).toEqual({
-      rules: [{ host: 'shop.example.com', http: { paths: [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'shop', port: { number: 80 } } } }] } }],
+      rules: [
+        {
+          host: 'shop.example.com',
+          http: {
+            paths: [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'shop', port: { number: 80 } } } }],
+          },
+        },
+      ],
     });
     expect(annotationsOf(objects)).toEqual({});
   });
@@ -24,18 +36,29 @@ describe('the class', () => {
 
     expect(only(objects, 'Ingress').spec.ingressClassName).toBe(className);
     expect(annotationsOf(objects)).toEqual({});
-    expect(refusal({ className, allowedCidrs: ['10.0.0.0/8'] })).toContain('the generic dialect cannot express allowedCidrs');
+    expect(refusal({ className, allowedCidrs: ['10.0.0.0/8'] })).toContain(
+      'the generic dialect cannot express allowedCidrs',
+    );
   });
 
   test('and the dialect come with a controller, and className overrides only the class', () => {
     const chart = newChart();
     const controller = new Traefik(chart, 'traefik', { classAliases: ['nginx'] });
     new ConfigurableIngress(chart, 'shop', { ...SHOP, controller, tls: IngressTls.fromSecret('tls') });
-    new ConfigurableIngress(chart, 'blog', { ...SHOP, host: 'blog.example.com', controller, className: 'nginx', tls: IngressTls.fromSecret('tls') });
+    new ConfigurableIngress(chart, 'blog', {
+      ...SHOP,
+      host: 'blog.example.com',
+      controller,
+      className: 'nginx',
+      tls: IngressTls.fromSecret('tls'),
+    });
 
     const objects = Testing.synth(chart);
 
-    expect(['shop', 'blog'].map((name) => only(objects, 'Ingress', name).spec.ingressClassName)).toEqual(['traefik', 'nginx']);
+    expect(['shop', 'blog'].map((name) => only(objects, 'Ingress', name).spec.ingressClassName)).toEqual([
+      'traefik',
+      'nginx',
+    ]);
     expect(annotationsOf(objects, '', 'Ingress', 'blog')).toEqual(annotationsOf(objects));
     expect(annotationsOf(objects)).toHaveProperty(['traefik.ingress.kubernetes.io/router.entrypoints'], 'websecure');
   });
@@ -59,8 +82,10 @@ describe('hosts and paths', () => {
     ];
 
     expect(routesOf(render({ hosts: ['www.example.com', 'shop.example.com'], paths }))).toEqual([
-      'shop.example.com/ Prefix shop:80', 'shop.example.com/api Prefix api:http',
-      'www.example.com/ Prefix shop:80', 'www.example.com/api Prefix api:http',
+      'shop.example.com/ Prefix shop:80',
+      'shop.example.com/api Prefix api:http',
+      'www.example.com/ Prefix shop:80',
+      'www.example.com/api Prefix api:http',
       'ops.example.com/health Exact shop:9000',
     ]);
   });
@@ -71,7 +96,10 @@ describe('hosts and paths', () => {
 });
 
 describe('a Service construct', () => {
-  test.each([['28', plus28.Service], ['33', plus33.Service]])('of cdk8s-plus-%s brings its name, namespace and only port', (_, Service) => {
+  test.each([
+    ['28', plus28.Service],
+    ['33', plus33.Service],
+  ])('of cdk8s-plus-%s brings its name, namespace and only port', (_, Service) => {
     const chart = newChart();
     const service = new Service(chart, 'web', { metadata: { namespace: 'other' }, ports: [{ port: 8080 }] });
     new ConfigurableIngress(chart, 'shop', { service });
@@ -84,14 +112,22 @@ describe('a Service construct', () => {
 
   test.each([
     [{}, 'Service web has 2 ports'],
-    [{ servicePort: 8080 }, 'not the container\'s: 80 (http), 90 (admin)'],
+    [{ servicePort: 8080 }, "not the container's: 80 (http), 90 (admin)"],
     [{ servicePortName: 'https' }, 'Service web has no port https'],
     [{ servicePort: 80, namespace: 'other' }, 'Service web is in namespace store, and the Ingress in namespace other'],
     [{ servicePort: 80, serviceName: 'web' }, 'service and serviceName are both set'],
   ])('is refused with %j', (props, message) => {
     const chart = newChart();
-    const ports = [{ name: 'http', port: 80, targetPort: 8080 }, { name: 'admin', port: 90 }];
-    const service = new ApiObject(chart, 'web', { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { ports } });
+    const ports = [
+      { name: 'http', port: 80, targetPort: 8080 },
+      { name: 'admin', port: 90 },
+    ];
+    const service = new ApiObject(chart, 'web', {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name: 'web' },
+      spec: { ports },
+    });
     new ConfigurableIngress(chart, 'shop', { service, ...props });
 
     expect(failureOf(() => Testing.synth(chart))).toContain(message);
@@ -105,7 +141,13 @@ describe('a Service construct', () => {
 
 test('no name depends on where the construct is in the tree', () => {
   const [top, nested] = [newChart(), newChart()];
-  const props = { ...SHOP, dialect: IngressDialect.traefik(), tls: IngressTls.fromSecret('tls'), basicAuthSecretName: 'users', className: 'traefik' };
+  const props = {
+    ...SHOP,
+    dialect: IngressDialect.traefik(),
+    tls: IngressTls.fromSecret('tls'),
+    basicAuthSecretName: 'users',
+    className: 'traefik',
+  };
   new ConfigurableIngress(top, 'Shop', props);
   new ConfigurableIngress(new Construct(nested, 'group'), 'renamed', { ...props, name: 'shop' });
 
@@ -114,8 +156,15 @@ test('no name depends on where the construct is in the tree', () => {
 
 test('labels reach every object, and a patch lands, also in a plain Chart', () => {
   const chart = new Chart(Testing.app(), 'apps', { namespace: 'store' });
-  const ingress = new ConfigurableIngress(chart, 'shop', { ...SHOP, dialect: IngressDialect.traefik(), tls: IngressTls.fromSecret('tls'), labels: { team: 'a' } });
-  ingress.apiObject.addJsonPatch(JsonPatch.add('/spec/defaultBackend', { service: { name: 'sorry', port: { number: 80 } } }));
+  const ingress = new ConfigurableIngress(chart, 'shop', {
+    ...SHOP,
+    dialect: IngressDialect.traefik(),
+    tls: IngressTls.fromSecret('tls'),
+    labels: { team: 'a' },
+  });
+  ingress.apiObject.addJsonPatch(
+    JsonPatch.add('/spec/defaultBackend', { service: { name: 'sorry', port: { number: 80 } } }),
+  );
 
   const objects = Testing.synth(chart);
 
@@ -150,7 +199,9 @@ describe('bad input', () => {
     [{ allowedCidrs: [] }, 'allowedCidrs is empty'],
     [{ allowedCidrs: null }, 'allowedCidrs is not a list'],
     [{ allowedCidrs: '10.0.0.0/8' }, 'allowedCidrs is not a list'],
-    ...['10.0.0.0/33', '10.0.0/8', '::/129', '10.0.0.0/8,0.0.0.0/0', '10.0.0.0/8\n', ''].map((cidr): [object, string] => [{ allowedCidrs: [cidr] }, 'allowedCidrs[0]']),
+    ...['10.0.0.0/33', '10.0.0/8', '::/129', '10.0.0.0/8,0.0.0.0/0', '10.0.0.0/8\n', ''].map(
+      (cidr): [object, string] => [{ allowedCidrs: [cidr] }, 'allowedCidrs[0]'],
+    ),
     [{ basicAuthSecretName: '' }, 'invalid-name: basicAuthSecretName'],
     [{ maxBodySize: '8m' }, 'invalid-size'],
     [{ maxBodySize: Size.mebibytes(0) }, 'invalid-size'],
@@ -165,18 +216,25 @@ describe('bad input', () => {
     [{ tls: IngressTls.fromIssuer('letsencrypt' as any) }, 'tls has no issuer'],
     [{ tls: IngressTls.fromResolver('le' as any) }, 'tls has no resolver'],
     [{ controller: 'traefik' }, 'controller is not an ingress controller'],
-    [{ annotations: { 'a b': 'c' } }, 'invalid-name: an annotation\'s key'],
+    [{ annotations: { 'a b': 'c' } }, "invalid-name: an annotation's key"],
     [{ annotations: { a: true } }, 'annotation a is not a string'],
   ])('%j is refused by every dialect', (props, message) => {
     const gateway = IngressDialect.gateway({ name: 'edge', servedByTraefik: true });
-    for (const dialect of [IngressDialect.generic(), IngressDialect.traefik(), IngressDialect.nginx(), IngressDialect.awsAlb(), gateway]) {
+    for (const dialect of [
+      IngressDialect.generic(),
+      IngressDialect.traefik(),
+      IngressDialect.nginx(),
+      IngressDialect.awsAlb(),
+      gateway,
+    ]) {
       expect(refusal({ dialect, ...props })).toContain(message);
     }
   });
 
-  test('is reported all at once, with the construct\'s path', () => {
+  test("is reported all at once, with the construct's path", () => {
     const message = refusal({ host: 'Shop', servicePort: 0, dialect: 'nginx', stickySessions: true });
 
-    for (const id of ['invalid-host', 'invalid-port', 'invalid-value', 'unsupported-feature']) expect(message).toContain(`[apps/shop] ${id}`);
+    for (const id of ['invalid-host', 'invalid-port', 'invalid-value', 'unsupported-feature'])
+      expect(message).toContain(`[apps/shop] ${id}`);
   });
 });

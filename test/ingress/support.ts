@@ -18,7 +18,12 @@ function chartWith(props: ConfigurableIngressProps): WaveChart {
 }
 
 export function addService(chart: Chart, name = 'shop', metadata = {}): ApiObject {
-  return new ApiObject(chart, `${name}-service`, { apiVersion: 'v1', kind: 'Service', metadata: { name, ...metadata }, spec: { ports: [{ port: 80 }] } });
+  return new ApiObject(chart, `${name}-service`, {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name, ...metadata },
+    spec: { ports: [{ port: 80 }] },
+  });
 }
 
 /** The objects for an Ingress `shop` in namespace `store`. */
@@ -35,11 +40,17 @@ export function refusal(props: object): string {
 }
 
 export function warningsOf(props: ConfigurableIngressProps): string[] {
-  return chartWith(props).plan().warnings.map(({ id }) => id);
+  return chartWith(props)
+    .plan()
+    .warnings.map(({ id }) => id);
 }
 
 /** An object's annotations without the chart's own, and with a prefix taken off. */
 export function annotationsOf(objects: any[], prefix = '', kind = 'Ingress', name = 'shop'): Record<string, string> {
   const entries = Object.entries<string>(only(objects, kind, name).metadata.annotations ?? {});
-  return Object.fromEntries(entries.filter(([key]) => !key.startsWith('argocd.argoproj.io/')).map(([key, value]) => [key.replace(prefix, ''), value]));
+  return Object.fromEntries(
+    entries
+      .filter(([key]) => !key.startsWith('argocd.argoproj.io/'))
+      .map(([key, value]) => [key.replace(prefix, ''), value]),
+  );
 }

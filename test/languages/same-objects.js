@@ -6,4 +6,6 @@ const { readPaths } = require('../../lib/src/manifest/read');
 const [expected, actual] = process.argv.slice(2).map((folder) => readPaths([folder]).documents.map(({ body }) => body));
 assert.ok(expected.length > 0);
 assert.deepEqual(actual, expected);
-console.log(`with a stock App: the same ${actual.length} objects, waves and order, in ${readdirSync(process.argv[3]).join(', ')}`);
+console.log(
+  `with a stock App: the same ${actual.length} objects, waves and order, in ${readdirSync(process.argv[3]).join(', ')}`,
+);

@@ -22,8 +22,16 @@ const CASES: Record<string, [string, object | undefined, object?][]> = {
   ],
   'apps/v1 StatefulSet': [
     ['Progressing', seen({ readyReplicas: 1 }), { replicas: 2 }],
-    ['Progressing', seen({ readyReplicas: 2 }), { replicas: 2, updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition: 1 } } }],
-    ['Healthy', seen({ readyReplicas: 2, updatedReplicas: 1 }), { replicas: 2, updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition: 1 } } }],
+    [
+      'Progressing',
+      seen({ readyReplicas: 2 }),
+      { replicas: 2, updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition: 1 } } },
+    ],
+    [
+      'Healthy',
+      seen({ readyReplicas: 2, updatedReplicas: 1 }),
+      { replicas: 2, updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition: 1 } } },
+    ],
     ['Progressing', seen({ updateRevision: 'b', currentRevision: 'a' })],
     ['Healthy', seen({ updateRevision: 'b', currentRevision: 'a' }), { updateStrategy: { type: 'OnDelete' } }],
   ],
@@ -32,43 +40,81 @@ const CASES: Record<string, [string, object | undefined, object?][]> = {
     ['Healthy', seen({ desiredNumberScheduled: 0 })],
   ],
   'batch/v1 Job': [
-    ['Progressing', {}], ['Healthy', conditions('Complete True')], ['Degraded', conditions('Failed True')],
-    ['Suspended', conditions('Suspended True')], ['Progressing', conditions('Suspended False')],
+    ['Progressing', {}],
+    ['Healthy', conditions('Complete True')],
+    ['Degraded', conditions('Failed True')],
+    ['Suspended', conditions('Suspended True')],
+    ['Progressing', conditions('Suspended False')],
   ],
   'batch/v1 CronJob': [
-    ['Healthy', {}], ['Healthy', { lastScheduleTime: '2026-01-02' }], ['Degraded', { lastScheduleTime: '2026-01-02', lastSuccessfulTime: '2026-01-01' }],
+    ['Healthy', {}],
+    ['Healthy', { lastScheduleTime: '2026-01-02' }],
+    ['Degraded', { lastScheduleTime: '2026-01-02', lastSuccessfulTime: '2026-01-01' }],
   ],
   'v1 Pod': [
-    ['Degraded', { phase: 'Running', ...crashing }, ALWAYS], ['Progressing', { phase: 'Running', ...crashing }, { restartPolicy: 'OnFailure' }],
-    ['Healthy', { phase: 'Running', ...conditions('Ready True') }, ALWAYS], ['Healthy', { phase: 'Succeeded' }], ['Degraded', { phase: 'Failed' }],
+    ['Degraded', { phase: 'Running', ...crashing }, ALWAYS],
+    ['Progressing', { phase: 'Running', ...crashing }, { restartPolicy: 'OnFailure' }],
+    ['Healthy', { phase: 'Running', ...conditions('Ready True') }, ALWAYS],
+    ['Healthy', { phase: 'Succeeded' }],
+    ['Degraded', { phase: 'Failed' }],
   ],
-  'v1 PersistentVolumeClaim': [['Progressing', { phase: 'Pending' }], ['Healthy', { phase: 'Bound' }], ['Degraded', { phase: 'Lost' }]],
-  'v1 Service': [['Healthy', {}], ['Progressing', {}, { type: 'LoadBalancer' }], ['Healthy', ADDRESS, { type: 'LoadBalancer' }]],
-  'networking.k8s.io/v1 Ingress': [['Progressing', {}], ['Healthy', ADDRESS]],
-  'apiregistration.k8s.io/v1 APIService': [['Progressing', conditions('Available False')], ['Healthy', conditions('Available True')]],
+  'v1 PersistentVolumeClaim': [
+    ['Progressing', { phase: 'Pending' }],
+    ['Healthy', { phase: 'Bound' }],
+    ['Degraded', { phase: 'Lost' }],
+  ],
+  'v1 Service': [
+    ['Healthy', {}],
+    ['Progressing', {}, { type: 'LoadBalancer' }],
+    ['Healthy', ADDRESS, { type: 'LoadBalancer' }],
+  ],
+  'networking.k8s.io/v1 Ingress': [
+    ['Progressing', {}],
+    ['Healthy', ADDRESS],
+  ],
+  'apiregistration.k8s.io/v1 APIService': [
+    ['Progressing', conditions('Available False')],
+    ['Healthy', conditions('Available True')],
+  ],
   'autoscaling/v2 HorizontalPodAutoscaler': [
-    ['Progressing', {}], ['Healthy', conditions('AbleToScale True')], ['Degraded', conditions('AbleToScale True', 'ScalingActive False FailedGetResourceMetric')],
+    ['Progressing', {}],
+    ['Healthy', conditions('AbleToScale True')],
+    ['Degraded', conditions('AbleToScale True', 'ScalingActive False FailedGetResourceMetric')],
   ],
   'apiextensions.k8s.io/v1 CustomResourceDefinition': [
-    ['Progressing', conditions('Established False Installing')], ['Degraded', conditions('NamesAccepted False')], ['Healthy', conditions('Established True')],
+    ['Progressing', conditions('Established False Installing')],
+    ['Degraded', conditions('NamesAccepted False')],
+    ['Healthy', conditions('Established True')],
   ],
   'policy/v1 PodDisruptionBudget': [
-    ['Progressing', {}], ['Healthy', conditions('DisruptionAllowed False InsufficientPods')],
+    ['Progressing', {}],
+    ['Healthy', conditions('DisruptionAllowed False InsufficientPods')],
     ['Degraded', conditions('DisruptionAllowed False InsufficientPods', 'DisruptionAllowed False SyncFailed')],
   ],
-  'cert-manager.io/v1 ClusterIssuer': [['Progressing', undefined], ['Degraded', conditions('Ready False')], ['Healthy', conditions('Ready True')]],
-  'cert-manager.io/v1 Certificate': [['Progressing', conditions('Ready False', 'Issuing True')], ['Degraded', conditions('Ready False', 'Issuing False')]],
+  'cert-manager.io/v1 ClusterIssuer': [
+    ['Progressing', undefined],
+    ['Degraded', conditions('Ready False')],
+    ['Healthy', conditions('Ready True')],
+  ],
+  'cert-manager.io/v1 Certificate': [
+    ['Progressing', conditions('Ready False', 'Issuing True')],
+    ['Degraded', conditions('Ready False', 'Issuing False')],
+  ],
   'gateway.networking.k8s.io/v1 Gateway': [
-    ['Progressing', conditions('Programmed Unknown')], ['Healthy', conditions('Programmed True')],
+    ['Progressing', conditions('Programmed Unknown')],
+    ['Healthy', conditions('Programmed True')],
     ['Degraded', { ...conditions('Programmed True'), listeners: [conditions('ResolvedRefs False')] }],
   ],
   'gateway.networking.k8s.io/v1 HTTPRoute': [
-    ['Healthy', { parents: [conditions('Accepted True')] }], ['Degraded', { parents: [conditions('Accepted False')] }],
+    ['Healthy', { parents: [conditions('Accepted True')] }],
+    ['Degraded', { parents: [conditions('Accepted False')] }],
     ['Progressing', { parents: [{ conditions: [{ type: 'Accepted', status: 'True', observedGeneration: 1 }] }] }],
   ],
   'argoproj.io/v1alpha1 Application': [
-    ['Progressing', undefined], ['Progressing', { health: { status: 'Healthy' }, sync: { status: 'OutOfSync' } }],
-    ['Healthy', { health: { status: 'Healthy' }, sync: { status: 'Synced' } }], ['Degraded', { health: { status: 'Degraded' }, sync: { status: 'Synced' } }],
+    ['Progressing', undefined],
+    ['Progressing', { health: { status: 'Healthy' }, sync: { status: 'OutOfSync' } }],
+    ['Healthy', { health: { status: 'Healthy' }, sync: { status: 'Synced' } }],
+    ['Degraded', { health: { status: 'Degraded' }, sync: { status: 'Synced' } }],
   ],
   'traefik.io/v1alpha1 Middleware': [['Healthy', undefined]],
 };
@@ -76,7 +122,9 @@ const CASES: Record<string, [string, object | undefined, object?][]> = {
 test.each(Object.entries(CASES))('%s', (type, cases) => {
   const [apiVersion, kind] = type.split(' ');
 
-  const found = cases.map(([, status, spec]) => healthOf({ apiVersion, kind, metadata: { generation: 2 }, spec, status }).status);
+  const found = cases.map(
+    ([, status, spec]) => healthOf({ apiVersion, kind, metadata: { generation: 2 }, spec, status }).status,
+  );
 
   expect(found).toEqual(cases.map(([expected]) => expected));
 });
@@ -84,10 +132,15 @@ test.each(Object.entries(CASES))('%s', (type, cases) => {
 test('an object that is being deleted is progressing, whatever its status', () => {
   const metadata = { deletionTimestamp: '2026-01-01T00:00:00Z' };
 
-  expect(healthOf({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata, status: { phase: 'Bound' } }).status).toBe('Progressing');
+  expect(
+    healthOf({ apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata, status: { phase: 'Bound' } }).status,
+  ).toBe('Progressing');
 });
 
 test('an Application can be judged, though stock Argo CD does not wait for one', () => {
-  expect([hasHealthCheck('argoproj.io', 'Application'), canJudgeHealth('argoproj.io', 'Application')]).toEqual([false, true]);
+  expect([hasHealthCheck('argoproj.io', 'Application'), canJudgeHealth('argoproj.io', 'Application')]).toEqual([
+    false,
+    true,
+  ]);
   expect([hasHealthCheck('apps', 'Deployment'), hasHealthCheck('example.com', 'Deployment')]).toEqual([true, false]);
 });

@@ -21,8 +21,9 @@ describe('reads as kubectl does', () => {
   });
 
   test('a typed list gives its kind to its items', () => {
-    expect(bodiesOf('apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: a}}]\n---\napiVersion: v1\nkind: List\n'))
-      .toEqual([{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' } }]);
+    expect(
+      bodiesOf('apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: a}}]\n---\napiVersion: v1\nkind: List\n'),
+    ).toEqual([{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' } }]);
   });
 
   test('an alias is a copy', () => {
@@ -39,11 +40,16 @@ describe('every ordinary way of saving a file gives the same objects and lines',
     'UTF-16LE': (text) => Buffer.from(text, 'utf16le'),
     'UTF-16BE': (text) => Buffer.from(text, 'utf16le').swap16(),
   };
-  const ways = Object.keys(encodings).flatMap((name) => ['\n', '\r\n', '\r'].flatMap((end) => ['', '\ufeff'].map((mark) => [name, end, mark])));
+  const ways = Object.keys(encodings).flatMap((name) =>
+    ['\n', '\r\n', '\r'].flatMap((end) => ['', '\ufeff'].map((mark) => [name, end, mark])),
+  );
 
   test.each(ways)('%s, line end %j, mark %j', (name, end, mark) => {
     const documents = parseManifests(encodings[name](mark + yaml.replaceAll('\n', end)), 'f');
-    expect(documents.map(({ body, origin }) => [body.v, origin.line])).toEqual([['é😀\nb\n', 2], ['a b', 9]]);
+    expect(documents.map(({ body, origin }) => [body.v, origin.line])).toEqual([
+      ['é😀\nb\n', 2],
+      ['a b', 9],
+    ]);
   });
 
   test('files with byte-order marks, joined by cat', () => {
@@ -51,14 +57,23 @@ describe('every ordinary way of saving a file gives the same objects and lines',
   });
 
   test('JSON indented with tabs, with escaped pairs and slashes', () => {
-    expect(bodiesOf(JSON.stringify(holding(['x']), null, '\t').replace('"x"', '"\\ud83d\\ude00\\/"'))).toEqual([holding(['😀/'])]);
+    expect(bodiesOf(JSON.stringify(holding(['x']), null, '\t').replace('"x"', '"\\ud83d\\ude00\\/"'))).toEqual([
+      holding(['😀/']),
+    ]);
   });
 });
 
 test('each object knows its line and its opening comments, also in a List and in a JSON stream', () => {
   const item = JSON.stringify(holding(1));
-  const documents = parseManifests(`---\n# one\n\n#two\n${HEAD}---\n---\nkind: List\nitems:\n- ${item}\n\n- ${item}\n`, 'f');
-  expect(documents.map(({ origin, comments }) => [origin.line, comments])).toEqual([[5, ['one', 'two']], [12, []], [14, []]]);
+  const documents = parseManifests(
+    `---\n# one\n\n#two\n${HEAD}---\n---\nkind: List\nitems:\n- ${item}\n\n- ${item}\n`,
+    'f',
+  );
+  expect(documents.map(({ origin, comments }) => [origin.line, comments])).toEqual([
+    [5, ['one', 'two']],
+    [12, []],
+    [14, []],
+  ]);
   expect(parseManifests(`${item}\n\n${item}`, 'f').map(({ origin }) => origin.line)).toEqual([1, 3]);
 });
 
@@ -114,8 +129,19 @@ describe('refuses with file, line and cause', () => {
     expect(refusalOf(`a\n---\n${HEAD}---\nb\n`).match(/^\[f:\d+\]/gm)).toEqual(['[f:1]', '[f:7]']);
   });
 
-  test.each(['*hunter2', '!hunter2{', '!hunter2!x y', '"hunter2', 'hunter2: a: b', '!!int hunter2', '@hunter2', '{{hunter2}}'])('the password %s is not printed', (text) => {
-    expect(refusalOf(`apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: ${text}\n`)).not.toContain('hunter2');
+  test.each([
+    '*hunter2',
+    '!hunter2{',
+    '!hunter2!x y',
+    '"hunter2',
+    'hunter2: a: b',
+    '!!int hunter2',
+    '@hunter2',
+    '{{hunter2}}',
+  ])('the password %s is not printed', (text) => {
+    expect(
+      refusalOf(`apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: ${text}\n`),
+    ).not.toContain('hunter2');
   });
 });
 
@@ -129,7 +155,11 @@ describe('limits', () => {
 
   test('nesting, written out or through aliases', () => {
     expect(bodiesOf(`${HEAD}v: ${nested(199)}\n`)).toHaveLength(1);
-    for (const yaml of [`v: ${nested(200)}`, `v: ${nested(100_000)}`, `a: &a ${nested(150)}\nv: ${nested(150, '*a')}`]) {
+    for (const yaml of [
+      `v: ${nested(200)}`,
+      `v: ${nested(100_000)}`,
+      `a: &a ${nested(150)}\nv: ${nested(150, '*a')}`,
+    ]) {
       expect(refusalOf(HEAD + yaml)).toContain('nested more than 200 deep');
     }
   });

@@ -21,7 +21,11 @@ export function fileWith(content: string | object[]): string {
 }
 
 export function filesIn(folder: string): Record<string, string> {
-  return Object.fromEntries(readdirSync(folder).sort().map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
+  return Object.fromEntries(
+    readdirSync(folder)
+      .sort()
+      .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
+  );
 }
 
 export function object(apiVersion: string, kind: string, name: string, rest: any = {}): any {
@@ -33,16 +37,30 @@ export function configMap(name: string, namespace?: string): any {
 }
 
 export function workload(kind: string, name: string, podSpec: any = {}, metadata: any = {}): any {
-  const template = { metadata: { labels: { app: name } }, spec: { containers: [{ name: 'main', image: 'nginx' }], ...podSpec } };
+  const template = {
+    metadata: { labels: { app: name } },
+    spec: { containers: [{ name: 'main', image: 'nginx' }], ...podSpec },
+  };
   if (kind === 'Pod') return object('v1', kind, name, { metadata, spec: template.spec });
-  if (kind === 'CronJob') return object('batch/v1', kind, name, { metadata, spec: { schedule: '@daily', jobTemplate: { spec: { template } } } });
+  if (kind === 'CronJob')
+    return object('batch/v1', kind, name, {
+      metadata,
+      spec: { schedule: '@daily', jobTemplate: { spec: { template } } },
+    });
   if (kind === 'Job') return object('batch/v1', kind, name, { metadata, spec: { template } });
   return object('apps/v1', kind, name, { metadata, spec: { selector: { matchLabels: { app: name } }, template } });
 }
 
 export function crd(kind: string, scope = 'Namespaced'): any {
   const plural = `${kind.toLowerCase()}s`;
-  const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { 'type': 'object', 'x-kubernetes-preserve-unknown-fields': true } } }];
+  const versions = [
+    {
+      name: 'v1',
+      served: true,
+      storage: true,
+      schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+    },
+  ];
   return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${plural}.example.com`, {
     spec: { group: 'example.com', scope, names: { kind, plural }, versions },
   });

@@ -27,7 +27,7 @@ let cache: string;
 beforeEach(async () => {
   server = spawn(process.execPath, ['-e', SERVER, '--', CONTENT]);
   base = `http://127.0.0.1:${parseInt(String(await once(server.stdout!, 'data')))}`;
-  Object.assign(process.env, { CDK8S_WAVES_CACHE: cache = scratch(), NO_PROXY: '127.0.0.1' });
+  Object.assign(process.env, { CDK8S_WAVES_CACHE: (cache = scratch()), NO_PROXY: '127.0.0.1' });
 });
 afterEach(() => server.kill());
 
@@ -47,7 +47,9 @@ test('a URL is downloaded through redirects once, and then read with no server',
 });
 
 test('other content is refused with its digest, and not cached', () => {
-  expect(failureOf(() => namesAt(`${base}/install.yaml`, '0'.repeat(64)))).toMatch(new RegExp(`checksum-mismatch: .* has SHA-256 ${SHA256}`));
+  expect(failureOf(() => namesAt(`${base}/install.yaml`, '0'.repeat(64)))).toMatch(
+    new RegExp(`checksum-mismatch: .* has SHA-256 ${SHA256}`),
+  );
   expect(readdirSync(cache)).toEqual([]);
 });
 
@@ -61,10 +63,19 @@ test('a damaged cache entry is replaced, and a cache that cannot be written is d
 });
 
 test('failures name their cause, and never a token', () => {
-  const failures = [[`${base}/missing?token=hunter2`], [base.replace('//', '//me:hunter2@')], [`${base}/huge`], [base, 'abc'], ['install.yaml']]
-    .map(([url, sha256]) => failureOf(() => namesAt(url, sha256)));
+  const failures = [
+    [`${base}/missing?token=hunter2`],
+    [base.replace('//', '//me:hunter2@')],
+    [`${base}/huge`],
+    [base, 'abc'],
+    ['install.yaml'],
+  ].map(([url, sha256]) => failureOf(() => namesAt(url, sha256)));
 
-  expect(failures).toEqual(['HTTP 404', 'invalid-url', 'larger than 64 MiB', 'invalid-checksum', 'invalid-url'].map((part) => expect.stringContaining(part)));
+  expect(failures).toEqual(
+    ['HTTP 404', 'invalid-url', 'larger than 64 MiB', 'invalid-checksum', 'invalid-url'].map((part) =>
+      expect.stringContaining(part),
+    ),
+  );
   expect(failures.join()).not.toContain('hunter2');
 });
 
@@ -72,9 +83,14 @@ test('split takes a URL with its digest, and writes what the chart writes', () =
   const [app, out] = [new App({ outdir: scratch() }), scratch()];
 
   expect(cli(['split', `${base}/install.yaml#sha256=${SHA256}`, '--name', 'chart', '--out', out]).status).toBe(0);
-  expect(cli(['split', `${base}/install.yaml`, '--out', out])).toMatchObject({ status: 1, stderr: expect.stringContaining('URL#sha256=') });
+  expect(cli(['split', `${base}/install.yaml`, '--out', out])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('URL#sha256='),
+  });
 
-  new Manifests(new WaveChart(app, 'chart'), 'remote', { source: ManifestSource.fromUrl(`${base}/install.yaml`, SHA256) });
+  new Manifests(new WaveChart(app, 'chart'), 'remote', {
+    source: ManifestSource.fromUrl(`${base}/install.yaml`, SHA256),
+  });
   app.synth();
   expect(filesIn(out)).toEqual(filesIn(app.outdir));
 });

@@ -7,8 +7,14 @@ const chart = new WaveChart(app, 'shop');
 
 const settings = new ConfigMap(chart, 'settings', { data: { colour: 'blue' } });
 const web = new Deployment(chart, 'web', {
-  containers: [{ image: 'shop:1', portNumber: 8080, envVariables: { COLOUR: EnvValue.fromConfigMap(settings, 'colour') } }],
+  containers: [
+    { image: 'shop:1', portNumber: 8080, envVariables: { COLOUR: EnvValue.fromConfigMap(settings, 'colour') } },
+  ],
 });
-new ConfigurableIngress(chart, 'ingress', { host: 'shop.example.com', service: web.exposeViaService({ name: 'web' }), className: 'traefik' });
+new ConfigurableIngress(chart, 'ingress', {
+  host: 'shop.example.com',
+  service: web.exposeViaService({ name: 'web' }),
+  className: 'traefik',
+});
 
 app.synth();

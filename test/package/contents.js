@@ -10,19 +10,52 @@ const manifest = JSON.parse(read('package.json'));
 const files = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
 const own = files.filter((file) => !file.startsWith('node_modules/'));
 
-const required = ['package.json', 'README.md', 'LICENSE', '.jsii', manifest.main, manifest.types, ...Object.values(manifest.bin)];
-assert.deepEqual(required.filter((file) => !own.includes(file)), [], 'files are missing');
+const required = [
+  'package.json',
+  'README.md',
+  'LICENSE',
+  '.jsii',
+  manifest.main,
+  manifest.types,
+  ...Object.values(manifest.bin),
+];
+assert.deepEqual(
+  required.filter((file) => !own.includes(file)),
+  [],
+  'files are missing',
+);
 
 // The compiler leaves the output of deleted sources in lib/.
-const isDeclaration = (file) => /^lib\/(src|imports)\/.*\.d\.ts$/.test(file) && existsSync(join(ROOT, file.slice('lib/'.length).replace(/d\.ts$/, 'ts')));
-assert.deepEqual(own.filter((file) => !required.includes(file) && !isDeclaration(file)), [], 'files are not needed');
+const isDeclaration = (file) =>
+  /^lib\/(src|imports)\/.*\.d\.ts$/.test(file) &&
+  existsSync(join(ROOT, file.slice('lib/'.length).replace(/d\.ts$/, 'ts')));
+assert.deepEqual(
+  own.filter((file) => !required.includes(file) && !isDeclaration(file)),
+  [],
+  'files are not needed',
+);
 
-const code = own.filter((file) => file.endsWith('.js')).map(read).join('\n');
+const code = own
+  .filter((file) => file.endsWith('.js'))
+  .map(read)
+  .join('\n');
 const dependencies = Object.keys(manifest.dependencies);
-assert.deepEqual(dependencies.filter((name) => !new RegExp(`require\\(["']${name}["'/]`).test(code)), [], 'dependencies are not used');
+assert.deepEqual(
+  dependencies.filter((name) => !new RegExp(`require\\(["']${name}["'/]`).test(code)),
+  [],
+  'dependencies are not used',
+);
 // The packages for other languages carry this tarball, and install nothing from npm.
-assert.deepEqual(dependencies.filter((name) => !files.includes(`node_modules/${name}/package.json`)), [], 'dependencies are not bundled');
-assert.deepEqual(Object.keys(manifest.peerDependencies).filter((name) => existsSync(join(folder, 'node_modules', name))), [], 'peers are bundled');
+assert.deepEqual(
+  dependencies.filter((name) => !files.includes(`node_modules/${name}/package.json`)),
+  [],
+  'dependencies are not bundled',
+);
+assert.deepEqual(
+  Object.keys(manifest.peerDependencies).filter((name) => existsSync(join(folder, 'node_modules', name))),
+  [],
+  'peers are bundled',
+);
 
 // Their version ranges come from the assembly, which must not narrow ours to the versions that it was built with.
 assert.deepEqual(JSON.parse(read('.jsii')).dependencies, manifest.peerDependencies);

@@ -1,6 +1,15 @@
 // The program that is also written in Python, Java and Go under test/languages. It is plain JavaScript too.
 import { App } from 'cdk8s';
-import { ArgoCdApp, ArgoCdSource, CertManagerStack, ConfigurableIngress, IngressTls, TraefikWithPersistentAcme, WaveApp, WaveChart } from 'cdk8s-waves';
+import {
+  ArgoCdApp,
+  ArgoCdSource,
+  CertManagerStack,
+  ConfigurableIngress,
+  IngressTls,
+  TraefikWithPersistentAcme,
+  WaveApp,
+  WaveChart,
+} from 'cdk8s-waves';
 
 const app = process.env.STOCK_APP ? new App() : new WaveApp();
 const chart = new WaveChart(app, 'platform');
@@ -21,7 +30,14 @@ new ConfigurableIngress(chart, 'shop', {
 });
 
 new ArgoCdApp(chart, 'airflow', {
-  sources: [ArgoCdSource.helm({ repoUrl: 'https://airflow.apache.org', chart: 'airflow', version: '1.15.0', values: { executor: 'KubernetesExecutor' } })],
+  sources: [
+    ArgoCdSource.helm({
+      repoUrl: 'https://airflow.apache.org',
+      chart: 'airflow',
+      version: '1.15.0',
+      values: { executor: 'KubernetesExecutor' },
+    }),
+  ],
   destinationNamespace: 'airflow',
   autoSync: true,
 });

@@ -1,6 +1,22 @@
 import {
-  account, annotated, certificate, configMap, deployment, ingress, issuer, job, labelled, mountsSecret, namespace, object, planned, service, webhook,
-  webhookConfiguration, widget, widgetCrd,
+  account,
+  annotated,
+  certificate,
+  configMap,
+  deployment,
+  ingress,
+  issuer,
+  job,
+  labelled,
+  mountsSecret,
+  namespace,
+  object,
+  planned,
+  service,
+  webhook,
+  webhookConfiguration,
+  widget,
+  widgetCrd,
 } from '../support/objects';
 
 const CONFIGURATION = 'ValidatingWebhookConfiguration';
@@ -11,23 +27,39 @@ test('what a webhook intercepts waits for it, and its configuration stays with i
   expect(plan.inSequence('Deployment/hook', 'Widget/a')).toBe(true);
   expect(plan.wave(`${CONFIGURATION}/hook`)).toBe(plan.wave('Deployment/hook'));
   expect(plan.wave('ConfigMap/unrelated')).toBe(0);
-  expect(plan.reason('Widget/a')).toBe('waits for Deployment/ns/hook: the webhook hook must answer before it is admitted');
+  expect(plan.reason('Widget/a')).toBe(
+    'waits for Deployment/ns/hook: the webhook hook must answer before it is admitted',
+  );
 });
 
 test.each([
   ['fails open', { failurePolicy: 'Ignore' }],
   ['hears only of updates', { rules: [{ apiGroups: ['*'], operations: ['UPDATE'], resources: ['*'] }] }],
   ['wants another label', { objectSelector: { matchLabels: { checked: 'yes' } } }],
-  ['exempts the namespace', { namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['ns'] }] } }],
-  ['is for cluster-scoped objects', { rules: [{ apiGroups: ['*'], operations: ['*'], resources: ['widgets'], scope: 'Cluster' }] }],
+  [
+    'exempts the namespace',
+    {
+      namespaceSelector: {
+        matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['ns'] }],
+      },
+    },
+  ],
+  [
+    'is for cluster-scoped objects',
+    { rules: [{ apiGroups: ['*'], operations: ['*'], resources: ['widgets'], scope: 'Cluster' }] },
+  ],
 ])('a webhook that %s holds nothing back', (_, entry) => {
   expect(planned([widget('a'), webhook('hook', 'example.com', ['widgets'], entry)]).wave('Widget/a')).toBe(0);
 });
 
 test('a webhook on pods holds back the workloads in the namespaces that it selects', () => {
   const meshed = { ...deployment('a'), metadata: { name: 'a', namespace: 'meshed' } };
-  const plan = planned([labelled(namespace('meshed'), { mesh: 'on' }), meshed, deployment('b'),
-    webhook('mesh', '', ['pods'], { namespaceSelector: { matchLabels: { mesh: 'on' } } })]);
+  const plan = planned([
+    labelled(namespace('meshed'), { mesh: 'on' }),
+    meshed,
+    deployment('b'),
+    webhook('mesh', '', ['pods'], { namespaceSelector: { matchLabels: { mesh: 'on' } } }),
+  ]);
   expect(plan.inSequence('Deployment/mesh', 'Deployment/a')).toBe(true);
   expect(plan.wave('Deployment/b')).toBe(0);
 });
@@ -46,22 +78,46 @@ test('a webhook on everything comes after its own backend, and does not gate the
 });
 
 test('a webhook on everything whose certificate comes from cert-manager lets cert-manager go first', () => {
-  const plan = planned([certManager, issuer('self'), certificate('tls', 'self'), webhook('policy', '*', ['*'], {}, mountsSecret('tls')), configMap('a')]);
-  expect(plan.inSequence('Deployment/cm', 'Issuer/self', 'Certificate/tls', 'Deployment/policy', `${CONFIGURATION}/policy`, 'ConfigMap/a')).toBe(true);
+  const plan = planned([
+    certManager,
+    issuer('self'),
+    certificate('tls', 'self'),
+    webhook('policy', '*', ['*'], {}, mountsSecret('tls')),
+    configMap('a'),
+  ]);
+  expect(
+    plan.inSequence(
+      'Deployment/cm',
+      'Issuer/self',
+      'Certificate/tls',
+      'Deployment/policy',
+      `${CONFIGURATION}/policy`,
+      'ConfigMap/a',
+    ),
+  ).toBe(true);
   expect(new Set(plan.warnings)).toEqual(new Set(['preference-dropped']));
 });
 
 test('two webhooks that intercept each other go one after the other', () => {
   const plan = planned([webhook('b', '', ['pods']), webhook('a', '', ['pods'])]);
   const [first, second] = ['a', 'b'].sort((x, y) => plan.wave(`Deployment/${x}`) - plan.wave(`Deployment/${y}`));
-  expect(plan.inSequence(`Deployment/${first}`, `${CONFIGURATION}/${first}`, `Deployment/${second}`, `${CONFIGURATION}/${second}`)).toBe(true);
+  expect(
+    plan.inSequence(
+      `Deployment/${first}`,
+      `${CONFIGURATION}/${first}`,
+      `Deployment/${second}`,
+      `${CONFIGURATION}/${second}`,
+    ),
+  ).toBe(true);
 });
 
 test('a post-install check Job gates what the webhook intercepts, after the CA injector', () => {
   const [configuration, ...backend] = certManager;
   const watches = { apiGroups: ['cert-manager.io'], resources: ['certificates'], verbs: ['watch'] };
   const plan = planned([
-    annotated(configuration, { 'cert-manager.io/inject-ca-from-secret': 'ns/made-at-run-time' }), backend, issuer('self'),
+    annotated(configuration, { 'cert-manager.io/inject-ca-from-secret': 'ns/made-at-run-time' }),
+    backend,
+    issuer('self'),
     annotated(deployment('injector', { serviceAccountName: 'injector' }), { 'argocd.argoproj.io/sync-wave': '4' }),
     account('injector', 'admissionregistration.k8s.io', ['validatingwebhookconfigurations'], ['update'], [watches]),
     annotated(job('check', { serviceAccountName: 'check' }), { 'argocd.argoproj.io/hook': 'Sync' }),
@@ -73,10 +129,26 @@ test('a post-install check Job gates what the webhook intercepts, after the CA i
 test('Jobs that make the serving Secret and patch the configuration neither deadlock nor let an Ingress in early', () => {
   const vanishing = { ttlSecondsAfterFinished: 0 };
   const plan = planned([
-    webhook('controller', 'networking.k8s.io', ['ingresses'], {}, mountsSecret('serving')), ingress('shop'),
+    webhook('controller', 'networking.k8s.io', ['ingresses'], {}, mountsSecret('serving')),
+    ingress('shop'),
     job('create', { serviceAccountName: 'admission', container: { args: ['--secret-name=serving'] } }, vanishing),
-    annotated(job('patch', { serviceAccountName: 'admission', container: { args: ['--webhook-name=controller'] } }, vanishing), { 'argocd.argoproj.io/sync-wave': '200' }),
-    account('admission', '', ['secrets'], ['create'], [{ apiGroups: ['admissionregistration.k8s.io'], resources: ['validatingwebhookconfigurations'], verbs: ['update'] }]),
+    annotated(
+      job('patch', { serviceAccountName: 'admission', container: { args: ['--webhook-name=controller'] } }, vanishing),
+      { 'argocd.argoproj.io/sync-wave': '200' },
+    ),
+    account(
+      'admission',
+      '',
+      ['secrets'],
+      ['create'],
+      [
+        {
+          apiGroups: ['admissionregistration.k8s.io'],
+          resources: ['validatingwebhookconfigurations'],
+          verbs: ['update'],
+        },
+      ],
+    ),
   ]);
   expect(plan.wave('Job/create')).toBe(plan.wave('Deployment/controller'));
   expect(plan.inSequence(`${CONFIGURATION}/controller`, 'Job/patch', 'Ingress/shop')).toBe(true);
@@ -93,18 +165,49 @@ test('a Job that patches a configuration is never before it', () => {
 });
 
 test('a CRD with a conversion webhook comes first, and its resources wait for the backend', () => {
-  const crd = annotated(widgetCrd({ conversion: { strategy: 'Webhook', webhook: { clientConfig: { service: { name: 'op', namespace: 'ns' } } } } }),
-    { 'cert-manager.io/inject-ca-from': 'ns/tls' });
-  const plan = planned([crd, widget('a'), service('op'), deployment('op', { serviceAccountName: 'op', ...mountsSecret('tls') }),
-    account('op', 'example.com', ['widgets'], ['get']), issuer('self'), certificate('tls', 'self')]);
-  expect(plan.inSequence('CustomResourceDefinition/widgets.example.com', 'Issuer/self', 'Certificate/tls', 'Deployment/op', 'Widget/a')).toBe(true);
+  const crd = annotated(
+    widgetCrd({
+      conversion: { strategy: 'Webhook', webhook: { clientConfig: { service: { name: 'op', namespace: 'ns' } } } },
+    }),
+    { 'cert-manager.io/inject-ca-from': 'ns/tls' },
+  );
+  const plan = planned([
+    crd,
+    widget('a'),
+    service('op'),
+    deployment('op', { serviceAccountName: 'op', ...mountsSecret('tls') }),
+    account('op', 'example.com', ['widgets'], ['get']),
+    issuer('self'),
+    certificate('tls', 'self'),
+  ]);
+  expect(
+    plan.inSequence(
+      'CustomResourceDefinition/widgets.example.com',
+      'Issuer/self',
+      'Certificate/tls',
+      'Deployment/op',
+      'Widget/a',
+    ),
+  ).toBe(true);
 });
 
 test('a chain of issuers behind an APIService takes one wave per link', () => {
-  const api = annotated(object('apiregistration.k8s.io/v1', 'APIService', 'v1.x.io', { spec: { group: 'x.io', service: { name: 'api', namespace: 'ns' } } }),
-    { 'cert-manager.io/inject-ca-from': 'ns/tls' });
-  const plan = planned([api, service('api'), deployment('api', mountsSecret('tls')), certificate('tls', 'ca'), issuer('ca', { ca: { secretName: 'root' } }),
-    certificate('root', 'self'), issuer('self'), certManager]);
+  const api = annotated(
+    object('apiregistration.k8s.io/v1', 'APIService', 'v1.x.io', {
+      spec: { group: 'x.io', service: { name: 'api', namespace: 'ns' } },
+    }),
+    { 'cert-manager.io/inject-ca-from': 'ns/tls' },
+  );
+  const plan = planned([
+    api,
+    service('api'),
+    deployment('api', mountsSecret('tls')),
+    certificate('tls', 'ca'),
+    issuer('ca', { ca: { secretName: 'root' } }),
+    certificate('root', 'self'),
+    issuer('self'),
+    certManager,
+  ]);
   const chain = ['Deployment/cm', 'Issuer/self', 'Certificate/root', 'Issuer/ca', 'Certificate/tls', 'Deployment/api'];
   expect(chain.map(plan.wave)).toEqual([0, 1, 2, 3, 4, 5]);
   expect(plan.wave('APIService/v1.x.io')).toBe(5);

@@ -18,12 +18,19 @@ function healthOf(status: object | undefined, awaited?: string): string | undefi
     return join(folder, name);
   };
   const data = { 'resource.customizations.health.argoproj.io_Application': ArgoCd.APPLICATION_HEALTH_CHECK };
-  const settings = write('settings.json', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cm' }, data });
+  const settings = write('settings.json', {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'argocd-cm' },
+    data,
+  });
   const metadata = { name: 'child', annotations: awaited && { 'cdk8s-waves/awaited': awaited } };
   const child = write('child.json', { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata, status });
   const env = { HOME: folder, KUBECONFIG: '/dev/null', ARGOCD_BINARY_NAME: 'argocd' };
   const args = ['admin', 'settings', 'resource-overrides', 'health', child, '--argocd-cm-path', settings];
-  return /STATUS: (\w+)/.exec(execFileSync(process.env.ARGOCD_BIN!, args, { env, encoding: 'utf8', stdio: 'pipe' }))?.[1];
+  return /STATUS: (\w+)/.exec(
+    execFileSync(process.env.ARGOCD_BIN!, args, { env, encoding: 'utf8', stdio: 'pipe' }),
+  )?.[1];
 }
 
 (process.env.ARGOCD_BIN ? test : test.skip).each<[string, string, object | undefined, string?]>([

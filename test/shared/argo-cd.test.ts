@@ -19,7 +19,11 @@ const workloadsOf = (objects: any[]) => objects.filter((object) => object.spec?.
 function bootstrap(source: ManifestSource) {
   const app = new App({ outdir: scratch() });
   const chart = new WaveChart(app, 'bootstrap');
-  const argoCd = new ArgoCd(chart, 'argo-cd', { install: ArgoCdInstall.fromManifests(source), namespace: 'gitops', placement: NodePool.dedicated('pool', 'platform') });
+  const argoCd = new ArgoCd(chart, 'argo-cd', {
+    install: ArgoCdInstall.fromManifests(source),
+    namespace: 'gitops',
+    placement: NodePool.dedicated('pool', 'platform'),
+  });
   argoCd.expose(chart, 'argocd', { host: 'cd.example.com', className: 'traefik', tls: IngressTls.fromSecret('tls') });
   new ArgoCdAppOfApps(chart, 'root', { argoCd, repoUrl: 'https://git.example.com/platform.git', path: 'dist' });
   new WaveChart(app, 'shop');
@@ -27,9 +31,11 @@ function bootstrap(source: ManifestSource) {
   return { outdir: app.outdir, objects: Testing.synth(chart) };
 }
 
-describe('upstream\'s release manifest', () => {
+describe("upstream's release manifest", () => {
   let result: ReturnType<typeof bootstrap>;
-  beforeAll(() => { result = bootstrap(ManifestSource.fromPath(RELEASE)); });
+  beforeAll(() => {
+    result = bootstrap(ManifestSource.fromPath(RELEASE));
+  });
 
   test('is what ArgoCdInstall.release pins', () => {
     const fromUrl = jest.spyOn(ManifestSource, 'fromUrl');
@@ -39,26 +45,44 @@ describe('upstream\'s release manifest', () => {
 
   test('loses no object, and has nothing left in or bound to the namespace that it assumes', () => {
     const identity = ({ kind, metadata }: any) => `${kind}/${metadata.name}`;
-    expect(result.objects.map(identity).sort()).toEqual([...read(RELEASE).map(identity), 'Namespace/gitops', 'Ingress/argocd', 'Application/root'].sort());
-    const namespaces = result.objects.flatMap((object) => [object.metadata, ...object.subjects ?? []]).map(({ namespace }) => namespace);
+    expect(result.objects.map(identity).sort()).toEqual(
+      [...read(RELEASE).map(identity), 'Namespace/gitops', 'Ingress/argocd', 'Application/root'].sort(),
+    );
+    const namespaces = result.objects
+      .flatMap((object) => [object.metadata, ...(object.subjects ?? [])])
+      .map(({ namespace }) => namespace);
     expect(new Set(namespaces)).toEqual(new Set(['gitops', undefined]));
   });
 
   test('has every workload on the pool, and healthy before the root', () => {
     expect(workloadsOf(result.objects)).toHaveLength(7);
     for (const { spec } of workloadsOf(result.objects)) {
-      expect(spec.template.spec).toMatchObject({ nodeSelector: { 'kubernetes.io/os': 'linux', 'pool': 'platform' }, tolerations: [{ key: 'pool' }] });
+      expect(spec.template.spec).toMatchObject({
+        nodeSelector: { 'kubernetes.io/os': 'linux', pool: 'platform' },
+        tolerations: [{ key: 'pool' }],
+      });
     }
-    for (const [kind, name] of [['StatefulSet', 'argocd-application-controller'], ['Deployment', 'argocd-repo-server'], ['Deployment', 'argocd-server']]) {
+    for (const [kind, name] of [
+      ['StatefulSet', 'argocd-application-controller'],
+      ['Deployment', 'argocd-repo-server'],
+      ['Deployment', 'argocd-server'],
+    ]) {
       expect(waveOf(result.objects, kind, name)).toBeLessThan(waveOf(result.objects, 'Application'));
     }
   });
 
   test('keeps its settings beside ours, and its CRDs for ever', () => {
-    expect(only(result.objects, 'ConfigMap', 'argocd-cm').data)
-      .toEqual({ ...only(read(RELEASE), 'ConfigMap', 'argocd-cm').data, [HEALTH_KEY]: ArgoCd.APPLICATION_HEALTH_CHECK, url: 'https://cd.example.com' });
+    expect(only(result.objects, 'ConfigMap', 'argocd-cm').data).toEqual({
+      ...only(read(RELEASE), 'ConfigMap', 'argocd-cm').data,
+      [HEALTH_KEY]: ArgoCd.APPLICATION_HEALTH_CHECK,
+      url: 'https://cd.example.com',
+    });
     const { annotations } = only(result.objects, 'CustomResourceDefinition', 'applicationsets.argoproj.io').metadata;
-    expect(annotations['argocd.argoproj.io/sync-options'].split(',').sort()).toEqual(['Delete=false', 'Prune=false', 'ServerSideApply=true']);
+    expect(annotations['argocd.argoproj.io/sync-options'].split(',').sort()).toEqual([
+      'Delete=false',
+      'Prune=false',
+      'ServerSideApply=true',
+    ]);
   });
 
   test('passes check', () => {
@@ -70,24 +94,40 @@ test('a Helm chart gets its values, the same changes, and its hook before its po
   const valuesFile = join(scratch(), 'values.yaml');
   writeFileSync(valuesFile, 'configs: {cm: {exec.enabled: true, timeout.reconciliation: 1m}}');
   const values = { configs: { cm: { 'timeout.reconciliation': '5m', 'admin.enabled': null } } };
-  const { objects } = bootstrap(ManifestSource.fromHelmChart({ chart: CHART, releaseName: 'cd', values, valuesFiles: [valuesFile] }));
+  const { objects } = bootstrap(
+    ManifestSource.fromHelmChart({ chart: CHART, releaseName: 'cd', values, valuesFiles: [valuesFile] }),
+  );
 
-  expect(only(objects, 'ConfigMap', 'argocd-cm').data)
-    .toEqual({ 'exec.enabled': 'true', 'timeout.reconciliation': '5m', 'url': 'https://cd.example.com', [HEALTH_KEY]: ArgoCd.APPLICATION_HEALTH_CHECK });
+  expect(only(objects, 'ConfigMap', 'argocd-cm').data).toEqual({
+    'exec.enabled': 'true',
+    'timeout.reconciliation': '5m',
+    url: 'https://cd.example.com',
+    [HEALTH_KEY]: ArgoCd.APPLICATION_HEALTH_CHECK,
+  });
   expect(only(objects, 'ConfigMap', 'argocd-cmd-params-cm').data).toEqual({ 'server.insecure': 'true' });
   expect(only(objects, 'Ingress').spec.rules[0].http.paths[0].backend.service.name).toBe('cd-server');
-  expect(workloadsOf(objects).map(({ spec }) => spec.template.spec.nodeSelector.pool)).toEqual(['platform', 'platform']);
+  expect(workloadsOf(objects).map(({ spec }) => spec.template.spec.nodeSelector.pool)).toEqual([
+    'platform',
+    'platform',
+  ]);
   expect(waveOf(objects, 'Job')).toBeLessThan(waveOf(objects, 'Deployment'));
 });
 
-test.each(ARGO_CD_CRDS.map((crd) => [crd.metadata.name, crd]))('our %s has upstream\'s names, columns and field types', (name, ours: any) => {
-  const theirs = only(read(sharedFile('crds', 'argo-cd.yaml')), 'CustomResourceDefinition', name);
-  expect(ours.spec.names).toEqual(theirs.spec.names);
-  expect(ours.spec.versions[0].additionalPrinterColumns).toEqual(theirs.spec.versions[0].additionalPrinterColumns);
-  const shape = ({ type, items, properties = {} }: any): object => ({
-    type, ...items && { items: shape(items) }, ...Object.keys(properties).length > 0 && {
-      properties: Object.fromEntries(Object.entries(properties).map(([field, schema]) => [field, shape(schema)])),
-    },
-  });
-  expect(theirs.spec.versions[0].schema.openAPIV3Schema).toMatchObject(shape(ours.spec.versions[0].schema.openAPIV3Schema));
-});
+test.each(ARGO_CD_CRDS.map((crd) => [crd.metadata.name, crd]))(
+  "our %s has upstream's names, columns and field types",
+  (name, ours: any) => {
+    const theirs = only(read(sharedFile('crds', 'argo-cd.yaml')), 'CustomResourceDefinition', name);
+    expect(ours.spec.names).toEqual(theirs.spec.names);
+    expect(ours.spec.versions[0].additionalPrinterColumns).toEqual(theirs.spec.versions[0].additionalPrinterColumns);
+    const shape = ({ type, items, properties = {} }: any): object => ({
+      type,
+      ...(items && { items: shape(items) }),
+      ...(Object.keys(properties).length > 0 && {
+        properties: Object.fromEntries(Object.entries(properties).map(([field, schema]) => [field, shape(schema)])),
+      }),
+    });
+    expect(theirs.spec.versions[0].schema.openAPIV3Schema).toMatchObject(
+      shape(ours.spec.versions[0].schema.openAPIV3Schema),
+    );
+  },
+);

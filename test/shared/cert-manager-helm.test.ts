@@ -13,9 +13,16 @@ test('every setting reaches the rendered chart', () => {
 });
 
 test('every setting reaches the chart that Argo CD would render from our values', () => {
-  const { source, destination } = only(synthStack({ install: CertManagerInstall.throughArgoCd(), ...EVERY_SETTING }), 'Application').spec;
+  const { source, destination } = only(
+    synthStack({ install: CertManagerInstall.throughArgoCd(), ...EVERY_SETTING }),
+    'Application',
+  ).spec;
   const args = ['template', source.helm.releaseName, chart, `--namespace=${destination.namespace}`, '--values=-'];
-  const rendered = execFileSync('helm', args, { input: JSON.stringify(source.helm.valuesObject), encoding: 'utf8', maxBuffer: 1 << 26 });
+  const rendered = execFileSync('helm', args, {
+    input: JSON.stringify(source.helm.valuesObject),
+    encoding: 'utf8',
+    maxBuffer: 1 << 26,
+  });
   const manifests = loadAll(rendered).filter(Boolean);
 
   expectEverySetting(manifests);
@@ -23,23 +30,36 @@ test('every setting reaches the chart that Argo CD would render from our values'
   expect(podSpecs(manifests).controller.containers[0].args).toContain('--leader-election-namespace=cert-manager');
 });
 
-test.each([true, false])('with the chart\'s own check enabled: %s, one Sync hook stands between the webhook and the issuers', (enabled) => {
-  const install = CertManagerInstall.fromHelmChart({ chart, values: { startupapicheck: { enabled } } });
-  const manifests = synthStack({ install, namespace: 'pki' }, (certManager) => certManager.addAcmeIssuer('letsencrypt'));
+test.each([true, false])(
+  "with the chart's own check enabled: %s, one Sync hook stands between the webhook and the issuers",
+  (enabled) => {
+    const install = CertManagerInstall.fromHelmChart({ chart, values: { startupapicheck: { enabled } } });
+    const manifests = synthStack({ install, namespace: 'pki' }, (certManager) =>
+      certManager.addAcmeIssuer('letsencrypt'),
+    );
 
-  expect(only(manifests, 'Job').metadata).toMatchObject({ namespace: 'pki', annotations: { 'argocd.argoproj.io/hook': 'Sync' } });
-  expect(waveOf(manifests, 'Job')).toBeGreaterThan(waveOf(manifests, 'Deployment', 'cert-manager-webhook'));
-  expect(waveOf(manifests, 'ClusterIssuer')).toBeGreaterThan(waveOf(manifests, 'Job'));
-  expect(waveOf(manifests, 'CustomResourceDefinition', 'clusterissuers.cert-manager.io')).toBeLessThan(0);
-  expect(podSpecs(manifests).controller.containers[0].args).toContain('--leader-election-namespace=pki');
-});
+    expect(only(manifests, 'Job').metadata).toMatchObject({
+      namespace: 'pki',
+      annotations: { 'argocd.argoproj.io/hook': 'Sync' },
+    });
+    expect(waveOf(manifests, 'Job')).toBeGreaterThan(waveOf(manifests, 'Deployment', 'cert-manager-webhook'));
+    expect(waveOf(manifests, 'ClusterIssuer')).toBeGreaterThan(waveOf(manifests, 'Job'));
+    expect(waveOf(manifests, 'CustomResourceDefinition', 'clusterissuers.cert-manager.io')).toBeLessThan(0);
+    expect(podSpecs(manifests).controller.containers[0].args).toContain('--leader-election-namespace=pki');
+  },
+);
 
 test('a chart on disk must be of the version that is asked for', () => {
-  expect(refusal({ install: CertManagerInstall.fromHelmChart({ chart }), version: 'v1.20.0' })).toContain('the source holds cert-manager v1.21.1');
+  expect(refusal({ install: CertManagerInstall.fromHelmChart({ chart }), version: 'v1.20.0' })).toContain(
+    'the source holds cert-manager v1.21.1',
+  );
 });
 
 test('a component that has a budget from the chart gets no second one', () => {
-  const install = CertManagerInstall.fromHelmChart({ chart, values: { webhook: { podDisruptionBudget: { enabled: true, maxUnavailable: 2 } } } });
+  const install = CertManagerInstall.fromHelmChart({
+    chart,
+    values: { webhook: { podDisruptionBudget: { enabled: true, maxUnavailable: 2 } } },
+  });
 
   expect(only(synthStack({ install, webhook: { replicas: 5 } }), 'PodDisruptionBudget').spec.maxUnavailable).toBe(2);
 });

@@ -23,9 +23,12 @@ const FAULTS = {
 };
 
 describe('upstream installs, as they are published', () => {
-  test.each(readdirSync(sharedFile('corpus')).filter((file) => file.endsWith('.yaml')))('%s has no error but its real ones', (file) => {
-    expect([...new Set(check(sharedFile('corpus', file)))]).toEqual(FAULTS[file] ?? []);
-  });
+  test.each(readdirSync(sharedFile('corpus')).filter((file) => file.endsWith('.yaml')))(
+    '%s has no error but its real ones',
+    (file) => {
+      expect([...new Set(check(sharedFile('corpus', file)))]).toEqual(FAULTS[file] ?? []);
+    },
+  );
 
   test.each(['argo-cd.yaml', 'keda.yaml'])('%s passes under server-side apply', (file) => {
     expect(check(sharedFile('corpus', file), '--server-side')).toEqual([]);
@@ -35,13 +38,37 @@ describe('upstream installs, as they are published', () => {
 describe('upstream CRDs', () => {
   test('find faults in resources of each project', () => {
     const parentRefs = [{ name: 'edge' }];
-    expect(check(fileOf([
-      object('cert-manager.io/v1', 'Certificate', {}, { spec: { secretName: 'a', dnsName: 'a', issuerRef: { name: 'a' } } }),
-      object('argoproj.io/v1alpha1', 'Application', {}, { spec: { destination: {} } }),
-      object('traefik.io/v1alpha1', 'Middleware', {}, { spec: { buffering: { maxRequestBodyBytes: '8Mi' } } }),
-      object('gateway.networking.k8s.io/v1', 'HTTPRoute', { name: 'bad' }, { spec: { parentRefs, hostnames: ['Shop.example.com'] } }),
-      object('gateway.networking.k8s.io/v1', 'HTTPRoute', { name: 'good' }, { spec: { parentRefs, hostnames: ['shop.example.com'] } }),
-    ]))).toEqual(['unknown-field Certificate/a', 'schema-violation Application/a', 'schema-violation Middleware/a', 'schema-violation HTTPRoute/bad']);
+    expect(
+      check(
+        fileOf([
+          object(
+            'cert-manager.io/v1',
+            'Certificate',
+            {},
+            { spec: { secretName: 'a', dnsName: 'a', issuerRef: { name: 'a' } } },
+          ),
+          object('argoproj.io/v1alpha1', 'Application', {}, { spec: { destination: {} } }),
+          object('traefik.io/v1alpha1', 'Middleware', {}, { spec: { buffering: { maxRequestBodyBytes: '8Mi' } } }),
+          object(
+            'gateway.networking.k8s.io/v1',
+            'HTTPRoute',
+            { name: 'bad' },
+            { spec: { parentRefs, hostnames: ['Shop.example.com'] } },
+          ),
+          object(
+            'gateway.networking.k8s.io/v1',
+            'HTTPRoute',
+            { name: 'good' },
+            { spec: { parentRefs, hostnames: ['shop.example.com'] } },
+          ),
+        ]),
+      ),
+    ).toEqual([
+      'unknown-field Certificate/a',
+      'schema-violation Application/a',
+      'schema-violation Middleware/a',
+      'schema-violation HTTPRoute/bad',
+    ]);
   });
 
   test('have no pattern that cannot be translated', () => {

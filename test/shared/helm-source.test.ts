@@ -11,15 +11,22 @@ const CHART = join(__dirname, '..', 'fixtures', 'helm-chart');
 
 function render(options: Partial<HelmChartOptions>, namespace?: string) {
   const chart = new WaveChart(new App({ outdir: scratch() }), 'chart');
-  const manifests = new Manifests(chart, 'helm', { source: ManifestSource.fromHelmChart({ chart: CHART, ...options }), namespace });
+  const manifests = new Manifests(chart, 'helm', {
+    source: ManifestSource.fromHelmChart({ chart: CHART, ...options }),
+    namespace,
+  });
   return { chart, manifests, widget: () => manifests.find('Widget', options.releaseName ?? 'helm-chart').toJson() };
 }
 
 test('CRDs and hooks are included, and the namespace reaches the release and its namespaced objects', () => {
   const { manifests, widget } = render({ releaseName: 'mine' }, 'shop');
 
-  expect(manifests.apiObjects.map((object) => [object.name, object.toJson().metadata.namespace]).sort())
-    .toEqual([['mine', undefined], ['pre-delete', 'shop'], ['pre-install', 'shop'], ['widgets.example.com', undefined]]);
+  expect(manifests.apiObjects.map((object) => [object.name, object.toJson().metadata.namespace]).sort()).toEqual([
+    ['mine', undefined],
+    ['pre-delete', 'shop'],
+    ['pre-install', 'shop'],
+    ['widgets.example.com', undefined],
+  ]);
   expect(widget().spec.releaseNamespace).toBe('shop');
 });
 
@@ -27,12 +34,16 @@ test('values win over files, null removes a default, and text stays text', () =>
   const folder = folderWith({ 'a, "b" $(c).yaml': 'settings: {colour: blue, size: large}\n' });
   const settings = { shape: null, colour: 'no', mode: '0644', command: '$(id); `id`' };
 
-  expect(render({ valuesFiles: [join(folder, readdirSync(folder)[0])], values: { settings } }).widget().spec.settings)
-    .toEqual({ colour: 'no', size: 'large', mode: '0644', command: '$(id); `id`' });
+  expect(
+    render({ valuesFiles: [join(folder, readdirSync(folder)[0])], values: { settings } }).widget().spec.settings,
+  ).toEqual({ colour: 'no', size: 'large', mode: '0644', command: '$(id); `id`' });
 });
 
 test('templates see the given Kubernetes version and APIs', () => {
-  expect(render({ kubeVersion: '1.29.3', apiVersions: ['monitoring.example.com/v1'] }).widget().spec).toMatchObject({ kubeVersion: 'v1.29.3', monitored: true });
+  expect(render({ kubeVersion: '1.29.3', apiVersions: ['monitoring.example.com/v1'] }).widget().spec).toMatchObject({
+    kubeVersion: 'v1.29.3',
+    monitored: true,
+  });
 });
 
 test('an archive gives its release the name of the chart', () => {
@@ -57,9 +68,27 @@ test('split renders a chart to the same bytes, with its uninstall hook set aside
   app.synth();
   const out = scratch();
 
-  const { status } = cli(['split', '--helm-chart', CHART, '--helm-release', 'mine', '--helm-values', values, '-n', 'shop', '--name', 'chart', '--out', out]);
+  const { status } = cli([
+    'split',
+    '--helm-chart',
+    CHART,
+    '--helm-release',
+    'mine',
+    '--helm-values',
+    values,
+    '-n',
+    'shop',
+    '--name',
+    'chart',
+    '--out',
+    out,
+  ]);
 
   expect(status).toBe(0);
   expect(filesIn(out)).toEqual(filesIn(app.outdir));
-  expect(Object.entries(filesIn(out)).filter(([, text]) => text.includes('name: pre-delete')).map(([name]) => name)).toEqual(['chart.hooks.yaml.skip']);
+  expect(
+    Object.entries(filesIn(out))
+      .filter(([, text]) => text.includes('name: pre-delete'))
+      .map(([name]) => name),
+  ).toEqual(['chart.hooks.yaml.skip']);
 });

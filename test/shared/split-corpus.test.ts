@@ -8,7 +8,10 @@ import { sharedFile } from '../support/shared';
 test('on all real installs together, split writes the bytes of a chart, and splitting those changes nothing', () => {
   jest.spyOn(console, 'warn').mockImplementation(() => undefined);
   const [app, first, second] = [new App({ outdir: scratch() }), scratch(), scratch()];
-  new Manifests(new WaveChart(app, 'all'), 'corpus', { source: ManifestSource.fromPath(sharedFile('corpus')), namespace: 'argocd' });
+  new Manifests(new WaveChart(app, 'all'), 'corpus', {
+    source: ManifestSource.fromPath(sharedFile('corpus')),
+    namespace: 'argocd',
+  });
   app.synth();
 
   expect(cli(['split', sharedFile('corpus'), '--name', 'all', '-n', 'argocd', '--out', first]).status).toBe(0);

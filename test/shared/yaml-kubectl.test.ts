@@ -13,13 +13,19 @@ function kubectlReads(yaml: string | Buffer): any[] {
   const file = join(scratch(), 'input.yaml');
   writeFileSync(file, yaml);
   const args = ['patch', '--local', '-f', file, '-p', '[]', '--type', 'json', '-o', 'json'];
-  const output = execFileSync('kubectl', args, { env: { ...process.env, KUBECONFIG: '/dev/null' }, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const output = execFileSync('kubectl', args, {
+    env: { ...process.env, KUBECONFIG: '/dev/null' },
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   return JSON.parse(`[${output.replaceAll('\n}\n{', '},{')}]`);
 }
 
 function expectKubectlToReadBack(values: unknown[]): void {
   const bodies = values.map((value, index) => holding(value, `n${index}`));
-  const read = kubectlReads(bodies.map((body) => `---\n${yamlComment(String(JSON.stringify(body.v)))}${toYaml(body)}`).join(''));
+  const read = kubectlReads(
+    bodies.map((body) => `---\n${yamlComment(String(JSON.stringify(body.v)))}${toYaml(body)}`).join(''),
+  );
   expect(read).toHaveLength(bodies.length);
   bodies.forEach((body, index) => expect(read[index]).toEqual(body));
 }
@@ -46,12 +52,17 @@ test('unquoted text that resembles a number means the same to us as to kubectl',
   const texts = fc.sample(numeric, { seed: 7, numRuns: 10_000 }).filter((text) => text !== '-');
   const yaml = `${HEAD}v:\n${texts.map((text) => `  - [${text} , {${text} : 1}]\n`).join('')}`;
   const [ours, theirs] = [parseManifests(yaml, 'f')[0].body.v, kubectlReads(yaml)[0].v];
-  texts.forEach((text, index) => expect([text, ours[index]]).toEqual([text, JSON.parse(JSON.stringify(theirs[index]))]));
+  texts.forEach((text, index) =>
+    expect([text, ours[index]]).toEqual([text, JSON.parse(JSON.stringify(theirs[index]))]),
+  );
 });
 
-test.each(readdirSync(sharedFile('corpus')).filter((name) => name.endsWith('.yaml')))('%s means the same to kubectl, as read and as rewritten', (name) => {
-  const original = readFileSync(sharedFile('corpus', name));
-  const bodies = parseManifests(original, name).map(({ body }) => body);
-  expect(bodies).toEqual(kubectlReads(original));
-  expect(kubectlReads(bodies.map((body) => toYaml(body)).join('---\n'))).toEqual(bodies);
-});
+test.each(readdirSync(sharedFile('corpus')).filter((name) => name.endsWith('.yaml')))(
+  '%s means the same to kubectl, as read and as rewritten',
+  (name) => {
+    const original = readFileSync(sharedFile('corpus', name));
+    const bodies = parseManifests(original, name).map(({ body }) => body);
+    expect(bodies).toEqual(kubectlReads(original));
+    expect(kubectlReads(bodies.map((body) => toYaml(body)).join('---\n'))).toEqual(bodies);
+  },
+);

@@ -35,6 +35,8 @@ export function failureOf(action: () => unknown): string {
 
 /** Every file under a folder, by relative name, in byte order. */
 export function contentsOf(folder: string): Record<string, string> {
-  const names = (readdirSync(folder, { recursive: true }) as string[]).filter((name) => statSync(join(folder, name)).isFile()).sort();
+  const names = (readdirSync(folder, { recursive: true }) as string[])
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .sort();
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }

@@ -6,7 +6,11 @@ import { ROOT } from './cli';
 
 /** Runs a program that imports `cdk8s-waves` from the source, offline. */
 export function runExample(file: string, outdir: string) {
-  const env = { ...process.env, CDK8S_OUTDIR: outdir, ARGO_CD_MANIFEST: join(ROOT, 'test', 'fixtures', 'argo-cd', 'install.yaml') };
+  const env = {
+    ...process.env,
+    CDK8S_OUTDIR: outdir,
+    ARGO_CD_MANIFEST: join(ROOT, 'test', 'fixtures', 'argo-cd', 'install.yaml'),
+  };
   const args = [require.resolve('tsx/cli'), '--tsconfig', join(ROOT, 'examples', 'tsconfig.json'), file];
   return spawnSync(process.execPath, args, { cwd: join(ROOT, 'examples'), env, encoding: 'utf8' });
 }

@@ -12,7 +12,11 @@ const INGRESS_ROUTES = 'ingressroutes.traefik.io';
 const FORBIDDEN = { [INGRESS_ROUTES]: 'Error from server (Forbidden): cannot list resource "ingressroutes"' };
 const NO_CRD = { [INGRESS_ROUTES]: 'error: the server doesn\'t have a resource type "ingressroutes"' };
 
-const object = (kind: string, spec: object, annotations = {}) => ({ kind, metadata: { name: 'shop', namespace: 'web', annotations }, spec });
+const object = (kind: string, spec: object, annotations = {}) => ({
+  kind,
+  metadata: { name: 'shop', namespace: 'web', annotations },
+  spec,
+});
 const rulesFor = (...hosts: string[]) => hosts.map((host) => ({ host }));
 const ingressFor = (...hosts: string[]) => ({ [INGRESSES]: [object('Ingress', { rules: rulesFor(...hosts) })] });
 const rule = (match: string) => ({ [INGRESS_ROUTES]: [object('IngressRoute', { routes: [{ match }] })] });
@@ -22,10 +26,16 @@ function setUp(store: string, resources: Record<string, unknown>, extraArgs: str
   const pod = new FakePod();
   const { metadata, spec } = only(withAcme({ extraArgs }), 'Deployment').spec.template;
   spec.containers[0].env[0].value = pod.store;
-  const pods = [{ metadata: { ...metadata, name: 'traefik-1', namespace: 'traefik' }, spec, status: { phase: 'Running' } }];
+  const pods = [
+    { metadata: { ...metadata, name: 'traefik-1', namespace: 'traefik' }, spec, status: { phase: 'Running' } },
+  ];
   writeFileSync(pod.store, store);
   writeFileSync(join(pod.folder, 'cluster.json'), JSON.stringify({ pods, ...resources }));
-  writeFileSync(join(pod.bin, 'kubectl'), `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'fake-kubectl.js')}" "$@"\n`, { mode: 0o755 });
+  writeFileSync(
+    join(pod.bin, 'kubectl'),
+    `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'fake-kubectl.js')}" "$@"\n`,
+    { mode: 0o755 },
+  );
   const acme = (...args: string[]) => {
     const result = cli(['acme', ...args], { env: pod.env });
     expect(result.stdout + result.stderr).not.toContain(PRIVATE_KEY.slice(0, 8));
@@ -42,34 +52,70 @@ describeOnLinux('acme list', () => {
     const { status, stdout } = acme('list');
 
     expect(status).toBe(0);
-    expect(stdout).toMatch(new RegExp(`^old.io,older.io +${day}.* unused\\nshop.io +${day}.* used +Ingress/web/shop$`, 'm'));
+    expect(stdout).toMatch(
+      new RegExp(`^old.io,older.io +${day}.* unused\\nshop.io +${day}.* used +Ingress/web/shop$`, 'm'),
+    );
   });
 
   test('counts everything that can name a host', () => {
-    const used = ['rule', 'tls', 'annotation', 'route', 'quoted', 'domain', 'pattern-1', 'tcp', 'default', 'listener', 'http', 'flag', 'a.wild', 'x.io,san']
-      .map((name) => `${name}.io`);
+    const used = [
+      'rule',
+      'tls',
+      'annotation',
+      'route',
+      'quoted',
+      'domain',
+      'pattern-1',
+      'tcp',
+      'default',
+      'listener',
+      'http',
+      'flag',
+      'a.wild',
+      'x.io,san',
+    ].map((name) => `${name}.io`);
     const unused = ['gone.io', 'path.io', 'pattern-x.io', 'wild.io'];
-    const { acme } = setUp(storeWith([...used, ...unused]), {
-      [INGRESSES]: [object('Ingress', { rules: [{}, ...rulesFor('rule.io', '*.wild.io', 'san.io')], tls: [{ hosts: ['tls.io'] }] },
-        { 'traefik.ingress.kubernetes.io/router.tls.domains.0.sans': 'other.io, annotation.io' })],
-      [INGRESS_ROUTES]: [object('IngressRoute', {
-        routes: [{ match: '(Host(`Route.io`) || Host("quoted.io")) && Path(`path.io`)' }, { match: 'HostRegexp(`^pattern-(\\d+)\\.io$`)' }],
-        tls: { domains: [{ main: 'domain.io' }] },
-      })],
-      'ingressroutetcps.traefik.io': [object('IngressRouteTCP', { routes: [{ match: 'HostSNI(`tcp.io`)' }, { match: 'HostSNI(`*`)' }] })],
-      'tlsstores.traefik.io': [object('TLSStore', { defaultGeneratedCert: { domain: { main: 'default.io' } } })],
-      'gateways.gateway.networking.k8s.io': [object('Gateway', { listeners: [{}, { hostname: 'listener.io' }] })],
-      'httproutes.gateway.networking.k8s.io': [object('HTTPRoute', { hostnames: ['http.io'] })],
-    }, ['--entrypoints.websecure.http.tls.domains[0].main=flag.io', '--providers.kubernetesgateway=true']);
+    const { acme } = setUp(
+      storeWith([...used, ...unused]),
+      {
+        [INGRESSES]: [
+          object(
+            'Ingress',
+            { rules: [{}, ...rulesFor('rule.io', '*.wild.io', 'san.io')], tls: [{ hosts: ['tls.io'] }] },
+            { 'traefik.ingress.kubernetes.io/router.tls.domains.0.sans': 'other.io, annotation.io' },
+          ),
+        ],
+        [INGRESS_ROUTES]: [
+          object('IngressRoute', {
+            routes: [
+              { match: '(Host(`Route.io`) || Host("quoted.io")) && Path(`path.io`)' },
+              { match: 'HostRegexp(`^pattern-(\\d+)\\.io$`)' },
+            ],
+            tls: { domains: [{ main: 'domain.io' }] },
+          }),
+        ],
+        'ingressroutetcps.traefik.io': [
+          object('IngressRouteTCP', { routes: [{ match: 'HostSNI(`tcp.io`)' }, { match: 'HostSNI(`*`)' }] }),
+        ],
+        'tlsstores.traefik.io': [object('TLSStore', { defaultGeneratedCert: { domain: { main: 'default.io' } } })],
+        'gateways.gateway.networking.k8s.io': [object('Gateway', { listeners: [{}, { hostname: 'listener.io' }] })],
+        'httproutes.gateway.networking.k8s.io': [object('HTTPRoute', { hostnames: ['http.io'] })],
+      },
+      ['--entrypoints.websecure.http.tls.domains[0].main=flag.io', '--providers.kubernetesgateway=true'],
+    );
 
     const { certificates } = JSON.parse(acme('list', '--json').stdout);
 
     expect(certificates).toHaveLength(used.length + unused.length);
-    expect(certificates.filter(({ status }: any) => status !== 'used').map(({ names }: any) => names[0])).toEqual(unused);
+    expect(certificates.filter(({ status }: any) => status !== 'used').map(({ names }: any) => names[0])).toEqual(
+      unused,
+    );
   });
 
   test('a wildcard certificate is used by a host one label below it', () => {
-    expect(setUp(storeWith(['*.shop.io', '*.io']), ingressFor('eu.shop.io')).acme('list').stdout).toMatch(/^\*\.io .* unused\n\*\.shop\.io .* used /m);
+    expect(setUp(storeWith(['*.shop.io', '*.io']), ingressFor('eu.shop.io')).acme('list').stdout).toMatch(
+      /^\*\.io .* unused\n\*\.shop\.io .* used /m,
+    );
   });
 
   test('takes a pattern that it cannot read as a use', () => {
@@ -84,11 +130,17 @@ describeOnLinux('acme list', () => {
   });
 
   test('quotes nothing from a damaged store', () => {
-    expect(setUp(`{"key": ${PRIVATE_KEY}`, {}).acme('list')).toMatchObject({ status: 1, stderr: expect.stringContaining('is damaged') });
+    expect(setUp(`{"key": ${PRIVATE_KEY}`, {}).acme('list')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('is damaged'),
+    });
   });
 
   test('fails plainly where there is no such Traefik', () => {
-    expect(setUp('', {}).acme('list', '--name=edge')).toMatchObject({ status: 1, stderr: expect.stringContaining('no pod of a TraefikWithPersistentAcme named edge') });
+    expect(setUp('', {}).acme('list', '--name=edge')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('no pod of a TraefikWithPersistentAcme named edge'),
+    });
   });
 });
 
@@ -98,7 +150,10 @@ describeOnLinux('acme prune', () => {
   test.each([
     [[], ['shop.io']],
     [['OLD.io'], ['shop.io', 'older.io']],
-    [['shop.io', '--force'], ['old.io', 'older.io']],
+    [
+      ['shop.io', '--force'],
+      ['old.io', 'older.io'],
+    ],
   ])('%j leaves the account, %j and a backup', async (args, kept) => {
     const { pod, acme } = setUp(STORE, ingressFor('shop.io'));
     await pod.start();
@@ -125,7 +180,10 @@ describeOnLinux('acme prune', () => {
     { says: 'no stored certificate has the name typo.io', args: ['old.io', 'typo.io'] },
     { says: 'cannot list ingressroutes.traefik.io: Error from server (Forbidden)', resources: FORBIDDEN },
     { says: 'cannot tell which certificates are in use', args: ['old.io'], resources: FORBIDDEN },
-    { says: "doesn't have a resource type", resources: { ...NO_CRD, discovery: 'Error from server (ServiceUnavailable)' } },
+    {
+      says: "doesn't have a resource type",
+      resources: { ...NO_CRD, discovery: 'Error from server (ServiceUnavailable)' },
+    },
     { says: 'routes from its file provider', extraArgs: ['--providers.file.directory=/routes'] },
     { says: '--force needs the hosts', status: 2, args: ['--force'] },
   ])('changes nothing and says $says', async ({ says, status = 1, args = [], resources = {}, extraArgs }) => {

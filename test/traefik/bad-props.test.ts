@@ -1,9 +1,18 @@
 import { ApiObject, JsonPatch, Size, Testing } from 'cdk8s';
-import { AcmeServer, AcmeStorage, Traefik, TraefikChallenge, TraefikServiceType, TraefikWithPersistentAcme, WaveChart } from 'cdk8s-waves';
+import {
+  AcmeServer,
+  AcmeStorage,
+  Traefik,
+  TraefikChallenge,
+  TraefikServiceType,
+  TraefikWithPersistentAcme,
+  WaveChart,
+} from 'cdk8s-waves';
 import { failureOf } from '../support/charts';
 import { email, validate } from './support';
 
-const refusalOf = (props: object) => failureOf(() => validate((chart) => new TraefikWithPersistentAcme(chart, 'traefik', { email, ...props })));
+const refusalOf = (props: object) =>
+  failureOf(() => validate((chart) => new TraefikWithPersistentAcme(chart, 'traefik', { email, ...props })));
 const dns01 = (options: object) => ({ challenge: TraefikChallenge.dns01({ provider: 'cloudflare', ...options }) });
 
 test.each<[string, object]>([
@@ -26,10 +35,16 @@ test.each<[string, object]>([
   ['invalid-service-type', { serviceType: 'ExternalName' }],
   ['invalid-argument: extraArgs[1]', { extraArgs: ['--accesslog', 'true'] }],
   ['invalid-argument: --configfile', { extraArgs: ['--configFile=/etc/traefik.yaml'] }],
-  ['invalid-argument: --certificatesresolvers', { extraArgs: ['--certificatesresolvers.acme.acme.caserver=https://ca.example.com'] }],
+  [
+    'invalid-argument: --certificatesresolvers',
+    { extraArgs: ['--certificatesresolvers.acme.acme.caserver=https://ca.example.com'] },
+  ],
   ['acme-without-store', { extraArgs: ['--certificatesresolvers.other.acme.email=a@example.com'] }],
   ['conflicting-props: version', { version: 'v3.7.2', image: 'traefik:v3.7.3' }],
-  ['conflicting-props: preserveClientAddress', { serviceType: TraefikServiceType.CLUSTER_IP, preserveClientAddress: true }],
+  [
+    'conflicting-props: preserveClientAddress',
+    { serviceType: TraefikServiceType.CLUSTER_IP, preserveClientAddress: true },
+  ],
   ['gateway-without-tls', { gateway: {} }],
   ['invalid-name: challenge has the variable', dns01({ settings: { ACME_STORE: '/tmp/x' } })],
 ])('%s', (expected, props) => {
@@ -42,7 +57,9 @@ test.each<[string, object]>([
 ])('%s is a warning', (id, props) => {
   const printed: unknown[] = [];
   const note = (text: unknown) => printed.push(text) > 0;
-  const spies = [jest.spyOn(console, 'warn'), jest.spyOn(console, 'error'), jest.spyOn(process.stderr, 'write')].map((spy) => spy.mockImplementation(note));
+  const spies = [jest.spyOn(console, 'warn'), jest.spyOn(console, 'error'), jest.spyOn(process.stderr, 'write')].map(
+    (spy) => spy.mockImplementation(note),
+  );
 
   validate((chart) => new Traefik(chart, 'traefik', props));
   spies.forEach((spy) => spy.mockRestore());
@@ -51,11 +68,15 @@ test.each<[string, object]>([
 });
 
 test('every problem is reported at once, with the construct path', () => {
-  expect(refusalOf({ email: 'ops', version: 'latest', replicas: 2 })).toMatch(/edge\/traefik.*invalid-version[^]*invalid-email[^]*acme-single-replica/);
+  expect(refusalOf({ email: 'ops', version: 'latest', replicas: 2 })).toMatch(
+    /edge\/traefik.*invalid-version[^]*invalid-email[^]*acme-single-replica/,
+  );
 });
 
 test('a credential that is given in the clear is refused and not printed', () => {
-  const refusal = refusalOf(dns01({ settings: { CF_DNS_API_TOKEN: 'hunter2' }, credentials: { CF_API_KEY: 'hunter2' } }));
+  const refusal = refusalOf(
+    dns01({ settings: { CF_DNS_API_TOKEN: 'hunter2' }, credentials: { CF_API_KEY: 'hunter2' } }),
+  );
 
   expect(refusal).toMatch(/invalid-secret-ref[^]*inline-credential/);
   expect(refusal).not.toContain('hunter2');
@@ -64,7 +85,9 @@ test('a credential that is given in the clear is refused and not printed', () =>
 test('a resolver on the Traefik that has no volume is refused', () => {
   const extraArgs = ['--certificatesResolvers.le.acme.email=ops@example.com'];
 
-  expect(failureOf(() => validate((chart) => new Traefik(chart, 'traefik', { extraArgs })))).toContain('acme-without-store');
+  expect(failureOf(() => validate((chart) => new Traefik(chart, 'traefik', { extraArgs })))).toContain(
+    'acme-without-store',
+  );
 });
 
 describe('a second writer of the store is refused, with a pointer to cert-manager', () => {
@@ -84,7 +107,9 @@ describe('a second writer of the store is refused, with a pointer to cert-manage
     ['its strategy is not Recreate', ({ deployment }) => deployment.addJsonPatch(JsonPatch.remove('/spec/strategy'))],
     ['edge/scaler scales it', ({ deployment }) => new ApiObject(deployment.chart, 'scaler', autoscaler)],
   ])('when %s', (reason, change) => {
-    expect(failureOf(() => validate((chart) => change(new TraefikWithPersistentAcme(chart, 'traefik', { email }))))).toContain(`acme-single-replica: ${reason}`);
+    expect(
+      failureOf(() => validate((chart) => change(new TraefikWithPersistentAcme(chart, 'traefik', { email })))),
+    ).toContain(`acme-single-replica: ${reason}`);
   });
 });
 

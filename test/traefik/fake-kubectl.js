@@ -14,7 +14,9 @@ function fail(message) {
 }
 
 if (verb === 'config') {
-  console.log(JSON.stringify({ contexts: [{ name: 'test' }], clusters: [{ cluster: { server: 'https://cluster.invalid' } }] }));
+  console.log(
+    JSON.stringify({ contexts: [{ name: 'test' }], clusters: [{ cluster: { server: 'https://cluster.invalid' } }] }),
+  );
 } else if (verb.startsWith('api-')) {
   console.log('pods v1 true Pod');
 } else if (verb === 'exec') {

@@ -44,7 +44,8 @@ export class FakePod {
 
   public constructor() {
     for (const name of ['bin', 'data']) mkdirSync(join(this.folder, name));
-    for (const [name, content] of Object.entries<string>(only(withAcme(), 'ConfigMap').data)) writeFileSync(join(this.folder, name), content);
+    for (const [name, content] of Object.entries<string>(only(withAcme(), 'ConfigMap').data))
+      writeFileSync(join(this.folder, name), content);
     if (BUSYBOX) for (const applet of APPLETS) symlinkSync(BUSYBOX, join(this.bin, applet));
     writeFileSync(join(this.bin, 'traefik'), TRAEFIK, { mode: 0o755 });
     running.push(this);
@@ -53,8 +54,11 @@ export class FakePod {
   /** Resolves when Traefik runs, or the script has given up. */
   public async start(...flags: string[]): Promise<void> {
     const before = this.starts().length;
-    const child = this.child = spawn('sh', [this.script, 'run', ...flags], { env: this.env, stdio: ['ignore', 'ignore', 'pipe'] });
-    child.stderr.on('data', (chunk) => this.log += chunk);
+    const child = (this.child = spawn('sh', [this.script, 'run', ...flags], {
+      env: this.env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    }));
+    child.stderr.on('data', (chunk) => (this.log += chunk));
     this.exited = once(child, 'close').then(([status]) => status);
     await until(() => this.starts().length > before || child.exitCode !== null);
   }
@@ -70,7 +74,12 @@ export class FakePod {
 
   /** A line for each start of Traefik: the store's mode, then the flags. */
   public starts(): string[] {
-    return this.read(join(this.folder, 'starts'))?.split('\n').slice(0, -1).map((line) => line.trim()) ?? [];
+    return (
+      this.read(join(this.folder, 'starts'))
+        ?.split('\n')
+        .slice(0, -1)
+        .map((line) => line.trim()) ?? []
+    );
   }
 
   /** The store that Traefik last started with. */
@@ -81,7 +90,9 @@ export class FakePod {
   /** The contents of the files beside the store whose suffix starts so. */
   public beside(suffix: string): string[] {
     const data = join(this.folder, 'data');
-    return readdirSync(data).filter((name) => name.startsWith(`store.json.${suffix}`)).flatMap((name) => this.read(join(data, name)) ?? []);
+    return readdirSync(data)
+      .filter((name) => name.startsWith(`store.json.${suffix}`))
+      .flatMap((name) => this.read(join(data, name)) ?? []);
   }
 
   public read(file = this.store): string | undefined {
@@ -97,8 +108,21 @@ export const PRIVATE_KEY = btoa('a private key that must never be printed');
 
 /** A store as Traefik writes it. Each entry is a main name and its other names, joined by commas. */
 export function storeWith(entries: string[], certificate = btoa('a certificate')): string {
-  const Certificates = entries.map((entry) => entry.split(','))
-    .map(([main, ...sans]) => ({ domain: { main, ...(sans.length > 0 && { sans }) }, certificate, key: PRIVATE_KEY, Store: 'default' }));
-  const Registration = { body: { status: 'valid', contact: ['mailto:ops@example.com'] }, uri: 'https://ca.example.com/account/1' };
-  return JSON.stringify({ acme: { Account: { Email: 'ops@example.com', Registration, PrivateKey: PRIVATE_KEY }, Certificates } }, undefined, 2);
+  const Certificates = entries
+    .map((entry) => entry.split(','))
+    .map(([main, ...sans]) => ({
+      domain: { main, ...(sans.length > 0 && { sans }) },
+      certificate,
+      key: PRIVATE_KEY,
+      Store: 'default',
+    }));
+  const Registration = {
+    body: { status: 'valid', contact: ['mailto:ops@example.com'] },
+    uri: 'https://ca.example.com/account/1',
+  };
+  return JSON.stringify(
+    { acme: { Account: { Email: 'ops@example.com', Registration, PrivateKey: PRIVATE_KEY }, Certificates } },
+    undefined,
+    2,
+  );
 }

@@ -9,25 +9,46 @@ function charts(ingressProps: object = { className: 'nginx' }) {
   const [edge, shop] = [new WaveChart(app, 'edge'), new WaveChart(app, 'shop')];
   new Traefik(edge, 'traefik', { name: 'edge', classAliases: ['nginx'] });
   const annotations = { 'nginx.ingress.kubernetes.io/auth-url': 'https://auth.example.com' };
-  const ingress = new ConfigurableIngress(shop, 'admin', { serviceName: 'admin', servicePort: 80, annotations, ...ingressProps });
+  const ingress = new ConfigurableIngress(shop, 'admin', {
+    serviceName: 'admin',
+    servicePort: 80,
+    annotations,
+    ...ingressProps,
+  });
   return { app, edge, shop, ingress };
 }
 
 describe.each([{ className: 'nginx' }, {}])('an Ingress with %j that nginx was to guard, in another chart', (props) => {
   test.each<[string, (parts: ReturnType<typeof charts>) => unknown]>([
-    ['after Traefik\'s', ({ edge, shop }) => shop.addDependency(edge)],
-    ['before Traefik\'s', ({ edge, shop }) => edge.addDependency(shop)],
-    ['under the same app of apps', ({ app }) => new ArgoCdAppOfApps(new WaveChart(app, 'argo'), 'root', { repoUrl: 'https://git.example.com/platform.git', path: 'dist' })],
+    ["after Traefik's", ({ edge, shop }) => shop.addDependency(edge)],
+    ["before Traefik's", ({ edge, shop }) => edge.addDependency(shop)],
+    [
+      'under the same app of apps',
+      ({ app }) =>
+        new ArgoCdAppOfApps(new WaveChart(app, 'argo'), 'root', {
+          repoUrl: 'https://git.example.com/platform.git',
+          path: 'dist',
+        }),
+    ],
   ])('is one error when that is %s', (_, tie) => {
     const parts = charts(props);
     tie(parts);
-    expect(failureOf(() => parts.shop.plan()).split('\n').filter((line) => line.includes(ID))).toEqual([expect.stringContaining('Ingress/admin may be open to all')]);
+    expect(
+      failureOf(() => parts.shop.plan())
+        .split('\n')
+        .filter((line) => line.includes(ID)),
+    ).toEqual([expect.stringContaining('Ingress/admin may be open to all')]);
   });
 
   test('is one warning when nothing ties the charts', () => {
     const { edge } = charts(props);
     edge.plan();
-    expect(edge.plan().warnings.filter(({ id }) => id === ID).map(({ cause }) => cause)).toEqual([expect.stringContaining('shop/admin')]);
+    expect(
+      edge
+        .plan()
+        .warnings.filter(({ id }) => id === ID)
+        .map(({ cause }) => cause),
+    ).toEqual([expect.stringContaining('shop/admin')]);
   });
 
   test('can be waived where it is', () => {

@@ -35,7 +35,10 @@ test.each<[string, object]>([
   ['the options of acmeStorage are not an object', { acmeStorage: AcmeStorage.newClaim('1Gi' as any) }],
   ['did you mean storageClassName?', { acmeStorage: AcmeStorage.newClaim({ storageClass: 'gp3' } as any) }],
   ['did you mean credentials?', { challenge: TraefikChallenge.dns01({ provider: 'route53', credential: {} } as any) }],
-  ['challenge.nameservers is not a list', { challenge: TraefikChallenge.dns01({ provider: 'route53', nameservers: '192.0.2.1:53' } as any) }],
+  [
+    'challenge.nameservers is not a list',
+    { challenge: TraefikChallenge.dns01({ provider: 'route53', nameservers: '192.0.2.1:53' } as any) },
+  ],
 ])('%s', (message, props) => {
   expect(refusal(TraefikWithPersistentAcme, { email, ...props })).toContain(message);
 });

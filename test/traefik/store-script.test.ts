@@ -152,7 +152,11 @@ describeOnLinux('the validator', () => {
   });
 
   function isValid(input: string): boolean {
-    const { stdout } = spawnSync('awk', ['-f', join(pod.folder, 'validate.awk')], { input, env: { ...pod.env, LC_ALL: 'C' }, encoding: 'utf8' });
+    const { stdout } = spawnSync('awk', ['-f', join(pod.folder, 'validate.awk')], {
+      input,
+      env: { ...pod.env, LC_ALL: 'C' },
+      encoding: 'utf8',
+    });
     expect(stdout).toMatch(/^(valid|damaged)\n$/);
     return stdout === 'valid\n';
   }
@@ -166,29 +170,46 @@ describeOnLinux('the validator', () => {
   }
 
   test.each([
-    '{}', '{"acme":{"Account":null,"Certificates":null}}', JSON.stringify(JSON.parse(GOOD)), `${GOOD}\n`.replaceAll('\n', '\r\n'),
+    '{}',
+    '{"acme":{"Account":null,"Certificates":null}}',
+    JSON.stringify(JSON.parse(GOOD)),
+    `${GOOD}\n`.replaceAll('\n', '\r\n'),
   ])('accepts good store %#', (store) => {
     expect(isValid(store)).toBe(true);
   });
 
   test.each([
-    'null', '[]', '{}{}', '{"acme":null}', '{"acme":{"Certificates":{}}}', '{"acme":{"Certificates":[null]}}', '{"acme":{"Account":"x"}}',
-    '{"acme":{"Certificates":[{"key":"not base64"}]}}', '{"acme":{"Certificates":[{"domain":{"sans":"a"}}]}}', '{"acme":{},}',
+    'null',
+    '[]',
+    '{}{}',
+    '{"acme":null}',
+    '{"acme":{"Certificates":{}}}',
+    '{"acme":{"Certificates":[null]}}',
+    '{"acme":{"Account":"x"}}',
+    '{"acme":{"Certificates":[{"key":"not base64"}]}}',
+    '{"acme":{"Certificates":[{"domain":{"sans":"a"}}]}}',
+    '{"acme":{},}',
   ])('refuses %s', (store) => {
     expect(isValid(store)).toBe(false);
   });
 
   test('refuses a store that is cut anywhere', () => {
-    fc.assert(fc.property(fc.nat(GOOD.length - 1), (length) => !isValid(GOOD.slice(0, length))), { seed: 1, numRuns: 100 });
+    fc.assert(
+      fc.property(fc.nat(GOOD.length - 1), (length) => !isValid(GOOD.slice(0, length))),
+      { seed: 1, numRuns: 100 },
+    );
   });
 
   test('agrees with JSON.parse on fields that Traefik does not know, intact and with one character changed', () => {
     const edit = fc.option(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'{}[],:"\\ 0-.e\n')), { freq: 4 });
-    fc.assert(fc.property(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2), edit, (value, indent, change) => {
-      const json = JSON.stringify([value], undefined, indent);
-      const at = change ? change[0] % json.length : 0;
-      const store = `{"acme":{"other":${change ? json.slice(0, at) + change[2] + json.slice(at + change[1]) : json}}}`;
-      expect(isValid(store)).toBe(parses(store));
-    }), { seed: 1, numRuns: 400 });
+    fc.assert(
+      fc.property(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2), edit, (value, indent, change) => {
+        const json = JSON.stringify([value], undefined, indent);
+        const at = change ? change[0] % json.length : 0;
+        const store = `{"acme":{"other":${change ? json.slice(0, at) + change[2] + json.slice(at + change[1]) : json}}}`;
+        expect(isValid(store)).toBe(parses(store));
+      }),
+      { seed: 1, numRuns: 400 },
+    );
   });
 });

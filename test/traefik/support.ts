@@ -1,5 +1,11 @@
 import { Testing } from 'cdk8s';
-import { Traefik, TraefikProps, TraefikWithPersistentAcme, TraefikWithPersistentAcmeProps, WaveChart } from 'cdk8s-waves';
+import {
+  Traefik,
+  TraefikProps,
+  TraefikWithPersistentAcme,
+  TraefikWithPersistentAcmeProps,
+  WaveChart,
+} from 'cdk8s-waves';
 import { only } from '../support/charts';
 
 export const email = 'ops@example.com';
@@ -31,5 +37,7 @@ export function podOf(manifests: any[]): any {
 
 /** Traefik's flags by name. */
 export function flagsOf(manifests: any[]): Record<string, string> {
-  return Object.fromEntries(podOf(manifests).containers[0].args.map((argument: string) => /^--([^=]+)=?(.*)/.exec(argument)!.slice(1)));
+  return Object.fromEntries(
+    podOf(manifests).containers[0].args.map((argument: string) => /^--([^=]+)=?(.*)/.exec(argument)!.slice(1)),
+  );
 }

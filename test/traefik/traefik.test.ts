@@ -1,14 +1,30 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { JsonPatch, Testing, Yaml } from 'cdk8s';
-import { ConfigurableIngress, IngressTls, ManifestSource, NodePool, Traefik, TraefikCrds, TraefikServiceType, WaveChart } from 'cdk8s-waves';
+import {
+  ConfigurableIngress,
+  IngressTls,
+  ManifestSource,
+  NodePool,
+  Traefik,
+  TraefikCrds,
+  TraefikServiceType,
+  WaveChart,
+} from 'cdk8s-waves';
 import { Construct } from 'constructs';
 import { failureOf, only, scratch, waveOf } from '../support/charts';
 import { flagsOf, plain, podOf, synthesise, validate } from './support';
 
 const crdsOf = (manifests: any[]) => manifests.filter((m) => m.kind === 'CustomResourceDefinition');
-const classesOf = (manifests: any[]) => Object.fromEntries(manifests.filter((m) => m.kind === 'IngressClass')
-  .map(({ metadata }) => [metadata.name, metadata.annotations['ingressclass.kubernetes.io/is-default-class'] === 'true']));
+const classesOf = (manifests: any[]) =>
+  Object.fromEntries(
+    manifests
+      .filter((m) => m.kind === 'IngressClass')
+      .map(({ metadata }) => [
+        metadata.name,
+        metadata.annotations['ingressclass.kubernetes.io/is-default-class'] === 'true',
+      ]),
+  );
 
 test('it redirects to the public port and does not call home', () => {
   expect(flagsOf(plain())).toMatchObject({
@@ -22,7 +38,8 @@ test('it redirects to the public port and does not call home', () => {
 test('it writes nothing but status, and reads the Gateway API only on request', () => {
   const rules = (manifests: any[]) => only(manifests, 'ClusterRole').rules;
   const written = rules(plain({ gateway: { tlsSecretNames: ['tls'] } }))
-    .filter((rule: any) => rule.verbs.some((verb: string) => !['get', 'list', 'watch'].includes(verb))).flatMap((rule: any) => rule.resources);
+    .filter((rule: any) => rule.verbs.some((verb: string) => !['get', 'list', 'watch'].includes(verb)))
+    .flatMap((rule: any) => rule.resources);
 
   expect(written).toContain('ingresses/status');
   expect(written.filter((resource: string) => !resource.endsWith('/status'))).toEqual([]);
@@ -42,8 +59,14 @@ test('moving the construct changes no object', () => {
 test('two replicas get a disruption budget, and one does not', () => {
   const manifests = plain();
 
-  expect(only(manifests, 'Deployment').spec).toMatchObject({ replicas: 2, strategy: { rollingUpdate: { maxUnavailable: 0 } } });
-  expect(only(manifests, 'PodDisruptionBudget').spec).toEqual({ maxUnavailable: 1, selector: only(manifests, 'Deployment').spec.selector });
+  expect(only(manifests, 'Deployment').spec).toMatchObject({
+    replicas: 2,
+    strategy: { rollingUpdate: { maxUnavailable: 0 } },
+  });
+  expect(only(manifests, 'PodDisruptionBudget').spec).toEqual({
+    maxUnavailable: 1,
+    selector: only(manifests, 'Deployment').spec.selector,
+  });
   expect(plain({ replicas: 1 }).map((m) => m.kind)).not.toContain('PodDisruptionBudget');
 });
 
@@ -68,7 +91,7 @@ test.each([
 
 test('a placement keeps the OS selector', () => {
   expect(podOf(plain({ placement: NodePool.dedicated('pool', 'edge') }))).toMatchObject({
-    nodeSelector: { 'kubernetes.io/os': 'linux', 'pool': 'edge' },
+    nodeSelector: { 'kubernetes.io/os': 'linux', pool: 'edge' },
     tolerations: [{ key: 'pool', value: 'edge' }],
   });
 });
@@ -92,18 +115,30 @@ test('patches land on the flags and on the Service', () => {
 
 test('challenges pass the redirect once an issuer asks', () => {
   expect(flagsOf(plain())).not.toHaveProperty(['entrypoints.web.allowacmebypass']);
-  expect(flagsOf(synthesise((chart) => new Traefik(chart, 'traefik').allowHttp01Challenges()))['entrypoints.web.allowacmebypass']).toBe('true');
+  expect(
+    flagsOf(synthesise((chart) => new Traefik(chart, 'traefik').allowHttp01Challenges()))[
+      'entrypoints.web.allowacmebypass'
+    ],
+  ).toBe('true');
 });
 
 test('an Ingress takes its class and waits for it', () => {
   const manifests = synthesise((chart) => {
     const controller = new Traefik(chart, 'traefik', { className: 'public' });
-    new ConfigurableIngress(chart, 'shop', { host: 'shop.example.com', serviceName: 'shop', servicePort: 80, controller, tls: IngressTls.fromSecret('tls') });
+    new ConfigurableIngress(chart, 'shop', {
+      host: 'shop.example.com',
+      serviceName: 'shop',
+      servicePort: 80,
+      controller,
+      tls: IngressTls.fromSecret('tls'),
+    });
   });
 
   expect(only(manifests, 'Ingress').spec.ingressClassName).toBe('public');
   expect(waveOf(manifests, 'Ingress')).toBeGreaterThan(waveOf(manifests, 'Deployment'));
-  expect(waveOf(manifests, 'Deployment')).toBeGreaterThan(waveOf(manifests, 'CustomResourceDefinition', 'middlewares.traefik.io'));
+  expect(waveOf(manifests, 'Deployment')).toBeGreaterThan(
+    waveOf(manifests, 'CustomResourceDefinition', 'middlewares.traefik.io'),
+  );
 });
 
 test('the Gateway follows the Deployment, and has an HTTPS listener only with certificates', () => {
@@ -129,7 +164,13 @@ test.each([
   [{ preserveClientAddress: true, trustedProxyCidrs: ['10.0.0.0/8'] }, 1],
 ])('with %j, an allow-list gets %i warning that it may not see the client', (props, count) => {
   const chart = new WaveChart(Testing.app(), 'edge', { namespace: 'shop' });
-  const route = { host: 'shop.example.com', serviceName: 'shop', servicePort: 80, tls: IngressTls.fromSecret('tls'), allowedCidrs: ['192.0.2.0/24'] };
+  const route = {
+    host: 'shop.example.com',
+    serviceName: 'shop',
+    servicePort: 80,
+    tls: IngressTls.fromSecret('tls'),
+    allowedCidrs: ['192.0.2.0/24'],
+  };
   new ConfigurableIngress(chart, 'shop', { ...route, controller: new Traefik(chart, 'traefik', props) });
 
   expect(chart.plan().warnings).toHaveLength(count);
@@ -158,9 +199,14 @@ describe('classes', () => {
 
 describe('CRDs', () => {
   function upstream(count: number): TraefikCrds {
-    const crds = crdsOf(plain()).slice(0, count).map((crd) => ({ ...crd, metadata: { name: crd.metadata.name, labels: { from: 'upstream' } } }));
+    const crds = crdsOf(plain())
+      .slice(0, count)
+      .map((crd) => ({ ...crd, metadata: { name: crd.metadata.name, labels: { from: 'upstream' } } }));
     const file = join(scratch(), 'release.yaml');
-    writeFileSync(file, Yaml.stringify(...crds, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'not-a-crd' } }));
+    writeFileSync(
+      file,
+      Yaml.stringify(...crds, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'not-a-crd' } }),
+    );
     return TraefikCrds.fromManifests(ManifestSource.fromPath(file));
   }
 
@@ -168,12 +214,15 @@ describe('CRDs', () => {
     const manifests = plain({ crds: upstream(10) });
 
     expect(crdsOf(manifests).map((crd) => crd.metadata.labels)).toEqual(Array(10).fill({ from: 'upstream' }));
-    for (const crd of crdsOf(manifests)) expect(crd.metadata.annotations['argocd.argoproj.io/sync-options']).toContain('Prune=false,Delete=false');
+    for (const crd of crdsOf(manifests))
+      expect(crd.metadata.annotations['argocd.argoproj.io/sync-options']).toContain('Prune=false,Delete=false');
     expect(manifests.map((m) => m.kind)).not.toContain('ConfigMap');
   });
 
   test('a source that lacks one is refused', () => {
-    expect(failureOf(() => validate((chart) => new Traefik(chart, 'traefik', { crds: upstream(9) })))).toMatch(/incomplete-crds: crds lacks \w+\.traefik\.io,/);
+    expect(failureOf(() => validate((chart) => new Traefik(chart, 'traefik', { crds: upstream(9) })))).toMatch(
+      /incomplete-crds: crds lacks \w+\.traefik\.io,/,
+    );
   });
 
   test("the cluster's are left alone", () => {

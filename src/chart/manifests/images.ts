@@ -3,8 +3,11 @@ import { containersOf } from '../../manifest/pods';
 import { Syntax } from '../../manifest/syntax';
 
 export const IMAGE_REGISTRY: Syntax = {
-  expected: 'a host with an optional port and path, such as registry.example.com/mirror, with no scheme or trailing "/"',
-  accepts: (value) => typeof value === 'string' && /^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?(:\d+)?(\/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)*$/.test(value),
+  expected:
+    'a host with an optional port and path, such as registry.example.com/mirror, with no scheme or trailing "/"',
+  accepts: (value) =>
+    typeof value === 'string' &&
+    /^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?(:\d+)?(\/[a-z0-9]([a-z0-9._-]*[a-z0-9])?)*$/.test(value),
 };
 
 const DOCKER_HUB = ['docker.io', 'index.docker.io'];
@@ -22,7 +25,8 @@ export function inRegistry(image: string, registry: string): string {
 /** Points a pod's containers and image volumes at another registry, in place. */
 export function moveImages(podSpec: Record<string, Untyped>, registry: string): void {
   const move = (holder: unknown, field: string): void => {
-    if (isRecord(holder) && holder[field] && typeof holder[field] === 'string') holder[field] = inRegistry(holder[field], registry);
+    if (isRecord(holder) && holder[field] && typeof holder[field] === 'string')
+      holder[field] = inRegistry(holder[field], registry);
   };
   for (const container of containersOf(podSpec)) move(container, 'image');
   for (const volume of list(podSpec.volumes)) move(volume?.image, 'reference');

@@ -70,7 +70,11 @@ export class ManifestSource {
 
   /** A chart rendered by your own `helm template`, with its CRDs and hooks. No cluster is contacted. */
   public static fromHelmChart(options: HelmChartOptions): ManifestSource {
-    return new ManifestSource('the rendered chart', (namespace) => ({ documents: readHelmChart({ ...options, namespace }), skipped: [] }), options ?? {});
+    return new ManifestSource(
+      'the rendered chart',
+      (namespace) => ({ documents: readHelmChart({ ...options, namespace }), skipped: [] }),
+      options ?? {},
+    );
   }
 
   /** @internal */

@@ -35,13 +35,16 @@ export interface ManifestsProps {
 }
 
 function syntaxProblems(id: string, prop: string, value: string | undefined, syntax: Syntax): Problem[] {
-  return value === undefined || syntax.accepts(value) ? [] : [{ id, cause: `${prop} is ${JSON.stringify(value)}`, fix: `use ${syntax.expected}` }];
+  return value === undefined || syntax.accepts(value)
+    ? []
+    : [{ id, cause: `${prop} is ${JSON.stringify(value)}`, fix: `use ${syntax.expected}` }];
 }
 
 function adaptWorkload(body: KubeObject, { placement, imageRegistry }: ManifestsProps): void {
   const podSpec = podTemplateOf(body)?.spec;
   if (!podSpec) return;
-  if (placement) Object.assign(podSpec, placed({ ...podSpec, tolerations: list(podSpec.tolerations).filter(isRecord) }, placement));
+  if (placement)
+    Object.assign(podSpec, placed({ ...podSpec, tolerations: list(podSpec.tolerations).filter(isRecord) }, placement));
   if (imageRegistry) moveImages(podSpec, imageRegistry);
 }
 
@@ -79,18 +82,31 @@ export class Manifests extends Construct {
    * @param namespace needed only when the name is in several namespaces
    */
   public find(kind: string, name: string, namespace?: string): ApiObject {
-    const ofKind = this.apiObjects.filter((object) => object.kind === kind).map((object) => {
-      const json = object.toJson();
-      return { object, kind, name: nameOf(json), namespace: text(json.metadata.namespace) };
-    });
-    const found = ofKind.filter((each) => each.name === name && (namespace === undefined || each.namespace === namespace));
+    const ofKind = this.apiObjects
+      .filter((object) => object.kind === kind)
+      .map((object) => {
+        const json = object.toJson();
+        return { object, kind, name: nameOf(json), namespace: text(json.metadata.namespace) };
+      });
+    const found = ofKind.filter(
+      (each) => each.name === name && (namespace === undefined || each.namespace === namespace),
+    );
     if (found.length === 1) return found[0].object;
 
     const wanted = labelOf({ kind, name, namespace: namespace ?? '' });
     const kinds = [...new Set(this.apiObjects.map((object) => object.kind))];
-    const missing = found.length > 1
-      ? { id: 'ambiguous-object', cause: `${wanted} matches ${found.map(labelOf).join(' and ')}`, fix: 'give the namespace, or pick from apiObjects' }
-      : { id: 'no-such-object', cause: `there is no ${wanted}`, fix: `use one of ${(ofKind.length > 0 ? ofKind.map(labelOf) : kinds).join(', ')}` };
+    const missing =
+      found.length > 1
+        ? {
+            id: 'ambiguous-object',
+            cause: `${wanted} matches ${found.map(labelOf).join(' and ')}`,
+            fix: 'give the namespace, or pick from apiObjects',
+          }
+        : {
+            id: 'no-such-object',
+            cause: `there is no ${wanted}`,
+            fix: `use one of ${(ofKind.length > 0 ? ofKind.map(labelOf) : kinds).join(', ')}`,
+          };
     // When reading failed, that is the real cause, and synthesis will not get far enough to tell it.
     const problems = this.readProblems.length > 0 ? this.readProblems : [missing];
     throw new Error(problems.map((problem) => `[${this.node.path}] ${formatProblem(problem)}`).join('\n'));
@@ -98,21 +114,39 @@ export class Manifests extends Construct {
 
   private read(source: ManifestSource | undefined, namespace: string | undefined): Document[] {
     if (typeof source?._read !== 'function') {
-      this.readProblems.push({ id: 'missing-prop', cause: 'source is no ManifestSource', fix: 'use ManifestSource.fromPath, fromUrl or fromHelmChart' });
+      this.readProblems.push({
+        id: 'missing-prop',
+        cause: 'source is no ManifestSource',
+        fix: 'use ManifestSource.fromPath, fromUrl or fromHelmChart',
+      });
       return [];
     }
     try {
       const { documents, skipped } = source._read(namespace);
       for (const { file, reason } of skipped) {
-        reportWarning(this, { id: 'skipped-file', cause: `${file} is skipped: ${reason}`, fix: 'move it out of the folder, or waive this warning' });
+        reportWarning(this, {
+          id: 'skipped-file',
+          cause: `${file} is skipped: ${reason}`,
+          fix: 'move it out of the folder, or waive this warning',
+        });
       }
       if (documents.length === 0) {
-        this.readProblems.push({ id: 'no-objects', cause: `${source._label} holds no Kubernetes object`, fix: 'check the source' });
+        this.readProblems.push({
+          id: 'no-objects',
+          cause: `${source._label} holds no Kubernetes object`,
+          fix: 'check the source',
+        });
       }
       return documents;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.readProblems.push(...error.findings.map(({ id, origin, cause, fix }) => ({ id, cause: `${formatOrigin(origin)}: ${cause}`, fix })));
+      this.readProblems.push(
+        ...error.findings.map(({ id, origin, cause, fix }) => ({
+          id,
+          cause: `${formatOrigin(origin)}: ${cause}`,
+          fix,
+        })),
+      );
       return [];
     }
   }

@@ -6,10 +6,15 @@ import { Install } from '../check';
 import { Timeline } from './timeline';
 
 /** The part of the webhook that is not there yet, if the webhook is already in force when the object or its pods are created. */
-function missingPart(resource: Resource, { webhook, of, conditional }: Interception, timeline: Timeline): Resource | undefined {
+function missingPart(
+  resource: Resource,
+  { webhook, of, conditional }: Interception,
+  timeline: Timeline,
+): Resource | undefined {
   const [step, inForce] = [timeline.stepOf(resource), timeline.stepOf(webhook.configuration)];
   // Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among them.
-  if (conditional || !(inForce < step || (inForce === step && of === 'object' && !isBuiltInGroup(resource.group)))) return undefined;
+  if (conditional || !(inForce < step || (inForce === step && of === 'object' && !isBuiltInGroup(resource.group))))
+    return undefined;
   const parts = [...webhook.backends, ...webhook.injectors];
   if (of === 'object') return parts.find((part) => timeline.stepOf(part) >= step);
   // A controller keeps trying to create its pods, so only a later wave, or the pod itself, is too late.
@@ -23,15 +28,24 @@ export function webhookNotReady({ objects }: Install, timeline: Timeline): Findi
     if (!blocking) continue;
     const part = missingPart(resource, blocking, timeline)!;
     const what = `${blocking.of === 'pods' ? 'the pods of ' : ''}${timeline.describe(resource)}`;
-    const cause = `${what} would be refused by ${timeline.describe(blocking.webhook.configuration)}, which cannot answer until `
-      + `${part === resource ? 'they run' : `${timeline.describe(part)} is healthy`}`;
-    const fix = part === resource ? 'move the webhook configuration to a later wave, or exempt its own namespace' : 'move this to a wave after the webhook\'s workload';
+    const cause =
+      `${what} would be refused by ${timeline.describe(blocking.webhook.configuration)}, which cannot answer until ` +
+      `${part === resource ? 'they run' : `${timeline.describe(part)} is healthy`}`;
+    const fix =
+      part === resource
+        ? 'move the webhook configuration to a later wave, or exempt its own namespace'
+        : "move this to a wave after the webhook's workload";
     // Argo CD applies these two by name, which an install that ships a resource beside its own webhook may rely on.
     const { configuration, service } = blocking.webhook;
-    const slipsIn = timeline.stepOf(configuration) === timeline.stepOf(resource) && resource.namespace === service?.namespace && resource.name < configuration.name;
-    findings.push(slipsIn
-      ? warningAt(resource, 'webhook-not-ready', `${cause}; it gets in only because its name sorts first`, fix)
-      : errorAt(resource, 'webhook-not-ready', cause, fix));
+    const slipsIn =
+      timeline.stepOf(configuration) === timeline.stepOf(resource) &&
+      resource.namespace === service?.namespace &&
+      resource.name < configuration.name;
+    findings.push(
+      slipsIn
+        ? warningAt(resource, 'webhook-not-ready', `${cause}; it gets in only because its name sorts first`, fix)
+        : errorAt(resource, 'webhook-not-ready', cause, fix),
+    );
   }
   return findings;
 }

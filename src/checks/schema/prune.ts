@@ -13,10 +13,20 @@ export function schemaOfField(schema: Schema, key: string): Schema | undefined {
 
 function unknownField(field: string, key: string, schema: Schema): Violation {
   const meant = closestWord(key, Object.keys(record(schema.properties)));
-  return { field, problem: 'is not a field of its CRD', fix: meant ? `did you mean ${meant}?` : 'remove it, check its indentation, or upgrade the CRD' };
+  return {
+    field,
+    problem: 'is not a field of its CRD',
+    fix: meant ? `did you mean ${meant}?` : 'remove it, check its indentation, or upgrade the CRD',
+  };
 }
 
-function pruneMap(map: Record<string, Untyped>, schema: Schema, field: string, unknown: Violation[], open: boolean): Record<string, Untyped> {
+function pruneMap(
+  map: Record<string, Untyped>,
+  schema: Schema,
+  field: string,
+  unknown: Violation[],
+  open: boolean,
+): Record<string, Untyped> {
   const stored: Record<string, Untyped> = {};
   const isObject = field === '' || schema['x-kubernetes-embedded-resource'] === true;
   for (const [key, value] of Object.entries(map)) {
@@ -34,17 +44,26 @@ function pruneMap(map: Record<string, Untyped>, schema: Schema, field: string, u
   }
   for (const key in record(schema.properties)) {
     const inner = schema.properties[key];
-    if (inner?.default !== undefined && !Object.hasOwn(stored, key)) setField(stored, key, prune(inner.default, inner, fieldIn(field, key), []));
+    if (inner?.default !== undefined && !Object.hasOwn(stored, key))
+      setField(stored, key, prune(inner.default, inner, fieldIn(field, key), []));
   }
   return stored;
 }
 
 /** A copy of the value as the API server validates it: defaults filled in, stray nulls gone, and unknown fields moved to `unknown`. */
-export function prune(value: Untyped, schema: Schema, field: string, unknown: Violation[], inOpenList = false): Untyped {
+export function prune(
+  value: Untyped,
+  schema: Schema,
+  field: string,
+  unknown: Violation[],
+  inOpenList = false,
+): Untyped {
   const open = inOpenList || schema[OPEN] === true;
   if (Array.isArray(value) && isRecord(schema.items)) {
     const { items } = schema;
-    return value.map((item, i) => prune(item === null && !items.nullable ? items.default ?? null : item, items, `${field}[${i}]`, unknown, open));
+    return value.map((item, i) =>
+      prune(item === null && !items.nullable ? (items.default ?? null) : item, items, `${field}[${i}]`, unknown, open),
+    );
   }
   // A map where something else belongs is one fault, not one for each of its keys.
   return isRecord(value) && schema.type === 'object' ? pruneMap(value, schema, field, unknown, open) : value;

@@ -14,7 +14,10 @@ const TYPES = new Map<unknown, { name: string; has(value: unknown): boolean }>([
   ['integer', { name: 'a whole number', has: Number.isInteger }],
   ['number', { name: 'a number', has: (value) => typeof value === 'number' }],
 ]);
-const INT_OR_STRING = { name: 'a whole number or a string', has: (value: unknown) => typeof value === 'string' || Number.isInteger(value) };
+const INT_OR_STRING = {
+  name: 'a whole number or a string',
+  has: (value: unknown) => typeof value === 'string' || Number.isInteger(value),
+};
 
 /**
  * Walks a value and its schema together. A schema compiler such as ajv takes longer to start than a small synthesis takes in all
@@ -27,19 +30,28 @@ export class Validator {
 
   /** Takes the value as `prune` returns it. */
   public validate(value: Untyped, schema: Schema, field: string, out: Violation[]): void {
-    const expect = (expected: string, fix = `use ${expected}`): void => void out.push({ field, problem: `is ${show(value)}`, fix });
+    const expect = (expected: string, fix = `use ${expected}`): void =>
+      void out.push({ field, problem: `is ${show(value)}`, fix });
     const type = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : TYPES.get(schema.type);
     if (value === null && (schema.nullable || !type)) return;
-    if (type && !type.has(value)) return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined);
+    if (type && !type.has(value))
+      return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined);
     const allowed = list(schema.enum);
     if (allowed.length > 0 && !allowed.some((each) => isDeepStrictEqual(each, value))) {
-      return expect('', suggest(typeof value === 'string' ? value : show(value), allowed.map((each) => (typeof each === 'string' && each ? each : show(each)))));
+      return expect(
+        '',
+        suggest(
+          typeof value === 'string' ? value : show(value),
+          allowed.map((each) => (typeof each === 'string' && each ? each : show(each))),
+        ),
+      );
     }
     if (typeof value === 'string') this.validateString(value, schema, expect);
     else if (typeof value === 'number') validateNumber(value, schema, expect);
     else if (Array.isArray(value)) this.validateList(value, schema, field, out);
     else if (isRecord(value)) this.validateMap(value, schema, field, out);
-    if (schema.allOf || schema.anyOf || schema.oneOf || schema.not) this.validateAlternatives(value, schema, field, out);
+    if (schema.allOf || schema.anyOf || schema.oneOf || schema.not)
+      this.validateAlternatives(value, schema, field, out);
   }
 
   private validateString(value: string, schema: Schema, expect: (expected: string) => void): void {
@@ -65,8 +77,11 @@ export class Validator {
     const keys = list(schema['x-kubernetes-list-map-keys']).filter((key) => typeof key === 'string');
     const seen = new Set<string>();
     items.forEach((item, i) => {
-      const identity = JSON.stringify(listType === 'set' ? item : Object.fromEntries(keys.map((key) => [key, item?.[key]])));
-      if (seen.has(identity)) out.push({ field: `${field}[${i}]`, problem: `repeats ${identity}`, fix: 'change or remove it' });
+      const identity = JSON.stringify(
+        listType === 'set' ? item : Object.fromEntries(keys.map((key) => [key, item?.[key]])),
+      );
+      if (seen.has(identity))
+        out.push({ field: `${field}[${i}]`, problem: `repeats ${identity}`, fix: 'change or remove it' });
       seen.add(identity);
     });
   }
@@ -76,7 +91,8 @@ export class Validator {
     const bound = brokenBound(keys.length, schema.minProperties, schema.maxProperties);
     if (bound) out.push({ field, problem: `has ${keys.length} fields`, fix: `give it ${bound}` });
     for (const key of list(schema.required)) {
-      if (typeof key === 'string' && !Object.hasOwn(map, key)) out.push({ field: fieldIn(field, key), problem: 'is missing', fix: 'set it: its CRD requires it' });
+      if (typeof key === 'string' && !Object.hasOwn(map, key))
+        out.push({ field: fieldIn(field, key), problem: 'is missing', fix: 'set it: its CRD requires it' });
     }
     for (const key of keys) {
       const inner = schemaOfField(schema, key);
@@ -94,13 +110,24 @@ export class Validator {
     for (const keyword of ['anyOf', 'oneOf']) {
       const attempts = list(schema[keyword]).map(attempt);
       if (attempts.length > 0 && attempts.every(({ violations }) => violations.length > 0)) {
-        const reasons = new Set(attempts.map(({ violations: [first] }) => `${first.field} ${first.problem}: ${first.fix}`));
-        out.push({ field, problem: 'has none of the forms that its CRD allows', fix: `correct one of these: ${[...reasons].join('; ')}` });
+        const reasons = new Set(
+          attempts.map(({ violations: [first] }) => `${first.field} ${first.problem}: ${first.fix}`),
+        );
+        out.push({
+          field,
+          problem: 'has none of the forms that its CRD allows',
+          fix: `correct one of these: ${[...reasons].join('; ')}`,
+        });
       } else if (keyword === 'oneOf' && attempts.filter(({ surelyFits }) => surelyFits).length > 1) {
-        out.push({ field, problem: 'mixes forms of which its CRD allows only one', fix: `keep one of ${show(schema.oneOf)}` });
+        out.push({
+          field,
+          problem: 'mixes forms of which its CRD allows only one',
+          fix: `keep one of ${show(schema.oneOf)}`,
+        });
       }
     }
-    if (schema.not && attempt(schema.not).surelyFits) out.push({ field, problem: 'has a form that its CRD forbids', fix: `avoid ${show(schema.not)}` });
+    if (schema.not && attempt(schema.not).surelyFits)
+      out.push({ field, problem: 'has a form that its CRD forbids', fix: `avoid ${show(schema.not)}` });
   }
 }
 
@@ -114,5 +141,6 @@ function validateNumber(value: number, schema: Schema, expect: (expected: string
   if (bound) expect(`a number that is ${bound}`);
   if (schema.exclusiveMinimum && value === schema.minimum) expect(`a number above ${value}`);
   if (schema.exclusiveMaximum && value === schema.maximum) expect(`a number below ${value}`);
-  if (Number.isInteger(schema.multipleOf) && value % schema.multipleOf !== 0) expect(`a multiple of ${schema.multipleOf}`);
+  if (Number.isInteger(schema.multipleOf) && value % schema.multipleOf !== 0)
+    expect(`a multiple of ${schema.multipleOf}`);
 }

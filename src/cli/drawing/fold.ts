@@ -59,18 +59,20 @@ export function fold(placed: readonly PlannedObject[]): FoldedWave[] {
     return boxes[boxes.length - 1];
   };
 
-  return [...byWave].sort(([a], [b]) => a - b).map(([wave, resources]) => {
-    const grouped = (keyOf: (resource: Resource) => string): Resource[][] => {
-      const groups = new Map<string, Resource[]>();
-      for (const resource of resources) appendTo(groups, keyOf(resource), resource);
-      return [...groups.values()].sort((a, b) => Number(awaited.has(b[0])) - Number(awaited.has(a[0])));
-    };
-    const role = (resource: Resource): string => (awaited.has(resource) ? resource.kind : '');
-    const source = (resource: Resource): number | undefined => boxNumberOf.get(entering.get(resource)?.before);
-    let groups = grouped((resource) => (awaited.has(resource) ? resource.key : `${source(resource)}`));
-    if (groups.length > MAX_BOXES) groups = grouped((resource) => `${source(resource)} ${role(resource)}`);
-    if (groups.length > MAX_BOXES) groups = grouped(role);
-    if (groups.length > MAX_BOXES) groups = [...groups.slice(0, MAX_BOXES - 1), groups.slice(MAX_BOXES - 1).flat()];
-    return { wave, boxes: groups.map(boxAround) };
-  });
+  return [...byWave]
+    .sort(([a], [b]) => a - b)
+    .map(([wave, resources]) => {
+      const grouped = (keyOf: (resource: Resource) => string): Resource[][] => {
+        const groups = new Map<string, Resource[]>();
+        for (const resource of resources) appendTo(groups, keyOf(resource), resource);
+        return [...groups.values()].sort((a, b) => Number(awaited.has(b[0])) - Number(awaited.has(a[0])));
+      };
+      const role = (resource: Resource): string => (awaited.has(resource) ? resource.kind : '');
+      const source = (resource: Resource): number | undefined => boxNumberOf.get(entering.get(resource)?.before);
+      let groups = grouped((resource) => (awaited.has(resource) ? resource.key : `${source(resource)}`));
+      if (groups.length > MAX_BOXES) groups = grouped((resource) => `${source(resource)} ${role(resource)}`);
+      if (groups.length > MAX_BOXES) groups = grouped(role);
+      if (groups.length > MAX_BOXES) groups = [...groups.slice(0, MAX_BOXES - 1), groups.slice(MAX_BOXES - 1).flat()];
+      return { wave, boxes: groups.map(boxAround) };
+    });
 }

@@ -15,7 +15,9 @@ const MAX_REASON_LINES = 5;
  * A list number, a leading dash and `www.` would each start some Markdown. `$$` and `\n` act even as entities, so an invisible joiner parts them.
  */
 export function escaped(text: string): string {
-  return text.replace(/[$\\]/g, '$&\u2060').replace(/[^\p{L}\p{N} ,'/…×.:-]|:(?! |$)|(?<=^\d+|www)\.|^-/giu, (character) => `#${character.codePointAt(0)};`);
+  return text
+    .replace(/[$\\]/g, '$&\u2060')
+    .replace(/[^\p{L}\p{N} ,'/…×.:-]|:(?! |$)|(?<=^\d+|www)\.|^-/giu, (character) => `#${character.codePointAt(0)};`);
 }
 
 function clipped(text: string): string {
@@ -26,16 +28,23 @@ function clipped(text: string): string {
 function wrapped(text: string, width: number, maxLines: number): string[] {
   const lines: string[] = [];
   for (const word of text.split(/\s+/).filter(Boolean)) {
-    if (lines.length > 0 && lines[lines.length - 1].length + 1 + word.length <= width) lines[lines.length - 1] += ` ${word}`;
+    if (lines.length > 0 && lines[lines.length - 1].length + 1 + word.length <= width)
+      lines[lines.length - 1] += ` ${word}`;
     else lines.push(clipped(word));
   }
-  return lines.length > maxLines ? [...lines.slice(0, maxLines - 1), lines[maxLines - 1].replace(/(?<!…)$/, ' …')] : lines;
+  return lines.length > maxLines
+    ? [...lines.slice(0, maxLines - 1), lines[maxLines - 1].replace(/(?<!…)$/, ' …')]
+    : lines;
 }
 
 /** Lower for what says more about a wave. Access rules and settings are numerous and say least. */
 function rankOf({ group, kind, body }: Resource): number {
   if (podTemplateOf(body)) return 0;
-  if (group === 'rbac.authorization.k8s.io' || ['ServiceAccount', 'NetworkPolicy', 'PodDisruptionBudget'].includes(kind)) return 4;
+  if (
+    group === 'rbac.authorization.k8s.io' ||
+    ['ServiceAccount', 'NetworkPolicy', 'PodDisruptionBudget'].includes(kind)
+  )
+    return 4;
   if (group === '') return 3;
   return hasHealthCheck(group, kind) ? 1 : 2;
 }
@@ -43,7 +52,13 @@ function rankOf({ group, kind, body }: Resource): number {
 function kindLines(resources: readonly Resource[]): string[] {
   const heading = `<b>${escaped(clipped(resources[0].kind))}</b>${resources.length > 1 ? ` ×${resources.length}` : ''}`;
   // Many CRDs are better known by their groups.
-  const names = [...new Set(resources.map(({ kind, name }) => (kind === 'CustomResourceDefinition' && resources.length > 2 ? name.replace(/^[^.]*\./, '') : name)))];
+  const names = [
+    ...new Set(
+      resources.map(({ kind, name }) =>
+        kind === 'CustomResourceDefinition' && resources.length > 2 ? name.replace(/^[^.]*\./, '') : name,
+      ),
+    ),
+  ];
   return [heading, ...wrapped(names.slice(0, WIDTH).join(', '), WIDTH, 2).map(escaped)];
 }
 

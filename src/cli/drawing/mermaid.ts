@@ -27,9 +27,11 @@ export function toMermaid(charts: readonly DrawnChart[]): string {
       lines.push('  end');
 
       for (const box of boxes) {
-        for (const [from, links] of box.arrows) lines.push(`  ${ids.get(from)} -->|"${arrowLabel(links)}"| ${ids.get(box)}`);
+        for (const [from, links] of box.arrows)
+          lines.push(`  ${ids.get(from)} -->|"${arrowLabel(links)}"| ${ids.get(box)}`);
         // An invisible link keeps a box in its row when no arrow from the row above does.
-        if (above.length > 0 && !above.some((from) => box.arrows.has(from))) lines.push(`  ${ids.get(above[0])} ~~~ ${ids.get(box)}`);
+        if (above.length > 0 && !above.some((from) => box.arrows.has(from)))
+          lines.push(`  ${ids.get(above[0])} ~~~ ${ids.get(box)}`);
       }
       for (const earlier of above.length === 0 ? after : []) {
         const from = lastBoxOf.get(earlier);

@@ -29,24 +29,31 @@ const ARGUMENT = /`[^`]*`|"(?:[^"\\]|\\.)*"/g;
 const HOST_CALL = new RegExp(String.raw`\bhost(?:sni|header)?(regexp)?\s*\(((?:${ARGUMENT.source}|[\s,])*)\)`, 'gi');
 
 function inRule(rule: unknown): HostMatcher[] {
-  return [...text(rule).matchAll(HOST_CALL)].flatMap(([, isPattern, args]) => (args.match(ARGUMENT) ?? []).map((quoted) => {
-    const value = quoted.startsWith('"') ? quoted.slice(1, -1).replace(/\\(.)/g, '$1') : quoted.slice(1, -1);
-    return isPattern ? hostPattern(value) : host(value);
-  }));
+  return [...text(rule).matchAll(HOST_CALL)].flatMap(([, isPattern, args]) =>
+    (args.match(ARGUMENT) ?? []).map((quoted) => {
+      const value = quoted.startsWith('"') ? quoted.slice(1, -1).replace(/\\(.)/g, '$1') : quoted.slice(1, -1);
+      return isPattern ? hostPattern(value) : host(value);
+    }),
+  );
 }
 
 function inDomains(domains: readonly Untyped[]): HostMatcher[] {
   return domains.flatMap((domain) => [domain?.main, ...list(domain?.sans)]).map(host);
 }
 
-const HOST_ANNOTATION = /^traefik\.ingress\.kubernetes\.io\/router\.tls\.domains\.|^nginx\.ingress\.kubernetes\.io\/server-alias$/i;
+const HOST_ANNOTATION =
+  /^traefik\.ingress\.kubernetes\.io\/router\.tls\.domains\.|^nginx\.ingress\.kubernetes\.io\/server-alias$/i;
 
 function inIngress({ metadata, spec }: KubeObject): HostMatcher[] {
   const annotations = record(metadata.annotations);
   const ruled = list(spec?.rules).map((rule) => text(rule?.host));
-  const twins = annotations['nginx.ingress.kubernetes.io/from-to-www-redirect'] === 'true'
-    ? ruled.map((name) => (name.startsWith('www.') ? name.slice(4) : `www.${name}`)) : [];
-  const annotated = Object.keys(annotations).filter((key) => HOST_ANNOTATION.test(key)).flatMap((key) => text(annotations[key]).split(','));
+  const twins =
+    annotations['nginx.ingress.kubernetes.io/from-to-www-redirect'] === 'true'
+      ? ruled.map((name) => (name.startsWith('www.') ? name.slice(4) : `www.${name}`))
+      : [];
+  const annotated = Object.keys(annotations)
+    .filter((key) => HOST_ANNOTATION.test(key))
+    .flatMap((key) => text(annotations[key]).split(','));
   return [...ruled, ...twins, ...annotated, ...list(spec?.tls).flatMap((tls) => list(tls?.hosts))].map(host);
 }
 
@@ -72,5 +79,7 @@ export const HOST_SOURCES: Readonly<Record<string, (object: KubeObject) => HostM
 
 /** The domains that Traefik's own flags ask for. */
 export function inFlags(args: readonly string[]): HostMatcher[] {
-  return args.flatMap((argument) => /^--entrypoints\.[^=]*\.tls\.domains[^=]*=(.*)/i.exec(argument)?.[1].split(',') ?? []).map(host);
+  return args
+    .flatMap((argument) => /^--entrypoints\.[^=]*\.tls\.domains[^=]*=(.*)/i.exec(argument)?.[1].split(',') ?? [])
+    .map(host);
 }

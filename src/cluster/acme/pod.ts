@@ -13,16 +13,21 @@ export interface PodChoice {
 export class AcmePod {
   public static async find(kubectl: Kubectl, { namespace, name }: PodChoice): Promise<AcmePod> {
     const where = namespace === undefined ? '--all-namespaces' : `--namespace=${namespace}`;
-    const pods = (await kubectl.get(['pods', where, `--selector=${ACME_POD_LABEL}`]))
-      .filter((pod) => name === undefined || pod.metadata.labels[ACME_POD_LABEL] === name);
+    const pods = (await kubectl.get(['pods', where, `--selector=${ACME_POD_LABEL}`])).filter(
+      (pod) => name === undefined || pod.metadata.labels[ACME_POD_LABEL] === name,
+    );
     const owners = [...new Set(pods.map(ownerOf))].sort();
     if (owners.length === 0) {
       const named = `${name === undefined ? '' : ` named ${name}`}${namespace === undefined ? '' : ` in ${namespace}`}`;
-      throw new Error(`found no pod of a TraefikWithPersistentAcme${named}. fix: check --context, --namespace and --name`);
+      throw new Error(
+        `found no pod of a TraefikWithPersistentAcme${named}. fix: check --context, --namespace and --name`,
+      );
     }
-    if (owners.length > 1) throw new Error(`several Traefiks keep a store: ${owners.join(', ')}. fix: pick one with --namespace and --name`);
+    if (owners.length > 1)
+      throw new Error(`several Traefiks keep a store: ${owners.join(', ')}. fix: pick one with --namespace and --name`);
     const running = pods.filter((pod) => pod.status?.phase === 'Running' && !pod.metadata.deletionTimestamp);
-    if (running.length !== 1) throw new Error(`Traefik ${owners[0]} has ${running.length} running pods. fix: try again when it has one`);
+    if (running.length !== 1)
+      throw new Error(`Traefik ${owners[0]} has ${running.length} running pods. fix: try again when it has one`);
     return new AcmePod(kubectl, running[0]);
   }
 
@@ -32,12 +37,18 @@ export class AcmePod {
   /** Traefik's flags. */
   public readonly args: readonly string[];
 
-  private constructor(private readonly kubectl: Kubectl, private readonly pod: KubeObject) {
+  private constructor(
+    private readonly kubectl: Kubectl,
+    private readonly pod: KubeObject,
+  ) {
     const container = list(pod.spec.containers).find(({ name }) => name === TRAEFIK_CONTAINER);
     this.owner = ownerOf(pod);
     this.storePath = text(list(container?.env).find(({ name }) => name === STORE_VARIABLE)?.value);
     this.args = list(container?.args);
-    if (!this.storePath) throw new Error(`the pod of ${this.owner} has no ${STORE_VARIABLE} variable. fix: remove the patch that drops it`);
+    if (!this.storePath)
+      throw new Error(
+        `the pod of ${this.owner} has no ${STORE_VARIABLE} variable. fix: remove the patch that drops it`,
+      );
   }
 
   public readStore(): Promise<string> {
@@ -49,13 +60,18 @@ export class AcmePod {
    * Once the pod has the whole new store it finishes alone, so an interruption here changes everything or nothing.
    */
   public async replaceStore(before: string, after: string): Promise<string> {
-    return (await this.exec(['sh', STORE_SCRIPT_PATH, 'replace', createHash('sha256').update(before).digest('hex')], after)).trim();
+    return (
+      await this.exec(['sh', STORE_SCRIPT_PATH, 'replace', createHash('sha256').update(before).digest('hex')], after)
+    ).trim();
   }
 
   private exec(command: string[], input?: string): Promise<string> {
     const { name, namespace } = this.pod.metadata;
     const stdin = input === undefined ? [] : ['--stdin'];
-    return this.kubectl.run(['exec', `--namespace=${namespace}`, name, `--container=${TRAEFIK_CONTAINER}`, ...stdin, '--', ...command], input);
+    return this.kubectl.run(
+      ['exec', `--namespace=${namespace}`, name, `--container=${TRAEFIK_CONTAINER}`, ...stdin, '--', ...command],
+      input,
+    );
   }
 }
 

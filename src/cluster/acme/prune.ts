@@ -29,7 +29,9 @@ export async function readStore(pod: AcmePod): Promise<AcmeStore> {
     // Traefik may be half-way through writing it.
     await sleep(200);
   }
-  throw new Error(`${pod.storePath} of ${pod.owner} is damaged. fix: delete the pod; the next one restores the last good copy`);
+  throw new Error(
+    `${pod.storePath} of ${pod.owner} is damaged. fix: delete the pod; the next one restores the last good copy`,
+  );
 }
 
 export async function prune(kubectl: Kubectl, pod: AcmePod, request: PruneRequest): Promise<PruneResult> {
@@ -43,18 +45,21 @@ export async function prune(kubectl: Kubectl, pod: AcmePod, request: PruneReques
     try {
       return { ...result, backupPath: await pod.replaceStore(store.content, store.without(removed)) };
     } catch (error) {
-      if (attempt === ATTEMPTS || !(error instanceof KubectlError) || !error.stderr.includes(STORE_CHANGED)) throw error;
+      if (attempt === ATTEMPTS || !(error instanceof KubectlError) || !error.stderr.includes(STORE_CHANGED))
+        throw error;
     }
   }
 }
 
 function refuseToGuess({ blindSpots }: Usage): void {
   if (blindSpots.length === 0) return;
-  throw new Error([
-    'cannot tell which certificates are in use:',
-    ...blindSpots.map((reason) => `  ${reason}`),
-    'fix: use credentials that can list routes in all namespaces, or name the hosts and add --force',
-  ].join('\n'));
+  throw new Error(
+    [
+      'cannot tell which certificates are in use:',
+      ...blindSpots.map((reason) => `  ${reason}`),
+      'fix: use credentials that can list routes in all namespaces, or name the hosts and add --force',
+    ].join('\n'),
+  );
 }
 
 function unused(store: AcmeStore, usage: Usage): StoredCertificate[] {
@@ -65,12 +70,18 @@ function unused(store: AcmeStore, usage: Usage): StoredCertificate[] {
 function named(store: AcmeStore, usage: Usage, request: PruneRequest): StoredCertificate[] {
   const hosts = request.hosts.map((host) => host.toLowerCase());
   const missing = hosts.filter((host) => !store.certificates.some(({ names }) => names.includes(host)));
-  if (missing.length > 0) throw new Error(`no stored certificate has the name ${missing.join(', ')}. fix: use a name that "acme list" shows`);
+  if (missing.length > 0)
+    throw new Error(`no stored certificate has the name ${missing.join(', ')}. fix: use a name that "acme list" shows`);
 
   const chosen = store.certificates.filter(({ names }) => names.some((name) => hosts.includes(name)));
   if (request.force) return chosen;
   refuseToGuess(usage);
-  const inUse = chosen.flatMap((certificate) => usage.usersOf(certificate).map((user) => `${certificate.names.join(',')} is used by ${user}`));
-  if (inUse.length > 0) throw new Error(`${inUse.join('; ')}. fix: remove the route first, or add --force and Traefik orders a new certificate`);
+  const inUse = chosen.flatMap((certificate) =>
+    usage.usersOf(certificate).map((user) => `${certificate.names.join(',')} is used by ${user}`),
+  );
+  if (inUse.length > 0)
+    throw new Error(
+      `${inUse.join('; ')}. fix: remove the route first, or add --force and Traefik orders a new certificate`,
+    );
   return chosen;
 }

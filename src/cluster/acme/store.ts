@@ -17,7 +17,9 @@ export class AcmeStore {
   public static parse(content: string): AcmeStore | undefined {
     try {
       const resolvers = content === '' ? {} : JSON.parse(content);
-      return isRecord(resolvers) && Object.values(resolvers).every(isRecord) ? new AcmeStore(content, resolvers) : undefined;
+      return isRecord(resolvers) && Object.values(resolvers).every(isRecord)
+        ? new AcmeStore(content, resolvers)
+        : undefined;
     } catch {
       return undefined;
     }
@@ -25,19 +27,27 @@ export class AcmeStore {
 
   public readonly certificates: readonly StoredCertificate[];
 
-  private constructor(public readonly content: string, private readonly resolvers: Record<string, Untyped>) {
-    this.certificates = Object.entries(resolvers).flatMap(([resolver, block]) => list(block.Certificates).map((entry, index) => ({
-      resolver,
-      index,
-      names: [entry?.domain?.main, ...list(entry?.domain?.sans)].map((name) => text(name).toLowerCase()).filter(Boolean),
-      expires: expiryOf(text(entry?.certificate)),
-    })));
+  private constructor(
+    public readonly content: string,
+    private readonly resolvers: Record<string, Untyped>,
+  ) {
+    this.certificates = Object.entries(resolvers).flatMap(([resolver, block]) =>
+      list(block.Certificates).map((entry, index) => ({
+        resolver,
+        index,
+        names: [entry?.domain?.main, ...list(entry?.domain?.sans)]
+          .map((name) => text(name).toLowerCase())
+          .filter(Boolean),
+        expires: expiryOf(text(entry?.certificate)),
+      })),
+    );
   }
 
   /** The store's text without these entries. Accounts, and fields that we do not know, stay. */
   public without(removed: readonly StoredCertificate[]): string {
     const resolvers = structuredClone(this.resolvers);
-    for (const { resolver, index } of [...removed].sort((a, b) => b.index - a.index)) resolvers[resolver].Certificates.splice(index, 1);
+    for (const { resolver, index } of [...removed].sort((a, b) => b.index - a.index))
+      resolvers[resolver].Certificates.splice(index, 1);
     return JSON.stringify(resolvers, undefined, 2);
   }
 }

@@ -14,7 +14,8 @@ export interface Usage {
 const SEEN_PROVIDERS = /^(kubernetes(ingress|ingressnginx|crd|gateway)|precedence|providersthrottleduration)$/;
 
 function unseenProviders(args: readonly string[]): string[] {
-  const names = args.filter((argument) => !argument.endsWith(`=${CHALLENGE_ROUTER_PATH}`))
+  const names = args
+    .filter((argument) => !argument.endsWith(`=${CHALLENGE_ROUTER_PATH}`))
     .flatMap((argument) => /^--providers\.(\w+)/.exec(argument.toLowerCase())?.[1] ?? []);
   return [...new Set(names)].filter((name) => !SEEN_PROVIDERS.test(name));
 }
@@ -33,7 +34,9 @@ async function isServed(kubectl: Kubectl, resource: string): Promise<boolean> {
 }
 
 export async function findUsage(kubectl: Kubectl, traefikArgs: readonly string[]): Promise<Usage> {
-  const users: { label: string; matchers: HostMatcher[] }[] = [{ label: "Traefik's flags", matchers: inFlags(traefikArgs) }];
+  const users: { label: string; matchers: HostMatcher[] }[] = [
+    { label: "Traefik's flags", matchers: inFlags(traefikArgs) },
+  ];
   const blindSpots = unseenProviders(traefikArgs).map((name) => `Traefik also takes routes from its ${name} provider`);
   const readsGateways = traefikArgs.some((argument) => /^--providers\.kubernetesgateway/i.test(argument));
 
@@ -41,16 +44,21 @@ export async function findUsage(kubectl: Kubectl, traefikArgs: readonly string[]
     if (resource.endsWith('.gateway.networking.k8s.io') && !readsGateways) continue;
     try {
       for (const object of itemsOf(await kubectl.json(['get', resource, '--all-namespaces']))) {
-        users.push({ label: `${object.kind}/${object.metadata.namespace}/${object.metadata.name}`, matchers: matchersOf(object) });
+        users.push({
+          label: `${object.kind}/${object.metadata.namespace}/${object.metadata.name}`,
+          matchers: matchersOf(object),
+        });
       }
     } catch (error) {
       if (!(error instanceof KubectlError)) throw error;
-      const absent = error.stderr.includes("doesn't have a resource type") && !await isServed(kubectl, resource).catch(() => true);
+      const absent =
+        error.stderr.includes("doesn't have a resource type") && !(await isServed(kubectl, resource).catch(() => true));
       if (!absent) blindSpots.push(`cannot list ${resource}: ${error.stderr.trim().split('\n').at(-1)}`);
     }
   }
   return {
     blindSpots,
-    usersOf: ({ names }) => users.filter(({ matchers }) => matchers.some((matches) => names.some(matches))).map(({ label }) => label),
+    usersOf: ({ names }) =>
+      users.filter(({ matchers }) => matchers.some((matches) => names.some(matches))).map(({ label }) => label),
   };
 }

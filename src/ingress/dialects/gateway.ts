@@ -3,7 +3,15 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../../chart/exact-object';
 import { PropChecker } from '../../common/prop-checker';
 import { DNS_LABEL } from '../../manifest/syntax';
-import { IIngressDialect, IngressFeature, IngressPathType, IngressRefusal, IngressRequest, IngressRule, IngressTranslation } from '../dialect';
+import {
+  IIngressDialect,
+  IngressFeature,
+  IngressPathType,
+  IngressRefusal,
+  IngressRequest,
+  IngressRule,
+  IngressTranslation,
+} from '../dialect';
 import type { GatewayDialectOptions } from '../ingress-dialect';
 import { nonEmpty, rulesByHost } from '../ingress-object';
 import { prefixOf, redirects, wants, warnOfHiddenClients } from './shared';
@@ -13,7 +21,11 @@ const GROUP = 'gateway.networking.k8s.io';
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
 const LIMIT = 16;
 const ROUTE_PATH = /^(?:[-\w/.~!$&'()*+,;=:@]|%[\da-f]{2}){1,1024}$/i;
-const MATCH_TYPES: Record<IngressPathType, string> = { Prefix: 'PathPrefix', Exact: 'Exact', ImplementationSpecific: 'RegularExpression' };
+const MATCH_TYPES: Record<IngressPathType, string> = {
+  Prefix: 'PathPrefix',
+  Exact: 'Exact',
+  ImplementationSpecific: 'RegularExpression',
+};
 const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
 const { MAX_BODY_SIZE, TIMEOUT, STRIP_PREFIX, ALLOWED_CIDRS, BASIC_AUTH } = IngressFeature;
 
@@ -32,37 +44,76 @@ export class GatewayDialect implements IIngressDialect {
   public constructor(private readonly options: GatewayDialectOptions) {}
 
   public translate(request: IngressRequest, scope: Construct): IngressTranslation {
-    new PropChecker(scope).known('dialect', this.options, { seesClientAddress: true, name: true, namespace: true, httpListener: true, httpsListener: true, servedByTraefik: true });
+    new PropChecker(scope).known('dialect', this.options, {
+      seesClientAddress: true,
+      name: true,
+      namespace: true,
+      httpListener: true,
+      httpsListener: true,
+      servedByTraefik: true,
+    });
     const { httpListener, httpsListener, servedByTraefik } = this.options;
     this.checkInput(new PropChecker(scope), request.rules);
     if (servedByTraefik) warnOfHiddenClients(scope, request, this.options);
     const guards = servedByTraefik ? addGuards(scope, request) : [];
-    const listeners = !request.tls ? [httpListener] : wants(request, PLAIN_HTTP) ? [httpsListener, httpListener] : [httpsListener];
+    const listeners = !request.tls
+      ? [httpListener]
+      : wants(request, PLAIN_HTTP)
+        ? [httpsListener, httpListener]
+        : [httpsListener];
 
     routesOf(request.rules).forEach((route, index) => {
       const suffix = index === 0 ? '' : `-part-${index + 1}`;
-      const main = this.addRoute(scope, request, suffix, listeners, route.hostnames, route.rules.map((rule) => forward(rule, request, guards)));
+      const main = this.addRoute(
+        scope,
+        request,
+        suffix,
+        listeners,
+        route.hostnames,
+        route.rules.map((rule) => forward(rule, request, guards)),
+      );
       if (index === 0) scope.node.defaultChild = main;
       if (redirects(request) && httpListener !== undefined) {
         const filters = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
-        this.addRoute(scope, { ...request, annotations: {} }, `${suffix}-http`, [httpListener], route.hostnames, [{ matches: route.rules.map(matchOf), filters }]);
+        this.addRoute(scope, { ...request, annotations: {} }, `${suffix}-http`, [httpListener], route.hostnames, [
+          { matches: route.rules.map(matchOf), filters },
+        ]);
       }
     });
     return {
-      handled: [TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, STRIP_PREFIX, ...(servedByTraefik ? [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE] : [TIMEOUT])],
+      handled: [
+        TLS_CONTROLLER,
+        HTTPS_REDIRECT,
+        PLAIN_HTTP,
+        STRIP_PREFIX,
+        ...(servedByTraefik ? [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE] : [TIMEOUT]),
+      ],
       refusals: this.refusalsOf(request),
       replacesIngress: true,
     };
   }
 
-  private addRoute(scope: Construct, request: IngressRequest, suffix: string, listeners: Listener[], hostnames: string[], rules: object[]): ApiObject {
+  private addRoute(
+    scope: Construct,
+    request: IngressRequest,
+    suffix: string,
+    listeners: Listener[],
+    hostnames: string[],
+    rules: object[],
+  ): ApiObject {
     const { name, namespace, labels, annotations } = request;
     return new ExactObject(scope, `route${suffix}`, {
       apiVersion: `${GROUP}/v1`,
       kind: 'HTTPRoute',
       metadata: { name: name + suffix, namespace, ...nonEmpty({ labels, annotations }) },
       spec: {
-        parentRefs: listeners.map((sectionName) => ({ group: GROUP, kind: 'Gateway', name: this.options.name, namespace: this.options.namespace, sectionName })),
+        parentRefs: listeners.map((sectionName) => ({
+          group: GROUP,
+          kind: 'Gateway',
+          name: this.options.name,
+          namespace: this.options.namespace,
+          sectionName,
+        })),
         hostnames: hostnames.length > 0 ? hostnames : undefined,
         rules,
       },
@@ -71,31 +122,73 @@ export class GatewayDialect implements IIngressDialect {
 
   private checkInput(check: PropChecker, rules: readonly IngressRule[]): void {
     const { name, namespace, httpListener, httpsListener } = this.options;
-    check.name('the Gateway\'s name', name ?? null);
-    check.name('the Gateway\'s namespace', namespace, DNS_LABEL);
+    check.name("the Gateway's name", name ?? null);
+    check.name("the Gateway's namespace", namespace, DNS_LABEL);
     check.name('httpListener', httpListener);
     check.name('httpsListener', httpsListener);
-    if (httpListener !== undefined && httpListener === httpsListener) check.refuse('invalid-name', `httpListener and httpsListener are both ${httpListener}`, 'name two listeners');
-    for (const service of new Set(rules.filter(({ servicePort }) => servicePort === undefined).map(({ serviceName }) => serviceName))) {
-      check.refuse('invalid-backend', `an HTTPRoute cannot take the servicePortName of Service ${service}`, 'set servicePort instead, or pass the Service as `service`');
+    if (httpListener !== undefined && httpListener === httpsListener)
+      check.refuse('invalid-name', `httpListener and httpsListener are both ${httpListener}`, 'name two listeners');
+    for (const service of new Set(
+      rules.filter(({ servicePort }) => servicePort === undefined).map(({ serviceName }) => serviceName),
+    )) {
+      check.refuse(
+        'invalid-backend',
+        `an HTTPRoute cannot take the servicePortName of Service ${service}`,
+        'set servicePort instead, or pass the Service as `service`',
+      );
     }
-    const literal = rules.filter(({ pathType }) => pathType !== IngressPathType.IMPLEMENTATION_SPECIFIC).map(({ path }) => path);
+    const literal = rules
+      .filter(({ pathType }) => pathType !== IngressPathType.IMPLEMENTATION_SPECIFIC)
+      .map(({ path }) => path);
     for (const path of new Set(literal.filter((each) => !ROUTE_PATH.test(each)))) {
-      check.refuse('invalid-path', `an HTTPRoute cannot match the path ${JSON.stringify(path)}`, 'percent-encode it, and keep it to 1024 characters');
+      check.refuse(
+        'invalid-path',
+        `an HTTPRoute cannot match the path ${JSON.stringify(path)}`,
+        'percent-encode it, and keep it to 1024 characters',
+      );
     }
   }
 
   private refusalsOf(request: IngressRequest): IngressRefusal[] {
     const { httpListener, httpsListener, servedByTraefik } = this.options;
-    const when = (applies: boolean | undefined, features: IngressFeature[], cause: string, fix: string): IngressRefusal[] =>
+    const when = (
+      applies: boolean | undefined,
+      features: IngressFeature[],
+      cause: string,
+      fix: string,
+    ): IngressRefusal[] =>
       features.filter((feature) => applies && wants(request, feature)).map((feature) => ({ feature, cause, fix }));
     return [
-      ...when(true, [TLS_SECRET, TLS_RESOLVER], 'a route has no certificate of its own', 'put it on the Gateway\'s listener and use IngressTls.fromController()'),
-      ...when(httpsListener === undefined, [TLS_CONTROLLER], 'the listener for HTTPS is not known', 'set httpsListener on the dialect'),
-      ...when(httpListener === undefined, [HTTPS_REDIRECT, PLAIN_HTTP], 'the listener for plain HTTP is not known', 'set httpListener on the dialect'),
-      ...when(servedByTraefik, [TIMEOUT], 'Traefik ignores the timeouts of a route', 'use IngressDialect.traefik(), or remove the prop'),
-      ...when(!servedByTraefik, [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE], 'Gateway API has no standard filter for it',
-        'set servedByTraefik on the dialect if the Gateway is Traefik\'s, or use a policy of the Gateway\'s own controller in place of the prop'),
+      ...when(
+        true,
+        [TLS_SECRET, TLS_RESOLVER],
+        'a route has no certificate of its own',
+        "put it on the Gateway's listener and use IngressTls.fromController()",
+      ),
+      ...when(
+        httpsListener === undefined,
+        [TLS_CONTROLLER],
+        'the listener for HTTPS is not known',
+        'set httpsListener on the dialect',
+      ),
+      ...when(
+        httpListener === undefined,
+        [HTTPS_REDIRECT, PLAIN_HTTP],
+        'the listener for plain HTTP is not known',
+        'set httpListener on the dialect',
+      ),
+      ...when(
+        servedByTraefik,
+        [TIMEOUT],
+        'Traefik ignores the timeouts of a route',
+        'use IngressDialect.traefik(), or remove the prop',
+      ),
+      ...when(
+        !servedByTraefik,
+        [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE],
+        'Gateway API has no standard filter for it',
+        "set servedByTraefik on the dialect if the Gateway is Traefik's, or use a policy of the Gateway's own controller in place of the prop",
+      ),
     ];
   }
 }
@@ -109,12 +202,16 @@ function routesOf(all: readonly IngressRule[]): Route[] {
     if (host !== undefined) group.hostnames.push(host);
     groups.set(key, group);
   }
-  return [...groups.values()].flatMap((group) => chunks(group.hostnames).flatMap((hostnames) => chunks(group.rules).map((rules) => ({ hostnames, rules }))));
+  return [...groups.values()].flatMap((group) =>
+    chunks(group.hostnames).flatMap((hostnames) => chunks(group.rules).map((rules) => ({ hostnames, rules }))),
+  );
 }
 
 /** At least one chunk, even of nothing. */
 function chunks<T>(items: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / LIMIT) || 1 }, (_, index) => items.slice(index * LIMIT, (index + 1) * LIMIT));
+  return Array.from({ length: Math.ceil(items.length / LIMIT) || 1 }, (_, index) =>
+    items.slice(index * LIMIT, (index + 1) * LIMIT),
+  );
 }
 
 function matchOf({ path, pathType }: IngressRule): object {
@@ -122,7 +219,10 @@ function matchOf({ path, pathType }: IngressRule): object {
 }
 
 function forward(rule: IngressRule, request: IngressRequest, guards: readonly ApiObject[]): object {
-  const filters: object[] = guards.map(({ name }) => ({ type: 'ExtensionRef', extensionRef: { group: 'traefik.io', kind: 'Middleware', name } }));
+  const filters: object[] = guards.map(({ name }) => ({
+    type: 'ExtensionRef',
+    extensionRef: { group: 'traefik.io', kind: 'Middleware', name },
+  }));
   if (wants(request, STRIP_PREFIX) && prefixOf(rule)) {
     filters.push({ type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } });
   }

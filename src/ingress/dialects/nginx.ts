@@ -1,11 +1,20 @@
 import { Construct } from 'constructs';
 import { PropChecker } from '../../common/prop-checker';
-import { IIngressDialect, IngressFeature, IngressPathType, IngressRefusal, IngressRequest, IngressRule, IngressTranslation } from '../dialect';
+import {
+  IIngressDialect,
+  IngressFeature,
+  IngressPathType,
+  IngressRefusal,
+  IngressRequest,
+  IngressRule,
+  IngressTranslation,
+} from '../dialect';
 import type { ClientAddressOptions } from '../ingress-dialect';
 import { prefixed, prefixesOf, prefixOf, undoneBy, wants, warnOfHiddenClients } from './shared';
 
 const PREFIX = 'nginx.ingress.kubernetes.io/';
-const { TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL } = IngressFeature;
+const { TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL } =
+  IngressFeature;
 const { STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH } = IngressFeature;
 
 /** Annotations that leave an allow-list or authentication in place but without effect. */
@@ -31,8 +40,17 @@ export class NginxDialect implements IIngressDialect {
     const redirectKey = wants(request, TLS_CONTROLLER) ? 'force-ssl-redirect' : 'ssl-redirect';
     return {
       handled: [
-        TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL,
-        STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH,
+        TLS_SECRET,
+        TLS_CONTROLLER,
+        HTTPS_REDIRECT,
+        PLAIN_HTTP,
+        MAX_BODY_SIZE,
+        TIMEOUT,
+        BACKEND_PROTOCOL,
+        STRIP_PREFIX,
+        STICKY_SESSIONS,
+        ALLOWED_CIDRS,
+        BASIC_AUTH,
       ],
       refusals: [
         ...undoneBy(request, ALLOWED_CIDRS, `${PREFIX}allowlist-source-range`, 'would take its place'),
@@ -48,7 +66,7 @@ export class NginxDialect implements IIngressDialect {
         'backend-protocol': request.backendProtocol,
         'use-regex': strips && 'true',
         'rewrite-target': strips && '/$2',
-        'affinity': sticky && 'cookie',
+        affinity: sticky && 'cookie',
         'affinity-mode': sticky && 'persistent',
         // The cookie's path would otherwise be the regular expression.
         'session-cookie-path': sticky && strips && '/',
@@ -63,15 +81,20 @@ export class NginxDialect implements IIngressDialect {
 }
 
 function bypasses(request: IngressRequest): IngressRefusal[] {
-  return BYPASSES
-    .filter(({ name, value }) => value.test(request.annotations[PREFIX + name]?.trim() ?? ''))
-    .flatMap(({ name, effect }) => [ALLOWED_CIDRS, BASIC_AUTH].flatMap((guard) => undoneBy(request, guard, PREFIX + name, effect)));
+  return BYPASSES.filter(({ name, value }) => value.test(request.annotations[PREFIX + name]?.trim() ?? '')).flatMap(
+    ({ name, effect }) =>
+      [ALLOWED_CIDRS, BASIC_AUTH].flatMap((guard) => undoneBy(request, guard, PREFIX + name, effect)),
+  );
 }
 
 /** The rule as a regular expression whose second group is what follows the prefix. */
 function capturingRest(rule: IngressRule): IngressRule {
   const prefix = prefixOf(rule).replaceAll('.', '[.]');
-  return { ...rule, path: prefix ? `${prefix}(/|$)(.*)` : '/()(.*)', pathType: IngressPathType.IMPLEMENTATION_SPECIFIC };
+  return {
+    ...rule,
+    path: prefix ? `${prefix}(/|$)(.*)` : '/()(.*)',
+    pathType: IngressPathType.IMPLEMENTATION_SPECIFIC,
+  };
 }
 
 function nginxSize(bytes: number): string {
@@ -80,7 +103,9 @@ function nginxSize(bytes: number): string {
 }
 
 function checkPaths(scope: Construct, rules: readonly IngressRule[]): void {
-  const literal = rules.filter(({ pathType }) => pathType !== IngressPathType.IMPLEMENTATION_SPECIFIC).map(({ path }) => path);
+  const literal = rules
+    .filter(({ pathType }) => pathType !== IngressPathType.IMPLEMENTATION_SPECIFIC)
+    .map(({ path }) => path);
   for (const path of new Set(literal.filter((each) => /[^\w./-]/.test(each)))) {
     const fix = 'use only letters, digits, ".", "_", "-" and "/", or IngressPathType.IMPLEMENTATION_SPECIFIC';
     new PropChecker(scope).refuse('invalid-path', `ingress-nginx refuses the path ${JSON.stringify(path)}`, fix);

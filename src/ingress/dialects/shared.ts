@@ -10,12 +10,22 @@ export function wants(request: IngressRequest, feature: IngressFeature): boolean
 
 /** Whether a redirect is asked for, or comes with the defaults. */
 export function redirects(request: IngressRequest): boolean {
-  return wants(request, IngressFeature.HTTPS_REDIRECT) || (request.tls && request.useDefaults && !wants(request, IngressFeature.PLAIN_HTTP));
+  return (
+    wants(request, IngressFeature.HTTPS_REDIRECT) ||
+    (request.tls && request.useDefaults && !wants(request, IngressFeature.PLAIN_HTTP))
+  );
 }
 
 /** The entries that have a value, as annotations under a controller's prefix. */
-export function prefixed(prefix: string, entries: Record<string, string | number | false | undefined>): Record<string, string> {
-  return Object.fromEntries(Object.entries(entries).flatMap(([key, value]) => (value === undefined || value === false ? [] : [[prefix + key, String(value)]])));
+export function prefixed(
+  prefix: string,
+  entries: Record<string, string | number | false | undefined>,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(entries).flatMap(([key, value]) =>
+      value === undefined || value === false ? [] : [[prefix + key, String(value)]],
+    ),
+  );
 }
 
 /** A rule's path with no trailing slash, so empty for the root. */
@@ -37,16 +47,29 @@ export function prefixOfOtherHost(stripped: readonly IngressRule[], all: readonl
   const byHost = rulesByHost(all);
   for (const rule of stripped) {
     const own = (byHost.get(rule.host) ?? []).map(prefixOf);
-    const foreign = prefixesOf(stripped).find((prefix) => prefix.startsWith(`${prefixOf(rule)}/`) && !own.includes(prefix));
+    const foreign = prefixesOf(stripped).find(
+      (prefix) => prefix.startsWith(`${prefixOf(rule)}/`) && !own.includes(prefix),
+    );
     if (foreign) {
-      return [{ feature: IngressFeature.STRIP_PREFIX, cause: `${foreign} would be stripped on ${rule.host ?? 'other hosts'} too`, fix: 'give each host an Ingress of its own' }];
+      return [
+        {
+          feature: IngressFeature.STRIP_PREFIX,
+          cause: `${foreign} would be stripped on ${rule.host ?? 'other hosts'} too`,
+          fix: 'give each host an Ingress of its own',
+        },
+      ];
     }
   }
   return [];
 }
 
 /** Refuses a feature that one of the user's annotations would undo. */
-export function undoneBy(request: IngressRequest, feature: IngressFeature, key: string, effect: string): IngressRefusal[] {
+export function undoneBy(
+  request: IngressRequest,
+  feature: IngressFeature,
+  key: string,
+  effect: string,
+): IngressRefusal[] {
   if (!wants(request, feature) || request.annotations[key] === undefined) return [];
   return [{ feature, cause: `the annotation ${key} ${effect}`, fix: 'remove the annotation or the prop' }];
 }
@@ -55,7 +78,8 @@ export function warnOfHiddenClients(scope: IConstruct, request: IngressRequest, 
   if (!request.allowedCidrs || options.seesClientAddress) return;
   reportWarning(scope, {
     id: 'client-address-not-preserved',
-    cause: 'allowedCidrs may be compared with the address of a node or load balancer, which locks everyone out or lets everyone in',
+    cause:
+      'allowedCidrs may be compared with the address of a node or load balancer, which locks everyone out or lets everyone in',
     fix: 'give the controller externalTrafficPolicy: Local or the PROXY protocol, and for one installed elsewhere set seesClientAddress on its dialect',
   });
 }

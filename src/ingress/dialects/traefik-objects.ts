@@ -13,7 +13,10 @@ import { escapeRegex, prefixesOf } from './shared';
  * the same id keeps one. The digest keeps `shop` in `team-a` from getting the allow-list of `a-shop` in `team`.
  */
 function uniqueName(namespace: string | undefined, owner: string, purpose: string): string {
-  return `${owner}-${purpose}-${createHash('sha256').update(`${namespace ?? ''}/${owner}/${purpose}`).digest('hex').slice(0, 8)}`;
+  return `${owner}-${purpose}-${createHash('sha256')
+    .update(`${namespace ?? ''}/${owner}/${purpose}`)
+    .digest('hex')
+    .slice(0, 8)}`;
 }
 
 /** How an annotation refers to a Middleware or a ServersTransport. */
@@ -21,7 +24,12 @@ export function referenceTo({ metadata, name }: ApiObject): string {
   return `${`${metadata.namespace}-${name}`.replace(/[^a-z0-9]+/g, '-')}@kubernetescrd`;
 }
 
-export function addMiddleware(scope: Construct, { name, namespace, labels }: IngressRequest, purpose: string, spec: MiddlewareSpec): ApiObject {
+export function addMiddleware(
+  scope: Construct,
+  { name, namespace, labels }: IngressRequest,
+  purpose: string,
+  spec: MiddlewareSpec,
+): ApiObject {
   const metadata = { name: uniqueName(namespace, name, purpose), namespace, ...nonEmpty({ labels }) };
   return new ExactObject(scope, purpose, Middleware.manifest({ metadata, spec }));
 }
@@ -30,7 +38,12 @@ export function addMiddleware(scope: Construct, { name, namespace, labels }: Ing
 export function addGuards(scope: Construct, request: IngressRequest, depth?: number): ApiObject[] {
   const { allowedCidrs, basicAuthSecretName, maxBodyBytes } = request;
   const specs: [string, MiddlewareSpec | undefined][] = [
-    ['allow-list', allowedCidrs && { ipAllowList: { sourceRange: allowedCidrs, ipStrategy: depth === undefined ? undefined : { depth } } }],
+    [
+      'allow-list',
+      allowedCidrs && {
+        ipAllowList: { sourceRange: allowedCidrs, ipStrategy: depth === undefined ? undefined : { depth } },
+      },
+    ],
     ['basic-auth', basicAuthSecretName === undefined ? undefined : { basicAuth: { secret: basicAuthSecretName } }],
     ['body-size', maxBodyBytes === undefined ? undefined : { buffering: { maxRequestBodyBytes: maxBodyBytes } }],
   ];
@@ -41,9 +54,10 @@ export function addStripPrefix(scope: Construct, request: IngressRequest): ApiOb
   const prefixes = prefixesOf(request.rules);
   if (prefixes.length === 0) return [];
   // stripPrefix compares characters, so beside a rule for "/" it would turn /api-docs into /-docs.
-  const spec = new Set(request.rules.map(({ path }) => path)).size === 1
-    ? { stripPrefix: { prefixes } }
-    : { stripPrefixRegex: { regex: prefixes.map((prefix) => `^${escapeRegex(prefix)}(/|$)`) } };
+  const spec =
+    new Set(request.rules.map(({ path }) => path)).size === 1
+      ? { stripPrefix: { prefixes } }
+      : { stripPrefixRegex: { regex: prefixes.map((prefix) => `^${escapeRegex(prefix)}(/|$)`) } };
   return [addMiddleware(scope, request, 'strip-prefix', spec)];
 }
 
@@ -51,16 +65,24 @@ export function addStripPrefix(scope: Construct, request: IngressRequest): ApiOb
  * The ServersTransport that a Service needs, if any. It is named after the Service and its settings, so Ingresses that agree
  * share one, and Ingresses that differ ask for different annotations on the Service, which is an error.
  */
-export function addTransport(scope: Construct, { namespace, timeoutSeconds, backendProtocol }: IngressRequest, service: string): ApiObject | undefined {
+export function addTransport(
+  scope: Construct,
+  { namespace, timeoutSeconds, backendProtocol }: IngressRequest,
+  service: string,
+): ApiObject | undefined {
   const secure = backendProtocol === BackendProtocol.HTTPS || backendProtocol === BackendProtocol.GRPCS;
   const purpose = [secure && 'tls', timeoutSeconds && `timeout-${timeoutSeconds}s`].filter(Boolean).join('-');
   if (!purpose) return undefined;
-  return emitFallback(scope, `transport-${service}`, ServersTransport.manifest({
-    metadata: { name: uniqueName(namespace, service, purpose), namespace },
-    spec: {
-      // Traefik dials a pod's address, which no certificate names. nginx and ALB do not verify a backend either.
-      insecureSkipVerify: secure || undefined,
-      forwardingTimeouts: timeoutSeconds === undefined ? undefined : { responseHeaderTimeout: `${timeoutSeconds}s` },
-    },
-  }));
+  return emitFallback(
+    scope,
+    `transport-${service}`,
+    ServersTransport.manifest({
+      metadata: { name: uniqueName(namespace, service, purpose), namespace },
+      spec: {
+        // Traefik dials a pod's address, which no certificate names. nginx and ALB do not verify a backend either.
+        insecureSkipVerify: secure || undefined,
+        forwardingTimeouts: timeoutSeconds === undefined ? undefined : { responseHeaderTimeout: `${timeoutSeconds}s` },
+      },
+    }),
+  );
 }

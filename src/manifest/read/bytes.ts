@@ -17,7 +17,8 @@ export function accessing<T>(file: string, operation: () => T): T {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (error instanceof InputError || !code) throw error;
-    const fix = code === 'EACCES' ? 'change its permissions' : 'check the path, which is relative to the working directory';
+    const fix =
+      code === 'EACCES' ? 'change its permissions' : 'check the path, which is relative to the working directory';
     throw refusal({ file }, { id: 'unreadable-input', cause: CAUSES[code] ?? `it cannot be read (${code})`, fix });
   }
 }

@@ -25,16 +25,28 @@ export function decodeLoosely(bytes: Buffer): string {
 }
 
 function decodeStrictly(bytes: Buffer, file: string): string {
-  const refuse = (line: number | undefined, cause: string): Error => refusal({ file, line }, { id: 'invalid-encoding', cause, fix: FIX });
+  const refuse = (line: number | undefined, cause: string): Error =>
+    refusal({ file, line }, { id: 'invalid-encoding', cause, fix: FIX });
   if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
-    throw refusal({ file }, { id: 'invalid-encoding', cause: 'the file is compressed', fix: 'unpack it, or read it as a Helm chart if it is one' });
+    throw refusal(
+      { file },
+      {
+        id: 'invalid-encoding',
+        cause: 'the file is compressed',
+        fix: 'unpack it, or read it as a Helm chart if it is one',
+      },
+    );
   }
   if (isUtf32(bytes)) throw refuse(undefined, 'the file is UTF-32 or binary, which kubectl does not read');
   const text = decodeLoosely(bytes);
   if (utf16Order(bytes)) {
     if (bytes.length % 2 !== 0) throw refuse(undefined, 'the file starts as UTF-16 but has an odd number of bytes');
   } else if (!isUtf8(bytes)) {
-    const line = bytes.toString('latin1').split(/\r\n?|\n/).findIndex((raw) => !isUtf8(Buffer.from(raw, 'latin1'))) + 1;
+    const line =
+      bytes
+        .toString('latin1')
+        .split(/\r\n?|\n/)
+        .findIndex((raw) => !isUtf8(Buffer.from(raw, 'latin1'))) + 1;
     throw refuse(line, 'this line is not UTF-8; it may be Latin-1 or Windows-1252');
   }
   return text;
@@ -46,6 +58,10 @@ export function decode(input: Buffer | string, file: string): string {
   const decoded = typeof input === 'string' ? input : decodeStrictly(input, file);
   const text = (decoded.includes('\r') ? decoded.replace(/\r\n?/g, '\n') : decoded).replace(/^\ufeff+/, '');
   const nul = text.indexOf('\0');
-  if (nul >= 0) throw refusal({ file, line: linesBetween(text, 0, nul) + 1 }, { id: 'invalid-encoding', cause: 'this line has a zero byte', fix: FIX });
+  if (nul >= 0)
+    throw refusal(
+      { file, line: linesBetween(text, 0, nul) + 1 },
+      { id: 'invalid-encoding', cause: 'this line has a zero byte', fix: FIX },
+    );
   return text;
 }

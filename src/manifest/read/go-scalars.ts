@@ -57,7 +57,9 @@ function floatKey(value: number): string {
   while (Math.fround(Number(single.toPrecision(digits))) !== single) digits++;
   const shortest = Number(single.toPrecision(digits));
   const [mantissa, exponent] = shortest.toExponential().split('e');
-  return Number(exponent) < -4 || Number(exponent) >= 6 ? `${mantissa}e${exponent[0]}${exponent.slice(1).padStart(2, '0')}` : String(shortest);
+  return Number(exponent) < -4 || Number(exponent) >= 6
+    ? `${mantissa}e${exponent[0]}${exponent.slice(1).padStart(2, '0')}`
+    : String(shortest);
 }
 
 /** The JSON key that kubectl makes of a boolean or a number, written as `source`. */

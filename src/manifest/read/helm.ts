@@ -24,25 +24,40 @@ const SOURCE = 'Source: ';
 
 /** The last part of the chart's path or reference, with no tag, version or archive ending. */
 function defaultReleaseName(chart: string): string {
-  const parts = chart.replace(/[?@].*$/, '').split(/[\\/]/).filter((part) => !/^\.*$/.test(part));
+  const parts = chart
+    .replace(/[?@].*$/, '')
+    .split(/[\\/]/)
+    .filter((part) => !/^\.*$/.test(part));
   const name = (parts.at(-1) ?? '').replace(/:.*$|(-v?\d+\.\d+.*)?\.tgz$/, '');
-  return name.toLowerCase().replace(/[^a-z0-9]+/g, '-').slice(0, 53).replace(/^-|-$/g, '') || 'release';
+  return (
+    name
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, '-')
+      .slice(0, 53)
+      .replace(/^-|-$/g, '') || 'release'
+  );
 }
 
 function argumentsOf(release: HelmRelease): string[] {
-  const flags = (name: string, ...values: (string | undefined)[]): string[] => values.flatMap((value) => (value ? [`--${name}=${value}`] : []));
+  const flags = (name: string, ...values: (string | undefined)[]): string[] =>
+    values.flatMap((value) => (value ? [`--${name}=${value}`] : []));
   // helm reads this flag as a line of CSV.
-  const files = (release.valuesFiles ?? []).map((file) => (/[",]/.test(file) ? `"${file.replaceAll('"', '""')}"` : file));
+  const files = (release.valuesFiles ?? []).map((file) =>
+    /[",]/.test(file) ? `"${file.replaceAll('"', '""')}"` : file,
+  );
   return [
-    'template', '--include-crds',
+    'template',
+    '--include-crds',
     // Without one, helm would take the namespace from the caller's kubeconfig.
     ...flags('namespace', release.namespace || 'default'),
     ...flags('repo', release.repoUrl),
     ...flags('version', release.version),
     ...flags('kube-version', release.kubeVersion),
-    ...flags('api-versions', ...release.apiVersions ?? []),
+    ...flags('api-versions', ...(release.apiVersions ?? [])),
     ...flags('values', ...files, release.values && '-'),
-    '--', release.releaseName ?? defaultReleaseName(release.chart), release.chart,
+    '--',
+    release.releaseName ?? defaultReleaseName(release.chart),
+    release.chart,
   ];
 }
 
@@ -50,21 +65,40 @@ function render(release: HelmRelease, file: string): string {
   const helm = release.helmExecutable ?? 'helm';
   // Values go through standard input, since they may be secret.
   const input = release.values ? toYaml(release.values as KubeObject, { file }) : '';
-  const { status, stdout, stderr, error } = spawnSync(helm, argumentsOf(release), { input, maxBuffer: MAX_BYTES, encoding: 'utf8' });
+  const { status, stdout, stderr, error } = spawnSync(helm, argumentsOf(release), {
+    input,
+    maxBuffer: MAX_BYTES,
+    encoding: 'utf8',
+  });
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
   if (code === 'ENOBUFS') throw refusal({ file }, TOO_LARGE);
   if (status === 0) return stdout;
   if (status === null && code) {
-    throw refusal({ file }, { id: 'helm-failed', cause: `${helm} could not be started (${code})`, fix: 'install Helm 3 or later, and put it on PATH' });
+    throw refusal(
+      { file },
+      {
+        id: 'helm-failed',
+        cause: `${helm} could not be started (${code})`,
+        fix: 'install Helm 3 or later, and put it on PATH',
+      },
+    );
   }
-  const cause = `helm failed: ${withoutCredentials(stderr.replace(/\s*Use --debug flag.*/s, '').trim().replace(/^Error: |\.$/g, ''))}`;
+  const cause = `helm failed: ${withoutCredentials(
+    stderr
+      .replace(/\s*Use --debug flag.*/s, '')
+      .trim()
+      .replace(/^Error: |\.$/g, ''),
+  )}`;
   throw refusal({ file }, { id: 'helm-failed', cause, fix: 'check the chart, its version and the values' });
 }
 
 /** The objects of a chart, CRDs and hooks included, each with the template that it came from. */
 export function readHelmChart(release: HelmRelease): Document[] {
   if (!release.chart || typeof release.chart !== 'string') {
-    throw refusal({ file: 'helm template' }, { id: 'missing-prop', cause: 'chart is not set', fix: 'give the name, reference or path of a chart' });
+    throw refusal(
+      { file: 'helm template' },
+      { id: 'missing-prop', cause: 'chart is not set', fix: 'give the name, reference or path of a chart' },
+    );
   }
   let file = `helm template ${withoutCredentials(release.chart)}`;
   // Some versions of helm report an OCI pull on standard output.

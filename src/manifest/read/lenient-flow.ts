@@ -1,7 +1,8 @@
 import { Fault, invalidYaml, linesBetween } from './refusal';
 
 /** A line up to its value: indentation and `- `, `? ` or `: ` indicators, then a key, then anchors and tags. */
-const LINE_HEAD = /( *(?:[-?:](?: +|(?=\n)))*)((?:[&!]\S* +)*(?:"[^"\n]*" *|'[^'\n]*' *|[^\s"'[{#|>](?:[^\n#]|(?<! )#)*?):(?=\s))?[ \t]*(?:[&!]\S*[ \t]*)*/y;
+const LINE_HEAD =
+  /( *(?:[-?:](?: +|(?=\n)))*)((?:[&!]\S* +)*(?:"[^"\n]*" *|'[^'\n]*' *|[^\s"'[{#|>](?:[^\n#]|(?<! )#)*?):(?=\s))?[ \t]*(?:[&!]\S*[ \t]*)*/y;
 
 /** The offset after the closing quote, or -1. */
 function endOfQuoted(text: string, start: number): number {
@@ -32,7 +33,9 @@ function endOfFlow(text: string, start: number): number {
 function withoutSeparatingTabs(flow: string): string {
   if (!flow.includes('\t')) return flow;
   const quotedOrBlank = /(?=["'])(?<=(?:^|[[{,:])\s*)(?:"[^"\\]*(?:\\[^][^"\\]*)*"|(?:'[^']*')+)|([ \t]+)/g;
-  return flow.replace(quotedOrBlank, (part, blank, at) => (blank && (/[[\]{},:\n]/.test(flow[at - 1]) || /[\]},\n]/.test(flow[at + part.length])) ? ' ' : part));
+  return flow.replace(quotedOrBlank, (part, blank, at) =>
+    blank && (/[[\]{},:\n]/.test(flow[at - 1]) || /[\]},\n]/.test(flow[at + part.length])) ? ' ' : part,
+  );
 }
 
 /**
@@ -54,9 +57,17 @@ export function indentFlowValues(source: string): string {
     inScalar = !'[{"\'#\n'.includes(opening);
     if (!'[{"\''.includes(opening)) continue;
     const end = '[{'.includes(opening) ? endOfFlow(text, at) : endOfQuoted(text, at);
-    if (end < 0) throw new Fault(linesBetween(text, 0, at), invalidYaml(`the ${opening} on this line is never closed`, 'close it'));
+    if (end < 0)
+      throw new Fault(
+        linesBetween(text, 0, at),
+        invalidYaml(`the ${opening} on this line is never closed`, 'close it'),
+      );
     const value = withoutSeparatingTabs(text.slice(at, end)).replaceAll('\n', `\n${' '.repeat(parentColumn + 1)}`);
-    out += text.slice(copied, at - head.length) + (key ? head.replace(/(?<=:)[ \t]+$/, ' ') : head) + value + (text[end] === '#' ? ' ' : '');
+    out +=
+      text.slice(copied, at - head.length) +
+      (key ? head.replace(/(?<=:)[ \t]+$/, ' ') : head) +
+      value +
+      (text[end] === '#' ? ' ' : '');
     at = copied = end;
   }
   return out + text.slice(copied);

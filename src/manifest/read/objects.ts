@@ -2,7 +2,10 @@ import { isRecord, KubeObject, record, text } from '../json';
 import { Reason } from './refusal';
 
 export function isKustomization(value: unknown): boolean {
-  return text(record(value).apiVersion).startsWith('kustomize.config.k8s.io/') || (record(value).kind === 'Kustomization' && !record(value).metadata);
+  return (
+    text(record(value).apiVersion).startsWith('kustomize.config.k8s.io/') ||
+    (record(value).kind === 'Kustomization' && !record(value).metadata)
+  );
 }
 
 /** The items of a `List`, or undefined for anything else. Those of a typed list, such as `PodList`, may leave out their kind. */
@@ -11,7 +14,11 @@ export function itemsOf(value: unknown): readonly unknown[] | undefined {
   if (!Array.isArray(items)) return kind === 'List' && !items ? [] : undefined;
   if (!text(kind)) return undefined;
   const itemKind = kind.replace(/List$/, '');
-  return items.map((item) => (itemKind && isRecord(item) && !item.kind && !item.apiVersion ? Object.assign(item, { apiVersion, kind: itemKind }) : item));
+  return items.map((item) =>
+    itemKind && isRecord(item) && !item.kind && !item.apiVersion
+      ? Object.assign(item, { apiVersion, kind: itemKind })
+      : item,
+  );
 }
 
 function typeOf(value: unknown): string {
@@ -30,7 +37,12 @@ function notText(field: string, value: unknown): Reason | undefined {
 }
 
 function misshapen(field: string, value: string, shape: RegExp, example: string): Reason | undefined {
-  return shape.test(value) ? undefined : notAManifest(`${field} is ${JSON.stringify(value.slice(0, 100))}`, `write it like ${example}, with no other characters`);
+  return shape.test(value)
+    ? undefined
+    : notAManifest(
+        `${field} is ${JSON.stringify(value.slice(0, 100))}`,
+        `write it like ${example}, with no other characters`,
+      );
 }
 
 function notMap(field: string, value: unknown): Reason | undefined {
@@ -41,17 +53,32 @@ function notMap(field: string, value: unknown): Reason | undefined {
 /** Why a value cannot be identified as a Kubernetes object, if it cannot. */
 export function whyNoObject(value: unknown): Reason | undefined {
   if (!isRecord(value)) {
-    const fix = Array.isArray(value) ? 'separate the objects with "---" lines, or wrap them in a List' : 'give a map with apiVersion, kind and metadata';
+    const fix = Array.isArray(value)
+      ? 'separate the objects with "---" lines, or wrap them in a List'
+      : 'give a map with apiVersion, kind and metadata';
     return notAManifest(`this is ${typeOf(value)}, not a Kubernetes object`, fix);
   }
-  if (isKustomization(value)) return notAManifest('this is a kustomization', 'read the output of "kubectl kustomize" instead');
+  if (isKustomization(value))
+    return notAManifest('this is a kustomization', 'read the output of "kubectl kustomize" instead');
   const { apiVersion, kind, metadata } = value as KubeObject;
   const missing = ['apiVersion', 'kind'].filter((field) => (value[field] ?? '') === '');
-  if (missing.length > 0) return notAManifest(`this document has no ${missing.join(' and no ')}`, 'add what is missing, or leave the document out');
+  if (missing.length > 0)
+    return notAManifest(
+      `this document has no ${missing.join(' and no ')}`,
+      'add what is missing, or leave the document out',
+    );
   const { name, generateName, namespace, labels, annotations } = record(metadata);
-  return notText('apiVersion', apiVersion) ?? notText('kind', kind) ?? notMap('metadata', metadata)
-    ?? misshapen('apiVersion', apiVersion, /^([a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'v1 or apps/v1') ?? misshapen('kind', kind, /^[A-Za-z][A-Za-z0-9-]*$/, 'ConfigMap')
-    ?? notText('metadata.name', name) ?? notText('metadata.generateName', generateName) ?? notText('metadata.namespace', namespace)
-    ?? notMap('metadata.labels', labels) ?? notMap('metadata.annotations', annotations)
-    ?? (name || generateName ? undefined : notAManifest(`this ${kind} has no name`, 'set metadata.name'));
+  return (
+    notText('apiVersion', apiVersion) ??
+    notText('kind', kind) ??
+    notMap('metadata', metadata) ??
+    misshapen('apiVersion', apiVersion, /^([a-z0-9.-]*\/)?[a-z][a-z0-9-]*$/, 'v1 or apps/v1') ??
+    misshapen('kind', kind, /^[A-Za-z][A-Za-z0-9-]*$/, 'ConfigMap') ??
+    notText('metadata.name', name) ??
+    notText('metadata.generateName', generateName) ??
+    notText('metadata.namespace', namespace) ??
+    notMap('metadata.labels', labels) ??
+    notMap('metadata.annotations', annotations) ??
+    (name || generateName ? undefined : notAManifest(`this ${kind} has no name`, 'set metadata.name'))
+  );
 }

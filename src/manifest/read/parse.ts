@@ -58,5 +58,7 @@ export function parseManifests(input: Buffer | string, file: string): Document[]
 /** The value of each document that has one, for YAML that need not hold Kubernetes objects. */
 export function parseValues(input: Buffer | string, file: string): unknown[] {
   const aliasUse = { values: 0, characters: 0 };
-  return [...sectionsOf(decode(input, file), file)].map((section) => contentOf(section, file, aliasUse).value).filter((value) => value !== null);
+  return [...sectionsOf(decode(input, file), file)]
+    .map((section) => contentOf(section, file, aliasUse).value)
+    .filter((value) => value !== null);
 }

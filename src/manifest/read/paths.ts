@@ -36,7 +36,8 @@ function whyNoManifest(file: string, text: string): string | undefined {
   const content = text.replace(/^[ \t\ufeff]*(#.*|---.*)?[\r\n]/gm, '').replace(/^\ufeff/, '');
   const indent = `[ \\t]{${/^[ \t]*/.exec(content)![0].length}}`;
   const anywhere = /^\s*[{[]/.test(content) || /\.json$/i.test(file);
-  const has = (key: string): boolean => new RegExp(`${anywhere ? '' : `^(?:${indent})?(?:- |\\{.*?)?`}["']?\\b${key}["']? *:`, 'm').test(content);
+  const has = (key: string): boolean =>
+    new RegExp(`${anywhere ? '' : `^(?:${indent})?(?:- |\\{.*?)?`}["']?\\b${key}["']? *:`, 'm').test(content);
   return ['apiVersion', 'kind', 'metadata'].filter(has).length >= 2 ? undefined : 'it holds no Kubernetes object';
 }
 
@@ -51,7 +52,13 @@ class PathReader implements Reading {
   }
 
   public read(path: string): void {
-    if (path === '-') return this.add(parseManifests(accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT)), STANDARD_INPUT));
+    if (path === '-')
+      return this.add(
+        parseManifests(
+          accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT)),
+          STANDARD_INPUT,
+        ),
+      );
     if (/^https?:\/\//i.test(path)) {
       const [url, sha256] = path.split('#sha256=');
       return this.add(readUrl(url, sha256));
@@ -76,8 +83,12 @@ class PathReader implements Reading {
     gatherRefusals(accessing(folder, () => readdirSync(folder)).sort(compareText), (name) => {
       const path = join(folder, name);
       if (existsSync(path) && statSync(path).isDirectory()) {
-        if (!name.startsWith('.') && name !== 'node_modules' && realpathSync(path) !== this.except) this.readFolder(path);
-      } else if (!name.startsWith('.#') && (/\.(ya?ml|json)$/i.test(name) || (alsoEnding && name.endsWith(alsoEnding)))) {
+        if (!name.startsWith('.') && name !== 'node_modules' && realpathSync(path) !== this.except)
+          this.readFolder(path);
+      } else if (
+        !name.startsWith('.#') &&
+        (/\.(ya?ml|json)$/i.test(name) || (alsoEnding && name.endsWith(alsoEnding)))
+      ) {
         if (accessing(path, () => statSync(path)).isFile() && this.isNew(path)) this.readFound(path);
       }
     });

@@ -12,13 +12,24 @@ export function refusal(origin: Origin, reason: Reason): InputError {
 /** A fault in one document, before it is known which file and line that is. */
 export class Fault extends Error {
   /** @param line counted from 0 in the document */
-  public constructor(public readonly line: number, public readonly reason: Reason) {
+  public constructor(
+    public readonly line: number,
+    public readonly reason: Reason,
+  ) {
     super(reason.cause);
   }
 }
 
-export const TOO_LARGE: Reason = { id: 'input-limit', cause: `the input is larger than ${MAX_BYTES / MIB} MiB`, fix: 'divide it into several files' };
-export const TOO_DEEP: Reason = { id: 'input-limit', cause: `values are nested more than ${MAX_DEPTH} deep`, fix: 'flatten them' };
+export const TOO_LARGE: Reason = {
+  id: 'input-limit',
+  cause: `the input is larger than ${MAX_BYTES / MIB} MiB`,
+  fix: 'divide it into several files',
+};
+export const TOO_DEEP: Reason = {
+  id: 'input-limit',
+  cause: `values are nested more than ${MAX_DEPTH} deep`,
+  fix: 'flatten them',
+};
 
 export function invalidYaml(cause: string, fix: string): Reason {
   return { id: 'invalid-yaml', cause, fix };

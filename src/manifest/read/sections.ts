@@ -44,7 +44,10 @@ export function* sectionsOf(text: string, file: string): Generator<Section> {
     const lineEnd = text.indexOf('\n', at) + 1 || text.length;
     if (!/^\s*(#|$)/.test(text.slice(at + 3, lineEnd))) {
       const line = linesBetween(text, 0, at) + 1;
-      throw refusal({ file, line }, invalidYaml('this line starts with "---" but goes on, which kubectl refuses', 'put "---" on a line of its own'));
+      throw refusal(
+        { file, line },
+        invalidYaml('this line starts with "---" but goes on, which kubectl refuses', 'put "---" on a line of its own'),
+      );
     }
     yield cut(lineStart, lineEnd);
   }

@@ -53,19 +53,29 @@ function remember(sha256: string, bytes: Buffer): void {
 }
 
 function download(url: string, sha256: string, file: string): Buffer {
-  const env = { NODE_USE_ENV_PROXY: '1', ...process.env, NODE_OPTIONS: process.env.NODE_OPTIONS?.match(/--use-[a-z]+-ca/g)?.join(' ') };
+  const env = {
+    NODE_USE_ENV_PROXY: '1',
+    ...process.env,
+    NODE_OPTIONS: process.env.NODE_OPTIONS?.match(/--use-[a-z]+-ca/g)?.join(' '),
+  };
   const options = { input: url, env, maxBuffer: MAX_BYTES, timeout: TIMEOUT_SECONDS * 1000 };
   const { status, stdout, stderr, error } = spawnSync(process.execPath, ['--no-warnings', '-e', DOWNLOAD], options);
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
   if (code === 'ENOBUFS') throw refusal({ file }, TOO_LARGE);
   if (status !== 0) {
-    const why = code === 'ETIMEDOUT' ? `not done after ${TIMEOUT_SECONDS} s` : code ?? withoutCredentials(stderr.toString().trim());
+    const why =
+      code === 'ETIMEDOUT'
+        ? `not done after ${TIMEOUT_SECONDS} s`
+        : (code ?? withoutCredentials(stderr.toString().trim()));
     const fix = `check the URL and the network, or save the file as ${cacheFile(sha256)}`;
     throw refusal({ file }, { id: 'download-failed', cause: `the download failed (${why})`, fix });
   }
   if (digestOf(stdout) !== sha256) {
     const fix = 'use a URL whose content never changes, and update the digest only if you trust the new content';
-    throw refusal({ file }, { id: 'checksum-mismatch', cause: `the download has SHA-256 ${digestOf(stdout)}, not ${sha256}`, fix });
+    throw refusal(
+      { file },
+      { id: 'checksum-mismatch', cause: `the download has SHA-256 ${digestOf(stdout)}, not ${sha256}`, fix },
+    );
   }
   remember(sha256, stdout);
   return stdout;
@@ -75,11 +85,19 @@ function download(url: string, sha256: string, file: string): Buffer {
 export function readUrl(url: string, sha256: string | undefined): Document[] {
   const file = withoutCredentials(String(url));
   if (!/^https?:\/\/[^\s/@]+(\/\S*)?$/i.test(url) || !URL.canParse(url)) {
-    throw refusal({ file }, { id: 'invalid-url', cause: 'this is no plain http:// or https:// URL', fix: 'give one, with no user name or password in it' });
+    throw refusal(
+      { file },
+      {
+        id: 'invalid-url',
+        cause: 'this is no plain http:// or https:// URL',
+        fix: 'give one, with no user name or password in it',
+      },
+    );
   }
   const digest = /^(?:sha256:)?([0-9a-f]{64})$/.exec(String(sha256).toLowerCase())?.[1];
   if (!digest) {
-    const fix = 'give the 64 hex digits that "curl -sL URL | sha256sum" prints; on the command line, as URL#sha256=DIGEST';
+    const fix =
+      'give the 64 hex digits that "curl -sL URL | sha256sum" prints; on the command line, as URL#sha256=DIGEST';
     throw refusal({ file }, { id: 'invalid-checksum', cause: 'the URL has no valid SHA-256', fix });
   }
   return parseManifests(cached(digest) ?? download(url, digest, file), file);

@@ -26,7 +26,10 @@ const TOO_MANY_ALIASES: Reason = {
   fix: 'use fewer aliases inside anchored values',
 };
 
-const AMBIGUOUS = invalidYaml('kubectl and YAML disagree about text in brackets that starts with "?" or ends with ":"', 'quote the text');
+const AMBIGUOUS = invalidYaml(
+  'kubectl and YAML disagree about text in brackets that starts with "?" or ends with ":"',
+  'quote the text',
+);
 
 /** Turns one document's events into JSON by kubectl's rules, and refuses where kubectl would lose data. */
 export class ValueBuilder {
@@ -43,7 +46,10 @@ export class ValueBuilder {
   private inSchema = false;
   private inBrackets = false;
 
-  public constructor({ text, events }: Parsed, private readonly aliasUse: AliasUse) {
+  public constructor(
+    { text, events }: Parsed,
+    private readonly aliasUse: AliasUse,
+  ) {
     this.text = text;
     this.events = events;
   }
@@ -67,10 +73,16 @@ export class ValueBuilder {
     const value = this.node(depth);
     if (typeof value === 'bigint') {
       // The API server itself keeps a schema's bounds as doubles, and CRDs often give the largest int64 as one.
-      if (String(Number(value)) === String(value) || (this.inSchema && (key === 'maximum' || key === 'minimum'))) return Number(value);
-      throw this.fault({ id: 'inexact-number', cause: 'this whole number is too large to keep exactly (beyond 2^53)', fix: 'quote it, or use a smaller one' });
+      if (String(Number(value)) === String(value) || (this.inSchema && (key === 'maximum' || key === 'minimum')))
+        return Number(value);
+      throw this.fault({
+        id: 'inexact-number',
+        cause: 'this whole number is too large to keep exactly (beyond 2^53)',
+        fix: 'quote it, or use a smaller one',
+      });
     }
-    if (typeof value === 'number' && !Number.isFinite(value)) throw this.fault(invalidYaml('JSON has no .inf or .nan', 'quote the value'));
+    if (typeof value === 'number' && !Number.isFinite(value))
+      throw this.fault(invalidYaml('JSON has no .inf or .nan', 'quote the value'));
     return value;
   }
 
@@ -101,7 +113,11 @@ export class ValueBuilder {
     const source = this.yaml.getScalarValue(this.text, event);
     if (event.tagStart >= 0) return this.tagged(this.text.slice(event.tagStart, event.tagEnd), source);
     if (event.style === this.yaml.SCALAR_STYLE.PLAIN) {
-      if (this.inBrackets && (source[0] === '?' || /^:[,\]}]/.test(this.text.slice(event.valueEnd, event.valueEnd + 2)))) throw this.fault(AMBIGUOUS);
+      if (
+        this.inBrackets &&
+        (source[0] === '?' || /^:[,\]}]/.test(this.text.slice(event.valueEnd, event.valueEnd + 2)))
+      )
+        throw this.fault(AMBIGUOUS);
       return plainValue(source);
     }
     if (event.style === this.yaml.SCALAR_STYLE.DOUBLE_QUOTED && !event.fast && !isWellFormed(source)) {
@@ -117,11 +133,21 @@ export class ValueBuilder {
     if (type === 'binary') {
       const bytes = Buffer.from(source, 'base64');
       if (bytes.toString('base64') === source.replaceAll('\n', '') && isUtf8(bytes)) return bytes.toString('utf8');
-      throw this.fault(invalidYaml('this !!binary value is not base64 of UTF-8 text', 'drop the tag, and use a field that takes base64'));
+      throw this.fault(
+        invalidYaml(
+          'this !!binary value is not base64 of UTF-8 text',
+          'drop the tag, and use a field that takes base64',
+        ),
+      );
     }
     const value = plainValue(source);
     const isNumber = typeof value === 'number' || typeof value === 'bigint';
-    const fits = { int: isNumber && Number.isInteger(Number(value)), float: isNumber, bool: typeof value === 'boolean', null: value === null }[type];
+    const fits = {
+      int: isNumber && Number.isInteger(Number(value)),
+      float: isNumber,
+      bool: typeof value === 'boolean',
+      null: value === null,
+    }[type];
     if (!fits) throw this.fault(invalidYaml(`this value is no !!${type}`, 'correct it, or drop the tag'));
     return value;
   }
@@ -152,7 +178,7 @@ export class ValueBuilder {
       if (opensSchema) this.inSchema = false;
       this.offset = keyOffset;
       if (key === '<<' && (event as ScalarEvent).style === this.yaml.SCALAR_STYLE.PLAIN) {
-        this.merge(map, value, merged ??= new Set());
+        this.merge(map, value, (merged ??= new Set()));
         continue;
       }
       if (!merged?.delete(key) && Object.hasOwn(map, key)) this.refuseRepeat(key, map[key], value, depth);
@@ -166,14 +192,21 @@ export class ValueBuilder {
     // Helm charts often repeat a label word for word, which loses nothing.
     if (!startsObject && isDeepStrictEqual(first, second)) return;
     const cause = `the key ${JSON.stringify(key.slice(0, 100))} appears twice, and kubectl would silently drop the first value`;
-    throw this.fault({ id: 'duplicate-key', cause, fix: startsObject ? 'put a "---" line between the two objects' : 'remove one of them' });
+    throw this.fault({
+      id: 'duplicate-key',
+      cause,
+      fix: startsObject ? 'put a "---" line between the two objects' : 'remove one of them',
+    });
   }
 
   private key(event: NodeEvent, depth: number): string {
     const key = this.node(depth + 1);
     if (typeof key === 'string') return key;
     if (typeof key !== 'object') {
-      return keyText(key as number, event.type === this.yaml.EVENT_ID.SCALAR ? this.yaml.getScalarValue(this.text, event) : String(key));
+      return keyText(
+        key as number,
+        event.type === this.yaml.EVENT_ID.SCALAR ? this.yaml.getScalarValue(this.text, event) : String(key),
+      );
     }
     if ('start' in event && this.text.startsWith('{{', event.start - 1)) throw this.fault(UNRENDERED);
     throw this.fault(invalidYaml(`a key here is ${key === null ? 'null' : 'a list or a map'}`, 'quote the key'));
@@ -182,7 +215,8 @@ export class ValueBuilder {
   /** Unlike YAML's own rule, kubectl lets `<<` replace the keys above it. */
   private merge(map: Record<string, unknown>, sources: unknown, merged: Set<string>): void {
     for (const source of Array.isArray(sources) ? sources.toReversed() : [sources]) {
-      if (!isRecord(source)) throw this.fault(invalidYaml('"<<" merges something that is no map', 'give it a map, or a list of maps'));
+      if (!isRecord(source))
+        throw this.fault(invalidYaml('"<<" merges something that is no map', 'give it a map, or a list of maps'));
       for (const [key, value] of Object.entries(source)) {
         if (!Object.hasOwn(map, key)) merged.add(key);
         setField(map, key, value);
@@ -193,15 +227,22 @@ export class ValueBuilder {
   private alias(event: AliasEvent, depth: number): unknown {
     this.offset = event.anchorStart;
     const value = this.anchors.get(this.text.slice(event.anchorStart, event.anchorEnd));
-    if (value === UNFINISHED) throw this.fault(invalidYaml('this alias is inside the value that it names', 'remove the loop'));
+    if (value === UNFINISHED)
+      throw this.fault(invalidYaml('this alias is inside the value that it names', 'remove the loop'));
     if (value !== undefined) return this.copy(value, depth);
-    throw this.fault(invalidYaml('this alias names no anchor above it in the same document', 'define the anchor, or quote text that starts with "*"'));
+    throw this.fault(
+      invalidYaml(
+        'this alias names no anchor above it in the same document',
+        'define the anchor, or quote text that starts with "*"',
+      ),
+    );
   }
 
   /** A copy, so that changing one place never changes another. */
   private copy(value: unknown, depth: number): unknown {
     if (typeof value === 'string') this.aliasUse.characters += value.length;
-    if (++this.aliasUse.values > MAX_ALIASED_VALUES || this.aliasUse.characters > MAX_ALIASED_CHARACTERS) throw this.fault(TOO_MANY_ALIASES);
+    if (++this.aliasUse.values > MAX_ALIASED_VALUES || this.aliasUse.characters > MAX_ALIASED_CHARACTERS)
+      throw this.fault(TOO_MANY_ALIASES);
     if (typeof value !== 'object' || value === null) return value;
     if (depth > MAX_DEPTH) throw this.fault(TOO_DEEP);
     if (Array.isArray(value)) return value.map((item) => this.copy(item, depth + 1));

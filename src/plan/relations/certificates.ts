@@ -27,14 +27,23 @@ export function issuerOf(objects: ObjectIndex, certificate: Resource): Resource 
 }
 
 export function certificateSources(objects: ObjectIndex): CertificateSource[] {
-  const sources: CertificateSource[] = objects.ofKind(CERT_MANAGER, 'Certificate')
-    .map((resource) => ({ resource, issuer: issuerOf(objects, resource), secretNames: [text(resource.body.spec?.secretName)] }));
+  const sources: CertificateSource[] = objects
+    .ofKind(CERT_MANAGER, 'Certificate')
+    .map((resource) => ({
+      resource,
+      issuer: issuerOf(objects, resource),
+      secretNames: [text(resource.body.spec?.secretName)],
+    }));
   for (const resource of objects.ofKind('networking.k8s.io', 'Ingress')) {
     const clusterIssuer = annotationOf(resource.body, 'cert-manager.io/cluster-issuer');
     const name = clusterIssuer ?? annotationOf(resource.body, 'cert-manager.io/issuer');
     if (name === undefined) continue;
     const kind = clusterIssuer ? 'ClusterIssuer' : annotationOf(resource.body, 'cert-manager.io/issuer-kind');
-    const issuer = findIssuer(objects, resource.namespace, { name, kind, group: annotationOf(resource.body, 'cert-manager.io/issuer-group') });
+    const issuer = findIssuer(objects, resource.namespace, {
+      name,
+      kind,
+      group: annotationOf(resource.body, 'cert-manager.io/issuer-group'),
+    });
     sources.push({ resource, issuer, secretNames: list(resource.body.spec?.tls).map((tls) => text(tls?.secretName)) });
   }
   return sources;
@@ -54,15 +63,18 @@ function sourcesBySecret(objects: ObjectIndex): Map<string, Resource> {
 /** The Certificate or Ingress that makes a Secret. */
 export function certificateBehind(objects: ObjectIndex, namespace: string, secretName: string): Resource | undefined {
   const bySecret = objects.view(sourcesBySecret);
-  return secretName ? bySecret.get(`${namespace}/${secretName}`) ?? bySecret.get(`/${secretName}`) : undefined;
+  return secretName ? (bySecret.get(`${namespace}/${secretName}`) ?? bySecret.get(`/${secretName}`)) : undefined;
 }
 
 /** Where ClusterIssuers look for their Secrets. */
 export function clusterResourceNamespace(objects: ObjectIndex): string {
   const flag = '--cluster-resource-namespace=';
-  const namespaces = objects.view(workloads).flatMap((workload) => argumentsOf(workload).filter((argument) => argument.startsWith(flag))
-    .map((argument) => (argument.includes('$(') ? workload.resource.namespace : argument.slice(flag.length))));
-  return namespaces.includes('cert-manager') ? 'cert-manager' : namespaces.sort()[0] ?? 'cert-manager';
+  const namespaces = objects.view(workloads).flatMap((workload) =>
+    argumentsOf(workload)
+      .filter((argument) => argument.startsWith(flag))
+      .map((argument) => (argument.includes('$(') ? workload.resource.namespace : argument.slice(flag.length))),
+  );
+  return namespaces.includes('cert-manager') ? 'cert-manager' : (namespaces.sort()[0] ?? 'cert-manager');
 }
 
 /** Whether a public authority must validate it. For an issuer installed elsewhere, public host names are taken to mean so. */
@@ -72,7 +84,9 @@ export function isAcmeCertificate(objects: ObjectIndex, resource: Resource): boo
   if (issuer) return Boolean(issuer.body.spec?.acme);
   const { isCA, dnsNames } = record(resource.body.spec);
   const names = list(dnsNames).map(text);
-  return !isCA && names.length > 0 && names.every((name) => name.includes('.') && !/\.(svc|local|internal)(\.|$)/.test(name));
+  return (
+    !isCA && names.length > 0 && names.every((name) => name.includes('.') && !/\.(svc|local|internal)(\.|$)/.test(name))
+  );
 }
 
 /** The `http01` solvers that could take a Certificate's challenges. */
@@ -84,7 +98,9 @@ export function http01Solvers(issuer: Resource | undefined, certificate: Resourc
     if (list(dnsZones).some((zone) => name === zone || name.endsWith(`.${zone}`))) return 1;
     return dnsNames || dnsZones ? -1 : 0;
   };
-  const names = [...list(certificate.body.spec?.dnsNames), certificate.body.spec?.commonName].map(text).filter((name) => name && !name.startsWith('*'));
+  const names = [...list(certificate.body.spec?.dnsNames), certificate.body.spec?.commonName]
+    .map(text)
+    .filter((name) => name && !name.startsWith('*'));
   const chosen = names.flatMap((name) => {
     const best = Math.max(0, ...solvers.map((solver) => specificity(solver, name)));
     return solvers.filter((solver) => solver.http01 && specificity(solver, name) === best);

@@ -6,8 +6,12 @@ import { claimConsumers } from './claims';
 
 /** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
 const FOUNDATIONS = new Map([
-  ['Namespace', ''], ['CustomResourceDefinition', 'apiextensions.k8s.io'], ['PriorityClass', 'scheduling.k8s.io'],
-  ['RuntimeClass', 'node.k8s.io'], ['StorageClass', 'storage.k8s.io'], ['IngressClass', 'networking.k8s.io'],
+  ['Namespace', ''],
+  ['CustomResourceDefinition', 'apiextensions.k8s.io'],
+  ['PriorityClass', 'scheduling.k8s.io'],
+  ['RuntimeClass', 'node.k8s.io'],
+  ['StorageClass', 'storage.k8s.io'],
+  ['IngressClass', 'networking.k8s.io'],
 ]);
 
 const ROUTES = new Map([
@@ -27,8 +31,13 @@ export function mayAutoscale({ group }: Resource): boolean {
 }
 
 /** The workload that an autoscaler of any make points at. */
-export function scaleTargetOf({ kind, body }: Resource): { apiVersion?: unknown; kind?: unknown; name?: unknown } | undefined {
-  return body.spec?.scaleTargetRef ?? (kind === 'VerticalPodAutoscaler' ? body.spec?.targetRef : undefined) ?? undefined;
+export function scaleTargetOf({
+  kind,
+  body,
+}: Resource): { apiVersion?: unknown; kind?: unknown; name?: unknown } | undefined {
+  return (
+    body.spec?.scaleTargetRef ?? (kind === 'VerticalPodAutoscaler' ? body.spec?.targetRef : undefined) ?? undefined
+  );
 }
 
 /** What an object needs from outside the install before it is healthy, if that may take long or never come. */
@@ -36,7 +45,9 @@ export function slowBecause(objects: ObjectIndex, resource: Resource): string | 
   const { group, kind, body } = resource;
   if (group === '') {
     if (kind === 'Service') return body.spec?.type === 'LoadBalancer' ? 'a load balancer' : undefined;
-    return kind === 'PersistentVolumeClaim' && !objects.view(claimConsumers).has(resource) ? 'a pod that mounts it' : undefined;
+    return kind === 'PersistentVolumeClaim' && !objects.view(claimConsumers).has(resource)
+      ? 'a pod that mounts it'
+      : undefined;
   }
   if (ROUTES.get(group)?.includes(kind)) return 'an address from its controller';
   if (mayAutoscale(resource) && scaleTargetOf(resource)) return 'metrics';

@@ -22,17 +22,31 @@ export function operated(objects: ObjectIndex): Operated[] {
     const plural = objects.pluralOf(group, kind);
     const onStatus = whoCan(objects, WRITE_VERBS, group, `${plural}/status`);
     const granted = [...onStatus, ...whoCan(objects, WRITE_VERBS, group, plural)];
-    return granted.length === 0 ? [] : resources.map((resource) => {
-      const [operators, reporters] = [granted, onStatus].map((some) => holders(some.filter((may) => covers(may, resource)), 'service'));
-      return { resource, operators, reporters };
-    });
+    return granted.length === 0
+      ? []
+      : resources.map((resource) => {
+          const [operators, reporters] = [granted, onStatus].map((some) =>
+            holders(
+              some.filter((may) => covers(may, resource)),
+              'service',
+            ),
+          );
+          return { resource, operators, reporters };
+        });
   });
 }
 
 /** The custom resources that tell these operators what to set up. */
 export function configurationOf(objects: ObjectIndex, providers: readonly Workload[]): Resource[] {
-  return objects.view(operated).filter(({ resource, operators, reporters }) => resource.group !== CERT_MANAGER && !slowBecause(objects, resource)
-    && (reporters.length > 0 ? reporters : operators).some((operator) => providers.includes(operator))).map(({ resource }) => resource);
+  return objects
+    .view(operated)
+    .filter(
+      ({ resource, operators, reporters }) =>
+        resource.group !== CERT_MANAGER &&
+        !slowBecause(objects, resource) &&
+        (reporters.length > 0 ? reporters : operators).some((operator) => providers.includes(operator)),
+    )
+    .map(({ resource }) => resource);
 }
 
 /** Custom resources by namespace and by the name that what they make probably has, or starts with. */
@@ -41,7 +55,8 @@ function customMakers(objects: ObjectIndex): Map<string, Resource[]> {
   for (const resource of objects.own) {
     if (isBuiltInGroup(resource.group) || resource.group === CERT_MANAGER || slowBecause(objects, resource)) continue;
     const { spec } = resource.body;
-    const target: unknown = resource.kind.includes('Secret') && (spec?.target?.name ?? spec?.destination?.name ?? spec?.secretName);
+    const target: unknown =
+      resource.kind.includes('Secret') && (spec?.target?.name ?? spec?.destination?.name ?? spec?.secretName);
     appendTo(makers, `${resource.namespace}/${typeof target === 'string' ? target : resource.name}`, resource);
   }
   return makers;

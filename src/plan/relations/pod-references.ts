@@ -14,7 +14,12 @@ export interface PodReference {
 export function podReferences(objects: ObjectIndex): PodReference[] {
   const references: PodReference[] = [];
   for (const workload of objects.view(workloads)) {
-    const add = (kind: PodReference['kind'], source: Untyped, field = 'name', optional = source?.optional === true): void => {
+    const add = (
+      kind: PodReference['kind'],
+      source: Untyped,
+      field = 'name',
+      optional = source?.optional === true,
+    ): void => {
       const name = text(source?.[field]);
       if (name) references.push({ workload, kind, name, optional });
     };

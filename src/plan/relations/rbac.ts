@@ -34,13 +34,20 @@ export function roleOf(objects: ObjectIndex, binding: Resource): Resource | unde
 }
 
 export function bindings(objects: ObjectIndex): Resource[] {
-  return [...objects.ofKind(RBAC, 'RoleBinding'), ...objects.ofKind(RBAC, 'ClusterRoleBinding')].filter(({ body }) => phaseOf(body));
+  return [...objects.ofKind(RBAC, 'RoleBinding'), ...objects.ofKind(RBAC, 'ClusterRoleBinding')].filter(({ body }) =>
+    phaseOf(body),
+  );
 }
 
 function withAggregated(objects: ObjectIndex, role: Resource): Resource[] {
   const selectors = list(role.body.aggregationRule?.clusterRoleSelectors);
   if (selectors.length === 0) return [role];
-  return [role, ...objects.ofKind(RBAC, 'ClusterRole').filter((part) => selectors.some((selector) => matchesSelector(selector, labelsOf(part.body))))];
+  return [
+    role,
+    ...objects
+      .ofKind(RBAC, 'ClusterRole')
+      .filter((part) => selectors.some((selector) => matchesSelector(selector, labelsOf(part.body)))),
+  ];
 }
 
 function grantsByAccount(objects: ObjectIndex): Map<string, Grant[]> {
@@ -53,7 +60,8 @@ function grantsByAccount(objects: ObjectIndex): Map<string, Grant[]> {
       const namespace = text(subject.namespace) || binding.namespace;
       appendTo(byAccount, `${namespace}/${subject.name}`, grant);
       // An install written with no namespace still has to name one in its cluster-wide bindings.
-      if (namespace && objects.find('', 'ServiceAccount', namespace, subject.name)?.namespace === '') appendTo(byAccount, `/${subject.name}`, grant);
+      if (namespace && objects.find('', 'ServiceAccount', namespace, subject.name)?.namespace === '')
+        appendTo(byAccount, `/${subject.name}`, grant);
     }
   }
   return byAccount;
@@ -70,7 +78,12 @@ export function permissions(objects: ObjectIndex): Map<string, Permission[]> {
   for (const workload of objects.view(workloads)) {
     for (const { binding, roles } of grantsOf(objects, workload)) {
       for (const rule of roles.flatMap((role): readonly Untyped[] => list(role.body.rules)).map(record)) {
-        const permission = { workload, verbs: list(rule.verbs), names: list(rule.resourceNames), namespace: binding.namespace };
+        const permission = {
+          workload,
+          verbs: list(rule.verbs),
+          names: list(rule.resourceNames),
+          namespace: binding.namespace,
+        };
         for (const group of list(rule.apiGroups)) {
           for (const resource of list(rule.resources)) appendTo(byResource, `${group}/${resource}`, permission);
         }
@@ -83,11 +96,16 @@ export function permissions(objects: ObjectIndex): Map<string, Permission[]> {
 /** The permissions that name this resource, with any of these verbs if some are given. */
 export function whoCan(objects: ObjectIndex, verbs: readonly string[], group: string, resource: string): Permission[] {
   const named = objects.view(permissions).get(`${group}/${resource}`) ?? [];
-  return named.filter((permission) => verbs.length === 0 || permission.verbs.some((verb) => verb === '*' || verbs.includes(verb)));
+  return named.filter(
+    (permission) => verbs.length === 0 || permission.verbs.some((verb) => verb === '*' || verbs.includes(verb)),
+  );
 }
 
 export function covers(permission: Permission, { namespace, name }: Pick<Resource, 'namespace' | 'name'>): boolean {
-  return (!permission.namespace || permission.namespace === namespace) && (permission.names.length === 0 || permission.names.includes(name));
+  return (
+    (!permission.namespace || permission.namespace === namespace) &&
+    (permission.names.length === 0 || permission.names.includes(name))
+  );
 }
 
 /** Each holder once, optionally only those of one kind of life. */

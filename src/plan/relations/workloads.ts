@@ -26,7 +26,13 @@ export function workloads(objects: ObjectIndex): Workload[] {
       const template = podTemplateOf(resource.body);
       if (!template || !phaseOf(resource.body)) continue;
       const pod = template.spec;
-      found.push({ resource, pod, containers: containersOf(pod), podLabels: labelsOf(template), life: lifeOf(resource, pod) });
+      found.push({
+        resource,
+        pod,
+        containers: containersOf(pod),
+        podLabels: labelsOf(template),
+        life: lifeOf(resource, pod),
+      });
     }
   }
   return found;
@@ -51,20 +57,27 @@ function servicesByPodLabel(objects: ObjectIndex): Map<string, Workload[]> {
   const byLabel = new Map<string, Workload[]>();
   for (const workload of objects.view(workloads)) {
     if (workload.life !== 'service') continue;
-    for (const [key, value] of Object.entries(workload.podLabels)) appendTo(byLabel, `${workload.resource.namespace} ${key}=${value}`, workload);
+    for (const [key, value] of Object.entries(workload.podLabels))
+      appendTo(byLabel, `${workload.resource.namespace} ${key}=${value}`, workload);
   }
   return byLabel;
 }
 
 export function selects(service: Resource, workload: Workload): boolean {
   const selector = Object.entries(record(service.body.spec?.selector));
-  return selector.length > 0 && service.namespace === workload.resource.namespace && selector.every(([key, value]) => workload.podLabels[key] === value);
+  return (
+    selector.length > 0 &&
+    service.namespace === workload.resource.namespace &&
+    selector.every(([key, value]) => workload.podLabels[key] === value)
+  );
 }
 
 /** The long-running workloads that answer for a Service. */
 export function backendsOf(objects: ObjectIndex, service: Resource): Workload[] {
   const byLabel = objects.view(servicesByPodLabel);
-  const candidates = Object.entries(record(service.body.spec?.selector)).map(([key, value]) => byLabel.get(`${service.namespace} ${key}=${value}`) ?? []);
+  const candidates = Object.entries(record(service.body.spec?.selector)).map(
+    ([key, value]) => byLabel.get(`${service.namespace} ${key}=${value}`) ?? [],
+  );
   return (candidates.sort((a, b) => a.length - b.length)[0] ?? []).filter((workload) => selects(service, workload));
 }
 

@@ -5,20 +5,28 @@ import { backendsOf, serviceAt } from '../relations/workloads';
 
 function metricsApisOf({ body }: Resource): string[] {
   const types = list(body.spec?.metrics).map((metric) => text(metric?.type));
-  return (types.length > 0 ? types : ['Resource'])
-    .map((type) => (type.endsWith('Resource') ? 'metrics.k8s.io' : `${type === 'External' ? 'external' : 'custom'}.metrics.k8s.io`));
+  return (types.length > 0 ? types : ['Resource']).map((type) =>
+    type.endsWith('Resource') ? 'metrics.k8s.io' : `${type === 'External' ? 'external' : 'custom'}.metrics.k8s.io`,
+  );
 }
 
 /** An APIService is Available only while its backend answers, and until then its API does not exist. */
-export const apiServiceOrder: Rule = (objects) => objects.ofKind('apiregistration.k8s.io', 'APIService').flatMap((api): Edge[] => {
-  const service = serviceAt(objects, api.body.spec?.service);
-  const backends = service ? [service, ...backendsOf(objects, service).map(({ resource }) => resource)] : [];
-  const group = text(api.body.spec?.group);
-  const served = api.body.spec?.service ? [...objects.kinds].filter(([first]) => first.group === group).flat() : [];
-  const autoscalers = objects.ofKind('autoscaling', 'HorizontalPodAutoscaler').filter((autoscaler) => metricsApisOf(autoscaler).includes(group));
-  return [
-    ...backends.map((backend) => present(backend, api, 'that serves it', HANGS_WITHOUT)),
-    ...served.map((user) => ready(api, user, 'that serves its API', { hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true } })),
-    ...autoscalers.map((autoscaler) => ready(api, autoscaler, 'that serves its metrics', HANGS_WITHOUT)),
-  ];
-});
+export const apiServiceOrder: Rule = (objects) =>
+  objects.ofKind('apiregistration.k8s.io', 'APIService').flatMap((api): Edge[] => {
+    const service = serviceAt(objects, api.body.spec?.service);
+    const backends = service ? [service, ...backendsOf(objects, service).map(({ resource }) => resource)] : [];
+    const group = text(api.body.spec?.group);
+    const served = api.body.spec?.service ? [...objects.kinds].filter(([first]) => first.group === group).flat() : [];
+    const autoscalers = objects
+      .ofKind('autoscaling', 'HorizontalPodAutoscaler')
+      .filter((autoscaler) => metricsApisOf(autoscaler).includes(group));
+    return [
+      ...backends.map((backend) => present(backend, api, 'that serves it', HANGS_WITHOUT)),
+      ...served.map((user) =>
+        ready(api, user, 'that serves its API', {
+          hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true },
+        }),
+      ),
+      ...autoscalers.map((autoscaler) => ready(api, autoscaler, 'that serves its metrics', HANGS_WITHOUT)),
+    ];
+  });

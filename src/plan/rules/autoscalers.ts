@@ -8,8 +8,14 @@ export const targetBeforeAutoscaler: Rule = (objects) => {
   const edges: Edge[] = [];
   for (const autoscaler of objects.kinds.filter(([first]) => mayAutoscale(first)).flat()) {
     const reference = scaleTargetOf(autoscaler);
-    const target = reference
-      && objects.find(groupOf(text(reference.apiVersion) || 'apps/v1'), text(reference.kind) || 'Deployment', autoscaler.namespace, reference.name);
+    const target =
+      reference &&
+      objects.find(
+        groupOf(text(reference.apiVersion) || 'apps/v1'),
+        text(reference.kind) || 'Deployment',
+        autoscaler.namespace,
+        reference.name,
+      );
     if (target) edges.push(ready(target, autoscaler, 'it scales that', HANGS_WITHOUT));
   }
   return edges;

@@ -3,7 +3,12 @@ import { Edge, Rule } from '../edge';
 import { apiServiceOrder } from './api-services';
 import { argoCdBeforeApplication } from './argo-cd';
 import { targetBeforeAutoscaler } from './autoscalers';
-import { certificateBeforeInjection, certificateBeforePod, issuerBeforeCertificate, secretBeforeIssuer } from './certificates';
+import {
+  certificateBeforeInjection,
+  certificateBeforePod,
+  issuerBeforeCertificate,
+  secretBeforeIssuer,
+} from './certificates';
 import { crdBeforeUsers } from './crds';
 import { makerBeforeSecretUser } from './generated-secrets';
 import { helmHookOrder } from './helm-hooks';

@@ -14,28 +14,53 @@ function withConfiguration(objects: ObjectIndex, providers: readonly Workload[])
 }
 
 export const provisionerBeforeClaim: Rule = (objects): Edge[] => {
-  const providers = holders([...whoCan(objects, ['create'], '', 'persistentvolumes'), ...whoCan(objects, ['create'], 'storage.k8s.io', 'csidrivers')], 'service');
+  const providers = holders(
+    [
+      ...whoCan(objects, ['create'], '', 'persistentvolumes'),
+      ...whoCan(objects, ['create'], 'storage.k8s.io', 'csidrivers'),
+    ],
+    'service',
+  );
   if (providers.length === 0) return [];
   const users = [
     ...objects.ofKind('', 'PersistentVolumeClaim').filter(({ body }) => !body.spec?.volumeName),
     ...objects.ofKind('apps', 'StatefulSet').filter(({ body }) => list(body.spec?.volumeClaimTemplates).length > 0),
   ];
-  return guessedAfterAll('storage', withConfiguration(objects, providers), users, 'that may be what provisions its volume');
+  return guessedAfterAll(
+    'storage',
+    withConfiguration(objects, providers),
+    users,
+    'that may be what provisions its volume',
+  );
 };
 
 export const addressPoolBeforeLoadBalancer: Rule = (objects): Edge[] => {
   const providers = holders(whoCan(objects, ['update', 'patch'], '', 'services/status'), 'service');
   if (providers.length === 0) return [];
   const users = objects.ofKind('', 'Service').filter(({ body }) => body.spec?.type === 'LoadBalancer');
-  return guessedAfterAll('load balancers', withConfiguration(objects, providers), users, 'that may be what gives it an address');
+  return guessedAfterAll(
+    'load balancers',
+    withConfiguration(objects, providers),
+    users,
+    'that may be what gives it an address',
+  );
 };
 
 /** An operator on the host's network that tolerates every taint is built to run before nodes are ready, as one that installs the pod network must. */
 export const networkBeforePods: Rule = (objects): Edge[] => {
   const all = objects.view(workloads);
-  const providers = all.filter(({ resource, pod }) => resource.kind === 'Deployment' && pod.hostNetwork === true
-    && list(pod.tolerations).some((toleration) => toleration?.operator === 'Exists' && !toleration.key));
+  const providers = all.filter(
+    ({ resource, pod }) =>
+      resource.kind === 'Deployment' &&
+      pod.hostNetwork === true &&
+      list(pod.tolerations).some((toleration) => toleration?.operator === 'Exists' && !toleration.key),
+  );
   if (providers.length === 0) return [];
   const users = all.filter(({ pod }) => pod.hostNetwork !== true).map(({ resource }) => resource);
-  return guessedAfterAll('pod network', configurationOf(objects, providers), users, 'that may be what sets up the pod network');
+  return guessedAfterAll(
+    'pod network',
+    configurationOf(objects, providers),
+    users,
+    'that may be what sets up the pod network',
+  );
 };

@@ -11,10 +11,19 @@ const GATEWAY_API = 'gateway.networking.k8s.io';
 function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {
   const edges: Edge[] = [];
   for (const { ingressClass, workloads, services } of controllersFor(objects, className)) {
-    if (ingressClass) edges.push(ready(ingressClass, user, `that class serves ${what}`, className ? HANGS_WITHOUT : undefined));
-    for (const { resource } of workloads) edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
+    if (ingressClass)
+      edges.push(ready(ingressClass, user, `that class serves ${what}`, className ? HANGS_WITHOUT : undefined));
+    for (const { resource } of workloads)
+      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
     for (const service of services) {
-      edges.push(present(service, user, `that gives ${what} an address`, service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined));
+      edges.push(
+        present(
+          service,
+          user,
+          `that gives ${what} an address`,
+          service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined,
+        ),
+      );
     }
   }
   return edges;
@@ -37,7 +46,10 @@ export const controllerBeforeIngress: Rule = (objects) => {
   const edges: Edge[] = [];
   for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
     const { spec } = ingress.body;
-    edges.push(...throughController(objects, classNameOf(ingress), ingress, 'it'), ...routedTo(objects, ingress, spec?.defaultBackend?.service));
+    edges.push(
+      ...throughController(objects, classNameOf(ingress), ingress, 'it'),
+      ...routedTo(objects, ingress, spec?.defaultBackend?.service),
+    );
     for (const rule of list(spec?.rules)) {
       for (const path of list(rule?.http?.paths)) edges.push(...routedTo(objects, ingress, path?.backend?.service));
     }
@@ -46,30 +58,55 @@ export const controllerBeforeIngress: Rule = (objects) => {
 };
 
 /** The authority fetches an HTTP-01 challenge through the ingress controller. */
-export const controllerBeforeChallenge: Rule = (objects) => objects.ofKind(CERT_MANAGER, 'Certificate').flatMap((certificate) =>
-  http01Solvers(issuerOf(objects, certificate), certificate).flatMap(({ ingress, gatewayHTTPRoute }): Edge[] => {
-    if (!ingress) return attachedTo(objects, certificate, gatewayHTTPRoute?.parentRefs);
-    const edited = objects.find(NETWORKING, 'Ingress', certificate.namespace, ingress.name);
-    if (edited) return [present(edited, certificate, 'its challenge is added to that Ingress', HANGS_WITHOUT)];
-    return throughController(objects, text(ingress.ingressClassName) || text(ingress.class), certificate, 'its HTTP-01 challenge');
-  }));
+export const controllerBeforeChallenge: Rule = (objects) =>
+  objects.ofKind(CERT_MANAGER, 'Certificate').flatMap((certificate) =>
+    http01Solvers(issuerOf(objects, certificate), certificate).flatMap(({ ingress, gatewayHTTPRoute }): Edge[] => {
+      if (!ingress) return attachedTo(objects, certificate, gatewayHTTPRoute?.parentRefs);
+      const edited = objects.find(NETWORKING, 'Ingress', certificate.namespace, ingress.name);
+      if (edited) return [present(edited, certificate, 'its challenge is added to that Ingress', HANGS_WITHOUT)];
+      return throughController(
+        objects,
+        text(ingress.ingressClassName) || text(ingress.class),
+        certificate,
+        'its HTTP-01 challenge',
+      );
+    }),
+  );
 
 /** Unlike an Ingress, a route whose Service is missing is Degraded. The controller itself is found as an operator. */
 export const gatewayBeforeRoute: Rule = (objects) => {
-  const controllerServices = servicesOf(objects, holders(whoCan(objects, ['update', 'patch'], GATEWAY_API, 'gateways/status'), 'service'));
+  const controllerServices = servicesOf(
+    objects,
+    holders(whoCan(objects, ['update', 'patch'], GATEWAY_API, 'gateways/status'), 'service'),
+  );
   // Traefik accepts no class while the Service whose address it publishes is missing.
-  const classes = objects.ofKind(GATEWAY_API, 'GatewayClass').flatMap((gatewayClass) =>
-    controllerServices.map((service) => present(service, gatewayClass, 'its controller publishes that Service', { preference: Preference.WEAK })));
+  const classes = objects
+    .ofKind(GATEWAY_API, 'GatewayClass')
+    .flatMap((gatewayClass) =>
+      controllerServices.map((service) =>
+        present(service, gatewayClass, 'its controller publishes that Service', { preference: Preference.WEAK }),
+      ),
+    );
   const gateways = objects.ofKind(GATEWAY_API, 'Gateway').flatMap((gateway): Edge[] => {
     const gatewayClass = objects.find(GATEWAY_API, 'GatewayClass', '', gateway.body.spec?.gatewayClassName);
     return [
       ...(gatewayClass ? [present(gatewayClass, gateway, 'it is of that class', HANGS_WITHOUT)] : []),
-      ...controllerServices.map((service) => present(service, gateway, 'that gives it an address', { preference: Preference.SILENT })),
+      ...controllerServices.map((service) =>
+        present(service, gateway, 'that gives it an address', { preference: Preference.SILENT }),
+      ),
     ];
   });
-  const routes = ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute'].flatMap((kind) => objects.ofKind(GATEWAY_API, kind));
-  return [...classes, ...gateways, ...routes.flatMap((route) => [
-    ...attachedTo(objects, route, route.body.spec?.parentRefs),
-    ...list(route.body.spec?.rules).flatMap((rule) => list(rule?.backendRefs)).flatMap((backend) => routedTo(objects, route, backend, HANGS_WITHOUT)),
-  ])];
+  const routes = ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute'].flatMap((kind) =>
+    objects.ofKind(GATEWAY_API, kind),
+  );
+  return [
+    ...classes,
+    ...gateways,
+    ...routes.flatMap((route) => [
+      ...attachedTo(objects, route, route.body.spec?.parentRefs),
+      ...list(route.body.spec?.rules)
+        .flatMap((rule) => list(rule?.backendRefs))
+        .flatMap((backend) => routedTo(objects, route, backend, HANGS_WITHOUT)),
+    ]),
+  ];
 };

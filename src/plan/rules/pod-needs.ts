@@ -6,48 +6,72 @@ import { bindings, grantsOf, roleOf, serviceAccountOf } from '../relations/rbac'
 import { Workload, workloads } from '../relations/workloads';
 
 const OPTIONAL = { preference: Preference.SILENT };
-const REASONS = { ConfigMap: 'its pods read that ConfigMap', Secret: 'its pods read that Secret', PersistentVolumeClaim: 'its pods mount that claim' };
+const REASONS = {
+  ConfigMap: 'its pods read that ConfigMap',
+  Secret: 'its pods read that Secret',
+  PersistentVolumeClaim: 'its pods mount that claim',
+};
 
 /** What a pod cannot start, or cannot do its work, without. */
 export const needsBeforePod: Rule = (objects) => {
   const edges: Edge[] = [];
-  const hazardFor = ({ life }: Workload): typeof HANGS_WITHOUT | undefined => (life === 'dormant' ? undefined : HANGS_WITHOUT);
+  const hazardFor = ({ life }: Workload): typeof HANGS_WITHOUT | undefined =>
+    life === 'dormant' ? undefined : HANGS_WITHOUT;
 
   for (const { workload, kind, name, optional } of objects.view(podReferences)) {
     const needed = objects.find('', kind, workload.resource.namespace, name);
-    if (needed) edges.push(present(needed, workload.resource, REASONS[kind], optional ? OPTIONAL : hazardFor(workload)));
+    if (needed)
+      edges.push(present(needed, workload.resource, REASONS[kind], optional ? OPTIONAL : hazardFor(workload)));
   }
 
   for (const workload of objects.view(workloads)) {
     const { resource, pod } = workload;
     const account = objects.find('', 'ServiceAccount', resource.namespace, serviceAccountOf(workload));
     if (account) {
-      edges.push(present(account, resource, 'its pods run as that account', account.name === 'default' ? undefined : hazardFor(workload)));
+      edges.push(
+        present(
+          account,
+          resource,
+          'its pods run as that account',
+          account.name === 'default' ? undefined : hazardFor(workload),
+        ),
+      );
       for (const pull of list(account.body.imagePullSecrets)) {
         const secret = objects.find('', 'Secret', account.namespace, pull?.name);
-        if (secret) edges.push(present(secret, resource, 'its account pulls images with that Secret', hazardFor(workload)));
+        if (secret)
+          edges.push(present(secret, resource, 'its account pulls images with that Secret', hazardFor(workload)));
       }
     }
     for (const { binding, roles } of grantsOf(objects, workload)) {
       // A server may start without its permissions and get them later. A Job has only one chance.
-      const options = { preference: Preference.STRONG, hazard: workload.life === 'task' ? HANGS_WITHOUT.hazard : undefined };
-      for (const granted of [binding, ...roles]) edges.push(present(granted, resource, 'its account needs those permissions', options));
+      const options = {
+        preference: Preference.STRONG,
+        hazard: workload.life === 'task' ? HANGS_WITHOUT.hazard : undefined,
+      };
+      for (const granted of [binding, ...roles])
+        edges.push(present(granted, resource, 'its account needs those permissions', options));
     }
     const classes: (Resource | undefined)[] = [
-      objects.find('scheduling.k8s.io', 'PriorityClass', '', pod.priorityClassName), objects.find('node.k8s.io', 'RuntimeClass', '', pod.runtimeClassName),
+      objects.find('scheduling.k8s.io', 'PriorityClass', '', pod.priorityClassName),
+      objects.find('node.k8s.io', 'RuntimeClass', '', pod.runtimeClassName),
     ];
     for (const podClass of classes.filter((found) => found !== undefined)) {
       // A controller retries its pods. A bare Pod is refused, and Argo CD applies these classes last in a wave.
-      edges.push(resource.kind === 'Pod'
-        ? ready(podClass, resource, 'it uses that class', { hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true } })
-        : present(podClass, resource, 'its pods use that class', hazardFor(workload)));
+      edges.push(
+        resource.kind === 'Pod'
+          ? ready(podClass, resource, 'it uses that class', {
+              hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true },
+            })
+          : present(podClass, resource, 'its pods use that class', hazardFor(workload)),
+      );
     }
   }
   return edges;
 };
 
 /** Whoever is not cluster-admin may bind only a role that exists. */
-export const roleBeforeBinding: Rule = (objects) => bindings(objects).flatMap((binding): Edge[] => {
-  const role = roleOf(objects, binding);
-  return role ? [present(role, binding, 'it binds that role', { preference: Preference.STRONG })] : [];
-});
+export const roleBeforeBinding: Rule = (objects) =>
+  bindings(objects).flatMap((binding): Edge[] => {
+    const role = roleOf(objects, binding);
+    return role ? [present(role, binding, 'it binds that role', { preference: Preference.STRONG })] : [];
+  });

@@ -9,8 +9,13 @@ export const providerBeforeKind: Rule = (objects) => {
   return [...objects.kinds].flatMap((resources): Edge[] => {
     const { group, kind } = resources[0];
     const providing = providers.filter(({ body }) => providesKind(body, group, kind));
-    const hazard = objects.crdOf(group, kind) ? undefined : { id: 'needs-later-object', outcome: 'rejected', inSameWave: true } as const;
-    return providing.flatMap((provider) => resources.filter((resource) => !providing.includes(resource))
-      .map((resource) => ready(provider, resource, `that provides the kind ${kind}`, { hazard })));
+    const hazard = objects.crdOf(group, kind)
+      ? undefined
+      : ({ id: 'needs-later-object', outcome: 'rejected', inSameWave: true } as const);
+    return providing.flatMap((provider) =>
+      resources
+        .filter((resource) => !providing.includes(resource))
+        .map((resource) => ready(provider, resource, `that provides the kind ${kind}`, { hazard })),
+    );
   });
 };

@@ -15,8 +15,10 @@ export const recordedWaits: Rule = (objects) => {
   const edges: Edge[] = [];
   for (const resource of objects.own) {
     const wait = parseWaitComment(resource.comments);
-    for (const before of wait ? objects.view(byLabel).get(wait.label) ?? [] : []) {
-      edges.push(edge(before, resource, wait!.strength, wait!.reason, { preference: Preference.SILENT, waveOnly: true }));
+    for (const before of wait ? (objects.view(byLabel).get(wait.label) ?? []) : []) {
+      edges.push(
+        edge(before, resource, wait!.strength, wait!.reason, { preference: Preference.SILENT, waveOnly: true }),
+      );
     }
   }
   return edges;

@@ -32,10 +32,17 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
     ...(service ? [present(service, configuration, 'that serves it', { preference: Preference.SILENT })] : []),
     ...backends.flatMap((backend) => [
       present(backend, configuration, 'that serves it', { preference: Preference.MEDIUM }),
-      present(configuration, backend, 'it may write to its own webhook configuration', { preference: Preference.SILENT, waveOnly: true }),
+      present(configuration, backend, 'it may write to its own webhook configuration', {
+        preference: Preference.SILENT,
+        waveOnly: true,
+      }),
     ]),
-    ...patchingJobs(objects, configuration).map(({ resource }) => present(configuration, resource, 'it writes to that', HANGS_WITHOUT)),
-    ...checkJobs.flatMap((job) => [configuration, ...backends, ...injectors].map((part) => ready(part, job, 'it checks that this webhook answers'))),
+    ...patchingJobs(objects, configuration).map(({ resource }) =>
+      present(configuration, resource, 'it writes to that', HANGS_WITHOUT),
+    ),
+    ...checkJobs.flatMap((job) =>
+      [configuration, ...backends, ...injectors].map((part) => ready(part, job, 'it checks that this webhook answers')),
+    ),
   ];
 }
 
@@ -43,11 +50,19 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
 function withDelayedServices(objects: ObjectIndex): Edge[] {
   const [delayed, neighbours] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
   for (const service of objects.ofKind('', 'Service')) {
-    if (objects.view(interceptions).has(service) && !slowBecause(objects, service)) appendTo(delayed, service.namespace, service);
+    if (objects.view(interceptions).has(service) && !slowBecause(objects, service))
+      appendTo(delayed, service.namespace, service);
   }
-  for (const { resource } of delayed.size > 0 ? objects.view(workloads) : []) appendTo(neighbours, resource.namespace, resource);
+  for (const { resource } of delayed.size > 0 ? objects.view(workloads) : [])
+    appendTo(neighbours, resource.namespace, resource);
   return [...delayed].flatMap(([namespace, services]) =>
-    guessedAfterAll(`services in ${namespace}`, services, neighbours.get(namespace) ?? [], 'it may call that Service, which a webhook delays'));
+    guessedAfterAll(
+      `services in ${namespace}`,
+      services,
+      neighbours.get(namespace) ?? [],
+      'it may call that Service, which a webhook delays',
+    ),
+  );
 }
 
 /**
@@ -56,7 +71,9 @@ function withDelayedServices(objects: ObjectIndex): Edge[] {
  */
 export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly Edge[]): Edge[] {
   const admission = objects.view(admissionWebhooks).filter(({ configuration }) => !configuration.external);
-  const conversion = objects.ofKind('apiextensions.k8s.io', 'CustomResourceDefinition').flatMap((crd) => conversionWebhookOf(objects, crd) ?? []);
+  const conversion = objects
+    .ofKind('apiextensions.k8s.io', 'CustomResourceDefinition')
+    .flatMap((crd) => conversionWebhookOf(objects, crd) ?? []);
   if (admission.length + conversion.length === 0) return [];
 
   const edges = admission.flatMap((webhook) => ownOrder(objects, webhook));
@@ -68,10 +85,15 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
   for (const webhook of [...admission.filter(({ failClosed }) => failClosed.length > 0), ...conversion]) {
     const { configuration, service } = webhook;
     const members = membersOf(webhook);
-    const reason = configuration.kind === 'CustomResourceDefinition'
-      ? 'its kind has a conversion webhook, which must answer first'
-      : `the webhook ${configuration.name} must answer before it is admitted`;
-    const gate = { open: junction(`${configuration.key} ${service?.key}`), reason, needs: withPredecessors(members, predecessors) };
+    const reason =
+      configuration.kind === 'CustomResourceDefinition'
+        ? 'its kind has a conversion webhook, which must answer first'
+        : `the webhook ${configuration.name} must answer before it is admitted`;
+    const gate = {
+      open: junction(`${configuration.key} ${service?.key}`),
+      reason,
+      needs: withPredecessors(members, predecessors),
+    };
     gates.set(webhook, gate);
     gate.needs.forEach((vertex) => neededByAny.add(vertex));
     for (const member of members) edges.push(present(member, gate.open, ''));
@@ -100,15 +122,26 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
       const { open, reason, needs } = gates.get(webhook)!;
       if (!needs.has(resource)) {
         // Part of another webhook. A custom resource usually cannot work without its webhook, while a Deployment can simply go first.
-        edges.push(ready(open, resource, reason, { preference: isBuiltInGroup(resource.group) ? Preference.MEDIUM : Preference.STRONG }));
+        edges.push(
+          ready(open, resource, reason, {
+            preference: isBuiltInGroup(resource.group) ? Preference.MEDIUM : Preference.STRONG,
+          }),
+        );
       } else if (admission.includes(webhook) && !webhook.checkJobs.includes(resource)) {
-        edges.push(ready(resource, webhook.configuration, 'it would block that, which its own backend needs', { preference: Preference.STRONG }));
+        edges.push(
+          ready(resource, webhook.configuration, 'it would block that, which its own backend needs', {
+            preference: Preference.STRONG,
+          }),
+        );
       }
     }
   };
 
   for (const [resource, intercepted] of objects.view(interceptions)) {
-    hold(resource, [...new Set(intercepted.map(({ webhook }) => webhook))].filter((webhook) => gates.has(webhook)));
+    hold(
+      resource,
+      [...new Set(intercepted.map(({ webhook }) => webhook))].filter((webhook) => gates.has(webhook)),
+    );
   }
   for (const webhook of conversion) {
     const { group, names } = webhook.configuration.body.spec;

@@ -33,7 +33,10 @@ function webhookDeployment(name: string): object {
     container: {
       image: nodeImage(),
       command: ['node', '-e', WEBHOOK],
-      env: [{ name: 'NAME', value: name }, { name: 'NODE_EXTRA_CA_CERTS', value: '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt' }],
+      env: [
+        { name: 'NAME', value: name },
+        { name: 'NODE_EXTRA_CA_CERTS', value: '/var/run/secrets/kubernetes.io/serviceaccount/ca.crt' },
+      ],
       volumeMounts: [{ name: 'tls', mountPath: '/tls' }],
       readinessProbe: { tcpSocket: { port: 8443 }, periodSeconds: 1 },
     },
@@ -60,11 +63,20 @@ export function guardedApp(name: string): string {
     webhookDeployment(name),
     namespace(name),
     object('v1', 'Secret', `${name}/tls`, { data: { crt: btoa(cert), key: btoa(key) } }),
-    object('v1', 'Service', `${name}/webhook`, { spec: { selector: { app: 'webhook' }, ports: [{ port: 443, targetPort: 8443 }] } }),
+    object('v1', 'Service', `${name}/webhook`, {
+      spec: { selector: { app: 'webhook' }, ports: [{ port: 443, targetPort: 8443 }] },
+    }),
     object('v1', 'ServiceAccount', `${name}/webhook`),
     object(`${admission}/v1`, 'MutatingWebhookConfiguration', name, { webhooks: [webhook] }),
     object(`${rbac}/v1`, 'ClusterRole', name, {
-      rules: [{ apiGroups: [admission], resources: ['mutatingwebhookconfigurations'], resourceNames: [name], verbs: ['patch'] }],
+      rules: [
+        {
+          apiGroups: [admission],
+          resources: ['mutatingwebhookconfigurations'],
+          resourceNames: [name],
+          verbs: ['patch'],
+        },
+      ],
     }),
     object(`${rbac}/v1`, 'ClusterRoleBinding', name, {
       roleRef: { apiGroup: rbac, kind: 'ClusterRole', name },

@@ -1,11 +1,28 @@
-import { bundles, claim, configMap, crd, deployment, handWritten, ingress, inWave, namespace, object } from '../../apply/objects';
+import {
+  bundles,
+  claim,
+  configMap,
+  crd,
+  deployment,
+  handWritten,
+  ingress,
+  inWave,
+  namespace,
+  object,
+} from '../../apply/objects';
 import { applyObjects, exists, getObject, kubectl, waitHealthy, waves } from '../harness';
 
 const schemaOf = (name: string) => getObject('crd', name).spec.versions[0].schema.openAPIV3Schema;
 
 describe('apply', () => {
   test('a missing CRD and a missing namespace stop it before any change, and missing classes are named', async () => {
-    const folder = handWritten(configMap('first'), claim('data'), ingress('shop'), configMap('nowhere/settings'), object('example.com/v1', 'Absent', 'a'));
+    const folder = handWritten(
+      configMap('first'),
+      claim('data'),
+      ingress('shop'),
+      configMap('nowhere/settings'),
+      object('example.com/v1', 'Absent', 'a'),
+    );
 
     const { status, output } = await waves('apply', folder);
 
@@ -19,20 +36,30 @@ describe('apply', () => {
   });
 
   test('hand-written waves with a CRD and a Namespace after their users install at the first try', async () => {
-    const folder = handWritten(object('example.com/v1', 'Late', 'late/one'), inWave(1, crd('Late')), inWave(2, namespace('late')));
+    const folder = handWritten(
+      object('example.com/v1', 'Late', 'late/one'),
+      inWave(1, crd('Late')),
+      inWave(2, namespace('late')),
+    );
 
     expect(await waves('apply', folder)).toMatchObject({ status: 0 });
     expect(exists('late', 'one', 'late')).toBe(true);
   });
 
   test('a field that another manager set is reported, and taken over only on request', async () => {
-    const folder = handWritten(configMap('calm'), configMap('contested', { colour: 'blue' }), configMap('disputed', { a: '1', b: '1' }));
+    const folder = handWritten(
+      configMap('calm'),
+      configMap('contested', { colour: 'blue' }),
+      configMap('disputed', { a: '1', b: '1' }),
+    );
     applyObjects(configMap('contested', { colour: 'red' }), configMap('disputed', { a: '2', b: '2' }));
 
     const { status, output } = await waves('apply', folder);
 
     expect(output).toMatch(/ConfigMap\/default\/contested: .*conflict with "test": \.data\.colour/);
-    expect(output).toMatch(/ConfigMap\/default\/disputed: .*2 conflicts[^]*\.data\.a[^]*\.data\.b[^]*--force-conflicts/);
+    expect(output).toMatch(
+      /ConfigMap\/default\/disputed: .*2 conflicts[^]*\.data\.a[^]*\.data\.b[^]*--force-conflicts/,
+    );
     expect(output).not.toContain('Please review');
     expect(status).toBe(1);
     expect(getObject('configmap', 'contested').data.colour).toBe('red');
@@ -49,8 +76,12 @@ describe('apply', () => {
   });
 
   test('rules that the cluster aggregates into a ClusterRole are no conflict on the second run', async () => {
-    const aggregationRule = { clusterRoleSelectors: [{ matchLabels: { 'rbac.authorization.k8s.io/aggregate-to-view': 'true' } }] };
-    const folder = handWritten(object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'gathered', { aggregationRule, rules: [] }));
+    const aggregationRule = {
+      clusterRoleSelectors: [{ matchLabels: { 'rbac.authorization.k8s.io/aggregate-to-view': 'true' } }],
+    };
+    const folder = handWritten(
+      object('rbac.authorization.k8s.io/v1', 'ClusterRole', 'gathered', { aggregationRule, rules: [] }),
+    );
 
     expect(await waves('apply', folder)).toMatchObject({ status: 0 });
     expect(await waves('apply', folder)).toMatchObject({ status: 0 });
@@ -62,7 +93,11 @@ describe('apply', () => {
     const misspelt = { ...deployment('typo'), spec: { ...deployment('typo').spec, replikas: 2 } };
     const invalid = object('v1', 'Service', 'web', { spec: { ports: [{ port: 70000 }] } });
 
-    const { status, output } = await waves('apply', handWritten(secret, misspelt, invalid, inWave(1, configMap('after-rejection'))), '--timeout=1h');
+    const { status, output } = await waves(
+      'apply',
+      handWritten(secret, misspelt, invalid, inWave(1, configMap('after-rejection'))),
+      '--timeout=1h',
+    );
 
     expect(output).toMatch(/Secret\/default\/pin: .*\(hidden\)/);
     expect(output).toMatch(/Deployment\/default\/typo: .*replikas/);
@@ -73,7 +108,13 @@ describe('apply', () => {
   });
 
   test('a dry run changes nothing, says what it could not check, and finds what the server would reject', async () => {
-    const good = [namespace('dry'), configMap('dry/inside'), configMap('outside'), crd('Dry'), object('example.com/v1', 'Dry', 'one')];
+    const good = [
+      namespace('dry'),
+      configMap('dry/inside'),
+      configMap('outside'),
+      crd('Dry'),
+      object('example.com/v1', 'Dry', 'one'),
+    ];
 
     const passed = await waves('apply', handWritten(...good), '--dry-run');
     const failed = await waves('apply', handWritten(...good, inWave(3, configMap('Upper_Case'))), '--dry-run');
@@ -82,12 +123,19 @@ describe('apply', () => {
     expect(passed.output).toContain('Dry/default/one (not checked: its kind is not served yet)');
     expect(failed.output).toMatch(/would reject:\n {2}ConfigMap\/default\/Upper_Case/);
     expect([passed.status, failed.status]).toEqual([0, 1]);
-    expect([exists('namespace', 'dry'), exists('configmap', 'outside'), exists('crd', 'drys.example.com')]).toEqual([false, false, false]);
+    expect([exists('namespace', 'dry'), exists('configmap', 'outside'), exists('crd', 'drys.example.com')]).toEqual([
+      false,
+      false,
+      false,
+    ]);
   });
 });
 
 describe("someone else's CRD", () => {
-  test.each([['Before', false], ['After', true]])('installed %s ours survives a forced apply and a delete', async (kind, oursFirst) => {
+  test.each([
+    ['Before', false],
+    ['After', true],
+  ])('installed %s ours survives a forced apply and a delete', async (kind, oursFirst) => {
     const name = crd(kind).metadata.name;
     const folder = bundles(
       { chart: 'edge', wave: -1, objects: [crd(kind, 'compact')] },
@@ -98,7 +146,10 @@ describe("someone else's CRD", () => {
     const theirs = schemaOf(name);
 
     const applied = await waves('apply', folder, '--force-conflicts');
-    expect(applied).toMatchObject({ status: 0, output: expect.stringContaining(`Kept the cluster's own CustomResourceDefinition/${name}`) });
+    expect(applied).toMatchObject({
+      status: 0,
+      output: expect.stringContaining(`Kept the cluster's own CustomResourceDefinition/${name}`),
+    });
     expect(exists(name, 'one')).toBe(true);
 
     const deleted = await waves('delete', folder, '--yes', '--crds');
@@ -125,17 +176,29 @@ describe('delete', () => {
       { chart: 'shop', wave: 0, objects: [configMap('shop/settings'), object('example.com/v1', 'Basket', 'shop/one')] },
       { chart: 'shop', wave: 9, last: true, objects: [claim('shop/data')] },
     );
-    const present = () => [['configmap', 'settings'], ['pvc', 'data'], ['crd', 'baskets.example.com'], ['namespace', 'shop']]
-      .filter(([kind, name]) => exists(kind, name, 'shop')).map(([kind]) => kind);
+    const present = () =>
+      [
+        ['configmap', 'settings'],
+        ['pvc', 'data'],
+        ['crd', 'baskets.example.com'],
+        ['namespace', 'shop'],
+      ]
+        .filter(([kind, name]) => exists(kind, name, 'shop'))
+        .map(([kind]) => kind);
     expect((await waves('apply', folder)).output).toMatch(/Still pending.*\n {2}PersistentVolumeClaim\/shop\/data/);
 
-    expect(await waves('delete', folder, '--dry-run')).toMatchObject({ status: 0, output: expect.stringContaining('ConfigMap/shop/settings') });
+    expect(await waves('delete', folder, '--dry-run')).toMatchObject({
+      status: 0,
+      output: expect.stringContaining('ConfigMap/shop/settings'),
+    });
     expect(present()).toEqual(['configmap', 'pvc', 'crd', 'namespace']);
 
     expect(await waves('delete', folder, '--yes')).toMatchObject({ status: 0 });
     expect(present()).toEqual(['pvc', 'crd', 'namespace']);
 
-    expect((await waves('delete', folder, '--yes', '--namespaces', '--crds')).output).toContain('Namespace/shop: it holds claim data');
+    expect((await waves('delete', folder, '--yes', '--namespaces', '--crds')).output).toContain(
+      'Namespace/shop: it holds claim data',
+    );
     expect(present()).toEqual(['pvc', 'namespace']);
 
     expect(await waves('delete', folder, '--yes', '--namespaces', '--claims')).toMatchObject({ status: 0 });

@@ -1,7 +1,18 @@
-import { eventually, exists, getObject, kubectl, kubectlJson, startWaves, tryKubectl, waitHealthy, waves } from '../harness';
+import {
+  eventually,
+  exists,
+  getObject,
+  kubectl,
+  kubectlJson,
+  startWaves,
+  tryKubectl,
+  waitHealthy,
+  waves,
+} from '../harness';
 import { guardedApp, REFUSED_HANDSHAKE } from './guarded-app';
 
-const expectAdmitted = (name: string) => expect(getObject('configmap', 'settings', name).data).toEqual({ colour: 'blue', admitted: 'yes' });
+const expectAdmitted = (name: string) =>
+  expect(getObject('configmap', 'settings', name).data).toEqual({ colour: 'blue', admitted: 'yes' });
 
 test('one kubectl apply of the same bundles fails', () => {
   const { status, stderr } = tryKubectl(['apply', '--filename', guardedApp('control')]);
@@ -11,7 +22,10 @@ test('one kubectl apply of the same bundles fails', () => {
 });
 
 test('apply succeeds ten times out of ten, each time with a new webhook that starts slowly and gets its CA late', async () => {
-  for (const batch of [[1, 2, 3, 4, 5], [6, 7, 8, 9, 10]]) {
+  for (const batch of [
+    [1, 2, 3, 4, 5],
+    [6, 7, 8, 9, 10],
+  ]) {
     const names = batch.map((run) => `run-${run}`);
 
     const results = await Promise.all(names.map(guardedApp).map((folder) => waves('apply', folder, '--timeout=80s')));
@@ -35,7 +49,8 @@ test('killed in the middle of a wave and repeated, it converges, and applying ag
   expectAdmitted('interrupted');
 
   await waitHealthy('deployment', 'webhook', 'interrupted');
-  const versions = () => kubectlJson(['get', '--filename', folder]).items.map(({ kind, metadata }) => `${kind} ${metadata.resourceVersion}`);
+  const versions = () =>
+    kubectlJson(['get', '--filename', folder]).items.map(({ kind, metadata }) => `${kind} ${metadata.resourceVersion}`);
   const before = versions();
   expect(await waves('apply', folder)).toMatchObject({ status: 0 });
   expect(versions()).toEqual(before);

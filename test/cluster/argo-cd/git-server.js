@@ -22,6 +22,12 @@ createServer(async (request, response) => {
   };
   const { stdout } = spawnSync('git', ['http-backend'], { env, input: await buffer(request), maxBuffer: 1 << 28 });
   const end = stdout.indexOf('\r\n\r\n');
-  const { Status = '200', ...headers } = Object.fromEntries(stdout.subarray(0, end).toString().split('\r\n').map((line) => line.split(': ')));
+  const { Status = '200', ...headers } = Object.fromEntries(
+    stdout
+      .subarray(0, end)
+      .toString()
+      .split('\r\n')
+      .map((line) => line.split(': ')),
+  );
   response.writeHead(parseInt(Status), headers).end(stdout.subarray(end + 4));
 }).listen(Number(port), '127.0.0.1');

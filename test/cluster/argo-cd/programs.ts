@@ -17,13 +17,20 @@ const isolated = () => ({ HOME: folder('home'), XDG_CONFIG_HOME: folder('home'),
 
 function git(...args: string[]): string {
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  return execFileSync('git', [...identity, ...args], { cwd: folder('git/platform.git'), env: { PATH: process.env.PATH, ...isolated() }, encoding: 'utf8' }).trim();
+  return execFileSync('git', [...identity, ...args], {
+    cwd: folder('git/platform.git'),
+    env: { PATH: process.env.PATH, ...isolated() },
+    encoding: 'utf8',
+  }).trim();
 }
 
 /** A private repository at REPO_URL. */
 export function startGit(): void {
   git('init', '--quiet', '--initial-branch=main');
-  startProcess(process.execPath, [join(__dirname, 'git-server.js'), '9418', `${LOGIN.username}:${LOGIN.password}`], { ...isolated(), GIT_PROJECT_ROOT: folder('git') });
+  startProcess(process.execPath, [join(__dirname, 'git-server.js'), '9418', `${LOGIN.username}:${LOGIN.password}`], {
+    ...isolated(),
+    GIT_PROJECT_ROOT: folder('git'),
+  });
 }
 
 /** Replaces folders of the repository with local ones, and returns the commit. */
@@ -51,7 +58,11 @@ function kubeconfigOf(account: string, namespace: string): string {
   const file = join(folder('home'), account);
   copyFileSync(KUBECONFIG, file);
   const config = (...args: string[]) => execFileSync('kubectl', [`--kubeconfig=${file}`, 'config', ...args]);
-  config('set-credentials', account, `--token=${kubectl(['create', 'token', account, `--namespace=${namespace}`]).trim()}`);
+  config(
+    'set-credentials',
+    account,
+    `--token=${kubectl(['create', 'token', account, `--namespace=${namespace}`]).trim()}`,
+  );
   config('set-context', '--current', `--user=${account}`, `--namespace=${namespace}`);
   return file;
 }
@@ -64,7 +75,11 @@ export async function startArgoCd(namespace: string): Promise<Background> {
   const argocd = join(folder('bin'), 'argocd');
   symlinkSync(resolve(process.env.ARGOCD_BIN!), argocd);
   // The repo server reads each commit's signature through a script in its image. To git, an unsigned commit is status 1.
-  writeFileSync(join(folder('bin'), 'git-verify-wrapper.sh'), '#!/bin/sh\ngit verify-commit "$1" 2>&1\n[ $? -le 1 ]\n', { mode: 0o755 });
+  writeFileSync(
+    join(folder('bin'), 'git-verify-wrapper.sh'),
+    '#!/bin/sh\ngit verify-commit "$1" 2>&1\n[ $? -le 1 ]\n',
+    { mode: 0o755 },
+  );
   const env = {
     ...isolated(),
     // Git asks `argocd` for the password.
@@ -80,10 +95,27 @@ export async function startArgoCd(namespace: string): Promise<Background> {
     ARGOCD_GPG_ENABLED: 'false',
     ARGOCD_SYNC_WAVE_DELAY: '1',
   };
-  const start = (name: string, ...flags: string[]) => startProcess(argocd, ['--redis=127.0.0.1:6379', '--logformat=text', ...flags], { ...env, ARGOCD_BINARY_NAME: name });
+  const start = (name: string, ...flags: string[]) =>
+    startProcess(argocd, ['--redis=127.0.0.1:6379', '--logformat=text', ...flags], {
+      ...env,
+      ARGOCD_BINARY_NAME: name,
+    });
 
   startProcess('redis-server', ['--bind', '127.0.0.1', '--save', '', '--dir', folder('tmp')]);
-  start('argocd-repo-server', '--address=127.0.0.1', '--metrics-address=127.0.0.1', '--revision-cache-expiration=2s', '--loglevel=warn');
-  await eventually(async () => expect((await request('http://127.0.0.1:8084/healthz')).status).toBe(200), { seconds: 30 });
-  return start('argocd-application-controller', '--repo-server=127.0.0.1:8081', '--app-resync=5', '--app-resync-jitter=0');
+  start(
+    'argocd-repo-server',
+    '--address=127.0.0.1',
+    '--metrics-address=127.0.0.1',
+    '--revision-cache-expiration=2s',
+    '--loglevel=warn',
+  );
+  await eventually(async () => expect((await request('http://127.0.0.1:8084/healthz')).status).toBe(200), {
+    seconds: 30,
+  });
+  return start(
+    'argocd-application-controller',
+    '--repo-server=127.0.0.1:8081',
+    '--app-resync=5',
+    '--app-resync-jitter=0',
+  );
 }

@@ -5,7 +5,10 @@ import { sharedFile } from '../../support/shared';
 import { CLUSTER_STATE, createNamespace } from '../harness';
 
 /** Installs that get their serving certificates from cert-manager, each with its namespace. */
-export const CERT_MANAGER_USERS = [['cluster-api-core', 'capi-system'], ['keda', 'keda']];
+export const CERT_MANAGER_USERS = [
+  ['cluster-api-core', 'capi-system'],
+  ['keda', 'keda'],
+];
 
 export const corpusFiles = (user: string) => [user, 'cert-manager'].map((name) => sharedFile('corpus', `${name}.yaml`));
 

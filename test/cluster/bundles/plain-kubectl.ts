@@ -14,7 +14,9 @@ export function waitUntilServed(objects: any[]): void {
 /** One strict call with no retry. Returns how many objects the server accepted. */
 export function applyOnce(objects: any[], ...flags: string[]): number {
   if (objects.length === 0) return 0;
-  return kubectl([...STRICT, ...flags, '--filename=-'], objects).trim().split('\n').length;
+  return kubectl([...STRICT, ...flags, '--filename=-'], objects)
+    .trim()
+    .split('\n').length;
 }
 
 /**
@@ -25,7 +27,8 @@ export function applyWithoutPods(folder: string, include: (body: any) => boolean
   const needsPod = ({ kind }: any) => kind.endsWith('WebhookConfiguration') || kind === 'APIService';
   return bundleFiles(folder).reduce((accepted, file) => {
     const objects = objectsIn(file).filter(include);
-    const count = applyOnce(objects.filter((body) => !needsPod(body))) + applyOnce(objects.filter(needsPod), '--dry-run=server');
+    const count =
+      applyOnce(objects.filter((body) => !needsPod(body))) + applyOnce(objects.filter(needsPod), '--dry-run=server');
     waitUntilServed(objects);
     return accepted + count;
   }, 0);

@@ -15,16 +15,28 @@ let mockDns: Background | undefined;
 let pebbleCount = 0;
 
 function startMockDns(): void {
-  const servers = ['-dns01', MOCK_DNS, '-management', new URL(MOCK_DNS_API).host, '-http01', '', '-https01', '', '-tlsalpn01', ''];
+  const servers = [
+    '-dns01',
+    MOCK_DNS,
+    '-management',
+    new URL(MOCK_DNS_API).host,
+    '-http01',
+    '',
+    '-https01',
+    '',
+    '-tlsalpn01',
+    '',
+  ];
   mockDns ??= startProcess('pebble-challtestsrv', [...servers, '-defaultIPv4', '', '-defaultIPv6', '']);
 }
 
 /** Makes the given hosts, or else every name outside the cluster, resolve to an address: for Pebble, pods and the test. */
 export async function resolveHostsTo(address: string, ...hosts: string[]): Promise<void> {
   startMockDns();
-  const post = (path: string, body: object) => eventually(async () => {
-    expect((await request(MOCK_DNS_API + path, { method: 'POST', body: JSON.stringify(body) })).status).toBe(200);
-  });
+  const post = (path: string, body: object) =>
+    eventually(async () => {
+      expect((await request(MOCK_DNS_API + path, { method: 'POST', body: JSON.stringify(body) })).status).toBe(200);
+    });
   if (hosts.length === 0) await post('/set-default-ipv4', { ip: address });
   for (const host of hosts) {
     await post('/clear-a', { host });
@@ -45,13 +57,26 @@ export interface Pebble extends Background {
  * Starts an instance of Let's Encrypt's test CA, which validates for real on ports 80 and 443 of what `resolveHostsTo` set.
  * @param externalAccounts key id to base64url MAC key. With any, external account binding is required.
  */
-export async function startPebble({ externalAccounts }: { externalAccounts?: Record<string, string> } = {}): Promise<Pebble> {
+export async function startPebble({
+  externalAccounts,
+}: { externalAccounts?: Record<string, string> } = {}): Promise<Pebble> {
   startMockDns();
   const instance = pebbleCount++;
   const [listenAddress, managementListenAddress] = [14000, 15000].map((port) => `${NODE_IP}:${port + instance}`);
   const { cert, certFile, keyFile } = selfSignedCertificate(`IP:${NODE_IP}`);
-  const binding = { externalAccountBindingRequired: externalAccounts !== undefined, externalAccountMACKeys: externalAccounts };
-  const pebble = { listenAddress, managementListenAddress, certificate: certFile, privateKey: keyFile, httpPort: 80, tlsPort: 443, ...binding };
+  const binding = {
+    externalAccountBindingRequired: externalAccounts !== undefined,
+    externalAccountMACKeys: externalAccounts,
+  };
+  const pebble = {
+    listenAddress,
+    managementListenAddress,
+    certificate: certFile,
+    privateKey: keyFile,
+    httpPort: 80,
+    tlsPort: 443,
+    ...binding,
+  };
   const config = join(CLUSTER_STATE, `pebble-${instance}.json`);
   writeFileSync(config, JSON.stringify({ pebble }));
   const predictable = { PEBBLE_VA_NOSLEEP: '1', PEBBLE_WFE_NONCEREJECT: '0', PEBBLE_AUTHZREUSE: '0' };
@@ -59,5 +84,11 @@ export async function startPebble({ externalAccounts }: { externalAccounts?: Rec
   const directoryUrl = `https://${listenAddress}/dir`;
   await eventually(() => request(directoryUrl, { ca: cert }));
   const { body: root } = await eventually(() => request(`https://${managementListenAddress}/roots/0`, { ca: cert }));
-  return { ...background, directoryUrl, serverCa: cert, root, orderCount: () => background.log().split('Added order').length - 1 };
+  return {
+    ...background,
+    directoryUrl,
+    serverCa: cert,
+    root,
+    orderCount: () => background.log().split('Added order').length - 1,
+  };
 }

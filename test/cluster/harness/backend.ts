@@ -26,7 +26,12 @@ export async function startBackend(name: string, namespace = 'default'): Promise
   createNamespace(namespace);
   applyObjects(
     { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { selector: { matchLabels: labels }, template } },
-    { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: labels, ports: [{ name: 'http', port: 80, targetPort: 8080 }] } },
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata,
+      spec: { selector: labels, ports: [{ name: 'http', port: 80, targetPort: 8080 }] },
+    },
   );
   await waitHealthy('deployment', name, namespace);
 }

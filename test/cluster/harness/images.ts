@@ -18,7 +18,10 @@ const contentOfTag = new Map<string, string>();
 
 function locate(program: string): string {
   if (program.includes('/')) return program;
-  const found = process.env.PATH!.split(delimiter).map((folder) => join(folder, program)).find(existsSync);
+  const found = process.env
+    .PATH!.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
   if (!found) throw new Error(`${program} is not on PATH`);
   return found;
 }
@@ -48,10 +51,16 @@ export function importImage(tag: string, image: Image = {}): string {
 
 /** The real Traefik, laid out as in its official image. `install` calls this for every Traefik tag in the bundles. */
 export function importTraefik(tag: string): string {
-  return importImage(tag, { entrypoint: ['traefik'], files: { '/usr/local/bin/traefik': process.env.TRAEFIK_BIN || 'traefik' } });
+  return importImage(tag, {
+    entrypoint: ['traefik'],
+    files: { '/usr/local/bin/traefik': process.env.TRAEFIK_BIN || 'traefik' },
+  });
 }
 
 /** An image whose entry point is Node.js, for pods that a test writes as `args: ['-e', script]`. */
 export function nodeImage(): string {
-  return importImage('test.invalid/node:1', { entrypoint: ['node'], files: { '/usr/local/bin/node': process.execPath } });
+  return importImage('test.invalid/node:1', {
+    entrypoint: ['node'],
+    files: { '/usr/local/bin/node': process.execPath },
+  });
 }

@@ -16,7 +16,10 @@ export function synth(build: (app: App) => unknown): string {
 
 /** The bundle files of a folder, in apply order. */
 export function bundleFiles(folder: string): string[] {
-  return readdirSync(folder).filter((name) => name.endsWith('.yaml')).sort().map((name) => join(folder, name));
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.yaml'))
+    .sort()
+    .map((name) => join(folder, name));
 }
 
 /** Starts the real command against the test cluster. */
@@ -33,7 +36,8 @@ export async function waves(...args: string[]): Promise<{ status: number | null;
 /** Installs a folder with `cdk8s-waves apply` and returns what it printed. Throws if it fails. Traefik's image is imported first, under whichever tag. */
 export async function install(folder: string, ...flags: string[]): Promise<string> {
   for (const file of bundleFiles(folder)) {
-    for (const [, tag] of readFileSync(file, 'utf8').matchAll(/\bimage: ["']?((?:[^\s"']+\/)?traefik:[^\s"']+)/g)) importTraefik(tag);
+    for (const [, tag] of readFileSync(file, 'utf8').matchAll(/\bimage: ["']?((?:[^\s"']+\/)?traefik:[^\s"']+)/g))
+      importTraefik(tag);
   }
   const { status, output } = await waves('apply', folder, '--timeout=100s', ...flags);
   if (status !== 0) throw new Error(`cdk8s-waves apply failed:\n${output}`);

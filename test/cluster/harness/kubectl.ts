@@ -38,7 +38,12 @@ export function exists(kind: string, name: string, namespace = 'default'): boole
 
 /** With no namespace, from all of them. */
 export function listObjects(kind: string, namespace?: string, selector?: string): any[] {
-  return kubectlJson(['get', kind, namespace ? `--namespace=${namespace}` : '--all-namespaces', `--selector=${selector ?? ''}`]).items;
+  return kubectlJson([
+    'get',
+    kind,
+    namespace ? `--namespace=${namespace}` : '--all-namespaces',
+    `--selector=${selector ?? ''}`,
+  ]).items;
 }
 
 /** Server-side, as the field manager `test`. */
@@ -51,15 +56,26 @@ export function createNamespace(name: string): void {
 }
 
 export function patchStatus(kind: string, name: string, namespace: string, status: object): void {
-  kubectl(['patch', kind, name, `--namespace=${namespace}`, '--subresource=status', '--type=merge', `--patch=${JSON.stringify({ status })}`]);
+  kubectl([
+    'patch',
+    kind,
+    name,
+    `--namespace=${namespace}`,
+    '--subresource=status',
+    '--type=merge',
+    `--patch=${JSON.stringify({ status })}`,
+  ]);
 }
 
 /** Waits until the object is healthy by Argo CD's rules, and returns it. */
 export function waitHealthy(kind: string, name: string, namespace = 'default', seconds = 90): Promise<any> {
-  return eventually(() => {
-    const live = getObject(kind, name, namespace);
-    const { status, message } = healthOf(live);
-    if (status !== 'Healthy') throw new Error(`${kind}/${name} is ${status}: ${message}`);
-    return live;
-  }, { seconds });
+  return eventually(
+    () => {
+      const live = getObject(kind, name, namespace);
+      const { status, message } = healthOf(live);
+      if (status !== 'Healthy') throw new Error(`${kind}/${name} is ${status}: ${message}`);
+      return live;
+    },
+    { seconds },
+  );
 }

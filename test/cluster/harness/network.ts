@@ -36,14 +36,33 @@ export interface Reply {
 export function request(url: string, { address, ca, method, headers, body }: RequestOptions = {}): Promise<Reply> {
   const { protocol, host, hostname, port, pathname, search } = new URL(url);
   const tls = { servername: /^[\d.]+$/.test(hostname) ? '' : hostname, ca, rejectUnauthorized: ca !== undefined };
-  const options = { host: address ?? hostname, port, path: pathname + search, method, headers: { host, ...headers }, agent: false, timeout: 3000, ...tls };
+  const options = {
+    host: address ?? hostname,
+    port,
+    path: pathname + search,
+    method,
+    headers: { host, ...headers },
+    agent: false,
+    timeout: 3000,
+    ...tls,
+  };
   return new Promise((resolve, reject) => {
     const outgoing = (protocol === 'https:' ? httpsRequest : httpRequest)(options, (response) => {
       const certificate = response.socket instanceof TLSSocket ? response.socket.getPeerCertificate() : undefined;
       const chunks: Buffer[] = [];
       response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
-      response.on('end', () => resolve({ status: response.statusCode!, headers: response.headers, body: Buffer.concat(chunks).toString(), certificate }));
+      response.on('end', () =>
+        resolve({
+          status: response.statusCode!,
+          headers: response.headers,
+          body: Buffer.concat(chunks).toString(),
+          certificate,
+        }),
+      );
     });
-    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer from ${url}`))).on('error', reject).end(body);
+    outgoing
+      .on('timeout', () => outgoing.destroy(new Error(`no answer from ${url}`)))
+      .on('error', reject)
+      .end(body);
   });
 }

@@ -14,17 +14,33 @@ export function createStorage({ volumes = 6, accessMode = 'ReadWriteOnce' } = {}
     provisioner: 'kubernetes.io/no-provisioner',
     volumeBindingMode: 'WaitForFirstConsumer',
   };
-  applyObjects(storageClass, ...Array.from({ length: volumes }, () => {
-    const name = `local-${volumeCount++}`;
-    const path = join(CLUSTER_STATE, 'volumes', name);
-    mkdirSync(path, { recursive: true });
-    const nodeSelectorTerms = [{ matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [NODE_NAME] }] }];
-    const spec = { storageClassName: 'local', capacity: { storage: '100Gi' }, accessModes: [accessMode], local: { path } };
-    return { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name }, spec: { ...spec, nodeAffinity: { required: { nodeSelectorTerms } } } };
-  }));
+  applyObjects(
+    storageClass,
+    ...Array.from({ length: volumes }, () => {
+      const name = `local-${volumeCount++}`;
+      const path = join(CLUSTER_STATE, 'volumes', name);
+      mkdirSync(path, { recursive: true });
+      const nodeSelectorTerms = [
+        { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [NODE_NAME] }] },
+      ];
+      const spec = {
+        storageClassName: 'local',
+        capacity: { storage: '100Gi' },
+        accessModes: [accessMode],
+        local: { path },
+      };
+      return {
+        apiVersion: 'v1',
+        kind: 'PersistentVolume',
+        metadata: { name },
+        spec: { ...spec, nodeAffinity: { required: { nodeSelectorTerms } } },
+      };
+    }),
+  );
 }
 
 /** The folder behind a bound claim, which the test can read and write. */
 export function claimFolder(name: string, namespace: string): string {
-  return getObject('persistentvolume', getObject('persistentvolumeclaim', name, namespace).spec.volumeName).spec.local.path;
+  return getObject('persistentvolume', getObject('persistentvolumeclaim', name, namespace).spec.volumeName).spec.local
+    .path;
 }

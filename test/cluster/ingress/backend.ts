@@ -27,7 +27,10 @@ export function addEchoPods(scope: Construct): void {
     name: 'echo',
     image: nodeImage(),
     args: ['-e', SERVERS],
-    env: [{ name: 'cert', value: cert }, { name: 'key', value: key }],
+    env: [
+      { name: 'cert', value: cert },
+      { name: 'key', value: key },
+    ],
     readinessProbe: { tcpSocket: { port: PORTS.http }, periodSeconds: 1 },
   };
   const template = { metadata: { labels }, spec: { terminationGracePeriodSeconds: 0, containers: [container] } };

@@ -1,6 +1,14 @@
 import { ApiObject, App, Duration, Size } from 'cdk8s';
 import {
-  AcmeServer, BackendProtocol, ConfigurableIngress, ConfigurableIngressProps, IngressDialect, IngressPathType, IngressTls, TraefikWithPersistentAcme, WaveChart,
+  AcmeServer,
+  BackendProtocol,
+  ConfigurableIngress,
+  ConfigurableIngressProps,
+  IngressDialect,
+  IngressPathType,
+  IngressTls,
+  TraefikWithPersistentAcme,
+  WaveChart,
 } from 'cdk8s-waves';
 import { Pebble } from '../harness';
 import { addEchoPods, addEchoService, PORTS } from './backend';
@@ -27,9 +35,14 @@ export function addPlatform(app: App, pebble: Pebble): void {
   traefik.allowHttp01Challenges();
   addEchoPods(chart);
   const echo = addEchoService(chart, 'echo');
-  const add = (id: string, props: ConfigurableIngressProps) => new ConfigurableIngress(chart, id, {
-    host: `${id}.example.com`, controller: traefik, tls: IngressTls.fromController(), ...(props.serviceName ? { servicePort: 80 } : { service: echo }), ...props,
-  });
+  const add = (id: string, props: ConfigurableIngressProps) =>
+    new ConfigurableIngress(chart, id, {
+      host: `${id}.example.com`,
+      controller: traefik,
+      tls: IngressTls.fromController(),
+      ...(props.serviceName ? { servicePort: 80 } : { service: echo }),
+      ...props,
+    });
 
   add('resolver', { tls: IngressTls.fromResolver(traefik) });
   add('secret', { tls: IngressTls.fromSecret('late-tls') });
@@ -46,7 +59,11 @@ export function addPlatform(app: App, pebble: Pebble): void {
   add('mixed', { paths: [{ path: '/' }, { path: '/api' }, { path: '/api/v2' }], stripPrefix: true });
   add('sticky', { serviceName: 'sticky', stickySessions: true });
   add('timeout', { serviceName: 'timeout', timeout: Duration.seconds(1) });
-  for (const [name, backendProtocol] of [['https', BackendProtocol.HTTPS], ['h2c', BackendProtocol.GRPC], ['h2', BackendProtocol.GRPCS]] as const) {
+  for (const [name, backendProtocol] of [
+    ['https', BackendProtocol.HTTPS],
+    ['h2c', BackendProtocol.GRPC],
+    ['h2', BackendProtocol.GRPCS],
+  ] as const) {
     add(name, { serviceName: name, backendProtocol });
     addEchoService(chart, name, PORTS[name]);
   }
@@ -55,16 +72,32 @@ export function addPlatform(app: App, pebble: Pebble): void {
 
   // `team` + `a-denied` and `team-a` + `denied` are one id to Traefik.
   new ConfigurableIngress(chart, 'a-denied', {
-    namespace: 'team', host: 'neighbour.example.com', controller: traefik, tls: IngressTls.none(), serviceName: 'none', servicePort: 80, allowedCidrs: HERE,
+    namespace: 'team',
+    host: 'neighbour.example.com',
+    controller: traefik,
+    tls: IngressTls.none(),
+    serviceName: 'none',
+    servicePort: 80,
+    allowedCidrs: HERE,
   });
 
   // What cert-manager creates while it answers a challenge.
-  const path = { path: CHALLENGE_PATH, pathType: 'Exact', backend: { service: { name: 'echo', port: { number: 80 } } } };
+  const path = {
+    path: CHALLENGE_PATH,
+    pathType: 'Exact',
+    backend: { service: { name: 'echo', port: { number: 80 } } },
+  };
   const spec = { ingressClassName: 'traefik', rules: [{ host: 'denied.example.com', http: { paths: [path] } }] };
   const metadata = { name: 'solver', annotations: { 'traefik.ingress.kubernetes.io/router.entrypoints': 'web' } };
   new ApiObject(chart, 'solver', { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec });
 
-  const gateway = { name: 'traefik', namespace: 'traefik', httpListener: 'web', httpsListener: 'websecure', seesClientAddress: true };
+  const gateway = {
+    name: 'traefik',
+    namespace: 'traefik',
+    httpListener: 'web',
+    httpsListener: 'websecure',
+    seesClientAddress: true,
+  };
   const dialect = IngressDialect.gateway({ ...gateway, servedByTraefik: true });
   add('route', { dialect, paths: [{ path: '/' }, { path: '/api' }], stripPrefix: true });
   add('route-exact', { dialect, paths: [{ path: '/one', pathType: IngressPathType.EXACT }], httpsRedirect: false });

@@ -1,12 +1,26 @@
 import { createHash } from 'node:crypto';
 import { sharedFile } from '../../support/shared';
 import {
-  addTlsSecret, applyObjects, assignLoadBalancer, createNamespace, createStorage, eventually, install, kubectl, Pebble, request, RequestOptions, resolveHostsTo,
-  startPebble, synth,
+  addTlsSecret,
+  applyObjects,
+  assignLoadBalancer,
+  createNamespace,
+  createStorage,
+  eventually,
+  install,
+  kubectl,
+  Pebble,
+  request,
+  RequestOptions,
+  resolveHostsTo,
+  startPebble,
+  synth,
 } from '../harness';
 import { addPlatform, CHALLENGE_PATH } from './platform';
 
-const credentials = (password: string) => ({ authorization: `Basic ${Buffer.from(`ada:${password}`).toString('base64')}` });
+const credentials = (password: string) => ({
+  authorization: `Basic ${Buffer.from(`ada:${password}`).toString('base64')}`,
+});
 let address: string;
 let pebble: Pebble;
 let gatewayCa: string;
@@ -18,11 +32,14 @@ function get(url: string, options: RequestOptions = {}) {
 
 /** The reply, once it has this status. */
 function answered(status: number, url: string, options?: RequestOptions) {
-  return eventually(async () => {
-    const reply = await get(url, options);
-    expect({ url, status: reply.status }).toEqual({ url, status });
-    return reply;
-  }, { seconds: 15 });
+  return eventually(
+    async () => {
+      const reply = await get(url, options);
+      expect({ url, status: reply.status }).toEqual({ url, status });
+      return reply;
+    },
+    { seconds: 15 },
+  );
 }
 
 async function seenByBackend(url: string, options?: RequestOptions) {
@@ -34,11 +51,16 @@ beforeAll(async () => {
   createStorage();
   ['team', 'team-a', 'traefik'].forEach(createNamespace);
   const auth = `ada:{SHA}${createHash('sha1').update('right').digest('base64')}`;
-  applyObjects({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'users', namespace: 'team-a' }, stringData: { auth } });
+  applyObjects({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'users', namespace: 'team-a' },
+    stringData: { auth },
+  });
   gatewayCa = addTlsSecret('gateway-tls', 'traefik', 'route.example.com');
   pebble = await startPebble();
   const folder = synth((app) => addPlatform(app, pebble));
-  const exposed = assignLoadBalancer('traefik', 'traefik').then((ip) => resolveHostsTo(address = ip));
+  const exposed = assignLoadBalancer('traefik', 'traefik').then((ip) => resolveHostsTo((address = ip)));
   await Promise.all([install(folder), exposed]);
   await eventually(() => answered(200, 'http://plain/'));
 }, 240_000);
@@ -54,7 +76,10 @@ describe('certificates', () => {
   });
 });
 
-describe.each([['an Ingress', ''], ['an HTTPRoute', 'route-']])('%s', (_, form) => {
+describe.each([
+  ['an Ingress', ''],
+  ['an HTTPRoute', 'route-'],
+])('%s', (_, form) => {
   test('answers 403 outside allowedCidrs', async () => {
     await answered(200, `https://${form}allowed/`);
     await answered(403, `https://${form}denied/`);
@@ -68,7 +93,9 @@ describe.each([['an Ingress', ''], ['an HTTPRoute', 'route-']])('%s', (_, form) 
   });
 
   test('answers 413 one byte over maxBodySize', async () => {
-    expect((await seenByBackend(`https://${form}body/`, { method: 'POST', body: Buffer.alloc(4096) })).bodyBytes).toBe(4096);
+    expect((await seenByBackend(`https://${form}body/`, { method: 'POST', body: Buffer.alloc(4096) })).bodyBytes).toBe(
+      4096,
+    );
     await answered(413, `https://${form}body/`, { method: 'POST', body: Buffer.alloc(4097) });
   });
 
@@ -114,8 +141,13 @@ describe('the Traefik dialect', () => {
   });
 
   test.each([
-    ['strip/api/users?page=2', '/users?page=2'], ['strip/api', '/'],
-    ['mixed/api/users', '/users'], ['mixed/api/v2/users', '/users'], ['mixed/api', '/'], ['mixed/api-docs', '/api-docs'], ['mixed/cart', '/cart'],
+    ['strip/api/users?page=2', '/users?page=2'],
+    ['strip/api', '/'],
+    ['mixed/api/users', '/users'],
+    ['mixed/api/v2/users', '/users'],
+    ['mixed/api', '/'],
+    ['mixed/api-docs', '/api-docs'],
+    ['mixed/cart', '/cart'],
   ])('passes %s on as %s', async (url, path) => {
     expect((await seenByBackend(`https://${url}`)).path).toBe(path);
   });
@@ -151,7 +183,11 @@ describe('the Traefik dialect', () => {
 });
 
 describe('the Gateway dialect', () => {
-  test.each([['/api/users', '/users'], ['/api', '/'], ['/api-docs', '/api-docs']])('passes %s on as %s, with the listener\'s certificate', async (sent, path) => {
+  test.each([
+    ['/api/users', '/users'],
+    ['/api', '/'],
+    ['/api-docs', '/api-docs'],
+  ])("passes %s on as %s, with the listener's certificate", async (sent, path) => {
     expect((await seenByBackend(`https://route${sent}`, { ca: gatewayCa })).path).toBe(path);
   });
 

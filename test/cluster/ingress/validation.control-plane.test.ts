@@ -1,36 +1,91 @@
 import { Duration, Size, Testing } from 'cdk8s';
-import { BackendProtocol, ConfigurableIngress, ConfigurableIngressProps, IngressDialect, IngressPathType, IngressTls, WaveChart } from 'cdk8s-waves';
+import {
+  BackendProtocol,
+  ConfigurableIngress,
+  ConfigurableIngressProps,
+  IngressDialect,
+  IngressPathType,
+  IngressTls,
+  WaveChart,
+} from 'cdk8s-waves';
 import { sharedFile } from '../../support/shared';
 import { eventually, kubectl, kubectlJson, tryKubectl } from '../harness';
 
 const seen = { seesClientAddress: true };
 const gateway = { name: 'edge', namespace: 'edge', httpListener: 'http', httpsListener: 'https', ...seen };
-const guards = { allowedCidrs: ['192.0.2.0/24', '2001:db8::1'], basicAuthSecretName: 'users', maxBodySize: Size.mebibytes(8) };
+const guards = {
+  allowedCidrs: ['192.0.2.0/24', '2001:db8::1'],
+  basicAuthSecretName: 'users',
+  maxBodySize: Size.mebibytes(8),
+};
 const backend = { timeout: Duration.days(1), backendProtocol: BackendProtocol.GRPCS, stickySessions: true };
-const paths = { paths: [{ path: '/' }, { path: '/v1.2/' }, { path: '/admin', host: 'admin.example.com' }], stripPrefix: true };
+const paths = {
+  paths: [{ path: '/' }, { path: '/v1.2/' }, { path: '/admin', host: 'admin.example.com' }],
+  stripPrefix: true,
+};
 const many = <T>(count: number, item: (index: number) => T) => Array.from({ length: count }, (_, index) => item(index));
 const [fromSecret, fromController] = [IngressTls.fromSecret('shop-tls'), IngressTls.fromController()];
 const everyPathType = Object.values(IngressPathType).map((pathType) => ({ path: '/a', pathType }));
 
 const CASES: Record<string, ConfigurableIngressProps> = {
-  'generic': { tls: fromSecret, paths: everyPathType, servicePort: undefined, servicePortName: 'http' },
+  generic: { tls: fromSecret, paths: everyPathType, servicePort: undefined, servicePortName: 'http' },
   'generic-no-host': { hosts: undefined, tls: fromController },
-  'traefik': {
+  traefik: {
     dialect: IngressDialect.traefik({ forwardedForDepth: 2 }),
     tls: IngressTls.fromResolver({ resolverName: 'le', supportsWildcards: true }),
-    ...guards, ...backend, backendProtocol: BackendProtocol.HTTPS, path: '/api', stripPrefix: true, servicesAnnotatedElsewhere: true,
+    ...guards,
+    ...backend,
+    backendProtocol: BackendProtocol.HTTPS,
+    path: '/api',
+    stripPrefix: true,
+    servicesAnnotatedElsewhere: true,
   },
-  'traefik-paths': { dialect: IngressDialect.traefik(), name: 'x'.repeat(220), tls: fromSecret, paths: [{ path: '/' }, { path: '/v1.2' }], stripPrefix: true },
-  'nginx': { dialect: IngressDialect.nginx(seen), className: 'nginx', tls: fromSecret, httpsRedirect: true, ...guards, ...backend, ...paths },
-  'alb': {
-    dialect: IngressDialect.awsAlb({ internetFacing: true }), className: 'alb', tls: fromController, httpsRedirect: true,
-    allowedCidrs: guards.allowedCidrs, ...backend, timeout: Duration.seconds(4000), path: '/api', stripPrefix: true, serviceName: 's'.repeat(52),
+  'traefik-paths': {
+    dialect: IngressDialect.traefik(),
+    name: 'x'.repeat(220),
+    tls: fromSecret,
+    paths: [{ path: '/' }, { path: '/v1.2' }],
+    stripPrefix: true,
   },
-  'gateway': { dialect: IngressDialect.gateway(gateway), tls: fromController, timeout: backend.timeout, ...paths },
-  'gateway-both': { dialect: IngressDialect.gateway(gateway), tls: fromController, httpsRedirect: false, paths: everyPathType },
-  'gateway-traefik': { dialect: IngressDialect.gateway({ ...gateway, servedByTraefik: true }), tls: fromController, ...guards, ...paths },
+  nginx: {
+    dialect: IngressDialect.nginx(seen),
+    className: 'nginx',
+    tls: fromSecret,
+    httpsRedirect: true,
+    ...guards,
+    ...backend,
+    ...paths,
+  },
+  alb: {
+    dialect: IngressDialect.awsAlb({ internetFacing: true }),
+    className: 'alb',
+    tls: fromController,
+    httpsRedirect: true,
+    allowedCidrs: guards.allowedCidrs,
+    ...backend,
+    timeout: Duration.seconds(4000),
+    path: '/api',
+    stripPrefix: true,
+    serviceName: 's'.repeat(52),
+  },
+  gateway: { dialect: IngressDialect.gateway(gateway), tls: fromController, timeout: backend.timeout, ...paths },
+  'gateway-both': {
+    dialect: IngressDialect.gateway(gateway),
+    tls: fromController,
+    httpsRedirect: false,
+    paths: everyPathType,
+  },
+  'gateway-traefik': {
+    dialect: IngressDialect.gateway({ ...gateway, servedByTraefik: true }),
+    tls: fromController,
+    ...guards,
+    ...paths,
+  },
   'gateway-large': {
-    dialect: IngressDialect.gateway(gateway), tls: fromController, hosts: many(17, (n) => `h${n}.example.com`), paths: many(33, (n) => ({ path: `/p${n}` })),
+    dialect: IngressDialect.gateway(gateway),
+    tls: fromController,
+    hosts: many(17, (n) => `h${n}.example.com`),
+    paths: many(33, (n) => ({ path: `/p${n}` })),
   },
   'gateway-bare': { dialect: IngressDialect.gateway({ name: 'edge' }), hosts: undefined },
 };
@@ -39,22 +94,31 @@ const DRY_RUN = ['apply', '--server-side', '--dry-run=server', '--validate=stric
 
 function objectsOf(id: string): any[] {
   const chart = new WaveChart(Testing.app(), 'shop', { namespace: 'default' });
-  new ConfigurableIngress(chart, id, { hosts: ['example.com', '*.example.com'], serviceName: 'shop', servicePort: 80, ...CASES[id] });
+  new ConfigurableIngress(chart, id, {
+    hosts: ['example.com', '*.example.com'],
+    serviceName: 'shop',
+    servicePort: 80,
+    ...CASES[id],
+  });
   return Testing.synth(chart);
 }
 
 beforeAll(async () => {
-  for (const file of ['traefik', 'gateway-api-standard']) kubectl(['apply', '--server-side', '--filename', sharedFile(`crds/${file}.yaml`)]);
+  for (const file of ['traefik', 'gateway-api-standard'])
+    kubectl(['apply', '--server-side', '--filename', sharedFile(`crds/${file}.yaml`)]);
   await eventually(() => kubectl(['get', 'httproutes,middlewares,serverstransports']));
 });
 
-test.each(Object.keys(CASES))('%s passes strict validation against upstream\'s CRDs, and the server changes no spec', (id) => {
-  const objects = objectsOf(id);
+test.each(Object.keys(CASES))(
+  "%s passes strict validation against upstream's CRDs, and the server changes no spec",
+  (id) => {
+    const objects = objectsOf(id);
 
-  const stored = kubectlJson(DRY_RUN, objects);
+    const stored = kubectlJson(DRY_RUN, objects);
 
-  expect((stored.items ?? [stored]).map(({ spec }: any) => spec)).toEqual(objects.map(({ spec }) => spec));
-});
+    expect((stored.items ?? [stored]).map(({ spec }: any) => spec)).toEqual(objects.map(({ spec }) => spec));
+  },
+);
 
 test('the server does refuse a route over the limit, and a misspelt field', () => {
   const route = objectsOf('gateway-large').find(({ spec }) => spec.rules.length === 16);

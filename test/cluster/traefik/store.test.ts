@@ -2,12 +2,43 @@
 import { chmodSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { JsonPatch } from 'cdk8s';
-import { ConfigurableIngress, IngressTls, TraefikWithPersistentAcme, TraefikWithPersistentAcmeProps } from 'cdk8s-waves';
 import {
-  applyObjects, assignLoadBalancer, BUSYBOX_IMAGE, claimFolder, createStorage, eventually, getObject, install, kubectl, Pebble, request, resolveHostsTo,
-  startBackend, startPebble, tryKubectl, waitHealthy, waves,
+  ConfigurableIngress,
+  IngressTls,
+  TraefikWithPersistentAcme,
+  TraefikWithPersistentAcmeProps,
+} from 'cdk8s-waves';
+import {
+  applyObjects,
+  assignLoadBalancer,
+  BUSYBOX_IMAGE,
+  claimFolder,
+  createStorage,
+  eventually,
+  getObject,
+  install,
+  kubectl,
+  Pebble,
+  request,
+  resolveHostsTo,
+  startBackend,
+  startPebble,
+  tryKubectl,
+  waitHealthy,
+  waves,
 } from '../harness';
-import { addRestrictedNamespace, bundles, expectNoDenial, expectRedirect, logOf, plainIngress, podOf, replacePod, served, serverOf } from './support';
+import {
+  addRestrictedNamespace,
+  bundles,
+  expectNoDenial,
+  expectRedirect,
+  logOf,
+  plainIngress,
+  podOf,
+  replacePod,
+  served,
+  serverOf,
+} from './support';
 
 let pebble: Pebble;
 let address: string;
@@ -15,22 +46,40 @@ let storePath: string;
 let serial: string;
 let props: Partial<TraefikWithPersistentAcmeProps> = { classAliases: ['nginx'] };
 
-async function deploy(hosts: Record<string, string>, changes: Partial<TraefikWithPersistentAcmeProps> = {}): Promise<void> {
+async function deploy(
+  hosts: Record<string, string>,
+  changes: Partial<TraefikWithPersistentAcmeProps> = {},
+): Promise<void> {
   props = { ...props, ...changes };
-  await install(bundles('platform', (chart) => {
-    addRestrictedNamespace(chart, 'traefik');
-    const traefik = new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com', server: serverOf(pebble), ...props });
-    storePath = traefik.storePath;
-    for (const [id, host] of Object.entries(hosts)) {
-      new ConfigurableIngress(chart, id, { host, serviceName: 'shop', servicePort: 80, controller: traefik, tls: IngressTls.fromResolver(traefik) });
-    }
-  }));
+  await install(
+    bundles('platform', (chart) => {
+      addRestrictedNamespace(chart, 'traefik');
+      const traefik = new TraefikWithPersistentAcme(chart, 'traefik', {
+        email: 'ops@example.com',
+        server: serverOf(pebble),
+        ...props,
+      });
+      storePath = traefik.storePath;
+      for (const [id, host] of Object.entries(hosts)) {
+        new ConfigurableIngress(chart, id, {
+          host,
+          serviceName: 'shop',
+          servicePort: 80,
+          controller: traefik,
+          tls: IngressTls.fromResolver(traefik),
+        });
+      }
+    }),
+  );
   await waitHealthy('deployment', 'traefik', 'traefik');
 }
 
 const onVolume = (path = storePath) => join(claimFolder('traefik-acme', 'traefik'), basename(path));
 const stored = (path = storePath) => JSON.parse(readFileSync(onVolume(path), 'utf8')).acme;
-const storedHosts = (path = storePath) => stored(path).Certificates.map((entry: any) => entry.domain.main).sort();
+const storedHosts = (path = storePath) =>
+  stored(path)
+    .Certificates.map((entry: any) => entry.domain.main)
+    .sort();
 
 async function expectFirstCertificate(): Promise<void> {
   expect(await served('shop.example.com', address, pebble.root)).toBe(serial);
@@ -40,7 +89,7 @@ async function expectFirstCertificate(): Promise<void> {
 beforeAll(async () => {
   createStorage();
   [pebble] = await Promise.all([startPebble(), startBackend('shop')]);
-  const exposed = assignLoadBalancer('traefik', 'traefik').then((ip) => resolveHostsTo(address = ip));
+  const exposed = assignLoadBalancer('traefik', 'traefik').then((ip) => resolveHostsTo((address = ip)));
   await Promise.all([deploy({ shop: 'shop.example.com' }), exposed]);
 }, 180_000);
 
@@ -61,14 +110,18 @@ test('a store that is truncated in the very first pod is set aside and restored'
 
   await expectFirstCertificate();
   expect(logOf('traefik')).toMatch(/is damaged, and has been set aside[^]*restored the last good copy/);
-  expect(readdirSync(claimFolder('traefik-acme', 'traefik')).filter((name) => name.includes('.damaged-'))).toHaveLength(1);
+  expect(readdirSync(claimFolder('traefik-acme', 'traefik')).filter((name) => name.includes('.damaged-'))).toHaveLength(
+    1,
+  );
 });
 
 test('so is one that Traefik leaves empty by dying, when only the container restarts', async () => {
   truncateSync(onVolume(), 0);
   kubectl(['exec', '--namespace=traefik', 'deployment/traefik', '--', 'sh', '-c', 'kill -KILL "$(pidof traefik)"']);
 
-  await eventually(() => expect(podOf('traefik').status.containerStatuses[0]).toMatchObject({ restartCount: 1, ready: true }));
+  await eventually(() =>
+    expect(podOf('traefik').status.containerStatuses[0]).toMatchObject({ restartCount: 1, ready: true }),
+  );
 
   await expectFirstCertificate();
 });
@@ -96,10 +149,18 @@ test('the namespace really enforces the restricted level that those pods passed'
 test('the alias serves the class nginx, by field and by the old annotation, and no foreign class', async () => {
   const legacy = (className: string) => ({ 'kubernetes.io/ingress.class': className });
   applyObjects(
-    { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', metadata: { name: 'haproxy' }, spec: { controller: 'haproxy.org/ingress-controller' } },
+    {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'IngressClass',
+      metadata: { name: 'haproxy' },
+      spec: { controller: 'haproxy.org/ingress-controller' },
+    },
     plainIngress('foreign', 'haproxy'),
     plainIngress('foreign-legacy', undefined, legacy('haproxy')),
-    plainIngress('guarded', undefined, { ...legacy('nginx'), 'nginx.ingress.kubernetes.io/whitelist-source-range': '10.0.0.0/8' }),
+    plainIngress('guarded', undefined, {
+      ...legacy('nginx'),
+      'nginx.ingress.kubernetes.io/whitelist-source-range': '10.0.0.0/8',
+    }),
     plainIngress('aliased', 'nginx'),
     plainIngress('legacy', undefined, legacy('nginx')),
   );
@@ -109,7 +170,7 @@ test('the alias serves the class nginx, by field and by the old annotation, and 
     await expectRedirect(`${name}.example.com`, address);
     await waitHealthy('ingress', name);
   }
-  for (const [name, status] of Object.entries({ 'foreign': 404, 'foreign-legacy': 404, 'guarded': 403 })) {
+  for (const [name, status] of Object.entries({ foreign: 404, 'foreign-legacy': 404, guarded: 403 })) {
     expect([name, (await request(`https://${name}.example.com/`, { address })).status]).toEqual([name, status]);
   }
   expect(getObject('ingress', 'foreign').status.loadBalancer).toEqual({});
@@ -118,7 +179,8 @@ test('the alias serves the class nginx, by field and by the old annotation, and 
 
 test('after a domain change the new host is served, and prune removes only the old one', async () => {
   await deploy({ shop: 'store.example.com', blog: 'blog.example.com' });
-  const current = () => Promise.all(['store', 'blog'].map((name) => served(`${name}.example.com`, address, pebble.root)));
+  const current = () =>
+    Promise.all(['store', 'blog'].map((name) => served(`${name}.example.com`, address, pebble.root)));
   const serials = await current();
   const before = stored();
 
@@ -135,7 +197,9 @@ test('after a domain change the new host is served, and prune removes only the o
   expect(pruned).toMatchObject({ status: 0, output: expect.stringContaining('Removed shop.example.com') });
   expect(listed.output + dryRun.output + pruned.output).not.toMatch(/[A-Za-z0-9+/]{40}/);
   expect(await current()).toEqual(serials);
-  expect((await request('https://shop.example.com/', { address })).certificate!.subject.CN).toBe('TRAEFIK DEFAULT CERT');
+  expect((await request('https://shop.example.com/', { address })).certificate!.subject.CN).toBe(
+    'TRAEFIK DEFAULT CERT',
+  );
   expect(stored()).toEqual({ ...before, Certificates: before.Certificates.slice(1) });
   expect(stored(/as it was is (\S+)/.exec(pruned.output)![1])).toEqual(before);
   expect(storedHosts(`${storePath}.last-good`)).toEqual(['blog.example.com', 'store.example.com']);
@@ -156,16 +220,24 @@ test("after a change of CA, the new CA's certificate is served", async () => {
 });
 
 test('control: with a volume and fsGroup alone, the next pod is Ready and serves the default certificate', async () => {
-  await install(bundles('platform', (chart) => {
-    addRestrictedNamespace(chart, 'traefik');
-    new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com', server: serverOf(pebble), ...props }).deployment.addJsonPatch(
-      JsonPatch.remove('/spec/template/spec/containers/0/command'),
-      JsonPatch.remove('/spec/template/spec/securityContext/fsGroupChangePolicy'),
-    );
-  }));
+  await install(
+    bundles('platform', (chart) => {
+      addRestrictedNamespace(chart, 'traefik');
+      new TraefikWithPersistentAcme(chart, 'traefik', {
+        email: 'ops@example.com',
+        server: serverOf(pebble),
+        ...props,
+      }).deployment.addJsonPatch(
+        JsonPatch.remove('/spec/template/spec/containers/0/command'),
+        JsonPatch.remove('/spec/template/spec/securityContext/fsGroupChangePolicy'),
+      );
+    }),
+  );
   await waitHealthy('deployment', 'traefik', 'traefik');
 
   expect(await served('store.example.com', address)).not.toBe(serial);
-  expect((await request('https://store.example.com/', { address })).certificate!.subject.CN).toBe('TRAEFIK DEFAULT CERT');
+  expect((await request('https://store.example.com/', { address })).certificate!.subject.CN).toBe(
+    'TRAEFIK DEFAULT CERT',
+  );
   expect(logOf('traefik')).toContain('too open');
 });

@@ -15,7 +15,11 @@ export function bundles(id: string, build: (chart: WaveChart) => void): string {
 
 /** A namespace in which the API server refuses any pod below the restricted level. */
 export function restrictedNamespace(name: string) {
-  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } };
+  return {
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name, labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+  };
 }
 
 export function addRestrictedNamespace(chart: Chart, name: string): void {
@@ -26,17 +30,25 @@ export function addRestrictedNamespace(chart: Chart, name: string): void {
 export function plainIngress(name: string, ingressClassName?: string, annotations: Record<string, string> = {}) {
   const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'shop', port: { number: 80 } } } }];
   const spec = { ingressClassName, rules: [{ host: `${name}.example.com`, http: { paths } }] };
-  return { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name, namespace: 'default', annotations }, spec };
+  return {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name, namespace: 'default', annotations },
+    spec,
+  };
 }
 
 /** Waits for the backend's page, with a chain that leads to `ca` if one is given, and returns the certificate's serial. */
 export function served(host: string, address: string, ca?: string): Promise<string> {
-  return eventually(async () => {
-    const reply = await request(`https://${host}/cart`, { address, ca });
-    expect(reply.status).toBe(200);
-    expect(JSON.parse(reply.body)).toMatchObject({ backend: 'shop', path: '/cart' });
-    return reply.certificate!.serialNumber;
-  }, { seconds: 90 });
+  return eventually(
+    async () => {
+      const reply = await request(`https://${host}/cart`, { address, ca });
+      expect(reply.status).toBe(200);
+      expect(JSON.parse(reply.body)).toMatchObject({ backend: 'shop', path: '/cart' });
+      return reply.certificate!.serialNumber;
+    },
+    { seconds: 90 },
+  );
 }
 
 export async function expectRedirect(host: string, address: string): Promise<void> {
