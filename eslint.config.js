@@ -9,11 +9,15 @@ const LAYERS = [
   'ingress',
   'common',
   'chart',
+  'props',
   'cli',
   'cluster',
+  'repository',
+  'change',
   'checks',
   'bundle',
   'plan',
+  'model',
   'manifest',
 ];
 
@@ -26,7 +30,7 @@ const layering = LAYERS.map((layer, depth) => {
       message: `src/${layer} may import only the layers below it.`,
     });
   }
-  if (depth > LAYERS.indexOf('chart')) {
+  if (depth > LAYERS.indexOf('props')) {
     patterns.push({ regex: '^(cdk8s|constructs)|/imports/', message: 'Nothing below src/chart knows cdk8s.' });
   } else {
     patterns.push({

@@ -4,7 +4,7 @@ import { Manifests, ManifestSource } from '../chart/manifests';
 import { PropChecker } from '../common/prop-checker';
 import { RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { KubeObject, list } from '../manifest/json';
-import { podTemplateOf } from '../manifest/pods';
+import { podTemplateOf } from '../model/pods';
 import { annotationOf, labelsOf } from '../manifest/resource';
 import { emitApiCheck } from './api-check';
 import { configured, emitDisruptionBudget } from './configure';

@@ -4,9 +4,9 @@ import { listAnnotation, PROVIDES, SYNC_OPTIONS } from '../manifest/annotations'
 import { Finding } from '../manifest/finding';
 import { KubeObject, record } from '../manifest/json';
 import { isKnownClusterScoped } from '../manifest/kinds';
-import { podTemplateOf } from '../manifest/pods';
+import { podTemplateOf } from '../model/pods';
 import { Document, groupOf, keyOf, nameOf, Origin, withAnnotations } from '../manifest/resource';
-import { isFoundation } from '../plan/relations/ends';
+import { isFoundation } from '../model/ends';
 import { ChartContents, isWithin } from './app-tree';
 import { declarationsOn } from './declarations';
 import { ExactObject } from './exact-object';

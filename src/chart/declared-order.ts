@@ -4,7 +4,7 @@ import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { Dependency, dependencyEdges, Group } from '../plan/dependencies';
 import { Edge } from '../plan/edge';
-import { isFoundation } from '../plan/relations/ends';
+import { isFoundation } from '../model/ends';
 import { ChartContents, chartOf, isWithin, SourcedDependency } from './app-tree';
 import { objectOf } from './collect';
 import { declarationsOn } from './declarations';

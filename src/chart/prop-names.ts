@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { closestWord } from '../checks/spelling';
+import { closestWord } from '../manifest/spelling';
 import { isRecord } from '../manifest/json';
 import { reportError, reportWarning } from './declarations';
 

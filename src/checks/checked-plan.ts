@@ -5,7 +5,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, Resource, withAnnotations } from '../manifest/resource';
 import { Plan, PlanOptions, planWaves } from '../plan/plan';
-import { needsServerSideApply } from './oversized';
+import { needsServerSideApply } from './objects/oversized';
 import { applyWaivers, canBeWaived } from './waivers';
 import { runChecks } from '.';
 

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { isCuredByServerSideApply } from '../checks/oversized';
+import { isCuredByServerSideApply } from '../checks/objects/oversized';
 import { applyWaivers, canBeWaived } from '../checks/waivers';
 import { checkAsWritten } from '../checks/written';
 import { WAIVER_PREFIX } from '../manifest/annotations';

@@ -4,7 +4,7 @@ import { Connection } from '../cluster/connection';
 import { Progress } from '../cluster/progress';
 import { Step, stepsOf } from '../cluster/steps';
 import { InputError } from '../manifest/finding';
-import { phaseOf } from '../manifest/hooks';
+import { phaseOf } from '../model/hooks';
 import { readPaths } from '../manifest/read';
 import { nameOf } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { closestWord } from '../checks/spelling';
+import { closestWord } from '../manifest/spelling';
 import { InputError } from '../manifest/finding';
 import { labelOf, Resource } from '../manifest/resource';
 import { explanation } from './explanation';

@@ -1,9 +1,9 @@
 import { formatOrigin } from '../manifest/finding';
-import { hookOf, phaseOf } from '../manifest/hooks';
+import { hookOf, phaseOf } from '../model/hooks';
 import { labelOf, Resource } from '../manifest/resource';
 import { Link, waitComment } from '../plan/link';
 import { PlannedObject } from '../plan/plan';
-import { isFoundation } from '../plan/relations/ends';
+import { isFoundation } from '../model/ends';
 import { BANDS } from '../plan/solve';
 import { PlannedChart } from './input';
 import { Palette } from './terminal';

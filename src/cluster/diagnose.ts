@@ -1,6 +1,6 @@
-import { conditionOf, explanationOf } from '../manifest/health-status';
+import { conditionOf, explanationOf } from '../model/health/status';
 import { compareText, KubeObject, list, record, text, Untyped } from '../manifest/json';
-import { podTemplateOf } from '../manifest/pods';
+import { podTemplateOf } from '../model/pods';
 import { eventsOf, tryGet } from './events';
 import { Kubectl } from './kubectl';
 import { describePending, Pending } from './observe';

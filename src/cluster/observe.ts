@@ -1,5 +1,5 @@
-import { canJudgeHealth, Health, healthOf } from '../manifest/health';
-import { conditionOf, degraded, HEALTHY, progressing } from '../manifest/health-status';
+import { canJudgeHealth, Health, healthOf } from '../model/health';
+import { conditionOf, degraded, HEALTHY, progressing } from '../model/health/status';
 import { KubeObject } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { Connection } from './connection';

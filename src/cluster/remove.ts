@@ -1,5 +1,5 @@
 import { list } from '../manifest/json';
-import { podTemplateOf } from '../manifest/pods';
+import { podTemplateOf } from '../model/pods';
 import { labelOf, Resource } from '../manifest/resource';
 import { Connection, referencesTo } from './connection';
 import { Deadline } from './deadline';

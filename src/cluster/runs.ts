@@ -1,5 +1,5 @@
 import { ARGO_HOOK_DELETE_POLICY, listAnnotation, SYNC_OPTIONS } from '../manifest/annotations';
-import { hookOf } from '../manifest/hooks';
+import { hookOf } from '../model/hooks';
 import { isKind, Resource } from '../manifest/resource';
 
 /** Whether the object runs once and then has succeeded or failed for good. */

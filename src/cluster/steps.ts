@@ -1,6 +1,6 @@
 import { StoredChart } from '../bundle/charts';
 import { writtenWave } from '../manifest/annotations';
-import { hookOf, Phase, PHASES } from '../manifest/hooks';
+import { hookOf, Phase, PHASES } from '../model/hooks';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';

@@ -1,5 +1,5 @@
 import { StoredChart } from '../bundle/charts';
-import { phaseOf } from '../manifest/hooks';
+import { phaseOf } from '../model/hooks';
 import { KubeObject, list, text } from '../manifest/json';
 import { isKind, labelOf, Resource } from '../manifest/resource';
 import { displacedCrds } from './compact-crds';

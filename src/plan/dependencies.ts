@@ -1,8 +1,8 @@
-import { phaseOf } from '../manifest/hooks';
+import { phaseOf } from '../model/hooks';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
 import { edge, Edge, HANGS_WITHOUT, Junction, junction, Preference, present, ready, Vertex } from './edge';
-import { bindsAtOnce, claimConsumers } from './relations/claims';
+import { bindsAtOnce, claimConsumers } from '../model/claims';
 
 /** The objects of one construct. Pass the same group for the same construct, and its edges are made once. */
 export interface Group {

@@ -1,4 +1,4 @@
-import { PHASES } from '../manifest/hooks';
+import { PHASES } from '../model/hooks';
 import { compareText } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Arc, Graph, Node } from './graph';

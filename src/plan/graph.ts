@@ -1,4 +1,4 @@
-import { Phase, phaseOf } from '../manifest/hooks';
+import { Phase, phaseOf } from '../model/hooks';
 import { compareText } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Edge, isResource, Vertex } from './edge';

@@ -1,9 +1,9 @@
 import { ARGO_HOOK } from '../manifest/annotations';
 import { Finding, warningAt } from '../manifest/finding';
-import { helmHookTypes, hookOf, Phase } from '../manifest/hooks';
+import { helmHookTypes, hookOf, Phase } from '../model/hooks';
 import { KubeObject } from '../manifest/json';
 import { Resource, withAnnotations } from '../manifest/resource';
-import { isFoundation } from './relations/ends';
+import { isFoundation } from '../model/ends';
 
 const DELETE_HOOKS = new Map([
   ['pre-delete', 'PreDelete'],

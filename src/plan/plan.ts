@@ -1,6 +1,6 @@
 import { parseWave, SYNC_WAVE } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
-import { phaseOf } from '../manifest/hooks';
+import { phaseOf } from '../model/hooks';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Document, Resource } from '../manifest/resource';
 import { withDefinedKinds } from './defined-kinds';
@@ -10,7 +10,7 @@ import { Arc, Graph, Node } from './graph';
 import { asSyncHook, hookSetAside, phasesOutOfOrder, upgradeOnlyHook } from './install-hooks';
 import { Link, linksAlong, waitComment } from './link';
 import { Reasons } from './reasons';
-import { slowBecause } from './relations/ends';
+import { slowBecause } from '../model/ends';
 import { inferEdges } from './rules';
 import { Band, BANDS, solve } from './solve';
 

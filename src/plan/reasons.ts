@@ -1,4 +1,4 @@
-import { podTemplateOf } from '../manifest/pods';
+import { podTemplateOf } from '../model/pods';
 import { labelOf } from '../manifest/resource';
 import { Edge } from './edge';
 import { Arc, compareArcs, Graph, Node } from './graph';

@@ -1,12 +1,12 @@
 import { Finding } from '../manifest/finding';
-import { hookOf } from '../manifest/hooks';
+import { hookOf } from '../model/hooks';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Arc, compareArcs, Graph, isKept, Node } from './graph';
 import { breakLoops } from './loops';
 import { honourPins } from './pins';
 import { propagate } from './propagate';
-import { isFoundation, slowBecause } from './relations/ends';
+import { isFoundation, slowBecause } from '../model/ends';
 
 /** Where each band of objects starts. They are far apart so that a longer chain in one moves nothing in another. */
 export const BANDS = { first: -100, preSync: -50, middle: 0, last: 100, postSync: 150 };

@@ -1,5 +1,5 @@
 import { isRecord, list, Untyped } from '../../manifest/json';
-import { containersOf } from '../../manifest/pods';
+import { containersOf } from '../../model/pods';
 import { Syntax } from '../../manifest/syntax';
 
 export const IMAGE_REGISTRY: Syntax = {

@@ -2,7 +2,7 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { formatOrigin, formatProblem, InputError } from '../../manifest/finding';
 import { isRecord, KubeObject, list, text } from '../../manifest/json';
-import { podTemplateOf } from '../../manifest/pods';
+import { podTemplateOf } from '../../model/pods';
 import { withDefaultNamespace } from '../../manifest/read';
 import { Document, labelOf, nameOf } from '../../manifest/resource';
 import { DNS_LABEL, Syntax } from '../../manifest/syntax';

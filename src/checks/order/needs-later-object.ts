@@ -1,7 +1,7 @@
 import { errorAt, Finding, warningAt } from '../../manifest/finding';
-import { phaseOf } from '../../manifest/hooks';
+import { phaseOf } from '../../model/hooks';
 import { appendTo } from '../../manifest/json';
-import { podTemplateOf } from '../../manifest/pods';
+import { podTemplateOf } from '../../model/pods';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Edge, isResource } from '../../plan/edge';
 import { Install } from '../check';

@@ -2,10 +2,10 @@ import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { list } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
-import { bindsAtOnce } from '../../plan/relations/claims';
-import { slowBecause } from '../../plan/relations/ends';
-import { classNameOf, controllersFor, isTraefik } from '../../plan/relations/ingress-controllers';
-import { argumentsOf, Workload } from '../../plan/relations/workloads';
+import { bindsAtOnce } from '../../model/claims';
+import { slowBecause } from '../../model/ends';
+import { classNameOf, controllersFor, isTraefik } from '../../model/ingress-controllers';
+import { argumentsOf, Workload } from '../../model/workloads';
 import { Install } from '../check';
 import { Timeline } from './timeline';
 

@@ -1,5 +1,5 @@
-import { hasHealthCheck } from '../../manifest/health';
-import { hookOf, Phase, phaseOf, PHASES } from '../../manifest/hooks';
+import { hasHealthCheck } from '../../model/health';
+import { hookOf, Phase, phaseOf, PHASES } from '../../model/hooks';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Install } from '../check';
 

@@ -1,7 +1,7 @@
 import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
-import { Interception, interceptions } from '../../plan/relations/webhooks';
+import { Interception, interceptions } from '../../model/webhooks';
 import { Install } from '../check';
 import { Timeline } from './timeline';
 

@@ -1,5 +1,5 @@
 import { isRecord, record, setField, Untyped } from '../../manifest/json';
-import { closestWord } from '../spelling';
+import { closestWord } from '../../manifest/spelling';
 import { fieldIn, Schema, Violation } from './violation';
 
 const OPEN = 'x-kubernetes-preserve-unknown-fields';

@@ -2,7 +2,7 @@ import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Link } from '../../plan/link';
 import { PlannedObject } from '../../plan/plan';
-import { isFoundation } from '../../plan/relations/ends';
+import { isFoundation } from '../../model/ends';
 
 /** Objects of one wave that are drawn as one. */
 export interface Box {

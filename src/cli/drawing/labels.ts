@@ -1,6 +1,6 @@
-import { hasHealthCheck } from '../../manifest/health';
+import { hasHealthCheck } from '../../model/health';
 import { appendTo, compareText } from '../../manifest/json';
-import { podTemplateOf } from '../../manifest/pods';
+import { podTemplateOf } from '../../model/pods';
 import { Resource } from '../../manifest/resource';
 import { Link } from '../../plan/link';
 

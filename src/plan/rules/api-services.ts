@@ -1,7 +1,7 @@
 import { list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
-import { backendsOf, serviceAt } from '../relations/workloads';
+import { backendsOf, serviceAt } from '../../model/workloads';
 
 function metricsApisOf({ body }: Resource): string[] {
   const types = list(body.spec?.metrics).map((metric) => text(metric?.type));

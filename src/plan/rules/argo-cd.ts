@@ -1,7 +1,7 @@
 import { list, text, Untyped } from '../../manifest/json';
 import { labelsOf, Resource } from '../../manifest/resource';
 import { Edge, ready, Rule } from '../edge';
-import { workloads } from '../relations/workloads';
+import { workloads } from '../../model/workloads';
 
 const ARGO = 'argoproj.io';
 

@@ -1,7 +1,7 @@
 import { text } from '../../manifest/json';
 import { groupOf } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, ready, Rule } from '../edge';
-import { mayAutoscale, scaleTargetOf } from '../relations/ends';
+import { mayAutoscale, scaleTargetOf } from '../../model/ends';
 
 /** An autoscaler that cannot read its target's scale is Degraded, which fails the sync. */
 export const targetBeforeAutoscaler: Rule = (objects) => {

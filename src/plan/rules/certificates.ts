@@ -7,11 +7,11 @@ import {
   certificateSources,
   clusterResourceNamespace,
   issuers,
-} from '../relations/certificates';
-import { slowBecause } from '../relations/ends';
-import { customResourcesBehind } from '../relations/operators';
-import { podReferences } from '../relations/pod-references';
-import { admissionConfigurations } from '../relations/webhooks';
+} from '../../model/certificates';
+import { slowBecause } from '../../model/ends';
+import { customResourcesBehind } from '../../model/operators';
+import { podReferences } from '../../model/pod-references';
+import { admissionConfigurations } from '../../model/webhooks';
 
 /** An issuer that is still registering cannot sign. */
 export const issuerBeforeCertificate: Rule = (objects) =>

@@ -1,6 +1,6 @@
 import { text } from '../../manifest/json';
 import { Edge, Preference, present, ready, Rule } from '../edge';
-import { holders, whoCan } from '../relations/rbac';
+import { holders, whoCan } from '../../model/rbac';
 
 /** A kind is served only a moment after its CRD is applied, and a controller that watches it crashes until then. */
 export const crdBeforeUsers: Rule = (objects) =>

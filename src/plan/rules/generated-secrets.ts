@@ -1,10 +1,10 @@
-import { helmHookTypes, phaseOf } from '../../manifest/hooks';
+import { helmHookTypes, phaseOf } from '../../model/hooks';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
-import { certificateBehind } from '../relations/certificates';
-import { customResourcesBehind } from '../relations/operators';
-import { podReferences } from '../relations/pod-references';
-import { covers, holders, whoCan } from '../relations/rbac';
-import { mentions, Workload } from '../relations/workloads';
+import { certificateBehind } from '../../model/certificates';
+import { customResourcesBehind } from '../../model/operators';
+import { podReferences } from '../../model/pod-references';
+import { covers, holders, whoCan } from '../../model/rbac';
+import { mentions, Workload } from '../../model/workloads';
 
 /** A hook that runs after the workloads cannot be what they need to start. */
 function runsAfterwards({ resource: { body } }: Workload): boolean {

@@ -1,12 +1,12 @@
 import { HELM_HOOK_WEIGHT, parseWave } from '../../manifest/annotations';
-import { helmHookTypes, phaseOf } from '../../manifest/hooks';
+import { helmHookTypes, phaseOf } from '../../model/hooks';
 import { appendTo, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { annotationOf, labelsOf, Resource } from '../../manifest/resource';
 import { edge, Edge, Preference, ready, Rule } from '../edge';
-import { annotated } from '../relations/annotated';
-import { isFoundation } from '../relations/ends';
-import { workloads } from '../relations/workloads';
+import { annotated } from '../../model/annotated';
+import { isFoundation } from '../../model/ends';
+import { workloads } from '../../model/workloads';
 
 const AS_IN_HELM = { preference: Preference.STRONG };
 

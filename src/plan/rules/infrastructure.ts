@@ -2,9 +2,9 @@ import { list } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Edge, guessedAfterAll, Rule } from '../edge';
-import { configurationOf } from '../relations/operators';
-import { holders, whoCan } from '../relations/rbac';
-import { Workload, workloads } from '../relations/workloads';
+import { configurationOf } from '../../model/operators';
+import { holders, whoCan } from '../../model/rbac';
+import { Workload, workloads } from '../../model/workloads';
 
 // A provider works only once its own custom resources exist. Those wait for it, so without these edges
 // its users would be left in an earlier wave, where they would never turn healthy.

@@ -2,9 +2,9 @@ import { list, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { CERT_MANAGER, http01Solvers, issuerOf } from '../relations/certificates';
-import { classNameOf, controllersFor, NETWORKING, servicesOf } from '../relations/ingress-controllers';
-import { holders, whoCan } from '../relations/rbac';
+import { CERT_MANAGER, http01Solvers, issuerOf } from '../../model/certificates';
+import { classNameOf, controllersFor, NETWORKING, servicesOf } from '../../model/ingress-controllers';
+import { holders, whoCan } from '../../model/rbac';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
 

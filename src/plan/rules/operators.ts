@@ -1,6 +1,6 @@
-import { hasHealthCheck } from '../../manifest/health';
+import { hasHealthCheck } from '../../model/health';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { operated } from '../relations/operators';
+import { operated } from '../../model/operators';
 
 /** Deletion runs in reverse, so an operator that comes first is still there to release its resources' finalizers. */
 export const operatorBeforeResources: Rule = (objects) =>

@@ -1,9 +1,9 @@
 import { list } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { podReferences } from '../relations/pod-references';
-import { bindings, grantsOf, roleOf, serviceAccountOf } from '../relations/rbac';
-import { Workload, workloads } from '../relations/workloads';
+import { podReferences } from '../../model/pod-references';
+import { bindings, grantsOf, roleOf, serviceAccountOf } from '../../model/rbac';
+import { Workload, workloads } from '../../model/workloads';
 
 const OPTIONAL = { preference: Preference.SILENT };
 const REASONS = {

@@ -1,6 +1,6 @@
 import { PROVIDES, providesKind } from '../../manifest/annotations';
 import { annotationOf } from '../../manifest/resource';
-import { annotated } from '../relations/annotated';
+import { annotated } from '../../model/annotated';
 import { Edge, ready, Rule } from '../edge';
 
 /** The user has said that an object brings a kind: an operator that makes its own CRDs, or an Application that installs them. */

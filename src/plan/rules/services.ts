@@ -1,7 +1,7 @@
 import { list, text } from '../../manifest/json';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
-import { customResourcesBehind } from '../relations/operators';
-import { argumentsOf, backendsOf, workloads } from '../relations/workloads';
+import { customResourcesBehind } from '../../model/operators';
+import { argumentsOf, backendsOf, workloads } from '../../model/workloads';
 
 /** Ingress controllers that take `--publish-service` exit when that Service is missing. Traefik's flag differs, and so does its behaviour. */
 export const serviceBeforeWorkload: Rule = (objects) =>

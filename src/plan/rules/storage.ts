@@ -1,6 +1,6 @@
 import { list } from '../../manifest/json';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
-import { bindsAtOnce, claimConsumers, storageClassesFor } from '../relations/claims';
+import { bindsAtOnce, claimConsumers, storageClassesFor } from '../../model/claims';
 
 /** On most clusters a claim is Pending until a pod wants it, so in an earlier wave it would wait for ever. */
 export const claimWithFirstPod: Rule = (objects) =>

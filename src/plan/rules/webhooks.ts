@@ -3,9 +3,9 @@ import { isBuiltInGroup } from '../../manifest/kinds';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Edge, guessedAfterAll, HANGS_WITHOUT, Junction, junction, Preference, present, ready, Vertex } from '../edge';
-import { slowBecause } from '../relations/ends';
-import { admissionWebhooks, conversionWebhookOf, interceptions, patchingJobs, Webhook } from '../relations/webhooks';
-import { workloads } from '../relations/workloads';
+import { slowBecause } from '../../model/ends';
+import { admissionWebhooks, conversionWebhookOf, interceptions, patchingJobs, Webhook } from '../../model/webhooks';
+import { workloads } from '../../model/workloads';
 
 /** The point at which a webhook can be called. */
 interface Gate {

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { healthOf } from '../../../src/manifest/health';
+import { healthOf } from '../../../src/model/health';
 import { KUBECONFIG } from './cluster';
 import { eventually } from './eventually';
 

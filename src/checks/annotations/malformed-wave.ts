@@ -1,0 +1,30 @@
+import { MAX_WAVE, parseWave, SYNC_WAVE } from '../../manifest/annotations';
+import { errorAt } from '../../manifest/finding';
+import { labelOf } from '../../manifest/resource';
+import { Check } from '../check';
+
+function isMalformed(wave: unknown): boolean {
+  return wave !== undefined && parseWave(wave) === undefined;
+}
+
+/** Argo CD reads a wave that it cannot parse as no wave, without a word. */
+export const malformedWave: Check = ({ objects }) =>
+  objects.own
+    .filter(({ body }) => isMalformed(body.metadata?.annotations?.[SYNC_WAVE]))
+    .map((resource) => {
+      const wave = resource.body.metadata.annotations[SYNC_WAVE];
+      const written = `${labelOf(resource)} has the sync wave ${JSON.stringify(wave)}`;
+      return Number.isInteger(wave)
+        ? errorAt(
+            resource,
+            'malformed-wave',
+            `${written}, a number, and annotations must be strings`,
+            `put it in quotes: "${wave}"`,
+          )
+        : errorAt(
+            resource,
+            'malformed-wave',
+            `${written}, which is not a whole number between -${MAX_WAVE} and ${MAX_WAVE}`,
+            'write one as a string, such as "2" or "-1"',
+          );
+    });

@@ -1,0 +1,84 @@
+import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
+import { errorAt, Finding, warningAt } from '../../manifest/finding';
+import { list } from '../../manifest/json';
+import { labelOf, Resource } from '../../manifest/resource';
+import { annotated } from '../../model/annotated';
+import { Check } from '../check';
+import { show } from '../objects/field-report';
+import { closestWord } from '../../manifest/spelling';
+
+type Level = 'object' | 'application';
+
+// Spelling out the default, as in `Validate=true`, is ignored too, but does what it says.
+const BOOLEAN = ['true', 'false'];
+const OR_CONFIRM = [...BOOLEAN, 'confirm'];
+
+const OPTIONS = new Map<string, { values: readonly string[]; only?: Level }>([
+  ['ApplyOutOfSyncOnly', { values: BOOLEAN, only: 'application' }],
+  ['ClientSideApplyMigration', { values: BOOLEAN, only: 'application' }],
+  ['CreateNamespace', { values: BOOLEAN, only: 'application' }],
+  ['Delete', { values: OR_CONFIRM }],
+  ['FailOnSharedResource', { values: BOOLEAN, only: 'application' }],
+  ['Force', { values: BOOLEAN, only: 'object' }],
+  ['Prune', { values: OR_CONFIRM }],
+  ['PruneLast', { values: BOOLEAN }],
+  ['PrunePropagationPolicy', { values: ['foreground', 'background', 'orphan'], only: 'application' }],
+  ['Replace', { values: BOOLEAN }],
+  ['RespectIgnoreDifferences', { values: BOOLEAN, only: 'application' }],
+  ['ServerSideApply', { values: BOOLEAN }],
+  ['SkipDryRunOnMissingResource', { values: BOOLEAN }],
+  ['Validate', { values: BOOLEAN }],
+]);
+
+const HOME: Readonly<Record<Level, string>> = {
+  object: `the ${SYNC_OPTIONS} annotation of the objects that need it`,
+  application: 'spec.syncPolicy.syncOptions of the Application',
+};
+
+function inspect(resource: Resource, level: Level, option: unknown): Finding[] {
+  const ignored = (): string => `Argo CD ignores the sync option ${show(option)} of ${labelOf(resource)}`;
+  const misspelt = (fix: string): Finding[] => [errorAt(resource, 'misspelt-sync-option', ignored(), fix)];
+  if (typeof option !== 'string') return misspelt('write it as one string, such as CreateNamespace=true');
+  const [writtenName, writtenValue = '', ...more] = option.split(/[=:]/).map((part) => part.trim());
+  if (more.length > 0)
+    return misspelt(level === 'object' ? 'put a comma between options' : 'give each option a list item of its own');
+
+  const name = OPTIONS.has(writtenName) ? writtenName : closestWord(writtenName, [...OPTIONS.keys()]);
+  // Not an error, since a later Argo CD may know it.
+  if (!name)
+    return [
+      warningAt(
+        resource,
+        'ignored-sync-option',
+        ignored(),
+        `remove it, or use one of ${[...OPTIONS.keys()].join(', ')}`,
+      ),
+    ];
+  const { values, only = level } = OPTIONS.get(name)!;
+  const value = closestWord(writtenValue, values);
+  if (option !== `${name}=${value}`)
+    return misspelt(`did you mean ${(value ? [value] : values).map((each) => `${name}=${each}`).join(' or ')}?`);
+  return only === level ? [] : [warningAt(resource, 'ignored-sync-option', ignored(), `move it to ${HOME[only]}`)];
+}
+
+function inspectApplication(resource: Resource): Finding[] {
+  const spec = resource.kind === 'ApplicationSet' ? resource.body.spec?.template?.spec : resource.body.spec;
+  const isTemplate = (option: unknown): boolean =>
+    resource.kind === 'ApplicationSet' && typeof option === 'string' && option.includes('{{');
+  return list(spec?.syncPolicy?.syncOptions)
+    .filter((option) => !isTemplate(option))
+    .flatMap((option) => inspect(resource, 'application', option));
+}
+
+/** Argo CD matches options exactly, and says nothing of the rest: a misspelt `Prune=false` costs the object. */
+export const syncOptions: Check = ({ objects }) => [
+  ...objects
+    .view(annotated)
+    .flatMap((resource) =>
+      listAnnotation(resource.body, SYNC_OPTIONS).flatMap((option) => inspect(resource, 'object', option)),
+    ),
+  ...['Application', 'ApplicationSet']
+    .flatMap((kind) => objects.ofKind('argoproj.io', kind))
+    .filter(({ external }) => !external)
+    .flatMap(inspectApplication),
+];

@@ -1,0 +1,29 @@
+import { list } from '../../manifest/json';
+import { DNS_SUBDOMAIN } from '../../manifest/syntax';
+import { Check } from '../check';
+import { inspectEach } from './field-report';
+import { inspectSize, parseQuantity } from './quantity';
+
+export const invalidClaim: Check = ({ objects }) => [
+  ...inspectEach(objects.ofKind('', 'PersistentVolumeClaim'), (report) => {
+    const { spec } = report.resource.body;
+    const size = spec?.resources?.requests?.storage;
+    if ((parseQuantity(size) ?? 0) <= 0)
+      report.refuseValue(
+        'invalid-size',
+        'spec.resources.requests.storage',
+        size,
+        'a size above zero, such as 512Mi or 1Gi',
+      );
+    report.optional('invalid-name', 'spec.storageClassName', spec?.storageClassName, DNS_SUBDOMAIN);
+  }),
+  ...inspectEach(objects.ofKind('apps', 'StatefulSet'), (report) =>
+    list(report.resource.body.spec?.volumeClaimTemplates).forEach((claim, i) => {
+      inspectSize(
+        report,
+        `spec.volumeClaimTemplates[${i}].spec.resources.requests.storage`,
+        claim?.spec?.resources?.requests?.storage,
+      );
+    }),
+  ),
+];

@@ -1,0 +1,57 @@
+import { SYNC_WAVE } from '../../manifest/annotations';
+import { isRecord, Untyped } from '../../manifest/json';
+import { podTemplateOf } from '../../model/pods';
+import { isKind } from '../../manifest/resource';
+import { LABEL_VALUE, QUALIFIED_NAME } from '../../manifest/syntax';
+import { Check } from '../check';
+import { FieldReport, inspectEach, isUnset, show } from './field-report';
+
+/** An install repeats a few keys thousands of times, so those that passed are remembered. */
+type GoodKeys = Set<string>;
+
+function inspectMap(
+  report: FieldReport,
+  goodKeys: GoodKeys,
+  sort: 'label' | 'annotation',
+  field: string,
+  map: unknown,
+): void {
+  if (isUnset(map)) return;
+  const id = sort === 'label' ? 'invalid-label' : 'invalid-annotation';
+  if (!isRecord(map)) return report.refuse(id, field, 'is not a map', 'write it as "key: value" lines');
+  for (const key in map) {
+    const spelling = sort === 'label' ? key : key.toLowerCase();
+    if (!goodKeys.has(spelling)) {
+      if (QUALIFIED_NAME.accepts(spelling)) goodKeys.add(spelling);
+      else report.refuse(id, field, `has the key ${show(key)}`, `use ${QUALIFIED_NAME.expected}`);
+    }
+    const value = map[key];
+    if (typeof value === 'string') {
+      if (sort === 'label' && !LABEL_VALUE.accepts(value))
+        report.refuseValue(id, `${field}[${show(key)}]`, value, LABEL_VALUE.expected);
+    } else if (!isUnset(value) && !(key === SYNC_WAVE && field === 'metadata.annotations')) {
+      // That one is a malformed wave.
+      report.refuse(id, `${field}[${show(key)}]`, `is ${show(value)}, which is not a string`, 'put it in quotes');
+    }
+  }
+}
+
+/** Labels, annotations and selectors, on the object and on its pods. */
+export const invalidLabels: Check = ({ objects }) => {
+  const goodKeys: GoodKeys = new Set();
+  return inspectEach(objects.own, (report) => {
+    const { body } = report.resource;
+    const labels = (field: string, map: Untyped): void => inspectMap(report, goodKeys, 'label', field, map);
+    labels('metadata.labels', body.metadata?.labels);
+    inspectMap(report, goodKeys, 'annotation', 'metadata.annotations', body.metadata?.annotations);
+    if (isKind(report.resource, '', 'Service')) labels('spec.selector', body.spec?.selector);
+
+    const template = podTemplateOf(body);
+    if (!template) return;
+    labels('the nodeSelector', template.spec.nodeSelector);
+    if (body.kind === 'Pod') return;
+    labels('spec.selector.matchLabels', body.spec.selector?.matchLabels);
+    labels('template.metadata.labels', template.metadata?.labels);
+    inspectMap(report, goodKeys, 'annotation', 'template.metadata.annotations', template.metadata?.annotations);
+  });
+};

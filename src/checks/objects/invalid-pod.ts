@@ -1,0 +1,69 @@
+import { list, record, text, Untyped } from '../../manifest/json';
+import { containersOf, podTemplateOf, WORKLOAD_KINDS } from '../../model/pods';
+import { DNS_LABEL, PORT_NAME } from '../../manifest/syntax';
+import { Check } from '../check';
+import { FieldReport, inspectEach, isUnset, show } from './field-report';
+import { inspectSize } from './quantity';
+
+const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
+
+function inspectPorts(report: FieldReport, field: string, container: Untyped): void {
+  list(container.ports).forEach((port, i) => {
+    report.requiredPort(`${field}.ports[${i}].containerPort`, port?.containerPort);
+    report.optionalPort(`${field}.ports[${i}].hostPort`, port?.hostPort);
+    report.optional('invalid-port', `${field}.ports[${i}].name`, port?.name, PORT_NAME);
+  });
+  for (const probe of PROBES) {
+    const action = container[probe]?.httpGet ?? container[probe]?.tcpSocket;
+    if (isUnset(action)) continue;
+    if (typeof action.port === 'string')
+      report.required('invalid-port', `the port of ${field}.${probe}`, action.port, PORT_NAME);
+    else report.requiredPort(`the port of ${field}.${probe}`, action.port);
+  }
+}
+
+function inspectResources(report: FieldReport, field: string, resources: Untyped): void {
+  const [requests, limits] = [record(resources.requests), record(resources.limits)];
+  for (const name in requests) if (!(name in limits)) inspectSize(report, `${field}.requests.${name}`, requests[name]);
+  for (const name in limits) {
+    const request = inspectSize(report, `${field}.requests.${name}`, requests[name]);
+    const limit = inspectSize(report, `${field}.limits.${name}`, limits[name]);
+    if (request !== undefined && limit !== undefined && request > limit) {
+      report.refuse(
+        'invalid-size',
+        `${field}.requests.${name}`,
+        `is ${show(requests[name])}, above its limit of ${show(limits[name])}`,
+        'lower it, or raise the limit',
+      );
+    }
+  }
+}
+
+/** The names, ports, mount paths and sizes in a workload's pods. */
+export const invalidPod: Check = ({ objects }) =>
+  inspectEach(
+    WORKLOAD_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)),
+    (report) => {
+      const pod = podTemplateOf(report.resource.body)?.spec;
+      if (!pod) return;
+      for (const container of containersOf(pod)) {
+        const field = `containers[${text(container.name)}]`;
+        report.required('invalid-name', 'the name of a container', container.name, DNS_LABEL);
+        inspectPorts(report, field, container);
+        if (container.resources) inspectResources(report, `${field}.resources`, container.resources);
+        list(container.volumeMounts).forEach((mount, i) => {
+          if (!text(mount?.mountPath))
+            report.refuseValue(
+              'invalid-path',
+              `${field}.volumeMounts[${i}].mountPath`,
+              mount?.mountPath,
+              'a path in the container',
+            );
+        });
+      }
+      list(pod.volumes).forEach((volume, i) => {
+        report.required('invalid-name', `volumes[${i}].name`, volume?.name, DNS_LABEL);
+        inspectSize(report, `volumes[${i}].emptyDir.sizeLimit`, volume?.emptyDir?.sizeLimit);
+      });
+    },
+  );

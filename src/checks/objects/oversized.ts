@@ -1,0 +1,111 @@
+import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
+import { errorAt, Finding } from '../../manifest/finding';
+import { KubeObject, record, text, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { Check } from '../check';
+
+const MAX_ANNOTATIONS = 256 * 1024;
+const MAX_DATA = 1024 * 1024;
+const MAX_ETCD_REQUEST = 1.5 * 1024 * 1024;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+/** Room for the annotations that the planner and Argo CD have yet to add, each of which counts twice. */
+const HEADROOM = 2048;
+/** No character takes more bytes of JSON than `\u003c`. */
+const MAX_BYTES_PER_CHARACTER = 6;
+
+/** The characters in the value's JSON, or a few more, without building it. */
+function roughLength(value: Untyped): number {
+  if (typeof value === 'string') return value.length + 3;
+  if (typeof value !== 'object' || value === null) return 8;
+  let length = 3;
+  if (Array.isArray(value)) for (const item of value) length += roughLength(item);
+  else for (const key in value) length += key.length + 3 + roughLength(value[key]);
+  return length;
+}
+
+/** The few objects that are worth measuring exactly. */
+function largeObjects({ own }: ObjectIndex): Resource[] {
+  return own.filter(({ body }) => roughLength(body) * (MAX_BYTES_PER_CHARACTER + 1) >= MAX_ANNOTATIONS - HEADROOM);
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}
+
+function annotationBytes(body: KubeObject): number {
+  return sum(
+    Object.entries(record(body.metadata?.annotations)).map(([key, value]) => Buffer.byteLength(key + text(value))),
+  );
+}
+
+/** Client-side apply keeps a copy of the object in an annotation, as Go writes JSON: with `<`, `>` and `&` escaped. */
+function clientSideBytes(body: KubeObject): number {
+  const json = JSON.stringify(body);
+  const escapes = json.match(/[<>&]/g)?.length ?? 0;
+  return (
+    annotationBytes(body) + LAST_APPLIED.length + Buffer.byteLength(json) + escapes * (MAX_BYTES_PER_CHARACTER - 1)
+  );
+}
+
+function dataBytes({ body }: Resource): number {
+  const [plain, encoded] = body.kind === 'Secret' ? [body.stringData, body.data] : [body.data, body.binaryData];
+  return (
+    sum(Object.values(record(plain)).map((value) => Buffer.byteLength(text(value)))) +
+    sum(
+      Object.entries(record(encoded)).map(([key, value]) =>
+        Object.hasOwn(record(plain), key) ? 0 : Buffer.from(text(value), 'base64').length,
+      ),
+    )
+  );
+}
+
+function hardLimitBrokenBy(resource: Resource): { what: string; bytes: number; limit: number } | undefined {
+  const holdsData = isKind(resource, '', 'ConfigMap') || isKind(resource, '', 'Secret');
+  return [
+    { what: 'of annotations', bytes: annotationBytes(resource.body), limit: MAX_ANNOTATIONS },
+    holdsData
+      ? { what: 'of data', bytes: dataBytes(resource), limit: MAX_DATA }
+      : { what: 'as JSON', bytes: Buffer.byteLength(JSON.stringify(resource.body)), limit: MAX_ETCD_REQUEST },
+  ].find(({ bytes, limit }) => bytes > limit);
+}
+
+/** Whether the object is too large for client-side apply, or too close to it to risk. */
+export function needsServerSideApply(objects: ObjectIndex, resource: Resource): boolean {
+  return objects.view(largeObjects).includes(resource) && clientSideBytes(resource.body) > MAX_ANNOTATIONS - HEADROOM;
+}
+
+/** Whether `ServerSideApply=true` on the Application, which no manifest shows, takes the finding away. */
+export function isCuredByServerSideApply({ id, resource }: Finding): boolean {
+  return (
+    id === 'needs-server-side-apply' &&
+    !!resource &&
+    !listAnnotation(resource.body, SYNC_OPTIONS).includes('ServerSideApply=false')
+  );
+}
+
+function findingsOf(resource: Resource): Finding[] {
+  const broken = hardLimitBrokenBy(resource);
+  if (broken) {
+    const cause = `${labelOf(resource)} has ${broken.bytes} bytes ${broken.what}, and a cluster stores at most ${broken.limit}`;
+    return [errorAt(resource, 'object-too-large', cause, 'split it, or move the content to an image or a volume')];
+  }
+  const options = listAnnotation(resource.body, SYNC_OPTIONS);
+  if (
+    options.includes('Replace=true') ||
+    (options.includes('ServerSideApply=true') && !options.includes('ServerSideApply=false'))
+  )
+    return [];
+  const bytes = clientSideBytes(resource.body);
+  if (bytes <= MAX_ANNOTATIONS) return [];
+  return [
+    errorAt(
+      resource,
+      'needs-server-side-apply',
+      `client-side apply would give ${labelOf(resource)} ${bytes} bytes of annotations, and the limit is ${MAX_ANNOTATIONS}`,
+      `annotate it with ${SYNC_OPTIONS}: ServerSideApply=true, or, if its Application has that option, run check with --server-side`,
+    ),
+  ];
+}
+
+export const oversized: Check = ({ objects }) => objects.view(largeObjects).flatMap(findingsOf);

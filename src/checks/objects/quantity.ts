@@ -1,0 +1,43 @@
+import { QUANTITY } from '../../manifest/syntax';
+import { FieldReport, isUnset } from './field-report';
+
+const PARTS = /^([+-]?)(\d*\.?\d*)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
+const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
+  n: -9,
+  u: -6,
+  m: -3,
+  k: 3,
+  M: 6,
+  G: 9,
+  T: 12,
+  P: 15,
+  E: 18,
+};
+
+function parseText(value: string): number | undefined {
+  const parts = value.trim() === '' ? null : PARTS.exec(value.trim());
+  if (!parts) return undefined;
+  const [, sign, digits, binary, decimal, exponent] = parts;
+  // Through text, so that 100m and 0.1 are the same number.
+  const amount = Number(`${sign}0${digits}e${exponent ?? DECIMAL_EXPONENTS[decimal] ?? 0}`);
+  return binary ? amount * 1024 ** ('KMGTPE'.indexOf(binary) + 1) : amount;
+}
+
+/** An install repeats a few sizes thousands of times. */
+const amounts = new Map<string, number | undefined>();
+
+/** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
+export function parseQuantity(value: unknown): number | undefined {
+  if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
+  if (!amounts.has(value)) amounts.set(value, parseText(value));
+  return amounts.get(value);
+}
+
+/** Reports a size that is unreadable or negative, and returns any other. */
+export function inspectSize(report: FieldReport, field: string, value: unknown): number | undefined {
+  if (isUnset(value)) return undefined;
+  const amount = parseQuantity(value);
+  if (amount !== undefined && amount >= 0) return amount;
+  report.refuseValue('invalid-size', field, value, QUANTITY.expected);
+  return undefined;
+}

@@ -1,0 +1,46 @@
+import { Finding, formatOrigin, warningAt } from '../../manifest/finding';
+import { list, record, text } from '../../manifest/json';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { Check } from '../check';
+import { Owners } from '../owners';
+
+/** Annotations by which an Ingress shares its routes on purpose. */
+const SHARES_ON_PURPOSE = /\/canary$|\/router\.priority$|^alb\.ingress\.kubernetes\.io\/conditions\./;
+
+function listenerOf(ingress: Resource): string {
+  const ports =
+    annotationOf(ingress.body, 'traefik.ingress.kubernetes.io/router.entrypoints') ??
+    annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
+  return `${classNameOf(ingress)} ${ports ?? ''}`;
+}
+
+/** The API server accepts both, and the controller picks one. The other's backend, allow-list and authentication then count for nothing. */
+export const duplicateRoute: Check = ({ objects }) => {
+  const findings: Finding[] = [];
+  const owners = new Owners();
+  const reported = new Set<Resource>();
+  for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
+    if (Object.keys(record(ingress.body.metadata?.annotations)).some((key) => SHARES_ON_PURPOSE.test(key))) continue;
+    const listener = listenerOf(ingress);
+    // With no host, each Ingress may have a load balancer of its own.
+    for (const { host, http } of list(ingress.body.spec?.rules).filter((rule) => text(rule?.host))) {
+      for (const entry of list(http?.paths)) {
+        const route = host + text(entry?.path);
+        const clash = owners.claim(`${listener} ${text(entry?.pathType)} ${route}`, ingress);
+        if (!clash || clash.blamed === clash.other || reported.has(clash.blamed)) continue;
+        const { blamed, other } = clash;
+        reported.add(blamed);
+        findings.push(
+          warningAt(
+            blamed,
+            'duplicate-route',
+            `${labelOf(blamed)} routes ${JSON.stringify(route)}, and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
+            'give one another host, path or class',
+          ),
+        );
+      }
+    }
+  }
+  return findings;
+};

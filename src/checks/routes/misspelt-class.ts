@@ -1,0 +1,51 @@
+import { warningAt } from '../../manifest/finding';
+import { list, text } from '../../manifest/json';
+import { labelOf, Resource } from '../../manifest/resource';
+import { Check } from '../check';
+import { show } from '../objects/field-report';
+import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { closestName } from '../../manifest/spelling';
+
+const WELL_KNOWN = [
+  'alb',
+  'cilium',
+  'contour',
+  'gce',
+  'gce-internal',
+  'haproxy',
+  'istio',
+  'kong',
+  'nginx',
+  'openshift-default',
+  'traefik',
+];
+
+function solverClassesOf({ body }: Resource): string[] {
+  return list(body.spec?.acme?.solvers).map(
+    (solver) => text(solver?.http01?.ingress?.ingressClassName) || text(solver?.http01?.ingress?.class),
+  );
+}
+
+/** The API server accepts any class, and no controller then serves the Ingress. An unfamiliar name alone is no fault: the cluster may have it. */
+export const misspeltClass: Check = ({ objects }) => {
+  const known = [...objects.ofKind(NETWORKING, 'IngressClass').map(({ name }) => name), ...WELL_KNOWN];
+  const meanings = new Map<string, string | undefined>(['', ...known].map((name) => [name, undefined]));
+  const inspect = (user: Resource, name: string): ReturnType<Check> => {
+    if (!meanings.has(name)) meanings.set(name, closestName(name, known));
+    const meant = meanings.get(name);
+    if (!meant || user.external) return [];
+    return [
+      warningAt(
+        user,
+        'misspelt-ingress-class',
+        `${labelOf(user)} names the Ingress class ${show(name)}, which the input does not define`,
+        `did you mean ${meant}?`,
+      ),
+    ];
+  };
+  const issuers = ['Issuer', 'ClusterIssuer'].flatMap((kind) => objects.ofKind('cert-manager.io', kind));
+  return [
+    ...objects.ofKind(NETWORKING, 'Ingress').flatMap((ingress) => inspect(ingress, classNameOf(ingress))),
+    ...issuers.flatMap((issuer) => solverClassesOf(issuer).flatMap((name) => inspect(issuer, name))),
+  ];
+};

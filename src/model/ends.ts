@@ -1,0 +1,55 @@
+import { isBuiltInGroup } from '../manifest/kinds';
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { isAcmeCertificate } from './certificates';
+import { claimConsumers } from './claims';
+
+/** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
+const FOUNDATIONS = new Map([
+  ['Namespace', ''],
+  ['CustomResourceDefinition', 'apiextensions.k8s.io'],
+  ['PriorityClass', 'scheduling.k8s.io'],
+  ['RuntimeClass', 'node.k8s.io'],
+  ['StorageClass', 'storage.k8s.io'],
+  ['IngressClass', 'networking.k8s.io'],
+]);
+
+const ROUTES = new Map([
+  ['networking.k8s.io', ['Ingress']],
+  ['gateway.networking.k8s.io', ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute']],
+  ['route.openshift.io', ['Route']],
+  ['traefik.io', ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']],
+]);
+
+/** Whether an object belongs in the first wave: it needs nothing, is healthy at once, and much else needs it. */
+export function isFoundation({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean {
+  return FOUNDATIONS.get(kind) === group;
+}
+
+export function mayAutoscale({ group }: Resource): boolean {
+  return group === 'autoscaling' || !isBuiltInGroup(group);
+}
+
+/** The workload that an autoscaler of any make points at. */
+export function scaleTargetOf({
+  kind,
+  body,
+}: Resource): { apiVersion?: unknown; kind?: unknown; name?: unknown } | undefined {
+  return (
+    body.spec?.scaleTargetRef ?? (kind === 'VerticalPodAutoscaler' ? body.spec?.targetRef : undefined) ?? undefined
+  );
+}
+
+/** What an object needs from outside the install before it is healthy, if that may take long or never come. */
+export function slowBecause(objects: ObjectIndex, resource: Resource): string | undefined {
+  const { group, kind, body } = resource;
+  if (group === '') {
+    if (kind === 'Service') return body.spec?.type === 'LoadBalancer' ? 'a load balancer' : undefined;
+    return kind === 'PersistentVolumeClaim' && !objects.view(claimConsumers).has(resource)
+      ? 'a pod that mounts it'
+      : undefined;
+  }
+  if (ROUTES.get(group)?.includes(kind)) return 'an address from its controller';
+  if (mayAutoscale(resource) && scaleTargetOf(resource)) return 'metrics';
+  return isAcmeCertificate(objects, resource) ? 'a certificate authority' : undefined;
+}

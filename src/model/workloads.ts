@@ -1,0 +1,87 @@
+import { phaseOf } from './hooks';
+import { appendTo, list, record, text, Untyped } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { containersOf, podTemplateOf, WORKLOAD_KINDS } from './pods';
+import { labelsOf, Resource } from '../manifest/resource';
+
+export interface Workload {
+  readonly resource: Resource;
+  readonly pod: Readonly<Record<string, Untyped>>;
+  readonly containers: readonly Readonly<Record<string, Untyped>>[];
+  readonly podLabels: Readonly<Record<string, unknown>>;
+  /** A `service` keeps running, a `task` runs once and ends, and a `dormant` one starts no pod when it is installed. */
+  readonly life: 'service' | 'task' | 'dormant';
+}
+
+function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Workload['life'] {
+  if (kind === 'CronJob' || body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
+  return kind === 'Job' || (kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always') ? 'task' : 'service';
+}
+
+/** Everything that an install applies and that makes pods. */
+export function workloads(objects: ObjectIndex): Workload[] {
+  const found: Workload[] = [];
+  for (const [group, kind] of WORKLOAD_KINDS) {
+    for (const resource of objects.ofKind(group, kind)) {
+      const template = podTemplateOf(resource.body);
+      if (!template || !phaseOf(resource.body)) continue;
+      const pod = template.spec;
+      found.push({
+        resource,
+        pod,
+        containers: containersOf(pod),
+        podLabels: labelsOf(template),
+        life: lifeOf(resource, pod),
+      });
+    }
+  }
+  return found;
+}
+
+/** Every word of every container's command line. */
+export function argumentsOf({ containers }: Workload): string[] {
+  const words: string[] = [];
+  for (const { command, args } of containers) {
+    if (command || args) for (const word of list(command).concat(list(args))) words.push(text(word));
+  }
+  return words;
+}
+
+/** Whether the command line, without the parts that match `except`, has this name as a whole word. */
+export function mentions(workload: Workload, name: string, except?: RegExp): boolean {
+  const line = argumentsOf(workload).join(' ');
+  return (except ? line.replace(except, '') : line).split(/[^-\w.]+/).includes(name);
+}
+
+function servicesByPodLabel(objects: ObjectIndex): Map<string, Workload[]> {
+  const byLabel = new Map<string, Workload[]>();
+  for (const workload of objects.view(workloads)) {
+    if (workload.life !== 'service') continue;
+    for (const [key, value] of Object.entries(workload.podLabels))
+      appendTo(byLabel, `${workload.resource.namespace} ${key}=${value}`, workload);
+  }
+  return byLabel;
+}
+
+export function selects(service: Resource, workload: Workload): boolean {
+  const selector = Object.entries(record(service.body.spec?.selector));
+  return (
+    selector.length > 0 &&
+    service.namespace === workload.resource.namespace &&
+    selector.every(([key, value]) => workload.podLabels[key] === value)
+  );
+}
+
+/** The long-running workloads that answer for a Service. */
+export function backendsOf(objects: ObjectIndex, service: Resource): Workload[] {
+  const byLabel = objects.view(servicesByPodLabel);
+  const candidates = Object.entries(record(service.body.spec?.selector)).map(
+    ([key, value]) => byLabel.get(`${service.namespace} ${key}=${value}`) ?? [],
+  );
+  return (candidates.sort((a, b) => a.length - b.length)[0] ?? []).filter((workload) => selects(service, workload));
+}
+
+/** The Service that a webhook or an APIService names. */
+export function serviceAt(objects: ObjectIndex, reference: Untyped): Resource | undefined {
+  return objects.find('', 'Service', text(reference?.namespace), reference?.name);
+}
