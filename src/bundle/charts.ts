@@ -1,6 +1,9 @@
+import { writtenWave } from '../manifest/annotations';
 import { Finding, InputError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
-import { BundleHeader, FORMAT_VERSION, parseHeader } from './format';
+import { FORMAT_VERSION, parseHeader, StoredHeader } from './format';
+import { withOrderOfFormat1 } from './format-1';
+import { parseOrderLine } from './order-line';
 
 /** The documents that were planned together. */
 export interface StoredChart {
@@ -8,11 +11,17 @@ export interface StoredChart {
   readonly name?: string;
   readonly after: readonly string[];
   readonly argoCd: boolean;
-  /** The wave of slow objects, which nothing waits for, if the chart has one. */
+  /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
+  /** Those of a bundle have their `order`, whatever its format. */
   readonly documents: readonly Document[];
   /** The documents of every chart that this one comes after, directly or not, as far as they were read. */
   readonly external: readonly Document[];
+}
+
+interface Group {
+  readonly headers: StoredHeader[];
+  readonly documents: Document[];
 }
 
 function newerFormat(document: Document, format: number): Finding {
@@ -20,10 +29,16 @@ function newerFormat(document: Document, format: number): Finding {
   return { id: 'newer-format', severity: 'error', origin: document.origin, cause, fix: 'upgrade cdk8s-waves' };
 }
 
-/** Groups documents by the chart in their file's header, in install order. Files with no header form one last group. */
-export function groupByChart(documents: readonly Document[]): StoredChart[] {
-  const groups = new Map<string | undefined, { headers: BundleHeader[]; documents: Document[] }>();
-  let header: BundleHeader | undefined;
+function withOrder(document: Document, header: StoredHeader): Document {
+  const order = parseOrderLine(document);
+  // A wave that someone has edited is theirs.
+  const edited = header.wave !== undefined && writtenWave(document.body) !== header.wave;
+  return { ...document, order: edited ? { ...order, pinned: true } : order };
+}
+
+function groupByHeader(documents: readonly Document[]): Map<string | undefined, Group> {
+  const groups = new Map<string | undefined, Group>();
+  let header: StoredHeader | undefined;
   documents.forEach((document, position) => {
     const opening = parseHeader(document.comments);
     if (opening && opening.format > FORMAT_VERSION) throw new InputError([newerFormat(document, opening.format)]);
@@ -31,39 +46,41 @@ export function groupByChart(documents: readonly Document[]): StoredChart[] {
     const group = groups.get(header?.chart) ?? { headers: [], documents: [] };
     groups.set(header?.chart, group);
     if (opening) group.headers.push(opening);
-    group.documents.push(document);
+    group.documents.push(header && header.format > 1 ? withOrder(document, header) : document);
   });
+  return groups;
+}
 
-  const afterOf = (name: string | undefined): string[] => [
-    ...new Set(groups.get(name)?.headers.flatMap(({ after }) => after ?? [])),
-  ];
-  const collect = (
-    name: string | undefined,
-    seen: Set<string | undefined>,
-    order: (string | undefined)[],
-  ): (string | undefined)[] => {
-    if (seen.has(name) || !groups.has(name)) return order;
-    seen.add(name);
-    for (const earlier of afterOf(name)) collect(earlier, seen, order);
-    order.push(name);
+/** Groups documents by the chart in their file's header, in install order. Files with no header form one last group. */
+export function groupByChart(documents: readonly Document[]): StoredChart[] {
+  const charts = new Map<string | undefined, StoredChart>();
+  /** These charts and all that they come after, each once and in install order. */
+  const closure = (names: readonly (string | undefined)[]): StoredChart[] => {
+    const seen = new Set<StoredChart>();
+    const order: StoredChart[] = [];
+    const visit = (name: string | undefined): void => {
+      const chart = charts.get(name);
+      if (!chart || seen.has(chart)) return;
+      seen.add(chart);
+      chart.after.forEach(visit);
+      order.push(chart);
+    };
+    names.forEach(visit);
     return order;
   };
 
-  const seen = new Set<string | undefined>();
-  const names = [...groups.keys()].filter((name) => name !== undefined);
-  return [...names, undefined]
-    .flatMap((name) => collect(name, seen, []))
-    .map((name) => {
-      const { headers, documents: own } = groups.get(name)!;
-      return {
-        name,
-        after: afterOf(name),
-        argoCd: headers.some(({ argoCd }) => argoCd),
-        lastWave: headers.find(({ last }) => last)?.wave,
-        documents: own,
-        external: collect(name, new Set(), [])
-          .slice(0, -1)
-          .flatMap((earlier) => groups.get(earlier)!.documents),
-      };
+  for (const [name, { headers, documents: own }] of groupByHeader(documents)) {
+    const lastWave = headers.find(({ last }) => last)?.wave;
+    charts.set(name, {
+      name,
+      after: [...new Set(headers.flatMap(({ after }) => after ?? []))],
+      argoCd: headers.some(({ argoCd }) => argoCd),
+      lastWave,
+      documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
+      get external(): Document[] {
+        return closure([name]).flatMap((chart) => (chart.name === name ? [] : chart.documents));
+      },
     });
+  }
+  return closure([...[...charts.keys()].filter((name) => name !== undefined), undefined]);
 }

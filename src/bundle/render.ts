@@ -1,9 +1,9 @@
 import { ByteSink } from '../manifest/byte-sink';
 import { appendTo } from '../manifest/json';
-import { Resource } from '../manifest/resource';
 import { writeYaml, yamlComment } from '../manifest/yaml-writer';
 import { Plan, PlannedObject } from '../plan/plan';
 import { BundleHeader, headerComments, SET_ASIDE_SUFFIX, waveFileStems } from './format';
+import { orderLine } from './order-line';
 
 export interface BundleFile {
   /** Relative to the output folder. */
@@ -17,13 +17,19 @@ export type ChartHeader = Pick<BundleHeader, 'chart' | 'after' | 'argoCd'>;
 export const DEFAULT_EXTENSION = '.k8s.yaml';
 const SEPARATOR = Buffer.from('\n---');
 
-function render(header: BundleHeader, documents: readonly { resource: Resource; comment?: string }[]): Buffer {
+function render(
+  header: BundleHeader,
+  documents: readonly Pick<PlannedObject, 'resource' | 'comment' | 'order'>[],
+): Buffer {
   const sink = new ByteSink();
   const commented = (lines: readonly string[]): string => `---\n${lines.map(yamlComment).join('')}`.slice(0, -1);
-  documents.forEach(({ resource, comment }, position) => {
-    if (position > 0 && !comment) sink.piece(SEPARATOR);
-    else
-      sink.text(position > 0 ? `\n${commented([comment!])}` : commented(headerComments(header).concat(comment ?? [])));
+  documents.forEach(({ resource, comment, order }, position) => {
+    if (position > 0 && !comment && !order) {
+      sink.piece(SEPARATOR);
+    } else {
+      const lines = [order && orderLine(order), comment].filter((line): line is string => Boolean(line));
+      sink.text(position > 0 ? `\n${commented(lines)}` : commented([...headerComments(header), ...lines]));
+    }
     writeYaml(sink, resource);
   });
   sink.text('\n');

@@ -26,8 +26,12 @@ function contentsOf(objects: readonly PlannedObject[]): string {
 }
 
 /** A table with one line per wave. */
-export function summarise(plan: Plan): string {
-  const rows = [...byWave(plan)].map(([wave, objects]) => [String(wave), String(objects.length), contentsOf(objects)]);
+export function summarise(plan: Plan, escape = (text: string): string => text): string {
+  const rows = [...byWave(plan)].map(([wave, objects]) => [
+    String(wave),
+    String(objects.length),
+    escape(contentsOf(objects)),
+  ]);
   const width = Math.max(4, ...rows.map(([wave]) => wave.length));
   return [['wave', 'objects', 'contents'], ...rows]
     .map(([wave, count, contents]) => `${wave.padStart(width)}  ${count.padStart(7)}  ${contents}`)

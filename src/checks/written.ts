@@ -4,6 +4,7 @@ import { Finding } from '../manifest/finding';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, nameOf } from '../manifest/resource';
 import { inferEdges } from '../plan/rules';
+import { storedEdges } from '../plan/stored-edges';
 import { runChecks } from './index';
 
 /**
@@ -16,6 +17,10 @@ export function checkAsWritten(documents: readonly Document[], crds: readonly Do
   const counts = ({ body }: Document): boolean => !(isCompactCrd(body) && installed.has(nameOf(body)));
   return groupByChart(documents).flatMap((chart) => {
     const objects = new ObjectIndex(chart.documents.filter(counts), [...chart.external.filter(counts), ...crds]);
-    return runChecks({ objects, edges: inferEdges(objects), waveOf: ({ body }) => writtenWave(body) });
+    return runChecks({
+      objects,
+      edges: inferEdges(objects, storedEdges(objects)),
+      waveOf: ({ body }) => writtenWave(body),
+    });
   });
 }

@@ -1,8 +1,9 @@
 import { relative, resolve, sep } from 'node:path';
 import { count } from '../cluster/progress';
-import { Finding, formatFinding, isError } from '../manifest/finding';
+import { Finding, isError } from '../manifest/finding';
 import { SkippedFile } from '../manifest/read';
-import { paint } from './terminal';
+import { Io } from './io';
+import { findingLine, paint, printable } from './terminal';
 
 /** What one run of `check` found. */
 export interface CheckReport {
@@ -18,21 +19,12 @@ function summaryOf({ objects, findings, waived }: CheckReport): string {
   return `${count(objects, 'object')} checked: ${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}${waived ? `, ${waived} waived` : ''}`;
 }
 
-/** Names come from the input, and must not steer the terminal. */
-function printable(text: string): string {
-  return text.replace(
-    /(?!\n {4})\p{Cc}/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
-function asText(report: CheckReport): string[] {
-  const { red, yellow, green, dim } = paint(process.stdout);
+function asText(report: CheckReport, io: Io): string[] {
+  const palette = paint(io.stdout, io.env);
+  const { red, green, dim } = palette;
   return [
     ...report.skipped.map(({ file, reason }) => dim(printable(`skipped ${file}: ${reason}`))),
-    ...report.findings.map(
-      (finding) => `${(isError(finding) ? red : yellow)(finding.severity)} ${printable(formatFinding(finding))}`,
-    ),
+    ...report.findings.map((finding) => findingLine(finding, palette)),
     (report.passed ? green : red)(summaryOf(report)),
   ];
 }
@@ -63,18 +55,18 @@ function workflowCommand(
 }
 
 /** GitHub finds a file by its path from the repository's root, whatever folder the step runs in. */
-function pathInRepository(file: string | undefined): string | undefined {
+function pathInRepository(file: string | undefined, env: Io['env']): string | undefined {
   if (file === undefined || /^(<|https?:\/\/)/i.test(file)) return undefined;
-  return relative(process.env.GITHUB_WORKSPACE || '.', resolve(file))
+  return relative(env.GITHUB_WORKSPACE || '.', resolve(file))
     .split(sep)
     .join('/');
 }
 
-function asGitHub(report: CheckReport): string[] {
+function asGitHub(report: CheckReport, io: Io): string[] {
   return [
     ...report.skipped.map(({ file, reason }) => printable(`skipped ${file}: ${reason}`.replace(/\n/g, ' '))),
     ...report.findings.map(({ id, severity, origin, cause, fix }) => {
-      const file = pathInRepository(origin.file);
+      const file = pathInRepository(origin.file, io.env);
       return workflowCommand(severity, { file, line: file && origin.line, title: id }, `${cause}\nfix: ${fix}`);
     }),
     summaryOf(report),

@@ -8,6 +8,8 @@ import { compareText } from '../manifest/json';
 import { readPaths } from '../manifest/read';
 import { Document, labelOf } from '../manifest/resource';
 import { CheckReport, FORMATS } from './check-report';
+import { Io, ReportedFailure } from './io';
+import { printable, printLines } from './terminal';
 
 interface Waiver {
   readonly id: string;
@@ -73,8 +75,12 @@ function byPlace({ origin: a }: Finding, { origin: b }: Finding): number {
   return compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
 }
 
-function check(paths: readonly string[], { crds = [], waive = [], serverSide, strict }: CheckOptions): CheckReport {
-  const { documents, skipped } = readPaths(paths);
+function check(
+  paths: readonly string[],
+  { crds = [], waive = [], serverSide, strict }: CheckOptions,
+  io: Io,
+): CheckReport {
+  const { documents, skipped } = readPaths(paths, io);
   if (documents.length === 0)
     return { passed: false, objects: 0, findings: [nothingIn(paths, 'Kubernetes object')], waived: 0, skipped };
   const found = checkAsWritten(documents, readCrds(crds)).filter(
@@ -84,23 +90,23 @@ function check(paths: readonly string[], { crds = [], waive = [], serverSide, st
     .filter((finding) => !waive.some((waiver) => covers(waiver, finding)))
     .sort(byPlace);
   for (const { id, object } of waive.filter((waiver) => !found.some((finding) => covers(waiver, finding)))) {
-    console.error(`note: --waive ${object ? `${id}:${object}` : id} matches no finding`);
+    printLines(io.stderr, [printable(`note: --waive ${object ? `${id}:${object}` : id} matches no finding`)]);
   }
   const passed = strict ? findings.length === 0 : !findings.some(isError);
   return { passed, objects: documents.length, findings, waived: found.length - findings.length, skipped };
 }
 
 /** Input that cannot be read is reported in the chosen format too, so that a pipeline shows it at its line. */
-function checkOrRefuse(paths: readonly string[], options: CheckOptions): CheckReport {
+function checkOrRefuse(paths: readonly string[], options: CheckOptions, io: Io): CheckReport {
   try {
-    return check(paths, options);
+    return check(paths, options, io);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { passed: false, objects: 0, findings: error.findings, waived: 0, skipped: [] };
   }
 }
 
-export function addCheckCommand(program: Command): void {
+export function addCheckCommand(program: Command, io: Io): void {
   program
     .command('check')
     .summary('find what would hang or be rejected under Argo CD')
@@ -119,8 +125,8 @@ export function addCheckCommand(program: Command): void {
     .option('--waive <id[:Kind/name]>', 'leave out a finding, everywhere or on one object (repeatable)', addWaiver)
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: CheckOptions) => {
-      const report = checkOrRefuse(paths, options);
-      process.stdout.write(`${FORMATS[options.format](report).join('\n')}\n`);
-      if (!report.passed) process.exitCode = 1;
+      const report = checkOrRefuse(paths, options, io);
+      printLines(io.stdout, FORMATS[options.format](report, io));
+      if (!report.passed) throw new ReportedFailure();
     });
 }

@@ -4,7 +4,8 @@ import { InputError } from '../manifest/finding';
 import { labelOf, Resource } from '../manifest/resource';
 import { explanation } from './explanation';
 import { addInputOptions, PATHS_HELP, PlannedChart, planInput, readInput } from './input';
-import { paint } from './terminal';
+import { Io } from './io';
+import { paint, printLines } from './terminal';
 
 const EXAMPLES = `
 Name the object as Kind/name or Kind/namespace/name. The kind may be in any case, and may have its group (Certificate.cert-manager.io).
@@ -54,7 +55,7 @@ function noSuchObject(label: string, wanted: Wanted, resources: readonly Resourc
   return new InputError([{ id: 'no-such-object', severity: 'error', origin: {}, cause: `there is no ${label}`, fix }]);
 }
 
-export function addExplainCommand(program: Command): void {
+export function addExplainCommand(program: Command, io: Io): void {
   const command: Command = program
     .command('explain')
     .summary('show why an object is in its wave')
@@ -63,20 +64,20 @@ export function addExplainCommand(program: Command): void {
     .argument('<path...>', `${PATHS_HELP}; then the object`);
   addInputOptions(command)
     .addHelpText('after', EXAMPLES)
-    .action((operands: string[], { helmChart }: { helmChart?: string }) => {
+    .action(async (operands: string[], { helmChart }: { helmChart?: string }) => {
       const label = operands[operands.length - 1];
       const [, kind, namespace, name] = OBJECT.exec(label) ?? [];
       if (!kind || (operands.length < 2 && !helmChart))
         command.error('error: give the manifests, and then the object as Kind/name or Kind/namespace/name');
       const wanted = { kind, namespace, name };
 
-      const charts = planInput(readInput(command, operands.slice(0, -1)));
+      const charts = planInput(await readInput(command, operands.slice(0, -1), io));
       const answers = charts.flatMap((chart) =>
         resourcesOf(chart)
           .filter((resource) => matches(resource, wanted))
-          .map((resource) => explanation(chart, resource, paint(process.stdout))),
+          .map((resource) => explanation(chart, resource, paint(io.stdout, io.env))),
       );
       if (answers.length === 0) throw noSuchObject(label, wanted, charts.flatMap(resourcesOf));
-      console.log(answers.join('\n\n'));
+      printLines(io.stdout, [answers.join('\n\n')]);
     });
 }

@@ -13,10 +13,10 @@ interface Step {
   readonly why: string;
 }
 
-/** Why an object is where it is, when no link says so. In a bundle every wave is written, so that alone proves no pin. */
-function anchorOf({ resource, wave, pinned, comment, waitsFor }: PlannedObject, { name, plan }: PlannedChart): string {
+/** Why an object is where it is, when no link says so. */
+function anchorOf({ resource, wave, pinned, comment, waitsFor }: PlannedObject, { plan }: PlannedChart): string {
   const phase = phaseOf(resource.body);
-  if (pinned && name === undefined) return 'is pinned to this wave by its sync-wave annotation';
+  if (pinned) return 'is pinned to this wave by its sync-wave annotation';
   if (comment && !waitsFor) return comment;
   if (isFoundation(resource) && wave <= BANDS.first)
     return 'comes first: Namespaces, CRDs and classes need nothing, and much needs them';
@@ -46,8 +46,8 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
       steps.push({ planned, why: anchorOf(planned, chart) });
       break;
     }
-    const ownPin = planned.pinned && chart.name === undefined;
-    const accounted = pulled || (!ownPin && (planned.wave === BANDS.middle || decides(link, planned.wave, next.wave)));
+    const accounted =
+      pulled || (!planned.pinned && (planned.wave === BANDS.middle || decides(link, planned.wave, next.wave)));
     const why = pulled
       ? `is moved earlier, because ${labelOf(link.after)} needs it: ${link.reason}`
       : waitComment(link);

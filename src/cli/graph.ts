@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { toMermaid } from './drawing/mermaid';
 import { addInputOptions, PATHS_HELP, planInput, readInput } from './input';
+import { Io } from './io';
 
 const EXAMPLES = `
 Examples:
@@ -8,7 +9,7 @@ Examples:
   cdk8s-waves graph cert-manager.yaml issuers.yaml --markdown >> "$GITHUB_STEP_SUMMARY"
   cdk8s-waves graph dist --markdown | gh pr comment --body-file -`;
 
-export function addGraphCommand(program: Command): void {
+export function addGraphCommand(program: Command, io: Io): void {
   const command = program
     .command('graph')
     .summary('draw the waves and their reasons as Mermaid')
@@ -19,8 +20,8 @@ export function addGraphCommand(program: Command): void {
     .option('--markdown', 'wrap it in a code block, which GitHub and GitLab render');
   addInputOptions(command)
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], { markdown }: { markdown?: boolean }) => {
-      const chart = toMermaid(planInput(readInput(command, paths)));
-      process.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
+    .action(async (paths: string[], { markdown }: { markdown?: boolean }) => {
+      const chart = toMermaid(planInput(await readInput(command, paths, io)));
+      io.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
     });
 }

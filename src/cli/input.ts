@@ -8,7 +8,8 @@ import { readHelmChart, readPaths, withDefaultNamespace } from '../manifest/read
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { Plan, planWaves } from '../plan/plan';
-import { paint } from './terminal';
+import { Io } from './io';
+import { paint, printable, printLines } from './terminal';
 
 /** The options that `split`, `explain` and `graph` share. */
 interface InputOptions {
@@ -63,15 +64,28 @@ function setAsideBeside(documents: readonly Document[]): Document[] {
  *
  * @param except a folder that is no input, though it may lie inside one
  */
-export function readInput(command: Command, paths: readonly string[], except?: string): readonly Document[] {
+export async function readInput(
+  command: Command,
+  paths: readonly string[],
+  io: Io,
+  except?: string,
+): Promise<readonly Document[]> {
   const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
     command.opts<InputOptions>();
   if (!helmChart && (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion))
     command.error('error: the --helm options need --helm-chart');
   if (!helmChart && paths.length === 0) command.error('error: name a file, a folder, - or --helm-chart');
 
-  const { documents, skipped } = readPaths(paths, { alsoEnding: SET_ASIDE_SUFFIX, except });
-  for (const { file, reason } of skipped) console.error(paint(process.stderr).dim(`skipped ${file}: ${reason}`));
+  const { documents, skipped } = readPaths(paths, {
+    alsoEnding: SET_ASIDE_SUFFIX,
+    except,
+    readStandardInput: io.readStandardInput,
+  });
+  const { dim } = paint(io.stderr, io.env);
+  printLines(
+    io.stderr,
+    skipped.map(({ file, reason }) => dim(printable(`skipped ${file}: ${reason}`))),
+  );
   const release = {
     repoUrl: helmRepo,
     version: helmVersion,

@@ -39,9 +39,7 @@ export function chartsToWrite(
 ): OutputChart[] {
   const groups = groupByChart(documents);
   const stored = groups.filter((group) => group.name !== undefined);
-  // Only a bundle's comments record dependencies.
-  const loose =
-    groups.find((group) => group.name === undefined)?.documents.map(({ body, origin }) => ({ body, origin })) ?? [];
+  const loose = groups.find((group) => group.name === undefined)?.documents ?? [];
   const home = name ?? (stored.length === 1 ? stored[0].name : DEFAULT_NAME);
   const isNew = loose.length > 0 && !stored.some((chart) => chart.name === home);
   const charts = isNew ? [...stored, { name: home, after: [], argoCd: false, documents: [], external: [] }] : stored;

@@ -7,11 +7,12 @@ import { summarise } from '../bundle/summary';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
 import { count } from '../cluster/progress';
-import { Finding, formatFinding, InputError, isError } from '../manifest/finding';
+import { Finding, InputError, isError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
 import { addInputOptions, following, PATHS_HELP, readInput } from './input';
 import { BUNDLE_NAME, chartsToWrite, DEFAULT_NAME } from './split-charts';
-import { paint } from './terminal';
+import { Io } from './io';
+import { paint, printable, printFindings, printLines } from './terminal';
 
 interface SplitOptions {
   readonly out: string;
@@ -71,7 +72,7 @@ function inPlaceFindings(out: string, documents: readonly Document[]): Finding[]
   ];
 }
 
-function split(documents: readonly Document[], { out, name, argoCdOnly = false }: SplitOptions): void {
+function split(documents: readonly Document[], { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
   const charts = chartsToWrite(documents, name, argoCdOnly).map((chart) => ({
     ...chart,
     plan: planAndCheck(chart.documents, chart),
@@ -85,14 +86,16 @@ function split(documents: readonly Document[], { out, name, argoCdOnly = false }
   ]);
   writeBundles(out, files, { isStale: (header) => charts.some((chart) => chart.name === header.chart) });
 
-  for (const finding of findings) console.error(`${paint(process.stderr).yellow('warning')} ${formatFinding(finding)}`);
-  if (name && !charts.some((chart) => chart.name === name))
-    console.error(`note: bundles keep their chart's name, so --name ${name} was not used`);
-  for (const { name: chart, plan } of charts) console.log(`${paint(process.stdout).bold(chart)}\n${summarise(plan)}\n`);
-  console.log(`Wrote ${count(files.length, 'file')} to ${out}`);
+  printFindings(io, findings);
+  if (name && !charts.some((chart) => chart.name === name)) {
+    printLines(io.stderr, [`note: bundles keep their chart's name, so --name ${name} was not used`]);
+  }
+  const { bold } = paint(io.stdout, io.env);
+  for (const chart of charts) printLines(io.stdout, [bold(chart.name), summarise(chart.plan, printable), '']);
+  printLines(io.stdout, [printable(`Wrote ${count(files.length, 'file')} to ${out}`)]);
 }
 
-export function addSplitCommand(program: Command): void {
+export function addSplitCommand(program: Command, io: Io): void {
   const command = program
     .command('split')
     .summary('write manifests as one bundle for each sync wave')
@@ -109,8 +112,8 @@ export function addSplitCommand(program: Command): void {
     .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them');
   addInputOptions(command)
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], options: SplitOptions) => {
+    .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
-      split(readInput(command, paths, options.out), options);
+      split(await readInput(command, paths, io, options.out), options, io);
     });
 }

@@ -1,6 +1,5 @@
 import { PROVIDES } from '../manifest/annotations';
-import { annotationOf, isKind, labelOf, Resource } from '../manifest/resource';
-import { parseWaitComment } from '../plan/link';
+import { annotationOf, isKind, Resource } from '../manifest/resource';
 import { Step } from './steps';
 
 function syncsItself({ body }: Resource): boolean {
@@ -8,24 +7,20 @@ function syncsItself({ body }: Resource): boolean {
   return Boolean(automated) && automated.enabled !== false;
 }
 
-/** The chart states each wait in a comment. Hand-written waves have only their numbers to say so. */
-function isAwaited(application: Resource, step: Step, later: readonly Step[]): boolean {
+/** A bundle records what is waited for. Hand-written waves have only their numbers to say so. */
+function isAwaited(application: Resource): boolean {
   if (annotationOf(application.body, PROVIDES)) return true;
-  if (step.chart.name === undefined) return syncsItself(application);
-  // The comment has no namespace if the Application was written with none.
-  const labels = [labelOf(application), labelOf({ ...application, namespace: '' })];
-  const waits = later.flatMap(({ resources }) => resources).map(({ comments }) => parseWaitComment(comments));
-  return waits.some((wait) => wait?.strength === 'ready' && labels.includes(wait.label));
+  return application.order ? application.order.awaited === true : syncsItself(application);
 }
 
 /**
  * Whether an object of this step must be healthy before the install goes on.
  * An Application counts only if something needs it, so that one broken release does not hold up the platform.
  */
-export function gateOf(step: Step, later: readonly Step[], waitForAll: boolean): (resource: Resource) => boolean {
+export function gateOf(step: Step, waitForAll: boolean): (resource: Resource) => boolean {
   return (resource) => {
-    if (step.last && !waitForAll) return false;
+    if (step.last && !waitForAll && (resource.order?.slow ?? !resource.order)) return false;
     if (!isKind(resource, 'argoproj.io', 'Application')) return true;
-    return (waitForAll && syncsItself(resource)) || (!step.last && isAwaited(resource, step, later));
+    return (waitForAll && syncsItself(resource)) || (!step.last && isAwaited(resource));
   };
 }

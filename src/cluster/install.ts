@@ -53,7 +53,7 @@ export class Install {
     const spentHooks: Resource[] = [];
     for (const [position, step] of steps.entries()) {
       const later = steps.slice(position + 1);
-      const isGate = gateOf(step, later, this.options.wait ?? false);
+      const isGate = gateOf(step, this.options.wait ?? false);
       const applied = await this.runStep(step, isGate).catch((error: Error) => {
         if (later.length > 0)
           error.message += `\nNot applied: ${someOf(later.map(({ title }) => title))}. Run the command again to carry on.`;

@@ -1,3 +1,4 @@
+import { FindingId } from '../manifest/finding-ids';
 import { Finding, warningAt } from '../manifest/finding';
 import { appendTo, KubeObject, list, Untyped } from '../manifest/json';
 import { annotationOf, isKind, labelOf, Resource } from '../manifest/resource';
@@ -8,7 +9,7 @@ import { someOf } from './progress';
 const DEFAULT = '';
 
 interface ClassKind {
-  readonly id: string;
+  readonly id: FindingId;
   readonly group: string;
   readonly kind: string;
   readonly defaultMarks: readonly string[];

@@ -1,4 +1,5 @@
 import { IConstruct } from 'constructs';
+import { FindingId } from '../manifest/finding-ids';
 import { reportError } from '../chart/declarations';
 import { checkPropNames, PropNames } from '../chart/prop-names';
 import { Placement, placementProblems } from '../chart/placement';
@@ -10,7 +11,7 @@ import { ComputeResources, SecretKeyRef } from './props';
 export class PropChecker {
   public constructor(private readonly construct: IConstruct) {}
 
-  public refuse(id: string, cause: string, fix: string): void {
+  public refuse(id: FindingId, cause: string, fix: string): void {
     reportError(this.construct, { id, cause, fix });
   }
 
@@ -54,7 +55,7 @@ export class PropChecker {
     if (value === undefined || value === null) this.refuse('missing-prop', `${prop} is not set`, `set ${prop}`);
   }
 
-  public syntax(id: string, prop: string, value: string | undefined, syntax: Syntax): void {
+  public syntax(id: FindingId, prop: string, value: string | undefined, syntax: Syntax): void {
     if (value !== undefined && !syntax.accepts(value))
       this.refuse(id, `${prop} is ${JSON.stringify(value)}`, `use ${syntax.expected}`);
   }

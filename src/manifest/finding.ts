@@ -1,9 +1,10 @@
+import { FindingId } from './finding-ids';
 import { Origin, Resource } from './resource';
 
 /** Something wrong, or probably wrong, with the input. */
 export interface Finding {
-  /** Stable, in kebab case, and listed in docs/checks.md: users waive by it. */
-  readonly id: string;
+  /** Stable, and listed in the manual: users waive by it. */
+  readonly id: FindingId;
   readonly severity: 'error' | 'warning';
   readonly origin: Origin;
   readonly resource?: Resource;
@@ -13,11 +14,11 @@ export interface Finding {
   readonly fix: string;
 }
 
-export function errorAt(resource: Resource, id: string, cause: string, fix: string): Finding {
+export function errorAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
   return { id, severity: 'error', origin: resource.origin, resource, cause, fix };
 }
 
-export function warningAt(resource: Resource, id: string, cause: string, fix: string): Finding {
+export function warningAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
   return { id, severity: 'warning', origin: resource.origin, resource, cause, fix };
 }
 

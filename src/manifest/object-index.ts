@@ -1,6 +1,7 @@
 import { KubeObject, text } from './json';
 import { guessPlural, isKnownClusterScoped } from './kinds';
 import { Document, groupOf, keyOf, nameOf, Origin, Resource } from './resource';
+import { StoredOrder } from './stored-order';
 
 const NONE: readonly Resource[] = [];
 
@@ -22,7 +23,7 @@ class KindTable {
 class IndexedResource implements Resource {
   public readonly body: KubeObject;
   public readonly origin: Origin;
-  public readonly comments?: readonly string[];
+  public readonly order?: StoredOrder;
   public readonly sortKeys?: boolean;
   public readonly group: string;
   public readonly kind: string;
@@ -33,13 +34,13 @@ class IndexedResource implements Resource {
   public readonly localKey: string;
 
   public constructor(
-    { body, origin, comments, sortKeys }: Document,
+    { body, origin, order, sortKeys }: Document,
     { group, kind, clusterScoped }: KindTable,
     public readonly external: boolean,
   ) {
     this.body = body;
     this.origin = origin;
-    this.comments = comments;
+    this.order = order;
     this.sortKeys = sortKeys;
     this.group = group;
     this.kind = kind;

@@ -1,4 +1,5 @@
 import { KubeObject, record, shallowCopy, text } from './json';
+import { StoredOrder } from './stored-order';
 
 /** Where the user can change an object: a construct, a place in a file, or both. */
 export interface Origin {
@@ -13,6 +14,8 @@ export interface Document {
   readonly origin: Origin;
   /** The comment lines that open the YAML document, each without its `# `. */
   readonly comments?: readonly string[];
+  /** Set if it was read from one of our bundles. */
+  readonly order?: StoredOrder;
   /** Its keys are written in sorted order, as cdk8s writes them, instead of in the order given. */
   readonly sortKeys?: boolean;
 }

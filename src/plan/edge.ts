@@ -1,3 +1,4 @@
+import { FindingId } from '../manifest/finding-ids';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 
@@ -41,7 +42,7 @@ export interface Edge {
 
 /** How an install goes wrong when an edge is broken. */
 export interface Hazard {
-  readonly id: string;
+  readonly id: FindingId;
   /** `rejected` fails the apply. `stuck` keeps `after` unhealthy, which matters only if its wave is waited for. */
   readonly outcome: 'rejected' | 'stuck';
   /** Whether sharing a wave is already enough to go wrong. */

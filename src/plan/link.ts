@@ -30,22 +30,11 @@ export function linksAlong(path: readonly Edge[]): Link[] {
 
 const VERBS = { ready: 'waits for', present: 'cannot come before' };
 
-/** One line that completes a sentence about `after`. Bundles store it, and `parseWaitComment` reads it back. */
+/** One line that completes a sentence about `after`. It is for people: nothing parses it. */
 export function waitComment({ before, strength, reason }: Link): string {
   return `${VERBS[strength]} ${labelOf(before)}: ${reason.replace(/\s+/g, ' ').trim()}`;
 }
 
 export function describeLink(link: Link): string {
   return `${labelOf(link.after)} ${waitComment(link)}`;
-}
-
-export function parseWaitComment(
-  comments: readonly string[] | undefined,
-): { label: string; strength: Edge['strength']; reason: string } | undefined {
-  const match = comments?.length
-    ? /^(waits for|cannot come before) (\S+\/\S+): (.*)$/.exec(comments[comments.length - 1])
-    : null;
-  return match
-    ? { label: match[2], strength: match[1] === VERBS.ready ? 'ready' : 'present', reason: match[3] }
-    : undefined;
 }

@@ -10,7 +10,10 @@ import { Arc, Graph, Node } from './graph';
 import { asSyncHook, hookSetAside, phasesOutOfOrder, upgradeOnlyHook } from './install-hooks';
 import { Link, linksAlong, waitComment } from './link';
 import { Reasons } from './reasons';
-import { slowBecause } from '../model/ends';
+import { canJudgeHealth } from '../model/health';
+import { StoredOrder } from '../manifest/stored-order';
+import { edgesToStore, storedEdges } from './stored-edges';
+import { isFoundation, slowBecause } from '../model/ends';
 import { inferEdges } from './rules';
 import { Band, BANDS, solve } from './solve';
 
@@ -36,6 +39,8 @@ export interface PlannedObject {
   readonly neededBy?: Link;
   /** The line above it in the bundle. */
   readonly comment?: string;
+  /** What its bundle records for programs, if anything. */
+  readonly order?: StoredOrder;
 }
 
 export interface Plan {
@@ -62,6 +67,18 @@ function linkFrom(first: Arc, pulledBy: readonly (Arc | undefined)[], waves: Flo
   return linksAlong(path.map(({ edge }) => edge))[0];
 }
 
+/** Whether a later object waits for it, directly or as one of a group. */
+function isAwaited(node: Node, waves: Float64Array): boolean {
+  const reached = new Set([node]);
+  for (const { outgoing } of reached) {
+    for (const { to, gap, kept } of outgoing) {
+      if (kept && gap > 0 && waves[to.id] > waves[node.id]) return true;
+      if (kept && !to.resource) reached.add(to);
+    }
+  }
+  return false;
+}
+
 /** Gives every object a wave. It always returns a plan, which must not be used if a finding is an error. */
 export function planWaves(documents: readonly Document[], options: PlanOptions = {}): Plan {
   const applied: Document[] = [];
@@ -73,7 +90,8 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     );
   }
   const objects = new ObjectIndex(applied, options.external);
-  const edges = inferEdges(objects, options.declared?.(objects));
+  const declared = storedEdges(objects).concat(options.declared?.(objects) ?? []);
+  const edges = inferEdges(objects, declared);
   const graph = new Graph(objects.own, edges);
 
   const pins = new Map<Node, number>();
@@ -91,11 +109,26 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   );
   const slowness = ({ id, resource, phase }: Node): string | undefined =>
     phase === 'Sync' && waves[id] === highest ? slowBecause(objects, resource!) : undefined;
+  // A bundle's waves all stay as written, but only some were chosen by the user.
+  const isPinned = (node: Node): boolean =>
+    node.resource!.order ? node.resource!.order.pinned === true : pins.has(node);
   const reasons = new Reasons(
     graph,
     waves,
-    (node) => pins.has(node) || bands[node.id] === 'postSync' || slowness(node) !== undefined,
+    (node) => isPinned(node) || bands[node.id] === 'postSync' || slowness(node) !== undefined,
   );
+
+  const toStore = edgesToStore(objects, declared);
+  const orderOf = (node: Node): StoredOrder | undefined => {
+    const { group, kind } = node.resource!;
+    const pinned = isPinned(node) || undefined;
+    const awaited =
+      (!isFoundation(node.resource!) && canJudgeHealth(group, kind) && isAwaited(node, waves)) || undefined;
+    const slow = (phaseOf(node.resource!.body) === 'Sync' && waves[node.id] === lastWave) || undefined;
+    const own = toStore.get(node.resource!);
+    return (pinned ?? awaited ?? slow ?? own) && { pinned, awaited, slow, edges: own };
+  };
+  const lastWave = ordered.some(slowness) ? highest : undefined;
 
   const placed = ordered.map((node): PlannedObject => {
     const waitsFor = reasons.linkTo(node);
@@ -103,7 +136,8 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     return {
       resource: node.resource!,
       wave: waves[node.id],
-      pinned: pins.has(node),
+      pinned: isPinned(node),
+      order: orderOf(node),
       band: bands[node.id],
       waitsFor,
       neededBy: pulledBy[node.id] && linkFrom(pulledBy[node.id]!, pulledBy, waves),
@@ -117,7 +151,7 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     objects,
     edges,
     placed,
-    lastWave: ordered.some(slowness) ? highest : undefined,
+    lastWave,
     setAside,
     findings: [
       ...findings,

@@ -1,8 +1,7 @@
 import { podTemplateOf } from '../model/pods';
-import { labelOf } from '../manifest/resource';
 import { Edge } from './edge';
 import { Arc, compareArcs, Graph, Node } from './graph';
-import { Link, linksAlong, parseWaitComment } from './link';
+import { Link, linksAlong } from './link';
 
 /**
  * Picks, for each object, the one link that best says why it is not earlier.
@@ -23,13 +22,9 @@ export class Reasons {
     const unexplained = new Set<Node>();
     for (const node of graph.nodes) {
       if (!node.resource) continue;
-      const recorded = this.recordedArc(node);
-      const arc = recorded ?? this.best(node.incoming, ({ gap }) => gap > 0);
+      const arc = this.best(node.incoming, ({ gap }) => gap > 0);
       const settled =
-        recorded ||
-        anchored(node) ||
-        (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) ||
-        this.waves[node.id] <= 0;
+        anchored(node) || (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) || this.waves[node.id] <= 0;
       if (arc && settled) this.choose(node, arc);
       else if (arc) loose.push([node, arc]);
       if (settled) explained.push(node);
@@ -91,21 +86,6 @@ export class Reasons {
 
   private holds({ from, to, gap }: Arc): boolean {
     return this.waves[from.id] > -Infinity && this.waves[from.id] + gap <= this.waves[to.id];
-  }
-
-  private recordedArc({ resource, incoming }: Node): Arc | undefined {
-    const wait = parseWaitComment(resource!.comments);
-    return (
-      wait &&
-      this.best(
-        incoming,
-        ({ from, edge }) =>
-          edge.reason === wait.reason &&
-          edge.strength === wait.strength &&
-          from.resource !== undefined &&
-          labelOf(from.resource) === wait.label,
-      )
-    );
   }
 
   /** The latest. Among equals, a need tells more than a preference, and a workload more than what supports it. */

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../support/charts';
-import { CLI, cli } from '../support/cli';
+import { ROOT, cli } from '../support/cli';
 import { runWithFakeKubectl as run } from './fake-cluster';
 import { claim, configMap, deployment, handWritten, ingress, inWave, job, object } from './objects';
 
@@ -216,9 +216,13 @@ test('a kubectl that never answers is ended', () => {
   const script =
     'new (require(process.argv[1]).Kubectl)({ callLimitMs: 100 }).run(["get"]).catch((error) => console.log(error.message))';
 
-  const output = execFileSync(process.execPath, ['-e', script, join(CLI[0], '..', '..', 'cluster', 'kubectl.js')], {
-    env: { PATH: folder },
-  });
+  const output = execFileSync(
+    process.execPath,
+    ['--import=tsx', '-e', script, join(ROOT, 'src', 'cluster', 'kubectl.ts')],
+    {
+      env: { PATH: folder },
+    },
+  );
 
   expect(output.toString()).toContain('kubectl gave no answer in time');
 });

@@ -76,7 +76,12 @@ export function handWritten(...objects: any[]): string {
 export function bundles(...files: (BundleHeader & { wave: number; objects: any[]; comment?: string })[]): string {
   const folder = scratch();
   files.forEach(({ objects, comment, ...header }, position) => {
-    const comments = [...headerComments(header), ...(comment ? [comment] : [])].map((line) => `# ${line}\n`).join('');
+    const comments = [
+      ...headerComments(header).map((line) => line.replace(/"format":\d+/, '"format":1')),
+      ...(comment ? [comment] : []),
+    ]
+      .map((line) => `# ${line}\n`)
+      .join('');
     writeFileSync(
       join(folder, `${position}.k8s.yaml`),
       `---\n${comments}${asYaml(objects.map((body) => inWave(header.wave, body)))}\n`,

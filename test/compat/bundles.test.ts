@@ -5,6 +5,14 @@ import { WaveChart } from 'cdk8s-waves';
 import { contentsOf, scratch } from '../support/charts';
 import { cli } from '../support/cli';
 
+/** The files, but for the comments that are there for programs and so differ by format. */
+function withoutData(folder: string) {
+  return Object.entries(contentsOf(folder)).map(([name, text]) => [
+    name,
+    text.replace(/^# cdk8s-waves\/order: .*\n/gm, '').replace(/"format":\d+/, ''),
+  ]);
+}
+
 // Bundles as a release wrote them. Never edit these: add a folder when the format changes.
 describe.each(['format-1'])('committed bundles of %s', (format) => {
   const folder = join(__dirname, '..', 'fixtures', 'bundles', format);
@@ -22,7 +30,11 @@ describe.each(['format-1'])('committed bundles of %s', (format) => {
   test('split again with nothing lost', () => {
     const out = scratch();
     expect(cli(['split', folder, '--out', out]).status).toBe(0);
-    expect(contentsOf(out)).toEqual(contentsOf(folder));
+    expect(withoutData(out)).toEqual(withoutData(folder));
+
+    const again = scratch();
+    expect(cli(['split', out, '--out', again]).status).toBe(0);
+    expect(contentsOf(again)).toEqual(contentsOf(out));
   });
 
   test('are known as ours when they go stale', () => {

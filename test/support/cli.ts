@@ -1,12 +1,14 @@
 import { spawnSync, SpawnSyncOptions } from 'node:child_process';
 import { join } from 'node:path';
+import { Io } from '../../src/cli/io';
+import { runCommand } from '../../src/cli/program';
 
 export const ROOT = join(__dirname, '..', '..');
 
 /** Arguments for `node` that start the command, as compiled by the global set-up. */
 export const CLI = [join(ROOT, '.tools', 'cli.js')];
 
-/** Runs the real command. It never sees the caller's kubeconfig. */
+/** Starts the real executable, which is slow: most tests use `command`. It never sees the caller's kubeconfig. */
 export function cli(args: string[], options: SpawnSyncOptions = {}) {
   const env = { ...process.env, KUBECONFIG: '/dev/null', GITHUB_ACTIONS: '', ...options.env };
   const { status, stdout, stderr } = spawnSync(process.execPath, [...CLI, ...args], {
@@ -16,4 +18,17 @@ export function cli(args: string[], options: SpawnSyncOptions = {}) {
     encoding: 'utf8',
   });
   return { status, stdout, stderr };
+}
+
+/** Runs a command in this process. What `io` leaves out is empty, and no terminal. */
+export async function command(args: string[], { input = '', ...io }: Partial<Io> & { input?: string | Buffer } = {}) {
+  const printed = { stdout: '', stderr: '' };
+  const status = await runCommand(args, {
+    stdout: { write: (text) => (printed.stdout += text) },
+    stderr: { write: (text) => (printed.stderr += text) },
+    env: {},
+    readStandardInput: () => Buffer.from(input),
+    ...io,
+  });
+  return { status, ...printed };
 }

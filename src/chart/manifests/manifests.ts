@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { FindingId } from '../../manifest/finding-ids';
 import { formatOrigin, formatProblem, InputError } from '../../manifest/finding';
 import { isRecord, KubeObject, list, text } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
@@ -34,7 +35,7 @@ export interface ManifestsProps {
   readonly imageRegistry?: string;
 }
 
-function syntaxProblems(id: string, prop: string, value: string | undefined, syntax: Syntax): Problem[] {
+function syntaxProblems(id: FindingId, prop: string, value: string | undefined, syntax: Syntax): Problem[] {
   return value === undefined || syntax.accepts(value)
     ? []
     : [{ id, cause: `${prop} is ${JSON.stringify(value)}`, fix: `use ${syntax.expected}` }];
@@ -95,7 +96,7 @@ export class Manifests extends Construct {
 
     const wanted = labelOf({ kind, name, namespace: namespace ?? '' });
     const kinds = [...new Set(this.apiObjects.map((object) => object.kind))];
-    const missing =
+    const missing: Problem =
       found.length > 1
         ? {
             id: 'ambiguous-object',

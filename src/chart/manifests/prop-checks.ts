@@ -49,12 +49,12 @@ export function checkShape(manifests: IConstruct, props: ManifestsProps): Proble
       .filter(([, value]) => value !== undefined && !test(value))
       .map(([prop]) => prop);
   return [
-    ...failing(lists, Array.isArray).map((prop) => ({
+    ...failing(lists, Array.isArray).map((prop): Problem => ({
       id: 'invalid-value',
       cause: `${prop} is not a list`,
       fix: 'put it in square brackets',
     })),
-    ...failing(objects, isRecord).map((prop) => ({
+    ...failing(objects, isRecord).map((prop): Problem => ({
       id: 'invalid-value',
       cause: `${prop} is not an object`,
       fix: 'give an object in curly brackets, or leave it out',

@@ -1,3 +1,4 @@
+import { FindingId } from '../../manifest/finding-ids';
 import { errorAt, Finding } from '../../manifest/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isPort, Syntax } from '../../manifest/syntax';
@@ -23,15 +24,15 @@ export class FieldReport {
   ) {}
 
   /** @param problem completes "the field ..." */
-  public refuse(id: string, field: string, problem: string, fix: string): void {
+  public refuse(id: FindingId, field: string, problem: string, fix: string): void {
     this.findings.push(errorAt(this.resource, id, `${field} of ${labelOf(this.resource)} ${problem}`, fix));
   }
 
-  public required(id: string, field: string, value: unknown, syntax: Syntax): void {
+  public required(id: FindingId, field: string, value: unknown, syntax: Syntax): void {
     if (typeof value !== 'string' || !syntax.accepts(value)) this.refuseValue(id, field, value, syntax.expected);
   }
 
-  public optional(id: string, field: string, value: unknown, syntax: Syntax): void {
+  public optional(id: FindingId, field: string, value: unknown, syntax: Syntax): void {
     if (!isUnset(value) && value !== '') this.required(id, field, value, syntax);
   }
 
@@ -43,7 +44,7 @@ export class FieldReport {
     if (!isUnset(value) && value !== 0) this.requiredPort(field, value);
   }
 
-  public refuseValue(id: string, field: string, value: unknown, expected: string): void {
+  public refuseValue(id: FindingId, field: string, value: unknown, expected: string): void {
     this.refuse(id, field, isUnset(value) ? 'is missing' : `is ${show(value)}`, `use ${expected}`);
   }
 }

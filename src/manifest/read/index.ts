@@ -2,6 +2,6 @@ export { readHelmChart } from './helm';
 export type { HelmRelease } from './helm';
 export { withDefaultNamespace } from './namespace';
 export { parseManifests, parseValues } from './parse';
-export { readPaths } from './paths';
+export { readPaths, readStandardInput } from './paths';
 export type { Reading, SkippedFile } from './paths';
 export { readUrl } from './url';

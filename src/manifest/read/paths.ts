@@ -24,9 +24,15 @@ export interface FolderOptions {
   readonly alsoEnding?: string;
   /** A folder to stay out of, unless it is named itself. */
   readonly except?: string;
+  /** Stands in for that of the process. */
+  readonly readStandardInput?: () => Buffer;
 }
 
 export const STANDARD_INPUT = '<stdin>';
+
+export function readStandardInput(): Buffer {
+  return accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT));
+}
 
 /** Judged by the text, so that a broken manifest is an error and a broken values file is not. One key alone proves nothing. */
 function whyNoManifest(file: string, text: string): string | undefined {
@@ -53,12 +59,7 @@ class PathReader implements Reading {
 
   public read(path: string): void {
     if (path === '-')
-      return this.add(
-        parseManifests(
-          accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT)),
-          STANDARD_INPUT,
-        ),
-      );
+      return this.add(parseManifests((this.options.readStandardInput ?? readStandardInput)(), STANDARD_INPUT));
     if (/^https?:\/\//i.test(path)) {
       const [url, sha256] = path.split('#sha256=');
       return this.add(readUrl(url, sha256));

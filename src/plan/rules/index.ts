@@ -18,7 +18,6 @@ import { namespaceBeforeContents } from './namespaces';
 import { operatorBeforeResources } from './operators';
 import { needsBeforePod, roleBeforeBinding } from './pod-needs';
 import { providerBeforeKind } from './provided-kinds';
-import { recordedWaits } from './recorded';
 import { calleeBeforeCaller, serviceBeforeWorkload } from './services';
 import { claimWithFirstPod, storageBeforeClaim } from './storage';
 import { webhookBeforeIntercepted } from './webhooks';
@@ -54,5 +53,5 @@ const RULES: readonly Rule[] = [
 /** @param declared what the user has stated, which webhooks respect like any other need */
 export function inferEdges(objects: ObjectIndex, declared: readonly Edge[] = []): Edge[] {
   const edges = declared.concat(...RULES.map((rule) => rule(objects)));
-  return edges.concat(webhookBeforeIntercepted(objects, edges), recordedWaits(objects));
+  return edges.concat(webhookBeforeIntercepted(objects, edges));
 }

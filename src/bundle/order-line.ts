@@ -1,0 +1,40 @@
+import { Finding, InputError } from '../manifest/finding';
+import { isRecord, Untyped } from '../manifest/json';
+import { Document } from '../manifest/resource';
+import { StoredOrder } from '../manifest/stored-order';
+
+const MARK = 'cdk8s-waves/order: ';
+
+/** The comment line that holds an object's order as JSON, unless there is nothing to hold. */
+export function orderLine(order: StoredOrder): string | undefined {
+  const json = JSON.stringify(order);
+  // Escaped, these pass through a comment unchanged. `+` starts the marker that makes Argo CD skip a file.
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return json === '{}' ? undefined : MARK + json.replace(/[^ -*,-~]/g, escape);
+}
+
+function isEdge(value: Untyped): boolean {
+  return (
+    isRecord(value) &&
+    (value.strength === 'ready' || value.strength === 'present') &&
+    [value.before, value.after, value.reason].every((text) => text === undefined || typeof text === 'string') &&
+    [undefined, 1, 2, 3, 4].includes(value.preference)
+  );
+}
+
+function damaged({ origin }: Document): Finding {
+  const cause = `the line "# ${MARK}..." above this object is damaged, so what it waits for is unknown`;
+  return { id: 'damaged-bundle', severity: 'error', origin, cause, fix: 'restore the file, or synthesise it again' };
+}
+
+export function parseOrderLine(document: Document): StoredOrder {
+  const line = document.comments?.find((comment) => comment.startsWith(MARK));
+  if (line === undefined) return {};
+  try {
+    const order: Untyped = JSON.parse(line.slice(MARK.length));
+    if (isRecord(order) && (order.edges ?? []).every(isEdge)) return order;
+  } catch {
+    // Reported below.
+  }
+  throw new InputError([damaged(document)]);
+}

@@ -1,0 +1,18 @@
+import { WAIVER_PREFIX } from '../../manifest/annotations';
+import { Finding } from '../../manifest/finding';
+import { isFindingId, unknownWaiver } from '../../manifest/finding-ids';
+import { record } from '../../manifest/json';
+import { Check } from '../check';
+
+export const waiverOfNothing: Check = ({ objects }) => {
+  const findings: Finding[] = [];
+  for (const resource of objects.own) {
+    for (const key in record(resource.body.metadata?.annotations)) {
+      if (!key.startsWith(WAIVER_PREFIX)) continue;
+      const id = key.slice(WAIVER_PREFIX.length);
+      if (!isFindingId(id))
+        findings.push({ ...unknownWaiver(id), severity: 'warning', origin: resource.origin, resource });
+    }
+  }
+  return findings;
+};

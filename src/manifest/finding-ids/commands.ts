@@ -1,0 +1,1 @@
+export const COMMANDS = ['input-in-output', 'partial-input'] as const;

@@ -1,0 +1,1 @@
+export const ECOSYSTEMS = [] as const;

@@ -1,0 +1,16 @@
+export const ORDER = [
+  'application-not-awaited',
+  'claim-before-pod',
+  'cycle',
+  'hook-out-of-file-order',
+  'hook-set-aside',
+  'ingress-without-status',
+  'needed-by-earlier-chart',
+  'needs-later-object',
+  'pin-too-early',
+  'preference-dropped',
+  'slow-object-gates',
+  'upgrade-only-hook',
+  'vanishing-job',
+  'webhook-not-ready',
+] as const;

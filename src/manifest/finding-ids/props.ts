@@ -1,0 +1,18 @@
+export const PROPS = [
+  'ambiguous-object',
+  'duplicate-chart',
+  'invalid-ca-bundle',
+  'invalid-edge',
+  'invalid-image',
+  'invalid-number',
+  'invalid-placement',
+  'invalid-secret-ref',
+  'invalid-value',
+  'needs-wave-app',
+  'no-objects',
+  'no-such-object',
+  'skipped-file',
+  'unknown-prop',
+  'unserialisable',
+  'waiver-without-reason',
+] as const;

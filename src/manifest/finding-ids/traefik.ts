@@ -1,0 +1,15 @@
+export const TRAEFIK = [
+  'acme-single-replica',
+  'acme-without-store',
+  'alias-serves-other-class',
+  'gateway-without-tls',
+  'incomplete-crds',
+  'inline-credential',
+  'invalid-access-mode',
+  'invalid-argument',
+  'invalid-email',
+  'invalid-service-type',
+  'invalid-version',
+  'no-published-address',
+  'old-traefik',
+] as const;
