@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, list, record, Untyped } from '../../manifest/json';
 import { show } from '../objects/field-report';
 import { suggest } from '../../manifest/spelling';
-import { compileGoPattern } from './go-pattern';
+import { compileGoPattern } from './pattern';
 import { schemaOfField } from './prune';
 import { fieldIn, Schema, Violation } from './violation';
 
