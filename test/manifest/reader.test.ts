@@ -41,7 +41,9 @@ describe('every ordinary way of saving a file gives the same objects and lines',
     'UTF-16BE': (text) => Buffer.from(text, 'utf16le').swap16(),
   };
   const ways = Object.keys(encodings).flatMap((name) =>
-    ['\n', '\r\n', '\r'].flatMap((end) => ['', '\ufeff'].map((mark) => [name, end, mark])),
+    ['\n', '\r\n', '\r'].flatMap((end) =>
+      (name === 'UTF-8' ? ['', '\ufeff'] : ['\ufeff']).map((mark) => [name, end, mark]),
+    ),
   );
 
   test.each(ways)('%s, line end %j, mark %j', (name, end, mark) => {
@@ -50,6 +52,10 @@ describe('every ordinary way of saving a file gives the same objects and lines',
       ['é😀\nb\n', 2],
       ['a b', 9],
     ]);
+  });
+
+  test.each(['UTF-16LE', 'UTF-16BE'])('%s with no mark is refused, as by kubectl', (name) => {
+    expect(refusalOf(encodings[name](HEAD))).toMatch(/^\[f:1\] invalid-encoding: .*UTF-16 with no byte-order mark/);
   });
 
   test('files with byte-order marks, joined by cat', () => {
@@ -106,6 +112,9 @@ describe('refuses with file, line and cause', () => {
     [`${HEAD}v: "a\u0085b"\n`, /^\[f:4\] .*U\+0085/],
     [`${HEAD}v: {~: 1}\n`, /^\[f:4\] .*key here is null/],
     [`${HEAD}v: [echo, a:]\n`, /^\[f:4\] .*disagree/],
+    [`${HEAD}v: &an:chor x\n`, /^\[f:4\] .*disagree about an anchor/],
+    [`${HEAD}v: &an?chor\n  a: b\n`, /^\[f:4\] .*disagree about an anchor/],
+    [`${HEAD}a: &an x\nv: *an:chor\n`, /^\[f:5\] .*disagree about an anchor/],
     [`${HEAD}v: [?a]\n`, /^\[f:4\] .*disagree/],
     [`${HEAD}...\n${HEAD}`, /^\[f:4\] .*ignores what follows/],
     [`${HEAD}----\n`, /^\[f:4\] .*line of its own/],

@@ -1,7 +1,8 @@
-import { KubeObject } from '../json';
+import { isRecord, KubeObject } from '../json';
 import { Document } from '../resource';
 import { decode } from './decode';
 import { parseSection } from './events';
+import { cutLongList, LongList } from './long-list';
 import { itemsOf, whyNoObject } from './objects';
 import { Fault, gatherRefusals, linesBetween, refusal } from './refusal';
 import { openingComments, Section, sectionsOf } from './sections';
@@ -14,18 +15,47 @@ interface Content {
   lineOf(part: unknown): number;
 }
 
+function wholeContentOf(section: Section, aliasUse: AliasUse, anchors?: Map<string, unknown>, depth?: number): Content {
+  const parsed = parseSection(section);
+  const builder = new ValueBuilder(parsed, aliasUse, anchors);
+  let [offset, line] = [0, section.firstLine];
+  const lineOf = (part: unknown): number => {
+    const next = Math.max(offset, builder.offsets.get(part) ?? parsed.text.search(/^[ \t]*[^\s#]/m));
+    line += linesBetween(parsed.text, offset, next);
+    offset = next;
+    return line;
+  };
+  return { value: builder.build(depth), lineOf };
+}
+
+/** Undefined where the pieces do not parse, so that any fault is reported from the whole. */
+function contentInPieces({ shell, batches }: LongList, aliasUse: AliasUse): Content | undefined {
+  const used = { ...aliasUse };
+  const anchors = new Map<string, unknown>();
+  const lines = new Map<unknown, number>();
+  try {
+    const { value, lineOf } = wholeContentOf(shell, used);
+    if (!isRecord(value) || !Array.isArray(value.items) || value.items.length > 0) return undefined;
+    let line = lineOf(value);
+    for (const batch of batches) {
+      const items = wholeContentOf(batch, used, anchors, 2);
+      for (const item of items.value as unknown[]) {
+        value.items.push(item);
+        lines.set(item, items.lineOf(item));
+      }
+    }
+    Object.assign(aliasUse, used);
+    return { value, lineOf: (part) => (line = lines.get(part) ?? line) };
+  } catch (error) {
+    if (error instanceof Fault) return undefined;
+    throw error;
+  }
+}
+
 function contentOf(section: Section, file: string, aliasUse: AliasUse): Content {
   try {
-    const parsed = parseSection(section);
-    const builder = new ValueBuilder(parsed, aliasUse);
-    let [offset, line] = [0, section.firstLine];
-    const lineOf = (part: unknown): number => {
-      const next = Math.max(offset, builder.offsets.get(part) ?? parsed.text.search(/^[ \t]*[^\s#]/m));
-      line += linesBetween(parsed.text, offset, next);
-      offset = next;
-      return line;
-    };
-    return { value: builder.build(), lineOf };
+    const pieces = cutLongList(section);
+    return (pieces && contentInPieces(pieces, aliasUse)) ?? wholeContentOf(section, aliasUse);
   } catch (error) {
     throw error instanceof Fault ? refusal({ file, line: section.firstLine + error.line }, error.reason) : error;
   }

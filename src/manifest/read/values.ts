@@ -31,13 +31,19 @@ const AMBIGUOUS = invalidYaml(
   'quote the text',
 );
 
+/** kubectl ends an anchor's name at one of these characters, and reads on as if a value began there. */
+const ENDS_EARLY = /^[\w-]+[?:]/;
+const AMBIGUOUS_ANCHOR = invalidYaml(
+  'kubectl and YAML disagree about an anchor or alias with ":" or "?" in its name',
+  'use only letters, digits, "-" and "_" in the name, and put a space after it',
+);
+
 /** Turns one document's events into JSON by kubectl's rules, and refuses where kubectl would lose data. */
 export class ValueBuilder {
   /** Where each map that may be a Kubernetes object starts. */
   public readonly offsets = new Map<unknown, number>();
 
   private readonly yaml = jsYaml();
-  private readonly anchors = new Map<string, unknown>();
   private readonly text: string;
   private readonly events: Parsed['events'];
   /** The first event opens the document. */
@@ -49,15 +55,19 @@ export class ValueBuilder {
   public constructor(
     { text, events }: Parsed,
     private readonly aliasUse: AliasUse,
+    private readonly anchors = new Map<string, unknown>(),
   ) {
     this.text = text;
     this.events = events;
   }
 
-  /** Null for an empty document. */
-  public build(): unknown {
+  /**
+   * Null for an empty document.
+   * @param depth how deep the text lies in its document
+   */
+  public build(depth = 1): unknown {
     if (this.events.length === 0) return null;
-    const value = this.value(1, '');
+    const value = this.value(depth, '');
     if (this.next + 1 < this.events.length) {
       this.offset = Math.max(this.offset, this.text.search(/^\.\.\./m));
       throw this.fault(invalidYaml('kubectl ignores what follows "..."', 'start the next document with "---"'));
@@ -90,7 +100,7 @@ export class ValueBuilder {
     const event = this.events[this.next++] as NodeEvent;
     const { SCALAR, MAPPING, ALIAS } = this.yaml.EVENT_ID;
     if (event.type === ALIAS) return this.alias(event, depth);
-    const anchor = event.anchorStart < 0 ? undefined : this.text.slice(event.anchorStart, event.anchorEnd);
+    const anchor = event.anchorStart < 0 ? undefined : this.anchorOf(event);
     if (anchor !== undefined) this.anchors.set(anchor, UNFINISHED);
     let value: unknown;
     if (event.type === SCALAR) {
@@ -106,6 +116,13 @@ export class ValueBuilder {
     }
     if (anchor !== undefined && this.anchors.get(anchor) === UNFINISHED) this.anchors.set(anchor, value);
     return value;
+  }
+
+  private anchorOf({ anchorStart, anchorEnd }: NodeEvent): string {
+    const name = this.text.slice(anchorStart, anchorEnd);
+    if (!ENDS_EARLY.test(name)) return name;
+    this.offset = anchorStart;
+    throw this.fault(AMBIGUOUS_ANCHOR);
   }
 
   private scalar(event: ScalarEvent): unknown {
@@ -226,7 +243,7 @@ export class ValueBuilder {
 
   private alias(event: AliasEvent, depth: number): unknown {
     this.offset = event.anchorStart;
-    const value = this.anchors.get(this.text.slice(event.anchorStart, event.anchorEnd));
+    const value = this.anchors.get(this.anchorOf(event));
     if (value === UNFINISHED)
       throw this.fault(invalidYaml('this alias is inside the value that it names', 'remove the loop'));
     if (value !== undefined) return this.copy(value, depth);
