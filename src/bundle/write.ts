@@ -1,21 +1,13 @@
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readdirSync,
-  readSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { getSystemErrorMap } from 'node:util';
 import { Finding, InputError } from '../manifest/finding';
-import { BundleHeader, parseHeader } from './format';
+import { BundleHeader } from './format';
+import { FoundBundle, headerIn, headerOfFile, otherBundles } from './own-files';
 import { BundleFile } from './render';
+import { clearStagings, markReplacing, openStaging } from './staging';
+
+export { headerOfFile };
 
 export interface WriteOptions {
   /** Whether a file of ours that this run did not write is now stale. */
@@ -24,78 +16,108 @@ export interface WriteOptions {
   readonly mayReplace?: (name: string) => boolean;
   /** Whether stale files may lie one folder down. */
   readonly nested?: boolean;
+  /** The ending that the app gives its files. */
+  readonly extension?: string;
 }
 
-const HEADER_BYTES = 1 << 16;
+const FIXES: Readonly<Record<string, string>> = {
+  ENOSPC: 'free some space',
+  EDQUOT: 'free some space',
+  EACCES: 'change the permissions',
+  EPERM: 'change the permissions',
+};
 
-/** The header of a file that we wrote, whatever Git or an editor has since done to its line ends. */
-export function headerOfFile(path: string): BundleHeader | undefined {
-  const start = Buffer.alloc(HEADER_BYTES);
-  const descriptor = openSync(path, 'r');
+/** Runs a file operation, and reports its failure under the name that the user knows. */
+function writing<T>(file: string, operation: () => T): T {
   try {
-    const [first, ...rest] = start
-      .toString('utf8', 0, readSync(descriptor, start))
-      .replace(/^\ufeff/, '')
-      .split(/\r?\n/, 3);
-    return first === '---' ? parseHeader(rest.map((line) => line.replace(/^# /, ''))) : undefined;
-  } finally {
-    closeSync(descriptor);
+    return operation();
+  } catch (error) {
+    const { code, errno } = error as NodeJS.ErrnoException;
+    if (!code || errno === undefined) throw error;
+    const cause = `it cannot be written: ${getSystemErrorMap().get(errno)?.[1] ?? code}`;
+    const fix = `${FIXES[code] ? `${FIXES[code]}, or ` : ''}write to another folder`;
+    throw new InputError([{ id: 'unwritable-output', severity: 'error', origin: { file }, cause, fix }]);
   }
 }
 
-function filesIn(folder: string, nested: boolean | undefined): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    if (entry.isFile()) return [entry.name];
-    return nested && entry.isDirectory() && !entry.name.startsWith('.')
-      ? filesIn(join(folder, entry.name), false).map((name) => `${entry.name}/${name}`)
-      : [];
-  });
+function inTheWay(file: string, cause: string): Finding {
+  const fix = 'move it, or write to another folder';
+  return { id: 'output-in-the-way', severity: 'error', origin: { file }, cause, fix };
 }
 
 function obstacles(folder: string, files: readonly BundleFile[], { mayReplace }: WriteOptions): Finding[] {
-  const inTheWay = (file: string, cause: string): Finding => ({
-    id: 'output-in-the-way',
-    severity: 'error',
-    origin: { file },
-    cause,
-    fix: 'move it, or write to another folder',
-  });
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
     return [inTheWay(folder, 'the output folder is a file')];
+  }
   return files.flatMap(({ name }) => {
     const path = join(folder, name);
     const found = statSync(path, { throwIfNoEntry: false });
-    return !found || (found.isFile() && (mayReplace?.(name) || headerOfFile(path)))
-      ? []
-      : [inTheWay(path, 'a bundle would replace this, which cdk8s-waves did not write')];
+    const isFree = !found || (found.isFile() && (mayReplace?.(name) || headerOfFile(path)));
+    return isFree ? [] : [inTheWay(path, 'a bundle would replace this, which cdk8s-waves did not write')];
   });
 }
 
-/** Writes all files aside first and then renames them, so that a full disk or a refusal leaves the folder as it was. */
-export function writeBundles(folder: string, files: readonly BundleFile[], options: WriteOptions): void {
-  const findings = obstacles(folder, files, options);
-  if (findings.length > 0) throw new InputError(findings);
-  const names = new Set(files.map(({ name }) => name));
-  const stale = (existsSync(folder) ? filesIn(folder, options.nested) : []).filter((name) => {
-    // A copy under another ending, such as an editor's backup, is somebody else's.
-    const header = !names.has(name) && !/(\.(bak|orig|old|rej|txt)|~)$/.test(name) && headerOfFile(join(folder, name));
-    return header && options.isStale(header);
-  });
+function keptCopy(folder: string, { name, header }: FoundBundle): Finding {
+  return {
+    id: 'copied-bundle',
+    severity: 'warning',
+    origin: { file: join(folder, name) },
+    cause: `this copy of a bundle of chart ${header.chart} stays, and whatever applies the folder will apply it too`,
+    fix: 'move it out of the folder, or remove its two header lines if it is meant to be applied',
+  };
+}
 
-  mkdirSync(folder, { recursive: true });
-  const staging = mkdtempSync(join(folder, '.cdk8s-waves-'));
+function stage(folder: string, files: readonly BundleFile[], stale: readonly FoundBundle[]): string {
+  const staging = writing(folder, () => openStaging(folder));
   try {
-    files.forEach(({ name, content }, position) => {
-      writeFileSync(join(staging, String(position)), content);
-      mkdirSync(dirname(join(folder, name)), { recursive: true });
-    });
-    files.forEach(({ name }, position) => renameSync(join(staging, String(position)), join(folder, name)));
-  } finally {
+    files.forEach(({ name, content }, position) =>
+      writing(join(folder, name), () => {
+        writeFileSync(join(staging, String(position)), content);
+        mkdirSync(dirname(join(folder, name)), { recursive: true });
+      }),
+    );
+    const headers = [...files.map(({ content }) => headerIn(content)), ...stale.map(({ header }) => header)];
+    writing(folder, () => markReplacing(staging, [...new Set(headers.flatMap((header) => header?.chart ?? []))]));
+    return staging;
+  } catch (error) {
     rmSync(staging, { recursive: true, force: true });
+    throw error;
   }
-  for (const name of stale) {
-    rmSync(join(folder, name));
-    const parent = dirname(join(folder, name));
-    if (name.includes('/') && readdirSync(parent).length === 0) rmdirSync(parent);
-  }
+}
+
+function remove(folder: string, name: string): void {
+  unlinkSync(join(folder, name));
+  const parent = dirname(join(folder, name));
+  if (name.includes('/') && readdirSync(parent).length === 0) rmdirSync(parent);
+}
+
+/**
+ * Writes all files aside first and then renames them, so that a full disk or a refusal leaves the folder as it was.
+ * An interruption after that leaves a mark, which `interruptedWrites` finds. Returns the warnings.
+ */
+export function writeBundles(folder: string, files: readonly BundleFile[], options: WriteOptions): Finding[] {
+  const found = writing(folder, () => {
+    const findings = obstacles(folder, files, options);
+    if (findings.length > 0) throw new InputError(findings);
+    mkdirSync(folder, { recursive: true });
+    // What an interrupted write had only staged may be what fills the disk.
+    clearStagings(folder, () => false);
+    const others = otherBundles(folder, new Set(files.map(({ name }) => name)), options);
+    return others.filter(({ header }) => options.isStale(header));
+  });
+  const stale = found.filter(({ isCopy }) => !isCopy);
+
+  const staging = stage(folder, files, stale);
+  files.forEach(({ name }, position) => {
+    writing(join(folder, name), () => renameSync(join(staging, String(position)), join(folder, name)));
+  });
+  for (const { name } of stale) writing(join(folder, name), () => remove(folder, name));
+  writing(folder, () => {
+    rmSync(staging, { recursive: true });
+    clearStagings(folder, (chart) => options.isStale({ chart }));
+  });
+  // Nothing applies an editor's backup.
+  return found
+    .filter(({ name, isCopy }) => isCopy && /\.(ya?ml|json)$/.test(name))
+    .map((copy) => keptCopy(folder, copy));
 }

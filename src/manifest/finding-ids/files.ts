@@ -1,11 +1,13 @@
 export const FILES = [
   'checksum-mismatch',
+  'copied-bundle',
   'damaged-bundle',
   'download-failed',
   'duplicate-key',
   'helm-failed',
   'inexact-number',
   'input-limit',
+  'interrupted-write',
   'invalid-checksum',
   'invalid-encoding',
   'invalid-url',
@@ -15,5 +17,6 @@ export const FILES = [
   'not-a-manifest',
   'output-in-the-way',
   'unreadable-input',
+  'unwritable-output',
   'unwritable-value',
 ] as const;

@@ -1,0 +1,78 @@
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { BundleHeader, parseHeader, SET_ASIDE_SUFFIX } from './format';
+import { DEFAULT_EXTENSION } from './render';
+
+/** Enough for the header of a chart that comes after a thousand others. */
+const OPENING_BYTES = 1 << 17;
+
+/** A file in the output folder that opens with our header. */
+export interface FoundBundle {
+  /** Relative to the folder. */
+  readonly name: string;
+  readonly header: BundleHeader;
+  /** It has a name that we would not give it, so someone copied or renamed it. */
+  readonly isCopy: boolean;
+}
+
+function openingOf(path: string): Buffer {
+  const bytes = Buffer.allocUnsafe(OPENING_BYTES);
+  const descriptor = openSync(path, 'r');
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Whatever Git, an editor or a formatter has since done to line ends and to the leading `---`. */
+export function headerIn(content: Buffer): BundleHeader | undefined {
+  const opening = content.toString('utf8', 0, OPENING_BYTES);
+  const comments = /^\s*(?:---\s+)?(?:# ?(.*)\s+)?(?:# ?(.*))?/.exec(opening)!.slice(1);
+  return parseHeader(comments.map((comment) => comment ?? ''));
+}
+
+export function headerOfFile(path: string): BundleHeader | undefined {
+  return headerIn(openingOf(path));
+}
+
+/** The names that each layout gives a file with this opening, up to their ending. */
+function stemsFor({ chart, wave }: BundleHeader, opening: string): RegExp {
+  const literal = (text: string): string => text.replace(/\W/g, '\\$&');
+  const prefix = `(\\d{4,}-)?${literal(chart)}`;
+  if (wave === undefined) return new RegExp(`^${prefix}(?=${literal(SET_ASIDE_SUFFIX)})`);
+  const field = (pattern: RegExp): string => literal(pattern.exec(opening)?.[1].replace(/[^\w.-]/g, '') ?? '');
+  const object = `${field(/^kind: (.*)/m)}\\.${field(/^ {2}(?:name|generateName): (.*)/m)}(_\\d+)?`;
+  return new RegExp(`^(${prefix}\\.\\d{4,}\\.wave-${wave < 0 ? `minus-${-wave}` : wave}|${object}|app)`);
+}
+
+function filesIn(folder: string, nested: boolean): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) {
+      return nested && !entry.name.startsWith('.') ? filesIn(path, false).map((name) => `${entry.name}/${name}`) : [];
+    }
+    // Whoever applies the folder follows a link to a file.
+    return entry.isFile() || statSync(path, { throwIfNoEntry: false })?.isFile() ? [entry.name] : [];
+  });
+}
+
+/**
+ * The bundles in a folder, apart from those that are about to be written.
+ * @param extension the ending that the app gives its files, if not a usual one
+ */
+export function otherBundles(
+  folder: string,
+  written: ReadonlySet<string>,
+  { nested = false, extension = DEFAULT_EXTENSION }: { nested?: boolean; extension?: string },
+): FoundBundle[] {
+  const endings = [extension, DEFAULT_EXTENSION, '.yaml', '.yml', SET_ASIDE_SUFFIX];
+  return filesIn(folder, nested).flatMap((name) => {
+    if (written.has(name)) return [];
+    const opening = openingOf(join(folder, name));
+    const header = headerIn(opening);
+    if (!header) return [];
+    const stem = stemsFor(header, opening.toString()).exec(basename(name))?.[0];
+    return [{ name, header, isCopy: !stem || !endings.includes(basename(name).slice(stem.length)) }];
+  });
+}
