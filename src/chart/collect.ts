@@ -35,7 +35,7 @@ interface Collected {
   readonly sortKeys: boolean;
 }
 
-export function objectOf({ origin }: Document): ApiObject | undefined {
+export function objectOf({ origin }: Pick<Document, 'origin'>): ApiObject | undefined {
   return (origin as Partial<ConstructOrigin>).object;
 }
 

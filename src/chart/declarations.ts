@@ -20,6 +20,12 @@ export interface Declarations {
   readonly provides: string[];
   readonly waivers: Map<string, string>;
   readonly warnings: Problem[];
+  /** Each gives errors, and is asked anew at every synthesis. */
+  readonly validations: (() => Problem[])[];
+  /** The errors for which some of the construct's props were dropped. */
+  incomplete?: readonly Problem[];
+  /** While set, the errors are being read as data, so cdk8s's validation does not give them as text too. */
+  muted?: boolean;
   /** Run once, before any chart is planned. They may add constructs. */
   readonly preparations: (() => void)[];
 }
@@ -38,6 +44,7 @@ export function declareOn(construct: IConstruct): Declarations {
     provides: [],
     waivers: new Map(),
     warnings: [],
+    validations: [],
     preparations: [],
   });
 }
@@ -49,7 +56,43 @@ export function reportError(construct: IConstruct, problem: Problem): void {
 
 /** For problems that can be judged only when the whole tree exists. */
 export function validateLater(construct: IConstruct, findProblems: () => Problem[]): void {
-  construct.node.addValidation({ validate: () => findProblems().map(formatProblem) });
+  const declared = declareOn(construct);
+  if (declared.validations.push(findProblems) > 1) return;
+  // For an app with no WaveChart, which cdk8s synthesises itself.
+  construct.node.addValidation({ validate: () => (declared.muted ? [] : errorsOf(construct).map(formatProblem)) });
+}
+
+/** Makes these the only errors of the construct and of all in it, since any other may merely follow from them. */
+export function reportIncomplete(construct: IConstruct, errors: readonly Problem[]): void {
+  const declared = declareOn(construct);
+  declared.incomplete = [...(declared.incomplete ?? []), ...errors];
+}
+
+/** Whether the construct, or one around it, was built without some of the props that it was given. */
+export function isIncomplete(construct: IConstruct | undefined): boolean {
+  return (
+    construct !== undefined &&
+    (declarationsOn(construct)?.incomplete !== undefined || isIncomplete(construct.node.scope))
+  );
+}
+
+/** The errors that have been reported on this very construct. */
+export function errorsOf(construct: IConstruct): readonly Problem[] {
+  const declared = declarationsOn(construct);
+  if (!declared?.validations.length || isIncomplete(construct.node.scope)) return [];
+  return declared.incomplete ?? declared.validations.flatMap((findProblems) => findProblems());
+}
+
+/** What the validations that users and other libraries added to the construct say. */
+export function foreignErrorsOf(construct: IConstruct): string[] {
+  const declared = declarationsOn(construct);
+  if (!declared) return construct.node.validate();
+  declared.muted = true;
+  try {
+    return construct.node.validate();
+  } finally {
+    declared.muted = false;
+  }
 }
 
 /** Printed at synthesis unless it is waived. */

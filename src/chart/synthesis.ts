@@ -8,7 +8,7 @@ import { Plan } from '../plan/plan';
 import { AppTree, preparedTree } from './app-tree';
 import { ChartNode, orderCharts } from './chart-graph';
 import { collect, objectOf } from './collect';
-import { declarationsOn } from './declarations';
+import { declarationsOn, errorsOf, foreignErrorsOf, isIncomplete } from './declarations';
 import { declaredEdges, pinOf, waiverOver } from './declared-order';
 import { edgesOfRule, IOrderingRule } from './ordering-rule';
 
@@ -80,25 +80,27 @@ export class Synthesis {
 
   /** Plans the charts, and throws with every error in them and every failed validation in the app. Returns the warnings. */
   public verify(charts: readonly Chart[]): Finding[] {
-    const invalid = this.tree.constructs.flatMap((construct) =>
-      construct.node.validate().map((message) => `[${construct.node.path}] ${message}`),
+    const { constructs } = this.tree;
+    const foreign = constructs.flatMap((construct) =>
+      foreignErrorsOf(construct).map((message) => `[${construct.node.path}] ${message}`),
+    );
+    const invalid = constructs.flatMap((construct) =>
+      errorsOf(construct).map((problem): Finding => ({
+        ...problem,
+        severity: 'error',
+        origin: { path: construct.node.path },
+      })),
     );
     const findings = [
       ...charts.flatMap((chart) => [...this.constructWarnings(chart), ...this.planOf(chart).findings]),
       ...this.findings,
     ];
     // A bad prop also makes a bad object, and the construct's own message names the prop.
-    const repeats = ({ id, origin }: Finding): boolean =>
-      invalid.some((message) => {
-        const [, path, reported] = /^\[(.*?)\] ([a-z-]+):/.exec(message) ?? [];
-        return reported === id && origin.path?.startsWith(`${path}/`);
-      });
-    const errors = [
-      ...new Set([
-        ...invalid,
-        ...findings.filter((finding) => isError(finding) && !repeats(finding)).map(formatFinding),
-      ]),
-    ];
+    const repeats = (finding: Finding): boolean =>
+      isIncomplete(objectOf(finding)) ||
+      invalid.some(({ id, origin }) => id === finding.id && finding.origin.path?.startsWith(`${origin.path}/`));
+    const own = [...invalid, ...findings.filter((finding) => isError(finding) && !repeats(finding))];
+    const errors = [...new Set([...foreign, ...own.map(formatFinding)])];
     if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
     return findings;
   }

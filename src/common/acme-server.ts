@@ -1,3 +1,4 @@
+import { checkFactories } from '../props/factories';
 import type { SecretKeyRef } from './props';
 
 /** Ties an ACME account to an account with the certificate authority. */
@@ -49,3 +50,5 @@ export class AcmeServer {
     this._options = options;
   }
 }
+
+checkFactories('AcmeServer', AcmeServer);

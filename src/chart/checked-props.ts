@@ -1,0 +1,70 @@
+import { IConstruct } from 'constructs';
+import { ShapeCheck, ShapeProblem } from '../props/shape-check';
+import { fieldsOf, NameOf } from '../props/table';
+import { declarationsOn, reportError, reportIncomplete, reportWarning } from './declarations';
+
+/** Props that are safe to read, and what was wrong with those given. */
+export interface Shaped<Props> {
+  readonly props: Props;
+  /** Reports the problems on the construct, once it exists. */
+  reportOn(construct: IConstruct): void;
+}
+
+/** A construct that hands a factory's result on to those inside it has already warned of it. */
+function isRepeated(construct: IConstruct, { id, cause }: ShapeProblem): boolean {
+  const lastName = (text: string): string => text.replace(/^\S*\./, '');
+  const outer = construct.node.scopes.slice(0, -1).flatMap((scope) => declarationsOn(scope)?.warnings ?? []);
+  return (
+    cause !== lastName(cause) &&
+    outer.some((warning) => warning.id === id && lastName(warning.cause) === lastName(cause))
+  );
+}
+
+function report(construct: IConstruct, problems: readonly ShapeProblem[]): void {
+  for (const problem of problems) {
+    if (problem.severity === 'error') reportError(construct, problem);
+    else if (!isRepeated(construct, problem)) reportWarning(construct, problem);
+  }
+}
+
+/** `checkedProps` in two steps, for a constructor that needs its props before it has called `super`. */
+export function shapedProps<Props>(type: NameOf<'struct'>, given: Props | undefined): Shaped<Props> {
+  const check = new ShapeCheck();
+  const props = check.struct(type, given ?? {}, '') ?? new ShapeCheck().struct(type, {}, '');
+  return {
+    props: props as Props,
+    reportOn: (construct) => {
+      report(construct, check.problems);
+      const errors = check.problems.filter(({ severity }) => severity === 'error');
+      if (check.incomplete) reportIncomplete(construct, errors);
+    },
+  };
+}
+
+/**
+ * A copy of a construct's props in which every value is of its declared type. What is wrong stops synthesis.
+ *
+ * Unknown props, nulls and optional props of the wrong type are left out. A required string, list, map or struct that
+ * is missing or wrong is empty instead, and any other required prop is undefined.
+ */
+export function checkedProps<Props>(construct: IConstruct, type: NameOf<'struct'>, given: Props | undefined): Props {
+  const shaped = shapedProps(type, given);
+  shaped.reportOn(construct);
+  return shaped.props;
+}
+
+/** The same for the arguments of a method. Undefined if a required one is missing or wrong. */
+export function checkedArguments<Arguments extends unknown[]>(
+  construct: IConstruct,
+  method: NameOf<'call'>,
+  given: [...Arguments],
+): Arguments | undefined {
+  const check = new ShapeCheck();
+  const checked = check.call(method, given) as Arguments;
+  report(construct, check.problems);
+  if (!check.incomplete) return checked;
+  const required = [...fieldsOf(method).values()].map(({ optional }, index) => (optional ? undefined : given[index]));
+  const again = new ShapeCheck();
+  again.call(method, required);
+  return again.incomplete ? undefined : checked;
+}

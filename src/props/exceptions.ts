@@ -1,0 +1,58 @@
+import { FindingId } from '../manifest/finding-ids';
+
+/** A sort of value that a prop takes although its type does not say so. */
+export type Tolerance = 'number' | 'boolean' | 'digits' | 'token' | 'absence';
+
+/** What version 0.1 accepted and honoured beyond the types, by the struct or call that declares the prop. */
+export const TOLERATED: Readonly<Record<string, readonly Tolerance[] | undefined>> = {};
+
+/**
+ * The members by which an object is known, where that is not all of its type's. Types of other libraries are known in
+ * this way so that any version of them will do.
+ */
+export const KNOWN_BY: Readonly<Record<string, readonly string[] | undefined>> = {
+  ApiObject: ['node', 'addJsonPatch'],
+  Chart: ['node', 'generateObjectName'],
+  Construct: ['node'],
+  Duration: ['toMilliseconds'],
+  ICertificateResolver: ['resolverName'],
+  IConstruct: ['node'],
+  IIngressController: ['className'],
+  IIngressDialect: ['translate'],
+  Size: ['toKibibytes'],
+};
+
+export interface Refusal {
+  readonly id?: FindingId;
+  /** Completes "... is not". */
+  readonly expected: string;
+  readonly fix: string;
+}
+
+const CONSTRUCT: Refusal = { expected: 'a construct', fix: 'pass the construct itself, not its name' };
+
+/** What to say of a value that is not of a type, where the type's name alone would not help. */
+export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
+  ArgoCdSyncOptions: {
+    id: 'unknown-sync-option',
+    expected: 'an object',
+    fix: "use an object such as { serverSideApply: true }, not Argo CD's list",
+  },
+  Construct: CONSTRUCT,
+  Duration: { expected: 'a Duration', fix: "use cdk8s's Duration, such as Duration.seconds(30)" },
+  IConstruct: CONSTRUCT,
+  IIngressController: {
+    expected: 'an ingress controller',
+    fix: 'give a construct such as Traefik, or put the name in className',
+  },
+  IIngressDialect: { expected: 'a dialect', fix: 'use a factory of IngressDialect, such as IngressDialect.traefik()' },
+  SecretKeyRef: {
+    id: 'invalid-secret-ref',
+    expected: 'a reference to a Secret',
+    fix: 'give { name, key } of a Secret that exists in the cluster',
+  },
+  Size: { expected: 'a Size', fix: "use cdk8s's Size, such as Size.mebibytes(64)" },
+};
+
+/** The structs in which any unknown name is an error, with its id, because nothing else could have been meant. */
+export const CLOSED: Readonly<Record<string, FindingId | undefined>> = { ArgoCdSyncOptions: 'unknown-sync-option' };

@@ -1,0 +1,202 @@
+import { Finding } from '../manifest/finding';
+import { FindingId } from '../manifest/finding-ids';
+import { isRecord, setField, Untyped } from '../manifest/json';
+import { closestWord } from '../manifest/spelling';
+import { CLOSED, KNOWN_BY, Refusal, REFUSALS, Tolerance, TOLERATED } from './exceptions';
+import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
+
+export type ShapeProblem = Pick<Finding, 'id' | 'severity' | 'cause' | 'fix'>;
+
+/** A factory's call that was not in order. It is kept on the result until a construct is there to report it. */
+export interface FaultyCall {
+  readonly name: string;
+  readonly given: readonly unknown[];
+}
+
+export const FAULTY_CALL = Symbol.for('cdk8s-waves.FaultyCall');
+
+const NOTHING_MORE: readonly Tolerance[] = [];
+const AN_OBJECT: Refusal = { expected: 'an object', fix: 'give an object in curly brackets' };
+
+function pathOf(outer: string, name: string): string {
+  return outer ? `${outer}.${name}` : name;
+}
+
+/** Not a Buffer, a Map or a Promise, whose content would be lost without a word. */
+function isData(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+/** What cdk8s resolves at synthesis: a `Lazy`, or an implicit token. */
+function isToken(value: Untyped): boolean {
+  return typeof value?.produce === 'function' || typeof value?.resolve === 'function';
+}
+
+/** By name, because an app may hold two copies of the library. */
+function isMadeBy(value: unknown, className: string): boolean {
+  const prototype = isRecord(value) ? Object.getPrototypeOf(value) : null;
+  return prototype !== null && (prototype.constructor?.name === className || isMadeBy(prototype, className));
+}
+
+function meantProp(key: string, given: Record<string, unknown>, known: string[]): string | undefined {
+  const lower = key.toLowerCase();
+  const unset = known.filter((name) => given[name] === undefined);
+  return (
+    closestWord(key, known) ??
+    unset.find((name) => key.length > 4 && name.toLowerCase().startsWith(lower)) ??
+    unset.find((name) => lower === `${name.toLowerCase()}name`)
+  );
+}
+
+/** Stands in for a required value that is missing or refused, so that a constructor can go on. */
+function emptyValueOf(type: string): unknown {
+  if (type.endsWith('[]')) return [];
+  if (type.endsWith('{}')) return {};
+  if (PUBLIC_TYPES[type]?.kind === 'struct') return new ShapeCheck().struct(type, {}, '');
+  return type === 'string' ? '' : undefined;
+}
+
+/**
+ * Compares values with the public types, for callers whose compiler does not: plain JavaScript, and tsx.
+ * Each method gives back a value that is safe to read as its type, or undefined.
+ */
+export class ShapeCheck {
+  public readonly problems: ShapeProblem[] = [];
+  /** Whether a value was missing or has been dropped, so that what is made from the rest is not what was meant. */
+  public incomplete = false;
+
+  /** @param at the name of the object, or the empty string for a construct's own props */
+  public struct(type: string, given: unknown, at: string): Record<string, unknown> | undefined {
+    if (!isData(given)) return this.refuse(at || 'props', REFUSALS[type] ?? AN_OBJECT);
+    const fields = fieldsOf(type);
+    for (const key of Object.keys(given)) {
+      if (!fields.has(key) && given[key] !== undefined) this.unknownProp(type, key, given, at);
+    }
+    const props: Record<string, unknown> = {};
+    for (const field of fields.values()) {
+      const value = given[field.name];
+      if (field.optional && value == null) continue;
+      const checked = this.field(field, value, pathOf(at, field.name));
+      if (checked !== undefined) props[field.name] = checked;
+    }
+    return props;
+  }
+
+  /**
+   * The arguments of a method or a factory.
+   *
+   * @param at where a factory's result was given. Its options are then named as if they were the result's own.
+   */
+  public call(name: string, given: readonly unknown[], at?: string): unknown[] {
+    return [...fieldsOf(name).values()].flatMap((field, index): unknown[] => {
+      const isOptions = at !== undefined && PUBLIC_TYPES[field.type]?.kind === 'struct' && isData(given[index] ?? {});
+      const path = isOptions ? at : pathOf(at ?? '', field.name);
+      if (field.variadic) return this.field(field, given.slice(index), path) as unknown[];
+      return [this.field(field, isOptions && !field.optional ? (given[index] ?? {}) : given[index], path)];
+    });
+  }
+
+  private field({ type, optional, id }: Field, given: unknown, at: string): unknown {
+    const tolerated = TOLERATED[id] ?? NOTHING_MORE;
+    const mayBeAbsent = optional || tolerated.includes('absence');
+    if (given == null && !mayBeAbsent) this.error('missing-prop', `${at} is not set`, `set ${at}`);
+    const value = given == null ? undefined : this.value(type, given, at, tolerated);
+    return value ?? (mayBeAbsent ? undefined : emptyValueOf(type));
+  }
+
+  private value(type: string, given: Untyped, at: string, tolerated: readonly Tolerance[]): unknown {
+    if (type === 'any' || (tolerated.includes('token') && isToken(given))) return given;
+    if (type === 'string') return this.text(given, at, tolerated);
+    if (type === 'number' || type === 'boolean') return this.scalar(type, given, at, tolerated);
+    if (type.endsWith('[]')) return this.list(type.slice(0, -2), given, at, tolerated);
+    if (type.endsWith('{}')) return this.map(type.slice(0, -2), given, at, tolerated);
+    const known = PUBLIC_TYPES[type];
+    if (known?.kind === 'enum') return this.member(type, known.values, given, at);
+    const value = known?.kind === 'struct' ? this.struct(type, given, at) : this.instance(type, known, given, at);
+    const faulty: FaultyCall | undefined = value && given[FAULTY_CALL];
+    if (faulty) this.call(faulty.name, faulty.given, at);
+    return value;
+  }
+
+  private text(given: unknown, at: string, tolerated: readonly Tolerance[]): string | undefined {
+    if (typeof given === 'string') return given;
+    const isScalar = typeof given === 'number' || typeof given === 'boolean';
+    if (isScalar && tolerated.includes(typeof given as Tolerance)) return String(given);
+    const fix = Buffer.isBuffer(given) ? 'call toString() on the Buffer' : 'give a string in quotes';
+    return this.refuse(at, { expected: 'a string', fix });
+  }
+
+  private scalar(type: string, given: unknown, at: string, tolerated: readonly Tolerance[]): unknown {
+    if (typeof given === type && !Number.isNaN(given)) return given;
+    if (tolerated.includes('digits') && typeof given === 'string' && /^\d+$/.test(given)) return Number(given);
+    const expected = type === 'number' ? 'a number' : 'true or false';
+    if (typeof given === 'object' || typeof given === 'function')
+      return this.refuse(at, { expected, fix: `use ${expected}` });
+    if (typeof given !== 'string') return this.error('invalid-value', `${at} is ${String(given)}`, `use ${expected}`);
+    return this.error('invalid-value', `${at} is ${JSON.stringify(given)}`, `use ${expected}, with no quotes`);
+  }
+
+  private list(itemType: string, given: unknown, at: string, tolerated: readonly Tolerance[]): unknown[] | undefined {
+    if (!Array.isArray(given)) return this.refuse(at, { expected: 'a list', fix: 'put it in square brackets' });
+    const items = Array.from(given, (item, index) => this.value(itemType, item, `${at}[${index}]`, tolerated));
+    return items.filter((item) => item !== undefined);
+  }
+
+  private map(valueType: string, given: unknown, at: string, tolerated: readonly Tolerance[]): object | undefined {
+    if (!isData(given)) return this.refuse(at, AN_OBJECT);
+    if (valueType === 'any') return given;
+    const map: Record<string, unknown> = {};
+    for (const [key, item] of Object.entries(given)) {
+      const value = item == null ? undefined : this.value(valueType, item, `${at}.${key}`, tolerated);
+      if (value !== undefined) setField(map, key, value);
+    }
+    return map;
+  }
+
+  private member(type: string, members: Readonly<Record<string, unknown>>, given: unknown, at: string): unknown {
+    if (Object.values(members).includes(given)) return given;
+    const names = Object.keys(members);
+    const bare = (name: string): string => name.replaceAll('_', '');
+    const meant = typeof given === 'string' ? closestWord(bare(given), names.map(bare)) : undefined;
+    const choices = names.filter((name) => !meant || bare(name) === meant).map((name) => `${type}.${name}`);
+    const fix = meant ? `did you mean ${choices[0]}?` : `use one of ${choices.join(', ')}`;
+    if (typeof given !== 'string') return this.refuse(at, { expected: `a member of ${type}`, fix });
+    return this.error('invalid-value', `${at} is ${JSON.stringify(given)}`, fix);
+  }
+
+  private instance(type: string, known: PublicType | undefined, given: unknown, at: string): unknown {
+    if (known?.kind === 'class') {
+      const refusal = { expected: `made by ${type}`, fix: `use one of the static methods of ${type}` };
+      return isMadeBy(given, type) ? given : this.refuse(at, refusal);
+    }
+    const isConstruct = known?.kind === 'construct';
+    const members = KNOWN_BY[type] ?? (known && 'members' in known ? known.members : []);
+    const fits = isRecord(given) && members.every((member) => member in given) && (!isConstruct || 'node' in given);
+    if (fits) return given;
+    const fix = isConstruct ? `pass the ${type} itself, not its name` : `give an object that implements ${type}`;
+    return this.refuse(at, REFUSALS[type] ?? { expected: `${isConstruct ? 'a construct ' : ''}of type ${type}`, fix });
+  }
+
+  /** What looks like a slip is an error: a misspelt guard is an open door. Anything else may have come with a spread. */
+  private unknownProp(type: string, key: string, given: Record<string, unknown>, at: string): void {
+    const known = [...fieldsOf(type).keys()];
+    const meant = meantProp(key, given, known);
+    this.problems.push({
+      id: CLOSED[type] ?? 'unknown-prop',
+      severity: meant || CLOSED[type] ? 'error' : 'warning',
+      cause: `${pathOf(at, key)} is not a prop, so it would be ignored`,
+      fix: meant ? `did you mean ${meant}?` : `remove it, or use one of ${known.join(', ')}`,
+    });
+  }
+
+  /** The value is not printed, since someone may have passed a secret where a reference to one belongs. */
+  private refuse(at: string, { id = 'invalid-value', expected, fix }: Refusal): undefined {
+    return this.error(id, `${at} is not ${expected}`, fix);
+  }
+
+  private error(id: FindingId, cause: string, fix: string): undefined {
+    this.problems.push({ id, severity: 'error', cause, fix });
+    this.incomplete = true;
+    return undefined;
+  }
+}

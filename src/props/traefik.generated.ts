@@ -1,0 +1,21 @@
+// Generated from the public types by scripts/prop-types.js. Do not edit.
+export const TYPES = {
+  "AcmeClaimOptions": {"kind":"struct","fields":{"size?":"Size","storageClassName?":"string","accessMode?":"ClaimAccessMode"}},
+  "AcmeStorage": {"kind":"class","factories":["newClaim","fromClaimName"]},
+  "AcmeStorage.fromClaimName": {"kind":"call","fields":{"claimName":"string"}},
+  "AcmeStorage.newClaim": {"kind":"call","fields":{"options?":"AcmeClaimOptions"}},
+  "ClaimAccessMode": {"kind":"enum","values":{"READ_WRITE_ONCE":"ReadWriteOnce","READ_WRITE_ONCE_POD":"ReadWriteOncePod","READ_WRITE_MANY":"ReadWriteMany"}},
+  "Traefik": {"kind":"construct","members":["name","namespace","className","classAliases","dialect","deployment","service","allowHttp01Challenges"]},
+  "Traefik.new": {"kind":"call","fields":{"scope":"Construct","id":"string","props?":"TraefikProps"}},
+  "TraefikChallenge": {"kind":"class","factories":["dns01"]},
+  "TraefikChallenge.dns01": {"kind":"call","fields":{"options":"TraefikDns01Options"}},
+  "TraefikCrds": {"kind":"class","factories":["fromManifests"]},
+  "TraefikCrds.fromManifests": {"kind":"call","fields":{"source":"ManifestSource"}},
+  "TraefikDns01Options": {"kind":"struct","fields":{"provider":"string","credentials?":"SecretKeyRef{}","settings?":"string{}","nameservers?":"string[]"}},
+  "TraefikGatewayOptions": {"kind":"struct","fields":{"tlsSecretNames?":"string[]"}},
+  "TraefikProps": {"kind":"struct","fields":{"name?":"string","namespace?":"string","className?":"string","defaultClass?":"boolean","classAliases?":"string[]","replicas?":"number","version?":"string","image?":"string","imagePullSecrets?":"string[]","crds?":"TraefikCrds","httpsRedirect?":"boolean","gateway?":"TraefikGatewayOptions","serviceType?":"TraefikServiceType","serviceAnnotations?":"string{}","publishedAddress?":"string","preserveClientAddress?":"boolean","trustedProxyCidrs?":"string[]","placement?":"Placement","resources?":"ComputeResources","runAsUser?":"number","runAsGroup?":"number","omitUserAndGroup?":"boolean","serviceAccountAnnotations?":"string{}","extraArgs?":"string[]"}},
+  "TraefikServiceType": {"kind":"enum","values":{"LOAD_BALANCER":"LoadBalancer","NODE_PORT":"NodePort","CLUSTER_IP":"ClusterIP"}},
+  "TraefikWithPersistentAcme": {"kind":"construct","members":["name","namespace","className","classAliases","dialect","resolverName","supportsWildcards","storePath","deployment","service","allowHttp01Challenges"]},
+  "TraefikWithPersistentAcme.new": {"kind":"call","fields":{"scope":"Construct","id":"string","props":"TraefikWithPersistentAcmeProps"}},
+  "TraefikWithPersistentAcmeProps": {"kind":"struct","bases":["TraefikProps"],"fields":{"email":"string","server?":"AcmeServer","challenge?":"TraefikChallenge","acmeStorage?":"AcmeStorage","resolverName?":"string","certifyAllHosts?":"boolean"}},
+} as const;
