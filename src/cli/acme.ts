@@ -8,7 +8,8 @@ import type { KubectlOptions } from '../cluster/kubectl';
 import { count } from '../cluster/progress';
 import { compareText } from '../manifest/json';
 import { notEmpty } from './cluster-command';
-import { paint } from './terminal';
+import { Io } from './io';
+import { paint, printable, printLines } from './terminal';
 
 type Target = KubectlOptions & PodChoice;
 
@@ -27,7 +28,7 @@ Examples:
   cdk8s-waves acme prune --dry-run
   cdk8s-waves acme prune old.example.com`;
 
-export function addAcmeCommand(program: Command): void {
+export function addAcmeCommand(program: Command, io: Io): void {
   const acme = program
     .command('acme')
     .description('list or prune the certificates that a TraefikWithPersistentAcme has stored');
@@ -36,7 +37,7 @@ export function addAcmeCommand(program: Command): void {
     .description('show each stored certificate, when it expires and which routes use it')
     .option('--json', 'print JSON')
     .addHelpText('after', LIST_EXAMPLES)
-    .action(listCertificates);
+    .action((options) => listCertificates(io, options));
 
   withTarget(acme.command('prune'))
     .description('remove certificates from the store, and leave a backup on the volume')
@@ -44,7 +45,7 @@ export function addAcmeCommand(program: Command): void {
     .option('--dry-run', 'show what would go, and change nothing')
     .option('--force', 'remove the named certificates even if a route uses them')
     .addHelpText('after', PRUNE_EXAMPLES)
-    .action(pruneCertificates);
+    .action((hosts, options, command) => pruneCertificates(io, hosts, options, command));
 }
 
 function withTarget(command: Command): Command {
@@ -55,8 +56,8 @@ function withTarget(command: Command): Command {
     .option('--name <name>', "Traefik's name, if the namespace has several", notEmpty);
 }
 
-async function listCertificates(options: Target & { json?: boolean }): Promise<void> {
-  const { kubectl, name: cluster } = await Connection.open(options);
+async function listCertificates(io: Io, options: Target & { json?: boolean }): Promise<void> {
+  const { kubectl, name: cluster } = await Connection.open(io, options);
   const pod = await AcmePod.find(kubectl, options);
   const { certificates } = await readStore(pod);
   const usage = await findUsage(kubectl, pod.args);
@@ -69,21 +70,23 @@ async function listCertificates(options: Target & { json?: boolean }): Promise<v
       return { names, resolver, expires, status, usedBy };
     });
 
-  for (const reason of usage.blindSpots) console.error(`${paint(process.stderr).yellow('warning')} ${reason}`);
+  const warning = paint(io.stderr, io.env).yellow('warning');
+  printLines(
+    io.stderr,
+    usage.blindSpots.map((reason) => `${warning} ${printable(reason)}`),
+  );
   if (options.json) {
-    console.log(
-      JSON.stringify({ cluster, traefik: pod.owner, store: pod.storePath, certificates: entries }, undefined, 2),
-    );
-    return;
+    const report = { cluster, traefik: pod.owner, store: pod.storePath, certificates: entries };
+    return printLines(io.stdout, [JSON.stringify(report, undefined, 2)]);
   }
-  console.log(`Cluster: ${cluster}`);
-  console.log(`Traefik ${pod.owner} has ${count(entries.length, 'certificate')} in ${pod.storePath}`);
+  say(io, `Cluster: ${cluster}`);
+  say(io, `Traefik ${pod.owner} has ${count(entries.length, 'certificate')} in ${pod.storePath}`);
   if (entries.length === 0) return;
-  printTable([
+  printTable(io, [
     ['NAMES', 'EXPIRES', 'STATUS', 'USED BY'],
     ...entries.map(({ names, expires, status, usedBy }) => [
       names.join(','),
-      expiry(expires),
+      expiry(expires, io.clock.now()),
       status,
       abridged(usedBy),
     ]),
@@ -91,31 +94,36 @@ async function listCertificates(options: Target & { json?: boolean }): Promise<v
 }
 
 async function pruneCertificates(
+  io: Io,
   hosts: string[],
   options: Target & { dryRun?: boolean; force?: boolean },
   command: Command,
 ): Promise<void> {
   if (options.force && hosts.length === 0) command.error('error: --force needs the hosts to remove');
-  const { kubectl, name: cluster } = await Connection.open(options);
+  const { kubectl, name: cluster } = await Connection.open(io, options);
   const pod = await AcmePod.find(kubectl, options);
-  console.log(`Cluster: ${cluster}`);
+  say(io, `Cluster: ${cluster}`);
   const { removed, keptCount, backupPath } = await prune(kubectl, pod, {
     hosts,
     force: options.force,
     dryRun: options.dryRun,
   });
 
-  const describe = ({ names, expires }: StoredCertificate): string => `${names.join(',')} (expiry ${expiry(expires)})`;
-  for (const certificate of removed)
-    console.log(`${options.dryRun ? 'Would remove' : 'Removed'} ${describe(certificate)}`);
-  if (removed.length === 0) console.log('Nothing to remove.');
-  console.log(`Traefik ${pod.owner} keeps its account and ${count(keptCount, 'certificate')}.`);
-  if (backupPath) console.log(`The store as it was is ${backupPath}`);
+  const describe = ({ names, expires }: StoredCertificate): string =>
+    `${names.join(',')} (expiry ${expiry(expires, io.clock.now())})`;
+  for (const certificate of removed) say(io, `${options.dryRun ? 'Would remove' : 'Removed'} ${describe(certificate)}`);
+  if (removed.length === 0) say(io, 'Nothing to remove.');
+  say(io, `Traefik ${pod.owner} keeps its account and ${count(keptCount, 'certificate')}.`);
+  if (backupPath) say(io, `The store as it was is ${backupPath}`);
 }
 
-function expiry(expires: Date | undefined): string {
+function say(io: Io, line: string): void {
+  printLines(io.stdout, [printable(line)]);
+}
+
+function expiry(expires: Date | undefined, now: number): string {
   if (!expires) return 'unreadable';
-  const days = Math.floor((expires.getTime() - Date.now()) / DAY);
+  const days = Math.floor((expires.getTime() - now) / DAY);
   return `${expires.toISOString().slice(0, 10)}, ${days < 0 ? 'expired' : `${days} d left`}`;
 }
 
@@ -126,10 +134,11 @@ function abridged(users: readonly string[]): string {
   );
 }
 
-function printTable(rows: readonly string[][]): void {
+function printTable(io: Io, rows: readonly string[][]): void {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   for (const row of rows)
-    console.log(
+    say(
+      io,
       row
         .map((cell, column) => cell.padEnd(widths[column]))
         .join('  ')

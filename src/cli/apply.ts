@@ -6,6 +6,7 @@ import { preflight } from '../cluster/preflight';
 import { count, indent } from '../cluster/progress';
 import { formatFinding, InputError, isError } from '../manifest/finding';
 import { addClusterCommand, ClusterOptions, onCluster, Target } from './cluster-command';
+import { Io } from './io';
 
 interface ApplyOptions extends ClusterOptions {
   readonly wait?: boolean;
@@ -48,7 +49,7 @@ async function apply(
   );
 }
 
-export function addApplyCommand(program: Command): void {
+export function addApplyCommand(program: Command, io: Io): void {
   addClusterCommand(program, 'apply')
     .description('Install with your kubectl, wave by wave, each once the one before is healthy.')
     .option('--wait', 'also wait for the last wave, and for Applications that sync automatically')
@@ -56,6 +57,6 @@ export function addApplyCommand(program: Command): void {
     .option('--dry-run', 'list the waves and let the server judge the objects, changing nothing')
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: ApplyOptions, command: Command) =>
-      onCluster(paths, options, command, (target) => apply(target, options)),
+      onCluster(io, paths, options, command, (target) => apply(target, options)),
     );
 }

@@ -8,6 +8,7 @@ import { phaseOf } from '../model/hooks';
 import { readPaths } from '../manifest/read';
 import { nameOf } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';
+import { Io } from './io';
 import { printable, ProgressPrinter } from './progress-printer';
 
 /** The options that `apply` and `delete` share. */
@@ -90,6 +91,7 @@ function pickCharts(
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
 export async function onCluster(
+  io: Io,
   paths: string[],
   options: ClusterOptions,
   command: Command,
@@ -108,7 +110,7 @@ export async function onCluster(
 
   const { context, kubeconfig, namespace, timeout } = options;
   try {
-    const connection = await Connection.open({
+    const connection = await Connection.open(io, {
       context,
       kubeconfig,
       namespace,

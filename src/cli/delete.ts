@@ -5,6 +5,7 @@ import { Precious } from '../cluster/retention';
 import { planRemoval, uninstall } from '../cluster/uninstall';
 import { labelOf } from '../manifest/resource';
 import { addClusterCommand, ClusterOptions, onCluster, Target } from './cluster-command';
+import { Io } from './io';
 
 interface DeleteOptions extends ClusterOptions, Partial<Record<Precious, boolean>> {
   readonly yes?: boolean;
@@ -54,7 +55,7 @@ async function deleteCharts(
   progress.line(`Deleted ${objects}.`);
 }
 
-export function addDeleteCommand(program: Command): void {
+export function addDeleteCommand(program: Command, io: Io): void {
   addClusterCommand(program, 'delete')
     .description('Uninstall in reverse order, keeping claims, CRDs and namespaces unless told otherwise.')
     .option('-y, --yes', 'do not ask first')
@@ -66,6 +67,6 @@ export function addDeleteCommand(program: Command): void {
     .action((paths: string[], options: DeleteOptions, command: Command) => {
       if (!options.yes && !options.dryRun && !process.stdin.isTTY)
         command.error('error: there is no terminal to ask on. Pass --yes, or --dry-run to see what would go');
-      return onCluster(paths, options, command, (target) => deleteCharts(target, options));
+      return onCluster(io, paths, options, command, (target) => deleteCharts(target, options));
     });
 }

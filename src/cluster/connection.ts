@@ -1,15 +1,16 @@
 import { KubeObject, text } from '../manifest/json';
 import { groupOf, keyOf, Resource } from '../manifest/resource';
+import { Host } from './host';
 import { Kubectl, KubectlOptions } from './kubectl';
 import { messagesOf } from './messages';
 
 /** One cluster, and the APIs that it served when the operation began. */
 export class Connection {
-  public static async open(options: KubectlOptions & { readonly namespace?: string }): Promise<Connection> {
-    const config = await new Kubectl(options).attempt(['config', 'view', '--minify', '--output=json']);
+  public static async open(host: Host, options: KubectlOptions & { readonly namespace?: string }): Promise<Connection> {
+    const config = await new Kubectl(host, options).attempt(['config', 'view', '--minify', '--output=json']);
     const inPod =
       !config.ok &&
-      process.env.KUBERNETES_SERVICE_HOST &&
+      host.env.KUBERNETES_SERVICE_HOST &&
       options.context === undefined &&
       options.kubeconfig === undefined;
     if (!config.ok && !inPod)
@@ -21,7 +22,7 @@ export class Connection {
     const name = context ? `${context} (${text(clusters?.[0]?.cluster?.server)})` : 'the cluster that this pod runs in';
 
     // Naming the context keeps a `kubectl config use-context` in another terminal from sending later waves elsewhere.
-    const kubectl = new Kubectl({ ...options, context });
+    const kubectl = new Kubectl(host, { ...options, context });
     const versions = await kubectl.attempt(['api-versions']);
     if (!versions.ok) throw new Error(`cannot reach ${name}: ${messagesOf(versions.stderr).errors[0]}`);
     // This fails while any aggregated API is down, but still lists the others.

@@ -2,6 +2,7 @@ import { spawnSync, SpawnSyncOptions } from 'node:child_process';
 import { join } from 'node:path';
 import { Io } from '../../src/cli/io';
 import { runCommand } from '../../src/cli/program';
+import { virtualClock } from './clock';
 
 export const ROOT = join(__dirname, '..', '..');
 
@@ -28,6 +29,8 @@ export async function command(args: string[], { input = '', ...io }: Partial<Io>
     stderr: { write: (text) => (printed.stderr += text) },
     env: {},
     readStandardInput: () => Buffer.from(input),
+    kubectl: () => Promise.reject(new Error('this test has given the command no kubectl')),
+    clock: virtualClock(),
     ...io,
   });
   return { status, ...printed };

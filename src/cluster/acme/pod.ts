@@ -38,7 +38,7 @@ export class AcmePod {
   public readonly args: readonly string[];
 
   private constructor(
-    private readonly kubectl: Kubectl,
+    public readonly kubectl: Kubectl,
     private readonly pod: KubeObject,
   ) {
     const container = list(pod.spec.containers).find(({ name }) => name === TRAEFIK_CONTAINER);

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Kubectl, KubectlError } from '../kubectl';
 import { STORE_CHANGED } from './layout';
 import { AcmePod } from './pod';
@@ -27,7 +26,7 @@ export async function readStore(pod: AcmePod): Promise<AcmeStore> {
     const store = AcmeStore.parse(await pod.readStore());
     if (store) return store;
     // Traefik may be half-way through writing it.
-    await sleep(200);
+    await pod.kubectl.host.clock.sleep(200);
   }
   throw new Error(
     `${pod.storePath} of ${pod.owner} is damaged. fix: delete the pod; the next one restores the last good copy`,
