@@ -1,21 +1,73 @@
-// Joins jsii's output into one file for the library and one for the command. Finding and opening 230 modules cost more than a small synthesis.
-const { chmodSync } = require('node:fs');
-const { buildSync } = require('esbuild');
+// Writes the code that is published; jsii supplies the declarations and the assembly. A small synthesis is mostly
+// start-up, so modules are joined into a few files, and the constructs are loaded only when one is used.
+const { chmodSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { buildSync, transformSync } = require('esbuild');
+const { name: packageName, version } = require('../package.json');
 
-const options = { bundle: true, platform: 'node', target: 'node20', packages: 'external', logLevel: 'warning' };
+const ROOT = join(__dirname, '..');
+const LIB = join(ROOT, 'lib');
+const OPTIONS = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  packages: 'external',
+  logLevel: 'warning',
+};
 
-const footer = [
-  // esbuild renames a class that refers to itself, and messages print class names. Its keepNames would slow every closure.
-  'for (const [name, value] of Object.entries(exports)) if (typeof value === "function") Object.defineProperty(value, "name", { value: name });',
-  // Node finds a CommonJS module's named exports, for `import { WaveChart }`, by reading its text for this form.
-  `0 && (module.exports = { ${Object.keys(require('../lib/src')).join(', ')} });`,
-];
-buildSync({
-  ...options,
-  entryPoints: ['lib/src/index.js'],
-  outfile: 'lib/index.js',
-  footer: { js: footer.join('\n') },
-});
+/** Writes the chart and the whole library, which share the chart's code, and returns the names that each exports. */
+function writeParts() {
+  const { outputFiles, metafile } = buildSync({
+    ...OPTIONS,
+    entryPoints: { chart: 'src/chart/index.ts', all: 'src/index.ts' },
+    outdir: 'lib/parts',
+    // esbuild shares code between files only as ES modules.
+    format: 'esm',
+    splitting: true,
+    chunkNames: '[name]-[hash]',
+    write: false,
+    metafile: true,
+  });
+  rmSync(join(LIB, 'parts'), { recursive: true, force: true });
+  mkdirSync(join(LIB, 'parts'), { recursive: true });
+  for (const { path, text } of outputFiles) {
+    writeFileSync(path, transformSync(text, { format: 'cjs', target: 'node20' }).code);
+  }
+  return ['chart', 'all'].map((part) => metafile.outputs[`lib/parts/${part}.js`].exports);
+}
 
-buildSync({ ...options, entryPoints: ['lib/src/cli/main.js'], outfile: 'lib/cli.js' });
-chmodSync('lib/cli.js', 0o755);
+const [ofChart, all] = writeParts();
+const ofConstructs = all.filter((name) => !ofChart.includes(name));
+writeFileSync(
+  join(LIB, 'index.js'),
+  `'use strict';
+Object.defineProperty(exports, '__esModule', { value: true });
+
+function offer(names, load) {
+  let part;
+  for (const name of names) {
+    Object.defineProperty(exports, name, { enumerable: true, get: () => (part ??= identified(load()))[name] });
+  }
+}
+
+// esbuild renames a class that refers to itself, and other languages find a class by the mark that jsii would give it.
+function identified(part) {
+  for (const [name, value] of Object.entries(part)) {
+    if (typeof value !== 'function') continue;
+    Object.defineProperty(value, 'name', { value: name });
+    value[Symbol.for('jsii.rtti')] = { fqn: '${packageName}.' + name, version: '${version}' };
+  }
+  return part;
+}
+
+offer(${JSON.stringify(ofChart)}, () => require('./parts/chart.js'));
+offer(${JSON.stringify(ofConstructs)}, () => require('./parts/all.js'));
+
+// Node finds named exports, for \`import { WaveChart }\`, by reading this file's text for this form.
+0 && (module.exports = { ${all.join(', ')} });
+`,
+);
+
+buildSync({ ...OPTIONS, entryPoints: ['src/cli/main.ts'], outfile: 'lib/cli.js' });
+chmodSync(join(LIB, 'cli.js'), 0o755);

@@ -30,7 +30,7 @@ const isDeclaration = (file) =>
   /^lib\/(src|imports)\/.*\.d\.ts$/.test(file) &&
   existsSync(join(ROOT, file.slice('lib/'.length).replace(/d\.ts$/, 'ts')));
 assert.deepEqual(
-  own.filter((file) => !required.includes(file) && !isDeclaration(file)),
+  own.filter((file) => !required.includes(file) && !isDeclaration(file) && !file.startsWith('lib/parts/')),
   [],
   'files are not needed',
 );
