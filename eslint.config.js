@@ -1,4 +1,5 @@
 const js = require('@eslint/js');
+const importX = require('eslint-plugin-import-x');
 const ts = require('typescript-eslint');
 
 // Each layer may import only those after it, so the command and the chart share one planner.
@@ -62,6 +63,15 @@ module.exports = ts.config(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   ...layering,
+  {
+    files: ['src/**/*.ts'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/resolver-next': [importX.createNodeResolver({ extensions: ['.ts'] })],
+    },
+    rules: { 'import-x/no-cycle': ['error', { ignoreExternal: true, includeTypes: true }] },
+  },
   { files: ['test/**/*.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {
     files: ['**/*.{js,cjs,mjs}'],
