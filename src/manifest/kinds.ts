@@ -57,3 +57,10 @@ export function guessPlural(kind: string): string {
   if (/(s|x|ch|sh)$/.test(name)) return `${name}es`;
   return /[^aeiou]y$/.test(name) ? `${name.slice(0, -1)}ies` : `${name}s`;
 }
+
+const MAX_GENERATED_NAME = 63;
+
+/** The name that the API server gives an object with a `generateName`: it shortens the prefix to make room. */
+export function generatedName(prefix: string, suffix: string): string {
+  return prefix.slice(0, MAX_GENERATED_NAME - suffix.length) + suffix;
+}

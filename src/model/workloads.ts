@@ -1,7 +1,9 @@
 import { phaseOf } from './hooks';
-import { appendTo, list, record, text, Untyped } from '../manifest/json';
+import { appendTo, isRecord, list, record, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
-import { containersOf, podTemplateOf, WORKLOAD_KINDS } from './pods';
+import { described } from './knowledge';
+import { valuesAt } from './placeholders';
+import { containersOf, PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 import { labelsOf, Resource } from '../manifest/resource';
 
 export interface Workload {
@@ -14,28 +16,37 @@ export interface Workload {
 }
 
 function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Workload['life'] {
-  if (kind === 'CronJob' || body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
-  return kind === 'Job' || (kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always') ? 'task' : 'service';
+  if (/(CronJob|ScaledJob)$/.test(kind) || body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
+  return kind.endsWith('Job') || (kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always') ? 'task' : 'service';
 }
 
-/** Everything that an install applies and that makes pods. */
+/** Everything that an install applies and that makes pods, custom kinds with a known pod template included. */
 export function workloads(objects: ObjectIndex): Workload[] {
   const found: Workload[] = [];
+  const add = (resource: Resource, template: PodTemplate): void => {
+    const pod = template.spec;
+    const life = lifeOf(resource, pod);
+    found.push({ resource, pod, containers: containersOf(pod), podLabels: labelsOf(template), life });
+  };
   for (const [group, kind] of WORKLOAD_KINDS) {
     for (const resource of objects.ofKind(group, kind)) {
       const template = podTemplateOf(resource.body);
-      if (!template || !phaseOf(resource.body)) continue;
-      const pod = template.spec;
-      found.push({
-        resource,
-        pod,
-        containers: containersOf(pod),
-        podLabels: labelsOf(template),
-        life: lifeOf(resource, pod),
-      });
+      if (template && phaseOf(resource.body)) add(resource, template);
     }
   }
+  for (const { resource, facts } of objects.view(described)) {
+    const [template] = facts.podTemplate ? valuesAt(resource.body, facts.podTemplate) : [];
+    if (isRecord(template?.spec) && !podTemplateOf(resource.body)) add(resource, template);
+  }
   return found;
+}
+
+function workloadsByResource(objects: ObjectIndex): Map<Resource, Workload> {
+  return new Map(objects.view(workloads).map((workload) => [workload.resource, workload]));
+}
+
+export function workloadOf(objects: ObjectIndex, resource: Resource): Workload | undefined {
+  return objects.view(workloadsByResource).get(resource);
 }
 
 /** Every word of every container's command line. */

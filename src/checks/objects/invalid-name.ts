@@ -1,3 +1,4 @@
+import { generatedName } from '../../manifest/kinds';
 import { ObjectIndex } from '../../manifest/object-index';
 import { isKind, Resource } from '../../manifest/resource';
 import { DNS_LABEL, DNS_SUBDOMAIN, SERVICE_NAME, Syntax } from '../../manifest/syntax';
@@ -47,9 +48,8 @@ function nameSyntaxOf({ group, kind }: Resource, objects: ObjectIndex): Syntax {
   );
 }
 
-/** The server shortens the prefix and adds five characters. */
 function generatedFrom(prefix: unknown): unknown {
-  return typeof prefix === 'string' ? `${prefix.slice(0, 58)}xxxxx` : prefix;
+  return typeof prefix === 'string' ? generatedName(prefix, 'xxxxx') : prefix;
 }
 
 export const invalidName: Check = ({ objects }) =>

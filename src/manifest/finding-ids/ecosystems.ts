@@ -1,1 +1,1 @@
-export const ECOSYSTEMS = [] as const;
+export const ECOSYSTEMS = ['invalid-facts', 'missing-skip-dry-run', 'sidecar-not-injected'] as const;

@@ -1,0 +1,40 @@
+import { list, record } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { APPLICATION_HEALTH_KEY, ARGO, hasAutomatedSync } from './ecosystems/argo-cd';
+import { described } from './knowledge';
+
+/** The key of argocd-cm, or the entry of its older `resource.customizations` map. */
+function setsApplicationHealth(settings: unknown): boolean {
+  const text = JSON.stringify(settings ?? {});
+  return (
+    text.includes(`${APPLICATION_HEALTH_KEY}"`) ||
+    text.includes(`${APPLICATION_HEALTH_KEY}\\"`) ||
+    text.includes(`${APPLICATION_HEALTH_KEY}:`) ||
+    /argoproj\.io\/Application:\s*(\\n\s*)+health\.lua/.test(text)
+  );
+}
+
+function inArgoCdResource({ body: { spec } }: Resource): boolean {
+  const checks = list(spec?.resourceHealthChecks).map(record);
+  return checks.some(({ group, kind }) => group === ARGO && kind === 'Application') || setsApplicationHealth(spec);
+}
+
+function hasApplicationHealth(objects: ObjectIndex): boolean {
+  const inConfigMap = ({ name, body }: Resource): boolean => name === 'argocd-cm' && setsApplicationHealth(body.data);
+  return (
+    objects.ofKind('', 'ConfigMap').some(inConfigMap) ||
+    objects.ofKind(ARGO, 'ArgoCD').some(inArgoCdResource) ||
+    objects.view(described).some(({ resource, facts }) => facts.installs && setsApplicationHealth(resource.body.spec))
+  );
+}
+
+/** Whether the install gives Argo CD a health check for Applications: in argocd-cm, an ArgoCD resource or Helm values. */
+export function applicationsHaveHealth(objects: ObjectIndex): boolean {
+  return objects.view(hasApplicationHealth);
+}
+
+/** Whether an Application is synced with no person's help. */
+export function syncsByItself({ body }: Resource): boolean {
+  return hasAutomatedSync(body);
+}

@@ -1,0 +1,46 @@
+// From argoproj/argo-cd: pkg/apis/application/v1alpha1/types.go and docs/operator-manual/health.md. The charts are
+// those of argoproj/argo-helm.
+import { KubeObject, list } from '../../manifest/json';
+import { chart, Ecosystem, KnownKind } from './ecosystem';
+
+export const ARGO = 'argoproj.io';
+export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
+export const SECRET_TYPE_LABEL = 'argocd.argoproj.io/secret-type';
+
+export function hasAutomatedSync({ spec }: KubeObject): boolean {
+  const automated = spec?.syncPolicy?.automated;
+  return Boolean(automated) && automated.enabled !== false;
+}
+
+export function deploysToOwnCluster({ spec }: KubeObject): boolean {
+  const { server, name } = spec?.destination ?? {};
+  return name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server);
+}
+
+const application: KnownKind = {
+  kind: `${ARGO}/Application`,
+  when: deploysToOwnCluster,
+  installsInto: '$(spec.destination.namespace)',
+  waitsForPerson: (body) => !hasAutomatedSync(body),
+};
+
+export const argoCd: Ecosystem = {
+  kinds: [
+    // A folder that wraps a chart is commonly named after it, and a native OCI source has its name in the URL.
+    { ...application, installs: '$(spec.sources.chart|spec.source.chart|spec.sources.path|spec.source.path)' },
+    {
+      ...application,
+      when: (body) => deploysToOwnCluster(body) && String(body.spec.source?.repoURL).startsWith('oci://'),
+      installs: '$(spec.source.repoURL)',
+    },
+    {
+      ...application,
+      when: (body) =>
+        deploysToOwnCluster(body) && list(body.spec.syncPolicy?.syncOptions).includes('CreateNamespace=true'),
+      makes: [{ kind: 'Namespace', name: '$(spec.destination.namespace)' }],
+    },
+    // Healthy once its Applications exist, which says nothing of what they install.
+    { kind: `${ARGO}/ApplicationSet`, installs: "$(spec.template.spec.source.chart|'.')" },
+  ],
+  charts: [chart('argo-cd argocd', `${ARGO}/Application ${ARGO}/ApplicationSet ${ARGO}/AppProject`)],
+};

@@ -1,0 +1,67 @@
+import { appendTo, KubeObject } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Document, groupOf, Resource } from '../manifest/resource';
+import { ECOSYSTEMS } from './ecosystems';
+import { Ecosystem, KnownKind } from './ecosystems/ecosystem';
+import { ChartFacts, InjectorFacts } from './facts';
+import { phaseOf } from './hooks';
+import { factsAmong } from './user-facts';
+
+/** The facts of several ecosystems, by what they are about. */
+export class Knowledge {
+  public readonly charts = new Map<string, ChartFacts[]>();
+  public readonly injectors: InjectorFacts[] = [];
+  /** Every `group/Kind` and `group/*` that a known chart brings. */
+  public readonly provided = new Set<string>();
+  private readonly kinds = new Map<string, KnownKind[]>();
+
+  public constructor(ecosystems: readonly Ecosystem[]) {
+    for (const { kinds = [], charts = [], injectors = [] } of ecosystems) {
+      for (const facts of kinds) appendTo(this.kinds, facts.kind, facts);
+      for (const facts of charts) {
+        for (const name of facts.names) appendTo(this.charts, name, facts);
+        facts.provides?.forEach((item) => this.provided.add(item));
+      }
+      this.injectors.push(...injectors);
+    }
+  }
+
+  public ofKind(group: string, kind: string): readonly KnownKind[] {
+    return this.kinds.get(`${group}/${kind}`) ?? [];
+  }
+
+  public about(body: KubeObject): KnownKind[] {
+    return this.ofKind(groupOf(body.apiVersion), body.kind).filter(({ when }) => !when || when(body));
+  }
+}
+
+let builtIn: Knowledge | undefined;
+
+/** What we know, and what the user's facts among these documents add. */
+export function knowledgeWith(documents: readonly Document[]): Knowledge {
+  const added = factsAmong(documents);
+  return added.length > 0 ? new Knowledge([...ECOSYSTEMS, ...added]) : (builtIn ??= new Knowledge(ECOSYSTEMS));
+}
+
+export function knowledge(objects: ObjectIndex): Knowledge {
+  return knowledgeWith(objects.ofKind('cdk8s-waves', 'Facts'));
+}
+
+export interface Described {
+  readonly resource: Resource;
+  readonly facts: KnownKind;
+}
+
+/** Each object that an install applies and that facts are about. An object of any other kind costs nothing. */
+export function described(objects: ObjectIndex): Described[] {
+  return objects.kinds.flatMap((resources) =>
+    objects
+      .view(knowledge)
+      .ofKind(resources[0].group, resources[0].kind)
+      .flatMap((facts) =>
+        resources
+          .filter(({ body }) => phaseOf(body) && (!facts.when || facts.when(body)))
+          .map((resource) => ({ resource, facts })),
+      ),
+  );
+}

@@ -1,0 +1,67 @@
+import { listAnnotation, PROVIDES } from '../manifest/annotations';
+import { KubeObject } from '../manifest/json';
+import { isBuiltInGroup } from '../manifest/kinds';
+import { Document, groupOf } from '../manifest/resource';
+import { KnownKind } from './ecosystems/ecosystem';
+import { Knowledge, knowledgeWith } from './knowledge';
+import { expand } from './placeholders';
+
+/** The bare name in a chart's path, URL or image reference. */
+function bareName(reference: string): string {
+  const last = reference.split('/').filter(Boolean).at(-1) ?? '';
+  return last.split(/[:@?]/)[0].replace(/(-v?\d[\w.]*)?\.tgz$|\.git$/, '');
+}
+
+/** The charts or packages that an object installs. */
+export function chartsInstalledBy(body: KubeObject, { installs }: KnownKind): string[] {
+  return installs === undefined ? [] : expand(installs, body).map(bareName);
+}
+
+function kindsOf(known: Knowledge, chart: string): string[] {
+  return known.charts.get(chart)?.flatMap(({ provides }) => provides ?? []) ?? [];
+}
+
+/** What the facts say that an object brings, itself or through the charts that it installs. */
+export function kindsBroughtBy(known: Knowledge, body: KubeObject, facts: KnownKind): string[] {
+  return [
+    ...(facts.provides ?? []).flatMap((pattern) => expand(pattern, body)),
+    ...chartsInstalledBy(body, facts).flatMap((chart) => kindsOf(known, chart)),
+  ];
+}
+
+/** Templates from which an operator makes a CRD spell out the kind as a CRD does. */
+export function kindNamesDefinedBy({ apiVersion, spec }: KubeObject): string[] {
+  const names = spec?.crd?.spec?.names ?? spec?.names;
+  if (typeof names?.kind !== 'string' || isBuiltInGroup(groupOf(apiVersion))) return [];
+  return [names.kind, spec.claimNames?.kind].filter((kind) => typeof kind === 'string');
+}
+
+/**
+ * The kinds that a well-known chart brings, for `coversKind`.
+ * @param external where the user's own facts are, if there are any
+ */
+export function kindsOfChart(name: string, external: readonly Document[] = []): string[] {
+  return kindsOf(knowledgeWith(external), bareName(name));
+}
+
+/** The kinds that exist once an object is healthy, by its annotation and by what is known of it, for `coversKind`. */
+export function kindsProvidedBy(body: KubeObject, external: readonly Document[] = []): string[] {
+  const known = knowledgeWith(external);
+  const brought = known.about(body).flatMap((facts) => kindsBroughtBy(known, body, facts));
+  return [...new Set([...listAnnotation(body, PROVIDES), ...brought])];
+}
+
+/** The two ways to name a kind together with its exact group. */
+export function exactPatternsOf(group: string, kind: string): string[] {
+  return [`${group}/${kind}`, `${group}/*`];
+}
+
+/** The ways to name a kind by a domain that its group lies in. */
+export function domainPatternsOf(group: string, kind: string): string[] {
+  const labels = group.split('.');
+  return labels.slice(1).flatMap((_, cut) => exactPatternsOf(['*', ...labels.slice(cut + 1)].join('.'), kind));
+}
+
+export function coversKind(provided: readonly string[], group: string, kind: string): boolean {
+  return [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)].some((item) => provided.includes(item));
+}
