@@ -18,6 +18,10 @@ export interface StoredOrder {
   readonly pinned?: boolean;
   /** Something waits until it is healthy. */
   readonly awaited?: boolean;
+  /** Why later waves wait for it, if it can hold them up. For people. */
+  readonly gate?: string;
+  /** Its Argo CD hook annotation is the user's own, so its Helm one says nothing. */
+  readonly argoHook?: boolean;
   /** It may take long to turn healthy and nothing waits for it, so an install need not either. */
   readonly slow?: boolean;
   /** What was declared in code, which no rule could find again. */

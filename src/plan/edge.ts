@@ -36,6 +36,10 @@ export interface Edge {
   readonly earliestOnly?: boolean;
   /** Decides the wave alone, and not which of the two is first in the file. */
   readonly waveOnly?: boolean;
+  /** If nothing else holds `before` early, `after` follows it to the last wave instead of making it a gate. */
+  readonly follows?: boolean;
+  /** Given up when `after` is in the last wave, where nothing waits for either. */
+  readonly yieldsInLastWave?: boolean;
   /** What `check` reports when written waves break this edge. Absent where Argo CD copes. */
   readonly hazard?: Hazard;
 }
@@ -47,9 +51,13 @@ export interface Hazard {
   readonly outcome: 'rejected' | 'stuck';
   /** Whether sharing a wave is already enough to go wrong. */
   readonly inSameWave?: boolean;
+  /** The need is likely but not certain, so `check` only warns. */
+  readonly guess?: boolean;
+  /** What to change, where moving `before` earlier is not the answer. */
+  readonly fix?: string;
 }
 
-type EdgeOptions = Pick<Edge, 'preference' | 'earliestOnly' | 'waveOnly' | 'hazard'>;
+export type EdgeOptions = Omit<Edge, 'before' | 'after' | 'strength' | 'reason'>;
 
 export function ready(before: Vertex, after: Vertex, reason: string, options?: EdgeOptions): Edge {
   return edge(before, after, 'ready', reason, options);
@@ -67,8 +75,8 @@ export function edge(
   options: EdgeOptions = {},
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
-  const { preference, earliestOnly, waveOnly, hazard } = options;
-  return { before, after, strength, reason, preference, earliestOnly, waveOnly, hazard };
+  const { preference, earliestOnly, waveOnly, follows, yieldsInLastWave, hazard } = options;
+  return { before, after, strength, reason, preference, earliestOnly, waveOnly, follows, yieldsInLastWave, hazard };
 }
 
 export function junction(key: string): Junction {
@@ -92,6 +100,9 @@ export function guessedAfterAll(
 
 /** For an object that stays unhealthy until the other exists. */
 export const HANGS_WITHOUT: EdgeOptions = { hazard: { id: 'needs-later-object', outcome: 'stuck' } };
+
+/** For an object that probably stays unhealthy until the other exists. */
+export const MAY_HANG: Hazard = { id: 'needs-later-object', outcome: 'stuck', guess: true };
 
 /** A pure function from objects to explained edges. */
 export type Rule = (objects: ObjectIndex) => Edge[];

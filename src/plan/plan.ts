@@ -22,6 +22,8 @@ export interface PlanOptions {
   readonly external?: readonly Document[];
   /** Keeps the hooks that no install runs among the others, because Argo CD knows to leave them alone. */
   readonly argoCdOnly?: boolean;
+  /** A later chart depends on this one, so its workloads come before its last wave. */
+  readonly followed?: boolean;
   /** The user's own edges. */
   readonly declared?: Rule;
   /** A pin for an object whose annotation sets none. */
@@ -37,6 +39,8 @@ export interface PlannedObject {
   readonly waitsFor?: Link;
   /** Set when a pin further on pulled it ahead of its band. Following `after` leads to that pin. */
   readonly neededBy?: Link;
+  /** Why later waves wait for it, if it is a gate. Completes "is a gate because ...". */
+  readonly gate?: string;
   /** The line above it in the bundle. */
   readonly comment?: string;
   /** What its bundle records for programs, if anything. */
