@@ -1,5 +1,5 @@
 language: typescript
-app: npx tsx --tsconfig examples/tsconfig.json examples/platform.ts
+app: node --import tsx examples/platform.ts
 imports:
   - imports/crds/argoproj.io.yaml
   - imports/crds/cert-manager.io.yaml
