@@ -6,8 +6,14 @@ const { parseManifests } = require('../lib/src/manifest/read');
 
 const ORDERING = /^argocd\.argoproj\.io\/sync-(wave|options)$/;
 
-/** Runs a whole process under GNU time. Its standard output is a file in `out`, for tools that print their manifests. */
-function measure(command, out) {
+const synth = (tool, form, input, out) => [process.execPath, join(__dirname, 'synth.js'), tool, form, `${input}`, out];
+const cli = (...args) => [process.execPath, join(__dirname, '..', 'lib', 'cli.js'), ...args];
+
+/**
+ * Runs a whole process under GNU time. Its standard output is a file in `out`, for tools that print their manifests.
+ * @param finished what shows in that output that the work was done, whatever the exit status
+ */
+function measure(command, out, finished) {
   rmSync(out, { recursive: true, force: true });
   mkdirSync(out);
   const [report, stdout] = [
@@ -21,8 +27,9 @@ function measure(command, out) {
   });
   closeSync(stdout);
   if (run.error) throw new Error('the benchmark needs GNU time on the PATH (Debian: apt-get install time)');
-  if (run.status !== 0) throw new Error(`${command.join(' ')} failed:\n${run.stderr.slice(0, 2000)}`);
-  const [user, system, kilobytes] = readFileSync(report, 'utf8').trim().split(' ').map(Number);
+  const done = run.status === 0 || finished?.test(readFileSync(join(out, 'stdout.log'), 'utf8'));
+  if (!done) throw new Error(`${command.join(' ')} failed:\n${run.stderr.slice(0, 2000)}`);
+  const [user, system, kilobytes] = readFileSync(report, 'utf8').trim().split('\n').at(-1).split(' ').map(Number);
   return { cpu: user + system, memory: kilobytes / 1024 };
 }
 
@@ -43,4 +50,4 @@ function digest(out) {
   return `${objects.length} objects, ${createHash('sha256').update(objects.sort().join('\n')).digest('hex').slice(0, 12)}`;
 }
 
-module.exports = { measure, digest };
+module.exports = { cli, digest, measure, synth };

@@ -1,85 +1,99 @@
 // npm run bench [-- --rounds N] [-- --only PATTERN] [-- --split FILE]
 const { spawnSync } = require('node:child_process');
-const { mkdtempSync, rmSync } = require('node:fs');
+const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { cpus, tmpdir } = require('node:os');
 const { basename, join, resolve } = require('node:path');
 const { parseArgs } = require('node:util');
-const { digest, measure } = require('./measure');
+const { releaseFolder } = require('../scripts/release');
+const { growth, stream, writeChanged } = require('./growth');
+const { cli, digest, measure, synth } = require('./measure');
+const { application } = require('./objects');
+const { range } = require('./shapes');
 
 const { values: options } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '7' },
     only: { type: 'string', default: '' },
     split: { type: 'string' },
   },
 });
-const folder = mkdtempSync(join(tmpdir(), 'cdk8s-waves-bench-'));
-const out = join(folder, 'out');
+const only = new RegExp(options.only);
+const work = mkdtempSync(join(tmpdir(), 'cdk8s-waves-bench-'));
+const out = join(work, 'out');
 const hasHelm = !spawnSync('helm', ['version']).error;
 
-const synth = (tool, form, input) => [process.execPath, join(__dirname, 'synth.js'), tool, form, String(input), out];
+const ours = (form, input) => ({ 'cdk8s-waves': synth('waves', form, input, out) });
+const stock = (form, input) => ({ 'stock cdk8s': synth('stock', form, input, out) });
 const helm = (objects) =>
   hasHelm ? { helm: ['helm', 'template', join(__dirname, 'helm-chart'), '--set', `objects=${objects}`] } : {};
+
+function checkAgainstDiff() {
+  const [before, some, all] = ['old', 'some', 'all'].map((name) => join(work, name));
+  mkdirSync(before);
+  writeFileSync(join(before, 'input.yaml'), stream(range(5000).flatMap(application)));
+  writeChanged(before, some, 10);
+  writeChanged(before, all, 1);
+  return {
+    check: cli('check', before),
+    'diff, every tenth image new': cli('diff', before, some),
+    'diff, every image new': cli('diff', before, all),
+  };
+}
 
 // Ratios are to the first contestant of each race. Unless `differ` is set, all must write the same objects.
 const RACES = [
   ...[400, 4000, 20000].map((objects) => ({
     title: `${objects} raw objects`,
-    contestants: {
-      'cdk8s-waves': synth('waves', 'raw', objects),
-      'stock cdk8s': synth('stock', 'raw', objects),
+    contestants: () => ({
+      ...ours('raw', objects),
+      'last release': synth(join(releaseFolder(), 'index.js'), 'raw', objects, out),
+      ...stock('raw', objects),
       ...helm(objects),
-      'JSON.stringify': synth('json', 'raw', objects),
-    },
-  })),
-  ...[400, 4000, 20000].map((objects) => ({
-    title: `${objects} cdk8s-plus objects`,
-    contestants: { 'cdk8s-waves': synth('waves', 'plus', objects), 'stock cdk8s': synth('stock', 'plus', objects) },
-  })),
-  ...[
-    ['raw', 'ten times the objects'],
-    ['extended', 'the same, with 50 webhooks and 200 CRDs'],
-  ].map(([form, title]) => ({
-    title,
-    differ: true,
-    contestants: { 2000: synth('waves', form, 2000), 20000: synth('waves', form, 20000) },
+    }),
   })),
   ...[400, 20000].map((objects) => ({
-    title: `${objects} objects in 100 groups`,
-    contestants: { unchained: synth('waves', 'groups', objects), chained: synth('waves', 'chained', objects) },
+    title: `${objects} cdk8s-plus objects`,
+    rounds: objects > 400 ? 1 : undefined,
+    contestants: () => ({ ...ours('plus', objects), ...stock('plus', objects) }),
   })),
-  ...(options.split
-    ? [
-        {
-          title: `split ${basename(options.split)}`,
-          contestants: {
-            'cdk8s-waves': [
-              process.execPath,
-              join(__dirname, '..', require('../package.json').bin['cdk8s-waves']),
-              'split',
-              resolve(options.split),
-              '--out',
-              out,
-            ],
-            'Include and synth': synth('stock', 'include', resolve(options.split)),
-          },
-        },
-      ]
-    : []),
-];
+  {
+    title: '50 webhooks and 200 CRDs',
+    differ: true,
+    rounds: 1,
+    contestants: () =>
+      Object.fromEntries([2000, 20000].map((size) => [`with ${size} objects`, synth('waves', 'extended', size, out)])),
+  },
+  {
+    title: '20000 objects in 100 groups',
+    rounds: 1,
+    contestants: () => ({
+      unchained: synth('waves', 'groups', 20000, out),
+      chained: synth('waves', 'chained', 20000, out),
+    }),
+  },
+  { title: 'reading 20000 objects', differ: true, rounds: 3, contestants: checkAgainstDiff },
+  options.split && {
+    title: `split ${basename(options.split)}`,
+    rounds: 3,
+    contestants: () => ({
+      'cdk8s-waves': cli('split', resolve(options.split), '--out', out),
+      'Include and synth': synth('stock', 'include', resolve(options.split), out),
+    }),
+  },
+].filter((race) => race && only.test(race.title));
 
 const median = (numbers) => numbers.sort((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
-function race({ title, contestants, differ }) {
-  const runs = Object.entries(contestants).map(([name, command]) => ({ name, command, samples: [] }));
+function race({ title, contestants, differ, rounds = Infinity }) {
+  const runs = Object.entries(contestants()).map(([name, command]) => ({ name, command, samples: [] }));
   // Interleaved, so that a busy moment costs every contestant alike.
-  for (let round = 0; round < Number(options.rounds); round++) {
+  for (let round = 0; round < Math.min(rounds, Number(options.rounds)); round++) {
     for (const run of runs) {
       run.samples.push(measure(run.command, out));
-      run.digest ??= digest(out);
+      if (!differ) run.digest ??= digest(out);
     }
   }
-  if (!differ && new Set(runs.map((run) => run.digest)).size > 1) {
+  if (new Set(runs.map((run) => run.digest)).size > 1) {
     throw new Error(`${title}: the outputs differ\n${runs.map((run) => `${run.name}: ${run.digest}`).join('\n')}`);
   }
   const results = runs.map(({ name, samples }) => ({
@@ -87,20 +101,22 @@ function race({ title, contestants, differ }) {
     cpu: median(samples.map(({ cpu }) => cpu)),
     memory: median(samples.map(({ memory }) => memory)),
   }));
-  results.forEach(({ name, cpu, memory }, position) =>
-    console.log(
-      `| ${position === 0 ? title : ''} | ${name} | ${cpu.toFixed(2)} | ${(cpu / results[0].cpu).toFixed(2)} ` +
-        `| ${memory.toFixed(0)} | ${(memory / results[0].memory).toFixed(2)} |`,
-    ),
-  );
+  const [first] = results;
+  for (const { name, cpu, memory } of results) {
+    const figures = [cpu.toFixed(2), (cpu / first.cpu).toFixed(2), memory.toFixed(0)];
+    console.log(`| ${name === first.name ? title : ''} | ${name} | ${figures.join(' | ')} |`);
+  }
 }
 
-console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, median of ${options.rounds} rounds`);
+console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, up to ${options.rounds} rounds`);
 if (!hasHelm) console.log('Skipped: Helm, which is not on the PATH.');
 if (!options.split) console.log('Skipped: split, which needs --split FILE.');
-console.log('\n| Work | Contestant | CPU s | Ratio | Peak MiB | Ratio |\n|---|---|--:|--:|--:|--:|');
 try {
-  RACES.filter(({ title }) => new RegExp(options.only).test(title)).forEach(race);
+  if (RACES.length > 0) console.log('\n| Work | Contestant | CPU s | Ratio | Peak MiB |\n|---|---|--:|--:|--:|');
+  RACES.forEach(race);
+  const worst = growth(only, work, out);
+  if (worst) console.log(`\nTen times the input costs at most ${worst.toFixed(1)} times as much.`);
+  if (worst > 10) process.exitCode = 1;
 } finally {
-  rmSync(folder, { recursive: true, force: true });
+  rmSync(work, { recursive: true, force: true });
 }

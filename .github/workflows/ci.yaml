@@ -32,7 +32,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [lint, typecheck, compat, 'test:package', 'test:languages']
+        script: ['format:check', lint, typecheck, compat, 'test:package', 'test:languages']
     steps:
       - uses: actions/checkout@v5
         with:

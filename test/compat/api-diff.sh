@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 baseline=test/compat/released-api.json
 
 case "$*" in
-  '') npm run --silent build && node test/compat/api.js diff $baseline .jsii ;;
-  --update) npm run --silent build && node test/compat/api.js record .jsii $baseline ;;
+  '') node test/compat/api.js diff $baseline .jsii ;;
+  --update) node test/compat/api.js record .jsii $baseline ;;
   *) echo "usage: npm run compat [-- --update]" >&2; exit 2 ;;
 esac
