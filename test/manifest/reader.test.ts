@@ -193,3 +193,10 @@ describe('limits', () => {
     expect(refusalOf(Buffer.alloc(64 * 1024 * 1024 + 1, ' '))).toContain('larger than 64 MiB');
   });
 });
+
+test('where the caller asks, a repeated key is a warning and its last value wins, but two objects are not one', () => {
+  const warn = jest.fn();
+  expect(parseManifests(`${HEAD}v: 1\nv: 2\n`, 'f', warn)[0].body.v).toBe(2);
+  expect(warn.mock.calls).toMatchObject([[{ id: 'duplicate-key', severity: 'warning', origin: { line: 5 } }]]);
+  expect(failureOf(() => parseManifests(HEAD + HEAD, 'f', warn))).toContain('put a "---" line');
+});

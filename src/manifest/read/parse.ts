@@ -1,3 +1,4 @@
+import { Finding } from '../finding';
 import { isRecord, KubeObject } from '../json';
 import { Document } from '../resource';
 import { decode } from './decode';
@@ -8,6 +9,16 @@ import { Fault, gatherRefusals, linesBetween, refusal } from './refusal';
 import { openingComments, Section, sectionsOf } from './sections';
 import { AliasUse, ValueBuilder } from './values';
 
+/** Given this, a repeated key is read as Helm and Argo CD read it: the last value wins, with a warning. */
+export type OnRepeatedKey = (warning: Finding) => void;
+
+/** What the documents of one file share. */
+interface FileState {
+  readonly file: string;
+  readonly aliasUse: AliasUse;
+  readonly onRepeatedKey?: OnRepeatedKey;
+}
+
 /** One YAML document, whatever it holds. */
 interface Content {
   readonly value: unknown;
@@ -15,9 +26,14 @@ interface Content {
   lineOf(part: unknown): number;
 }
 
-function wholeContentOf(section: Section, aliasUse: AliasUse, anchors?: Map<string, unknown>, depth?: number): Content {
+function wholeContentOf(
+  section: Section,
+  { file, aliasUse, onRepeatedKey }: FileState,
+  anchors?: Map<string, unknown>,
+  depth?: number,
+): Content {
   const parsed = parseSection(section);
-  const builder = new ValueBuilder(parsed, aliasUse, anchors);
+  const builder = new ValueBuilder(parsed, aliasUse, onRepeatedKey !== undefined, anchors);
   let [offset, line] = [0, section.firstLine];
   const lineOf = (part: unknown): number => {
     const next = Math.max(offset, builder.offsets.get(part) ?? parsed.text.search(/^[ \t]*[^\s#]/m));
@@ -25,26 +41,30 @@ function wholeContentOf(section: Section, aliasUse: AliasUse, anchors?: Map<stri
     offset = next;
     return line;
   };
-  return { value: builder.build(depth), lineOf };
+  const value = builder.build(depth);
+  for (const repeat of builder.repeats) {
+    onRepeatedKey!({ ...repeat.reason, severity: 'warning', origin: { file, line: section.firstLine + repeat.line } });
+  }
+  return { value, lineOf };
 }
 
 /** Undefined where the pieces do not parse, so that any fault is reported from the whole. */
-function contentInPieces({ shell, batches }: LongList, aliasUse: AliasUse): Content | undefined {
-  const used = { ...aliasUse };
+function contentInPieces({ shell, batches }: LongList, { file, aliasUse }: FileState): Content | undefined {
+  const trial = { file, aliasUse: { ...aliasUse } };
   const anchors = new Map<string, unknown>();
   const lines = new Map<unknown, number>();
   try {
-    const { value, lineOf } = wholeContentOf(shell, used);
+    const { value, lineOf } = wholeContentOf(shell, trial);
     if (!isRecord(value) || !Array.isArray(value.items) || value.items.length > 0) return undefined;
     let line = lineOf(value);
     for (const batch of batches) {
-      const items = wholeContentOf(batch, used, anchors, 2);
+      const items = wholeContentOf(batch, trial, anchors, 2);
       for (const item of items.value as unknown[]) {
         value.items.push(item);
         lines.set(item, items.lineOf(item));
       }
     }
-    Object.assign(aliasUse, used);
+    Object.assign(aliasUse, trial.aliasUse);
     return { value, lineOf: (part) => (line = lines.get(part) ?? line) };
   } catch (error) {
     if (error instanceof Fault) return undefined;
@@ -52,21 +72,23 @@ function contentInPieces({ shell, batches }: LongList, aliasUse: AliasUse): Cont
   }
 }
 
-function contentOf(section: Section, file: string, aliasUse: AliasUse): Content {
+function contentOf(section: Section, state: FileState): Content {
   try {
     const pieces = cutLongList(section);
-    return (pieces && contentInPieces(pieces, aliasUse)) ?? wholeContentOf(section, aliasUse);
+    return (pieces && contentInPieces(pieces, state)) ?? wholeContentOf(section, state);
   } catch (error) {
-    throw error instanceof Fault ? refusal({ file, line: section.firstLine + error.line }, error.reason) : error;
+    throw error instanceof Fault
+      ? refusal({ file: state.file, line: section.firstLine + error.line }, error.reason)
+      : error;
   }
 }
 
 /** The objects in YAML or JSON, as kubectl reads them. Throws an `InputError` with the first fault of each document. */
-export function parseManifests(input: Buffer | string, file: string): Document[] {
+export function parseManifests(input: Buffer | string, file: string, onRepeatedKey?: OnRepeatedKey): Document[] {
   const documents: Document[] = [];
-  const aliasUse = { values: 0, characters: 0 };
+  const state = { file, aliasUse: { values: 0, characters: 0 }, onRepeatedKey };
   gatherRefusals(sectionsOf(decode(input, file), file), (section) => {
-    const { value, lineOf } = contentOf(section, file, aliasUse);
+    const { value, lineOf } = contentOf(section, state);
     if (value === null) return;
     let comments = openingComments(section.text);
     const add = (part: unknown): void => {
@@ -86,9 +108,9 @@ export function parseManifests(input: Buffer | string, file: string): Document[]
 }
 
 /** The value of each document that has one, for YAML that need not hold Kubernetes objects. */
-export function parseValues(input: Buffer | string, file: string): unknown[] {
-  const aliasUse = { values: 0, characters: 0 };
+export function parseValues(input: Buffer | string, file: string, onRepeatedKey?: OnRepeatedKey): unknown[] {
+  const state = { file, aliasUse: { values: 0, characters: 0 }, onRepeatedKey };
   return [...sectionsOf(decode(input, file), file)]
-    .map((section) => contentOf(section, file, aliasUse).value)
+    .map((section) => contentOf(section, state).value)
     .filter((value) => value !== null);
 }

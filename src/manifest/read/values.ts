@@ -43,6 +43,9 @@ export class ValueBuilder {
   /** Where each map that may be a Kubernetes object starts. */
   public readonly offsets = new Map<unknown, number>();
 
+  /** The keys that were repeated with another value, where the last one wins. */
+  public readonly repeats: Fault[] = [];
+
   private readonly yaml = jsYaml();
   private readonly text: string;
   private readonly events: Parsed['events'];
@@ -55,6 +58,7 @@ export class ValueBuilder {
   public constructor(
     { text, events }: Parsed,
     private readonly aliasUse: AliasUse,
+    private readonly lastKeyWins: boolean,
     private readonly anchors = new Map<string, unknown>(),
   ) {
     this.text = text;
@@ -209,11 +213,13 @@ export class ValueBuilder {
     // Helm charts often repeat a label word for word, which loses nothing.
     if (!startsObject && isDeepStrictEqual(first, second)) return;
     const cause = `the key ${JSON.stringify(key.slice(0, 100))} appears twice, and kubectl would silently drop the first value`;
-    throw this.fault({
+    const fault = this.fault({
       id: 'duplicate-key',
       cause,
       fix: startsObject ? 'put a "---" line between the two objects' : 'remove one of them',
     });
+    if (startsObject || !this.lastKeyWins) throw fault;
+    this.repeats.push(fault);
   }
 
   private key(event: NodeEvent, depth: number): string {
