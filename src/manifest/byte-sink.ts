@@ -10,26 +10,10 @@ export class ByteSink {
     this.length += this.buffer.write(text, this.length);
   }
 
-  /** For a few bytes, a loop beats the call into native code. */
   public piece(bytes: Uint8Array): void {
     this.reserve(bytes.length);
-    const { buffer, length } = this;
-    for (let index = 0; index < bytes.length; index++) buffer[length + index] = bytes[index];
-    this.length = length + bytes.length;
-  }
-
-  /** Writes a space and the text if the table allows each of its characters, and otherwise nothing. */
-  public word(text: string, allowed: Uint8Array): boolean {
-    this.reserve(text.length + 1);
-    const { buffer, length } = this;
-    buffer[length] = 0x20;
-    for (let index = 0; index < text.length; index++) {
-      const code = text.charCodeAt(index);
-      if (code >= allowed.length || allowed[code] === 0) return false;
-      buffer[length + 1 + index] = code;
-    }
-    this.length = length + 1 + text.length;
-    return true;
+    this.buffer.set(bytes, this.length);
+    this.length += bytes.length;
   }
 
   public bytes(): Buffer {

@@ -8,7 +8,6 @@ const SENTENCE = /^(?:[A-Za-z/]|--[A-Za-z])[ -~]*$/;
 const SENTENCE_SYNTAX = /: | #|[: ]$/;
 /** Words that some YAML parser, kubectl's or another, takes for a boolean, a null or a number. */
 const RESERVED = /^(?:y|n|yes|no|on|off|true|false|null|e[-+]?\d+|-inf)$/i;
-const LOWER_E = 0x65;
 
 // eslint-disable-next-line no-control-regex
 const UNPRINTABLE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
@@ -26,17 +25,6 @@ function escapeCodeUnit(character: string): string {
 export function isPlain(text: string): boolean {
   const safe = WORD.test(text) || (SENTENCE.test(text) && !SENTENCE_SYNTAX.test(text) && !text.includes(SKIP_MARKER));
   return safe && !RESERVED.test(text);
-}
-
-/** By character code. Text of these alone is plain if `startsAsName` holds and it is no reserved word. */
-export const NAME_CHARACTERS = Uint8Array.from({ length: 128 }, (_, code) =>
-  Number(/[\w./=,@-]/.test(String.fromCharCode(code))),
-);
-
-/** Whether the text starts with a letter, and not as an exponent does. */
-export function startsAsName(text: string): boolean {
-  const first = text.charCodeAt(0) | 0x20;
-  return first >= 0x61 && first <= 0x7a && first !== LOWER_E;
 }
 
 /** Whether a literal block holds this text exactly. */

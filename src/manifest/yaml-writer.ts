@@ -1,23 +1,13 @@
 import { ByteSink } from './byte-sink';
 import { InputError } from './finding';
-import { KubeObject, sortedKeys } from './json';
+import { KubeObject, sortedKeys, Untyped } from './json';
 import { Document, nameOf, Origin } from './resource';
-import {
-  commentText,
-  fitsBlock,
-  isPlain,
-  isWellFormed,
-  NAME_CHARACTERS,
-  numberText,
-  quoted,
-  startsAsName,
-} from './yaml-scalars';
+import { commentText, fitsBlock, isPlain, isWellFormed, numberText, quoted } from './yaml-scalars';
 
 /** A parser looks only 1024 characters ahead for a key's colon. Longer keys need the `? key` form. */
 const MAX_IMPLICIT_KEY_BYTES = 1000;
 const MAX_CACHED = 2000;
-/** No reserved word is longer. */
-const MAX_SHORT_LENGTH = 5;
+const MAX_CACHED_LENGTH = 200;
 
 /** Thrown from deep in a value, and given its path on the way out, so that writing keeps no path. */
 class Unwritable {
@@ -33,58 +23,34 @@ function under(step: string | number, error: unknown): unknown {
   return error;
 }
 
-/** How an entry of a collection starts: on a new line, or on the line of the dash before it. */
-interface Opening {
-  readonly onNewLine: Buffer;
-  readonly afterDash: Buffer;
-}
-
-/** One depth of indentation. Manifests repeat a few hundred keys and short values, so each is judged and encoded once. */
+/** One depth of indentation. Manifests repeat a few hundred keys and values, so each is judged once. */
 class Level {
   public readonly lineStart: string;
-  public readonly dash: Opening;
-  private readonly keys = new Map<string, Opening>();
-  private next?: Level;
+  public readonly dash: string;
+  /** Each key as it starts a line. */
+  public readonly keys = new Map<string, string>();
+  public next?: Level;
 
-  /** @param sorts whether keys below the top level are written in sorted order */
-  public constructor(
-    private readonly indent: string,
-    private readonly sorts: boolean,
-  ) {
+  public constructor(public readonly indent: string) {
     this.lineStart = `\n${indent}`;
-    this.dash = this.opening('-');
-  }
-
-  public get deeper(): Level {
-    return (this.next ??= new Level(`${this.indent}  `, this.sorts));
-  }
-
-  public keysOf(map: object): string[] {
-    return this.sorts && this.indent !== '' ? sortedKeys(map) : Object.keys(map);
-  }
-
-  public key(key: string): Opening {
-    return this.keys.get(key) ?? remember(this.keys, key, this.opening(this.keyText(key)));
-  }
-
-  private keyText(key: string): string {
-    const text = isPlain(key) ? key : quoted(wellFormed(key));
-    return Buffer.byteLength(text) > MAX_IMPLICIT_KEY_BYTES ? `? ${text}${this.lineStart}:` : `${text}:`;
-  }
-
-  private opening(text: string): Opening {
-    return { onNewLine: Buffer.from(this.lineStart + text), afterDash: Buffer.from(` ${text}`) };
+    this.dash = `${this.lineStart}-`;
   }
 }
 
-function remember<K, V>(cache: Map<K, V>, key: K, value: V): V {
+const TOP = new Level('');
+/** Each one-line value as it follows a colon or a dash. */
+const SCALARS = new Map<unknown, string>();
+
+function remember<K>(cache: Map<K, string>, key: K, text: string): string {
   if (cache.size >= MAX_CACHED) cache.clear();
-  cache.set(key, value);
-  return value;
+  cache.set(key, text);
+  return text;
 }
 
-const [AS_GIVEN, SORTED] = [new Level('', false), new Level('', true)];
-const SHORT_SCALARS = new Map<unknown, Buffer>();
+function keyText(key: string, { lineStart }: Level): string {
+  const text = isPlain(key) ? key : quoted(wellFormed(key));
+  return Buffer.byteLength(text) > MAX_IMPLICIT_KEY_BYTES ? `? ${text}${lineStart}:` : `${text}:`;
+}
 
 function wellFormed(text: string): string {
   if (!isWellFormed(text))
@@ -125,50 +91,39 @@ function emptyCollection(value: object): string {
   return '{}';
 }
 
-function writeScalar(sink: ByteSink, value: unknown, level: Level): void {
-  if (typeof value === 'string' && (value.length > MAX_SHORT_LENGTH || value.includes('\n'))) {
-    if (!(startsAsName(value) && sink.word(value, NAME_CHARACTERS))) sink.text(` ${scalar(value, level)}`);
-  } else {
-    sink.piece(SHORT_SCALARS.get(value) ?? remember(SHORT_SCALARS, value, Buffer.from(` ${scalar(value, level)}`)));
-  }
+function newScalar(value: unknown, level: Level): string {
+  const text = ` ${scalar(value, level)}`;
+  return text.length > MAX_CACHED_LENGTH || text[1] === '|' ? text : remember(SCALARS, value, text);
 }
 
-/** Writes what follows a key's colon or an item's dash. */
-function write(sink: ByteSink, value: unknown, level: Level, afterDash: boolean): void {
-  if (typeof value !== 'object' || value === null) writeScalar(sink, value, level);
-  else if (!(Array.isArray(value) ? items(sink, value, level, afterDash) : fields(sink, value, level, afterDash)))
-    sink.text(` ${emptyCollection(value)}`);
-}
-
-/** Returns whether there was anything to write, as does `items`. */
-function fields(sink: ByteSink, map: object, level: Level, afterDash: boolean): boolean {
-  const inner = level.deeper;
-  let written = false;
-  for (const key of level.keysOf(map)) {
-    const value = (map as Record<string, unknown>)[key];
-    if (value === undefined) continue;
-    try {
-      const opening = level.key(key);
-      sink.piece(afterDash && !written ? opening.afterDash : opening.onNewLine);
-      write(sink, value, inner, false);
-    } catch (error) {
-      throw under(key, error);
+/**
+ * What follows a key's colon or an item's dash. It is one function that joins strings, because a synthesis is over
+ * before the optimiser has earned back its time on anything cleverer.
+ */
+function written(value: Untyped, level: Level, afterDash: boolean, sorts: boolean): string {
+  if (typeof value !== 'object' || value === null) return SCALARS.get(value) ?? newScalar(value, level);
+  const inner = (level.next ??= new Level(`${level.indent}  `));
+  let text = '';
+  let step: string | number = 0;
+  try {
+    if (Array.isArray(value)) {
+      for (; step < value.length; step++) {
+        text += (afterDash && step === 0 ? ' -' : level.dash) + written(value[step], inner, true, sorts);
+      }
+    } else {
+      const keys = sorts && level !== TOP ? sortedKeys(value) : Object.keys(value);
+      for (let index = 0; index < keys.length; index++) {
+        const field = value[(step = keys[index])];
+        if (field === undefined) continue;
+        const line = level.keys.get(step) ?? remember(level.keys, step, level.lineStart + keyText(step, level));
+        text += afterDash && text === '' ? ` ${line.slice(level.lineStart.length)}` : line;
+        text += written(field, inner, false, sorts);
+      }
     }
-    written = true;
+  } catch (error) {
+    throw under(step, error);
   }
-  return written;
-}
-
-function items(sink: ByteSink, values: readonly unknown[], level: Level, afterDash: boolean): boolean {
-  for (let index = 0; index < values.length; index++) {
-    try {
-      sink.piece(afterDash && index === 0 ? level.dash.afterDash : level.dash.onNewLine);
-      write(sink, values[index], level.deeper, true);
-    } catch (error) {
-      throw under(index, error);
-    }
-  }
-  return values.length > 0;
+  return text || (level === TOP ? '\n' : ' ') + emptyCollection(value);
 }
 
 /**
@@ -178,7 +133,7 @@ function items(sink: ByteSink, values: readonly unknown[], level: Level, afterDa
  */
 export function writeYaml(sink: ByteSink, { body, origin, sortKeys }: Document): void {
   try {
-    if (!fields(sink, body, sortKeys ? SORTED : AS_GIVEN, false)) sink.text('\n{}');
+    sink.text(written(body, TOP, false, sortKeys === true));
   } catch (error) {
     if (!(error instanceof Unwritable)) throw error;
     const cause = `${body.kind}/${nameOf(body)} has at ${error.path.join('.')} ${error.what}`;
