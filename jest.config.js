@@ -2,7 +2,9 @@
 const transpile = { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } };
 const common = {
   testEnvironment: 'node',
-  transform: { '\\.ts$': ['@swc/jest', transpile] },
+  // The CEL library is an ES module, which Node can `require` and jest cannot.
+  transform: { '\\.ts$|/cel-js/.*\\.js$': ['@swc/jest', transpile] },
+  transformIgnorePatterns: ['/node_modules/(?!@marcbachmann/cel-js/)'],
   moduleNameMapper: { '^cdk8s-waves$': '<rootDir>/src' },
   modulePathIgnorePatterns: ['<rootDir>/(lib|packages|\\.tools)/'],
 };
