@@ -2,6 +2,7 @@ import { IConstruct } from 'constructs';
 import { reportWarning } from '../chart/declarations';
 import { PropChecker } from '../common/prop-checker';
 import { QUALIFIED_NAME } from '../manifest/syntax';
+import { itemsOf } from '../model/traefik-references';
 import { IngressRequest, IngressTranslation } from './dialect';
 import { ConfigurableIngressProps } from './props';
 
@@ -47,13 +48,9 @@ export function userAnnotations(
   className: string | undefined,
 ): Record<string, string> {
   const check = new PropChecker(ingress);
-  const entries = Object.entries({ ...props.annotations, ...props.additionalAnnotations }).filter(([key, value]) => {
-    check.name("an annotation's key", key, QUALIFIED_NAME);
-    if (typeof value !== 'string')
-      check.refuse('invalid-value', `the value of annotation ${key} is not a string`, 'put it in quotes');
-    return typeof value === 'string';
-  });
-  const annotations = withoutOwnedKeys(ingress, Object.fromEntries(entries));
+  const given = { ...props.annotations, ...props.additionalAnnotations };
+  for (const key of Object.keys(given)) check.name("an annotation's key", key, QUALIFIED_NAME);
+  const annotations = withoutOwnedKeys(ingress, given);
   if (className !== undefined && (annotations[LEGACY_CLASS] ?? className) !== className) {
     check.refuse(
       'annotation-conflict',
@@ -62,7 +59,7 @@ export function userAnnotations(
     );
   }
   for (const key of ['cert-manager.io/issuer', 'cert-manager.io/cluster-issuer']) {
-    if (key in annotations && props.tls?._source?.type === 'issuer') {
+    if (key in annotations && props.tls?._source.type === 'issuer') {
       check.refuse(
         'annotation-conflict',
         `${key} asks for a second certificate in the Secret that tls already fills`,
@@ -94,13 +91,8 @@ export function mergeAnnotations(
 }
 
 /** Two comma-separated lists as one. Undefined if the second gives a `key=value` item of the first another value. */
-export function joinLists(required: string, own: string): string | undefined {
-  const [first, second] = [required, own].map((text) =>
-    text
-      .split(',')
-      .map((item) => item.trim())
-      .filter(Boolean),
-  );
+function joinLists(required: string, own: string): string | undefined {
+  const [first, second] = [required, own].map(itemsOf);
   const added = second.filter((item) => !first.includes(item));
   const keyOf = (item: string): string => item.split('=')[0].trim();
   return added.some((item) => first.map(keyOf).includes(keyOf(item))) ? undefined : [...first, ...added].join(',');

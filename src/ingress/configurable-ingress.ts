@@ -1,19 +1,21 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { checkedProps } from '../chart/checked-props';
 import { reportWarning } from '../chart/declarations';
 import { dependOnChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
+import { list, record } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { LEGACY_CLASS, mergeAnnotations, userAnnotations } from './annotations';
 import { ICertificateResolver, IIngressController } from './controller';
-import { IIngressDialect, IngressFeature, IngressRequest } from './dialect';
+import { IIngressDialect, IngressRequest } from './dialect';
 import { checkClaims, featuresOf } from './features';
 import { IngressDialect } from './ingress-dialect';
 import { emitIngress } from './ingress-object';
-import { checkKnownProps } from './prop-names';
 import { ConfigurableIngressProps } from './props';
 import { givenServices, hostsOf, rulesOf } from './rules';
 import { annotateServices } from './services';
+import { isGuard } from './steps';
 import { IngressTls } from './tls';
 
 /** Leaves room for the suffixes of the objects that go with an Ingress. */
@@ -42,16 +44,18 @@ export class ConfigurableIngress extends Construct {
 
   public constructor(scope: Construct, id: string, props: ConfigurableIngressProps) {
     super(scope, id);
-    props ??= {};
     const check = new PropChecker(this);
-    checkKnownProps(check, props);
+    checkLostGuards(check, props);
+    // Null has always replaced the defaults, as an empty map does.
+    const replaced = props?.annotations === null ? { annotations: {} } : {};
+    props = { ...checkedProps(this, 'ConfigurableIngressProps', props), ...replaced };
     const services = givenServices(props);
-    const tls = tlsOf(check, props);
-    const dialect = dialectOf(check, props);
+    const tls = props.tls ?? defaultTls(props.controller);
+    const dialect = props.dialect ?? props.controller?.dialect ?? IngressDialect.generic();
     const request = requestOf(this, props, tls, [...services.values()]);
+
     // Copied first, so that a dialect cannot shorten the list that it is held to.
     const asked = [...request.features];
-
     const translation = dialect.translate(request, this);
     checkClaims(check, dialect.name, asked, translation);
     if (!translation.replacesIngress) {
@@ -79,7 +83,7 @@ export class ConfigurableIngress extends Construct {
 
     const source = tls._source;
     if (source.type === 'issuer' && this.tlsSecretName !== undefined && this.hosts.length > 0) {
-      source.issuer?.requestCertificate?.(
+      source.issuer?.requestCertificate(
         { secretName: this.tlsSecretName, dnsNames: this.hosts, namespace },
         this,
         'certificate',
@@ -97,34 +101,25 @@ export class ConfigurableIngress extends Construct {
   }
 }
 
-function tlsOf(check: PropChecker, { tls, controller }: ConfigurableIngressProps): IngressTls {
-  if (tls?._source) return tls;
-  if (tls !== undefined)
-    check.refuse(
-      'invalid-value',
-      'tls is not an IngressTls',
-      'use one of its factories, such as IngressTls.fromSecret(name)',
-    );
-  const resolver = controller as ICertificateResolver | undefined;
-  return resolver?.resolverName !== undefined ? IngressTls.fromResolver(resolver) : IngressTls.none();
+/** Anywhere else, a null counts as unset and a prop in the wrong place is a warning. Here that would leave a door open. */
+function checkLostGuards(check: PropChecker, given: unknown): void {
+  const props = record(given);
+  for (const key of ['allowedCidrs', 'basicAuthSecretName', 'middlewares', 'entryPoints']) {
+    if (props[key] === null) check.refuse('invalid-value', `${key} is null`, 'give it a value, or leave it out');
+    list(props.paths).forEach((entry, index) => {
+      if (record(entry)[key] === undefined) return;
+      check.refuse(
+        'unknown-prop',
+        `paths[${index}].${key} is not a prop, so the path would be open to all`,
+        `give the path an Ingress of its own, with ${key}`,
+      );
+    });
+  }
 }
 
-function dialectOf(check: PropChecker, { dialect, controller }: ConfigurableIngressProps): IIngressDialect {
-  if (controller !== undefined && typeof controller?.className !== 'string') {
-    check.refuse(
-      'invalid-value',
-      'controller is not an ingress controller',
-      'give a construct such as Traefik, or put the name in className',
-    );
-  }
-  const chosen = dialect ?? controller?.dialect ?? IngressDialect.generic();
-  if (typeof chosen.translate === 'function') return chosen;
-  check.refuse(
-    'invalid-value',
-    'dialect is not a dialect',
-    'use a factory of IngressDialect, such as IngressDialect.traefik()',
-  );
-  return IngressDialect.generic();
+function defaultTls(controller: IIngressController | undefined): IngressTls {
+  const resolver = controller as ICertificateResolver | undefined;
+  return resolver?.resolverName !== undefined ? IngressTls.fromResolver(resolver) : IngressTls.none();
 }
 
 function requestOf(
@@ -178,7 +173,7 @@ function checkWhoServes(
   { controller, className }: ConfigurableIngressProps,
   { _source: source }: IngressTls,
 ): void {
-  if (typeof controller?.className !== 'string') return;
+  if (!controller) return;
   const served = [controller.className, ...(controller.classAliases ?? [])];
   if (className !== undefined && !served.includes(className)) {
     check.refuse(
@@ -217,13 +212,7 @@ function checkWhoReads(
     return;
   }
   const usual = USUAL_CLASS.get(dialect.name);
-  if (
-    !usual ||
-    !request.features.some(
-      (feature) => feature === IngressFeature.ALLOWED_CIDRS || feature === IngressFeature.BASIC_AUTH,
-    )
-  )
-    return;
+  if (!usual || !request.middlewares?.some(isGuard)) return;
   const className = request.className ?? request.annotations[LEGACY_CLASS];
   if (className !== undefined && (className === usual || ![...USUAL_CLASS.values()].includes(className))) return;
   reportWarning(ingress, {

@@ -1,4 +1,5 @@
 import { Construct } from 'constructs';
+import { IngressStep } from './middleware';
 
 /** What an Ingress can ask of a dialect. Later releases add members, which a dialect written today will not claim. */
 export enum IngressFeature {
@@ -26,6 +27,18 @@ export enum IngressFeature {
   ALLOWED_CIDRS = 'ALLOWED_CIDRS',
   /** Only the users in `basicAuthSecretName` get through. */
   BASIC_AUTH = 'BASIC_AUTH',
+  /** A login server in `middlewares` is asked about each request. Revision 2. */
+  FORWARD_AUTH = 'FORWARD_AUTH',
+  /** A redirect in `middlewares` answers each request. Revision 2. */
+  REDIRECT = 'REDIRECT',
+  /** Headers in `middlewares` are set. Revision 2. */
+  HEADERS = 'HEADERS',
+  /** A Middleware of Traefik's in `middlewares` is run. Revision 2. */
+  EXISTING_MIDDLEWARE = 'EXISTING_MIDDLEWARE',
+  /** The routes are served on `entryPoints` and nowhere else. Revision 2. */
+  ENTRY_POINTS = 'ENTRY_POINTS',
+  /** No route from outside the app takes a request that these routes match. Revision 2. */
+  EXCLUSIVE = 'EXCLUSIVE',
 }
 
 /** How a request's path is compared with a rule's. */
@@ -136,6 +149,16 @@ export interface IngressRequest {
    * @default - `BASIC_AUTH` is not asked for
    */
   readonly basicAuthSecretName?: string;
+  /**
+   * What a request passes, in order. It includes `allowedCidrs` and `basicAuthSecretName`.
+   * @default - nothing
+   */
+  readonly middlewares?: IngressStep[];
+  /**
+   * The names of the controller's listeners.
+   * @default - `ENTRY_POINTS` is not asked for
+   */
+  readonly entryPoints?: string[];
 }
 
 /** Why a dialect cannot give this Ingress a feature. */
@@ -152,6 +175,12 @@ export interface IngressRefusal {
 export interface IngressTranslation {
   /** The features that the dialect handles. List them one by one: never return the request's own list. */
   readonly handled: IngressFeature[];
+  /**
+   * The revision of `IngressFeature` that the dialect was written for. A later feature is refused even if it is among
+   * `handled`, so that a dialect which claims everything cannot drop a guard that it has never heard of.
+   * @default 1
+   */
+  readonly revision?: number;
   /**
    * Features that cannot be had this time, even if they are among `handled`.
    * @default - none

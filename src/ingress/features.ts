@@ -1,17 +1,11 @@
-import { isIP } from 'node:net';
 import { Duration, Size, SizeRoundingBehavior } from 'cdk8s';
 import { PropChecker } from '../common/prop-checker';
-import { isRecord } from '../manifest/json';
-import {
-  BackendProtocol,
-  IngressFeature,
-  IngressPathType,
-  IngressRequest,
-  IngressRule,
-  IngressTranslation,
-} from './dialect';
+import { stemOf, stemsAbove } from '../model/route-order';
+import { IngressFeature, IngressPathType, IngressRequest, IngressRule, IngressTranslation } from './dialect';
+import { IngressStep } from './middleware';
 import { ConfigurableIngressProps } from './props';
-import { enumProp, hostsOf } from './rules';
+import { hostsOf } from './rules';
+import { stepsOf } from './steps';
 import { IngressTls } from './tls';
 
 /** What a user wrote to ask for each feature. */
@@ -28,7 +22,16 @@ const PROPS: Record<IngressFeature, string> = {
   STICKY_SESSIONS: 'stickySessions',
   ALLOWED_CIDRS: 'allowedCidrs',
   BASIC_AUTH: 'basicAuthSecretName',
+  FORWARD_AUTH: 'IngressMiddleware.forwardAuth',
+  REDIRECT: 'IngressMiddleware.redirect',
+  HEADERS: 'IngressMiddleware.headers',
+  EXISTING_MIDDLEWARE: 'IngressMiddleware.existing',
+  ENTRY_POINTS: 'entryPoints',
+  EXCLUSIVE: 'exclusive',
 };
+
+const { FORWARD_AUTH, REDIRECT, HEADERS, EXISTING_MIDDLEWARE, ENTRY_POINTS, EXCLUSIVE } = IngressFeature;
+const OF_REVISION_2 = [FORWARD_AUTH, REDIRECT, HEADERS, EXISTING_MIDDLEWARE, ENTRY_POINTS, EXCLUSIVE];
 
 type Features = Omit<
   IngressRequest,
@@ -43,20 +46,22 @@ export function featuresOf(
   name: string,
   rules: IngressRule[],
 ): Features {
+  const steps = stepsOf(check, props);
+  const stepWith = <Member extends keyof IngressStep>(member: Member): IngressStep[Member] =>
+    steps.find((step) => member in step)?.[member];
   const values = {
     ...certificateOf(check, tls, name, rules),
     maxBodyBytes: props.maxBodySize === undefined ? undefined : bytesOf(check, props.maxBodySize),
     timeoutSeconds: props.timeout === undefined ? undefined : secondsOf(check, props.timeout),
     backendProtocol: props.backendProtocol,
-    allowedCidrs: props.allowedCidrs === undefined ? undefined : cidrsOf(check, props.allowedCidrs),
-    basicAuthSecretName: props.basicAuthSecretName,
+    allowedCidrs: stepWith('allowedCidrs'),
+    basicAuthSecretName: stepWith('basicAuthSecretName'),
+    middlewares: steps,
+    entryPoints: props.entryPoints && [...new Set(props.entryPoints)],
   };
-  enumProp(check, 'backendProtocol', props.backendProtocol, BackendProtocol);
-  check.name('basicAuthSecretName', props.basicAuthSecretName);
-  for (const prop of ['httpsRedirect', 'stripPrefix', 'stickySessions'] as const) {
-    if (!['undefined', 'boolean'].includes(typeof props[prop]))
-      check.refuse('invalid-value', `${prop} is ${JSON.stringify(props[prop])}`, 'use true or false');
-  }
+  if (props.entryPoints?.length === 0)
+    check.refuse('invalid-value', 'entryPoints is empty', 'name an entry point, or leave it out for the public ones');
+  checkRedirect(check, stepWith('redirect'), rules);
   if (props.httpsRedirect && !values.tls) {
     check.refuse(
       'redirect-without-tls',
@@ -86,6 +91,12 @@ export function featuresOf(
     STICKY_SESSIONS: props.stickySessions === true,
     ALLOWED_CIDRS: values.allowedCidrs !== undefined,
     BASIC_AUTH: values.basicAuthSecretName !== undefined,
+    FORWARD_AUTH: stepWith('forwardAuth') !== undefined,
+    REDIRECT: stepWith('redirect') !== undefined,
+    HEADERS: stepWith('headers') !== undefined,
+    EXISTING_MIDDLEWARE: stepWith('existing') !== undefined,
+    ENTRY_POINTS: values.entryPoints !== undefined,
+    EXCLUSIVE: props.exclusive === true,
   };
   return { ...values, features: Object.values(IngressFeature).filter((feature) => asked[feature]) };
 }
@@ -102,13 +113,32 @@ export function checkClaims(
     check.refuse('unsupported-feature', `the ${dialect} dialect cannot express ${PROPS[feature]}: ${cause}`, fix);
   }
   for (const feature of asked) {
-    if (translation.handled?.includes(feature) || refusals.some((refusal) => refusal.feature === feature)) continue;
+    const known = (translation.revision ?? 1) >= 2 || !OF_REVISION_2.includes(feature);
+    if ((known && translation.handled?.includes(feature)) || refusals.some((refusal) => refusal.feature === feature))
+      continue;
     check.refuse(
       'unsupported-feature',
       `the ${dialect} dialect cannot express ${PROPS[feature]}`,
       'set controller or dialect to one that can, or remove the prop',
     );
   }
+}
+
+function checkRedirect(check: PropChecker, redirect: IngressStep['redirect'], rules: readonly IngressRule[]): void {
+  if (!redirect || !URL.canParse(redirect.url)) return;
+  const { host, pathname } = new URL(redirect.url);
+  const loops = rules.find((rule) => {
+    const target = redirect.keepPath === false ? pathname : stemOf(pathname) + rule.path;
+    const matches =
+      rule.pathType === IngressPathType.EXACT ? target === rule.path : stemsAbove(target).includes(stemOf(rule.path));
+    return rule.host === host && matches;
+  });
+  if (!loops) return;
+  check.refuse(
+    'redirect-loop',
+    `the redirect leads back to ${host}${loops.path}, which this Ingress redirects again`,
+    'redirect to another host or path; to move clients to HTTPS, use httpsRedirect',
+  );
 }
 
 function certificateOf(
@@ -127,28 +157,13 @@ function certificateOf(
   }
   switch (source.type) {
     case 'secret':
-      check.name('the Secret of tls', source.secretName ?? null);
+      check.name('the Secret of tls', source.secretName);
       return { tls: true, tlsSecretName: source.secretName };
     case 'issuer':
-      if (!isRecord(source.options))
-        check.refuse(
-          'invalid-value',
-          'the options of tls are not an object',
-          'give IngressTls.fromIssuer { secretName }',
-        );
-      check.known('tls', source.options, { secretName: true });
       check.name('the Secret of tls', source.options.secretName);
-      if (typeof source.issuer?.requestCertificate !== 'function')
-        check.refuse('invalid-value', 'tls has no issuer', 'give IngressTls.fromIssuer an issuer, not its name');
       return { tls: true, tlsSecretName: source.options.secretName ?? `${name}-tls` };
     case 'resolver':
-      if (typeof source.resolver?.resolverName !== 'string') {
-        check.refuse(
-          'invalid-value',
-          'tls has no resolver',
-          'give IngressTls.fromResolver a TraefikWithPersistentAcme, or { resolverName, supportsWildcards }',
-        );
-      } else if (!source.resolver.supportsWildcards) {
+      if (source.resolver && !source.resolver.supportsWildcards) {
         for (const host of hostsOf(rules).filter((each) => each.startsWith('*.'))) {
           check.refuse(
             'wildcard-needs-dns01',
@@ -164,7 +179,7 @@ function certificateOf(
 }
 
 function bytesOf(check: PropChecker, size: Size): number | undefined {
-  const bytes = Math.round(size?.toKibibytes?.({ rounding: SizeRoundingBehavior.NONE }) * 1024);
+  const bytes = Math.round(size.toKibibytes({ rounding: SizeRoundingBehavior.NONE }) * 1024);
   if (Number.isSafeInteger(bytes) && bytes > 0) return bytes;
   return void check.refuse(
     'invalid-size',
@@ -174,33 +189,11 @@ function bytesOf(check: PropChecker, size: Size): number | undefined {
 }
 
 function secondsOf(check: PropChecker, duration: Duration): number | undefined {
-  const seconds = Math.round(duration?.toMilliseconds?.({ integral: false })) / 1000;
+  const seconds = Math.round(duration.toMilliseconds({ integral: false })) / 1000;
   if (Number.isInteger(seconds) && seconds > 0 && seconds <= 86_400) return seconds;
   return void check.refuse(
     'invalid-duration',
     'timeout is not a whole number of seconds from one second to one day',
     'use a cdk8s Duration, such as Duration.seconds(90)',
   );
-}
-
-function cidrsOf(check: PropChecker, given: string[]): string[] {
-  // Controllers read an empty list as no list, which would let everyone in.
-  if (given?.length === 0)
-    check.refuse(
-      'invalid-cidr',
-      'allowedCidrs is empty',
-      'list at least one network, or leave allowedCidrs out to allow everyone',
-    );
-  const cidrs = (check.list('allowedCidrs', given) ?? []).flatMap((cidr, index) => {
-    const [, address = '', length] = /^([\da-f.:]+)(?:\/(0|[1-9]\d*))?$/i.exec(cidr) ?? [];
-    const bits = { 4: 32, 6: 128 }[isIP(address)];
-    if (bits && Number(length ?? bits) <= bits) return [`${address}/${length ?? bits}`];
-    check.refuse(
-      'invalid-cidr',
-      `allowedCidrs[${index}] is ${JSON.stringify(cidr)}`,
-      'use one network or address, such as 192.0.2.0/24 or 2001:db8::1',
-    );
-    return [];
-  });
-  return [...new Set(cidrs)];
 }

@@ -2,6 +2,7 @@ import { Duration, Size } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { IIngressController } from './controller';
 import { BackendProtocol, IIngressDialect, IngressPathType } from './dialect';
+import { IngressMiddleware } from './middleware';
 import { IngressTls } from './tls';
 
 /** The Service that answers requests. It is in the Ingress's namespace. */
@@ -137,6 +138,23 @@ export interface ConfigurableIngressProps extends IngressBackendOptions {
    * @default - no authentication
    */
   readonly basicAuthSecretName?: string;
+  /**
+   * What each request passes, in this order, after `allowedCidrs` and `basicAuthSecretName`.
+   * `maxBodySize` and `stripPrefix` act only after the last guard, which therefore judges the path that the client sent.
+   * @default - none
+   */
+  readonly middlewares?: IngressMiddleware[];
+  /**
+   * The only entry points of Traefik's on which the Ingress is served, such as an internal one.
+   * @default - the public ones
+   */
+  readonly entryPoints?: string[];
+  /**
+   * Whether the Ingress outranks every route that is made outside this app, also a wildcard host with a longer path.
+   * A longer path on its own host then loses too, unless it is in this app.
+   * @default false
+   */
+  readonly exclusive?: boolean;
   /**
    * Replaces the dialect's default annotations, even when empty. What another prop requires stays.
    * @default - the dialect's defaults

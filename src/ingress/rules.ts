@@ -1,6 +1,5 @@
 import { ApiObject } from 'cdk8s';
 import { PropChecker } from '../common/prop-checker';
-import { isRecord } from '../manifest/json';
 import { HOST, PORT_NAME, SERVICE_NAME, Syntax, URL_PATH } from '../manifest/syntax';
 import { IngressPathType, IngressRule } from './dialect';
 import { ConfigurableIngressProps, IngressBackendOptions, IngressPath } from './props';
@@ -10,25 +9,12 @@ type Backend = Pick<IngressRule, 'serviceName' | 'servicePort' | 'servicePortNam
 
 const CONTROLLER_PATH: Syntax = {
   expected: 'a path that starts with "/"',
-  accepts: (value) => typeof value === 'string' && value.startsWith('/'),
+  accepts: (value) => value.startsWith('/'),
 };
 const LITERAL_PATH: Syntax = {
   expected: `${URL_PATH.expected}, and no "?" or "#"`,
   accepts: (value) => URL_PATH.accepts(value) && !/[?#]/.test(value),
 };
-
-export function enumProp(
-  check: PropChecker,
-  prop: string,
-  value: string | undefined,
-  members: Record<string, string>,
-): void {
-  const values = Object.values(members);
-  check.syntax('invalid-value', prop, value, {
-    expected: `one of ${values.join(', ')}`,
-    accepts: (given) => values.includes(given),
-  });
-}
 
 export function hostsOf(rules: readonly IngressRule[]): string[] {
   return [...new Set(rules.flatMap(({ host }) => host ?? []))];
@@ -36,9 +22,9 @@ export function hostsOf(rules: readonly IngressRule[]): string[] {
 
 /** The Services that were given as constructs, by name. */
 export function givenServices(props: ConfigurableIngressProps): Map<string, ApiObject> {
-  const backends = [props, ...(Array.isArray(props.paths) ? props.paths : [])];
+  const backends = [props, ...(props.paths ?? [])];
   return new Map(
-    backends.flatMap((backend) => serviceObjectOf(backend?.service) ?? []).map((service) => [service.name, service]),
+    backends.flatMap((backend) => serviceObjectOf(backend.service) ?? []).map((service) => [service.name, service]),
   );
 }
 
@@ -49,9 +35,8 @@ export function rulesOf(check: PropChecker, props: ConfigurableIngressProps): In
   for (const [prefix, entry] of pathsOf(check, props)) {
     const { path, host, pathType = IngressPathType.PREFIX } = entry;
     const syntax = pathType === IngressPathType.IMPLEMENTATION_SPECIFIC ? CONTROLLER_PATH : LITERAL_PATH;
-    check.syntax('invalid-path', `${prefix}path`, path ?? null, syntax);
+    check.syntax('invalid-path', `${prefix}path`, path, syntax);
     check.syntax('invalid-host', `${prefix}host`, host, HOST);
-    enumProp(check, `${prefix}pathType`, pathType, IngressPathType);
     const backend = backendOf(check, prefix, withFallback(entry, props));
     if (!backend || !syntax.accepts(path) || (host !== undefined && !HOST.accepts(host))) continue;
     for (const each of host !== undefined ? [host] : hosts.length > 0 ? hosts : [undefined]) {
@@ -61,10 +46,10 @@ export function rulesOf(check: PropChecker, props: ConfigurableIngressProps): In
       else rules.set(key, { host: each, path, pathType, ...backend });
     }
   }
-  const paths = Array.isArray(props.paths) ? props.paths : [];
+  const { paths = [] } = props;
   if (props.path === undefined && paths.length > 0) {
     for (const host of hosts.filter((name) =>
-      paths.every((entry) => entry?.host !== undefined && entry.host !== name),
+      paths.every((entry) => entry.host !== undefined && entry.host !== name),
     )) {
       check.refuse(
         'host-without-path',
@@ -77,9 +62,9 @@ export function rulesOf(check: PropChecker, props: ConfigurableIngressProps): In
 }
 
 function checkedHosts(check: PropChecker, { host, hosts }: ConfigurableIngressProps): string[] {
-  const more = check.list('hosts', hosts) ?? [];
+  const more = hosts ?? [];
   check.syntax('invalid-host', 'host', host, HOST);
-  more.forEach((name, index) => check.syntax('invalid-host', `hosts[${index}]`, name ?? null, HOST));
+  more.forEach((name, index) => check.syntax('invalid-host', `hosts[${index}]`, name, HOST));
   if (host === undefined && hosts?.length === 0)
     check.refuse('invalid-host', 'hosts is empty', 'name a host, or leave hosts out to answer for every host');
   return [...new Set([host as string, ...more])].filter(HOST.accepts);
@@ -87,10 +72,7 @@ function checkedHosts(check: PropChecker, { host, hosts }: ConfigurableIngressPr
 
 /** Each path with the prefix by which errors name its props. */
 function pathsOf(check: PropChecker, props: ConfigurableIngressProps): [string, IngressPath][] {
-  const paths = (check.list('paths', props.paths) ?? []).map((entry, index): [string, IngressPath] => [
-    `paths[${index}].`,
-    isRecord(entry) ? entry : { path: entry },
-  ]);
+  const paths = (props.paths ?? []).map((entry, index): [string, IngressPath] => [`paths[${index}].`, entry]);
   if (props.path === undefined && props.paths?.length === 0)
     check.refuse('invalid-path', 'paths is empty', 'name a path, or leave paths out to serve them all');
   return props.path !== undefined || paths.length === 0 ? [['', { path: props.path ?? '/' }], ...paths] : paths;

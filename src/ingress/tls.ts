@@ -1,4 +1,5 @@
 import { IIssuer } from '../common/issuer';
+import { checkFactories } from '../props/factories';
 import { ICertificateResolver } from './controller';
 
 type TlsSource =
@@ -25,7 +26,7 @@ export class IngressTls {
 
   /** An issuer signs one certificate for all of the Ingress's hosts. */
   public static fromIssuer(issuer: IIssuer, options: IssuerTlsOptions = {}): IngressTls {
-    return new IngressTls({ type: 'issuer', issuer, options: options ?? {} });
+    return new IngressTls({ type: 'issuer', issuer, options });
   }
 
   /** A TLS Secret in the Ingress's namespace, filled by someone else. */
@@ -50,3 +51,5 @@ export class IngressTls {
     this._source = source;
   }
 }
+
+checkFactories('IngressTls', IngressTls);

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
-import { PropChecker } from '../../common/prop-checker';
+import { reportWarning } from '../../chart/declarations';
+import { isPlainHost, stemOf } from '../../model/route-order';
 import {
   BackendProtocol,
   IIngressDialect,
@@ -9,10 +10,23 @@ import {
   IngressRule,
   IngressTranslation,
 } from '../dialect';
-import type { AwsAlbDialectOptions } from '../ingress-dialect';
-import { escapeRegex, prefixed, prefixesOf, prefixOfOtherHost, redirects, undoneBy, wants } from './shared';
+import { AwsAlbDialectOptions } from '../dialect-options';
+import { RedirectOptions } from '../middleware';
+import {
+  escapeRegex,
+  prefixed,
+  prefixesOf,
+  prefixOfOtherHost,
+  redirects,
+  speaksGrpc,
+  stepsWith,
+  undoneBy,
+  wants,
+} from './shared';
 
 const PREFIX = 'alb.ingress.kubernetes.io/';
+/** The name by which a rule refers to the redirect's annotation. */
+const ACTION = 'redirect';
 const MAX_IDLE_TIMEOUT = 4000;
 const MAX_TRANSFORMED_NAME = 63 - 'transforms.'.length;
 const {
@@ -25,6 +39,7 @@ const {
   STRIP_PREFIX,
   STICKY_SESSIONS,
   ALLOWED_CIDRS,
+  REDIRECT,
 } = IngressFeature;
 
 export class AwsAlbDialect implements IIngressDialect {
@@ -33,11 +48,16 @@ export class AwsAlbDialect implements IIngressDialect {
   public constructor(private readonly options: AwsAlbDialectOptions) {}
 
   public translate(request: IngressRequest, scope: Construct): IngressTranslation {
-    const check = new PropChecker(scope);
-    check.known('dialect', this.options, { internetFacing: true, certificateArns: true });
-    const { internetFacing } = this.options;
-    const certificateArns = check.list('dialect.certificateArns', this.options.certificateArns);
+    const { internetFacing, certificateArns } = this.options;
     const { tls, backendProtocol, timeoutSeconds } = request;
+    if (!tls && certificateArns?.length) {
+      reportWarning(scope, {
+        id: 'certificate-unused',
+        cause: 'the dialect has certificateArns, but there is no tls, so the load balancer serves plain HTTP only',
+        fix: 'set tls to IngressTls.fromController()',
+      });
+    }
+    const [moved] = stepsWith(request, 'redirect');
     const sticky = wants(request, STICKY_SESSIONS);
     const bothPorts = '[{"HTTP":80},{"HTTPS":443}]';
     const portsAreAsked = wants(request, HTTPS_REDIRECT) || wants(request, PLAIN_HTTP);
@@ -45,6 +65,7 @@ export class AwsAlbDialect implements IIngressDialect {
     // With no listen-ports and no certificate-arn the load balancer listens on port 80 alone, so TLS needs it even without the defaults.
     const httpsAlone = tls && !request.useDefaults && request.annotations[`${PREFIX}listen-ports`] === undefined;
     return {
+      revision: 2,
       handled: [
         TLS_CONTROLLER,
         HTTPS_REDIRECT,
@@ -54,6 +75,7 @@ export class AwsAlbDialect implements IIngressDialect {
         STRIP_PREFIX,
         STICKY_SESSIONS,
         ALLOWED_CIDRS,
+        REDIRECT,
       ],
       refusals: refusalsOf(request),
       // The controller's own default, instance, cannot reach a ClusterIP Service.
@@ -73,17 +95,38 @@ export class AwsAlbDialect implements IIngressDialect {
         'target-type': sticky && 'ip',
         'target-group-attributes': sticky && 'stickiness.enabled=true,stickiness.type=lb_cookie',
         'inbound-cidrs': request.allowedCidrs?.join(','),
+        [`actions.${ACTION}`]: moved && redirectAction(moved),
         ...Object.fromEntries(
           strippedServices(request).map(([service, rules]) => [`transforms.${service}`, stripTransform(rules)]),
         ),
       }),
       listAnnotations: [`${PREFIX}load-balancer-attributes`, `${PREFIX}target-group-attributes`],
+      rules: narrowestHostFirst(request.rules).map((rule) =>
+        moved ? { ...rule, serviceName: ACTION, servicePort: undefined, servicePortName: 'use-annotation' } : rule,
+      ),
     };
   }
 }
 
-function speaksGrpc({ backendProtocol }: IngressRequest): boolean {
-  return backendProtocol === BackendProtocol.GRPC || backendProtocol === BackendProtocol.GRPCS;
+/** The controller sorts the paths of one host, but takes the hosts as they come, and its `*` also matches dots. */
+function narrowestHostFirst(rules: readonly IngressRule[]): IngressRule[] {
+  const narrowness = ({ host = '' }: IngressRule): number => (isPlainHost(host) ? 1000 : host.length);
+  return [...rules].sort((a, b) => narrowness(b) - narrowness(a));
+}
+
+function redirectAction({ url, keepPath = true, permanent }: RedirectOptions): string | undefined {
+  if (!URL.canParse(url)) return undefined;
+  const { protocol, hostname, port, pathname } = new URL(url);
+  const secure = protocol === 'https:';
+  const redirectConfig = {
+    protocol: secure ? 'HTTPS' : 'HTTP',
+    host: hostname,
+    port: port || (secure ? '443' : '80'),
+    path: keepPath ? `${stemOf(pathname)}/#{path}` : pathname,
+    query: keepPath ? '#{query}' : '',
+    statusCode: permanent ? 'HTTP_301' : 'HTTP_302',
+  };
+  return JSON.stringify({ type: 'redirect', redirectConfig });
 }
 
 /** A transform belongs to a Service, not to a path. */
@@ -121,6 +164,8 @@ function refusalsOf(request: IngressRequest): IngressRefusal[] {
       'keep the certificate in AWS Certificate Manager and use IngressTls.fromController()',
     );
   }
+  if (request.tls && stepsWith(request, 'redirect').some(({ url }) => url.startsWith('http:')))
+    refuse(REDIRECT, 'a load balancer does not redirect from HTTPS to HTTP', 'use an https:// URL');
   if ((request.timeoutSeconds ?? 0) > MAX_IDLE_TIMEOUT)
     refuse(TIMEOUT, `the limit is ${MAX_IDLE_TIMEOUT} seconds`, 'shorten timeout');
   if (speaksGrpc(request) && (!request.tls || wants(request, PLAIN_HTTP)))

@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../../chart/exact-object';
 import { PropChecker } from '../../common/prop-checker';
 import { DNS_LABEL } from '../../manifest/syntax';
+import { gatewayPriority, Place } from '../../model/route-order';
 import {
   IIngressDialect,
   IngressFeature,
@@ -12,10 +13,12 @@ import {
   IngressRule,
   IngressTranslation,
 } from '../dialect';
-import type { GatewayDialectOptions } from '../ingress-dialect';
+import { GatewayDialectOptions } from '../dialect-options';
 import { nonEmpty, rulesByHost } from '../ingress-object';
-import { prefixOf, redirects, wants, warnOfHiddenClients } from './shared';
-import { addGuards } from './traefik-objects';
+import { isGuard } from '../steps';
+import { addBackstop, backstopClasses } from '../traefik/backstop';
+import { filtersOf, middlewareRefusals } from './gateway-filters';
+import { redirects, refuseAll, wants, warnOfHiddenClients } from './shared';
 
 const GROUP = 'gateway.networking.k8s.io';
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
@@ -28,6 +31,13 @@ const MATCH_TYPES: Record<IngressPathType, string> = {
 };
 const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
 const { MAX_BODY_SIZE, TIMEOUT, STRIP_PREFIX, ALLOWED_CIDRS, BASIC_AUTH } = IngressFeature;
+const { FORWARD_AUTH, REDIRECT, HEADERS, EXISTING_MIDDLEWARE } = IngressFeature;
+const BY_MIDDLEWARE = [ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH, EXISTING_MIDDLEWARE, MAX_BODY_SIZE];
+const PLACE_TYPES: Record<IngressPathType, Place['type']> = {
+  Prefix: 'Prefix',
+  Exact: 'Exact',
+  ImplementationSpecific: 'Pattern',
+};
 
 /** Undefined stands for all of a Gateway's listeners. */
 type Listener = string | undefined;
@@ -44,18 +54,10 @@ export class GatewayDialect implements IIngressDialect {
   public constructor(private readonly options: GatewayDialectOptions) {}
 
   public translate(request: IngressRequest, scope: Construct): IngressTranslation {
-    new PropChecker(scope).known('dialect', this.options, {
-      seesClientAddress: true,
-      name: true,
-      namespace: true,
-      httpListener: true,
-      httpsListener: true,
-      servedByTraefik: true,
-    });
     const { httpListener, httpsListener, servedByTraefik } = this.options;
     this.checkInput(new PropChecker(scope), request.rules);
-    if (servedByTraefik) warnOfHiddenClients(scope, request, this.options);
-    const guards = servedByTraefik ? addGuards(scope, request) : [];
+    if (servedByTraefik) warnOfHiddenClients(scope, request.middlewares, this.options);
+    const filters = filtersOf(scope, request, servedByTraefik ?? false);
     const listeners = !request.tls
       ? [httpListener]
       : wants(request, PLAIN_HTTP)
@@ -70,27 +72,41 @@ export class GatewayDialect implements IIngressDialect {
         suffix,
         listeners,
         route.hostnames,
-        route.rules.map((rule) => forward(rule, request, guards)),
+        route.rules.map((rule) => forward(rule, request, filters(rule))),
       );
       if (index === 0) scope.node.defaultChild = main;
       if (redirects(request) && httpListener !== undefined) {
-        const filters = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
+        const toHttps = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
         this.addRoute(scope, { ...request, annotations: {} }, `${suffix}-http`, [httpListener], route.hostnames, [
-          { matches: route.rules.map(matchOf), filters },
+          { matches: route.rules.map(matchOf), filters: toHttps },
         ]);
       }
     });
+    if (servedByTraefik && request.middlewares?.some(isGuard)) this.addBackstops(scope, request);
     return {
+      revision: 2,
       handled: [
         TLS_CONTROLLER,
         HTTPS_REDIRECT,
         PLAIN_HTTP,
         STRIP_PREFIX,
-        ...(servedByTraefik ? [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE] : [TIMEOUT]),
+        REDIRECT,
+        HEADERS,
+        ...(servedByTraefik ? BY_MIDDLEWARE : [TIMEOUT]),
       ],
-      refusals: this.refusalsOf(request),
+      refusals: [...this.refusalsOf(request), ...middlewareRefusals(request, servedByTraefik ?? false)],
       replacesIngress: true,
     };
+  }
+
+  private addBackstops(scope: Construct, request: IngressRequest): void {
+    const places = request.rules.map(({ host = '', path, pathType }) => {
+      const place = { host, path, type: PLACE_TYPES[pathType] };
+      return { ...place, priority: gatewayPriority(place) - 1 };
+    });
+    const classes = backstopClasses(request, this.options.crdIngressClass);
+    for (const tls of [true, false])
+      addBackstop(scope, request, { places, tls, entryPoints: [], classes, wildcard: '.+' }, []);
   }
 
   private addRoute(
@@ -122,7 +138,7 @@ export class GatewayDialect implements IIngressDialect {
 
   private checkInput(check: PropChecker, rules: readonly IngressRule[]): void {
     const { name, namespace, httpListener, httpsListener } = this.options;
-    check.name("the Gateway's name", name ?? null);
+    check.name("the Gateway's name", name);
     check.name("the Gateway's namespace", namespace, DNS_LABEL);
     check.name('httpListener', httpListener);
     check.name('httpsListener', httpsListener);
@@ -156,8 +172,7 @@ export class GatewayDialect implements IIngressDialect {
       features: IngressFeature[],
       cause: string,
       fix: string,
-    ): IngressRefusal[] =>
-      features.filter((feature) => applies && wants(request, feature)).map((feature) => ({ feature, cause, fix }));
+    ): IngressRefusal[] => (applies ? refuseAll(request, features, cause, fix) : []);
     return [
       ...when(
         true,
@@ -185,7 +200,7 @@ export class GatewayDialect implements IIngressDialect {
       ),
       ...when(
         !servedByTraefik,
-        [ALLOWED_CIDRS, BASIC_AUTH, MAX_BODY_SIZE],
+        BY_MIDDLEWARE,
         'Gateway API has no standard filter for it',
         "set servedByTraefik on the dialect if the Gateway is Traefik's, or use a policy of the Gateway's own controller in place of the prop",
       ),
@@ -218,18 +233,13 @@ function matchOf({ path, pathType }: IngressRule): object {
   return { path: { type: MATCH_TYPES[pathType], value: path } };
 }
 
-function forward(rule: IngressRule, request: IngressRequest, guards: readonly ApiObject[]): object {
-  const filters: object[] = guards.map(({ name }) => ({
-    type: 'ExtensionRef',
-    extensionRef: { group: 'traefik.io', kind: 'Middleware', name },
-  }));
-  if (wants(request, STRIP_PREFIX) && prefixOf(rule)) {
-    filters.push({ type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } });
-  }
+function forward(rule: IngressRule, request: IngressRequest, filters: readonly object[]): object {
+  const backend = { group: '', kind: 'Service', name: rule.serviceName, port: rule.servicePort, weight: 1 };
   return {
     matches: [matchOf(rule)],
     filters: filters.length > 0 ? filters : undefined,
-    backendRefs: [{ group: '', kind: 'Service', name: rule.serviceName, port: rule.servicePort, weight: 1 }],
+    // The API server refuses a rule that has both.
+    backendRefs: filters.some((filter) => 'requestRedirect' in filter) ? undefined : [backend],
     timeouts: request.timeoutSeconds === undefined ? undefined : { request: `${request.timeoutSeconds}s` },
   };
 }

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { PropChecker } from '../../common/prop-checker';
+import { stemOf } from '../../model/route-order';
 import {
   IIngressDialect,
   IngressFeature,
@@ -9,13 +10,15 @@ import {
   IngressRule,
   IngressTranslation,
 } from '../dialect';
-import type { ClientAddressOptions } from '../ingress-dialect';
-import { prefixed, prefixesOf, prefixOf, undoneBy, wants, warnOfHiddenClients } from './shared';
+import { ClientAddressOptions } from '../dialect-options';
+import { prefixed, prefixesOf, stepsWith, undoneBy, wants, warnOfHiddenClients } from './shared';
 
 const PREFIX = 'nginx.ingress.kubernetes.io/';
 const { TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL } =
   IngressFeature;
-const { STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH } = IngressFeature;
+const { STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH, REDIRECT } = IngressFeature;
+/** The controller drops an Ingress with any other character in a URL, and its requests go to the next that matches. */
+const SAFE_URL = /^[\w.~/:,?&=-]*$/;
 
 /** Annotations that leave an allow-list or authentication in place but without effect. */
 const BYPASSES = [
@@ -30,15 +33,17 @@ export class NginxDialect implements IIngressDialect {
   public constructor(private readonly options: ClientAddressOptions) {}
 
   public translate(request: IngressRequest, scope: Construct): IngressTranslation {
-    new PropChecker(scope).known('dialect', this.options, { seesClientAddress: true });
     checkPaths(scope, request.rules);
-    warnOfHiddenClients(scope, request, this.options);
+    warnOfHiddenClients(scope, request.middlewares, this.options);
     const strips = wants(request, STRIP_PREFIX) && prefixesOf(request.rules).length > 0;
     const sticky = wants(request, STICKY_SESSIONS);
     const [redirect, plain] = [wants(request, HTTPS_REDIRECT), wants(request, PLAIN_HTTP)];
     // ssl-redirect acts only once the host has a certificate of its own.
     const redirectKey = wants(request, TLS_CONTROLLER) ? 'force-ssl-redirect' : 'ssl-redirect';
+    const [login] = stepsWith(request, 'forwardAuth');
+    const [moved] = stepsWith(request, 'redirect');
     return {
+      revision: 2,
       handled: [
         TLS_SECRET,
         TLS_CONTROLLER,
@@ -51,10 +56,13 @@ export class NginxDialect implements IIngressDialect {
         STICKY_SESSIONS,
         ALLOWED_CIDRS,
         BASIC_AUTH,
+        FORWARD_AUTH,
+        REDIRECT,
       ],
       refusals: [
         ...undoneBy(request, ALLOWED_CIDRS, `${PREFIX}allowlist-source-range`, 'would take its place'),
         ...bypasses(request),
+        ...middlewareRefusals(request),
       ],
       defaultAnnotations: prefixed(PREFIX, { [redirectKey]: request.tls && !plain && 'true' }),
       requiredAnnotations: prefixed(PREFIX, {
@@ -74,6 +82,10 @@ export class NginxDialect implements IIngressDialect {
         'whitelist-source-range': request.allowedCidrs?.join(','),
         'auth-type': request.basicAuthSecretName && 'basic',
         'auth-secret': request.basicAuthSecretName,
+        'auth-url': login?.url,
+        'auth-signin': login?.signInUrl,
+        'auth-response-headers': login?.responseHeaders?.join(',') || undefined,
+        [moved?.permanent ? 'permanent-redirect' : 'temporal-redirect']: moved?.url,
       }),
       rules: strips ? request.rules.map(capturingRest) : undefined,
     };
@@ -83,13 +95,35 @@ export class NginxDialect implements IIngressDialect {
 function bypasses(request: IngressRequest): IngressRefusal[] {
   return BYPASSES.filter(({ name, value }) => value.test(request.annotations[PREFIX + name]?.trim() ?? '')).flatMap(
     ({ name, effect }) =>
-      [ALLOWED_CIDRS, BASIC_AUTH].flatMap((guard) => undoneBy(request, guard, PREFIX + name, effect)),
+      [ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH].flatMap((guard) => undoneBy(request, guard, PREFIX + name, effect)),
   );
+}
+
+function middlewareRefusals(request: IngressRequest): IngressRefusal[] {
+  const refusals: IngressRefusal[] = [];
+  const refuse = (feature: IngressFeature, cause: string, fix: string): number =>
+    refusals.push({ feature, cause, fix });
+  const checkUrl = (feature: IngressFeature, url = ''): unknown =>
+    SAFE_URL.test(url) ||
+    refuse(feature, 'the controller refuses a character in its URL', 'use only letters, digits and ._~/:,?&=-');
+  const logins = stepsWith(request, 'forwardAuth');
+  if (logins.length > 1) refuse(FORWARD_AUTH, 'nginx asks only one login server', 'keep one');
+  for (const { url, signInUrl, trustForwardedHeaders } of logins) {
+    checkUrl(FORWARD_AUTH, url);
+    checkUrl(FORWARD_AUTH, signInUrl);
+    if (trustForwardedHeaders)
+      refuse(FORWARD_AUTH, 'whom nginx trusts is set on the controller', 'remove trustForwardedHeaders');
+  }
+  for (const { url, keepPath = true } of stepsWith(request, 'redirect')) {
+    checkUrl(REDIRECT, url);
+    if (keepPath) refuse(REDIRECT, 'the controller redirects only to a fixed URL', 'set keepPath: false');
+  }
+  return refusals;
 }
 
 /** The rule as a regular expression whose second group is what follows the prefix. */
 function capturingRest(rule: IngressRule): IngressRule {
-  const prefix = prefixOf(rule).replaceAll('.', '[.]');
+  const prefix = stemOf(rule.path).replaceAll('.', '[.]');
   return {
     ...rule,
     path: prefix ? `${prefix}(/|$)(.*)` : '/()(.*)',

@@ -1,8 +1,10 @@
 import { IConstruct } from 'constructs';
 import { reportWarning } from '../../chart/declarations';
-import { IngressFeature, IngressRefusal, IngressRequest, IngressRule } from '../dialect';
-import type { ClientAddressOptions } from '../ingress-dialect';
+import { stemOf } from '../../model/route-order';
+import { BackendProtocol, IngressFeature, IngressRefusal, IngressRequest, IngressRule } from '../dialect';
+import { ClientAddressOptions } from '../dialect-options';
 import { rulesByHost } from '../ingress-object';
+import { IngressStep } from '../middleware';
 
 export function wants(request: IngressRequest, feature: IngressFeature): boolean {
   return request.features.includes(feature);
@@ -14,6 +16,28 @@ export function redirects(request: IngressRequest): boolean {
     wants(request, IngressFeature.HTTPS_REDIRECT) ||
     (request.tls && request.useDefaults && !wants(request, IngressFeature.PLAIN_HTTP))
   );
+}
+
+export function speaksGrpc({ backendProtocol }: IngressRequest): boolean {
+  return backendProtocol === BackendProtocol.GRPC || backendProtocol === BackendProtocol.GRPCS;
+}
+
+/** The middlewares of one kind, in order. */
+export function stepsWith<Member extends keyof IngressStep>(
+  { middlewares = [] }: IngressRequest,
+  member: Member,
+): NonNullable<IngressStep[Member]>[] {
+  return middlewares.map((step) => step[member]).filter((value): value is NonNullable<typeof value> => value != null);
+}
+
+/** Refuses each of these features that is asked for. */
+export function refuseAll(
+  request: IngressRequest,
+  features: IngressFeature[],
+  cause: string,
+  fix: string,
+): IngressRefusal[] {
+  return features.filter((feature) => wants(request, feature)).map((feature) => ({ feature, cause, fix }));
 }
 
 /** The entries that have a value, as annotations under a controller's prefix. */
@@ -28,14 +52,9 @@ export function prefixed(
   );
 }
 
-/** A rule's path with no trailing slash, so empty for the root. */
-export function prefixOf(rule: IngressRule): string {
-  return rule.path.replace(/\/$/, '');
-}
-
 /** The prefixes to strip, longest first so that the first match is the rule's own. */
 export function prefixesOf(rules: readonly IngressRule[]): string[] {
-  return [...new Set(rules.map(prefixOf))].filter(Boolean).sort((a, b) => b.length - a.length);
+  return [...new Set(rules.map(({ path }) => stemOf(path)))].filter(Boolean).sort((a, b) => b.length - a.length);
 }
 
 export function escapeRegex(text: string): string {
@@ -46,9 +65,9 @@ export function escapeRegex(text: string): string {
 export function prefixOfOtherHost(stripped: readonly IngressRule[], all: readonly IngressRule[]): IngressRefusal[] {
   const byHost = rulesByHost(all);
   for (const rule of stripped) {
-    const own = (byHost.get(rule.host) ?? []).map(prefixOf);
+    const own = (byHost.get(rule.host) ?? []).map(({ path }) => stemOf(path));
     const foreign = prefixesOf(stripped).find(
-      (prefix) => prefix.startsWith(`${prefixOf(rule)}/`) && !own.includes(prefix),
+      (prefix) => prefix.startsWith(`${stemOf(rule.path)}/`) && !own.includes(prefix),
     );
     if (foreign) {
       return [
@@ -74,12 +93,16 @@ export function undoneBy(
   return [{ feature, cause: `the annotation ${key} ${effect}`, fix: 'remove the annotation or the prop' }];
 }
 
-export function warnOfHiddenClients(scope: IConstruct, request: IngressRequest, options: ClientAddressOptions): void {
-  if (!request.allowedCidrs || options.seesClientAddress) return;
+export function warnOfHiddenClients(
+  scope: IConstruct,
+  steps: readonly IngressStep[] | undefined,
+  options: ClientAddressOptions,
+): void {
+  if (!steps?.some(({ allowedCidrs }) => allowedCidrs) || options.seesClientAddress) return;
   reportWarning(scope, {
     id: 'client-address-not-preserved',
     cause:
       'allowedCidrs may be compared with the address of a node or load balancer, which locks everyone out or lets everyone in',
-    fix: 'give the controller externalTrafficPolicy: Local or the PROXY protocol, and for one installed elsewhere set seesClientAddress on its dialect',
+    fix: 'set preserveClientAddress on a Traefik construct, or seesClientAddress on the dialect if the controller gets the address in another way',
   });
 }

@@ -1,0 +1,84 @@
+import { Construct } from 'constructs';
+import { stemOf } from '../../model/route-order';
+import { TRAEFIK_GROUP } from '../../model/traefik-references';
+import { IngressFeature, IngressRefusal, IngressRequest, IngressRule } from '../dialect';
+import { ExistingMiddleware, RedirectOptions } from '../middleware';
+import { addChain } from '../traefik/objects';
+import { refuseAll, stepsWith, wants } from './shared';
+
+const STRIP = { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } };
+
+/** Adds the objects that an HTTPRoute's filters refer to, and returns what gives each rule its filters. */
+export function filtersOf(
+  scope: Construct,
+  request: IngressRequest,
+  servedByTraefik: boolean,
+): (rule: IngressRule) => object[] {
+  const strips = wants(request, IngressFeature.STRIP_PREFIX) && !wants(request, IngressFeature.REDIRECT);
+  const strip = ({ path }: IngressRule): object[] => (strips && stemOf(path) ? [STRIP] : []);
+  if (!servedByTraefik) {
+    const filters = [...headerFilters(request), ...stepsWith(request, 'redirect').flatMap(redirectFilter)];
+    return (rule) => [...filters, ...strip(rule)];
+  }
+  // Traefik's Gateway provider does not find a Middleware that has a dot or two dashes in its name.
+  const name = request.name.replace(/[.-]{2,}|\./g, (run) => `-${Buffer.from(run).toString('hex')}-`);
+  const { before, body, after } = addChain(scope, { ...request, name });
+  return (rule) => [...[...before, ...body].map(extension), ...strip(rule), ...after.map(extension)];
+}
+
+function extension({ name }: ExistingMiddleware): object {
+  return { type: 'ExtensionRef', extensionRef: { group: TRAEFIK_GROUP, kind: 'Middleware', name } };
+}
+
+/** A rule may have each kind of filter once, so the middlewares are merged. */
+function headerFilters(request: IngressRequest): object[] {
+  const sides = [
+    ['request', 'RequestHeaderModifier'],
+    ['response', 'ResponseHeaderModifier'],
+  ] as const;
+  return sides.flatMap(([side, type]) => {
+    const given = stepsWith(request, 'headers').flatMap((headers) => Object.entries(headers[side] ?? {}));
+    // A response passes the middlewares in reverse.
+    if (side === 'response') given.reverse();
+    const last = [...new Map(given.map(([name, value]) => [name.toLowerCase(), { name, value }])).values()];
+    const set = last.filter(({ value }) => value !== '');
+    const remove = last.filter(({ value }) => value === '').map(({ name }) => name);
+    const modifier = { set: set.length > 0 ? set : undefined, remove: remove.length > 0 ? remove : undefined };
+    return last.length > 0 ? [{ type, [`${side}HeaderModifier`]: modifier }] : [];
+  });
+}
+
+function redirectFilter({ url, keepPath = true, permanent }: RedirectOptions): object[] {
+  if (!URL.canParse(url)) return [];
+  const { protocol, hostname, port, pathname } = new URL(url);
+  const requestRedirect = {
+    scheme: protocol.slice(0, -1),
+    hostname,
+    port: port ? Number(port) : undefined,
+    path: keepPath ? undefined : { type: 'ReplaceFullPath', replaceFullPath: pathname },
+    statusCode: permanent ? 301 : 302,
+  };
+  return [{ type: 'RequestRedirect', requestRedirect }];
+}
+
+export function middlewareRefusals(request: IngressRequest, servedByTraefik: boolean): IngressRefusal[] {
+  if (servedByTraefik) {
+    const isForeign = ({ namespace = request.namespace, provider }: ExistingMiddleware): boolean =>
+      provider !== undefined || namespace !== request.namespace;
+    if (!stepsWith(request, 'existing').some(isForeign)) return [];
+    return refuseAll(
+      request,
+      [IngressFeature.EXISTING_MIDDLEWARE],
+      'an HTTPRoute refers only to Middleware objects of its own namespace',
+      'put the Middleware there, or use IngressDialect.traefik()',
+    );
+  }
+  const addsToPath = ({ url, keepPath = true }: RedirectOptions): boolean => keepPath && /\/\/[^/]+\/./.test(url);
+  if (!stepsWith(request, 'redirect').some(addsToPath)) return [];
+  return refuseAll(
+    request,
+    [IngressFeature.REDIRECT],
+    "a route cannot add the request's path to another",
+    'leave the path out of url, or set keepPath: false',
+  );
+}

@@ -1,0 +1,105 @@
+import { isIP } from 'node:net';
+import { PropChecker } from '../common/prop-checker';
+import { DNS_LABEL, Syntax } from '../manifest/syntax';
+import { ExistingMiddleware, HeaderOptions, IngressMiddleware, IngressStep } from './middleware';
+
+function matching(pattern: RegExp, expected: string): Syntax {
+  return { expected, accepts: (value) => pattern.test(value) };
+}
+
+function url(pattern: RegExp, expected: string): Syntax {
+  return { expected, accepts: (value) => pattern.test(value) && URL.canParse(value) };
+}
+
+export const TRAEFIK_NAME = matching(/^[\w-]+$/, 'letters, digits, "-" and "_"');
+const HEADER_NAME = matching(/^[\w-]+$/, 'a header name of letters, digits, "-" and "_"');
+const SERVER_URL = url(/^https?:\/\/[^\s/@]+([/?][!-~]*)?$/, 'an http:// or https:// URL with no credentials in it');
+const TARGET_URL = url(
+  /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/,
+  'an http:// or https:// URL with no credentials, query or fragment',
+);
+
+export function isGuard({ allowedCidrs, basicAuthSecretName, forwardAuth, existing }: IngressStep): boolean {
+  return existing ? existing.guard !== false : (allowedCidrs ?? basicAuthSecretName ?? forwardAuth) !== undefined;
+}
+
+/** Checks the middlewares, and returns them in order. The guards that are props of their own come first. */
+export function stepsOf(
+  check: PropChecker,
+  props: { allowedCidrs?: string[]; basicAuthSecretName?: string; middlewares?: IngressMiddleware[] },
+): IngressStep[] {
+  const { allowedCidrs, basicAuthSecretName, middlewares = [] } = props;
+  const steps: IngressStep[] = [];
+  if (allowedCidrs) steps.push(checkedStep(check, '', { allowedCidrs }));
+  if (basicAuthSecretName !== undefined) steps.push(checkedStep(check, '', { basicAuthSecretName }));
+  middlewares.forEach((middleware, index) => {
+    if (middleware) steps.push(checkedStep(check, `middlewares[${index}].`, middleware._step));
+  });
+  const single = { allowedCidrs: 'allow-lists', basicAuthSecretName: 'lists of users', redirect: 'redirects' };
+  for (const [member, plural] of Object.entries(single)) {
+    const count = steps.filter((step) => member in step).length;
+    if (count > 1) check.refuse('invalid-value', `the props and middlewares have ${count} ${plural}`, 'keep one');
+  }
+  return steps;
+}
+
+function checkedStep(check: PropChecker, at: string, step: IngressStep): IngressStep {
+  const { allowedCidrs, basicAuthSecretName, forwardAuth, redirect, headers, existing } = step;
+  if (allowedCidrs) return { allowedCidrs: cidrsOf(check, `${at}allowedCidrs`, allowedCidrs) };
+  check.name(`${at}basicAuthSecretName`, basicAuthSecretName);
+  checkUrl(check, `${at}url`, forwardAuth?.url, SERVER_URL);
+  checkUrl(check, `${at}signInUrl`, forwardAuth?.signInUrl, SERVER_URL);
+  for (const name of forwardAuth?.responseHeaders ?? []) check.name(`${at}responseHeaders`, name, HEADER_NAME);
+  checkUrl(check, `${at}url`, redirect?.url, TARGET_URL);
+  if (headers) checkHeaders(check, at, headers);
+  if (existing) checkExisting(check, at, existing);
+  return step;
+}
+
+/** The URL is not printed, since it may hold a password. */
+function checkUrl(check: PropChecker, prop: string, value: string | undefined, syntax: Syntax): void {
+  if (value !== undefined && !syntax.accepts(value))
+    check.refuse('invalid-url', `${prop} is not a URL that can be used`, `use ${syntax.expected}`);
+}
+
+function checkHeaders(check: PropChecker, at: string, { request, response }: HeaderOptions): void {
+  const all = [...Object.entries(request ?? {}), ...Object.entries(response ?? {})];
+  if (all.length === 0) check.refuse('invalid-value', `${at}headers has no header`, 'set request or response');
+  for (const [name, value] of all) {
+    check.name(`${at}headers`, name, HEADER_NAME);
+    if (/[^\t -~\u0080-\uffff]/.test(value))
+      check.refuse('invalid-value', `${at}headers has a line break or control character in ${name}`, 'remove it');
+  }
+}
+
+function checkExisting(check: PropChecker, at: string, { name, namespace, provider }: ExistingMiddleware): void {
+  check.name(`${at}namespace`, namespace, DNS_LABEL);
+  check.name(`${at}provider`, provider, TRAEFIK_NAME);
+  if (/[@/]/.test(name)) {
+    check.refuse(
+      'invalid-name',
+      `${at}name is ${JSON.stringify(name)}`,
+      'give the name alone, and set namespace or provider in the options',
+    );
+  } else check.name(`${at}name`, name, provider === undefined ? undefined : matching(/^[^\s,]+$/, 'one name'));
+  if (provider !== undefined && namespace !== undefined)
+    check.refuse('invalid-value', `${at}namespace and provider are both set`, 'keep one');
+}
+
+function cidrsOf(check: PropChecker, prop: string, given: string[]): string[] {
+  // Controllers read an empty list as no list, which would let everyone in.
+  if (given.length === 0)
+    check.refuse('invalid-cidr', `${prop} is empty`, `list at least one network, or leave it out to allow everyone`);
+  const cidrs = given.flatMap((cidr, index) => {
+    const [, address = '', length] = /^([\da-f.:]+)(?:\/(0|[1-9]\d*))?$/i.exec(cidr) ?? [];
+    const bits = { 4: 32, 6: 128 }[isIP(address)];
+    if (bits && Number(length ?? bits) <= bits) return [`${address}/${length ?? bits}`];
+    check.refuse(
+      'invalid-cidr',
+      `${prop}[${index}] is ${JSON.stringify(cidr)}`,
+      'use one network or address, such as 192.0.2.0/24 or 2001:db8::1',
+    );
+    return [];
+  });
+  return [...new Set(cidrs)];
+}

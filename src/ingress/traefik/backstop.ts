@@ -1,0 +1,107 @@
+import { unescape } from 'node:querystring';
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { ExactObject } from '../../chart/exact-object';
+import { Strength, Waves } from '../../chart/waves';
+import { Place, stemOf } from '../../model/route-order';
+import { NO_SERVICE } from '../../model/traefik-references';
+import { LEGACY_CLASS } from '../annotations';
+import { IngressRequest } from '../dialect';
+import { escapeRegex } from '../dialects/shared';
+import { nonEmpty } from '../ingress-object';
+import { Owner, TRAEFIK_API } from './objects';
+
+const STOCK_CLASS = 'traefik';
+/** What a backend may take for a slash. Traefik decodes `%5C` before it matches, and leaves `%2F`. */
+const SLASH = '(/|%2F|\\\\)';
+/** Traefik resolves `/../` itself, so a dot segment that is left was hidden from it. */
+const HIDDEN_DOT_SEGMENT = `${SLASH}\\.\\.?(${SLASH}|;|$)`;
+/** Above every priority that an Ingress of ours gets. */
+const DOT_SEGMENT_PRIORITY = 1_500_000;
+/** Traefik answers 503 when no service of a route has any weight. That takes no other object, which could be deleted. */
+const NOWHERE = [1, 2].map(() => ({ kind: 'TraefikService', name: NO_SERVICE, weight: 0 }));
+
+export interface Closed extends Place {
+  /** Below that of the guarded route, and above those of the routes that it should beat. */
+  readonly priority: number;
+}
+
+export interface Backstop {
+  readonly places: readonly Closed[];
+  readonly tls: boolean;
+  /** None stands for Traefik's default ones. */
+  readonly entryPoints: readonly string[];
+  /** The classes by which Traefik may pick its IngressRoutes. */
+  readonly classes: readonly string[];
+  /** What the `*` of a wildcard host stands for. */
+  readonly wildcard: string;
+}
+
+/** Traefik's two providers filter by class separately, so with a class of its own and no word on that, both ways are covered. */
+export function backstopClasses(request: IngressRequest, known: string | undefined): string[] {
+  if (known !== undefined) return [known || STOCK_CLASS];
+  return [...new Set([STOCK_CLASS, request.className ?? request.annotations[LEGACY_CLASS] ?? STOCK_CLASS])];
+}
+
+/** Matches the path, and the spellings that a backend may take for it: another case, encoded slashes, `;parameters`. */
+function pathPattern({ path, type }: Place): string {
+  if (type === 'Pattern') return path;
+  const segments = (type === 'Exact' ? path : stemOf(path)).split('/').slice(1);
+  if (segments.length === 0) return '^/';
+  const spelt = segments.map((segment) =>
+    segment.includes('%') ? `(${escapeRegex(segment)}|${escapeRegex(unescape(segment))})` : escapeRegex(segment),
+  );
+  const end = type === 'Exact' ? '(;|$)' : `(${SLASH}|;|$)`;
+  return `(?i)^${SLASH}+${spelt.join(`(;[^/]*)?${SLASH}+`)}${end}`;
+}
+
+/**
+ * The host is a pattern because Traefik reads names only from `Host`: it would order a certificate for one, and drop the
+ * TLS options of every other route of that name.
+ */
+function ruleOf(host: string, wildcard: string, path: string): string {
+  const call = (matcher: string, pattern: string): string => `${matcher}(\`${pattern.replaceAll('`', '\\x60')}\`)`;
+  const hostPattern = `^${escapeRegex(host).replace('\\*', wildcard)}\\.?$`;
+  return [host && call('HostRegexp', hostPattern), path !== '^/' && call('PathRegexp', path)]
+    .filter(Boolean)
+    .join(' && ');
+}
+
+/**
+ * Traefik drops a route whose Middleware, Secret or Service is missing, and hands its requests to the next route that
+ * matches. This IngressRoute is that next route, and answers 503.
+ *
+ * @param guarded the objects that hold the routes. Until they have their priorities, the backstop could outrank them
+ */
+export function addBackstop(
+  scope: Construct,
+  { name, namespace, labels }: Owner,
+  { places, tls, entryPoints, classes, wildcard }: Backstop,
+  guarded: readonly ApiObject[],
+): ApiObject[] {
+  const route = (match: string, priority: number): object => ({
+    kind: 'Rule',
+    match: match || 'PathPrefix(`/`)',
+    // Traefik takes 0 for no priority.
+    priority: priority || -1,
+    services: NOWHERE,
+  });
+  const hosts = [...new Set(places.map(({ host }) => host))];
+  const routes = [
+    ...places.map((place) => route(ruleOf(place.host, wildcard, pathPattern(place)), place.priority)),
+    ...hosts.map((host) => route(ruleOf(host, wildcard, HIDDEN_DOT_SEGMENT), DOT_SEGMENT_PRIORITY)),
+  ];
+  return classes.map((className, index) => {
+    const id = `closed${tls ? '' : '-http'}${index === 0 ? '' : `-${index + 1}`}`;
+    const annotations: Record<string, string> = className === STOCK_CLASS ? {} : { [LEGACY_CLASS]: className };
+    const object = new ExactObject(scope, id, {
+      apiVersion: TRAEFIK_API,
+      kind: 'IngressRoute',
+      metadata: { name: `${name}-${id}`, namespace, ...nonEmpty({ labels, annotations }) },
+      spec: { entryPoints: entryPoints.length > 0 ? entryPoints : undefined, routes, tls: tls ? {} : undefined },
+    });
+    for (const each of guarded)
+      Waves.of(object).waitFor(each, { strength: Strength.PRESENT, reason: 'it answers when that route cannot' });
+    return object;
+  });
+}

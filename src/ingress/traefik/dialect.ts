@@ -1,0 +1,163 @@
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { PropChecker } from '../../common/prop-checker';
+import {
+  ENTRY_POINTS,
+  itemsOf,
+  MIDDLEWARES,
+  PATH_MATCHER,
+  RESOLVER,
+  TRAEFIK_GROUP,
+  TRAEFIK_PREFIX,
+  traefikId,
+} from '../../model/traefik-references';
+import { LEGACY_CLASS } from '../annotations';
+import {
+  BackendProtocol,
+  IIngressDialect,
+  IngressFeature,
+  IngressRefusal,
+  IngressRequest,
+  IngressTranslation,
+} from '../dialect';
+import { TraefikDialectOptions } from '../dialect-options';
+import { prefixed, prefixOfOtherHost, speaksGrpc, undoneBy, wants, warnOfHiddenClients } from '../dialects/shared';
+import { emitIngress } from '../ingress-object';
+import { hostsOf } from '../rules';
+import { backstopClasses } from './backstop';
+import { Listeners, listenersOf } from './listeners';
+import { addChain, addMiddleware, addStripPrefix, addTransport, idOf } from './objects';
+import { rankLater } from './ranking';
+
+/** The user's annotations that decide which requests an Ingress matches, and so belong on its plain-HTTP twin as well. */
+const MATCHING = [LEGACY_CLASS, PATH_MATCHER, `${TRAEFIK_PREFIX}router.rulesyntax`];
+const SCHEMES: Record<BackendProtocol, string> = { HTTP: 'http', HTTPS: 'https', GRPC: 'h2c', GRPCS: 'https' };
+const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT } = IngressFeature;
+const { BACKEND_PROTOCOL, STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH } = IngressFeature;
+const { REDIRECT, HEADERS, EXISTING_MIDDLEWARE, EXCLUSIVE } = IngressFeature;
+const HANDLED = [
+  ...[TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, IngressFeature.ENTRY_POINTS, EXCLUSIVE],
+  ...[MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL, STRIP_PREFIX, STICKY_SESSIONS],
+  ...[ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH, REDIRECT, HEADERS, EXISTING_MIDDLEWARE],
+];
+
+export class TraefikDialect implements IIngressDialect {
+  public readonly name = 'traefik';
+
+  public constructor(private readonly options: TraefikDialectOptions) {}
+
+  public translate(request: IngressRequest, scope: Construct): IngressTranslation {
+    const { forwardedForDepth, strictPrefixMatching, crdIngressClass } = this.options;
+    new PropChecker(scope).wholeNumber('forwardedForDepth', forwardedForDepth, 1);
+    const listeners = listenersOf(scope, request, this.options);
+    if (forwardedForDepth === undefined) warnOfHiddenClients(scope, request.middlewares, listeners);
+
+    const { before, body, after } = addChain(scope, request, forwardedForDepth);
+    const rewrites = [...body, ...(wants(request, STRIP_PREFIX) ? addStripPrefix(scope, request) : [])];
+    const annotated = itemsOf(request.annotations[MIDDLEWARES]);
+    const chain = [...new Set([...before.map(idOf), ...annotated, ...[...rewrites, ...after].map(idOf)])];
+    if (listeners.twin) addPlainTwin(scope, request, listeners.twin, chain);
+    const serviceAnnotations = serviceAnnotationsOf(scope, request);
+    checkNamespace(scope, request);
+    rankLater({
+      scope,
+      owner: request,
+      exclusive: wants(request, EXCLUSIVE),
+      strict: strictPrefixMatching,
+      harmless: [...before, ...after].filter(({ guard }) => guard === false).map(idOf),
+      broughtForward: rewrites.length > 0 ? annotated : [],
+      closed: listeners.closed,
+      classes: backstopClasses(request, crdIngressClass),
+    });
+
+    const entryPoints = { [ENTRY_POINTS]: listeners.main.join(',') };
+    return {
+      revision: 2,
+      handled: HANDLED,
+      refusals: [...listeners.refusals, ...refusalsOf(request)],
+      defaultAnnotations: request.entryPoints ? {} : entryPoints,
+      requiredAnnotations: {
+        ...(request.entryPoints && entryPoints),
+        ...prefixed(TRAEFIK_PREFIX, { ...tlsAnnotations(request), 'router.middlewares': chain.join(',') || undefined }),
+      },
+      listAnnotations: [MIDDLEWARES],
+      serviceAnnotations,
+    };
+  }
+}
+
+function refusalsOf(request: IngressRequest): IngressRefusal[] {
+  const refusals = [
+    ...undoneBy(request, TLS_SECRET, RESOLVER, 'orders a second certificate for the same hosts'),
+    ...undoneBy(request, EXCLUSIVE, `${TRAEFIK_PREFIX}router.priority`, 'would take its place'),
+  ];
+  if (wants(request, MAX_BODY_SIZE) && speaksGrpc(request)) {
+    refusals.push({
+      feature: MAX_BODY_SIZE,
+      cause: 'Traefik measures a body by buffering it, which breaks gRPC',
+      fix: 'limit the size of messages in the backend',
+    });
+  }
+  return wants(request, STRIP_PREFIX) ? [...refusals, ...prefixOfOtherHost(request.rules, request.rules)] : refusals;
+}
+
+function checkNamespace(scope: Construct, { namespace, middlewares = [] }: IngressRequest): void {
+  if (namespace !== undefined) return;
+  const objects = scope.node.children.filter(ApiObject.isApiObject) as ApiObject[];
+  const kinds = new Set(objects.filter(({ apiGroup }) => apiGroup === TRAEFIK_GROUP).map(({ kind }) => kind));
+  if (middlewares.some(({ existing }) => existing && !existing.namespace && !existing.provider))
+    kinds.add('Middleware');
+  if (kinds.size === 0) return;
+  const cause = `this Ingress needs a ${[...kinds].join(' and a ')}, which Traefik finds by namespace, and none is set`;
+  new PropChecker(scope).refuse('namespace-required', cause, 'set namespace on the Ingress or on its chart');
+}
+
+function tlsAnnotations(request: IngressRequest): Record<string, string | false | undefined> {
+  const hosts = hostsOf(request.rules);
+  // Before 3.7 a wildcard host becomes a regular expression, from which the resolver reads no name.
+  const domains = wants(request, TLS_RESOLVER) && hosts.some((host) => host.startsWith('*.')) ? hosts : [];
+  return {
+    // This also shuts out a resolver on the entry point, which would race the issuer of a Secret.
+    'router.tls': request.tls && 'true',
+    'router.tls.certresolver': request.resolverName,
+    ...Object.fromEntries(domains.map((host, index) => [`router.tls.domains.${index}.main`, host])),
+  };
+}
+
+/**
+ * A router with TLS does not answer plain HTTP, so that takes a second Ingress. It keeps every Middleware even behind
+ * the redirect, which lets through a request that a trusted proxy has marked as HTTPS.
+ */
+function addPlainTwin(
+  scope: Construct,
+  request: IngressRequest,
+  { entryPoints, redirects }: NonNullable<Listeners['twin']>,
+  chain: readonly string[],
+): void {
+  const redirect = { redirectScheme: { scheme: 'https', permanent: true } };
+  const first = redirects ? [idOf(addMiddleware(scope, request, 'redirect', redirect))] : [];
+  const annotations = {
+    ...Object.fromEntries(Object.entries(request.annotations).filter(([key]) => MATCHING.includes(key))),
+    ...prefixed('', { [ENTRY_POINTS]: entryPoints.join(','), [MIDDLEWARES]: [...first, ...chain].join(',') || false }),
+  };
+  emitIngress(scope, 'http', { ...request, name: `${request.name}-http`, tls: false, annotations });
+}
+
+function serviceAnnotationsOf(scope: Construct, request: IngressRequest): Record<string, Record<string, string>> {
+  if (![TIMEOUT, BACKEND_PROTOCOL, STICKY_SESSIONS].some((feature) => wants(request, feature))) return {};
+  const sticky = wants(request, STICKY_SESSIONS) && 'true';
+  return Object.fromEntries(
+    [...new Set(request.rules.map(({ serviceName }) => serviceName))].map((service) => {
+      const transport = addTransport(scope, request, service);
+      return [
+        service,
+        prefixed(TRAEFIK_PREFIX, {
+          'service.serversscheme': request.backendProtocol && SCHEMES[request.backendProtocol],
+          'service.serverstransport': transport && traefikId(request.namespace, transport.name),
+          'service.sticky.cookie': sticky,
+          'service.sticky.cookie.httponly': sticky,
+        }),
+      ];
+    }),
+  );
+}

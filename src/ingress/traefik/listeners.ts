@@ -1,0 +1,151 @@
+import { Construct } from 'constructs';
+import { reportWarning } from '../../chart/declarations';
+import { PropChecker } from '../../common/prop-checker';
+import { ENTRY_POINTS, itemsOf } from '../../model/traefik-references';
+import { IngressFeature, IngressRefusal, IngressRequest } from '../dialect';
+import { TraefikDialectOptions } from '../dialect-options';
+import { redirects, wants } from '../dialects/shared';
+import { TRAEFIK_NAME } from '../steps';
+
+const { HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
+
+/** On which of Traefik's entry points an Ingress's objects listen. */
+export interface Listeners {
+  readonly main: readonly string[];
+  /** The second Ingress, for plain HTTP beside TLS. */
+  readonly twin?: { readonly entryPoints: readonly string[]; readonly redirects: boolean };
+  /** Those of the backstops. They include the public ones, where an open neighbour would otherwise get the requests. */
+  readonly closed: { readonly https: readonly string[]; readonly http?: readonly string[] };
+  readonly seesClientAddress: boolean;
+  readonly refusals: IngressRefusal[];
+}
+
+/** The dialect's options, with what follows from them. */
+class EntryPoints {
+  public readonly http: string;
+  public readonly https: string;
+
+  public constructor(public readonly options: TraefikDialectOptions) {
+    this.http = options.httpEntryPoint ?? 'web';
+    this.https = options.httpsEntryPoint ?? 'websecure';
+  }
+
+  /** Undefined if that is not known. */
+  public hasTls(name: string): boolean | undefined {
+    const usual = name === this.https ? true : name === this.http ? false : undefined;
+    return this.options.entryPoints?.find((each) => each.name === name)?.tls ?? usual;
+  }
+
+  public redirectsAll(name: string): boolean {
+    return name === this.http && this.options.controllerRedirects === true;
+  }
+
+  public seesClientAddress(name: string): boolean {
+    const own = this.options.entryPoints?.find((each) => each.name === name)?.seesClientAddress;
+    return own ?? this.options.seesClientAddress ?? false;
+  }
+}
+
+export function listenersOf(scope: Construct, request: IngressRequest, options: TraefikDialectOptions): Listeners {
+  const points = new EntryPoints(options);
+  checkNames(new PropChecker(scope), request, points);
+  const { main, twin, refusals } = request.entryPoints
+    ? onChosen(request, request.entryPoints, points)
+    : onDefault(request, points);
+
+  const annotated = request.entryPoints ? undefined : request.annotations[ENTRY_POINTS];
+  const everywhere = !request.entryPoints && !request.useDefaults && annotated === undefined;
+  const used = annotated === undefined ? main : itemsOf(annotated);
+  const secure = used.filter((name) => points.hasTls(name) ?? request.tls);
+  const plain = [...used.filter((name) => !secure.includes(name)), ...(twin?.entryPoints ?? []), points.http];
+  const http = [...new Set(plain)].filter((name) => !points.redirectsAll(name));
+  const closed = everywhere
+    ? { https: [], http: [] }
+    : { https: [...new Set([...secure, points.https])], http: http.length > 0 ? http : undefined };
+
+  if (!request.tls && !options.defaultCertificate && options.controllerRedirects && used.includes(points.https)) {
+    reportWarning(scope, {
+      id: 'default-certificate',
+      cause: 'there is no tls, but this Traefik redirects all plain HTTP, so clients get its default certificate',
+      fix: 'set tls; use IngressTls.fromController() if the default certificate is the right one',
+    });
+  }
+  if (twin?.redirects && options.controllerRedirects === false && !wants(request, HTTPS_REDIRECT)) {
+    reportWarning(scope, {
+      id: 'redirect-remains',
+      cause: 'its Traefik has httpsRedirect: false, but an Ingress with tls redirects plain HTTP by itself',
+      fix: 'set httpsRedirect on the Ingress: false to serve plain HTTP too, or true to keep the redirect',
+    });
+  }
+  if (
+    twin &&
+    !twin.redirects &&
+    annotated !== undefined &&
+    ![points.http, points.https].some((n) => used.includes(n))
+  ) {
+    reportWarning(scope, {
+      id: 'served-on-other-entry-point',
+      cause: `it is kept to ${used.join(', ')}, but httpsRedirect: false also serves it on ${points.http}`,
+      fix: 'list its entry points in the prop entryPoints, in place of the annotation',
+    });
+  }
+  const seesClientAddress = [...used, ...(twin?.entryPoints ?? [])].every((name) => points.seesClientAddress(name));
+  return { main, twin, closed, seesClientAddress, refusals };
+}
+
+type Served = Pick<Listeners, 'main' | 'twin' | 'refusals'>;
+
+const ALL_REDIRECTED: IngressRefusal = {
+  feature: PLAIN_HTTP,
+  cause: 'this Traefik redirects all plain HTTP',
+  fix: 'turn off the redirect on the controller, or remove the prop',
+};
+
+function onDefault(request: IngressRequest, points: EntryPoints): Served {
+  const plain = wants(request, PLAIN_HTTP);
+  if (points.redirectsAll(points.http)) return { main: [points.https], refusals: plain ? [ALL_REDIRECTED] : [] };
+  // Whoever picks their own entry points may mean to stay off the public one.
+  const redirect = wants(request, HTTPS_REDIRECT) || (redirects(request) && !request.annotations[ENTRY_POINTS]);
+  const twin = redirect || plain ? { entryPoints: [points.http], redirects: redirect } : undefined;
+  return { main: [request.tls ? points.https : points.http], twin, refusals: [] };
+}
+
+/** The Ingress is served on the chosen entry points and on no other, not even by its twin. */
+function onChosen(request: IngressRequest, chosen: readonly string[], points: EntryPoints): Served {
+  const plain = request.tls ? chosen.filter((name) => points.hasTls(name) === false) : [];
+  const main = chosen.filter((name) => !plain.includes(name));
+  const entryPoints = plain.filter((name) => !points.redirectsAll(name));
+  const servesPlain = wants(request, PLAIN_HTTP);
+  const refusals: IngressRefusal[] = [];
+  if (main.length === 0 || main.every((name) => points.redirectsAll(name))) {
+    refusals.push({
+      feature: IngressFeature.ENTRY_POINTS,
+      cause: request.tls ? `there is tls, but no TLS on ${chosen.join(', ')}` : `${points.http} only redirects`,
+      fix: `add an entry point that has TLS, such as ${points.https}${request.tls ? ', or set tls to IngressTls.none()' : ''}`,
+    });
+  } else if (plain.length === 0 && (servesPlain || wants(request, HTTPS_REDIRECT))) {
+    refusals.push({
+      feature: servesPlain ? PLAIN_HTTP : HTTPS_REDIRECT,
+      cause: 'none of entryPoints is known to take plain HTTP',
+      fix: `add one, such as ${points.http}, or remove the prop`,
+    });
+  } else if (servesPlain && entryPoints.length < plain.length) refusals.push(ALL_REDIRECTED);
+  return { main, twin: entryPoints.length > 0 ? { entryPoints, redirects: !servesPlain } : undefined, refusals };
+}
+
+function checkNames(check: PropChecker, request: IngressRequest, { http, https, options }: EntryPoints): void {
+  check.name('httpEntryPoint', http, TRAEFIK_NAME);
+  check.name('httpsEntryPoint', https, TRAEFIK_NAME);
+  check.name('crdIngressClass', options.crdIngressClass || undefined);
+  const known = options.entryPoints?.map(({ name }) => name);
+  for (const name of request.entryPoints ?? []) {
+    check.name('entryPoints', name, TRAEFIK_NAME);
+    if (known && !known.includes(name)) {
+      check.refuse(
+        'unknown-entry-point',
+        `entryPoints has ${JSON.stringify(name)}, but this Traefik takes HTTP only on ${known.join(', ')}`,
+        "use one of those, or add it to the controller's entryPoints",
+      );
+    }
+  }
+}

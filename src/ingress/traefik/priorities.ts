@@ -1,0 +1,124 @@
+import {
+  byRank,
+  isPlainHost,
+  Place,
+  rankOf,
+  Rivals,
+  ruleLength,
+  startsOf,
+  stemOf,
+  stemsAbove,
+  wildcardOf,
+} from '../../model/route-order';
+import { Path, traefikPriority } from '../../model/routes';
+
+/** Above the length of any rule. */
+const EXCLUSIVE = 1_000_000;
+
+/** A route whose priority is ours to set. */
+export interface Movable extends Path {
+  readonly exclusive: boolean;
+  /** Whether Traefik has `strictPrefixMatching`, which makes a prefix's rule longer. Undefined if that is not known. */
+  readonly strict: boolean | undefined;
+}
+
+export interface Priorities {
+  /** Undefined where Traefik's own is right. */
+  readonly route?: number;
+  /** For a guarded route: just enough to beat what the route must beat. */
+  readonly backstop?: number;
+}
+
+function rootOf(host: string): number {
+  return ruleLength({ host, path: '/', type: 'Prefix' }, true);
+}
+
+/** The least that outranks the routes of Ingresses that we cannot see, as far as one number can. */
+function floorOf(route: Movable): number {
+  if (route.exclusive) return EXCLUSIVE + 4 * rankOf(route);
+  if (route.type === 'Exact') return ruleLength({ ...route, type: 'Prefix' }, route.strict ?? true) + 3;
+  const own = ruleLength(route, route.strict ?? true);
+  return isPlainHost(route.host) ? Math.max(own, rootOf(wildcardOf(route.host)) + 3) : own;
+}
+
+/** What an open route gets whatever its neighbours are. */
+function blindPriority(route: Movable): number | undefined {
+  const { host, path, type, exclusive } = route;
+  if (exclusive || (type === 'Exact' && isPlainHost(host))) return floorOf(route);
+  // A long path must not carry a wildcard past the routes of the hosts that it covers.
+  if (!isPlainHost(host) && (type === 'Exact' || stemOf(path))) return rootOf(host) + (type === 'Exact' ? 3 : 2);
+  return undefined;
+}
+
+/** By host and prefix: the most that an open route may have, and still lose to the guarded routes below it that we cannot move. */
+function ceilingsOf(fixed: readonly Path[]): Map<string, number> {
+  const ceilings = new Map<string, number>();
+  for (const route of fixed) {
+    const priority = traefikPriority(route, true);
+    if (route.guards.length === 0 || route.type === 'Pattern' || priority !== traefikPriority(route, false)) continue;
+    // The same prefix is a duplicate, and not below.
+    const stems = stemsAbove(route.path).slice(0, route.type === 'Exact' ? undefined : -1);
+    stems.forEach((stem, depth) => {
+      const key = route.host + stem;
+      ceilings.set(key, Math.min(ceilings.get(key) ?? Infinity, priority - (stems.length - depth)));
+    });
+  }
+  return ceilings;
+}
+
+/** The routes placed so far, under both ways in which Traefik may measure a prefix. */
+class Field {
+  private readonly strict = new Rivals<Path>((path) => traefikPriority(path, true));
+  private readonly loose = new Rivals<Path>((path) => traefikPriority(path, false), startsOf);
+  private readonly pinned = new Rivals<Path>((path) => path.priority!);
+
+  public add(path: Path, pinnedByUser: boolean): void {
+    for (const rivals of pinnedByUser ? [this.pinned] : [this.strict, this.loose]) rivals.add(path);
+  }
+
+  /** The highest priority among the routes that a route must beat. Only a guard overrules a priority that a user set. */
+  public toBeat(place: Place, strict: boolean, guarded: boolean): number {
+    const rivals = [(strict ? this.strict : this.loose).strongest(place), guarded && this.pinned.strongest(place)];
+    return Math.max(...rivals.map((rival) => (rival ? traefikPriority(rival, strict) : -Infinity)));
+  }
+}
+
+function prioritiesOf(route: Movable, field: Field, ceiling = Infinity): Priorities {
+  const guarded = route.guards.length > 0;
+  const ways = route.strict === undefined ? [true, false] : [route.strict];
+  const least = Math.max(...ways.map((strict) => field.toBeat(route, strict, guarded))) + 1;
+  if (guarded) {
+    // The route beats an open one for the same path, such as a leftover. The backstop does not, so it can be left over itself.
+    const backstop = Math.max(floorOf(route) - 1, least);
+    return { backstop, route: Math.max(floorOf(route), backstop) + 1 };
+  }
+  const own = ruleLength(route, ways[0]);
+  const wanted = route.type === 'Prefix' && !route.exclusive && ceiling < own ? ceiling : undefined;
+  const blind = blindPriority(route);
+  const chosen = wanted === undefined ? blind : Math.min(wanted, blind ?? wanted);
+  if (chosen !== undefined) return { route: Math.max(chosen, least) || 1 };
+  const wins = ways.every((strict) => ruleLength(route, strict) > field.toBeat(route, strict, false));
+  return wins ? {} : { route: Math.max(own, least) };
+}
+
+/**
+ * Priorities by which Traefik tries routes in the order of the Ingress specification.
+ *
+ * They stay as near as they can to Traefik's own, the length of the rule. Routes that we cannot see have those, and a
+ * longer path among them, such as cert-manager's challenge or another chart's, must go on winning.
+ */
+export function prioritise(movable: readonly Movable[], fixed: readonly Path[]): Map<Path, Priorities> {
+  const result = new Map<Path, Priorities>();
+  const ours = new Set<Path>(movable);
+  const ceilings = ceilingsOf(fixed);
+  const field = new Field();
+  for (const equals of byRank([...movable, ...fixed])) {
+    for (const route of equals.filter((each): each is Movable => ours.has(each)))
+      result.set(route, prioritiesOf(route, field, ceilings.get(route.host + stemOf(route.path))));
+    for (const route of equals) {
+      const priority = result.get(route)?.route;
+      field.add(priority === undefined ? route : { ...route, priority }, route.priority !== undefined);
+    }
+  }
+  return result;
+}

@@ -1,0 +1,187 @@
+import { ApiObject } from 'cdk8s';
+import { Construct, IConstruct } from 'constructs';
+import { beforeSynthesis, validateLater } from '../../chart/declarations';
+import { ExactObject } from '../../chart/exact-object';
+import { appendTo, KubeObject, list, record } from '../../manifest/json';
+import { ruleLength } from '../../model/route-order';
+import { Path, pathsOf, traefikPriority } from '../../model/routes';
+import {
+  itemsOf,
+  MIDDLEWARES,
+  PRIORITY,
+  PRIORITY_FOR,
+  TRAEFIK_GROUP,
+  TRAEFIK_PREFIX,
+  TraefikObjects,
+} from '../../model/traefik-references';
+import { LEGACY_CLASS } from '../annotations';
+import { addBackstop } from './backstop';
+import { Owner } from './objects';
+import { Movable, Priorities, prioritise } from './priorities';
+
+/** What the Traefik dialect leaves to be settled once every route of the app is known. */
+export interface Member {
+  /** Holds the Ingress as `ingress`, and its plain-HTTP twin as `http`. */
+  readonly scope: Construct;
+  readonly owner: Owner;
+  readonly exclusive: boolean;
+  readonly strict: boolean | undefined;
+  /** The ids of the Middlewares that the user has called no guard. */
+  readonly harmless: readonly string[];
+  /** The ids from the user's annotation, where they run before the rewrite in case they are guards. */
+  readonly broughtForward: readonly string[];
+  /** Where the backstops listen. With no list there is no such backstop, and an empty one stands for the default. */
+  readonly closed: { readonly https: readonly string[]; readonly http?: readonly string[] };
+  readonly classes: readonly string[];
+}
+
+interface Ranking {
+  readonly members: Member[];
+  settled: boolean;
+  /** Takes back what the last pass did. */
+  readonly undo: (() => void)[];
+}
+
+/** One Ingress of a member. */
+interface Ranked {
+  readonly object: ApiObject;
+  readonly body: KubeObject;
+  readonly paths: Movable[];
+}
+
+const RANKINGS = new WeakMap<IConstruct, Ranking>();
+/** The annotations that a copy needs. Others would order a second certificate, or list the site twice. */
+const COPIED = [TRAEFIK_PREFIX, LEGACY_CLASS, 'external-dns.', 'argocd.argoproj.io/'];
+
+/** Gives the member's routes their priorities and backstops at synthesis, when their neighbours are known. */
+export function rankLater(member: Member): void {
+  const { root } = member.scope.node;
+  const ranking = RANKINGS.get(root) ?? { members: [], settled: false, undo: [] };
+  RANKINGS.set(root, ranking);
+  ranking.members.push(member);
+  ranking.settled = false;
+  const settle = (): [] => {
+    if (!ranking.settled) rank(root, ranking);
+    ranking.settled = true;
+    return [];
+  };
+  // A plain Chart runs validations alone.
+  beforeSynthesis(member.scope, settle);
+  validateLater(member.scope, settle);
+}
+
+function rank(root: IConstruct, { members, undo }: Ranking): void {
+  for (const step of undo.splice(0)) step();
+  const all = root.node.findAll().filter(ApiObject.isApiObject) as ApiObject[];
+  const ofKinds = (group: string, ...kinds: string[]): ApiObject[] =>
+    all.filter(({ apiGroup, kind }) => apiGroup === group && kinds.includes(kind));
+  const known = new TraefikObjects(ofKinds(TRAEFIK_GROUP, 'Middleware', 'TLSOption').map((each) => each.toJson()));
+
+  const ranked = new Map(members.map((member) => [member, ingressesOf(member, known)]));
+  const ours = new Set([...ranked.values()].flat().map(({ object }) => object));
+  const ourPaths = [...ranked.values()].flat().flatMap(({ paths }) => paths);
+  const others = [...ofKinds('networking.k8s.io', 'Ingress'), ...ofKinds(TRAEFIK_GROUP, 'IngressRoute')]
+    .filter((object) => !ours.has(object))
+    .flatMap((object) => pathsOf(object.toJson(), known));
+  const priorities = prioritise(
+    ourPaths.filter(({ priority }) => priority === undefined),
+    [...others, ...ourPaths.filter(({ priority }) => priority !== undefined)],
+  );
+
+  for (const [member, ingresses] of ranked) {
+    const copies = ingresses.flatMap((ingress) => writePriorities(member, ingress, priorities, undo));
+    const routes = [...ingresses.map(({ object }) => object), ...copies];
+    for (const { node } of [...copies, ...addBackstops(member, ingresses, priorities, routes)])
+      undo.push(() => member.scope.node.tryRemoveChild(node.id));
+  }
+}
+
+/** The Ingress and its twin, as the user's patches leave them. */
+function ingressesOf(member: Member, known: TraefikObjects): Ranked[] {
+  const { scope, exclusive, strict, harmless } = member;
+  const objects = ['ingress', 'http'].map((id) => scope.node.tryFindChild(id)).filter(ApiObject.isApiObject);
+  return (objects as ApiObject[]).map((object) => {
+    putBackHarmless(object, member, known);
+    const body = object.toJson();
+    const paths = pathsOf(body, known).map((path) => {
+      const guards = path.guards.filter((guard) => !harmless.some((id) => guard === `Middleware ${id}`));
+      return { ...path, guards, exclusive, strict };
+    });
+    return { object, body, paths };
+  });
+}
+
+/** A Middleware of the user's that proves to be no guard, and comes after all that are, expects the rewritten path. */
+function putBackHarmless({ metadata }: ApiObject, { broughtForward }: Member, known: TraefikObjects): void {
+  const guards = broughtForward.map((id) => known.guardsOf(id).length > 0);
+  const harmless = broughtForward.slice(guards.lastIndexOf(true) + 1);
+  if (harmless.length === 0) return;
+  const chain = itemsOf(metadata.toJson()?.annotations?.[MIDDLEWARES]);
+  const reordered = [...chain.filter((id) => !harmless.includes(id)), ...chain.filter((id) => harmless.includes(id))];
+  if (chain.length > 0) metadata.addAnnotation(MIDDLEWARES, reordered.join(','));
+}
+
+/**
+ * An Ingress has one priority for all its rules. It keeps every rule, at the lowest priority that any needs, and those
+ * that need a higher one are copied into further Ingresses, which are returned.
+ */
+function writePriorities(
+  { scope }: Member,
+  { object, body, paths }: Ranked,
+  priorities: ReadonlyMap<Path, Priorities>,
+  undo: Ranking['undo'],
+): ApiObject[] {
+  const chosen = paths.map((path) => priorities.get(path)?.route);
+  if (chosen.every((priority) => priority === undefined)) return [];
+  const own = paths.map((path) => ruleLength(path, path.strict ?? true));
+  const keepsDefault = chosen.includes(undefined) && chosen.every((each, index) => (each ?? Infinity) >= own[index]);
+  const final = keepsDefault ? chosen : chosen.map((priority, index) => priority ?? own[index]);
+  const levels = [...new Set(final)].filter((each) => each !== undefined).sort((a, b) => a - b);
+
+  const annotationsFor = (level: number): Record<string, string> => ({
+    [PRIORITY]: String(level),
+    [PRIORITY_FOR]: object.name,
+  });
+  for (const [key, value] of keepsDefault ? [] : Object.entries(annotationsFor(levels.shift()!))) {
+    object.metadata.addAnnotation(key, value);
+    undo.push(() => object.metadata.addAnnotation(key, undefined!));
+  }
+
+  const entries = list(body.spec.rules).flatMap((rule) => list(rule?.http?.paths));
+  const byLevel = new Map<number | undefined, object[]>();
+  paths.forEach(({ host }, index) =>
+    appendTo(byLevel, final[index], { host: host || undefined, http: { paths: [entries[index]] } }),
+  );
+  const { namespace, labels, annotations } = body.metadata;
+  const copied = Object.entries(record(annotations)).filter(([key]) => COPIED.some((start) => key.startsWith(start)));
+  return levels.map((level, index) => {
+    const suffix = `-rank-${index + 1}`;
+    const metadata = {
+      name: object.name + suffix,
+      namespace,
+      labels,
+      annotations: { ...Object.fromEntries(copied), ...annotationsFor(level) },
+    };
+    const spec = { ingressClassName: body.spec.ingressClassName, rules: byLevel.get(level) };
+    return new ExactObject(scope, object.node.id + suffix, { ...body, metadata, spec });
+  });
+}
+
+function addBackstops(
+  { scope, owner, closed, classes }: Member,
+  [main, twin = main]: readonly Ranked[],
+  priorities: ReadonlyMap<Path, Priorities>,
+  routes: readonly ApiObject[],
+): ApiObject[] {
+  if (!main?.paths.some(({ guards }) => guards.length > 0)) return [];
+  const add = ({ paths }: Ranked, tls: boolean, entryPoints: readonly string[] | undefined): ApiObject[] => {
+    const places = paths.map((path) => ({
+      ...path,
+      priority: priorities.get(path)?.backstop ?? (priorities.get(path)?.route ?? traefikPriority(path, false)) - 1,
+    }));
+    return entryPoints
+      ? addBackstop(scope, owner, { places, tls, entryPoints, classes, wildcard: '[^.]*' }, routes)
+      : [];
+  };
+  return [...add(main, true, closed.https), ...add(twin, false, closed.http)];
+}
