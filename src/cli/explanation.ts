@@ -4,7 +4,7 @@ import { labelOf, Resource } from '../manifest/resource';
 import { Link, waitComment } from '../plan/link';
 import { PlannedObject } from '../plan/plan';
 import { isFoundation } from '../model/ends';
-import { BANDS } from '../plan/solve';
+import { BANDS } from '../plan/bands';
 import { PlannedChart } from './input';
 import { Palette } from './terminal';
 

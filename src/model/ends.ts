@@ -3,6 +3,7 @@ import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { isAcmeCertificate } from './certificates';
 import { claimConsumers } from './claims';
+import { hasHealthCheck } from './health';
 
 /** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
 const FOUNDATIONS = new Map([
@@ -16,7 +17,8 @@ const FOUNDATIONS = new Map([
 
 const ROUTES = new Map([
   ['networking.k8s.io', ['Ingress']],
-  ['gateway.networking.k8s.io', ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute']],
+  ['gateway.networking.k8s.io', ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy']],
+  ['projectcontour.io', ['HTTPProxy']],
   ['route.openshift.io', ['Route']],
   ['traefik.io', ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']],
 ]);
@@ -24,6 +26,12 @@ const ROUTES = new Map([
 /** Whether an object belongs in the first wave: it needs nothing, is healthy at once, and much else needs it. */
 export function isFoundation({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean {
   return FOUNDATIONS.get(kind) === group;
+}
+
+/** Argo CD deletes a hook before each sync, and with one of these would go the data or objects that it holds. */
+export function mustOutliveSync(resource: Pick<Resource, 'group' | 'kind'>): boolean {
+  const { group, kind } = resource;
+  return isFoundation(resource) || (group === '' && (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume'));
 }
 
 export function mayAutoscale({ group }: Resource): boolean {
@@ -40,6 +48,11 @@ export function scaleTargetOf({
   );
 }
 
+/** Argo CD calls such an object Suspended and keeps waiting. Some versions do so for a CronJob too. */
+export function isSuspended({ group, kind, body: { spec } }: Resource): boolean {
+  return (spec?.suspend === true || spec?.paused === true) && hasHealthCheck(group, kind);
+}
+
 /** What an object needs from outside the install before it is healthy, if that may take long or never come. */
 export function slowBecause(objects: ObjectIndex, resource: Resource): string | undefined {
   const { group, kind, body } = resource;
@@ -51,5 +64,7 @@ export function slowBecause(objects: ObjectIndex, resource: Resource): string | 
   }
   if (ROUTES.get(group)?.includes(kind)) return 'an address from its controller';
   if (mayAutoscale(resource) && scaleTargetOf(resource)) return 'metrics';
-  return isAcmeCertificate(objects, resource) ? 'a certificate authority' : undefined;
+  if (isSuspended(resource)) return 'a person to resume it';
+  const isManaged = kind === 'ManagedCertificate' && group === 'networking.gke.io';
+  return isManaged || isAcmeCertificate(objects, resource) ? 'a certificate authority' : undefined;
 }

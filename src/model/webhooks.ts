@@ -1,15 +1,13 @@
-import { helmHookTypes, hookOf } from './hooks';
+import { hookOf, phaseOf } from './hooks';
 import { compareText, list, record, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
-import { podTemplateOf } from './pods';
-import { labelsOf, Resource } from '../manifest/resource';
+import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './certificates';
-import { isFoundation } from './ends';
 import { covers, holders, permissions, whoCan } from './rbac';
-import { matchesSelector } from './selectors';
+import { isUpgradeOnly, stageOf } from './releases';
 import { backendsOf, mentions, serviceAt, Workload } from './workloads';
 
-const ADMISSION = 'admissionregistration.k8s.io';
+export const ADMISSION = 'admissionregistration.k8s.io';
 
 /** The webhooks of one configuration that share a Service, or a CRD's conversion webhook. */
 export interface Webhook {
@@ -32,20 +30,21 @@ export function admissionConfigurations(objects: ObjectIndex): Resource[] {
   ];
 }
 
-function creates(rule: Untyped, group: string, plural: string): boolean {
-  const has = (values: unknown, value: string): boolean => list(values).some((item) => item === value || item === '*');
+/** Whether a rule hears of such an object's creation. To the API server, `widgets/*` covers `widgets` itself too. */
+export function creates(rule: Untyped, group: string, plural: string): boolean {
+  const has = (values: unknown, ...wanted: string[]): boolean =>
+    list(values).some((item) => item === '*' || wanted.includes(item));
   return (
-    has(rule?.operations, 'CREATE') &&
-    has(rule.apiGroups, group) &&
-    (has(rule.resources, plural) || list(rule.resources).includes('*/*'))
+    has(rule?.operations, 'CREATE') && has(rule.apiGroups, group) && has(rule.resources, plural, `${plural}/*`, '*/*')
   );
 }
 
 /** A Job that makes a webhook's Secret often shares the patching Job's account, and the Secret often shares the configuration's name. */
 const OTHER_NAMES = /--\S*(secret|host|namespace|service)[^\s=]*[= ]\S+/gi;
 
-function runsBeforehand({ body }: Resource): boolean {
-  return hookOf(body)?.phases[0] === 'PreSync' || helmHookTypes(body).some((type) => type.startsWith('pre-'));
+function runsBeforehand(objects: ObjectIndex, resource: Resource): boolean {
+  const stage = stageOf(objects, resource);
+  return stage ? stage === 'pre-install' : phaseOf(resource.body) === 'PreSync';
 }
 
 /** The Jobs that write into this very object. */
@@ -56,11 +55,11 @@ export function patchingJobs(objects: ObjectIndex, target: Resource): Workload[]
       (may) => covers(may, target) && (may.names.length > 0 || mentions(may.workload, target.name, OTHER_NAMES)),
     ),
     'task',
-  ).filter(({ resource }) => !runsBeforehand(resource) || runsBeforehand(target));
+  ).filter(({ resource }) => !runsBeforehand(objects, resource) || runsBeforehand(objects, target));
 }
 
 function injectorsOf(objects: ObjectIndex, target: Resource): Resource[] {
-  const found = patchingJobs(objects, target);
+  const found = patchingJobs(objects, target).filter(({ resource }) => !isUpgradeOnly(objects, resource));
   if (Object.keys(record(target.body.metadata?.annotations)).some((key) => key.startsWith('cert-manager.io/inject-'))) {
     // cainjector is the one that watches Certificates, makes none, and may write this kind.
     const [watchers, makers] = [['watch'], ['create']].map((verbs) =>
@@ -83,7 +82,8 @@ function probingJobs(objects: ObjectIndex): { job: Resource; group: string; plur
       granted.filter(({ verbs }) => verbs.includes('create')),
       'task',
     )
-      .filter(({ resource }) => hookOf(resource.body)?.phases[0] === 'Sync' && !runsBeforehand(resource))
+      .filter(({ resource }) => hookOf(resource.body)?.phases[0] === 'Sync')
+      .filter(({ resource }) => !runsBeforehand(objects, resource) && !isUpgradeOnly(objects, resource))
       .map(({ resource }) => ({ job: resource, group, plural }));
   });
 }
@@ -135,70 +135,4 @@ export function admissionWebhooks(objects: ObjectIndex): Webhook[] {
 export function conversionWebhookOf(objects: ObjectIndex, crd: Resource): Webhook | undefined {
   const service = serviceAt(objects, crd.body.spec?.conversion?.webhook?.clientConfig?.service);
   return service && describe(objects, crd, service, []);
-}
-
-/** A fail-closed webhook that is asked about an object, or about the pods that it starts. */
-export interface Interception {
-  readonly webhook: Webhook;
-  readonly of: 'object' | 'pods';
-  /** A CEL condition, which we do not evaluate, may still exempt it. */
-  readonly conditional: boolean;
-}
-
-/** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */
-function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unknown> {
-  const namespace = objects.find('', 'Namespace', '', name);
-  return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
-}
-
-/** For each of the install's own objects that any fail-closed webhook intercepts, those webhooks. */
-export function interceptions(objects: ObjectIndex): Map<Resource, Interception[]> {
-  const found = new Map<Resource, Interception[]>();
-  const entries = objects
-    .view(admissionWebhooks)
-    .flatMap((webhook) => webhook.failClosed.map((entry) => ({ webhook, entry })));
-  if (entries.length === 0) return found;
-  const listeners = (
-    of: Interception['of'],
-    group: string,
-    plural: string,
-    scope: string,
-  ): { entry: Untyped; interception: Interception }[] =>
-    entries
-      .filter(({ entry }) =>
-        list(entry.rules).some((rule) => creates(rule, group, plural) && ['*', scope].includes(rule.scope ?? '*')),
-      )
-      .map(({ webhook, entry }) => ({
-        entry,
-        interception: { webhook, of, conditional: list(entry.matchConditions).length > 0 },
-      }));
-  const onPods = listeners('pods', '', 'pods', 'Namespaced');
-
-  for (const resources of objects.kinds) {
-    const { group, kind, clusterScoped } = resources[0];
-    // The API server never sends a webhook its own kind, and the first wave is applied before any webhook exists.
-    if (group === ADMISSION || isFoundation(resources[0])) continue;
-    const onObjects = listeners(
-      'object',
-      group,
-      objects.pluralOf(group, kind),
-      clusterScoped ? 'Cluster' : 'Namespaced',
-    );
-    for (const resource of resources) {
-      const template = onPods.length > 0 && kind !== 'Pod' ? podTemplateOf(resource.body) : undefined;
-      if (resource.external || (onObjects.length === 0 && !template)) continue;
-      const inNamespace = clusterScoped ? undefined : namespaceLabels(objects, resource.namespace);
-      const matched = (template ? [...onObjects, ...onPods] : onObjects).filter(
-        ({ entry, interception }) =>
-          matchesSelector(entry.objectSelector, labelsOf(interception.of === 'pods' ? template! : resource.body)) &&
-          (!inNamespace || matchesSelector(entry.namespaceSelector, inNamespace)),
-      );
-      if (matched.length > 0)
-        found.set(
-          resource,
-          matched.map(({ interception }) => interception),
-        );
-    }
-  }
-  return found;
 }

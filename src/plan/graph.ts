@@ -71,6 +71,14 @@ export class Graph {
     return this.byVertex.get(vertex) ?? (isResource(vertex) ? undefined : this.add(vertex));
   }
 
+  /** Makes every walk independent of the order of the input. */
+  public sortArcs(): void {
+    for (const { incoming, outgoing } of this.nodes) {
+      incoming.sort(compareArcs);
+      outgoing.sort(compareArcs);
+    }
+  }
+
   /** The loops over the chosen arcs, with each other node alone, every one after all that lead to it. Tarjan's algorithm, without recursion. */
   public components(follows: (arc: Arc) => boolean): Node[][] {
     const components: Node[][] = [];
@@ -85,7 +93,13 @@ export class Graph {
       path.push(node);
     };
     for (const root of this.nodes) {
-      if (!entered[root.id]) enter(root);
+      if (entered[root.id]) continue;
+      if (root.incoming.length === 0) {
+        entered[root.id] = CLOSED;
+        components.push([root]);
+        continue;
+      }
+      enter(root);
       while (path.length > 0) {
         const node = path[path.length - 1];
         if (cursor[node.id] < node.incoming.length) {

@@ -1,56 +1,114 @@
-import { ARGO_HOOK } from '../manifest/annotations';
+import { ARGO_HOOK, HELM_HOOK } from '../manifest/annotations';
 import { Finding, warningAt } from '../manifest/finding';
-import { helmHookTypes, hookOf, Phase } from '../model/hooks';
-import { KubeObject } from '../manifest/json';
-import { Resource, withAnnotations } from '../manifest/resource';
-import { isFoundation } from '../model/ends';
+import { appendTo, compareText, KubeObject, text } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Document, groupOf, labelOf, Resource, withAnnotations } from '../manifest/resource';
+import { isFoundation, mustOutliveSync } from '../model/ends';
+import { helmHookTypes, hookOf, Phase, phaseOf } from '../model/hooks';
+import { STAGES } from '../model/releases';
 
 const DELETE_HOOKS = new Map([
   ['pre-delete', 'PreDelete'],
   ['post-delete', 'PostDelete'],
 ]);
 
-/**
- * Makes a Sync hook of what would otherwise escape the waves: a Helm hook, which Argo CD runs before or after all of them,
- * and a Job that deletes itself before anyone has seen it succeed.
- */
-export function asSyncHook(body: KubeObject): KubeObject {
+/** The input, with its hooks made fit for waves. */
+export interface Sorted {
+  readonly applied: readonly Document[];
+  /** The bodies of the Helm hooks that are now Sync hooks. */
+  readonly adopted: ReadonlySet<KubeObject>;
+  /** The hooks that an install must never run, in an order that does not depend on the input's. */
+  readonly setAside: readonly Resource[];
+}
+
+function isHelmInstallHook(body: KubeObject): boolean {
   const hook = hookOf(body);
-  if (hook?.writtenFor === 'helm' && hook.phases.length > 0) {
-    return withAnnotations(body, {
-      [ARGO_HOOK]: ['Sync', ...hook.types.flatMap((type) => DELETE_HOOKS.get(type) ?? [])].join(','),
-    });
+  return hook?.writtenFor === 'helm' && hook.phases.length > 0;
+}
+
+/** Argo CD would run a Helm hook before or after all waves, where it can neither use nor gate anything. */
+function adopt(body: KubeObject): KubeObject {
+  if (mustOutliveSync({ group: groupOf(body.apiVersion), kind: body.kind })) {
+    const ordinary = withAnnotations(body, {});
+    delete ordinary.metadata.annotations[HELM_HOOK];
+    return ordinary;
   }
-  const vanishes =
-    !hook && body.kind === 'Job' && body.apiVersion === 'batch/v1' && body.spec?.ttlSecondsAfterFinished === 0;
-  return vanishes ? withAnnotations(body, { [ARGO_HOOK]: 'Sync' }) : body;
+  const onDelete = helmHookTypes(body).flatMap((type) => DELETE_HOOKS.get(type) ?? []);
+  return withAnnotations(body, { [ARGO_HOOK]: ['Sync', ...onDelete].join(',') });
 }
 
-export function upgradeOnlyHook(resource: Resource): Finding[] {
-  const types = helmHookTypes(resource.body);
-  if (
-    resource.external ||
-    !types.some((type) => type.endsWith('-upgrade')) ||
-    types.some((type) => type.endsWith('-install'))
-  )
-    return [];
-  const cause = `Helm runs this ${types.join(',')} hook only on an upgrade, but a sync cannot tell, so it runs on the first install too`;
-  return [
-    warningAt(
-      resource,
-      'upgrade-only-hook',
-      cause,
-      "waive this if the hook copes with a new install, or turn it off in the chart's values",
-    ),
-  ];
+/** Only as a hook is a Job that deletes itself kept until someone has seen it succeed. */
+function vanishes(body: KubeObject): boolean {
+  const isJob = body.kind === 'Job' && body.apiVersion === 'batch/v1';
+  return isJob && body.spec?.ttlSecondsAfterFinished === 0 && !hookOf(body);
 }
 
-export function hookSetAside(resource: Resource): Finding {
-  const cause = `this ${hookOf(resource.body)!.types.join(',') || 'empty'} hook must never run on an install, so it is in no wave`;
+/**
+ * Helm creates and deletes a hook apart from the release, so it may have the name of an ordinary object, or of a hook
+ * of another type. A sync has room for one of them: the ordinary object, or else the hook that runs first.
+ */
+function namesakes(documents: readonly Document[]): Set<Document> {
+  const hookNames = new Set(documents.flatMap(({ body }) => (isHelmInstallHook(body) && body.metadata.name) || []));
+  const byIdentity = new Map<string, Document[]>();
+  for (const document of hookNames.size > 0 ? documents : []) {
+    const { apiVersion, kind, metadata } = document.body;
+    if (!hookNames.has(metadata?.name) || !phaseOf(document.body)) continue;
+    appendTo(byIdentity, [groupOf(apiVersion), kind, text(metadata.namespace), metadata.name].join('/'), document);
+  }
+  const rankOf = ({ body }: Document): number =>
+    isHelmInstallHook(body) ? STAGES.findIndex((stage) => helmHookTypes(body).includes(stage)) : -1;
+  return new Set(
+    [...byIdentity.values()].flatMap((same) => {
+      const first = same.reduce((rank, document) => Math.min(rank, rankOf(document)), Infinity);
+      return same.filter((document) => rankOf(document) > first);
+    }),
+  );
+}
+
+/** @param keepAll leaves the hooks that no install runs among the others, because Argo CD knows to leave them alone */
+export function sortHooks(documents: readonly Document[], keepAll: boolean): Sorted {
+  const applied: Document[] = [];
+  const withheld: Document[] = [];
+  const adopted = new Set<KubeObject>();
+  const shadowed = namesakes(documents);
+  for (const document of documents) {
+    const { body } = document;
+    if (shadowed.has(document)) {
+      withheld.push({ ...document, body: withAnnotations(body, { [ARGO_HOOK]: 'Skip' }) });
+    } else if (isHelmInstallHook(body)) {
+      applied.push({ ...document, body: adopt(body) });
+      adopted.add(applied.at(-1)!.body);
+    } else if (vanishes(body)) {
+      applied.push({ ...document, body: withAnnotations(body, { [ARGO_HOOK]: 'Sync' }) });
+    } else {
+      (phaseOf(body) || (keepAll && !isNamesake(body)) ? applied : withheld).push(document);
+    }
+  }
+  // Charts often give one name to several hooks, so each is identified alone.
+  const setAside = withheld
+    .map((document) => new ObjectIndex([document]).own[0])
+    .sort((a, b) => compareText(a.key, b.key) || compareText(JSON.stringify(a.body), JSON.stringify(b.body)));
+  return { applied, adopted, setAside };
+}
+
+function isNamesake(body: KubeObject): boolean {
+  const types = helmHookTypes(body);
+  return hookOf(body)?.types[0] === 'Skip' && STAGES.some((stage) => types.includes(stage));
+}
+
+export function hookSetAside(objects: ObjectIndex, resource: Resource): Finding {
+  const { body, key } = resource;
+  if (isNamesake(body) && objects.get(key)) {
+    const cause =
+      `the ${helmHookTypes(body).join(',')} hook ${labelOf(resource)} has the name of another object, ` +
+      'and a sync has room for only one of them, so the hook is in no wave';
+    return warningAt(resource, 'hook-set-aside', cause, 'waive this if the other one serves as well, or rename the hook');
+  }
+  const types = hookOf(body)!.types.join(',') || 'empty';
   return warningAt(
     resource,
     'hook-set-aside',
-    cause,
+    `the ${types} hook ${labelOf(resource)} must never run on an install, so it is in no wave`,
     'waive this, or keep it in the bundles with argoCdOnly (--argo-cd-only) if only Argo CD applies them',
   );
 }

@@ -21,25 +21,38 @@ function pinnedTooEarly(chain: readonly Arc[], pins: ReadonlyMap<Node, number>, 
   );
 }
 
-/** Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it has none. */
-export function honourPins(graph: Graph, pins: ReadonlyMap<Node, number>): Finding[] {
+/** The chain of arcs that carries a pin's wave to `last`. Undefined if an arc on it has been dropped since. */
+function chainFromPin(last: Arc, via: readonly (Arc | undefined)[]): Arc[] | undefined {
+  const chain: Arc[] = [];
+  for (let arc: Arc | undefined = last; arc; arc = via[arc.from.id]) {
+    if (!arc.kept) return undefined;
+    chain.push(arc);
+  }
+  return chain.reverse();
+}
+
+/**
+ * Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it has none.
+ * @param isChosen whether the user set a node's pin, and can therefore change it
+ */
+export function honourPins(graph: Graph, pins: ReadonlyMap<Node, number>, isChosen: (node: Node) => boolean): Finding[] {
   const findings: Finding[] = [];
   const reported = { errors: new Set<Node>(), warnings: new Set<Node>() };
-  // Which of two equal chains is found decides which preference goes, so it must not follow the order of the input.
   let sorted = false;
   while (pins.size > 1) {
-    const { values } = propagate('later', graph.components(isKept), pins, () => -Infinity);
-    const broken = graph.arcs.filter(
-      (arc) => arc.kept && values[arc.from.id] + arc.gap > (pins.get(arc.to) ?? Infinity),
-    );
+    const { values, via } = propagate('later', graph.components(isKept), pins, () => -Infinity);
+    const needed = ({ from, gap }: Arc): number => values[from.id] + gap;
+    const broken = graph.arcs.filter((arc) => arc.kept && needed(arc) > (pins.get(arc.to) ?? Infinity));
     if (broken.length === 0) break;
-    if (!sorted) graph.nodes.forEach(({ incoming }) => incoming.sort(compareArcs));
-    sorted = true;
+    if (!sorted) {
+      // Which of two equal chains is found decides which preference goes, so it must not follow the input's order.
+      graph.sortArcs();
+      sorted = true;
+      continue;
+    }
 
-    for (const last of broken.sort(
-      (a, b) => values[b.from.id] + b.gap - values[a.from.id] - a.gap || compareArcs(a, b),
-    )) {
-      const chain = last.kept ? chainFromPin(last, pins, values) : undefined;
+    for (const last of broken.sort((a, b) => needed(b) - needed(a) || compareArcs(a, b))) {
+      const chain = chainFromPin(last, via);
       if (!chain) continue;
       const weakest = chain
         .filter(({ edge }) => edge.preference)
@@ -47,30 +60,13 @@ export function honourPins(graph: Graph, pins: ReadonlyMap<Node, number>): Findi
       const dropped = weakest ?? last;
       dropped.kept = false;
       const seen = weakest ? reported.warnings : reported.errors;
-      if (seen.has(dropped.to)) continue;
+      if (seen.has(dropped.to) || (weakest && !isChosen(chain[0].from) && !isChosen(last.to))) continue;
       const found = weakest
         ? preferenceDropped(weakest, linksAlong(chain.map(({ edge }) => edge)).reverse(), 'pins leave no room')
-        : [pinnedTooEarly(chain, pins, values[last.from.id] + last.gap)];
+        : [pinnedTooEarly(chain, pins, needed(last))];
       if (found.length > 0) seen.add(dropped.to);
       findings.push(...found);
     }
   }
   return findings;
-}
-
-/** The shortest chain of kept arcs that carries a pin's wave to `last`. Undefined if an arc on it has been dropped since. */
-function chainFromPin(last: Arc, pins: ReadonlyMap<Node, number>, values: Float64Array): Arc[] | undefined {
-  const onward = new Map<Node, Arc>([[last.from, last]]);
-  for (const node of onward.keys()) {
-    if (pins.has(node)) {
-      const chain = [onward.get(node)!];
-      while (chain[chain.length - 1] !== last) chain.push(onward.get(chain[chain.length - 1].to)!);
-      return chain;
-    }
-    for (const arc of node.incoming) {
-      if (arc.kept && values[arc.from.id] + arc.gap === values[node.id] && !onward.has(arc.from))
-        onward.set(arc.from, arc);
-    }
-  }
-  return undefined;
 }

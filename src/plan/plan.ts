@@ -1,21 +1,23 @@
 import { parseWave, SYNC_WAVE } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
-import { phaseOf } from '../model/hooks';
+import { helmHookTypes, hookOf } from '../model/hooks';
+import { adoptedHooks, helmTypesOf } from '../model/releases';
 import { ObjectIndex } from '../manifest/object-index';
-import { annotationOf, Document, Resource } from '../manifest/resource';
+import { annotationOf, Document, isKind, Resource } from '../manifest/resource';
+import { Band, BANDS } from './bands';
 import { withDefinedKinds } from './defined-kinds';
-import { Edge, Rule } from './edge';
+import { Edge, Preference, Rule } from './edge';
 import { fileOrder } from './file-order';
+import { Gates } from './gates';
 import { Arc, Graph, Node } from './graph';
-import { asSyncHook, hookSetAside, phasesOutOfOrder, upgradeOnlyHook } from './install-hooks';
+import { hookSetAside, phasesOutOfOrder, sortHooks } from './install-hooks';
 import { Link, linksAlong, waitComment } from './link';
 import { Reasons } from './reasons';
-import { canJudgeHealth } from '../model/health';
 import { StoredOrder } from '../manifest/stored-order';
 import { edgesToStore, storedEdges } from './stored-edges';
-import { isFoundation, slowBecause } from '../model/ends';
+import { slowBecause } from '../model/ends';
 import { inferEdges } from './rules';
-import { Band, BANDS, solve } from './solve';
+import { Problem, solve } from './solve';
 
 export interface PlanOptions {
   /** What earlier charts install. */
@@ -52,7 +54,7 @@ export interface Plan {
   readonly edges: readonly Edge[];
   /** In apply order. */
   readonly placed: readonly PlannedObject[];
-  /** The wave of slow objects, if there is one. */
+  /** The highest wave, if nothing waits for what it holds. */
   readonly lastWave?: number;
   /** The hooks that an install must never run. */
   readonly setAside: readonly Resource[];
@@ -71,97 +73,84 @@ function linkFrom(first: Arc, pulledBy: readonly (Arc | undefined)[], waves: Flo
   return linksAlong(path.map(({ edge }) => edge))[0];
 }
 
-/** Whether a later object waits for it, directly or as one of a group. */
-function isAwaited(node: Node, waves: Float64Array): boolean {
-  const reached = new Set([node]);
-  for (const { outgoing } of reached) {
-    for (const { to, gap, kept } of outgoing) {
-      if (kept && gap > 0 && waves[to.id] > waves[node.id]) return true;
-      if (kept && !to.resource) reached.add(to);
-    }
+function pinsOf({ nodes }: Graph, { pinOf }: PlanOptions): Map<Node, number> {
+  const pins = new Map<Node, number>();
+  for (const node of nodes) {
+    const pin = node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? pinOf?.(node.resource));
+    if (pin !== undefined) pins.set(node, pin);
   }
-  return false;
+  return pins;
+}
+
+/** Whether a second plan could mistake the user's Sync hook for a Helm hook that we had made one of. */
+function overridesHelm(objects: ObjectIndex, resource: Resource): boolean {
+  const { body } = resource;
+  const isSyncHook = hookOf(body)?.phases.includes('Sync') ?? false;
+  return isSyncHook && helmHookTypes(body).length > 0 && helmTypesOf(objects, resource).length === 0;
 }
 
 /** Gives every object a wave. It always returns a plan, which must not be used if a finding is an error. */
 export function planWaves(documents: readonly Document[], options: PlanOptions = {}): Plan {
-  const applied: Document[] = [];
-  const withheld: Document[] = [];
-  for (const document of withDefinedKinds(documents)) {
-    const body = asSyncHook(document.body);
-    (options.argoCdOnly || phaseOf(body) ? applied : withheld).push(
-      body === document.body ? document : { ...document, body },
-    );
-  }
+  const { applied, adopted, setAside } = sortHooks(withDefinedKinds(documents), options.argoCdOnly ?? false);
   const objects = new ObjectIndex(applied, options.external);
+  for (const resource of adopted.size > 0 ? objects.own : []) {
+    if (adopted.has(resource.body)) objects.view(adoptedHooks).add(resource);
+  }
   const declared = storedEdges(objects).concat(options.declared?.(objects) ?? []);
   const edges = inferEdges(objects, declared);
   const graph = new Graph(objects.own, edges);
-
-  const pins = new Map<Node, number>();
-  for (const node of graph.nodes) {
-    const pin =
-      node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? options.pinOf?.(node.resource));
-    if (pin !== undefined) pins.set(node, pin);
-  }
-
-  const { waves, bands, pulledBy, findings } = solve(objects, graph, pins);
-  const ordered = fileOrder(graph, waves);
-  const highest = ordered.reduce(
-    (wave, { id, phase }) => (phase === 'Sync' ? Math.max(wave, waves[id]) : wave),
-    BANDS.last,
-  );
-  const slowness = ({ id, resource, phase }: Node): string | undefined =>
-    phase === 'Sync' && waves[id] === highest ? slowBecause(objects, resource!) : undefined;
-  // A bundle's waves all stay as written, but only some were chosen by the user.
-  const isPinned = (node: Node): boolean =>
-    node.resource!.order ? node.resource!.order.pinned === true : pins.has(node);
-  const reasons = new Reasons(
+  const pins = pinsOf(graph, options);
+  const problem: Problem = {
+    objects,
     graph,
-    waves,
-    (node) => isPinned(node) || bands[node.id] === 'postSync' || slowness(node) !== undefined,
-  );
+    pins,
+    declared: new Set(declared.filter(({ preference }) => preference !== Preference.SILENT)),
+    followed: options.followed ?? false,
+    isChosen: (node) => (node.resource?.order ? node.resource.order.pinned === true : pins.has(node)),
+  };
+
+  const solution = solve(problem);
+  const { waves, bands, holds, pulledBy } = solution;
+  const gates = new Gates(problem, solution);
+  const isLast = (node: Node): boolean =>
+    waves[node.id] >= BANDS.last && (holds[node.id] ? !gates.whyGate(node) : gates.isSlow(node));
+  const reasons = new Reasons(graph, waves, (node) => problem.isChosen(node) || node.phase === 'PostSync' || isLast(node));
 
   const toStore = edgesToStore(objects, declared);
-  const orderOf = (node: Node): StoredOrder | undefined => {
-    const { group, kind } = node.resource!;
-    const pinned = isPinned(node) || undefined;
-    const awaited =
-      (!isFoundation(node.resource!) && canJudgeHealth(group, kind) && isAwaited(node, waves)) || undefined;
-    const slow = (phaseOf(node.resource!.body) === 'Sync' && waves[node.id] === lastWave) || undefined;
-    const own = toStore.get(node.resource!);
-    return (pinned ?? awaited ?? slow ?? own) && { pinned, awaited, slow, edges: own };
+  const orderOf = (node: Node, resource: Resource): StoredOrder | undefined => {
+    const hasHealth = holds[node.id] === 1 || isKind(resource, 'argoproj.io', 'Application');
+    const pinned = problem.isChosen(node) || undefined;
+    const awaited = (hasHealth && gates.isAwaited(node)) || undefined;
+    const gate = gates.whyGate(node);
+    const argoHook = overridesHelm(objects, resource) || undefined;
+    const slow = gates.isSlow(node) || undefined;
+    const own = toStore.get(resource);
+    const isEmpty = !(pinned ?? awaited ?? gate ?? argoHook ?? slow ?? own);
+    return isEmpty ? undefined : { pinned, awaited, gate, argoHook, slow, edges: own };
   };
-  const lastWave = ordered.some(slowness) ? highest : undefined;
 
+  const ordered = fileOrder(graph, waves);
   const placed = ordered.map((node): PlannedObject => {
+    const resource = node.resource!;
     const waitsFor = reasons.linkTo(node);
-    const slow = waitsFor ? undefined : slowness(node);
+    const slow = !waitsFor && gates.isSlow(node) ? slowBecause(objects, resource) : undefined;
     return {
-      resource: node.resource!,
+      resource,
       wave: waves[node.id],
-      pinned: isPinned(node),
-      order: orderOf(node),
+      pinned: problem.isChosen(node),
+      order: orderOf(node, resource),
       band: bands[node.id],
       waitsFor,
       neededBy: pulledBy[node.id] && linkFrom(pulledBy[node.id]!, pulledBy, waves),
+      gate: gates.whyGate(node),
       comment: waitsFor ? waitComment(waitsFor) : slow && `comes last: it waits for ${slow}, and nothing waits for it`,
     };
   });
 
-  // Charts often give one name to an install hook and a delete hook, so each is identified alone.
-  const setAside = withheld.map((document) => new ObjectIndex([document]).own[0]);
-  return {
-    objects,
-    edges,
-    placed,
-    lastWave,
-    setAside,
-    findings: [
-      ...findings,
-      ...objects.ofKind('batch', 'Job').concat(objects.ofKind('', 'Pod')).flatMap(upgradeOnlyHook),
-      ...setAside.map(hookSetAside),
-      ...(options.argoCdOnly ? [] : phasesOutOfOrder(ordered)),
-    ],
-  };
+  const findings = [
+    ...solution.findings,
+    ...setAside.map((resource) => hookSetAside(objects, resource)),
+    ...(options.argoCdOnly ? [] : phasesOutOfOrder(ordered)),
+  ];
+  return { objects, edges, placed, lastWave: gates.lastWave, setAside, findings };
 }

@@ -1,3 +1,4 @@
+import { compareText } from '../manifest/json';
 import { Arc, Node } from './graph';
 
 export interface Propagation {
@@ -20,23 +21,42 @@ export function propagate(
   const later = direction === 'later';
   const values = new Float64Array(components.reduce((count, { length }) => count + length, 0));
   const via: (Arc | undefined)[] = new Array(values.length);
-  for (const component of later ? components : [...components].reverse()) {
-    for (const node of component) values[node.id] = pins.get(node) ?? start(node);
-    let changed: boolean;
-    do {
-      changed = false;
-      for (const node of component) {
-        if (pins.has(node)) continue;
-        for (const arc of later ? node.incoming : node.outgoing) {
-          if (!arc.kept) continue;
-          const value = later ? values[arc.from.id] + arc.gap : values[arc.to.id] - arc.gap;
-          if (later ? value <= values[node.id] : value >= values[node.id]) continue;
-          values[node.id] = value;
-          via[node.id] = arc;
-          changed = true;
+  const sourcesOf = (node: Node): readonly Arc[] => (pins.has(node) ? [] : later ? node.incoming : node.outgoing);
+  const carry = (arc: Arc): boolean => {
+    const value = later ? values[arc.from.id] + arc.gap : values[arc.to.id] - arc.gap;
+    const { id } = later ? arc.to : arc.from;
+    if (!arc.kept || (later ? value <= values[id] : value >= values[id])) return false;
+    values[id] = value;
+    via[id] = arc;
+    return true;
+  };
+
+  /** Floods from the furthest value first, so that each node of a loop changes at most once. */
+  const levelLoop = (loop: readonly Node[]): void => {
+    const unvisited = new Set(loop);
+    for (const node of loop) {
+      for (const arc of sourcesOf(node)) if (!unvisited.has(later ? arc.from : arc.to)) carry(arc);
+    }
+    if (loop.every(({ id }) => values[id] === values[loop[0].id])) return;
+    const furthestFirst = (a: Node, b: Node): number =>
+      (values[b.id] - values[a.id]) * (later ? 1 : -1) || compareText(a.vertex.key, b.vertex.key);
+    for (const source of loop.toSorted(furthestFirst)) {
+      const flooded = unvisited.delete(source) ? [source] : [];
+      for (const node of flooded) {
+        for (const arc of later ? node.outgoing : node.incoming) {
+          const next = later ? arc.to : arc.from;
+          if (!unvisited.has(next) || pins.has(next) || !carry(arc)) continue;
+          unvisited.delete(next);
+          flooded.push(next);
         }
       }
-    } while (changed && component.length > 1);
+    }
+  };
+
+  for (const component of later ? components : components.toReversed()) {
+    for (const node of component) values[node.id] = pins.get(node) ?? start(node);
+    if (component.length > 1) levelLoop(component);
+    else for (const arc of sourcesOf(component[0])) carry(arc);
   }
   return { values, via };
 }

@@ -32,12 +32,16 @@ export class Reasons {
     }
 
     // The rest share a wave with something that they cannot precede. Going outward in rounds keeps a claim and its pod from blaming each other.
+    const passed = new Set<Node>();
     while (explained.length > 0 && unexplained.size > 0) {
-      const reached = new Set(
-        explained
-          .flatMap(({ outgoing }) => outgoing)
-          .flatMap(({ to }) => (to.resource ? [to] : to.outgoing.map((arc) => arc.to))),
-      );
+      const reached = new Set<Node>();
+      for (const { outgoing } of explained) {
+        for (const { to } of outgoing) {
+          if (to.resource) reached.add(to);
+          else if (!passed.has(to)) explained.push(to);
+          if (!to.resource) passed.add(to);
+        }
+      }
       const round = [...reached]
         .filter((node) => unexplained.has(node))
         .flatMap((node) => {

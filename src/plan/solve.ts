@@ -1,102 +1,131 @@
 import { Finding } from '../manifest/finding';
-import { hookOf } from '../model/hooks';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
+import { labelOf } from '../manifest/resource';
+import { canHoldWave } from '../model/holding';
+import { hookOf } from '../model/hooks';
+import { assignBands, Band, BANDS, isUpgradeStep, trailers } from './bands';
+import { Edge } from './edge';
 import { Arc, compareArcs, Graph, isKept, Node } from './graph';
 import { breakLoops } from './loops';
 import { honourPins } from './pins';
+import { Deadline, postpone } from './postpone';
 import { propagate } from './propagate';
-import { isFoundation, slowBecause } from '../model/ends';
 
-/** Where each band of objects starts. They are far apart so that a longer chain in one moves nothing in another. */
-export const BANDS = { first: -100, preSync: -50, middle: 0, last: 100, postSync: 150 };
-export type Band = keyof typeof BANDS;
+export interface Problem {
+  readonly objects: ObjectIndex;
+  readonly graph: Graph;
+  /** Every wave that must stay as it is. */
+  readonly pins: ReadonlyMap<Node, number>;
+  /** The user's own edges. */
+  readonly declared: ReadonlySet<Edge>;
+  /** A later chart waits for this one's workloads. */
+  readonly followed: boolean;
+  /** Whether the user chose the node's wave. A bundle's other waves stay too, but mean nothing more. */
+  isChosen(node: Node): boolean;
+}
 
 export interface Solution {
   /** By node id, as are the others. */
   readonly waves: Float64Array;
   readonly bands: readonly Band[];
+  /** Whether each node can hold up a wave. */
+  readonly holds: Uint8Array;
   /** The arc along which a pin pulled a node earlier than its band. */
   readonly pulledBy: readonly (Arc | undefined)[];
+  /** Why an object was kept from the last wave, where that is not a wait for it. */
+  readonly reasons: ReadonlyMap<Node, string>;
   readonly findings: readonly Finding[];
 }
 
-/** The seeds, and all that cannot come before them. */
-function withFollowers(seeds: readonly Node[]): Set<Node> {
-  const reached = new Set(seeds);
-  for (const node of reached) for (const arc of node.outgoing) if (arc.kept) reached.add(arc.to);
-  return reached;
-}
-
-/** The slow objects that nothing waits for, and whatever cannot come before them. */
-function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Set<Node> {
-  const slow = graph.nodes.filter(
-    ({ resource, phase }) => resource && phase === 'Sync' && slowBecause(objects, resource),
-  );
-  const following = withFollowers(slow);
-  // Argo CD waits for the whole last wave if it holds a hook.
-  const holdsBack = (node: Node): boolean =>
-    (pins.get(node) ?? BANDS.last) < BANDS.last ||
-    node.outgoing.some(({ kept, gap }) => kept && gap > 0) ||
-    Boolean(node.resource && hookOf(node.resource.body));
-  const awaited = new Set([...following].filter(holdsBack));
-  for (const node of awaited)
-    for (const arc of node.incoming) if (arc.kept && following.has(arc.from)) awaited.add(arc.from);
-  return awaited.size === 0 ? following : withFollowers(slow.filter((node) => !awaited.has(node)));
-}
-
-function bandOf(node: Node, last: ReadonlySet<Node>): Band {
-  if (node.resource && isFoundation(node.resource)) return 'first';
-  if (node.phase === 'PreSync') return 'preSync';
-  if (node.phase === 'PostSync') return 'postSync';
-  return last.has(node) ? 'last' : 'middle';
-}
-
-function number(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Solution {
-  let components = graph.components(isKept);
-  const findings = [...breakLoops(components), ...honourPins(graph, pins)];
-  if (!graph.arcs.every(isKept)) components = graph.components(isKept);
-  const last = lastBand(objects, graph, pins);
-  const bands = graph.nodes.map((node) => bandOf(node, last));
-  const latest = pins.size > 0 ? propagate('earlier', components, pins, () => Infinity) : undefined;
-  const place = (starts: typeof BANDS): Float64Array =>
-    propagate('later', components, pins, ({ id, resource }) =>
-      resource ? Math.min(starts[bands[id]], latest?.values[id] ?? Infinity) : -Infinity,
-    ).values;
-
-  // The outer bands move outward when a pin or a chain has passed them.
-  const trial = place(BANDS);
+/** The outer bands move outward when a pin or a chain has passed them. */
+function bandStarts({ objects, graph, pins, isChosen }: Problem, bands: readonly Band[], trial: Float64Array): typeof BANDS {
   const starts = { ...BANDS };
   const preSyncCount = bands.filter((band) => band === 'preSync').length;
-  for (const { id, resource, phase } of graph.nodes) {
+  for (const node of graph.nodes) {
+    const { id, resource, phase } = node;
     if (!resource || !phase || bands[id] === 'first') continue;
     starts.first = Math.min(starts.first, trial[id] - 1);
     if (phase !== 'Sync') continue;
     starts.preSync = Math.min(starts.preSync, trial[id] - preSyncCount);
-    starts.last = Math.max(starts.last, bands[id] === 'last' ? trial[id] : trial[id] + 1);
+    if (trial[id] < BANDS.last || (bands[id] === 'last' && isUpgradeStep(objects, node))) continue;
+    const isLast = bands[id] === 'last' || (pins.has(node) && !isChosen(node) && !resource.order?.gate);
+    starts.last = Math.max(starts.last, isLast ? trial[id] : trial[id] + 1);
   }
   if (preSyncCount > 0) starts.first = Math.min(starts.first, starts.preSync - 1);
-  starts.postSync = Math.max(starts.postSync, starts.last + 1);
-
-  const waves = (Object.keys(BANDS) as Band[]).every((band) => starts[band] === BANDS[band]) ? trial : place(starts);
-  const pulledBy = graph.nodes.map(({ id }) => (waves[id] < starts[bands[id]] ? latest?.via[id] : undefined));
-  return { waves, bands, pulledBy, findings };
+  return starts;
 }
 
-/** Gives each node the earliest wave of its band that its edges and the pins allow. */
-export function solve(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Solution {
+/** A pin above 0 means "after what has no pin", one at 0 "with it", and a later chart comes after all of it. */
+function deadlinesOf({ pins, followed, isChosen }: Problem, holds: Uint8Array, lastWave: number): Deadline[] {
+  const whys = new Map<number, string>(followed ? [[lastWave - 1, 'a later chart waits for this one']] : []);
+  for (const [node, pin] of pins) {
+    if (node.phase !== 'Sync' || pin < 0 || (pin === 0 && !holds[node.id]) || !isChosen(node)) continue;
+    const wave = Math.min(Math.max(0, pin - 1), lastWave - 1);
+    const place = pin === 0 ? 'beside' : 'after';
+    const why = `${labelOf(node.resource!)} is pinned to wave ${pin}, ${place} what has no pin`;
+    if (why < (whys.get(wave) ?? '~')) whys.set(wave, why);
+  }
+  return [...whys].map(([wave, why]) => ({ wave, why }));
+}
+
+function number(problem: Problem, holds: Uint8Array): Solution {
+  const { objects, graph, pins } = problem;
+  let components = graph.components(isKept);
+  const findings = breakLoops(graph, components, problem.declared).concat(honourPins(graph, pins, problem.isChosen));
+  if (!graph.arcs.every(isKept)) components = graph.components(isKept);
+  const bands = assignBands(objects, graph, pins);
+  const latest = pins.size > 0 ? propagate('earlier', components, pins, () => Infinity) : undefined;
+  const place = (floorOf: (id: number) => number): Float64Array =>
+    propagate('later', components, pins, ({ id, resource }) =>
+      resource ? Math.min(floorOf(id), latest?.values[id] ?? Infinity) : -Infinity,
+    ).values;
+
+  const trial = place((id) => BANDS[bands[id]]);
+  const starts = bandStarts(problem, bands, trial);
+  const moved = (Object.keys(BANDS) as Band[]).some((band) => starts[band] !== BANDS[band]);
+  const earliest = moved ? place((id) => starts[bands[id]]) : trial;
+  const pulledBy = graph.nodes.map(({ id }) => (earliest[id] < starts[bands[id]] ? latest?.via[id] : undefined));
+
+  const { floors, reasons } = postpone(objects, graph, {
+    earliest,
+    holds,
+    lastWave: starts.last,
+    deadlines: deadlinesOf(problem, holds, starts.last),
+    isFree: (node) => bands[node.id] === 'middle' && node.phase === 'Sync' && !pins.has(node),
+  });
+
+  const last = graph.nodes.filter(({ id, phase }) => phase === 'Sync' && floors[id] >= starts.last);
+  const lastHook = last.reduce(
+    (wave, { id, resource }) => (resource && hookOf(resource.body) ? Math.max(wave, floors[id]) : wave),
+    starts.last,
+  );
+  const trailing = trailers(objects, last);
+  for (const { id } of trailing) floors[id] = lastHook + 1;
+  const afterAll = lastHook + (trailing.length > 0 ? 2 : 1);
+  for (const { id } of graph.nodes) if (bands[id] === 'postSync') floors[id] = Math.max(BANDS.postSync, afterAll);
+
+  return { waves: place((id) => floors[id]), bands, holds, pulledBy, reasons, findings };
+}
+
+/** Gives each node a wave that its edges and the pins allow, so that as few as possible can hold up the others. */
+export function solve(problem: Problem): Solution {
+  const { objects, graph } = problem;
+  const holds = new Uint8Array(graph.nodes.length);
+  for (const { id, resource, phase } of graph.nodes) if (resource && phase && canHoldWave(objects, resource)) holds[id] = 1;
+
   const alternatives = new Map<Node, Arc[]>();
   for (const arc of graph.arcs) if (arc.edge.earliestOnly) appendTo(alternatives, arc.to, arc);
   const choices = [...alternatives.values()].filter(({ length }) => length > 1);
   if (choices.length > 0) {
     // Which pod is the first to mount a shared claim is known only from a trial without those ties.
     for (const arc of choices.flat()) arc.kept = false;
-    const { waves } = number(objects, graph, pins);
+    const { waves } = number(problem, holds);
     for (const arc of graph.arcs) arc.kept = true;
     for (const arcs of choices) {
-      for (const arc of arcs.sort((a, b) => waves[a.from.id] - waves[b.from.id] || compareArcs(a, b)).slice(1))
-        arc.kept = false;
+      arcs.sort((a, b) => waves[a.from.id] - waves[b.from.id] || compareArcs(a, b));
+      for (const arc of arcs.slice(1)) arc.kept = false;
     }
   }
-  return number(objects, graph, pins);
+  return number(problem, holds);
 }

@@ -1,28 +1,16 @@
+import { compareText } from '../../manifest/json';
 import { Finding, warningAt } from '../../manifest/finding';
-import { record } from '../../manifest/json';
-import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
+import { applicationsHaveHealth } from '../../model/applications';
+import { APPLICATION_HEALTH_KEY } from '../../model/ecosystems/argo-cd';
 import { isResource, Vertex } from '../../plan/edge';
 import { Install } from '../check';
 import { Timeline } from './timeline';
 
-const HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
-
-function hasApplicationHealthCheck(objects: ObjectIndex): boolean {
-  return objects
-    .ofKind('', 'ConfigMap')
-    .some(
-      ({ name, body }) =>
-        name === 'argocd-cm' &&
-        (HEALTH_KEY in record(body.data) ||
-          /argoproj\.io\/Application:/.test(String(body.data?.['resource.customizations']))),
-    );
-}
-
 /** Stock Argo CD has no health check for an Application, so a later wave starts two seconds after it is created. */
 export function childApplications({ objects, edges }: Install, timeline: Timeline): Finding[] {
   const applications = objects.ofKind('argoproj.io', 'Application').filter(({ external }) => !external);
-  if (applications.length === 0 || hasApplicationHealthCheck(objects)) return [];
+  if (applications.length === 0 || applicationsHaveHealth(objects)) return [];
   const isApplication = new Set<Vertex>(applications);
   const needed = new Set<Vertex>();
   // An Application that is later only because it waits for its project says nothing about the others.
@@ -42,14 +30,12 @@ export function childApplications({ objects, edges }: Install, timeline: Timelin
     -Infinity,
   );
 
-  return applications
+  const [first, ...others] = applications
     .filter((application) => needed.has(application) || timeline.stepOf(application) < latest)
-    .map((application) =>
-      warningAt(
-        application,
-        'application-not-awaited',
-        `later waves count on ${timeline.describe(application)}, but by default Argo CD does not wait for an Application`,
-        `set ${HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, or waive this if the cluster has it`,
-      ),
-    );
+    .sort((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key));
+  if (!first) return [];
+  const counted = timeline.describe(first) + (others.length > 0 ? ` and ${others.length} more` : '');
+  const cause = `later waves count on ${counted}, but by default Argo CD does not wait for an Application`;
+  const fix = `set ${APPLICATION_HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, or waive this if the cluster has it`;
+  return [warningAt(first, 'application-not-awaited', cause, fix)];
 }

@@ -1,9 +1,10 @@
 import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { phaseOf } from '../../model/hooks';
-import { appendTo } from '../../manifest/json';
+import { canJudgeHealth } from '../../model/health';
+import { appendTo, compareText } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
 import { labelOf, Resource } from '../../manifest/resource';
-import { Edge, isResource } from '../../plan/edge';
+import { Edge, isResource, Vertex } from '../../plan/edge';
 import { Install } from '../check';
 import { Timeline } from './timeline';
 
@@ -14,47 +15,78 @@ function isNeed(edge: Edge): edge is Need {
 }
 
 function fixFor({ before, after, hazard }: Need): string {
-  if (phaseOf(before.body) !== phaseOf(after.body)) {
-    return `no wave number helps across phases: make ${labelOf(phaseOf(after.body) === 'Sync' ? before : after)} a Sync hook, or put both in one phase`;
+  if (hazard.fix) return hazard.fix;
+  const [early, late] = [phaseOf(after.body), phaseOf(before.body)];
+  if (early !== late) {
+    const hook = labelOf(early === 'Sync' ? before : after);
+    return `no wave number helps across phases: make ${hook} a Sync hook, or put both in one phase`;
   }
   if (hazard.id === 'claim-before-pod')
     return 'put the claim in the wave of its first pod, or waive this if its storage class binds at once';
-  return `move ${labelOf(before)} to ${hazard.inSameWave ? 'an earlier wave' : 'the same wave or an earlier one'}, or remove the wave numbers and let split work them out`;
+  const where = hazard.inSameWave ? 'an earlier wave' : 'the same wave or an earlier one';
+  return `move ${labelOf(before)} to ${where}, or remove the wave numbers and let split work them out`;
+}
+
+/** Finds the object that comes latest among those that a junction stands for. */
+function latestBehind(edges: readonly Edge[], timeline: Timeline): (vertex: Vertex) => Resource | undefined {
+  let feeders: Map<Vertex, Vertex[]> | undefined;
+  const known = new Map<Vertex, Resource | undefined>();
+  const later = (a: Resource | undefined, b: Resource | undefined): Resource | undefined =>
+    a && b ? ((timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key)) > 0 ? a : b) : (a ?? b);
+  const latest = (vertex: Vertex): Resource | undefined => {
+    if (isResource(vertex)) return phaseOf(vertex.body) ? vertex : undefined;
+    if (!feeders) {
+      feeders = new Map();
+      for (const { before, after } of edges) if (!isResource(after)) appendTo(feeders, after, before);
+    }
+    if (!known.has(vertex)) {
+      // Set first, since junctions can form a loop.
+      known.set(vertex, undefined);
+      known.set(vertex, feeders.get(vertex)?.map(latest).reduce(later));
+    }
+    return known.get(vertex);
+  };
+  return latest;
+}
+
+function report(need: Need, timeline: Timeline): Finding {
+  const { before, after, hazard, reason } = need;
+  const outcome = `${hazard.guess ? 'may' : 'would'} ${hazard.outcome === 'rejected' ? 'be rejected' : 'not turn healthy'}`;
+  const cause = `${timeline.describe(after)} ${outcome} without ${timeline.describe(before)}: ${reason}`;
+  // Of most custom kinds we know only that Argo CD checks them, and not what it looks at.
+  const isSure = !hazard.guess && (hazard.outcome === 'rejected' || isHealthKnown(after));
+  return (isSure ? errorAt : warningAt)(after, hazard.id, cause, fixFor(need));
+}
+
+function isHealthKnown({ group, kind, body }: Resource): boolean {
+  return canJudgeHealth(group, kind) || podTemplateOf(body) !== undefined;
 }
 
 /** Each object whose wave comes before something that it cannot do without. */
 export function needsLaterObject({ edges }: Install, timeline: Timeline): Finding[] {
   const broken = new Map<Resource, Need[]>();
   const boundInTime = new Set<Resource>();
+  const latest = latestBehind(edges, timeline);
   for (const edge of edges) {
-    if (!isNeed(edge) || edge.after.external) continue;
-    const lead = timeline.stepOf(edge.after) - timeline.stepOf(edge.before);
-    if (lead < 0 || (lead === 0 && edge.hazard.inSameWave)) appendTo(broken, edge.after, edge);
-    else if (edge.earliestOnly) boundInTime.add(edge.after);
+    const { after, hazard } = edge;
+    if (!hazard || !isResource(after) || after.external) continue;
+    const before = latest(edge.before);
+    if (!before || before === after) continue;
+    const lead = timeline.stepOf(after) - timeline.stepOf(before);
+    if (lead < 0 || (lead === 0 && hazard.inSameWave)) appendTo(broken, after, { ...edge, before, after, hazard });
+    else if (edge.earliestOnly) boundInTime.add(after);
   }
 
   return [...broken].flatMap(([resource, needs]): Finding[] => {
-    const [need] = needs
-      .filter(
-        ({ earliestOnly, hazard }) =>
-          !(earliestOnly && boundInTime.has(resource)) &&
-          (hazard.outcome === 'rejected' || timeline.heldUpBy(resource)),
-      )
-      .sort(
-        (a, b) =>
-          (timeline.stepOf(b.before) - timeline.stepOf(a.before)) * (a.earliestOnly ? -1 : 1) ||
-          a.before.key.length - b.before.key.length,
-      );
-    if (!need) return [];
-    const outcome = need.hazard.outcome === 'rejected' ? 'would be rejected' : 'would not turn healthy';
-    return [
-      errorAt(
-        resource,
-        need.hazard.id,
-        `${timeline.describe(resource)} ${outcome} without ${timeline.describe(need.before)}: ${need.reason}`,
-        fixFor(need),
-      ),
-    ];
+    const matters = ({ earliestOnly, hazard }: Need): boolean =>
+      !(earliestOnly && boundInTime.has(resource)) &&
+      (hazard.outcome === 'rejected' || timeline.heldUpBy(resource) !== undefined);
+    const surestFirst = (a: Need, b: Need): number =>
+      Number(a.hazard.guess ?? false) - Number(b.hazard.guess ?? false) ||
+      (timeline.stepOf(b.before) - timeline.stepOf(a.before)) * (a.earliestOnly ? -1 : 1) ||
+      a.before.key.length - b.before.key.length;
+    const [need] = needs.filter(matters).sort(surestFirst);
+    return need ? [report(need, timeline)] : [];
   });
 }
 
@@ -63,7 +95,7 @@ export function neededByEarlierChart({ objects, edges }: Install): Finding[] {
   if (objects.all.length === objects.own.length) return [];
   const needs = new Map<Resource, { after: Resource; reason: string }>();
   for (const need of edges.filter(isNeed))
-    if (need.after.external && podTemplateOf(need.after.body)) needs.set(need.before, need);
+    if (!need.hazard.guess && need.after.external && podTemplateOf(need.after.body)) needs.set(need.before, need);
   for (const after of objects.all.slice(objects.own.length)) {
     const [namespace, crd] = [
       objects.find('', 'Namespace', '', after.namespace),

@@ -1,6 +1,7 @@
+import { labelOf, Resource } from '../../manifest/resource';
 import { hasHealthCheck } from '../../model/health';
 import { hookOf, Phase, phaseOf, PHASES } from '../../model/hooks';
-import { labelOf, Resource } from '../../manifest/resource';
+import { BANDS } from '../../plan/bands';
 import { Install } from '../check';
 
 const WAVES_PER_PHASE = 2 ** 33;
@@ -10,16 +11,16 @@ export class Timeline {
   /** An object of the final step: a hook, if there is one. */
   private readonly final?: Resource;
   private readonly finalStep: number = -Infinity;
+  private readonly hooksByStep = new Map<number, Resource>();
 
   public constructor(private readonly install: Install) {
     for (const resource of install.objects.own) {
       const hook = hookOf(resource.body);
       const step = this.stepIn(hook ? hook.phases.at(-1) : 'Sync', resource);
-      if (step > this.finalStep || (step === this.finalStep && hook)) {
-        this.finalStep = step;
-        this.final = resource;
-      }
+      if (hook && resource.key < (this.hooksByStep.get(step)?.key ?? '~')) this.hooksByStep.set(step, resource);
+      if (step > this.finalStep) [this.finalStep, this.final] = [step, resource];
     }
+    this.final = this.hooksByStep.get(this.finalStep) ?? this.final;
   }
 
   /** Orders by phase, then wave. Earlier charts come before everything, and a hook that no install runs has no step. */
@@ -29,10 +30,16 @@ export class Timeline {
 
   /** What is held up while this object is unhealthy, if anything: Argo CD does not wait for a final wave with no hook. */
   public heldUpBy(resource: Resource): Resource | undefined {
-    const { final } = this;
     const step = this.stepOf(resource);
-    const isFollowed = Number.isFinite(step) && (step < this.finalStep || hookOf(final!.body));
-    return isFollowed && hasHealthCheck(resource.group, resource.kind) ? final : undefined;
+    const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));
+    return isFollowed && hasHealthCheck(resource.group, resource.kind) ? this.final : undefined;
+  }
+
+  /** The hook because of which the object's wave is waited for, where nothing else would wait for it. */
+  public hookBeside(resource: Resource): Resource | undefined {
+    const step = this.stepOf(resource);
+    const isLast = step === this.finalStep || (step >= BANDS.last && step === this.finalStep - 1);
+    return isLast ? this.hooksByStep.get(step) : undefined;
   }
 
   /** Such as `Job/migrate (PreSync, wave 0)`. */

@@ -1,4 +1,5 @@
 import { BUILT_IN_RULES } from './built-in';
+import { hasBundledCheck } from './bundled-kinds';
 import { application, CUSTOM_RULES } from './custom';
 import { Health, HealthRule, HEALTHY, progressing } from './status';
 import { KubeObject, list } from '../../manifest/json';
@@ -14,14 +15,20 @@ function stockRule(key: string): HealthRule | undefined {
   return BUILT_IN_RULES[key] ?? CUSTOM_RULES[key];
 }
 
+/** Remembered, because it is asked of every object. */
+const CHECKED = new Map<string, Map<string, boolean>>();
+
 /** Whether stock Argo CD waits for objects of this kind before it starts the next wave. False for Application. */
 export function hasHealthCheck(group: string, kind: string): boolean {
-  return stockRule(`${group}/${kind}`) !== undefined;
+  let kinds = CHECKED.get(group);
+  if (!kinds) CHECKED.set(group, (kinds = new Map()));
+  if (!kinds.has(kind)) kinds.set(kind, stockRule(`${group}/${kind}`) !== undefined || hasBundledCheck(group, kind));
+  return kinds.get(kind)!;
 }
 
-/** Whether `healthOf` can tell more about this kind than that the object exists: `hasHealthCheck`, or an Application. */
+/** Whether `healthOf` can tell more about this kind than that the object exists. */
 export function canJudgeHealth(group: string, kind: string): boolean {
-  return hasHealthCheck(group, kind) || `${group}/${kind}` === APPLICATION;
+  return stockRule(`${group}/${kind}`) !== undefined || `${group}/${kind}` === APPLICATION;
 }
 
 /** The health of an object read from a cluster. An Application must be healthy and synced. A kind with no rule is healthy once it exists. */

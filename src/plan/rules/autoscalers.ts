@@ -1,9 +1,9 @@
 import { text } from '../../manifest/json';
 import { groupOf } from '../../manifest/resource';
-import { Edge, HANGS_WITHOUT, ready, Rule } from '../edge';
+import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { mayAutoscale, scaleTargetOf } from '../../model/ends';
 
-/** An autoscaler that cannot read its target's scale is Degraded, which fails the sync. */
+/** An autoscaler that cannot read its target's scale is Degraded, which fails a sync that waits for it. */
 export const targetBeforeAutoscaler: Rule = (objects) => {
   const edges: Edge[] = [];
   for (const autoscaler of objects.kinds.filter(([first]) => mayAutoscale(first)).flat()) {
@@ -16,7 +16,11 @@ export const targetBeforeAutoscaler: Rule = (objects) => {
         autoscaler.namespace,
         reference.name,
       );
-    if (target) edges.push(ready(target, autoscaler, 'it scales that', HANGS_WITHOUT));
+    if (!target) continue;
+    edges.push(
+      present(target, autoscaler, 'it scales that', HANGS_WITHOUT),
+      ready(target, autoscaler, 'it scales that', { preference: Preference.SILENT, yieldsInLastWave: true }),
+    );
   }
   return edges;
 };

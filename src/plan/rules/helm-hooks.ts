@@ -1,71 +1,150 @@
 import { HELM_HOOK_WEIGHT, parseWave } from '../../manifest/annotations';
-import { helmHookTypes, phaseOf } from '../../model/hooks';
-import { appendTo, text } from '../../manifest/json';
+import { appendTo, compareText, list } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { annotationOf, labelsOf, Resource } from '../../manifest/resource';
-import { edge, Edge, Preference, ready, Rule } from '../edge';
+import { ObjectIndex } from '../../manifest/object-index';
+import { annotationOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
-import { isFoundation } from '../../model/ends';
-import { workloads } from '../../model/workloads';
+import { isFoundation, isSuspended } from '../../model/ends';
+import { canHoldWave } from '../../model/holding';
+import { ReleaseWorkloads, workloadsAround } from '../../model/release-workloads';
+import { releaseOf, runsToEnd, stageOf } from '../../model/releases';
+import { Workload } from '../../model/workloads';
+import { Edge, Junction, junction, Preference, present, ready, Rule, Vertex } from '../edge';
+import { OwnStores } from './own-stores';
 
 const AS_IN_HELM = { preference: Preference.STRONG };
+/** Weaker than what a hook is seen to need, such as its permissions. */
+const IN_TURN = { preference: Preference.MEDIUM };
+const EARLIER_HOOK = 'Helm runs that hook first';
 
-/** Rendered YAML keeps no record of its release but the labels that charts customarily set. */
-function releaseOf({ body }: Resource): string {
-  const labels = labelsOf(body);
-  return text(labels['app.kubernetes.io/instance']) || text(labels.release);
+/** The name of a Job without which a server is often not ready. */
+const INITIALISER = /migrat|init|schema|bootstrap|setup/;
+
+/** The hooks of one release that Helm runs in one go, in its order: by weight, then by name. */
+interface Sequence {
+  readonly key: string;
+  readonly when: 'pre-install' | 'post-install' | 'upgrade';
+  readonly hooks: readonly Resource[];
 }
 
-function runsToEnd({ kind }: Resource): boolean {
-  return kind === 'Job' || kind === 'Pod';
-}
-
-function inWeightOrder(hooks: readonly Resource[]): Edge[] {
-  const byWeight = new Map<number, Resource[]>();
-  for (const hook of hooks) appendTo(byWeight, parseWave(annotationOf(hook.body, HELM_HOOK_WEIGHT)) ?? 0, hook);
-  const steps = [...byWeight].sort(([a], [b]) => a - b).map(([, step]) => step);
-  return steps
-    .slice(1)
-    .flatMap((step, position) =>
-      steps[position].flatMap((before) =>
-        step.map((after) =>
-          edge(before, after, runsToEnd(before) ? 'ready' : 'present', 'that Helm hook has a lower weight', AS_IN_HELM),
-        ),
-      ),
-    );
-}
-
-/** Helm's hooks become Sync hooks, so it is these edges that keep them before or after their release's workloads. */
-export const helmHookOrder: Rule = (objects) => {
+function sequencesOf(objects: ObjectIndex): Sequence[] {
   const groups = new Map<string, Resource[]>();
   for (const resource of objects.view(annotated)) {
-    const types = helmHookTypes(resource.body);
-    if (types.length === 0 || phaseOf(resource.body) !== 'Sync' || isFoundation(resource)) continue;
-    const when = ['pre-install', 'post-install', 'pre-upgrade', 'post-upgrade']
-      .find((type) => types.includes(type))
-      ?.split('-')[0];
-    if (when) appendTo(groups, `${when} ${resource.namespace} ${releaseOf(resource)}`, resource);
+    const stage = stageOf(objects, resource);
+    if (!stage || isFoundation(resource)) continue;
+    const when = stage.endsWith('-upgrade') ? 'upgrade' : stage;
+    appendTo(groups, `${when} ${resource.namespace}/${releaseOf(resource)}`, resource);
+  }
+  return [...groups].map(([key, members]) => {
+    const ranked = members.map((hook) => ({
+      hook,
+      late: Number(stageOf(objects, hook) === 'post-upgrade'),
+      weight: parseWave(annotationOf(hook.body, HELM_HOOK_WEIGHT)) ?? 0,
+    }));
+    ranked.sort(
+      (a, b) =>
+        a.late - b.late ||
+        a.weight - b.weight ||
+        compareText(a.hook.name, b.hook.name) ||
+        Number(runsToEnd(a.hook)) - Number(runsToEnd(b.hook)) ||
+        compareText(a.hook.key, b.hook.key),
+    );
+    return { key, when: key.split(' ')[0] as Sequence['when'], hooks: ranked.map(({ hook }) => hook) };
+  });
+}
+
+/**
+ * Each hook waits for the Job before it, and each Job has the hooks before it.
+ * @param start what the first hooks wait for
+ */
+function inTurn(hooks: readonly Resource[], start?: Vertex): Edge[] {
+  const edges: Edge[] = [];
+  let [lastJob, since]: [Vertex | undefined, Resource[]] = [start, []];
+  for (const hook of hooks) {
+    if (lastJob) edges.push(ready(lastJob, hook, EARLIER_HOOK, IN_TURN));
+    if (!runsToEnd(hook)) {
+      since.push(hook);
+      continue;
+    }
+    for (const before of since) edges.push(present(before, hook, EARLIER_HOOK, IN_TURN));
+    [lastJob, since] = [hook, []];
+  }
+  return edges;
+}
+
+function mayWaitForJob({ pod, containers }: Workload): boolean {
+  return list(pod.initContainers).length > 0 || containers.some((each) => each.readinessProbe ?? each.startupProbe);
+}
+
+/** Makes the edges between sequences of hooks and their releases' workloads. */
+class HookOrder {
+  public readonly edges: Edge[][] = [];
+  private readonly starts = new Map<ReleaseWorkloads, Junction>();
+  private readonly ends = new Map<ReleaseWorkloads, { applied: Junction; mayWait: boolean }>();
+  private readonly stores: OwnStores;
+
+  public constructor(private readonly objects: ObjectIndex) {
+    this.stores = new OwnStores(objects);
   }
 
-  return [...groups].flatMap(([key, hooks]): Edge[] => {
-    const neighbours = objects
-      .view(workloads)
-      .map(({ resource }) => resource)
-      .filter((resource) => resource.namespace === hooks[0].namespace && helmHookTypes(resource.body).length === 0);
-    const labelled = neighbours.filter((resource) => releaseOf(resource) === releaseOf(hooks[0]));
-    const release =
-      labelled.length > 0 ? labelled : neighbours.filter((resource) => !releaseOf(resource) || !releaseOf(hooks[0]));
-    const around = key.startsWith('pre')
-      ? hooks
-          .filter(runsToEnd)
-          .flatMap((hook) =>
-            release.map((workload) => ready(hook, workload, 'Helm runs that hook before the release', AS_IN_HELM)),
-          )
-      : hooks
-          .filter((hook) => runsToEnd(hook) || !isBuiltInGroup(hook.group))
-          .flatMap((hook) =>
-            release.map((workload) => ready(workload, hook, 'Helm runs this hook after the release', AS_IN_HELM)),
-          );
-    return [...inWeightOrder(hooks), ...around];
-  });
+  public before(sequences: readonly Sequence[]): void {
+    for (const { hooks } of sequences) {
+      const release = workloadsAround(this.objects, hooks[0]);
+      this.edges.push(inTurn(hooks));
+      if (!release) continue;
+      if (!this.starts.has(release)) this.starts.set(release, junction(`hooks before ${release.key}`));
+      const start = this.starts.get(release)!;
+      this.edges.push(
+        hooks.map((hook) => (runsToEnd(hook) ? ready : present)(hook, start, '')),
+        hooks.flatMap((hook) => this.stores.before(hook, release)),
+      );
+    }
+    for (const [{ members }, start] of this.starts) {
+      const held = members.filter((workload) => !this.stores.isCalled(workload));
+      this.edges.push(
+        held.map(({ resource }) => present(start, resource, 'Helm runs that hook before the release', AS_IN_HELM)),
+      );
+    }
+  }
+
+  /**
+   * Helm starts these as soon as the release is applied. A wave would also wait for the workloads, so every Job up to
+   * the last that a workload may be waiting for shares their wave.
+   */
+  public beside({ key, hooks: all }: Sequence): void {
+    const { objects } = this;
+    // Settings and permissions do no harm early, and waiting for a Job would make a gate of it.
+    const hooks = all.filter((hook) => !isBuiltInGroup(hook.group) || canHoldWave(objects, hook));
+    const release = hooks.length > 0 ? workloadsAround(objects, hooks[0]) : undefined;
+    const end = release && this.endOf(release);
+    const lastNeeded = end?.mayWait ? hooks.findLastIndex((hook) => runsToEnd(hook) && INITIALISER.test(hook.name)) : -1;
+    const together = hooks.slice(0, lastNeeded + 1);
+    const done = together.length > 0 ? junction(`first ${key}`) : undefined;
+    const reason = 'Helm runs this hook once the release is applied';
+    this.edges.push(
+      together.map((hook) => present(hook, done!, '')),
+      inTurn(hooks.slice(lastNeeded + 1), done),
+      end ? hooks.filter(runsToEnd).map((hook) => present(end.applied, hook, reason, AS_IN_HELM)) : [],
+    );
+  }
+
+  private endOf(release: ReleaseWorkloads): { applied: Junction; mayWait: boolean } {
+    if (!this.ends.has(release)) {
+      const applied = junction(`workloads of ${release.key}`);
+      const started = release.members.filter(({ life, resource }) => life !== 'dormant' && !isSuspended(resource));
+      this.edges.push(started.map(({ resource }) => present(resource, applied, '')));
+      this.ends.set(release, { applied, mayWait: started.some(mayWaitForJob) });
+    }
+    return this.ends.get(release)!;
+  }
+}
+
+/** Helm's hooks become Sync hooks, so it is these edges that keep them before or beside their release's workloads. */
+export const helmHookOrder: Rule = (objects) => {
+  const sequences = sequencesOf(objects);
+  if (sequences.length === 0) return [];
+  const order = new HookOrder(objects);
+  order.before(sequences.filter(({ when }) => when === 'pre-install'));
+  for (const sequence of sequences) if (sequence.when !== 'pre-install') order.beside(sequence);
+  return order.edges.flat();
 };

@@ -2,6 +2,7 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { Edge, Rule } from '../edge';
 import { apiServiceOrder } from './api-services';
 import { argoCdBeforeApplication } from './argo-cd';
+import { jobBeforeItsWaiters } from './awaited-jobs';
 import { targetBeforeAutoscaler } from './autoscalers';
 import {
   certificateBeforeInjection,
@@ -48,6 +49,7 @@ const RULES: readonly Rule[] = [
   gatewayBeforeRoute,
   argoCdBeforeApplication,
   helmHookOrder,
+  jobBeforeItsWaiters,
 ];
 
 /** @param declared what the user has stated, which webhooks respect like any other need */

@@ -1,7 +1,12 @@
-import { list, text } from '../../manifest/json';
-import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
+import { appendTo } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { Resource } from '../../manifest/resource';
+import { Address, callsIn, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { mayNeedPerson } from '../../model/holding';
 import { customResourcesBehind } from '../../model/operators';
-import { argumentsOf, backendsOf, workloads } from '../../model/workloads';
+import { stageOf } from '../../model/releases';
+import { argumentsOf, backendsOf, Workload, workloads } from '../../model/workloads';
+import { Edge, HANGS_WITHOUT, Junction, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
 
 /** Ingress controllers that take `--publish-service` exit when that Service is missing. Traefik's flag differs, and so does its behaviour. */
 export const serviceBeforeWorkload: Rule = (objects) =>
@@ -22,34 +27,63 @@ export const serviceBeforeWorkload: Rule = (objects) =>
     return edges;
   });
 
-/** `db:5432`, `http://db/` and `db.shop.svc`. A bare word counts only as the value of a variable that is named for a host. */
-const ADDRESS =
-  /(?:^|[\s=,@]|\/\/)([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9]*))?(?:\.svc\b|:\d)|:\/\/([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9]*))?(?=\/|\s|$)/g;
-const HOST_VARIABLE = /HOST|ADDR|SERVER|ENDPOINT/i;
+const GUESS = { preference: Preference.SILENT };
+
+/** One junction for each Service that is called, so that many callers of many backends cost a sum of edges. */
+class Callees {
+  public readonly edges: Edge[] = [];
+  private readonly known = new Map<Resource, { all: Junction; backends: ReadonlySet<Workload> }>();
+
+  public constructor(private readonly objects: ObjectIndex) {}
+
+  /** What answers at an address, unless it is one of the callers, who are often told their own. */
+  public behind({ service, namespace, name }: Address, callers: ReadonlySet<Workload>): readonly Vertex[] {
+    if (!service) return customResourcesBehind(this.objects, namespace, name);
+    const { all, backends } = this.known.get(service) ?? this.add(service);
+    const [few, many] = backends.size < callers.size ? [backends, callers] : [callers, backends];
+    return [...few].some((workload) => many.has(workload)) ? [] : [all];
+  }
+
+  private add(service: Resource): { all: Junction; backends: ReadonlySet<Workload> } {
+    const callee = { all: junction(`behind ${service.key}`), backends: new Set(backendsOf(this.objects, service)) };
+    this.edges.push(present(service, callee.all, ''));
+    for (const { resource } of callee.backends) {
+      // A guess must not make a gate of what waits for a person.
+      if (!mayNeedPerson(resource)) this.edges.push(present(resource, callee.all, ''));
+    }
+    this.known.set(service, callee);
+    return callee;
+  }
+}
 
 /** A pod is often not ready until what it calls answers, so the callee must not come in a later wave. */
 export const calleeBeforeCaller: Rule = (objects) => {
-  const edges: Edge[] = [];
-  for (const workload of objects.view(workloads)) {
-    const { resource, containers } = workload;
-    const words = argumentsOf(workload);
-    for (const { env } of containers) {
-      for (const variable of list(env))
-        words.push(HOST_VARIABLE.test(text(variable?.name)) ? `${text(variable.value)}:0` : text(variable?.value));
-    }
-    if (words.length === 0) continue;
-    for (const match of words.join(' ').matchAll(ADDRESS)) {
-      const [name, namespace] = [match[1] ?? match[3], match[2] ?? match[4] ?? resource.namespace];
-      const service = objects.find('', 'Service', namespace, name);
-      const backends = service ? backendsOf(objects, service) : [];
-      // A workload is often told its own address, and must not follow its LoadBalancer into the last wave for that.
-      if (backends.includes(workload)) continue;
-      for (const needed of service
-        ? [service, ...backends.map((backend) => backend.resource)]
-        : customResourcesBehind(objects, namespace, name)) {
-        edges.push(present(needed, resource, `it calls Service ${name}`, { preference: Preference.SILENT }));
+  const callees = new Callees(objects);
+  const { edges } = callees;
+  for (const [caller, addresses] of objects.view(callsOfWorkloads)) {
+    // A server can wait for what it calls, while a Job runs out of tries. Helm's hooks have a rule of their own.
+    const mayFail = caller.life === 'task' && stageOf(objects, caller.resource) !== 'pre-install';
+    const callers = new Set([caller]);
+    for (const address of addresses) {
+      const options = mayFail && address.dialled && address.service ? { ...GUESS, hazard: MAY_HANG } : GUESS;
+      for (const needed of callees.behind(address, callers)) {
+        edges.push(present(needed, caller.resource, `it calls Service ${address.name}`, options));
       }
     }
+  }
+
+  const readers = new Map<Resource, Workload[]>();
+  for (const [workload, read] of objects.view(settingsOfWorkloads)) {
+    for (const settings of read) if (callsIn(objects, settings).length > 0) appendTo(readers, settings, workload);
+  }
+  for (const [settings, users] of readers) {
+    const callers = new Set(users);
+    const needed = new Set(callsIn(objects, settings).flatMap((address) => callees.behind(address, callers)));
+    if (needed.size === 0) continue;
+    const all = junction(`called from ${settings.key}`);
+    const reason = `${settings.kind} ${settings.name}, which its pods read, holds that address`;
+    for (const callee of needed) edges.push(present(callee, all, '', GUESS));
+    for (const { resource } of callers) edges.push(present(all, resource, reason, GUESS));
   }
   return edges;
 };

@@ -2,17 +2,31 @@ import { appendTo, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Edge, guessedAfterAll, HANGS_WITHOUT, Junction, junction, Preference, present, ready, Vertex } from '../edge';
-import { slowBecause } from '../../model/ends';
-import { admissionWebhooks, conversionWebhookOf, interceptions, patchingJobs, Webhook } from '../../model/webhooks';
+import { Edge, guessedAfterAll, HANGS_WITHOUT, isResource, Junction, junction, MAY_HANG, Preference, present, ready, Vertex } from '../edge';
+import { isFoundation, slowBecause } from '../../model/ends';
+import { admissionGuards, Guard, interceptions } from '../../model/interceptions';
+import { isUpgradeOnly } from '../../model/releases';
+import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
 import { workloads } from '../../model/workloads';
 
-/** The point at which a webhook can be called. */
-interface Gate {
+const MAY_FAIL = { preference: Preference.STRONG, hazard: MAY_HANG };
+
+/** The point at which a guard can be called. */
+interface Opening {
+  readonly position: number;
   readonly open: Junction;
   readonly reason: string;
   /** What the webhook is made of, and all that those need in turn. */
   readonly needs: ReadonlySet<Vertex>;
+  readonly checkJobs: ReadonlySet<Resource>;
+  /** Stands for its configurations. */
+  readonly inForce: Vertex;
+}
+
+function reasonToWait({ webhooks: [{ configuration }, ...others] }: Guard): string {
+  if (isFoundation(configuration)) return 'its kind has a conversion webhook, which must answer first';
+  const alike = others.length > 0 ? ` and ${others.length} like it` : '';
+  return `the webhook ${configuration.name}${alike} must answer before it is admitted`;
 }
 
 function membersOf({ configuration, service, backends, injectors, checkJobs }: Webhook): Resource[] {
@@ -28,17 +42,19 @@ function withPredecessors(roots: readonly Vertex[], predecessors: ReadonlyMap<Ve
 }
 
 function ownOrder(objects: ObjectIndex, { configuration, service, backends, injectors, checkJobs }: Webhook): Edge[] {
+  // A mutating webhook must be there before what it changes. One that only judges, and holds nothing back, can be last.
+  const follows = configuration.kind === 'ValidatingWebhookConfiguration';
   return [
     ...(service ? [present(service, configuration, 'that serves it', { preference: Preference.SILENT })] : []),
     ...backends.flatMap((backend) => [
-      present(backend, configuration, 'that serves it', { preference: Preference.MEDIUM }),
+      present(backend, configuration, 'that serves it', { preference: Preference.MEDIUM, follows }),
       present(configuration, backend, 'it may write to its own webhook configuration', {
         preference: Preference.SILENT,
         waveOnly: true,
       }),
     ]),
     ...patchingJobs(objects, configuration).map(({ resource }) =>
-      present(configuration, resource, 'it writes to that', HANGS_WITHOUT),
+      present(configuration, resource, 'it writes to that', isUpgradeOnly(objects, resource) ? MAY_FAIL : HANGS_WITHOUT),
     ),
     ...checkJobs.flatMap((job) =>
       [configuration, ...backends, ...injectors].map((part) => ready(part, job, 'it checks that this webhook answers')),
@@ -65,87 +81,90 @@ function withDelayedServices(objects: ObjectIndex): Edge[] {
   );
 }
 
+/** The edges that hold objects back until the guards that intercept them can answer. */
+class Admission {
+  public readonly edges: Edge[] = [];
+  private readonly openings = new Map<Guard, Opening>();
+  private readonly neededByAny = new Set<Vertex>();
+  /** Objects behind the same guards share one junction, which keeps the edges linear in the objects. */
+  private readonly shared = new Map<string, Junction>();
+
+  public constructor(guards: readonly Guard[], others: readonly Edge[]) {
+    const predecessors = new Map<Vertex, Vertex[]>();
+    for (const { before, after, follows } of others) if (!follows) appendTo(predecessors, after, before);
+    for (const guard of guards) {
+      const { webhooks } = guard;
+      const [{ configuration, service }] = webhooks;
+      const key = `${configuration.key} ${service?.key}`;
+      const members = webhooks.flatMap(membersOf);
+      const opening: Opening = {
+        position: this.openings.size,
+        open: junction(key),
+        reason: reasonToWait(guard),
+        needs: withPredecessors(members, predecessors),
+        checkJobs: new Set(webhooks.flatMap(({ checkJobs }) => checkJobs)),
+        inForce: webhooks.length > 1 ? junction(`in force ${key}`) : configuration,
+      };
+      this.openings.set(guard, opening);
+      for (const vertex of opening.needs) this.neededByAny.add(vertex);
+      for (const member of members) this.edges.push(present(member, opening.open, ''));
+      for (const webhook of webhooks.length > 1 ? webhooks : []) {
+        this.edges.push(present(opening.inForce, webhook.configuration, ''));
+      }
+    }
+  }
+
+  public hold(resource: Resource, guards: readonly Guard[]): void {
+    const openings = [...new Set(guards)].flatMap((guard) => this.openings.get(guard) ?? []);
+    if (openings.length === 0) return;
+    if (!this.neededByAny.has(resource)) {
+      this.edges.push(ready(this.behindAll(openings), resource, ''));
+      return;
+    }
+    for (const { open, reason, needs, checkJobs, inForce } of openings) {
+      if (!needs.has(resource)) {
+        // Part of another webhook. A custom resource seldom works without its webhook, while a Deployment can go first.
+        const preference = isBuiltInGroup(resource.group) ? Preference.MEDIUM : Preference.STRONG;
+        this.edges.push(ready(open, resource, reason, { preference }));
+      } else if (!checkJobs.has(resource) && !(isResource(inForce) && isFoundation(inForce))) {
+        const blocks = 'it would block that, which its own backend needs';
+        this.edges.push(ready(resource, inForce, blocks, { preference: Preference.STRONG }));
+      }
+    }
+  }
+
+  private behindAll(openings: readonly Opening[]): Junction {
+    const id = openings.map(({ position }) => position).join();
+    if (!this.shared.has(id)) {
+      const all = junction(`behind ${openings.map(({ open }) => open.key).join()}`);
+      this.shared.set(id, all);
+      for (const { open, reason } of openings) this.edges.push(present(open, all, reason));
+    }
+    return this.shared.get(id)!;
+  }
+}
+
 /**
  * Holds back what a fail-closed webhook intercepts until the webhook can answer.
  * It takes the other rules' edges because a webhook must never gate what its own backend needs.
  */
 export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly Edge[]): Edge[] {
-  const admission = objects.view(admissionWebhooks).filter(({ configuration }) => !configuration.external);
-  const conversion = objects
+  const isOwn = ({ configuration }: Webhook): boolean => !configuration.external;
+  const own = objects.view(admissionWebhooks).filter(isOwn);
+  const converters = objects
     .ofKind('apiextensions.k8s.io', 'CustomResourceDefinition')
-    .flatMap((crd) => conversionWebhookOf(objects, crd) ?? []);
-  if (admission.length + conversion.length === 0) return [];
+    .flatMap((crd) => conversionWebhookOf(objects, crd) ?? [])
+    .map((webhook): Guard => ({ webhooks: [webhook] }));
+  if (own.length + converters.length === 0) return [];
 
-  const edges = admission.flatMap((webhook) => ownOrder(objects, webhook));
-  const predecessors = new Map<Vertex, Vertex[]>();
-  for (const { before, after } of others) appendTo(predecessors, after, before);
-
-  const gates = new Map<Webhook, Gate>();
-  const neededByAny = new Set<Vertex>();
-  for (const webhook of [...admission.filter(({ failClosed }) => failClosed.length > 0), ...conversion]) {
-    const { configuration, service } = webhook;
-    const members = membersOf(webhook);
-    const reason =
-      configuration.kind === 'CustomResourceDefinition'
-        ? 'its kind has a conversion webhook, which must answer first'
-        : `the webhook ${configuration.name} must answer before it is admitted`;
-    const gate = {
-      open: junction(`${configuration.key} ${service?.key}`),
-      reason,
-      needs: withPredecessors(members, predecessors),
-    };
-    gates.set(webhook, gate);
-    gate.needs.forEach((vertex) => neededByAny.add(vertex));
-    for (const member of members) edges.push(present(member, gate.open, ''));
-  }
-
-  // Objects behind the same webhooks share one junction, which keeps the edges linear in the objects.
-  const positions = new Map([...gates.keys()].map((webhook, position) => [webhook, position]));
-  const shared = new Map<string, Junction>();
-  const behindAll = (webhooks: readonly Webhook[]): Junction => {
-    const id = webhooks.map((webhook) => positions.get(webhook)).join();
-    if (!shared.has(id)) {
-      const all = junction(webhooks.map((webhook) => gates.get(webhook)!.open.key).join());
-      shared.set(id, all);
-      for (const webhook of webhooks) edges.push(present(gates.get(webhook)!.open, all, gates.get(webhook)!.reason));
-    }
-    return shared.get(id)!;
-  };
-
-  const hold = (resource: Resource, webhooks: readonly Webhook[]): void => {
-    if (webhooks.length === 0) return;
-    if (!neededByAny.has(resource)) {
-      edges.push(ready(behindAll(webhooks), resource, ''));
-      return;
-    }
-    for (const webhook of webhooks) {
-      const { open, reason, needs } = gates.get(webhook)!;
-      if (!needs.has(resource)) {
-        // Part of another webhook. A custom resource usually cannot work without its webhook, while a Deployment can simply go first.
-        edges.push(
-          ready(open, resource, reason, {
-            preference: isBuiltInGroup(resource.group) ? Preference.MEDIUM : Preference.STRONG,
-          }),
-        );
-      } else if (admission.includes(webhook) && !webhook.checkJobs.includes(resource)) {
-        edges.push(
-          ready(resource, webhook.configuration, 'it would block that, which its own backend needs', {
-            preference: Preference.STRONG,
-          }),
-        );
-      }
-    }
-  };
-
+  const guards = objects.view(admissionGuards).filter(({ webhooks }) => isOwn(webhooks[0]));
+  const admission = new Admission(guards.concat(converters), guards.length + converters.length > 0 ? others : []);
   for (const [resource, intercepted] of objects.view(interceptions)) {
-    hold(
-      resource,
-      [...new Set(intercepted.map(({ webhook }) => webhook))].filter((webhook) => gates.has(webhook)),
-    );
+    admission.hold(resource, intercepted.map(({ guard }) => guard));
   }
-  for (const webhook of conversion) {
-    const { group, names } = webhook.configuration.body.spec;
-    for (const resource of objects.ofKind(text(group), text(names?.kind))) hold(resource, [webhook]);
+  for (const converter of converters) {
+    const { group, names } = converter.webhooks[0].configuration.body.spec;
+    for (const resource of objects.ofKind(text(group), text(names?.kind))) admission.hold(resource, [converter]);
   }
-  return edges.concat(withDelayedServices(objects));
+  return own.flatMap((webhook) => ownOrder(objects, webhook)).concat(admission.edges, withDelayedServices(objects));
 }

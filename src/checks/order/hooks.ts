@@ -1,0 +1,76 @@
+import { HELM_HOOK } from '../../manifest/annotations';
+import { Finding, warningAt } from '../../manifest/finding';
+import { ObjectIndex } from '../../manifest/object-index';
+import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { annotated } from '../../model/annotated';
+import { mustOutliveSync } from '../../model/ends';
+import { hookOf, phaseOf } from '../../model/hooks';
+import { holders, whoCan } from '../../model/rbac';
+import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/releases';
+import { ADMISSION, admissionWebhooks } from '../../model/webhooks';
+import { Check } from '../check';
+
+const LOSSES = new Map([
+  ['PersistentVolumeClaim', 'its data'],
+  ['PersistentVolume', 'its data'],
+  ['Namespace', 'everything in it'],
+  ['CustomResourceDefinition', 'every object of its kind'],
+]);
+
+export const hookDeletesData: Check = ({ objects }) =>
+  objects.view(annotated).flatMap((resource) => {
+    const loss = mustOutliveSync(resource) && LOSSES.get(resource.kind);
+    const hook = loss ? hookOf(resource.body) : undefined;
+    if (!hook?.phases.length) return [];
+    const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
+    const fix =
+      hook.writtenFor === 'helm'
+        ? `remove its ${HELM_HOOK} annotation, as split does`
+        : 'make it an ordinary object in an early wave';
+    return warningAt(resource, 'hook-deletes-data', cause, fix);
+  });
+
+/** Hooks do not count towards whether an Application is in sync. */
+export const onlyHooks: Check = ({ objects: { own } }) => {
+  const run = own.every(({ body }) => hookOf(body)) ? own.filter(({ body }) => phaseOf(body)) : [];
+  if (run.length === 0) return [];
+  const cause = 'every object here is a hook, so Argo CD always finds the Application in sync and never runs them by itself';
+  const fix = 'add an ordinary object that changes with the hooks, such as a ConfigMap, or waive this and sync by hand';
+  return [warningAt(run.find(runsToEnd) ?? run[0], 'only-hooks', cause, fix)];
+};
+
+/** The Jobs that set a webhook up or try it out, which do no harm when they run again. */
+function webhookJobs(objects: ObjectIndex): Set<Resource> {
+  const writers = ['mutating', 'validating'].flatMap((sort) =>
+    holders(whoCan(objects, ['update', 'patch'], ADMISSION, `${sort}webhookconfigurations`), 'task'),
+  );
+  const probes = objects.view(admissionWebhooks).flatMap(({ checkJobs }) => checkJobs);
+  return new Set([...writers.map(({ resource }) => resource), ...probes]);
+}
+
+function upgradeOnly(resource: Resource, types: string): Finding {
+  const cause =
+    `Helm and cdk8s-waves apply run the ${types} hook ${labelOf(resource)} only on an upgrade, but Argo CD and ` +
+    'kubectl cannot tell, and run it on the first install too';
+  const fix = "waive this if the hook copes with a new install, or turn it off in the chart's values";
+  return warningAt(resource, 'upgrade-only-hook', cause, fix);
+}
+
+function installOnly(resource: Resource, types: string): Finding {
+  const cause =
+    `Helm and cdk8s-waves apply run the ${types} hook ${labelOf(resource)} only on the first install, but Argo CD ` +
+    `cannot tell, and ${runsToEnd(resource) ? 'runs' : 'replaces'} it at each sync`;
+  const fix = "waive this if that does no harm, or turn the hook off in the chart's values once it has run";
+  return warningAt(resource, 'install-only-hook', cause, fix);
+}
+
+/** Argo CD cannot tell an install from an upgrade. */
+export const wronglyRepeatedHooks: Check = ({ objects }) =>
+  objects.view(annotated).flatMap((resource): Finding[] => {
+    const isSecret = isKind(resource, '', 'Secret');
+    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource)) return [];
+    const types = helmTypesOf(objects, resource);
+    if (isUpgradeOnly(objects, resource)) return isSecret ? [] : [upgradeOnly(resource, types.join(','))];
+    const repeats = types.some((type) => type.endsWith('-upgrade')) || objects.view(webhookJobs).has(resource);
+    return repeats ? [] : [installOnly(resource, types.join(','))];
+  });

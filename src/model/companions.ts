@@ -1,0 +1,143 @@
+import { appendTo } from '../manifest/json';
+import { isBuiltInGroup } from '../manifest/kinds';
+import { ObjectIndex } from '../manifest/object-index';
+import { isKind, Resource } from '../manifest/resource';
+import { settingsOfWorkloads, valuesOf, wordsOf } from './calls';
+import { CERT_MANAGER, isAcmeCertificate } from './certificates';
+import { mayNeedPerson } from './holding';
+import { infrastructure } from './infrastructure';
+import { holders, whoCan } from './rbac';
+import { releaseOf } from './releases';
+import { backendsOf, Workload, workloads } from './workloads';
+
+/** Objects that a gate might need though no rule says so. Gates with the same needs get the same object. */
+export interface Company {
+  readonly members: readonly Resource[];
+  /** Completes "the gate may need it: ...". */
+  readonly why: string;
+}
+
+const HOST_LIKE = /[a-z0-9][-a-z0-9.]*/g;
+const API_SERVICE = ['apiregistration.k8s.io', 'APIService'] as const;
+
+/** Applications are whole releases of their own, and a broken one must not hold back the others. */
+function isApplication({ group, kind }: Resource): boolean {
+  return group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet');
+}
+
+function runsOnSystemNodes({ resource, pod }: Workload): boolean {
+  const isCritical = pod.priorityClassName === 'system-node-critical';
+  return resource.kind === 'DaemonSet' && (isCritical || pod.hostNetwork === true || resource.namespace === 'kube-system');
+}
+
+/** What each gate takes along. */
+export class Companions {
+  private readonly workloads = new Map<Resource, Workload>();
+  private readonly lists = new Map<string, Resource[]>();
+  private readonly companies = new Map<unknown, Company>();
+
+  public constructor(private readonly objects: ObjectIndex) {
+    for (const workload of objects.view(workloads)) this.workloads.set(workload.resource, workload);
+    for (const resource of objects.own) {
+      const { group, namespace, name } = resource;
+      const works = this.workloads.has(resource) || !isBuiltInGroup(group) || isKind(resource, ...API_SERVICE);
+      if (!works || isApplication(resource)) continue;
+      const release = releaseOf(resource);
+      appendTo(this.lists, release ? `release ${release}` : `unlabelled ${namespace}`, resource);
+      appendTo(this.lists, `namespace ${namespace}`, resource);
+      // What cert-manager makes is found by the Secret's name, and a Certificate is often named like its application.
+      if (group !== CERT_MANAGER) appendTo(this.lists, `named ${namespace}/${name}`, resource);
+    }
+  }
+
+  public of(gate: Resource): Company[] {
+    const workload = this.workloads.get(gate);
+    if (workload) {
+      const settings = this.objects.view(settingsOfWorkloads).get(workload) ?? [];
+      return [
+        ...this.neighboursOf(gate),
+        this.platform(),
+        ...this.namedIn(wordsOf(workload), gate.namespace),
+        ...settings.map((each) => this.namedInSettings(each)),
+      ];
+    }
+    if (isApplication(gate)) return [this.platform()];
+    // The rules know what a claim, a Service or an Ingress needs, and it is their controllers that run pods.
+    if (isBuiltInGroup(gate.group)) return [];
+    if (isAcmeCertificate(this.objects, gate)) return [this.solvers()];
+    if (isKind(gate, CERT_MANAGER, 'Certificate')) return [];
+    const named = this.namedIn([JSON.stringify(gate.body.spec ?? {})], gate.namespace);
+    if (gate.group === CERT_MANAGER) return named;
+    return [...this.neighboursOf(gate), this.platform(), ...named, this.administrators()];
+  }
+
+  private company(key: unknown, why: string, members: () => readonly Resource[]): Company {
+    if (!this.companies.has(key)) {
+      this.companies.set(key, { why, members: members().filter((member) => !mayNeedPerson(member)) });
+    }
+    return this.companies.get(key)!;
+  }
+
+  private listed(key: string, why: string): Company {
+    return this.company(key, why, () => this.lists.get(key) ?? []);
+  }
+
+  private neighboursOf(gate: Resource): Company[] {
+    const release = releaseOf(gate);
+    const inNamespace = 'they share a namespace';
+    return release
+      ? [
+          this.listed(`release ${release}`, 'they are of one release'),
+          this.listed(`unlabelled ${gate.namespace}`, inNamespace),
+        ]
+      : [this.listed(`namespace ${gate.namespace}`, inNamespace)];
+  }
+
+  private platform(): Company {
+    return this.company('platform', 'it may provide the network, DNS, storage or nodes', () => [
+      ...infrastructure(this.objects),
+      ...[...this.workloads.values()].filter(runsOnSystemNodes).map(({ resource }) => resource),
+    ]);
+  }
+
+  /** An operator that may do anything names no kind, so no rule finds it. */
+  private administrators(): Company {
+    return this.company('administrators', 'its permissions let it operate any kind', () =>
+      holders(whoCan(this.objects, ['update', 'patch'], '*', '*'), 'service').map(({ resource }) => resource),
+    );
+  }
+
+  private solvers(): Company {
+    return this.company('solvers', 'it may solve its challenge', () =>
+      this.objects.ofKind(...API_SERVICE).filter(({ name }) => /acme|dns/.test(name)),
+    );
+  }
+
+  private namedInSettings(settings: Resource): Company {
+    return this.company(settings, `a ${settings.kind} that the gate reads names it`, () =>
+      this.namedIn(valuesOf(settings), settings.namespace).flatMap(({ members }) => members),
+    );
+  }
+
+  /** Any word counts, alone or before its namespace, since a wrong guess only leaves an object in an earlier wave. */
+  private namedIn(words: readonly string[], home: string): Company[] {
+    const found = new Set<Company | undefined>();
+    for (const host of new Set(words.join(' ').match(HOST_LIKE))) {
+      host.split('.').forEach((name, position, parts) => {
+        found.add(this.named(home, name));
+        if (parts[position + 1]) found.add(this.named(parts[position + 1], name));
+      });
+    }
+    return [...found].filter((company) => company !== undefined);
+  }
+
+  private named(namespace: string, name: string): Company | undefined {
+    const key = `named ${namespace}/${name}`;
+    const service = this.objects.find('', 'Service', namespace, name);
+    if (!service && !this.lists.has(key)) return undefined;
+    return this.company(key, 'the gate names it', () => [
+      ...(this.lists.get(key) ?? []),
+      ...(service ? backendsOf(this.objects, service).map(({ resource }) => resource) : []),
+    ]);
+  }
+}

@@ -1,0 +1,51 @@
+import { list } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { isKind, Resource } from '../manifest/resource';
+import { applicationsHaveHealth } from './applications';
+import { isFoundation, isSuspended, mayAutoscale, scaleTargetOf, slowBecause } from './ends';
+import { hasHealthCheck } from './health';
+import { classNameOf, controllersFor, isTraefik, NETWORKING } from './ingress-controllers';
+import { argumentsOf, Workload } from './workloads';
+
+/** Whether Argo CD may have to wait for it. Anything else is healthy as soon as it exists. */
+export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
+  const { group, kind, body } = resource;
+  if (kind === 'Service' && group === '') return body.spec?.type === 'LoadBalancer';
+  if (kind === 'Application' && group === 'argoproj.io') return applicationsHaveHealth(objects);
+  return hasHealthCheck(group, kind) && !isFoundation(resource);
+}
+
+/** A StatefulSet whose pods a person replaces, such as Vault, is often not ready until a person has set it up. */
+export function mayNeedPerson(resource: Resource): boolean {
+  const { kind, body } = resource;
+  return (kind === 'StatefulSet' && body.spec?.updateStrategy?.type === 'OnDelete') || isSuspended(resource);
+}
+
+function publishesNoStatus(objects: ObjectIndex, workload: Workload): boolean {
+  if (!isTraefik(workload)) return false;
+  const flags = argumentsOf(workload).filter((argument) => /\.ingressendpoint\./i.test(argument));
+  const published = /\.publishedservice=([^/]+)\/(.+)/i.exec(flags.join('\n'));
+  const service = published && objects.find('', 'Service', published[1], published[2])?.body.spec;
+  return (
+    flags.length === 0 ||
+    Boolean(service && (service.type ?? 'ClusterIP') === 'ClusterIP' && list(service.externalIPs).length === 0)
+  );
+}
+
+/** The controller of an Ingress, if it is sure never to give it an address. */
+export function silentControllerOf(objects: ObjectIndex, resource: Resource): Resource | undefined {
+  if (!isKind(resource, NETWORKING, 'Ingress')) return undefined;
+  const controllers = controllersFor(objects, classNameOf(resource)).flatMap(({ workloads }) => workloads);
+  return controllers.every((workload) => publishesNoStatus(objects, workload)) ? controllers[0]?.resource : undefined;
+}
+
+/** Whether a sync that waits for it would fail or hang even on a sound cluster. */
+export function spoilsSync(objects: ObjectIndex, resource: Resource): boolean {
+  if (!slowBecause(objects, resource)) return false;
+  return (
+    resource.kind === 'PersistentVolumeClaim' ||
+    isSuspended(resource) ||
+    Boolean(mayAutoscale(resource) && scaleTargetOf(resource)) ||
+    silentControllerOf(objects, resource) !== undefined
+  );
+}

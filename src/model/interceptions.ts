@@ -1,0 +1,113 @@
+import { appendTo, list, Untyped } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { labelsOf, Resource } from '../manifest/resource';
+import { isFoundation } from './ends';
+import { matchesSelector } from './selectors';
+import { ADMISSION, admissionWebhooks, creates, Webhook } from './webhooks';
+import { workloadOf } from './workloads';
+
+/** A few webhooks with the same rules are ordered among themselves. More are taken as one, to keep the cost linear. */
+const MOST_ORDERED_APART = 8;
+
+/** Fail-closed webhooks that are planned as one. Nearly always there is just one. */
+export interface Guard {
+  readonly webhooks: readonly Webhook[];
+}
+
+/** A guard that is asked about an object, or about the pods that it starts. */
+export interface Interception {
+  readonly guard: Guard;
+  readonly of: 'object' | 'pods';
+}
+
+/** What the API server matches a webhook's rules against. */
+interface Request {
+  readonly group: string;
+  readonly plural: string;
+  readonly scope: string;
+}
+
+const POD: Request = { group: '', plural: 'pods', scope: 'Namespaced' };
+
+export function admissionGuards(objects: ObjectIndex): Guard[] {
+  const alike = new Map<string, Webhook[]>();
+  for (const webhook of objects.view(admissionWebhooks)) {
+    const rules = webhook.failClosed.map((entry) => entry.rules);
+    if (rules.length > 0) appendTo(alike, JSON.stringify([webhook.configuration.external, rules]), webhook);
+  }
+  return [...alike.values()].flatMap((webhooks): Guard[] =>
+    webhooks.length > MOST_ORDERED_APART ? [{ webhooks }] : webhooks.map((webhook) => ({ webhooks: [webhook] })),
+  );
+}
+
+function requestFor(objects: ObjectIndex, { group, kind, clusterScoped }: Resource): Request {
+  return { group, plural: objects.pluralOf(group, kind), scope: clusterScoped ? 'Cluster' : 'Namespaced' };
+}
+
+function hears(entry: Untyped, { group, plural, scope }: Request): boolean {
+  return list(entry.rules).some((rule) => creates(rule, group, plural) && ['*', scope].includes(rule.scope ?? '*'));
+}
+
+/** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */
+function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unknown> {
+  const namespace = objects.find('', 'Namespace', '', name);
+  return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
+}
+
+function selects(objects: ObjectIndex, entry: Untyped, resource: Resource, of: Interception['of']): boolean {
+  const { objectSelector, namespaceSelector } = entry;
+  const labels = of === 'pods' ? workloadOf(objects, resource)!.podLabels : labelsOf(resource.body);
+  return (
+    matchesSelector(objectSelector, labels) &&
+    (resource.clusterScoped ||
+      !namespaceSelector ||
+      matchesSelector(namespaceSelector, namespaceLabels(objects, resource.namespace)))
+  );
+}
+
+/** Whether this webhook is sure to be asked: a CEL condition, which we do not evaluate, may exempt anything. */
+export function isSureToAsk(objects: ObjectIndex, webhook: Webhook, resource: Resource, of: Interception['of']): boolean {
+  const request = of === 'pods' ? POD : requestFor(objects, resource);
+  return webhook.failClosed.some(
+    (entry) => list(entry.matchConditions).length === 0 && hears(entry, request) && selects(objects, entry, resource, of),
+  );
+}
+
+function guardsByGroup(guards: readonly Guard[]): Map<unknown, Guard[]> {
+  const byGroup = new Map<unknown, Guard[]>();
+  for (const guard of guards) {
+    const rules = guard.webhooks[0].failClosed.flatMap((entry) => list(entry.rules));
+    const groups = new Set(rules.flatMap((rule) => list(rule?.apiGroups)));
+    for (const group of groups.has('*') ? ['*'] : groups) appendTo(byGroup, group, guard);
+  }
+  return byGroup;
+}
+
+/** For each of the install's own objects that any fail-closed webhook intercepts, those webhooks. */
+export function interceptions(objects: ObjectIndex): Map<Resource, Interception[]> {
+  const found = new Map<Resource, Interception[]>();
+  const byGroup = guardsByGroup(objects.view(admissionGuards));
+  if (byGroup.size === 0) return found;
+  const listeners = (of: Interception['of'], request: Request): { entries: Untyped[]; interception: Interception }[] =>
+    [...(byGroup.get(request.group) ?? []), ...(byGroup.get('*') ?? [])].flatMap((guard) => {
+      const entries = guard.webhooks.flatMap(({ failClosed }) => failClosed).filter((entry) => hears(entry, request));
+      return entries.length > 0 ? [{ entries, interception: { guard, of } }] : [];
+    });
+  const onPods = listeners('pods', POD);
+
+  for (const resources of objects.kinds) {
+    const [first] = resources;
+    // The API server never sends a webhook its own kind, and the first wave is applied before any webhook exists.
+    if (first.group === ADMISSION || isFoundation(first)) continue;
+    const onObjects = listeners('object', requestFor(objects, first));
+    const onBoth = first.kind === 'Pod' ? onObjects : [...onObjects, ...onPods];
+    for (const resource of onBoth.length > 0 ? resources : []) {
+      if (resource.external) continue;
+      const matched = (onPods.length > 0 && workloadOf(objects, resource) ? onBoth : onObjects)
+        .filter(({ entries, interception }) => entries.some((entry) => selects(objects, entry, resource, interception.of)))
+        .map(({ interception }) => interception);
+      if (matched.length > 0) found.set(resource, matched);
+    }
+  }
+  return found;
+}

@@ -1,0 +1,42 @@
+import { text } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { labelsOf, Resource } from '../manifest/resource';
+import { helmHookTypes, hookOf } from './hooks';
+
+/** When Helm runs a hook. One with several types belongs to the first of these that it has. */
+export const STAGES = ['pre-install', 'post-install', 'pre-upgrade', 'post-upgrade'] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** Rendered YAML keeps no record of its release but the labels that charts customarily set. */
+export function releaseOf({ body }: Resource): string {
+  const labels = labelsOf(body);
+  return text(labels['app.kubernetes.io/instance']) || text(labels.release);
+}
+
+/** A view that the planner fills: the Helm hooks that it has made Sync hooks of. */
+export function adoptedHooks(): Set<Resource> {
+  return new Set();
+}
+
+/** The Helm hook types that count. An Argo CD hook annotation beats them, unless we put it there. */
+export function helmTypesOf(objects: ObjectIndex, resource: Resource): readonly string[] {
+  const { body, order } = resource;
+  const hook = hookOf(body);
+  if (hook?.writtenFor !== 'argo-cd') return hook?.types ?? [];
+  const isAdopted = order && !order.argoHook && hook.phases.includes('Sync');
+  return isAdopted || objects.view(adoptedHooks).has(resource) ? helmHookTypes(body) : [];
+}
+
+export function stageOf(objects: ObjectIndex, resource: Resource): Stage | undefined {
+  const types = helmTypesOf(objects, resource);
+  return types.length === 0 ? undefined : STAGES.find((stage) => types.includes(stage));
+}
+
+export function isUpgradeOnly(objects: ObjectIndex, resource: Resource): boolean {
+  return stageOf(objects, resource)?.endsWith('-upgrade') ?? false;
+}
+
+/** Helm waits for such a hook to finish. For any other it waits only until it exists. */
+export function runsToEnd({ group, kind }: Resource): boolean {
+  return (kind === 'Job' && group === 'batch') || (kind === 'Pod' && group === '');
+}

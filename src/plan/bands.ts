@@ -1,0 +1,74 @@
+import { ObjectIndex } from '../manifest/object-index';
+import { isFoundation, slowBecause } from '../model/ends';
+import { canHoldWave, spoilsSync } from '../model/holding';
+import { hookOf } from '../model/hooks';
+import { isUpgradeOnly } from '../model/releases';
+import { workloads } from '../model/workloads';
+import { Arc, Graph, Node } from './graph';
+
+/** Where each band of objects starts. They are far apart so that a longer chain in one moves nothing in another. */
+export const BANDS = { first: -100, preSync: -50, middle: 0, last: 100, postSync: 150 };
+export type Band = keyof typeof BANDS;
+
+/** The seeds, and all that cannot come before them. */
+function withFollowers(seeds: readonly Node[]): Set<Node> {
+  const reached = new Set(seeds);
+  for (const node of reached) for (const arc of node.outgoing) if (arc.kept) reached.add(arc.to);
+  return reached;
+}
+
+/** The seeds, and all among `within` that cannot come after them. */
+function withLeaders(seeds: readonly Node[], within: (node: Node) => boolean): Set<Node> {
+  const reached = new Set(seeds);
+  for (const node of reached) for (const arc of node.incoming) if (arc.kept && within(arc.from)) reached.add(arc.from);
+  return reached;
+}
+
+/** A hook that a first install has no use for, and that could hold one up. */
+export function isUpgradeStep(objects: ObjectIndex, { resource }: Node): boolean {
+  return resource !== undefined && isUpgradeOnly(objects, resource) && canHoldWave(objects, resource);
+}
+
+/** The slow objects and upgrade-only hooks that nothing waits for, and whatever cannot come before them. */
+function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Set<Node> {
+  const seeds = graph.nodes.filter(
+    (node) =>
+      node.resource && node.phase === 'Sync' && (slowBecause(objects, node.resource) || isUpgradeStep(objects, node)),
+  );
+  const following = withFollowers(seeds);
+  const waits = ({ kept, gap, edge, to }: Arc): boolean =>
+    kept && gap > 0 && !edge.yieldsInLastWave && !isUpgradeStep(objects, to);
+  const holdsBack = (node: Node): boolean => (pins.get(node) ?? BANDS.last) < BANDS.last || node.outgoing.some(waits);
+  const awaited = withLeaders([...following].filter(holdsBack), (node) => following.has(node));
+  return awaited.size === 0 ? following : withFollowers(seeds.filter((node) => !awaited.has(node)));
+}
+
+/** The band of each node, by id. It gives up the waits that the last wave has no use for. */
+export function assignBands(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Band[] {
+  const last = lastBand(objects, graph, pins);
+  for (const node of last) {
+    if (!pins.has(node)) for (const arc of node.incoming) if (arc.edge.yieldsInLastWave) arc.kept = false;
+  }
+  return graph.nodes.map((node) => {
+    if (node.resource && isFoundation(node.resource)) return 'first';
+    if (node.phase === 'PreSync') return 'preSync';
+    if (node.phase === 'PostSync') return 'postSync';
+    return last.has(node) ? 'last' : 'middle';
+  });
+}
+
+/**
+ * Argo CD waits for the whole of a last wave that holds a hook.
+ * What would then fail or hang the sync, and no pod needs, goes one wave further.
+ */
+export function trailers(objects: ObjectIndex, last: readonly Node[]): Node[] {
+  const isHook = ({ resource }: Node): boolean => Boolean(resource && hookOf(resource.body));
+  if (!last.some(isHook)) return [];
+  const running = new Set(objects.view(workloads).flatMap(({ resource, life }) => (life === 'dormant' ? [] : resource)));
+  const spoils = ({ resource }: Node): boolean => Boolean(resource && spoilsSync(objects, resource));
+  const needed = withLeaders(
+    last.filter((node) => isHook(node) || (running.has(node.resource!) && !spoils(node))),
+    () => true,
+  );
+  return last.filter((node) => spoils(node) && !needed.has(node));
+}

@@ -1,0 +1,108 @@
+import { labelOf } from '../manifest/resource';
+import { slowBecause } from '../model/ends';
+import { hookOf } from '../model/hooks';
+import { BANDS } from './bands';
+import { Arc, compareArcs, Node } from './graph';
+import { Problem, Solution } from './solve';
+
+/** The end of a path on which an object waits. */
+interface Wait {
+  readonly arc: Arc;
+  readonly reason: string;
+}
+
+/**
+ * Which objects hold up later waves and why, and which nothing need wait for.
+ * It reads only the final waves and what a bundle stores, so planning a bundle again gives the same answers.
+ */
+export class Gates {
+  /** The highest wave, if nothing waits for what it holds. */
+  public readonly lastWave?: number;
+  private readonly finalWave: number;
+  private readonly gates = new Map<Node, string>();
+  private readonly slow = new Set<Node>();
+  /** By junction, and by whether the path to it has already waited. */
+  private readonly waits = [new Map<Node, Wait | undefined>(), new Map<Node, Wait | undefined>()];
+
+  public constructor(
+    private readonly problem: Problem,
+    private readonly solution: Solution,
+  ) {
+    const { waves, holds } = solution;
+    const synced = problem.graph.nodes.filter(({ resource, phase }) => resource && phase === 'Sync');
+    this.finalWave = synced.reduce((wave, { id }) => Math.max(wave, waves[id]), -Infinity);
+    for (const node of problem.graph.nodes) {
+      const reason = holds[node.id] ? this.reasonFor(node) : undefined;
+      if (reason) this.gates.set(node, reason);
+    }
+
+    const late = synced.filter((node) => waves[node.id] >= BANDS.last && !this.gates.has(node));
+    for (const node of late) if (slowBecause(problem.objects, node.resource!)) this.slow.add(node);
+    const isLast = (node: Node): boolean =>
+      waves[node.id] === this.finalWave && (this.slow.has(node) || (holds[node.id] === 1 && !problem.isChosen(node)));
+    this.lastWave = late.some(isLast) ? this.finalWave : undefined;
+
+    // A pod needs only that a Service exists, but it cannot start before its certificate is issued.
+    for (const { resource, outgoing } of this.slow) {
+      for (const { to, edge } of resource!.kind === 'Service' ? [] : outgoing) {
+        const isStuck = edge.hazard && !edge.hazard.guess && to.resource && !hookOf(to.resource.body);
+        if (isStuck && waves[to.id] >= BANDS.last && !this.gates.has(to)) this.slow.add(to);
+      }
+    }
+  }
+
+  /** Completes "it is a gate because ...". Undefined for an object that holds up nothing. */
+  public whyGate(node: Node): string | undefined {
+    return this.gates.get(node);
+  }
+
+  /** Whether it may take long to turn healthy and nothing waits for it. */
+  public isSlow(node: Node): boolean {
+    return this.slow.has(node);
+  }
+
+  /** Whether a later object waits for it, directly or as one of a group. */
+  public isAwaited(node: Node): boolean {
+    return this.waitFrom(node, false) !== undefined;
+  }
+
+  private reasonFor(node: Node): string | undefined {
+    const { problem, solution } = this;
+    if (node.phase !== 'Sync') return node.phase === 'PreSync' ? 'it is a PreSync hook' : undefined;
+    const wave = solution.waves[node.id];
+    const wait = this.waitFrom(node, false);
+    if (wait) return `${labelOf(wait.arc.to.resource!)} waits for it: ${wait.reason}`;
+    const stored = node.resource!.order?.gate;
+    if (stored && !problem.isChosen(node)) return stored;
+    if (wave === this.finalWave) return problem.followed ? solution.reasons.get(node) : undefined;
+    if (problem.isChosen(node)) return 'it is pinned to a wave before the last';
+    return solution.reasons.get(node) ?? (wave < BANDS.last ? 'it is in a wave before the last' : undefined);
+  }
+
+  /** The earliest object that waits for the node. */
+  private waitFrom(node: Node, waited: boolean): Wait | undefined {
+    const { waves } = this.solution;
+    let first: Wait | undefined;
+    for (const arc of node.outgoing) {
+      const { to, gap, edge } = arc;
+      if (edge.yieldsInLastWave || waves[node.id] + gap > waves[to.id]) continue;
+      const waits = waited || gap > 0;
+      const onward = to.resource ? waits && { arc, reason: '' } : this.waitThrough(to, waits);
+      if (!onward) continue;
+      const wait = { arc: onward.arc, reason: edge.reason || onward.reason };
+      const lead = first && (waves[wait.arc.to.id] - waves[first.arc.to.id] || compareArcs(wait.arc, first.arc));
+      if (!first || lead! < 0 || (lead === 0 && wait.reason < first.reason)) first = wait;
+    }
+    return first;
+  }
+
+  private waitThrough(junction: Node, waited: boolean): Wait | undefined {
+    const known = this.waits[Number(waited)];
+    if (!known.has(junction)) {
+      // Set first, since junctions can form a loop.
+      known.set(junction, undefined);
+      known.set(junction, this.waitFrom(junction, waited));
+    }
+    return known.get(junction);
+  }
+}

@@ -1,0 +1,149 @@
+import { appendTo, compareText } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { labelOf, Resource } from '../manifest/resource';
+import { Companions, Company } from '../model/companions';
+import { Graph, Node } from './graph';
+
+/** A wave by which everything must have come that can. */
+export interface Deadline {
+  readonly wave: number;
+  /** Completes "it is a gate because ...". */
+  readonly why: string;
+}
+
+export interface Layout {
+  /** Each node's earliest wave, by id. */
+  readonly earliest: Float64Array;
+  /** Whether each node can hold up a wave, by id. */
+  readonly holds: Uint8Array;
+  readonly lastWave: number;
+  readonly deadlines: readonly Deadline[];
+  /** Whether neither a pin nor a band decides the node's wave. */
+  isFree(node: Node): boolean;
+}
+
+export interface Postponed {
+  /** For each node, by id, the wave that it does not precede. */
+  readonly floors: Float64Array;
+  /** Why an object that nothing waits for directly is a gate all the same. */
+  readonly reasons: ReadonlyMap<Node, string>;
+}
+
+/** A node whose wave is settled, and the object on whose behalf it needs things. */
+interface Settled {
+  readonly node: Node;
+  readonly owner?: Resource;
+}
+
+/** What is healthy at once, but would sooner follow what it needs to the last wave than make a gate of it. */
+function followers({ arcs }: Graph, holds: Uint8Array): Set<Node> {
+  const found = new Set(arcs.filter(({ kept, edge, to }) => kept && edge.follows && !holds[to.id]).map(({ to }) => to));
+  for (const { outgoing } of found) for (const { kept, to } of outgoing) if (kept && !holds[to.id]) found.add(to);
+  return found;
+}
+
+/** Settles, wave by wave from the earliest, what cannot be left to the last. */
+class Settler implements Postponed {
+  public readonly floors: Float64Array;
+  public readonly reasons = new Map<Node, string>();
+  /** Whether each node is still bound for the last wave, by id. */
+  private readonly open: Uint8Array;
+  /** The open members of each company, the earliest at the end. */
+  private readonly waiting = new Map<Company, Node[]>();
+  private companions?: Companions;
+
+  public constructor(
+    private readonly objects: ObjectIndex,
+    private readonly graph: Graph,
+    private readonly layout: Layout,
+  ) {
+    const { earliest, holds, lastWave, isFree } = layout;
+    const following = followers(graph, holds);
+    this.floors = earliest.slice();
+    this.open = new Uint8Array(graph.nodes.length);
+    for (const node of graph.nodes) {
+      const { id, resource, outgoing } = node;
+      if (!(holds[id] || !resource || following.has(node)) || !isFree(node) || earliest[id] < 0) continue;
+      if (outgoing.some(({ kept, gap }) => kept && gap > 0)) continue;
+      this.open[id] = 1;
+      if (holds[id]) this.floors[id] = lastWave;
+    }
+    this.settleAll();
+  }
+
+  private settleAll(): void {
+    const { earliest, holds, lastWave, deadlines } = this.layout;
+    const fixed = new Map<number, Settled[]>(deadlines.map(({ wave }) => [wave, []]));
+    for (const node of this.graph.nodes) {
+      const { id, phase, resource, incoming } = node;
+      if (this.open[id] || phase !== 'Sync' || earliest[id] < 0 || earliest[id] >= lastWave) continue;
+      if (holds[id] || incoming.some(({ from }) => this.open[from.id])) {
+        appendTo(fixed, earliest[id], { node, owner: resource });
+      }
+    }
+
+    const everything = deadlines.length > 0 ? this.latestFirst(this.graph.nodes) : [];
+    const due = new Map(deadlines.map(({ wave, why }) => [wave, why]));
+    for (const wave of [...fixed.keys()].sort((a, b) => a - b)) {
+      let round = fixed.get(wave)!;
+      if (due.has(wave)) round = round.concat(this.takeFrom(everything, wave, due.get(wave)));
+      // Going in sorted rounds makes the reasons independent of the order of the input.
+      while (round.length > 0) {
+        const keyed = round.map((settled) => ({ settled, key: settled.node.vertex.key }));
+        round = keyed.sort((a, b) => compareText(a.key, b.key)).flatMap(({ settled }) => this.needsOf(settled, wave));
+      }
+    }
+  }
+
+  /** Settles what a node needs and, if it is a gate, what it might need. */
+  private needsOf({ node, owner }: Settled, wave: number): Settled[] {
+    const needed = owner && `${labelOf(owner)} needs it`;
+    const found = [
+      node.incoming.flatMap(({ kept, from }) => (kept && this.open[from.id] ? this.settle(from, wave, needed, owner) : [])),
+    ];
+    if (this.layout.holds[node.id]) {
+      this.companions ??= new Companions(this.objects);
+      for (const company of this.companions.of(node.resource!)) {
+        if (!this.waiting.has(company)) {
+          const members = company.members.flatMap((member) => this.graph.nodeOf(member) ?? []);
+          this.waiting.set(company, this.latestFirst(members));
+        }
+        const why = `the gate ${labelOf(node.resource!)} may need it: ${company.why}`;
+        found.push(this.takeFrom(this.waiting.get(company)!, wave, why));
+      }
+    }
+    return found.flat();
+  }
+
+  private latestFirst(nodes: readonly Node[]): Node[] {
+    const { earliest } = this.layout;
+    return nodes.filter(({ id }) => this.open[id]).sort((a, b) => earliest[b.id] - earliest[a.id]);
+  }
+
+  /** Settles those of the nodes that can be in this wave, and takes them off the list. */
+  private takeFrom(latestFirst: Node[], wave: number, why?: string): Settled[] {
+    const taken: Settled[] = [];
+    while (latestFirst.length > 0 && this.layout.earliest[latestFirst.at(-1)!.id] <= wave) {
+      const node = latestFirst.pop()!;
+      if (this.open[node.id]) taken.push(this.settle(node, wave, why));
+    }
+    return taken;
+  }
+
+  private settle(node: Node, wave: number, why?: string, owner?: Resource): Settled {
+    this.open[node.id] = 0;
+    if (this.layout.holds[node.id]) {
+      this.floors[node.id] = wave;
+      if (why) this.reasons.set(node, why);
+    }
+    return { node, owner: node.resource ?? owner };
+  }
+}
+
+/**
+ * Every wave but the last is a gate, so whatever can hold up a wave goes last, unless something waits for it.
+ * What a gate or an early object needs, or a gate might need, joins that one's wave.
+ */
+export function postpone(objects: ObjectIndex, graph: Graph, layout: Layout): Postponed {
+  return new Settler(objects, graph, layout);
+}

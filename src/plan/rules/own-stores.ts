@@ -1,0 +1,70 @@
+import { list, text } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { Resource } from '../../manifest/resource';
+import { Address, callsIn, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { ReleaseWorkloads } from '../../model/release-workloads';
+import { runsToEnd } from '../../model/releases';
+import { backendsOf, Workload, workloadOf } from '../../model/workloads';
+import { Edge, MAY_HANG, Preference, present } from '../edge';
+
+const STORE_IMAGE =
+  /postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|elasticsearch|opensearch|minio|rabbitmq|kafka|zookeeper|etcd/;
+
+const NEEDS_STORE = {
+  preference: Preference.STRONG,
+  hazard: { ...MAY_HANG, fix: 'make the hook a Sync hook in a wave after the database, or let split work the waves out' },
+};
+
+function isStore({ resource, pod, containers }: Workload): boolean {
+  return (
+    resource.kind === 'StatefulSet' ||
+    list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
+    containers.some(({ name }) => name === 'db' || name === 'database')
+  );
+}
+
+/** The databases that a pre-install hook calls though they are of its own release, which Helm installs after it. */
+export class OwnStores {
+  private readonly called = new Set<Workload>();
+  private readonly members = new Map<ReleaseWorkloads, ReadonlySet<Workload>>();
+  private readonly behindSettings = new Map<Resource, readonly Workload[]>();
+
+  public constructor(private readonly objects: ObjectIndex) {}
+
+  /** Edges that put the stores before the hook. */
+  public before(hook: Resource, release: ReleaseWorkloads): Edge[] {
+    const caller = runsToEnd(hook) ? workloadOf(this.objects, hook) : undefined;
+    if (!caller) return [];
+    const stores = this.storesOf(caller, release);
+    // A broker needs its coordinator.
+    const unseen = stores.filter((store) => !this.called.has(store));
+    for (const store of unseen) {
+      if (this.called.has(store)) continue;
+      this.called.add(store);
+      for (const further of this.storesOf(store, release)) unseen.push(further);
+    }
+    return stores.map(({ resource }) => present(resource, hook, 'it calls that database of its own release', NEEDS_STORE));
+  }
+
+  public isCalled(workload: Workload): boolean {
+    return this.called.has(workload);
+  }
+
+  private storesOf(caller: Workload, release: ReleaseWorkloads): Workload[] {
+    const { objects } = this;
+    if (!this.members.has(release)) this.members.set(release, new Set(release.members));
+    const inSettings = (objects.view(settingsOfWorkloads).get(caller) ?? []).flatMap((settings) => {
+      if (!this.behindSettings.has(settings)) this.behindSettings.set(settings, this.storesAt(callsIn(objects, settings)));
+      return this.behindSettings.get(settings)!;
+    });
+    const stores = new Set([...this.storesAt(objects.view(callsOfWorkloads).get(caller) ?? []), ...inSettings]);
+    return [...stores].filter((store) => this.members.get(release)!.has(store));
+  }
+
+  private storesAt(addresses: readonly Address[]): Workload[] {
+    const backends = addresses.flatMap(({ service, dialled }) =>
+      service && dialled ? backendsOf(this.objects, service) : [],
+    );
+    return backends.filter(isStore);
+  }
+}
