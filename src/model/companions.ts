@@ -27,7 +27,9 @@ function isApplication({ group, kind }: Resource): boolean {
 
 function runsOnSystemNodes({ resource, pod }: Workload): boolean {
   const isCritical = pod.priorityClassName === 'system-node-critical';
-  return resource.kind === 'DaemonSet' && (isCritical || pod.hostNetwork === true || resource.namespace === 'kube-system');
+  return (
+    resource.kind === 'DaemonSet' && (isCritical || pod.hostNetwork === true || resource.namespace === 'kube-system')
+  );
 }
 
 /** What each gate takes along. */

@@ -17,7 +17,10 @@ const FOUNDATIONS = new Map([
 
 const ROUTES = new Map([
   ['networking.k8s.io', ['Ingress']],
-  ['gateway.networking.k8s.io', ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy']],
+  [
+    'gateway.networking.k8s.io',
+    ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy'],
+  ],
   ['projectcontour.io', ['HTTPProxy']],
   ['route.openshift.io', ['Route']],
   ['traefik.io', ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']],

@@ -66,10 +66,16 @@ function selects(objects: ObjectIndex, entry: Untyped, resource: Resource, of: I
 }
 
 /** Whether this webhook is sure to be asked: a CEL condition, which we do not evaluate, may exempt anything. */
-export function isSureToAsk(objects: ObjectIndex, webhook: Webhook, resource: Resource, of: Interception['of']): boolean {
+export function isSureToAsk(
+  objects: ObjectIndex,
+  webhook: Webhook,
+  resource: Resource,
+  of: Interception['of'],
+): boolean {
   const request = of === 'pods' ? POD : requestFor(objects, resource);
   return webhook.failClosed.some(
-    (entry) => list(entry.matchConditions).length === 0 && hears(entry, request) && selects(objects, entry, resource, of),
+    (entry) =>
+      list(entry.matchConditions).length === 0 && hears(entry, request) && selects(objects, entry, resource, of),
   );
 }
 
@@ -104,7 +110,9 @@ export function interceptions(objects: ObjectIndex): Map<Resource, Interception[
     for (const resource of onBoth.length > 0 ? resources : []) {
       if (resource.external) continue;
       const matched = (onPods.length > 0 && workloadOf(objects, resource) ? onBoth : onObjects)
-        .filter(({ entries, interception }) => entries.some((entry) => selects(objects, entry, resource, interception.of)))
+        .filter(({ entries, interception }) =>
+          entries.some((entry) => selects(objects, entry, resource, interception.of)),
+        )
         .map(({ interception }) => interception);
       if (matched.length > 0) found.set(resource, matched);
     }

@@ -64,7 +64,9 @@ export function assignBands(objects: ObjectIndex, graph: Graph, pins: ReadonlyMa
 export function trailers(objects: ObjectIndex, last: readonly Node[]): Node[] {
   const isHook = ({ resource }: Node): boolean => Boolean(resource && hookOf(resource.body));
   if (!last.some(isHook)) return [];
-  const running = new Set(objects.view(workloads).flatMap(({ resource, life }) => (life === 'dormant' ? [] : resource)));
+  const running = new Set(
+    objects.view(workloads).flatMap(({ resource, life }) => (life === 'dormant' ? [] : resource)),
+  );
   const spoils = ({ resource }: Node): boolean => Boolean(resource && spoilsSync(objects, resource));
   const needed = withLeaders(
     last.filter((node) => isHook(node) || (running.has(node.resource!) && !spoils(node))),

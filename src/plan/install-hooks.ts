@@ -102,7 +102,12 @@ export function hookSetAside(objects: ObjectIndex, resource: Resource): Finding 
     const cause =
       `the ${helmHookTypes(body).join(',')} hook ${labelOf(resource)} has the name of another object, ` +
       'and a sync has room for only one of them, so the hook is in no wave';
-    return warningAt(resource, 'hook-set-aside', cause, 'waive this if the other one serves as well, or rename the hook');
+    return warningAt(
+      resource,
+      'hook-set-aside',
+      cause,
+      'waive this if the other one serves as well, or rename the hook',
+    );
   }
   const types = hookOf(body)!.types.join(',') || 'empty';
   return warningAt(

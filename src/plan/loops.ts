@@ -21,7 +21,8 @@ function knotsOf(components: readonly Node[][]): Knots {
     const [first] = component;
     if (component.length === 1 && !first.incoming.some(({ from }) => from === first)) continue;
     const inside = new Set(component);
-    const waits = ({ incoming }: Node): boolean => incoming.some((arc) => arc.kept && arc.gap > 0 && inside.has(arc.from));
+    const waits = ({ incoming }: Node): boolean =>
+      incoming.some((arc) => arc.kept && arc.gap > 0 && inside.has(arc.from));
     if (component.some(waits)) for (const node of component) knots.set(node, component);
   }
   return knots;
@@ -54,7 +55,8 @@ function loopThrough(closing: Arc, reachedBy: ReadonlyMap<Node, Arc>): Arc[] {
 function shortestLoop(closing: Arc, knots: Knots): Arc[] {
   const reachedBy = new Map([[closing.to, closing]]);
   for (const { outgoing } of reachedBy.keys()) {
-    for (const arc of outgoing) if (arc.kept && isInside(knots, arc) && !reachedBy.has(arc.to)) reachedBy.set(arc.to, arc);
+    for (const arc of outgoing)
+      if (arc.kept && isInside(knots, arc) && !reachedBy.has(arc.to)) reachedBy.set(arc.to, arc);
   }
   return loopThrough(closing, reachedBy);
 }

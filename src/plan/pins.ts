@@ -35,7 +35,11 @@ function chainFromPin(last: Arc, via: readonly (Arc | undefined)[]): Arc[] | und
  * Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it has none.
  * @param isChosen whether the user set a node's pin, and can therefore change it
  */
-export function honourPins(graph: Graph, pins: ReadonlyMap<Node, number>, isChosen: (node: Node) => boolean): Finding[] {
+export function honourPins(
+  graph: Graph,
+  pins: ReadonlyMap<Node, number>,
+  isChosen: (node: Node) => boolean,
+): Finding[] {
   const findings: Finding[] = [];
   const reported = { errors: new Set<Node>(), warnings: new Set<Node>() };
   let sorted = false;

@@ -114,7 +114,11 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   const gates = new Gates(problem, solution);
   const isLast = (node: Node): boolean =>
     waves[node.id] >= BANDS.last && (holds[node.id] ? !gates.whyGate(node) : gates.isSlow(node));
-  const reasons = new Reasons(graph, waves, (node) => problem.isChosen(node) || node.phase === 'PostSync' || isLast(node));
+  const reasons = new Reasons(
+    graph,
+    waves,
+    (node) => problem.isChosen(node) || node.phase === 'PostSync' || isLast(node),
+  );
 
   const toStore = edgesToStore(objects, declared);
   const orderOf = (node: Node, resource: Resource): StoredOrder | undefined => {

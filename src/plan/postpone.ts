@@ -99,7 +99,9 @@ class Settler implements Postponed {
   private needsOf({ node, owner }: Settled, wave: number): Settled[] {
     const needed = owner && `${labelOf(owner)} needs it`;
     const found = [
-      node.incoming.flatMap(({ kept, from }) => (kept && this.open[from.id] ? this.settle(from, wave, needed, owner) : [])),
+      node.incoming.flatMap(({ kept, from }) =>
+        kept && this.open[from.id] ? this.settle(from, wave, needed, owner) : [],
+      ),
     ];
     if (this.layout.holds[node.id]) {
       this.companions ??= new Companions(this.objects);

@@ -39,7 +39,11 @@ export interface Solution {
 }
 
 /** The outer bands move outward when a pin or a chain has passed them. */
-function bandStarts({ objects, graph, pins, isChosen }: Problem, bands: readonly Band[], trial: Float64Array): typeof BANDS {
+function bandStarts(
+  { objects, graph, pins, isChosen }: Problem,
+  bands: readonly Band[],
+  trial: Float64Array,
+): typeof BANDS {
   const starts = { ...BANDS };
   const preSyncCount = bands.filter((band) => band === 'preSync').length;
   for (const node of graph.nodes) {
@@ -112,7 +116,8 @@ function number(problem: Problem, holds: Uint8Array): Solution {
 export function solve(problem: Problem): Solution {
   const { objects, graph } = problem;
   const holds = new Uint8Array(graph.nodes.length);
-  for (const { id, resource, phase } of graph.nodes) if (resource && phase && canHoldWave(objects, resource)) holds[id] = 1;
+  for (const { id, resource, phase } of graph.nodes)
+    if (resource && phase && canHoldWave(objects, resource)) holds[id] = 1;
 
   const alternatives = new Map<Node, Arc[]>();
   for (const arc of graph.arcs) if (arc.edge.earliestOnly) appendTo(alternatives, arc.to, arc);

@@ -58,12 +58,15 @@ test.each(CASES)('split orders %s', async (name, { needs, keepWaves, quiet }) =>
   expect(contentsOf(again)).toEqual(contentsOf(out));
 });
 
-test.each(CASES.filter(([, { incident, reported }]) => incident ?? reported))('check names the cause of %s', async (name) => {
-  const fixed = join(FOLDER, `${name}.fixed.yaml`);
-  const beside = ['slow-object-gates', 'install-only-hook', 'upgrade-only-hook'];
-  const remaining = existsSync(fixed) ? await findingsIn(fixed) : [];
-  const found = await findingsIn(join(FOLDER, `${name}.yaml`));
+test.each(CASES.filter(([, { incident, reported }]) => incident ?? reported))(
+  'check names the cause of %s',
+  async (name) => {
+    const fixed = join(FOLDER, `${name}.fixed.yaml`);
+    const beside = ['slow-object-gates', 'install-only-hook', 'upgrade-only-hook'];
+    const remaining = existsSync(fixed) ? await findingsIn(fixed) : [];
+    const found = await findingsIn(join(FOLDER, `${name}.yaml`));
 
-  expect(found.filter((id) => !beside.includes(id) && !remaining.includes(id))).not.toEqual([]);
-  if (existsSync(fixed)) expect(await command(['check', fixed])).toMatchObject({ status: 0 });
-});
+    expect(found.filter((id) => !beside.includes(id) && !remaining.includes(id))).not.toEqual([]);
+    if (existsSync(fixed)) expect(await command(['check', fixed])).toMatchObject({ status: 0 });
+  },
+);

@@ -1,4 +1,4 @@
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 import {
   account,
   acmeIssuer,
@@ -28,8 +28,8 @@ import {
   widgetCrd,
 } from '../support/objects';
 
-function check(objects: any[]) {
-  const { status, stdout, stderr } = cli(['check', '-'], {
+async function check(objects: any[]) {
+  const { status, stdout, stderr } = await command(['check', '-'], {
     input: objects
       .flat()
       .map((body) => JSON.stringify(body))
@@ -114,8 +114,8 @@ test.each<[string, string, any[]]>([
     'needs-later-object',
     [annotated(job('a', readsConfig('c')), { 'helm.sh/hook': 'pre-install' }), at(-9, configMap('c'))],
   ],
-])('check fails on %s', (_, id, objects) => {
-  expect(check(objects)).toEqual({ status: 1, ids: expect.arrayContaining([id]) });
+])('check fails on %s', async (_, id, objects) => {
+  expect(await check(objects)).toEqual({ status: 1, ids: expect.arrayContaining([id]) });
 });
 
 test.each<[string, string, any[]]>([
@@ -133,8 +133,8 @@ test.each<[string, string, any[]]>([
     [widget('a'), webhook('hook', 'example.com', ['widgets'])],
   ],
   ['child Applications in waves', 'application-not-awaited', [application('a'), at(1, application('b'))]],
-])('check warns of %s', (_, id, objects) => {
-  expect(check(objects)).toEqual({ status: 0, ids: [id] });
+])('check warns of %s', async (_, id, objects) => {
+  expect(await check(objects)).toEqual({ status: 0, ids: [id] });
 });
 
 test.each<[string, any[]]>([
@@ -219,6 +219,6 @@ test.each<[string, any[]]>([
       configMap('argocd-cm', { 'resource.customizations.health.argoproj.io_Application': 'return {}' }),
     ],
   ],
-])('check passes %s', (_, objects) => {
-  expect(check(objects)).toEqual({ status: 0, ids: [] });
+])('check passes %s', async (_, objects) => {
+  expect(await check(objects)).toEqual({ status: 0, ids: [] });
 });

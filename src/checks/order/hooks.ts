@@ -34,7 +34,8 @@ export const hookDeletesData: Check = ({ objects }) =>
 export const onlyHooks: Check = ({ objects: { own } }) => {
   const run = own.every(({ body }) => hookOf(body)) ? own.filter(({ body }) => phaseOf(body)) : [];
   if (run.length === 0) return [];
-  const cause = 'every object here is a hook, so Argo CD always finds the Application in sync and never runs them by itself';
+  const cause =
+    'every object here is a hook, so Argo CD always finds the Application in sync and never runs them by itself';
   const fix = 'add an ordinary object that changes with the hooks, such as a ConfigMap, or waive this and sync by hand';
   return [warningAt(run.find(runsToEnd) ?? run[0], 'only-hooks', cause, fix)];
 };

@@ -9,8 +9,14 @@ import { Timeline } from './timeline';
 const WAIVE = 'waive this if the cluster is sure to provide it';
 
 /** Slow objects in a final wave that is waited for only because it holds a hook. They have one cause, and one finding. */
-function besideHook(hook: Resource, [first, ...others]: readonly Resource[], needs: string, timeline: Timeline): Finding {
-  const alike = others.length > 0 ? `, and for ${others.length} more slow ${others.length > 1 ? 'objects' : 'object'}` : '';
+function besideHook(
+  hook: Resource,
+  [first, ...others]: readonly Resource[],
+  needs: string,
+  timeline: Timeline,
+): Finding {
+  const alike =
+    others.length > 0 ? `, and for ${others.length} more slow ${others.length > 1 ? 'objects' : 'object'}` : '';
   const cause =
     `because of the hook ${labelOf(hook)}, Argo CD does not finish the sync until ${timeline.describe(first)} has ` +
     `${needs}. It waits for that with no time limit${alike}`;

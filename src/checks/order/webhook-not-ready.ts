@@ -30,7 +30,8 @@ class Lags {
     const inForceBy = of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
     // A controller keeps trying to create its pods, so only a later wave, or the pod itself, is too late.
     const own = of === 'pods' ? this.webhookServedBy(resource, guard) : undefined;
-    const itself = own && this.timeline.stepOf(own.configuration) <= inForceBy ? [{ webhook: own, part: resource }] : [];
+    const itself =
+      own && this.timeline.stepOf(own.configuration) <= inForceBy ? [{ webhook: own, part: resource }] : [];
     return itself.find(asks) ?? this.lagging(guard, inForceBy, of === 'pods' ? step + 1 : step).find(asks);
   }
 

@@ -7,12 +7,15 @@ const BUNDLED: Readonly<Record<string, string>> = {
   'apps.kruise.io': 'AdvancedCronJob BroadcastJob CloneSet DaemonSet StatefulSet',
   'apps.openshift.io': 'DeploymentConfig',
   'argoproj.io': 'AnalysisRun ApplicationSet CronWorkflow EventBus Experiment Rollout',
-  'astra.netapp.io': 'AppVault Application Backup ExecHook ExecHooksRun ResourceBackup ResticVolumeBackup Schedule Snapshot',
-  'batch': 'CronJob',
+  'astra.netapp.io':
+    'AppVault Application Backup ExecHook ExecHooksRun ResourceBackup ResticVolumeBackup Schedule Snapshot',
+  batch: 'CronJob',
   'beat.k8s.elastic.co': 'Beat',
   'bitnami.com': 'SealedSecret',
   'camel.apache.org': 'Integration',
-  'capabilities.3scale.net': 'ActiveDoc Application ApplicationAuth Backend CustomPolicyDefinition DeveloperAccount DeveloperUser OpenAPI ' + 'Product ProxyConfigPromote Tenant',
+  'capabilities.3scale.net':
+    'ActiveDoc Application ApplicationAuth Backend CustomPolicyDefinition DeveloperAccount DeveloperUser OpenAPI ' +
+    'Product ProxyConfigPromote Tenant',
   'cassandra.rook.io': 'Cluster',
   'cdi.kubevirt.io': 'DataVolume',
   'ceph.rook.io': 'CephCluster CephObjectStore',
@@ -77,11 +80,13 @@ const BUNDLED: Readonly<Record<string, string>> = {
   'operators.coreos.com': 'Subscription',
   'platform.confluent.io': 'Connect Connector ControlCenter Kafka KsqlDB SchemaRegistry Zookeeper',
   'policy.open-cluster-management.io': 'CertificatePolicy ConfigurationPolicy OperatorPolicy Policy',
-  'policy': 'PodDisruptionBudget',
+  policy: 'PodDisruptionBudget',
   'postgresql.cnpg.io': 'Cluster',
   'proclaim.dogmatiq.io': 'DNSSDServiceInstance',
   'projectcontour.io': 'ExtensionService HTTPProxy',
-  'promoter.argoproj.io': 'ArgoCDCommitStatus ChangeTransferPolicy ClusterScmProvider CommitStatus GitCommitStatus GitRepository ' + 'PromotionStrategy PullRequest ScmProvider TimedCommitStatus WebRequestCommitStatus',
+  'promoter.argoproj.io':
+    'ArgoCDCommitStatus ChangeTransferPolicy ClusterScmProvider CommitStatus GitCommitStatus GitRepository ' +
+    'PromotionStrategy PullRequest ScmProvider TimedCommitStatus WebRequestCommitStatus',
   'psmdb.percona.com': 'PerconaServerMongoDB',
   'pxc.percona.com': 'PerconaXtraDBCluster',
   'rabbitmq.com': 'Binding Exchange Permission Policy Queue RabbitmqCluster Shovel User Vhost',

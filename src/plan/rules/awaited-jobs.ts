@@ -87,5 +87,9 @@ export const jobBeforeItsWaiters: Rule = (objects) => {
     }),
   );
   const late = tasks.filter((job) => runsAfterwards(objects, job));
-  return [...named, ...outcomeBeforeWaiter(objects, late), ...tasks.flatMap((job) => initialiserBeforeServer(objects, job))];
+  return [
+    ...named,
+    ...outcomeBeforeWaiter(objects, late),
+    ...tasks.flatMap((job) => initialiserBeforeServer(objects, job)),
+  ];
 };

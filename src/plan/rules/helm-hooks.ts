@@ -117,7 +117,9 @@ class HookOrder {
     const hooks = all.filter((hook) => !isBuiltInGroup(hook.group) || canHoldWave(objects, hook));
     const release = hooks.length > 0 ? workloadsAround(objects, hooks[0]) : undefined;
     const end = release && this.endOf(release);
-    const lastNeeded = end?.mayWait ? hooks.findLastIndex((hook) => runsToEnd(hook) && INITIALISER.test(hook.name)) : -1;
+    const lastNeeded = end?.mayWait
+      ? hooks.findLastIndex((hook) => runsToEnd(hook) && INITIALISER.test(hook.name))
+      : -1;
     const together = hooks.slice(0, lastNeeded + 1);
     const done = together.length > 0 ? junction(`first ${key}`) : undefined;
     const reason = 'Helm runs this hook once the release is applied';

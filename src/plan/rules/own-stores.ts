@@ -12,7 +12,10 @@ const STORE_IMAGE =
 
 const NEEDS_STORE = {
   preference: Preference.STRONG,
-  hazard: { ...MAY_HANG, fix: 'make the hook a Sync hook in a wave after the database, or let split work the waves out' },
+  hazard: {
+    ...MAY_HANG,
+    fix: 'make the hook a Sync hook in a wave after the database, or let split work the waves out',
+  },
 };
 
 function isStore({ resource, pod, containers }: Workload): boolean {
@@ -43,7 +46,9 @@ export class OwnStores {
       this.called.add(store);
       for (const further of this.storesOf(store, release)) unseen.push(further);
     }
-    return stores.map(({ resource }) => present(resource, hook, 'it calls that database of its own release', NEEDS_STORE));
+    return stores.map(({ resource }) =>
+      present(resource, hook, 'it calls that database of its own release', NEEDS_STORE),
+    );
   }
 
   public isCalled(workload: Workload): boolean {
@@ -54,7 +59,8 @@ export class OwnStores {
     const { objects } = this;
     if (!this.members.has(release)) this.members.set(release, new Set(release.members));
     const inSettings = (objects.view(settingsOfWorkloads).get(caller) ?? []).flatMap((settings) => {
-      if (!this.behindSettings.has(settings)) this.behindSettings.set(settings, this.storesAt(callsIn(objects, settings)));
+      if (!this.behindSettings.has(settings))
+        this.behindSettings.set(settings, this.storesAt(callsIn(objects, settings)));
       return this.behindSettings.get(settings)!;
     });
     const stores = new Set([...this.storesAt(objects.view(callsOfWorkloads).get(caller) ?? []), ...inSettings]);

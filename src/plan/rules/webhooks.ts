@@ -2,7 +2,19 @@ import { appendTo, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Edge, guessedAfterAll, HANGS_WITHOUT, isResource, Junction, junction, MAY_HANG, Preference, present, ready, Vertex } from '../edge';
+import {
+  Edge,
+  guessedAfterAll,
+  HANGS_WITHOUT,
+  isResource,
+  Junction,
+  junction,
+  MAY_HANG,
+  Preference,
+  present,
+  ready,
+  Vertex,
+} from '../edge';
 import { isFoundation, slowBecause } from '../../model/ends';
 import { admissionGuards, Guard, interceptions } from '../../model/interceptions';
 import { isUpgradeOnly } from '../../model/releases';
@@ -54,7 +66,12 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
       }),
     ]),
     ...patchingJobs(objects, configuration).map(({ resource }) =>
-      present(configuration, resource, 'it writes to that', isUpgradeOnly(objects, resource) ? MAY_FAIL : HANGS_WITHOUT),
+      present(
+        configuration,
+        resource,
+        'it writes to that',
+        isUpgradeOnly(objects, resource) ? MAY_FAIL : HANGS_WITHOUT,
+      ),
     ),
     ...checkJobs.flatMap((job) =>
       [configuration, ...backends, ...injectors].map((part) => ready(part, job, 'it checks that this webhook answers')),
@@ -160,7 +177,10 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
   const guards = objects.view(admissionGuards).filter(({ webhooks }) => isOwn(webhooks[0]));
   const admission = new Admission(guards.concat(converters), guards.length + converters.length > 0 ? others : []);
   for (const [resource, intercepted] of objects.view(interceptions)) {
-    admission.hold(resource, intercepted.map(({ guard }) => guard));
+    admission.hold(
+      resource,
+      intercepted.map(({ guard }) => guard),
+    );
   }
   for (const converter of converters) {
     const { group, names } = converter.webhooks[0].configuration.body.spec;
