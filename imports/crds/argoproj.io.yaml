@@ -253,7 +253,21 @@ spec:
                       type: array
                       items:
                         type: string
+                    managedNamespaceMetadata:
+                      type: object
+                      properties:
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                      x-kubernetes-preserve-unknown-fields: true
                   x-kubernetes-preserve-unknown-fields: true
+                revisionHistoryLimit:
+                  type: integer
                 ignoreDifferences:
                   type: array
                   items:

@@ -1,13 +1,23 @@
 import { App, Chart, YamlOutputType } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { AppTree } from '../chart/app-tree';
 import { Problem } from '../chart/declarations';
-import { planOf, settingsOf } from '../chart/synthesis';
-import { KubeObject, list } from '../manifest/json';
+import { planOf } from '../chart/synthesis';
+import { settingsOf } from '../chart/wave-settings';
+import { everyRegistered } from '../common/neighbours';
 import { keyOf, labelOf } from '../manifest/resource';
-import type { ArgoCdProjectOptions } from './app';
+import { ArgoCdProjectOptions } from './app';
 import { isWaveChart } from './children';
-import { everyRegistered } from './neighbours';
-import type { ArgoCdRepository } from './repository';
+import { HEALTH_CHECK_KEY } from './health-check';
+import { ArgoCdRepository } from './repository';
+
+export const UNORDERED_CHILDREN: Problem = {
+  id: 'unordered-children',
+  cause:
+    'charts depend on each other, and Argo CD orders Applications only with a health check that this app does not ' +
+    'install',
+  fix: `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${HEALTH_CHECK_KEY}, then waive this warning`,
+};
 
 export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {
   const problems: Problem[] = [];
@@ -24,38 +34,38 @@ export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Pr
 
 /**
  * @param reserved the charts that must be installed before any root can start, and the roots' own
- * @param rivals the charts of each other root
+ * @param rivals the other root, for each chart that one lays claim to
  */
 export function ownershipProblems(
   claimed: readonly Chart[],
   reserved: ReadonlySet<Chart>,
-  rivals: ReadonlyMap<IConstruct, readonly Chart[]>,
+  rivals: ReadonlyMap<Chart, IConstruct>,
   options: ReadonlyMap<Chart, ArgoCdProjectOptions>,
 ): Problem[] {
   const problems: Problem[] = [];
   const refuse = (chart: Chart, why: string, fix: string): void => {
-    problems.push({ id: 'unmanageable-chart', cause: `chart ${chart?.node?.path} ${why}`, fix });
+    problems.push({ id: 'unmanageable-chart', cause: `chart ${chart.node.path} ${why}`, fix });
   };
   for (const chart of claimed) {
     const project = options.get(chart)?.project;
-    const rival = [...rivals].find(([, charts]) => charts.includes(chart))?.[0];
-    if (!chart || !isWaveChart(chart)) refuse(chart, 'is no WaveChart', 'make it one, or take it out of charts');
-    else if (reserved.has(chart))
+    const rival = rivals.get(chart);
+    if (reserved.has(chart))
       refuse(
         chart,
         'must be installed before the root can start',
         "take it out of charts, or remove what makes the root's chart depend on it",
       );
     else if (rival) refuse(chart, `also belongs to ${rival.node.path}`, 'give each app of apps its own charts');
-    else if (project?.apiObject?.chart === chart)
+    else if (project?.apiObject.chart === chart)
       refuse(
         chart,
         `holds ${project.name}, the project that its Application needs first`,
         'move the project to another chart',
       );
   }
+  const children = new Set(claimed);
   for (const chart of options.keys()) {
-    if (!claimed.includes(chart))
+    if (!children.has(chart))
       refuse(
         chart,
         'is configured, but is no child of this root',
@@ -70,21 +80,21 @@ export function strandedCredentialProblems(root: IConstruct, repoUrl: string): P
   const repositories = everyRegistered<ArgoCdRepository>(root, 'repository').filter((repository) =>
     repository._opens(repoUrl),
   );
-  if (repositories.length === 0 || repositories.some((repository) => !settingsOf(Chart.of(repository))?.handedToArgoCd))
+  if (repositories.length === 0 || repositories.some((repository) => !settingsOf(Chart.of(repository))?.handover))
     return [];
   const cause = `the root needs ${repositories[0].node.path} to read Git, and would itself have to install it from there`;
   return [{ id: 'credentials-behind-root', cause, fix: `move it to chart ${Chart.of(root).node.path}` }];
 }
 
-/** For an Application whose chart has an ArgoCdRepository. The Secret's own sync options cannot overrule these. */
-export function lostCredentialProblems({ spec }: KubeObject): Problem[] {
-  const options = list(spec.syncPolicy?.syncOptions);
-  if (options.includes('ClientSideApplyMigration=false') && !options.includes('Replace=true')) return [];
-  const cause =
-    'with replace or clientSideApplyMigration, a sync could delete the credentials from the Secret of an ArgoCdRepository in this chart';
-  return [
-    { id: 'conflicting-props', cause, fix: "remove that sync option, or move the repository to the root's chart" },
-  ];
+/** A plain cdk8s chart has no waves, and no header to keep `apply` away from it. */
+export function undeployedChartProblems(root: IConstruct, charts: readonly Chart[], tree: AppTree): Problem[] {
+  const plain = charts.filter((chart) => !isWaveChart(chart) && tree.charts.get(chart)?.objects.length);
+  return plain.map((chart) => ({
+    id: 'chart-not-deployed',
+    about: chart,
+    cause: `it is a plain Chart, so ${root.node.path} gives it no Application and Argo CD does not deploy it`,
+    fix: 'make it a WaveChart, or waive this warning on it if something else applies it',
+  }));
 }
 
 /** Argo CD marks each object but a CRD with its Application, so one that two apply keeps both out of sync in turn. */
@@ -94,20 +104,21 @@ export function sharedObjectProblems(charts: readonly Chart[]): Problem[] {
   for (const chart of charts.filter(isWaveChart)) {
     for (const { resource } of planOf(chart).placed) {
       if (resource.kind === 'CustomResourceDefinition' || !resource.body.metadata?.name) continue;
-      const key = keyOf(
+      const identity = keyOf(
         resource.group,
         resource.kind,
         resource.clusterScoped ? '' : resource.namespace || 'default',
         resource.name,
       );
+      const key = `${settingsOf(chart)!.handover?.destination} ${identity}`;
       const owner = owners.get(key) ?? chart;
       owners.set(key, owner);
-      if (owner === chart || !settingsOf(chart)!.handedToArgoCd) continue;
+      if (owner === chart || !settingsOf(chart)!.handover) continue;
       const cause = `${labelOf(resource)} is in both ${owner.node.path} and ${chart.node.path}, which would keep overwriting each other's`;
       problems.push({
         id: 'shared-object',
         cause,
-        fix: 'keep it in one chart and let the other depend on that, or give each environment an app of apps with its own charts',
+        fix: "keep it in one chart and let the other depend on that, or put each cluster's charts in a WaveEnvironment",
       });
     }
   }

@@ -1,65 +1,76 @@
 import { App, Chart, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
+import { posix } from 'node:path';
 import { bundleGlob } from '../bundle/format';
-import { beforeSynthesis, reportError, reportWarning, validateLater } from '../chart/declarations';
+import { AppTree, currentTree } from '../chart/app-tree';
+import { withPrerequisites } from '../chart/chart-graph';
+import { checkedArguments, checkedProps } from '../chart/checked-props';
+import { beforeSynthesis, errorsOf, isIncomplete, Problem, validateLater, warnLater } from '../chart/declarations';
 import { planOf } from '../chart/synthesis';
 import { WaveChart } from '../chart/wave-chart';
+import { environmentOf } from '../chart/wave-environment';
+import { settingsOf } from '../chart/wave-settings';
 import { Waves } from '../chart/waves';
 import { dependOnChartOf } from '../common/emit';
-import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
-import { ArgoCdApp, ArgoCdAppProps, ArgoCdProjectOptions } from './app';
+import { everyRegistered, register } from '../common/neighbours';
+import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
   layoutProblems,
-  lostCredentialProblems,
   ownershipProblems,
   sharedObjectProblems,
   strandedCredentialProblems,
+  undeployedChartProblems,
+  UNORDERED_CHILDREN,
 } from './app-of-apps-checks';
-import { ArgoCdMemberProps } from './argo-cd';
-import { awaitedOf, childrenOf, Child, prerequisitesOf } from './children';
-import { AWAITED, HEALTH_CHECK_KEY } from './health-check';
+import { ArgoCdAppOfAppsProps, ArgoCdChartOptions } from './app-of-apps-props';
+import { awaitedOf, Child, childrenOf, isWaveChart } from './children';
+import { lostCredentialProblems } from './content-guards';
+import { AWAITED } from './health-check';
 import { DEFAULT_NAMESPACE } from './installed';
 import { argoCdOf } from './member';
-import { everyRegistered, register } from './neighbours';
-import { contentProblems } from './project-checks';
-import { APP_OF_APPS, CHART_OPTIONS } from './shapes';
+import { LOCAL_CLUSTER } from './project-rules';
 import { ArgoCdSource } from './source';
-import { ArgoCdGitSourceProps } from './source-props';
-import { ArgoCdRetry, ArgoCdSyncProps } from './sync-props';
+import { ArgoCdRetry } from './sync-props';
 
-/** Argo CD never tries a commit again once its retries are spent, and a first install can take longer than five of them. */
+/** Argo CD never tries a commit again once its retries are spent, and a first install can outlast five of them. */
 const ENDLESS: ArgoCdRetry = { limit: -1, refresh: true };
 
-/** Where the output folder is in Git, and what becomes of each chart. The project is the root's, and its children's unless they have their own. */
-export interface ArgoCdAppOfAppsProps extends ArgoCdGitSourceProps, ArgoCdMemberProps, ArgoCdProjectOptions {
-  /**
-   * The root Application's name. Each child is named after it and its chart, such as `root-shop`.
-   * @default - the construct's id, in lower case
-   */
-  readonly name?: string;
-  /**
-   * The charts that become Applications.
-   * @default - every WaveChart in the app, except this construct's own and those that it depends on
-   */
-  readonly charts?: WaveChart[];
-  /**
-   * How the children are synced. The root takes only `retry` from here.
-   * @default - automatically, retrying without end, and deleting nothing
-   */
-  readonly defaults?: ArgoCdSyncProps;
-}
-
-/** One chart's Application, where it differs from the others. */
-export interface ArgoCdChartOptions extends ArgoCdSyncProps, ArgoCdProjectOptions {}
-
-/** Later layers win, prop by prop and sync option by sync option. */
+/** Later layers win: prop by prop, and in sync options, labels and annotations entry by entry. */
 function layered(...layers: ArgoCdChartOptions[]): ArgoCdChartOptions {
-  const merged = (parts: (object | undefined)[]): object =>
-    Object.fromEntries(parts.flatMap((part) => Object.entries(part ?? {})).filter(([, value]) => value !== undefined));
+  const merged = <T>(parts: (T | undefined)[]): T => Object.assign({}, ...parts.map(withoutUnset));
   const { project, projectName } = layers.findLast((layer) => layer.project ?? layer.projectName) ?? {};
-  return { ...merged(layers), project, projectName, syncOptions: merged(layers.map(({ syncOptions }) => syncOptions)) };
+  const { destinationServer, destinationCluster } =
+    layers.findLast((layer) => layer.destinationServer ?? layer.destinationCluster) ?? {};
+  return {
+    ...merged(layers),
+    project,
+    projectName,
+    destinationServer,
+    destinationCluster,
+    syncOptions: merged(layers.map(({ syncOptions }) => syncOptions)),
+    labels: merged(layers.map(({ labels }) => labels)),
+    annotations: merged(layers.map(({ annotations }) => annotations)),
+  };
 }
+
+function withoutUnset(fields: unknown): object {
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined));
+}
+
+/** Undefined for Argo CD's own cluster. */
+function remoteClusterOf({ destinationServer, destinationCluster }: ArgoCdChartOptions): string | undefined {
+  const cluster = destinationServer ?? destinationCluster;
+  return cluster === LOCAL_CLUSTER.server || cluster === LOCAL_CLUSTER.name ? undefined : cluster;
+}
+
+/** What one synthesis made of the app as it then was. */
+interface Family {
+  readonly children: ReadonlyMap<WaveChart, ArgoCdApp>;
+  readonly errors: () => Problem[];
+  readonly warnings: () => Problem[];
+}
+
+const NO_FAMILY: Family = { children: new Map(), errors: () => [], warnings: () => [] };
 
 /**
  * Hands the app's charts to Argo CD: each becomes an Application under one root, ordered by the charts' dependencies.
@@ -74,145 +85,174 @@ export class ArgoCdAppOfApps extends Construct {
   private readonly applications: WaveChart;
   private readonly options = new Map<WaveChart, ArgoCdChartOptions>();
   private readonly props: ArgoCdAppOfAppsProps;
+  private family = NO_FAMILY;
 
   public constructor(scope: Construct, id: string, props: ArgoCdAppOfAppsProps) {
     super(scope, id);
-    const check = new PropChecker(this);
-    props = shaped(check, '', props, APP_OF_APPS);
-    this.props = props;
+    this.props = props = checkedProps(this, 'ArgoCdAppOfAppsProps', props);
     const { project, projectName } = props;
-    const name = String(props.name ?? id.toLowerCase());
     const home = Chart.of(this);
-    this.applications = new WaveChart(home.node.scope as Construct, `${home.node.id}-${id}`);
-    this.handOver(this.applications);
-    const retry = props.defaults?.retry ?? ENDLESS;
-    // Pruning a child deletes only the Application, unless that child has asked for cascadeDelete.
-    const settings = {
-      name,
+    this.applications = new WaveChart(home.node.scope as Construct, `${home.node.id}-${id}`, {
+      cluster: settingsOf(home)?.cluster,
+    });
+    settingsOf(this.applications)!.handover = { root: this, after: [] };
+    dependOnChartOf(this.applications, this);
+    this.root = new ArgoCdApp(this, 'root', {
+      ...this.selecting(this.applications),
+      name: props.name ?? id.toLowerCase(),
       project,
       projectName,
-      retry,
+      destinationNamespace: props.namespace ?? props.argoCd?.namespace ?? project?.namespace ?? DEFAULT_NAMESPACE,
+      retry: props.defaults?.retry ?? ENDLESS,
       autoSync: true,
+      // Pruning a child deletes only the Application, unless that child has asked for cascadeDelete.
       prune: true,
       syncOptions: { createNamespace: false },
-    };
-    const namespace = props.namespace ?? props.argoCd?.namespace ?? project?.namespace ?? DEFAULT_NAMESPACE;
-    this.root = new ArgoCdApp(this, 'root', {
-      ...settings,
-      ...this.selecting(this.applications),
-      destinationNamespace: namespace,
     });
 
     register(this, 'app-of-apps');
-    beforeSynthesis(this, () => this.addChildren());
+    beforeSynthesis(this, () => {
+      this.disownChildren();
+      this.family = this.adoptCharts();
+    });
     validateLater(this, () => [
       ...layoutProblems(this.node.root as App),
       ...strandedCredentialProblems(this, props.repoUrl),
+      ...this.twinProblems(),
+      ...this.family.errors(),
     ]);
+    warnLater(this, () => this.family.warnings());
   }
 
   /** Sets how one chart's Application differs from `defaults`. */
   public configure(chart: WaveChart, options: ArgoCdChartOptions): void {
-    this.options.set(
-      chart,
-      layered(this.options.get(chart) ?? {}, shaped(new PropChecker(this), 'options', options, CHART_OPTIONS)),
-    );
+    const checked = checkedArguments(this, 'ArgoCdAppOfApps.configure', [chart, options]);
+    if (checked) this.options.set(chart, layered(this.options.get(chart) ?? {}, checked[1]));
   }
 
   private selecting(chart: WaveChart): Pick<ArgoCdAppProps, 'argoCd' | 'namespace' | 'sources'> {
-    const { argoCd, namespace, repoUrl, revision, path } = this.props;
+    const { argoCd, namespace, repoUrl, revision } = this.props;
+    const folder = environmentOf(chart)?.folder;
+    const path = folder ? posix.join(this.props.path, folder) : this.props.path;
     const include = [bundleGlob(chart.bundleName, (this.node.root as App).outputFileExtension)];
     return { argoCd, namespace, sources: [ArgoCdSource.directory({ repoUrl, revision, path, include })] };
   }
 
-  private handOver(chart: WaveChart): void {
-    chart._handToArgoCd();
-    dependOnChartOf(chart, this);
+  private get roots(): ArgoCdAppOfApps[] {
+    return everyRegistered<ArgoCdAppOfApps>(this, 'app-of-apps');
   }
 
-  /** The charts that this root would have, and those of them that it cannot. */
-  private claim(): { charts: WaveChart[]; reserved: Set<Chart> } {
-    const roots = everyRegistered<ArgoCdAppOfApps>(this, 'app-of-apps');
-    const { all, prerequisites } = prerequisitesOf(roots.map((root) => Chart.of(root)));
-    const reserved = new Set<Chart>([...prerequisites, ...roots.map((root) => root.applications)]);
-    return { charts: [...new Set(this.props.charts ?? all.filter((chart) => !reserved.has(chart)))], reserved };
+  /** Undoes the last synthesis, since the app may have changed. */
+  private disownChildren(): void {
+    for (const [chart, application] of this.family.children) {
+      this.applications.node.tryRemoveChild(application.node.id);
+      const settings = settingsOf(chart)!;
+      if (settings.handover?.root === this) settings.handover = undefined;
+    }
   }
 
-  private addChildren(): void {
-    const { charts: claimed, reserved } = this.claim();
-    const rivals = everyRegistered<ArgoCdAppOfApps>(this, 'app-of-apps').filter((root) => root !== this);
-    const problems = ownershipProblems(
-      claimed,
-      reserved,
-      new Map(rivals.map((rival) => [rival, rival.claim().charts])),
-      this.options,
+  /** The charts of any class that this root is meant for. */
+  private claim(tree: AppTree, reserved: ReadonlySet<Chart>): Chart[] {
+    if (this.props.charts) return [...new Set(this.props.charts)];
+    const own = environmentOf(this);
+    const taken = new Set(this.roots.map(environmentOf));
+    const isOurs = (chart: Chart): boolean =>
+      environmentOf(chart) === own || (!own && !taken.has(environmentOf(chart)));
+    return [...tree.charts.keys()].filter((chart) => !reserved.has(chart) && isOurs(chart));
+  }
+
+  private adoptCharts(): Family {
+    const tree = currentTree(this.node.root);
+    const home = Chart.of(this);
+    const reserved = withPrerequisites(
+      tree,
+      this.roots.map((root) => Chart.of(root)),
     );
-    for (const problem of problems) reportError(this, problem);
+    for (const { applications } of this.roots) reserved.add(applications);
+    const meant = this.claim(tree, reserved);
+    const charts = meant.filter(isWaveChart);
+    const rivals = this.roots.filter((root) => root !== this);
+    const claims = new Map(rivals.flatMap((rival) => rival.claim(tree, reserved).map((chart) => [chart, rival])));
+    const refused = ownershipProblems(charts, reserved, claims, this.options);
     // The children would only repeat what is wrong with the root.
-    if (problems.length > 0 || this.root.node.validate().length > 0) return;
+    if (refused.length > 0 || isIncomplete(this) || errorsOf(this.root).length > 0) {
+      return { ...NO_FAMILY, errors: () => refused };
+    }
 
-    for (const chart of claimed) {
-      this.handOver(chart);
-      dependOnChartOf(chart, this.options.get(chart)?.project);
+    const settings = new Map(charts.map((chart) => [chart, this.optionsOf(chart)]));
+    for (const [chart, options] of settings) {
+      const after = [home, ...(options.project ? [Chart.of(options.project)] : [])];
+      settingsOf(chart)!.handover = { root: this, after, destination: remoteClusterOf(options) };
     }
-    const children = childrenOf(this, claimed);
-    const applications = new Map<WaveChart, ArgoCdApp>();
-    for (const child of children) {
-      const application = this.addChild(child);
-      applications.set(child.chart, application);
-      for (const earlier of child.dependencies) {
-        Waves.of(application).waitFor(applications.get(earlier)!, {
-          reason: `chart ${child.chart.bundleName} depends on chart ${earlier.bundleName}`,
-        });
-      }
+    const placed = childrenOf(this, charts);
+    const children = new Map<WaveChart, ArgoCdApp>();
+    for (const child of placed) {
+      const application = this.addChild(child, settings.get(child.chart)!);
+      children.set(child.chart, application);
+      for (const [earlier, reason] of child.dependencies)
+        Waves.of(application).waitFor(children.get(earlier)!, { reason });
     }
-    this.checkContent(this.root, this.applications);
-    validateLater(this, () =>
-      sharedObjectProblems([...prerequisitesOf([Chart.of(this)]).prerequisites, this.applications, ...claimed]),
-    );
 
-    if (
-      children.some(({ dependencies }) => dependencies.length > 0) &&
-      !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck
-    ) {
-      const cause =
-        'charts depend on each other, and Argo CD orders Applications only with a health check that this app does not install';
-      const fix = `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${HEALTH_CHECK_KEY}, then waive this warning`;
-      reportWarning(this, { id: 'unordered-children', cause, fix });
-    }
+    const beneath = [...withPrerequisites(tree, [...meant, home])].filter((chart) => !reserved.has(chart));
+    const isUnordered = (): boolean =>
+      placed.some(({ isNeeded }) => isNeeded) && !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck;
+    return {
+      children,
+      errors: () => [
+        ...this.root._contentProblems(this.applications),
+        ...[...children].flatMap(([chart, application]) => application._contentProblems(chart)),
+        ...sharedObjectProblems([...withPrerequisites(tree, [home]), this.applications, ...charts]),
+      ],
+      warnings: () => [...undeployedChartProblems(this, beneath, tree), ...(isUnordered() ? [UNORDERED_CHILDREN] : [])],
+    };
   }
 
-  private addChild(child: Child): ArgoCdApp {
+  private optionsOf(chart: WaveChart): ArgoCdChartOptions {
+    const { project, projectName, destinationServer, destinationCluster, defaults = {} } = this.props;
+    // A root in an environment is named for it already, or is alone in its cluster.
+    const environment = environmentOf(chart) === environmentOf(this) ? environmentOf(chart) : undefined;
+    const prefix = environment ? `${environment.node.id.toLowerCase()}-` : '';
+    const shortName = chart.bundleName.startsWith(prefix) ? chart.bundleName.slice(prefix.length) : chart.bundleName;
+    const base: ArgoCdChartOptions = {
+      name: `${this.root.name}-${shortName}`,
+      project,
+      projectName,
+      destinationServer,
+      destinationCluster,
+      autoSync: true,
+      retry: ENDLESS,
+      syncOptions: { clientSideApplyMigration: !this.holdsCredentials(chart) },
+    };
+    return layered(base, defaults, this.options.get(chart) ?? {});
+  }
+
+  private holdsCredentials(chart: Chart): boolean {
+    return everyRegistered(this, 'repository').some((repository) => Chart.of(repository) === chart);
+  }
+
+  private addChild(child: Child, options: ArgoCdChartOptions): ArgoCdApp {
     const { chart } = child;
-    const { project, projectName, defaults = {} } = this.props;
-    const hasCredentials = everyRegistered(this, 'repository').some((repository) => Chart.of(repository) === chart);
-    const syncOptions = { clientSideApplyMigration: !hasCredentials };
     const application = new ArgoCdApp(this.applications, chart.node.path.replace(/\//g, '.'), {
-      ...layered(
-        { autoSync: true, retry: ENDLESS, project, projectName, syncOptions },
-        defaults,
-        this.options.get(chart) ?? {},
-      ),
+      ...options,
       ...this.selecting(chart),
-      name: `${this.root.name}-${chart.bundleName}`,
-      destinationNamespace: chart.namespace ?? 'default',
+      destinationNamespace: options.destinationNamespace ?? chart.namespace ?? 'default',
     });
+    application._guard(() => planOf(chart).placed.map(({ resource }) => resource));
     application.apiObject.metadata.addAnnotation(AWAITED, Lazy.any({ produce: () => awaitedOf(child) }));
-    this.checkContent(application, chart);
-    if (hasCredentials) validateLater(application, () => lostCredentialProblems(application.apiObject.toJson()));
+    if (this.holdsCredentials(chart)) {
+      validateLater(application, () => lostCredentialProblems(application.apiObject.toJson()));
+    }
     return application;
   }
 
-  private checkContent(application: ArgoCdApp, chart: WaveChart): void {
-    validateLater(chart, () => {
-      const project = application._project;
-      return project
-        ? contentProblems(
-            application.apiObject.toJson(),
-            planOf(chart).placed.map(({ resource }) => resource),
-            project,
-          )
-        : [];
-    });
+  /** Each environment may call its root `root`, but not in one Argo CD. */
+  private twinProblems(): Problem[] {
+    const { argoCd } = this.props;
+    const isTwin = ({ props, root }: ArgoCdAppOfApps): boolean =>
+      props.argoCd === argoCd && root.name === this.root.name && root.namespace === this.root.namespace;
+    const first = argoCd && environmentOf(this) ? this.roots.find(isTwin) : undefined;
+    if (!first || first === this) return [];
+    const cause = `${first.node.path} gives the same Argo CD a root named ${this.root.name} too`;
+    return [{ id: 'shared-object', cause, fix: 'set name on one of them' }];
   }
 }

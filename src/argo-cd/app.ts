@@ -1,20 +1,22 @@
-import { ApiObject, Lazy } from 'cdk8s';
+import { ApiObject, Chart, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Application, toJson_ApplicationSpec } from '../../imports/argoproj.io';
-import { Problem, reportWarning, validateLater } from '../chart/declarations';
+import { checkedProps } from '../chart/checked-props';
+import { Problem, reportWarning, validateLater, warnLater } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
 import { resolveExactly } from '../chart/resolve';
+import { planOf } from '../chart/synthesis';
 import { dependOnChartOf } from '../common/emit';
+import { neighbours } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
+import { Resource } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
+import { ignoredFieldsFor, overwrittenCrdProblems } from './content-guards';
 import { argoCdOf, joinArgoCd, outsideArgoCd } from './member';
-import { neighbours } from './neighbours';
 import { ArgoCdProject } from './project';
-import { applicationProblems, rulesOf } from './project-checks';
+import { applicationProblems, contentProblems, rulesOf } from './project-checks';
 import { LOCAL_CLUSTER } from './project-rules';
-import { APP } from './shapes';
 import { ArgoCdSource, SourceDefinition } from './source';
 import { checkSources } from './source-checks';
 import { sourceFields } from './source-spec';
@@ -37,12 +39,8 @@ export interface ArgoCdProjectOptions {
   readonly projectName?: string;
 }
 
-/** What Argo CD deploys, where, and when. */
-export interface ArgoCdAppProps extends ArgoCdMemberProps, ArgoCdProjectOptions, ArgoCdSyncProps {
-  /** Where the manifests come from. If two sources have the same object, the later one wins. */
-  readonly sources: ArgoCdSource[];
-  /** The namespace of the objects that name none. */
-  readonly destinationNamespace: string;
+/** Which cluster an Application deploys to. Give at most one. */
+export interface ArgoCdDestinationOptions {
   /**
    * The cluster to deploy to, by the URL of its API server.
    * @default - Argo CD's own cluster, unless `destinationCluster` is set
@@ -53,6 +51,15 @@ export interface ArgoCdAppProps extends ArgoCdMemberProps, ArgoCdProjectOptions,
    * @default - that of `destinationServer`
    */
   readonly destinationCluster?: string;
+}
+
+/** What Argo CD deploys, where, and when. */
+export interface ArgoCdAppProps
+  extends ArgoCdMemberProps, ArgoCdProjectOptions, ArgoCdDestinationOptions, ArgoCdSyncProps {
+  /** Where the manifests come from. If two sources have the same object, the later one wins. */
+  readonly sources: ArgoCdSource[];
+  /** The namespace of the objects that name none. */
+  readonly destinationNamespace: string;
   /**
    * The Application's name.
    * @default - the construct's id, in lower case
@@ -61,8 +68,10 @@ export interface ArgoCdAppProps extends ArgoCdMemberProps, ArgoCdProjectOptions,
 }
 
 function checkApp(check: PropChecker, props: ArgoCdAppProps): void {
-  const { project, destinationServer } = props;
-  check.required('destinationNamespace', props.destinationNamespace);
+  const { destinationServer } = props;
+  if (props.sources.length === 0) {
+    check.refuse('missing-prop', 'sources is empty', 'add one, such as ArgoCdSource.helm or ArgoCdSource.directory');
+  }
   check.name('destinationNamespace', props.destinationNamespace, DNS_LABEL);
   check.name('projectName', props.projectName);
   for (const [one, other] of [
@@ -72,8 +81,6 @@ function checkApp(check: PropChecker, props: ArgoCdAppProps): void {
     if (props[one] !== undefined && props[other] !== undefined)
       check.refuse('conflicting-props', `both ${one} and ${other} are set`, 'remove one of them');
   }
-  if (project !== undefined && !project?.apiObject)
-    check.refuse('invalid-project', 'project is not an ArgoCdProject', 'give a name as projectName');
   if (destinationServer !== undefined && !/^https?:\/\/[^\s@]+$/.test(destinationServer)) {
     check.refuse(
       'invalid-url',
@@ -83,19 +90,6 @@ function checkApp(check: PropChecker, props: ArgoCdAppProps): void {
   }
   if (props.destinationCluster === '')
     check.refuse('invalid-name', 'destinationCluster is empty', 'name a cluster, or leave it unset');
-  checkSync(check, props);
-}
-
-function definitionsOf(check: PropChecker, sources: readonly ArgoCdSource[]): SourceDefinition[] {
-  if (Array.isArray(sources) && sources.length > 0 && sources.every((source) => source?._define)) {
-    return sources.map((source, index) => source._define(check, `sources[${index}]`));
-  }
-  check.refuse(
-    'missing-prop',
-    'sources is not a list of one or more ArgoCdSource',
-    'add one, such as ArgoCdSource.helm or ArgoCdSource.directory',
-  );
-  return [];
 }
 
 /** An Argo CD Application. */
@@ -109,21 +103,22 @@ export class ArgoCdApp extends Construct {
 
   private readonly projectName: string;
   private readonly props: ArgoCdAppProps;
+  private contents: () => readonly Resource[] = () => [];
 
   public constructor(scope: Construct, id: string, props: ArgoCdAppProps) {
     super(scope, id);
     const check = new PropChecker(this);
-    props = shaped(check, '', props, APP);
-    this.props = props;
-    this.name = String(props.name ?? id.toLowerCase());
+    this.props = props = checkedProps(this, 'ArgoCdAppProps', props);
+    this.name = props.name ?? id.toLowerCase();
     this.namespace = joinArgoCd(this, props, props.project?.namespace);
     this.projectName = props.project?.name ?? props.projectName ?? 'default';
     dependOnChartOf(this, props.project);
 
-    const definitions = definitionsOf(check, props.sources);
+    const definitions = props.sources.map((source) => source._definition);
     check.name(props.name === undefined ? 'name, which is taken from the id,' : 'name', this.name);
     checkSources(check, definitions, this.name);
     checkApp(check, props);
+    checkSync(this, props);
     validateLater(this, () => this.membershipProblems());
     if (this.name.length > 63) {
       const cause = `the name has ${this.name.length} characters, and an Argo CD that tracks objects by label, as 2.x does, takes 63`;
@@ -131,7 +126,13 @@ export class ArgoCdApp extends Construct {
     }
 
     const manifest = Application.manifest({
-      metadata: { name: this.name, namespace: this.namespace, finalizers: props.cascadeDelete ? [CASCADE] : undefined },
+      metadata: {
+        name: this.name,
+        namespace: this.namespace,
+        labels: props.labels,
+        annotations: props.annotations,
+        finalizers: props.cascadeDelete ? [CASCADE] : undefined,
+      },
     });
     this.apiObject = new ExactObject(this, 'application', {
       ...manifest,
@@ -140,18 +141,37 @@ export class ArgoCdApp extends Construct {
   }
 
   /**
-   * The project, if this app defines it.
+   * Says which objects the Application applies, so that it leaves alone what it must.
    * @internal
    */
-  public get _project(): ArgoCdProject | undefined {
-    if (this.props.project?.apiObject) return this.props.project;
+  public _guard(contents: () => readonly Resource[]): void {
+    this.contents = contents;
+    warnLater(this, () => overwrittenCrdProblems(this.apiObject.toJson(), contents()));
+  }
+
+  /**
+   * What the project forbids of a chart that the Application applies.
+   * @internal
+   */
+  public _contentProblems(chart: Chart): Problem[] {
+    const { project } = this;
+    if (!project) return [];
+    const objects = planOf(chart).placed.map(({ resource }) => resource);
+    return contentProblems(this.apiObject.toJson(), objects, project).map((problem) => ({ ...problem, about: chart }));
+  }
+
+  /** The project, if this app defines it. */
+  private get project(): ArgoCdProject | undefined {
+    if (this.props.project) return this.props.project;
     const named = neighbours<ArgoCdProject>(this, 'project').filter(({ name }) => name === this.projectName);
     return named.find(({ namespace }) => namespace === this.namespace) ?? named[0];
   }
 
   private spec(definitions: readonly SourceDefinition[]): unknown {
     const { destinationServer, destinationCluster, destinationNamespace } = this.props;
-    const project = this._project;
+    const { project } = this;
+    const ignoreDifferences = [...(this.props.ignoreDifferences ?? []), ...ignoredFieldsFor(this.contents())];
+    const mayCreateNamespace = !project || rulesOf(project).permitsKind('', 'Namespace', destinationNamespace, true);
     return toJson_ApplicationSpec({
       project: this.projectName,
       ...sourceFields(definitions, (values) => resolveExactly(values, this.apiObject)),
@@ -160,12 +180,12 @@ export class ArgoCdApp extends Construct {
         name: destinationCluster,
         namespace: destinationNamespace,
       },
-      ...syncFields(this.props, !project || rulesOf(project).permitsKind('', 'Namespace', destinationNamespace, true)),
+      ...syncFields({ ...this.props, ignoreDifferences }, mayCreateNamespace),
     });
   }
 
   private membershipProblems(): Problem[] {
-    const project = this._project;
+    const { project } = this;
     if (project) return applicationProblems(this.apiObject.toJson(), project);
     // A project defined elsewhere may admit other namespaces. The one that Argo CD makes does not.
     const home = argoCdOf(this, this.props, this.namespace)?.namespace ?? this.namespace;

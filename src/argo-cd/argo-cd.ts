@@ -1,19 +1,19 @@
+import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { reportWarning } from '../chart/declarations';
+import { findObject } from '../chart/find-object';
 import { Manifests } from '../chart/manifests';
 import { Placement } from '../chart/placement';
-import { dependOnChartOf, emitNamespace } from '../common/emit';
+import { dependOnChartOf, emitNamespace, retain } from '../common/emit';
+import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
 import { ConfigurableIngress, ConfigurableIngressProps, ICertificateResolver } from '../ingress';
-import { RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
-import { annotationOf } from '../manifest/resource';
+import { isRecord } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/syntax';
 import { HEALTH_CHECK, HEALTH_CHECK_KEY } from './health-check';
 import { ArgoCdInstall } from './install';
 import { DEFAULT_NAMESPACE, InstalledObjects } from './installed';
-import { register } from './neighbours';
-import { ARGO_CD } from './shapes';
 
 const SET_BY_EXPOSE = [
   'namespace',
@@ -48,6 +48,16 @@ export interface ArgoCdProps {
    * @default - upstream's registries
    */
   readonly imageRegistry?: string;
+  /**
+   * Secrets in its namespace with which all of its pods pull their images.
+   * @default - none
+   */
+  readonly imagePullSecrets?: string[];
+  /**
+   * Whether to install its CRDs. Turn it off where the cluster has them already.
+   * @default true
+   */
+  readonly installCrds?: boolean;
 }
 
 /** Which Argo CD an object is for. */
@@ -82,22 +92,35 @@ export class ArgoCd extends Construct {
   public constructor(scope: Construct, id: string, props: ArgoCdProps) {
     super(scope, id);
     const check = new PropChecker(this);
-    props = shaped(check, '', props, ARGO_CD);
-    const { namespace = DEFAULT_NAMESPACE, placement, imageRegistry } = props;
+    props = checkedProps(this, 'ArgoCdProps', props);
+    const { install, namespace = DEFAULT_NAMESPACE, ...adjustments } = props;
     this.namespace = namespace;
     register(this, 'argo-cd');
-    const source = props.install?._source;
-    check.required('install', source);
+    const source = install?._source;
     if (source === 'existing') {
       check.name('namespace', namespace, DNS_LABEL);
-      if (placement || imageRegistry)
-        check.refuse('conflicting-props', 'an existing Argo CD takes no placement or imageRegistry', 'remove them');
+      const { placement, imageRegistry, imagePullSecrets } = adjustments;
+      if (placement || imageRegistry || imagePullSecrets?.length) {
+        const cause = 'an existing Argo CD takes no placement, imageRegistry or imagePullSecrets';
+        check.refuse('conflicting-props', cause, 'remove them');
+      }
     } else if (source) {
       emitNamespace(this, namespace);
-      this.manifests = new Manifests(this, 'install', { source, namespace, placement, imageRegistry });
+      this.manifests = new Manifests(this, 'install', { source, namespace, ...adjustments });
       this.installed = new InstalledObjects(this.manifests);
       if (this.manifests.apiObjects.length > 0) this.complete(this.installed, check);
     }
+  }
+
+  /**
+   * One of the installed objects, for patches. Throws if there is none, or several.
+   *
+   * @param kind such as `Deployment`
+   * @param name such as `argocd-server`
+   * @param namespace needed only when the name is in several namespaces
+   */
+  public find(kind: string, name: string, namespace?: string): ApiObject {
+    return findObject(this, kind, name, namespace);
   }
 
   /**
@@ -107,7 +130,8 @@ export class ArgoCd extends Construct {
    * @param props the host, controller, TLS and access rules. The namespace, backend and path are Argo CD's. Plain HTTP needs `IngressTls.none()`.
    */
   public expose(scope: Construct, id: string, props: ConfigurableIngressProps): ConfigurableIngress {
-    props ??= {};
+    // The Ingress checks the props, which must only be an object by then.
+    props = (isRecord(props) ? props : checkedArguments(this, 'ArgoCd.expose', [scope, id, props ?? {}])?.[2]) ?? {};
     const service = this.installed?.serverService();
     const backend = service ? { service } : { serviceName: 'argocd-server' };
     const ingress = new ConfigurableIngress(scope, id, {
@@ -118,7 +142,7 @@ export class ArgoCd extends Construct {
     });
     dependOnChartOf(ingress, this);
     const check = new PropChecker(ingress);
-    for (const prop of SET_BY_EXPOSE.filter((name) => props[name] !== undefined)) {
+    for (const prop of SET_BY_EXPOSE.filter((name) => props[name] != null)) {
       check.refuse(
         'conflicting-props',
         `${prop} is set, but Argo CD is served from its own Service, at "/"`,
@@ -183,11 +207,6 @@ export class ArgoCd extends Construct {
       installed.set('argocd-cm', HEALTH_CHECK_KEY, HEALTH_CHECK);
     if (this.namespace !== DEFAULT_NAMESPACE) installed.rebindTo(this.namespace);
     // Deleting the CRD would delete every Application, and with some of them their objects.
-    for (const crd of installed.ofKind('CustomResourceDefinition')) {
-      crd.metadata.addAnnotation(
-        SYNC_OPTIONS,
-        [annotationOf(crd.toJson(), SYNC_OPTIONS), RETAINED[SYNC_OPTIONS]].filter(Boolean).join(','),
-      );
-    }
+    installed.ofKind('CustomResourceDefinition').forEach(retain);
   }
 }

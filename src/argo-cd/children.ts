@@ -1,15 +1,16 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { chartGraph } from '../chart/chart-graph';
-import { planOf, settingsOf } from '../chart/synthesis';
-import type { WaveChart } from '../chart/wave-chart';
+import { planOf } from '../chart/synthesis';
+import { WaveChart } from '../chart/wave-chart';
+import { settingsOf } from '../chart/wave-settings';
 import { Awaited } from './health-check';
 
 /** A chart's place under the root. */
 export interface Child {
   readonly chart: WaveChart;
-  /** Those of its siblings that it directly depends on. */
-  readonly dependencies: readonly WaveChart[];
+  /** The siblings that it comes directly after, each with the reason. */
+  readonly dependencies: ReadonlyMap<WaveChart, string>;
   readonly isNeeded: boolean;
   readonly isInFinalWave: boolean;
 }
@@ -18,31 +19,34 @@ export function isWaveChart(chart: Chart): chart is WaveChart {
   return settingsOf(chart) !== undefined;
 }
 
-/** Every WaveChart of the app, and the given charts with all that they depend on. */
-export function prerequisitesOf(charts: readonly Chart[]): { all: WaveChart[]; prerequisites: Set<Chart> } {
-  const graph = new Map(chartGraph(charts[0]).map(({ chart, dependencies }) => [chart, dependencies]));
-  const prerequisites = new Set(charts);
-  for (const chart of prerequisites) for (const earlier of graph.get(chart) ?? []) prerequisites.add(earlier);
-  return { all: [...graph.keys()].filter(isWaveChart), prerequisites };
-}
-
 /** In install order. */
 export function childrenOf(root: IConstruct, charts: readonly WaveChart[]): Child[] {
   const siblings = new Set<Chart>(charts);
+  const graph = new Map(chartGraph(root).map((node) => [node.chart, node]));
   const depths = new Map<Chart, number>();
-  const nodes = chartGraph(root)
+  const placed = [...graph.values()]
     .filter(({ chart }) => siblings.has(chart))
-    .map(({ chart, dependencies: all }) => {
-      const dependencies = all.filter((earlier) => siblings.has(earlier)) as WaveChart[];
-      depths.set(chart, Math.max(0, ...dependencies.map((earlier) => depths.get(earlier)! + 1)));
-      return { chart: chart as WaveChart, dependencies };
+    .map((node) => {
+      const chart = node.chart as WaveChart;
+      // A chart that is no sibling has no Application here, but still passes on what it comes after.
+      const reached = new Set(node.dependencies);
+      for (const other of reached) {
+        if (!siblings.has(other)) graph.get(other)!.dependencies.forEach((further) => reached.add(further));
+      }
+      const earlier = [...reached].filter((other): other is WaveChart => siblings.has(other));
+      depths.set(chart, Math.max(0, ...earlier.map((other) => depths.get(other)! + 1)));
+      const reasonFor = (other: WaveChart): string =>
+        node.providers.has(other)
+          ? `chart ${other.bundleName} provides the kind ${node.providers.get(other)}`
+          : `chart ${chart.bundleName} depends on chart ${other.bundleName}`;
+      return { chart, dependencies: new Map(earlier.map((other) => [other, reasonFor(other)])) };
     });
-  const needed = new Set(nodes.flatMap(({ dependencies }) => dependencies));
+  const needed = new Set(placed.flatMap(({ dependencies }) => [...dependencies.keys()]));
   const deepest = Math.max(...depths.values());
-  return nodes.map((node) => ({
-    ...node,
-    isNeeded: needed.has(node.chart),
-    isInFinalWave: depths.get(node.chart) === deepest,
+  return placed.map((child) => ({
+    ...child,
+    isNeeded: needed.has(child.chart),
+    isInFinalWave: depths.get(child.chart) === deepest,
   }));
 }
 

@@ -1,4 +1,4 @@
-import { arrayOf, BOOLEAN, compactCrd, INTEGER, open, STRING } from '../common/compact-crd';
+import { arrayOf, BOOLEAN, compactCrd, INTEGER, open, STRING, STRING_MAP } from '../common/compact-crd';
 import { KubeObject } from '../manifest/json';
 
 const STRINGS = arrayOf(STRING);
@@ -34,7 +34,9 @@ const APPLICATION = open(
         backoff: open({ duration: STRING, factor: INTEGER, maxDuration: STRING }),
       }),
       syncOptions: STRINGS,
+      managedNamespaceMetadata: open({ labels: STRING_MAP, annotations: STRING_MAP }),
     }),
+    revisionHistoryLimit: INTEGER,
     ignoreDifferences: arrayOf(
       open(
         {

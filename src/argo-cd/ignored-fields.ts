@@ -1,3 +1,5 @@
+import { checkFactories } from '../props/factories';
+
 /** Some fields of the objects of one kind. Give at least one of the three ways to select fields. */
 export interface ArgoCdIgnoredFieldsProps {
   /** The kind, or `*` for all. */
@@ -13,7 +15,7 @@ export interface ArgoCdIgnoredFieldsProps {
    */
   readonly name?: string;
   /**
-   * The objects' namespace.
+   * The objects' namespace. Leave it out for a cluster-scoped kind, which it would never match.
    * @default - every namespace
    */
   readonly namespace?: string;
@@ -75,15 +77,36 @@ export class ArgoCdIgnoredFields {
     ]);
   }
 
+  /**
+   * The terms that AKS adds to the `namespaceSelector` of every webhook. AKS puts them back after each sync, so this
+   * does not turn on `respectIgnoreDifferences`.
+   */
+  public static aksNamespaceSelectors(): ArgoCdIgnoredFields {
+    const terms = '.webhooks[]?.namespaceSelector.matchExpressions';
+    const isAdded = '.key == "kubernetes.azure.com/managedby" or (.key == "control-plane" and .values == ["true"])';
+    const jqPathExpressions = [`${terms}[]? | select(${isAdded})`, `${terms} | select(. == [])`];
+    const kinds = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'];
+    const rules = kinds.map((kind) => ({ group: 'admissionregistration.k8s.io', kind, jqPathExpressions }));
+    return new ArgoCdIgnoredFields(rules, false);
+  }
+
   /** Any other fields. */
   public static custom(props: ArgoCdIgnoredFieldsProps): ArgoCdIgnoredFields {
-    return new ArgoCdIgnoredFields([{ ...props }]);
+    return new ArgoCdIgnoredFields([props]);
   }
 
   /** @internal */
   public readonly _rules: readonly ArgoCdIgnoredFieldsProps[];
+  /**
+   * Whether a sync that overwrote the fields would do harm.
+   * @internal
+   */
+  public readonly _mustBeKept: boolean;
 
-  private constructor(rules: ArgoCdIgnoredFieldsProps[]) {
+  private constructor(rules: ArgoCdIgnoredFieldsProps[], mustBeKept = true) {
+    this._mustBeKept = mustBeKept;
     this._rules = rules;
   }
 }
+
+checkFactories('ArgoCdIgnoredFields', ArgoCdIgnoredFields);

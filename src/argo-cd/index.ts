@@ -1,5 +1,6 @@
 export * from './app';
 export * from './app-of-apps';
+export * from './app-of-apps-props';
 export * from './argo-cd';
 export * from './ignored-fields';
 export * from './install';

@@ -1,5 +1,6 @@
 import { ManifestSource } from '../chart/manifests';
 import { Untyped } from '../manifest/json';
+import { checkFactories } from '../props/factories';
 
 const RELEASE_URL = 'https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml';
 const RELEASE_SHA256 = '795a3a972224da6a7f9d32c3e946445f062b60fb46028476715affeb688236e3';
@@ -34,7 +35,7 @@ export class ArgoCdInstall {
 
   /** Upstream's Helm chart, rendered by your own helm as the release `argocd`. */
   public static fromHelmChart(options: ArgoCdHelmInstallOptions): ArgoCdInstall {
-    const repoUrl = options?.repoUrl ?? 'https://argoproj.github.io/argo-helm';
+    const repoUrl = options.repoUrl ?? 'https://argoproj.github.io/argo-helm';
     return new ArgoCdInstall(
       ManifestSource.fromHelmChart({ ...options, repoUrl, chart: 'argo-cd', releaseName: 'argocd' }),
     );
@@ -57,3 +58,5 @@ export class ArgoCdInstall {
     this._source = source;
   }
 }
+
+checkFactories('ArgoCdInstall', ArgoCdInstall);

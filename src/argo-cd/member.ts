@@ -1,11 +1,11 @@
 import { Construct } from 'constructs';
 import { Problem, validateLater } from '../chart/declarations';
 import { dependOnChartOf } from '../common/emit';
+import { neighbours } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
 import { DNS_LABEL } from '../manifest/syntax';
 import type { ArgoCd, ArgoCdMemberProps } from './argo-cd';
 import { DEFAULT_NAMESPACE } from './installed';
-import { neighbours } from './neighbours';
 
 /** Puts a construct after its Argo CD, and gives the namespace of its object. */
 export function joinArgoCd(member: Construct, props: ArgoCdMemberProps, projectNamespace?: string): string {

@@ -1,17 +1,16 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { AppProject } from '../../imports/argoproj.io';
+import { checkedProps } from '../chart/checked-props';
 import { ExactObject } from '../chart/exact-object';
+import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
 import { Syntax } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
 import { compileGlob } from './glob';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
-import { register } from './neighbours';
 import { LOCAL_CLUSTER } from './project-rules';
 import { hasCredentials, normalizeRepoUrl } from './repo-url';
-import { PROJECT } from './shapes';
 
 /** Where a project's Applications may deploy. Each field is a glob, and a leading `!` denies what it matches. */
 export interface ArgoCdProjectDestination {
@@ -80,7 +79,7 @@ export interface ArgoCdProjectProps extends ArgoCdMemberProps {
 
 const PATTERN: Syntax = {
   expected: 'a glob in which each "[" holds one range or a list and is closed, and not "!*"',
-  accepts: (value) => typeof value === 'string' && !/^!?$|^!\*$/.test(value) && compileGlob(value) !== undefined,
+  accepts: (value) => !/^!?$|^!\*$/.test(value) && compileGlob(value) !== undefined,
 };
 const REPO_PATTERN: Syntax = {
   expected: `${PATTERN.expected}. Argo CD reads it as a URL first, so it cannot have "{}", or a glob for the port`,
@@ -89,22 +88,19 @@ const REPO_PATTERN: Syntax = {
 };
 
 function checkProject(check: PropChecker, props: ArgoCdProjectProps): void {
-  check.required('sourceRepos', props.sourceRepos);
-  check.required('destinations', props.destinations);
-  const repos = (props.sourceRepos ?? []).filter((pattern) => !hasCredentials(String(pattern).replace(/^!/, '')));
-  if (repos.length < (props.sourceRepos?.length ?? 0))
+  const repos = props.sourceRepos.filter((pattern) => !hasCredentials(pattern.replace(/^!/, '')));
+  if (repos.length < props.sourceRepos.length)
     check.refuse('credentials-in-url', 'an entry of sourceRepos has a user name or password in it', 'take it out');
   for (const pattern of repos) check.syntax('invalid-glob', 'an entry of sourceRepos', pattern, REPO_PATTERN);
   for (const pattern of props.sourceNamespaces ?? [])
     check.syntax('invalid-glob', 'an entry of sourceNamespaces', pattern, PATTERN);
-  props.destinations?.forEach((destination, index) => {
-    check.required(`destinations[${index}].namespace`, destination.namespace);
+  props.destinations.forEach((destination, index) => {
     for (const field of ['namespace', 'server', 'cluster'] as const)
       check.syntax('invalid-glob', `destinations[${index}].${field}`, destination[field], PATTERN);
   });
   for (const prop of ['allowedClusterKinds', 'deniedClusterKinds', 'deniedNamespacedKinds'] as const) {
     for (const { group = '', kind } of props[prop] ?? []) {
-      if (/^[a-z0-9.*-]*$/.test(group) && !/^v\d+$/.test(group) && /^[A-Z*][\w*]*$/.test(kind ?? '')) continue;
+      if (/^[a-z0-9.*-]*$/.test(group) && !/^v\d+$/.test(group) && /^[A-Z*][\w*]*$/.test(kind)) continue;
       check.refuse(
         'invalid-name',
         `${prop} has kind ${JSON.stringify(kind)} of group ${JSON.stringify(group)}`,
@@ -131,7 +127,7 @@ export class ArgoCdProject extends Construct {
   public constructor(scope: Construct, id: string, props: ArgoCdProjectProps) {
     super(scope, id);
     const check = new PropChecker(this);
-    props = shaped(check, '', props, PROJECT);
+    props = checkedProps(this, 'ArgoCdProjectProps', props);
     this.name = props.name ?? id.toLowerCase();
     this.namespace = joinArgoCd(this, props);
     check.name('name', this.name);
@@ -151,7 +147,7 @@ export class ArgoCdProject extends Construct {
           sourceRepos: distinct(props.sourceRepos),
           sourceNamespaces: distinct(props.sourceNamespaces),
           destinations: distinct(
-            props.destinations?.map(({ namespace, server, cluster }) => ({
+            props.destinations.map(({ namespace, server, cluster }) => ({
               server: server ?? (cluster ? undefined : LOCAL_CLUSTER.server),
               name: cluster,
               namespace,

@@ -21,7 +21,7 @@ export function normalizeRepoUrl(url: string): string {
 
 /** Argo CD names a chart's OCI registry without a scheme. A URL with credentials keeps it, and is refused by it. */
 export function withoutOciScheme(url: string): string {
-  return typeof url === 'string' ? url.replace(/^oci:\/\/(?![^/]*@)/, '') : url;
+  return url.replace(/^oci:\/\/(?![^/]*@)/, '');
 }
 
 /** Whether a password or a token is written into the URL. An SSH user name is neither. */
@@ -31,8 +31,8 @@ export function hasCredentials(url: string): boolean {
 
 /** Reports a missing or malformed URL, and says whether it is safe to print. */
 export function checkRepoUrl(check: PropChecker, prop: string, url: string): boolean {
-  if (typeof url !== 'string' || url === '') {
-    check.required(prop, undefined);
+  if (url === '') {
+    check.refuse('missing-prop', `${prop} is not set`, `set ${prop}`);
   } else if (hasCredentials(url)) {
     check.refuse(
       'credentials-in-url',

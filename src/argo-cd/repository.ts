@@ -1,16 +1,15 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
+import { checkedProps } from '../chart/checked-props';
 import { dependOnChartOf, emit } from '../common/emit';
+import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
 import { RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
-import { register } from './neighbours';
 import { ArgoCdProject } from './project';
 import { checkRepoUrl, normalizeRepoUrl, withoutOciScheme } from './repo-url';
-import { REPOSITORY } from './shapes';
 
 /** What a repository holds. */
 export enum ArgoCdRepositoryType {
@@ -60,15 +59,13 @@ export class ArgoCdRepository extends Construct {
   public constructor(scope: Construct, id: string, props: ArgoCdRepositoryProps) {
     super(scope, id);
     const check = new PropChecker(this);
-    props = shaped(check, '', props, REPOSITORY);
-    this.props = props;
+    this.props = props = checkedProps(this, 'ArgoCdRepositoryProps', props);
     const { repoUrl, secretName, matchPrefix, project } = props;
     const namespace = joinArgoCd(this, props, project?.namespace);
     requireArgoCdNamespace(this, props, namespace);
     dependOnChartOf(this, project);
     register(this, 'repository');
     checkRepoUrl(check, 'repoUrl', repoUrl);
-    check.required('secretName', secretName);
     check.name('secretName', secretName);
     if (matchPrefix && project)
       check.refuse(
@@ -79,7 +76,7 @@ export class ArgoCdRepository extends Construct {
 
     const url = withoutOciScheme(repoUrl);
     const type = props.type ?? (url === repoUrl ? ArgoCdRepositoryType.GIT : ArgoCdRepositoryType.HELM);
-    const isRegistry = type === ArgoCdRepositoryType.HELM && !String(url).includes('://');
+    const isRegistry = type === ArgoCdRepositoryType.HELM && !url.includes('://');
     this.apiObject = emit<k8s.KubeSecretProps>(this, 'secret', {
       apiVersion: 'v1',
       kind: 'Secret',
@@ -99,7 +96,7 @@ export class ArgoCdRepository extends Construct {
 
   /** @internal */
   public _opens(repoUrl: string): boolean {
-    const [own, other] = [this.props.repoUrl, repoUrl].map((url) => normalizeRepoUrl(String(url)));
+    const [own, other] = [this.props.repoUrl, repoUrl].map(normalizeRepoUrl);
     return this.props.matchPrefix ? other.startsWith(own) : other === own;
   }
 }

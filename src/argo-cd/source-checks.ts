@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { PropChecker } from '../common/prop-checker';
-import { isRecord } from '../manifest/json';
 import { DNS_SUBDOMAIN, Syntax } from '../manifest/syntax';
 import { compileGlob } from './glob';
 import { checkRepoUrl, normalizeRepoUrl } from './repo-url';
@@ -9,12 +8,11 @@ import { ArgoCdHelmOptions } from './source-props';
 
 export const REPO_PATH: Syntax = {
   expected: 'a relative path that stays inside the repository, with "/" between folders, or "." for its root',
-  accepts: (path) =>
-    typeof path === 'string' && path !== '' && !/^[/$]|\\/.test(path) && !/^\.\.(\/|$)/.test(posix.normalize(path)),
+  accepts: (path) => path !== '' && !/^[/$]|\\/.test(path) && !/^\.\.(\/|$)/.test(posix.normalize(path)),
 };
 export const REVISION: Syntax = {
   expected: 'a branch, tag or commit',
-  accepts: (value) => typeof value === 'string' && /^\S(.*\S)?$/.test(value),
+  accepts: (value) => /^\S(.*\S)?$/.test(value),
 };
 const VERSION: Syntax = {
   expected: 'a version in quotes, such as "1.15.0", or a range such as "1.15.*"',
@@ -22,7 +20,7 @@ const VERSION: Syntax = {
 };
 const CHART_NAME: Syntax = {
   expected: "the chart's name, with no scheme, version or white space",
-  accepts: (value) => typeof value === 'string' && /^[^\s:@]+$/.test(value),
+  accepts: (value) => /^[^\s:@]+$/.test(value),
 };
 const RELEASE_NAME: Syntax = {
   expected: 'at most 53 lower-case letters, digits, "-" and "."',
@@ -31,10 +29,7 @@ const RELEASE_NAME: Syntax = {
 const GLOB: Syntax = {
   expected: 'a glob in which each "[" holds one range or a list and is closed, and commas stand only inside "{}"',
   accepts: (value) =>
-    typeof value === 'string' &&
-    value !== '' &&
-    compileGlob(value) !== undefined &&
-    !value.replace(/\\.|\[[^\]]*\]|\{.*\}/g, '').includes(','),
+    value !== '' && compileGlob(value) !== undefined && !value.replace(/\\.|\[[^\]]*\]|\{.*\}/g, '').includes(','),
 };
 
 function checkHelm(
@@ -52,13 +47,10 @@ function checkHelm(
     );
   }
   check.name(`${at}.releaseName`, helm.releaseName, RELEASE_NAME);
-  if (helm.values !== undefined && !isRecord(helm.values))
-    check.refuse('invalid-values', `${at}.values is not an object`, 'give an object, not YAML text or a list');
   const besideChart: Syntax = {
     expected:
       "a path from the chart's folder that stays inside its source, or valuesFrom for a file in another repository",
-    accepts: (file) =>
-      typeof file === 'string' && /^[^$]/.test(file) && REPO_PATH.accepts(posix.join(chartFolder, file)),
+    accepts: (file) => /^[^$]/.test(file) && REPO_PATH.accepts(posix.join(chartFolder, file)),
   };
   for (const file of helm.valuesFiles ?? [])
     check.syntax('invalid-path', `an entry of ${at}.valuesFiles`, file, besideChart);
@@ -66,8 +58,8 @@ function checkHelm(
   const { repoUrl, revision, files } = helm.valuesFrom;
   checkRepoUrl(check, `${at}.valuesFrom.repoUrl`, repoUrl);
   check.syntax('invalid-revision', `${at}.valuesFrom.revision`, revision, REVISION);
-  check.required(`${at}.valuesFrom.files`, files?.[0]);
-  for (const file of files ?? []) check.syntax('invalid-path', `an entry of ${at}.valuesFrom.files`, file, REPO_PATH);
+  if (files.length === 0) check.refuse('missing-prop', `${at}.valuesFrom.files is empty`, 'name a values file');
+  for (const file of files) check.syntax('invalid-path', `an entry of ${at}.valuesFrom.files`, file, REPO_PATH);
 }
 
 function checkSource(
@@ -78,13 +70,10 @@ function checkSource(
 ): void {
   const printable = checkRepoUrl(check, `${at}.repoUrl`, spec.repoUrl);
   if (inGit) {
-    check.required(`${at}.path`, spec.path);
     check.syntax('invalid-path', `${at}.path`, spec.path, REPO_PATH);
     check.syntax('invalid-revision', `${at}.revision`, spec.targetRevision, REVISION);
   } else {
-    check.required(`${at}.chart`, spec.chart);
     check.name(`${at}.chart`, spec.chart, CHART_NAME);
-    check.required(`${at}.version`, spec.targetRevision);
     check.syntax('invalid-revision', `${at}.version`, spec.targetRevision, VERSION);
     if (printable && /^(ssh:\/\/|git@)|\.git$/.test(spec.repoUrl)) {
       check.refuse(
@@ -94,7 +83,7 @@ function checkSource(
       );
     }
   }
-  if (helm) checkHelm(check, at, helm, REPO_PATH.accepts(spec.path!) ? spec.path! : '.', applicationName);
+  if (helm) checkHelm(check, at, helm, spec.path && REPO_PATH.accepts(spec.path) ? spec.path : '.', applicationName);
   for (const part of ['include', 'exclude'] as const) {
     for (const glob of globs?.[part] ?? []) check.syntax('invalid-glob', `an entry of ${at}.${part}`, glob, GLOB);
   }
@@ -104,12 +93,12 @@ function checkSource(
 function checkOneRevision(check: PropChecker, definitions: readonly SourceDefinition[]): void {
   const revisions = new Map<string, string>();
   definitions.forEach(({ spec, inGit, helm }, index) => {
-    if (typeof helm?.valuesFrom?.repoUrl !== 'string') return;
+    if (!helm?.valuesFrom) return;
     const { repoUrl, revision = 'HEAD' } = helm.valuesFrom;
     const repo = normalizeRepoUrl(repoUrl);
     const others = [
       revisions.get(repo),
-      inGit && normalizeRepoUrl(String(spec.repoUrl)) === repo ? spec.targetRevision : undefined,
+      inGit && normalizeRepoUrl(spec.repoUrl) === repo ? spec.targetRevision : undefined,
     ];
     const other = others.find((candidate) => candidate !== undefined && candidate !== revision);
     if (other !== undefined) {

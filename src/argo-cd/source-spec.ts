@@ -24,14 +24,14 @@ export function sourceFields(
   const references = new Map<string, ApplicationSpecSources>();
 
   function referencedFiles({ repoUrl, revision = 'HEAD', files }: ArgoCdValuesFrom): string[] {
-    const key = normalizeRepoUrl(String(repoUrl));
+    const key = normalizeRepoUrl(repoUrl);
     if (!references.has(key))
       references.set(key, {
         repoUrl,
         targetRevision: revision,
         ref: references.size === 0 ? 'values' : `values-${references.size + 1}`,
       });
-    return (files ?? []).map((file) => `$${references.get(key)!.ref}/${file}`);
+    return files.map((file) => `$${references.get(key)!.ref}/${file}`);
   }
 
   const own = definitions.map(({ spec, helm }): ApplicationSpecSources => {

@@ -1,10 +1,8 @@
 import type { ApplicationSpecSources } from '../../imports/argoproj.io';
-import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
 import { sortedEntries } from '../manifest/json';
+import { checkFactories } from '../props/factories';
 import { anyOfGlobs } from './glob';
 import { withoutOciScheme } from './repo-url';
-import { DIRECTORY_SOURCE, HELM_FROM_GIT_SOURCE, HELM_SOURCE, KUSTOMIZE_SOURCE, PLUGIN_SOURCE } from './shapes';
 import {
   ArgoCdDirectorySourceProps,
   ArgoCdGitSourceProps,
@@ -33,63 +31,42 @@ function gitFolder({ repoUrl, path, revision }: ArgoCdGitSourceProps): Applicati
 export class ArgoCdSource {
   /** A chart from a Helm repository or an OCI registry. */
   public static helm(props: ArgoCdHelmSourceProps): ArgoCdSource {
-    return new ArgoCdSource((check, at) => {
-      const helm = shaped(check, at, props, HELM_SOURCE);
-      return {
-        spec: { repoUrl: withoutOciScheme(helm.repoUrl), targetRevision: helm.version, chart: helm.chart },
-        inGit: false,
-        helm,
-      };
-    });
+    const spec = { repoUrl: withoutOciScheme(props.repoUrl), targetRevision: props.version, chart: props.chart };
+    return new ArgoCdSource({ spec, inGit: false, helm: props });
   }
 
   /** A chart in a folder of a Git repository. */
   public static helmFromGit(props: ArgoCdHelmFromGitSourceProps): ArgoCdSource {
-    return new ArgoCdSource((check, at) => {
-      const helm = shaped(check, at, props, HELM_FROM_GIT_SOURCE);
-      return { spec: gitFolder(helm), inGit: true, helm };
-    });
+    return new ArgoCdSource({ spec: gitFolder(props), inGit: true, helm: props });
   }
 
   /** A folder with a kustomization. */
   public static kustomize(props: ArgoCdKustomizeSourceProps): ArgoCdSource {
-    return new ArgoCdSource((check, at) => {
-      const { namePrefix, nameSuffix, images, components, ...git } = shaped(check, at, props, KUSTOMIZE_SOURCE);
-      return {
-        spec: { ...gitFolder(git), kustomize: withoutZeroValues({ namePrefix, nameSuffix, images, components }) },
-        inGit: true,
-      };
-    });
+    const { namePrefix, nameSuffix, images, components } = props;
+    const kustomize = withoutZeroValues({ namePrefix, nameSuffix, images, components });
+    return new ArgoCdSource({ spec: { ...gitFolder(props), kustomize }, inGit: true });
   }
 
   /** A folder of plain manifests. */
   public static directory(props: ArgoCdDirectorySourceProps): ArgoCdSource {
-    return new ArgoCdSource((check, at) => {
-      const { recurse, include, exclude, ...git } = shaped(check, at, props, DIRECTORY_SOURCE);
-      const directory = withoutZeroValues({ recurse, include: anyOfGlobs(include), exclude: anyOfGlobs(exclude) });
-      return { spec: { ...gitFolder(git), directory }, inGit: true, globs: { include, exclude } };
-    });
+    const { recurse, include, exclude } = props;
+    const directory = withoutZeroValues({ recurse, include: anyOfGlobs(include), exclude: anyOfGlobs(exclude) });
+    return new ArgoCdSource({ spec: { ...gitFolder(props), directory }, inGit: true, globs: { include, exclude } });
   }
 
   /** A folder that a config management plugin renders. */
   public static plugin(props: ArgoCdPluginSourceProps): ArgoCdSource {
-    return new ArgoCdSource((check, at) => {
-      const plugin = shaped(check, at, props, PLUGIN_SOURCE);
-      const env = sortedEntries(plugin.env ?? {}).map(([name, value]) => ({ name, value }));
-      return {
-        spec: { ...gitFolder(plugin), plugin: withoutZeroValues({ name: plugin.name, env }) ?? {} },
-        inGit: true,
-      };
-    });
+    const env = sortedEntries(props.env).map(([name, value]) => ({ name, value }));
+    const plugin = withoutZeroValues({ name: props.name, env }) ?? {};
+    return new ArgoCdSource({ spec: { ...gitFolder(props), plugin }, inGit: true });
   }
 
-  /**
-   * Put off until there is an Application on which to report bad props.
-   * @internal
-   */
-  public readonly _define: (check: PropChecker, at: string) => SourceDefinition;
+  /** @internal */
+  public readonly _definition: SourceDefinition;
 
-  private constructor(define: (check: PropChecker, at: string) => SourceDefinition) {
-    this._define = define;
+  private constructor(definition: SourceDefinition) {
+    this._definition = definition;
   }
 }
+
+checkFactories('ArgoCdSource', ArgoCdSource);

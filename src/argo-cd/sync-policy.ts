@@ -1,11 +1,12 @@
 import { Duration } from 'cdk8s';
+import { IConstruct } from 'constructs';
 import type { ApplicationSpec, ApplicationSpecSyncPolicyRetry } from '../../imports/argoproj.io';
+import { reportWarning } from '../chart/declarations';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
-import { Syntax } from '../manifest/syntax';
+import { isKnownClusterScoped } from '../manifest/kinds';
+import { LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { ArgoCdIgnoredFieldsProps } from './ignored-fields';
-import { IGNORED_FIELDS } from './shapes';
-import { ArgoCdPrunePropagation, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
+import { ArgoCdNamespaceMetadata, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
 import { withoutZeroValues } from './zero-values';
 
 /** Each switch, the value of it that Argo CD must be told, and how. */
@@ -22,7 +23,6 @@ const SWITCHES: readonly (readonly [keyof ArgoCdSyncOptions, boolean, string])[]
   ['pruneLast', true, 'PruneLast=true'],
   ['confirmPrune', true, 'Prune=confirm'],
 ];
-const OPTION_NAMES: readonly string[] = [...SWITCHES.map(([name]) => name), 'prunePropagation'];
 
 const JSON_POINTER: Syntax = {
   expected: 'a JSON pointer such as /spec/replicas, with "~1" for a "/" inside a key and "~0" for a "~"',
@@ -34,7 +34,7 @@ const API_GROUP: Syntax = {
 };
 
 function seconds(duration: Duration | undefined): number | undefined {
-  return duration === undefined ? undefined : duration?.toMilliseconds?.({ integral: false }) / 1000;
+  return duration && duration.toMilliseconds({ integral: false }) / 1000;
 }
 
 function retrySpec({ limit = 5, backoff, factor, maxBackoff, refresh }: ArgoCdRetry): ApplicationSpecSyncPolicyRetry {
@@ -49,18 +49,23 @@ function retrySpec({ limit = 5, backoff, factor, maxBackoff, refresh }: ArgoCdRe
   );
 }
 
+function namespaceMetadata({ labels = {}, annotations = {} }: ArgoCdNamespaceMetadata): ArgoCdNamespaceMetadata {
+  return Object.fromEntries(Object.entries({ labels, annotations }).filter(([, map]) => Object.keys(map).length > 0));
+}
+
 function ignoreRules(props: ArgoCdSyncProps): ArgoCdIgnoredFieldsProps[] {
-  return (props.ignoreDifferences ?? []).flatMap((fields) => fields?._rules ?? []);
+  return (props.ignoreDifferences ?? []).flatMap((fields) => fields._rules);
 }
 
 export function syncFields(
   props: ArgoCdSyncProps,
   mayCreateNamespace: boolean,
-): Pick<ApplicationSpec, 'syncPolicy' | 'ignoreDifferences'> {
+): Pick<ApplicationSpec, 'syncPolicy' | 'ignoreDifferences' | 'revisionHistoryLimit'> {
   const rules = ignoreRules(props);
+  const managedNamespaceMetadata = props.managedNamespaceMetadata && namespaceMetadata(props.managedNamespaceMetadata);
   const defaults: ArgoCdSyncOptions = {
-    createNamespace: mayCreateNamespace,
-    respectIgnoreDifferences: rules.length > 0,
+    createNamespace: mayCreateNamespace || managedNamespaceMetadata !== undefined,
+    respectIgnoreDifferences: (props.ignoreDifferences ?? []).some((fields) => fields._mustBeKept),
   };
   const options = props.syncOptions ?? {};
   const syncOptions = SWITCHES.filter(([name, when]) => (options[name] ?? defaults[name]) === when).map(
@@ -71,7 +76,13 @@ export function syncFields(
     ? (withoutZeroValues({ prune: props.prune, selfHeal: props.selfHeal }) ?? {})
     : undefined;
   return {
-    syncPolicy: withoutZeroValues({ automated, retry: props.retry && retrySpec(props.retry), syncOptions }),
+    syncPolicy: withoutZeroValues({
+      automated,
+      retry: props.retry && retrySpec(props.retry),
+      syncOptions,
+      managedNamespaceMetadata,
+    }),
+    revisionHistoryLimit: props.revisionHistoryLimit,
     ignoreDifferences: rules.length > 0 ? rules.map((rule) => withoutZeroValues(rule) ?? rule) : undefined,
   };
 }
@@ -83,23 +94,16 @@ function checkRetry(check: PropChecker, retry: ArgoCdRetry): void {
   check.wholeNumber('retry.maxBackoff in seconds', seconds(retry.maxBackoff), seconds(retry.backoff) || 1);
 }
 
-function checkIgnored(check: PropChecker, props: ArgoCdSyncProps): void {
-  if (props.ignoreDifferences?.some((fields) => !fields?._rules)) {
-    check.refuse(
-      'invalid-ignored-fields',
-      'an entry of ignoreDifferences is not an ArgoCdIgnoredFields',
-      'wrap it in ArgoCdIgnoredFields.custom',
-    );
-  }
+function checkIgnored(application: IConstruct, props: ArgoCdSyncProps): void {
+  const check = new PropChecker(application);
   for (const rule of ignoreRules(props)) {
-    const {
-      kind,
-      group,
-      jsonPointers = [],
-      jqPathExpressions = [],
-      managedFieldsManagers = [],
-    } = shaped(check, 'ignoreDifferences', rule, IGNORED_FIELDS);
-    check.required('the kind of an entry of ignoreDifferences', kind || undefined);
+    const { kind, group, namespace, jsonPointers = [], jqPathExpressions = [], managedFieldsManagers = [] } = rule;
+    if (!kind)
+      check.refuse('missing-prop', 'the kind of an entry of ignoreDifferences is empty', 'give a kind, or "*"');
+    if (namespace && isKnownClusterScoped(group ?? '', kind)) {
+      const cause = `ignoreDifferences gives a namespace for ${kind}, which has none, so the entry matches nothing`;
+      reportWarning(application, { id: 'unmatched-ignored-fields', cause, fix: 'remove its namespace' });
+    }
     check.syntax('invalid-ignored-fields', `the group of ${kind} in ignoreDifferences`, group, API_GROUP);
     for (const pointer of jsonPointers)
       check.syntax('invalid-ignored-fields', `a pointer for ${kind} in ignoreDifferences`, pointer, JSON_POINTER);
@@ -113,7 +117,21 @@ function checkIgnored(check: PropChecker, props: ArgoCdSyncProps): void {
   }
 }
 
-export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {
+function checkNamespaceMetadata(check: PropChecker, { managedNamespaceMetadata, syncOptions }: ArgoCdSyncProps): void {
+  if (!managedNamespaceMetadata) return;
+  if (syncOptions?.createNamespace === false) {
+    const cause = 'managedNamespaceMetadata is set, but Argo CD reads it only with syncOptions.createNamespace';
+    check.refuse('conflicting-props', cause, 'remove one of them');
+  }
+  const { labels = {}, annotations = {} } = managedNamespaceMetadata;
+  for (const key of Object.keys({ ...labels, ...annotations })) {
+    check.name('a key of managedNamespaceMetadata', key, QUALIFIED_NAME);
+  }
+  for (const key of Object.keys(labels)) check.name(`managedNamespaceMetadata.labels.${key}`, labels[key], LABEL_VALUE);
+}
+
+export function checkSync(application: IConstruct, props: ArgoCdSyncProps): void {
+  const check = new PropChecker(application);
   for (const prop of ['prune', 'selfHeal'] as const) {
     if (props[prop] && !props.autoSync)
       check.refuse(
@@ -124,20 +142,6 @@ export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {
   }
   if (props.retry) checkRetry(check, props.retry);
   const options = props.syncOptions ?? {};
-  for (const name of Object.keys(options).filter((key) => !OPTION_NAMES.includes(key))) {
-    check.refuse(
-      'unknown-sync-option',
-      `syncOptions has ${JSON.stringify(name)}`,
-      `use an object with any of ${OPTION_NAMES.join(', ')}`,
-    );
-  }
-  if (options.prunePropagation && !Object.values(ArgoCdPrunePropagation).includes(options.prunePropagation)) {
-    check.refuse(
-      'unknown-sync-option',
-      `syncOptions.prunePropagation is ${JSON.stringify(options.prunePropagation)}`,
-      'use a member of ArgoCdPrunePropagation',
-    );
-  }
   if (options.replace && options.serverSideApply) {
     check.refuse(
       'conflicting-props',
@@ -145,5 +149,7 @@ export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {
       'remove one of them',
     );
   }
-  checkIgnored(check, props);
+  check.wholeNumber('revisionHistoryLimit', props.revisionHistoryLimit, 0);
+  checkNamespaceMetadata(check, props);
+  checkIgnored(application, props);
 }

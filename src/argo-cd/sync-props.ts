@@ -104,7 +104,21 @@ export interface ArgoCdSyncOptions {
   readonly prunePropagation?: ArgoCdPrunePropagation;
 }
 
-/** When and how Argo CD syncs an Application. */
+/** What Argo CD keeps on the namespace that it creates for an Application. */
+export interface ArgoCdNamespaceMetadata {
+  /**
+   * The namespace's labels, such as those of Pod Security admission.
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+  /**
+   * The namespace's annotations.
+   * @default - none
+   */
+  readonly annotations?: Record<string, string>;
+}
+
+/** When and how Argo CD syncs an Application, and what it is marked with. */
 export interface ArgoCdSyncProps {
   /**
    * Whether a new commit is synced without someone asking.
@@ -141,4 +155,24 @@ export interface ArgoCdSyncProps {
    * @default false
    */
   readonly cascadeDelete?: boolean;
+  /**
+   * Labels of the Application itself.
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+  /**
+   * Annotations of the Application itself, such as subscriptions to Argo CD's notifications.
+   * @default - none
+   */
+  readonly annotations?: Record<string, string>;
+  /**
+   * Labels and annotations for the destination namespace. A Namespace among the Application's objects overrides them.
+   * @default - Argo CD does not change the namespace once it exists
+   */
+  readonly managedNamespaceMetadata?: ArgoCdNamespaceMetadata;
+  /**
+   * How many earlier syncs are kept for rolling back.
+   * @default 10
+   */
+  readonly revisionHistoryLimit?: number;
 }

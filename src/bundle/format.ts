@@ -11,6 +11,8 @@ export interface BundleHeader {
   readonly after?: readonly string[];
   /** Argo CD applies this chart, so `apply` leaves it alone unless it is named. */
   readonly argoCd?: boolean;
+  /** The one cluster that the commands may use this chart on. */
+  readonly cluster?: string;
 }
 
 export interface StoredHeader extends BundleHeader {
@@ -25,7 +27,7 @@ const MARK = 'cdk8s-waves: ';
 export const SET_ASIDE_SUFFIX = '.hooks.yaml.skip';
 
 /** The comment lines that open a file, each without its `# `. */
-export function headerComments({ chart, wave, last, after, argoCd }: BundleHeader): string[] {
+export function headerComments({ chart, wave, last, after, argoCd, cluster }: BundleHeader): string[] {
   const fields = {
     format: FORMAT_VERSION,
     chart,
@@ -33,6 +35,7 @@ export function headerComments({ chart, wave, last, after, argoCd }: BundleHeade
     last: last || undefined,
     after: after?.length ? after : undefined,
     argoCd: argoCd || undefined,
+    cluster,
   };
   return [NOTICE, MARK + JSON.stringify(fields)];
 }
@@ -53,6 +56,7 @@ export function parseHeader(comments: readonly string[] = []): StoredHeader | un
       last: fields.last === true,
       after,
       argoCd: fields.argoCd === true,
+      cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,
     };
   } catch {
     return undefined;
@@ -71,7 +75,18 @@ export function waveFileStems(prefix: string, waves: readonly number[]): string[
   );
 }
 
-/** An Argo CD `include` glob for exactly one chart's files, with or without the index that cdk8s gives dependent charts. */
+/**
+ * Starts the file names of a chart among charts that depend on each other, so that names sort into apply order. It is
+ * the length of the longest chain that the chart depends on, which no unrelated or later chart can change.
+ */
+export function chartIndex(depth: number): string {
+  return `${String(depth).padStart(4, '0')}-`;
+}
+
+/**
+ * An Argo CD `include` glob for exactly one chart's files, with or without an index. Roots that are running select by
+ * it, and would prune all that a name outside it holds, so every name that we write must match it for ever.
+ */
 export function bundleGlob(chart: string, extension: string): string {
   return `{${chart}.*.wave-*${extension},[0-9][0-9][0-9][0-9]-${chart}.*.wave-*${extension}}`;
 }

@@ -12,7 +12,7 @@ export interface BundleFile {
 }
 
 /** What every file of one chart says about it. */
-export type ChartHeader = Pick<BundleHeader, 'chart' | 'after' | 'argoCd'>;
+export type ChartHeader = Pick<BundleHeader, 'chart' | 'after' | 'argoCd' | 'cluster'>;
 
 export const DEFAULT_EXTENSION = '.k8s.yaml';
 const SEPARATOR = Buffer.from('\n---');

@@ -23,6 +23,8 @@ export interface AppTree {
   /** In the order of the tree. */
   readonly charts: ReadonlyMap<Chart, ChartContents>;
   readonly constructs: readonly IConstruct[];
+  /** The constructs in no chart on which anything has been declared. */
+  readonly outerDeclaring: readonly IConstruct[];
   /** Those of constructs that lie in no chart, but may hold some. */
   readonly outerDependencies: readonly SourcedDependency[];
 }
@@ -31,6 +33,7 @@ export interface AppTree {
 export function currentTree(root: IConstruct): AppTree {
   const charts = new Map<Chart, ChartContents>();
   const constructs: IConstruct[] = [];
+  const outerDeclaring: IConstruct[] = [];
   const outerDependencies: SourcedDependency[] = [];
   const visit = (construct: IConstruct, outer: ChartContents | undefined): void => {
     let contents = outer;
@@ -42,7 +45,7 @@ export function currentTree(root: IConstruct): AppTree {
     const dependencies = contents?.dependencies ?? outerDependencies;
     const declared = declarationsOn(construct);
     if (ApiObject.isApiObject(construct)) contents?.objects.push(construct as ApiObject);
-    if (declared) contents?.declaring.push(construct);
+    if (declared) (contents?.declaring ?? outerDeclaring).push(construct);
     for (const target of construct.node.dependencies)
       dependencies.push({ source: construct, target, strength: 'ready' });
     if (declared)
@@ -50,16 +53,34 @@ export function currentTree(root: IConstruct): AppTree {
     for (const child of construct.node.children) visit(child, contents);
   };
   visit(root, undefined);
-  return { charts, constructs, outerDependencies };
+  return { charts, constructs, outerDeclaring, outerDependencies };
 }
+
+/** By app, the work that the preparation under way has started, so that work which asks for a plan does not loop. */
+const started = new WeakMap<IConstruct, Set<unknown>>();
 
 /** The tree once all deferred work has run, including work that the work itself deferred. */
 export function preparedTree(root: IConstruct): AppTree {
-  for (;;) {
-    const tree = currentTree(root);
-    const pending = tree.constructs.flatMap((construct) => declarationsOn(construct)?.preparations.splice(0) ?? []);
-    if (pending.length === 0) return tree;
-    for (const prepare of pending) prepare();
+  const outer = started.get(root);
+  const done = outer ?? new Set();
+  started.set(root, done);
+  try {
+    for (;;) {
+      const tree = currentTree(root);
+      const declared = [tree.outerDeclaring, ...[...tree.charts.values()].map(({ declaring }) => declaring)].flat();
+      const pendingOf = (stage: 'preparations' | 'appPreparations'): ((app: IConstruct) => void)[] =>
+        declared.flatMap((construct) => declarationsOn(construct)![stage]).filter((prepare) => !done.has(prepare));
+      const own = pendingOf('preparations');
+      const pending = own.length > 0 ? own : pendingOf('appPreparations');
+      if (pending.length === 0) return tree;
+      for (const prepare of pending) {
+        if (done.has(prepare)) continue;
+        done.add(prepare);
+        prepare(root);
+      }
+    }
+  } finally {
+    if (!outer) started.delete(root);
   }
 }
 

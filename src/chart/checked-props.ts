@@ -53,7 +53,21 @@ export function checkedProps<Props>(construct: IConstruct, type: NameOf<'struct'
   return shaped.props;
 }
 
-/** The same for the arguments of a method. Undefined if a required one is missing or wrong. */
+/** A user's subclass of a chart usually passes all of its own props on, so only what looks like a slip is warned of. */
+export function checkedPropsOfSubclass<Props>(construct: IConstruct, type: NameOf<'struct'>, given: Props): Props {
+  const check = new ShapeCheck();
+  const props = check.struct(type, given ?? {}, '') ?? {};
+  const unknown = (problem: ShapeProblem): boolean => problem.id === 'unknown-prop';
+  const slips = check.problems.filter((problem) => unknown(problem) && problem.severity === 'error');
+  for (const slip of slips) reportWarning(construct, slip);
+  report(
+    construct,
+    check.problems.filter((problem) => !unknown(problem)),
+  );
+  return props as Props;
+}
+
+/** `checkedProps` for the arguments of a method. Undefined if a required one is missing or wrong. */
 export function checkedArguments<Arguments extends unknown[]>(
   construct: IConstruct,
   method: NameOf<'call'>,

@@ -8,6 +8,7 @@ import { podTemplateOf } from '../model/pods';
 import { Document, groupOf, keyOf, nameOf, Origin, withAnnotations } from '../manifest/resource';
 import { isFoundation } from '../model/ends';
 import { ChartContents, isWithin } from './app-tree';
+import { withConfigChecksums } from './config-checksum';
 import { declarationsOn } from './declarations';
 import { ExactObject } from './exact-object';
 import { withSerialiser } from './serialise';
@@ -74,12 +75,19 @@ function withDefaultsFrom(fallback: KubeObject, body: KubeObject): KubeObject {
   };
 }
 
-function withoutSuperseded(documents: Collected[], external: readonly Document[]): Collected[] {
+/** What earlier charts install that can bear on these objects. */
+type ExternalTo = (own: readonly Document[]) => readonly Document[];
+
+function withoutSuperseded(documents: Collected[], externalTo: ExternalTo): Collected[] {
   const fallbacks = new Set(documents.filter(({ origin }) => declarationsOn(origin.object)?.fallback));
   if (fallbacks.size === 0) return documents;
   const kinds = new Set([...fallbacks].map(({ body }) => body.kind));
   const isRival = ({ body }: Document): boolean => kinds.has(body.kind);
-  const elsewhere = new Set(external.filter(isRival).map(({ body }) => identityOf(body)));
+  const elsewhere = new Set(
+    externalTo([...fallbacks])
+      .filter(isRival)
+      .map(({ body }) => identityOf(body)),
+  );
   const winners = new Map(
     documents
       .filter((document) => isRival(document) && !fallbacks.has(document))
@@ -114,10 +122,14 @@ function markProviders(construct: IConstruct, kinds: readonly string[], document
   }
 }
 
+function checksumSaltOver(construct: IConstruct | undefined): string | undefined {
+  return construct && (declarationsOn(construct)?.checksumSalt ?? checksumSaltOver(construct.node.scope));
+}
+
 /** A chart's objects as JSON, after patches and resolvers. */
 export function collect(
-  { objects, declaring }: ChartContents,
-  external: readonly Document[],
+  { chart, objects, declaring }: ChartContents,
+  externalTo: ExternalTo,
   forWriting: boolean,
 ): { documents: Document[]; findings: Finding[] } {
   const findings: Finding[] = [];
@@ -144,10 +156,13 @@ export function collect(
       }
     }),
   );
-  const documents = withoutSuperseded(serialised, external);
+  const documents = withoutSuperseded(serialised, externalTo);
   for (const construct of declaring) {
     const { provides } = declarationsOn(construct)!;
     if (provides.length > 0) markProviders(construct, provides, documents);
   }
-  return { documents, findings };
+  if (![chart, ...declaring].some((construct) => checksumSaltOver(construct) !== undefined))
+    return { documents, findings };
+  const saltOf = (workload: Document): string | undefined => checksumSaltOver(objectOf(workload));
+  return { documents: withConfigChecksums(documents, externalTo(documents), saltOf), findings };
 }

@@ -2,7 +2,10 @@ import { IConstruct } from 'constructs';
 import { Finding, formatProblem } from '../manifest/finding';
 
 /** A finding before it is given a place. */
-export type Problem = Pick<Finding, 'id' | 'cause' | 'fix'>;
+export interface Problem extends Pick<Finding, 'id' | 'cause' | 'fix'> {
+  /** The construct to name, if not the one that reports it. */
+  readonly about?: IConstruct;
+}
 
 export interface DeclaredDependency {
   readonly target: IConstruct;
@@ -13,6 +16,8 @@ export interface DeclaredDependency {
 /** What has been said about one construct and everything in it. */
 export interface Declarations {
   pin?: number;
+  /** Set if its workloads restart when their ConfigMaps or Secrets change. */
+  checksumSalt?: string;
   /** Gives way to another object of the same identity, instead of being a duplicate. */
   fallback?: boolean;
   readonly dependencies: DeclaredDependency[];
@@ -22,12 +27,16 @@ export interface Declarations {
   readonly warnings: Problem[];
   /** Each gives errors, and is asked anew at every synthesis. */
   readonly validations: (() => Problem[])[];
-  /** The errors for which some of the construct's props were dropped. */
+  /** The same for warnings. */
+  readonly advice: (() => Problem[])[];
+  /** The errors for which the construct was built without some of what it was given. */
   incomplete?: readonly Problem[];
   /** While set, the errors are being read as data, so cdk8s's validation does not give them as text too. */
   muted?: boolean;
-  /** Run once, before any chart is planned. They may add constructs. */
+  /** Run at the start of every synthesis. They may add constructs. */
   readonly preparations: (() => void)[];
+  /** Run after all of those, each function once for the whole app. */
+  readonly appPreparations: ((app: IConstruct) => void)[];
 }
 
 // A registered symbol, so that two copies of the library in one app still see each other's declarations.
@@ -45,7 +54,9 @@ export function declareOn(construct: IConstruct): Declarations {
     waivers: new Map(),
     warnings: [],
     validations: [],
+    advice: [],
     preparations: [],
+    appPreparations: [],
   });
 }
 
@@ -66,9 +77,10 @@ export function validateLater(construct: IConstruct, findProblems: () => Problem
 export function reportIncomplete(construct: IConstruct, errors: readonly Problem[]): void {
   const declared = declareOn(construct);
   declared.incomplete = [...(declared.incomplete ?? []), ...errors];
+  validateLater(construct, () => []);
 }
 
-/** Whether the construct, or one around it, was built without some of the props that it was given. */
+/** Whether the construct, or one around it, was built without some of what it was given. */
 export function isIncomplete(construct: IConstruct | undefined): boolean {
   return (
     construct !== undefined &&
@@ -100,7 +112,24 @@ export function reportWarning(construct: IConstruct, problem: Problem): void {
   declareOn(construct).warnings.push(problem);
 }
 
-/** Defers work until the user has finished building the app. */
+/** For warnings that can be judged only when the whole tree exists. */
+export function warnLater(construct: IConstruct, findProblems: () => Problem[]): void {
+  declareOn(construct).advice.push(findProblems);
+}
+
+/** The warnings that have been reported on this very construct, waived ones too. */
+export function warningsOf(construct: IConstruct): readonly Problem[] {
+  const { warnings = [], advice = [] } = declarationsOn(construct) ?? {};
+  if (advice.length === 0 || isIncomplete(construct)) return warnings;
+  return [...warnings, ...advice.flatMap((findProblems) => findProblems())];
+}
+
+/** Defers work until the user has built the app. It runs again at each synthesis, so it must be safe to repeat. */
 export function beforeSynthesis(construct: IConstruct, prepare: () => void): void {
   declareOn(construct).preparations.push(prepare);
+}
+
+/** The same for work on the whole app. It runs last, and once however many constructs ask for that function. */
+export function oncePerSynthesis(construct: IConstruct, prepare: (app: IConstruct) => void): void {
+  declareOn(construct).appPreparations.push(prepare);
 }

@@ -1,7 +1,10 @@
+export * from './facts';
 export * from './manifests';
 export type { ChartObject, IChartObjects, IOrderingRule, OrderingEdge } from './ordering-rule';
 export { NodePool } from './placement';
 export type { Placement, Toleration } from './placement';
 export * from './wave-app';
 export * from './wave-chart';
+export { WaveEnvironment } from './wave-environment';
+export type { WaveEnvironmentProps } from './wave-environment';
 export * from './waves';

@@ -1,5 +1,6 @@
 import { Untyped, withSortedKeys } from '../manifest/json';
 import { DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME } from '../manifest/syntax';
+import { checkFactories } from '../props/factories';
 import { Problem } from './declarations';
 
 /** Lets pods onto nodes with a matching taint. */
@@ -64,6 +65,8 @@ export class NodePool {
 
   private constructor() {}
 }
+
+checkFactories('NodePool', NodePool);
 
 /** The placement fields of a pod spec after `placement` is laid over them. Spread the result into the spec. */
 export function placed(podSpec: Readonly<Record<string, Untyped>>, placement: Placement = {}): Placement {

@@ -1,36 +1,28 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { ChartHeader } from '../bundle/render';
+import { BundleFile, ChartHeader, waveFiles } from '../bundle/render';
 import { planAndCheck } from '../checks/checked-plan';
-import { Finding, formatFinding, isError } from '../manifest/finding';
+import { Finding } from '../manifest/finding';
+import { ObjectIndex } from '../manifest/object-index';
 import { Document } from '../manifest/resource';
+import { EarlierCharts } from '../model/earlier-charts';
+import { Edge } from '../plan/edge';
 import { Plan } from '../plan/plan';
 import { AppTree, preparedTree } from './app-tree';
-import { ChartNode, orderCharts } from './chart-graph';
+import { ChartNode, orderCharts, SETTLED_ORDER } from './chart-graph';
 import { collect, objectOf } from './collect';
-import { declarationsOn, errorsOf, foreignErrorsOf, isIncomplete } from './declarations';
 import { declaredEdges, pinOf, waiverOver } from './declared-order';
-import { edgesOfRule, IOrderingRule } from './ordering-rule';
+import { edgesOfRule } from './ordering-rule';
+import { settingsOf } from './wave-settings';
 
-/** What makes a chart a WaveChart. */
-export interface WaveSettings {
-  readonly name: string;
-  readonly argoCdOnly: boolean;
-  handedToArgoCd: boolean;
-  readonly rules: IOrderingRule[];
-  /** The warnings already printed, since cdk8s may ask for a chart's objects several times. */
-  readonly printed: Set<string>;
-}
-
-export const WAVE_SETTINGS = Symbol.for('cdk8s-waves.WaveChart');
-
-export function settingsOf(chart: IConstruct): WaveSettings | undefined {
-  return (chart as { [WAVE_SETTINGS]?: WaveSettings })[WAVE_SETTINGS];
-}
+export { settingsOf };
 
 const running = new WeakMap<IConstruct, Synthesis>();
 
-/** One pass over an app, in which each chart is serialised and planned at most once. */
+/**
+ * One pass over an app. Its phases are: prepare (here, first), plan (here, each chart once and when it is asked for),
+ * check the whole app and waive (verify.ts), and write (layouts.ts). A later pass starts from the tree as it then is.
+ */
 export class Synthesis {
   /**
    * Runs `action` in the pass that is under way on this construct's app, or else in a new one.
@@ -39,11 +31,14 @@ export class Synthesis {
   public static of<T>(construct: IConstruct, action: (synthesis: Synthesis) => T, forWriting = false): T {
     const { root } = construct.node;
     if (running.has(root)) return action(running.get(root)!);
-    running.set(root, new Synthesis(preparedTree(root), forWriting));
+    const synthesis = new Synthesis(preparedTree(root), forWriting);
+    running.set(root, synthesis);
+    SETTLED_ORDER.set(root, synthesis.charts);
     try {
-      return action(running.get(root)!);
+      return action(synthesis);
     } finally {
       running.delete(root);
+      SETTLED_ORDER.delete(root);
     }
   }
 
@@ -53,10 +48,17 @@ export class Synthesis {
 
   /** In install order. */
   public readonly charts: readonly ChartNode[];
+  /** What is wrong with the order of the charts, and with the objects that have been serialised so far. */
+  public readonly findings: Finding[];
+  public readonly earlier: EarlierCharts<Chart>;
+
   private readonly nodes: ReadonlyMap<Chart, ChartNode>;
-  private readonly findings: Finding[];
+  /** The charts that another depends on. */
+  private readonly followed: ReadonlySet<Chart>;
+  private readonly facts: readonly Document[];
   private readonly documents = new Map<Chart, readonly Document[]>();
   private readonly plans = new Map<Chart, Plan | undefined>();
+  private readonly files = new Map<Chart, BundleFile[]>();
 
   private constructor(
     public readonly tree: AppTree,
@@ -64,8 +66,18 @@ export class Synthesis {
   ) {
     const { nodes, findings } = orderCharts(tree);
     this.charts = nodes;
+    this.findings = [...findings];
     this.nodes = new Map(nodes.map((node) => [node.chart, node]));
-    this.findings = [...findings, ...this.clashingNames()];
+    this.followed = new Set(nodes.flatMap(({ dependencies }) => dependencies));
+    this.facts = nodes.flatMap(({ chart }) => settingsOf(chart)?.facts ?? []);
+    this.earlier = new EarlierCharts(
+      nodes.map(({ chart, dependencies }) => ({
+        chart,
+        after: dependencies,
+        size: tree.charts.get(chart)!.objects.length,
+        cluster: settingsOf(chart)?.handover?.destination,
+      })),
+    );
   }
 
   public planOf(chart: Chart): Plan {
@@ -78,124 +90,68 @@ export class Synthesis {
     return plan;
   }
 
-  /** Plans the charts, and throws with every error in them and every failed validation in the app. Returns the warnings. */
-  public verify(charts: readonly Chart[]): Finding[] {
-    const { constructs } = this.tree;
-    const foreign = constructs.flatMap((construct) =>
-      foreignErrorsOf(construct).map((message) => `[${construct.node.path}] ${message}`),
-    );
-    const invalid = constructs.flatMap((construct) =>
-      errorsOf(construct).map((problem): Finding => ({
-        ...problem,
-        severity: 'error',
-        origin: { path: construct.node.path },
-      })),
-    );
-    const findings = [
-      ...charts.flatMap((chart) => [...this.constructWarnings(chart), ...this.planOf(chart).findings]),
-      ...this.findings,
-    ];
-    // A bad prop also makes a bad object, and the construct's own message names the prop.
-    const repeats = (finding: Finding): boolean =>
-      isIncomplete(objectOf(finding)) ||
-      invalid.some(({ id, origin }) => id === finding.id && finding.origin.path?.startsWith(`${origin.path}/`));
-    const own = [...invalid, ...findings.filter((finding) => isError(finding) && !repeats(finding))];
-    const errors = [...new Set([...foreign, ...own.map(formatFinding)])];
-    if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
-    return findings;
+  public headerOf(chart: Chart): ChartHeader {
+    const after: string[] = [];
+    const reached = new Set(this.nodes.get(chart)!.dependencies);
+    for (const earlier of reached) {
+      if (settingsOf(earlier) && this.planOf(earlier).placed.length > 0) after.push(settingsOf(earlier)!.name);
+      // A chart that writes no header cannot pass on what it comes after, so look through it.
+      else this.nodes.get(earlier)!.dependencies.forEach((further) => reached.add(further));
+    }
+    const { name, cluster, argoCdOnly, handover } = settingsOf(chart)!;
+    return { chart: name, after: after.sort(), argoCd: argoCdOnly || handover !== undefined, cluster };
   }
 
-  public headerOf(chart: Chart): ChartHeader {
-    // A chart that writes no header cannot pass on what it comes after, so look through it.
-    const named = (earlier: Chart): string[] =>
-      settingsOf(earlier) && this.planOf(earlier).placed.length > 0
-        ? [settingsOf(earlier)!.name]
-        : this.nodes.get(earlier)!.dependencies.flatMap(named);
-    const { name, argoCdOnly, handedToArgoCd } = settingsOf(chart)!;
-    return {
-      chart: name,
-      after: [...new Set(this.nodes.get(chart)!.dependencies.flatMap(named))].sort(),
-      argoCd: argoCdOnly || handedToArgoCd,
-    };
+  /** A file for each wave, named without the chart's prefix and the app's extension. */
+  public waveFilesOf(chart: Chart): readonly BundleFile[] {
+    if (!this.files.has(chart)) this.files.set(chart, waveFiles(this.planOf(chart), this.headerOf(chart), '', ''));
+    return this.files.get(chart)!;
   }
 
   private plan(chart: Chart): Plan {
     const { argoCdOnly, rules } = settingsOf(chart)!;
+    const documents = this.documentsOf(chart);
+    // Nobody knows what a user's rule looks for.
+    const external = rules.length > 0 ? this.earlier.allBefore(chart) : this.earlier.externalTo(chart, documents);
     const refused: Finding[] = [];
-    const plan = planAndCheck(this.documentsOf(chart), {
-      external: this.externalOf(chart),
+    const edgesOfRules = (objects: ObjectIndex): Edge[] =>
+      rules.flatMap((rule) =>
+        edgesOfRule(rule, objects, (problem) =>
+          refused.push({ ...problem, severity: 'error', origin: { path: chart.node.path } }),
+        ),
+      );
+    const plan = planAndCheck(documents, {
+      external: external.concat(this.facts),
+      followed: this.followed.has(chart),
       argoCdOnly,
       stampedNamespace: chart.namespace,
       pinOf,
       waiverOf: (resource, id) => waiverOver(objectOf(resource), id),
-      declared: (objects) =>
-        declaredEdges(this.tree.charts.get(chart)!, objects).concat(
-          rules.flatMap((rule) =>
-            edgesOfRule(rule, objects, (problem) =>
-              refused.push({ ...problem, severity: 'error', origin: { path: chart.node.path } }),
-            ),
-          ),
-        ),
+      declared: (objects) => declaredEdges(this.tree.charts.get(chart)!, objects).concat(edgesOfRules(objects)),
     });
     return { ...plan, findings: [...refused, ...plan.findings] };
   }
 
+  /** Serialises the chart, after each chart beneath it that is not yet. */
   private documentsOf(chart: Chart): readonly Document[] {
-    if (!this.documents.has(chart)) {
-      const { documents, findings } = collect(this.tree.charts.get(chart)!, this.externalOf(chart), this.forWriting);
-      this.documents.set(chart, documents);
+    const pending = new Set([chart]);
+    for (const each of pending) {
+      for (const earlier of this.nodes.get(each)!.dependencies) if (!this.documents.has(earlier)) pending.add(earlier);
+    }
+    for (const each of [...pending].sort((a, b) => this.nodes.get(a)!.depth - this.nodes.get(b)!.depth)) {
+      // A Lazy value of one chart may have asked for the plan of another.
+      if (this.documents.has(each)) continue;
+      const externalTo = (own: readonly Document[]): Document[] => this.earlier.externalTo(each, own);
+      const { documents, findings } = collect(this.tree.charts.get(each)!, externalTo, this.forWriting);
+      this.documents.set(each, documents);
       this.findings.push(...findings);
+      if (this.followed.has(each)) this.earlier.add(each, documents);
     }
     return this.documents.get(chart)!;
-  }
-
-  private externalOf(chart: Chart): Document[] {
-    const earlier = new Set(this.nodes.get(chart)!.dependencies);
-    for (const other of earlier) this.nodes.get(other)!.dependencies.forEach((further) => earlier.add(further));
-    return ([] as Document[]).concat(
-      ...this.charts.filter((node) => earlier.has(node.chart)).map((node) => this.documentsOf(node.chart)),
-    );
-  }
-
-  private constructWarnings(chart: Chart): Finding[] {
-    return this.tree.charts.get(chart)!.declaring.flatMap((construct) =>
-      declarationsOn(construct)!
-        .warnings.filter(({ id }) => !waiverOver(construct, id))
-        .map((problem): Finding => ({ ...problem, severity: 'warning', origin: { path: construct.node.path } })),
-    );
-  }
-
-  private clashingNames(): Finding[] {
-    const first = new Map<string, Chart>();
-    return this.charts.flatMap(({ chart }): Finding[] => {
-      const name = settingsOf(chart)?.name;
-      const other = name === undefined ? undefined : first.get(name);
-      if (name !== undefined && !other) first.set(name, chart);
-      const cause = `its bundles would be named ${name}, as are those of ${other?.node.path}`;
-      return other
-        ? [
-            {
-              id: 'duplicate-chart',
-              severity: 'error',
-              origin: { path: chart.node.path },
-              cause,
-              fix: 'set bundleName on one of them',
-            },
-          ]
-        : [];
-    });
   }
 }
 
 /** A WaveChart's plan, for a construct that needs it while another chart is being synthesised. */
 export function planOf(chart: Chart): Plan {
   return Synthesis.of(chart, (synthesis) => synthesis.planOf(chart));
-}
-
-/** Verifies the charts, and prints each one's warnings once. */
-export function verifyAndWarn(synthesis: Synthesis, charts: readonly Chart[]): void {
-  for (const warning of synthesis.verify(charts).map(formatFinding)) {
-    if (!charts.some((chart) => settingsOf(chart)!.printed.has(warning))) console.warn(`warning ${warning}`);
-    for (const chart of charts) settingsOf(chart)!.printed.add(warning);
-  }
 }

@@ -1,13 +1,19 @@
 import { App, Chart, ChartProps, YamlOutputType } from 'cdk8s';
 import { Construct } from 'constructs';
 import { summarise } from '../bundle/summary';
-import { formatOrigin } from '../manifest/finding';
+import { formatOrigin, InputError } from '../manifest/finding';
 import { Untyped } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/syntax';
+import { factsDocument } from '../model/user-facts';
+import { checkedArguments, checkedProps, checkedPropsOfSubclass } from './checked-props';
 import { reportError, reportWarning, validateLater } from './declarations';
+import { Facts } from './facts';
 import { IOrderingRule } from './ordering-rule';
-import { settingsOf, Synthesis, verifyAndWarn, WAVE_SETTINGS, WaveSettings } from './synthesis';
+import { Synthesis } from './synthesis';
+import { verify, warn } from './verify';
 import { WaveApp } from './wave-app';
+import { checkCluster, environmentOf } from './wave-environment';
+import { settingsOf, WAVE_SETTINGS, WaveSettings } from './wave-settings';
 
 /** The props of a cdk8s chart, and a few more. */
 export interface WaveChartProps extends ChartProps {
@@ -21,6 +27,12 @@ export interface WaveChartProps extends ChartProps {
    * @default false - such hooks go to a file of their own that no tool applies
    */
   readonly argoCdOnly?: boolean;
+  /**
+   * The one cluster that the commands may use these bundles on: the name of a kubeconfig context, the URL of the API
+   * server, or the uid of the Namespace `kube-system`. Argo CD does not read it.
+   * @default - that of the chart's `WaveEnvironment`, otherwise any cluster
+   */
+  readonly cluster?: string;
 }
 
 /** One object and its place in the order. */
@@ -40,6 +52,12 @@ export interface PlacedObject {
    * @default - it waits for nothing
    */
   readonly reason?: string;
+  /**
+   * Why later waves wait for this object, if they do. A gate with a need that no manifest shows is the one place where
+   * the order can hang.
+   * @default - it holds up nothing
+   */
+  readonly gate?: string;
 }
 
 /** Something that is probably wrong, and has not been waived. */
@@ -95,7 +113,9 @@ export class WaveChart extends Chart {
   public readonly bundleName: string;
 
   public constructor(scope: Construct, id: string, props: WaveChartProps = {}) {
-    super(scope, id, props);
+    super(scope, id, props ?? {});
+    props = (new.target === WaveChart ? checkedProps : checkedPropsOfSubclass)(this, 'WaveChartProps', props);
+    checkCluster(this, props.cluster);
     this.bundleName =
       props.bundleName ??
       this.node.path
@@ -103,7 +123,7 @@ export class WaveChart extends Chart {
         .replace(/[^a-z0-9]+/g, '-')
         .slice(0, 63)
         .replace(/^-|-$/g, '');
-    // Four digits and a dash would pass for the index of a dependent chart, and one Application would take another's files.
+    // Four digits and a dash would pass for a chart's index, and one Application would take another's files.
     if (!DNS_LABEL.accepts(this.bundleName) || /^\d{4}-/.test(this.bundleName)) {
       const fix = `set bundleName to ${DNS_LABEL.expected}, and not starting with four digits and "-"`;
       reportError(this, {
@@ -115,9 +135,9 @@ export class WaveChart extends Chart {
     const settings: WaveSettings = {
       name: this.bundleName,
       argoCdOnly: props.argoCdOnly ?? false,
-      handedToArgoCd: false,
+      cluster: props.cluster ?? environmentOf(this)?.cluster,
       rules: [],
-      printed: new Set(),
+      facts: [],
     };
     Object.defineProperty(this, WAVE_SETTINGS, { value: settings });
     takeOverSynthesis(this, this.node.root as App);
@@ -125,22 +145,34 @@ export class WaveChart extends Chart {
 
   /** Adds a rule of your own to the built-in ones. */
   public addRule(rule: IOrderingRule): void {
-    settingsOf(this)!.rules.push(rule);
+    if (checkedArguments(this, 'WaveChart.addRule', [rule])) settingsOf(this)!.rules.push(rule);
+  }
+
+  /** Says what your own operators make, need and install. The facts hold for every chart of the app. */
+  public addFacts(facts: Facts): void {
+    const checked = checkedArguments(this, 'WaveChart.addFacts', [facts]);
+    try {
+      if (checked) settingsOf(this)!.facts.push(factsDocument(checked[0], { path: this.node.path }));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      for (const finding of error.findings) reportError(this, finding);
+    }
   }
 
   /** Works out the order without writing anything. It throws what synthesis would throw. */
   public plan(): WavePlan {
     return Synthesis.of(this, (synthesis) => {
-      const warnings = synthesis.verify([this]);
+      const warnings = verify(synthesis, [this]);
       const plan = synthesis.planOf(this);
       return {
-        objects: plan.placed.map(({ resource: { origin, kind, namespace, name }, wave, comment }) => ({
+        objects: plan.placed.map(({ resource: { origin, kind, namespace, name }, wave, comment, gate }) => ({
           path: origin.path!,
           kind,
           namespace,
           name,
           wave,
           reason: comment,
+          gate,
         })),
         warnings: warnings.map(({ id, origin, cause, fix }) => ({ id, path: formatOrigin(origin), cause, fix })),
         summary: summarise(plan),
@@ -151,16 +183,8 @@ export class WaveChart extends Chart {
   /** The objects in apply order, each with its wave. */
   public override toJson(): Untyped[] {
     return Synthesis.of(this, (synthesis) => {
-      verifyAndWarn(synthesis, [this]);
+      warn(this, verify(synthesis, [this]));
       return synthesis.planOf(this).placed.map(({ resource }) => resource.body);
     });
-  }
-
-  /**
-   * Marks the bundles as Argo CD's to apply, so that `cdk8s-waves apply` leaves them alone.
-   * @internal
-   */
-  public _handToArgoCd(): void {
-    settingsOf(this)!.handedToArgoCd = true;
   }
 }

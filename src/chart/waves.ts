@@ -1,6 +1,9 @@
 import { IConstruct } from 'constructs';
 import { MAX_WAVE } from '../manifest/annotations';
-import { declareOn, reportError } from './declarations';
+import { formatProblem } from '../manifest/finding';
+import { isFindingId, unknownWaiver } from '../manifest/finding-ids';
+import { checkedArguments } from './checked-props';
+import { declareOn, reportError, reportWarning } from './declarations';
 
 /** How far along one object must be before another is applied. */
 export enum Strength {
@@ -24,10 +27,25 @@ export interface WaitOptions {
   readonly strength?: Strength;
 }
 
+/** How the checksum of a workload's ConfigMaps and Secrets is made. */
+export interface ConfigChecksumOptions {
+  /**
+   * Random text that is mixed into the checksum of each Secret. It is written nowhere, so someone who can read a pod
+   * cannot test guesses at a Secret against its annotation. Changing it restarts the workloads.
+   * @default - none, which leaves guesses slow but possible
+   */
+  readonly salt?: string;
+}
+
 /** Tells the chart what inference cannot see about a construct and everything in it. */
 export class Waves {
   /** The declarations of any construct: one object, a group, or a whole chart. */
   public static of(construct: IConstruct): Waves {
+    // With no construct there is nowhere to report it later.
+    if (!construct?.node) {
+      const cause = 'Waves.of was given something that is not a construct';
+      throw new Error(formatProblem({ id: 'invalid-value', cause, fix: 'pass the construct itself, not its name' }));
+    }
     return new Waves(construct);
   }
 
@@ -40,6 +58,7 @@ export class Waves {
    * in it into that wave, except its Namespaces, CRDs and classes.
    */
   public pin(wave: number): Waves {
+    if (!checkedArguments(this.construct, 'Waves.pin', [wave])) return this;
     if (Number.isInteger(wave) && Math.abs(wave) <= MAX_WAVE) declareOn(this.construct).pin = wave || 0;
     else
       reportError(this.construct, {
@@ -52,18 +71,22 @@ export class Waves {
 
   /** Like `addDependency`, with a reason and a strength. A target in another chart puts that chart first. */
   public waitFor(target: IConstruct, options: WaitOptions = {}): Waves {
-    const reason = options.reason ?? 'it is a declared dependency';
-    declareOn(this.construct).dependencies.push({ target, reason, strength: options.strength ?? Strength.READY });
+    const checked = checkedArguments(this.construct, 'Waves.waitFor', [target, options]);
+    if (!checked) return this;
+    const { reason = 'it is a declared dependency', strength = Strength.READY } = checked[1] ?? {};
+    declareOn(this.construct).dependencies.push({ target, reason, strength });
     return this;
   }
 
   /**
    * Says that a kind exists once this construct is healthy, as when an operator or an Argo CD Application installs its CRD.
+   * Other charts that use the kind then come after this one.
    *
    * @param group the API group, such as `monitoring.coreos.com`
    * @param kind one kind, or `*` for the whole group
    */
   public provides(group: string, kind: string): Waves {
+    if (!checkedArguments(this.construct, 'Waves.provides', [group, kind])) return this;
     if (/^[a-z0-9.-]+$/.test(group) && /^(\*|[A-Za-z][A-Za-z0-9]*)$/.test(kind)) {
       declareOn(this.construct).provides.push(`${group}/${kind}`);
     } else {
@@ -78,12 +101,24 @@ export class Waves {
   }
 
   /**
+   * Restarts each Deployment, StatefulSet and DaemonSet in this construct when a ConfigMap or Secret that its pods use
+   * changes, by a checksum in the pod template. It sees those of its own chart and of the charts that it depends on.
+   */
+  public restartOnConfigChange(options: ConfigChecksumOptions = {}): Waves {
+    const checked = checkedArguments(this.construct, 'Waves.restartOnConfigChange', [options]);
+    declareOn(this.construct).checksumSalt = checked?.[0]?.salt ?? '';
+    return this;
+  }
+
+  /**
    * Accepts a warning. The waiver is written on the objects that it covers, so `cdk8s-waves check` honours it too.
    *
    * @param id the id that the warning printed
    * @param reason why it is safe here
    */
   public waive(id: string, reason: string): Waves {
+    if (!checkedArguments(this.construct, 'Waves.waive', [id, reason ?? ''])) return this;
+    if (!isFindingId(id)) reportWarning(this.construct, unknownWaiver(id));
     if (reason?.trim()) declareOn(this.construct).waivers.set(id, reason);
     else
       reportError(this.construct, {

@@ -3,7 +3,7 @@ import type { k8s } from 'cdk8s-plus-28';
 import { Construct, IConstruct } from 'constructs';
 import { declareOn } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
-import { RETAINED } from '../manifest/annotations';
+import { listAnnotation, RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
 
 /** One of cdk8s-plus's `k8s` types as plain JSON. A few of their fields are spelt differently on the wire (`clusterIp`): avoid those. */
@@ -29,6 +29,12 @@ export function emitFallback(scope: Construct, id: string, body: KubeObject): Ap
   const object = new ExactObject(scope, id, body);
   declareOn(object).fallback = true;
   return object;
+}
+
+/** Makes Argo CD leave an object behind, and keeps its other sync options. */
+export function retain(object: ApiObject): void {
+  const others = listAnnotation(object.toJson(), SYNC_OPTIONS).filter((option) => !/^(Prune|Delete)=/.test(option));
+  object.metadata.addAnnotation(SYNC_OPTIONS, [...others, RETAINED[SYNC_OPTIONS]].join(','));
 }
 
 const BUILT_IN_NAMESPACES = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];

@@ -33,6 +33,11 @@ const CONSTRUCT: Refusal = { expected: 'a construct', fix: 'pass the construct i
 
 /** What to say of a value that is not of a type, where the type's name alone would not help. */
 export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
+  ArgoCdProject: {
+    id: 'invalid-project',
+    expected: 'an ArgoCdProject',
+    fix: 'pass the construct itself, not its name',
+  },
   ArgoCdSyncOptions: {
     id: 'unknown-sync-option',
     expected: 'an object',
@@ -46,6 +51,7 @@ export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
     fix: 'give a construct such as Traefik, or put the name in className',
   },
   IIngressDialect: { expected: 'a dialect', fix: 'use a factory of IngressDialect, such as IngressDialect.traefik()' },
+  ManifestSource: { expected: 'a ManifestSource', fix: 'use ManifestSource.fromPath, fromUrl or fromHelmChart' },
   SecretKeyRef: {
     id: 'invalid-secret-ref',
     expected: 'a reference to a Secret',

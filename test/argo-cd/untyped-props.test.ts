@@ -24,7 +24,7 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   ['missing-prop: sources', make(ArgoCdApp)],
   ['missing-prop: sourceRepos', make(ArgoCdProject)],
   ['missing-prop: secretName', make(ArgoCdRepository)],
-  ['missing-prop: sources[0].path', make(ArgoCdAppOfApps)],
+  ['missing-prop: path', make(ArgoCdAppOfApps)],
   ['missing-prop: sources[0].chart', source('helm', undefined)],
   ['invalid-value: install is not made by ArgoCdInstall', make(ArgoCd, { install: false })],
   ['invalid-value: sourceRepos is not a list', make(ArgoCdProject, { ...open, sourceRepos: GIT })],
@@ -34,7 +34,7 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   ['invalid-value: sources[0].include is not a list', source('directory', { ...git, include: '*.yaml' })],
   ['invalid-value: sources[0].images is not a list', source('kustomize', { ...git, images: 'shop:2' })],
   [
-    'invalid-value: ignoreDifferences.jsonPointers is not a list',
+    'invalid-value: ignoreDifferences[0].jsonPointers is not a list',
     app({ ignoreDifferences: [ArgoCdIgnoredFields.custom({ kind: 'Pod', jsonPointers: '/a' as any })] }),
   ],
   ['unknown-prop: autosync', app({ autosync: true })],

@@ -1,5 +1,7 @@
 import { Untyped } from '../../manifest/json';
-import { readHelmChart, Reading, readPaths, readUrl } from '../../manifest/read';
+import { Reading, readPaths, readUrl } from '../../manifest/read';
+import { readCachedHelmChart } from '../../manifest/read/helm-cache';
+import { checkFactories } from '../../props/factories';
 
 /** A Helm chart and how to render it. */
 export interface HelmChartOptions {
@@ -45,6 +47,12 @@ export interface HelmChartOptions {
    * @default - `helm`, from PATH
    */
   readonly helmExecutable?: string;
+  /**
+   * Whether to keep the rendering of a remote chart with an exact `version`, in a folder that only you can read, so that
+   * the next synthesis needs no network. A rendering may hold Secrets.
+   * @default - true, unless the variable `CDK8S_WAVES_HELM_CACHE` is `off`
+   */
+  readonly cache?: boolean;
 }
 
 /** Where a `Manifests` gets its objects. */
@@ -55,7 +63,7 @@ export class ManifestSource {
    * @param path relative to the working directory
    */
   public static fromPath(path: string): ManifestSource {
-    return new ManifestSource(String(path), () => readPaths([String(path)]));
+    return new ManifestSource(path, () => readPaths([path]));
   }
 
   /**
@@ -70,23 +78,22 @@ export class ManifestSource {
 
   /** A chart rendered by your own `helm template`, with its CRDs and hooks. No cluster is contacted. */
   public static fromHelmChart(options: HelmChartOptions): ManifestSource {
-    return new ManifestSource(
-      'the rendered chart',
-      (namespace) => ({ documents: readHelmChart({ ...options, namespace }), skipped: [] }),
-      options ?? {},
-    );
+    const { cache, ...release } = options;
+    return new ManifestSource('the rendered chart', (namespace) => ({
+      documents: readCachedHelmChart({ ...release, namespace }, cache),
+      skipped: [],
+    }));
   }
 
   /** @internal */
   public readonly _label: string;
   /** @internal */
   public readonly _read: (namespace: string | undefined) => Reading;
-  /** @internal */
-  public readonly _helmOptions?: HelmChartOptions;
 
-  private constructor(label: string, read: (namespace: string | undefined) => Reading, helmOptions?: HelmChartOptions) {
-    this._helmOptions = helmOptions;
+  private constructor(label: string, read: (namespace: string | undefined) => Reading) {
     this._label = label;
     this._read = read;
   }
 }
+
+checkFactories('ManifestSource', ManifestSource);

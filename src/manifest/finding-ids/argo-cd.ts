@@ -1,6 +1,8 @@
 export const ARGO_CD = [
   'argo-cd-redirect-loop',
   'argo-cd-without-tls',
+  'chart-not-deployed',
+  'compact-crd-overwrites',
   'conflicting-props',
   'conflicting-revisions',
   'credentials-behind-root',
@@ -11,6 +13,7 @@ export const ARGO_CD = [
   'invalid-project',
   'invalid-revision',
   'invalid-values',
+  'large-source',
   'long-application-name',
   'needs-auto-sync',
   'not-argo-cd',
@@ -18,6 +21,7 @@ export const ARGO_CD = [
   'shared-object',
   'unknown-sync-option',
   'unmanageable-chart',
+  'unmatched-ignored-fields',
   'unordered-children',
   'unreadable-bundles',
 ] as const;

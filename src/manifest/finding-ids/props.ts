@@ -3,6 +3,7 @@ export const PROPS = [
   'duplicate-chart',
   'invalid-ca-bundle',
   'invalid-edge',
+  'invalid-environment',
   'invalid-image',
   'invalid-number',
   'invalid-placement',

@@ -23,9 +23,13 @@ export function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '').replace(/(:\/\/[^\s?]*)\?[^\s"]*/g, '$1');
 }
 
-function cacheFile(sha256: string): string {
+export function cacheFolder(): string {
   const { CDK8S_WAVES_CACHE, XDG_CACHE_HOME } = process.env;
-  return join(CDK8S_WAVES_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'cdk8s-waves'), sha256);
+  return CDK8S_WAVES_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'cdk8s-waves');
+}
+
+function cacheFile(sha256: string): string {
+  return join(cacheFolder(), sha256);
 }
 
 function digestOf(bytes: Buffer): string {

@@ -1,0 +1,99 @@
+import { Chart } from 'cdk8s';
+import { IConstruct } from 'constructs';
+import { Finding, formatFinding, isError } from '../manifest/finding';
+import { objectOf } from './collect';
+import { errorsOf, foreignErrorsOf, isIncomplete, Problem, warningsOf } from './declarations';
+import { waiverOver } from './declared-order';
+import { Synthesis } from './synthesis';
+import { settingsOf } from './wave-settings';
+
+/** The default of Argo CD's `reposerver.max.combined.directory.manifests.size`. */
+const SOURCE_LIMIT = 10_000_000;
+const NEAR_LIMIT = 0.8 * SOURCE_LIMIT;
+
+/** A finding about a construct, whose waivers are those over it. Those about objects have met theirs in the plan. */
+interface ConstructFinding extends Finding {
+  readonly construct?: IConstruct;
+}
+
+function findingOn(reporter: IConstruct, severity: Finding['severity'], problem: Problem): ConstructFinding {
+  const { id, cause, fix, about: construct = reporter } = problem;
+  return { id, severity, origin: { path: construct.node.path }, cause, fix, construct };
+}
+
+function clashingNames({ charts }: Synthesis): Finding[] {
+  const first = new Map<string, Chart>();
+  return charts.flatMap(({ chart }) => {
+    const name = settingsOf(chart)?.name;
+    if (name === undefined) return [];
+    if (!first.has(name)) first.set(name, chart);
+    if (first.get(name) === chart) return [];
+    const cause = `its bundles would be named ${name}, as are those of ${first.get(name)!.node.path}`;
+    return [findingOn(chart, 'error', { id: 'duplicate-chart', cause, fix: 'set bundleName on one of them' })];
+  });
+}
+
+function largeSource(synthesis: Synthesis, chart: Chart): Finding[] {
+  if (!synthesis.headerOf(chart).argoCd) return [];
+  const bytes = synthesis.waveFilesOf(chart).reduce((sum, { content }) => sum + content.length, 0);
+  if (bytes < NEAR_LIMIT) return [];
+  const cause = `its bundles hold ${(bytes / 1e6).toFixed(1)} MB, and Argo CD refuses a source of more than 10 MB`;
+  const fix =
+    'move some objects to another chart, or raise reposerver.max.combined.directory.manifests.size in ' +
+    'argocd-cmd-params-cm and waive this warning';
+  return [findingOn(chart, 'warning', { id: 'large-source', cause, fix })];
+}
+
+/** Every error of a construct in the app, and all that is wrong with these charts. */
+function checkApp(synthesis: Synthesis, charts: readonly Chart[]): ConstructFinding[] {
+  const { tree } = synthesis;
+  const invalid = tree.constructs.flatMap((construct) =>
+    errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
+  );
+  const warnings = (construct: IConstruct): Finding[] =>
+    warningsOf(construct).map((problem) => findingOn(construct, 'warning', problem));
+  const inCharts = charts.flatMap((chart) => [
+    ...tree.charts.get(chart)!.declaring.flatMap(warnings),
+    ...synthesis.planOf(chart).findings,
+  ]);
+  const inApp = [...tree.outerDeclaring.flatMap(warnings), ...synthesis.findings, ...clashingNames(synthesis)];
+
+  // A bad prop also makes a bad object, and the construct's own message names the prop.
+  const reported = new Set(invalid.map(({ id, origin }) => `${id} ${origin.path}`));
+  const merelyFollows = (finding: Finding): boolean => {
+    const object = isError(finding) ? objectOf(finding) : undefined;
+    const outer = object?.node.scope?.node.scopes ?? [];
+    return isIncomplete(object) || outer.some(({ node }) => reported.has(`${finding.id} ${node.path}`));
+  };
+  const findings = [...invalid, ...[...inCharts, ...inApp].filter((finding) => !merelyFollows(finding))];
+  return findings.some(isError) ? findings : findings.concat(charts.flatMap((chart) => largeSource(synthesis, chart)));
+}
+
+/** A construct's error is never waived: it stands for a prop that could not be honoured. */
+function waive(findings: readonly ConstructFinding[]): Finding[] {
+  return findings.filter((finding) => isError(finding) || !waiverOver(finding.construct, finding.id));
+}
+
+/** Plans and checks the charts. Throws with every error in them and in the app's constructs, or returns the warnings. */
+export function verify(synthesis: Synthesis, charts: readonly Chart[]): Finding[] {
+  const foreign = synthesis.tree.constructs.flatMap((construct) =>
+    foreignErrorsOf(construct).map((message) => `[${construct.node.path}] ${message}`),
+  );
+  const findings = waive(checkApp(synthesis, charts));
+  const errors = [...new Set([...foreign, ...findings.filter(isError).map(formatFinding)])];
+  if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
+  return findings;
+}
+
+/** By app, since cdk8s may ask for a chart's objects several times. */
+const printed = new WeakMap<IConstruct, Set<string>>();
+
+/** Prints each warning that has not been printed for this app. */
+export function warn({ node: { root } }: IConstruct, warnings: readonly Finding[]): void {
+  const seen = printed.get(root) ?? new Set();
+  printed.set(root, seen);
+  for (const warning of warnings.map(formatFinding)) {
+    if (!seen.has(warning)) console.warn(`warning ${warning}`);
+    seen.add(warning);
+  }
+}

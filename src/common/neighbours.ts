@@ -1,0 +1,43 @@
+import { Chart } from 'cdk8s';
+import { IConstruct } from 'constructs';
+import { chartOf } from '../chart/app-tree';
+import { Synthesis } from '../chart/synthesis';
+import { appendTo } from '../manifest/json';
+
+type Role = 'argo-cd' | 'project' | 'repository' | 'app-of-apps' | 'traefik' | 'cert-manager' | 'ingress';
+
+/** By app, so that finding a few constructs does not walk a tree of thousands. */
+const registered = new WeakMap<IConstruct, Map<Role, IConstruct[]>>();
+
+export function register(construct: IConstruct, role: Role): void {
+  const { root } = construct.node;
+  if (!registered.has(root)) registered.set(root, new Map());
+  appendTo(registered.get(root)!, role, construct);
+}
+
+/** Those in the whole app. */
+export function everyRegistered<T extends IConstruct>(from: IConstruct, role: Role): T[] {
+  return (registered.get(from.node.root)?.get(role) ?? []) as T[];
+}
+
+/** Where cdk8s does the synthesis, only `addDependency` counts. */
+function dependenciesInStockApp(from: IConstruct): Set<Chart | undefined> {
+  const reached = new Set<IConstruct>(from.node.scopes);
+  for (const construct of reached) {
+    for (const { node } of construct.node.dependencies) node.scopes.forEach((scope) => reached.add(scope));
+  }
+  return new Set([...reached].map(chartOf));
+}
+
+/** Those in the same chart, then those in the charts that it depends on. Other charts may be for other clusters. */
+export function neighbours<T extends IConstruct>(from: IConstruct, role: Role): T[] {
+  const home = Chart.of(from);
+  const candidates = everyRegistered<T>(from, role);
+  const near = candidates.filter((candidate) => Chart.of(candidate) === home);
+  if (near.length === candidates.length) return near;
+
+  const stock = Synthesis.isRunning(from) ? undefined : dependenciesInStockApp(from);
+  const isEarlier = (chart: Chart): boolean =>
+    chart !== home && (stock?.has(chart) ?? Synthesis.of(from, ({ earlier }) => earlier.isBefore(chart, home)));
+  return [...near, ...candidates.filter((candidate) => isEarlier(Chart.of(candidate)))];
+}
