@@ -46,15 +46,20 @@ describe.each<[string, ConfigurableIngressProps]>([
   };
 
   test.each(['annotations', 'additionalAnnotations'])('no value in %s displaces one that a prop requires', (prop) => {
-    const required = Object.entries(annotationsOf(render({ ...props, annotations: {} })));
+    const required = Object.entries(annotationsOf(render({ ...props, annotations: {} }))).filter(
+      // A priority of the user's own is honoured.
+      ([key]) => !key.includes('priority'),
+    );
     expect(required.length).toBeGreaterThan(1);
 
     for (const [key, value] of required) {
       for (const other of ['', 'other']) {
         const attempt = { ...props, [prop]: { [key]: other } };
-        if (/middlewares|attributes/.test(key))
-          expect(annotationsOf(render(attempt))[key]).toBe(other ? `${value},${other}` : value);
-        else expect(refusal(attempt)).toContain(`annotation-conflict: annotation ${key}`);
+        if (/middlewares|attributes/.test(key)) {
+          const items = annotationsOf(render(attempt))[key].split(',');
+          expect(items.filter((item) => item !== 'other').join()).toBe(value);
+          expect(items.includes('other')).toBe(other !== '');
+        } else expect(refusal(attempt)).toContain(`annotation-conflict: annotation ${key}`);
       }
     }
   });

@@ -72,7 +72,7 @@ describe('a prop that would be ignored', () => {
     [{ paths: [{ path: '/', pathtype: 'Exact' }] }, 'paths[0].pathtype is not a prop'],
     [{ paths: [{ path: '/admin', allowedCidrs: ['10.0.0.0/8'] }] }, 'the path would be open to all'],
     [{ tls: IngressTls.fromIssuer(issuer, { secret: 'shop' } as any) }, 'did you mean secretName?'],
-    [{ tls: IngressTls.fromIssuer(issuer, 'shop' as any) }, 'the options of tls are not an object'],
+    [{ tls: IngressTls.fromIssuer(issuer, 'shop' as any) }, 'tls.options is not an object'],
     [{ dialect: IngressDialect.traefik({ httpsEntrypoint: 'tls' } as any) }, 'did you mean httpsEntryPoint?'],
     [{ dialect: IngressDialect.nginx({ seeClientAddress: true } as any) }, 'did you mean seesClientAddress?'],
     [{ dialect: IngressDialect.gateway({ name: 'edge', httpslistener: 'tls' } as any) }, 'did you mean httpsListener?'],

@@ -236,7 +236,7 @@ describe('gateway', () => {
       'set httpListener',
     ],
     [{ dialect: IngressDialect.gateway({ ...options, httpListener: 'https' }) }, 'are both https'],
-    [{ dialect: IngressDialect.gateway({} as any) }, "the Gateway's name"],
+    [{ dialect: IngressDialect.gateway({} as any) }, 'dialect.name is not set'],
   ])('refuses case %#', (props, message) => {
     expect(refusal({ dialect, ...props })).toContain(message);
   });

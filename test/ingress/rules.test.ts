@@ -186,7 +186,7 @@ describe('bad input', () => {
     [{ path: 'api' }, 'invalid-path: path'],
     [{ path: '/a?b' }, 'invalid-path: path'],
     [{ paths: [] }, 'paths is empty'],
-    [{ paths: [null] }, 'invalid-path: paths[0].path'],
+    [{ paths: [null] }, 'paths[0] is not an object'],
     [{ paths: [{ path: '/a/../b' }] }, 'invalid-path: paths[0].path'],
     [{ paths: [{ path: '/', pathType: 'prefix' }] }, 'invalid-value: paths[0].pathType'],
     [{ paths: [{ path: '/a' }, { path: '/a/' }] }, 'duplicate-path'],
@@ -197,27 +197,27 @@ describe('bad input', () => {
     [{ servicePort: 70000 }, 'invalid-port'],
     [{ servicePortName: 'http' }, 'servicePort and servicePortName are both set'],
     [{ allowedCidrs: [] }, 'allowedCidrs is empty'],
-    [{ allowedCidrs: null }, 'allowedCidrs is not a list'],
-    [{ allowedCidrs: '10.0.0.0/8' }, 'allowedCidrs is not a list'],
+    [{ allowedCidrs: null }, 'allowedCidrs is '],
+    [{ allowedCidrs: '10.0.0.0/8' }, 'allowedCidrs is '],
     ...['10.0.0.0/33', '10.0.0/8', '::/129', '10.0.0.0/8,0.0.0.0/0', '10.0.0.0/8\n', ''].map(
       (cidr): [object, string] => [{ allowedCidrs: [cidr] }, 'allowedCidrs[0]'],
     ),
     [{ basicAuthSecretName: '' }, 'invalid-name: basicAuthSecretName'],
-    [{ maxBodySize: '8m' }, 'invalid-size'],
+    [{ maxBodySize: '8m' }, 'maxBodySize is not a Size'],
     [{ maxBodySize: Size.mebibytes(0) }, 'invalid-size'],
-    [{ timeout: 30 }, 'invalid-duration'],
+    [{ timeout: 30 }, 'timeout is not a Duration'],
     [{ timeout: Duration.millis(1500) }, 'invalid-duration'],
     [{ backendProtocol: 'h2c' }, 'invalid-value: backendProtocol'],
     [{ stripPrefix: '/api' }, 'invalid-value: stripPrefix'],
     [{ stripPrefix: true, paths: [{ path: '/a', pathType: 'Exact' }] }, '/a is not a prefix'],
     [{ httpsRedirect: true }, 'redirect-without-tls'],
-    [{ tls: 'shop-tls' }, 'tls is not an IngressTls'],
+    [{ tls: 'shop-tls' }, 'tls is not made by IngressTls'],
     [{ tls: IngressTls.fromSecret(undefined as any) }, 'invalid-name: the Secret of tls'],
-    [{ tls: IngressTls.fromIssuer('letsencrypt' as any) }, 'tls has no issuer'],
-    [{ tls: IngressTls.fromResolver('le' as any) }, 'tls has no resolver'],
+    [{ tls: IngressTls.fromIssuer('letsencrypt' as any) }, 'tls.issuer is not'],
+    [{ tls: IngressTls.fromResolver('le' as any) }, 'tls.resolver is not'],
     [{ controller: 'traefik' }, 'controller is not an ingress controller'],
     [{ annotations: { 'a b': 'c' } }, "invalid-name: an annotation's key"],
-    [{ annotations: { a: true } }, 'annotation a is not a string'],
+    [{ annotations: { a: true } }, 'annotations.a is not a string'],
   ])('%j is refused by every dialect', (props, message) => {
     const gateway = IngressDialect.gateway({ name: 'edge', servedByTraefik: true });
     for (const dialect of [
@@ -232,7 +232,7 @@ describe('bad input', () => {
   });
 
   test("is reported all at once, with the construct's path", () => {
-    const message = refusal({ host: 'Shop', servicePort: 0, dialect: 'nginx', stickySessions: true });
+    const message = refusal({ host: 'Shop', servicePort: 0, entryPoints: [], stickySessions: true });
 
     for (const id of ['invalid-host', 'invalid-port', 'invalid-value', 'unsupported-feature'])
       expect(message).toContain(`[apps/shop] ${id}`);

@@ -39,7 +39,7 @@ function chainOf(objects: any[], name = 'shop'): string[] {
 }
 
 describe('Middlewares', () => {
-  test("run with the allow-list first and the user's last, on plain HTTP too", () => {
+  test("run with the guards first, the user's among them, on plain HTTP too", () => {
     const additionalAnnotations = { [`${PREFIX}router.middlewares`]: 'sso@file' };
 
     const objects = render({
@@ -50,7 +50,7 @@ describe('Middlewares', () => {
       additionalAnnotations,
     });
 
-    const chain = ['ipAllowList', 'basicAuth', 'buffering', 'stripPrefix', 'sso@file'];
+    const chain = ['ipAllowList', 'basicAuth', 'sso@file', 'buffering', 'stripPrefix'];
     expect(chainOf(objects)).toEqual(chain);
     expect(chainOf(objects, 'shop-http')).toEqual(['redirectScheme', ...chain]);
   });
@@ -85,6 +85,8 @@ describe('Middlewares', () => {
     ).toEqual([
       'Ingress/shop',
       'Ingress/shop-http',
+      'IngressRoute/shop-closed',
+      'IngressRoute/shop-closed-http',
       'Middleware/shop-allow-list-1af6290f',
       'Middleware/shop-basic-auth-1d241f8a',
       'Middleware/shop-redirect-422b2ed5',

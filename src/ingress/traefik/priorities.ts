@@ -83,14 +83,25 @@ class Field {
   }
 }
 
+/** By wildcard, or no host, and prefix: where a narrower host has a route. */
+function narrowerPrefixes(routes: readonly Path[]): Set<string> {
+  const hosted = routes.filter(({ host, type }) => host && type === 'Prefix');
+  return new Set(
+    hosted.flatMap(({ host, path }) =>
+      (isPlainHost(host) ? ['', wildcardOf(host)] : ['']).map((wider) => wider + stemOf(path)),
+    ),
+  );
+}
+
 function prioritiesOf(route: Movable, field: Field, ceiling = Infinity): Priorities {
   const guarded = route.guards.length > 0;
   const ways = route.strict === undefined ? [true, false] : [route.strict];
   const least = Math.max(...ways.map((strict) => field.toBeat(route, strict, guarded))) + 1;
   if (guarded) {
     // The route beats an open one for the same path, such as a leftover. The backstop does not, so it can be left over itself.
-    const backstop = Math.max(floorOf(route) - 1, least);
-    return { backstop, route: Math.max(floorOf(route), backstop) + 1 };
+    const floor = route.exclusive ? floorOf(route) : Math.min(floorOf(route), ceiling);
+    const backstop = Math.max(floor - 1, least);
+    return { backstop, route: Math.max(floor, backstop) + 1 };
   }
   const own = ruleLength(route, ways[0]);
   const wanted = route.type === 'Prefix' && !route.exclusive && ceiling < own ? ceiling : undefined;
@@ -111,10 +122,16 @@ export function prioritise(movable: readonly Movable[], fixed: readonly Path[]):
   const result = new Map<Path, Priorities>();
   const ours = new Set<Path>(movable);
   const ceilings = ceilingsOf(fixed);
+  const narrower = narrowerPrefixes([...movable, ...fixed]);
+  const ceilingOf = ({ host, path, guards }: Path): number | undefined => {
+    if (guards.length === 0) return ceilings.get(host + stemOf(path));
+    // Were it to keep its length, the narrower host's route would have to rise, past the longer paths of that host.
+    return stemsAbove(path).some((stem) => narrower.has(host + stem)) ? rootOf(host) + 4 : undefined;
+  };
   const field = new Field();
   for (const equals of byRank([...movable, ...fixed])) {
     for (const route of equals.filter((each): each is Movable => ours.has(each)))
-      result.set(route, prioritiesOf(route, field, ceilings.get(route.host + stemOf(route.path))));
+      result.set(route, prioritiesOf(route, field, ceilingOf(route)));
     for (const route of equals) {
       const priority = result.get(route)?.route;
       field.add(priority === undefined ? route : { ...route, priority }, route.priority !== undefined);

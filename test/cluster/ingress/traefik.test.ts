@@ -108,7 +108,7 @@ describe.each([
 describe('the Traefik dialect', () => {
   test('keeps the allow-list when annotations are replaced', async () => {
     await answered(403, 'https://replaced/');
-    await answered(404, 'http://replaced/');
+    await answered(503, 'http://replaced/');
   });
 
   test('finds the client in X-Forwarded-For when told to', async () => {
@@ -116,9 +116,9 @@ describe('the Traefik dialect', () => {
     await answered(403, 'https://proxied/', { headers: { 'x-forwarded-for': '10.1.2.3, 172.16.0.1' } });
   });
 
-  test('serves nothing while the Secret with the users is missing', async () => {
-    await answered(404, 'https://lost-users/');
-    await answered(404, 'http://lost-users/');
+  test('answers 503 while the Secret with the users is missing', async () => {
+    await answered(503, 'https://lost-users/');
+    await answered(503, 'http://lost-users/');
   });
 
   test('guards a request that a trusted proxy carries past the redirect', async () => {

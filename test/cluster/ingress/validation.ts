@@ -4,12 +4,12 @@ import {
   ConfigurableIngress,
   ConfigurableIngressProps,
   IngressDialect,
+  IngressMiddleware,
   IngressPathType,
   IngressTls,
   WaveChart,
 } from 'cdk8s-waves';
-import { sharedFile } from '../../support/shared';
-import { eventually, kubectl, kubectlJson, tryKubectl } from '../harness';
+import { kubectlJson, tryKubectl } from '../harness';
 
 const seen = { seesClientAddress: true };
 const gateway = { name: 'edge', namespace: 'edge', httpListener: 'http', httpsListener: 'https', ...seen };
@@ -26,6 +26,14 @@ const paths = {
 const many = <T>(count: number, item: (index: number) => T) => Array.from({ length: count }, (_, index) => item(index));
 const [fromSecret, fromController] = [IngressTls.fromSecret('shop-tls'), IngressTls.fromController()];
 const everyPathType = Object.values(IngressPathType).map((pathType) => ({ path: '/a', pathType }));
+
+const headers = IngressMiddleware.headers({ request: { 'X-A': 'b', Cookie: '' }, response: { Server: '' } });
+const redirect = IngressMiddleware.redirect({ url: 'https://example.org:8443/moved', keepPath: false });
+const login = IngressMiddleware.forwardAuth({
+  url: 'http://login.sso.svc/auth',
+  responseHeaders: ['X-User'],
+  signInUrl: 'https://login.example.org/',
+});
 
 const CASES: Record<string, ConfigurableIngressProps> = {
   generic: { tls: fromSecret, paths: everyPathType, servicePort: undefined, servicePortName: 'http' },
@@ -87,6 +95,14 @@ const CASES: Record<string, ConfigurableIngressProps> = {
     hosts: many(17, (n) => `h${n}.example.com`),
     paths: many(33, (n) => ({ path: `/p${n}` })),
   },
+  'traefik-middlewares': {
+    dialect: IngressDialect.traefik(),
+    className: 'edge',
+    middlewares: [login, headers, redirect],
+  },
+  'nginx-middlewares': { dialect: IngressDialect.nginx(), className: 'nginx', middlewares: [login, redirect] },
+  'alb-redirect': { dialect: IngressDialect.awsAlb(), middlewares: [redirect] },
+  'gateway-filters': { dialect: IngressDialect.gateway(gateway), middlewares: [headers, headers, redirect], ...paths },
   'gateway-bare': { dialect: IngressDialect.gateway({ name: 'edge' }), hosts: undefined },
 };
 
@@ -103,29 +119,25 @@ function objectsOf(id: string): any[] {
   return Testing.synth(chart);
 }
 
-beforeAll(async () => {
-  for (const file of ['traefik', 'gateway-api-standard'])
-    kubectl(['apply', '--server-side', '--filename', sharedFile(`crds/${file}.yaml`)]);
-  await eventually(() => kubectl(['get', 'httproutes,middlewares,serverstransports']));
-});
+export function validationTests(): void {
+  test.each(Object.keys(CASES))(
+    "%s passes strict validation against upstream's CRDs, and the server changes no spec",
+    (id) => {
+      const objects = objectsOf(id);
 
-test.each(Object.keys(CASES))(
-  "%s passes strict validation against upstream's CRDs, and the server changes no spec",
-  (id) => {
-    const objects = objectsOf(id);
+      const stored = kubectlJson(DRY_RUN, objects);
 
-    const stored = kubectlJson(DRY_RUN, objects);
+      expect((stored.items ?? [stored]).map(({ spec }: any) => spec)).toEqual(objects.map(({ spec }) => spec));
+    },
+  );
 
-    expect((stored.items ?? [stored]).map(({ spec }: any) => spec)).toEqual(objects.map(({ spec }) => spec));
-  },
-);
+  test('the server does refuse a route over the limit, and a misspelt field', () => {
+    const route = objectsOf('gateway-large').find(({ spec }) => spec.rules.length === 16);
+    const middleware = objectsOf('traefik').find(({ spec }) => spec.ipAllowList);
+    route.spec.rules.push(route.spec.rules[0]);
+    middleware.spec.ipAllowList.sourceRanges = [];
 
-test('the server does refuse a route over the limit, and a misspelt field', () => {
-  const route = objectsOf('gateway-large').find(({ spec }) => spec.rules.length === 16);
-  const middleware = objectsOf('traefik').find(({ spec }) => spec.ipAllowList);
-  route.spec.rules.push(route.spec.rules[0]);
-  middleware.spec.ipAllowList.sourceRanges = [];
-
-  expect(tryKubectl(DRY_RUN, route).stderr).toContain('at most 16');
-  expect(tryKubectl(DRY_RUN, middleware).stderr).toContain('sourceRanges');
-});
+    expect(tryKubectl(DRY_RUN, route).stderr).toContain('at most 16');
+    expect(tryKubectl(DRY_RUN, middleware).stderr).toContain('sourceRanges');
+  });
+}

@@ -1,0 +1,101 @@
+// Traefik as a process beside a control plane, with the flags that the construct gives it, and backends in this process.
+import { Agent, createServer, IncomingHttpHeaders, request, RequestListener, Server } from 'node:http';
+import { Agent as TlsAgent } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { Testing } from 'cdk8s';
+import { Traefik, TraefikCrds, WaveChart } from 'cdk8s-waves';
+import { only } from '../../support/charts';
+import { NODE_IP, startProcess } from '../harness';
+
+export const BACKENDS = Array.from({ length: 16 }, (_, index) => `backend-${index}`);
+export const PASSWORD = { authorization: `Basic ${btoa('ada:right')}` };
+/** What is added to the ports of the Traefik that compares prefixes character by character, as that of k3s does. */
+export const LOOSE = 1000;
+const PORTS: Record<string, number> = { http: 8000, https: 8443, internal: 8444 };
+
+const servers: Server[] = [];
+const agents = { plain: new Agent({ keepAlive: true }), tls: new TlsAgent({ keepAlive: true }) };
+afterAll(() => {
+  servers.forEach((server) => server.close().closeAllConnections());
+  Object.values(agents).forEach((agent) => agent.destroy());
+});
+
+export function listen(port: number, listener: RequestListener): string {
+  servers.push(createServer(listener).listen(port, NODE_IP));
+  return `http://${NODE_IP}:${port}`;
+}
+
+/** Starts the backends, which answer `{ backend, path, headers }`, and returns their Services. */
+export function backends(): object[] {
+  return BACKENDS.flatMap((name, index) => {
+    const port = 7000 + index;
+    listen(port, ({ url: path, headers }, response) => {
+      response.setHeader('x-powered-by', 'echo').end(JSON.stringify({ backend: name, path, headers }));
+    });
+    const metadata = { name, namespace: 'default', labels: { 'kubernetes.io/service-name': name } };
+    return [
+      { apiVersion: 'v1', kind: 'Service', metadata, spec: { ports: [{ name: 'http', port: 80 }] } },
+      {
+        apiVersion: 'discovery.k8s.io/v1',
+        kind: 'EndpointSlice',
+        metadata,
+        addressType: 'IPv4',
+        ports: [{ name: 'http', port }],
+        endpoints: [{ addresses: [NODE_IP] }],
+      },
+    ];
+  });
+}
+
+function construct(): any[] {
+  const chart = new WaveChart(Testing.app(), 'edge');
+  new Traefik(chart, 'traefik', { httpsRedirect: false, crds: TraefikCrds.existing(), gateway: {} });
+  return Testing.synth(chart);
+}
+
+/** The construct's objects that Traefik reads. */
+export function traefikObjects(): object[] {
+  return construct().filter(({ kind }) => ['Namespace', 'IngressClass', 'GatewayClass', 'Gateway'].includes(kind));
+}
+
+export function startTraefik(offset = 0): void {
+  const own: string[] = only(construct(), 'Deployment').spec.template.spec.containers[0].args;
+  const added = [`--entrypoints.internal.address=:${PORTS.internal}`, '--entrypoints.internal.http.tls=true'];
+  const unwanted = offset ? /ingressendpoint|strictprefix|kubernetesgateway/ : /ingressendpoint|statusaddress/;
+  const args = [...own, ...added]
+    .filter((argument) => !unwanted.test(argument))
+    .map((argument) => argument.replace(/address=:(\d+)/, (_, port) => `address=127.0.0.1:${Number(port) + offset}`));
+  startProcess(process.env.TRAEFIK_BIN || 'traefik', [...args, '--log.level=ERROR']);
+}
+
+export interface Answer {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** What the backend saw, if the request got there. */
+  readonly seen?: { backend: string; path: string; headers: IncomingHttpHeaders };
+}
+
+/** Sends the path as it is written. The scheme `internal` stands for that entry point. */
+export function send(url: string, headers: Record<string, string> = {}, offset = 0): Promise<Answer> {
+  const [, scheme, host, path] = /^(\w+):\/\/([^/]+)(.*)$/.exec(url)!;
+  const transport =
+    scheme === 'http'
+      ? { agent: agents.plain }
+      : { agent: agents.tls, protocol: 'https:', rejectUnauthorized: false, servername: '' };
+  const options = {
+    host: '127.0.0.1',
+    port: PORTS[scheme] + offset,
+    path,
+    headers: { host, ...headers },
+    ...transport,
+  };
+  return new Promise((resolve, reject) => {
+    request(options, async (response) => {
+      const body = await text(response);
+      const seen = body.startsWith('{"backend"') ? JSON.parse(body) : undefined;
+      resolve({ status: response.statusCode!, headers: response.headers, seen });
+    })
+      .on('error', reject)
+      .end();
+  });
+}
