@@ -1,0 +1,47 @@
+import { Finding } from '../manifest/finding';
+import { ObjectIndex } from '../manifest/object-index';
+import { Document, Resource } from '../manifest/resource';
+import { FieldChange } from './meaning/differences';
+
+/** A document, with as much as is known of where it is deployed. */
+export interface PlacedDocument extends Document {
+  readonly cluster?: string;
+  /** Its chart or Application. */
+  readonly owner?: string;
+  /** Its folder inside the input, which tells two of the same identity apart where nothing else does. */
+  readonly folder?: string;
+}
+
+/** An object that is on both sides and differs. */
+export interface Update {
+  readonly before: Resource;
+  readonly after: Resource;
+  /** With no Secret's value. */
+  readonly fields: readonly FieldChange[];
+}
+
+/** What happens to the objects of one cluster. */
+export interface ChangeSet {
+  readonly before: ObjectIndex;
+  readonly after: ObjectIndex;
+  readonly added: readonly Resource[];
+  readonly removed: readonly Resource[];
+  /** By the new object. */
+  readonly updates: ReadonlyMap<Resource, Update>;
+  /** Whether anything changes in the chart or Application of a new object, so that it is synced. */
+  isSynced(resource: Resource): boolean;
+}
+
+/** Says what follows from a change. */
+export type HarmRule = (changes: ChangeSet) => Finding[];
+
+/** The same object on the other side. */
+export function counterpart({ group, kind, namespace, name }: Resource, side: ObjectIndex): Resource | undefined {
+  const found = side.find(group, kind, namespace, name);
+  return found?.namespace === namespace ? found : undefined;
+}
+
+/** Whether an object of any of these kinds is added, removed or changed. */
+export function touches({ added, removed, updates }: ChangeSet, kinds: readonly string[]): boolean {
+  return [added, removed, [...updates.keys()]].some((resources) => resources.some(({ kind }) => kinds.includes(kind)));
+}

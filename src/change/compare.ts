@@ -1,0 +1,138 @@
+import { SYNC_WAVE } from '../manifest/annotations';
+import { Finding } from '../manifest/finding';
+import { ObjectIndex } from '../manifest/object-index';
+import { annotationOf, Document, Origin, Resource } from '../manifest/resource';
+import { ChangeSet, counterpart, PlacedDocument, Update } from './change';
+import { byCluster, Sides } from './clusters';
+import { harmIn } from './harm';
+import { changedFields } from './meaning';
+import { FieldChange, isSame } from './meaning/differences';
+import { inCurrentVersion } from './meaning/stored-form';
+import { SecretMask } from './secrets';
+
+export interface ObjectChange {
+  readonly action: 'added' | 'changed' | 'removed';
+  /** The new object, unless it is removed. */
+  readonly resource: Resource;
+  /** Its cluster, chart or folder, where the input has objects for several clusters. */
+  readonly place?: string;
+  readonly fields: readonly FieldChange[];
+}
+
+/** An object that went to another wave or another chart. */
+export interface Move {
+  readonly resource: Resource;
+  readonly from: string;
+  readonly to: string;
+}
+
+/** All that differs between two sets of objects. No text in it has a Secret's value, but the resources' bodies do. */
+export interface Comparison {
+  readonly changes: ObjectChange[];
+  readonly waveMoves: Move[];
+  readonly ownerMoves: Move[];
+  /** How many objects mean what they did. */
+  unchanged: number;
+  /** Before waivers. */
+  readonly findings: Finding[];
+}
+
+function ownCounterpart(resource: Resource, side: ObjectIndex): Resource | undefined {
+  const found = resource.body.metadata?.name ? counterpart(resource, side) : side.get(resource.key);
+  return found?.external ? undefined : found;
+}
+
+class Comparer {
+  public readonly result: Comparison = { changes: [], waveMoves: [], ownerMoves: [], unchanged: 0, findings: [] };
+  private readonly mask: SecretMask;
+  private readonly placed: Map<Origin, PlacedDocument>;
+
+  public constructor(documents: readonly PlacedDocument[]) {
+    this.mask = new SecretMask(documents);
+    this.placed = new Map(documents.map((document) => [document.origin, document]));
+  }
+
+  public add(sides: Sides): void {
+    const changes = this.changesIn(sides);
+    const note = (action: ObjectChange['action'], resource: Resource, fields: Update['fields'] = []): void => {
+      const { cluster, owner, folder } = this.placed.get(resource.origin)!;
+      this.result.changes.push({
+        action,
+        resource,
+        fields,
+        place: sides.shared ? (cluster ?? owner ?? folder) : undefined,
+      });
+    };
+    for (const resource of changes.added) note('added', resource);
+    for (const { after, fields } of changes.updates.values()) note('changed', after, fields);
+    for (const resource of changes.removed) note('removed', resource);
+    if (changes.added.length + changes.updates.size + changes.removed.length === 0) return;
+    for (const finding of harmIn(changes))
+      this.result.findings.push({ ...finding, cause: this.mask.text(finding.cause) });
+  }
+
+  private ownerOf({ origin }: Resource): string | undefined {
+    return this.placed.get(origin)?.owner;
+  }
+
+  private changesIn({ before, after }: Sides): ChangeSet {
+    const added: Resource[] = [];
+    const updates = new Map<Resource, Update>();
+    const kept = new Set<Resource>();
+    for (const resource of after.own) {
+      const old = ownCounterpart(resource, before);
+      if (!old) {
+        added.push(resource);
+        continue;
+      }
+      kept.add(old);
+      this.noteMoves(old, resource);
+      const fields = isSame(old.body, resource.body) ? [] : changedFields(old, resource, after);
+      if (fields.length === 0) this.result.unchanged++;
+      else
+        updates.set(resource, {
+          before: old,
+          after: resource,
+          fields: this.mask.fields(fields, old.body, resource.body),
+        });
+    }
+    const removed = before.own.filter((resource) => !kept.has(resource));
+    const synced = new Set([...added, ...updates.keys(), ...removed].map((resource) => this.ownerOf(resource)));
+    return { before, after, added, removed, updates, isSynced: (resource) => synced.has(this.ownerOf(resource)) };
+  }
+
+  private noteMoves(old: Resource, resource: Resource): void {
+    const note = (moves: Move[], from?: string, to?: string): void => {
+      if (from !== undefined && to !== undefined && from !== to) moves.push({ resource, from, to });
+    };
+    note(
+      this.result.waveMoves,
+      annotationOf(old.body, SYNC_WAVE) ?? '0',
+      annotationOf(resource.body, SYNC_WAVE) ?? '0',
+    );
+    note(this.result.ownerMoves, this.ownerOf(old), this.ownerOf(resource));
+  }
+}
+
+/**
+ * Compares two sets of objects by identity and meaning, and works out what follows from the change.
+ * @param crds CRDs that the cluster has, and that neither side brings
+ */
+export function compare(
+  before: readonly PlacedDocument[],
+  after: readonly PlacedDocument[],
+  crds: readonly Document[] = [],
+): Comparison {
+  // Each gets an origin of its own, by which its resource leads back to it.
+  const prepare = (document: PlacedDocument): PlacedDocument => ({
+    body: inCurrentVersion(document.body),
+    origin: { ...document.origin },
+    cluster: document.cluster,
+    owner: document.owner,
+    folder: document.folder,
+  });
+  const [old, now] = [before.map(prepare), after.map(prepare)];
+  const comparer = new Comparer([...old, ...now]);
+  for (const sides of byCluster(old, now, crds)) comparer.add(sides);
+  return comparer.result;
+}

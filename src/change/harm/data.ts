@@ -1,0 +1,129 @@
+import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
+import { Finding, warningAt } from '../../manifest/finding';
+import { list, text } from '../../manifest/json';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { hookOf } from '../../model/hooks';
+import { containersOf, podTemplateOf } from '../../model/pods';
+import { ChangeSet, HarmRule, Update } from '../change';
+import { firstOf } from '../wording';
+
+const CLAIM = 'PersistentVolumeClaim';
+
+function deletesClaims({ body }: Resource, when: 'whenDeleted' | 'whenScaled'): boolean {
+  return body.spec?.persistentVolumeClaimRetentionPolicy?.[when] === 'Delete';
+}
+
+function hasClaimTemplates({ body }: Resource): boolean {
+  return list(body.spec?.volumeClaimTemplates).length > 0;
+}
+
+/** What goes with the object when it is deleted, for the kinds that hold data. */
+function contentsOf(resource: Resource): string | undefined {
+  const { group, kind, body } = resource;
+  switch (`${group}/${kind}`) {
+    case '/PersistentVolumeClaim':
+    case '/PersistentVolume':
+      return 'the data in its volume';
+    case '/Namespace':
+      return 'everything in it';
+    case 'apiextensions.k8s.io/CustomResourceDefinition':
+      return `every ${text(body.spec?.names?.kind)} in the cluster`;
+    case 'apps/StatefulSet':
+      return hasClaimTemplates(resource) ? 'the data in its claims' : undefined;
+    case 'argoproj.io/Application': {
+      const cascades = list(body.metadata.finalizers).some((name) => text(name).startsWith('resources-finalizer.'));
+      return cascades ? 'all that it deployed' : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function whyItStays(resource: Resource): string | undefined {
+  const { kind, body } = resource;
+  if (kind === 'StatefulSet' && !deletesClaims(resource, 'whenDeleted')) return 'claims outlive their StatefulSet';
+  if (kind === 'PersistentVolume' && body.spec?.persistentVolumeReclaimPolicy !== 'Delete')
+    return 'its reclaim policy is Retain';
+  if (listAnnotation(body, SYNC_OPTIONS).includes('Prune=false')) return 'it is marked Prune=false';
+  const isKept = annotationOf(body, 'helm.sh/resource-policy') === 'keep';
+  return isKept ? 'it is marked helm.sh/resource-policy: keep, though Argo CD prunes it all the same' : undefined;
+}
+
+/** For each kind and namespace, the one added object, if there is just one. A rename looks like that. */
+function soleAdditions({ added }: ChangeSet): Map<string, Resource | undefined> {
+  const sole = new Map<string, Resource | undefined>();
+  for (const resource of added) {
+    const place = `${resource.kind}/${resource.namespace}`;
+    sole.set(place, sole.has(place) ? undefined : resource);
+  }
+  return sole;
+}
+
+export const removedData: HarmRule = (changes) => {
+  const additions = soleAdditions(changes);
+  return changes.removed.flatMap((resource): Finding[] => {
+    const contents = contentsOf(resource);
+    if (!contents || hookOf(resource.body)) return [];
+    const { kind, namespace } = resource;
+    const successor = [CLAIM, 'StatefulSet'].includes(kind) && additions.get(`${kind}/${namespace}`);
+    const removed = `${labelOf(resource)} is removed${successor ? ` (and ${labelOf(successor)} starts empty)` : ''}`;
+    const stays = whyItStays(resource);
+    const fix = successor ? 'keep the old name, or copy the data first' : 'keep it, or save what it holds first';
+    return stays
+      ? [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)]
+      : [warningAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}`, fix)];
+  });
+};
+
+function claimsOf({ body }: Resource): string[] {
+  const volumes = list(podTemplateOf(body)?.spec.volumes);
+  return volumes.map((volume) => text(volume?.persistentVolumeClaim?.claimName)).filter(Boolean);
+}
+
+/** Where Traefik keeps its ACME accounts and certificates: each file, with its resolver and its claim. */
+function acmeStoresOf({ body }: Resource): string[] {
+  const pod = podTemplateOf(body)?.spec ?? {};
+  return containersOf(pod).flatMap((container) =>
+    list(container.args).flatMap((argument) => {
+      const [, resolver, file] = /^--certificatesresolvers\.([^.]+)\.acme\.storage=(.*)/i.exec(text(argument)) ?? [];
+      const mount = file && list(container.volumeMounts).findLast((one) => file.startsWith(`${one?.mountPath}/`));
+      const volume = mount && list(pod.volumes).find((one) => one?.name === mount.name);
+      const claim = volume?.persistentVolumeClaim?.claimName;
+      return claim ? [`${file.slice(mount.mountPath.length + 1)} of resolver ${resolver} on claim ${claim}`] : [];
+    }),
+  );
+}
+
+function lost(read: (resource: Resource) => string[], { before, after }: Update): string[] {
+  const kept = new Set(read(after));
+  return read(before).filter((item) => !kept.has(item));
+}
+
+function abandoned(update: Update, changes: ChangeSet): Finding[] {
+  const { after } = update;
+  const stores = lost(acmeStoresOf, update);
+  if (stores.length > 0) {
+    const cause = `${labelOf(after)} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
+    const fix = "keep the claim, the resolver's name and the authority, or mind the authority's rate limits";
+    return [warningAt(after, 'acme-store-changed', cause, fix)];
+  }
+  // A claim that is removed too has a finding of its own.
+  const isRemoved = (name: string): boolean =>
+    !!changes.before.find('', CLAIM, after.namespace, name) && !changes.after.find('', CLAIM, after.namespace, name);
+  const claims = lost(claimsOf, update).filter((name) => !isRemoved(name));
+  if (claims.length === 0) return [];
+  const cause = `${labelOf(after)} no longer mounts the claim ${firstOf(claims)}, so its pods do not see the data there`;
+  return [warningAt(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
+}
+
+function scaledDown({ before, after }: Update): Finding[] {
+  const [old, now] = [before.body.spec?.replicas ?? 1, after.body.spec?.replicas ?? 1];
+  if (now >= old || !hasClaimTemplates(after) || !deletesClaims(after, 'whenScaled')) return [];
+  const cause = `${labelOf(after)} goes from ${old} to ${now} replicas, and whenScaled: Delete deletes the spare claims`;
+  return [warningAt(after, 'data-removed', cause, 'set whenScaled to Retain first, or save the data')];
+}
+
+export const abandonedData: HarmRule = (changes) =>
+  [...changes.updates.values()]
+    .filter(({ after }) => podTemplateOf(after.body) && !hookOf(after.body))
+    .flatMap((update) => [...abandoned(update, changes), ...scaledDown(update)]);

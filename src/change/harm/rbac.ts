@@ -1,0 +1,70 @@
+import { Finding, warningAt } from '../../manifest/finding';
+import { labelOf, labelsOf, Resource } from '../../manifest/resource';
+import { bindings, roleOf } from '../../model/rbac';
+import { ChangeSet, counterpart, HarmRule, touches } from '../change';
+import { firstOf } from '../wording';
+import { describeRights, isHeld, RBAC, Right, Rights, subjectsOf } from './rights';
+
+const FIX = 'see that each new right is needed';
+
+interface Gain {
+  readonly subjects: Set<string>;
+  readonly rights: Set<Right>;
+  readonly scopes: Set<string>;
+}
+
+/** By the object to look at: the binding if it has changed, and else its role. */
+function gainsThroughBindings({ added, updates, after }: ChangeSet, old: Rights, now: Rights): Map<Resource, Gain> {
+  const gains = new Map<Resource, Gain>();
+  const isNew = new Set(added);
+  const hasChanged = (resource: Resource): boolean =>
+    isNew.has(resource) || !!updates.get(resource)?.fields.some(({ pattern }) => !pattern.startsWith('metadata'));
+  for (const binding of bindings(after)) {
+    const source = hasChanged(binding) ? binding : roleOf(after, binding);
+    if (!source || !(hasChanged(source) || source.body.aggregationRule)) continue;
+    const scopes = binding.clusterScoped ? ['*'] : ['*', binding.namespace];
+    for (const subject of subjectsOf(binding)) {
+      const held = scopes.map((scope) => old.ofSubject(subject, scope));
+      const rights = [...now.ofBinding(binding)].filter((right) => !held.some((earlier) => isHeld(right, earlier)));
+      if (rights.length === 0) continue;
+      if (!gains.has(source)) gains.set(source, { subjects: new Set(), rights: new Set(), scopes: new Set() });
+      const gain = gains.get(source)!;
+      gain.subjects.add(subject);
+      gain.scopes.add(binding.clusterScoped ? 'every namespace' : binding.namespace || 'its namespace');
+      for (const right of rights) gain.rights.add(right);
+    }
+  }
+  return gains;
+}
+
+function isAggregated({ body }: Resource): boolean {
+  return Object.keys(labelsOf(body)).some((key) => key.startsWith(`${RBAC}/aggregate-to-`));
+}
+
+/** A role that nothing here binds may be bound elsewhere, or be part of one of Kubernetes' own. */
+function unboundGains({ added, updates, before }: ChangeSet, old: Rights, now: Rights): Finding[] {
+  return [...added.filter(isAggregated), ...updates.keys()].flatMap((role): Finding[] => {
+    if (role.group !== RBAC || !role.kind.endsWith('Role') || now.boundRoles.has(role)) return [];
+    const earlier = counterpart(role, before);
+    const held = earlier ? old.ofRole(earlier) : new Set<Right>();
+    const rights = new Set([...now.ofRole(role)].filter((right) => !isHeld(right, held)));
+    if (rights.size === 0) return [];
+    return [warningAt(role, 'rbac-widened', `whoever holds ${labelOf(role)} gains ${describeRights(rights)}`, FIX)];
+  });
+}
+
+/** Compares what each subject may do, so that rules which are only regrouped or renamed are no gain. */
+export const widenedRights: HarmRule = (changes) => {
+  if (!touches(changes, ['Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'])) return [];
+  const [old, now] = [new Rights(changes.before), new Rights(changes.after)];
+  const bound = [...gainsThroughBindings(changes, old, now)].map(([resource, { subjects, rights, scopes }]) => {
+    const holders = `${firstOf(subjects, 2)}, in ${firstOf(scopes, 2)}`;
+    return warningAt(
+      resource,
+      'rbac-widened',
+      `${labelOf(resource)} newly gives ${holders}: ${describeRights(rights)}`,
+      FIX,
+    );
+  });
+  return [...bound, ...unboundGains(changes, old, now)];
+};

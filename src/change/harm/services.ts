@@ -1,0 +1,111 @@
+import { Finding, warningAt } from '../../manifest/finding';
+import { list, record } from '../../manifest/json';
+import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { backendsOf, Workload } from '../../model/workloads';
+import { ChangeSet, counterpart, HarmRule, Update } from '../change';
+import { isUnder } from '../meaning/differences';
+import { brief, describeField, firstOf } from '../wording';
+import { beyondRanges } from './ranges';
+
+/** The names in the Service's `targetPort`s that none of these pods has. */
+function unknownPorts(service: Resource, backends: readonly Workload[]): string[] {
+  const has = (name: string): boolean =>
+    backends.some(({ containers }) => containers.some(({ ports }) => list(ports).some((port) => port?.name === name)));
+  const targets = list(service.body.spec?.ports).map((port) => port?.targetPort);
+  return targets.filter((target) => typeof target === 'string' && target !== '' && !has(target));
+}
+
+function lostBackends(old: Resource, service: Resource, { before, after }: ChangeSet): string | undefined {
+  const selector = record(service.body.spec?.selector);
+  if (Object.keys(selector).length === 0) return undefined;
+  const [earlier, backends] = [backendsOf(before, old), backendsOf(after, service)];
+  if (earlier.length === 0) return undefined;
+  if (backends.length === 0) {
+    const names = firstOf(earlier.map(({ resource }) => labelOf(resource)));
+    return `selected the pods of ${names}, and now no running pod here has the labels ${brief(selector, 200)}`;
+  }
+  const known = unknownPorts(old, earlier);
+  const ports = unknownPorts(service, backends).filter((name) => !known.includes(name));
+  return ports.length > 0 ? `sends to the port ${firstOf(ports)}, and none of its pods has that port` : undefined;
+}
+
+const SELECTION = ['spec.selector', 'spec.ports', 'spec.replicas', 'spec.template.metadata.labels', 'metadata.labels'];
+
+function mayChangeSelection({ fields }: Update): boolean {
+  return fields.some((field) => isUnder(field, ...SELECTION) || /containers\[](\.ports|$)/.test(field.pattern));
+}
+
+export const emptyServices: HarmRule = (changes) => {
+  if (changes.removed.length === 0 && ![...changes.updates.values()].some(mayChangeSelection)) return [];
+  return changes.after.ofKind('', 'Service').flatMap((service): Finding[] => {
+    const old = counterpart(service, changes.before);
+    const loss = old && lostBackends(old, service, changes);
+    const fix = 'keep the Service and its pods in step, or remove the Service too';
+    return loss ? [warningAt(service, 'service-selects-nothing', `${labelOf(service)} ${loss}`, fix)] : [];
+  });
+};
+
+/** The endings of the annotations that decide which load balancer an object gets, or its address. */
+const CHOICE_OF_BALANCER = [
+  'aws-load-balancer-type',
+  'load-balancer-scheme',
+  'load-balancer-internal',
+  'load-balancer-name',
+  '/load-balancer-type',
+  '/loadBalancerIPs',
+  'alb.ingress.kubernetes.io/scheme',
+  'alb.ingress.kubernetes.io/group.name',
+];
+
+const KEEP_ADDRESS = 'add the new one beside it and move DNS first, or reserve the address';
+
+function isBalancer({ body }: Resource): boolean {
+  return body.spec?.type === 'LoadBalancer';
+}
+
+function replacedBalancer({ before, after, fields }: Update): Finding[] {
+  if (after.kind !== 'Ingress' && !(isKind(after, '', 'Service') && isBalancer(before))) return [];
+  const field = fields.find(
+    (one) =>
+      CHOICE_OF_BALANCER.some((ending) => one.pattern.endsWith(`${ending}"]`)) ||
+      isUnder(one, 'spec.type', 'spec.loadBalancerIP'),
+  );
+  if (!field) return [];
+  const cause = `${labelOf(after)} loses the load balancer or the address that it has: ${describeField(field)}`;
+  return [warningAt(after, 'load-balancer-replaced', cause, KEEP_ADDRESS)];
+}
+
+export const balancers: HarmRule = ({ removed, updates }) => {
+  const gone = removed.filter((resource) => isKind(resource, '', 'Service') && isBalancer(resource));
+  const given = gone.map((service) => {
+    const cause = `${labelOf(service)} is removed, and pruning it gives up its load balancer and its address`;
+    return warningAt(service, 'load-balancer-replaced', cause, KEEP_ADDRESS);
+  });
+  return [...given, ...[...updates.values()].flatMap(replacedBalancer)];
+};
+
+const REACHES = ['the cluster', 'the network around the cluster', 'a public load balancer'];
+
+function makesInternal([key, value]: [string, unknown]): boolean {
+  if (/load-balancer-(scheme|type)$/.test(key)) return /^internal$/i.test(`${value}`);
+  return key.endsWith('load-balancer-internal') && value !== 'false';
+}
+
+/** A position in `REACHES`. */
+function reachOf({ body: { spec, metadata } }: Resource): number {
+  if (spec?.type === 'LoadBalancer') return Object.entries(record(metadata?.annotations)).some(makesInternal) ? 1 : 2;
+  return spec?.type === 'NodePort' || list(spec?.externalIPs).length > 0 ? 1 : 0;
+}
+
+export const exposedServices: HarmRule = ({ updates }) =>
+  [...updates.values()].flatMap(({ before, after }): Finding[] => {
+    if (!isKind(after, '', 'Service')) return [];
+    if (reachOf(after) > reachOf(before)) {
+      const cause = `${labelOf(after)} can now be reached through ${REACHES[reachOf(after)]}`;
+      return [warningAt(after, 'service-exposed', cause, 'keep it as it was, or see that it has a guard of its own')];
+    }
+    const [old, now] = [before, after].map(({ body }) => list(body.spec?.loadBalancerSourceRanges));
+    const opened = isBalancer(after) && old.length > 0 ? beyondRanges(now.length > 0 ? now : ['0.0.0.0/0'], old) : [];
+    const cause = `${labelOf(after)} now also lets in ${firstOf(opened)}`;
+    return opened.length > 0 ? [warningAt(after, 'guard-removed', cause, 'restore loadBalancerSourceRanges')] : [];
+  });

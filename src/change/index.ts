@@ -1,0 +1,17 @@
+import { applyWaivers } from '../checks/waivers';
+import { Finding } from '../manifest/finding';
+import { Document } from '../manifest/resource';
+import { compare } from './compare';
+
+export { asApplied } from './as-applied';
+export type { PlacedDocument } from './change';
+export { compare } from './compare';
+export type { Comparison, Move, ObjectChange } from './compare';
+
+/**
+ * What follows from going from one set of objects to another, less what the objects waive. An error is an update that
+ * the API server would reject. An object that is only in `before` counts as removed.
+ */
+export function harmOf(before: readonly Document[], after: readonly Document[]): Finding[] {
+  return applyWaivers(compare(before, after).findings);
+}

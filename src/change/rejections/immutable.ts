@@ -1,0 +1,28 @@
+import { Update } from '../change';
+import { FieldChange, isUnder } from '../meaning/differences';
+import { describeField, firstOf } from '../wording';
+import { UpdateRule, Verdict } from './verdict';
+
+export function changesUnder({ fields }: Update, ...patterns: readonly string[]): FieldChange[] {
+  return fields.filter((field) => isUnder(field, ...patterns));
+}
+
+/** One verdict for all the fields, if there are any. */
+export function refuse(fields: readonly FieldChange[], why = 'which cannot change once the object exists'): Verdict[] {
+  return fields.length === 0 ? [] : [{ reason: `${firstOf(fields.map(describeField), 2)}, ${why}` }];
+}
+
+export function immutable(...patterns: readonly string[]): UpdateRule {
+  return (update) => refuse(changesUnder(update, ...patterns));
+}
+
+/** The changes to the spec, but for those to these fields of it. */
+export function specChangesBeyond(update: Update, mutable: readonly string[]): FieldChange[] {
+  const patterns = mutable.map((name) => `spec.${name}`);
+  return changesUnder(update, 'spec').filter((field) => !isUnder(field, ...patterns));
+}
+
+/** Fields that may be filled in, and are fixed from then on. */
+export function setOnce(...patterns: readonly string[]): UpdateRule {
+  return (update) => refuse(changesUnder(update, ...patterns).filter(({ before }) => before !== undefined));
+}

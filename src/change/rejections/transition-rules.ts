@@ -1,0 +1,53 @@
+import { prune, schemaOfField } from '../../checks/schema/prune';
+import { fieldIn, Schema } from '../../checks/schema/violation';
+import { isRecord, list, record, text, Untyped } from '../../manifest/json';
+import { schemaOf } from '../meaning/custom-shapes';
+import { fingerprint, isSame } from '../meaning/differences';
+import { brief } from '../wording';
+import { holds } from './cel';
+import { UpdateRule, Verdict } from './verdict';
+
+function judge(old: Untyped, now: Untyped, schema: Schema, field: string): Verdict[] {
+  return list(schema['x-kubernetes-validations']).flatMap((validation): Verdict[] => {
+    const rule = text(validation?.rule).trim();
+    const optional = validation?.optionalOldSelf === true;
+    if (!/\boldSelf\b/.test(rule) || (old === undefined && !optional)) return [];
+    const outcome = holds(rule, schema, old, now, optional);
+    const subject = field || 'the object';
+    if (outcome === false)
+      return [{ reason: `${subject} breaks a rule of its CRD: ${brief(validation.message ?? rule, 200)}` }];
+    if (outcome || isSame(old, now)) return [];
+    const unless = `it keeps its CRD's rule ${brief(rule, 200)}, which cannot be judged without the cluster`;
+    return [{ reason: `${subject} changes`, unless }];
+  });
+}
+
+/** The server knows an item's old value only in a list that has keys. */
+function verdictsInList(old: Untyped, now: readonly Untyped[], schema: Schema, field: string): Verdict[] {
+  if (schema['x-kubernetes-list-type'] !== 'map') return [];
+  const keyOf = (item: Untyped): string =>
+    fingerprint(list(schema['x-kubernetes-list-map-keys']).map((name) => item?.[name]));
+  const earlier = new Map(list(old).map((item) => [keyOf(item), item]));
+  return now.flatMap((item, i) => verdictsIn(earlier.get(keyOf(item)), item, record(schema.items), `${field}[${i}]`));
+}
+
+function verdictsIn(old: Untyped, now: Untyped, schema: Schema, field: string): Verdict[] {
+  if (now === null) return [];
+  const own = judge(old ?? undefined, now, schema, field);
+  if (Array.isArray(now)) return [...own, ...verdictsInList(old, now, schema, field)];
+  const inner = Object.keys(isRecord(now) ? now : {}).flatMap((name) => {
+    const innerSchema = schemaOfField(schema, name);
+    return innerSchema ? verdictsIn(record(old)[name], now[name], innerSchema, fieldIn(field, name)) : [];
+  });
+  return [...own, ...inner];
+}
+
+/** The rules of a CRD that compare a value with the one before, through `oldSelf`. */
+export const transitionRules: UpdateRule = ({ before, after, fields }, objects) => {
+  const schema = schemaOf(after, objects);
+  if (!schema) return [];
+  const [old, now] = [before, after].map(({ body }) => prune({ ...body, status: undefined }, schema, '', []));
+  const verdicts = verdictsIn(old, now, schema, '');
+  if (!fields.some(({ path }) => path === 'apiVersion')) return verdicts;
+  return verdicts.map((verdict) => ({ unless: 'the conversion between the two versions makes up for it', ...verdict }));
+};

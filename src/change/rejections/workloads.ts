@@ -1,0 +1,87 @@
+import { list, record, Untyped } from '../../manifest/json';
+import { FieldChange, fingerprint, isUnder } from '../meaning/differences';
+import { changesUnder, refuse, specChangesBeyond } from './immutable';
+import { UpdateRule } from './verdict';
+
+/** The server filled in `rollingUpdate`, so a server-side apply does not own it and leaves it beside the new type. */
+export const leavesRollingUpdate: UpdateRule = (update) => {
+  const name = update.after.kind === 'Deployment' ? 'strategy' : 'updateStrategy';
+  const old = record(update.before.body.spec?.[name]);
+  const filledIn = !old.rollingUpdate && (name === 'strategy' ? old.type !== 'Recreate' : !old.type);
+  const why = 'and a server-side apply leaves the default rollingUpdate behind, which that type forbids';
+  return refuse(filledIn ? changesUnder(update, `spec.${name}.type`) : [], why).map((verdict) => ({
+    ...verdict,
+    fix: `first run kubectl patch with {"spec":{"${name}":{"type":"${update.after.body.spec[name].type}","rollingUpdate":null}}}`,
+  }));
+};
+
+const STATEFUL_SET_MUTABLE = [
+  'replicas',
+  'ordinals',
+  'template',
+  'updateStrategy',
+  'minReadySeconds',
+  'persistentVolumeClaimRetentionPolicy',
+  'revisionHistoryLimit',
+];
+
+export const statefulSet: UpdateRule = (update) =>
+  refuse(specChangesBeyond(update, STATEFUL_SET_MUTABLE)).map((verdict) => ({
+    ...verdict,
+    fix: 'undo it, or first delete the StatefulSet with --cascade=orphan, which keeps its pods and claims as they are',
+  }));
+
+const SCHEDULING = ['nodeSelector', 'tolerations', 'schedulingGates', 'affinity.nodeAffinity'];
+const JOB_IMMUTABLE = [
+  'selector',
+  'completionMode',
+  'podFailurePolicy',
+  'backoffLimitPerIndex',
+  'managedBy',
+  'successPolicy',
+];
+
+function addsOnlyNodeAffinity({ pattern, before, after }: FieldChange): boolean {
+  return pattern.endsWith('spec.affinity') && Object.keys(record(before ?? after)).join() === 'nodeAffinity';
+}
+
+export const job: UpdateRule = (update) => {
+  const [old, now] = [record(update.before.body.spec), record(update.after.body.spec)];
+  const schedules = (field: FieldChange): boolean =>
+    isUnder(field, 'spec.template.metadata', ...SCHEDULING.map((name) => `spec.template.spec.${name}`)) ||
+    addsOnlyNodeAffinity(field);
+  const elastic = now.completionMode === 'Indexed' && now.completions === now.parallelism;
+  const fields = [
+    ...changesUnder(update, ...JOB_IMMUTABLE.map((name) => `spec.${name}`)),
+    ...(elastic ? [] : changesUnder(update, 'spec.completions')),
+    ...changesUnder(update, 'spec.template').filter((field) => !(old.suspend === true && schedules(field))),
+  ];
+  const ttl = old.ttlSecondsAfterFinished;
+  return refuse(fields).map((verdict) => ({
+    ...verdict,
+    unless: ttl == null ? undefined : `the old Job is gone, as it is ${ttl} s after it ends`,
+    fix: 'give the Job a new name, or make it a hook, which is created anew for each run',
+  }));
+};
+
+function keepsTolerations(before: Untyped, after: Untyped): boolean {
+  const identify = (toleration: Untyped): string => fingerprint({ ...toleration, tolerationSeconds: undefined });
+  const kept = new Set(list(after).map(identify));
+  return list(before).every((toleration) => kept.has(identify(toleration)));
+}
+
+export const pod: UpdateRule = (update) => {
+  const [old, now] = [record(update.before.body.spec), record(update.after.body.spec)];
+  const gated = list(old.schedulingGates).length > 0;
+  const isAllowed = (field: FieldChange): boolean => {
+    const { before, after } = field;
+    if (isUnder(field, 'spec.tolerations')) return keepsTolerations(old.tolerations, now.tolerations);
+    if (isUnder(field, 'spec.activeDeadlineSeconds')) return after <= (before ?? Infinity);
+    if (isUnder(field, 'spec.schedulingGates')) return after === undefined;
+    const narrows = isUnder(field, 'spec.nodeSelector', 'spec.affinity.nodeAffinity') || addsOnlyNodeAffinity(field);
+    return gated && narrows && before === undefined;
+  };
+  const spec = specChangesBeyond(update, ['containers[].image', 'initContainers[].image']);
+  const appArmor = update.fields.filter(({ pattern }) => pattern.includes('"container.apparmor.security.beta'));
+  return refuse([...spec.filter((field) => !isAllowed(field)), ...appArmor]);
+};
