@@ -1,21 +1,22 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { existsSync } from 'node:fs';
+import { Command, Option } from 'commander';
+import { interruptedWrites } from '../bundle/staging';
 import { isCuredByServerSideApply } from '../checks/objects/oversized';
-import { applyWaivers, canBeWaived } from '../checks/waivers';
 import { checkAsWritten } from '../checks/written';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { Finding, InputError, isError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
 import { readPaths } from '../manifest/read';
-import { Document, labelOf } from '../manifest/resource';
+import { Document } from '../manifest/resource';
+import { beyondBaseline, writeBaseline } from '../repository/baseline';
+import { onePerCause } from '../repository/same-cause';
+import { RepositoryContents } from '../repository/unit';
+import { coveredBy, inFiles } from '../repository/waivers';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
 import { printable, printLines } from './terminal';
-
-interface Waiver {
-  readonly id: string;
-  /** `Kind/name` or `Kind/namespace/name`. */
-  readonly object?: string;
-}
+import { addRepositoryOptions, chosenUnits, nothingIn, readUnits, repeatable, repositoryCode, Scope, scopeOf } from './units';
+import { addWaiveOption, unknownWaivers, Waiver, withoutWaived } from './waive';
 
 interface CheckOptions {
   readonly format: keyof typeof FORMATS;
@@ -23,47 +24,24 @@ interface CheckOptions {
   readonly waive?: Waiver[];
   readonly serverSide?: boolean;
   readonly strict?: boolean;
+  readonly baseline?: string;
+  readonly updateBaseline?: boolean;
 }
 
 const EXAMPLES = `
-Each chart of cdk8s-waves is checked as an Argo CD Application of its own, and all other files together as one.
+A folder with Applications, Kustomizations or Helm charts is read as Argo CD would read it, with your kubectl and helm.
+Otherwise each chart of cdk8s-waves is checked as an Application of its own, and all other files together as one.
 To waive a finding in the manifest itself, annotate the object: ${WAIVER_PREFIX}<id>: <reason>
 
 Examples:
+  cdk8s-waves check .
+  cdk8s-waves check . --baseline known.yaml --update-baseline
   cdk8s-waves check dist --strict
   cdk8s-waves check apps/shop --crds vendor/cert-manager.yaml --format github
   cdk8s-waves check install.yaml --server-side --waive vanishing-job:Job/migrate
   helm template shop ./chart | cdk8s-waves check - --format json
 
 Exit status: 0 passed, 1 an error (with --strict, also a warning), 2 wrong usage.`;
-
-function addWaiver(value: string, earlier: Waiver[] = []): Waiver[] {
-  const [, id, object] = /^([a-z][a-z0-9-]*)(?::([^/]+\/.+))?$/.exec(value) ?? [];
-  if (!id)
-    throw new InvalidArgumentError(
-      'Give an id, such as vanishing-job, or an id and an object, such as vanishing-job:Job/migrate.',
-    );
-  if (!canBeWaived(id)) throw new InvalidArgumentError(`${id} cannot be waived.`);
-  return [...earlier, { id, object }];
-}
-
-function covers({ id, object }: Waiver, { id: found, resource }: Finding): boolean {
-  return (
-    id === found &&
-    (object === undefined || (!!resource && [labelOf(resource), `${resource.kind}/${resource.name}`].includes(object)))
-  );
-}
-
-/** A check of nothing must not pass: it means a wrong path, or an earlier step of the pipeline that failed. */
-function nothingIn(paths: readonly string[], what: string): Finding {
-  return {
-    id: 'no-objects',
-    severity: 'error',
-    origin: {},
-    cause: `found no ${what} in ${paths.join(', ')}`,
-    fix: 'check the path, and the step that writes it',
-  };
-}
 
 function readCrds(paths: readonly string[]): Document[] {
   const crds = readPaths(paths).documents.filter(({ body }) => body.kind === 'CustomResourceDefinition');
@@ -75,58 +53,93 @@ function byPlace({ origin: a }: Finding, { origin: b }: Finding): number {
   return compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
 }
 
-function check(
-  paths: readonly string[],
-  { crds = [], waive = [], serverSide, strict }: CheckOptions,
-  io: Io,
-): CheckReport {
-  const { documents, skipped } = readPaths(paths, io);
-  if (documents.length === 0)
-    return { passed: false, objects: 0, findings: [nothingIn(paths, 'Kubernetes object')], waived: 0, skipped };
-  const found = checkAsWritten(documents, readCrds(crds)).filter(
-    (finding) => !(serverSide && isCuredByServerSideApply(finding)),
-  );
-  const findings = applyWaivers(found)
-    .filter((finding) => !waive.some((waiver) => covers(waiver, finding)))
-    .sort(byPlace);
-  for (const { id, object } of waive.filter((waiver) => !found.some((finding) => covers(waiver, finding)))) {
-    printLines(io.stderr, [printable(`note: --waive ${object ? `${id}:${object}` : id} matches no finding`)]);
+function findingsIn(contents: RepositoryContents, { root, settings }: Scope, options: CheckOptions): Finding[] {
+  const external = [...readCrds([...(options.crds ?? []), ...settings.crds]), ...settings.facts];
+  const plain = contents.units.filter(({ name }) => !name);
+  const units = contents.units.filter(({ name }) => name);
+  const isExcluded = inFiles(settings.exclude, root);
+  const inRepository = units.length > 0 ? repositoryCode().checkRepository({ ...contents, units }, external) : [];
+  return [
+    ...plain.flatMap(({ documents }) => checkAsWritten(documents, external)),
+    // An overlay that is not excluded may use a base that is.
+    ...inRepository.filter((finding) => !finding.resource || !isExcluded(finding)),
+  ].filter((finding) => !(options.serverSide && isCuredByServerSideApply(finding)));
+}
+
+function withoutKnown(command: Command, findings: readonly Finding[], { root, settings }: Scope, io: Io): readonly Finding[] {
+  const { baseline = settings.baseline, updateBaseline } = command.opts<CheckOptions>();
+  if (baseline === undefined) return findings;
+  if (updateBaseline) writeBaseline(baseline, findings, root);
+  if (!existsSync(baseline)) {
+    const [cause, fix] = ['there is no such baseline', 'write it with --update-baseline'];
+    throw new InputError([{ id: 'unreadable-input', severity: 'error', origin: { file: baseline }, cause, fix }]);
   }
-  const passed = strict ? findings.length === 0 : !findings.some(isError);
-  return { passed, objects: documents.length, findings, waived: found.length - findings.length, skipped };
+  const { fresh, stale } = beyondBaseline(baseline, findings, root);
+  const note = `note: ${stale} of the findings in ${baseline} did not occur; --update-baseline removes them`;
+  if (stale > 0) printLines(io.stderr, [printable(note)]);
+  return fresh;
+}
+
+async function check(command: Command, paths: readonly string[], io: Io): Promise<CheckReport> {
+  const options = command.opts<CheckOptions & { application?: string[] }>();
+  const scope = scopeOf(command, paths);
+  const { root, settings } = scope;
+  if (options.updateBaseline && (options.baseline ?? settings.baseline) === undefined) {
+    command.error('error: --update-baseline needs --baseline, or baseline in the settings file');
+  }
+  const contents = await readUnits(command, paths, scope, io);
+  const units = chosenUnits(command, contents.units);
+  const names = new Set(units.map(({ name }) => name));
+  const objects = units.reduce((sum, { documents }) => sum + documents.length, 0);
+
+  const found = findingsIn(contents, scope, options).filter((finding) => names.has(finding.units?.[0].name ?? ''));
+  const waivers = settings.waive.map((waiver) => coveredBy(waiver, root));
+  const unwaived = withoutWaived(found, options.waive ?? [], io).filter((each) => !waivers.some((covers) => covers(each)));
+  // What was not read must not vanish from a baseline, or leave an empty one.
+  const fresh = objects > 0 ? withoutKnown(command, unwaived, scope, io) : unwaived;
+  const findings = [
+    ...unknownWaivers(options.waive ?? []),
+    ...unknownWaivers(settings.waive, settings.file),
+    ...interruptedWrites(paths),
+    ...onePerCause(fresh).sort(byPlace),
+    ...(objects === 0 ? [nothingIn(paths)] : []),
+  ];
+  return {
+    passed: options.strict ? findings.length === 0 : !findings.some(isError),
+    objects,
+    findings,
+    waived: found.length - unwaived.length,
+    known: unwaived.length - fresh.length,
+    units: units.filter(({ name }) => name),
+    skipped: [...units.flatMap(({ skipped }) => skipped), ...(options.application ? [] : contents.skipped)],
+  };
 }
 
 /** Input that cannot be read is reported in the chosen format too, so that a pipeline shows it at its line. */
-function checkOrRefuse(paths: readonly string[], options: CheckOptions, io: Io): CheckReport {
-  try {
-    return check(paths, options, io);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { passed: false, objects: 0, findings: error.findings, waived: 0, skipped: [] };
-  }
+function refused(error: unknown): CheckReport {
+  if (!(error instanceof InputError)) throw error;
+  return { passed: false, objects: 0, findings: error.findings, waived: 0, known: 0, units: [], skipped: [] };
 }
 
 export function addCheckCommand(program: Command, io: Io): void {
-  program
+  const command = program
     .command('check')
     .summary('find what would hang or be rejected under Argo CD')
     .description(
       'Find what would hang or be rejected under Argo CD, taking sync waves as they are written. Needs no cluster.',
     )
-    .argument('<path...>', 'files or folders of manifests, or - for standard input')
+    .argument('<path...>', 'a repository, files or folders of manifests, or - for standard input')
     .addOption(new Option('--format <format>', 'how to print findings').choices(Object.keys(FORMATS)).default('text'))
     .option('--strict', 'fail on warnings too')
-    .option(
-      '--crds <path>',
-      'CRDs that the cluster has, to check resources against (repeatable)',
-      (path: string, earlier: string[] = []) => [...earlier, path],
-    )
+    .option('--crds <path>', 'CRDs that the cluster has, to check resources against (repeatable)', repeatable)
     .option('--server-side', 'the Application has the sync option ServerSideApply=true')
-    .option('--waive <id[:Kind/name]>', 'leave out a finding, everywhere or on one object (repeatable)', addWaiver)
+    .option('--baseline <file>', 'accept the findings in this file, so that only new ones fail')
+    .addOption(new Option('--update-baseline', "write today's findings to the baseline").conflicts('application'));
+  addRepositoryOptions(addWaiveOption(command))
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], options: CheckOptions) => {
-      const report = checkOrRefuse(paths, options, io);
-      printLines(io.stdout, FORMATS[options.format](report, io));
+    .action(async (paths: string[], { format }: CheckOptions) => {
+      const report = await check(command, paths, io).catch(refused);
+      printLines(io.stdout, FORMATS[format](report, io));
       if (!report.passed) throw new ReportedFailure();
     });
 }

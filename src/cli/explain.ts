@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { closestWord } from '../manifest/spelling';
 import { InputError } from '../manifest/finding';
-import { labelOf, Resource } from '../manifest/resource';
+import { ObjectIndex } from '../manifest/object-index';
+import { labelOf, nameOf, Resource } from '../manifest/resource';
 import { explanation } from './explanation';
 import { addInputOptions, PATHS_HELP, PlannedChart, planInput, readInput } from './input';
 import { Io } from './io';
@@ -71,13 +72,16 @@ export function addExplainCommand(program: Command, io: Io): void {
         command.error('error: give the manifests, and then the object as Kind/name or Kind/namespace/name');
       const wanted = { kind, namespace, name };
 
-      const charts = planInput(await readInput(command, operands.slice(0, -1), io));
+      const units = await readInput(command, operands.slice(0, -1), io);
+      // An impossible order in one Application is no reason to refuse a question about another.
+      const holding = units.filter(({ documents }) => documents.some(({ body }) => nameOf(body) === name));
+      const charts = planInput(holding);
       const answers = charts.flatMap((chart) =>
         resourcesOf(chart)
           .filter((resource) => matches(resource, wanted))
           .map((resource) => explanation(chart, resource, paint(io.stdout, io.env))),
       );
-      if (answers.length === 0) throw noSuchObject(label, wanted, charts.flatMap(resourcesOf));
+      if (answers.length === 0) throw noSuchObject(label, wanted, units.flatMap(({ documents }) => new ObjectIndex(documents).own));
       printLines(io.stdout, [answers.join('\n\n')]);
     });
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { toMermaid } from './drawing/mermaid';
-import { addInputOptions, PATHS_HELP, planInput, readInput } from './input';
-import { Io } from './io';
+import { addInputOptions, hasFailed, PATHS_HELP, planInput, readInput } from './input';
+import { Io, ReportedFailure } from './io';
 
 const EXAMPLES = `
 Examples:
@@ -21,7 +21,9 @@ export function addGraphCommand(program: Command, io: Io): void {
   addInputOptions(command)
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], { markdown }: { markdown?: boolean }) => {
-      const chart = toMermaid(planInput(await readInput(command, paths, io)));
+      const units = await readInput(command, paths, io);
+      const chart = toMermaid(planInput(units));
       io.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
+      if (units.some(hasFailed)) throw new ReportedFailure();
     });
 }

@@ -8,10 +8,14 @@ import { readHelmChart, readPaths, withDefaultNamespace } from '../manifest/read
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { Plan, planWaves } from '../plan/plan';
+import { onePerCause } from '../repository/same-cause';
+import { asWarning, Unit } from '../repository/unit';
+import { skippedLine } from './check-report';
 import { Io } from './io';
-import { paint, printable, printLines } from './terminal';
+import { paint, printFindings, printLines } from './terminal';
+import { addRepositoryOptions, chosenUnits, nothingIn, ReadOptions, readUnits, repeatable, scopeOf } from './units';
 
-/** The options that `split`, `explain` and `graph` share. */
+/** The options that `split`, `explain`, `graph` and `diff` share. */
 interface InputOptions {
   readonly namespace?: string;
   readonly helmChart?: string;
@@ -22,7 +26,7 @@ interface InputOptions {
   readonly helmKubeVersion?: string;
 }
 
-export const PATHS_HELP = 'files, folders, - for standard input, or URL#sha256=DIGEST';
+export const PATHS_HELP = 'a repository, files, folders, - for standard input, or URL#sha256=DIGEST';
 
 /** Parses an option that must follow one of Kubernetes' rules. */
 export function following(syntax: Syntax): (value: string) => string {
@@ -33,7 +37,7 @@ export function following(syntax: Syntax): (value: string) => string {
 }
 
 export function addInputOptions(command: Command): Command {
-  return command
+  command
     .option(
       '-n, --namespace <name>',
       'for namespaced objects that have none, and for a Helm release',
@@ -44,11 +48,9 @@ export function addInputOptions(command: Command): Command {
     .option('--helm-repo <url>', 'its repository')
     .option('--helm-version <version>', 'its version')
     .option('--helm-release <name>', "the release's name (default: the chart's)")
-    .option('--helm-values <file>', 'a values file (repeatable)', (file: string, earlier: string[] = []) => [
-      ...earlier,
-      file,
-    ])
+    .option('--helm-values <file>', 'a values file (repeatable)', repeatable)
     .option('--helm-kube-version <version>', 'the Kubernetes version that templates see');
+  return addRepositoryOptions(command);
 }
 
 /** The hooks that were set aside beside these bundles, where a pattern such as `dist/*.yaml` has left them out. */
@@ -59,65 +61,82 @@ function setAsideBeside(documents: readonly Document[]): Document[] {
   return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && existsSync(file))).documents;
 }
 
+function helmInput(command: Command, paths: readonly string[]): Document[] {
+  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
+    command.opts<InputOptions>();
+  if (helmChart) {
+    const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues };
+    return readHelmChart({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
+  }
+  if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion) {
+    command.error('error: the --helm options need --helm-chart');
+  }
+  if (paths.length === 0) command.error('error: name a file, a folder, - or --helm-chart');
+  return [];
+}
+
+export interface InputUnit extends Unit {
+  /** The user's facts about operators and charts, to put among the external documents. */
+  readonly facts: readonly Document[];
+}
+
 /**
- * Reads what the command line names, with any hooks that an earlier run set aside.
- *
- * @param except a folder that is no input, though it may lie inside one
+ * Reads what the command line names, with any hooks that an earlier run set aside. Plain input is one unit with no
+ * name. What was skipped, and the `problems` of a repository's units, are printed and stop nothing.
  */
 export async function readInput(
   command: Command,
   paths: readonly string[],
   io: Io,
-  except?: string,
-): Promise<readonly Document[]> {
-  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
-    command.opts<InputOptions>();
-  if (!helmChart && (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion))
-    command.error('error: the --helm options need --helm-chart');
-  if (!helmChart && paths.length === 0) command.error('error: name a file, a folder, - or --helm-chart');
+  options: ReadOptions & { readonly mayBeEmpty?: boolean } = {},
+): Promise<InputUnit[]> {
+  const { namespace, helmChart } = command.opts<InputOptions>();
+  const fromHelm = helmInput(command, paths);
+  const scope = scopeOf(command, paths, options);
+  const contents = await readUnits(command, paths, scope, io, { ...options, alsoEnding: SET_ASIDE_SUFFIX });
+  const chosen = chosenUnits(command, contents.units, options.mayBeEmpty);
 
-  const { documents, skipped } = readPaths(paths, {
-    alsoEnding: SET_ASIDE_SUFFIX,
-    except,
-    readStandardInput: io.readStandardInput,
-  });
-  const { dim } = paint(io.stderr, io.env);
-  printLines(
-    io.stderr,
-    skipped.map(({ file, reason }) => dim(printable(`skipped ${file}: ${reason}`))),
+  const skipped = [...contents.skipped, ...chosen.flatMap((unit) => unit.skipped)];
+  printLines(io.stderr, [...new Set(skipped.map(skippedLine))].map(paint(io.stderr, io.env).dim));
+  const problems = chosen.flatMap(({ name, application, problems: own, spare }) =>
+    own.map((each) => ({ ...(spare ? asWarning(each) : each), units: [{ name, application: application?.name }] })),
   );
-  const release = {
-    repoUrl: helmRepo,
-    version: helmVersion,
-    releaseName: helmRelease,
-    valuesFiles: helmValues,
-    kubeVersion: helmKubeVersion,
-    namespace,
-  };
-  const all = [
-    ...documents,
-    ...setAsideBeside(documents),
-    ...(helmChart ? readHelmChart({ chart: helmChart, ...release }) : []),
+  printFindings(io, onePerCause(problems));
+
+  const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];
+  const units = [
+    ...(plain.length > 0 ? [{ name: '', documents: plain, problems: [], skipped: [], complete: true }] : []),
+    ...chosen.filter(({ name }) => name),
   ];
-  if (all.length === 0) {
-    const cause = `found no Kubernetes object in ${[...paths, helmChart].filter(Boolean).join(', ')}`;
-    throw new InputError([
-      { id: 'no-objects', severity: 'error', origin: {}, cause, fix: 'check the path, and the step that writes it' },
-    ]);
+  if (!options.mayBeEmpty && units.every(({ documents }) => documents.length === 0)) {
+    throw new InputError([nothingIn(helmChart ? [...paths, helmChart] : paths)]);
   }
-  return withDefaultNamespace(all, namespace);
+  return units.map((unit) => ({
+    ...unit,
+    documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit.documents)], namespace),
+    facts: scope.settings.facts,
+  }));
+}
+
+/** Whether a unit that something deploys could not be read. */
+export function hasFailed({ problems, spare }: Unit): boolean {
+  return !spare && problems.some(isError);
 }
 
 export interface PlannedChart extends StoredChart {
   readonly plan: Plan;
 }
 
-/** The order of each chart in the input. Only an impossible order is refused: what else is wrong is for `check` to say. */
-export function planInput(documents: readonly Document[]): PlannedChart[] {
-  const charts = groupByChart(documents).map((chart) => ({
-    ...chart,
-    plan: planWaves(chart.documents, { external: chart.external }),
-  }));
+/** The order of each chart in the input. Only an impossible order is refused: all else is for `check` to say. */
+export function planInput(units: readonly InputUnit[]): PlannedChart[] {
+  const charts = units.flatMap(({ name, documents, facts }) => {
+    const stored = groupByChart(documents);
+    const followed = new Set(stored.flatMap(({ after }) => after));
+    return stored.map((chart) => {
+      const options = { external: [...chart.external, ...facts], followed: followed.has(chart.name!) };
+      return { ...chart, name: chart.name ?? (name || undefined), plan: planWaves(chart.documents, options) };
+    });
+  });
   const errors = charts.flatMap(({ plan }) => plan.findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   return charts;

@@ -9,8 +9,10 @@ import { planAndCheck } from '../checks/checked-plan';
 import { count } from '../cluster/progress';
 import { Finding, InputError, isError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
+import { Plan } from '../plan/plan';
 import { addInputOptions, following, PATHS_HELP, readInput } from './input';
-import { BUNDLE_NAME, chartsToWrite, DEFAULT_NAME } from './split-charts';
+import { Output, outputsOf } from './split-outputs';
+import { BUNDLE_NAME, chartsToWrite, DEFAULT_NAME, OutputChart } from './split-charts';
 import { Io } from './io';
 import { paint, printable, printFindings, printLines } from './terminal';
 
@@ -72,27 +74,46 @@ function inPlaceFindings(out: string, documents: readonly Document[]): Finding[]
   ];
 }
 
-function split(documents: readonly Document[], { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
-  const charts = chartsToWrite(documents, name, argoCdOnly).map((chart) => ({
-    ...chart,
-    plan: planAndCheck(chart.documents, chart),
-  }));
-  const findings = [...charts.flatMap(({ plan }) => plan.findings), ...inPlaceFindings(out, documents)];
-  if (findings.some(isError)) throw new InputError(findings.filter(isError));
+interface PlannedOutput {
+  readonly folder: string;
+  readonly charts: readonly (OutputChart & { readonly plan: Plan })[];
+  readonly findings: readonly Finding[];
+}
 
+function planOutput({ folder, name, documents, facts }: Output, argoCdOnly: boolean): PlannedOutput {
+  const unplanned = chartsToWrite(documents, name, argoCdOnly);
+  const followed = new Set(unplanned.flatMap(({ after }) => after));
+  const charts = unplanned.map((chart) => {
+    const options = { ...chart, external: [...chart.external, ...facts], followed: followed.has(chart.name) };
+    return { ...chart, plan: planAndCheck(chart.documents, options) };
+  });
+  const findings = [...charts.flatMap(({ plan }) => plan.findings), ...inPlaceFindings(folder, documents)];
+  return { folder, charts, findings };
+}
+
+function write({ folder, charts, findings }: PlannedOutput, io: Io): void {
   const files = charts.flatMap(({ plan, name: chart, after, argoCd, prefix, extension }) => [
     ...waveFiles(plan, { chart, after, argoCd }, prefix, extension),
     ...setAsideFiles(plan, { chart, after, argoCd }, prefix),
   ]);
-  writeBundles(out, files, { isStale: (header) => charts.some((chart) => chart.name === header.chart) });
+  const names = new Set(charts.map(({ name }) => name));
+  const extension = charts.find((chart) => chart.extension)?.extension;
+  const warnings = writeBundles(folder, files, { isStale: ({ chart }) => names.has(chart), extension });
 
-  printFindings(io, findings);
-  if (name && !charts.some((chart) => chart.name === name)) {
-    printLines(io.stderr, [`note: bundles keep their chart's name, so --name ${name} was not used`]);
-  }
+  printFindings(io, [...findings, ...warnings]);
   const { bold } = paint(io.stdout, io.env);
   for (const chart of charts) printLines(io.stdout, [bold(chart.name), summarise(chart.plan, printable), '']);
-  printLines(io.stdout, [printable(`Wrote ${count(files.length, 'file')} to ${out}`)]);
+  printLines(io.stdout, [printable(`Wrote ${count(files.length, 'file')} to ${folder}`)]);
+}
+
+function split(outputs: readonly Output[], { name, argoCdOnly = false }: SplitOptions, io: Io): void {
+  const planned = outputs.map((output) => planOutput(output, argoCdOnly));
+  const errors = planned.flatMap(({ findings }) => findings.filter(isError));
+  if (errors.length > 0) throw new InputError(errors);
+  for (const output of planned) write(output, io);
+  if (name && !planned.some(({ charts }) => charts.some((chart) => chart.name === name))) {
+    printLines(io.stderr, [`note: bundles keep their chart's name, so --name ${name} was not used`]);
+  }
 }
 
 export function addSplitCommand(program: Command, io: Io): void {
@@ -114,6 +135,7 @@ export function addSplitCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
-      split(await readInput(command, paths, io, options.out), options, io);
+      const units = await readInput(command, paths, io, { except: options.out, keepsApplications: true });
+      split(outputsOf(units, options.out, options.name), options, io);
     });
 }

@@ -1,6 +1,14 @@
 import { FindingId } from './finding-ids';
 import { Origin, Resource } from './resource';
 
+/** A part of a repository that is deployed in one go. */
+export interface UnitName {
+  /** Unique in the repository. */
+  readonly name: string;
+  /** The name of its Argo CD Application, if it is one. */
+  readonly application?: string;
+}
+
 /** Something wrong, or probably wrong, with the input. */
 export interface Finding {
   /** Stable, and listed in the manual: users waive by it. */
@@ -12,6 +20,10 @@ export interface Finding {
   readonly cause: string;
   /** What to change, with no full stop. */
   readonly fix: string;
+  /** The units of a repository that it was found in. */
+  readonly units?: readonly UnitName[];
+  /** Findings of one id that agree in this are cured by one change, and are printed as one. */
+  readonly sameCause?: string;
 }
 
 export function errorAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
@@ -37,8 +49,22 @@ export function formatProblem({ id, cause, fix }: Pick<Finding, 'id' | 'cause' |
     : `${id}: ${cause}. fix: ${fix}`;
 }
 
+export function titleOf({ name, application }: Omit<UnitName, 'application'> & { application?: unknown }): string {
+  return application ? `Application ${name}` : name;
+}
+
+/** Such as `Application shop and 2 more`. A lone folder goes without saying, since the file is named. */
+export function formatUnits({ units = [], origin: { file } }: Finding): string | undefined {
+  if (units.length === 0) return undefined;
+  const [first] = units;
+  if (units.length > 1) return `${titleOf(first)} and ${units.length - 1} more`;
+  return first.application || !(first.name === './' || file?.includes(first.name)) ? titleOf(first) : undefined;
+}
+
 export function formatFinding(finding: Finding): string {
-  return `[${formatOrigin(finding.origin)}] ${formatProblem(finding)}`;
+  const { origin } = finding;
+  const units = formatUnits(finding);
+  return `[${formatOrigin(units ? { ...origin, path: units } : origin)}] ${formatProblem(finding)}`;
 }
 
 /** Bad input, as opposed to a bug: the command prints it with no stack trace. */

@@ -100,12 +100,23 @@ export function readHelmChart(release: HelmRelease): Document[] {
       { id: 'missing-prop', cause: 'chart is not set', fix: 'give the name, reference or path of a chart' },
     );
   }
-  let file = `helm template ${withoutCredentials(release.chart)}`;
+  const chart = `helm template ${withoutCredentials(release.chart)}`;
   // Some versions of helm report an OCI pull on standard output.
-  const output = render(release, file).replace(/^(?:(?:Pulled|Digest): .*\n)+/, (lines) => lines.replace(/.+/g, ''));
-  return parseManifests(output, file).map((document) => {
-    file = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? file;
-    // A line of helm's output is not a line of the template, so none is given.
-    return { ...document, origin: { file } };
+  const output = render(release, chart).replace(/^(?:(?:Pulled|Digest): .*\n)+/, (lines) => lines.replace(/.+/g, ''));
+  return withTemplates(parseManifests(output, chart), (template) => template ?? chart);
+}
+
+/** Gives each document of helm's output the file of its template. A line of the output is not a line of that. */
+export function withTemplates(documents: readonly Document[], fileOf: (template?: string) => string): Document[] {
+  let template: string | undefined;
+  return documents.map((document) => {
+    template = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? template;
+    return { ...document, origin: { file: fileOf(template) } };
   });
+}
+
+/** The template that a line of helm's output came from. */
+export function templateAt(output: string, line: number): string | undefined {
+  const comment = output.split('\n', line).findLast((text) => text.startsWith(`# ${SOURCE}`));
+  return comment?.slice(`# ${SOURCE}`.length);
 }

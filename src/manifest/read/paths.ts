@@ -24,6 +24,8 @@ export interface FolderOptions {
   readonly alsoEnding?: string;
   /** A folder to stay out of, unless it is named itself. */
   readonly except?: string;
+  /** What to leave out of a folder. */
+  readonly isExcluded?: (path: string) => boolean;
   /** Stands in for that of the process. */
   readonly readStandardInput?: () => Buffer;
 }
@@ -34,17 +36,22 @@ export function readStandardInput(): Buffer {
   return accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT));
 }
 
-/** Judged by the text, so that a broken manifest is an error and a broken values file is not. One key alone proves nothing. */
-function whyNoManifest(file: string, text: string): string | undefined {
-  if (/^apiVersion: *["']?kustomize\.config\.k8s\.io\//m.test(text) || /^kustomization\.ya?ml$/.test(basename(file))) {
-    return 'it is a kustomization, and its patches are not applied';
-  }
+/** Which of an object's three keys a file has, judged by its text, which may not parse. */
+export function manifestKeysIn(file: string, text: string): string[] {
   const content = text.replace(/^[ \t\ufeff]*(#.*|---.*)?[\r\n]/gm, '').replace(/^\ufeff/, '');
   const indent = `[ \\t]{${/^[ \t]*/.exec(content)![0].length}}`;
   const anywhere = /^\s*[{[]/.test(content) || /\.json$/i.test(file);
   const has = (key: string): boolean =>
     new RegExp(`${anywhere ? '' : `^(?:${indent})?(?:- |\\{.*?)?`}["']?\\b${key}["']? *:`, 'm').test(content);
-  return ['apiVersion', 'kind', 'metadata'].filter(has).length >= 2 ? undefined : 'it holds no Kubernetes object';
+  return ['apiVersion', 'kind', 'metadata'].filter(has);
+}
+
+/** A broken manifest is an error, and a broken values file is not. One key alone proves nothing. */
+function whyNoManifest(file: string, text: string): string | undefined {
+  if (/^apiVersion: *["']?kustomize\.config\.k8s\.io\//m.test(text) || /^kustomization\.ya?ml$/.test(basename(file))) {
+    return 'it is a kustomization, and its patches are not applied';
+  }
+  return manifestKeysIn(file, text).length >= 2 ? undefined : 'it holds no Kubernetes object';
 }
 
 class PathReader implements Reading {
@@ -80,10 +87,12 @@ class PathReader implements Reading {
 
   private readFolder(folder: string): void {
     if (!this.isNew(folder)) return;
-    const { alsoEnding } = this.options;
+    const { alsoEnding, isExcluded } = this.options;
     gatherRefusals(accessing(folder, () => readdirSync(folder)).sort(compareText), (name) => {
       const path = join(folder, name);
-      if (existsSync(path) && statSync(path).isDirectory()) {
+      if (isExcluded?.(path)) {
+        this.skipped.push({ file: path, reason: 'it is excluded' });
+      } else if (existsSync(path) && statSync(path).isDirectory()) {
         if (!name.startsWith('.') && name !== 'node_modules' && realpathSync(path) !== this.except)
           this.readFolder(path);
       } else if (

@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import { Finding, InputError, titleOf } from '../manifest/finding';
+import { isRecord } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Document } from '../manifest/resource';
+import { InputUnit } from './input';
+
+/** The documents that go into one folder. */
+export interface Output {
+  readonly folder: string;
+  readonly name?: string;
+  readonly documents: readonly Document[];
+  readonly facts: readonly Document[];
+}
+
+/** SOPS signs a whole file, with its keys in their order, so no other file of the same objects can be decrypted. */
+function encryptedFiles(documents: readonly Document[]): Finding[] {
+  const encrypted = documents.filter(({ body }) => isRecord(body.sops) && 'mac' in body.sops);
+  return [...new Set(encrypted.map(({ origin }) => origin.file))].map((file) => ({
+    id: 'encrypted-file',
+    severity: 'error',
+    origin: { file },
+    cause: 'SOPS encrypted this file, and its objects could not be decrypted from a bundle',
+    fix: 'leave it out with --exclude, and deploy it as it is',
+  }));
+}
+
+function incomplete(unit: InputUnit): Finding {
+  return {
+    id: 'incomplete-input',
+    severity: 'error',
+    origin: { path: titleOf(unit) },
+    cause: 'not all of it was read, so its bundles would lack objects',
+    fix: 'remove the reason that is printed above, or choose what to split with --application or --exclude',
+  };
+}
+
+function folderNames(units: readonly InputUnit[]): string[] {
+  const taken = new Set<string>();
+  return units.map(({ name }) => {
+    const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['manifests'];
+    const stem = words.join('-').slice(-56).replace(/^-?(\d{4}-)*/, '');
+    let free = stem;
+    for (let number = 2; taken.has(free); number++) free = `${stem}-${number}`;
+    taken.add(free);
+    return free;
+  });
+}
+
+/** Units make one install, unless they are Applications or repeat an object. Then each has a folder of its own. */
+export function outputsOf(all: readonly InputUnit[], out: string, name: string | undefined): Output[] {
+  const hasApplications = all.some(({ application, documents }) => application && documents.length > 0);
+  // Where no source of any Application could be read, the Applications themselves are what there is to order.
+  const units = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
+  const documents = units.flatMap((unit) => unit.documents);
+  const refusals = [...encryptedFiles(documents), ...units.filter(({ complete }) => !complete).map(incomplete)];
+  if (refusals.length > 0) throw new InputError(refusals);
+
+  const [{ facts }] = all;
+  const areApart = units.length > 1 && (hasApplications || new ObjectIndex(documents).duplicates.length > 0);
+  if (!areApart) return [{ folder: out, name, documents, facts }];
+  return folderNames(units).map((folder, at) => ({
+    folder: join(out, folder),
+    name: name ?? folder,
+    documents: units[at].documents,
+    facts,
+  }));
+}

@@ -1,0 +1,42 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { applyWaivers, canBeWaived } from '../checks/waivers';
+import { Finding } from '../manifest/finding';
+import { isFindingId, unknownWaiver } from '../manifest/finding-ids';
+import { Waiver } from '../repository/settings';
+import { coveredBy } from '../repository/waivers';
+import { Io } from './io';
+import { printable, printLines } from './terminal';
+
+export type { Waiver };
+
+function addWaiver(value: string, earlier: Waiver[] = []): Waiver[] {
+  const [, id, object] = /^([a-z][a-z0-9-]*)(?::([^/]+\/.+))?$/.exec(value) ?? [];
+  if (!id) {
+    throw new InvalidArgumentError(
+      'Give an id, such as vanishing-job, or an id and an object, such as vanishing-job:Job/migrate.',
+    );
+  }
+  if (!canBeWaived(id)) throw new InvalidArgumentError(`${id} cannot be waived.`);
+  return [...earlier, { id, object }];
+}
+
+/** Gives the command's options `waive`, a list of `Waiver`. */
+export function addWaiveOption(command: Command): Command {
+  const help = 'leave out a finding, everywhere or on one object (repeatable)';
+  return command.option('--waive <id[:Kind/name]>', help, addWaiver);
+}
+
+/** A warning for each waiver whose id no finding has. */
+export function unknownWaivers(waivers: readonly Waiver[], file?: string): Finding[] {
+  const ids = new Set(waivers.map(({ id }) => id).filter((id) => !isFindingId(id)));
+  return [...ids].map((id) => ({ ...unknownWaiver(id), severity: 'warning', origin: { file } }));
+}
+
+/** The findings that neither an annotation nor one of the command line's waivers covers. Notes a waiver with no use. */
+export function withoutWaived(findings: readonly Finding[], waivers: readonly Waiver[], io: Io): Finding[] {
+  const tests = waivers.map((waiver) => coveredBy(waiver, '.'));
+  const idle = waivers.filter(({ id }, at) => isFindingId(id) && !findings.some(tests[at]));
+  const notes = idle.map(({ id, object }) => `note: --waive ${object ? `${id}:${object}` : id} matches no finding`);
+  printLines(io.stderr, notes.map(printable));
+  return applyWaivers(findings).filter((finding) => !tests.some((covers) => covers(finding)));
+}

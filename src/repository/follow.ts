@@ -1,0 +1,77 @@
+import { Application, applicationOf, isArgoKind } from './application';
+import { expandApplicationSet } from './application-set';
+import { MAX_APPLICATIONS } from './application-set/generators';
+import { Repository } from './repository';
+import { readApplication } from './sources';
+import { Reading } from './sources/reading';
+
+/** An Application, and those that it deploys. */
+export interface Branch {
+  readonly application: Application;
+  readonly reading: Reading;
+  readonly children: Branch[];
+}
+
+/** A chart can make a new Application of itself for ever. */
+const MAX_DEPTH = 20;
+
+export function everyBranch(branch: Branch): Branch[] {
+  return [branch, ...branch.children.flatMap(everyBranch)];
+}
+
+/** Follows Applications to their sources, and reads each source once. */
+export class Follower {
+  private readonly held = new Map<Reading, Promise<Application[]>>();
+  private readonly readings = new Map<string, Promise<Reading>>();
+
+  public constructor(private readonly repository: Repository) {}
+
+  /** A tree for each Application that this reading holds. */
+  public async branchesOf(holder: Reading): Promise<Branch[]> {
+    return Promise.all((await this.applicationsIn(holder)).map((application) => this.treeOf(application)));
+  }
+
+  /** Level by level, so that an Application that is held twice, or that holds itself, has one certain place. */
+  private async treeOf(application: Application): Promise<Branch> {
+    const identityOf = ({ name, document }: Application, cluster: string): string =>
+      JSON.stringify([cluster, name, document.body.metadata?.namespace ?? '']);
+    const root = await this.branchOf(application);
+    const seen = new Set<string>();
+    for (let level = [root], depth = 0; level.length > 0; depth++) {
+      const held = await Promise.all(level.map(({ reading }) => this.applicationsIn(reading)));
+      const next = level.map(async (parent, at) => {
+        const isRoot = (child: Application): boolean =>
+          child.name === application.name && child.cluster === application.cluster;
+        const isNew = (child: Application): boolean =>
+          seen.size < seen.add(identityOf(child, parent.application.cluster)).size;
+        const children = held[at].filter((child) => !isRoot(child) && isNew(child));
+        if (children.length > 0 && (depth >= MAX_DEPTH || this.readings.size > MAX_APPLICATIONS)) {
+          parent.reading.skip(`its Applications lie over ${MAX_DEPTH} deep, or beyond the first ${MAX_APPLICATIONS}`);
+        } else parent.children.push(...(await Promise.all(children.map((child) => this.branchOf(child)))));
+        return parent.children;
+      });
+      level = (await Promise.all(next)).flat();
+    }
+    return root;
+  }
+
+  private async branchOf(application: Application): Promise<Branch> {
+    const { name, document } = application;
+    const key = JSON.stringify([name, document.origin.file, document.body.spec]);
+    if (!this.readings.has(key)) this.readings.set(key, readApplication(this.repository, application));
+    return { application, reading: await this.readings.get(key)!, children: [] };
+  }
+
+  private applicationsIn(holder: Reading): Promise<Application[]> {
+    const find = async (): Promise<Application[]> => {
+      const applications: Application[] = [];
+      for (const document of holder.documents) {
+        if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
+        if (isArgoKind(document, 'ApplicationSet')) applications.push(...(await expandApplicationSet(holder, document)));
+      }
+      return applications;
+    };
+    if (!this.held.has(holder)) this.held.set(holder, find());
+    return this.held.get(holder)!;
+  }
+}

@@ -1,0 +1,2 @@
+export { checkRepository } from './checks';
+export { readRepository } from './read';

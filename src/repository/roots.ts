@@ -1,0 +1,126 @@
+import { posix } from 'node:path';
+import { appendTo } from '../manifest/json';
+import { CHART_FILE } from './file-names';
+import { Branch, everyBranch, Follower } from './follow';
+import { Repository } from './repository';
+import { readLocalChart } from './sources/helm';
+import { KustomizeInputs } from './sources/kustomization';
+import { readKustomization } from './sources/kustomize';
+import { Reading, readMap } from './sources/reading';
+import { Survey } from './survey';
+import { asWarning, NotRead } from './unit';
+
+/** A file, Kustomization or chart that nothing else in the repository deploys. */
+export interface Root {
+  readonly type: 'file' | 'kustomization' | 'chart';
+  readonly path: string;
+  readonly reading: Reading;
+  readonly branches: readonly Branch[];
+  /** One of its own Applications deploys it, and that one's branch is all there is to check. */
+  readonly managesItself?: boolean;
+}
+
+const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
+
+function usedBy(branch: Branch): string[] {
+  return everyBranch(branch).flatMap(({ reading }) => [...reading.used]);
+}
+
+export function pathsUsedBy({ reading, branches }: Root): Set<string> {
+  return new Set([...reading.used, ...branches.flatMap(usedBy)]);
+}
+
+/** Leaves out each candidate that another deploys. Of two that deploy each other, one stays. */
+function uncovered(candidates: readonly Root[]): Root[] {
+  const users = new Map<string, Root[]>();
+  for (const root of candidates) for (const path of pathsUsedBy(root)) appendTo(users, path, root);
+  const live = new Set(candidates);
+  for (const root of candidates) {
+    if (users.get(root.path)?.some((user) => user !== root && live.has(user))) live.delete(root);
+  }
+  return [...live].map((root) => {
+    const manager = root.branches.find((branch) => usedBy(branch).includes(root.path));
+    if (!manager) return root;
+    const managed = new Set(everyBranch(manager).map(({ application }) => application.name));
+    const others = root.branches.filter(({ application }) => !managed.has(application.name));
+    return { ...root, branches: [manager, ...others], managesItself: true };
+  });
+}
+
+/** Finds where a repository starts. Only rendering tells, since any chart or overlay may hold the Applications. */
+export class RootFinder {
+  private readonly follower: Follower;
+  private readonly inputs = new Map<string, readonly string[]>();
+
+  public constructor(
+    private readonly repository: Repository,
+    private readonly survey: Survey,
+  ) {
+    this.follower = new Follower(repository);
+  }
+
+  /** What may hold Applications goes first, so that little is rendered that an Application then claims. */
+  public async find(): Promise<Root[]> {
+    const { manifests, kustomizations, charts, withApplications } = this.survey;
+    const mayHoldApplications = (path: string): boolean => withApplications.has(path);
+    const candidates: Root[] = [];
+    for (;;) {
+      const roots = uncovered(candidates);
+      const taken = new Set([...candidates.map(({ path }) => path), ...roots.flatMap((root) => [...pathsUsedBy(root)])]);
+      const isFree = (path: string): boolean => !taken.has(path);
+      const overlays = (): string[] => this.topLevel(kustomizations.filter(isFree));
+      const stages: [Root['type'], () => string[]][] = [
+        ['file', () => manifests.filter(isFree).filter(mayHoldApplications)],
+        ['kustomization', () => overlays().filter((folder) => this.inputsOf(folder).some(mayHoldApplications))],
+        ['chart', () => charts.filter(isFree).filter(mayHoldApplications)],
+        ['kustomization', overlays],
+        ['chart', () => charts.filter(isFree)],
+        // Bases that include each other have no top.
+        ['kustomization', () => kustomizations.filter(isFree)],
+        ['file', () => manifests.filter(isFree)],
+      ];
+      const stage = stages.find(([, paths]) => paths().length > 0);
+      if (!stage) return roots;
+      const [type, paths] = stage;
+      for (const root of await Promise.all(paths().map((path) => this.rootAt(type, path)))) candidates.push(root);
+    }
+  }
+
+  private inputsOf(folder: string): readonly string[] {
+    if (!this.inputs.has(folder)) this.inputs.set(folder, new KustomizeInputs(this.repository.checkout, folder).paths);
+    return this.inputs.get(folder)!;
+  }
+
+  private topLevel(folders: readonly string[]): string[] {
+    const bases = new Set(folders.flatMap((folder) => this.inputsOf(folder).filter((path) => path !== folder)));
+    return folders.filter((folder) => !bases.has(folder));
+  }
+
+  private async rootAt(type: Root['type'], path: string): Promise<Root> {
+    const { checkout } = this.repository;
+    const reading = new Reading(this.repository, { file: checkout.shown(path) });
+    reading.use(checkout, [path]);
+    try {
+      if (type === 'kustomization') await readKustomization(reading, { checkout, path }, {});
+      else if (type === 'chart') await this.readChart(reading, path);
+      else {
+        reading.use(checkout, [checkout.real(path)!]);
+        reading.add(reading.parse(checkout.read(path), checkout.shown(path)));
+      }
+    } catch (error) {
+      reading.fail(error);
+    }
+    if (type === 'chart') {
+      // Whoever installs the chart gives it values that we have not seen.
+      reading.problems = reading.problems.map((found) => (NEEDS_VALUES.test(found.cause) ? asWarning(found) : found));
+    }
+    return { type, path, reading, branches: await this.follower.branchesOf(reading) };
+  }
+
+  private async readChart(reading: Reading, path: string): Promise<void> {
+    const { checkout } = this.repository;
+    const { type } = readMap(checkout, posix.join(path, CHART_FILE));
+    if (type === 'library') throw new NotRead('it is a library chart that no chart uses');
+    await readLocalChart(reading, { checkout, path }, {});
+  }
+}

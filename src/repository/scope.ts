@@ -1,0 +1,55 @@
+import { Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { accessing } from '../manifest/read/bytes';
+import { decodeLoosely } from '../manifest/read/decode';
+import { MAX_BYTES } from '../manifest/read/limits';
+import { manifestKeysIn } from '../manifest/read/paths';
+import { leavesRoot, pathFrom } from './checkout';
+import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
+
+const BUNDLE_HEADER = /^# cdk8s-waves: \{/m;
+
+function checkoutAround(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return folder === dirname(folder) ? undefined : checkoutAround(dirname(folder));
+}
+
+export function isFolder(path: string): boolean {
+  return path !== '-' && existsSync(path) && statSync(path).isDirectory();
+}
+
+/** The top of the Git checkout around a path. With none, the working directory if that holds it, or else its folder. */
+export function rootOf(path: string): string {
+  const here = realpathSync.native('.');
+  const real = path !== '-' && existsSync(path) ? realpathSync.native(isFolder(path) ? path : dirname(path)) : here;
+  return checkoutAround(real) ?? (leavesRoot(pathFrom(here, real)) ? real : here);
+}
+
+function* entriesUnder(folder: string, except: string | undefined): Generator<[string, Dirent]> {
+  for (const entry of accessing(folder, () => readdirSync(folder, { withFileTypes: true }))) {
+    const path = join(folder, entry.name);
+    if (entry.isFile()) yield [path, entry];
+    else if (entry.isDirectory() && !isPassedOver(entry.name) && path !== except) yield* entriesUnder(path, except);
+  }
+}
+
+export interface Signs {
+  /** Whether it is a repository's top, which any manifest but our bundles makes a repository. */
+  readonly isTop: boolean;
+  /** Whether an Application makes it one. */
+  readonly applications: boolean;
+  readonly except?: string;
+}
+
+/** Whether a folder is more than plain manifests or our bundles, which are read as they lie. */
+export function isRepository(folder: string, { isTop, applications, except }: Signs): boolean {
+  for (const [path, { name }] of entriesUnder(folder, except)) {
+    if (name === CHART_FILE || KUSTOMIZATION_FILES.includes(name)) return true;
+    if (!applications || !MANIFEST_FILE.test(name) || statSync(path).size > MAX_BYTES) continue;
+    const bytes = accessing(path, () => readFileSync(path));
+    if (BUNDLE_HEADER.test(decodeLoosely(bytes.subarray(0, 1024)))) continue;
+    const text = decodeLoosely(bytes);
+    if (mentionsApplication(text) || (isTop && manifestKeysIn(path, text).length === 3)) return true;
+  }
+  return false;
+}

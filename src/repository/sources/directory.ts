@@ -1,0 +1,45 @@
+import { posix } from 'node:path';
+import { InputError } from '../../manifest/finding';
+import { matchesGlob } from '../../argo-cd/glob';
+import { text, Untyped } from '../../manifest/json';
+import { decodeLoosely } from '../../manifest/read/decode';
+import { Checkout } from '../checkout';
+import { Reading } from './reading';
+
+const SKIP_MARKER = '+argocd:skip-file-rendering';
+
+function readFile(reading: Reading, checkout: Checkout, path: string): void {
+  if (!checkout.isFile(path)) return;
+  reading.use(checkout, [path, checkout.real(path)!]);
+  const bytes = checkout.read(path);
+  if (bytes.includes(SKIP_MARKER)) return;
+  if (path.endsWith('.jsonnet')) return reading.skip('Jsonnet is not evaluated', checkout.shown(path));
+  try {
+    reading.add(reading.parse(bytes, checkout.shown(path)));
+  } catch (error) {
+    // Argo CD's own test of whether a file that it cannot read was meant as a manifest.
+    const content = decodeLoosely(bytes);
+    const isMeant = ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(content));
+    const isObject = /^apiVersion:/m.test(content) && /^kind:/m.test(content);
+    if (isMeant || isObject || !(error instanceof InputError)) throw error;
+  }
+}
+
+/** Reads a folder of plain manifests with an Application's `directory` options. */
+export function readDirectory(reading: Reading, checkout: Checkout, folder: string, options: Untyped): void {
+  const [include, exclude] = [text(options.include), text(options.exclude)];
+  for (const path of checkout.files(folder, () => options.recurse === true)) {
+    const name = posix.relative(folder, path);
+    if (!/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
+    if ((exclude && matchesGlob(exclude, name)) || (include && !matchesGlob(include, name))) continue;
+    try {
+      if (checkout !== reading.repository.checkout || !reading.repository.isExcluded(path)) {
+        readFile(reading, checkout, path);
+      } else {
+        reading.skip('it is excluded', checkout.shown(path));
+      }
+    } catch (error) {
+      reading.fail(error);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { Finding } from '../manifest/finding';
+import { Document } from '../manifest/resource';
+import { Application } from './application';
+
+/** Something that was not read, though it may hold objects. */
+export interface Skipped {
+  /** The file or folder, or the file of the Application that names a source. */
+  readonly file: string;
+  readonly reason: string;
+  readonly application?: string;
+}
+
+/** What came of reading some sources. */
+export interface Contents {
+  readonly documents: readonly Document[];
+  /** What could not be read or rendered. */
+  readonly problems: readonly Finding[];
+  readonly skipped: readonly Skipped[];
+  /** False if a source was skipped or failed, so that an object's absence proves nothing. */
+  readonly complete: boolean;
+  /** The remote Helm charts that it uses, fetched or not. */
+  readonly charts?: readonly string[];
+}
+
+/** What is deployed in one go: an Application, or else a Kustomization, a chart or a folder. */
+export interface Unit extends Contents {
+  /** The Application's name, or the folder from the repository's root, ending in `/`. Empty for plain input. */
+  readonly name: string;
+  readonly application?: Application;
+  /** The unit that holds the Application, or the ApplicationSet that makes it. */
+  readonly parent?: Unit;
+  /** Nothing in the repository deploys it as it was read, so a fault in it may never reach a cluster. */
+  readonly spare?: boolean;
+}
+
+export interface RepositoryContents {
+  /** Each comes after its parent. */
+  readonly units: readonly Unit[];
+  /** What belongs to no unit. */
+  readonly skipped: readonly Skipped[];
+  /** Whether some file gives Argo CD a health check for Applications. */
+  readonly awaitsApplications?: boolean;
+  readonly usesFlux?: boolean;
+}
+
+/** Ends the reading of a source that is not at fault, but needs something that we do not do. */
+export class NotRead extends Error {}
+
+export function asWarning(finding: Finding): Finding {
+  return { ...finding, severity: 'warning' };
+}
