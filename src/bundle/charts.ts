@@ -1,6 +1,7 @@
 import { writtenWave } from '../manifest/annotations';
 import { Finding, InputError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
+import { EarlierCharts } from '../model/earlier-charts';
 import { FORMAT_VERSION, parseHeader, StoredHeader } from './format';
 import { withOrderOfFormat1 } from './format-1';
 import { parseOrderLine } from './order-line';
@@ -11,11 +12,13 @@ export interface StoredChart {
   readonly name?: string;
   readonly after: readonly string[];
   readonly argoCd: boolean;
+  /** The one cluster that the commands may use it on. */
+  readonly cluster?: string;
   /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
   /** Those of a bundle have their `order`, whatever its format. */
   readonly documents: readonly Document[];
-  /** The documents of every chart that this one comes after, directly or not, as far as they were read. */
+  /** Of the charts that this one comes after, directly or not, the documents that can bear on its own. */
   readonly external: readonly Document[];
 }
 
@@ -51,36 +54,51 @@ function groupByHeader(documents: readonly Document[]): Map<string | undefined, 
   return groups;
 }
 
+/** Each chart after those that it depends on. A chain may be too long for the call stack. */
+function inInstallOrder(charts: ReadonlyMap<string | undefined, StoredChart>): StoredChart[] {
+  const order: StoredChart[] = [];
+  const seen = new Set<StoredChart>();
+  const names = [...[...charts.keys()].filter((name) => name !== undefined), undefined];
+  const path: { chart?: StoredChart; next: Iterator<string | undefined> }[] = [{ next: names.values() }];
+  while (path.length > 0) {
+    const { done, value: name } = path.at(-1)!.next.next();
+    const chart = done ? path.pop()!.chart : charts.get(name);
+    if (chart && done) order.push(chart);
+    else if (chart && seen.size < seen.add(chart).size) path.push({ chart, next: chart.after.values() });
+  }
+  return order;
+}
+
+function earlierAmong(charts: readonly StoredChart[]): EarlierCharts<string | undefined> {
+  const places = charts.map(({ name, after, documents, cluster }) => ({
+    chart: name,
+    after,
+    size: documents.length,
+    cluster,
+  }));
+  const earlier = new EarlierCharts<string | undefined>(places);
+  for (const { name, documents } of charts) earlier.add(name, documents);
+  return earlier;
+}
+
 /** Groups documents by the chart in their file's header, in install order. Files with no header form one last group. */
 export function groupByChart(documents: readonly Document[]): StoredChart[] {
   const charts = new Map<string | undefined, StoredChart>();
-  /** These charts and all that they come after, each once and in install order. */
-  const closure = (names: readonly (string | undefined)[]): StoredChart[] => {
-    const seen = new Set<StoredChart>();
-    const order: StoredChart[] = [];
-    const visit = (name: string | undefined): void => {
-      const chart = charts.get(name);
-      if (!chart || seen.has(chart)) return;
-      seen.add(chart);
-      chart.after.forEach(visit);
-      order.push(chart);
-    };
-    names.forEach(visit);
-    return order;
-  };
-
+  let earlier: EarlierCharts<string | undefined> | undefined;
   for (const [name, { headers, documents: own }] of groupByHeader(documents)) {
     const lastWave = headers.find(({ last }) => last)?.wave;
     charts.set(name, {
       name,
       after: [...new Set(headers.flatMap(({ after }) => after ?? []))],
       argoCd: headers.some(({ argoCd }) => argoCd),
+      cluster: headers.find(({ cluster }) => cluster !== undefined)?.cluster,
       lastWave,
       documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
       get external(): Document[] {
-        return closure([name]).flatMap((chart) => (chart.name === name ? [] : chart.documents));
+        if (this.after.length === 0) return [];
+        return (earlier ??= earlierAmong(inInstallOrder(charts))).externalTo(name, this.documents);
       },
     });
   }
-  return closure([...[...charts.keys()].filter((name) => name !== undefined), undefined]);
+  return inInstallOrder(charts);
 }

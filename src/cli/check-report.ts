@@ -49,7 +49,11 @@ function summaryOf({ objects, findings, waived, known }: CheckReport): string {
 }
 
 /** A repository's report ends with what was and was not read. */
-function arranged({ units, skipped }: CheckReport, findings: readonly string[], dim: (text: string) => string): string[] {
+function arranged(
+  { units, skipped }: CheckReport,
+  findings: readonly string[],
+  dim: (text: string) => string,
+): string[] {
   const notes = [...new Set(skipped.map(skippedLine))].map(dim);
   return units.length > 0 ? [...findings, ...notes, coverageOf(units)] : [...notes, ...findings];
 }

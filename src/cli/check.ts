@@ -15,7 +15,16 @@ import { coveredBy, inFiles } from '../repository/waivers';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
 import { printable, printLines } from './terminal';
-import { addRepositoryOptions, chosenUnits, nothingIn, readUnits, repeatable, repositoryCode, Scope, scopeOf } from './units';
+import {
+  addRepositoryOptions,
+  chosenUnits,
+  nothingIn,
+  readUnits,
+  repeatable,
+  repositoryCode,
+  Scope,
+  scopeOf,
+} from './units';
 import { addWaiveOption, unknownWaivers, Waiver, withoutWaived } from './waive';
 
 interface CheckOptions {
@@ -66,7 +75,12 @@ function findingsIn(contents: RepositoryContents, { root, settings }: Scope, opt
   ].filter((finding) => !(options.serverSide && isCuredByServerSideApply(finding)));
 }
 
-function withoutKnown(command: Command, findings: readonly Finding[], { root, settings }: Scope, io: Io): readonly Finding[] {
+function withoutKnown(
+  command: Command,
+  findings: readonly Finding[],
+  { root, settings }: Scope,
+  io: Io,
+): readonly Finding[] {
   const { baseline = settings.baseline, updateBaseline } = command.opts<CheckOptions>();
   if (baseline === undefined) return findings;
   if (updateBaseline) writeBaseline(baseline, findings, root);
@@ -94,7 +108,9 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
 
   const found = findingsIn(contents, scope, options).filter((finding) => names.has(finding.units?.[0].name ?? ''));
   const waivers = settings.waive.map((waiver) => coveredBy(waiver, root));
-  const unwaived = withoutWaived(found, options.waive ?? [], io).filter((each) => !waivers.some((covers) => covers(each)));
+  const unwaived = withoutWaived(found, options.waive ?? [], io).filter(
+    (each) => !waivers.some((covers) => covers(each)),
+  );
   // What was not read must not vanish from a baseline, or leave an empty one.
   const fresh = objects > 0 ? withoutKnown(command, unwaived, scope, io) : unwaived;
   const findings = [

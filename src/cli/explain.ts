@@ -81,7 +81,12 @@ export function addExplainCommand(program: Command, io: Io): void {
           .filter((resource) => matches(resource, wanted))
           .map((resource) => explanation(chart, resource, paint(io.stdout, io.env))),
       );
-      if (answers.length === 0) throw noSuchObject(label, wanted, units.flatMap(({ documents }) => new ObjectIndex(documents).own));
+      if (answers.length === 0)
+        throw noSuchObject(
+          label,
+          wanted,
+          units.flatMap(({ documents }) => new ObjectIndex(documents).own),
+        );
       printLines(io.stdout, [answers.join('\n\n')]);
     });
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { groupByChart, StoredChart } from '../bundle/charts';
-import { SET_ASIDE_SUFFIX } from '../bundle/format';
+import { chartIndex, SET_ASIDE_SUFFIX } from '../bundle/format';
 import { InputError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
@@ -44,8 +44,11 @@ export function chartsToWrite(
   const isNew = loose.length > 0 && !stored.some((chart) => chart.name === home);
   const charts = isNew ? [...stored, { name: home, after: [], argoCd: false, documents: [], external: [] }] : stored;
   const indexed = charts.length > 1 && charts.some(({ after }) => after.length > 0);
+  const depths = new Map<string, number>();
 
-  return charts.map((chart, position) => {
+  return charts.map((chart) => {
+    const depth = chart.after.reduce((most, other) => Math.max(most, (depths.get(other) ?? -1) + 1), 0);
+    depths.set(chart.name!, depth);
     if (!BUNDLE_NAME.accepts(chart.name!)) {
       const cause = `the header names the chart ${JSON.stringify(chart.name)}`;
       throw new InputError([
@@ -67,7 +70,7 @@ export function chartsToWrite(
       documents: chart.name === home ? [...chart.documents, ...loose] : chart.documents,
       argoCd: argoCdOnly || chart.argoCd,
       argoCdOnly: argoCdOnly || keptHooks,
-      prefix: (parts?.index ?? (indexed ? `${String(position).padStart(4, '0')}-` : '')) + chart.name,
+      prefix: (parts?.index ?? (indexed && !chart.argoCd ? chartIndex(depth) : '')) + chart.name,
       extension: parts?.extension,
     };
   });

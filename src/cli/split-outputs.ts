@@ -39,7 +39,10 @@ function folderNames(units: readonly InputUnit[]): string[] {
   const taken = new Set<string>();
   return units.map(({ name }) => {
     const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['manifests'];
-    const stem = words.join('-').slice(-56).replace(/^-?(\d{4}-)*/, '');
+    const stem = words
+      .join('-')
+      .slice(-56)
+      .replace(/^-?(\d{4}-)*/, '');
     let free = stem;
     for (let number = 2; taken.has(free); number++) free = `${stem}-${number}`;
     taken.add(free);

@@ -92,9 +92,9 @@ function planOutput({ folder, name, documents, facts }: Output, argoCdOnly: bool
 }
 
 function write({ folder, charts, findings }: PlannedOutput, io: Io): void {
-  const files = charts.flatMap(({ plan, name: chart, after, argoCd, prefix, extension }) => [
-    ...waveFiles(plan, { chart, after, argoCd }, prefix, extension),
-    ...setAsideFiles(plan, { chart, after, argoCd }, prefix),
+  const files = charts.flatMap(({ plan, name: chart, after, argoCd, cluster, prefix, extension }) => [
+    ...waveFiles(plan, { chart, after, argoCd, cluster }, prefix, extension),
+    ...setAsideFiles(plan, { chart, after, argoCd, cluster }, prefix),
   ]);
   const names = new Set(charts.map(({ name }) => name));
   const extension = charts.find((chart) => chart.extension)?.extension;

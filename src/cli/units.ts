@@ -97,14 +97,22 @@ function readPlain(paths: readonly string[], { root, settings }: Scope, io: Io, 
 }
 
 /** Rewrites one line of a terminal, and leaves it empty. */
-async function withProgress<T>(io: Io, work: (report?: (done: number, total: number) => void) => Promise<T>): Promise<T> {
+async function withProgress<T>(
+  io: Io,
+  work: (report?: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> {
   if (!io.stderr.isTTY || io.env.TERM === 'dumb') return work();
   const show = (line: string): unknown => io.stderr.write(`\r\u001b[K${line}`);
   return work((done, total) => show(`Rendered ${done} of ${total}`)).finally(() => show(''));
 }
 
 /** The paths that are repositories, by the top of each. */
-function repositoriesAmong(command: Command, paths: readonly string[], scope: Scope, options: ReadOptions): Map<string, string[]> {
+function repositoriesAmong(
+  command: Command,
+  paths: readonly string[],
+  scope: Scope,
+  options: ReadOptions,
+): Map<string, string[]> {
   const { plain, application } = command.opts<RepositoryFlags>();
   if (plain && application) command.error('error: --plain follows no Application, so --application cannot be used');
   const byRoot = new Map<string, string[]>();

@@ -35,17 +35,25 @@ export function writeBaseline(file: string, findings: readonly Finding[], root: 
   const draft = `${file}.${process.pid}.new`;
   try {
     // By way of a new file, so that neither a full disk nor a link at that name can do harm.
-    writeFileSync(draft, `${[HEADING, lines.length > 0 ? 'findings:' : 'findings: []', ...lines].join('\n')}\n`, { flag: 'wx' });
+    writeFileSync(draft, `${[HEADING, lines.length > 0 ? 'findings:' : 'findings: []', ...lines].join('\n')}\n`, {
+      flag: 'wx',
+    });
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });
     const cause = `it cannot be written (${(error as NodeJS.ErrnoException).code})`;
-    throw new InputError([{ id: 'unwritable-output', severity: 'error', origin: { file }, cause, fix: 'check its folder' }]);
+    throw new InputError([
+      { id: 'unwritable-output', severity: 'error', origin: { file }, cause, fix: 'check its folder' },
+    ]);
   }
 }
 
 /** The findings that the baseline lacks, and how many of its entries match nothing. An entry accepts one finding. */
-export function beyondBaseline(file: string, findings: readonly Finding[], root: string): { fresh: Finding[]; stale: number } {
+export function beyondBaseline(
+  file: string,
+  findings: readonly Finding[],
+  root: string,
+): { fresh: Finding[]; stale: number } {
   const entries = entriesIn(file);
   const left = new Map<string, number>();
   for (const entry of entries) left.set(entry, (left.get(entry) ?? 0) + 1);

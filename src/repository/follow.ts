@@ -67,7 +67,8 @@ export class Follower {
       const applications: Application[] = [];
       for (const document of holder.documents) {
         if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
-        if (isArgoKind(document, 'ApplicationSet')) applications.push(...(await expandApplicationSet(holder, document)));
+        if (isArgoKind(document, 'ApplicationSet'))
+          applications.push(...(await expandApplicationSet(holder, document)));
       }
       return applications;
     };

@@ -119,7 +119,11 @@ export async function readRepository(options: RepositoryOptions): Promise<Reposi
     const starts = folders.map((folder) => pathFrom(root, folder.real));
     const survey = new Survey(repository, starts, except && pathFrom(root, except));
     const roots = await new RootFinder(repository, survey).find();
-    const { units, skipped } = new Assembly(checkout, survey, roots.sort((a, b) => compareText(a.path, b.path)));
+    const { units, skipped } = new Assembly(
+      checkout,
+      survey,
+      roots.sort((a, b) => compareText(a.path, b.path)),
+    );
     const { awaitsApplications, usesFlux } = survey;
     return { units, skipped: [...survey.skipped, ...skipped], awaitsApplications, usesFlux };
   } finally {

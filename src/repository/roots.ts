@@ -66,7 +66,10 @@ export class RootFinder {
     const candidates: Root[] = [];
     for (;;) {
       const roots = uncovered(candidates);
-      const taken = new Set([...candidates.map(({ path }) => path), ...roots.flatMap((root) => [...pathsUsedBy(root)])]);
+      const taken = new Set([
+        ...candidates.map(({ path }) => path),
+        ...roots.flatMap((root) => [...pathsUsedBy(root)]),
+      ]);
       const isFree = (path: string): boolean => !taken.has(path);
       const overlays = (): string[] => this.topLevel(kustomizations.filter(isFree));
       const stages: [Root['type'], () => string[]][] = [

@@ -7,7 +7,9 @@ function causeOf({ id, severity, origin, resource, cause, sameCause }: Finding):
   if (sameCause !== undefined) return JSON.stringify([id, severity, sameCause]);
   // Without a line, the name is all that tells two objects of one template apart.
   const name = origin.line === undefined ? `${resource?.kind}/${resource?.name}` : '';
-  const general = resource ? cause.replaceAll(labelOf(resource), name).replaceAll(`/${resource.namespace}/`, '/') : cause;
+  const general = resource
+    ? cause.replaceAll(labelOf(resource), name).replaceAll(`/${resource.namespace}/`, '/')
+    : cause;
   return JSON.stringify([id, severity, origin.file, origin.line, general]);
 }
 
@@ -20,7 +22,8 @@ export function onePerCause(findings: readonly Finding[]): Finding[] {
     const units = new Map([first, ...rest].flatMap((finding) => finding.units!).map((unit) => [unit.name, unit]));
     const others = [...new Set(rest.flatMap(({ resource }) => (resource ? labelOf(resource) : [])))];
     const more = first.sameCause === undefined ? [] : others.filter((label) => label !== labelOf(first.resource!));
-    const also = more.length > 0 ? `. The same holds for ${more[0]}${more.length > 1 ? ` and ${more.length - 1} more` : ''}` : '';
+    const also =
+      more.length > 0 ? `. The same holds for ${more[0]}${more.length > 1 ? ` and ${more.length - 1} more` : ''}` : '';
     return { ...first, units: [...units.values()], cause: first.cause + also };
   });
 }

@@ -38,7 +38,8 @@ export class Survey {
   ) {
     const distinct = [...new Set(folders)];
     for (const folder of distinct) {
-      if (!distinct.some((other) => other !== folder && isUnder(other, folder))) this.attempt(folder, () => this.visit(folder));
+      if (!distinct.some((other) => other !== folder && isUnder(other, folder)))
+        this.attempt(folder, () => this.visit(folder));
     }
   }
 

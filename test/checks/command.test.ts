@@ -1,32 +1,38 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 import { annotated, configMap, crd, job } from './objects';
 import { widget, WIDGET_CRD } from './schema-cases';
 import { fileOf, yamlOf } from './support';
 
-const check = (objects: object[], ...options: string[]) => cli(['check', '-', ...options], { input: yamlOf(objects) });
+const check = (objects: object[], ...options: string[]) =>
+  command(['check', '-', ...options], { input: yamlOf(objects) });
 const BAD_LABEL = configMap({ namespace: 'shop', labels: { a: 1 } });
 const vanishing = (name: string, annotations?: object) =>
   job({ name, namespace: 'shop', annotations }, { ttlSecondsAfterFinished: 0 });
 
 describe('exit status', () => {
-  test('is 0 for good input, with a summary', () => {
-    expect(check([configMap()], '--strict')).toEqual({
+  test('is 0 for good input, with a summary', async () => {
+    expect(await check([configMap()], '--strict')).toEqual({
       status: 0,
       stdout: '1 object checked: 0 errors, 0 warnings\n',
       stderr: '',
     });
   });
 
-  test('is 1 for a warning only with --strict', () => {
-    expect([check([vanishing('a')]).status, check([vanishing('a')], '--strict').status]).toEqual([0, 1]);
+  test('is 1 for a warning only with --strict', async () => {
+    expect([(await check([vanishing('a')])).status, (await check([vanishing('a')], '--strict')).status]).toEqual([
+      0, 1,
+    ]);
   });
 
-  test('is 1 when there is nothing to check', () => {
-    expect(cli(['check', scratch()])).toMatchObject({ status: 1, stdout: expect.stringContaining('no-objects') });
-    expect(cli(['check', join(scratch(), 'missing')])).toMatchObject({
+  test('is 1 when there is nothing to check', async () => {
+    expect(await command(['check', scratch()])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('no-objects'),
+    });
+    expect(await command(['check', join(scratch(), 'missing')])).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('missing'),
       stderr: '',
@@ -39,22 +45,22 @@ describe('exit status', () => {
     [['-', '--waive', 'Job/a']],
     [['-', '--waive', 'duplicate-object']],
     [['-', '--fix']],
-  ])('is 2 for %j', (args) => {
-    expect(cli(['check', ...args], { input: '' })).toMatchObject({ status: 2, stdout: '' });
+  ])('is 2 for %j', async (args) => {
+    expect(await command(['check', ...args], { input: '' })).toMatchObject({ status: 2, stdout: '' });
   });
 
-  test('is explained by --help, with examples', () => {
-    expect(cli(['check', '--help'])).toMatchObject({
+  test('is explained by --help, with examples', async () => {
+    expect(await command(['check', '--help'])).toMatchObject({
       status: 0,
-      stdout: expect.stringMatching(/Examples:\n {2}cdk8s-waves check dist[^]*Exit status/),
+      stdout: expect.stringMatching(/Examples:\n {2}cdk8s-waves check \.[^]*Exit status/),
     });
   });
 });
 
 describe('output', () => {
-  test('text has every finding in file order, with file and line, and no colour in a pipe', () => {
+  test('text has every finding in file order, with file and line, and no colour in a pipe', async () => {
     const file = fileOf([vanishing('a'), BAD_LABEL, BAD_LABEL]);
-    const { status, stdout } = cli(['check', file], { env: { FORCE_COLOR: '1' } });
+    const { status, stdout } = await command(['check', file], { env: { FORCE_COLOR: '1' } });
     expect(status).toBe(1);
     expect(stdout.split('\n')).toEqual([
       expect.stringMatching(/^warning \[.*:2\] vanishing-job: Job\/shop\/a /),
@@ -65,17 +71,17 @@ describe('output', () => {
     ]);
   });
 
-  test('text keeps control characters in names away from the terminal', () => {
-    const { stdout } = check([configMap({ name: 'a\u001b[2J' })]);
+  test('text keeps control characters in names away from the terminal', async () => {
+    const { stdout } = await check([configMap({ name: 'a\u001b[2J' })]);
     expect(stdout).toContain('ConfigMap/a\\u001b[2J');
     expect(stdout).not.toContain('\u001b');
   });
 
-  test('JSON names the object, and the files that were skipped', () => {
+  test('JSON names the object, and the files that were skipped', async () => {
     const file = fileOf([BAD_LABEL]);
     const values = join(dirname(file), 'values.yaml');
     writeFileSync(values, 'replicas: 2\n');
-    expect(JSON.parse(cli(['check', dirname(file), '--format', 'json']).stdout)).toEqual({
+    expect(JSON.parse((await command(['check', dirname(file), '--format', 'json'])).stdout)).toEqual({
       passed: false,
       objects: 1,
       waived: 0,
@@ -94,23 +100,22 @@ describe('output', () => {
     });
   });
 
-  test('broken YAML is reported in the chosen format', () => {
-    const { status, stdout } = cli(['check', '-', '--format', 'json'], { input: 'kind: A\nkind: B\n' });
+  test('broken YAML is reported in the chosen format', async () => {
+    const { status, stdout } = await command(['check', '-', '--format', 'json'], { input: 'kind: A\nkind: B\n' });
     expect([status, JSON.parse(stdout).findings]).toEqual([
       1,
       [expect.objectContaining({ severity: 'error', line: 2 })],
     ]);
   });
 
-  test('GitHub annotations are escaped, and their paths start at the repository', () => {
+  test('GitHub annotations are escaped, and their paths start at the repository', async () => {
     const workspace = scratch();
     mkdirSync(join(workspace, 'deploy'));
     writeFileSync(
       join(workspace, 'deploy', 'a,b:c%.yaml'),
       yamlOf([configMap({ name: '100%\n::error::forged' }), vanishing('a')]),
     );
-    const { status, stdout } = cli(['check', '.', '--format', 'github'], {
-      cwd: join(workspace, 'deploy'),
+    const { status, stdout } = await command(['check', join(workspace, 'deploy'), '--format', 'github'], {
       env: { GITHUB_WORKSPACE: workspace },
     });
     expect(status).toBe(1);
@@ -124,71 +129,86 @@ describe('output', () => {
     ]);
   });
 
-  test('a GitHub annotation for standard input has no file', () => {
-    expect(check([BAD_LABEL], '--format', 'github').stdout).toMatch(/^::error title=invalid-label::/);
+  test('a GitHub annotation for standard input has no file', async () => {
+    expect((await check([BAD_LABEL], '--format', 'github')).stdout).toMatch(/^::error title=invalid-label::/);
   });
 });
 
 describe('waivers', () => {
-  const left = (objects: object[], ...options: string[]) =>
-    JSON.parse(check(objects, '--format', 'json', ...options).stdout).findings.map(({ object }) => object.name);
+  const left = async (objects: object[], ...options: string[]) =>
+    JSON.parse((await check(objects, '--format', 'json', ...options)).stdout).findings.map(({ object }) => object.name);
 
-  test('an annotation waives one id on its object, if it gives a reason', () => {
+  test('an annotation waives one id on its object, if it gives a reason', async () => {
     const jobs = [
       vanishing('a', { 'waive.cdk8s-waves/vanishing-job': 'it is idempotent' }),
       vanishing('b', { 'waive.cdk8s-waves/vanishing-job': '' }),
     ];
-    expect(left([...jobs, vanishing('c', { 'waive.cdk8s-waves/invalid-name': 'another id' })])).toEqual(['b', 'c']);
+    expect(await left([...jobs, vanishing('c', { 'waive.cdk8s-waves/invalid-name': 'another id' })])).toEqual([
+      'b',
+      'c',
+    ]);
   });
 
-  test('a flag waives an id on the objects that it names, or on all', () => {
+  test('a flag waives an id on the objects that it names, or on all', async () => {
     const jobs = ['a', 'b', 'c'].map((name) => vanishing(name));
-    expect(left(jobs, '--waive', 'vanishing-job:Job/a', '--waive', 'vanishing-job:Job/shop/c')).toEqual(['b']);
-    expect(check(jobs, '--strict', '--waive', 'vanishing-job')).toEqual({
+    expect(await left(jobs, '--waive', 'vanishing-job:Job/a', '--waive', 'vanishing-job:Job/shop/c')).toEqual(['b']);
+    expect(await check(jobs, '--strict', '--waive', 'vanishing-job')).toEqual({
       status: 0,
       stdout: expect.stringContaining('3 waived'),
       stderr: '',
     });
   });
 
-  test('a flag that waives nothing is pointed out', () => {
-    expect(check([configMap()], '--waive', 'vanishing-jbo')).toMatchObject({
+  test('a flag that waives nothing is pointed out', async () => {
+    expect(await check([configMap()], '--waive', 'vanishing-job')).toMatchObject({
       status: 0,
-      stderr: 'note: --waive vanishing-jbo matches no finding\n',
+      stderr: 'note: --waive vanishing-job matches no finding\n',
     });
+  });
+
+  test('a flag with an id that no finding has is a warning', async () => {
+    expect(await check([configMap()], '--waive', 'vanishing-jbo')).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^warning .* unknown-waiver: .*"vanishing-jbo".* fix: write vanishing-job\n/),
+    });
+  });
+
+  test('invalid-name can be waived, as it must be for a Service that only a newer cluster accepts', async () => {
+    const service = { apiVersion: 'v1', kind: 'Service', metadata: { name: '1st' }, spec: { ports: [{ port: 80 }] } };
+    expect([await left([service]), await left([service], '--waive', 'invalid-name')]).toEqual([['1st'], []]);
   });
 });
 
 describe('what the input cannot show', () => {
-  test('--crds brings schemas, and nothing else in its files is checked', () => {
+  test('--crds brings schemas, and nothing else in its files is checked', async () => {
     const options = ['--crds', fileOf([WIDGET_CRD, BAD_LABEL]), '--crds', fileOf([crd('Other', { type: 'object' })])];
-    expect(check([widget({ size: 1 })], ...options).status).toBe(0);
-    expect(check([widget({ szie: 1 })], ...options)).toMatchObject({
+    expect((await check([widget({ size: 1 })], ...options)).status).toBe(0);
+    expect(await check([widget({ szie: 1 })], ...options)).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('did you mean size?'),
     });
   });
 
-  test('--crds wins over a compact CRD in the input', () => {
+  test('--crds wins over a compact CRD in the input', async () => {
     const compact = crd('Widget', { type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
     compact.metadata.labels = { 'cdk8s-waves/compact-crd': 'true' };
     const input = [compact, widget({ szie: 1 })];
-    expect([check(input).status, check(input, '--crds', fileOf([WIDGET_CRD])).status]).toEqual([0, 1]);
+    expect([(await check(input)).status, (await check(input, '--crds', fileOf([WIDGET_CRD]))).status]).toEqual([0, 1]);
   });
 
-  test('--crds with no CRD in it fails', () => {
-    expect(check([configMap()], '--crds', fileOf([configMap()]))).toMatchObject({
+  test('--crds with no CRD in it fails', async () => {
+    expect(await check([configMap()], '--crds', fileOf([configMap()]))).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('no CustomResourceDefinition'),
     });
   });
 
-  test('--server-side lets a large object pass, unless it opts out', () => {
+  test('--server-side lets a large object pass, unless it opts out', async () => {
     const data = { a: 'a'.repeat(300_000) };
     const optingOut = { ...annotated({ 'argocd.argoproj.io/sync-options': 'ServerSideApply=false' }), data };
     expect([
-      check([configMap({}, { data })], '--server-side').status,
-      check([optingOut], '--server-side').status,
+      (await check([configMap({}, { data })], '--server-side')).status,
+      (await check([optingOut], '--server-side')).status,
     ]).toEqual([0, 1]);
   });
 });

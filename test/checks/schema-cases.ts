@@ -8,6 +8,8 @@ const map = (properties: object, rest: object = {}) => ({ type: 'object', proper
 const matching = (pattern: string) => ({ type: 'string', pattern });
 
 const PATTERNS: [pattern: string, good: string, bad: string][] = [
+  ['^a(?i)b$', 'aB', 'Ab'],
+  ['^(\\pL+\\s?)+$', 'größe', `${'é'.repeat(60)}!`],
   ['^[a-z]+$', 'abc', 'abc\n'],
   ['(?i)^(abort|warn)$', 'WARN', 'ignore'],
   ['^(?i)(abort|warn)?$', 'Warn', 'ignore'],
@@ -51,7 +53,6 @@ const PROPERTIES = {
   ),
   ip: { ...STRING, oneOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
   user: { ...STRING, not: { enum: ['root'] }, allOf: [{ minLength: 2 }] },
-  untranslatable: matching('^a(?i)b$'),
   ...Object.fromEntries(PATTERNS.map(([pattern], i) => [`pattern${i}`, matching(pattern)])),
 };
 
@@ -107,7 +108,6 @@ export const SCHEMA_CASES: Case[] = [
   ['forms that a default or a format tells apart', widget({ address: { value: '10.0.0.1' }, ip: '::1' })],
   ['a forbidden value', widget({ user: 'root' }), BROKEN],
   ['a value that breaks allOf', widget({ user: 'a' }), BROKEN],
-  ['a pattern that has no translation', widget({ untranslatable: 'aB' })],
   ...PATTERNS.flatMap(([pattern, good, bad], i): Case[] => [
     [`a match of ${pattern}`, widget({ [`pattern${i}`]: good })],
     [`no match of ${pattern}`, widget({ [`pattern${i}`]: bad }), BROKEN, pattern],

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { headerComments } from '../../src/bundle/format';
 import { scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 
 export interface ReportedFinding {
   id: string;
@@ -25,7 +25,7 @@ export function fileOf(objects: readonly object[], name = 'input.yaml'): string 
 }
 
 /** What `check` finds in each install. Each is written as a chart of its own, so that one run of the command does them all. */
-export function findingsPerInstall(installs: readonly (readonly object[])[]): ReportedFinding[][] {
+export async function findingsPerInstall(installs: readonly (readonly object[])[]): Promise<ReportedFinding[][]> {
   const folder = scratch();
   installs.forEach((objects, i) => {
     const header = headerComments({ chart: `case-${i}` })
@@ -33,7 +33,7 @@ export function findingsPerInstall(installs: readonly (readonly object[])[]): Re
       .join('');
     writeFileSync(join(folder, `${i}.yaml`), yamlOf(objects).replace('---\n', `---\n${header}`));
   });
-  const { stdout, stderr } = cli(['check', folder, '--format', 'json'], { timeout: 100_000 });
+  const { stdout, stderr } = await command(['check', folder, '--format', 'json']);
   expect(stderr).toBe('');
   const report = JSON.parse(stdout);
   expect(report.objects > 0 ? [] : report.findings).toEqual([]);
@@ -45,8 +45,8 @@ export type Case = readonly [title: string, objects: object | object[], finding?
 
 export function testCases(cases: readonly Case[]): void {
   let found: ReportedFinding[][];
-  beforeAll(() => {
-    found = findingsPerInstall(cases.map(([, objects]) => [objects].flat()));
+  beforeAll(async () => {
+    found = await findingsPerInstall(cases.map(([, objects]) => [objects].flat()));
   });
   cases.forEach(([title, , finding, says], i) =>
     test(`${title}: ${finding ?? 'passes'}`, () => {

@@ -39,7 +39,7 @@ describe('the API server', () => {
           .map(({ kind }: any) => object(apiVersion, kind));
       });
     expect(served.length).toBeGreaterThan(50);
-    const findings = findingsPerInstall(served.map((body) => [body])).flat();
+    const findings = (await findingsPerInstall(served.map((body) => [body]))).flat();
     expect(findings.filter(({ id }) => ['misspelt-kind', 'unserved-version', 'removed-api'].includes(id))).toEqual([]);
   });
 });

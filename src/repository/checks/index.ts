@@ -24,7 +24,9 @@ function crdsBeside(units: readonly Unit[]): (unit: Unit) => Document[] {
   return (unit) => {
     const site = siteOf(unit);
     const kinds = new Set(unit.documents.map(({ body }) => `${site}${groupOf(body.apiVersion)}/${body.kind}`));
-    return [...kinds].flatMap((kind) => crds.get(kind) ?? []).flatMap((found) => (found.unit === unit ? [] : found.crd));
+    return [...kinds]
+      .flatMap((kind) => crds.get(kind) ?? [])
+      .flatMap((found) => (found.unit === unit ? [] : found.crd));
   };
 }
 

@@ -37,20 +37,33 @@ interface Provider {
 const PRESENT = /^(default|kube-(system|public|node-lease)|openshift(-.*)?|argo-?cd)$/;
 const SKIP_DRY_RUN = 'SkipDryRunOnMissingResource=true';
 
-function provisionsOf(unit: Unit, objects: ObjectIndex, known: Knowledge, external: readonly Document[]): [string, Provider][] {
+function provisionsOf(
+  unit: Unit,
+  objects: ObjectIndex,
+  known: Knowledge,
+  external: readonly Document[],
+): [string, Provider][] {
   const { application, charts = [] } = unit;
   const provisions: [string, Provider][] = [];
   const add = (keys: readonly string[], provider: Omit<Provider, 'unit'>): void =>
     keys.forEach((key) => provisions.push([key, { unit, ...provider }]));
   if (application?.syncOptions.includes('CreateNamespace=true')) add([`Namespace ${application.namespace}`], {});
   if (application) add(listAnnotation(application.document.body, PROVIDES), {});
-  if (!unit.complete) add(charts.flatMap((chart) => kindsOfChart(chart, external)), { guessed: true });
+  if (!unit.complete)
+    add(
+      charts.flatMap((chart) => kindsOfChart(chart, external)),
+      { guessed: true },
+    );
   for (const resource of objects.own.filter((each) => !definesApplications(each))) {
     const { body, kind, group, name } = resource;
     if (isKind(resource, '', 'Namespace') || group === 'project.openshift.io') add([`Namespace ${name}`], { body });
-    if (kind === 'CustomResourceDefinition') add([`${text(body.spec?.group)}/${text(body.spec?.names?.kind)}`], { body });
+    if (kind === 'CustomResourceDefinition')
+      add([`${text(body.spec?.group)}/${text(body.spec?.names?.kind)}`], { body });
     add(listAnnotation(body, PROVIDES), { body });
-    add(known.about(body).flatMap((facts) => kindsBroughtBy(known, body, facts)), { body, guessed: true });
+    add(
+      known.about(body).flatMap((facts) => kindsBroughtBy(known, body, facts)),
+      { body, guessed: true },
+    );
   }
   return provisions;
 }

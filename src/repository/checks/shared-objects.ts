@@ -45,7 +45,8 @@ export function sharedObjects(indexes: ReadonlyMap<Unit, ObjectIndex>): Finding[
       const first = claims.get(site + resource.key)?.find((claim) => forkOf(claim.unit, unit));
       // Argo CD does not track CRDs, so two equal ones do no harm.
       const isHarmless =
-        resource.kind === 'CustomResourceDefinition' && isDeepStrictEqual(first?.resource.body.spec, resource.body.spec);
+        resource.kind === 'CustomResourceDefinition' &&
+        isDeepStrictEqual(first?.resource.body.spec, resource.body.spec);
       if (!first) appendTo(claims, site + resource.key, { unit, resource });
       else if (!isHarmless) findings.push(report(first, { unit, resource }));
     }

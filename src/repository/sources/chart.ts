@@ -25,7 +25,8 @@ export interface LocalChart {
 }
 
 const FILE_SCHEME = 'file://';
-const OUTSIDE_SCHEMA = /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)|\\u00/;
+const OUTSIDE_SCHEMA =
+  /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)|\\u00/;
 
 /** Helm enters a link to a folder, unless that leads round in a circle. */
 function filesOf(checkout: Checkout, folder: string, above: readonly string[] = []): string[] {
@@ -105,7 +106,11 @@ export function pullChart(workshop: Workshop, chart: RemoteChart, origin: Origin
       const reference = /^https?:\/\//i.test(repository)
         ? [`--repo=${repository}`, '--', name]
         : ['--', `oci://${repository.replace(/^oci:\/\/|\/$/g, '')}/${name}`];
-      await workshop.run('helm', ['pull', '--untar', `--untardir=${folder}`, `--version=${version}`, ...reference], origin);
+      await workshop.run(
+        'helm',
+        ['pull', '--untar', `--untardir=${folder}`, `--version=${version}`, ...reference],
+        origin,
+      );
       return join(folder, readdirSync(folder).find((entry) => existsSync(join(folder, entry, CHART_FILE))) ?? '');
     }),
   );

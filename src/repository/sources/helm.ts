@@ -68,7 +68,8 @@ async function template(reading: Reading, source: Untyped, values: readonly stri
 }
 
 function addOutput(reading: Reading, output: string, chart: Prepared): void {
-  const fileOf = (name?: string): string => (name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!);
+  const fileOf = (name?: string): string =>
+    name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!;
   const atTemplate = (finding: Finding): Finding => ({
     ...finding,
     origin: { file: fileOf(templateAt(output, finding.origin.line ?? 0)) },
@@ -96,7 +97,10 @@ export async function readLocalChart(reading: Reading, { checkout, path }: Place
     throw refusal(reading.origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the options' });
   }
   const chart = await workshop.once(['files', checkout.root, path], async () => localChart(checkout, path));
-  reading.use(checkout, withDependencies(chart).map(({ folder }) => folder));
+  reading.use(
+    checkout,
+    withDependencies(chart).map(({ folder }) => folder),
+  );
   const remote = withDependencies(chart).flatMap((each) => each.remote);
   reading.charts.push(...remote.map(({ name }) => name));
   for (const { name, repository } of remote) workshop.needNetwork(`its dependency ${name} of ${repository}`);

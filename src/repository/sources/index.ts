@@ -48,7 +48,10 @@ async function placeOf({ repository, origin }: Reading, source: Untyped): Promis
   if (/^oci:/.test(url)) throw new NotRead('its source is an OCI artifact');
   if (!repository.isAt(url) && !repository.workshop.mayFetch && /^\.?\/?\w/.test(named)) {
     const isHere = !named.includes('..') && repository.checkout.isFolder(named);
-    if (isHere) throw new NotRead(`${withoutCredentials(url)} is no remote of this checkout; if it is this repository, give --repo-url`);
+    if (isHere)
+      throw new NotRead(
+        `${withoutCredentials(url)} is no remote of this checkout; if it is this repository, give --repo-url`,
+      );
   }
   const checkout = await repository.open(url, text(source.targetRevision), origin);
   const path = checkout.locate('.', named);
@@ -103,7 +106,9 @@ export async function readApplication(repository: Repository, application: Appli
   const isElsewhere = ({ repoURL, targetRevision }: Untyped): boolean =>
     repository.isAt(text(repoURL)) && !repository.tracks(String(targetRevision ?? ''));
   if (application.sources.some(isElsewhere)) {
-    reading.problems = reading.problems.map((problem) => (problem.id === 'missing-program' ? problem : asWarning(problem)));
+    reading.problems = reading.problems.map((problem) =>
+      problem.id === 'missing-program' ? problem : asWarning(problem),
+    );
   }
   return reading;
 }

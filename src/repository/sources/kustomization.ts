@@ -150,7 +150,10 @@ export class KustomizeInputs {
   }
 
   private addCharts(folder: string, fields: Fields): void {
-    if (valuesAt(fields, 'helmChartInflationGenerator').length + valuesAt(fields, 'helmGlobals.configHome').length > 0) {
+    if (
+      valuesAt(fields, 'helmChartInflationGenerator').length + valuesAt(fields, 'helmGlobals.configHome').length >
+      0
+    ) {
       throw new NotRead('it uses helmChartInflationGenerator or configHome, which can bring in other programs');
     }
     const [home = 'charts', ...otherHomes] = textsAt(fields, 'helmGlobals.chartHome');

@@ -41,11 +41,19 @@ function lineIn(sources: readonly Document[], { body }: Document): number | unde
 }
 
 /** Finds the file behind Kustomize's note of an object's origin. A file is parsed only if a line of it is asked for. */
-function originFinder({ checkout, path: folder }: Place, inputs: KustomizeInputs, top: string): (of: Document) => Origin {
+function originFinder(
+  { checkout, path: folder }: Place,
+  inputs: KustomizeInputs,
+  top: string,
+): (of: Document) => Origin {
   const parsed = new Map<string, Document[]>();
   const documentsIn = (file: string): Document[] => {
     try {
-      if (!parsed.has(file)) parsed.set(file, parseManifests(checkout.read(file), file, () => {}));
+      if (!parsed.has(file))
+        parsed.set(
+          file,
+          parseManifests(checkout.read(file), file, () => {}),
+        );
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       parsed.set(file, []);
