@@ -3,4 +3,3 @@ app: node --import tsx examples/platform.ts
 imports:
   - imports/crds/argoproj.io.yaml
   - imports/crds/cert-manager.io.yaml
-  - imports/crds/traefik.io.yaml

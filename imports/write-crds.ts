@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { Yaml } from 'cdk8s';
 import { ARGO_CD_CRDS } from '../src/argo-cd/crds';
 import { CERT_MANAGER_CRDS } from '../src/cert-manager/crds';
-import { TRAEFIK_CRDS } from '../src/traefik/crds';
 
-const FILES = { 'argoproj.io': ARGO_CD_CRDS, 'cert-manager.io': CERT_MANAGER_CRDS, 'traefik.io': TRAEFIK_CRDS };
+const FILES = { 'argoproj.io': ARGO_CD_CRDS, 'cert-manager.io': CERT_MANAGER_CRDS };
 
 mkdirSync(join(__dirname, 'crds'), { recursive: true });
 for (const [group, crds] of Object.entries(FILES)) {

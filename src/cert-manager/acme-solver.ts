@@ -1,11 +1,9 @@
-import { PropChecker } from '../common/prop-checker';
-import { Rule } from '../common/prop-shape';
 import { SecretKeyRef } from '../common/props';
 import { IIngressController } from '../ingress/controller';
-import { isRecord, Untyped } from '../manifest/json';
-import { AZURE_DNS, CLOUD_DNS, CLOUDFLARE, DNS01, HTTP01, ROUTE53 } from './solver-shapes';
+import { Untyped } from '../manifest/json';
+import { checkFactories } from '../props/factories';
 
-/** Which hosts a solver answers for. Where several match a host, cert-manager takes the most specific, and then the first. */
+/** Which hosts a solver answers for. Of several that match, cert-manager takes the most specific, then the first. */
 export interface AcmeSolverOptions {
   /**
    * Only these domains and their subdomains.
@@ -36,6 +34,24 @@ export interface Http01SolverOptions extends AcmeSolverOptions {
    * @default false
    */
   readonly nodePort?: boolean;
+}
+
+/** HTTP-01 through a temporary HTTPRoute. */
+export interface GatewaySolverOptions extends AcmeSolverOptions {
+  /** The Gateway's name. It needs a listener for plain HTTP that accepts routes from the certificates' namespaces. */
+  readonly name: string;
+  /** The Gateway's namespace. */
+  readonly namespace: string;
+  /**
+   * The listener for plain HTTP.
+   * @default - every listener that accepts the route
+   */
+  readonly listener?: string;
+  /**
+   * The controller behind the Gateway. It is told to let challenges past its redirect and its own resolver.
+   * @default - none is told
+   */
+  readonly controller?: IIngressController;
 }
 
 /** DNS-01 at Cloudflare. */
@@ -122,10 +138,7 @@ export interface AzureDnsSolverOptions extends AcmeSolverOptions {
   readonly environment?: string;
 }
 
-/** A Traefik with a resolver of its own would order a second certificate for a host that it found on its HTTPS entry point. */
-const PLAIN_HTTP_ONLY = { metadata: { annotations: { 'traefik.ingress.kubernetes.io/router.entrypoints': 'web' } } };
-
-/** A way to prove control of a host to an ACME server. Secrets are read in the namespace where the issuer keeps its own. */
+/** A way to prove control of a host to an ACME server. Secrets are read where the issuer keeps its own. */
 export class AcmeSolver {
   /** Answers on port 80 of the host. It cannot get wildcards. */
   public static http01(options: Http01SolverOptions = {}): AcmeSolver {
@@ -133,14 +146,27 @@ export class AcmeSolver {
     const ingress = {
       ingressClassName: className ?? controller?.className,
       serviceType: nodePort ? 'NodePort' : 'ClusterIP',
-      ingressTemplate: isRecord(controller) && 'resolverName' in controller ? PLAIN_HTTP_ONLY : undefined,
+      ingressTemplate: templateFor(controller, className),
     };
-    return new AcmeSolver({ http01: { ingress } }, options, HTTP01, controller);
+    return new AcmeSolver({ http01: { ingress } }, options, controller);
+  }
+
+  /** Answers on port 80 of a Gateway. The stack needs `gatewayApi`. */
+  public static gateway(options: GatewaySolverOptions): AcmeSolver {
+    const { name, namespace, listener, controller } = options;
+    const parentRefs = [
+      { group: 'gateway.networking.k8s.io', kind: 'Gateway', name, namespace, sectionName: listener },
+    ];
+    return new AcmeSolver(
+      { http01: { gatewayHTTPRoute: { parentRefs, serviceType: 'ClusterIP' } } },
+      options,
+      controller,
+    );
   }
 
   /** DNS-01 at Cloudflare. */
   public static cloudflare(options: CloudflareSolverOptions): AcmeSolver {
-    return new AcmeSolver({ dns01: { cloudflare: { apiTokenSecretRef: options?.apiToken } } }, options, CLOUDFLARE);
+    return new AcmeSolver({ dns01: { cloudflare: { apiTokenSecretRef: options.apiToken } } }, options);
   }
 
   /** DNS-01 at Amazon Route 53. */
@@ -153,29 +179,28 @@ export class AcmeSolver {
       accessKeyIDSecretRef: accessKeyId,
       secretAccessKeySecretRef: secretAccessKey,
     };
-    return new AcmeSolver({ dns01: { route53 } }, options, ROUTE53);
+    return new AcmeSolver({ dns01: { route53 } }, options);
   }
 
   /** DNS-01 at Google Cloud DNS. */
   public static cloudDns(options: CloudDnsSolverOptions): AcmeSolver {
-    const { project, hostedZoneName, serviceAccountKey } = options ?? {};
+    const { project, hostedZoneName, serviceAccountKey } = options;
     return new AcmeSolver(
       { dns01: { cloudDNS: { project, hostedZoneName, serviceAccountSecretRef: serviceAccountKey } } },
       options,
-      CLOUD_DNS,
     );
   }
 
   /** DNS-01 at Azure DNS. */
   public static azureDns(options: AzureDnsSolverOptions): AcmeSolver {
     const { subscriptionId, resourceGroupName, hostedZoneName, environment, clientId, clientSecret, tenantId } =
-      options ?? {};
+      options;
     const identity = { clientID: clientId, tenantID: tenantId };
     const login = clientSecret
       ? { ...identity, clientSecretSecretRef: clientSecret }
       : { managedIdentity: clientId || tenantId ? identity : undefined };
     const azureDNS = { subscriptionID: subscriptionId, resourceGroupName, hostedZoneName, environment, ...login };
-    return new AcmeSolver({ dns01: { azureDNS } }, options, AZURE_DNS);
+    return new AcmeSolver({ dns01: { azureDNS } }, options);
   }
 
   /**
@@ -184,35 +209,41 @@ export class AcmeSolver {
    * @param config a solver's `dns01` as cert-manager spells it, such as `{ webhook: { groupName, solverName } }`
    */
   public static dns01(config: Record<string, Untyped>, options: AcmeSolverOptions = {}): AcmeSolver {
-    return new AcmeSolver({ dns01: config }, options, DNS01);
+    return new AcmeSolver({ dns01: config }, options);
   }
 
   /**
-   * Any other solver, such as HTTP-01 through a Gateway.
+   * Any other solver.
    *
    * @param solver one item of an issuer's `solvers` as cert-manager spells it
    */
   public static raw(solver: Record<string, Untyped>): AcmeSolver {
-    return new AcmeSolver(solver, {}, DNS01);
+    return new AcmeSolver(solver, {});
   }
 
   /** @internal */
   public readonly _json: Record<string, Untyped>;
   /** @internal */
   public readonly _controller?: IIngressController;
-  /** @internal */
-  public readonly _checkOptions: (check: PropChecker, prop: string) => void;
 
-  private constructor(
-    json: Record<string, Untyped>,
-    options: AcmeSolverOptions,
-    rule: Rule,
-    controller?: IIngressController,
-  ) {
-    this._json = { selector: selectorOf(options ?? {}), ...json };
-    this._checkOptions = (check, prop) => rule(check, prop, options);
+  private constructor(json: Record<string, Untyped>, options: AcmeSolverOptions, controller?: IIngressController) {
+    this._json = { selector: selectorOf(options), ...json };
     this._controller = controller;
   }
+}
+checkFactories('AcmeSolver', AcmeSolver);
+
+/** What a solver's Ingress must say to a Traefik. */
+function templateFor(controller?: IIngressController, className?: string): object | undefined {
+  const hasResolver = controller !== undefined && 'resolverName' in controller;
+  if (!hasResolver && controller?.dialect?.name !== 'traefik' && className !== 'traefik') return undefined;
+  const annotations = {
+    // Above every route of the host, also one whose guard has raised its priority.
+    'traefik.ingress.kubernetes.io/router.priority': '2000000',
+    // A resolver would order a second certificate for a host that it found on the HTTPS entry point.
+    ...(hasResolver && { 'traefik.ingress.kubernetes.io/router.entrypoints': 'web' }),
+  };
+  return { metadata: { annotations } };
 }
 
 function selectorOf({ dnsZones, dnsNames }: AcmeSolverOptions): AcmeSolverOptions | undefined {

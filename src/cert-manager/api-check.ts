@@ -17,8 +17,9 @@ export interface ApiCheckOptions {
 }
 
 /**
- * Adds the Job that succeeds once the API server reaches cert-manager's webhook and trusts it, which three available Deployments do not prove.
- * Upstream's is a post-install hook, which Argo CD runs after the issuers. This one is a Sync hook: it takes a wave, and is made anew on every sync.
+ * Adds the Job that succeeds once the API server reaches cert-manager's webhook and trusts it, which three available
+ * Deployments do not prove. Upstream's is a post-install hook, which Argo CD runs after the issuers. This one is a Sync
+ * hook: it takes a wave, and is made anew on every sync.
  */
 export function emitApiCheck(scope: Construct, settings: Settings, options: ApiCheckOptions = {}): ApiObject {
   const {

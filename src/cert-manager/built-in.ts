@@ -1,8 +1,10 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { reportError, reportWarning } from '../chart/declarations';
+import { accountAnnotationsOf } from '../common/cloud-identity';
 import { emit, emitFallback, Plain } from '../common/emit';
 import { emitApiCheck } from './api-check';
+import { emitCompanions } from './companions';
 import { configured, emitDisruptionBudget } from './configure';
 import { ACME_GROUP, CERT_MANAGER_CRDS, GROUP } from './crds';
 import { emitPermissions, emitUserRoles } from './rbac';
@@ -20,6 +22,7 @@ export function installBuiltIn(scope: Construct, settings: Settings, withCrds: b
   emitUserRoles(scope);
   emitWebhookConfigurations(scope, settings.namespace);
   emitApiCheck(scope, settings);
+  emitCompanions(scope, settings);
 }
 
 function checkVersion(scope: Construct, version: string): void {
@@ -55,7 +58,7 @@ function emitComponent(scope: Construct, component: (typeof DEPLOYMENTS)[number]
   emit<k8s.KubeServiceAccountProps>(scope, `${name}-account`, {
     apiVersion: 'v1',
     kind: 'ServiceAccount',
-    metadata: { ...metadata, annotations: optionsOf(settings, component).serviceAccountAnnotations },
+    metadata: { ...metadata, annotations: accountAnnotationsOf(optionsOf(settings, component)) },
   });
   emit<k8s.KubeDeploymentProps>(scope, name, { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec });
   emit<k8s.KubeServiceProps>(scope, `${name}-service`, {

@@ -1,109 +1,21 @@
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import * as generated from '../../imports/cert-manager.io';
+import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { ExactObject } from '../chart/exact-object';
+import { dependOnChartOf } from '../common/emit';
+import { IIssuer, TlsRequest } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
-import { checkCertificate } from './check-certificate';
-import type { Issuer } from './issuer';
-import { CERTIFICATE } from './shapes';
+import { secondsOf } from '../common/seconds';
+import { DNS_LABEL } from '../manifest/syntax';
+import { CertificateOptions } from './certificate-options';
+import { checkCertificate, wildcardCovering } from './check-certificate';
+import { GROUP } from './crds';
 
-/** The kind of a certificate's key. */
-export enum KeyAlgorithm {
-  /** 2048 to 8192 bits. */
-  RSA = 'RSA',
-  /** 256, 384 or 521 bits. */
-  ECDSA = 'ECDSA',
-  /** Has one size. Browsers and public authorities do not accept it. */
-  ED25519 = 'Ed25519',
-}
-
-/** A certificate. It needs at least one name, address or URI. */
-export interface CertificateProps {
+/** A certificate, and what signs it. */
+export interface CertificateProps extends CertificateOptions {
   /** What signs it. */
   readonly issuer: Issuer;
-  /** The Secret that cert-manager fills with `tls.crt`, `tls.key` and, for a private CA, `ca.crt`. */
-  readonly secretName: string;
-  /**
-   * The Certificate's name.
-   * @default - the Secret's name
-   */
-  readonly name?: string;
-  /**
-   * The namespace of the Certificate and its Secret.
-   * @default - the issuer's if it has one, or else the chart's
-   */
-  readonly namespace?: string;
-  /**
-   * Hosts, such as `shop.example.com` or `*.example.com`.
-   * @default - none
-   */
-  readonly dnsNames?: string[];
-  /**
-   * IPv4 and IPv6 addresses.
-   * @default - none
-   */
-  readonly ipAddresses?: string[];
-  /**
-   * URIs, such as a SPIFFE identity.
-   * @default - none
-   */
-  readonly uris?: string[];
-  /**
-   * E-mail addresses.
-   * @default - none
-   */
-  readonly emailAddresses?: string[];
-  /**
-   * The subject's common name, of at most 64 bytes. TLS clients ignore it and read `dnsNames`.
-   * @default - none
-   */
-  readonly commonName?: string;
-  /**
-   * Whether it may sign other certificates.
-   * @default false
-   */
-  readonly isCa?: boolean;
-  /**
-   * What the key may be used for, as cert-manager spells it: `server auth`, `client auth`, `digital signature` and so on.
-   * @default - digital signature and key encipherment
-   */
-  readonly usages?: string[];
-  /**
-   * How long it is valid, from one hour up. An ACME server decides this for itself.
-   * @default - 90 days
-   */
-  readonly duration?: Duration;
-  /**
-   * How long before it expires it is renewed, from five minutes up.
-   * @default - a third of its lifetime
-   */
-  readonly renewBefore?: Duration;
-  /**
-   * The kind of key.
-   * @default KeyAlgorithm.RSA
-   */
-  readonly keyAlgorithm?: KeyAlgorithm;
-  /**
-   * The key's size in bits.
-   * @default - 2048 for RSA, 256 for ECDSA
-   */
-  readonly keySize?: number;
-  /**
-   * Keeps the key when the certificate is renewed.
-   * @default false
-   */
-  readonly reusePrivateKey?: boolean;
-  /**
-   * Labels for the Secret.
-   * @default - none
-   */
-  readonly secretLabels?: Record<string, string>;
-  /**
-   * Annotations for the Secret.
-   * @default - none
-   */
-  readonly secretAnnotations?: Record<string, string>;
 }
 
 /** A certificate that cert-manager keeps in a Secret and renews. Pods that mount the Secret wait for it. */
@@ -121,14 +33,14 @@ export class Certificate extends Construct {
 
   public constructor(scope: Construct, id: string, props: CertificateProps) {
     super(scope, id);
-    props = shaped(new PropChecker(this), '', props, CERTIFICATE);
+    props = checkedProps(this, 'CertificateProps', props);
     const { issuer, secretName, secretLabels, secretAnnotations } = props;
     this.name = props.name ?? secretName;
     this.namespace = props.namespace ?? issuer?.namespace ?? Chart.of(this).namespace;
     this.secretName = secretName;
     this.isCa = props.isCa ?? false;
     checkCertificate(this, props);
-    issuer?._admit?.(this, props);
+    issuer?._admit(this, props);
 
     this.apiObject = new ExactObject(
       this,
@@ -164,8 +76,121 @@ export class Certificate extends Construct {
 
 /** As Go prints it, so that Argo CD sees no drift when a Go client writes the object back. */
 function goDuration(duration: Duration | undefined): string | undefined {
-  if (typeof duration?.toSeconds !== 'function') return undefined;
-  const total = Math.round(duration.toSeconds({ integral: false }));
+  if (!duration) return undefined;
+  const total = Math.round(secondsOf(duration));
   const hours = Math.floor(total / 3600);
   return `${hours ? `${hours}h` : ''}${Math.floor(total / 60) % 60}m${total % 60}s`;
+}
+
+/** What every issuer takes. */
+export interface IssuerOptions {
+  /**
+   * Makes it an Issuer, which serves this namespace alone and keeps its Secrets there.
+   * @default - a ClusterIssuer, which serves every namespace and keeps its Secrets in cert-manager's
+   */
+  readonly namespace?: string;
+}
+
+/** An issuer that is defined somewhere else. */
+export interface ExistingIssuerProps {
+  /** The issuer's name in the cluster. */
+  readonly name: string;
+  /**
+   * The one namespace that it serves.
+   * @default - it is cluster-wide
+   */
+  readonly namespace?: string;
+  /**
+   * The kind of an external issuer, such as `AWSPCAClusterIssuer`.
+   * @default - `Issuer` with a namespace, `ClusterIssuer` without
+   */
+  readonly kind?: string;
+  /**
+   * The API group of an external issuer.
+   * @default "cert-manager.io"
+   */
+  readonly group?: string;
+}
+
+/** A cert-manager Issuer or ClusterIssuer. */
+export class Issuer extends Construct implements IIssuer {
+  /** Refers to an issuer that the cluster has already. It adds nothing to the chart, and what it can sign is not checked. */
+  public static existing(scope: Construct, id: string, props: ExistingIssuerProps): Issuer {
+    return new Issuer(scope, id, props);
+  }
+
+  /** The issuer's name in the cluster. */
+  public readonly name: string;
+  /** The one namespace that it serves, unless it is cluster-wide. */
+  public readonly namespace?: string;
+  /** `ClusterIssuer`, `Issuer`, or the kind of an external issuer. */
+  public readonly kind: string;
+  /** The API group of `kind`. */
+  public readonly group: string;
+
+  private readonly requested = new Set<string>();
+
+  protected constructor(scope: Construct, id: string, props: ExistingIssuerProps) {
+    super(scope, id);
+    const check = new PropChecker(this);
+    props = checkedProps(this, 'ExistingIssuerProps', props);
+    const ownKind = props.namespace === undefined ? 'ClusterIssuer' : 'Issuer';
+    this.name = props.name;
+    this.namespace = props.namespace;
+    this.kind = props.kind ?? ownKind;
+    this.group = props.group ?? GROUP;
+
+    check.name('name', props.name);
+    check.name('namespace', props.namespace, DNS_LABEL);
+    check.name('group', props.group);
+    if (this.group === GROUP && this.kind !== ownKind) {
+      const scoped = props.namespace ? 'with a namespace' : 'with no namespace';
+      check.refuse(
+        'invalid-issuer',
+        `kind is ${JSON.stringify(this.kind)}, and an issuer of ${GROUP} ${scoped} is ${ownKind}`,
+        'set group for an external issuer; otherwise leave kind out, and set namespace for an Issuer',
+      );
+    }
+  }
+
+  /** Adds a Certificate named after the Secret. Ingresses of one chart that ask for the same Secret and hosts share it. */
+  public requestCertificate(request: TlsRequest, scope: Construct, id: string): void {
+    const args = checkedArguments(this, 'Issuer.requestCertificate', [request, scope, id]);
+    if (!args) return;
+    [request] = args;
+    const chart = Chart.of(scope);
+    // The Secret must be beside its user, so the issuer's namespace is no default here.
+    const namespace = request.namespace ?? chart.namespace ?? (this.namespace === undefined ? undefined : 'default');
+    // Let's Encrypt refuses an order with both a wildcard and a host that it covers.
+    const dnsNames = request.dnsNames.filter((host) => !wildcardCovering(host, request.dnsNames));
+    const key = JSON.stringify([chart.node.path, namespace, request.secretName, [...dnsNames].sort()]);
+    if (this.requested.has(key)) return;
+    this.requested.add(key);
+    new Certificate(scope, id, { issuer: this, namespace, secretName: request.secretName, dnsNames });
+  }
+
+  /**
+   * Lets an issuer refuse, on the certificate, what it can never sign.
+   * @internal
+   */
+  public _admit(certificate: Construct, { namespace }: CertificateOptions): void {
+    dependOnChartOf(certificate, this.node.defaultChild);
+    if (this.namespace === undefined || namespace === undefined || namespace === this.namespace) return;
+    new PropChecker(certificate).refuse(
+      'issuer-namespace',
+      `the ${this.kind} ${this.name} serves only ${this.namespace}, and the certificate is in ${namespace}`,
+      "put both in one namespace, or leave out the issuer's namespace to make it cluster-wide",
+    );
+  }
+
+  /** @internal */
+  protected _emit(certManager: Construct, spec: generated.IssuerSpec): ApiObject {
+    dependOnChartOf(this, certManager);
+    const props = { metadata: { name: this.name, namespace: this.namespace }, spec };
+    return new ExactObject(
+      this,
+      'Resource',
+      this.kind === 'Issuer' ? generated.Issuer.manifest(props) : generated.ClusterIssuer.manifest(props),
+    );
+  }
 }

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
-import { Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { PropChecker } from '../common/prop-checker';
+import { secondsOf } from '../common/seconds';
 import { DNS_LABEL, HOST, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
-import type { CertificateProps } from './certificate';
+import { CertificateOptions } from './certificate-options';
 
 const USAGES = [
   'signing',
@@ -42,7 +42,7 @@ const URI: Syntax = {
 };
 const COMMON_NAME: Syntax = {
   expected: 'at most 64 bytes, and dnsNames for hosts',
-  accepts: (value) => Buffer.byteLength(String(value)) <= 64,
+  accepts: (value) => Buffer.byteLength(value) <= 64,
 };
 /** Dot-separated words on both sides of the "@", as Go's mail parser wants them. */
 const MAILBOX: Syntax = {
@@ -57,22 +57,16 @@ const DEFAULT_DURATION = 90 * 24 * HOUR;
 
 /** The wildcard among `names` that already stands for the host. A wildcard stands for one label. */
 export function wildcardCovering(host: string, names: readonly string[]): string | undefined {
-  const wildcard = String(host).replace(/^[^.]+\./, '*.');
+  const wildcard = host.replace(/^[^.]+\./, '*.');
   return wildcard !== host && names.includes(wildcard) ? wildcard : undefined;
 }
 
 /** Reports what cert-manager's webhook would refuse, and what it would accept and never issue. */
-export function checkCertificate(certificate: Construct, props: CertificateProps): void {
+export function checkCertificate(certificate: Construct, props: CertificateOptions): void {
   const check = new PropChecker(certificate);
-  check.required('issuer', props.issuer);
-  check.required('secretName', props.secretName);
   check.name('secretName', props.secretName);
   check.name('name', props.name);
   check.name('namespace', props.namespace, DNS_LABEL);
-
-  const { issuer } = props;
-  if (issuer && !Construct.isConstruct(issuer))
-    check.refuse('invalid-issuer', 'issuer is not an Issuer', 'pass one that the stack added, or Issuer.existing()');
   checkNames(check, props);
   checkKey(check, props);
   checkLifetime(check, props);
@@ -81,7 +75,7 @@ export function checkCertificate(certificate: Construct, props: CertificateProps
 
 function checkNames(
   check: PropChecker,
-  { commonName, dnsNames = [], ipAddresses = [], uris = [], emailAddresses = [] }: CertificateProps,
+  { commonName, dnsNames = [], ipAddresses = [], uris = [], emailAddresses = [] }: CertificateOptions,
 ): void {
   if (!commonName && [dnsNames, ipAddresses, uris, emailAddresses].every((names) => names.length === 0)) {
     check.refuse(
@@ -97,13 +91,11 @@ function checkNames(
   for (const address of emailAddresses) check.syntax('invalid-certificate', 'emailAddresses', address, MAILBOX);
 }
 
-function checkKey(check: PropChecker, { keyAlgorithm, keySize, usages = [] }: CertificateProps): void {
+function checkKey(check: PropChecker, { keyAlgorithm, keySize, usages = [] }: CertificateOptions): void {
   const algorithm: string = keyAlgorithm ?? 'RSA';
   const refuseSize = (fix: string): void =>
     check.refuse('invalid-certificate', `keySize is ${keySize} for an ${algorithm} key`, fix);
   for (const usage of usages) check.syntax('invalid-certificate', 'usages', usage, USAGE);
-  if (!['RSA', 'ECDSA', 'Ed25519'].includes(algorithm))
-    check.refuse('invalid-certificate', `keyAlgorithm is ${JSON.stringify(algorithm)}`, 'use a KeyAlgorithm');
   if (keySize === undefined) return;
   if (algorithm === 'RSA' && !(Number.isInteger(keySize) && keySize >= 2048 && keySize <= 8192))
     refuseSize('use 2048 to 8192, or set keyAlgorithm');
@@ -111,19 +103,9 @@ function checkKey(check: PropChecker, { keyAlgorithm, keySize, usages = [] }: Ce
   if (algorithm === 'Ed25519') refuseSize('leave keySize out');
 }
 
-function checkLifetime(check: PropChecker, props: CertificateProps): void {
-  const secondsOf = (prop: string, value: Duration | undefined): number | undefined => {
-    if (typeof value?.toSeconds === 'function') return Math.round(value.toSeconds({ integral: false }));
-    if (value !== undefined)
-      check.refuse(
-        'invalid-certificate',
-        `${prop} is ${JSON.stringify(value)}`,
-        'use a cdk8s Duration, such as Duration.days(30)',
-      );
-    return undefined;
-  };
-  const duration = secondsOf('duration', props.duration) ?? DEFAULT_DURATION;
-  const renewBefore = secondsOf('renewBefore', props.renewBefore);
+function checkLifetime(check: PropChecker, props: CertificateOptions): void {
+  const duration = props.duration ? Math.round(secondsOf(props.duration)) : DEFAULT_DURATION;
+  const renewBefore = props.renewBefore && Math.round(secondsOf(props.renewBefore));
   if (duration < HOUR) check.refuse('invalid-certificate', `duration is ${duration} seconds`, 'use one hour or more');
   if (renewBefore === undefined) return;
   if (renewBefore < 5 * MINUTE)
@@ -139,7 +121,7 @@ function checkLifetime(check: PropChecker, props: CertificateProps): void {
 
 function checkSecretTemplate(
   check: PropChecker,
-  { secretLabels = {}, secretAnnotations = {} }: CertificateProps,
+  { secretLabels = {}, secretAnnotations = {} }: CertificateOptions,
 ): void {
   for (const [key, value] of Object.entries(secretLabels)) {
     check.name('secretLabels', key, QUALIFIED_NAME);

@@ -1,7 +1,12 @@
 import { IConstruct } from 'constructs';
 import { IMAGE_REGISTRY } from '../chart/manifests/images';
+import { checkIdentity } from '../common/cloud-identity';
+import { checkMetrics } from '../common/metrics';
+import { checkNetworkPolicy } from '../common/network-policy';
+import { checkPodOptions, Reserved } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
-import { DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
+import { DNS_LABEL, Syntax } from '../manifest/syntax';
+import { InstallChoice } from './install-choice';
 import { CertManagerStackProps } from './props';
 import {
   DEFAULT_WEBHOOK_PORT,
@@ -17,7 +22,15 @@ const VERSION: Syntax = {
   expected: 'a whole release number, such as v1.21.1',
   accepts: (value) => /^v?1\.\d+\.\d+(-[0-9A-Za-z.-]+)?$/.test(value),
 };
-const SELECTOR_LABELS = ['name', 'instance', 'component'].map((label) => `app.kubernetes.io/${label}`);
+const NAMESERVER: Syntax = {
+  expected: 'host:port, such as 1.1.1.1:53, or the https:// URL of DNS over HTTPS',
+  accepts: (value) => /^((\[[0-9a-f:.]+\]|[\w.-]+):\d+|https:\/\/[^\s,]+)$/i.test(value),
+};
+const RESERVED: Reserved = {
+  labels: ['app.kubernetes.io/name', 'app.kubernetes.io/instance', 'app.kubernetes.io/component'],
+  variables: ['POD_NAMESPACE'],
+  paths: [],
+};
 const POD_PROPS = [...DEPLOYMENTS, 'apiCheck', 'solver'] as const;
 
 /** Reports what is wrong with the stack's props, whichever way it is installed. */
@@ -32,7 +45,10 @@ export function checkProps(stack: IConstruct, props: CertManagerStackProps, sett
     check.placement(`${prop}.placement`, props[prop]?.placement);
     check.resources(`${prop}.resources`, props[prop]?.resources);
   }
-  for (const prop of DEPLOYMENTS) check.wholeNumber(`${prop}.replicas`, props[prop]?.replicas, 1);
+  for (const prop of DEPLOYMENTS) {
+    check.wholeNumber(`${prop}.replicas`, props[prop]?.replicas, 1);
+    checkPodOptions(stack, `${prop}.`, props[prop] ?? {}, RESERVED);
+  }
   if (props.solver?.resources && minorOf(settings.version) < 19) {
     check.refuse(
       'unsupported-prop',
@@ -40,23 +56,39 @@ export function checkProps(stack: IConstruct, props: CertManagerStackProps, sett
       "use v1.19 or later, or the controller's --acme-http01-solver-resource-* flags",
     );
   }
-  checkControllerMetadata(check, props);
+  checkController(check, settings);
+  checkMetrics(check, props.metrics);
+  checkNetworkPolicy(check, props.networkPolicy);
   checkWebhookPort(check, props);
   if (props.annotateNamespace) checkNamespacePlacement(check, settings);
+  refuseUnsupported(check, props, settings.choice);
 }
 
-function checkControllerMetadata(check: PropChecker, { controller = {} }: CertManagerStackProps): void {
-  for (const key of Object.keys(controller.serviceAccountAnnotations ?? {}))
-    check.name('controller.serviceAccountAnnotations', key, QUALIFIED_NAME);
-  for (const [key, value] of Object.entries(controller.podLabels ?? {})) {
-    check.name('controller.podLabels', key, QUALIFIED_NAME);
-    check.name(`controller.podLabels.${key}`, value, LABEL_VALUE);
-    if (SELECTOR_LABELS.includes(key))
-      check.refuse(
-        'conflicting-props',
-        `controller.podLabels sets ${key}, by which the Deployment selects its pods`,
-        'use another label',
-      );
+function checkController(check: PropChecker, { controller = {}, gatewayApi, version }: Settings): void {
+  checkIdentity(check, 'controller.', controller);
+  for (const server of controller.dns01Nameservers ?? []) {
+    check.syntax('invalid-host', 'controller.dns01Nameservers', server, NAMESERVER);
+  }
+  if (gatewayApi && minorOf(version) < 15) {
+    check.refuse('unsupported-prop', `gatewayApi is set, but ${version} has no such flag`, 'use v1.15 or later');
+  }
+}
+
+function refuseUnsupported(check: PropChecker, props: CertManagerStackProps, { type }: InstallChoice): void {
+  const refuse = (prop: string, why: string, fix: string): void =>
+    check.refuse(
+      'unsupported-prop',
+      `${prop} is set, but CertManagerInstall.${type}() ${why}`,
+      `remove ${prop}, and ${fix}`,
+    );
+  if (type === 'fromManifests' && props.version !== undefined) {
+    refuse('version', 'installs the release that its source holds', 'choose the release with the source');
+  }
+  if (type !== 'existing') return;
+  for (const [prop, value] of Object.entries(props)) {
+    if (value === undefined || value === false || ['install', 'namespace', 'solver'].includes(prop)) continue;
+    const fix = 'set it where cert-manager is installed; solver.placement still places HTTP-01 solver pods';
+    refuse(prop, 'installs nothing', fix);
   }
 }
 

@@ -1,5 +1,5 @@
 import { PropChecker } from '../common/prop-checker';
-import { isRecord, list, record, text, Untyped } from '../manifest/json';
+import { list, record, text, Untyped } from '../manifest/json';
 import { HOST, Syntax } from '../manifest/syntax';
 
 type Json = Readonly<Record<string, Untyped>>;
@@ -132,16 +132,6 @@ export class SolverChecker {
     if (given.length === 0) this.check.refuse('invalid-solver', `${path} has none of ${fields.join(', ')}`, 'set one');
     return given.length === 1 ? given[0] : undefined;
   }
-}
-
-/** Whether cert-manager could pick this solver for the host. A selector by label is given the benefit of the doubt. */
-export function solves(solver: Json, host: string): boolean {
-  const [zones, names] = [list(solver.selector?.dnsZones), list(solver.selector?.dnsNames)];
-  return (
-    (!host.startsWith('*.') || isRecord(solver.dns01)) &&
-    (zones.length === 0 || zones.some((zone) => host === zone || host.endsWith(`.${zone}`))) &&
-    (names.length === 0 || names.includes(host))
-  );
 }
 
 /** Whether the solver logs in to a cloud as the controller itself. */

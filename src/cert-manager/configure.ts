@@ -2,8 +2,9 @@ import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { placed } from '../chart/placement';
 import { emit } from '../common/emit';
+import { additionsOf, addToPod } from '../common/pod-options';
 import { list, Untyped } from '../manifest/json';
-import { Component, mirrored, optionsOf, pullSecretsOf, Settings } from './settings';
+import { argumentsOf, Component, mirrored, optionsOf, pullSecretsOf, Settings } from './settings';
 
 /** A surge pod would wait for ever for its host port on a pool with no spare node. */
 export const HOST_NETWORK_STRATEGY = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } };
@@ -12,15 +13,8 @@ const SOLVER_IMAGE = '--acme-http01-solver-image=';
 
 /** The spec of a component's Deployment or Job, ours or upstream's, with the user's settings laid over it. */
 export function configured(spec: Untyped, component: Component, settings: Settings): Untyped {
-  const {
-    placement,
-    resources,
-    replicas,
-    extraArgs = [],
-    podLabels,
-    port,
-    hostNetwork,
-  } = optionsOf(settings, component);
+  const options = optionsOf(settings, component);
+  const { placement, resources, replicas, port, hostNetwork } = options;
   const result = JSON.parse(JSON.stringify(spec));
   const pod = result.template.spec;
   const [container] = pod.containers;
@@ -35,10 +29,10 @@ export function configured(spec: Untyped, component: Component, settings: Settin
   const args = list(container.args).map((arg) =>
     arg.startsWith(SOLVER_IMAGE) ? SOLVER_IMAGE + mirrored(arg.slice(SOLVER_IMAGE.length), settings) : arg,
   );
-  container.args = [...args, ...extraArgs];
+  container.args = [...args, ...argumentsOf(settings, component)];
   if (resources) container.resources = resources;
   if (replicas !== undefined) result.replicas = replicas;
-  if (podLabels) result.template.metadata.labels = { ...result.template.metadata.labels, ...podLabels };
+  addToPod(result.template, additionsOf(options));
   if (port !== undefined) {
     container.args = [
       ...container.args.filter((arg: string) => !arg.startsWith('--secure-port=')),

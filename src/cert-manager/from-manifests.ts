@@ -1,16 +1,18 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Manifests, ManifestSource } from '../chart/manifests';
+import { accountAnnotationsOf } from '../common/cloud-identity';
+import { retain } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
-import { RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { KubeObject, list } from '../manifest/json';
 import { podTemplateOf } from '../model/pods';
-import { annotationOf, labelsOf } from '../manifest/resource';
+import { labelsOf } from '../manifest/resource';
 import { emitApiCheck } from './api-check';
+import { emitCompanions } from './companions';
 import { configured, emitDisruptionBudget } from './configure';
 import { withDefaultValues } from './helm-values';
-import { CertManagerHelmChartOptions } from './install';
-import { Component, DEPLOYMENTS, optionsOf, Settings } from './settings';
+import { CertManagerHelmChartOptions } from './install-choice';
+import { argumentsOf, Component, DEPLOYMENTS, optionsOf, Settings } from './settings';
 
 interface Read {
   readonly object: ApiObject;
@@ -37,7 +39,8 @@ export function helmChartSource(options: CertManagerHelmChartOptions, settings: 
 /** Reads upstream's objects and lays the stack's props over them. Returns the controller's arguments. */
 export function installFromManifests(scope: Construct, settings: Settings, source: ManifestSource): readonly unknown[] {
   const check = new PropChecker(scope);
-  const { apiObjects } = new Manifests(scope, 'manifests', { source, namespace: settings.namespace });
+  const { namespace, installCrds } = settings;
+  const { apiObjects } = new Manifests(scope, 'manifests', { source, namespace, installCrds });
   // The reader has said why.
   if (apiObjects.length === 0) return [];
 
@@ -50,10 +53,7 @@ export function installFromManifests(scope: Construct, settings: Settings, sourc
     return found && podTemplateOf(found.body)?.spec.containers?.[0]?.image ? found : undefined;
   };
 
-  for (const { object, body } of read) {
-    if (body.kind === 'CustomResourceDefinition' && !annotationOf(body, SYNC_OPTIONS))
-      object.metadata.addAnnotation(SYNC_OPTIONS, RETAINED[SYNC_OPTIONS]);
-  }
+  for (const object of apiObjects) if (object.kind === 'CustomResourceDefinition') retain(object);
   for (const component of DEPLOYMENTS) {
     const deployment = workload(component);
     if (deployment) {
@@ -74,12 +74,16 @@ export function installFromManifests(scope: Construct, settings: Settings, sourc
   if (!controller) return [];
   checkAgreement(check, controller.body, settings);
   annotateAccount(check, find('ServiceAccount', 'controller'), settings);
+  if (settings.metrics && !find('Service', 'controller')) {
+    check.refuse('unsupported-prop', 'metrics is set, but the source has them off', 'turn on prometheus.enabled');
+  }
+  emitCompanions(scope, settings, controller.body.spec.selector?.matchLabels?.['app.kubernetes.io/instance']);
 
   const [container] = controller.body.spec.template.spec.containers;
   const job = workload('startupapicheck');
   if (job) configure(job, 'startupapicheck', settings);
   else emitApiCheck(scope, settings, { image: apiCheckImage(container.image) });
-  return [...list(container.args), ...list(settings.controller?.extraArgs)];
+  return [...list(container.args), ...argumentsOf(settings, 'controller')];
 }
 
 function checkAgreement(check: PropChecker, controller: KubeObject, settings: Settings): void {
@@ -109,18 +113,18 @@ function configure({ object, body }: Read, component: Component, settings: Setti
 }
 
 function annotateAccount(check: PropChecker, account: Read | undefined, settings: Settings): void {
-  const annotations = Object.entries(optionsOf(settings, 'controller').serviceAccountAnnotations ?? {});
+  const annotations = Object.entries(accountAnnotationsOf(optionsOf(settings, 'controller')) ?? {});
   for (const [key, value] of annotations) account?.object.metadata.addAnnotation(key, value);
   if (!account && annotations.length > 0) {
     check.refuse(
       'unsupported-prop',
-      'controller.serviceAccountAnnotations is set, but the source has no ServiceAccount for the controller',
+      'controller.identity or serviceAccountAnnotations is set, but the source has no ServiceAccount for the controller',
       'annotate it where it is made',
     );
   }
 }
 
-/** The check's image of the same release and registry as the controller's, where that can be told. The controller's digest is not the check's. */
+/** The check's image of the controller's release and registry, where that can be told. Their digests differ. */
 function apiCheckImage(controllerImage: string): string | undefined {
   const [, prefix, tag] = /^(.*)controller(:[^@/]+)(@.*)?$/.exec(controllerImage) ?? [];
   return tag && `${prefix}startupapicheck${tag}`;

@@ -1,24 +1,38 @@
+import { accountAnnotationsOf } from '../common/cloud-identity';
+import { additionsOf, replacing } from '../common/pod-options';
 import { isRecord, list, record, Untyped } from '../manifest/json';
 import { HOST_NETWORK_STRATEGY } from './configure';
-import { Component, mirrored, onLinux, optionsOf, pullSecretsOf, Settings, upstreamRepository } from './settings';
+import {
+  argumentsOf,
+  Component,
+  mirrored,
+  onLinux,
+  optionsOf,
+  pullSecretsOf,
+  Settings,
+  upstreamRepository,
+} from './settings';
 
 export type Values = Record<string, Untyped>;
 
 /** The user's values over the two in which we differ from upstream's chart. */
-export function withDefaultValues(values: Values | undefined, { namespace }: Settings): Values {
+export function withDefaultValues(values: Values | undefined, { namespace, installCrds }: Settings): Values {
   // The chart refuses the old and the new spelling together.
   const crds = values?.installCRDs === undefined ? { enabled: true } : undefined;
-  return merged({ crds, global: { leaderElection: { namespace } } }, values ?? {});
+  const given = merged({ crds, global: { leaderElection: { namespace } } }, values ?? {});
+  return installCrds === undefined ? given : merged(given, { installCRDs: false, crds: { enabled: installCrds } });
 }
 
-/** The stack's props as values of upstream's chart, over the user's. Its top level reaches the controller alone, so each component gets its own. */
+/** The stack's props as values of upstream's chart, over the user's. Its top level reaches the controller alone. */
 export function withPropValues(values: Values, settings: Settings): Values {
   const image = (component: Component | 'acmesolver'): Values | undefined =>
     settings.imageRegistry ? { repository: mirrored(upstreamRepository(component), settings) } : undefined;
 
   const of = (component: Component): Values => {
-    const { placement, resources, replicas, extraArgs, podLabels, serviceAccountAnnotations, port, hostNetwork } =
-      optionsOf(settings, component);
+    const options = optionsOf(settings, component);
+    const { placement, resources, replicas, port, hostNetwork } = options;
+    const { labels, annotations, env, volumes, volumeMounts } = additionsOf(options);
+    const [args, accountAnnotations] = [argumentsOf(settings, component), accountAnnotationsOf(options)];
     const { nodeSelector, tolerations, affinity } = onLinux(placement);
     const own = record(component === 'controller' ? values : values[component]);
     return {
@@ -32,9 +46,13 @@ export function withPropValues(values: Values, settings: Settings): Values {
         replicas !== undefined && replicas > 1 && !own.podDisruptionBudget
           ? { enabled: true, maxUnavailable: 1 }
           : undefined,
-      extraArgs: extraArgs && [...list(own.extraArgs), ...extraArgs],
-      podLabels,
-      serviceAccount: serviceAccountAnnotations && { annotations: serviceAccountAnnotations },
+      extraArgs: args.length > 0 ? [...list(own.extraArgs), ...args] : undefined,
+      podLabels: Object.keys(labels).length > 0 ? labels : undefined,
+      podAnnotations: Object.keys(annotations).length > 0 ? annotations : undefined,
+      extraEnv: env.length > 0 ? replacing(own.extraEnv, env, 'name') : undefined,
+      volumes: volumes.length > 0 ? replacing(own.volumes, volumes, 'name') : undefined,
+      volumeMounts: volumes.length > 0 ? replacing(own.volumeMounts, volumeMounts, 'mountPath') : undefined,
+      serviceAccount: accountAnnotations && { annotations: accountAnnotations },
       securePort: port,
       hostNetwork,
       strategy: hostNetwork ? HOST_NETWORK_STRATEGY : undefined,

@@ -1,10 +1,13 @@
-export * from './acme-issuer';
+export type { AcmeIssuerOptions } from './acme-account';
 export * from './acme-solver';
-export * from './ca-issuer';
 export * from './certificate';
-export { CertManagerInstall } from './install';
-export type { CertManagerArgoCdOptions, CertManagerBuiltInOptions, CertManagerHelmChartOptions } from './install';
-export * from './issuer';
+export * from './certificate-options';
+export { CertManagerInstall } from './install-choice';
+export type {
+  CertManagerArgoCdOptions,
+  CertManagerBuiltInOptions,
+  CertManagerHelmChartOptions,
+} from './install-choice';
 export * from './props';
 export * from './stack';
 export * from './webhook-certificate';

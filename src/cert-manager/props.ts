@@ -1,6 +1,10 @@
 import { Placement } from '../chart/placement';
+import { IdentityOptions } from '../common/cloud-identity';
+import { MetricsOptions } from '../common/metrics';
+import { NetworkPolicyOptions } from '../common/network-policy';
+import { PodOptions } from '../common/pod-options';
 import { ComputeResources } from '../common/props';
-import { CertManagerInstall } from './install';
+import { CertManagerInstall } from './install-choice';
 
 /** Settings for one kind of cert-manager's pods. */
 export interface CertManagerPodOptions {
@@ -11,37 +15,33 @@ export interface CertManagerPodOptions {
   readonly placement?: Placement;
   /**
    * The container's CPU and memory.
-   * @default - as upstream: none, except for the small ones that cert-manager gives solver pods, which can be changed from v1.19
+   * @default - none, but for the small ones that cert-manager gives solver pods, which can be changed from v1.19
    */
   readonly resources?: ComputeResources;
 }
 
 /** Settings for one of cert-manager's Deployments. */
-export interface CertManagerDeploymentOptions extends CertManagerPodOptions {
+export interface CertManagerDeploymentOptions extends CertManagerPodOptions, PodOptions {
   /**
    * How many pods run. More than one adds a disruption budget that lets a drain take one at a time.
    * @default 1
    */
   readonly replicas?: number;
   /**
-   * More command-line flags, such as `--dns01-recursive-nameservers-only`.
+   * More command-line flags, such as `--v=4`.
    * @default - none
    */
   readonly extraArgs?: string[];
 }
 
 /** Settings for cert-manager's controller. */
-export interface CertManagerControllerOptions extends CertManagerDeploymentOptions {
+export interface CertManagerControllerOptions extends CertManagerDeploymentOptions, IdentityOptions {
   /**
-   * Annotations that give the controller a cloud identity for DNS-01, such as `eks.amazonaws.com/role-arn`.
-   * @default - none
+   * The only name servers, as `host:port`, that are asked whether a DNS-01 record has appeared. Set public ones where
+   * the cluster's DNS has its own view of your zone.
+   * @default - the zone's own, found through the cluster's DNS
    */
-  readonly serviceAccountAnnotations?: Record<string, string>;
-  /**
-   * More labels on its pods, such as `azure.workload.identity/use`.
-   * @default - none
-   */
-  readonly podLabels?: Record<string, string>;
+  readonly dns01Nameservers?: string[];
 }
 
 /** Settings for cert-manager's webhook. */
@@ -52,7 +52,7 @@ export interface CertManagerWebhookOptions extends CertManagerDeploymentOptions 
    */
   readonly port?: number;
   /**
-   * Listens on the node's address, for a control plane that cannot reach pods. Needs a `port` other than the kubelet's 10250.
+   * Listens on the node's address, for a control plane that cannot reach pods. Needs a `port` other than 10250.
    * @default false
    */
   readonly hostNetwork?: boolean;
@@ -86,12 +86,34 @@ export interface CertManagerStackProps {
    */
   readonly imagePullSecrets?: string[];
   /**
+   * Whether cert-manager's CRDs are installed. Turn it off where something else looks after them.
+   * @default true
+   */
+  readonly installCrds?: boolean;
+  /**
+   * Lets cert-manager solve HTTP-01 through a Gateway, and certify annotated Gateways. Its controller then does not
+   * start without the Gateway API's CRDs.
+   * @default false
+   */
+  readonly gatewayApi?: boolean;
+  /**
+   * How Prometheus finds the metrics that the three Deployments serve on port 9402.
+   * @default - by the `prometheus.io/*` annotations on the pods
+   */
+  readonly metrics?: MetricsOptions;
+  /**
+   * Adds NetworkPolicies that open only the webhook and the metrics. `{}` turns them on.
+   * @default - none
+   */
+  readonly networkPolicy?: NetworkPolicyOptions;
+  /**
    * Where the controller, webhook, cainjector, API check and HTTP-01 solver pods run.
    * @default - any Linux node
    */
   readonly placement?: Placement;
   /**
-   * Also writes `placement` on the Namespace, for OpenShift and the PodNodeSelector and PodTolerationRestriction admission plugins.
+   * Also writes `placement` on the Namespace, for OpenShift and for the admission plugins PodNodeSelector and
+   * PodTolerationRestriction.
    * @default false
    */
   readonly annotateNamespace?: boolean;

@@ -1,6 +1,7 @@
 import { inRegistry } from '../chart/manifests/images';
 import { placed, Placement } from '../chart/placement';
 import { sortedEntries, Untyped } from '../manifest/json';
+import { CertManagerInstall, InstallChoice } from './install-choice';
 import { CertManagerControllerOptions, CertManagerStackProps, CertManagerWebhookOptions } from './props';
 
 export const DEFAULT_VERSION = 'v1.21.1';
@@ -19,11 +20,22 @@ export interface Settings extends CertManagerStackProps {
   readonly version: string;
   /** Whether the user chose `version`. */
   readonly pinned: boolean;
+  readonly choice: InstallChoice;
+}
+
+/** What issuers know of their cert-manager. */
+export interface Installed {
+  readonly settings: Settings;
+  /** As far as they are known. */
+  readonly controllerArgs: readonly unknown[];
+  /** The controller is installed by the chart, and yet is not among its objects. */
+  readonly isOutOfSight?: boolean;
 }
 
 export function settingsOf(props: CertManagerStackProps): Settings {
-  const version = String(props.version ?? DEFAULT_VERSION).replace(/^v?/, 'v');
-  return { ...props, namespace: props.namespace ?? 'cert-manager', version, pinned: props.version !== undefined };
+  const version = (props.version ?? DEFAULT_VERSION).replace(/^v?/, 'v');
+  const { namespace = 'cert-manager', install = CertManagerInstall.builtIn() } = props;
+  return { ...props, namespace, version, pinned: props.version !== undefined, choice: install._choice };
 }
 
 /** The minor number of a 1.x release. */
@@ -43,6 +55,20 @@ export function optionsOf(settings: CertManagerStackProps, component: Component 
   return { ...own, placement: { ...settings.placement, ...Object.fromEntries(overrides) } };
 }
 
+/** The flags that the props add to a component. They are flags for every install, since a flag wins over a file. */
+export function argumentsOf(settings: CertManagerStackProps, component: Component): string[] {
+  const { extraArgs = [], dns01Nameservers = [] } = optionsOf(settings, component);
+  const dns = [
+    `--dns01-recursive-nameservers=${dns01Nameservers.join(',')}`,
+    '--dns01-recursive-nameservers-only=true',
+  ];
+  return [
+    ...(component === 'controller' && settings.gatewayApi ? ['--enable-gateway-api=true'] : []),
+    ...(dns01Nameservers.length > 0 ? dns : []),
+    ...extraArgs,
+  ];
+}
+
 export function onLinux(placement: Placement | undefined): Placement {
   return placed({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, placement);
 }
@@ -59,7 +85,7 @@ export function pullSecretsOf({ imagePullSecrets }: CertManagerStackProps): { na
   return imagePullSecrets?.length ? imagePullSecrets.map((name) => ({ name })) : undefined;
 }
 
-/** What an issuer says about its HTTP-01 solver pods, which no setting of the install reaches. Undefined if there is nothing to say. */
+/** What an issuer says about its HTTP-01 solver pods, if anything. No setting of the install reaches them. */
 export function solverPodSpec(settings: Settings): Record<string, Untyped> | undefined {
   const { placement, resources } = optionsOf(settings, 'acmesolver');
   const imagePullSecrets = pullSecretsOf(settings);
@@ -79,12 +105,4 @@ export function namespaceAnnotations({ annotateNamespace, placement }: Settings)
       : {}),
     ...(tolerations ? { 'scheduler.alpha.kubernetes.io/defaultTolerations': JSON.stringify(tolerations) } : {}),
   };
-}
-
-/** The value of the last `--name=value` among a container's arguments. */
-export function flagOf(args: readonly unknown[], name: string): string | undefined {
-  return args
-    .map(String)
-    .findLast((arg) => arg.startsWith(`--${name}=`))
-    ?.slice(name.length + 3);
 }

@@ -1,46 +1,19 @@
-import { ApiObject } from 'cdk8s';
+// The stack adds issuers, and each issuer takes its stack, so the four classes share a file.
+import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
-import { emitNamespace } from '../common/emit';
+import { checkedArguments, checkedProps, shapedProps } from '../chart/checked-props';
+import { findObject } from '../chart/find-object';
+import { flagOf } from '../checks/certificates/solvers';
+import { dependOnChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
-import { formatProblem } from '../manifest/finding';
-import { AcmeIssuer, AcmeIssuerOptions } from './acme-issuer';
-import { installBuiltIn } from './built-in';
-import { CaIssuer, CaIssuerOptions } from './ca-issuer';
+import { isRecord, record, text } from '../manifest/json';
+import { AcmeAccount, AcmeIssuerOptions } from './acme-account';
+import { Certificate, Issuer, IssuerOptions } from './certificate';
+import { CertificateOptions, KeyAlgorithm } from './certificate-options';
 import { checkProps } from './check-props';
-import { helmChartSource, installFromManifests } from './from-manifests';
-import { CertManagerInstall, InstallChoice } from './install';
-import { IssuerOptions, SelfSignedIssuer } from './issuer';
+import { install } from './install';
 import { CertManagerStackProps } from './props';
-import { flagOf, namespaceAnnotations, Settings, settingsOf } from './settings';
-import { BUILT_IN, HELM_CHART, STACK, THROUGH_ARGO_CD } from './shapes';
-import { installThroughArgoCd } from './through-argo-cd';
-
-/** The props that an install cannot honour, and what to do instead. */
-const UNSUPPORTED: Partial<
-  Record<InstallChoice['type'], { props: (keyof CertManagerStackProps)[]; why: string; fix: string }>
-> = {
-  existing: {
-    props: [
-      'version',
-      'imageRegistry',
-      'imagePullSecrets',
-      'placement',
-      'annotateNamespace',
-      'controller',
-      'webhook',
-      'cainjector',
-      'apiCheck',
-    ],
-    why: 'installs nothing',
-    fix: 'set it where cert-manager is installed; solver.placement still places HTTP-01 solver pods',
-  },
-  fromManifests: {
-    props: ['version'],
-    why: 'installs the release that its source holds',
-    fix: 'choose the release with the source',
-  },
-};
+import { Installed, settingsOf } from './settings';
 
 /** cert-manager, and the issuers that wait until it answers. */
 export class CertManagerStack extends Construct {
@@ -49,38 +22,33 @@ export class CertManagerStack extends Construct {
   /** Where cluster-wide issuers keep their Secrets: `namespace`, unless the controller's flags say otherwise. */
   public readonly clusterResourceNamespace: string;
   /** @internal */
-  public readonly _settings: Settings;
+  public readonly _installed: Installed;
 
   public constructor(scope: Construct, id: string, props: CertManagerStackProps = {}) {
     super(scope, id);
-    const check = new PropChecker(this);
-    props = shaped(check, '', props, STACK);
-    const choice = (props.install ?? CertManagerInstall.builtIn())._choice;
-    this._settings = settingsOf(props);
-    this.namespace = this._settings.namespace;
-    checkProps(this, props, this._settings);
-    this.refuseUnsupported(props, choice);
+    props = checkedProps(this, 'CertManagerStackProps', props);
+    const settings = settingsOf(props);
+    checkProps(this, props, settings);
 
-    if (choice.type !== 'existing') emitNamespace(this, this.namespace, namespaceAnnotations(this._settings));
-    const controllerArgs = this.install(check, choice);
-    this.clusterResourceNamespace =
-      flagOf(controllerArgs, 'cluster-resource-namespace')?.replace('$(POD_NAMESPACE)', this.namespace) ??
-      this.namespace;
+    this._installed = install(this, settings);
+    const flagged = flagOf(this._installed.controllerArgs, 'cluster-resource-namespace');
+    this.namespace = settings.namespace;
+    this.clusterResourceNamespace = flagged?.replace('$(POD_NAMESPACE)', this.namespace) ?? this.namespace;
   }
 
   /** Adds an issuer that orders from Let's Encrypt or another ACME server. */
   public addAcmeIssuer(name: string, options: AcmeIssuerOptions = {}): AcmeIssuer {
-    return new AcmeIssuer(this, this.issuerId(name, options), { ...options, name, certManager: this });
+    return new AcmeIssuer(this, ...this.issuerArguments('addAcmeIssuer', name, options));
   }
 
   /** Adds a private certificate authority. */
   public addCaIssuer(name: string, options: CaIssuerOptions = {}): CaIssuer {
-    return new CaIssuer(this, this.issuerId(name, options), { ...options, name, certManager: this });
+    return new CaIssuer(this, ...this.issuerArguments('addCaIssuer', name, options));
   }
 
   /** Adds an issuer whose certificates sign themselves. */
   public addSelfSignedIssuer(name: string, options: IssuerOptions = {}): SelfSignedIssuer {
-    return new SelfSignedIssuer(this, this.issuerId(name, options), { ...options, name, certManager: this });
+    return new SelfSignedIssuer(this, ...this.issuerArguments('addSelfSignedIssuer', name, options));
   }
 
   /**
@@ -89,60 +57,136 @@ export class CertManagerStack extends Construct {
    * @param kind such as `Deployment`
    * @param name such as `cert-manager-webhook`
    */
-  public find(kind: string, name: string): ApiObject {
-    const ofKind = this.node
-      .findAll()
-      .filter(ApiObject.isApiObject)
-      .filter((object) => object.kind === kind);
-    const found = ofKind.find((object) => object.name === name);
-    if (found) return found;
-    const fix =
-      ofKind.length > 0
-        ? `use one of ${ofKind.map((object) => object.name).join(', ')}`
-        : 'check the kind, and that this install has such objects';
-    throw new Error(
-      `[${this.node.path}] ${formatProblem({ id: 'no-such-object', cause: `there is no ${kind}/${name}`, fix })}`,
-    );
+  public find(kind: string, name: string, namespace?: string): ApiObject {
+    return findObject(this, kind, name, namespace);
   }
 
-  /** Returns the controller's arguments, as far as they are known. */
-  private install(check: PropChecker, choice: InstallChoice): readonly unknown[] {
-    const [scope, settings] = [new Construct(this, 'install'), this._settings];
-    switch (choice.type) {
-      case 'existing':
-        return [];
-      case 'builtIn':
-        installBuiltIn(scope, settings, shaped(check, 'install', choice.options, BUILT_IN).installCrds ?? true);
-        return settings.controller?.extraArgs ?? [];
-      case 'fromManifests':
-        return installFromManifests(scope, settings, choice.source);
-      case 'fromHelmChart':
-        return installFromManifests(
-          scope,
-          settings,
-          helmChartSource(shaped(check, 'install', choice.options, HELM_CHART), settings),
-        );
-      case 'throughArgoCd':
-        return installThroughArgoCd(scope, settings, shaped(check, 'install', choice.options, THROUGH_ARGO_CD));
-    }
+  private issuerArguments<Options extends IssuerOptions>(
+    method: 'addAcmeIssuer' | 'addCaIssuer' | 'addSelfSignedIssuer',
+    name: string,
+    options: Options,
+  ): [string, Options & IssuerProps] {
+    // Options that are an object are checked by the issuer, which then reports under its own path.
+    if (!isRecord(options)) checkedArguments(this, `CertManagerStack.${method}`, [name, options]);
+    const given = record(options) as Options;
+    // A name used twice gets an id of its own, so that synthesis reports the duplicate with every other problem.
+    let id = ['issuer', text(given.namespace), text(name)].filter(Boolean).join('-');
+    while (this.node.tryFindChild(id)) id += '-again';
+    return [id, { ...given, name, certManager: this }];
+  }
+}
+
+/** What an issuer takes when it is not added through its stack, as in another chart. */
+export interface IssuerProps extends IssuerOptions {
+  /** The cert-manager that runs it. */
+  readonly certManager: CertManagerStack;
+  /** The issuer's name in the cluster. */
+  readonly name: string;
+}
+
+/** An issuer whose certificates sign themselves, which is how a root CA begins. */
+export class SelfSignedIssuer extends Issuer {
+  /** The Issuer or ClusterIssuer, for patches. */
+  public readonly apiObject: ApiObject;
+
+  public constructor(scope: Construct, id: string, props: IssuerProps) {
+    const shaped = shapedProps('IssuerProps', props);
+    props = shaped.props;
+    super(scope, id, { name: props.name, namespace: props.namespace });
+    shaped.reportOn(this);
+    this.apiObject = this._emit(props.certManager, { selfSigned: {} });
+  }
+}
+
+/** An ACME issuer, in any chart. */
+export interface AcmeIssuerProps extends AcmeIssuerOptions, IssuerProps {}
+
+/** An issuer that orders from Let's Encrypt or another ACME server. */
+export class AcmeIssuer extends Issuer {
+  /** The Issuer or ClusterIssuer, for patches. */
+  public readonly apiObject: ApiObject;
+
+  private readonly account: AcmeAccount;
+
+  public constructor(scope: Construct, id: string, props: AcmeIssuerProps) {
+    const shaped = shapedProps('AcmeIssuerProps', props);
+    props = shaped.props;
+    super(scope, id, { name: props.name, namespace: props.namespace });
+    shaped.reportOn(this);
+    const installed = props.certManager?._installed;
+    this.account = new AcmeAccount(props);
+    this.account.check(this, installed);
+    this.apiObject = this._emit(props.certManager, this.account.spec(installed));
   }
 
-  private refuseUnsupported(props: CertManagerStackProps, { type }: InstallChoice): void {
-    const unsupported = UNSUPPORTED[type];
-    if (!unsupported) return;
-    for (const prop of unsupported.props.filter((name) => props[name] !== undefined && props[name] !== false)) {
-      new PropChecker(this).refuse(
-        'unsupported-prop',
-        `${prop} is set, but CertManagerInstall.${type}() ${unsupported.why}`,
-        `remove ${prop}, and ${unsupported.fix}`,
+  /** @internal */
+  public override _admit(certificate: Construct, options: CertificateOptions): void {
+    super._admit(certificate, options);
+    this.account.admit(certificate, options);
+  }
+}
+
+/** Where a private certificate authority gets its key pair. */
+export interface CaIssuerOptions extends IssuerOptions {
+  /**
+   * A certificate with `isCa`, such as an intermediate, in the namespace where the issuer keeps its Secrets.
+   * @default - `secretName`, or else a new self-signed root
+   */
+  readonly certificate?: Certificate;
+  /**
+   * A Secret with `tls.crt` and `tls.key` that is made somewhere else.
+   * @default - `certificate`, or else a new self-signed root that lasts ten years, in the Secret `<name>-root`
+   */
+  readonly secretName?: string;
+}
+
+/** A private certificate authority, in any chart. */
+export interface CaIssuerProps extends CaIssuerOptions, IssuerProps {}
+
+/** A private certificate authority whose key pair is in a Secret. */
+export class CaIssuer extends Issuer {
+  /** The Secret that holds the authority's certificate and key. */
+  public readonly secretName: string;
+  /** The Issuer or ClusterIssuer, for patches. */
+  public readonly apiObject: ApiObject;
+
+  public constructor(scope: Construct, id: string, props: CaIssuerProps) {
+    const shaped = shapedProps('CaIssuerProps', props);
+    props = shaped.props;
+    super(scope, id, { name: props.name, namespace: props.namespace });
+    shaped.reportOn(this);
+    const check = new PropChecker(this);
+    const { certManager, certificate } = props;
+    const home = props.namespace ?? certManager?.clusterResourceNamespace;
+    check.name('secretName', props.secretName);
+    if (certificate && props.secretName !== undefined)
+      check.refuse('conflicting-props', 'both certificate and secretName are set', 'keep one');
+    if (certificate && !certificate.isCa)
+      check.refuse('invalid-issuer', `the certificate ${certificate.name} is not a CA`, 'set isCa on it');
+    if (certificate && (certificate.namespace ?? 'default') !== home) {
+      check.refuse(
+        'issuer-namespace',
+        `the certificate ${certificate.name} is not in ${home}, where this ${this.kind} reads its Secret`,
+        `set its namespace to ${home}`,
       );
     }
+    dependOnChartOf(this, certificate);
+
+    this.secretName = props.secretName ?? (certificate ?? this.addRoot(props, home)).secretName;
+    this.apiObject = this._emit(certManager, { ca: { secretName: this.secretName } });
   }
 
-  /** A name used twice gets an id of its own, so that synthesis reports the duplicate with every other problem. */
-  private issuerId(name: string, { namespace }: IssuerOptions): string {
-    let id = namespace ? `issuer-${namespace}-${name}` : `issuer-${name}`;
-    while (this.node.tryFindChild(id)) id += '-again';
-    return id;
+  private addRoot({ certManager, name }: CaIssuerProps, namespace: string): Certificate {
+    const secretName = `${name}-root`;
+    return new Certificate(this, 'root', {
+      issuer: new SelfSignedIssuer(this, 'root-signer', { certManager, name: secretName, namespace }),
+      secretName,
+      isCa: true,
+      commonName: name.slice(0, 64),
+      duration: Duration.days(3650),
+      keyAlgorithm: KeyAlgorithm.ECDSA,
+      // cert-manager does not reissue certificates when their CA is renewed. With the same key they still verify.
+      reusePrivateKey: true,
+    });
   }
 }

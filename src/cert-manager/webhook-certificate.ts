@@ -1,15 +1,12 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { dependOnChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
-import { shaped } from '../common/prop-shape';
 import { SERVICE_NAME } from '../manifest/syntax';
-import { AcmeIssuer } from './acme-issuer';
-import { CaIssuer } from './ca-issuer';
-import { Certificate, KeyAlgorithm } from './certificate';
-import { Issuer } from './issuer';
-import { WEBHOOK_CERTIFICATE } from './shapes';
-import { CertManagerStack } from './stack';
+import { Certificate, Issuer } from './certificate';
+import { KeyAlgorithm } from './certificate-options';
+import { AcmeIssuer, CaIssuer, CertManagerStack } from './stack';
 
 const INJECTABLE = [
   'ValidatingWebhookConfiguration',
@@ -36,7 +33,7 @@ export interface WebhookCertificateProps {
   readonly secretName?: string;
   /**
    * A private issuer, which writes `ca.crt` into the Secret.
-   * @default - a new CA for this webhook alone, so that renewing the certificate does not change what the API server trusts
+   * @default - a new CA for this webhook alone, so that a renewal does not change what the API server trusts
    */
   readonly issuer?: Issuer;
 }
@@ -51,14 +48,13 @@ export class WebhookCertificate extends Construct {
   public constructor(scope: Construct, id: string, props: WebhookCertificateProps) {
     super(scope, id);
     const check = new PropChecker(this);
-    props = shaped(check, '', props, WEBHOOK_CERTIFICATE);
+    props = checkedProps(this, 'WebhookCertificateProps', props);
     const { certManager, serviceName } = props;
     const given = props.namespace ?? Chart.of(this).namespace;
     const namespace = given ?? 'default';
     this.secretName = props.secretName ?? `${serviceName}-tls`;
     this.reference = `${namespace}/${this.secretName}`;
 
-    check.required('serviceName', serviceName);
     check.name('serviceName', serviceName, SERVICE_NAME);
     if (given === undefined)
       check.refuse(
@@ -85,12 +81,13 @@ export class WebhookCertificate extends Construct {
     });
   }
 
-  /** Has cainjector keep the CA in the `caBundle` of a webhook configuration, a CRD or an APIService. Leave that field out of it. */
+  /** Has cainjector fill the `caBundle` of a webhook configuration, a CRD or an APIService. Leave that field out. */
   public injectInto(target: ApiObject): void {
-    if (!INJECTABLE.includes(target?.kind)) {
+    if (!checkedArguments(this, 'WebhookCertificate.injectInto', [target])) return;
+    if (!INJECTABLE.includes(target.kind)) {
       new PropChecker(this).refuse(
         'invalid-injection-target',
-        `cainjector cannot inject into a ${target?.kind}`,
+        `cainjector cannot inject into a ${target.kind}`,
         `pass one of ${INJECTABLE.join(', ')}`,
       );
       return;

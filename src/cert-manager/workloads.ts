@@ -1,5 +1,6 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Plain } from '../common/emit';
+import { scrapeAnnotations } from '../common/metrics';
 import {
   Component,
   DEFAULT_WEBHOOK_PORT,
@@ -69,11 +70,7 @@ export function deploymentSpecOf(component: Deployed, settings: Settings): Plain
     template: {
       metadata: {
         labels: { ...labelsOf(component), 'app.kubernetes.io/version': settings.version },
-        annotations: {
-          'prometheus.io/scrape': 'true',
-          'prometheus.io/path': '/metrics',
-          'prometheus.io/port': String(METRICS_PORT),
-        },
+        annotations: scrapeAnnotations(METRICS_PORT),
       },
       spec: podSpecOf(component, nameOf(component), { image, ...containerOf(component, settings) }),
     },

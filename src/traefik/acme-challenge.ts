@@ -1,7 +1,8 @@
-import type { PropChecker } from '../common/prop-checker';
-import type { SecretKeyRef } from '../common/props';
-import { isRecord, list } from '../manifest/json';
-import { Flags } from './flags';
+import { LOOKS_SECRET, VARIABLE } from '../common/pod-options';
+import { PropChecker } from '../common/prop-checker';
+import { SecretKeyRef } from '../common/props';
+import { checkFactories } from '../props/factories';
+import { Flags, under } from './arguments';
 
 /** How Traefik writes DNS records. Each provider documents its own environment variables. */
 export interface TraefikDns01Options {
@@ -27,9 +28,6 @@ export interface TraefikDns01Options {
 /** A new pod orders at once, before its Service leads to it, and does not repeat an order that failed. */
 const STARTUP_DELAY = '10s';
 
-const VARIABLE = /^[A-Za-z_]\w*$/;
-const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|PASSPHRASE|KEY|^GCE_SERVICE_ACCOUNT)$/i;
-
 /** How Traefik's own resolver proves that it controls a host. */
 export class TraefikChallenge {
   /** Over public port 80. */
@@ -44,10 +42,10 @@ export class TraefikChallenge {
 
   /** Through a DNS record. The only way to wildcards, and to hosts that the authority cannot reach. */
   public static dns01(options: TraefikDns01Options): TraefikChallenge {
-    const dns = { ...(isRecord(options) ? options : {}) } as TraefikDns01Options;
+    const { provider, nameservers } = options;
     return new TraefikChallenge(
-      { 'dnschallenge.provider': dns.provider, 'dnschallenge.resolvers': list(dns.nameservers).join(',') || undefined },
-      dns,
+      under('dnschallenge', { provider, resolvers: nameservers?.join(',') || undefined }),
+      options,
     );
   }
 
@@ -64,20 +62,15 @@ export class TraefikChallenge {
   /** @internal */
   public _check(check: PropChecker, reserved: readonly string[]): void {
     if (!this._dns) return;
-    const { provider, credentials = {}, settings = {}, nameservers } = this._dns;
-    check.known('challenge', this._dns, { provider: true, credentials: true, settings: true, nameservers: true });
-    check.name('challenge.provider', provider ?? '');
-    for (const server of check.list('challenge.nameservers', nameservers) ?? []) {
-      if (!/^[\w.:[\]-]+$/.test(server))
-        check.refuse(
-          'invalid-host',
-          `challenge.nameservers has ${JSON.stringify(server)}`,
-          'use host:port, such as 1.1.1.1:53',
-        );
+    const { provider, credentials = {}, settings = {}, nameservers = [] } = this._dns;
+    check.name('challenge.provider', provider);
+    for (const server of nameservers.filter((value) => !/^[\w.:[\]-]+$/.test(value))) {
+      const cause = `challenge.nameservers has ${JSON.stringify(server)}`;
+      check.refuse('invalid-host', cause, 'use host:port, such as 1.1.1.1:53');
     }
     const taken = new Set(reserved);
     for (const name of [...Object.keys(credentials), ...Object.keys(settings)]) {
-      if (!VARIABLE.test(name) || taken.has(name)) {
+      if (!VARIABLE.accepts(name) || taken.has(name)) {
         check.refuse(
           'invalid-name',
           `challenge has the variable ${JSON.stringify(name)}, which is malformed or set twice`,
@@ -86,8 +79,7 @@ export class TraefikChallenge {
       }
       taken.add(name);
     }
-    for (const [name, ref] of Object.entries(credentials))
-      check.secretKey(`challenge.credentials.${name}`, ref ?? null);
+    for (const [name, ref] of Object.entries(credentials)) check.secretKey(`challenge.credentials.${name}`, ref);
     for (const name of Object.keys(settings).filter((key) => LOOKS_SECRET.test(key))) {
       check.refuse(
         'inline-credential',
@@ -97,3 +89,4 @@ export class TraefikChallenge {
     }
   }
 }
+checkFactories('TraefikChallenge', TraefikChallenge);

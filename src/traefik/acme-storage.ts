@@ -4,8 +4,8 @@ import { Construct } from 'constructs';
 import { emit } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { RETAINED } from '../manifest/annotations';
-import { isRecord } from '../manifest/json';
-import { metadataOf, Settings } from './settings';
+import { checkFactories } from '../props/factories';
+import { Settings } from './settings';
 
 /** Who may mount a claim at the same time. */
 export enum ClaimAccessMode {
@@ -40,7 +40,7 @@ export interface AcmeClaimOptions {
 export class AcmeStorage {
   /** A claim named `<name>-acme`, which Argo CD never prunes or deletes. */
   public static newClaim(options: AcmeClaimOptions = {}): AcmeStorage {
-    return new AcmeStorage({ type: 'new', options: options ?? {} });
+    return new AcmeStorage({ type: 'new', options });
   }
 
   /** A claim in Traefik's namespace that is managed elsewhere. */
@@ -59,23 +59,16 @@ export class AcmeStorage {
   public _bind(scope: Construct, settings: Settings): string {
     const check = new PropChecker(scope);
     if (this.source.type === 'existing') {
-      check.name('acmeStorage.claimName', this.source.claimName ?? '');
+      check.name('acmeStorage.claimName', this.source.claimName);
       return this.source.claimName;
     }
 
-    if (!isRecord(this.source.options))
-      check.refuse(
-        'invalid-value',
-        'the options of acmeStorage are not an object',
-        'give AcmeStorage.newClaim { size, storageClassName }',
-      );
-    check.known('acmeStorage', this.source.options, { size: true, storageClassName: true, accessMode: true });
     const {
       size = Size.gibibytes(1),
       storageClassName,
       accessMode = ClaimAccessMode.READ_WRITE_ONCE,
     } = this.source.options;
-    const mebibytes = size?.toMebibytes?.({ rounding: SizeRoundingBehavior.NONE });
+    const mebibytes = size.toMebibytes({ rounding: SizeRoundingBehavior.NONE });
     if (!(mebibytes >= 1 && Number.isFinite(mebibytes))) {
       check.refuse(
         'invalid-size',
@@ -84,13 +77,6 @@ export class AcmeStorage {
       );
     }
     check.name('acmeStorage.storageClassName', storageClassName || undefined);
-    if (!Object.values(ClaimAccessMode).includes(accessMode)) {
-      check.refuse(
-        'invalid-access-mode',
-        `acmeStorage.accessMode is ${JSON.stringify(accessMode)}`,
-        'use a ClaimAccessMode',
-      );
-    }
 
     const name = `${settings.name}-acme`;
     // Spelt as the API server would store it, so that no diff shows.
@@ -99,9 +85,10 @@ export class AcmeStorage {
     emit<k8s.KubePersistentVolumeClaimProps>(scope, 'claim', {
       apiVersion: 'v1',
       kind: 'PersistentVolumeClaim',
-      metadata: { ...metadataOf(settings), name, annotations: { ...RETAINED } },
+      metadata: { ...settings.metadata, name, annotations: { ...RETAINED } },
       spec: { accessModes: [accessMode], storageClassName, resources: { requests: { storage } } },
     });
     return name;
   }
 }
+checkFactories('AcmeStorage', AcmeStorage);

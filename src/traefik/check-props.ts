@@ -1,119 +1,154 @@
 import { isIP } from 'node:net';
 import { Construct } from 'constructs';
 import { reportWarning } from '../chart/declarations';
+import { IMAGE_REGISTRY } from '../chart/manifests/images';
+import { checkIdentity } from '../common/cloud-identity';
+import { checkMetrics } from '../common/metrics';
+import { checkNetworkPolicy } from '../common/network-policy';
+import { checkPodOptions, Reserved } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
-import { DNS_LABEL, HOST, LABEL_VALUE, QUALIFIED_NAME, SERVICE_NAME, Syntax } from '../manifest/syntax';
-import { flagNameOf } from './flags';
+import { DNS_LABEL, HOST, LABEL_VALUE, SERVICE_NAME, Syntax } from '../manifest/syntax';
+import { flagNameOf, valueAmong } from './arguments';
+import { checkEntryPoints, checkMovedEntryPoints } from './entry-points';
 import { checkNeighbours } from './neighbours';
-import { TraefikProps, TraefikServiceType } from './props';
-import { hasTagOrDigest, Settings } from './settings';
+import { checkServices, TraefikServiceType } from './services';
+import { DEFAULT_VERSION, hasTagOrDigest, Settings } from './settings';
+import { checkAutoscaling, checkLogs, checkTimeouts } from './tuning';
+import { TMP } from './workload';
 
-const matching = (regex: RegExp, expected: string): Syntax => ({
-  expected,
-  accepts: (value) => typeof value === 'string' && regex.test(value),
-});
+const matching = (regex: RegExp, expected: string): Syntax => ({ expected, accepts: (value) => regex.test(value) });
 
-const VERSION = matching(/^v?3\.\d+(\.\d+)?(-[\w.-]+)?$/, 'a release of Traefik 3, such as v3.7.9');
+const VERSION = matching(/^v?3\.\d+(\.\d+)?(-[\w.-]+)?$/, `a release of Traefik 3, such as ${DEFAULT_VERSION}`);
 const IMAGE = matching(
   /^(?!.*\/\/)[a-z0-9][\w./:-]*(@[a-z0-9]+:[a-f0-9]+)?$/,
   'a reference such as registry.example.com/traefik',
 );
 const FLAG = matching(/^--[A-Za-z][^\s=]*(=|$)/, 'one flag per item, as --name=value');
-const SERVICE_TYPE = matching(new RegExp(`^(${Object.values(TraefikServiceType).join('|')})$`), 'a TraefikServiceType');
 const ADDRESS: Syntax = {
   expected: 'an IP address or a lower-case host name',
   accepts: (value) => isIP(value) !== 0 || (HOST.accepts(value) && !value.startsWith('*')),
 };
-const CIDR: Syntax = {
-  expected: 'an address or a range, such as 10.0.0.0/8',
-  accepts: (value) => {
-    const [, address = '', bits = '0'] = /^([^/]+)(?:\/(\d+))?$/.exec(value) ?? [];
-    return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
-  },
-};
+const RELEASE_IN_TAG = /([^/:@]*):v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-[\w.-]+)?(?:@.*)?$/;
 
 /** Reports what is wrong with the props that both constructs take. */
-export function checkProps(scope: Construct, props: TraefikProps, settings: Settings): void {
+export function checkProps(scope: Construct, settings: Settings, ofStore?: Reserved): void {
   const check = new PropChecker(scope);
-  checkNames(check, props, settings);
-  checkPod(scope, check, props);
+  checkNames(check, settings);
+  checkImage(scope, check, settings);
+  checkPods(check, settings);
+  checkPodOptions(scope, '', settings, {
+    labels: [...Object.keys(settings.labels), ...(ofStore?.labels ?? [])],
+    variables: ofStore?.variables ?? [],
+    paths: [TMP, ...(ofStore?.paths ?? [])],
+  });
+  checkIdentity(check, '', settings);
+  checkArguments(scope, check, settings);
   checkTraffic(scope, check, settings);
+  checkTimeouts(check, settings.timeouts);
+  checkLogs(check, settings.logs);
+  checkMetrics(check, settings.metrics);
+  checkNetworkPolicy(check, settings.networkPolicy);
   checkNeighbours(scope, settings);
 }
 
-function checkNames(
-  check: PropChecker,
-  props: TraefikProps,
-  { name, namespace, instance, classAliases }: Settings,
-): void {
+function checkNames(check: PropChecker, settings: Settings): void {
+  const { name, namespace, instance, className } = settings;
   check.name('name', name, SERVICE_NAME);
   check.name('namespace', namespace, DNS_LABEL);
   if (SERVICE_NAME.accepts(name) && DNS_LABEL.accepts(namespace) && !LABEL_VALUE.accepts(instance)) {
-    check.refuse(
-      'invalid-name',
-      `name and namespace make the label ${instance}, which is over 63 characters`,
-      'shorten either',
-    );
+    const cause = `name and namespace make the label ${instance}, which is over 63 characters`;
+    check.refuse('invalid-name', cause, 'shorten either');
   }
-  check.name('className', props.className);
-  for (const alias of classAliases) check.name('classAliases', alias);
-  for (const secret of props.imagePullSecrets ?? []) check.name('imagePullSecrets', secret);
-  for (const secret of props.gateway?.tlsSecretNames ?? []) check.name('gateway.tlsSecretNames', secret);
-  for (const prop of ['serviceAnnotations', 'serviceAccountAnnotations'] as const) {
-    for (const key of Object.keys(props[prop] ?? {})) check.name(prop, key, QUALIFIED_NAME);
+  if (className !== name) check.name('className', className);
+  for (const alias of settings.classAliases) check.name('classAliases', alias);
+  for (const secret of settings.imagePullSecrets ?? []) check.name('imagePullSecrets', secret);
+  for (const secret of settings.gateway?.tlsSecretNames ?? []) check.name('gateway.tlsSecretNames', secret);
+  if (settings.installCrds === false && settings.crds?._emit) {
+    check.refuse('conflicting-props', 'installCrds is false, and crds says which to install', 'remove either');
   }
 }
 
-function checkPod(scope: Construct, check: PropChecker, props: TraefikProps): void {
-  const { version, image } = props;
-  check.wholeNumber('replicas', props.replicas, 0);
-  check.wholeNumber('runAsUser', props.runAsUser, 1);
-  check.wholeNumber('runAsGroup', props.runAsGroup, 0);
-  check.placement('placement', props.placement);
-  check.resources('resources', props.resources);
+function checkImage(
+  scope: Construct,
+  check: PropChecker,
+  { version, image, imageRegistry, imageReference }: Settings,
+): void {
   check.syntax('invalid-image', 'image', image, IMAGE);
+  check.syntax('invalid-image', 'imageRegistry', imageRegistry, IMAGE_REGISTRY);
   check.syntax('invalid-version', 'version', version, VERSION);
   if (version !== undefined && image !== undefined && hasTagOrDigest(image)) {
     check.refuse('conflicting-props', 'version is set, and image has a tag or digest of its own', 'remove either');
   }
-  if (/^v?3\.[0-6](\.|-|$)/.test(version ?? '')) {
-    reportWarning(scope, {
-      id: 'old-traefik',
-      cause: `the flags are those of Traefik 3.7, and ${version} exits on any that it lacks`,
-      fix: 'use v3.7 or later',
-    });
+
+  // An image of another name may have numbers of its own. A tag with no patch number follows the newest.
+  const [, repository, ...numbers] = RELEASE_IN_TAG.exec(imageReference) ?? [];
+  if (version === undefined && !repository?.includes('traefik')) return;
+  const [major, minor, patch] = numbers.map(Number);
+  const [, knownMinor, knownPatch] = DEFAULT_VERSION.slice(1).split('.').map(Number);
+  const release = numbers.filter(Boolean).join('.');
+  const fix = `use ${DEFAULT_VERSION} or later`;
+  if (major < 3 || (major === 3 && minor < knownMinor)) {
+    const cause = `the flags are those of Traefik 3.${knownMinor}, and ${release} exits on any that it lacks`;
+    reportWarning(scope, { id: 'old-traefik', cause, fix });
+  } else if (major === 3 && minor === knownMinor && patch < knownPatch) {
+    const cause = `Traefik ${release} has published vulnerabilities that later releases fix`;
+    reportWarning(scope, { id: 'vulnerable-traefik', cause, fix });
   }
+}
+
+function checkPods(check: PropChecker, settings: Settings): void {
+  check.wholeNumber('replicas', settings.replicas, 0);
+  check.wholeNumber('runAsUser', settings.runAsUser, 1);
+  check.wholeNumber('runAsGroup', settings.runAsGroup, 0);
+  check.placement('placement', settings.placement);
+  check.resources('resources', settings.resources);
+  if (settings.autoscaling) checkAutoscaling(check, settings.autoscaling, settings.resources);
+  const counts = (['replicas', 'autoscaling', 'daemonSet'] as const).filter(
+    (prop) => (settings[prop] ?? false) !== false,
+  );
+  if (counts.length > 1) {
+    check.refuse('conflicting-props', `${counts.join(' and ')} each say how many pods run`, 'keep one');
+  }
+}
+
+function checkArguments(scope: Construct, check: PropChecker, { extraArgs, env, secretEnv, volumes }: Settings): void {
   // An argument may hold a token, so only its name is printed.
-  (props.extraArgs ?? []).forEach((argument, index) => {
-    if (!FLAG.accepts(argument))
+  extraArgs.forEach((argument, index) => {
+    if (!FLAG.accepts(argument)) {
       check.refuse('invalid-argument', `extraArgs[${index}] is not a flag`, `use ${FLAG.expected}`);
-    else if (flagNameOf(argument) === 'configfile') {
-      check.refuse(
-        'invalid-argument',
-        '--configfile would make Traefik ignore every other flag',
-        'pass the settings as flags',
-      );
+    } else if (flagNameOf(argument) === 'configfile') {
+      const cause = '--configfile would make Traefik ignore every other flag';
+      check.refuse('invalid-argument', cause, 'pass the settings as flags');
     }
   });
+  for (const name of Object.keys({ ...env, ...secretEnv })) {
+    if (!name.startsWith('TRAEFIK_') || extraArgs.some((argument) => argument.includes(`$(${name})`))) continue;
+    const cause = `the variable ${name} has no effect, since Traefik reads none once it has flags`;
+    check.refuse('invalid-argument', cause, 'set the flag in extraArgs, where $(NAME) stands for a variable');
+  }
+  if (volumes?.['/etc/traefik']) {
+    const cause = 'volumes has /etc/traefik, where a traefik.yaml would make Traefik ignore every flag';
+    check.refuse('invalid-argument', cause, 'mount it somewhere else, such as /etc/traefik/dynamic');
+  }
+  if (valueAmong(extraArgs, 'api.insecure') === 'true') {
+    reportWarning(scope, {
+      id: 'open-dashboard',
+      cause: '--api.insecure shows every route and backend to any pod that calls Traefik',
+      fix: 'use the prop dashboard, which puts a guard in front',
+    });
+  }
 }
 
 function checkTraffic(scope: Construct, check: PropChecker, settings: Settings): void {
-  const { serviceType, publishedAddress, gateway } = settings;
-  check.syntax('invalid-service-type', 'serviceType', serviceType, SERVICE_TYPE);
+  const { listeners, allServices, publishedAddress, gateway } = settings;
+  checkEntryPoints(check, settings.entryPoints ?? {}, listeners, settings.metrics !== undefined);
+  checkMovedEntryPoints(scope, settings.extraArgs, listeners);
+  checkServices(check, allServices, listeners.entryPoints);
   check.syntax('invalid-host', 'publishedAddress', publishedAddress, ADDRESS);
-  for (const cidr of settings.trustedProxyCidrs ?? []) check.syntax('invalid-cidr', 'trustedProxyCidrs', cidr, CIDR);
-  if (settings.preserveClientAddress && serviceType === TraefikServiceType.CLUSTER_IP) {
-    check.refuse(
-      'conflicting-props',
-      'preserveClientAddress is set on a ClusterIP Service, which has no external traffic',
-      'use trustedProxyCidrs',
-    );
-  }
-  if (serviceType === TraefikServiceType.NODE_PORT && publishedAddress === undefined) {
+  if (settings.serviceType === TraefikServiceType.NODE_PORT && publishedAddress === undefined) {
     reportWarning(scope, {
       id: 'no-published-address',
-      cause:
-        'behind a NodePort Service, Ingresses get an address only if nodes have an ExternalIP, and with none they never turn healthy',
+      cause: 'behind a NodePort Service, Ingresses get an address and turn healthy only if nodes have an ExternalIP',
       fix: 'set publishedAddress to the address that clients use',
     });
   }

@@ -1,62 +1,81 @@
 import { isIP } from 'node:net';
-import { PORTS, publishedAddressOf, Settings, STOCK_CLASS } from './settings';
-
-/** Traefik's flags by lower-case name. One whose value is undefined is left out. */
-export type Flags = Record<string, string | number | boolean | undefined>;
+import { inSeconds } from '../common/seconds';
+import { Flags, under } from './arguments';
+import { EntryPoint, isStandard, speaksHttp, TraefikProtocol } from './entry-points';
+import { publishedAddressOf, Settings, STOCK_CLASS } from './settings';
+import { TraefikLogLevel } from './tuning';
 
 /** A controller that no IngressClass names. */
 const NO_CONTROLLER = 'cdk8s-waves/annotation-only';
 
-export function under(prefix: string, flags: Flags): Flags {
-  return Object.fromEntries(Object.entries(flags).map(([name, value]) => [`${prefix}.${name}`, value]));
-}
-
-/** Keeps Kubernetes from expanding `$(NAME)` in an argument or a variable. */
-export function literal(text: string): string {
-  return String(text).replaceAll('$', () => '$$');
-}
-
-export function flagNameOf(argument: string): string {
-  return String(argument).replace(/^--/, '').split('=')[0].toLowerCase();
-}
-
-export function toArguments(flags: Flags, additional: readonly string[] = []): string[] {
-  const replaced = new Set(additional.map(flagNameOf));
-  const own = Object.entries(flags).filter(([name, value]) => value !== undefined && !replaced.has(name.toLowerCase()));
-  return [...own.map(([name, value]) => `--${name}=${value}`), ...additional];
-}
-
 /** Everything but ACME. `letChallengesPass` is for cert-manager's HTTP-01 solver. */
 export function traefikFlags(settings: Settings, letChallengesPass: boolean): Flags {
+  const { entryPoints, adminPort, metricsPort } = settings.listeners;
+  const ofEach = (flagsOf: (entryPoint: EntryPoint) => Flags): Flags =>
+    Object.assign({}, ...entryPoints.map((each) => under(`entrypoints.${each.name}`, flagsOf(each))));
   return {
     'global.checknewversion': false,
     'global.sendanonymoususage': false,
-    'log.level': 'INFO',
-    'log.nocolor': true,
+    ...logFlags(settings),
     ping: true,
-    'entrypoints.traefik.address': `:${PORTS.traefik}`,
-    ...under('entrypoints.web', {
-      ...publicEntryPoint(settings, PORTS.web),
-      // An entry point's name here would send clients to the container's port.
-      ...(settings.httpsRedirect
-        ? under('http.redirections.entrypoint', { to: ':443', scheme: 'https', permanent: true })
-        : {}),
-      allowacmebypass: letChallengesPass || undefined,
-    }),
-    ...under('entrypoints.websecure', { ...publicEntryPoint(settings, PORTS.websecure), 'http.tls': true }),
+    'entrypoints.traefik.address': `:${adminPort}`,
+    ...ofEach((entryPoint) => entryPointFlags(settings, entryPoint, letChallengesPass)),
     ...providerFlags(settings),
+    ...ofEach((entryPoint) => timeoutFlags(settings, entryPoint)),
+    ...(settings.metrics && {
+      'entrypoints.metrics.address': `:${metricsPort}`,
+      'metrics.prometheus': true,
+      'metrics.prometheus.entrypoint': 'metrics',
+    }),
+    ...(settings.dashboard && { 'api.dashboard': true }),
   };
 }
 
-function publicEntryPoint({ trustedProxyCidrs }: Settings, port: number): Flags {
-  const trusted = trustedProxyCidrs?.join(',') || undefined;
-  // Without asdefault, an entry point that the user adds for metrics would serve every route too.
+function logFlags({ logs = {} }: Settings): Flags {
+  const { level = TraefikLogLevel.INFO, access } = logs;
+  const format = logs.json ? 'json' : undefined;
   return {
-    address: `:${port}`,
-    asdefault: true,
-    'forwardedheaders.trustedips': trusted,
-    'proxyprotocol.trustedips': trusted,
+    ...under('log', { level, nocolor: true, format }),
+    ...(access && {
+      accesslog: true,
+      'accesslog.format': format,
+      'accesslog.filters.statuscodes': access.statusCodes?.join(',') || undefined,
+      ...under(
+        'accesslog.fields.headers.names',
+        Object.fromEntries((access.headers ?? []).map((name) => [name, 'keep'])),
+      ),
+    }),
   };
+}
+
+function entryPointFlags(settings: Settings, entryPoint: EntryPoint, letChallengesPass: boolean): Flags {
+  const { name, protocol, port, containerPort } = entryPoint;
+  if (protocol === TraefikProtocol.UDP) return { address: `:${containerPort}/udp` };
+  const service = settings.allServices.find(({ key }) => key === entryPoint.service);
+  const trusted = service?.trustedProxyCidrs?.join(',') || undefined;
+  const redirectTo = name === 'web' && settings.httpsRedirect ? 'websecure' : entryPoint.redirectTo;
+  const target = settings.listeners.entryPoints.find((other) => other.name === redirectTo);
+  return {
+    address: `:${containerPort}`,
+    // Unless some have this, a route that names no entry point is served on all, the private ones too.
+    asdefault: isStandard(name) || undefined,
+    'forwardedheaders.trustedips': speaksHttp(entryPoint) ? trusted : undefined,
+    'proxyprotocol.trustedips': trusted,
+    // An entry point's name here would send clients to the container's port.
+    ...(target && under('http.redirections.entrypoint', { to: `:${target.port}`, scheme: 'https', permanent: true })),
+    allowacmebypass: (name === 'web' && letChallengesPass) || undefined,
+    'http.tls': protocol === TraefikProtocol.HTTPS || undefined,
+    ...(entryPoint.http3 && { http3: true, 'http3.advertisedport': port }),
+  };
+}
+
+function timeoutFlags({ timeouts = {} }: Settings, entryPoint: EntryPoint): Flags {
+  const { read, write, idle, drain, shutdown } = timeouts;
+  const responding = { readtimeout: inSeconds(read), writetimeout: inSeconds(write), idletimeout: inSeconds(idle) };
+  return under('transport', {
+    ...(speaksHttp(entryPoint) && under('respondingtimeouts', responding)),
+    ...under('lifecycle', { requestacceptgracetimeout: inSeconds(drain), gracetimeout: inSeconds(shutdown) }),
+  });
 }
 
 function providerFlags(settings: Settings): Flags {
@@ -68,14 +87,17 @@ function providerFlags(settings: Settings): Flags {
       // The filter keeps Traefiks apart, but it takes a single name.
       ingressclass: classAliases.length === 0 ? className : undefined,
       allowemptyservices: true,
+      allowexternalnameservices: settings.allowExternalNames || undefined,
       strictprefixmatching: true,
       ...under('ingressendpoint', fixed ?? { publishedservice: `${namespace}/${name}` }),
     }),
     ...provider('kubernetescrd', {
       ingressclass: className === STOCK_CLASS ? undefined : className,
       allowemptyservices: true,
+      allowexternalnameservices: settings.allowExternalNames || undefined,
+      allowcrossnamespace: settings.allowCrossNamespace || undefined,
     }),
-    // The Ingress provider cannot match an alias in the old class annotation. This one is given those Ingresses and no others.
+    // The Ingress provider cannot match an alias in the old class annotation. This one gets only those Ingresses.
     ...(classAliases.includes('nginx') &&
       provider('kubernetesingressnginx', {
         controllerclass: NO_CONTROLLER,

@@ -1,6 +1,17 @@
 export * from './acme-challenge';
 export * from './acme-storage';
-export * from './crd-source';
+export { TraefikCrds } from './crds';
+export type { TraefikDashboardOptions } from './dashboard';
+export { TraefikProtocol } from './entry-points';
+export type { TraefikEntryPoint } from './entry-points';
+export { TraefikLoadBalancer } from './load-balancer';
+export type { AwsNlbOptions, LoadBalancerOptions, MetalLbOptions } from './load-balancer';
 export * from './props';
+export { TraefikServiceType } from './services';
+export type { TraefikServiceOptions } from './services';
+export { TlsVersion, TraefikCertificate } from './tls';
+export type { TraefikTlsOptions } from './tls';
 export * from './traefik';
 export * from './traefik-with-persistent-acme';
+export { TraefikLogLevel } from './tuning';
+export type { TraefikAccessLogOptions, TraefikAutoscaling, TraefikLogOptions, TraefikTimeouts } from './tuning';

@@ -1,39 +1,162 @@
 import { ApiObject, Lazy } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { emitNamespace } from '../common/emit';
-import type { IIngressDialect } from '../ingress/dialect';
+import { validateLater } from '../chart/declarations';
+import { ExactObject } from '../chart/exact-object';
+import { Waves } from '../chart/waves';
+import { emit, emitNamespace } from '../common/emit';
+import { emitServiceMonitor, MetricsOptions } from '../common/metrics';
+import { emitNetworkPolicy, NetworkPolicyOptions } from '../common/network-policy';
+import { ICertificateResolver } from '../ingress/controller';
+import { IIngressDialect } from '../ingress/dialect';
 import { IngressDialect } from '../ingress/ingress-dialect';
-import { TraefikCrds } from './crd-source';
-import { emitGateway, emitIngressClasses, emitService } from './exposure';
-import { Flags, toArguments } from './flags';
+import { Flags, toArguments, valueAmong } from './arguments';
+import { TraefikCrds } from './crds';
+import { DashboardOwner, emitDashboard } from './dashboard';
+import { socketsOf, speaksHttp, TraefikProtocol } from './entry-points';
 import { emitRbac } from './rbac';
-import { Settings } from './settings';
-import { emitDeployment, StorePod } from './workload';
+import { emitService, proxyProtocolProblems, seesClientAddress } from './services';
+import { Settings, STOCK_CLASS } from './settings';
+import { emitDefaultCertificate, emitTlsOptions } from './tls';
+import { emitWorkload, StorePod } from './workload';
+
+const GATEWAY_API = 'gateway.networking.k8s.io/v1';
 
 /** Adds the objects that both constructs have. `flags` is read at synthesis, because an issuer may still change them. */
 export function install(
   scope: Construct,
   settings: Settings,
   flags: () => Flags,
-  store?: StorePod,
-): { deployment: ApiObject; service: ApiObject } {
-  emitNamespace(scope, settings.namespace);
-  (settings.crds ?? TraefikCrds.compact())._emit(scope);
+  acme?: { store: StorePod; resolver: ICertificateResolver },
+): { workload: ApiObject; service: ApiObject } {
+  const { namespace, metadata, labels, className } = settings;
+  emitNamespace(scope, namespace);
+  if (settings.installCrds ?? true) (settings.crds ?? TraefikCrds.compact())._emit?.(scope);
   emitRbac(scope, settings);
   emitIngressClasses(scope, settings);
-  const deployment = emitDeployment(
-    scope,
-    settings,
-    Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) }),
-    store,
-  );
-  const service = emitService(scope, settings);
-  if (settings.gateway) emitGateway(scope, settings, deployment);
-  return { deployment, service };
+
+  const args = Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) });
+  const workload = emitWorkload(scope, settings, args, acme?.store);
+  const [service] = settings.allServices.map((each) => {
+    const object = emitService(scope, each, namespace, labels);
+    validateLater(scope, () => proxyProtocolProblems(each, object, workload));
+    return object;
+  });
+
+  const owner: DashboardOwner = {
+    metadata,
+    resolver: acme?.resolver,
+    routeClass: className === STOCK_CLASS ? undefined : className,
+    allowCrossNamespace:
+      settings.allowCrossNamespace ??
+      valueAmong(settings.extraArgs, 'providers.kubernetescrd.allowcrossnamespace') === 'true',
+    entryPoints: httpEntryPointsOf(settings),
+  };
+  if (settings.gateway) emitGateway(scope, settings, workload);
+  if (settings.defaultCertificate) emitDefaultCertificate(scope, settings.defaultCertificate, owner);
+  if (settings.tlsOptions) emitTlsOptions(scope, settings.tlsOptions, owner);
+  if (settings.dashboard) emitDashboard(scope, settings.dashboard, owner);
+  if (settings.metrics) emitMetrics(scope, settings, settings.metrics);
+  if (settings.networkPolicy) emitPolicy(scope, settings, settings.networkPolicy);
+  return { workload, service };
 }
 
-export function dialectOf({ httpsRedirect, preserveClientAddress, trustedProxyCidrs = [] }: Settings): IIngressDialect {
-  // An allow-list sees a trusted proxy's own address unless it speaks the PROXY protocol, and we cannot know that it does.
-  const seesClientAddress = preserveClientAddress && trustedProxyCidrs.length === 0;
-  return IngressDialect.traefik({ controllerRedirects: httpsRedirect, seesClientAddress });
+export function dialectOf(settings: Settings): IIngressDialect {
+  const entryPoints = httpEntryPointsOf(settings);
+  return IngressDialect.traefik({
+    controllerRedirects: settings.httpsRedirect,
+    seesClientAddress: entryPoints.some(({ name, seesClientAddress }) => name === 'websecure' && seesClientAddress),
+    strictPrefixMatching:
+      valueAmong(settings.extraArgs, 'providers.kubernetesingress.strictprefixmatching') !== 'false',
+    crdIngressClass: settings.className,
+    defaultCertificate: settings.defaultCertificate !== undefined,
+    entryPoints: [...entryPoints, ...entryPointsInArguments(settings)],
+  });
+}
+
+function httpEntryPointsOf({ allServices }: Settings): DashboardOwner['entryPoints'] {
+  return allServices.flatMap((service) =>
+    service.entryPoints.filter(speaksHttp).map((entryPoint) => ({
+      name: entryPoint.name,
+      tls: entryPoint.protocol === TraefikProtocol.HTTPS,
+      seesClientAddress: seesClientAddress(service, entryPoint),
+    })),
+  );
+}
+
+/** Those that only `extraArgs` define, which a route may name as well. */
+function entryPointsInArguments({ extraArgs, listeners }: Settings): { name: string; tls: boolean }[] {
+  const names = extraArgs.flatMap((argument) => /^--entrypoints\.([^.=]+)\.address=/i.exec(argument)?.[1] ?? []);
+  const hasTls = (name: string): boolean =>
+    extraArgs.some((argument) => argument.toLowerCase().startsWith(`--entrypoints.${name.toLowerCase()}.http.tls`));
+  return names
+    .filter((name) => !listeners.entryPoints.some((known) => known.name === name.toLowerCase()))
+    .map((name) => ({ name, tls: hasTls(name) }));
+}
+
+function emitIngressClasses(scope: Construct, { className, classAliases, defaultClass, labels }: Settings): void {
+  const emitClass = (id: string, name: string, isDefault: boolean): void => {
+    const annotations = isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined;
+    emit<k8s.KubeIngressClassProps>(scope, id, {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'IngressClass',
+      metadata: { name, labels, annotations },
+      spec: { controller: 'traefik.io/ingress-controller' },
+    });
+  };
+  emitClass('ingress-class', className, defaultClass ?? className === STOCK_CLASS);
+  classAliases.forEach((alias, index) => emitClass(`alias-${index}`, alias, false));
+}
+
+/** The API server's defaults are spelt out, because Argo CD sees those inside lists as drift. */
+function emitGateway(scope: Construct, settings: Settings, workload: ApiObject): void {
+  const gatewayClass = new ExactObject(scope, 'gateway-class', {
+    apiVersion: GATEWAY_API,
+    kind: 'GatewayClass',
+    metadata: { name: settings.className, labels: settings.labels },
+    spec: { controllerName: 'traefik.io/gateway-controller' },
+  });
+  Waves.of(gatewayClass).waitFor(workload, { reason: 'Traefik accepts it' });
+
+  const allowedRoutes = { namespaces: { from: 'All' } };
+  const certificateRefs = (settings.gateway?.tlsSecretNames ?? []).map((name) => ({ group: '', kind: 'Secret', name }));
+  // Traefik matches a listener to an entry point by the container's port, not the Service's.
+  const [web, websecure] = settings.listeners.entryPoints
+    .slice(0, 2)
+    .map(({ name, protocol, containerPort }) => ({ name, protocol, port: containerPort, allowedRoutes }));
+  const secure = certificateRefs.length > 0 ? [{ ...websecure, tls: { mode: 'Terminate', certificateRefs } }] : [];
+  new ExactObject(scope, 'gateway', {
+    apiVersion: GATEWAY_API,
+    kind: 'Gateway',
+    metadata: settings.metadata,
+    spec: { gatewayClassName: gatewayClass.name, listeners: [web, ...secure] },
+  });
+}
+
+/** Metrics get a Service of their own, so that no load balancer publishes them. */
+function emitMetrics(scope: Construct, settings: Settings, { serviceMonitor }: MetricsOptions): void {
+  const labels = { ...settings.labels, 'app.kubernetes.io/component': 'metrics' };
+  const port = { name: 'metrics', port: settings.listeners.metricsPort, targetPort: 'metrics', protocol: 'TCP' };
+  emit<k8s.KubeServiceProps>(scope, 'metrics-service', {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: `${settings.name}-metrics`, namespace: settings.namespace, labels },
+    spec: { type: 'ClusterIP', selector: settings.labels, ports: [port] },
+  });
+  const target = { metadata: settings.metadata, selector: { matchLabels: labels }, portName: 'metrics' };
+  if (serviceMonitor) emitServiceMonitor(scope, serviceMonitor, target);
+}
+
+function emitPolicy(scope: Construct, settings: Settings, options: NetworkPolicyOptions): void {
+  const { entryPoints, adminPort, metricsPort } = settings.listeners;
+  const served = entryPoints
+    .flatMap(socketsOf)
+    .map(({ containerPort, protocol }) => ({ port: containerPort, protocol }));
+  emitNetworkPolicy(scope, options, {
+    metadata: settings.metadata,
+    podSelector: { matchLabels: settings.labels },
+    // A load balancer that targets pods may call /ping itself.
+    open: [...served, { port: adminPort, protocol: 'TCP' }],
+    metricsPort: settings.metrics && metricsPort,
+  });
 }

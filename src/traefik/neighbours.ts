@@ -2,53 +2,45 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { chartGraph } from '../chart/chart-graph';
 import { objectOf } from '../chart/collect';
-import { declareOn, Problem, validateLater } from '../chart/declarations';
+import { Problem, validateLater, warnLater } from '../chart/declarations';
 import { waiverOver } from '../chart/declared-order';
 import { planOf, settingsOf, Synthesis } from '../chart/synthesis';
-import { IGNORED_ACCESS_CONTROL, openRoutes, traefikClasses } from '../checks/routes/ignored-access-control';
-import { defaultClasses, NETWORKING } from '../model/ingress-controllers';
+import { openRoutes, traefikClasses } from '../checks/routes/ignored-access-control';
 import { applyWaivers } from '../checks/waivers';
+import { everyRegistered, register } from '../common/neighbours';
 import { Finding, formatOrigin } from '../manifest/finding';
+import { defaultClasses, NETWORKING } from '../model/ingress-controllers';
 import { Settings, STOCK_CLASS } from './settings';
 
-const INSTALLS = new WeakMap<Chart, Map<Construct, Settings>>();
+type Controller = Construct & Pick<Settings, 'className'>;
 
 /** Reports what this Traefik would serve that was meant for another controller. */
 export function checkNeighbours(scope: Construct, settings: Settings): void {
   const chart = Chart.of(scope);
-  INSTALLS.set(chart, (INSTALLS.get(chart) ?? new Map()).set(scope, settings));
+  register(scope, 'traefik');
   if (settings.classAliases.length > 0) validateLater(scope, () => otherTraefikProblems(scope));
-  const { warnings } = declareOn(scope);
-  validateLater(scope, () => {
+
+  const openRouteProblems = (areTied: boolean): Problem[] => {
     const open = openRoutesElsewhere(chart, settings);
     const tied = open.length > 0 ? chartsInCluster(chart) : [];
-    const problems = (areTied: boolean): Problem[] =>
-      open
-        .filter(([other]) => tied.includes(other) === areTied)
-        .map(([, { id, origin, cause, fix }]) => ({
-          id,
-          cause: `${areTied ? '' : 'if both charts go to one cluster, '}${cause} (${formatOrigin(origin)})`,
-          fix,
-        }));
-    // Warnings are read after validation, which may run many times.
-    warnings.splice(
-      0,
-      warnings.length,
-      ...warnings.filter(({ id }) => id !== IGNORED_ACCESS_CONTROL),
-      ...problems(false),
-    );
-    return problems(true);
-  });
+    const condition = areTied ? '' : 'if both charts go to one cluster, ';
+    return open
+      .filter(([other]) => tied.includes(other) === areTied)
+      .map(([, { id, origin, cause, fix }]) => ({ id, cause: `${condition}${cause} (${formatOrigin(origin)})`, fix }));
+  };
+  validateLater(scope, () => openRouteProblems(true));
+  warnLater(scope, () => openRouteProblems(false));
 }
 
 /** A Traefik with aliases would publish the routes of another, which may be meant for a private network. */
 function otherTraefikProblems(scope: Construct): Problem[] {
-  return chartsInCluster(Chart.of(scope))
-    .flatMap((other) => [...(INSTALLS.get(other) ?? [])])
-    .filter(([other]) => other !== scope)
-    .map(([other, { className }]) => ({
+  const others = everyRegistered<Controller>(scope, 'traefik').filter((other) => other !== scope);
+  const tied = others.length > 0 ? chartsInCluster(Chart.of(scope)) : [];
+  return others
+    .filter((other) => tied.includes(Chart.of(other)))
+    .map(({ className, node }) => ({
       id: 'alias-serves-other-class',
-      cause: `with classAliases it serves every Traefik class, also ${className} of ${other.node.path}`,
+      cause: `with classAliases it serves every Traefik class, also ${className} of ${node.path}`,
       fix: 'remove classAliases; to answer to one other name, make that the className of a Traefik of its own',
     }));
 }

@@ -1,16 +1,15 @@
-import type { Placement } from '../chart/placement';
-import type { ComputeResources } from '../common/props';
-import type { TraefikCrds } from './crd-source';
-
-/** How traffic from outside the cluster reaches Traefik. */
-export enum TraefikServiceType {
-  /** Through a load balancer that the cloud provides. */
-  LOAD_BALANCER = 'LoadBalancer',
-  /** Through a port on every node. */
-  NODE_PORT = 'NodePort',
-  /** Through something in the cluster, such as a tunnel. */
-  CLUSTER_IP = 'ClusterIP',
-}
+import { Placement } from '../chart/placement';
+import { IdentityOptions } from '../common/cloud-identity';
+import { MetricsOptions } from '../common/metrics';
+import { NetworkPolicyOptions } from '../common/network-policy';
+import { PodOptions } from '../common/pod-options';
+import { ComputeResources } from '../common/props';
+import { TraefikCrds } from './crds';
+import { TraefikDashboardOptions } from './dashboard';
+import { TraefikEntryPoint } from './entry-points';
+import { TraefikServiceOptions } from './services';
+import { TraefikCertificate, TraefikTlsOptions } from './tls';
+import { TraefikAutoscaling, TraefikLogOptions, TraefikTimeouts } from './tuning';
 
 /** The Gateway that Traefik serves. It has Traefik's name and namespace, and the listeners `web` and `websecure`. */
 export interface TraefikGatewayOptions {
@@ -22,7 +21,7 @@ export interface TraefikGatewayOptions {
 }
 
 /** How Traefik is installed. */
-export interface TraefikProps {
+export interface TraefikProps extends TraefikServiceOptions, PodOptions, IdentityOptions {
   /**
    * The name of the Deployment, the Service and their companions.
    * @default 'traefik'
@@ -57,8 +56,18 @@ export interface TraefikProps {
    */
   readonly replicas?: number;
   /**
+   * Lets load decide how many pods run, in place of `replicas`.
+   * @default - a fixed number
+   */
+  readonly autoscaling?: TraefikAutoscaling;
+  /**
+   * Runs one pod on each node that `placement` allows, in place of `replicas`.
+   * @default false
+   */
+  readonly daemonSet?: boolean;
+  /**
    * The release, which is the image's tag.
-   * @default 'v3.7.9'
+   * @default 'v3.7.13'
    */
   readonly version?: string;
   /**
@@ -67,50 +76,95 @@ export interface TraefikProps {
    */
   readonly image?: string;
   /**
+   * A mirror, with or without a path, that takes the place of the image's registry.
+   * @default - the image's own
+   */
+  readonly imageRegistry?: string;
+  /**
    * Names of the Secrets that the image is pulled with.
    * @default - none
    */
   readonly imagePullSecrets?: string[];
+  /**
+   * Whether Traefik's CRDs are installed. Turn it off where the cluster has them already, as k3s does.
+   * @default true
+   */
+  readonly installCrds?: boolean;
   /**
    * Where Traefik's CRDs come from.
    * @default TraefikCrds.compact()
    */
   readonly crds?: TraefikCrds;
   /**
-   * Whether plain HTTP is redirected to port 443, for every host.
+   * More entry points by name, and changes to `web` and `websecure`.
+   * @default - `web` on port 80 and `websecure` on port 443
+   */
+  readonly entryPoints?: Record<string, TraefikEntryPoint>;
+  /**
+   * More Services, for the entry points that name them. Each is called `<name>-<key>`.
+   * @default - only the main Service
+   */
+  readonly services?: Record<string, TraefikServiceOptions>;
+  /**
+   * Whether plain HTTP on `web` is redirected to `websecure`, for every host.
    * @default true
    */
   readonly httpsRedirect?: boolean;
+  /**
+   * The certificate for every host that has none of its own. All Traefiks of a cluster share it.
+   * @default - a self-signed one
+   */
+  readonly defaultCertificate?: TraefikCertificate;
+  /**
+   * The TLS settings of every route that names none. All Traefiks of a cluster share them.
+   * @default - TLS 1.2 or later, with Go's secure cipher suites
+   */
+  readonly tlsOptions?: TraefikTlsOptions;
+  /**
+   * How long Traefik waits for clients, and for requests when it stops.
+   * @default - Traefik's own, which cut an upload after 60 seconds
+   */
+  readonly timeouts?: TraefikTimeouts;
+  /**
+   * Lets routes lead to ExternalName Services, and so lets whoever writes one reach any host that Traefik can.
+   * @default false
+   */
+  readonly allowExternalNames?: boolean;
+  /**
+   * Lets an IngressRoute or a Middleware refer to objects in other namespaces.
+   * @default false
+   */
+  readonly allowCrossNamespace?: boolean;
   /**
    * Serves the Gateway API too, with a GatewayClass and a Gateway. Its CRDs must be in the chart or in the cluster.
    * @default - Ingresses and Traefik's own kinds only
    */
   readonly gateway?: TraefikGatewayOptions;
   /**
-   * The Service's type.
-   * @default TraefikServiceType.LOAD_BALANCER
-   */
-  readonly serviceType?: TraefikServiceType;
-  /**
-   * The Service's annotations, by which clouds configure their load balancers.
-   * @default - none
-   */
-  readonly serviceAnnotations?: Record<string, string>;
-  /**
    * The IP address or host name to write into the status of every Ingress.
-   * @default - the load balancer's address; for NodePort the nodes' external addresses; for ClusterIP the Service's DNS name
+   * @default - the load balancer's; for NodePort the nodes' external addresses; for ClusterIP the Service's DNS name
    */
   readonly publishedAddress?: string;
   /**
-   * Sets `externalTrafficPolicy: Local`, so that allow-lists and backends see the client's address rather than a node's.
-   * @default false
+   * What Traefik logs.
+   * @default - its own events as text, and no requests
    */
-  readonly preserveClientAddress?: boolean;
+  readonly logs?: TraefikLogOptions;
   /**
-   * Proxies in front of Traefik whose PROXY protocol and `X-Forwarded-*` headers are believed.
+   * Serves Prometheus metrics on port 9100 of the pods and of the Service `<name>-metrics`. `{}` turns them on.
+   * @default - no metrics
+   */
+  readonly metrics?: MetricsOptions;
+  /**
+   * Serves Traefik's dashboard at a host of its own, behind a guard.
+   * @default - no dashboard
+   */
+  readonly dashboard?: TraefikDashboardOptions;
+  /**
+   * Adds a NetworkPolicy that opens only Traefik's own ports. `{}` turns it on.
    * @default - none
    */
-  readonly trustedProxyCidrs?: string[];
+  readonly networkPolicy?: NetworkPolicyOptions;
   /**
    * Where the pods run.
    * @default - any Linux node
@@ -137,12 +191,7 @@ export interface TraefikProps {
    */
   readonly omitUserAndGroup?: boolean;
   /**
-   * The ServiceAccount's annotations, by which clouds grant an identity.
-   * @default - none
-   */
-  readonly serviceAccountAnnotations?: Record<string, string>;
-  /**
-   * More of Traefik's flags, such as `--accesslog=true`. One that the construct also sets replaces the construct's.
+   * More of Traefik's flags, such as `--tracing.otlp=true`. One that the construct also sets replaces the construct's.
    * @default - none
    */
   readonly extraArgs?: string[];

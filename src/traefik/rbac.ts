@@ -1,8 +1,9 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
+import { accountAnnotationsOf } from '../common/cloud-identity';
 import { emit } from '../common/emit';
 import { TRAEFIK_CRDS } from './crds';
-import { metadataOf, Settings } from './settings';
+import { Settings } from './settings';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const GATEWAY_API = 'gateway.networking.k8s.io';
@@ -23,27 +24,20 @@ function rule(group: string, resources: string[], verbs: string[]): k8s.PolicyRu
 
 /** What the providers watch, and no write but the status that they report. */
 function rulesFor({ gateway }: Settings): k8s.PolicyRule[] {
+  const ownKinds = TRAEFIK_CRDS.map((crd) => crd.spec.names.plural);
+  const gatewayStatus = WITH_STATUS.map((resource) => `${resource}/status`);
+  const gatewayRules = [
+    rule('', ['namespaces'], ['list', 'watch']),
+    rule(GATEWAY_API, [...WITH_STATUS, 'referencegrants'], READ),
+    rule(GATEWAY_API, gatewayStatus, ['update']),
+  ];
   return [
     rule('', ['configmaps', 'nodes', 'secrets', 'services'], READ),
     rule('discovery.k8s.io', ['endpointslices'], ['list', 'watch']),
     rule('networking.k8s.io', ['ingressclasses', 'ingresses'], READ),
     rule('networking.k8s.io', ['ingresses/status'], ['update']),
-    rule(
-      'traefik.io',
-      TRAEFIK_CRDS.map((crd) => crd.spec.names.plural),
-      READ,
-    ),
-    ...(gateway
-      ? [
-          rule('', ['namespaces'], ['list', 'watch']),
-          rule(GATEWAY_API, [...WITH_STATUS, 'referencegrants'], READ),
-          rule(
-            GATEWAY_API,
-            WITH_STATUS.map((resource) => `${resource}/status`),
-            ['update'],
-          ),
-        ]
-      : []),
+    rule('traefik.io', ownKinds, READ),
+    ...(gateway ? gatewayRules : []),
   ];
 }
 
@@ -52,7 +46,7 @@ export function emitRbac(scope: Construct, settings: Settings): void {
   emit<k8s.KubeServiceAccountProps>(scope, 'service-account', {
     apiVersion: 'v1',
     kind: 'ServiceAccount',
-    metadata: { ...metadataOf(settings), annotations: settings.serviceAccountAnnotations },
+    metadata: { ...settings.metadata, annotations: accountAnnotationsOf(settings) },
   });
   emit<k8s.KubeClusterRoleProps>(scope, 'cluster-role', {
     apiVersion: `${RBAC}/v1`,

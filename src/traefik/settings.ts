@@ -1,12 +1,16 @@
-import { TraefikProps, TraefikServiceType } from './props';
+import { inRegistry } from '../chart/manifests/images';
+import { ComputeResources } from '../common/props';
+import { Listeners, listenersOf } from './entry-points';
+import { TraefikProps } from './props';
+import { Service, servicesOf, TraefikServiceType } from './services';
 
-const DEFAULT_VERSION = 'v3.7.9';
+/** The first release of its line with every security fix that we know of. */
+export const DEFAULT_VERSION = 'v3.7.13';
 
 /** The class that Traefik assumes for an IngressRoute, or an Ingress, that names none. */
 export const STOCK_CLASS = 'traefik';
 
-/** The entry points' ports, which need no privilege. `traefik` is the one for probes, and is not in the Service. */
-export const PORTS = { web: 8000, websecure: 8443, traefik: 8080 };
+const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
 
 /** The props, with the defaults that several objects share filled in. */
 export interface Settings extends TraefikProps {
@@ -14,54 +18,58 @@ export interface Settings extends TraefikProps {
   readonly namespace: string;
   readonly className: string;
   readonly classAliases: string[];
-  readonly replicas: number;
-  readonly image: string;
+  /** With its registry and its tag or digest. */
+  readonly imageReference: string;
   readonly httpsRedirect: boolean;
-  readonly serviceType: TraefikServiceType;
+  readonly resources: ComputeResources;
+  readonly extraArgs: string[];
+  readonly listeners: Listeners;
+  /** The main Service is the first. */
+  readonly allServices: Service[];
   /** Tells this Traefik from others in the cluster. */
   readonly instance: string;
   /** The selector of upstream's chart, so that a Helm release can be taken over in place. */
   readonly labels: Record<string, string>;
+  /** The metadata of an object in Traefik's namespace. */
+  readonly metadata: { name: string; namespace: string; labels: Record<string, string> };
 }
 
 export function hasTagOrDigest(image: string): boolean {
   return /[:@][^/]*$/.test(image);
 }
 
-export function settingsOf(props: TraefikProps, defaultReplicas: number): Settings {
-  const {
-    name = 'traefik',
-    namespace = 'traefik',
-    image = 'docker.io/library/traefik',
-    version = DEFAULT_VERSION,
-  } = props;
-  const className = props.className ?? name;
+function imageOf(props: TraefikProps): string {
+  const { image = 'docker.io/library/traefik', version = DEFAULT_VERSION, imageRegistry } = props;
+  const tagged = hasTagOrDigest(image) ? image : `${image}:${version.replace(/^v?/, 'v')}`;
+  return imageRegistry ? inRegistry(tagged, imageRegistry) : tagged;
+}
+
+export function settingsOf(props: TraefikProps): Settings {
+  const { name = 'traefik', namespace = 'traefik', className = name, extraArgs = [] } = props;
   const instance = `${name}-${namespace}`;
+  const labels = { 'app.kubernetes.io/name': 'traefik', 'app.kubernetes.io/instance': instance };
+  const listeners = listenersOf(props.entryPoints, extraArgs);
   return {
     ...props,
     name,
     namespace,
     className,
     classAliases: [...new Set(props.classAliases)].filter((alias) => alias !== className),
-    replicas: props.replicas ?? defaultReplicas,
-    image: hasTagOrDigest(image) ? image : `${image}:${String(version).replace(/^v?/, 'v')}`,
+    imageReference: imageOf(props),
     httpsRedirect: props.httpsRedirect ?? true,
-    serviceType: props.serviceType ?? TraefikServiceType.LOAD_BALANCER,
+    resources: props.resources ?? DEFAULT_RESOURCES,
+    extraArgs,
+    listeners,
+    allServices: servicesOf(name, props, listeners.entryPoints),
     instance,
-    labels: { 'app.kubernetes.io/name': 'traefik', 'app.kubernetes.io/instance': instance },
+    labels,
+    metadata: { name, namespace, labels },
   };
 }
 
-/** The metadata of an object in Traefik's namespace. */
-export function metadataOf({ name, namespace, labels }: Settings): {
-  name: string;
-  namespace: string;
-  labels: Record<string, string>;
-} {
-  return { name, namespace, labels };
-}
-
-/** The address to report in status, or undefined where Traefik reads it from its Service. A ClusterIP Service has none that it would take. */
-export function publishedAddressOf({ publishedAddress, serviceType, name, namespace }: Settings): string | undefined {
-  return publishedAddress ?? (serviceType === TraefikServiceType.CLUSTER_IP ? `${name}.${namespace}.svc` : undefined);
+/** The address to report in status, or undefined where Traefik reads it from its Service. */
+export function publishedAddressOf({ publishedAddress, allServices, name, namespace }: Settings): string | undefined {
+  // A ClusterIP Service has none that Traefik would take.
+  const isClusterIp = allServices[0].serviceType === TraefikServiceType.CLUSTER_IP;
+  return publishedAddress ?? (isClusterIp ? `${name}.${namespace}.svc` : undefined);
 }

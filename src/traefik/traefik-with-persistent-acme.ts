@@ -1,27 +1,20 @@
-import { ApiObject, JsonPatch } from 'cdk8s';
+import { ApiObject, Duration, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
+import { checkedProps } from '../chart/checked-props';
 import { validateLater } from '../chart/declarations';
-import { CHALLENGE_ROUTER_PATH } from '../cluster/acme/layout';
+import { findObject } from '../chart/find-object';
 import { AcmeServer } from '../common/acme-server';
-import { PropChecker } from '../common/prop-checker';
-import type { ICertificateResolver, IIngressController } from '../ingress/controller';
-import type { IIngressDialect } from '../ingress/dialect';
-import { EMAIL, Syntax } from '../manifest/syntax';
+import { ICertificateResolver, IIngressController } from '../ingress/controller';
+import { IIngressDialect } from '../ingress/dialect';
+import { Acme, acmeFlags, checkAcme, emitStoreFiles, reservedByStore, secondWriterProblems, storePathOf } from './acme';
 import { TraefikChallenge } from './acme-challenge';
-import { Acme, emitStoreFiles, RESERVED_VARIABLES, resolverFlags, storePathOf } from './acme-pod';
 import { AcmeStorage } from './acme-storage';
+import { Flags } from './arguments';
 import { checkProps } from './check-props';
-import { flagNameOf, Flags, traefikFlags, under } from './flags';
+import { traefikFlags } from './flags';
 import { dialectOf, install } from './install';
-import { TRAEFIK_PROPS, wellShaped } from './prop-shapes';
 import { TraefikProps } from './props';
 import { settingsOf } from './settings';
-import { secondWriterProblems } from './single-writer';
-
-const RESOLVER_NAME: Syntax = {
-  expected: 'letters, digits, "-" and "_"',
-  accepts: (value) => typeof value === 'string' && /^[A-Za-z0-9][\w-]*$/.test(value),
-};
 
 /** How Traefik is installed, and how it gets and keeps certificates. */
 export interface TraefikWithPersistentAcmeProps extends TraefikProps {
@@ -52,6 +45,11 @@ export interface TraefikWithPersistentAcmeProps extends TraefikProps {
    * @default false
    */
   readonly certifyAllHosts?: boolean;
+  /**
+   * How long the authority's certificates last, from which Traefik works out when to renew them.
+   * @default Duration.days(90)
+   */
+  readonly certificateDuration?: Duration;
 }
 
 /** A single Traefik 3 that orders its own certificates and keeps them on a volume. */
@@ -75,36 +73,10 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
 
   public constructor(scope: Construct, id: string, props: TraefikWithPersistentAcmeProps) {
     super(scope, id);
-    const check = new PropChecker(this);
-    props = wellShapedWithAcme(check, props ?? {});
-    const {
-      email,
-      server = AcmeServer.letsEncrypt(),
-      challenge = TraefikChallenge.http01(),
-      resolverName = 'acme',
-    } = props;
-    const settings = settingsOf(props, 1);
-    const acme: Acme = {
-      email,
-      server,
-      challenge,
-      claimName: (props.acmeStorage ?? AcmeStorage.newClaim())._bind(this, settings),
-    };
-    checkProps(this, props, settings);
-    checkAcmeProps(check, props, resolverName);
-
-    const flags = (): Flags => ({
-      ...traefikFlags(settings, this.letChallengesPass),
-      ...under(`certificatesresolvers.${resolverName}.acme`, resolverFlags(acme)),
-      'entrypoints.websecure.http.tls.certresolver': props.certifyAllHosts ? resolverName : undefined,
-      'providers.file.filename':
-        this.letChallengesPass && 'httpchallenge.entrypoint' in challenge._flags ? CHALLENGE_ROUTER_PATH : undefined,
-    });
-    const { deployment, service } = install(this, settings, flags, emitStoreFiles(this, settings, acme));
-    // With one pod there is nowhere else to send traffic, and the authority must reach a new pod as early as it can.
-    service.addJsonPatch(JsonPatch.add('/spec/publishNotReadyAddresses', true));
-    validateLater(this, () => secondWriterProblems(deployment));
-
+    props = checkedProps(this, 'TraefikWithPersistentAcmeProps', props);
+    const { server = AcmeServer.letsEncrypt(), challenge = TraefikChallenge.http01(), resolverName = 'acme' } = props;
+    const settings = settingsOf(props);
+    const acme: Acme = { ...props, server, challenge, resolverName };
     this.name = settings.name;
     this.namespace = settings.namespace;
     this.className = settings.className;
@@ -113,51 +85,30 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
     this.resolverName = resolverName;
     this.supportsWildcards = challenge._dns !== undefined;
     this.storePath = storePathOf(server);
-    this.deployment = deployment;
+
+    checkProps(this, settings, reservedByStore(acme));
+    checkAcme(this, settings, acme);
+    validateLater(this, () => secondWriterProblems(this.deployment));
+
+    const claimName = (props.acmeStorage ?? AcmeStorage.newClaim())._bind(this, settings);
+    const flags = (): Flags => ({
+      ...traefikFlags(settings, this.letChallengesPass),
+      ...acmeFlags(settings, acme, this.letChallengesPass),
+    });
+    const store = emitStoreFiles(this, settings, acme, claimName);
+    const { workload, service } = install(this, settings, flags, { store, resolver: this });
+    // With one pod there is nowhere else to send traffic, and the authority must reach a new pod as early as it can.
+    service.addJsonPatch(JsonPatch.add('/spec/publishNotReadyAddresses', true));
+    this.deployment = workload;
     this.service = service;
   }
 
   public allowHttp01Challenges(): void {
     this.letChallengesPass = true;
   }
-}
 
-function wellShapedWithAcme(check: PropChecker, props: TraefikWithPersistentAcmeProps): TraefikWithPersistentAcmeProps {
-  check.known('', props, {
-    ...TRAEFIK_PROPS,
-    email: true,
-    server: true,
-    challenge: true,
-    acmeStorage: true,
-    resolverName: true,
-    certifyAllHosts: true,
-  });
-  return {
-    ...wellShaped(check, props),
-    server: check.made('server', props.server, AcmeServer),
-    challenge: check.made('challenge', props.challenge, TraefikChallenge),
-    acmeStorage: check.made('acmeStorage', props.acmeStorage, AcmeStorage),
-  };
-}
-
-function checkAcmeProps(check: PropChecker, props: TraefikWithPersistentAcmeProps, resolverName: string): void {
-  check.required('email', props.email);
-  check.syntax('invalid-email', 'email', props.email, EMAIL);
-  check.name('resolverName', resolverName, RESOLVER_NAME);
-  check.acmeServer('server', props.server);
-  props.challenge?._check(check, RESERVED_VARIABLES);
-
-  for (const flag of (props.extraArgs ?? []).map(flagNameOf)) {
-    const [, resolver, option] = /^certificatesresolvers\.([^.]+)\.acme\.?(.*)/.exec(flag) ?? [];
-    if (resolver === undefined) continue;
-    if (resolver !== String(resolverName).toLowerCase()) {
-      check.refuse(
-        'acme-without-store',
-        `--${flag} belongs to a second resolver, whose store nothing would look after`,
-        'keep to one resolver, or use cert-manager',
-      );
-    } else if (['storage', 'caserver', 'eab.hmacencoded'].includes(option)) {
-      check.refuse('invalid-argument', `--${flag} is the construct's to set`, 'use the props server and acmeStorage');
-    }
+  /** One of its objects, for patches. Throws if there is none. */
+  public find(kind: string, name: string, namespace?: string): ApiObject {
+    return findObject(this, kind, name, namespace);
   }
 }

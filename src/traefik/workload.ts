@@ -1,71 +1,111 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { TRAEFIK_CONTAINER } from '../cluster/acme/layout';
 import { placed } from '../chart/placement';
+import { TRAEFIK_CONTAINER } from '../cluster/acme/layout';
 import { emit, Plain } from '../common/emit';
-import { Flags, under } from './flags';
-import { metadataOf, PORTS, Settings } from './settings';
+import { scrapeAnnotations } from '../common/metrics';
+import { additionsOf, addToPod, PodAdditions } from '../common/pod-options';
+import { secondsOf } from '../common/seconds';
+import { socketsOf } from './entry-points';
+import { Settings } from './settings';
+import { DEFAULT_MIN_REPLICAS, TraefikAutoscaling } from './tuning';
 
 const NON_ROOT_ID = 65532;
-const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
+export const TMP = '/tmp';
 
 /** What a pod needs to keep an ACME store. */
-export interface StorePod {
-  readonly labels: Record<string, string>;
-  readonly annotations: Record<string, string>;
+export interface StorePod extends PodAdditions {
   readonly command: string[];
-  readonly env: Plain<k8s.EnvVar>[];
-  readonly volumes: Plain<k8s.Volume>[];
-  readonly volumeMounts: k8s.VolumeMount[];
 }
 
-/** Keeps a stopping pod accepting connections until every node has dropped it from the Service. */
-export const DRAIN_FLAGS: Flags = under('entrypoints', {
-  'web.transport.lifecycle.requestacceptgracetimeout': '5s',
-  'websecure.transport.lifecycle.requestacceptgracetimeout': '5s',
-});
+/** Adds the Deployment or the DaemonSet, with its disruption budget and autoscaler. */
+export function emitWorkload(scope: Construct, settings: Settings, args: string[], store?: StorePod): ApiObject {
+  const { metadata, labels, autoscaling, daemonSet } = settings;
+  const replicas = autoscaling ? undefined : (settings.replicas ?? (store ? 1 : 2));
+  const isReplicated = !daemonSet && (autoscaling?.maxReplicas ?? replicas ?? 0) > 1;
+  const selector = { matchLabels: labels };
+  const pod = podTemplate(settings, args, store);
+  const template = isReplicated
+    ? { ...pod, spec: { ...pod.spec!, topologySpreadConstraints: spreadOut(labels) } }
+    : pod;
 
-export function emitDeployment(scope: Construct, settings: Settings, args: string[], store?: StorePod): ApiObject {
-  const { labels, replicas } = settings;
-  return emit<k8s.KubeDeploymentProps>(scope, 'deployment', {
-    apiVersion: 'apps/v1',
-    kind: 'Deployment',
-    metadata: metadataOf(settings),
+  const workload = daemonSet
+    ? emit<k8s.KubeDaemonSetProps>(scope, 'daemon-set', {
+        apiVersion: 'apps/v1',
+        kind: 'DaemonSet',
+        metadata,
+        spec: { updateStrategy: rollingUpdate(settings), selector, template },
+      })
+    : emit<k8s.KubeDeploymentProps>(scope, 'deployment', {
+        apiVersion: 'apps/v1',
+        kind: 'Deployment',
+        metadata,
+        // Two pods on one store overwrite each other, or hang on the volume.
+        spec: { replicas, strategy: store ? { type: 'Recreate' } : rollingUpdate(settings), selector, template },
+      });
+  if (store) return workload;
+  if (autoscaling) emitAutoscaler(scope, settings, autoscaling);
+  if (isReplicated) {
+    emit<k8s.KubePodDisruptionBudgetProps>(scope, 'disruption-budget', {
+      apiVersion: 'policy/v1',
+      kind: 'PodDisruptionBudget',
+      metadata,
+      spec: { maxUnavailable: 1, selector },
+    });
+  }
+  return workload;
+}
+
+function rollingUpdate({ listeners }: Settings): Plain<k8s.DeploymentStrategy> {
+  // A spare pod would wait for ever for a host port that the old one holds.
+  const maxSurge = listeners.entryPoints.some(({ hostPort }) => hostPort !== undefined) ? 0 : 1;
+  return { type: 'RollingUpdate', rollingUpdate: { maxSurge, maxUnavailable: 1 - maxSurge } };
+}
+
+function emitAutoscaler(scope: Construct, { name, metadata }: Settings, autoscaling: TraefikAutoscaling): void {
+  const { minReplicas = DEFAULT_MIN_REPLICAS, maxReplicas, cpuPercent = 80, memoryPercent } = autoscaling;
+  const metrics = Object.entries({ cpu: cpuPercent, memory: memoryPercent })
+    .filter(([, percent]) => percent !== undefined)
+    .map(([resource, averageUtilization]) => ({
+      type: 'Resource',
+      resource: { name: resource, target: { type: 'Utilization', averageUtilization } },
+    }));
+  emit<k8s.KubeHorizontalPodAutoscalerV2Props>(scope, 'autoscaler', {
+    apiVersion: 'autoscaling/v2',
+    kind: 'HorizontalPodAutoscaler',
+    metadata,
+    spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, minReplicas, maxReplicas, metrics },
+  });
+}
+
+function podTemplate(settings: Settings, args: string[], store?: StorePod): Plain<k8s.PodTemplateSpec> {
+  const { metrics, listeners } = settings;
+  const annotations = metrics && !metrics.serviceMonitor ? scrapeAnnotations(listeners.metricsPort) : undefined;
+  const template = {
+    metadata: { labels: settings.labels, annotations },
     spec: {
-      replicas,
-      // Two pods on one store overwrite each other, or hang on the volume.
-      strategy: store
-        ? { type: 'Recreate' }
-        : { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
-      selector: { matchLabels: labels },
-      template: {
-        metadata: { labels: { ...labels, ...store?.labels }, annotations: store?.annotations },
-        spec: {
-          serviceAccountName: settings.name,
-          // A ServiceAccount that is taken over from upstream's chart says false.
-          automountServiceAccountToken: true,
-          enableServiceLinks: false,
-          terminationGracePeriodSeconds: 60,
-          imagePullSecrets: settings.imagePullSecrets?.map((name) => ({ name })),
-          securityContext: podSecurity(settings, store !== undefined),
-          ...placed({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, settings.placement),
-          topologySpreadConstraints: replicas > 1 ? spreadOut(labels) : undefined,
-          containers: [container(settings, args, store)],
-          volumes: [{ name: 'tmp', emptyDir: {} }, ...(store?.volumes ?? [])],
-        },
-      },
+      serviceAccountName: settings.name,
+      // A ServiceAccount that is taken over from upstream's chart says false.
+      automountServiceAccountToken: true,
+      enableServiceLinks: false,
+      terminationGracePeriodSeconds: gracePeriodOf(settings),
+      imagePullSecrets: settings.imagePullSecrets?.map((name) => ({ name })),
+      securityContext: podSecurity(settings, store !== undefined),
+      ...placed({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, settings.placement),
+      containers: [{ ...container(settings), command: store?.command, args }],
+      volumes: [{ name: 'tmp', emptyDir: {} }],
     },
-  });
+  };
+  if (store) addToPod(template, store);
+  addToPod(template, additionsOf(settings));
+  return template;
 }
 
-export function emitDisruptionBudget(scope: Construct, settings: Settings): void {
-  emit<k8s.KubePodDisruptionBudgetProps>(scope, 'disruption-budget', {
-    apiVersion: 'policy/v1',
-    kind: 'PodDisruptionBudget',
-    metadata: metadataOf(settings),
-    spec: { maxUnavailable: 1, selector: { matchLabels: settings.labels } },
-  });
+/** Long enough that Kubernetes does not kill a Traefik which is still within its own limits. */
+function gracePeriodOf({ timeouts: { drain, shutdown } = {} }: Settings): number {
+  const needed = (drain ? secondsOf(drain) : 0) + (shutdown ? secondsOf(shutdown) : 10);
+  return Math.max(60, needed + 5);
 }
 
 function podSecurity(settings: Settings, hasVolume: boolean): Plain<k8s.PodSecurityContext> {
@@ -90,21 +130,25 @@ function spreadOut(matchLabels: Record<string, string>): k8s.TopologySpreadConst
   }));
 }
 
-function container(settings: Settings, args: string[], store?: StorePod): Plain<k8s.Container> {
-  const ping = { httpGet: { path: '/ping', port: 'traefik' }, timeoutSeconds: 2 };
+function container({ imageReference, resources, listeners, metrics }: Settings): Plain<k8s.Container> {
+  const ping = { httpGet: { path: '/ping', ...listeners.ping }, timeoutSeconds: 2 };
+  const served = listeners.entryPoints
+    .flatMap(socketsOf)
+    .map(({ name, containerPort, hostPort, protocol }) => ({ name, containerPort, hostPort, protocol }));
   return {
     name: TRAEFIK_CONTAINER,
-    image: settings.image,
-    command: store?.command,
-    args,
-    env: store?.env,
-    ports: Object.entries(PORTS).map(([name, containerPort]) => ({ name, containerPort, protocol: 'TCP' })),
+    image: imageReference,
+    ports: [
+      ...served,
+      { name: 'traefik', containerPort: listeners.adminPort, protocol: 'TCP' },
+      ...(metrics ? [{ name: 'metrics', containerPort: listeners.metricsPort, protocol: 'TCP' }] : []),
+    ],
     // /ping answers before the routes are loaded, hence the delay.
     readinessProbe: { ...ping, initialDelaySeconds: 2, periodSeconds: 2, failureThreshold: 3 },
     livenessProbe: { ...ping, initialDelaySeconds: 10, periodSeconds: 10, failureThreshold: 3 },
-    resources: settings.resources ?? DEFAULT_RESOURCES,
+    resources,
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
     terminationMessagePolicy: 'FallbackToLogsOnError',
-    volumeMounts: [{ name: 'tmp', mountPath: '/tmp' }, ...(store?.volumeMounts ?? [])],
+    volumeMounts: [{ name: 'tmp', mountPath: TMP }],
   };
 }

@@ -37,7 +37,9 @@ describe('an install from manifests', () => {
       metadata.annotations = Object.fromEntries(
         Object.entries(metadata.annotations).filter(([key]) => !key.startsWith('argocd')),
       );
-      if (kind === 'CustomResourceDefinition') delete metadata.labels;
+      if (kind !== 'CustomResourceDefinition') continue;
+      delete metadata.labels;
+      metadata.annotations['argocd.argoproj.io/sync-options'] = 'ServerSideApply=true';
     }
     const file = join(scratch(), 'cert-manager.json');
     writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items: edit(manifests) }));
@@ -75,6 +77,22 @@ describe('an install from manifests', () => {
       expect(object.metadata.annotations['argocd.argoproj.io/sync-options']).toContain('Prune=false,Delete=false');
     }
     expect(only(manifests, 'Namespace').metadata.annotations['openshift.io/node-selector']).toBe('pool=platform');
+    expect(JSON.stringify(only(manifests, 'CustomResourceDefinition', 'issuers.cert-manager.io'))).toContain(
+      'ServerSideApply=true',
+    );
+  });
+
+  test('leaves the CRDs out when asked, as the other installs do', () => {
+    for (const install of [releaseFile(), CertManagerInstall.builtIn()]) {
+      expect(synthStack({ install, installCrds: false }).map(({ kind }) => kind)).not.toContain(
+        'CustomResourceDefinition',
+      );
+    }
+    const { source } = only(
+      synthStack({ install: CertManagerInstall.throughArgoCd(), installCrds: false }),
+      'Application',
+    ).spec;
+    expect(source.helm.valuesObject.crds).toEqual({ enabled: false });
   });
 
   test('refuses a version, another namespace, and a file that is not cert-manager', () => {
@@ -177,11 +195,17 @@ describe('an install through Argo CD', () => {
 
   test('refuses what the chart has no value for', () => {
     const message = refusal({
-      install: CertManagerInstall.throughArgoCd({ values: { namespace: 'pki' } }),
+      install: CertManagerInstall.throughArgoCd({
+        values: { namespace: 'pki', prometheus: { enabled: false }, serviceAccount: { create: false } },
+      }),
       webhook: { placement: { priorityClassName: 'high' } },
+      controller: { serviceAccountAnnotations: { 'example.com/role': 'dns' } },
+      metrics: {},
     });
 
     expect(message).toContain('unsupported-prop: webhook.placement.priorityClassName');
+    expect(message).toContain('unsupported-prop: metrics');
+    expect(message).toContain('unsupported-prop: controller.identity');
     expect(message).toContain('conflicting-props: the value namespace');
   });
 });

@@ -99,7 +99,7 @@ test('any object can be found and patched', () => {
       .find('Deployment', 'cert-manager')
       .addJsonPatch(JsonPatch.add('/spec/template/spec/dnsPolicy', 'Default'));
     expect(failureOf(() => certManager.find('Deployment', 'webhook'))).toContain(
-      'use one of cert-manager, cert-manager-webhook',
+      'Deployment/cert-manager/cert-manager-webhook',
     );
   });
 
@@ -123,7 +123,7 @@ test.each<[CertManagerStackProps, string]>([
   [{ webhook: { port: 9402 } }, 'probes or metrics'],
   [{ webhook: { hostNetwork: true } }, 'belongs to the kubelet'],
   [{ webhook: { hostNetwork: true, port: 443 } }, 'only root may open'],
-  [{ controller: { podLabels: { 'app.kubernetes.io/name': 'mine' } } }, 'selects its pods'],
+  [{ controller: { podLabels: { 'app.kubernetes.io/name': 'mine' } } }, 'which the pod has already'],
   [{ annotateNamespace: true }, 'no nodeSelector or tolerations'],
   [{ annotateNamespace: true, placement: pool, namespace: 'kube-system' }, 'every pod of kube-system'],
   [

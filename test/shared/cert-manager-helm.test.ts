@@ -13,10 +13,8 @@ test('every setting reaches the rendered chart', () => {
 });
 
 test('every setting reaches the chart that Argo CD would render from our values', () => {
-  const { source, destination } = only(
-    synthStack({ install: CertManagerInstall.throughArgoCd(), ...EVERY_SETTING }),
-    'Application',
-  ).spec;
+  const ours = synthStack({ install: CertManagerInstall.throughArgoCd(), ...EVERY_SETTING });
+  const { source, destination } = only(ours, 'Application').spec;
   const args = ['template', source.helm.releaseName, chart, `--namespace=${destination.namespace}`, '--values=-'];
   const rendered = execFileSync('helm', args, {
     input: JSON.stringify(source.helm.valuesObject),
@@ -25,7 +23,7 @@ test('every setting reaches the chart that Argo CD would render from our values'
   });
   const manifests = loadAll(rendered).filter(Boolean);
 
-  expectEverySetting(manifests);
+  expectEverySetting([...manifests, ...ours.filter(({ kind }) => ['ServiceMonitor', 'NetworkPolicy'].includes(kind))]);
   expect(only(manifests, 'CustomResourceDefinition', 'clusterissuers.cert-manager.io')).toBeDefined();
   expect(podSpecs(manifests).controller.containers[0].args).toContain('--leader-election-namespace=cert-manager');
 });
@@ -62,4 +60,12 @@ test('a component that has a budget from the chart gets no second one', () => {
   });
 
   expect(only(synthStack({ install, webhook: { replicas: 5 } }), 'PodDisruptionBudget').spec.maxUnavailable).toBe(2);
+});
+
+test('installCrds wins over either spelling in the values', () => {
+  const install = CertManagerInstall.fromHelmChart({ chart, values: { installCRDs: true } });
+  const kinds = synthStack({ install, installCrds: false }).map(({ kind }) => kind);
+
+  expect(kinds).toContain('Deployment');
+  expect(kinds).not.toContain('CustomResourceDefinition');
 });

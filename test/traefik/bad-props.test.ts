@@ -32,7 +32,7 @@ test.each<[string, object]>([
   ['invalid-url', { server: AcmeServer.custom('http://ca.example.com') }],
   ['invalid-host: publishedAddress', { publishedAddress: 'https://edge.example.com' }],
   ['invalid-cidr', { trustedProxyCidrs: ['10.0.0.0/33'] }],
-  ['invalid-service-type', { serviceType: 'ExternalName' }],
+  ['serviceType is "ExternalName"', { serviceType: 'ExternalName' }],
   ['invalid-argument: extraArgs[1]', { extraArgs: ['--accesslog', 'true'] }],
   ['invalid-argument: --configfile', { extraArgs: ['--configFile=/etc/traefik.yaml'] }],
   [
@@ -45,26 +45,14 @@ test.each<[string, object]>([
     'conflicting-props: preserveClientAddress',
     { serviceType: TraefikServiceType.CLUSTER_IP, preserveClientAddress: true },
   ],
+  [
+    'caBundle is not a string',
+    { server: AcmeServer.custom('https://ca.example.com', { caBundle: Buffer.from('') as any }) },
+  ],
   ['gateway-without-tls', { gateway: {} }],
   ['invalid-name: challenge has the variable', dns01({ settings: { ACME_STORE: '/tmp/x' } })],
 ])('%s', (expected, props) => {
   expect(refusalOf(props)).toContain(expected);
-});
-
-test.each<[string, object]>([
-  ['no-published-address', { serviceType: TraefikServiceType.NODE_PORT }],
-  ['old-traefik', { version: 'v3.3.6' }],
-])('%s is a warning', (id, props) => {
-  const printed: unknown[] = [];
-  const note = (text: unknown) => printed.push(text) > 0;
-  const spies = [jest.spyOn(console, 'warn'), jest.spyOn(console, 'error'), jest.spyOn(process.stderr, 'write')].map(
-    (spy) => spy.mockImplementation(note),
-  );
-
-  validate((chart) => new Traefik(chart, 'traefik', props));
-  spies.forEach((spy) => spy.mockRestore());
-
-  expect(printed.join()).toContain(id);
 });
 
 test('every problem is reported at once, with the construct path', () => {
@@ -73,13 +61,12 @@ test('every problem is reported at once, with the construct path', () => {
   );
 });
 
-test('a credential that is given in the clear is refused and not printed', () => {
-  const refusal = refusalOf(
-    dns01({ settings: { CF_DNS_API_TOKEN: 'hunter2' }, credentials: { CF_API_KEY: 'hunter2' } }),
-  );
-
-  expect(refusal).toMatch(/invalid-secret-ref[^]*inline-credential/);
-  expect(refusal).not.toContain('hunter2');
+test.each([
+  ['inline-credential', { settings: { CF_DNS_API_TOKEN: 'hunter2' } }],
+  ['invalid-secret-ref', { credentials: { CF_API_KEY: 'hunter2' } }],
+])('a credential that is given in the clear is refused with %s, and not printed', (id, options) => {
+  expect(refusalOf(dns01(options))).toContain(id);
+  expect(refusalOf(dns01(options))).not.toContain('hunter2');
 });
 
 test('a resolver on the Traefik that has no volume is refused', () => {

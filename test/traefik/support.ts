@@ -41,3 +41,9 @@ export function flagsOf(manifests: any[]): Record<string, string> {
     podOf(manifests).containers[0].args.map((argument: string) => /^--([^=]+)=?(.*)/.exec(argument)!.slice(1)),
   );
 }
+
+export function warningsOf(build: (chart: WaveChart) => unknown): string[] {
+  const chart = new WaveChart(Testing.app(), 'edge');
+  build(chart);
+  return chart.plan().warnings.map(({ id }) => id);
+}

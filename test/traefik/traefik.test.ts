@@ -82,8 +82,8 @@ test.each([
 });
 
 test.each([
-  [{ version: '3.7.2' }, 'docker.io/library/traefik:v3.7.2'],
-  [{ image: 'mirror.example.com:5000/traefik', version: 'v3.7.2' }, 'mirror.example.com:5000/traefik:v3.7.2'],
+  [{ version: '3.8.2' }, 'docker.io/library/traefik:v3.8.2'],
+  [{ image: 'mirror.example.com:5000/traefik', version: 'v3.8.2' }, 'mirror.example.com:5000/traefik:v3.8.2'],
   [{ image: 'traefik@sha256:abc123' }, 'traefik@sha256:abc123'],
 ])('%j is the image %s', (props, image) => {
   expect(podOf(plain(props)).containers[0].image).toBe(image);

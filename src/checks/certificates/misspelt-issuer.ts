@@ -1,38 +1,13 @@
 import { Finding, warningAt } from '../../manifest/finding';
-import { appendTo, text } from '../../manifest/json';
-import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { appendTo } from '../../manifest/json';
+import { labelOf } from '../../manifest/resource';
 import { Check } from '../check';
 import { show } from '../objects/field-report';
 import { NETWORKING } from '../../model/ingress-controllers';
 import { closestName } from '../../manifest/spelling';
+import { GROUP, referenceOf } from './issuer-reference';
 
-const GROUP = 'cert-manager.io';
-
-interface IssuerReference {
-  readonly name: string;
-  readonly kind: string;
-  readonly group: string;
-}
-
-function referenceOf({ kind, body }: Resource): IssuerReference {
-  if (kind === 'Certificate') {
-    const reference = body.spec?.issuerRef;
-    return {
-      name: text(reference?.name),
-      kind: text(reference?.kind) || 'Issuer',
-      group: text(reference?.group) || GROUP,
-    };
-  }
-  const clusterIssuer = annotationOf(body, 'cert-manager.io/cluster-issuer');
-  if (clusterIssuer) return { name: clusterIssuer, kind: 'ClusterIssuer', group: GROUP };
-  return {
-    name: text(annotationOf(body, 'cert-manager.io/issuer')),
-    kind: annotationOf(body, 'cert-manager.io/issuer-kind') || 'Issuer',
-    group: annotationOf(body, 'cert-manager.io/issuer-group') || GROUP,
-  };
-}
-
-/** cert-manager waits for ever for an issuer that does not exist. An unfamiliar name alone is no fault: the cluster may have it. */
+/** cert-manager waits for ever for a missing issuer. An unfamiliar name alone is no fault: the cluster may have it. */
 export const misspeltIssuer: Check = ({ objects }) => {
   const scopeOf = (kind: string, namespace: string): string => (kind === 'Issuer' ? `${kind}/${namespace}` : kind);
   const names = new Map<string, string[]>();

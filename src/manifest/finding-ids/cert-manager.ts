@@ -1,4 +1,5 @@
 export const CERT_MANAGER = [
+  'gateway-api-off',
   'invalid-certificate',
   'invalid-injection-target',
   'invalid-issuer',
@@ -9,6 +10,8 @@ export const CERT_MANAGER = [
   'no-matching-solver',
   'not-cert-manager',
   'shared-certificate-secret',
+  'solver-class-differs',
+  'solver-class-unserved',
   'unsupported-prop',
   'untested-version',
 ] as const;

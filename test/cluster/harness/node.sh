@@ -38,7 +38,8 @@ prepare_node() {
   mkdir "$state/cni"
   cat >"$state/cni/10.conflist" <<END
 {"cniVersion": "0.4.0", "name": "pods", "plugins": [{"type": "bridge", "isGateway": true, "hairpinMode": true,
-  "ipam": {"type": "host-local", "subnet": "203.0.113.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}]}
+  "ipam": {"type": "host-local", "subnet": "203.0.113.0/24", "routes": [{"dst": "0.0.0.0/0"}]}},
+  {"type": "portmap", "capabilities": {"portMappings": true}}]}
 END
   cat >"$state/containerd.toml" <<END
 version = 2

@@ -1,0 +1,181 @@
+import { X509Certificate } from 'node:crypto';
+import { Construct } from 'constructs';
+import * as generated from '../../imports/cert-manager.io';
+import { reportWarning } from '../chart/declarations';
+import { flagOf, GATEWAY_API_OFF, mayServeGateways, solves } from '../checks/certificates/solvers';
+import { AcmeServer } from '../common/acme-server';
+import { dependOnChartOf } from '../common/emit';
+import { PropChecker } from '../common/prop-checker';
+import { IIngressController } from '../ingress/controller';
+import { isRecord, Untyped } from '../manifest/json';
+import { EMAIL } from '../manifest/syntax';
+import { AcmeSolver } from './acme-solver';
+import { IssuerOptions } from './certificate';
+import { CertificateOptions } from './certificate-options';
+import { wildcardCovering } from './check-certificate';
+import { SolverChecker, usesControllerIdentity } from './check-solver';
+import { Installed, solverPodSpec } from './settings';
+
+const PEM_START = '-----BEGIN CERTIFICATE-----';
+
+/** An account with an ACME server, and how it proves control of hosts. */
+export interface AcmeIssuerOptions extends IssuerOptions {
+  /**
+   * Contact address registered with the certificate authority.
+   * @default - none
+   */
+  readonly email?: string;
+  /**
+   * The certificate authority.
+   * @default AcmeServer.letsEncrypt()
+   */
+  readonly server?: AcmeServer;
+  /**
+   * Solves HTTP-01 through this controller, which is told to let challenges past its redirect and its own resolver.
+   * @default - none
+   */
+  readonly controller?: IIngressController;
+  /**
+   * Solves HTTP-01 through this Ingress class.
+   * @default - the controller's
+   */
+  readonly className?: string;
+  /**
+   * Ways to prove control of a host, after the one that `controller` or `className` adds.
+   * @default - with neither, HTTP-01 through the cluster's default Ingress class
+   */
+  readonly solvers?: AcmeSolver[];
+  /**
+   * The Secret in which cert-manager keeps the account's key. Name one that exists to keep an account.
+   * @default - `<name>-account-key`
+   */
+  readonly accountKeySecretName?: string;
+}
+
+/** The `acme` part of an issuer: its checks, its spec, and what it can sign. */
+export class AcmeAccount {
+  private readonly solvers: AcmeSolver[];
+  private readonly server: AcmeServer;
+
+  public constructor(private readonly props: AcmeIssuerOptions & { name: string }) {
+    const { controller, className, solvers, server = AcmeServer.letsEncrypt() } = props;
+    const first = controller || className || !solvers ? [AcmeSolver.http01({ controller, className })] : [];
+    this.solvers = [...first, ...(solvers ?? [])];
+    this.server = server;
+    for (const solver of this.solvers) solver._controller?.allowHttp01Challenges?.();
+  }
+
+  public check(issuer: Construct, installed: Installed | undefined): void {
+    const check = new PropChecker(issuer);
+    const { email, className, accountKeySecretName, solvers = [] } = this.props;
+    check.syntax('invalid-email', 'email', email, EMAIL);
+    check.name('className', className);
+    check.acmeServer('server', this.server);
+    check.name('accountKeySecretName', accountKeySecretName);
+    if (this.solvers.length === 0) {
+      check.refuse('invalid-solver', 'solvers is empty', 'add an AcmeSolver, or set controller');
+    }
+    solvers.forEach((solver, index) => new SolverChecker(check).solver(`solvers[${index}]`, solver._json));
+    const { caBundle } = this.server._options;
+    if (caBundle?.includes(PEM_START) && !holdsCertificate(caBundle)) {
+      const cause = 'server has a caBundle in which no certificate can be read';
+      check.refuse('invalid-ca-bundle', cause, 'give the whole PEM, with its line breaks');
+    }
+    if (installed) this.warnOfController(issuer, installed);
+  }
+
+  public spec(installed: Installed | undefined): generated.IssuerSpec {
+    const { email, name, accountKeySecretName = `${name}-account-key` } = this.props;
+    const { caBundle, externalAccountBinding: binding } = this.server._options;
+    const pod = installed && solverPodSpec(installed.settings);
+    return {
+      acme: {
+        server: this.server.directoryUrl,
+        email,
+        caBundle: caBundle && Buffer.from(caBundle).toString('base64'),
+        privateKeySecretRef: { name: accountKeySecretName },
+        externalAccountBinding: binding && { keyId: binding.keyId, keySecretRef: binding.hmacKey },
+        solvers: this.solvers.map((solver) => withSolverPod(solver._json, pod)),
+      },
+    };
+  }
+
+  /** Refuses, on the certificate, what this account can never get. */
+  public admit(certificate: Construct, options: CertificateOptions): void {
+    const check = new PropChecker(certificate);
+    const { commonName, dnsNames = [], ipAddresses = [] } = options;
+    for (const host of dnsNames) {
+      const wildcard = wildcardCovering(host, dnsNames);
+      const cause = `dnsNames has ${host} and ${wildcard}, which covers it, and Let's Encrypt refuses such an order`;
+      if (wildcard) check.refuse('invalid-certificate', cause, `remove ${host}`);
+      else this.admitHost(certificate, host);
+    }
+    if (options.isCa || options.uris?.length || options.emailAddresses?.length) {
+      const cause = `the ACME issuer ${this.props.name} cannot sign a CA, a URI or an e-mail address`;
+      check.refuse('invalid-certificate', cause, 'use a CA issuer');
+    }
+    if (commonName && ![...dnsNames, ...ipAddresses].includes(commonName)) {
+      check.refuse(
+        'invalid-certificate',
+        `commonName is ${JSON.stringify(commonName)}, and an ACME server signs only names that it has validated`,
+        'add it to dnsNames',
+      );
+    }
+  }
+
+  private admitHost(certificate: Construct, host: string): void {
+    const matching = this.solvers.filter((solver) => solves(solver._json, host));
+    // The issuer only registers an account. It is the certificate that needs the controller running.
+    for (const solver of matching) dependOnChartOf(certificate, solver._controller);
+    if (matching.length > 0) return;
+    const check = new PropChecker(certificate);
+    if (host.startsWith('*.')) {
+      check.refuse(
+        'wildcard-needs-dns01',
+        `${host} is a wildcard, and the issuer ${this.props.name} has no DNS-01 solver for it`,
+        'give the issuer one, such as AcmeSolver.cloudflare(), or list the hosts one by one',
+      );
+    } else {
+      const cause = `no solver of the issuer ${this.props.name} answers for ${host}`;
+      check.refuse('no-matching-solver', cause, 'add it to the dnsZones or dnsNames of one');
+    }
+  }
+
+  private warnOfController(issuer: Construct, { controllerArgs, isOutOfSight }: Installed): void {
+    const borrows = this.solvers.some((solver) => usesControllerIdentity(solver._json));
+    const lends = flagOf(controllerArgs, 'issuer-ambient-credentials') === 'true';
+    if (borrows && !lends && this.props.namespace !== undefined) {
+      reportWarning(issuer, {
+        id: 'issuer-without-credentials',
+        cause: 'a DNS-01 solver has no credentials, and cert-manager lends its identity only to cluster-wide issuers',
+        fix: "give the solver a Secret, or leave out the issuer's namespace",
+      });
+    }
+    // Where the controller is among the objects, the checks say this, and see patches too.
+    const usesGateway = this.solvers.some(({ _json }) => _json.http01?.gatewayHTTPRoute);
+    if (usesGateway && isOutOfSight && !mayServeGateways(controllerArgs)) reportWarning(issuer, GATEWAY_API_OFF);
+  }
+}
+
+function holdsCertificate(pem: string): boolean {
+  return pem
+    .split(PEM_START)
+    .slice(1)
+    .some((rest) => {
+      try {
+        return Boolean(new X509Certificate(PEM_START + rest));
+      } catch {
+        return false;
+      }
+    });
+}
+
+/** An HTTP-01 solver with the stack's pod settings under any of its own. */
+function withSolverPod(solver: Readonly<Record<string, Untyped>>, pod: Record<string, Untyped> | undefined): Untyped {
+  if (!pod || !isRecord(solver.http01)) return solver;
+  const routes = Object.entries(solver.http01).map(([type, route]) => [
+    type,
+    route && { ...route, podTemplate: { ...route.podTemplate, spec: { ...pod, ...route.podTemplate?.spec } } },
+  ]);
+  return { ...solver, http01: Object.fromEntries(routes) };
+}

@@ -1,0 +1,106 @@
+import { Finding, warningAt } from '../../manifest/finding';
+import { list, record, text, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { classNameOf, controllersFor, defaultClasses, NETWORKING } from '../../model/ingress-controllers';
+import { Check } from '../check';
+import { GROUP, referenceOf } from './issuer-reference';
+import { chosenSolver, GATEWAY_API_OFF, mayServeGateways } from './solvers';
+
+/** With one of these, the Ingress decides how its challenge is served. */
+const OVERRIDES = ['edit-in-place', 'ingress-class', 'ingress-ingressclassname'];
+
+function solversOf(issuer: Resource): Untyped[] {
+  return list(issuer.body.spec?.acme?.solvers).map(record);
+}
+
+/** The class of a solver's Ingress, which is empty for the cluster's default. Undefined if it makes no Ingress. */
+function solverClassOf(solver: Untyped): string | undefined {
+  const ingress = solver?.http01?.ingress;
+  return ingress && !ingress.name ? text(ingress.ingressClassName) || text(ingress.class) : undefined;
+}
+
+function describe(className: string): string {
+  return className === '' ? 'no class' : `the class ${className}`;
+}
+
+/** An input with no IngressClass at all leaves that to the cluster. */
+function isUnserved(objects: ObjectIndex, className: string): boolean {
+  if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return false;
+  if (className === '') return defaultClasses(objects).length === 0;
+  return controllersFor(objects, className).every(({ ingressClass, workloads }) => !ingressClass && !workloads.length);
+}
+
+function unservedClasses(objects: ObjectIndex, issuer: Resource): Finding[] {
+  const classes = new Set(solversOf(issuer).flatMap((solver) => solverClassOf(solver) ?? []));
+  return [...classes]
+    .filter((className) => isUnserved(objects, className))
+    .map((className) => {
+      const known = objects.ofKind(NETWORKING, 'IngressClass').map(({ name }) => name);
+      return warningAt(
+        issuer,
+        'solver-class-unserved',
+        `${labelOf(issuer)} answers HTTP-01 through an Ingress with ${describe(className)}, which nothing here serves`,
+        `give the issuer a controller, or one of the classes ${known.join(', ')}; waive this if the cluster serves it`,
+      );
+    });
+}
+
+function lacksGatewayApi(objects: ObjectIndex): boolean {
+  const controllers = objects
+    .ofKind('apps', 'Deployment')
+    .map(({ body }) => list(body.spec?.template?.spec?.containers)[0])
+    .filter((container) => container?.name === 'cert-manager-controller');
+  return controllers.length > 0 && !controllers.some(({ args }) => mayServeGateways(list(args)));
+}
+
+/** Classes are told apart only where both are named or known, and no workload serves both, as it does an alias. */
+function areServedApart(objects: ObjectIndex, classes: [string, string]): boolean {
+  const [one, other] = classes.map((name) => name || (defaultClasses(objects)[0]?.name ?? ''));
+  if (one === other || one === '' || other === '') return false;
+  const behind = (name: string): unknown[] => controllersFor(objects, name).flatMap(({ workloads }) => workloads);
+  return !behind(one).some((workload) => behind(other).includes(workload));
+}
+
+function differingClass(objects: ObjectIndex, ingress: Resource, bySecret: Map<string, Resource>): Finding[] {
+  for (const tls of list(ingress.body.spec?.tls)) {
+    const owner = bySecret.get(`${ingress.namespace}/${text(tls?.secretName)}`) ?? ingress;
+    const { name, kind, group } = referenceOf(owner);
+    const issuer = name && group === GROUP && objects.find(GROUP, kind, ingress.namespace, name);
+    if (!issuer || OVERRIDES.some((key) => annotationOf(owner.body, `acme.${GROUP}/http01-${key}`))) continue;
+    const names = list(owner === ingress ? tls?.hosts : owner.body.spec?.dnsNames);
+    for (const host of list(tls?.hosts).filter((each) => typeof each === 'string' && names.includes(each))) {
+      const [own, solved] = [classNameOf(ingress), solverClassOf(chosenSolver(solversOf(issuer), host))];
+      if (solved === undefined || isUnserved(objects, solved) || !areServedApart(objects, [own, solved])) continue;
+      const cause =
+        `${labelOf(ingress)} has ${describe(own)}, but ${labelOf(issuer)} answers the challenge for ${host} ` +
+        `through ${describe(solved)}, where the host may not lead`;
+      const fix = 'give the issuer a solver of the same class for this host, or a DNS-01 solver';
+      return [warningAt(ingress, 'solver-class-differs', cause, fix)];
+    }
+  }
+  return [];
+}
+
+/** An HTTP-01 challenge that never reaches its solver leaves the certificate pending for ever. */
+export const unworkableSolver: Check = ({ objects }) => {
+  const issuers = [...objects.ofKind(GROUP, 'Issuer'), ...objects.ofKind(GROUP, 'ClusterIssuer')].filter((issuer) =>
+    solversOf(issuer).some(({ http01 }) => http01),
+  );
+  if (issuers.length === 0) return [];
+
+  const own = issuers.filter(({ external }) => !external);
+  const throughGateway = own.filter((issuer) => solversOf(issuer).some(({ http01 }) => http01?.gatewayHTTPRoute));
+  const { id, cause, fix } = GATEWAY_API_OFF;
+  const bySecret = new Map(
+    objects.ofKind(GROUP, 'Certificate').map((each) => [`${each.namespace}/${text(each.body.spec?.secretName)}`, each]),
+  );
+  const ingresses = objects.ofKind(NETWORKING, 'Ingress').filter(({ external }) => !external);
+  return [
+    ...own.flatMap((issuer) => unservedClasses(objects, issuer)),
+    ...(throughGateway.length > 0 && lacksGatewayApi(objects) ? throughGateway : []).map((issuer) =>
+      warningAt(issuer, id, cause, fix),
+    ),
+    ...ingresses.flatMap((ingress) => differingClass(objects, ingress, bySecret)),
+  ];
+};

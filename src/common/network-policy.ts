@@ -1,0 +1,82 @@
+import { isIP } from 'node:net';
+import type { k8s } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import { DNS_LABEL, Syntax } from '../manifest/syntax';
+import { emit, Plain } from './emit';
+import { PropChecker } from './prop-checker';
+
+/** A NetworkPolicy that lets a workload do its job, also in a namespace that denies everything else. */
+export interface NetworkPolicyOptions {
+  /**
+   * The namespaces whose pods may read the metrics.
+   * @default - every namespace
+   */
+  readonly metricsNamespaces?: string[];
+  /**
+   * The only ranges that it may call, besides pods and DNS. They must cover the API server's own addresses, and any
+   * certificate authority or DNS provider that it uses.
+   * @default - it may call anything
+   */
+  readonly egressCidrs?: string[];
+}
+
+/** The pods that a policy is for, and their ports. */
+export interface PolicyTarget {
+  readonly metadata: { name: string; namespace: string; labels?: Record<string, string> };
+  readonly podSelector: k8s.LabelSelector;
+  /** Open to everyone, since clients and the API server come from addresses that are not known here. */
+  readonly open: readonly { port: number | string; protocol: string }[];
+  readonly metricsPort?: number | string;
+}
+
+export const CIDR: Syntax = {
+  expected: 'a range such as 10.0.0.0/8, or 192.0.2.1/32 for one address',
+  accepts: (value) => {
+    const [, address = '', bits] = /^([^/]+)\/(0|[1-9]\d*)$/.exec(value) ?? [];
+    return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+  },
+};
+
+export function checkNetworkPolicy(check: PropChecker, options: NetworkPolicyOptions | undefined): void {
+  for (const name of options?.metricsNamespaces ?? []) check.name('networkPolicy.metricsNamespaces', name, DNS_LABEL);
+  for (const cidr of options?.egressCidrs ?? []) check.syntax('invalid-cidr', 'networkPolicy.egressCidrs', cidr, CIDR);
+  if (options?.egressCidrs?.length === 0) {
+    check.refuse(
+      'invalid-cidr',
+      'networkPolicy.egressCidrs is empty, so the API server could not be reached',
+      'add the addresses that `kubectl get endpointslice kubernetes` shows',
+    );
+  }
+}
+
+export function emitNetworkPolicy(scope: Construct, options: NetworkPolicyOptions, target: PolicyTarget): void {
+  const { metadata, podSelector, open, metricsPort } = target;
+  const { metricsNamespaces: values, egressCidrs } = options;
+  // A rule with no port or no peer allows all of them, so an empty list must give no rule.
+  const ingress: Plain<k8s.NetworkPolicyIngressRule>[] = open.length > 0 ? [{ ports: [...open] }] : [];
+  if (metricsPort !== undefined && values?.length !== 0) {
+    const matchExpressions = values && [{ key: 'kubernetes.io/metadata.name', operator: 'In', values }];
+    ingress.push({
+      from: [{ namespaceSelector: { matchExpressions } }],
+      ports: [{ port: metricsPort, protocol: 'TCP' }],
+    });
+  }
+  const egress: Plain<k8s.NetworkPolicyEgressRule>[] = egressCidrs
+    ? [
+        { to: [{ namespaceSelector: {} }, ...egressCidrs.map((cidr) => ({ ipBlock: { cidr } }))] },
+        // A node-local DNS cache is neither a pod nor in those ranges.
+        { ports: ['UDP', 'TCP'].map((protocol) => ({ port: 53, protocol })) },
+      ]
+    : [{}];
+  emit<k8s.KubeNetworkPolicyProps>(scope, `${metadata.name}-network-policy`, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata,
+    spec: {
+      podSelector,
+      policyTypes: ['Ingress', 'Egress'],
+      ingress: ingress.length > 0 ? ingress : undefined,
+      egress,
+    },
+  });
+}

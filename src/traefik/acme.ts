@@ -1,0 +1,191 @@
+import { createHash } from 'node:crypto';
+import { ApiObject, Chart, Duration } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import { Problem } from '../chart/declarations';
+import {
+  ACME_FILES,
+  ACME_POD_LABEL,
+  CHALLENGE_ROUTER_PATH,
+  STORE_SCRIPT_PATH,
+  STORE_VARIABLE,
+} from '../cluster/acme/layout';
+import { AcmeServer } from '../common/acme-server';
+import { emit } from '../common/emit';
+import { literal, Reserved, variablesOf } from '../common/pod-options';
+import { PropChecker } from '../common/prop-checker';
+import { secondsOf } from '../common/seconds';
+import { EMAIL, Syntax } from '../manifest/syntax';
+import { TraefikChallenge } from './acme-challenge';
+import { flagNameOf, Flags, under } from './arguments';
+import { TraefikProtocol } from './entry-points';
+import { Settings } from './settings';
+import { STORE_SCRIPT, STORE_VALIDATOR } from './store-script';
+import { StorePod } from './workload';
+
+const DATA = '/data';
+const EAB_VARIABLE = 'ACME_EAB_HMAC';
+const AUTOSCALERS = ['HorizontalPodAutoscaler', 'ScaledObject'];
+const RESOLVER_NAME: Syntax = {
+  expected: 'letters, digits, "-" and "_"',
+  accepts: (value) => /^[A-Za-z0-9][\w-]*$/.test(value),
+};
+
+// Traefik ranks routers by the length of their rule. Once cert-manager's challenges may pass, its own challenge router
+// loses to any plain route for the host. A route for "/" scores 27 plus the host's length, and a solver at least 95.
+const CHALLENGE_ROUTER = `http:
+  routers:
+    own-acme-challenges:
+      entryPoints: [web]
+      rule: PathPrefix(\`/.well-known/acme-challenge/\`)
+      priority: 94
+      service: acme-http@internal
+`;
+
+/** The resolver's settings, with their defaults filled in. */
+export interface Acme {
+  readonly email: string;
+  readonly server: AcmeServer;
+  readonly challenge: TraefikChallenge;
+  readonly resolverName: string;
+  readonly certifyAllHosts?: boolean;
+  readonly certificateDuration?: Duration;
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+function hoursOf(duration: Duration): number {
+  return secondsOf(duration) / 3600;
+}
+
+/** One file per authority: Traefik would go on serving the old one's certificates from a shared file. */
+export function storePathOf({ directoryUrl }: AcmeServer): string {
+  const host = /^https:\/\/([\w.-]{1,100})/.exec(directoryUrl)?.[1] ?? 'acme';
+  return `${DATA}/${host}-${sha256(String(directoryUrl)).slice(0, 8)}.json`;
+}
+
+export function reservedByStore({ challenge }: Acme): Reserved {
+  const ofProvider = Object.keys({ ...challenge._dns?.credentials, ...challenge._dns?.settings });
+  return {
+    labels: [ACME_POD_LABEL],
+    variables: [STORE_VARIABLE, EAB_VARIABLE, ...ofProvider],
+    paths: [DATA, ACME_FILES],
+  };
+}
+
+export function checkAcme(scope: Construct, settings: Settings, acme: Acme): void {
+  const check = new PropChecker(scope);
+  const { resolverName, certificateDuration } = acme;
+  check.syntax('invalid-email', 'email', acme.email, EMAIL);
+  check.name('resolverName', resolverName, RESOLVER_NAME);
+  check.acmeServer('server', acme.server);
+  check.wholeNumber('certificateDuration in hours', certificateDuration && hoursOf(certificateDuration), 1);
+  acme.challenge._check(check, [STORE_VARIABLE, EAB_VARIABLE]);
+  for (const prop of ['autoscaling', 'daemonSet'] as const) {
+    if (!settings[prop]) continue;
+    const { id, cause, fix } = secondWriter(`${prop} is set`);
+    check.refuse(id, cause, fix);
+  }
+
+  for (const flag of settings.extraArgs.map(flagNameOf)) {
+    const [, resolver, option] = /^certificatesresolvers\.([^.]+)\.acme\.?(.*)/.exec(flag) ?? [];
+    if (resolver === undefined) continue;
+    if (resolver !== resolverName.toLowerCase()) {
+      check.refuse(
+        'acme-without-store',
+        `--${flag} belongs to a second resolver, whose store nothing would look after`,
+        'keep to one resolver, or use cert-manager',
+      );
+    } else if (['storage', 'caserver', 'eab.hmacencoded'].includes(option)) {
+      check.refuse('invalid-argument', `--${flag} is the construct's to set`, 'use the props server and acmeStorage');
+    }
+  }
+}
+
+function secondWriter(reason: string): Problem {
+  return {
+    id: 'acme-single-replica',
+    cause: `${reason}, but pods cannot share an ACME store or each other's challenges`,
+    fix: 'keep one replica with the strategy Recreate, or use Traefik with cert-manager (CertManagerStack)',
+  };
+}
+
+/** Every way in which two pods could come to share one ACME store. It reads the final objects, so patches count too. */
+export function secondWriterProblems(deployment: ApiObject): Problem[] {
+  if (deployment.kind !== 'Deployment') return [];
+  const { metadata, spec } = deployment.toJson();
+  const scalesIt = (construct: Construct): boolean => {
+    if (!ApiObject.isApiObject(construct) || !AUTOSCALERS.includes(construct.kind)) return false;
+    const scaler = construct.toJson();
+    const { kind = 'Deployment', name } = scaler.spec?.scaleTargetRef ?? {};
+    return kind === 'Deployment' && name === metadata.name && scaler.metadata.namespace === metadata.namespace;
+  };
+  const autoscalers = Chart.of(deployment).node.findAll().filter(scalesIt);
+  return [
+    ...(spec.replicas > 1 ? [`it has ${spec.replicas} replicas`] : []),
+    ...(spec.strategy?.type === 'Recreate' ? [] : ['its strategy is not Recreate']),
+    ...autoscalers.map((scaler) => `${scaler.node.path} scales it`),
+  ].map(secondWriter);
+}
+
+export function acmeFlags({ listeners }: Settings, acme: Acme, letChallengesPass: boolean): Flags {
+  const { email, server, challenge, resolverName, certificateDuration } = acme;
+  const { caBundle, externalAccountBinding: binding } = server._options;
+  const secure = listeners.entryPoints.filter(({ protocol }) => protocol === TraefikProtocol.HTTPS);
+  const certified = acme.certifyAllHosts ? secure : [];
+  const needsOwnRouter = letChallengesPass && 'httpchallenge.entrypoint' in challenge._flags;
+  return {
+    ...under(`certificatesresolvers.${resolverName}.acme`, {
+      email: literal(email),
+      caserver: literal(server.directoryUrl),
+      storage: storePathOf(server),
+      cacertificates: caBundle && `${ACME_FILES}/ca.pem`,
+      certificatesduration: certificateDuration && hoursOf(certificateDuration),
+      ...(binding && { 'eab.kid': literal(binding.keyId), 'eab.hmacencoded': `$(${EAB_VARIABLE})` }),
+      ...challenge._flags,
+    }),
+    ...Object.fromEntries(certified.map(({ name }) => [`entrypoints.${name}.http.tls.certresolver`, resolverName])),
+    'providers.file.filename': needsOwnRouter ? CHALLENGE_ROUTER_PATH : undefined,
+  };
+}
+
+/** Adds the files that look after the store, and returns what the pod needs to use them. */
+export function emitStoreFiles(scope: Construct, settings: Settings, acme: Acme, claimName: string): StorePod {
+  const { server, challenge } = acme;
+  const { caBundle, externalAccountBinding: binding } = server._options;
+  const name = `${settings.name}-acme`;
+  const data = {
+    'store.sh': STORE_SCRIPT,
+    'validate.awk': STORE_VALIDATOR,
+    'challenge-router.yaml': CHALLENGE_ROUTER,
+    ...(caBundle ? { 'ca.pem': caBundle } : {}),
+  };
+  emit<k8s.KubeConfigMapProps>(scope, 'acme-files', {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { ...settings.metadata, name },
+    data,
+  });
+
+  return {
+    labels: { [ACME_POD_LABEL]: settings.name },
+    // The files are read at start, so a change to them has to replace the pod.
+    annotations: { 'cdk8s-waves/files-checksum': sha256(JSON.stringify(data)).slice(0, 16) },
+    command: ['sh', STORE_SCRIPT_PATH, 'run'],
+    env: [
+      { name: STORE_VARIABLE, value: storePathOf(server) },
+      ...variablesOf({ secretEnv: binding && { [EAB_VARIABLE]: binding.hmacKey } }),
+      ...variablesOf({ secretEnv: challenge._dns?.credentials, env: challenge._dns?.settings }),
+    ],
+    volumes: [
+      { name: 'data', persistentVolumeClaim: { claimName } },
+      { name: 'acme-files', configMap: { name } },
+    ],
+    volumeMounts: [
+      { name: 'data', mountPath: DATA },
+      { name: 'acme-files', mountPath: ACME_FILES, readOnly: true },
+    ],
+  };
+}

@@ -1,0 +1,212 @@
+import { isIP } from 'node:net';
+import { ApiObject } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import { Problem } from '../chart/declarations';
+import { emit } from '../common/emit';
+import { CIDR } from '../common/network-policy';
+import { PropChecker } from '../common/prop-checker';
+import { list, record, sortedEntries } from '../manifest/json';
+import { LABEL_VALUE, QUALIFIED_NAME, SERVICE_NAME, Syntax } from '../manifest/syntax';
+import { valueAmong } from './arguments';
+import { EntryPoint, socketsOf } from './entry-points';
+import { keepsSourceAddress, proxyProtocolAnnotation, TraefikLoadBalancer } from './load-balancer';
+
+/** How traffic from outside the cluster reaches Traefik. */
+export enum TraefikServiceType {
+  /** Through a load balancer that the cloud provides. */
+  LOAD_BALANCER = 'LoadBalancer',
+  /** Through a port on every node. */
+  NODE_PORT = 'NodePort',
+  /** Through something in the cluster, such as a tunnel, or through host ports. */
+  CLUSTER_IP = 'ClusterIP',
+}
+
+/** One of Traefik's Services, and what stands in front of it. */
+export interface TraefikServiceOptions {
+  /**
+   * The Service's type.
+   * @default - a load balancer for the main Service and for one with `loadBalancer`; otherwise ClusterIP
+   */
+  readonly serviceType?: TraefikServiceType;
+  /**
+   * What provides the load balancer, and how it is set up.
+   * @default - the cluster's own, with its defaults
+   */
+  readonly loadBalancer?: TraefikLoadBalancer;
+  /**
+   * The only client ranges that the load balancer lets in, where it can filter.
+   * @default - everyone
+   */
+  readonly loadBalancerSourceRanges?: string[];
+  /**
+   * More annotations on the Service, which win over those of `loadBalancer`.
+   * @default - none
+   */
+  readonly serviceAnnotations?: Record<string, string>;
+  /**
+   * More labels on the Service.
+   * @default - none
+   */
+  readonly serviceLabels?: Record<string, string>;
+  /**
+   * Asks for an IPv4 and an IPv6 address, where the cluster has both.
+   * @default false
+   */
+  readonly dualStack?: boolean;
+  /**
+   * Sets `externalTrafficPolicy: Local`, so that nodes do not hide the client's address from allow-lists and backends.
+   * @default false
+   */
+  readonly preserveClientAddress?: boolean;
+  /**
+   * Proxies in front of the Service whose PROXY protocol and `X-Forwarded-*` headers are believed.
+   * @default - none
+   */
+  readonly trustedProxyCidrs?: string[];
+}
+
+export interface Service extends TraefikServiceOptions {
+  /** Its key in `services`. The main Service has none. */
+  readonly key?: string;
+  readonly name: string;
+  readonly serviceType: TraefikServiceType;
+  readonly annotations: Record<string, string>;
+  readonly entryPoints: readonly EntryPoint[];
+}
+
+const { CLUSTER_IP, LOAD_BALANCER } = TraefikServiceType;
+
+export const ADDRESS_OR_CIDR: Syntax = {
+  expected: 'an address or a range, such as 10.0.0.0/8',
+  accepts: (value) => isIP(value) !== 0 || CIDR.accepts(value),
+};
+
+/** The main Service, and then the others. */
+export function servicesOf(
+  name: string,
+  props: TraefikServiceOptions & { services?: Record<string, TraefikServiceOptions> },
+  entryPoints: readonly EntryPoint[],
+): Service[] {
+  const service = (options: TraefikServiceOptions, key?: string): Service => ({
+    ...options,
+    key,
+    name: key === undefined ? name : `${name}-${key}`,
+    // A second Service is usually meant to be private, so it gets a public address only when asked.
+    serviceType: options.serviceType ?? (key === undefined || options.loadBalancer ? LOAD_BALANCER : CLUSTER_IP),
+    annotations: { ...options.loadBalancer?._annotations, ...options.serviceAnnotations },
+    entryPoints: entryPoints.filter((entryPoint) => entryPoint.service === key),
+  });
+  return [service(props), ...sortedEntries(props.services).map(([key, options]) => service(options, key))];
+}
+
+/** Whether an allow-list on this entry point is compared with the client's address, and not a proxy's or a node's. */
+export function seesClientAddress(service: Service, { hostPort }: EntryPoint): boolean {
+  // A trusted proxy that does not speak the PROXY protocol is seen by its own address.
+  if (service.trustedProxyCidrs?.length) return proxyProtocolAnnotation(service.annotations) !== undefined;
+  if (service.serviceType === CLUSTER_IP) return hostPort !== undefined;
+  return keepsSourceAddress(service.annotations, service.preserveClientAddress ?? false);
+}
+
+export function checkServices(check: PropChecker, services: Service[], entryPoints: readonly EntryPoint[]): void {
+  for (const service of services) {
+    const prefix = service.key === undefined ? '' : `services.${service.key}.`;
+    if (service.key !== undefined) check.name(`the name of services.${service.key}`, service.name, SERVICE_NAME);
+    if (service.entryPoints.length === 0) {
+      check.refuse(
+        'invalid-entry-point',
+        `no entry point is on services.${service.key}`,
+        'name it as the service of one',
+      );
+    }
+    checkValues(check, prefix, service);
+    checkAgainstType(check, prefix, service);
+  }
+  for (const { name, service } of entryPoints) {
+    if (services.some(({ key }) => key === service)) continue;
+    const cause = `entryPoints.${name}.service is ${JSON.stringify(service)}, which services does not have`;
+    check.refuse('invalid-entry-point', cause, 'add it to services');
+  }
+}
+
+function checkValues(check: PropChecker, prefix: string, service: Service): void {
+  service.loadBalancer?._check(check, `${prefix}loadBalancer`);
+  check.name(`${prefix}loadBalancer`, service.loadBalancer?._className, QUALIFIED_NAME);
+  for (const key of Object.keys(service.serviceAnnotations ?? {})) {
+    check.name(`${prefix}serviceAnnotations`, key, QUALIFIED_NAME);
+  }
+  for (const [key, value] of Object.entries(service.serviceLabels ?? {})) {
+    check.name(`${prefix}serviceLabels`, key, QUALIFIED_NAME);
+    check.name(`${prefix}serviceLabels.${key}`, value, LABEL_VALUE);
+  }
+  for (const cidr of service.trustedProxyCidrs ?? []) {
+    check.syntax('invalid-cidr', `${prefix}trustedProxyCidrs`, cidr, ADDRESS_OR_CIDR);
+  }
+  for (const cidr of service.loadBalancerSourceRanges ?? []) {
+    check.syntax('invalid-cidr', `${prefix}loadBalancerSourceRanges`, cidr, CIDR);
+  }
+  if (service.loadBalancerSourceRanges?.length === 0) {
+    const cause = `${prefix}loadBalancerSourceRanges is empty, which Kubernetes takes to mean everyone`;
+    check.refuse('invalid-cidr', cause, 'list a range, or leave it out');
+  }
+}
+
+function checkAgainstType(check: PropChecker, prefix: string, service: Service): void {
+  const { serviceType, entryPoints } = service;
+  const refuse = (prop: string, why: string, fix: string): void =>
+    check.refuse('conflicting-props', `${prop} is set on a ${serviceType} Service, which ${why}`, fix);
+  for (const prop of ['loadBalancer', 'loadBalancerSourceRanges'] as const) {
+    if (service[prop] && serviceType !== LOAD_BALANCER) {
+      refuse(prefix + prop, 'has no load balancer', 'remove it, or change serviceType');
+    }
+  }
+  if (serviceType !== CLUSTER_IP) return;
+  if (service.preserveClientAddress) {
+    refuse(`${prefix}preserveClientAddress`, 'has no external traffic', 'use trustedProxyCidrs');
+  }
+  for (const { name } of entryPoints.filter(({ nodePort }) => nodePort !== undefined)) {
+    refuse(`entryPoints.${name}.nodePort`, 'has no node ports', 'use hostPort, or change serviceType');
+  }
+}
+
+/** A load balancer that sends a header which Traefik does not expect. It reads the final objects, so patches count. */
+export function proxyProtocolProblems(
+  { key, entryPoints }: Service,
+  object: ApiObject,
+  workload: ApiObject,
+): Problem[] {
+  const { metadata, spec } = object.toJson();
+  const annotation = spec.type === LOAD_BALANCER && proxyProtocolAnnotation(record(metadata.annotations));
+  if (!annotation) return [];
+  const args = list(workload.toJson().spec.template.spec.containers?.[0]?.args);
+  const expects = ({ name }: EntryPoint): boolean =>
+    ['trustedips', 'insecure'].some((flag) => valueAmong(args, `entrypoints.${name}.proxyprotocol.${flag}`));
+  if (entryPoints.some(expects)) return [];
+  return [
+    {
+      id: 'proxy-protocol-untrusted',
+      cause: `${annotation} makes the load balancer send the PROXY protocol, which Traefik would take for a bad request`,
+      fix: `set ${key === undefined ? '' : `services.${key}.`}trustedProxyCidrs to the load balancer's addresses`,
+    },
+  ];
+}
+
+export function emitService(scope: Construct, service: Service, namespace: string, selector: object): ApiObject {
+  const { key, name, annotations } = service;
+  return emit<k8s.KubeServiceProps>(scope, key === undefined ? 'service' : `service-of-${key}`, {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name, namespace, labels: { ...service.serviceLabels, ...selector }, annotations },
+    spec: {
+      type: service.serviceType,
+      selector: { ...selector },
+      externalTrafficPolicy: service.preserveClientAddress ? 'Local' : undefined,
+      ipFamilyPolicy: service.dualStack ? 'PreferDualStack' : undefined,
+      loadBalancerClass: service.loadBalancer?._className,
+      loadBalancerSourceRanges: service.loadBalancerSourceRanges,
+      ports: service.entryPoints
+        .flatMap(socketsOf)
+        .map(({ name, port, nodePort, protocol }) => ({ name, port, targetPort: name, nodePort, protocol })),
+    },
+  });
+}

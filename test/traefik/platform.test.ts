@@ -1,0 +1,348 @@
+import { ApiObject, Duration, JsonPatch } from 'cdk8s';
+import {
+  CertManagerInstall,
+  CertManagerStack,
+  CloudIdentity,
+  ConfigurableIngress,
+  IngressMiddleware,
+  IngressTls,
+  PodVolume,
+  TlsVersion,
+  Traefik,
+  TraefikCertificate,
+  TraefikChallenge,
+  TraefikLoadBalancer,
+  TraefikProps,
+  TraefikProtocol,
+  TraefikServiceType,
+} from 'cdk8s-waves';
+import { failureOf, only } from '../support/charts';
+import { flagsOf, plain, podOf, synthesise, warningsOf, withAcme } from './support';
+
+const { HTTP, TCP, UDP } = TraefikProtocol;
+const AWS = 'service.beta.kubernetes.io/aws-load-balancer-';
+const password = [IngressMiddleware.basicAuth('users')];
+const containerOf = (manifests: any[]) => podOf(manifests).containers[0];
+const portsOf = (manifests: any[]) =>
+  Object.fromEntries(containerOf(manifests).ports.map(({ name, containerPort }: any) => [name, containerPort]));
+const warnings = (props: TraefikProps) => warningsOf((chart) => new Traefik(chart, 'traefik', props));
+
+describe('entry points', () => {
+  const entryPoints = {
+    websecure: { port: 4443, nodePort: 30443 },
+    internal: { port: 443, service: 'lan' },
+    ssh: { protocol: TCP, port: 22 },
+    dns: { protocol: UDP, port: 53 },
+  };
+  const manifests = plain({ entryPoints, services: { lan: {} }, trustedProxyCidrs: ['10.0.0.0/8'] });
+  const flags = flagsOf(manifests);
+
+  test('each gets a port of its own in the pod, and none needs privilege', () => {
+    expect(portsOf(manifests)).toEqual({
+      web: 8000,
+      websecure: 8443,
+      internal: 9443,
+      ssh: 8022,
+      dns: 8053,
+      traefik: 8080,
+    });
+    expect(flags).toMatchObject({ 'entrypoints.dns.address': ':8053/udp', 'entrypoints.internal.http.tls': 'true' });
+  });
+
+  test("a private one is off the public Service, takes no route that does not ask, and trusts none of the other's proxies", () => {
+    const names = (service: string) => only(manifests, 'Service', service).spec.ports.map(({ name }: any) => name);
+
+    expect([names('traefik'), names('traefik-lan')]).toEqual([['web', 'websecure', 'dns', 'ssh'], ['internal']]);
+    expect(only(manifests, 'Service', 'traefik-lan').spec.type).toBe('ClusterIP');
+    expect(Object.keys(flags).filter((flag) => /internal\.(asdefault|.*trustedips)/.test(flag))).toEqual([]);
+  });
+
+  test("the redirect goes to websecure's port on the Service", () => {
+    expect(flags['entrypoints.web.http.redirections.entrypoint.to']).toBe(':4443');
+    expect(only(manifests, 'Service', 'traefik').spec.ports[1]).toMatchObject({ port: 4443, nodePort: 30443 });
+  });
+
+  test("ports, probes and the Gateway's listeners follow extraArgs", () => {
+    const extraArgs = ['--entryPoints.web.address=:7000', '--entrypoints.traefik.address=0.0.0.0:7080/tcp'];
+    const moved = plain({ extraArgs, gateway: {}, httpsRedirect: false });
+    const probeWith = (...args: string[]) => containerOf(plain({ extraArgs: args })).readinessProbe.httpGet;
+
+    expect(portsOf(moved)).toEqual({ web: 7000, websecure: 8443, traefik: 7080 });
+    expect(only(moved, 'Gateway').spec.listeners[0].port).toBe(7000);
+    expect(probeWith('--ping.entryPoint=websecure')).toMatchObject({ port: 'websecure', scheme: 'HTTPS' });
+    expect(probeWith('--ping.entrypoint=health', '--entrypoints.health.address=:8082').port).toBe(8082);
+  });
+
+  test('a host port leaves no room for a spare pod', () => {
+    const { strategy } = only(plain({ entryPoints: { web: { hostPort: 80 } } }), 'Deployment').spec;
+
+    expect(strategy.rollingUpdate).toEqual({ maxSurge: 0, maxUnavailable: 1 });
+  });
+});
+
+describe("the client's address", () => {
+  const trustedProxyCidrs = ['10.0.0.0/22'];
+  const local = { preserveClientAddress: true };
+  const ipTargets = { [`${AWS}nlb-target-type`]: 'ip' };
+  const preserving = (value: boolean) => ({
+    [`${AWS}target-group-attributes`]: `a=b, preserve_client_ip.enabled=${value}`,
+  });
+
+  test.each<[string, boolean, TraefikProps]>([
+    ['local traffic', true, local],
+    ['NLB IP targets', false, { ...local, serviceAnnotations: ipTargets }],
+    ['NLB IP targets in the old spelling', false, { ...local, serviceAnnotations: { [`${AWS}type`]: 'nlb-ip' } }],
+    ['NLB IP targets that preserve it', true, { serviceAnnotations: { ...ipTargets, ...preserving(true) } }],
+    ['NLB node targets that do not', false, { ...local, serviceAnnotations: preserving(false) }],
+    ["Hetzner's proxy", false, { ...local, serviceAnnotations: { 'load-balancer.hetzner.cloud/location': 'fsn1' } }],
+    [
+      'the PROXY protocol',
+      true,
+      { trustedProxyCidrs, loadBalancer: TraefikLoadBalancer.awsNlb({ proxyProtocol: true }) },
+    ],
+    ['a proxy that may not speak it', false, { ...local, trustedProxyCidrs }],
+    [
+      'host ports',
+      true,
+      {
+        serviceType: TraefikServiceType.CLUSTER_IP,
+        entryPoints: { web: { hostPort: 80 }, websecure: { hostPort: 443 } },
+      },
+    ],
+  ])('with %s, an allow-list sees it: %s', (_, sees, props) => {
+    const found = warningsOf((chart) => {
+      const controller = new Traefik(chart, 'traefik', props);
+      const backend = { namespace: 'default', host: 'shop.example.com', serviceName: 'shop', servicePort: 80 };
+      const tls = IngressTls.fromSecret('tls');
+      new ConfigurableIngress(chart, 'shop', { ...backend, controller, tls, allowedCidrs: ['192.0.2.0/24'] });
+    });
+
+    expect(found).toHaveLength(sees ? 0 : 1);
+  });
+
+  test.each([
+    [`${AWS}proxy-protocol`, '*'],
+    [`${AWS}target-group-attributes`, 'proxy_protocol_v2.enabled=true'],
+    ['service.beta.kubernetes.io/do-loadbalancer-enable-proxy-protocol', 'true'],
+    ['service.beta.kubernetes.io/scw-loadbalancer-proxy-protocol-v2', '*'],
+    ['load-balancer.hetzner.cloud/uses-proxyprotocol', 'true'],
+  ])('%s is refused until Traefik expects the header', (key, value) => {
+    const serviceAnnotations = { [key]: value };
+
+    expect(failureOf(() => plain({ serviceAnnotations }))).toContain(`proxy-protocol-untrusted: ${key}`);
+    expect(flagsOf(plain({ serviceAnnotations, trustedProxyCidrs }))).toHaveProperty([
+      'entrypoints.web.proxyprotocol.trustedips',
+    ]);
+  });
+
+  test('an annotation that is off, or a flag from a patch, is no fault', () => {
+    const patched = synthesise((chart) => {
+      const { deployment } = new Traefik(chart, 'traefik', { serviceAnnotations: { [`${AWS}proxy-protocol`]: '*' } });
+      const flag = '--entryPoints.websecure.proxyProtocol.trustedIPs=10.0.0.0/8';
+      deployment.addJsonPatch(JsonPatch.add('/spec/template/spec/containers/0/args/-', flag));
+    });
+
+    expect(only(patched, 'Service')).toBeDefined();
+    expect(warnings({ serviceAnnotations: { 'load-balancer.hetzner.cloud/uses-proxyprotocol': 'false' } })).toEqual([]);
+  });
+});
+
+describe('certificates', () => {
+  test('an issuer fills the default certificate, beside Traefik', () => {
+    const manifests = synthesise((chart) => {
+      const issuer = new CertManagerStack(chart, 'pki', { install: CertManagerInstall.existing() }).addCaIssuer('ca');
+      new Traefik(chart, 'traefik', { defaultCertificate: TraefikCertificate.fromIssuer(issuer, ['*.example.com']) });
+    });
+    const { secretName } = only(manifests, 'TLSStore', 'default').spec.defaultCertificate;
+
+    expect(only(manifests, 'Certificate', secretName)).toMatchObject({
+      metadata: { namespace: 'traefik' },
+      spec: { secretName, dnsNames: ['*.example.com'] },
+    });
+  });
+
+  test("the resolver orders it, and the dashboard's", () => {
+    const manifests = withAcme({
+      challenge: TraefikChallenge.dns01({ provider: 'route53' }),
+      defaultCertificate: TraefikCertificate.fromResolver(['example.com', '*.example.com']),
+      dashboard: {
+        host: 'a.example.org',
+        middlewares: password,
+        certificate: TraefikCertificate.fromResolver(['a.example.org']),
+      },
+      certificateDuration: Duration.days(6),
+    });
+
+    expect(only(manifests, 'TLSStore').spec).toEqual({
+      defaultGeneratedCert: { resolver: 'acme', domain: { main: 'example.com', sans: ['*.example.com'] } },
+    });
+    expect(only(manifests, 'IngressRoute').spec.tls).toEqual({
+      certResolver: 'acme',
+      domains: [{ main: 'a.example.org' }],
+    });
+    expect(flagsOf(manifests)['certificatesresolvers.acme.acme.certificatesduration']).toBe('144');
+  });
+
+  test('two Traefiks cannot each have defaults', () => {
+    const found = warningsOf((chart) =>
+      ['outer', 'inner'].map((name) => new Traefik(chart, name, { name, namespace: name, tlsOptions: {} })),
+    );
+
+    expect(found).toEqual(['several-default-tls']);
+  });
+});
+
+test('an autoscaler owns the number of pods, which are still spread and budgeted', () => {
+  const manifests = plain({ autoscaling: { maxReplicas: 6, memoryPercent: 70 } });
+  const { minReplicas, metrics } = only(manifests, 'HorizontalPodAutoscaler').spec;
+
+  expect(only(manifests, 'Deployment').spec).not.toHaveProperty('replicas');
+  expect([minReplicas, ...metrics.map(({ resource }: any) => resource.target.averageUtilization)]).toEqual([2, 80, 70]);
+  expect(podOf(manifests).topologySpreadConstraints).toHaveLength(2);
+  expect(only(manifests, 'PodDisruptionBudget')).toBeDefined();
+});
+
+test('the ServiceMonitor selects the metrics Service alone, and the policy opens that port to Prometheus alone', () => {
+  const manifests = plain({
+    metrics: { serviceMonitor: { interval: Duration.minutes(1) } },
+    networkPolicy: { metricsNamespaces: ['monitoring'], egressCidrs: ['192.0.2.1/32'] },
+  });
+  const { selector, endpoints } = only(manifests, 'ServiceMonitor').spec;
+  const { ingress, egress } = only(manifests, 'NetworkPolicy').spec;
+
+  expect(only(manifests, 'Service', 'traefik-metrics').metadata.labels).toMatchObject(selector.matchLabels);
+  expect(only(manifests, 'Service', 'traefik').metadata.labels).not.toMatchObject(selector.matchLabels);
+  expect([portsOf(manifests)[endpoints[0].targetPort], endpoints[0].interval]).toEqual([9100, '60s']);
+  expect(ingress.map(({ ports }: any) => ports.map(({ port }: any) => port))).toEqual([[8000, 8443, 8080], [9100]]);
+  expect(ingress[1].from[0].namespaceSelector.matchExpressions[0].values).toEqual(['monitoring']);
+  expect(egress[0].to).toEqual([{ namespaceSelector: {} }, { ipBlock: { cidr: '192.0.2.1/32' } }]);
+  expect(
+    only(plain({ metrics: {}, networkPolicy: { metricsNamespaces: [] } }), 'NetworkPolicy').spec.ingress,
+  ).toHaveLength(1);
+});
+
+test('a change of identity changes the pod, whichever prop makes it', () => {
+  const templateWith = (props: TraefikProps) => JSON.stringify(only(plain(props), 'Deployment').spec.template);
+  const identities: TraefikProps[] = [
+    {},
+    { identity: CloudIdentity.gcp('dns@shop.iam.gserviceaccount.com') },
+    { identity: CloudIdentity.gcp('other@shop.iam.gserviceaccount.com') },
+    { serviceAccountAnnotations: { 'eks.amazonaws.com/role-arn': 'any' } },
+  ];
+
+  expect(new Set(identities.map(templateWith)).size).toBe(4);
+});
+
+test("pod options join the store's own", () => {
+  const manifests = withAcme({
+    podLabels: { team: 'edge' },
+    env: { TZ: 'UTC' },
+    volumes: { '/plugins-storage': PodVolume.emptyDir() },
+  });
+  const { env, volumeMounts } = containerOf(manifests);
+
+  expect(env.map(({ name }: any) => name)).toEqual(['ACME_STORE', 'TZ']);
+  expect(volumeMounts.map(({ mountPath }: any) => mountPath)).toEqual([
+    '/tmp',
+    '/data',
+    '/etc/acme',
+    '/plugins-storage',
+  ]);
+  expect(only(manifests, 'Deployment').spec.template.metadata.labels.team).toBe('edge');
+});
+
+test('installCrds leaves the CRDs out, and find gives an object to patch', () => {
+  const manifests = synthesise((chart) => {
+    const traefik = new Traefik(chart, 'traefik', { installCrds: false });
+    traefik.find('IngressClass', 'traefik').metadata.addLabel('team', 'edge');
+  });
+
+  expect(manifests.map(({ kind }) => kind)).not.toContain('CustomResourceDefinition');
+  expect(only(manifests, 'IngressClass').metadata.labels.team).toBe('edge');
+});
+
+test('an alias is refused beside the IngressClass of another controller', () => {
+  const failure = failureOf(() =>
+    synthesise((chart) => {
+      const [metadata, spec] = [{ name: 'nginx' }, { controller: 'k8s.io/ingress-nginx' }];
+      new ApiObject(chart, 'nginx', { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', metadata, spec });
+      new Traefik(chart, 'traefik', { classAliases: ['nginx'] });
+    }),
+  );
+
+  expect(failure).toMatch(/duplicate.*IngressClass.nginx/);
+});
+
+test.each<[string[], TraefikProps]>([
+  [['no-published-address'], { serviceType: TraefikServiceType.NODE_PORT }],
+  [['old-traefik'], { version: 'v3.3.6' }],
+  [['old-traefik'], { image: 'registry.example.com:5000/traefik:2.11@sha256:ab' }],
+  [['old-traefik'], { image: 'rancher/mirrored-library-traefik:3.6.2' }],
+  [['vulnerable-traefik'], { version: '3.7.9' }],
+  [['vulnerable-traefik'], { image: 'traefik:v3.7.12-alpine' }],
+  [[], { image: 'traefik:v3.7' }],
+  [[], { version: 'v3.8.0' }],
+  [[], { image: 'registry.example.com/edge:1.4.2' }],
+  [['unreachable-entry-point'], { extraArgs: ['--entrypoints.web.address=127.0.0.1:8000'] }],
+  [['unreachable-entry-point'], { extraArgs: ['--entrypoints.traefik.address=:$(PORT)'] }],
+  [['unreachable-entry-point'], { extraArgs: ['--ping=false'] }],
+  [['open-dashboard'], { extraArgs: ['--api.insecure'] }],
+  [['inline-credential'], { env: { HTTPS_PROXY: 'http://me:hunter2@proxy.example.com' } }],
+])('the warnings are %j for %j', (ids, props) => {
+  expect(warnings({ installCrds: false, ...props })).toEqual(ids);
+});
+
+test.each<[string, TraefikProps]>([
+  ['entryPoints.ssh has no port', { entryPoints: { ssh: { protocol: TCP } } }],
+  ["entryPoints.metrics is the construct's own", { entryPoints: { metrics: { port: 9100 } } }],
+  ['entryPoints.web.protocol is TCP', { entryPoints: { web: { protocol: TCP } } }],
+  ['websecure and lan both have port 443/TCP of the main Service', { entryPoints: { lan: { port: 443 } } }],
+  ['both have containerPort 8080/TCP', { entryPoints: { web: { containerPort: 8080 } } }],
+  ['entryPoints.lan.service is "lna"', { entryPoints: { lan: { port: 443, service: 'lna' } } }],
+  ['no entry point is on services.lan', { services: { lan: {} } }],
+  ['entryPoints.old.redirectTo is "web"', { entryPoints: { old: { protocol: HTTP, port: 81, redirectTo: 'web' } } }],
+  ['entryPoints.web.http3 is set', { entryPoints: { web: { http3: true } } }],
+  [
+    'loadBalancer is set on a NodePort',
+    { serviceType: TraefikServiceType.NODE_PORT, loadBalancer: TraefikLoadBalancer.gcp() },
+  ],
+  ['loadBalancerSourceRanges is empty', { loadBalancerSourceRanges: [] }],
+  ['open-dashboard', { dashboard: { host: 'a.example.com', middlewares: [] } }],
+  [
+    'open-dashboard',
+    { dashboard: { host: 'a.example.com', middlewares: [IngressMiddleware.headers({ response: { A: 'b' } })] } },
+  ],
+  ['dashboard.entryPoint is "web"', { dashboard: { host: 'a.example.com', middlewares: password, entryPoint: 'web' } }],
+  [
+    'or set allowCrossNamespace',
+    { dashboard: { host: 'a.example.com', middlewares: [IngressMiddleware.existing('sso', { namespace: 'auth' })] } },
+  ],
+  ['defaultCertificate needs a resolver', { defaultCertificate: TraefikCertificate.fromResolver(['example.com']) }],
+  [
+    'tlsOptions.cipherSuites is "ECDHE-RSA-AES128-GCM-SHA256"',
+    { tlsOptions: { cipherSuites: ['ECDHE-RSA-AES128-GCM-SHA256'] } },
+  ],
+  ['those of TLS 1.3 are fixed', { tlsOptions: { minVersion: TlsVersion.TLS_1_3, cipherSuites: [] } }],
+  ['timeouts.read is 0.5s', { timeouts: { read: Duration.millis(500) } }],
+  ['logs.access.statusCodes is "5xx"', { logs: { access: { statusCodes: ['5xx'] } } }],
+  ['replicas and daemonSet each say', { replicas: 2, daemonSet: true }],
+  ['autoscaling.maxReplicas is 1', { autoscaling: { maxReplicas: 1 } }],
+  ['set resources.requests.cpu', { autoscaling: { maxReplicas: 3 }, resources: {} }],
+  ['invalid-identity', { identity: CloudIdentity.aws('dns') }],
+  ['podLabels sets app.kubernetes.io/name', { podLabels: { 'app.kubernetes.io/name': 'edge' } }],
+  ['volumes sets /tmp', { volumes: { '/tmp': PodVolume.emptyDir() } }],
+  ['TRAEFIK_LOG_LEVEL has no effect', { env: { TRAEFIK_LOG_LEVEL: 'DEBUG' } }],
+  ['networkPolicy.egressCidrs is "192.0.2.1"', { networkPolicy: { egressCidrs: ['192.0.2.1'] } }],
+])('refused: %s', (message, props) => {
+  expect(failureOf(() => plain({ installCrds: false, ...props }))).toContain(message);
+});
+
+test.each<[string, object]>([
+  ['acme-single-replica: daemonSet is set', { daemonSet: true }],
+  ['acme-single-replica: autoscaling is set', { autoscaling: { maxReplicas: 2 } }],
+  ['wildcard-needs-dns01', { defaultCertificate: TraefikCertificate.fromResolver(['*.example.com']) }],
+  ['env sets ACME_STORE', { env: { ACME_STORE: '/tmp/store' } }],
+  ['certificateDuration in hours is 0.5', { certificateDuration: Duration.minutes(30) }],
+])('refused with a store: %s', (message, props) => {
+  expect(failureOf(() => withAcme(props))).toContain(message);
+});
