@@ -1,62 +1,102 @@
 import type { Command } from 'commander';
-import { dryRun } from '../cluster/dry-run';
-import { Install } from '../cluster/install';
-import { describePending } from '../cluster/observe';
-import { preflight } from '../cluster/preflight';
-import { count, indent } from '../cluster/progress';
-import { formatFinding, InputError, isError } from '../manifest/finding';
-import { addClusterCommand, ClusterOptions, onCluster, Target } from './cluster-command';
-import { Io } from './io';
+import { applyCharts } from '../cluster/apply';
+import { rejectionOf } from '../cluster/judge';
+import { Leases } from '../cluster/lease';
+import { Preview, preview, PreviewOptions } from '../cluster/preview';
+import { cautionOf, goes } from '../cluster/removal';
+import { Precious } from '../cluster/retention';
+import { titleOf } from '../cluster/target';
+import { formatFinding, isError } from '../manifest/finding';
+import { announcement, applyJson, dryRunLines, errorsOf, summaryOf } from './apply-report';
+import {
+  addClusterCommand,
+  addPreciousOptions,
+  ClusterOptions,
+  formatOption,
+  onCluster,
+  preciousKindsIn,
+  PrintingTarget,
+  timeoutOption,
+} from './cluster-command';
+import { leftoverSections, printJson } from './cluster-report';
+import { Io, ReportedFailure } from './io';
 
-interface ApplyOptions extends ClusterOptions {
+interface ApplyFlags extends ClusterOptions, PreviewOptions, Partial<Record<Precious, boolean>> {
   readonly wait?: boolean;
-  readonly forceConflicts?: boolean;
+  readonly dryRun?: boolean;
+  readonly strict?: boolean;
 }
 
 const EXAMPLES = `
 Examples:
   cdk8s-waves apply dist --context staging
-  cdk8s-waves apply dist --chart platform --wait --timeout 10m
-  cdk8s-waves apply dist --dry-run`;
+  cdk8s-waves apply dist --prune --dry-run
+  cdk8s-waves apply dist --chart platform --wait --timeout 10m`;
 
-async function apply(
-  { connection, steps, progress }: Target,
-  { timeout, wait, forceConflicts, ...options }: ApplyOptions,
-): Promise<void> {
-  const { findings, absentNamespaces, lateNamespaces } = await preflight(connection, steps);
-  findings.filter((finding) => !isError(finding)).forEach((finding) => progress.warn(formatFinding(finding)));
-  if (findings.some(isError)) {
-    progress.line('Nothing was changed.');
-    throw new InputError(findings.filter(isError));
-  }
-  if (options.dryRun) {
-    await dryRun(connection, steps, progress, { forceConflicts, absentNamespaces });
-    return progress.line('Dry run: nothing was changed.');
-  }
+/** Says all that is known before the first write, and returns whether to go on. */
+function announce({ progress }: PrintingTarget, foreseen: Preview, flags: ApplyFlags): boolean {
+  const { findings, warnings, forecasts, leftovers } = foreseen;
+  announcement(foreseen, Boolean(flags.prune)).forEach((line) => progress.line(line));
+  const cautions = flags.prune ? leftovers.filter(goes).flatMap(cautionOf) : [];
+  [...warnings, ...cautions].forEach((warning) => progress.warn(warning));
+  for (const finding of findings) progress.report(finding.severity, formatFinding(finding));
+  // A finding explains an object's fault better than the server does.
+  const explained = new Set(findings.filter(isError).map(({ resource }) => resource));
+  const rejected = forecasts.filter(({ resource, rejection }) => rejection && !explained.has(resource));
+  if (rejected.length > 0) progress.report('error', rejectionOf('the cluster would reject', rejected).message);
+  return rejected.length === 0 && !findings.some((finding) => flags.strict || isError(finding));
+}
 
-  const pending = await new Install(connection, progress, {
-    timeoutMs: timeout,
-    wait,
-    forceConflicts,
-    lateNamespaces,
-  }).run(steps);
-  const done = `Applied ${count(steps.length, 'wave')}.`;
-  if (pending.length === 0) return progress.line(`${done} Everything is healthy.`);
-  progress.line(
-    [`${done} Still pending${wait ? '' : ' (--wait waits for these)'}:`, ...indent(pending.map(describePending))].join(
-      '\n',
-    ),
-  );
+async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {
+  const { progress } = target;
+  const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
+  const foreseen = await preview(target, flags);
+  if (dryRun && isText) dryRunLines(target, foreseen).forEach((line) => progress.line(line));
+  const mayGoOn = announce(target, foreseen, flags);
+  const result = mayGoOn && leases ? await applyCharts(target, foreseen, leases, flags) : undefined;
+  const errors = result ? errorsOf(result, foreseen) : [];
+  errors.forEach((error) => progress.report('error', error));
+  const passed = mayGoOn && errors.length === 0;
+
+  const unannounced = foreseen.leftovers.filter((leftover) => !flags.prune || !goes(leftover));
+  const untouched = [
+    ...leftoverSections(unannounced),
+    dryRun ? 'Dry run: nothing was changed.' : 'Nothing was changed.',
+  ];
+  if (isText) (result ? summaryOf(result, flags) : untouched).forEach((line) => progress.line(line));
+  else printJson(io, applyJson(target, foreseen, { passed, dryRun, result }));
+  if (!passed) throw new ReportedFailure();
+}
+
+function refuseBlindPruning({ charts }: PrintingTarget, command: Command): void {
+  const partial = charts.find((chart) => chart.partial);
+  if (partial) command.error(`error: --prune needs all the files of ${titleOf(partial)}. Give their folder`);
+  if (charts.every(({ name }) => name === undefined))
+    command.error('error: --prune needs an inventory, and files that are not bundles have one only with --name');
 }
 
 export function addApplyCommand(program: Command, io: Io): void {
-  addClusterCommand(program, 'apply')
-    .description('Install with your kubectl, wave by wave, each once the one before is healthy.')
-    .option('--wait', 'also wait for the last wave, and for Applications that sync automatically')
+  const command = addClusterCommand(program, 'apply')
+    .description('Install or update with your kubectl, wave by wave, each once the one before is healthy.')
+    .addOption(timeoutOption())
+    .option('--wait', 'also wait for slow objects such as Ingresses, and for Applications that sync automatically')
+    .option('--dry-run', 'say what would be done and what the server would reject, changing nothing')
+    .option('--strict', 'change nothing if there is a warning, such as of lost data or an opened route')
+    .option('--prune', 'then delete what the charts once applied and no longer define');
+  addPreciousOptions(command, 'prune')
+    .option('--replace', 'delete and make anew what cannot be changed in place; never claims, CRDs or namespaces')
+    .option('--adopt', 'take over objects that Helm or another tool installed')
     .option('--force-conflicts', 'take over fields that another manager has set')
-    .option('--dry-run', 'list the waves and let the server judge the objects, changing nothing')
+    .addOption(formatOption())
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], options: ApplyOptions, command: Command) =>
-      onCluster(io, paths, options, command, (target) => apply(target, options)),
-    );
+    .action((paths: string[], options: ApplyFlags) => {
+      const flags = { ...options, alsoDelete: preciousKindsIn(options) };
+      if (!flags.prune && flags.alsoDelete.size > 0)
+        command.error(`error: --${[...flags.alsoDelete][0]} needs --prune`);
+      return onCluster(io, paths, flags, command, (target) => {
+        if (flags.prune) refuseBlindPruning(target, command);
+        if (flags.dryRun) return apply(io, target, flags);
+        return Leases.around(target, (leases) => apply(io, target, flags, leases));
+      });
+    });
 }

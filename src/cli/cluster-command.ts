@@ -1,36 +1,41 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { groupByChart, StoredChart } from '../bundle/charts';
+import { interruptedWrites } from '../bundle/staging';
 import { Connection } from '../cluster/connection';
-import { Progress } from '../cluster/progress';
-import { Step, stepsOf } from '../cluster/steps';
+import { wrongCluster } from '../cluster/named-cluster';
+import { PRECIOUS, Precious } from '../cluster/retention';
+import { placeChart, PlacedChart, retiredChart, Target } from '../cluster/target';
 import { InputError } from '../manifest/finding';
-import { phaseOf } from '../model/hooks';
 import { readPaths } from '../manifest/read';
 import { nameOf } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';
+import { phaseOf } from '../model/hooks';
 import { Io } from './io';
-import { printable, ProgressPrinter } from './progress-printer';
+import { ProgressPrinter } from './progress-printer';
 
-/** The options that `apply` and `delete` share. */
+/** The options of the commands that compare manifests with a cluster. */
 export interface ClusterOptions {
   readonly context?: string;
   readonly kubeconfig?: string;
   readonly namespace?: string;
   readonly chart?: string[];
+  readonly name?: string;
   /** In milliseconds. */
-  readonly timeout: number;
-  readonly dryRun?: boolean;
+  readonly timeout?: number;
+  /** With any but `text`, standard output is left to the report. */
+  readonly format?: string;
+  /** Stands in for the picked charts. */
+  readonly retired?: { readonly home: string; readonly name: string };
 }
 
-export interface Target {
-  readonly connection: Connection;
-  /** Those of the picked charts, in install order. */
-  readonly steps: Step[];
-  readonly otherCharts: StoredChart[];
+export interface PrintingTarget extends Target {
   readonly progress: ProgressPrinter;
 }
 
 const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000 };
+const DEFAULT_TIMEOUT_MS = 5 * UNIT_MS.m;
 /** Leaves time for a login in the browser, however short the time-out. */
 const SHORTEST_CALL_LIMIT_MS = 120_000;
 
@@ -48,45 +53,86 @@ export function notEmpty(value: string): string {
   return value;
 }
 
-function parseNamespace(value: string): string {
+export function parseLabel(value: string): string {
   if (!DNS_LABEL.accepts(value)) throw new InvalidArgumentError(`Use ${DNS_LABEL.expected}.`);
   return value;
 }
 
-export function addClusterCommand(program: Command, name: string): Command {
-  return program
-    .command(name)
-    .argument('<path...>', 'a folder of bundles, or any manifest files and folders')
+/** Adds the options that pick a cluster and charts. */
+export function addClusterOptions(command: Command): Command {
+  const addChart = (chart: string, charts: string[] = []): string[] => [...charts, chart];
+  return command
     .option('--context <name>', 'the kubeconfig context (default: the current one)', notEmpty)
     .option('--kubeconfig <file>', "the kubeconfig file (default: kubectl's)", notEmpty)
-    .option('-n, --namespace <name>', "for objects that name none (default: the context's)", parseNamespace)
-    .option('--chart <name>', 'only this chart; repeat for several', (chart: string, charts: string[] = []) => [
-      ...charts,
-      chart,
-    ])
-    .addOption(
-      new Option('--timeout <duration>', 'how long each wave may take')
-        .argParser(parseDuration)
-        .default(5 * UNIT_MS.m, '5m'),
-    );
+    .option('-n, --namespace <name>', "for objects that name none (default: the context's)", parseLabel)
+    .option('--chart <name>', 'only this chart; repeat for several', addChart)
+    .option('--name <name>', 'give files that are not bundles a name, and so an inventory', parseLabel);
+}
+
+export function addClusterCommand(program: Command, name: string): Command {
+  const paths = 'a folder of bundles, or any manifest files and folders';
+  return addClusterOptions(program.command(name).argument('<path...>', paths));
+}
+
+export function timeoutOption(): Option {
+  const option = new Option('--timeout <duration>', 'how long each wave may take');
+  return option.argParser(parseDuration).default(DEFAULT_TIMEOUT_MS, '5m');
+}
+
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print the result').choices(['text', 'json']).default('text');
+}
+
+/** Adds `--claims`, `--crds` and `--namespaces`. */
+export function addPreciousOptions(command: Command, verb: string): Command {
+  return command
+    .option('--claims', `also ${verb} claims and volumes, and so their data`)
+    .option('--crds', `also ${verb} CRDs, and so every resource of their kinds`)
+    .option('--namespaces', `also ${verb} namespaces, and so everything in them`);
+}
+
+export function preciousKindsIn(options: Partial<Record<Precious, boolean>>): Set<Precious> {
+  return new Set(PRECIOUS.filter((precious) => options[precious]));
 }
 
 function pickCharts(
   charts: readonly StoredChart[],
   names: readonly string[] | undefined,
   command: Command,
-  progress: Progress,
+  progress: ProgressPrinter,
 ): StoredChart[] {
   const known = charts.flatMap(({ name }) => name ?? []);
   const unknown = names?.find((name) => !known.includes(name));
-  if (unknown !== undefined)
-    command.error(
-      `error: there is no chart "${unknown}". ${known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts'}`,
-    );
+  const choice = known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts';
+  if (unknown !== undefined) command.error(`error: there is no chart "${unknown}". ${choice}`);
   if (names) return charts.filter(({ name }) => name !== undefined && names.includes(name));
   for (const { name } of charts.filter(({ argoCd }) => argoCd))
     progress.line(`Left chart ${name} to Argo CD. To include it, name it with --chart`);
   return charts.filter(({ argoCd }) => !argoCd);
+}
+
+/** Whether files of the chart may have been left out: they lie beside those that were named, or cannot be looked for. */
+function isPartial({ name, documents }: StoredChart): boolean {
+  if (name === undefined) return false;
+  const files = [...new Set(documents.map(({ origin }) => origin.file ?? ''))];
+  if (!files.every((file) => existsSync(file) && statSync(file).isFile())) return true;
+  const chartPartOf = (file: string): string | undefined => /^(.+)\.\d+\.wave-.*\.ya?ml$/.exec(basename(file))?.[1];
+  const [prefixes, read] = [new Set(files.map(chartPartOf)), new Set(files.map((file) => realpathSync(file)))];
+  const neighbours = [...new Set(files.map(dirname))].flatMap((folder) =>
+    readdirSync(folder).map((file) => join(folder, file)),
+  );
+  return neighbours.some(
+    (file) => chartPartOf(file) && prefixes.has(chartPartOf(file)) && !read.has(realpathSync(file)),
+  );
+}
+
+function readCharts(io: Io, paths: readonly string[], progress: ProgressPrinter): StoredChart[] {
+  const mixed = interruptedWrites(paths);
+  if (mixed.length > 0) throw new InputError(mixed);
+  const { documents, skipped } = readPaths(paths, { readStandardInput: io.readStandardInput });
+  for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
+  if (documents.length === 0) throw new Error(`there are no Kubernetes objects in ${paths.join(', ')}`);
+  return groupByChart(documents);
 }
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
@@ -95,33 +141,34 @@ export async function onCluster(
   paths: string[],
   options: ClusterOptions,
   command: Command,
-  operate: (target: Target) => Promise<void>,
+  operate: (target: PrintingTarget) => Promise<void>,
 ): Promise<void> {
-  const progress = new ProgressPrinter();
-  const { documents, skipped } = readPaths(paths);
-  for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
-  if (documents.length === 0) throw new Error(`there are no Kubernetes objects in ${paths.join(', ')}`);
-  const charts = groupByChart(documents);
-  const picked = pickCharts(charts, options.chart, command, progress);
-  if (picked.length === 0) throw new Error('every chart here is left to Argo CD. fix: name one with --chart');
-  for (const { body } of picked.flatMap((chart) => chart.documents).filter((document) => !phaseOf(document.body))) {
+  const { context, kubeconfig, namespace, name, retired, format = 'text' } = options;
+  const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
+  const stored = readCharts(io, paths, progress);
+  const clashes = stored.some((chart) => chart.name === name) || stored.every((chart) => chart.name !== undefined);
+  if (name !== undefined && clashes)
+    command.error('error: --name is for files that are not bundles, and must differ from the names of the charts');
+  const picked = retired ? [] : pickCharts(stored, options.chart, command, progress);
+  if (!retired && picked.length === 0)
+    throw new Error('every chart here is left to Argo CD. fix: name one with --chart');
+  for (const { body } of picked.flatMap((chart) => chart.documents).filter((document) => !phaseOf(document.body)))
     progress.line(`Skipped ${body.kind}/${nameOf(body)}: it is a hook that an install does not run`);
-  }
 
-  const { context, kubeconfig, namespace, timeout } = options;
   try {
-    const connection = await Connection.open(io, {
-      context,
-      kubeconfig,
-      namespace,
-      callLimitMs: Math.max(timeout, SHORTEST_CALL_LIMIT_MS),
-    });
+    const timeoutMs = options.timeout ?? DEFAULT_TIMEOUT_MS;
+    const callLimitMs = Math.max(timeoutMs, SHORTEST_CALL_LIMIT_MS);
+    const connection = await Connection.open(io, { context, kubeconfig, namespace, callLimitMs });
     progress.line(`Cluster: ${connection.name}`);
-    const steps = picked.flatMap((chart) => stepsOf(chart, connection));
-    await operate({ connection, steps, otherCharts: charts.filter((chart) => !picked.includes(chart)), progress });
-  } catch (error) {
-    if (error instanceof Error && !(error instanceof InputError)) error.message = printable(error.message);
-    throw error;
+    const wholeFolders = paths.every((path) => existsSync(path) && statSync(path).isDirectory());
+    const place = (chart: StoredChart): PlacedChart =>
+      placeChart(connection, chart, { name: chart.name ?? name, partial: !wholeFolders && isPartial(chart) });
+    const charts = retired ? [retiredChart(retired.home, retired.name)] : picked.map(place);
+    const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
+    const target = { connection, charts, otherCharts, wholeFolders, progress, timeoutMs };
+    const misplaced = await wrongCluster(target);
+    if (misplaced.length > 0) throw new InputError(misplaced);
+    await operate(target);
   } finally {
     progress.erase();
   }

@@ -1,14 +1,26 @@
-import { createInterface } from 'node:readline';
-import type { Command } from 'commander';
-import { count, indent } from '../cluster/progress';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { Leases } from '../cluster/lease';
+import { count } from '../cluster/progress';
+import { cautionOf, goes } from '../cluster/removal';
 import { Precious } from '../cluster/retention';
-import { planRemoval, uninstall } from '../cluster/uninstall';
-import { labelOf } from '../manifest/resource';
-import { addClusterCommand, ClusterOptions, onCluster, Target } from './cluster-command';
+import { byWave, planUninstall, strandedCharts, uninstall } from '../cluster/uninstall';
+import {
+  addClusterCommand,
+  addPreciousOptions,
+  ClusterOptions,
+  onCluster,
+  parseLabel,
+  preciousKindsIn,
+  PrintingTarget,
+  timeoutOption,
+} from './cluster-command';
+import { describeLeftover, section } from './cluster-report';
 import { Io } from './io';
+import { printable } from './terminal';
 
-interface DeleteOptions extends ClusterOptions, Partial<Record<Precious, boolean>> {
+interface DeleteFlags extends ClusterOptions, Partial<Record<Precious, boolean>> {
   readonly yes?: boolean;
+  readonly dryRun?: boolean;
 }
 
 const EXAMPLES = `
@@ -17,56 +29,53 @@ Examples:
   cdk8s-waves delete dist --chart shop --dry-run
   cdk8s-waves delete dist --yes --claims --crds --namespaces`;
 
-function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    // Ctrl-C and Ctrl-D close it with no answer.
-    terminal
-      .on('close', () => resolve(false))
-      .question(`${question} [y/N] `, (answer) => {
-        resolve(/^y(es)?$/i.test(answer.trim()));
-        terminal.close();
-      });
-  });
+function parseRetired(value: string): ClusterOptions['retired'] {
+  const [, home, name] = /^([^/]+)\/(.+)$/.exec(value) ?? [];
+  if (!name) throw new InvalidArgumentError('Use NAMESPACE/CHART, as apply prints it.');
+  return { home: parseLabel(home), name };
 }
 
-async function deleteCharts(
-  { connection, steps, otherCharts, progress }: Target,
-  options: DeleteOptions,
-): Promise<void> {
-  const alsoDelete = new Set((['claims', 'crds', 'namespaces'] as const).filter((precious) => options[precious]));
-  const removal = await planRemoval(connection, steps, { alsoDelete, otherCharts });
-  for (const { title, resources } of removal.steps)
-    progress.line([`To delete from ${title}:`, ...indent(resources.map(labelOf))].join('\n'));
-  if (removal.kept.size > 0)
-    progress.line(
-      ['To keep:', ...indent([...removal.kept].map(([resource, reason]) => `${labelOf(resource)}: ${reason}`))].join(
-        '\n',
-      ),
+async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, leases?: Leases): Promise<void> {
+  const { connection, progress } = target;
+  const plan = await planUninstall(target, preciousKindsIn(flags));
+  const isRecorded = [...plan.seen.histories.values()].some(({ inventories }) => inventories.length > 0);
+  if (flags.retired && !isRecorded)
+    throw new Error(
+      `there is no chart ${flags.retired.name} in namespace ${flags.retired.home}. fix: see what status says`,
     );
-  removal.cautions.forEach((caution) => progress.warn(caution));
+  const going = plan.leftovers.filter(goes);
+  const kept = plan.leftovers.filter((leftover) => !goes(leftover));
+  const waves = [...byWave(going)].flatMap(([title, wave]) =>
+    section(`To delete from ${title}`, wave.map(describeLeftover)),
+  );
+  [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
+  [...going.flatMap(cautionOf), ...strandedCharts(target, plan)].forEach((caution) => progress.warn(caution));
 
-  const objects = count(removal.steps.flatMap(({ resources }) => resources).length, 'object');
-  if (removal.steps.length === 0) return progress.line('There is nothing to delete.');
-  if (options.dryRun) return progress.line('Dry run: nothing was changed.');
-  if (!options.yes && !(await confirm(`Delete ${objects} from ${connection.name}?`)))
-    throw new Error('cancelled: nothing was deleted');
-  await uninstall(connection, removal, options.timeout, progress);
-  progress.line(`Deleted ${objects}.`);
+  if (going.length === 0 && !isRecorded) return progress.line('There is nothing to delete.');
+  if (!leases) return progress.line('Dry run: nothing was changed.');
+  const what = going.length > 0 ? count(going.length, 'object') : 'the inventory';
+  const answer = flags.yes ? 'yes' : await io.ask!(printable(`Delete ${what} from ${connection.name}? [y/N] `));
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Error('cancelled: nothing was deleted');
+  await uninstall(target, plan, leases);
+  progress.line(`Deleted ${what}.`);
 }
 
 export function addDeleteCommand(program: Command, io: Io): void {
-  addClusterCommand(program, 'delete')
+  const retired = new Option('--retired <namespace/chart>', 'delete what is left of a chart that is not in the files');
+  const command = addClusterCommand(program, 'delete')
     .description('Uninstall in reverse order, keeping claims, CRDs and namespaces unless told otherwise.')
-    .option('-y, --yes', 'do not ask first')
-    .option('--claims', 'also delete claims and volumes, and so their data')
-    .option('--crds', 'also delete CRDs, and so every resource of their kinds')
-    .option('--namespaces', 'also delete namespaces, and so everything in them')
+    .addOption(timeoutOption())
+    .addOption(retired.argParser(parseRetired).conflicts('chart'))
+    .option('-y, --yes', 'do not ask first');
+  addPreciousOptions(command, 'delete')
     .option('--dry-run', 'list what would be deleted and kept, changing nothing')
     .addHelpText('after', EXAMPLES)
-    .action((paths: string[], options: DeleteOptions, command: Command) => {
-      if (!options.yes && !options.dryRun && !process.stdin.isTTY)
+    .action((paths: string[], flags: DeleteFlags) => {
+      if (!flags.yes && !flags.dryRun && !io.ask)
         command.error('error: there is no terminal to ask on. Pass --yes, or --dry-run to see what would go');
-      return onCluster(io, paths, options, command, (target) => deleteCharts(target, options));
+      return onCluster(io, paths, flags, command, (target) => {
+        if (flags.dryRun) return deleteCharts(io, target, flags);
+        return Leases.around(target, (leases) => deleteCharts(io, target, flags, leases));
+      });
     });
 }

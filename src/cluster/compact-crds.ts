@@ -1,7 +1,6 @@
 import { COMPACT_CRD, isCompactCrd } from '../manifest/annotations';
 import { KubeObject, list } from '../manifest/json';
 import { Resource } from '../manifest/resource';
-import { Connection } from './connection';
 
 /** The label alone is no proof: it stays behind when another tool applies upstream's CRD over ours. */
 function isStillCompact(live: KubeObject): boolean {
@@ -15,14 +14,7 @@ function isStillCompact(live: KubeObject): boolean {
   return isCompactCrd(live) && isOpen && (labelled || schemaOwners.length === 0);
 }
 
-/** Each compact CRD among these objects whose name someone else's CRD has in the cluster, with that CRD. */
-export async function displacedCrds(
-  connection: Connection,
-  resources: readonly Resource[],
-): Promise<Map<Resource, KubeObject>> {
-  const live = await connection.read(
-    resources.filter(({ body }) => isCompactCrd(body)),
-    '--show-managed-fields',
-  );
-  return new Map([...live].filter(([, crd]) => !isStillCompact(crd)));
+/** Whether this is one of our compact CRDs, and someone else's has its name in the cluster. */
+export function isDisplaced({ body }: Resource, live: KubeObject | undefined): boolean {
+  return live !== undefined && isCompactCrd(body) && !isStillCompact(live);
 }

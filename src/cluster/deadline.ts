@@ -1,13 +1,18 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Clock } from './host';
 
 /** The time that one wave may take, shared by its retries and its waiting. */
 export class Deadline {
-  private readonly start = performance.now();
+  private readonly start: number;
 
-  public constructor(public readonly limitMs: number) {}
+  public constructor(
+    private readonly clock: Clock,
+    public readonly limitMs: number,
+  ) {
+    this.start = clock.now();
+  }
 
   public get elapsedMs(): number {
-    return performance.now() - this.start;
+    return this.clock.now() - this.start;
   }
 
   /** A function that pauses, longer each time, and tells whether to try again. The last try falls on the limit. */
@@ -15,7 +20,7 @@ export class Deadline {
     let pauses = 0;
     return async () => {
       const left = this.limitMs - this.elapsedMs;
-      if (left > 0) await sleep(Math.min(200 * 1.5 ** pauses++, longestPauseMs, left));
+      if (left > 0) await this.clock.sleep(Math.min(200 * 1.5 ** pauses++, longestPauseMs, left));
       return left > 0;
     };
   }

@@ -3,10 +3,11 @@ import { compareText, KubeObject, list, record, text, Untyped } from '../manifes
 import { podTemplateOf } from '../model/pods';
 import { eventsOf, tryGet } from './events';
 import { Kubectl } from './kubectl';
+import { shortened } from './messages';
 import { describePending, Pending } from './observe';
 import { indent } from './progress';
 
-const OBJECTS_DIAGNOSED = 8;
+const AT_ONCE = 8;
 const STARTING = ['ContainerCreating', 'PodInitializing'];
 
 function eventsOfLive(kubectl: Kubectl, { kind, metadata }: KubeObject): Promise<KubeObject[]> {
@@ -106,13 +107,23 @@ async function whyStuck(kubectl: Kubectl, live: KubeObject): Promise<string[]> {
   return podTemplateOf(live) ? whyWorkloadIsStuck(kubectl, live) : lastWarning(kubectl, live);
 }
 
-/** A line for each stuck object, and below it the cause as far as pods, claims and events show it. */
-export async function diagnose(kubectl: Kubectl, stuck: readonly Pending[]): Promise<string[]> {
-  const reports = await Promise.all(
-    stuck.map(async (pending, position) => {
-      const reasons = pending.live && position < OBJECTS_DIAGNOSED ? await whyStuck(kubectl, pending.live) : [];
-      return [describePending(pending), ...indent(reasons)];
-    }),
-  );
-  return reports.flat();
+/** An object that is not healthy, with the cause as far as pods, claims and events show it. */
+export interface Stall extends Pending {
+  readonly causes: readonly string[];
+}
+
+export function describeStall(stall: Stall): string {
+  return [describePending(stall), ...indent(stall.causes)].join('\n');
+}
+
+/** @param limit how many of them are worth the calls */
+export async function diagnose(kubectl: Kubectl, stuck: readonly Pending[], limit = AT_ONCE): Promise<Stall[]> {
+  const stalls: Stall[] = [];
+  const explain = async (pending: Pending): Promise<Stall> => {
+    const isWorthIt = pending.live && !pending.superseded && stalls.length < limit;
+    return { ...pending, causes: isWorthIt ? (await whyStuck(kubectl, pending.live)).map(shortened) : [] };
+  };
+  while (stalls.length < stuck.length)
+    stalls.push(...(await Promise.all(stuck.slice(stalls.length, stalls.length + AT_ONCE).map(explain))));
+  return stalls;
 }

@@ -1,5 +1,6 @@
 import { PROVIDES } from '../manifest/annotations';
 import { annotationOf, isKind, Resource } from '../manifest/resource';
+import { hookOf } from '../model/hooks';
 import { Step } from './steps';
 
 function syncsItself({ body }: Resource): boolean {
@@ -19,8 +20,9 @@ function isAwaited(application: Resource): boolean {
  */
 export function gateOf(step: Step, waitForAll: boolean): (resource: Resource) => boolean {
   return (resource) => {
-    if (step.last && !waitForAll && (resource.order?.slow ?? !resource.order)) return false;
-    if (!isKind(resource, 'argoproj.io', 'Application')) return true;
-    return (waitForAll && syncsItself(resource)) || (!step.last && isAwaited(resource));
+    const isSlow = resource.order ? resource.order.slow && !hookOf(resource.body) : true;
+    const mayLag = step.mayLag && isSlow;
+    if (!isKind(resource, 'argoproj.io', 'Application')) return waitForAll || !mayLag;
+    return (waitForAll && syncsItself(resource)) || (!mayLag && isAwaited(resource));
   };
 }

@@ -1,148 +1,165 @@
-import { labelOf, Resource } from '../manifest/resource';
-import { displacedCrds } from './compact-crds';
-import { Connection } from './connection';
-import { Deadline } from './deadline';
-import { diagnose } from './diagnose';
+import { Resource } from '../manifest/resource';
+import { hookOf } from '../model/hooks';
+import { Failure } from './failure';
 import { gateOf } from './gates';
-import { isConflict, isTransient } from './messages';
-import { describePending, hasFailed, observe, Pending } from './observe';
-import { count, formatDuration, indent, Progress, someOf } from './progress';
+import { Forecast, JudgeOptions } from './judge';
+import { KubectlError } from './kubectl';
+import { Leases } from './lease';
+import { Ledger } from './ledger';
+import { messagesOf, shortened } from './messages';
+import { observe, Pending, pendingWhenSent, Watched } from './observe';
+import { Preview } from './preview';
 import { remove } from './remove';
 import { preciousKindOf } from './retention';
-import { isDeletedOnSuccess, runsAgain } from './runs';
+import { isDeletedOnSuccess } from './runs';
+import { ChartRun } from './schedule';
 import { send } from './send';
-import { Step } from './steps';
+import { isNamespace, Step } from './steps';
+import { deadlineOf, PlacedChart, Target, titleOf } from './target';
+import { Applied, Wave } from './wave';
 
-export interface InstallOptions {
-  /** For each wave. */
-  readonly timeoutMs: number;
-  readonly forceConflicts?: boolean;
-  /** Wait for the last wave and for Applications too. */
+export interface InstallOptions extends JudgeOptions {
+  /** Wait for slow objects and for Applications too. */
   readonly wait?: boolean;
-  readonly lateNamespaces: ReadonlySet<string>;
 }
 
-export const CONFLICT_FIX =
-  'Another manager has set these fields. fix: leave them out of the chart, or take them over with --force-conflicts';
-
-/** The step's objects, without the compact CRDs that would replace someone else's. */
-export async function withoutDisplacedCrds(
-  connection: Connection,
-  step: Step,
-  progress: Progress,
-): Promise<Resource[]> {
-  const displaced = await displacedCrds(connection, step.resources);
-  for (const crd of displaced.keys())
-    progress.line(`Kept the cluster's own ${labelOf(crd)} in place of our compact one`);
-  return step.resources.filter((resource) => !displaced.has(resource));
+/** What all the charts of one `apply` share. */
+export interface Session {
+  readonly target: Target;
+  readonly leases: Leases;
+  readonly preview: Preview;
+  readonly forecasts: ReadonlyMap<Resource, Forecast>;
+  readonly folders: readonly string[];
+  readonly options: InstallOptions;
 }
 
-/** Keeps no state of its own, in the cluster or on disk, so running it again after an interruption finishes the job. */
-export class Install {
-  private readonly warned = new Set<string>();
+/** What an `apply` did to one chart. */
+export interface ChartResult {
+  readonly chart: PlacedChart;
+  /** An object that is not here was not applied. */
+  readonly applied: ReadonlyMap<Resource, Applied>;
+  /** Those that were deleted to be replaced. */
+  readonly removed: ReadonlySet<Resource>;
+  /** The steps that were not begun. */
+  readonly stepsLeft: readonly Step[];
+  /** What is not healthy yet among the objects that were not waited for. */
+  readonly pending: readonly Pending[];
+  readonly failure?: Failure;
+  readonly blockedBy?: PlacedChart;
+}
+
+/** Anything else is a bug of ours, and is thrown on. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof KubectlError)) throw error;
+  const details = messagesOf(error.stderr).errors.map(shortened);
+  return new Failure('kubectl failed', details, 'check your connection and your rights');
+}
+
+/** Installs one chart, wave by wave. */
+export class Install implements ChartRun, ChartResult {
+  public readonly applied = new Map<Resource, Applied>();
+  public readonly removed = new Set<Resource>();
+  public readonly stepsLeft: Step[];
+  public readonly ledger: Ledger;
+  public pending: readonly Pending[] = [];
+  public failure?: Failure;
+  public blockedBy?: PlacedChart;
+
+  private readonly done = new Set<Resource>();
+  private readonly unwatched: Watched[] = [];
+  private readonly milestones = new Map<Step | undefined, { reached: Promise<boolean>; settle(ok: boolean): void }>();
 
   public constructor(
-    private readonly connection: Connection,
-    private readonly progress: Progress,
-    private readonly options: InstallOptions,
-  ) {}
-
-  /** Returns what is not healthy yet among the objects that were not waited for. Throws at the first wave that fails. */
-  public async run(steps: readonly Step[]): Promise<Pending[]> {
-    const unwatched: Resource[] = [];
-    const spentHooks: Resource[] = [];
-    for (const [position, step] of steps.entries()) {
-      const later = steps.slice(position + 1);
-      const isGate = gateOf(step, this.options.wait ?? false);
-      const applied = await this.runStep(step, isGate).catch((error: Error) => {
-        if (later.length > 0)
-          error.message += `\nNot applied: ${someOf(later.map(({ title }) => title))}. Run the command again to carry on.`;
-        throw error;
-      });
-      unwatched.push(...applied.filter((resource) => !isGate(resource)));
-      spentHooks.push(...applied.filter((resource) => isDeletedOnSuccess(resource) && !preciousKindOf(resource)));
-      // As in Argo CD, hooks stay until their chart is done: a later hook may need their ServiceAccount.
-      if (later[0]?.chart !== step.chart)
-        await remove(this.connection, spentHooks.splice(0), 'finished hooks', this.newDeadline(), this.progress);
+    private readonly session: Session,
+    public readonly chart: PlacedChart,
+  ) {
+    const { target, preview, folders } = session;
+    this.stepsLeft = [...chart.steps];
+    this.ledger = new Ledger(target, chart, preview.seen, folders, (resource) => this.done.has(resource));
+    for (const step of [...chart.steps, undefined]) {
+      let settle!: (ok: boolean) => void;
+      const reached = new Promise<boolean>((resolve) => (settle = resolve));
+      this.milestones.set(step, { reached, settle });
     }
-    return observe(this.connection, unwatched);
   }
 
-  private newDeadline(): Deadline {
-    return new Deadline(this.options.timeoutMs);
+  public reaches(step?: Step): Promise<boolean> {
+    return this.milestones.get(step)!.reached;
   }
 
-  private async runStep(step: Step, isGate: (resource: Resource) => boolean): Promise<Resource[]> {
-    const deadline = this.newDeadline();
-    this.progress.waiting(`${step.title}: applying ${count(step.resources.length, 'object')}`, []);
-    // Looked up now, because an earlier wave may have brought upstream's CRDs.
-    const resources = await withoutDisplacedCrds(this.connection, step, this.progress);
-    await remove(
-      this.connection,
-      resources.filter(runsAgain),
-      `${step.title}, previous run of its hooks`,
-      deadline,
-      this.progress,
-    );
-    const applied = await this.apply(step, resources, deadline);
-    const gates = applied.filter(isGate);
-    await this.awaitHealth(step, gates, deadline);
-    const outcome =
-      gates.length === 0 && applied.length > 0
-        ? 'applied, not waited for'
-        : `ready in ${formatDuration(deadline.elapsedMs)}`;
-    this.progress.line(`${step.title}: ${count(applied.length, 'object')} ${outcome}`);
-    return applied;
+  public abandon(blockedBy: PlacedChart): void {
+    this.blockedBy = blockedBy;
+    this.milestones.forEach(({ settle }) => settle(false));
   }
 
-  private async apply({ title }: Step, resources: readonly Resource[], deadline: Deadline): Promise<Resource[]> {
-    const applied: Resource[] = [];
-    let left = resources;
-    let errors: string[];
-    const pause = deadline.backoff(5000);
-    do {
-      // Only what failed is sent again, or a Job that has already deleted itself would run twice.
-      const sent = await send(this.connection, left, { forceConflicts: this.options.forceConflicts });
-      applied.push(...sent.accepted);
-      sent.warnings
-        .filter((warning) => !this.warned.has(warning) && this.warned.add(warning))
-        .forEach((warning) => this.progress.warn(warning));
-      [left, errors] = [sent.failed, sent.errors];
-      if (left.length === 0) return applied;
-      const rejections = errors.filter((error) => !isTransient(error, this.options.lateNamespaces));
-      if (rejections.length > 0) {
-        throw new Error(
-          [
-            `${title} was rejected:`,
-            ...indent(rejections),
-            ...(rejections.some(isConflict) ? [CONFLICT_FIX] : []),
-          ].join('\n'),
-        );
+  public async run(): Promise<void> {
+    const { target, leases } = this.session;
+    try {
+      for (const step of this.chart.steps) {
+        await this.record(step);
+        this.stepsLeft.shift();
+        await this.runStep(step).finally(() => target.progress.ended(step.title));
+        this.milestones.get(step)!.settle(true);
       }
-      this.progress.waiting(`${title}: retrying ${count(left.length, 'object')}`, errors);
-    } while (await pause());
-    throw new Error(
-      [
-        `${title}: ${someOf(left.map(labelOf))} could not be applied in ${formatDuration(deadline.limitMs)}:`,
-        ...indent(errors),
-      ].join('\n'),
-    );
+      await this.record();
+      await this.removeSpentHooks();
+      this.pending = await observe(target.connection, pendingWhenSent(this.unwatched));
+    } catch (error) {
+      this.failure = asFailure(error);
+      // For the hooks that have run, unless the chart is now another run's.
+      await leases.confirm(this.chart).then(() => this.ledger.save(), asFailure);
+    }
+    this.milestones.forEach(({ settle }) => settle(!this.failure));
   }
 
-  private async awaitHealth({ title }: Step, resources: readonly Resource[], deadline: Deadline): Promise<void> {
-    let pending: Pending[] | undefined;
-    const pause = deadline.backoff(1000);
-    do {
-      pending = await observe(this.connection, pending?.map(({ resource }) => resource) ?? resources);
-      if (pending.length === 0) return;
-      if (pending.some(hasFailed)) break;
-      this.progress.waiting(`${title}: waiting for ${count(pending.length, 'object')}`, pending.map(describePending));
-    } while (await pause());
-    const failed = pending.filter(hasFailed);
-    const heading =
-      failed.length > 0 ? `${title} failed:` : `${title} is not healthy after ${formatDuration(deadline.limitMs)}:`;
-    throw new Error(
-      [heading, ...indent(await diagnose(this.connection.kubectl, failed.length > 0 ? failed : pending))].join('\n'),
-    );
+  /** Brings the inventory up to date before a step. On a first install, its namespace may have to come first. */
+  private async record(step?: Step): Promise<void> {
+    const { target, leases, forecasts, options } = this.session;
+    if (leases.isHomeless(this.chart)) {
+      const home = step?.resources.find((resource) => isNamespace(resource) && resource.name === this.chart.home);
+      if (home) await send(target.connection, [forecasts.get(home)!], options);
+      await leases.takeLate(this.chart);
+    }
+    await leases.confirm(this.chart);
+    await this.ledger.save();
+  }
+
+  private async runStep(step: Step): Promise<void> {
+    const { target, options } = this.session;
+    const forecasts = step.resources.map((resource) => this.session.forecasts.get(resource)!);
+    const wave = new Wave(target, step.title, options);
+    try {
+      await wave.apply(forecasts);
+      const isGate = gateOf(step, options.wait ?? false);
+      const active = forecasts.filter(
+        ({ resource, running }) => running || wave.applied.get(resource)!.action !== 'skipped',
+      );
+      const watched = active.map(({ resource }) => wave.applied.get(resource)!);
+      const gates = watched.filter(({ resource }) => isGate(resource));
+      this.unwatched.push(...watched.filter(({ resource }) => !isGate(resource)));
+      await wave.awaitHealth(gates);
+      const outcome = gates.length === 0 && watched.length > 0 ? 'sent' : 'ready';
+      target.progress.ended(step.title, { outcome, objects: watched.length, elapsedMs: wave.deadline.elapsedMs });
+    } finally {
+      const unhealthy = new Set(wave.pending?.map(({ resource }) => resource));
+      for (const [resource, applied] of wave.applied) {
+        this.applied.set(resource, applied);
+        if (!hookOf(resource.body) || (wave.pending && !unhealthy.has(applied.resource))) this.done.add(resource);
+      }
+      wave.removed.forEach((resource) => this.removed.add(resource));
+    }
+  }
+
+  /** As in Argo CD, hooks stay until their chart is done: a later hook may need their ServiceAccount. */
+  private async removeSpentHooks(): Promise<void> {
+    const { target } = this.session;
+    const ordinary = new Set(this.chart.resources.filter(({ body }) => !hookOf(body)).map(({ key }) => key));
+    const spent = [...this.applied.values()]
+      .filter(({ resource, sent }) => sent && isDeletedOnSuccess(resource))
+      .map(({ resource }) => resource)
+      .filter((resource) => !preciousKindOf(resource) && !ordinary.has(resource.key));
+    const title = `finished hooks of ${titleOf(this.chart)}`;
+    await remove(target, spent, title, deadlineOf(target)).finally(() => target.progress.ended(title));
   }
 }

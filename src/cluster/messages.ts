@@ -41,7 +41,7 @@ export function messagesOf(stderr: string): { errors: string[]; warnings: string
     if (!line.trim() || LOG_LINE.test(line)) continue;
     if (OPENING.test(line)) messages.push(line.replace(/^error: /, ''));
     else if (messages.length > 0 && !messages.at(-1)!.startsWith('Warning:'))
-      messages[messages.length - 1] += `\n${line}`;
+      messages[messages.length - 1] += `\n  ${line}`;
     else preamble.push(line);
   }
   const errors = messages.filter((message) => !message.startsWith('Warning:'));
@@ -66,8 +66,27 @@ export function isConflict(message: string): boolean {
   return /Apply failed with \d+ conflict/.test(message);
 }
 
+/** The field managers that a conflict is with. */
+export function rivalManagers(message: string): string[] {
+  return [...message.matchAll(/conflicts? with "([^"]+)"/g)].map(([, manager]) => manager);
+}
+
+export function isForbidden(message: string): boolean {
+  return /\(Forbidden\)|is forbidden/.test(message);
+}
+
+const LONGEST_MESSAGE = 360;
+
+/** The server quotes a whole pod template to say that it is immutable, and gives its reason last. */
+export function shortened(message: string): string {
+  const brief = message.replace(/Invalid value: (?:[\w.]*[{[]|"[{[]).{60,}[}\]]"?: /g, '');
+  if (brief.length <= LONGEST_MESSAGE) return brief;
+  return `${brief.slice(0, LONGEST_MESSAGE - 125)} ... ${brief.slice(-120)}`;
+}
+
 /** The API server and webhooks quote the values that they reject. */
 export function withoutSecrets(message: string, resources: readonly Resource[]): string {
+  if (!message) return message;
   const values = resources
     .filter(({ kind }) => kind === 'Secret')
     .flatMap(({ body }) => {

@@ -1,18 +1,24 @@
 import { canJudgeHealth, Health, healthOf } from '../model/health';
 import { conditionOf, degraded, HEALTHY, progressing } from '../model/health/status';
-import { KubeObject } from '../manifest/json';
+import { KubeObject, list, Untyped } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { Connection } from './connection';
 import { eventsOf } from './events';
-import { KubectlError } from './kubectl';
-import { isTransient, messagesOf } from './messages';
+import { isTransient, messagesOf, shortened } from './messages';
 import { runsOnce } from './runs';
 
-/** An object that is not healthy. */
-export interface Pending {
+export interface Watched {
   readonly resource: Resource;
+  /** What the server answered when the object was sent. */
+  readonly sent?: KubeObject;
+}
+
+/** An object that is not healthy. */
+export interface Pending extends Watched {
   readonly live?: KubeObject;
   readonly health: Health;
+  /** What is there now is not what was sent, so its health would prove nothing. */
+  readonly superseded?: boolean;
 }
 
 const JOB_FAILURES = [
@@ -23,13 +29,14 @@ const JOB_FAILURES = [
   'FailedIndexes',
 ];
 
-export function describePending({ resource, health }: Pending): string {
-  return `${labelOf(resource)}: ${health.status === 'Progressing' ? health.message || health.status : [health.status, health.message].filter(Boolean).join(': ')}`;
+export function describePending({ resource, health: { status, message } }: Pending): string {
+  const parts = status === 'Progressing' && message ? [message] : [status, message];
+  return shortened([labelOf(resource), ...parts].filter(Boolean).join(': '));
 }
 
 /** Whether waiting is pointless. Anything else that is Degraded may recover, as an Issuer does once its Secret exists. */
-export function hasFailed({ resource, health }: Pending): boolean {
-  return health.status === 'Degraded' && runsOnce(resource);
+export function hasFailed({ resource, health, superseded }: Pending): boolean {
+  return superseded || (health.status === 'Degraded' && runsOnce(resource));
 }
 
 /** A Job that deleted itself has finished. Only its events, which outlive it, tell how. */
@@ -40,31 +47,65 @@ async function healthOfAbsent(connection: Connection, resource: Resource): Promi
 }
 
 /** Argo CD pauses 2 s before it looks. We look at once, so must not trust a Ready that describes the previous version. */
-function freshHealthOf(live: KubeObject): Health {
+export function freshHealthOf(live: KubeObject): Health {
   const seen = conditionOf(live.status, 'Ready')?.observedGeneration;
   const isStale = live.apiVersion.startsWith('cert-manager.io/') && seen < live.metadata.generation;
   const health = healthOf(live);
   return isStale && health.status === 'Healthy' ? progressing('its controller has not seen this version yet') : health;
 }
 
+/** The first of the written values that has been given another since. What others only add or drop does not count. */
+function overwrittenField(written: Untyped, sent: Untyped, live: Untyped, path: string): string | undefined {
+  if (written == null || sent == null || live == null) return undefined;
+  if (typeof written !== 'object') return typeof sent === 'object' || sent === live ? undefined : path;
+  for (const [key, value] of Object.entries<Untyped>(written)) {
+    const byName = Array.isArray(written) && value?.name;
+    const childOf = (parent: Untyped): Untyped =>
+      byName ? list(parent).find((item) => item?.name === byName) : parent[key];
+    const field = overwrittenField(value, childOf(sent), childOf(live), `${path}.${byName || key}`);
+    if (field) return field;
+  }
+  return undefined;
+}
+
+/** A later generation alone means little: an autoscaler makes one, and so does each status of an Application. */
+function whySuperseded({ resource, sent }: Watched, live: KubeObject): string | undefined {
+  if (!sent) return undefined;
+  if (live.metadata.uid !== sent.metadata.uid) return 'someone else has replaced it since it was sent';
+  if (live.metadata.generation === sent.metadata.generation) return undefined;
+  const written = { ...resource.body.spec, replicas: undefined, suspend: undefined, paused: undefined };
+  const field = overwrittenField(written, sent.spec, live.spec, 'spec');
+  return field && `someone else has changed ${field} since it was sent`;
+}
+
+function hasHealth({ resource: { group, kind, body } }: Watched): boolean {
+  return canJudgeHealth(group, kind) && (kind !== 'Service' || body.spec?.type === 'LoadBalancer');
+}
+
+/** Those of the objects that were not healthy yet in the server's answer. Costs no call. */
+export function pendingWhenSent(watched: readonly Watched[]): Pending[] {
+  return watched
+    .filter(hasHealth)
+    .map(({ resource, sent }) => ({ resource, sent, live: sent, health: sent ? freshHealthOf(sent) : progressing('') }))
+    .filter(({ health }) => health.status !== 'Healthy');
+}
+
 /** Those of the objects that are not healthy now. */
-export async function observe(connection: Connection, resources: readonly Resource[]): Promise<Pending[]> {
-  const judged = resources.filter(
-    ({ group, kind, body }) =>
-      canJudgeHealth(group, kind) && (kind !== 'Service' || body.spec?.type === 'LoadBalancer'),
-  );
-  let found: Map<Resource, KubeObject>;
-  try {
-    found = await connection.read(judged);
-  } catch (error) {
-    const errors = error instanceof KubectlError ? messagesOf(error.stderr).errors : [];
-    if (errors.length === 0 || !errors.every((message) => isTransient(message))) throw error;
-    return judged.map((resource) => ({ resource, health: { status: 'Unknown', message: errors[0] } }));
+export async function observe(connection: Connection, watched: readonly Watched[]): Promise<Pending[]> {
+  const judged = watched.filter(hasHealth);
+  const { found, error } = await connection.tryRead(judged.map(({ resource }) => resource));
+  if (error) {
+    const { errors } = messagesOf(error.stderr);
+    if (!errors.every((message) => isTransient(message))) throw error;
+    return judged.map(({ resource, sent }) => ({ resource, sent, health: { status: 'Unknown', message: errors[0] } }));
   }
   const states: Pending[] = [];
-  for (const resource of judged) {
+  for (const { resource, sent } of judged) {
     const live = found.get(resource);
-    states.push({ resource, live, health: live ? freshHealthOf(live) : await healthOfAbsent(connection, resource) });
+    const superseded = live && whySuperseded({ resource, sent }, live);
+    const health = live ? freshHealthOf(live) : await healthOfAbsent(connection, resource);
+    const state = { resource, sent, live, health };
+    states.push(superseded ? { ...state, health: progressing(superseded), superseded: true } : state);
   }
   return states.filter(({ health }) => health.status !== 'Healthy');
 }

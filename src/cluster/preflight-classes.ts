@@ -1,5 +1,5 @@
 import { FindingId } from '../manifest/finding-ids';
-import { Finding, warningAt } from '../manifest/finding';
+import { errorAt, Finding, warningAt } from '../manifest/finding';
 import { appendTo, KubeObject, list, Untyped } from '../manifest/json';
 import { annotationOf, isKind, labelOf, Resource } from '../manifest/resource';
 import { Connection } from './connection';
@@ -91,4 +91,13 @@ async function missingOfKind(
 /** Only warnings: static volumes need no class, and a controller may serve an Ingress that has none. */
 export async function missingClasses(connection: Connection, resources: readonly Resource[]): Promise<Finding[]> {
   return (await Promise.all(CLASS_KINDS.map((classKind) => missingOfKind(connection, resources, classKind)))).flat();
+}
+
+/** To replace the class would hand another controller's routes to ours, so not even `--replace` does. */
+export function takenClass(resource: Resource, live: KubeObject | undefined): Finding[] {
+  const controller = live?.spec?.controller;
+  if (!isKind(resource, 'networking.k8s.io', 'IngressClass')) return [];
+  if (!controller || controller === resource.body.spec?.controller) return [];
+  const fix = 'remove that controller and its class first, or take the name out of classAliases or className';
+  return [errorAt(resource, 'class-taken', `IngressClass ${resource.name} belongs to ${controller}`, fix)];
 }

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isCompactCrd, PROVIDES, providesKind, SYNC_WAVE } from '../manifest/annotations';
+import { HELM_HOOK, isCompactCrd, PROVIDES, providesKind, SYNC_WAVE } from '../manifest/annotations';
 import { errorAt, Finding, formatOrigin, warningAt } from '../manifest/finding';
 import { appendTo, KubeObject, list } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { annotationOf, isKind, labelOf, Resource, withAnnotations } from '../manifest/resource';
-import { displacedCrds } from './compact-crds';
+import { hookOf } from '../model/hooks';
+import { isDisplaced } from './compact-crds';
 import { Connection } from './connection';
-import { missingClasses } from './preflight-classes';
+import { missingClasses, takenClass } from './preflight-classes';
 import { someOf } from './progress';
-import { isCrd, isNamespace, Step } from './steps';
+import { isCrd, isNamespace } from './steps';
 
 export interface Preflight {
   readonly findings: readonly Finding[];
@@ -29,7 +30,7 @@ function servesVersion(crd: KubeObject, { group, kind, body }: Resource): boolea
 function unservedKinds(
   connection: Connection,
   resources: readonly Resource[],
-  displaced: ReadonlyMap<Resource, KubeObject>,
+  live: ReadonlyMap<string, KubeObject>,
 ): Finding[] {
   const definitions: KubeObject[] = [];
   const providers: KubeObject[] = [];
@@ -43,7 +44,8 @@ function unservedKinds(
       definitions.some((crd) => servesVersion(crd, resource)) ||
       providers.some((provider) => providesKind(provider, group, kind));
     if (!known) appendTo(unserved, `${kind} (${body.apiVersion})`, resource);
-    if (isCrd(resource)) definitions.push(displaced.get(resource) ?? body);
+    if (isCrd(resource))
+      definitions.push(isDisplaced(resource, live.get(resource.key)) ? live.get(resource.key)! : body);
     if (annotationOf(body, PROVIDES)) providers.push(body);
     if (isKind(resource, 'apiregistration.k8s.io', 'APIService'))
       aggregated.add(`${body.spec?.group}/${body.spec?.version}`);
@@ -62,7 +64,7 @@ function unservedKinds(
   });
 }
 
-function namespaceCreatedBy(resource: Resource): string | undefined {
+export function namespaceCreatedBy(resource: Resource): string | undefined {
   const { spec } = resource.body;
   const creates =
     isKind(resource, 'argoproj.io', 'Application') &&
@@ -130,8 +132,10 @@ function rivals(resources: readonly Resource[]): Finding[] {
   return resources
     .filter(({ body }) => body.metadata.name && !isCompactCrd(body))
     .flatMap((resource) => {
-      const first = firsts.get(resource.key);
-      if (!first) firsts.set(resource.key, resource);
+      // Helm lets a hook share its name with an ordinary object, or with a hook for another occasion.
+      const role = [resource.key, hookOf(resource.body)?.types, annotationOf(resource.body, HELM_HOOK)].join(' ');
+      const first = firsts.get(role);
+      if (!first) firsts.set(role, resource);
       if (!first || isDeepStrictEqual(content(first), content(resource))) return [];
       const cause = `${labelOf(resource)} is also defined, differently, at ${formatOrigin(first.origin)}`;
       const report = isNamespace(resource) ? warningAt : errorAt;
@@ -162,16 +166,22 @@ function unsendableCharacter(resource: Resource): Finding[] {
 }
 
 /** Compares what the objects leave to others with what the cluster has. Changes nothing. */
-export async function preflight(connection: Connection, steps: readonly Step[]): Promise<Preflight> {
-  const resources = steps.flatMap((step) => step.resources);
-  const [displaced, namespaces, classes] = await Promise.all([
-    displacedCrds(connection, resources),
+export async function preflight(
+  connection: Connection,
+  resources: readonly Resource[],
+  live: ReadonlyMap<string, KubeObject>,
+): Promise<Preflight> {
+  const [namespaces, classes] = await Promise.all([
     checkNamespaces(connection, resources),
     missingClasses(connection, resources),
   ]);
-  const ownFaults = [...rivals(resources), ...resources.flatMap(unsendableCharacter)];
-  return {
-    ...namespaces,
-    findings: [...ownFaults, ...unservedKinds(connection, resources, displaced), ...namespaces.findings, ...classes],
-  };
+  const findings = [
+    ...rivals(resources),
+    ...resources.flatMap(unsendableCharacter),
+    ...unservedKinds(connection, resources, live),
+    ...namespaces.findings,
+    ...resources.flatMap((resource) => takenClass(resource, live.get(resource.key))),
+    ...classes,
+  ];
+  return { ...namespaces, findings };
 }

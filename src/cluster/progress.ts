@@ -1,9 +1,17 @@
-/** Where an operation tells the user what it does. */
+/** What became of one wave. */
+export interface WaveResult {
+  /** `sent` if none of its objects was waited for. */
+  readonly outcome: 'ready' | 'sent' | 'deleted';
+  readonly objects: number;
+  readonly elapsedMs: number;
+}
+
+/** Hears of an operation while it runs. What it did in the end is its result. */
 export interface Progress {
-  line(text: string): void;
   warn(text: string): void;
-  /** What is being waited for now, one line per object. Replaces the previous call's. */
-  waiting(heading: string, details: readonly string[]): void;
+  /** What the work with this title waits for now, one line per object. Replaces the previous call's. */
+  waiting(title: string, activity: string, details: readonly string[]): void;
+  ended(title: string, result?: WaveResult): void;
 }
 
 export function count(amount: number, noun: string): string {
@@ -21,5 +29,5 @@ export function someOf(items: readonly string[], shown = 3): string {
 }
 
 export function indent(lines: readonly string[]): string[] {
-  return lines.map((line) => `  ${line.replace(/\n/g, '\n    ')}`);
+  return lines.map((line) => `  ${line.replace(/\n/g, '\n  ')}`);
 }

@@ -1,28 +1,41 @@
-import { list } from '../manifest/json';
-import { podTemplateOf } from '../model/pods';
+import { appendTo, list } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
+import { podTemplateOf } from '../model/pods';
 import { Connection, referencesTo } from './connection';
 import { Deadline } from './deadline';
+import { Failure } from './failure';
 import { KubectlError } from './kubectl';
-import { isTransient, messagesOf } from './messages';
-import { formatDuration, indent, Progress } from './progress';
+import { isTransient, messagesOf, shortened } from './messages';
+import { formatDuration } from './progress';
+import { Target } from './target';
 
-async function requestDeletion(connection: Connection, resources: readonly Resource[]): Promise<void> {
-  // In the foreground, a workload stays until its pods are gone. Other kinds would only wait for the garbage collector.
-  for (const cascade of ['background', 'foreground']) {
-    const batch = resources.filter(({ body }) => (podTemplateOf(body) !== undefined) === (cascade === 'foreground'));
+async function requestDeletion(
+  connection: Connection,
+  resources: readonly Resource[],
+  orphaning: ReadonlySet<Resource>,
+): Promise<void> {
+  const batches = new Map<string, Resource[]>();
+  for (const resource of resources) {
+    // In the foreground, a workload stays until its pods are gone. Others would only wait for the garbage collector.
+    const cascade = podTemplateOf(resource.body) ? 'foreground' : 'background';
+    appendTo(batches, orphaning.has(resource) ? 'orphan' : cascade, resource);
+  }
+  for (const [cascade, batch] of batches) {
     const args = ['delete', '--ignore-not-found', '--wait=false', `--cascade=${cascade}`, '--filename=-'];
-    if (batch.length > 0) await connection.kubectl.run(args, referencesTo(batch));
+    await connection.kubectl.run(args, referencesTo(batch));
   }
 }
 
-/** Deletes the objects and waits until they are gone. Throws if the cluster refuses, or at the deadline. */
+/**
+ * Deletes the objects and waits until they are gone. Throws if the cluster refuses, or at the deadline.
+ * @param orphaning those whose pods stay
+ */
 export async function remove(
-  connection: Connection,
+  { connection, progress }: Target,
   resources: readonly Resource[],
   title: string,
   deadline: Deadline,
-  progress: Progress,
+  orphaning: ReadonlySet<Resource> = new Set(),
 ): Promise<void> {
   let left = resources;
   let reasons: string[];
@@ -30,23 +43,25 @@ export async function remove(
   const pause = deadline.backoff(1000);
   do {
     try {
-      if (!isRequested) await requestDeletion(connection, left);
+      if (!isRequested) await requestDeletion(connection, left, orphaning);
       isRequested = true;
       // An object that a controller has made again under the same name is not the one that we deleted.
       const remaining = [...(await connection.read(left))].filter(([, { metadata }]) => metadata.deletionTimestamp);
       left = remaining.map(([resource]) => resource);
       reasons = remaining.map(([resource, { metadata, spec }]) => {
-        const finalizers = [...list(metadata.finalizers), ...list(spec?.finalizers)];
-        return `${labelOf(resource)}: ${finalizers.length > 0 ? `held by finalizers: ${finalizers.join(', ')}` : 'is shutting down'}`;
+        const finalizers = [...list(metadata.finalizers), ...list(spec?.finalizers)].join(', ');
+        return `${labelOf(resource)}: ${finalizers ? `held by finalizers: ${finalizers}` : 'is shutting down'}`;
       });
     } catch (error) {
       if (!(error instanceof KubectlError)) throw error;
-      reasons = messagesOf(error.stderr).errors;
-      if (!reasons.every((reason) => isTransient(reason)))
-        throw new Error([`${title}: the cluster refused a deletion:`, ...indent(reasons)].join('\n'), { cause: error });
+      const { errors } = messagesOf(error.stderr);
+      reasons = errors.map(shortened);
+      if (!errors.every((reason) => isTransient(reason)))
+        throw new Failure(`${title}: the cluster refused a deletion`, reasons, 'get the right, or lift the rule');
     }
     if (left.length === 0) return;
-    progress.waiting(`${title}: deleting`, reasons);
+    progress.waiting(title, 'deleting', reasons);
   } while (await pause());
-  throw new Error([`${title}: not deleted after ${formatDuration(deadline.limitMs)}:`, ...indent(reasons)].join('\n'));
+  const heading = `${title}: not deleted after ${formatDuration(deadline.limitMs)}`;
+  throw new Failure(heading, reasons, 'see that their controllers run, then run the command again');
 }

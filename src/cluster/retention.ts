@@ -1,4 +1,5 @@
 import { listAnnotation, SYNC_OPTIONS } from '../manifest/annotations';
+import { KubeObject } from '../manifest/json';
 import { annotationOf, isKind, Resource } from '../manifest/resource';
 import { isCrd, isNamespace } from './steps';
 
@@ -10,8 +11,11 @@ export function preciousKindOf(resource: Resource): Precious | undefined {
   return isCrd(resource) ? 'crds' : isNamespace(resource) ? 'namespaces' : undefined;
 }
 
+export const PRECIOUS: readonly Precious[] = ['claims', 'crds', 'namespaces'];
+
 /** The annotation by which the object asks Argo CD or Helm to leave it behind, if any. */
-export function retentionMarkOf({ body }: Resource): string | undefined {
+export function retentionMarkOf(body: KubeObject, occasion: 'Delete' | 'Prune'): string | undefined {
   if (annotationOf(body, 'helm.sh/resource-policy') === 'keep') return 'helm.sh/resource-policy: keep';
-  return listAnnotation(body, SYNC_OPTIONS).find((option) => option === 'Delete=false');
+  const marks = occasion === 'Prune' ? ['Prune=false', 'Prune=confirm'] : ['Delete=false'];
+  return listAnnotation(body, SYNC_OPTIONS).find((option) => marks.includes(option));
 }

@@ -2,24 +2,24 @@ import { StoredChart } from '../bundle/charts';
 import { writtenWave } from '../manifest/annotations';
 import { hookOf, Phase, PHASES } from '../model/hooks';
 import { appendTo } from '../manifest/json';
-import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
-import { Connection } from './connection';
+
+export interface Position {
+  readonly phase: Phase;
+  readonly wave: number;
+}
 
 /** The objects of one wave of one phase of one chart, in the order of their files. */
-export interface Step {
-  readonly chart: StoredChart;
+export interface Step extends Position {
   /** Such as `platform wave 2`. */
   readonly title: string;
   readonly resources: readonly Resource[];
-  /** Nothing depends on these objects' health, so an install need not wait for it. */
-  readonly last: boolean;
+  /** Nothing that follows needs its slow objects, so an install need not wait for them. */
+  readonly mayLag: boolean;
 }
 
-interface Task {
+interface Task extends Position {
   readonly resource: Resource;
-  readonly phase: Phase;
-  readonly wave: number;
 }
 
 export function isNamespace(resource: Resource): boolean {
@@ -30,10 +30,12 @@ export function isCrd(resource: Resource): boolean {
   return isKind(resource, 'apiextensions.k8s.io', 'CustomResourceDefinition');
 }
 
-/** A chart's objects as they will be in this cluster, duplicates included. */
-export function resourcesOf(chart: StoredChart, connection: Connection): Resource[] {
-  const { own, duplicates } = new ObjectIndex(chart.documents, chart.external);
-  return [...own, ...duplicates.map(([duplicate]) => duplicate)].map((resource) => connection.locate(resource));
+export function comparePositions(a: Position, b: Position): number {
+  return PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || a.wave - b.wave;
+}
+
+export function stepTitle(chart: string | undefined, { phase, wave }: Position): string {
+  return [chart, phase === 'Sync' ? '' : phase, `wave ${wave}`].filter(Boolean).join(' ');
 }
 
 /** As in Argo CD, a Namespace or a CRD that comes after an object that needs it moves to just before that object. */
@@ -55,33 +57,20 @@ function hoist(tasks: readonly Task[]): Task[] {
 }
 
 /** Argo CD's order: by phase, then by wave. Hooks that an install never runs are left out. */
-export function stepsOf(chart: StoredChart, connection: Connection): Step[] {
-  const tasks = resourcesOf(chart, connection)
-    .flatMap((resource) =>
-      (hookOf(resource.body)?.phases ?? ['Sync' as const]).map((phase) => ({
-        resource,
-        phase,
-        wave: writtenWave(resource.body),
-      })),
-    )
-    .sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || a.wave - b.wave);
+export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[] {
+  const tasks = located.flatMap((resource): Task[] => {
+    const phases = hookOf(resource.body)?.phases ?? ['Sync' as const];
+    return phases.map((phase) => ({ resource, phase, wave: writtenWave(resource.body) }));
+  });
   const groups = new Map<string, Task[]>();
-  for (const task of hoist(tasks))
-    appendTo(
-      groups,
-      [chart.name, task.phase === 'Sync' ? '' : task.phase, `wave ${task.wave}`].filter(Boolean).join(' '),
-      task,
-    );
+  for (const task of hoist(tasks.sort(comparePositions))) appendTo(groups, stepTitle(chart.name, task), task);
 
   return [...groups].map(([title, members], position) => {
+    const [{ phase, wave }] = members;
     const resources = members.map(({ resource }) => resource);
-    // Files of other origin do not mark a last wave, so Argo CD's rule holds: the final one is not waited for.
-    const marked = chart.name === undefined || members[0].wave === chart.lastWave;
-    return {
-      chart,
-      title,
-      resources,
-      last: marked && position === groups.size - 1 && !resources.some(({ body }) => hookOf(body)),
-    };
+    // Files of other origin say nothing of it, so Argo CD's rule holds: all is waited for but a final wave with no hook.
+    const isFinal = position === groups.size - 1 && !resources.some(({ body }) => hookOf(body));
+    const mayLag = chart.name === undefined ? isFinal : phase === tasks.at(-1)!.phase;
+    return { title, phase, wave, resources, mayLag };
   });
 }

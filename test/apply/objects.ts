@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BundleHeader, headerComments } from '../../src/bundle/format';
+import { orderLine } from '../../src/bundle/order-line';
 import { scratch } from '../support/charts';
 
 export const HOOK = 'argocd.argoproj.io/hook';
@@ -72,20 +73,46 @@ export function handWritten(...objects: any[]): string {
   return folder;
 }
 
-/** A folder of bundles, one per header. Each object gets its file's wave. */
-export function bundles(...files: (BundleHeader & { wave: number; objects: any[]; comment?: string })[]): string {
+export type BundleFile = BundleHeader & {
+  wave: number;
+  objects: any[];
+  cluster?: string;
+  format?: 1 | 2;
+  comment?: string;
+};
+
+/** A copy of the object with what a bundle of format 2 stores about its order, such as `slow` or `awaited`. */
+export const ordered = (order: object, body: any) => ({ ...body, order });
+
+/** A folder of bundles, one per header. Each object gets its file's wave. The comment goes above a file's first. */
+export function bundles(...files: BundleFile[]): string {
   const folder = scratch();
-  files.forEach(({ objects, comment, ...header }, position) => {
-    const comments = [
-      ...headerComments(header).map((line) => line.replace(/"format":\d+/, '"format":1')),
-      ...(comment ? [comment] : []),
-    ]
-      .map((line) => `# ${line}\n`)
-      .join('');
-    writeFileSync(
-      join(folder, `${position}.k8s.yaml`),
-      `---\n${comments}${asYaml(objects.map((body) => inWave(header.wave, body)))}\n`,
-    );
-  });
+  for (const { objects, comment, format = 2, ...header } of files) {
+    const [notice] = headerComments(header);
+    const opening = [notice, `cdk8s-waves: ${JSON.stringify({ format, ...header })}`, comment];
+    const documents = objects.map(({ order = {}, ...body }, position) => {
+      const comments = [...(position === 0 ? opening : []), format === 2 && orderLine(order)].filter(Boolean);
+      return ['---', ...comments.map((line) => `# ${line}`), JSON.stringify(inWave(header.wave, body)), ''].join('\n');
+    });
+    const name = `${header.chart}.${1000 + header.wave}.wave-${String(header.wave).replace('-', 'minus-')}.k8s.yaml`;
+    writeFileSync(join(folder, name), documents.join(''));
+  }
   return folder;
 }
+
+export const secret = (path: string, fields: object) => object('v1', 'Secret', path, fields);
+export const service = (path: string, app: string, spec: object = {}) =>
+  object('v1', 'Service', path, { spec: { selector: { app }, ports: [{ port: 80 }], ...spec } });
+
+export function autoscaler(path: string, minReplicas = 1): any {
+  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: path.split('/').at(-1) };
+  const spec = { scaleTargetRef, minReplicas, maxReplicas: 9 };
+  return ordered({ slow: true }, object('autoscaling/v2', 'HorizontalPodAutoscaler', path, { spec }));
+}
+
+/** A copy of the object with these fields in its spec. */
+export const withSpec = (body: any, fields: object) => ({ ...body, spec: { ...body.spec, ...fields } });
+
+/** A Helm hook as our bundles have it. */
+export const helmHook = (types: string, body: any, annotations = {}) =>
+  inWave(0, body, { 'helm.sh/hook': types, [HOOK]: 'Sync', ...annotations });

@@ -3,7 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { only } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
+import { fakeKubectl } from './fake-kubectl';
 import { describeOnLinux, FakePod, PRIVATE_KEY, storeWith } from './fake-pod';
 import { withAcme } from './support';
 
@@ -30,26 +31,21 @@ function setUp(store: string, resources: Record<string, unknown>, extraArgs: str
     { metadata: { ...metadata, name: 'traefik-1', namespace: 'traefik' }, spec, status: { phase: 'Running' } },
   ];
   writeFileSync(pod.store, store);
-  writeFileSync(join(pod.folder, 'cluster.json'), JSON.stringify({ pods, ...resources }));
-  writeFileSync(
-    join(pod.bin, 'kubectl'),
-    `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'fake-kubectl.js')}" "$@"\n`,
-    { mode: 0o755 },
-  );
-  const acme = (...args: string[]) => {
-    const result = cli(['acme', ...args], { env: pod.env });
+  const { kubectl, programs } = fakeKubectl(pod, { pods, ...resources });
+  const acme = async (...args: string[]) => {
+    const result = await command(['acme', ...args], { kubectl });
     expect(result.stdout + result.stderr).not.toContain(PRIVATE_KEY.slice(0, 8));
-    return result;
+    return { ...result, programs };
   };
   return { pod, acme };
 }
 
 describeOnLinux('acme list', () => {
-  test('shows names, expiry and users', () => {
+  test('shows names, expiry and users', async () => {
     const { acme } = setUp(storeWith(['shop.io', 'old.io,older.io'], btoa(rootCertificates[0])), ingressFor('shop.io'));
     const day = new Date(new X509Certificate(rootCertificates[0]).validTo).toISOString().slice(0, 10);
 
-    const { status, stdout } = acme('list');
+    const { status, stdout } = await acme('list');
 
     expect(status).toBe(0);
     expect(stdout).toMatch(
@@ -57,7 +53,7 @@ describeOnLinux('acme list', () => {
     );
   });
 
-  test('counts everything that can name a host', () => {
+  test('counts everything that can name a host', async () => {
     const used = [
       'rule',
       'tls',
@@ -104,7 +100,7 @@ describeOnLinux('acme list', () => {
       ['--entrypoints.websecure.http.tls.domains[0].main=flag.io', '--providers.kubernetesgateway=true'],
     );
 
-    const { certificates } = JSON.parse(acme('list', '--json').stdout);
+    const { certificates } = JSON.parse((await acme('list', '--json')).stdout);
 
     expect(certificates).toHaveLength(used.length + unused.length);
     expect(certificates.filter(({ status }: any) => status !== 'used').map(({ names }: any) => names[0])).toEqual(
@@ -112,32 +108,34 @@ describeOnLinux('acme list', () => {
     );
   });
 
-  test('a wildcard certificate is used by a host one label below it', () => {
-    expect(setUp(storeWith(['*.shop.io', '*.io']), ingressFor('eu.shop.io')).acme('list').stdout).toMatch(
+  test('a wildcard certificate is used by a host one label below it', async () => {
+    expect((await setUp(storeWith(['*.shop.io', '*.io']), ingressFor('eu.shop.io')).acme('list')).stdout).toMatch(
       /^\*\.io .* unused\n\*\.shop\.io .* used /m,
     );
   });
 
-  test('takes a pattern that it cannot read as a use', () => {
-    expect(setUp(storeWith(['shop.io']), rule('HostRegexp(`{name:[a-z]+}.io`)')).acme('list').stdout).toMatch(/ used /);
+  test('takes a pattern that it cannot read as a use', async () => {
+    expect((await setUp(storeWith(['shop.io']), rule('HostRegexp(`{name:[a-z]+}.io`)')).acme('list')).stdout).toMatch(
+      / used /,
+    );
   });
 
-  test('says unknown, and why, when routes cannot be listed', () => {
-    const { stdout, stderr } = setUp(storeWith(['old.io']), FORBIDDEN).acme('list');
+  test('says unknown, and why, when routes cannot be listed', async () => {
+    const { stdout, stderr } = await setUp(storeWith(['old.io']), FORBIDDEN).acme('list');
 
     expect(stdout).toMatch(/^old\.io .* unknown$/m);
     expect(stderr).toContain('Forbidden');
   });
 
-  test('quotes nothing from a damaged store', () => {
-    expect(setUp(`{"key": ${PRIVATE_KEY}`, {}).acme('list')).toMatchObject({
+  test('quotes nothing from a damaged store', async () => {
+    expect(await setUp(`{"key": ${PRIVATE_KEY}`, {}).acme('list')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('is damaged'),
     });
   });
 
-  test('fails plainly where there is no such Traefik', () => {
-    expect(setUp('', {}).acme('list', '--name=edge')).toMatchObject({
+  test('fails plainly where there is no such Traefik', async () => {
+    expect(await setUp('', {}).acme('list', '--name=edge')).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('no pod of a TraefikWithPersistentAcme named edge'),
     });
@@ -158,7 +156,7 @@ describeOnLinux('acme prune', () => {
     const { pod, acme } = setUp(STORE, ingressFor('shop.io'));
     await pod.start();
 
-    expect(acme('prune', ...args).status).toBe(0);
+    expect((await acme('prune', ...args)).status).toBe(0);
 
     expect([pod.read(), pod.beside('backup-')]).toEqual([storeWith(kept), [STORE]]);
   });
@@ -168,7 +166,7 @@ describeOnLinux('acme prune', () => {
     writeFileSync(join(pod.folder, 'issued'), storeWith(['old.io', 'shop.io', 'older.io', 'new.io']));
     await pod.start();
 
-    expect(acme('prune').status).toBe(0);
+    expect((await acme('prune')).status).toBe(0);
 
     expect(pod.read()).toBe(storeWith(['shop.io', 'new.io']));
   });
@@ -188,11 +186,11 @@ describeOnLinux('acme prune', () => {
     { says: '--force needs the hosts', status: 2, args: ['--force'] },
   ])('changes nothing and says $says', async ({ says, status = 1, args = [], resources = {}, extraArgs }) => {
     const { pod, acme } = setUp(STORE, resources, extraArgs);
-    await pod.start();
 
-    const result = acme('prune', ...args);
+    const result = await acme('prune', ...args);
 
     expect(result.stdout + result.stderr).toContain(says);
-    expect([result.status, pod.read(), pod.starts().length]).toEqual([status, STORE, 1]);
+    expect([result.status, pod.read()]).toEqual([status, STORE]);
+    expect(result.programs).not.toContain('sh');
   });
 });

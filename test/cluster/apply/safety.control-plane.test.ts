@@ -9,6 +9,7 @@ import {
   inWave,
   namespace,
   object,
+  ordered,
 } from '../../apply/objects';
 import { applyObjects, exists, getObject, kubectl, waitHealthy, waves } from '../harness';
 
@@ -73,6 +74,15 @@ describe('apply', () => {
 
     expect(await waves('apply', handWritten(configMap('adopted', { kept: '1' })))).toMatchObject({ status: 0 });
     expect(getObject('configmap', 'adopted').data).toEqual({ kept: '1' });
+  });
+
+  test('but a value that differs from that of plain kubectl apply is a conflict, until it is adopted', async () => {
+    kubectl(['apply', '--filename=-'], configMap('differing', { kept: '1', dropped: '1' }));
+    const folder = handWritten(configMap('differing', { kept: '2' }));
+
+    expect(await waves('apply', folder)).toMatchObject({ status: 1, output: expect.stringContaining('--adopt') });
+    expect(await waves('apply', folder, '--adopt')).toMatchObject({ status: 0 });
+    expect(getObject('configmap', 'differing').data).toEqual({ kept: '2' });
   });
 
   test('rules that the cluster aggregates into a ClusterRole are no conflict on the second run', async () => {
@@ -148,7 +158,7 @@ describe("someone else's CRD", () => {
     const applied = await waves('apply', folder, '--force-conflicts');
     expect(applied).toMatchObject({
       status: 0,
-      output: expect.stringContaining(`Kept the cluster's own CustomResourceDefinition/${name}`),
+      output: expect.stringContaining(`CustomResourceDefinition/${name}: the cluster's own is kept`),
     });
     expect(exists(name, 'one')).toBe(true);
 
@@ -174,7 +184,7 @@ describe('delete', () => {
     const folder = bundles(
       { chart: 'shop', wave: -1, objects: [namespace('shop'), crd('Basket', 'compact')] },
       { chart: 'shop', wave: 0, objects: [configMap('shop/settings'), object('example.com/v1', 'Basket', 'shop/one')] },
-      { chart: 'shop', wave: 9, last: true, objects: [claim('shop/data')] },
+      { chart: 'shop', wave: 9, last: true, objects: [ordered({ slow: true }, claim('shop/data'))] },
     );
     const present = () =>
       [

@@ -22,9 +22,16 @@ export function bundleFiles(folder: string): string[] {
     .map((name) => join(folder, name));
 }
 
+/** The `cli.js` of another version, to see what the tests say of that. */
+export const OTHER_CLI = process.env.CDK8S_WAVES_CLI;
+
 /** Starts the real command against the test cluster. */
 export function startWaves(...args: string[]): Background {
-  return startProcess(process.execPath, [...CLI, ...args]);
+  return startWavesWith({}, ...args);
+}
+
+export function startWavesWith(env: NodeJS.ProcessEnv, ...args: string[]): Background {
+  return startProcess(process.execPath, [...(OTHER_CLI ? [OTHER_CLI] : CLI), ...args], env);
 }
 
 /** Runs the real command against the test cluster, without blocking the test's own servers and timers. */

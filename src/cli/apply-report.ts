@@ -1,0 +1,151 @@
+import { ApplyResult } from '../cluster/apply';
+import { Failure } from '../cluster/failure';
+import { ChartResult } from '../cluster/install';
+import { Forecast, mayChange } from '../cluster/judge';
+import { describePending } from '../cluster/observe';
+import { Preview } from '../cluster/preview';
+import { count, someOf } from '../cluster/progress';
+import { Target, titleOf } from '../cluster/target';
+import { labelOf, Resource } from '../manifest/resource';
+import { describeLeftover, findingJson, identityJson, leftoverJson, leftoverSections, section } from './cluster-report';
+
+const OBJECTS_NAMED = 8;
+
+function byResource({ forecasts }: Preview): Map<Resource, Forecast> {
+  return new Map(forecasts.map((forecast) => [forecast.resource, forecast]));
+}
+
+function foreseenAction(forecast: Forecast): string {
+  if (forecast.skipped) return 'skipped';
+  if (forecast.rejection) return 'rejected';
+  if (forecast.replace) return 'replaced';
+  if (!forecast.live) return 'created';
+  return mayChange(forecast) ? 'changed' : 'unchanged';
+}
+
+/** What is printed before the first write, beside the findings. */
+export function announcement({ forecasts, leftovers }: Preview, prunes: boolean): string[] {
+  const skipped = forecasts.filter((forecast) => forecast.skipped);
+  const replaced = forecasts.filter((forecast) => forecast.replace);
+  return [
+    ...skipped.map((forecast) => `Skipped ${labelOf(forecast.resource)}: ${forecast.skipped}`),
+    ...section(
+      'To delete and make anew',
+      replaced.map(({ resource }) => labelOf(resource)),
+    ),
+    ...(prunes ? section('To prune', leftovers.filter((one) => !one.keptBecause).map(describeLeftover)) : []),
+  ];
+}
+
+export function dryRunLines({ charts }: Target, preview: Preview): string[] {
+  const forecasts = byResource(preview);
+  const describe = (forecast: Forecast): string => {
+    const note = forecast.unjudged ? `not checked: ${forecast.unjudged}` : foreseenAction(forecast);
+    return `${labelOf(forecast.resource)} (${note})`;
+  };
+  return charts
+    .flatMap(({ steps }) => steps)
+    .flatMap(({ title, resources }) => {
+      const sent = resources.map((resource) => forecasts.get(resource)!).filter(({ skipped }) => !skipped);
+      return [`${title}: would apply ${count(sent.length, 'object')}`, ...sent.map((one) => `  ${describe(one)}`)];
+    });
+}
+
+/** What a chart that failed has left behind: which of its changes have been made, and which have not. */
+function mixture({ chart, applied, removed, stepsLeft }: ChartResult, forecasts: Map<Resource, Forecast>): string[] {
+  const isChanged = (resource: Resource): boolean => !['unchanged', 'skipped'].includes(applied.get(resource)!.action);
+  const unsent = chart.resources.filter((resource) => !applied.has(resource));
+  const line = (heading: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [`${heading}: ${someOf(items, OBJECTS_NAMED)}`] : [];
+  const changed = [...applied.keys()].filter(isChanged).map(labelOf);
+  return [
+    ...line('Changed', changed.length > 0 ? changed : ['nothing']),
+    ...line('Deleted, and not made anew', unsent.filter((resource) => removed.has(resource)).map(labelOf)),
+    ...line('Still to change', unsent.filter((resource) => mayChange(forecasts.get(resource)!)).map(labelOf)),
+    ...line(
+      'Not applied',
+      stepsLeft.map(({ title }) => title),
+    ),
+  ];
+}
+
+/** One message for each thing that went wrong. */
+export function errorsOf({ charts, pruneFailure }: ApplyResult, preview: Preview): string[] {
+  const forecasts = byResource(preview);
+  const errors = charts.flatMap((result) => {
+    const { chart, failure, blockedBy } = result;
+    if (blockedBy) return [`nothing of ${titleOf(chart)} was applied, as it needs ${titleOf(blockedBy)}`];
+    return failure ? [[failure.message, ...mixture(result, forecasts)].join('\n')] : [];
+  });
+  return pruneFailure ? [...errors, `pruning stopped: ${pruneFailure.message}`] : errors;
+}
+
+export function summaryOf(
+  { charts, pruned, leftovers }: ApplyResult,
+  options: { wait?: boolean; prune?: boolean },
+): string[] {
+  const complete = charts.filter(({ failure, blockedBy }) => !failure && !blockedBy);
+  const pending = complete.flatMap((result) => result.pending).map(describePending);
+  const rest = leftoverSections(leftovers, options.prune ? 'Left over, as not all is healthy' : undefined);
+  const pruning = pruned.length > 0 ? ` Pruned ${count(pruned.length, 'object')}.` : '';
+  if (complete.length < charts.length) {
+    const names = complete.map(({ chart }) => titleOf(chart));
+    return [...rest, ...(names.length > 0 ? [`Applied in full: ${someOf(names, OBJECTS_NAMED)}.${pruning}`] : [])];
+  }
+  const done = `Applied ${count(charts.flatMap(({ chart }) => chart.steps).length, 'wave')}.${pruning}`;
+  if (pending.length === 0) return [...rest, `${done} Everything is healthy.`];
+  return [...rest, ...section(`${done} Still pending${options.wait ? '' : ' (--wait waits for these)'}`, pending)];
+}
+
+function failureJson(failure: Failure | undefined): object | undefined {
+  return failure && { cause: failure.heading, details: failure.details, fix: failure.fix };
+}
+
+function outcomeOf(result: ChartResult | undefined): string {
+  if (!result) return 'not-applied';
+  if (result.blockedBy) return 'blocked';
+  return result.failure ? 'failed' : 'applied';
+}
+
+/** With no result, nothing was changed. In a dry run, each object's `action` is what would be done. */
+export function applyJson(
+  target: Target,
+  preview: Preview,
+  { passed, dryRun, result }: { passed: boolean; dryRun: boolean; result?: ApplyResult },
+): object {
+  const forecasts = byResource(preview);
+  const charts = target.charts.map((chart, position) => {
+    const done = result?.charts[position];
+    const pending = new Map(
+      done?.pending.map(({ resource, health }) => [resource.key, health.message || health.status]),
+    );
+    const objects = chart.steps.flatMap(({ resources, phase, wave }) =>
+      resources.map((resource) => {
+        const [forecast, applied] = [forecasts.get(resource)!, done?.applied.get(resource)];
+        const unsent = done?.removed.has(resource) ? 'deleted' : 'not-applied';
+        const action = dryRun || forecast.rejection ? foreseenAction(forecast) : (applied?.action ?? unsent);
+        const reason = forecast.rejection ?? forecast.skipped ?? (dryRun ? forecast.unjudged : undefined);
+        return {
+          ...identityJson(applied?.resource ?? resource),
+          phase,
+          wave,
+          action,
+          reason,
+          pending: pending.get(resource.key),
+        };
+      }),
+    );
+    const [blockedBy, failure] = [done?.blockedBy?.name, failureJson(done?.failure)];
+    return { name: chart.name, outcome: outcomeOf(done), blockedBy, failure, objects };
+  });
+  return {
+    passed,
+    dryRun,
+    cluster: target.connection.name,
+    findings: preview.findings.map(findingJson),
+    charts,
+    pruned: (result?.pruned ?? []).map(leftoverJson),
+    leftovers: (result ?? preview).leftovers.map(leftoverJson),
+    pruneFailure: failureJson(result?.pruneFailure),
+  };
+}

@@ -1,0 +1,42 @@
+import { Leftover } from '../cluster/removal';
+import { Finding } from '../manifest/finding';
+import { labelOf, Resource } from '../manifest/resource';
+import { indent } from '../cluster/progress';
+import { Io } from './io';
+import { printLines } from './terminal';
+
+export function identityJson({ body, kind, namespace, name }: Resource): object {
+  return { apiVersion: body.apiVersion, kind, namespace: namespace || undefined, name };
+}
+
+export function findingJson({ id, severity, origin: { file, line }, resource, cause, fix }: Finding): object {
+  return { id, severity, file, line, object: resource && identityJson(resource), cause, fix };
+}
+
+export function leftoverJson({ chart, resource, keptBecause }: Leftover): object {
+  return { chart: chart.name, ...identityJson(resource), keptBecause };
+}
+
+export function printJson(io: Io, report: object): void {
+  printLines(io.stdout, [JSON.stringify(report, undefined, 2)]);
+}
+
+/** A heading and its items, or nothing if there are none. */
+export function section(heading: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [[`${heading}:`, ...indent(items)].join('\n')];
+}
+
+export function describeLeftover({ resource, keptBecause }: Leftover): string {
+  return keptBecause ? `${labelOf(resource)}: ${keptBecause}` : labelOf(resource);
+}
+
+export function leftoverSections(
+  leftovers: readonly Leftover[],
+  heading = 'Left over (apply --prune deletes these)',
+): string[] {
+  const [going, kept] = [false, true].map((isKept) => leftovers.filter((one) => Boolean(one.keptBecause) === isKept));
+  return [
+    ...section(heading, going.map(describeLeftover)),
+    ...section('Left over, and kept', kept.map(describeLeftover)),
+  ];
+}

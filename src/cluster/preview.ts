@@ -1,0 +1,89 @@
+import { errorAt, Finding, warningAt } from '../manifest/finding';
+import { labelOf, Resource } from '../manifest/resource';
+import { intentsOf } from './intents';
+import { Forecast, judge } from './judge';
+import { otherInstallersOf } from './ownership';
+import { preflight } from './preflight';
+import { someOf } from './progress';
+import { Leftover, planRemoval } from './removal';
+import { Precious } from './retention';
+import { absentCharts, survey, Survey } from './survey';
+import { Target, titleOf } from './target';
+
+export interface PreviewOptions {
+  readonly forceConflicts?: boolean;
+  /** Take over the objects that another tool installed. */
+  readonly adopt?: boolean;
+  /** Delete and make anew what cannot be changed in place. */
+  readonly replace?: boolean;
+  readonly prune?: boolean;
+  readonly alsoDelete?: ReadonlySet<Precious>;
+}
+
+/** All that can be known of an `apply` before its first write. */
+export interface Preview {
+  readonly seen: Survey;
+  /** One for each object, in install order. */
+  readonly forecasts: readonly Forecast[];
+  /** What the charts have applied and no longer define, in the order in which it would be pruned. */
+  readonly leftovers: readonly Leftover[];
+  readonly findings: readonly Finding[];
+  /** The server's own. */
+  readonly warnings: ReadonlySet<string>;
+  /** Namespaces that an Argo CD Application will create. */
+  readonly lateNamespaces: ReadonlySet<string>;
+}
+
+function stillHelms(forecasts: readonly Forecast[]): Finding[] {
+  const shared = forecasts
+    .filter(({ live, skipped }) => live && !skipped && otherInstallersOf(live).some((name) => name.includes('helm')))
+    .map(({ resource }) => resource);
+  if (shared.length === 0) return [];
+  const cause = `Helm owns fields of ${someOf(shared.map(labelOf))}, and those stay when they leave the chart`;
+  return [warningAt(shared[0], 'not-adopted', cause, 'pass --adopt once, if Helm is no longer to manage them')];
+}
+
+/** Where the cluster hides what an earlier run did, and a guess could do harm. */
+function blindSpots({ histories, unread }: Survey, { prune }: PreviewOptions): Finding[] {
+  return [...histories].flatMap(([chart, { releases, inventories, hidden }]) => {
+    const findings: Finding[] = [];
+    const [first] = chart.resources;
+    if (first && prune && (hidden || unread)) {
+      const reason = unread ?? `you may not list ConfigMaps in namespace ${chart.home}`;
+      const cause = `cannot tell what is left over of ${titleOf(chart)}: ${reason}`;
+      findings.push(errorAt(first, 'unknown-history', cause, 'get the right to read it, or leave out --prune'));
+    }
+    const unrecorded = releases.find(({ id }) => !inventories.some((inventory) => inventory.releases[id]));
+    if (unrecorded && unread) {
+      const cause = `cannot tell whether ${labelOf(unrecorded.hooks[0])} has run before: ${unread}`;
+      findings.push(
+        errorAt(unrecorded.hooks[0], 'unknown-history', cause, "see that you can read the chart's objects"),
+      );
+    }
+    return findings;
+  });
+}
+
+/** Reads the cluster, and has the server judge everything that it can. Changes nothing. */
+export async function preview(target: Target, options: PreviewOptions = {}): Promise<Preview> {
+  const { connection, charts } = target;
+  const seen = await survey(target);
+  const resources = charts.flatMap((chart) => chart.resources);
+  const [{ findings, absentNamespaces, lateNamespaces }, intents, leftovers] = await Promise.all([
+    preflight(connection, resources, seen.live),
+    intentsOf(target, seen, options.adopt),
+    planRemoval(target, seen, { occasion: 'Prune', alsoDelete: options.alsoDelete ?? new Set() }),
+  ]);
+  const whyNotYet = (resource: Resource): string | undefined => {
+    if (!connection.serves(resource)) return 'its kind is not served yet';
+    return absentNamespaces.has(resource.namespace) ? 'its namespace does not exist yet' : undefined;
+  };
+  const { forecasts, warnings } = await judge(connection, intents, { ...options, lateNamespaces }, whyNotYet);
+  const all = [
+    ...findings,
+    ...blindSpots(seen, options),
+    ...absentCharts(target, seen),
+    ...(options.adopt ? [] : stillHelms(forecasts)),
+  ];
+  return { seen, forecasts, leftovers, findings: all, warnings, lateNamespaces };
+}

@@ -1,0 +1,70 @@
+import { Finding } from '../manifest/finding';
+import { Resource } from '../manifest/resource';
+import { HealthStatus } from '../model/health';
+import { hookOf } from '../model/hooks';
+import { diagnose } from './diagnose';
+import { Failure } from './failure';
+import { freshHealthOf, Pending } from './observe';
+import { Leftover, planRemoval } from './removal';
+import { runsOnce } from './runs';
+import { Step } from './steps';
+import { absentCharts, survey } from './survey';
+import { PlacedChart, Target } from './target';
+
+const OBJECTS_DIAGNOSED = 64;
+
+export interface ObjectStatus {
+  readonly resource: Resource;
+  readonly health: HealthStatus | 'Missing';
+  readonly message: string;
+  /** What its pods, claims and events say. */
+  readonly causes: readonly string[];
+}
+
+export interface Status {
+  readonly healthy: boolean;
+  readonly charts: readonly {
+    readonly chart: PlacedChart;
+    readonly waves: readonly { readonly step: Step; readonly objects: readonly ObjectStatus[] }[];
+  }[];
+  readonly leftovers: readonly Leftover[];
+  readonly findings: readonly Finding[];
+}
+
+/** Hooks and Jobs with a time to live come and go, so only one that is there says anything. */
+function mayBeAbsent(resource: Resource): boolean {
+  const { body } = resource;
+  const expires = runsOnce(resource) && body.spec?.ttlSecondsAfterFinished !== undefined;
+  return expires || !body.metadata.name || hookOf(body) !== undefined;
+}
+
+/** The health of the picked charts' objects. Changes nothing. */
+export async function statusOf(target: Target): Promise<Status> {
+  const seen = await survey(target);
+  if (seen.unread) throw new Failure('cannot tell what is installed', [seen.unread], 'see that you can read it');
+  const resources = target.charts.flatMap((chart) => chart.resources);
+  const stuck = resources.flatMap((resource): Pending[] => {
+    const live = seen.live.get(resource.key);
+    const health = live && freshHealthOf(live);
+    return health && health.status !== 'Healthy' ? [{ resource, live, health }] : [];
+  });
+  const diagnosed = await diagnose(target.connection.kubectl, stuck, OBJECTS_DIAGNOSED);
+  const stalls = new Map(diagnosed.map((stall) => [stall.resource, stall]));
+
+  const statusOfOne = (resource: Resource): ObjectStatus[] => {
+    const stall = stalls.get(resource);
+    if (stall) return [{ resource, health: stall.health.status, message: stall.health.message, causes: stall.causes }];
+    if (seen.live.has(resource.key)) return [{ resource, health: 'Healthy', message: '', causes: [] }];
+    return mayBeAbsent(resource) ? [] : [{ resource, health: 'Missing', message: '', causes: [] }];
+  };
+  const charts = target.charts.map((chart) => {
+    const waves = chart.steps.map((step) => ({ step, objects: step.resources.flatMap(statusOfOne) }));
+    return { chart, waves: waves.filter(({ objects }) => objects.length > 0) };
+  });
+  return {
+    healthy: resources.flatMap(statusOfOne).every(({ health }) => health === 'Healthy'),
+    charts,
+    leftovers: await planRemoval(target, seen, { occasion: 'Prune', alsoDelete: new Set() }),
+    findings: absentCharts(target, seen),
+  };
+}

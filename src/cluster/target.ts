@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { StoredChart } from '../bundle/charts';
+import { compareText } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { Connection } from './connection';
+import { Deadline } from './deadline';
+import { Progress } from './progress';
+import { isNamespace, Step, stepsOf } from './steps';
+
+/** A chart as it will be in one cluster. */
+export interface PlacedChart {
+  readonly stored: StoredChart;
+  /** Undefined for files that are not bundles and were given no name. Those have no inventory. */
+  readonly name?: string;
+  readonly steps: readonly Step[];
+  /** Those of all its steps, each once. */
+  readonly resources: readonly Resource[];
+  /** The namespace of its inventory and its Lease. With the name, it tells one installation from another. */
+  readonly home: string;
+  /** Where an earlier version of the chart may have had its home. */
+  readonly formerHomes: ReadonlySet<string>;
+  /** Some of its files may not have been read, so an object's absence proves nothing. */
+  readonly partial: boolean;
+}
+
+/** What a command works on. */
+export interface Target {
+  readonly connection: Connection;
+  /** The picked charts, in install order. */
+  readonly charts: readonly PlacedChart[];
+  readonly otherCharts: readonly PlacedChart[];
+  /** Whole folders were read, so a chart that is not there has been taken out. */
+  readonly wholeFolders: boolean;
+  readonly progress: Progress;
+  /** For each wave. */
+  readonly timeoutMs: number;
+}
+
+export function deadlineOf({ connection, timeoutMs }: Target): Deadline {
+  return new Deadline(connection.kubectl.host.clock, timeoutMs);
+}
+
+export function titleOf({ name }: Pick<PlacedChart, 'name'>): string {
+  return name === undefined ? 'a file outside the charts' : `chart ${name}`;
+}
+
+/** Short, and the same for the same texts in any order. */
+export function digestOf(texts: readonly string[]): string {
+  return createHash('sha256').update(JSON.stringify(texts.toSorted())).digest('hex').slice(0, 10);
+}
+
+/** Whoever may apply a chart has rights there, and staging and production differ in it. */
+function busiestNamespace(resources: readonly Resource[]): string {
+  const counts = new Map<string, number>();
+  for (const { namespace } of resources) if (namespace) counts.set(namespace, (counts.get(namespace) ?? 0) + 1);
+  const ranked = [...counts].sort(([a, inA], [b, inB]) => inB - inA || compareText(a, b));
+  return ranked[0]?.[0] ?? 'default';
+}
+
+export function placeChart(
+  connection: Connection,
+  stored: StoredChart,
+  { name = stored.name, partial = false }: { name?: string; partial?: boolean } = {},
+): PlacedChart {
+  const { own, duplicates } = new ObjectIndex(stored.documents, stored.external);
+  const written = [...own, ...duplicates.map(([duplicate]) => duplicate)];
+  const located = written.map((resource) => connection.locate(resource));
+  const steps = stepsOf(stored, located);
+  const resources = [...new Set(steps.flatMap((step) => step.resources))];
+  // Applied with another --namespace, such a chart is another installation.
+  const takesNamespace = located.some(({ namespace }, position) => namespace && !written[position].namespace);
+  const used = resources.map((resource) => (isNamespace(resource) ? resource.name : resource.namespace));
+  const home = takesNamespace ? connection.namespace : busiestNamespace(resources);
+  const formerHomes = new Set(takesNamespace ? [] : used.filter(Boolean));
+  return { stored, name, steps, resources, home, formerHomes, partial };
+}
+
+/** A chart that is in no file any more, so all that its inventory lists is left over. */
+export function retiredChart(home: string, name: string): PlacedChart {
+  const stored = { name, after: [], argoCd: false, documents: [], external: [] };
+  return { stored, name, steps: [], resources: [], home, formerHomes: new Set(), partial: false };
+}
