@@ -1,5 +1,5 @@
 import { KubeObject, list, record, text, Untyped } from '../manifest/json';
-import { matchesGlob } from './glob';
+import { matchesGlob } from '../manifest/glob';
 import { normalizeRepoUrl } from './repo-url';
 
 /** The cluster that Argo CD runs in, which it knows by both. */

@@ -7,7 +7,7 @@ import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
 import { Syntax } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
-import { compileGlob } from './glob';
+import { compileGlob } from '../manifest/glob';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
 import { LOCAL_CLUSTER } from './project-rules';
 import { hasCredentials, normalizeRepoUrl } from './repo-url';

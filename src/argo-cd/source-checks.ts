@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { PropChecker } from '../common/prop-checker';
 import { DNS_SUBDOMAIN, Syntax } from '../manifest/syntax';
-import { compileGlob } from './glob';
+import { compileGlob } from '../manifest/glob';
 import { checkRepoUrl, normalizeRepoUrl } from './repo-url';
 import { SourceDefinition } from './source';
 import { ArgoCdHelmOptions } from './source-props';

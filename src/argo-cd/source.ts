@@ -1,7 +1,7 @@
 import type { ApplicationSpecSources } from '../../imports/argoproj.io';
 import { sortedEntries } from '../manifest/json';
 import { checkFactories } from '../props/factories';
-import { anyOfGlobs } from './glob';
+import { anyOfGlobs } from '../manifest/glob';
 import { withoutOciScheme } from './repo-url';
 import {
   ArgoCdDirectorySourceProps,

@@ -3,10 +3,19 @@ import { IConstruct } from 'constructs';
 import { formatProblem } from '../manifest/finding';
 import { text } from '../manifest/json';
 import { labelOf, nameOf } from '../manifest/resource';
+import { ShapeCheck } from '../props/shape-check';
 import { declarationsOn, Problem } from './declarations';
+
+function failure(scope: IConstruct, problems: readonly Problem[]): Error {
+  return new Error(problems.map((problem) => `[${scope.node.path}] ${formatProblem(problem)}`).join('\n'));
+}
 
 /** The one object in a scope of this kind and name. Throws if there is none, or several. */
 export function findObject(scope: IConstruct, kind: string, name: string, namespace?: string): ApiObject {
+  const check = new ShapeCheck();
+  check.call('Manifests.find', [kind, name, namespace]);
+  if (check.problems.length > 0) throw failure(scope, check.problems);
+
   const constructs = scope.node.findAll();
   const objects = constructs.filter(ApiObject.isApiObject);
   const ofKind = objects
@@ -35,6 +44,5 @@ export function findObject(scope: IConstruct, kind: string, name: string, namesp
   const causes = [...new Set([...scope.node.scopes, ...constructs])].flatMap(
     (construct) => declarationsOn(construct)?.incomplete ?? [],
   );
-  const problems = causes.length > 0 ? causes : [missing];
-  throw new Error(problems.map((problem) => `[${scope.node.path}] ${formatProblem(problem)}`).join('\n'));
+  throw failure(scope, causes.length > 0 ? causes : [missing]);
 }

@@ -1,11 +1,5 @@
 import { FindingId } from '../manifest/finding-ids';
 
-/** A sort of value that a prop takes although its type does not say so. */
-export type Tolerance = 'number' | 'boolean' | 'digits' | 'token' | 'absence';
-
-/** What version 0.1 accepted and honoured beyond the types, by the struct or call that declares the prop. */
-export const TOLERATED: Readonly<Record<string, readonly Tolerance[] | undefined>> = {};
-
 /**
  * The members by which an object is known, where that is not all of its type's. Types of other libraries are known in
  * this way so that any version of them will do.

@@ -2,8 +2,9 @@ import { Finding } from '../manifest/finding';
 import { FindingId } from '../manifest/finding-ids';
 import { isRecord, setField, Untyped } from '../manifest/json';
 import { closestWord } from '../manifest/spelling';
-import { CLOSED, KNOWN_BY, Refusal, REFUSALS, Tolerance, TOLERATED } from './exceptions';
+import { CLOSED, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
 import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
+import { Tolerance, toleratedProps } from './tolerated';
 
 export type ShapeProblem = Pick<Finding, 'id' | 'severity' | 'cause' | 'fix'>;
 
@@ -15,8 +16,12 @@ export interface FaultyCall {
 
 export const FAULTY_CALL = Symbol.for('cdk8s-waves.FaultyCall');
 
-const NOTHING_MORE: readonly Tolerance[] = [];
 const AN_OBJECT: Refusal = { expected: 'an object', fix: 'give an object in curly brackets' };
+
+/** Asked only of a value that is not of its type. */
+function tolerates(field: Field, tolerance: Tolerance): boolean {
+  return toleratedProps().get(field.id)?.includes(tolerance) ?? false;
+}
 
 function pathOf(outer: string, name: string): string {
   return outer ? `${outer}.${name}` : name;
@@ -89,27 +94,28 @@ export class ShapeCheck {
    */
   public call(name: string, given: readonly unknown[], at?: string): unknown[] {
     return [...fieldsOf(name).values()].flatMap((field, index): unknown[] => {
-      const isOptions = at !== undefined && PUBLIC_TYPES[field.type]?.kind === 'struct' && isData(given[index] ?? {});
-      const path = isOptions ? at : pathOf(at ?? '', field.name);
+      const isOptions = PUBLIC_TYPES[field.type]?.kind === 'struct' && isData(given[index] ?? {});
+      const path = isOptions && at !== undefined ? at : pathOf(at ?? '', field.name);
       if (field.variadic) return this.field(field, given.slice(index), path) as unknown[];
       return [this.field(field, isOptions && !field.optional ? (given[index] ?? {}) : given[index], path)];
     });
   }
 
-  private field({ type, optional, id }: Field, given: unknown, at: string): unknown {
-    const tolerated = TOLERATED[id] ?? NOTHING_MORE;
-    const mayBeAbsent = optional || tolerated.includes('absence');
-    if (given == null && !mayBeAbsent) this.error('missing-prop', `${at} is not set`, `set ${at}`);
-    const value = given == null ? undefined : this.value(type, given, at, tolerated);
-    return value ?? (mayBeAbsent ? undefined : emptyValueOf(type));
+  private field(field: Field, given: unknown, at: string): unknown {
+    const { type, optional } = field;
+    if (given == null && !optional) this.error('missing-prop', `${at} is not set`, `set ${at}`);
+    if (given == null) return optional ? undefined : emptyValueOf(type);
+    if (!given && typeof given !== type && tolerates(field, 'falsy')) return type === 'boolean' ? false : undefined;
+    return this.value(type, given, at, field) ?? (optional ? undefined : emptyValueOf(type));
   }
 
-  private value(type: string, given: Untyped, at: string, tolerated: readonly Tolerance[]): unknown {
-    if (type === 'any' || (tolerated.includes('token') && isToken(given))) return given;
-    if (type === 'string') return this.text(given, at, tolerated);
-    if (type === 'number' || type === 'boolean') return this.scalar(type, given, at, tolerated);
-    if (type.endsWith('[]')) return this.list(type.slice(0, -2), given, at, tolerated);
-    if (type.endsWith('{}')) return this.map(type.slice(0, -2), given, at, tolerated);
+  /** @param field the prop that holds the value, itself or in a list or a map */
+  private value(type: string, given: Untyped, at: string, field: Field): unknown {
+    if (type === 'any') return given;
+    if (type === 'string') return this.text(given, at, field);
+    if (type === 'number' || type === 'boolean') return this.scalar(type, given, at, field);
+    if (type.endsWith('[]')) return this.list(type.slice(0, -2), given, at, field);
+    if (type.endsWith('{}')) return this.map(type.slice(0, -2), given, at, field);
     const known = PUBLIC_TYPES[type];
     if (known?.kind === 'enum') return this.member(type, known.values, given, at);
     const value = known?.kind === 'struct' ? this.struct(type, given, at) : this.instance(type, known, given, at);
@@ -118,36 +124,38 @@ export class ShapeCheck {
     return value;
   }
 
-  private text(given: unknown, at: string, tolerated: readonly Tolerance[]): string | undefined {
-    if (typeof given === 'string') return given;
-    const isScalar = typeof given === 'number' || typeof given === 'boolean';
-    if (isScalar && tolerated.includes(typeof given as Tolerance)) return String(given);
+  private text(given: unknown, at: string, field: Field): unknown {
+    if (typeof given === 'string' || (isToken(given) && tolerates(field, 'token'))) return given;
+    if ((typeof given === 'number' || typeof given === 'boolean') && tolerates(field, 'scalar')) return String(given);
     const fix = Buffer.isBuffer(given) ? 'call toString() on the Buffer' : 'give a string in quotes';
     return this.refuse(at, { expected: 'a string', fix });
   }
 
-  private scalar(type: string, given: unknown, at: string, tolerated: readonly Tolerance[]): unknown {
+  private scalar(type: string, given: unknown, at: string, field: Field): unknown {
     if (typeof given === type && !Number.isNaN(given)) return given;
-    if (tolerated.includes('digits') && typeof given === 'string' && /^\d+$/.test(given)) return Number(given);
     const expected = type === 'number' ? 'a number' : 'true or false';
-    if (typeof given === 'object' || typeof given === 'function')
-      return this.refuse(at, { expected, fix: `use ${expected}` });
-    if (typeof given !== 'string') return this.error('invalid-value', `${at} is ${String(given)}`, `use ${expected}`);
-    return this.error('invalid-value', `${at} is ${JSON.stringify(given)}`, `use ${expected}, with no quotes`);
+    const isText = typeof given === 'string';
+    const fix = isText ? `use ${expected}, with no quotes` : `use ${expected}`;
+    if (Object(given) === given) return this.refuse(at, { expected, fix });
+    const cause = `${at} is ${isText ? JSON.stringify(given) : String(given)}`;
+    if ((given !== 1 && given !== 'true') || !tolerates(field, 'truthy'))
+      return this.error('invalid-value', cause, fix);
+    this.problems.push({ id: 'invalid-value', severity: 'warning', cause: `${cause}, which is taken for true`, fix });
+    return true;
   }
 
-  private list(itemType: string, given: unknown, at: string, tolerated: readonly Tolerance[]): unknown[] | undefined {
+  private list(itemType: string, given: unknown, at: string, field: Field): unknown[] | undefined {
     if (!Array.isArray(given)) return this.refuse(at, { expected: 'a list', fix: 'put it in square brackets' });
-    const items = Array.from(given, (item, index) => this.value(itemType, item, `${at}[${index}]`, tolerated));
+    const items = Array.from(given, (item, index) => this.value(itemType, item, `${at}[${index}]`, field));
     return items.filter((item) => item !== undefined);
   }
 
-  private map(valueType: string, given: unknown, at: string, tolerated: readonly Tolerance[]): object | undefined {
+  private map(valueType: string, given: unknown, at: string, field: Field): object | undefined {
     if (!isData(given)) return this.refuse(at, AN_OBJECT);
     if (valueType === 'any') return given;
     const map: Record<string, unknown> = {};
     for (const [key, item] of Object.entries(given)) {
-      const value = item == null ? undefined : this.value(valueType, item, `${at}.${key}`, tolerated);
+      const value = item == null ? undefined : this.value(valueType, item, `${at}.${key}`, field);
       if (value !== undefined) setField(map, key, value);
     }
     return map;
@@ -166,7 +174,10 @@ export class ShapeCheck {
 
   private instance(type: string, known: PublicType | undefined, given: unknown, at: string): unknown {
     if (known?.kind === 'class') {
-      const refusal = { expected: `made by ${type}`, fix: `use one of the static methods of ${type}` };
+      const refusal = REFUSALS[type] ?? {
+        expected: `made by ${type}`,
+        fix: `use one of the static methods of ${type}`,
+      };
       return isMadeBy(given, type) ? given : this.refuse(at, refusal);
     }
     const isConstruct = known?.kind === 'construct';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { matchesGlob } from '../../argo-cd/glob';
+import { matchesGlob } from '../../manifest/glob';
 import { compareText, list, record, text, Untyped } from '../../manifest/json';
 import { parseValues } from '../../manifest/read';
 import { Origin } from '../../manifest/resource';

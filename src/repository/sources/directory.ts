@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { InputError } from '../../manifest/finding';
-import { matchesGlob } from '../../argo-cd/glob';
+import { matchesGlob } from '../../manifest/glob';
 import { text, Untyped } from '../../manifest/json';
 import { decodeLoosely } from '../../manifest/read/decode';
 import { Checkout } from '../checkout';

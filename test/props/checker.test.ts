@@ -1,0 +1,123 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { ApiObject, App, Chart, Lazy, Testing } from 'cdk8s';
+import {
+  AcmeServer,
+  ArgoCdProject,
+  ArgoCdSource,
+  NodePool,
+  Strength,
+  Traefik,
+  TraefikWithPersistentAcme,
+  WaveChart,
+  WaveChartProps,
+  Waves,
+} from 'cdk8s-waves';
+import { addApp, application, GIT } from '../argo-cd/support';
+import { failureOf, only } from '../support/charts';
+
+function refusal(build: (chart: WaveChart) => unknown, props?: any): string {
+  const chart = new WaveChart(new App(), 'test', props);
+  build(chart);
+  return failureOf(() => chart.plan());
+}
+
+test('the tables say what the public types say', () => {
+  const script = join(__dirname, '..', '..', 'scripts', 'prop-types.js');
+  expect(execFileSync(process.execPath, [script, '--check'], { encoding: 'utf8' })).toBe('');
+});
+
+test.each<[string, (chart: WaveChart) => unknown]>([
+  ['[test/shop] invalid-value: cascadeDelete is "false"', (chart) => addApp(chart, { cascadeDelete: 'false' as any })],
+  [
+    '[test/edge] unknown-prop: placement.tolerations[0].efect is not a prop, so it would be ignored. fix: did you mean effect?',
+    (chart) => new Traefik(chart, 'edge', { placement: { tolerations: [{ key: 'a', efect: 'NoSchedule' } as any] } }),
+  ],
+  [
+    'options.strength is "READY". fix: did you mean Strength.READY?',
+    (chart) => Waves.of(addApp(chart)).waitFor(addApp(chart, {}, 'other'), { strength: 'READY' as Strength }),
+  ],
+  [
+    'server.caBundle is not a string. fix: call toString() on the Buffer',
+    (chart) => {
+      const server = AcmeServer.custom('https://acme.example.com/dir', { caBundle: Buffer.from('pem') as any });
+      new TraefikWithPersistentAcme(chart, 'edge', { email: 'ops@example.com', server });
+    },
+  ],
+  [
+    'placement.value is not a string',
+    (chart) => new Traefik(chart, 'edge', { placement: NodePool.dedicated('a', 1 as any) }),
+  ],
+  ['labels is not an object', (chart) => addApp(chart, { labels: new Map([['team', 'shop']]) as any })],
+  ['sources[1] is not made by ArgoCdSource', (chart) => addApp(chart, { sources: [directory(), undefined as any] })],
+])('synthesis stops with %s', (expected, build) => {
+  expect(refusal(build)).toContain(expected);
+});
+
+const directory = (props: object = {}) => ArgoCdSource.directory({ repoUrl: GIT, path: 'shop', ...props });
+
+test('a prop of the wrong type is one error, without those that follow from leaving it out', () => {
+  const message = refusal((chart) => addApp(chart, { destinationNamespace: ['shop'] as any }));
+  expect(message.split('\n').slice(1)).toEqual([expect.stringContaining('destinationNamespace is not a string')]);
+});
+
+test('an app with no WaveChart refuses the same props', () => {
+  const chart = new Chart(new App(), 'plain');
+  addApp(chart, { autoSync: 'no' as any });
+  expect(failureOf(() => Testing.synth(chart))).toContain('invalid-value: autoSync is "no"');
+});
+
+describe('a chart', () => {
+  class TeamChart extends WaveChart {
+    constructor(app: App, props: WaveChartProps & { team?: string; label?: string }) {
+      super(app, 'team', props);
+    }
+  }
+
+  test('is refused a misspelt prop', () => {
+    expect(refusal(() => undefined, { namspace: 'shop' })).toContain('did you mean namespace?');
+  });
+
+  test("that is a user's subclass may pass its own props on, and is only warned of one that looks like a slip", () => {
+    expect(new TeamChart(new App(), { team: 'shop' }).plan().warnings).toEqual([]);
+    expect(new TeamChart(new App(), { label: 'shop' }).plan().warnings).toMatchObject([
+      { fix: 'did you mean labels?' },
+    ]);
+  });
+});
+
+test("a factory's unknown prop is one warning, on the construct that is given the result", () => {
+  const chart = new WaveChart(new App(), 'test');
+  addApp(chart, { sources: [directory({ team: 'shop' })] });
+  expect(chart.plan().warnings).toMatchObject([
+    { id: 'unknown-prop', path: 'test/shop', cause: expect.stringContaining('sources[0].team') },
+  ]);
+});
+
+describe('what version 0.1 honoured beyond its types still works:', () => {
+  test('null, and what `condition && value` leaves', () => {
+    const odd: any = { retry: null, projectName: null, syncOptions: false, prune: 0, cascadeDelete: '' };
+    expect(application(odd)).toEqual(application());
+  });
+
+  test('a number for a name', () => {
+    expect(application({ name: 2048 as any }).metadata.name).toBe('2048');
+  });
+
+  test('a Lazy for text', () => {
+    const chart = new WaveChart(new App(), 'test', { labels: { team: Lazy.any({ produce: () => 'shop' }) } });
+    const description = Lazy.any({ produce: () => 'Late' });
+    new ArgoCdProject(chart, 'retail', { sourceRepos: ['*'], destinations: [{ namespace: '*' }], description });
+    expect(only(Testing.synth(chart), 'AppProject')).toMatchObject({
+      metadata: { labels: { team: 'shop' } },
+      spec: { description: 'Late' },
+    });
+  });
+
+  test("'true' for a switch, with a warning", () => {
+    const chart = new WaveChart(new App(), 'test');
+    const { apiObject } = addApp(chart, { autoSync: 'true' as any });
+    expect(chart.plan().warnings).toMatchObject([{ cause: 'autoSync is "true", which is taken for true' }]);
+    expect((apiObject as ApiObject).toJson().spec.syncPolicy.automated).toEqual({});
+  });
+});
