@@ -31,7 +31,7 @@ function generator(seed: number) {
 export function randomSets(seed: number, count: number): RouteSet[] {
   const pick = generator(seed);
   return Array.from({ length: count }, (_, index) => {
-    const id = `s${seed}x${index}`;
+    const id = `s${seed}x${index}z`;
     const domain = `${id}.example.com`;
     const apart = index % 4 === 3;
     // A rule with no host reaches every set, so it keeps below a path that only this set has.

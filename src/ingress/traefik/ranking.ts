@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { beforeSynthesis, validateLater } from '../../chart/declarations';
+import { oncePerSynthesis, validateLater } from '../../chart/declarations';
 import { ExactObject } from '../../chart/exact-object';
 import { appendTo, KubeObject, list, record } from '../../manifest/json';
 import { ruleLength } from '../../model/route-order';
@@ -60,17 +60,18 @@ export function rankLater(member: Member): void {
   RANKINGS.set(root, ranking);
   ranking.members.push(member);
   ranking.settled = false;
-  const settle = (): [] => {
-    if (!ranking.settled) rank(root, ranking);
-    ranking.settled = true;
+  oncePerSynthesis(member.scope, rank);
+  // An app with no WaveChart runs validations alone.
+  validateLater(member.scope, () => {
+    if (!ranking.settled) rank(root);
     return [];
-  };
-  // A plain Chart runs validations alone.
-  beforeSynthesis(member.scope, settle);
-  validateLater(member.scope, settle);
+  });
 }
 
-function rank(root: IConstruct, { members, undo }: Ranking): void {
+function rank(root: IConstruct): void {
+  const ranking = RANKINGS.get(root)!;
+  const { members, undo } = ranking;
+  ranking.settled = true;
   for (const step of undo.splice(0)) step();
   const all = root.node.findAll().filter(ApiObject.isApiObject) as ApiObject[];
   const ofKinds = (group: string, ...kinds: string[]): ApiObject[] =>

@@ -41,7 +41,7 @@ export function backends(): object[] {
         metadata,
         addressType: 'IPv4',
         ports: [{ name: 'http', port }],
-        endpoints: [{ addresses: [NODE_IP] }],
+        endpoints: [{ addresses: [NODE_IP], conditions: { ready: true } }],
       },
     ];
   });
@@ -49,7 +49,12 @@ export function backends(): object[] {
 
 function construct(): any[] {
   const chart = new WaveChart(Testing.app(), 'edge');
-  new Traefik(chart, 'traefik', { httpsRedirect: false, crds: TraefikCrds.existing(), gateway: {} });
+  new Traefik(chart, 'traefik', {
+    httpsRedirect: false,
+    defaultClass: false,
+    crds: TraefikCrds.existing(),
+    gateway: {},
+  });
   return Testing.synth(chart);
 }
 
