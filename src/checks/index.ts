@@ -2,6 +2,7 @@ import { Finding } from '../manifest/finding';
 import { ANNOTATION_CHECKS } from './annotations';
 import { CERTIFICATE_CHECKS } from './certificates';
 import { Check, Install } from './check';
+import { ECOSYSTEM_CHECKS } from './ecosystems';
 import { OBJECT_CHECKS } from './objects';
 import { ORDER_CHECKS } from './order';
 import { ROUTE_CHECKS } from './routes';
@@ -12,6 +13,7 @@ const CHECKS: readonly Check[] = [
   ...OBJECT_CHECKS,
   crdSchema,
   ...ORDER_CHECKS,
+  ...ECOSYSTEM_CHECKS,
   ...ROUTE_CHECKS,
   ...CERTIFICATE_CHECKS,
 ];

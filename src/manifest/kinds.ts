@@ -18,7 +18,12 @@ const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   'storage.k8s.io': 'CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass',
   'storagemigration.k8s.io': 'StorageVersionMigration',
   'cert-manager.io': 'ClusterIssuer',
+  'external-secrets.io': 'ClusterExternalSecret ClusterPushSecret ClusterSecretStore',
   'gateway.networking.k8s.io': 'GatewayClass',
+  'karpenter.k8s.aws': 'EC2NodeClass',
+  'karpenter.sh': 'NodePool',
+  'project.openshift.io': 'Project ProjectRequest',
+  'trust.cert-manager.io': 'Bundle',
   'snapshot.storage.k8s.io': 'VolumeSnapshotClass VolumeSnapshotContent',
 };
 

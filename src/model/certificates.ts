@@ -1,9 +1,10 @@
 import { list, record, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, isKind, Resource } from '../manifest/resource';
+import { CERT_MANAGER, ISSUER_ANNOTATIONS, RESOURCE_NAMESPACE_FLAG } from './ecosystems/cert-manager';
 import { argumentsOf, workloads } from './workloads';
 
-export const CERT_MANAGER = 'cert-manager.io';
+export { CERT_MANAGER };
 
 export function issuers(objects: ObjectIndex): Resource[] {
   return [...objects.ofKind(CERT_MANAGER, 'Issuer'), ...objects.ofKind(CERT_MANAGER, 'ClusterIssuer')];
@@ -33,14 +34,14 @@ export function certificateSources(objects: ObjectIndex): CertificateSource[] {
     secretNames: [text(resource.body.spec?.secretName)],
   }));
   for (const resource of objects.ofKind('networking.k8s.io', 'Ingress')) {
-    const clusterIssuer = annotationOf(resource.body, 'cert-manager.io/cluster-issuer');
-    const name = clusterIssuer ?? annotationOf(resource.body, 'cert-manager.io/issuer');
+    const clusterIssuer = annotationOf(resource.body, ISSUER_ANNOTATIONS.clusterIssuer);
+    const name = clusterIssuer ?? annotationOf(resource.body, ISSUER_ANNOTATIONS.issuer);
     if (name === undefined) continue;
-    const kind = clusterIssuer ? 'ClusterIssuer' : annotationOf(resource.body, 'cert-manager.io/issuer-kind');
+    const kind = clusterIssuer ? 'ClusterIssuer' : annotationOf(resource.body, ISSUER_ANNOTATIONS.kind);
     const issuer = findIssuer(objects, resource.namespace, {
       name,
       kind,
-      group: annotationOf(resource.body, 'cert-manager.io/issuer-group'),
+      group: annotationOf(resource.body, ISSUER_ANNOTATIONS.group),
     });
     sources.push({ resource, issuer, secretNames: list(resource.body.spec?.tls).map((tls) => text(tls?.secretName)) });
   }
@@ -66,7 +67,7 @@ export function certificateBehind(objects: ObjectIndex, namespace: string, secre
 
 /** Where ClusterIssuers look for their Secrets. */
 export function clusterResourceNamespace(objects: ObjectIndex): string {
-  const flag = '--cluster-resource-namespace=';
+  const flag = RESOURCE_NAMESPACE_FLAG;
   const namespaces = objects.view(workloads).flatMap((workload) =>
     argumentsOf(workload)
       .filter((argument) => argument.startsWith(flag))

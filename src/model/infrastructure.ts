@@ -2,17 +2,11 @@ import { list } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelsOf, Resource } from '../manifest/resource';
 import { Supply } from './ecosystems/ecosystem';
-import { described, knowledge } from './knowledge';
-import { configurationOf } from './operators';
+import { Described, described, knowledge } from './knowledge';
+import { configurationOf, operated } from './operators';
 import { chartsInstalledBy } from './provided-kinds';
 import { holders, whoCan } from './rbac';
 import { Workload, workloads } from './workloads';
-
-/** What gives the cluster one thing: the programs, and the resources that set them to work. */
-export interface Suppliers {
-  readonly programs: readonly Resource[];
-  readonly resources: readonly Resource[];
-}
 
 /** One on the host's network that tolerates every taint is built to run before nodes are ready. */
 function runsBeforeNetwork({ pod }: Workload): boolean {
@@ -41,12 +35,13 @@ function isStorageNodePlugin({ resource, pod }: Workload): boolean {
 }
 
 function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
-  const running = objects.view(workloads).filter(({ life }) => life === 'service');
+  const running = (fits: (workload: Workload) => boolean): Workload[] =>
+    objects.view(workloads).filter((workload) => workload.life === 'service' && fits(workload));
   const whoWrites = (verbs: string[], group: string, resource: string): Workload[] =>
     holders(whoCan(objects, verbs, group, resource), 'service');
   switch (supply) {
     case 'network':
-      return running.filter(
+      return running(
         (workload) =>
           (workload.resource.kind === 'Deployment' && runsBeforeNetwork(workload)) ||
           isNodeNetworkAgent(workload) ||
@@ -54,14 +49,14 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
       );
     case 'nodes':
       // Cloud controllers take the taint off new nodes, and autoscalers add nodes.
-      return running.filter(({ containers }) =>
+      return running(({ containers }) =>
         containers.some(({ image }) => /cloud-controller-manager|cluster-autoscaler/.test(image)),
       );
     case 'storage':
       return [
         ...whoWrites(['create'], '', 'persistentvolumes'),
         ...whoWrites(['create'], 'storage.k8s.io', 'csidrivers'),
-        ...running.filter(isStorageNodePlugin),
+        ...running(isStorageNodePlugin),
       ];
     case 'load-balancers':
       return whoWrites(['update', 'patch'], '', 'services/status');
@@ -72,38 +67,44 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
   }
 }
 
-function findSuppliers(objects: ObjectIndex, supply: Supply): Suppliers {
-  const { charts } = objects.view(knowledge);
-  const programs = [...new Set(programsFor(objects, supply))];
-  const known = objects.view(described).filter(({ resource: { body }, facts }) => {
-    if (facts.waitsForPerson?.(body)) return false;
-    const installed = chartsInstalledBy(body, facts).flatMap((name) => charts.get(name) ?? []);
-    return [facts, ...installed].some(({ supplies }) => supplies === supply);
-  });
-  // An ingress controller's resources are routes, which nothing else needs.
-  const configuration = supply === 'ingress' ? [] : configurationOf(objects, programs);
-  return {
-    programs: programs.map(({ resource }) => resource),
-    resources: [...new Set([...configuration, ...known.map(({ resource }) => resource)])],
-  };
-}
-
-function suppliersBySupply(): Map<Supply, Suppliers> {
-  return new Map();
-}
-
-export function suppliersOf(objects: ObjectIndex, supply: Supply): Suppliers {
-  const found = objects.view(suppliersBySupply);
-  if (!found.has(supply)) found.set(supply, findSuppliers(objects, supply));
+/** The programs that give the cluster one thing. */
+export function programsSupplying(objects: ObjectIndex, supply: Supply): Workload[] {
+  const found = objects.view(programsBySupply);
+  if (!found.has(supply)) found.set(supply, [...new Set(programsFor(objects, supply))]);
   return found.get(supply)!;
 }
 
-export function allSuppliersOf(objects: ObjectIndex, ...supplies: Supply[]): Resource[] {
-  const suppliers = supplies.map((supply) => suppliersOf(objects, supply));
-  return [...new Set(suppliers.flatMap(({ programs, resources }) => programs.concat(resources)))];
+function programsBySupply(): Map<Supply, Workload[]> {
+  return new Map();
+}
+
+/** What the facts say that an object gives the cluster, itself or through the charts that it installs. */
+export function suppliesOf(objects: ObjectIndex, { resource, facts }: Described): string[] {
+  const { charts } = objects.view(knowledge);
+  const installed = chartsInstalledBy(resource.body, facts).flatMap((name) => charts.get(name) ?? []);
+  return [facts, ...installed].flatMap(({ supplies }) => supplies ?? []);
+}
+
+/** The custom resources that install those programs, or set them to work. */
+export function resourcesSupplying(objects: ObjectIndex, supply: Supply): Resource[] {
+  const known = objects
+    .view(described)
+    .filter((one) => suppliesOf(objects, one).includes(supply) && !one.facts.waitsForPerson?.(one.resource.body))
+    .map(({ resource }) => resource);
+  // An ingress controller's resources are routes, which nothing else needs.
+  const isConfigured = supply !== 'ingress' && objects.view(operated).length > 0;
+  return [...new Set(known.concat(isConfigured ? configurationOf(objects, programsSupplying(objects, supply)) : []))];
+}
+
+export function suppliersOf(objects: ObjectIndex, ...supplies: Supply[]): Resource[] {
+  const suppliers = supplies.flatMap((supply) => [
+    ...programsSupplying(objects, supply).map(({ resource }) => resource),
+    ...resourcesSupplying(objects, supply),
+  ]);
+  return [...new Set(suppliers)];
 }
 
 /** What any pod might need: whatever provides the network, DNS, nodes and storage. */
 export function infrastructure(objects: ObjectIndex): Resource[] {
-  return allSuppliersOf(objects, 'network', 'nodes', 'storage');
+  return suppliersOf(objects, 'network', 'nodes', 'storage');
 }

@@ -1,12 +1,12 @@
 import { text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, labelsOf, Resource } from '../manifest/resource';
+import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from './ecosystems/traefik';
 import { holders, whoCan } from './rbac';
 import { argumentsOf, selects, Workload, workloads } from './workloads';
 
 export const NETWORKING = 'networking.k8s.io';
 export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
-const TRAEFIK_PROVIDER = /^--providers\.kubernetesingress/i;
 
 /** What the input has of the controller behind one class name. */
 export interface IngressController {
@@ -16,7 +16,7 @@ export interface IngressController {
 }
 
 export function isTraefik(workload: Workload): boolean {
-  return argumentsOf(workload).some((argument) => TRAEFIK_PROVIDER.test(argument));
+  return argumentsOf(workload).some((argument) => TRAEFIK_INGRESS_FLAG.test(argument));
 }
 
 /** The class that an Ingress names in its field or else in the old annotation. Empty if it takes the cluster's default. */
@@ -56,7 +56,7 @@ function workloadsBehind(objects: ObjectIndex, name: string, ingressClass: Resou
       argumentsOf(workload).some((argument) => /ingress[-.]?class(-name)?=(.*)/i.exec(argument)?.[2] === name),
   ];
   if (ingressClass) {
-    const byTraefik = controller === 'traefik.io/ingress-controller';
+    const byTraefik = controller === TRAEFIK_CONTROLLER;
     evidence.push(
       (workload) =>
         'app.kubernetes.io/name' in labelsOf(ingressClass.body) &&

@@ -1,8 +1,9 @@
 import { appendTo } from '../manifest/json';
+import { isKnownClusterScoped } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { RelatedObject } from './facts';
-import { described } from './knowledge';
+import { Described, described } from './knowledge';
 import { expand } from './placeholders';
 
 /** An object as another one names it. */
@@ -23,25 +24,25 @@ export function addressesOf(related: RelatedObject, { body, namespace: own }: Re
   return [...new Set(expand(related.kind, body))].flatMap((type) => {
     const slash = type.indexOf('/');
     const [group, kind] = [type.slice(0, Math.max(0, slash)), type.slice(slash + 1)];
-    const places = type === 'Namespace' ? [''] : namespaces;
+    const places = isKnownClusterScoped(group, kind) ? [''] : namespaces;
     return places.flatMap((namespace) => names.map((name) => ({ group, kind, namespace, name })));
   });
 }
 
 /** What the facts say that the install's resources make, each with its maker. */
-export function madeObjects(objects: ObjectIndex): (Address & { readonly maker: Resource })[] {
+export function madeObjects(objects: ObjectIndex): (Address & Described)[] {
   return objects
     .view(described)
     .flatMap(({ resource, facts }) =>
       (facts.makes ?? [])
         .flatMap((related) => addressesOf(related, resource))
-        .map((address) => ({ ...address, maker: resource })),
+        .map((address) => ({ ...address, resource, facts })),
     );
 }
 
 function makersByAddress(objects: ObjectIndex): Map<string, Resource[]> {
   const makers = new Map<string, Resource[]>();
-  for (const { kind, namespace, name, maker } of objects.view(madeObjects)) {
+  for (const { kind, namespace, name, resource: maker } of objects.view(madeObjects)) {
     const key = `${kind}/${namespace}/${name}`;
     if (makers.get(key)?.at(-1) !== maker) appendTo(makers, key, maker);
   }

@@ -2,72 +2,91 @@ import { appendTo } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
-import { CERT_MANAGER } from './certificates';
+import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { slowBecause } from './ends';
-import { covers, holders, whoCan, WRITE_VERBS } from './rbac';
+import { knowledge } from './knowledge';
+import { isWellKnown } from './provided-kinds';
+import { holders, Permission, permissions, placesOf, whoCan, whoCanAtAll, WRITE_VERBS } from './rbac';
 import { Workload } from './workloads';
 
-/** A custom resource, and the long-running workloads whose RBAC writes its kind by name. */
+export { customResourcesBehind } from './probable-makers';
+
+/** Custom resources of one kind, and the long-running workloads that act on them all. */
 export interface Operated {
-  readonly resource: Resource;
+  readonly key: string;
+  readonly resources: readonly Resource[];
   readonly operators: readonly Workload[];
-  /** Those of them that write its status. */
-  readonly reporters: readonly Workload[];
+  /** Whether the operators are known by their right to write the status, and not just the object. */
+  readonly reports: boolean;
 }
 
+/** One list for each kind that Kubernetes does not serve by itself. */
+export function customKinds({ kinds }: ObjectIndex): (readonly Resource[])[] {
+  return kinds.filter(([{ group }]) => !isBuiltInGroup(group));
+}
+
+export function crdCreators(objects: ObjectIndex): Set<Workload> {
+  const granted = whoCanAtAll(objects, ['create'], 'apiextensions.k8s.io', 'customresourcedefinitions');
+  return new Set(holders(granted.filter(({ reach }) => reach.has('/'))));
+}
+
+/** For each API group, the workloads that write the status of any of its kinds. */
+function reportersByGroup(objects: ObjectIndex): Map<string, Set<Workload>> {
+  const byGroup = new Map<string, Set<Workload>>();
+  for (const key of objects.view(permissions).keys()) {
+    const [group, plural, subresource] = key.split('/');
+    if (subresource !== 'status') continue;
+    if (!byGroup.has(group)) byGroup.set(group, new Set());
+    for (const { workload } of whoCan(objects, WRITE_VERBS, group, `${plural}/status`))
+      byGroup.get(group)!.add(workload);
+  }
+  return byGroup;
+}
+
+/** The permissions that mark the operators of a kind: the best evidence that any workload offers. */
+function operatorRights(objects: ObjectIndex, group: string, kind: string): { rights: Permission[]; reports: boolean } {
+  const writing = (resource: string): Permission[] =>
+    whoCan(objects, WRITE_VERBS, group, resource).filter(({ workload }) => workload.life === 'service');
+  const plural = objects.pluralOf(group, kind);
+  const onStatus = [...writing(`${plural}/status`), ...writing('*/status')];
+  if (onStatus.length > 0) return { rights: onStatus, reports: true };
+
+  // Many programs make a Certificate or a ServiceMonitor for themselves, and leave it to another to act on.
+  const hasCrd = objects.crdOf(group, kind) !== undefined;
+  const isForeign = !hasCrd || isWellKnown(objects.view(knowledge), group, kind);
+  const reporters = objects.view(reportersByGroup).get(group);
+  const makers = new Set(holders(whoCan(objects, ['create'], group, plural)));
+  const isClient = (workload: Workload): boolean => isForeign && makers.has(workload) && !reporters?.has(workload);
+  const named = writing(plural).filter(({ workload }) => !isClient(workload));
+  const wildcard = writing('*').filter(({ workload }) => hasCrd || objects.view(crdCreators).has(workload));
+  return { rights: [...named, ...wildcard], reports: false };
+}
+
+/** A resource appears once for each scope in which it has operators: the cluster, its namespace, its name. */
 export function operated(objects: ObjectIndex): Operated[] {
-  return objects.kinds.flatMap((resources): Operated[] => {
+  if (objects.view(permissions).size === 0) return [];
+  return objects.view(customKinds).flatMap((resources): Operated[] => {
     const { group, kind } = resources[0];
-    if (isBuiltInGroup(group)) return [];
-    const plural = objects.pluralOf(group, kind);
-    const onStatus = whoCan(objects, WRITE_VERBS, group, `${plural}/status`);
-    const granted = [...onStatus, ...whoCan(objects, WRITE_VERBS, group, plural)];
-    return granted.length === 0
-      ? []
-      : resources.map((resource) => {
-          const [operators, reporters] = [granted, onStatus].map((some) =>
-            holders(
-              some.filter((may) => covers(may, resource)),
-              'service',
-            ),
-          );
-          return { resource, operators, reporters };
-        });
+    const { rights, reports } = operatorRights(objects, group, kind);
+    const [byPlace, covered] = [new Map<string, Permission[]>(), new Map<string, Resource[]>()];
+    for (const right of rights) for (const place of right.reach) appendTo(byPlace, place, right);
+    for (const resource of rights.length > 0 ? resources : [])
+      for (const place of placesOf(resource)) if (byPlace.has(place)) appendTo(covered, place, resource);
+    return [...covered].map(([place, inPlace]) => ({
+      key: `${group}/${kind}/${place}`,
+      resources: inPlace,
+      operators: holders(byPlace.get(place)!),
+      reports,
+    }));
   });
 }
 
 /** The custom resources that tell these operators what to set up. */
 export function configurationOf(objects: ObjectIndex, providers: readonly Workload[]): Resource[] {
+  const isProvider = new Set(providers);
   return objects
     .view(operated)
-    .filter(
-      ({ resource, operators, reporters }) =>
-        resource.group !== CERT_MANAGER &&
-        !slowBecause(objects, resource) &&
-        (reporters.length > 0 ? reporters : operators).some((operator) => providers.includes(operator)),
-    )
-    .map(({ resource }) => resource);
-}
-
-/** Custom resources by namespace and by the name that what they make probably has, or starts with. */
-function customMakers(objects: ObjectIndex): Map<string, Resource[]> {
-  const makers = new Map<string, Resource[]>();
-  for (const resource of objects.own) {
-    if (isBuiltInGroup(resource.group) || resource.group === CERT_MANAGER || slowBecause(objects, resource)) continue;
-    const { spec } = resource.body;
-    const target: unknown =
-      resource.kind.includes('Secret') && (spec?.target?.name ?? spec?.destination?.name ?? spec?.secretName);
-    appendTo(makers, `${resource.namespace}/${typeof target === 'string' ? target : resource.name}`, resource);
-  }
-  return makers;
-}
-
-/** The custom resources that stand for a Secret, ConfigMap or Service that is not in the input: named for it, or for the longest start of its name. */
-export function customResourcesBehind(objects: ObjectIndex, namespace: string, missing: string): readonly Resource[] {
-  const makers = objects.view(customMakers);
-  for (let name = missing; name && makers.size > 0; name = name.slice(0, Math.max(0, name.lastIndexOf('-')))) {
-    const found = makers.get(`${namespace}/${name}`) ?? (name === missing ? makers.get(`/${name}`) : undefined);
-    if (found) return found;
-  }
-  return [];
+    .filter(({ operators }) => operators.some((operator) => isProvider.has(operator)))
+    .flatMap(({ resources }) => resources)
+    .filter((resource) => resource.group !== CERT_MANAGER && !slowBecause(objects, resource));
 }

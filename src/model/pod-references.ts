@@ -9,6 +9,8 @@ export interface PodReference {
   readonly name: string;
   /** The pod starts without it. */
   readonly optional: boolean;
+  /** It serves to pull images, which a node may manage without it. */
+  readonly forPulling?: boolean;
 }
 
 export function podReferences(objects: ObjectIndex): PodReference[] {
@@ -43,7 +45,10 @@ export function podReferences(objects: ObjectIndex): PodReference[] {
         add('Secret', variable?.valueFrom?.secretKeyRef);
       }
     }
-    for (const secret of list(workload.pod.imagePullSecrets)) add('Secret', secret);
+    for (const secret of list(workload.pod.imagePullSecrets)) {
+      const name = text(secret?.name);
+      if (name) references.push({ workload, kind: 'Secret', name, optional: false, forPulling: true });
+    }
   }
   return references;
 }

@@ -65,3 +65,8 @@ export function domainPatternsOf(group: string, kind: string): string[] {
 export function coversKind(provided: readonly string[], group: string, kind: string): boolean {
   return [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)].some((item) => provided.includes(item));
 }
+
+/** Whether some chart or platform that we know is where this kind comes from. */
+export function isWellKnown({ provided }: Knowledge, group: string, kind: string): boolean {
+  return exactPatternsOf(group, kind).some((pattern) => provided.has(pattern));
+}

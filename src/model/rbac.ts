@@ -14,14 +14,18 @@ export interface Grant {
   readonly roles: readonly Resource[];
 }
 
-/** A workload's right to one resource that a role names outright, not through `*`. */
-export interface Permission {
-  readonly workload: Workload;
+/** What the rules of one account allow on one resource with the same verbs. */
+interface Right {
   readonly verbs: readonly string[];
   /** Empty when it covers every object. */
-  readonly names: readonly string[];
-  /** Empty when it holds in every namespace. */
-  readonly namespace: string;
+  readonly names: string[];
+  /** Where it holds, as `namespace/name`. Either half is empty for all. */
+  readonly reach: Set<string>;
+}
+
+/** A workload's right to a resource, as a role spells it: `*` is a resource like any other. */
+export interface Permission extends Right {
+  readonly workload: Workload;
 }
 
 export function serviceAccountOf({ pod }: Workload): string {
@@ -50,44 +54,79 @@ function withAggregated(objects: ObjectIndex, role: Resource): Resource[] {
   ];
 }
 
-function grantsByAccount(objects: ObjectIndex): Map<string, Grant[]> {
-  const byAccount = new Map<string, Grant[]>();
+/** A ServiceAccount, whether or not the input has it, with what it is granted and who runs as it. */
+export interface Account {
+  readonly key: string;
+  readonly grants: Grant[];
+  readonly workloads: Workload[];
+}
+
+/** The accounts that are both bound and used. */
+export function accounts(objects: ObjectIndex): Account[] {
+  const byKey = new Map<string, Account>();
+  const expanded = new Map<Resource, Resource[]>();
+  const add = (key: string, grant: Grant): void => {
+    if (!byKey.has(key)) byKey.set(key, { key, grants: [], workloads: [] });
+    byKey.get(key)!.grants.push(grant);
+  };
   for (const binding of bindings(objects)) {
     const role = roleOf(objects, binding);
-    const grant = { binding, roles: role ? withAggregated(objects, role) : [] };
+    if (role && !expanded.has(role)) expanded.set(role, withAggregated(objects, role));
+    const grant = { binding, roles: role ? expanded.get(role)! : [] };
     for (const subject of list(binding.body.subjects)) {
       if (subject?.kind !== 'ServiceAccount') continue;
       const namespace = text(subject.namespace) || binding.namespace;
-      appendTo(byAccount, `${namespace}/${subject.name}`, grant);
+      add(`${namespace}/${subject.name}`, grant);
       // An install written with no namespace still has to name one in its cluster-wide bindings.
       if (namespace && objects.find('', 'ServiceAccount', namespace, subject.name)?.namespace === '')
-        appendTo(byAccount, `/${subject.name}`, grant);
+        add(`/${subject.name}`, grant);
     }
   }
-  return byAccount;
+  for (const workload of byKey.size > 0 ? objects.view(workloads) : [])
+    byKey.get(`${workload.resource.namespace}/${serviceAccountOf(workload)}`)?.workloads.push(workload);
+  return [...byKey.values()].filter((account) => account.workloads.length > 0);
+}
+
+function grantsByWorkload(objects: ObjectIndex): Map<Workload, Grant[]> {
+  return new Map(objects.view(accounts).flatMap(({ grants, workloads: users }) => users.map((user) => [user, grants])));
 }
 
 export function grantsOf(objects: ObjectIndex, workload: Workload): readonly Grant[] {
-  const byAccount = objects.view(grantsByAccount);
-  return (byAccount.size > 0 && byAccount.get(`${workload.resource.namespace}/${serviceAccountOf(workload)}`)) || [];
+  return objects.view(grantsByWorkload).get(workload) ?? [];
+}
+
+const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
+
+function rulesOf({ binding, roles }: Grant): readonly Untyped[] {
+  if (roles.length === 0 && binding.body.roleRef?.name === 'cluster-admin') return EVERYTHING;
+  return roles.flatMap((role) => list(role.body.rules)).map(record);
+}
+
+/** Rules that differ only in where they hold are merged, so that many workloads on one account cost no product. */
+function rightsOf({ grants }: Account): Map<string, Right & { resource: string }> {
+  const rights = new Map<string, Right & { resource: string }>();
+  for (const grant of grants) {
+    for (const rule of rulesOf(grant)) {
+      const [verbs, names] = [list(rule.verbs), list(rule.resourceNames)];
+      const resources = list(rule.apiGroups).flatMap((group) => list(rule.resources).map((name) => `${group}/${name}`));
+      for (const resource of resources) {
+        const key = `${resource} ${verbs} ${names.length > 0}`;
+        if (!rights.has(key)) rights.set(key, { resource, verbs, names: [], reach: new Set() });
+        const right = rights.get(key)!;
+        for (const name of names) right.names.push(name);
+        for (const name of names.length > 0 ? names : ['']) right.reach.add(`${grant.binding.namespace}/${name}`);
+      }
+    }
+  }
+  return rights;
 }
 
 /** Keyed by `group/resource`, where the resource may have a subresource. */
 export function permissions(objects: ObjectIndex): Map<string, Permission[]> {
   const byResource = new Map<string, Permission[]>();
-  for (const workload of objects.view(workloads)) {
-    for (const { binding, roles } of grantsOf(objects, workload)) {
-      for (const rule of roles.flatMap((role): readonly Untyped[] => list(role.body.rules)).map(record)) {
-        const permission = {
-          workload,
-          verbs: list(rule.verbs),
-          names: list(rule.resourceNames),
-          namespace: binding.namespace,
-        };
-        for (const group of list(rule.apiGroups)) {
-          for (const resource of list(rule.resources)) appendTo(byResource, `${group}/${resource}`, permission);
-        }
-      }
+  for (const account of objects.view(accounts)) {
+    for (const { resource, verbs, names, reach } of rightsOf(account).values()) {
+      for (const workload of account.workloads) appendTo(byResource, resource, { workload, verbs, names, reach });
     }
   }
   return byResource;
@@ -101,11 +140,18 @@ export function whoCan(objects: ObjectIndex, verbs: readonly string[], group: st
   );
 }
 
-export function covers(permission: Permission, { namespace, name }: Pick<Resource, 'namespace' | 'name'>): boolean {
-  return (
-    (!permission.namespace || permission.namespace === namespace) &&
-    (permission.names.length === 0 || permission.names.includes(name))
-  );
+/** As `whoCan`, with the permissions that cover the resource through `*`. */
+export function whoCanAtAll(objects: ObjectIndex, verbs: string[], group: string, resource: string): Permission[] {
+  return [group, '*'].flatMap((inGroup) => [resource, '*'].flatMap((name) => whoCan(objects, verbs, inGroup, name)));
+}
+
+/** The entries of a permission's `reach` of which any covers this object. */
+export function placesOf({ namespace, name }: Pick<Resource, 'namespace' | 'name'>): string[] {
+  return ['/', `/${name}`, ...(namespace ? [`${namespace}/`, `${namespace}/${name}`] : [])];
+}
+
+export function covers({ reach }: Permission, object: Pick<Resource, 'namespace' | 'name'>): boolean {
+  return placesOf(object).some((place) => reach.has(place));
 }
 
 /** Each holder once, optionally only those of one kind of life. */

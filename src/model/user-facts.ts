@@ -51,7 +51,7 @@ function mapOf<T>(fields: Record<keyof T, Inspect>, ...required: (keyof T & stri
 }
 
 const KIND_EXAMPLE = 'group/Kind with no version, such as acme.example.com/Database';
-const PROVIDED = /^(\*\.)?[a-z0-9X][-a-z0-9.X]*\/(\*|[A-Z]\w*)$/;
+const PROVIDED = /^(\*\.)?[a-z0-9X][-a-z0-9.X]*\/(\*|(?!v\d)[A-Za-z]\w*)$/;
 const PROVIDED_EXAMPLE = 'group/Kind or group/*, such as acme.example.com/*';
 const name = textLike(/^[^\s*]+$/, 'a name, such as $(metadata.name)-credentials', { placeholders: true });
 
@@ -65,7 +65,7 @@ const flag: Inspect = (value, field, refuse) => {
 };
 
 const relatedKind = textLike(
-  /^((?!v\d+\/)[a-z0-9X][-a-z0-9.X]*\/)?[A-Z]\w*$/,
+  /^((?!v\d+\/)[a-z0-9X][-a-z0-9.X]*\/(?!v\d)[A-Za-z]|[A-Z])\w*$/,
   `Secret or the like, or ${KIND_EXAMPLE}`,
   {
     placeholders: true,
@@ -75,7 +75,7 @@ const related = listOf(mapOf<RelatedObject>({ kind: relatedKind, name, namespace
 
 const kind = mapOf<KindFacts>(
   {
-    kind: textLike(/^(?!v\d+\/)[a-z0-9][-a-z0-9.]*\/[A-Z]\w*$/, KIND_EXAMPLE),
+    kind: textLike(/^(?!v\d+\/)[a-z0-9][-a-z0-9.]*\/(?!v\d)[A-Za-z]\w*$/, KIND_EXAMPLE),
     makes: related,
     needs: related,
     provides: listOf(textLike(PROVIDED, PROVIDED_EXAMPLE, { placeholders: true })),

@@ -11,6 +11,7 @@ export interface Workload {
   readonly pod: Readonly<Record<string, Untyped>>;
   readonly containers: readonly Readonly<Record<string, Untyped>>[];
   readonly podLabels: Readonly<Record<string, unknown>>;
+  readonly podAnnotations: Readonly<Record<string, unknown>>;
   /** A `service` keeps running, a `task` runs once and ends, and a `dormant` one starts no pod when it is installed. */
   readonly life: 'service' | 'task' | 'dormant';
 }
@@ -26,7 +27,8 @@ export function workloads(objects: ObjectIndex): Workload[] {
   const add = (resource: Resource, template: PodTemplate): void => {
     const pod = template.spec;
     const life = lifeOf(resource, pod);
-    found.push({ resource, pod, containers: containersOf(pod), podLabels: labelsOf(template), life });
+    const [podLabels, podAnnotations] = [labelsOf(template), record(template.metadata?.annotations)];
+    found.push({ resource, pod, containers: containersOf(pod), podLabels, podAnnotations, life });
   };
   for (const [group, kind] of WORKLOAD_KINDS) {
     for (const resource of objects.ofKind(group, kind)) {
@@ -56,6 +58,12 @@ export function argumentsOf({ containers }: Workload): string[] {
     if (command || args) for (const word of list(command).concat(list(args))) words.push(text(word));
   }
   return words;
+}
+
+/** The whole words of its command lines and of its variables' values. */
+export function namesUsedBy(workload: Workload): string[] {
+  const values = workload.containers.flatMap(({ env }) => list(env).map((variable) => text(variable?.value)));
+  return [...argumentsOf(workload), ...values].join(' ').split(/[^-\w.]+/);
 }
 
 /** Whether the command line, without the parts that match `except`, has this name as a whole word. */

@@ -1,14 +1,21 @@
-import { errorAt, formatOrigin } from '../../manifest/finding';
-import { labelOf } from '../../manifest/resource';
+import { errorAt, Finding, formatOrigin, warningAt } from '../../manifest/finding';
+import { labelOf, Resource } from '../../manifest/resource';
+import { hookOf, phaseOf } from '../../model/hooks';
 import { Check } from '../check';
 
+function whenApplied({ body }: Resource): string {
+  return hookOf(body)?.types.join() ?? '';
+}
+
+function findingsOf([again, first]: readonly [Resource, Resource]): Finding[] {
+  const twice = `${labelOf(again)} is defined twice, at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
+  if (whenApplied(again) === whenApplied(first))
+    return [errorAt(again, 'duplicate-object', twice, 'remove or rename one of them')];
+  // Helm lets a hook share its name, as it is applied at another time.
+  if (!phaseOf(again.body) || !phaseOf(first.body)) return [];
+  const cause = `${twice}, as a hook at least once, and Argo CD keeps only one of them`;
+  return [warningAt(again, 'duplicate-object', cause, 'rename one of them, or let split choose')];
+}
+
 /** Whichever is applied last wins, so one of the two is silently lost. */
-export const duplicateObject: Check = ({ objects }) =>
-  objects.duplicates.map(([again, first]) =>
-    errorAt(
-      again,
-      'duplicate-object',
-      `${labelOf(again)} is defined twice, at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`,
-      'remove or rename one of them',
-    ),
-  );
+export const duplicateObject: Check = ({ objects }) => objects.duplicates.flatMap(findingsOf);

@@ -1,5 +1,6 @@
 import { Check } from '../check';
 import { duplicateObject } from './duplicate-object';
+import { excludedKind } from './excluded-kind';
 import { invalidClaim } from './invalid-claim';
 import { invalidIngress } from './invalid-ingress';
 import { invalidLabels } from './invalid-labels';
@@ -7,6 +8,7 @@ import { invalidName } from './invalid-name';
 import { invalidPod } from './invalid-pod';
 import { invalidService } from './invalid-service';
 import { oversized } from './oversized';
+import { repeatedEntry } from './repeated-entry';
 import { unknownApi } from './unknown-api';
 
 export const OBJECT_CHECKS: readonly Check[] = [
@@ -19,4 +21,6 @@ export const OBJECT_CHECKS: readonly Check[] = [
   invalidService,
   invalidPod,
   invalidClaim,
+  repeatedEntry,
+  excludedKind,
 ];

@@ -1,5 +1,6 @@
 export const OBJECTS = [
   'duplicate-object',
+  'excluded-kind',
   'ignored-sync-option',
   'invalid-annotation',
   'invalid-host',
@@ -18,6 +19,7 @@ export const OBJECTS = [
   'needs-server-side-apply',
   'object-too-large',
   'removed-api',
+  'repeated-entry',
   'schema-violation',
   'unknown-field',
   'unknown-waiver',

@@ -1,11 +1,23 @@
 // From argoproj/argo-cd: pkg/apis/application/v1alpha1/types.go and docs/operator-manual/health.md. The charts are
 // those of argoproj/argo-helm.
 import { KubeObject, list } from '../../manifest/json';
-import { chart, Ecosystem, KnownKind } from './ecosystem';
+import { chart, Ecosystem, KnownKind, NAME } from './ecosystem';
 
 export const ARGO = 'argoproj.io';
 export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
 export const SECRET_TYPE_LABEL = 'argocd.argoproj.io/secret-type';
+
+/** What the default `resource.exclusions` of manifests/base/config/argocd-cm.yaml hide, of the kinds that people write. */
+export const EXCLUDED_KINDS = [
+  ['', 'Endpoints'],
+  ['discovery.k8s.io', 'EndpointSlice'],
+  ['certificates.k8s.io', 'CertificateSigningRequest'],
+  ['cert-manager.io', 'CertificateRequest'],
+] as const;
+
+export function isArgoCdKind(group: string, kind: string): boolean {
+  return group === ARGO && ['Application', 'ApplicationSet', 'AppProject'].includes(kind);
+}
 
 export function hasAutomatedSync({ spec }: KubeObject): boolean {
   const automated = spec?.syncPolicy?.automated;
@@ -15,6 +27,11 @@ export function hasAutomatedSync({ spec }: KubeObject): boolean {
 export function deploysToOwnCluster({ spec }: KubeObject): boolean {
   const { server, name } = spec?.destination ?? {};
   return name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server);
+}
+
+/** Otherwise the Application's own name is the best sign of what it installs: Istio's chart is called `base`. */
+function namesItsChart({ spec }: KubeObject): boolean {
+  return Boolean(spec.source?.chart) && spec.source.chart !== 'base';
 }
 
 const application: KnownKind = {
@@ -28,6 +45,7 @@ export const argoCd: Ecosystem = {
   kinds: [
     // A folder that wraps a chart is commonly named after it, and a native OCI source has its name in the URL.
     { ...application, installs: '$(spec.sources.chart|spec.source.chart|spec.sources.path|spec.source.path)' },
+    { ...application, when: (body) => deploysToOwnCluster(body) && !namesItsChart(body), installs: NAME },
     {
       ...application,
       when: (body) => deploysToOwnCluster(body) && String(body.spec.source?.repoURL).startsWith('oci://'),
@@ -40,7 +58,12 @@ export const argoCd: Ecosystem = {
       makes: [{ kind: 'Namespace', name: '$(spec.destination.namespace)' }],
     },
     // Healthy once its Applications exist, which says nothing of what they install.
-    { kind: `${ARGO}/ApplicationSet`, installs: "$(spec.template.spec.source.chart|'.')" },
+    { kind: `${ARGO}/ApplicationSet`, installs: '.' },
   ],
-  charts: [chart('argo-cd argocd', `${ARGO}/Application ${ARGO}/ApplicationSet ${ARGO}/AppProject`)],
+  charts: [
+    chart(
+      'argo-cd argocd argocd-operator openshift-gitops-operator',
+      `${ARGO}/Application ${ARGO}/ApplicationSet ${ARGO}/AppProject`,
+    ),
+  ],
 };

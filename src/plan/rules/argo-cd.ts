@@ -1,23 +1,64 @@
-import { list, text, Untyped } from '../../manifest/json';
+import { appendTo, list, text, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
 import { labelsOf, Resource } from '../../manifest/resource';
-import { Edge, ready, Rule } from '../edge';
+import { ARGO, deploysToOwnCluster, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
 import { workloads } from '../../model/workloads';
-
-const ARGO = 'argoproj.io';
+import { Edge, Preference, present, ready, Rule, Vertex } from '../edge';
+import { afterAll } from './after-all';
 
 function plainUrl(url: string): string {
   return url.toLowerCase().replace(/(\.git)?\/?$/, '');
 }
 
-/** Whether one of Argo CD's repository or cluster Secrets is for this Application. One whose URL we cannot see may be. */
-function serves({ body }: Resource, spec: Untyped): boolean {
-  const type = labelsOf(body)['argocd.argoproj.io/secret-type'];
-  if (type === 'cluster')
-    return spec?.destination?.server !== 'https://kubernetes.default.svc' && spec?.destination?.name !== 'in-cluster';
+function specOf({ kind, body }: Resource): Untyped {
+  return kind === 'Application' ? body.spec : body.spec?.template?.spec;
+}
+
+/** Argo CD tries an Application again until all is in place, so pins may put both into one wave. */
+function beforeApplication(reason: string): (before: Vertex, application: Resource) => Edge[] {
+  return (before, application) => [
+    ready(before, application, reason, { preference: Preference.SILENT }),
+    present(before, application, reason, { preference: Preference.STRONG }),
+  ];
+}
+
+function projectEdges(objects: ObjectIndex, applications: readonly Resource[]): Edge[] {
+  const byName = new Map<unknown, Resource[]>();
+  for (const project of objects.ofKind(ARGO, 'AppProject')) appendTo(byName, project.name, project);
+  return applications.flatMap((application) => {
+    const name = specOf(application)?.project;
+    // With Applications in any namespace, the project is in Argo CD's namespace and not the Application's.
+    const [only, another] = byName.get(name) ?? [];
+    const project = objects.find(ARGO, 'AppProject', application.namespace, name) ?? (another ? undefined : only);
+    return project ? beforeApplication('it belongs to that project')(project, application) : [];
+  });
+}
+
+/** What a repository or cluster Secret is for: every other cluster, one URL, or every URL with a start. */
+function audienceOf({ body }: Resource): string {
+  const type = labelsOf(body)[SECRET_TYPE_LABEL];
+  if (type === 'cluster') return 'clusters';
   const url = plainUrl(text(body.stringData?.url) || Buffer.from(text(body.data?.url), 'base64').toString());
-  return [spec?.source, ...list(spec?.sources)]
-    .map((source) => plainUrl(text(source?.repoURL)))
-    .some((used) => used !== '' && (type === 'repo-creds' || url === '' ? used.startsWith(url) : used === url));
+  // One whose URL we cannot see may be for any.
+  return type === 'repo-creds' || url === '' ? `^${url}` : `=${url}`;
+}
+
+function secretEdges(objects: ObjectIndex, applications: readonly Resource[]): Edge[] {
+  const [secrets, users] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
+  for (const secret of objects.ofKind('', 'Secret'))
+    if (SECRET_TYPE_LABEL in labelsOf(secret.body)) appendTo(secrets, audienceOf(secret), secret);
+  const lengths = [...new Set([...secrets.keys()].filter((key) => key[0] === '^').map(({ length }) => length))];
+  for (const application of secrets.size > 0 ? applications : []) {
+    const spec = specOf(application);
+    const urls = [spec?.source, ...list(spec?.sources)].map((source) => plainUrl(text(source?.repoURL)));
+    const audiences = urls
+      .filter(Boolean)
+      .flatMap((url) => [`=${url}`, ...lengths.map((length) => `^${url}`.slice(0, length))]);
+    if (!deploysToOwnCluster({ ...application.body, spec })) audiences.push('clusters');
+    for (const audience of new Set(audiences)) appendTo(users, audience, application);
+  }
+  const connect = beforeApplication('Argo CD needs that Secret to sync it');
+  return [...secrets].flatMap(([key, needed]) => afterAll(`Secrets for ${key}`, needed, users.get(key) ?? [], connect));
 }
 
 /** Argo CD accepts any Application, and only later reports that its project, its repository or its cluster is unknown. */
@@ -28,22 +69,11 @@ export const argoCdBeforeApplication: Rule = (objects) => {
     .view(workloads)
     .filter(
       ({ resource, life }) => life === 'service' && labelsOf(resource.body)['app.kubernetes.io/part-of'] === 'argocd',
-    );
-  const secrets = objects.ofKind('', 'Secret').filter(({ body }) => 'argocd.argoproj.io/secret-type' in labelsOf(body));
-
-  return applications.flatMap((application): Edge[] => {
-    const spec = application.kind === 'Application' ? application.body.spec : application.body.spec?.template?.spec;
-    // With Applications in any namespace, the project is in Argo CD's namespace and not the Application's.
-    const projects = objects.ofKind(ARGO, 'AppProject').filter(({ name }) => name === spec?.project);
-    const project =
-      objects.find(ARGO, 'AppProject', application.namespace, spec?.project) ??
-      (projects.length === 1 ? projects[0] : undefined);
-    return [
-      ...argoCd.map(({ resource }) => ready(resource, application, 'Argo CD must be running to sync it')),
-      ...(project ? [ready(project, application, 'it belongs to that project')] : []),
-      ...secrets
-        .filter((secret) => serves(secret, spec))
-        .map((secret) => ready(secret, application, 'Argo CD needs that Secret to sync it')),
-    ];
-  });
+    )
+    .map(({ resource }) => resource);
+  return [
+    ...afterAll('Argo CD', argoCd, applications, beforeApplication('Argo CD must be running to sync it')),
+    ...projectEdges(objects, applications),
+    ...secretEdges(objects, applications),
+  ];
 };

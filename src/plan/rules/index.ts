@@ -11,6 +11,7 @@ import {
   secretBeforeIssuer,
 } from './certificates';
 import { crdBeforeUsers } from './crds';
+import { ECOSYSTEM_RULES } from './ecosystems';
 import { makerBeforeSecretUser } from './generated-secrets';
 import { helmHookOrder } from './helm-hooks';
 import { addressPoolBeforeLoadBalancer, networkBeforePods, provisionerBeforeClaim } from './infrastructure';
@@ -27,6 +28,7 @@ const RULES: readonly Rule[] = [
   namespaceBeforeContents,
   crdBeforeUsers,
   providerBeforeKind,
+  ...ECOSYSTEM_RULES,
   needsBeforePod,
   roleBeforeBinding,
   makerBeforeSecretUser,

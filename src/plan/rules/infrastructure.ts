@@ -1,66 +1,58 @@
 import { list } from '../../manifest/json';
-import { ObjectIndex } from '../../manifest/object-index';
-import { Resource } from '../../manifest/resource';
-import { Edge, guessedAfterAll, Rule } from '../edge';
-import { configurationOf } from '../../model/operators';
-import { holders, whoCan } from '../../model/rbac';
-import { Workload, workloads } from '../../model/workloads';
+import { claimSpecs } from '../../model/claims';
+import { programsSupplying, resourcesSupplying, suppliersOf } from '../../model/infrastructure';
+import { workloads } from '../../model/workloads';
+import { guessedAfterAll, Rule } from '../edge';
 
 // A provider works only once its own custom resources exist. Those wait for it, so without these edges
 // its users would be left in an earlier wave, where they would never turn healthy.
 
-function withConfiguration(objects: ObjectIndex, providers: readonly Workload[]): Resource[] {
-  return [...providers.map(({ resource }) => resource), ...configurationOf(objects, providers)];
-}
-
-export const provisionerBeforeClaim: Rule = (objects): Edge[] => {
-  const providers = holders(
-    [
-      ...whoCan(objects, ['create'], '', 'persistentvolumes'),
-      ...whoCan(objects, ['create'], 'storage.k8s.io', 'csidrivers'),
-    ],
-    'service',
-  );
-  if (providers.length === 0) return [];
-  const users = [
-    ...objects.ofKind('', 'PersistentVolumeClaim').filter(({ body }) => !body.spec?.volumeName),
-    ...objects.ofKind('apps', 'StatefulSet').filter(({ body }) => list(body.spec?.volumeClaimTemplates).length > 0),
-  ];
+export const provisionerBeforeClaim: Rule = (objects) => {
+  const claiming = objects.view(claimSpecs).filter(({ spec }) => !spec?.volumeName);
+  const mounting = objects.view(workloads).filter(({ pod }) => list(pod.volumes).some((volume) => volume?.csi));
+  const users = new Set([...claiming.map(({ owner }) => owner), ...mounting.map(({ resource }) => resource)]);
+  if (users.size === 0) return [];
   return guessedAfterAll(
     'storage',
-    withConfiguration(objects, providers),
-    users,
+    suppliersOf(objects, 'storage'),
+    [...users],
     'that may be what provisions its volume',
   );
 };
 
-export const addressPoolBeforeLoadBalancer: Rule = (objects): Edge[] => {
-  const providers = holders(whoCan(objects, ['update', 'patch'], '', 'services/status'), 'service');
-  if (providers.length === 0) return [];
+export const addressPoolBeforeLoadBalancer: Rule = (objects) => {
   const users = objects.ofKind('', 'Service').filter(({ body }) => body.spec?.type === 'LoadBalancer');
+  if (users.length === 0) return [];
+  const providers = suppliersOf(objects, 'load-balancers');
+  return guessedAfterAll('load balancers', providers, users, 'that may be what gives it an address');
+};
+
+export const networkBeforePods: Rule = (objects) => {
+  const providers = resourcesSupplying(objects, 'network');
+  if (providers.length === 0) return [];
+  const users = objects.view(workloads).filter(({ pod }) => pod.hostNetwork !== true);
+  const reason = 'that may be what sets up the pod network';
   return guessedAfterAll(
-    'load balancers',
-    withConfiguration(objects, providers),
-    users,
-    'that may be what gives it an address',
+    'pod network',
+    providers,
+    users.map(({ resource }) => resource),
+    reason,
   );
 };
 
-/** An operator on the host's network that tolerates every taint is built to run before nodes are ready, as one that installs the pod network must. */
-export const networkBeforePods: Rule = (objects): Edge[] => {
-  const all = objects.view(workloads);
-  const providers = all.filter(
-    ({ resource, pod }) =>
-      resource.kind === 'Deployment' &&
-      pod.hostNetwork === true &&
-      list(pod.tolerations).some((toleration) => toleration?.operator === 'Exists' && !toleration.key),
-  );
+/** What adds nodes runs on those that are there already, as do the network and the DNS that it needs. */
+export const nodesBeforePods: Rule = (objects) => {
+  const providers = resourcesSupplying(objects, 'nodes');
   if (providers.length === 0) return [];
-  const users = all.filter(({ pod }) => pod.hostNetwork !== true).map(({ resource }) => resource);
+  const earlier = new Set(programsSupplying(objects, 'network'));
+  const users = objects
+    .view(workloads)
+    .filter((workload) => !earlier.has(workload) && workload.resource.kind !== 'DaemonSet');
+  const reason = 'that may be what brings nodes for its pods';
   return guessedAfterAll(
-    'pod network',
-    configurationOf(objects, providers),
-    users,
-    'that may be what sets up the pod network',
+    'nodes',
+    providers,
+    users.map(({ resource }) => resource),
+    reason,
   );
 };

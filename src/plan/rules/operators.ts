@@ -1,23 +1,60 @@
+import { appendTo } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { Resource } from '../../manifest/resource';
 import { hasHealthCheck } from '../../model/health';
+import { knowledge } from '../../model/knowledge';
+import { Operated, operated } from '../../model/operators';
+import { releaseOf } from '../../model/releases';
+import { namesUsedBy } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { operated } from '../../model/operators';
+import { afterAll } from './after-all';
 
-/** Deletion runs in reverse, so an operator that comes first is still there to release its resources' finalizers. */
-export const operatorBeforeResources: Rule = (objects) =>
-  objects.view(operated).flatMap(({ resource, operators, reporters }): Edge[] => {
-    const edges = operators.map((operator) =>
-      ready(operator.resource, resource, `that operates ${resource.kind} objects`, {
-        // One that only makes such objects, as many make Certificates, has a weaker claim than the one that reports on them.
-        preference: reporters.length > 0 && !reporters.includes(operator) ? Preference.SILENT : Preference.WEAK,
-      }),
-    );
-    if (reporters.length === 1 && hasHealthCheck(resource.group, resource.kind)) {
-      edges.push(
-        present(reporters[0].resource, resource, 'only that makes it healthy', {
-          preference: Preference.STRONG,
-          hazard: HANGS_WITHOUT.hazard,
-        }),
-      );
+/** For each resource that an operator reads as it starts, those operators: it says so in its facts, or they name it. */
+function startUpReaders(objects: ObjectIndex, { resources, operators }: Operated): (resource: Resource) => Resource[] {
+  const { group, kind } = resources[0];
+  const known = objects.view(knowledge).ofKind(group, kind);
+  const always = known.some(({ readAtStartUp }) => readAtStartUp);
+  const byName = new Map<string, Resource[]>();
+  for (const operator of operators) {
+    const { resource } = operator;
+    for (const word of always ? [''] : new Set(namesUsedBy(operator))) {
+      appendTo(byName, `${resource.namespace}/${word}`, resource);
+      if (resource.namespace) appendTo(byName, `/${word}`, resource);
     }
-    return edges;
+  }
+  return ({ namespace, name }) => byName.get(`${namespace}/${always ? '' : name}`) ?? [];
+}
+
+function edgesOf(objects: ObjectIndex, team: Operated): Edge[] {
+  const { key, resources, reports } = team;
+  const { group, kind } = resources[0];
+  const operators = team.operators.map(({ resource }) => resource);
+  const releases = new Set(operators.map(releaseOf).filter(Boolean));
+  const readersOf = startUpReaders(objects, team);
+  const judged = hasHealthCheck(group, kind);
+  const reason = `that operates ${kind} objects`;
+
+  const following = afterAll(`operators of ${key}`, operators, resources, (before, resource) => {
+    const mayBeNeeded = releases.has(releaseOf(resource)) || readersOf(resource).length > 0;
+    const tidy = mayBeNeeded
+      ? present(before, resource, reason, { preference: Preference.SILENT, follows: true })
+      : ready(before, resource, reason, { preference: Preference.WEAK });
+    if (!judged) return [tidy];
+    const hazard = reports && operators.length === 1 ? HANGS_WITHOUT.hazard : undefined;
+    return [tidy, present(before, resource, 'only that makes it healthy', { preference: Preference.STRONG, hazard })];
   });
+  // One with a health check is named as a default, as an issuer or a GatewayClass is, and is not read at start-up.
+  const read = (judged ? [] : resources).flatMap((resource) =>
+    readersOf(resource).map((reader) =>
+      present(resource, reader, 'it may read that as it starts', { preference: Preference.SILENT }),
+    ),
+  );
+  return following.concat(read);
+}
+
+/**
+ * Deletion runs in reverse, so an operator that comes first is still there to release its resources' finalizers.
+ * That gives way where it may not turn ready without the resource: one that it names, or one of its own release.
+ */
+export const operatorBeforeResources: Rule = (objects) =>
+  objects.view(operated).flatMap((team) => edgesOf(objects, team));

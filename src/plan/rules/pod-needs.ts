@@ -1,8 +1,9 @@
 import { list } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { afterAll } from './after-all';
 import { podReferences } from '../../model/pod-references';
-import { bindings, grantsOf, roleOf, serviceAccountOf } from '../../model/rbac';
+import { accounts, bindings, roleOf, serviceAccountOf } from '../../model/rbac';
 import { Workload, workloads } from '../../model/workloads';
 
 const OPTIONAL = { preference: Preference.SILENT };
@@ -42,15 +43,7 @@ export const needsBeforePod: Rule = (objects) => {
           edges.push(present(secret, resource, 'its account pulls images with that Secret', hazardFor(workload)));
       }
     }
-    for (const { binding, roles } of grantsOf(objects, workload)) {
-      // A server may start without its permissions and get them later. A Job has only one chance.
-      const options = {
-        preference: Preference.STRONG,
-        hazard: workload.life === 'task' ? HANGS_WITHOUT.hazard : undefined,
-      };
-      for (const granted of [binding, ...roles])
-        edges.push(present(granted, resource, 'its account needs those permissions', options));
-    }
+    if (!pod.priorityClassName && !pod.runtimeClassName) continue;
     const classes: (Resource | undefined)[] = [
       objects.find('scheduling.k8s.io', 'PriorityClass', '', pod.priorityClassName),
       objects.find('node.k8s.io', 'RuntimeClass', '', pod.runtimeClassName),
@@ -68,6 +61,18 @@ export const needsBeforePod: Rule = (objects) => {
   }
   return edges;
 };
+
+/** A server may start without its permissions and get them later. A Job has only one chance. */
+export const permissionsBeforePod: Rule = (objects) =>
+  objects.view(accounts).flatMap(({ key, grants, workloads: users }) => {
+    const granted = [...new Set(grants.flatMap(({ binding, roles }) => [binding, ...roles]))];
+    return afterAll(`permissions of ${key}`, granted, users, (before, { resource, life }) => [
+      present(before, resource, 'its account needs those permissions', {
+        preference: Preference.STRONG,
+        hazard: life === 'task' ? HANGS_WITHOUT.hazard : undefined,
+      }),
+    ]);
+  });
 
 /** Whoever is not cluster-admin may bind only a role that exists. */
 export const roleBeforeBinding: Rule = (objects) =>

@@ -1,6 +1,5 @@
-import { list } from '../../manifest/json';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
-import { bindsAtOnce, claimConsumers, storageClassesFor } from '../../model/claims';
+import { bindsAtOnce, claimConsumers, claimSpecs, storageClassesFor } from '../../model/claims';
 
 /** On most clusters a claim is Pending until a pod wants it, so in an earlier wave it would wait for ever. */
 export const claimWithFirstPod: Rule = (objects) =>
@@ -19,13 +18,7 @@ export const claimWithFirstPod: Rule = (objects) =>
 
 /** A claim binds only once its volume or its class exists. */
 export const storageBeforeClaim: Rule = (objects) => {
-  const claims = [
-    ...objects.ofKind('', 'PersistentVolumeClaim').map((owner) => ({ owner, spec: owner.body.spec })),
-    ...objects
-      .ofKind('apps', 'StatefulSet')
-      .flatMap((owner) => list(owner.body.spec?.volumeClaimTemplates).map((claim) => ({ owner, spec: claim?.spec }))),
-  ];
-  return claims.flatMap(({ owner, spec }): Edge[] => {
+  return objects.view(claimSpecs).flatMap(({ owner, spec }): Edge[] => {
     const volume = objects.find('', 'PersistentVolume', '', spec?.volumeName);
     if (volume) return [present(volume, owner, 'it claims that volume', HANGS_WITHOUT)];
     return storageClassesFor(objects, spec?.storageClassName).map((storageClass) =>

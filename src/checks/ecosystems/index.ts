@@ -1,0 +1,19 @@
+import { parameterisedPolicies } from '../../model/admission-policies';
+import { injectors } from '../../model/injectors';
+import { runTimeKinds } from '../../model/run-time-kinds';
+import { Check } from '../check';
+import { Timeline } from '../order/timeline';
+import { missingParameter, sidecarNotInjected } from './admission';
+import { crdNotYetInstalled, missingSkipDryRun } from './run-time-kinds';
+
+const brokenEcosystemOrder: Check = (install) => {
+  const { objects, unordered } = install;
+  const applies =
+    objects.view(runTimeKinds).some(({ evidence }) => evidence) ||
+    objects.view(injectors).length + objects.view(parameterisedPolicies).length > 0;
+  if (unordered || !applies) return [];
+  const timeline = new Timeline(install);
+  return [crdNotYetInstalled, sidecarNotInjected, missingParameter].flatMap((check) => check(objects, timeline));
+};
+
+export const ECOSYSTEM_CHECKS: readonly Check[] = [missingSkipDryRun, brokenEcosystemOrder];

@@ -1,0 +1,61 @@
+import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
+import { Finding, warningAt } from '../../manifest/finding';
+import { compareText } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { labelOf, Resource } from '../../manifest/resource';
+import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
+import { RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
+import { Check } from '../check';
+import { Timeline } from '../order/timeline';
+
+const SKIP_DRY_RUN = 'SkipDryRunOnMissingResource=true';
+
+/** Where Argo CD is syncing, its own kinds exist. What an earlier chart brings is there before the sync starts. */
+function broughtBySync(objects: ObjectIndex): RunTimeKind[] {
+  return objects
+    .view(runTimeKinds)
+    .filter(({ group, kind }) => !isArgoCdKind(group, kind))
+    .filter(({ providers }) => providers.length > 0 && providers.every(({ external }) => !external));
+}
+
+function origin({ kind, evidence, providers }: RunTimeKind, provider: string): string {
+  const others = providers.length > 1 ? ' or one like it' : '';
+  return `the CRD of ${kind} ${evidence === 'guessed' ? 'probably comes' : 'comes'} from ${provider}${others}`;
+}
+
+const byKey = (a: Resource, b: Resource): number => compareText(a.key, b.key);
+
+/** Argo CD looks up every kind before the first wave, so no wave helps. The cluster may have the CRD, so this only warns. */
+export const missingSkipDryRun: Check = ({ objects }) =>
+  broughtBySync(objects).flatMap((runTimeKind) => {
+    const source = origin(runTimeKind, labelOf([...runTimeKind.providers].sort(byKey)[0]));
+    return runTimeKind.resources
+      .filter(({ body }) => !listAnnotation(body, SYNC_OPTIONS).includes(SKIP_DRY_RUN))
+      .map((resource) =>
+        warningAt(
+          resource,
+          'missing-skip-dry-run',
+          `${source}, so on a new cluster the dry run of ${labelOf(resource)} fails and nothing is applied`,
+          `annotate it with ${SYNC_OPTIONS}: ${SKIP_DRY_RUN}, or give its Application that sync option`,
+        ),
+      );
+  });
+
+/** A kind that the user declared has an edge with a hazard of its own. */
+export function crdNotYetInstalled(objects: ObjectIndex, timeline: Timeline): Finding[] {
+  return broughtBySync(objects)
+    .filter(({ evidence }) => evidence !== 'declared')
+    .flatMap((runTimeKind) => {
+      const [first] = [...runTimeKind.providers].sort((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || byKey(a, b));
+      return runTimeKind.resources
+        .filter((resource) => timeline.stepOf(resource) <= timeline.stepOf(first))
+        .map((resource) =>
+          warningAt(
+            resource,
+            'needs-later-object',
+            `${timeline.describe(resource)} may be rejected: ${origin(runTimeKind, timeline.describe(first))}`,
+            `move it to a wave after ${labelOf(first)}, or waive this if the cluster has that CRD already`,
+          ),
+        );
+    });
+}

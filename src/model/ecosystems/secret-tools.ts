@@ -1,0 +1,26 @@
+// From the API types of bitnami-labs/sealed-secrets, isindir/sops-secrets-operator and 1Password/onepassword-operator,
+// the chart of kubernetes-sigs/secrets-store-csi-driver, and the webhook of bank-vaults/vault-secrets-webhook.
+import { chart, Ecosystem, NAME, named } from './ecosystem';
+
+export const secretTools: Ecosystem = {
+  kinds: [
+    { kind: 'bitnami.com/SealedSecret', makes: named('Secret', NAME) },
+    { kind: 'isindir.github.com/SopsSecret', makes: named('Secret', '$(spec.secretTemplates.name)') },
+    { kind: 'onepassword.com/OnePasswordItem', makes: named('Secret', NAME) },
+    {
+      kind: 'secrets-store.csi.x-k8s.io/SecretProviderClass',
+      makes: named('Secret', '$(spec.secretObjects.secretName)'),
+    },
+  ],
+  charts: [
+    chart('sealed-secrets', 'bitnami.com/SealedSecret', 'secrets'),
+    chart('sops-secrets-operator', 'isindir.github.com', 'secrets'),
+    chart('secrets-store-csi-driver', 'secrets-store.csi.x-k8s.io', 'secrets'),
+  ],
+  injectors: [
+    {
+      webhook: 'admission.banzaicloud.com',
+      optIn: ['vault.security.banzaicloud.io/vault-addr', 'vault.security.banzaicloud.io/vault-role'],
+    },
+  ],
+};

@@ -1,0 +1,87 @@
+import { list, record, text, Untyped } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { knowledge } from './knowledge';
+import { matchesSelector } from './selectors';
+import { ADMISSION, admissionWebhooks, creates } from './webhooks';
+import { serviceAt, Workload, workloads } from './workloads';
+
+/** A mutating webhook that lets pods start without it, and the workloads whose pods ask for it. */
+export interface Injector {
+  readonly key: string;
+  readonly configuration: Resource;
+  /** All that must be there for it to answer. */
+  readonly parts: readonly Resource[];
+  readonly users: readonly Resource[];
+}
+
+type Marks = Readonly<Record<string, unknown>>;
+
+const DECLINES = /^(false|disabled?|no|off|n|0|)$/i;
+const ASKS = /inject|sidecar|^enabled?$/;
+
+function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
+  return failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods'));
+}
+
+/** Whether only what carries some label gets through it. */
+function demandsLabel(selector: Untyped): boolean {
+  return (
+    Object.keys(record(selector?.matchLabels)).length > 0 ||
+    list(selector?.matchExpressions).some((term) => term?.operator === 'In' || term?.operator === 'Exists')
+  );
+}
+
+/** Which keys ask for a webhook: those of its facts, or else any of its own domain that sounds like it. */
+function optInKeysOf(objects: ObjectIndex, name: string): (key: string) => boolean {
+  const endsIn = (domain: string): boolean => `.${name}`.endsWith(`.${domain}`);
+  const known = objects.view(knowledge).injectors.filter(({ webhook }) => endsIn(webhook));
+  const keys = new Set(known.flatMap(({ optIn }) => optIn));
+  if (keys.size > 0) return (key) => keys.has(key);
+  return (key) => {
+    const [domain, word = ''] = key.split('/');
+    return domain.includes('.') && endsIn(domain) && ASKS.test(word);
+  };
+}
+
+/** Undefined where nothing is said either way. */
+function answerIn(marks: readonly Marks[], isOptIn: (key: string) => boolean): boolean | undefined {
+  const values = marks.flatMap((map) =>
+    Object.keys(map)
+      .filter(isOptIn)
+      .map((key) => text(map[key])),
+  );
+  return values.length > 0 ? values.some((value) => !DECLINES.test(value)) : undefined;
+}
+
+function asksFor(objects: ObjectIndex, entry: Untyped): (workload: Workload) => boolean {
+  const isOptIn = optInKeysOf(objects, text(entry.name));
+  const bySelector = demandsLabel(entry.objectSelector) || demandsLabel(entry.namespaceSelector);
+  return ({ resource, podLabels, podAnnotations }) => {
+    const { labels, annotations } = record(objects.find('', 'Namespace', '', resource.namespace)?.body.metadata);
+    const answer =
+      answerIn([podLabels, podAnnotations], isOptIn) ?? answerIn([record(labels), record(annotations)], isOptIn);
+    return (
+      (answer ?? bySelector) &&
+      matchesSelector(entry.objectSelector, podLabels) &&
+      matchesSelector(entry.namespaceSelector, { ...labels, 'kubernetes.io/metadata.name': resource.namespace })
+    );
+  };
+}
+
+export function injectors(objects: ObjectIndex): Injector[] {
+  if (objects.ofKind(ADMISSION, 'MutatingWebhookConfiguration').length === 0) return [];
+  return objects.view(admissionWebhooks).flatMap(({ configuration, service, backends, injectors: patchers }) => {
+    if (configuration.kind !== 'MutatingWebhookConfiguration') return [];
+    const tests = list(configuration.body.webhooks)
+      .map(record)
+      .filter((entry) => isFailOpenOnPods(entry) && serviceAt(objects, entry.clientConfig?.service) === service)
+      .map((entry) => asksFor(objects, entry));
+    const parts = [...backends, ...patchers, configuration];
+    const users = (tests.length > 0 ? objects.view(workloads) : [])
+      .filter((workload) => workload.life !== 'dormant' && tests.some((asks) => asks(workload)))
+      .map(({ resource }) => resource)
+      .filter((resource) => !resource.external && !parts.includes(resource));
+    return users.length > 0 ? [{ key: `${configuration.key} ${service?.key}`, configuration, parts, users }] : [];
+  });
+}

@@ -1,0 +1,155 @@
+import { listAnnotation, PROVIDES } from '../manifest/annotations';
+import { appendTo } from '../manifest/json';
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { annotated } from './annotated';
+import { phaseOf } from './hooks';
+import { described, knowledge } from './knowledge';
+import { crdCreators, customKinds, operated } from './operators';
+import {
+  chartsInstalledBy,
+  coversKind,
+  domainPatternsOf,
+  exactPatternsOf,
+  isWellKnown,
+  kindNamesDefinedBy,
+  kindsBroughtBy,
+} from './provided-kinds';
+
+/** A kind of which the install has resources but no CRD. */
+export interface RunTimeKind {
+  readonly group: string;
+  readonly kind: string;
+  readonly resources: readonly Resource[];
+  /** What in the install brings its CRD. If there are several, one of them does. */
+  readonly providers: readonly Resource[];
+  /** How we know: the user said so, facts or a template did, or it is the likeliest thing. */
+  readonly evidence?: 'declared' | 'known' | 'guessed';
+  readonly wellKnown: boolean;
+}
+
+/** An object that installs something, with the name of that. */
+interface Installer {
+  readonly resource: Resource;
+  readonly name: string;
+  readonly isOperator: boolean;
+}
+
+const OPERATOR_NAME = /(^|-)(operator|controller|crds?)(-|$)/;
+const SAYS_NOTHING = /^(.{0,3}|apps|core|config|operator|operators|openshift|kubernetes|xk8s|helm|example|cluster)$/;
+
+const letters = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
+
+/** What installs a chart, a package or a folder that we have no facts about. An operator package may bring more than we know. */
+function unknownInstallers(objects: ObjectIndex): Installer[] {
+  const { charts } = objects.view(knowledge);
+  return objects.view(described).flatMap(({ resource, facts }) =>
+    chartsInstalledBy(resource.body, facts)
+      .filter((name) => facts.installsOperators || !charts.has(name))
+      .map((name) => ({ resource, name, isOperator: facts.installsOperators ?? OPERATOR_NAME.test(name) })),
+  );
+}
+
+/** Whatever could install any CRD at all, for all that the manifests show. */
+export function possibleInstallers(objects: ObjectIndex): Resource[] {
+  const all = [...objects.view(unknownInstallers), ...objects.view(crdCreators)];
+  return [...new Set(all.map(({ resource }) => resource))];
+}
+
+export function waitsForPerson(objects: ObjectIndex, { body }: Resource): boolean {
+  return objects
+    .view(knowledge)
+    .about(body)
+    .some((facts) => facts.waitsForPerson?.(body));
+}
+
+function declaredProviders(objects: ObjectIndex): Map<string, Resource[]> {
+  const byPattern = new Map<string, Resource[]>();
+  for (const resource of objects.view(annotated))
+    for (const pattern of listAnnotation(resource.body, PROVIDES)) appendTo(byPattern, pattern, resource);
+  return byPattern;
+}
+
+/** By `group/Kind` or a pattern for it, and for a template by the kind's name alone. */
+function knownProviders(objects: ObjectIndex): Map<string, Resource[]> {
+  const byPattern = new Map<string, Resource[]>();
+  for (const { resource, facts } of objects.view(described)) {
+    const brought = kindsBroughtBy(objects.view(knowledge), resource.body, facts);
+    // A tool that manages its own release is running already.
+    if (facts.installs && coversKind(brought, resource.group, resource.kind)) continue;
+    for (const pattern of brought) appendTo(byPattern, pattern, resource);
+  }
+  for (const resources of objects.view(customKinds)) {
+    for (const resource of resources)
+      for (const kind of kindNamesDefinedBy(resource.body)) appendTo(byPattern, kind, resource);
+  }
+  for (const { resources, operators } of objects.view(operated)) {
+    const [{ group, kind }] = resources;
+    for (const operator of operators)
+      if (objects.view(crdCreators).has(operator)) appendTo(byPattern, `${group}/${kind}`, operator.resource);
+  }
+  return byPattern;
+}
+
+/** Those whose name resembles the kind's, or else every operator, if the kind is of no project that we know. */
+function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
+  const hints = [kind, ...group.split('.')].map(letters).filter((hint) => !SAYS_NOTHING.test(hint));
+  const installers = objects.view(unknownInstallers).filter(({ resource }) => resource.group !== group);
+  const programs = [...objects.view(crdCreators)]
+    .filter(({ life }) => life === 'service')
+    .map(({ resource }) => ({ resource, name: resource.name, isOperator: false }));
+  const alike = [...installers, ...programs].filter(
+    ({ name, isOperator }) => (isOperator || !wellKnown) && hints.some((hint) => letters(name).includes(hint)),
+  );
+  const likeliest = alike.length > 0 || wellKnown ? alike : installers.filter(({ isOperator }) => isOperator);
+  return likeliest.map(({ resource }) => resource);
+}
+
+function describeKind(objects: ObjectIndex, resources: readonly Resource[]): RunTimeKind {
+  const { group, kind } = resources[0];
+  const wellKnown = isWellKnown(objects.view(knowledge), group, kind);
+  const exact = exactPatternsOf(group, kind);
+  const among = (byPattern: Map<string, Resource[]>, patterns: string[]): Resource[] =>
+    patterns.flatMap((pattern) => byPattern.get(pattern) ?? []);
+  const sources: [RunTimeKind['evidence'], () => Resource[]][] = [
+    ['declared', () => among(objects.view(declaredProviders), exact)],
+    ['known', () => among(objects.view(knownProviders), [kind, ...exact])],
+    ['known', () => (wellKnown ? [] : among(objects.view(knownProviders), domainPatternsOf(group, kind)))],
+    ['guessed', () => guessedProviders(objects, group, kind, wellKnown)],
+  ];
+  for (const [evidence, find] of sources) {
+    const providers = [...new Set(find())].filter((provider) => provider.kind !== kind || provider.group !== group);
+    if (providers.length > 0) return { group, kind, resources, providers, evidence, wellKnown };
+  }
+  return { group, kind, resources, providers: [], wellKnown };
+}
+
+export function runTimeKinds(objects: ObjectIndex): RunTimeKind[] {
+  const aggregated = new Set(
+    objects.ofKind('apiregistration.k8s.io', 'APIService').map(({ body }) => body.spec?.group),
+  );
+  return objects
+    .view(customKinds)
+    .filter(([{ group, kind }]) => !objects.crdOf(group, kind) && !aggregated.has(group))
+    .map((resources) => resources.filter(({ external, body }) => !external && phaseOf(body)))
+    .filter(({ length }) => length > 0)
+    .map((resources) => describeKind(objects, resources));
+}
+
+/** For each object that the waves put before all resources of a kind that it brings, those kinds as `group/Kind`. */
+export function kindsBroughtInTime(
+  objects: ObjectIndex,
+  waveOf: (resource: Resource) => number,
+): Map<Resource, string[]> {
+  const brought = new Map<Resource, string[]>();
+  for (const { group, kind, resources, providers, evidence } of objects.view(runTimeKinds)) {
+    if (evidence === 'declared' || providers.length === 0) continue;
+    const phases = new Set([...resources, ...providers].map(({ body }) => phaseOf(body)));
+    const first = resources.reduce((wave, resource) => Math.min(wave, waveOf(resource)), Infinity);
+    for (const provider of phases.size === 1 ? providers : []) {
+      if (!provider.external && waveOf(provider) < first && !waitsForPerson(objects, provider))
+        appendTo(brought, provider, `${group}/${kind}`);
+    }
+  }
+  return brought;
+}

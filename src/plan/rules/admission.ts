@@ -1,0 +1,42 @@
+import { judgesKind, parameterisedPolicies } from '../../model/admission-policies';
+import { isFoundation } from '../../model/ends';
+import { injectors } from '../../model/injectors';
+import { Preference, present, ready, Rule } from '../edge';
+import { afterAll } from './after-all';
+
+/** A pod that asks for a sidecar before its injector answers starts without one, and nobody is told. */
+export const injectorBeforePod: Rule = (objects) =>
+  objects.view(injectors).flatMap(({ key, configuration, parts, users }) =>
+    afterAll(`injector ${key}`, parts, users, (before, user) => [
+      ready(before, user, `its pods ask the webhook ${configuration.name} to inject something`, {
+        preference: Preference.MEDIUM,
+      }),
+    ]),
+  );
+
+/** A policy whose parameter is missing refuses all that it judges, so the parameter goes before both. */
+export const parameterBeforePolicy: Rule = (objects) => {
+  const policies = objects.view(parameterisedPolicies);
+  if (policies.length === 0) return [];
+  const isParameter = new Set(policies.flatMap(({ parameters }) => parameters));
+  const bindings = policies.flatMap(({ binding, parameters }) =>
+    parameters.map((parameter) =>
+      present(parameter, binding, 'that is its parameter', { preference: Preference.STRONG }),
+    ),
+  );
+  const judged = objects.kinds.flatMap((resources) => {
+    const [{ group, kind }] = resources;
+    const judging = isFoundation(resources[0])
+      ? []
+      : policies.filter((bound) => judgesKind(objects, bound, resources[0]));
+    return afterAll(
+      `parameters for ${group}/${kind}`,
+      [...new Set(judging.flatMap(({ parameters }) => parameters))],
+      judging.length > 0 ? resources.filter((resource) => !isParameter.has(resource)) : [],
+      (before, resource) => [
+        present(before, resource, 'a policy refuses it without that parameter', { preference: Preference.SILENT }),
+      ],
+    );
+  });
+  return bindings.concat(judged);
+};

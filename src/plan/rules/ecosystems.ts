@@ -1,0 +1,20 @@
+import { Rule } from '../edge';
+import { injectorBeforePod, parameterBeforePolicy } from './admission';
+import { nodesBeforePods } from './infrastructure';
+import { makerBeforeNamespaceContents } from './namespaces';
+import { permissionsBeforePod } from './pod-needs';
+import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
+import { installerBeforeKind, needsBeforeRelease } from './run-time-kinds';
+
+/** The rules about what other programs do with an install's objects. */
+export const ECOSYSTEM_RULES: readonly Rule[] = [
+  makerBeforeNamespaceContents,
+  permissionsBeforePod,
+  installerBeforeKind,
+  needsBeforeRelease,
+  needsBeforeResource,
+  mentionedBeforeResource,
+  nodesBeforePods,
+  injectorBeforePod,
+  parameterBeforePolicy,
+];

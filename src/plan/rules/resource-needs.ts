@@ -1,0 +1,90 @@
+import { appendTo } from '../../manifest/json';
+import { isBuiltInGroup } from '../../manifest/kinds';
+import { ObjectIndex } from '../../manifest/object-index';
+import { Resource } from '../../manifest/resource';
+import { certificateBehind } from '../../model/certificates';
+import { ANY_NAME } from '../../model/ecosystems/ecosystem';
+import { slowBecause } from '../../model/ends';
+import { hasHealthCheck } from '../../model/health';
+import { described } from '../../model/knowledge';
+import { Address, addressesOf, makersOf } from '../../model/made-objects';
+import { mentionsByResources } from '../../model/mentions';
+import { backendsOf } from '../../model/workloads';
+import { Edge, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { afterAll } from './after-all';
+
+/** The object at an address, or else what makes it. */
+function behind(objects: ObjectIndex, { group, kind, namespace, name }: Address): readonly Resource[] {
+  const found =
+    objects.find(group, kind, namespace, name) ?? (kind === 'Secret' && certificateBehind(objects, namespace, name));
+  return found ? [found] : makersOf(objects, kind, namespace, name);
+}
+
+function knownNeed(objects: ObjectIndex, needed: Resource, resource: Resource, { kind, name }: Address): Edge[] {
+  const reason = needed.kind === kind ? 'it does not work without that' : `that makes ${kind} ${name}, which it needs`;
+  const edges = [present(needed, resource, reason, { preference: Preference.STRONG, hazard: MAY_HANG })];
+  // Many kinds are Degraded, and so fail their wave, for as long as what they need is still starting.
+  const bothJudged = [needed, resource].every((one) => hasHealthCheck(one.group, one.kind));
+  if (bothJudged && !slowBecause(objects, needed) && !isBuiltInGroup(needed.group))
+    edges.push(ready(needed, resource, reason, { preference: Preference.SILENT, yieldsInLastWave: true }));
+  return edges;
+}
+
+/** What the facts say that a resource needs. */
+export const needsBeforeResource: Rule = (objects) => {
+  const edges: Edge[][] = [];
+  const needAny = new Map<string, Map<string, Resource[]>>();
+  for (const { resource, facts } of objects.view(described)) {
+    for (const address of (facts.needs ?? []).flatMap((related) => addressesOf(related, resource))) {
+      if (address.name !== ANY_NAME) {
+        const needed = behind(objects, address).filter((one) => one !== resource);
+        edges.push(needed.flatMap((one) => knownNeed(objects, one, resource, address)));
+        continue;
+      }
+      const type = `${address.group}/${address.kind}`;
+      if (!needAny.has(type)) needAny.set(type, new Map());
+      appendTo(needAny.get(type)!, address.namespace, resource);
+    }
+  }
+  for (const [type, usersByNamespace] of needAny) {
+    const [group, kind] = type.split('/');
+    const byNamespace = new Map<string, Resource[]>();
+    for (const candidate of objects.ofKind(group, kind)) appendTo(byNamespace, candidate.namespace, candidate);
+    for (const [namespace, users] of usersByNamespace) {
+      const candidates = byNamespace.get(namespace) ?? [];
+      const options = { preference: Preference.STRONG, hazard: candidates.length === 1 ? MAY_HANG : undefined };
+      const reason = `it does not work without a ${kind} in its namespace`;
+      edges.push(
+        afterAll(`${type} in ${namespace}`, candidates, users, (before, user) => [
+          present(before, user, reason, options),
+        ]),
+      );
+    }
+  }
+  return edges.flat();
+};
+
+/** A reference seldom gives the group. Kubernetes' own kinds come early anyway, or are what a resource acts on. */
+function groupsByKind(objects: ObjectIndex): Map<string, string[]> {
+  const groups = new Map(['Secret', 'ConfigMap', 'Service'].map((kind) => [kind, ['']]));
+  for (const [{ group, kind }] of objects.kinds) if (!isBuiltInGroup(group)) appendTo(groups, kind, group);
+  return groups;
+}
+
+/** A custom resource that names another object, or the address of a Service, probably needs it. */
+export const mentionedBeforeResource: Rule = (objects) =>
+  objects.view(mentionsByResources).flatMap(({ resource, kind, namespace, name }) => {
+    const groups = objects.view(groupsByKind).get(kind) ?? [];
+    return groups
+      .flatMap((group) => behind(objects, { group, kind, namespace, name }))
+      .flatMap((named) => {
+        const backends = named.kind === 'Service' && hasHealthCheck(resource.group, resource.kind);
+        // A Service's address is there before any load balancer is.
+        const itself = slowBecause(objects, named) && kind === 'Service' ? [] : [named];
+        return backends ? [...itself, ...backendsOf(objects, named).map((backend) => backend.resource)] : itself;
+      })
+      .filter((needed) => needed !== resource)
+      .map((needed) =>
+        present(needed, resource, `it names ${kind} ${name}`, { preference: Preference.SILENT, follows: true }),
+      );
+  });
