@@ -1,9 +1,10 @@
 import { appendTo } from '../manifest/json';
-import { Resource } from '../manifest/resource';
+import { labelOf, Resource } from '../manifest/resource';
 import { Plan, PlannedObject } from '../plan/plan';
 import { byWave } from './render';
 
 const WIDTH = 100;
+const MOST_GATES = 8;
 /** They only support the objects that a reader looks for. */
 const SUPPORTING = /^(ServiceAccount|(Cluster)?Role(Binding)?|ConfigMap|Secret|PodDisruptionBudget|NetworkPolicy)$/;
 
@@ -25,7 +26,20 @@ function contentsOf(objects: readonly PlannedObject[]): string {
   return [...parts.slice(0, count), ...(count < byKind.size ? ['...'] : [])].join(', ');
 }
 
-/** A table with one line per wave. */
+/** The gates, those that are waited for outright first. */
+function gateLines({ placed }: Plan): string[] {
+  const gates = placed.filter(({ gate }) => gate);
+  if (gates.length === 0) return [];
+  const isAwaited = ({ order }: PlannedObject): number => Number(order?.awaited ?? false);
+  const shown = new Set(gates.toSorted((a, b) => isAwaited(b) - isAwaited(a)).slice(0, MOST_GATES));
+  const lines = gates
+    .filter((object) => shown.has(object))
+    .map(({ resource, wave, gate }) => `  ${labelOf(resource)} (wave ${wave}), because ${gate!.replace(/\s+/g, ' ')}`);
+  const rest = gates.length > MOST_GATES ? [`  and ${gates.length - MOST_GATES} more`] : [];
+  return ['', 'Later waves wait until these gates are healthy:', ...lines, ...rest];
+}
+
+/** A table with one line per wave, and then the gates. */
 export function summarise(plan: Plan, escape = (text: string): string => text): string {
   const rows = [...byWave(plan)].map(([wave, objects]) => [
     String(wave),
@@ -35,5 +49,6 @@ export function summarise(plan: Plan, escape = (text: string): string => text): 
   const width = Math.max(4, ...rows.map(([wave]) => wave.length));
   return [['wave', 'objects', 'contents'], ...rows]
     .map(([wave, count, contents]) => `${wave.padStart(width)}  ${count.padStart(7)}  ${contents}`)
+    .concat(gateLines(plan).map(escape))
     .join('\n');
 }

@@ -14,7 +14,7 @@ interface Step {
 }
 
 /** Why an object is where it is, when no link says so. */
-function anchorOf({ resource, wave, pinned, comment, waitsFor }: PlannedObject, { plan }: PlannedChart): string {
+function anchorOf({ resource, wave, pinned, comment, waitsFor, gate, order }: PlannedObject): string {
   const phase = phaseOf(resource.body);
   if (pinned) return 'is pinned to this wave by its sync-wave annotation';
   if (comment && !waitsFor) return comment;
@@ -22,7 +22,8 @@ function anchorOf({ resource, wave, pinned, comment, waitsFor }: PlannedObject, 
     return 'comes first: Namespaces, CRDs and classes need nothing, and much needs them';
   if (phase !== 'Sync')
     return `is a ${phase} hook, which runs ${phase === 'PreSync' ? 'before' : 'after'} the ordinary objects`;
-  if (wave === plan.lastWave) return 'comes last: it may take long to turn healthy, and nothing waits for it';
+  if (wave >= BANDS.last && !gate && !order?.awaited) return 'comes last: nothing waits for it, so it holds up nothing';
+  if (gate && wave > BANDS.middle) return 'comes as late as it can, but this wave needs it';
   if (wave === BANDS.middle) return 'needs nothing that would hold it back from wave 0';
   return 'has this wave from a pin, on itself or on something that needs it';
 }
@@ -43,7 +44,7 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
     const link: Link | undefined = pulled ? planned.neededBy : planned.waitsFor;
     const next: PlannedObject | undefined = link && plannedOf.get(pulled ? link.after : link.before);
     if (!link || !next || seen.has(next)) {
-      steps.push({ planned, why: anchorOf(planned, chart) });
+      steps.push({ planned, why: anchorOf(planned) });
       break;
     }
     const accounted =
@@ -51,7 +52,7 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
     const why = pulled
       ? `is moved earlier, because ${labelOf(link.after)} needs it: ${link.reason}`
       : waitComment(link);
-    steps.push({ planned, why: accounted ? why : `${anchorOf(planned, chart)}\n${why}` });
+    steps.push({ planned, why: accounted ? why : `${anchorOf(planned)}\n${why}` });
     planned = next;
   }
   return steps;
@@ -74,6 +75,9 @@ export function explanation(chart: PlannedChart, resource: Resource, { bold, dim
       `  ${dim(`wave ${String(wave).padStart(width)}`)}  ${bold(labelOf(each))}`,
       ...why.split('\n').map((line) => `${margin}  ${line}`),
     ]),
+    ...(planned.gate
+      ? ['', `It is a gate, so later waves wait until it is healthy. That is because ${planned.gate}.`]
+      : []),
     ...(chart.after.length > 0 ? ['', `The whole chart comes after ${chart.after.join(', ')}.`] : []),
   ].join('\n');
 }

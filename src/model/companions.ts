@@ -52,12 +52,13 @@ export class Companions {
     }
   }
 
-  public of(gate: Resource): Company[] {
+  /** @param isTakenAlong it is a gate only because another needs it, or may */
+  public of(gate: Resource, isTakenAlong: boolean): Company[] {
     const workload = this.workloads.get(gate);
     if (workload) {
       const settings = this.objects.view(settingsOfWorkloads).get(workload) ?? [];
       return [
-        ...this.neighboursOf(gate),
+        ...this.neighboursOf(gate, isTakenAlong),
         this.platform(),
         ...this.namedIn(wordsOf(workload), gate.namespace),
         ...settings.map((each) => this.namedInSettings(each)),
@@ -70,7 +71,7 @@ export class Companions {
     if (isKind(gate, CERT_MANAGER, 'Certificate')) return [];
     const named = this.namedIn([JSON.stringify(gate.body.spec ?? {})], gate.namespace);
     if (gate.group === CERT_MANAGER) return named;
-    return [...this.neighboursOf(gate), this.platform(), ...named, this.administrators()];
+    return [...this.neighboursOf(gate, isTakenAlong), this.platform(), ...named, this.administrators()];
   }
 
   private company(key: unknown, why: string, members: () => readonly Resource[]): Company {
@@ -84,15 +85,12 @@ export class Companions {
     return this.company(key, why, () => this.lists.get(key) ?? []);
   }
 
-  private neighboursOf(gate: Resource): Company[] {
+  private neighboursOf(gate: Resource, isTakenAlong: boolean): Company[] {
     const release = releaseOf(gate);
-    const inNamespace = 'they share a namespace';
-    return release
-      ? [
-          this.listed(`release ${release}`, 'they are of one release'),
-          this.listed(`unlabelled ${gate.namespace}`, inNamespace),
-        ]
-      : [this.listed(`namespace ${gate.namespace}`, inNamespace)];
+    // One workload with no label must not make gates of every release in its namespace.
+    const scope = release || isTakenAlong ? 'unlabelled' : 'namespace';
+    const neighbours = this.listed(`${scope} ${gate.namespace}`, 'they share a namespace');
+    return release ? [this.listed(`release ${release}`, 'they are of one release'), neighbours] : [neighbours];
   }
 
   private platform(): Company {

@@ -5,6 +5,7 @@ import { applicationsHaveHealth } from './applications';
 import { isFoundation, isSuspended, mayAutoscale, scaleTargetOf, slowBecause } from './ends';
 import { hasHealthCheck } from './health';
 import { classNameOf, controllersFor, isTraefik, NETWORKING } from './ingress-controllers';
+import { podReferences } from './pod-references';
 import { argumentsOf, Workload } from './workloads';
 
 /** Whether Argo CD may have to wait for it. Anything else is healthy as soon as it exists. */
@@ -39,11 +40,19 @@ export function silentControllerOf(objects: ObjectIndex, resource: Resource): Re
   return controllers.every((workload) => publishesNoStatus(objects, workload)) ? controllers[0]?.resource : undefined;
 }
 
+/** The claims of workloads that start no pod yet. Any other unmounted claim may be for an operator's pods. */
+function claimsForLater(objects: ObjectIndex): Set<Resource | undefined> {
+  const mounts = objects
+    .view(podReferences)
+    .filter(({ kind, workload }) => kind === 'PersistentVolumeClaim' && workload.life === 'dormant');
+  return new Set(mounts.map(({ kind, name, workload }) => objects.find('', kind, workload.resource.namespace, name)));
+}
+
 /** Whether a sync that waits for it would fail or hang even on a sound cluster. */
 export function spoilsSync(objects: ObjectIndex, resource: Resource): boolean {
   if (!slowBecause(objects, resource)) return false;
   return (
-    resource.kind === 'PersistentVolumeClaim' ||
+    objects.view(claimsForLater).has(resource) ||
     isSuspended(resource) ||
     Boolean(mayAutoscale(resource) && scaleTargetOf(resource)) ||
     silentControllerOf(objects, resource) !== undefined

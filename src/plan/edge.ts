@@ -98,6 +98,11 @@ export function guessedAfterAll(
   ];
 }
 
+/** Makes a gate of an object that nothing in the input waits for. The reason completes "it is a gate because ...". */
+export function staysEarly(resource: Resource, reason: string): Edge {
+  return ready(resource, junction(`after ${resource.key}`), reason);
+}
+
 /** For an object that stays unhealthy until the other exists. */
 export const HANGS_WITHOUT: EdgeOptions = { hazard: { id: 'needs-later-object', outcome: 'stuck' } };
 

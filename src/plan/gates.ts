@@ -76,7 +76,9 @@ export class Gates {
     if (stored && !problem.isChosen(node)) return stored;
     if (wave === this.finalWave) return problem.followed ? solution.reasons.get(node) : undefined;
     if (problem.isChosen(node)) return 'it is pinned to a wave before the last';
-    return solution.reasons.get(node) ?? (wave < BANDS.last ? 'it is in a wave before the last' : undefined);
+    const leadsNowhere = ({ to, gap }: Arc): boolean => gap > 0 && !to.resource && to.outgoing.length === 0;
+    const known = solution.reasons.get(node) ?? node.outgoing.find(leadsNowhere)?.edge.reason;
+    return known ?? (wave < BANDS.last ? 'it is in a wave before the last' : undefined);
   }
 
   /** The earliest object that waits for the node. */

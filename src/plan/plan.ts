@@ -113,7 +113,8 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   const { waves, bands, holds, pulledBy } = solution;
   const gates = new Gates(problem, solution);
   const isLast = (node: Node): boolean =>
-    waves[node.id] >= BANDS.last && (holds[node.id] ? !gates.whyGate(node) : gates.isSlow(node));
+    waves[node.id] >= BANDS.last &&
+    (gates.isSlow(node) ? Boolean(slowBecause(objects, node.resource!)) : holds[node.id] === 1 && !gates.whyGate(node));
   const reasons = new Reasons(
     graph,
     waves,

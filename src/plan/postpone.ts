@@ -105,7 +105,7 @@ class Settler implements Postponed {
     ];
     if (this.layout.holds[node.id]) {
       this.companions ??= new Companions(this.objects);
-      for (const company of this.companions.of(node.resource!)) {
+      for (const company of this.companions.of(node.resource!, this.reasons.has(node))) {
         if (!this.waiting.has(company)) {
           const members = company.members.flatMap((member) => this.graph.nodeOf(member) ?? []);
           this.waiting.set(company, this.latestFirst(members));

@@ -2,7 +2,7 @@ import { App } from 'cdk8s';
 import { Manifests, ManifestSource, WaveChart, Waves } from 'cdk8s-waves';
 import { configMap, crd, fileWith, object, workload } from '../manifests/support';
 import { scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 
 /** An issuer, its certificate, and a workload that mounts it: three waves. */
 function chain(name: string, metadata: object = {}): object[] {
@@ -24,27 +24,28 @@ function synthesised(build: (app: App) => void): string {
 
 const holding = (chart: WaveChart, objects: object[]) =>
   new Manifests(chart, 'input', { source: ManifestSource.fromPath(fileWith(objects)) });
+const output = async (...args: string[]) => (await command(args)).stdout;
 const stepsOf = (stdout: string) =>
   [...stdout.matchAll(/^ {2}wave +(-?\d+) {2}(\S+)$/gm)].map(([, wave, label]) => `${wave} ${label}`);
 
 describe('explain', () => {
-  test('prints the same chain, with a reason for each link, from manifests and from their bundles', () => {
-    const { stdout } = cli(['explain', fileWith(chain('web')), 'deployment/web']);
-    const fromBundles = cli([
+  test('prints the same chain, with a reason for each link, from manifests and from their bundles', async () => {
+    const { stdout } = await command(['explain', fileWith(chain('web')), 'deployment/web']);
+    const fromBundles = await output(
       'explain',
       synthesised((app) => holding(new WaveChart(app, 'edge'), chain('web'))),
       'Deployment.apps/web',
-    ]).stdout;
+    );
 
-    expect(stdout).toMatch(/^Deployment\/web \(.*input.yaml:6\) is in wave 2\n/);
-    expect(stepsOf(stdout)).toEqual(['2 Deployment/web', '1 Certificate/web', '0 Issuer/web']);
+    expect(stdout).toMatch(/^Deployment\/web \(.*input.yaml:6\) is in wave 100\n/);
+    expect(stepsOf(stdout)).toEqual(['100 Deployment/web', '1 Certificate/web', '0 Issuer/web']);
     expect(stdout).toMatch(/waits for Certificate\/web: .*web-tls[^]*waits for Issuer\/web: \w+[^]*needs nothing/);
-    expect(fromBundles).toContain('is in wave 2 of chart edge');
+    expect(fromBundles).toContain('is in wave 100 of chart edge');
     expect(fromBundles.split('\n').slice(1)).toEqual(stdout.split('\n').slice(1));
   });
 
-  test('leads to the pin that pulled an object earlier', () => {
-    const { stdout } = cli([
+  test('leads to the pin that pulled an object earlier', async () => {
+    const { stdout } = await command([
       'explain',
       fileWith(chain('web', { annotations: { 'argocd.argoproj.io/sync-wave': '-3' } })),
       'Issuer/web',
@@ -54,7 +55,7 @@ describe('explain', () => {
     expect(stdout).toMatch(/moved earlier[^]*is pinned/);
   });
 
-  test('gives the reason for the first wave, the last wave and no wave', () => {
+  test('gives the reason for the first wave, the last wave and no wave', async () => {
     const file = fileWith([
       crd('Widget'),
       object('v1', 'Service', 'lb', { spec: { type: 'LoadBalancer' } }),
@@ -62,8 +63,10 @@ describe('explain', () => {
     ]);
 
     expect(
-      ['CustomResourceDefinition/widgets.example.com', 'Service/lb', 'Job/bye'].map(
-        (label) => cli(['explain', file, label]).stdout,
+      await Promise.all(
+        ['CustomResourceDefinition/widgets.example.com', 'Service/lb', 'Job/bye'].map((label) =>
+          output('explain', file, label),
+        ),
       ),
     ).toEqual(
       ['comes first', 'comes last: it waits for a load balancer', 'is in no wave'].map((part) =>
@@ -72,35 +75,64 @@ describe('explain', () => {
     );
   });
 
-  test('explains every match, and suggests a name when there is none', () => {
+  test('explains every match, and suggests a name when there is none', async () => {
     const file = fileWith([configMap('settings', 'a'), configMap('settings', 'b'), configMap('other')]);
 
-    expect(stepsOf(cli(['explain', file, 'ConfigMap/settings']).stdout)).toEqual([
+    expect(stepsOf(await output('explain', file, 'ConfigMap/settings'))).toEqual([
       '0 ConfigMap/a/settings',
       '0 ConfigMap/b/settings',
     ]);
-    expect(stepsOf(cli(['explain', file, 'ConfigMap/b/settings']).stdout)).toEqual(['0 ConfigMap/b/settings']);
-    expect(cli(['explain', file, 'ConfigMap/ohter'])).toMatchObject({
+    expect(stepsOf(await output('explain', file, 'ConfigMap/b/settings'))).toEqual(['0 ConfigMap/b/settings']);
+    expect(await command(['explain', file, 'ConfigMap/ohter'])).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/fix: use ConfigMap\/other\n/),
     });
   });
 });
 
+describe('gates', () => {
+  const objects = [
+    workload('Job', 'migrate', {}, { annotations: { 'helm.sh/hook': 'pre-install,pre-upgrade' } }),
+    workload('Deployment', 'web', {}),
+    workload('DaemonSet', 'network', { hostNetwork: true }, { namespace: 'kube-system' }),
+  ];
+
+  test('explain says why an object is one, or that it is none', async () => {
+    const explain = (label: string) => output('explain', fileWith(objects), label);
+
+    expect(await explain('Job/migrate')).toMatch(/It is a gate.* Deployment\/web waits for it: Helm runs/);
+    expect(await explain('DaemonSet/network')).toMatch(/It is a gate.* the gate Job\/migrate may need it: .*network/);
+    expect(await explain('Deployment/web')).toMatch(/comes last: nothing waits for it/);
+    expect(await explain('Deployment/web')).not.toContain('gate');
+  });
+
+  test('graph marks them, and split lists them', async () => {
+    const drawn = await output('graph', fileWith(objects));
+    const marked = /class (\S+) gate/.exec(drawn)![1].split(',');
+    const kindIn = (id: string) => new RegExp(`${id}\\["(?:<b>)?(\\w+)`).exec(drawn)![1];
+
+    expect(marked.map(kindIn)).toEqual(['Job', 'DaemonSet', 'a']);
+    expect(drawn).toContain('<i>gate, because');
+    expect(
+      (await output('split', fileWith(objects), '--out', scratch())).match(/\S+(?= \(wave 0\), because)/g),
+    ).toEqual(['DaemonSet/kube-system/network', 'Job/migrate']);
+  });
+});
+
 describe('graph', () => {
   const boxesOf = (mermaid: string) => mermaid.match(/^ {4}\w+\[".*"\]$/gm) ?? [];
 
-  test('draws a row for each wave and an arrow with its reason', () => {
-    const { stdout } = cli(['graph', fileWith(chain('web')), '--markdown']);
+  test('draws a row for each wave and an arrow with its reason', async () => {
+    const { stdout } = await command(['graph', fileWith(chain('web')), '--markdown']);
     const idOf = (kind: string) => new RegExp(`(\\w+)\\["<b>${kind}</b><br/>web"\\]`).exec(stdout)![1];
 
     expect(stdout).toMatch(/^```mermaid\n[^]*\n```\n$/);
-    expect(stdout.match(/(?<=subgraph \w+\[").*(?="\])/g)).toEqual(['wave 0', 'wave 1', 'wave 2']);
+    expect(stdout.match(/(?<=subgraph \w+\[").*(?="\])/g)).toEqual(['wave 0', 'wave 1', 'wave 100, last']);
     expect(stdout).toMatch(new RegExp(`${idOf('Certificate')} -->\\|".*web-tls.*"\\| ${idOf('Deployment')}`));
   });
 
-  test('stays small for 1,500 objects, and counts every one', () => {
-    const { stdout } = cli([
+  test('stays small for 1,500 objects, and counts every one', async () => {
+    const { stdout } = await command([
       'graph',
       fileWith(Array.from({ length: 500 }, (_, number) => chain(`app-${number}`)).flat()),
     ]);
@@ -113,7 +145,7 @@ describe('graph', () => {
     expect(stdout.length).toBeLessThan(2000);
   });
 
-  test("names the charts, joins them, and keeps users' text as text", () => {
+  test("names the charts, joins them, and keeps users' text as text", async () => {
     const folder = synthesised((app) => {
       const [base, apps] = [new WaveChart(app, 'base'), new WaveChart(app, 'apps')];
       apps.addDependency(base);
@@ -125,7 +157,7 @@ describe('graph', () => {
       Waves.of(map).waitFor(role, { reason: '"| <img src=x> **a** ``` #35; %%' });
     });
 
-    const { stdout } = cli(['graph', folder]);
+    const { stdout } = await command(['graph', folder]);
 
     expect(stdout).toMatch(/"base: wave 0"[^]*"apps: wave 0"[^]*-\.->\|"after chart base"\|/);
     expect(stdout).toContain('x#34;#93;--#62;y#91;#60;i#62;#96;');
@@ -133,7 +165,7 @@ describe('graph', () => {
     expect(stdout).not.toMatch(/[`*]|<img/);
   });
 
-  test('an impossible order is an error, not a picture', () => {
+  test('an impossible order is an error, not a picture', async () => {
     const pinned = chain('web').map((body: any) => ({
       ...body,
       metadata: {
@@ -142,7 +174,7 @@ describe('graph', () => {
       },
     }));
 
-    expect(cli(['graph', fileWith(pinned)])).toMatchObject({
+    expect(await command(['graph', fileWith(pinned)])).toMatchObject({
       status: 1,
       stdout: '',
       stderr: expect.stringContaining('Issuer/web'),

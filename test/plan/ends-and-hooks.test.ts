@@ -73,8 +73,12 @@ describe('the two ends', () => {
     expect(planned(objects).wave('Deployment/a')).toBe(100);
     expect(planned(objects).reason('Deployment/a')).toContain('cannot come before Certificate/ns/tls');
 
-    const awaited = planned([...objects, autoscaler('a')]);
-    expect(['Certificate/tls', 'Deployment/a', 'HorizontalPodAutoscaler/a'].map(awaited.wave)).toEqual([1, 1, 100]);
+    const awaited = planned([
+      ...objects.slice(0, 2),
+      annotated(objects[2], { 'cdk8s-waves/provides': 'example.com/*' }),
+      widget('a'),
+    ]);
+    expect(['Certificate/tls', 'Deployment/a', 'Widget/a'].map(awaited.wave)).toEqual([1, 1, 2]);
     expect(awaited.warnings).toEqual(['slow-object-gates']);
   });
 });
@@ -90,8 +94,8 @@ describe('hooks', () => {
       labelled(deployment('other'), { 'app.kubernetes.io/instance': 'other' }),
     ]);
     const plan = planned(chart);
-    expect(plan.inSequence('Job/migrate', 'Job/seed', 'Deployment/shop', 'Job/notify')).toBe(true);
-    expect(plan.wave('Deployment/other')).toBe(0);
+    expect(plan.inSequence('Job/migrate', 'Job/seed', 'Deployment/shop')).toBe(true);
+    expect(['Deployment/shop', 'Job/notify', 'Deployment/other'].map(plan.wave)).toEqual([100, 100, 100]);
     expect(plan.manifest('Job/seed').metadata.annotations[HOOK]).toBe('Sync');
   });
 
@@ -101,7 +105,7 @@ describe('hooks', () => {
       object('v1', 'ServiceAccount', 'a'),
       deployment('a'),
     ]);
-    expect(plan.labels).toEqual(['ServiceAccount/a', 'Job/upgrade', 'Deployment/a']);
+    expect(plan.labels).toEqual(['ServiceAccount/a', 'Deployment/a', 'Job/upgrade']);
     expect(plan.warnings).toEqual(['upgrade-only-hook']);
   });
 

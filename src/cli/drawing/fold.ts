@@ -7,6 +7,8 @@ import { isFoundation } from '../../model/ends';
 /** Objects of one wave that are drawn as one. */
 export interface Box {
   readonly members: readonly Resource[];
+  /** Those of them that hold up later waves. */
+  readonly gates: readonly PlannedObject[];
   /** The links that bring them into this wave, by the box that each comes from. */
   readonly arrows: ReadonlyMap<Box, readonly Link[]>;
 }
@@ -43,6 +45,7 @@ function enteringLinks(placed: readonly PlannedObject[]): Map<Resource, Link | u
 export function fold(placed: readonly PlannedObject[]): FoldedWave[] {
   const entering = enteringLinks(placed);
   const awaited = new Set([...entering.values()].map((link) => link?.before));
+  const gates = new Map(placed.filter(({ gate }) => gate).map((planned) => [planned.resource, planned]));
   const byWave = new Map<number, Resource[]>();
   for (const { wave, resource } of placed) appendTo(byWave, wave, resource);
 
@@ -55,7 +58,7 @@ export function fold(placed: readonly PlannedObject[]): FoldedWave[] {
       if (from !== undefined) appendTo(arrows, boxes[from], link!);
     }
     for (const member of members) boxNumberOf.set(member, boxes.length);
-    boxes.push({ members, arrows });
+    boxes.push({ members, arrows, gates: members.flatMap((member) => gates.get(member) ?? []) });
     return boxes[boxes.length - 1];
   };
 
@@ -67,9 +70,12 @@ export function fold(placed: readonly PlannedObject[]): FoldedWave[] {
         for (const resource of resources) appendTo(groups, keyOf(resource), resource);
         return [...groups.values()].sort((a, b) => Number(awaited.has(b[0])) - Number(awaited.has(a[0])));
       };
-      const role = (resource: Resource): string => (awaited.has(resource) ? resource.kind : '');
+      const role = (resource: Resource): string =>
+        awaited.has(resource) ? resource.kind : gates.has(resource) ? 'gate' : '';
       const source = (resource: Resource): number | undefined => boxNumberOf.get(entering.get(resource)?.before);
-      let groups = grouped((resource) => (awaited.has(resource) ? resource.key : `${source(resource)}`));
+      let groups = grouped((resource) =>
+        awaited.has(resource) ? resource.key : `${source(resource)} ${role(resource)}`,
+      );
       if (groups.length > MAX_BOXES) groups = grouped((resource) => `${source(resource)} ${role(resource)}`);
       if (groups.length > MAX_BOXES) groups = grouped(role);
       if (groups.length > MAX_BOXES) groups = [...groups.slice(0, MAX_BOXES - 1), groups.slice(MAX_BOXES - 1).flat()];

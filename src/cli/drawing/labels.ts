@@ -3,6 +3,7 @@ import { appendTo, compareText } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
 import { Resource } from '../../manifest/resource';
 import { Link } from '../../plan/link';
+import { Box } from './fold';
 
 const WIDTH = 32;
 /** Mermaid wraps an arrow's label again if it is any wider. */
@@ -62,14 +63,23 @@ function kindLines(resources: readonly Resource[]): string[] {
   return [heading, ...wrapped(names.slice(0, WIDTH).join(', '), WIDTH, 2).map(escaped)];
 }
 
+/** An arrow says why something waits for a gate. A gate that is only taken along has none. */
+function gateLines({ gates }: Box): string[] {
+  if (gates.length === 0 || gates.some(({ order }) => order?.awaited)) return [];
+  return wrapped(`gate, because ${gates[0].gate}`, WIDTH, MAX_REASON_LINES).map((line) => `<i>${escaped(line)}</i>`);
+}
+
 /** The most telling kinds with some names, and a count of the rest. */
-export function boxLabel(members: readonly Resource[]): string {
+export function boxLabel(box: Box): string {
+  const { members } = box;
   const byKind = new Map<string, Resource[]>();
   for (const member of members) appendTo(byKind, member.kind, member);
   const kinds = [...byKind.values()].sort(([a], [b]) => rankOf(a) - rankOf(b) || compareText(a.kind, b.kind));
   const shown = kinds.slice(0, MAX_KINDS).filter(([first], position) => position === 0 || rankOf(first) < 4);
   const rest = members.length - shown.flat().length;
-  return [...shown.flatMap(kindLines), ...(rest > 0 ? [`<i>and ${rest} more</i>`] : [])].join('<br/>');
+  return [...shown.flatMap(kindLines), ...(rest > 0 ? [`<i>and ${rest} more</i>`] : []), ...gateLines(box)].join(
+    '<br/>',
+  );
 }
 
 /** The reason of the most telling link, and how many other reasons the arrow stands for. */

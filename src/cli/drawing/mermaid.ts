@@ -22,7 +22,7 @@ export function toMermaid(charts: readonly DrawnChart[]): string {
       lines.push(`  subgraph ${row}["${escaped(title)}"]`);
       boxes.forEach((box, position) => {
         ids.set(box, `${row}b${position}`);
-        lines.push(`    ${ids.get(box)}["${boxLabel(box.members)}"]`);
+        lines.push(`    ${ids.get(box)}["${boxLabel(box)}"]`);
       });
       lines.push('  end');
 
@@ -41,5 +41,13 @@ export function toMermaid(charts: readonly DrawnChart[]): string {
       if (wave !== plan.lastWave || !lastBoxOf.has(name)) lastBoxOf.set(name, boxes[0]);
     }
   });
+  const gates = [...ids].filter(([box]) => box.gates.length > 0).map(([, id]) => id);
+  if (gates.length > 0) {
+    lines.push(
+      '  legend["a gate: later waves wait until it is healthy"]',
+      '  classDef gate stroke:#d9730d,stroke-width:4px',
+      `  class ${gates.join(',')},legend gate`,
+    );
+  }
   return `${lines.join('\n')}\n`;
 }

@@ -9,7 +9,7 @@ import { canHoldWave } from '../../model/holding';
 import { ReleaseWorkloads, workloadsAround } from '../../model/release-workloads';
 import { releaseOf, runsToEnd, stageOf } from '../../model/releases';
 import { Workload } from '../../model/workloads';
-import { Edge, Junction, junction, Preference, present, ready, Rule, Vertex } from '../edge';
+import { edge, Edge, Junction, junction, Preference, present, ready, Rule, staysEarly, Vertex } from '../edge';
 import { OwnStores } from './own-stores';
 
 const AS_IN_HELM = { preference: Preference.STRONG };
@@ -79,31 +79,33 @@ function mayWaitForJob({ pod, containers }: Workload): boolean {
 /** Makes the edges between sequences of hooks and their releases' workloads. */
 class HookOrder {
   public readonly edges: Edge[][] = [];
-  private readonly starts = new Map<ReleaseWorkloads, Junction>();
   private readonly ends = new Map<ReleaseWorkloads, { applied: Junction; mayWait: boolean }>();
-  private readonly stores: OwnStores;
 
-  public constructor(private readonly objects: ObjectIndex) {
-    this.stores = new OwnStores(objects);
-  }
+  public constructor(private readonly objects: ObjectIndex) {}
 
   public before(sequences: readonly Sequence[]): void {
+    const hooksOf = new Map<ReleaseWorkloads, Resource[]>();
     for (const { hooks } of sequences) {
-      const release = workloadsAround(this.objects, hooks[0]);
       this.edges.push(inTurn(hooks));
-      if (!release) continue;
-      if (!this.starts.has(release)) this.starts.set(release, junction(`hooks before ${release.key}`));
-      const start = this.starts.get(release)!;
-      this.edges.push(
-        hooks.map((hook) => (runsToEnd(hook) ? ready : present)(hook, start, '')),
-        hooks.flatMap((hook) => this.stores.before(hook, release)),
-      );
+      const release = workloadsAround(this.objects, hooks[0]);
+      if (release) for (const hook of hooks) appendTo(hooksOf, release, hook);
+      else this.edges.push(hooks.filter(runsToEnd).map((hook) => staysEarly(hook, 'Helm runs it before its release')));
     }
-    for (const [{ members }, start] of this.starts) {
-      const held = members.filter((workload) => !this.stores.isCalled(workload));
-      this.edges.push(
-        held.map(({ resource }) => present(start, resource, 'Helm runs that hook before the release', AS_IN_HELM)),
-      );
+    const stores = new OwnStores(this.objects);
+    for (const [release, hooks] of hooksOf) {
+      this.edges.push(hooks.flatMap((hook) => stores.before(hook, release)));
+      const held = release.members.filter((workload) => !stores.isCalled(workload));
+      for (const strength of ['ready', 'present'] as const) {
+        const some = hooks.filter((hook) => runsToEnd(hook) === (strength === 'ready'));
+        if (some.length === 0) continue;
+        const all = junction(`hooks ${strength} before ${release.key}`);
+        this.edges.push(
+          some.map((hook) => present(hook, all, '')),
+          held.map(({ resource }) =>
+            edge(all, resource, strength, 'Helm runs that hook before the release', AS_IN_HELM),
+          ),
+        );
+      }
     }
   }
 

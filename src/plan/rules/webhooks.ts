@@ -13,6 +13,7 @@ import {
   Preference,
   present,
   ready,
+  staysEarly,
   Vertex,
 } from '../edge';
 import { isFoundation, slowBecause } from '../../model/ends';
@@ -73,9 +74,13 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
         isUpgradeOnly(objects, resource) ? MAY_FAIL : HANGS_WITHOUT,
       ),
     ),
-    ...checkJobs.flatMap((job) =>
-      [configuration, ...backends, ...injectors].map((part) => ready(part, job, 'it checks that this webhook answers')),
-    ),
+    ...checkJobs.flatMap((job) => [
+      ...[configuration, ...backends, ...injectors].map((part) =>
+        ready(part, job, 'it checks that this webhook answers'),
+      ),
+      // Its needs are known, and as a hook in the last wave it would make Argo CD wait for every load balancer.
+      staysEarly(job, 'it checks that a webhook answers'),
+    ]),
   ];
 }
 
