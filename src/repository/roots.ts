@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
+import { InputError } from '../manifest/finding';
 import { appendTo } from '../manifest/json';
+import { decodeLoosely } from '../manifest/read/decode';
 import { CHART_FILE } from './file-names';
 import { Branch, everyBranch, Follower } from './follow';
 import { Repository } from './repository';
@@ -21,6 +23,8 @@ export interface Root {
 }
 
 const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
+/** Jinja, Go or ytt in the place of a key, an item or a whole value. Alert rules have theirs inside text. */
+const TEMPLATE = /^ *(- )*(\{[{%]|#@|[\w./-]+: +\{\{)/m;
 
 function usedBy(branch: Branch): string[] {
   return everyBranch(branch).flatMap(({ reading }) => [...reading.used]);
@@ -106,10 +110,7 @@ export class RootFinder {
     try {
       if (type === 'kustomization') await readKustomization(reading, { checkout, path }, {});
       else if (type === 'chart') await this.readChart(reading, path);
-      else {
-        reading.use(checkout, [checkout.real(path)!]);
-        reading.add(reading.parse(checkout.read(path), checkout.shown(path)));
-      }
+      else this.readFile(reading, path);
     } catch (error) {
       reading.fail(error);
     }
@@ -118,6 +119,18 @@ export class RootFinder {
       reading.problems = reading.problems.map((found) => (NEEDS_VALUES.test(found.cause) ? asWarning(found) : found));
     }
     return { type, path, reading, branches: await this.follower.branchesOf(reading) };
+  }
+
+  private readFile(reading: Reading, path: string): void {
+    const { checkout } = this.repository;
+    const bytes = checkout.read(path);
+    reading.use(checkout, [checkout.real(path)!]);
+    try {
+      reading.add(reading.parse(bytes, checkout.shown(path)));
+    } catch (error) {
+      const isTemplate = error instanceof InputError && TEMPLATE.test(decodeLoosely(bytes));
+      throw isTemplate ? new NotRead('it is a template, which some other tool fills in') : error;
+    }
   }
 
   private async readChart(reading: Reading, path: string): Promise<void> {

@@ -67,7 +67,7 @@ describe('sync options', () => {
 });
 
 describe('hooks', () => {
-  const hook = (annotations: object, spec?: object) => job({ annotations }, spec);
+  const hook = (annotations: object, spec?: object) => [job({ annotations }, spec), configMap()];
   testCases([
     [
       'hooks of Argo CD',
@@ -75,7 +75,10 @@ describe('hooks', () => {
     ],
     [
       'hooks of Helm',
-      hook({ 'helm.sh/hook': 'post-install,post-rollback,test', 'helm.sh/hook-delete-policy': 'hook-failed' }),
+      hook({
+        'helm.sh/hook': 'post-install,post-upgrade,post-rollback,test',
+        'helm.sh/hook-delete-policy': 'hook-failed',
+      }),
     ],
     [
       'a hook in the wrong case',
@@ -86,7 +89,7 @@ describe('hooks', () => {
     ['an empty hook', hook({ [HOOK]: '' }), 'error misspelt-hook', 'use one of PreSync'],
     [
       'a misspelt Helm hook beside a good one',
-      hook({ 'helm.sh/hook': 'post-install,post-upgarde' }),
+      hook({ 'helm.sh/hook': 'pre-install,pre-upgrade,post-upgarde' }),
       'error misspelt-hook',
       'ignores. did you mean post-upgrade?',
     ],
@@ -98,7 +101,7 @@ describe('hooks', () => {
     ],
     [
       'a misspelt Helm delete policy',
-      hook({ 'helm.sh/hook': 'post-install', 'helm.sh/hook-delete-policy': 'hook-succeed' }),
+      hook({ 'helm.sh/hook': 'post-install,post-upgrade', 'helm.sh/hook-delete-policy': 'hook-succeed' }),
       'warning misspelt-delete-policy',
     ],
     [

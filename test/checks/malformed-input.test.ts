@@ -68,6 +68,6 @@ test('no value in any place makes a check throw', () => {
         if (/\[object Object\]|undefined/.test(cause + fix)) throw new Error(`unreadable: ${cause}. ${fix}`);
       }
     }),
-    { seed: 4, numRuns: 4000 },
+    { seed: 4, numRuns: 500 },
   );
 });

@@ -26,7 +26,7 @@ describe('the API server', () => {
   testVerdicts([...FIELD_CASES, ...SCHEMA_CASES], 'create');
   testVerdicts(CLIENT_SIDE_CASES, 'apply');
 
-  test('serves no kind or version that the checks take for a mistake', () => {
+  test('serves no kind or version that the checks take for a mistake', async () => {
     const served = kubectl(['api-versions'])
       .trim()
       .split('\n')

@@ -10,8 +10,8 @@ import { LaterApplications } from './later-applications';
 import { foundIn, siteOf } from './lineage';
 import { sharedObjects } from './shared-objects';
 
-/** What Flux, envsubst, a vault plugin or SOPS replaces before the cluster sees it. */
-const PLACEHOLDER = /\$\{[^}]*\}|<path:|ENC\[/;
+/** What Flux, envsubst, Ansible, a vault plugin or SOPS replaces before the cluster sees it. */
+const PLACEHOLDER = /\$\{[^}]*\}|\{\{.*\}\}|<path:|ENC\[/;
 
 /** For each unit, the CRDs of its kinds that another Application installs in its cluster. */
 function crdsBeside(units: readonly Unit[]): (unit: Unit) => Document[] {

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { InputError } from '../../manifest/finding';
 import { isRecord, record, text, Untyped } from '../../manifest/json';
 import { parseValues } from '../../manifest/read';
+import { refusal } from '../../manifest/read/refusal';
 import { Checkout } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { NotRead } from '../unit';
@@ -90,7 +91,7 @@ export class KustomizeInputs {
     if (this.folders.has(folder)) return;
     const fields = this.open(folder, edit);
     for (const reference of textsAt(fields, 'resources', 'bases', 'components')) {
-      this.attempt(() => this.add(folder, reference));
+      this.attempt(() => this.addResource(folder, reference));
     }
     for (const reference of textsAt(fields, 'generators', 'transformers', 'validators')) {
       this.attempt(() => this.addPlugins(folder, reference, folder));
@@ -114,6 +115,15 @@ export class KustomizeInputs {
     if (path === undefined) return;
     if (this.checkout.isFolder(path)) this.addFolder(path);
     else if (this.checkout.isFile(path)) this.files.add(path);
+  }
+
+  /** Kustomize's own report of this runs to several lines, and names the top of the chain and not the broken link. */
+  private addResource(folder: string, reference: string): void {
+    this.add(folder, reference);
+    if (REMOTE.test(reference) || this.checkout.real(this.checkout.locate(folder, reference))) return;
+    const file = this.checkout.shown(kustomizationIn(this.checkout, folder)!);
+    const cause = `it names ${JSON.stringify(reference)}, and there is no such file or folder`;
+    throw refusal({ file }, { id: 'missing-source', cause, fix: 'correct the path, or take it out' });
   }
 
   private addFilesOf(folder: string, fields: unknown): void {
