@@ -10,6 +10,7 @@ import { addDeleteCommand } from './delete';
 import { addExplainCommand } from './explain';
 import { addGraphCommand } from './graph';
 import { addSplitCommand } from './split';
+import { addStatusCommand } from './status';
 import { Io, ReportedFailure } from './io';
 import { paint, printable, printFindings, printLines } from './terminal';
 
@@ -52,6 +53,7 @@ const COMMANDS: readonly ((program: Command, io: Io) => void)[] = [
   addCheckCommand,
   addExplainCommand,
   addGraphCommand,
+  addStatusCommand,
   addApplyCommand,
   addDeleteCommand,
   addAcmeCommand,
