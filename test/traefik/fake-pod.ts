@@ -17,17 +17,24 @@ const TRAEFIK = `#!/bin/sh
 trap 'if [ -e "$POD/lose-a-signal" ]; then rm "$POD/lose-a-signal"; else exit 0; fi' TERM
 cat "$ACME_STORE" >"$POD/loaded"
 echo "$(stat -c %a "$ACME_STORE") $*" >>"$POD/starts"
-while [ ! -e "$POD/crash" ]; do sleep 0.05; done
+while [ ! -e "$POD/crash" ]; do sleep 0.02; done
 exit 7
 `;
+
+const FILES: Record<string, string> = only(withAcme({ installCrds: false }), 'ConfigMap').data;
+
+/** The script with the same patience, spent in shorter pauses. */
+function hurried(script: string): string {
+  return script.replaceAll('sleep 0.25', 'sleep 0.02').replace('seq 240', 'seq 3000');
+}
 
 const running: FakePod[] = [];
 afterEach(() => Promise.all(running.splice(0).map((pod) => pod.stop())));
 
 export async function until(condition: () => unknown): Promise<void> {
   for (let tries = 0; !condition(); tries++) {
-    if (tries > 1500) throw new Error(`never true: ${condition}`);
-    await sleep(20);
+    if (tries > 6000) throw new Error(`never true: ${condition}`);
+    await sleep(5);
   }
 }
 
@@ -44,8 +51,7 @@ export class FakePod {
 
   public constructor() {
     for (const name of ['bin', 'data']) mkdirSync(join(this.folder, name));
-    for (const [name, content] of Object.entries<string>(only(withAcme(), 'ConfigMap').data))
-      writeFileSync(join(this.folder, name), content);
+    for (const [name, content] of Object.entries(FILES)) writeFileSync(join(this.folder, name), hurried(content));
     if (BUSYBOX) for (const applet of APPLETS) symlinkSync(BUSYBOX, join(this.bin, applet));
     writeFileSync(join(this.bin, 'traefik'), TRAEFIK, { mode: 0o755 });
     running.push(this);

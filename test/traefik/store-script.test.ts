@@ -146,19 +146,15 @@ describeOnLinux('replacing', () => {
 });
 
 describeOnLinux('the validator', () => {
-  let pod: FakePod;
-  beforeAll(() => {
-    pod = new FakePod();
-  });
-
-  function isValid(input: string): boolean {
-    const { stdout } = spawnSync('awk', ['-f', join(pod.folder, 'validate.awk')], {
-      input,
-      env: { ...pod.env, LC_ALL: 'C' },
-      encoding: 'utf8',
-    });
-    expect(stdout).toMatch(/^(valid|damaged)\n$/);
-    return stdout === 'valid\n';
+  /** Those of the inputs that it calls valid. One shell runs them all, since starting a process from jest is slow. */
+  function valid(inputs: string[]): string[] {
+    const { folder, env } = new FakePod();
+    inputs.forEach((input, index) => writeFileSync(join(folder, String(index)), input));
+    const script = `for n in $(seq 0 ${inputs.length - 1}); do LC_ALL=C awk -f validate.awk <$n; done`;
+    const { stdout } = spawnSync('sh', ['-c', script], { cwd: folder, env, encoding: 'utf8' });
+    const verdicts = stdout.match(/^(valid|damaged)$/gm)!;
+    expect(verdicts).toHaveLength(inputs.length);
+    return inputs.filter((_, index) => verdicts[index] === 'valid');
   }
 
   function parses(json: string): boolean {
@@ -169,47 +165,45 @@ describeOnLinux('the validator', () => {
     }
   }
 
-  test.each([
-    '{}',
-    '{"acme":{"Account":null,"Certificates":null}}',
-    JSON.stringify(JSON.parse(GOOD)),
-    `${GOOD}\n`.replaceAll('\n', '\r\n'),
-  ])('accepts good store %#', (store) => {
-    expect(isValid(store)).toBe(true);
+  test('accepts good stores', () => {
+    const empty = '{"acme":{"Account":null,"Certificates":null}}';
+    const stores = ['{}', empty, JSON.stringify(JSON.parse(GOOD)), `${GOOD}\n`.replaceAll('\n', '\r\n')];
+
+    expect(valid(stores)).toEqual(stores);
   });
 
-  test.each([
-    'null',
-    '[]',
-    '{}{}',
-    '{"acme":null}',
-    '{"acme":{"Certificates":{}}}',
-    '{"acme":{"Certificates":[null]}}',
-    '{"acme":{"Account":"x"}}',
-    '{"acme":{"Certificates":[{"key":"not base64"}]}}',
-    '{"acme":{"Certificates":[{"domain":{"sans":"a"}}]}}',
-    '{"acme":{},}',
-  ])('refuses %s', (store) => {
-    expect(isValid(store)).toBe(false);
+  test('refuses what Traefik cannot decode', () => {
+    const stores = [
+      'null',
+      '[]',
+      '{}{}',
+      '{"acme":null}',
+      '{"acme":{"Certificates":{}}}',
+      '{"acme":{"Certificates":[null]}}',
+      '{"acme":{"Account":"x"}}',
+      '{"acme":{"Certificates":[{"key":"not base64"}]}}',
+      '{"acme":{"Certificates":[{"domain":{"sans":"a"}}]}}',
+      '{"acme":{},}',
+    ];
+
+    expect(valid(stores)).toEqual([]);
   });
 
   test('refuses a store that is cut anywhere', () => {
-    fc.assert(
-      fc.property(fc.nat(GOOD.length - 1), (length) => !isValid(GOOD.slice(0, length))),
-      { seed: 1, numRuns: 100 },
-    );
+    const lengths = fc.sample(fc.nat(GOOD.length - 1), { seed: 1, numRuns: 100 });
+
+    expect(valid(lengths.map((length) => GOOD.slice(0, length)))).toEqual([]);
   });
 
   test('agrees with JSON.parse on fields that Traefik does not know, intact and with one character changed', () => {
     const edit = fc.option(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'{}[],:"\\ 0-.e\n')), { freq: 4 });
-    fc.assert(
-      fc.property(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2), edit, (value, indent, change) => {
-        const json = JSON.stringify([value], undefined, indent);
-        const at = change ? change[0] % json.length : 0;
-        const store = `{"acme":{"other":${change ? json.slice(0, at) + change[2] + json.slice(at + change[1]) : json}}}`;
-        expect(isValid(store)).toBe(parses(store));
-      }),
-      { seed: 1, numRuns: 400 },
-    );
+    const cases = fc.tuple(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2), edit);
+    const stores = fc.sample(cases, { seed: 1, numRuns: 400 }).map(([value, indent, change]) => {
+      const json = JSON.stringify([value], undefined, indent);
+      const at = change ? change[0] % json.length : 0;
+      return `{"acme":{"other":${change ? json.slice(0, at) + change[2] + json.slice(at + change[1]) : json}}}`;
+    });
+
+    expect(valid(stores)).toEqual(stores.filter(parses));
   });
 });

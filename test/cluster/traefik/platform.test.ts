@@ -339,7 +339,7 @@ test("Traefik's resolver orders the default certificate, and renews by certifica
 
 const { CERT_MANAGER_BIN_DIR: programs, CERT_MANAGER_CHART: upstreamChart } = process.env;
 
-(programs && upstreamChart ? describe : describe.skip)('a cert-manager that Helm installed', () => {
+(programs && upstreamChart ? describe : describe.skip)("a cloud platform's cert-manager, which Helm installed,", () => {
   const helm = (...args: string[]) =>
     execFileSync('helm', [...args, '--namespace=cert-manager'], { encoding: 'utf8', maxBuffer: 1 << 26 });
   const running = () => podNames('cert-manager', 'app.kubernetes.io/component!=startupapicheck');

@@ -239,10 +239,7 @@ test('two replicas are replaced without a failed request', async () => {
 
 test('Traefik takes the place of one with a store, behind the same Service', async () => {
   await install(
-    bundles(
-      'edge',
-      (chart) => new Traefik(chart, 'alpn', { name: 'alpn', namespace: 'alpn', crds: TraefikCrds.existing() }),
-    ),
+    bundles('edge', (chart) => new Traefik(chart, 'alpn', { name: 'alpn', namespace: 'alpn', installCrds: false })),
   );
 
   expect((await waitHealthy('deployment', 'alpn', 'alpn')).status.readyReplicas).toBe(2);
