@@ -4,6 +4,7 @@ import { rejections } from '../rejections';
 import { abandonedData, removedData } from './data';
 import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
+import { routes } from './routes';
 import { hooks, restarts } from './runs';
 import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
@@ -14,6 +15,7 @@ const RULES: readonly HarmRule[] = [
   abandonedData,
   emptyServices,
   balancers,
+  routes,
   stillUsed,
   exposedServices,
   weakenedPolicies,

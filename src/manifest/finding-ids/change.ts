@@ -14,4 +14,4 @@ export const CHANGE_CLASSES = {
   drift: ['drift'],
 } as const;
 
-export const CHANGE = Object.values(CHANGE_CLASSES).flat();
+export const CHANGE = [...Object.values(CHANGE_CLASSES).flat(), 'unreadable-revision'] as const;

@@ -1,0 +1,125 @@
+import { appendTo, list, record, text, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { annotationOf, Resource } from '../../manifest/resource';
+import { Place, stemOf, stemsAbove, wildcardOf } from '../../model/route-order';
+import { Route, routesOf, traefikObjects } from '../../model/routes';
+import { itemsOf, TRAEFIK_PREFIX } from '../../model/traefik-references';
+
+const GATEWAY = 'gateway.networking.k8s.io';
+const ALLOW_LIST = /(list-source-range|inbound-cidrs|haproxy\.org\/(allow-list|whitelist))$/;
+const LOGINS = ['basic auth', 'digest auth', 'forward auth', 'login'];
+
+/** What protects a host and path, or a Service, whichever of its routes a request takes. */
+export interface Protection {
+  readonly routes: readonly Route[];
+  /** The guards that every route has. */
+  readonly guards: readonly string[];
+  /** What their allow-lists let in, as far as that can be seen. */
+  readonly ranges: readonly string[];
+  /** Undefined if the input does not show it. */
+  readonly tls?: boolean;
+}
+
+/** One way to log in takes the place of another. */
+export function guardsOf({ guards }: Route): string[] {
+  return guards.map((guard) => (LOGINS.includes(guard) ? 'authentication' : guard));
+}
+
+function coversHost(pattern: unknown, host: string): boolean {
+  return (
+    !pattern || !host || pattern === host || (text(pattern).startsWith('*') && host.endsWith(text(pattern).slice(1)))
+  );
+}
+
+/** The hosts that each Ingress has a certificate for. The empty one stands for all. */
+function tlsHosts(objects: ObjectIndex): Map<Resource, Set<unknown>> {
+  const hostsOf = ({ body }: Resource): unknown[] => {
+    const annotation = (name: string): string => text(annotationOf(body, name));
+    const byController =
+      annotation(`${TRAEFIK_PREFIX}router.tls`) === 'true' ||
+      annotation(`${TRAEFIK_PREFIX}router.tls.certresolver`) ||
+      annotation('alb.ingress.kubernetes.io/certificate-arn') ||
+      annotation('alb.ingress.kubernetes.io/listen-ports').includes('HTTPS');
+    if (byController) return [''];
+    return list(body.spec?.tls).flatMap((entry) => (list(entry?.hosts).length > 0 ? entry.hosts : ['']));
+  };
+  return new Map(objects.ofKind('networking.k8s.io', 'Ingress').map((ingress) => [ingress, new Set(hostsOf(ingress))]));
+}
+
+function listenersOf({ resource, host }: Route, objects: ObjectIndex): Untyped[] {
+  return list(resource.body.spec?.parentRefs).flatMap((parent) => {
+    const gateway = objects.find(GATEWAY, 'Gateway', text(parent?.namespace) || resource.namespace, parent?.name);
+    const isNamed = ({ name }: Untyped): boolean => !parent.sectionName || name === parent.sectionName;
+    const listeners = list(gateway?.body.spec?.listeners).map(record);
+    return listeners.filter((listener) => isNamed(listener) && coversHost(listener.hostname, host));
+  });
+}
+
+function hasTls(route: Route, objects: ObjectIndex): boolean | undefined {
+  const { resource, host } = route;
+  if (resource.kind === 'IngressRoute') return !!resource.body.spec?.tls;
+  if (resource.kind === 'Ingress')
+    return [host, wildcardOf(host), ''].some((one) => objects.view(tlsHosts).get(resource)?.has(one));
+  const listeners = listenersOf(route, objects);
+  return listeners.length > 0 ? listeners.some(({ protocol }) => protocol === 'HTTPS') : undefined;
+}
+
+function rangesOf({ resource, middlewares }: Route, objects: ObjectIndex): string[] {
+  const annotations = Object.entries(record(resource.body.metadata?.annotations));
+  const specs = middlewares.map((id) => objects.view(traefikObjects).find('Middleware', id)?.spec);
+  return [
+    ...annotations.flatMap(([key, value]) => (ALLOW_LIST.test(key) ? itemsOf(text(value)) : [])),
+    ...specs.flatMap((spec) => list((spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange).map(text)),
+  ];
+}
+
+function protectionOf(all: readonly Route[], objects: ObjectIndex): Protection {
+  // A route with no backend only redirects.
+  const routes = all.some(({ service }) => service) ? all.filter(({ service }) => service) : all;
+  const tls = routes.map((route) => hasTls(route, objects));
+  return {
+    routes,
+    guards: [...new Set(guardsOf(routes[0]))].filter((guard) => routes.every((one) => guardsOf(one).includes(guard))),
+    ranges: routes.flatMap((route) => rangesOf(route, objects)),
+    tls: tls.includes(true) || (tls.includes(undefined) ? undefined : false),
+  };
+}
+
+export function keyOfPlace({ host, path, type }: Place): string {
+  return `${host} ${type} ${type === 'Prefix' ? stemOf(path) : path}`;
+}
+
+/** The routes of one side of a change, by where they serve and by what they lead to. */
+export class RouteTable {
+  public readonly byPlace = new Map<string, Route[]>();
+  private readonly byService = new Map<string, Route[]>();
+  private readonly protections = new Map<readonly Route[], Protection>();
+
+  public constructor(private readonly objects: ObjectIndex) {
+    for (const route of objects.view(routesOf)) {
+      appendTo(this.byPlace, keyOfPlace(route), route);
+      if (route.service) appendTo(this.byService, `${route.resource.namespace}/${route.service}`, route);
+    }
+  }
+
+  /** What answers the requests for a place: its own routes, or else the nearest that take them in. */
+  public serving(place: Place): Protection | undefined {
+    const { host, path, type } = place;
+    // Of a pattern, only its plain start says where it lies.
+    const stems = stemsAbove(type === 'Pattern' ? (/^\^?(\/[\w./-]*)?/.exec(path)![1] ?? '') : path).reverse();
+    const keys = [host, wildcardOf(host), ''].flatMap((one) => [
+      keyOfPlace({ host: one, path, type }),
+      ...stems.map((stem) => keyOfPlace({ host: one, path: stem, type: 'Prefix' })),
+    ]);
+    return this.protection(this.byPlace.get(keys.find((key) => this.byPlace.has(key)) ?? ''));
+  }
+
+  public leadingTo({ resource, service }: Route): Protection | undefined {
+    return this.protection(this.byService.get(`${resource.namespace}/${service}`));
+  }
+
+  private protection(routes?: readonly Route[]): Protection | undefined {
+    if (routes && !this.protections.has(routes)) this.protections.set(routes, protectionOf(routes, this.objects));
+    return routes && this.protections.get(routes);
+  }
+}

@@ -1,0 +1,133 @@
+import { Finding, warningAt } from '../../manifest/finding';
+import { FindingId } from '../../manifest/finding-ids';
+import { appendTo, list, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { labelOf, Resource } from '../../manifest/resource';
+import { classNameOf } from '../../model/ingress-controllers';
+import { Route, ROUTE_KINDS, routesOf } from '../../model/routes';
+import { ChangeSet, counterpart, HarmRule, touches } from '../change';
+import { firstOf } from '../wording';
+import { beyondRanges } from './ranges';
+import { guardsOf, Protection, RouteTable } from './route-facts';
+
+const FIXES = {
+  'route-removed': 'keep the route, or redirect it',
+  'guard-removed': 'restore the guard, unless it is meant to be open',
+  'tls-removed': 'restore TLS, unless something in front now provides it',
+  'route-left-open': 'prune it in the same change, or keep the old name',
+  'removed-but-used': 'keep it, or change the route too',
+  'load-balancer-replaced': 'serve it through both controllers until DNS has moved',
+} satisfies Partial<Record<FindingId, string>>;
+
+/** Gathers the places that one thing happens to, so that each object has one finding for it. */
+class Notes {
+  private readonly notes = new Map<Resource, Map<string, string[]>>();
+
+  /** @param what follows the places in a sentence */
+  public add(id: keyof typeof FIXES, resource: Resource, { host, path }: Route, what: string): void {
+    if (!this.notes.has(resource)) this.notes.set(resource, new Map());
+    appendTo(this.notes.get(resource)!, `${id} ${what}`, `${host || (path.startsWith('/') ? '*' : '')}${path || '/'}`);
+  }
+
+  public findings(): Finding[] {
+    return [...this.notes].flatMap(([resource, notes]) =>
+      [...notes].map(([note, places]) => {
+        const id = note.slice(0, note.indexOf(' ')) as keyof typeof FIXES;
+        return warningAt(resource, id, `${labelOf(resource)}: ${firstOf(places)}${note.slice(id.length)}`, FIXES[id]);
+      }),
+    );
+  }
+}
+
+function lostGuards(route: Route, was: Protection, now: Protection, notes: Notes): void {
+  const lost = was.guards.filter((guard) => !now.guards.includes(guard));
+  const weakest = now.routes.find((one) => lost.some((guard) => !guardsOf(one).includes(guard)));
+  if (weakest)
+    return notes.add('guard-removed', weakest.resource, route, `can now be reached without ${firstOf(lost)}`);
+  const opened = was.guards.includes('allow-list') && was.ranges.length > 0 ? beyondRanges(now.ranges, was.ranges) : [];
+  if (opened.length > 0)
+    notes.add('guard-removed', now.routes[0].resource, route, `now also lets in ${firstOf(opened)}`);
+}
+
+function followOldPlace(
+  routes: readonly Route[],
+  tables: [RouteTable, RouteTable],
+  after: ObjectIndex,
+  notes: Notes,
+): void {
+  const [route] = routes;
+  const [was, now] = tables.map((table) => table.serving(route));
+  const stillThere = counterpart(route.resource, after);
+  if (!was || !now) return notes.add('route-removed', stillThere ?? route.resource, route, 'is no longer served');
+  const [heir] = now.routes;
+  const services = new Set(now.routes.map(({ service }) => service));
+  if ((heir.host !== route.host || heir.path.length < route.path.length - 1) && !services.has(route.service))
+    notes.add('route-removed', stillThere ?? route.resource, route, `now falls to ${labelOf(heir.resource)}`);
+  lostGuards(route, was, now, notes);
+  if (was.tls && now.tls === false) notes.add('tls-removed', heir.resource, route, 'no longer has TLS');
+  for (const old of routes.filter(({ resource, service }) => service && !counterpart(resource, after))) {
+    const gained = now.guards.filter((guard) => !guardsOf(old).includes(guard));
+    if (gained.length > 0)
+      notes.add('route-left-open', old.resource, old, `stays open, without ${firstOf(gained)}, until this is pruned`);
+  }
+  const [oldClass, newClass] = [route, heir].map(({ resource }) =>
+    resource.kind === 'Ingress' ? classNameOf(resource) : '',
+  );
+  if (
+    oldClass &&
+    newClass &&
+    oldClass !== newClass &&
+    !now.routes.some(({ resource }) => classNameOf(resource) === oldClass)
+  )
+    notes.add(
+      'load-balancer-replaced',
+      heir.resource,
+      route,
+      `moves from class ${oldClass} to ${newClass}, at another address`,
+    );
+}
+
+function portsOf(service: Resource | undefined): Set<unknown> {
+  return new Set(list(service?.body.spec?.ports).flatMap((port) => [port?.port, port?.name]));
+}
+
+/** For each route object, the Services that it names, each with a port. */
+function backendsIn({ body: { spec } }: Resource): { name: unknown; port: unknown }[] {
+  const ofIngress = (service: Untyped): Untyped => ({
+    name: service?.name,
+    port: service?.port?.number ?? service?.port?.name,
+  });
+  return [...list(spec?.rules), ...list(spec?.routes)].flatMap((rule) => [
+    ...list(rule?.http?.paths).map((entry) => ofIngress(entry?.backend?.service)),
+    ...list(rule?.backendRefs ?? rule?.services).filter((backend) => backend && !backend.namespace),
+  ]);
+}
+
+function lostBackends({ before, after }: ChangeSet): Finding[] {
+  const owners = new Set(after.view(routesOf).map(({ resource }) => resource));
+  return [...owners].flatMap((resource): Finding[] => {
+    const lost = backendsIn(resource).flatMap(({ name, port }) => {
+      const [old, now] = [before, after].map((side) => side.find('', 'Service', resource.namespace, name));
+      if (!old || portsOf(now).has(port)) return [];
+      return now ? (portsOf(old).has(port) ? [`port ${port} of ${labelOf(old)}`] : []) : [labelOf(old)];
+    });
+    const cause = `${labelOf(resource)} still sends requests to ${firstOf(lost)}, which is removed`;
+    return lost.length > 0 ? [warningAt(resource, 'removed-but-used', cause, FIXES['removed-but-used'])] : [];
+  });
+}
+
+/** Compares by host and path, so that a route which moves to another object, or another kind, is no change. */
+export const routes: HarmRule = (changes) => {
+  const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), 'Middleware', 'TLSOption', 'Gateway'];
+  const backends = touches(changes, ['Service']) ? lostBackends(changes) : [];
+  if (!touches(changes, kinds)) return backends;
+  const [old, now] = [new RouteTable(changes.before), new RouteTable(changes.after)];
+  const notes = new Notes();
+  for (const earlier of old.byPlace.values()) followOldPlace(earlier, [old, now], changes.after, notes);
+  for (const [key, [route]] of now.byPlace) {
+    // A new place may open what a wider route guarded, or a Service that had only guarded routes.
+    const was = old.byPlace.has(key) ? undefined : (old.serving(route) ?? old.leadingTo(route));
+    if (was && route.service) lostGuards(route, was, now.serving(route)!, notes);
+  }
+  return [...backends, ...notes.findings()];
+};

@@ -1,0 +1,157 @@
+import { Comparison, Move, ObjectChange } from '../../change';
+import { count } from '../../cluster/progress';
+import { Finding, formatOrigin, isError } from '../../manifest/finding';
+import { CHANGE_CLASSES } from '../../manifest/finding-ids/change';
+import { Resource } from '../../manifest/resource';
+import { findingAsJson, jsonLines } from '../check-report';
+import { Io } from '../io';
+import { findingLine, paint, printable } from '../terminal';
+import { changeLines } from './change-lines';
+
+/** What one run of `diff` found. Its findings are those that were not waived. */
+export interface DiffReport extends Comparison {
+  readonly passed: boolean;
+  readonly waived: number;
+  /** What was not compared, and what `apply --prune` would keep. */
+  readonly notes: readonly string[];
+  /** Show every field, and every value whole. */
+  readonly full?: boolean;
+}
+
+const HEADINGS: Readonly<Record<keyof typeof CHANGE_CLASSES, string>> = {
+  rejected: 'Rejected by the API server',
+  data: 'Data is lost or left behind',
+  traffic: 'Traffic stops',
+  door: 'A door opens',
+  runs: 'What runs',
+  drift: 'Drift',
+};
+
+/** The findings under their headings, the worst first. */
+function sectionsOf(findings: readonly Finding[]): [string, Finding[]][] {
+  const headingOfId = new Map<string, string>(
+    Object.entries(CHANGE_CLASSES).flatMap(([name, ids]) =>
+      ids.map((id) => [id, HEADINGS[name as keyof typeof HEADINGS]]),
+    ),
+  );
+  const errorsFirst = findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
+  const under = (heading: string): Finding[] =>
+    errorsFirst.filter(({ id }) => (headingOfId.get(id) ?? 'Other') === heading);
+  const sections = [...Object.values(HEADINGS), 'Other'].map((heading): [string, Finding[]] => [
+    heading,
+    under(heading),
+  ]);
+  return sections.filter(([, own]) => own.length > 0);
+}
+
+function summaryOf({ changes, unchanged, findings, waived }: DiffReport): string {
+  const total = (action: ObjectChange['action']): string =>
+    `${changes.filter((one) => one.action === action).length} ${action}`;
+  const errors = findings.filter(isError).length;
+  const verdict = [
+    count(errors, 'error'),
+    count(findings.length - errors, 'warning'),
+    ...(waived ? [`${waived} waived`] : []),
+  ];
+  return `${total('added')}, ${total('changed')}, ${total('removed')}, ${unchanged} unchanged: ${verdict.join(', ')}`;
+}
+
+/** A name or a key may hold a line break, which must not start a line of its own. */
+function oneLine(text: string): string {
+  return printable(text.replace(/\n/g, '\\n'));
+}
+
+function asText(report: DiffReport, io: Io): string[] {
+  const palette = paint(io.stdout, io.env);
+  const { red, green, yellow, bold, dim } = palette;
+  const colours: Record<string, (text: string) => string> = { '+': green, '-': red, '~': yellow };
+  const blocks = [
+    changeLines(report, report.full).map((line) => (colours[line[0]] ?? String)(oneLine(line))),
+    report.notes.map((note) => dim(oneLine(note))),
+    ...sectionsOf(report.findings).map(([heading, findings]) => [
+      bold(heading),
+      ...findings.map((one) => findingLine(one, palette)),
+    ]),
+    [(report.passed ? green : red)(summaryOf(report))],
+  ];
+  return blocks
+    .filter(({ length }) => length > 0)
+    .flatMap((block, position) => (position > 0 ? ['', ...block] : block));
+}
+
+/** GitHub refuses a comment of more than 65,536 characters. */
+const MARKDOWN_BUDGET = { findings: 35_000, changes: 25_000 };
+
+/** Text that makes no markup. The joiner, which has no width, keeps it from becoming a mention or a link. */
+function markdownText(text: string): string {
+  const escaped = oneLine(text).replace(/[\\`*_[\]<>&|~$]/g, '\\$&');
+  return escaped.replace(/[@#]|:(?=\S)|www(?=\.)/g, '$&&#8288;');
+}
+
+function within(budget: number, lines: readonly string[]): string[] {
+  let used = 0;
+  const kept = lines.filter((line) => (used += line.length + 1) <= budget);
+  return kept.length < lines.length ? [...kept, '', `${lines.length - kept.length} more lines do not fit here.`] : kept;
+}
+
+function asMarkdown(report: DiffReport): string[] {
+  const item = (finding: Finding): string => {
+    const { id, cause, fix, origin } = finding;
+    const mark = isError(finding) ? '**error** ' : '';
+    return `- ${mark}\`${id}\` ${markdownText(cause)}.<br>Fix: ${markdownText(`${fix} (${formatOrigin(origin)})`)}`;
+  };
+  const findings = sectionsOf(report.findings).flatMap(([heading, own]) => [
+    '',
+    `#### ${heading}`,
+    '',
+    ...own.map(item),
+  ]);
+  const notes = report.notes.flatMap((note) => ['', `Note: ${markdownText(note)}`]);
+  const changes = within(MARKDOWN_BUDGET.changes, changeLines(report, report.full).map(oneLine));
+  const longestRun = (changes.join().match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2);
+  const fence = '`'.repeat(longestRun + 1);
+  const details = [
+    '',
+    '<details><summary>What changes</summary>',
+    '',
+    `${fence}diff`,
+    ...changes,
+    fence,
+    '',
+    '</details>',
+  ];
+  return [
+    `### Manifests: ${summaryOf(report)}`,
+    ...within(MARKDOWN_BUDGET.findings, [...findings, ...notes]),
+    ...(changes.length > 0 ? details : []),
+  ];
+}
+
+function objectOf({ body, kind, namespace, name }: Resource): object {
+  return { apiVersion: body.apiVersion, kind, namespace: namespace || undefined, name };
+}
+
+function asJson({ passed, unchanged, waived, notes, changes, waveMoves, ownerMoves, findings }: DiffReport): string[] {
+  const changeAsJson = ({ action, resource, place, fields }: ObjectChange): object => ({
+    action,
+    object: objectOf(resource),
+    place,
+    file: resource.origin.file,
+    line: resource.origin.line,
+    fields: fields.map(({ path, before, after, reordered }) => ({ path, before, after, reordered })),
+  });
+  const moveAsJson = ({ resource, from, to }: Move): object => ({ object: objectOf(resource), from, to });
+  return jsonLines({
+    passed,
+    unchanged,
+    waived,
+    notes,
+    changes: changes.map(changeAsJson),
+    waveMoves: waveMoves.map(moveAsJson),
+    ownerMoves: ownerMoves.map(moveAsJson),
+    findings: findings.map(findingAsJson),
+  });
+}
+
+/** Each turns a report into the lines to print. */
+export const FORMATS = { text: asText, markdown: asMarkdown, json: asJson };
