@@ -7,6 +7,7 @@ import { addAcmeCommand } from './acme';
 import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
 import { addDeleteCommand } from './delete';
+import { addDiffCommand } from './diff/command';
 import { addExplainCommand } from './explain';
 import { addGraphCommand } from './graph';
 import { addSplitCommand } from './split';
@@ -22,6 +23,7 @@ Examples:
   cdk8s-waves split cert-manager.yaml issuers.yaml --out dist
   cdk8s-waves check dist --strict
   cdk8s-waves explain dist ClusterIssuer/letsencrypt
+  cdk8s-waves diff origin/main dist
   cdk8s-waves apply dist --context staging
 
 Exit status: 0 success, 1 a finding or a failed operation, 2 wrong usage.`;
@@ -54,6 +56,7 @@ const COMMANDS: readonly ((program: Command, io: Io) => void)[] = [
   addExplainCommand,
   addGraphCommand,
   addStatusCommand,
+  addDiffCommand,
   addApplyCommand,
   addDeleteCommand,
   addAcmeCommand,

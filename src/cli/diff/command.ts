@@ -1,19 +1,20 @@
 import { Command, Option } from 'commander';
 import { compare, Comparison } from '../../change';
+import { compareLive } from '../../cluster/live-diff';
 import { InputError, isError } from '../../manifest/finding';
+import { readPaths } from '../../manifest/read';
 import { coveredBy } from '../../repository/waivers';
-import { readCrds } from '../check';
+import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
 import { printLines } from '../terminal';
-import { addRepositoryOptions, repeatable, scopeOf } from '../units';
+import { addRepositoryOptions, repeatable, Scope, scopeOf } from '../units';
 import { addWaiveOption, unknownWaivers, Waiver, withoutWaived } from '../waive';
-import { following } from '../input';
-import { DNS_LABEL } from '../../manifest/syntax';
 import { DiffReport, FORMATS } from './report';
 import { readSides } from './sides';
 
-interface DiffOptions {
+interface DiffOptions extends ClusterOptions {
   readonly format: keyof typeof FORMATS;
+  readonly live?: boolean;
   readonly strict?: boolean;
   readonly full?: boolean;
   readonly crds?: string[];
@@ -27,18 +28,42 @@ interface Outcome {
   readonly failed?: boolean;
 }
 
+const LIVE_ONLY = ['context', 'kubeconfig', 'chart', 'name'] as const;
+const OFFLINE_ONLY = ['crds', 'application', 'exclude', 'repoUrl', 'fetch'];
+
 const EXAMPLES = `
+OLD may be a Git revision, with the path of NEW, or REVISION:PATH.
+
 Examples:
   cdk8s-waves diff origin/main dist
   cdk8s-waves diff v1.4.0:deploy dist --format markdown
   cdk8s-waves diff old.yaml new.yaml --strict --waive workload-restarts
+  cdk8s-waves diff dist --live --context staging
 
 Exit status: 0 nothing would be rejected, 1 something would (with --strict, any finding), 2 wrong usage.`;
 
-async function compareOffline(old: string, now: string, command: Command, io: Io): Promise<Outcome> {
+function checkUsage(paths: readonly string[], options: DiffOptions, command: Command): void {
+  if (options.live) return;
+  if (paths.length !== 2) command.error('error: name the old side and the new one, or add --live');
+  if (paths.every((path) => path === '-')) command.error('error: only one side can be standard input');
+  const stray = LIVE_ONLY.find((name) => options[name] !== undefined);
+  if (stray) command.error(`error: --${stray} needs --live`);
+}
+
+async function offline([old, now]: readonly string[], { settings }: Scope, command: Command, io: Io): Promise<Outcome> {
+  const known = readPaths([...(command.opts<DiffOptions>().crds ?? []), ...settings.crds]).documents;
+  const crds = known.filter(({ body }) => body.kind === 'CustomResourceDefinition');
   const { before, after, notCompared, failed } = await readSides(old, now, command, io);
   const notes = notCompared.map((name) => `${name} is not compared, because one side of it could not be read whole`);
-  return { comparison: compare(before, after, readCrds(command.opts<DiffOptions>().crds ?? [])), notes, failed };
+  return { comparison: compare(before, after, crds), notes, failed };
+}
+
+async function live(paths: string[], command: Command, io: Io): Promise<Outcome> {
+  let outcome: Outcome;
+  await onCluster(io, paths, command.opts<DiffOptions>(), command, async (target) => {
+    outcome = await compareLive(target);
+  });
+  return outcome!;
 }
 
 /** Input that cannot be read is reported in the chosen format too, so that a pull request shows it. */
@@ -48,10 +73,14 @@ function refusal(error: unknown): Outcome {
   return { comparison, notes: [], failed: true };
 }
 
-function reportOf({ comparison, notes, failed }: Outcome, path: string, command: Command, io: Io): DiffReport {
-  const { waive = [], strict, full } = command.opts<DiffOptions>();
-  const { root, settings } = scopeOf(command, [path]);
-  const standing = settings.waivers.map((waiver) => coveredBy(waiver, root));
+function reportOf(
+  { comparison, notes, failed }: Outcome,
+  { root, settings }: Scope,
+  options: DiffOptions,
+  io: Io,
+): DiffReport {
+  const { waive = [], strict, full } = options;
+  const standing = settings.waive.map((waiver) => coveredBy(waiver, root));
   const left = withoutWaived(comparison.findings, waive, io).filter((one) => !standing.some((covers) => covers(one)));
   const findings = [...left, ...unknownWaivers(waive)];
   const passed = !failed && (strict ? findings.length === 0 : !findings.some(isError));
@@ -61,22 +90,27 @@ function reportOf({ comparison, notes, failed }: Outcome, path: string, command:
 export function addDiffCommand(program: Command, io: Io): void {
   const command = program
     .command('diff')
+    .usage('[options] OLD NEW, or PATH... --live')
     .summary('show what a change does, and what harm follows')
     .description('Compare two sets of manifests by object and by meaning, and say what follows. Needs no cluster.')
-    .argument('<old>', 'a file, a folder, a repository, - for standard input, or a Git REVISION or REVISION:PATH')
-    .argument('<new>', 'a file, a folder, a repository, or -')
+    .argument('<path...>', 'OLD and NEW: each a repository, a folder, a file, or - for standard input')
     .addOption(new Option('--format <format>', 'how to print the result').choices(Object.keys(FORMATS)).default('text'))
     .option('--strict', 'fail on every finding, not only on a rejection')
     .option('--full', 'show every changed field, and long values whole')
-    .option('--crds <path>', 'CRDs that the cluster has, for their defaults and rules (repeatable)', repeatable)
-    .option('-n, --namespace <name>', 'for namespaced objects that have none', following(DNS_LABEL));
+    .option('--crds <path>', 'CRDs that the cluster has, for their defaults and rules (repeatable)', repeatable);
   addWaiveOption(command);
+  const liveOption = new Option('--live', 'compare with the cluster, by server-side dry run').conflicts(OFFLINE_ONLY);
+  addClusterOptions(command.optionsGroup('Cluster:').addOption(liveOption));
   addRepositoryOptions(command)
     .addHelpText('after', EXAMPLES)
-    .action(async (old: string, now: string, { format }: DiffOptions) => {
-      if (old === '-' && now === '-') command.error('error: only one side can be standard input');
-      const report = reportOf(await compareOffline(old, now, command, io).catch(refusal), now, command, io);
-      printLines(io.stdout, FORMATS[format](report, io));
+    .action(async (paths: string[], options: DiffOptions) => {
+      checkUsage(paths, options, command);
+      const scope = scopeOf(command, paths.slice(-1));
+      const outcome = await (options.live ? live(paths, command, io) : offline(paths, scope, command, io)).catch(
+        refusal,
+      );
+      const report = reportOf(outcome, scope, options, io);
+      printLines(io.stdout, FORMATS[options.format](report, io));
       if (!report.passed) throw new ReportedFailure();
     });
 }

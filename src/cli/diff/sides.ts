@@ -30,14 +30,14 @@ interface Side {
 const THIS_CLUSTER = ['in-cluster', 'https://kubernetes.default.svc'];
 
 function documentsOf({ name: unit, documents, application }: InputUnit, side: Side): PlacedDocument[] {
-  const destination = THIS_CLUSTER.includes(application?.cluster ?? '') ? undefined : application?.cluster;
+  const destination = THIS_CLUSTER.includes(application?.cluster ?? '') ? '' : application?.cluster;
   const folders = new Map<string, string>();
   const folderOf = (file = ''): string => {
     if (!folders.has(file)) folders.set(file, dirname(relative(side.path, file)));
     return folders.get(file)!;
   };
   return groupByChart(documents).flatMap((chart) => {
-    const cluster = destination || parseHeader(chart.documents[0].comments)?.cluster;
+    const cluster = destination ?? parseHeader(chart.documents[0].comments)?.cluster;
     const owner = unit || chart.name;
     return chart.documents.map(({ body, origin }) => ({
       body,
