@@ -6,9 +6,10 @@ import { settingsOfWorkloads, valuesOf, wordsOf } from './calls';
 import { CERT_MANAGER, isAcmeCertificate } from './certificates';
 import { mayNeedPerson } from './holding';
 import { infrastructure } from './infrastructure';
+import { knowledge } from './knowledge';
 import { holders, whoCan } from './rbac';
 import { releaseOf } from './releases';
-import { backendsOf, Workload, workloads } from './workloads';
+import { backendsOf, Workload, workloadOf, workloads } from './workloads';
 
 /** Objects that a gate might need though no rule says so. Gates with the same needs get the same object. */
 export interface Company {
@@ -20,9 +21,12 @@ export interface Company {
 const HOST_LIKE = /[a-z0-9][-a-z0-9.]*/g;
 const API_SERVICE = ['apiregistration.k8s.io', 'APIService'] as const;
 
-/** Applications are whole releases of their own, and a broken one must not hold back the others. */
-function isApplication({ group, kind }: Resource): boolean {
-  return group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet');
+/** Such an object is a whole release of its own, and a broken one must not hold back the others. */
+function installsRelease(objects: ObjectIndex, { group, kind, body }: Resource): boolean {
+  if (isBuiltInGroup(group)) return false;
+  if (group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet')) return true;
+  const known = objects.view(knowledge).about(body);
+  return known.some(({ installs }) => installs);
 }
 
 function runsOnSystemNodes({ resource, pod }: Workload): boolean {
@@ -34,16 +38,14 @@ function runsOnSystemNodes({ resource, pod }: Workload): boolean {
 
 /** What each gate takes along. */
 export class Companions {
-  private readonly workloads = new Map<Resource, Workload>();
   private readonly lists = new Map<string, Resource[]>();
   private readonly companies = new Map<unknown, Company>();
 
   public constructor(private readonly objects: ObjectIndex) {
-    for (const workload of objects.view(workloads)) this.workloads.set(workload.resource, workload);
     for (const resource of objects.own) {
       const { group, namespace, name } = resource;
-      const works = this.workloads.has(resource) || !isBuiltInGroup(group) || isKind(resource, ...API_SERVICE);
-      if (!works || isApplication(resource)) continue;
+      const works = workloadOf(objects, resource) || !isBuiltInGroup(group) || isKind(resource, ...API_SERVICE);
+      if (!works || installsRelease(objects, resource)) continue;
       const release = releaseOf(resource);
       appendTo(this.lists, release ? `release ${release}` : `unlabelled ${namespace}`, resource);
       appendTo(this.lists, `namespace ${namespace}`, resource);
@@ -54,7 +56,7 @@ export class Companions {
 
   /** @param isTakenAlong it is a gate only because another needs it, or may */
   public of(gate: Resource, isTakenAlong: boolean): Company[] {
-    const workload = this.workloads.get(gate);
+    const workload = workloadOf(this.objects, gate);
     if (workload) {
       const settings = this.objects.view(settingsOfWorkloads).get(workload) ?? [];
       return [
@@ -64,7 +66,7 @@ export class Companions {
         ...settings.map((each) => this.namedInSettings(each)),
       ];
     }
-    if (isApplication(gate)) return [this.platform()];
+    if (installsRelease(this.objects, gate)) return [this.platform()];
     // The rules know what a claim, a Service or an Ingress needs, and it is their controllers that run pods.
     if (isBuiltInGroup(gate.group)) return [];
     if (isAcmeCertificate(this.objects, gate)) return [this.solvers()];
@@ -96,7 +98,10 @@ export class Companions {
   private platform(): Company {
     return this.company('platform', 'it may provide the network, DNS, storage or nodes', () => [
       ...infrastructure(this.objects),
-      ...[...this.workloads.values()].filter(runsOnSystemNodes).map(({ resource }) => resource),
+      ...this.objects
+        .view(workloads)
+        .filter(runsOnSystemNodes)
+        .map(({ resource }) => resource),
     ]);
   }
 

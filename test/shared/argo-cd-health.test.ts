@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ArgoCd } from 'cdk8s-waves';
+import { hasHealthCheck } from '../../src/model/health';
 import { scratch } from '../support/charts';
+import { sharedFile } from '../support/shared';
 
 const SYNCED = { status: 'Synced', revision: 'b' };
 const READY = { sync: SYNCED, health: { status: 'Healthy' }, operationState: { phase: 'Succeeded' } };
@@ -50,4 +52,14 @@ function healthOf(status: object | undefined, awaited?: string): string | undefi
   ['is broken and not waited for', 'Healthy', failedAt('b'), 'nothing'],
 ])('a child that %s is %s', (...[, expected, status, awaited]) => {
   expect(healthOf(status, awaited)).toBe(expected);
+});
+
+test('every kind for which Argo CD bundles a health check is known to have one', () => {
+  const kinds = readFileSync(sharedFile('upstream', 'argo-cd-health-kinds.txt'), 'utf8').match(/^[^#\s]+$/gm)!;
+  const unchecked = kinds.filter((line) => {
+    const [group, kind] = line.replaceAll('_', 'any').split('/');
+    return !hasHealthCheck(group, kind);
+  });
+  expect(kinds).toHaveLength(238);
+  expect(unchecked).toEqual([]);
 });

@@ -3,11 +3,11 @@ import { compileGoPattern } from '../../src/checks/schema/go-pattern';
 import { readPaths } from '../../src/manifest/read';
 import { object } from '../checks/objects';
 import { fileOf } from '../checks/support';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 import { sharedFile } from '../support/shared';
 
-function check(...args: string[]) {
-  const { status, stdout } = cli(['check', ...args, '--crds', sharedFile('crds'), '--format', 'json']);
+async function check(...args: string[]) {
+  const { status, stdout } = await command(['check', ...args, '--crds', sharedFile('crds'), '--format', 'json']);
   const errors = JSON.parse(stdout).findings.filter(({ severity }) => severity === 'error');
   expect(status).toBe(errors.length > 0 ? 1 : 0);
   return errors.map(({ id, object: { kind, name } }) => `${id} ${kind}/${name}`);
@@ -25,21 +25,21 @@ const FAULTS = {
 describe('upstream installs, as they are published', () => {
   test.each(readdirSync(sharedFile('corpus')).filter((file) => file.endsWith('.yaml')))(
     '%s has no error but its real ones',
-    (file) => {
-      expect([...new Set(check(sharedFile('corpus', file)))]).toEqual(FAULTS[file] ?? []);
+    async (file) => {
+      expect([...new Set(await check(sharedFile('corpus', file)))]).toEqual(FAULTS[file] ?? []);
     },
   );
 
-  test.each(['argo-cd.yaml', 'keda.yaml'])('%s passes under server-side apply', (file) => {
-    expect(check(sharedFile('corpus', file), '--server-side')).toEqual([]);
+  test.each(['argo-cd.yaml', 'keda.yaml'])('%s passes under server-side apply', async (file) => {
+    expect(await check(sharedFile('corpus', file), '--server-side')).toEqual([]);
   });
 });
 
 describe('upstream CRDs', () => {
-  test('find faults in resources of each project', () => {
+  test('find faults in resources of each project', async () => {
     const parentRefs = [{ name: 'edge' }];
     expect(
-      check(
+      await check(
         fileOf([
           object(
             'cert-manager.io/v1',

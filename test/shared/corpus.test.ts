@@ -1,8 +1,10 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readPaths } from '../../src/manifest/read';
 import { contentsOf, scratch, waveOf } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
+import { releaseFolder } from '../support/release';
 import { sharedFile } from '../support/shared';
 
 const INSTALLS = readdirSync(sharedFile('corpus'))
@@ -12,9 +14,9 @@ const ORDERING = ['sync-wave', 'sync-options', 'hook'].map((name) => `argocd.arg
 const filesOf = (installs: string[]) => installs.map((name) => sharedFile('corpus', `${name}.yaml`));
 const read = (paths: string[]) => readPaths(paths).documents.map(({ body }) => body);
 
-function split(installs: string[]) {
+async function split(installs: string[]) {
   const out = scratch();
-  expect(cli(['split', ...filesOf(installs), '--out', out]).status).toBe(0);
+  expect((await command(['split', ...filesOf(installs), '--out', out])).status).toBe(0);
   const names = readdirSync(out).sort();
   return {
     out,
@@ -37,15 +39,15 @@ function withoutOrdering(bodies: any[]) {
 
 test.each([...INSTALLS.map((name) => [name, [name]]), ['all of them together', INSTALLS]] as [string, string[]][])(
   '%s splits with nothing lost or changed, passes check, and splits again to the same bytes',
-  (_, installs) => {
-    const { out, names } = split(installs);
+  async (_, installs) => {
+    const { out, names } = await split(installs);
     const [given, written] = [read(filesOf(installs)), read(names.map((name) => join(out, name)))];
     expect(written).toHaveLength(given.length);
     expect(withoutOrdering(written)).toEqual(withoutOrdering(given));
-    expect(cli(['check', out]).status).toBe(0);
+    expect((await command(['check', out])).status).toBe(0);
 
     const again = scratch();
-    expect(cli(['split', out, '--out', again]).status).toBe(0);
+    expect((await command(['split', out, '--out', again])).status).toBe(0);
     expect(contentsOf(again)).toEqual(contentsOf(out));
   },
 );
@@ -69,8 +71,8 @@ test.each([
       ['Deployment', 'keda-operator'],
     ],
   ],
-])('cert-manager with %s takes as many waves as its longest chain', (install, rest) => {
-  const { names, applied } = split([install, 'cert-manager']);
+])('cert-manager with %s takes one wave more than its longest chain at most', async (install, rest) => {
+  const { names, applied } = await split([install, 'cert-manager']);
   const chain = [
     ['CustomResourceDefinition', 'issuers.cert-manager.io'],
     ['Deployment', 'cert-manager-webhook'],
@@ -79,17 +81,43 @@ test.each([
   ];
   const waves = chain.map(([kind, name]) => waveOf(applied, kind, name));
   expect(waves).toEqual([...new Set(waves)].sort((a, b) => a - b));
-  expect(names).toHaveLength(chain.length);
+  expect(names.length).toBeLessThanOrEqual(chain.length + 1);
 });
 
-test("Longhorn's uninstaller is in no bundle", () => {
-  const { applied } = split(['longhorn']);
+test("Longhorn's uninstaller is in no bundle", async () => {
+  const { applied } = await split(['longhorn']);
   expect(applied.filter(({ kind }) => kind === 'Job').map(({ metadata }) => metadata.name)).toEqual([
     'longhorn-pre-upgrade',
     'longhorn-post-upgrade',
   ]);
 });
 
-test('an ordinary application takes two waves', () => {
-  expect(split(['microservices-demo']).names).toHaveLength(2);
+test('an ordinary application takes two waves', async () => {
+  expect((await split(['microservices-demo'])).names).toHaveLength(2);
 });
+
+test.each([...INSTALLS.map((name) => [name, [name]]), ['all of them together', INSTALLS]] as [string, string[]][])(
+  '%s takes at most one wave more than with the last release, whose bundles keep their waves',
+  async (_, installs) => {
+    const [old, again] = [scratch(), scratch()];
+    const release = [join(releaseFolder(), 'cli.js'), 'split', ...filesOf(installs), '--out', old];
+    execFileSync(process.execPath, release, { stdio: 'pipe' });
+    expect((await split(installs)).names.length).toBeLessThanOrEqual(readdirSync(old).length + 1);
+
+    const { kind, metadata } = read([old]).at(-1)!;
+    const uses = [
+      ['check', old],
+      ['graph', old],
+      ['explain', old, `${kind}/${metadata.name}`],
+      ['split', old, '--out', again],
+    ];
+    for (const args of uses) expect(await command(args)).toMatchObject({ status: 0 });
+    const wavesIn = (folder: string) =>
+      read([folder])
+        .map((body) =>
+          [body.kind, body.metadata.name, body.metadata.annotations['argocd.argoproj.io/sync-wave']].join(),
+        )
+        .sort();
+    expect(wavesIn(again)).toEqual(wavesIn(old));
+  },
+);

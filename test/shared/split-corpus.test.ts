@@ -2,10 +2,10 @@ import { App } from 'cdk8s';
 import { Manifests, ManifestSource, WaveChart } from 'cdk8s-waves';
 import { filesIn } from '../manifests/support';
 import { scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 import { sharedFile } from '../support/shared';
 
-test('on all real installs together, split writes the bytes of a chart, and splitting those changes nothing', () => {
+test('on all real installs together, split writes the bytes of a chart, and splitting those changes nothing', async () => {
   jest.spyOn(console, 'warn').mockImplementation(() => undefined);
   const [app, first, second] = [new App({ outdir: scratch() }), scratch(), scratch()];
   new Manifests(new WaveChart(app, 'all'), 'corpus', {
@@ -14,8 +14,10 @@ test('on all real installs together, split writes the bytes of a chart, and spli
   });
   app.synth();
 
-  expect(cli(['split', sharedFile('corpus'), '--name', 'all', '-n', 'argocd', '--out', first]).status).toBe(0);
-  expect(cli(['split', first, '--out', second]).status).toBe(0);
+  expect((await command(['split', sharedFile('corpus'), '--name', 'all', '-n', 'argocd', '--out', first])).status).toBe(
+    0,
+  );
+  expect((await command(['split', first, '--out', second])).status).toBe(0);
 
   expect(filesIn(first)).toEqual(filesIn(app.outdir));
   expect(filesIn(second)).toEqual(filesIn(app.outdir));
