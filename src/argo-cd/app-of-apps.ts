@@ -13,6 +13,7 @@ import { settingsOf } from '../chart/wave-settings';
 import { Waves } from '../chart/waves';
 import { dependOnChartOf } from '../common/emit';
 import { everyRegistered, register } from '../common/neighbours';
+import { parseWave, SYNC_WAVE } from '../manifest/annotations';
 import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
   layoutProblems,
@@ -55,6 +56,10 @@ function layered(...layers: ArgoCdChartOptions[]): ArgoCdChartOptions {
 
 function withoutUnset(fields: unknown): object {
   return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined));
+}
+
+function writtenWaveOf({ annotations }: ArgoCdChartOptions): number | undefined {
+  return parseWave(annotations?.[SYNC_WAVE]);
 }
 
 /** Undefined for Argo CD's own cluster. */
@@ -184,7 +189,7 @@ export class ArgoCdAppOfApps extends Construct {
       const after = [home, ...(options.project ? [Chart.of(options.project)] : [])];
       settingsOf(chart)!.handover = { root: this, after, destination: remoteClusterOf(options) };
     }
-    const placed = childrenOf(this, charts);
+    const placed = childrenOf(this, new Map(charts.map((chart) => [chart, writtenWaveOf(settings.get(chart)!)])));
     const children = new Map<WaveChart, ArgoCdApp>();
     for (const child of placed) {
       const application = this.addChild(child, settings.get(child.chart)!);
@@ -237,6 +242,7 @@ export class ArgoCdAppOfApps extends Construct {
       ...this.selecting(chart),
       destinationNamespace: options.destinationNamespace ?? chart.namespace ?? 'default',
     });
+    Waves.of(application).pin(child.wave);
     application._guard(() => planOf(chart).placed.map(({ resource }) => resource));
     application.apiObject.metadata.addAnnotation(AWAITED, Lazy.any({ produce: () => awaitedOf(child) }));
     if (this.holdsCredentials(chart)) {

@@ -11,6 +11,8 @@ export interface Child {
   readonly chart: WaveChart;
   /** The siblings that it comes directly after, each with the reason. */
   readonly dependencies: ReadonlyMap<WaveChart, string>;
+  /** As early as its dependencies allow, so that a broken chart holds back as few others as it can. */
+  readonly wave: number;
   readonly isNeeded: boolean;
   readonly isInFinalWave: boolean;
 }
@@ -19,11 +21,13 @@ export function isWaveChart(chart: Chart): chart is WaveChart {
   return settingsOf(chart) !== undefined;
 }
 
-/** In install order. */
-export function childrenOf(root: IConstruct, charts: readonly WaveChart[]): Child[] {
-  const siblings = new Set<Chart>(charts);
+/**
+ * In install order.
+ * @param siblings the charts, each with the wave that the user has given its Application, if any
+ */
+export function childrenOf(root: IConstruct, siblings: ReadonlyMap<Chart, number | undefined>): Child[] {
   const graph = new Map(chartGraph(root).map((node) => [node.chart, node]));
-  const depths = new Map<Chart, number>();
+  const waves = new Map<Chart, number>();
   const placed = [...graph.values()]
     .filter(({ chart }) => siblings.has(chart))
     .map((node) => {
@@ -34,19 +38,20 @@ export function childrenOf(root: IConstruct, charts: readonly WaveChart[]): Chil
         if (!siblings.has(other)) graph.get(other)!.dependencies.forEach((further) => reached.add(further));
       }
       const earlier = [...reached].filter((other): other is WaveChart => siblings.has(other));
-      depths.set(chart, Math.max(0, ...earlier.map((other) => depths.get(other)! + 1)));
+      const wave = siblings.get(chart) ?? Math.max(0, ...earlier.map((other) => waves.get(other)! + 1));
+      waves.set(chart, wave);
       const reasonFor = (other: WaveChart): string =>
         node.providers.has(other)
           ? `chart ${other.bundleName} provides the kind ${node.providers.get(other)}`
           : `chart ${chart.bundleName} depends on chart ${other.bundleName}`;
-      return { chart, dependencies: new Map(earlier.map((other) => [other, reasonFor(other)])) };
+      return { chart, wave, dependencies: new Map(earlier.map((other) => [other, reasonFor(other)])) };
     });
   const needed = new Set(placed.flatMap(({ dependencies }) => [...dependencies.keys()]));
-  const deepest = Math.max(...depths.values());
+  const finalWave = Math.max(...waves.values());
   return placed.map((child) => ({
     ...child,
     isNeeded: needed.has(child.chart),
-    isInFinalWave: depths.get(child.chart) === deepest,
+    isInFinalWave: child.wave === finalWave,
   }));
 }
 

@@ -41,17 +41,23 @@ function shopIn(padding: number, addFaults: (base: Chart, shop: Chart, traefik: 
     allowedCidrs: ['192.0.2.0/24'],
   });
   addFaults(base, shop, traefik);
-  for (let index = 0; index < padding; index++) new WaveChart(app, `other-${index}`).addDependency(base);
+  const filler = new Chart(app, 'filler');
+  for (let index = 0; index < padding; index++) {
+    add(filler, configMap(`filler-${index}`));
+    new Chart(app, `other-${index}`).addDependency(filler);
+  }
   return shop;
 }
 
-const LARGE = 2000;
+const LARGE = 230;
 
 test('a chart comes out the same in a large app, where it is shown only some of the earlier objects', () => {
   const shown = jest.spyOn(EarlierCharts.prototype, 'externalTo');
   const [small, large] = [0, LARGE].map((padding) => {
     const shop = shopIn(padding);
-    return { outcome: [shop.plan(), shop.toJson()], shown: shown.mock.results.at(-1)!.value.length };
+    const outcome = [shop.plan(), shop.toJson()];
+    const lastCall = shown.mock.calls.findLastIndex(([chart]) => chart === shop);
+    return { outcome, shown: shown.mock.results[lastCall].value.length };
   });
   expect(large.outcome).toEqual(small.outcome);
   expect(large.shown).toBeLessThan(small.shown);

@@ -15,6 +15,7 @@ import {
 import { application, expectStates, HEALTHY } from './applications';
 import { addPlatform, NAMESPACE, Platform } from './platform';
 import { commit, LOGIN, startArgoCd, startGit } from './programs';
+import { step } from './steps';
 
 const CHARTS = { base: [], shop: ['base'], 'shop-2': [] };
 const GREETING = join(__dirname, '..', '..', 'fixtures', 'argo-cd', 'greeting');
@@ -40,18 +41,6 @@ function applyClientSide(name: string): void {
     kind: 'Secret',
     metadata: { name, namespace: NAMESPACE },
     stringData: LOGIN,
-  });
-}
-
-let failedStep: string | undefined;
-
-/** Each step builds on the last, so after a failure the rest fail at once instead of timing out. */
-function step(name: string, run: () => unknown): void {
-  test(name, async () => {
-    if (failedStep) throw new Error(`not run, after the failure of "${failedStep}"`);
-    failedStep = name;
-    await run();
-    failedStep = undefined;
   });
 }
 
