@@ -9,7 +9,7 @@ import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { Plan, planWaves } from '../plan/plan';
 import { onePerCause } from '../repository/same-cause';
-import { asWarning, Unit } from '../repository/unit';
+import { foundIn, Unit } from '../repository/unit';
 import { skippedLine } from './check-report';
 import { Io } from './io';
 import { paint, printFindings, printLines } from './terminal';
@@ -98,9 +98,7 @@ export async function readInput(
 
   const skipped = [...contents.skipped, ...chosen.flatMap((unit) => unit.skipped)];
   printLines(io.stderr, [...new Set(skipped.map(skippedLine))].map(paint(io.stderr, io.env).dim));
-  const problems = chosen.flatMap(({ name, application, problems: own, spare }) =>
-    own.map((each) => ({ ...(spare ? asWarning(each) : each), units: [{ name, application: application?.name }] })),
-  );
+  const problems = chosen.flatMap((unit) => unit.problems.map((problem) => foundIn(unit, problem)));
   printFindings(io, onePerCause(problems));
 
   const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];

@@ -65,7 +65,8 @@ export class RootFinder {
 
   /** What may hold Applications goes first, so that little is rendered that an Application then claims. */
   public async find(): Promise<Root[]> {
-    const { manifests, kustomizations, charts, withApplications } = this.survey;
+    const { manifests, withApplications } = this.survey;
+    const [kustomizations, charts] = [[...this.survey.kustomizations], [...this.survey.charts]];
     const mayHoldApplications = (path: string): boolean => withApplications.has(path);
     const candidates: Root[] = [];
     for (;;) {

@@ -20,8 +20,8 @@ function setsApplicationHealth(text: string): boolean {
 
 /** What lies in some folders of a repository, judged by names and text alone. */
 export class Survey {
-  public readonly kustomizations: string[] = [];
-  public readonly charts: string[] = [];
+  public readonly kustomizations = new Set<string>();
+  public readonly charts = new Set<string>();
   /** Files that look like manifests, outside the templates of charts. */
   public readonly manifests: string[] = [];
   /** The files that mention an Application, and the charts whose templates do. */
@@ -58,8 +58,8 @@ export class Survey {
     const entries = checkout.entries(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name && !entry.isDirectory());
     const isChart = chart === undefined && has(CHART_FILE);
-    if (chart === undefined && KUSTOMIZATION_FILES.some(has)) this.kustomizations.push(folder);
-    else if (isChart) this.charts.push(folder);
+    if (chart === undefined && KUSTOMIZATION_FILES.some(has)) this.kustomizations.add(folder);
+    else if (isChart) this.charts.add(folder);
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
       const isFile = !entry.isDirectory();

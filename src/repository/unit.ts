@@ -49,3 +49,7 @@ export class NotRead extends Error {}
 export function asWarning(finding: Finding): Finding {
   return { ...finding, severity: 'warning' };
 }
+
+export function foundIn({ name, application, spare }: Unit, finding: Finding): Finding {
+  return { ...(spare ? asWarning(finding) : finding), units: [{ name, application: application?.name }] };
+}

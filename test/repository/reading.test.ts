@@ -110,6 +110,16 @@ describe('Applications', () => {
     expect(found).toEqual(['warning invalid-label examples/a.yaml']);
   });
 
+  test('so does an Application that is left out of the list that deploys its neighbours', async () => {
+    const list = kustomization('apps', { resources: ['shop.yaml'] });
+    const { found } = await shop('shop', {
+      ...list,
+      'shop/a.yaml': [BAD],
+      'apps/off.yaml': [application('off', 'gone')],
+    });
+    expect(found).toEqual(['warning missing-source apps/off.yaml', 'error invalid-label shop/a.yaml']);
+  });
+
   test('the text ends with what was and was not checked', async () => {
     const remote = application('keda', {
       repoURL: 'https://charts.example.com',
@@ -167,7 +177,7 @@ describe('Kustomize', () => {
   test('a component or a file that nothing uses is listed', async () => {
     const unused = { ...kustomization('extra', { kind: 'Component' }), 'base/draft.yaml': [BAD] };
     expect((await check(folderWith({ ...OVERLAYS, ...unused }))).passedOver).toEqual([
-      'extra: it is a component that no overlay uses',
+      'extra: it is a component, and no kustomization names it',
       'base/draft.yaml: no kustomization names it',
     ]);
   });

@@ -5,9 +5,9 @@ import { Finding } from '../../manifest/finding';
 import { text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Document, groupOf } from '../../manifest/resource';
-import { asWarning, RepositoryContents, Unit } from '../unit';
+import { asWarning, foundIn, RepositoryContents, Unit } from '../unit';
 import { LaterApplications } from './later-applications';
-import { foundIn, siteOf } from './lineage';
+import { siteOf } from './lineage';
 import { sharedObjects } from './shared-objects';
 
 /** What Flux, envsubst, Ansible, a vault plugin or SOPS replaces before the cluster sees it. */
@@ -56,7 +56,7 @@ export function checkRepository(contents: RepositoryContents, external: readonly
     const objects = new ObjectIndex(unit.documents, around);
     indexes.set(unit, objects);
     const found = checkAsWritten(unit.documents, around).flatMap((each) => inContext(each, unit, objects, contents));
-    return [...unit.problems, ...found].map((finding) => foundIn(unit, unit.spare ? asWarning(finding) : finding));
+    return [...unit.problems, ...found].map((finding) => foundIn(unit, finding));
   });
   const later = new LaterApplications(indexes, { external, awaitsApplications: !!contents.awaitsApplications });
   return [...own, ...later.findings(), ...sharedObjects(indexes)];

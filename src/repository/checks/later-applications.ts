@@ -8,8 +8,8 @@ import { phaseOf } from '../../model/hooks';
 import { Knowledge, knowledgeWith } from '../../model/knowledge';
 import { domainPatternsOf, exactPatternsOf, kindsBroughtBy, kindsOfChart } from '../../model/provided-kinds';
 import { definesApplications } from '../application';
-import { Unit } from '../unit';
-import { forkOf, foundIn, siteOf, stepOf } from './lineage';
+import { foundIn, Unit } from '../unit';
+import { forkOf, siteOf, stepOf } from './lineage';
 
 export interface Surroundings {
   /** The CRDs that the cluster has, and the user's facts. */

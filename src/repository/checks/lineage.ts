@@ -1,5 +1,4 @@
 import { writtenWave } from '../../manifest/annotations';
-import { Finding } from '../../manifest/finding';
 import { KubeObject } from '../../manifest/json';
 import { phaseOf, PHASES } from '../../model/hooks';
 import { IN_CLUSTER } from '../application';
@@ -35,8 +34,4 @@ export function forkOf(a: Unit, b: Unit): Fork | undefined {
   const at = left[depth];
   if (!at || (!at.application && Math.max(left.length, right.length) > 2)) return undefined;
   return { at, towards: [left[depth + 1], right[depth + 1]] };
-}
-
-export function foundIn({ name, application }: Unit, finding: Finding): Finding {
-  return { ...finding, units: [{ name, application: application?.name }] };
 }

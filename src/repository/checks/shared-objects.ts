@@ -4,8 +4,8 @@ import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
 import { hookOf } from '../../model/hooks';
-import { Unit } from '../unit';
-import { forkOf, foundIn, siteOf } from './lineage';
+import { foundIn, Unit } from '../unit';
+import { forkOf, siteOf } from './lineage';
 
 interface Claim {
   readonly unit: Unit;

@@ -100,7 +100,7 @@ export async function readKustomization(reading: Reading, place: Place, source: 
   reading.charts.push(...inputs.remoteCharts);
   if (inputs.obstacles.length > 0) throw inputs.obstacles[0];
   if (!reading.application && inputs.kustomizations.get(top)?.kind === 'Component') {
-    throw new NotRead('it is a component that no overlay uses');
+    throw new NotRead('it is a component, and no kustomization names it');
   }
   for (const remote of inputs.remote) workshop.needNetwork(remote);
 

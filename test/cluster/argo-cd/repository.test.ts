@@ -1,0 +1,108 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { WaveChart } from 'cdk8s-waves';
+import { readRepository } from '../../../src/repository';
+import { readSettings } from '../../../src/repository/settings';
+import { Unit } from '../../../src/repository/unit';
+import { everyFeature } from '../../repository/every-feature';
+import { repositoryWith } from '../../repository/support';
+import { eventually, getObject, install, kubectl, listObjects, startProcess, synth } from '../harness';
+import { addArgoCd, NAMESPACE } from './platform';
+import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
+
+const TRACKING = 'argocd.argoproj.io/tracking-id';
+
+/** What the repository server answered for an Application, from the cache in which it keeps each answer. */
+function renderedByArgoCd(application: string): any[] {
+  const redis = (...args: string[]) => execFileSync('redis-cli', ['-h', '127.0.0.1', '--raw', ...args]);
+  const keys = redis('keys', `mfst|*|${application}|*`).toString().split('\n').filter(Boolean);
+  const answers = keys.map((key) => JSON.parse(gunzipSync(redis('get', key).subarray(0, -1)).toString()));
+  return answers.flatMap(({ manifestResponse }) => manifestResponse?.manifests ?? []).map((text) => JSON.parse(text));
+}
+
+/** As the controller applies it, but with no tracking annotation. */
+function asApplied(body: any, namespace: string): any {
+  delete body.metadata.annotations?.[TRACKING];
+  if (Object.keys(body.metadata.annotations ?? {}).length === 0) delete body.metadata.annotations;
+  if (!['Namespace', 'CustomResourceDefinition'].includes(body.kind)) body.metadata.namespace ??= namespace;
+  return body;
+}
+
+const labelOf = ({ kind, metadata }: any) => `${kind}/${metadata.namespace}/${metadata.name}`;
+const byLabel = (bodies: any[]) => Object.fromEntries(bodies.map((body) => [labelOf(body), body]));
+
+async function startEverything(root: string): Promise<void> {
+  startGit();
+  commit(Object.fromEntries(readdirSync(root).flatMap((name) => (name === '.git' ? [] : [[name, join(root, name)]]))));
+  await install(synth((app) => addArgoCd(new WaveChart(app, 'bootstrap'))));
+  const apply = (body: object) => kubectl(['apply', `--namespace=${NAMESPACE}`, '--filename=-'], body);
+  const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
+  apply({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'git', labels },
+    stringData: { url: REPO_URL, ...LOGIN },
+  });
+  const spec = {
+    sourceRepos: ['*'],
+    destinations: [{ server: '*', namespace: '*' }],
+    clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+  };
+  apply({ apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata: { name: 'default' }, spec });
+  await startArgoCd(NAMESPACE);
+  const addresses = ['metrics', 'probe', 'webhook'].map((name, at) => `--${name}-addr=127.0.0.1:${8090 + at}`);
+  startProcess(
+    resolve(process.env.ARGOCD_BIN!),
+    [`--namespace=${NAMESPACE}`, '--argocd-repo-server=127.0.0.1:8081', ...addresses],
+    { ARGOCD_BINARY_NAME: 'argocd-applicationset-controller', ARGOCD_FAKE_IN_CLUSTER: 'true' },
+  );
+  kubectl(['apply', `--namespace=${NAMESPACE}`, `--filename=${join(root, 'bootstrap')}`]);
+}
+
+(process.env.ARGOCD_BIN ? describe : describe.skip)('a repository that uses every feature', () => {
+  let units: Unit[];
+
+  beforeAll(async () => {
+    const root = realpathSync(repositoryWith(everyFeature(REPO_URL), REPO_URL));
+    await startEverything(root);
+    const folders = [{ named: root, real: root }];
+    const contents = await readRepository({ root, folders, settings: readSettings(root), env: process.env });
+    units = contents.units.filter(({ application }) => application);
+  }, 180_000);
+
+  test('gives the Applications that Argo CD makes of it', async () => {
+    expect(units.flatMap(({ skipped }) => skipped)).toEqual([]);
+    expect(units).toHaveLength(19);
+    await eventually(
+      () => {
+        const states = listObjects('applications', NAMESPACE).map(({ metadata, status }) => {
+          const errors = status?.conditions?.filter(({ type }) => type.endsWith('Error')) ?? [];
+          return [metadata.name, status?.reconciledAt ? errors : 'not compared yet'];
+        });
+        expect(Object.fromEntries(states)).toEqual(Object.fromEntries(units.map(({ name }) => [name, []])));
+      },
+      { seconds: 90 },
+    );
+  });
+
+  test("gives each of them the objects of Argo CD's repository server", () => {
+    const single = units.filter(({ name }) => name !== 'several');
+    const ours = single.map(({ name, documents }) => [name, byLabel(documents.map(({ body }) => body))]);
+    const theirs = single.map(({ name, application }) => {
+      return [name, byLabel(renderedByArgoCd(name).map((body) => asApplied(body, application!.namespace)))];
+    });
+    expect(single.filter(({ documents }) => documents.length === 0)).toEqual([]);
+    expect(Object.fromEntries(ours)).toEqual(Object.fromEntries(theirs));
+  });
+
+  test('takes an object that two sources have from the one that Argo CD applies', async () => {
+    const ours = units.find(({ name }) => name === 'several')!.documents.map(({ body }) => body);
+    const theirs = renderedByArgoCd('several').map((body) => asApplied(body, 'several'));
+    expect(Object.keys(byLabel(ours)).sort()).toEqual(Object.keys(byLabel(theirs)).sort());
+    expect(theirs).toEqual(expect.arrayContaining(ours));
+    const { data } = byLabel(ours)['ConfigMap/several/several-shop'];
+    await eventually(() => expect(getObject('configmap', 'several-shop', 'several').data).toEqual(data));
+  });
+});

@@ -1,0 +1,131 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { createServer, Server } from 'node:http';
+import { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { configMap, crd, folderWith, object, workload } from '../manifests/support';
+import { everyFeature } from '../repository/every-feature';
+import { application, chart, check, inWave, json, repositoryWith, URL, WAVE } from '../repository/support';
+
+const stateOf = (root: string) =>
+  readdirSync(root, { recursive: true, encoding: 'utf8' }).map((path) => [path, statSync(join(root, path)).mtimeMs]);
+
+/** Three waves that only rendering shows, and that are faults from 2 upwards. */
+function platform(wave: number): string {
+  const web = inWave(1, workload('Deployment', 'web', { volumes: [{ name: 'a', configMap: { name: 'web' } }] }));
+  const objects = [web, inWave(9, configMap('last'))];
+  const patch = json(inWave(wave, configMap('web')));
+  const fromValues = { ...configMap('web'), metadata: { name: 'web', annotations: { [WAVE]: '{{ .Values.wave }}' } } };
+  return repositoryWith({
+    'root.yaml': [application('root', 'apps')],
+    'apps/all.yaml': [
+      application('shop', 'shop/production'),
+      application('blog', [{ path: 'blog', helm: { valueFiles: ['$values/values/blog.yaml'] } }, { ref: 'values' }]),
+      inWave(1, application('widgets', 'widgets')),
+      inWave(wave, application('operator', 'operator')),
+    ],
+    'argocd/values.yaml': 'resource.customizations.health.argoproj.io_Application: hs',
+    'shop/base/kustomization.yaml': 'resources: [all.yaml]',
+    'shop/base/all.yaml': [configMap('web'), ...objects],
+    'shop/production/kustomization.yaml': json({ resources: ['../base'], namePrefix: 'live-', patches: [{ patch }] }),
+    ...chart('blog', {
+      'values.yaml': 'wave: 0',
+      'templates/settings.yaml': [fromValues],
+      'templates/web.yaml': objects,
+    }),
+    'values/blog.yaml': `wave: ${wave}`,
+    'widgets/a.yaml': [object('example.com/v1', 'Widget', 'w')],
+    ...chart('operator', { 'crds/widget.yaml': [crd('Widget')] }),
+  });
+}
+
+describe('with real kubectl and helm', () => {
+  test('faults that only rendering shows are found at their source, and without them there is no finding', async () => {
+    const faulty = await check(platform(2));
+    expect(faulty.found).toEqual([
+      'error needs-later-object blog/templates/web.yaml',
+      'error needs-later-object shop/base/all.yaml',
+      'error crd-in-later-application widgets/a.yaml',
+    ]);
+    expect(faulty.findings).toMatchObject([
+      { application: 'blog' },
+      { application: 'shop', line: 4 },
+      { application: 'widgets' },
+    ]);
+    expect(await check(platform(0), '--strict')).toMatchObject({ status: 0, found: [], passedOver: [], objects: 13 });
+  });
+
+  test('every feature is read, and nothing in the checkout changes', async () => {
+    const root = repositoryWith(everyFeature(URL));
+    const before = stateOf(root);
+    const { status, units, passedOver } = await check(root);
+    expect([status, passedOver, units.filter(({ application }) => application).length]).toEqual([0, [], 19]);
+    expect(stateOf(root)).toEqual(before);
+  });
+
+  test('a link within the repository is followed, and a failure is told in its paths', async () => {
+    const root = repositoryWith({
+      'base/kustomization.yaml': 'resources: [a.yaml]',
+      'base/a.yaml': [configMap('a')],
+      'linked/kustomization.yaml': 'resources: [link]',
+      'broken/kustomization.yaml': 'patches: [{path: gone.yaml}]',
+    });
+    symlinkSync('../base', join(root, 'linked', 'link'));
+    const { read, findings } = await check(root);
+    expect(read).toEqual({ 'broken/': 0, 'linked/': 1 });
+    expect(findings).toMatchObject([{ id: 'render-failed', cause: expect.stringMatching(/[ ']broken\/gone\.yaml/) }]);
+  });
+
+  describe('and a server', () => {
+    const requests: string[] = [];
+    let server: Server;
+    let url: string;
+
+    beforeAll(async () => {
+      const served = folderWith({
+        'a.yaml': [configMap('remote')],
+        'values.yaml': 'name: fetched',
+        ...chart('cache', { 'templates/a.yaml': [configMap('{{ .Values.name | default `cache` }}')] }),
+      });
+      execFileSync('helm', ['package', join(served, 'cache'), '--destination', served]);
+      execFileSync('helm', ['repo', 'index', served]);
+      server = createServer((request, response) => {
+        requests.push(request.url!);
+        response.end(readFileSync(join(served, request.url!)));
+      });
+      await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+      url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    });
+    afterAll(() => void server.close());
+
+    test('nothing is fetched until --fetch is given', async () => {
+      const remote = {
+        repoURL: url,
+        chart: 'cache',
+        targetRevision: '1.0.0',
+        helm: { valueFiles: [`${url}/values.yaml`] },
+      };
+      const root = repositoryWith({
+        'apps/all.yaml': [
+          ...['base', 'umbrella', 'schema'].map((name) => application(name, name)),
+          application('remote', remote),
+        ],
+        'base/kustomization.yaml': json({ resources: [`${url}/a.yaml`] }),
+        ...chart('umbrella', {}, { dependencies: [{ name: 'cache', version: '1.x', repository: url }] }),
+        ...chart('schema', {
+          'values.schema.json': json({ $ref: `${url}/a.yaml` }),
+          'templates/a.yaml': [configMap('a')],
+        }),
+      });
+      const before = stateOf(root);
+
+      expect([(await check(root)).read, requests]).toEqual([
+        { 'apps/': 4, base: 0, umbrella: 0, schema: 1, remote: 0 },
+        [],
+      ]);
+      const { found, read } = await check(root, '--fetch');
+      expect([found, read]).toEqual([[], { 'apps/': 4, base: 1, umbrella: 1, schema: 1, remote: 1 }]);
+      expect(stateOf(root)).toEqual(before);
+    });
+  });
+});
