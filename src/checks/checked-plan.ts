@@ -1,10 +1,12 @@
-import { listAnnotation, parseWave, SYNC_OPTIONS, SYNC_WAVE, WAIVER_PREFIX } from '../manifest/annotations';
+import { listAnnotation, parseWave, PROVIDES, SYNC_OPTIONS, SYNC_WAVE, WAIVER_PREFIX } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
 import { isRecord, KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, Resource, withAnnotations } from '../manifest/resource';
+import { kindsBroughtInTime } from '../model/run-time-kinds';
 import { Plan, PlanOptions, planWaves } from '../plan/plan';
+import { Install } from './check';
 import { needsServerSideApply } from './objects/oversized';
 import { applyWaivers, canBeWaived } from './waivers';
 import { runChecks } from '.';
@@ -51,31 +53,44 @@ function finalBody(
   return body;
 }
 
-function recordWaivers(findings: readonly Finding[], waiverOf: CheckedPlanOptions['waiverOf']): void {
-  for (const { id, resource } of findings) {
-    const reason = resource && canBeWaived(id) ? waiverOf?.(resource, id) : undefined;
-    if (reason) replaceBody(resource!, withAnnotations(resource!.body, { [WAIVER_PREFIX + id]: reason }));
-  }
-}
-
-/**
- * Plans, writes each wave and needed sync option into its object, and runs the checks on the result.
- * The chart and `split` both go through here. The findings are those not waived; with an error among them, write nothing.
- */
-export function planAndCheck(documents: readonly Document[], options: CheckedPlanOptions = {}): Plan {
-  const plan = planWaves(documents, options);
-  const { objects, edges } = plan;
+/** Writes into each object its wave, the sync options that it needs and the kinds that it brings. */
+function annotate({ objects, placed }: Plan, stampedNamespace: string | undefined): Install['waveOf'] {
   const waves = new Map<Resource, number>();
-  for (const { resource, wave } of plan.placed) {
-    replaceBody(resource, finalBody(objects, resource, wave, options.stampedNamespace));
+  for (const { resource, wave } of placed) {
+    replaceBody(resource, finalBody(objects, resource, wave, stampedNamespace));
     waves.set(resource, wave);
   }
   const waveOf = (resource: Resource): number =>
     waves.get(resource) ?? parseWave(resource.body.metadata?.annotations?.[SYNC_WAVE]) ?? 0;
+  // So that `apply` knows that these kinds will appear.
+  for (const [provider, kinds] of kindsBroughtInTime(objects, waveOf)) {
+    const provides = [...new Set([...listAnnotation(provider.body, PROVIDES), ...kinds])].sort().join(',');
+    replaceBody(provider, withAnnotations(provider.body, { [PROVIDES]: provides }));
+  }
+  return waveOf;
+}
 
+function check({ objects, edges, findings }: Plan, waveOf: Install['waveOf']): Finding[] {
   // Waves that the planner gave up on would only be reported a second time, in other words.
-  const unordered = plan.findings.some(({ severity }) => severity === 'error');
-  const findings = [...plan.findings, ...runChecks({ objects, edges, waveOf, unordered })];
-  recordWaivers(findings, options.waiverOf);
-  return { ...plan, findings: applyWaivers(findings) };
+  const unordered = findings.some(({ severity }) => severity === 'error');
+  return [...findings, ...runChecks({ objects, edges, waveOf, unordered })];
+}
+
+/** A waiver that was given in code is written on its object, so that `cdk8s-waves check` honours it too. */
+function waive(findings: readonly Finding[], waiverOf: CheckedPlanOptions['waiverOf']): Finding[] {
+  for (const { id, resource } of findings) {
+    const reason = resource && canBeWaived(id) ? waiverOf?.(resource, id) : undefined;
+    if (reason) replaceBody(resource!, withAnnotations(resource!.body, { [WAIVER_PREFIX + id]: reason }));
+  }
+  return applyWaivers(findings);
+}
+
+/**
+ * One chart's share of a synthesis or of `split`: plan, annotate, check, waive.
+ * The findings are those not waived. With an error among them, write nothing.
+ */
+export function planAndCheck(documents: readonly Document[], options: CheckedPlanOptions = {}): Plan {
+  const plan = planWaves(documents, options);
+  const waveOf = annotate(plan, options.stampedNamespace);
+  return { ...plan, findings: waive(check(plan, waveOf), options.waiverOf) };
 }
