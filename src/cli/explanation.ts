@@ -6,11 +6,11 @@ import { PlannedObject } from '../plan/plan';
 import { isFoundation } from '../model/ends';
 import { BANDS } from '../plan/bands';
 import { PlannedChart } from './input';
-import { Palette } from './terminal';
+import { Palette, printable } from './terminal';
 
 interface Step {
   readonly planned: PlannedObject;
-  readonly why: string;
+  readonly why: readonly string[];
 }
 
 /** Why an object is where it is, when no link says so. */
@@ -44,7 +44,7 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
     const link: Link | undefined = pulled ? planned.neededBy : planned.waitsFor;
     const next: PlannedObject | undefined = link && plannedOf.get(pulled ? link.after : link.before);
     if (!link || !next || seen.has(next)) {
-      steps.push({ planned, why: anchorOf(planned) });
+      steps.push({ planned, why: [anchorOf(planned)] });
       break;
     }
     const accounted =
@@ -52,7 +52,7 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
     const why = pulled
       ? `is moved earlier, because ${labelOf(link.after)} needs it: ${link.reason}`
       : waitComment(link);
-    steps.push({ planned, why: accounted ? why : `${anchorOf(planned)}\n${why}` });
+    steps.push({ planned, why: accounted ? [why] : [anchorOf(planned), why] });
     planned = next;
   }
   return steps;
@@ -61,23 +61,25 @@ function chainFrom(start: PlannedObject, chart: PlannedChart): Step[] {
 /** Where an object is, then each link of the chain that puts it there. */
 export function explanation(chart: PlannedChart, resource: Resource, { bold, dim }: Palette): string {
   const planned = chart.plan.placed.find((each) => each.resource === resource);
-  const subject = `${bold(labelOf(resource))} ${dim(`(${formatOrigin(resource.origin)})`)}`;
-  if (!planned)
-    return `${subject} is in no wave: an install never runs a ${hookOf(resource.body)?.types.join(', ')} hook`;
+  const subject = `${bold(printable(labelOf(resource)))} ${dim(printable(`(${formatOrigin(resource.origin)})`))}`;
+  if (!planned) {
+    const types = printable(hookOf(resource.body)!.types.join(', '));
+    return `${subject} is in no wave: an install never runs a ${types} hook`;
+  }
 
   const steps = chainFrom(planned, chart);
-  const width = Math.max(...steps.map((step) => String(step.planned.wave).length));
+  const width = steps.reduce((most, step) => Math.max(most, String(step.planned.wave).length), 0);
   const margin = ' '.repeat('  wave '.length + width + 2);
   return [
-    `${subject} is in wave ${planned.wave}${chart.name === undefined ? '' : ` of chart ${chart.name}`}`,
+    `${subject} is in wave ${planned.wave}${chart.name === undefined ? '' : ` of chart ${printable(chart.name)}`}`,
     '',
     ...steps.flatMap(({ planned: { wave, resource: each }, why }) => [
-      `  ${dim(`wave ${String(wave).padStart(width)}`)}  ${bold(labelOf(each))}`,
-      ...why.split('\n').map((line) => `${margin}  ${line}`),
+      `  ${dim(`wave ${String(wave).padStart(width)}`)}  ${bold(printable(labelOf(each)))}`,
+      ...why.map((line) => `${margin}  ${printable(line)}`),
     ]),
     ...(planned.gate
-      ? ['', `It is a gate, so later waves wait until it is healthy. That is because ${planned.gate}.`]
+      ? ['', `It is a gate, so later waves wait until it is healthy. That is because ${printable(planned.gate)}.`]
       : []),
-    ...(chart.after.length > 0 ? ['', `The whole chart comes after ${chart.after.join(', ')}.`] : []),
+    ...(chart.after.length > 0 ? ['', `The whole chart comes after ${printable(chart.after.join(', '))}.`] : []),
   ].join('\n');
 }

@@ -24,6 +24,7 @@ const ADDRESS = new RegExp(
   ].join('|'),
   'g',
 );
+const ADDRESS_MARK = /[:=]|\.svc/;
 const HOST_VARIABLE = /HOST|ADDR|SERVER|ENDPOINT/i;
 
 /** A bare word counts as an address only as the value of a variable that is named for a host. */
@@ -33,7 +34,7 @@ function asText(variable: string, value: string): string {
 
 function addressesIn(objects: ObjectIndex, words: readonly string[], home: string): Address[] {
   const found: Address[] = [];
-  for (const match of words.length === 0 ? [] : words.join(' ').matchAll(ADDRESS)) {
+  for (const match of words.join(' ').matchAll(ADDRESS)) {
     const [name, domain] = [match[1] ?? match[5] ?? match[7], match[2] ?? match[6] ?? match[8]];
     const namespace = domain ?? home;
     // In `db-0.db`, the first part is a pod of a StatefulSet.
@@ -71,6 +72,7 @@ export function valuesOf({ kind, body }: Resource): string[] {
 export function callsOfWorkloads(objects: ObjectIndex): Map<Workload, Address[]> {
   const calls = new Map<Workload, Address[]>();
   for (const workload of objects.view(workloads)) {
+    if (!workload.containers.some(({ command, args, env }) => command ?? args ?? env)) continue;
     const addresses = addressesIn(objects, wordsOf(workload), workload.resource.namespace);
     if (addresses.length > 0) calls.set(workload, addresses);
   }
@@ -87,13 +89,29 @@ export function settingsOfWorkloads(objects: ObjectIndex): Map<Workload, Resourc
   return read;
 }
 
-function addressesBySettings(): Map<Resource, Address[]> {
-  return new Map();
+/** A cheap test that spares most settings the search. */
+function mayHoldAddress({ kind, body }: Resource): boolean {
+  if (kind === 'Secret') return true;
+  const data = record(body.data);
+  for (const key in data) if (ADDRESS_MARK.test(text(data[key])) || HOST_VARIABLE.test(key)) return true;
+  return false;
 }
 
-/** The addresses in a ConfigMap or Secret. */
-export function callsIn(objects: ObjectIndex, settings: Resource): readonly Address[] {
-  const known = objects.view(addressesBySettings);
-  if (!known.has(settings)) known.set(settings, addressesIn(objects, valuesOf(settings), settings.namespace));
-  return known.get(settings)!;
+/** The addresses in each ConfigMap and Secret that holds any. */
+export function callsInSettings(objects: ObjectIndex): Map<Resource, Address[]> {
+  const calls = new Map<Resource, Address[]>();
+  if (objects.view(workloads).length === 0) return calls;
+  for (const settings of [...objects.ofKind('', 'ConfigMap'), ...objects.ofKind('', 'Secret')]) {
+    if (!mayHoldAddress(settings)) continue;
+    const addresses = addressesIn(objects, valuesOf(settings), settings.namespace);
+    if (addresses.length > 0) calls.set(settings, addresses);
+  }
+  return calls;
+}
+
+/** The addresses that a workload holds itself or reads. */
+export function callsOf(objects: ObjectIndex, workload: Workload): Address[] {
+  const read = objects.view(settingsOfWorkloads).get(workload) ?? [];
+  const own = objects.view(callsOfWorkloads).get(workload) ?? [];
+  return own.concat(read.flatMap((settings) => objects.view(callsInSettings).get(settings) ?? []));
 }

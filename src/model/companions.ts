@@ -3,6 +3,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
 import { settingsOfWorkloads, valuesOf, wordsOf } from './calls';
+import { certificateMakers } from './certificate-makers';
 import { CERT_MANAGER, isAcmeCertificate } from './certificates';
 import { mayNeedPerson } from './holding';
 import { infrastructure } from './infrastructure';
@@ -57,6 +58,7 @@ export class Companions {
   /** @param isTakenAlong it is a gate only because another needs it, or may */
   public of(gate: Resource, isTakenAlong: boolean): Company[] {
     const workload = workloadOf(this.objects, gate);
+    if (this.objects.view(certificateMakers).has(gate)) return [this.platform()];
     if (workload) {
       const settings = this.objects.view(settingsOfWorkloads).get(workload) ?? [];
       return [

@@ -1,5 +1,5 @@
 import { PHASES } from '../model/hooks';
-import { compareText } from '../manifest/json';
+import { appendTo, compareText } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Arc, Graph, Node } from './graph';
 
@@ -13,6 +13,9 @@ const KIND_ORDER = new Map(
     .split(' ')
     .map((kind, rank) => [kind, rank]),
 );
+
+/** More than any chain is long, and small enough for the engine to keep every tier an integer. */
+const TIERS_PER_RANK = 2 ** 22;
 
 function kindRank({ kind }: Pick<Resource, 'kind'>): number {
   return KIND_ORDER.get(kind) ?? KIND_ORDER.size;
@@ -29,19 +32,28 @@ export function fileOrder(graph: Graph, waves: Float64Array): Node[] {
   for (const component of graph.components(orders)) {
     let tier = 0;
     for (const node of component) {
-      tier = Math.max(tier, ranks[node.id] * 2 ** 32);
+      tier = Math.max(tier, ranks[node.id] * TIERS_PER_RANK);
       for (const arc of node.incoming) if (orders(arc)) tier = Math.max(tier, tiers[arc.from.id] + 1);
     }
     for (const node of component) tiers[node.id] = tier;
   }
-  return graph.nodes
-    .filter(({ resource }) => resource)
-    .sort(
-      (a, b) =>
-        waves[a.id] - waves[b.id] ||
-        tiers[a.id] - tiers[b.id] ||
-        ranks[a.id] - ranks[b.id] ||
-        compareText(a.resource!.name, b.resource!.name) ||
-        compareText(a.vertex.key, b.vertex.key),
-    );
+  // Sorting each tier alone leaves little but names to compare.
+  const byWave = new Map<number, Map<number, Node[]>>();
+  for (const node of graph.nodes) {
+    if (!node.resource) continue;
+    if (!byWave.has(waves[node.id])) byWave.set(waves[node.id], new Map());
+    appendTo(byWave.get(waves[node.id])!, tiers[node.id], node);
+  }
+  const byKindAndName = (a: Node, b: Node): number =>
+    ranks[a.id] - ranks[b.id] ||
+    compareText(a.resource!.name, b.resource!.name) ||
+    compareText(a.vertex.key, b.vertex.key);
+  const ordered: Node[] = [];
+  for (const tier of ascending(byWave).flatMap(ascending))
+    for (const node of tier.sort(byKindAndName)) ordered.push(node);
+  return ordered;
+}
+
+function ascending<T>(byNumber: ReadonlyMap<number, T>): T[] {
+  return [...byNumber].sort(([a], [b]) => a - b).map(([, value]) => value);
 }

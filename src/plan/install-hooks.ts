@@ -48,7 +48,9 @@ function vanishes(body: KubeObject): boolean {
  * of another type. A sync has room for one of them: the ordinary object, or else the hook that runs first.
  */
 function namesakes(documents: readonly Document[]): Set<Document> {
-  const hookNames = new Set(documents.flatMap(({ body }) => (isHelmInstallHook(body) && body.metadata.name) || []));
+  const hookNames = new Set<unknown>();
+  for (const { body } of documents)
+    if (isHelmInstallHook(body) && body.metadata.name) hookNames.add(body.metadata.name);
   const byIdentity = new Map<string, Document[]>();
   for (const document of hookNames.size > 0 ? documents : []) {
     const { apiVersion, kind, metadata } = document.body;
@@ -67,9 +69,11 @@ function namesakes(documents: readonly Document[]): Set<Document> {
 
 /** @param keepAll leaves the hooks that no install runs among the others, because Argo CD knows to leave them alone */
 export function sortHooks(documents: readonly Document[], keepAll: boolean): Sorted {
+  const adopted = new Set<KubeObject>();
+  if (!documents.some(({ body }) => hookOf(body) ?? vanishes(body)))
+    return { applied: documents, adopted, setAside: [] };
   const applied: Document[] = [];
   const withheld: Document[] = [];
-  const adopted = new Set<KubeObject>();
   const shadowed = namesakes(documents);
   for (const document of documents) {
     const { body } = document;

@@ -15,11 +15,14 @@ const LEAST_STEPS = 1_000_000;
 /** For each node in a loop that holds a wait, and so cannot share a wave, the nodes of that loop. */
 type Knots = ReadonlyMap<Node, readonly Node[]>;
 
+function leadsToItself({ from, to }: Arc): boolean {
+  return from === to;
+}
+
 function knotsOf(components: readonly Node[][]): Knots {
   const knots = new Map<Node, readonly Node[]>();
   for (const component of components) {
-    const [first] = component;
-    if (component.length === 1 && !first.incoming.some(({ from }) => from === first)) continue;
+    if (component.length === 1 && !component[0].incoming.some(leadsToItself)) continue;
     const inside = new Set(component);
     const waits = ({ incoming }: Node): boolean =>
       incoming.some((arc) => arc.kept && arc.gap > 0 && inside.has(arc.from));

@@ -21,7 +21,8 @@ export function propagate(
   const later = direction === 'later';
   const values = new Float64Array(components.reduce((count, { length }) => count + length, 0));
   const via: (Arc | undefined)[] = new Array(values.length);
-  const sourcesOf = (node: Node): readonly Arc[] => (pins.has(node) ? [] : later ? node.incoming : node.outgoing);
+  const sourcesOf = (node: Node): readonly Arc[] =>
+    pins.size > 0 && pins.has(node) ? [] : later ? node.incoming : node.outgoing;
   const carry = (arc: Arc): boolean => {
     const value = later ? values[arc.from.id] + arc.gap : values[arc.to.id] - arc.gap;
     const { id } = later ? arc.to : arc.from;
@@ -54,7 +55,7 @@ export function propagate(
   };
 
   for (const component of later ? components : components.toReversed()) {
-    for (const node of component) values[node.id] = pins.get(node) ?? start(node);
+    for (const node of component) values[node.id] = (pins.size > 0 ? pins.get(node) : undefined) ?? start(node);
     if (component.length > 1) levelLoop(component);
     else for (const arc of sourcesOf(component[0])) carry(arc);
   }

@@ -157,6 +157,24 @@ describe("Helm's hooks", () => {
     expect(plan.warnings).toEqual(['slow-object-gates']);
   });
 
+  test('a post-install Job that deletes another waits for it', () => {
+    const cleanup = job('cleanup', { serviceAccountName: 'cleanup', container: { args: ['delete', 'acl'] } });
+    const plan = planned([job('acl'), hook(AFTERWARDS, cleanup), account('cleanup', 'batch', ['jobs'], ['delete'])]);
+    expect(plan.inSequence('Job/acl', 'Job/cleanup')).toBe(true);
+  });
+
+  test('a hook that only makes a certificate does not make the sync wait for a load balancer', () => {
+    const maker = job('certgen', { serviceAccountName: 'certgen' }, { ttlSecondsAfterFinished: 0 });
+    const chart = chartOf([
+      maker,
+      account('certgen', '', ['secrets'], ['create']),
+      deployment('a'),
+      service('a', { type: 'LoadBalancer' }),
+    ]);
+    expect(Object.keys(gatesOf(chart))).toEqual(['Job/certgen']);
+    expect(planned(chart).warnings).toEqual([]);
+  });
+
   test.each([claim('data'), widgetCrd()])('a hooked $kind becomes an ordinary object', (body) => {
     const plan = planned([hook(MIGRATES, body), deployment('a', mountsClaim('data'))]);
     expect(Object.keys(plan.manifest(label(body)).metadata.annotations).join()).not.toMatch(/\/hook(,|$)/);

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { compileGoPattern } from '../../src/checks/schema/go-pattern';
+import { compileGoPattern } from '../../src/checks/schema/pattern';
 import { readPaths } from '../../src/manifest/read';
 import { object } from '../checks/objects';
 import { fileOf } from '../checks/support';

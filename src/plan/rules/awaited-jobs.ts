@@ -1,12 +1,13 @@
 import { compareText, list, record, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { callsOfWorkloads, wordsOf } from '../../model/calls';
+import { certificateMakers } from '../../model/certificate-makers';
 import { phaseOf } from '../../model/hooks';
-import { grantsOf } from '../../model/rbac';
+import { grantsOf, holders, whoCan } from '../../model/rbac';
 import { ReleaseWorkloads, workloadsAround } from '../../model/release-workloads';
 import { isUpgradeOnly, stageOf } from '../../model/releases';
 import { backendsOf, Workload, workloads } from '../../model/workloads';
-import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
+import { Edge, MAY_HANG, Preference, present, ready, Rule, staysEarly } from '../edge';
 
 const WAITS = /wait|until|while|depend/i;
 const NEEDED = { preference: Preference.STRONG, hazard: MAY_HANG };
@@ -93,3 +94,18 @@ export const jobBeforeItsWaiters: Rule = (objects) => {
     ...tasks.flatMap((job) => initialiserBeforeServer(objects, job)),
   ];
 };
+
+/** A Job that is deleted as soon as it ends may be gone before the sync has seen it succeed. */
+export const jobBeforeItsCleaner: Rule = (objects) =>
+  holders(whoCan(objects, ['delete'], 'batch', 'jobs'), 'task')
+    .filter((cleaner) => runsAfterwards(objects, cleaner))
+    .flatMap((cleaner) =>
+      [...new Set(tokensOf(wordsOf(cleaner)))]
+        .flatMap((name) => objects.find('batch', 'Job', cleaner.resource.namespace, name) ?? [])
+        .filter((job) => job !== cleaner.resource)
+        .map((job) => ready(job, cleaner.resource, 'it deletes that Job', { preference: Preference.STRONG })),
+    );
+
+/** As a hook in the last wave it would make Argo CD wait for every load balancer, and going early risks nothing. */
+export const certificateMakerFirst: Rule = (objects) =>
+  [...objects.view(certificateMakers)].map((job) => staysEarly(job, 'it makes a certificate, and needs nothing later'));

@@ -2,7 +2,7 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { Edge, Rule } from '../edge';
 import { apiServiceOrder } from './api-services';
 import { argoCdBeforeApplication } from './argo-cd';
-import { jobBeforeItsWaiters } from './awaited-jobs';
+import { certificateMakerFirst, jobBeforeItsCleaner, jobBeforeItsWaiters } from './awaited-jobs';
 import { targetBeforeAutoscaler } from './autoscalers';
 import {
   certificateBeforeInjection,
@@ -52,6 +52,8 @@ const RULES: readonly Rule[] = [
   argoCdBeforeApplication,
   helmHookOrder,
   jobBeforeItsWaiters,
+  jobBeforeItsCleaner,
+  certificateMakerFirst,
 ];
 
 /** @param declared what the user has stated, which webhooks respect like any other need */

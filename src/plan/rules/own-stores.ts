@@ -1,7 +1,7 @@
 import { list, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Address, callsIn, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
 import { ReleaseWorkloads } from '../../model/release-workloads';
 import { runsToEnd } from '../../model/releases';
 import { backendsOf, Workload, workloadOf } from '../../model/workloads';
@@ -60,7 +60,7 @@ export class OwnStores {
     if (!this.members.has(release)) this.members.set(release, new Set(release.members));
     const inSettings = (objects.view(settingsOfWorkloads).get(caller) ?? []).flatMap((settings) => {
       if (!this.behindSettings.has(settings))
-        this.behindSettings.set(settings, this.storesAt(callsIn(objects, settings)));
+        this.behindSettings.set(settings, this.storesAt(objects.view(callsInSettings).get(settings) ?? []));
       return this.behindSettings.get(settings)!;
     });
     const stores = new Set([...this.storesAt(objects.view(callsOfWorkloads).get(caller) ?? []), ...inSettings]);

@@ -1,31 +1,38 @@
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Address, callsIn, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
 import { mayNeedPerson } from '../../model/holding';
 import { customResourcesBehind } from '../../model/operators';
 import { stageOf } from '../../model/releases';
 import { argumentsOf, backendsOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Junction, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
 
+function mayNeedService({ resource, containers }: Workload): boolean {
+  return resource.kind === 'StatefulSet' || containers.some(({ command, args }) => command ?? args);
+}
+
 /** Ingress controllers that take `--publish-service` exit when that Service is missing. Traefik's flag differs, and so does its behaviour. */
 export const serviceBeforeWorkload: Rule = (objects) =>
-  objects.view(workloads).flatMap((workload): Edge[] => {
-    const { resource } = workload;
-    const edges: Edge[] = [];
-    const published = /(?:^| )--publish-service[= ]([^\s/]+)\/(\S+)/.exec(argumentsOf(workload).join(' '));
-    const service =
-      published &&
-      objects.find('', 'Service', published[1].includes('$(') ? resource.namespace : published[1], published[2]);
-    if (service)
-      edges.push(present(service, resource, 'it exits without the Service that it publishes', HANGS_WITHOUT));
-    const governing =
-      resource.kind === 'StatefulSet' &&
-      objects.find('', 'Service', resource.namespace, resource.body.spec?.serviceName);
-    if (governing && governing.body.spec?.clusterIP === 'None')
-      edges.push(present(governing, resource, 'its pods find each other through that Service'));
-    return edges;
-  });
+  objects
+    .view(workloads)
+    .filter(mayNeedService)
+    .flatMap((workload): Edge[] => {
+      const { resource } = workload;
+      const edges: Edge[] = [];
+      const published = /(?:^| )--publish-service[= ]([^\s/]+)\/(\S+)/.exec(argumentsOf(workload).join(' '));
+      const service =
+        published &&
+        objects.find('', 'Service', published[1].includes('$(') ? resource.namespace : published[1], published[2]);
+      if (service)
+        edges.push(present(service, resource, 'it exits without the Service that it publishes', HANGS_WITHOUT));
+      const governing =
+        resource.kind === 'StatefulSet' &&
+        objects.find('', 'Service', resource.namespace, resource.body.spec?.serviceName);
+      if (governing && governing.body.spec?.clusterIP === 'None')
+        edges.push(present(governing, resource, 'its pods find each other through that Service'));
+      return edges;
+    });
 
 const GUESS = { preference: Preference.SILENT };
 
@@ -73,12 +80,13 @@ export const calleeBeforeCaller: Rule = (objects) => {
   }
 
   const readers = new Map<Resource, Workload[]>();
-  for (const [workload, read] of objects.view(settingsOfWorkloads)) {
-    for (const settings of read) if (callsIn(objects, settings).length > 0) appendTo(readers, settings, workload);
+  const withAddresses = objects.view(callsInSettings);
+  for (const [workload, read] of withAddresses.size > 0 ? objects.view(settingsOfWorkloads) : []) {
+    for (const settings of read) if (withAddresses.has(settings)) appendTo(readers, settings, workload);
   }
   for (const [settings, users] of readers) {
     const callers = new Set(users);
-    const needed = new Set(callsIn(objects, settings).flatMap((address) => callees.behind(address, callers)));
+    const needed = new Set(withAddresses.get(settings)!.flatMap((address) => callees.behind(address, callers)));
     if (needed.size === 0) continue;
     const all = junction(`called from ${settings.key}`);
     const reason = `${settings.kind} ${settings.name}, which its pods read, holds that address`;
