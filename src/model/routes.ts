@@ -99,20 +99,25 @@ export function referredId(body: KubeObject, reference: Untyped): string {
   return name.includes('@') ? name : traefikId(text(reference?.namespace) || text(body.metadata?.namespace), name);
 }
 
+/** Whether an IngressRoute only closes paths, as those do that go with our guarded routes. */
+export function isBackstop({ spec }: KubeObject): boolean {
+  const closes = (route: Untyped): boolean => list(route?.services)[0]?.name === NO_SERVICE && !route.middlewares;
+  return list(spec?.routes).length > 0 && spec.routes.every(closes);
+}
+
 /** A rule that is more than a host and a path is one `Pattern`, with the rule as its path. */
 function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
+  if (isBackstop(body)) return [];
   const options = body.spec?.tls?.options?.name ? referredId(body, body.spec.tls.options) : undefined;
-  return list(body.spec?.routes).flatMap((route): Path[] => {
+  return list(body.spec?.routes).map((route) => {
     const service = text(list(route?.services)[0]?.name);
     const middlewares = list(route?.middlewares).map((reference) => referredId(body, reference));
-    if (service === NO_SERVICE && middlewares.length === 0) return [];
     const match = text(route?.match);
     const [, host, matcher, path = ''] = SIMPLE_RULE.exec(match.trim()) ?? [];
     const place: Place = host
       ? { host, path, type: TYPE_OF_MATCHER[matcher] ?? 'Prefix' }
       : { host: '', path: match, type: 'Pattern' };
-    return [
-      {
+    return {
         ...place,
         service,
         guards: [...middlewares.flatMap((id) => known.guardsOf(id)), ...known.tlsGuardsOf(options)],
@@ -120,8 +125,7 @@ function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
         entryPoints: list(body.spec.entryPoints).map(text),
         priority: Number(route?.priority) || undefined,
         defaultPriority: match.length,
-      },
-    ];
+      };
   });
 }
 

@@ -2,15 +2,22 @@ import { Finding, formatOrigin, warningAt } from '../../manifest/finding';
 import { list, record, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { ENTRY_POINTS, PRIORITY, PRIORITY_FOR } from '../../model/traefik-references';
 import { Check } from '../check';
 import { Owners } from '../owners';
 
 /** Annotations by which an Ingress shares its routes on purpose. */
-const SHARES_ON_PURPOSE = /\/canary$|\/router\.priority$|^alb\.ingress\.kubernetes\.io\/conditions\./;
+const SHARES_ON_PURPOSE = /\/canary$|^alb\.ingress\.kubernetes\.io\/conditions\./;
+
+/** A priority of the user's own is such an annotation too. A copy at another priority has the routes of its original. */
+function sharesOnPurpose({ body, name }: Resource): boolean {
+  if (annotationOf(body, PRIORITY) !== undefined && annotationOf(body, PRIORITY_FOR) !== name) return true;
+  return Object.keys(record(body.metadata?.annotations)).some((key) => SHARES_ON_PURPOSE.test(key));
+}
 
 function listenerOf(ingress: Resource): string {
   const ports =
-    annotationOf(ingress.body, 'traefik.ingress.kubernetes.io/router.entrypoints') ??
+    annotationOf(ingress.body, ENTRY_POINTS) ??
     annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
   return `${classNameOf(ingress)} ${ports ?? ''}`;
 }
@@ -21,7 +28,7 @@ export const duplicateRoute: Check = ({ objects }) => {
   const owners = new Owners();
   const reported = new Set<Resource>();
   for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
-    if (Object.keys(record(ingress.body.metadata?.annotations)).some((key) => SHARES_ON_PURPOSE.test(key))) continue;
+    if (sharesOnPurpose(ingress)) continue;
     const listener = listenerOf(ingress);
     // With no host, each Ingress may have a load balancer of its own.
     for (const { host, http } of list(ingress.body.spec?.rules).filter((rule) => text(rule?.host))) {

@@ -1,14 +1,14 @@
-import { errorAt, Finding } from '../../manifest/finding';
+import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { list, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
+import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { traefikClasses } from '../../model/traefik-installs';
+import { MIDDLEWARES } from '../../model/traefik-references';
 import { Check } from '../check';
-import { classNameOf, defaultClasses, NETWORKING } from '../../model/ingress-controllers';
 
 export const IGNORED_ACCESS_CONTROL = 'ignored-access-control';
-
-const TRAEFIK = 'traefik.io/ingress-controller';
 
 const GUARDS = [
   ...[
@@ -22,6 +22,13 @@ const GUARDS = [
   ].map((name) => `nginx.ingress.kubernetes.io/${name}`),
   'nginx.org/basic-auth-secret',
   'nginx.com/jwt-key',
+];
+
+const REWRITES = [
+  ...['rewrite-target', 'use-regex', 'app-root', 'permanent-redirect', 'temporal-redirect'].map(
+    (name) => `nginx.ingress.kubernetes.io/${name}`,
+  ),
+  'nginx.org/rewrites',
 ];
 
 const SNIPPETS = [
@@ -43,35 +50,7 @@ function guardsOf({ body }: Resource): string[] {
   ];
 }
 
-/** With no class filter, as with aliases, Traefik also takes the Ingresses that have no class. */
-function hasUnfilteredTraefik(objects: ObjectIndex): boolean {
-  return ['Deployment', 'DaemonSet'].some((kind) =>
-    objects.ofKind('apps', kind).some(({ body }) =>
-      list(body.spec?.template?.spec?.containers).some((container) => {
-        const has = (flag: RegExp): boolean => list(container?.args).some((argument) => flag.test(text(argument)));
-        return (
-          has(/^--providers\.kubernetesingress(=true)?$/i) &&
-          !has(/^--providers\.kubernetesingress\.(ingressclass|labelselector|namespaces)\b/i)
-        );
-      }),
-    ),
-  );
-}
-
-/** The class names that Traefik serves. The empty one stands for an Ingress that names none. */
-export function traefikClasses(objects: ObjectIndex): Set<string> {
-  const isTraefiks = ({ body }: Resource): boolean => body.spec?.controller === TRAEFIK;
-  const names = new Set(
-    objects
-      .ofKind(NETWORKING, 'IngressClass')
-      .filter(isTraefiks)
-      .map(({ name }) => name),
-  );
-  const defaults = defaultClasses(objects);
-  if (defaults.length > 0 ? defaults.some(isTraefiks) : names.size > 0 && hasUnfilteredTraefik(objects)) names.add('');
-  if (!objects.find(NETWORKING, 'IngressClass', '', 'traefik')) names.add('traefik');
-  return names;
-}
+export { traefikClasses };
 
 /** Traefik passes over nginx's annotations, so a route of a class in `served` that they were to guard is open to all. */
 export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
@@ -92,4 +71,35 @@ export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): F
     });
 }
 
-export const ignoredAccessControl: Check = ({ objects }) => openRoutes(objects, objects.view(traefikClasses));
+function rewritesOf({ body }: Resource): string[] {
+  const paths = list(body.spec?.rules).flatMap((rule) => list(rule?.http?.paths).map((entry) => text(entry?.path)));
+  return REWRITES.filter((key) => {
+    const value = annotationOf(body, key);
+    if (key.endsWith('use-regex')) return value === 'true' && paths.some((path) => /[*($[]/.test(path));
+    return value && !(key.endsWith('rewrite-target') && paths.every((path) => (path || '/') === value));
+  });
+}
+
+/** The same for nginx's rewrites and redirects. An Ingress that has Middlewares too has been written for both. */
+export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
+  return objects.ofKind(NETWORKING, 'Ingress').flatMap((ingress) => {
+    const className = classNameOf(ingress);
+    // The class nginx in the old annotation goes to Traefik's provider for nginx, which does rewrite.
+    const isTranslated = className === 'nginx' && !ingress.body.spec?.ingressClassName;
+    if (ingress.external || !served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES)) return [];
+    const rewrites = rewritesOf(ingress);
+    if (rewrites.length === 0) return [];
+    return warningAt(
+      ingress,
+      'ignored-rewrite',
+      `${labelOf(ingress)} is served by Traefik, whose Ingress provider ignores ${rewrites.join(' and ')}`,
+      'use a Traefik Middleware (ConfigurableIngress makes one from stripPrefix or a redirect), or a class that nginx serves',
+    );
+  });
+}
+
+export const ignoredAnnotations: Check = ({ objects }) => {
+  if (objects.ofKind(NETWORKING, 'Ingress').length === 0) return [];
+  const served = objects.view(traefikClasses);
+  return [...openRoutes(objects, served), ...ignoredRewrites(objects, served)];
+};

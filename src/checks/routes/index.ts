@@ -1,14 +1,24 @@
 import { Check } from '../check';
+import { albFaults } from './alb';
 import { duplicateRoute } from './duplicate-route';
-import { ignoredAccessControl } from './ignored-access-control';
+import { clientCertificateDropped, strippedPastGuard } from './guard-undone';
+import { ignoredAnnotations } from './ignored-access-control';
 import { missingServicePort } from './missing-service-port';
 import { misspeltClass } from './misspelt-class';
+import { routeOrder } from './route-order';
 import { severalDefaultClasses } from './several-default-classes';
+import { oldTraefikGroup, traefikReferences } from './traefik-references';
 
 export const ROUTE_CHECKS: readonly Check[] = [
-  ignoredAccessControl,
+  ignoredAnnotations,
+  routeOrder,
+  strippedPastGuard,
+  clientCertificateDropped,
   duplicateRoute,
   misspeltClass,
   missingServicePort,
   severalDefaultClasses,
+  traefikReferences,
+  oldTraefikGroup,
+  albFaults,
 ];

@@ -89,10 +89,11 @@ function rank(root: IConstruct): void {
     [...others, ...ourPaths.filter(({ priority }) => priority !== undefined)],
   );
 
+  const taken = new Set([...others, ...ourPaths].filter(({ guards }) => guards.length === 0).map(keyOf));
   for (const [member, ingresses] of ranked) {
     const copies = ingresses.flatMap((ingress) => writePriorities(member, ingress, priorities, undo));
     const routes = [...ingresses.map(({ object }) => object), ...copies];
-    for (const { node } of [...copies, ...addBackstops(member, ingresses, priorities, routes)])
+    for (const { node } of [...copies, ...addBackstops(member, ingresses, priorities, routes, taken)])
       undo.push(() => member.scope.node.tryRemoveChild(node.id));
   }
 }
@@ -168,21 +169,28 @@ function writePriorities(
   });
 }
 
+function keyOf({ host, type, path }: Path): string {
+  return `${host} ${type} ${path}`;
+}
+
+/** @param taken the places that the app also has an open route for */
 function addBackstops(
   { scope, owner, closed, classes }: Member,
-  [main, twin = main]: readonly Ranked[],
+  [main, twin]: readonly Ranked[],
   priorities: ReadonlyMap<Path, Priorities>,
   routes: readonly ApiObject[],
+  taken: ReadonlySet<string>,
 ): ApiObject[] {
   if (!main?.paths.some(({ guards }) => guards.length > 0)) return [];
   const add = ({ paths }: Ranked, tls: boolean, entryPoints: readonly string[] | undefined): ApiObject[] => {
-    const places = paths.map((path) => ({
-      ...path,
-      priority: priorities.get(path)?.backstop ?? (priorities.get(path)?.route ?? traefikPriority(path, false)) - 1,
-    }));
-    return entryPoints
-      ? addBackstop(scope, owner, { places, tls, entryPoints, classes, wildcard: '[^.]*' }, routes)
-      : [];
+    // An open twin that is left over from an earlier version of this Ingress must lose as well.
+    const replacesTwin = !tls && !twin && main.body.metadata.annotations?.[`${TRAEFIK_PREFIX}router.tls`];
+    const places = paths.map((path) => {
+      const { route = traefikPriority(path, false), backstop = route - 1 } = priorities.get(path) ?? {};
+      return { ...path, priority: replacesTwin && !taken.has(keyOf(path)) ? route - 1 : backstop };
+    });
+    if (!entryPoints) return [];
+    return addBackstop(scope, owner, { places, tls, entryPoints, classes, wildcard: '[^.]*' }, routes);
   };
-  return [...add(main, true, closed.https), ...add(twin, false, closed.http)];
+  return [...add(main, true, closed.https), ...add(twin ?? main, false, closed.http)];
 }

@@ -1,0 +1,204 @@
+import { errorAt, Finding, warningAt } from '../../manifest/finding';
+import { list, text } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { closestName } from '../../manifest/spelling';
+import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { isBackstop, referredId } from '../../model/routes';
+import {
+  installsServing,
+  providerOf,
+  traefikClasses,
+  TraefikInstall,
+  traefikInstalls,
+} from '../../model/traefik-installs';
+import {
+  CRD_PROVIDER,
+  ENTRY_POINTS,
+  listIn,
+  MIDDLEWARES,
+  OLD_TRAEFIK_GROUP,
+  PRIORITY_FOR,
+  RESOLVER,
+  TLS_OPTIONS,
+  TRAEFIK_GROUP,
+  traefikId,
+} from '../../model/traefik-references';
+import { Check } from '../check';
+
+type Kind = 'Middleware' | 'TLSOption';
+
+/** What an Ingress or an IngressRoute asks Traefik for. */
+interface Needs {
+  readonly ids: Record<Kind, string[]>;
+  readonly entryPoints: string[];
+  readonly resolver?: string;
+  readonly services: string[];
+}
+
+const FINDINGS = { Middleware: 'unknown-middleware', TLSOption: 'unknown-tls-option' } as const;
+/** Anything else is a placeholder that some tool fills in. */
+const LITERAL = /^[\w.@/-]+$/;
+
+function needsOf({ kind, body }: Resource): Needs {
+  const { spec } = body;
+  if (kind === 'Ingress') {
+    const backends = list(spec?.rules).flatMap((rule) => list(rule?.http?.paths).map((entry) => entry?.backend));
+    return {
+      ids: { Middleware: listIn(body, MIDDLEWARES), TLSOption: listIn(body, TLS_OPTIONS) },
+      entryPoints: listIn(body, ENTRY_POINTS),
+      resolver: annotationOf(body, RESOLVER),
+      services: [spec?.defaultBackend, ...backends].map((backend) => text(backend?.service?.name)),
+    };
+  }
+  const idsOf = (references: readonly { name?: string; namespace?: string }[]): string[] =>
+    references
+      .filter((each) => LITERAL.test(text(each?.name)) && LITERAL.test(text(each.namespace) || '-'))
+      .map((each) => (each.name === 'default' ? each.name : referredId(body, each)));
+  const routes = list(spec?.routes);
+  return {
+    ids: {
+      Middleware: idsOf(routes.flatMap((route) => list(route?.middlewares))),
+      TLSOption: idsOf([spec?.tls?.options]),
+    },
+    entryPoints: list(spec?.entryPoints).map(text),
+    resolver: text(spec?.tls?.certResolver),
+    services: routes.flatMap((route) => list(route?.services).flatMap((each) => (each?.namespace ? [] : text(each?.name)))),
+  };
+}
+
+/** The objects of one kind in the input. One with no namespace may land in any. */
+class Defined {
+  public readonly ids = new Set<string>();
+  private readonly idByName = new Map<string, string>();
+  private readonly anywhere = new Set<string>();
+
+  public constructor(objects: ObjectIndex, kind: Kind) {
+    for (const { namespace, name } of [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) => objects.ofKind(group, kind))) {
+      (namespace ? this.ids : this.anywhere).add(traefikId(namespace, name));
+      this.idByName.set(name, traefikId(namespace || 'NAMESPACE', name));
+      this.anywhere.add(`unplaced${traefikId('', name)}`);
+    }
+  }
+
+  /** An id that starts with a dash comes from a route with no namespace. */
+  public has(id: string): boolean {
+    if (id.startsWith('-')) return this.anywhere.has(`unplaced${id}`);
+    return this.ids.has(id) || [...id.matchAll(/-/g)].some(({ index }) => this.anywhere.has(id.slice(index)));
+  }
+
+  /** The right id, if this one is a name that lacks its namespace or its provider. */
+  public completed(id: string): string | undefined {
+    const name = id.split('@')[0];
+    return [name + CRD_PROVIDER, traefikId('', name).slice(1)].find((each) => this.ids.has(each)) ?? this.idByName.get(name);
+  }
+}
+
+function definitions(objects: ObjectIndex): Record<Kind, Defined> {
+  return { Middleware: new Defined(objects, 'Middleware'), TLSOption: new Defined(objects, 'TLSOption') };
+}
+
+function unresolved(route: Resource, kind: Kind, id: string, defined: Defined, installs: TraefikInstall[]): Finding[] {
+  if (!LITERAL.test(id) || (kind === 'TLSOption' && id === 'default')) return [];
+  const [name, provider] = id.split('@');
+  const refers = `${labelOf(route)} is not served: it refers to the ${kind} ${id.replace(/^-/, '')}`;
+  const isObject = `@${provider}` === CRD_PROVIDER;
+  const completed = defined.completed(id);
+  // The Ingress provider defines none of its own, and the id of an object has two parts.
+  if (provider === undefined || (isObject && /^[a-z0-9]+$/.test(name))) {
+    const cause = `${refers}, but Traefik knows an object only by its namespace, name and provider`;
+    return [errorAt(route, FINDINGS[kind], cause, `write ${completed ?? `NAMESPACE-NAME${CRD_PROVIDER}`}`)];
+  }
+  if (provider !== 'internal' && installs.length > 0 && !installs.some((each) => each.has(`providers.${provider}`))) {
+    const cause = `${refers}, but ${labelOf(installs[0].resource)} has no provider ${provider}`;
+    return [warningAt(route, FINDINGS[kind], cause, `use a ${kind} object, or turn that provider on`)];
+  }
+  if (!isObject || defined.has(id)) return [];
+  // Without Traefik in the input, its Middlewares may well be elsewhere too.
+  if (!completed && installs.length === 0) return [];
+  const meant = completed ?? (defined.ids.size <= 200 ? closestName(id, [...defined.ids]) : undefined);
+  const cause = `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, and is not served without it`;
+  return [warningAt(route, FINDINGS[kind], cause, meant ? `did you mean ${meant}?` : 'add it, or waive this if it is installed elsewhere')];
+}
+
+function missingFlags(route: Resource, { entryPoints, resolver }: Needs, installs: TraefikInstall[]): Finding[] {
+  const [install] = installs;
+  const lacks = (section: string, name = ''): boolean =>
+    install && LITERAL.test(name) && !installs.some((each) => each.has(`${section}.${name}`));
+  // Traefik makes its own entry point unasked.
+  const unknown = entryPoints.filter((name) => name !== 'traefik' && lacks('entrypoints', name));
+  const findings: Finding[] = [];
+  if (unknown.length > 0) {
+    const cause = `${labelOf(route)} listens on ${unknown.join(' and ')}, but ${labelOf(install.resource)} has no such entry point`;
+    const known = install.namesIn('entrypoints').filter((name) => name !== 'traefik');
+    findings.push(warningAt(route, 'unknown-entry-point', cause, `use one of ${known.join(', ')}, or add it to Traefik`));
+  }
+  if (lacks('certificatesresolvers', resolver)) {
+    const cause = `${labelOf(route)} asks the resolver ${resolver} for its certificate, but ${labelOf(install.resource)} has none of that name`;
+    const known = install.namesIn('certificatesresolvers');
+    const fix = known.length > 0 ? `use ${known.join(' or ')}` : 'remove the resolver, and give the route a TLS Secret';
+    findings.push(warningAt(route, 'unknown-resolver', cause, fix));
+  }
+  const foreign = list(route.body.spec?.routes)
+    .flatMap((each) => list(each?.middlewares))
+    .find((each) => each?.namespace && route.namespace && each.namespace !== route.namespace && !/@/.test(each.name));
+  if (foreign && lacks('providers.kubernetescrd', 'allowcrossnamespace')) {
+    const cause = `${labelOf(route)} is not served: its Middleware ${foreign.name} is in another namespace, which ${labelOf(install.resource)} does not allow`;
+    findings.push(warningAt(route, 'unknown-middleware', cause, 'move the Middleware, or set allowCrossNamespace on Traefik'));
+  }
+  return findings;
+}
+
+/** A Traefik that is not in the input may allow them, so then only a construct's route is reported. */
+function externalNames(objects: ObjectIndex, route: Resource, { services }: Needs, installs: TraefikInstall[]): Finding[] {
+  const allowed = installs.some((each) => each.has(`${providerOf(route)}.allowexternalnameservices`));
+  if (allowed || (installs.length === 0 && route.origin.file !== undefined)) return [];
+  return [...new Set(services)]
+    .flatMap((name) => objects.find('', 'Service', route.namespace, name) ?? [])
+    .filter(({ body }) => body.spec?.type === 'ExternalName')
+    .map((service) =>
+      warningAt(
+        route,
+        'external-name-backend',
+        `${labelOf(route)} routes to ${labelOf(service)}, an ExternalName, for which Traefik answers 404 unless it is told otherwise`,
+        'set allowExternalNames on a Traefik construct, or allowExternalNameServices on the provider of another',
+      ),
+    );
+}
+
+/** Traefik logs one line about a route that needs what it lacks, and reports the route's address as if all were well. */
+export const traefikReferences: Check = ({ objects }) => {
+  const routes = [...objects.ofKind(NETWORKING, 'Ingress'), ...objects.ofKind(TRAEFIK_GROUP, 'IngressRoute')];
+  return routes.flatMap((route) => {
+    if (route.external || (annotationOf(route.body, PRIORITY_FOR) ?? route.name) !== route.name) return [];
+    if (route.kind === 'Ingress' && !objects.view(traefikClasses).has(classNameOf(route))) return [];
+    if (isBackstop(route.body)) return [];
+    const [needs, installs] = [needsOf(route), installsServing(objects, route)];
+    const ofKind = (kind: Kind): Finding[] =>
+      [...new Set(needs.ids[kind])].flatMap((id) => unresolved(route, kind, id, objects.view(definitions)[kind], installs));
+    return [
+      ...ofKind('Middleware'),
+      ...ofKind('TLSOption'),
+      ...missingFlags(route, needs, installs),
+      ...externalNames(objects, route, needs, installs),
+    ];
+  });
+};
+
+/** The API server accepts the old group for as long as its CRDs are there, and Traefik 3 never looks at it. */
+export const oldTraefikGroup: Check = ({ objects }) => {
+  const old = objects.kinds.filter(([{ group }]) => group === OLD_TRAEFIK_GROUP).flat();
+  const installs = old.length > 0 ? objects.view(traefikInstalls) : [];
+  if (installs.some(({ majorVersion = 3 }) => majorVersion < 3)) return [];
+  const reader = installs.find(({ majorVersion }) => majorVersion)?.resource;
+  return old
+    .filter(({ external }) => !external)
+    .map((each) =>
+      warningAt(
+        each,
+        'old-traefik-group',
+        `${labelOf(each)} is in the group ${OLD_TRAEFIK_GROUP}, which ${reader ? labelOf(reader) : 'Traefik 3'} does not read`,
+        `change its apiVersion to ${TRAEFIK_GROUP}/v1alpha1, which Traefik reads from 2.10 on`,
+      ),
+    );
+};
