@@ -89,7 +89,9 @@ export class ConfigurableIngress extends Construct {
         'certificate',
       );
       // The issuer may know only a class name, or be defined elsewhere.
-      props.controller?.allowHttp01Challenges?.();
+      // One of ours knows when it has no such challenge, and the controller is then spared a restart.
+      if ((source.issuer as { _usesHttp01?: boolean } | undefined)?._usesHttp01 !== false)
+        props.controller?.allowHttp01Challenges?.();
     }
     const signer = source.type === 'issuer' ? source.issuer : source.type === 'resolver' ? source.resolver : undefined;
     for (const used of [props.controller, signer, ...services.values()]) dependOnChartOf(this, used);

@@ -118,14 +118,14 @@ function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
       ? { host, path, type: TYPE_OF_MATCHER[matcher] ?? 'Prefix' }
       : { host: '', path: match, type: 'Pattern' };
     return {
-        ...place,
-        service,
-        guards: [...middlewares.flatMap((id) => known.guardsOf(id)), ...known.tlsGuardsOf(options)],
-        middlewares,
-        entryPoints: list(body.spec.entryPoints).map(text),
-        priority: Number(route?.priority) || undefined,
-        defaultPriority: match.length,
-      };
+      ...place,
+      service,
+      guards: [...middlewares.flatMap((id) => known.guardsOf(id)), ...known.tlsGuardsOf(options)],
+      middlewares,
+      entryPoints: list(body.spec.entryPoints).map(text),
+      priority: Number(route?.priority) || undefined,
+      defaultPriority: match.length,
+    };
   });
 }
 

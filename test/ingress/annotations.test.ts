@@ -53,12 +53,12 @@ describe.each<[string, ConfigurableIngressProps]>([
     expect(required.length).toBeGreaterThan(1);
 
     for (const [key, value] of required) {
-      for (const other of ['', 'other']) {
+      for (const other of ['', 'other@file']) {
         const attempt = { ...props, [prop]: { [key]: other } };
         if (/middlewares|attributes/.test(key)) {
           const items = annotationsOf(render(attempt))[key].split(',');
-          expect(items.filter((item) => item !== 'other').join()).toBe(value);
-          expect(items.includes('other')).toBe(other !== '');
+          expect(items.filter((item) => item !== 'other@file').join()).toBe(value);
+          expect(items.includes('other@file')).toBe(other !== '');
         } else expect(refusal(attempt)).toContain(`annotation-conflict: annotation ${key}`);
       }
     }

@@ -16,7 +16,8 @@ function isOfAlb(objects: ObjectIndex, ingress: Resource): boolean {
   const controller = objects.find(NETWORKING, 'IngressClass', '', className)?.body.spec?.controller;
   if (controller !== undefined) return /\/alb$/.test(text(controller));
   if (className === 'alb') return true;
-  const annotated = (): boolean => Object.keys(record(ingress.body.metadata?.annotations)).some((key) => key.startsWith(ALB));
+  const annotated = (): boolean =>
+    Object.keys(record(ingress.body.metadata?.annotations)).some((key) => key.startsWith(ALB));
   return className !== 'nginx' && className !== 'traefik' && annotated();
 }
 
@@ -29,5 +30,7 @@ export function albGroups(objects: ObjectIndex): Resource[][] {
     appendTo(groups, ofClass ?? annotationOf(ingress.body, `${ALB}group.name`) ?? ingress, ingress);
   }
   const orderOf = ({ body }: Resource): number => Number(annotationOf(body, `${ALB}group.order`)) || 0;
-  return [...groups.values()].map((members) => members.sort((a, b) => orderOf(a) - orderOf(b) || (a.key < b.key ? -1 : 1)));
+  return [...groups.values()].map((members) =>
+    members.sort((a, b) => orderOf(a) - orderOf(b) || (a.key < b.key ? -1 : 1)),
+  );
 }

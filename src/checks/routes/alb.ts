@@ -45,7 +45,8 @@ function disagreements(members: readonly Resource[]): Finding[] {
     const blamed = member.external ? other : member;
     const where = formatOrigin((blamed === member ? other : member).origin);
     const shared = `${labelOf(member)} shares a load balancer with ${labelOf(other)} (${where}), ${cause}`;
-    if (!blamed.external && !findings.has(blamed)) findings.set(blamed, warningAt(blamed, 'alb-group-conflict', shared, fix));
+    if (!blamed.external && !findings.has(blamed))
+      findings.set(blamed, warningAt(blamed, 'alb-group-conflict', shared, fix));
   };
   const first = new Map<string, { member: Resource; value: string }>();
   for (const member of members) {
@@ -77,7 +78,9 @@ function faultsOf(objects: ObjectIndex, ingress: Resource): Finding[] {
   const hasCertificate = albAnnotation(ingress, 'certificate-arn') ?? params?.body.spec?.certificateArn;
   if (!hasHost && !hasCertificate && portsOf(ingress).some((port) => port.startsWith('HTTPS'))) {
     const cause = `${labelOf(ingress)} listens for HTTPS, but has neither a certificate nor a host to find one by`;
-    findings.push(warningAt(ingress, 'certificate-without-host', cause, 'set a host, or certificateArns on the dialect'));
+    findings.push(
+      warningAt(ingress, 'certificate-without-host', cause, 'set a host, or certificateArns on the dialect'),
+    );
   }
   if (params?.body.spec?.inboundCIDRs && albAnnotation(ingress, 'inbound-cidrs')) {
     const cause = `the allow-list of ${labelOf(ingress)} is replaced by the inboundCIDRs of ${labelOf(params)}`;
@@ -88,7 +91,9 @@ function faultsOf(objects: ObjectIndex, ingress: Resource): Finding[] {
 
 /** Only warnings: parameters of the class that the input does not show may settle any of these. */
 export const albFaults: Check = ({ objects }) =>
-  objects.view(albGroups).flatMap((members) => [
-    ...(members.length > 1 ? disagreements(members) : []),
-    ...members.filter(({ external }) => !external).flatMap((member) => faultsOf(objects, member)),
-  ]);
+  objects
+    .view(albGroups)
+    .flatMap((members) => [
+      ...(members.length > 1 ? disagreements(members) : []),
+      ...members.filter(({ external }) => !external).flatMap((member) => faultsOf(objects, member)),
+    ]);

@@ -17,8 +17,7 @@ function sharesOnPurpose({ body, name }: Resource): boolean {
 
 function listenerOf(ingress: Resource): string {
   const ports =
-    annotationOf(ingress.body, ENTRY_POINTS) ??
-    annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
+    annotationOf(ingress.body, ENTRY_POINTS) ?? annotationOf(ingress.body, 'alb.ingress.kubernetes.io/listen-ports');
   return `${classNameOf(ingress)} ${ports ?? ''}`;
 }
 

@@ -21,7 +21,10 @@ function meet({ entryPoints: first }: Route, { entryPoints: second }: Route): bo
 export const strippedPastGuard: Check = ({ objects }) => {
   const routes = objects.view(routesOf);
   const keyOf = ({ host, service, resource }: Route): string => `${host} ${resource.namespace}/${service}`;
-  const guarded = firstBy(routes.filter(({ guards }) => !guards.every(isUnknownGuard)), keyOf);
+  const guarded = firstBy(
+    routes.filter(({ guards }) => !guards.every(isUnknownGuard)),
+    keyOf,
+  );
   if (guarded.size === 0) return [];
   const strips = ({ middlewares, resource, path }: Route): boolean =>
     stemOf(path) !== '' &&
@@ -44,7 +47,10 @@ export const clientCertificateDropped: Check = ({ objects }) => {
   const routes = objects.view(routesOf).filter(({ resource }) => resource.kind === 'Ingress');
   const keyOf = ({ host, resource }: Route): string => `${classNameOf(resource)} ${host}`;
   const optionsOf = ({ resource }: Route): string | undefined => annotationOf(resource.body, TLS_OPTIONS);
-  const guarded = firstBy(routes.filter((route) => optionsOf(route) && route.guards.includes('client certificate')), keyOf);
+  const guarded = firstBy(
+    routes.filter((route) => optionsOf(route) && route.guards.includes('client certificate')),
+    keyOf,
+  );
   const findings = new Map<Resource, Finding>();
   for (const other of guarded.size > 0 ? routes : []) {
     const closed = guarded.get(keyOf(other));

@@ -86,7 +86,8 @@ export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string
     const className = classNameOf(ingress);
     // The class nginx in the old annotation goes to Traefik's provider for nginx, which does rewrite.
     const isTranslated = className === 'nginx' && !ingress.body.spec?.ingressClassName;
-    if (ingress.external || !served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES)) return [];
+    if (ingress.external || !served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES))
+      return [];
     const rewrites = rewritesOf(ingress);
     if (rewrites.length === 0) return [];
     return warningAt(

@@ -106,12 +106,18 @@ function inTraefik(objects: ObjectIndex, routes: readonly Route[]): Outranked[] 
   };
   return groupsOf(routes, keyOf).flatMap((group) => {
     const [install] = installsServing(objects, group[0].resource);
-    return inOneTraefik(group, install ? [install.has('providers.kubernetesingress.strictprefixmatching')] : [true, false]);
+    return inOneTraefik(
+      group,
+      install ? [install.has('providers.kubernetesingress.strictprefixmatching')] : [true, false],
+    );
   });
 }
 
 function usesRegex({ resource: { body }, path }: Route): boolean {
-  return annotationOf(body, `${NGINX}use-regex`) === 'true' || (annotationOf(body, `${NGINX}rewrite-target`) || path) !== path;
+  return (
+    annotationOf(body, `${NGINX}use-regex`) === 'true' ||
+    (annotationOf(body, `${NGINX}rewrite-target`) || path) !== path
+  );
 }
 
 /** One rewrite makes every path of its host a regular expression with no end, and nginx tries the longest text first. */

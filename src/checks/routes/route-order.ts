@@ -38,7 +38,12 @@ function findingOf(outranked: Outranked, isError: boolean): Finding {
   const where = other.resource === blamed.resource ? '' : ` (${formatOrigin(other.resource.origin)})`;
   const taken = `${controller} ${certain ? 'gives' : 'may give'} requests for ${describeRoute(loser)} to ${describeRoute(winner)}${where}`;
   return losesGuard(outranked, true)
-    ? (isError ? errorAt : warningAt)(blamed.resource, 'guard-outranked', `${taken}, past its ${loser.guards[0]}`, fixFor(outranked))
+    ? (isError ? errorAt : warningAt)(
+        blamed.resource,
+        'guard-outranked',
+        `${taken}, past its ${loser.guards[0]}`,
+        fixFor(outranked),
+      )
     : warningAt(blamed.resource, 'route-order', `${taken}, which matches less closely`, fixFor(outranked));
 }
 
@@ -99,5 +104,8 @@ export function outrankedGuards(ours: readonly Document[], live: readonly Docume
   const across = outrankedRoutes(objects).filter(
     (each) => each.loser.resource.external !== each.winner.resource.external && losesGuard(each, true),
   );
-  return onePerObject([...openLeftovers(objects), ...across.map((each) => findingOf(each, each.certain && losesGuard(each)))]);
+  return onePerObject([
+    ...openLeftovers(objects),
+    ...across.map((each) => findingOf(each, each.certain && losesGuard(each))),
+  ]);
 }

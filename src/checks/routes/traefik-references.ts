@@ -63,7 +63,9 @@ function needsOf({ kind, body }: Resource): Needs {
     },
     entryPoints: list(spec?.entryPoints).map(text),
     resolver: text(spec?.tls?.certResolver),
-    services: routes.flatMap((route) => list(route?.services).flatMap((each) => (each?.namespace ? [] : text(each?.name)))),
+    services: routes.flatMap((route) =>
+      list(route?.services).flatMap((each) => (each?.namespace ? [] : text(each?.name))),
+    ),
   };
 }
 
@@ -74,7 +76,9 @@ class Defined {
   private readonly anywhere = new Set<string>();
 
   public constructor(objects: ObjectIndex, kind: Kind) {
-    for (const { namespace, name } of [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) => objects.ofKind(group, kind))) {
+    for (const { namespace, name } of [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) =>
+      objects.ofKind(group, kind),
+    )) {
       (namespace ? this.ids : this.anywhere).add(traefikId(namespace, name));
       this.idByName.set(name, traefikId(namespace || 'NAMESPACE', name));
       this.anywhere.add(`unplaced${traefikId('', name)}`);
@@ -90,7 +94,9 @@ class Defined {
   /** The right id, if this one is a name that lacks its namespace or its provider. */
   public completed(id: string): string | undefined {
     const name = id.split('@')[0];
-    return [name + CRD_PROVIDER, traefikId('', name).slice(1)].find((each) => this.ids.has(each)) ?? this.idByName.get(name);
+    return (
+      [name + CRD_PROVIDER, traefikId('', name).slice(1)].find((each) => this.ids.has(each)) ?? this.idByName.get(name)
+    );
   }
 }
 
@@ -118,7 +124,14 @@ function unresolved(route: Resource, kind: Kind, id: string, defined: Defined, i
   if (!completed && installs.length === 0) return [];
   const meant = completed ?? (defined.ids.size <= 200 ? closestName(id, [...defined.ids]) : undefined);
   const cause = `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, and is not served without it`;
-  return [warningAt(route, FINDINGS[kind], cause, meant ? `did you mean ${meant}?` : 'add it, or waive this if it is installed elsewhere')];
+  return [
+    warningAt(
+      route,
+      FINDINGS[kind],
+      cause,
+      meant ? `did you mean ${meant}?` : 'add it, or waive this if it is installed elsewhere',
+    ),
+  ];
 }
 
 function missingFlags(route: Resource, { entryPoints, resolver }: Needs, installs: TraefikInstall[]): Finding[] {
@@ -131,7 +144,9 @@ function missingFlags(route: Resource, { entryPoints, resolver }: Needs, install
   if (unknown.length > 0) {
     const cause = `${labelOf(route)} listens on ${unknown.join(' and ')}, but ${labelOf(install.resource)} has no such entry point`;
     const known = install.namesIn('entrypoints').filter((name) => name !== 'traefik');
-    findings.push(warningAt(route, 'unknown-entry-point', cause, `use one of ${known.join(', ')}, or add it to Traefik`));
+    findings.push(
+      warningAt(route, 'unknown-entry-point', cause, `use one of ${known.join(', ')}, or add it to Traefik`),
+    );
   }
   if (lacks('certificatesresolvers', resolver)) {
     const cause = `${labelOf(route)} asks the resolver ${resolver} for its certificate, but ${labelOf(install.resource)} has none of that name`;
@@ -144,13 +159,20 @@ function missingFlags(route: Resource, { entryPoints, resolver }: Needs, install
     .find((each) => each?.namespace && route.namespace && each.namespace !== route.namespace && !/@/.test(each.name));
   if (foreign && lacks('providers.kubernetescrd', 'allowcrossnamespace')) {
     const cause = `${labelOf(route)} is not served: its Middleware ${foreign.name} is in another namespace, which ${labelOf(install.resource)} does not allow`;
-    findings.push(warningAt(route, 'unknown-middleware', cause, 'move the Middleware, or set allowCrossNamespace on Traefik'));
+    findings.push(
+      warningAt(route, 'unknown-middleware', cause, 'move the Middleware, or set allowCrossNamespace on Traefik'),
+    );
   }
   return findings;
 }
 
 /** A Traefik that is not in the input may allow them, so then only a construct's route is reported. */
-function externalNames(objects: ObjectIndex, route: Resource, { services }: Needs, installs: TraefikInstall[]): Finding[] {
+function externalNames(
+  objects: ObjectIndex,
+  route: Resource,
+  { services }: Needs,
+  installs: TraefikInstall[],
+): Finding[] {
   const allowed = installs.some((each) => each.has(`${providerOf(route)}.allowexternalnameservices`));
   if (allowed || (installs.length === 0 && route.origin.file !== undefined)) return [];
   return [...new Set(services)]
@@ -169,19 +191,27 @@ function externalNames(objects: ObjectIndex, route: Resource, { services }: Need
 /** Traefik logs one line about a route that needs what it lacks, and reports the route's address as if all were well. */
 export const traefikReferences: Check = ({ objects }) => {
   const routes = [...objects.ofKind(NETWORKING, 'Ingress'), ...objects.ofKind(TRAEFIK_GROUP, 'IngressRoute')];
-  return routes.flatMap((route) => {
+  const findings = routes.flatMap((route) => {
     if (route.external || (annotationOf(route.body, PRIORITY_FOR) ?? route.name) !== route.name) return [];
     if (route.kind === 'Ingress' && !objects.view(traefikClasses).has(classNameOf(route))) return [];
     if (isBackstop(route.body)) return [];
     const [needs, installs] = [needsOf(route), installsServing(objects, route)];
     const ofKind = (kind: Kind): Finding[] =>
-      [...new Set(needs.ids[kind])].flatMap((id) => unresolved(route, kind, id, objects.view(definitions)[kind], installs));
+      [...new Set(needs.ids[kind])].flatMap((id) =>
+        unresolved(route, kind, id, objects.view(definitions)[kind], installs),
+      );
     return [
       ...ofKind('Middleware'),
       ...ofKind('TLSOption'),
       ...missingFlags(route, needs, installs),
       ...externalNames(objects, route, needs, installs),
     ];
+  });
+  // A plain-HTTP twin has the faults of its Ingress.
+  const causes = new Set(findings.map(({ cause }) => cause));
+  return findings.filter(({ cause, resource }) => {
+    const label = labelOf(resource!);
+    return !label.endsWith('-http') || !causes.has(cause.replace(label, label.replace(/-http$/, '')));
   });
 };
 

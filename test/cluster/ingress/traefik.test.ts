@@ -16,6 +16,7 @@ import {
   startPebble,
   synth,
 } from '../harness';
+import { moveTests } from './move';
 import { addPlatform, CHALLENGE_PATH } from './platform';
 
 const credentials = (password: string) => ({
@@ -208,3 +209,5 @@ describe('the Gateway dialect', () => {
     await answered(200, 'https://route-timeout/slow');
   });
 });
+
+(process.env.CERT_MANAGER_BIN_DIR ? describe : describe.skip)('the move to cert-manager', moveTests);

@@ -1,0 +1,328 @@
+import { outrankedGuards } from '../../src/checks/routes/route-order';
+import { IngressDialect, IngressTls } from 'cdk8s-waves';
+import { object, service } from '../checks/objects';
+import { testCases } from '../checks/support';
+import { render } from './support';
+
+const FIRST = { 'argocd.argoproj.io/sync-wave': '-1' };
+const LAST = { 'argocd.argoproj.io/sync-wave': '100' };
+const under = (prefix: string) => (values: Record<string, string>) =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + key, value]));
+const router = under('traefik.ingress.kubernetes.io/router.');
+const nginx = under('nginx.ingress.kubernetes.io/');
+const alb = under('alb.ingress.kubernetes.io/');
+
+/** A place is `host/path`, with `=` in front for an exact path and `~` for a pattern, and may end in ` service`. */
+function ingress(name: string, className: string, places: string | string[], annotations: object = {}) {
+  const rules = [places].flat().map((place) => {
+    const [, mark, host, path, backend = 'web'] = /^([=~]?)([^/]*)(\S*)(?: (\w+))?$/.exec(place)!;
+    const pathType = { '=': 'Exact', '~': 'ImplementationSpecific' }[mark] ?? 'Prefix';
+    return {
+      host: host || undefined,
+      http: { paths: [{ path, pathType, backend: { service: { name: backend, port: { number: 80 } } } }] },
+    };
+  });
+  const metadata = { name, namespace: 'store', annotations: { ...LAST, ...annotations } };
+  return object('networking.k8s.io/v1', 'Ingress', metadata, { spec: { ingressClassName: className, rules } });
+}
+
+const ofTraefik = (kind: string, name: string, spec: object, metadata: object = {}, group = 'traefik.io') =>
+  object(`${group}/v1alpha1`, kind, { name, namespace: 'store', annotations: FIRST, ...metadata }, { spec });
+const ingressClass = (name: string, controller: string, parameters?: object) =>
+  object('networking.k8s.io/v1', 'IngressClass', { name, annotations: FIRST }, { spec: { controller, parameters } });
+
+function traefik(more: string[] = [], image = 'traefik:v3.7.1') {
+  const args = [
+    '--entryPoints.web.address=:8000',
+    '--providers.kubernetesingress',
+    '--providers.kubernetescrd',
+    ...more,
+  ];
+  const labels = { app: 'traefik' };
+  const spec = {
+    selector: { matchLabels: labels },
+    template: { metadata: { labels }, spec: { containers: [{ name: 'traefik', image, args }] } },
+  };
+  return object('apps/v1', 'DaemonSet', { name: 'traefik', namespace: 'edge', annotations: FIRST }, { spec });
+}
+
+const auth = ofTraefik('Middleware', 'auth', { basicAuth: { secret: 'users' } });
+const AUTH = router({ middlewares: 'store-auth@kubernetescrd' });
+const shop = (annotations: object) => ingress('shop', 'traefik', 'a.io/', annotations);
+const route = (spec: object, more: object = {}) =>
+  ofTraefik(
+    'IngressRoute',
+    'route',
+    { routes: [{ kind: 'Rule', match: 'Host(`a.io`)', services: [{ name: 'web', port: 80 }], ...more }], ...spec },
+    { annotations: LAST },
+  );
+
+describe('what a route asks of Traefik', () => {
+  const named = (middlewares: string) => shop(router({ middlewares }));
+  const external = service({ type: 'ExternalName', externalName: 'example.com' }, { name: 'web', namespace: 'store' });
+  const old = ofTraefik('Middleware', 'auth', {}, {}, 'traefik.containo.us');
+  const [ERROR, WARNING] = ['error unknown-middleware', 'warning unknown-middleware'];
+  testCases([
+    ['a Middleware in the input', [traefik(), auth, shop(AUTH)]],
+    ['one that takes its namespace when applied', [traefik(), { ...auth, metadata: { name: 'auth' } }, shop(AUTH)]],
+    ['one that may be with a Traefik elsewhere', shop(AUTH)],
+    ['a placeholder', [traefik(), named('${NAMESPACE}-auth@kubernetescrd,${CHAIN}')]],
+    ["an Ingress that is not Traefik's", ingress('shop', 'nginx', 'a.io/', router({ middlewares: 'auth' }))],
+    ['one that this Traefik lacks', [traefik(), shop(AUTH)], WARNING, 'which the input lacks'],
+    ['a slip', [traefik(), auth, named('store-auht@kubernetescrd')], WARNING, 'mean store-auth@kubernetescrd'],
+    ['no namespace', [auth, named('auth@kubernetescrd')], ERROR, 'write store-auth@kubernetescrd'],
+    ['no provider', [auth, named('store-auth')], ERROR, 'write store-auth@kubernetescrd'],
+    ['a slash', [auth, named('store/auth@kubernetescrd')], WARNING, 'mean store-auth@kubernetescrd'],
+    [
+      'no namespace before a dash',
+      [ofTraefik('Middleware', 'a-b', {}), named('a-b@kubernetescrd')],
+      WARNING,
+      'store-a-b@',
+    ],
+    ['a provider that is off', [traefik(), named('sso@file')], WARNING, 'has no provider file'],
+    ['a provider that is on', [traefik(['--providers.file.directory', '/rules']), named('sso@file')]],
+    ["an IngressRoute's Middleware", [traefik(), route({}, { middlewares: [{ name: 'auth' }] })], WARNING],
+    [
+      'one of another namespace',
+      [
+        traefik(),
+        ofTraefik('Middleware', 'sso', {}, { namespace: 'sso' }),
+        route({}, { middlewares: [{ name: 'sso', namespace: 'sso' }] }),
+      ],
+      WARNING,
+      'allowCrossNamespace',
+    ],
+    [
+      'a TLS option',
+      [traefik(), shop(router({ 'tls.options': 'store-modern@kubernetescrd' }))],
+      'warning unknown-tls-option',
+    ],
+    [
+      'the default TLS option',
+      [traefik(), shop(router({ 'tls.options': 'default' })), route({ tls: { options: { name: 'default' } } })],
+    ],
+    [
+      'an entry point',
+      [traefik(), shop(router({ entrypoints: 'web, https' }))],
+      'warning unknown-entry-point',
+      'listens on https, but',
+    ],
+    ['one in a file', [traefik(['--configFile=/etc/t.yaml']), shop(router({ entrypoints: 'https' }))]],
+    [
+      'one of a Traefik of another class',
+      [traefik(['--providers.kubernetescrd.ingressClass=inner']), route({ entryPoints: ['https'] })],
+    ],
+    [
+      'a resolver',
+      [traefik(['--certificatesResolvers.le.acme.email=a']), route({ tls: { certResolver: 'acme' } })],
+      'warning unknown-resolver',
+      'use le',
+    ],
+    [
+      'a resolver that it has',
+      [traefik(['--certificatesResolvers.LE.acme.email=a']), shop(router({ 'tls.certresolver': 'LE' }))],
+    ],
+    ['an ExternalName', [traefik(), external, shop({})], 'warning external-name-backend'],
+    [
+      'an ExternalName that is allowed',
+      [traefik(['--providers.kubernetesIngress.allowExternalNameServices=true']), external, shop({})],
+    ],
+    ['the old group', [traefik(), old], 'warning old-traefik-group', 'DaemonSet/edge/traefik does not read'],
+    ['the old group with Traefik 2', [traefik([], 'localhost:5000/traefik:2.11.2'), old]],
+  ]);
+});
+
+describe('classes', () => {
+  const [own, alias] = ['traefik', 'nginx'].map((name) => ingressClass(name, 'traefik.io/ingress-controller'));
+  const rewriting = (path: string, target: string) =>
+    ingress('shop', 'nginx', `~a.io${path}`, nginx({ 'rewrite-target': target }));
+  testCases([
+    [
+      'one that the input lacks',
+      [traefik(), own, ingress('shop', 'nginx', 'a.io/')],
+      'warning ingress-class-unserved',
+      'use traefik',
+    ],
+    ['an input with no class', ingress('shop', 'nginx', 'a.io/')],
+    [
+      'a rewrite that an alias ignores',
+      [traefik(), own, alias, rewriting('/api(/|$)(.*)', '/$2')],
+      'warning ignored-rewrite',
+    ],
+    ['a rewrite that changes nothing', [traefik(), own, alias, rewriting('/', '/')]],
+    ['a rewrite that nginx serves', rewriting('/api(/|$)(.*)', '/$2')],
+  ]);
+});
+
+describe('the order of routes', () => {
+  const [ERROR, WARNING] = ['error guard-outranked', 'warning guard-outranked'];
+  const admin = (place: string, more: object = {}) => ingress('admin', 'traefik', place, { ...AUTH, ...more });
+  const wide = (place: string) => ingress('wide', 'traefik', place);
+  const ofNginx = (place: string) => ingress('admin', 'nginx', place, nginx({ 'auth-url': 'http://sso' }));
+  const stripped = (path: string) => ingress('shop', 'nginx', `~a.io${path}`, nginx({ 'rewrite-target': '/$2' }));
+  const httpRoute = (name: string, host: string, value: string, filters?: object[]) =>
+    object(
+      'gateway.networking.k8s.io/v1',
+      'HTTPRoute',
+      { name, namespace: 'store' },
+      {
+        spec: {
+          parentRefs: [{ name: 'edge' }],
+          hostnames: [host],
+          rules: [{ matches: [{ path: { value } }], filters, backendRefs: [{ name: 'web', port: 80 }] }],
+        },
+      },
+    );
+  const filter = { type: 'ExtensionRef', extensionRef: { group: 'traefik.io', kind: 'Middleware', name: 'auth' } };
+  const mutual = ofTraefik('TLSOption', 'mutual', { clientAuth: { clientAuthType: 'RequireAndVerifyClientCert' } });
+  const MUTUAL = router({ 'tls.options': 'store-mutual@kubernetescrd' });
+  testCases([
+    ['a guarded prefix', [auth, shop({}), admin('a.io/admin')]],
+    ['a guarded exact path', [auth, shop({}), admin('=a.io/admin')], ERROR, 'router.priority: "32"'],
+    ['with that priority', [auth, shop({}), admin('=a.io/admin', router({ priority: '32' }))]],
+    [
+      'on another entry point',
+      [auth, shop(router({ entrypoints: 'inner' })), admin('=a.io/admin', router({ entrypoints: 'web' }))],
+    ],
+    ['to another backend', [auth, shop({}), admin('=a.io/admin other')], WARNING, 'past its basic auth'],
+    ['behind a Middleware that may be no guard', [shop({}), admin('=a.io/admin')], WARNING],
+    ['a wildcard with a long path', [auth, wide('*.a.io/api/users'), admin('staff.a.io/')], ERROR],
+    ['one that wins only with a flag', [auth, wide('*.a.io/api'), admin('staff.a.io/')], WARNING, 'may give'],
+    ['where the flag is off', [traefik(), auth, wide('*.a.io/api'), admin('staff.a.io/')]],
+    ['an open exact path', [shop({}), wide('=a.io/ping other')], 'warning route-order'],
+    ['one that ends up at the same backend', [shop({}), wide('=a.io/ping')]],
+    ['a priority on purpose', [shop(router({ priority: '900' })), wide('a.io/api other')]],
+    ['an HTTPRoute', [auth, httpRoute('a', 'staff.a.io', '/', [filter]), httpRoute('b', '*.a.io', '/api')], ERROR],
+    ['an HTTPRoute of another controller', [httpRoute('a', 'staff.a.io', '/'), httpRoute('b', '*.a.io', '/api')]],
+    [
+      "nginx's longest text",
+      [ingress('shop', 'nginx', '~a.io/api(/|$)(.*)', nginx({ 'use-regex': 'true' })), ofNginx('a.io/api/admin')],
+      ERROR,
+      'nginx gives',
+    ],
+    ['nginx with no rewrite', [ingress('shop', 'nginx', 'a.io/api'), ofNginx('a.io/api/admin')]],
+    ['a rewrite of another path', [stripped('/api(/|$)(.*) other'), ofNginx('a.io/admin')]],
+    [
+      'an exact path that a rewrite widens',
+      [stripped('/api(/|$)(.*) other'), ofNginx('a.io/'), ingress('ping', 'nginx', '=a.io/ping')],
+      ERROR,
+      '"a.io/ping"',
+    ],
+    [
+      'a stripped way round the guard',
+      [
+        auth,
+        ofTraefik('Middleware', 'strip', { stripPrefix: { prefixes: ['/pub'] } }),
+        admin('a.io/admin'),
+        ingress('pub', 'traefik', 'a.io/pub', router({ middlewares: 'store-strip@kubernetescrd' })),
+      ],
+      'warning guard-undone',
+    ],
+    [
+      'other TLS options on the host',
+      [mutual, shop(MUTUAL), wide('a.io/api')],
+      'warning guard-undone',
+      'asks for none',
+    ],
+    ['the same TLS options', [mutual, shop(MUTUAL), ingress('api', 'traefik', 'a.io/api', MUTUAL)]],
+  ]);
+});
+
+describe("AWS's load balancers", () => {
+  const member = (name: string, values: Record<string, string>, place = `${name}.io/`) =>
+    ingress(name, 'alb', place, alb({ 'group.name': 'shared', ...values }));
+  const CONFLICT = 'warning alb-group-conflict';
+  const HTTPS = { 'listen-ports': '[{"HTTP": 80}, {"HTTPS": 443}]' };
+  const limited = { 'inbound-cidrs': '10.0.0.0/8' };
+  const params = (spec: object) => [
+    ingressClass('alb', 'ingress.k8s.aws/alb', { apiGroup: 'elbv2.k8s.aws', kind: 'IngressClassParams', name: 'a' }),
+    object('elbv2.k8s.aws/v1beta1', 'IngressClassParams', { annotations: FIRST }, { spec }),
+  ];
+  testCases([
+    ['members that agree', [member('a', { scheme: 'internal', subnets: 'x,y' }), member('b', { subnets: 'y, x' })]],
+    [
+      'two schemes',
+      [member('a', { scheme: 'internal' }), member('b', { scheme: 'internet-facing' })],
+      CONFLICT,
+      'differ in scheme',
+    ],
+    [
+      'two groups',
+      [member('a', { scheme: 'internal' }), member('b', { scheme: 'internet-facing', 'group.name': 'b' })],
+    ],
+    [
+      'two timeouts',
+      ['5', '6'].map((n) => member(`a${n}`, { 'load-balancer-attributes': `idle_timeout.timeout_seconds=${n}` })),
+      CONFLICT,
+    ],
+    ["another's allow-list", [member('a', limited), member('b', {})], CONFLICT, 'holds for both'],
+    [
+      "another's redirect",
+      [member('a', { ...HTTPS, 'ssl-redirect': '443' }), member('b', {})],
+      CONFLICT,
+      'takes the only port',
+    ],
+    [
+      'a group by class',
+      [...params({ group: { name: 'all' } }), ingress('a', 'alb', 'a.io/', alb(limited)), ingress('b', 'alb', 'b.io/')],
+      CONFLICT,
+    ],
+    [
+      "a class's allow-list",
+      [...params({ inboundCIDRs: ['0.0.0.0/0'] }), member('a', limited)],
+      'warning guard-undone',
+    ],
+    [
+      'a wider member first',
+      [member('a', {}, 'a.io/'), member('b', {}, 'a.io/api other')],
+      'warning route-order',
+      'group.order',
+    ],
+    ['a wider member last', [member('a', { 'group.order': '9' }, 'a.io/'), member('b', {}, 'a.io/api other')]],
+    [
+      'a login behind a wider member',
+      [member('a', {}, 'a.io/'), member('b', { 'auth-type': 'oidc' }, 'a.io/admin')],
+      'error guard-outranked',
+    ],
+    [
+      'a wider host first',
+      ingress('a', 'alb', ['*.a.io/', 'x.a.io/ other']),
+      'warning route-order',
+      'narrower host first',
+    ],
+    ['HTTPS with no host', member('a', HTTPS, '/'), 'warning certificate-without-host'],
+    ['HTTPS with no host but a certificate', member('a', { ...HTTPS, 'certificate-arn': 'arn:a' }, '/')],
+  ]);
+});
+
+describe('routes that only the cluster has', () => {
+  const documents = (objects: any[]) => objects.map((body) => ({ body, origin: {} }));
+  const guarded = {
+    className: 'traefik',
+    dialect: IngressDialect.traefik(),
+    tls: IngressTls.fromController(),
+    basicAuthSecretName: 'users',
+  };
+  const found = (ours: any[], live: any[]) =>
+    outrankedGuards(documents(ours), documents(live)).map(({ severity, fix }) => `${severity} ${fix}`);
+  const wildcard = ingress('wide', 'traefik', '*.example.com/api/users');
+
+  test('stop a guard that they would outrank, until it is exclusive', () => {
+    expect(found(render(guarded), [wildcard])).toContainEqual(expect.stringMatching(/^error set exclusive: true/));
+    expect(found(render({ ...guarded, exclusive: true }), [wildcard])).toEqual([]);
+  });
+
+  test('do not stop one for a longer path of its own host, or for its own earlier self', () => {
+    const earlier = render({ ...guarded, basicAuthSecretName: undefined });
+    expect(found(render(guarded), [ingress('api', 'traefik', 'shop.example.com/api'), ...earlier])).toEqual([]);
+  });
+
+  test('stop a guard whose Ingress has left an open copy behind', () => {
+    const earlier = render({
+      ...guarded,
+      basicAuthSecretName: undefined,
+      paths: [{ path: '/' }, { path: '/a', pathType: 'Exact' as any }],
+    });
+    expect(found(render(guarded), earlier)).toEqual(['error delete it, or apply with --prune']);
+  });
+});

@@ -1,0 +1,231 @@
+import { ApiObject, Chart, JsonPatch, Testing } from 'cdk8s';
+import { ConfigurableIngress, IngressDialect, IngressPathType, IngressTls, WaveChart } from 'cdk8s-waves';
+import { only, waveOf } from '../support/charts';
+import { isPromised, isServedOn, objectsOf, partsOf, randomSets, winnerOf } from './random-routes';
+import { annotationsOf, newChart, render, SHOP } from './support';
+
+const PREFIX = 'traefik.ingress.kubernetes.io/router.';
+const traefik = { className: 'traefik', dialect: IngressDialect.traefik({ strictPrefixMatching: true }) };
+const guarded = { ...traefik, basicAuthSecretName: 'users' };
+const exact = (path: string) => ({ path, pathType: IngressPathType.EXACT });
+
+/** The backends of the best routers for a request, ranked as a Traefik with strictPrefixMatching ranks them. */
+function backendsFor(objects: any[], url: string, broken = false): string[] {
+  const { scheme, host, path } = partsOf(url);
+  const entryPoint = scheme === 'http' ? 'web' : 'websecure';
+  const ofIngress = ({ metadata: { annotations = {} }, spec }: any) => {
+    if (!(annotations[`${PREFIX}entrypoints`] ?? entryPoint).split(',').includes(entryPoint)) return [];
+    if (broken && /basic-auth|allow-list/.test(annotations[`${PREFIX}middlewares`])) return [];
+    return spec.rules
+      .filter((rule: any) => [undefined, host, host.replace(/^[^.]+/, '*')].includes(rule.host))
+      .flatMap((rule: any) =>
+        rule.http.paths.flatMap(({ path: own, pathType, backend }: any) => {
+          const isExact = pathType === 'Exact';
+          if (own !== path && (isExact || !path.startsWith(own.replace(/\/?$/, '/')))) return [];
+          const matcher = isExact
+            ? `Path("${own}")`
+            : own === '/'
+              ? 'PathPrefix("/")'
+              : `(Path("${own}") || PathPrefix("${own}/"))`;
+          const text = (rule.host ? `Host("${rule.host}") && ` : '') + matcher;
+          return [[Number(annotations[`${PREFIX}priority`] ?? text.length), backend.service.name]];
+        }),
+      );
+  };
+  const holds = (call: string) => {
+    const [, matcher, flag, pattern] = /^(\w+)\(`(\(\?i\))?(.*)`\)$/.exec(call)!;
+    return new RegExp(pattern, flag && 'i').test(matcher === 'HostRegexp' ? host : path);
+  };
+  // Of equal priorities, an IngressRoute's wins.
+  const ofRoute = ({ spec }: any) =>
+    spec.routes
+      .filter(
+        ({ match }: any) => (spec.entryPoints ?? [entryPoint]).includes(entryPoint) && match.split(' && ').every(holds),
+      )
+      .map(({ priority }: any) => [priority + 0.5, 'closed']);
+  const routers = objects.flatMap(
+    (each) => ({ Ingress: ofIngress, IngressRoute: ofRoute })[each.kind as string]?.(each) ?? [],
+  );
+  const best = Math.max(...routers.map(([priority]) => priority));
+  return [...new Set(routers.filter(([priority]) => priority === best).map(([, backend]) => backend))];
+}
+
+function byHand(chart: Chart, name: string, host: string, path: string, pathType = 'Prefix', annotations = {}) {
+  const paths = [{ path, pathType, backend: { service: { name, port: { number: 80 } } } }];
+  const spec = { ingressClassName: 'traefik', rules: [{ host, http: { paths } }] };
+  return new ApiObject(chart, name, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { name, annotations },
+    spec,
+  });
+}
+
+const apart = (...args: [string, string, string, string?]) => byHand(Testing.chart(), ...args).toJson();
+
+test('random routes are ranked as the specification says, and close when their guards are gone', () => {
+  const wrong = randomSets(3, 16).flatMap((set) => {
+    const objects = objectsOf(set);
+    return set.urls.filter((url) => {
+      const winner = winnerOf(set, url);
+      if (!winner || !isPromised(set, winner)) return false;
+      const wanted = isServedOn(winner, partsOf(url).scheme) ? winner.backend : 'closed';
+      return (
+        backendsFor(objects, url).join() !== wanted ||
+        (winner.guard && backendsFor(objects, url, true).join() !== 'closed')
+      );
+    });
+  });
+
+  expect(wrong).toEqual([]);
+});
+
+describe('beside routes of another app', () => {
+  const url = 'http://shop.example.com';
+
+  test("a guard yields to a longer path of its host, such as cert-manager's challenge", () => {
+    const challenge = `/.well-known/acme-challenge/${'t'.repeat(43)}`;
+    const objects = [
+      ...render(guarded),
+      apart('api', SHOP.host!, '/a'),
+      apart('solver', SHOP.host!, challenge, 'Exact'),
+    ];
+
+    expect(['/', '/a', challenge].map((path) => backendsFor(objects, url + path))).toEqual([
+      ['shop'],
+      ['api'],
+      ['solver'],
+    ]);
+  });
+
+  test('a guard beats an open route for the same path, a wider prefix, and a wildcard of ours', () => {
+    const wildcard = render({
+      ...traefik,
+      name: 'wide',
+      serviceName: 'wide',
+      host: '*.example.com',
+      path: '/api/users',
+    });
+
+    expect(backendsFor([...render(guarded), apart('old', SHOP.host!, '/'), ...wildcard], `${url}/api/users`)).toEqual([
+      'shop',
+    ]);
+    expect(
+      backendsFor([...render({ ...guarded, paths: [exact('/a')] }), apart('wide', SHOP.host!, '/a')], `${url}/a`),
+    ).toEqual(['shop']);
+  });
+
+  test('an open twin that an earlier version left behind gets no request', () => {
+    const tls = IngressTls.fromController();
+    const leftover = only(render({ ...traefik, tls, httpsRedirect: false }), 'Ingress', 'shop-http');
+
+    expect(backendsFor([...render({ ...guarded, tls, entryPoints: ['websecure'] }), leftover], `${url}/`)).toEqual([
+      'closed',
+    ]);
+  });
+
+  test('a backstop that is left behind does not close a route whose guard was removed', () => {
+    const leftovers = render(guarded).filter(({ kind }) => kind === 'IngressRoute');
+    expect(backendsFor([...render(traefik), ...leftovers], `${url}/`)).toEqual(['shop']);
+  });
+});
+
+test('an open route gives way to a guarded exact path that was made by hand', () => {
+  const objects = render(traefik, (chart) =>
+    byHand(chart, 'admin', SHOP.host!, '/a', 'Exact', { [`${PREFIX}middlewares`]: 'sso@file' }),
+  );
+
+  expect(['/a', '/b'].map((path) => backendsFor(objects, `http://shop.example.com${path}`))).toEqual([
+    ['admin'],
+    ['shop'],
+  ]);
+});
+
+test('open routes that Traefik ranks rightly get no priority and no further object', () => {
+  const objects = render({
+    ...traefik,
+    dialect: IngressDialect.traefik(),
+    paths: ['/', '/api', '/api/v1'].map((path) => ({ path })),
+  });
+
+  expect(objects).toHaveLength(1);
+  expect(annotationsOf(objects, PREFIX)).toEqual({ entrypoints: 'web' });
+});
+
+test("a priority of the user's own stays, with the backstop just below it", () => {
+  const objects = render({ ...guarded, additionalAnnotations: { [`${PREFIX}priority`]: '500' } });
+
+  expect(annotationsOf(objects, PREFIX).priority).toBe('500');
+  expect(only(objects, 'IngressRoute', 'shop-closed-http').spec.routes[0].priority).toBe(499);
+});
+
+test.each([
+  ['WaveChart', newChart],
+  ['Chart', () => new Chart(Testing.app(), 'apps', { namespace: 'store' })],
+])(
+  'in a %s, a guard that is patched in reaches the copies and gets a backstop, and a certificate is ordered once',
+  (_, make) => {
+    const chart = make();
+    const additionalAnnotations = { 'cert-manager.io/issuer': 'ca' };
+    const ingress = new ConfigurableIngress(chart, 'shop', {
+      ...SHOP,
+      ...traefik,
+      paths: [{ path: '/' }, exact('/a')],
+      additionalAnnotations,
+    });
+    ingress.apiObject.addJsonPatch(
+      JsonPatch.add(`/metadata/annotations/${PREFIX.replace('/', '~1')}middlewares`, 'sso@file'),
+    );
+
+    const objects = Testing.synth(chart);
+
+    expect(annotationsOf(objects, PREFIX, 'Ingress', 'shop-rank-1').middlewares).toBe('sso@file');
+    expect(objects.filter(({ metadata }) => metadata.annotations?.['cert-manager.io/issuer'])).toHaveLength(1);
+    expect(objects.filter(({ kind }) => kind === 'IngressRoute')).toHaveLength(2);
+  },
+);
+
+test('a neighbour that is added after an early plan is seen, and a second synthesis changes nothing', () => {
+  const chart = newChart();
+  new ConfigurableIngress(chart, 'shop', { ...SHOP, ...guarded });
+  chart.plan();
+  const other = new WaveChart(chart.node.root, 'other');
+  byHand(other, 'wide', '*.example.com', '/api/users');
+
+  const objects = Testing.synth(chart);
+
+  expect(backendsFor([...objects, ...Testing.synth(other)], 'http://shop.example.com/api/users')).toEqual(['shop']);
+  expect(Testing.synth(chart)).toEqual(objects);
+});
+
+describe('the backstop', () => {
+  test('is not applied before its Ingress, which it could outrank', () => {
+    const objects = render(guarded);
+    expect(waveOf(objects, 'IngressRoute', 'shop-closed')).toBeGreaterThanOrEqual(waveOf(objects, 'Ingress'));
+  });
+
+  test.each([
+    [undefined, [undefined, 'edge']],
+    ['', [undefined]],
+    ['routes', ['routes']],
+  ])('with crdIngressClass %j has the classes %j', (crdIngressClass, classes) => {
+    const objects = render({ ...guarded, className: 'edge', dialect: IngressDialect.traefik({ crdIngressClass }) });
+    const secure = objects.filter(({ kind, spec }) => kind === 'IngressRoute' && spec.tls);
+
+    expect(secure.map(({ metadata }) => metadata.annotations['kubernetes.io/ingress.class'])).toEqual(classes);
+  });
+
+  test('is left out when the only Middleware is seen to be no guard', () => {
+    const compress = {
+      apiVersion: 'traefik.io/v1alpha1',
+      kind: 'Middleware',
+      metadata: { name: 'zip' },
+      spec: { compress: {} },
+    };
+    const additionalAnnotations = { [`${PREFIX}middlewares`]: 'store-zip@kubernetescrd' };
+
+    const objects = render({ ...traefik, additionalAnnotations }, (chart) => new ApiObject(chart, 'zip', compress));
+
+    expect(objects.map(({ kind }) => kind)).toEqual(['Middleware', 'Ingress']);
+  });
+});

@@ -1,0 +1,203 @@
+import { IIngressDialect, IngressDialect, IngressFeature, IngressMiddleware, IngressTls } from 'cdk8s-waves';
+import { only } from '../support/charts';
+import { annotationsOf, refusal, render, warningsOf } from './support';
+
+const { allowList, basicAuth, existing, forwardAuth, headers, redirect } = IngressMiddleware;
+const PREFIX = 'traefik.ingress.kubernetes.io/router.';
+const login = forwardAuth({
+  url: 'http://sso.sso/auth',
+  responseHeaders: ['X-User', 'X-Groups'],
+  signInUrl: 'https://sso.io/',
+});
+const fixed = redirect({ url: 'https://example.org/new', keepPath: false });
+const tls = IngressTls.fromController();
+const traefik = { className: 'traefik', dialect: IngressDialect.traefik({ seesClientAddress: true }) };
+const gateway = (servedByTraefik = false) => IngressDialect.gateway({ name: 'edge', servedByTraefik });
+
+const ASKS = {
+  forwardAuth: { middlewares: [login] },
+  redirect: { middlewares: [fixed] },
+  headers: { middlewares: [headers({ request: { 'X-A': 'b' } })] },
+  existing: { middlewares: [existing('sso')] },
+  entryPoints: { entryPoints: ['inner'] },
+  exclusive: { exclusive: true },
+};
+const echo: IIngressDialect = { name: 'echo', translate: ({ features }) => ({ handled: features }) };
+const all: IIngressDialect = { name: 'all', translate: () => ({ handled: Object.values(IngressFeature) }) };
+
+test.each<[string, IIngressDialect, string[]]>([
+  ['traefik', traefik.dialect, Object.keys(ASKS)],
+  ['nginx', IngressDialect.nginx(), ['forwardAuth', 'redirect']],
+  ['alb', IngressDialect.awsAlb(), ['redirect']],
+  ['gateway', gateway(), ['redirect', 'headers']],
+  ["Traefik's gateway", gateway(true), ['forwardAuth', 'redirect', 'headers', 'existing']],
+  ['generic', IngressDialect.generic(), []],
+  ['one that claims whatever it is asked', echo, []],
+  ['one that claims every feature', all, []],
+])('the dialect %s expresses what it can, and refuses the rest', (_, dialect, can) => {
+  for (const [name, props] of Object.entries(ASKS)) {
+    if (can.includes(name)) expect(render({ dialect, ...props })).not.toEqual(render({ dialect }));
+    else expect(refusal({ dialect, ...props })).toMatch(new RegExp(`unsupported-feature: .*${name}`));
+  }
+});
+
+test('a dialect that knows only the older props gets the same guards from the list', () => {
+  const dialect: IIngressDialect = {
+    name: 'old',
+    translate: ({ allowedCidrs, basicAuthSecretName }) => ({
+      handled: [IngressFeature.ALLOWED_CIDRS, IngressFeature.BASIC_AUTH],
+      requiredAnnotations: { guards: `${allowedCidrs} ${basicAuthSecretName}` },
+    }),
+  };
+
+  expect(annotationsOf(render({ dialect, middlewares: [basicAuth('users'), allowList(['10.0.0.1'])] }))).toEqual({
+    guards: '10.0.0.1/32 users',
+  });
+});
+
+test('moving a guard from its prop into the list changes no object', () => {
+  expect(render({ ...traefik, middlewares: [allowList(['10.0.0.0/8']), basicAuth('users')] })).toEqual(
+    render({ ...traefik, allowedCidrs: ['10.0.0.0/8'], basicAuthSecretName: 'users' }),
+  );
+});
+
+test("Traefik's Middlewares are referred to by namespace or provider, and one that is no guard needs no backstop", () => {
+  const middlewares = [
+    existing('a.b', { guard: false }),
+    existing('c', { namespace: 'sso', guard: false }),
+    existing('d', { provider: 'file', guard: false }),
+  ];
+
+  const objects = render({ ...traefik, middlewares });
+
+  expect(annotationsOf(objects, PREFIX).middlewares).toBe('store-a-b@kubernetescrd,sso-c@kubernetescrd,d@file');
+  expect(objects).toHaveLength(1);
+});
+
+test('nginx gets a login and a redirect as annotations', () => {
+  expect(
+    annotationsOf(
+      render({ dialect: IngressDialect.nginx(), middlewares: [login, fixed] }),
+      'nginx.ingress.kubernetes.io/',
+    ),
+  ).toEqual({
+    'auth-url': 'http://sso.sso/auth',
+    'auth-signin': 'https://sso.io/',
+    'auth-response-headers': 'X-User,X-Groups',
+    'temporal-redirect': 'https://example.org/new',
+  });
+});
+
+describe("AWS's load balancer", () => {
+  const dialect = IngressDialect.awsAlb();
+
+  test('gets a redirect as an action', () => {
+    const objects = render({ dialect, middlewares: [redirect({ url: 'https://example.org/v2/', permanent: true })] });
+
+    expect(only(objects, 'Ingress').spec.rules[0].http.paths[0].backend.service).toEqual({
+      name: 'redirect',
+      port: { name: 'use-annotation' },
+    });
+    expect(JSON.parse(annotationsOf(objects)['alb.ingress.kubernetes.io/actions.redirect']).redirectConfig).toEqual({
+      protocol: 'HTTPS',
+      host: 'example.org',
+      port: '443',
+      path: '/v2/#{path}',
+      query: '#{query}',
+      statusCode: 'HTTP_301',
+    });
+  });
+
+  test('gets the narrowest host first', () => {
+    const paths = [undefined, '*.io', '*.a.io', 'x.a.io'].map((host) => ({ host, path: '/' }));
+    const { rules } = only(render({ dialect, host: undefined, paths }), 'Ingress').spec;
+
+    expect(rules.map(({ host }: any) => host)).toEqual(['x.a.io', '*.a.io', '*.io', undefined]);
+  });
+
+  test('warns of certificates with no tls, and of tls with neither host nor certificate', () => {
+    const certified = IngressDialect.awsAlb({ certificateArns: ['arn:a'] });
+
+    expect(warningsOf({ dialect: certified })).toContain('certificate-unused');
+    expect(warningsOf({ dialect, tls, host: undefined })).toContain('certificate-without-host');
+    expect(warningsOf({ dialect: certified, tls, host: undefined }).join()).not.toContain('certificate');
+  });
+});
+
+test.each<[object, string]>([
+  [{ middlewares: null }, 'middlewares is null'],
+  [{ middlewares: ['sso@file'] }, 'middlewares[0] is not made by IngressMiddleware'],
+  [{ paths: [{ path: '/a', middlewares: [login] }] }, 'would be open to all'],
+  [{ middlewares: [allowList([])] }, 'middlewares[0].allowedCidrs is empty'],
+  [{ middlewares: [basicAuth('a')], basicAuthSecretName: 'b' }, '2 lists of users'],
+  [{ middlewares: [forwardAuth({ url: 'sso/auth' })] }, 'invalid-url: middlewares[0].url'],
+  [{ middlewares: [redirect({ url: 'https://example.org/?a' })] }, 'invalid-url'],
+  [{ middlewares: [redirect({ url: 'https://shop.example.com' })] }, 'redirect-loop'],
+  [{ middlewares: [headers({})] }, 'has no header'],
+  [{ middlewares: [headers({ response: { 'X-A': 'a\r\nb: c' } })] }, 'line break'],
+  [{ middlewares: [existing('sso@file')] }, 'give the name alone'],
+  [{ middlewares: [existing('sso', { namespace: 'sso' })], dialect: gateway(true) }, 'of its own namespace'],
+  [{ middlewares: [redirect({ url: 'https://example.org/a' })], dialect: gateway() }, "cannot add the request's path"],
+  [{ middlewares: [redirect({ url: 'https://example.org' })], dialect: IngressDialect.nginx() }, 'keepPath: false'],
+  [{ middlewares: [login, login], dialect: IngressDialect.nginx() }, 'only one login server'],
+  [{ middlewares: [forwardAuth({ url: 'http://a/b%20c' })], dialect: IngressDialect.nginx() }, 'refuses a character'],
+  [
+    {
+      middlewares: [login],
+      dialect: IngressDialect.nginx(),
+      annotations: { 'nginx.ingress.kubernetes.io/satisfy': 'any' },
+    },
+    'any one check',
+  ],
+  [{ entryPoints: ['inner'], tls, httpsRedirect: false }, 'none of entryPoints is known to take plain HTTP'],
+  [{ entryPoints: ['web'], tls }, 'no TLS on web'],
+  [{ entryPoints: ['inner'], annotations: { [`${PREFIX}entrypoints`]: 'web' } }, 'annotation-conflict'],
+  [
+    { entryPoints: ['iner'], dialect: IngressDialect.traefik({ entryPoints: [{ name: 'inner', tls: true }] }) },
+    'only on inner',
+  ],
+])('case %# is refused', (props, message) => {
+  expect(refusal({ ...traefik, ...props })).toContain(message);
+});
+
+test('a password in a URL is refused without being printed', () => {
+  expect(refusal({ ...traefik, middlewares: [forwardAuth({ url: 'http://ada:hunter2@sso/' })] })).not.toContain(
+    'hunter2',
+  );
+});
+
+test('a redirect may lead to another path of its host', () => {
+  const middlewares = [redirect({ url: 'https://shop.example.com/new', keepPath: false })];
+  expect(only(render({ ...traefik, path: '/old', middlewares }), 'Middleware').spec).toHaveProperty('redirectRegex');
+});
+
+describe('warnings', () => {
+  test('a Traefik with httpsRedirect: false says that an Ingress still redirects, until the Ingress chooses', () => {
+    const props = { ...traefik, tls, dialect: IngressDialect.traefik({ controllerRedirects: false }) };
+
+    expect(warningsOf(props)).toContain('redirect-remains');
+    for (const httpsRedirect of [true, false])
+      expect(warningsOf({ ...props, httpsRedirect })).not.toContain('redirect-remains');
+  });
+
+  test('plain HTTP that would carry an internal route to the public entry point', () => {
+    const annotations = { [`${PREFIX}entrypoints`]: 'inner' };
+    expect(warningsOf({ ...traefik, tls, httpsRedirect: false, annotations })).toContain('served-on-other-entry-point');
+  });
+
+  test('an allow-list is judged by what its own entry point sees', () => {
+    const entryPoints = [
+      { name: 'inner', tls: true, seesClientAddress: true },
+      { name: 'websecure', tls: true },
+    ];
+    const props = {
+      ...traefik,
+      tls,
+      dialect: IngressDialect.traefik({ entryPoints }),
+      middlewares: [allowList(['10.0.0.0/8'])],
+    };
+
+    expect(warningsOf({ ...props, entryPoints: ['inner'] })).not.toContain('client-address-not-preserved');
+    expect(warningsOf({ ...props, entryPoints: ['inner', 'websecure'] })).toContain('client-address-not-preserved');
+  });
+});
