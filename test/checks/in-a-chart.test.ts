@@ -1,5 +1,5 @@
 import { ApiObject, Testing } from 'cdk8s';
-import { WaveChart, Waves } from 'cdk8s-waves';
+import { ConfigurableIngress, WaveChart, Waves } from 'cdk8s-waves';
 import { failureOf } from '../support/charts';
 import { claim, ingress, service } from './objects';
 import { widget, WIDGET_CRD } from './schema-cases';
@@ -34,4 +34,21 @@ test('a chart warns, unless the finding is waived on a construct', () => {
   Waves.of(waived).waive('misspelt-ingress-class', 'the cluster really calls it that');
   expect(JSON.stringify(plain.plan().warnings)).toContain('misspelt-ingress-class');
   expect(waived.plan().warnings).toEqual([]);
+});
+
+test('a waiver of invalid-name covers an object, and not the prop of a construct', () => {
+  const chart = chartOf({ web: { ...service({ ports: [{ port: 80 }] }), metadata: { name: '1st' } } });
+  Waves.of(chart).waive('invalid-name', 'the cluster accepts it');
+  expect(Testing.synth(chart)).toHaveLength(1);
+
+  const withProp = () => {
+    new ConfigurableIngress(chart, 'route', {
+      host: 'a.example.com',
+      serviceName: '1st',
+      servicePort: 80,
+      className: 'a',
+    });
+    Testing.synth(chart);
+  };
+  expect(failureOf(withProp)).toContain('invalid-name');
 });
