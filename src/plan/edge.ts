@@ -59,6 +59,8 @@ export interface Hazard {
 
 export type EdgeOptions = Omit<Edge, 'before' | 'after' | 'strength' | 'reason'>;
 
+const NO_OPTIONS: EdgeOptions = {};
+
 export function ready(before: Vertex, after: Vertex, reason: string, options?: EdgeOptions): Edge {
   return edge(before, after, 'ready', reason, options);
 }
@@ -72,7 +74,7 @@ export function edge(
   after: Vertex,
   strength: Edge['strength'],
   reason: string,
-  options: EdgeOptions = {},
+  options = NO_OPTIONS,
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
   const { preference, earliestOnly, waveOnly, follows, yieldsInLastWave, hazard } = options;

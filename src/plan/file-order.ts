@@ -1,7 +1,7 @@
 import { PHASES } from '../model/hooks';
 import { appendTo, compareText } from '../manifest/json';
 import { Resource } from '../manifest/resource';
-import { Arc, Graph, Node } from './graph';
+import { Arc, Graph, isKept, Node } from './graph';
 
 /** The order in which Argo CD applies kinds within a wave. All others come after these. */
 const KIND_ORDER = new Map(
@@ -22,14 +22,16 @@ function kindRank({ kind }: Pick<Resource, 'kind'>): number {
 }
 
 /** The objects by wave, and within a wave in Argo CD's order, except that each comes after what it needs. */
-export function fileOrder(graph: Graph, waves: Float64Array): Node[] {
+export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly Node[][]): Node[] {
   const orders = ({ from, to, gap, edge }: Arc): boolean =>
     gap === 0 && waves[from.id] === waves[to.id] && !edge.waveOnly;
   const ranks = graph.nodes.map(({ resource, phase }) =>
     resource ? PHASES.indexOf(phase ?? 'Sync') * 100 + kindRank(resource) : 0,
   );
   const tiers = new Float64Array(graph.nodes.length);
-  for (const component of graph.components(orders)) {
+  // With no loop and no arc given up, the solver's order already has each node after what it needs.
+  const isSorted = solved.length === graph.nodes.length && graph.arcs.every(isKept);
+  for (const component of isSorted ? solved : graph.components(orders)) {
     let tier = 0;
     for (const node of component) {
       tier = Math.max(tier, ranks[node.id] * TIERS_PER_RANK);

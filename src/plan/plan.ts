@@ -5,7 +5,6 @@ import { adoptedHooks, helmTypesOf } from '../model/releases';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Document, isKind, Resource } from '../manifest/resource';
 import { Band, BANDS } from './bands';
-import { withDefinedKinds } from './defined-kinds';
 import { Edge, Preference, Rule } from './edge';
 import { fileOrder } from './file-order';
 import { Gates } from './gates';
@@ -91,7 +90,7 @@ function overridesHelm(objects: ObjectIndex, resource: Resource): boolean {
 
 /** Gives every object a wave. It always returns a plan, which must not be used if a finding is an error. */
 export function planWaves(documents: readonly Document[], options: PlanOptions = {}): Plan {
-  const { applied, adopted, setAside } = sortHooks(withDefinedKinds(documents), options.argoCdOnly ?? false);
+  const { applied, adopted, setAside } = sortHooks(documents, options.argoCdOnly ?? false);
   const objects = new ObjectIndex(applied, options.external);
   for (const resource of adopted.size > 0 ? objects.own : []) {
     if (adopted.has(resource.body)) objects.view(adoptedHooks).add(resource);
@@ -129,12 +128,12 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     const gate = gates.whyGate(node);
     const argoHook = overridesHelm(objects, resource) || undefined;
     const slow = gates.isSlow(node) || undefined;
-    const own = toStore.get(resource);
+    const own = toStore.size > 0 ? toStore.get(resource) : undefined;
     const isEmpty = !(pinned ?? awaited ?? gate ?? argoHook ?? slow ?? own);
     return isEmpty ? undefined : { pinned, awaited, gate, argoHook, slow, edges: own };
   };
 
-  const ordered = fileOrder(graph, waves);
+  const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {
     const resource = node.resource!;
     const waitsFor = reasons.linkTo(node);

@@ -3,6 +3,10 @@ import { Edge } from './edge';
 import { Arc, compareArcs, Graph, Node } from './graph';
 import { Link, linksAlong } from './link';
 
+function waits({ gap }: Arc): boolean {
+  return gap > 0;
+}
+
 /**
  * Picks, for each object, the one link that best says why it is not earlier.
  * It looks at the final waves alone, so planning a bundle again gives the same reasons.
@@ -22,9 +26,9 @@ export class Reasons {
     const unexplained = new Set<Node>();
     for (const node of graph.nodes) {
       if (!node.resource) continue;
-      const arc = this.best(node.incoming, ({ gap }) => gap > 0);
+      const arc = node.incoming.some(waits) ? this.best(node.incoming, waits) : undefined;
       const settled =
-        anchored(node) || (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) || this.waves[node.id] <= 0;
+        this.waves[node.id] <= 0 || (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) || anchored(node);
       if (arc && settled) this.choose(node, arc);
       else if (arc) loose.push([node, arc]);
       if (settled) explained.push(node);

@@ -35,6 +35,8 @@ export interface Solution {
   readonly pulledBy: readonly (Arc | undefined)[];
   /** Why an object was kept from the last wave, where that is not a wait for it. */
   readonly reasons: ReadonlyMap<Node, string>;
+  /** The loops of the kept arcs, in order. */
+  readonly components: readonly Node[][];
   readonly findings: readonly Finding[];
 }
 
@@ -89,7 +91,7 @@ function number(problem: Problem, holds: Uint8Array): Solution {
   const starts = bandStarts(problem, bands, trial);
   const moved = (Object.keys(BANDS) as Band[]).some((band) => starts[band] !== BANDS[band]);
   const earliest = moved ? place((id) => starts[bands[id]]) : trial;
-  const pulledBy = graph.nodes.map(({ id }) => (earliest[id] < starts[bands[id]] ? latest?.via[id] : undefined));
+  const pulledBy = latest?.via.map((arc, id) => (earliest[id] < starts[bands[id]] ? arc : undefined)) ?? [];
 
   const { floors, reasons } = postpone(objects, graph, {
     earliest,
@@ -107,9 +109,11 @@ function number(problem: Problem, holds: Uint8Array): Solution {
   const trailing = trailers(objects, last);
   for (const { id } of trailing) floors[id] = lastHook + 1;
   const afterAll = lastHook + (trailing.length > 0 ? 2 : 1);
-  for (const { id } of graph.nodes) if (bands[id] === 'postSync') floors[id] = Math.max(BANDS.postSync, afterAll);
+  bands.forEach((band, id) => {
+    if (band === 'postSync') floors[id] = Math.max(BANDS.postSync, afterAll);
+  });
 
-  return { waves: place((id) => floors[id]), bands, holds, pulledBy, reasons, findings };
+  return { waves: place((id) => floors[id]), bands, holds, pulledBy, reasons, components, findings };
 }
 
 /** Gives each node a wave that its edges and the pins allow, so that as few as possible can hold up the others. */

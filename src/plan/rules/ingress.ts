@@ -7,6 +7,7 @@ import { classNameOf, controllersFor, NETWORKING, servicesOf } from '../../model
 import { holders, whoCan } from '../../model/rbac';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
+const ROUTES_THERE = 'it routes to that Service';
 
 function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {
   const edges: Edge[] = [];
@@ -29,9 +30,9 @@ function throughController(objects: ObjectIndex, className: string, user: Resour
   return edges;
 }
 
-function routedTo(objects: ObjectIndex, route: Resource, backend: Untyped, options?: typeof HANGS_WITHOUT): Edge[] {
+function routedTo(objects: ObjectIndex, route: Resource, backend: Untyped): Edge[] {
   const service = objects.find('', 'Service', text(backend?.namespace) || route.namespace, backend?.name);
-  return service ? [present(service, route, 'it routes to that Service', options)] : [];
+  return service ? [present(service, route, ROUTES_THERE, HANGS_WITHOUT)] : [];
 }
 
 function attachedTo(objects: ObjectIndex, user: Resource, parentRefs: unknown): Edge[] {
@@ -46,13 +47,13 @@ export const controllerBeforeIngress: Rule = (objects) => {
   const edges: Edge[] = [];
   for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
     const { spec } = ingress.body;
-    edges.push(
-      ...throughController(objects, classNameOf(ingress), ingress, 'it'),
-      ...routedTo(objects, ingress, spec?.defaultBackend?.service),
-    );
-    for (const rule of list(spec?.rules)) {
-      for (const path of list(rule?.http?.paths)) edges.push(...routedTo(objects, ingress, path?.backend?.service));
-    }
+    const route = (backend: Untyped): void => {
+      const service = backend && objects.find('', 'Service', ingress.namespace, backend.service?.name);
+      if (service) edges.push(present(service, ingress, ROUTES_THERE));
+    };
+    for (const edge of throughController(objects, classNameOf(ingress), ingress, 'it')) edges.push(edge);
+    route(spec?.defaultBackend);
+    for (const rule of list(spec?.rules)) for (const path of list(rule?.http?.paths)) route(path?.backend);
   }
   return edges;
 };
@@ -106,7 +107,7 @@ export const gatewayBeforeRoute: Rule = (objects) => {
       ...attachedTo(objects, route, route.body.spec?.parentRefs),
       ...list(route.body.spec?.rules)
         .flatMap((rule) => list(rule?.backendRefs))
-        .flatMap((backend) => routedTo(objects, route, backend, HANGS_WITHOUT)),
+        .flatMap((backend) => routedTo(objects, route, backend)),
     ]),
   ];
 };
