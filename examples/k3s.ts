@@ -23,7 +23,8 @@ const service = new Deployment(chart, 'whoami', {
   ],
 }).exposeViaService({ name: 'whoami' });
 
-// This Traefik redirects nothing itself, so the Ingress brings its own redirect. The challenge gets past it and past the password.
+// This Traefik redirects nothing itself, so the Ingress brings its own redirect.
+// The challenge gets past it and past the password.
 new ConfigurableIngress(chart, 'web', {
   host: 'whoami.example.com',
   service,

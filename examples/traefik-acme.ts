@@ -7,7 +7,7 @@ const chart = new WaveChart(app, 'edge', { namespace: 'default' });
 
 const traefik = new TraefikWithPersistentAcme(chart, 'traefik', {
   email: 'ops@example.com',
-  // Remove this line once a staging certificate is served. Production has a store of its own, so nothing needs clearing.
+  // Remove this line once a staging certificate is served. Production has a store of its own.
   server: AcmeServer.letsEncryptStaging(),
 });
 

@@ -1,5 +1,5 @@
 // The move from traefik-acme.ts to several replicas, with certificates from cert-manager.
-// Install it first with CERTIFICATES_READY = false, and again with true once `kubectl get certificates -A` shows them all Ready.
+// Install it first with CERTIFICATES_READY = false, and again with true once every Certificate is Ready.
 import { App } from 'cdk8s';
 import {
   CertManagerStack,

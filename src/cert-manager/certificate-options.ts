@@ -55,7 +55,7 @@ export interface CertificateOptions {
    */
   readonly isCa?: boolean;
   /**
-   * What the key may be used for, as cert-manager spells it: `server auth`, `client auth`, `digital signature` and so on.
+   * What the key may be used for, as cert-manager spells it: `server auth`, `client auth` and so on.
    * @default - digital signature and key encipherment
    */
   readonly usages?: string[];

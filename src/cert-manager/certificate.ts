@@ -114,7 +114,7 @@ export interface ExistingIssuerProps {
 
 /** A cert-manager Issuer or ClusterIssuer. */
 export class Issuer extends Construct implements IIssuer {
-  /** Refers to an issuer that the cluster has already. It adds nothing to the chart, and what it can sign is not checked. */
+  /** Refers to an issuer that the cluster has already. It adds no object, and what it can sign is not checked. */
   public static existing(scope: Construct, id: string, props: ExistingIssuerProps): Issuer {
     return new Issuer(scope, id, props);
   }
@@ -127,6 +127,12 @@ export class Issuer extends Construct implements IIssuer {
   public readonly kind: string;
   /** The API group of `kind`. */
   public readonly group: string;
+
+  /**
+   * Whether an ingress controller may have to let its challenges through.
+   * @internal
+   */
+  public _usesHttp01 = true;
 
   private readonly requested = new Set<string>();
 
@@ -153,7 +159,7 @@ export class Issuer extends Construct implements IIssuer {
     }
   }
 
-  /** Adds a Certificate named after the Secret. Ingresses of one chart that ask for the same Secret and hosts share it. */
+  /** Adds a Certificate named after the Secret. A chart's requests for the same Secret and hosts share it. */
   public requestCertificate(request: TlsRequest, scope: Construct, id: string): void {
     const args = checkedArguments(this, 'Issuer.requestCertificate', [request, scope, id]);
     if (!args) return;
@@ -186,6 +192,7 @@ export class Issuer extends Construct implements IIssuer {
   /** @internal */
   protected _emit(certManager: Construct, spec: generated.IssuerSpec): ApiObject {
     dependOnChartOf(this, certManager);
+    this._usesHttp01 = spec.acme?.solvers?.some((solver) => solver.http01) ?? false;
     const props = { metadata: { name: this.name, namespace: this.namespace }, spec };
     return new ExactObject(
       this,

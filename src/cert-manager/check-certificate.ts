@@ -42,7 +42,7 @@ const URI: Syntax = {
 };
 const COMMON_NAME: Syntax = {
   expected: 'at most 64 bytes, and dnsNames for hosts',
-  accepts: (value) => Buffer.byteLength(value) <= 64,
+  accepts: (value) => Buffer.byteLength(String(value)) <= 64,
 };
 /** Dot-separated words on both sides of the "@", as Go's mail parser wants them. */
 const MAILBOX: Syntax = {

@@ -123,7 +123,7 @@ function checkNamespacePlacement(check: PropChecker, settings: Settings): void {
       if (demanded === undefined || demanded === value) continue;
       check.refuse(
         'conflicting-props',
-        `${prop}.placement selects ${key}=${value}, so a namespace that demands ${key}=${demanded} would refuse its pods`,
+        `${prop}.placement selects ${key}=${value}, and a namespace that demands ${key}=${demanded} refuses its pods`,
         'use one value, or leave annotateNamespace out',
       );
     }

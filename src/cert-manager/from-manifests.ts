@@ -118,7 +118,7 @@ function annotateAccount(check: PropChecker, account: Read | undefined, settings
   if (!account && annotations.length > 0) {
     check.refuse(
       'unsupported-prop',
-      'controller.identity or serviceAccountAnnotations is set, but the source has no ServiceAccount for the controller',
+      "controller.identity or serviceAccountAnnotations is set, but the source lacks the controller's account",
       'annotate it where it is made',
     );
   }

@@ -16,13 +16,13 @@ import { DashboardOwner, emitDashboard } from './dashboard';
 import { socketsOf, speaksHttp, TraefikProtocol } from './entry-points';
 import { emitRbac } from './rbac';
 import { emitService, proxyProtocolProblems, seesClientAddress } from './services';
-import { Settings, STOCK_CLASS } from './settings';
+import { CONTROLLER, Settings, STOCK_CLASS } from './settings';
 import { emitDefaultCertificate, emitTlsOptions } from './tls';
 import { emitWorkload, StorePod } from './workload';
 
 const GATEWAY_API = 'gateway.networking.k8s.io/v1';
 
-/** Adds the objects that both constructs have. `flags` is read at synthesis, because an issuer may still change them. */
+/** Adds the objects that both constructs have. `flags` is read at synthesis, since an issuer may still change them. */
 export function install(
   scope: Construct,
   settings: Settings,
@@ -101,7 +101,7 @@ function emitIngressClasses(scope: Construct, { className, classAliases, default
       apiVersion: 'networking.k8s.io/v1',
       kind: 'IngressClass',
       metadata: { name, labels, annotations },
-      spec: { controller: 'traefik.io/ingress-controller' },
+      spec: { controller: CONTROLLER },
     });
   };
   emitClass('ingress-class', className, defaultClass ?? className === STOCK_CLASS);

@@ -36,7 +36,7 @@ export interface MetalLbOptions {
   readonly pool?: string;
 }
 
-/** What provides a LoadBalancer Service, and how it is set up. Most clouds replace the load balancer when this changes. */
+/** What provides a LoadBalancer Service, and how it is set up. A change usually replaces the load balancer. */
 export class TraefikLoadBalancer {
   /** A Network Load Balancer of the AWS Load Balancer Controller, with IP targets. */
   public static awsNlb(options: AwsNlbOptions = {}): TraefikLoadBalancer {

@@ -10,7 +10,7 @@ import { applyWaivers } from '../checks/waivers';
 import { everyRegistered, register } from '../common/neighbours';
 import { Finding, formatOrigin } from '../manifest/finding';
 import { defaultClasses, NETWORKING } from '../model/ingress-controllers';
-import { Settings, STOCK_CLASS } from './settings';
+import { CONTROLLER, Settings, STOCK_CLASS } from './settings';
 
 type Controller = Construct & Pick<Settings, 'className'>;
 
@@ -18,7 +18,9 @@ type Controller = Construct & Pick<Settings, 'className'>;
 export function checkNeighbours(scope: Construct, settings: Settings): void {
   const chart = Chart.of(scope);
   register(scope, 'traefik');
-  if (settings.classAliases.length > 0) validateLater(scope, () => otherTraefikProblems(scope));
+  if (settings.classAliases.length > 0) {
+    validateLater(scope, () => [...otherTraefikProblems(scope), ...takenAliasProblems(chart, settings)]);
+  }
 
   const openRouteProblems = (areTied: boolean): Problem[] => {
     const open = openRoutesElsewhere(chart, settings);
@@ -45,11 +47,29 @@ function otherTraefikProblems(scope: Construct): Problem[] {
     }));
 }
 
+/** A class cannot change its controller. Within one chart, the two are reported as duplicates. */
+function takenAliasProblems(home: Chart, { classAliases }: Settings): Problem[] {
+  if (!hasWaveChart(home)) return [];
+  const isAlias = ({ kind, name }: ApiObject): boolean => kind === 'IngressClass' && classAliases.includes(name);
+  const others = chartsInCluster(home).filter((chart) => chart !== home);
+  const classes = Synthesis.of(home, ({ tree }) => others.flatMap((chart) => tree.charts.get(chart)?.objects ?? []));
+  return classes.filter(isAlias).flatMap((object): Problem[] => {
+    const controller = object.toJson().spec?.controller;
+    if (controller === CONTROLLER) return [];
+    const cause = `the alias ${object.name} is already the class of ${controller} (${object.node.path})`;
+    return [{ id: 'class-taken', cause, fix: 'remove that controller and its class first, or remove the alias' }];
+  });
+}
+
+function hasWaveChart(home: Chart): boolean {
+  return settingsOf(home) !== undefined || home.node.root.node.findAll().some(settingsOf);
+}
+
 /** A chart's own checks see only the charts that it comes after, and so may not know of this Traefik. */
 function openRoutesElsewhere(home: Chart, { className, classAliases, defaultClass }: Settings): [Chart, Finding][] {
   const servesClassless = classAliases.length > 0 || (defaultClass ?? className === STOCK_CLASS);
   const isIngress = ({ kind }: ApiObject): boolean => kind === 'Ingress';
-  if (!settingsOf(home) && !home.node.root.node.findAll().some(settingsOf)) return [];
+  if (!hasWaveChart(home)) return [];
   return Synthesis.of(home, ({ tree }) =>
     [...tree.charts.values()].flatMap(({ chart, objects: apiObjects }) => {
       if (chart === home || !settingsOf(chart) || !apiObjects.some(isIngress)) return [];

@@ -121,6 +121,11 @@ export function checkServices(check: PropChecker, services: Service[], entryPoin
     }
     checkValues(check, prefix, service);
     checkAgainstType(check, prefix, service);
+    const datagrams = service.entryPoints.flatMap(socketsOf).find(({ protocol }) => protocol === 'UDP');
+    if (datagrams && proxyProtocolAnnotation(service.annotations)) {
+      const cause = `${datagrams.name} takes UDP, on which Traefik cannot read the load balancer's PROXY protocol`;
+      check.refuse('invalid-entry-point', cause, 'put it on another of services, or turn http3 off');
+    }
   }
   for (const { name, service } of entryPoints) {
     if (services.some(({ key }) => key === service)) continue;
@@ -185,7 +190,7 @@ export function proxyProtocolProblems(
   return [
     {
       id: 'proxy-protocol-untrusted',
-      cause: `${annotation} makes the load balancer send the PROXY protocol, which Traefik would take for a bad request`,
+      cause: `${annotation} makes the load balancer send the PROXY protocol, which Traefik takes for a bad request`,
       fix: `set ${key === undefined ? '' : `services.${key}.`}trustedProxyCidrs to the load balancer's addresses`,
     },
   ];

@@ -3,8 +3,8 @@ import { STORE_CHANGED, STORE_VARIABLE } from '../cluster/acme/layout';
 /**
  * Runs Traefik and looks after its ACME store, with nothing but BusyBox.
  *
- * It is the container's command rather than an init container, because a Traefik that is killed while it writes the store
- * is restarted without the init containers running again.
+ * It is the container's command rather than an init container, because a Traefik that is killed while it writes
+ * the store is restarted without the init containers running again.
  */
 export const STORE_SCRIPT = String.raw`# store.sh run FLAG...     run Traefik, and look after its ACME store
 # store.sh replace SHA256  swap in the store on standard input, if the present one still has this checksum

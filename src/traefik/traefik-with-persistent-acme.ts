@@ -36,12 +36,12 @@ export interface TraefikWithPersistentAcmeProps extends TraefikProps {
    */
   readonly acmeStorage?: AcmeStorage;
   /**
-   * The name by which routes ask for a certificate. The store is keyed by it, so a change orders every certificate again.
+   * The name by which routes ask for a certificate. The store is keyed by it, so a change orders them all again.
    * @default 'acme'
    */
   readonly resolverName?: string;
   /**
-   * Also orders certificates for routes that have no Traefik TLS settings, such as the Ingresses of other people's charts.
+   * Also orders certificates for routes with no Traefik TLS settings, such as the Ingresses of other people's charts.
    * @default false
    */
   readonly certifyAllHosts?: boolean;

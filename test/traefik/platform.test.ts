@@ -1,4 +1,4 @@
-import { ApiObject, Duration, JsonPatch } from 'cdk8s';
+import { ApiObject, App, Duration, JsonPatch } from 'cdk8s';
 import {
   CertManagerInstall,
   CertManagerStack,
@@ -15,9 +15,10 @@ import {
   TraefikProps,
   TraefikProtocol,
   TraefikServiceType,
+  WaveChart,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
-import { flagsOf, plain, podOf, synthesise, warningsOf, withAcme } from './support';
+import { flagsOf, plain, podOf, synthesise, validate, warningsOf, withAcme } from './support';
 
 const { HTTP, TCP, UDP } = TraefikProtocol;
 const AWS = 'service.beta.kubernetes.io/aws-load-balancer-';
@@ -49,7 +50,7 @@ describe('entry points', () => {
     expect(flags).toMatchObject({ 'entrypoints.dns.address': ':8053/udp', 'entrypoints.internal.http.tls': 'true' });
   });
 
-  test("a private one is off the public Service, takes no route that does not ask, and trusts none of the other's proxies", () => {
+  test('a private one is off the public Service, takes no route unasked, and trusts none of its proxies', () => {
     const names = (service: string) => only(manifests, 'Service', service).spec.ports.map(({ name }: any) => name);
 
     expect([names('traefik'), names('traefik-lan')]).toEqual([['web', 'websecure', 'dns', 'ssh'], ['internal']]);
@@ -261,16 +262,18 @@ test('installCrds leaves the CRDs out, and find gives an object to patch', () =>
   expect(only(manifests, 'IngressClass').metadata.labels.team).toBe('edge');
 });
 
-test('an alias is refused beside the IngressClass of another controller', () => {
+test.each(['the same chart', 'an earlier one'])("an alias is refused beside another's class in %s", (where) => {
   const failure = failureOf(() =>
-    synthesise((chart) => {
+    validate((chart) => {
+      const home = where === 'the same chart' ? chart : new WaveChart(App.of(chart), 'base');
+      if (home !== chart) chart.addDependency(home);
       const [metadata, spec] = [{ name: 'nginx' }, { controller: 'k8s.io/ingress-nginx' }];
-      new ApiObject(chart, 'nginx', { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', metadata, spec });
+      new ApiObject(home, 'nginx', { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', metadata, spec });
       new Traefik(chart, 'traefik', { classAliases: ['nginx'] });
     }),
   );
 
-  expect(failure).toMatch(/duplicate.*IngressClass.nginx/);
+  expect(failure).toMatch(/duplicate.*IngressClass.nginx|class-taken.*k8s.io\/ingress-nginx/);
 });
 
 test.each<[string[], TraefikProps]>([
@@ -305,6 +308,10 @@ test.each<[string, TraefikProps]>([
   [
     'loadBalancer is set on a NodePort',
     { serviceType: TraefikServiceType.NODE_PORT, loadBalancer: TraefikLoadBalancer.gcp() },
+  ],
+  [
+    'websecure-h3 takes UDP',
+    { entryPoints: { websecure: { http3: true } }, loadBalancer: TraefikLoadBalancer.awsNlb({ proxyProtocol: true }) },
   ],
   ['loadBalancerSourceRanges is empty', { loadBalancerSourceRanges: [] }],
   ['open-dashboard', { dashboard: { host: 'a.example.com', middlewares: [] } }],

@@ -14,7 +14,7 @@ function secretsOrderedBy({ body }: Resource): string[] {
   return orders ? list(body.spec?.tls).map((tls) => text(tls?.secretName)) : [];
 }
 
-/** Two Certificates on one Secret overwrite each other and order again and again, and a second Ingress gets no certificate at all. */
+/** Two Certificates on one Secret overwrite each other and order again and again. A second Ingress gets none. */
 export const sharedSecret: Check = ({ objects }) => {
   const findings: Finding[] = [];
   const owners = new Owners();
@@ -29,7 +29,7 @@ export const sharedSecret: Check = ({ objects }) => {
         blamed,
         'shared-certificate-secret',
         `${labelOf(blamed)} has cert-manager write the Secret ${secret}, ${also}`,
-        'give each its own secretName, or keep one Certificate for all the hosts and take the issuer annotation off the Ingresses',
+        'give each its own secretName, or keep one Certificate for all the hosts and no issuer annotation',
       ),
     );
   };

@@ -126,17 +126,17 @@ test('so is one that Traefik leaves empty by dying, when only the container rest
   await expectFirstCertificate();
 });
 
-test('ten pod deletions and an upgrade cause no second order', async () => {
-  for (let deletion = 0; deletion < 10; deletion++) {
+test("six pod deletions, one more than Let's Encrypt would allow orders for, and an upgrade cause no second order", async () => {
+  for (let deletion = 0; deletion < 6; deletion++) {
     // What a storage driver that ignores fsGroupChangePolicy does on every mount.
     if (deletion % 2) chmodSync(onVolume(), 0o660);
     await replacePod('traefik');
     await expectFirstCertificate();
   }
 
-  await deploy({ shop: 'shop.example.com' }, { version: 'v3.7.10', extraArgs: ['--accesslog=true'] });
+  await deploy({ shop: 'shop.example.com' }, { version: 'v3.7.14', extraArgs: ['--accesslog=true'] });
 
-  expect(podOf('traefik').spec.containers[0].image).toMatch(/:v3\.7\.10$/);
+  expect(podOf('traefik').spec.containers[0].image).toMatch(/:v3\.7\.14$/);
   await expectFirstCertificate();
 }, 240_000);
 
