@@ -82,6 +82,26 @@ describe('what is shown', () => {
     expect((await diff(side('a'), side('b'), '--full')).stdout).toContain('data.k29');
   });
 
+  test("a CRD's schema is told by its fields, and not by its prose", async () => {
+    const side = (description: string, properties: object) => {
+      const versions = [
+        { name: 'v1', schema: { openAPIV3Schema: { description, properties: { spec: { properties } } } } },
+      ];
+      return [
+        { ...object('CustomResourceDefinition', 'a', { spec: { versions } }), apiVersion: 'apiextensions.k8s.io/v1' },
+      ];
+    };
+    const { stdout } = await diff(
+      side('a', { size: { type: 'string' } }),
+      side('b', { replicas: { type: 'integer' } }),
+    );
+    expect(stdout.split('\n').slice(1, 4)).toEqual([
+      '    v1: spec.replicas is new',
+      '    v1: spec.size is removed',
+      '    1 description reworded',
+    ]);
+  });
+
   test('folders that hold the same identities are compared each with its own', async () => {
     const before = {
       'staging/a.yaml': [config({ a: '1' }), claim('1Gi')],

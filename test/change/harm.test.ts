@@ -198,6 +198,13 @@ const CASES: [string, any[], any[], ...string[]][] = [
     'service-selects-nothing the port http',
     'workload-restarts ports',
   ],
+  [
+    'a Service and its pods change labels at once',
+    [web, service],
+    [edited(web, { 'spec.template.metadata.labels.tier': 'a' }), edited(service, { 'spec.selector.tier': 'a' })],
+    'service-selects-nothing none of the pods that run today',
+    'workload-restarts metadata.labels',
+  ],
   ['a workload is renamed', [web, service], [renamed(web), service]],
   [
     'a host goes',

@@ -1,26 +1,40 @@
 import { Finding, warningAt } from '../../manifest/finding';
+import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
 import { hookOf } from '../../model/hooks';
 import { HarmRule } from '../change';
 import { firstOf } from '../wording';
 import { PodChange, podChanges, whyNotRolled } from './restarts';
 
+/** For each workload that an autoscaler scales, its minimum. */
+function fewestReplicas(objects: ObjectIndex): Map<string, number> {
+  const entryOf = ({ namespace, body: { spec } }: Resource): [string, number] => [
+    `${spec?.scaleTargetRef?.kind}/${namespace}/${spec?.scaleTargetRef?.name}`,
+    spec?.minReplicas ?? 1,
+  ];
+  return new Map(objects.ofKind('autoscaling', 'HorizontalPodAutoscaler').map(entryOf));
+}
+
 /** Why all pods are down at once during a rollout, if they are. */
-function whyNoOverlap({ kind, body }: Resource): string | undefined {
-  const { strategy, replicas = 1 } = body.spec ?? {};
+function whyNoOverlap({ kind, namespace, name, body }: Resource, objects: ObjectIndex): string | undefined {
+  const { strategy } = body.spec ?? {};
   if (strategy?.type === 'Recreate') return 'its strategy is Recreate';
+  const replicas = objects.view(fewestReplicas).get(`${kind}/${namespace}/${name}`) ?? body.spec?.replicas ?? 1;
   if (kind === 'StatefulSet' && replicas === 1) return 'it is a StatefulSet of one pod';
   const unavailable = strategy?.rollingUpdate?.maxUnavailable;
   return unavailable === '100%' || unavailable >= replicas ? `its maxUnavailable is ${unavailable}` : undefined;
 }
 
-function restart({ workload: { resource }, fields, configs }: PodChange): Finding {
+/** Such as `containers[web].env` or `volumes[data]`. */
+const PART_OF_POD = /^spec\.(?:template\.(?:spec\.)?)?(metadata\.\w+|\w*[cC]ontainers\[.*?]\.\w+|\w+(?:\[.*?])?)/;
+
+function restart({ workload: { resource }, fields, configs }: PodChange, objects: ObjectIndex): Finding {
+  const paths = fields.map(({ path }) => PART_OF_POD.exec(path)?.[1] ?? path);
   // What changes in the containers says more than a version label does.
-  const paths = fields.map(({ path }) => path.replace(/^spec\.(template\.(spec\.)?)?/, ''));
   const parts = paths.toSorted((a, b) => Number(a.startsWith('metadata')) - Number(b.startsWith('metadata')));
   const reason = firstOf(parts.length > 0 ? parts : configs.map(({ config }) => labelOf(config)), 2);
   const cause = `${labelOf(resource)} restarts, for a change to ${reason}`;
-  const gap = whyNoOverlap(resource);
+  const gap = whyNoOverlap(resource, objects);
   if (!gap) return warningAt(resource, 'workload-restarts', cause, 'nothing, if a rolling restart is welcome');
   const outage = `${cause}. No pod is ready for a while, because ${gap}`;
   return warningAt(resource, 'restart-stops-traffic', outage, 'apply it when a short outage does no harm');
@@ -40,7 +54,7 @@ function stale({ workload: { resource }, fields, configs }: PodChange): Finding 
 }
 
 export const restarts: HarmRule = (changes) =>
-  podChanges(changes).map((change) => (change.restarts ? restart(change) : stale(change)));
+  podChanges(changes).map((change) => (change.restarts ? restart(change, changes.after) : stale(change)));
 
 /** Argo CD runs every hook of an Application at each sync, whatever has changed. */
 export const hooks: HarmRule = ({ after, added, isSynced }) => {

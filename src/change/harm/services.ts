@@ -24,6 +24,8 @@ function lostBackends(old: Resource, service: Resource, { before, after }: Chang
     const names = firstOf(earlier.map(({ resource }) => labelOf(resource)));
     return `selected the pods of ${names}, and now no running pod here has the labels ${brief(selector, 200)}`;
   }
+  if (backendsOf(before, service).length === 0)
+    return `selects none of the pods that run today, so it is down until ${labelOf(backends[0].resource)} has new ones`;
   const known = unknownPorts(old, earlier);
   const ports = unknownPorts(service, backends).filter((name) => !known.includes(name));
   return ports.length > 0 ? `sends to the port ${firstOf(ports)}, and none of its pods has that port` : undefined;
@@ -40,7 +42,7 @@ export const emptyServices: HarmRule = (changes) => {
   return changes.after.ofKind('', 'Service').flatMap((service): Finding[] => {
     const old = counterpart(service, changes.before);
     const loss = old && lostBackends(old, service, changes);
-    const fix = 'keep the Service and its pods in step, or remove the Service too';
+    const fix = 'give the pods their new labels or ports in an earlier change, or remove the Service too';
     return loss ? [warningAt(service, 'service-selects-nothing', `${labelOf(service)} ${loss}`, fix)] : [];
   });
 };

@@ -2,7 +2,7 @@ import { Comparison, Move, ObjectChange } from '../../change';
 import { FieldChange, fingerprint, isUnder } from '../../change/meaning/differences';
 import { brief, firstOf } from '../../change/wording';
 import { count } from '../../cluster/progress';
-import { appendTo } from '../../manifest/json';
+import { appendTo, isRecord } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 
 const SIGNS = { added: '+', changed: '~', removed: '-' };
@@ -42,6 +42,30 @@ function fieldLines({ path, before, after, reordered }: FieldChange, width: numb
   return [`${path}: ${brief(old, width)} -> ${brief(now, width)}`];
 }
 
+function isInSchema({ pattern }: FieldChange): boolean {
+  return pattern.startsWith('spec.versions[].schema.openAPIV3Schema');
+}
+
+/** A CRD's schema is told by the fields that it gains, loses or changes, and not by the prose about them. */
+function ofSchema({ path, before, after, reordered }: FieldChange): string[] {
+  const field = path
+    .replace(/^spec\.versions\[(.*?)]\.schema\.openAPIV3Schema\.?/, '$1: ')
+    .replace(/\bproperties\./g, '');
+  const isWholeField = /\.properties(\.[^.]+|\[".*"])$/.test(path) && isRecord(before ?? after);
+  if (isWholeField) return [`${field} is ${before ? 'removed' : 'new'}`];
+  return fieldLines({ path: field, pattern: '', before, after, reordered }, VALUE_WIDTH);
+}
+
+function abridged(fields: readonly FieldChange[]): string[] {
+  const isProse = (field: FieldChange): boolean =>
+    isInSchema(field) && /(?<!\.properties)\.description$/.test(field.pattern);
+  const told = fields.filter((field) => !isProse(field));
+  const lines = told.flatMap((field) => (isInSchema(field) ? ofSchema(field) : fieldLines(field, VALUE_WIDTH)));
+  if (told.length < fields.length) lines.push(`${count(fields.length - told.length, 'description')} reworded`);
+  if (lines.length <= LINES_PER_OBJECT + 1) return lines;
+  return [...lines.slice(0, LINES_PER_OBJECT), `and ${lines.length - LINES_PER_OBJECT} more lines (see --full)`];
+}
+
 function moveLines(moves: readonly Move[], place: string): string[] {
   const ways = new Map<string, Move[]>();
   for (const move of moves) appendTo(ways, `from ${move.from} to ${move.to}`, move);
@@ -64,15 +88,9 @@ function commonFields(changes: readonly ObjectChange[]): Map<string | undefined,
 /** What differs, as lines that open with a sign or an indent. Users' text in them is still raw. */
 export function changeLines({ changes, waveMoves, ownerMoves }: Comparison, full = false): string[] {
   const common = full ? new Map<string | undefined, FieldChange[]>() : commonFields(changes);
-  const [width, limit] = full ? [Infinity, Infinity] : [VALUE_WIDTH, LINES_PER_OBJECT];
   const block = (title: string, fields: readonly FieldChange[]): string[] => {
-    const isProse = ({ pattern }: FieldChange): number => Number(pattern.endsWith('.description'));
-    const lines = fields.toSorted((a, b) => isProse(a) - isProse(b)).flatMap((field) => fieldLines(field, width));
-    const shown =
-      lines.length > limit + 1
-        ? [...lines.slice(0, limit), `and ${lines.length - limit} more lines (see --full)`]
-        : lines;
-    return [title, ...shown.map((line) => INDENT + line)];
+    const lines = full ? fields.flatMap((field) => fieldLines(field, Infinity)) : abridged(fields);
+    return [title, ...lines.map((line) => INDENT + line)];
   };
   const own = changes.flatMap(({ action, resource, place, fields }) => {
     const particular = fields.filter((field) => !common.has(tagOf(field)));
