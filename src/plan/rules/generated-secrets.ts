@@ -1,10 +1,13 @@
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
+import { Resource } from '../../manifest/resource';
 import { certificateBehind } from '../../model/certificates';
 import { helmHookTypes } from '../../model/hooks';
+import { knowledge } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
 import { PodReference, podReferences } from '../../model/pod-references';
 import { customResourcesBehind } from '../../model/probable-makers';
+import { isWellKnown } from '../../model/provided-kinds';
 import { covers, holders, whoCan, whoCanAtAll } from '../../model/rbac';
 import { argumentsOf, Workload, namesUsedBy } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
@@ -55,38 +58,40 @@ function madeByWorkloads({ workload, kind, name }: PodReference, makers: readonl
   );
 }
 
-function madeByResources(objects: ObjectIndex, { workload, kind, name, optional, forPulling }: PodReference): Edge[] {
-  const { resource, life } = workload;
-  const known = makersOf(objects, kind, resource.namespace, name);
-  if (known.length === 0) {
-    const probable =
-      optional || kind === 'PersistentVolumeClaim' ? [] : customResourcesBehind(objects, resource.namespace, name);
-    const reason = `that probably makes ${kind} ${name}, which its pods read`;
-    // A hazard keeps quiet about giving the edge up, and lets the checks say what that may mean.
-    const hazard = probable.length === 1 && life !== 'dormant' && !forPulling ? MAY_HANG : undefined;
-    return probable.map((maker) => present(maker, resource, reason, { preference: Preference.SILENT, hazard }));
-  }
-  const hazard = known.length === 1 && !forPulling ? HANGS_WITHOUT.hazard : MAY_HANG;
-  const options =
-    optional || life === 'dormant' ? { preference: Preference.SILENT } : { preference: Preference.STRONG, hazard };
-  return known.map((maker) => present(maker, resource, `that makes ${kind} ${name}, which its pods read`, options));
+function madeByResources({ workload, kind, name, optional, forPulling }: PodReference, makers: readonly Resource[]): Edge[] {
+  const hazard = makers.length === 1 && !forPulling ? HANGS_WITHOUT.hazard : MAY_HANG;
+  const isNeeded = !optional && workload.life !== 'dormant';
+  const options = isNeeded ? { preference: Preference.STRONG, hazard } : { preference: Preference.SILENT };
+  return makers.map((maker) => present(maker, workload.resource, `that makes ${kind} ${name}, which its pods read`, options));
+}
+
+function probablyMade(objects: ObjectIndex, { workload, kind, name, forPulling }: PodReference): Edge[] {
+  const makers = customResourcesBehind(objects, workload.resource.namespace, name);
+  const isNeeded = makers.length === 1 && workload.life !== 'dormant' && !forPulling;
+  return makers.map((maker) =>
+    present(maker, workload.resource, `that probably makes ${kind} ${name}, which its pods read`, {
+      preference: Preference.SILENT,
+      // Of a kind that we know, the facts would have said so, and many a resource is named like its application.
+      hazard: isNeeded && !isWellKnown(objects.view(knowledge), maker.group, maker.kind) ? MAY_HANG : undefined,
+    }),
+  );
+}
+
+function makerEdges(objects: ObjectIndex, reference: PodReference): Edge[] {
+  const { workload, kind, name, optional } = reference;
+  const { namespace } = workload.resource;
+  if (kind === 'Secret' && certificateBehind(objects, namespace, name)) return [];
+  const known = makersOf(objects, kind, namespace, name);
+  if (known.length > 0) return madeByResources(reference, known);
+  if (optional || kind === 'PersistentVolumeClaim') return [];
+  const naming = objects.view(creatorsByName).get(`${kind}/${namespace}/${name}`) ?? [];
+  if (naming.length === 0 || naming.length > MAX_CREATORS) return probablyMade(objects, reference);
+  return naming.includes(workload) ? [] : [...madeByWorkloads(reference, naming), ...probablyMade(objects, reference)];
 }
 
 /** A Secret or ConfigMap that no manifest declares is often made in the cluster, by a Job, an init container or an operator. */
-export const makerBeforeSecretUser: Rule = (objects) => {
-  const edges: Edge[] = [];
-  for (const reference of objects.view(podReferences)) {
-    const { workload, kind, name, optional } = reference;
-    const { namespace } = workload.resource;
-    if (objects.find('', kind, namespace, name)) continue;
-    if (kind === 'Secret' && certificateBehind(objects, namespace, name)) continue;
-    const isKnown = makersOf(objects, kind, namespace, name).length > 0;
-    const creators = (!optional && !isKnown && objects.view(creatorsByName).get(`${kind}/${namespace}/${name}`)) || [];
-    if (creators.length > 0 && creators.length <= MAX_CREATORS) {
-      if (creators.includes(workload)) continue;
-      edges.push(...madeByWorkloads(reference, creators));
-    }
-    edges.push(...madeByResources(objects, reference));
-  }
-  return edges;
-};
+export const makerBeforeSecretUser: Rule = (objects) =>
+  objects
+    .view(podReferences)
+    .filter(({ workload, kind, name }) => !objects.find('', kind, workload.resource.namespace, name))
+    .flatMap((reference) => makerEdges(objects, reference));

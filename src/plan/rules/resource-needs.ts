@@ -10,7 +10,7 @@ import { described } from '../../model/knowledge';
 import { Address, addressesOf, makersOf } from '../../model/made-objects';
 import { mentionsByResources } from '../../model/mentions';
 import { backendsOf } from '../../model/workloads';
-import { Edge, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll } from './after-all';
 
 /** The object at an address, or else what makes it. */
@@ -20,17 +20,12 @@ function behind(objects: ObjectIndex, { group, kind, namespace, name }: Address)
   return found ? [found] : makersOf(objects, kind, namespace, name);
 }
 
-function knownNeed(objects: ObjectIndex, needed: Resource, resource: Resource, { kind, name }: Address): Edge[] {
+function knownNeed(needed: Resource, resource: Resource, { kind, name }: Address): Edge {
   const reason = needed.kind === kind ? 'it does not work without that' : `that makes ${kind} ${name}, which it needs`;
-  const edges = [present(needed, resource, reason, { preference: Preference.STRONG, hazard: MAY_HANG })];
-  // Many kinds are Degraded, and so fail their wave, for as long as what they need is still starting.
-  const bothJudged = [needed, resource].every((one) => hasHealthCheck(one.group, one.kind));
-  if (bothJudged && !slowBecause(objects, needed) && !isBuiltInGroup(needed.group))
-    edges.push(ready(needed, resource, reason, { preference: Preference.SILENT, yieldsInLastWave: true }));
-  return edges;
+  return present(needed, resource, reason, { preference: Preference.STRONG, follows: true, hazard: MAY_HANG });
 }
 
-/** What the facts say that a resource needs. */
+/** What the facts say that a resource needs. Its operator retries, so the two may share a wave. */
 export const needsBeforeResource: Rule = (objects) => {
   const edges: Edge[][] = [];
   const needAny = new Map<string, Map<string, Resource[]>>();
@@ -38,7 +33,7 @@ export const needsBeforeResource: Rule = (objects) => {
     for (const address of (facts.needs ?? []).flatMap((related) => addressesOf(related, resource))) {
       if (address.name !== ANY_NAME) {
         const needed = behind(objects, address).filter((one) => one !== resource);
-        edges.push(needed.flatMap((one) => knownNeed(objects, one, resource, address)));
+        edges.push(needed.map((one) => knownNeed(one, resource, address)));
         continue;
       }
       const type = `${address.group}/${address.kind}`;
@@ -52,7 +47,7 @@ export const needsBeforeResource: Rule = (objects) => {
     for (const candidate of objects.ofKind(group, kind)) appendTo(byNamespace, candidate.namespace, candidate);
     for (const [namespace, users] of usersByNamespace) {
       const candidates = byNamespace.get(namespace) ?? [];
-      const options = { preference: Preference.STRONG, hazard: candidates.length === 1 ? MAY_HANG : undefined };
+      const options = { preference: Preference.STRONG, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
       const reason = `it does not work without a ${kind} in its namespace`;
       edges.push(
         afterAll(`${type} in ${namespace}`, candidates, users, (before, user) => [

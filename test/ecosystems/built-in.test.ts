@@ -1,0 +1,306 @@
+import {
+  account,
+  annotated,
+  application,
+  at,
+  certificate,
+  clusterObject,
+  configMap,
+  deployment,
+  issuer,
+  job,
+  labelled,
+  mountsSecret,
+  namespace,
+  object,
+  planned,
+  readsConfig,
+  secret,
+  service,
+  webhook,
+  widget,
+  widgetCrd,
+} from '../support/objects';
+import {
+  APPLICATION_HEALTH,
+  argoCdSettings,
+  checked,
+  childApp,
+  externalSecret,
+  found,
+  helmRelease,
+  inNamespace,
+  labelOf,
+  runsAs,
+  subscription,
+} from './helpers';
+
+const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+const skipsDryRun = (body: any) => annotated(body, { [SYNC_OPTIONS]: 'SkipDryRunOnMissingResource=true' });
+const custom = (apiVersion: string, kind: string, name: string, spec: any = {}) =>
+  object(apiVersion, kind, name, { spec });
+const CREATES_CRDS = { apiGroups: ['apiextensions.k8s.io'], resources: ['customresourcedefinitions'], verbs: ['create'] };
+const monitor = custom('monitoring.coreos.com/v1', 'ServiceMonitor', 'web');
+
+/** Whether pinning `needed` far ahead takes `waiting` with it, which only an edge can do. */
+const follows = (needed: any, waiting: any, others: any[] = []) =>
+  planned([at(-300, waiting), needed, ...others]).wave(labelOf(needed)) <= -300;
+
+describe.each<[string, any, any, any[]?]>([
+  ['a HelmRelease', helmRelease('kube-prometheus-stack'), monitor],
+  [
+    'a k3s HelmChart, by the URL of its archive',
+    custom('helm.cattle.io/v1', 'HelmChart', 'x', { chart: 'https://example.com/kube-prometheus-stack-77.0.1.tgz' }),
+    monitor,
+  ],
+  ['an Application', childApp('x', { chart: 'kube-prometheus-stack' }), monitor, [argoCdSettings]],
+  ['an Application of a folder', childApp('x', { path: 'infra/kube-prometheus-stack/' }), monitor, [argoCdSettings]],
+  [
+    'an Application of an OCI image',
+    childApp('x', { repoURL: 'oci://example.com/charts/kube-prometheus-stack', path: '.' }),
+    monitor,
+    [argoCdSettings],
+  ],
+  ['a Subscription that we do not know', subscription('gizmo'), widget('a')],
+  ['a chart that is named like the kind', helmRelease('widget'), widget('a')],
+  ['the chart of some operator', helmRelease('acme-operator'), widget('a')],
+  [
+    'a Crossplane provider',
+    custom('pkg.crossplane.io/v1', 'Provider', 's3', { package: 'example.com/provider-aws-s3:v1' }),
+    custom('s3.aws.upbound.io/v1beta1', 'Bucket', 'logs'),
+  ],
+  [
+    'a composite definition',
+    custom('apiextensions.crossplane.io/v1', 'CompositeResourceDefinition', 'x', {
+      group: 'example.com',
+      names: { kind: 'XWidget' },
+      claimNames: { kind: 'Widget' },
+    }),
+    widget('a'),
+  ],
+  [
+    'a kro definition',
+    custom('kro.run/v1alpha1', 'ResourceGraphDefinition', 'x', { schema: { kind: 'Shop' } }),
+    custom('kro.run/v1alpha1', 'Shop', 'a'),
+  ],
+  [
+    'an operator that may create CRDs',
+    deployment('op', runsAs('op')),
+    widget('a'),
+    account('op', 'example.com', ['widgets/status'], ['update'], [CREATES_CRDS]),
+  ],
+])('a CRD that comes from %s', (_, provider, resource, others = []) => {
+  test('puts its resources later, past the dry run, and tells apply that the kind will appear', () => {
+    const plan = planned([resource, provider, ...others]);
+    expect(plan.inSequence(labelOf(provider), labelOf(resource))).toBe(true);
+    expect(plan.manifest(labelOf(resource)).metadata.annotations[SYNC_OPTIONS]).toContain('SkipDryRun');
+    expect(plan.manifest(labelOf(provider)).metadata.annotations['cdk8s-waves/provides']).toContain(resource.kind);
+  });
+
+  test('is named by check, which is content once both faults are mended', async () => {
+    expect(await found([provider, resource, ...others])).toEqual([
+      'warning missing-skip-dry-run',
+      'warning needs-later-object',
+    ]);
+    expect(await found([provider, at(1, skipsDryRun(resource)), ...others])).toEqual([]);
+  });
+});
+
+describe('no wait without evidence', () => {
+  const waits = (provider: any, resource: any) =>
+    planned([provider, resource, argoCdSettings]).inSequence(labelOf(provider), labelOf(resource));
+
+  test.each<[string, any, any]>([
+    ['an Application that a person syncs', childApp('x', { chart: 'kube-prometheus-stack' }, { syncPolicy: {} }), monitor],
+    ['an Application for another cluster', childApp('x', { chart: 'kube-prometheus-stack' }, { destination: { name: 'far' } }), monitor],
+    ['a Subscription that a person approves', subscription('gizmo', { installPlanApproval: 'Manual' }), widget('a')],
+    ['a suspended HelmRelease', helmRelease('kube-prometheus-stack', { suspend: true }), monitor],
+    ['some operator, and a kind of a known project', subscription('gizmo'), monitor],
+    ['a chart that is no operator', helmRelease('shop'), widget('a')],
+    ['Argo CD managing itself', childApp('argo', { chart: 'argo-cd' }), application('shop')],
+  ])('nothing waits for %s', (_, provider, resource) => expect(waits(provider, resource)).toBe(false));
+
+  test('a resource of an unknown kind still never comes before what might install its CRD', () => {
+    const plan = planned([helmRelease('shop'), widget('a')]);
+    expect(plan.wave('Widget/a')).toBe(plan.wave('HelmRelease/shop'));
+  });
+
+  test('a broken secret store holds back no other application', () => {
+    const store = custom('external-secrets.io/v1', 'SecretStore', 'vault');
+    const plan = planned([store, externalSecret('key'), deployment('a', mountsSecret('key')), deployment('b')]);
+    expect(plan.wave('SecretStore/vault')).toBe(plan.wave('Deployment/b'));
+  });
+});
+
+test('a release that is waited for takes along storage and its Secrets, and leaves other releases for last', () => {
+  const plan = planned([
+    helmRelease('kube-prometheus-stack'),
+    monitor,
+    inNamespace('storage', helmRelease('longhorn')),
+    externalSecret('grafana-admin'),
+    helmRelease('shop'),
+  ]);
+  const gate = plan.wave('HelmRelease/kube-prometheus-stack');
+  expect(plan.wave('HelmRelease/longhorn')).toBeLessThanOrEqual(gate);
+  expect(plan.wave('ExternalSecret/grafana-admin')).toBeLessThanOrEqual(gate);
+  expect(plan.wave('HelmRelease/shop')).toBeGreaterThan(gate);
+});
+
+test.each<[string, any]>([
+  ['a map', childApp('argo', { chart: 'argo-cd', helm: { valuesObject: { configs: { cm: APPLICATION_HEALTH } } } })],
+  ['text', childApp('argo', { chart: 'argo-cd', helm: { values: `cm:\n  ${Object.keys(APPLICATION_HEALTH)}: |\n    x` } })],
+  ['a HelmRelease', helmRelease('argo-cd', { values: { configs: { cm: APPLICATION_HEALTH } } })],
+  ['an ArgoCD', custom('argoproj.io/v1beta1', 'ArgoCD', 'x', { resourceHealthChecks: [{ group: 'argoproj.io', kind: 'Application' }] })],
+])('the health check for Applications is found in %s', async (_, settings) => {
+  const apps = [childApp('first', { path: 'a' }), at(1, childApp('second', { path: 'b' }))];
+  expect(await found(apps)).toContain('warning application-not-awaited');
+  expect(await found([...apps, settings])).not.toContain('warning application-not-awaited');
+});
+
+describe.each<[string, any]>([
+  ['db', externalSecret('x', { target: { name: 'db' } })],
+  ['db', custom('bitnami.com/v1alpha1', 'SealedSecret', 'db')],
+  ['db', custom('isindir.github.com/v1alpha3', 'SopsSecret', 'x', { secretTemplates: [{ name: 'a' }, { name: 'db' }] })],
+  ['db', custom('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', 'x', { destination: { name: 'db', create: true } })],
+  ['db-app', custom('postgresql.cnpg.io/v1', 'Cluster', 'db')],
+  ['shop.db.credentials.postgresql.acid.zalan.do', custom('acid.zalan.do/v1', 'postgresql', 'db', { users: { shop: [] } })],
+  ['rook-ceph-object-user-s3-shop', custom('ceph.rook.io/v1', 'CephObjectStoreUser', 'shop', { store: 's3' })],
+])('the Secret %s (%#)', (name, maker) => {
+  const reader = deployment('a', mountsSecret(name));
+
+  test('is made no later than its reader', () => expect(follows(maker, reader)).toBe(true));
+
+  test('is an error to make later', async () => {
+    expect(await found([reader, at(1, maker)])).toEqual(['error needs-later-object']);
+    expect(await found([reader, maker])).toEqual([]);
+  });
+});
+
+test('an ExternalSecret that only merges into a Secret is not taken for its maker', async () => {
+  const merging = externalSecret('db', { target: { creationPolicy: 'Merge' } });
+  expect(await found([deployment('a', mountsSecret('db')), at(1, merging)])).toEqual([]);
+});
+
+test('a guess at the maker of a Secret is a warning', async () => {
+  const database = custom('example.com/v1', 'Database', 'orders', { login: { secretName: 'dsn' } });
+  expect(await found([deployment('a', mountsSecret('dsn')), at(1, database)])).toEqual(['warning needs-later-object']);
+  // What we know to make nothing is often named like its application.
+  expect(await found([deployment('a', mountsSecret('web-token')), at(1, monitor)])).toEqual([]);
+});
+
+describe.each<[string, any, any, any[]?]>([
+  [
+    'a ClusterSecretStore, from another namespace',
+    inNamespace('other', custom('external-secrets.io/v1', 'ClusterSecretStore', 'vault')),
+    externalSecret('x', { secretStoreRef: { kind: 'ClusterSecretStore', name: 'vault' } }),
+  ],
+  [
+    'the server behind a secret store',
+    deployment('vault'),
+    custom('external-secrets.io/v1', 'SecretStore', 'x', { provider: { vault: { server: 'http://vault.ns:8200' } } }),
+    [service('vault')],
+  ],
+  [
+    'the Kafka in a label',
+    custom('kafka.strimzi.io/v1', 'Kafka', 'events'),
+    labelled(custom('kafka.strimzi.io/v1', 'KafkaTopic', 'x'), { 'strimzi.io/cluster': 'events' }),
+  ],
+  ['what a HelmRelease depends on', helmRelease('db'), helmRelease('shop', { dependsOn: [{ name: 'db' }] })],
+  ['the OperatorGroup of a Subscription', custom('operators.coreos.com/v1', 'OperatorGroup', 'x'), subscription('gizmo')],
+  ['the maker of a Secret that a resource reads', externalSecret('key'), custom('example.com/v1', 'Job', 'x', { tokenSecretRef: { name: 'key' } })],
+  ['the ConfigMap of a Knative Service', configMap('c'), custom('serving.knative.dev/v1', 'Service', 'x', deployment('x', readsConfig('c')).spec)],
+  ['the Secret of a CloneSet', secret('key'), custom('apps.kruise.io/v1alpha1', 'CloneSet', 'x', deployment('x', mountsSecret('key')).spec)],
+  ['a node pool', clusterObject('karpenter.sh/v1', 'NodePool', 'x'), deployment('a')],
+  ['the Application that makes a namespace', inNamespace('argocd', childApp('x', { path: 'x' }, { destination: { name: 'in-cluster', namespace: 'ns' }, syncPolicy: { syncOptions: ['CreateNamespace=true'] } })), secret('key')],
+])('%s', (_, needed, waiting, others = []) => {
+  test('comes no later than what needs it', () => expect(follows(needed, waiting, others)).toBe(true));
+});
+
+test('a policy does not follow what it guards', () => {
+  const policy = custom('example.com/v1', 'Policy', 'x', { targetRef: { kind: 'Widget', name: 'a' } });
+  expect(follows(widget('a'), policy)).toBe(false);
+});
+
+describe('an injector that fails open', () => {
+  const injector = (name: string, entry: any = {}) => {
+    const [configuration, ...parts] = webhook('injector', '', ['pods'], { name, failurePolicy: 'Ignore', ...entry });
+    return [{ ...configuration, kind: 'MutatingWebhookConfiguration' }, ...parts];
+  };
+  const app = (metadata: any = {}) => {
+    const body = inNamespace('shop', deployment('app'));
+    Object.assign(body.spec.template.metadata, metadata);
+    return body;
+  };
+  const linkerd = injector('linkerd-proxy-injector.linkerd.io');
+  const meshed = annotated(namespace('shop'), { 'linkerd.io/inject': 'enabled' });
+  const byLabel = injector('x.example.com', { namespaceSelector: { matchLabels: { mesh: 'on' } } });
+
+  test.each<[string, boolean, any[]]>([
+    ['asks in its own annotation', true, [injector('mpod.kb.io'), app({ annotations: { 'sidecar.opentelemetry.io/inject': 'true' } })]],
+    ['is in a namespace that asks', true, [linkerd, meshed, app()]],
+    ['is in a namespace that the webhook selects', true, [byLabel, labelled(namespace('shop'), { mesh: 'on' }), app()]],
+    ['declines', false, [linkerd, meshed, app({ annotations: { 'linkerd.io/inject': 'disabled' } })]],
+    ['says nothing', false, [linkerd, app()]],
+    ['asks another injector', false, [linkerd, app({ annotations: { 'dapr.io/enabled': 'true' } })]],
+    ['is in a namespace that the webhook does not select', false, [byLabel, namespace('shop'), app()]],
+  ])('a pod that %s: waits is %s', async (_, waits, bodies) => {
+    expect(follows(bodies[0][2], bodies.at(-1), [bodies[0].slice(0, 2), ...bodies.slice(1, -1)])).toBe(waits);
+    expect(planned(bodies).warnings).toEqual([]);
+    expect(await found(bodies)).toEqual(waits ? ['warning sidecar-not-injected'] : []);
+  });
+});
+
+describe('an operator', () => {
+  const operator = (container: any = {}) => deployment('op', { ...runsAs('op'), container });
+  const rights = [widgetCrd(), account('op', 'example.com', ['widgets', 'widgets/status'], ['create', 'update'])];
+  const ofRelease = (body: any) => labelled(body, { 'app.kubernetes.io/instance': 'op' });
+
+  test('is ready before its resources, but not before one that it names or ships', () => {
+    const isAwaited = (...bodies: any[]) => planned([...rights, ...bodies]).inSequence('Deployment/op', 'Widget/main');
+    expect(isAwaited(operator(), widget('main'))).toBe(true);
+    expect(isAwaited(operator({ args: ['--config=main'] }), widget('main'))).toBe(false);
+    expect(isAwaited(ofRelease(operator()), ofRelease(widget('main')))).toBe(false);
+  });
+
+  test('is told from a client by its right to the status', () => {
+    const client = [deployment('client', runsAs('client')), account('client', 'example.com', ['widgets'], ['create'])];
+    expect(follows(client[0], widget('a'), [...rights, operator(), client[1]])).toBe(false);
+    expect(follows(operator(), widget('a'), [...rights, ...client])).toBe(true);
+  });
+
+  test('that names an issuer as its default does not need it to start', () => {
+    const controller = [operator({ args: ['--default-issuer-name=self'] }), account('op', 'cert-manager.io', ['issuers/status'], ['update'])];
+    expect(follows(issuer('self'), controller[0], [controller[1], certificate('a', 'self')])).toBe(false);
+  });
+});
+
+test('many Jobs on one account with many bindings still get them all first', async () => {
+  const names = Array.from({ length: 10 }, (_, i) => `n${i}`);
+  const bindings = names.map((name) => ({ ...account('ci', '', [], [])[2], metadata: { name } }));
+  const jobs = names.map((name) => job(name, runsAs('ci')));
+  const findings = await checked([jobs, bindings.slice(1), at(1, bindings[0])]);
+  expect(findings.map(({ cause }) => cause)).toEqual(names.map(() => expect.stringContaining('ClusterRoleBinding/n0')));
+});
+
+describe('what Argo CD or the API server would not take', () => {
+  const endpoints = object('v1', 'Endpoints', 'db');
+  const env = ['1', '2'].map((value) => ({ name: 'MODE', value }));
+  const repeating = deployment('a', { container: { env } });
+  const ports = (...protocols: string[]) =>
+    deployment('a', { container: { ports: protocols.map((protocol) => ({ containerPort: 53, protocol })) } });
+  const hook = (type: string) => annotated(secret('key'), { 'helm.sh/hook': type });
+
+  test.each<[string, any[], string[]]>([
+    ['Endpoints', [endpoints], ['warning excluded-kind']],
+    ['an EndpointSlice', [object('discovery.k8s.io/v1', 'EndpointSlice', 'db')], ['warning excluded-kind']],
+    ['Endpoints that argocd-cm lets in', [endpoints, configMap('argocd-cm', { 'resource.exclusions': '- kinds: [Lease]' })], []],
+    ['a repeated variable', [repeating], ['warning repeated-entry']],
+    ['one under server-side apply', [annotated(repeating, { [SYNC_OPTIONS]: 'ServerSideApply=true' })], ['error repeated-entry']],
+    ['a repeated port', [ports('TCP', 'TCP')], ['warning repeated-entry']],
+    ['one port with two protocols', [ports('TCP', 'UDP')], []],
+    ['a long generateName', [{ ...job('a'), metadata: { generateName: `${'a'.repeat(70)}-` } }], []],
+    ['a hook named like an object', [secret('key'), hook('pre-install,pre-upgrade')], ['warning duplicate-object']],
+    ['a test hook named like an object', [secret('key'), hook('test')], []],
+    ['one hook twice', [hook('pre-install,pre-upgrade'), hook('pre-install,pre-upgrade'), configMap('a')], ['error duplicate-object']],
+  ])('%s', async (_, bodies, expected) => expect(await found(bodies)).toEqual(expected));
+});
