@@ -1,4 +1,5 @@
 import { appendTo, KubeObject } from '../manifest/json';
+import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, groupOf, Resource } from '../manifest/resource';
 import { ECOSYSTEMS } from './ecosystems';
@@ -47,6 +48,11 @@ export function knowledge(objects: ObjectIndex): Knowledge {
   return knowledgeWith(objects.ofKind('cdk8s-waves', 'Facts'));
 }
 
+/** One list for each kind that Kubernetes does not serve by itself. */
+export function customKinds({ kinds }: ObjectIndex): (readonly Resource[])[] {
+  return kinds.filter(([{ group }]) => !isBuiltInGroup(group));
+}
+
 export interface Described {
   readonly resource: Resource;
   readonly facts: KnownKind;
@@ -54,6 +60,8 @@ export interface Described {
 
 /** Each object that an install applies and that facts are about. An object of any other kind costs nothing. */
 export function described(objects: ObjectIndex): Described[] {
+  // A user's facts are a custom kind too.
+  if (objects.view(customKinds).length === 0) return [];
   return objects.kinds.flatMap((resources) =>
     objects
       .view(knowledge)

@@ -1,4 +1,4 @@
-import { appendTo } from '../manifest/json';
+import { appendTo, compareText } from '../manifest/json';
 import { isKnownClusterScoped } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
@@ -40,12 +40,16 @@ export function madeObjects(objects: ObjectIndex): (Address & Described)[] {
     );
 }
 
+/** One maker is enough for an object to exist, and each is an edge to every user. */
+const MAX_MAKERS = 4;
+
 function makersByAddress(objects: ObjectIndex): Map<string, Resource[]> {
   const makers = new Map<string, Resource[]>();
   for (const { kind, namespace, name, resource: maker } of objects.view(madeObjects)) {
     const key = `${kind}/${namespace}/${name}`;
     if (makers.get(key)?.at(-1) !== maker) appendTo(makers, key, maker);
   }
+  for (const ofOne of makers.values()) ofOne.sort((a, b) => compareText(a.key, b.key)).splice(MAX_MAKERS);
   return makers;
 }
 

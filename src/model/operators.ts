@@ -1,10 +1,9 @@
 import { appendTo } from '../manifest/json';
-import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { slowBecause } from './ends';
-import { knowledge } from './knowledge';
+import { customKinds, knowledge } from './knowledge';
 import { isWellKnown } from './provided-kinds';
 import { holders, Permission, permissions, placesOf, whoCan, whoCanAtAll, WRITE_VERBS } from './rbac';
 import { Workload } from './workloads';
@@ -18,11 +17,6 @@ export interface Operated {
   readonly operators: readonly Workload[];
   /** Whether the operators are known by their right to write the status, and not just the object. */
   readonly reports: boolean;
-}
-
-/** One list for each kind that Kubernetes does not serve by itself. */
-export function customKinds({ kinds }: ObjectIndex): (readonly Resource[])[] {
-  return kinds.filter(([{ group }]) => !isBuiltInGroup(group));
 }
 
 export function crdCreators(objects: ObjectIndex): Set<Workload> {

@@ -4,9 +4,10 @@ import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { slowBecause } from './ends';
-import { knowledge } from './knowledge';
+import { described, knowledge } from './knowledge';
 import { makersOf } from './made-objects';
 import { mentionsByResources } from './mentions';
+import { targetNamespaceOf } from './provided-kinds';
 
 /** A Secret that more resources than this name is one that they read. */
 const MAX_MAKERS = 3;
@@ -26,6 +27,12 @@ function byOwnName(objects: ObjectIndex): Map<string, Resource[]> {
         kind.includes('Secret') && (spec?.target?.name ?? spec?.destination?.name ?? spec?.secretName);
       appendTo(makers, `${resource.namespace}/${typeof target === 'string' ? target : resource.name}`, resource);
     }
+  }
+  // A chart names what it installs after its release.
+  for (const release of objects.view(described)) {
+    const { resource, facts } = release;
+    const namespace = targetNamespaceOf(release);
+    if (facts.installs && namespace !== resource.namespace) appendTo(makers, `${namespace}/${resource.name}`, resource);
   }
   return makers;
 }
@@ -55,7 +62,7 @@ export function customResourcesBehind(objects: ObjectIndex, namespace: string, m
   const named = objects.view(byOwnName);
   if (named.size === 0 || missing.length > 253) return [];
   const exact = named.get(`${namespace}/${missing}`) ?? named.get(`/${missing}`);
-  if (exact) return exact;
+  if (exact) return [...new Set(exact)];
   const naming = objects.view(bySecretNamedInside).get(`${namespace}/${missing}`) ?? [];
   const candidates = [missing, ...(missing.includes('.') ? missing.split('.') : [])].flatMap(startsOf);
   const namedAfter = candidates.map((name) => named.get(`${namespace}/${name}`)).find(Boolean) ?? [];

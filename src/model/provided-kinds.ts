@@ -3,7 +3,7 @@ import { KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { Document, groupOf } from '../manifest/resource';
 import { KnownKind } from './ecosystems/ecosystem';
-import { Knowledge, knowledgeWith } from './knowledge';
+import { Described, Knowledge, knowledgeWith } from './knowledge';
 import { expand } from './placeholders';
 
 /** The bare name in a chart's path, URL or image reference. */
@@ -15,6 +15,10 @@ function bareName(reference: string): string {
 /** The charts or packages that an object installs. */
 export function chartsInstalledBy(body: KubeObject, { installs }: KnownKind): string[] {
   return installs === undefined ? [] : expand(installs, body).map(bareName);
+}
+
+export function targetNamespaceOf({ resource, facts }: Described): string {
+  return (facts.installsInto && expand(facts.installsInto, resource.body)[0]) || resource.namespace;
 }
 
 function kindsOf(known: Knowledge, chart: string): string[] {

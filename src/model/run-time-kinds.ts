@@ -4,8 +4,8 @@ import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { phaseOf } from './hooks';
-import { described, knowledge } from './knowledge';
-import { crdCreators, customKinds, operated } from './operators';
+import { customKinds, described, knowledge } from './knowledge';
+import { crdCreators, operated } from './operators';
 import {
   chartsInstalledBy,
   coversKind,
@@ -54,6 +54,15 @@ function unknownInstallers(objects: ObjectIndex): Installer[] {
 export function possibleInstallers(objects: ObjectIndex): Resource[] {
   const all = [...objects.view(unknownInstallers), ...objects.view(crdCreators)];
   return [...new Set(all.map(({ resource }) => resource))];
+}
+
+/** The resources of operators that come as packages. One of these often makes its operator install further CRDs. */
+export function operands(objects: ObjectIndex): Resource[] {
+  const packages = new Set(objects.view(described).flatMap(({ resource, facts }) => (facts.installsOperators ? resource : [])));
+  return objects
+    .view(runTimeKinds)
+    .filter(({ providers }) => providers.some((provider) => packages.has(provider)))
+    .flatMap(({ resources }) => resources);
 }
 
 export function waitsForPerson(objects: ObjectIndex, { body }: Resource): boolean {

@@ -39,7 +39,11 @@ const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const skipsDryRun = (body: any) => annotated(body, { [SYNC_OPTIONS]: 'SkipDryRunOnMissingResource=true' });
 const custom = (apiVersion: string, kind: string, name: string, spec: any = {}) =>
   object(apiVersion, kind, name, { spec });
-const CREATES_CRDS = { apiGroups: ['apiextensions.k8s.io'], resources: ['customresourcedefinitions'], verbs: ['create'] };
+const CREATES_CRDS = {
+  apiGroups: ['apiextensions.k8s.io'],
+  resources: ['customresourcedefinitions'],
+  verbs: ['create'],
+};
 const monitor = custom('monitoring.coreos.com/v1', 'ServiceMonitor', 'web');
 
 /** Whether pinning `needed` far ahead takes `waiting` with it, which only an edge can do. */
@@ -111,8 +115,16 @@ describe('no wait without evidence', () => {
     planned([provider, resource, argoCdSettings]).inSequence(labelOf(provider), labelOf(resource));
 
   test.each<[string, any, any]>([
-    ['an Application that a person syncs', childApp('x', { chart: 'kube-prometheus-stack' }, { syncPolicy: {} }), monitor],
-    ['an Application for another cluster', childApp('x', { chart: 'kube-prometheus-stack' }, { destination: { name: 'far' } }), monitor],
+    [
+      'an Application that a person syncs',
+      childApp('x', { chart: 'kube-prometheus-stack' }, { syncPolicy: {} }),
+      monitor,
+    ],
+    [
+      'an Application for another cluster',
+      childApp('x', { chart: 'kube-prometheus-stack' }, { destination: { name: 'far' } }),
+      monitor,
+    ],
     ['a Subscription that a person approves', subscription('gizmo', { installPlanApproval: 'Manual' }), widget('a')],
     ['a suspended HelmRelease', helmRelease('kube-prometheus-stack', { suspend: true }), monitor],
     ['some operator, and a kind of a known project', subscription('gizmo'), monitor],
@@ -148,9 +160,17 @@ test('a release that is waited for takes along storage and its Secrets, and leav
 
 test.each<[string, any]>([
   ['a map', childApp('argo', { chart: 'argo-cd', helm: { valuesObject: { configs: { cm: APPLICATION_HEALTH } } } })],
-  ['text', childApp('argo', { chart: 'argo-cd', helm: { values: `cm:\n  ${Object.keys(APPLICATION_HEALTH)}: |\n    x` } })],
+  [
+    'text',
+    childApp('argo', { chart: 'argo-cd', helm: { values: `cm:\n  ${Object.keys(APPLICATION_HEALTH)}: |\n    x` } }),
+  ],
   ['a HelmRelease', helmRelease('argo-cd', { values: { configs: { cm: APPLICATION_HEALTH } } })],
-  ['an ArgoCD', custom('argoproj.io/v1beta1', 'ArgoCD', 'x', { resourceHealthChecks: [{ group: 'argoproj.io', kind: 'Application' }] })],
+  [
+    'an ArgoCD',
+    custom('argoproj.io/v1beta1', 'ArgoCD', 'x', {
+      resourceHealthChecks: [{ group: 'argoproj.io', kind: 'Application' }],
+    }),
+  ],
 ])('the health check for Applications is found in %s', async (_, settings) => {
   const apps = [childApp('first', { path: 'a' }), at(1, childApp('second', { path: 'b' }))];
   expect(await found(apps)).toContain('warning application-not-awaited');
@@ -160,10 +180,19 @@ test.each<[string, any]>([
 describe.each<[string, any]>([
   ['db', externalSecret('x', { target: { name: 'db' } })],
   ['db', custom('bitnami.com/v1alpha1', 'SealedSecret', 'db')],
-  ['db', custom('isindir.github.com/v1alpha3', 'SopsSecret', 'x', { secretTemplates: [{ name: 'a' }, { name: 'db' }] })],
-  ['db', custom('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', 'x', { destination: { name: 'db', create: true } })],
+  [
+    'db',
+    custom('isindir.github.com/v1alpha3', 'SopsSecret', 'x', { secretTemplates: [{ name: 'a' }, { name: 'db' }] }),
+  ],
+  [
+    'db',
+    custom('secrets.hashicorp.com/v1beta1', 'VaultStaticSecret', 'x', { destination: { name: 'db', create: true } }),
+  ],
   ['db-app', custom('postgresql.cnpg.io/v1', 'Cluster', 'db')],
-  ['shop.db.credentials.postgresql.acid.zalan.do', custom('acid.zalan.do/v1', 'postgresql', 'db', { users: { shop: [] } })],
+  [
+    'shop.db.credentials.postgresql.acid.zalan.do',
+    custom('acid.zalan.do/v1', 'postgresql', 'db', { users: { shop: [] } }),
+  ],
   ['rook-ceph-object-user-s3-shop', custom('ceph.rook.io/v1', 'CephObjectStoreUser', 'shop', { store: 's3' })],
 ])('the Secret %s (%#)', (name, maker) => {
   const reader = deployment('a', mountsSecret(name));
@@ -206,14 +235,54 @@ describe.each<[string, any, any, any[]?]>([
     labelled(custom('kafka.strimzi.io/v1', 'KafkaTopic', 'x'), { 'strimzi.io/cluster': 'events' }),
   ],
   ['what a HelmRelease depends on', helmRelease('db'), helmRelease('shop', { dependsOn: [{ name: 'db' }] })],
-  ['the OperatorGroup of a Subscription', custom('operators.coreos.com/v1', 'OperatorGroup', 'x'), subscription('gizmo')],
-  ['the maker of a Secret that a resource reads', externalSecret('key'), custom('example.com/v1', 'Job', 'x', { tokenSecretRef: { name: 'key' } })],
-  ['the ConfigMap of a Knative Service', configMap('c'), custom('serving.knative.dev/v1', 'Service', 'x', deployment('x', readsConfig('c')).spec)],
-  ['the Secret of a CloneSet', secret('key'), custom('apps.kruise.io/v1alpha1', 'CloneSet', 'x', deployment('x', mountsSecret('key')).spec)],
+  [
+    'the OperatorGroup of a Subscription',
+    custom('operators.coreos.com/v1', 'OperatorGroup', 'x'),
+    subscription('gizmo'),
+  ],
+  [
+    'the maker of a Secret that a resource reads',
+    externalSecret('key'),
+    custom('example.com/v1', 'Job', 'x', { tokenSecretRef: { name: 'key' } }),
+  ],
+  [
+    'the ConfigMap of a Knative Service',
+    configMap('c'),
+    custom('serving.knative.dev/v1', 'Service', 'x', deployment('x', readsConfig('c')).spec),
+  ],
+  [
+    'the Secret of a CloneSet',
+    secret('key'),
+    custom('apps.kruise.io/v1alpha1', 'CloneSet', 'x', deployment('x', mountsSecret('key')).spec),
+  ],
   ['a node pool', clusterObject('karpenter.sh/v1', 'NodePool', 'x'), deployment('a')],
-  ['the Application that makes a namespace', inNamespace('argocd', childApp('x', { path: 'x' }, { destination: { name: 'in-cluster', namespace: 'ns' }, syncPolicy: { syncOptions: ['CreateNamespace=true'] } })), secret('key')],
+  [
+    'the Application that makes a namespace',
+    inNamespace(
+      'argocd',
+      childApp(
+        'x',
+        { path: 'x' },
+        { destination: { name: 'in-cluster', namespace: 'ns' }, syncPolicy: { syncOptions: ['CreateNamespace=true'] } },
+      ),
+    ),
+    secret('key'),
+  ],
 ])('%s', (_, needed, waiting, others = []) => {
   test('comes no later than what needs it', () => expect(follows(needed, waiting, others)).toBe(true));
+});
+
+test('a secret store that a gate needs takes along the release of its server', () => {
+  const store = custom('external-secrets.io/v1', 'SecretStore', 'vault', { server: 'http://vault.safe:8200' });
+  const server = inNamespace('flux', helmRelease('vault', { targetNamespace: 'safe' }));
+  const plan = planned([helmRelease('kube-prometheus-stack'), monitor, externalSecret('admin'), store, server]);
+  expect(plan.wave('HelmRelease/vault')).toBeLessThanOrEqual(plan.wave('HelmRelease/kube-prometheus-stack'));
+});
+
+test('a CRD that an operand may bring is not asked for before that operand', () => {
+  const operand = custom('kiali.io/v1alpha1', 'Kiali', 'main');
+  const plan = planned([subscription('kiali'), operand, widget('a'), inNamespace('shop', deployment('a'))]);
+  expect(plan.wave('Widget/a')).toBeGreaterThanOrEqual(plan.wave('Kiali/main'));
 });
 
 test('a policy does not follow what it guards', () => {
@@ -236,7 +305,11 @@ describe('an injector that fails open', () => {
   const byLabel = injector('x.example.com', { namespaceSelector: { matchLabels: { mesh: 'on' } } });
 
   test.each<[string, boolean, any[]]>([
-    ['asks in its own annotation', true, [injector('mpod.kb.io'), app({ annotations: { 'sidecar.opentelemetry.io/inject': 'true' } })]],
+    [
+      'asks in its own annotation',
+      true,
+      [injector('mpod.kb.io'), app({ annotations: { 'sidecar.opentelemetry.io/inject': 'true' } })],
+    ],
     ['is in a namespace that asks', true, [linkerd, meshed, app()]],
     ['is in a namespace that the webhook selects', true, [byLabel, labelled(namespace('shop'), { mesh: 'on' }), app()]],
     ['declines', false, [linkerd, meshed, app({ annotations: { 'linkerd.io/inject': 'disabled' } })]],
@@ -269,7 +342,10 @@ describe('an operator', () => {
   });
 
   test('that names an issuer as its default does not need it to start', () => {
-    const controller = [operator({ args: ['--default-issuer-name=self'] }), account('op', 'cert-manager.io', ['issuers/status'], ['update'])];
+    const controller = [
+      operator({ args: ['--default-issuer-name=self'] }),
+      account('op', 'cert-manager.io', ['issuers/status'], ['update']),
+    ];
     expect(follows(issuer('self'), controller[0], [controller[1], certificate('a', 'self')])).toBe(false);
   });
 });
@@ -293,14 +369,26 @@ describe('what Argo CD or the API server would not take', () => {
   test.each<[string, any[], string[]]>([
     ['Endpoints', [endpoints], ['warning excluded-kind']],
     ['an EndpointSlice', [object('discovery.k8s.io/v1', 'EndpointSlice', 'db')], ['warning excluded-kind']],
-    ['Endpoints that argocd-cm lets in', [endpoints, configMap('argocd-cm', { 'resource.exclusions': '- kinds: [Lease]' })], []],
+    [
+      'Endpoints that argocd-cm lets in',
+      [endpoints, configMap('argocd-cm', { 'resource.exclusions': '- kinds: [Lease]' })],
+      [],
+    ],
     ['a repeated variable', [repeating], ['warning repeated-entry']],
-    ['one under server-side apply', [annotated(repeating, { [SYNC_OPTIONS]: 'ServerSideApply=true' })], ['error repeated-entry']],
+    [
+      'one under server-side apply',
+      [annotated(repeating, { [SYNC_OPTIONS]: 'ServerSideApply=true' })],
+      ['error repeated-entry'],
+    ],
     ['a repeated port', [ports('TCP', 'TCP')], ['warning repeated-entry']],
     ['one port with two protocols', [ports('TCP', 'UDP')], []],
     ['a long generateName', [{ ...job('a'), metadata: { generateName: `${'a'.repeat(70)}-` } }], []],
     ['a hook named like an object', [secret('key'), hook('pre-install,pre-upgrade')], ['warning duplicate-object']],
     ['a test hook named like an object', [secret('key'), hook('test')], []],
-    ['one hook twice', [hook('pre-install,pre-upgrade'), hook('pre-install,pre-upgrade'), configMap('a')], ['error duplicate-object']],
+    [
+      'one hook twice',
+      [hook('pre-install,pre-upgrade'), hook('pre-install,pre-upgrade'), configMap('a')],
+      ['error duplicate-object'],
+    ],
   ])('%s', async (_, bodies, expected) => expect(await found(bodies)).toEqual(expected));
 });

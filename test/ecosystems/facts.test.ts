@@ -1,7 +1,18 @@
 import { Facts } from 'cdk8s-waves';
 import { ECOSYSTEMS } from '../../src/model/ecosystems';
 import { factsDocument } from '../../src/model/user-facts';
-import { account, at, chartOf, deployment, mountsSecret, object, planned, webhook, widget, widgetCrd } from '../support/objects';
+import {
+  account,
+  at,
+  chartOf,
+  deployment,
+  mountsSecret,
+  object,
+  planned,
+  webhook,
+  widget,
+  widgetCrd,
+} from '../support/objects';
 import { helmRelease, labelOf, runsAs } from './helpers';
 
 const KIND = 'acme.test/Vault';
@@ -20,12 +31,32 @@ test.each<[string, Facts, any, any, any[]?]>([
   ['a default', makesSecret("$(spec.a|'key')"), vault(), reader('key')],
   ['each item of a list', makesSecret('$(spec.keys.id)'), vault({ keys: [{ id: 'x' }, { id: 'key' }] }), reader('key')],
   ['each key of a map', makesSecret('$(spec.keys)'), vault({ keys: { x: 1, key: 2 } }), reader('key')],
-  ['a need', about({ needs: [{ kind: 'example.com/Widget', name: '$(spec.uses)' }] }), widget('a'), vault({ uses: 'a' })],
+  [
+    'a need',
+    about({ needs: [{ kind: 'example.com/Widget', name: '$(spec.uses)' }] }),
+    widget('a'),
+    vault({ uses: 'a' }),
+  ],
   ['a provided kind', about({ provides: ['$(spec.group)/*'] }), vault({ group: 'example.com' }), widget('a')],
-  ['a pod template', about({ podTemplate: 'spec.worker' }), object('v1', 'ServiceAccount', 'c'), vault({ worker: deployment('a', runsAs('c')).spec.template })],
+  [
+    'a pod template',
+    about({ podTemplate: 'spec.worker' }),
+    object('v1', 'ServiceAccount', 'c'),
+    vault({ worker: deployment('a', runsAs('c')).spec.template }),
+  ],
   ['nodes', about({ supplies: 'nodes' }), vault(), deployment('a')],
-  ['an installer', about({ installs: '$(spec.what)' }), vault({ what: 'keda' }), object('keda.sh/v1alpha1', 'TriggerAuthentication', 'a')],
-  ['a chart', { charts: [{ names: ['tools'], provides: ['cert-manager.io/Issuer'] }] }, helmRelease('tools'), object('cert-manager.io/v1', 'Issuer', 'a')],
+  [
+    'an installer',
+    about({ installs: '$(spec.what)' }),
+    vault({ what: 'keda' }),
+    object('keda.sh/v1alpha1', 'TriggerAuthentication', 'a'),
+  ],
+  [
+    'a chart',
+    { charts: [{ names: ['tools'], provides: ['cert-manager.io/Issuer'] }] },
+    helmRelease('tools'),
+    object('cert-manager.io/v1', 'Issuer', 'a'),
+  ],
   [
     'a resource that is read at start-up',
     { kinds: [{ kind: 'example.com/Widget', readAtStartUp: true }] },
@@ -55,7 +86,10 @@ test.each<[any, string]>([
   [{ kinds: {} }, 'facts.kinds is a map. fix: write a list'],
   [{ kinds: [null] }, 'facts.kinds[0] is null'],
   [{ kinds: [{}] }, 'facts.kinds[0] has no kind'],
-  [{ kinds: [{ kind: 'acme.test/v1' }] }, 'facts.kinds[0].kind is "acme.test/v1". fix: write group/Kind with no version'],
+  [
+    { kinds: [{ kind: 'acme.test/v1' }] },
+    'facts.kinds[0].kind is "acme.test/v1". fix: write group/Kind with no version',
+  ],
   [about({ makes: [{ kind: 'secret', name: 'a' }] }), 'makes[0].kind is "secret"'],
   [about({ makes: [{ kind: 'v1/Secret', name: 'a' }] }), 'makes[0].kind is "v1/Secret"'],
   [makesSecret('${metadata.name}'), 'malformed placeholder. fix: write one as $(spec.name|metadata.name)'],
@@ -75,7 +109,8 @@ test('an empty file, and a key with nothing under it, say nothing', () => {
 
 test('the built-in facts are as well formed as users must make theirs', () => {
   const ownFields = ['when', 'waitsForPerson', 'installsInto', 'installsOperators'];
-  const asPublic = (key: string, value: unknown) => (ownFields.includes(key) ? undefined : value === '*' ? 'any' : value);
+  const asPublic = (key: string, value: unknown) =>
+    ownFields.includes(key) ? undefined : value === '*' ? 'any' : value;
   for (const ecosystem of ECOSYSTEMS)
     expect(() => factsDocument(JSON.parse(JSON.stringify(ecosystem, asPublic)), {})).not.toThrow();
 });

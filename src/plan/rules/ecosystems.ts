@@ -3,14 +3,16 @@ import { injectorBeforePod, parameterBeforePolicy } from './admission';
 import { nodesBeforePods } from './infrastructure';
 import { makerBeforeNamespaceContents } from './namespaces';
 import { permissionsBeforePod } from './pod-needs';
+import { needsBeforeRelease } from './releases';
 import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
-import { installerBeforeKind, needsBeforeRelease } from './run-time-kinds';
+import { installerBeforeKind, possibleInstallerBeforeKind } from './run-time-kinds';
 
 /** The rules about what other programs do with an install's objects. */
 export const ECOSYSTEM_RULES: readonly Rule[] = [
   makerBeforeNamespaceContents,
   permissionsBeforePod,
   installerBeforeKind,
+  possibleInstallerBeforeKind,
   needsBeforeRelease,
   needsBeforeResource,
   mentionedBeforeResource,

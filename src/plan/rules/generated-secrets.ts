@@ -58,11 +58,16 @@ function madeByWorkloads({ workload, kind, name }: PodReference, makers: readonl
   );
 }
 
-function madeByResources({ workload, kind, name, optional, forPulling }: PodReference, makers: readonly Resource[]): Edge[] {
+function madeByResources(
+  { workload, kind, name, optional, forPulling }: PodReference,
+  makers: readonly Resource[],
+): Edge[] {
   const hazard = makers.length === 1 && !forPulling ? HANGS_WITHOUT.hazard : MAY_HANG;
   const isNeeded = !optional && workload.life !== 'dormant';
   const options = isNeeded ? { preference: Preference.STRONG, hazard } : { preference: Preference.SILENT };
-  return makers.map((maker) => present(maker, workload.resource, `that makes ${kind} ${name}, which its pods read`, options));
+  return makers.map((maker) =>
+    present(maker, workload.resource, `that makes ${kind} ${name}, which its pods read`, options),
+  );
 }
 
 function probablyMade(objects: ObjectIndex, { workload, kind, name, forPulling }: PodReference): Edge[] {

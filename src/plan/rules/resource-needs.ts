@@ -8,7 +8,8 @@ import { slowBecause } from '../../model/ends';
 import { hasHealthCheck } from '../../model/health';
 import { described } from '../../model/knowledge';
 import { Address, addressesOf, makersOf } from '../../model/made-objects';
-import { mentionsByResources } from '../../model/mentions';
+import { Mention, mentionsByResources } from '../../model/mentions';
+import { customResourcesBehind } from '../../model/probable-makers';
 import { backendsOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll } from './after-all';
@@ -47,7 +48,11 @@ export const needsBeforeResource: Rule = (objects) => {
     for (const candidate of objects.ofKind(group, kind)) appendTo(byNamespace, candidate.namespace, candidate);
     for (const [namespace, users] of usersByNamespace) {
       const candidates = byNamespace.get(namespace) ?? [];
-      const options = { preference: Preference.STRONG, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
+      const options = {
+        preference: Preference.STRONG,
+        follows: true,
+        hazard: candidates.length === 1 ? MAY_HANG : undefined,
+      };
       const reason = `it does not work without a ${kind} in its namespace`;
       edges.push(
         afterAll(`${type} in ${namespace}`, candidates, users, (before, user) => [
@@ -61,25 +66,26 @@ export const needsBeforeResource: Rule = (objects) => {
 
 /** A reference seldom gives the group. Kubernetes' own kinds come early anyway, or are what a resource acts on. */
 function groupsByKind(objects: ObjectIndex): Map<string, string[]> {
-  const groups = new Map(['Secret', 'ConfigMap', 'Service'].map((kind) => [kind, ['']]));
+  const groups = new Map(['Secret', 'ConfigMap'].map((kind) => [kind, ['']]));
   for (const [{ group, kind }] of objects.kinds) if (!isBuiltInGroup(group)) appendTo(groups, kind, group);
   return groups;
 }
 
+/** Whatever answers at a Service's address. That is there before any load balancer is. */
+function behindAddress(objects: ObjectIndex, { resource, namespace, name }: Mention): readonly Resource[] {
+  const service = objects.find('', 'Service', namespace, name);
+  const itself = service && !slowBecause(objects, service) ? [service] : [];
+  if (!hasHealthCheck(resource.group, resource.kind)) return itself;
+  if (!service) return customResourcesBehind(objects, namespace, name);
+  return [...itself, ...backendsOf(objects, service).map((backend) => backend.resource)];
+}
+
 /** A custom resource that names another object, or the address of a Service, probably needs it. */
 export const mentionedBeforeResource: Rule = (objects) =>
-  objects.view(mentionsByResources).flatMap(({ resource, kind, namespace, name }) => {
+  objects.view(mentionsByResources).flatMap((mention) => {
+    const { resource, kind, name } = mention;
     const groups = objects.view(groupsByKind).get(kind) ?? [];
-    return groups
-      .flatMap((group) => behind(objects, { group, kind, namespace, name }))
-      .flatMap((named) => {
-        const backends = named.kind === 'Service' && hasHealthCheck(resource.group, resource.kind);
-        // A Service's address is there before any load balancer is.
-        const itself = slowBecause(objects, named) && kind === 'Service' ? [] : [named];
-        return backends ? [...itself, ...backendsOf(objects, named).map((backend) => backend.resource)] : itself;
-      })
-      .filter((needed) => needed !== resource)
-      .map((needed) =>
-        present(needed, resource, `it names ${kind} ${name}`, { preference: Preference.SILENT, follows: true }),
-      );
+    const named = kind === 'Service' ? behindAddress(objects, mention) : groups.flatMap((group) => behind(objects, { ...mention, group }));
+    const options = { preference: Preference.SILENT, follows: true };
+    return named.filter((needed) => needed !== resource).map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
   });
