@@ -1,14 +1,13 @@
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
-import { Resource } from '../manifest/resource';
+import { isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { phaseOf } from './hooks';
 import { customKinds, described, knowledge } from './knowledge';
 import { crdCreators, operated } from './operators';
 import {
   chartsInstalledBy,
-  coversKind,
   domainPatternsOf,
   exactPatternsOf,
   isWellKnown,
@@ -23,8 +22,11 @@ export interface RunTimeKind {
   readonly resources: readonly Resource[];
   /** What in the install brings its CRD. If there are several, one of them does. */
   readonly providers: readonly Resource[];
-  /** How we know: the user said so, facts or a template did, or it is the likeliest thing. */
-  readonly evidence?: 'declared' | 'known' | 'guessed';
+  /** How we found those, if we did: facts or a template say so, or they are the likeliest. */
+  readonly evidence?: 'known' | 'guessed';
+  /** An annotation says what provides it, which a rule and a hazard of its own then enforce. */
+  readonly isDeclared: boolean;
+  /** It is of a project that we have facts about. */
   readonly wellKnown: boolean;
 }
 
@@ -58,7 +60,9 @@ export function possibleInstallers(objects: ObjectIndex): Resource[] {
 
 /** The resources of operators that come as packages. One of these often makes its operator install further CRDs. */
 export function operands(objects: ObjectIndex): Resource[] {
-  const packages = new Set(objects.view(described).flatMap(({ resource, facts }) => (facts.installsOperators ? resource : [])));
+  const packages = new Set(
+    objects.view(described).flatMap(({ resource, facts }) => (facts.installsOperators ? resource : [])),
+  );
   return objects
     .view(runTimeKinds)
     .filter(({ providers }) => providers.some((provider) => packages.has(provider)))
@@ -85,7 +89,7 @@ function knownProviders(objects: ObjectIndex): Map<string, Resource[]> {
   for (const { resource, facts } of objects.view(described)) {
     const brought = kindsBroughtBy(objects.view(knowledge), resource.body, facts);
     // A tool that manages its own release is running already.
-    if (facts.installs && coversKind(brought, resource.group, resource.kind)) continue;
+    if (exactPatternsOf(resource.group, resource.kind).some((own) => facts.installs && brought.includes(own))) continue;
     for (const pattern of brought) appendTo(byPattern, pattern, resource);
   }
   for (const resources of objects.view(customKinds)) {
@@ -118,19 +122,23 @@ function describeKind(objects: ObjectIndex, resources: readonly Resource[]): Run
   const { group, kind } = resources[0];
   const wellKnown = isWellKnown(objects.view(knowledge), group, kind);
   const exact = exactPatternsOf(group, kind);
+  const ofOtherKinds = (found: Resource[]): Resource[] =>
+    [...new Set(found)].filter((provider) => !isKind(provider, group, kind));
   const among = (byPattern: Map<string, Resource[]>, patterns: string[]): Resource[] =>
-    patterns.flatMap((pattern) => byPattern.get(pattern) ?? []);
-  const sources: [RunTimeKind['evidence'], () => Resource[]][] = [
-    ['declared', () => among(objects.view(declaredProviders), exact)],
-    ['known', () => among(objects.view(knownProviders), [kind, ...exact])],
-    ['known', () => (wellKnown ? [] : among(objects.view(knownProviders), domainPatternsOf(group, kind)))],
-    ['guessed', () => guessedProviders(objects, group, kind, wellKnown)],
-  ];
-  for (const [evidence, find] of sources) {
-    const providers = [...new Set(find())].filter((provider) => provider.kind !== kind || provider.group !== group);
-    if (providers.length > 0) return { group, kind, resources, providers, evidence, wellKnown };
-  }
-  return { group, kind, resources, providers: [], wellKnown };
+    ofOtherKinds(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []));
+
+  const byName = among(objects.view(knownProviders), [kind, ...exact]);
+  const known =
+    byName.length > 0 || wellKnown ? byName : among(objects.view(knownProviders), domainPatternsOf(group, kind));
+  const inferred = known.length > 0 ? known : ofOtherKinds(guessedProviders(objects, group, kind, wellKnown));
+  const declared = among(objects.view(declaredProviders), exact);
+  const isDeclared = declared.length > 0;
+  // Our bundles declare what was inferred, and must be planned again in the same way.
+  const isInferred = new Set(inferred);
+  if (!declared.every((provider) => isInferred.has(provider)))
+    return { group, kind, resources, wellKnown, isDeclared, providers: declared };
+  const evidence = known.length > 0 ? 'known' : inferred.length > 0 ? 'guessed' : undefined;
+  return { group, kind, resources, wellKnown, isDeclared, providers: inferred, evidence };
 }
 
 export function runTimeKinds(objects: ObjectIndex): RunTimeKind[] {
@@ -151,8 +159,8 @@ export function kindsBroughtInTime(
   waveOf: (resource: Resource) => number,
 ): Map<Resource, string[]> {
   const brought = new Map<Resource, string[]>();
-  for (const { group, kind, resources, providers, evidence } of objects.view(runTimeKinds)) {
-    if (evidence === 'declared' || providers.length === 0) continue;
+  for (const { group, kind, resources, providers, isDeclared } of objects.view(runTimeKinds)) {
+    if (isDeclared || providers.length === 0) continue;
     const phases = new Set([...resources, ...providers].map(({ body }) => phaseOf(body)));
     const first = resources.reduce((wave, resource) => Math.min(wave, waveOf(resource)), Infinity);
     for (const provider of phases.size === 1 ? providers : []) {

@@ -44,7 +44,7 @@ export const missingSkipDryRun: Check = ({ objects }) =>
 /** A kind that the user declared has an edge with a hazard of its own. */
 export function crdNotYetInstalled(objects: ObjectIndex, timeline: Timeline): Finding[] {
   return broughtBySync(objects)
-    .filter(({ evidence }) => evidence !== 'declared')
+    .filter(({ isDeclared }) => !isDeclared)
     .flatMap((runTimeKind) => {
       const [first] = [...runTimeKind.providers].sort((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || byKey(a, b));
       return runTimeKind.resources

@@ -33,7 +33,8 @@ function suppliesUsedBy(objects: ObjectIndex, release: Described): Supply[] {
 function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> {
   const byNamespace = new Map<string, Resource[]>();
   for (const { kind, namespace, resource } of objects.view(madeObjects))
-    if (kind === 'Secret' && byNamespace.get(namespace)?.at(-1) !== resource) appendTo(byNamespace, namespace, resource);
+    if (kind === 'Secret' && byNamespace.get(namespace)?.at(-1) !== resource)
+      appendTo(byNamespace, namespace, resource);
   return byNamespace;
 }
 

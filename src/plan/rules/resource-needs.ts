@@ -85,7 +85,12 @@ export const mentionedBeforeResource: Rule = (objects) =>
   objects.view(mentionsByResources).flatMap((mention) => {
     const { resource, kind, name } = mention;
     const groups = objects.view(groupsByKind).get(kind) ?? [];
-    const named = kind === 'Service' ? behindAddress(objects, mention) : groups.flatMap((group) => behind(objects, { ...mention, group }));
+    const named =
+      kind === 'Service'
+        ? behindAddress(objects, mention)
+        : groups.flatMap((group) => behind(objects, { ...mention, group }));
     const options = { preference: Preference.SILENT, follows: true };
-    return named.filter((needed) => needed !== resource).map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
+    return named
+      .filter((needed) => needed !== resource)
+      .map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
   });

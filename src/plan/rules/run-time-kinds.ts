@@ -4,6 +4,7 @@ import { hasHealthCheck } from '../../model/health';
 import { operands, possibleInstallers, RunTimeKind, runTimeKinds, waitsForPerson } from '../../model/run-time-kinds';
 import { Edge, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
+import { providesReason } from './provided-kinds';
 
 // A resource is rejected until its CRD exists, and a wave that fails is the last that Argo CD applies.
 
@@ -12,7 +13,7 @@ const FOLLOWS = { preference: Preference.SILENT, follows: true };
 const isJudged = ({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean => hasHealthCheck(group, kind);
 
 function afterProviders(objects: ObjectIndex, { group, kind, resources, providers, evidence }: RunTimeKind): Edge[] {
-  const reason = `that ${evidence === 'known' ? 'installs' : 'probably installs'} the CRD of ${kind}`;
+  const reason = providesReason(kind);
   const preference = evidence === 'known' ? Preference.STRONG : Preference.WEAK;
   const byHand = providers.filter((provider) => waitsForPerson(objects, provider));
   const automatic = providers.filter((provider) => !waitsForPerson(objects, provider));
@@ -29,14 +30,14 @@ function afterProviders(objects: ObjectIndex, { group, kind, resources, provider
 export const installerBeforeKind: Rule = (objects) =>
   objects
     .view(runTimeKinds)
-    .filter(({ evidence }) => evidence === 'known' || evidence === 'guessed')
+    .filter(({ evidence }) => evidence)
     .flatMap((runTimeKind) => afterProviders(objects, runTimeKind));
 
 /** Where we are not sure what brings a CRD, its resources at least come no earlier than anything that could. */
 export const possibleInstallerBeforeKind: Rule = (objects) => {
   const uncertain = objects
     .view(runTimeKinds)
-    .filter(({ evidence }) => evidence === undefined || evidence === 'guessed')
+    .filter(({ evidence, isDeclared }) => (evidence ? evidence === 'guessed' : !isDeclared))
     // One with a health check goes last anyway, unless a gate needs it, and then its CRD is likely to be there.
     .filter((runTimeKind) => !(runTimeKind.wellKnown && isJudged(runTimeKind)));
   if (uncertain.length === 0) return [];
