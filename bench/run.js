@@ -8,6 +8,7 @@ const { releaseFolder } = require('../scripts/release');
 const { growth, stream, writeChanged } = require('./growth');
 const { cli, digest, measure, synth } = require('./measure');
 const { application } = require('./objects');
+const { raceRepository } = require('./repository');
 const { range } = require('./shapes');
 
 const { values: options } = parseArgs({
@@ -109,7 +110,7 @@ function race({ title, contestants, differ, rounds = Infinity }) {
 }
 
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, up to ${options.rounds} rounds`);
-if (!hasHelm) console.log('Skipped: Helm, which is not on the PATH.');
+if (!hasHelm) console.log('Skipped: Helm and the repository, since helm is not on the PATH.');
 if (!options.split) console.log('Skipped: split, which needs --split FILE.');
 try {
   if (RACES.length > 0) console.log('\n| Work | Contestant | CPU s | Ratio | Peak MiB |\n|---|---|--:|--:|--:|');
@@ -117,6 +118,7 @@ try {
   const worst = growth(only, work, out);
   if (worst) console.log(`\nTen times the input costs at most ${worst.toFixed(1)} times as much.`);
   if (worst > 10) process.exitCode = 1;
+  if (hasHelm && only.test('repository') && !raceRepository(work)) process.exitCode = 1;
 } finally {
   rmSync(work, { recursive: true, force: true });
 }
