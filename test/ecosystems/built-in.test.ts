@@ -350,11 +350,21 @@ describe('an operator', () => {
   });
 });
 
+test('a later binding is an error only where it is all that an account of the install has', async () => {
+  const [serviceAccount, role, binding] = account('ci', '', ['pods'], ['get']);
+  const late = [job('a', runsAs('ci')), role, at(1, binding)];
+  expect(await found([late, serviceAccount])).toEqual(['error needs-later-object']);
+  expect(await found([late, serviceAccount, { ...binding, metadata: { name: 'more' } }])).toEqual([
+    'warning needs-later-object',
+  ]);
+  expect(await found(late)).toEqual([]);
+});
+
 test('many Jobs on one account with many bindings still get them all first', async () => {
   const names = Array.from({ length: 10 }, (_, i) => `n${i}`);
   const bindings = names.map((name) => ({ ...account('ci', '', [], [])[2], metadata: { name } }));
   const jobs = names.map((name) => job(name, runsAs('ci')));
-  const findings = await checked([jobs, bindings.slice(1), at(1, bindings[0])]);
+  const findings = await checked([jobs, account('ci', '', [], [])[0], bindings.slice(1), at(1, bindings[0])]);
   expect(findings.map(({ cause }) => cause)).toEqual(names.map(() => expect.stringContaining('ClusterRoleBinding/n0')));
 });
 

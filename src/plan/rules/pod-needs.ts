@@ -1,6 +1,6 @@
 import { list } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
 import { podReferences } from '../../model/pod-references';
 import { accounts, bindings, roleOf, serviceAccountOf } from '../../model/rbac';
@@ -66,10 +66,13 @@ export const needsBeforePod: Rule = (objects) => {
 export const permissionsBeforePod: Rule = (objects) =>
   objects.view(accounts).flatMap(({ key, grants, workloads: users }) => {
     const granted = [...new Set(grants.flatMap(({ binding, roles }) => [binding, ...roles]))];
+    // An account made elsewhere has permissions that we cannot see, and of several bindings a Job may use only some.
+    const isOurs = objects.find('', 'ServiceAccount', users[0].resource.namespace, serviceAccountOf(users[0]));
+    const hazard = isOurs && (grants.length === 1 ? HANGS_WITHOUT.hazard : MAY_HANG);
     return afterAll(`permissions of ${key}`, granted, users, (before, { resource, life }) => [
       present(before, resource, 'its account needs those permissions', {
         preference: Preference.STRONG,
-        hazard: life === 'task' ? HANGS_WITHOUT.hazard : undefined,
+        hazard: life === 'task' ? hazard : undefined,
       }),
     ]);
   });
