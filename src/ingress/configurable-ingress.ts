@@ -39,7 +39,10 @@ export class ConfigurableIngress extends Construct {
   public readonly hosts: string[];
   /** The Secret with the certificate, if there is one. Another Ingress for the same hosts can share it. */
   public readonly tlsSecretName?: string;
-  /** What the dialect needs on each backend Service, by the Service's name. The Services in this chart get it without your help. */
+  /**
+   * What the dialect needs on each backend Service, by the Service's name. The Services in this chart get it without
+   * your help.
+   */
   public readonly serviceAnnotations: Record<string, Record<string, string>>;
 
   public constructor(scope: Construct, id: string, props: ConfigurableIngressProps) {
@@ -103,7 +106,9 @@ export class ConfigurableIngress extends Construct {
   }
 }
 
-/** Anywhere else, a null counts as unset and a prop in the wrong place is a warning. Here that would leave a door open. */
+/**
+ * Anywhere else, a null counts as unset and a prop in the wrong place is a warning. Here that would leave a door open.
+ */
 function checkLostGuards(check: PropChecker, given: unknown): void {
   const props = record(given);
   for (const key of ['allowedCidrs', 'basicAuthSecretName', 'middlewares', 'entryPoints']) {
@@ -169,7 +174,10 @@ function requestOf(
   };
 }
 
-/** The dialect and the resolver are the controller's, so an Ingress that goes to another would lose its guards or its certificate. */
+/**
+ * The dialect and the resolver are the controller's, so an Ingress that goes to another would lose its guards or its
+ * certificate.
+ */
 function checkWhoServes(
   check: PropChecker,
   { controller, className }: ConfigurableIngressProps,
@@ -219,7 +227,10 @@ function checkWhoReads(
   if (className !== undefined && (className === usual || ![...USUAL_CLASS.values()].includes(className))) return;
   reportWarning(ingress, {
     id: 'guard-may-be-ignored',
-    cause: `access is restricted in the ${dialect.name} dialect, but ${className ? `the class ${className} suggests` : 'with no class it may be served by'} another controller, which would let everyone in`,
+    cause:
+      `access is restricted in the ${dialect.name} dialect, ` +
+      `but ${className ? `the class ${className} suggests` : 'with no class it may be served by'} another ` +
+      'controller, which would let everyone in',
     fix: `set controller, or set className to a class that ${dialect.name} serves`,
   });
 }

@@ -38,7 +38,8 @@ export interface TraefikDialectOptions extends ClientAddressOptions {
    */
   readonly httpsEntryPoint?: string;
   /**
-   * Behind HTTP proxies that the entry point trusts: which entry of `X-Forwarded-For`, counted from the right, is the client.
+   * Behind HTTP proxies that the entry point trusts: which entry of `X-Forwarded-For`, counted from the right, is the
+   * client.
    * @default - `allowedCidrs` is compared with the address of the connection
    */
   readonly forwardedForDepth?: number;
@@ -58,7 +59,8 @@ export interface TraefikDialectOptions extends ClientAddressOptions {
    */
   readonly strictPrefixMatching?: boolean;
   /**
-   * The `ingressClass` of Traefik's CRD provider, or the empty string if it has none. A guard's backstop is an IngressRoute.
+   * The `ingressClass` of Traefik's CRD provider, or the empty string if it has none. A guard's backstop is an
+   * IngressRoute.
    * @default - the backstop is written both for the Ingress's class and for none
    */
   readonly crdIngressClass?: string;
@@ -104,7 +106,8 @@ export interface GatewayDialectOptions extends ClientAddressOptions {
    */
   readonly servedByTraefik?: boolean;
   /**
-   * The `ingressClass` of Traefik's CRD provider, or the empty string if it has none. A guard's backstop is an IngressRoute.
+   * The `ingressClass` of Traefik's CRD provider, or the empty string if it has none. A guard's backstop is an
+   * IngressRoute.
    * @default - the backstop is written both for the Ingress's class and for none
    */
   readonly crdIngressClass?: string;

@@ -223,7 +223,8 @@ export interface IIngressDialect {
   /** What error messages call it. */
   readonly name: string;
 
-  // The request is not last, because jsii would turn it into keyword arguments in Python and yet call an implementation with one object.
+  // The request is not last, because jsii would turn it into keyword arguments in Python and yet call an implementation
+  // with one object.
   /**
    * Called once for each Ingress.
    *

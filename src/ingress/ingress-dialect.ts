@@ -10,7 +10,7 @@ import { AwsAlbDialect } from './dialects/aws-alb';
 import { GatewayDialect } from './dialects/gateway';
 import { GenericDialect } from './dialects/generic';
 import { NginxDialect } from './dialects/nginx';
-import { TraefikDialect } from './traefik/dialect';
+import { TraefikDialect } from './dialects/traefik/dialect';
 
 /** The built-in dialects. */
 export class IngressDialect {

@@ -5,7 +5,8 @@ export interface ForwardAuthOptions {
   /** The URL that is asked about each request. Any answer but 2xx stops the request. */
   readonly url: string;
   /**
-   * The headers of its answer that are passed to the backend, such as `X-Auth-Request-User`. A client's own are removed.
+   * The headers of its answer that are passed to the backend, such as `X-Auth-Request-User`. A client's own are
+   * removed.
    * @default - none
    */
   readonly responseHeaders?: string[];
@@ -64,7 +65,8 @@ export interface ExistingMiddlewareOptions {
    */
   readonly provider?: string;
   /**
-   * Whether it may turn requests away. It then runs before the path is rewritten, and the route closes when it is missing.
+   * Whether it may turn requests away. It then runs before the path is rewritten, and the route closes when it is
+   * missing.
    * @default true
    */
   readonly guard?: boolean;

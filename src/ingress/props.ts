@@ -140,7 +140,8 @@ export interface ConfigurableIngressProps extends IngressBackendOptions {
   readonly basicAuthSecretName?: string;
   /**
    * What each request passes, in this order, after `allowedCidrs` and `basicAuthSecretName`.
-   * `maxBodySize` and `stripPrefix` act only after the last guard, which therefore judges the path that the client sent.
+   * `maxBodySize` and `stripPrefix` act only after the last guard, which therefore judges the path that the client
+   * sent.
    * @default - none
    */
   readonly middlewares?: IngressMiddleware[];
@@ -171,7 +172,8 @@ export interface ConfigurableIngressProps extends IngressBackendOptions {
    */
   readonly labels?: Record<string, string>;
   /**
-   * Says that you put `serviceAnnotations` on the Services that are not in this chart, for instance through Helm values.
+   * Says that you put `serviceAnnotations` on the Services that are not in this chart, for instance through Helm
+   * values.
    * @default false - such a Service is an error if the dialect needs to annotate it
    */
   readonly servicesAnnotatedElsewhere?: boolean;

@@ -73,8 +73,12 @@ function annotate(service: ApiObject, annotations: Record<string, string>): Prob
     return [
       {
         id: 'service-annotation-conflict',
-        cause: `Service ${service.name} needs ${key}: ${JSON.stringify(value)}, but has ${JSON.stringify(present[key])} from its own metadata or another Ingress`,
-        fix: 'give every Ingress of this Service the same timeout, backendProtocol and stickySessions, or give each a Service of its own',
+        cause:
+          `Service ${service.name} needs ${key}: ${JSON.stringify(value)}, ` +
+          `but has ${JSON.stringify(present[key])} from its own metadata or another Ingress`,
+        fix:
+          'give every Ingress of this Service the same timeout, backendProtocol and stickySessions, ' +
+          'or give each a Service of its own',
       },
     ];
   });
@@ -86,7 +90,11 @@ function outOfReach(name: string, annotations: Record<string, string>): Problem 
     .join('');
   return {
     id: 'service-not-annotated',
-    cause: `the controller reads timeout, backendProtocol and stickySessions from Service ${name}, which is not in this chart and needs${lines}`,
-    fix: 'pass the Service as `service`, or add these annotations where it is defined and set servicesAnnotatedElsewhere',
+    cause:
+      `the controller reads timeout, backendProtocol and stickySessions from Service ${name}, ` +
+      `which is not in this chart and needs${lines}`,
+    fix:
+      'pass the Service as `service`, or add these annotations where it is defined and set ' +
+      'servicesAnnotatedElsewhere',
   };
 }

@@ -34,7 +34,10 @@ export class IngressTls {
     return new IngressTls({ type: 'secret', secretName });
   }
 
-  /** The controller has it already: its default certificate, one in AWS Certificate Manager, or that of a Gateway's listener. */
+  /**
+   * The controller has it already: its default certificate, one in AWS Certificate Manager, or that of a Gateway's
+   * listener.
+   */
   public static fromController(): IngressTls {
     return new IngressTls({ type: 'controller' });
   }

@@ -84,7 +84,8 @@ export class Rivals<T extends Place> {
 }
 
 /**
- * The priority that Traefik gives a rule of an Ingress that sets none: the length of the text that it turns the rule into.
+ * The priority that Traefik gives a rule of an Ingress that sets none: the length of the text that it turns the rule
+ * into.
  * @param strict whether that Traefik has `strictPrefixMatching`
  */
 export function ruleLength({ host, path, type }: Place, strict: boolean): number {

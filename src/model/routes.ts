@@ -20,7 +20,9 @@ import {
 export interface Path extends Place {
   /** The name of the first backend. */
   readonly service: string;
-  /** What stops a request on its way there, such as `basic auth`. A Middleware that cannot be seen is `Middleware ID`. */
+  /**
+   * What stops a request on its way there, such as `basic auth`. A Middleware that cannot be seen is `Middleware ID`.
+   */
   readonly guards: readonly string[];
   /** The ids of Traefik's Middlewares, in order. */
   readonly middlewares: readonly string[];

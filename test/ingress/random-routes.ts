@@ -134,7 +134,10 @@ export function isServedOn({ schemes }: Rule, scheme: string): boolean {
   return schemes === scheme || schemes === 'both' || schemes === 'redirect';
 }
 
-/** The rule that the specification gives a request to. A guarded rule keeps its place on a scheme that it does not serve. */
+/**
+ * The rule that the specification gives a request to. A guarded rule keeps its place on a scheme that it does not
+ * serve.
+ */
 export function winnerOf({ ingresses }: RouteSet, url: string): Rule | undefined {
   const { scheme, host, path } = partsOf(url);
   const segments = (text: string) => text.split('/').filter(Boolean);

@@ -194,7 +194,8 @@ describe('features that live on the Service', () => {
     const file = join(scratch(), 'shop.yaml');
     writeFileSync(
       file,
-      'apiVersion: v1\nkind: Service\nmetadata: { name: shop, annotations: { a: b } }\nspec: { ports: [{ port: 80 }] }\n',
+      'apiVersion: v1\nkind: Service\nmetadata: { name: shop, annotations: { a: b } }\nspec: { ports: [{ port: ' +
+        '80 }] }\n',
     );
 
     const objects = render(

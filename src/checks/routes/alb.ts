@@ -54,7 +54,9 @@ function disagreements(members: readonly Resource[]): Finding[] {
       const known = first.get(name) ?? { member, value };
       first.set(name, known);
       if (known.value === value) continue;
-      const cause = `but they differ in ${name}, ${JSON.stringify(value)} against ${JSON.stringify(known.value)}, so the controller updates neither`;
+      const cause =
+        `but they differ in ${name}, ${JSON.stringify(value)} against ${JSON.stringify(known.value)}, ` +
+        'so the controller updates neither';
       report(member, known.member, cause, 'give both the same value, or put them in different groups');
     }
   }

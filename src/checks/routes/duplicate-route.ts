@@ -9,7 +9,9 @@ import { Owners } from '../owners';
 /** Annotations by which an Ingress shares its routes on purpose. */
 const SHARES_ON_PURPOSE = /\/canary$|^alb\.ingress\.kubernetes\.io\/conditions\./;
 
-/** A priority of the user's own is such an annotation too. A copy at another priority has the routes of its original. */
+/**
+ * A priority of the user's own is such an annotation too. A copy at another priority has the routes of its original.
+ */
 function sharesOnPurpose({ body, name }: Resource): boolean {
   if (annotationOf(body, PRIORITY) !== undefined && annotationOf(body, PRIORITY_FOR) !== name) return true;
   return Object.keys(record(body.metadata?.annotations)).some((key) => SHARES_ON_PURPOSE.test(key));
@@ -21,7 +23,10 @@ function listenerOf(ingress: Resource): string {
   return `${classNameOf(ingress)} ${ports ?? ''}`;
 }
 
-/** The API server accepts both, and the controller picks one. The other's backend, allow-list and authentication then count for nothing. */
+/**
+ * The API server accepts both, and the controller picks one. The other's backend, allow-list and authentication then
+ * count for nothing.
+ */
 export const duplicateRoute: Check = ({ objects }) => {
   const findings: Finding[] = [];
   const owners = new Owners();
@@ -41,7 +46,8 @@ export const duplicateRoute: Check = ({ objects }) => {
           warningAt(
             blamed,
             'duplicate-route',
-            `${labelOf(blamed)} routes ${JSON.stringify(route)}, and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
+            `${labelOf(blamed)} routes ${JSON.stringify(route)}, ` +
+              `and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
             'give one another host, path or class',
           ),
         );

@@ -36,13 +36,19 @@ export const strippedPastGuard: Check = ({ objects }) => {
     if (!closed || !strips(open) || !meet(open, closed)) continue;
     const blamed = [open, closed].find(({ resource }) => !resource.external)?.resource;
     if (!blamed || findings.has(closed)) continue;
-    const cause = `${describeRoute(open)} is open and stripped, so through it anyone reaches every path of Service ${open.service}, also those behind the ${closed.guards[0]} of ${labelOf(closed.resource)}`;
+    const cause =
+      `${describeRoute(open)} is open and stripped, ` +
+      `so through it anyone reaches every path of Service ${open.service}, ` +
+      `also those behind the ${closed.guards[0]} of ${labelOf(closed.resource)}`;
     findings.set(closed, warningAt(blamed, 'guard-undone', cause, 'guard both routes, or do not strip the open one'));
   }
   return [...findings.values()];
 };
 
-/** Where two routes of one host name different TLS options, Traefik uses its defaults for both, which ask for no certificate. */
+/**
+ * Where two routes of one host name different TLS options, Traefik uses its defaults for both, which ask for no
+ * certificate.
+ */
 export const clientCertificateDropped: Check = ({ objects }) => {
   const routes = objects.view(routesOf).filter(({ resource }) => resource.kind === 'Ingress');
   const keyOf = ({ host, resource }: Route): string => `${classNameOf(resource)} ${host}`;
@@ -57,7 +63,9 @@ export const clientCertificateDropped: Check = ({ objects }) => {
     const isPlain = other.entryPoints.join() === 'web';
     if (!closed || isPlain || optionsOf(other) === optionsOf(closed) || !meet(other, closed)) continue;
     const blamed = [closed, other].find(({ resource }) => !resource.external)?.resource;
-    const cause = `${labelOf(closed.resource)} asks for a client certificate, but ${labelOf(other.resource)} serves ${other.host} with other TLS options, so Traefik asks for none`;
+    const cause =
+      `${labelOf(closed.resource)} asks for a client certificate, ` +
+      `but ${labelOf(other.resource)} serves ${other.host} with other TLS options, so Traefik asks for none`;
     if (blamed) findings.set(blamed, warningAt(blamed, 'guard-undone', cause, `give both the same ${TLS_OPTIONS}`));
   }
   return [...findings.values()];

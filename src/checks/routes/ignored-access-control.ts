@@ -52,7 +52,9 @@ function guardsOf({ body }: Resource): string[] {
 
 export { traefikClasses };
 
-/** Traefik passes over nginx's annotations, so a route of a class in `served` that they were to guard is open to all. */
+/**
+ * Traefik passes over nginx's annotations, so a route of a class in `served` that they were to guard is open to all.
+ */
 export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
   return objects
     .view(annotated)
@@ -65,8 +67,11 @@ export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): F
       return errorAt(
         ingress,
         IGNORED_ACCESS_CONTROL,
-        `${labelOf(ingress)} may be open to all: ${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, whose Ingress provider ignores ${guards.join(' and ')}`,
-        'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or basicAuthSecretName), or use a class that nginx serves',
+        `${labelOf(ingress)} may be open to all: ` +
+          `${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, ` +
+          `whose Ingress provider ignores ${guards.join(' and ')}`,
+        'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or ' +
+          'basicAuthSecretName), or use a class that nginx serves',
       );
     });
 }
@@ -94,7 +99,8 @@ export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string
       ingress,
       'ignored-rewrite',
       `${labelOf(ingress)} is served by Traefik, whose Ingress provider ignores ${rewrites.join(' and ')}`,
-      'use a Traefik Middleware (ConfigurableIngress makes one from stripPrefix or a redirect), or a class that nginx serves',
+      'use a Traefik Middleware (ConfigurableIngress makes one from stripPrefix or a redirect), ' +
+        'or a class that nginx serves',
     );
   });
 }

@@ -5,7 +5,9 @@ import { Check } from '../check';
 import { show } from '../objects/field-report';
 import { NETWORKING } from '../../model/ingress-controllers';
 
-/** The API server accepts any port, and the controller then drops the route. The usual slip is to name the container's. */
+/**
+ * The API server accepts any port, and the controller then drops the route. The usual slip is to name the container's.
+ */
 export const missingServicePort: Check = ({ objects }) => {
   if (objects.ofKind('', 'Service').length === 0) return [];
   return objects.ofKind(NETWORKING, 'Ingress').flatMap((ingress) => {

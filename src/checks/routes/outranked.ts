@@ -120,7 +120,9 @@ function usesRegex({ resource: { body }, path }: Route): boolean {
   );
 }
 
-/** One rewrite makes every path of its host a regular expression with no end, and nginx tries the longest text first. */
+/**
+ * One rewrite makes every path of its host a regular expression with no end, and nginx tries the longest text first.
+ */
 function inNginx(objects: ObjectIndex, routes: readonly Route[]): Outranked[] {
   if (!routes.some(usesRegex)) return [];
   const keyOf = ({ resource, host }: Route): unknown =>

@@ -36,7 +36,9 @@ function findingOf(outranked: Outranked, isError: boolean): Finding {
   const { controller, loser, winner, certain } = outranked;
   const [blamed, other] = loser.resource.external ? [winner, loser] : [loser, winner];
   const where = other.resource === blamed.resource ? '' : ` (${formatOrigin(other.resource.origin)})`;
-  const taken = `${controller} ${certain ? 'gives' : 'may give'} requests for ${describeRoute(loser)} to ${describeRoute(winner)}${where}`;
+  const taken =
+    `${controller} ${certain ? 'gives' : 'may give'} requests for ${describeRoute(loser)} to ` +
+    `${describeRoute(winner)}${where}`;
   return losesGuard(outranked, true)
     ? (isError ? errorAt : warningAt)(
         blamed.resource,

@@ -13,8 +13,10 @@ export const severalDefaultClasses: Check = ({ objects }) => {
       warningAt(
         each,
         'several-default-classes',
-        `${labelOf(each)} is a default class, and so is ${labelOf(first)}, so an Ingress with no class gets whichever was created last`,
-        'keep ingressclass.kubernetes.io/is-default-class on one of them; on a Traefik construct, set defaultClass: false',
+        `${labelOf(each)} is a default class, and so is ${labelOf(first)}, ` +
+          'so an Ingress with no class gets whichever was created last',
+        'keep ingressclass.kubernetes.io/is-default-class on one of them; on a Traefik construct, ' +
+          'set defaultClass: false',
       ),
     );
 };

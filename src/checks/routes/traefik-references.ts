@@ -123,7 +123,9 @@ function unresolved(route: Resource, kind: Kind, id: string, defined: Defined, i
   // Without Traefik in the input, its Middlewares may well be elsewhere too.
   if (!completed && installs.length === 0) return [];
   const meant = completed ?? (defined.ids.size <= 200 ? closestName(id, [...defined.ids]) : undefined);
-  const cause = `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, and is not served without it`;
+  const cause =
+    `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, ` +
+    'and is not served without it';
   return [
     warningAt(
       route,
@@ -142,14 +144,18 @@ function missingFlags(route: Resource, { entryPoints, resolver }: Needs, install
   const unknown = entryPoints.filter((name) => name !== 'traefik' && lacks('entrypoints', name));
   const findings: Finding[] = [];
   if (unknown.length > 0) {
-    const cause = `${labelOf(route)} listens on ${unknown.join(' and ')}, but ${labelOf(install.resource)} has no such entry point`;
+    const cause =
+      `${labelOf(route)} listens on ${unknown.join(' and ')}, ` +
+      `but ${labelOf(install.resource)} has no such entry point`;
     const known = install.namesIn('entrypoints').filter((name) => name !== 'traefik');
     findings.push(
       warningAt(route, 'unknown-entry-point', cause, `use one of ${known.join(', ')}, or add it to Traefik`),
     );
   }
   if (lacks('certificatesresolvers', resolver)) {
-    const cause = `${labelOf(route)} asks the resolver ${resolver} for its certificate, but ${labelOf(install.resource)} has none of that name`;
+    const cause =
+      `${labelOf(route)} asks the resolver ${resolver} for its certificate, ` +
+      `but ${labelOf(install.resource)} has none of that name`;
     const known = install.namesIn('certificatesresolvers');
     const fix = known.length > 0 ? `use ${known.join(' or ')}` : 'remove the resolver, and give the route a TLS Secret';
     findings.push(warningAt(route, 'unknown-resolver', cause, fix));
@@ -158,7 +164,9 @@ function missingFlags(route: Resource, { entryPoints, resolver }: Needs, install
     .flatMap((each) => list(each?.middlewares))
     .find((each) => each?.namespace && route.namespace && each.namespace !== route.namespace && !/@/.test(each.name));
   if (foreign && lacks('providers.kubernetescrd', 'allowcrossnamespace')) {
-    const cause = `${labelOf(route)} is not served: its Middleware ${foreign.name} is in another namespace, which ${labelOf(install.resource)} does not allow`;
+    const cause =
+      `${labelOf(route)} is not served: its Middleware ${foreign.name} is in another namespace, ` +
+      `which ${labelOf(install.resource)} does not allow`;
     findings.push(
       warningAt(route, 'unknown-middleware', cause, 'move the Middleware, or set allowCrossNamespace on Traefik'),
     );
@@ -182,13 +190,16 @@ function externalNames(
       warningAt(
         route,
         'external-name-backend',
-        `${labelOf(route)} routes to ${labelOf(service)}, an ExternalName, for which Traefik answers 404 unless it is told otherwise`,
+        `${labelOf(route)} routes to ${labelOf(service)}, an ExternalName, ` +
+          'for which Traefik answers 404 unless it is told otherwise',
         'set allowExternalNames on a Traefik construct, or allowExternalNameServices on the provider of another',
       ),
     );
 }
 
-/** Traefik logs one line about a route that needs what it lacks, and reports the route's address as if all were well. */
+/**
+ * Traefik logs one line about a route that needs what it lacks, and reports the route's address as if all were well.
+ */
 export const traefikReferences: Check = ({ objects }) => {
   const routes = [...objects.ofKind(NETWORKING, 'Ingress'), ...objects.ofKind(TRAEFIK_GROUP, 'IngressRoute')];
   const findings = routes.flatMap((route) => {
@@ -227,7 +238,8 @@ export const oldTraefikGroup: Check = ({ objects }) => {
       warningAt(
         each,
         'old-traefik-group',
-        `${labelOf(each)} is in the group ${OLD_TRAEFIK_GROUP}, which ${reader ? labelOf(reader) : 'Traefik 3'} does not read`,
+        `${labelOf(each)} is in the group ${OLD_TRAEFIK_GROUP}, ` +
+          `which ${reader ? labelOf(reader) : 'Traefik 3'} does not read`,
         `change its apiVersion to ${TRAEFIK_GROUP}/v1alpha1, which Traefik reads from 2.10 on`,
       ),
     );

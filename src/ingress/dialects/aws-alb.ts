@@ -62,7 +62,8 @@ export class AwsAlbDialect implements IIngressDialect {
     const bothPorts = '[{"HTTP":80},{"HTTPS":443}]';
     const portsAreAsked = wants(request, HTTPS_REDIRECT) || wants(request, PLAIN_HTTP);
     const secure = backendProtocol === BackendProtocol.HTTPS || backendProtocol === BackendProtocol.GRPCS;
-    // With no listen-ports and no certificate-arn the load balancer listens on port 80 alone, so TLS needs it even without the defaults.
+    // With no listen-ports and no certificate-arn the load balancer listens on port 80 alone, so TLS needs it even
+    // without the defaults.
     const httpsAlone = tls && !request.useDefaults && request.annotations[`${PREFIX}listen-ports`] === undefined;
     return {
       revision: 2,

@@ -3,7 +3,7 @@ import { stemOf } from '../../model/route-order';
 import { TRAEFIK_GROUP } from '../../model/traefik-references';
 import { IngressFeature, IngressRefusal, IngressRequest, IngressRule } from '../dialect';
 import { ExistingMiddleware, RedirectOptions } from '../middleware';
-import { addChain } from '../traefik/objects';
+import { addChain } from './traefik/objects';
 import { refuseAll, stepsWith, wants } from './shared';
 
 const STRIP = { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } };

@@ -16,7 +16,7 @@ import {
 import { GatewayDialectOptions } from '../dialect-options';
 import { nonEmpty, rulesByHost } from '../ingress-object';
 import { isGuard } from '../steps';
-import { addBackstop, backstopClasses } from '../traefik/backstop';
+import { addBackstop, backstopClasses } from './traefik/backstop';
 import { filtersOf, middlewareRefusals } from './gateway-filters';
 import { redirects, refuseAll, wants, warnOfHiddenClients } from './shared';
 
@@ -47,7 +47,9 @@ interface Route {
   readonly rules: IngressRule[];
 }
 
-/** Writes out every default that the API server would fill into a list, which Argo CD would otherwise report as drift. */
+/**
+ * Writes out every default that the API server would fill into a list, which Argo CD would otherwise report as drift.
+ */
 export class GatewayDialect implements IIngressDialect {
   public readonly name = 'gateway';
 
@@ -202,7 +204,8 @@ export class GatewayDialect implements IIngressDialect {
         !servedByTraefik,
         BY_MIDDLEWARE,
         'Gateway API has no standard filter for it',
-        "set servedByTraefik on the dialect if the Gateway is Traefik's, or use a policy of the Gateway's own controller in place of the prop",
+        "set servedByTraefik on the dialect if the Gateway is Traefik's, " +
+          "or use a policy of the Gateway's own controller in place of the prop",
       ),
     ];
   }

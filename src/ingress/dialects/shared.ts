@@ -61,7 +61,10 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
-/** For controllers that apply one list of prefixes to every host: a host must not lose a prefix that only another host has. */
+/**
+ * For controllers that apply one list of prefixes to every host: a host must not lose a prefix that only another host
+ * has.
+ */
 export function prefixOfOtherHost(stripped: readonly IngressRule[], all: readonly IngressRule[]): IngressRefusal[] {
   const byHost = rulesByHost(all);
   for (const rule of stripped) {
@@ -102,7 +105,10 @@ export function warnOfHiddenClients(
   reportWarning(scope, {
     id: 'client-address-not-preserved',
     cause:
-      'allowedCidrs may be compared with the address of a node or load balancer, which locks everyone out or lets everyone in',
-    fix: 'set preserveClientAddress on a Traefik construct, or seesClientAddress on the dialect if the controller gets the address in another way',
+      'allowedCidrs may be compared with the address of a node or load balancer, ' +
+      'which locks everyone out or lets everyone in',
+    fix:
+      'set preserveClientAddress on a Traefik construct, ' +
+      'or seesClientAddress on the dialect if the controller gets the address in another way',
   });
 }

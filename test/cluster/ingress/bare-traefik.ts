@@ -1,4 +1,5 @@
-// Traefik as a process beside a control plane, with the flags that the construct gives it, and backends in this process.
+// Traefik as a process beside a control plane, with the flags that the construct gives it, and backends in this
+// process.
 import { Agent, createServer, IncomingHttpHeaders, request, RequestListener, Server } from 'node:http';
 import { Agent as TlsAgent } from 'node:https';
 import { text } from 'node:stream/consumers';

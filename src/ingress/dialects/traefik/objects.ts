@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ExactObject } from '../../chart/exact-object';
-import { emitFallback } from '../../common/emit';
-import { stemOf } from '../../model/route-order';
-import { TRAEFIK_GROUP, traefikId } from '../../model/traefik-references';
-import { BackendProtocol, IngressRequest } from '../dialect';
-import { escapeRegex, prefixesOf } from '../dialects/shared';
-import { nonEmpty } from '../ingress-object';
-import { ExistingMiddleware, IngressStep } from '../middleware';
-import { isGuard } from '../steps';
+import { ExactObject } from '../../../chart/exact-object';
+import { emitFallback } from '../../../common/emit';
+import { stemOf } from '../../../model/route-order';
+import { TRAEFIK_GROUP, traefikId } from '../../../model/traefik-references';
+import { BackendProtocol, IngressRequest } from '../../dialect';
+import { escapeRegex, prefixesOf } from '../shared';
+import { nonEmpty } from '../../ingress-object';
+import { ExistingMiddleware, IngressStep } from '../../middleware';
+import { isGuard } from '../../steps';
 
 export const TRAEFIK_API = `${TRAEFIK_GROUP}/v1alpha1`;
 
@@ -89,7 +89,9 @@ export function addSteps(
 
 /** The Middlewares of a request, in the order in which they run. The path is rewritten between `body` and `after`. */
 export interface Chain {
-  /** Up to the last guard or redirect. They see the path that the client sent, and no body is read until they pass it. */
+  /**
+   * Up to the last guard or redirect. They see the path that the client sent, and no body is read until they pass it.
+   */
   readonly before: ExistingMiddleware[];
   readonly body: ExistingMiddleware[];
   readonly after: ExistingMiddleware[];

@@ -1,14 +1,14 @@
 import { unescape } from 'node:querystring';
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ExactObject } from '../../chart/exact-object';
-import { Strength, Waves } from '../../chart/waves';
-import { Place, stemOf } from '../../model/route-order';
-import { NO_SERVICE } from '../../model/traefik-references';
-import { LEGACY_CLASS } from '../annotations';
-import { IngressRequest } from '../dialect';
-import { escapeRegex } from '../dialects/shared';
-import { nonEmpty } from '../ingress-object';
+import { ExactObject } from '../../../chart/exact-object';
+import { Strength, Waves } from '../../../chart/waves';
+import { Place, stemOf } from '../../../model/route-order';
+import { NO_SERVICE } from '../../../model/traefik-references';
+import { LEGACY_CLASS } from '../../annotations';
+import { IngressRequest } from '../../dialect';
+import { escapeRegex } from '../shared';
+import { nonEmpty } from '../../ingress-object';
 import { Owner, TRAEFIK_API } from './objects';
 
 const STOCK_CLASS = 'traefik';
@@ -18,7 +18,9 @@ const SLASH = '(/|%2F|\\\\)';
 const HIDDEN_DOT_SEGMENT = `${SLASH}\\.\\.?(${SLASH}|;|$)`;
 /** Above every priority that an Ingress of ours gets. */
 const DOT_SEGMENT_PRIORITY = 1_500_000;
-/** Traefik answers 503 when no service of a route has any weight. That takes no other object, which could be deleted. */
+/**
+ * Traefik answers 503 when no service of a route has any weight. That takes no other object, which could be deleted.
+ */
 const NOWHERE = [1, 2].map(() => ({ kind: 'TraefikService', name: NO_SERVICE, weight: 0 }));
 
 export interface Closed extends Place {
@@ -37,7 +39,10 @@ export interface Backstop {
   readonly wildcard: string;
 }
 
-/** Traefik's two providers filter by class separately, so with a class of its own and no word on that, both ways are covered. */
+/**
+ * Traefik's two providers filter by class separately, so with a class of its own and no word on that, both ways are
+ * covered.
+ */
 export function backstopClasses(request: IngressRequest, known: string | undefined): string[] {
   if (known !== undefined) return [known || STOCK_CLASS];
   return [...new Set([STOCK_CLASS, request.className ?? request.annotations[LEGACY_CLASS] ?? STOCK_CLASS])];
@@ -56,8 +61,8 @@ function pathPattern({ path, type }: Place): string {
 }
 
 /**
- * The host is a pattern because Traefik reads names only from `Host`: it would order a certificate for one, and drop the
- * TLS options of every other route of that name.
+ * The host is a pattern because Traefik reads names only from `Host`: it would order a certificate for one, and drop
+ * the TLS options of every other route of that name.
  */
 function ruleOf(host: string, wildcard: string, path: string): string {
   const call = (matcher: string, pattern: string): string => `${matcher}(\`${pattern.replaceAll('`', '\\x60')}\`)`;

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { PropChecker } from '../../common/prop-checker';
+import { PropChecker } from '../../../common/prop-checker';
 import {
   ENTRY_POINTS,
   itemsOf,
@@ -10,8 +10,8 @@ import {
   TRAEFIK_GROUP,
   TRAEFIK_PREFIX,
   traefikId,
-} from '../../model/traefik-references';
-import { LEGACY_CLASS } from '../annotations';
+} from '../../../model/traefik-references';
+import { LEGACY_CLASS } from '../../annotations';
 import {
   BackendProtocol,
   IIngressDialect,
@@ -19,17 +19,19 @@ import {
   IngressRefusal,
   IngressRequest,
   IngressTranslation,
-} from '../dialect';
-import { TraefikDialectOptions } from '../dialect-options';
-import { prefixed, prefixOfOtherHost, speaksGrpc, undoneBy, wants, warnOfHiddenClients } from '../dialects/shared';
-import { emitIngress } from '../ingress-object';
-import { hostsOf } from '../rules';
+} from '../../dialect';
+import { TraefikDialectOptions } from '../../dialect-options';
+import { prefixed, prefixOfOtherHost, speaksGrpc, undoneBy, wants, warnOfHiddenClients } from '../shared';
+import { emitIngress } from '../../ingress-object';
+import { hostsOf } from '../../rules';
 import { backstopClasses } from './backstop';
 import { Listeners, listenersOf } from './listeners';
 import { addChain, addMiddleware, addStripPrefix, addTransport, idOf } from './objects';
 import { rankLater } from './ranking';
 
-/** The user's annotations that decide which requests an Ingress matches, and so belong on its plain-HTTP twin as well. */
+/**
+ * The user's annotations that decide which requests an Ingress matches, and so belong on its plain-HTTP twin as well.
+ */
 const MATCHING = [LEGACY_CLASS, PATH_MATCHER, `${TRAEFIK_PREFIX}router.rulesyntax`];
 const SCHEMES: Record<BackendProtocol, string> = { HTTP: 'http', HTTPS: 'https', GRPC: 'h2c', GRPCS: 'https' };
 const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT } = IngressFeature;

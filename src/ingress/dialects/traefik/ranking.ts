@@ -1,10 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { oncePerSynthesis, validateLater } from '../../chart/declarations';
-import { ExactObject } from '../../chart/exact-object';
-import { appendTo, KubeObject, list, record } from '../../manifest/json';
-import { ruleLength } from '../../model/route-order';
-import { Path, pathsOf, traefikPriority } from '../../model/routes';
+import { oncePerSynthesis, validateLater } from '../../../chart/declarations';
+import { ExactObject } from '../../../chart/exact-object';
+import { appendTo, KubeObject, list, record } from '../../../manifest/json';
+import { ruleLength } from '../../../model/route-order';
+import { Path, pathsOf, traefikPriority } from '../../../model/routes';
 import {
   itemsOf,
   MIDDLEWARES,
@@ -13,8 +13,8 @@ import {
   TRAEFIK_GROUP,
   TRAEFIK_PREFIX,
   TraefikObjects,
-} from '../../model/traefik-references';
-import { LEGACY_CLASS } from '../annotations';
+} from '../../../model/traefik-references';
+import { LEGACY_CLASS } from '../../annotations';
 import { addBackstop } from './backstop';
 import { Owner } from './objects';
 import { Movable, Priorities, prioritise } from './priorities';

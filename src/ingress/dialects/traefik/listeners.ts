@@ -1,11 +1,11 @@
 import { Construct } from 'constructs';
-import { reportWarning } from '../../chart/declarations';
-import { PropChecker } from '../../common/prop-checker';
-import { ENTRY_POINTS, itemsOf } from '../../model/traefik-references';
-import { IngressFeature, IngressRefusal, IngressRequest } from '../dialect';
-import { TraefikDialectOptions } from '../dialect-options';
-import { redirects, wants } from '../dialects/shared';
-import { TRAEFIK_NAME } from '../steps';
+import { reportWarning } from '../../../chart/declarations';
+import { PropChecker } from '../../../common/prop-checker';
+import { ENTRY_POINTS, itemsOf } from '../../../model/traefik-references';
+import { IngressFeature, IngressRefusal, IngressRequest } from '../../dialect';
+import { TraefikDialectOptions } from '../../dialect-options';
+import { redirects, wants } from '../shared';
+import { TRAEFIK_NAME } from '../../steps';
 
 const { HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
 
@@ -121,7 +121,9 @@ function onChosen(request: IngressRequest, chosen: readonly string[], points: En
     refusals.push({
       feature: IngressFeature.ENTRY_POINTS,
       cause: request.tls ? `there is tls, but no TLS on ${chosen.join(', ')}` : `${points.http} only redirects`,
-      fix: `add an entry point that has TLS, such as ${points.https}${request.tls ? ', or set tls to IngressTls.none()' : ''}`,
+      fix:
+        'add an entry point that has TLS, such as ' +
+        `${points.https}${request.tls ? ', or set tls to IngressTls.none()' : ''}`,
     });
   } else if (plain.length === 0 && (servesPlain || wants(request, HTTPS_REDIRECT))) {
     refusals.push({

@@ -9,8 +9,8 @@ import {
   stemOf,
   stemsAbove,
   wildcardOf,
-} from '../../model/route-order';
-import { Path, traefikPriority } from '../../model/routes';
+} from '../../../model/route-order';
+import { Path, traefikPriority } from '../../../model/routes';
 
 /** Above the length of any rule. */
 const EXCLUSIVE = 1_000_000;
@@ -50,7 +50,10 @@ function blindPriority(route: Movable): number | undefined {
   return undefined;
 }
 
-/** By host and prefix: the most that an open route may have, and still lose to the guarded routes below it that we cannot move. */
+/**
+ * By host and prefix: the most that an open route may have, and still lose to the guarded routes below it that we
+ * cannot move.
+ */
 function ceilingsOf(fixed: readonly Path[]): Map<string, number> {
   const ceilings = new Map<string, number>();
   for (const route of fixed) {
@@ -76,7 +79,9 @@ class Field {
     for (const rivals of pinnedByUser ? [this.pinned] : [this.strict, this.loose]) rivals.add(path);
   }
 
-  /** The highest priority among the routes that a route must beat. Only a guard overrules a priority that a user set. */
+  /**
+   * The highest priority among the routes that a route must beat. Only a guard overrules a priority that a user set.
+   */
   public toBeat(place: Place, strict: boolean, guarded: boolean): number {
     const rivals = [(strict ? this.strict : this.loose).strongest(place), guarded && this.pinned.strongest(place)];
     return Math.max(...rivals.map((rival) => (rival ? traefikPriority(rival, strict) : -Infinity)));
@@ -98,7 +103,8 @@ function prioritiesOf(route: Movable, field: Field, ceiling = Infinity): Priorit
   const ways = route.strict === undefined ? [true, false] : [route.strict];
   const least = Math.max(...ways.map((strict) => field.toBeat(route, strict, guarded))) + 1;
   if (guarded) {
-    // The route beats an open one for the same path, such as a leftover. The backstop does not, so it can be left over itself.
+    // The route beats an open one for the same path, such as a leftover. The backstop does not, so it can be left over
+    // itself.
     const floor = route.exclusive ? floorOf(route) : Math.min(floorOf(route), ceiling);
     const backstop = Math.max(floor - 1, least);
     return { backstop, route: Math.max(floor, backstop) + 1 };
