@@ -5,7 +5,15 @@ import { bundleGlob } from '../bundle/format';
 import { AppTree, currentTree } from '../chart/app-tree';
 import { withPrerequisites } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
-import { beforeSynthesis, errorsOf, isIncomplete, Problem, validateLater, warnLater } from '../chart/declarations';
+import {
+  beforeSynthesis,
+  declareOn,
+  errorsOf,
+  isIncomplete,
+  Problem,
+  validateLater,
+  warnLater,
+} from '../chart/declarations';
 import { planOf } from '../chart/synthesis';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
@@ -167,6 +175,8 @@ export class ArgoCdAppOfApps extends Construct {
   }
 
   private adoptCharts(): Family {
+    // The user has no handle on the chart of the children.
+    declareOn(this).waivers.forEach((reason, id) => declareOn(this.applications).waivers.set(id, reason));
     const tree = currentTree(this.node.root);
     const home = Chart.of(this);
     const reserved = withPrerequisites(

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { checkedArguments, checkedProps } from '../chart/checked-props';
+import { checkedProps } from '../chart/checked-props';
 import { reportWarning } from '../chart/declarations';
 import { findObject } from '../chart/find-object';
 import { Manifests } from '../chart/manifests';
@@ -130,8 +130,7 @@ export class ArgoCd extends Construct {
    * @param props the host, controller, TLS and access rules. The namespace, backend and path are Argo CD's. Plain HTTP needs `IngressTls.none()`.
    */
   public expose(scope: Construct, id: string, props: ConfigurableIngressProps): ConfigurableIngress {
-    // The Ingress checks the props, which must only be an object by then.
-    props = (isRecord(props) ? props : checkedArguments(this, 'ArgoCd.expose', [scope, id, props ?? {}])?.[2]) ?? {};
+    props ??= {};
     const service = this.installed?.serverService();
     const backend = service ? { service } : { serviceName: 'argocd-server' };
     const ingress = new ConfigurableIngress(scope, id, {
@@ -141,6 +140,9 @@ export class ArgoCd extends Construct {
       servicePortName: 'http',
     });
     dependOnChartOf(ingress, this);
+    // The Ingress has not seen the props that were replaced, nor props that are no object at all.
+    const replaced = Object.fromEntries(SET_BY_EXPOSE.map((name) => [name, props[name]]));
+    checkedProps(ingress, 'ConfigurableIngressProps', isRecord(props) ? replaced : props);
     const check = new PropChecker(ingress);
     for (const prop of SET_BY_EXPOSE.filter((name) => props[name] != null)) {
       check.refuse(

@@ -4,7 +4,7 @@ import { isRecord, setField, Untyped } from '../manifest/json';
 import { closestWord } from '../manifest/spelling';
 import { CLOSED, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
 import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
-import { Tolerance, toleratedProps } from './tolerated';
+import { tolerates } from './tolerated';
 
 export type ShapeProblem = Pick<Finding, 'id' | 'severity' | 'cause' | 'fix'>;
 
@@ -17,11 +17,6 @@ export interface FaultyCall {
 export const FAULTY_CALL = Symbol.for('cdk8s-waves.FaultyCall');
 
 const AN_OBJECT: Refusal = { expected: 'an object', fix: 'give an object in curly brackets' };
-
-/** Asked only of a value that is not of its type. */
-function tolerates(field: Field, tolerance: Tolerance): boolean {
-  return toleratedProps().get(field.id)?.includes(tolerance) ?? false;
-}
 
 function pathOf(outer: string, name: string): string {
   return outer ? `${outer}.${name}` : name;
@@ -80,7 +75,7 @@ export class ShapeCheck {
     const props: Record<string, unknown> = {};
     for (const field of fields.values()) {
       const value = given[field.name];
-      if (field.optional && value == null) continue;
+      if (field.optional && value === undefined) continue;
       const checked = this.field(field, value, pathOf(at, field.name));
       if (checked !== undefined) props[field.name] = checked;
     }
@@ -103,6 +98,7 @@ export class ShapeCheck {
 
   private field(field: Field, given: unknown, at: string): unknown {
     const { type, optional } = field;
+    if (given === null && tolerates(field, 'null')) return false;
     if (given == null && !optional) this.error('missing-prop', `${at} is not set`, `set ${at}`);
     if (given == null) return optional ? undefined : emptyValueOf(type);
     if (!given && typeof given !== type && tolerates(field, 'falsy')) return type === 'boolean' ? false : undefined;

@@ -1,11 +1,11 @@
 import { appendTo } from '../manifest/json';
+import { Field, fieldsOf } from './table';
 
 /** A sort of value that a prop takes although its type does not say so. */
-export type Tolerance = 'scalar' | 'token' | 'falsy' | 'truthy';
+export type Tolerance = 'scalar' | 'token' | 'falsy' | 'null' | 'truthy';
 
 /**
- * What version 0.1 accepted and honoured beyond its types, and so must go on accepting. Props are named by the struct
- * that declares them. No new prop belongs here.
+ * What version 0.1 accepted and honoured beyond its types, and so must go on accepting. No new prop belongs here.
  */
 const TOLERATED: Readonly<Record<Tolerance, string>> = {
   // A number or a boolean where a string is declared. It is turned into one.
@@ -47,6 +47,8 @@ const TOLERATED: Readonly<Record<Tolerance, string>> = {
     Placement.affinity TraefikDialectOptions.controllerRedirects TraefikDns01Options.credentials
     TraefikDns01Options.settings TraefikProps.gateway TraefikProps.placement
     TraefikWithPersistentAcmeProps.certifyAllHosts WaveChartProps.argoCdOnly`,
+  // Null for a switch on which it means false, and not unset.
+  null: 'AwsAlbDialectOptions.internetFacing',
   // 1 or 'true' for a switch. It means true, with a warning, since 'false' from the same source will be refused.
   truthy: `
     ArgoCdRepositoryProps.matchPrefix ArgoCdSyncProps.autoSync ArgoCdSyncProps.cascadeDelete
@@ -57,14 +59,20 @@ const TOLERATED: Readonly<Record<Tolerance, string>> = {
     TraefikWithPersistentAcmeProps.certifyAllHosts WaveChartProps.argoCdOnly`,
 };
 
-let byProp: Map<string, Tolerance[]> | undefined;
+let byField: Map<string, Tolerance[]> | undefined;
 
-/** Each prop that takes more than its type. */
-export function toleratedProps(): ReadonlyMap<string, readonly Tolerance[]> {
-  if (byProp) return byProp;
-  byProp = new Map();
-  for (const [tolerance, props] of Object.entries(TOLERATED)) {
-    for (const prop of props.trim().split(/\s+/)) appendTo(byProp, prop, tolerance as Tolerance);
+/** Asked only of a value that is not of its type. */
+export function tolerates({ id }: Field, tolerance: Tolerance): boolean {
+  if (!byField) {
+    byField = new Map();
+    for (const [each, props] of Object.entries(TOLERATED)) {
+      for (const [owner, name] of props
+        .trim()
+        .split(/\s+/)
+        .map((prop) => prop.split('.'))) {
+        appendTo(byField, fieldsOf(owner).get(name)!.id, each as Tolerance);
+      }
+    }
   }
-  return byProp;
+  return byField.get(id)?.includes(tolerance) ?? false;
 }

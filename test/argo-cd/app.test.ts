@@ -188,6 +188,9 @@ const ignore = (props: object) => ({ ignoreDifferences: [ArgoCdIgnoredFields.cus
 
 test.each<[string, object]>([
   ['missing-prop: sources', { sources: [] }],
+  ['conflicting-props', { managedNamespaceMetadata: {}, syncOptions: { createNamespace: false } }],
+  ['invalid-name: managedNamespaceMetadata.labels.a', { managedNamespaceMetadata: { labels: { a: 'b c' } } }],
+  ['invalid-number: revisionHistoryLimit', { revisionHistoryLimit: -1 }],
   ['invalid-value: sources[0] is not made by ArgoCdSource', { sources: [AIRFLOW] }],
   ['missing-prop: destinationNamespace', { destinationNamespace: undefined }],
   ['missing-prop: sources[0].repoUrl', helm({ repoUrl: undefined })],
@@ -264,4 +267,17 @@ test.each([
     expect(refusal(props)).toContain('credentials-in-url');
     expect(refusal(props)).not.toContain('hunter2');
   }
+});
+
+test('an ignored field with a namespace on a cluster-scoped kind, which matches nothing, is warned of', () => {
+  const warningsFor = (group: string, kind: string) => {
+    const chart = new WaveChart(Testing.app(), 'apps');
+    const fields = ArgoCdIgnoredFields.custom({ group, kind, namespace: 'shop', jsonPointers: ['/a'] });
+    addApp(chart, { ignoreDifferences: [fields] });
+    return chart.plan().warnings.map(({ id }) => id);
+  };
+  expect(warningsFor('admissionregistration.k8s.io', 'MutatingWebhookConfiguration')).toEqual([
+    'unmatched-ignored-fields',
+  ]);
+  expect(warningsFor('apps', 'Deployment')).toEqual([]);
 });

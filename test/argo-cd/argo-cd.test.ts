@@ -15,7 +15,8 @@ import {
   TraefikWithPersistentAcme,
   WaveChart,
 } from 'cdk8s-waves';
-import { only, scratch, waveOf } from '../support/charts';
+import { configMap, crd, fileWith } from '../manifests/support';
+import { failureOf, only, scratch, waveOf } from '../support/charts';
 import { addApp, GIT, problemsOf, STAND_IN, standIn } from './support';
 
 const HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
@@ -116,4 +117,32 @@ test.each<[string, () => Partial<ArgoCdProps>, ConfigurableIngressProps | undefi
   ['conflicting-props: path', () => ({}), { path: '/argo' }],
 ])('synthesis stops with %s', (expected, props, ingress) => {
   expect(problemsOf(build(props(), ingress).chart)).toContain(expected);
+});
+
+test('an install takes pull Secrets, can leave its CRDs out, and finds its objects', () => {
+  const chart = new WaveChart(Testing.app(), 'bootstrap');
+  const argoCd = new ArgoCd(chart, 'argo-cd', { install: standIn(), imagePullSecrets: ['mirror'], installCrds: false });
+  argoCd.find('Deployment', 'argocd-server').metadata.addLabel('found', 'yes');
+  const objects = Testing.synth(chart);
+
+  const server = only(objects, 'Deployment', 'argocd-server');
+  expect([server.metadata.labels.found, server.spec.template.spec.imagePullSecrets]).toEqual([
+    'yes',
+    [{ name: 'mirror' }],
+  ]);
+  expect(objects.map(({ kind }) => kind)).not.toContain('CustomResourceDefinition');
+  expect(failureOf(() => argoCd.find('Deployment', 'server'))).toContain('use one of Deployment/argocd/argocd-server');
+});
+
+test('a CRD is never pruned, whatever sync options it came with', () => {
+  const annotations = { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true, Prune=confirm' };
+  const settings = configMap('argocd-cm');
+  const widgets = { ...crd('Widget'), metadata: { ...crd('Widget').metadata, annotations } };
+  const chart = new WaveChart(Testing.app(), 'bootstrap');
+  new ArgoCd(chart, 'argo-cd', {
+    install: ArgoCdInstall.fromManifests(ManifestSource.fromPath(fileWith([settings, widgets]))),
+  });
+  expect(only(Testing.synth(chart), 'CustomResourceDefinition').metadata.annotations).toMatchObject({
+    'argocd.argoproj.io/sync-options': 'ServerSideApply=true,Prune=false,Delete=false',
+  });
 });

@@ -1,6 +1,7 @@
 import { Chart, JsonPatch, Testing } from 'cdk8s';
 import {
   ArgoCd,
+  ArgoCdApp,
   ArgoCdAppProps,
   ArgoCdInstall,
   ArgoCdProject,
@@ -10,8 +11,10 @@ import {
   ArgoCdRepositoryProps,
   ArgoCdRepositoryType,
   ArgoCdSource,
+  WaveChart,
+  Waves,
 } from 'cdk8s-waves';
-import { only } from '../support/charts';
+import { failureOf, only } from '../support/charts';
 import { addApp, AIRFLOW, GIT, problemsOf } from './support';
 
 const OPEN = { sourceRepos: ['*'], destinations: [{ namespace: '*' }] };
@@ -181,4 +184,17 @@ describe('ArgoCdRepository', () => {
   test('refuses a credential in the URL', () => {
     expect(secretFor({ repoUrl: 'https://me:hunter2@git.example.com/a' })).toMatch(/^credentials-in-url(?!.*hunter2)/);
   });
+});
+
+test.each<[string, (application: ArgoCdApp, project: ArgoCdProject) => unknown]>([
+  ['waitFor', (application, project) => Waves.of(application).waitFor(project)],
+  ['addDependency', (application, project) => application.node.addDependency(project)],
+])('a project that is named by projectName, and comes first only through %s, is enforced', (_, dependOn) => {
+  const app = Testing.app();
+  const limits = { sourceRepos: ['*'], destinations: [{ namespace: 'blog' }] };
+  const project = new ArgoCdProject(new WaveChart(app, 'projects'), 'retail', limits);
+  const application = addApp(new WaveChart(app, 'apps'), { projectName: 'retail' });
+  expect(() => app.synthYaml()).not.toThrow();
+  dependOn(application, project);
+  expect(failureOf(() => app.synthYaml())).toContain('[apps/shop] forbidden-by-project');
 });

@@ -6,6 +6,8 @@ import { matchesGlob } from '../../src/manifest/glob';
 import { contentsOf, scratch } from '../support/charts';
 import { addReleasedPlatform, RELEASED_DIST } from './released-platform';
 
+jest.spyOn(console, 'warn').mockImplementation();
+
 function synthesiseInto(outdir: string) {
   const app = new App({ outdir });
   addReleasedPlatform(library, app);

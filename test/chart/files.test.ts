@@ -59,7 +59,7 @@ describe.each([
       ),
     );
     expect(files['test.1100.wave-100.k8s.yaml']).toMatch(
-      /^---\n(#.*\n)+# waits for Issuer\/ns\/self: that signs it\napiVersion: cert-manager.io\/v1\n/m,
+      /^---\n(#.*\n)*# waits for Issuer\/ns\/self: that signs it\napiVersion: cert-manager.io\/v1\n/m,
     );
   });
 

@@ -207,14 +207,14 @@ test('facts about an operator, given to one chart, order the objects of every ch
   const app = new App();
   const [base, shop] = [new WaveChart(app, 'base'), new WaveChart(app, 'shop')];
   add(shop, widget('a'));
-  const needsLogin = add(shop, deployment('web', mountsSecret('a-login')));
-  Waves.of(needsLogin).pin(-5);
-  const widgetWave = () => shop.plan().objects.find(({ kind }) => kind === 'Widget')!.wave;
-  expect(widgetWave()).toBeGreaterThan(-5);
+  add(shop, deployment('web', mountsSecret('a-login')));
+  const order = () => shop.plan().objects.map(({ kind }) => kind);
+  Waves.of(shop.node.findChild('Widget-a')).pin(200);
+  expect(order()).toEqual(['Deployment', 'Widget']);
   base.addFacts({
     kinds: [{ kind: 'example.com/Widget', makes: [{ kind: 'Secret', name: '$(metadata.name)-login' }] }],
   });
-  expect(widgetWave()).toBeLessThanOrEqual(-5);
+  expect(order()).toEqual(['Widget', 'Deployment']);
 
   base.addFacts({ kinds: [{ kind: 'Widget' }] });
   expect(failureOf(() => base.plan())).toContain('[base] invalid-facts');

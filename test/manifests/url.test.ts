@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { App, Testing } from 'cdk8s';
 import { Manifests, ManifestSource, WaveChart } from 'cdk8s-waves';
 import { failureOf, scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 import { configMap, filesIn, yamlOf } from './support';
 
 const CONTENT = yamlOf([configMap('remote')]);
@@ -79,11 +79,12 @@ test('failures name their cause, and never a token', () => {
   expect(failures.join()).not.toContain('hunter2');
 });
 
-test('split takes a URL with its digest, and writes what the chart writes', () => {
+test('split takes a URL with its digest, and writes what the chart writes', async () => {
   const [app, out] = [new App({ outdir: scratch() }), scratch()];
 
-  expect(cli(['split', `${base}/install.yaml#sha256=${SHA256}`, '--name', 'chart', '--out', out]).status).toBe(0);
-  expect(cli(['split', `${base}/install.yaml`, '--out', out])).toMatchObject({
+  const url = `${base}/install.yaml#sha256=${SHA256}`;
+  expect(await command(['split', url, '--name', 'chart', '--out', out])).toMatchObject({ status: 0 });
+  expect(await command(['split', `${base}/install.yaml`, '--out', out])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('URL#sha256='),
   });

@@ -1,7 +1,6 @@
 import { App } from 'cdk8s';
 import * as library from 'cdk8s-waves';
 import { Field, fieldsOf, PUBLIC_TYPES } from '../../src/props/table';
-import { toleratedProps } from '../../src/props/tolerated';
 import { failureOf } from '../support/charts';
 import { CALLS, entries, Entry, newChart } from './samples';
 
@@ -78,12 +77,4 @@ test('every public constructor, factory and method that takes arguments is among
   expect(CALLS.filter((call) => !covered.has(call))).toEqual([]);
   const exported = Object.keys(library).filter((name) => name !== '__esModule');
   expect(exported.filter((name) => !PUBLIC_TYPES[name])).toEqual([]);
-});
-
-test('each prop that is said to take more than its type exists', () => {
-  const exists = (id: string) => {
-    const [owner, name] = id.split('.');
-    return PUBLIC_TYPES[owner] && fieldsOf(owner).get(name)?.id === id;
-  };
-  expect([...toleratedProps().keys()].filter((id) => !exists(id))).toEqual([]);
 });

@@ -29,6 +29,7 @@ const MAKERS: Record<string, (chart: Chart) => unknown> = {
   IIngressDialect: () => library.IngressDialect.traefik(),
   IIssuer: () => ({ requestCertificate() {} }),
   IOrderingRule: () => ({ edges: () => [] }),
+  Issuer: (chart) => library.Issuer.existing(chart, freshId(), { name: 'a' }),
   Size: () => Size.gibibytes(1),
   WaveChart: (chart) => new library.WaveChart(chart.node.root, freshId()),
   Waves: (chart) => library.Waves.of(chart),

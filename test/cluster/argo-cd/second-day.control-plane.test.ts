@@ -81,7 +81,8 @@ function addTerms(name: string, terms: object[]): void {
   kubectl(['patch', 'validatingwebhookconfiguration', name, ...flags]);
 }
 
-function addSecondDay({ root, chart }: Platform, app: App): void {
+function addSecondDay({ root, base, chart }: Platform, app: App): void {
+  chart('added', base);
   root.configure(chart('legacy'), {
     name: 'legacy',
     labels: { team: 'retail' },
