@@ -82,7 +82,8 @@ export function mergeAnnotations(
     const value =
       own === required ? required : translation.listAnnotations?.includes(key) ? joinLists(required, own) : undefined;
     if (value === undefined) {
-      const cause = `annotation ${key} is ${JSON.stringify(own)}, but another prop requires ${JSON.stringify(required)}`;
+      const [given, needed] = [own, required].map((each) => JSON.stringify(each));
+      const cause = `annotation ${key} is ${given}, but another prop requires ${needed}`;
       new PropChecker(ingress).refuse('annotation-conflict', cause, 'remove the annotation, or the prop that sets it');
     }
     merged[key] = value ?? required;

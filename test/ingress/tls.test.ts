@@ -1,7 +1,9 @@
 import { Testing } from 'cdk8s';
 import {
+  AcmeSolver,
   CertManagerStack,
   ConfigurableIngress,
+  IIssuer,
   IngressDialect,
   IngressTls,
   TraefikWithPersistentAcme,
@@ -86,4 +88,20 @@ test('plain HTTP behind a controller that redirects stays reachable, with a warn
   expect(annotationsOf(render({ dialect }), ROUTER)).toEqual({ entrypoints: 'websecure' });
   expect(warningsOf({ dialect })).toEqual(['default-certificate']);
   expect(warningsOf({ dialect, tls: IngressTls.fromController() })).toEqual([]);
+});
+
+test("a move from the resolver to an issuer with no HTTP-01 challenge leaves Traefik's pod alone", () => {
+  const deploymentWith = (issuerOf: (stack: CertManagerStack) => IIssuer | undefined) => {
+    const chart = newChart();
+    const controller = new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com' });
+    const issuer = issuerOf(new CertManagerStack(chart, 'cert-manager'));
+    new ConfigurableIngress(chart, 'shop', { ...SHOP, controller, tls: issuer && IngressTls.fromIssuer(issuer) });
+    return only(Testing.synth(chart), 'Deployment', 'traefik').spec;
+  };
+  const before = deploymentWith(() => undefined);
+  const solvers = [AcmeSolver.dns01({ route53: { region: 'eu-west-1' } })];
+  const email = 'ops@example.com';
+
+  expect(deploymentWith((stack) => stack.addAcmeIssuer('dns', { email, solvers }))).toEqual(before);
+  expect(deploymentWith((stack) => stack.addAcmeIssuer('http', { email, className: 'traefik' }))).not.toEqual(before);
 });

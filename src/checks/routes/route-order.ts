@@ -91,7 +91,7 @@ function openLeftovers(objects: ObjectIndex): Finding[] {
     const [guard] = guardsOf.get(main) ?? [];
     // The backstop covers a twin that has no priority.
     if (!guard || !annotationOf(leftover.body, PRIORITY_FOR)) return [];
-    const cause = `${labelOf(leftover)} is left over in the cluster, and serves routes of ${labelOf(main)} without its ${guard}`;
+    const cause = `${labelOf(leftover)} is left over, and serves routes of ${labelOf(main)} without its ${guard}`;
     return [errorAt(main, 'guard-outranked', cause, 'delete it, or apply with --prune')];
   });
 }

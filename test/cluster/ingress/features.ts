@@ -139,7 +139,7 @@ export function featureTests(): void {
     });
   });
 
-  test("of the Middlewares in the user's annotation, a guard runs before the rewrite and the rest after it", async () => {
+  test("in the user's annotation, a guard runs before the rewrite and the rest after it", async () => {
     const { seen } = await get('https://annotated/api/users', SESSION);
     expect(seen).toMatchObject({ path: '/v1/users', headers: { 'x-judged': '/api/users' } });
   });

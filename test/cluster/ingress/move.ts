@@ -91,7 +91,7 @@ export function moveTests(): void {
     await install(
       synth((app) => addRoutes(release, new release.WaveChart(app, 'moving', { namespace: 'team-a' }), props)),
     );
-    await eventually(async () => expect((await get('/admin', first.root)).status).toBe(401));
+    await eventually(async () => expect((await get('/admin', first.root)).status).toBe(401), { seconds: 30 });
   }, 180_000);
 
   test("the last release's routes are upgraded with no failed request", async () => {
@@ -105,8 +105,8 @@ export function moveTests(): void {
 
   test('the first step leaves no resolver on the Ingress, and orders nothing from the first authority', async () => {
     const { statuses } = await underRequests(async () => {
-      await install(bundles('both'));
-      await waitHealthy('certificate', 'moving-tls', 'team-a', 120);
+      await install(bundles('both'), '--timeout=60s');
+      await waitHealthy('certificate', 'moving-tls', 'team-a', 40);
     });
 
     expect(statuses).not.toContain('/admin 200');
@@ -119,7 +119,7 @@ export function moveTests(): void {
 
     const { statuses } = await underRequests(async () => {
       await install(bundles('cert-manager'));
-      await eventually(() => expect(podNames()).not.toContain(old));
+      await eventually(() => expect(podNames()).not.toContain(old), { seconds: 30 });
     });
 
     expect(statuses).toEqual(['/ 200', '/admin 401']);
