@@ -11,7 +11,7 @@ import { Document } from '../manifest/resource';
 import { beyondBaseline, writeBaseline } from '../repository/baseline';
 import { onePerCause } from '../repository/same-cause';
 import { RepositoryContents } from '../repository/unit';
-import { coveredBy, inFiles } from '../repository/waivers';
+import { inFiles } from '../repository/waivers';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
 import { printable, printLines } from './terminal';
@@ -107,12 +107,10 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
   const objects = units.reduce((sum, { documents }) => sum + documents.length, 0);
 
   const found = findingsIn(contents, scope, options).filter((finding) => names.has(finding.units?.[0].name ?? ''));
-  const waivers = settings.waive.map((waiver) => coveredBy(waiver, root));
-  const unwaived = withoutWaived(found, options.waive ?? [], io).filter(
-    (each) => !waivers.some((covers) => covers(each)),
-  );
-  // What was not read must not vanish from a baseline, or leave an empty one.
-  const fresh = objects > 0 ? withoutKnown(command, unwaived, scope, io) : unwaived;
+  const unwaived = withoutWaived(found, [...(options.waive ?? []), ...settings.waive], io, root);
+  // What was not read must not vanish from the baseline.
+  const wasRead = objects > 0 && !found.some(({ id }) => id === 'missing-program');
+  const fresh = wasRead || !options.updateBaseline ? withoutKnown(command, unwaived, scope, io) : unwaived;
   const findings = [
     ...unknownWaivers(options.waive ?? []),
     ...unknownWaivers(settings.waive, settings.file),

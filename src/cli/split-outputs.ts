@@ -54,7 +54,8 @@ function folderNames(units: readonly InputUnit[]): string[] {
 export function outputsOf(all: readonly InputUnit[], out: string, name: string | undefined): Output[] {
   const hasApplications = all.some(({ application, documents }) => application && documents.length > 0);
   // Where no source of any Application could be read, the Applications themselves are what there is to order.
-  const units = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
+  const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
+  const units = deployed.length > 0 ? deployed : all;
   const documents = units.flatMap((unit) => unit.documents);
   const refusals = [...encryptedFiles(documents), ...units.filter(({ complete }) => !complete).map(incomplete)];
   if (refusals.length > 0) throw new InputError(refusals);

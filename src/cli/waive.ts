@@ -32,11 +32,18 @@ export function unknownWaivers(waivers: readonly Waiver[], file?: string): Findi
   return [...ids].map((id) => ({ ...unknownWaiver(id), severity: 'warning', origin: { file } }));
 }
 
-/** The findings that neither an annotation nor one of the command line's waivers covers. Notes a waiver with no use. */
-export function withoutWaived(findings: readonly Finding[], waivers: readonly Waiver[], io: Io): Finding[] {
-  const tests = waivers.map((waiver) => coveredBy(waiver, '.'));
+function nameOfWaiver({ id, object, reason }: Waiver): string {
+  return reason ? `the waiver of ${id} in the settings (${reason})` : `--waive ${object ? `${id}:${object}` : id}`;
+}
+
+/**
+ * The findings that neither an annotation nor one of the waivers covers. Notes each waiver that has no use.
+ * @param root where the waivers' paths start
+ */
+export function withoutWaived(findings: readonly Finding[], waivers: readonly Waiver[], io: Io, root = '.'): Finding[] {
+  const tests = waivers.map((waiver) => coveredBy(waiver, root));
   const idle = waivers.filter(({ id }, at) => isFindingId(id) && !findings.some(tests[at]));
-  const notes = idle.map(({ id, object }) => `note: --waive ${object ? `${id}:${object}` : id} matches no finding`);
-  printLines(io.stderr, notes.map(printable));
+  const notes = idle.map((waiver) => printable(`note: ${nameOfWaiver(waiver)} matches no finding`));
+  printLines(io.stderr, notes);
   return applyWaivers(findings).filter((finding) => !tests.some((covers) => covers(finding)));
 }

@@ -42,8 +42,8 @@ export class Assembly {
     const files: Root[] = [];
     for (const root of roots) {
       if (root.managesItself) root.branches.forEach((branch) => this.addBranch(branch, undefined, root.path));
-      else if (root.type === 'file') files.push(root);
-      else this.addRoot(root.path, [root]);
+      else if (root.type !== 'file') this.addRoot(root.path, [root]);
+      else if (root.reading.documents.length > 0 || !root.reading.complete) files.push(root);
     }
     const kept = files.filter((file) => !this.isStray(file));
     for (const off of [false, true]) {
@@ -62,9 +62,9 @@ export class Assembly {
     }
   }
 
-  /** An Application that is left out of what deploys those beside it, as when its line is commented out. */
+  /** An Application that is left out of what deploys those around it, as when its line is commented out. */
   private isSwitchedOff(file: Root): boolean {
-    const listers = [...(this.listers.get(posix.dirname(file.path)) ?? [])];
+    const listers = foldersAbove(file.path).flatMap((folder) => [...(this.listers.get(folder) ?? [])]);
     return file.branches.length > 0 && listers.length > 0 && !listers.includes(file);
   }
 
@@ -96,6 +96,8 @@ export class Assembly {
   /** @param root tells apart the Applications of one name, as staging and production often have */
   private addBranch({ application, reading, children }: Branch, parent: Unit | undefined, root: string): void {
     const { name } = application;
+    const isExcluded = reading.complete && reading.documents.length === 0 && reading.skipped.length > 0;
+    if (isExcluded) return void this.skipped.push(...reading.skipped);
     const place = parent?.application && this.namesakes.get(parent.name) ? parent.name : root;
     const title = this.namesakes.get(name)!.length > 1 ? `${name} (${place})` : name;
     const unit = { ...joined([reading]), name: this.unique(title), application, parent, spare: parent?.spare };

@@ -1,3 +1,4 @@
+import { withSortedKeys } from '../manifest/json';
 import { Application, applicationOf, isArgoKind } from './application';
 import { expandApplicationSet } from './application-set';
 import { MAX_APPLICATIONS } from './application-set/generators';
@@ -57,7 +58,7 @@ export class Follower {
 
   private async branchOf(application: Application): Promise<Branch> {
     const { name, document } = application;
-    const key = JSON.stringify([name, document.origin.file, document.body.spec]);
+    const key = JSON.stringify([name, document.origin.file, withSortedKeys(document.body.spec)]);
     if (!this.readings.has(key)) this.readings.set(key, readApplication(this.repository, application));
     return { application, reading: await this.readings.get(key)!, children: [] };
   }

@@ -43,6 +43,10 @@ export class Repository {
     return this.keys.has(repositoryKey(url));
   }
 
+  public excludes(checkout: Checkout, path: string): boolean {
+    return checkout === this.checkout && this.isExcluded(path);
+  }
+
   /** Whether the working tree is what this revision is about to become, as opposed to a tag or another branch. */
   public tracks(revision: string): boolean {
     return ['', 'HEAD', 'main', 'master', this.identity.branch].includes(revision.replace(/^refs\/heads\//, ''));

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { InputError } from '../manifest/finding';
-import { appendTo } from '../manifest/json';
+import { appendTo, record } from '../manifest/json';
+import { parseValues } from '../manifest/read';
 import { decodeLoosely } from '../manifest/read/decode';
 import { CHART_FILE } from './file-names';
 import { Branch, everyBranch, Follower } from './follow';
@@ -25,6 +26,16 @@ export interface Root {
 const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
 /** Jinja, Go or ytt in the place of a key, an item or a whole value. Alert rules have theirs inside text. */
 const TEMPLATE = /^ *(- )*(\{[{%]|#@|[\w./-]+: +\{\{)/m;
+
+/** Whether the file parses, and has an object's keys only somewhere deep, as a dashboard or a schema may. */
+function holdsOtherData(bytes: Buffer): boolean {
+  const isObject = (value: unknown): boolean => ['apiVersion', 'kind'].some((key) => key in record(value));
+  try {
+    return !parseValues(bytes, '').flat().some(isObject);
+  } catch {
+    return false;
+  }
+}
 
 function usedBy(branch: Branch): string[] {
   return everyBranch(branch).flatMap(({ reading }) => [...reading.used]);
@@ -78,7 +89,7 @@ export class RootFinder {
       const isFree = (path: string): boolean => !taken.has(path);
       const overlays = (): string[] => this.topLevel(kustomizations.filter(isFree));
       const stages: [Root['type'], () => string[]][] = [
-        ['file', () => manifests.filter(isFree).filter(mayHoldApplications)],
+        ['file', () => this.outsideOverlays(manifests.filter(isFree).filter(mayHoldApplications))],
         ['kustomization', () => overlays().filter((folder) => this.inputsOf(folder).some(mayHoldApplications))],
         ['chart', () => charts.filter(isFree).filter(mayHoldApplications)],
         ['kustomization', overlays],
@@ -97,6 +108,13 @@ export class RootFinder {
   private inputsOf(folder: string): readonly string[] {
     if (!this.inputs.has(folder)) this.inputs.set(folder, new KustomizeInputs(this.repository.checkout, folder).paths);
     return this.inputs.get(folder)!;
+  }
+
+  /** An overlay may patch the Applications that it lists, so as they lie they are not worth following. */
+  private outsideOverlays(files: readonly string[]): string[] {
+    if (files.length === 0) return [];
+    const listed = new Set([...this.survey.kustomizations].flatMap((folder) => this.inputsOf(folder)));
+    return files.filter((file) => !listed.has(file));
   }
 
   private topLevel(folders: readonly string[]): string[] {
@@ -129,8 +147,9 @@ export class RootFinder {
     try {
       reading.add(reading.parse(bytes, checkout.shown(path)));
     } catch (error) {
-      const isTemplate = error instanceof InputError && TEMPLATE.test(decodeLoosely(bytes));
-      throw isTemplate ? new NotRead('it is a template, which some other tool fills in') : error;
+      if (!(error instanceof InputError)) throw error;
+      if (TEMPLATE.test(decodeLoosely(bytes))) throw new NotRead('it is a template, which some other tool fills in');
+      if (!holdsOtherData(bytes)) throw error;
     }
   }
 

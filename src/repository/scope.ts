@@ -41,15 +41,24 @@ export interface Signs {
   readonly except?: string;
 }
 
+function isSign(file: string, bytes: Buffer, isTop: boolean): boolean {
+  if (!isTop && !bytes.includes('argoproj.io/') && !bytes.includes(0)) return false;
+  const text = decodeLoosely(bytes);
+  return mentionsApplication(text) || (isTop && manifestKeysIn(file, text).length === 3);
+}
+
 /** Whether a folder is more than plain manifests or our bundles, which are read as they lie. */
 export function isRepository(folder: string, { isTop, applications, except }: Signs): boolean {
+  const [kustomized, withBundles] = [new Set<string>(), new Set<string>()];
   for (const [path, { name }] of entriesUnder(folder, except)) {
-    if (name === CHART_FILE || KUSTOMIZATION_FILES.includes(name)) return true;
-    if (!applications || !MANIFEST_FILE.test(name) || statSync(path).size > MAX_BYTES) continue;
-    const bytes = accessing(path, () => readFileSync(path));
-    if (BUNDLE_HEADER.test(decodeLoosely(bytes.subarray(0, 1024)))) continue;
-    const text = decodeLoosely(bytes);
-    if (mentionsApplication(text) || (isTop && manifestKeysIn(path, text).length === 3)) return true;
+    if (name === CHART_FILE) return true;
+    if (KUSTOMIZATION_FILES.includes(name)) kustomized.add(dirname(path));
+    else if (MANIFEST_FILE.test(name) && statSync(path).size <= MAX_BYTES) {
+      const bytes = accessing(path, () => readFileSync(path));
+      if (BUNDLE_HEADER.test(decodeLoosely(bytes.subarray(0, 1024)))) withBundles.add(dirname(path));
+      else if (applications && isSign(path, bytes, isTop)) return true;
+    }
   }
-  return false;
+  // Bundles say more than Kustomize would leave of them, so a kustomization that lies among them changes nothing.
+  return [...kustomized].some((each) => !withBundles.has(each));
 }

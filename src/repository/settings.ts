@@ -20,6 +20,8 @@ export interface Waiver {
   readonly application?: string;
   /** A pattern for the finding's file. */
   readonly path?: string;
+  /** Only the settings file gives one. */
+  readonly reason?: string;
 }
 
 /** Nothing here can allow the network or a plugin: the file belongs to the repository, and not to who checks it. */
@@ -91,7 +93,7 @@ function waiverOf(reader: FieldReader, value: unknown, name: string): Waiver {
   const [id, reason, object, application, path] = WAIVER_KEYS.map((key) => reader.text(fields[key], `${name}.${key}`));
   if (!id || !reason) reader.refuse(`${name} lacks an id or a reason`, 'give both');
   else if (!canBeWaived(id)) reader.refuse(`${id} cannot be waived`, 'correct the input, or exclude it');
-  return { id: id ?? '', object, application, path };
+  return { id: id ?? '', reason, object, application, path };
 }
 
 /**

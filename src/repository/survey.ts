@@ -7,6 +7,9 @@ import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsA
 import { Repository } from './repository';
 import { Skipped } from './unit';
 
+/** Files that have the form of an object, and that no cluster takes. */
+const TOOL_SETTINGS =
+  /^apiVersion: *["']?([\w.]*config\.k8s\.io|kubeadm\.k8s\.io|backstage\.io|eksctl\.io|k3d\.io|skaffold)\/|^kind: *ConfigManagementPlugin\b/m;
 const CHART_PARTS = ['templates', 'charts', 'crds'];
 
 /** In argocd-cm, in Helm values, in a patch of either, or in OpenShift's ArgoCD resource. */
@@ -81,6 +84,6 @@ export class Survey {
     // The settings of kind, kubeadm and the like have a kind and no metadata.
     const keys = manifestKeysIn(file, text);
     const isManifest = keys.length >= 2 && (keys.includes('metadata') || /\bkind"?: *"?\w*List\b/.test(text));
-    if (isManifest && !/^apiVersion: *["']?kustomize\.config\.k8s\.io\//m.test(text)) this.manifests.push(file);
+    if (isManifest && !TOOL_SETTINGS.test(text)) this.manifests.push(file);
   }
 }

@@ -92,6 +92,8 @@ describe('Applications', () => {
       '.github/workflows/ci.yaml': 'on: [',
       'kind.yaml': 'apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n',
       'package.json': '{}',
+      'dashboard.json': json({ panels: [{ kind: 'a', metadata: {} }] }),
+      'catalog-info.yaml': 'apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata: {name: Shop}\n',
     });
     expect(found).toEqual(['error invalid-label other/a.yaml', 'error invalid-yaml shop/a.yaml']);
     expect(passedOver).toEqual(['shop/a.yaml: it could not be read (invalid-yaml)']);
@@ -514,7 +516,12 @@ describe('adoption', () => {
     expect((await withSettings(settings)).found).toEqual(['error invalid-label shop/a.yaml']);
   });
 
-  test('so do --exclude and --application, and --exclude holds for a plain folder too', async () => {
+  test('a waiver that matches nothing is pointed out', async () => {
+    const { stderr } = await withSettings({ waive: [{ ...waiver, application: 'Blog' }] });
+    expect(stderr).toBe('note: the waiver of invalid-label in the settings (known) matches no finding\n');
+  });
+
+  test('--exclude and --application narrow it too, and --exclude holds for a plain folder too', async () => {
     const root = repositoryWith(TWO);
     expect((await check(root, '--exclude', 'blog')).found).toEqual(['error invalid-label shop/a.yaml']);
     expect((await check(root, '--application', 'shop')).found).toEqual(['error invalid-label shop/a.yaml']);
@@ -589,6 +596,19 @@ describe('the other commands', () => {
       written: [],
       stderr: expect.stringContaining('incomplete-input'),
     });
+  });
+
+  test('split writes what is left when that unit is excluded', async () => {
+    const root = repositoryWith({ ...FILES, ...kustomization('shop', { resources: ['https://example.com/a.yaml'] }) });
+    expect(await split(root, '--exclude', 'shop')).toMatchObject({ status: 0, written: ['apps', 'blog'] });
+  });
+
+  test('bundles are read as they lie, with Applications in them or a kustomization among them', async () => {
+    const root = repositoryWith(FILES);
+    await command(['split', join(root, 'apps'), '--out', join(root, 'dist')]);
+    writeFileSync(join(root, 'dist', 'kustomization.yaml'), '{}');
+    expect(await check(join(root, 'dist'))).toMatchObject({ status: 0, objects: 2, read: {} });
+    expect(programs.calls).toEqual([]);
   });
 
   test('split refuses a file that SOPS encrypted', async () => {

@@ -33,11 +33,8 @@ export function readDirectory(reading: Reading, checkout: Checkout, folder: stri
     if (!/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
     if ((exclude && matchesGlob(exclude, name)) || (include && !matchesGlob(include, name))) continue;
     try {
-      if (checkout !== reading.repository.checkout || !reading.repository.isExcluded(path)) {
-        readFile(reading, checkout, path);
-      } else {
-        reading.skip('it is excluded', checkout.shown(path));
-      }
+      if (reading.repository.excludes(checkout, path)) reading.exclude(checkout.shown(path));
+      else readFile(reading, checkout, path);
     } catch (error) {
       reading.fail(error);
     }

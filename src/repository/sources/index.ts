@@ -6,6 +6,7 @@ import { withoutCredentials } from '../../manifest/read/url';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Document } from '../../manifest/resource';
 import { Application } from '../application';
+import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { mergePatch } from '../merge-patch';
 import { Repository } from '../repository';
@@ -43,19 +44,23 @@ function toolOf(reading: Reading, source: Untyped, { checkout, path }: Place): s
   return checkout.isFile(posix.join(path, CHART_FILE)) ? 'helm' : 'directory';
 }
 
-async function placeOf({ repository, origin }: Reading, source: Untyped): Promise<Place> {
+/** In a fork, the Applications still name the original. */
+function looksLocal(checkout: Checkout, path: string): boolean {
+  return /^(\.\/)?\w/.test(path) && !path.includes('..') && checkout.isFolder(path);
+}
+
+/** Undefined for a source that the user excludes. */
+async function placeOf(reading: Reading, source: Untyped): Promise<Place | undefined> {
+  const { repository, origin } = reading;
   const [url, named] = [text(source.repoURL), text(source.path)];
   if (/^oci:/.test(url)) throw new NotRead('its source is an OCI artifact');
-  if (!repository.isAt(url) && !repository.workshop.mayFetch && /^\.?\/?\w/.test(named)) {
-    const isHere = !named.includes('..') && repository.checkout.isFolder(named);
-    if (isHere)
-      throw new NotRead(
-        `${withoutCredentials(url)} is no remote of this checkout; if it is this repository, give --repo-url`,
-      );
+  if (!repository.isAt(url) && !repository.workshop.mayFetch && looksLocal(repository.checkout, named)) {
+    const hint = 'if it is this repository, give --repo-url';
+    throw new NotRead(`${withoutCredentials(url)} is no remote of this checkout; ${hint}`);
   }
   const checkout = await repository.open(url, text(source.targetRevision), origin);
   const path = checkout.locate('.', named);
-  if (checkout === repository.checkout && repository.isExcluded(path)) throw new NotRead(`${path} is excluded`);
+  if (repository.excludes(checkout, path)) return void reading.exclude(checkout.shown(path));
   if (checkout.isFolder(path)) return { checkout, path: checkout.real(path)! };
   if (/[$<]/.test(named)) throw new NotRead(`its path ${named} has a placeholder`);
   const cause = `the path ${JSON.stringify(named)} of a source is no folder of the repository`;
@@ -67,6 +72,7 @@ async function readSource(reading: Reading, written: Untyped): Promise<void> {
   if (written.chart) return readRemoteChart(reading, written);
   if (written.ref && !written.path) return;
   const place = await placeOf(reading, written);
+  if (!place) return;
   const { checkout, path } = place;
   const source = withOverrideFiles(written, place, reading.application!.name);
   switch (toolOf(reading, source, place)) {

@@ -42,6 +42,11 @@ export class Reading implements Contents {
     this.complete = false;
   }
 
+  /** What the user leaves out is not missing, so the unit is complete without it. */
+  public exclude(file: string): void {
+    this.skipped.push({ file, reason: 'it is excluded' });
+  }
+
   /** Records what ended a source: one finding, or the reason why it was skipped. */
   public fail(error: unknown): void {
     if (error instanceof NotRead) return this.skip(error.message);
