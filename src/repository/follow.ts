@@ -1,4 +1,7 @@
+import { Finding } from '../manifest/finding';
 import { withSortedKeys } from '../manifest/json';
+import { Document, groupOf } from '../manifest/resource';
+import { closestWord } from '../manifest/spelling';
 import { Application, applicationOf, isArgoKind } from './application';
 import { expandApplicationSet } from './application-set';
 import { MAX_APPLICATIONS } from './application-set/generators';
@@ -15,6 +18,14 @@ export interface Branch {
 
 /** A chart can make a new Application of itself for ever. */
 const MAX_DEPTH = 20;
+
+/** An Application with a slip in its kind would drop out, with all that it deploys, and nothing would say so. */
+function misspeltKind({ body: { apiVersion, kind }, origin }: Document): Finding[] {
+  const meant = groupOf(apiVersion) === 'argoproj.io' && closestWord(kind, ['Application', 'ApplicationSet']);
+  if (!meant || meant === kind) return [];
+  const cause = `${apiVersion} has no kind ${JSON.stringify(kind)}`;
+  return [{ id: 'misspelt-kind', severity: 'error', origin, cause, fix: `did you mean ${meant}?` }];
+}
 
 export function everyBranch(branch: Branch): Branch[] {
   return [branch, ...branch.children.flatMap(everyBranch)];
@@ -67,6 +78,7 @@ export class Follower {
     const find = async (): Promise<Application[]> => {
       const applications: Application[] = [];
       for (const document of holder.documents) {
+        holder.problems.push(...misspeltKind(document));
         if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
         if (isArgoKind(document, 'ApplicationSet'))
           applications.push(...(await expandApplicationSet(holder, document)));

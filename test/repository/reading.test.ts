@@ -99,6 +99,13 @@ describe('Applications', () => {
     expect(passedOver).toEqual(['shop/a.yaml: it could not be read (invalid-yaml)']);
   });
 
+  test('an Application with a slip in its kind does not drop out in silence', async () => {
+    const { found } = await check(
+      repositoryWith({ 'a.yaml': [{ ...application('shop', 'shop'), kind: 'application' }] }),
+    );
+    expect(found).toEqual(['error misspelt-kind a.yaml']);
+  });
+
   test('a repeated key is a warning, since Argo CD takes the last', async () => {
     const yaml = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata:\n  a: b\n  a: c\n';
     expect(await shop('shop', { 'shop/a.yaml': yaml })).toMatchObject({
