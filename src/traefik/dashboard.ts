@@ -2,7 +2,7 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
 import { IngressMiddleware } from '../ingress/middleware';
-import { addRouteMiddlewares } from '../ingress/traefik/route-middlewares';
+import { addRouteMiddlewares } from '../ingress/dialects/traefik/route-middlewares';
 import { HOST, Syntax } from '../manifest/syntax';
 import { bindCertificate, TlsOwner, TraefikCertificate } from './tls';
 

@@ -5,11 +5,12 @@ import { objectOf } from '../chart/collect';
 import { Problem, validateLater, warnLater } from '../chart/declarations';
 import { waiverOver } from '../chart/declared-order';
 import { planOf, settingsOf, Synthesis } from '../chart/synthesis';
-import { openRoutes, traefikClasses } from '../checks/routes/ignored-access-control';
+import { ignoredRewrites, openRoutes } from '../checks/routes/ignored-access-control';
 import { applyWaivers } from '../checks/waivers';
 import { everyRegistered, register } from '../common/neighbours';
-import { Finding, formatOrigin } from '../manifest/finding';
+import { Finding, formatOrigin, isError } from '../manifest/finding';
 import { defaultClasses, NETWORKING } from '../model/ingress-controllers';
+import { traefikClasses } from '../model/traefik-installs';
 import { CONTROLLER, Settings, STOCK_CLASS } from './settings';
 
 type Controller = Construct & Pick<Settings, 'className'>;
@@ -22,16 +23,18 @@ export function checkNeighbours(scope: Construct, settings: Settings): void {
     validateLater(scope, () => [...otherTraefikProblems(scope), ...takenAliasProblems(chart, settings)]);
   }
 
-  const openRouteProblems = (areTied: boolean): Problem[] => {
-    const open = openRoutesElsewhere(chart, settings);
-    const tied = open.length > 0 ? chartsInCluster(chart) : [];
-    const condition = areTied ? '' : 'if both charts go to one cluster, ';
-    return open
-      .filter(([other]) => tied.includes(other) === areTied)
-      .map(([, { id, origin, cause, fix }]) => ({ id, cause: `${condition}${cause} (${formatOrigin(origin)})`, fix }));
+  const routeProblems = (asErrors: boolean): Problem[] => {
+    const misserved = misservedElsewhere(chart, settings);
+    const tied = misserved.length > 0 ? chartsInCluster(chart) : [];
+    return misserved
+      .filter(([other, finding]) => (tied.includes(other) && isError(finding)) === asErrors)
+      .map(([other, { id, origin, cause, fix }]) => {
+        const condition = tied.includes(other) ? '' : 'if both charts go to one cluster, ';
+        return { id, cause: `${condition}${cause} (${formatOrigin(origin)})`, fix };
+      });
   };
-  validateLater(scope, () => openRouteProblems(true));
-  warnLater(scope, () => openRouteProblems(false));
+  validateLater(scope, () => routeProblems(true));
+  warnLater(scope, () => routeProblems(false));
 }
 
 /** A Traefik with aliases would publish the routes of another, which may be meant for a private network. */
@@ -66,7 +69,7 @@ function hasWaveChart(home: Chart): boolean {
 }
 
 /** A chart's own checks see only the charts that it comes after, and so may not know of this Traefik. */
-function openRoutesElsewhere(home: Chart, { className, classAliases, defaultClass }: Settings): [Chart, Finding][] {
+function misservedElsewhere(home: Chart, { className, classAliases, defaultClass }: Settings): [Chart, Finding][] {
   const servesClassless = classAliases.length > 0 || (defaultClass ?? className === STOCK_CLASS);
   const isIngress = ({ kind }: ApiObject): boolean => kind === 'Ingress';
   if (!hasWaveChart(home)) return [];
@@ -79,7 +82,8 @@ function openRoutesElsewhere(home: Chart, { className, classAliases, defaultClas
         (name) => !objects.find(NETWORKING, 'IngressClass', '', name),
       );
       if (servesClassless && defaultClasses(objects).length === 0) classes.push('');
-      return applyWaivers(openRoutes(objects, new Set(classes.filter((name) => !reported.has(name)))))
+      const served = new Set(classes.filter((name) => !reported.has(name)));
+      return applyWaivers([...openRoutes(objects, served), ...ignoredRewrites(objects, served)])
         .filter(({ id, resource }) => !waiverOver(objectOf(resource!), id))
         .map((finding): [Chart, Finding] => [chart, finding]);
     }),

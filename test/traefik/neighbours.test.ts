@@ -64,3 +64,10 @@ test('an Ingress of a class that Traefik does not serve is left alone', () => {
   edge.addDependency(shop);
   expect(edge.plan().warnings.map(({ id }) => id)).not.toContain(ID);
 });
+
+test("an nginx rewrite in an earlier chart, which Traefik's alias would ignore, is a warning", () => {
+  const annotations = { 'nginx.ingress.kubernetes.io/rewrite-target': '/v2' };
+  const { edge, shop } = charts({ className: 'nginx', annotations });
+  edge.addDependency(shop);
+  expect(edge.plan().warnings.map(({ id }) => id)).toContain('ignored-rewrite');
+});

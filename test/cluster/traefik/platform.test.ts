@@ -142,7 +142,7 @@ const edge = (identity = role('first')) =>
 const statusOf = async (url: string, at: string, headers = {}) =>
   (await request(url, { address: at, ca: wildcard, headers })).status;
 const expectStatus = (status: number, ...args: Parameters<typeof statusOf>) =>
-  eventually(async () => expect(await statusOf(...args)).toBe(status), { seconds: 30 });
+  eventually(async () => expect(await statusOf(...args)).toBe(status), { seconds: 20 });
 const podNames = (namespace: string, selector?: string) =>
   listObjects('pods', namespace, selector).map(({ metadata }) => metadata.name);
 
@@ -276,7 +276,7 @@ describe('a home cluster', () => {
 describe('a cloud platform', () => {
   test('an allow-list sees the address that the PROXY protocol gives', async () => {
     const allowed = () => viaProxy(address.cloud, CLIENT, 'office.example.com');
-    await eventually(async () => expect(await allowed()).toContain(`"client":"${CLIENT}"`), { seconds: 30 });
+    await eventually(async () => expect(await allowed()).toContain(`"client":"${CLIENT}"`), { seconds: 20 });
 
     expect(await viaProxy(address.cloud, '198.18.0.8', 'office.example.com')).toContain('403 Forbidden');
   });
@@ -339,7 +339,7 @@ test("Traefik's resolver orders the default certificate, and renews by certifica
 
 const { CERT_MANAGER_BIN_DIR: programs, CERT_MANAGER_CHART: upstreamChart } = process.env;
 
-(programs && upstreamChart ? describe : describe.skip)("a cloud platform's cert-manager, which Helm installed,", () => {
+(programs && upstreamChart ? describe : describe.skip)('a cert-manager that Helm installed', () => {
   const helm = (...args: string[]) =>
     execFileSync('helm', [...args, '--namespace=cert-manager'], { encoding: 'utf8', maxBuffer: 1 << 26 });
   const running = () => podNames('cert-manager', 'app.kubernetes.io/component!=startupapicheck');

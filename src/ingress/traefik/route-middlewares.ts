@@ -1,1 +1,0 @@
-export * from '../dialects/traefik/route-middlewares';
