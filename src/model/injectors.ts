@@ -18,7 +18,7 @@ export interface Injector {
 type Marks = Readonly<Record<string, unknown>>;
 
 const DECLINES = /^(false|disabled?|no|off|n|0|)$/i;
-const ASKS = /inject|sidecar|^enabled?$/;
+const ASKS = /\/(.*inject(ion)?|sidecar|enabled?|agent|mesh)$/;
 
 function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
   return failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods'));
@@ -34,14 +34,11 @@ function demandsLabel(selector: Untyped): boolean {
 
 /** Which keys ask for a webhook: those of its facts, or else any of its own domain that sounds like it. */
 function optInKeysOf(objects: ObjectIndex, name: string): (key: string) => boolean {
-  const endsIn = (domain: string): boolean => `.${name}`.endsWith(`.${domain}`);
-  const known = objects.view(knowledge).injectors.filter(({ webhook }) => endsIn(webhook));
+  const known = objects.view(knowledge).injectors.filter(({ webhook }) => `.${name}`.endsWith(`.${webhook}`));
   const keys = new Set(known.flatMap(({ optIn }) => optIn));
   if (keys.size > 0) return (key) => keys.has(key);
-  return (key) => {
-    const [domain, word = ''] = key.split('/');
-    return domain.includes('.') && endsIn(domain) && ASKS.test(word);
-  };
+  const domain = `.${name.split('.').slice(-2).join('.')}/`;
+  return (key) => `.${key}`.includes(domain) && ASKS.test(key);
 }
 
 /** Undefined where nothing is said either way. */

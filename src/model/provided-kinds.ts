@@ -1,7 +1,7 @@
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { Document, groupOf } from '../manifest/resource';
+import { Document, groupOf, nameOf } from '../manifest/resource';
 import { KnownKind } from './ecosystems/ecosystem';
 import { Described, Knowledge, knowledgeWith } from './knowledge';
 import { expand } from './placeholders';
@@ -14,7 +14,9 @@ function bareName(reference: string): string {
 
 /** The charts or packages that an object installs. */
 export function chartsInstalledBy(body: KubeObject, { installs }: KnownKind): string[] {
-  return installs === undefined ? [] : expand(installs, body).map(bareName);
+  const names = installs === undefined ? [] : expand(installs, body).map(bareName);
+  // Istio's chart of CRDs is called `base`, and so are most Kustomize folders.
+  return names.map((name) => (name === 'base' ? nameOf(body) : name));
 }
 
 export function targetNamespaceOf({ resource, facts }: Described): string {

@@ -3,17 +3,11 @@ import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
+import { guessedProviders } from './crd-installers';
 import { phaseOf } from './hooks';
 import { customKinds, described, knowledge } from './knowledge';
 import { crdCreators, operated } from './operators';
-import {
-  chartsInstalledBy,
-  domainPatternsOf,
-  exactPatternsOf,
-  isWellKnown,
-  kindNamesDefinedBy,
-  kindsBroughtBy,
-} from './provided-kinds';
+import { domainPatternsOf, exactPatternsOf, isWellKnown, kindNamesDefinedBy, kindsBroughtBy } from './provided-kinds';
 
 /** A kind of which the install has resources but no CRD. */
 export interface RunTimeKind {
@@ -28,34 +22,6 @@ export interface RunTimeKind {
   readonly isDeclared: boolean;
   /** It is of a project that we have facts about. */
   readonly wellKnown: boolean;
-}
-
-/** An object that installs something, with the name of that. */
-interface Installer {
-  readonly resource: Resource;
-  readonly name: string;
-  readonly isOperator: boolean;
-}
-
-const OPERATOR_NAME = /(^|-)(operator|controller|crds?)(-|$)/;
-const SAYS_NOTHING = /^(.{0,3}|apps|core|config|operator|operators|openshift|kubernetes|xk8s|helm|example|cluster)$/;
-
-const letters = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
-
-/** What installs a chart, a package or a folder that we have no facts about. An operator package may bring more than we know. */
-function unknownInstallers(objects: ObjectIndex): Installer[] {
-  const { charts } = objects.view(knowledge);
-  return objects.view(described).flatMap(({ resource, facts }) =>
-    chartsInstalledBy(resource.body, facts)
-      .filter((name) => facts.installsOperators || !charts.has(name))
-      .map((name) => ({ resource, name, isOperator: facts.installsOperators ?? OPERATOR_NAME.test(name) })),
-  );
-}
-
-/** Whatever could install any CRD at all, for all that the manifests show. */
-export function possibleInstallers(objects: ObjectIndex): Resource[] {
-  const all = [...objects.view(unknownInstallers), ...objects.view(crdCreators)];
-  return [...new Set(all.map(({ resource }) => resource))];
 }
 
 /** The resources of operators that come as packages. One of these often makes its operator install further CRDs. */
@@ -102,20 +68,6 @@ function knownProviders(objects: ObjectIndex): Map<string, Resource[]> {
       if (objects.view(crdCreators).has(operator)) appendTo(byPattern, `${group}/${kind}`, operator.resource);
   }
   return byPattern;
-}
-
-/** Those whose name resembles the kind's, or else every operator, if the kind is of no project that we know. */
-function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
-  const hints = [kind, ...group.split('.')].map(letters).filter((hint) => !SAYS_NOTHING.test(hint));
-  const installers = objects.view(unknownInstallers).filter(({ resource }) => resource.group !== group);
-  const programs = [...objects.view(crdCreators)]
-    .filter(({ life }) => life === 'service')
-    .map(({ resource }) => ({ resource, name: resource.name, isOperator: false }));
-  const alike = [...installers, ...programs].filter(
-    ({ name, isOperator }) => (isOperator || !wellKnown) && hints.some((hint) => letters(name).includes(hint)),
-  );
-  const likeliest = alike.length > 0 || wellKnown ? alike : installers.filter(({ isOperator }) => isOperator);
-  return likeliest.map(({ resource }) => resource);
 }
 
 function describeKind(objects: ObjectIndex, resources: readonly Resource[]): RunTimeKind {

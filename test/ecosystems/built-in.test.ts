@@ -93,6 +93,23 @@ describe.each<[string, any, any, any[]?]>([
     widget('a'),
     account('op', 'example.com', ['widgets/status'], ['update'], [CREATES_CRDS]),
   ],
+  [
+    'a program that may create CRDs and watches the kind',
+    deployment('op', runsAs('op')),
+    widget('a'),
+    account('op', 'example.com', ['widgets'], ['watch'], [CREATES_CRDS]),
+  ],
+  [
+    'a Job that may create CRDs',
+    job('setup', runsAs('setup')),
+    widget('a'),
+    account('setup', '', [], [], [CREATES_CRDS]),
+  ],
+  [
+    'a chart that is called base',
+    { ...helmRelease('base'), metadata: { name: 'istio-base', namespace: 'ns' } },
+    custom('networking.istio.io/v1', 'VirtualService', 'web'),
+  ],
 ])('a CRD that comes from %s', (_, provider, resource, others = []) => {
   test('puts its resources later, past the dry run, and tells apply that the kind will appear', () => {
     const plan = planned([resource, provider, ...others]);
@@ -285,6 +302,11 @@ test('a CRD that an operand may bring is not asked for before that operand', () 
   expect(plan.wave('Widget/a')).toBeGreaterThanOrEqual(plan.wave('Kiali/main'));
 });
 
+test('check warns of a resource with a health check that names a later Secret', async () => {
+  const handler = custom('openfaas.com/v1', 'Function', 'resize', { secrets: ['key'] });
+  expect(await found([handler, at(1, secret('key'))])).toEqual(['warning needs-later-object']);
+});
+
 test('a policy does not follow what it guards', () => {
   const policy = custom('example.com/v1', 'Policy', 'x', { targetRef: { kind: 'Widget', name: 'a' } });
   expect(follows(widget('a'), policy)).toBe(false);
@@ -312,6 +334,11 @@ describe('an injector that fails open', () => {
     ],
     ['is in a namespace that asks', true, [linkerd, meshed, app()]],
     ['is in a namespace that the webhook selects', true, [byLabel, labelled(namespace('shop'), { mesh: 'on' }), app()]],
+    [
+      'asks in the domain of a webhook that we do not know',
+      true,
+      [injector('pods.acme.test'), app({ annotations: { 'mesh.acme.test/inject': 'true' } })],
+    ],
     ['declines', false, [linkerd, meshed, app({ annotations: { 'linkerd.io/inject': 'disabled' } })]],
     ['says nothing', false, [linkerd, app()]],
     ['asks another injector', false, [linkerd, app({ annotations: { 'dapr.io/enabled': 'true' } })]],

@@ -29,11 +29,6 @@ export function deploysToOwnCluster({ spec }: KubeObject): boolean {
   return name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server);
 }
 
-/** Otherwise the Application's own name is the best sign of what it installs: Istio's chart is called `base`. */
-function namesItsChart({ spec }: KubeObject): boolean {
-  return Boolean(spec.source?.chart) && spec.source.chart !== 'base';
-}
-
 const application: KnownKind = {
   kind: `${ARGO}/Application`,
   when: deploysToOwnCluster,
@@ -43,9 +38,10 @@ const application: KnownKind = {
 
 export const argoCd: Ecosystem = {
   kinds: [
-    // A folder that wraps a chart is commonly named after it, and a native OCI source has its name in the URL.
+    // A folder that wraps a chart is commonly named after it, or else its Application is.
+    // A native OCI source has the name in its URL.
     { ...application, installs: '$(spec.sources.chart|spec.source.chart|spec.sources.path|spec.source.path)' },
-    { ...application, when: (body) => deploysToOwnCluster(body) && !namesItsChart(body), installs: NAME },
+    { ...application, when: (body) => deploysToOwnCluster(body) && !body.spec.source?.chart, installs: NAME },
     {
       ...application,
       when: (body) => deploysToOwnCluster(body) && String(body.spec.source?.repoURL).startsWith('oci://'),

@@ -18,7 +18,7 @@ export const otherCharts: Ecosystem = {
     chart('longhorn', 'longhorn.io', 'storage'),
     chart('redis-operator', 'redis.redis.opstreelabs.in'),
     chart('trivy-operator', 'aquasecurity.github.io'),
-    chart('velero redhat-oadp-operator', 'velero.io'),
+    chart('velero', 'velero.io'),
     chart('vertical-pod-autoscaler vpa', 'autoscaling.k8s.io'),
   ],
 };

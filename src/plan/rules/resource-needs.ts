@@ -89,7 +89,7 @@ export const mentionedBeforeResource: Rule = (objects) =>
       kind === 'Service'
         ? behindAddress(objects, mention)
         : groups.flatMap((group) => behind(objects, { ...mention, group }));
-    const options = { preference: Preference.SILENT, follows: true };
+    const options = { preference: Preference.SILENT, follows: true, hazard: kind === 'Service' ? undefined : MAY_HANG };
     return named
       .filter((needed) => needed !== resource)
       .map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));

@@ -1,0 +1,65 @@
+import { ObjectIndex } from '../manifest/object-index';
+import { Resource } from '../manifest/resource';
+import { described, knowledge } from './knowledge';
+import { crdCreators } from './operators';
+import { chartsInstalledBy } from './provided-kinds';
+import { holders, whoCan } from './rbac';
+
+/** An object that could install CRDs, with the name of what it installs. */
+interface Installer {
+  readonly resource: Resource;
+  readonly name: string;
+  /** It all but surely installs some. */
+  readonly bringsCrds: boolean;
+}
+
+const OPERATOR_NAME = /(^|-)(operator|controller|crds?)(-|$)/;
+const SAYS_NOTHING = /^(.{0,3}|apps|core|config|operator|operators|openshift|kubernetes|xk8s|helm|example|cluster)$/;
+
+const letters = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
+
+/** What installs a chart or a folder that we have no facts about. An operator package may bring more than we know. */
+function unknownReleases(objects: ObjectIndex): Installer[] {
+  const { charts } = objects.view(knowledge);
+  return objects.view(described).flatMap(({ resource, facts }) =>
+    chartsInstalledBy(resource.body, facts)
+      .filter((name) => facts.installsOperators || !charts.has(name))
+      .map((name) => ({ resource, name, bringsCrds: facts.installsOperators ?? OPERATOR_NAME.test(name) })),
+  );
+}
+
+/** A Job that is given the right to create CRDs, and not just every right, is there to use it. */
+function creatingWorkloads(objects: ObjectIndex): Installer[] {
+  const jobs = new Set(
+    holders(whoCan(objects, ['create'], 'apiextensions.k8s.io', 'customresourcedefinitions'), 'task'),
+  );
+  return [...objects.view(crdCreators)]
+    .filter(({ life }) => life !== 'dormant')
+    .map((workload) => ({ resource: workload.resource, name: workload.resource.name, bringsCrds: jobs.has(workload) }));
+}
+
+function installers(objects: ObjectIndex): Installer[] {
+  return [...unknownReleases(objects), ...creatingWorkloads(objects)];
+}
+
+/** Whatever could install any CRD at all, for all that the manifests show. */
+export function possibleInstallers(objects: ObjectIndex): Resource[] {
+  return [...new Set(objects.view(installers).map(({ resource }) => resource))];
+}
+
+/**
+ * The installers whose name or permissions point to a kind, or else all that bring CRDs.
+ * A well-known kind is usually in the cluster already, so it takes more evidence.
+ */
+export function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
+  const hints = [kind, ...group.split('.')].map(letters).filter((hint) => !SAYS_NOTHING.test(hint));
+  const granted = [objects.pluralOf(group, kind), '*'].flatMap((resource) => whoCan(objects, [], group, resource));
+  const users = new Set(holders(granted).map(({ resource }) => resource));
+  const candidates = objects.view(installers).filter(({ resource }) => resource.group !== group);
+  const alike = candidates.filter(({ resource, name, bringsCrds }) => {
+    const isNamedAlike = hints.some((hint) => letters(name).includes(hint));
+    return wellKnown ? isNamedAlike && bringsCrds : isNamedAlike || users.has(resource);
+  });
+  const likeliest = alike.length > 0 || wellKnown ? alike : candidates.filter(({ bringsCrds }) => bringsCrds);
+  return likeliest.map(({ resource }) => resource);
+}
