@@ -8,6 +8,7 @@ import {
   IIngressDialect,
   IngressDialect,
   IngressFeature,
+  IngressMiddleware,
   IngressRequest,
   IngressTls,
 } from 'cdk8s-waves';
@@ -15,6 +16,7 @@ import { Construct } from 'constructs';
 import { only } from '../support/charts';
 import { addService, annotationsOf, newChart, refusal, render, SHOP } from './support';
 
+const { existing, forwardAuth, headers, redirect } = IngressMiddleware;
 const tls = IngressTls.fromController();
 
 /** Each feature, how it is asked for, the prop that an error names, and its row in the manual. */
@@ -26,15 +28,29 @@ const FEATURES: Record<IngressFeature, [ConfigurableIngressProps, string, string
     'fromResolver',
   ],
   TLS_CONTROLLER: [{ tls }, 'tls', 'fromController'],
-  HTTPS_REDIRECT: [{ tls, httpsRedirect: true }, 'httpsRedirect', 'httpsRedirect: true'],
-  PLAIN_HTTP: [{ tls, httpsRedirect: false }, 'httpsRedirect: false', 'httpsRedirect: false'],
+  HTTPS_REDIRECT: [{ tls, httpsRedirect: true }, 'httpsRedirect', 'httpsRedirect'],
+  PLAIN_HTTP: [{ tls, httpsRedirect: false }, 'httpsRedirect: false', 'httpsRedirect'],
   MAX_BODY_SIZE: [{ maxBodySize: Size.mebibytes(8) }, 'maxBodySize', 'maxBodySize'],
   TIMEOUT: [{ timeout: Duration.seconds(90) }, 'timeout', 'timeout'],
   BACKEND_PROTOCOL: [{ backendProtocol: BackendProtocol.HTTPS }, 'backendProtocol', 'backendProtocol'],
   STRIP_PREFIX: [{ stripPrefix: true }, 'stripPrefix', 'stripPrefix'],
   STICKY_SESSIONS: [{ stickySessions: true }, 'stickySessions', 'stickySessions'],
-  ALLOWED_CIDRS: [{ allowedCidrs: ['192.0.2.0/24'] }, 'allowedCidrs', 'allowedCidrs'],
-  BASIC_AUTH: [{ basicAuthSecretName: 'users' }, 'basicAuthSecretName', 'basicAuthSecretName'],
+  ALLOWED_CIDRS: [{ allowedCidrs: ['192.0.2.0/24'] }, 'allowedCidrs', 'allow-list'],
+  BASIC_AUTH: [{ basicAuthSecretName: 'users' }, 'basicAuthSecretName', 'Basic auth'],
+  FORWARD_AUTH: [
+    { middlewares: [forwardAuth({ url: 'http://sso/' })] },
+    'IngressMiddleware.forwardAuth',
+    'forward auth',
+  ],
+  REDIRECT: [
+    { middlewares: [redirect({ url: 'https://a.io/', keepPath: false })] },
+    'IngressMiddleware.redirect',
+    'A redirect',
+  ],
+  HEADERS: [{ middlewares: [headers({ request: { 'X-A': 'b' } })] }, 'IngressMiddleware.headers', 'Headers'],
+  EXISTING_MIDDLEWARE: [{ middlewares: [existing('sso')] }, 'IngressMiddleware.existing', 'existing Middleware'],
+  ENTRY_POINTS: [{ entryPoints: ['inner'] }, 'entryPoints', 'entryPoints'],
+  EXCLUSIVE: [{ exclusive: true }, 'exclusive', 'exclusive'],
 };
 
 const seen = { seesClientAddress: true };
@@ -51,10 +67,12 @@ const DIALECTS = [
 
 describe.each(Object.entries(FEATURES))('%s', (feature, [props, prop, row]) => {
   test("changes the output or is an error naming the prop, as the manual's table says", () => {
-    const manual = readFileSync(join(__dirname, '../../docs/ingress.md'), 'utf8').split('## Features by dialect')[1];
+    const manual = readFileSync(join(__dirname, '../../docs/ingress.md'), 'utf8').split(
+      '### What each dialect can do',
+    )[1];
     const cells = manual
       .split('\n')
-      .find((line) => line.startsWith(`| \`${row}\``))!
+      .find((line) => line.split('|')[1]?.includes(row))!
       .split('|')
       .slice(2, -1)
       .map((cell) => cell.trim());
@@ -65,7 +83,7 @@ describe.each(Object.entries(FEATURES))('%s', (feature, [props, prop, row]) => {
         const all = { dialect, className: 'edge', path: '/api', annotations: {}, ...extra };
         return render(all, addService);
       };
-      if (cells[column] === 'error')
+      if (cells[column] === '')
         expect(refusal({ dialect, ...props })).toContain(`the ${dialect.name} dialect cannot express ${prop}`);
       else expect(output(props)).not.toEqual(output(props.httpsRedirect === undefined ? {} : { tls }));
     });
@@ -73,7 +91,7 @@ describe.each(Object.entries(FEATURES))('%s', (feature, [props, prop, row]) => {
 
   test("is refused for a user's dialect that claims everything else", () => {
     const handled = Object.values(IngressFeature).filter((each) => each !== feature);
-    expect(refusal({ ...props, dialect: { name: 'own', translate: () => ({ handled }) } })).toContain(
+    expect(refusal({ ...props, dialect: { name: 'own', translate: () => ({ handled, revision: 2 }) } })).toContain(
       `the own dialect cannot express ${prop}`,
     );
   });

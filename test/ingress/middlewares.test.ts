@@ -22,23 +22,12 @@ const ASKS = {
   entryPoints: { entryPoints: ['inner'] },
   exclusive: { exclusive: true },
 };
-const echo: IIngressDialect = { name: 'echo', translate: ({ features }) => ({ handled: features }) };
-const all: IIngressDialect = { name: 'all', translate: () => ({ handled: Object.values(IngressFeature) }) };
+const echo: IIngressDialect = { name: 'what it is asked', translate: ({ features }) => ({ handled: features }) };
+const all: IIngressDialect = { name: 'every feature', translate: () => ({ handled: Object.values(IngressFeature) }) };
 
-test.each<[string, IIngressDialect, string[]]>([
-  ['traefik', traefik.dialect, Object.keys(ASKS)],
-  ['nginx', IngressDialect.nginx(), ['forwardAuth', 'redirect']],
-  ['alb', IngressDialect.awsAlb(), ['redirect']],
-  ['gateway', gateway(), ['redirect', 'headers']],
-  ["Traefik's gateway", gateway(true), ['forwardAuth', 'redirect', 'headers', 'existing']],
-  ['generic', IngressDialect.generic(), []],
-  ['one that claims whatever it is asked', echo, []],
-  ['one that claims every feature', all, []],
-])('the dialect %s expresses what it can, and refuses the rest', (_, dialect, can) => {
-  for (const [name, props] of Object.entries(ASKS)) {
-    if (can.includes(name)) expect(render({ dialect, ...props })).not.toEqual(render({ dialect }));
-    else expect(refusal({ dialect, ...props })).toMatch(new RegExp(`unsupported-feature: .*${name}`));
-  }
+test.each([echo, all])('a dialect of the first revision is not believed when it claims $name', (dialect) => {
+  for (const [name, props] of Object.entries(ASKS))
+    expect(refusal({ dialect, ...props })).toMatch(new RegExp(`unsupported-feature: .*${name}`));
 });
 
 test('a dialect that knows only the older props gets the same guards from the list', () => {

@@ -8,6 +8,7 @@ import { misspeltClass } from './misspelt-class';
 import { routeOrder } from './route-order';
 import { severalDefaultClasses } from './several-default-classes';
 import { oldTraefikGroup, traefikReferences } from './traefik-references';
+import { unservedClass } from './unserved-class';
 
 export const ROUTE_CHECKS: readonly Check[] = [
   ignoredAnnotations,
@@ -16,6 +17,7 @@ export const ROUTE_CHECKS: readonly Check[] = [
   clientCertificateDropped,
   duplicateRoute,
   misspeltClass,
+  unservedClass,
   missingServicePort,
   severalDefaultClasses,
   traefikReferences,

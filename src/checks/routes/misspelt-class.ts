@@ -4,7 +4,7 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Check } from '../check';
 import { show } from '../objects/field-report';
-import { classNameOf, controllersFor, NETWORKING } from '../../model/ingress-controllers';
+import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
 import { closestName } from '../../manifest/spelling';
 
 const WELL_KNOWN = [
@@ -21,15 +21,14 @@ const WELL_KNOWN = [
   'traefik',
 ];
 
-/** Platforms bring these themselves. */
-const BUILT_IN = /^(gce|gce-internal|openshift-default|webapprouting\..*)$/;
-
-/** An input with no IngressClass at all leaves that to the cluster. */
-function isUnserved(objects: ObjectIndex, name: string): boolean {
-  const classes = objects.ofKind(NETWORKING, 'IngressClass');
-  if (classes.length === 0 || !/^[\w.-]+$/.test(name) || BUILT_IN.test(name)) return false;
-  if (objects.find(NETWORKING, 'IngressClass', '', name)) return false;
-  return controllersFor(objects, name).every(({ workloads }) => workloads.length === 0);
+/** What gives the class that a name is a slip for, if there is one. */
+export function meantClass(objects: ObjectIndex): (name: string) => string | undefined {
+  const known = [...objects.ofKind(NETWORKING, 'IngressClass').map(({ name }) => name), ...WELL_KNOWN];
+  const meanings = new Map<string, string | undefined>(['', ...known].map((name) => [name, undefined]));
+  return (name) => {
+    if (!meanings.has(name)) meanings.set(name, closestName(name, known));
+    return meanings.get(name);
+  };
 }
 
 function solverClassesOf({ body }: Resource): string[] {
@@ -40,19 +39,9 @@ function solverClassesOf({ body }: Resource): string[] {
 
 /** The API server accepts any class, and no controller then serves the Ingress. */
 export const misspeltClass: Check = ({ objects }) => {
-  const known = [...objects.ofKind(NETWORKING, 'IngressClass').map(({ name }) => name), ...WELL_KNOWN];
-  const meanings = new Map<string, string | undefined>(['', ...known].map((name) => [name, undefined]));
   const inspect = (user: Resource, name: string): ReturnType<Check> => {
-    if (!meanings.has(name)) meanings.set(name, closestName(name, known));
-    const meant = meanings.get(name);
-    if (user.external) return [];
-    if (!meant) {
-      if (user.kind !== 'Ingress' || !isUnserved(objects, name)) return [];
-      const classes = objects.ofKind(NETWORKING, 'IngressClass').map((each) => each.name);
-      const cause = `${labelOf(user)} has the class ${show(name)}, which no controller in the input serves`;
-      const fix = `use ${classes.slice(0, 5).join(' or ')}, or waive this if the cluster has such a controller`;
-      return [warningAt(user, 'ingress-class-unserved', cause, fix)];
-    }
+    const meant = objects.view(meantClass)(name);
+    if (!meant || user.external) return [];
     return [
       warningAt(
         user,
