@@ -22,7 +22,8 @@ export const UNORDERED_CHILDREN: Problem = {
 export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {
   const problems: Problem[] = [];
   if (yamlOutputType !== YamlOutputType.FILE_PER_CHART) {
-    const cause = `Applications select their bundles by file name, and the app writes ${YamlOutputType[yamlOutputType]}`;
+    const cause =
+      'Applications select their bundles by file name, ' + `and the app writes ${YamlOutputType[yamlOutputType]}`;
     problems.push({ id: 'unreadable-bundles', cause, fix: "leave the app's yamlOutputType unset" });
   }
   if (!/^[-\w.]*\.ya?ml$/.test(outputFileExtension)) {
@@ -82,7 +83,8 @@ export function strandedCredentialProblems(root: IConstruct, repoUrl: string): P
   );
   if (repositories.length === 0 || repositories.some((repository) => !settingsOf(Chart.of(repository))?.handover))
     return [];
-  const cause = `the root needs ${repositories[0].node.path} to read Git, and would itself have to install it from there`;
+  const cause =
+    `the root needs ${repositories[0].node.path} to read Git, ` + 'and would itself have to install it from there';
   return [{ id: 'credentials-behind-root', cause, fix: `move it to chart ${Chart.of(root).node.path}` }];
 }
 
@@ -114,7 +116,9 @@ export function sharedObjectProblems(charts: readonly Chart[]): Problem[] {
       const owner = owners.get(key) ?? chart;
       owners.set(key, owner);
       if (owner === chart || !settingsOf(chart)!.handover) continue;
-      const cause = `${labelOf(resource)} is in both ${owner.node.path} and ${chart.node.path}, which would keep overwriting each other's`;
+      const cause =
+        `${labelOf(resource)} is in both ${owner.node.path} and ${chart.node.path}, ` +
+        "which would keep overwriting each other's";
       problems.push({
         id: 'shared-object',
         cause,

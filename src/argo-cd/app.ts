@@ -121,7 +121,9 @@ export class ArgoCdApp extends Construct {
     checkSync(this, props);
     validateLater(this, () => this.membershipProblems());
     if (this.name.length > 63) {
-      const cause = `the name has ${this.name.length} characters, and an Argo CD that tracks objects by label, as 2.x does, takes 63`;
+      const cause =
+        `the name has ${this.name.length} characters, ` +
+        'and an Argo CD that tracks objects by label, as 2.x does, takes 63';
       reportWarning(this, { id: 'long-application-name', cause, fix: 'set a shorter name' });
     }
 

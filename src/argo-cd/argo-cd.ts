@@ -124,10 +124,12 @@ export class ArgoCd extends Construct {
   }
 
   /**
-   * Serves the UI and the API through an Ingress. The Ingress ends TLS, so Argo CD is told to stop redirecting to HTTPS, which would loop.
+   * Serves the UI and the API through an Ingress. The Ingress ends TLS, so Argo CD is told to stop redirecting to
+   * HTTPS, which would loop.
    *
    * @param scope where the Ingress goes. In an app of apps, use a chart that Argo CD applies.
-   * @param props the host, controller, TLS and access rules. The namespace, backend and path are Argo CD's. Plain HTTP needs `IngressTls.none()`.
+   * @param props the host, controller, TLS and access rules. The namespace, backend and path are Argo CD's. Plain HTTP
+   * needs `IngressTls.none()`.
    */
   public expose(scope: Construct, id: string, props: ConfigurableIngressProps): ConfigurableIngress {
     props ??= {};

@@ -19,7 +19,8 @@ export function ignoredFieldsFor(objects: readonly Resource[]): ArgoCdIgnoredFie
 export function overwrittenCrdProblems({ spec }: KubeObject, objects: readonly Resource[]): Problem[] {
   const crd = objects.find(({ body }) => isCompactCrd(body));
   if (!crd || list(spec.syncPolicy?.syncOptions).includes('RespectIgnoreDifferences=true')) return [];
-  const cause = `with respectIgnoreDifferences off, a sync replaces the cluster's own CRD ${crd.name} with a compact one`;
+  const cause =
+    'with respectIgnoreDifferences off, ' + `a sync replaces the cluster's own CRD ${crd.name} with a compact one`;
   const fix = 'remove that sync option, or set installCrds to false where the cluster has the CRDs';
   return [{ id: 'compact-crd-overwrites', cause, fix }];
 }

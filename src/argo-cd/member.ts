@@ -14,7 +14,9 @@ export function joinArgoCd(member: Construct, props: ArgoCdMemberProps, projectN
   return props.namespace ?? props.argoCd?.namespace ?? projectNamespace ?? DEFAULT_NAMESPACE;
 }
 
-/** The Argo CD that a construct was given, or else the nearest one, which is better still if it is in this namespace. */
+/**
+ * The Argo CD that a construct was given, or else the nearest one, which is better still if it is in this namespace.
+ */
 export function argoCdOf(member: Construct, props: ArgoCdMemberProps, namespace: string): ArgoCd | undefined {
   if (props.argoCd) return props.argoCd;
   const known = neighbours<ArgoCd>(member, 'argo-cd');

@@ -81,7 +81,10 @@ export class ProjectRules {
     );
   }
 
-  /** Whether Applications outside Argo CD's namespace may use the project. A regular expression of Go's is taken on trust. */
+  /**
+   * Whether Applications outside Argo CD's namespace may use the project. A regular expression of Go's is taken on
+   * trust.
+   */
   public permitsApplicationsIn(namespace: string): boolean {
     return list(this.spec.sourceNamespaces)
       .map(text)

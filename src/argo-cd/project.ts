@@ -41,7 +41,10 @@ export interface ArgoCdKind {
 
 /** What a project's Applications may do. */
 export interface ArgoCdProjectProps extends ArgoCdMemberProps {
-  /** Globs for the repositories to deploy from. `*` stops at `/` unless it stands alone, `**` does not, and a leading `!` denies. */
+  /**
+   * Globs for the repositories to deploy from. `*` stops at `/` unless it stands alone, `**` does not, and a leading
+   * `!` denies.
+   */
   readonly sourceRepos: string[];
   /** Where to deploy. */
   readonly destinations: ArgoCdProjectDestination[];
@@ -71,7 +74,8 @@ export interface ArgoCdProjectProps extends ArgoCdMemberProps {
    */
   readonly deniedNamespacedKinds?: ArgoCdKind[];
   /**
-   * Globs for other namespaces whose Applications may use the project. Argo CD's `application.namespaces` must list them too.
+   * Globs for other namespaces whose Applications may use the project. Argo CD's `application.namespaces` must list
+   * them too.
    * @default - only Argo CD's own
    */
   readonly sourceNamespaces?: string[];

@@ -1,7 +1,9 @@
 import { PropChecker } from '../common/prop-checker';
 
 const SCP_LIKE = /^[^/:]*@[^@]+$/;
-/** What Go's `net/url` leaves alone in a path. One other character makes it escape the whole path anew, `*` included. */
+/**
+ * What Go's `net/url` leaves alone in a path. One other character makes it escape the whole path anew, `*` included.
+ */
 const VALID_PATH = /^[-\w.~!$&'()*+,;=:@[\]/%]*$/;
 
 /** A URL, or a project's pattern for URLs, as Argo CD compares it. Empty where Argo CD cannot parse it. */

@@ -48,7 +48,8 @@ export interface ArgoCdRepositoryProps extends ArgoCdMemberProps {
 /**
  * Points Argo CD at a Secret with a repository's credentials.
  *
- * Argo CD wants the URL, a label and the credentials in one Secret. The bundle holds the first two, and server-side apply merges them into yours.
+ * Argo CD wants the URL, a label and the credentials in one Secret. The bundle holds the first two, and server-side
+ * apply merges them into yours.
  */
 export class ArgoCdRepository extends Construct {
   /** Our part of the Secret, for patches. */

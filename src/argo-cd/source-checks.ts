@@ -102,7 +102,9 @@ function checkOneRevision(check: PropChecker, definitions: readonly SourceDefini
     ];
     const other = others.find((candidate) => candidate !== undefined && candidate !== revision);
     if (other !== undefined) {
-      const cause = `sources[${index}].valuesFrom is at ${JSON.stringify(revision)}, and the same repository is also used at ${JSON.stringify(other)}`;
+      const cause =
+        `sources[${index}].valuesFrom is at ${JSON.stringify(revision)}, ` +
+        `and the same repository is also used at ${JSON.stringify(other)}`;
       check.refuse('conflicting-revisions', cause, 'use one revision of the repository');
     }
     revisions.set(repo, revision);

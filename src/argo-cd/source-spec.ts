@@ -6,7 +6,9 @@ import { SourceDefinition } from './source';
 import { ArgoCdValuesFrom } from './source-props';
 import { containsNull, withoutZeroValues } from './zero-values';
 
-/** An update by `kubectl apply` or by Argo CD reads a null as "delete this field", so values with one travel as text. */
+/**
+ * An update by `kubectl apply` or by Argo CD reads a null as "delete this field", so values with one travel as text.
+ */
 function inlineValues(values: Record<string, unknown> = {}): ApplicationSpecSourcesHelm {
   if (Object.keys(values).length === 0) return {};
   return containsNull(values) ? { values: toYaml(withSortedKeys(values)) } : { valuesObject: values };

@@ -53,8 +53,10 @@ export interface ArgoCdSyncOptions {
    */
   readonly serverSideApply?: boolean;
   /**
-   * Whether a server-side apply takes over the fields of an earlier `kubectl apply`, and so deletes those that the source lacks.
-   * @default - true, but false in an app of apps for a chart with an `ArgoCdRepository`, whose credentials are such fields
+   * Whether a server-side apply takes over the fields of an earlier `kubectl apply`, and so deletes those that the
+   * source lacks.
+   * @default - true, but false in an app of apps for a chart with an `ArgoCdRepository`, whose credentials are such
+   * fields
    */
   readonly clientSideApplyMigration?: boolean;
   /**

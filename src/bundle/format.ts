@@ -65,7 +65,8 @@ export function parseHeader(comments: readonly string[] = []): StoredHeader | un
 
 /**
  * Names each wave's file, such as `platform.1002.wave-2`. The middle number is the wave plus 1000, so that names sort
- * into apply order, negative waves included, and a new wave renames no file. It widens only for waves beyond 999 either way.
+ * into apply order, negative waves included, and a new wave renames no file. It widens only for waves beyond 999 either
+ * way.
  */
 export function waveFileStems(prefix: string, waves: readonly number[]): string[] {
   const digits = Math.max(3, ...waves.map((wave) => String(Math.abs(wave)).length));

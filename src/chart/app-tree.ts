@@ -56,6 +56,11 @@ export function currentTree(root: IConstruct): AppTree {
   return { charts, constructs, outerDeclaring, outerDependencies };
 }
 
+/** Every construct on which anything has been declared. */
+export function declaringIn({ outerDeclaring, charts }: AppTree): IConstruct[] {
+  return [outerDeclaring, ...[...charts.values()].map(({ declaring }) => declaring)].flat();
+}
+
 /** By app, the work that the preparation under way has started, so that work which asks for a plan does not loop. */
 const started = new WeakMap<IConstruct, Set<unknown>>();
 
@@ -67,7 +72,7 @@ export function preparedTree(root: IConstruct): AppTree {
   try {
     for (;;) {
       const tree = currentTree(root);
-      const declared = [tree.outerDeclaring, ...[...tree.charts.values()].map(({ declaring }) => declaring)].flat();
+      const declared = declaringIn(tree);
       const pendingOf = (stage: 'preparations' | 'appPreparations'): ((app: IConstruct) => void)[] =>
         declared.flatMap((construct) => declarationsOn(construct)![stage]).filter((prepare) => !done.has(prepare));
       const own = pendingOf('preparations');

@@ -24,7 +24,9 @@ export interface ChartOrder {
 /** For each chart, those that it directly depends on, with the kind that is the reason if nobody declared it. */
 type Dependencies = Map<Chart, Map<Chart, string | undefined>>;
 
-/** As in cdk8s, a chart depends on the charts nested directly in it, and on any that one of its constructs depends on. */
+/**
+ * As in cdk8s, a chart depends on the charts nested directly in it, and on any that one of its constructs depends on.
+ */
 function declaredDependencies({ charts, outerDependencies }: AppTree): Dependencies {
   const direct: Dependencies = new Map([...charts.keys()].map((chart) => [chart, new Map()]));
   const add = (chart: IConstruct | undefined, earlier: Chart): void => {
@@ -73,7 +75,9 @@ function loopFinding(members: readonly Chart[]): Finding {
   return { id: 'cycle', severity: 'error', origin, cause: `charts wait for each other: ${loop}`, fix };
 }
 
-/** A loop is cut and reported. The walk keeps its own stack, since a chain of charts may be longer than the engine's. */
+/**
+ * A loop is cut and reported. The walk keeps its own stack, since a chain of charts may be longer than the engine's.
+ */
 export function orderCharts(tree: AppTree): ChartOrder {
   const direct = declaredDependencies(tree);
   addProviders(tree, direct);

@@ -25,7 +25,10 @@ export function waiverOver(construct: IConstruct | undefined, id: string): strin
   return construct && (declarationsOn(construct)?.waivers.get(id) ?? waiverOver(construct.node.scope, id));
 }
 
-/** Whenever cdk8s synthesises a chart of its own, it adds a dependency per pair of objects across the whole app. Those say nothing new. */
+/**
+ * Whenever cdk8s synthesises a chart of its own, it adds a dependency per pair of objects across the whole app. Those
+ * say nothing new.
+ */
 function withoutImplied(dependencies: readonly SourcedDependency[]): SourcedDependency[] {
   const targets = new Map<IConstruct, Set<IConstruct>>();
   for (const { source, target, reason } of dependencies)

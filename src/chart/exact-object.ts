@@ -5,7 +5,8 @@ import { Origin } from '../manifest/resource';
 import { resolveExactly } from './resolve';
 
 /**
- * An ApiObject that emits its body as given. cdk8s drops nulls, and its generated classes drop unknown fields and patches on them.
+ * An ApiObject that emits its body as given. cdk8s drops nulls, and its generated classes drop unknown fields and
+ * patches on them.
  * The body may hold `Lazy` values, and is read at synthesis.
  */
 export class ExactObject extends ApiObject {
@@ -40,7 +41,8 @@ export class ExactObject extends ApiObject {
       const { apiVersion, kind, metadata, ...rest } = resolveExactly(this.body, this);
       const json = { apiVersion, kind, metadata: this.withEdits(record(metadata)), ...rest };
       const patched = this.exactPatches.length > 0 ? JsonPatch.apply(json, ...this.exactPatches) : json;
-      // What was read from a file keeps its order. Anything else is sorted as cdk8s sorts, so that the order of a user's map changes no byte.
+      // What was read from a file keeps its order. Anything else is sorted as cdk8s sorts, so that the order of a
+      // user's map changes no byte.
       return this.source ? patched : { apiVersion, kind, metadata: undefined, ...withSortedKeys(patched) };
     } catch (error) {
       throw new Error(`Failed serializing construct at path '${this.node.path}' with name '${this.name}': ${error}`, {

@@ -76,7 +76,10 @@ function oneStream(writers: readonly ChartWriter[]): Buffer {
   );
 }
 
-/** cdk8s names these by kind and name alone, and loses one of two that differ in namespace or chart. We number the later one. */
+/**
+ * cdk8s names these by kind and name alone, and loses one of two that differ in namespace or chart. We number the later
+ * one.
+ */
 function filePerObject(
   writers: readonly ChartWriter[],
   folderOf: (writer: ChartWriter) => string,

@@ -58,7 +58,10 @@ export interface Placement {
 
 /** Ready-made placements. */
 export class NodePool {
-  /** Nodes that carry `key=value` both as a label and as a taint: the selector keeps pods on them, the toleration lets them in. */
+  /**
+   * Nodes that carry `key=value` both as a label and as a taint: the selector keeps pods on them, the toleration lets
+   * them in.
+   */
   public static dedicated(key: string, value: string): Placement {
     return { nodeSelector: { [key]: value }, tolerations: [{ key, operator: 'Equal', value }] };
   }

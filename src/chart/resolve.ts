@@ -26,7 +26,10 @@ export function onlyStockResolvers(resolvers: readonly IResolver[]): boolean {
   return resolvers.every(({ constructor }) => STOCK_RESOLVERS.includes(constructor));
 }
 
-/** A deep copy with the app's resolvers applied. Unlike cdk8s's own, it keeps nulls, key order, and keys such as `constructor`. */
+/**
+ * A deep copy with the app's resolvers applied. Unlike cdk8s's own, it keeps nulls, key order, and keys such as
+ * `constructor`.
+ */
 export function resolveExactly(root: unknown, object: ApiObject): Untyped {
   const resolvers = resolversOf(object);
   const custom = resolvers.filter((resolver) => !onlyStockResolvers([resolver]));
@@ -45,7 +48,8 @@ export function resolveExactly(root: unknown, object: ApiObject): Untyped {
       typeof value !== 'object' ||
       Array.isArray(value) ||
       (isPlainObject(value) && typeof value.resolve !== 'function');
-    if (!isData && ['string', 'number'].includes(typeof value.value)) return visit(value.value); // Quantity and IntOrString
+    // Quantity and IntOrString
+    if (!isData && ['string', 'number'].includes(typeof value.value)) return visit(value.value);
     for (const resolver of isData ? custom : resolvers) {
       const context = new ResolutionContext(object, [...key], value);
       resolver.resolve(context);

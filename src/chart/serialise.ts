@@ -5,7 +5,10 @@ import { onlyStockResolvers, resolversOf } from './resolve';
 /** Thrown for a value that only cdk8s itself may interpret, or refuse. */
 const NOT_UNDERSTOOD = Symbol('not understood');
 
-/** What cdk8s's own resolvers and clean-up make of a value: keys sorted, nulls dropped, and in metadata empty collections too. */
+/**
+ * What cdk8s's own resolvers and clean-up make of a value: keys sorted, nulls dropped, and in metadata empty
+ * collections too.
+ */
 function copy(value: Untyped, dropEmpty: boolean): Untyped {
   if (typeof value !== 'object' || value === null) {
     if (typeof value === 'function') throw NOT_UNDERSTOOD;
@@ -70,7 +73,10 @@ function onePass(object: ApiObject, lend: boolean): Untyped {
   return patches.length > 0 ? JsonPatch.apply(json, ...patches) : json;
 }
 
-/** `onePass` reads private fields, so it is used only if it agrees with this copy of cdk8s on an object that has a bit of everything. */
+/**
+ * `onePass` reads private fields, so it is used only if it agrees with this copy of cdk8s on an object that has a bit
+ * of everything.
+ */
 function agreesWithCdk8s(): boolean {
   const spec = {
     z: [null, {}, []],
@@ -102,8 +108,9 @@ let agrees: boolean | undefined;
 /**
  * Runs `action` with a function that gives what `toJson()` gives, several times faster.
  *
- * cdk8s offers every value to every resolver and then copies it twice more, which is most of a large synthesis. With no resolver of the
- * user's, one pass does the same. Generated classes reach that code through `super`, so it is swapped on the prototype until `action` returns.
+ * cdk8s offers every value to every resolver and then copies it twice more, which is most of a large synthesis. With no
+ * resolver of the user's, one pass does the same. Generated classes reach that code through `super`, so it is swapped
+ * on the prototype until `action` returns.
  *
  * @param forWriting the JSON goes straight to a file, so a raw object's data need not be copied at all
  */

@@ -1,6 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Finding, formatFinding, isError } from '../manifest/finding';
+import { declaringIn } from './app-tree';
 import { objectOf } from './collect';
 import { errorsOf, foreignErrorsOf, isIncomplete, Problem, warningsOf } from './declarations';
 import { waiverOver } from './declared-order';
@@ -47,7 +48,7 @@ function largeSource(synthesis: Synthesis, chart: Chart): Finding[] {
 /** Every error of a construct in the app, and all that is wrong with these charts. */
 function checkApp(synthesis: Synthesis, charts: readonly Chart[]): ConstructFinding[] {
   const { tree } = synthesis;
-  const invalid = tree.constructs.flatMap((construct) =>
+  const invalid = declaringIn(tree).flatMap((construct) =>
     errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
   );
   const warnings = (construct: IConstruct): Finding[] =>
@@ -74,11 +75,14 @@ function waive(findings: readonly ConstructFinding[]): Finding[] {
   return findings.filter((finding) => isError(finding) || !waiverOver(finding.construct, finding.id));
 }
 
-/** Plans and checks the charts. Throws with every error in them and in the app's constructs, or returns the warnings. */
+/**
+ * Plans and checks the charts. Throws with every error in them and in the app's constructs, or returns the warnings.
+ */
 export function verify(synthesis: Synthesis, charts: readonly Chart[]): Finding[] {
-  const foreign = synthesis.tree.constructs.flatMap((construct) =>
-    foreignErrorsOf(construct).map((message) => `[${construct.node.path}] ${message}`),
-  );
+  const foreign: string[] = [];
+  for (const construct of synthesis.tree.constructs) {
+    for (const message of foreignErrorsOf(construct)) foreign.push(`[${construct.node.path}] ${message}`);
+  }
   const findings = waive(checkApp(synthesis, charts));
   const errors = [...new Set([...foreign, ...findings.filter(isError).map(formatFinding)])];
   if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);

@@ -23,7 +23,8 @@ export interface WaveChartProps extends ChartProps {
    */
   readonly bundleName?: string;
   /**
-   * Promises that only Argo CD applies these bundles, which may then hold delete and test hooks. kubectl would run those at once.
+   * Promises that only Argo CD applies these bundles, which may then hold delete and test hooks. kubectl would run
+   * those at once.
    * @default false - such hooks go to a file of their own that no tool applies
    */
   readonly argoCdOnly?: boolean;
@@ -82,7 +83,10 @@ export interface WavePlan {
   readonly summary: string;
 }
 
-/** cdk8s writes one file per chart and has no extension point, so a stock App gets WaveApp's two methods on the instance. */
+/**
+ * cdk8s writes one file per chart and has no extension point, so a stock App gets WaveApp's two methods on the
+ * instance.
+ */
 function takeOverSynthesis(chart: WaveChart, app: App): void {
   if (app instanceof WaveApp) return;
   for (const method of ['synth', 'synthYaml'] as const) {

@@ -79,7 +79,8 @@ export class Waves {
   }
 
   /**
-   * Says that a kind exists once this construct is healthy, as when an operator or an Argo CD Application installs its CRD.
+   * Says that a kind exists once this construct is healthy, as when an operator or an Argo CD Application installs its
+   * CRD.
    * Other charts that use the kind then come after this one.
    *
    * @param group the API group, such as `monitoring.coreos.com`

@@ -18,7 +18,10 @@ export interface CheckedPlanOptions extends PlanOptions {
   readonly waiverOf?: (resource: Resource, id: string) => string | undefined;
 }
 
-/** The index, the edges and the plan all hold the resource, so it is the body that is swapped. The caller's documents stay as they were. */
+/**
+ * The index, the edges and the plan all hold the resource, so it is the body that is swapped. The caller's documents
+ * stay as they were.
+ */
 function replaceBody(resource: Resource, body: KubeObject): void {
   (resource as { body: KubeObject }).body = body;
 }

@@ -6,7 +6,10 @@ import { ExactObject } from '../chart/exact-object';
 import { listAnnotation, RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
 
-/** One of cdk8s-plus's `k8s` types as plain JSON. A few of their fields are spelt differently on the wire (`clusterIp`): avoid those. */
+/**
+ * One of cdk8s-plus's `k8s` types as plain JSON. A few of their fields are spelt differently on the wire (`clusterIp`):
+ * avoid those.
+ */
 export type Plain<T> = T extends k8s.IntOrString | k8s.Quantity
   ? keyof T extends 'value'
     ? string | number
@@ -15,7 +18,10 @@ export type Plain<T> = T extends k8s.IntOrString | k8s.Quantity
     ? { [K in keyof T]: Plain<T[K]> }
     : T;
 
-/** Adds an object that is checked against the type `Props`, but emitted as plain JSON so that users' patches always land. */
+/**
+ * Adds an object that is checked against the type `Props`, but emitted as plain JSON so that users' patches always
+ * land.
+ */
 export function emit<Props>(
   scope: Construct,
   id: string,
@@ -52,7 +58,10 @@ export function emitNamespace(scope: Construct, name: string, annotations: Recor
   });
 }
 
-/** A construct that uses one from another chart needs that chart installed first. Within a chart, inference does the rest. */
+/**
+ * A construct that uses one from another chart needs that chart installed first. Within a chart, inference does the
+ * rest.
+ */
 export function dependOnChartOf(user: IConstruct, used: unknown): void {
   if (!Construct.isConstruct(used) || used.node.root !== user.node.root) return;
   const [chart, other] = [Chart.of(user), Chart.of(used)];

@@ -15,7 +15,8 @@ export interface TlsRequest {
 
 /** Something that signs certificates, such as a cert-manager Issuer. */
 export interface IIssuer {
-  // The struct comes first because Python turns a last one into keyword arguments, which an implementation is never given.
+  // The struct comes first because Python turns a last one into keyword arguments, which an implementation is never
+  // given.
   /** Adds to `scope` whatever fills the Secret, and reports at synthesis a request that this issuer cannot meet. */
   requestCertificate(request: TlsRequest, scope: Construct, id: string): void;
 }

@@ -184,7 +184,9 @@ export class ShapeCheck {
     return this.refuse(at, REFUSALS[type] ?? { expected: `${isConstruct ? 'a construct ' : ''}of type ${type}`, fix });
   }
 
-  /** What looks like a slip is an error: a misspelt guard is an open door. Anything else may have come with a spread. */
+  /**
+   * What looks like a slip is an error: a misspelt guard is an open door. Anything else may have come with a spread.
+   */
   private unknownProp(type: string, key: string, given: Record<string, unknown>, at: string): void {
     const known = [...fieldsOf(type).keys()];
     const meant = meantProp(key, given, known);

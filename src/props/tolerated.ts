@@ -15,12 +15,13 @@ const TOLERATED: Readonly<Record<Tolerance, string>> = {
     TraefikDialectOptions.httpEntryPoint TraefikDns01Options.settings`,
   // A Lazy where a string is declared. It is passed on as it is.
   token: `
-    ArgoCdDestinationOptions.destinationCluster ArgoCdIgnoredFieldsProps.group ArgoCdIgnoredFieldsProps.jqPathExpressions
-    ArgoCdIgnoredFieldsProps.kind ArgoCdIgnoredFieldsProps.managedFieldsManagers ArgoCdIgnoredFieldsProps.name
-    ArgoCdIgnoredFieldsProps.namespace ArgoCdKustomizeSourceProps.components ArgoCdKustomizeSourceProps.images
-    ArgoCdKustomizeSourceProps.namePrefix ArgoCdKustomizeSourceProps.nameSuffix ArgoCdPluginSourceProps.env
-    ArgoCdPluginSourceProps.name ArgoCdProjectProps.description AzureDnsSolverOptions.clientId
-    AzureDnsSolverOptions.hostedZoneName AzureDnsSolverOptions.resourceGroupName AzureDnsSolverOptions.subscriptionId
+    ArgoCdDestinationOptions.destinationCluster ArgoCdIgnoredFieldsProps.group
+    ArgoCdIgnoredFieldsProps.jqPathExpressions ArgoCdIgnoredFieldsProps.kind
+    ArgoCdIgnoredFieldsProps.managedFieldsManagers ArgoCdIgnoredFieldsProps.name ArgoCdIgnoredFieldsProps.namespace
+    ArgoCdKustomizeSourceProps.components ArgoCdKustomizeSourceProps.images ArgoCdKustomizeSourceProps.namePrefix
+    ArgoCdKustomizeSourceProps.nameSuffix ArgoCdPluginSourceProps.env ArgoCdPluginSourceProps.name
+    ArgoCdProjectProps.description AzureDnsSolverOptions.clientId AzureDnsSolverOptions.hostedZoneName
+    AzureDnsSolverOptions.resourceGroupName AzureDnsSolverOptions.subscriptionId
     CertManagerControllerOptions.serviceAccountAnnotations CertManagerDeploymentOptions.extraArgs
     CertificateProps.commonName CertificateProps.secretAnnotations ChartProps.labels ChartProps.namespace
     CloudDnsSolverOptions.hostedZoneName CloudDnsSolverOptions.project Route53SolverOptions.hostedZoneId
@@ -31,16 +32,16 @@ const TOLERATED: Readonly<Record<Tolerance, string>> = {
     ArgoCdDirectorySourceProps.recurse ArgoCdHelmOptions.skipCrds ArgoCdIgnoredFieldsProps.group
     ArgoCdIgnoredFieldsProps.name ArgoCdIgnoredFieldsProps.namespace ArgoCdKustomizeSourceProps.namePrefix
     ArgoCdKustomizeSourceProps.nameSuffix ArgoCdPluginSourceProps.name ArgoCdProjectProps.description
-    ArgoCdProps.imageRegistry ArgoCdRepositoryProps.matchPrefix ArgoCdRetry.refresh ArgoCdSyncOptions.applyOutOfSyncOnly
-    ArgoCdSyncOptions.confirmPrune ArgoCdSyncOptions.createNamespace ArgoCdSyncOptions.failOnSharedResource
-    ArgoCdSyncOptions.pruneLast ArgoCdSyncOptions.prunePropagation ArgoCdSyncOptions.replace
-    ArgoCdSyncOptions.respectIgnoreDifferences ArgoCdSyncOptions.serverSideApply
+    ArgoCdProps.imageRegistry ArgoCdRepositoryProps.matchPrefix ArgoCdRetry.refresh
+    ArgoCdSyncOptions.applyOutOfSyncOnly ArgoCdSyncOptions.confirmPrune ArgoCdSyncOptions.createNamespace
+    ArgoCdSyncOptions.failOnSharedResource ArgoCdSyncOptions.pruneLast ArgoCdSyncOptions.prunePropagation
+    ArgoCdSyncOptions.replace ArgoCdSyncOptions.respectIgnoreDifferences ArgoCdSyncOptions.serverSideApply
     ArgoCdSyncOptions.skipDryRunOnMissingResource ArgoCdSyncProps.autoSync ArgoCdSyncProps.cascadeDelete
     ArgoCdSyncProps.prune ArgoCdSyncProps.selfHeal ArgoCdSyncProps.syncOptions AwsAlbDialectOptions.internetFacing
     AzureDnsSolverOptions.clientId AzureDnsSolverOptions.clientSecret AzureDnsSolverOptions.tenantId
-    CertManagerBuiltInOptions.installCrds CertManagerStackProps.annotateNamespace CertManagerWebhookOptions.hostNetwork
-    CertificateProps.isCa CertificateProps.reusePrivateKey ChartProps.disableResourceNameHashes ChartProps.labels
-    ClientAddressOptions.seesClientAddress
+    CertManagerBuiltInOptions.installCrds CertManagerStackProps.annotateNamespace
+    CertManagerWebhookOptions.hostNetwork CertificateProps.isCa CertificateProps.reusePrivateKey
+    ChartProps.disableResourceNameHashes ChartProps.labels ClientAddressOptions.seesClientAddress
     ConfigurableIngressProps.additionalAnnotations ConfigurableIngressProps.labels
     ConfigurableIngressProps.servicesAnnotatedElsewhere GatewayDialectOptions.servedByTraefik
     HelmChartOptions.kubeVersion HelmChartOptions.repoUrl HelmChartOptions.version Http01SolverOptions.nodePort
@@ -54,8 +55,8 @@ const TOLERATED: Readonly<Record<Tolerance, string>> = {
     ArgoCdRepositoryProps.matchPrefix ArgoCdSyncProps.autoSync ArgoCdSyncProps.cascadeDelete
     AwsAlbDialectOptions.internetFacing CertManagerBuiltInOptions.installCrds CertificateProps.reusePrivateKey
     ChartProps.disableResourceNameHashes ClientAddressOptions.seesClientAddress
-    ConfigurableIngressProps.servicesAnnotatedElsewhere
-    GatewayDialectOptions.servedByTraefik Http01SolverOptions.nodePort TraefikDialectOptions.controllerRedirects
+    ConfigurableIngressProps.servicesAnnotatedElsewhere GatewayDialectOptions.servedByTraefik
+    Http01SolverOptions.nodePort TraefikDialectOptions.controllerRedirects
     TraefikWithPersistentAcmeProps.certifyAllHosts WaveChartProps.argoCdOnly`,
 };
 

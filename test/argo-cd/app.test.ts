@@ -1,5 +1,5 @@
 import { Chart, Duration, JsonPatch, Lazy, Testing } from 'cdk8s';
-import { ArgoCdAppProps, ArgoCdIgnoredFields, ArgoCdPrunePropagation, ArgoCdSource } from 'cdk8s-waves';
+import { ArgoCdAppProps, ArgoCdIgnoredFields, ArgoCdPrunePropagation, ArgoCdSource, WaveChart } from 'cdk8s-waves';
 import { load } from 'js-yaml';
 import { failureOf, only } from '../support/charts';
 import { addApp, AIRFLOW, application, GIT } from './support';

@@ -207,12 +207,12 @@ test('facts about an operator, given to one chart, order the objects of every ch
   const app = new App();
   const [base, shop] = [new WaveChart(app, 'base'), new WaveChart(app, 'shop')];
   add(shop, widget('a'));
-  add(shop, deployment('web', mountsSecret('a-login')));
+  add(shop, deployment('web', mountsSecret('login')));
   const order = () => shop.plan().objects.map(({ kind }) => kind);
   Waves.of(shop.node.findChild('Widget-a')).pin(200);
   expect(order()).toEqual(['Deployment', 'Widget']);
   base.addFacts({
-    kinds: [{ kind: 'example.com/Widget', makes: [{ kind: 'Secret', name: '$(metadata.name)-login' }] }],
+    kinds: [{ kind: 'example.com/Widget', makes: [{ kind: 'Secret', name: 'login' }] }],
   });
   expect(order()).toEqual(['Widget', 'Deployment']);
 

@@ -61,6 +61,10 @@ test('a prop of the wrong type is one error, without those that follow from leav
   expect(message.split('\n').slice(1)).toEqual([expect.stringContaining('destinationNamespace is not a string')]);
 });
 
+test('Waves.of has nowhere to report what is no construct, and says so at once', () => {
+  expect(() => Waves.of('shop' as any)).toThrow('invalid-value: Waves.of was given something that is not a construct');
+});
+
 test('an app with no WaveChart refuses the same props', () => {
   const chart = new Chart(new App(), 'plain');
   addApp(chart, { autoSync: 'no' as any });

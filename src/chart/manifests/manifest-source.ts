@@ -48,8 +48,8 @@ export interface HelmChartOptions {
    */
   readonly helmExecutable?: string;
   /**
-   * Whether to keep the rendering of a remote chart with an exact `version`, in a folder that only you can read, so that
-   * the next synthesis needs no network. A rendering may hold Secrets.
+   * Whether to keep the rendering of a remote chart with an exact `version`, in a folder that only you can read, so
+   * that the next synthesis needs no network. A rendering may hold Secrets.
    * @default - true, unless the variable `CDK8S_WAVES_HELM_CACHE` is `off`
    */
   readonly cache?: boolean;

@@ -6,7 +6,7 @@ import { loadAll } from 'js-yaml';
 import { TRAEFIK_CRDS } from '../../../src/traefik/crds';
 import { addReleasedPlatform, RELEASED_DIST } from '../../argo-cd/released-platform';
 import { sharedFile } from '../../support/shared';
-import { CLUSTER_STATE, eventually, getObject, install, kubectl, listObjects, synth } from '../harness';
+import { CLUSTER_STATE, eventually, exists, getObject, install, kubectl, listObjects, synth } from '../harness';
 import { application, expectStates, HEALTHY } from './applications';
 import { addArgoCd, NAMESPACE } from './platform';
 import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
@@ -83,6 +83,7 @@ function addTerms(name: string, terms: object[]): void {
 
 function addSecondDay({ root, base, chart }: Platform, app: App): void {
   chart('added', base);
+  root.configure(chart('renamed'), { name: 'new-name', cascadeDelete: false });
   root.configure(chart('legacy'), {
     name: 'legacy',
     labels: { team: 'retail' },
@@ -139,8 +140,11 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
   });
 
   step('deletes and recreates nothing when the new output arrives, before and after the root is applied', async () => {
-    const { dist, revision } = publish(({ chart, base }) => chart('added', base));
-    await expectStates({ ...RELEASED, ...healthy('root-added') }, revision);
+    const { dist, revision } = publish(({ root, chart, base }) => {
+      chart('added', base);
+      root.configure(chart('renamed'), { name: 'old-name', cascadeDelete: false });
+    });
+    await expectStates({ ...RELEASED, ...healthy('root-added', 'old-name') }, revision);
     expect(identities()).toEqual(installed);
 
     await install(dist);
@@ -151,7 +155,8 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
   describe('after a later commit', () => {
     const uidsOfLegacy = () =>
       [application('legacy'), getObject('configmap', 'legacy', 'legacy')].map(({ metadata }) => metadata.uid);
-    let [uids, upstream]: any[] = [];
+    const uidOfRenamed = () => getObject('deployment', 'renamed', 'renamed').metadata.uid;
+    let [uids, renamed, upstream]: any[] = [];
 
     step('is synced and healthy', async () => {
       const corpus = loadAll(readFileSync(sharedFile('corpus', 'traefik.yaml'), 'utf8')) as any[];
@@ -159,9 +164,9 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
         corpus.find((object) => object?.metadata?.name === UPSTREAM_CRD),
         '--server-side',
       );
-      [uids, upstream] = [uidsOfLegacy(), getObject('crd', UPSTREAM_CRD)];
+      [uids, renamed, upstream] = [uidsOfLegacy(), uidOfRenamed(), getObject('crd', UPSTREAM_CRD)];
       const { revision } = publish(addSecondDay);
-      const added = healthy('legacy', 'root-crds', 'root-client-side', 'root-server-side', 'root-drifted');
+      const added = healthy('legacy', 'new-name', 'root-crds', 'root-client-side', 'root-server-side', 'root-drifted');
       await expectStates({ ...RELEASED, ...added }, revision);
     });
 
@@ -171,6 +176,11 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
       const { metadata, spec } = application('legacy');
       expect([metadata.labels, spec.source.path, spec.revisionHistoryLimit]).toEqual([{ team: 'retail' }, 'dist', 0]);
       expect(getObject('namespace', 'edge').metadata.labels.team).toBe('edge');
+    });
+
+    test('has replaced a renamed Application, and left its objects in place', () => {
+      expect(exists('application', 'old-name', NAMESPACE)).toBe(false);
+      expect(uidOfRenamed()).toBe(renamed);
     });
 
     test("has created the compact CRDs that were missing, and left upstream's as it was", () => {
