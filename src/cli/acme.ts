@@ -8,6 +8,7 @@ import type { KubectlOptions } from '../cluster/kubectl';
 import { count } from '../cluster/progress';
 import { compareText } from '../manifest/json';
 import { notEmpty } from './cluster-command';
+import { printJson } from './cluster-report';
 import { Io } from './io';
 import { paint, printable, printLines } from './terminal';
 
@@ -77,7 +78,7 @@ async function listCertificates(io: Io, options: Target & { json?: boolean }): P
   );
   if (options.json) {
     const report = { cluster, traefik: pod.owner, store: pod.storePath, certificates: entries };
-    return printLines(io.stdout, [JSON.stringify(report, undefined, 2)]);
+    return printJson(io, report);
   }
   say(io, `Cluster: ${cluster}`);
   say(io, `Traefik ${pod.owner} has ${count(entries.length, 'certificate')} in ${pod.storePath}`);

@@ -7,7 +7,8 @@ import { Preview } from '../cluster/preview';
 import { count, someOf } from '../cluster/progress';
 import { Target, titleOf } from '../cluster/target';
 import { labelOf, Resource } from '../manifest/resource';
-import { describeLeftover, findingJson, identityJson, leftoverJson, leftoverSections, section } from './cluster-report';
+import { findingAsJson } from './check-report';
+import { describeLeftover, identityJson, leftoverJson, leftoverSections, section } from './cluster-report';
 
 const OBJECTS_NAMED = 8;
 
@@ -142,7 +143,7 @@ export function applyJson(
     passed,
     dryRun,
     cluster: target.connection.name,
-    findings: preview.findings.map(findingJson),
+    findings: preview.findings.map(findingAsJson),
     charts,
     pruned: (result?.pruned ?? []).map(leftoverJson),
     leftovers: (result ?? preview).leftovers.map(leftoverJson),

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { applyCharts } from '../cluster/apply';
+import { foreseenHarm } from '../cluster/harm';
 import { rejectionOf } from '../cluster/judge';
 import { Leases } from '../cluster/lease';
 import { Preview, preview, PreviewOptions } from '../cluster/preview';
@@ -50,7 +51,9 @@ function announce({ progress }: PrintingTarget, foreseen: Preview, flags: ApplyF
 async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {
   const { progress } = target;
   const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
-  const foreseen = await preview(target, flags);
+  const judged = await preview(target, flags);
+  const harm = foreseenHarm(target, judged.forecasts, judged.leftovers, Boolean(flags.prune));
+  const foreseen = { ...judged, findings: [...judged.findings, ...harm] };
   if (dryRun && isText) dryRunLines(target, foreseen).forEach((line) => progress.line(line));
   const mayGoOn = announce(target, foreseen, flags);
   const result = mayGoOn && leases ? await applyCharts(target, foreseen, leases, flags) : undefined;

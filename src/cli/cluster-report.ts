@@ -1,7 +1,7 @@
 import { Leftover } from '../cluster/removal';
-import { Finding } from '../manifest/finding';
 import { labelOf, Resource } from '../manifest/resource';
 import { indent } from '../cluster/progress';
+import { jsonLines } from './check-report';
 import { Io } from './io';
 import { printLines } from './terminal';
 
@@ -9,16 +9,12 @@ export function identityJson({ body, kind, namespace, name }: Resource): object 
   return { apiVersion: body.apiVersion, kind, namespace: namespace || undefined, name };
 }
 
-export function findingJson({ id, severity, origin: { file, line }, resource, cause, fix }: Finding): object {
-  return { id, severity, file, line, object: resource && identityJson(resource), cause, fix };
-}
-
 export function leftoverJson({ chart, resource, keptBecause }: Leftover): object {
   return { chart: chart.name, ...identityJson(resource), keptBecause };
 }
 
 export function printJson(io: Io, report: object): void {
-  printLines(io.stdout, [JSON.stringify(report, undefined, 2)]);
+  printLines(io.stdout, jsonLines(report));
 }
 
 /** A heading and its items, or nothing if there are none. */

@@ -4,8 +4,9 @@ import { count, indent } from '../cluster/progress';
 import { ObjectStatus, Status, statusOf } from '../cluster/status';
 import { formatFinding } from '../manifest/finding';
 import { labelOf } from '../manifest/resource';
+import { findingAsJson } from './check-report';
 import { addClusterCommand, ClusterOptions, formatOption, onCluster } from './cluster-command';
-import { findingJson, identityJson, leftoverJson, leftoverSections, printJson } from './cluster-report';
+import { identityJson, leftoverJson, leftoverSections, printJson } from './cluster-report';
 import { Io, ReportedFailure } from './io';
 
 const EXAMPLES = `
@@ -51,7 +52,7 @@ function asJson({ healthy, charts, leftovers, findings }: Status, cluster: strin
   return {
     healthy,
     cluster,
-    findings: findings.map(findingJson),
+    findings: findings.map(findingAsJson),
     charts: entries,
     leftovers: leftovers.map(leftoverJson),
   };

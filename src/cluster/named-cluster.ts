@@ -8,7 +8,7 @@ const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 export async function wrongCluster({ connection, charts }: Target): Promise<Finding[]> {
   const plain = (name: string): string => name.replace(/\/+$/, '');
   const named = charts.flatMap((chart) => {
-    const { cluster } = chart.stored as { cluster?: string };
+    const { cluster } = chart.stored;
     return cluster === undefined || chart.resources.length === 0 ? [] : [{ chart, cluster }];
   });
   const needsUid = named.some(({ cluster }) => UID.test(cluster));

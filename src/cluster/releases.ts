@@ -1,8 +1,9 @@
-import { appendTo, KubeObject, text } from '../manifest/json';
-import { isKind, labelsOf, Resource } from '../manifest/resource';
+import { appendTo, KubeObject } from '../manifest/json';
+import { isKind, Resource } from '../manifest/resource';
 import { healthOf } from '../model/health';
 import { helmHookTypes, hookOf } from '../model/hooks';
 import { podTemplateOf } from '../model/pods';
+import { releaseOf } from '../model/releases';
 import { Inventory, ReleaseState } from './inventory';
 import { preciousKindOf } from './retention';
 import { runsOnce } from './runs';
@@ -27,10 +28,8 @@ function onlyOccasionOf(resource: Resource): 'install' | 'upgrade' | undefined {
   return occasions.length === 1 ? occasions[0] : undefined;
 }
 
-/** Rendered YAML keeps no record of its release but the labels that charts customarily set. */
-function releaseIdOf({ namespace, body }: Resource): string {
-  const labels = labelsOf(body);
-  return `${namespace}/${text(labels['app.kubernetes.io/instance']) || text(labels.release)}`;
+function releaseIdOf(resource: Resource): string {
+  return `${resource.namespace}/${releaseOf(resource)}`;
 }
 
 export function releasesOf(resources: readonly Resource[]): Release[] {
@@ -40,13 +39,13 @@ export function releasesOf(resources: readonly Resource[]): Release[] {
   const [labelled, neighbours] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
   for (const resource of resources) {
     if (hookOf(resource.body) || preciousKindOf(resource)) continue;
-    if (!releaseIdOf(resource).endsWith('/')) appendTo(labelled, releaseIdOf(resource), resource);
+    if (releaseOf(resource)) appendTo(labelled, releaseIdOf(resource), resource);
     appendTo(neighbours, resource.namespace, resource);
   }
   return [...groups].map(([id, hooks]) => {
     const nearby = neighbours.get(hooks[0].namespace) ?? [];
     // A hook that names its release has nothing to do with the objects of another.
-    const candidates = id.endsWith('/') ? nearby : nearby.filter((other) => releaseIdOf(other).endsWith('/'));
+    const candidates = releaseOf(hooks[0]) ? nearby.filter((other) => !releaseOf(other)) : nearby;
     const workloads = candidates.filter(({ body }) => podTemplateOf(body));
     return { id, hooks, members: labelled.get(id) ?? (workloads.length > 0 ? workloads : candidates) };
   });

@@ -76,7 +76,6 @@ export function handWritten(...objects: any[]): string {
 export type BundleFile = BundleHeader & {
   wave: number;
   objects: any[];
-  cluster?: string;
   format?: 1 | 2;
   comment?: string;
 };
