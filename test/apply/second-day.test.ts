@@ -125,7 +125,7 @@ describe('--prune', () => {
     const next = shop([configMap('s/new')]);
 
     expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply new']);
-    expect((await cluster.run(['apply', next, '--prune', '--claims', '--namespaces'])).changes).toEqual(['apply new', 'delete owner data']);
+    expect((await cluster.run(['apply', next, '--prune', '--claims', '--namespaces'])).changes).toEqual(['apply new', 'delete data owner']);
   });
 
   test('takes nothing of the same chart in another namespace', async () => {

@@ -38,6 +38,9 @@ import {
 } from '../harness';
 import { writePodStatuses } from './pod-statuses';
 
+// Each test has namespaces of its own, and mostly waits.
+jest.setTimeout(300_000);
+
 const pods = writePodStatuses();
 const runsOf = (path: string) => [...pods].filter((pod) => pod.startsWith(`${path}-`)).length;
 
@@ -57,7 +60,7 @@ const namesOf = (kind: string, where: string) =>
     .filter((name) => name !== 'kube-root-ca.crt');
 
 async function succeeds(...args: string[]): Promise<string> {
-  const { status, output } = await waves(...args);
+  const { status, output } = await waves(...args, '--timeout=45s');
   if (status !== 0) throw new Error(`${args[0]} ended with ${status}:\n${output}`);
   return output;
 }
@@ -80,7 +83,7 @@ function statefulSet(path: string, size: string, spec: object = {}): any {
 }
 
 describe('the server judges everything before the first write', () => {
-  test('a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim', async () => {
+  test.concurrent('a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim', async () => {
     const site = (app: string, accessMode = 'ReadWriteOnce') =>
       chart(
         'site',
@@ -104,7 +107,7 @@ describe('the server judges everything before the first write', () => {
     expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
   });
 
-  test('a field that an earlier wave adds to a CRD is no reason to refuse', async () => {
+  test.concurrent('a field that an earlier wave adds to a CRD is no reason to refuse', async () => {
     const wider = crd('Growing');
     wider.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour = { type: 'string' };
     const growing = (spec: object) => object('example.com/v1', 'Growing', 'grow/one', { spec });
@@ -118,7 +121,7 @@ describe('the server judges everything before the first write', () => {
     expect(getObject('growing', 'one', 'grow').spec).toEqual({ colour: 'red' });
   });
 
-  test('an error is short enough to read, and does not advise a run that cannot help', async () => {
+  test.concurrent('an error is short enough to read, and does not advise a run that cannot help', async () => {
     await succeeds('apply', chart('long', [job('long/once')], [configMap('long/next')]));
 
     const { status, output } = await waves(
@@ -134,7 +137,7 @@ describe('the server judges everything before the first write', () => {
 });
 
 describe('the inventory', () => {
-  test('names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours', async () => {
+  test.concurrent('names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours', async () => {
     const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
     const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
     await succeeds(
@@ -156,7 +159,7 @@ describe('the inventory', () => {
     expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
   });
 
-  test('lets delete spare what has moved, and find what has left the files', async () => {
+  test.concurrent('lets delete spare what has moved, and find what has left the files', async () => {
     const before = chart('first', [configMap('first/moved'), configMap('first/own')]);
     await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped')]));
     await succeeds('apply', before);
@@ -168,7 +171,7 @@ describe('the inventory', () => {
     expect(exists('configmap', 'cdk8s-waves.first', 'first')).toBe(false);
   });
 
-  test('adopts what the release installed, with nothing deleted or changed and no install hook run again', async () => {
+  test.concurrent('adopts what the release installed, with nothing deleted or changed and no install hook run again', async () => {
     const hook = helmHook('pre-install', job('legacy/init'), { 'helm.sh/hook-delete-policy': 'hook-succeeded' });
     const files = (stringData: object, ...more: any[]) =>
       filesOf('legacy', [hook, secret('legacy/keys', { stringData }), ...more], [deployment('legacy/web')]);
@@ -190,7 +193,7 @@ describe('the inventory', () => {
     expect(getObject('secret', 'keys', 'legacy').data).toEqual({ a: btoa('1') });
   });
 
-  test('apply --prune converges when it is killed after any of its writes', async () => {
+  test.concurrent('apply --prune converges when it is killed after any of its writes', async () => {
     const bin = scratch();
     const real = execFileSync('sh', ['-c', 'command -v kubectl'], { encoding: 'utf8' }).trim();
     const killer = `#!/bin/sh
@@ -241,11 +244,11 @@ exit $status`;
     expect(stayers()).toEqual(before);
     // The Lease, the inventory, three waves, two deletions, the inventory again, and the Lease's end.
     expect(kills).toBeGreaterThanOrEqual(9);
-  }, 300_000);
+  });
 });
 
 describe('hooks', () => {
-  test('for an install run once, and for an upgrade not on the first install', async () => {
+  test.concurrent('for an install run once, and for an upgrade not on the first install', async () => {
     const release = (key: string) =>
       chart(
         'hooks',
@@ -268,7 +271,7 @@ describe('hooks', () => {
     expect(state()).toEqual([1, 1, 'first']);
   });
 
-  test('that fail leave an exact account of the mixed release', async () => {
+  test.concurrent('that fail leave an exact account of the mixed release', async () => {
     const release = (version: string, script: string) =>
       chart(
         'mixed',
@@ -293,7 +296,7 @@ describe('two runs', () => {
     chart(name, [deployment(`${name}/web`, { script })], [configMap(`${name}/done`, { script })]);
   const started = (name: string) => eventually(() => expect(runsOf(`${name}/web`)).toBe(1));
 
-  test('take turns, and the Lease of one that has died expires', async () => {
+  test.concurrent('take turns, and the Lease of one that has died expires', async () => {
     const first = startWaves('apply', version('turns', 'hang'));
     await started('turns');
 
@@ -316,8 +319,8 @@ describe('two runs', () => {
     expect(listObjects('leases', 'turns')).toEqual([]);
   });
 
-  test("one does not take the health of someone else's version for that of its own", async () => {
-    const run = startWaves('apply', version('overtaken', 'hang'), '--timeout=30s');
+  test.concurrent("one does not take the health of someone else's version for that of its own", async () => {
+    const run = startWaves('apply', version('overtaken', 'hang'), '--timeout=60s');
     await started('overtaken');
 
     applyObjects(deployment('overtaken/web', { script: 'works' }));
@@ -328,7 +331,7 @@ describe('two runs', () => {
 });
 
 describe('fields', () => {
-  test('a key that leaves stringData leaves the Secret', async () => {
+  test.concurrent('a key that leaves stringData leaves the Secret', async () => {
     await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä', dropped: '2' } })]));
 
     await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä' } })]));
@@ -336,7 +339,7 @@ describe('fields', () => {
     expect(getObject('secret', 'all', 'keys').data).toEqual({ kept: Buffer.from('ä').toString('base64') });
   });
 
-  test("replicas are the autoscaler's while there is one, and the chart's again after it", async () => {
+  test.concurrent("replicas are the autoscaler's while there is one, and the chart's again after it", async () => {
     const web = (replicas?: number) => withSpec(deployment('scale/web'), { replicas });
     const replicas = () => getObject('deployment', 'web', 'scale').spec.replicas;
     await succeeds('apply', chart('scale', [web(2)]));
@@ -354,7 +357,7 @@ describe('fields', () => {
     expect(replicas()).toBe(1);
   });
 
-  test.each([
+  test.concurrent.each([
     ['server', 'true'],
     ['client', 'false'],
   ])("--adopt takes Helm's fields (%s-side), so that they can be removed", async (side, isServerSide) => {
@@ -383,7 +386,7 @@ describe('fields', () => {
     expect(await succeeds('apply', chart(name, objects({ kept: '2' })))).not.toContain('not-adopted');
   });
 
-  test("the terms that AKS adds to a webhook's selector are no conflict", async () => {
+  test.concurrent("the terms that AKS adds to a webhook's selector are no conflict", async () => {
     const term = (key: string) => ({ key, operator: 'NotIn', values: ['true'] });
     const webhook = (...keys: string[]) => ({
       name: 'a.example.com',
@@ -414,7 +417,7 @@ describe('fields', () => {
   });
 });
 
-test('a chart that names its cluster is refused by any other', async () => {
+test.concurrent('a chart that names its cluster is refused by any other', async () => {
   const named = (cluster: string) =>
     charts({ chart: 'named', wave: 0, cluster, objects: [configMap('default/named')] });
 
@@ -425,7 +428,7 @@ test('a chart that names its cluster is refused by any other', async () => {
   await succeeds('apply', named(getObject('namespace', 'kube-system').metadata.uid));
 });
 
-test('an unhealthy chart holds back only the charts that depend on it, and status says why it stalls', async () => {
+test.concurrent('an unhealthy chart holds back only the charts that depend on it, and status says why it stalls', async () => {
   const folder = charts(
     ...filesOf('broken', [deployment('broken/web', { script: 'hang' })], [configMap('broken/later')]),
     ...filesOf('needy', [configMap('needy/a')]).map((file) => ({ ...file, after: ['broken'] })),
@@ -443,7 +446,7 @@ test('an unhealthy chart holds back only the charts that depend on it, and statu
   expect(report.status).toBe(1);
 });
 
-test('the claims of a StatefulSet with whenDeleted: Delete outlive its replacement and its deletion', async () => {
+test.concurrent('the claims of a StatefulSet with whenDeleted: Delete outlive its replacement and its deletion', async () => {
   const db = (size: string, replicas: number) => chart('db', [statefulSet('db/db', size, { replicas })]);
   const owners = () =>
     listObjects('pvc', 'db').map(({ metadata }) => metadata.deletionTimestamp ?? metadata.ownerReferences?.length ?? 0);
@@ -464,7 +467,7 @@ test('the claims of a StatefulSet with whenDeleted: Delete outlive its replaceme
   ]);
 });
 
-test('a kuberc that makes kubectl delete ask changes nothing', async () => {
+test.concurrent('a kuberc that makes kubectl delete ask changes nothing', async () => {
   const KUBERC = join(scratch(), 'kuberc');
   const defaults = [{ command: 'delete', options: [{ name: 'interactive', default: 'true' }] }];
   writeFileSync(KUBERC, JSON.stringify({ apiVersion: 'kubectl.config.k8s.io/v1beta1', kind: 'Preference', defaults }));
@@ -476,7 +479,7 @@ test('a kuberc that makes kubectl delete ask changes nothing', async () => {
   expect([runsOf('kuberc/hook'), namesOf('configmap', 'kuberc')]).toEqual([2, []]);
 });
 
-test.each([
+test.concurrent.each([
   ['team', ['*'], ['--prune'], ['new']],
   ['narrow', ['services'], [], ['new', 'old']],
 ])('a user with rights in the namespace %s alone can apply', async (name, resources, flags, left) => {
