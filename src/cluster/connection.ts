@@ -1,7 +1,7 @@
 import { KubeObject, list, text } from '../manifest/json';
 import { groupOf, keyOf, labelOf, Resource } from '../manifest/resource';
 import { Host } from './host';
-import { itemsOf, Kubectl, KubectlError, KubectlOptions } from './kubectl';
+import { itemsIn, Kubectl, KubectlError, KubectlOptions } from './kubectl';
 import { messagesOf } from './messages';
 
 /** Owns our fields in users' clusters, so it can never change. */
@@ -73,7 +73,7 @@ export class Connection {
   ) {}
 
   /** The version of a kind that the cluster prefers, if it has the kind at all. */
-  public versionOf({ group, kind }: Resource): string | undefined {
+  public versionOf({ group, kind }: Pick<Resource, 'group' | 'kind'>): string | undefined {
     return this.kinds.get(`${group}/${kind}`)?.apiVersion;
   }
 
@@ -127,9 +127,7 @@ export class Connection {
     if (resources.length === 0) return { found };
     const args = ['get', '--filename=-', ...flags, '--ignore-not-found', '--output=json'];
     const { ok, stdout, stderr } = await this.kubectl.attempt(args, referencesTo(resources));
-    const byKey = new Map(
-      itemsOf(stdout.trimEnd().endsWith('}') && JSON.parse(stdout)).map((live) => [resourceOf(live).key, live]),
-    );
+    const byKey = new Map(itemsIn(stdout).map((live) => [resourceOf(live).key, live]));
     for (const resource of resources) {
       const { group, kind, namespace, name } = resource;
       // A kind that arrived during the operation may turn out to be cluster-scoped.

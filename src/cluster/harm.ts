@@ -16,7 +16,9 @@ function before({ resource, body, live, handover, skipped }: Forecast): Document
   if (skipped) return [resource];
   // Fields that are about to become ours go too, if the chart does not have them.
   const managedFields = ownersAfter(live, handover)?.entries ?? live.metadata.managedFields;
-  return [{ body: asApplied({ ...live, metadata: { ...live.metadata, managedFields } }, body), origin: resource.origin }];
+  return [
+    { body: asApplied({ ...live, metadata: { ...live.metadata, managedFields } }, body), origin: resource.origin },
+  ];
 }
 
 function asDocument({ resource, live }: Leftover): Document {
@@ -37,7 +39,9 @@ export function foreseenHarm(
   if (isFirstInstall || !(forecasts.some(mayChange) || leftovers.some(isDropped))) return [];
   const keys = new Set([...forecasts, ...leftovers].map(({ resource }) => resource.key));
   // A Service may select the pods of a chart that was not picked.
-  const bystanders = otherCharts.flatMap(({ resources }) => resources).filter(({ key }) => !keys.has(key) && keys.add(key));
+  const bystanders = otherCharts
+    .flatMap(({ resources }) => resources)
+    .filter(({ key }) => !keys.has(key) && keys.add(key));
   const after = forecasts
     .filter(({ live, skipped }) => live || !skipped)
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));

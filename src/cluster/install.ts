@@ -122,7 +122,7 @@ export class Install implements ChartRun, ChartResult {
       await leases.takeLate(this.chart);
     }
     await leases.confirm(this.chart);
-    await this.ledger.save();
+    if (!step || !leases.isHomeless(this.chart)) await this.ledger.save();
   }
 
   private async runStep(step: Step): Promise<void> {

@@ -4,7 +4,7 @@ import { groupOf, isKind, keyOf, Resource } from '../manifest/resource';
 import { mayAutoscale, scaleTargetOf } from '../model/ends';
 import { isDisplaced } from './compact-crds';
 import { resourceOf } from './connection';
-import { tryGet } from './events';
+import { itemsIn } from './kubectl';
 import { AKS_ENFORCER, Handover, isManagedBy, wasAutoscaled } from './ownership';
 import { HookVerdict, stateOf, verdictOn } from './releases';
 import { Outgoing } from './send';
@@ -81,8 +81,12 @@ async function autoscaledKeys({ connection, charts }: Target, { live }: Survey):
     return wasAutoscaled(present) || present.spec.replicas !== (body.spec?.replicas ?? 1);
   });
   for (const namespace of new Set(doubtful.map((resource) => resource.namespace))) {
-    const autoscalers = await tryGet(connection.kubectl, ['horizontalpodautoscalers', `--namespace=${namespace}`]);
-    for (const key of autoscalers.map(resourceOf).flatMap(scaledKeyOf)) keys.add(key);
+    const query = ['get', 'horizontalpodautoscalers', `--namespace=${namespace}`, '--output=json'];
+    const { ok, stdout } = await connection.kubectl.attempt(query);
+    for (const key of itemsIn(stdout).map(resourceOf).flatMap(scaledKeyOf)) keys.add(key);
+    // An autoscaler that cannot be seen may well be there still.
+    const unsure = ok ? [] : doubtful.filter((one) => one.namespace === namespace && wasAutoscaled(live.get(one.key)!));
+    unsure.forEach(({ key }) => keys.add(key));
   }
   return keys;
 }

@@ -64,3 +64,12 @@ export function itemsOf(output: Untyped): KubeObject[] {
   if (!output) return [];
   return output.kind === 'List' ? [...list(output.items)] : [output];
 }
+
+/** The objects in the output of a call that may have failed, and so have printed nothing or been cut short. */
+export function itemsIn(stdout: string): KubeObject[] {
+  try {
+    return itemsOf(JSON.parse(stdout));
+  } catch {
+    return [];
+  }
+}

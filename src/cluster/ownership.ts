@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { KubeObject, list, Untyped } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { Connection, FIELD_MANAGER } from './connection';
@@ -34,9 +33,9 @@ function isInstallers({ manager, subresource }: Untyped): boolean {
   return !subresource && INSTALLERS.test(manager);
 }
 
-/** Not `kubectl scale`, which a person has run on purpose. */
+/** Anyone else who has scaled a workload did so on purpose, and that stays a conflict. */
 function isAutoscalers({ manager, subresource }: Untyped): boolean {
-  return subresource === 'scale' && !/^kubectl/.test(manager);
+  return subresource === 'scale' && /^(kube-controller-manager|k3s|keda)/.test(manager);
 }
 
 export function wasAppliedByUs(live: KubeObject): boolean {
@@ -93,7 +92,7 @@ export function ownersAfter(
   }
   const ours = entries.find(isOurs);
   const losers = [...merged, ...dropped].filter((entry) => entry !== ours);
-  if (losers.length === 0 && isDeepStrictEqual(fields, ours?.fieldsV1)) return undefined;
+  if (losers.length === 0 && JSON.stringify(fields) === JSON.stringify(ours?.fieldsV1)) return undefined;
   const others = entries.filter((entry) => entry !== ours && !losers.includes(entry));
   const mine = { ...(ours ?? merged[0]), manager: FIELD_MANAGER, operation: 'Apply', fieldsV1: fields };
   return { entries: fields ? [mine, ...others] : others, losers: losers.map(({ manager }) => manager) };

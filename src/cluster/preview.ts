@@ -4,8 +4,9 @@ import { intentsOf } from './intents';
 import { Forecast, judge } from './judge';
 import { otherInstallersOf } from './ownership';
 import { preflight } from './preflight';
+import { bypassedGuards } from './preflight-routes';
 import { someOf } from './progress';
-import { Leftover, planRemoval } from './removal';
+import { goes, Leftover, planRemoval } from './removal';
 import { Precious } from './retention';
 import { absentCharts, survey, Survey } from './survey';
 import { Target, titleOf } from './target';
@@ -79,8 +80,10 @@ export async function preview(target: Target, options: PreviewOptions = {}): Pro
     return absentNamespaces.has(resource.namespace) ? 'its namespace does not exist yet' : undefined;
   };
   const { forecasts, warnings } = await judge(connection, intents, { ...options, lateNamespaces }, whyNotYet);
+  const leaving = new Set(options.prune ? leftovers.filter(goes).map(({ resource }) => resource.key) : []);
   const all = [
     ...findings,
+    ...(await bypassedGuards(connection, resources, leaving)),
     ...blindSpots(seen, options),
     ...absentCharts(target, seen),
     ...(options.adopt ? [] : stillHelms(forecasts)),

@@ -1,15 +1,31 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KubectlCall } from '../../src/cluster/host';
 import { FakeCluster } from './fake-cluster';
-import { bundles, claim, configMap, deployment, handWritten, helmHook, ingress, inWave, job, namespace, object, ordered, service } from './objects';
+import {
+  bundles,
+  claim,
+  configMap,
+  deployment,
+  handWritten,
+  helmHook,
+  ingress,
+  inWave,
+  job,
+  namespace,
+  object,
+  ordered,
+  service,
+} from './objects';
 
 const STARTING = { observedGeneration: 2, replicas: 1, updatedReplicas: 1 };
 const ADDRESS = { loadBalancer: { ingress: [{ ip: '192.0.2.9' }] } };
 const FAILED = { conditions: [{ type: 'Failed', status: 'True', message: 'backoff limit reached' }] };
 const slow = (body: any) => ordered({ slow: true }, body);
 /** One wave for each list. */
-const chart = (name: string, ...lists: any[][]) => bundles(...lists.map((objects, wave) => ({ chart: name, wave, objects })));
+const chart = (name: string, ...lists: any[][]) =>
+  bundles(...lists.map((objects, wave) => ({ chart: name, wave, objects })));
 const shop = (...lists: any[][]) => chart('shop', ...lists);
 
 async function clusterWith(...folders: string[]): Promise<FakeCluster> {
@@ -19,8 +35,11 @@ async function clusterWith(...folders: string[]): Promise<FakeCluster> {
 }
 
 describe('before the first write', () => {
-  const denial = (reason: string) => `Error from server (Forbidden): admission webhook "w" denied the request: ${reason}`;
-  const refusing = (stderr: string, times?: number) => ({ failures: [{ verb: 'apply', name: 'web', stderr, times, foreseen: true }] });
+  const denial = (reason: string) =>
+    `Error from server (Forbidden): admission webhook "w" denied the request: ${reason}`;
+  const refusing = (stderr: string, times?: number) => ({
+    failures: [{ verb: 'apply', name: 'web', stderr, times, foreseen: true }],
+  });
 
   test('what the server would reject in a later wave stops the run', async () => {
     const cluster = new FakeCluster(refusing(denial('no latest tags')));
@@ -36,19 +55,28 @@ describe('before the first write', () => {
   test.each([
     ['what it names', denial('configmap "limits" is missing'), configMap('s/limits')],
     ['the webhook', denial('no'), object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'w')],
-    ['the labels of its namespace', 'Error from server (Forbidden): web is forbidden: violates PodSecurity', namespace('s')],
+    [
+      'the labels of its namespace',
+      'Error from server (Forbidden): web is forbidden: violates PodSecurity',
+      namespace('s'),
+    ],
   ])('a refusal does not count if an earlier wave changes %s', async (_, stderr, earlier) => {
     const cluster = new FakeCluster(refusing(stderr, 1));
     cluster.scenario.statuses = { gate: [STARTING, { ...STARTING, availableReplicas: 1 }] };
 
-    expect(await cluster.run(['apply', shop([earlier, deployment('s/gate')], [deployment('s/web')])])).toMatchObject({ status: 0 });
+    expect(await cluster.run(['apply', shop([earlier, deployment('s/gate')], [deployment('s/web')])])).toMatchObject({
+      status: 0,
+    });
   });
 
   test('and is asked for again before its wave changes anything', async () => {
     const cluster = await clusterWith(shop([configMap('s/limits')], [service('s/front', 'old'), deployment('s/web')]));
     cluster.scenario = refusing(denial('configmap "limits" says no'));
 
-    const { changes, stderr } = await cluster.run(['apply', shop([configMap('s/limits', { a: '1' })], [service('s/front', 'web'), deployment('s/web')])]);
+    const { changes, stderr } = await cluster.run([
+      'apply',
+      shop([configMap('s/limits', { a: '1' })], [service('s/front', 'web'), deployment('s/web')]),
+    ]);
 
     expect(changes).toEqual(['apply limits']);
     expect(stderr).toContain('Changed: ConfigMap/s/limits\nStill to change: Service/s/front, Deployment/s/web');
@@ -58,12 +86,38 @@ describe('before the first write', () => {
     const cluster = await clusterWith(shop([service('s/front', 'web'), deployment('s/web')]));
     const typo = shop([service('s/front', 'wbe'), deployment('s/web')]);
 
-    expect(await cluster.run(['apply', typo, '--strict'])).toMatchObject({ status: 1, changes: [], stderr: expect.stringContaining('service-selects-nothing') });
-    expect(await cluster.run(['apply', typo])).toMatchObject({ status: 0, stderr: expect.stringContaining('service-selects-nothing') });
+    expect(await cluster.run(['apply', typo, '--strict'])).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('service-selects-nothing'),
+    });
+    expect(await cluster.run(['apply', typo])).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('service-selects-nothing'),
+    });
+  });
+
+  test('a route that only the cluster has, and that outranks a guard of ours, is named', async () => {
+    const route = (name: string, host: string, path: string, annotations = {}) => {
+      const paths = [{ path, pathType: 'Prefix', backend: ingress('').spec.defaultBackend }];
+      const spec = { ingressClassName: 'traefik', defaultBackend: undefined, rules: [{ host, http: { paths } }] };
+      return slow(inWave(0, ingress(`s/${name}`, spec), annotations));
+    };
+    const guard = { 'traefik.ingress.kubernetes.io/router.middlewares': 's-basic-auth@kubernetescrd' };
+    const folder = shop([route('guarded', 'shop.example.com', '/', guard)]);
+    const lists = {
+      'Ingress.networking.k8s.io,IngressClass.networking.k8s.io': [route('open', '*.example.com', '/api/users')],
+    };
+
+    expect((await new FakeCluster({ lists }).run(['apply', folder])).stderr).toMatch(
+      /guard-outranked: .*Ingress\/s\/open/,
+    );
+    expect((await new FakeCluster().run(['apply', folder])).stderr).not.toContain('guard-outranked');
   });
 
   test("another controller's IngressClass is refused, even with --replace", async () => {
-    const nginx = (controller: string) => handWritten(object('networking.k8s.io/v1', 'IngressClass', 'nginx', { spec: { controller } }));
+    const nginx = (controller: string) =>
+      handWritten(object('networking.k8s.io/v1', 'IngressClass', 'nginx', { spec: { controller } }));
     const cluster = await clusterWith(nginx('k8s.io/ingress-nginx'));
 
     expect(await cluster.run(['apply', nginx('traefik.io/ingress-controller'), '--replace'])).toMatchObject({
@@ -83,7 +137,11 @@ describe('before the first write', () => {
 
     for (const args of [['apply'], ['delete', '--yes']]) {
       const result = await new FakeCluster({ installed: true }).run([...args, folder]);
-      expect([result.status, result.changes.length, result.stderr.includes('wrong-cluster')]).toEqual([status, 1 - status, status === 1]);
+      expect([result.status, result.changes.length, result.stderr.includes('wrong-cluster')]).toEqual([
+        status,
+        1 - status,
+        status === 1,
+      ]);
     }
   });
 });
@@ -102,7 +160,11 @@ describe('--prune', () => {
     });
 
     cluster.scenario = {};
-    expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply stays web', 'delete late', 'delete early']);
+    expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual([
+      'apply stays web',
+      'delete late',
+      'delete early',
+    ]);
     expect((await cluster.run(['apply', next])).stdout).not.toContain('Left over');
   });
 
@@ -118,14 +180,27 @@ describe('--prune', () => {
 
   test('keeps what is marked, what Argo CD has taken over, what owns a claim, and a namespace that is in use', async () => {
     const marked = inWave(0, configMap('s/marked'), { 'argocd.argoproj.io/sync-options': 'Prune=false' });
-    const cluster = await clusterWith(shop([namespace('s'), marked, configMap('s/tracked'), object('cert-manager.io/v1', 'Issuer', 's/owner'), claim('s/data', {})].map(slow)));
+    const cluster = await clusterWith(
+      shop(
+        [
+          namespace('s'),
+          marked,
+          configMap('s/tracked'),
+          object('cert-manager.io/v1', 'Issuer', 's/owner'),
+          claim('s/data', {}),
+        ].map(slow),
+      ),
+    );
     cluster.objects.get('ConfigMap/s/tracked').metadata.annotations['argocd.argoproj.io/tracking-id'] = 'app';
     const ownerReferences = [{ uid: cluster.objects.get('Issuer/s/owner').metadata.uid }];
     cluster.scenario = { lists: { persistentvolumeclaims: [{ metadata: { name: 'owned', ownerReferences } }] } };
     const next = shop([configMap('s/new')]);
 
     expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply new']);
-    expect((await cluster.run(['apply', next, '--prune', '--claims', '--namespaces'])).changes).toEqual(['apply new', 'delete data owner']);
+    expect((await cluster.run(['apply', next, '--prune', '--claims', '--namespaces'])).changes).toEqual([
+      'apply new',
+      'delete data owner',
+    ]);
   });
 
   test('takes nothing of the same chart in another namespace', async () => {
@@ -143,18 +218,23 @@ describe('--prune', () => {
 
     await cluster.run(['apply', shop([configMap('a/one'), configMap('b/three'), configMap('b/four')]), '--prune']);
 
-    expect([...cluster.objects.keys()].sort()).toEqual(['a/one', 'b/cdk8s-waves.shop', 'b/four', 'b/three'].map((path) => `ConfigMap/${path}`));
+    expect([...cluster.objects.keys()].sort()).toEqual(
+      ['a/one', 'b/cdk8s-waves.shop', 'b/four', 'b/three'].map((path) => `ConfigMap/${path}`),
+    );
   });
 
   test('leaves a chart that has gone from the folder to delete --retired, and each apply names it', async () => {
-    const files = (...names: string[]) => bundles(...names.map((name) => ({ chart: name, wave: 0, objects: [configMap(`s/${name}`)] })));
+    const files = (...names: string[]) =>
+      bundles(...names.map((name) => ({ chart: name, wave: 0, objects: [configMap(`s/${name}`)] })));
     const cluster = await clusterWith(files('blog', 'shop'), files('stranger'));
 
     for (let run = 0; run < 2; run++) {
       const { stderr } = await cluster.run(['apply', files('shop'), '--prune']);
       expect(stderr.match(/--retired \S+/g)).toEqual(['--retired s/blog']);
     }
-    expect((await cluster.run(['delete', files('shop'), '--retired=s/blog', '--yes'])).changes).toEqual(['delete blog']);
+    expect((await cluster.run(['delete', files('shop'), '--retired=s/blog', '--yes'])).changes).toEqual([
+      'delete blog',
+    ]);
     expect((await cluster.run(['apply', files('shop')])).stderr).toBe('');
   });
 
@@ -164,17 +244,23 @@ describe('--prune', () => {
     const files = readdirSync(folder).map((name) => join(folder, name));
 
     expect(await cluster.run(['apply', files[0], '--prune'])).toMatchObject({ status: 2, changes: [] });
-    expect(await cluster.run(['apply', '-', '--prune'], { input: readFileSync(files[0], 'utf8') })).toMatchObject({ status: 2 });
+    expect(await cluster.run(['apply', '-', '--prune'], { input: readFileSync(files[0], 'utf8') })).toMatchObject({
+      status: 2,
+    });
     expect((await cluster.run(['apply', files[0]])).stdout).not.toContain('Left over');
     expect(await cluster.run(['apply', ...files, '--prune'])).toMatchObject({ status: 0 });
     expect((await cluster.run(['delete', files[1], '--yes'])).changes).toEqual(['delete late']);
-    expect(await cluster.run(['apply', handWritten(configMap('a')), '--prune'])).toMatchObject({ status: 2, changes: [] });
+    expect(await cluster.run(['apply', handWritten(configMap('a')), '--prune'])).toMatchObject({
+      status: 2,
+      changes: [],
+    });
   });
 
   test('works on plain files that have a --name', async () => {
     const cluster = new FakeCluster();
 
-    for (const name of ['a', 'b']) await cluster.run(['apply', handWritten(configMap(name)), '--name=plain', '--prune']);
+    for (const name of ['a', 'b'])
+      await cluster.run(['apply', handWritten(configMap(name)), '--name=plain', '--prune']);
 
     expect(cluster.names('ConfigMap')).toEqual(['b']);
   });
@@ -183,17 +269,26 @@ describe('--prune', () => {
     const cluster = await clusterWith(old());
     cluster.objects.get('ConfigMap/s/cdk8s-waves.shop').data.objects += '\n[';
 
-    expect(await cluster.run(['apply', old(), '--prune'])).toMatchObject({ status: 1, changes: [], stderr: expect.stringContaining('ConfigMap/s/cdk8s-waves.shop cannot be read') });
+    expect(await cluster.run(['apply', old(), '--prune'])).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('ConfigMap/s/cdk8s-waves.shop cannot be read'),
+    });
   });
 
   test('finds its way through an inventory too long for plain text', async () => {
-    const many = Array.from({ length: 1900 }, (_, n) => configMap(`s/${'x'.repeat(240)}${n}`));
-    const cluster = await clusterWith(shop(many));
+    const cluster = await clusterWith(old());
+    const { data } = cluster.objects.get('ConfigMap/s/cdk8s-waves.shop');
+    // Entries stay while their kind is not served, which may only be for now.
+    const entry = (n: number) =>
+      JSON.stringify(['example.com/v1', 'Unserved', 's', `${'x'.repeat(5000)}${n}`, 'Sync', 0]);
+    data.objects = [data.objects, ...Array.from({ length: 250 }, (_, n) => entry(n))].join('\n');
+
+    await cluster.run(['apply', shop([configMap('s/new')])]);
     expect(JSON.stringify(cluster.objects.get('ConfigMap/s/cdk8s-waves.shop')).length).toBeLessThan(100_000);
 
-    await cluster.run(['apply', shop([many[0]]), '--prune']);
-
-    expect(cluster.names('ConfigMap')).toHaveLength(1);
+    await cluster.run(['apply', shop([configMap('s/new')]), '--prune']);
+    expect(cluster.names('ConfigMap')).toEqual(['new']);
   });
 
   test('converges after a kill at any call, even if the next run has other files', async () => {
@@ -205,12 +300,19 @@ describe('--prune', () => {
       const stays = cluster.objects.get('ConfigMap/s/stays').metadata.uid;
       isOver = await new Promise((ended) => {
         let calls = 0;
-        const kubectl = (call: KubectlCall) => (calls++ < kills ? cluster.kubectl(call) : new Promise<never>(() => ended(false)));
-        void cluster.run(['apply', second, '--prune'], { kubectl }).then(() => ended(true));
+        const kubectl = (call: KubectlCall) =>
+          calls++ < kills ? cluster.kubectl(call) : new Promise<never>(() => ended(false));
+        // Nor does the dead run's heartbeat go on.
+        const sleep = (_: number, signal?: AbortSignal) => once(signal!, 'abort').then(() => signal!.throwIfAborted());
+        const clock = { now: cluster.clock.now, sleep };
+        void cluster.run(['apply', second, '--prune'], { kubectl, clock }).then(() => ended(true));
       });
 
       expect(await cluster.run(['apply', third, '--prune'])).toMatchObject({ status: 0 });
-      expect([cluster.names('ConfigMap'), cluster.objects.get('ConfigMap/s/stays').metadata.uid]).toEqual([['early-2', 'late-2', 'stays'], stays]);
+      expect([cluster.names('ConfigMap'), cluster.objects.get('ConfigMap/s/stays').metadata.uid]).toEqual([
+        ['early-2', 'late-2', 'stays'],
+        stays,
+      ]);
     }
     expect(kills).toBeGreaterThan(15);
   });
@@ -224,7 +326,11 @@ describe('a Lease', () => {
     const cluster = new FakeCluster(slowly);
     const ended: string[] = [];
 
-    await Promise.all(['first', 'second'].map(async (name) => ended.push(`${name} ${(await cluster.run(['apply', version(name)])).changes}`)));
+    await Promise.all(
+      ['first', 'second'].map(async (name) =>
+        ended.push(`${name} ${(await cluster.run(['apply', version(name)])).changes}`),
+      ),
+    );
 
     expect(ended).toEqual(['first apply web,apply done', 'second apply web,apply done']);
     expect(cluster.clock.now() - new FakeCluster().clock.now()).toBeGreaterThan(110_000);
@@ -237,7 +343,11 @@ describe('a Lease', () => {
 
     cluster.objects.get('Lease/s/cdk8s-waves.shop').metadata.managedFields[0].manager = 'another-run';
 
-    expect(await run).toMatchObject({ status: 1, changes: ['apply web'], stderr: expect.stringContaining('has taken over chart shop') });
+    expect(await run).toMatchObject({
+      status: 1,
+      changes: ['apply web'],
+      stderr: expect.stringContaining('has taken over chart shop'),
+    });
     expect(cluster.objects.has('Lease/s/cdk8s-waves.shop')).toBe(true);
   });
 
@@ -255,12 +365,22 @@ describe('a Lease', () => {
 describe("Helm's hooks", () => {
   const spent = { 'helm.sh/hook-delete-policy': 'hook-succeeded' };
   const release = (name: string) => {
-    const labelled = (body: any) => ({ ...body, metadata: { ...body.metadata, labels: { 'app.kubernetes.io/instance': name } } });
-    const hooks = [helmHook('pre-install', job(`s/${name}-init`), spent), helmHook('pre-upgrade', job(`s/${name}-migrate`), spent)];
-    return [hooks, [deployment(`s/${name}`)], [helmHook('post-install', job(`s/${name}-seed`), spent)]].map((wave) => wave.map(labelled));
+    const labelled = (body: any) => ({
+      ...body,
+      metadata: { ...body.metadata, labels: { 'app.kubernetes.io/instance': name } },
+    });
+    const hooks = [
+      helmHook('pre-install', job(`s/${name}-init`), spent),
+      helmHook('pre-upgrade', job(`s/${name}-migrate`), spent),
+    ];
+    return [hooks, [deployment(`s/${name}`)], [helmHook('post-install', job(`s/${name}-seed`), spent)]].map((wave) =>
+      wave.map(labelled),
+    );
   };
   const jobsRun = async (cluster: FakeCluster, ...args: string[]) =>
-    (await cluster.run(['apply', ...args, '--timeout=1s'])).sent.filter(({ kind, spec }) => kind === 'Job' && spec).map(({ metadata }) => metadata.name);
+    (await cluster.run(['apply', ...args, '--timeout=1s'])).sent
+      .filter(({ kind, spec }) => kind === 'Job' && spec)
+      .map(({ metadata }) => metadata.name);
 
   test('go by their own release, and start over after a delete', async () => {
     const [one, two] = [release('one'), release('two')];
@@ -274,7 +394,15 @@ describe("Helm's hooks", () => {
 
   test.each([
     ['bundles', () => shop(...release('db'))],
-    ['plain files', () => handWritten(...release('db').flat().map((body) => inWave(0, body, { 'argocd.argoproj.io/hook': undefined as any })))],
+    [
+      'plain files',
+      () =>
+        handWritten(
+          ...release('db')
+            .flat()
+            .map((body) => inWave(0, body, { 'argocd.argoproj.io/hook': undefined as any })),
+        ),
+    ],
   ])('of %s carry on where a first install stopped', async (_, files) => {
     const cluster = new FakeCluster({ statuses: { db: [STARTING] } });
     expect(await jobsRun(cluster, files())).toEqual(['db-init']);
@@ -296,7 +424,8 @@ describe("Helm's hooks", () => {
 });
 
 describe('reports', () => {
-  const next = () => shop([configMap('s/same'), configMap('s/edited', { a: '2' }), deployment('s/web')], [configMap('s/later')]);
+  const next = () =>
+    shop([configMap('s/same'), configMap('s/edited', { a: '2' }), deployment('s/web')], [configMap('s/later')]);
   const afterFailure = async () => {
     const cluster = await clusterWith(shop([configMap('s/same'), configMap('s/edited'), configMap('s/gone')]));
     cluster.scenario = { statuses: { web: [STARTING] } };
@@ -307,14 +436,24 @@ describe('reports', () => {
     const report = JSON.parse((await afterFailure()).applied.stdout);
 
     expect(report).toMatchObject({ passed: false, leftovers: [{ chart: 'shop', kind: 'ConfigMap', name: 'gone' }] });
-    expect(report.charts).toMatchObject([{ name: 'shop', outcome: 'failed', failure: { cause: 'shop wave 0 is not healthy after 1s' } }]);
-    expect(report.charts[0].objects.map(({ name, action }) => `${name} ${action}`)).toEqual(['same unchanged', 'edited changed', 'web created', 'later not-applied']);
+    expect(report.charts).toMatchObject([
+      { name: 'shop', outcome: 'failed', failure: { cause: 'shop wave 0 is not healthy after 1s' } },
+    ]);
+    expect(report.charts[0].objects.map(({ name, action }) => `${name} ${action}`)).toEqual([
+      'same unchanged',
+      'edited changed',
+      'web created',
+      'later not-applied',
+    ]);
   });
 
   test('status gives health by wave, and only reads', async () => {
     const { cluster } = await afterFailure();
 
-    const [text, json] = [await cluster.run(['status', next()]), await cluster.run(['status', next(), '--format=json'])];
+    const [text, json] = [
+      await cluster.run(['status', next()]),
+      await cluster.run(['status', next(), '--format=json']),
+    ];
 
     expect(text.stdout.split('\n').slice(1)).toEqual([
       'shop wave 0: 2 of 3 objects healthy',
@@ -326,7 +465,10 @@ describe('reports', () => {
       'Missing or not healthy: 2 objects.',
       '',
     ]);
-    expect(JSON.parse(json.stdout).charts[0].waves[1]).toMatchObject({ wave: 1, objects: [{ name: 'later', health: 'Missing' }] });
+    expect(JSON.parse(json.stdout).charts[0].waves[1]).toMatchObject({
+      wave: 1,
+      objects: [{ name: 'later', health: 'Missing' }],
+    });
     expect([text.status, text.calls.filter(({ verb }) => /apply|create|delete|patch/.test(verb))]).toEqual([1, []]);
 
     cluster.scenario = {};

@@ -15,9 +15,10 @@ export function virtualClock(start = Date.UTC(2026, 0, 1)): Clock {
     sleep: (ms, signal) =>
       new Promise((wake, fail) => {
         signal?.throwIfAborted();
-        const sleeper = { at: now + ms, wake };
+        const abort = () => sleepers.delete(sleeper) && fail(signal!.reason);
+        const sleeper = { at: now + ms, wake: () => wake(signal?.removeEventListener('abort', abort)) };
         sleepers.add(sleeper);
-        signal?.addEventListener('abort', () => sleepers.delete(sleeper) && fail(signal.reason));
+        signal?.addEventListener('abort', abort);
         setImmediate(wakeNext);
       }),
   };

@@ -83,29 +83,32 @@ function statefulSet(path: string, size: string, spec: object = {}): any {
 }
 
 describe('the server judges everything before the first write', () => {
-  test.concurrent('a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim', async () => {
-    const site = (app: string, accessMode = 'ReadWriteOnce') =>
-      chart(
-        'site',
-        [service('site/web', app)],
-        [selecting('site/web', app), ordered({ slow: true }, claim('site/data', { accessModes: [accessMode] }))],
-      );
-    await succeeds('apply', site('old'));
+  test.concurrent(
+    'a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim',
+    async () => {
+      const site = (app: string, accessMode = 'ReadWriteOnce') =>
+        chart(
+          'site',
+          [service('site/web', app)],
+          [selecting('site/web', app), ordered({ slow: true }, claim('site/data', { accessModes: [accessMode] }))],
+        );
+      await succeeds('apply', site('old'));
 
-    const refused = await waves('apply', site('new'));
-    expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
-    expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\nfix: .*--replace/) });
+      const refused = await waves('apply', site('new'));
+      expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
+      expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\nfix: .*--replace/) });
 
-    const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
-    expect(lossy).toMatchObject({
-      status: 1,
-      output: expect.stringContaining('PersistentVolumeClaim/site/data would lose data'),
-    });
-    expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
+      const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
+      expect(lossy).toMatchObject({
+        status: 1,
+        output: expect.stringContaining('PersistentVolumeClaim/site/data would lose data'),
+      });
+      expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
 
-    await succeeds('apply', site('new'), '--replace');
-    expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
-  });
+      await succeeds('apply', site('new'), '--replace');
+      expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
+    },
+  );
 
   test.concurrent('a field that an earlier wave adds to a CRD is no reason to refuse', async () => {
     const wider = crd('Growing');
@@ -137,27 +140,30 @@ describe('the server judges everything before the first write', () => {
 });
 
 describe('the inventory', () => {
-  test.concurrent('names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours', async () => {
-    const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
-    const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
-    await succeeds(
-      'apply',
-      chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
-    );
-    await succeeds('apply', other(configMap('rename/moved')));
-    kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
-    const renamed = chart('rename', [slowIngress('rename/guarded')]);
+  test.concurrent(
+    'names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours',
+    async () => {
+      const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
+      const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
+      await succeeds(
+        'apply',
+        chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
+      );
+      await succeeds('apply', other(configMap('rename/moved')));
+      kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
+      const renamed = chart('rename', [slowIngress('rename/guarded')]);
 
-    expect(await succeeds('apply', renamed)).toMatch(/--prune deletes these\):\n {2}Ingress\/rename\/open\n/);
-    expect(namesOf('ingress', 'rename')).toEqual(['guarded', 'open']);
+      expect(await succeeds('apply', renamed)).toMatch(/--prune deletes these\):\n {2}Ingress\/rename\/open\n/);
+      expect(namesOf('ingress', 'rename')).toEqual(['guarded', 'open']);
 
-    await succeeds('apply', renamed, '--prune');
-    expect(namesOf('ingress', 'rename')).toEqual(['guarded']);
-    expect([namesOf('configmap', 'rename'), namesOf('pvc', 'rename')]).toEqual([['moved', 'remade'], ['data']]);
+      await succeeds('apply', renamed, '--prune');
+      expect(namesOf('ingress', 'rename')).toEqual(['guarded']);
+      expect([namesOf('configmap', 'rename'), namesOf('pvc', 'rename')]).toEqual([['moved', 'remade'], ['data']]);
 
-    await succeeds('apply', renamed, '--prune', '--claims');
-    expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
-  });
+      await succeeds('apply', renamed, '--prune', '--claims');
+      expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
+    },
+  );
 
   test.concurrent('lets delete spare what has moved, and find what has left the files', async () => {
     const before = chart('first', [configMap('first/moved'), configMap('first/own')]);
@@ -171,27 +177,30 @@ describe('the inventory', () => {
     expect(exists('configmap', 'cdk8s-waves.first', 'first')).toBe(false);
   });
 
-  test.concurrent('adopts what the release installed, with nothing deleted or changed and no install hook run again', async () => {
-    const hook = helmHook('pre-install', job('legacy/init'), { 'helm.sh/hook-delete-policy': 'hook-succeeded' });
-    const files = (stringData: object, ...more: any[]) =>
-      filesOf('legacy', [hook, secret('legacy/keys', { stringData }), ...more], [deployment('legacy/web')]);
-    const old = bundles(
-      ...files({ a: '1', b: '2' }, configMap('legacy/forgotten')).map((file) => ({
-        ...file,
-        format: 1 as const,
-        last: false,
-      })),
-    );
-    expect(await startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', old]).exited).toBe(0);
-    const { uid, generation } = getObject('deployment', 'web', 'legacy').metadata;
+  test.concurrent(
+    'adopts what the release installed, with nothing deleted or changed and no install hook run again',
+    async () => {
+      const hook = helmHook('pre-install', job('legacy/init'), { 'helm.sh/hook-delete-policy': 'hook-succeeded' });
+      const files = (stringData: object, ...more: any[]) =>
+        filesOf('legacy', [hook, secret('legacy/keys', { stringData }), ...more], [deployment('legacy/web')]);
+      const old = bundles(
+        ...files({ a: '1', b: '2' }, configMap('legacy/forgotten')).map((file) => ({
+          ...file,
+          format: 1 as const,
+          last: false,
+        })),
+      );
+      expect(await startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', old]).exited).toBe(0);
+      const { uid, generation } = getObject('deployment', 'web', 'legacy').metadata;
 
-    await succeeds('apply', charts(...files({ a: '1' })), ...(OTHER_CLI ? [] : ['--prune']));
+      await succeeds('apply', charts(...files({ a: '1' })), ...(OTHER_CLI ? [] : ['--prune']));
 
-    expect(runsOf('legacy/init')).toBe(1);
-    expect(namesOf('configmap', 'legacy')).toEqual(['forgotten']);
-    expect(getObject('deployment', 'web', 'legacy').metadata).toMatchObject({ uid, generation });
-    expect(getObject('secret', 'keys', 'legacy').data).toEqual({ a: btoa('1') });
-  });
+      expect(runsOf('legacy/init')).toBe(1);
+      expect(namesOf('configmap', 'legacy')).toEqual(['forgotten']);
+      expect(getObject('deployment', 'web', 'legacy').metadata).toMatchObject({ uid, generation });
+      expect(getObject('secret', 'keys', 'legacy').data).toEqual({ a: btoa('1') });
+    },
+  );
 
   test.concurrent('apply --prune converges when it is killed after any of its writes', async () => {
     const bin = scratch();
@@ -428,44 +437,52 @@ test.concurrent('a chart that names its cluster is refused by any other', async 
   await succeeds('apply', named(getObject('namespace', 'kube-system').metadata.uid));
 });
 
-test.concurrent('an unhealthy chart holds back only the charts that depend on it, and status says why it stalls', async () => {
-  const folder = charts(
-    ...filesOf('broken', [deployment('broken/web', { script: 'hang' })], [configMap('broken/later')]),
-    ...filesOf('needy', [configMap('needy/a')]).map((file) => ({ ...file, after: ['broken'] })),
-    ...filesOf('unrelated', [configMap('unrelated/a')]),
-  );
+test.concurrent(
+  'an unhealthy chart holds back only the charts that depend on it, and status says why it stalls',
+  async () => {
+    const folder = charts(
+      ...filesOf('broken', [deployment('broken/web', { script: 'hang' })], [configMap('broken/later')]),
+      ...filesOf('needy', [configMap('needy/a')]).map((file) => ({ ...file, after: ['broken'] })),
+      ...filesOf('unrelated', [configMap('unrelated/a')]),
+    );
 
-  const { status, output } = await waves('apply', folder, '--timeout=4s');
+    const { status, output } = await waves('apply', folder, '--timeout=4s');
 
-  expect([status, exists('configmap', 'a', 'unrelated'), exists('namespace', 'needy')]).toEqual([1, true, false]);
-  expect(output).toContain('nothing of chart needy was applied, as it needs chart broken');
-  const report = await waves('status', folder);
-  expect(report.output).toMatch(
-    /broken wave 0: 0 of 1 object healthy\n {2}Deployment\/broken\/web: .*\n.*cannot be scheduled/,
-  );
-  expect(report.status).toBe(1);
-});
+    expect([status, exists('configmap', 'a', 'unrelated'), exists('namespace', 'needy')]).toEqual([1, true, false]);
+    expect(output).toContain('nothing of chart needy was applied, as it needs chart broken');
+    const report = await waves('status', folder);
+    expect(report.output).toMatch(
+      /broken wave 0: 0 of 1 object healthy\n {2}Deployment\/broken\/web: .*\n.*cannot be scheduled/,
+    );
+    expect(report.status).toBe(1);
+  },
+);
 
-test.concurrent('the claims of a StatefulSet with whenDeleted: Delete outlive its replacement and its deletion', async () => {
-  const db = (size: string, replicas: number) => chart('db', [statefulSet('db/db', size, { replicas })]);
-  const owners = () =>
-    listObjects('pvc', 'db').map(({ metadata }) => metadata.deletionTimestamp ?? metadata.ownerReferences?.length ?? 0);
-  await succeeds('apply', db('1Gi', 2));
-  await eventually(() => expect(owners()).toEqual([1, 1]));
-  // The controller does not look after the claim of a pod that is gone.
-  await succeeds('apply', db('1Gi', 1));
-  await succeeds('delete', db('1Gi', 1), '--yes');
-  expect([owners(), exists('statefulset', 'db', 'db')]).toEqual([[0, 0], false]);
+test.concurrent(
+  'the claims of a StatefulSet with whenDeleted: Delete outlive its replacement and its deletion',
+  async () => {
+    const db = (size: string, replicas: number) => chart('db', [statefulSet('db/db', size, { replicas })]);
+    const owners = () =>
+      listObjects('pvc', 'db').map(
+        ({ metadata }) => metadata.deletionTimestamp ?? metadata.ownerReferences?.length ?? 0,
+      );
+    await succeeds('apply', db('1Gi', 2));
+    await eventually(() => expect(owners()).toEqual([1, 1]));
+    // The controller does not look after the claim of a pod that is gone.
+    await succeeds('apply', db('1Gi', 1));
+    await succeeds('delete', db('1Gi', 1), '--yes');
+    expect([owners(), exists('statefulset', 'db', 'db')]).toEqual([[0, 0], false]);
 
-  pods.delete('db/db-0');
-  await succeeds('apply', db('1Gi', 1));
-  const { uid } = getObject('pod', 'db-0', 'db').metadata;
-  await succeeds('apply', db('2Gi', 1), '--replace');
-  expect([getObject('pod', 'db-0', 'db').metadata.uid, namesOf('pvc', 'db')]).toEqual([
-    uid,
-    ['data-db-0', 'data-db-1'],
-  ]);
-});
+    pods.delete('db/db-0');
+    await succeeds('apply', db('1Gi', 1));
+    const { uid } = getObject('pod', 'db-0', 'db').metadata;
+    await succeeds('apply', db('2Gi', 1), '--replace');
+    expect([getObject('pod', 'db-0', 'db').metadata.uid, namesOf('pvc', 'db')]).toEqual([
+      uid,
+      ['data-db-0', 'data-db-1'],
+    ]);
+  },
+);
 
 test.concurrent('a kuberc that makes kubectl delete ask changes nothing', async () => {
   const KUBERC = join(scratch(), 'kuberc');
