@@ -1,7 +1,7 @@
 import { KubeObject, list, record, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Resource } from '../manifest/resource';
-import { gatewayPriority, Place, ruleLength } from './route-order';
+import { gatewayPriority, isPlainHost, Place, ruleLength } from './route-order';
 import {
   ENTRY_POINTS,
   listIn,
@@ -174,10 +174,34 @@ export function traefikObjects(objects: ObjectIndex): TraefikObjects {
   return new TraefikObjects(resources.map(({ body }) => body));
 }
 
+function routesIn(objects: ObjectIndex, resources: readonly Resource[]): Route[] {
+  return resources.flatMap((resource) =>
+    pathsOf(resource.body, objects.view(traefikObjects)).map((path) => Object.assign(path, { resource })),
+  );
+}
+
 /** Every route of the input, and of what earlier charts install. */
 export function routesOf(objects: ObjectIndex): Route[] {
-  const known = objects.view(traefikObjects);
-  return ROUTE_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)).flatMap((resource) =>
-    pathsOf(resource.body, known).map((path) => Object.assign(path, { resource })),
+  return routesIn(
+    objects,
+    ROUTE_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)),
   );
+}
+
+/** At least the routes that share a host with another. Most have one to themselves, and are then not even read. */
+export function neighbouringRoutes(objects: ObjectIndex): Route[] {
+  const [ingresses, ...others] = ROUTE_KINDS.map(([group, kind]) => objects.ofKind(group, kind));
+  if (others.some(({ length }) => length > 0)) return objects.view(routesOf);
+  const first = new Map<string, Resource>();
+  const sharing = new Set<Resource>();
+  for (const ingress of ingresses) {
+    for (const rule of list(ingress.body.spec?.rules)) {
+      const host = text(rule?.host);
+      if (!isPlainHost(host)) return objects.view(routesOf);
+      const other = first.get(host);
+      if (!other) first.set(host, ingress);
+      if (other || list(rule.http?.paths).length > 1) sharing.add(other ?? ingress).add(ingress);
+    }
+  }
+  return routesIn(objects, [...sharing]);
 }

@@ -2,7 +2,7 @@ import { Finding, warningAt } from '../../manifest/finding';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { classNameOf } from '../../model/ingress-controllers';
 import { stemOf } from '../../model/route-order';
-import { Route, routesOf, traefikObjects } from '../../model/routes';
+import { Route, neighbouringRoutes, traefikObjects } from '../../model/routes';
 import { isUnknownGuard, TLS_OPTIONS } from '../../model/traefik-references';
 import { Check } from '../check';
 import { describeRoute } from './route-order';
@@ -19,7 +19,7 @@ function meet({ entryPoints: first }: Route, { entryPoints: second }: Route): bo
 
 /** An open `/pub` that is stripped turns `/pub/admin` into the `/admin` that the same backend has behind a guard. */
 export const strippedPastGuard: Check = ({ objects }) => {
-  const routes = objects.view(routesOf);
+  const routes = objects.view(neighbouringRoutes);
   const keyOf = ({ host, service, resource }: Route): string => `${host} ${resource.namespace}/${service}`;
   const guarded = firstBy(
     routes.filter(({ guards }) => !guards.every(isUnknownGuard)),
@@ -50,7 +50,7 @@ export const strippedPastGuard: Check = ({ objects }) => {
  * certificate.
  */
 export const clientCertificateDropped: Check = ({ objects }) => {
-  const routes = objects.view(routesOf).filter(({ resource }) => resource.kind === 'Ingress');
+  const routes = objects.view(neighbouringRoutes).filter(({ resource }) => resource.kind === 'Ingress');
   const keyOf = ({ host, resource }: Route): string => `${classNameOf(resource)} ${host}`;
   const optionsOf = ({ resource }: Route): string | undefined => annotationOf(resource.body, TLS_OPTIONS);
   const guarded = firstBy(

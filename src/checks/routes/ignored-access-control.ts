@@ -50,8 +50,6 @@ function guardsOf({ body }: Resource): string[] {
   ];
 }
 
-export { traefikClasses };
-
 /**
  * Traefik passes over nginx's annotations, so a route of a class in `served` that they were to guard is open to all.
  */
@@ -77,22 +75,24 @@ export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): F
 }
 
 function rewritesOf({ body }: Resource): string[] {
+  const present = REWRITES.filter((key) => annotationOf(body, key));
+  if (present.length === 0) return present;
   const paths = list(body.spec?.rules).flatMap((rule) => list(rule?.http?.paths).map((entry) => text(entry?.path)));
-  return REWRITES.filter((key) => {
+  return present.filter((key) => {
     const value = annotationOf(body, key);
     if (key.endsWith('use-regex')) return value === 'true' && paths.some((path) => /[*($[]/.test(path));
-    return value && !(key.endsWith('rewrite-target') && paths.every((path) => (path || '/') === value));
+    return !(key.endsWith('rewrite-target') && paths.every((path) => (path || '/') === value));
   });
 }
 
 /** The same for nginx's rewrites and redirects. An Ingress that has Middlewares too has been written for both. */
 export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
-  return objects.ofKind(NETWORKING, 'Ingress').flatMap((ingress) => {
+  return objects.view(annotated).flatMap((ingress) => {
+    if (!isKind(ingress, NETWORKING, 'Ingress')) return [];
     const className = classNameOf(ingress);
     // The class nginx in the old annotation goes to Traefik's provider for nginx, which does rewrite.
     const isTranslated = className === 'nginx' && !ingress.body.spec?.ingressClassName;
-    if (ingress.external || !served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES))
-      return [];
+    if (!served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES)) return [];
     const rewrites = rewritesOf(ingress);
     if (rewrites.length === 0) return [];
     return warningAt(

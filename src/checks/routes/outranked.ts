@@ -3,7 +3,7 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { classNameOf } from '../../model/ingress-controllers';
 import { byRank, Place, rankOf, Rivals, stemOf } from '../../model/route-order';
-import { Route, routesOf, traefikPriority } from '../../model/routes';
+import { Route, neighbouringRoutes, traefikPriority } from '../../model/routes';
 import { installsServing, routeClassOf, traefikClasses } from '../../model/traefik-installs';
 import { PRIORITY_FOR } from '../../model/traefik-references';
 import { ALB, albGroups } from './alb-groups';
@@ -173,7 +173,7 @@ function inAlb(objects: ObjectIndex, routes: readonly Route[]): Outranked[] {
 }
 
 export function outrankedRoutes(objects: ObjectIndex): Outranked[] {
-  const routes = objects.view(routesOf);
+  const routes = objects.view(neighbouringRoutes);
   if (routes.length < 2) return [];
   return [...inTraefik(objects, routes), ...inNginx(objects, routes), ...inAlb(objects, routes)];
 }

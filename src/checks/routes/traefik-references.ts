@@ -36,6 +36,7 @@ interface Needs {
   readonly services: string[];
 }
 
+const ASKING = [MIDDLEWARES, TLS_OPTIONS, ENTRY_POINTS, RESOLVER];
 const FINDINGS = { Middleware: 'unknown-middleware', TLSOption: 'unknown-tls-option' } as const;
 /** Anything else is a placeholder that some tool fills in. */
 const LITERAL = /^[\w.@/-]+$/;
@@ -174,6 +175,14 @@ function missingFlags(route: Resource, { entryPoints, resolver }: Needs, install
   return findings;
 }
 
+function isExternalName({ body }: Resource): boolean {
+  return body.spec?.type === 'ExternalName';
+}
+
+function asksForMore({ kind, body }: Resource): boolean {
+  return kind !== 'Ingress' || ASKING.some((key) => annotationOf(body, key) !== undefined);
+}
+
 /** A Traefik that is not in the input may allow them, so then only a construct's route is reported. */
 function externalNames(
   objects: ObjectIndex,
@@ -185,7 +194,7 @@ function externalNames(
   if (allowed || (installs.length === 0 && route.origin.file !== undefined)) return [];
   return [...new Set(services)]
     .flatMap((name) => objects.find('', 'Service', route.namespace, name) ?? [])
-    .filter(({ body }) => body.spec?.type === 'ExternalName')
+    .filter(isExternalName)
     .map((service) =>
       warningAt(
         route,
@@ -202,22 +211,25 @@ function externalNames(
  */
 export const traefikReferences: Check = ({ objects }) => {
   const routes = [...objects.ofKind(NETWORKING, 'Ingress'), ...objects.ofKind(TRAEFIK_GROUP, 'IngressRoute')];
-  const findings = routes.flatMap((route) => {
-    if (route.external || (annotationOf(route.body, PRIORITY_FOR) ?? route.name) !== route.name) return [];
-    if (route.kind === 'Ingress' && !objects.view(traefikClasses).has(classNameOf(route))) return [];
-    if (isBackstop(route.body)) return [];
-    const [needs, installs] = [needsOf(route), installsServing(objects, route)];
-    const ofKind = (kind: Kind): Finding[] =>
-      [...new Set(needs.ids[kind])].flatMap((id) =>
-        unresolved(route, kind, id, objects.view(definitions)[kind], installs),
-      );
-    return [
-      ...ofKind('Middleware'),
-      ...ofKind('TLSOption'),
-      ...missingFlags(route, needs, installs),
-      ...externalNames(objects, route, needs, installs),
-    ];
-  });
+  const hasExternalNames = routes.length > 0 && objects.ofKind('', 'Service').some(isExternalName);
+  const findings = routes
+    .filter((route) => hasExternalNames || asksForMore(route))
+    .flatMap((route) => {
+      if (route.external || (annotationOf(route.body, PRIORITY_FOR) ?? route.name) !== route.name) return [];
+      if (route.kind === 'Ingress' && !objects.view(traefikClasses).has(classNameOf(route))) return [];
+      if (isBackstop(route.body)) return [];
+      const [needs, installs] = [needsOf(route), installsServing(objects, route)];
+      const ofKind = (kind: Kind): Finding[] =>
+        [...new Set(needs.ids[kind])].flatMap((id) =>
+          unresolved(route, kind, id, objects.view(definitions)[kind], installs),
+        );
+      return [
+        ...ofKind('Middleware'),
+        ...ofKind('TLSOption'),
+        ...missingFlags(route, needs, installs),
+        ...externalNames(objects, route, needs, installs),
+      ];
+    });
   // A plain-HTTP twin has the faults of its Ingress.
   const causes = new Set(findings.map(({ cause }) => cause));
   return findings.filter(({ cause, resource }) => {
