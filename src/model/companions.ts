@@ -48,8 +48,11 @@ export class Companions {
       const works = workloadOf(objects, resource) || !isBuiltInGroup(group) || isKind(resource, ...API_SERVICE);
       if (!works || installsRelease(objects, resource)) continue;
       const release = releaseOf(resource);
-      appendTo(this.lists, release ? `release ${release}` : `unlabelled ${namespace}`, resource);
-      appendTo(this.lists, `namespace ${namespace}`, resource);
+      if (release) appendTo(this.lists, `release ${release}`, resource);
+      if (!resource.clusterScoped) {
+        appendTo(this.lists, `namespace ${namespace}`, resource);
+        if (!release) appendTo(this.lists, `unlabelled ${namespace}`, resource);
+      }
       // What cert-manager makes is found by the Secret's name, and a Certificate is often named like its application.
       if (group !== CERT_MANAGER) appendTo(this.lists, `named ${namespace}/${name}`, resource);
     }
@@ -93,8 +96,10 @@ export class Companions {
     const release = releaseOf(gate);
     // One workload with no label must not make gates of every release in its namespace.
     const scope = release || isTakenAlong ? 'unlabelled' : 'namespace';
-    const neighbours = this.listed(`${scope} ${gate.namespace}`, 'they share a namespace');
-    return release ? [this.listed(`release ${release}`, 'they are of one release'), neighbours] : [neighbours];
+    return [
+      ...(release ? [this.listed(`release ${release}`, 'they are of one release')] : []),
+      ...(gate.clusterScoped ? [] : [this.listed(`${scope} ${gate.namespace}`, 'they share a namespace')]),
+    ];
   }
 
   private platform(): Company {

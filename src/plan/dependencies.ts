@@ -61,6 +61,16 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
       for (const member of members) if (!isClaim(member)) edges.push(present(member, made, ''));
     });
 
+  // Many groups may depend on one large one, whose members are then looked through only once.
+  const special = new Map<string, { claims: Resource[]; hooks: Resource[] }>();
+  const partsOf = ({ key, members }: Group): { claims: Resource[]; hooks: Resource[] } => {
+    const id = `${members.length} ${key}`;
+    if (!special.has(id)) {
+      special.set(id, { claims: members.filter(isClaim), hooks: members.filter((member) => !isInSync(member)) });
+    }
+    return special.get(id)!;
+  };
+
   for (const { before, after, strength, reason } of dependencies) {
     const directly = (target: Resource, source: Resource): void =>
       connect(
@@ -75,14 +85,13 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
       continue;
     }
     edges.push(present(end(before), start(after, strength), reason));
-    for (const claim of before.members.filter(isClaim)) {
+    for (const claim of partsOf(before).claims) {
       edges.push(present(claim, start(after, 'present'), reason));
       if (canBind(claim)) edges.push(present(claim, start(after, strength), reason, { preference: Preference.SILENT }));
     }
     // Junctions order only the Sync phase.
-    for (const hook of after.members.filter((member) => !isInSync(member)))
-      before.members.forEach((target) => directly(target, hook));
-    for (const hook of before.members.filter((member) => !isInSync(member)))
+    for (const hook of partsOf(after).hooks) before.members.forEach((target) => directly(target, hook));
+    for (const hook of partsOf(before).hooks)
       after.members.filter(isInSync).forEach((source) => directly(hook, source));
   }
   return edges;

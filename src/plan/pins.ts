@@ -58,8 +58,10 @@ export function honourPins(
     for (const last of broken.sort((a, b) => needed(b) - needed(a) || compareArcs(a, b))) {
       const chain = chainFromPin(last, via);
       if (!chain) continue;
+      // Of equals the last goes, since that ends every chain through a junction at once.
       const weakest = chain
         .filter(({ edge }) => edge.preference)
+        .reverse()
         .sort((a, b) => a.edge.preference! - b.edge.preference!)[0];
       const dropped = weakest ?? last;
       dropped.kept = false;

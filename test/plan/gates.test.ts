@@ -13,6 +13,7 @@ import {
   certificate,
   chartOf,
   claim,
+  clusterObject,
   configMap,
   deployment,
   ingress,
@@ -87,6 +88,15 @@ describe('a gate takes along', () => {
     const calls = { container: { env: [{ name: 'ADDR', value: 'http://safe.ns.svc:8200' }] } };
     const chart = chartOf([guarded(calls), of('guard', safe), service('safe'), job('b', {}, { suspend: true })]);
     expect(Object.keys(gatesOf(chart))).toEqual(['Deployment/guard']);
+  });
+
+  test('no other cluster-scoped object, for those share no namespace', () => {
+    const pool = clusterObject('karpenter.sh/v1', 'NodePool', 'apps');
+    const store = clusterObject('external-secrets.io/v1', 'ClusterSecretStore', 'vault');
+    expect(Object.keys(gatesOf(chartOf([guarded(), pool, store]))).sort()).toEqual([
+      'Deployment/guard',
+      'NodePool/apps',
+    ]);
   });
 
   test('its companions to its own wave, where they hold up no earlier one', () => {

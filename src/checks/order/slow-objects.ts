@@ -31,6 +31,8 @@ export function slowObjects({ objects }: Install, timeline: Timeline): Finding[]
     const needs = slowBecause(objects, resource);
     const heldUp = needs && timeline.heldUpBy(resource);
     if (!heldUp || (resource.kind === 'PersistentVolumeClaim' && bindsAtOnce(objects, resource))) continue;
+    // Argo CD 3.5 takes a suspended CronJob for healthy.
+    if (resource.kind === 'CronJob') continue;
     const hook = timeline.hookBeside(resource);
     const holdsUp = hook ? `the sync, because of the hook ${labelOf(hook)},` : timeline.describe(heldUp);
     const subject = timeline.describe(resource);
