@@ -1,21 +1,16 @@
 // The props of a home cluster and of a cloud platform on the real programs, and the takeover of a Helm release.
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiObject, Duration } from 'cdk8s';
 import {
   AcmeSolver,
   Certificate,
-  CertManagerInstall,
   CertManagerStack,
-  CertManagerStackProps,
   CloudIdentity,
   ConfigurableIngress,
   IngressMiddleware,
   IngressTls,
-  ManifestSource,
   PodVolume,
   TlsVersion,
   Traefik,
@@ -29,11 +24,11 @@ import {
 } from 'cdk8s-waves';
 import { sharedFile } from '../../support/shared';
 import { importCertManager } from '../cert-manager/fixtures';
+import { helm, installAndTakeOver, whatRuns } from '../cert-manager/helm-takeover';
 import {
   addTlsSecret,
   applyObjects,
   assignLoadBalancer,
-  CLUSTER_STATE,
   createNamespace,
   createStorage,
   eventually,
@@ -41,6 +36,7 @@ import {
   getObject,
   install,
   kubectl,
+  kubectlJson,
   listObjects,
   MOCK_DNS,
   NODE_IP,
@@ -59,6 +55,10 @@ const role = (name: string) => CloudIdentity.aws(`arn:aws:iam::123456789012:role
 const address: Record<string, string> = {};
 let wildcard: string;
 let pebble: Pebble;
+let takeover: ReturnType<typeof installAndTakeOver>;
+
+const { CERT_MANAGER_BIN_DIR: programs, CERT_MANAGER_CHART: upstreamChart } = process.env;
+const hasCertManager = Boolean(programs && upstreamChart);
 
 function route(chart: WaveChart, controller: Traefik, name: string, props: object = {}): void {
   const tls = IngressTls.fromController();
@@ -147,6 +147,11 @@ const podNames = (namespace: string, selector?: string) =>
   listObjects('pods', namespace, selector).map(({ metadata }) => metadata.name);
 
 beforeAll(async () => {
+  if (hasCertManager) {
+    importCertManager(programs!);
+    // It goes on beside Traefik's tests, and its own test reports a failure.
+    (takeover = installAndTakeOver(upstreamChart!)).catch(() => undefined);
+  }
   ['home', 'cloud'].forEach(createNamespace);
   wildcard = addTlsSecret('wildcard', 'home', '*.example.com');
   addTlsSecret('gateway', 'cloud', 'gateway.example.org');
@@ -311,101 +316,86 @@ describe('a cloud platform', () => {
   });
 });
 
-test("Traefik's resolver orders the default certificate, and renews by certificateDuration", async () => {
-  createStorage();
-  kubectl(['delete', 'tlsstore,tlsoption', 'default', '--namespace=home']);
-  const own = bundles('own', (chart) => {
-    new TraefikWithPersistentAcme(chart, 'traefik', {
-      name: 'own',
-      namespace: 'own',
-      installCrds: false,
-      email: 'ops@example.com',
-      server: serverOf(pebble),
-      certificateDuration: Duration.days(6),
-      defaultCertificate: TraefikCertificate.fromResolver(['own.example.net']),
-      logs: { level: TraefikLogLevel.DEBUG },
-    });
-  });
-  const exposed = assignLoadBalancer('own', 'own').then((ip) => resolveHostsTo((address.own = ip), 'own.example.net'));
-  await Promise.all([install(own), exposed]);
+(hasCertManager ? test : test.skip)(
+  "a cloud platform's Helm release of cert-manager is taken over unchanged",
+  async () => {
+    const before = await takeover;
 
-  await eventually(async () => {
-    const { certificate } = await request('https://unknown.example.net/', { address: address.own });
-    expect(certificate!.subjectaltname).toBe('DNS:own.example.net');
-  });
-  expect(logOf('own')).toMatch(/"48h0m0s\\?" before expiry and check every \\?"2h0m0s/);
-  kubectl(['scale', 'deployment/own', '--namespace=own', '--replicas=0']);
-});
-
-const { CERT_MANAGER_BIN_DIR: programs, CERT_MANAGER_CHART: upstreamChart } = process.env;
-
-(programs && upstreamChart ? describe : describe.skip)('a cert-manager that Helm installed', () => {
-  const helm = (...args: string[]) =>
-    execFileSync('helm', [...args, '--namespace=cert-manager'], { encoding: 'utf8', maxBuffer: 1 << 26 });
-  const running = () => podNames('cert-manager', 'app.kubernetes.io/component!=startupapicheck');
-  const secretOfDb = () => getObject('secret', 'db').data;
-
-  const pki = (props: CertManagerStackProps, more?: (certManager: CertManagerStack, chart: WaveChart) => void) =>
-    bundles('pki', (chart) => {
-      const certManager = new CertManagerStack(chart, 'cert-manager', props);
-      more?.(certManager, chart);
-    });
-
-  test('is taken over as the manual says, with no restart and no new certificate', async () => {
-    importCertManager(programs!);
-    helm('install', 'cert-manager', upstreamChart!, '--create-namespace', '--set=crds.enabled=true', '--wait');
-    const [apiVersion, metadata] = ['cert-manager.io/v1', { name: 'db', namespace: 'default' }];
-    const spec = { secretName: 'db', dnsNames: ['db.internal'], issuerRef: { name: 'db' } };
-    applyObjects(
-      { apiVersion, kind: 'Issuer', metadata, spec: { selfSigned: {} } },
-      { apiVersion, kind: 'Certificate', metadata, spec },
-    );
-    await waitHealthy('certificate', 'db');
-    const before = [running(), secretOfDb()];
-
-    const file = join(CLUSTER_STATE, 'cert-manager.yaml');
-    writeFileSync(file, helm('get', 'manifest', 'cert-manager'));
-    await install(pki({ install: CertManagerInstall.fromManifests(ManifestSource.fromPath(file)) }), '--adopt');
-    kubectl(['delete', 'secret', '--namespace=cert-manager', '--selector=owner=helm,name=cert-manager']);
-
-    expect([running(), secretOfDb()]).toEqual(before);
-    expect(helm('list', '--short')).toBe('');
-    const { managedFields } = JSON.parse(
-      kubectl(['get', 'deployment/cert-manager', '--namespace=cert-manager', '--show-managed-fields', '--output=json']),
-    ).metadata;
+    expect(whatRuns()).toEqual(before);
+    expect(await helm('list', '--short')).toBe('');
+    const { managedFields } = kubectlJson([
+      'get',
+      'deployment/cert-manager',
+      '--namespace=cert-manager',
+      '--show-managed-fields',
+    ]).metadata;
     expect(managedFields.map(({ manager }: any) => manager)).not.toContain('helm');
-  }, 240_000);
+  },
+);
 
-  test('then becomes the built-in install, whose props work, and solves HTTP-01 through a Gateway', async () => {
-    const before = secretOfDb();
-    await resolveHostsTo(address.cloud, 'api.example.org');
-    const props: CertManagerStackProps = {
-      installCrds: false,
-      gatewayApi: true,
-      networkPolicy: {},
-      controller: {
-        identity: role('dns'),
-        dns01Nameservers: [MOCK_DNS],
-        env: { GREETING: 'hello' },
-        volumes: { '/scratch': PodVolume.emptyDir() },
-      },
-    };
-    const folder = pki(props, (certManager, chart) => {
-      const solvers = [AcmeSolver.gateway({ name: 'cloud', namespace: 'cloud', listener: 'web' })];
-      const issuer = certManager.addAcmeIssuer('pebble', { server: serverOf(pebble), solvers });
-      new Certificate(chart, 'api', { issuer, secretName: 'api', dnsNames: ['api.example.org'] });
+describe('at the same time on a cloud platform', () => {
+  test.concurrent("Traefik's resolver orders the default certificate, and renews by certificateDuration", async () => {
+    createStorage();
+    kubectl(['delete', 'tlsstore,tlsoption', 'default', '--namespace=home']);
+    const own = bundles('own', (chart) => {
+      new TraefikWithPersistentAcme(chart, 'traefik', {
+        name: 'own',
+        namespace: 'own',
+        installCrds: false,
+        email: 'ops@example.com',
+        server: serverOf(pebble),
+        certificateDuration: Duration.days(6),
+        defaultCertificate: TraefikCertificate.fromResolver(['own.example.net']),
+        logs: { level: TraefikLogLevel.DEBUG },
+      });
     });
-
-    await install(folder, '--prune');
-
-    await waitHealthy('certificate', 'api');
-    expect(secretOfDb()).toEqual(before);
-    expect(exists('role', 'cert-manager:leaderelection', 'kube-system')).toBe(false);
-    const script = 'touch /scratch/a && echo $GREETING';
-    expect(kubectl(['exec', '--namespace=cert-manager', 'deployment/cert-manager', '--', 'sh', '-c', script])).toBe(
-      'hello\n',
+    const exposed = assignLoadBalancer('own', 'own').then((ip) =>
+      resolveHostsTo((address.own = ip), 'own.example.net'),
     );
-    const { clusterIP } = getObject('service', 'cert-manager', 'cert-manager').spec;
-    expect((await request(`http://${clusterIP}:9402/metrics`)).body).toContain('certmanager_certificate_ready_status');
-  }, 240_000);
+    await Promise.all([install(own), exposed]);
+
+    await eventually(async () => {
+      const { certificate } = await request('https://unknown.example.net/', { address: address.own });
+      expect(certificate!.subjectaltname).toBe('DNS:own.example.net');
+    });
+    expect(logOf('own')).toMatch(/"48h0m0s\\?" before expiry and check every \\?"2h0m0s/);
+  });
+
+  (hasCertManager ? test.concurrent : test.concurrent.skip)(
+    'the built-in cert-manager follows, and solves through a Gateway',
+    async () => {
+      const { certificate } = await takeover;
+      await resolveHostsTo(address.cloud, 'api.example.org');
+      const folder = bundles('pki', (chart) => {
+        const certManager = new CertManagerStack(chart, 'cert-manager', {
+          installCrds: false,
+          gatewayApi: true,
+          networkPolicy: {},
+          controller: {
+            identity: role('dns'),
+            dns01Nameservers: [MOCK_DNS],
+            env: { GREETING: 'hello' },
+            volumes: { '/scratch': PodVolume.emptyDir() },
+          },
+        });
+        const solvers = [AcmeSolver.gateway({ name: 'cloud', namespace: 'cloud', listener: 'web' })];
+        const issuer = certManager.addAcmeIssuer('pebble', { server: serverOf(pebble), solvers });
+        new Certificate(chart, 'api', { issuer, secretName: 'api', dnsNames: ['api.example.org'] });
+      });
+
+      await install(folder, '--prune');
+
+      await waitHealthy('certificate', 'api', 'default', 45);
+      expect(whatRuns().certificate).toEqual(certificate);
+      expect(exists('role', 'cert-manager:leaderelection', 'kube-system')).toBe(false);
+      const script = 'touch /scratch/a && echo $GREETING';
+      expect(kubectl(['exec', '--namespace=cert-manager', 'deployment/cert-manager', '--', 'sh', '-c', script])).toBe(
+        'hello\n',
+      );
+      const { clusterIP } = getObject('service', 'cert-manager', 'cert-manager').spec;
+      expect((await request(`http://${clusterIP}:9402/metrics`)).body).toContain(
+        'certmanager_certificate_ready_status',
+      );
+    },
+  );
 });
