@@ -111,7 +111,10 @@ function pickCharts(
   return charts.filter(({ argoCd }) => !argoCd);
 }
 
-/** Whether files of the chart may have been left out: they lie beside those that were named, or cannot be looked for. */
+/**
+ * Whether files of the chart may have been left out: they lie beside those that were named, or cannot
+ * be looked for.
+ */
 function isPartial({ name, documents }: StoredChart): boolean {
   if (name === undefined) return false;
   const files = [...new Set(documents.map(({ origin }) => origin.file ?? ''))];

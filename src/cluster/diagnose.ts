@@ -22,7 +22,8 @@ async function lastWarning(kubectl: Kubectl, live: KubeObject): Promise<string[]
 async function whyUnbound(kubectl: Kubectl, claim: KubeObject): Promise<string> {
   const [event] = await eventsOfLive(kubectl, claim);
   const className = claim.spec?.storageClassName;
-  return `claim ${claim.metadata.name} is unbound (${className ? `StorageClass ${className}` : 'no StorageClass'})${event ? `: ${event.message}` : ''}`;
+  const origin = className ? `StorageClass ${className}` : 'no StorageClass';
+  return `claim ${claim.metadata.name} is unbound (${origin})${event ? `: ${event.message}` : ''}`;
 }
 
 async function unboundClaims(kubectl: Kubectl, pod: KubeObject): Promise<string[]> {
@@ -50,11 +51,12 @@ function containerFault(
     return [`container ${name} cannot start: ${explanationOf(state.waiting)} (${reason})`];
   const ended = state?.terminated ?? lastState?.terminated;
   if (ready || !ended || (ended.exitCode === 0 && !restartCount)) return [];
-  const ending = `exit code ${ended.exitCode}${['Error', 'Completed', undefined].includes(ended.reason) ? '' : `, ${ended.reason}`}`;
-  const logs = `kubectl logs -n ${metadata.namespace} ${metadata.name} -c ${name}${state?.running ? ' --previous' : ''}`;
-  return [
-    `container ${name} ${restartCount || reason ? `is in a crash loop (${ending}, restarts: ${restartCount})` : `failed (${ending})`}. See: ${logs}`,
-  ];
+  const isPlain = ['Error', 'Completed', undefined].includes(ended.reason);
+  const ending = `exit code ${ended.exitCode}${isPlain ? '' : `, ${ended.reason}`}`;
+  const fault =
+    restartCount || reason ? `is in a crash loop (${ending}, restarts: ${restartCount})` : `failed (${ending})`;
+  const logs = `kubectl logs -n ${metadata.namespace} ${metadata.name} -c ${name}`;
+  return [`container ${name} ${fault}. See: ${logs}${state?.running ? ' --previous' : ''}`];
 }
 
 async function whyPodIsStuck(kubectl: Kubectl, pod: KubeObject): Promise<string[]> {
@@ -66,11 +68,8 @@ async function whyPodIsStuck(kubectl: Kubectl, pod: KubeObject): Promise<string[
   );
   if (faults.length > 0) return faults;
   const reasons = [...(await lastWarning(kubectl, pod)), ...(await unboundClaims(kubectl, pod))];
-  return reasons.length > 0
-    ? reasons
-    : [
-        `is ${pod.status?.phase}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ', and no scheduler has placed it'}`,
-      ];
+  const place = pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ', and no scheduler has placed it';
+  return reasons.length > 0 ? reasons : [`is ${pod.status?.phase}${place}`];
 }
 
 function selectorText(selector: Untyped): string {

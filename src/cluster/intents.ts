@@ -21,7 +21,10 @@ export const DISPLACED = "the cluster's own is kept in place of our compact one"
 const PLACEHOLDER_CAS = ['', 'Cg=='];
 const AKS_KEYS = ['control-plane', 'kubernetes.azure.com/managedby'];
 
-/** Leaves out placeholders for fields that a controller fills in. Claiming them would make every later run a conflict. */
+/**
+ * Leaves out placeholders for fields that a controller fills in. Claiming them would make every later
+ * run a conflict.
+ */
 function withoutPlaceholders(resource: Resource): KubeObject {
   const { body } = resource;
   const isAggregated = isKind(resource, 'rbac.authorization.k8s.io', 'ClusterRole') && body.aggregationRule;
@@ -33,7 +36,10 @@ function withoutPlaceholders(resource: Resource): KubeObject {
   return copy;
 }
 
-/** Only keys sent as `data` are removed when they leave the chart. Other values than text are the server's to refuse. */
+/**
+ * Only keys sent as `data` are removed when they leave the chart. Other values than text are the
+ * server's to refuse.
+ */
 function withoutStringData({ stringData, ...secret }: KubeObject): KubeObject {
   const entries = Object.entries(record(stringData));
   if (!isRecord(stringData) || entries.some(([, value]) => typeof value !== 'string' && value !== null))

@@ -7,7 +7,7 @@ import { Connection } from './connection';
 import { Failure } from './failure';
 import { Intent, withReplicas } from './intents';
 import { isConflict, isTransient, rivalManagers, shortened } from './messages';
-import { otherInstallersOf, ownersAfter } from './ownership';
+import { isAdoptable, otherInstallersOf, ownersAfter } from './ownership';
 import { preciousKindOf } from './retention';
 import { runsAgain } from './runs';
 import { refusalsOfNew, send } from './send';
@@ -52,8 +52,7 @@ export function mayChange({ skipped, live, result, handover }: Forecast): boolea
 export function remedyFor(error: string, live: KubeObject | undefined): string {
   if (/ cannot \w+ resource /.test(error)) return 'use credentials that have this right';
   if (!isConflict(error)) return CORRECT_IT;
-  const installers = live ? otherInstallersOf(live) : [];
-  return rivalManagers(error).every((manager) => installers.includes(manager))
+  return rivalManagers(error).every((manager) => live && isAdoptable(live, manager))
     ? 'another tool installed this: take it over with --adopt'
     : 'another manager has set these fields: leave them out of the chart, or take them over with --force-conflicts';
 }

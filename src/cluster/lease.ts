@@ -28,7 +28,10 @@ function isContested(error: string): boolean {
  * refuses the second one, and taking, renewing and noticing a loss are all the same call.
  */
 export class Leases {
-  /** Runs the work with the Lease of each picked chart. One whose namespace does not exist yet is left to `takeLate`. */
+  /**
+   * Runs the work with the Lease of each picked chart. One whose namespace does not exist yet is left to
+   * `takeLate`.
+   */
   public static async around<T>(target: Target, work: (leases: Leases) => Promise<T>): Promise<T> {
     const leases = new Leases(target);
     const stop = new AbortController();
@@ -109,7 +112,10 @@ export class Leases {
     return charts.filter((chart) => contested.has(chart));
   }
 
-  /** All runs take them in one order, and hold none beyond the one that they wait for, so two never block each other. */
+  /**
+   * All runs take them in one order, and hold none beyond the one that they wait for, so two never block
+   * each other.
+   */
   private async takeAll(): Promise<void> {
     const keyOf = ({ home, name }: PlacedChart): string => `${home}/${name}`;
     let wanted = this.target.charts.toSorted((a, b) => compareText(keyOf(a), keyOf(b)));

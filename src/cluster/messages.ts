@@ -1,8 +1,10 @@
 import { record } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 
-const OPENING =
-  /^(error\b|Error\b|Apply failed|The .* is invalid|The connection |resource mapping not found|[Uu]nable to |\S+ "[^"]*" is invalid|Warning:)/;
+const OPENINGS = [
+  /^(error\b|Error\b|Warning:|Apply failed|The connection |resource mapping not found|[Uu]nable to )/,
+  /^(The .*|\S+ "[^"]*") is invalid/,
+];
 const LOG_LINE = /^[EWI]\d{4} \d\d:/;
 const CONFLICT_ADVICE = /^Please review the fields above[^]*?^See https:\S*$/gm;
 
@@ -39,7 +41,7 @@ export function messagesOf(stderr: string): { errors: string[]; warnings: string
   const preamble: string[] = [];
   for (const line of stderr.replace(CONFLICT_ADVICE, '').split(/\r?\n/)) {
     if (!line.trim() || LOG_LINE.test(line)) continue;
-    if (OPENING.test(line)) messages.push(line.replace(/^error: /, ''));
+    if (OPENINGS.some((opening) => opening.test(line))) messages.push(line.replace(/^error: /, ''));
     else if (messages.length > 0 && !messages.at(-1)!.startsWith('Warning:'))
       messages[messages.length - 1] += `\n  ${line}`;
     else preamble.push(line);

@@ -34,7 +34,10 @@ export function describePending({ resource, health: { status, message } }: Pendi
   return shortened([labelOf(resource), ...parts].filter(Boolean).join(': '));
 }
 
-/** Whether waiting is pointless. Anything else that is Degraded may recover, as an Issuer does once its Secret exists. */
+/**
+ * Whether waiting is pointless. Anything else that is Degraded may recover, as an Issuer does once its
+ * Secret exists.
+ */
 export function hasFailed({ resource, health, superseded }: Pending): boolean {
   return superseded || (health.status === 'Degraded' && runsOnce(resource));
 }
@@ -46,7 +49,10 @@ async function healthOfAbsent(connection: Connection, resource: Resource): Promi
   return failure ? degraded(`${failure.message}, and then deleted itself`) : HEALTHY;
 }
 
-/** Argo CD pauses 2 s before it looks. We look at once, so must not trust a Ready that describes the previous version. */
+/**
+ * Argo CD pauses 2 s before it looks. We look at once, so must not trust a Ready that describes the
+ * previous version.
+ */
 export function freshHealthOf(live: KubeObject): Health {
   const seen = conditionOf(live.status, 'Ready')?.observedGeneration;
   const isStale = live.apiVersion.startsWith('cert-manager.io/') && seen < live.metadata.generation;

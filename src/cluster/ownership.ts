@@ -5,8 +5,10 @@ import { Failure } from './failure';
 import { shortened } from './messages';
 
 /** The field managers of tools that install whole objects, as opposed to controllers and people who set a field. */
-const INSTALLERS =
-  /^(helm(\.exe|-controller)?|terraform-provider-helm.*|argocd-controller|kustomize-controller|kapp|kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply)$/;
+const INSTALLERS = [
+  /^(helm(\.exe|-controller)?|terraform-provider-helm.*|argocd-controller|kustomize-controller|kapp)$/,
+  /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply)$/,
+];
 /** Adds terms to every webhook's `namespaceSelector` on AKS. */
 export const AKS_ENFORCER = 'admissionsenforcer';
 const ATTEMPTS = 5;
@@ -30,7 +32,12 @@ function isOurs({ manager, operation, subresource }: Untyped): boolean {
 }
 
 function isInstallers({ manager, subresource }: Untyped): boolean {
-  return !subresource && INSTALLERS.test(manager);
+  return !subresource && INSTALLERS.some((names) => names.test(manager));
+}
+
+/** People put credentials into a chart's Secret with kubectl, and those must stay theirs. */
+export function isAdoptable(live: KubeObject, manager: string): boolean {
+  return otherInstallersOf(live).includes(manager) && !(live.kind === 'Secret' && manager.startsWith('kubectl'));
 }
 
 /** Anyone else who has scaled a workload did so on purpose, and that stays a conflict. */
@@ -76,7 +83,9 @@ export function ownersAfter(
   const entries = entriesOf(live);
   // Our own patches count as another manager's.
   const merged = entries.filter(
-    (entry) => (entry.manager === FIELD_MANAGER && !entry.subresource) || (handover.adopt && isInstallers(entry)),
+    (entry) =>
+      (entry.manager === FIELD_MANAGER && !entry.subresource) ||
+      (handover.adopt && !entry.subresource && isAdoptable(live, entry.manager)),
   );
   const dropped = entries.filter(
     (entry) =>

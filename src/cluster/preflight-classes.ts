@@ -83,7 +83,8 @@ async function missingOfKind(
         )}, or add it`
       : 'install one';
   return [...users].map(([name, needy]) => {
-    const cause = `the cluster has no ${name === DEFAULT ? `default ${kind}` : `${kind} ${name}`}, so ${someOf(needy.map(labelOf))} ${consequence}`;
+    const missing = name === DEFAULT ? `default ${kind}` : `${kind} ${name}`;
+    const cause = `the cluster has no ${missing}, so ${someOf(needy.map(labelOf))} ${consequence}`;
     return warningAt(needy[0], id, cause, fix);
   });
 }

@@ -19,6 +19,10 @@ export interface Preflight {
   readonly lateNamespaces: ReadonlySet<string>;
 }
 
+function neededBy(users: readonly Resource[]): string {
+  return `needed by ${someOf(users.map(labelOf))}`;
+}
+
 function servesVersion(crd: KubeObject, { group, kind, body }: Resource): boolean {
   return (
     crd.spec?.group === group &&
@@ -52,9 +56,11 @@ function unservedKinds(
   }
   return [...unserved].map(([name, users]) => {
     const [{ group, kind }] = users;
-    const cause = `the cluster does not serve ${name}, and no earlier object brings it: needed by ${someOf(users.map(labelOf))}`;
+    const cause = `the cluster does not serve ${name}, and no earlier object brings it: ${neededBy(users)}`;
     const version = connection.versionOf(users[0]);
-    const install = `install its CRD first; if an earlier object makes it appear, say so with Waves.of(x).provides or the annotation ${PROVIDES}: ${group}/${kind}`;
+    const install =
+      `install its CRD first; if an earlier object makes it appear, ` +
+      `say so with Waves.of(x).provides or the annotation ${PROVIDES}: ${group}/${kind}`;
     const fix = version
       ? `use ${version}, which the cluster serves`
       : isBuiltInGroup(group)
@@ -112,7 +118,7 @@ async function checkNamespaces(connection: Connection, resources: readonly Resou
       return [errorAt(first, 'missing-namespace', `namespace ${name} is being deleted`, 'wait until it is gone')];
     const needy = early.get(name);
     if (live.has(name) || !needy) return [];
-    const cause = `namespace ${name} does not exist, and no earlier object creates it: needed by ${someOf(needy.map(labelOf))}`;
+    const cause = `namespace ${name} does not exist, and no earlier object creates it: ${neededBy(needy)}`;
     return [
       errorAt(
         needy[0],
@@ -125,7 +131,10 @@ async function checkNamespaces(connection: Connection, resources: readonly Resou
   return { findings, absentNamespaces: new Set([...users.keys()].filter((name) => !live.has(name))), lateNamespaces };
 }
 
-/** One folder often holds a staging and a production chart with the same names. On one cluster, each would undo the other. */
+/**
+ * One folder often holds a staging and a production chart with the same names. On one cluster, each
+ * would undo the other.
+ */
 function rivals(resources: readonly Resource[]): Finding[] {
   const firsts = new Map<string, Resource>();
   const content = ({ body }: Resource): KubeObject => withAnnotations(body, { [SYNC_WAVE]: '' });
@@ -150,11 +159,15 @@ function rivals(resources: readonly Resource[]): Finding[] {
     });
 }
 
-/** The server reads a server-side apply as YAML, and kubectl sends these unescaped. U+0085 would become a space, and the rest are refused. */
+/**
+ * The server reads a server-side apply as YAML, and kubectl sends these unescaped. U+0085 would become
+ * a space, and the rest are refused.
+ */
 function unsendableCharacter(resource: Resource): Finding[] {
   const [character] = /[\u007f-\u009f\ufffe\uffff]/.exec(JSON.stringify(resource.body)) ?? [];
   if (!character || !resource.body.metadata.name) return [];
-  const cause = `${labelOf(resource)} holds U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}, which server-side apply cannot carry`;
+  const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const cause = `${labelOf(resource)} holds U+${code}, which server-side apply cannot carry`;
   return [
     errorAt(
       resource,

@@ -1,8 +1,9 @@
 import { errorAt, Finding, warningAt } from '../manifest/finding';
+import { record } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { intentsOf } from './intents';
 import { Forecast, judge } from './judge';
-import { otherInstallersOf } from './ownership';
+import { otherInstallersOf, ownersAfter } from './ownership';
 import { preflight } from './preflight';
 import { bypassedGuards } from './preflight-routes';
 import { someOf } from './progress';
@@ -42,6 +43,20 @@ function stillHelms(forecasts: readonly Forecast[]): Finding[] {
   if (shared.length === 0) return [];
   const cause = `Helm owns fields of ${someOf(shared.map(labelOf))}, and those stay when they leave the chart`;
   return [warningAt(shared[0], 'not-adopted', cause, 'pass --adopt once, if Helm is no longer to manage them')];
+}
+
+/** A key that Helm generated may be the only copy of a password, and the dry run does not show that it goes. */
+function droppedKeys({ resource, body, live, handover, skipped }: Forecast): Finding[] {
+  const after = live && !skipped && resource.kind === 'Secret' ? ownersAfter(live, handover) : undefined;
+  if (!after || after.losers.length === 0) return [];
+  const isOwned = (key: string): boolean[] =>
+    after.entries.map(({ fieldsV1 }) => Boolean(fieldsV1?.['f:data']?.[`f:${key}`]));
+  const keys = Object.keys(record(live!.data)).filter((key) => {
+    const [byUs, ...byOthers] = isOwned(key);
+    return byUs && !byOthers.includes(true) && body.data?.[key] === undefined;
+  });
+  const cause = `${labelOf(resource)} will lose ${someOf(keys)}, which the chart does not have`;
+  return keys.length > 0 ? [warningAt(resource, 'adoption-drops-keys', cause, 'copy what you still need first')] : [];
 }
 
 /** Where the cluster hides what an earlier run did, and a guess could do harm. */
@@ -86,7 +101,7 @@ export async function preview(target: Target, options: PreviewOptions = {}): Pro
     ...(await bypassedGuards(connection, resources, leaving)),
     ...blindSpots(seen, options),
     ...absentCharts(target, seen),
-    ...(options.adopt ? [] : stillHelms(forecasts)),
+    ...(options.adopt ? forecasts.flatMap(droppedKeys) : stillHelms(forecasts)),
   ];
   return { seen, forecasts, leftovers, findings: all, warnings, lateNamespaces };
 }

@@ -8,7 +8,10 @@ export function runsOnce(resource: Resource): boolean {
   return isKind(resource, 'batch', 'Job') || isKind(resource, 'argoproj.io', 'Workflow');
 }
 
-/** Whether every install runs the object again, which takes deleting the previous run. Other hooks are simply updated. */
+/**
+ * Whether every install runs the object again, which takes deleting the previous run. Other hooks are
+ * simply updated.
+ */
 export function runsAgain(resource: Resource): boolean {
   const options = listAnnotation(resource.body, SYNC_OPTIONS);
   const asked =

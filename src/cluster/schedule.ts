@@ -75,7 +75,10 @@ export interface ChartRun {
   abandon(blockedBy: PlacedChart): void;
 }
 
-/** Runs charts side by side, each as soon as it has what it needs. One that fails holds back only those that need it. */
+/**
+ * Runs charts side by side, each as soon as it has what it needs. One that fails holds back only those
+ * that need it.
+ */
 export async function runCharts(
   needs: ReadonlyMap<PlacedChart, readonly Need[]>,
   runs: ReadonlyMap<PlacedChart, ChartRun>,

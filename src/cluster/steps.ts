@@ -68,7 +68,8 @@ export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[
   return [...groups].map(([title, members], position) => {
     const [{ phase, wave }] = members;
     const resources = members.map(({ resource }) => resource);
-    // Files of other origin say nothing of it, so Argo CD's rule holds: all is waited for but a final wave with no hook.
+    // Files of other origin say nothing of it, so Argo CD's rule holds: all is waited for but a final wave
+    // with no hook.
     const isFinal = position === groups.size - 1 && !resources.some(({ body }) => hookOf(body));
     const mayLag = chart.name === undefined ? isFinal : phase === tasks.at(-1)!.phase;
     return { title, phase, wave, resources, mayLag };

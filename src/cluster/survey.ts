@@ -110,7 +110,7 @@ export function absentCharts(target: Target, seen: Survey): Finding[] {
       newcomers.some(({ name }) => name === chart);
     if (!isRelated || entries.length === 0 || resources.length === 0) return [];
     const cause = `the cluster also has a chart ${chart} in namespace ${home}, with ${count(entries.length, 'object')}`;
-    const fix = `if it has been removed, renamed or moved, delete what is left of it with delete --retired ${home}/${chart}`;
+    const fix = `if it was removed, renamed or moved, clear what is left with delete --retired ${home}/${chart}`;
     const finding = warningAt(resources[0], 'absent-chart', `${cause}, which is not in these files`, fix);
     return [{ ...finding, origin: { path: `${home}/${chart}` }, resource: undefined }];
   });

@@ -16,6 +16,7 @@ import {
   namespace,
   object,
   ordered,
+  secret,
   service,
 } from './objects';
 
@@ -113,6 +114,25 @@ describe('before the first write', () => {
       /guard-outranked: .*Ingress\/s\/open/,
     );
     expect((await new FakeCluster().run(['apply', folder])).stderr).not.toContain('guard-outranked');
+  });
+
+  test('--adopt names the keys that a Secret would lose, and leaves alone those that kubectl has added', async () => {
+    const folder = shop([secret('s/keys', { stringData: { url: 'x' } })]);
+    const cluster = await clusterWith(folder);
+    const live = cluster.objects.get('Secret/s/keys');
+    for (const [manager, key] of [
+      ['helm', 'generated'],
+      ['kubectl-client-side-apply', 'password'],
+    ]) {
+      live.data = { ...live.data, [key]: btoa('hunter2!') };
+      live.metadata.managedFields.push({ manager, operation: 'Update', fieldsV1: { 'f:data': { [`f:${key}`]: {} } } });
+    }
+
+    const { stderr, calls } = await cluster.run(['apply', folder, '--adopt']);
+
+    expect(stderr).toContain('adoption-drops-keys: Secret/s/keys will lose generated, which');
+    const patch = calls.find(({ verb }) => verb === 'patch')!.args.join(' ');
+    expect(patch.match(/(?<="manager":")[^"]+/g)).toEqual(['cdk8s-waves', 'kubectl-client-side-apply']);
   });
 
   test("another controller's IngressClass is refused, even with --replace", async () => {

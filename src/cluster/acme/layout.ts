@@ -1,4 +1,5 @@
-// What the construct puts into a Traefik pod and the `acme` command relies on. Running pods may be older than the command.
+// What the construct puts into a Traefik pod and the `acme` command relies on. Running pods may be
+// older than the command.
 
 /** Label on the pods that keep a store. The value is the Deployment's name. */
 export const ACME_POD_LABEL = 'cdk8s-waves/acme-store';

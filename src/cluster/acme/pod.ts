@@ -56,7 +56,7 @@ export class AcmePod {
   }
 
   /**
-   * Has the pod stop Traefik, swap the store if it is still `before`, and start Traefik again. Returns the backup's path.
+   * Has the pod stop Traefik, swap the store if it is still `before`, and start it again. Returns the backup's path.
    * Once the pod has the whole new store it finishes alone, so an interruption here changes everything or nothing.
    */
   public async replaceStore(before: string, after: string): Promise<string> {

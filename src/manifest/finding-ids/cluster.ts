@@ -1,5 +1,6 @@
 export const CLUSTER = [
   'absent-chart',
+  'adoption-drops-keys',
   'class-taken',
   'missing-crd',
   'missing-ingress-class',
