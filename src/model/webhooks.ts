@@ -2,7 +2,7 @@ import { hookOf, phaseOf } from './hooks';
 import { compareText, list, record, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
-import { CERT_MANAGER } from './certificates';
+import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { covers, holders, permissions, whoCan } from './rbac';
 import { isUpgradeOnly, stageOf } from './releases';
 import { backendsOf, mentions, serviceAt, Workload } from './workloads';

@@ -1,15 +1,10 @@
 import { isRecord, text, Untyped } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { edge, Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import {
-  CERT_MANAGER,
-  certificateBehind,
-  certificateSources,
-  clusterResourceNamespace,
-  issuers,
-} from '../../model/certificates';
+import { certificateBehind, certificateSources, clusterResourceNamespace, issuers } from '../../model/certificates';
+import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { slowBecause } from '../../model/ends';
-import { customResourcesBehind } from '../../model/operators';
+import { customResourcesBehind } from '../../model/probable-makers';
 import { podReferences } from '../../model/pod-references';
 import { admissionConfigurations } from '../../model/webhooks';
 

@@ -2,7 +2,8 @@ import { list, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { CERT_MANAGER, http01Solvers, issuerOf } from '../../model/certificates';
+import { http01Solvers, issuerOf } from '../../model/certificates';
+import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { classNameOf, controllersFor, NETWORKING, servicesOf } from '../../model/ingress-controllers';
 import { holders, whoCan } from '../../model/rbac';
 

@@ -3,7 +3,8 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
 import { mayNeedPerson } from '../../model/holding';
-import { customResourcesBehind } from '../../model/operators';
+import { makersOf } from '../../model/made-objects';
+import { customResourcesBehind } from '../../model/probable-makers';
 import { stageOf } from '../../model/releases';
 import { argumentsOf, backendsOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Junction, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
@@ -72,9 +73,11 @@ export const calleeBeforeCaller: Rule = (objects) => {
     const mayFail = caller.life === 'task' && stageOf(objects, caller.resource) !== 'pre-install';
     const callers = new Set([caller]);
     for (const address of addresses) {
-      const options = mayFail && address.dialled && address.service ? { ...GUESS, hazard: MAY_HANG } : GUESS;
+      const { service, namespace, name, dialled } = address;
+      const isKnown = service ?? (mayFail && makersOf(objects, 'Service', namespace, name).length > 0);
+      const options = mayFail && dialled && isKnown ? { ...GUESS, hazard: MAY_HANG } : GUESS;
       for (const needed of callees.behind(address, callers)) {
-        edges.push(present(needed, caller.resource, `it calls Service ${address.name}`, options));
+        edges.push(present(needed, caller.resource, `it calls Service ${name}`, options));
       }
     }
   }

@@ -16,6 +16,9 @@ import {
 } from '../harness';
 
 const IDLE = 'touch /ready; sleep 9999';
+const SERVE = 'echo hello > /tmp/index.html; httpd -f -vv -p 8080 -h /tmp';
+const call = (host: string) => `until timeout 3 wget -qO- http://${host}/; do sleep 1; done`;
+const SOON = { seconds: 40 };
 
 function template(name: string, script: string, container: object = {}, pod: object = {}) {
   const containers = [{ name, image: BUSYBOX_IMAGE, command: ['sh', '-c', script], ...container }];
@@ -47,12 +50,12 @@ function service(name: string, spec: object) {
 
 /** A database that is ready only once its post-install Job has called it, and a client of a load balancer's address. */
 const withHiddenNeeds = (address: string) => [
-  server('db', `nc -l -p 8080; ${IDLE}`),
+  server('db', `${SERVE} 2>/tmp/log & until grep -q url /tmp/log; do sleep 1; done; ${IDLE}`),
   service('db', { publishNotReadyAddresses: true }),
-  hook('prepare', 'db', 'post-install,post-upgrade', 'until echo go | nc -w 2 $DB_SERVICE_HOST 80; do sleep 1; done'),
-  server('edge', 'echo hello > /tmp/index.html; touch /ready; httpd -f -p 8080 -h /tmp'),
+  hook('prepare', 'db', 'post-install,post-upgrade', call('$DB_SERVICE_HOST')),
+  server('edge', `touch /ready; ${SERVE}`),
   service('edge', { type: 'LoadBalancer' }),
-  server('client', `until wget -T 2 -qO- ${address}; do sleep 1; done; ${IDLE}`),
+  server('client', `${call(address)}; ${IDLE}`),
 ];
 
 /** The shop comes a wave after its migration, which is where a broken application used to stop it. */
@@ -71,7 +74,7 @@ function bundlesOf(name: string, objects: any[]): string {
 }
 
 async function giveAddress(namespace: string, ip: string): Promise<void> {
-  await eventually(() => getObject('service', 'edge', namespace), { seconds: 90 });
+  await eventually(() => getObject('service', 'edge', namespace), SOON);
   patchStatus('service', 'edge', namespace, { loadBalancer: { ingress: [{ ip }] } });
 }
 
@@ -80,29 +83,32 @@ function expectUp(namespace: string): void {
 }
 
 async function expectShopBesideBroken(namespace: string): Promise<void> {
-  await waitHealthy('deployment', 'shop', namespace);
+  await waitHealthy('deployment', 'shop', namespace, SOON.seconds);
   expect(getObject('job', 'migrate', namespace).status.succeeded).toBe(1);
   expect(getObject('deployment', 'broken', namespace).status.readyReplicas).toBeUndefined();
 }
 
-beforeAll(() => jest.spyOn(console, 'warn').mockImplementation());
+beforeAll(() => {
+  jest.spyOn(console, 'warn').mockImplementation();
+});
 
 describe('through apply', () => {
   test('needs that no manifest shows are met, and the command waits until they are', async () => {
     const folder = bundlesOf('needs', withHiddenNeeds('192.0.2.201'));
-    await Promise.all([install(folder), giveAddress('needs', '192.0.2.201')]);
+    const [result] = await Promise.all([waves('apply', folder, '--timeout=40s'), giveAddress('needs', '192.0.2.201')]);
+    expect(result).toEqual({ status: 0, output: expect.any(String) });
     expectUp('needs');
   });
 
   test('a broken application fails the command, and holds back no other', async () => {
-    const { status, output } = await waves('apply', bundlesOf('mixed', BESIDE_BROKEN), '--timeout=15s');
+    const { status, output } = await waves('apply', bundlesOf('mixed', BESIDE_BROKEN), '--timeout=20s');
     expect({ status, output }).toEqual({ status: 1, output: expect.stringContaining('Deployment/mixed/broken') });
     await expectShopBesideBroken('mixed');
   });
 });
 
 (process.env.ARGOCD_BIN ? describe : describe.skip)('through real Argo CD', () => {
-  const phaseOf = (name: string) => application(name).status?.operationState?.phase;
+  const syncOf = (name: string) => application(name).status?.operationState ?? application(name).status;
   const applicationOf = (name: string) => ({
     apiVersion: 'argoproj.io/v1alpha1',
     kind: 'Application',
@@ -147,12 +153,12 @@ describe('through apply', () => {
 
   test('needs that no manifest shows are met, and the sync succeeds', async () => {
     await giveAddress('synced-needs', '192.0.2.202');
-    await eventually(() => expect(phaseOf('synced-needs')).toBe('Succeeded'), { seconds: 90 });
+    await eventually(() => expect(syncOf('synced-needs')).toMatchObject({ phase: 'Succeeded' }), SOON);
     expectUp('synced-needs');
   });
 
   test('a broken application holds back no other, nor the sync', async () => {
     await expectShopBesideBroken('synced-mixed');
-    await eventually(() => expect(phaseOf('synced-mixed')).toBe('Succeeded'));
+    await eventually(() => expect(syncOf('synced-mixed')).toMatchObject({ phase: 'Succeeded' }), SOON);
   });
 });
