@@ -2,6 +2,7 @@ import { Chart, JsonPatch, Testing } from 'cdk8s';
 import {
   ArgoCd,
   ArgoCdApp,
+  ArgoCdAppOfApps,
   ArgoCdAppProps,
   ArgoCdInstall,
   ArgoCdProject,
@@ -197,4 +198,23 @@ test.each<[string, (application: ArgoCdApp, project: ArgoCdProject) => unknown]>
   expect(() => app.synthYaml()).not.toThrow();
   dependOn(application, project);
   expect(failureOf(() => app.synthYaml())).toContain('[apps/shop] forbidden-by-project');
+});
+
+test('a name that comes from an id is in lower case', () => {
+  const chart = new WaveChart(Testing.app(), 'bootstrap');
+  const project = new ArgoCdProject(chart, 'MyTeam', { sourceRepos: ['*'], destinations: [{ namespace: '*' }] });
+  addApp(chart, { project }, 'MyApp');
+  new ArgoCdAppOfApps(chart, 'MyRoot', { repoUrl: GIT, path: 'dist' });
+  new WaveChart(chart.node.root, 'shop');
+  const objects = Testing.synth(chart);
+
+  expect(only(objects, 'AppProject').metadata.name).toBe('myteam');
+  expect(only(objects, 'Application', 'myapp').spec.project).toBe('myteam');
+  expect(only(objects, 'Application', 'myroot').spec.source.path).toBe('dist');
+});
+
+test('a name that is given is not changed', () => {
+  const chart = Testing.chart();
+  addApp(chart, { name: 'MyApp' });
+  expect(problemsOf(chart)).toContain('invalid-name: name is "MyApp"');
 });

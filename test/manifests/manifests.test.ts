@@ -190,3 +190,10 @@ test('a folder is read with its subfolders and links, each file once, and says w
       ?.sort(),
   ).toEqual(['Chart.yaml', 'empty.yaml', 'kustomization.yaml', 'package.json', 'values.yaml']);
 });
+
+test('a dedicated pool both selects the nodes and tolerates their taint', () => {
+  expect(NodePool.dedicated('pool', 'platform')).toEqual({
+    nodeSelector: { pool: 'platform' },
+    tolerations: [{ key: 'pool', operator: 'Equal', value: 'platform' }],
+  });
+});

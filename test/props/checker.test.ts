@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ApiObject, App, Chart, Lazy, Testing } from 'cdk8s';
 import {
   AcmeServer,
+  ArgoCdApp,
   ArgoCdProject,
   ArgoCdSource,
   NodePool,
@@ -13,7 +14,7 @@ import {
   WaveChartProps,
   Waves,
 } from 'cdk8s-waves';
-import { addApp, application, GIT } from '../argo-cd/support';
+import { addApp, AIRFLOW, application, GIT } from '../argo-cd/support';
 import { failureOf, only } from '../support/charts';
 
 function refusal(build: (chart: WaveChart) => unknown, props?: any): string {
@@ -47,6 +48,15 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   [
     'placement.value is not a string',
     (chart) => new Traefik(chart, 'edge', { placement: NodePool.dedicated('a', 1 as any) }),
+  ],
+  ['missing-prop: sources is not set', (chart) => new ArgoCdApp(chart, 'shop', undefined as any)],
+  [
+    'missing-prop: sources[0].chart is not set',
+    (chart) => addApp(chart, { sources: [ArgoCdSource.helm(undefined as any)] }),
+  ],
+  [
+    'sources[0].valueFiles is not a prop',
+    (chart) => addApp(chart, { sources: [ArgoCdSource.helm({ ...AIRFLOW, valueFiles: [] } as any)] }),
   ],
   ['labels is not an object', (chart) => addApp(chart, { labels: new Map([['team', 'shop']]) as any })],
   ['sources[1] is not made by ArgoCdSource', (chart) => addApp(chart, { sources: [directory(), undefined as any] })],
@@ -83,7 +93,7 @@ describe('a chart', () => {
   });
 
   test("that is a user's subclass may pass its own props on, and is only warned of one that looks like a slip", () => {
-    expect(new TeamChart(new App(), { team: 'shop' }).plan().warnings).toEqual([]);
+    expect(new TeamChart(new App(), { team: 'shop', cluster: { region: 'eu' } as any }).plan().warnings).toEqual([]);
     expect(new TeamChart(new App(), { label: 'shop' }).plan().warnings).toMatchObject([
       { fix: 'did you mean labels?' },
     ]);

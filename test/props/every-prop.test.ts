@@ -61,6 +61,15 @@ describe.each(ENTRIES.map((entry) => [entry.owner, entry.route, entry] as const)
       });
     }
 
+    const required = spelt.filter((field) => !field.optional);
+    if (required.length > 0) {
+      test('each required prop that is left out is named', () => {
+        const message = refusalOf(entry, Object.fromEntries(required.map(({ name }) => [name, undefined])));
+        for (const { name } of required)
+          expect(message).toMatch(new RegExp(`missing-prop: (\\S+\\.)?${name} is not set`));
+      });
+    }
+
     for (const field of checked.filter((each) => !each.optional)) {
       test(`${field.name} of a wrong type is refused by its name`, () => {
         const message = refusalOf(entry, { [field.name]: wrongFor(field) });
