@@ -1,4 +1,7 @@
-/** Kubernetes' own cluster-scoped kinds, and those of the projects that we document, whose CRDs may be installed elsewhere. */
+/**
+ * Kubernetes' own cluster-scoped kinds, and those of the projects that we document, whose CRDs may be installed
+ * elsewhere.
+ */
 const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   '': 'Namespace Node PersistentVolume ComponentStatus',
   'admissionregistration.k8s.io':
@@ -39,8 +42,9 @@ const BUILT_IN_GROUPS = new Set([
   'extensions',
   'policy',
   ...(
-    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination discovery events ' +
-    'flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource scheduling storage storagemigration'
+    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination ' +
+    'discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource ' +
+    'scheduling storage storagemigration'
   )
     .split(' ')
     .map((name) => `${name}.k8s.io`),

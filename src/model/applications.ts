@@ -29,7 +29,9 @@ function hasApplicationHealth(objects: ObjectIndex): boolean {
   );
 }
 
-/** Whether the install gives Argo CD a health check for Applications: in argocd-cm, an ArgoCD resource or Helm values. */
+/**
+ * Whether the install gives Argo CD a health check for Applications: in argocd-cm, an ArgoCD resource or Helm values.
+ */
 export function applicationsHaveHealth(objects: ObjectIndex): boolean {
   return objects.view(hasApplicationHealth);
 }

@@ -76,7 +76,10 @@ export function clusterResourceNamespace(objects: ObjectIndex): string {
   return namespaces.includes('cert-manager') ? 'cert-manager' : (namespaces.sort()[0] ?? 'cert-manager');
 }
 
-/** Whether a public authority must validate it. For an issuer installed elsewhere, public host names are taken to mean so. */
+/**
+ * Whether a public authority must validate it. For an issuer installed elsewhere, public host names are taken to mean
+ * so.
+ */
 export function isAcmeCertificate(objects: ObjectIndex, resource: Resource): boolean {
   if (!isKind(resource, CERT_MANAGER, 'Certificate')) return false;
   const issuer = issuerOf(objects, resource);

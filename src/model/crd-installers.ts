@@ -58,7 +58,8 @@ export function guessedProviders(objects: ObjectIndex, group: string, kind: stri
   const candidates = objects.view(installers).filter(({ resource }) => resource.group !== group);
   const alike = candidates.filter(({ resource, name, bringsCrds }) => {
     const isNamedAlike = hints.some((hint) => letters(name).includes(hint));
-    return wellKnown ? isNamedAlike && bringsCrds : isNamedAlike || users.has(resource);
+    const usesKind = users.has(resource);
+    return wellKnown ? isNamedAlike && (bringsCrds || usesKind) : isNamedAlike || usesKind;
   });
   const likeliest = alike.length > 0 || wellKnown ? alike : candidates.filter(({ bringsCrds }) => bringsCrds);
   return likeliest.map(({ resource }) => resource);

@@ -96,6 +96,8 @@ export interface ChartFacts {
 export interface InjectorFacts {
   /** The name of the entry in the MutatingWebhookConfiguration, or the end of that name. */
   readonly webhook: string;
-  /** The annotations and labels by which a pod or its namespace asks. A value such as `false` or `disabled` declines. */
+  /**
+   * The annotations and labels by which a pod or its namespace asks. A value such as `false` or `disabled` declines.
+   */
   readonly optIn: string[];
 }

@@ -1,4 +1,4 @@
-import { list } from '../manifest/json';
+import { list, text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelsOf, Resource } from '../manifest/resource';
 import { Supply } from './ecosystems/ecosystem';
@@ -18,7 +18,7 @@ function runsBeforeNetwork({ pod }: Workload): boolean {
 
 function isNodeNetworkAgent({ resource, pod }: Workload): boolean {
   if (resource.kind !== 'DaemonSet') return false;
-  const installsPlugin = list(pod.volumes).some((volume) => /\/cni(\/|$)/.test(volume?.hostPath?.path));
+  const installsPlugin = list(pod.volumes).some((volume) => /\/cni(\/|$)/.test(text(volume?.hostPath?.path)));
   return installsPlugin || (pod.hostNetwork === true && pod.priorityClassName === 'system-node-critical');
 }
 
@@ -30,7 +30,7 @@ function isClusterDns({ resource, podLabels }: Workload): boolean {
 function isStorageNodePlugin({ resource, pod }: Workload): boolean {
   return (
     resource.kind === 'DaemonSet' &&
-    list(pod.volumes).some((volume) => /\/plugins_registry\/?$/.test(volume?.hostPath?.path))
+    list(pod.volumes).some((volume) => /\/plugins_registry\/?$/.test(text(volume?.hostPath?.path)))
   );
 }
 
@@ -50,7 +50,7 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
     case 'nodes':
       // Cloud controllers take the taint off new nodes, and autoscalers add nodes.
       return running(({ containers }) =>
-        containers.some(({ image }) => /cloud-controller-manager|cluster-autoscaler/.test(image)),
+        containers.some(({ image }) => /cloud-controller-manager|cluster-autoscaler/.test(text(image))),
       );
     case 'storage':
       return [

@@ -19,7 +19,9 @@ export function isTraefik(workload: Workload): boolean {
   return argumentsOf(workload).some((argument) => TRAEFIK_INGRESS_FLAG.test(argument));
 }
 
-/** The class that an Ingress names in its field or else in the old annotation. Empty if it takes the cluster's default. */
+/**
+ * The class that an Ingress names in its field or else in the old annotation. Empty if it takes the cluster's default.
+ */
 export function classNameOf(ingress: Resource): string {
   return text(ingress.body.spec?.ingressClassName) || (annotationOf(ingress.body, LEGACY_CLASS) ?? '');
 }

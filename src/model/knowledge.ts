@@ -2,7 +2,7 @@ import { appendTo, KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, groupOf, Resource } from '../manifest/resource';
-import { ECOSYSTEMS } from './ecosystems';
+import type * as BuiltIn from './ecosystems';
 import { Ecosystem, KnownKind } from './ecosystems/ecosystem';
 import { ChartFacts, InjectorFacts } from './facts';
 import { phaseOf } from './hooks';
@@ -40,6 +40,8 @@ let builtIn: Knowledge | undefined;
 
 /** What we know, and what the user's facts among these documents add. */
 export function knowledgeWith(documents: readonly Document[]): Knowledge {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- an install with no custom kind never needs them
+  const { ECOSYSTEMS } = require('./ecosystems') as typeof BuiltIn;
   const added = factsAmong(documents);
   return added.length > 0 ? new Knowledge([...ECOSYSTEMS, ...added]) : (builtIn ??= new Knowledge(ECOSYSTEMS));
 }

@@ -47,12 +47,15 @@ function operatorRights(objects: ObjectIndex, group: string, kind: string): { ri
 
   // Many programs make a Certificate or a ServiceMonitor for themselves, and leave it to another to act on.
   const hasCrd = objects.crdOf(group, kind) !== undefined;
-  const isForeign = !hasCrd || isWellKnown(objects.view(knowledge), group, kind);
+  const wellKnown = isWellKnown(objects.view(knowledge), group, kind);
+  const isForeign = !hasCrd || wellKnown;
   const reporters = objects.view(reportersByGroup).get(group);
   const makers = new Set(holders(whoCan(objects, ['create'], group, plural)));
   const isClient = (workload: Workload): boolean => isForeign && makers.has(workload) && !reporters?.has(workload);
   const named = writing(plural).filter(({ workload }) => !isClient(workload));
-  const wildcard = writing('*').filter(({ workload }) => hasCrd || objects.view(crdCreators).has(workload));
+  const wildcard = writing('*').filter(
+    ({ workload }) => hasCrd || (!wellKnown && objects.view(crdCreators).has(workload)),
+  );
   return { rights: [...named, ...wildcard], reports: false };
 }
 

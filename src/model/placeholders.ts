@@ -22,7 +22,9 @@ function textsOf(body: KubeObject, choice: string): string[] {
     .filter((value) => typeof value === 'string' && value !== '');
 }
 
-/** Every text that a pattern stands for in this object: none if a field is missing, several if it is a list or a map. */
+/**
+ * Every text that a pattern stands for in this object: none if a field is missing, several if it is a list or a map.
+ */
 export function expand(pattern: string, body: KubeObject): string[] {
   let texts = [''];
   pattern.split(PLACEHOLDER).forEach((part, position) => {

@@ -53,7 +53,9 @@ function startsOf(name: string): string[] {
   return parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join('-'));
 }
 
-/** The custom resources that stand for a Secret, ConfigMap or Service that is not in the input, by the best evidence. */
+/**
+ * The custom resources that stand for a Secret, ConfigMap or Service that is not in the input, by the best evidence.
+ */
 export function customResourcesBehind(objects: ObjectIndex, namespace: string, missing: string): readonly Resource[] {
   for (const kind of ['Secret', 'Service', 'ConfigMap']) {
     const known = makersOf(objects, kind, namespace, missing);

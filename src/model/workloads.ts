@@ -60,16 +60,21 @@ export function argumentsOf({ containers }: Workload): string[] {
   return words;
 }
 
+/** The whole words that could be the name of an object. */
+export function namesIn(texts: readonly string[]): string[] {
+  return texts.join(' ').split(/[^-\w.]+/);
+}
+
 /** The whole words of its command lines and of its variables' values. */
 export function namesUsedBy(workload: Workload): string[] {
   const values = workload.containers.flatMap(({ env }) => list(env).map((variable) => text(variable?.value)));
-  return [...argumentsOf(workload), ...values].join(' ').split(/[^-\w.]+/);
+  return namesIn([...argumentsOf(workload), ...values]);
 }
 
 /** Whether the command line, without the parts that match `except`, has this name as a whole word. */
 export function mentions(workload: Workload, name: string, except?: RegExp): boolean {
   const line = argumentsOf(workload).join(' ');
-  return (except ? line.replace(except, '') : line).split(/[^-\w.]+/).includes(name);
+  return namesIn([except ? line.replace(except, '') : line]).includes(name);
 }
 
 function servicesByPodLabel(objects: ObjectIndex): Map<string, Workload[]> {

@@ -100,6 +100,12 @@ describe.each<[string, any, any, any[]?]>([
     account('op', 'example.com', ['widgets'], ['watch'], [CREATES_CRDS]),
   ],
   [
+    'a well-known operator with rights on its whole group',
+    deployment('crossplane', runsAs('op')),
+    custom('apiextensions.crossplane.io/v1', 'Composition', 'a'),
+    account('op', 'apiextensions.crossplane.io', ['*'], ['*'], [CREATES_CRDS]),
+  ],
+  [
     'a Job that may create CRDs',
     job('setup', runsAs('setup')),
     widget('a'),
@@ -366,6 +372,11 @@ describe('an operator', () => {
     const client = [deployment('client', runsAs('client')), account('client', 'example.com', ['widgets'], ['create'])];
     expect(follows(client[0], widget('a'), [...rights, operator(), client[1]])).toBe(false);
     expect(follows(operator(), widget('a'), [...rights, ...client])).toBe(true);
+  });
+
+  test('of its own kinds is not taken to install those of a project that it merely uses', async () => {
+    const rules = account('op', 'monitoring.coreos.com', ['*'], ['*'], [CREATES_CRDS]);
+    expect(await found([operator(), rules, monitor])).toEqual([]);
   });
 
   test('that names an issuer as its default does not need it to start', () => {

@@ -27,7 +27,9 @@ export function sidecarNotInjected(objects: ObjectIndex, timeline: Timeline): Fi
   });
 }
 
-/** A policy's conditions may still let an object through, so this only warns, about the first that it judges too early. */
+/**
+ * A policy's conditions may still let an object through, so this only warns, about the first that it judges too early.
+ */
 export function missingParameter(objects: ObjectIndex, timeline: Timeline): Finding[] {
   return objects.view(parameterisedPolicies).flatMap((bound) => {
     const [parameter] = inOrder(bound.parameters, timeline);

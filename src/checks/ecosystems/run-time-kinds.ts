@@ -25,7 +25,10 @@ function origin({ kind, evidence, providers }: RunTimeKind, provider: string): s
 
 const byKey = (a: Resource, b: Resource): number => compareText(a.key, b.key);
 
-/** Argo CD looks up every kind before the first wave, so no wave helps. The cluster may have the CRD, so this only warns. */
+/**
+ * Argo CD looks up every kind before the first wave, so no wave helps. The cluster may have the CRD, so this only
+ * warns.
+ */
 export const missingSkipDryRun: Check = ({ objects }) =>
   broughtBySync(objects).flatMap((runTimeKind) => {
     const source = origin(runTimeKind, labelOf([...runTimeKind.providers].sort(byKey)[0]));

@@ -8,7 +8,8 @@ function whenApplied({ body }: Resource): string {
 }
 
 function findingsOf([again, first]: readonly [Resource, Resource]): Finding[] {
-  const twice = `${labelOf(again)} is defined twice, at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
+  const places = `at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
+  const twice = `${labelOf(again)} is defined twice, ${places}`;
   if (whenApplied(again) === whenApplied(first))
     return [errorAt(again, 'duplicate-object', twice, 'remove or rename one of them')];
   // Helm lets a hook share its name, as it is applied at another time.

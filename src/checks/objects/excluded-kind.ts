@@ -1,4 +1,5 @@
 import { warningAt } from '../../manifest/finding';
+import { text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf } from '../../manifest/resource';
 import { EXCLUDED_KINDS } from '../../model/ecosystems/argo-cd';
@@ -7,7 +8,7 @@ import { Check } from '../check';
 /** The list in argocd-cm replaces the default one. */
 function isExcluded(objects: ObjectIndex, kind: string): boolean {
   const settings = objects.ofKind('', 'ConfigMap').find(({ name }) => name === 'argocd-cm');
-  return !settings || new RegExp(`\\b${kind}\\b`).test(settings.body.data?.['resource.exclusions'] ?? '');
+  return !settings || new RegExp(`\\b${kind}\\b`).test(text(settings.body.data?.['resource.exclusions']));
 }
 
 /** Argo CD 3 passes over these kinds, and still reports the Application as synced. */
@@ -19,7 +20,7 @@ export const excludedKind: Check = ({ objects }) =>
         resource,
         'excluded-kind',
         `Argo CD does not apply ${labelOf(resource)}: since 3.0 its default settings exclude that kind`,
-        `take ${kind} out of resource.exclusions in argocd-cm, or waive this if that is done or Argo CD does not sync this`,
+        `take ${kind} out of resource.exclusions in argocd-cm, or waive this if the cluster is set up so`,
       ),
     );
   });

@@ -25,7 +25,10 @@ const STRICTER = new Map([
   ['batch/CronJob', shortSubdomain(52)],
 ]);
 
-/** The groups that name their objects by DNS subdomain. An unknown group may be an aggregated API, with rules of its own. */
+/**
+ * The groups that name their objects by DNS subdomain. An unknown group may be an aggregated API, with rules of its
+ * own.
+ */
 const SUBDOMAIN_GROUPS = new Set([
   '',
   'apps',

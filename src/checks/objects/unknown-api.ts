@@ -5,7 +5,10 @@ import { Check } from '../check';
 import { show } from './field-report';
 import { closestWord } from '../../manifest/spelling';
 
-/** Kinds that have had only these versions since Kubernetes 1.26. Younger kinds are left out, because clusters differ on them. */
+/**
+ * Kinds that have had only these versions since Kubernetes 1.26. Younger kinds are left out, because clusters differ
+ * on them.
+ */
 const SETTLED_KINDS: Readonly<Record<string, string>> = {
   v1:
     'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ' +

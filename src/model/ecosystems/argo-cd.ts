@@ -1,13 +1,15 @@
 // From argoproj/argo-cd: pkg/apis/application/v1alpha1/types.go and docs/operator-manual/health.md. The charts are
 // those of argoproj/argo-helm.
-import { KubeObject, list } from '../../manifest/json';
+import { KubeObject, list, text } from '../../manifest/json';
 import { chart, Ecosystem, KnownKind, NAME } from './ecosystem';
 
 export const ARGO = 'argoproj.io';
 export const APPLICATION_HEALTH_KEY = 'resource.customizations.health.argoproj.io_Application';
 export const SECRET_TYPE_LABEL = 'argocd.argoproj.io/secret-type';
 
-/** What the default `resource.exclusions` of manifests/base/config/argocd-cm.yaml hide, of the kinds that people write. */
+/**
+ * What the default `resource.exclusions` of manifests/base/config/argocd-cm.yaml hide, of the kinds that people write.
+ */
 export const EXCLUDED_KINDS = [
   ['', 'Endpoints'],
   ['discovery.k8s.io', 'EndpointSlice'],
@@ -26,7 +28,9 @@ export function hasAutomatedSync({ spec }: KubeObject): boolean {
 
 export function deploysToOwnCluster({ spec }: KubeObject): boolean {
   const { server, name } = spec?.destination ?? {};
-  return name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(server);
+  return (
+    name === 'in-cluster' || /^https:\/\/kubernetes\.default\.svc(\.cluster\.local)?(:443)?\/?$/.test(text(server))
+  );
 }
 
 const application: KnownKind = {
@@ -44,7 +48,7 @@ export const argoCd: Ecosystem = {
     { ...application, when: (body) => deploysToOwnCluster(body) && !body.spec.source?.chart, installs: NAME },
     {
       ...application,
-      when: (body) => deploysToOwnCluster(body) && String(body.spec.source?.repoURL).startsWith('oci://'),
+      when: (body) => deploysToOwnCluster(body) && text(body.spec.source?.repoURL).startsWith('oci://'),
       installs: '$(spec.source.repoURL)',
     },
     {

@@ -61,7 +61,9 @@ function secretEdges(objects: ObjectIndex, applications: readonly Resource[]): E
   return [...secrets].flatMap(([key, needed]) => afterAll(`Secrets for ${key}`, needed, users.get(key) ?? [], connect));
 }
 
-/** Argo CD accepts any Application, and only later reports that its project, its repository or its cluster is unknown. */
+/**
+ * Argo CD accepts any Application, and only later reports that its project, its repository or its cluster is unknown.
+ */
 export const argoCdBeforeApplication: Rule = (objects) => {
   const applications = [...objects.ofKind(ARGO, 'Application'), ...objects.ofKind(ARGO, 'ApplicationSet')];
   if (applications.length === 0) return [];

@@ -2,60 +2,63 @@ import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { certificateBehind } from '../../model/certificates';
-import { helmHookTypes } from '../../model/hooks';
+import { helmHookTypes, phaseOf } from '../../model/hooks';
 import { knowledge } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
 import { PodReference, podReferences } from '../../model/pod-references';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { isWellKnown } from '../../model/provided-kinds';
 import { covers, holders, whoCan, whoCanAtAll } from '../../model/rbac';
-import { argumentsOf, Workload, namesUsedBy } from '../../model/workloads';
+import { argumentsOf, mentions, namesIn, namesUsedBy, Workload } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
 
-/** Workloads that may create Secrets or ConfigMaps, by `Kind/namespace/name` of each that they name in their own namespace. */
+/** For each workload, the names of the objects of this kind that its roles single out. */
+function namesInRoles(objects: ObjectIndex, plural: string): Map<Workload, (readonly string[])[]> {
+  const byWorkload = new Map<Workload, (readonly string[])[]>();
+  for (const { workload, names } of whoCan(objects, [], '', plural)) appendTo(byWorkload, workload, names);
+  return byWorkload;
+}
+
+/** The workloads that may create a Secret or ConfigMap in their namespace and name it, by `Kind/namespace/name`. */
 function creatorsByName(objects: ObjectIndex): Map<string, Workload[]> {
   const byName = new Map<string, Workload[]>();
   for (const kind of ['Secret', 'ConfigMap']) {
     const plural = `${kind.toLowerCase()}s`;
-    const granted = new Map<Workload, readonly string[][]>();
-    for (const { workload, names } of whoCan(objects, [], '', plural))
-      granted.set(workload, [...(granted.get(workload) ?? []), names]);
-    const creators = whoCanAtAll(objects, ['create'], '', plural).filter(
-      (may) => may.names.length > 0 || covers(may, may.workload.resource),
-    );
-    for (const creator of holders(creators)) {
-      // A server names in its variables what it reads, and nearly every one may create a ConfigMap.
-      if (kind === 'ConfigMap' && creator.life !== 'task') continue;
-      const words =
-        creator.life === 'task'
-          ? namesUsedBy(creator)
-          : argumentsOf(creator)
-              .join(' ')
-              .split(/[^-\w.]+/);
-      for (const name of new Set([...words, ...(granted.get(creator) ?? []).flat()]))
+    const inRoles = namesInRoles(objects, plural);
+    const granted = whoCanAtAll(objects, ['create'], '', plural);
+    const atHome = granted.filter((may) => may.names.length > 0 || covers(may, may.workload.resource));
+    // Nearly every server may create a ConfigMap, and its variables name what it reads.
+    for (const creator of holders(atHome, kind === 'ConfigMap' ? 'task' : undefined)) {
+      const words = creator.life === 'task' ? namesUsedBy(creator) : namesIn(argumentsOf(creator));
+      for (const name of new Set([...words, ...(inRoles.get(creator) ?? []).flat()]))
         appendTo(byName, `${kind}/${creator.resource.namespace}/${name}`, creator);
     }
   }
   return byName;
 }
 
+/** A Job that is given just that right, and that does not run after the workloads, where it would rather renew one. */
+function secretMakingJobs(objects: ObjectIndex): Set<Workload> {
+  const runsAfterwards = ({ resource: { body } }: Workload): boolean =>
+    phaseOf(body) === 'PostSync' || helmHookTypes(body).some((type) => type.startsWith('post-'));
+  return new Set(holders(whoCan(objects, ['create'], '', 'secrets'), 'task').filter((job) => !runsAfterwards(job)));
+}
+
 /** More workloads than this that name one Secret are reading it. */
 const MAX_CREATORS = 8;
 
-function madeByWorkloads({ workload, kind, name }: PodReference, makers: readonly Workload[]): Edge[] {
-  const byOneJob = makers.length === 1 && makers[0].life === 'task' && workload.life === 'service';
-  const { resource } = makers[0];
-  const isCertain =
-    kind === 'Secret' &&
-    argumentsOf(makers[0]).some((argument) => argument.includes(name)) &&
-    !helmHookTypes(resource.body).some((type) => type.startsWith('post-'));
-  const hazard = byOneJob ? (isCertain ? HANGS_WITHOUT.hazard : MAY_HANG) : undefined;
-  return makers.map((maker) =>
-    present(maker.resource, workload.resource, `that makes ${kind} ${name}, which its pods read`, {
-      preference: Preference.STRONG,
-      hazard,
-    }),
-  );
+function madeByWorkloads(
+  objects: ObjectIndex,
+  { workload, kind, name }: PodReference,
+  makers: readonly Workload[],
+): Edge[] {
+  const [first] = makers;
+  const byOneJob = makers.length === 1 && first.life === 'task' && workload.life === 'service';
+  const isCertain = kind === 'Secret' && objects.view(secretMakingJobs).has(first) && mentions(first, name);
+  const hazard = isCertain ? HANGS_WITHOUT.hazard : MAY_HANG;
+  const options = { preference: Preference.STRONG, hazard: byOneJob ? hazard : undefined };
+  const reason = `that makes ${kind} ${name}, which its pods read`;
+  return makers.map((maker) => present(maker.resource, workload.resource, reason, options));
 }
 
 function madeByResources(
@@ -91,10 +94,15 @@ function makerEdges(objects: ObjectIndex, reference: PodReference): Edge[] {
   if (optional || kind === 'PersistentVolumeClaim') return [];
   const naming = objects.view(creatorsByName).get(`${kind}/${namespace}/${name}`) ?? [];
   if (naming.length === 0 || naming.length > MAX_CREATORS) return probablyMade(objects, reference);
-  return naming.includes(workload) ? [] : [...madeByWorkloads(reference, naming), ...probablyMade(objects, reference)];
+  return naming.includes(workload)
+    ? []
+    : [...madeByWorkloads(objects, reference, naming), ...probablyMade(objects, reference)];
 }
 
-/** A Secret or ConfigMap that no manifest declares is often made in the cluster, by a Job, an init container or an operator. */
+/**
+ * A Secret or ConfigMap that no manifest declares is often made in the cluster, by a Job, an init container or an
+ * operator.
+ */
 export const makerBeforeSecretUser: Rule = (objects) =>
   objects
     .view(podReferences)

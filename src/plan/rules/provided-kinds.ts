@@ -8,7 +8,10 @@ export function providesReason(kind: string): string {
   return `that provides the kind ${kind}`;
 }
 
-/** The user has said that an object brings a kind: an operator that makes its own CRDs, or an Application that installs them. */
+/**
+ * The user has said that an object brings a kind: an operator that makes its own CRDs, or an Application that installs
+ * them.
+ */
 export const providerBeforeKind: Rule = (objects) => {
   const providers = objects.view(annotated).filter(({ body }) => annotationOf(body, PROVIDES) !== undefined);
   return (providers.length > 0 ? objects.kinds : []).flatMap((resources): Edge[] => {
