@@ -58,7 +58,9 @@ function ceilingsOf(fixed: readonly Path[]): Map<string, number> {
   const ceilings = new Map<string, number>();
   for (const route of fixed) {
     const priority = traefikPriority(route, true);
-    if (route.guards.length === 0 || route.type === 'Pattern' || priority !== traefikPriority(route, false)) continue;
+    if (route.guards.length === 0 || route.type === 'Pattern' || route.priority !== undefined) continue;
+    // A prefix whose length depends on Traefik's flags already beats the shorter ones.
+    if (priority !== traefikPriority(route, false)) continue;
     // The same prefix is a duplicate, and not below.
     const stems = stemsAbove(route.path).slice(0, route.type === 'Exact' ? undefined : -1);
     stems.forEach((stem, depth) => {
