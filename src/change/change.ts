@@ -10,6 +10,8 @@ export interface PlacedDocument extends Document {
   readonly owner?: string;
   /** Its folder inside the input, which tells two of the same identity apart where nothing else does. */
   readonly folder?: string;
+  /** It is known to be applied client-side, as Argo CD does unless it is told otherwise. */
+  readonly clientSide?: boolean;
 }
 
 /** An object that is on both sides and differs. */
@@ -18,6 +20,7 @@ export interface Update {
   readonly after: Resource;
   /** With no Secret's value. */
   readonly fields: readonly FieldChange[];
+  readonly clientSide?: boolean;
 }
 
 /** What happens to the objects of one cluster. */

@@ -88,13 +88,13 @@ class Comparer {
       kept.add(old);
       this.noteMoves(old, resource);
       const fields = isSame(old.body, resource.body) ? [] : changedFields(old, resource, after);
-      if (fields.length === 0) this.result.unchanged++;
-      else
-        updates.set(resource, {
-          before: old,
-          after: resource,
-          fields: this.mask.fields(fields, old.body, resource.body),
-        });
+      if (fields.length === 0) {
+        this.result.unchanged++;
+        continue;
+      }
+      const { clientSide } = this.placed.get(resource.origin)!;
+      const masked = this.mask.fields(fields, old.body, resource.body);
+      updates.set(resource, { before: old, after: resource, fields: masked, clientSide });
     }
     const removed = before.own.filter((resource) => !kept.has(resource));
     const synced = new Set([...added, ...updates.keys(), ...removed].map((resource) => this.ownerOf(resource)));
@@ -130,6 +130,7 @@ export function compare(
     cluster: document.cluster,
     owner: document.owner,
     folder: document.folder,
+    clientSide: document.clientSide,
   });
   const [old, now] = [before.map(prepare), after.map(prepare)];
   const comparer = new Comparer([...old, ...now]);

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { FakeCluster } from '../apply/fake-cluster';
+import { bundles } from '../apply/objects';
 import { contentsOf, scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { edited } from './update-cases';
@@ -205,6 +207,22 @@ test.each(['text', 'markdown', 'json'])("no Secret's value is printed as %s", as
   for (const value of ['old-hunter2', 'new-hunter2', 'old77']) expect(stdout).not.toContain(btoa(value));
 });
 
+test('--live shows what apply --prune would change, remove and keep, and writes nothing', async () => {
+  const cluster = new FakeCluster();
+  const chart = (...objects: any[]) => bundles({ chart: 'shop', wave: 0, objects });
+  await cluster.run(['apply', chart(config({ a: '1' }), config({}, 'retired'), claim('1Gi'))]);
+  const stored = structuredClone(cluster.objects);
+
+  const { changes, notes } = await reportOf(cluster.run(['diff', chart(config({ a: '2' })), '--live', JSON_FORMAT]));
+
+  expect(changes).toMatchObject([
+    { action: 'changed', fields: [{ path: 'data.a', before: '1', after: '2' }] },
+    { action: 'removed', object: { name: 'retired' } },
+  ]);
+  expect(notes).toEqual([expect.stringContaining('PersistentVolumeClaim/ns/data is left over')]);
+  expect(cluster.objects).toEqual(stored);
+});
+
 describe('a Git revision', () => {
   const folder = scratch();
   const URL = 'https://git.example.com/platform.git';
@@ -282,5 +300,18 @@ describe('a Git revision', () => {
       findings: [],
       notes: [expect.stringContaining('copy is not compared')],
     });
+  });
+
+  test('nor are the Applications in a file that cannot be read', async () => {
+    git('reset', '--hard');
+    write(
+      {
+        'apps/all.yaml': 'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: [',
+        'apps/more.yaml': [config({}, 'more')],
+      },
+      folder,
+    );
+    const { passed, changes } = await reportOf(diffWith('HEAD', '.'));
+    expect([passed, changes.filter(({ action }: any) => action === 'removed')]).toEqual([false, []]);
   });
 });

@@ -243,6 +243,13 @@ const CASES: [string, any[], any[], ...string[]][] = [
 
   ['a password goes', [guarded], [ingress()], 'guard-removed without authentication'],
   ['it goes along with the name', [guarded], [renamed(ingress())], 'guard-removed Ingress/ns/other'],
+  [
+    "nginx's password moves to a class of Traefik's",
+    [edited(guarded, { 'spec.ingressClassName': 'nginx' })],
+    [edited(guarded, { 'spec.ingressClassName': 'traefik' })],
+    'guard-removed without authentication',
+    'load-balancer-replaced from class nginx to traefik',
+  ],
   ['it becomes a Middleware', [guarded], [behindMiddleware, middleware({ basicAuth: {} })]],
   [
     'a Middleware stops guarding',
@@ -387,6 +394,13 @@ test('a value of the wrong type, anywhere, is compared like any other', () => {
       }
     }
   }
+});
+
+test("a client-side apply may change a Deployment's strategy, which a server-side one may not", () => {
+  const recreated = { body: edited(web, { 'spec.strategy.type': 'Recreate' }), origin: {} };
+  const idsWith = (clientSide: boolean) =>
+    compare(documents([web]), [{ ...recreated, clientSide }]).findings.map(({ id }) => id);
+  expect([idsWith(true), idsWith(false)]).toEqual([[], ['rejected-update']]);
 });
 
 test('a live object is compared in the fields that an apply decides', () => {

@@ -101,9 +101,10 @@ function lost(read: (resource: Resource) => string[], { before, after }: Update)
 
 function abandoned(update: Update, changes: ChangeSet): Finding[] {
   const { after } = update;
+  const label = labelOf(after);
   const stores = lost(acmeStoresOf, update);
   if (stores.length > 0) {
-    const cause = `${labelOf(after)} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
+    const cause = `${label} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
     const fix = "keep the claim, the resolver's name and the authority, or mind the authority's rate limits";
     return [warningAt(after, 'acme-store-changed', cause, fix)];
   }
@@ -112,14 +113,14 @@ function abandoned(update: Update, changes: ChangeSet): Finding[] {
     !!changes.before.find('', CLAIM, after.namespace, name) && !changes.after.find('', CLAIM, after.namespace, name);
   const claims = lost(claimsOf, update).filter((name) => !isRemoved(name));
   if (claims.length === 0) return [];
-  const cause = `${labelOf(after)} no longer mounts the claim ${firstOf(claims)}, so its pods do not see the data there`;
+  const cause = `${label} no longer mounts the claim ${firstOf(claims)}, so its pods do not see the data there`;
   return [warningAt(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
 }
 
 function scaledDown({ before, after }: Update): Finding[] {
   const [old, now] = [before.body.spec?.replicas ?? 1, after.body.spec?.replicas ?? 1];
   if (now >= old || !hasClaimTemplates(after) || !deletesClaims(after, 'whenScaled')) return [];
-  const cause = `${labelOf(after)} goes from ${old} to ${now} replicas, and whenScaled: Delete deletes the spare claims`;
+  const cause = `${labelOf(after)} goes from ${old} to ${now} replicas, and whenScaled deletes the spare claims`;
   return [warningAt(after, 'data-removed', cause, 'set whenScaled to Retain first, or save the data')];
 }
 

@@ -1,3 +1,4 @@
+import { openRoutes, traefikClasses } from '../../checks/routes/ignored-access-control';
 import { appendTo, list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
@@ -89,6 +90,15 @@ export function keyOfPlace({ host, path, type }: Place): string {
   return `${host} ${type} ${type === 'Prefix' ? stemOf(path) : path}`;
 }
 
+/** Traefik passes over other controllers' annotations, so in a class of Traefik's they guard nothing. */
+function effectiveRoutes(objects: ObjectIndex): Route[] {
+  const ignored = new Set(openRoutes(objects, objects.view(traefikClasses)).map(({ resource }) => resource));
+  const guardsBy = (id: string): string[] => objects.view(traefikObjects).guardsOf(id);
+  const effective = (route: Route): Route =>
+    ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
+  return objects.view(routesOf).map(effective);
+}
+
 /** The routes of one side of a change, by where they serve and by what they lead to. */
 export class RouteTable {
   public readonly byPlace = new Map<string, Route[]>();
@@ -96,7 +106,7 @@ export class RouteTable {
   private readonly protections = new Map<readonly Route[], Protection>();
 
   public constructor(private readonly objects: ObjectIndex) {
-    for (const route of objects.view(routesOf)) {
+    for (const route of effectiveRoutes(objects)) {
       appendTo(this.byPlace, keyOfPlace(route), route);
       if (route.service) appendTo(this.byService, `${route.resource.namespace}/${route.service}`, route);
     }

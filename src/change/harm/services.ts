@@ -86,7 +86,7 @@ export const balancers: HarmRule = ({ removed, updates }) => {
   return [...given, ...[...updates.values()].flatMap(replacedBalancer)];
 };
 
-const REACHES = ['the cluster', 'the network around the cluster', 'a public load balancer'];
+const REACHES = ['the cluster', 'the network around the cluster', 'a load balancer that may be public'];
 
 function makesInternal([key, value]: [string, unknown]): boolean {
   if (/load-balancer-(scheme|type)$/.test(key)) return /^internal$/i.test(`${value}`);

@@ -1,3 +1,4 @@
+import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
 import { list, record, Untyped } from '../../manifest/json';
 import { FieldChange, fingerprint, isUnder } from '../meaning/differences';
 import { changesUnder, refuse, specChangesBeyond } from './immutable';
@@ -5,14 +6,17 @@ import { UpdateRule } from './verdict';
 
 /** The server filled in `rollingUpdate`, so a server-side apply does not own it and leaves it beside the new type. */
 export const leavesRollingUpdate: UpdateRule = (update) => {
-  const name = update.after.kind === 'Deployment' ? 'strategy' : 'updateStrategy';
-  const old = record(update.before.body.spec?.[name]);
+  const { before, after } = update;
+  const name = after.kind === 'Deployment' ? 'strategy' : 'updateStrategy';
+  const clientSide = update.clientSide && !listAnnotation(after.body, SYNC_OPTIONS).includes('ServerSideApply=true');
+  // A client-side apply replaces a Deployment's strategy whole.
+  if (clientSide && name === 'strategy') return [];
+  const old = record(before.body.spec?.[name]);
   const filledIn = !old.rollingUpdate && (name === 'strategy' ? old.type !== 'Recreate' : !old.type);
   const why = 'and a server-side apply leaves the default rollingUpdate behind, which that type forbids';
-  return refuse(filledIn ? changesUnder(update, `spec.${name}.type`) : [], why).map((verdict) => ({
-    ...verdict,
-    fix: `first run kubectl patch with {"spec":{"${name}":{"type":"${update.after.body.spec[name].type}","rollingUpdate":null}}}`,
-  }));
+  const patch = JSON.stringify({ spec: { [name]: { type: after.body.spec?.[name]?.type, rollingUpdate: null } } });
+  const verdicts = refuse(filledIn ? changesUnder(update, `spec.${name}.type`) : [], why);
+  return verdicts.map((verdict) => ({ ...verdict, fix: `first run kubectl patch with ${patch}` }));
 };
 
 const STATEFUL_SET_MUTABLE = [

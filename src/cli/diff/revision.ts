@@ -19,8 +19,9 @@ export interface Revision {
 }
 
 function git(folder: string, args: readonly string[], env: Io['env']): { output?: string; error: string } {
-  // Git finds its programs and the user's settings by the variables of the process.
-  const options = { cwd: folder, env: { ...process.env, ...env }, encoding: 'utf8' } as const;
+  // Inside a Git hook these are set, and would make any folder look like the top of the working tree.
+  const variables = { ...process.env, ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
+  const options = { cwd: folder, env: variables, encoding: 'utf8' } as const;
   const { status, stdout, stderr, error } = spawnSync('git', args, options);
   return { output: status === 0 ? stdout.trim() : undefined, error: error?.message ?? stderr.trim().split('\n')[0] };
 }
@@ -38,18 +39,12 @@ export function findRevision(argument: string, newPath: string, env: Io['env']):
   // A colon inside braces belongs to the revision, as in `main@{10:00}`.
   const [, name, written] = /^((?:[^:{]|\{[^}]*\}?)*)(?::(.*))?$/s.exec(argument)!;
   const local = existsSync(newPath) ? realpathSync.native(newPath) : undefined;
-  const folders = [...(local ? [statSync(local).isDirectory() ? local : dirname(local)] : []), '.'];
-  const checkout = folders.reduce<string | undefined>(
-    (top, folder) => top ?? git(folder, ['rev-parse', '--show-toplevel'], env).output,
-    undefined,
-  );
+  const topOf = (folder: string): string | undefined => git(folder, ['rev-parse', '--show-toplevel'], env).output;
+  const checkout = (local && topOf(statSync(local).isDirectory() ? local : dirname(local))) ?? topOf('.');
   const neither = `${argument} is no file or folder`;
   if (!checkout) throw unreadableRevision(`${neither}, and Git finds no repository here`, 'check the path');
-  const commit = git(
-    checkout,
-    ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`],
-    env,
-  ).output;
+  const verify = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`];
+  const commit = git(checkout, verify, env).output;
   if (!commit) {
     const fix = 'check the name. A shallow clone, as in CI, must first fetch it';
     throw unreadableRevision(`${neither}, and Git knows no revision ${name}`, fix);

@@ -6,6 +6,7 @@ import { parseHeader } from '../../bundle/format';
 import { PlacedDocument } from '../../change';
 import { InputError } from '../../manifest/finding';
 import { Origin } from '../../manifest/resource';
+import { Unit } from '../../repository/unit';
 import { hasFailed, InputUnit, readInput } from '../input';
 import { Io } from '../io';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
@@ -31,6 +32,7 @@ const THIS_CLUSTER = ['in-cluster', 'https://kubernetes.default.svc'];
 
 function documentsOf({ name: unit, documents, application }: InputUnit, side: Side): PlacedDocument[] {
   const destination = THIS_CLUSTER.includes(application?.cluster ?? '') ? '' : application?.cluster;
+  const clientSide = application && !application.syncOptions.includes('ServerSideApply=true');
   const folders = new Map<string, string>();
   const folderOf = (file = ''): string => {
     if (!folders.has(file)) folders.set(file, dirname(relative(side.path, file)));
@@ -44,6 +46,7 @@ function documentsOf({ name: unit, documents, application }: InputUnit, side: Si
       origin: side.shown(origin),
       cluster,
       owner,
+      clientSide,
       folder: folderOf(origin.file),
     }));
   });
@@ -58,65 +61,56 @@ function readRevision(revision: Revision, command: Command, io: Io): Promise<Sid
   return inRevision(revision, io.env, async (root) => {
     const path = join(root, revision.path);
     const rename = (text: string): string => text.replaceAll(`${root}/`, `${name}:`);
-    const shown = (origin: Origin): Origin =>
-      origin.file
-        ? { ...origin, file: isAbsolute(origin.file) ? rename(origin.file) : `${name}:${origin.file}` }
-        : origin;
+    const shownFile = (file: string): string => (isAbsolute(file) ? rename(file) : `${name}:${file}`);
+    const shown = (origin: Origin): Origin => (origin.file ? { ...origin, file: shownFile(origin.file) } : origin);
     if (!existsSync(path)) {
       if (samePath) return { units: [], path, shown };
-      throw unreadableRevision(
-        `${name} has no ${revision.path}`,
-        `give the path from the repository's top, or start it with ./`,
-      );
+      const fix = "give the path from the repository's top, or start it with ./";
+      throw unreadableRevision(`${name} has no ${revision.path}`, fix);
     }
     const stderr = { write: (text: string) => io.stderr.write(rename(text)) };
+    const options = { exported: { root, checkout }, mayBeEmpty: true };
     try {
-      const units = await readInput(
-        command,
-        [path],
-        { ...io, stderr },
-        { exported: { root, checkout }, mayBeEmpty: true },
-      );
-      return { units, path, shown };
+      return { units: await readInput(command, [path], { ...io, stderr }, options), path, shown };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      throw new InputError(
-        error.findings.map((one) => ({ ...one, origin: shown(one.origin), cause: rename(one.cause) })),
-      );
+      const renamed = error.findings.map((one) => ({ ...one, origin: shown(one.origin), cause: rename(one.cause) }));
+      throw new InputError(renamed);
     }
   });
 }
 
-function readSide(argument: string, other: string, command: Command, io: Io, mayBeEmpty: boolean): Promise<Side> {
-  if (isPath(argument)) return readFiles(argument, command, io, mayBeEmpty);
-  return readRevision(findRevision(argument, other, io.env), command, io);
+/** What it skips is not printed: that is mostly what the new side skips, and any other gap gets a note. */
+function readOld(argument: string, newPath: string, command: Command, io: Io): Promise<Side> {
+  const quiet = { ...io, stderr: { write: (text: string) => io.stderr.write(text.replace(/^skipped .*\n/gm, '')) } };
+  if (isPath(argument)) return readFiles(argument, command, quiet, true);
+  return readRevision(findRevision(argument, newPath, io.env), command, quiet);
 }
 
-function gapsIn({ problems, skipped }: InputUnit): number {
-  return problems.length + skipped.length;
+/** A unit with the same gaps on both sides, such as a remote chart, can still be compared in the rest. */
+function areUneven(old: Unit, now: Unit): boolean {
+  const gapsIn = ({ problems, skipped }: Unit): number => problems.length + skipped.length;
+  return !(old.complete && now.complete) && (hasFailed(old) || hasFailed(now) || gapsIn(old) !== gapsIn(now));
+}
+
+/** The names of the units in which an object's absence from one side proves nothing. */
+function incomparable(old: readonly Unit[], now: readonly Unit[]): Set<string> {
+  const [oldUnits, newUnits] = [old, now].map((units) => new Map(units.map((unit) => [unit.name, unit])));
+  const names = new Set<string>();
+  // Each unit comes after its parent, and a parent that was not read hides its children.
+  for (const { name, parent } of [...now, ...old]) {
+    const [earlier, later] = [oldUnits.get(name), newUnits.get(name)];
+    if (earlier && later ? areUneven(earlier, later) : parent && names.has(parent.name)) names.add(name);
+  }
+  return names;
 }
 
 export async function readSides(oldArgument: string, newPath: string, command: Command, io: Io): Promise<Sides> {
-  // Both sides mostly skip the same files, which is said once.
-  const said = new Set<string>();
-  const once = (text: string): unknown => {
-    const lines = text.split(/(?<=\n)/).filter((line) => !said.has(line.replace(/^skipped \S+?:(?=\S)/, 'skipped ')));
-    for (const line of lines) if (line.startsWith('skipped ')) said.add(line);
-    return io.stderr.write(lines.join(''));
-  };
   // An empty new side is a wrong path or a failed step far more often than the end of a platform.
-  const now = await readFiles(newPath, command, io.stderr.isTTY ? io : { ...io, stderr: { write: once } }, false);
-  const old = await readSide(oldArgument, newPath, command, { ...io, stderr: { write: once } }, true);
-
-  // A unit with the same gaps on both sides, such as a remote chart, is still compared in the rest.
-  const oldUnits = new Map(old.units.map((unit) => [unit.name, unit]));
-  const isUneven = (unit: InputUnit): boolean => {
-    const earlier = oldUnits.get(unit.name);
-    if (!earlier || (earlier.complete && unit.complete)) return false;
-    return hasFailed(unit) || hasFailed(earlier) || gapsIn(earlier) !== gapsIn(unit);
-  };
-  const uneven = new Set(now.units.filter(isUneven).map(({ name }) => name));
+  const now = await readFiles(newPath, command, io, false);
+  const old = await readOld(oldArgument, newPath, command, io);
+  const left = incomparable(old.units, now.units);
   const read = (side: Side): PlacedDocument[] =>
-    side.units.filter(({ name }) => !uneven.has(name)).flatMap((unit) => documentsOf(unit, side));
-  return { before: read(old), after: read(now), notCompared: [...uneven], failed: now.units.some(hasFailed) };
+    side.units.filter(({ name }) => !left.has(name)).flatMap((unit) => documentsOf(unit, side));
+  return { before: read(old), after: read(now), notCompared: [...left], failed: now.units.some(hasFailed) };
 }

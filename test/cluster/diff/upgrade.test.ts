@@ -99,7 +99,7 @@ beforeAll(async () => {
   pebble = await startPebble();
   await startBackend('shop');
   // eslint-disable-next-line @typescript-eslint/no-require-imports
-  released = platform(require(releaseFolder()));
+  released = platform(require(join(releaseFolder(), 'index.js')));
   importTraefik(
     /image: "?(\S*traefik:[^\s"]+)/.exec(
       bundleFiles(released)
@@ -107,13 +107,13 @@ beforeAll(async () => {
         .join(),
     )![1],
   );
-  const apply = startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', released, '--timeout=120s']);
+  const apply = startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', released, '--timeout=60s']);
   await resolveHostsTo((address = await assignLoadBalancer('traefik', 'traefik')));
   expect({ status: await apply.exited, log: apply.log() }).toMatchObject({ status: 0 });
 }, 300_000);
 
 test('an upgrade orders no certificate, loses no claim, and restarts only what diff named', async () => {
-  const serials = await eventually(() => Promise.all(HOSTS.map(serialOf)), { seconds: 120 });
+  const serials = await eventually(() => Promise.all(HOSTS.map(serialOf)), { seconds: 45 });
   const before = { orders: pebble.orderCount(), claims: claims(), runs: runs() };
   const upgraded = platform(current);
   const [offline, live] = [await diff(released, upgraded), await diff(upgraded, '--live')];
@@ -130,7 +130,7 @@ test('an upgrade orders no certificate, loses no claim, and restarts only what d
       answers.push({ serial: await serialOf(host).catch(() => undefined), at: Date.now() });
   });
   try {
-    await install(upgraded, '--prune');
+    await install(upgraded, '--prune', '--timeout=45s');
     await waitHealthy('deployment', 'traefik', 'traefik');
     expect(await eventually(() => Promise.all(HOSTS.map(serialOf)))).toEqual(serials);
     await sleep(3000);
