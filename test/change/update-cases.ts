@@ -239,7 +239,9 @@ cases(daemonSet, [
   ['restarts', 'image', NEW_IMAGE],
   ['accepted', 'OnDelete', { 'spec.updateStrategy.type': 'OnDelete' }],
 ]);
-cases(controller('ReplicaSet', { replicas: 0 }), [
+// Labels of its own, or a Deployment would adopt it.
+const ownLabels = { 'spec.selector.matchLabels.app': 'set', 'spec.template.metadata.labels.app': 'set' };
+cases(edited(controller('ReplicaSet', { replicas: 0 }), ownLabels), [
   ['rejected', 'selector', NEW_SELECTOR],
   ['accepted', 'image', NEW_IMAGE],
 ]);

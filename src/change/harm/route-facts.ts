@@ -1,4 +1,5 @@
-import { openRoutes, traefikClasses } from '../../checks/routes/ignored-access-control';
+import { openRoutes } from '../../checks/routes/ignored-access-control';
+import { traefikClasses } from '../../model/traefik-installs';
 import { appendTo, list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, Resource } from '../../manifest/resource';

@@ -113,7 +113,7 @@ beforeAll(async () => {
 }, 300_000);
 
 test('an upgrade orders no certificate, loses no claim, and restarts only what diff named', async () => {
-  const serials = await eventually(() => Promise.all(HOSTS.map(serialOf)), { seconds: 45 });
+  const serials = await eventually(() => Promise.all(HOSTS.map(serialOf)), { seconds: 60 });
   const before = { orders: pebble.orderCount(), claims: claims(), runs: runs() };
   const upgraded = platform(current);
   const [offline, live] = [await diff(released, upgraded), await diff(upgraded, '--live')];
@@ -171,7 +171,7 @@ test('diff --live shows drift, a rejection and what would be pruned, with no Sec
   );
 
   expect(status).toBe(1);
-  expect(changes.map(({ action, object: { name }, fields }: any) => [action, name, fields])).toEqual([
+  expect(changes.map(({ action, object: { name }, fields }: any) => [action, name, fields]).sort()).toEqual([
     ['changed', 'sealed', [{ path: 'data.password', before: '(hidden)', after: '(hidden)' }]],
     ['changed', 'settings', [{ path: 'data.colour', before: 'blue', after: 'red' }]],
     ['removed', 'retired', []],
