@@ -3,7 +3,7 @@ import { reportWarning } from '../chart/declarations';
 import { PropChecker } from '../common/prop-checker';
 import { sortedEntries } from '../manifest/json';
 import { isPort, PORT_NAME } from '../manifest/syntax';
-import { valueAmong } from './arguments';
+import { flagNameOf, valueAmong } from './arguments';
 
 /** What an entry point speaks. */
 export enum TraefikProtocol {
@@ -76,6 +76,8 @@ export interface Socket extends Omit<EntryPoint, 'protocol'> {
 /** Where Traefik listens, after `extraArgs` have had their say. */
 export interface Listeners {
   readonly entryPoints: readonly EntryPoint[];
+  /** Those that only `extraArgs` define. They are on no Service, but a route may name them. */
+  readonly undeclared: readonly { name: string; tls: boolean; socket?: { port: number; protocol: string } }[];
   /** The entry point `traefik`, which is on no Service. */
   readonly adminPort: number;
   readonly metricsPort: number;
@@ -133,7 +135,18 @@ export function listenersOf(given: Record<string, TraefikEntryPoint> = {}, extra
   const pinged = valueAmong(extraArgs, 'ping.entrypoint')?.toLowerCase() ?? 'traefik';
   const known = entryPoints.find(({ name }) => name === pinged);
   const port = known || pinged === 'traefik' ? pinged : (movedPort(pinged) ?? metricsPort);
-  return { entryPoints, adminPort, metricsPort, ping: { port, ...(known?.protocol === HTTPS && { scheme: 'HTTPS' }) } };
+  const ping: Listeners['ping'] = known?.protocol === HTTPS ? { port, scheme: 'HTTPS' } : { port };
+  return { entryPoints, undeclared: definedBy(extraArgs, names), adminPort, metricsPort, ping };
+}
+
+function definedBy(extraArgs: string[], declared: string[]): Listeners['undeclared'] {
+  return extraArgs.flatMap((argument) => {
+    const [, name, address] = /^--entrypoints\.([^.=]+)\.address=(.*)/i.exec(argument) ?? [];
+    if (!name || [...declared, ...Object.keys(OWN_PORTS)].includes(name.toLowerCase())) return [];
+    const [, , port, protocol = 'tcp'] = ADDRESS.exec(address) ?? [];
+    const tls = extraArgs.some((other) => flagNameOf(other).startsWith(`entrypoints.${name.toLowerCase()}.http.tls`));
+    return { name, tls, socket: port ? { port: Number(port), protocol: protocol.toUpperCase() } : undefined };
+  });
 }
 
 export function checkEntryPoints(

@@ -63,6 +63,7 @@ export function install(
 
 export function dialectOf(settings: Settings): IIngressDialect {
   const entryPoints = httpEntryPointsOf(settings);
+  const { undeclared } = settings.listeners;
   return IngressDialect.traefik({
     controllerRedirects: settings.httpsRedirect,
     seesClientAddress: entryPoints.some(({ name, seesClientAddress }) => name === 'websecure' && seesClientAddress),
@@ -70,7 +71,7 @@ export function dialectOf(settings: Settings): IIngressDialect {
       valueAmong(settings.extraArgs, 'providers.kubernetesingress.strictprefixmatching') !== 'false',
     crdIngressClass: settings.className,
     defaultCertificate: settings.defaultCertificate !== undefined,
-    entryPoints: [...entryPoints, ...entryPointsInArguments(settings)],
+    entryPoints: [...entryPoints, ...undeclared.map(({ name, tls }) => ({ name, tls }))],
   });
 }
 
@@ -82,16 +83,6 @@ function httpEntryPointsOf({ allServices }: Settings): DashboardOwner['entryPoin
       seesClientAddress: seesClientAddress(service, entryPoint),
     })),
   );
-}
-
-/** Those that only `extraArgs` define, which a route may name as well. */
-function entryPointsInArguments({ extraArgs, listeners }: Settings): { name: string; tls: boolean }[] {
-  const names = extraArgs.flatMap((argument) => /^--entrypoints\.([^.=]+)\.address=/i.exec(argument)?.[1] ?? []);
-  const hasTls = (name: string): boolean =>
-    extraArgs.some((argument) => argument.toLowerCase().startsWith(`--entrypoints.${name.toLowerCase()}.http.tls`));
-  return names
-    .filter((name) => !listeners.entryPoints.some((known) => known.name === name.toLowerCase()))
-    .map((name) => ({ name, tls: hasTls(name) }));
 }
 
 function emitIngressClasses(scope: Construct, { className, classAliases, defaultClass, labels }: Settings): void {
@@ -148,7 +139,7 @@ function emitMetrics(scope: Construct, settings: Settings, { serviceMonitor }: M
 }
 
 function emitPolicy(scope: Construct, settings: Settings, options: NetworkPolicyOptions): void {
-  const { entryPoints, adminPort, metricsPort } = settings.listeners;
+  const { entryPoints, undeclared, adminPort, metricsPort } = settings.listeners;
   const served = entryPoints
     .flatMap(socketsOf)
     .map(({ containerPort, protocol }) => ({ port: containerPort, protocol }));
@@ -156,7 +147,7 @@ function emitPolicy(scope: Construct, settings: Settings, options: NetworkPolicy
     metadata: settings.metadata,
     podSelector: { matchLabels: settings.labels },
     // A load balancer that targets pods may call /ping itself.
-    open: [...served, { port: adminPort, protocol: 'TCP' }],
+    open: [...served, ...undeclared.flatMap(({ socket }) => socket ?? []), { port: adminPort, protocol: 'TCP' }],
     metricsPort: settings.metrics && metricsPort,
   });
 }

@@ -128,7 +128,7 @@ test.each<[CertManagerStackProps, string]>([
   [{ annotateNamespace: true, placement: pool, namespace: 'kube-system' }, 'every pod of kube-system'],
   [
     { annotateNamespace: true, placement: pool, webhook: { placement: { nodeSelector: { pool: 'edge' } } } },
-    'would refuse its pods',
+    'refuses its pods',
   ],
 ])('%j is refused', (props, message) => {
   expect(refusal(props)).toContain(message);

@@ -207,6 +207,7 @@ test('the ServiceMonitor selects the metrics Service alone, and the policy opens
   const manifests = plain({
     metrics: { serviceMonitor: { interval: Duration.minutes(1) } },
     networkPolicy: { metricsNamespaces: ['monitoring'], egressCidrs: ['192.0.2.1/32'] },
+    extraArgs: ['--entrypoints.ssh.address=:2222'],
   });
   const { selector, endpoints } = only(manifests, 'ServiceMonitor').spec;
   const { ingress, egress } = only(manifests, 'NetworkPolicy').spec;
@@ -214,7 +215,10 @@ test('the ServiceMonitor selects the metrics Service alone, and the policy opens
   expect(only(manifests, 'Service', 'traefik-metrics').metadata.labels).toMatchObject(selector.matchLabels);
   expect(only(manifests, 'Service', 'traefik').metadata.labels).not.toMatchObject(selector.matchLabels);
   expect([portsOf(manifests)[endpoints[0].targetPort], endpoints[0].interval]).toEqual([9100, '60s']);
-  expect(ingress.map(({ ports }: any) => ports.map(({ port }: any) => port))).toEqual([[8000, 8443, 8080], [9100]]);
+  expect(ingress.map(({ ports }: any) => ports.map(({ port }: any) => port))).toEqual([
+    [8000, 8443, 2222, 8080],
+    [9100],
+  ]);
   expect(ingress[1].from[0].namespaceSelector.matchExpressions[0].values).toEqual(['monitoring']);
   expect(egress[0].to).toEqual([{ namespaceSelector: {} }, { ipBlock: { cidr: '192.0.2.1/32' } }]);
   expect(
