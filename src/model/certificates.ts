@@ -4,8 +4,6 @@ import { annotationOf, isKind, Resource } from '../manifest/resource';
 import { CERT_MANAGER, ISSUER_ANNOTATIONS, RESOURCE_NAMESPACE_FLAG } from './ecosystems/cert-manager';
 import { argumentsOf, workloads } from './workloads';
 
-export { CERT_MANAGER };
-
 export function issuers(objects: ObjectIndex): Resource[] {
   return [...objects.ofKind(CERT_MANAGER, 'Issuer'), ...objects.ofKind(CERT_MANAGER, 'ClusterIssuer')];
 }

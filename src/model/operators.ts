@@ -8,8 +8,6 @@ import { isWellKnown } from './provided-kinds';
 import { holders, Permission, permissions, placesOf, whoCan, whoCanAtAll, WRITE_VERBS } from './rbac';
 import { Workload } from './workloads';
 
-export { customResourcesBehind } from './probable-makers';
-
 /** Custom resources of one kind, and the long-running workloads that act on them all. */
 export interface Operated {
   readonly key: string;
