@@ -42,6 +42,10 @@ function ownCounterpart(resource: Resource, side: ObjectIndex): Resource | undef
   return found?.external ? undefined : found;
 }
 
+function waveOf({ body }: Resource): string {
+  return annotationOf(body, SYNC_WAVE) ?? '0';
+}
+
 class Comparer {
   public readonly result: Comparison = { changes: [], waveMoves: [], ownerMoves: [], unchanged: 0, findings: [] };
   private readonly mask: SecretMask;
@@ -56,12 +60,8 @@ class Comparer {
     const changes = this.changesIn(sides);
     const note = (action: ObjectChange['action'], resource: Resource, fields: Update['fields'] = []): void => {
       const { cluster, owner, folder } = this.placed.get(resource.origin)!;
-      this.result.changes.push({
-        action,
-        resource,
-        fields,
-        place: sides.shared ? (cluster ?? owner ?? folder) : undefined,
-      });
+      const place = sides.shared ? cluster || owner || folder : undefined;
+      this.result.changes.push({ action, resource, fields, place });
     };
     for (const resource of changes.added) note('added', resource);
     for (const { after, fields } of changes.updates.values()) note('changed', after, fields);
@@ -105,11 +105,7 @@ class Comparer {
     const note = (moves: Move[], from?: string, to?: string): void => {
       if (from !== undefined && to !== undefined && from !== to) moves.push({ resource, from, to });
     };
-    note(
-      this.result.waveMoves,
-      annotationOf(old.body, SYNC_WAVE) ?? '0',
-      annotationOf(resource.body, SYNC_WAVE) ?? '0',
-    );
+    note(this.result.waveMoves, waveOf(old), waveOf(resource));
     note(this.result.ownerMoves, this.ownerOf(old), this.ownerOf(resource));
   }
 }

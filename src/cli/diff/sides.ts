@@ -35,7 +35,7 @@ function documentsOf({ name: unit, documents, application }: InputUnit, side: Si
   const clientSide = application && !application.syncOptions.includes('ServerSideApply=true');
   const folders = new Map<string, string>();
   const folderOf = (file = ''): string => {
-    if (!folders.has(file)) folders.set(file, dirname(relative(side.path, file)));
+    if (!folders.has(file)) folders.set(file, dirname(relative(side.path, file)).replace(/^\.$/, ''));
     return folders.get(file)!;
   };
   return groupByChart(documents).flatMap((chart) => {
