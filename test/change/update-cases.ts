@@ -510,9 +510,21 @@ cases(autoscaler, [
 ]);
 // No server has these kinds unless a feature gate is set, so they are judged offline alone.
 const GATED = Infinity;
-cases(global('certificates.k8s.io/v1beta1', 'ClusterTrustBundle', { spec: { signerName: 'example.com/a' } }), [['rejected', 'signer', { 'spec.signerName': 'example.com/b' }]], GATED);
-cases(namespaced('coordination.k8s.io/v1beta1', 'LeaseCandidate', { spec: { leaseName: 'a' } }), [['rejected', 'lease', { 'spec.leaseName': 'b' }]], GATED);
-cases(global('storagemigration.k8s.io/v1beta1', 'StorageVersionMigration', { spec: { resource: { resource: 'secrets' } } }), [['rejected', 'resource', { 'spec.resource.resource': 'pods' }]], GATED);
+cases(
+  global('certificates.k8s.io/v1beta1', 'ClusterTrustBundle', { spec: { signerName: 'example.com/a' } }),
+  [['rejected', 'signer', { 'spec.signerName': 'example.com/b' }]],
+  GATED,
+);
+cases(
+  namespaced('coordination.k8s.io/v1beta1', 'LeaseCandidate', { spec: { leaseName: 'a' } }),
+  [['rejected', 'lease', { 'spec.leaseName': 'b' }]],
+  GATED,
+);
+cases(
+  global('storagemigration.k8s.io/v1beta1', 'StorageVersionMigration', { spec: { resource: { resource: 'secrets' } } }),
+  [['rejected', 'resource', { 'spec.resource.resource': 'pods' }]],
+  GATED,
+);
 cases(crd('alphas', 'Alpha'), [['rejected', 'scope', { 'spec.scope': 'Cluster' }]]);
 cases(crd('betas', 'Beta'), [['rejected', 'kind', { 'spec.names.kind': 'Other' }]]);
 cases(crd('gammas', 'Gamma'), [['rejected', 'the stored version removed', { 'spec.versions': [version('v2', true)] }]]);

@@ -53,6 +53,7 @@ function summaryOf({ changes, unchanged, findings, waived }: DiffReport): string
     count(findings.length - errors, 'warning'),
     ...(waived ? [`${waived} waived`] : []),
   ];
+  if (changes.length + unchanged === 0) return `Nothing was compared: ${verdict.join(', ')}`;
   return `${total('added')}, ${total('changed')}, ${total('removed')}, ${unchanged} unchanged: ${verdict.join(', ')}`;
 }
 
