@@ -8,8 +8,9 @@ import { storedEdges } from '../plan/stored-edges';
 import { runChecks } from './index';
 
 /**
- * Checks manifests with their waves as written. Each of our charts is an install of its own, and all other files are one more.
- * @param crds CRDs that the cluster already has
+ * Checks manifests with their waves as written. Each of our charts is an install of its own, and all other files
+ * are one more.
+ * @param crds the CRDs that the cluster already has, and the user's facts
  */
 export function checkAsWritten(documents: readonly Document[], crds: readonly Document[]): Finding[] {
   const installed = new Set(crds.map(({ body }) => nameOf(body)));

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { Command, Option } from 'commander';
 import { interruptedWrites } from '../bundle/staging';
 import { isCuredByServerSideApply } from '../checks/objects/oversized';
@@ -8,9 +9,10 @@ import { Finding, InputError, isError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
 import { readPaths } from '../manifest/read';
 import { Document } from '../manifest/resource';
+import { definesApplications, isArgoKind } from '../repository/application';
 import { beyondBaseline, writeBaseline } from '../repository/baseline';
 import { onePerCause } from '../repository/same-cause';
-import { RepositoryContents } from '../repository/unit';
+import { RepositoryContents, Unit } from '../repository/unit';
 import { inFiles } from '../repository/waivers';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
@@ -75,6 +77,20 @@ function findingsIn(contents: RepositoryContents, { root, settings }: Scope, opt
   ].filter((finding) => !(options.serverSide && isCuredByServerSideApply(finding)));
 }
 
+/** A folder of Applications may be all that the user wants checked. A whole checkout never is. */
+function onlyApplications(paths: readonly string[], units: readonly Unit[]): Finding[] {
+  const documents = units.flatMap((unit) => unit.documents);
+  const isUnread = ({ skipped, problems }: Unit): boolean => skipped.length > 0 && !problems.some(isError);
+  const isOfArgoCd = (document: Document): boolean =>
+    definesApplications(document) || isArgoKind(document, 'AppProject');
+  if (documents.length === 0 || !documents.every(isOfArgoCd) || !units.some((unit) => unit.name && isUnread(unit)))
+    return [];
+  const severity = paths.some((path) => existsSync(join(path, '.git'))) ? 'error' : 'warning';
+  const cause = 'only the Applications themselves were checked, and nothing that they deploy';
+  const fix = 'see why their sources were skipped: --fetch reads remote ones';
+  return [{ id: 'only-applications', severity, origin: {}, cause, fix }];
+}
+
 function withoutKnown(
   command: Command,
   findings: readonly Finding[],
@@ -106,7 +122,8 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
   const names = new Set(units.map(({ name }) => name));
   const objects = units.reduce((sum, { documents }) => sum + documents.length, 0);
 
-  const found = findingsIn(contents, scope, options).filter((finding) => names.has(finding.units?.[0].name ?? ''));
+  const isChosen = (finding: Finding): boolean => names.has(finding.units?.[0].name ?? '');
+  const found = [...findingsIn(contents, scope, options).filter(isChosen), ...onlyApplications(paths, units)];
   const unwaived = withoutWaived(found, [...(options.waive ?? []), ...settings.waive], io, root);
   // What was not read must not vanish from the baseline.
   const wasRead = objects > 0 && !found.some(({ id }) => id === 'missing-program');

@@ -9,7 +9,8 @@ import { Io } from './io';
 import { paint, printLines } from './terminal';
 
 const EXAMPLES = `
-Name the object as Kind/name or Kind/namespace/name. The kind may be in any case, and may have its group (Certificate.cert-manager.io).
+Name the object as Kind/name or Kind/namespace/name.
+The kind may be in any case, and may have its group (Certificate.cert-manager.io).
 
 Examples:
   cdk8s-waves explain dist ClusterIssuer/letsencrypt
@@ -52,7 +53,8 @@ function noSuchObject(label: string, wanted: Wanted, resources: readonly Resourc
     resources.filter(({ name }) => name === wanted.name),
   ].find(({ length }) => length > 0);
   const choices = [...new Set(near?.map(labelOf) ?? resources.map(({ kind }) => kind))];
-  const fix = `use ${near ? '' : 'one of the kinds '}${choices.slice(0, MAX_SUGGESTIONS).join(', ')}${choices.length > MAX_SUGGESTIONS ? ' or another' : ''}`;
+  const more = choices.length > MAX_SUGGESTIONS ? ' or another' : '';
+  const fix = `use ${near ? '' : 'one of the kinds '}${choices.slice(0, MAX_SUGGESTIONS).join(', ')}${more}`;
   return new InputError([{ id: 'no-such-object', severity: 'error', origin: {}, cause: `there is no ${label}`, fix }]);
 }
 

@@ -29,8 +29,8 @@ export function partsOfWaveFile({ origin }: Document): { index: string; extensio
 }
 
 /**
- * The charts that the documents belong to. Bundles keep their chart, and all other documents join the one called `name`,
- * which defaults to the only chart there is.
+ * The charts that the documents belong to. Bundles keep their chart, and all other documents join the one called
+ * `name`, which defaults to the only chart there is.
  */
 export function chartsToWrite(
   documents: readonly Document[],

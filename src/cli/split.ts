@@ -29,7 +29,7 @@ Examples:
   cdk8s-waves split cert-manager.yaml issuers.yaml --name platform --out dist
   kubectl kustomize overlays/prod | cdk8s-waves split - --out dist
   cdk8s-waves split 'https://example.com/v1.2.3/install.yaml#sha256=DIGEST' -n argocd --out dist
-  cdk8s-waves split --helm-chart keda --helm-repo https://kedacore.github.io/charts --helm-version 2.20.2 -n keda --out dist`;
+  cdk8s-waves split --helm-chart keda --helm-repo https://kedacore.github.io/charts -n keda --out dist`;
 
 /** The first document of each input file that lies in the output folder. */
 function inputsIn(out: string, documents: readonly Document[]): Document[] {
@@ -42,7 +42,7 @@ function inputsIn(out: string, documents: readonly Document[]): Document[] {
   );
 }
 
-/** Splitting in place goes wrong in two ways: bundles that were not read count as stale, and manifests stay beside their copies. */
+/** In place, bundles that were not read would count as stale, and manifests would stay beside their copies. */
 function inPlaceFindings(out: string, documents: readonly Document[]): Finding[] {
   const inputs = inputsIn(out, documents);
   const charts = new Set(inputs.map(({ comments }) => parseHeader(comments)?.chart).filter(Boolean));

@@ -98,7 +98,7 @@ export class Assembly {
     const { name } = application;
     const isExcluded = reading.complete && reading.documents.length === 0 && reading.skipped.length > 0;
     if (isExcluded) return void this.skipped.push(...reading.skipped);
-    const place = parent?.application && this.namesakes.get(parent.name) ? parent.name : root;
+    const place = parent?.application && this.namesakes.get(parent.name)?.length === 1 ? parent.name : root;
     const title = this.namesakes.get(name)!.length > 1 ? `${name} (${place})` : name;
     const unit = { ...joined([reading]), name: this.unique(title), application, parent, spare: parent?.spare };
     this.units.push(unit);

@@ -10,7 +10,7 @@ const FIELDS = ['unit', 'file', 'object', 'id', 'severity'] as const;
 const HEADING = '# Findings that cdk8s-waves check accepts. It writes this file with --update-baseline.';
 
 /** With these, nothing or too little was checked, and that is never a pass. */
-const NEVER_ACCEPTED = ['no-objects', 'missing-program'];
+const NEVER_ACCEPTED = ['no-objects', 'only-applications', 'missing-program'];
 
 /** A finding with no line and no wording, so that it is known again after an edit or an upgrade. */
 function entryOf({ id, severity, origin: { file }, resource, units }: Finding, root: string): string {

@@ -8,8 +8,8 @@ import { Repository } from './repository';
 import { Skipped } from './unit';
 
 /** Files that have the form of an object, and that no cluster takes. */
-const TOOL_SETTINGS =
-  /^apiVersion: *["']?([\w.]*config\.k8s\.io|kubeadm\.k8s\.io|backstage\.io|eksctl\.io|k3d\.io|skaffold)\/|^kind: *ConfigManagementPlugin\b/m;
+const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|backstage\.io|eksctl\.io|k3d\.io|skaffold/.source;
+const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
 const CHART_PARTS = ['templates', 'charts', 'crds'];
 
 /** In argocd-cm, in Helm values, in a patch of either, or in OpenShift's ArgoCD resource. */

@@ -71,7 +71,7 @@ describe('Applications', () => {
 
   test('a missing path is an error, and only a warning at a revision that the working tree is not', async () => {
     expect((await shop('gone', {})).found).toEqual(['error missing-source apps/shop.yaml']);
-    expect((await shop({ path: 'gone', targetRevision: 'v1' }, {})).found).toEqual([
+    expect((await shop({ path: 'gone', targetRevision: 'v1' }, { 'other/a.yaml': [configMap('a')] })).found).toEqual([
       'warning missing-source apps/shop.yaml',
     ]);
   });
@@ -97,6 +97,20 @@ describe('Applications', () => {
     });
     expect(found).toEqual(['error invalid-label other/a.yaml', 'error invalid-yaml shop/a.yaml']);
     expect(passedOver).toEqual(['shop/a.yaml: it could not be read (invalid-yaml)']);
+  });
+
+  test('a source with no manifest that Argo CD would read is a warning', async () => {
+    expect((await shop('shop', { 'shop/deep/a.yaml': [configMap('a')] })).found).toEqual([
+      'warning empty-source apps/shop.yaml',
+    ]);
+  });
+
+  test('a checkout does not pass on its Applications alone, though a folder of them does', async () => {
+    const root = repositoryWith({
+      'apps/a.yaml': [application('far', 'far', {}, 'https://git.example.com/other.git')],
+    });
+    expect(await check(root)).toMatchObject({ status: 1, found: ['error only-applications'] });
+    expect(await check(join(root, 'apps'))).toMatchObject({ status: 0, found: ['warning only-applications'] });
   });
 
   test('an Application with a slip in its kind does not drop out in silence', async () => {
@@ -253,7 +267,11 @@ describe('safety', () => {
     ['out of the repository', { resources: ['file:///other/repository'] }],
   ])('a kustomization is skipped, naming %s, for %j', async (reason, fields, files = {}) => {
     const { passedOver, found } = await shop('shop', { ...kustomization('shop', fields), ...files });
-    expect([passedOver, found, programs.calls]).toEqual([[expect.stringContaining(reason)], [], []]);
+    expect([passedOver, found, programs.calls]).toEqual([
+      [expect.stringContaining(reason)],
+      ['error only-applications'],
+      [],
+    ]);
   });
 
   test.each<[string, object, object?]>([
@@ -264,7 +282,11 @@ describe('safety', () => {
     ['has "="', { helm: { fileParameters: [{ name: 'a=other,b', path: 'Chart.yaml' }] } }],
   ])('a chart is skipped, naming %s, for %j %j', async (reason, source, fields = {}) => {
     const { passedOver, found } = await shop({ path: 'chart', ...source }, chart('chart', {}, fields));
-    expect([passedOver, found, programs.calls]).toEqual([[expect.stringContaining(reason)], [], []]);
+    expect([passedOver, found, programs.calls]).toEqual([
+      [expect.stringContaining(reason)],
+      ['error only-applications'],
+      [],
+    ]);
   });
 
   test.each<[object, Files, string?]>([
@@ -342,6 +364,7 @@ describe('with no Applications', () => {
 
 describe('ApplicationSets', () => {
   const FILES = {
+    'teams/a.yaml': [configMap('a')],
     'teams/A_1/x/config.json': json({ app: { tier: 1 } }),
     'teams/b/config.json': '[{},{"app":{"tier":2}}]',
   };

@@ -1,11 +1,27 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { createServer, Server } from 'node:http';
 import { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { configMap, crd, folderWith, object, workload } from '../manifests/support';
 import { everyFeature } from '../repository/every-feature';
 import { application, chart, check, inWave, json, repositoryWith, URL, WAVE } from '../repository/support';
+
+const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+const UPLOAD_PACK = 'application/x-git-upload-pack-request';
+
+const REAL_PATH = process.env.PATH;
+
+/** The Kustomize in kubectl may be too old for Helm 4, so this gives Helm 3's version, and is the real helm otherwise. */
+function putHelm3OnPath(): void {
+  const script = `#!/bin/sh\n[ "$1" = version ] && exec echo v3.19.0\nPATH='${REAL_PATH}' exec helm "$@"\n`;
+  const folder = folderWith({ helm: script });
+  chmodSync(join(folder, 'helm'), 0o755);
+  process.env.PATH = folder + delimiter + REAL_PATH;
+}
+
+afterEach(() => void (process.env.PATH = REAL_PATH));
 
 const stateOf = (root: string) =>
   readdirSync(root, { recursive: true, encoding: 'utf8' }).map((path) => [path, statSync(join(root, path)).mtimeMs]);
@@ -63,6 +79,17 @@ describe('with real kubectl and helm', () => {
     expect(stateOf(root)).toEqual(before);
   });
 
+  test('a chart that lies beside a kustomization needs no network', async () => {
+    const root = repositoryWith({
+      'shop/kustomization.yaml': json({ helmCharts: [{ name: 'cache', valuesFile: 'values.yaml' }] }),
+      'shop/values.yaml': 'name: Cache',
+      ...chart('shop/charts/cache', { 'values.yaml': '{}', 'templates/a.yaml': [configMap('{{ .Values.name }}')] }),
+    });
+    expect((await check(root)).found).not.toContain('error render-failed shop/kustomization.yaml');
+    putHelm3OnPath();
+    expect(await check(root)).toMatchObject({ objects: 1, found: ['error invalid-name shop/kustomization.yaml'] });
+  });
+
   test('a link within the repository is followed, and a failure is told in its paths', async () => {
     const root = repositoryWith({
       'base/kustomization.yaml': 'resources: [a.yaml]',
@@ -85,13 +112,33 @@ describe('with real kubectl and helm', () => {
       const served = folderWith({
         'a.yaml': [configMap('remote')],
         'values.yaml': 'name: fetched',
-        ...chart('cache', { 'templates/a.yaml': [configMap('{{ .Values.name | default `cache` }}')] }),
+        ...chart('cache', {
+          'values.yaml': '{}',
+          'templates/a.yaml': [configMap('{{ .Values.name | default `cache` }}')],
+        }),
       });
       execFileSync('helm', ['package', join(served, 'cache'), '--destination', served]);
       execFileSync('helm', ['repo', 'index', served]);
-      server = createServer((request, response) => {
+      const git = (...args: string[]) => execFileSync('git', ['-C', served, ...args], { env: GIT_ENV });
+      git('init', '--quiet', '--initial-branch=main');
+      git('add', '.');
+      git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '--message=Add');
+      // Plain HTTP cannot serve a shallow fetch, so Git's own backend answers for it.
+      const backend = (url: string, method: string, input: Buffer) => {
+        const [PATH_INFO, QUERY_STRING = ''] = url.replace('/other.git', '/.git').split('?');
+        const request = { PATH_INFO, QUERY_STRING, REQUEST_METHOD: method, CONTENT_TYPE: UPLOAD_PACK };
+        const env = { ...GIT_ENV, ...request, GIT_PROJECT_ROOT: served, GIT_HTTP_EXPORT_ALL: '1' };
+        const answer = execFileSync('git', ['http-backend'], { env, input });
+        return {
+          type: /Content-Type: (\S+)/.exec(`${answer}`)![1],
+          body: answer.subarray(answer.indexOf('\r\n\r\n') + 4),
+        };
+      };
+      server = createServer(async (request, response) => {
         requests.push(request.url!);
-        response.end(readFileSync(join(served, request.url!)));
+        if (!request.url!.startsWith('/other.git')) return void response.end(readFileSync(join(served, request.url!)));
+        const { type, body } = backend(request.url!, request.method!, await buffer(request));
+        response.setHeader('content-type', type).end(body);
       });
       await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
       url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -99,6 +146,7 @@ describe('with real kubectl and helm', () => {
     afterAll(() => void server.close());
 
     test('nothing is fetched until --fetch is given', async () => {
+      putHelm3OnPath();
       const remote = {
         repoURL: url,
         chart: 'cache',
@@ -107,10 +155,12 @@ describe('with real kubectl and helm', () => {
       };
       const root = repositoryWith({
         'apps/all.yaml': [
-          ...['base', 'umbrella', 'schema'].map((name) => application(name, name)),
+          ...['base', 'umbrella', 'schema', 'inflated'].map((name) => application(name, name)),
           application('remote', remote),
+          application('other', 'cache', {}, `${url}/other.git`),
         ],
         'base/kustomization.yaml': json({ resources: [`${url}/a.yaml`] }),
+        'inflated/kustomization.yaml': json({ helmCharts: [{ name: 'cache', repo: url, version: '1.0.0' }] }),
         ...chart('umbrella', {}, { dependencies: [{ name: 'cache', version: '1.x', repository: url }] }),
         ...chart('schema', {
           'values.schema.json': json({ $ref: `${url}/a.yaml` }),
@@ -120,11 +170,14 @@ describe('with real kubectl and helm', () => {
       const before = stateOf(root);
 
       expect([(await check(root)).read, requests]).toEqual([
-        { 'apps/': 4, base: 0, umbrella: 0, schema: 1, remote: 0 },
+        { 'apps/': 6, inflated: 0, other: 0, base: 0, umbrella: 0, schema: 1, remote: 0 },
         [],
       ]);
-      const { found, read } = await check(root, '--fetch');
-      expect([found, read]).toEqual([[], { 'apps/': 4, base: 1, umbrella: 1, schema: 1, remote: 1 }]);
+      const { findings, read } = await check(root, '--fetch');
+      expect([findings, read]).toEqual([
+        [],
+        { 'apps/': 6, inflated: 1, other: 1, base: 1, umbrella: 1, schema: 1, remote: 1 },
+      ]);
       expect(stateOf(root)).toEqual(before);
     });
   });

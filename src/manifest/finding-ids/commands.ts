@@ -1,5 +1,6 @@
 export const COMMANDS = [
   'crd-in-later-application',
+  'empty-source',
   'encrypted-file',
   'incomplete-input',
   'input-in-output',
@@ -8,6 +9,7 @@ export const COMMANDS = [
   'missing-program',
   'missing-source',
   'namespace-in-later-application',
+  'only-applications',
   'outside-repository',
   'partial-input',
   'render-failed',

@@ -49,21 +49,16 @@ function provisionsOf(
     keys.forEach((key) => provisions.push([key, { unit, ...provider }]));
   if (application?.syncOptions.includes('CreateNamespace=true')) add([`Namespace ${application.namespace}`], {});
   if (application) add(listAnnotation(application.document.body, PROVIDES), {});
-  if (!unit.complete)
-    add(
-      charts.flatMap((chart) => kindsOfChart(chart, external)),
-      { guessed: true },
-    );
+  const ofUnreadCharts = unit.complete ? [] : charts.flatMap((chart) => kindsOfChart(chart, external));
+  add(ofUnreadCharts, { guessed: true });
   for (const resource of objects.own.filter((each) => !definesApplications(each))) {
     const { body, kind, group, name } = resource;
-    if (isKind(resource, '', 'Namespace') || group === 'project.openshift.io') add([`Namespace ${name}`], { body });
-    if (kind === 'CustomResourceDefinition')
-      add([`${text(body.spec?.group)}/${text(body.spec?.names?.kind)}`], { body });
-    add(listAnnotation(body, PROVIDES), { body });
-    add(
-      known.about(body).flatMap((facts) => kindsBroughtBy(known, body, facts)),
-      { body, guessed: true },
-    );
+    const isNamespace = isKind(resource, '', 'Namespace') || group === 'project.openshift.io';
+    const defined =
+      kind === 'CustomResourceDefinition' ? [`${text(body.spec?.group)}/${text(body.spec?.names?.kind)}`] : [];
+    const brought = known.about(body).flatMap((facts) => kindsBroughtBy(known, body, facts));
+    add([...(isNamespace ? [`Namespace ${name}`] : []), ...defined, ...listAnnotation(body, PROVIDES)], { body });
+    add(brought, { body, guessed: true });
   }
   return provisions;
 }
@@ -153,13 +148,14 @@ export class LaterApplications {
     const when = onlyDryRun
       ? 'which this sync never gets to create, since its dry run fails first'
       : `in wave ${writtenWave(late)} of ${titleOf(at)}, and it is needed in wave ${writtenWave(early)}`;
+    const rejection = `${labelOf(resource)} would be rejected without ${what}`;
     const mover = source ? titleOf(towards[1]!) : 'it';
     return {
       id: need.isKind ? 'crd-in-later-application' : 'namespace-in-later-application',
       severity: this.isCertain(unit, need, provider) ? 'error' : 'warning',
       origin: resource.origin,
       resource,
-      cause: `${labelOf(resource)} would be rejected without ${what}. That comes with ${titleOf(provider.unit)}, ${when}`,
+      cause: `${rejection}. That comes with ${titleOf(provider.unit)}, ${when}`,
       fix: onlyDryRun
         ? `give this object the sync option ${SKIP_DRY_RUN}`
         : `move ${mover} to a wave before ${writtenWave(early)}, or waive this if the cluster has ${what} already`,

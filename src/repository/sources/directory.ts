@@ -39,4 +39,9 @@ export function readDirectory(reading: Reading, checkout: Checkout, folder: stri
       reading.fail(error);
     }
   }
+  if (reading.documents.length + reading.skipped.length === 0) {
+    const cause = `the source ${checkout.shown(folder)} holds no manifest that Argo CD would read`;
+    const fix = options.recurse ? 'check its path, include and exclude' : 'check its path, or set directory.recurse';
+    reading.problems.push({ id: 'empty-source', severity: 'warning', origin: reading.origin, cause, fix });
+  }
 }

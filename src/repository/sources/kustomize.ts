@@ -79,6 +79,12 @@ function dropOriginNote({ body: { metadata } }: Document): void {
   if (Object.keys(record(metadata?.annotations)).length === 0) delete metadata?.annotations;
 }
 
+/** Kustomize first asks Helm for its version, and an older one cannot ask Helm 4. That is no fault of the repository. */
+function blameHelmVersion(error: unknown): never {
+  const isHelm = error instanceof InputError && /unable to run: 'helm version|requires helm V3/.test(error.message);
+  throw isHelm ? new NotRead('kubectl cannot use your helm: it needs Helm 3, or a Kustomize from 5.8.1 on') : error;
+}
+
 /** Builds a Kustomization, with the overrides of the source that names it. */
 export async function readKustomization(reading: Reading, place: Place, source: Untyped): Promise<void> {
   const { checkout, path: folder } = place;
@@ -113,7 +119,7 @@ export async function readKustomization(reading: Reading, place: Place, source: 
       ...(inputs.remote.length > inputs.remoteCharts.length ? [] : ['--load-restrictor=LoadRestrictionsNone']),
       ...(inputs.localCharts.size + inputs.remoteCharts.length > 0 ? ['--enable-helm'] : []),
     ];
-    return workshop.run('kubectl', ['kustomize', ...flags, join(root, folder)], origin);
+    return workshop.run('kubectl', ['kustomize', ...flags, join(root, folder)], origin).catch(blameHelmVersion);
   });
   const originOf = originFinder(place, inputs, top);
   for (const document of parseRendered(output, origin)) {

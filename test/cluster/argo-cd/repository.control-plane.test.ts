@@ -2,16 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { WaveChart } from 'cdk8s-waves';
 import { readRepository } from '../../../src/repository';
 import { readSettings } from '../../../src/repository/settings';
 import { Unit } from '../../../src/repository/unit';
+import { object } from '../../manifests/support';
 import { everyFeature } from '../../repository/every-feature';
 import { repositoryWith } from '../../repository/support';
-import { eventually, getObject, install, kubectl, listObjects, startProcess, synth } from '../harness';
-import { addArgoCd, NAMESPACE } from './platform';
+import { eventually, getObject, kubectl, listObjects, startProcess } from '../harness';
 import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
 
+const NAMESPACE = 'gitops';
 const TRACKING = 'argocd.argoproj.io/tracking-id';
 
 /** What the repository server answered for an Application, from the cache in which it keeps each answer. */
@@ -33,24 +33,51 @@ function asApplied(body: any, namespace: string): any {
 const labelOf = ({ kind, metadata }: any) => `${kind}/${metadata.namespace}/${metadata.name}`;
 const byLabel = (bodies: any[]) => Object.fromEntries(bodies.map((body) => [labelOf(body), body]));
 
-async function startEverything(root: string): Promise<void> {
-  startGit();
-  commit(Object.fromEntries(readdirSync(root).flatMap((name) => (name === '.git' ? [] : [[name, join(root, name)]]))));
-  await install(synth((app) => addArgoCd(new WaveChart(app, 'bootstrap'))));
-  const apply = (body: object) => kubectl(['apply', `--namespace=${NAMESPACE}`, '--filename=-'], body);
-  const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
-  apply({
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: { name: 'git', labels },
-    stringData: { url: REPO_URL, ...LOGIN },
-  });
+/** With no schema, which the API server would take long to compile. */
+function openCrd(kind: string, subresources: object = {}): object {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const versions = [{ name: 'v1alpha1', served: true, storage: true, schema, subresources }];
+  const spec = { group: 'argoproj.io', scope: 'Namespaced', names: { kind, plural }, versions };
+  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${plural}.argoproj.io`, { spec });
+}
+
+/** The least that Argo CD's programs need of an install. */
+function installArgoCd(): void {
+  const apply = (...items: object[]) =>
+    kubectl(['apply', `--namespace=${NAMESPACE}`, '--filename=-'], { apiVersion: 'v1', kind: 'List', items });
+  const account = 'argocd-application-controller';
+  const ofArgoCd = { labels: { 'app.kubernetes.io/part-of': 'argocd' } };
+  apply(
+    object('v1', 'Namespace', NAMESPACE),
+    openCrd('Application'),
+    openCrd('AppProject'),
+    openCrd('ApplicationSet', { status: {} }),
+    object('v1', 'ServiceAccount', account),
+    object('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', account, {
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
+      subjects: [{ kind: 'ServiceAccount', name: account, namespace: NAMESPACE }],
+    }),
+    object('v1', 'ConfigMap', 'argocd-cm', { metadata: ofArgoCd }),
+    object('v1', 'Secret', 'argocd-secret', { metadata: ofArgoCd, stringData: { 'server.secretkey': 'unused' } }),
+    object('v1', 'Secret', 'git', {
+      metadata: { labels: { 'argocd.argoproj.io/secret-type': 'repository' } },
+      stringData: { url: REPO_URL, ...LOGIN },
+    }),
+  );
+  kubectl(['wait', '--for=condition=Established', '--timeout=30s', 'crd', '--all']);
   const spec = {
     sourceRepos: ['*'],
     destinations: [{ server: '*', namespace: '*' }],
     clusterResourceWhitelist: [{ group: '*', kind: '*' }],
   };
-  apply({ apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata: { name: 'default' }, spec });
+  apply(object('argoproj.io/v1alpha1', 'AppProject', 'default', { spec }));
+}
+
+async function startEverything(root: string): Promise<void> {
+  startGit();
+  commit(Object.fromEntries(readdirSync(root).flatMap((name) => (name === '.git' ? [] : [[name, join(root, name)]]))));
+  installArgoCd();
   await startArgoCd(NAMESPACE);
   const addresses = ['metrics', 'probe', 'webhook'].map((name, at) => `--${name}-addr=127.0.0.1:${8090 + at}`);
   startProcess(
@@ -103,6 +130,8 @@ async function startEverything(root: string): Promise<void> {
     expect(Object.keys(byLabel(ours)).sort()).toEqual(Object.keys(byLabel(theirs)).sort());
     expect(theirs).toEqual(expect.arrayContaining(ours));
     const { data } = byLabel(ours)['ConfigMap/several/several-shop'];
-    await eventually(() => expect(getObject('configmap', 'several-shop', 'several').data).toEqual(data));
+    await eventually(() => expect(getObject('configmap', 'several-shop', 'several').data).toEqual(data), {
+      seconds: 15,
+    });
   });
 });
