@@ -412,6 +412,11 @@ describe('what Argo CD or the API server would not take', () => {
   const repeating = deployment('a', { container: { env } });
   const ports = (...protocols: string[]) =>
     deployment('a', { container: { ports: protocols.map((protocol) => ({ containerPort: 53, protocol })) } });
+  const generatedHook = (length: number) =>
+    annotated(
+      { ...job('a'), metadata: { generateName: 'a'.repeat(length) } },
+      { 'argocd.argoproj.io/hook': 'PreSync' },
+    );
   const hook = (type: string) => annotated(secret('key'), { 'helm.sh/hook': type });
 
   test.each<[string, any[], string[]]>([
@@ -431,6 +436,8 @@ describe('what Argo CD or the API server would not take', () => {
     ['a repeated port', [ports('TCP', 'TCP')], ['warning repeated-entry']],
     ['one port with two protocols', [ports('TCP', 'UDP')], []],
     ['a long generateName', [{ ...job('a'), metadata: { generateName: `${'a'.repeat(70)}-` } }], []],
+    ['the longest generateName of a hook', [generatedHook(37), configMap('a')], []],
+    ['a longer one', [generatedHook(38), configMap('a')], ['warning long-hook-name']],
     ['a hook named like an object', [secret('key'), hook('pre-install,pre-upgrade')], ['warning duplicate-object']],
     ['a test hook named like an object', [secret('key'), hook('test')], []],
     [

@@ -7,6 +7,7 @@ import { invalidLabels } from './invalid-labels';
 import { invalidName } from './invalid-name';
 import { invalidPod } from './invalid-pod';
 import { invalidService } from './invalid-service';
+import { longHookName } from './long-hook-name';
 import { oversized } from './oversized';
 import { repeatedEntry } from './repeated-entry';
 import { unknownApi } from './unknown-api';
@@ -16,6 +17,7 @@ export const OBJECT_CHECKS: readonly Check[] = [
   oversized,
   unknownApi,
   invalidName,
+  longHookName,
   invalidLabels,
   invalidIngress,
   invalidService,

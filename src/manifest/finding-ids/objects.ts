@@ -10,6 +10,7 @@ export const OBJECTS = [
   'invalid-path',
   'invalid-port',
   'invalid-size',
+  'long-hook-name',
   'malformed-wave',
   'misspelt-annotation',
   'misspelt-delete-policy',
