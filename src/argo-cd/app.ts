@@ -22,6 +22,7 @@ import { checkSources } from './source-checks';
 import { sourceFields } from './source-spec';
 import { checkSync, syncFields } from './sync-policy';
 import { ArgoCdSyncProps } from './sync-props';
+import { unlessEmpty } from './zero-values';
 
 const CASCADE = 'resources-finalizer.argocd.argoproj.io';
 
@@ -131,8 +132,8 @@ export class ArgoCdApp extends Construct {
       metadata: {
         name: this.name,
         namespace: this.namespace,
-        labels: props.labels,
-        annotations: props.annotations,
+        labels: unlessEmpty(props.labels),
+        annotations: unlessEmpty(props.annotations),
         finalizers: props.cascadeDelete ? [CASCADE] : undefined,
       },
     });

@@ -83,7 +83,7 @@ export class ArgoCdIgnoredFields {
    */
   public static aksNamespaceSelectors(): ArgoCdIgnoredFields {
     const terms = '.webhooks[]?.namespaceSelector.matchExpressions';
-    const isAdded = '.key == "kubernetes.azure.com/managedby" or (.key == "control-plane" and .values == ["true"])';
+    const isAdded = '.key == "kubernetes.azure.com/managedby" or .key == "control-plane"';
     const jqPathExpressions = [`${terms}[]? | select(${isAdded})`, `${terms} | select(. == [])`];
     const kinds = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration'];
     const rules = kinds.map((kind) => ({ group: 'admissionregistration.k8s.io', kind, jqPathExpressions }));

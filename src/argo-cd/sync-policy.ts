@@ -7,7 +7,7 @@ import { isKnownClusterScoped } from '../manifest/kinds';
 import { LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { ArgoCdIgnoredFieldsProps } from './ignored-fields';
 import { ArgoCdNamespaceMetadata, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
-import { withoutZeroValues } from './zero-values';
+import { unlessEmpty, withoutZeroValues } from './zero-values';
 
 /** Each switch, the value of it that Argo CD must be told, and how. */
 const SWITCHES: readonly (readonly [keyof ArgoCdSyncOptions, boolean, string])[] = [
@@ -49,8 +49,8 @@ function retrySpec({ limit = 5, backoff, factor, maxBackoff, refresh }: ArgoCdRe
   );
 }
 
-function namespaceMetadata({ labels = {}, annotations = {} }: ArgoCdNamespaceMetadata): ArgoCdNamespaceMetadata {
-  return Object.fromEntries(Object.entries({ labels, annotations }).filter(([, map]) => Object.keys(map).length > 0));
+function namespaceMetadata({ labels, annotations }: ArgoCdNamespaceMetadata): ArgoCdNamespaceMetadata {
+  return { labels: unlessEmpty(labels), annotations: unlessEmpty(annotations) };
 }
 
 function ignoreRules(props: ArgoCdSyncProps): ArgoCdIgnoredFieldsProps[] {

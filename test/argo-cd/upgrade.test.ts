@@ -38,3 +38,12 @@ test('each Application that version 0.1 wrote selects the same objects among the
     expect(after.sort()).toEqual(before.sort());
   }
 });
+
+test('the Applications are as version 0.1 wrote them, so that the move changes none of them', () => {
+  const [released, current] = [contentsOf(RELEASED_DIST), synthesiseInto(scratch())].map((files) =>
+    objectsIn(Object.values(files))
+      .filter(({ metadata }) => metadata.name.startsWith('root-'))
+      .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name)),
+  );
+  expect(current).toEqual(released);
+});

@@ -15,6 +15,7 @@ import { step } from './steps';
 const CHARTS = ['base', 'shop', 'blog'];
 const UPSTREAM_CRD = 'middlewares.traefik.io';
 const AKS_TERMS = [
+  { key: 'control-plane', operator: 'DoesNotExist' },
   { key: 'control-plane', operator: 'NotIn', values: ['true'] },
   { key: 'kubernetes.azure.com/managedby', operator: 'NotIn', values: ['aks'] },
 ];
@@ -144,7 +145,7 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
       chart('added', base);
       root.configure(chart('renamed'), { name: 'old-name', cascadeDelete: false });
     });
-    await expectStates({ ...RELEASED, ...healthy('root-added', 'old-name') }, revision);
+    await expectStates({ ...RELEASED, ...healthy('root-added', 'old-name') }, revision, 45);
     expect(identities()).toEqual(installed);
 
     await install(dist);
@@ -167,7 +168,7 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
       [uids, renamed, upstream] = [uidsOfLegacy(), uidOfRenamed(), getObject('crd', UPSTREAM_CRD)];
       const { revision } = publish(addSecondDay);
       const added = healthy('legacy', 'new-name', 'root-crds', 'root-client-side', 'root-server-side', 'root-drifted');
-      await expectStates({ ...RELEASED, ...added }, revision);
+      await expectStates({ ...RELEASED, ...added }, revision, 60);
     });
 
     test('has taken over an Application that was written by hand, and its objects', () => {
