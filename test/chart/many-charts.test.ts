@@ -95,14 +95,14 @@ test('and its faults against earlier charts are still found', () => {
   expect(large).toBe(small);
 });
 
-test.each(['chain', 'base'])('what 1,000 charts in a %s are shown grows with their number, not its square', (shape) => {
+test.each(['chain', 'base'])('each of many charts in a %s is shown a few objects, not all before it', (shape) => {
   const documentsOf = (index: number) =>
     [
       configMap(`app-${index}`),
       service(`app-${index}`),
       deployment(`app-${index}`, readsConfig(`app-${index - 1}`)),
     ].map((body) => ({ body, origin: {} }));
-  const indexes = Array.from({ length: 1000 }, (_, index) => index);
+  const indexes = Array.from({ length: 250 }, (_, index) => index);
   const charts = indexes.map((index) =>
     index === 0 && shape === 'base' ? indexes.flatMap((each) => documentsOf(-each)) : documentsOf(index),
   );

@@ -25,11 +25,12 @@ let base: string;
 let cache: string;
 
 beforeEach(async () => {
+  Object.assign(process.env, { CDK8S_WAVES_CACHE: (cache = scratch()), NO_PROXY: '127.0.0.1' });
+  if (server && !server.killed) return;
   server = spawn(process.execPath, ['-e', SERVER, '--', CONTENT]);
   base = `http://127.0.0.1:${parseInt(String(await once(server.stdout!, 'data')))}`;
-  Object.assign(process.env, { CDK8S_WAVES_CACHE: (cache = scratch()), NO_PROXY: '127.0.0.1' });
 });
-afterEach(() => server.kill());
+afterAll(() => server.kill());
 
 function namesAt(url: string, sha256 = SHA256): string[] {
   const chart = new WaveChart(Testing.app(), 'chart');
