@@ -12,7 +12,9 @@ import { failureOf } from '../support/charts';
 import { email, validate } from './support';
 
 const refusalOf = (props: object) =>
-  failureOf(() => validate((chart) => new TraefikWithPersistentAcme(chart, 'traefik', { email, ...props })));
+  failureOf(() =>
+    validate((chart) => new TraefikWithPersistentAcme(chart, 'traefik', { email, installCrds: false, ...props })),
+  );
 const dns01 = (options: object) => ({ challenge: TraefikChallenge.dns01({ provider: 'cloudflare', ...options }) });
 
 test.each<[string, object]>([

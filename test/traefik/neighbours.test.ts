@@ -7,7 +7,7 @@ const ID = 'ignored-access-control';
 function charts(ingressProps: object = { className: 'nginx' }) {
   const app = Testing.app();
   const [edge, shop] = [new WaveChart(app, 'edge'), new WaveChart(app, 'shop')];
-  new Traefik(edge, 'traefik', { name: 'edge', classAliases: ['nginx'] });
+  new Traefik(edge, 'traefik', { name: 'edge', classAliases: ['nginx'], installCrds: false });
   const annotations = { 'nginx.ingress.kubernetes.io/auth-url': 'https://auth.example.com' };
   const ingress = new ConfigurableIngress(shop, 'admin', {
     serviceName: 'admin',

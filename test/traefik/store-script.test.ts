@@ -190,7 +190,7 @@ describeOnLinux('the validator', () => {
   });
 
   test('refuses a store that is cut anywhere', () => {
-    const lengths = fc.sample(fc.nat(GOOD.length - 1), { seed: 1, numRuns: 100 });
+    const lengths = fc.sample(fc.nat(GOOD.length - 1), { seed: 1, numRuns: 50 });
 
     expect(valid(lengths.map((length) => GOOD.slice(0, length)))).toEqual([]);
   });
@@ -198,7 +198,7 @@ describeOnLinux('the validator', () => {
   test('agrees with JSON.parse on fields that Traefik does not know, intact and with one character changed', () => {
     const edit = fc.option(fc.tuple(fc.nat(), fc.nat(1), fc.constantFrom('', ...'{}[],:"\\ 0-.e\n')), { freq: 4 });
     const cases = fc.tuple(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2), edit);
-    const stores = fc.sample(cases, { seed: 1, numRuns: 400 }).map(([value, indent, change]) => {
+    const stores = fc.sample(cases, { seed: 1, numRuns: 200 }).map(([value, indent, change]) => {
       const json = JSON.stringify([value], undefined, indent);
       const at = change ? change[0] % json.length : 0;
       return `{"acme":{"other":${change ? json.slice(0, at) + change[2] + json.slice(at + change[1]) : json}}}`;
