@@ -1,4 +1,4 @@
-import { appendTo, list, Untyped } from '../manifest/json';
+import { appendTo, list, record, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelsOf, Resource } from '../manifest/resource';
 import { isFoundation } from './ends';
@@ -54,15 +54,56 @@ function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unk
   return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
 }
 
-function selects(objects: ObjectIndex, entry: Untyped, resource: Resource, of: Interception['of']): boolean {
-  const { objectSelector, namespaceSelector } = entry;
-  const labels = of === 'pods' ? workloadOf(objects, resource)!.podLabels : labelsOf(resource.body);
-  return (
-    matchesSelector(objectSelector, labels) &&
-    (resource.clusterScoped ||
-      !namespaceSelector ||
-      matchesSelector(namespaceSelector, namespaceLabels(objects, resource.namespace)))
-  );
+/** The labels that a webhook's selectors see. */
+interface Subject {
+  readonly labels: Readonly<Record<string, unknown>>;
+  /** Undefined for a cluster-scoped object, which every namespace selector takes. */
+  readonly ofNamespace?: Readonly<Record<string, unknown>>;
+}
+
+function subjectOf(objects: ObjectIndex, resource: Resource, of: Interception['of']): Subject {
+  return {
+    labels: of === 'pods' ? workloadOf(objects, resource)!.podLabels : labelsOf(resource.body),
+    ofNamespace: resource.clusterScoped ? undefined : namespaceLabels(objects, resource.namespace),
+  };
+}
+
+function selects({ objectSelector, namespaceSelector }: Untyped, { labels, ofNamespace }: Subject): boolean {
+  return matchesSelector(objectSelector, labels) && (!ofNamespace || matchesSelector(namespaceSelector, ofNamespace));
+}
+
+/** Labels, as `key=value`, of which whatever the selector takes has one. None if it demands no particular label. */
+function demandedBy(selector: Untyped): string[] {
+  const [label] = Object.entries(record(selector?.matchLabels));
+  if (label) return [label.join('=')];
+  const choice = list(selector?.matchExpressions).find((expression) => expression?.operator === 'In');
+  return list(choice?.values).map((value) => `${choice.key}=${value}`);
+}
+
+/** The entries of a guard that hear of one kind, found by label so that a webhook for each tenant costs no product. */
+class Listener {
+  private readonly byLabel = new Map<string, Untyped[]>();
+  private readonly general: Untyped[] = [];
+
+  public constructor(
+    public readonly interception: Interception,
+    entries: readonly Untyped[],
+    isNamespaced: boolean,
+  ) {
+    for (const entry of entries) {
+      const ofNamespace = isNamespaced ? demandedBy(entry.namespaceSelector) : [];
+      const labels = ofNamespace.length > 0 ? ofNamespace : demandedBy(entry.objectSelector);
+      for (const label of labels) appendTo(this.byLabel, label, entry);
+      if (labels.length === 0) this.general.push(entry);
+    }
+  }
+
+  public takes(subject: Subject): boolean {
+    const isTaken = (entry: Untyped): boolean => selects(entry, subject);
+    if (this.general.some(isTaken)) return true;
+    const labels = this.byLabel.size > 0 ? [subject.labels, subject.ofNamespace ?? {}].flatMap(Object.entries) : [];
+    return labels.some((label) => this.byLabel.get(label.join('='))?.some(isTaken));
+  }
 }
 
 /** Whether this webhook is sure to be asked: a CEL condition, which we do not evaluate, may exempt anything. */
@@ -73,9 +114,9 @@ export function isSureToAsk(
   of: Interception['of'],
 ): boolean {
   const request = of === 'pods' ? POD : requestFor(objects, resource);
+  const subject = subjectOf(objects, resource, of);
   return webhook.failClosed.some(
-    (entry) =>
-      list(entry.matchConditions).length === 0 && hears(entry, request) && selects(objects, entry, resource, of),
+    (entry) => list(entry.matchConditions).length === 0 && hears(entry, request) && selects(entry, subject),
   );
 }
 
@@ -94,10 +135,10 @@ export function interceptions(objects: ObjectIndex): Map<Resource, Interception[
   const found = new Map<Resource, Interception[]>();
   const byGroup = guardsByGroup(objects.view(admissionGuards));
   if (byGroup.size === 0) return found;
-  const listeners = (of: Interception['of'], request: Request): { entries: Untyped[]; interception: Interception }[] =>
+  const listeners = (of: Interception['of'], request: Request): Listener[] =>
     [...(byGroup.get(request.group) ?? []), ...(byGroup.get('*') ?? [])].flatMap((guard) => {
       const entries = guard.webhooks.flatMap(({ failClosed }) => failClosed).filter((entry) => hears(entry, request));
-      return entries.length > 0 ? [{ entries, interception: { guard, of } }] : [];
+      return entries.length > 0 ? [new Listener({ guard, of }, entries, request.scope === 'Namespaced')] : [];
     });
   const onPods = listeners('pods', POD);
 
@@ -110,9 +151,7 @@ export function interceptions(objects: ObjectIndex): Map<Resource, Interception[
     for (const resource of onBoth.length > 0 ? resources : []) {
       if (resource.external) continue;
       const matched = (onPods.length > 0 && workloadOf(objects, resource) ? onBoth : onObjects)
-        .filter(({ entries, interception }) =>
-          entries.some((entry) => selects(objects, entry, resource, interception.of)),
-        )
+        .filter((listener) => listener.takes(subjectOf(objects, resource, listener.interception.of)))
         .map(({ interception }) => interception);
       if (matched.length > 0) found.set(resource, matched);
     }

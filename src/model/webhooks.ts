@@ -1,11 +1,11 @@
 import { hookOf, phaseOf } from './hooks';
-import { compareText, list, record, Untyped } from '../manifest/json';
+import { appendTo, compareText, list, record, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
-import { covers, holders, permissions, whoCan } from './rbac';
+import { covers, holders, Permission, permissions, whoCan } from './rbac';
 import { isUpgradeOnly, stageOf } from './releases';
-import { backendsOf, mentions, serviceAt, Workload } from './workloads';
+import { argumentsOf, backendsOf, serviceAt, Workload } from './workloads';
 
 export const ADMISSION = 'admissionregistration.k8s.io';
 
@@ -47,45 +47,67 @@ function runsBeforehand(objects: ObjectIndex, resource: Resource): boolean {
   return stage ? stage === 'pre-install' : phaseOf(resource.body) === 'PreSync';
 }
 
+/** Who may write the objects of one kind. */
+interface Writers {
+  /** The Jobs' permissions, by each name that the permission or else the Job's command line holds. */
+  readonly byName: ReadonlyMap<string, readonly Permission[]>;
+  /** cainjector is the server that watches Certificates, makes none, and may write this kind. */
+  readonly caInjectors: readonly Workload[];
+}
+
+function writersByKind(): Map<string, Writers> {
+  return new Map();
+}
+
+function writersOf(objects: ObjectIndex, { group, kind }: Resource): Writers {
+  const known = objects.view(writersByKind);
+  if (known.has(kind)) return known.get(kind)!;
+  const granted = whoCan(objects, ['update', 'patch'], group, objects.pluralOf(group, kind));
+  const byName = new Map<string, Permission[]>();
+  for (const may of granted.filter(({ workload }) => workload.life === 'task')) {
+    const line = argumentsOf(may.workload).join(' ').replace(OTHER_NAMES, '');
+    for (const name of new Set(may.names.length > 0 ? may.names : line.split(/[^-\w.]+/))) appendTo(byName, name, may);
+  }
+  const [watchers, makers] = [['watch'], ['create']].map(
+    (verbs) => new Set(holders(whoCan(objects, verbs, CERT_MANAGER, 'certificates'))),
+  );
+  const caInjectors = holders(granted, 'service').filter((writer) => watchers.has(writer) && !makers.has(writer));
+  known.set(kind, { byName, caInjectors });
+  return known.get(kind)!;
+}
+
 /** The Jobs that write into this very object. */
 export function patchingJobs(objects: ObjectIndex, target: Resource): Workload[] {
-  const granted = whoCan(objects, ['update', 'patch'], target.group, objects.pluralOf(target.group, target.kind));
-  return holders(
-    granted.filter(
-      (may) => covers(may, target) && (may.names.length > 0 || mentions(may.workload, target.name, OTHER_NAMES)),
-    ),
-    'task',
-  ).filter(({ resource }) => !runsBeforehand(objects, resource) || runsBeforehand(objects, target));
+  const named = writersOf(objects, target).byName.get(target.name) ?? [];
+  const jobs = holders(named.filter((may) => covers(may, target)));
+  return jobs.filter(({ resource }) => !runsBeforehand(objects, resource) || runsBeforehand(objects, target));
 }
 
 function injectorsOf(objects: ObjectIndex, target: Resource): Resource[] {
-  const found = patchingJobs(objects, target).filter(({ resource }) => !isUpgradeOnly(objects, resource));
-  if (Object.keys(record(target.body.metadata?.annotations)).some((key) => key.startsWith('cert-manager.io/inject-'))) {
-    // cainjector is the one that watches Certificates, makes none, and may write this kind.
-    const [watchers, makers] = [['watch'], ['create']].map((verbs) =>
-      holders(whoCan(objects, verbs, CERT_MANAGER, 'certificates')),
-    );
-    const writers = holders(
-      whoCan(objects, ['update', 'patch'], target.group, objects.pluralOf(target.group, target.kind)),
-      'service',
-    );
-    found.push(...writers.filter((workload) => watchers.includes(workload) && !makers.includes(workload)));
-  }
-  return found.map(({ resource }) => resource);
+  const jobs = patchingJobs(objects, target).filter(({ resource }) => !isUpgradeOnly(objects, resource));
+  const annotations = Object.keys(record(target.body.metadata?.annotations));
+  const isInjected = annotations.some((key) => key.startsWith('cert-manager.io/inject-'));
+  return jobs.concat(isInjected ? writersOf(objects, target).caInjectors : []).map(({ resource }) => resource);
 }
 
-/** Each hook Job that runs after the workloads, with the resources that its RBAC lets it create. */
-function probingJobs(objects: ObjectIndex): { job: Resource; group: string; plural: string }[] {
-  return [...objects.view(permissions)].flatMap(([key, granted]) => {
+interface Probe {
+  readonly job: Resource;
+  readonly group: string;
+  readonly plural: string;
+}
+
+/** By namespace, each hook Job that runs beside the workloads, with the resources that its RBAC lets it create. */
+function probingJobs(objects: ObjectIndex): Map<string | undefined, Probe[]> {
+  const probes = new Map<string | undefined, Probe[]>();
+  for (const [key, granted] of objects.view(permissions)) {
     const [group, plural] = key.split('/');
-    return holders(
-      granted.filter(({ verbs }) => verbs.includes('create')),
-      'task',
-    )
-      .filter(({ resource }) => hookOf(resource.body)?.phases[0] === 'Sync')
-      .filter(({ resource }) => !runsBeforehand(objects, resource) && !isUpgradeOnly(objects, resource))
-      .map(({ resource }) => ({ job: resource, group, plural }));
-  });
+    const creators = granted.filter(({ verbs }) => verbs.includes('create'));
+    for (const { resource: job } of holders(creators, 'task')) {
+      const isBeside = !runsBeforehand(objects, job) && !isUpgradeOnly(objects, job);
+      if (isBeside && hookOf(job.body)?.phases[0] === 'Sync') appendTo(probes, job.namespace, { job, group, plural });
+    }
+  }
+  return probes;
 }
 
 function describe(
@@ -101,12 +123,8 @@ function describe(
     failClosed.some((entry) =>
       list(entry.rules).some((rule) => creates(rule, group, plural) && rule.apiGroups.includes(group)),
     );
-  const checkJobs = objects
-    .view(probingJobs)
-    .filter(
-      ({ job, group, plural }) =>
-        job.namespace === service?.namespace && !injectors.includes(job) && probes(group, plural),
-    )
+  const checkJobs = (objects.view(probingJobs).get(service?.namespace) ?? [])
+    .filter(({ job, group, plural }) => !injectors.includes(job) && probes(group, plural))
     .map(({ job }) => job);
   const backends = service ? backendsOf(objects, service).map(({ resource }) => resource) : [];
   return { configuration, service, backends, injectors, checkJobs: [...new Set(checkJobs)], failClosed };

@@ -122,6 +122,20 @@ test('many webhooks with the same rules start together, and come into force toge
   }
 });
 
+test("among many tenants' webhooks, only what one of them selects is held back", () => {
+  const selecting = (name: string) => ({
+    objectSelector: { matchExpressions: [{ key: 'tenant', operator: 'In', values: ['x', name] }] },
+  });
+  const webhooks = [...'abcdefghijkl'].map((name) => webhook(name, 'example.com', ['widgets'], selecting(name)));
+  const plan = planned([
+    ...webhooks,
+    labelled(widget('mine'), { tenant: 'k' }),
+    labelled(widget('free'), { tenant: 'z' }),
+  ]);
+  expect(plan.inSequence('Deployment/k', 'Widget/mine')).toBe(true);
+  expect(plan.wave('Widget/free')).toBe(0);
+});
+
 test('a post-install check Job gates what the webhook intercepts, after the CA injector', () => {
   const [configuration, ...backend] = certManager;
   const watches = { apiGroups: ['cert-manager.io'], resources: ['certificates'], verbs: ['watch'] };
