@@ -4,7 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { groupByChart, StoredChart } from '../bundle/charts';
 import { interruptedWrites } from '../bundle/staging';
 import { Connection } from '../cluster/connection';
-import { wrongCluster } from '../cluster/named-cluster';
+import { forThisCluster } from '../cluster/named-cluster';
 import { PRECIOUS, Precious } from '../cluster/retention';
 import { placeChart, PlacedChart, retiredChart, Target } from '../cluster/target';
 import { InputError } from '../manifest/finding';
@@ -168,10 +168,7 @@ export async function onCluster(
       placeChart(connection, chart, { name: chart.name ?? name, partial: !wholeFolders && isPartial(chart) });
     const charts = retired ? [retiredChart(retired.home, retired.name)] : picked.map(place);
     const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
-    const target = { connection, charts, otherCharts, wholeFolders, progress, timeoutMs };
-    const misplaced = await wrongCluster(target);
-    if (misplaced.length > 0) throw new InputError(misplaced);
-    await operate(target);
+    await operate(await forThisCluster({ connection, charts, otherCharts, wholeFolders, progress, timeoutMs }));
   } finally {
     progress.erase();
   }

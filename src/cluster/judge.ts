@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { providesKind } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { labelOf, Resource } from '../manifest/resource';
+import { podTemplateOf } from '../model/pods';
 import { claimsTakenBy } from './claims';
 import { Connection } from './connection';
 import { Failure } from './failure';
@@ -64,8 +66,18 @@ export function rejectionOf(heading: string, rejected: readonly Forecast[]): Fai
 
 /** Whether the server may think otherwise once this earlier change has been made. */
 function mayLift(error: string, { group, kind, namespace }: Resource, { resource: earlier, live }: Forecast): boolean {
+  if (isConflict(error)) return false;
+  if (/ cannot \w+ resource /.test(error)) {
+    // Some clusters give whoever creates a namespace rights in it.
+    const grants = isNamespace(earlier) ? earlier.name === namespace : earlier.kind.endsWith('RoleBinding') && earlier.namespace === namespace;
+    return grants && !live;
+  }
   if (isCrd(earlier)) return earlier.body.spec?.group === group && earlier.body.spec?.names?.kind === kind;
-  if (isConflict(error) || / cannot \w+ resource /.test(error)) return false;
+  if (providesKind(earlier.body, group, kind)) return true;
+  // An operator may update its own CRDs when it starts.
+  if (!isBuiltInGroup(group) && error.includes('not declared in schema'))
+    return !isBuiltInGroup(earlier.group) || podTemplateOf(earlier.body) !== undefined;
+  if (error.includes('must support resize')) return earlier.kind === 'StorageClass';
   if (error.includes('already allocated')) return earlier.kind === 'Service' && live !== undefined;
   // A mutating webhook may yet complete an object that is invalid as it stands.
   if (earlier.kind === 'MutatingWebhookConfiguration' && !isBuiltInGroup(group)) return true;

@@ -55,6 +55,7 @@ describe('before the first write', () => {
 
   test.each([
     ['what it names', denial('configmap "limits" is missing'), configMap('s/limits')],
+    ['our rights', 'Error from server (Forbidden): User "dev" cannot patch resource "deployments"', namespace('s')],
     ['the webhook', denial('no'), object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'w')],
     [
       'the labels of its namespace',
@@ -231,6 +232,19 @@ describe('--prune', () => {
     for (const where of ['one', 'two']) await cluster.run(['apply', relative, '-n', where, '--prune']);
 
     expect(cluster.names('ConfigMap')).toEqual(['a', 'a', 'a', 'a']);
+  });
+
+  test('is not held back by a chart for another cluster that still defines the object', async () => {
+    const files = (...staging: string[]) =>
+      bundles(
+        { chart: 'staging', cluster: 'current', wave: 0, objects: staging.map((name) => configMap(name)) },
+        { chart: 'production', cluster: 'production', wave: 0, objects: [configMap('a'), configMap('b')] },
+      );
+    const cluster = new FakeCluster();
+
+    for (const folder of [files('a', 'b'), files('a')]) await cluster.run(['apply', folder, '--chart=staging', '--prune']);
+
+    expect(cluster.names('ConfigMap')).toEqual(['a']);
   });
 
   test('follows a chart whose busiest namespace changes', async () => {
