@@ -119,7 +119,10 @@ export async function readInventories(connection: Connection, namespaces: readon
 /** Returns why it could not be written, if so. */
 export async function writeInventory(connection: Connection, inventory: Inventory): Promise<string | undefined> {
   const body = configMapOf(inventory);
-  const { failed } = await send(connection, [{ resource: resourceOf(body), body }], { forceConflicts: true });
+  const { failed } = await send(connection, [{ resource: resourceOf(body), body }], {
+    forceConflicts: true,
+    unvalidated: true,
+  });
   return [...failed.values()][0];
 }
 

@@ -69,7 +69,9 @@ function mayLift(error: string, { group, kind, namespace }: Resource, { resource
   if (isConflict(error)) return false;
   if (/ cannot \w+ resource /.test(error)) {
     // Some clusters give whoever creates a namespace rights in it.
-    const grants = isNamespace(earlier) ? earlier.name === namespace : earlier.kind.endsWith('RoleBinding') && earlier.namespace === namespace;
+    const grants = isNamespace(earlier)
+      ? earlier.name === namespace
+      : earlier.kind.endsWith('RoleBinding') && earlier.namespace === namespace;
     return grants && !live;
   }
   if (isCrd(earlier)) return earlier.body.spec?.group === group && earlier.body.spec?.names?.kind === kind;

@@ -94,7 +94,11 @@ export class Leases {
   }
 
   private send(bids: readonly Bid[], forceConflicts = false): Promise<Sent<Bid>> {
-    return send(this.target.connection, bids, { manager: `${FIELD_MANAGER}-${this.id}`, forceConflicts });
+    return send(this.target.connection, bids, {
+      manager: `${FIELD_MANAGER}-${this.id}`,
+      forceConflicts,
+      unvalidated: true,
+    });
   }
 
   /** Returns those that another run holds. */

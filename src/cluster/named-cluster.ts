@@ -15,7 +15,8 @@ export async function forThisCluster<T extends Target>(target: T): Promise<T> {
   const [system] = needsUid ? await tryGet(connection.kubectl, ['namespaces', 'kube-system']) : [];
   const plain = (name: string): string => name.replace(/\/+$/, '');
   const names = [...connection.aliases.map(plain), system?.metadata.uid];
-  const belongs = ({ stored: { cluster } }: PlacedChart): boolean => cluster === undefined || names.includes(plain(cluster));
+  const belongs = ({ stored: { cluster } }: PlacedChart): boolean =>
+    cluster === undefined || names.includes(plain(cluster));
 
   const misplaced = charts.filter((chart) => !belongs(chart) && chart.resources.length > 0);
   const findings = misplaced.map((chart) => {

@@ -16,6 +16,8 @@ export interface SendOptions {
   readonly forceConflicts?: boolean;
   readonly dryRun?: boolean;
   readonly manager?: string;
+  /** For our own records. To validate, kubectl first loads the API's schemas. */
+  readonly unvalidated?: boolean;
 }
 
 export interface Sent<T> {
@@ -86,8 +88,9 @@ class Sender<T extends Outgoing> implements Sent<T> {
   }
 
   private async call(args: readonly string[], items: readonly T[]): Promise<{ errors: string[]; stdout: string }> {
-    const { manager = FIELD_MANAGER, dryRun } = this.options;
+    const { manager = FIELD_MANAGER, dryRun, unvalidated } = this.options;
     const flags = [`--field-manager=${manager}`, ...(dryRun ? ['--dry-run=server'] : []), '--filename=-'];
+    if (unvalidated) flags.push('--validate=false');
     const input = streamOf(items.map(({ body }) => body));
     const { ok, stdout, stderr } = await this.connection.kubectl.attempt([...args, ...flags], input);
     const resources = items.map(({ resource }) => resource);

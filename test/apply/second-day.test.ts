@@ -242,7 +242,8 @@ describe('--prune', () => {
       );
     const cluster = new FakeCluster();
 
-    for (const folder of [files('a', 'b'), files('a')]) await cluster.run(['apply', folder, '--chart=staging', '--prune']);
+    for (const folder of [files('a', 'b'), files('a')])
+      await cluster.run(['apply', folder, '--chart=staging', '--prune']);
 
     expect(cluster.names('ConfigMap')).toEqual(['a']);
   });

@@ -38,7 +38,7 @@ import {
 } from '../harness';
 import { writePodStatuses } from './pod-statuses';
 
-// Each test has namespaces of its own, and mostly waits.
+// Each test has namespaces of its own, so they run side by side. A `describe` would make them wait for each other.
 jest.setTimeout(300_000);
 
 const pods = writePodStatuses();
@@ -82,348 +82,336 @@ function statefulSet(path: string, size: string, spec: object = {}): any {
   return { ...withSpec(deployment(path), fields), kind: 'StatefulSet' };
 }
 
-describe('the server judges everything before the first write', () => {
-  test.concurrent(
-    'a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim',
-    async () => {
-      const site = (app: string, accessMode = 'ReadWriteOnce') =>
-        chart(
-          'site',
-          [service('site/web', app)],
-          [selecting('site/web', app), ordered({ slow: true }, claim('site/data', { accessModes: [accessMode] }))],
-        );
-      await succeeds('apply', site('old'));
+test.concurrent(
+  'a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim',
+  async () => {
+    const site = (app: string, accessMode = 'ReadWriteOnce') =>
+      chart(
+        'site',
+        [service('site/web', app)],
+        [selecting('site/web', app), ordered({ slow: true }, claim('site/data', { accessModes: [accessMode] }))],
+      );
+    await succeeds('apply', site('old'));
 
-      const refused = await waves('apply', site('new'));
-      expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
-      expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\nfix: .*--replace/) });
+    const refused = await waves('apply', site('new'));
+    expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
+    expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\nfix: .*--replace/) });
 
-      const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
-      expect(lossy).toMatchObject({
-        status: 1,
-        output: expect.stringContaining('PersistentVolumeClaim/site/data would lose data'),
-      });
-      expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
+    const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
+    expect(lossy).toMatchObject({
+      status: 1,
+      output: expect.stringContaining('PersistentVolumeClaim/site/data would lose data'),
+    });
+    expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
 
-      await succeeds('apply', site('new'), '--replace');
-      expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
-    },
+    await succeeds('apply', site('new'), '--replace');
+    expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
+  },
+);
+
+test.concurrent('a field that an earlier wave adds to a CRD is no reason to refuse', async () => {
+  const wider = crd('Growing');
+  wider.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour = { type: 'string' };
+  const growing = (spec: object) => object('example.com/v1', 'Growing', 'grow/one', { spec });
+  await succeeds('apply', chart('grow', [crd('Growing')], [deployment('grow/pause')], [growing({ size: 1 })]));
+
+  await succeeds(
+    'apply',
+    chart('grow', [wider], [deployment('grow/pause', { script: 'changed' })], [growing({ colour: 'red' })]),
   );
 
-  test.concurrent('a field that an earlier wave adds to a CRD is no reason to refuse', async () => {
-    const wider = crd('Growing');
-    wider.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour = { type: 'string' };
-    const growing = (spec: object) => object('example.com/v1', 'Growing', 'grow/one', { spec });
-    await succeeds('apply', chart('grow', [crd('Growing')], [deployment('grow/pause')], [growing({ size: 1 })]));
-
-    await succeeds(
-      'apply',
-      chart('grow', [wider], [deployment('grow/pause', { script: 'changed' })], [growing({ colour: 'red' })]),
-    );
-
-    expect(getObject('growing', 'one', 'grow').spec).toEqual({ colour: 'red' });
-  });
-
-  test.concurrent('an error is short enough to read, and does not advise a run that cannot help', async () => {
-    await succeeds('apply', chart('long', [job('long/once')], [configMap('long/next')]));
-
-    const { status, output } = await waves(
-      'apply',
-      chart('long', [job('long/once', 'echo changed')], [configMap('long/next')]),
-    );
-
-    expect(output.length).toBeLessThan(700);
-    expect(output).toMatch(/Job\/long\/once: .*spec.template: field is immutable/);
-    expect(output).not.toContain('again');
-    expect(status).toBe(1);
-  });
+  expect(getObject('growing', 'one', 'grow').spec).toEqual({ colour: 'red' });
 });
 
-describe('the inventory', () => {
-  test.concurrent(
-    'names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours',
-    async () => {
-      const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
-      const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
-      await succeeds(
-        'apply',
-        chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
-      );
-      await succeeds('apply', other(configMap('rename/moved')));
-      kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
-      const renamed = chart('rename', [slowIngress('rename/guarded')]);
+test.concurrent('an error is short enough to read, and does not advise a run that cannot help', async () => {
+  await succeeds('apply', chart('long', [job('long/once')], [configMap('long/next')]));
 
-      expect(await succeeds('apply', renamed)).toMatch(/--prune deletes these\):\n {2}Ingress\/rename\/open\n/);
-      expect(namesOf('ingress', 'rename')).toEqual(['guarded', 'open']);
-
-      await succeeds('apply', renamed, '--prune');
-      expect(namesOf('ingress', 'rename')).toEqual(['guarded']);
-      expect([namesOf('configmap', 'rename'), namesOf('pvc', 'rename')]).toEqual([['moved', 'remade'], ['data']]);
-
-      await succeeds('apply', renamed, '--prune', '--claims');
-      expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
-    },
+  const { status, output } = await waves(
+    'apply',
+    chart('long', [job('long/once', 'echo changed')], [configMap('long/next')]),
   );
 
-  test.concurrent('lets delete spare what has moved, and find what has left the files', async () => {
-    const before = chart('first', [configMap('first/moved'), configMap('first/own')]);
-    await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped')]));
-    await succeeds('apply', before);
-    await succeeds('apply', charts({ chart: 'second', wave: 0, objects: [configMap('first/moved')] }));
+  expect(output.length).toBeLessThan(700);
+  expect(output).toMatch(/Job\/long\/once: .*spec.template: field is immutable/);
+  expect(output).not.toContain('again');
+  expect(status).toBe(1);
+});
 
-    await succeeds('delete', before, '--yes');
+test.concurrent(
+  'the inventory names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours',
+  async () => {
+    const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
+    const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
+    await succeeds(
+      'apply',
+      chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
+    );
+    await succeeds('apply', other(configMap('rename/moved')));
+    kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
+    const renamed = chart('rename', [slowIngress('rename/guarded')]);
 
-    expect(namesOf('configmap', 'first')).toEqual(['moved']);
-    expect(exists('configmap', 'cdk8s-waves.first', 'first')).toBe(false);
-  });
+    expect(await succeeds('apply', renamed)).toMatch(/--prune deletes these\):\n {2}Ingress\/rename\/open\n/);
+    expect(namesOf('ingress', 'rename')).toEqual(['guarded', 'open']);
 
-  test.concurrent(
-    'adopts what the release installed, with nothing deleted or changed and no install hook run again',
-    async () => {
-      const hook = helmHook('pre-install', job('legacy/init'), { 'helm.sh/hook-delete-policy': 'hook-succeeded' });
-      const files = (stringData: object, ...more: any[]) =>
-        filesOf('legacy', [hook, secret('legacy/keys', { stringData }), ...more], [deployment('legacy/web')]);
-      const old = bundles(
-        ...files({ a: '1', b: '2' }, configMap('legacy/forgotten')).map((file) => ({
-          ...file,
-          format: 1 as const,
-          last: false,
-        })),
-      );
-      expect(await startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', old]).exited).toBe(0);
-      const { uid, generation } = getObject('deployment', 'web', 'legacy').metadata;
+    await succeeds('apply', renamed, '--prune');
+    expect(namesOf('ingress', 'rename')).toEqual(['guarded']);
+    expect([namesOf('configmap', 'rename'), namesOf('pvc', 'rename')]).toEqual([['moved', 'remade'], ['data']]);
 
-      await succeeds('apply', charts(...files({ a: '1' })), ...(OTHER_CLI ? [] : ['--prune']));
+    await succeeds('apply', renamed, '--prune', '--claims');
+    expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
+  },
+);
 
-      expect(runsOf('legacy/init')).toBe(1);
-      expect(namesOf('configmap', 'legacy')).toEqual(['forgotten']);
-      expect(getObject('deployment', 'web', 'legacy').metadata).toMatchObject({ uid, generation });
-      expect(getObject('secret', 'keys', 'legacy').data).toEqual({ a: btoa('1') });
-    },
-  );
+test.concurrent('the inventory lets delete spare what has moved, and find what has left the files', async () => {
+  const before = chart('first', [configMap('first/moved'), configMap('first/own')]);
+  await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped')]));
+  await succeeds('apply', before);
+  await succeeds('apply', charts({ chart: 'second', wave: 0, objects: [configMap('first/moved')] }));
 
-  test.concurrent('apply --prune converges when it is killed after any of its writes', async () => {
-    const bin = scratch();
-    const real = execFileSync('sh', ['-c', 'command -v kubectl'], { encoding: 'utf8' }).trim();
-    const killer = `#!/bin/sh
+  await succeeds('delete', before, '--yes');
+
+  expect(namesOf('configmap', 'first')).toEqual(['moved']);
+  expect(exists('configmap', 'cdk8s-waves.first', 'first')).toBe(false);
+});
+
+test.concurrent(
+  'apply adopts what the release installed, with nothing deleted or changed and no install hook run again',
+  async () => {
+    const hook = helmHook('pre-install', job('legacy/init'), { 'helm.sh/hook-delete-policy': 'hook-succeeded' });
+    const files = (stringData: object, ...more: any[]) =>
+      filesOf('legacy', [hook, secret('legacy/keys', { stringData }), ...more], [deployment('legacy/web')]);
+    const old = bundles(
+      ...files({ a: '1', b: '2' }, configMap('legacy/forgotten')).map((file) => ({
+        ...file,
+        format: 1 as const,
+        last: false,
+      })),
+    );
+    expect(await startProcess(process.execPath, [join(releaseFolder(), 'cli.js'), 'apply', old]).exited).toBe(0);
+    const { uid, generation } = getObject('deployment', 'web', 'legacy').metadata;
+
+    await succeeds('apply', charts(...files({ a: '1' })), ...(OTHER_CLI ? [] : ['--prune']));
+
+    expect(runsOf('legacy/init')).toBe(1);
+    expect(namesOf('configmap', 'legacy')).toEqual(['forgotten']);
+    expect(getObject('deployment', 'web', 'legacy').metadata).toMatchObject({ uid, generation });
+    expect(getObject('secret', 'keys', 'legacy').data).toEqual({ a: btoa('1') });
+  },
+);
+
+test.concurrent('apply --prune converges when it is killed after any of its writes', async () => {
+  const bin = scratch();
+  const real = execFileSync('sh', ['-c', 'command -v kubectl'], { encoding: 'utf8' }).trim();
+  const killer = `#!/bin/sh
 "${real}" "$@"; status=$?
 case "$*" in *--dry-run*) ;; *" apply "*|*" delete "*|*" patch "*)
-  echo >>"${bin}/writes"; [ "$(wc -l <"${bin}/writes")" -lt "$KILL_AFTER" ] || kill -KILL "$PPID";;
+echo >>"${bin}/writes"; [ "$(wc -l <"${bin}/writes")" -lt "$KILL_AFTER" ] || kill -KILL "$PPID";;
 esac
 exit $status`;
-    writeFileSync(join(bin, 'kubectl'), killer, { mode: 0o755 });
-    const version = (n: number) =>
-      chart('killed', [configMap('killed/stays'), configMap(`killed/early-${n}`)], [configMap(`killed/late-${n}`)]);
-    await succeeds(
-      'apply',
-      chart(
+  writeFileSync(join(bin, 'kubectl'), killer, { mode: 0o755 });
+  const version = (n: number) =>
+    chart('killed', [configMap('killed/stays'), configMap(`killed/early-${n}`)], [configMap(`killed/late-${n}`)]);
+  await succeeds(
+    'apply',
+    chart(
+      'killed',
+      [configMap('killed/stays'), configMap('killed/early-0')],
+      [configMap('killed/late-0'), ordered({ slow: true }, claim('killed/data'))],
+    ),
+  );
+  const stayers = () =>
+    [getObject('configmap', 'stays', 'killed'), getObject('pvc', 'data', 'killed')].map(({ metadata }) => metadata.uid);
+  const before = stayers();
+
+  let kills = 0;
+  for (let n = 1; ; n++, kills++) {
+    writeFileSync(join(bin, 'writes'), '');
+    const env = { PATH: `${bin}:${process.env.PATH}`, KILL_AFTER: String(n) };
+    if ((await startWavesWith(env, 'apply', version(n), '--prune').exited) !== null) break;
+    // As if a minute had passed.
+    if (exists('lease', 'cdk8s-waves.killed', 'killed'))
+      kubectl([
+        'patch',
+        'lease',
+        'cdk8s-waves.killed',
+        '-n',
         'killed',
-        [configMap('killed/stays'), configMap('killed/early-0')],
-        [configMap('killed/late-0'), ordered({ slow: true }, claim('killed/data'))],
-      ),
-    );
-    const stayers = () =>
-      [getObject('configmap', 'stays', 'killed'), getObject('pvc', 'data', 'killed')].map(
-        ({ metadata }) => metadata.uid,
-      );
-    const before = stayers();
-
-    let kills = 0;
-    for (let n = 1; ; n++, kills++) {
-      writeFileSync(join(bin, 'writes'), '');
-      const env = { PATH: `${bin}:${process.env.PATH}`, KILL_AFTER: String(n) };
-      if ((await startWavesWith(env, 'apply', version(n), '--prune').exited) !== null) break;
-      // As if a minute had passed.
-      if (exists('lease', 'cdk8s-waves.killed', 'killed'))
-        kubectl([
-          'patch',
-          'lease',
-          'cdk8s-waves.killed',
-          '-n',
-          'killed',
-          '--type=merge',
-          '-p',
-          '{"spec":{"renewTime":"2020-01-01T00:00:00.000000Z"}}',
-        ]);
-
-      await succeeds('apply', version(n), '--prune');
-
-      expect(namesOf('configmap', 'killed')).toEqual([`early-${n}`, `late-${n}`, 'stays']);
-    }
-    expect(stayers()).toEqual(before);
-    // The Lease, the inventory, three waves, two deletions, the inventory again, and the Lease's end.
-    expect(kills).toBeGreaterThanOrEqual(9);
-  });
-});
-
-describe('hooks', () => {
-  test.concurrent('for an install run once, and for an upgrade not on the first install', async () => {
-    const release = (key: string) =>
-      chart(
-        'hooks',
-        [
-          helmHook('pre-install', secret('hooks/key', { stringData: { key } })),
-          helmHook('pre-upgrade', job('hooks/migrate')),
-        ],
-        [deployment('hooks/db'), helmHook('post-install', job('hooks/seed'))],
-      );
-    const state = () => [
-      runsOf('hooks/seed'),
-      runsOf('hooks/migrate'),
-      atob(getObject('secret', 'key', 'hooks').data.key),
-    ];
-
-    await succeeds('apply', release('first'));
-    expect(state()).toEqual([1, 0, 'first']);
-
-    await succeeds('apply', release('second'));
-    expect(state()).toEqual([1, 1, 'first']);
-  });
-
-  test.concurrent('that fail leave an exact account of the mixed release', async () => {
-    const release = (version: string, script: string) =>
-      chart(
-        'mixed',
-        [configMap('mixed/settings', { version }), configMap('mixed/same')],
-        [helmHook('pre-install,pre-upgrade', job('mixed/migrate', script))],
-        [deployment('mixed/web', { script: version }), service('mixed/web', 'web')],
-      );
-    await succeeds('apply', release('1', 'true'));
-
-    const { status, output } = await waves('apply', release('2', 'false'));
-
-    expect(output).toContain(
-      'Changed: ConfigMap/mixed/settings, Job/mixed/migrate\nStill to change: Deployment/mixed/web\n',
-    );
-    expect(output).not.toContain('again');
-    expect(status).toBe(1);
-  });
-});
-
-describe('two runs', () => {
-  const version = (name: string, script: string) =>
-    chart(name, [deployment(`${name}/web`, { script })], [configMap(`${name}/done`, { script })]);
-  const started = (name: string) => eventually(() => expect(runsOf(`${name}/web`)).toBe(1));
-
-  test.concurrent('take turns, and the Lease of one that has died expires', async () => {
-    const first = startWaves('apply', version('turns', 'hang'));
-    await started('turns');
-
-    const second = await waves('apply', version('turns', 'works'), '--timeout=3s');
-    expect(second).toMatchObject({ status: 1, output: expect.stringContaining('another run still holds chart turns') });
-    expect(exists('configmap', 'done', 'turns')).toBe(false);
-
-    await first.stop('SIGKILL');
-    kubectl([
-      'patch',
-      'lease',
-      'cdk8s-waves.turns',
-      '-n',
-      'turns',
-      '--type=merge',
-      '-p',
-      '{"spec":{"leaseDurationSeconds":2}}',
-    ]);
-    await succeeds('apply', version('turns', 'works'));
-    expect(listObjects('leases', 'turns')).toEqual([]);
-  });
-
-  test.concurrent("one does not take the health of someone else's version for that of its own", async () => {
-    const run = startWaves('apply', version('overtaken', 'hang'), '--timeout=60s');
-    await started('overtaken');
-
-    applyObjects(deployment('overtaken/web', { script: 'works' }));
-
-    expect(await run.exited).toBe(1);
-    expect(run.log()).toContain('someone else has changed spec.template.spec.containers.main.command');
-  });
-});
-
-describe('fields', () => {
-  test.concurrent('a key that leaves stringData leaves the Secret', async () => {
-    await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä', dropped: '2' } })]));
-
-    await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä' } })]));
-
-    expect(getObject('secret', 'all', 'keys').data).toEqual({ kept: Buffer.from('ä').toString('base64') });
-  });
-
-  test.concurrent("replicas are the autoscaler's while there is one, and the chart's again after it", async () => {
-    const web = (replicas?: number) => withSpec(deployment('scale/web'), { replicas });
-    const replicas = () => getObject('deployment', 'web', 'scale').spec.replicas;
-    await succeeds('apply', chart('scale', [web(2)]));
-
-    await succeeds('apply', chart('scale', [web(), autoscaler('scale/web', 2)]));
-    expect(replicas()).toBe(2);
-
-    await succeeds('apply', chart('scale', [web(2), autoscaler('scale/web', 3)]));
-    await eventually(() => expect(replicas()).toBe(3));
-    await succeeds('apply', chart('scale', [web(2), autoscaler('scale/web', 3)]));
-    expect(replicas()).toBe(3);
-
-    kubectl(['delete', 'hpa', 'web', '-n', 'scale']);
-    await succeeds('apply', chart('scale', [web(1)]));
-    expect(replicas()).toBe(1);
-  });
-
-  test.concurrent.each([
-    ['server', 'true'],
-    ['client', 'false'],
-  ])("--adopt takes Helm's fields (%s-side), so that they can be removed", async (side, isServerSide) => {
-    const [name, folder] = [`helm-${side}`, scratch()];
-    const objects = (data: object) => [
-      configMap(`${name}/settings`, data),
-      secret(`${name}/keys`, { stringData: data }),
-      service(`${name}/web`, 'web'),
-      deployment(`${name}/web`),
-    ];
-    mkdirSync(join(folder, 'templates'));
-    writeFileSync(join(folder, 'Chart.yaml'), 'apiVersion: v2\nname: app\nversion: 1.0.0\n');
-    objects({ kept: '1', dropped: '1' }).forEach((body, n) =>
-      writeFileSync(join(folder, 'templates', `${n}.yaml`), JSON.stringify(body, undefined, 1)),
-    );
-    execFileSync('helm', ['install', 'app', folder, '-n', name, '--create-namespace', `--server-side=${isServerSide}`]);
-
-    expect(await succeeds('apply', chart(name, objects({ kept: '1', dropped: '1' })))).toContain('not-adopted');
-    await succeeds('apply', chart(name, objects({ kept: '2' })), '--adopt');
-
-    expect([getObject('configmap', 'settings', name).data, getObject('secret', 'keys', name).data]).toEqual([
-      { kept: '2' },
-      { kept: btoa('2') },
-    ]);
-    expect(runsOf(`${name}/web`)).toBe(1);
-    expect(await succeeds('apply', chart(name, objects({ kept: '2' })))).not.toContain('not-adopted');
-  });
-
-  test.concurrent("the terms that AKS adds to a webhook's selector are no conflict", async () => {
-    const term = (key: string) => ({ key, operator: 'NotIn', values: ['true'] });
-    const webhook = (...keys: string[]) => ({
-      name: 'a.example.com',
-      sideEffects: 'None',
-      admissionReviewVersions: ['v1'],
-      clientConfig: { url: 'https://webhook.invalid' },
-      namespaceSelector: { matchExpressions: keys.map(term) },
-    });
-    const ours = (key: string) =>
-      chart('aks', [
-        object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'aks', {
-          webhooks: [webhook(key)],
-        }),
+        '--type=merge',
+        '-p',
+        '{"spec":{"renewTime":"2020-01-01T00:00:00.000000Z"}}',
       ]);
-    const keys = () =>
-      getObject('validatingwebhookconfiguration', 'aks').webhooks[0].namespaceSelector.matchExpressions.map(
-        ({ key }) => key,
-      );
-    await succeeds('apply', ours('skip'));
-    const patch = JSON.stringify({ webhooks: [webhook('skip', 'control-plane')] });
-    kubectl(['patch', 'validatingwebhookconfiguration', 'aks', '--field-manager=admissionsenforcer', '-p', patch]);
 
-    await succeeds('apply', ours('skip'));
-    expect(keys()).toEqual(['skip', 'control-plane']);
+    await succeeds('apply', version(n), '--prune');
 
-    await succeeds('apply', ours('other'));
-    expect(keys()).toEqual(['other']);
+    expect(namesOf('configmap', 'killed')).toEqual([`early-${n}`, `late-${n}`, 'stays']);
+  }
+  expect(stayers()).toEqual(before);
+  // The Lease, the inventory, three waves, two deletions, the inventory again, and the Lease's end.
+  expect(kills).toBeGreaterThanOrEqual(9);
+});
+
+test.concurrent('hooks for an install run once, and for an upgrade not on the first install', async () => {
+  const release = (key: string) =>
+    chart(
+      'hooks',
+      [
+        helmHook('pre-install', secret('hooks/key', { stringData: { key } })),
+        helmHook('pre-upgrade', job('hooks/migrate')),
+      ],
+      [deployment('hooks/db'), helmHook('post-install', job('hooks/seed'))],
+    );
+  const state = () => [
+    runsOf('hooks/seed'),
+    runsOf('hooks/migrate'),
+    atob(getObject('secret', 'key', 'hooks').data.key),
+  ];
+
+  await succeeds('apply', release('first'));
+  expect(state()).toEqual([1, 0, 'first']);
+
+  await succeeds('apply', release('second'));
+  expect(state()).toEqual([1, 1, 'first']);
+});
+
+test.concurrent('hooks that fail leave an exact account of the mixed release', async () => {
+  const release = (version: string, script: string) =>
+    chart(
+      'mixed',
+      [configMap('mixed/settings', { version }), configMap('mixed/same')],
+      [helmHook('pre-install,pre-upgrade', job('mixed/migrate', script))],
+      [deployment('mixed/web', { script: version }), service('mixed/web', 'web')],
+    );
+  await succeeds('apply', release('1', 'true'));
+
+  const { status, output } = await waves('apply', release('2', 'false'));
+
+  expect(output).toContain(
+    'Changed: ConfigMap/mixed/settings, Job/mixed/migrate\nStill to change: Deployment/mixed/web\n',
+  );
+  expect(output).not.toContain('again');
+  expect(status).toBe(1);
+});
+
+const version = (name: string, script: string) =>
+  chart(name, [deployment(`${name}/web`, { script })], [configMap(`${name}/done`, { script })]);
+const started = (name: string) => eventually(() => expect(runsOf(`${name}/web`)).toBe(1));
+
+test.concurrent('two runs take turns, and the Lease of one that has died expires', async () => {
+  const first = startWaves('apply', version('turns', 'hang'));
+  await started('turns');
+
+  const second = await waves('apply', version('turns', 'works'), '--timeout=3s');
+  expect(second).toMatchObject({ status: 1, output: expect.stringContaining('another run still holds chart turns') });
+  expect(exists('configmap', 'done', 'turns')).toBe(false);
+
+  await first.stop('SIGKILL');
+  kubectl([
+    'patch',
+    'lease',
+    'cdk8s-waves.turns',
+    '-n',
+    'turns',
+    '--type=merge',
+    '-p',
+    '{"spec":{"leaseDurationSeconds":2}}',
+  ]);
+  await succeeds('apply', version('turns', 'works'));
+  expect(listObjects('leases', 'turns')).toEqual([]);
+});
+
+test.concurrent("a run does not take the health of someone else's version for that of its own", async () => {
+  const run = startWaves('apply', version('overtaken', 'hang'), '--timeout=60s');
+  await started('overtaken');
+
+  applyObjects(deployment('overtaken/web', { script: 'works' }));
+
+  expect(await run.exited).toBe(1);
+  expect(run.log()).toContain('someone else has changed spec.template.spec.containers.main.command');
+});
+
+test.concurrent('a key that leaves stringData leaves the Secret', async () => {
+  await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä', dropped: '2' } })]));
+
+  await succeeds('apply', chart('keys', [secret('keys/all', { stringData: { kept: 'ä' } })]));
+
+  expect(getObject('secret', 'all', 'keys').data).toEqual({ kept: Buffer.from('ä').toString('base64') });
+});
+
+test.concurrent("replicas are the autoscaler's while there is one, and the chart's again after it", async () => {
+  const web = (replicas?: number) => withSpec(deployment('scale/web'), { replicas });
+  const replicas = () => getObject('deployment', 'web', 'scale').spec.replicas;
+  await succeeds('apply', chart('scale', [web(2)]));
+
+  await succeeds('apply', chart('scale', [web(), autoscaler('scale/web', 2)]));
+  expect(replicas()).toBe(2);
+
+  await succeeds('apply', chart('scale', [web(2), autoscaler('scale/web', 3)]));
+  await eventually(() => expect(replicas()).toBe(3));
+  await succeeds('apply', chart('scale', [web(2), autoscaler('scale/web', 3)]));
+  expect(replicas()).toBe(3);
+
+  kubectl(['delete', 'hpa', 'web', '-n', 'scale']);
+  await succeeds('apply', chart('scale', [web(1)]));
+  expect(replicas()).toBe(1);
+});
+
+test.concurrent.each([
+  ['server', 'true'],
+  ['client', 'false'],
+])("--adopt takes Helm's fields (%s-side), so that they can be removed", async (side, isServerSide) => {
+  const [name, folder] = [`helm-${side}`, scratch()];
+  const objects = (data: object) => [
+    configMap(`${name}/settings`, data),
+    secret(`${name}/keys`, { stringData: data }),
+    service(`${name}/web`, 'web'),
+    deployment(`${name}/web`),
+  ];
+  mkdirSync(join(folder, 'templates'));
+  writeFileSync(join(folder, 'Chart.yaml'), 'apiVersion: v2\nname: app\nversion: 1.0.0\n');
+  objects({ kept: '1', dropped: '1' }).forEach((body, n) =>
+    writeFileSync(join(folder, 'templates', `${n}.yaml`), JSON.stringify(body, undefined, 1)),
+  );
+  execFileSync('helm', ['install', 'app', folder, '-n', name, '--create-namespace', `--server-side=${isServerSide}`]);
+
+  expect(await succeeds('apply', chart(name, objects({ kept: '1', dropped: '1' })))).toContain('not-adopted');
+  await succeeds('apply', chart(name, objects({ kept: '2' })), '--adopt');
+
+  expect([getObject('configmap', 'settings', name).data, getObject('secret', 'keys', name).data]).toEqual([
+    { kept: '2' },
+    { kept: btoa('2') },
+  ]);
+  expect(runsOf(`${name}/web`)).toBe(1);
+  expect(await succeeds('apply', chart(name, objects({ kept: '2' })))).not.toContain('not-adopted');
+});
+
+test.concurrent("the terms that AKS adds to a webhook's selector are no conflict", async () => {
+  const term = (key: string) => ({ key, operator: 'NotIn', values: ['true'] });
+  const webhook = (...keys: string[]) => ({
+    name: 'a.example.com',
+    sideEffects: 'None',
+    admissionReviewVersions: ['v1'],
+    clientConfig: { url: 'https://webhook.invalid' },
+    namespaceSelector: { matchExpressions: keys.map(term) },
   });
+  const ours = (key: string) =>
+    chart('aks', [
+      object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'aks', {
+        webhooks: [webhook(key)],
+      }),
+    ]);
+  const keys = () =>
+    getObject('validatingwebhookconfiguration', 'aks').webhooks[0].namespaceSelector.matchExpressions.map(
+      ({ key }) => key,
+    );
+  await succeeds('apply', ours('skip'));
+  const patch = JSON.stringify({ webhooks: [webhook('skip', 'control-plane')] });
+  kubectl(['patch', 'validatingwebhookconfiguration', 'aks', '--field-manager=admissionsenforcer', '-p', patch]);
+
+  await succeeds('apply', ours('skip'));
+  expect(keys()).toEqual(['skip', 'control-plane']);
+
+  await succeeds('apply', ours('other'));
+  expect(keys()).toEqual(['other']);
 });
 
 test.concurrent('a chart that names its cluster is refused by any other', async () => {
