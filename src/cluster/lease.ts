@@ -69,6 +69,7 @@ export class Leases {
   /** Tries again for a chart whose namespace did not exist. To wait now would be to act on an outdated view. */
   public async takeLate(chart: PlacedChart): Promise<void> {
     if ((await this.bidFor([chart])).length === 0) return;
+    this.lost.add(chart);
     const heading = `another run has begun to install ${titleOf(chart)} at the same time`;
     throw new Failure(heading, [], 'run the command again, and it will wait for that one');
   }

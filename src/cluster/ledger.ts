@@ -74,7 +74,7 @@ export class Ledger {
     const releases = Object.assign({}, ...(hasRest ? history.inventories.map((earlier) => earlier.releases) : []));
     for (const release of history.releases) {
       const before = stateOf(release, history.inventories, seen.live);
-      releases[release.id] = stateAfter(release, before, this.isDone);
+      releases[release.id] = stateAfter(release, before, this.isDone, chart.partial);
     }
     return { chart: name, home: chart.home, entries: [...entries.values()], releases, folders: this.folders };
   }

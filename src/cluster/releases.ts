@@ -91,13 +91,18 @@ export function verdictOn(hook: Resource, state: ReleaseState, live: KubeObject 
   return healthOf(live).status === 'Healthy' ? done : { skipped: 'an earlier run has started it', running: true };
 }
 
-/** @param isDone whether an object has been applied, and if it is a hook, has succeeded */
+/**
+ * @param isDone whether an object has been applied, and if it is a hook, has succeeded
+ * @param partial not all of the chart's files were read, so the workloads and their hooks may be yet to come
+ */
 export function stateAfter(
   { hooks, members }: Release,
   before: ReleaseState,
   isDone: (resource: Resource) => boolean,
+  partial: boolean,
 ): ReleaseState {
-  if (before === 'installed' || [...hooks, ...members].every(isDone)) return 'installed';
+  const isWhole = !partial || members.some(({ body }) => podTemplateOf(body));
+  if (before === 'installed' || (isWhole && [...hooks, ...members].every(isDone))) return 'installed';
   const ran = hooks.filter((hook) => onlyOccasionOf(hook) === 'install' && runsOnce(hook) && isDone(hook));
   return [...new Set([...before, ...ran.map(({ key }) => key)])];
 }

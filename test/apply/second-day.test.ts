@@ -371,6 +371,23 @@ describe('a Lease', () => {
     expect(cluster.clock.now() - new FakeCluster().clock.now()).toBeGreaterThan(110_000);
   });
 
+  test('that another run has taken while the namespace was being made ends the run, and no record is touched', async () => {
+    const stderr = 'Error from server (NotFound): namespaces "s" not found';
+    const cluster = new FakeCluster({ failures: [{ verb: 'apply', name: 'cdk8s-waves.shop', stderr }] });
+    const kubectl = (call: KubectlCall) => {
+      if (cluster.objects.has('Namespace//s')) {
+        cluster.scenario = {};
+        cluster.objects.set('Lease/s/cdk8s-waves.shop', { metadata: { managedFields: [{ manager: 'another-run' }] } });
+      }
+      return cluster.kubectl(call);
+    };
+
+    const result = await cluster.run(['apply', shop([namespace('s'), configMap('s/a')])], { kubectl });
+
+    expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('at the same time') });
+    expect([...cluster.objects.keys()]).toEqual(['Namespace//s', 'Lease/s/cdk8s-waves.shop']);
+  });
+
   test('that was taken over ends the run before its next wave', async () => {
     const cluster = new FakeCluster(slowly);
     const run = cluster.run(['apply', version('first')]);
@@ -449,6 +466,13 @@ describe("Helm's hooks", () => {
     cluster.objects.delete('Job/s/db-seed');
     cluster.scenario = {};
     expect([await jobsRun(cluster, files()), await jobsRun(cluster, files())]).toEqual([['db-seed'], ['db-migrate']]);
+  });
+
+  test('still run if the files of a first install are applied one by one', async () => {
+    const [folder, cluster] = [shop(...release('db').slice(0, 1), release('db').slice(1).flat()), new FakeCluster()];
+    const [first, second] = readdirSync(folder).map((name) => join(folder, name));
+
+    expect([await jobsRun(cluster, first), await jobsRun(cluster, second)]).toEqual([['db-init'], ['db-seed']]);
   });
 
   test("run each time if the user has written Argo CD's annotation", async () => {
