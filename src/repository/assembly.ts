@@ -4,7 +4,7 @@ import { Checkout } from './checkout';
 import { MANIFEST_FILE } from './file-names';
 import { foldersAbove, groupByFolder } from './folders';
 import { Branch, everyBranch } from './follow';
-import { pathsUsedBy, Root } from './roots';
+import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { Survey } from './survey';
 import { Contents, Skipped, Unit } from './unit';
 
@@ -53,11 +53,12 @@ export class Assembly {
   }
 
   private noteFolders(root: Root): void {
+    const read = pathsReadBy(root);
     for (const path of pathsUsedBy(root)) {
       if (path === root.path || !MANIFEST_FILE.test(path)) continue;
       const folder = posix.dirname(path);
       this.usedFolders.add(folder);
-      if (!this.survey.withApplications.has(path)) continue;
+      if (!this.survey.withApplications.has(path) || !read.has(path)) continue;
       this.listers.set(folder, (this.listers.get(folder) ?? new Set<Root>()).add(root));
     }
   }

@@ -41,17 +41,33 @@ function usedBy(branch: Branch): string[] {
   return everyBranch(branch).flatMap(({ reading }) => [...reading.used]);
 }
 
-export function pathsUsedBy({ reading, branches }: Root): Set<string> {
-  return new Set([...reading.used, ...branches.flatMap(usedBy)]);
+function readingsOf({ reading, branches }: Root): Reading[] {
+  return [reading, ...branches.flatMap(everyBranch).map((branch) => branch.reading)];
+}
+
+/** All that a root and its Applications name, whether or not it could be rendered. */
+export function pathsUsedBy(root: Root): Set<string> {
+  return new Set(readingsOf(root).flatMap(({ used }) => [...used]));
+}
+
+/** Without what only an overlay that was skipped names. The Applications in such files are followed as they lie. */
+export function pathsReadBy(root: Root): Set<string> {
+  return new Set(readingsOf(root).flatMap(({ used, documents }) => (documents.length > 0 ? [...used] : [])));
+}
+
+function usersOf(roots: readonly Root[], pathsOf: (root: Root) => Set<string>): Map<string, Root[]> {
+  const users = new Map<string, Root[]>();
+  for (const root of roots) for (const path of pathsOf(root)) appendTo(users, path, root);
+  return users;
 }
 
 /** Leaves out each candidate that another deploys. Of two that deploy each other, one stays. */
 function uncovered(candidates: readonly Root[]): Root[] {
-  const users = new Map<string, Root[]>();
-  for (const root of candidates) for (const path of pathsUsedBy(root)) appendTo(users, path, root);
+  const [users, readers] = [usersOf(candidates, pathsUsedBy), usersOf(candidates, pathsReadBy)];
   const live = new Set(candidates);
   for (const root of candidates) {
-    if (users.get(root.path)?.some((user) => user !== root && live.has(user))) live.delete(root);
+    const covering = root.type === 'file' && root.branches.length > 0 ? readers : users;
+    if (covering.get(root.path)?.some((user) => user !== root && live.has(user))) live.delete(root);
   }
   return [...live].map((root) => {
     const manager = root.branches.find((branch) => usedBy(branch).includes(root.path));
@@ -82,15 +98,15 @@ export class RootFinder {
     const candidates: Root[] = [];
     for (;;) {
       const roots = uncovered(candidates);
-      const taken = new Set([
-        ...candidates.map(({ path }) => path),
-        ...roots.flatMap((root) => [...pathsUsedBy(root)]),
-      ]);
-      const isFree = (path: string): boolean => !taken.has(path);
+      const tried = new Set(candidates.map(({ path }) => path));
+      const [users, readers] = [usersOf(roots, pathsUsedBy), usersOf(roots, pathsReadBy)];
+      const isFree = (path: string): boolean => !tried.has(path) && !users.has(path);
+      const isUnread = (path: string): boolean => !tried.has(path) && !readers.has(path);
       const overlays = (): string[] => this.topLevel(kustomizations.filter(isFree));
       const stages: [Root['type'], () => string[]][] = [
         ['file', () => this.outsideOverlays(manifests.filter(isFree).filter(mayHoldApplications))],
         ['kustomization', () => overlays().filter((folder) => this.inputsOf(folder).some(mayHoldApplications))],
+        ['file', () => manifests.filter(mayHoldApplications).filter(isUnread)],
         ['chart', () => charts.filter(isFree).filter(mayHoldApplications)],
         ['kustomization', overlays],
         ['chart', () => charts.filter(isFree)],

@@ -99,6 +99,12 @@ describe('Applications', () => {
     expect(passedOver).toEqual(['shop/a.yaml: it could not be read (invalid-yaml)']);
   });
 
+  test('the Applications of an overlay that needs the network are followed as they lie', async () => {
+    const bootstrap = kustomization('apps', { resources: ['https://example.com/install.yaml', 'shop.yaml'] });
+    const { found, passedOver } = await shop('shop', { ...bootstrap, 'shop/a.yaml': [BAD] });
+    expect([found, passedOver]).toEqual([['error invalid-label shop/a.yaml'], [expect.stringContaining('--fetch')]]);
+  });
+
   test('a source with no manifest that Argo CD would read is a warning', async () => {
     expect((await shop('shop', { 'shop/deep/a.yaml': [configMap('a')] })).found).toEqual([
       'warning empty-source apps/shop.yaml',
