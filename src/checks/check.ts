@@ -15,5 +15,8 @@ export interface Install {
   waveOf(resource: Resource): number;
 }
 
-/** Every chart runs every check on each synthesis, so a check is linear in the objects and loads nothing heavy until it must. */
+/**
+ * Every chart runs every check on each synthesis, so a check is linear in the objects and loads nothing heavy until it
+ * must.
+ */
 export type Check = (install: Install) => Finding[];

@@ -39,7 +39,10 @@ export function creates(rule: Untyped, group: string, plural: string): boolean {
   );
 }
 
-/** A Job that makes a webhook's Secret often shares the patching Job's account, and the Secret often shares the configuration's name. */
+/**
+ * A Job that makes a webhook's Secret often shares the patching Job's account, and the Secret often shares the
+ * configuration's name.
+ */
 const OTHER_NAMES = /--\S*(secret|host|namespace|service)[^\s=]*[= ]\S+/gi;
 
 function runsBeforehand(objects: ObjectIndex, resource: Resource): boolean {

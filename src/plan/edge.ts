@@ -28,7 +28,10 @@ export interface Edge {
   readonly after: Vertex;
   /** `ready`: `before` is healthy first, so at least one wave earlier. `present`: the same wave or earlier. */
   readonly strength: 'ready' | 'present';
-  /** Completes "`after` waits for `before`: ...". On a path through junctions, one edge has it and the others leave it empty. */
+  /**
+   * Completes "`after` waits for `before`: ...". On a path through junctions, one edge has it and the others leave it
+   * empty.
+   */
   readonly reason: string;
   /** Absent on an edge that must hold. */
   readonly preference?: Preference;
@@ -85,7 +88,10 @@ export function junction(key: string): Junction {
   return { key, junction: true };
 }
 
-/** A guess that none of `users` works before all of `needed` exist. Where it would close a loop, only that one user gives it up. */
+/**
+ * A guess that none of `users` works before all of `needed` exist. Where it would close a loop, only that one user
+ * gives it up.
+ */
 export function guessedAfterAll(
   key: string,
   needed: readonly Vertex[],

@@ -6,9 +6,10 @@ import { Arc, Graph, isKept, Node } from './graph';
 /** The order in which Argo CD applies kinds within a wave. All others come after these. */
 const KIND_ORDER = new Map(
   (
-    'Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ConfigMap ' +
-    'StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ' +
-    'ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService'
+    'Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount Secret ' +
+    'ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ' +
+    'ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController ReplicaSet Deployment ' +
+    'HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService'
   )
     .split(' ')
     .map((kind, rank) => [kind, rank]),

@@ -79,7 +79,10 @@ export class Graph {
     }
   }
 
-  /** The loops over the chosen arcs, with each other node alone, every one after all that lead to it. Tarjan's algorithm, without recursion. */
+  /**
+   * The loops over the chosen arcs, with each other node alone, every one after all that lead to it. Tarjan's
+   * algorithm, without recursion.
+   */
   public components(follows: (arc: Arc) => boolean): Node[][] {
     const components: Node[][] = [];
     const [entered, lowest, cursor] = [0, 1, 2].map(() => new Int32Array(this.nodes.length));

@@ -136,7 +136,8 @@ export function phasesOutOfOrder(inFileOrder: readonly { resource?: Resource; ph
       warningAt(
         resource!,
         'hook-out-of-file-order',
-        `its wave puts this ${phase} hook ${phase === 'PreSync' ? 'after' : 'before'} ordinary objects in the files, which is the order that plain kubectl follows`,
+        `its wave puts this ${phase} hook ${phase === 'PreSync' ? 'after' : 'before'} ordinary objects in the files, ` +
+          'which is the order that plain kubectl follows',
         'remove its wave, or waive this if only Argo CD or cdk8s-waves apply installs the bundles',
       ),
     );

@@ -82,7 +82,9 @@ export function preferenceDropped(arc: Arc, links: readonly Link[], because: str
   return [warningAt(link.after, 'preference-dropped', cause, fix)];
 }
 
-/** Reports one loop in each knot of needs, which is enough to read, and gives up its waits so that planning can go on. */
+/**
+ * Reports one loop in each knot of needs, which is enough to read, and gives up its waits so that planning can go on.
+ */
 function refuseCycles(graph: Graph, arcs: readonly Arc[]): Finding[] {
   const knots = knotsOf(graph.components(isKept));
   const waits = arcs.filter((arc) => arc.kept && arc.gap > 0 && isInside(knots, arc));

@@ -9,7 +9,8 @@ function pinnedTooEarly(chain: readonly Arc[], pins: ReadonlyMap<Node, number>, 
   const [source, target] = [chain[0].from, chain[chain.length - 1].to];
   const links = linksAlong(chain.map(({ edge }) => edge)).reverse();
   const cause =
-    `pinned to wave ${pins.get(target)}, but it needs ${labelOf(source.resource!)} first, which is pinned to wave ${pins.get(source)}:\n` +
+    `pinned to wave ${pins.get(target)}, but it needs ${labelOf(source.resource!)} first, ` +
+    `which is pinned to wave ${pins.get(source)}:\n` +
     links.map(describeLink).join('\n');
   const together =
     pins.get(source) === pins.get(target) ? '; if one pin covers both, put it on a smaller construct' : '';
@@ -32,7 +33,8 @@ function chainFromPin(last: Arc, via: readonly (Arc | undefined)[]): Arc[] | und
 }
 
 /**
- * Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it has none.
+ * Drops arcs until the pins can hold. A chain between two pins gives up its weakest preference, and is an error if it
+ * has none.
  * @param isChosen whether the user set a node's pin, and can therefore change it
  */
 export function honourPins(

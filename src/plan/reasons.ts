@@ -35,7 +35,8 @@ export class Reasons {
       else unexplained.add(node);
     }
 
-    // The rest share a wave with something that they cannot precede. Going outward in rounds keeps a claim and its pod from blaming each other.
+    // The rest share a wave with something that they cannot precede. Going outward in rounds keeps a claim and its pod
+    // from blaming each other.
     const passed = new Set<Node>();
     while (explained.length > 0 && unexplained.size > 0) {
       const reached = new Set<Node>();

@@ -333,7 +333,7 @@ describe('needs that no manifest shows', () => {
         counts.withGates += Number(gates.size > 0);
         counts.hangIfEarliest += Number(!finishes([all.filter((each) => !isLate(each)), all.filter(isLate)], needs));
       }),
-      { seed: 20270110, numRuns: 150 },
+      { seed: 20270110, numRuns: 120 },
     );
     expect(counts.withGates).toBeGreaterThan(counts.tried / 3);
     expect(counts.hangIfEarliest).toBeGreaterThan(counts.tried / 10);

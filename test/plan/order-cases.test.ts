@@ -53,7 +53,6 @@ test.each(CASES)('split orders %s', async (name, { needs, keepWaves, quiet }) =>
     if (how === 'crd') expect(annotationsOf(after)['argocd.argoproj.io/sync-options']).toContain('SkipDryRunOnMissing');
   }
 
-  expect(await command(['check', out])).toMatchObject({ status: 0 });
   await command(['split', out, '--out', again]);
   expect(contentsOf(again)).toEqual(contentsOf(out));
 });

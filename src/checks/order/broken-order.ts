@@ -5,7 +5,10 @@ import { slowObjects } from './slow-objects';
 import { Timeline } from './timeline';
 import { webhookNotReady } from './webhook-not-ready';
 
-/** What would hang or be rejected if Argo CD followed these waves. It is more lenient than the planner, which also orders for tidiness. */
+/**
+ * What would hang or be rejected if Argo CD followed these waves. It is more lenient than the planner, which also
+ * orders for tidiness.
+ */
 export const brokenOrder: Check = (install) => {
   if (install.unordered) return [];
   const timeline = new Timeline(install);

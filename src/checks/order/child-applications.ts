@@ -36,6 +36,8 @@ export function childApplications({ objects, edges }: Install, timeline: Timelin
   if (!first) return [];
   const counted = timeline.describe(first) + (others.length > 0 ? ` and ${others.length} more` : '');
   const cause = `later waves count on ${counted}, but by default Argo CD does not wait for an Application`;
-  const fix = `set ${APPLICATION_HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, or waive this if the cluster has it`;
+  const fix =
+    `set ${APPLICATION_HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, ` +
+    'or waive this if the cluster has it';
   return [warningAt(first, 'application-not-awaited', cause, fix)];
 }

@@ -51,7 +51,8 @@ function latestBehind(edges: readonly Edge[], timeline: Timeline): (vertex: Vert
 
 function report(need: Need, timeline: Timeline): Finding {
   const { before, after, hazard, reason } = need;
-  const outcome = `${hazard.guess ? 'may' : 'would'} ${hazard.outcome === 'rejected' ? 'be rejected' : 'not turn healthy'}`;
+  const fate = hazard.outcome === 'rejected' ? 'be rejected' : 'not turn healthy';
+  const outcome = `${hazard.guess ? 'may' : 'would'} ${fate}`;
   const cause = `${timeline.describe(after)} ${outcome} without ${timeline.describe(before)}: ${reason}`;
   // Of most custom kinds we know only that Argo CD checks them, and not what it looks at.
   const isSure = !hazard.guess && (hazard.outcome === 'rejected' || isHealthKnown(after));

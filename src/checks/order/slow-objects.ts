@@ -8,7 +8,9 @@ import { Timeline } from './timeline';
 
 const WAIVE = 'waive this if the cluster is sure to provide it';
 
-/** Slow objects in a final wave that is waited for only because it holds a hook. They have one cause, and one finding. */
+/**
+ * Slow objects in a final wave that is waited for only because it holds a hook. They have one cause, and one finding.
+ */
 function besideHook(
   hook: Resource,
   [first, ...others]: readonly Resource[],
@@ -23,7 +25,10 @@ function besideHook(
   return warningAt(first, 'slow-object-gates', cause, `${WAIVE}, or give the hook an earlier wave`);
 }
 
-/** Whether a load balancer, a controller or an authority will ever answer cannot be told from manifests, so mostly this warns. */
+/**
+ * Whether a load balancer, a controller or an authority will ever answer cannot be told from manifests, so mostly this
+ * warns.
+ */
 export function slowObjects({ objects }: Install, timeline: Timeline): Finding[] {
   const findings: Finding[] = [];
   const beside: Resource[] = [];

@@ -28,7 +28,9 @@ export class Timeline {
     return resource.external ? -Infinity : this.stepIn(phaseOf(resource.body), resource);
   }
 
-  /** What is held up while this object is unhealthy, if anything: Argo CD does not wait for a final wave with no hook. */
+  /**
+   * What is held up while this object is unhealthy, if anything: Argo CD does not wait for a final wave with no hook.
+   */
   public heldUpBy(resource: Resource): Resource | undefined {
     const step = this.stepOf(resource);
     const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));

@@ -7,7 +7,10 @@ import { Check } from '../check';
 /** A busy Argo CD can take this long to look at a Job again. */
 const SAFE_SECONDS = 10;
 
-/** Argo CD holds a hook with a finalizer until it has seen the result. An ordinary Job that is gone looks as if it had never run. */
+/**
+ * Argo CD holds a hook with a finalizer until it has seen the result. An ordinary Job that is gone looks as if it had
+ * never run.
+ */
 export const vanishingJob: Check = ({ objects }) =>
   objects.ofKind('batch', 'Job').flatMap((job) => {
     const seconds = job.body.spec?.ttlSecondsAfterFinished;
@@ -15,7 +18,8 @@ export const vanishingJob: Check = ({ objects }) =>
     return warningAt(
       job,
       'vanishing-job',
-      `${labelOf(job)} is deleted ${seconds} s after it finishes, so Argo CD may never see its result, and will find it missing ever after`,
+      `${labelOf(job)} is deleted ${seconds} s after it finishes, so Argo CD may never see its result, ` +
+        'and will find it missing ever after',
       `annotate it with ${ARGO_HOOK}: Sync, or remove ttlSecondsAfterFinished`,
     );
   });

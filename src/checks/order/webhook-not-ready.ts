@@ -26,7 +26,8 @@ class Lags {
   public blocking(resource: Resource, { guard, of }: Interception): Lag | undefined {
     const step = this.timeline.stepOf(resource);
     const asks = ({ webhook }: Lag): boolean => isSureToAsk(this.objects, webhook, resource, of);
-    // Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among them.
+    // Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among
+    // them.
     const inForceBy = of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
     // A controller keeps trying to create its pods, so only a later wave, or the pod itself, is too late.
     const own = of === 'pods' ? this.webhookServedBy(resource, guard) : undefined;

@@ -41,7 +41,9 @@ function enteringLinks(placed: readonly PlannedObject[]): Map<Resource, Link | u
   return entering;
 }
 
-/** Objects share a box when they wait for the same box. One that others wait for has its own, as far as there is room. */
+/**
+ * Objects share a box when they wait for the same box. One that others wait for has its own, as far as there is room.
+ */
 export function fold(placed: readonly PlannedObject[]): FoldedWave[] {
   const entering = enteringLinks(placed);
   const awaited = new Set([...entering.values()].map((link) => link?.before));

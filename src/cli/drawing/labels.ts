@@ -13,7 +13,8 @@ const MAX_REASON_LINES = 5;
 
 /**
  * Text as Mermaid entities, but for characters that mean nothing to Mermaid, to its Markdown or to HTML.
- * A list number, a leading dash and `www.` would each start some Markdown. `$$` and `\n` act even as entities, so an invisible joiner parts them.
+ * A list number, a leading dash and `www.` would each start some Markdown. `$$` and `\n` act even as entities, so an
+ * invisible joiner parts them.
  */
 export function escaped(text: string): string {
   return text

@@ -7,7 +7,9 @@ import { groupOf } from '../../manifest/resource';
 
 export type { Health, HealthStatus } from './status';
 
-/** Stock Argo CD stopped checking Applications in 1.8, so waves wait for one only where that check has been put back. */
+/**
+ * Stock Argo CD stopped checking Applications in 1.8, so waves wait for one only where that check has been put back.
+ */
 const APPLICATION = 'argoproj.io/Application';
 const HOOK_FINALIZER = 'argocd.argoproj.io/hook-finalizer';
 
@@ -31,7 +33,10 @@ export function canJudgeHealth(group: string, kind: string): boolean {
   return stockRule(`${group}/${kind}`) !== undefined || `${group}/${kind}` === APPLICATION;
 }
 
-/** The health of an object read from a cluster. An Application must be healthy and synced. A kind with no rule is healthy once it exists. */
+/**
+ * The health of an object read from a cluster. An Application must be healthy and synced. A kind with no rule is
+ * healthy once it exists.
+ */
 export function healthOf(live: KubeObject): Health {
   if (live.metadata?.deletionTimestamp && !list(live.metadata.finalizers).includes(HOOK_FINALIZER))
     return progressing('is being deleted');

@@ -57,7 +57,10 @@ export const secretBeforeIssuer: Rule = (objects) =>
     });
   });
 
-/** A pod that mounts a slow certificate joins it in the last wave, instead of making everything else wait for the authority. */
+/**
+ * A pod that mounts a slow certificate joins it in the last wave, instead of making everything else wait for the
+ * authority.
+ */
 export const certificateBeforePod: Rule = (objects) =>
   objects.view(podReferences).flatMap(({ workload, kind, name, optional }): Edge[] => {
     const certificate = kind === 'Secret' ? certificateBehind(objects, workload.resource.namespace, name) : undefined;

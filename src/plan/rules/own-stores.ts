@@ -7,8 +7,10 @@ import { runsToEnd } from '../../model/releases';
 import { backendsOf, Workload, workloadOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present } from '../edge';
 
-const STORE_IMAGE =
-  /postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|elasticsearch|opensearch|minio|rabbitmq|kafka|zookeeper|etcd/;
+const STORE_IMAGE = new RegExp(
+  'postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|' +
+    'elasticsearch|opensearch|minio|rabbitmq|kafka|zookeeper|etcd',
+);
 
 const NEEDS_STORE = {
   preference: Preference.STRONG,

@@ -13,7 +13,10 @@ function mayNeedService({ resource, containers }: Workload): boolean {
   return resource.kind === 'StatefulSet' || containers.some(({ command, args }) => command ?? args);
 }
 
-/** Ingress controllers that take `--publish-service` exit when that Service is missing. Traefik's flag differs, and so does its behaviour. */
+/**
+ * Ingress controllers that take `--publish-service` exit when that Service is missing. Traefik's flag differs, and so
+ * does its behaviour.
+ */
 export const serviceBeforeWorkload: Rule = (objects) =>
   objects
     .view(workloads)

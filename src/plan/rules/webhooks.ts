@@ -84,7 +84,10 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
   ];
 }
 
-/** Workloads often need their neighbours' Services to turn ready, by names that are compiled in. When a webhook delays those, they follow. */
+/**
+ * Workloads often need their neighbours' Services to turn ready, by names that are compiled in. When a webhook delays
+ * those, they follow.
+ */
 function withDelayedServices(objects: ObjectIndex): Edge[] {
   const [delayed, neighbours] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
   for (const service of objects.ofKind('', 'Service')) {
