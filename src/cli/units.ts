@@ -158,6 +158,7 @@ export async function readUnits(
     units: parts.flatMap(({ units }) => units),
     skipped: parts.flatMap(({ skipped }) => skipped),
     awaitsApplications: parts.some(({ awaitsApplications }) => awaitsApplications),
+    setsExclusions: parts.some(({ setsExclusions }) => setsExclusions),
     usesFlux: parts.some(({ usesFlux }) => usesFlux),
   };
 }

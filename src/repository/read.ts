@@ -39,8 +39,8 @@ export async function readRepository(options: RepositoryOptions): Promise<Reposi
       survey,
       roots.sort((a, b) => compareText(a.path, b.path)),
     );
-    const { awaitsApplications, usesFlux } = survey;
-    return { units, skipped: [...survey.skipped, ...skipped], awaitsApplications, usesFlux };
+    const { awaitsApplications, setsExclusions, usesFlux } = survey;
+    return { units, skipped: [...survey.skipped, ...skipped], awaitsApplications, setsExclusions, usesFlux };
   } finally {
     workshop.close();
   }

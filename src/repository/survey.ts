@@ -31,6 +31,7 @@ export class Survey {
   public readonly withApplications = new Set<string>();
   public readonly skipped: Skipped[] = [];
   public awaitsApplications = false;
+  public setsExclusions = false;
   public usesFlux = false;
 
   /** @param except a folder that is no input */
@@ -78,6 +79,7 @@ export class Survey {
   private look(file: string, chart: string | undefined): void {
     const text = decodeLoosely(this.repository.checkout.read(file));
     this.awaitsApplications ||= setsApplicationHealth(text);
+    this.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     this.usesFlux ||= /^apiVersion: *["']?(kustomize|helm)\.toolkit\.fluxcd\.io\//m.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;

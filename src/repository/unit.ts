@@ -40,6 +40,8 @@ export interface RepositoryContents {
   readonly skipped: readonly Skipped[];
   /** Whether some file gives Argo CD a health check for Applications. */
   readonly awaitsApplications?: boolean;
+  /** Whether some file replaces Argo CD's list of the kinds that it ignores. */
+  readonly setsExclusions?: boolean;
   readonly usesFlux?: boolean;
 }
 

@@ -105,6 +105,13 @@ describe('Applications', () => {
     expect([found, passedOver]).toEqual([['error invalid-label shop/a.yaml'], [expect.stringContaining('--fetch')]]);
   });
 
+  test("Argo CD's own settings count, wherever in the repository they are", async () => {
+    const slice = { 'shop/a.yaml': [object('discovery.k8s.io/v1', 'EndpointSlice', 'a', { addressType: 'IPv4' })] };
+    const values = { 'argocd/values.yaml': 'configs:\n  cm:\n    resource.exclusions: ""\n' };
+    expect((await shop('shop', slice)).found).toEqual(['warning excluded-kind shop/a.yaml']);
+    expect((await shop('shop', { ...slice, ...values })).found).toEqual([]);
+  });
+
   test('a source with no manifest that Argo CD would read is a warning', async () => {
     expect((await shop('shop', { 'shop/deep/a.yaml': [configMap('a')] })).found).toEqual([
       'warning empty-source apps/shop.yaml',

@@ -38,6 +38,7 @@ function inContext(finding: Finding, unit: Unit, objects: ObjectIndex, contents:
   const isServerSide = byFlux || options.includes('ServerSideApply=true') || options.includes('Replace=true');
   if (isServerSide && isCuredByServerSideApply(finding)) return [];
   if (id === 'application-not-awaited' && contents.awaitsApplications) return [];
+  if (id === 'excluded-kind' && (byFlux || contents.setsExclusions)) return [];
   if (id === 'missing-skip-dry-run' && (byFlux || options.includes('SkipDryRunOnMissingResource=true'))) return [];
   if (!unit.application && PLACEHOLDER.test(cause)) return byFlux ? [] : [asWarning(finding)];
   const losesNothing = id === 'duplicate-object' && isDeepStrictEqual(objects.get(resource!.key)?.body, resource!.body);
