@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readPaths } from '../../src/manifest/read';
 import { scratch, waveOf } from '../support/charts';
 import { ROOT } from '../support/cli';
-import { runProgram } from '../support/examples';
+import { runProgram } from '../support/programs';
 import { sharedFile } from '../support/shared';
 import { typeErrors } from '../support/type-errors';
 
@@ -12,7 +12,7 @@ test("the program that fixes the API's names compiles and runs unchanged", () =>
   expect(typeErrors(new Map([[join(ROOT, 'program.ts'), program]]))).toBe('');
 
   const out = scratch();
-  expect(runProgram(program, out)).toMatchObject({ status: 0, stderr: '' });
+  expect(runProgram(program, out)).toBe('');
   const manifests = readPaths([out]).documents.map(({ body }) => body);
   const waves = [
     ['Namespace', 'cert-manager'],

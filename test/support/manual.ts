@@ -1,7 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { scratch } from './charts';
-import { ROOT } from './cli';
+import { CLI, ROOT } from './cli';
 
 export const PAGES = [
   'README.md',
@@ -25,16 +26,18 @@ export function blocksOf(page: string, ...languages: string[]) {
     }));
 }
 
-/** Each command line that a page shows. One that ends in the comment `fails` is meant to. */
+/** Each command line that a page shows, with any output shown for it. One with the comment `fails` is meant to. */
 export function commandsOf(page: string) {
-  return blocksOf(page, 'sh', 'console').flatMap(({ language, code }) =>
-    code
-      .replace(/\\\n\s*/g, '')
-      .split('\n')
-      .filter((line) => (language === 'console' ? line.startsWith('$ ') : /^\s*[^\s#]/.test(line)))
-      .map((line) => line.replace(/^\$ /, ''))
-      .map((line) => ({ page, line, fails: /# fails\b/.test(line) })),
-  );
+  return blocksOf(page, 'sh', 'console').flatMap(({ language, code }) => {
+    const joined = code.replace(/\\\n\s*/g, '');
+    const entries = language === 'console' ? joined.split(/^\$ /m).slice(1) : joined.split('\n');
+    return entries
+      .filter((entry) => /^\s*[^\s#]/.test(entry))
+      .map((entry) => {
+        const [line, ...shown] = entry.trim().split('\n');
+        return { page, line, shown, fails: /# fails\b/.test(line) };
+      });
+  });
 }
 
 /** A folder to follow a page in: the example's bundles, and the files that the page's samples name. */
@@ -44,4 +47,19 @@ export function folderFor(page: string): string {
   const fixtures = join(ROOT, 'test', 'fixtures', 'docs', basename(page, '.md'));
   if (existsSync(fixtures)) cpSync(fixtures, folder, { recursive: true });
   return folder;
+}
+
+/** Runs a line as a reader would type it, with the command on the PATH. Both streams come back as one. */
+export function typeLine(line: string, cwd: string, env: NodeJS.ProcessEnv = {}) {
+  const script = `cdk8s-waves() { "$NODE" "$CLI" "$@"; }\nset -o pipefail\nexec 2>&1\n${line}`;
+  const { status, stdout } = spawnSync('bash', ['-c', script], {
+    cwd,
+    encoding: 'utf8',
+    env: { ...process.env, GITHUB_WORKSPACE: '', NODE: process.execPath, CLI: CLI[0], ...env },
+  });
+  return { status, output: stdout };
+}
+
+export function needsCluster(line: string): boolean {
+  return /^cdk8s-waves (apply|delete|status|acme|diff .*--live)\b/.test(line);
 }
