@@ -206,7 +206,7 @@ describe("Helm's hooks", () => {
       hook(MIGRATES, configMap('a')),
       configMap('a'),
     ];
-    const results = [];
+    const results: object[] = [];
     for (const bodies of [objects, objects.toReversed()]) {
       const [out, input] = [scratch(), bodies.map((body) => JSON.stringify(body)).join('\n')];
       const { stderr } = await command(['split', '-', '--out', out], { input });
