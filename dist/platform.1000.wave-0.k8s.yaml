@@ -264,6 +264,7 @@ data:
 
     END { print (damaged || depth || expected != "comma") ? "damaged" : "valid" }
 ---
+# cdk8s-waves/order: {"gate":"Deployment/traefik/traefik needs it"}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -1061,7 +1062,6 @@ spec:
     app.kubernetes.io/name: cainjector
   type: ClusterIP
 ---
-# cdk8s-waves/order: {"awaited":true}
 apiVersion: v1
 kind: Service
 metadata:
@@ -1106,7 +1106,7 @@ spec:
     cdk8s.io/metadata.addr: platform-shop-c8c2ea43
   type: ClusterIP
 ---
-# cdk8s-waves/order: {"awaited":true}
+# cdk8s-waves/order: {"awaited":true,"gate":"ClusterIssuer/letsencrypt waits for it: that operates ClusterIssuer objects"}
 # waits for CustomResourceDefinition/certificaterequests.cert-manager.io: its permissions name that kind
 apiVersion: apps/v1
 kind: Deployment
@@ -1190,7 +1190,7 @@ spec:
           operator: Equal
           value: platform
 ---
-# cdk8s-waves/order: {"awaited":true}
+# cdk8s-waves/order: {"awaited":true,"gate":"Job/cert-manager/cert-manager-startupapicheck waits for it: it checks that this webhook answers"}
 # waits for CustomResourceDefinition/certificates.cert-manager.io: its permissions name that kind
 apiVersion: apps/v1
 kind: Deployment
@@ -1260,7 +1260,7 @@ spec:
           operator: Equal
           value: platform
 ---
-# cdk8s-waves/order: {"awaited":true}
+# cdk8s-waves/order: {"awaited":true,"gate":"Job/cert-manager/cert-manager-startupapicheck waits for it: it checks that this webhook answers"}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -1352,66 +1352,7 @@ spec:
           operator: Equal
           value: platform
 ---
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "0"
-  name: shop
-  namespace: shop
-spec:
-  minReadySeconds: 0
-  progressDeadlineSeconds: 600
-  replicas: 2
-  selector:
-    matchLabels:
-      cdk8s.io/metadata.addr: platform-shop-c8c2ea43
-  strategy:
-    rollingUpdate:
-      maxSurge: "25%"
-      maxUnavailable: "25%"
-    type: RollingUpdate
-  template:
-    metadata:
-      labels:
-        cdk8s.io/metadata.addr: platform-shop-c8c2ea43
-    spec:
-      automountServiceAccountToken: false
-      containers:
-        - args:
-            - --port=8080
-          image: docker.io/traefik/whoami:v1.11.0
-          imagePullPolicy: Always
-          name: main
-          ports:
-            - containerPort: 8080
-          resources:
-            limits:
-              memory: 64Mi
-            requests:
-              cpu: 10m
-              memory: 16Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            privileged: false
-            readOnlyRootFilesystem: true
-            runAsGroup: 65532
-            runAsNonRoot: true
-            runAsUser: 65532
-          startupProbe:
-            failureThreshold: 3
-            tcpSocket:
-              port: 8080
-      dnsPolicy: ClusterFirst
-      hostNetwork: false
-      restartPolicy: Always
-      securityContext:
-        fsGroupChangePolicy: Always
-        runAsNonRoot: true
-      setHostnameAsFQDN: false
-      terminationGracePeriodSeconds: 30
----
-# cdk8s-waves/order: {"awaited":true}
+# cdk8s-waves/order: {"awaited":true,"gate":"Certificate/shop/storefront-tls waits for it: that controller serves its HTTP-01 challenge"}
 # waits for CustomResourceDefinition/ingressroutes.traefik.io: its permissions name that kind
 apiVersion: apps/v1
 kind: Deployment
@@ -1478,7 +1419,7 @@ spec:
           env:
             - name: ACME_STORE
               value: /data/acme-v02.api.letsencrypt.org-5e76d315.json
-          image: docker.io/library/traefik:v3.7.9
+          image: docker.io/library/traefik:v3.7.13
           livenessProbe:
             failureThreshold: 3
             httpGet:

@@ -29,6 +29,65 @@ spec:
     app.kubernetes.io/name: traefik
   type: LoadBalancer
 ---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-wave: "100"
+  name: shop
+  namespace: shop
+spec:
+  minReadySeconds: 0
+  progressDeadlineSeconds: 600
+  replicas: 2
+  selector:
+    matchLabels:
+      cdk8s.io/metadata.addr: platform-shop-c8c2ea43
+  strategy:
+    rollingUpdate:
+      maxSurge: "25%"
+      maxUnavailable: "25%"
+    type: RollingUpdate
+  template:
+    metadata:
+      labels:
+        cdk8s.io/metadata.addr: platform-shop-c8c2ea43
+    spec:
+      automountServiceAccountToken: false
+      containers:
+        - args:
+            - --port=8080
+          image: docker.io/traefik/whoami:v1.11.0
+          imagePullPolicy: Always
+          name: main
+          ports:
+            - containerPort: 8080
+          resources:
+            limits:
+              memory: 64Mi
+            requests:
+              cpu: 10m
+              memory: 16Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            privileged: false
+            readOnlyRootFilesystem: true
+            runAsGroup: 65532
+            runAsNonRoot: true
+            runAsUser: 65532
+          startupProbe:
+            failureThreshold: 3
+            tcpSocket:
+              port: 8080
+      dnsPolicy: ClusterFirst
+      hostNetwork: false
+      restartPolicy: Always
+      securityContext:
+        fsGroupChangePolicy: Always
+        runAsNonRoot: true
+      setHostnameAsFQDN: false
+      terminationGracePeriodSeconds: 30
+---
 # cdk8s-waves/order: {"slow":true}
 # waits for Deployment/traefik/traefik: that controller serves it
 apiVersion: networking.k8s.io/v1
