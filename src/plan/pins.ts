@@ -67,6 +67,10 @@ export function honourPins(
         .sort((a, b) => a.edge.preference! - b.edge.preference!)[0];
       const dropped = weakest ?? last;
       dropped.kept = false;
+      // A rule newer than a bundle may want other waves. Whether those that it has would fail is for the checks to say.
+      const isStored = (node: Node): boolean =>
+        !node.resource || (node.resource.order !== undefined && !isChosen(node));
+      if (chain.every(({ from, to }) => isStored(from) && isStored(to))) continue;
       const seen = weakest ? reported.warnings : reported.errors;
       if (seen.has(dropped.to) || (weakest && !isChosen(chain[0].from) && !isChosen(last.to))) continue;
       const found = weakest
