@@ -5,7 +5,7 @@ export interface UpdateCase {
   readonly after: any;
   /** `same`: accepted, and the server stores nothing new. `restarts`: accepted, and the pod template changes. */
   readonly verdict: 'rejected' | 'accepted' | 'same' | 'restarts';
-  /** The first minor version of Kubernetes on which it holds. */
+  /** It is not sent to a server of an earlier minor version, which lacks the kind or has another rule. */
   readonly since?: number;
 }
 
@@ -409,8 +409,8 @@ cases(storageClass, [
 cases(driver, [
   ['rejected', 'attachRequired', { 'spec.attachRequired': false }],
   ['rejected', 'lifecycle modes', { 'spec.volumeLifecycleModes': ['Ephemeral'] }],
-  ['accepted', 'fsGroupPolicy', { 'spec.fsGroupPolicy': 'File' }],
 ]);
+cases(driver, [['accepted', 'fsGroupPolicy', { 'spec.fsGroupPolicy': 'File' }]], 34);
 cases(global('storage.k8s.io/v1', 'CSINode', { spec: { drivers: [{ name: 'a.example.com', nodeID: 'a' }] } }), [
   ['rejected', "a driver's node id", { 'spec.drivers.0.nodeID': 'b' }],
 ]);
