@@ -10,6 +10,7 @@ import {
   OLD_TRAEFIK_GROUP,
   PATH_MATCHER,
   PRIORITY,
+  STAND_IN,
   TLS_OPTIONS,
   TRAEFIK_GROUP,
   traefikId,
@@ -73,6 +74,7 @@ function typeInIngress(body: KubeObject, entry: Untyped): Place['type'] {
 }
 
 function pathsOfIngress(body: KubeObject, known: TraefikObjects): Path[] {
+  if (annotationOf(body, STAND_IN)) return [];
   const middlewares = listIn(body, MIDDLEWARES);
   const entryPoints = listIn(body, ENTRY_POINTS);
   const priority = Number(annotationOf(body, PRIORITY)) || undefined;

@@ -14,6 +14,8 @@ export const TLS_OPTIONS = `${TRAEFIK_PREFIX}router.tls.options`;
 export const CRD_PROVIDER = '@kubernetescrd';
 /** On an Ingress whose priority we worked out: the name of the Ingress that its rules come from. */
 export const PRIORITY_FOR = 'cdk8s-waves/priority-for';
+/** On an Ingress of ours that serves nothing, and only holds the paths of a guarded one. */
+export const STAND_IN = 'cdk8s-waves/stand-in';
 /** Traefik's own service that serves nothing. */
 export const NO_SERVICE = 'noop@internal';
 

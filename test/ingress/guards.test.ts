@@ -125,7 +125,7 @@ describe('beside routes of another app', () => {
   });
 
   test('a backstop that is left behind does not close a route whose guard was removed', () => {
-    const leftovers = render(guarded).filter(({ kind }) => kind === 'IngressRoute');
+    const leftovers = render(guarded).filter(({ kind, metadata }) => kind === 'IngressRoute' || metadata.name.endsWith('-stand-in'));
     expect(backendsFor([...render(traefik), ...leftovers], `${url}/`)).toEqual(['shop']);
   });
 });
@@ -201,7 +201,7 @@ test('a neighbour that is added after an early plan is seen, and a second synthe
 describe('the backstop', () => {
   test('is not applied before its Ingress, which it could outrank', () => {
     const objects = render(guarded);
-    expect(waveOf(objects, 'IngressRoute', 'shop-closed')).toBeGreaterThanOrEqual(waveOf(objects, 'Ingress'));
+    expect(waveOf(objects, 'IngressRoute', 'shop-closed')).toBeGreaterThanOrEqual(waveOf(objects, 'Ingress', 'shop'));
   });
 
   test.each([

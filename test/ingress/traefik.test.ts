@@ -57,7 +57,7 @@ describe('Middlewares', () => {
 
   test('are applied before the Ingresses that name them', () => {
     const objects = render({ ...traefik, basicAuthSecretName: 'users' });
-    expect(waveOf(objects, 'Middleware')).toBeLessThan(waveOf(objects, 'Ingress'));
+    expect(waveOf(objects, 'Middleware')).toBeLessThan(waveOf(objects, 'Ingress', 'shop'));
   });
 
   test('have ids of their own where namespace and name would run together', () => {
@@ -85,11 +85,14 @@ describe('Middlewares', () => {
     ).toEqual([
       'Ingress/shop',
       'Ingress/shop-http',
+      'Ingress/shop-http-stand-in',
+      'Ingress/shop-stand-in',
       'IngressRoute/shop-closed',
       'IngressRoute/shop-closed-http',
       'Middleware/shop-allow-list-1af6290f',
       'Middleware/shop-basic-auth-1d241f8a',
       'Middleware/shop-redirect-422b2ed5',
+      expect.stringMatching(/^Service\/closed-/),
     ]);
   });
 
@@ -133,7 +136,7 @@ describe('plain HTTP', () => {
     const objects = render({ ...guarded, ...props });
 
     if (chain) expect(chainOf(objects, 'shop-http')).toEqual(chain);
-    else expect(objects.filter(({ kind }) => kind === 'Ingress')).toHaveLength(1);
+    else expect(objects.map(({ metadata }) => metadata.name)).not.toContain('shop-http');
     expect(annotationsOf(objects, PREFIX)['router.tls']).toBe('true');
   });
 

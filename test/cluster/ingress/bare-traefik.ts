@@ -12,6 +12,8 @@ export const BACKENDS = Array.from({ length: 16 }, (_, index) => `backend-${inde
 export const PASSWORD = { authorization: `Basic ${btoa('ada:right')}` };
 /** What is added to the ports of the Traefik that compares prefixes character by character, as that of k3s does. */
 export const LOOSE = 1000;
+/** The same for a Traefik that is as all are for a moment after they start: it has read none of its own kinds. */
+export const STARTING = 2000;
 const PORTS: Record<string, number> = { http: 8000, https: 8443, internal: 8444 };
 
 const servers: Server[] = [];
@@ -67,7 +69,11 @@ export function traefikObjects(): object[] {
 export function startTraefik(offset = 0): void {
   const own: string[] = only(construct(), 'Deployment').spec.template.spec.containers[0].args;
   const added = [`--entrypoints.internal.address=:${PORTS.internal}`, '--entrypoints.internal.http.tls=true'];
-  const unwanted = offset ? /ingressendpoint|strictprefix|kubernetesgateway/ : /ingressendpoint|statusaddress/;
+  const unwanted = {
+    0: /ingressendpoint|statusaddress/,
+    [LOOSE]: /ingressendpoint|strictprefix|kubernetesgateway/,
+    [STARTING]: /ingressendpoint|kubernetescrd|kubernetesgateway/,
+  }[offset]!;
   const args = [...own, ...added]
     .filter((argument) => !unwanted.test(argument))
     .map((argument) => argument.replace(/address=:(\d+)/, (_, port) => `address=127.0.0.1:${Number(port) + offset}`));

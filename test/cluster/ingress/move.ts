@@ -122,7 +122,8 @@ export function moveTests(): void {
       await eventually(() => expect(podNames()).not.toContain(old), { seconds: 30 });
     });
 
-    expect(statuses).toEqual(['/ 200', '/admin 401']);
+    expect(statuses).toEqual(expect.arrayContaining(['/ 200', '/admin 401']));
+    expect(statuses).not.toContain('/admin 200');
     expect((await get('/', second.root)).status).toBe(200);
   }, 120_000);
 }

@@ -9,6 +9,7 @@ import {
   IngressTls,
   TraefikWithPersistentAcme,
   WaveChart,
+  Waves,
 } from 'cdk8s-waves';
 import { Pebble } from '../harness';
 import { addEchoPods, addEchoService, PORTS } from './backend';
@@ -33,6 +34,7 @@ export function addPlatform(app: App, pebble: Pebble): void {
     gateway: { tlsSecretNames: ['gateway-tls'] },
   });
   traefik.allowHttp01Challenges();
+  for (const id of ['redirect-remains', 'client-address-not-preserved']) Waves.of(chart).waive(id, 'that is under test');
   addEchoPods(chart);
   const echo = addEchoService(chart, 'echo');
   const add = (id: string, props: ConfigurableIngressProps) =>

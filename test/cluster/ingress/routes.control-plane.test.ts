@@ -12,7 +12,7 @@ import {
 import { releaseFolder } from '../../support/release';
 import { sharedFile } from '../../support/shared';
 import { eventually, kubectl } from '../harness';
-import { backends, LOOSE, PASSWORD, send, startTraefik, traefikObjects } from './bare-traefik';
+import { backends, LOOSE, PASSWORD, send, STARTING, startTraefik, traefikObjects } from './bare-traefik';
 import { featureObjects, featureTests } from './features';
 import { validationTests } from './validation';
 
@@ -111,6 +111,15 @@ describe('random sets of routes', () => {
   test('keep their guards on a Traefik without strictPrefixMatching', async () => {
     expect(await differences(forLoose(), (probe) => expected(probe, true), PASSWORD, LOOSE)).toEqual([]);
   }, 60_000);
+
+  test('answer 503 while Traefik has read its Ingresses and not yet its Middlewares', async () => {
+    const served = guarded(SETS).filter(({ url, winner }) => isServedOn(winner!, partsOf(url).scheme));
+
+    startTraefik(STARTING);
+    await eventually(async () => expect((await send('https://site.example.org/', {}, STARTING)).status).toBe(200));
+
+    expect(await differences(served, () => '503', PASSWORD, STARTING)).toEqual([]);
+  }, 90_000);
 
   test('let guarded requests through when the last release writes them', async () => {
     const [probes, found] = [guarded(SETS_OF_RELEASE), await leaks(guarded(SETS_OF_RELEASE))];

@@ -2,7 +2,8 @@ import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { oncePerSynthesis, validateLater } from '../../../chart/declarations';
 import { ExactObject } from '../../../chart/exact-object';
-import { appendTo, KubeObject, list, record } from '../../../manifest/json';
+import { Strength, Waves } from '../../../chart/waves';
+import { KubeObject } from '../../../manifest/json';
 import { ruleLength } from '../../../model/route-order';
 import { Path, pathsOf, traefikPriority } from '../../../model/routes';
 import {
@@ -14,10 +15,10 @@ import {
   TRAEFIK_PREFIX,
   TraefikObjects,
 } from '../../../model/traefik-references';
-import { LEGACY_CLASS } from '../../annotations';
 import { addBackstop } from './backstop';
 import { Owner } from './objects';
 import { Movable, Priorities, prioritise } from './priorities';
+import { addEmptyService, addStandIns, copiesOf } from './stand-in';
 
 /** What the Traefik dialect leaves to be settled once every route of the app is known. */
 export interface Member {
@@ -50,8 +51,6 @@ interface Ranked {
 }
 
 const RANKINGS = new WeakMap<IConstruct, Ranking>();
-/** The annotations that a copy needs. Others would order a second certificate, or list the site twice. */
-const COPIED = [TRAEFIK_PREFIX, LEGACY_CLASS, 'external-dns.', 'argocd.argoproj.io/'];
 
 /** Gives the member's routes their priorities and backstops at synthesis, when their neighbours are known. */
 export function rankLater(member: Member): void {
@@ -93,7 +92,8 @@ function rank(root: IConstruct): void {
   for (const [member, ingresses] of ranked) {
     const copies = ingresses.flatMap((ingress) => writePriorities(member, ingress, priorities, undo));
     const routes = [...ingresses.map(({ object }) => object), ...copies];
-    for (const { node } of [...copies, ...addBackstops(member, ingresses, priorities, routes, taken)])
+    const backstops = addBackstops(member, ingresses, priorities, routes, taken);
+    for (const { node } of [...copies, ...backstops, ...standInsFor(member, ingresses, priorities, routes)])
       undo.push(() => member.scope.node.tryRemoveChild(node.id));
   }
 }
@@ -138,35 +138,42 @@ function writePriorities(
   const own = paths.map((path) => ruleLength(path, path.strict ?? true));
   const keepsDefault = chosen.includes(undefined) && chosen.every((each, index) => (each ?? Infinity) >= own[index]);
   const final = keepsDefault ? chosen : chosen.map((priority, index) => priority ?? own[index]);
-  const levels = [...new Set(final)].filter((each) => each !== undefined).sort((a, b) => a - b);
-
-  const annotationsFor = (level: number): Record<string, string> => ({
-    [PRIORITY]: String(level),
-    [PRIORITY_FOR]: object.name,
-  });
-  for (const [key, value] of keepsDefault ? [] : Object.entries(annotationsFor(levels.shift()!))) {
+  const lowest = keepsDefault ? undefined : final.reduce((a, b) => Math.min(a!, b!));
+  for (const [key, value] of keepsDefault ? [] : [[PRIORITY, String(lowest)], [PRIORITY_FOR, object.name]]) {
     object.metadata.addAnnotation(key, value);
     undo.push(() => object.metadata.addAnnotation(key, undefined!));
   }
-
-  const entries = list(body.spec.rules).flatMap((rule) => list(rule?.http?.paths));
-  const byLevel = new Map<number | undefined, object[]>();
-  paths.forEach(({ host }, index) =>
-    appendTo(byLevel, final[index], { host: host || undefined, http: { paths: [entries[index]] } }),
-  );
-  const { namespace, labels, annotations } = body.metadata;
-  const copied = Object.entries(record(annotations)).filter(([key]) => COPIED.some((start) => key.startsWith(start)));
-  return levels.map((level, index) => {
+  const higher = final.map((level) => (level === lowest ? undefined : level));
+  return copiesOf(body, higher).map((copy, index) => {
     const suffix = `-rank-${index + 1}`;
-    const metadata = {
-      name: object.name + suffix,
-      namespace,
-      labels,
-      annotations: { ...Object.fromEntries(copied), ...annotationsFor(level) },
-    };
-    const spec = { ingressClassName: body.spec.ingressClassName, rules: byLevel.get(level) };
-    return new ExactObject(scope, object.node.id + suffix, { ...body, metadata, spec });
+    const metadata = { ...copy.metadata, name: object.name + suffix };
+    return new ExactObject(scope, object.node.id + suffix, { ...copy, metadata });
   });
+}
+
+function backstopOf(path: Path, priorities: ReadonlyMap<Path, Priorities>): number {
+  const { route = traefikPriority(path, false), backstop = route - 1 } = priorities.get(path) ?? {};
+  return backstop;
+}
+
+function standInsFor(
+  { scope, owner }: Member,
+  ingresses: readonly Ranked[],
+  priorities: ReadonlyMap<Path, Priorities>,
+  routes: readonly ApiObject[],
+): ApiObject[] {
+  const guarded = ingresses.filter(({ paths }) => paths.some(({ guards }) => guards.length > 0));
+  if (guarded.length === 0) return [];
+  const service = addEmptyService(scope, owner);
+  const standIns = guarded.flatMap(({ object, body, paths }) => {
+    const levels = paths.map((path) => backstopOf(path, priorities));
+    return addStandIns(scope, object, body, levels, service.name);
+  });
+  for (const standIn of standIns) {
+    for (const route of routes)
+      Waves.of(standIn).waitFor(route, { strength: Strength.PRESENT, reason: 'it answers when that route cannot' });
+  }
+  return [service, ...standIns];
 }
 
 function keyOf({ host, type, path }: Path): string {
@@ -186,8 +193,8 @@ function addBackstops(
     // An open twin that is left over from an earlier version of this Ingress must lose as well.
     const replacesTwin = !tls && !twin && main.body.metadata.annotations?.[`${TRAEFIK_PREFIX}router.tls`];
     const places = paths.map((path) => {
-      const { route = traefikPriority(path, false), backstop = route - 1 } = priorities.get(path) ?? {};
-      return { ...path, priority: replacesTwin && !taken.has(keyOf(path)) ? route - 1 : backstop };
+      const route = replacesTwin && !taken.has(keyOf(path)) ? priorities.get(path)?.route : undefined;
+      return { ...path, priority: route === undefined ? backstopOf(path, priorities) : route - 1 };
     });
     if (!entryPoints) return [];
     return addBackstop(scope, owner, { places, tls, entryPoints, classes, wildcard: '[^.]*' }, routes);

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { ExactObject } from '../../../chart/exact-object';
+import { appendTo, KubeObject, list, record } from '../../../manifest/json';
+import { LEGACY_CLASS } from '../../../model/ingress-controllers';
+import { MIDDLEWARES, PRIORITY, PRIORITY_FOR, STAND_IN, TRAEFIK_PREFIX } from '../../../model/traefik-references';
+import { nonEmpty } from '../../ingress-object';
+import { Owner } from './objects';
+
+/** The annotations that a copy needs. Others would order a second certificate, or list the site twice. */
+const COPIED = [TRAEFIK_PREFIX, LEGACY_CLASS, 'external-dns.', 'argocd.argoproj.io/'];
+
+/** Some of an Ingress's rules, in order, each with the priority of its copy. Undefined leaves a rule out. */
+type Levels = readonly (number | undefined)[];
+
+/** One Ingress for each priority, the lowest first, with the rules that have it. */
+export function copiesOf(body: KubeObject, levels: Levels): KubeObject[] {
+  const rules = list(body.spec.rules).flatMap((rule) =>
+    list(rule?.http?.paths).map((entry) => ({ host: rule.host, http: { paths: [entry] } })),
+  );
+  const byLevel = new Map<number, object[]>();
+  levels.forEach((level, index) => level !== undefined && appendTo(byLevel, level, rules[index]));
+  const { name, namespace, labels, annotations } = body.metadata;
+  const copied = Object.entries(record(annotations)).filter(([key]) => COPIED.some((start) => key.startsWith(start)));
+  return [...byLevel]
+    .sort(([a], [b]) => a - b)
+    .map(([level, own]) => {
+      const marks = { [PRIORITY]: String(level), [PRIORITY_FOR]: name };
+      return {
+        ...body,
+        metadata: { namespace, labels, annotations: { ...Object.fromEntries(copied), ...marks } },
+        spec: { ingressClassName: body.spec.ingressClassName, rules: own },
+      };
+    });
+}
+
+/** A Service with no endpoints, for which Traefik answers 503. */
+export function addEmptyService(scope: Construct, { name, namespace, labels }: Owner): ApiObject {
+  // An Ingress's name need not be a valid one for a Service.
+  const digest = createHash('sha256').update(name).digest('hex').slice(0, 10);
+  return new ExactObject(scope, 'closed-service', {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name: `closed-${digest}`, namespace, ...nonEmpty({ labels }) },
+    spec: { clusterIP: 'None', ports: [{ port: 80 }] },
+  });
+}
+
+/**
+ * A Traefik that has just started may have read its Ingresses and not yet its own kinds. It then has the open routes,
+ * but neither the guards' Middlewares nor their backstops. These Ingresses hold the guarded paths in the meantime.
+ */
+export function addStandIns(scope: Construct, ingress: ApiObject, body: KubeObject, levels: Levels, service: string): ApiObject[] {
+  const backend = { service: { name: service, port: { number: 80 } } };
+  return copiesOf(body, levels.map((level) => level || -1)).map((copy, index) => {
+    const suffix = `-stand-in${index === 0 ? '' : `-${index + 1}`}`;
+    const annotations = { ...copy.metadata.annotations, [STAND_IN]: 'true' };
+    delete annotations[MIDDLEWARES];
+    const rules = list(copy.spec.rules).map(({ host, http }) => ({ host, http: { paths: [{ ...http.paths[0], backend }] } }));
+    return new ExactObject(scope, ingress.node.id + suffix, {
+      ...copy,
+      metadata: { ...copy.metadata, name: ingress.name + suffix, annotations },
+      spec: { ...copy.spec, rules },
+    });
+  });
+}
