@@ -125,7 +125,9 @@ describe('beside routes of another app', () => {
   });
 
   test('a backstop that is left behind does not close a route whose guard was removed', () => {
-    const leftovers = render(guarded).filter(({ kind, metadata }) => kind === 'IngressRoute' || metadata.name.endsWith('-stand-in'));
+    const leftovers = render(guarded).filter(
+      ({ kind, metadata }) => kind === 'IngressRoute' || metadata.name.endsWith('-stand-in'),
+    );
     expect(backendsFor([...render(traefik), ...leftovers], `${url}/`)).toEqual(['shop']);
   });
 });

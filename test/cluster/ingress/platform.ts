@@ -34,7 +34,8 @@ export function addPlatform(app: App, pebble: Pebble): void {
     gateway: { tlsSecretNames: ['gateway-tls'] },
   });
   traefik.allowHttp01Challenges();
-  for (const id of ['redirect-remains', 'client-address-not-preserved']) Waves.of(chart).waive(id, 'that is under test');
+  for (const id of ['redirect-remains', 'client-address-not-preserved'])
+    Waves.of(chart).waive(id, 'that is under test');
   addEchoPods(chart);
   const echo = addEchoService(chart, 'echo');
   const add = (id: string, props: ConfigurableIngressProps) =>

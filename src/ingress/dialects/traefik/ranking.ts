@@ -139,7 +139,12 @@ function writePriorities(
   const keepsDefault = chosen.includes(undefined) && chosen.every((each, index) => (each ?? Infinity) >= own[index]);
   const final = keepsDefault ? chosen : chosen.map((priority, index) => priority ?? own[index]);
   const lowest = keepsDefault ? undefined : final.reduce((a, b) => Math.min(a!, b!));
-  for (const [key, value] of keepsDefault ? [] : [[PRIORITY, String(lowest)], [PRIORITY_FOR, object.name]]) {
+  for (const [key, value] of keepsDefault
+    ? []
+    : [
+        [PRIORITY, String(lowest)],
+        [PRIORITY_FOR, object.name],
+      ]) {
     object.metadata.addAnnotation(key, value);
     undo.push(() => object.metadata.addAnnotation(key, undefined!));
   }

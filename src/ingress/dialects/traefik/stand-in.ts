@@ -51,13 +51,25 @@ export function addEmptyService(scope: Construct, { name, namespace, labels }: O
  * A Traefik that has just started may have read its Ingresses and not yet its own kinds. It then has the open routes,
  * but neither the guards' Middlewares nor their backstops. These Ingresses hold the guarded paths in the meantime.
  */
-export function addStandIns(scope: Construct, ingress: ApiObject, body: KubeObject, levels: Levels, service: string): ApiObject[] {
+export function addStandIns(
+  scope: Construct,
+  ingress: ApiObject,
+  body: KubeObject,
+  levels: Levels,
+  service: string,
+): ApiObject[] {
   const backend = { service: { name: service, port: { number: 80 } } };
-  return copiesOf(body, levels.map((level) => level || -1)).map((copy, index) => {
+  return copiesOf(
+    body,
+    levels.map((level) => level || -1),
+  ).map((copy, index) => {
     const suffix = `-stand-in${index === 0 ? '' : `-${index + 1}`}`;
     const annotations = { ...copy.metadata.annotations, [STAND_IN]: 'true' };
     delete annotations[MIDDLEWARES];
-    const rules = list(copy.spec.rules).map(({ host, http }) => ({ host, http: { paths: [{ ...http.paths[0], backend }] } }));
+    const rules = list(copy.spec.rules).map(({ host, http }) => ({
+      host,
+      http: { paths: [{ ...http.paths[0], backend }] },
+    }));
     return new ExactObject(scope, ingress.node.id + suffix, {
       ...copy,
       metadata: { ...copy.metadata, name: ingress.name + suffix, annotations },
