@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROOT } from '../support/cli';
-import { blocksOf, PAGES, textOf } from '../support/manual';
+import { blocksOf, commandsOf, PAGES, textOf } from '../support/manual';
 import { typeErrors } from '../support/type-errors';
 
 test('every TypeScript block in the docs, and every example, compiles in strict mode', () => {
@@ -35,4 +35,13 @@ test.each(PAGES)('%s links only to files and headings that exist', (page) => {
 
 test('the README lists every page', () => {
   expect(PAGES.slice(1).filter((page) => !textOf('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test('the output that the README shows is that of a page, whose commands are run', () => {
+  const elsewhere = PAGES.slice(1).flatMap(commandsOf);
+  const samples = commandsOf('README.md').filter(({ shown }) => shown.length > 0);
+  expect(samples).toHaveLength(2);
+  for (const { line, shown } of samples) {
+    expect(elsewhere.find((other) => `npx ${other.line}` === line)?.shown).toEqual(expect.arrayContaining(shown));
+  }
 });

@@ -57,6 +57,8 @@ tar --extract --gzip --file "$tarball" --directory "$work"
 node test/package/contents.js "$work/package"
 echo "$(($(wc -c <"$tarball") / 1024)) KiB packed"
 
+bash test/package/manual.sh "$tarball"
+
 step "the tarball, with the newest peers"
 new_project newest "$tarball" cdk8s-plus-33
 use_package

@@ -1,10 +1,9 @@
 // What the manual shows and `npm test` cannot run: a shell's command lines, and samples that need helm.
 import { execFileSync } from 'node:child_process';
-import { blocksOf, commandsOf, folderFor, needsCluster, PAGES, typeLine } from '../support/manual';
+import { blocksOf, commandsFor, folderFor, PAGES, typeLine } from '../support/manual';
 import { runProgram } from '../support/programs';
 
-const offline = (page: string) =>
-  commandsOf(page).filter(({ line }) => /\bcdk8s-waves /.test(line) && !/^np[mx] /.test(line) && !needsCluster(line));
+const offline = (page: string) => commandsFor('offline', page);
 
 /** A checkout whose one commit is also its remote's main branch. */
 function checkoutFor(page: string): string {

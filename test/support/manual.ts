@@ -49,9 +49,9 @@ export function folderFor(page: string): string {
   return folder;
 }
 
-/** Runs a line as a reader would type it, with the command on the PATH. Both streams come back as one. */
+/** Runs lines as a reader would type it, with the command on the PATH. Both streams come back as one. */
 export function typeLine(line: string, cwd: string, env: NodeJS.ProcessEnv = {}) {
-  const script = `cdk8s-waves() { "$NODE" "$CLI" "$@"; }\nset -o pipefail\nexec 2>&1\n${line}`;
+  const script = `cdk8s-waves() { "$NODE" "$CLI" "$@"; }\nset -eo pipefail\nexec 2>&1\n${line}`;
   const { status, stdout } = spawnSync('bash', ['-c', script], {
     cwd,
     encoding: 'utf8',
@@ -60,6 +60,13 @@ export function typeLine(line: string, cwd: string, env: NodeJS.ProcessEnv = {})
   return { status, output: stdout };
 }
 
-export function needsCluster(line: string): boolean {
-  return /^cdk8s-waves (apply|delete|status|acme|diff .*--live)\b/.test(line);
+/** Which tests run a command line. Each runs every line that falls to it, so none is left out. */
+export function runnerOf(page: string, line: string): 'package' | 'traefik' | 'cluster' | 'offline' {
+  if (['README.md', 'docs/releasing.md', 'docs/performance.md'].includes(page)) return 'package';
+  if (page === 'docs/operations.md') return 'traefik';
+  return /^(kubectl|helm|cdk8s-waves (apply|delete|status|acme|diff .*--live))\b/.test(line) ? 'cluster' : 'offline';
+}
+
+export function commandsFor(runner: ReturnType<typeof runnerOf>, page: string) {
+  return commandsOf(page).filter(({ line }) => runnerOf(page, line) === runner);
 }

@@ -1,5 +1,5 @@
 // One Traefik's life, so each test starts where the one before ended.
-import { chmodSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { JsonPatch } from 'cdk8s';
 import {
@@ -8,6 +8,8 @@ import {
   TraefikWithPersistentAcme,
   TraefikWithPersistentAcmeProps,
 } from 'cdk8s-waves';
+import { scratch } from '../../support/charts';
+import { blocksOf, commandsFor, typeLine } from '../../support/manual';
 import {
   applyObjects,
   assignLoadBalancer,
@@ -44,6 +46,7 @@ let pebble: Pebble;
 let address: string;
 let storePath: string;
 let serial: string;
+let installed: string;
 let props: Partial<TraefikWithPersistentAcmeProps> = { classAliases: ['nginx'] };
 
 async function deploy(
@@ -52,7 +55,7 @@ async function deploy(
 ): Promise<void> {
   props = { ...props, ...changes };
   await install(
-    bundles('platform', (chart) => {
+    (installed = bundles('platform', (chart) => {
       addRestrictedNamespace(chart, 'traefik');
       const traefik = new TraefikWithPersistentAcme(chart, 'traefik', {
         email: 'ops@example.com',
@@ -69,7 +72,7 @@ async function deploy(
           tls: IngressTls.fromResolver(traefik),
         });
       }
-    }),
+    })),
   );
   await waitHealthy('deployment', 'traefik', 'traefik');
 }
@@ -204,6 +207,26 @@ test('after a domain change the new host is served, and prune removes only the o
   expect(stored(/as it was is (\S+)/.exec(pruned.output)![1])).toEqual(before);
   expect(storedHosts(`${storePath}.last-good`)).toEqual(['blog.example.com', 'store.example.com']);
   expect(podOf('traefik').status.containerStatuses[0].restartCount).toBe(0);
+  expect(pebble.orderCount()).toBe(3);
+});
+
+test('the commands of docs/operations.md work as typed', async () => {
+  const page = 'docs/operations.md';
+  const folder = scratch();
+  mkdirSync(join(folder, 'dist'));
+  cpSync(installed, join(folder, 'dist'), { recursive: true });
+  // Where the Helm chart keeps its store.
+  copyFileSync(onVolume(), onVolume('acme.json'));
+  chmodSync(onVolume('acme.json'), 0o644);
+  const serialBefore = await served('store.example.com', address, pebble.root);
+
+  const single = commandsFor('traefik', page).filter(({ line }) => line.startsWith('cdk8s-waves acme'));
+  const scripts = [...single.map(({ line }) => line), ...blocksOf(page, 'sh').map(({ code }) => code)];
+  expect(scripts).toHaveLength(4);
+  for (const script of scripts) expect({ script, ...typeLine(script, folder) }).toMatchObject({ status: 0 });
+
+  // The page's last script has made the Service's Deployment anew.
+  expect(await served('store.example.com', address, pebble.root)).toBe(serialBefore);
   expect(pebble.orderCount()).toBe(3);
 });
 
