@@ -1,7 +1,7 @@
 import { outrankedGuards } from '../../src/checks/routes/route-order';
 import { IngressDialect, IngressTls } from 'cdk8s-waves';
 import { object, service } from '../checks/objects';
-import { testCases } from '../checks/support';
+import { Case, testCases } from '../checks/support';
 import { render } from './support';
 
 const FIRST = { 'argocd.argoproj.io/sync-wave': '-1' };
@@ -224,6 +224,12 @@ describe('the order of routes', () => {
       'warning guard-undone',
       'asks for none',
     ],
+    ...['websecure', 'websecure,alt'].map((entrypoints, same): Case => [
+      `an open / on two entry points, and the guard on ${entrypoints}`,
+      [auth, shop(router({ entrypoints: 'websecure,alt' })), admin('a.io/admin', router({ entrypoints }))],
+      same ? undefined : 'warning guard-undone',
+      'not on the entry point alt',
+    ]),
     ['the same TLS options', [mutual, shop(MUTUAL), ingress('api', 'traefik', 'a.io/api', MUTUAL)]],
   ]);
 });

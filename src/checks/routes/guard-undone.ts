@@ -1,9 +1,9 @@
 import { Finding, warningAt } from '../../manifest/finding';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { classNameOf } from '../../model/ingress-controllers';
-import { stemOf } from '../../model/route-order';
+import { stemOf, stemsAbove } from '../../model/route-order';
 import { Route, neighbouringRoutes, traefikObjects } from '../../model/routes';
-import { isUnknownGuard, TLS_OPTIONS } from '../../model/traefik-references';
+import { isUnknownGuard, PRIORITY_FOR, TLS_OPTIONS } from '../../model/traefik-references';
 import { Check } from '../check';
 import { describeRoute } from './route-order';
 
@@ -67,6 +67,39 @@ export const clientCertificateDropped: Check = ({ objects }) => {
       `${labelOf(closed.resource)} asks for a client certificate, ` +
       `but ${labelOf(other.resource)} serves ${other.host} with other TLS options, so Traefik asks for none`;
     if (blamed) findings.set(blamed, warningAt(blamed, 'guard-undone', cause, `give both the same ${TLS_OPTIONS}`));
+  }
+  return [...findings.values()];
+};
+
+/** An open route that has one more entry point than the guarded route below it serves the guarded path there. */
+export const openOnFurtherEntryPoint: Check = ({ objects }) => {
+  const routes = objects
+    .view(neighbouringRoutes)
+    .filter(({ type, entryPoints }) => type !== 'Pattern' && entryPoints[0]);
+  const keyOf = ({ host, service, resource }: Route): string => `${host} ${resource.namespace}/${service} `;
+  const open = firstBy(
+    routes.filter(({ guards, type, entryPoints }) => guards.length === 0 && type === 'Prefix' && entryPoints[1]),
+    (route) => keyOf(route) + stemOf(route.path),
+  );
+  const guarded = open.size > 0 ? routes.filter(({ guards }) => !guards.every(isUnknownGuard)) : [];
+  const covered = new Set(
+    guarded.flatMap((route) => route.entryPoints.map((name) => keyOf(route) + route.path + name)),
+  );
+  const findings = new Map<Resource, Finding>();
+  for (const closed of guarded) {
+    // Backstops, or Traefik's own redirect, look after the public entry points.
+    const isOurs = annotationOf(closed.resource.body, PRIORITY_FOR) !== undefined;
+    const isClosed = (name: string): boolean =>
+      covered.has(keyOf(closed) + closed.path + name) || name === 'web' || (isOurs && name === 'websecure');
+    for (const wider of stemsAbove(closed.path).flatMap((stem) => open.get(keyOf(closed) + stem) ?? [])) {
+      const further = wider.entryPoints.find((name) => !isClosed(name));
+      const blamed = [closed, wider].find(({ resource }) => !resource.external)?.resource;
+      if (!further || !blamed || !meet(wider, closed)) continue;
+      const cause =
+        `${describeRoute(closed)} is not on the entry point ${further}, ` +
+        `where ${describeRoute(wider)} serves it without its ${closed.guards[0]}`;
+      findings.set(blamed, warningAt(blamed, 'guard-undone', cause, `give the guarded route that entry point too`));
+    }
   }
   return [...findings.values()];
 };

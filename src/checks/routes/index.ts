@@ -1,7 +1,7 @@
 import { Check } from '../check';
 import { albFaults } from './alb';
 import { duplicateRoute } from './duplicate-route';
-import { clientCertificateDropped, strippedPastGuard } from './guard-undone';
+import { clientCertificateDropped, openOnFurtherEntryPoint, strippedPastGuard } from './guard-undone';
 import { ignoredAnnotations } from './ignored-access-control';
 import { missingServicePort } from './missing-service-port';
 import { misspeltClass } from './misspelt-class';
@@ -15,6 +15,7 @@ export const ROUTE_CHECKS: readonly Check[] = [
   routeOrder,
   strippedPastGuard,
   clientCertificateDropped,
+  openOnFurtherEntryPoint,
   duplicateRoute,
   misspeltClass,
   unservedClass,
