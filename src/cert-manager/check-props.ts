@@ -56,6 +56,18 @@ export function checkProps(stack: IConstruct, props: CertManagerStackProps, sett
       "use v1.19 or later, or the controller's --acme-http01-solver-resource-* flags",
     );
   }
+  const { choice } = settings;
+  if (
+    choice.type === 'builtIn' &&
+    props.installCrds !== undefined &&
+    choice.options.installCrds === !props.installCrds
+  ) {
+    check.refuse(
+      'conflicting-props',
+      'installCrds and that of CertManagerInstall.builtIn() differ',
+      'remove the second',
+    );
+  }
   checkController(check, settings);
   checkMetrics(check, props.metrics);
   checkNetworkPolicy(check, props.networkPolicy);

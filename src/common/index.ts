@@ -1,7 +1,7 @@
 export * from './acme-server';
 export { CloudIdentity } from './cloud-identity';
 export type { IdentityOptions } from './cloud-identity';
-export * from './issuer';
+export type { IIssuer, TlsRequest } from './issuer';
 export type { MetricsOptions, ServiceMonitorOptions } from './metrics';
 export type { NetworkPolicyOptions } from './network-policy';
 export type { PodOptions } from './pod-options';

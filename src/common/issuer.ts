@@ -20,3 +20,8 @@ export interface IIssuer {
   /** Adds to `scope` whatever fills the Secret, and reports at synthesis a request that this issuer cannot meet. */
   requestCertificate(request: TlsRequest, scope: Construct, id: string): void;
 }
+
+/** One of ours knows when it has no such challenge, and the controller is then spared a restart. */
+export function mayUseHttp01(issuer: IIssuer | undefined): boolean {
+  return (issuer as { _usesHttp01?: boolean } | undefined)?._usesHttp01 !== false;
+}

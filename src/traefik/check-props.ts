@@ -9,7 +9,7 @@ import { checkPodOptions, Reserved } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
 import { DNS_LABEL, HOST, LABEL_VALUE, SERVICE_NAME, Syntax } from '../manifest/syntax';
 import { flagNameOf, valueAmong } from './arguments';
-import { checkEntryPoints, checkMovedEntryPoints } from './entry-points';
+import { checkEntryPoints, checkReachable, isStandard } from './entry-points';
 import { checkNeighbours } from './neighbours';
 import { checkServices, TraefikServiceType } from './services';
 import { DEFAULT_VERSION, hasTagOrDigest, Settings } from './settings';
@@ -63,8 +63,10 @@ function checkNames(check: PropChecker, settings: Settings): void {
   for (const alias of settings.classAliases) check.name('classAliases', alias);
   for (const secret of settings.imagePullSecrets ?? []) check.name('imagePullSecrets', secret);
   for (const secret of settings.gateway?.tlsSecretNames ?? []) check.name('gateway.tlsSecretNames', secret);
-  if (settings.installCrds === false && settings.crds?._emit) {
-    check.refuse('conflicting-props', 'installCrds is false, and crds says which to install', 'remove either');
+  const { installCrds, crds } = settings;
+  if (crds && installCrds === !crds._emit) {
+    const cause = `installCrds is ${installCrds}, and crds says ${installCrds ? 'to install none' : 'which to install'}`;
+    check.refuse('conflicting-props', cause, 'remove either');
   }
 }
 
@@ -142,7 +144,7 @@ function checkArguments(scope: Construct, check: PropChecker, { extraArgs, env, 
 function checkTraffic(scope: Construct, check: PropChecker, settings: Settings): void {
   const { listeners, allServices, publishedAddress, gateway } = settings;
   checkEntryPoints(check, settings.entryPoints ?? {}, listeners, settings.metrics !== undefined);
-  checkMovedEntryPoints(scope, settings.extraArgs, listeners);
+  checkReachable(scope, settings.extraArgs, listeners);
   checkServices(check, allServices, listeners.entryPoints);
   check.syntax('invalid-host', 'publishedAddress', publishedAddress, ADDRESS);
   if (settings.serviceType === TraefikServiceType.NODE_PORT && publishedAddress === undefined) {
@@ -150,6 +152,14 @@ function checkTraffic(scope: Construct, check: PropChecker, settings: Settings):
       id: 'no-published-address',
       cause: 'behind a NodePort Service, Ingresses get an address and turn healthy only if nodes have an ExternalIP',
       fix: 'set publishedAddress to the address that clients use',
+    });
+  }
+  const hasHostPorts = allServices[0].entryPoints.some((each) => isStandard(each.name) && each.hostPort !== undefined);
+  if (hasHostPorts && !settings.serviceType && !settings.loadBalancer) {
+    reportWarning(scope, {
+      id: 'no-published-address',
+      cause: 'beside its host ports it still asks for a load balancer, and without one its Service never turns healthy',
+      fix: 'set serviceType to CLUSTER_IP, or to LOAD_BALANCER if both are meant',
     });
   }
   if (gateway && settings.httpsRedirect && !gateway.tlsSecretNames?.length) {

@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
+import { LEGACY_CLASS } from '../ingress/annotations';
 import { IngressMiddleware } from '../ingress/middleware';
 import { addRouteMiddlewares } from '../ingress/dialects/traefik/route-middlewares';
 import { HOST, Syntax } from '../manifest/syntax';
@@ -75,12 +76,13 @@ export function emitDashboard(parent: Construct, options: TraefikDashboardOption
     certificate &&
     bindCertificate(scope, certificate, { ...owner, prop: 'dashboard.certificate', purpose: 'dashboard' });
   const services = [{ kind: 'TraefikService', name: 'api@internal' }];
+  // CRDs from before Traefik 3.7, such as those that k3s may have, refuse spec.ingressClassName.
+  const annotations = owner.routeClass === undefined ? undefined : { [LEGACY_CLASS]: owner.routeClass };
   new ExactObject(scope, 'route', {
     apiVersion: 'traefik.io/v1alpha1',
     kind: 'IngressRoute',
-    metadata,
+    metadata: { ...metadata, annotations },
     spec: {
-      ingressClassName: owner.routeClass,
       entryPoints: [entryPoint],
       routes: [{ kind: 'Rule', match: `Host(\`${host}\`)`, priority: PRIORITY, middlewares: references, services }],
       tls: bound && 'resolver' in bound ? { certResolver: bound.resolver, domains: [bound.domain] } : (bound ?? {}),

@@ -118,7 +118,13 @@ export function listenersOf(given: Record<string, TraefikEntryPoint> = {}, extra
     return { ...entryPoint, name, containerPort: movedPort(name) ?? entryPoint.containerPort };
   });
 
-  const taken = new Set([adminPort, metricsPort, ...declared.map(({ containerPort }) => containerPort)]);
+  const undeclared = definedBy(extraArgs, names);
+  const taken = new Set([
+    adminPort,
+    metricsPort,
+    ...declared.map(({ containerPort }) => containerPort),
+    ...undeclared.map(({ socket }) => socket?.port),
+  ]);
   const freePortFor = (port: number): number => {
     let candidate = port < 1024 ? port + 8000 : port;
     while (taken.has(candidate)) candidate = candidate < 64_000 ? candidate + 1000 : 1024 + (candidate % 1000);
@@ -136,7 +142,7 @@ export function listenersOf(given: Record<string, TraefikEntryPoint> = {}, extra
   const known = entryPoints.find(({ name }) => name === pinged);
   const port = known || pinged === 'traefik' ? pinged : (movedPort(pinged) ?? metricsPort);
   const ping: Listeners['ping'] = known?.protocol === HTTPS ? { port, scheme: 'HTTPS' } : { port };
-  return { entryPoints, undeclared: definedBy(extraArgs, names), adminPort, metricsPort, ping };
+  return { entryPoints, undeclared, adminPort, metricsPort, ping };
 }
 
 function definedBy(extraArgs: string[], declared: string[]): Listeners['undeclared'] {
@@ -194,7 +200,11 @@ function checkClashes(
       .filter((field) => socket[field] !== undefined)
       .map((field) => `${field} ${socket[field]}/${socket.protocol}`);
     const service = socket.service === undefined ? 'the main Service' : `the Service ${socket.service}`;
-    for (const claim of [...claims, `port ${socket.port}/${socket.protocol} of ${service}`]) {
+    for (const claim of [
+      ...claims,
+      `port ${socket.port}/${socket.protocol} of ${service}`,
+      `a port named ${socket.name}`,
+    ]) {
       const holder = holders.get(claim);
       holders.set(claim, socket.name);
       if (holder === undefined) continue;
@@ -204,8 +214,8 @@ function checkClashes(
   }
 }
 
-/** Ports and probes follow an entry point that `extraArgs` move. This reports the moves that they cannot follow. */
-export function checkMovedEntryPoints(scope: IConstruct, extraArgs: string[], { entryPoints }: Listeners): void {
+/** Ports and probes follow an entry point that `extraArgs` move. This reports those that may not be reached. */
+export function checkReachable(scope: IConstruct, extraArgs: string[], { entryPoints }: Listeners): void {
   const warn = (cause: string, fix: string): void =>
     reportWarning(scope, { id: 'unreachable-entry-point', cause, fix });
   const protocols = new Map(entryPoints.map(({ name, protocol }) => [name, protocol === UDP ? 'udp' : 'tcp']));
@@ -217,6 +227,12 @@ export function checkMovedEntryPoints(scope: IConstruct, extraArgs: string[], { 
     warn(
       `extraArgs move the entry point ${name} to ${JSON.stringify(address)}, where its port and probes cannot follow`,
       'give a bare port, such as :9000',
+    );
+  }
+  for (const { name, containerPort } of entryPoints.filter((each) => each.port > 0 && each.containerPort < 1024)) {
+    warn(
+      `the entry point ${name} listens on ${containerPort} in the pod, which many nodes let only root open`,
+      'leave the port in the pod unset; clients use port or hostPort',
     );
   }
   if (valueAmong(extraArgs, 'ping') === 'false' || valueAmong(extraArgs, 'ping.manualrouting') === 'true') {

@@ -7,7 +7,7 @@ import { Waves } from '../chart/waves';
 import { emit, emitNamespace } from '../common/emit';
 import { emitServiceMonitor, MetricsOptions } from '../common/metrics';
 import { emitNetworkPolicy, NetworkPolicyOptions } from '../common/network-policy';
-import { ICertificateResolver } from '../ingress/controller';
+import { ICertificateResolver, IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';
 import { IngressDialect } from '../ingress/ingress-dialect';
 import { Flags, toArguments, valueAmong } from './arguments';
@@ -24,12 +24,12 @@ const GATEWAY_API = 'gateway.networking.k8s.io/v1';
 
 /** Adds the objects that both constructs have. `flags` is read at synthesis, since an issuer may still change them. */
 export function install(
-  scope: Construct,
+  scope: Construct & IIngressController,
   settings: Settings,
   flags: () => Flags,
   acme?: { store: StorePod; resolver: ICertificateResolver },
 ): { workload: ApiObject; service: ApiObject } {
-  const { namespace, metadata, labels, className } = settings;
+  const { namespace, metadata, labels } = settings;
   emitNamespace(scope, namespace);
   if (settings.installCrds ?? true) (settings.crds ?? TraefikCrds.compact())._emit?.(scope);
   emitRbac(scope, settings);
@@ -43,10 +43,12 @@ export function install(
     return object;
   });
 
+  const routeClass = routeClassOf(settings);
   const owner: DashboardOwner = {
     metadata,
     resolver: acme?.resolver,
-    routeClass: className === STOCK_CLASS ? undefined : className,
+    allowHttp01Challenges: () => scope.allowHttp01Challenges(),
+    routeClass: routeClass === STOCK_CLASS ? undefined : routeClass,
     allowCrossNamespace:
       settings.allowCrossNamespace ??
       valueAmong(settings.extraArgs, 'providers.kubernetescrd.allowcrossnamespace') === 'true',
@@ -69,10 +71,15 @@ export function dialectOf(settings: Settings): IIngressDialect {
     seesClientAddress: entryPoints.some(({ name, seesClientAddress }) => name === 'websecure' && seesClientAddress),
     strictPrefixMatching:
       valueAmong(settings.extraArgs, 'providers.kubernetesingress.strictprefixmatching') !== 'false',
-    crdIngressClass: settings.className,
+    crdIngressClass: routeClassOf(settings),
     defaultCertificate: settings.defaultCertificate !== undefined,
     entryPoints: [...entryPoints, ...undeclared.map(({ name, tls }) => ({ name, tls }))],
   });
+}
+
+/** The class by which this Traefik picks its IngressRoutes. */
+function routeClassOf({ extraArgs, className }: Settings): string {
+  return (valueAmong(extraArgs, 'providers.kubernetescrd.ingressclass') ?? className) || STOCK_CLASS;
 }
 
 function httpEntryPointsOf({ allServices }: Settings): DashboardOwner['entryPoints'] {
@@ -140,6 +147,7 @@ function emitMetrics(scope: Construct, settings: Settings, { serviceMonitor }: M
 
 function emitPolicy(scope: Construct, settings: Settings, options: NetworkPolicyOptions): void {
   const { entryPoints, undeclared, adminPort, metricsPort } = settings.listeners;
+  const hasMetrics = settings.metrics ?? valueAmong(settings.extraArgs, 'entrypoints.metrics.address');
   const served = entryPoints
     .flatMap(socketsOf)
     .map(({ containerPort, protocol }) => ({ port: containerPort, protocol }));
@@ -148,6 +156,6 @@ function emitPolicy(scope: Construct, settings: Settings, options: NetworkPolicy
     podSelector: { matchLabels: settings.labels },
     // A load balancer that targets pods may call /ping itself.
     open: [...served, ...undeclared.flatMap(({ socket }) => socket ?? []), { port: adminPort, protocol: 'TCP' }],
-    metricsPort: settings.metrics && metricsPort,
+    metricsPort: hasMetrics ? metricsPort : undefined,
   });
 }

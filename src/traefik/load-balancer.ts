@@ -109,6 +109,11 @@ function awsTargetAttribute(annotations: Annotations, name: string): string | un
   return pairs.map((pair) => pair.split('=').map((part) => part.trim())).find(([key]) => key === name)?.[1];
 }
 
+/** What AWS's controller must be told when one port takes both TCP and UDP. It then sends both to one pod port. */
+export function sharedPortAnnotations(annotations: Annotations): Annotations | undefined {
+  return annotations[`${AWS}type`] === 'external' ? { [`${AWS}enable-tcp-udp-listener`]: 'true' } : undefined;
+}
+
 /** The annotation by which a load balancer is told to send the PROXY protocol, in any cloud's spelling. */
 export function proxyProtocolAnnotation(annotations: Annotations): string | undefined {
   if (awsTargetAttribute(annotations, 'proxy_protocol_v2.enabled') === 'true') return `${AWS}target-group-attributes`;

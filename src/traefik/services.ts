@@ -9,8 +9,13 @@ import { PropChecker } from '../common/prop-checker';
 import { list, record, sortedEntries } from '../manifest/json';
 import { LABEL_VALUE, QUALIFIED_NAME, SERVICE_NAME, Syntax } from '../manifest/syntax';
 import { valueAmong } from './arguments';
-import { EntryPoint, socketsOf } from './entry-points';
-import { keepsSourceAddress, proxyProtocolAnnotation, TraefikLoadBalancer } from './load-balancer';
+import { EntryPoint, Socket, socketsOf } from './entry-points';
+import {
+  keepsSourceAddress,
+  proxyProtocolAnnotation,
+  sharedPortAnnotations,
+  TraefikLoadBalancer,
+} from './load-balancer';
 
 /** How traffic from outside the cluster reaches Traefik. */
 export enum TraefikServiceType {
@@ -108,6 +113,15 @@ export function seesClientAddress(service: Service, { hostPort }: EntryPoint): b
   return keepsSourceAddress(service.annotations, service.preserveClientAddress ?? false);
 }
 
+/** The TCP and the UDP socket of each port of the Service that takes both. */
+function sharedPortsOf({ entryPoints }: Service): [Socket, Socket][] {
+  const sockets = entryPoints.flatMap(socketsOf);
+  return sockets.flatMap((udp): [Socket, Socket][] => {
+    const tcp = sockets.find(({ port, protocol }) => port === udp.port && protocol === 'TCP');
+    return tcp && udp.protocol === 'UDP' ? [[tcp, udp]] : [];
+  });
+}
+
 export function checkServices(check: PropChecker, services: Service[], entryPoints: readonly EntryPoint[]): void {
   for (const service of services) {
     const prefix = service.key === undefined ? '' : `services.${service.key}.`;
@@ -125,6 +139,11 @@ export function checkServices(check: PropChecker, services: Service[], entryPoin
     if (datagrams && proxyProtocolAnnotation(service.annotations)) {
       const cause = `${datagrams.name} takes UDP, on which Traefik cannot read the load balancer's PROXY protocol`;
       check.refuse('invalid-entry-point', cause, 'put it on another of services, or turn http3 off');
+    }
+    for (const [tcp, udp] of sharedPortAnnotations(service.annotations) ? sharedPortsOf(service) : []) {
+      if (tcp.containerPort === udp.containerPort) continue;
+      const cause = `${tcp.name} and ${udp.name} share port ${tcp.port}, which an NLB sends to one port of the pod`;
+      check.refuse('invalid-entry-point', cause, `set containerPort to ${tcp.containerPort} on both`);
     }
   }
   for (const { name, service } of entryPoints) {
@@ -197,7 +216,9 @@ export function proxyProtocolProblems(
 }
 
 export function emitService(scope: Construct, service: Service, namespace: string, selector: object): ApiObject {
-  const { key, name, annotations } = service;
+  const { key, name } = service;
+  const needed = sharedPortsOf(service).length > 0 ? sharedPortAnnotations(service.annotations) : undefined;
+  const annotations = { ...needed, ...service.annotations };
   return emit<k8s.KubeServiceProps>(scope, key === undefined ? 'service' : `service-of-${key}`, {
     apiVersion: 'v1',
     kind: 'Service',

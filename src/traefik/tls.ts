@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
-import { IIssuer } from '../common/issuer';
+import { IIssuer, mayUseHttp01 } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
 import type { ICertificateResolver } from '../ingress/controller';
 import { HOST, Syntax } from '../manifest/syntax';
@@ -68,6 +68,7 @@ checkFactories('TraefikCertificate', TraefikCertificate);
 export interface TlsOwner {
   readonly metadata: { name: string; namespace: string; labels: Record<string, string> };
   readonly resolver?: ICertificateResolver;
+  readonly allowHttp01Challenges: () => void;
 }
 
 /** A certificate as Traefik's kinds refer to it. */
@@ -86,7 +87,7 @@ const CIPHER_SUITE: Syntax = {
 export function bindCertificate(
   scope: Construct,
   { _source: source }: TraefikCertificate,
-  { metadata, resolver, prop, purpose }: TlsOwner & { prop: string; purpose: string },
+  { metadata, resolver, allowHttp01Challenges, prop, purpose }: TlsOwner & { prop: string; purpose: string },
 ): BoundCertificate {
   const check = new PropChecker(scope);
   if (source.type === 'secret') {
@@ -98,6 +99,8 @@ export function bindCertificate(
   if (source.type === 'issuer') {
     const secretName = `${metadata.name}-${purpose}-tls`;
     source.issuer?.requestCertificate({ secretName, dnsNames, namespace: metadata.namespace }, scope, secretName);
+    // The issuer is made before this Traefik, and so cannot have it as its `controller`.
+    if (mayUseHttp01(source.issuer)) allowHttp01Challenges();
     return { secretName };
   }
 

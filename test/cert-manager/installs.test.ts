@@ -95,6 +95,12 @@ describe('an install from manifests', () => {
     expect(source.helm.valuesObject.crds).toEqual({ enabled: false });
   });
 
+  test('the two spellings of installCrds must agree', () => {
+    const install = CertManagerInstall.builtIn({ installCrds: false });
+
+    expect(refusal({ install, installCrds: true })).toContain('conflicting-props: installCrds and that of');
+  });
+
   test('refuses a version, another namespace, and a file that is not cert-manager', () => {
     expect(refusal({ install: releaseFile(), version: 'v1.20.0' })).toContain('unsupported-prop: version is set');
     expect(refusal({ install: releaseFile(), namespace: 'pki' })).toContain('set namespace to cert-manager');

@@ -11,6 +11,7 @@ import {
   Traefik,
   TraefikCertificate,
   TraefikChallenge,
+  TraefikCrds,
   TraefikLoadBalancer,
   TraefikProps,
   TraefikProtocol,
@@ -72,6 +73,21 @@ describe('entry points', () => {
     expect(only(moved, 'Gateway').spec.listeners[0].port).toBe(7000);
     expect(probeWith('--ping.entryPoint=websecure')).toMatchObject({ port: 'websecure', scheme: 'HTTPS' });
     expect(probeWith('--ping.entrypoint=health', '--entrypoints.health.address=:8082').port).toBe(8082);
+  });
+
+  test('a free port is not one that extraArgs listen on', () => {
+    const extraArgs = ['--entrypoints.git.address=:8022'];
+
+    expect(portsOf(plain({ extraArgs, entryPoints: { ssh: { protocol: TCP, port: 22 } } })).ssh).toBe(9022);
+  });
+
+  test('an NLB is told when one port takes TCP and UDP', () => {
+    const listenerWith = (http3: boolean) => {
+      const props = { loadBalancer: TraefikLoadBalancer.awsNlb(), entryPoints: { websecure: { http3 } } };
+      return only(plain(props), 'Service').metadata.annotations[`${AWS}enable-tcp-udp-listener`];
+    };
+
+    expect([listenerWith(true), listenerWith(false)]).toEqual(['true', undefined]);
   });
 
   test('a host port leaves no room for a spare pod', () => {
@@ -162,6 +178,18 @@ describe('certificates', () => {
     });
   });
 
+  test("an issuer's HTTP-01 challenge for it gets past the redirect", () => {
+    const bypassWith = (add: 'addAcmeIssuer' | 'addCaIssuer') => {
+      const manifests = synthesise((chart) => {
+        const issuer = new CertManagerStack(chart, 'pki', { install: CertManagerInstall.existing() })[add]('signer');
+        new Traefik(chart, 'traefik', { defaultCertificate: TraefikCertificate.fromIssuer(issuer, ['example.com']) });
+      });
+      return flagsOf(manifests)['entrypoints.web.allowacmebypass'];
+    };
+
+    expect([bypassWith('addAcmeIssuer'), bypassWith('addCaIssuer')]).toEqual(['true', undefined]);
+  });
+
   test("the resolver orders it, and the dashboard's", () => {
     const manifests = withAcme({
       challenge: TraefikChallenge.dns01({ provider: 'route53' }),
@@ -226,6 +254,32 @@ test('the ServiceMonitor selects the metrics Service alone, and the policy opens
   ).toHaveLength(1);
 });
 
+test('the policy opens the metrics that extraArgs turn on', () => {
+  const manifests = plain({ networkPolicy: {}, extraArgs: ['--entrypoints.metrics.address=:9200'] });
+
+  expect(only(manifests, 'NetworkPolicy').spec.ingress[1].ports).toEqual([{ port: 9200, protocol: 'TCP' }]);
+});
+
+test.each<[string | undefined, TraefikProps]>([
+  ['inner', { className: 'inner' }],
+  ['routes', { extraArgs: ['--providers.kubernetesCRD.ingressClass=routes'] }],
+  [undefined, { className: 'inner', extraArgs: ['--providers.kubernetescrd.ingressclass='] }],
+])('the dashboard and the backstops have the class %s with %j', (className, props) => {
+  const manifests = synthesise((chart) => {
+    const dashboard = { host: 'traefik.example.com', middlewares: password };
+    const controller = new Traefik(chart, 'traefik', { installCrds: false, dashboard, ...props });
+    const backend = { namespace: 'default', host: 'shop.example.com', serviceName: 'shop', servicePort: 80 };
+    const tls = IngressTls.fromSecret('tls');
+    new ConfigurableIngress(chart, 'shop', { ...backend, controller, tls, middlewares: password });
+  });
+  const routes = manifests.filter(({ kind }) => kind === 'IngressRoute');
+
+  expect(routes.map(({ metadata }) => metadata.annotations['kubernetes.io/ingress.class'])).toEqual([
+    className,
+    className,
+  ]);
+});
+
 test('a change of identity changes the pod, whichever prop makes it', () => {
   const templateWith = (props: TraefikProps) => JSON.stringify(only(plain(props), 'Deployment').spec.template);
   const identities: TraefikProps[] = [
@@ -282,6 +336,9 @@ test.each(['the same chart', 'an earlier one'])("an alias is refused beside anot
 
 test.each<[string[], TraefikProps]>([
   [['no-published-address'], { serviceType: TraefikServiceType.NODE_PORT }],
+  [['no-published-address'], { entryPoints: { web: { hostPort: 80 } } }],
+  [[], { entryPoints: { web: { hostPort: 80 } }, serviceType: TraefikServiceType.CLUSTER_IP }],
+  [['unreachable-entry-point'], { entryPoints: { web: { containerPort: 80 } } }],
   [['old-traefik'], { version: 'v3.3.6' }],
   [['old-traefik'], { image: 'registry.example.com:5000/traefik:2.11@sha256:ab' }],
   [['old-traefik'], { image: 'rancher/mirrored-library-traefik:3.6.2' }],
@@ -317,6 +374,15 @@ test.each<[string, TraefikProps]>([
     'websecure-h3 takes UDP',
     { entryPoints: { websecure: { http3: true } }, loadBalancer: TraefikLoadBalancer.awsNlb({ proxyProtocol: true }) },
   ],
+  ['both have a port named lan-h3', { entryPoints: { lan: { port: 1, http3: true }, 'lan-h3': { port: 2 } } }],
+  [
+    'set containerPort to 8053 on both',
+    {
+      entryPoints: { 'dns-tcp': { protocol: TCP, port: 53 }, 'dns-udp': { protocol: UDP, port: 53 } },
+      loadBalancer: TraefikLoadBalancer.awsNlb(),
+    },
+  ],
+  ['installCrds is true, and crds says to install none', { installCrds: true, crds: TraefikCrds.existing() }],
   ['loadBalancerSourceRanges is empty', { loadBalancerSourceRanges: [] }],
   ['open-dashboard', { dashboard: { host: 'a.example.com', middlewares: [] } }],
   [
