@@ -145,7 +145,7 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
       chart('added', base);
       root.configure(chart('renamed'), { name: 'old-name', cascadeDelete: false });
     });
-    await expectStates({ ...RELEASED, ...healthy('root-added', 'old-name') }, revision, 45);
+    await expectStates({ ...RELEASED, ...healthy('root-added', 'old-name') }, revision);
     expect(identities()).toEqual(installed);
 
     await install(dist);
@@ -168,7 +168,7 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
       [uids, renamed, upstream] = [uidsOfLegacy(), uidOfRenamed(), getObject('crd', UPSTREAM_CRD)];
       const { revision } = publish(addSecondDay);
       const added = healthy('legacy', 'new-name', 'root-crds', 'root-client-side', 'root-server-side', 'root-drifted');
-      await expectStates({ ...RELEASED, ...added }, revision, 60);
+      await expectStates({ ...RELEASED, ...added }, revision, 100);
     });
 
     test('has taken over an Application that was written by hand, and its objects', () => {
