@@ -473,13 +473,15 @@ test.concurrent(
 );
 
 test.concurrent('a kuberc that makes kubectl delete ask changes nothing', async () => {
-  const KUBERC = join(scratch(), 'kuberc');
+  const HOME = scratch();
+  mkdirSync(join(HOME, '.kube'));
   const defaults = [{ command: 'delete', options: [{ name: 'interactive', default: 'true' }] }];
-  writeFileSync(KUBERC, JSON.stringify({ apiVersion: 'kubectl.config.k8s.io/v1beta1', kind: 'Preference', defaults }));
+  const preferences = { apiVersion: 'kubectl.config.k8s.io/v1beta1', kind: 'Preference', defaults };
+  writeFileSync(join(HOME, '.kube', 'kuberc'), JSON.stringify(preferences));
   const folder = chart('kuberc', [configMap('kuberc/a'), helmHook('post-install,post-upgrade', job('kuberc/hook'))]);
 
   for (const args of [['apply'], ['apply'], ['delete', '--yes']])
-    expect(await startWavesWith({ KUBERC }, ...args, folder).exited).toBe(0);
+    expect(await startWavesWith({ HOME, KUBERC: '' }, ...args, folder).exited).toBe(0);
 
   expect([runsOf('kuberc/hook'), namesOf('configmap', 'kuberc')]).toEqual([2, []]);
 });
