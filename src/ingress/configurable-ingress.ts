@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
 import { reportWarning } from '../chart/declarations';
 import { dependOnChartOf } from '../common/emit';
+import { mayUseHttp01 } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
 import { list, record } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
@@ -92,9 +93,7 @@ export class ConfigurableIngress extends Construct {
         'certificate',
       );
       // The issuer may know only a class name, or be defined elsewhere.
-      // One of ours knows when it has no such challenge, and the controller is then spared a restart.
-      if ((source.issuer as { _usesHttp01?: boolean } | undefined)?._usesHttp01 !== false)
-        props.controller?.allowHttp01Challenges?.();
+      if (mayUseHttp01(source.issuer)) props.controller?.allowHttp01Challenges?.();
     }
     const signer = source.type === 'issuer' ? source.issuer : source.type === 'resolver' ? source.resolver : undefined;
     for (const used of [props.controller, signer, ...services.values()]) dependOnChartOf(this, used);

@@ -14,6 +14,11 @@ export interface HttpEntryPoint {
   /** Whether it speaks HTTPS. */
   readonly tls: boolean;
   /**
+   * Whether Traefik redirects every request there, so that no route is served on it.
+   * @default - for the entry point for plain HTTP, as the dialect's `controllerRedirects` says; otherwise false
+   */
+  readonly redirects?: boolean;
+  /**
    * Whether Traefik sees the client's own address there.
    * @default - as the dialect's `seesClientAddress` says
    */
@@ -52,7 +57,7 @@ export interface TraefikDialectOptions extends ClientAddressOptions {
    * Whether Traefik has a default certificate that clients trust.
    * @default false - an Ingress with no `tls` gets a warning if Traefik redirects all plain HTTP
    */
-  readonly defaultCertificate?: boolean;
+  readonly hasDefaultCertificate?: boolean;
   /**
    * Whether Traefik's Ingress provider has `strictPrefixMatching`, on which the priorities of routes depend.
    * @default - not known; a guarded path gets a priority that is high enough either way

@@ -11,7 +11,7 @@ export const TYPES = {
   "ForwardAuthOptions": {"kind":"struct","fields":{"url":"string","responseHeaders?":"string[]","signInUrl?":"string","trustForwardedHeaders?":"boolean"}},
   "GatewayDialectOptions": {"kind":"struct","bases":["ClientAddressOptions"],"fields":{"name":"string","namespace?":"string","httpListener?":"string","httpsListener?":"string","servedByTraefik?":"boolean","crdIngressClass?":"string"}},
   "HeaderOptions": {"kind":"struct","fields":{"request?":"string{}","response?":"string{}"}},
-  "HttpEntryPoint": {"kind":"struct","fields":{"name":"string","tls":"boolean","seesClientAddress?":"boolean"}},
+  "HttpEntryPoint": {"kind":"struct","fields":{"name":"string","tls":"boolean","redirects?":"boolean","seesClientAddress?":"boolean"}},
   "ICertificateResolver": {"kind":"interface","members":["resolverName","supportsWildcards"]},
   "IIngressController": {"kind":"interface","members":["className","classAliases","dialect","allowHttp01Challenges"]},
   "IIngressDialect": {"kind":"interface","members":["name","translate"]},
@@ -42,5 +42,5 @@ export const TYPES = {
   "IngressTranslation": {"kind":"struct","fields":{"handled":"IngressFeature[]","revision?":"number","refusals?":"IngressRefusal[]","defaultAnnotations?":"string{}","requiredAnnotations?":"string{}","listAnnotations?":"string[]","serviceAnnotations?":"string{}{}","rules?":"IngressRule[]","replacesIngress?":"boolean"}},
   "IssuerTlsOptions": {"kind":"struct","fields":{"secretName?":"string"}},
   "RedirectOptions": {"kind":"struct","fields":{"url":"string","keepPath?":"boolean","permanent?":"boolean"}},
-  "TraefikDialectOptions": {"kind":"struct","bases":["ClientAddressOptions"],"fields":{"controllerRedirects?":"boolean","httpEntryPoint?":"string","httpsEntryPoint?":"string","forwardedForDepth?":"number","entryPoints?":"HttpEntryPoint[]","defaultCertificate?":"boolean","strictPrefixMatching?":"boolean","crdIngressClass?":"string"}},
+  "TraefikDialectOptions": {"kind":"struct","bases":["ClientAddressOptions"],"fields":{"controllerRedirects?":"boolean","httpEntryPoint?":"string","httpsEntryPoint?":"string","forwardedForDepth?":"number","entryPoints?":"HttpEntryPoint[]","hasDefaultCertificate?":"boolean","strictPrefixMatching?":"boolean","crdIngressClass?":"string"}},
 } as const;

@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
 import { LEGACY_CLASS } from '../ingress/annotations';
+import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressMiddleware } from '../ingress/middleware';
 import { addRouteMiddlewares } from '../ingress/dialects/traefik/route-middlewares';
 import { HOST, Syntax } from '../manifest/syntax';
@@ -30,7 +31,7 @@ export interface DashboardOwner extends TlsOwner {
   /** Unset for the class that Traefik assumes. */
   readonly routeClass?: string;
   readonly allowCrossNamespace?: boolean;
-  readonly entryPoints: readonly { name: string; tls: boolean; seesClientAddress: boolean }[];
+  readonly entryPoints: readonly HttpEntryPoint[];
 }
 
 /** Above any Ingress, since one for `*.example.com` has a longer rule and would take the host. */

@@ -9,6 +9,7 @@ import { emitServiceMonitor, MetricsOptions } from '../common/metrics';
 import { emitNetworkPolicy, NetworkPolicyOptions } from '../common/network-policy';
 import { ICertificateResolver, IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';
+import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressDialect } from '../ingress/ingress-dialect';
 import { Flags, toArguments, valueAmong } from './arguments';
 import { TraefikCrds } from './crds';
@@ -72,7 +73,7 @@ export function dialectOf(settings: Settings): IIngressDialect {
     strictPrefixMatching:
       valueAmong(settings.extraArgs, 'providers.kubernetesingress.strictprefixmatching') !== 'false',
     crdIngressClass: routeClassOf(settings),
-    defaultCertificate: settings.defaultCertificate !== undefined,
+    hasDefaultCertificate: settings.defaultCertificate !== undefined,
     entryPoints: [...entryPoints, ...undeclared.map(({ name, tls }) => ({ name, tls }))],
   });
 }
@@ -82,11 +83,12 @@ function routeClassOf({ extraArgs, className }: Settings): string {
   return (valueAmong(extraArgs, 'providers.kubernetescrd.ingressclass') ?? className) || STOCK_CLASS;
 }
 
-function httpEntryPointsOf({ allServices }: Settings): DashboardOwner['entryPoints'] {
+function httpEntryPointsOf({ allServices }: Settings): HttpEntryPoint[] {
   return allServices.flatMap((service) =>
     service.entryPoints.filter(speaksHttp).map((entryPoint) => ({
       name: entryPoint.name,
       tls: entryPoint.protocol === TraefikProtocol.HTTPS,
+      redirects: entryPoint.redirectTo === undefined ? undefined : true,
       seesClientAddress: seesClientAddress(service, entryPoint),
     })),
   );

@@ -190,3 +190,19 @@ describe('warnings', () => {
     expect(warningsOf({ ...props, entryPoints: ['inner', 'websecure'] })).toContain('client-address-not-preserved');
   });
 });
+
+test.each([
+  ['traefik', IngressDialect.traefik()],
+  ['gateway', gateway(true)],
+])('a dialect that wraps %s keeps the guards that it adds to the request, or changes in it', (_, inner) => {
+  const dialect: IIngressDialect = {
+    name: 'company',
+    translate: (request, scope) =>
+      inner.translate({ ...request, allowedCidrs: ['10.0.0.0/8'], basicAuthSecretName: 'staff' }, scope),
+  };
+  const specs = render({ dialect, basicAuthSecretName: 'users' })
+    .filter(({ kind }) => kind === 'Middleware')
+    .map(({ spec }) => spec);
+
+  expect(specs).toEqual([{ ipAllowList: { sourceRange: ['10.0.0.0/8'] } }, { basicAuth: { secret: 'staff' } }]);
+});

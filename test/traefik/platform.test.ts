@@ -90,6 +90,18 @@ describe('entry points', () => {
     expect([listenerWith(true), listenerWith(false)]).toEqual(['true', undefined]);
   });
 
+  test('an Ingress cannot be served on one that only redirects', () => {
+    const failure = failureOf(() =>
+      validate((chart) => {
+        const old = { protocol: HTTP, port: 81, redirectTo: 'websecure' };
+        const controller = new Traefik(chart, 'traefik', { installCrds: false, entryPoints: { old } });
+        new ConfigurableIngress(chart, 'shop', { controller, serviceName: 'a', servicePort: 80, entryPoints: ['old'] });
+      }),
+    );
+
+    expect(failure).toContain('old only redirects');
+  });
+
   test('a host port leaves no room for a spare pod', () => {
     const { strategy } = only(plain({ entryPoints: { web: { hostPort: 80 } } }), 'Deployment').spec;
 

@@ -18,7 +18,7 @@ import { nonEmpty, rulesByHost } from '../ingress-object';
 import { isGuard } from '../steps';
 import { addBackstop, backstopClasses } from './traefik/backstop';
 import { filtersOf, middlewareRefusals } from './gateway-filters';
-import { redirects, refuseAll, wants, warnOfHiddenClients } from './shared';
+import { redirects, refuseAll, wants, warnOfHiddenClients, withGuardSteps } from './shared';
 
 const GROUP = 'gateway.networking.k8s.io';
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
@@ -55,7 +55,8 @@ export class GatewayDialect implements IIngressDialect {
 
   public constructor(private readonly options: GatewayDialectOptions) {}
 
-  public translate(request: IngressRequest, scope: Construct): IngressTranslation {
+  public translate(given: IngressRequest, scope: Construct): IngressTranslation {
+    const request = withGuardSteps(given);
     const { httpListener, httpsListener, servedByTraefik } = this.options;
     this.checkInput(new PropChecker(scope), request.rules);
     if (servedByTraefik) warnOfHiddenClients(scope, request.middlewares, this.options);

@@ -11,7 +11,7 @@ import {
   IngressTranslation,
 } from '../dialect';
 import { ClientAddressOptions } from '../dialect-options';
-import { prefixed, prefixesOf, stepsWith, undoneBy, wants, warnOfHiddenClients } from './shared';
+import { prefixed, prefixesOf, stepsWith, undoneBy, wants, warnOfHiddenClients, withGuardSteps } from './shared';
 
 const PREFIX = 'nginx.ingress.kubernetes.io/';
 const { TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL } =
@@ -32,7 +32,8 @@ export class NginxDialect implements IIngressDialect {
 
   public constructor(private readonly options: ClientAddressOptions) {}
 
-  public translate(request: IngressRequest, scope: Construct): IngressTranslation {
+  public translate(given: IngressRequest, scope: Construct): IngressTranslation {
+    const request = withGuardSteps(given);
     checkPaths(scope, request.rules);
     warnOfHiddenClients(scope, request.middlewares, this.options);
     const strips = wants(request, STRIP_PREFIX) && prefixesOf(request.rules).length > 0;

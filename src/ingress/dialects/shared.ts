@@ -30,6 +30,21 @@ export function stepsWith<Member extends keyof IngressStep>(
   return middlewares.map((step) => step[member]).filter((value): value is NonNullable<typeof value> => value != null);
 }
 
+/**
+ * Puts `allowedCidrs` and `basicAuthSecretName` among the middlewares. A dialect that wraps ours may set only those,
+ * and so does version 0.1 of the library.
+ */
+export function withGuardSteps(request: IngressRequest): IngressRequest {
+  let middlewares = request.middlewares ?? [];
+  for (const member of ['basicAuthSecretName', 'allowedCidrs'] as const) {
+    if (request[member] === undefined) continue;
+    const step: IngressStep = { [member]: request[member] };
+    const index = middlewares.findIndex((each) => each[member] !== undefined);
+    middlewares = index < 0 ? [step, ...middlewares] : middlewares.map((each, at) => (at === index ? step : each));
+  }
+  return { ...request, middlewares };
+}
+
 /** Refuses each of these features that is asked for. */
 export function refuseAll(
   request: IngressRequest,

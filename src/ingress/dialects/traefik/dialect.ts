@@ -21,7 +21,15 @@ import {
   IngressTranslation,
 } from '../../dialect';
 import { TraefikDialectOptions } from '../../dialect-options';
-import { prefixed, prefixOfOtherHost, speaksGrpc, undoneBy, wants, warnOfHiddenClients } from '../shared';
+import {
+  prefixed,
+  prefixOfOtherHost,
+  speaksGrpc,
+  undoneBy,
+  wants,
+  warnOfHiddenClients,
+  withGuardSteps,
+} from '../shared';
 import { emitIngress } from '../../ingress-object';
 import { hostsOf } from '../../rules';
 import { backstopClasses } from './backstop';
@@ -48,7 +56,8 @@ export class TraefikDialect implements IIngressDialect {
 
   public constructor(private readonly options: TraefikDialectOptions) {}
 
-  public translate(request: IngressRequest, scope: Construct): IngressTranslation {
+  public translate(given: IngressRequest, scope: Construct): IngressTranslation {
+    const request = withGuardSteps(given);
     const { forwardedForDepth, strictPrefixMatching, crdIngressClass } = this.options;
     new PropChecker(scope).wholeNumber('forwardedForDepth', forwardedForDepth, 1);
     const listeners = listenersOf(scope, request, this.options);

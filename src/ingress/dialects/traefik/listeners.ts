@@ -37,7 +37,8 @@ class EntryPoints {
   }
 
   public redirectsAll(name: string): boolean {
-    return name === this.http && this.options.controllerRedirects === true;
+    const own = this.options.entryPoints?.find((each) => each.name === name)?.redirects;
+    return own ?? (name === this.http && this.options.controllerRedirects === true);
   }
 
   public seesClientAddress(name: string): boolean {
@@ -63,7 +64,7 @@ export function listenersOf(scope: Construct, request: IngressRequest, options: 
     ? { https: [], http: [] }
     : { https: [...new Set([...secure, points.https])], http: http.length > 0 ? http : undefined };
 
-  if (!request.tls && !options.defaultCertificate && options.controllerRedirects && used.includes(points.https)) {
+  if (!request.tls && !options.hasDefaultCertificate && options.controllerRedirects && used.includes(points.https)) {
     reportWarning(scope, {
       id: 'default-certificate',
       cause: 'there is no tls, but this Traefik redirects all plain HTTP, so clients get its default certificate',
@@ -120,7 +121,7 @@ function onChosen(request: IngressRequest, chosen: readonly string[], points: En
   if (main.length === 0 || main.every((name) => points.redirectsAll(name))) {
     refusals.push({
       feature: IngressFeature.ENTRY_POINTS,
-      cause: request.tls ? `there is tls, but no TLS on ${chosen.join(', ')}` : `${points.http} only redirects`,
+      cause: request.tls ? `there is tls, but no TLS on ${chosen.join(', ')}` : `${main.join(', ')} only redirects`,
       fix:
         'add an entry point that has TLS, such as ' +
         `${points.https}${request.tls ? ', or set tls to IngressTls.none()' : ''}`,
