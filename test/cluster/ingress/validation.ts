@@ -127,7 +127,9 @@ export function validationTests(): void {
 
       const stored = kubectlJson(DRY_RUN, objects);
 
-      expect((stored.items ?? [stored]).map(({ spec }: any) => spec)).toEqual(objects.map(({ spec }) => spec));
+      // Every Service gets defaults, which Argo CD knows of.
+      const specsOf = (all: any[]) => all.filter(({ kind }) => kind !== 'Service').map(({ spec }) => spec);
+      expect(specsOf(stored.items ?? [stored])).toEqual(specsOf(objects));
     },
   );
 
