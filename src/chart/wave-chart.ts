@@ -2,7 +2,7 @@ import { App, Chart, ChartProps, YamlOutputType } from 'cdk8s';
 import { Construct } from 'constructs';
 import { summarise } from '../bundle/summary';
 import { formatOrigin, InputError } from '../manifest/finding';
-import { isRecord, Untyped } from '../manifest/json';
+import { Untyped } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/syntax';
 import { factsDocument } from '../model/user-facts';
 import { checkedArguments, checkedProps, checkedPropsOfSubclass } from './checked-props';
@@ -111,11 +111,6 @@ function takeOverSynthesis(chart: WaveChart, app: App): void {
   );
 }
 
-/** A subclass that is older than the prop `cluster` may pass on an object of its own by that name. */
-function withoutOwnCluster(props: WaveChartProps): WaveChartProps {
-  return isRecord(props?.cluster) ? { ...props, cluster: undefined } : props;
-}
-
 /** A chart that works out the order in which its objects must be installed, and refuses one that would hang. */
 export class WaveChart extends Chart {
   /** The chart's name in file names, in `apply --chart`, and as a child Application. */
@@ -126,7 +121,7 @@ export class WaveChart extends Chart {
     props =
       new.target === WaveChart
         ? checkedProps(this, 'WaveChartProps', props)
-        : checkedPropsOfSubclass(this, 'WaveChartProps', withoutOwnCluster(props));
+        : checkedPropsOfSubclass(this, 'WaveChartProps', props);
     checkCluster(this, props.cluster);
     this.bundleName =
       props.bundleName ??

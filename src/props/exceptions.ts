@@ -54,5 +54,14 @@ export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
   Size: { expected: 'a Size', fix: "use cdk8s's Size, such as Size.mebibytes(64)" },
 };
 
-/** The structs in which any unknown name is an error, with its id, because nothing else could have been meant. */
-export const CLOSED: Readonly<Record<string, FindingId | undefined>> = { ArgoCdSyncOptions: 'unknown-sync-option' };
+/** The structs in which any unknown name is an error, with its id. */
+export const CLOSED: Readonly<Record<string, FindingId | undefined>> = {
+  // Nothing else could have been meant.
+  ArgoCdSyncOptions: 'unknown-sync-option',
+  // Another tool's word, such as `internetFacing`, `expose` or `clientAuth`, would leave open what it was to close.
+  AwsNlbOptions: 'unknown-prop',
+  ForwardAuthOptions: 'unknown-prop',
+  LoadBalancerOptions: 'unknown-prop',
+  TraefikEntryPoint: 'unknown-prop',
+  TraefikTlsOptions: 'unknown-prop',
+};

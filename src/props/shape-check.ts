@@ -4,7 +4,7 @@ import { isRecord, setField, Untyped } from '../manifest/json';
 import { closestWord } from '../manifest/spelling';
 import { CLOSED, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
 import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
-import { tolerates } from './tolerated';
+import { isStrayName, isStrayValue, tolerates } from './tolerated';
 
 export type ShapeProblem = Pick<Finding, 'id' | 'severity' | 'cause' | 'fix'>;
 
@@ -22,9 +22,9 @@ function pathOf(outer: string, name: string): string {
   return outer ? `${outer}.${name}` : name;
 }
 
-/** Not a Buffer, a Map or a Promise, whose content would be lost without a word. */
+/** Not a Buffer, a Map or a Promise, whose content would be lost without a word. `import * as` gives a Module. */
 function isData(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === '[object Object]';
+  return ['[object Object]', '[object Module]'].includes(Object.prototype.toString.call(value));
 }
 
 /** What cdk8s resolves at synthesis: a `Lazy`, or an implicit token. */
@@ -76,7 +76,9 @@ export class ShapeCheck {
     for (const field of fields.values()) {
       const value = given[field.name];
       if (field.optional && value === undefined) continue;
-      const checked = this.field(field, value, pathOf(at, field.name));
+      const checked = isStrayValue(field, value)
+        ? this.stray(pathOf(at, field.name))
+        : this.field(field, value, pathOf(at, field.name));
       if (checked !== undefined) props[field.name] = checked;
     }
     return props;
@@ -192,10 +194,16 @@ export class ShapeCheck {
     const meant = meantProp(key, given, known);
     this.problems.push({
       id: CLOSED[type] ?? 'unknown-prop',
-      severity: meant || CLOSED[type] ? 'error' : 'warning',
+      severity: (meant && !isStrayName(key, meant)) || CLOSED[type] ? 'error' : 'warning',
       cause: `${pathOf(at, key)} is not a prop, so it would be ignored`,
       fix: meant ? `did you mean ${meant}?` : `remove it, or use one of ${known.join(', ')}`,
     });
+  }
+
+  private stray(at: string): undefined {
+    const cause = `${at} is not of that prop's type, so it is taken to have come with a spread, and is ignored`;
+    this.problems.push({ id: 'unknown-prop', severity: 'warning', cause, fix: 'remove it, or give it that type' });
+    return undefined;
   }
 
   /** The value is not printed, since someone may have passed a secret where a reference to one belongs. */

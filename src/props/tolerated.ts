@@ -1,4 +1,4 @@
-import { appendTo } from '../manifest/json';
+import { appendTo, isRecord } from '../manifest/json';
 import { Field, fieldsOf } from './table';
 
 /** A sort of value that a prop takes although its type does not say so. */
@@ -76,4 +76,23 @@ export function tolerates({ id }: Field, tolerance: Tolerance): boolean {
     }
   }
   return byField.get(id)?.includes(tolerance) ?? false;
+}
+
+// Version 0.1 ignored the names below, which shared settings often have. A later prop must not turn them into errors.
+
+/** Names that resemble a later prop, with that prop. */
+const STRAY_NAMES: Readonly<Record<string, string>> = {
+  clusterName: 'cluster',
+  network: 'networkPolicy',
+  timeout: 'timeouts',
+};
+
+export function isStrayName(name: string, resembled: string | undefined): boolean {
+  return resembled !== undefined && STRAY_NAMES[name] === resembled;
+}
+
+/** Whether a value has the name of a later prop but cannot be meant for it, as `env: 'prod'` cannot. */
+export function isStrayValue({ id }: Field, value: unknown): boolean {
+  if (id === 'PodOptions.env') return typeof value === 'string' && /^[\w-]*$/.test(value);
+  return id === 'WaveChartProps.cluster' && isRecord(value) && !Buffer.isBuffer(value);
 }

@@ -9,6 +9,7 @@ import {
   NodePool,
   Strength,
   Traefik,
+  TraefikLoadBalancer,
   TraefikWithPersistentAcme,
   WaveChart,
   WaveChartProps,
@@ -108,10 +109,30 @@ test("a factory's unknown prop is one warning, on the construct that is given th
   ]);
 });
 
+test.each<[string, any]>([
+  ['loadBalancer.internetFacing', { loadBalancer: TraefikLoadBalancer.awsNlb({ internetFacing: false } as any) }],
+  ['entryPoints.lan.expose', { entryPoints: { lan: { port: 444, expose: false } } }],
+  ['tlsOptions.clientAuth', { tlsOptions: { clientAuth: { secretNames: ['ca'] } } }],
+])('%s is an error, since ignoring it would leave a door open', (name, props) => {
+  expect(refusal((chart) => new Traefik(chart, 'edge', props))).toContain(`unknown-prop: ${name} is not a prop`);
+});
+
 describe('what version 0.1 honoured beyond its types still works:', () => {
   test('null, and what `condition && value` leaves', () => {
     const odd: any = { retry: null, projectName: null, syncOptions: false, prune: 0, cascadeDelete: '' };
     expect(application(odd)).toEqual(application());
+  });
+
+  test("a module's namespace for an object", () => {
+    const labels = Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } });
+    expect(application({ labels: Object.assign(labels, { team: 'shop' }) }).metadata.labels).toEqual({ team: 'shop' });
+  });
+
+  test('a spread of names that later props have or resemble, with a warning for each', () => {
+    const chart = new WaveChart(new App(), 'test', { cluster: { region: 'eu' }, clusterName: 'prod' } as any);
+    new Traefik(chart, 'edge', { installCrds: false, env: 'prod', network: 'shared', timeout: 30 } as any);
+    const warned = chart.plan().warnings.map(({ cause }) => cause.split(' ')[0]);
+    expect(warned.sort()).toEqual(['cluster', 'clusterName', 'env', 'network', 'timeout']);
   });
 
   test('a number for a name', () => {
