@@ -25,7 +25,7 @@ if (form === 'raw' || form === 'extended') {
   if (form === 'chained') groups.slice(1).forEach((group, index) => group.node.addDependency(groups[index]));
 } else if (form === 'chart-chain' || form === 'chart-star') {
   // The star's base grows with the number of charts on it.
-  for (const index of applications) application(`base-${index}`).forEach((body) => add(chart, body));
+  for (const index of applications) application(Number(input) + index).forEach((body) => add(chart, body));
   for (let [index, previous] = [0, chart]; index < Number(input); index++) {
     const next = new ChartClass(app, `chart-${index}`);
     application(index).forEach((body) => add(next, body));
