@@ -65,8 +65,8 @@ function checkNames(check: PropChecker, settings: Settings): void {
   for (const secret of settings.gateway?.tlsSecretNames ?? []) check.name('gateway.tlsSecretNames', secret);
   const { installCrds, crds } = settings;
   if (crds && installCrds === !crds._emit) {
-    const cause = `installCrds is ${installCrds}, and crds says ${installCrds ? 'to install none' : 'which to install'}`;
-    check.refuse('conflicting-props', cause, 'remove either');
+    const says = installCrds ? 'to install none' : 'which to install';
+    check.refuse('conflicting-props', `installCrds is ${installCrds}, and crds says ${says}`, 'remove either');
   }
 }
 
