@@ -15,17 +15,20 @@ export interface Address {
 }
 
 const NAME = String.raw`([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9]*))?`;
-/** `db:5432` and `db.shop.svc`, then `http://db/`, then `host: db` and `DB_HOST=db`. */
+const SERVICE_DOMAIN = String.raw`(?:\.svc\b[.a-z]*)?`;
+const HOST_KEY = String.raw`(?:[Hh]ost|HOST|addr|ADDR|Server|SERVER|ENDPOINT)\w{0,20}["']?[ ]?[:=][ ]?["']?`;
+const HOST_OPTION = String.raw`\s(?:-h|--host(?:name)?)[ ]|\b(?:nc|ncat|telnet)(?:[ ](?:-\w+|\d+)){0,6}[ ]|/dev/tcp/`;
+/** `db:5432` and `db.shop.svc`, then `http://db/`, then `host: db`, `DB_HOST=db`, `psql -h db` and `nc -z db`. */
 const ADDRESS = new RegExp(
   [
-    String.raw`(?:^|[\s=,@"']|//)${NAME}(?:(?:\.[-a-z0-9]+)?\.svc\b[.a-z]*(:\d)?|(:\d))`,
+    String.raw`(?:^|[\s=,@"'([]|//)${NAME}(?:(?:\.[-a-z0-9]+)?\.svc\b[.a-z]*(:\d)?|(:\d))`,
     String.raw`://(?:[^\s/@]{1,200}@)?${NAME}(?=[/\s"']|$)`,
-    String.raw`(?:[Hh]ost|HOST|addr|ADDR|SERVER|ENDPOINT)\w{0,20}["']?[ ]?[:=][ ]?["']?${NAME}(?=[\s"']|$)`,
+    String.raw`(?:${HOST_KEY}|${HOST_OPTION})${NAME}${SERVICE_DOMAIN}(?=[\s"';/]|$)`,
   ].join('|'),
   'g',
 );
-const ADDRESS_MARK = /[:=]|\.svc/;
-const HOST_VARIABLE = /HOST|ADDR|SERVER|ENDPOINT/i;
+const ADDRESS_MARK = /[:=]|\.svc| -[-hz]|\/dev\/tcp/;
+const HOST_VARIABLE = /HOST|ADDR|SERVER|ENDPOINT|BROKER|(DB|DATABASE)_SERVICE$/i;
 
 /** A bare word counts as an address only as the value of a variable that is named for a host. */
 function asText(variable: string, value: string): string {
@@ -34,7 +37,7 @@ function asText(variable: string, value: string): string {
 
 function addressesIn(objects: ObjectIndex, words: readonly string[], home: string): Address[] {
   const found: Address[] = [];
-  for (const match of words.join(' ').matchAll(ADDRESS)) {
+  for (const match of ` ${words.join(' ')}`.matchAll(ADDRESS)) {
     const [name, domain] = [match[1] ?? match[5] ?? match[7], match[2] ?? match[6] ?? match[8]];
     const namespace = domain ?? home;
     // In `db-0.db`, the first part is a pod of a StatefulSet.
@@ -77,6 +80,14 @@ export function callsOfWorkloads(objects: ObjectIndex): Map<Workload, Address[]>
     if (addresses.length > 0) calls.set(workload, addresses);
   }
   return calls;
+}
+
+/** The addresses that its init containers hold. A pod does not start until those have ended. */
+export function callsAtStart(objects: ObjectIndex, workload: Workload): Address[] {
+  const containers = list(workload.pod.initContainers).map(record);
+  return containers.length > 0
+    ? addressesIn(objects, wordsOf({ ...workload, containers }), workload.resource.namespace)
+    : [];
 }
 
 /** The ConfigMaps and Secrets in the input that each workload reads. */

@@ -1,4 +1,4 @@
-import { appendTo } from '../manifest/json';
+import { appendTo, list, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
@@ -21,6 +21,7 @@ export interface Company {
 }
 
 const HOST_LIKE = /[a-z0-9][-a-z0-9.]*/g;
+const COPIES_SECRETS = /reflector$|replicator|kubed|config-syncer/;
 const API_SERVICE = ['apiregistration.k8s.io', 'APIService'] as const;
 
 /** Such an object is a whole release of its own, and a broken one must not hold back the others. */
@@ -34,8 +35,25 @@ function installsRelease(objects: ObjectIndex, { group, kind, body }: Resource):
 function runsOnSystemNodes({ resource, pod }: Workload): boolean {
   const isCritical = pod.priorityClassName === 'system-node-critical';
   return (
-    resource.kind === 'DaemonSet' && (isCritical || pod.hostNetwork === true || resource.namespace === 'kube-system')
+    resource.kind === 'DaemonSet' &&
+    (isCritical ||
+      pod.hostNetwork === true ||
+      resource.namespace === 'kube-system' ||
+      hostPathsOf(pod).some((path) => path.endsWith('/device-plugins')))
   );
+}
+
+function hostPathsOf(pod: Workload['pod']): string[] {
+  return list(pod.volumes).flatMap((volume) => text(volume?.hostPath?.path).replace(/\/$/, '') || []);
+}
+
+/** What its pods cannot be scheduled or pulled without: the pods that they must run beside, and their registries. */
+function placementWordsOf({ pod, containers }: Workload): string[] {
+  const terms = list(pod.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution);
+  return [
+    ...terms.map((term) => JSON.stringify(term?.labelSelector ?? {})),
+    ...containers.flatMap(({ image }) => /^[^/]+\.svc\b/.exec(text(image))?.[0] ?? []),
+  ];
 }
 
 /** What each gate takes along. */
@@ -57,6 +75,10 @@ export class Companions {
       // What cert-manager makes is found by the Secret's name, and a Certificate is often named like its application.
       if (group !== CERT_MANAGER) appendTo(this.lists, `named ${namespace}/${name}`, resource);
     }
+    for (const { resource, pod } of objects.view(workloads)) {
+      if (resource.kind === 'DaemonSet')
+        for (const path of hostPathsOf(pod)) appendTo(this.lists, `path ${path}`, resource);
+    }
   }
 
   /** @param isTakenAlong it is a gate only because another needs it, or may */
@@ -68,7 +90,9 @@ export class Companions {
       return [
         ...this.neighboursOf(gate, isTakenAlong),
         this.platform(),
-        ...this.namedIn(wordsOf(workload), gate.namespace),
+        ...this.namedIn([...wordsOf(workload), ...placementWordsOf(workload)], gate.namespace),
+        ...hostPathsOf(workload.pod).map((path) => this.listed(`path ${path}`, 'they share a folder of the node')),
+        this.copiers(),
         ...settings.map((each) => this.namedInSettings(each)),
       ];
     }
@@ -120,6 +144,14 @@ export class Companions {
     );
   }
 
+  private copiers(): Company {
+    return this.company('copiers', 'it may copy a Secret into its namespace', () =>
+      holders(whoCan(this.objects, ['create'], '', 'secrets'), 'service')
+        .map(({ resource }) => resource)
+        .filter(({ name }) => COPIES_SECRETS.test(name)),
+    );
+  }
+
   private solvers(): Company {
     return this.company('solvers', 'it may solve its challenge', () =>
       this.objects.ofKind(...API_SERVICE).filter(({ name }) => /acme|dns/.test(name)),
@@ -144,9 +176,15 @@ export class Companions {
     return [...found].filter((company) => company !== undefined);
   }
 
+  /** An ExternalName Service is often an alias of one in another namespace. */
+  private serviceBehind(service: Resource | undefined): Resource | undefined {
+    const [name, namespace] = text(service?.body.spec?.externalName).split('.');
+    return (namespace && this.objects.find('', 'Service', namespace, name)) || service;
+  }
+
   private named(namespace: string, name: string): Company | undefined {
     const key = `named ${namespace}/${name}`;
-    const service = this.objects.find('', 'Service', namespace, name);
+    const service = this.serviceBehind(this.objects.find('', 'Service', namespace, name));
     if (!service && !this.lists.has(key)) return undefined;
     return this.company(key, 'the gate names it', () => [
       ...(this.lists.get(key) ?? []),

@@ -18,6 +18,13 @@ const SAYS_NOTHING = /^(.{0,3}|apps|core|config|operator|operators|openshift|kub
 
 const letters = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
 
+/** As `s3-chart` is for the group `s3.services.k8s.aws`, or `cluster-sizer` for the kind ClusterSizerController. */
+function isShortFor(name: string, group: string, kind: string): boolean {
+  const [label] = group.split('.');
+  const isAbbreviation = label.length <= 3 && !/^(k8s|app|api|db)$/.test(label) && name.split('-').includes(label);
+  return isAbbreviation || (name.includes('-') && letters(kind).startsWith(letters(name)));
+}
+
 /** What installs a chart or a folder that we have no facts about. An operator package may bring more than we know. */
 function unknownReleases(objects: ObjectIndex): Installer[] {
   const { charts } = objects.view(knowledge);
@@ -53,12 +60,15 @@ export function possibleInstallers(objects: ObjectIndex): Resource[] {
  */
 export function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
   const hints = [kind, ...group.split('.')].map(letters).filter((hint) => !SAYS_NOTHING.test(hint));
-  const granted = [objects.pluralOf(group, kind), '*'].flatMap((resource) => whoCan(objects, [], group, resource));
+  const plural = objects.pluralOf(group, kind);
+  const granted = [plural, '*'].flatMap((resource) => whoCan(objects, [], group, resource));
   const users = new Set(holders(granted).map(({ resource }) => resource));
+  const clients = new Set(holders(whoCan(objects, ['create'], group, plural)).map(({ resource }) => resource));
   const candidates = objects.view(installers).filter(({ resource }) => resource.group !== group);
   const alike = candidates.filter(({ resource, name, bringsCrds }) => {
-    const isNamedAlike = hints.some((hint) => letters(name).includes(hint));
-    const usesKind = users.has(resource);
+    const isNamedAlike = hints.some((hint) => letters(name).includes(hint)) || isShortFor(name, group, kind);
+    // Many programs make a well-known kind for themselves, and are named after the project that they work with.
+    const usesKind = users.has(resource) && !(wellKnown && clients.has(resource));
     return wellKnown ? isNamedAlike && (bringsCrds || usesKind) : isNamedAlike || usesKind;
   });
   const likeliest = alike.length > 0 || wellKnown ? alike : candidates.filter(({ bringsCrds }) => bringsCrds);

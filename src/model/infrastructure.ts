@@ -78,10 +78,24 @@ function programsBySupply(): Map<Supply, Workload[]> {
   return new Map();
 }
 
+/** There are too many drivers and plug-ins to list, and their names say what they are. */
+const SUPPLIERS_BY_NAME: readonly { sign: RegExp; supplies: Supply }[] = [
+  {
+    sign: /(^|-)(cni|flannel|antrea|ovn|multus|coredns|kube-proxy|kube-router|node-local-dns)(-|$)/,
+    supplies: 'network',
+  },
+  { sign: /cloud-controller|cloud-provider|cluster-autoscaler/, supplies: 'nodes' },
+  { sign: /(^|-)(csi|provisioner|openebs|topolvm|piraeus|linstor|trident|portworx|lvms)(-|$)/, supplies: 'storage' },
+  { sign: /kube-vip|purelb/, supplies: 'load-balancers' },
+];
+
 /** What the facts say that an object gives the cluster, itself or through the charts that it installs. */
 export function suppliesOf(objects: ObjectIndex, { resource, facts }: Described): string[] {
   const { charts } = objects.view(knowledge);
-  const installed = chartsInstalledBy(resource.body, facts).flatMap((name) => charts.get(name) ?? []);
+  const installed = chartsInstalledBy(resource.body, facts).flatMap(
+    (name): readonly { supplies?: string }[] =>
+      charts.get(name) ?? SUPPLIERS_BY_NAME.filter(({ sign }) => sign.test(name)),
+  );
   return [facts, ...installed].flatMap(({ supplies }) => supplies ?? []);
 }
 

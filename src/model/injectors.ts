@@ -1,7 +1,10 @@
 import { list, record, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
-import { knowledge } from './knowledge';
+import { described, knowledge } from './knowledge';
+import { chartsInstalledBy } from './provided-kinds';
+import { serviceAccountOf } from './rbac';
+import { waitsForPerson } from './run-time-kinds';
 import { matchesSelector } from './selectors';
 import { ADMISSION, admissionWebhooks, creates } from './webhooks';
 import { serviceAt, Workload, workloads } from './workloads';
@@ -9,7 +12,8 @@ import { serviceAt, Workload, workloads } from './workloads';
 /** A mutating webhook that lets pods start without it, and the workloads whose pods ask for it. */
 export interface Injector {
   readonly key: string;
-  readonly configuration: Resource;
+  /** The name of its configuration, or of the webhook where a chart brings it. */
+  readonly name: string;
   /** All that must be there for it to answer. */
   readonly parts: readonly Resource[];
   readonly users: readonly Resource[];
@@ -18,7 +22,7 @@ export interface Injector {
 type Marks = Readonly<Record<string, unknown>>;
 
 const DECLINES = /^(false|disabled?|no|off|n|0|)$/i;
-const ASKS = /\/(.*inject(ion)?|sidecar|enabled?|agent|mesh)$/;
+const ASKS = /\/(.*inject(ion)?|inject-.*|sidecar|enabled?|agent|mesh)$/;
 
 function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
   return failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods'));
@@ -32,13 +36,13 @@ function demandsLabel(selector: Untyped): boolean {
   );
 }
 
-/** Which keys ask for a webhook: those of its facts, or else any of its own domain that sounds like it. */
+/** Which keys ask for a webhook: those of its facts, or else any under its name, or of its domain that sounds like it. */
 function optInKeysOf(objects: ObjectIndex, name: string): (key: string) => boolean {
   const known = objects.view(knowledge).injectors.filter(({ webhook }) => `.${name}`.endsWith(`.${webhook}`));
   const keys = new Set(known.flatMap(({ optIn }) => optIn));
   if (keys.size > 0) return (key) => keys.has(key);
   const domain = `.${name.split('.').slice(-2).join('.')}/`;
-  return (key) => `.${key}`.includes(domain) && ASKS.test(key);
+  return (key) => key.startsWith(`${name}/`) || (`.${key}`.includes(domain) && ASKS.test(key));
 }
 
 /** Undefined where nothing is said either way. */
@@ -54,10 +58,13 @@ function answerIn(marks: readonly Marks[], isOptIn: (key: string) => boolean): b
 function asksFor(objects: ObjectIndex, entry: Untyped): (workload: Workload) => boolean {
   const isOptIn = optInKeysOf(objects, text(entry.name));
   const bySelector = demandsLabel(entry.objectSelector) || demandsLabel(entry.namespaceSelector);
-  return ({ resource, podLabels, podAnnotations }) => {
+  return (workload) => {
+    const { resource, podLabels, podAnnotations } = workload;
+    const account = objects.find('', 'ServiceAccount', resource.namespace, serviceAccountOf(workload));
     const { labels, annotations } = record(objects.find('', 'Namespace', '', resource.namespace)?.body.metadata);
     const answer =
-      answerIn([podLabels, podAnnotations], isOptIn) ?? answerIn([record(labels), record(annotations)], isOptIn);
+      answerIn([podLabels, podAnnotations, record(account?.body.metadata.annotations)], isOptIn) ??
+      answerIn([record(labels), record(annotations)], isOptIn);
     return (
       (answer ?? bySelector) &&
       matchesSelector(entry.objectSelector, podLabels) &&
@@ -66,19 +73,41 @@ function asksFor(objects: ObjectIndex, entry: Untyped): (workload: Workload) => 
   };
 }
 
-export function injectors(objects: ObjectIndex): Injector[] {
+function usersOf(objects: ObjectIndex, entries: readonly Untyped[], parts: readonly Resource[]): Resource[] {
+  const tests = entries.map((entry) => asksFor(objects, entry));
+  return (tests.length > 0 ? objects.view(workloads) : [])
+    .filter((workload) => workload.life !== 'dormant' && tests.some((asks) => asks(workload)))
+    .map(({ resource }) => resource)
+    .filter((resource) => !resource.external && !parts.includes(resource));
+}
+
+/** Until such a release is installed there is no webhook at all, so it makes no difference how that fails. */
+function installedByReleases(objects: ObjectIndex): Injector[] {
+  const releases = objects
+    .view(described)
+    .filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
+  return (releases.length > 0 ? objects.view(knowledge).injectors : []).flatMap(({ webhook: name, charts = [] }) => {
+    const installing = releases.filter(({ resource, facts }) =>
+      chartsInstalledBy(resource.body, facts).some((chart) => charts.includes(chart)),
+    );
+    const parts = [...new Set(installing.map(({ resource }) => resource))];
+    return parts.length > 0 ? { key: name, name, parts, users: usersOf(objects, [{ name }], parts) } : [];
+  });
+}
+
+function inManifests(objects: ObjectIndex): Injector[] {
   if (objects.ofKind(ADMISSION, 'MutatingWebhookConfiguration').length === 0) return [];
   return objects.view(admissionWebhooks).flatMap(({ configuration, service, backends, injectors: patchers }) => {
     if (configuration.kind !== 'MutatingWebhookConfiguration') return [];
-    const tests = list(configuration.body.webhooks)
+    const entries = list(configuration.body.webhooks)
       .map(record)
-      .filter((entry) => isFailOpenOnPods(entry) && serviceAt(objects, entry.clientConfig?.service) === service)
-      .map((entry) => asksFor(objects, entry));
+      .filter((entry) => isFailOpenOnPods(entry) && serviceAt(objects, entry.clientConfig?.service) === service);
     const parts = [...backends, ...patchers, configuration];
-    const users = (tests.length > 0 ? objects.view(workloads) : [])
-      .filter((workload) => workload.life !== 'dormant' && tests.some((asks) => asks(workload)))
-      .map(({ resource }) => resource)
-      .filter((resource) => !resource.external && !parts.includes(resource));
-    return users.length > 0 ? [{ key: `${configuration.key} ${service?.key}`, configuration, parts, users }] : [];
+    const key = `${configuration.key} ${service?.key}`;
+    return { key, name: configuration.name, parts, users: usersOf(objects, entries, parts) };
   });
+}
+
+export function injectors(objects: ObjectIndex): Injector[] {
+  return [...inManifests(objects), ...installedByReleases(objects)].filter(({ users }) => users.length > 0);
 }

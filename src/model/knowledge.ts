@@ -3,15 +3,15 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, groupOf, Resource } from '../manifest/resource';
 import type * as BuiltIn from './ecosystems';
-import { Ecosystem, KnownKind } from './ecosystems/ecosystem';
-import { ChartFacts, InjectorFacts } from './facts';
+import { Ecosystem, KnownInjector, KnownKind } from './ecosystems/ecosystem';
+import { ChartFacts } from './facts';
 import { phaseOf } from './hooks';
 import { factsAmong } from './user-facts';
 
 /** The facts of several ecosystems, by what they are about. */
 export class Knowledge {
   public readonly charts = new Map<string, ChartFacts[]>();
-  public readonly injectors: InjectorFacts[] = [];
+  public readonly injectors: KnownInjector[] = [];
   /** Every `group/Kind` and `group/*` that a known chart brings. */
   public readonly provided = new Set<string>();
   private readonly kinds = new Map<string, KnownKind[]>();

@@ -1,7 +1,8 @@
 import { appendTo, compareText } from '../manifest/json';
 import { isKnownClusterScoped } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
-import { Resource } from '../manifest/resource';
+import { annotationOf, Resource } from '../manifest/resource';
+import { SERVING_CERTIFICATE } from './ecosystems/openshift';
 import { RelatedObject } from './facts';
 import { Described, described } from './knowledge';
 import { expand } from './placeholders';
@@ -48,6 +49,10 @@ function makersByAddress(objects: ObjectIndex): Map<string, Resource[]> {
   for (const { kind, namespace, name, resource: maker } of objects.view(madeObjects)) {
     const key = `${kind}/${namespace}/${name}`;
     if (makers.get(key)?.at(-1) !== maker) appendTo(makers, key, maker);
+  }
+  for (const service of objects.ofKind('', 'Service')) {
+    const name = annotationOf(service.body, SERVING_CERTIFICATE);
+    if (name) appendTo(makers, `Secret/${service.namespace}/${name}`, service);
   }
   for (const ofOne of makers.values()) ofOne.sort((a, b) => compareText(a.key, b.key)).splice(MAX_MAKERS);
   return makers;

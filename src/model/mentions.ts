@@ -18,7 +18,15 @@ const EXACTLY_KNOWN = [CERT_MANAGER, 'gateway.networking.k8s.io', 'cdk8s-waves']
 
 /** A policy names what it guards in the same way, and must not come after that. */
 const POINTS_AT_SUBJECT = /target|parent|owner|workload|selector|match|exclude/i;
-const HOLDS_NAME = /(secret|configmap)s?(key)?(name|ref|refs|reference|selector)?$/i;
+const HOLDS_NAME = /(secret|configmap|serviceaccount|claim)s?(key)?(name|ref|refs|reference|selector)?$/i;
+const KIND_HELD: Readonly<Record<string, string>> = {
+  secret: 'Secret',
+  configmap: 'ConfigMap',
+  serviceaccount: 'ServiceAccount',
+  claim: 'PersistentVolumeClaim',
+};
+/** The kinds of Kubernetes' own that a field's name can point to. */
+export const MENTIONED_CORE_KINDS = Object.values(KIND_HELD);
 const SERVICE_ADDRESS =
   /^(?:[a-z+]+:\/\/)?([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9]*))?(?:\.svc[a-z.]*)?(?::\d+)?(?:\/|$)/;
 const MAX_DEPTH = 12;
@@ -31,7 +39,7 @@ function collect(resource: Resource, found: Mention[], value: Untyped, field: st
   if (typeof value !== 'string' && !isRecord(value)) return;
 
   const holds = HOLDS_NAME.exec(field)?.[1].toLowerCase();
-  const kind = holds && (holds === 'secret' ? 'Secret' : 'ConfigMap');
+  const kind = holds && KIND_HELD[holds];
   if (typeof value === 'string') {
     const address = !kind && /:|\.svc/.test(value) && field !== 'image' && SERVICE_ADDRESS.exec(value);
     if (kind) add(kind, value, undefined);

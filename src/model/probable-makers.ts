@@ -26,6 +26,9 @@ function byOwnName(objects: ObjectIndex): Map<string, Resource[]> {
       const target: unknown =
         kind.includes('Secret') && (spec?.target?.name ?? spec?.destination?.name ?? spec?.secretName);
       appendTo(makers, `${resource.namespace}/${typeof target === 'string' ? target : resource.name}`, resource);
+      // Every kind that Crossplane manages has this field.
+      const connection = spec?.writeConnectionSecretToRef;
+      if (connection) appendTo(makers, `${connection.namespace ?? resource.namespace}/${connection.name}`, resource);
     }
   }
   // A chart names what it installs after its release.

@@ -6,17 +6,22 @@ import { KnownKind } from './ecosystems/ecosystem';
 import { Described, Knowledge, knowledgeWith } from './knowledge';
 import { expand } from './placeholders';
 
+/** The end of a path that tells one variant of an application from another. */
+const VARIANT =
+  /\/(overlays?|envs?|environments)(\/.*)?$|\/(base|app|install|helm|chart|prod|production|staging|dev)\/?$/;
+/** Istio's chart of CRDs is called `base`, and MinIO's `operator`. Only the release's name says whose they are. */
+const NAMELESS = ['base', 'operator'];
+
 /** The bare name in a chart's path, URL or image reference. */
 function bareName(reference: string): string {
-  const last = reference.split('/').filter(Boolean).at(-1) ?? '';
+  const last = reference.replace(VARIANT, '').split('/').filter(Boolean).at(-1) ?? '';
   return last.split(/[:@?]/)[0].replace(/(-v?\d[\w.]*)?\.tgz$|\.git$/, '');
 }
 
 /** The charts or packages that an object installs. */
 export function chartsInstalledBy(body: KubeObject, { installs }: KnownKind): string[] {
   const names = installs === undefined ? [] : expand(installs, body).map(bareName);
-  // Istio's chart of CRDs is called `base`, and so are most Kustomize folders.
-  return names.map((name) => (name === 'base' ? nameOf(body) : name));
+  return names.flatMap((name) => (NAMELESS.includes(name) ? [name, nameOf(body)] : name));
 }
 
 export function targetNamespaceOf({ resource, facts }: Described): string {

@@ -62,9 +62,11 @@ function knownProviders(objects: ObjectIndex): Map<string, Resource[]> {
     for (const resource of resources)
       for (const kind of kindNamesDefinedBy(resource.body)) appendTo(byPattern, kind, resource);
   }
+  // The operator that acts on a template is no second source of its kind.
+  const defined = new Set(byPattern.keys());
   for (const { resources, operators } of objects.view(operated)) {
     const [{ group, kind }] = resources;
-    for (const operator of operators)
+    for (const operator of defined.has(kind) ? [] : operators)
       if (objects.view(crdCreators).has(operator)) appendTo(byPattern, `${group}/${kind}`, operator.resource);
   }
   return byPattern;

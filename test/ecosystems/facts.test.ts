@@ -9,6 +9,7 @@ import {
   mountsSecret,
   object,
   planned,
+  service,
   webhook,
   widget,
   widgetCrd,
@@ -41,8 +42,8 @@ test.each<[string, Facts, any, any, any[]?]>([
   [
     'a pod template',
     about({ podTemplate: 'spec.worker' }),
-    object('v1', 'ServiceAccount', 'c'),
-    vault({ worker: deployment('a', runsAs('c')).spec.template }),
+    service('db'),
+    vault({ worker: deployment('a', { container: { args: ['--host', 'db'] } }).spec.template }),
   ],
   ['nodes', about({ supplies: 'nodes' }), vault(), deployment('a')],
   [
@@ -111,6 +112,8 @@ test('the built-in facts are as well formed as users must make theirs', () => {
   const ownFields = ['when', 'waitsForPerson', 'installsInto', 'installsOperators'];
   const asPublic = (key: string, value: unknown) =>
     ownFields.includes(key) ? undefined : value === '*' ? 'any' : value;
-  for (const ecosystem of ECOSYSTEMS)
+  for (const { injectors, ...rest } of ECOSYSTEMS) {
+    const ecosystem = { ...rest, injectors: injectors?.map(({ webhook, optIn }) => ({ webhook, optIn })) };
     expect(() => factsDocument(JSON.parse(JSON.stringify(ecosystem, asPublic)), {})).not.toThrow();
+  }
 });

@@ -11,7 +11,7 @@ function inOrder(resources: readonly Resource[], timeline: Timeline): Resource[]
 }
 
 export function sidecarNotInjected(objects: ObjectIndex, timeline: Timeline): Finding[] {
-  return objects.view(injectors).flatMap(({ configuration, parts, users }) => {
+  return objects.view(injectors).flatMap(({ name, parts, users }) => {
     const last = inOrder(parts, timeline).at(-1)!;
     return users
       .filter((user) => timeline.stepOf(user) <= timeline.stepOf(last))
@@ -19,7 +19,7 @@ export function sidecarNotInjected(objects: ObjectIndex, timeline: Timeline): Fi
         warningAt(
           user,
           'sidecar-not-injected',
-          `the pods of ${timeline.describe(user)} ask the webhook ${configuration.name} to inject something, and ` +
+          `the pods of ${timeline.describe(user)} ask the webhook ${name} to inject something, and ` +
             `start without it, unnoticed, until ${timeline.describe(last)} is ready`,
           `move it to a wave after ${labelOf(last)}`,
         ),

@@ -1,5 +1,6 @@
 import { labelOf, Resource } from '../../manifest/resource';
 import { hasHealthCheck } from '../../model/health';
+import { canHoldWave } from '../../model/holding';
 import { hookOf, Phase, phaseOf, PHASES } from '../../model/hooks';
 import { BANDS } from '../../plan/bands';
 import { Install } from '../check';
@@ -34,7 +35,8 @@ export class Timeline {
   public heldUpBy(resource: Resource): Resource | undefined {
     const step = this.stepOf(resource);
     const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));
-    return isFollowed && hasHealthCheck(resource.group, resource.kind) ? this.final : undefined;
+    const isJudged = hasHealthCheck(resource.group, resource.kind) || canHoldWave(this.install.objects, resource);
+    return isFollowed && isJudged ? this.final : undefined;
   }
 
   /** The hook because of which the object's wave is waited for, where nothing else would wait for it. */

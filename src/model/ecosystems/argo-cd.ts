@@ -59,6 +59,12 @@ export const argoCd: Ecosystem = {
     },
     // Healthy once its Applications exist, which says nothing of what they install.
     { kind: `${ARGO}/ApplicationSet`, installs: '.' },
+    {
+      kind: `${ARGO}/ApplicationSet`,
+      when: ({ spec }) => deploysToOwnCluster(spec?.template ?? {}) && hasAutomatedSync(spec.template),
+      installs:
+        '$(spec.generators.list.elements.chart|spec.template.spec.sources.chart|spec.template.spec.source.chart)',
+    },
   ],
   charts: [
     chart(

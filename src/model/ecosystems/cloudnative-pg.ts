@@ -18,6 +18,11 @@ export const cloudnativePg: Ecosystem = {
       kind: 'postgresql.cnpg.io/Cluster',
       needs: named('Secret', '$(spec.bootstrap.initdb.secret.name)', '$(spec.superuserSecret.name)'),
     },
+    {
+      kind: 'postgresql.cnpg.io/Cluster',
+      when: ({ spec }) => !spec?.certificates,
+      makes: suffixed('Secret', '-ca', '-server', '-replication'),
+    },
     { kind: 'postgresql.cnpg.io/Pooler', makes: named('Service', NAME) },
     ...each('postgresql.cnpg.io', 'Pooler Database Backup ScheduledBackup', {
       needs: named('postgresql.cnpg.io/Cluster', '$(spec.cluster.name)'),

@@ -17,10 +17,15 @@ export interface KnownKind extends KindFacts {
   readonly installsOperators?: boolean;
 }
 
+export interface KnownInjector extends InjectorFacts {
+  /** The charts that install it. */
+  readonly charts?: readonly string[];
+}
+
 export interface Ecosystem {
   readonly kinds?: readonly KnownKind[];
   readonly charts?: readonly ChartFacts[];
-  readonly injectors?: readonly InjectorFacts[];
+  readonly injectors?: readonly KnownInjector[];
 }
 
 export const NAME = '$(metadata.name)';

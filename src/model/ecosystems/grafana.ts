@@ -12,5 +12,7 @@ export const grafana: Ecosystem = {
       needs: named('grafana.integreatly.org/Grafana', ANY_NAME),
     }),
   ],
-  charts: [chart('grafana-operator', 'grafana.integreatly.org')],
+  charts: [
+    chart('grafana-operator', 'grafana.integreatly.org integreatly.org/Grafana integreatly.org/GrafanaDashboard'),
+  ],
 };

@@ -17,6 +17,6 @@ export const hashicorp: Ecosystem = {
   charts: [chart('vault-secrets-operator', GROUP, 'secrets'), chart('consul', 'consul.hashicorp.com')],
   injectors: [
     { webhook: 'vault.hashicorp.com', optIn: ['vault.hashicorp.com/agent-inject'] },
-    { webhook: 'consul.hashicorp.com', optIn: ['consul.hashicorp.com/connect-inject'] },
+    { webhook: 'consul.hashicorp.com', optIn: ['consul.hashicorp.com/connect-inject'], charts: ['consul'] },
   ],
 };

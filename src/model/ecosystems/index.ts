@@ -1,4 +1,5 @@
 import { argoCd } from './argo-cd';
+import { argoRollouts } from './argo-rollouts';
 import { calico } from './calico';
 import { certManager } from './cert-manager';
 import { cilium } from './cilium';
@@ -44,6 +45,7 @@ import { zalandoPostgres } from './zalando-postgres';
 
 export const ECOSYSTEMS: readonly Ecosystem[] = [
   argoCd,
+  argoRollouts,
   calico,
   certManager,
   cilium,

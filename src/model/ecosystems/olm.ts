@@ -14,6 +14,12 @@ export const olm: Ecosystem = {
         { kind: 'operators.coreos.com/CatalogSource', name: '$(spec.source)', namespace: '$(spec.sourceNamespace)' },
       ],
     },
+    // From operator-framework/operator-controller: api/v1.
+    {
+      kind: 'olm.operatorframework.io/ClusterExtension',
+      installs: '$(spec.source.catalog.packageName)',
+      installsOperators: true,
+    },
   ],
   charts: [chart('olm operator-lifecycle-manager', 'operators.coreos.com')],
 };

@@ -2,6 +2,9 @@
 // each, are those of redhat-cop/gitops-catalog.
 import { chart, each, Ecosystem, NAME, named } from './ecosystem';
 
+/** On a Service, names the Secret that OpenShift makes for it. */
+export const SERVING_CERTIFICATE = 'service.beta.openshift.io/serving-cert-secret-name';
+
 const PLATFORM =
   'apps authorization autoscaling build config console helm image imageregistry.operator machine ' +
   'machineconfiguration monitoring network oauth operator project quota route security template user';
@@ -18,7 +21,8 @@ export const openshift: Ecosystem = {
         .map((name) => `${name}.openshift.io`)
         .join(' '),
     ),
-    chart('cluster-logging', 'logging.openshift.io'),
+    chart('cluster-logging', 'logging.openshift.io observability.openshift.io/ClusterLogForwarder'),
+    chart('redhat-oadp-operator oadp-operator', 'oadp.openshift.io velero.io'),
     chart('compliance-operator', 'compliance.openshift.io'),
     chart('kubernetes-nmstate-operator', 'nmstate.io'),
     chart('gpu-operator-certified', 'nvidia.com'),

@@ -9,6 +9,7 @@ export const opentelemetry: Ecosystem = {
   injectors: [
     {
       webhook: 'mpod.kb.io',
+      charts: ['opentelemetry-operator', 'opentelemetry-kube-stack'],
       optIn: [
         'sidecar.opentelemetry.io/inject',
         ...LANGUAGES.map((language) => `instrumentation.opentelemetry.io/inject-${language}`),

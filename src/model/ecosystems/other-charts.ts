@@ -16,6 +16,8 @@ export const otherCharts: Ecosystem = {
     chart('external-dns', 'externaldns.k8s.io'),
     chart('kyverno', 'kyverno.io policies.kyverno.io'),
     chart('longhorn', 'longhorn.io', 'storage'),
+    chart('multus multus-cni', 'k8s.cni.cncf.io', 'network'),
+    chart('node-feature-discovery', 'nfd.k8s-sigs.io'),
     chart('redis-operator', 'redis.redis.opstreelabs.in'),
     chart('trivy-operator', 'aquasecurity.github.io'),
     chart('velero', 'velero.io'),

@@ -14,12 +14,16 @@ export const secretTools: Ecosystem = {
   ],
   charts: [
     chart('sealed-secrets', 'bitnami.com/SealedSecret', 'secrets'),
+    chart('connect onepassword-connect', 'onepassword.com', 'secrets'),
     chart('sops-secrets-operator', 'isindir.github.com', 'secrets'),
     chart('secrets-store-csi-driver', 'secrets-store.csi.x-k8s.io', 'secrets'),
   ],
   injectors: [
+    // From aws/amazon-eks-pod-identity-webhook: deploy/. It is the pod's account that asks.
+    { webhook: 'pod-identity-webhook.amazonaws.com', optIn: ['eks.amazonaws.com/role-arn'] },
     {
       webhook: 'admission.banzaicloud.com',
+      charts: ['vault-secrets-webhook'],
       optIn: ['vault.security.banzaicloud.io/vault-addr', 'vault.security.banzaicloud.io/vault-role'],
     },
   ],

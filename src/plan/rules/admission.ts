@@ -6,9 +6,9 @@ import { afterAll } from './after-all';
 
 /** A pod that asks for a sidecar before its injector answers starts without one, and nobody is told. */
 export const injectorBeforePod: Rule = (objects) =>
-  objects.view(injectors).flatMap(({ key, configuration, parts, users }) =>
+  objects.view(injectors).flatMap(({ key, name, parts, users }) =>
     afterAll(`injector ${key}`, parts, users, (before, user) => [
-      ready(before, user, `its pods ask the webhook ${configuration.name} to inject something`, {
+      ready(before, user, `its pods ask the webhook ${name} to inject something`, {
         preference: Preference.MEDIUM,
       }),
     ]),

@@ -21,9 +21,10 @@ function tokensOf(words: readonly string[]): string[] {
 /** The words of the init containers that wait for something. */
 function awaitedBy(workload: Workload): string[] {
   return list(workload.pod.initContainers).flatMap((container) => {
-    const { name, image } = record(container);
+    const { name, image, env } = record(container);
+    const variables = list(env).map((variable) => text(variable?.name));
     const words = wordsOf({ ...workload, containers: [record(container)] });
-    const tokens = WAITS.test([name, image, ...words].join(' ')) ? tokensOf(words) : [];
+    const tokens = WAITS.test([name, image, ...variables, ...words].join(' ')) ? tokensOf(words) : [];
     return tokens.length > 0 && /migrat/.test([text(name), ...words].join(' ')) ? [...tokens, MIGRATION] : tokens;
   });
 }

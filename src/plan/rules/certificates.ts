@@ -1,9 +1,10 @@
 import { isRecord, text, Untyped } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
-import { edge, Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { edge, Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { certificateBehind, certificateSources, clusterResourceNamespace, issuers } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { slowBecause } from '../../model/ends';
+import { makersOf } from '../../model/made-objects';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { podReferences } from '../../model/pod-references';
 import { admissionConfigurations } from '../../model/webhooks';
@@ -51,8 +52,10 @@ export const secretBeforeIssuer: Rule = (objects) =>
         return [
           present(secret, issuer, 'it reads that Secret', neededAtOnce.includes(name) ? HANGS_WITHOUT : undefined),
         ];
+      const isNeeded = neededAtOnce.includes(name) && makersOf(objects, 'Secret', namespace, name).length > 0;
+      const options = { preference: Preference.SILENT, hazard: isNeeded ? MAY_HANG : undefined };
       return customResourcesBehind(objects, namespace, name).map((maker) =>
-        ready(maker, issuer, `that probably makes its Secret ${name}`, { preference: Preference.SILENT }),
+        ready(maker, issuer, `that probably makes its Secret ${name}`, options),
       );
     });
   });

@@ -2,8 +2,8 @@ import { Rule } from '../edge';
 import { injectorBeforePod, parameterBeforePolicy } from './admission';
 import { nodesBeforePods } from './infrastructure';
 import { makerBeforeNamespaceContents } from './namespaces';
-import { permissionsBeforePod } from './pod-needs';
-import { needsBeforeRelease } from './releases';
+import { attachmentsBeforePod, permissionsBeforePod } from './pod-needs';
+import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
 import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
 import { installerBeforeKind, possibleInstallerBeforeKind } from './run-time-kinds';
 
@@ -11,9 +11,12 @@ import { installerBeforeKind, possibleInstallerBeforeKind } from './run-time-kin
 export const ECOSYSTEM_RULES: readonly Rule[] = [
   makerBeforeNamespaceContents,
   permissionsBeforePod,
+  attachmentsBeforePod,
   installerBeforeKind,
   possibleInstallerBeforeKind,
   needsBeforeRelease,
+  monitoringBeforeRelease,
+  secretBeforeRelease,
   needsBeforeResource,
   mentionedBeforeResource,
   nodesBeforePods,

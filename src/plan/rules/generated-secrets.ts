@@ -1,6 +1,7 @@
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
+import { settingsOfWorkloads, valuesOf } from '../../model/calls';
 import { certificateBehind } from '../../model/certificates';
 import { helmHookTypes, phaseOf } from '../../model/hooks';
 import { knowledge } from '../../model/knowledge';
@@ -10,6 +11,7 @@ import { customResourcesBehind } from '../../model/probable-makers';
 import { isWellKnown } from '../../model/provided-kinds';
 import { covers, holders, whoCan, whoCanAtAll } from '../../model/rbac';
 import { argumentsOf, mentions, namesIn, namesUsedBy, Workload } from '../../model/workloads';
+import { isUpgradeOnly, releaseOf } from '../../model/releases';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
 
 /** For each workload, the names of the objects of this kind that its roles single out. */
@@ -17,6 +19,13 @@ function namesInRoles(objects: ObjectIndex, plural: string): Map<Workload, (read
   const byWorkload = new Map<Workload, (readonly string[])[]>();
   for (const { workload, names } of whoCan(objects, [], '', plural)) appendTo(byWorkload, workload, names);
   return byWorkload;
+}
+
+/** A Job's script is often in a ConfigMap. */
+function namesUsedByJob(objects: ObjectIndex, job: Workload): string[] {
+  const settings = objects.view(settingsOfWorkloads).get(job) ?? [];
+  const scripts = settings.filter(({ kind }) => kind === 'ConfigMap').flatMap(valuesOf);
+  return [...namesUsedBy(job), ...namesIn(scripts.filter((script) => /\b(create|apply|POST)\b/.test(script)))];
 }
 
 /** The workloads that may create a Secret or ConfigMap in their namespace and name it, by `Kind/namespace/name`. */
@@ -29,7 +38,7 @@ function creatorsByName(objects: ObjectIndex): Map<string, Workload[]> {
     const atHome = granted.filter((may) => may.names.length > 0 || covers(may, may.workload.resource));
     // Nearly every server may create a ConfigMap, and its variables name what it reads.
     for (const creator of holders(atHome, kind === 'ConfigMap' ? 'task' : undefined)) {
-      const words = creator.life === 'task' ? namesUsedBy(creator) : namesIn(argumentsOf(creator));
+      const words = creator.life === 'task' ? namesUsedByJob(objects, creator) : namesIn(argumentsOf(creator));
       for (const name of new Set([...words, ...(inRoles.get(creator) ?? []).flat()]))
         appendTo(byName, `${kind}/${creator.resource.namespace}/${name}`, creator);
     }
@@ -85,6 +94,27 @@ function probablyMade(objects: ObjectIndex, { workload, kind, name, forPulling }
   );
 }
 
+/** By `namespace/release`, the Jobs that are given the right to create Secrets. */
+function secretJobsByRelease(objects: ObjectIndex): Map<string, Resource[]> {
+  const byRelease = new Map<string, Resource[]>();
+  for (const { resource } of holders(whoCan(objects, ['create'], '', 'secrets'), 'task')) {
+    if (!isUpgradeOnly(objects, resource))
+      appendTo(byRelease, `${resource.namespace}/${releaseOf(resource)}`, resource);
+  }
+  return byRelease;
+}
+
+/** The name of the Secret may be compiled into the one Job of the release that can make it. */
+function madeByOnlyJob(objects: ObjectIndex, { workload, kind, name, forPulling }: PodReference): Edge[] {
+  const { resource, life } = workload;
+  if (kind !== 'Secret' || forPulling || life !== 'service') return [];
+  const jobs = objects.view(secretJobsByRelease).get(`${resource.namespace}/${releaseOf(resource)}`) ?? [];
+  const options = { preference: Preference.SILENT, hazard: MAY_HANG };
+  return jobs.length === 1
+    ? [present(jobs[0], resource, `that may make Secret ${name}, which its pods read`, options)]
+    : [];
+}
+
 function makerEdges(objects: ObjectIndex, reference: PodReference): Edge[] {
   const { workload, kind, name, optional } = reference;
   const { namespace } = workload.resource;
@@ -93,7 +123,11 @@ function makerEdges(objects: ObjectIndex, reference: PodReference): Edge[] {
   if (known.length > 0) return madeByResources(reference, known);
   if (optional || kind === 'PersistentVolumeClaim') return [];
   const naming = objects.view(creatorsByName).get(`${kind}/${namespace}/${name}`) ?? [];
-  if (naming.length === 0 || naming.length > MAX_CREATORS) return probablyMade(objects, reference);
+  if (naming.length > MAX_CREATORS) return probablyMade(objects, reference);
+  if (naming.length === 0) {
+    const probable = probablyMade(objects, reference);
+    return probable.length > 0 ? probable : madeByOnlyJob(objects, reference);
+  }
   return naming.includes(workload)
     ? []
     : [...madeByWorkloads(objects, reference, naming), ...probablyMade(objects, reference)];

@@ -18,7 +18,8 @@ const IN_TURN = { preference: Preference.MEDIUM };
 const EARLIER_HOOK = 'Helm runs that hook first';
 
 /** The name of a Job without which a server is often not ready. */
-const INITIALISER = /migrat|init|schema|bootstrap|setup/;
+const INITIALISER =
+  /migrat|init|schema|bootstrap|setup|provision|unseal|(db|database)-(sync|create|upgrade)|create-?(db|database)/;
 
 /** The hooks of one release that Helm runs in one go, in its order: by weight, then by name. */
 interface Sequence {

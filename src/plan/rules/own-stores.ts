@@ -1,16 +1,12 @@
-import { list, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { grantsOf } from '../../model/rbac';
 import { ReleaseWorkloads } from '../../model/release-workloads';
 import { runsToEnd } from '../../model/releases';
-import { backendsOf, Workload, workloadOf } from '../../model/workloads';
+import { storesBehind } from '../../model/stores';
+import { Workload, workloadOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present } from '../edge';
-
-const STORE_IMAGE = new RegExp(
-  'postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|' +
-    'elasticsearch|opensearch|minio|rabbitmq|kafka|zookeeper|etcd',
-);
 
 const NEEDS_STORE = {
   preference: Preference.STRONG,
@@ -19,14 +15,6 @@ const NEEDS_STORE = {
     fix: 'make the hook a Sync hook in a wave after the database, or let split work the waves out',
   },
 };
-
-function isStore({ resource, pod, containers }: Workload): boolean {
-  return (
-    resource.kind === 'StatefulSet' ||
-    list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
-    containers.some(({ name }) => name === 'db' || name === 'database')
-  );
-}
 
 /** The databases that a pre-install hook calls though they are of its own release, which Helm installs after it. */
 export class OwnStores {
@@ -65,14 +53,16 @@ export class OwnStores {
         this.behindSettings.set(settings, this.storesAt(objects.view(callsInSettings).get(settings) ?? []));
       return this.behindSettings.get(settings)!;
     });
-    const stores = new Set([...this.storesAt(objects.view(callsOfWorkloads).get(caller) ?? []), ...inSettings]);
+    // A Job may name a Service to put it into a certificate, but not if it has no right to store one.
+    const mayOnlyName = grantsOf(objects, caller).length > 0 || caller.life !== 'task';
+    const own = this.storesAt(objects.view(callsOfWorkloads).get(caller) ?? [], mayOnlyName);
+    const stores = new Set([...own, ...inSettings]);
     return [...stores].filter((store) => this.members.get(release)!.has(store));
   }
 
-  private storesAt(addresses: readonly Address[]): Workload[] {
-    const backends = addresses.flatMap(({ service, dialled }) =>
-      service && dialled ? backendsOf(this.objects, service) : [],
+  private storesAt(addresses: readonly Address[], mayOnlyName = true): Workload[] {
+    return addresses.flatMap(({ service, dialled }) =>
+      service && (dialled || !mayOnlyName) ? storesBehind(this.objects, service) : [],
     );
-    return backends.filter(isStore);
   }
 }

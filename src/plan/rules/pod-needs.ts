@@ -1,4 +1,4 @@
-import { list } from '../../manifest/json';
+import { list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
@@ -6,6 +6,8 @@ import { podReferences } from '../../model/pod-references';
 import { accounts, bindings, roleOf, serviceAccountOf } from '../../model/rbac';
 import { Workload, workloads } from '../../model/workloads';
 
+const SECRET_CLASS = ['secrets-store.csi.x-k8s.io', 'SecretProviderClass'] as const;
+const NETWORK = ['k8s.cni.cncf.io', 'NetworkAttachmentDefinition'] as const;
 const OPTIONAL = { preference: Preference.SILENT };
 const REASONS = {
   ConfigMap: 'its pods read that ConfigMap',
@@ -83,3 +85,21 @@ export const roleBeforeBinding: Rule = (objects) =>
     const role = roleOf(objects, binding);
     return role ? [present(role, binding, 'it binds that role', { preference: Preference.STRONG })] : [];
   });
+
+/** A pod names its Secrets Store class in a volume, and its further networks in an annotation. */
+export const attachmentsBeforePod: Rule = (objects) => {
+  if (objects.ofKind(...SECRET_CLASS).length + objects.ofKind(...NETWORK).length === 0) return [];
+  return objects.view(workloads).flatMap(({ resource, pod, podAnnotations, life }) => {
+    const classes = list(pod.volumes).map((volume) =>
+      objects.find(...SECRET_CLASS, resource.namespace, volume?.csi?.volumeAttributes?.secretProviderClass),
+    );
+    const references = text(podAnnotations['k8s.v1.cni.cncf.io/networks']).matchAll(/(?:([-\w]+)\/)?([-\w.]+)/g);
+    const networks = [...references].map(([, namespace, name]) =>
+      objects.find(...NETWORK, namespace ?? resource.namespace, name),
+    );
+    const options = { preference: Preference.STRONG, hazard: life === 'dormant' ? undefined : MAY_HANG };
+    return [...classes, ...networks].flatMap((needed) =>
+      needed ? present(needed, resource, 'its pods do not start without that', options) : [],
+    );
+  });
+};

@@ -3,11 +3,12 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
 import { SUPPLIES, Supply } from '../../model/ecosystems/ecosystem';
 import { suppliersOf, suppliesOf } from '../../model/infrastructure';
-import { Described, described } from '../../model/knowledge';
-import { madeObjects } from '../../model/made-objects';
-import { targetNamespaceOf } from '../../model/provided-kinds';
+import { injectors } from '../../model/injectors';
+import { Described, described, knowledge } from '../../model/knowledge';
+import { madeObjects, makersOf } from '../../model/made-objects';
+import { chartsInstalledBy, kindsBroughtBy, targetNamespaceOf } from '../../model/provided-kinds';
 import { runTimeKinds, waitsForPerson } from '../../model/run-time-kinds';
-import { guessedAfterAll, Preference, present, Rule } from '../edge';
+import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
 
 /** Most releases do without these, so they are taken along only where the values speak of them. */
@@ -17,10 +18,19 @@ const SIGNS_OF_USE: Partial<Record<Supply, RegExp>> = {
 };
 const VALUES_ELSEWHERE = /"(path|valueFiles|valuesFrom|valuesSecrets)":/;
 
+/** These two read values as a map, as a block of YAML and as a list of parameters. */
+const TURNS_MONITOR_ON = /((service|pod)Monitor|prometheusRule)s?\W{1,40}(enabled?|create)\W{1,9}(value\W{1,9})?true/i;
+const NAMES_SECRET = /secret\w{0,20}\W{1,40}(?:(?:name|value)\W{1,9})?([a-z0-9][-a-z0-9.]*)/gi;
+const CRD_CHART = /-(crds?|base)$/;
+
+function valuesOf({ body }: Resource): string {
+  return JSON.stringify(body.spec ?? {}).replaceAll('\\n', ' ');
+}
+
 /** A supplier builds only on what comes before it, unless its values say otherwise. */
 function suppliesUsedBy(objects: ObjectIndex, release: Described): Supply[] {
   const own = suppliesOf(objects, release);
-  const values = JSON.stringify(release.resource.body.spec ?? {});
+  const values = valuesOf(release.resource);
   const mayUseAnything = own.length === 0 && VALUES_ELSEWHERE.test(values);
   const ownPosition = SUPPLIES.findIndex((supply) => own.includes(supply));
   return SUPPLIES.filter((supply, position) => {
@@ -38,12 +48,35 @@ function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> 
   return byNamespace;
 }
 
-/** The releases whose CRDs something waits for, and the suppliers that those may make gates of in turn. */
+function automaticReleases(objects: ObjectIndex): Described[] {
+  return objects.view(described).filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
+}
+
+function distinct(releases: readonly Described[]): Resource[] {
+  return [...new Set(releases.map(({ resource }) => resource))];
+}
+
+/** The releases that bring the Prometheus operator's kinds, and those whose values turn such an object on. */
+function monitoring(objects: ObjectIndex): { providers: Resource[]; users: Described[] } {
+  const releases = objects.view(automaticReleases);
+  const providers = distinct(
+    releases.filter(({ resource, facts }) =>
+      kindsBroughtBy(objects.view(knowledge), resource.body, facts).includes('monitoring.coreos.com/*'),
+    ),
+  );
+  const users = (providers.length > 0 ? releases : []).filter(
+    ({ resource }) => !providers.includes(resource) && TURNS_MONITOR_ON.test(valuesOf(resource)),
+  );
+  return { providers, users };
+}
+
+/** The releases whose CRDs or injector something waits for, and the suppliers that those may make gates of in turn. */
 function gatingReleases(objects: ObjectIndex): Described[] {
   const providers = new Set(objects.view(runTimeKinds).flatMap((runTimeKind) => runTimeKind.providers));
-  const releases = objects
-    .view(described)
-    .filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
+  for (const { parts } of objects.view(injectors)) for (const part of parts) providers.add(part);
+  const monitored = objects.view(monitoring);
+  if (monitored.users.length > 0) for (const provider of monitored.providers) providers.add(provider);
+  const releases = objects.view(automaticReleases);
   if (!releases.some(({ resource }) => providers.has(resource))) return [];
   // An Application is described once for each sign of what it installs, of which only one may show a supplier.
   const suppliers = releases.filter((release) => suppliesOf(objects, release).length > 0);
@@ -51,10 +84,30 @@ function gatingReleases(objects: ObjectIndex): Described[] {
   return [...suppliers, ...releases.filter(({ resource }) => providers.has(resource) && !isSupplier.has(resource))];
 }
 
+/** Many projects ship their CRDs as a chart of their own, named like `linkerd-crds` or `istio-base`. */
+function crdChartsBefore(objects: ObjectIndex, gates: readonly Described[]): Edge[] {
+  const namesOf = ({ resource, facts }: Described): string[] => chartsInstalledBy(resource.body, facts);
+  const projectOf = (chart: string): string => chart.slice(0, 5);
+  const [crdCharts, users] = [new Map<string, Described[]>(), new Map<string, Described[]>()];
+  for (const release of objects.view(automaticReleases))
+    for (const name of namesOf(release)) if (CRD_CHART.test(name)) appendTo(crdCharts, projectOf(name), release);
+  for (const gate of gates)
+    for (const name of namesOf(gate)) if (!CRD_CHART.test(name)) appendTo(users, projectOf(name), gate);
+  return [...users].flatMap(([project, releases]) =>
+    guessedAfterAll(
+      `CRD charts of ${project}`,
+      distinct(crdCharts.get(project) ?? []),
+      distinct(releases),
+      'that may bring its CRDs',
+    ),
+  );
+}
+
 /** A release that is a gate has pods that we cannot see. It takes along what a cluster is built on, and its Secrets. */
 export const needsBeforeRelease: Rule = (objects) => {
   const [bySupply, byNamespace] = [new Map<Supply, Resource[]>(), new Map<string, Resource[]>()];
-  for (const release of gatingReleases(objects)) {
+  const gates = gatingReleases(objects);
+  for (const release of gates) {
     for (const supply of suppliesUsedBy(objects, release)) appendTo(bySupply, supply, release.resource);
     appendTo(byNamespace, targetNamespaceOf(release), release.resource);
   }
@@ -67,5 +120,41 @@ export const needsBeforeRelease: Rule = (objects) => {
       present(before, release, 'what it installs may read a Secret made by that', { preference: Preference.SILENT }),
     ]);
   });
-  return supplies.concat(secrets);
+  const { providers } = objects.view(monitoring);
+  const unseen = distinct(gates).filter((gate) => !providers.includes(gate) && VALUES_ELSEWHERE.test(valuesOf(gate)));
+  const monitors =
+    unseen.length > 0
+      ? guessedAfterAll('monitoring for releases', providers, unseen, 'it may install a ServiceMonitor')
+      : [];
+  return supplies.concat(secrets, monitors, crdChartsBefore(objects, gates));
 };
+
+/** A chart fails without the CRD of its ServiceMonitor. Monitoring may itself need a supplier, so those two share a wave. */
+export const monitoringBeforeRelease: Rule = (objects) => {
+  const { providers, users } = objects.view(monitoring);
+  const suppliers = new Set(distinct(users.filter((user) => suppliesOf(objects, user).length > 0)));
+  const reason = 'its values ask for a kind of the Prometheus operator, which that installs';
+  return afterAll('monitoring', providers, distinct(users), (before, user) => [
+    suppliers.has(user)
+      ? present(before, user, reason, { preference: Preference.WEAK, hazard: MAY_HANG })
+      : ready(before, user, reason, {
+          preference: Preference.WEAK,
+          hazard: { ...MAY_HANG, outcome: 'rejected', inSameWave: true },
+        }),
+  ]);
+};
+
+/** Values such as `existingSecret` name a Secret of the namespace that the chart is installed into. */
+export const secretBeforeRelease: Rule = (objects) =>
+  objects.view(automaticReleases).flatMap((release) => {
+    const [{ resource }, namespace] = [release, targetNamespaceOf(release)];
+    return [...valuesOf(resource).matchAll(NAMES_SECRET)].flatMap(([, name]) => {
+      const secret = objects.find('', 'Secret', namespace, name);
+      return (secret ? [secret] : makersOf(objects, 'Secret', namespace, name)).map((needed) =>
+        present(needed, resource, `its values name Secret ${name}`, {
+          preference: Preference.SILENT,
+          hazard: MAY_HANG,
+        }),
+      );
+    });
+  });

@@ -8,7 +8,7 @@ import { slowBecause } from '../../model/ends';
 import { hasHealthCheck } from '../../model/health';
 import { described } from '../../model/knowledge';
 import { Address, addressesOf, makersOf } from '../../model/made-objects';
-import { Mention, mentionsByResources } from '../../model/mentions';
+import { Mention, MENTIONED_CORE_KINDS, mentionsByResources } from '../../model/mentions';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { backendsOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
@@ -66,7 +66,7 @@ export const needsBeforeResource: Rule = (objects) => {
 
 /** A reference seldom gives the group. Kubernetes' own kinds come early anyway, or are what a resource acts on. */
 function groupsByKind(objects: ObjectIndex): Map<string, string[]> {
-  const groups = new Map(['Secret', 'ConfigMap'].map((kind) => [kind, ['']]));
+  const groups = new Map(MENTIONED_CORE_KINDS.map((kind) => [kind, ['']]));
   for (const [{ group, kind }] of objects.kinds) if (!isBuiltInGroup(group)) appendTo(groups, kind, group);
   return groups;
 }

@@ -1,11 +1,11 @@
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
+import { Address, callsAtStart, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from '../../model/calls';
 import { mayNeedPerson } from '../../model/holding';
-import { makersOf } from '../../model/made-objects';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { stageOf } from '../../model/releases';
+import { isAddressOfStore } from '../../model/stores';
 import { argumentsOf, backendsOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Junction, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
 
@@ -39,6 +39,7 @@ export const serviceBeforeWorkload: Rule = (objects) =>
     });
 
 const GUESS = { preference: Preference.SILENT };
+const LIKELY = { ...GUESS, hazard: MAY_HANG };
 
 /** One junction for each Service that is called, so that many callers of many backends cost a sum of edges. */
 class Callees {
@@ -67,37 +68,59 @@ class Callees {
   }
 }
 
+/** Whether it is likely enough that the caller fails without what is at an address for `check` to say so. */
+function failsWithout(objects: ObjectIndex, caller: Workload): (address: Address) => boolean {
+  const awaited = new Set(callsAtStart(objects, caller).flatMap(({ service, dialled }) => (dialled && service) || []));
+  // A server can wait for what it calls, while a Job runs out of tries. Helm runs these Jobs before their release.
+  const runsOutOfTries = caller.life === 'task' && stageOf(objects, caller.resource) !== 'pre-install';
+  return (address) => {
+    const { service, dialled } = address;
+    if (caller.life === 'dormant' || !dialled) return false;
+    return Boolean(service && (runsOutOfTries || awaited.has(service))) || isAddressOfStore(objects, address);
+  };
+}
+
+function calledDirectly(objects: ObjectIndex, callees: Callees): Edge[] {
+  return [...objects.view(callsOfWorkloads)].flatMap(([caller, addresses]) => {
+    const [callers, isNeeded] = [new Set([caller]), failsWithout(objects, caller)];
+    return addresses.flatMap((address) =>
+      callees
+        .behind(address, callers)
+        .map((callee) =>
+          present(callee, caller.resource, `it calls Service ${address.name}`, isNeeded(address) ? LIKELY : GUESS),
+        ),
+    );
+  });
+}
+
+/** Settings are shared, and hold many addresses that a reader never calls. Only a store's is taken for a need. */
+function calledThrough(objects: ObjectIndex, callees: Callees, settings: Resource, readers: Workload[]): Edge[] {
+  const callers = new Set(readers);
+  const reason = `${settings.kind} ${settings.name}, which its pods read, holds that address`;
+  const addresses = objects.view(callsInSettings).get(settings)!;
+  return [true, false].flatMap((ofStore): Edge[] => {
+    const some = addresses.filter((address) => (address.dialled && isAddressOfStore(objects, address)) === ofStore);
+    const needed = new Set(some.flatMap((address) => callees.behind(address, callers)));
+    if (needed.size === 0) return [];
+    const all = junction(`${ofStore ? 'stores ' : ''}called from ${settings.key}`);
+    return [
+      ...[...needed].map((callee) => present(callee, all, '', GUESS)),
+      ...[...callers].map(({ resource, life }) =>
+        present(all, resource, reason, ofStore && life !== 'dormant' ? LIKELY : GUESS),
+      ),
+    ];
+  });
+}
+
 /** A pod is often not ready until what it calls answers, so the callee must not come in a later wave. */
 export const calleeBeforeCaller: Rule = (objects) => {
   const callees = new Callees(objects);
-  const { edges } = callees;
-  for (const [caller, addresses] of objects.view(callsOfWorkloads)) {
-    // A server can wait for what it calls, while a Job runs out of tries. Helm's hooks have a rule of their own.
-    const mayFail = caller.life === 'task' && stageOf(objects, caller.resource) !== 'pre-install';
-    const callers = new Set([caller]);
-    for (const address of addresses) {
-      const { service, namespace, name, dialled } = address;
-      const isKnown = service ?? (mayFail && makersOf(objects, 'Service', namespace, name).length > 0);
-      const options = mayFail && dialled && isKnown ? { ...GUESS, hazard: MAY_HANG } : GUESS;
-      for (const needed of callees.behind(address, callers)) {
-        edges.push(present(needed, caller.resource, `it calls Service ${name}`, options));
-      }
-    }
-  }
-
   const readers = new Map<Resource, Workload[]>();
   const withAddresses = objects.view(callsInSettings);
   for (const [workload, read] of withAddresses.size > 0 ? objects.view(settingsOfWorkloads) : []) {
     for (const settings of read) if (withAddresses.has(settings)) appendTo(readers, settings, workload);
   }
-  for (const [settings, users] of readers) {
-    const callers = new Set(users);
-    const needed = new Set(withAddresses.get(settings)!.flatMap((address) => callees.behind(address, callers)));
-    if (needed.size === 0) continue;
-    const all = junction(`called from ${settings.key}`);
-    const reason = `${settings.kind} ${settings.name}, which its pods read, holds that address`;
-    for (const callee of needed) edges.push(present(callee, all, '', GUESS));
-    for (const { resource } of callers) edges.push(present(all, resource, reason, GUESS));
-  }
-  return edges;
+  const direct = calledDirectly(objects, callees);
+  const indirect = [...readers].flatMap(([settings, users]) => calledThrough(objects, callees, settings, users));
+  return callees.edges.concat(direct, indirect);
 };
