@@ -15,22 +15,29 @@ export interface BundleFile {
 export type ChartHeader = Pick<BundleHeader, 'chart' | 'after' | 'argoCd' | 'cluster'>;
 
 export const DEFAULT_EXTENSION = '.k8s.yaml';
-const SEPARATOR = Buffer.from('\n---');
 
-function render(
-  header: BundleHeader,
-  documents: readonly Pick<PlannedObject, 'resource' | 'comment' | 'order'>[],
-): Buffer {
+type Entry = Pick<PlannedObject, 'resource' | 'comment' | 'order'>;
+
+/** The separator and the comments above an object, without the last line break. */
+function opening({ order, comment }: Entry, above = ''): string {
+  const stored = order && orderLine(order);
+  return `---\n${above}${stored ? yamlComment(stored) : ''}${comment ? yamlComment(comment) : ''}`.slice(0, -1);
+}
+
+function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   const sink = new ByteSink();
-  const commented = (lines: readonly string[]): string => `---\n${lines.map(yamlComment).join('')}`.slice(0, -1);
-  documents.forEach(({ resource, comment, order }, position) => {
-    if (position > 0 && !comment && !order) {
-      sink.piece(SEPARATOR);
-    } else {
-      const lines = [order && orderLine(order), comment].filter((line): line is string => Boolean(line));
-      sink.text(position > 0 ? `\n${commented(lines)}` : commented([...headerComments(header), ...lines]));
+  let known: Entry | undefined;
+  let text = '';
+  entries.forEach((entry, position) => {
+    if (position === 0) {
+      text = opening(entry, headerComments(header).map(yamlComment).join(''));
+    } else if (!known || known.order !== entry.order || known.comment !== entry.comment) {
+      // Neighbours mostly have the same comments, or none.
+      known = entry;
+      text = `\n${opening(entry)}`;
     }
-    writeYaml(sink, resource);
+    sink.text(text);
+    writeYaml(sink, entry.resource);
   });
   sink.text('\n');
   return sink.bytes();
@@ -44,7 +51,7 @@ export function renderWave(plan: Plan, header: ChartHeader, objects: readonly Pl
 
 export function byWave({ placed }: Plan): Map<number, PlannedObject[]> {
   const waves = new Map<number, PlannedObject[]>();
-  for (const object of placed) appendTo(waves, object.wave, object);
+  placed.forEach((object) => appendTo(waves, object.wave, object));
   return waves;
 }
 

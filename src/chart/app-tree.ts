@@ -46,11 +46,13 @@ export function currentTree(root: IConstruct): AppTree {
     const declared = declarationsOn(construct);
     if (ApiObject.isApiObject(construct)) contents?.objects.push(construct as ApiObject);
     if (declared) (contents?.declaring ?? outerDeclaring).push(construct);
-    for (const target of construct.node.dependencies)
-      dependencies.push({ source: construct, target, strength: 'ready' });
+    const { dependencies: targets, children } = construct.node;
+    // Most constructs have none of these, and even an empty loop makes an iterator.
+    if (targets.length > 0)
+      for (const target of targets) dependencies.push({ source: construct, target, strength: 'ready' });
     if (declared)
       for (const dependency of declared.dependencies) dependencies.push({ source: construct, ...dependency });
-    for (const child of construct.node.children) visit(child, contents);
+    for (let index = 0; index < children.length; index++) visit(children[index], contents);
   };
   visit(root, undefined);
   return { charts, constructs, outerDeclaring, outerDependencies };

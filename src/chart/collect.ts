@@ -156,7 +156,8 @@ export function collect(
       }
     }),
   );
-  const documents = withoutSuperseded(serialised, externalTo);
+  const hasFallbacks = declaring.some((construct) => declarationsOn(construct)!.fallback);
+  const documents = hasFallbacks ? withoutSuperseded(serialised, externalTo) : serialised;
   for (const construct of declaring) {
     const { provides } = declarationsOn(construct)!;
     if (provides.length > 0) markProviders(construct, provides, documents);

@@ -23,7 +23,9 @@ function copy(value: Untyped, dropEmpty: boolean): Untyped {
     throw NOT_UNDERSTOOD;
   }
   let fields: Record<string, unknown> | undefined = dropEmpty ? undefined : {};
-  for (const key of sortedKeys(value)) {
+  const keys = sortedKeys(value);
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
     const given = value[key];
     const field = typeof given === 'string' ? given : copy(given, dropEmpty);
     if (field !== undefined) setField((fields ??= {}), key, field);
@@ -43,30 +45,55 @@ function isClean(value: Untyped): boolean {
   return Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function metadataOf({
-  _additionalAttributes: given,
-  name,
-  namespace,
-  annotations,
-  finalizers,
-  ownerReferences,
-  labels,
-}: Untyped): Untyped {
-  const metadata: Untyped = { annotations, finalizers, labels, name, namespace, ownerReferences };
-  for (const key in given) if (!Object.hasOwn(metadata, key)) metadata[key] = given[key];
-  return copy(metadata, true);
+function isManaged(key: string): boolean {
+  return key === 'name' || key === 'namespace' || key === 'labels' || key === 'annotations';
+}
+
+function metadataOf(definition: Untyped): Untyped {
+  const {
+    _additionalAttributes: given,
+    name,
+    namespace,
+    annotations,
+    finalizers,
+    ownerReferences,
+    labels,
+  } = definition;
+  const isUsual =
+    typeof name === 'string' &&
+    (namespace === undefined || typeof namespace === 'string') &&
+    finalizers.length + ownerReferences.length === 0 &&
+    Object.keys(given).every(isManaged);
+  if (!isUsual) return copy({ ...given, annotations, finalizers, labels, name, namespace, ownerReferences }, true);
+
+  // Nearly all metadata has only these fields, which then need no gathering and no sorting.
+  const metadata: Untyped = {};
+  const ownAnnotations = copy(annotations, true);
+  const ownLabels = copy(labels, true);
+  if (ownAnnotations) metadata.annotations = ownAnnotations;
+  if (ownLabels) metadata.labels = ownLabels;
+  metadata.name = name;
+  if (namespace !== undefined) metadata.namespace = namespace;
+  return metadata;
+}
+
+function isContent(key: string): boolean {
+  return key !== 'apiVersion' && key !== 'kind' && key !== 'metadata';
 }
 
 /** @param lend whether clean data may be handed out as it is, for a caller that only reads it and sorts keys itself */
 function onePass(object: ApiObject, lend: boolean): Untyped {
   const { props, patches, metadata } = object as Untyped;
+  const { apiVersion, kind } = props;
   const json: Untyped = {
-    apiVersion: copy(props.apiVersion, false),
-    kind: copy(props.kind, false),
+    apiVersion: typeof apiVersion === 'string' ? apiVersion : copy(apiVersion, false),
+    kind: typeof kind === 'string' ? kind : copy(kind, false),
     metadata: metadataOf(metadata),
   };
-  for (const key of sortedKeys(props)) {
-    if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
+  const keys = Object.keys(props).filter(isContent);
+  if (keys.length > 1) keys.sort();
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
     const field = lend && patches.length === 0 && isClean(props[key]) ? props[key] : copy(props[key], false);
     if (field !== undefined) setField(json, key, field);
   }
@@ -129,20 +156,21 @@ export function withSerialiser(
     return;
   }
   const stock = ApiObject.prototype.toJson;
-  const serialise = (object: ApiObject, lend: boolean): Untyped => {
+  const serialise = (object: ApiObject, throughToJson = false): Untyped => {
+    if (!throughToJson && object.toJson !== toJson) return object.toJson();
     try {
-      if (object.chart === anyObject.chart) return onePass(object, lend);
+      if (object.chart === anyObject.chart) return onePass(object, forWriting && !throughToJson);
     } catch {
       // cdk8s handles it, or fails with its own message.
     }
     return stock.call(object);
   };
   function toJson(this: ApiObject): Untyped {
-    return serialise(this, false);
+    return serialise(this, true);
   }
   ApiObject.prototype.toJson = toJson;
   try {
-    action((object) => (object.toJson === toJson ? serialise(object, forWriting) : object.toJson()));
+    action(serialise);
   } finally {
     ApiObject.prototype.toJson = stock;
   }

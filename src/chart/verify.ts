@@ -80,9 +80,10 @@ function waive(findings: readonly ConstructFinding[]): Finding[] {
  */
 export function verify(synthesis: Synthesis, charts: readonly Chart[]): Finding[] {
   const foreign: string[] = [];
-  for (const construct of synthesis.tree.constructs) {
-    for (const message of foreignErrorsOf(construct)) foreign.push(`[${construct.node.path}] ${message}`);
-  }
+  synthesis.tree.constructs.forEach((construct) => {
+    const messages = foreignErrorsOf(construct);
+    if (messages.length > 0) for (const message of messages) foreign.push(`[${construct.node.path}] ${message}`);
+  });
   const findings = waive(checkApp(synthesis, charts));
   const errors = [...new Set([...foreign, ...findings.filter(isError).map(formatFinding)])];
   if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);

@@ -3,7 +3,7 @@ import { Finding } from '../manifest/finding';
 import { isRecord, KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
-import { Document, Resource, withAnnotations } from '../manifest/resource';
+import { Document, Resource, withAnnotations, withOnlyAnnotations } from '../manifest/resource';
 import { kindsBroughtInTime } from '../model/run-time-kinds';
 import { Plan, PlanOptions, planWaves } from '../plan/plan';
 import { Install } from './check';
@@ -26,11 +26,10 @@ function replaceBody(resource: Resource, body: KubeObject): void {
   (resource as { body: KubeObject }).body = body;
 }
 
-function neededSyncOptions(objects: ObjectIndex, resource: Resource): string[] {
-  const needed = needsServerSideApply(objects, resource) ? ['ServerSideApply'] : [];
-  if (!isBuiltInGroup(resource.group) && objects.crdOf(resource.group, resource.kind)?.external !== false)
-    needed.push('SkipDryRunOnMissingResource');
-  return needed;
+function addSyncOption(added: Record<string, string>, body: KubeObject, option: string): void {
+  const given = added[SYNC_OPTIONS]?.split(',') ?? listAnnotation(body, SYNC_OPTIONS);
+  if (!given.some((item) => item.startsWith(`${option}=`)))
+    added[SYNC_OPTIONS] = [...given, `${option}=true`].join(',');
 }
 
 function finalBody(
@@ -39,18 +38,17 @@ function finalBody(
   wave: number,
   stampedNamespace: string | undefined,
 ): KubeObject {
-  const written = resource.body.metadata?.annotations ?? {};
+  const { body: given, group } = resource;
+  const written = given.metadata?.annotations ?? undefined;
   // What is malformed stays as it is, for the checks to report.
-  if (!isRecord(written)) return resource.body;
+  if (written !== undefined && !isRecord(written)) return given;
   const added: Record<string, string> = {};
-  if (written[SYNC_WAVE] === undefined) added[SYNC_WAVE] = String(wave);
-  for (const option of neededSyncOptions(objects, resource)) {
-    const given = added[SYNC_OPTIONS]?.split(',') ?? listAnnotation(resource.body, SYNC_OPTIONS);
-    if (!given.some((item) => item.startsWith(`${option}=`)))
-      added[SYNC_OPTIONS] = [...given, `${option}=true`].join(',');
-  }
+  if (written?.[SYNC_WAVE] === undefined) added[SYNC_WAVE] = String(wave);
+  if (needsServerSideApply(objects, resource)) addSyncOption(added, given, 'ServerSideApply');
+  if (!isBuiltInGroup(group) && objects.crdOf(group, resource.kind)?.external !== false)
+    addSyncOption(added, given, 'SkipDryRunOnMissingResource');
 
-  const body = withAnnotations(resource.body, added);
+  const body = written ? withAnnotations(given, added) : withOnlyAnnotations(given, added);
   if (resource.clusterScoped && stampedNamespace && body.metadata.namespace === stampedNamespace)
     delete body.metadata.namespace;
   return body;
@@ -58,13 +56,16 @@ function finalBody(
 
 /** Writes into each object its wave, the sync options that it needs and the kinds that it brings. */
 function annotate({ objects, placed }: Plan, stampedNamespace: string | undefined): Install['waveOf'] {
-  const waves = new Map<Resource, number>();
-  for (const { resource, wave } of placed) {
-    replaceBody(resource, finalBody(objects, resource, wave, stampedNamespace));
-    waves.set(resource, wave);
-  }
+  const waves = new Array<number>(objects.own.length).fill(0);
+  placed.forEach(({ resource, wave }) => (waves[resource.position] = wave));
+  // In the order of the input, which is also that of the objects in memory.
+  objects.own.forEach((resource, position) =>
+    replaceBody(resource, finalBody(objects, resource, waves[position], stampedNamespace)),
+  );
   const waveOf = (resource: Resource): number =>
-    waves.get(resource) ?? parseWave(resource.body.metadata?.annotations?.[SYNC_WAVE]) ?? 0;
+    objects.own[resource.position] === resource
+      ? waves[resource.position]
+      : (parseWave(resource.body.metadata?.annotations?.[SYNC_WAVE]) ?? 0);
   // So that `apply` knows that these kinds will appear.
   for (const [provider, kinds] of kindsBroughtInTime(objects, waveOf)) {
     const provides = [...new Set([...listAnnotation(provider.body, PROVIDES), ...kinds])].sort().join(',');

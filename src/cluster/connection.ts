@@ -143,7 +143,8 @@ export function resourceOf(body: KubeObject): Resource {
   const [group, namespace, name] = [groupOf(body.apiVersion), text(body.metadata.namespace), body.metadata.name];
   const identity = { group, kind: body.kind, namespace, name };
   const key = keyOf(group, body.kind, namespace, name);
-  return { ...identity, key, body, origin: { path: labelOf(identity) }, clusterScoped: !namespace, external: false };
+  const origin = { path: labelOf(identity) };
+  return { ...identity, key, body, origin, clusterScoped: !namespace, external: false, position: -1 };
 }
 
 /** Input for `kubectl --filename=-`. A stream, because one unknown kind would fail a whole List. */

@@ -1,29 +1,25 @@
-const MAX_BYTES_PER_CODE_UNIT = 3;
+const CHUNK_LENGTH = 1 << 14;
 
-/** A growing buffer of UTF-8. Appending to a string instead makes a tree of small pieces, which are slow to collect. */
+/**
+ * Collects text as UTF-8, a chunk at a time. One long string would be a tree of small pieces, which are slow to
+ * collect, and encoding each piece alone costs more in calls than in copying.
+ */
 export class ByteSink {
-  private buffer = Buffer.allocUnsafe(1 << 12);
-  private length = 0;
+  private readonly chunks: Buffer[] = [];
+  private pending = '';
 
   public text(text: string): void {
-    this.reserve(text.length * MAX_BYTES_PER_CODE_UNIT);
-    this.length += this.buffer.write(text, this.length);
-  }
-
-  public piece(bytes: Uint8Array): void {
-    this.reserve(bytes.length);
-    this.buffer.set(bytes, this.length);
-    this.length += bytes.length;
+    this.pending += text;
+    if (this.pending.length >= CHUNK_LENGTH) this.flush();
   }
 
   public bytes(): Buffer {
-    return this.buffer.subarray(0, this.length);
+    this.flush();
+    return Buffer.concat(this.chunks);
   }
 
-  private reserve(count: number): void {
-    if (this.length + count <= this.buffer.length) return;
-    const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, this.length + count));
-    this.buffer.copy(larger, 0, 0, this.length);
-    this.buffer = larger;
+  private flush(): void {
+    this.chunks.push(Buffer.from(this.pending));
+    this.pending = '';
   }
 }

@@ -41,10 +41,9 @@ export function setField(target: Record<string, unknown>, key: string, value: un
 
 /** V8 gives a spread copy a hidden class of its own once a field is added, and every later read of it is then a cache miss. */
 export function shallowCopy(map: unknown): Record<string, Untyped> {
-  const copy = {};
   const fields = record(map);
-  for (const key in fields) setField(copy, key, fields[key]);
-  return copy;
+  // `assign` would take that key for the prototype.
+  return Object.hasOwn(fields, '__proto__') ? { ...fields } : Object.assign({}, fields);
 }
 
 /** Orders by code unit, so that output does not depend on the locale. */

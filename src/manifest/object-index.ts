@@ -20,23 +20,27 @@ class KindTable {
   }
 }
 
+/** The fields are only declared, since defining them first would write each twice for every object. */
 class IndexedResource implements Resource {
-  public readonly body: KubeObject;
-  public readonly origin: Origin;
-  public readonly order?: StoredOrder;
-  public readonly sortKeys?: boolean;
-  public readonly group: string;
-  public readonly kind: string;
-  public readonly namespace: string;
-  public readonly name: string;
-  public readonly clusterScoped: boolean;
+  declare public readonly body: KubeObject;
+  declare public readonly origin: Origin;
+  declare public readonly order?: StoredOrder;
+  declare public readonly sortKeys?: boolean;
+  declare public readonly group: string;
+  declare public readonly kind: string;
+  declare public readonly namespace: string;
+  declare public readonly name: string;
+  declare public readonly clusterScoped: boolean;
+  declare public readonly external: boolean;
+  declare public readonly position: number;
   /** Unique within kind and namespace. */
-  public readonly localKey: string;
+  declare public readonly localKey: string;
 
   public constructor(
     { body, origin, order, sortKeys }: Document,
     { group, kind, clusterScoped }: KindTable,
-    public readonly external: boolean,
+    external: boolean,
+    position: number,
   ) {
     this.body = body;
     this.origin = origin;
@@ -47,6 +51,8 @@ class IndexedResource implements Resource {
     this.namespace = clusterScoped ? '' : text(body.metadata?.namespace);
     this.name = nameOf(body);
     this.clusterScoped = clusterScoped;
+    this.external = external;
+    this.position = position;
     // The server names each generated object anew, so only their content tells them apart.
     this.localKey = body.metadata?.name
       ? this.name
@@ -56,6 +62,10 @@ class IndexedResource implements Resource {
   public get key(): string {
     return keyOf(this.group, this.kind, this.namespace, this.localKey);
   }
+}
+
+function isDefinition({ body }: Document): boolean {
+  return body.kind === 'CustomResourceDefinition';
 }
 
 /** The objects of one install, by identity and by kind. */
@@ -76,18 +86,18 @@ export class ObjectIndex {
 
   /** @param external what earlier charts install, and CRDs known to be in the cluster */
   public constructor(documents: readonly Document[], external: readonly Document[] = []) {
-    for (const { body } of external.concat(documents)) {
-      if (body.kind !== 'CustomResourceDefinition') continue;
+    for (const { body } of external.concat(documents).filter(isDefinition)) {
       const table = this.tableFor(text(body.spec?.group), text(body.spec?.names?.kind));
       table.definition = body;
       table.clusterScoped = body.spec?.scope === 'Cluster';
     }
     const all: Resource[] = [];
     const duplicates: [Resource, Resource][] = [];
-    const add = (document: Document, isExternal: boolean): void => {
+    let isExternal = false;
+    const add = (document: Document): void => {
       const { apiVersion, kind } = document.body;
       const table = this.tableFor(groupOf(apiVersion), kind);
-      const resource = new IndexedResource(document, table, isExternal);
+      const resource = new IndexedResource(document, table, isExternal, all.length);
       let named = table.byNamespace.get(resource.namespace);
       if (!named) table.byNamespace.set(resource.namespace, (named = new Map()));
       const first = named.get(resource.localKey);
@@ -100,9 +110,10 @@ export class ObjectIndex {
       table.resources.push(resource);
       all.push(resource);
     };
-    for (const document of documents) add(document, false);
-    this.own = [...all];
-    for (const document of external) add(document, true);
+    documents.forEach(add);
+    this.own = all.slice();
+    isExternal = true;
+    external.forEach(add);
     this.all = all;
     this.duplicates = duplicates;
     this.kinds = [...this.tables.values()]
@@ -145,8 +156,9 @@ export class ObjectIndex {
 
   /** Computes a view of the objects once, however many rules and checks ask for it. */
   public view<T>(derive: (objects: ObjectIndex) => T): T {
-    if (!this.derived.has(derive)) this.derived.set(derive, derive(this));
-    return this.derived.get(derive) as T;
+    let view = this.derived.get(derive);
+    if (view === undefined && !this.derived.has(derive)) this.derived.set(derive, (view = derive(this)));
+    return view as T;
   }
 
   private tableFor(group: string, kind: string): KindTable {

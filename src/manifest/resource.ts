@@ -34,6 +34,8 @@ export interface Resource extends Document {
   readonly clusterScoped: boolean;
   /** Installed by a chart that comes earlier: visible to rules, but not placed. */
   readonly external: boolean;
+  /** Its place in its index's `all`, or -1 with no index, so that facts about each can be kept in a plain list. */
+  readonly position: number;
 }
 
 const GROUPS = new Map<string, string>();
@@ -73,8 +75,13 @@ export function nameOf(body: KubeObject): string {
 
 /** A copy of the object with these annotations added. */
 export function withAnnotations(body: KubeObject, annotations: Readonly<Record<string, string>>): KubeObject {
+  return withOnlyAnnotations(body, Object.assign(shallowCopy(body.metadata?.annotations), annotations));
+}
+
+/** A copy of the object with this very map as its annotations. */
+export function withOnlyAnnotations(body: KubeObject, annotations: Readonly<Record<string, string>>): KubeObject {
   const metadata = shallowCopy(body.metadata);
-  metadata.annotations = Object.assign(shallowCopy(metadata.annotations), annotations);
+  metadata.annotations = annotations;
   const copy = shallowCopy(body);
   copy.metadata = metadata;
   return copy as KubeObject;

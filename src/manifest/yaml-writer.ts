@@ -1,6 +1,6 @@
 import { ByteSink } from './byte-sink';
 import { InputError } from './finding';
-import { KubeObject, sortedKeys, Untyped } from './json';
+import { KubeObject, Untyped } from './json';
 import { Document, nameOf, Origin } from './resource';
 import { commentText, fitsBlock, isPlain, isWellFormed, numberText, quoted } from './yaml-scalars';
 
@@ -23,29 +23,92 @@ function under(step: string | number, error: unknown): unknown {
   return error;
 }
 
-/** One depth of indentation. Manifests repeat a few hundred keys and values, so each is judged once. */
+/** One depth of indentation. Manifests repeat a few hundred keys, so each is judged once. */
 class Level {
   public readonly lineStart: string;
-  public readonly dash: string;
-  /** Each key as it starts a line. */
-  public readonly keys = new Map<string, string>();
-  public next?: Level;
+  private readonly slots = new Map<string, Slot>();
+  private next?: Level;
 
-  public constructor(public readonly indent: string) {
+  /** @param sorts whether maps below the top are written with their keys sorted */
+  public constructor(
+    public readonly indent: string,
+    public readonly sorts: boolean,
+  ) {
     this.lineStart = `\n${indent}`;
-    this.dash = `${this.lineStart}-`;
+  }
+
+  public inner(): Level {
+    return (this.next ??= new Level(`${this.indent}  `, this.sorts));
+  }
+
+  public slotFor(key: string): Slot {
+    let slot = this.slots.get(key);
+    if (slot) return slot;
+    try {
+      slot = new Slot(this.lineStart + keyText(key, this), this.inner(), key);
+    } catch (error) {
+      throw under(key, error);
+    }
+    if (this.slots.size >= MAX_CACHED) this.slots.clear();
+    this.slots.set(key, slot);
+    return slot;
   }
 }
 
-const TOP = new Level('');
-/** Each one-line value as it follows a colon or a dash. */
-const SCALARS = new Map<unknown, string>();
+const NO_KEYS: readonly string[] = [];
+const NO_SLOTS: readonly Slot[] = [];
 
-function remember<K>(cache: Map<K, string>, key: K, text: string): string {
-  if (cache.size >= MAX_CACHED) cache.clear();
-  cache.set(key, text);
-  return text;
+/**
+ * Where a value goes: after a key or a dash. Objects of one kind are written together and are much alike, so a slot
+ * remembers what it last held, and most lines and orders of keys need not be worked out again.
+ */
+class Slot {
+  /** The last scalar, and its whole line. */
+  public value: unknown = NO_KEYS;
+  public line = '';
+  /** The last map's keys as they were given, and its slots as they are written. */
+  private keys = NO_KEYS;
+  private fields = NO_SLOTS;
+  private ofItem?: Slot;
+  private inline?: Slot;
+
+  /**
+   * @param lead the text up to the colon or the dash
+   * @param level that of the lines which the value may take
+   * @param key undefined after a dash
+   */
+  public constructor(
+    public readonly lead: string,
+    public readonly level: Level,
+    public readonly key: string | undefined,
+  ) {}
+
+  public item(): Slot {
+    return (this.ofItem ??= new Slot(`${this.level.lineStart}-`, this.level.inner(), undefined));
+  }
+
+  /** The same slot for the first entry after a dash, which shares that dash's line. */
+  public besideDash(): Slot {
+    return (this.inline ??= new Slot(` ${this.lead.trimStart()}`, this.level, this.key));
+  }
+
+  public fieldsOf(map: object): readonly Slot[] {
+    const keys = Object.keys(map);
+    let same = keys.length === this.keys.length;
+    for (let index = 0; same && index < keys.length; index++) same = keys[index] === this.keys[index];
+    return same ? this.fields : this.layOut(keys);
+  }
+
+  private layOut(keys: readonly string[]): readonly Slot[] {
+    const { level } = this;
+    this.fields = (level.sorts && level.indent ? keys.toSorted() : keys).map(level.slotFor, level);
+    this.keys = keys;
+    return this.fields;
+  }
 }
+
+const AS_GIVEN = new Slot('', new Level('', false), '');
+const SORTED = new Slot('', new Level('', true), '');
 
 function keyText(key: string, { lineStart }: Level): string {
   const text = isPlain(key) ? key : quoted(wellFormed(key));
@@ -91,39 +154,36 @@ function emptyCollection(value: object): string {
   return '{}';
 }
 
-function newScalar(value: unknown, level: Level): string {
-  const text = ` ${scalar(value, level)}`;
-  return text.length > MAX_CACHED_LENGTH || text[1] === '|' ? text : remember(SCALARS, value, text);
+function scalarLine(value: unknown, slot: Slot): string {
+  const line = `${slot.lead} ${scalar(value, slot.level)}`;
+  if (line.length <= MAX_CACHED_LENGTH) {
+    slot.value = value;
+    slot.line = line;
+  }
+  return line;
 }
 
 /**
- * What follows a key's colon or an item's dash. It is one function that joins strings, because a synthesis is over
- * before the optimiser has earned back its time on anything cleverer.
+ * A key or a dash, with its value. It is one function that joins strings, because a synthesis is over before the
+ * optimiser has earned back its time on anything cleverer.
  */
-function written(value: Untyped, level: Level, afterDash: boolean, sorts: boolean): string {
-  if (typeof value !== 'object' || value === null) return SCALARS.get(value) ?? newScalar(value, level);
-  const inner = (level.next ??= new Level(`${level.indent}  `));
+function written(value: Untyped, slot: Slot): string {
+  if (typeof value !== 'object' || value === null) return value === slot.value ? slot.line : scalarLine(value, slot);
+  const fields = Array.isArray(value) ? undefined : slot.fieldsOf(value);
+  const count = (fields ?? value).length;
   let text = '';
   let step: string | number = 0;
   try {
-    if (Array.isArray(value)) {
-      for (; step < value.length; step++) {
-        text += (afterDash && step === 0 ? ' -' : level.dash) + written(value[step], inner, true, sorts);
-      }
-    } else {
-      const keys = sorts && level !== TOP ? sortedKeys(value) : Object.keys(value);
-      for (let index = 0; index < keys.length; index++) {
-        const field = value[(step = keys[index])];
-        if (field === undefined) continue;
-        const line = level.keys.get(step) ?? remember(level.keys, step, level.lineStart + keyText(step, level));
-        text += afterDash && text === '' ? ` ${line.slice(level.lineStart.length)}` : line;
-        text += written(field, inner, false, sorts);
-      }
+    for (let index = 0; index < count; index++) {
+      const inner = fields ? fields[index] : slot.item();
+      const entry = fields ? value[(step = inner.key!)] : value[(step = index)];
+      if (entry === undefined && fields) continue;
+      text += written(entry, slot.key === undefined && text === '' ? inner.besideDash() : inner);
     }
   } catch (error) {
     throw under(step, error);
   }
-  return text || (level === TOP ? '\n' : ' ') + emptyCollection(value);
+  return slot.lead + (text || (slot.lead ? ' ' : '\n') + emptyCollection(value));
 }
 
 /**
@@ -133,7 +193,7 @@ function written(value: Untyped, level: Level, afterDash: boolean, sorts: boolea
  */
 export function writeYaml(sink: ByteSink, { body, origin, sortKeys }: Document): void {
   try {
-    sink.text(written(body, TOP, false, sortKeys === true));
+    sink.text(written(body, sortKeys ? SORTED : AS_GIVEN));
   } catch (error) {
     if (!(error instanceof Unwritable)) throw error;
     const cause = `${body.kind}/${nameOf(body)} has at ${error.path.join('.')} ${error.what}`;

@@ -2,12 +2,13 @@ import { appendTo, list, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Resource } from '../manifest/resource';
 import { podReferences } from './pod-references';
-import { workloads } from './workloads';
+import { Workload, workloads } from './workloads';
 
 /** Each claim, and each template of one in a StatefulSet or an ephemeral volume, with the object that holds it. */
 export function claimSpecs(objects: ObjectIndex): { owner: Resource; spec: Untyped }[] {
   const specs = objects.ofKind('', 'PersistentVolumeClaim').map((owner) => ({ owner, spec: owner.body.spec }));
-  for (const { resource: owner, pod, life } of objects.view(workloads)) {
+  const mayClaim = ({ resource, pod }: Workload): unknown => resource.body.spec?.volumeClaimTemplates ?? pod.volumes;
+  for (const { resource: owner, pod, life } of objects.view(workloads).filter(mayClaim)) {
     for (const template of list(owner.body.spec?.volumeClaimTemplates)) specs.push({ owner, spec: template?.spec });
     for (const volume of life === 'dormant' ? [] : list(pod.volumes))
       if (volume?.ephemeral) specs.push({ owner, spec: volume.ephemeral.volumeClaimTemplate?.spec });

@@ -56,6 +56,11 @@ export function isSuspended({ group, kind, body: { spec } }: Resource): boolean 
   return (spec?.suspend === true || spec?.paused === true) && hasHealthCheck(group, kind);
 }
 
+/** What `slowBecause` says of each own object, by its position. */
+export function slowReasons(objects: ObjectIndex): readonly (string | undefined)[] {
+  return objects.own.map((resource) => slowBecause(objects, resource));
+}
+
 /** What an object needs from outside the install before it is healthy, if that may take long or never come. */
 export function slowBecause(objects: ObjectIndex, resource: Resource): string | undefined {
   const { group, kind, body } = resource;

@@ -1,4 +1,4 @@
-import { text } from '../manifest/json';
+import { list, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, labelsOf, Resource } from '../manifest/resource';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from './ecosystems/traefik';
@@ -24,6 +24,15 @@ export function isTraefik(workload: Workload): boolean {
  */
 export function classNameOf(ingress: Resource): string {
   return text(ingress.body.spec?.ingressClassName) || (annotationOf(ingress.body, LEGACY_CLASS) ?? '');
+}
+
+/** The default backend, and then that of each path. */
+export function backendsOfIngress({ body: { spec } }: Resource): Untyped[] {
+  const backends = spec?.defaultBackend ? [spec.defaultBackend] : [];
+  list(spec?.rules).forEach((rule) =>
+    list(rule?.http?.paths).forEach((path) => path?.backend && backends.push(path.backend)),
+  );
+  return backends;
 }
 
 export function defaultClasses(objects: ObjectIndex): Resource[] {

@@ -1,4 +1,4 @@
-import { list, record, text, Untyped } from '../manifest/json';
+import { list, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Workload, workloads } from './workloads';
 
@@ -15,40 +15,43 @@ export interface PodReference {
 
 export function podReferences(objects: ObjectIndex): PodReference[] {
   const references: PodReference[] = [];
-  for (const workload of objects.view(workloads)) {
-    const add = (
-      kind: PodReference['kind'],
-      source: Untyped,
-      field = 'name',
-      optional = source?.optional === true,
-    ): void => {
-      const name = text(source?.[field]);
-      if (name) references.push({ workload, kind, name, optional });
-    };
-    for (const volume of list(workload.pod.volumes).map(record)) {
-      add('ConfigMap', volume.configMap);
-      add('Secret', volume.secret, 'secretName');
-      add('Secret', volume.csi?.nodePublishSecretRef);
-      add('PersistentVolumeClaim', volume.persistentVolumeClaim, 'claimName');
-      for (const source of list(volume.projected?.sources)) {
-        add('ConfigMap', source?.configMap);
-        add('Secret', source?.secret);
-      }
-    }
-    for (const container of workload.containers) {
-      for (const source of list(container.envFrom)) {
-        add('ConfigMap', source?.configMapRef);
-        add('Secret', source?.secretRef);
-      }
-      for (const variable of list(container.env)) {
-        add('ConfigMap', variable?.valueFrom?.configMapKeyRef);
-        add('Secret', variable?.valueFrom?.secretKeyRef);
-      }
-    }
-    for (const secret of list(workload.pod.imagePullSecrets)) {
-      const name = text(secret?.name);
-      if (name) references.push({ workload, kind: 'Secret', name, optional: false, forPulling: true });
-    }
-  }
+  let workload: Workload;
+  const add = (kind: PodReference['kind'], source: Untyped, field = 'name'): void => {
+    const name = source && text(source[field]);
+    if (name) references.push({ workload, kind, name, optional: source.optional === true });
+  };
+  const addProjected = (source: Untyped): void => {
+    add('ConfigMap', source?.configMap);
+    add('Secret', source?.secret);
+  };
+  const addVolume = (volume: Untyped): void => {
+    add('ConfigMap', volume?.configMap);
+    add('Secret', volume?.secret, 'secretName');
+    add('Secret', volume?.csi?.nodePublishSecretRef);
+    add('PersistentVolumeClaim', volume?.persistentVolumeClaim, 'claimName');
+    list(volume?.projected?.sources).forEach(addProjected);
+  };
+  const addSource = (source: Untyped): void => {
+    add('ConfigMap', source?.configMapRef);
+    add('Secret', source?.secretRef);
+  };
+  const addVariable = (variable: Untyped): void => {
+    add('ConfigMap', variable?.valueFrom?.configMapKeyRef);
+    add('Secret', variable?.valueFrom?.secretKeyRef);
+  };
+  const addContainer = ({ envFrom, env }: Untyped): void => {
+    list(envFrom).forEach(addSource);
+    list(env).forEach(addVariable);
+  };
+  const addPullSecret = (secret: Untyped): void => {
+    const name = text(secret?.name);
+    if (name) references.push({ workload, kind: 'Secret', name, optional: false, forPulling: true });
+  };
+  objects.view(workloads).forEach((each) => {
+    workload = each;
+    list(each.pod.volumes).forEach(addVolume);
+    each.containers.forEach(addContainer);
+    list(each.pod.imagePullSecrets).forEach(addPullSecret);
+  });
   return references;
 }

@@ -192,18 +192,32 @@ export function routesOf(objects: ObjectIndex): Route[] {
 
 /** At least the routes that share a host with another. Most have one to themselves, and are then not even read. */
 export function neighbouringRoutes(objects: ObjectIndex): Route[] {
-  const [ingresses, ...others] = ROUTE_KINDS.map(([group, kind]) => objects.ofKind(group, kind));
+  const others = ROUTE_KINDS.slice(1).map(([group, kind]) => objects.ofKind(group, kind));
   if (others.some(({ length }) => length > 0)) return objects.view(routesOf);
+  const { sharing, arePlain } = objects.view(hostUse);
+  if (!arePlain) return objects.view(routesOf);
+  return routesIn(objects, [...sharing]);
+}
+
+/** The Ingresses that have a host with several paths or rules, and whether all hosts are plain. */
+function hostUse(objects: ObjectIndex): { sharing: ReadonlySet<Resource>; arePlain: boolean } {
   const first = new Map<string, Resource>();
   const sharing = new Set<Resource>();
-  for (const ingress of ingresses) {
-    for (const rule of list(ingress.body.spec?.rules)) {
+  let arePlain = true;
+  objects.ofKind(...ROUTE_KINDS[0]).forEach((ingress) => {
+    list(ingress.body.spec?.rules).forEach((rule) => {
       const host = text(rule?.host);
-      if (!isPlainHost(host)) return objects.view(routesOf);
+      arePlain &&= isPlainHost(host);
       const other = first.get(host);
       if (!other) first.set(host, ingress);
-      if (other || list(rule.http?.paths).length > 1) sharing.add(other ?? ingress).add(ingress);
-    }
-  }
-  return routesIn(objects, [...sharing]);
+      if (other || list(rule?.http?.paths).length > 1) sharing.add(other ?? ingress).add(ingress);
+    });
+  });
+  return { sharing, arePlain };
+}
+
+/** The Ingresses that might have a route in common with another, in the order of the input. */
+export function crowdedIngresses(objects: ObjectIndex): Resource[] {
+  const { sharing } = objects.view(hostUse);
+  return objects.ofKind(...ROUTE_KINDS[0]).filter((ingress) => sharing.has(ingress));
 }

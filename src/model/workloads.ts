@@ -27,14 +27,15 @@ export function workloads(objects: ObjectIndex): Workload[] {
   const add = (resource: Resource, template: PodTemplate): void => {
     const pod = template.spec;
     const life = lifeOf(resource, pod);
-    const [podLabels, podAnnotations] = [labelsOf(template), record(template.metadata?.annotations)];
+    const podLabels = labelsOf(template);
+    const podAnnotations = record(template.metadata?.annotations);
     found.push({ resource, pod, containers: containersOf(pod), podLabels, podAnnotations, life });
   };
   for (const [group, kind] of WORKLOAD_KINDS) {
-    for (const resource of objects.ofKind(group, kind)) {
+    objects.ofKind(group, kind).forEach((resource) => {
       const template = podTemplateOf(resource.body);
       if (template && phaseOf(resource.body)) add(resource, template);
-    }
+    });
   }
   for (const { resource, facts } of objects.view(described)) {
     const [template] = facts.podTemplate ? valuesAt(resource.body, facts.podTemplate) : [];
@@ -54,9 +55,9 @@ export function workloadOf(objects: ObjectIndex, resource: Resource): Workload |
 /** Every word of every container's command line. */
 export function argumentsOf({ containers }: Workload): string[] {
   const words: string[] = [];
-  for (const { command, args } of containers) {
+  containers.forEach(({ command, args }) => {
     if (command || args) for (const word of list(command).concat(list(args))) words.push(text(word));
-  }
+  });
   return words;
 }
 

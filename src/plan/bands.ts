@@ -1,7 +1,6 @@
 import { ObjectIndex } from '../manifest/object-index';
-import { isFoundation, slowBecause } from '../model/ends';
+import { isFoundation, slowReasons } from '../model/ends';
 import { canHoldWave, spoilsSync } from '../model/holding';
-import { hookOf } from '../model/hooks';
 import { isUpgradeOnly } from '../model/releases';
 import { workloads } from '../model/workloads';
 import { Arc, Graph, Node } from './graph';
@@ -13,7 +12,8 @@ export type Band = keyof typeof BANDS;
 /** The seeds, and all that cannot come before them. */
 function withFollowers(seeds: readonly Node[]): Set<Node> {
   const reached = new Set(seeds);
-  for (const node of reached) for (const arc of node.outgoing) if (arc.kept) reached.add(arc.to);
+  const follow = ({ kept, to }: Arc): unknown => kept && reached.add(to);
+  reached.forEach(({ outgoing }) => outgoing.forEach(follow));
   return reached;
 }
 
@@ -25,16 +25,14 @@ function withLeaders(seeds: readonly Node[], within: (node: Node) => boolean): S
 }
 
 /** A hook that a first install has no use for, and that could hold one up. */
-export function isUpgradeStep(objects: ObjectIndex, { resource }: Node): boolean {
-  return resource !== undefined && isUpgradeOnly(objects, resource) && canHoldWave(objects, resource);
+export function isUpgradeStep(objects: ObjectIndex, { resource, isHook }: Node): boolean {
+  return isHook && isUpgradeOnly(objects, resource!) && canHoldWave(objects, resource!);
 }
 
 /** The slow objects and upgrade-only hooks that nothing waits for, and whatever cannot come before them. */
 function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Set<Node> {
-  const seeds = graph.nodes.filter(
-    (node) =>
-      node.resource && node.phase === 'Sync' && (slowBecause(objects, node.resource) || isUpgradeStep(objects, node)),
-  );
+  const slow = objects.view(slowReasons);
+  const seeds = graph.nodes.filter((node) => (slow[node.id] || isUpgradeStep(objects, node)) && node.phase === 'Sync');
   const following = withFollowers(seeds);
   const waits = ({ kept, gap, edge, to }: Arc): boolean =>
     kept && gap > 0 && !edge.yieldsInLastWave && !isUpgradeStep(objects, to);
@@ -46,8 +44,8 @@ function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, nu
 /** The band of each node, by id. It gives up the waits that the last wave has no use for. */
 export function assignBands(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Band[] {
   const last = lastBand(objects, graph, pins);
-  for (const node of last) {
-    if (!pins.has(node)) for (const arc of node.incoming) if (arc.edge.yieldsInLastWave) arc.kept = false;
+  for (const arc of graph.arcs.filter(({ edge }) => edge.yieldsInLastWave)) {
+    if (last.has(arc.to) && !pins.has(arc.to)) arc.kept = false;
   }
   return graph.nodes.map((node) => {
     if (node.resource && isFoundation(node.resource)) return 'first';
@@ -62,14 +60,13 @@ export function assignBands(objects: ObjectIndex, graph: Graph, pins: ReadonlyMa
  * What would then fail or hang the sync, and no pod needs, goes one wave further.
  */
 export function trailers(objects: ObjectIndex, last: readonly Node[]): Node[] {
-  const isHook = ({ resource }: Node): boolean => Boolean(resource && hookOf(resource.body));
-  if (!last.some(isHook)) return [];
+  if (!last.some(({ isHook }) => isHook)) return [];
   const running = new Set(
     objects.view(workloads).flatMap(({ resource, life }) => (life === 'dormant' ? [] : resource)),
   );
   const spoils = ({ resource }: Node): boolean => Boolean(resource && spoilsSync(objects, resource));
   const needed = withLeaders(
-    last.filter((node) => isHook(node) || (running.has(node.resource!) && !spoils(node))),
+    last.filter((node) => node.isHook || (running.has(node.resource!) && !spoils(node))),
     () => true,
   );
   return last.filter((node) => spoils(node) && !needed.has(node));

@@ -32,29 +32,36 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
   const tiers = new Float64Array(graph.nodes.length);
   // With no loop and no arc given up, the solver's order already has each node after what it needs.
   const isSorted = solved.length === graph.nodes.length && graph.arcs.every(isKept);
-  for (const component of isSorted ? solved : graph.components(orders)) {
-    let tier = 0;
-    for (const node of component) {
-      tier = Math.max(tier, ranks[node.id] * TIERS_PER_RANK);
-      for (const arc of node.incoming) if (orders(arc)) tier = Math.max(tier, tiers[arc.from.id] + 1);
-    }
-    for (const node of component) tiers[node.id] = tier;
-  }
+  let tier = 0;
+  const riseAbove = (arc: Arc): void => {
+    if (orders(arc)) tier = Math.max(tier, tiers[arc.from.id] + 1);
+  };
+  const rise = ({ id, incoming }: Node): void => {
+    tier = Math.max(tier, ranks[id] * TIERS_PER_RANK);
+    incoming.forEach(riseAbove);
+  };
   // Sorting each tier alone leaves little but names to compare.
   const byWave = new Map<number, Map<number, Node[]>>();
-  for (const node of graph.nodes) {
-    if (!node.resource) continue;
-    if (!byWave.has(waves[node.id])) byWave.set(waves[node.id], new Map());
-    appendTo(byWave.get(waves[node.id])!, tiers[node.id], node);
-  }
+  const file = (node: Node): void => {
+    tiers[node.id] = tier;
+    if (!node.resource) return;
+    const wave = waves[node.id];
+    let byTier = byWave.get(wave);
+    if (!byTier) byWave.set(wave, (byTier = new Map()));
+    appendTo(byTier, tier, node);
+  };
+  (isSorted ? solved : graph.components(orders)).forEach((component) => {
+    tier = 0;
+    component.forEach(rise);
+    component.forEach(file);
+  });
   const byKindAndName = (a: Node, b: Node): number =>
     ranks[a.id] - ranks[b.id] ||
     compareText(a.resource!.name, b.resource!.name) ||
     compareText(a.vertex.key, b.vertex.key);
-  const ordered: Node[] = [];
-  for (const tier of ascending(byWave).flatMap(ascending))
-    for (const node of tier.sort(byKindAndName)) ordered.push(node);
-  return ordered;
+  return ascending(byWave)
+    .flatMap(ascending)
+    .flatMap((nodes) => nodes.sort(byKindAndName));
 }
 
 function ascending<T>(byNumber: ReadonlyMap<number, T>): T[] {

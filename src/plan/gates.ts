@@ -1,6 +1,5 @@
 import { labelOf } from '../manifest/resource';
-import { slowBecause } from '../model/ends';
-import { hookOf } from '../model/hooks';
+import { slowReasons } from '../model/ends';
 import { BANDS } from './bands';
 import { Arc, compareArcs, Node } from './graph';
 import { Problem, Solution } from './solve';
@@ -20,7 +19,7 @@ export class Gates {
   public readonly lastWave?: number;
   private readonly finalWave: number;
   private readonly gates = new Map<Node, string>();
-  private readonly slow = new Set<Node>();
+  private readonly slow: Set<Node>;
   /** By junction, and by whether the path to it has already waited. */
   private readonly waits = [new Map<Node, Wait | undefined>(), new Map<Node, Wait | undefined>()];
 
@@ -31,24 +30,24 @@ export class Gates {
     const { waves, holds } = solution;
     const synced = problem.graph.nodes.filter(({ resource, phase }) => resource && phase === 'Sync');
     this.finalWave = synced.reduce((wave, { id }) => Math.max(wave, waves[id]), -Infinity);
-    for (const node of problem.graph.nodes) {
+    problem.graph.nodes.forEach((node) => {
       const reason = holds[node.id] ? this.reasonFor(node) : undefined;
       if (reason) this.gates.set(node, reason);
-    }
+    });
 
     const late = synced.filter((node) => waves[node.id] >= BANDS.last && !this.gates.has(node));
-    for (const node of late) if (slowBecause(problem.objects, node.resource!)) this.slow.add(node);
+    const needs = problem.objects.view(slowReasons);
+    this.slow = new Set(late.filter(({ id }) => needs[id]));
     const isLast = (node: Node): boolean =>
       waves[node.id] === this.finalWave && (this.slow.has(node) || (holds[node.id] === 1 && !problem.isChosen(node)));
     this.lastWave = late.some(isLast) ? this.finalWave : undefined;
 
     // A pod needs only that a Service exists, but it cannot start before its certificate is issued.
-    for (const { resource, outgoing } of this.slow) {
-      for (const { to, edge } of resource!.kind === 'Service' ? [] : outgoing) {
-        const isStuck = edge.hazard && !edge.hazard.guess && to.resource && !hookOf(to.resource.body);
-        if (isStuck && waves[to.id] >= BANDS.last && !this.gates.has(to)) this.slow.add(to);
-      }
-    }
+    const spread = ({ to, edge }: Arc): void => {
+      const isStuck = edge.hazard && !edge.hazard.guess && to.resource && !to.isHook;
+      if (isStuck && waves[to.id] >= BANDS.last && !this.gates.has(to)) this.slow.add(to);
+    };
+    this.slow.forEach(({ resource, outgoing }) => resource!.kind === 'Service' || outgoing.forEach(spread));
   }
 
   /** Completes "it is a gate because ...". Undefined for an object that holds up nothing. */
@@ -63,14 +62,14 @@ export class Gates {
 
   /** Whether a later object waits for it, directly or as one of a group. */
   public isAwaited(node: Node): boolean {
-    return this.waitFrom(node, false) !== undefined;
+    return node.outgoing.length > 0 && this.waitFrom(node, false) !== undefined;
   }
 
   private reasonFor(node: Node): string | undefined {
     const { problem, solution } = this;
     if (node.phase !== 'Sync') return node.phase === 'PreSync' ? 'it is a PreSync hook' : undefined;
     const wave = solution.waves[node.id];
-    const wait = this.waitFrom(node, false);
+    const wait = node.outgoing.length > 0 && this.waitFrom(node, false);
     if (wait) return `${labelOf(wait.arc.to.resource!)} waits for it: ${wait.reason}`;
     const stored = node.resource!.order?.gate;
     if (stored && !problem.isChosen(node)) return stored;

@@ -1,16 +1,17 @@
-import { Phase, phaseOf } from '../model/hooks';
+import { hookOf, Phase } from '../model/hooks';
 import { compareText } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Edge, isResource, Vertex } from './edge';
 
 export interface Node {
-  /** The position in `Graph.nodes`. */
+  /** The position in `Graph.nodes`, which for an object is its own `position`. */
   readonly id: number;
   readonly vertex: Vertex;
   /** Undefined for a junction. */
   readonly resource?: Resource;
   /** Undefined for a hook that no install runs. */
   readonly phase?: Phase;
+  readonly isHook: boolean;
   incoming: Arc[];
   outgoing: Arc[];
 }
@@ -34,6 +35,15 @@ function withArc(arcs: Arc[], arc: Arc): Arc[] {
   return arcs;
 }
 
+function newNode(id: number, vertex: Vertex, resource?: Resource, phase?: Phase, isHook = false): Node {
+  return { id, vertex, resource, phase, isHook, incoming: NO_ARCS, outgoing: NO_ARCS };
+}
+
+function objectNode(resource: Resource, id: number): Node {
+  const hook = hookOf(resource.body);
+  return newNode(id, resource, resource, hook ? hook.phases[0] : 'Sync', hook !== undefined);
+}
+
 export function isKept(arc: Arc): boolean {
   return arc.kept;
 }
@@ -50,25 +60,28 @@ export function compareArcs(a: Arc, b: Arc): number {
 
 /** The edges that waves can honour: those between the install's own objects, within one phase of a sync. */
 export class Graph {
-  public readonly nodes: Node[] = [];
+  public readonly nodes: Node[];
   public readonly arcs: Arc[] = [];
-  private readonly byVertex = new Map<Vertex, Node>();
+  private readonly junctions = new Map<Vertex, Node>();
 
+  /** @param resources the own objects of an index */
   public constructor(resources: readonly Resource[], edges: readonly Edge[]) {
-    for (const resource of resources) this.add(resource);
-    for (const edge of edges) {
+    this.nodes = resources.map(objectNode);
+    edges.forEach((edge) => {
       const from = this.nodeOf(edge.before);
       const to = this.nodeOf(edge.after);
-      if (!from?.phase || from.phase !== to?.phase) continue;
+      if (!from?.phase || from.phase !== to?.phase) return;
       const arc: Arc = { from, to, gap: edge.strength === 'ready' ? 1 : 0, edge, kept: true };
       this.arcs.push(arc);
       from.outgoing = withArc(from.outgoing, arc);
       to.incoming = withArc(to.incoming, arc);
-    }
+    });
   }
 
   public nodeOf(vertex: Vertex): Node | undefined {
-    return this.byVertex.get(vertex) ?? (isResource(vertex) ? undefined : this.add(vertex));
+    if (!isResource(vertex)) return this.junctions.get(vertex) ?? this.addJunction(vertex);
+    const node = this.nodes[vertex.position];
+    return node?.vertex === vertex ? node : undefined;
   }
 
   /** Makes every walk independent of the order of the input. */
@@ -95,13 +108,7 @@ export class Graph {
       open.push(node);
       path.push(node);
     };
-    for (const root of this.nodes) {
-      if (entered[root.id]) continue;
-      if (root.incoming.length === 0) {
-        entered[root.id] = CLOSED;
-        components.push([root]);
-        continue;
-      }
+    const search = (root: Node): void => {
       enter(root);
       while (path.length > 0) {
         const node = path[path.length - 1];
@@ -122,22 +129,22 @@ export class Graph {
           lowest[parent.id] = Math.min(lowest[parent.id], lowest[node.id]);
         }
       }
-    }
+    };
+    const isFromClosed = ({ from }: Arc): boolean => entered[from.id] === CLOSED;
+    this.nodes.forEach((node) => {
+      if (entered[node.id]) return;
+      // Most nodes come after all that they need, and take no search.
+      if (!node.incoming.every(isFromClosed)) return search(node);
+      entered[node.id] = CLOSED;
+      components.push([node]);
+    });
     return components;
   }
 
-  private add(vertex: Vertex): Node {
-    const resource = isResource(vertex) ? vertex : undefined;
-    const node: Node = {
-      id: this.nodes.length,
-      vertex,
-      resource,
-      phase: resource ? phaseOf(resource.body) : 'Sync',
-      incoming: NO_ARCS,
-      outgoing: NO_ARCS,
-    };
+  private addJunction(junction: Vertex): Node {
+    const node = newNode(this.nodes.length, junction, undefined, 'Sync');
     this.nodes.push(node);
-    this.byVertex.set(vertex, node);
+    this.junctions.set(junction, node);
     return node;
   }
 }

@@ -124,6 +124,7 @@ export function hookSetAside(objects: ObjectIndex, resource: Resource): Finding 
 
 /** Files sort by wave, while Argo CD and `apply` go by phase first. Only a pin can make the two differ. */
 export function phasesOutOfOrder(inFileOrder: readonly { resource?: Resource; phase?: Phase }[]): Finding[] {
+  if (inFileOrder.every(({ phase }) => phase === 'Sync')) return [];
   const isOrdinary = ({ resource, phase }: (typeof inFileOrder)[number]): boolean =>
     phase === 'Sync' && !isFoundation(resource!);
   const [first, last] = [inFileOrder.findIndex(isOrdinary), inFileOrder.findLastIndex(isOrdinary)];

@@ -19,10 +19,13 @@ function leadsToItself({ from, to }: Arc): boolean {
   return from === to;
 }
 
+function isLoop(component: readonly Node[]): boolean {
+  return component.length > 1 || component[0].incoming.some(leadsToItself);
+}
+
 function knotsOf(components: readonly Node[][]): Knots {
   const knots = new Map<Node, readonly Node[]>();
-  for (const component of components) {
-    if (component.length === 1 && !component[0].incoming.some(leadsToItself)) continue;
+  for (const component of components.filter(isLoop)) {
     const inside = new Set(component);
     const waits = ({ incoming }: Node): boolean =>
       incoming.some((arc) => arc.kept && arc.gap > 0 && inside.has(arc.from));

@@ -14,7 +14,7 @@ import { Link, linksAlong, waitComment } from './link';
 import { Reasons } from './reasons';
 import { StoredOrder } from '../manifest/stored-order';
 import { edgesToStore, storedEdges } from './stored-edges';
-import { slowBecause } from '../model/ends';
+import { slowReasons } from '../model/ends';
 import { inferEdges } from './rules';
 import { Problem, solve } from './solve';
 
@@ -74,10 +74,10 @@ function linkFrom(first: Arc, pulledBy: readonly (Arc | undefined)[], waves: Flo
 
 function pinsOf({ nodes }: Graph, { pinOf }: PlanOptions): Map<Node, number> {
   const pins = new Map<Node, number>();
-  for (const node of nodes) {
+  nodes.forEach((node) => {
     const pin = node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? pinOf?.(node.resource));
     if (pin !== undefined) pins.set(node, pin);
-  }
+  });
   return pins;
 }
 
@@ -86,6 +86,15 @@ function overridesHelm(objects: ObjectIndex, resource: Resource): boolean {
   const { body } = resource;
   const isSyncHook = hookOf(body)?.phases.includes('Sync') ?? false;
   return isSyncHook && helmHookTypes(body).length > 0 && helmTypesOf(objects, resource).length === 0;
+}
+
+/** Shared, so that the writer sees at a glance that many objects have the same comments. */
+const ONLY_SLOW: StoredOrder = Object.freeze({ slow: true });
+const LAST_COMMENTS = new Map<string, string>();
+
+function comesLast(need: string): string {
+  if (!LAST_COMMENTS.has(need)) LAST_COMMENTS.set(need, `comes last: it waits for ${need}, and nothing waits for it`);
+  return LAST_COMMENTS.get(need)!;
 }
 
 /** Gives every object a wave. It always returns a plan, which must not be used if a finding is an error. */
@@ -111,9 +120,10 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   const solution = solve(problem);
   const { waves, bands, holds, pulledBy } = solution;
   const gates = new Gates(problem, solution);
+  const slowNeeds = objects.view(slowReasons);
   const isLast = (node: Node): boolean =>
     waves[node.id] >= BANDS.last &&
-    (gates.isSlow(node) ? Boolean(slowBecause(objects, node.resource!)) : holds[node.id] === 1 && !gates.whyGate(node));
+    (gates.isSlow(node) ? Boolean(slowNeeds[node.id]) : holds[node.id] === 1 && !gates.whyGate(node));
   const reasons = new Reasons(
     graph,
     waves,
@@ -121,34 +131,32 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   );
 
   const toStore = edgesToStore(objects, declared);
-  const orderOf = (node: Node, resource: Resource): StoredOrder | undefined => {
-    const hasHealth = holds[node.id] === 1 || isKind(resource, 'argoproj.io', 'Application');
-    const pinned = problem.isChosen(node) || undefined;
-    const awaited = (hasHealth && gates.isAwaited(node)) || undefined;
-    const gate = gates.whyGate(node);
-    const argoHook = overridesHelm(objects, resource) || undefined;
-    const slow = gates.isSlow(node) || undefined;
-    const own = toStore.size > 0 ? toStore.get(resource) : undefined;
-    const isEmpty = !(pinned ?? awaited ?? gate ?? argoHook ?? slow ?? own);
-    return isEmpty ? undefined : { pinned, awaited, gate, argoHook, slow, edges: own };
-  };
-
   const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {
+    const { id } = node;
     const resource = node.resource!;
+    const pinned = problem.isChosen(node);
+    const gate = gates.whyGate(node);
+    const slow = gates.isSlow(node);
+    const awaited = (holds[id] === 1 || isKind(resource, 'argoproj.io', 'Application')) && gates.isAwaited(node);
+    const argoHook = node.isHook && overridesHelm(objects, resource);
+    const own = toStore.size > 0 ? toStore.get(resource) : undefined;
+    let order = slow ? ONLY_SLOW : undefined;
+    if (pinned || awaited || gate || argoHook || own) {
+      order = {
+        pinned: pinned || undefined,
+        awaited: awaited || undefined,
+        gate,
+        argoHook: argoHook || undefined,
+        slow: slow || undefined,
+        edges: own,
+      };
+    }
     const waitsFor = reasons.linkTo(node);
-    const slow = !waitsFor && gates.isSlow(node) ? slowBecause(objects, resource) : undefined;
-    return {
-      resource,
-      wave: waves[node.id],
-      pinned: problem.isChosen(node),
-      order: orderOf(node, resource),
-      band: bands[node.id],
-      waitsFor,
-      neededBy: pulledBy[node.id] && linkFrom(pulledBy[node.id]!, pulledBy, waves),
-      gate: gates.whyGate(node),
-      comment: waitsFor ? waitComment(waitsFor) : slow && `comes last: it waits for ${slow}, and nothing waits for it`,
-    };
+    const need = slow ? slowNeeds[id] : undefined;
+    const comment = waitsFor ? waitComment(waitsFor) : need && comesLast(need);
+    const neededBy = pulledBy[id] && linkFrom(pulledBy[id], pulledBy, waves);
+    return { resource, wave: waves[id], pinned, order, band: bands[id], waitsFor, neededBy, gate, comment };
   });
 
   const findings = [

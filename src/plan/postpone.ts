@@ -2,7 +2,7 @@ import { appendTo, compareText } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelOf, Resource } from '../manifest/resource';
 import { Companions, Company } from '../model/companions';
-import { Graph, Node } from './graph';
+import { Arc, Graph, Node } from './graph';
 
 /** A wave by which everything must have come that can. */
 export interface Deadline {
@@ -42,6 +42,10 @@ function followers({ arcs }: Graph, holds: Uint8Array): Set<Node> {
   return found;
 }
 
+function isKeptWait({ kept, gap }: Arc): boolean {
+  return kept && gap > 0;
+}
+
 /** Settles, wave by wave from the earliest, what cannot be left to the last. */
 class Settler implements Postponed {
   public readonly floors: Float64Array;
@@ -61,26 +65,25 @@ class Settler implements Postponed {
     const following = followers(graph, holds);
     this.floors = earliest.slice();
     this.open = new Uint8Array(graph.nodes.length);
-    for (const node of graph.nodes) {
-      const { id, resource, outgoing } = node;
-      if (!(holds[id] || !resource || following.has(node)) || !isFree(node) || earliest[id] < 0) continue;
-      if (outgoing.some(({ kept, gap }) => kept && gap > 0)) continue;
+    graph.nodes.forEach((node) => {
+      const { id } = node;
+      if (!(holds[id] || !node.resource || following.has(node)) || !isFree(node) || earliest[id] < 0) return;
+      if (node.outgoing.some(isKeptWait)) return;
       this.open[id] = 1;
       if (holds[id]) this.floors[id] = lastWave;
-    }
+    });
     this.settleAll();
   }
 
   private settleAll(): void {
     const { earliest, holds, lastWave, deadlines } = this.layout;
     const fixed = new Map<number, Settled[]>(deadlines.map(({ wave }) => [wave, []]));
-    for (const node of this.graph.nodes) {
-      const { id, phase, resource, incoming } = node;
-      if (this.open[id] || phase !== 'Sync' || earliest[id] < 0 || earliest[id] >= lastWave) continue;
-      if (holds[id] || incoming.some(({ from }) => this.open[from.id])) {
-        appendTo(fixed, earliest[id], { node, owner: resource });
-      }
-    }
+    const isFromOpen = ({ from }: Arc): boolean => this.open[from.id] === 1;
+    this.graph.nodes.forEach((node) => {
+      const { id } = node;
+      if (this.open[id] || !(holds[id] || node.incoming.some(isFromOpen)) || node.phase !== 'Sync') return;
+      if (earliest[id] >= 0 && earliest[id] < lastWave) appendTo(fixed, earliest[id], { node, owner: node.resource });
+    });
 
     const everything = deadlines.length > 0 ? this.latestFirst(this.graph.nodes) : [];
     const due = new Map(deadlines.map(({ wave, why }) => [wave, why]));

@@ -21,8 +21,7 @@ export function propagate(
   const later = direction === 'later';
   const values = new Float64Array(components.reduce((count, { length }) => count + length, 0));
   const via: (Arc | undefined)[] = new Array(values.length);
-  const sourcesOf = (node: Node): readonly Arc[] =>
-    pins.size > 0 && pins.has(node) ? [] : later ? node.incoming : node.outgoing;
+  const sourcesOf = (node: Node): readonly Arc[] => (pins.has(node) ? [] : later ? node.incoming : node.outgoing);
   const carry = (arc: Arc): boolean => {
     const value = later ? values[arc.from.id] + arc.gap : values[arc.to.id] - arc.gap;
     const { id } = later ? arc.to : arc.from;
@@ -34,6 +33,7 @@ export function propagate(
 
   /** Floods from the furthest value first, so that each node of a loop changes at most once. */
   const levelLoop = (loop: readonly Node[]): void => {
+    for (const node of loop) values[node.id] = pins.get(node) ?? start(node);
     const unvisited = new Set(loop);
     for (const node of loop) {
       for (const arc of sourcesOf(node)) if (!unvisited.has(later ? arc.from : arc.to)) carry(arc);
@@ -54,10 +54,12 @@ export function propagate(
     }
   };
 
-  for (const component of later ? components : components.toReversed()) {
-    for (const node of component) values[node.id] = (pins.size > 0 ? pins.get(node) : undefined) ?? start(node);
-    if (component.length > 1) levelLoop(component);
-    else for (const arc of sourcesOf(component[0])) carry(arc);
-  }
+  (later ? components : components.toReversed()).forEach((component) => {
+    if (component.length > 1) return levelLoop(component);
+    const node = component[0];
+    const pin = pins.size > 0 ? pins.get(node) : undefined;
+    values[node.id] = pin ?? start(node);
+    if (pin === undefined) (later ? node.incoming : node.outgoing).forEach(carry);
+  });
   return { values, via };
 }

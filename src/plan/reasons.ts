@@ -24,8 +24,8 @@ export class Reasons {
     const loose: [Node, Arc][] = [];
     let explained: Node[] = [];
     const unexplained = new Set<Node>();
-    for (const node of graph.nodes) {
-      if (!node.resource) continue;
+    graph.nodes.forEach((node) => {
+      if (!node.resource) return;
       const arc = node.incoming.some(waits) ? this.best(node.incoming, waits) : undefined;
       const settled =
         this.waves[node.id] <= 0 || (arc && this.waves[arc.from.id] + 1 === this.waves[node.id]) || anchored(node);
@@ -33,7 +33,7 @@ export class Reasons {
       else if (arc) loose.push([node, arc]);
       if (settled) explained.push(node);
       else unexplained.add(node);
-    }
+    });
 
     // The rest share a wave with something that they cannot precede. Going outward in rounds keeps a claim and its pod
     // from blaming each other.

@@ -3,7 +3,6 @@ import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelOf } from '../manifest/resource';
 import { canHoldWave } from '../model/holding';
-import { hookOf } from '../model/hooks';
 import { assignBands, Band, BANDS, isUpgradeStep, trailers } from './bands';
 import { Edge } from './edge';
 import { Arc, compareArcs, Graph, isKept, Node } from './graph';
@@ -48,16 +47,19 @@ function bandStarts(
 ): typeof BANDS {
   const starts = { ...BANDS };
   const preSyncCount = bands.filter((band) => band === 'preSync').length;
-  for (const node of graph.nodes) {
+  graph.nodes.forEach((node) => {
     const { id, resource, phase } = node;
-    if (!resource || !phase || bands[id] === 'first') continue;
-    starts.first = Math.min(starts.first, trial[id] - 1);
-    if (phase !== 'Sync') continue;
-    starts.preSync = Math.min(starts.preSync, trial[id] - preSyncCount);
-    if (trial[id] < BANDS.last || (bands[id] === 'last' && isUpgradeStep(objects, node))) continue;
+    const wave = trial[id];
+    // Most objects lie well between the outer bands.
+    const isInside = wave > starts.first && wave - preSyncCount >= starts.preSync && wave < BANDS.last;
+    if (isInside || !resource || !phase || bands[id] === 'first') return;
+    starts.first = Math.min(starts.first, wave - 1);
+    if (phase !== 'Sync') return;
+    starts.preSync = Math.min(starts.preSync, wave - preSyncCount);
+    if (wave < BANDS.last || (bands[id] === 'last' && isUpgradeStep(objects, node))) return;
     const isLast = bands[id] === 'last' || (pins.has(node) && !isChosen(node) && !resource.order?.gate);
-    starts.last = Math.max(starts.last, isLast ? trial[id] : trial[id] + 1);
-  }
+    starts.last = Math.max(starts.last, isLast ? wave : wave + 1);
+  });
   if (preSyncCount > 0) starts.first = Math.min(starts.first, starts.preSync - 1);
   return starts;
 }
@@ -82,15 +84,16 @@ function number(problem: Problem, holds: Uint8Array): Solution {
   if (!graph.arcs.every(isKept)) components = graph.components(isKept);
   const bands = assignBands(objects, graph, pins);
   const latest = pins.size > 0 ? propagate('earlier', components, pins, () => Infinity) : undefined;
-  const place = (floorOf: (id: number) => number): Float64Array =>
-    propagate('later', components, pins, ({ id, resource }) =>
-      resource ? Math.min(floorOf(id), latest?.values[id] ?? Infinity) : -Infinity,
-    ).values;
+  const place = (floors: ArrayLike<number>): Float64Array =>
+    propagate('later', components, pins, ({ id, resource }) => {
+      if (!resource) return -Infinity;
+      return latest ? Math.min(floors[id], latest.values[id]) : floors[id];
+    }).values;
 
-  const trial = place((id) => BANDS[bands[id]]);
+  const trial = place(bands.map((band) => BANDS[band]));
   const starts = bandStarts(problem, bands, trial);
   const moved = (Object.keys(BANDS) as Band[]).some((band) => starts[band] !== BANDS[band]);
-  const earliest = moved ? place((id) => starts[bands[id]]) : trial;
+  const earliest = moved ? place(bands.map((band) => starts[band])) : trial;
   const pulledBy = latest?.via.map((arc, id) => (earliest[id] < starts[bands[id]] ? arc : undefined)) ?? [];
 
   const { floors, reasons } = postpone(objects, graph, {
@@ -102,29 +105,29 @@ function number(problem: Problem, holds: Uint8Array): Solution {
   });
 
   const last = graph.nodes.filter(({ id, phase }) => phase === 'Sync' && floors[id] >= starts.last);
-  const lastHook = last.reduce(
-    (wave, { id, resource }) => (resource && hookOf(resource.body) ? Math.max(wave, floors[id]) : wave),
-    starts.last,
-  );
+  const lastHook = last
+    .filter(({ isHook }) => isHook)
+    .reduce((wave, { id }) => Math.max(wave, floors[id]), starts.last);
   const trailing = trailers(objects, last);
   for (const { id } of trailing) floors[id] = lastHook + 1;
   const afterAll = lastHook + (trailing.length > 0 ? 2 : 1);
-  bands.forEach((band, id) => {
-    if (band === 'postSync') floors[id] = Math.max(BANDS.postSync, afterAll);
-  });
+  for (let id = bands.indexOf('postSync'); id >= 0; id = bands.indexOf('postSync', id + 1)) {
+    floors[id] = Math.max(BANDS.postSync, afterAll);
+  }
 
-  return { waves: place((id) => floors[id]), bands, holds, pulledBy, reasons, components, findings };
+  return { waves: place(floors), bands, holds, pulledBy, reasons, components, findings };
 }
 
 /** Gives each node a wave that its edges and the pins allow, so that as few as possible can hold up the others. */
 export function solve(problem: Problem): Solution {
   const { objects, graph } = problem;
   const holds = new Uint8Array(graph.nodes.length);
-  for (const { id, resource, phase } of graph.nodes)
+  graph.nodes.forEach(({ id, resource, phase }) => {
     if (resource && phase && canHoldWave(objects, resource)) holds[id] = 1;
+  });
 
   const alternatives = new Map<Node, Arc[]>();
-  for (const arc of graph.arcs) if (arc.edge.earliestOnly) appendTo(alternatives, arc.to, arc);
+  for (const arc of graph.arcs.filter(({ edge }) => edge.earliestOnly)) appendTo(alternatives, arc.to, arc);
   const choices = [...alternatives.values()].filter(({ length }) => length > 1);
   if (choices.length > 0) {
     // Which pod is the first to mount a shared claim is known only from a trial without those ties.

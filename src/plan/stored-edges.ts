@@ -37,7 +37,7 @@ export function storedEdges(objects: ObjectIndex): Edge[] {
     return [groups.get(reference)!];
   };
   const edges: Edge[] = [];
-  for (const holder of objects.own) {
+  for (const holder of objects.own.filter(({ order }) => order?.edges)) {
     for (const { before, after, strength, reason = '', preference, hangs } of holder.order?.edges ?? []) {
       const options = { preference, hazard: hangs ? HANGS_WITHOUT.hazard : undefined };
       for (const from of endsOf(before, holder)) {

@@ -2,6 +2,7 @@ import { MAX_WAVE, parseWave, SYNC_WAVE } from '../../manifest/annotations';
 import { errorAt } from '../../manifest/finding';
 import { labelOf } from '../../manifest/resource';
 import { Check } from '../check';
+import { survey } from './survey';
 
 function isMalformed(wave: unknown): boolean {
   return wave !== undefined && parseWave(wave) === undefined;
@@ -9,7 +10,7 @@ function isMalformed(wave: unknown): boolean {
 
 /** Argo CD reads a wave that it cannot parse as no wave, without a word. */
 export const malformedWave: Check = ({ objects }) =>
-  objects.own
+  (objects.view(survey).waves.some(isMalformed) ? objects.own : [])
     .filter(({ body }) => isMalformed(body.metadata?.annotations?.[SYNC_WAVE]))
     .map((resource) => {
       const wave = resource.body.metadata.annotations[SYNC_WAVE];

@@ -5,17 +5,19 @@ import { labelOf, labelsOf } from '../../manifest/resource';
 import { Check } from '../check';
 import { show } from '../objects/field-report';
 import { closestWord } from '../../manifest/spelling';
+import { survey } from './survey';
 
 const KEYS = [SYNC_WAVE, SYNC_OPTIONS, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY];
 
 /** An annotation that steers a sync does nothing under a key that is slightly off, or among the labels. */
 export const misspeltAnnotation: Check = ({ objects }) => {
+  const { annotationKeys, labelKeys } = objects.view(survey);
+  const meanings = new Map(annotationKeys.map((key) => [key, KEYS.includes(key) ? undefined : closestWord(key, KEYS)]));
+  if (![...meanings.values()].some(Boolean) && !labelKeys.some((key) => KEYS.includes(key))) return [];
   const findings: Finding[] = [];
-  const meanings = new Map<string, string | undefined>(KEYS.map((key) => [key, undefined]));
   for (const resource of objects.own) {
     const annotations = record(resource.body.metadata?.annotations);
     for (const key in annotations) {
-      if (!meanings.has(key)) meanings.set(key, closestWord(key, KEYS));
       const meant = meanings.get(key);
       if (meant)
         findings.push(

@@ -3,8 +3,10 @@ import { Finding } from '../../manifest/finding';
 import { isFindingId, unknownWaiver } from '../../manifest/finding-ids';
 import { record } from '../../manifest/json';
 import { Check } from '../check';
+import { survey } from './survey';
 
 export const waiverOfNothing: Check = ({ objects }) => {
+  if (!objects.view(survey).annotationKeys.some((key) => key.startsWith(WAIVER_PREFIX))) return [];
   const findings: Finding[] = [];
   for (const resource of objects.own) {
     for (const key in record(resource.body.metadata?.annotations)) {

@@ -35,7 +35,7 @@ export const sharedSecret: Check = ({ objects }) => {
   };
   for (const certificate of objects.ofKind('cert-manager.io', 'Certificate'))
     claim(certificate, text(certificate.body.spec?.secretName));
-  for (const ingress of objects.ofKind(NETWORKING, 'Ingress'))
+  for (const ingress of objects.ofKind(NETWORKING, 'Ingress').filter(({ body }) => body.spec?.tls))
     secretsOrderedBy(ingress).forEach((secret) => claim(ingress, secret));
   return findings;
 };

@@ -52,6 +52,6 @@ export class FieldReport {
 /** What `inspect` refuses in each of the objects, leaving out those of earlier charts. */
 export function inspectEach(resources: readonly Resource[], inspect: (report: FieldReport) => void): Finding[] {
   const findings: Finding[] = [];
-  for (const resource of resources) if (!resource.external) inspect(new FieldReport(resource, findings));
+  resources.forEach((resource) => resource.external || inspect(new FieldReport(resource, findings)));
   return findings;
 }

@@ -8,7 +8,7 @@ import { LEGACY_CLASS, NETWORKING } from '../../model/ingress-controllers';
 // Our constructs ask more of their props than the API server asks of anyone's Ingress, so these are looser than HOST and URL_PATH.
 const TLS_HOST: Syntax = {
   expected: HOST.expected,
-  accepts: (host) => host.length <= 253 && DNS_SUBDOMAIN.accepts(host.replace(/^\*\./, '')),
+  accepts: (host) => host.length <= 253 && DNS_SUBDOMAIN.accepts(host.startsWith('*.') ? host.slice(2) : host),
 };
 const RULE_HOST: Syntax = { expected: HOST.expected, accepts: (host) => TLS_HOST.accepts(host) && !isIpAddress(host) };
 const ANY_PATH: Syntax = { expected: 'a path that starts with "/"', accepts: (path) => path.startsWith('/') };

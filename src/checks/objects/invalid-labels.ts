@@ -1,5 +1,5 @@
 import { SYNC_WAVE } from '../../manifest/annotations';
-import { isRecord, Untyped } from '../../manifest/json';
+import { isRecord } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
 import { isKind } from '../../manifest/resource';
 import { LABEL_VALUE, QUALIFIED_NAME } from '../../manifest/syntax';
@@ -20,7 +20,7 @@ function inspectMap(
   const id = sort === 'label' ? 'invalid-label' : 'invalid-annotation';
   if (!isRecord(map)) return report.refuse(id, field, 'is not a map', 'write it as "key: value" lines');
   for (const key in map) {
-    const spelling = sort === 'label' ? key : key.toLowerCase();
+    const spelling = sort === 'label' || goodKeys.has(key) ? key : key.toLowerCase();
     if (!goodKeys.has(spelling)) {
       if (QUALIFIED_NAME.accepts(spelling)) goodKeys.add(spelling);
       else report.refuse(id, field, `has the key ${show(key)}`, `use ${QUALIFIED_NAME.expected}`);
@@ -41,17 +41,17 @@ export const invalidLabels: Check = ({ objects }) => {
   const goodKeys: GoodKeys = new Set();
   return inspectEach(objects.own, (report) => {
     const { body } = report.resource;
-    const labels = (field: string, map: Untyped): void => inspectMap(report, goodKeys, 'label', field, map);
-    labels('metadata.labels', body.metadata?.labels);
+    inspectMap(report, goodKeys, 'label', 'metadata.labels', body.metadata?.labels);
     inspectMap(report, goodKeys, 'annotation', 'metadata.annotations', body.metadata?.annotations);
-    if (isKind(report.resource, '', 'Service')) labels('spec.selector', body.spec?.selector);
+    if (isKind(report.resource, '', 'Service'))
+      inspectMap(report, goodKeys, 'label', 'spec.selector', body.spec?.selector);
 
     const template = podTemplateOf(body);
     if (!template) return;
-    labels('the nodeSelector', template.spec.nodeSelector);
+    inspectMap(report, goodKeys, 'label', 'the nodeSelector', template.spec.nodeSelector);
     if (body.kind === 'Pod') return;
-    labels('spec.selector.matchLabels', body.spec.selector?.matchLabels);
-    labels('template.metadata.labels', template.metadata?.labels);
+    inspectMap(report, goodKeys, 'label', 'spec.selector.matchLabels', body.spec.selector?.matchLabels);
+    inspectMap(report, goodKeys, 'label', 'template.metadata.labels', template.metadata?.labels);
     inspectMap(report, goodKeys, 'annotation', 'template.metadata.annotations', template.metadata?.annotations);
   });
 };

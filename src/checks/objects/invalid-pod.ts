@@ -5,7 +5,13 @@ import { Check } from '../check';
 import { FieldReport, inspectEach, isUnset, show } from './field-report';
 import { inspectSize } from './quantity';
 
-const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
+function inspectProbe(report: FieldReport, field: string, name: string, probe: Untyped): void {
+  const action = probe.httpGet ?? probe.tcpSocket;
+  if (isUnset(action)) return;
+  if (typeof action.port === 'string')
+    report.required('invalid-port', `the port of ${field}.${name}`, action.port, PORT_NAME);
+  else report.requiredPort(`the port of ${field}.${name}`, action.port);
+}
 
 function inspectPorts(report: FieldReport, field: string, container: Untyped): void {
   list(container.ports).forEach((port, i) => {
@@ -13,17 +19,15 @@ function inspectPorts(report: FieldReport, field: string, container: Untyped): v
     report.optionalPort(`${field}.ports[${i}].hostPort`, port?.hostPort);
     report.optional('invalid-port', `${field}.ports[${i}].name`, port?.name, PORT_NAME);
   });
-  for (const probe of PROBES) {
-    const action = container[probe]?.httpGet ?? container[probe]?.tcpSocket;
-    if (isUnset(action)) continue;
-    if (typeof action.port === 'string')
-      report.required('invalid-port', `the port of ${field}.${probe}`, action.port, PORT_NAME);
-    else report.requiredPort(`the port of ${field}.${probe}`, action.port);
-  }
+  const { livenessProbe, readinessProbe, startupProbe } = container;
+  if (livenessProbe) inspectProbe(report, field, 'livenessProbe', livenessProbe);
+  if (readinessProbe) inspectProbe(report, field, 'readinessProbe', readinessProbe);
+  if (startupProbe) inspectProbe(report, field, 'startupProbe', startupProbe);
 }
 
 function inspectResources(report: FieldReport, field: string, resources: Untyped): void {
-  const [requests, limits] = [record(resources.requests), record(resources.limits)];
+  const requests = record(resources.requests);
+  const limits = record(resources.limits);
   for (const name in requests) if (!(name in limits)) inspectSize(report, `${field}.requests.${name}`, requests[name]);
   for (const name in limits) {
     const request = inspectSize(report, `${field}.requests.${name}`, requests[name]);
@@ -46,7 +50,7 @@ export const invalidPod: Check = ({ objects }) =>
     (report) => {
       const pod = podTemplateOf(report.resource.body)?.spec;
       if (!pod) return;
-      for (const container of containersOf(pod)) {
+      containersOf(pod).forEach((container) => {
         const field = `containers[${text(container.name)}]`;
         report.required('invalid-name', 'the name of a container', container.name, DNS_LABEL);
         inspectPorts(report, field, container);
@@ -60,7 +64,7 @@ export const invalidPod: Check = ({ objects }) =>
               'a path in the container',
             );
         });
-      }
+      });
       list(pod.volumes).forEach((volume, i) => {
         report.required('invalid-name', `volumes[${i}].name`, volume?.name, DNS_LABEL);
         inspectSize(report, `volumes[${i}].emptyDir.sizeLimit`, volume?.emptyDir?.sizeLimit);

@@ -19,7 +19,7 @@ function roughLength(value: Untyped): number {
   if (typeof value === 'string') return value.length + 3;
   if (typeof value !== 'object' || value === null) return 8;
   let length = 3;
-  if (Array.isArray(value)) for (const item of value) length += roughLength(item);
+  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) length += roughLength(value[index]);
   else for (const key in value) length += key.length + 3 + roughLength(value[key]);
   return length;
 }

@@ -29,8 +29,9 @@ const amounts = new Map<string, number | undefined>();
 /** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
 export function parseQuantity(value: unknown): number | undefined {
   if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
-  if (!amounts.has(value)) amounts.set(value, parseText(value));
-  return amounts.get(value);
+  let amount = amounts.get(value);
+  if (amount === undefined) amounts.set(value, (amount = parseText(value)));
+  return amount;
 }
 
 /** Reports a size that is unreadable or negative, and returns any other. */

@@ -31,14 +31,14 @@ function repeated(resource: Resource, container: Untyped, what: string): Finding
 /** Client-side apply lets a container repeat a variable or a port, so charts do, mostly to override a default. */
 export const repeatedEntry: Check = ({ objects }) => {
   const findings: Finding[] = [];
-  for (const { resource, containers } of objects.view(workloads)) {
-    if (resource.external || !isBuiltInGroup(resource.group)) continue;
-    for (const container of containers) {
+  objects.view(workloads).forEach(({ resource, containers }) => {
+    if (resource.external || !isBuiltInGroup(resource.group)) return;
+    containers.forEach((container) => {
       const variable = firstRepeated(container.env, variableName);
       if (variable) findings.push(repeated(resource, container, `the variable ${show(variable)}`));
       const port = firstRepeated(container.ports, portAndProtocol);
       if (port) findings.push(repeated(resource, container, `the port ${port}`));
-    }
-  }
+    });
+  });
   return findings;
 };

@@ -68,15 +68,15 @@ export function needsLaterObject({ edges }: Install, timeline: Timeline): Findin
   const broken = new Map<Resource, Need[]>();
   const boundInTime = new Set<Resource>();
   const latest = latestBehind(edges, timeline);
-  for (const edge of edges) {
+  edges.forEach((edge) => {
     const { after, hazard } = edge;
-    if (!hazard || !isResource(after) || after.external) continue;
+    if (!hazard || !isResource(after) || after.external) return;
     const before = latest(edge.before);
-    if (!before || before === after) continue;
+    if (!before || before === after) return;
     const lead = timeline.stepOf(after) - timeline.stepOf(before);
     if (lead < 0 || (lead === 0 && hazard.inSameWave)) appendTo(broken, after, { ...edge, before, after, hazard });
     else if (edge.earliestOnly) boundInTime.add(after);
-  }
+  });
 
   return [...broken].flatMap(([resource, needs]): Finding[] => {
     const matters = ({ earliestOnly, hazard }: Need): boolean =>

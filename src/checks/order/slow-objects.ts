@@ -1,7 +1,7 @@
 import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { bindsAtOnce } from '../../model/claims';
-import { isSuspended, slowBecause } from '../../model/ends';
+import { isSuspended, slowBecause, slowReasons } from '../../model/ends';
 import { silentControllerOf } from '../../model/holding';
 import { Install } from '../check';
 import { Timeline } from './timeline';
@@ -32,10 +32,10 @@ function besideHook(
 export function slowObjects({ objects }: Install, timeline: Timeline): Finding[] {
   const findings: Finding[] = [];
   const beside: Resource[] = [];
-  for (const resource of objects.own) {
-    const needs = slowBecause(objects, resource);
-    const heldUp = needs && timeline.heldUpBy(resource);
-    if (!heldUp || (resource.kind === 'PersistentVolumeClaim' && bindsAtOnce(objects, resource))) continue;
+  const reasons = objects.view(slowReasons);
+  for (const resource of objects.own.filter((each, position) => reasons[position] && timeline.heldUpBy(each))) {
+    const [needs, heldUp] = [reasons[resource.position], timeline.heldUpBy(resource)!];
+    if (resource.kind === 'PersistentVolumeClaim' && bindsAtOnce(objects, resource)) continue;
     // Argo CD 3.5 takes a suspended CronJob for healthy.
     if (resource.kind === 'CronJob') continue;
     const hook = timeline.hookBeside(resource);

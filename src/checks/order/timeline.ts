@@ -10,17 +10,20 @@ const WAVES_PER_PHASE = 2 ** 33;
 /** When Argo CD applies each object of an install, and which it waits for. */
 export class Timeline {
   /** An object of the final step: a hook, if there is one. */
-  private readonly final?: Resource;
-  private readonly finalStep: number = -Infinity;
+  private final?: Resource;
+  private finalStep = -Infinity;
   private readonly hooksByStep = new Map<number, Resource>();
 
   public constructor(private readonly install: Install) {
-    for (const resource of install.objects.own) {
+    install.objects.own.forEach((resource) => {
       const hook = hookOf(resource.body);
       const step = this.stepIn(hook ? hook.phases.at(-1) : 'Sync', resource);
       if (hook && resource.key < (this.hooksByStep.get(step)?.key ?? '~')) this.hooksByStep.set(step, resource);
-      if (step > this.finalStep) [this.finalStep, this.final] = [step, resource];
-    }
+      if (step > this.finalStep) {
+        this.finalStep = step;
+        this.final = resource;
+      }
+    });
     this.final = this.hooksByStep.get(this.finalStep) ?? this.final;
   }
 
@@ -53,6 +56,7 @@ export class Timeline {
   }
 
   private stepIn(phase: Phase | undefined, resource: Resource): number {
+    if (phase === 'Sync') return this.install.waveOf(resource);
     return phase ? (PHASES.indexOf(phase) - 1) * WAVES_PER_PHASE + this.install.waveOf(resource) : NaN;
   }
 }

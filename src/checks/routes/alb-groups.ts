@@ -24,8 +24,7 @@ function isOfAlb(objects: ObjectIndex, ingress: Resource): boolean {
 /** The Ingresses of each load balancer, in the order in which it tries their rules. */
 export function albGroups(objects: ObjectIndex): Resource[][] {
   const groups = new Map<unknown, Resource[]>();
-  for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
-    if (!isOfAlb(objects, ingress)) continue;
+  for (const ingress of objects.ofKind(NETWORKING, 'Ingress').filter((each) => isOfAlb(objects, each))) {
     const ofClass = classParamsOf(objects, ingress)?.body.spec?.group?.name;
     appendTo(groups, ofClass ?? annotationOf(ingress.body, `${ALB}group.name`) ?? ingress, ingress);
   }

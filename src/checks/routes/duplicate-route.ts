@@ -1,7 +1,8 @@
 import { Finding, formatOrigin, warningAt } from '../../manifest/finding';
 import { list, record, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
-import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
+import { classNameOf } from '../../model/ingress-controllers';
+import { crowdedIngresses } from '../../model/routes';
 import { ENTRY_POINTS, PRIORITY, PRIORITY_FOR } from '../../model/traefik-references';
 import { Check } from '../check';
 import { Owners } from '../owners';
@@ -31,7 +32,7 @@ export const duplicateRoute: Check = ({ objects }) => {
   const findings: Finding[] = [];
   const owners = new Owners();
   const reported = new Set<Resource>();
-  for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
+  for (const ingress of objects.view(crowdedIngresses)) {
     if (sharesOnPurpose(ingress)) continue;
     const listener = listenerOf(ingress);
     // With no host, each Ingress may have a load balancer of its own.

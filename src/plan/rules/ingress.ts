@@ -4,7 +4,13 @@ import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { http01Solvers, issuerOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
-import { classNameOf, controllersFor, NETWORKING, servicesOf } from '../../model/ingress-controllers';
+import {
+  backendsOfIngress,
+  classNameOf,
+  controllersFor,
+  NETWORKING,
+  servicesOf,
+} from '../../model/ingress-controllers';
 import { holders, whoCan } from '../../model/rbac';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
@@ -12,12 +18,13 @@ const ROUTES_THERE = 'it routes to that Service';
 
 function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {
   const edges: Edge[] = [];
-  for (const { ingressClass, workloads, services } of controllersFor(objects, className)) {
+  controllersFor(objects, className).forEach(({ ingressClass, workloads, services }) => {
     if (ingressClass)
       edges.push(ready(ingressClass, user, `that class serves ${what}`, className ? HANGS_WITHOUT : undefined));
-    for (const { resource } of workloads)
-      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
-    for (const service of services) {
+    workloads.forEach(({ resource }) =>
+      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT)),
+    );
+    services.forEach((service) => {
       edges.push(
         present(
           service,
@@ -26,8 +33,8 @@ function throughController(objects: ObjectIndex, className: string, user: Resour
           service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined,
         ),
       );
-    }
-  }
+    });
+  });
   return edges;
 }
 
@@ -46,16 +53,13 @@ function attachedTo(objects: ObjectIndex, user: Resource, parentRefs: unknown): 
 /** An Ingress is healthy only once its controller has given it an address. */
 export const controllerBeforeIngress: Rule = (objects) => {
   const edges: Edge[] = [];
-  for (const ingress of objects.ofKind(NETWORKING, 'Ingress')) {
-    const { spec } = ingress.body;
-    const route = (backend: Untyped): void => {
-      const service = backend && objects.find('', 'Service', ingress.namespace, backend.service?.name);
+  objects.ofKind(NETWORKING, 'Ingress').forEach((ingress) => {
+    throughController(objects, classNameOf(ingress), ingress, 'it').forEach((edge) => edges.push(edge));
+    backendsOfIngress(ingress).forEach((backend) => {
+      const service = objects.find('', 'Service', ingress.namespace, backend.service?.name);
       if (service) edges.push(present(service, ingress, ROUTES_THERE));
-    };
-    for (const edge of throughController(objects, classNameOf(ingress), ingress, 'it')) edges.push(edge);
-    route(spec?.defaultBackend);
-    for (const rule of list(spec?.rules)) for (const path of list(rule?.http?.paths)) route(path?.backend);
-  }
+    });
+  });
   return edges;
 };
 
