@@ -2,13 +2,15 @@ import { appendTo, list, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { isKind, Resource } from '../manifest/resource';
-import { settingsOfWorkloads, valuesOf, wordsOf } from './calls';
+import { callsOfWorkloads, settingsOfWorkloads, valuesOf, wordsOf } from './calls';
 import { certificateMakers } from './certificate-makers';
 import { isAcmeCertificate } from './certificates';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { mayNeedPerson } from './holding';
 import { infrastructure } from './infrastructure';
 import { knowledge } from './knowledge';
+import { makersOf } from './made-objects';
+import { podReferences } from './pod-references';
 import { holders, whoCan } from './rbac';
 import { releaseOf } from './releases';
 import { backendsOf, Workload, workloadOf, workloads } from './workloads';
@@ -56,6 +58,14 @@ function placementWordsOf({ pod, containers }: Workload): string[] {
   ];
 }
 
+function undeclaredSecrets(objects: ObjectIndex): Map<Workload, string[]> {
+  const names = new Map<Workload, string[]>();
+  for (const { workload, kind, name } of objects.view(podReferences))
+    if (kind === 'Secret' && !objects.find('', kind, workload.resource.namespace, name))
+      appendTo(names, workload, name);
+  return names;
+}
+
 /** What each gate takes along. */
 export class Companions {
   private readonly lists = new Map<string, Resource[]>();
@@ -93,6 +103,7 @@ export class Companions {
         ...this.namedIn([...wordsOf(workload), ...placementWordsOf(workload)], gate.namespace),
         ...hostPathsOf(workload.pod).map((path) => this.listed(`path ${path}`, 'they share a folder of the node')),
         this.copiers(),
+        ...this.operatorsFor(workload),
         ...settings.map((each) => this.namedInSettings(each)),
       ];
     }
@@ -142,6 +153,19 @@ export class Companions {
     return this.company('administrators', 'its permissions let it operate any kind', () =>
       holders(whoCan(this.objects, ['update', 'patch'], '*', '*'), 'service').map(({ resource }) => resource),
     );
+  }
+
+  /** A resource with no health check is no gate, and so takes nothing along. Whoever needs what it makes does. */
+  private operatorsFor(gate: Workload): Company[] {
+    const { objects } = this;
+    const { namespace } = gate.resource;
+    const secrets = objects.view(undeclaredSecrets).get(gate) ?? [];
+    const services = (objects.view(callsOfWorkloads).get(gate) ?? []).filter(({ service }) => !service);
+    const makers = [
+      ...secrets.flatMap((name) => makersOf(objects, 'Secret', namespace, name)),
+      ...services.flatMap((address) => makersOf(objects, 'Service', address.namespace, address.name)),
+    ];
+    return makers.flatMap((maker) => [...this.neighboursOf(maker, true), this.administrators()]);
   }
 
   private copiers(): Company {

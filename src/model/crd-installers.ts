@@ -4,6 +4,7 @@ import { described, knowledge } from './knowledge';
 import { crdCreators } from './operators';
 import { chartsInstalledBy } from './provided-kinds';
 import { holders, whoCan } from './rbac';
+import { argumentsOf, Workload } from './workloads';
 
 /** An object that could install CRDs, with the name of what it installs. */
 interface Installer {
@@ -35,14 +36,20 @@ function unknownReleases(objects: ObjectIndex): Installer[] {
   );
 }
 
-/** A Job that is given the right to create CRDs, and not just every right, is there to use it. */
+/** A Job that is given the right to create CRDs, and not just every right, or that speaks of them, makes some. */
 function creatingWorkloads(objects: ObjectIndex): Installer[] {
   const jobs = new Set(
     holders(whoCan(objects, ['create'], 'apiextensions.k8s.io', 'customresourcedefinitions'), 'task'),
   );
+  const speaksOfCrds = (job: Workload): boolean =>
+    job.life === 'task' && /\bcrds?\b/i.test([job.resource.name, ...argumentsOf(job)].join(' '));
   return [...objects.view(crdCreators)]
     .filter(({ life }) => life !== 'dormant')
-    .map((workload) => ({ resource: workload.resource, name: workload.resource.name, bringsCrds: jobs.has(workload) }));
+    .map((workload) => ({
+      resource: workload.resource,
+      name: workload.resource.name,
+      bringsCrds: jobs.has(workload) || speaksOfCrds(workload),
+    }));
 }
 
 function installers(objects: ObjectIndex): Installer[] {

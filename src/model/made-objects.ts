@@ -47,8 +47,8 @@ const MAX_MAKERS = 4;
 function makersByAddress(objects: ObjectIndex): Map<string, Resource[]> {
   const makers = new Map<string, Resource[]>();
   for (const { kind, namespace, name, resource: maker } of objects.view(madeObjects)) {
-    const key = `${kind}/${namespace}/${name}`;
-    if (makers.get(key)?.at(-1) !== maker) appendTo(makers, key, maker);
+    for (const key of [`${kind}/${namespace}/${name}`, `${kind}/*/${name}`])
+      if (makers.get(key)?.at(-1) !== maker) appendTo(makers, key, maker);
   }
   for (const service of objects.ofKind('', 'Service')) {
     const name = annotationOf(service.body, SERVING_CERTIFICATE);
@@ -62,4 +62,9 @@ function makersByAddress(objects: ObjectIndex): Map<string, Resource[]> {
 export function makersOf(objects: ObjectIndex, kind: string, namespace: string, name: string): readonly Resource[] {
   const makers = objects.view(makersByAddress);
   return (makers.size > 0 && (makers.get(`${kind}/${namespace}/${name}`) ?? makers.get(`${kind}//${name}`))) || [];
+}
+
+/** A chart may give only some of its objects their namespace, so one with none may mean a maker in any. */
+export function makersAnywhere(objects: ObjectIndex, kind: string, name: string): readonly Resource[] {
+  return makersOf(objects, kind, '*', name);
 }

@@ -5,7 +5,7 @@ import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { slowBecause } from './ends';
 import { described, knowledge } from './knowledge';
-import { makersOf } from './made-objects';
+import { makersAnywhere, makersOf } from './made-objects';
 import { mentionsByResources } from './mentions';
 import { targetNamespaceOf } from './provided-kinds';
 
@@ -61,7 +61,7 @@ function startsOf(name: string): string[] {
  */
 export function customResourcesBehind(objects: ObjectIndex, namespace: string, missing: string): readonly Resource[] {
   for (const kind of ['Secret', 'Service', 'ConfigMap']) {
-    const known = makersOf(objects, kind, namespace, missing);
+    const known = namespace ? makersOf(objects, kind, namespace, missing) : makersAnywhere(objects, kind, missing);
     if (known.length > 0) return known;
   }
   const named = objects.view(byOwnName);

@@ -42,7 +42,7 @@ export function kindsBroughtBy(known: Knowledge, body: KubeObject, facts: KnownK
 
 /** Templates from which an operator makes a CRD spell out the kind as a CRD does. */
 export function kindNamesDefinedBy({ apiVersion, spec }: KubeObject): string[] {
-  const names = spec?.crd?.spec?.names ?? spec?.names;
+  const names = spec?.crd?.spec?.names ?? spec?.api?.spec?.names ?? spec?.names;
   if (typeof names?.kind !== 'string' || isBuiltInGroup(groupOf(apiVersion))) return [];
   return [names.kind, spec.claimNames?.kind].filter((kind) => typeof kind === 'string');
 }

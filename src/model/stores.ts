@@ -1,7 +1,8 @@
 import { list, text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
-import { Address } from './calls';
+import { Address, callsOf } from './calls';
+import { mayNeedPerson } from './holding';
 import { makersOf } from './made-objects';
 import { backendsOf, Workload } from './workloads';
 
@@ -10,8 +11,11 @@ const STORE_IMAGE = new RegExp(
     'elasticsearch|opensearch|minio|rabbitmq|kafka|zookeeper|etcd',
 );
 
+const STORE_PORTS = [1433, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 26257, 27017];
+
 function isStore({ resource, pod, containers }: Workload): boolean {
   return (
+    /(^|-)(db|database)$/.test(resource.name) ||
     resource.kind === 'StatefulSet' ||
     list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
     containers.some(({ name }) => name === 'db' || name === 'database')
@@ -25,11 +29,25 @@ function storesByService(): Map<Resource, Workload[]> {
 /** The databases and queues that answer for a Service. */
 export function storesBehind(objects: ObjectIndex, service: Resource): Workload[] {
   const known = objects.view(storesByService);
-  if (!known.has(service)) known.set(service, backendsOf(objects, service).filter(isStore));
+  if (!known.has(service)) {
+    const hasStorePort = list(service.body.spec?.ports).some((entry) => STORE_PORTS.includes(entry?.port));
+    known.set(
+      service,
+      backendsOf(objects, service).filter((backend) => hasStorePort || isStore(backend)),
+    );
+  }
   return known.get(service)!;
 }
 
 /** Whoever is given such an address can seldom do without it, unlike that of a front end or a neighbour. */
 export function isAddressOfStore(objects: ObjectIndex, { service, namespace, name }: Address): boolean {
   return (service ? storesBehind(objects, service) : makersOf(objects, 'Service', namespace, name)).length > 0;
+}
+
+/** The stores that a workload calls and that may wait for a person, as Vault does. No guess makes a gate of those. */
+export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resource[] {
+  const stores = callsOf(objects, caller).flatMap(({ service, dialled }) =>
+    service && dialled ? storesBehind(objects, service) : [],
+  );
+  return [...new Set(stores.map(({ resource }) => resource))].filter(mayNeedPerson);
 }

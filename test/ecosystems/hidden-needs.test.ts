@@ -112,6 +112,45 @@ test.each<[string, any, any, any[]?]>([
     object('v1', 'ServiceAccount', 'flow'),
     custom('argoproj.io/v1alpha1', 'Workflow', 'flow', { serviceAccountName: 'flow' }),
   ],
+  [
+    'a Job that makes the Secret of another',
+    job('maker', { ...runs('make keys'), ...runsAs('maker') }),
+    job('user', mountsSecret('keys')),
+    [mayCreateSecrets],
+  ],
+  [
+    'a database known by its port',
+    deployment('orders'),
+    deployment('web', has('HOST', 'orders')),
+    [service('orders', { ports: [{ port: 5432 }] })],
+  ],
+  [
+    'the maker of a Secret for a pod with no namespace',
+    externalSecret('keys'),
+    { ...reader, metadata: { name: 'web' } },
+  ],
+  [
+    'the project of an Application',
+    custom('argoproj.io/v1alpha1', 'AppProject', 'team'),
+    childApp('shop', { path: 'shop' }, { project: 'team' }),
+    [argoCdSettings],
+  ],
+  [
+    'an operator with wildcard rights',
+    deployment('op', runsAs('op')),
+    custom('postgresql.cnpg.io/v1', 'Cluster', 'db'),
+    [
+      account('op', 'postgresql.cnpg.io', ['*'], ['*']),
+      widgetCrd({ group: 'postgresql.cnpg.io', names: { kind: 'Cluster', plural: 'clusters' } }),
+    ],
+  ],
+  [
+    'the pool whose nodes a pod selects',
+    custom('karpenter.sh/v1', 'NodePool', 'gpu', { template: { metadata: { labels: { pool: 'gpu' } } } }),
+    deployment('web', { nodeSelector: { pool: 'gpu' } }),
+  ],
+  ['the provisioner of a claim', helmRelease('longhorn'), claim('data', { storageClassName: 'longhorn' })],
+  ['an address pool', custom('metallb.io/v1beta1', 'IPAddressPool', 'lan'), service('web', { type: 'LoadBalancer' })],
   ['the Secret of an issuer', externalSecret('keys'), issuer('ca', { ca: { secretName: 'keys' } })],
   [
     'a Secret in the values of a HelmRelease',
@@ -126,8 +165,10 @@ test.each<[string, any, any, any[]?]>([
   ],
 ])('check warns where %s comes later', async (_, needed, waiting, others = []) => {
   const last = at(2, configMap('last'));
-  expect(await found([at(1, needed), waiting, last, ...others])).toEqual([MAY_HANG]);
-  expect(await found([needed, at(1, waiting), last, ...others])).toEqual([]);
+  const causes = async (...pair: any[]) =>
+    (await found([...pair, last, ...others])).filter((finding) => finding !== 'warning slow-object-gates');
+  expect(await causes(at(1, needed), waiting)).toEqual([MAY_HANG]);
+  expect(await causes(needed, at(1, waiting))).toEqual([]);
 });
 
 test('a server may come before a front end whose address it is given', async () => {
@@ -176,6 +217,37 @@ test.each<[string, any, any, any[]?]>([
   expect(plan.inSequence('Deployment/guard', 'Deployment/unrelated')).toBe(true);
 });
 
+test('a gate takes along an all-powerful operator whose resource makes its Secret', () => {
+  const operator = labelled(deployment('op', runsAs('op')), { 'app.kubernetes.io/instance': 'op' });
+  const migration = labelled(hook('pre', job('migrate', mountsSecret('keys'))), {
+    'app.kubernetes.io/instance': 'shop',
+  });
+  const item = custom('onepassword.com/v1', 'OnePasswordItem', 'keys');
+  const plan = planned([operator, account('op', '*', ['*'], ['*']), item, migration]);
+  expect(plan.wave('Deployment/op')).toBeLessThanOrEqual(plan.wave('Job/migrate'));
+});
+
+describe('a store that waits for a person', () => {
+  const body = deployment('safe');
+  const safe = { ...body, kind: 'StatefulSet', spec: { ...body.spec, updateStrategy: { type: 'OnDelete' } } };
+  const store = [safe, service('safe')].map(elsewhere);
+  const calls = has('ADDRESS', 'http://safe.away:8200');
+  const [configuration, ...backend] = webhook('agent', '', ['pods'], { failurePolicy: 'Ignore' }, calls);
+  const injector = [{ ...configuration, kind: 'MutatingWebhookConfiguration' }, ...backend];
+
+  test.each([
+    ['calls it', job('migrate', calls)],
+    ['has its agent injected', withPodAnnotations({ 'example.com/inject': 'true' }, job('migrate'))],
+  ])('is not behind a hook that %s', (_, migration) => {
+    const plan = planned([store, injector, hook('pre', migration)]);
+    expect(plan.wave('StatefulSet/safe')).toBeLessThanOrEqual(plan.wave('Job/migrate'));
+  });
+
+  test('is not made a gate by its injector alone', () => {
+    expect(planned([store, injector]).inSequence('Deployment/agent', 'StatefulSet/safe')).toBe(true);
+  });
+});
+
 test('a resource that is a gate has the claim that it names', () => {
   const machine = custom('kubevirt.io/v1', 'VirtualMachine', 'a', { disk: { claimName: 'disk' } });
   expect(planned([at(-300, machine), claim('disk')]).wave('PersistentVolumeClaim/disk')).toBe(-300);
@@ -198,9 +270,20 @@ test.each<[string, any, any]>([
     custom('olm.operatorframework.io/v1', 'ClusterExtension', 'a', { source: { catalog: { packageName: 'quay' } } }),
     custom('quay.redhat.com/v1', 'QuayRegistry', 'a'),
   ],
+  [
+    'a template of a whole CRD',
+    custom('platform.kratix.io/v1alpha1', 'Promise', 'a', { api: widgetCrd() }),
+    widget('a'),
+  ],
+  [
+    'an all-powerful Job that applies some',
+    job('a', { ...runs('kubectl apply -f crds/'), ...runsAs('admin') }),
+    widget('a'),
+  ],
 ])('%s brings CRDs', async (_, provider, resource) => {
-  expect(planned([argoCdSettings, provider, resource]).inSequence(labelOf(provider), labelOf(resource))).toBe(true);
-  expect(await found([argoCdSettings, provider, at(1, resource)])).toEqual(['warning missing-skip-dry-run']);
+  const others = [argoCdSettings, ...account('admin', '*', ['*'], ['*'])];
+  expect(planned([others, provider, resource]).inSequence(labelOf(provider), labelOf(resource))).toBe(true);
+  expect(await found([others, provider, at(1, resource)])).toEqual(['warning missing-skip-dry-run']);
 });
 
 describe('a workload that may create CRDs', () => {

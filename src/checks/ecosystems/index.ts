@@ -5,15 +5,18 @@ import { Check } from '../check';
 import { Timeline } from '../order/timeline';
 import { missingParameter, sidecarNotInjected } from './admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './run-time-kinds';
+import { demands, supplierComesLater } from './supplies';
 
 const brokenEcosystemOrder: Check = (install) => {
   const { objects, unordered } = install;
   const applies =
     objects.view(runTimeKinds).some(({ evidence }) => evidence) ||
-    objects.view(injectors).length + objects.view(parameterisedPolicies).length > 0;
+    objects.view(injectors).length + objects.view(parameterisedPolicies).length + objects.view(demands).length > 0;
   if (unordered || !applies) return [];
   const timeline = new Timeline(install);
-  return [crdNotYetInstalled, sidecarNotInjected, missingParameter].flatMap((check) => check(objects, timeline));
+  return [crdNotYetInstalled, sidecarNotInjected, missingParameter, supplierComesLater].flatMap((check) =>
+    check(objects, timeline),
+  );
 };
 
 export const ECOSYSTEM_CHECKS: readonly Check[] = [missingSkipDryRun, brokenEcosystemOrder];

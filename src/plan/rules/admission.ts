@@ -1,18 +1,24 @@
 import { judgesKind, parameterisedPolicies } from '../../model/admission-policies';
 import { isFoundation } from '../../model/ends';
 import { injectors } from '../../model/injectors';
-import { Preference, present, ready, Rule } from '../edge';
+import { attendedStoresOf } from '../../model/stores';
+import { workloadOf } from '../../model/workloads';
+import { guessedAfterAll, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
 
 /** A pod that asks for a sidecar before its injector answers starts without one, and nobody is told. */
 export const injectorBeforePod: Rule = (objects) =>
-  objects.view(injectors).flatMap(({ key, name, parts, users }) =>
-    afterAll(`injector ${key}`, parts, users, (before, user) => [
-      ready(before, user, `its pods ask the webhook ${name} to inject something`, {
-        preference: Preference.MEDIUM,
-      }),
-    ]),
-  );
+  objects.view(injectors).flatMap(({ key, name, parts, users }) => {
+    const backends = parts.flatMap((part) => workloadOf(objects, part) ?? []);
+    const stores = backends.flatMap((backend) => attendedStoresOf(objects, backend));
+    const reason = `its pods ask the webhook ${name} to inject something`;
+    return [
+      ...afterAll(`injector ${key}`, parts, users, (before, user) => [
+        ready(before, user, reason, { preference: Preference.MEDIUM }),
+      ]),
+      ...guessedAfterAll(`stores of injector ${key}`, stores, users, 'what is injected into its pods may call that'),
+    ];
+  });
 
 /** A policy whose parameter is missing refuses all that it judges, so the parameter goes before both. */
 export const parameterBeforePolicy: Rule = (objects) => {

@@ -3,7 +3,7 @@ import { ObjectIndex } from '../../manifest/object-index';
 import { labelsOf, Resource } from '../../manifest/resource';
 import { ARGO, deploysToOwnCluster, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
 import { workloads } from '../../model/workloads';
-import { Edge, Preference, present, ready, Rule, Vertex } from '../edge';
+import { Edge, Hazard, MAY_HANG, Preference, present, ready, Rule, Vertex } from '../edge';
 import { afterAll } from './after-all';
 
 function plainUrl(url: string): string {
@@ -15,10 +15,10 @@ function specOf({ kind, body }: Resource): Untyped {
 }
 
 /** Argo CD tries an Application again until all is in place, so pins may put both into one wave. */
-function beforeApplication(reason: string): (before: Vertex, application: Resource) => Edge[] {
+function beforeApplication(reason: string, hazard?: Hazard): (before: Vertex, application: Resource) => Edge[] {
   return (before, application) => [
     ready(before, application, reason, { preference: Preference.SILENT }),
-    present(before, application, reason, { preference: Preference.STRONG }),
+    present(before, application, reason, { preference: Preference.STRONG, hazard }),
   ];
 }
 
@@ -30,7 +30,7 @@ function projectEdges(objects: ObjectIndex, applications: readonly Resource[]): 
     // With Applications in any namespace, the project is in Argo CD's namespace and not the Application's.
     const [only, another] = byName.get(name) ?? [];
     const project = objects.find(ARGO, 'AppProject', application.namespace, name) ?? (another ? undefined : only);
-    return project ? beforeApplication('it belongs to that project')(project, application) : [];
+    return project ? beforeApplication('it belongs to that project', MAY_HANG)(project, application) : [];
   });
 }
 

@@ -5,7 +5,7 @@ import { settingsOfWorkloads, valuesOf } from '../../model/calls';
 import { certificateBehind } from '../../model/certificates';
 import { helmHookTypes, phaseOf } from '../../model/hooks';
 import { knowledge } from '../../model/knowledge';
-import { makersOf } from '../../model/made-objects';
+import { makersAnywhere, makersOf } from '../../model/made-objects';
 import { PodReference, podReferences } from '../../model/pod-references';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { isWellKnown } from '../../model/provided-kinds';
@@ -62,9 +62,9 @@ function madeByWorkloads(
   makers: readonly Workload[],
 ): Edge[] {
   const [first] = makers;
-  const byOneJob = makers.length === 1 && first.life === 'task' && workload.life === 'service';
+  const byOneJob = makers.length === 1 && first.life === 'task' && workload.life !== 'dormant';
   const isCertain = kind === 'Secret' && objects.view(secretMakingJobs).has(first) && mentions(first, name);
-  const hazard = isCertain ? HANGS_WITHOUT.hazard : MAY_HANG;
+  const hazard = isCertain && workload.life === 'service' ? HANGS_WITHOUT.hazard : MAY_HANG;
   const options = { preference: Preference.STRONG, hazard: byOneJob ? hazard : undefined };
   const reason = `that makes ${kind} ${name}, which its pods read`;
   return makers.map((maker) => present(maker.resource, workload.resource, reason, options));
@@ -85,11 +85,13 @@ function madeByResources(
 function probablyMade(objects: ObjectIndex, { workload, kind, name, forPulling }: PodReference): Edge[] {
   const makers = customResourcesBehind(objects, workload.resource.namespace, name);
   const isNeeded = makers.length === 1 && workload.life !== 'dormant' && !forPulling;
+  const isKnown = makersAnywhere(objects, kind, name).includes(makers[0]);
   return makers.map((maker) =>
     present(maker, workload.resource, `that probably makes ${kind} ${name}, which its pods read`, {
       preference: Preference.SILENT,
       // Of a kind that we know, the facts would have said so, and many a resource is named like its application.
-      hazard: isNeeded && !isWellKnown(objects.view(knowledge), maker.group, maker.kind) ? MAY_HANG : undefined,
+      hazard:
+        isNeeded && (isKnown || !isWellKnown(objects.view(knowledge), maker.group, maker.kind)) ? MAY_HANG : undefined,
     }),
   );
 }

@@ -6,7 +6,7 @@ import { knowledge } from '../../model/knowledge';
 import { Operated, operated } from '../../model/operators';
 import { releaseOf } from '../../model/releases';
 import { namesUsedBy } from '../../model/workloads';
-import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll } from './after-all';
 
 /** For each resource that an operator reads as it starts, those operators: it says so in its facts, or they name it. */
@@ -40,7 +40,8 @@ function edgesOf(objects: ObjectIndex, team: Operated): Edge[] {
       ? present(before, resource, reason, { preference: Preference.SILENT, follows: true })
       : ready(before, resource, reason, { preference: Preference.WEAK });
     if (!judged) return [tidy];
-    const hazard = reports && operators.length === 1 ? HANGS_WITHOUT.hazard : undefined;
+    const ofOnlyOperator = reports ? HANGS_WITHOUT.hazard : MAY_HANG;
+    const hazard = operators.length === 1 ? ofOnlyOperator : undefined;
     return [tidy, present(before, resource, 'only that makes it healthy', { preference: Preference.STRONG, hazard })];
   });
   // One with a health check is named as a default, as an issuer or a GatewayClass is, and is not read at start-up.

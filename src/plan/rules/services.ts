@@ -5,7 +5,7 @@ import { Address, callsAtStart, callsInSettings, callsOfWorkloads, settingsOfWor
 import { mayNeedPerson } from '../../model/holding';
 import { customResourcesBehind } from '../../model/probable-makers';
 import { stageOf } from '../../model/releases';
-import { isAddressOfStore } from '../../model/stores';
+import { attendedStoresOf, isAddressOfStore } from '../../model/stores';
 import { argumentsOf, backendsOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Junction, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
 
@@ -112,6 +112,15 @@ function calledThrough(objects: ObjectIndex, callees: Callees, settings: Resourc
   });
 }
 
+/** A Job cannot end without its store, and a person cannot set up what a later wave has not yet made. */
+function attendedBeforeJob(objects: ObjectIndex): Edge[] {
+  const all = objects.view(workloads);
+  const jobs = all.some(({ resource }) => mayNeedPerson(resource)) ? all.filter(({ life }) => life === 'task') : [];
+  return jobs.flatMap((job) =>
+    attendedStoresOf(objects, job).map((store) => present(store, job.resource, 'it calls that', LIKELY)),
+  );
+}
+
 /** A pod is often not ready until what it calls answers, so the callee must not come in a later wave. */
 export const calleeBeforeCaller: Rule = (objects) => {
   const callees = new Callees(objects);
@@ -122,5 +131,5 @@ export const calleeBeforeCaller: Rule = (objects) => {
   }
   const direct = calledDirectly(objects, callees);
   const indirect = [...readers].flatMap(([settings, users]) => calledThrough(objects, callees, settings, users));
-  return callees.edges.concat(direct, indirect);
+  return callees.edges.concat(direct, indirect, attendedBeforeJob(objects));
 };

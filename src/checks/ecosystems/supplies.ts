@@ -1,0 +1,77 @@
+import { Finding, warningAt } from '../../manifest/finding';
+import { compareText, record, text } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { labelOf, Resource } from '../../manifest/resource';
+import { claimSpecs } from '../../model/claims';
+import { Supply } from '../../model/ecosystems/ecosystem';
+import { programsSupplying, resourcesSupplying } from '../../model/infrastructure';
+import { workloads } from '../../model/workloads';
+import { Timeline } from '../order/timeline';
+
+/** Objects that do not turn healthy until one of the suppliers is there. */
+interface Demand {
+  readonly suppliers: readonly Resource[];
+  readonly users: readonly Resource[];
+  readonly what: string;
+}
+
+/** It takes both a program and the resources that set it to work. */
+function demandsFor(objects: ObjectIndex, supply: Supply, users: readonly Resource[], what: string): Demand[] {
+  if (users.length === 0) return [];
+  const programs = programsSupplying(objects, supply).map(({ resource }) => resource);
+  return [programs, resourcesSupplying(objects, supply)].map((suppliers) => ({ suppliers, users, what }));
+}
+
+/** Only a class of the install's own, or one named like a supplier, shows that the cluster's storage will not do. */
+function forStorage(objects: ObjectIndex): Demand[] {
+  const claims = objects.view(claimSpecs).filter(({ spec }) => text(spec?.storageClassName) && !spec.volumeName);
+  const names = new Set((claims.length > 0 ? resourcesSupplying(objects, 'storage') : []).map(({ name }) => name));
+  const isOurs = (className: string): boolean =>
+    names.has(className) || objects.find('storage.k8s.io', 'StorageClass', '', className) !== undefined;
+  const users = claims.filter(({ spec }) => isOurs(spec.storageClassName)).map(({ owner }) => owner);
+  return demandsFor(objects, 'storage', users, 'provisions its volume');
+}
+
+function forLoadBalancers(objects: ObjectIndex): Demand[] {
+  const users = objects.ofKind('', 'Service').filter(({ body }) => body.spec?.type === 'LoadBalancer');
+  return demandsFor(objects, 'load-balancers', users, 'gives it an address');
+}
+
+/** A pod shows that it needs a pool by selecting a label that the pool gives its nodes. */
+function forNodes(objects: ObjectIndex): Demand[] {
+  const byLabel = new Map<string, Demand & { suppliers: Resource[]; users: Resource[] }>();
+  for (const pool of resourcesSupplying(objects, 'nodes')) {
+    const labels = { ...record(pool.body.spec?.template?.metadata?.labels), [`${pool.group}/nodepool`]: pool.name };
+    for (const label of Object.entries(labels).map(String)) {
+      if (!byLabel.has(label))
+        byLabel.set(label, { suppliers: [], users: [], what: 'brings the nodes that it selects' });
+      byLabel.get(label)!.suppliers.push(pool);
+    }
+  }
+  for (const { resource, pod, life } of byLabel.size > 0 ? objects.view(workloads) : []) {
+    const selected = life === 'dormant' || resource.kind === 'DaemonSet' ? {} : record(pod.nodeSelector);
+    for (const label of Object.entries(selected).map(String)) byLabel.get(label)?.users.push(resource);
+  }
+  return [...byLabel.values()];
+}
+
+export function demands(objects: ObjectIndex): Demand[] {
+  return [forStorage, forLoadBalancers, forNodes]
+    .flatMap((find) => find(objects))
+    .filter(({ suppliers, users }) => suppliers.length > 0 && users.length > 0);
+}
+
+/** The cluster may have a supplier of its own, so this only warns. */
+export function supplierComesLater(objects: ObjectIndex, timeline: Timeline): Finding[] {
+  const findings = new Map<Resource, Finding>();
+  for (const { suppliers, users, what } of objects.view(demands)) {
+    const [first] = suppliers.toSorted((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key));
+    for (const user of users) {
+      if (user.external || timeline.stepOf(user) >= timeline.stepOf(first) || !timeline.heldUpBy(user)) continue;
+      const cause = `${timeline.describe(user)} may not turn healthy without ${timeline.describe(first)}: that ${what}`;
+      const fix = `move ${labelOf(first)} to the same wave or an earlier one, or waive this if the cluster has its like`;
+      findings.set(user, warningAt(user, 'needs-later-object', cause, fix));
+    }
+  }
+  return [...findings.values()];
+}
