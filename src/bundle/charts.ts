@@ -6,6 +6,9 @@ import { FORMAT_VERSION, parseHeader, StoredHeader } from './format';
 import { withOrderOfFormat1 } from './format-1';
 import { parseOrderLine } from './order-line';
 
+/** What `split` calls a chart that was given no name. */
+export const DEFAULT_NAME = 'manifests';
+
 /** The documents that were planned together. */
 export interface StoredChart {
   /** Undefined for the documents of all files that are not our bundles. */

@@ -71,9 +71,10 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   if (!passed) throw new ReportedFailure();
 }
 
-function refuseBlindPruning({ charts }: PrintingTarget, command: Command): void {
+function refuseBlindPruning({ charts, wholeFolders }: PrintingTarget, command: Command): void {
   const partial = charts.find((chart) => chart.partial);
-  if (partial) command.error(`error: --prune needs all the files of ${titleOf(partial)}. Give their folder`);
+  const fix = wholeFolders ? 'Write the one that was skipped again' : 'Give their folder';
+  if (partial) command.error(`error: --prune needs all the files of ${titleOf(partial)}. ${fix}`);
   if (charts.every(({ name }) => name === undefined))
     command.error('error: --prune needs an inventory, and files that are not bundles have one only with --name');
 }

@@ -111,10 +111,7 @@ function pickCharts(
   return charts.filter(({ argoCd }) => !argoCd);
 }
 
-/**
- * Whether files of the chart may have been left out: they lie beside those that were named, or cannot
- * be looked for.
- */
+/** Whether files of the chart may have been left out: they lie beside those that were read, or cannot be sought. */
 function isPartial({ name, documents }: StoredChart): boolean {
   if (name === undefined) return false;
   const files = [...new Set(documents.map(({ origin }) => origin.file ?? ''))];
@@ -129,13 +126,17 @@ function isPartial({ name, documents }: StoredChart): boolean {
   );
 }
 
-function readCharts(io: Io, paths: readonly string[], progress: ProgressPrinter): StoredChart[] {
+function readCharts(
+  io: Io,
+  paths: readonly string[],
+  progress: ProgressPrinter,
+): { stored: StoredChart[]; skipsFiles: boolean } {
   const mixed = interruptedWrites(paths);
   if (mixed.length > 0) throw new InputError(mixed);
   const { documents, skipped } = readPaths(paths, { readStandardInput: io.readStandardInput });
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
   if (documents.length === 0) throw new Error(`there are no Kubernetes objects in ${paths.join(', ')}`);
-  return groupByChart(documents);
+  return { stored: groupByChart(documents), skipsFiles: skipped.length > 0 };
 }
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
@@ -148,7 +149,7 @@ export async function onCluster(
 ): Promise<void> {
   const { context, kubeconfig, namespace, name, retired, format = 'text' } = options;
   const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
-  const stored = readCharts(io, paths, progress);
+  const { stored, skipsFiles } = readCharts(io, paths, progress);
   const clashes = stored.some((chart) => chart.name === name) || stored.every((chart) => chart.name !== undefined);
   if (name !== undefined && clashes)
     command.error('error: --name is for files that are not bundles, and must differ from the names of the charts');
@@ -165,7 +166,10 @@ export async function onCluster(
     progress.line(`Cluster: ${connection.name}`);
     const wholeFolders = paths.every((path) => existsSync(path) && statSync(path).isDirectory());
     const place = (chart: StoredChart): PlacedChart =>
-      placeChart(connection, chart, { name: chart.name ?? name, partial: !wholeFolders && isPartial(chart) });
+      placeChart(connection, chart, {
+        name: chart.name ?? name,
+        partial: (skipsFiles || !wholeFolders) && isPartial(chart),
+      });
     const charts = retired ? [retiredChart(retired.home, retired.name)] : picked.map(place);
     const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
     await operate(await forThisCluster({ connection, charts, otherCharts, wholeFolders, progress, timeoutMs }));

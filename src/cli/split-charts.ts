@@ -1,11 +1,9 @@
 import { basename } from 'node:path';
-import { groupByChart, StoredChart } from '../bundle/charts';
+import { DEFAULT_NAME, groupByChart, StoredChart } from '../bundle/charts';
 import { chartIndex, SET_ASIDE_SUFFIX } from '../bundle/format';
 import { InputError } from '../manifest/finding';
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
-
-export const DEFAULT_NAME = 'manifests';
 
 export const BUNDLE_NAME: Syntax = {
   expected: `${DNS_LABEL.expected}, and not starting with four digits and "-"`,

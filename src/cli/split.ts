@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Command } from 'commander';
+import { DEFAULT_NAME } from '../bundle/charts';
 import { parseHeader } from '../bundle/format';
 import { setAsideFiles, waveFiles } from '../bundle/render';
 import { summarise } from '../bundle/summary';
@@ -12,7 +13,7 @@ import { Document } from '../manifest/resource';
 import { Plan } from '../plan/plan';
 import { addInputOptions, following, PATHS_HELP, readInput } from './input';
 import { Output, outputsOf } from './split-outputs';
-import { BUNDLE_NAME, chartsToWrite, DEFAULT_NAME, OutputChart } from './split-charts';
+import { BUNDLE_NAME, chartsToWrite, OutputChart } from './split-charts';
 import { Io } from './io';
 import { paint, printable, printFindings, printLines } from './terminal';
 

@@ -1,3 +1,4 @@
+import { canJudgeHealth } from '../model/health';
 import { Failure } from './failure';
 import { asFailure, ChartResult, Install, InstallOptions, Session } from './install';
 import { Leases } from './lease';
@@ -40,7 +41,9 @@ async function awaitSuccessors(
   const working = going.filter(({ live }) => freshHealthOf(live).status === 'Healthy');
   const sortOf = ({ kind, spec }: Leftover['live']): string => (kind === 'Service' ? `${kind} ${spec?.type}` : kind);
   const sorts = new Set(working.map(({ live }) => sortOf(live)));
-  const successors = install.pending.filter(({ resource }) => sorts.has(sortOf(resource.body)));
+  const successors = install.pending.filter(
+    ({ resource: { group, kind, body } }) => canJudgeHealth(group, kind) && sorts.has(sortOf(body)),
+  );
   const title = `what replaces the leftovers of ${titleOf(install.chart)}`;
   await new Wave(target, title, options).awaitHealth(successors).finally(() => target.progress.ended(title));
   install.pending = install.pending.filter((pending) => !successors.includes(pending));

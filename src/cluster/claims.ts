@@ -3,9 +3,11 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { isKind, labelOf, Resource } from '../manifest/resource';
 import { Connection, resourceOf } from './connection';
 import { Deadline } from './deadline';
-import { tryGet } from './events';
+import { getIfAllowed, tryGet } from './events';
 import { Failure } from './failure';
 import { shortened } from './messages';
+
+const STORAGE_FIELD = /"\w*(storage|volume|persisten)\w*":/i;
 
 function isOwnedBy({ metadata }: KubeObject, owner: KubeObject): boolean {
   return list(metadata.ownerReferences).some(({ uid }) => uid === owner.metadata.uid);
@@ -21,21 +23,23 @@ export function isCascadingApplication(resource: Resource, live: KubeObject): bo
   return isKind(resource, 'argoproj.io', 'Application') && list(live.metadata.finalizers).some(cascades);
 }
 
-/** The custom resources among these whose deletion would take a claim, each with the claim's name. */
+/** The custom resources among these whose deletion would take a claim, each with words for that claim. */
 export async function claimsTakenBy(
   { kubectl }: Connection,
   objects: ReadonlyMap<Resource, KubeObject>,
 ): Promise<Map<Resource, string>> {
   const taken = new Map<Resource, string>();
-  const claims = new Map<string, KubeObject[]>();
+  const claims = new Map<string, KubeObject[] | undefined>();
   for (const [resource, live] of objects) {
     const { group, namespace } = resource;
     if (isBuiltInGroup(group)) continue;
-    if (!claims.has(namespace)) claims.set(namespace, await tryGet(kubectl, claimsIn(namespace)));
-    const owned = claims.get(namespace)!.find((claim) => isOwnedBy(claim, live))?.metadata.name;
+    if (!claims.has(namespace)) claims.set(namespace, await getIfAllowed(kubectl, claimsIn(namespace)));
+    const owned = claims.get(namespace)?.find((claim) => isOwnedBy(claim, live))?.metadata.name;
     const deployed = isCascadingApplication(resource, live) ? list(live.status?.resources) : [];
     const name = owned ?? deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name;
-    if (name) taken.set(resource, name);
+    if (name) taken.set(resource, `claim ${name}`);
+    else if (!claims.get(namespace) && STORAGE_FIELD.test(JSON.stringify(live.spec ?? {})))
+      taken.set(resource, 'you may not list claims, and any that it owns');
   }
   return taken;
 }

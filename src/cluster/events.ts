@@ -1,6 +1,7 @@
 import { compareText, KubeObject, text } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Kubectl, KubectlError } from './kubectl';
+import { isForbidden } from './messages';
 
 /** For what only adds detail: being unable to read it must not hide the real failure. */
 export async function tryGet(kubectl: Kubectl, args: readonly string[]): Promise<KubeObject[]> {
@@ -8,6 +9,16 @@ export async function tryGet(kubectl: Kubectl, args: readonly string[]): Promise
     return await kubectl.get(args);
   } catch (error) {
     if (error instanceof KubectlError) return [];
+    throw error;
+  }
+}
+
+/** Undefined if the user may not look there. Any other failure says nothing of what is there, and is thrown. */
+export async function getIfAllowed(kubectl: Kubectl, args: readonly string[]): Promise<KubeObject[] | undefined> {
+  try {
+    return await kubectl.get(args);
+  } catch (error) {
+    if (error instanceof KubectlError && isForbidden(error.stderr)) return undefined;
     throw error;
   }
 }

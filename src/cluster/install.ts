@@ -9,6 +9,7 @@ import { Ledger } from './ledger';
 import { messagesOf, shortened } from './messages';
 import { observe, Pending, pendingWhenSent, Watched } from './observe';
 import { Preview } from './preview';
+import { awaitReadiness, unreadyAmong } from './readiness';
 import { remove } from './remove';
 import { preciousKindOf } from './retention';
 import { isDeletedOnSuccess } from './runs';
@@ -104,7 +105,8 @@ export class Install implements ChartRun, ChartResult {
       }
       await this.record();
       await this.removeSpentHooks();
-      this.pending = await observe(target.connection, pendingWhenSent(this.unwatched));
+      const pending = await observe(target.connection, pendingWhenSent(this.unwatched));
+      this.pending = [...pending, ...(await unreadyAmong(target.connection, this.unwatched))];
     } catch (error) {
       this.failure = asFailure(error);
       // For the hooks that have run, unless the chart is now another run's.
@@ -139,7 +141,9 @@ export class Install implements ChartRun, ChartResult {
       const gates = watched.filter(({ resource }) => isGate(resource));
       this.unwatched.push(...watched.filter(({ resource }) => !isGate(resource)));
       await wave.awaitHealth(gates);
-      const outcome = gates.length === 0 && watched.length > 0 ? 'sent' : 'ready';
+      const unready = await awaitReadiness(target, step.title, gates, wave.deadline, options.wait);
+      this.unwatched.push(...unready);
+      const outcome = unready.length > 0 || (gates.length === 0 && watched.length > 0) ? 'sent' : 'ready';
       target.progress.ended(step.title, { outcome, objects: watched.length, elapsedMs: wave.deadline.elapsedMs });
     } finally {
       const unhealthy = new Set(wave.pending?.map(({ resource }) => resource));

@@ -2,8 +2,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { KubeObject, list, record } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { Connection, referencesTo, resourceOf } from './connection';
-import { KubectlError } from './kubectl';
-import { isForbidden, messagesOf } from './messages';
+import { getIfAllowed } from './events';
+import { messagesOf } from './messages';
 import { send } from './send';
 import { Position } from './steps';
 import { digestOf } from './target';
@@ -16,6 +16,8 @@ const LONGEST_PLAIN_LIST = 500_000;
 /** An object that a chart has applied, or was about to. */
 export interface Entry extends Position {
   readonly resource: Resource;
+  /** Files that had nothing in common with those that brought it have since been applied under the chart's name. */
+  readonly unrelated?: boolean;
 }
 
 /** A Helm release is installed, or else on its way there with these hooks done. */
@@ -50,8 +52,8 @@ export function recordName(chart: string): string {
 }
 
 export function configMapOf({ chart, home, entries, releases, folders }: Inventory): KubeObject {
-  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave }) =>
-    JSON.stringify([body.apiVersion, kind, namespace, name, phase, wave]),
+  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave, unrelated }) =>
+    JSON.stringify([body.apiVersion, kind, namespace, name, phase, wave, ...(unrelated ? [true] : [])]),
   );
   const objects = lines.join('\n');
   const isLong = objects.length > LONGEST_PLAIN_LIST;
@@ -76,9 +78,9 @@ function parse(connection: Connection, { metadata, data, binaryData }: KubeObjec
       .split('\n')
       .filter(Boolean)
       .map((line): Entry => {
-        const [apiVersion, kind, namespace, name, phase, wave] = JSON.parse(line);
+        const [apiVersion, kind, namespace, name, phase, wave, unrelated] = JSON.parse(line);
         const resource = connection.locate(resourceOf({ apiVersion, kind, metadata: { namespace, name } }));
-        return { resource: connection.inServedVersion(resource), phase, wave };
+        return { resource: connection.inServedVersion(resource), phase, wave, unrelated };
       });
     return { chart, home: metadata.namespace, entries, releases: record(releases), folders: list(folders) };
   } catch {
@@ -86,14 +88,8 @@ function parse(connection: Connection, { metadata, data, binaryData }: KubeObjec
   }
 }
 
-/** Undefined if the user may not look there. */
-async function listIn(connection: Connection, where: string): Promise<KubeObject[] | undefined> {
-  try {
-    return await connection.kubectl.get(['configmaps', where, `--selector=${LABEL}`]);
-  } catch (error) {
-    if (error instanceof KubectlError && isForbidden(error.stderr)) return undefined;
-    throw error;
-  }
+function listIn({ kubectl }: Connection, where: string): Promise<KubeObject[] | undefined> {
+  return getIfAllowed(kubectl, ['configmaps', where, `--selector=${LABEL}`]);
 }
 
 /** Every inventory in the cluster, or for a user with fewer rights, those in and around these namespaces. */

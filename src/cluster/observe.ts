@@ -43,10 +43,14 @@ export function hasFailed({ resource, health, superseded }: Pending): boolean {
 }
 
 /** A Job that deleted itself has finished. Only its events, which outlive it, tell how. */
-async function healthOfAbsent(connection: Connection, resource: Resource): Promise<Health> {
+async function healthOfAbsent(connection: Connection, { resource, sent }: Watched): Promise<Health> {
   if (!runsOnce(resource)) return progressing('was deleted by someone else');
-  const failure = (await eventsOf(connection.kubectl, resource)).find(({ reason }) => JOB_FAILURES.includes(reason));
-  return failure ? degraded(`${failure.message}, and then deleted itself`) : HEALTHY;
+  const events = await eventsOf(connection.kubectl, resource);
+  const failure = events.find(({ reason }) => JOB_FAILURES.includes(reason));
+  if (failure) return degraded(`${failure.message}, and then deleted itself`);
+  const cannotExpire = resource.kind === 'Job' && sent?.spec?.ttlSecondsAfterFinished === undefined;
+  const isCutShort = cannotExpire && events.length > 0 && !events.some(({ reason }) => reason === 'Completed');
+  return isCutShort ? degraded('was deleted by someone else before it finished') : HEALTHY;
 }
 
 /**
@@ -109,7 +113,7 @@ export async function observe(connection: Connection, watched: readonly Watched[
   for (const { resource, sent } of judged) {
     const live = found.get(resource);
     const superseded = live && whySuperseded({ resource, sent }, live);
-    const health = live ? freshHealthOf(live) : await healthOfAbsent(connection, resource);
+    const health = live ? freshHealthOf(live) : await healthOfAbsent(connection, { resource, sent });
     const state = { resource, sent, live, health };
     states.push(superseded ? { ...state, health: progressing(superseded), superseded: true } : state);
   }

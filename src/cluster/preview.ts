@@ -1,6 +1,7 @@
 import { errorAt, Finding, warningAt } from '../manifest/finding';
 import { record } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
+import { podTemplateOf } from '../model/pods';
 import { intentsOf } from './intents';
 import { Forecast, judge } from './judge';
 import { otherInstallersOf, ownersAfter } from './ownership';
@@ -59,6 +60,18 @@ function droppedKeys({ resource, body, live, handover, skipped }: Forecast): Fin
   return keys.length > 0 ? [warningAt(resource, 'adoption-drops-keys', cause, 'copy what you still need first')] : [];
 }
 
+/** Two apps with one chart name in one namespace share an inventory, and each would prune the other. */
+function namesakes({ charts }: Target, leftovers: readonly Leftover[]): Finding[] {
+  const workloads = leftovers.filter(({ unrelated, disowned, live }) => unrelated && !disowned && podTemplateOf(live));
+  return charts.flatMap((chart) => {
+    const labels = workloads.filter((one) => one.chart === chart).map(({ resource }) => labelOf(resource));
+    if (labels.length === 0 || chart.resources.length === 0) return [];
+    const cause = `${titleOf(chart)} has no object in common with the one that applied ${someOf(labels)}`;
+    const fix = 'if these are two apps, give each a chart name of its own before you use --prune';
+    return [warningAt(chart.resources[0], 'shared-chart-name', cause, fix)];
+  });
+}
+
 /** Where the cluster hides what an earlier run did, and a guess could do harm. */
 function blindSpots({ histories, unread }: Survey, { prune }: PreviewOptions): Finding[] {
   return [...histories].flatMap(([chart, { releases, inventories, hidden }]) => {
@@ -101,6 +114,7 @@ export async function preview(target: Target, options: PreviewOptions = {}): Pro
     ...(await bypassedGuards(connection, resources, leaving)),
     ...blindSpots(seen, options),
     ...absentCharts(target, seen),
+    ...namesakes(target, leftovers),
     ...(options.adopt ? forecasts.flatMap(droppedKeys) : stillHelms(forecasts)),
   ];
   return { seen, forecasts, leftovers, findings: all, warnings, lateNamespaces };

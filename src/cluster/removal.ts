@@ -1,3 +1,4 @@
+import { DEFAULT_NAME } from '../bundle/charts';
 import { KubeObject } from '../manifest/json';
 import { annotationOf, labelOf, Resource } from '../manifest/resource';
 import { claimsTakenBy, isCascadingApplication } from './claims';
@@ -55,13 +56,17 @@ function candidatesOf({ charts, connection }: Target, seen: Survey, { occasion }
 }
 
 /** Gives the reason why an object is not the picked charts' to delete, if there is one. */
-function ownershipOf({ otherCharts }: Target, seen: Survey): (leftover: Leftover) => Verdict | undefined {
+function ownershipOf({ charts, otherCharts }: Target, seen: Survey): (leftover: Leftover) => Verdict | undefined {
   const keysOf = (entries: readonly Entry[]): string[] => entries.map(({ resource }) => resource.key);
   const definers = new Map(otherCharts.flatMap((chart) => chart.resources.map(({ key }) => [key, chart] as const)));
   const listers = new Map(seen.foreign.flatMap((other) => keysOf(other.entries).map((key) => [key, other] as const)));
   const histories = [...seen.histories.values()];
   const listed = new Set(histories.flatMap(({ inventories }) => inventories.flatMap(({ entries }) => keysOf(entries))));
   const former = new Set(histories.flatMap((history) => keysOf(history.former)));
+  // Two API groups can serve one object, as OpenShift's do RoleBindings.
+  const inUse = new Map(
+    charts.flatMap(({ resources }) => resources).map((one) => [seen.live.get(one.key)?.metadata.uid, one] as const),
+  );
 
   return ({ resource: { key }, live, chart }) => {
     const [definer, lister] = [definers.get(key), listers.get(key)];
@@ -73,12 +78,21 @@ function ownershipOf({ otherCharts }: Target, seen: Survey): (leftover: Leftover
       const hasInventory = chart.name !== undefined && seen.histories.get(chart)!.inventories.length > 0;
       return hasInventory && !listed.has(key) ? { keptBecause: `${titleOf(chart)} did not apply it` } : undefined;
     }
+    const alias = live.metadata.uid && inUse.get(live.metadata.uid);
+    if (alias) return { keptBecause: `it is now ${labelOf(alias)} of ${alias.body.apiVersion}`, disowned: true };
     if (!wasAppliedByUs(live))
       return { keptBecause: 'cdk8s-waves did not apply what has this name now', disowned: true };
     const isTracked = annotationOf(live, 'argocd.argoproj.io/tracking-id');
     const [installer] = isTracked ? ['Argo CD'] : otherInstallersOf(live);
     return installer ? { keptBecause: `${installer} manages it too` } : undefined;
   };
+}
+
+/** A name that the user chose stands for one app, so `--prune` goes by it. All that `split` writes has one name. */
+function whyUnrelated({ unrelated, chart }: Leftover, { occasion }: RemovalOptions): string | undefined {
+  const isRetired = chart.resources.length === 0;
+  if (!unrelated || isRetired || (occasion === 'Prune' && chart.name !== DEFAULT_NAME)) return undefined;
+  return `it may be another app's of the same name. If not, use delete --retired ${chart.home}/${chart.name}`;
 }
 
 function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: RemovalOptions): string | undefined {
@@ -134,13 +148,15 @@ export async function planRemoval(target: Target, seen: Survey, options: Removal
   const whyNotOurs = ownershipOf(target, seen);
   const verdicts = new Map<Leftover, Verdict>();
   for (const candidate of candidates) {
-    const verdict = whyNotOurs(candidate) ?? { keptBecause: whyRetained(candidate, options) };
+    const verdict = whyNotOurs(candidate) ?? {
+      keptBecause: whyRetained(candidate, options) ?? whyUnrelated(candidate, options),
+    };
     if (verdict.keptBecause) verdicts.set(candidate, verdict);
   }
   const going = options.alsoDelete.has('claims') ? [] : candidates.filter((candidate) => !verdicts.has(candidate));
   const taken = await claimsTakenBy(target.connection, new Map(going.map(({ resource, live }) => [resource, live])));
   for (const candidate of going.filter(({ resource }) => taken.has(resource)))
-    verdicts.set(candidate, { keptBecause: `claim ${taken.get(candidate.resource)} would go with it: pass --claims` });
+    verdicts.set(candidate, { keptBecause: `${taken.get(candidate.resource)} would go with it: pass --claims` });
   await keepContainers(target, seen, candidates, verdicts, options);
   return candidates.map((candidate) => ({ ...candidate, ...verdicts.get(candidate) }));
 }

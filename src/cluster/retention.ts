@@ -8,7 +8,8 @@ export type Precious = 'claims' | 'crds' | 'namespaces';
 
 export function preciousKindOf(resource: Resource): Precious | undefined {
   if (isKind(resource, '', 'PersistentVolumeClaim') || isKind(resource, '', 'PersistentVolume')) return 'claims';
-  return isCrd(resource) ? 'crds' : isNamespace(resource) ? 'namespaces' : undefined;
+  if (isNamespace(resource) || isKind(resource, 'project.openshift.io', 'Project')) return 'namespaces';
+  return isCrd(resource) ? 'crds' : undefined;
 }
 
 export const PRECIOUS: readonly Precious[] = ['claims', 'crds', 'namespaces'];

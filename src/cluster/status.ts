@@ -1,6 +1,7 @@
 import { Finding } from '../manifest/finding';
 import { Resource } from '../manifest/resource';
 import { HealthStatus } from '../model/health';
+import { readinessOf } from '../model/health/readiness';
 import { hookOf } from '../model/hooks';
 import { diagnose } from './diagnose';
 import { Failure } from './failure';
@@ -45,7 +46,7 @@ export async function statusOf(target: Target): Promise<Status> {
   const resources = target.charts.flatMap((chart) => chart.resources);
   const stuck = resources.flatMap((resource): Pending[] => {
     const live = seen.live.get(resource.key);
-    const health = live && freshHealthOf(live);
+    const health = live && (readinessOf(live) ?? freshHealthOf(live));
     return health && health.status !== 'Healthy' ? [{ resource, live, health }] : [];
   });
   const diagnosed = await diagnose(target.connection.kubectl, stuck, OBJECTS_DIAGNOSED);

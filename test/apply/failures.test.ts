@@ -111,6 +111,7 @@ describe('a Job', () => {
   test.each([
     ['with no events', [], 0],
     ['after a failure', [event('new', 'BackoffLimitExceeded', 1)], 1],
+    ['or rather was deleted, as it has no time to live', [event('new', 'SuccessfulCreate', 1)], 1],
     ["after a predecessor's failure", [event('old', 'BackoffLimitExceeded', 1), event('new', 'Completed', 2)], 0],
   ])('that deleted itself %s', async (_, events, status) => {
     expect(

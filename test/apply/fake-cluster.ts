@@ -37,6 +37,7 @@ const KINDS = [
   'argoproj.io/v1alpha1 true Application',
   'cert-manager.io/v1 true Issuer',
   'cert-manager.io/v1 true Certificate',
+  'postgresql.cnpg.io/v1 true Cluster',
   'apiextensions.k8s.io/v1 false CustomResourceDefinition',
   'admissionregistration.k8s.io/v1 false ValidatingWebhookConfiguration',
 ];

@@ -8,6 +8,7 @@ export const CLUSTER = [
   'missing-storage-class',
   'not-adopted',
   'rival-definitions',
+  'shared-chart-name',
   'unchecked-namespace',
   'unknown-history',
   'unsendable-character',
