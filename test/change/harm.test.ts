@@ -67,6 +67,12 @@ const httpRoute = object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop', {
     rules: [{ backendRefs: [{ name: 'web', port: 80 }] }],
   },
 });
+const grpcRoute = (...matches: object[]) => edited(httpRoute, { kind: 'GRPCRoute', 'spec.rules.0.matches': matches });
+const calling = (service: string, method?: string) => ({ method: { service, method } });
+const openShiftRoute = object('route.openshift.io/v1', 'Route', 'shop', {
+  spec: { host: 'shop.example.com', to: { kind: 'Service', name: 'web' } },
+});
+const fallback = edited(ingress(), { 'spec.defaultBackend': pathTo('/').backend });
 const gateway = (protocol: string) =>
   object('gateway.networking.k8s.io/v1', 'Gateway', 'edge', { spec: { listeners: [{ name: 'a', protocol }] } });
 const policy = (...ports: number[]) =>
@@ -220,6 +226,15 @@ const CASES: [string, any[], any[], ...string[]][] = [
   ],
   ['a path is covered by a wider one', [ingress([pathTo('/api')])], [ingress()]],
   ['an Ingress becomes an HTTPRoute', [ingress()], [httpRoute]],
+  ['an Ingress becomes an OpenShift Route', [ingress()], [openShiftRoute]],
+  ['an OpenShift Route goes', [openShiftRoute, service], [service], 'route-removed shop.example.com/ is no longer'],
+  ['an OpenShift Route loses TLS', [edited(openShiftRoute, { 'spec.tls': { termination: 'edge' } })], [openShiftRoute], 'tls-removed no longer has TLS'],
+  ['an OpenShift Route loses its allow-list', [annotated(openShiftRoute, { 'haproxy.router.openshift.io/ip_allowlist': '10.0.0.0/8' })], [openShiftRoute], 'guard-removed without allow-list'],
+  ['a gRPC service goes', [grpcRoute(calling('a.Cart'), calling('a.Till'))], [grpcRoute(calling('a.Cart'))], 'route-removed shop.example.com/a.Till is no longer'],
+  ['a gRPC method is covered by its service', [grpcRoute(calling('a.Cart', 'Add'))], [grpcRoute(calling('a.Cart'))]],
+  ['a default backend goes', [fallback], [ingress()], 'route-removed its default backend'],
+  ['a default backend moves to another Ingress', [fallback], [renamed(fallback)]],
+  ['a default backend becomes a rule for every host', [fallback], [ingress(undefined, '')]],
   ['a routed Service goes', [ingress(), service], [ingress()], 'removed-but-used Service/ns/web'],
   [
     'a routed port goes',

@@ -6,6 +6,7 @@ import { annotationOf, Resource } from '../../manifest/resource';
 import { Place, stemOf, stemsAbove, wildcardOf } from '../../model/route-order';
 import { Route, routesOf, traefikObjects } from '../../model/routes';
 import { itemsOf, TRAEFIK_PREFIX } from '../../model/traefik-references';
+import { openShiftAllowList, otherRoutes } from './other-routes';
 
 const GATEWAY = 'gateway.networking.k8s.io';
 const ALLOW_LIST = /(list-source-range|inbound-cidrs|haproxy\.org\/(allow-list|whitelist))$/;
@@ -59,7 +60,7 @@ function listenersOf({ resource, host }: Route, objects: ObjectIndex): Untyped[]
 
 function hasTls(route: Route, objects: ObjectIndex): boolean | undefined {
   const { resource, host } = route;
-  if (resource.kind === 'IngressRoute') return !!resource.body.spec?.tls;
+  if (resource.kind === 'IngressRoute' || resource.kind === 'Route') return !!resource.body.spec?.tls;
   if (resource.kind === 'Ingress')
     return [host, wildcardOf(host), ''].some((one) => objects.view(tlsHosts).get(resource)?.has(one));
   const listeners = listenersOf(route, objects);
@@ -71,6 +72,7 @@ function rangesOf({ resource, middlewares }: Route, objects: ObjectIndex): strin
   const specs = middlewares.map((id) => objects.view(traefikObjects).find('Middleware', id)?.spec);
   return [
     ...annotations.flatMap(([key, value]) => (ALLOW_LIST.test(key) ? itemsOf(text(value)) : [])),
+    ...(resource.kind === 'Route' ? openShiftAllowList(resource) : []),
     ...specs.flatMap((spec) => list((spec?.ipAllowList ?? spec?.ipWhiteList)?.sourceRange).map(text)),
   ];
 }
@@ -97,7 +99,7 @@ function effectiveRoutes(objects: ObjectIndex): Route[] {
   const guardsBy = (id: string): string[] => objects.view(traefikObjects).guardsOf(id);
   const effective = (route: Route): Route =>
     ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
-  return objects.view(routesOf).map(effective);
+  return [...objects.view(routesOf).map(effective), ...otherRoutes(objects)];
 }
 
 /** The routes of one side of a change, by where they serve and by what they lead to. */

@@ -7,6 +7,7 @@ import { classNameOf } from '../../model/ingress-controllers';
 import { Route, ROUTE_KINDS, routesOf } from '../../model/routes';
 import { ChangeSet, counterpart, HarmRule, touches } from '../change';
 import { firstOf } from '../wording';
+import { OTHER_ROUTE_KINDS } from './other-routes';
 import { beyondRanges } from './ranges';
 import { guardsOf, Protection, RouteTable } from './route-facts';
 
@@ -116,9 +117,25 @@ function lostBackends({ before, after }: ChangeSet): Finding[] {
   });
 }
 
+/** A default backend takes what no rule matches, until another of its class, or a rule for every request, does. */
+function lostDefaults({ before, after }: ChangeSet, now: RouteTable): Finding[] {
+  const defaultsIn = (side: ObjectIndex): Resource[] =>
+    side.ofKind('networking.k8s.io', 'Ingress').filter(({ body }) => body.spec?.defaultBackend);
+  if (now.serving({ host: '', path: '/', type: 'Prefix' })) return [];
+  const served = new Set(defaultsIn(after).map((ingress) => classNameOf(ingress) ?? ''));
+  const isLost = (old: Resource): boolean =>
+    !served.has(classNameOf(old) ?? '') && !counterpart(old, after)?.body.spec?.defaultBackend;
+  return defaultsIn(before)
+    .filter(isLost)
+    .map((old) => {
+      const cause = `${labelOf(old)}: what went to its default backend is no longer served`;
+      return warningAt(counterpart(old, after) ?? old, 'route-removed', cause, FIXES['route-removed']);
+    });
+}
+
 /** Compares by host and path, so that a route which moves to another object, or another kind, is no change. */
 export const routes: HarmRule = (changes) => {
-  const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), 'Middleware', 'TLSOption', 'Gateway'];
+  const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), ...OTHER_ROUTE_KINDS, 'Middleware', 'TLSOption', 'Gateway'];
   const backends = touches(changes, ['Service']) ? lostBackends(changes) : [];
   if (!touches(changes, kinds)) return backends;
   const [old, now] = [new RouteTable(changes.before), new RouteTable(changes.after)];
@@ -129,5 +146,5 @@ export const routes: HarmRule = (changes) => {
     const was = old.byPlace.has(key) ? undefined : (old.serving(route) ?? old.leadingTo(route));
     if (was && route.service) lostGuards(route, was, now.serving(route)!, notes);
   }
-  return [...backends, ...notes.findings()];
+  return [...backends, ...notes.findings(), ...lostDefaults(changes, now)];
 };

@@ -1,0 +1,48 @@
+import { KubeObject, list, text, Untyped } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
+import { annotationOf, Resource } from '../../manifest/resource';
+import { pathsOf, Route, traefikObjects } from '../../model/routes';
+
+/** The kinds that only a change is judged by. The checks are about Traefik's ranking, in which these take no part. */
+export const OTHER_ROUTE_KINDS = ['GRPCRoute', 'Route'];
+
+export function openShiftAllowList({ body }: Resource): string[] {
+  const ranges = ['ip_allowlist', 'ip_whitelist'].map((key) => annotationOf(body, `haproxy.router.openshift.io/${key}`));
+  return text(ranges.find(Boolean)).split(/\s+/).filter(Boolean);
+}
+
+/** With no host, the router makes one of the subdomain, or of the name and the namespace. */
+function ofOpenShift(resource: Resource): Route {
+  const { name, namespace, body } = resource;
+  return {
+    resource,
+    host: text(body.spec?.host) || text(body.spec?.subdomain) || [name, namespace].filter(Boolean).join('-'),
+    path: text(body.spec?.path),
+    type: 'Prefix',
+    service: text(body.spec?.to?.name),
+    guards: openShiftAllowList(resource).length > 0 ? ['allow-list'] : [],
+    middlewares: [],
+    entryPoints: [],
+  };
+}
+
+/** A gRPC call is a request for `/service/method`. */
+function asHttpRoute(body: KubeObject): KubeObject {
+  const asMatch = (match: Untyped): Untyped => {
+    const { type, service, method } = match?.method ?? {};
+    const isPattern = type === 'RegularExpression' || (method && !service);
+    const value = `/${[service ?? (method && '[^/]+'), method].filter(Boolean).join('/')}`;
+    return { headers: match?.headers, path: { value, type: isPattern ? 'RegularExpression' : method && 'Exact' } };
+  };
+  const rules = list(body.spec?.rules).map((rule) => ({ ...rule, matches: list(rule?.matches).map(asMatch) }));
+  return { ...body, kind: 'HTTPRoute', spec: { ...body.spec, rules } };
+}
+
+export function otherRoutes(objects: ObjectIndex): Route[] {
+  const ofGrpc = (resource: Resource): Route[] =>
+    pathsOf(asHttpRoute(resource.body), objects.view(traefikObjects)).map((path) => ({ ...path, resource }));
+  return [
+    ...objects.ofKind('gateway.networking.k8s.io', 'GRPCRoute').flatMap(ofGrpc),
+    ...objects.ofKind('route.openshift.io', 'Route').map(ofOpenShift),
+  ];
+}
