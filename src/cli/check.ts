@@ -71,7 +71,7 @@ function findingsIn(contents: RepositoryContents, { root, settings }: Scope, opt
   const isExcluded = inFiles(settings.exclude, root);
   const inRepository = units.length > 0 ? repositoryCode().checkRepository({ ...contents, units }, external) : [];
   return [
-    ...plain.flatMap(({ documents }) => checkAsWritten(documents, external)),
+    ...plain.flatMap(({ documents, problems }) => [...problems, ...checkAsWritten(documents, external)]),
     // An overlay that is not excluded may use a base that is.
     ...inRepository.filter((finding) => !finding.resource || !isExcluded(finding)),
   ].filter((finding) => !(options.serverSide && isCuredByServerSideApply(finding)));

@@ -4,7 +4,7 @@ import { InputError } from '../manifest/finding';
 import { ObjectIndex } from '../manifest/object-index';
 import { labelOf, nameOf, Resource } from '../manifest/resource';
 import { explanation } from './explanation';
-import { addInputOptions, PATHS_HELP, PlannedChart, planInput, readInput } from './input';
+import { addInputOptions, asInstalls, PATHS_HELP, PlannedChart, planInput, readInput } from './input';
 import { Io } from './io';
 import { paint, printLines } from './terminal';
 
@@ -76,7 +76,7 @@ export function addExplainCommand(program: Command, io: Io): void {
 
       const units = await readInput(command, operands.slice(0, -1), io);
       // An impossible order in one Application is no reason to refuse a question about another.
-      const holding = units.filter(({ documents }) => documents.some(({ body }) => nameOf(body) === name));
+      const holding = asInstalls(units).filter(({ documents }) => documents.some(({ body }) => nameOf(body) === name));
       const charts = planInput(holding);
       const answers = charts.flatMap((chart) =>
         resourcesOf(chart)

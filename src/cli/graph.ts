@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { toMermaid } from './drawing/mermaid';
-import { addInputOptions, hasFailed, PATHS_HELP, planInput, readInput } from './input';
+import { addInputOptions, asInstalls, hasFailed, PATHS_HELP, planInput, readInput } from './input';
 import { Io, ReportedFailure } from './io';
 
 const EXAMPLES = `
@@ -22,7 +22,7 @@ export function addGraphCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], { markdown }: { markdown?: boolean }) => {
       const units = await readInput(command, paths, io);
-      const chart = toMermaid(planInput(units));
+      const chart = toMermaid(planInput(asInstalls(units)));
       io.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
       if (units.some(hasFailed)) throw new ReportedFailure();
     });

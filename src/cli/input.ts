@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError } from 'commander';
 import { groupByChart, StoredChart } from '../bundle/charts';
 import { parseHeader, SET_ASIDE_SUFFIX } from '../bundle/format';
 import { InputError, isError } from '../manifest/finding';
+import { ObjectIndex } from '../manifest/object-index';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../manifest/read';
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
@@ -98,7 +99,9 @@ export async function readInput(
 
   const skipped = [...contents.skipped, ...chosen.flatMap((unit) => unit.skipped)];
   printLines(io.stderr, [...new Set(skipped.map(skippedLine))].map(paint(io.stderr, io.env).dim));
-  const problems = chosen.flatMap((unit) => unit.problems.map((problem) => foundIn(unit, problem)));
+  const problems = chosen.flatMap((unit) =>
+    unit.problems.map((problem) => (unit.name ? foundIn(unit, problem) : problem)),
+  );
   printFindings(io, onePerCause(problems));
 
   const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];
@@ -119,6 +122,13 @@ export async function readInput(
 /** Whether a unit that something deploys could not be read. */
 export function hasFailed({ problems, spare }: Unit): boolean {
   return !spare && problems.some(isError);
+}
+
+/** Folders that no Application keeps apart, and that repeat no object, are one install, as they are for `split`. */
+export function asInstalls(units: readonly InputUnit[]): readonly InputUnit[] {
+  if (units.length < 2 || units.some((unit) => unit.application && unit.documents.length > 0)) return units;
+  const documents = units.flatMap((unit) => unit.documents);
+  return new ObjectIndex(documents).duplicates.length > 0 ? units : [{ ...units[0], name: '', documents }];
 }
 
 export interface PlannedChart extends StoredChart {

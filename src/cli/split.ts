@@ -136,7 +136,7 @@ export function addSplitCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
-      const units = await readInput(command, paths, io, { except: options.out, keepsApplications: true });
+      const units = await readInput(command, paths, io, { except: options.out, keepsApplications: true, exact: true });
       split(outputsOf(units, options.out, options.name), options, io);
     });
 }

@@ -14,6 +14,7 @@ import { isFolder, isRepository, rootOf } from '../repository/scope';
 import { readSettings, Settings } from '../repository/settings';
 import { RepositoryContents, Unit } from '../repository/unit';
 import { Io } from './io';
+import { withoutRenderers } from './without-renderers';
 
 /** The options of every command that reads manifests. */
 interface RepositoryFlags {
@@ -35,6 +36,8 @@ export interface ReadOptions {
   readonly exported?: { readonly root: string; readonly checkout: string };
   /** A folder of Applications, below the repository's top, is only the manifests that it holds. */
   readonly keepsApplications?: boolean;
+  /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
+  readonly exact?: boolean;
 }
 
 /** Where the command works, and the settings that hold there, with the flags added. */
@@ -154,8 +157,14 @@ export async function readUnits(
     };
     parts.push(await withProgress(io, (onProgress) => repositoryCode().readRepository({ ...reading, onProgress })));
   }
+  const units = parts.flatMap((part) => part.units);
+  // Standard input cannot be read again, and a whole checkout is more than its Applications.
+  const isWhole = paths.some((path) => existsSync(join(path, '.git'))) && units.some((unit) => unit.application);
+  const mayBePlain = !isWhole && !paths.includes('-') && !command.opts<RepositoryFlags>().application;
+  const plain = mayBePlain && withoutRenderers(units, () => readPlain(paths, scope, io, options), options.exact);
+  if (plain) return { units: [plain], skipped: [] };
   return {
-    units: parts.flatMap(({ units }) => units),
+    units,
     skipped: parts.flatMap(({ skipped }) => skipped),
     awaitsApplications: parts.some(({ awaitsApplications }) => awaitsApplications),
     setsExclusions: parts.some(({ setsExclusions }) => setsExclusions),

@@ -83,7 +83,10 @@ export class Workshop {
     if (failure === undefined) return stdout;
     if (notInstalled) {
       const cause = `${program} is not on PATH, so the sources that need it were not read`;
-      throw refusal({}, { id: 'missing-program', cause, fix: `install ${program}, or exclude those sources` });
+      throw refusal(
+        {},
+        { id: 'missing-program', cause, fix: `install ${program}, exclude those sources, or pass --plain` },
+      );
     }
     const cause = `${program} failed: ${this.tidy(failure)}`;
     throw refusal(origin, { id: 'render-failed', cause, fix: 'correct what it names, or exclude this source' });

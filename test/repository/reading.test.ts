@@ -220,9 +220,27 @@ describe('Kustomize', () => {
 
   test('a missing kubectl is one error, and --plain reads the files as they lie', async () => {
     programs.missing = ['kubectl'];
-    const root = folderWith({ ...OVERLAYS, 'other/a.yaml': [configMap('b')] });
+    const root = folderWith({ ...OVERLAYS, 'other/a.yaml': [configMap('a')] });
     expect((await check(root)).found).toEqual(['error missing-program']);
-    expect(await check(root, '--plain')).toMatchObject({ objects: 3, found: ['error invalid-label base/a.yaml'] });
+    expect((await check(root, '--plain')).found).toContain('error invalid-label base/a.yaml');
+  });
+
+  test.each([
+    [{}, 0],
+    [{ namePrefix: 'staging-' }, 1],
+  ])('with no kubectl, manifests beside a kustomization with %j are read as they lie', async (fields, splitStatus) => {
+    programs.missing = ['kubectl'];
+    const root = folderWith({
+      ...kustomization('.', { resources: ['a.yaml'], ...fields }),
+      'a.yaml': [configMap('a')],
+    });
+
+    expect(await check(root)).toMatchObject({ objects: 1, found: ['warning missing-program'] });
+    expect(await command(['explain', root, 'ConfigMap/a'])).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/warning \[input\] missing-program: .* as they lie/),
+    });
+    expect((await command(['split', root, '--out', scratch()])).status).toBe(splitStatus);
   });
 
   test('progress shows on a terminal, and is wiped', async () => {
@@ -623,6 +641,15 @@ describe('the other commands', () => {
       /^Widget\/shop\/w \(.*a\.yaml:4\) .* shop\n[^]*widgets/,
     );
     expect((await command(['graph', root])).stdout).toMatch(/shop[^]*Widget[^]*blog/);
+  });
+
+  test('explain and graph take the plain folders of a checkout for one install, as split does', async () => {
+    const root = repositoryWith({
+      'crds/a.yaml': [crd('Widget')],
+      'shop/a.yaml': [object('example.com/v1', 'Widget', 'w')],
+    });
+    expect((await command(['explain', root, 'Widget/w'])).stdout).toContain('that defines its kind');
+    expect((await command(['graph', root])).stdout).toMatch(/\["wave -100"\][^]*\["wave 0"\]/);
   });
 
   test('split gives each Application a folder, one alone none, and orders a folder of Applications as it is', async () => {

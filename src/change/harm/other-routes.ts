@@ -7,7 +7,9 @@ import { pathsOf, Route, traefikObjects } from '../../model/routes';
 export const OTHER_ROUTE_KINDS = ['GRPCRoute', 'Route'];
 
 export function openShiftAllowList({ body }: Resource): string[] {
-  const ranges = ['ip_allowlist', 'ip_whitelist'].map((key) => annotationOf(body, `haproxy.router.openshift.io/${key}`));
+  const ranges = ['ip_allowlist', 'ip_whitelist'].map((key) =>
+    annotationOf(body, `haproxy.router.openshift.io/${key}`),
+  );
   return text(ranges.find(Boolean)).split(/\s+/).filter(Boolean);
 }
 

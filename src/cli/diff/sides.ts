@@ -53,7 +53,7 @@ function documentsOf({ name: unit, documents, application }: InputUnit, side: Si
 }
 
 async function readFiles(path: string, command: Command, io: Io, mayBeEmpty: boolean): Promise<Side> {
-  return { units: await readInput(command, [path], io, { mayBeEmpty }), path, shown: (origin) => origin };
+  return { units: await readInput(command, [path], io, { mayBeEmpty, exact: true }), path, shown: (origin) => origin };
 }
 
 function readRevision(revision: Revision, command: Command, io: Io): Promise<Side> {
@@ -69,7 +69,7 @@ function readRevision(revision: Revision, command: Command, io: Io): Promise<Sid
       throw unreadableRevision(`${name} has no ${revision.path}`, fix);
     }
     const stderr = { write: (text: string) => io.stderr.write(rename(text)) };
-    const options = { exported: { root, checkout }, mayBeEmpty: true };
+    const options = { exported: { root, checkout }, mayBeEmpty: true, exact: true };
     try {
       return { units: await readInput(command, [path], { ...io, stderr }, options), path, shown };
     } catch (error) {
