@@ -46,7 +46,7 @@ export interface GatewaySolverOptions extends AcmeSolverOptions {
    * The listener for plain HTTP.
    * @default - every listener that accepts the route
    */
-  readonly listener?: string;
+  readonly httpListener?: string;
   /**
    * The controller behind the Gateway. It is told to let challenges past its redirect and its own resolver.
    * @default - none is told
@@ -153,9 +153,9 @@ export class AcmeSolver {
 
   /** Answers on port 80 of a Gateway. The stack needs `gatewayApi`. */
   public static gateway(options: GatewaySolverOptions): AcmeSolver {
-    const { name, namespace, listener, controller } = options;
+    const { name, namespace, httpListener, controller } = options;
     const parentRefs = [
-      { group: 'gateway.networking.k8s.io', kind: 'Gateway', name, namespace, sectionName: listener },
+      { group: 'gateway.networking.k8s.io', kind: 'Gateway', name, namespace, sectionName: httpListener },
     ];
     return new AcmeSolver(
       { http01: { gatewayHTTPRoute: { parentRefs, serviceType: 'ClusterIP' } } },

@@ -45,7 +45,7 @@ export const TYPES = {
   "CloudDnsSolverOptions": {"kind":"struct","bases":["AcmeSolverOptions"],"fields":{"project":"string","hostedZoneName?":"string","serviceAccountKey?":"SecretKeyRef"}},
   "CloudflareSolverOptions": {"kind":"struct","bases":["AcmeSolverOptions"],"fields":{"apiToken":"SecretKeyRef"}},
   "ExistingIssuerProps": {"kind":"struct","fields":{"name":"string","namespace?":"string","kind?":"string","group?":"string"}},
-  "GatewaySolverOptions": {"kind":"struct","bases":["AcmeSolverOptions"],"fields":{"name":"string","namespace":"string","listener?":"string","controller?":"IIngressController"}},
+  "GatewaySolverOptions": {"kind":"struct","bases":["AcmeSolverOptions"],"fields":{"name":"string","namespace":"string","httpListener?":"string","controller?":"IIngressController"}},
   "Http01SolverOptions": {"kind":"struct","bases":["AcmeSolverOptions"],"fields":{"controller?":"IIngressController","className?":"string","nodePort?":"boolean"}},
   "Issuer": {"kind":"construct","members":["name","kind","group","requestCertificate"]},
   "Issuer.existing": {"kind":"call","fields":{"scope":"Construct","id":"string","props":"ExistingIssuerProps"}},

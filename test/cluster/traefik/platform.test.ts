@@ -378,7 +378,7 @@ describe('at the same time on a cloud platform', () => {
             volumes: { '/scratch': PodVolume.emptyDir() },
           },
         });
-        const solvers = [AcmeSolver.gateway({ name: 'cloud', namespace: 'cloud', listener: 'web' })];
+        const solvers = [AcmeSolver.gateway({ name: 'cloud', namespace: 'cloud', httpListener: 'web' })];
         const issuer = certManager.addAcmeIssuer('pebble', { server: serverOf(pebble), solvers });
         new Certificate(chart, 'api', { issuer, secretName: 'api', dnsNames: ['api.example.org'] });
       });
