@@ -211,6 +211,13 @@ const CASES: [string, any[], any[], ...string[]][] = [
     'service-selects-nothing none of the pods that run today',
     'workload-restarts metadata.labels',
   ],
+  [
+    "an operator's database goes",
+    [object('postgresql.cnpg.io/v1', 'Cluster', 'db', { spec: { storage: { size: '1Gi' } } })],
+    [],
+    'data-removed the data in its volumes',
+  ],
+  ['a custom resource with no disk goes', [object('example.com/v1', 'Pool', 'a', { spec: { size: '3' } })], []],
   ['a workload is renamed', [web, service], [renamed(web), service]],
   [
     'a host goes',

@@ -1,6 +1,7 @@
 import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
 import { Finding, warningAt } from '../../manifest/finding';
 import { list, text } from '../../manifest/json';
+import { isBuiltInGroup } from '../../manifest/kinds';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { hookOf } from '../../model/hooks';
 import { containersOf, podTemplateOf } from '../../model/pods';
@@ -15,6 +16,13 @@ function deletesClaims({ body }: Resource, when: 'whenDeleted' | 'whenScaled'): 
 
 function hasClaimTemplates({ body }: Resource): boolean {
   return list(body.spec?.volumeClaimTemplates).length > 0;
+}
+
+/** Operators of databases and queues have no common kind, but nearly all take a disk's size in a field like these. */
+function asksForDisk({ group, body }: Resource): boolean {
+  return (
+    !isBuiltInGroup(group) && /"(storage|size|storageSize|diskSize)":"[\d.]+[MGT]i?"/.test(JSON.stringify(body.spec))
+  );
 }
 
 /** What goes with the object when it is deleted, for the kinds that hold data. */
@@ -35,7 +43,7 @@ function contentsOf(resource: Resource): string | undefined {
       return cascades ? 'all that it deployed' : undefined;
     }
     default:
-      return undefined;
+      return asksForDisk(resource) ? 'the data in its volumes, unless its operator keeps them' : undefined;
   }
 }
 
