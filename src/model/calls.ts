@@ -35,6 +35,14 @@ function asText(variable: string, value: string): string {
   return HOST_VARIABLE.test(variable) ? `${value}:0` : value;
 }
 
+/** A chart may give only some of its objects their namespace, so a caller with none may mean a Service in any. */
+function servicesByUniqueName(objects: ObjectIndex): Map<string, Resource | undefined> {
+  const byName = new Map<string, Resource | undefined>();
+  for (const service of objects.ofKind('', 'Service'))
+    byName.set(service.name, byName.has(service.name) ? undefined : service);
+  return byName;
+}
+
 function addressesIn(objects: ObjectIndex, words: readonly string[], home: string): Address[] {
   const found: Address[] = [];
   for (const match of ` ${words.join(' ')}`.matchAll(ADDRESS)) {
@@ -43,6 +51,7 @@ function addressesIn(objects: ObjectIndex, words: readonly string[], home: strin
     // In `db-0.db`, the first part is a pod of a StatefulSet.
     const service =
       objects.find('', 'Service', namespace, name) ??
+      (namespace ? undefined : objects.view(servicesByUniqueName).get(name)) ??
       (/-\d+$/.test(name) ? objects.find('', 'Service', home, domain) : undefined);
     const dialled = !match[1] || match[0].startsWith('//') || Boolean(match[3] ?? match[4]);
     found.push({ name: service?.name ?? name, namespace, service, dialled });

@@ -36,7 +36,7 @@ function demandsLabel(selector: Untyped): boolean {
   );
 }
 
-/** Which keys ask for a webhook: those of its facts, or else any under its name, or of its domain that sounds like it. */
+/** Which keys ask for a webhook: its facts' own, or else those of its name, or of its domain that sound like it. */
 function optInKeysOf(objects: ObjectIndex, name: string): (key: string) => boolean {
   const known = objects.view(knowledge).injectors.filter(({ webhook }) => `.${name}`.endsWith(`.${webhook}`));
   const keys = new Set(known.flatMap(({ optIn }) => optIn));

@@ -65,8 +65,13 @@ export function operated(objects: ObjectIndex): Operated[] {
     const { rights, reports } = operatorRights(objects, group, kind);
     const [byPlace, covered] = [new Map<string, Permission[]>(), new Map<string, Resource[]>()];
     for (const right of rights) for (const place of right.reach) appendTo(byPlace, place, right);
-    for (const resource of rights.length > 0 ? resources : [])
-      for (const place of placesOf(resource)) if (byPlace.has(place)) appendTo(covered, place, resource);
+    // A chart may give its operator a namespace and its resource none, which then lands in the same one.
+    const onlyPlace = byPlace.size === 1 ? [...byPlace.keys()].filter((place) => place.endsWith('/')) : [];
+    for (const resource of rights.length > 0 ? resources : []) {
+      const isUnplaced = !resource.namespace && !resource.clusterScoped && onlyPlace.length > 0;
+      for (const place of isUnplaced ? onlyPlace : placesOf(resource))
+        if (byPlace.has(place)) appendTo(covered, place, resource);
+    }
     return [...covered].map(([place, inPlace]) => ({
       key: `${group}/${kind}/${place}`,
       resources: inPlace,

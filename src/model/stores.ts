@@ -1,7 +1,7 @@
 import { list, text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
-import { Address, callsOf } from './calls';
+import { Address, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from './calls';
 import { mayNeedPerson } from './holding';
 import { makersOf } from './made-objects';
 import { backendsOf, Workload } from './workloads';
@@ -44,10 +44,26 @@ export function isAddressOfStore(objects: ObjectIndex, { service, namespace, nam
   return (service ? storesBehind(objects, service) : makersOf(objects, 'Service', namespace, name)).length > 0;
 }
 
-/** The stores that a workload calls and that may wait for a person, as Vault does. No guess makes a gate of those. */
-export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resource[] {
-  const stores = callsOf(objects, caller).flatMap(({ service, dialled }) =>
+/** Settings that name more of these are a directory, not what one reader needs. */
+const MAX_ATTENDED = 8;
+
+function attendedAt(objects: ObjectIndex, addresses: readonly Address[]): Resource[] {
+  const stores = addresses.flatMap(({ service, dialled }) =>
     service && dialled ? storesBehind(objects, service) : [],
   );
   return [...new Set(stores.map(({ resource }) => resource))].filter(mayNeedPerson);
+}
+
+function attendedInSettings(objects: ObjectIndex): Map<Resource, Resource[]> {
+  const all = [...objects.view(callsInSettings)].map(
+    ([settings, calls]) => [settings, attendedAt(objects, calls)] as const,
+  );
+  return new Map(all.filter(([, stores]) => stores.length <= MAX_ATTENDED));
+}
+
+/** The stores that a workload calls and that may wait for a person, as Vault does. No guess makes a gate of those. */
+export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resource[] {
+  const read = objects.view(settingsOfWorkloads).get(caller) ?? [];
+  const own = attendedAt(objects, objects.view(callsOfWorkloads).get(caller) ?? []);
+  return [...new Set([...own, ...read.flatMap((settings) => objects.view(attendedInSettings).get(settings) ?? [])])];
 }

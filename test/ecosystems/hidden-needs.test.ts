@@ -227,6 +227,22 @@ test('a gate takes along an all-powerful operator whose resource makes its Secre
   expect(plan.wave('Deployment/op')).toBeLessThanOrEqual(plan.wave('Job/migrate'));
 });
 
+describe('in a chart that gives only some objects their namespace', () => {
+  const unplaced = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
+
+  test('a hook finds its database', () => {
+    const plan = planned([database, service('db'), unplaced(hook('pre', job('migrate', has('DB_HOST', 'db'))))]);
+    expect(plan.wave('Deployment/db')).toBeLessThanOrEqual(plan.wave('Job/migrate'));
+  });
+
+  test('a resource finds the operator of one namespace', () => {
+    const [user, role, binding] = account('op', 'example.com', ['widgets'], ['update']);
+    const rights = [user, role, inNamespace('ns', { ...binding, kind: 'RoleBinding' })];
+    const plan = planned([rights, deployment('op', runsAs('op')), widgetCrd(), unplaced(widget('a'))]);
+    expect(plan.inSequence('Deployment/op', 'Widget/a')).toBe(true);
+  });
+});
+
 describe('a store that waits for a person', () => {
   const body = deployment('safe');
   const safe = { ...body, kind: 'StatefulSet', spec: { ...body.spec, updateStrategy: { type: 'OnDelete' } } };

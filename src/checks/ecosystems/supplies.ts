@@ -69,7 +69,7 @@ export function supplierComesLater(objects: ObjectIndex, timeline: Timeline): Fi
     for (const user of users) {
       if (user.external || timeline.stepOf(user) >= timeline.stepOf(first) || !timeline.heldUpBy(user)) continue;
       const cause = `${timeline.describe(user)} may not turn healthy without ${timeline.describe(first)}: that ${what}`;
-      const fix = `move ${labelOf(first)} to the same wave or an earlier one, or waive this if the cluster has its like`;
+      const fix = `move ${labelOf(first)} to this wave or an earlier one, or waive this if the cluster has one`;
       findings.set(user, warningAt(user, 'needs-later-object', cause, fix));
     }
   }

@@ -129,7 +129,7 @@ export const needsBeforeRelease: Rule = (objects) => {
   return supplies.concat(secrets, monitors, crdChartsBefore(objects, gates));
 };
 
-/** A chart fails without the CRD of its ServiceMonitor. Monitoring may itself need a supplier, so those two share a wave. */
+/** A chart fails without the CRD of its ServiceMonitor. A supplier shares its wave, as monitoring may need it. */
 export const monitoringBeforeRelease: Rule = (objects) => {
   const { providers, users } = objects.view(monitoring);
   const suppliers = new Set(distinct(users.filter((user) => suppliesOf(objects, user).length > 0)));
