@@ -15,6 +15,8 @@ export interface BundleFile {
 export type ChartHeader = Pick<BundleHeader, 'chart' | 'after' | 'argoCd' | 'cluster'>;
 
 export const DEFAULT_EXTENSION = '.k8s.yaml';
+/** More than most objects take. */
+const USUAL_BYTES = 1024;
 
 type Entry = Pick<PlannedObject, 'resource' | 'comment' | 'order'>;
 
@@ -25,7 +27,7 @@ function opening({ order, comment }: Entry, above = ''): string {
 }
 
 function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
-  const sink = new ByteSink();
+  const sink = new ByteSink(entries.length * USUAL_BYTES);
   let known: Entry | undefined;
   let text = '';
   entries.forEach((entry, position) => {

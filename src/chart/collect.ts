@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { listAnnotation, PROVIDES, SYNC_OPTIONS } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
-import { KubeObject, record } from '../manifest/json';
+import { KubeObject, record, roughLength } from '../manifest/json';
 import { isKnownClusterScoped } from '../manifest/kinds';
 import { podTemplateOf } from '../model/pods';
 import { Document, groupOf, keyOf, nameOf, Origin, withAnnotations } from '../manifest/resource';
@@ -34,6 +34,7 @@ interface Collected {
   body: KubeObject;
   readonly origin: ConstructOrigin;
   readonly sortKeys: boolean;
+  readonly roughLength: number;
 }
 
 export function objectOf({ origin }: Pick<Document, 'origin'>): ApiObject | undefined {
@@ -142,7 +143,8 @@ export function collect(
         const body = serialise(object);
         if (typeof body.apiVersion !== 'string' || typeof body.kind !== 'string')
           throw new Error('it has no apiVersion or no kind');
-        serialised.push({ body, origin, sortKeys: sorts && !origin.file });
+        // Measured now, while it is in the processor's cache.
+        serialised.push({ body, origin, sortKeys: sorts && !origin.file, roughLength: roughLength(body) });
       } catch (error) {
         // The lines after the first, from a failed patch, print the whole object, which may be a Secret.
         const cause = (error instanceof Error ? error.message : String(error)).split('\n')[0];

@@ -45,56 +45,52 @@ function isClean(value: Untyped): boolean {
   return Object.getPrototypeOf(value) === Object.prototype;
 }
 
-function isManaged(key: string): boolean {
-  return key === 'name' || key === 'namespace' || key === 'labels' || key === 'annotations';
+/** What `copy` makes of labels or annotations. With `lend`, that may be the map itself. */
+function textMap(map: Untyped, lend: boolean): Untyped {
+  let last: string | undefined;
+  for (const key in map) {
+    if (!lend || typeof map[key] !== 'string' || (last !== undefined && last > key)) return copy(map, true);
+    last = key;
+  }
+  return last === undefined ? undefined : map;
 }
 
-function metadataOf(definition: Untyped): Untyped {
-  const {
-    _additionalAttributes: given,
-    name,
-    namespace,
-    annotations,
-    finalizers,
-    ownerReferences,
-    labels,
-  } = definition;
-  const isUsual =
-    typeof name === 'string' &&
-    (namespace === undefined || typeof namespace === 'string') &&
-    finalizers.length + ownerReferences.length === 0 &&
-    Object.keys(given).every(isManaged);
-  if (!isUsual) return copy({ ...given, annotations, finalizers, labels, name, namespace, ownerReferences }, true);
-
-  // Nearly all metadata has only these fields, which then need no gathering and no sorting.
-  const metadata: Untyped = {};
-  const ownAnnotations = copy(annotations, true);
-  const ownLabels = copy(labels, true);
-  if (ownAnnotations) metadata.annotations = ownAnnotations;
-  if (ownLabels) metadata.labels = ownLabels;
-  metadata.name = name;
-  if (namespace !== undefined) metadata.namespace = namespace;
-  return metadata;
-}
-
-function isContent(key: string): boolean {
-  return key !== 'apiVersion' && key !== 'kind' && key !== 'metadata';
-}
-
-/** @param lend whether clean data may be handed out as it is, for a caller that only reads it and sorts keys itself */
+/**
+ * It is one function, too long for the optimiser to compile again inside each of its callers.
+ * @param lend whether clean data may be handed out as it is, for a caller that only reads it and sorts keys itself
+ */
 function onePass(object: ApiObject, lend: boolean): Untyped {
-  const { props, patches, metadata } = object as Untyped;
+  const { props, patches, metadata: definition } = object as Untyped;
+  const lends = lend && patches.length === 0;
+  const { _additionalAttributes: given, name, namespace, annotations, finalizers, ownerReferences, labels } = definition;
+
+  // Nearly all metadata has only four fields, which then need no gathering and no sorting.
+  let isUsual = typeof name === 'string' && (namespace === undefined || typeof namespace === 'string');
+  for (const key in given) isUsual &&= key === 'name' || key === 'namespace' || key === 'labels' || key === 'annotations';
+  let metadata: Untyped = {};
+  if (isUsual && finalizers.length + ownerReferences.length === 0) {
+    const ownAnnotations = textMap(annotations, lends);
+    const ownLabels = textMap(labels, lends);
+    if (ownAnnotations) metadata.annotations = ownAnnotations;
+    if (ownLabels) metadata.labels = ownLabels;
+    metadata.name = name;
+    if (namespace !== undefined) metadata.namespace = namespace;
+  } else {
+    metadata = copy({ ...given, annotations, finalizers, labels, name, namespace, ownerReferences }, true);
+  }
+
   const { apiVersion, kind } = props;
   const json: Untyped = {
     apiVersion: typeof apiVersion === 'string' ? apiVersion : copy(apiVersion, false),
     kind: typeof kind === 'string' ? kind : copy(kind, false),
-    metadata: metadataOf(metadata),
+    metadata,
   };
-  const keys = Object.keys(props).filter(isContent);
-  if (keys.length > 1) keys.sort();
+  const keys = sortedKeys(props);
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index];
-    const field = lend && patches.length === 0 && isClean(props[key]) ? props[key] : copy(props[key], false);
+    if (key === 'apiVersion' || key === 'kind' || key === 'metadata') continue;
+    const value = props[key];
+    const field = lends && isClean(value) ? value : copy(value, false);
     if (field !== undefined) setField(json, key, field);
   }
   return patches.length > 0 ? JsonPatch.apply(json, ...patches) : json;

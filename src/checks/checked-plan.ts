@@ -1,13 +1,13 @@
 import { listAnnotation, parseWave, PROVIDES, SYNC_OPTIONS, SYNC_WAVE, WAIVER_PREFIX } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
-import { isRecord, KubeObject } from '../manifest/json';
-import { isBuiltInGroup } from '../manifest/kinds';
+import { appendTo, isRecord, KubeObject } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, Resource, withAnnotations, withOnlyAnnotations } from '../manifest/resource';
+import { customKinds } from '../model/knowledge';
 import { kindsBroughtInTime } from '../model/run-time-kinds';
 import { Plan, PlanOptions, planWaves } from '../plan/plan';
 import { Install } from './check';
-import { needsServerSideApply } from './objects/oversized';
+import { needingServerSideApply } from './objects/oversized';
 import { applyWaivers, canBeWaived } from './waivers';
 import { runChecks } from '.';
 
@@ -26,27 +26,35 @@ function replaceBody(resource: Resource, body: KubeObject): void {
   (resource as { body: KubeObject }).body = body;
 }
 
-function addSyncOption(added: Record<string, string>, body: KubeObject, option: string): void {
-  const given = added[SYNC_OPTIONS]?.split(',') ?? listAnnotation(body, SYNC_OPTIONS);
-  if (!given.some((item) => item.startsWith(`${option}=`)))
-    added[SYNC_OPTIONS] = [...given, `${option}=true`].join(',');
+/** The sync options of the few objects that need any. */
+function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
+  const needed = new Map(needingServerSideApply(objects).map((resource) => [resource, ['ServerSideApply']]));
+  for (const resources of objects.view(customKinds)) {
+    if (objects.crdOf(resources[0].group, resources[0].kind)?.external === false) continue;
+    for (const resource of resources) appendTo(needed, resource, 'SkipDryRunOnMissingResource');
+  }
+  return needed;
+}
+
+function addSyncOptions(added: Record<string, string>, body: KubeObject, options: readonly string[]): void {
+  const given = listAnnotation(body, SYNC_OPTIONS);
+  const missing = options.filter((option) => !given.some((item) => item.startsWith(`${option}=`)));
+  if (missing.length > 0) added[SYNC_OPTIONS] = [...given, ...missing.map((option) => `${option}=true`)].join(',');
 }
 
 function finalBody(
-  objects: ObjectIndex,
   resource: Resource,
   wave: number,
+  options: readonly string[] | undefined,
   stampedNamespace: string | undefined,
 ): KubeObject {
-  const { body: given, group } = resource;
+  const given = resource.body;
   const written = given.metadata?.annotations ?? undefined;
   // What is malformed stays as it is, for the checks to report.
   if (written !== undefined && !isRecord(written)) return given;
   const added: Record<string, string> = {};
   if (written?.[SYNC_WAVE] === undefined) added[SYNC_WAVE] = String(wave);
-  if (needsServerSideApply(objects, resource)) addSyncOption(added, given, 'ServerSideApply');
-  if (!isBuiltInGroup(group) && objects.crdOf(group, resource.kind)?.external !== false)
-    addSyncOption(added, given, 'SkipDryRunOnMissingResource');
+  if (options) addSyncOptions(added, given, options);
 
   const body = written ? withAnnotations(given, added) : withOnlyAnnotations(given, added);
   if (resource.clusterScoped && stampedNamespace && body.metadata.namespace === stampedNamespace)
@@ -58,9 +66,10 @@ function finalBody(
 function annotate({ objects, placed }: Plan, stampedNamespace: string | undefined): Install['waveOf'] {
   const waves = new Array<number>(objects.own.length).fill(0);
   placed.forEach(({ resource, wave }) => (waves[resource.position] = wave));
+  const options = neededSyncOptions(objects);
   // In the order of the input, which is also that of the objects in memory.
   objects.own.forEach((resource, position) =>
-    replaceBody(resource, finalBody(objects, resource, waves[position], stampedNamespace)),
+    replaceBody(resource, finalBody(resource, waves[position], options.get(resource), stampedNamespace)),
   );
   const waveOf = (resource: Resource): number =>
     objects.own[resource.position] === resource

@@ -1,12 +1,19 @@
+const MAX_BYTES_PER_CODE_UNIT = 3;
 const CHUNK_LENGTH = 1 << 14;
 
 /**
- * Collects text as UTF-8, a chunk at a time. One long string would be a tree of small pieces, which are slow to
- * collect, and encoding each piece alone costs more in calls than in copying.
+ * A growing buffer of UTF-8, filled a chunk at a time. One long string would be a tree of small pieces, which are slow
+ * to collect, and encoding each piece alone costs more in calls than in copying.
  */
 export class ByteSink {
-  private readonly chunks: Buffer[] = [];
+  private buffer: Buffer;
+  private length = 0;
   private pending = '';
+
+  /** @param expected a generous guess at the size: memory that is never written costs nothing, but growing copies */
+  public constructor(expected = 0) {
+    this.buffer = Buffer.allocUnsafe(expected);
+  }
 
   public text(text: string): void {
     this.pending += text;
@@ -15,11 +22,17 @@ export class ByteSink {
 
   public bytes(): Buffer {
     this.flush();
-    return Buffer.concat(this.chunks);
+    return this.buffer.subarray(0, this.length);
   }
 
   private flush(): void {
-    this.chunks.push(Buffer.from(this.pending));
+    const needed = this.length + this.pending.length * MAX_BYTES_PER_CODE_UNIT;
+    if (needed > this.buffer.length) {
+      const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, needed));
+      this.buffer.copy(larger, 0, 0, this.length);
+      this.buffer = larger;
+    }
+    this.length += this.buffer.write(this.pending, this.length);
     this.pending = '';
   }
 }

@@ -76,6 +76,16 @@ export function withSortedKeys(value: Untyped): Untyped {
   return isMap ? Object.fromEntries(sortedEntries(value).map(([key, item]) => [key, withSortedKeys(item)])) : value;
 }
 
+/** The characters in the value's JSON, or a few more, without building it. */
+export function roughLength(value: Untyped): number {
+  if (typeof value === 'string') return value.length + 3;
+  if (typeof value !== 'object' || value === null) return 8;
+  let length = 3;
+  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) length += roughLength(value[index]);
+  else for (const key in value) length += key.length + 3 + roughLength(value[key]);
+  return length;
+}
+
 export function appendTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   const values = map.get(key);
   if (values) values.push(value);

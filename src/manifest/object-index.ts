@@ -26,6 +26,7 @@ class IndexedResource implements Resource {
   declare public readonly origin: Origin;
   declare public readonly order?: StoredOrder;
   declare public readonly sortKeys?: boolean;
+  declare public readonly roughLength?: number;
   declare public readonly group: string;
   declare public readonly kind: string;
   declare public readonly namespace: string;
@@ -37,7 +38,7 @@ class IndexedResource implements Resource {
   declare public readonly localKey: string;
 
   public constructor(
-    { body, origin, order, sortKeys }: Document,
+    { body, origin, order, sortKeys, roughLength }: Document,
     { group, kind, clusterScoped }: KindTable,
     external: boolean,
     position: number,
@@ -46,6 +47,7 @@ class IndexedResource implements Resource {
     this.origin = origin;
     this.order = order;
     this.sortKeys = sortKeys;
+    this.roughLength = roughLength;
     this.group = group;
     this.kind = kind;
     this.namespace = clusterScoped ? '' : text(body.metadata?.namespace);

@@ -67,8 +67,8 @@ class Slot {
   public value: unknown = NO_KEYS;
   public line = '';
   /** The last map's keys as they were given, and its slots as they are written. */
-  private keys = NO_KEYS;
-  private fields = NO_SLOTS;
+  public keys = NO_KEYS;
+  public fields = NO_SLOTS;
   private ofItem?: Slot;
   private inline?: Slot;
 
@@ -92,18 +92,10 @@ class Slot {
     return (this.inline ??= new Slot(` ${this.lead.trimStart()}`, this.level, this.key));
   }
 
-  public fieldsOf(map: object): readonly Slot[] {
-    const keys = Object.keys(map);
-    let same = keys.length === this.keys.length;
-    for (let index = 0; same && index < keys.length; index++) same = keys[index] === this.keys[index];
-    return same ? this.fields : this.layOut(keys);
-  }
-
-  private layOut(keys: readonly string[]): readonly Slot[] {
+  public layOut(keys: readonly string[]): void {
     const { level } = this;
     this.fields = (level.sorts && level.indent ? keys.toSorted() : keys).map(level.slotFor, level);
     this.keys = keys;
-    return this.fields;
   }
 }
 
@@ -124,10 +116,12 @@ function wellFormed(text: string): string {
   return text;
 }
 
-/** @param inner the level of a block's lines */
+/**
+ * Any scalar but a plain string.
+ * @param inner the level of a block's lines
+ */
 function scalar(value: unknown, inner: Level): string {
   if (typeof value === 'string') {
-    if (isPlain(value)) return value;
     if (!fitsBlock(wellFormed(value))) return quoted(value);
     const clipped = value.endsWith('\n');
     return `\n${clipped ? value.slice(0, -1) : value}`
@@ -154,23 +148,30 @@ function emptyCollection(value: object): string {
   return '{}';
 }
 
-function scalarLine(value: unknown, slot: Slot): string {
-  const line = `${slot.lead} ${scalar(value, slot.level)}`;
-  if (line.length <= MAX_CACHED_LENGTH) {
-    slot.value = value;
-    slot.line = line;
-  }
-  return line;
-}
-
 /**
  * A key or a dash, with its value. It is one function that joins strings, because a synthesis is over before the
  * optimiser has earned back its time on anything cleverer.
  */
 function written(value: Untyped, slot: Slot): string {
-  if (typeof value !== 'object' || value === null) return value === slot.value ? slot.line : scalarLine(value, slot);
-  const fields = Array.isArray(value) ? undefined : slot.fieldsOf(value);
-  const count = (fields ?? value).length;
+  if (typeof value !== 'object' || value === null) {
+    if (value === slot.value) return slot.line;
+    const line = `${slot.lead} ${typeof value === 'string' && isPlain(value) ? value : scalar(value, slot.level)}`;
+    if (line.length <= MAX_CACHED_LENGTH) {
+      slot.value = value;
+      slot.line = line;
+    }
+    return line;
+  }
+
+  let fields: readonly Slot[] | undefined;
+  if (!Array.isArray(value)) {
+    const keys = Object.keys(value);
+    let same = keys.length === slot.keys.length;
+    for (let index = 0; same && index < keys.length; index++) same = keys[index] === slot.keys[index];
+    if (!same) slot.layOut(keys);
+    fields = slot.fields;
+  }
+  const count = fields ? fields.length : value.length;
   let text = '';
   let step: string | number = 0;
   try {

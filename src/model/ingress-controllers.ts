@@ -26,13 +26,31 @@ export function classNameOf(ingress: Resource): string {
   return text(ingress.body.spec?.ingressClassName) || (annotationOf(ingress.body, LEGACY_CLASS) ?? '');
 }
 
-/** The default backend, and then that of each path. */
-export function backendsOfIngress({ body: { spec } }: Resource): Untyped[] {
-  const backends = spec?.defaultBackend ? [spec.defaultBackend] : [];
-  list(spec?.rules).forEach((rule) =>
-    list(rule?.http?.paths).forEach((path) => path?.backend && backends.push(path.backend)),
-  );
-  return backends;
+/** An Ingress's use of a Service of the input. */
+export interface IngressBackend {
+  readonly ingress: Resource;
+  readonly service: Resource;
+  /** As the Ingress names it. */
+  readonly port: Untyped;
+}
+
+/** For each Ingress in turn, its default backend and then that of each path. */
+export function ingressBackends(objects: ObjectIndex): IngressBackend[] {
+  const found: IngressBackend[] = [];
+  const add = (ingress: Resource, reference: Untyped): void => {
+    const service = reference && objects.find('', 'Service', ingress.namespace, reference.name);
+    if (service) found.push({ ingress, service, port: reference.port });
+  };
+  objects.ofKind(NETWORKING, 'Ingress').forEach((ingress) => {
+    const { spec } = ingress.body;
+    if (spec?.defaultBackend) add(ingress, spec.defaultBackend.service);
+    const rules = list(spec?.rules);
+    for (let i = 0; i < rules.length; i++) {
+      const paths = list(rules[i]?.http?.paths);
+      for (let j = 0; j < paths.length; j++) add(ingress, paths[j]?.backend?.service);
+    }
+  });
+  return found;
 }
 
 export function defaultClasses(objects: ObjectIndex): Resource[] {

@@ -53,7 +53,7 @@ function inspectRule(report: FieldReport, field: string, rule: Untyped): void {
   const paths = list(rule.http.paths);
   if (paths.length === 0)
     report.refuse('invalid-path', `${field}.http`, 'has no paths', 'add one, such as / with pathType Prefix');
-  paths.forEach((entry, i) => inspectPath(report, `${field}.http.paths[${i}]`, entry));
+  for (let i = 0; i < paths.length; i++) inspectPath(report, `${field}.http.paths[${i}]`, paths[i]);
 }
 
 function inspectClass(report: FieldReport, className: unknown): void {
@@ -78,7 +78,7 @@ export const invalidIngress: Check = ({ objects }) =>
     if (!isUnset(spec?.defaultBackend)) inspectBackend(report, 'spec.defaultBackend', spec.defaultBackend);
     else if (rules.length === 0)
       report.refuse('invalid-ingress', 'spec', 'has neither rules nor a defaultBackend', 'add a rule');
-    rules.forEach((rule, i) => inspectRule(report, `spec.rules[${i}]`, rule));
+    for (let i = 0; i < rules.length; i++) inspectRule(report, `spec.rules[${i}]`, rules[i]);
     if (!isUnset(spec?.ingressClassName)) inspectClass(report, spec.ingressClassName);
     list(spec?.tls).forEach((tls, i) => {
       list(tls?.hosts).forEach((host, j) =>

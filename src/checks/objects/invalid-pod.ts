@@ -14,11 +14,13 @@ function inspectProbe(report: FieldReport, field: string, name: string, probe: U
 }
 
 function inspectPorts(report: FieldReport, field: string, container: Untyped): void {
-  list(container.ports).forEach((port, i) => {
+  const ports = list(container.ports);
+  for (let i = 0; i < ports.length; i++) {
+    const port = ports[i];
     report.requiredPort(`${field}.ports[${i}].containerPort`, port?.containerPort);
     report.optionalPort(`${field}.ports[${i}].hostPort`, port?.hostPort);
     report.optional('invalid-port', `${field}.ports[${i}].name`, port?.name, PORT_NAME);
-  });
+  }
   const { livenessProbe, readinessProbe, startupProbe } = container;
   if (livenessProbe) inspectProbe(report, field, 'livenessProbe', livenessProbe);
   if (readinessProbe) inspectProbe(report, field, 'readinessProbe', readinessProbe);

@@ -9,7 +9,8 @@ const EXTERNAL_NAME: Syntax = {
 };
 
 function inspectPorts(report: FieldReport, ports: readonly Untyped[]): void {
-  ports.forEach((port, i) => {
+  for (let i = 0; i < ports.length; i++) {
+    const port = ports[i];
     const field = `spec.ports[${i}]`;
     report.requiredPort(`${field}.port`, port?.port);
     report.optionalPort(`${field}.nodePort`, port?.nodePort);
@@ -19,7 +20,7 @@ function inspectPorts(report: FieldReport, ports: readonly Untyped[]): void {
     if (ports.length > 1 && !port?.name)
       report.refuse('invalid-port', field, 'has no name', 'name each port of a Service that has several');
     else report.optional('invalid-port', `${field}.name`, port?.name, DNS_LABEL);
-  });
+  }
 }
 
 function inspectRepeats(report: FieldReport, ports: readonly Untyped[]): void {

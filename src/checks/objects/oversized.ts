@@ -1,6 +1,6 @@
 import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
 import { errorAt, Finding } from '../../manifest/finding';
-import { KubeObject, record, text, Untyped } from '../../manifest/json';
+import { KubeObject, record, roughLength, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { Check } from '../check';
@@ -13,20 +13,12 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const HEADROOM = 2048;
 /** No character takes more bytes of JSON than `\u003c`. */
 const MAX_BYTES_PER_CHARACTER = 6;
+/** No object with fewer characters can pass a limit. */
+const LARGE = (MAX_ANNOTATIONS - HEADROOM) / (MAX_BYTES_PER_CHARACTER + 1);
 
-/** The characters in the value's JSON, or a few more, without building it. */
-function roughLength(value: Untyped): number {
-  if (typeof value === 'string') return value.length + 3;
-  if (typeof value !== 'object' || value === null) return 8;
-  let length = 3;
-  if (Array.isArray(value)) for (let index = 0; index < value.length; index++) length += roughLength(value[index]);
-  else for (const key in value) length += key.length + 3 + roughLength(value[key]);
-  return length;
-}
-
-/** The few objects that are worth measuring exactly. */
+/** The few objects that are worth measuring exactly. One that was made at under half that size has not grown so far. */
 function largeObjects({ own }: ObjectIndex): Resource[] {
-  return own.filter(({ body }) => roughLength(body) * (MAX_BYTES_PER_CHARACTER + 1) >= MAX_ANNOTATIONS - HEADROOM);
+  return own.filter((resource) => (resource.roughLength ?? LARGE) > LARGE / 2 && roughLength(resource.body) >= LARGE);
 }
 
 function sum(numbers: number[]): number {
@@ -70,9 +62,9 @@ function hardLimitBrokenBy(resource: Resource): { what: string; bytes: number; l
   ].find(({ bytes, limit }) => bytes > limit);
 }
 
-/** Whether the object is too large for client-side apply, or too close to it to risk. */
-export function needsServerSideApply(objects: ObjectIndex, resource: Resource): boolean {
-  return objects.view(largeObjects).includes(resource) && clientSideBytes(resource.body) > MAX_ANNOTATIONS - HEADROOM;
+/** The objects that are too large for client-side apply, or too close to it to risk. */
+export function needingServerSideApply(objects: ObjectIndex): Resource[] {
+  return objects.view(largeObjects).filter(({ body }) => clientSideBytes(body) > MAX_ANNOTATIONS - HEADROOM);
 }
 
 /** Whether `ServerSideApply=true` on the Application, which no manifest shows, takes the finding away. */

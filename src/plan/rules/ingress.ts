@@ -5,9 +5,9 @@ import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { http01Solvers, issuerOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import {
-  backendsOfIngress,
   classNameOf,
   controllersFor,
+  ingressBackends,
   NETWORKING,
   servicesOf,
 } from '../../model/ingress-controllers';
@@ -52,15 +52,14 @@ function attachedTo(objects: ObjectIndex, user: Resource, parentRefs: unknown): 
 
 /** An Ingress is healthy only once its controller has given it an address. */
 export const controllerBeforeIngress: Rule = (objects) => {
-  const edges: Edge[] = [];
-  objects.ofKind(NETWORKING, 'Ingress').forEach((ingress) => {
-    throughController(objects, classNameOf(ingress), ingress, 'it').forEach((edge) => edges.push(edge));
-    backendsOfIngress(ingress).forEach((backend) => {
-      const service = objects.find('', 'Service', ingress.namespace, backend.service?.name);
-      if (service) edges.push(present(service, ingress, ROUTES_THERE));
-    });
-  });
-  return edges;
+  const ingresses = objects.ofKind(NETWORKING, 'Ingress');
+  // Often the controller is installed elsewhere, so each class is tried once, on any Ingress.
+  const hasController = (name: string): boolean => throughController(objects, name, ingresses[0], 'it').length > 0;
+  const served = new Set([...new Set(ingresses.map(classNameOf))].filter(hasController));
+  const toControllers = (served.size > 0 ? ingresses : []).flatMap((ingress) =>
+    throughController(objects, classNameOf(ingress), ingress, 'it'),
+  );
+  return toControllers.concat(objects.view(ingressBackends).map(({ service, ingress }) => present(service, ingress, ROUTES_THERE)));
 };
 
 /** The authority fetches an HTTP-01 challenge through the ingress controller. */
