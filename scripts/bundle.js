@@ -15,6 +15,7 @@ const OPTIONS = {
   packages: 'external',
   logLevel: 'warning',
 };
+const COMPACT = { minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 400 };
 
 /** Writes the chart and the whole library, which share the chart's code, and returns the names that each exports. */
 function writeParts() {
@@ -32,7 +33,9 @@ function writeParts() {
   rmSync(join(LIB, 'parts'), { recursive: true, force: true });
   mkdirSync(join(LIB, 'parts'), { recursive: true });
   for (const { path, text } of outputFiles) {
-    writeFileSync(path, transformSync(text, { format: 'cjs', target: 'node20' }).code);
+    const { code } = transformSync(text, { format: 'cjs', target: 'node20' });
+    // Parsing is much of a small synthesis. With no format given, top-level names stay, and so stack traces keep them.
+    writeFileSync(path, transformSync(code, { ...COMPACT, target: 'node20' }).code);
   }
   return ['chart', 'all'].map((part) => metafile.outputs[`lib/parts/${part}.js`].exports);
 }

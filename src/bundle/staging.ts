@@ -1,4 +1,14 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Finding } from '../manifest/finding';
 
@@ -15,6 +25,12 @@ export function openStaging(folder: string): string {
 
 export function markReplacing(staging: string, charts: readonly string[]): void {
   writeFileSync(join(staging, REPLACING), charts.map((chart) => `${chart}\n`).join(''));
+}
+
+/** Removes the folder once all its files have been moved into place. */
+export function closeStaging(staging: string): void {
+  unlinkSync(join(staging, REPLACING));
+  rmdirSync(staging);
 }
 
 function isRunning(pid: number): boolean {

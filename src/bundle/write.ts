@@ -5,7 +5,7 @@ import { Finding, InputError } from '../manifest/finding';
 import { BundleHeader } from './format';
 import { FoundBundle, headerIn, headerOfFile, otherBundles } from './own-files';
 import { BundleFile } from './render';
-import { clearStagings, markReplacing, openStaging } from './staging';
+import { clearStagings, closeStaging, markReplacing, openStaging } from './staging';
 
 export { headerOfFile };
 
@@ -113,7 +113,7 @@ export function writeBundles(folder: string, files: readonly BundleFile[], optio
   });
   for (const { name } of stale) writing(join(folder, name), () => remove(folder, name));
   writing(folder, () => {
-    rmSync(staging, { recursive: true });
+    closeStaging(staging);
     clearStagings(folder, (chart) => options.isStale({ chart }));
   });
   // Nothing applies an editor's backup.

@@ -62,11 +62,20 @@ function textMap(map: Untyped, lend: boolean): Untyped {
 function onePass(object: ApiObject, lend: boolean): Untyped {
   const { props, patches, metadata: definition } = object as Untyped;
   const lends = lend && patches.length === 0;
-  const { _additionalAttributes: given, name, namespace, annotations, finalizers, ownerReferences, labels } = definition;
+  const {
+    _additionalAttributes: given,
+    name,
+    namespace,
+    annotations,
+    finalizers,
+    ownerReferences,
+    labels,
+  } = definition;
 
   // Nearly all metadata has only four fields, which then need no gathering and no sorting.
   let isUsual = typeof name === 'string' && (namespace === undefined || typeof namespace === 'string');
-  for (const key in given) isUsual &&= key === 'name' || key === 'namespace' || key === 'labels' || key === 'annotations';
+  for (const key in given)
+    isUsual &&= key === 'name' || key === 'namespace' || key === 'labels' || key === 'annotations';
   let metadata: Untyped = {};
   if (isUsual && finalizers.length + ownerReferences.length === 0) {
     const ownAnnotations = textMap(annotations, lends);

@@ -15,6 +15,7 @@ function isServed(objects: ObjectIndex, className: string): boolean {
 
 /** An input that installs no controller leaves that to the cluster. */
 export const unservedClass: Check = ({ objects }) => {
+  if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return [];
   const unknown = objects.ofKind(NETWORKING, 'Ingress').filter((ingress) => {
     const name = classNameOf(ingress);
     return !ingress.external && !NOT_OURS_TO_JUDGE.test(name) && !objects.find(NETWORKING, 'IngressClass', '', name);

@@ -4,13 +4,7 @@ import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { http01Solvers, issuerOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
-import {
-  classNameOf,
-  controllersFor,
-  ingressBackends,
-  NETWORKING,
-  servicesOf,
-} from '../../model/ingress-controllers';
+import { classNameOf, controllersFor, ingressBackends, NETWORKING, servicesOf } from '../../model/ingress-controllers';
 import { holders, whoCan } from '../../model/rbac';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
@@ -59,7 +53,9 @@ export const controllerBeforeIngress: Rule = (objects) => {
   const toControllers = (served.size > 0 ? ingresses : []).flatMap((ingress) =>
     throughController(objects, classNameOf(ingress), ingress, 'it'),
   );
-  return toControllers.concat(objects.view(ingressBackends).map(({ service, ingress }) => present(service, ingress, ROUTES_THERE)));
+  return toControllers.concat(
+    objects.view(ingressBackends).map(({ service, ingress }) => present(service, ingress, ROUTES_THERE)),
+  );
 };
 
 /** The authority fetches an HTTP-01 challenge through the ingress controller. */
