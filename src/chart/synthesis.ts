@@ -8,9 +8,10 @@ import { Document } from '../manifest/resource';
 import { EarlierCharts } from '../model/earlier-charts';
 import { Edge } from '../plan/edge';
 import { Plan } from '../plan/plan';
-import { AppTree, preparedTree } from './app-tree';
+import { AppTree, declaringIn, preparedTree } from './app-tree';
 import { ChartNode, orderCharts, SETTLED_ORDER } from './chart-graph';
 import { collect, objectOf } from './collect';
+import { declarationsOn } from './declarations';
 import { declaredEdges, pinOf, waiverOver } from './declared-order';
 import { edgesOfRule } from './ordering-rule';
 import { settingsOf } from './wave-settings';
@@ -56,6 +57,7 @@ export class Synthesis {
   /** The charts that another depends on. */
   private readonly followed: ReadonlySet<Chart>;
   private readonly facts: readonly Document[];
+  private readonly hasPins: boolean;
   private readonly documents = new Map<Chart, readonly Document[]>();
   private readonly plans = new Map<Chart, Plan | undefined>();
   private readonly files = new Map<Chart, BundleFile[]>();
@@ -70,6 +72,7 @@ export class Synthesis {
     this.nodes = new Map(nodes.map((node) => [node.chart, node]));
     this.followed = new Set(nodes.flatMap(({ dependencies }) => dependencies));
     this.facts = nodes.flatMap(({ chart }) => settingsOf(chart)?.facts ?? []);
+    this.hasPins = declaringIn(tree).some((construct) => declarationsOn(construct)!.pin !== undefined);
     this.earlier = new EarlierCharts(
       nodes.map(({ chart, dependencies }) => ({
         chart,
@@ -125,7 +128,7 @@ export class Synthesis {
       followed: this.followed.has(chart),
       argoCdOnly,
       stampedNamespace: chart.namespace,
-      pinOf,
+      pinOf: this.hasPins ? pinOf : undefined,
       waiverOf: (resource, id) => waiverOver(objectOf(resource), id),
       declared: (objects) => declaredEdges(this.tree.charts.get(chart)!, objects).concat(edgesOfRules(objects)),
     });

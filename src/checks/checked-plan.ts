@@ -1,6 +1,6 @@
 import { listAnnotation, parseWave, PROVIDES, SYNC_OPTIONS, SYNC_WAVE, WAIVER_PREFIX } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
-import { appendTo, isRecord, KubeObject } from '../manifest/json';
+import { appendTo, isRecord, KubeObject, shallowCopy } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document, Resource, withAnnotations, withOnlyAnnotations } from '../manifest/resource';
 import { customKinds } from '../model/knowledge';
@@ -42,35 +42,34 @@ function addSyncOptions(added: Record<string, string>, body: KubeObject, options
   if (missing.length > 0) added[SYNC_OPTIONS] = [...given, ...missing.map((option) => `${option}=true`)].join(',');
 }
 
-function finalBody(
-  resource: Resource,
-  wave: number,
-  options: readonly string[] | undefined,
+/** @param waves by position */
+function annotator(
+  waves: readonly number[],
+  options: ReadonlyMap<Resource, readonly string[]>,
   stampedNamespace: string | undefined,
-): KubeObject {
-  const given = resource.body;
-  const written = given.metadata?.annotations ?? undefined;
-  // What is malformed stays as it is, for the checks to report.
-  if (written !== undefined && !isRecord(written)) return given;
-  const added: Record<string, string> = {};
-  if (written?.[SYNC_WAVE] === undefined) added[SYNC_WAVE] = String(wave);
-  if (options) addSyncOptions(added, given, options);
+): (resource: Resource) => void {
+  return (resource) => {
+    const given = resource.body;
+    const written = given.metadata?.annotations ?? undefined;
+    // What is malformed stays as it is, for the checks to report.
+    if (written !== undefined && !isRecord(written)) return;
+    const annotations = written ? shallowCopy(written) : {};
+    if (annotations[SYNC_WAVE] === undefined) annotations[SYNC_WAVE] = String(waves[resource.position]);
+    if (options.size > 0 && options.has(resource)) addSyncOptions(annotations, given, options.get(resource)!);
 
-  const body = written ? withAnnotations(given, added) : withOnlyAnnotations(given, added);
-  if (resource.clusterScoped && stampedNamespace && body.metadata.namespace === stampedNamespace)
-    delete body.metadata.namespace;
-  return body;
+    const body = withOnlyAnnotations(given, annotations);
+    if (stampedNamespace && resource.clusterScoped && body.metadata.namespace === stampedNamespace)
+      delete body.metadata.namespace;
+    replaceBody(resource, body);
+  };
 }
 
 /** Writes into each object its wave, the sync options that it needs and the kinds that it brings. */
 function annotate({ objects, placed }: Plan, stampedNamespace: string | undefined): Install['waveOf'] {
   const waves = new Array<number>(objects.own.length).fill(0);
   placed.forEach(({ resource, wave }) => (waves[resource.position] = wave));
-  const options = neededSyncOptions(objects);
   // In the order of the input, which is also that of the objects in memory.
-  objects.own.forEach((resource, position) =>
-    replaceBody(resource, finalBody(resource, waves[position], options.get(resource), stampedNamespace)),
-  );
+  objects.own.forEach(annotator(waves, neededSyncOptions(objects), stampedNamespace));
   const waveOf = (resource: Resource): number =>
     objects.own[resource.position] === resource
       ? waves[resource.position]

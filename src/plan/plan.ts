@@ -72,11 +72,12 @@ function linkFrom(first: Arc, pulledBy: readonly (Arc | undefined)[], waves: Flo
   return linksAlong(path.map(({ edge }) => edge))[0];
 }
 
-function pinsOf({ nodes }: Graph, { pinOf }: PlanOptions): Map<Node, number> {
+function pinsOf({ nodes }: Graph, { own }: ObjectIndex, { pinOf }: PlanOptions): Map<Node, number> {
   const pins = new Map<Node, number>();
-  nodes.forEach((node) => {
-    const pin = node.resource && (parseWave(annotationOf(node.resource.body, SYNC_WAVE)) ?? pinOf?.(node.resource));
-    if (pin !== undefined) pins.set(node, pin);
+  const candidates = pinOf ? own : own.filter(({ body }) => body.metadata?.annotations?.[SYNC_WAVE]);
+  candidates.forEach((resource) => {
+    const pin = parseWave(annotationOf(resource.body, SYNC_WAVE)) ?? pinOf?.(resource);
+    if (pin !== undefined) pins.set(nodes[resource.position], pin);
   });
   return pins;
 }
@@ -107,7 +108,7 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   const declared = storedEdges(objects).concat(options.declared?.(objects) ?? []);
   const edges = inferEdges(objects, declared);
   const graph = new Graph(objects.own, edges);
-  const pins = pinsOf(graph, options);
+  const pins = pinsOf(graph, objects, options);
   const problem: Problem = {
     objects,
     graph,

@@ -1,10 +1,13 @@
 import { SYNC_WAVE } from '../../manifest/annotations';
 import { isRecord } from '../../manifest/json';
-import { podTemplateOf } from '../../model/pods';
+import { podTemplateOf, WORKLOAD_KINDS } from '../../model/pods';
 import { isKind } from '../../manifest/resource';
 import { LABEL_VALUE, QUALIFIED_NAME } from '../../manifest/syntax';
+import { survey, Survey } from '../annotations/survey';
 import { Check } from '../check';
 import { FieldReport, inspectEach, isUnset, show } from './field-report';
+
+const WITH_SELECTORS = new Set(['Service', ...WORKLOAD_KINDS.map(([, kind]) => kind)]);
 
 /** An install repeats a few keys thousands of times, so those that passed are remembered. */
 type GoodKeys = Set<string>;
@@ -36,13 +39,26 @@ function inspectMap(
   }
 }
 
+function isSound({ isWellTyped, annotationKeys, labelKeys, labelValues }: Survey): boolean {
+  return (
+    isWellTyped &&
+    annotationKeys.every((key) => QUALIFIED_NAME.accepts(key.toLowerCase())) &&
+    labelKeys.every(QUALIFIED_NAME.accepts) &&
+    (labelValues as string[]).every(LABEL_VALUE.accepts)
+  );
+}
+
 /** Labels, annotations and selectors, on the object and on its pods. */
 export const invalidLabels: Check = ({ objects }) => {
   const goodKeys: GoodKeys = new Set();
-  return inspectEach(objects.own, (report) => {
+  const isMetadataSound = isSound(objects.view(survey));
+  const resources = isMetadataSound ? objects.own.filter(({ kind }) => WITH_SELECTORS.has(kind)) : objects.own;
+  return inspectEach(resources, (report) => {
     const { body } = report.resource;
-    inspectMap(report, goodKeys, 'label', 'metadata.labels', body.metadata?.labels);
-    inspectMap(report, goodKeys, 'annotation', 'metadata.annotations', body.metadata?.annotations);
+    if (!isMetadataSound) {
+      inspectMap(report, goodKeys, 'label', 'metadata.labels', body.metadata?.labels);
+      inspectMap(report, goodKeys, 'annotation', 'metadata.annotations', body.metadata?.annotations);
+    }
     if (isKind(report.resource, '', 'Service'))
       inspectMap(report, goodKeys, 'label', 'spec.selector', body.spec?.selector);
 
