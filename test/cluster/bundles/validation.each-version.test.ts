@@ -33,6 +33,12 @@ function installCrds(crds: any[]): void {
   waitUntilServed(crds);
 }
 
+/** An example asks for ServiceMonitors. The Prometheus Operator's schema is not here, so only their metadata is judged. */
+function serviceMonitorStandIn() {
+  const [group, standIn] = ['monitoring.coreos.com', crd('ServiceMonitor')];
+  return { ...standIn, metadata: { name: `servicemonitors.${group}` }, spec: { ...standIn.spec, group } };
+}
+
 test('dist installs wave by wave with our CRDs', () => {
   const objects = objectsIn(DIST);
   createOtherNamespaces(objects);
@@ -62,7 +68,7 @@ describe("with upstream's CRDs", () => {
     }
     kubectl(['delete', 'crd', '--all']);
     if (OLDEST) for (const version of upstream.flatMap(({ spec }) => spec.versions)) delete version.selectableFields;
-    installCrds(upstream);
+    installCrds([...upstream, serviceMonitorStandIn()]);
   });
 
   test('dist installs wave by wave', () => {
