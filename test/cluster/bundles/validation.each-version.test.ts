@@ -35,7 +35,7 @@ function installCrds(crds: any[]): void {
 
 /** An example asks for ServiceMonitors. The Prometheus Operator's schema is not here, so only their metadata is judged. */
 function serviceMonitorStandIn() {
-  const [group, standIn] = ['monitoring.coreos.com', crd('ServiceMonitor')];
+  const [group, standIn] = ['monitoring.coreos.com', crd('ServiceMonitor', 'compact')];
   return { ...standIn, metadata: { name: `servicemonitors.${group}` }, spec: { ...standIn.spec, group } };
 }
 
