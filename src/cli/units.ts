@@ -5,6 +5,7 @@ import { Finding, InputError } from '../manifest/finding';
 import { appendTo } from '../manifest/json';
 import { parseValues, readPaths } from '../manifest/read';
 import { readBytes } from '../manifest/read/bytes';
+import { ParsedTexts } from '../manifest/read/parse';
 import { suggest } from '../manifest/spelling';
 import { factsDocument } from '../model/user-facts';
 import type * as RepositoryCode from '../repository';
@@ -38,6 +39,8 @@ export interface ReadOptions {
   readonly keepsApplications?: boolean;
   /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
   readonly exact?: boolean;
+  /** Spares plain files the parsing of what another reading has met. */
+  readonly parsed?: ParsedTexts;
 }
 
 /** Where the command works, and the settings that hold there, with the flags added. */

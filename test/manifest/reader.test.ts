@@ -200,3 +200,12 @@ test('where the caller asks, a repeated key is a warning and its last value wins
   expect(warn.mock.calls).toMatchObject([[{ id: 'duplicate-key', severity: 'warning', origin: { line: 5 } }]]);
   expect(failureOf(() => parseManifests(HEAD + HEAD, 'f', warn))).toContain('put a "---" line');
 });
+
+test('a document that was parsed before is shared, and has its new place', () => {
+  const parsed = new Map();
+  const [first] = parseManifests(`${HEAD}v: 1\n`, 'old', undefined, parsed);
+  const [other, again] = parseManifests(`${HEAD}v: 2\n---\n${HEAD}v: 1\n`, 'new', undefined, parsed);
+  expect(other.body.v).toBe(2);
+  expect(again.body).toBe(first.body);
+  expect(again.origin).toEqual({ file: 'new', line: 6 });
+});

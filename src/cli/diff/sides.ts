@@ -5,6 +5,7 @@ import { groupByChart } from '../../bundle/charts';
 import { parseHeader } from '../../bundle/format';
 import { PlacedDocument } from '../../change';
 import { InputError } from '../../manifest/finding';
+import { ParsedTexts } from '../../manifest/read/parse';
 import { Origin } from '../../manifest/resource';
 import { Unit } from '../../repository/unit';
 import { hasFailed, InputUnit, readInput } from '../input';
@@ -52,11 +53,18 @@ function documentsOf({ name: unit, documents, application }: InputUnit, side: Si
   });
 }
 
-async function readFiles(path: string, command: Command, io: Io, mayBeEmpty: boolean): Promise<Side> {
-  return { units: await readInput(command, [path], io, { mayBeEmpty, exact: true }), path, shown: (origin) => origin };
+async function readFiles(
+  path: string,
+  command: Command,
+  io: Io,
+  parsed: ParsedTexts,
+  mayBeEmpty: boolean,
+): Promise<Side> {
+  const units = await readInput(command, [path], io, { mayBeEmpty, exact: true, parsed });
+  return { units, path, shown: (origin) => origin };
 }
 
-function readRevision(revision: Revision, command: Command, io: Io): Promise<Side> {
+function readRevision(revision: Revision, command: Command, io: Io, parsed: ParsedTexts): Promise<Side> {
   const { name, checkout, samePath } = revision;
   return inRevision(revision, io.env, async (root) => {
     const path = join(root, revision.path);
@@ -69,7 +77,7 @@ function readRevision(revision: Revision, command: Command, io: Io): Promise<Sid
       throw unreadableRevision(`${name} has no ${revision.path}`, fix);
     }
     const stderr = { write: (text: string) => io.stderr.write(rename(text)) };
-    const options = { exported: { root, checkout }, mayBeEmpty: true, exact: true };
+    const options = { exported: { root, checkout }, mayBeEmpty: true, exact: true, parsed };
     try {
       return { units: await readInput(command, [path], { ...io, stderr }, options), path, shown };
     } catch (error) {
@@ -81,10 +89,10 @@ function readRevision(revision: Revision, command: Command, io: Io): Promise<Sid
 }
 
 /** What it skips is not printed: that is mostly what the new side skips, and any other gap gets a note. */
-function readOld(argument: string, newPath: string, command: Command, io: Io): Promise<Side> {
+function readOld(argument: string, newPath: string, command: Command, io: Io, parsed: ParsedTexts): Promise<Side> {
   const quiet = { ...io, stderr: { write: (text: string) => io.stderr.write(text.replace(/^skipped .*\n/gm, '')) } };
-  if (isPath(argument)) return readFiles(argument, command, quiet, true);
-  return readRevision(findRevision(argument, newPath, io.env), command, quiet);
+  if (isPath(argument)) return readFiles(argument, command, quiet, parsed, true);
+  return readRevision(findRevision(argument, newPath, io.env), command, quiet, parsed);
 }
 
 /** A unit with the same gaps on both sides, such as a remote chart, can still be compared in the rest. */
@@ -106,9 +114,10 @@ function incomparable(old: readonly Unit[], now: readonly Unit[]): Set<string> {
 }
 
 export async function readSides(oldArgument: string, newPath: string, command: Command, io: Io): Promise<Sides> {
+  const parsed: ParsedTexts = new Map();
   // An empty new side is a wrong path or a failed step far more often than the end of a platform.
-  const now = await readFiles(newPath, command, io, false);
-  const old = await readOld(oldArgument, newPath, command, io);
+  const now = await readFiles(newPath, command, io, parsed, false);
+  const old = await readOld(oldArgument, newPath, command, io, parsed);
   const left = incomparable(old.units, now.units);
   const read = (side: Side): PlacedDocument[] =>
     side.units.filter(({ name }) => !left.has(name)).flatMap((unit) => documentsOf(unit, side));

@@ -83,26 +83,53 @@ function contentOf(section: Section, state: FileState): Content {
   }
 }
 
+function objectsIn(section: Section, state: FileState): Document[] {
+  const documents: Document[] = [];
+  const { value, lineOf } = contentOf(section, state);
+  let comments = openingComments(section.text);
+  const add = (part: unknown): void => {
+    const origin = { file: state.file, line: lineOf(part) };
+    const items = itemsOf(part);
+    if (items) return items.forEach(add);
+    const reason = whyNoObject(part);
+    if (reason) throw refusal(origin, reason);
+    // A chart writes these three first, and `split` must write the same bytes.
+    const { apiVersion, kind, metadata, ...rest } = part as KubeObject;
+    documents.push({ body: { apiVersion, kind, metadata, ...rest }, origin, comments });
+    comments = [];
+  };
+  if (value !== null) add(value);
+  return documents;
+}
+
+/** What has been parsed, by its text, for a reader of two inputs that are mostly the same. They then share bodies. */
+export type ParsedTexts = Map<string, { readonly firstLine: number; readonly documents: readonly Document[] }>;
+
+function recalledIn(section: Section, state: FileState, parsed: ParsedTexts): readonly Document[] {
+  const { text, firstLine } = section;
+  const known = parsed.get(text);
+  if (known) {
+    return known.documents.map(({ body, origin, comments }) => {
+      return { body, origin: { file: state.file, line: origin.line! - known.firstLine + firstLine }, comments };
+    });
+  }
+  const documents = objectsIn(section, state);
+  parsed.set(text, { firstLine, documents });
+  return documents;
+}
+
 /** The objects in YAML or JSON, as kubectl reads them. Throws an `InputError` with the first fault of each document. */
-export function parseManifests(input: Buffer | string, file: string, onRepeatedKey?: OnRepeatedKey): Document[] {
+export function parseManifests(
+  input: Buffer | string,
+  file: string,
+  onRepeatedKey?: OnRepeatedKey,
+  parsed?: ParsedTexts,
+): Document[] {
   const documents: Document[] = [];
   const state = { file, aliasUse: { values: 0, characters: 0 }, onRepeatedKey };
   gatherRefusals(sectionsOf(decode(input, file), file), (section) => {
-    const { value, lineOf } = contentOf(section, state);
-    if (value === null) return;
-    let comments = openingComments(section.text);
-    const add = (part: unknown): void => {
-      const origin = { file, line: lineOf(part) };
-      const items = itemsOf(part);
-      if (items) return items.forEach(add);
-      const reason = whyNoObject(part);
-      if (reason) throw refusal(origin, reason);
-      // A chart writes these three first, and `split` must write the same bytes.
-      const { apiVersion, kind, metadata, ...rest } = part as KubeObject;
-      documents.push({ body: { apiVersion, kind, metadata, ...rest }, origin, comments });
-      comments = [];
-    };
-    add(value);
+    const found = parsed ? recalledIn(section, state, parsed) : objectsIn(section, state);
+    for (const document of found) documents.push(document);
   });
   return documents;
 }

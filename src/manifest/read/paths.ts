@@ -5,7 +5,7 @@ import { compareText } from '../json';
 import { Document } from '../resource';
 import { accessing, readBytes, readDescriptor } from './bytes';
 import { decodeLoosely } from './decode';
-import { parseManifests } from './parse';
+import { ParsedTexts, parseManifests } from './parse';
 import { gatherRefusals } from './refusal';
 import { readUrl } from './url';
 
@@ -20,6 +20,7 @@ export interface Reading {
 }
 
 export interface FolderOptions {
+  readonly parsed?: ParsedTexts;
   /** A further ending of file names to read. */
   readonly alsoEnding?: string;
   /** A folder to stay out of, unless it is named itself. */
@@ -73,7 +74,8 @@ class PathReader implements Reading {
     }
     const stats = accessing(path, () => statSync(path));
     if (stats.isDirectory()) this.readFolder(path);
-    else if (!stats.isFile() || this.isNew(path)) this.add(parseManifests(readBytes(path), path));
+    else if (!stats.isFile() || this.isNew(path))
+      this.add(parseManifests(readBytes(path), path, undefined, this.options.parsed));
   }
 
   private add(documents: readonly Document[]): void {
@@ -107,7 +109,7 @@ class PathReader implements Reading {
   private readFound(file: string): void {
     const bytes = readBytes(file);
     try {
-      const documents = parseManifests(bytes, file);
+      const documents = parseManifests(bytes, file, undefined, this.options.parsed);
       if (documents.length === 0) this.skipped.push({ file, reason: 'it is empty' });
       this.add(documents);
     } catch (error) {
