@@ -33,7 +33,10 @@ function measure(command, out, finished) {
   return { cpu: user + system, memory: kilobytes / 1024 };
 }
 
-/** A digest of the objects in a folder that ignores their order, their keys' order, nulls (cdk8s drops them) and the ordering annotations. */
+/**
+ * A digest of the objects in a folder that ignores their order, their keys' order, nulls (cdk8s drops them) and the
+ * ordering annotations.
+ */
 function digest(out) {
   const canonical = (key, value) => {
     if (value === null) return undefined;

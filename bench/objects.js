@@ -73,7 +73,10 @@ function addPlusApplication(kplus, scope, index) {
   });
 }
 
-/** 200 CRDs with a resource each, and 50 fail-closed webhooks. Each guards four of those kinds, and every application's objects and pods. */
+/**
+ * 200 CRDs with a resource each, and 50 fail-closed webhooks. Each guards four of those kinds, and every application's
+ * objects and pods.
+ */
 function extensions() {
   const crds = Array.from({ length: 200 }, (_, index) => {
     const [group, kind, plural] = [`group${index % 50}.example.com`, `Kind${index}`, `kind${index}s`];

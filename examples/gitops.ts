@@ -1,4 +1,5 @@
-// Commit dist/ to the repository below, then run `cdk8s-waves apply dist` once. It installs the bootstrap chart, and Argo CD does the rest.
+// Commit dist/ to the repository below, then run `cdk8s-waves apply dist` once. It installs the bootstrap chart, and
+// Argo CD does the rest.
 import { App } from 'cdk8s';
 import {
   ArgoCd,

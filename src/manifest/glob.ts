@@ -16,8 +16,10 @@ function characterClass(token: string): string | undefined {
 }
 
 /**
- * Reads a glob in the grammar of Argo CD's library, gobwas/glob, which differs from the shell's and from every npm package's:
- * `*` and `?` stop only at `separator`, and brackets hold one range or a list. Undefined where Argo CD cannot compile it.
+ * Reads a glob in the grammar of Argo CD's library, gobwas/glob, which differs from the shell's and from every npm
+ * package's:
+ * `*` and `?` stop only at `separator`, and brackets hold one range or a list. Undefined where Argo CD cannot compile
+ * it.
  */
 export function compileGlob(pattern: string, separator = ''): RegExp | undefined {
   const one = `[^${separator && literal(separator)}]`;

@@ -39,7 +39,10 @@ export function setField(target: Record<string, unknown>, key: string, value: un
   else target[key] = value;
 }
 
-/** V8 gives a spread copy a hidden class of its own once a field is added, and every later read of it is then a cache miss. */
+/**
+ * V8 gives a spread copy a hidden class of its own once a field is added, and every later read of it is then a cache
+ * miss.
+ */
 export function shallowCopy(map: unknown): Record<string, Untyped> {
   const fields = record(map);
   // `assign` would take that key for the prototype.

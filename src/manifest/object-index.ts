@@ -5,7 +5,9 @@ import { StoredOrder } from './stored-order';
 
 const NONE: readonly Resource[] = [];
 
-/** The objects of one kind. Look-ups go through nested maps, which spares building and hashing a joined key for each. */
+/**
+ * The objects of one kind. Look-ups go through nested maps, which spares building and hashing a joined key for each.
+ */
 class KindTable {
   public readonly resources: Resource[] = [];
   public readonly byNamespace = new Map<string, Map<string, Resource>>();

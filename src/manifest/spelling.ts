@@ -27,7 +27,10 @@ function stemOf(name: string): string {
   return name.replace(/\d+|-[a-z]$/g, '');
 }
 
-/** The name that was probably meant. People choose names that differ little on purpose (internal, external), so only one slip counts. */
+/**
+ * The name that was probably meant. People choose names that differ little on purpose (internal, external), so only one
+ * slip counts.
+ */
 export function closestName(name: string, names: readonly string[]): string | undefined {
   const lower = name.toLowerCase();
   return (

@@ -1,4 +1,5 @@
-// Issuers and certificates with the verdict on each. Synthesis is held to it here, and the real webhook in the cluster tests.
+// Issuers and certificates with the verdict on each. Synthesis is held to it here, and the real webhook in the cluster
+// tests.
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import {
   AcmeServer,

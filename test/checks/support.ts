@@ -24,7 +24,10 @@ export function fileOf(objects: readonly object[], name = 'input.yaml'): string 
   return file;
 }
 
-/** What `check` finds in each install. Each is written as a chart of its own, so that one run of the command does them all. */
+/**
+ * What `check` finds in each install. Each is written as a chart of its own, so that one run of the command does them
+ * all.
+ */
 export async function findingsPerInstall(installs: readonly (readonly object[])[]): Promise<ReportedFinding[][]> {
   const folder = scratch();
   installs.forEach((objects, i) => {

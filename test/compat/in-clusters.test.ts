@@ -20,7 +20,8 @@ import {
 import { Construct } from 'constructs';
 import { only } from '../support/charts';
 
-// What users' clusters hold. A line that goes missing here replaces a workload, orphans a claim or orders certificates again: it needs a migration.
+// What users' clusters hold. A line that goes missing here replaces a workload, orphans a claim or orders certificates
+// again: it needs a migration.
 // New lines may be added.
 const RELEASED = readFileSync(join(__dirname, 'in-clusters.txt'), 'utf8').trim().split('\n');
 

@@ -1,4 +1,5 @@
-// Fails unless two folders hold the same objects in the same order, however they are split into files: same-objects.js EXPECTED ACTUAL
+// Fails unless two folders hold the same objects in the same order, however they are split into files: same-objects.js
+// EXPECTED ACTUAL
 const assert = require('node:assert/strict');
 const { readdirSync } = require('node:fs');
 const { readPaths } = require('../../lib/src/manifest/read');

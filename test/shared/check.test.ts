@@ -13,8 +13,9 @@ async function check(...args: string[]) {
   return errors.map(({ id, object: { kind, name } }) => `${id} ${kind}/${name}`);
 }
 
-// An install with no waves is one final wave, which Argo CD applies in kind order and does not wait for. So each of these syncs as it is,
-// given its namespace and, for cluster-api-core and keda, a running cert-manager. These three do not:
+// An install with no waves is one final wave, which Argo CD applies in kind order and does not wait for. So each of
+// these syncs as it is, given its namespace and, for cluster-api-core and keda, a running cert-manager. These three do
+// not:
 const FAULTS = {
   'argo-cd.yaml': ['needs-server-side-apply CustomResourceDefinition/applicationsets.argoproj.io'],
   'keda.yaml': ['needs-server-side-apply CustomResourceDefinition/scaledjobs.keda.sh'],

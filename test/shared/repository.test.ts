@@ -13,7 +13,9 @@ const UPLOAD_PACK = 'application/x-git-upload-pack-request';
 
 const REAL_PATH = process.env.PATH;
 
-/** The Kustomize in kubectl may be too old for Helm 4, so this gives Helm 3's version, and is the real helm otherwise. */
+/**
+ * The Kustomize in kubectl may be too old for Helm 4, so this gives Helm 3's version, and is the real helm otherwise.
+ */
 function putHelm3OnPath(): void {
   const script = `#!/bin/sh\n[ "$1" = version ] && exec echo v3.19.0\nPATH='${REAL_PATH}' exec helm "$@"\n`;
   const folder = folderWith({ helm: script });

@@ -22,7 +22,10 @@ const rulesFor = (...hosts: string[]) => hosts.map((host) => ({ host }));
 const ingressFor = (...hosts: string[]) => ({ [INGRESSES]: [object('Ingress', { rules: rulesFor(...hosts) })] });
 const rule = (match: string) => ({ [INGRESS_ROUTES]: [object('IngressRoute', { routes: [{ match }] })] });
 
-/** A pod with this store, and `cdk8s-waves acme` on a cluster that has these resources. A string stands for kubectl's error. */
+/**
+ * A pod with this store, and `cdk8s-waves acme` on a cluster that has these resources. A string stands for kubectl's
+ * error.
+ */
 function setUp(store: string, resources: Record<string, unknown>, extraArgs: string[] = []) {
   const pod = new FakePod();
   const { metadata, spec } = only(withAcme({ extraArgs }), 'Deployment').spec.template;

@@ -5,7 +5,8 @@ import { Check } from '../check';
 import { FieldReport, inspectEach, isUnset, show } from './field-report';
 import { LEGACY_CLASS, NETWORKING } from '../../model/ingress-controllers';
 
-// Our constructs ask more of their props than the API server asks of anyone's Ingress, so these are looser than HOST and URL_PATH.
+// Our constructs ask more of their props than the API server asks of anyone's Ingress, so these are looser than HOST
+// and URL_PATH.
 const TLS_HOST: Syntax = {
   expected: HOST.expected,
   accepts: (host) => host.length <= 253 && DNS_SUBDOMAIN.accepts(host.startsWith('*.') ? host.slice(2) : host),

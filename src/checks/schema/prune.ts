@@ -50,7 +50,10 @@ function pruneMap(
   return stored;
 }
 
-/** A copy of the value as the API server validates it: defaults filled in, stray nulls gone, and unknown fields moved to `unknown`. */
+/**
+ * A copy of the value as the API server validates it: defaults filled in, stray nulls gone, and unknown fields moved to
+ * `unknown`.
+ */
 export function prune(
   value: Untyped,
   schema: Schema,

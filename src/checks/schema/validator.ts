@@ -20,8 +20,8 @@ const INT_OR_STRING = {
 };
 
 /**
- * Walks a value and its schema together. A schema compiler such as ajv takes longer to start than a small synthesis takes in all
- * (see docs/checks.md), and a CRD's schema has no references, so there is little to interpret.
+ * Walks a value and its schema together. A schema compiler such as ajv takes longer to start than a small synthesis
+ * takes in all (see docs/checks.md), and a CRD's schema has no references, so there is little to interpret.
  */
 export class Validator {
   private readonly patterns = new Map<string, ReturnType<typeof compileGoPattern>>();

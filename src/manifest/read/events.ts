@@ -23,7 +23,9 @@ export const UNRENDERED: Reason = invalidYaml(
   'render it first, or quote the value if it is meant as text',
 );
 
-/** Line breaks to kubectl alone, where that changes a value: it drops the first, and the white space beside the others. */
+/**
+ * Line breaks to kubectl alone, where that changes a value: it drops the first, and the white space beside the others.
+ */
 const OLD_LINE_BREAK = /\x85|[\u2028\u2029](?:(?=[ \t\n])|(?<=[ \t\n].))/s;
 
 function faultOf(text: string, error: JsYaml.YAMLException): Fault {

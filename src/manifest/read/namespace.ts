@@ -1,7 +1,10 @@
 import { ObjectIndex } from '../object-index';
 import { Document } from '../resource';
 
-/** The documents, with `namespace` on each that is namespaced and has none. Scope comes from their CRDs and the built-in kinds. */
+/**
+ * The documents, with `namespace` on each that is namespaced and has none. Scope comes from their CRDs and the built-in
+ * kinds.
+ */
 export function withDefaultNamespace(
   documents: readonly Document[],
   namespace: string | undefined,

@@ -8,7 +8,10 @@ export function isKustomization(value: unknown): boolean {
   );
 }
 
-/** The items of a `List`, or undefined for anything else. Those of a typed list, such as `PodList`, may leave out their kind. */
+/**
+ * The items of a `List`, or undefined for anything else. Those of a typed list, such as `PodList`, may leave out their
+ * kind.
+ */
 export function itemsOf(value: unknown): readonly unknown[] | undefined {
   const { apiVersion, kind, items } = record(value);
   if (!Array.isArray(items)) return kind === 'List' && !items ? [] : undefined;

@@ -10,7 +10,10 @@ import { refusal, TOO_LARGE } from './refusal';
 
 const TIMEOUT_SECONDS = 120;
 
-/** Synthesis is synchronous and `fetch` is not, so a child process does it. The URL may hold a token, so it is no argument. */
+/**
+ * Synthesis is synchronous and `fetch` is not, so a child process does it. The URL may hold a token, so it is no
+ * argument.
+ */
 const DOWNLOAD = `
 (async () => {
   const response = await fetch(require('node:fs').readFileSync(0, 'utf8'));

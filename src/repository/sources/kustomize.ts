@@ -79,7 +79,9 @@ function dropOriginNote({ body: { metadata } }: Document): void {
   if (Object.keys(record(metadata?.annotations)).length === 0) delete metadata?.annotations;
 }
 
-/** Kustomize first asks Helm for its version, and an older one cannot ask Helm 4. That is no fault of the repository. */
+/**
+ * Kustomize first asks Helm for its version, and an older one cannot ask Helm 4. That is no fault of the repository.
+ */
 function blameHelmVersion(error: unknown): never {
   const isHelm = error instanceof InputError && /unable to run: 'helm version|requires helm V3/.test(error.message);
   throw isHelm ? new NotRead('kubectl cannot use your helm: it needs Helm 3, or a Kustomize from 5.8.1 on') : error;

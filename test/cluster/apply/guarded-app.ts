@@ -5,7 +5,8 @@ import { nodeImage, selfSignedCertificate, synth } from '../harness';
 
 export const REFUSED_HANDSHAKE = 'the API server does not trust us yet';
 
-// Listens after 2 s. Like many operators it publishes its own CA, and does so only a second after a caller has failed for lack of it.
+// Listens after 2 s. Like many operators it publishes its own CA, and does so only a second after a caller has failed
+// for lack of it.
 const WEBHOOK = `
 const read = (file) => require('node:fs').readFileSync(file);
 const publishCa = () => fetch('https://kubernetes.default.svc/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/' + process.env.NAME, {
@@ -43,7 +44,10 @@ function webhookDeployment(name: string): object {
   });
 }
 
-/** Bundles, with no wave set by hand, for a fail-closed webhook and the ConfigMap `settings` that it must admit. All in a namespace of this name. */
+/**
+ * Bundles, with no wave set by hand, for a fail-closed webhook and the ConfigMap `settings` that it must admit. All in
+ * a namespace of this name.
+ */
 export function guardedApp(name: string): string {
   const { cert, key } = selfSignedCertificate(`DNS:webhook.${name}.svc`);
   const [rbac, admission] = ['rbac.authorization.k8s.io', 'admissionregistration.k8s.io'];

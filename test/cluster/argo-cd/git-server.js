@@ -1,4 +1,5 @@
-// Serves the repositories under GIT_PROJECT_ROOT over smart HTTP on loopback, to one user: git-server.js PORT USER:PASSWORD
+// Serves the repositories under GIT_PROJECT_ROOT over smart HTTP on loopback, to one user: git-server.js PORT
+// USER:PASSWORD
 const { spawnSync } = require('node:child_process');
 const { createServer } = require('node:http');
 const { buffer } = require('node:stream/consumers');

@@ -46,7 +46,10 @@ function deployment(chart: WaveChart, name: string, script: string): ApiObject {
   });
 }
 
-/** Several waves: a slow database, a hook Job, what needs both, and an Ingress that no controller will ever give an address. */
+/**
+ * Several waves: a slow database, a hook Job, what needs both, and an Ingress that no controller will ever give an
+ * address.
+ */
 function addBase(chart: WaveChart): void {
   const database = deployment(chart, 'database', 'sleep 3; touch /ready; sleep 9999');
   const template = pod('migrate', 'sleep 2');

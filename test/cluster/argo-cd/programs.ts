@@ -74,7 +74,8 @@ function kubeconfigOf(account: string, namespace: string): string {
 export async function startArgoCd(namespace: string): Promise<Background> {
   const argocd = join(folder('bin'), 'argocd');
   symlinkSync(resolve(process.env.ARGOCD_BIN!), argocd);
-  // The repo server reads each commit's signature through a script in its image. To git, an unsigned commit is status 1.
+  // The repo server reads each commit's signature through a script in its image. To git, an unsigned commit is status
+  // 1.
   writeFileSync(
     join(folder('bin'), 'git-verify-wrapper.sh'),
     '#!/bin/sh\ngit verify-commit "$1" 2>&1\n[ $? -le 1 ]\n',

@@ -20,8 +20,8 @@ export function applyOnce(objects: any[], ...flags: string[]): number {
 }
 
 /**
- * Applies each wave once, on a control plane that runs no pods. Webhook configurations and APIServices would have nothing behind them,
- * so they get a dry run. Returns how many objects the server accepted.
+ * Applies each wave once, on a control plane that runs no pods. Webhook configurations and APIServices would have
+ * nothing behind them, so they get a dry run. Returns how many objects the server accepted.
  */
 export function applyWithoutPods(folder: string, include: (body: any) => boolean = () => true): number {
   const needsPod = ({ kind }: any) => kind.endsWith('WebhookConfiguration') || kind === 'APIService';

@@ -33,7 +33,9 @@ function installCrds(crds: any[]): void {
   waitUntilServed(crds);
 }
 
-/** An example asks for ServiceMonitors. The Prometheus Operator's schema is not here, so only their metadata is judged. */
+/**
+ * An example asks for ServiceMonitors. The Prometheus Operator's schema is not here, so only their metadata is judged.
+ */
 function serviceMonitorStandIn() {
   const [group, standIn] = ['monitoring.coreos.com', crd('ServiceMonitor', 'compact')];
   return { ...standIn, metadata: { name: `servicemonitors.${group}` }, spec: { ...standIn.spec, group } };
@@ -98,7 +100,8 @@ describe("with upstream's CRDs", () => {
         createOtherNamespaces(objects);
         installCrds(objects.filter((body) => isCrd(body) || body.kind === 'Namespace'));
 
-        // Examples share names, so each object is judged as a new one. The server finds a name taken only after it has validated the object.
+        // Examples share names, so each object is judged as a new one. The server finds a name taken only after it has
+        // validated the object.
         const { stdout, stderr } = tryKubectl(
           ['create', '--dry-run=server', '--validate=strict', '--output=name', '--filename=-'],
           objects,

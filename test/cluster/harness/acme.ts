@@ -30,7 +30,9 @@ function startMockDns(): void {
   mockDns ??= startProcess('pebble-challtestsrv', [...servers, '-defaultIPv4', '', '-defaultIPv6', '']);
 }
 
-/** Makes the given hosts, or else every name outside the cluster, resolve to an address: for Pebble, pods and the test. */
+/**
+ * Makes the given hosts, or else every name outside the cluster, resolve to an address: for Pebble, pods and the test.
+ */
 export async function resolveHostsTo(address: string, ...hosts: string[]): Promise<void> {
   startMockDns();
   const post = (path: string, body: object) =>
@@ -54,7 +56,8 @@ export interface Pebble extends Background {
 }
 
 /**
- * Starts an instance of Let's Encrypt's test CA, which validates for real on ports 80 and 443 of what `resolveHostsTo` set.
+ * Starts an instance of Let's Encrypt's test CA, which validates for real on ports 80 and 443 of what `resolveHostsTo`
+ * set.
  * @param externalAccounts key id to base64url MAC key. With any, external account binding is required.
  */
 export async function startPebble({

@@ -11,7 +11,10 @@ require('node:http').createServer((request, response) => {
   });
 }).listen(8080);`;
 
-/** A Deployment and a Service (port 80, named `http`) that answer with JSON: `{ backend: name, method, path, headers, bodyBytes }`. */
+/**
+ * A Deployment and a Service (port 80, named `http`) that answer with JSON: `{ backend: name, method, path, headers,
+ * bodyBytes }`.
+ */
 export async function startBackend(name: string, namespace = 'default'): Promise<void> {
   const metadata = { name, namespace };
   const labels = { app: name };

@@ -32,7 +32,10 @@ function qualified(tag: string): string {
   return /^[^/]*[.:][^/]*\//.test(tag) ? tag : `docker.io/${tag}`;
 }
 
-/** Puts BusyBox plus some files on the node under a tag, and returns the tag. Nothing can be pulled, so avoid `latest` and `imagePullPolicy: Always`. */
+/**
+ * Puts BusyBox plus some files on the node under a tag, and returns the tag. Nothing can be pulled, so avoid `latest`
+ * and `imagePullPolicy: Always`.
+ */
 export function importImage(tag: string, image: Image = {}): string {
   const [name, content] = [qualified(tag), JSON.stringify(image)];
   if (contentOfTag.get(name) === content) return tag;

@@ -40,7 +40,10 @@ export async function waves(...args: string[]): Promise<{ status: number | null;
   return { status: await command.exited, output: command.log() };
 }
 
-/** Installs a folder with `cdk8s-waves apply` and returns what it printed. Throws if it fails. Traefik's image is imported first, under whichever tag. */
+/**
+ * Installs a folder with `cdk8s-waves apply` and returns what it printed. Throws if it fails. Traefik's image is
+ * imported first, under whichever tag.
+ */
 export async function install(folder: string, ...flags: string[]): Promise<string> {
   for (const file of bundleFiles(folder)) {
     for (const [, tag] of readFileSync(file, 'utf8').matchAll(/\bimage: ["']?((?:[^\s"']+\/)?traefik:[^\s"']+)/g))

@@ -6,7 +6,10 @@ import { getObject, patchStatus } from './kubectl';
 
 let nextAddress = 100;
 
-/** Does a cloud's job: waits for the Service, gives it an address that the test and pods can reach, and returns it. May run beside `install`. */
+/**
+ * Does a cloud's job: waits for the Service, gives it an address that the test and pods can reach, and returns it. May
+ * run beside `install`.
+ */
 export async function assignLoadBalancer(name: string, namespace: string): Promise<string> {
   const service = await eventually(() => getObject('service', name, namespace), { seconds: 120 });
   const ip = service.status?.loadBalancer?.ingress?.[0]?.ip ?? `192.0.2.${nextAddress++}`;

@@ -5,7 +5,10 @@ import { applyObjects, getObject } from './kubectl';
 
 let volumeCount = 0;
 
-/** A default WaitForFirstConsumer class named `local`, with empty volumes that behave like cloud disks, `fsGroup` included. */
+/**
+ * A default WaitForFirstConsumer class named `local`, with empty volumes that behave like cloud disks, `fsGroup`
+ * included.
+ */
 export function createStorage({ volumes = 6, accessMode = 'ReadWriteOnce' } = {}): void {
   const storageClass = {
     apiVersion: 'storage.k8s.io/v1',

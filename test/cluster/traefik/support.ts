@@ -38,7 +38,9 @@ export function plainIngress(name: string, ingressClassName?: string, annotation
   };
 }
 
-/** Waits for the backend's page, with a chain that leads to `ca` if one is given, and returns the certificate's serial. */
+/**
+ * Waits for the backend's page, with a chain that leads to `ca` if one is given, and returns the certificate's serial.
+ */
 export function served(host: string, address: string, ca?: string): Promise<string> {
   return eventually(
     async () => {
