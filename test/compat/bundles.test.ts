@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { App } from 'cdk8s';
 import { WaveChart } from 'cdk8s-waves';
 import { contentsOf, scratch } from '../support/charts';
-import { cli } from '../support/cli';
+import { command } from '../support/cli';
 
 /** The files, but for the comments that are there for programs and so differ by format. */
 function withoutData(folder: string) {
@@ -14,26 +14,26 @@ function withoutData(folder: string) {
 }
 
 // Bundles as a release wrote them. Never edit these: add a folder when the format changes.
-describe.each(['format-1'])('committed bundles of %s', (format) => {
+describe.each(['format-1', 'format-2'])('committed bundles of %s', (format) => {
   const folder = join(__dirname, '..', 'fixtures', 'bundles', format);
 
-  test('pass check', () => {
-    expect(cli(['check', '--strict', folder]).status).toBe(0);
+  test('pass check', async () => {
+    expect((await command(['check', '--strict', folder])).status).toBe(0);
   });
 
-  test('keep the dependencies that were declared in code', () => {
-    expect(cli(['explain', folder, 'ConfigMap/later']).stdout).toContain(
+  test('keep the dependencies that were declared in code', async () => {
+    expect((await command(['explain', folder, 'ConfigMap/later'])).stdout).toContain(
       'waits for Deployment/ns/shop: it was declared',
     );
   });
 
-  test('split again with nothing lost', () => {
+  test('split again with nothing lost', async () => {
     const out = scratch();
-    expect(cli(['split', folder, '--out', out]).status).toBe(0);
+    expect((await command(['split', folder, '--out', out])).status).toBe(0);
     expect(withoutData(out)).toEqual(withoutData(folder));
 
     const again = scratch();
-    expect(cli(['split', out, '--out', again]).status).toBe(0);
+    expect((await command(['split', out, '--out', again])).status).toBe(0);
     expect(contentsOf(again)).toEqual(contentsOf(out));
   });
 
