@@ -22,7 +22,7 @@ synth() {
 use_package() {
   cp "$root/test/package/platform.ts" main.ts
   cp main.ts main.mjs
-  sed -E "s/^import (.*) from (.*);/const \1 = require(\2);/" main.ts >main.cjs
+  sed -zE "s/import (\{[^}]*\}) from ([^;]*);/const \1 = require(\2);/g" main.ts >main.cjs
   compile main.ts
 
   synth main.js
