@@ -7,6 +7,8 @@ export const ARGO_HOOK = 'argocd.argoproj.io/hook';
 export const ARGO_HOOK_DELETE_POLICY = 'argocd.argoproj.io/hook-delete-policy';
 export const HELM_HOOK = 'helm.sh/hook';
 export const HELM_HOOK_WEIGHT = 'helm.sh/hook-weight';
+export const HELM_HOOK_DELETE_POLICY = 'helm.sh/hook-delete-policy';
+export const HELM_RESOURCE_POLICY = 'helm.sh/resource-policy';
 
 /** Label on our compact CRDs, which must never replace upstream's. */
 export const COMPACT_CRD = 'cdk8s-waves/compact-crd';

@@ -94,3 +94,9 @@ export function appendTo<K, V>(map: Map<K, V[]>, key: K, value: V): void {
   if (values) values.push(value);
   else map.set(key, [value]);
 }
+
+/** Every scalar in a value, at any depth, as text. */
+export function leavesOf(value: unknown): string[] {
+  if (value == null) return [];
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
+}

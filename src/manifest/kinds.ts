@@ -34,6 +34,12 @@ const CLUSTER_SCOPED_KINDS = new Set(
   Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => `${group}/${kind}`)),
 );
 
+/** The kinds of the core group that people write manifests for. */
+export const CORE_KINDS: readonly string[] = (
+  'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ' +
+  'ReplicationController ResourceQuota Secret Service ServiceAccount'
+).split(' ');
+
 const BUILT_IN_GROUPS = new Set([
   '',
   'apps',

@@ -1,3 +1,5 @@
+import { escapeCodeUnit } from './printable';
+
 /** Argo CD ignores a whole file that has this text anywhere in it. */
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 const DEFUSED_MARKER = `\\u002b${SKIP_MARKER.slice(1)}`;
@@ -16,10 +18,6 @@ const LEFT_BY_JSON = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** White space that a block would lose, to the parser or to an editor that trims lines. */
 const FRAGILE_IN_BLOCK = /^\s|[ \t]\n|[ \t]$|\n\n$/;
 const LONE_SURROGATE = /\p{Surrogate}/u;
-
-function escapeCodeUnit(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
 
 /** Whether every YAML parser reads this text, unquoted, as the same string. */
 export function isPlain(text: string): boolean {

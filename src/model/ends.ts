@@ -3,6 +3,7 @@ import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { isAcmeCertificate } from './certificates';
 import { claimConsumers } from './claims';
+import { GATEWAY_API } from './ecosystems/gateways';
 import { hasHealthCheck } from './health';
 
 /** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
@@ -17,10 +18,7 @@ const FOUNDATIONS = new Map([
 
 const ROUTES = new Map([
   ['networking.k8s.io', ['Ingress']],
-  [
-    'gateway.networking.k8s.io',
-    ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy'],
-  ],
+  [GATEWAY_API, ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy']],
   ['projectcontour.io', ['HTTPProxy']],
   ['route.openshift.io', ['Route']],
   ['traefik.io', ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']],

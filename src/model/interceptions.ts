@@ -4,7 +4,7 @@ import { labelsOf, Resource } from '../manifest/resource';
 import { isFoundation } from './ends';
 import { matchesSelector } from './selectors';
 import { ADMISSION, admissionWebhooks, creates, Webhook } from './webhooks';
-import { workloadOf } from './workloads';
+import { Workload, workloadOf } from './workloads';
 
 /** A few webhooks with the same rules are ordered among themselves. More are taken as one, to keep the cost linear. */
 const MOST_ORDERED_APART = 8;
@@ -130,9 +130,30 @@ function guardsByGroup(guards: readonly Guard[]): Map<unknown, Guard[]> {
   return byGroup;
 }
 
-/** For each of the install's own objects that any fail-closed webhook intercepts, those webhooks. */
-export function interceptions(objects: ObjectIndex): Map<Resource, Interception[]> {
-  const found = new Map<Resource, Interception[]>();
+/** The keys of the labels that any webhook's object selector looks at. */
+function watchedLabels(guards: readonly Guard[]): Set<unknown> {
+  const entries = guards.flatMap(({ webhooks }) => webhooks.flatMap(({ failClosed }) => failClosed));
+  return new Set(
+    entries.flatMap(({ objectSelector }) => [
+      ...Object.keys(record(objectSelector?.matchLabels)),
+      ...list(objectSelector?.matchExpressions).map((expression) => String(expression?.key)),
+    ]),
+  );
+}
+
+/** All that selectors can tell about an object and its pods. Objects of one kind that agree in it are treated alike. */
+function looksOf({ namespace, body }: Resource, pods: Workload | undefined, watched: ReadonlySet<unknown>): string {
+  if (watched.size === 0) return pods ? `pods in ${namespace}` : `in ${namespace}`;
+  const seen = (labels: object): unknown => Object.entries(labels).filter(([key]) => watched.has(key));
+  return JSON.stringify([namespace, seen(labelsOf(body)), pods && seen(pods.podLabels)]);
+}
+
+/**
+ * For each of the install's own objects that any fail-closed webhook intercepts, those webhooks. Objects that look
+ * alike share one list, so that what follows from a list can be worked out once.
+ */
+export function interceptions(objects: ObjectIndex): Map<Resource, readonly Interception[]> {
+  const found = new Map<Resource, readonly Interception[]>();
   const byGroup = guardsByGroup(objects.view(admissionGuards));
   if (byGroup.size === 0) return found;
   const listeners = (of: Interception['of'], request: Request): Listener[] =>
@@ -141,18 +162,28 @@ export function interceptions(objects: ObjectIndex): Map<Resource, Interception[
       return entries.length > 0 ? [new Listener({ guard, of }, entries, request.scope === 'Namespaced')] : [];
     });
   const onPods = listeners('pods', POD);
+  const watched = watchedLabels(objects.view(admissionGuards));
+  const taking = (asked: readonly Listener[], resource: Resource, of: Interception['of']): Interception[] => {
+    const subject = subjectOf(objects, resource, of);
+    return asked.filter((listener) => listener.takes(subject)).map(({ interception }) => interception);
+  };
 
   for (const resources of objects.kinds) {
     const [first] = resources;
     // The API server never sends a webhook its own kind, and the first wave is applied before any webhook exists.
     if (first.group === ADMISSION || isFoundation(first)) continue;
     const onObjects = listeners('object', requestFor(objects, first));
-    const onBoth = first.kind === 'Pod' ? onObjects : [...onObjects, ...onPods];
-    for (const resource of onBoth.length > 0 ? resources : []) {
-      if (resource.external) continue;
-      const matched = (onPods.length > 0 && workloadOf(objects, resource) ? onBoth : onObjects)
-        .filter((listener) => listener.takes(subjectOf(objects, resource, listener.interception.of)))
-        .map(({ interception }) => interception);
+    const asksAboutPods = onPods.length > 0 && first.kind !== 'Pod';
+    const byLooks = new Map<string, Interception[]>();
+    for (const resource of onObjects.length > 0 || asksAboutPods ? resources : []) {
+      const pods = asksAboutPods ? workloadOf(objects, resource) : undefined;
+      if (resource.external || (!pods && onObjects.length === 0)) continue;
+      const looks = looksOf(resource, pods, watched);
+      let matched = byLooks.get(looks);
+      if (!matched) {
+        matched = [...taking(onObjects, resource, 'object'), ...(pods ? taking(onPods, resource, 'pods') : [])];
+        byLooks.set(looks, matched);
+      }
       if (matched.length > 0) found.set(resource, matched);
     }
   }

@@ -3,6 +3,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { ObjectIndex } from '../manifest/object-index';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
+import { GATEWAY_API } from './ecosystems/gateways';
 import { knowledge } from './knowledge';
 
 /** An object that a custom resource seems to name, by the conventions that most operators follow. */
@@ -14,7 +15,7 @@ export interface Mention {
 }
 
 /** These have rules of their own, which know their fields. */
-const EXACTLY_KNOWN = [CERT_MANAGER, 'gateway.networking.k8s.io', 'cdk8s-waves'];
+const EXACTLY_KNOWN = [CERT_MANAGER, GATEWAY_API, 'cdk8s-waves'];
 
 /** A policy names what it guards in the same way, and must not come after that. */
 const POINTS_AT_SUBJECT = /target|parent|owner|workload|selector|match|exclude/i;

@@ -1,6 +1,7 @@
 import { KubeObject, list, record, text, Untyped } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Resource } from '../manifest/resource';
+import { GATEWAY_API } from './ecosystems/gateways';
 import { gatewayPriority, isPlainHost, Place, ruleLength } from './route-order';
 import {
   ENTRY_POINTS,
@@ -42,7 +43,7 @@ export interface Route extends Path {
 /** The kinds that hold routes, as group and kind. */
 export const ROUTE_KINDS: readonly (readonly [string, string])[] = [
   ['networking.k8s.io', 'Ingress'],
-  ['gateway.networking.k8s.io', 'HTTPRoute'],
+  [GATEWAY_API, 'HTTPRoute'],
   [TRAEFIK_GROUP, 'IngressRoute'],
   [OLD_TRAEFIK_GROUP, 'IngressRoute'],
 ];

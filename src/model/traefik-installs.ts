@@ -3,8 +3,12 @@ import { ObjectIndex } from '../manifest/object-index';
 import { annotationOf, Resource } from '../manifest/resource';
 import { classNameOf, defaultClasses, LEGACY_CLASS, NETWORKING } from './ingress-controllers';
 
-const CONTROLLER = 'traefik.io/ingress-controller';
-const STOCK_CLASS = 'traefik';
+/** The class that Traefik assumes for an IngressRoute, or an Ingress, that names none. */
+export const STOCK_CLASS = 'traefik';
+
+/** The `controller` of every IngressClass that a Traefik serves. */
+export const CONTROLLER = 'traefik.io/ingress-controller';
+
 const PROVIDER_FLAG = /^--providers\.kubernetes(ingress|crd)\b/i;
 
 /** A Traefik whose configuration is in its arguments. */

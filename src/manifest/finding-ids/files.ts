@@ -1,4 +1,5 @@
 export const FILES = [
+  'absent-wave',
   'checksum-mismatch',
   'copied-bundle',
   'damaged-bundle',
@@ -12,6 +13,7 @@ export const FILES = [
   'invalid-encoding',
   'invalid-url',
   'invalid-yaml',
+  'left-out',
   'missing-prop',
   'newer-format',
   'not-a-manifest',

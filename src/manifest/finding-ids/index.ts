@@ -12,7 +12,7 @@ import { PROPS } from './props';
 import { ROUTES } from './routes';
 import { TRAEFIK } from './traefik';
 
-/** Every id that a finding can have. Users waive by id, so none is ever renamed or removed. */
+/** Every id that a finding can have. Users waive by id, so none that can be waived is ever renamed or removed. */
 export const FINDING_IDS = [
   ...ARGO_CD,
   ...CERT_MANAGER,

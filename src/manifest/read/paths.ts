@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { InputError } from '../finding';
 import { compareText } from '../json';
 import { Document } from '../resource';
@@ -27,11 +27,14 @@ export interface FolderOptions {
   readonly except?: string;
   /** What to leave out of a folder. */
   readonly isExcluded?: (path: string) => boolean;
+  /** For a folder that is named, the real path of the repository that no link in it may leave. */
+  readonly repositoryOf?: (folder: string) => string | undefined;
   /** Stands in for that of the process. */
   readonly readStandardInput?: () => Buffer;
 }
 
 export const STANDARD_INPUT = '<stdin>';
+export const EXCLUDED = 'it is excluded';
 
 export function readStandardInput(): Buffer {
   return accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT));
@@ -73,7 +76,7 @@ class PathReader implements Reading {
       return this.add(readUrl(url, sha256));
     }
     const stats = accessing(path, () => statSync(path));
-    if (stats.isDirectory()) this.readFolder(path);
+    if (stats.isDirectory()) this.readFolder(path, this.options.repositoryOf?.(path));
     else if (!stats.isFile() || this.isNew(path))
       this.add(parseManifests(readBytes(path), path, undefined, this.options.parsed));
   }
@@ -87,21 +90,28 @@ class PathReader implements Reading {
     return this.seen.size < this.seen.add(realpathSync(path)).size;
   }
 
-  private readFolder(folder: string): void {
+  private staysIn(repository: string | undefined, path: string): boolean {
+    if (repository === undefined || join(realpathSync.native(path), sep).startsWith(join(repository, sep))) return true;
+    this.skipped.push({ file: path, reason: 'this symbolic link leads out of the repository, and is not followed' });
+    return false;
+  }
+
+  private readFolder(folder: string, repository: string | undefined): void {
     if (!this.isNew(folder)) return;
     const { alsoEnding, isExcluded } = this.options;
     gatherRefusals(accessing(folder, () => readdirSync(folder)).sort(compareText), (name) => {
       const path = join(folder, name);
       if (isExcluded?.(path)) {
-        this.skipped.push({ file: path, reason: 'it is excluded' });
+        this.skipped.push({ file: path, reason: EXCLUDED });
       } else if (existsSync(path) && statSync(path).isDirectory()) {
-        if (!name.startsWith('.') && name !== 'node_modules' && realpathSync(path) !== this.except)
-          this.readFolder(path);
+        const isEntered = !name.startsWith('.') && name !== 'node_modules' && realpathSync(path) !== this.except;
+        if (isEntered && this.staysIn(repository, path)) this.readFolder(path, repository);
       } else if (
         !name.startsWith('.#') &&
         (/\.(ya?ml|json)$/i.test(name) || (alsoEnding && name.endsWith(alsoEnding)))
       ) {
-        if (accessing(path, () => statSync(path)).isFile() && this.isNew(path)) this.readFound(path);
+        const isFile = accessing(path, () => statSync(path)).isFile();
+        if (isFile && this.staysIn(repository, path) && this.isNew(path)) this.readFound(path);
       }
     });
   }

@@ -3,7 +3,7 @@
 // of its own CRD bundles.
 import { chart, Ecosystem } from './ecosystem';
 
-const GATEWAY_API = 'gateway.networking.k8s.io';
+export const GATEWAY_API = 'gateway.networking.k8s.io';
 
 export const gateways: Ecosystem = {
   charts: [
