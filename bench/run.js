@@ -25,6 +25,8 @@ const hasHelm = !spawnSync('helm', ['version']).error;
 
 const ours = (form, input) => ({ 'cdk8s-waves': synth('waves', form, input, out) });
 const stock = (form, input) => ({ 'stock cdk8s': synth('stock', form, input, out) });
+const release = (form, input) => ({ 'last release': synth(join(releaseFolder(), 'index.js'), form, input, out) });
+const releasedCli = (...args) => [process.execPath, join(releaseFolder(), 'cli.js'), ...args];
 const helm = (objects) =>
   hasHelm ? { helm: ['helm', 'template', join(__dirname, 'helm-chart'), '--set', `objects=${objects}`] } : {};
 
@@ -36,6 +38,7 @@ function checkAgainstDiff() {
   writeChanged(before, all, 1);
   return {
     check: cli('check', before),
+    "the last release's check": releasedCli('check', before),
     'diff, every tenth image new': cli('diff', before, some),
     'diff, every image new': cli('diff', before, all),
   };
@@ -47,7 +50,7 @@ const RACES = [
     title: `${objects} raw objects`,
     contestants: () => ({
       ...ours('raw', objects),
-      'last release': synth(join(releaseFolder(), 'index.js'), 'raw', objects, out),
+      ...release('raw', objects),
       ...stock('raw', objects),
       ...helm(objects),
     }),
@@ -55,29 +58,24 @@ const RACES = [
   ...[400, 20000].map((objects) => ({
     title: `${objects} cdk8s-plus objects`,
     rounds: objects > 400 ? 1 : undefined,
-    contestants: () => ({ ...ours('plus', objects), ...stock('plus', objects) }),
+    contestants: () => ({ ...ours('plus', objects), ...release('plus', objects), ...stock('plus', objects) }),
   })),
-  {
-    title: '50 webhooks and 200 CRDs',
-    differ: true,
-    rounds: 1,
-    contestants: () =>
-      Object.fromEntries([2000, 20000].map((size) => [`with ${size} objects`, synth('waves', 'extended', size, out)])),
-  },
-  {
-    title: '20000 objects in 100 groups',
-    rounds: 1,
-    contestants: () => ({
-      unchained: synth('waves', 'groups', 20000, out),
-      chained: synth('waves', 'chained', 20000, out),
-    }),
-  },
+  ...[
+    ['2000 objects, 50 webhooks and 200 CRDs', 'extended', 2000],
+    ['20000 objects, 50 webhooks and 200 CRDs', 'extended', 20000],
+    ['20000 objects in 100 groups', 'groups', 20000],
+    ['20000 objects in 100 chained groups', 'chained', 20000],
+  ].map(([title, form, objects]) => ({
+    title,
+    contestants: () => ({ ...ours(form, objects), ...release(form, objects) }),
+  })),
   { title: 'reading 20000 objects', differ: true, rounds: 3, contestants: checkAgainstDiff },
   options.split && {
     title: `split ${basename(options.split)}`,
     rounds: 3,
     contestants: () => ({
       'cdk8s-waves': cli('split', resolve(options.split), '--out', out),
+      'last release': releasedCli('split', resolve(options.split), '--out', out),
       'Include and synth': synth('stock', 'include', resolve(options.split), out),
     }),
   },

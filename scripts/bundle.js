@@ -15,7 +15,12 @@ const OPTIONS = {
   packages: 'external',
   logLevel: 'warning',
 };
-const COMPACT = { minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 400 };
+
+/** Parsing is much of a small run. With no format given, top-level names stay, and so stack traces keep them. */
+function compact(code) {
+  return transformSync(code, { minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 400, target: 'node20' })
+    .code;
+}
 
 /** Writes the chart and the whole library, which share the chart's code, and returns the names that each exports. */
 function writeParts() {
@@ -34,8 +39,7 @@ function writeParts() {
   mkdirSync(join(LIB, 'parts'), { recursive: true });
   for (const { path, text } of outputFiles) {
     const { code } = transformSync(text, { format: 'cjs', target: 'node20' });
-    // Parsing is much of a small synthesis. With no format given, top-level names stay, and so stack traces keep them.
-    writeFileSync(path, transformSync(code, { ...COMPACT, target: 'node20' }).code);
+    writeFileSync(path, compact(code));
   }
   return ['chart', 'all'].map((part) => metafile.outputs[`lib/parts/${part}.js`].exports);
 }
@@ -72,5 +76,6 @@ offer(${JSON.stringify(ofConstructs)}, () => require('./parts/all.js'));
 `,
 );
 
-buildSync({ ...OPTIONS, entryPoints: ['src/cli/main.ts'], outfile: 'lib/cli.js' });
+const [command] = buildSync({ ...OPTIONS, entryPoints: ['src/cli/main.ts'], write: false }).outputFiles;
+writeFileSync(join(LIB, 'cli.js'), compact(command.text));
 chmodSync(join(LIB, 'cli.js'), 0o755);

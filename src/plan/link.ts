@@ -35,6 +35,18 @@ export function waitComment({ before, strength, reason }: Link): string {
   return `${VERBS[strength]} ${labelOf(before)}: ${reason.replace(/\s+/g, ' ').trim()}`;
 }
 
+/** `waitComment` for many links in a row. Neighbours mostly wait for the same thing, and then share the text. */
+export function waitCommenter(): (link: Link) => string {
+  let last: Link | undefined;
+  let comment = '';
+  return (link) => {
+    if (link.before !== last?.before || link.strength !== last.strength || link.reason !== last.reason) {
+      comment = waitComment((last = link));
+    }
+    return comment;
+  };
+}
+
 export function describeLink(link: Link): string {
   return `${labelOf(link.after)} ${waitComment(link)}`;
 }

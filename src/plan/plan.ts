@@ -10,7 +10,7 @@ import { fileOrder } from './file-order';
 import { Gates } from './gates';
 import { Arc, Graph, Node } from './graph';
 import { hookSetAside, phasesOutOfOrder, sortHooks } from './install-hooks';
-import { Link, linksAlong, waitComment } from './link';
+import { Link, linksAlong, waitCommenter } from './link';
 import { Reasons } from './reasons';
 import { StoredOrder } from '../manifest/stored-order';
 import { edgesToStore, storedEdges } from './stored-edges';
@@ -132,6 +132,7 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
   );
 
   const toStore = edgesToStore(objects, declared);
+  const commentOn = waitCommenter();
   const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {
     const { id } = node;
@@ -141,7 +142,7 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     const slow = gates.isSlow(node);
     const awaited = (holds[id] === 1 || isKind(resource, 'argoproj.io', 'Application')) && gates.isAwaited(node);
     const argoHook = node.isHook && overridesHelm(objects, resource);
-    const own = toStore.size > 0 ? toStore.get(resource) : undefined;
+    const own = toStore[id];
     let order = slow ? ONLY_SLOW : undefined;
     if (pinned || awaited || gate || argoHook || own) {
       order = {
@@ -155,7 +156,7 @@ export function planWaves(documents: readonly Document[], options: PlanOptions =
     }
     const waitsFor = reasons.linkTo(node);
     const need = slow ? slowNeeds[id] : undefined;
-    const comment = waitsFor ? waitComment(waitsFor) : need && comesLast(need);
+    const comment = waitsFor ? commentOn(waitsFor) : need && comesLast(need);
     const neededBy = pulledBy[id] && linkFrom(pulledBy[id], pulledBy, waves);
     return { resource, wave: waves[id], pinned, order, band: bands[id], waitsFor, neededBy, gate, comment };
   });

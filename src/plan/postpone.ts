@@ -85,13 +85,13 @@ class Settler implements Postponed {
       if (earliest[id] >= 0 && earliest[id] < lastWave) appendTo(fixed, earliest[id], { node, owner: node.resource });
     });
 
-    const everything = deadlines.length > 0 ? this.latestFirst(this.graph.nodes) : [];
+    const everything = fixed.size > 0 ? this.latestFirst(this.graph.nodes) : [];
     const due = new Map(deadlines.map(({ wave, why }) => [wave, why]));
     for (const wave of [...fixed.keys()].sort((a, b) => a - b)) {
       let round = fixed.get(wave)!;
       if (due.has(wave)) round = round.concat(this.takeFrom(everything, wave, due.get(wave)));
       // Going in sorted rounds makes the reasons independent of the order of the input.
-      while (round.length > 0) {
+      while (round.length > 0 && this.hasOpenBy(everything, wave)) {
         const keyed = round.map((settled) => ({ settled, key: settled.node.vertex.key }));
         round = keyed.sort((a, b) => compareText(a.key, b.key)).flatMap(({ settled }) => this.needsOf(settled, wave));
       }
@@ -125,13 +125,16 @@ class Settler implements Postponed {
     return nodes.filter(({ id }) => this.open[id]).sort((a, b) => earliest[b.id] - earliest[a.id]);
   }
 
+  /** Whether anything is left that could join this wave. If not, nobody need ask what its gates might need. */
+  private hasOpenBy(latestFirst: Node[], wave: number): boolean {
+    while (latestFirst.length > 0 && !this.open[latestFirst.at(-1)!.id]) latestFirst.pop();
+    return latestFirst.length > 0 && this.layout.earliest[latestFirst.at(-1)!.id] <= wave;
+  }
+
   /** Settles those of the nodes that can be in this wave, and takes them off the list. */
   private takeFrom(latestFirst: Node[], wave: number, why?: string): Settled[] {
     const taken: Settled[] = [];
-    while (latestFirst.length > 0 && this.layout.earliest[latestFirst.at(-1)!.id] <= wave) {
-      const node = latestFirst.pop()!;
-      if (this.open[node.id]) taken.push(this.settle(node, wave, why));
-    }
+    while (this.hasOpenBy(latestFirst, wave)) taken.push(this.settle(latestFirst.pop()!, wave, why));
     return taken;
   }
 

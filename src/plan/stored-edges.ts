@@ -56,32 +56,88 @@ function firstByKey(a: Resource | undefined, b: Resource): Resource {
   return a && compareText(a.key, b.key) <= 0 ? a : b;
 }
 
-/** Gives each declared edge to one object to keep: the one that waits, or else one near it. */
-export function edgesToStore(objects: ObjectIndex, declared: readonly Edge[]): Map<Resource, StoredEdge[]> {
+/** Picks the object that keeps an edge: the one that waits, or else one near it. */
+function holderFinder(objects: ObjectIndex, declared: readonly Edge[]): (edge: Edge) => Resource {
   const memberOf = new Map<Vertex, Resource>();
-  for (const { before, after } of declared) {
+  declared.forEach(({ before, after }) => {
     if (isOwn(after) && !isResource(before)) memberOf.set(before, firstByKey(memberOf.get(before), after));
     if (isOwn(before) && !isResource(after)) memberOf.set(after, firstByKey(memberOf.get(after), before));
-  }
+  });
   let anyObject: Resource | undefined;
-  const held = new Map<Resource, Map<string, StoredEdge>>();
-  for (const { before, after, strength, reason, preference, hazard } of objects.own.length > 0 ? declared : []) {
-    const holder =
-      [after, before].find(isOwn) ??
-      memberOf.get(after) ??
-      memberOf.get(before) ??
-      (anyObject ??= objects.own.reduce(firstByKey));
-    const stored: StoredEdge = {
-      before: before === holder ? undefined : referenceTo(before),
-      after: after === holder ? undefined : referenceTo(after),
-      strength,
-      reason: reason || undefined,
-      preference,
-      hangs: hazard ? true : undefined,
-    };
-    held.set(holder, (held.get(holder) ?? new Map()).set(JSON.stringify(stored), stored));
+  return ({ before, after }) => {
+    if (isOwn(after)) return after;
+    if (isOwn(before)) return before;
+    return memberOf.get(after) ?? memberOf.get(before) ?? (anyObject ??= objects.own.reduce(firstByKey));
+  };
+}
+
+/** An edge as its holder keeps it, and that as JSON, by which edges are sorted and told apart. */
+interface Kept {
+  readonly stored: StoredEdge;
+  readonly json: string;
+}
+
+function keptBy(holder: Resource, { before, after, strength, reason, preference, hazard }: Edge): Kept {
+  const stored: StoredEdge = {
+    before: before === holder ? undefined : referenceTo(before),
+    after: after === holder ? undefined : referenceTo(after),
+    strength,
+    reason: reason || undefined,
+    preference,
+    hangs: hazard ? true : undefined,
+  };
+  return { stored, json: JSON.stringify(stored) };
+}
+
+/** Whether two edges differ in nothing but which object holds them. */
+function areAlike(a: Edge, holderOfA: Resource, b: Edge, holderOfB: Resource): boolean {
+  return (
+    (a.before === holderOfA ? b.before === holderOfB : b.before === a.before && b.before !== holderOfB) &&
+    (a.after === holderOfA ? b.after === holderOfB : b.after === a.after && b.after !== holderOfB) &&
+    a.strength === b.strength &&
+    a.reason === b.reason &&
+    a.preference === b.preference &&
+    a.hazard === b.hazard
+  );
+}
+
+/** The edges that an object keeps. The members of a group keep the same ones, and share one list. */
+class EdgeList {
+  private longer?: Map<Kept, EdgeList>;
+  private sorted?: StoredEdge[];
+
+  public constructor(
+    private readonly last?: Kept,
+    private readonly rest?: EdgeList,
+  ) {}
+
+  public with(kept: Kept): EdgeList {
+    this.longer ??= new Map();
+    if (!this.longer.has(kept)) this.longer.set(kept, new EdgeList(kept, this));
+    return this.longer.get(kept)!;
   }
-  const sorted = (byText: Map<string, StoredEdge>): StoredEdge[] =>
-    [...byText.keys()].sort(compareText).map((text) => byText.get(text)!);
-  return new Map([...held].map(([holder, byText]) => [holder, sorted(byText)]));
+
+  public get edges(): StoredEdge[] {
+    if (this.sorted) return this.sorted;
+    const byJson = new Map<string, StoredEdge>();
+    for (let { last, rest } = this; last; { last, rest } = rest!) byJson.set(last.json, last.stored);
+    return (this.sorted = [...byJson.keys()].sort(compareText).map((json) => byJson.get(json)!));
+  }
+}
+
+/** Gives each declared edge to one object to keep. The result is by position. */
+export function edgesToStore(objects: ObjectIndex, declared: readonly Edge[]): (readonly StoredEdge[] | undefined)[] {
+  if (objects.own.length === 0 || declared.length === 0) return [];
+  const holderOf = holderFinder(objects, declared);
+  const none = new EdgeList();
+  const lists = objects.own.map(() => none);
+  let previous: { edge: Edge; holder: Resource; kept: Kept } | undefined;
+  declared.forEach((each) => {
+    const holder = holderOf(each);
+    if (!previous || !areAlike(previous.edge, previous.holder, each, holder)) {
+      previous = { edge: each, holder, kept: keptBy(holder, each) };
+    }
+    lists[holder.position] = lists[holder.position].with(previous.kept);
+  });
+  return lists.map((list) => (list === none ? undefined : list.edges));
 }

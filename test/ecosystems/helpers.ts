@@ -1,6 +1,16 @@
 import { command } from '../support/cli';
 import { application, configMap, object } from '../support/objects';
 
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const CREATES_CRDS = {
+  apiGroups: ['apiextensions.k8s.io'],
+  resources: ['customresourcedefinitions'],
+  verbs: ['create'],
+};
+
+export const custom = (apiVersion: string, kind: string, name: string, spec: any = {}) =>
+  object(apiVersion, kind, name, { spec });
+export const monitor = custom('monitoring.coreos.com/v1', 'ServiceMonitor', 'web');
 export const labelOf = (body: any) => `${body.kind}/${body.metadata.name}`;
 export const runsAs = (serviceAccountName: string) => ({ serviceAccountName });
 export const inNamespace = (namespace: string, body: any) => ({ ...body, metadata: { ...body.metadata, namespace } });

@@ -22,6 +22,7 @@ import {
   argoCdSettings,
   checked,
   childApp,
+  custom,
   externalSecret,
   found,
   helmRelease,
@@ -31,8 +32,6 @@ import {
 } from './helpers';
 
 const MAY_HANG = 'warning needs-later-object';
-const custom = (apiVersion: string, kind: string, name: string, spec: any = {}) =>
-  object(apiVersion, kind, name, { spec });
 const hook = (type: string, body: any) => annotated(body, { 'helm.sh/hook': `${type}-install,${type}-upgrade` });
 const runs = (script: string) => ({ container: { command: ['sh', '-c', script] } });
 const has = (name: string, value: string) => ({ container: { env: [{ name, value }] } });

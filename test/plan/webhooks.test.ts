@@ -237,3 +237,15 @@ test('a chain of issuers behind an APIService takes one wave per link', () => {
   expect(chain.map(plan.wave)).toEqual([0, 1, 2, 3, 4, 100]);
   expect(plan.wave('APIService/v1.x.io')).toBe(100);
 });
+
+test.each([
+  ['its own labels', 'deployments', { matchLabels: { tier: 'front' } }],
+  ["its pods' labels", 'pods', { matchExpressions: [{ key: 'app', operator: 'In', values: ['b'] }] }],
+])('among neighbours of one kind, a webhook holds back only the one that it selects by %s', (_, plural, selector) => {
+  const plan = planned([
+    ...['a', 'b', 'c'].map((name) => labelled(deployment(name), { tier: name === 'b' ? 'front' : 'back' })),
+    webhook('hook', '*', [plural], { objectSelector: selector }),
+  ]);
+  const isHeld = (name: string) => /webhook hook must answer/.test(plan.reason(`Deployment/${name}`) ?? '');
+  expect(['a', 'b', 'c'].filter(isHeld)).toEqual(['b']);
+});

@@ -1,4 +1,10 @@
-import { ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, HELM_HOOK, listAnnotation } from '../../manifest/annotations';
+import {
+  ARGO_HOOK,
+  ARGO_HOOK_DELETE_POLICY,
+  HELM_HOOK,
+  HELM_HOOK_DELETE_POLICY,
+  listAnnotation,
+} from '../../manifest/annotations';
 import { Finding } from '../../manifest/finding';
 import { ARGO_HOOK_TYPES } from '../../model/hooks';
 import { annotationOf, labelOf } from '../../manifest/resource';
@@ -26,7 +32,7 @@ const ANNOTATIONS: readonly (Pick<Finding, 'id' | 'severity'> & { key: string; w
   },
   // Only a warning: it comes from someone else's chart, and the install works all the same.
   {
-    key: 'helm.sh/hook-delete-policy',
+    key: HELM_HOOK_DELETE_POLICY,
     id: 'misspelt-delete-policy',
     severity: 'warning',
     words: ['before-hook-creation', 'hook-succeeded', 'hook-failed'],

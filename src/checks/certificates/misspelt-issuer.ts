@@ -3,6 +3,7 @@ import { appendTo } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 import { Check } from '../check';
 import { show } from '../objects/field-report';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { NETWORKING } from '../../model/ingress-controllers';
 import { closestName } from '../../manifest/spelling';
 import { GROUP, referenceOf } from './issuer-reference';
@@ -25,7 +26,7 @@ export const misspeltIssuer: Check = ({ objects }) => {
   const users = [
     objects.ofKind(GROUP, 'Certificate'),
     objects.ofKind(NETWORKING, 'Ingress'),
-    objects.ofKind('gateway.networking.k8s.io', 'Gateway'),
+    objects.ofKind(GATEWAY_API, 'Gateway'),
   ];
   return users.flat().flatMap((user): Finding | never[] => {
     const { name, kind, group } = referenceOf(user);

@@ -1,6 +1,6 @@
 import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
 import { errorAt, Finding } from '../../manifest/finding';
-import { KubeObject, record, roughLength, text } from '../../manifest/json';
+import { isRecord, KubeObject, record, roughLength, text } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { Check } from '../check';
@@ -31,13 +31,34 @@ function annotationBytes(body: KubeObject): number {
   );
 }
 
-/** Client-side apply keeps a copy of the object in an annotation, as Go writes JSON: with `<`, `>` and `&` escaped. */
-function clientSideBytes(body: KubeObject): number {
-  const json = JSON.stringify(body);
-  const escapes = json.match(/[<>&]/g)?.length ?? 0;
-  return (
-    annotationBytes(body) + LAST_APPLIED.length + Buffer.byteLength(json) + escapes * (MAX_BYTES_PER_CHARACTER - 1)
-  );
+/** An object's size as JSON, and how many of its characters Go escapes: `<`, `>` and `&`. */
+interface JsonSize {
+  readonly bytes: number;
+  readonly escapes: number;
+}
+
+function sizeOf(value: unknown): JsonSize {
+  const json = JSON.stringify(value);
+  return { bytes: Buffer.byteLength(json), escapes: json.match(/[<>&]/g)?.length ?? 0 };
+}
+
+/** A large object is measured before and after it is annotated. Its `spec` is the bulk, and stays the same. */
+function specSizes(): Map<unknown, JsonSize> {
+  return new Map();
+}
+
+function jsonSize(objects: ObjectIndex, body: KubeObject): JsonSize {
+  if (!isRecord(body.spec)) return sizeOf(body);
+  const known = objects.view(specSizes);
+  if (!known.has(body.spec)) known.set(body.spec, sizeOf(body.spec));
+  const [spec, rest] = [known.get(body.spec)!, sizeOf({ ...body, spec: {} })];
+  return { bytes: spec.bytes + rest.bytes - '{}'.length, escapes: spec.escapes + rest.escapes };
+}
+
+/** Client-side apply keeps a copy of the object in an annotation, as Go writes JSON. */
+function clientSideBytes(objects: ObjectIndex, body: KubeObject): number {
+  const { bytes, escapes } = jsonSize(objects, body);
+  return annotationBytes(body) + LAST_APPLIED.length + bytes + escapes * (MAX_BYTES_PER_CHARACTER - 1);
 }
 
 function dataBytes({ body }: Resource): number {
@@ -52,19 +73,22 @@ function dataBytes({ body }: Resource): number {
   );
 }
 
-function hardLimitBrokenBy(resource: Resource): { what: string; bytes: number; limit: number } | undefined {
+function hardLimitBrokenBy(
+  objects: ObjectIndex,
+  resource: Resource,
+): { what: string; bytes: number; limit: number } | undefined {
   const holdsData = isKind(resource, '', 'ConfigMap') || isKind(resource, '', 'Secret');
   return [
     { what: 'of annotations', bytes: annotationBytes(resource.body), limit: MAX_ANNOTATIONS },
     holdsData
       ? { what: 'of data', bytes: dataBytes(resource), limit: MAX_DATA }
-      : { what: 'as JSON', bytes: Buffer.byteLength(JSON.stringify(resource.body)), limit: MAX_ETCD_REQUEST },
+      : { what: 'as JSON', bytes: jsonSize(objects, resource.body).bytes, limit: MAX_ETCD_REQUEST },
   ].find(({ bytes, limit }) => bytes > limit);
 }
 
 /** The objects that are too large for client-side apply, or too close to it to risk. */
 export function needingServerSideApply(objects: ObjectIndex): Resource[] {
-  return objects.view(largeObjects).filter(({ body }) => clientSideBytes(body) > MAX_ANNOTATIONS - HEADROOM);
+  return objects.view(largeObjects).filter(({ body }) => clientSideBytes(objects, body) > MAX_ANNOTATIONS - HEADROOM);
 }
 
 /** Whether `ServerSideApply=true` on the Application, which no manifest shows, takes the finding away. */
@@ -76,8 +100,8 @@ export function isCuredByServerSideApply({ id, resource }: Finding): boolean {
   );
 }
 
-function findingsOf(resource: Resource): Finding[] {
-  const broken = hardLimitBrokenBy(resource);
+function findingsOf(objects: ObjectIndex, resource: Resource): Finding[] {
+  const broken = hardLimitBrokenBy(objects, resource);
   if (broken) {
     const cause = `${labelOf(resource)} has ${broken.bytes} bytes ${broken.what}, and a cluster stores at most ${broken.limit}`;
     return [errorAt(resource, 'object-too-large', cause, 'split it, or move the content to an image or a volume')];
@@ -88,7 +112,7 @@ function findingsOf(resource: Resource): Finding[] {
     (options.includes('ServerSideApply=true') && !options.includes('ServerSideApply=false'))
   )
     return [];
-  const bytes = clientSideBytes(resource.body);
+  const bytes = clientSideBytes(objects, resource.body);
   if (bytes <= MAX_ANNOTATIONS) return [];
   return [
     errorAt(
@@ -100,4 +124,5 @@ function findingsOf(resource: Resource): Finding[] {
   ];
 }
 
-export const oversized: Check = ({ objects }) => objects.view(largeObjects).flatMap(findingsOf);
+export const oversized: Check = ({ objects }) =>
+  objects.view(largeObjects).flatMap((resource) => findingsOf(objects, resource));

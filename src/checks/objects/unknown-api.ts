@@ -1,5 +1,5 @@
 import { errorAt, Finding, warningAt } from '../../manifest/finding';
-import { isBuiltInGroup } from '../../manifest/kinds';
+import { CORE_KINDS, isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, labelOf, Resource } from '../../manifest/resource';
 import { Check } from '../check';
 import { show } from './field-report';
@@ -10,9 +10,7 @@ import { closestWord } from '../../manifest/spelling';
  * on them.
  */
 const SETTLED_KINDS: Readonly<Record<string, string>> = {
-  v1:
-    'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ReplicationController ' +
-    'ResourceQuota Secret Service ServiceAccount',
+  v1: CORE_KINDS.join(' '),
   'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
   'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
   'apiregistration.k8s.io/v1': 'APIService',

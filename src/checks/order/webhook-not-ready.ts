@@ -2,7 +2,7 @@ import { errorAt, Finding, warningAt } from '../../manifest/finding';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Resource } from '../../manifest/resource';
-import { Guard, Interception, interceptions, isSureToAsk } from '../../model/interceptions';
+import { admissionGuards, Guard, Interception, interceptions, isSureToAsk } from '../../model/interceptions';
 import { Webhook } from '../../model/webhooks';
 import { Install } from '../check';
 import { Timeline } from './timeline';
@@ -17,23 +17,52 @@ interface Lag {
 class Lags {
   private readonly known = new Map<Guard, Map<string, Lag[]>>();
   private readonly partOf = new Map<Guard, Map<Resource, Webhook>>();
+  private readonly parts: ReadonlySet<Resource>;
+  /** By step. Only objects of one kind share a list of interceptions. */
+  private readonly suspects = new Map<readonly Interception[], Map<number, Interception[]>>();
 
   public constructor(
     private readonly objects: ObjectIndex,
     private readonly timeline: Timeline,
-  ) {}
+  ) {
+    this.parts = new Set(objects.view(admissionGuards).flatMap(({ webhooks }) => webhooks.flatMap(partsOf)));
+  }
 
-  public blocking(resource: Resource, { guard, of }: Interception): Lag | undefined {
+  /** Those of an object's interceptions that may block it. With sound waves there are none. */
+  public suspectsAmong(resource: Resource, all: readonly Interception[]): readonly Interception[] {
+    if (this.parts.has(resource)) return all;
     const step = this.timeline.stepOf(resource);
-    const asks = ({ webhook }: Lag): boolean => isSureToAsk(this.objects, webhook, resource, of);
-    // Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among
-    // them.
-    const inForceBy = of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
-    // A controller keeps trying to create its pods, so only a later wave, or the pod itself, is too late.
+    if (!this.suspects.has(all)) this.suspects.set(all, new Map());
+    const byStep = this.suspects.get(all)!;
+    if (!byStep.has(step))
+      byStep.set(
+        step,
+        all.filter((each) => this.lagsAt(resource, each).length > 0),
+      );
+    return byStep.get(step)!;
+  }
+
+  public blocking(resource: Resource, interception: Interception): Lag | undefined {
+    const { guard, of } = interception;
     const own = of === 'pods' ? this.webhookServedBy(resource, guard) : undefined;
-    const itself =
-      own && this.timeline.stepOf(own.configuration) <= inForceBy ? [{ webhook: own, part: resource }] : [];
-    return itself.find(asks) ?? this.lagging(guard, inForceBy, of === 'pods' ? step + 1 : step).find(asks);
+    const blocksItself = own && this.timeline.stepOf(own.configuration) <= this.inForceBy(resource, of);
+    const lags = [...(blocksItself ? [{ webhook: own, part: resource }] : []), ...this.lagsAt(resource, interception)];
+    return lags.find(({ webhook }) => isSureToAsk(this.objects, webhook, resource, of));
+  }
+
+  /**
+   * Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among
+   * them.
+   */
+  private inForceBy(resource: Resource, of: Interception['of']): number {
+    const step = this.timeline.stepOf(resource);
+    return of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
+  }
+
+  /** A controller keeps trying to create its pods, so for those only a later wave is too late. */
+  private lagsAt(resource: Resource, { guard, of }: Interception): Lag[] {
+    const step = this.timeline.stepOf(resource);
+    return this.lagging(guard, this.inForceBy(resource, of), of === 'pods' ? step + 1 : step);
   }
 
   private lagging(guard: Guard, inForceBy: number, tooLate: number): Lag[] {
@@ -85,11 +114,14 @@ function refusal(resource: Resource, of: Interception['of'], { webhook, part }: 
 
 export function webhookNotReady({ objects }: Install, timeline: Timeline): Finding[] {
   const lags = new Lags(objects, timeline);
-  return [...objects.view(interceptions)].flatMap(([resource, intercepted]) => {
-    for (const interception of intercepted) {
+  const findings: Finding[] = [];
+  objects.view(interceptions).forEach((intercepted, resource) => {
+    for (const interception of lags.suspectsAmong(resource, intercepted)) {
       const lag = lags.blocking(resource, interception);
-      if (lag) return refusal(resource, interception.of, lag, timeline);
+      if (!lag) continue;
+      findings.push(refusal(resource, interception.of, lag, timeline));
+      return;
     }
-    return [];
   });
+  return findings;
 }

@@ -4,10 +4,10 @@ import { Resource } from '../../manifest/resource';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { http01Solvers, issuerOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { classNameOf, controllersFor, ingressBackends, NETWORKING, servicesOf } from '../../model/ingress-controllers';
 import { holders, whoCan } from '../../model/rbac';
 
-const GATEWAY_API = 'gateway.networking.k8s.io';
 const ROUTES_THERE = 'it routes to that Service';
 
 function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {

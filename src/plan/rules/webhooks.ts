@@ -17,7 +17,7 @@ import {
   Vertex,
 } from '../edge';
 import { isFoundation, slowBecause } from '../../model/ends';
-import { admissionGuards, Guard, interceptions } from '../../model/interceptions';
+import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { isUpgradeOnly } from '../../model/releases';
 import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
 import { workloads } from '../../model/workloads';
@@ -113,6 +113,7 @@ class Admission {
   private readonly neededByAny = new Set<Vertex>();
   /** Objects behind the same guards share one junction, which keeps the edges linear in the objects. */
   private readonly shared = new Map<string, Junction>();
+  private readonly behind = new Map<readonly Interception[], Junction | undefined>();
 
   public constructor(guards: readonly Guard[], others: readonly Edge[]) {
     const predecessors = new Map<Vertex, Vertex[]>();
@@ -139,14 +140,13 @@ class Admission {
     }
   }
 
-  public hold(resource: Resource, guards: readonly Guard[]): void {
-    const openings = [...new Set(guards)].flatMap((guard) => this.openings.get(guard) ?? []);
-    if (openings.length === 0) return;
+  public hold(resource: Resource, by: readonly Interception[]): void {
     if (!this.neededByAny.has(resource)) {
-      this.edges.push(ready(this.behindAll(openings), resource, ''));
+      if (!this.behind.has(by)) this.behind.set(by, this.behindAll(this.openingsOf(by)));
+      if (this.behind.get(by)) this.edges.push(ready(this.behind.get(by)!, resource, ''));
       return;
     }
-    for (const { open, reason, needs, checkJobs, inForce } of openings) {
+    for (const { open, reason, needs, checkJobs, inForce } of this.openingsOf(by)) {
       if (!needs.has(resource)) {
         // Part of another webhook. A custom resource seldom works without its webhook, while a Deployment can go first.
         const preference = isBuiltInGroup(resource.group) ? Preference.MEDIUM : Preference.STRONG;
@@ -158,7 +158,12 @@ class Admission {
     }
   }
 
-  private behindAll(openings: readonly Opening[]): Junction {
+  private openingsOf(by: readonly Interception[]): Opening[] {
+    return [...new Set(by.map(({ guard }) => guard))].flatMap((guard) => this.openings.get(guard) ?? []);
+  }
+
+  private behindAll(openings: readonly Opening[]): Junction | undefined {
+    if (openings.length === 0) return undefined;
     const id = openings.map(({ position }) => position).join();
     if (!this.shared.has(id)) {
       const all = junction(`behind ${openings.map(({ open }) => open.key).join()}`);
@@ -184,15 +189,11 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
 
   const guards = objects.view(admissionGuards).filter(({ webhooks }) => isOwn(webhooks[0]));
   const admission = new Admission(guards.concat(converters), guards.length + converters.length > 0 ? others : []);
-  for (const [resource, intercepted] of objects.view(interceptions)) {
-    admission.hold(
-      resource,
-      intercepted.map(({ guard }) => guard),
-    );
-  }
+  objects.view(interceptions).forEach((by, resource) => admission.hold(resource, by));
   for (const converter of converters) {
     const { group, names } = converter.webhooks[0].configuration.body.spec;
-    for (const resource of objects.ofKind(text(group), text(names?.kind))) admission.hold(resource, [converter]);
+    const by: Interception[] = [{ guard: converter, of: 'object' }];
+    for (const resource of objects.ofKind(text(group), text(names?.kind))) admission.hold(resource, by);
   }
   return own.flatMap((webhook) => ownOrder(objects, webhook)).concat(admission.edges, withDelayedServices(objects));
 }
