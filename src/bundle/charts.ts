@@ -19,6 +19,8 @@ export interface StoredChart {
   readonly cluster?: string;
   /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
+  /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */
+  readonly missingWaves?: readonly number[];
   /** Those of a bundle have their `order`, whatever its format. */
   readonly documents: readonly Document[];
   /** Of the charts that this one comes after, directly or not, the documents that can bear on its own. */
@@ -55,6 +57,14 @@ function groupByHeader(documents: readonly Document[]): Map<string | undefined, 
     group.documents.push(header && header.format > 1 ? withOrder(document, header) : document);
   });
   return groups;
+}
+
+function missingWavesOf(headers: readonly StoredHeader[]): number[] | undefined {
+  if (headers.length === 0 || headers.some(({ wave, neighbours }) => wave !== undefined && !neighbours))
+    return undefined;
+  const read = new Set(headers.map(({ wave }) => wave));
+  const named = new Set(headers.flatMap(({ neighbours }) => neighbours ?? []));
+  return [...named].filter((wave) => !read.has(wave)).sort((a, b) => a - b);
 }
 
 /** Each chart after those that it depends on. A chain may be too long for the call stack. */
@@ -96,6 +106,7 @@ export function groupByChart(documents: readonly Document[]): StoredChart[] {
       argoCd: headers.some(({ argoCd }) => argoCd),
       cluster: headers.find(({ cluster }) => cluster !== undefined)?.cluster,
       lastWave,
+      missingWaves: missingWavesOf(headers),
       documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
       get external(): Document[] {
         if (this.after.length === 0) return [];

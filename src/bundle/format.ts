@@ -7,6 +7,11 @@ export interface BundleHeader {
   readonly wave?: number;
   /** The wave that nothing waits for. */
   readonly last?: boolean;
+  /**
+   * The chart's waves just before and after this one, by which a lost file is noticed. A list of all would change every
+   * file whenever a wave came or went. Absent in format 1, and where a wave is not one file.
+   */
+  readonly neighbours?: readonly number[];
   /** The charts that must be installed first. */
   readonly after?: readonly string[];
   /** Argo CD applies this chart, so `apply` leaves it alone unless it is named. */
@@ -27,12 +32,13 @@ const MARK = 'cdk8s-waves: ';
 export const SET_ASIDE_SUFFIX = '.hooks.yaml.skip';
 
 /** The comment lines that open a file, each without its `# `. */
-export function headerComments({ chart, wave, last, after, argoCd, cluster }: BundleHeader): string[] {
+export function headerComments({ chart, wave, last, neighbours, after, argoCd, cluster }: BundleHeader): string[] {
   const fields = {
     format: FORMAT_VERSION,
     chart,
     wave,
     last: last || undefined,
+    neighbours,
     after: after?.length ? after : undefined,
     argoCd: argoCd || undefined,
     cluster,
@@ -54,6 +60,7 @@ export function parseHeader(comments: readonly string[] = []): StoredHeader | un
       chart: fields.chart,
       wave,
       last: fields.last === true,
+      neighbours: Array.isArray(fields.neighbours) ? fields.neighbours.filter(Number.isInteger) : undefined,
       after,
       argoCd: fields.argoCd === true,
       cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,

@@ -1,5 +1,6 @@
 import { Finding, InputError } from '../manifest/finding';
 import { isRecord, Untyped } from '../manifest/json';
+import { escapeCodeUnit } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 
@@ -9,8 +10,7 @@ const MARK = 'cdk8s-waves/order: ';
 export function orderLine(order: StoredOrder): string | undefined {
   const json = JSON.stringify(order);
   // Escaped, these pass through a comment unchanged. `+` starts the marker that makes Argo CD skip a file.
-  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return json === '{}' ? undefined : MARK + json.replace(/[^ -*,-~]/g, escape);
+  return json === '{}' ? undefined : MARK + json.replace(/[^ -*,-~]/g, escapeCodeUnit);
 }
 
 function isEdge(value: Untyped): boolean {

@@ -27,7 +27,9 @@ function openingOf(path: string): Buffer {
 
 /** Whatever Git, an editor or a formatter has since done to line ends and to the leading `---`. */
 export function headerIn(content: Buffer): BundleHeader | undefined {
-  const opening = content.toString('utf8', 0, OPENING_BYTES);
+  const bytes = content.subarray(0, OPENING_BYTES);
+  const firstObject = bytes.indexOf('\nkind:');
+  const opening = bytes.toString('utf8', 0, firstObject < 0 ? undefined : firstObject);
   const comments = /^\s*(?:---\s+)?(?:# ?(.*)\s+)?(?:# ?(.*))?/.exec(opening)!.slice(1);
   return parseHeader(comments.map((comment) => comment ?? ''));
 }

@@ -1,5 +1,6 @@
 import { ByteSink } from '../manifest/byte-sink';
 import { appendTo } from '../manifest/json';
+import { StoredOrder } from '../manifest/stored-order';
 import { writeYaml, yamlComment } from '../manifest/yaml-writer';
 import { Plan, PlannedObject } from '../plan/plan';
 import { BundleHeader, headerComments, SET_ASIDE_SUFFIX, waveFileStems } from './format';
@@ -26,6 +27,12 @@ function opening({ order, comment }: Entry, above = ''): string {
   return `---\n${above}${stored ? yamlComment(stored) : ''}${comment ? yamlComment(comment) : ''}`.slice(0, -1);
 }
 
+function isSameOrder(a: StoredOrder | undefined, b: StoredOrder | undefined): boolean {
+  if (a === b || !a || !b) return a === b;
+  const fields = Object.keys(a) as (keyof StoredOrder)[];
+  return fields.length === Object.keys(b).length && fields.every((field) => field in b && a[field] === b[field]);
+}
+
 function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   const sink = new ByteSink(entries.length * USUAL_BYTES);
   let known: Entry | undefined;
@@ -33,7 +40,7 @@ function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   entries.forEach((entry, position) => {
     if (position === 0) {
       text = opening(entry, headerComments(header).map(yamlComment).join(''));
-    } else if (!known || known.order !== entry.order || known.comment !== entry.comment) {
+    } else if (!known || !isSameOrder(known.order, entry.order) || known.comment !== entry.comment) {
       // Neighbours mostly have the same comments, or none.
       known = entry;
       text = `\n${opening(entry)}`;
@@ -46,7 +53,7 @@ function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
 }
 
 /** Objects of one wave, under a header. */
-export function renderWave(plan: Plan, header: ChartHeader, objects: readonly PlannedObject[]): Buffer {
+export function renderWave(plan: Plan, header: BundleHeader, objects: readonly PlannedObject[]): Buffer {
   const { wave } = objects[0];
   return render({ ...header, wave, last: wave === plan.lastWave }, objects);
 }
@@ -65,11 +72,12 @@ export function waveFiles(
   extension = DEFAULT_EXTENSION,
 ): BundleFile[] {
   const waves = byWave(plan);
-  const stems = waveFileStems(prefix, [...waves.keys()]);
-  return [...waves.values()].map((objects, position) => ({
-    name: stems[position] + extension,
-    content: renderWave(plan, header, objects),
-  }));
+  const numbers = [...waves.keys()];
+  const stems = waveFileStems(prefix, numbers);
+  return [...waves.values()].map((objects, position) => {
+    const neighbours = [numbers[position - 1], numbers[position + 1]].filter((wave) => wave !== undefined);
+    return { name: stems[position] + extension, content: renderWave(plan, { ...header, neighbours }, objects) };
+  });
 }
 
 /** The file of hooks that no install may run, if the plan has any. */
