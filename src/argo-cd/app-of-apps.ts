@@ -5,15 +5,8 @@ import { bundleGlob } from '../bundle/format';
 import { AppTree, currentTree } from '../chart/app-tree';
 import { withPrerequisites } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
-import {
-  beforeSynthesis,
-  declareOn,
-  errorsOf,
-  isIncomplete,
-  Problem,
-  validateLater,
-  warnLater,
-} from '../chart/declarations';
+import { beforeSynthesis, declareOn, Problem } from '../chart/declarations';
+import { errorsOf, isIncomplete, validateLater, warnLater } from '../chart/problems';
 import { planOf } from '../chart/synthesis';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
@@ -37,7 +30,7 @@ import { lostCredentialProblems } from './content-guards';
 import { AWAITED } from './health-check';
 import { DEFAULT_NAMESPACE } from './installed';
 import { argoCdOf } from './member';
-import { LOCAL_CLUSTER } from './project-rules';
+import { LOCAL_CLUSTER, withoutFinalSlash } from './project-rules';
 import { ArgoCdSource } from './source';
 import { ArgoCdRetry } from './sync-props';
 
@@ -72,7 +65,7 @@ function writtenWaveOf({ annotations }: ArgoCdChartOptions): number | undefined 
 
 /** Undefined for Argo CD's own cluster. */
 function remoteClusterOf({ destinationServer, destinationCluster }: ArgoCdChartOptions): string | undefined {
-  const cluster = destinationServer ?? destinationCluster;
+  const cluster = destinationServer === undefined ? destinationCluster : withoutFinalSlash(destinationServer);
   return cluster === LOCAL_CLUSTER.server || cluster === LOCAL_CLUSTER.name ? undefined : cluster;
 }
 

@@ -2,8 +2,9 @@ import { ApiObject, Chart, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Application, toJson_ApplicationSpec } from '../../imports/argoproj.io';
 import { checkedProps } from '../chart/checked-props';
-import { Problem, reportWarning, validateLater, warnLater } from '../chart/declarations';
+import { Problem } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
+import { reportWarning, validateLater, warnLater } from '../chart/problems';
 import { resolveExactly } from '../chart/resolve';
 import { planOf } from '../chart/synthesis';
 import { dependOnChartOf } from '../common/emit';
@@ -12,7 +13,7 @@ import { PropChecker } from '../common/prop-checker';
 import { Resource } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
-import { ignoredFieldsFor, overwrittenCrdProblems } from './content-guards';
+import { ignoredFieldsFor, overriddenNamespaceProblems, overwrittenCrdProblems } from './content-guards';
 import { argoCdOf, joinArgoCd, outsideArgoCd } from './member';
 import { ArgoCdProject } from './project';
 import { applicationProblems, contentProblems, rulesOf } from './project-checks';
@@ -20,6 +21,7 @@ import { LOCAL_CLUSTER } from './project-rules';
 import { ArgoCdSource, SourceDefinition } from './source';
 import { checkSources } from './source-checks';
 import { sourceFields } from './source-spec';
+import { sourceWarnings } from './source-warnings';
 import { checkSync, syncFields } from './sync-policy';
 import { ArgoCdSyncProps } from './sync-props';
 import { unlessEmpty } from './zero-values';
@@ -118,6 +120,7 @@ export class ArgoCdApp extends Construct {
     const definitions = props.sources.map((source) => source._definition);
     check.name(props.name === undefined ? 'name, which is taken from the id,' : 'name', this.name);
     checkSources(check, definitions, this.name);
+    for (const warning of sourceWarnings(definitions)) reportWarning(this, warning);
     checkApp(check, props);
     checkSync(this, props);
     validateLater(this, () => this.membershipProblems());
@@ -149,7 +152,10 @@ export class ArgoCdApp extends Construct {
    */
   public _guard(contents: () => readonly Resource[]): void {
     this.contents = contents;
-    warnLater(this, () => overwrittenCrdProblems(this.apiObject.toJson(), contents()));
+    warnLater(this, () => {
+      const [application, objects] = [this.apiObject.toJson(), contents()];
+      return [...overwrittenCrdProblems(application, objects), ...overriddenNamespaceProblems(application, objects)];
+    });
   }
 
   /**

@@ -1,10 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
-import { reportWarning } from '../chart/declarations';
 import { findObject } from '../chart/find-object';
 import { Manifests } from '../chart/manifests';
 import { Placement } from '../chart/placement';
+import { reportWarning } from '../chart/problems';
 import { dependOnChartOf, emitNamespace, retain } from '../common/emit';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
@@ -99,11 +99,12 @@ export class ArgoCd extends Construct {
     const source = install?._source;
     if (source === 'existing') {
       check.name('namespace', namespace, DNS_LABEL);
-      const { placement, imageRegistry, imagePullSecrets } = adjustments;
-      if (placement || imageRegistry || imagePullSecrets?.length) {
-        const cause = 'an existing Argo CD takes no placement, imageRegistry or imagePullSecrets';
-        check.refuse('conflicting-props', cause, 'remove them');
+      const { placement, imageRegistry, imagePullSecrets, installCrds } = adjustments;
+      if (placement || imageRegistry) {
+        check.refuse('conflicting-props', 'an existing Argo CD takes no placement or imageRegistry', 'remove them');
       }
+      if (imagePullSecrets?.length) check.ignores('imagePullSecrets', 'an existing Argo CD is not changed');
+      if (installCrds) check.ignores('installCrds', 'an existing Argo CD is not changed');
     } else if (source) {
       emitNamespace(this, namespace);
       this.manifests = new Manifests(this, 'install', { source, namespace, ...adjustments });

@@ -25,6 +25,14 @@ export function overwrittenCrdProblems({ spec }: KubeObject, objects: readonly R
   return [{ id: 'compact-crd-overwrites', cause, fix }];
 }
 
+export function overriddenNamespaceProblems({ spec }: KubeObject, objects: readonly Resource[]): Problem[] {
+  if (!spec.syncPolicy?.managedNamespaceMetadata) return [];
+  const namespace = spec.destination?.namespace;
+  if (!objects.some(({ group, kind, name }) => group === '' && kind === 'Namespace' && name === namespace)) return [];
+  const cause = `Argo CD ignores managedNamespaceMetadata, because the chart holds the Namespace ${namespace}`;
+  return [{ id: 'overridden-prop', cause, fix: 'put the labels and annotations on that Namespace' }];
+}
+
 /** For an Application whose chart has an ArgoCdRepository. The Secret's own sync options cannot overrule these. */
 export function lostCredentialProblems({ spec }: KubeObject): Problem[] {
   const options = list(spec.syncPolicy?.syncOptions);

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
-import { Problem, validateLater } from '../chart/declarations';
+import { Problem } from '../chart/declarations';
+import { validateLater } from '../chart/problems';
 import { dependOnChartOf } from '../common/emit';
 import { neighbours } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';

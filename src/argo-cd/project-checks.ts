@@ -1,10 +1,12 @@
 import { Problem } from '../chart/declarations';
+import { everyRegistered } from '../common/neighbours';
 import { KubeObject, list, record, text } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { outsideArgoCd } from './member';
 import type { ArgoCdProject } from './project';
 import { ProjectRules } from './project-rules';
 import { hasCredentials } from './repo-url';
+import type { ArgoCdRepository } from './repository';
 
 function forbidden(project: ArgoCdProject, what: string, fix: string): Problem {
   return {
@@ -15,7 +17,15 @@ function forbidden(project: ArgoCdProject, what: string, fix: string): Problem {
 }
 
 export function rulesOf(project: ArgoCdProject): ProjectRules {
-  return new ProjectRules(project.apiObject.toJson());
+  const repositories = everyRegistered<ArgoCdRepository>(project, 'repository');
+  const ownRepos = repositories.flatMap((repository) => repository._sourcesFor(project));
+  return new ProjectRules(project.apiObject.toJson(), ownRepos);
+}
+
+function sourceFix(rules: ProjectRules, url: string): string {
+  if (rules.deniesSource(url)) return 'narrow the entry with "!" that matches it in sourceRepos';
+  if (rules.permitsSource(`oci://${url}`)) return 'name the registry without "oci://" in sourceRepos';
+  return 'add it, remembering that "*" stops at "/" and "**" does not, to sourceRepos';
 }
 
 /** What Argo CD would say of an Application, as it is after patches, before it syncs anything. */
@@ -27,13 +37,7 @@ export function applicationProblems({ metadata, spec }: KubeObject, project: Arg
   );
   for (const url of urls) {
     if (url === '' || hasCredentials(url) || rules.permitsSource(url)) continue;
-    problems.push(
-      forbidden(
-        project,
-        `the source ${JSON.stringify(url)}`,
-        'add it, remembering that "*" stops at "/" and "**" does not, to sourceRepos',
-      ),
-    );
+    problems.push(forbidden(project, `the source ${JSON.stringify(url)}`, sourceFix(rules, url)));
   }
   const { server, name, namespace } = record(spec.destination);
   if (!rules.permitsDestination({ server, name }, text(namespace))) {
@@ -45,13 +49,9 @@ export function applicationProblems({ metadata, spec }: KubeObject, project: Arg
     list(spec.syncPolicy?.syncOptions).includes('CreateNamespace=true') &&
     !rules.permitsKind('', 'Namespace', text(namespace), true)
   ) {
-    problems.push(
-      forbidden(
-        project,
-        'creating the destination namespace',
-        'leave syncOptions.createNamespace unset, or add Namespace to allowedClusterKinds',
-      ),
-    );
+    const prop = spec.syncPolicy.managedNamespaceMetadata ? 'managedNamespaceMetadata' : 'syncOptions.createNamespace';
+    const fix = `leave ${prop} unset, or add Namespace to allowedClusterKinds`;
+    problems.push(forbidden(project, 'creating the destination namespace', fix));
   }
   if (metadata.namespace !== project.namespace && !rules.permitsApplicationsIn(metadata.namespace)) {
     problems.push(

@@ -11,43 +11,57 @@ export interface Cluster {
   readonly name?: string;
 }
 
-const isDenial = (pattern: string): boolean => pattern.startsWith('!');
+export const isDenial = (pattern: string): boolean => pattern.startsWith('!');
 
-function accepts(pattern: string, value: string, separator?: string): boolean {
+export function accepts(pattern: string, value: string, separator?: string): boolean {
   if (isDenial(pattern)) return !matchesGlob(pattern.slice(1), value, separator);
   return pattern === '*' || matchesGlob(pattern, value, separator);
 }
 
+export function normalizeRepoPattern(pattern: string): string {
+  return isDenial(pattern) ? `!${normalizeRepoUrl(pattern.slice(1))}` : normalizeRepoUrl(pattern);
+}
+
+/** A cluster's server as Argo CD knows it. */
+export const withoutFinalSlash = (server: string): string => server.replace(/\/+$/, '');
+
+/** Of an entry of `sourceNamespaces`. */
+export const isRegularExpression = (pattern: string): boolean => /^\/.*\/$/.test(pattern);
+
 /** What an AppProject lets its Applications do, decided as Argo CD decides it. */
 export class ProjectRules {
   private readonly spec: Readonly<Record<string, Untyped>>;
+  private readonly sourceRepos: readonly string[];
 
-  public constructor(project: KubeObject) {
+  /** @param ownRepos the repositories whose credentials are limited to the project */
+  public constructor(project: KubeObject, ownRepos: readonly string[]) {
     this.spec = record(project.spec);
+    this.sourceRepos = [...list(this.spec.sourceRepos).map(text), ...ownRepos].map(normalizeRepoPattern);
   }
 
   public permitsSource(repoUrl: string): boolean {
     const url = normalizeRepoUrl(repoUrl);
-    const patterns = list(this.spec.sourceRepos)
-      .map(text)
-      .map((given) => (isDenial(given) ? `!${normalizeRepoUrl(given.slice(1))}` : normalizeRepoUrl(given)));
-    return (
-      patterns.some((pattern) => accepts(pattern, url, '/')) &&
-      patterns.filter(isDenial).every((pattern) => accepts(pattern, url, '/'))
-    );
+    return this.sourceRepos.some((pattern) => accepts(pattern, url, '/')) && !this.deniesSource(repoUrl);
+  }
+
+  public deniesSource(repoUrl: string): boolean {
+    const url = normalizeRepoUrl(repoUrl);
+    return this.sourceRepos.some((pattern) => isDenial(pattern) && !accepts(pattern, url, '/'));
   }
 
   /** Gives a cluster the benefit of the doubt where the answer depends on what only Argo CD knows. */
   public permitsDestination(given: Cluster, namespace: string): boolean {
+    const server = withoutFinalSlash(text(given.server)) || undefined;
     const cluster: Cluster =
-      given.server === LOCAL_CLUSTER.server || given.name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER : given;
+      server === LOCAL_CLUSTER.server || given.name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER : { ...given, server };
     let permitted = false;
     for (const entry of list(this.spec.destinations).map(record)) {
       const [byName, byServer] = (['name', 'server'] as const).map((field) => {
         const value = cluster[field];
-        return value === undefined
-          ? Boolean(entry[field]) && entry[field] !== LOCAL_CLUSTER[field]
-          : accepts(text(entry[field]), value);
+        const written = text(entry[field]);
+        // An older Argo CD permits a server that is written with a final "/", so that is only warned of.
+        const pattern = field === 'name' || isDenial(written) ? written : withoutFinalSlash(written);
+        return value === undefined ? pattern !== '' && pattern !== LOCAL_CLUSTER[field] : accepts(pattern, value);
       });
       const inNamespace = accepts(text(entry.namespace), namespace);
       if ((byName || byServer) && inNamespace) permitted = true;
@@ -88,6 +102,6 @@ export class ProjectRules {
   public permitsApplicationsIn(namespace: string): boolean {
     return list(this.spec.sourceNamespaces)
       .map(text)
-      .some((pattern) => /^\/.*\/$/.test(pattern) || matchesGlob(pattern, namespace));
+      .some((pattern) => isRegularExpression(pattern) || matchesGlob(pattern, namespace));
   }
 }

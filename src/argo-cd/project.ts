@@ -3,16 +3,21 @@ import { Construct } from 'constructs';
 import { AppProject } from '../../imports/argoproj.io';
 import { checkedProps } from '../chart/checked-props';
 import { ExactObject } from '../chart/exact-object';
+import { warnLater } from '../chart/problems';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
 import { Syntax } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
 import { compileGlob } from '../manifest/glob';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
-import { LOCAL_CLUSTER } from './project-rules';
+import { isRegularExpression, LOCAL_CLUSTER } from './project-rules';
+import { projectWarnings } from './project-warnings';
 import { hasCredentials, normalizeRepoUrl } from './repo-url';
 
-/** Where a project's Applications may deploy. Each field is a glob, and a leading `!` denies what it matches. */
+/**
+ * Where a project's Applications may deploy. Each field is a glob, and a leading `!` denies what it matches and permits
+ * all else.
+ */
 export interface ArgoCdProjectDestination {
   /** The namespaces, such as `team-*`. */
   readonly namespace: string;
@@ -43,7 +48,7 @@ export interface ArgoCdKind {
 export interface ArgoCdProjectProps extends ArgoCdMemberProps {
   /**
    * Globs for the repositories to deploy from. `*` stops at `/` unless it stands alone, `**` does not, and a leading
-   * `!` denies.
+   * `!` denies what it matches and permits all else.
    */
   readonly sourceRepos: string[];
   /** Where to deploy. */
@@ -74,8 +79,8 @@ export interface ArgoCdProjectProps extends ArgoCdMemberProps {
    */
   readonly deniedNamespacedKinds?: ArgoCdKind[];
   /**
-   * Globs for other namespaces whose Applications may use the project. Argo CD's `application.namespaces` must list
-   * them too.
+   * Globs, or regular expressions between `/`, for other namespaces whose Applications may use the project. Argo CD's
+   * `application.namespaces` must list them too.
    * @default - only Argo CD's own
    */
   readonly sourceNamespaces?: string[];
@@ -92,11 +97,11 @@ const REPO_PATTERN: Syntax = {
 };
 
 function checkProject(check: PropChecker, props: ArgoCdProjectProps): void {
-  const repos = props.sourceRepos.filter((pattern) => !hasCredentials(pattern.replace(/^!/, '')));
+  const repos = props.sourceRepos.filter((pattern) => !hasCredentials(pattern));
   if (repos.length < props.sourceRepos.length)
     check.refuse('credentials-in-url', 'an entry of sourceRepos has a user name or password in it', 'take it out');
   for (const pattern of repos) check.syntax('invalid-glob', 'an entry of sourceRepos', pattern, REPO_PATTERN);
-  for (const pattern of props.sourceNamespaces ?? [])
+  for (const pattern of props.sourceNamespaces?.filter((entry) => !isRegularExpression(entry)) ?? [])
     check.syntax('invalid-glob', 'an entry of sourceNamespaces', pattern, PATTERN);
   props.destinations.forEach((destination, index) => {
     for (const field of ['namespace', 'server', 'cluster'] as const)
@@ -163,5 +168,6 @@ export class ArgoCdProject extends Construct {
         },
       }),
     );
+    warnLater(this, () => projectWarnings(this.apiObject.toJson()));
   }
 }

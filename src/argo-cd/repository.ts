@@ -9,7 +9,7 @@ import { RETAINED, SYNC_OPTIONS } from '../manifest/annotations';
 import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
 import { ArgoCdProject } from './project';
-import { checkRepoUrl, normalizeRepoUrl, withoutOciScheme } from './repo-url';
+import { checkRepoUrl, isBareAddress, normalizeRepoUrl, withoutOciScheme } from './repo-url';
 
 /** What a repository holds. */
 export enum ArgoCdRepositoryType {
@@ -30,7 +30,7 @@ export interface ArgoCdRepositoryProps extends ArgoCdMemberProps {
   readonly secretName: string;
   /**
    * What the repository holds.
-   * @default - Helm charts for an `oci://` URL, otherwise Git
+   * @default - Helm charts for a registry, with or without `oci://`, otherwise Git
    */
   readonly type?: ArgoCdRepositoryType;
   /**
@@ -39,7 +39,8 @@ export interface ArgoCdRepositoryProps extends ArgoCdMemberProps {
    */
   readonly matchPrefix?: boolean;
   /**
-   * The one project whose Applications may use the credentials. Not with `matchPrefix`.
+   * The one project whose Applications may use the credentials, even if its `sourceRepos` lacks the repository. Not
+   * with `matchPrefix`.
    * @default - every project
    */
   readonly project?: ArgoCdProject;
@@ -66,7 +67,7 @@ export class ArgoCdRepository extends Construct {
     requireArgoCdNamespace(this, props, namespace);
     dependOnChartOf(this, project);
     register(this, 'repository');
-    checkRepoUrl(check, 'repoUrl', repoUrl);
+    checkRepoUrl(check, 'repoUrl', repoUrl, false);
     check.name('secretName', secretName);
     if (matchPrefix && project)
       check.refuse(
@@ -76,7 +77,8 @@ export class ArgoCdRepository extends Construct {
       );
 
     const url = withoutOciScheme(repoUrl);
-    const type = props.type ?? (url === repoUrl ? ArgoCdRepositoryType.GIT : ArgoCdRepositoryType.HELM);
+    const type =
+      props.type ?? (url !== repoUrl || isBareAddress(url) ? ArgoCdRepositoryType.HELM : ArgoCdRepositoryType.GIT);
     const isRegistry = type === ArgoCdRepositoryType.HELM && !url.includes('://');
     this.apiObject = emit<k8s.KubeSecretProps>(this, 'secret', {
       apiVersion: 'v1',
@@ -93,6 +95,14 @@ export class ArgoCdRepository extends Construct {
       },
       stringData: { type, url, ...(isRegistry && { enableOCI: 'true' }), ...(project && { project: project.name }) },
     });
+  }
+
+  /**
+   * What Argo CD adds to the `sourceRepos` of this project.
+   * @internal
+   */
+  public _sourcesFor(project: ArgoCdProject): string[] {
+    return this.props.project === project ? [withoutOciScheme(this.props.repoUrl)] : [];
   }
 
   /** @internal */

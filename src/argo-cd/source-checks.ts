@@ -32,6 +32,11 @@ const GLOB: Syntax = {
     value !== '' && compileGlob(value) !== undefined && !value.replace(/\\.|\[[^\]]*\]|\{.*\}/g, '').includes(','),
 };
 
+/** Argo CD fills in its build variables, such as `$ARGOCD_APP_NAME`, in the path of a values file. */
+const withVariablesFilled = (file: string): string => file.replace(/\$(?=\{?(ARGOCD|KUBE)_)/g, '');
+
+const VALUES_PATH: Syntax = { ...REPO_PATH, accepts: (file) => REPO_PATH.accepts(withVariablesFilled(file)) };
+
 function checkHelm(
   check: PropChecker,
   at: string,
@@ -50,28 +55,38 @@ function checkHelm(
   const besideChart: Syntax = {
     expected:
       "a path from the chart's folder that stays inside its source, or valuesFrom for a file in another repository",
-    accepts: (file) => /^[^$]/.test(file) && REPO_PATH.accepts(posix.join(chartFolder, file)),
+    accepts: (file) =>
+      /^[^$]/.test(withVariablesFilled(file)) &&
+      VALUES_PATH.accepts(posix.join(file.startsWith('/') ? '.' : chartFolder, file)),
   };
   for (const file of helm.valuesFiles ?? [])
     check.syntax('invalid-path', `an entry of ${at}.valuesFiles`, file, besideChart);
   if (!helm.valuesFrom) return;
   const { repoUrl, revision, files } = helm.valuesFrom;
-  checkRepoUrl(check, `${at}.valuesFrom.repoUrl`, repoUrl);
+  checkRepoUrl(check, `${at}.valuesFrom.repoUrl`, repoUrl, true);
   check.syntax('invalid-revision', `${at}.valuesFrom.revision`, revision, REVISION);
   if (files.length === 0) check.refuse('missing-prop', `${at}.valuesFrom.files is empty`, 'name a values file');
-  for (const file of files) check.syntax('invalid-path', `an entry of ${at}.valuesFrom.files`, file, REPO_PATH);
+  for (const file of files) check.syntax('invalid-path', `an entry of ${at}.valuesFrom.files`, file, VALUES_PATH);
 }
 
-function checkSource(
-  check: PropChecker,
-  at: string,
-  { spec, inGit, helm, globs }: SourceDefinition,
-  applicationName: string,
-): void {
-  const printable = checkRepoUrl(check, `${at}.repoUrl`, spec.repoUrl);
+/** Argo CD checks a repository out once for a chart and its values files, and refuses two revisions of it. */
+function checkOneRevision(check: PropChecker, at: string, { spec, helm }: SourceDefinition): void {
+  if (!helm?.valuesFrom) return;
+  const { repoUrl, revision = 'HEAD' } = helm.valuesFrom;
+  if (normalizeRepoUrl(repoUrl) !== normalizeRepoUrl(spec.repoUrl) || revision === spec.targetRevision) return;
+  const cause =
+    `${at}.valuesFrom is at ${JSON.stringify(revision)}, ` +
+    `and the same repository is also used at ${JSON.stringify(spec.targetRevision)}`;
+  check.refuse('conflicting-revisions', cause, 'use one revision of the repository');
+}
+
+function checkSource(check: PropChecker, at: string, definition: SourceDefinition, applicationName: string): void {
+  const { spec, inGit, helm, globs } = definition;
+  const printable = checkRepoUrl(check, `${at}.repoUrl`, spec.repoUrl, inGit);
   if (inGit) {
     check.syntax('invalid-path', `${at}.path`, spec.path, REPO_PATH);
     check.syntax('invalid-revision', `${at}.revision`, spec.targetRevision, REVISION);
+    checkOneRevision(check, at, definition);
   } else {
     check.name(`${at}.chart`, spec.chart, CHART_NAME);
     check.syntax('invalid-revision', `${at}.version`, spec.targetRevision, VERSION);
@@ -89,33 +104,10 @@ function checkSource(
   }
 }
 
-/** Argo CD checks a repository out once for a chart and its values files, and refuses two revisions of it. */
-function checkOneRevision(check: PropChecker, definitions: readonly SourceDefinition[]): void {
-  const revisions = new Map<string, string>();
-  definitions.forEach(({ spec, inGit, helm }, index) => {
-    if (!helm?.valuesFrom) return;
-    const { repoUrl, revision = 'HEAD' } = helm.valuesFrom;
-    const repo = normalizeRepoUrl(repoUrl);
-    const others = [
-      revisions.get(repo),
-      inGit && normalizeRepoUrl(spec.repoUrl) === repo ? spec.targetRevision : undefined,
-    ];
-    const other = others.find((candidate) => candidate !== undefined && candidate !== revision);
-    if (other !== undefined) {
-      const cause =
-        `sources[${index}].valuesFrom is at ${JSON.stringify(revision)}, ` +
-        `and the same repository is also used at ${JSON.stringify(other)}`;
-      check.refuse('conflicting-revisions', cause, 'use one revision of the repository');
-    }
-    revisions.set(repo, revision);
-  });
-}
-
 export function checkSources(
   check: PropChecker,
   definitions: readonly SourceDefinition[],
   applicationName: string,
 ): void {
   definitions.forEach((definition, index) => checkSource(check, `sources[${index}]`, definition, applicationName));
-  checkOneRevision(check, definitions);
 }

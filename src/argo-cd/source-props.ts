@@ -39,7 +39,8 @@ export interface ArgoCdHelmOptions {
    */
   readonly values?: Record<string, Untyped>;
   /**
-   * Values files that come with the chart, from the chart's folder. Later ones win.
+   * Values files that come with the chart, from the chart's folder or, after a `/`, from the repository's root. Later
+   * ones win.
    * @default - none
    */
   readonly valuesFiles?: string[];
@@ -119,7 +120,8 @@ export interface ArgoCdPluginSourceProps extends ArgoCdGitSourceProps {
    */
   readonly name?: string;
   /**
-   * Variables for the plugin, which sees each with the prefix `ARGOCD_ENV_`.
+   * Variables for the plugin, which sees each with the prefix `ARGOCD_ENV_`. Argo CD expands `$NAME` in a value, so
+   * write `$$` for a `$`.
    * @default - none
    */
   readonly env?: Record<string, string>;

@@ -15,7 +15,7 @@ function inlineValues(values: Record<string, unknown> = {}): ApplicationSpecSour
 }
 
 /**
- * An Application's `source` or `sources`, with one more source for each repository of values files.
+ * An Application's `source` or `sources`, with one more source for each repository and revision of values files.
  *
  * @param resolve turns values that may hold `Lazy` ones into plain data
  */
@@ -26,7 +26,7 @@ export function sourceFields(
   const references = new Map<string, ApplicationSpecSources>();
 
   function referencedFiles({ repoUrl, revision = 'HEAD', files }: ArgoCdValuesFrom): string[] {
-    const key = normalizeRepoUrl(repoUrl);
+    const key = `${normalizeRepoUrl(repoUrl)} ${revision}`;
     if (!references.has(key))
       references.set(key, {
         repoUrl,
@@ -38,7 +38,9 @@ export function sourceFields(
 
   const own = definitions.map(({ spec, helm }): ApplicationSpecSources => {
     if (!helm) return spec;
-    const valueFiles = [...(helm.valuesFiles ?? []), ...(helm.valuesFrom ? referencedFiles(helm.valuesFrom) : [])];
+    // With several sources, Argo CD takes a leading variable for the name of one.
+    const beside = (helm.valuesFiles ?? []).map((file) => file.replace(/^(?=\$)/, './'));
+    const valueFiles = [...beside, ...(helm.valuesFrom ? referencedFiles(helm.valuesFrom) : [])];
     return {
       ...spec,
       helm: withoutZeroValues({

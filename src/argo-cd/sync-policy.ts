@@ -1,11 +1,12 @@
 import { Duration } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import type { ApplicationSpec, ApplicationSpecSyncPolicyRetry } from '../../imports/argoproj.io';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { PropChecker } from '../common/prop-checker';
 import { isKnownClusterScoped } from '../manifest/kinds';
 import { LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { ArgoCdIgnoredFieldsProps } from './ignored-fields';
+import { groupFix, hasWildcard } from './patterns';
 import { ArgoCdNamespaceMetadata, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
 import { unlessEmpty, withoutZeroValues } from './zero-values';
 
@@ -87,22 +88,38 @@ export function syncFields(
   };
 }
 
-function checkRetry(check: PropChecker, retry: ArgoCdRetry): void {
+const DEFAULT_MAX_BACKOFF_SECONDS = 180;
+
+function checkRetry(application: IConstruct, retry: ArgoCdRetry): void {
+  const check = new PropChecker(application);
   check.wholeNumber('retry.limit', retry.limit, -1);
   check.wholeNumber('retry.factor', retry.factor, 1);
   check.wholeNumber('retry.backoff in seconds', seconds(retry.backoff), 1);
   check.wholeNumber('retry.maxBackoff in seconds', seconds(retry.maxBackoff), seconds(retry.backoff) || 1);
+  if (!retry.maxBackoff && (seconds(retry.backoff) ?? 0) > DEFAULT_MAX_BACKOFF_SECONDS) {
+    const cause = 'retry.backoff is longer than 3 minutes, to which Argo CD cuts each pause by default';
+    reportWarning(application, { id: 'overridden-prop', cause, fix: 'set retry.maxBackoff' });
+  }
+}
+
+/** How to mend an entry of `ignoreDifferences` that can match no object. */
+function unmatchedFix({ group = '', kind, name, namespace }: ArgoCdIgnoredFieldsProps): string | undefined {
+  if (namespace && isKnownClusterScoped(group, kind)) return `remove its namespace, since a ${kind} has none`;
+  if (namespace && hasWildcard(namespace)) return 'give one namespace exactly, or leave it out for all';
+  if (name && hasWildcard(name)) return 'give one name exactly, or leave it out for all';
+  return groupFix(group, kind);
 }
 
 function checkIgnored(application: IConstruct, props: ArgoCdSyncProps): void {
   const check = new PropChecker(application);
   for (const rule of ignoreRules(props)) {
-    const { kind, group, namespace, jsonPointers = [], jqPathExpressions = [], managedFieldsManagers = [] } = rule;
+    const { kind, group, jsonPointers = [], jqPathExpressions = [], managedFieldsManagers = [] } = rule;
     if (!kind)
       check.refuse('missing-prop', 'the kind of an entry of ignoreDifferences is empty', 'give a kind, or "*"');
-    if (namespace && isKnownClusterScoped(group ?? '', kind)) {
-      const cause = `ignoreDifferences gives a namespace for ${kind}, which has none, so the entry matches nothing`;
-      reportWarning(application, { id: 'unmatched-ignored-fields', cause, fix: 'remove its namespace' });
+    const fix = unmatchedFix(rule);
+    if (fix) {
+      const cause = `the entry for ${kind} in ignoreDifferences matches nothing`;
+      reportWarning(application, { id: 'unmatched-ignored-fields', cause, fix });
     }
     check.syntax('invalid-ignored-fields', `the group of ${kind} in ignoreDifferences`, group, API_GROUP);
     for (const pointer of jsonPointers)
@@ -140,7 +157,7 @@ export function checkSync(application: IConstruct, props: ArgoCdSyncProps): void
         `set autoSync, or remove ${prop}`,
       );
   }
-  if (props.retry) checkRetry(check, props.retry);
+  if (props.retry) checkRetry(application, props.retry);
   const options = props.syncOptions ?? {};
   if (options.replace && options.serverSideApply) {
     check.refuse(

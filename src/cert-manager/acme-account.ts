@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { Construct } from 'constructs';
 import * as generated from '../../imports/cert-manager.io';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { flagOf, GATEWAY_API_OFF, mayServeGateways, solves } from '../checks/certificates/solvers';
 import { AcmeServer } from '../common/acme-server';
 import { dependOnChartOf } from '../common/emit';

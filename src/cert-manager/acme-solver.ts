@@ -1,6 +1,7 @@
 import { SecretKeyRef } from '../common/props';
 import { IIngressController } from '../ingress/controller';
 import { Untyped } from '../manifest/json';
+import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { checkFactories } from '../props/factories';
 
 /** Which hosts a solver answers for. Of several that match, cert-manager takes the most specific, then the first. */
@@ -154,9 +155,7 @@ export class AcmeSolver {
   /** Answers on port 80 of a Gateway. The stack needs `gatewayApi`. */
   public static gateway(options: GatewaySolverOptions): AcmeSolver {
     const { name, namespace, httpListener, controller } = options;
-    const parentRefs = [
-      { group: 'gateway.networking.k8s.io', kind: 'Gateway', name, namespace, sectionName: httpListener },
-    ];
+    const parentRefs = [{ group: GATEWAY_API, kind: 'Gateway', name, namespace, sectionName: httpListener }];
     return new AcmeSolver(
       { http01: { gatewayHTTPRoute: { parentRefs, serviceType: 'ClusterIP' } } },
       options,

@@ -1,6 +1,6 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { reportError, reportWarning } from '../chart/declarations';
+import { reportError, reportWarning } from '../chart/problems';
 import { accountAnnotationsOf } from '../common/cloud-identity';
 import { emit, emitFallback, Plain } from '../common/emit';
 import { emitApiCheck } from './api-check';

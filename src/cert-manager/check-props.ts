@@ -86,6 +86,9 @@ function checkController(check: PropChecker, { controller = {}, gatewayApi, vers
   }
 }
 
+/** Version 0.1 let these pass beside `existing()`, where they did nothing, so they must not stop a synthesis. */
+const ONCE_UNKNOWN = ['gatewayApi', 'installCrds', 'metrics'];
+
 function refuseUnsupported(check: PropChecker, props: CertManagerStackProps, { type }: InstallChoice): void {
   const refuse = (prop: string, why: string, fix: string): void =>
     check.refuse(
@@ -100,7 +103,8 @@ function refuseUnsupported(check: PropChecker, props: CertManagerStackProps, { t
   for (const [prop, value] of Object.entries(props)) {
     if (value === undefined || value === false || ['install', 'namespace', 'solver'].includes(prop)) continue;
     const fix = 'set it where cert-manager is installed; solver.placement still places HTTP-01 solver pods';
-    refuse(prop, 'installs nothing', fix);
+    if (ONCE_UNKNOWN.includes(prop)) check.ignores(prop, 'CertManagerInstall.existing() installs nothing');
+    else refuse(prop, 'installs nothing', fix);
   }
 }
 

@@ -1,6 +1,6 @@
 import { PropChecker } from '../common/prop-checker';
 import { list, record, text, Untyped } from '../manifest/json';
-import { HOST, Syntax } from '../manifest/syntax';
+import { DNS_LABEL, HOST, Syntax } from '../manifest/syntax';
 
 type Json = Readonly<Record<string, Untyped>>;
 
@@ -56,10 +56,17 @@ export class SolverChecker {
     );
     this.check.name(`${path}.${type}.ingressClassName`, config.ingressClassName);
     this.atMostOne(`${path}.${type}`, config, ['ingressClassName', 'class', 'name']);
-    // Upstream's CRD fills in a missing kind, and ours does not.
     list(config.parentRefs).forEach((parent, index) =>
-      this.needs(`${path}.${type}.parentRefs[${index}]`, record(parent), ['name', 'kind']),
+      this.gateway(`${path}.${type}.parentRefs[${index}]`, record(parent)),
     );
+  }
+
+  private gateway(path: string, parent: Json): void {
+    // Upstream's CRD fills in a missing kind, and ours does not.
+    this.needs(path, parent, ['name', 'kind']);
+    this.check.name(`${path}.name`, parent.name || undefined);
+    this.check.name(`${path}.namespace`, parent.namespace ?? undefined, DNS_LABEL);
+    this.check.name(`${path}.sectionName`, parent.sectionName ?? undefined);
   }
 
   private dns01(parent: string, dns01: Json): void {

@@ -1,12 +1,12 @@
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { emit, Plain } from '../common/emit';
+import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { ACME_GROUP, GROUP } from './crds';
 import { Component, minorOf, Settings } from './settings';
 import { labelsOf, nameOf, WEBHOOK_CA_SECRET } from './workloads';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const GATEWAY = 'gateway.networking.k8s.io';
 const READ = ['get', 'list', 'watch'];
 const CHANGE = ['update', 'patch'];
 const MANAGE = [...READ, 'create', 'delete'];
@@ -42,9 +42,9 @@ function controllerRules(): Rule[] {
     rule('', ['pods', 'services'], MANAGE),
     rule('networking.k8s.io', ['ingresses'], [...MANAGE, 'update']),
     rule('networking.k8s.io', ['ingresses/finalizers'], ['update']),
-    rule(GATEWAY, gateways, READ),
-    rule(GATEWAY, ['httproutes'], ['create', 'delete', 'update']),
-    rule(GATEWAY, subresource('finalizers', gateways), ['update']),
+    rule(GATEWAY_API, gateways, READ),
+    rule(GATEWAY_API, ['httproutes'], ['create', 'delete', 'update']),
+    rule(GATEWAY_API, subresource('finalizers', gateways), ['update']),
     rule('route.openshift.io', ['routes/custom-host'], ['create']),
     // Kubernetes' own signing requests.
     rule('certificates.k8s.io', ['certificatesigningrequests'], [...READ, 'update']),

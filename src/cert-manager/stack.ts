@@ -8,7 +8,7 @@ import { dependOnChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { isRecord, record, text } from '../manifest/json';
 import { AcmeAccount, AcmeIssuerOptions } from './acme-account';
-import { Certificate, Issuer, IssuerOptions } from './certificate';
+import { Certificate, ExistingIssuerProps, Issuer, IssuerOptions } from './certificate';
 import { CertificateOptions, KeyAlgorithm } from './certificate-options';
 import { checkProps } from './check-props';
 import { install } from './install';
@@ -84,16 +84,20 @@ export interface IssuerProps extends IssuerOptions {
   readonly name: string;
 }
 
+/** What the base class needs, before there is a construct on which to report bad props. */
+function identityOf(props: IssuerProps): ExistingIssuerProps {
+  const { name, namespace } = shapedProps<IssuerProps>('IssuerProps', props).props;
+  return { name, namespace };
+}
+
 /** An issuer whose certificates sign themselves, which is how a root CA begins. */
 export class SelfSignedIssuer extends Issuer {
   /** The Issuer or ClusterIssuer, for patches. */
   public readonly apiObject: ApiObject;
 
   public constructor(scope: Construct, id: string, props: IssuerProps) {
-    const shaped = shapedProps('IssuerProps', props);
-    props = shaped.props;
-    super(scope, id, { name: props.name, namespace: props.namespace });
-    shaped.reportOn(this);
+    super(scope, id, identityOf(props));
+    props = checkedProps(this, 'IssuerProps', props);
     this.apiObject = this._emit(props.certManager, { selfSigned: {} });
   }
 }
@@ -109,10 +113,8 @@ export class AcmeIssuer extends Issuer {
   private readonly account: AcmeAccount;
 
   public constructor(scope: Construct, id: string, props: AcmeIssuerProps) {
-    const shaped = shapedProps('AcmeIssuerProps', props);
-    props = shaped.props;
-    super(scope, id, { name: props.name, namespace: props.namespace });
-    shaped.reportOn(this);
+    super(scope, id, identityOf(props));
+    props = checkedProps(this, 'AcmeIssuerProps', props);
     const installed = props.certManager?._installed;
     this.account = new AcmeAccount(props);
     this.account.check(this, installed);
@@ -151,10 +153,8 @@ export class CaIssuer extends Issuer {
   public readonly apiObject: ApiObject;
 
   public constructor(scope: Construct, id: string, props: CaIssuerProps) {
-    const shaped = shapedProps('CaIssuerProps', props);
-    props = shaped.props;
-    super(scope, id, { name: props.name, namespace: props.namespace });
-    shaped.reportOn(this);
+    super(scope, id, identityOf(props));
+    props = checkedProps(this, 'CaIssuerProps', props);
     const check = new PropChecker(this);
     const { certManager, certificate } = props;
     const home = props.namespace ?? certManager?.clusterResourceNamespace;

@@ -1,7 +1,8 @@
 import { IConstruct } from 'constructs';
 import { ShapeCheck, ShapeProblem } from '../props/shape-check';
 import { fieldsOf, NameOf } from '../props/table';
-import { declarationsOn, reportError, reportIncomplete, reportWarning } from './declarations';
+import { declarationsOn } from './declarations';
+import { reportError, reportIncomplete, reportWarning } from './problems';
 
 /** Props that are safe to read, and what was wrong with those given. */
 export interface Shaped<Props> {

@@ -20,11 +20,6 @@ export function pinOf(resource: Resource): number | undefined {
   return undefined;
 }
 
-/** The innermost waiver of this id over a construct. */
-export function waiverOver(construct: IConstruct | undefined, id: string): string | undefined {
-  return construct && (declarationsOn(construct)?.waivers.get(id) ?? waiverOver(construct.node.scope, id));
-}
-
 /**
  * Whenever cdk8s synthesises a chart of its own, it adds a dependency per pair of objects across the whole app. Those
  * say nothing new.

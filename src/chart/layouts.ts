@@ -8,7 +8,8 @@ import { appendTo, KubeObject } from '../manifest/json';
 import { nameOf } from '../manifest/resource';
 import { ChartNode } from './chart-graph';
 import { Synthesis } from './synthesis';
-import { verify, warn } from './verify';
+import { verify } from './verify';
+import { warn } from './warn';
 import { environmentOf } from './wave-environment';
 import { settingsOf } from './wave-settings';
 

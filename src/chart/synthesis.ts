@@ -12,8 +12,9 @@ import { AppTree, declaringIn, preparedTree } from './app-tree';
 import { ChartNode, orderCharts, SETTLED_ORDER } from './chart-graph';
 import { collect, objectOf } from './collect';
 import { declarationsOn } from './declarations';
-import { declaredEdges, pinOf, waiverOver } from './declared-order';
+import { declaredEdges, pinOf } from './declared-order';
 import { edgesOfRule } from './ordering-rule';
+import { waiverOver } from './problems';
 import { settingsOf } from './wave-settings';
 
 export { settingsOf };

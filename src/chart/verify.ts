@@ -1,26 +1,15 @@
 import { Chart } from 'cdk8s';
-import { IConstruct } from 'constructs';
-import { Finding, formatFinding, isError } from '../manifest/finding';
+import { Finding, isError } from '../manifest/finding';
 import { declaringIn } from './app-tree';
 import { objectOf } from './collect';
-import { errorsOf, foreignErrorsOf, isIncomplete, Problem, warningsOf } from './declarations';
-import { waiverOver } from './declared-order';
+import { ConstructFinding, errorsOf, findingOn, foreignErrorsOf, isIncomplete, waive, warningsOf } from './problems';
 import { Synthesis } from './synthesis';
+import { lineOf } from './warn';
 import { settingsOf } from './wave-settings';
 
 /** The default of Argo CD's `reposerver.max.combined.directory.manifests.size`. */
 const SOURCE_LIMIT = 10_000_000;
 const NEAR_LIMIT = 0.8 * SOURCE_LIMIT;
-
-/** A finding about a construct, whose waivers are those over it. Those about objects have met theirs in the plan. */
-interface ConstructFinding extends Finding {
-  readonly construct?: IConstruct;
-}
-
-function findingOn(reporter: IConstruct, severity: Finding['severity'], problem: Problem): ConstructFinding {
-  const { id, cause, fix, about: construct = reporter } = problem;
-  return { id, severity, origin: { path: construct.node.path }, cause, fix, construct };
-}
 
 function clashingNames({ charts }: Synthesis): Finding[] {
   const first = new Map<string, Chart>();
@@ -51,13 +40,11 @@ function checkApp(synthesis: Synthesis, charts: readonly Chart[]): ConstructFind
   const invalid = declaringIn(tree).flatMap((construct) =>
     errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
   );
-  const warnings = (construct: IConstruct): Finding[] =>
-    warningsOf(construct).map((problem) => findingOn(construct, 'warning', problem));
   const inCharts = charts.flatMap((chart) => [
-    ...tree.charts.get(chart)!.declaring.flatMap(warnings),
+    ...tree.charts.get(chart)!.declaring.flatMap(warningsOf),
     ...synthesis.planOf(chart).findings,
   ]);
-  const inApp = [...tree.outerDeclaring.flatMap(warnings), ...synthesis.findings, ...clashingNames(synthesis)];
+  const inApp = [...tree.outerDeclaring.flatMap(warningsOf), ...synthesis.findings, ...clashingNames(synthesis)];
 
   // A bad prop also makes a bad object, and the construct's own message names the prop.
   const reported = new Set(invalid.map(({ id, origin }) => `${id} ${origin.path}`));
@@ -70,11 +57,6 @@ function checkApp(synthesis: Synthesis, charts: readonly Chart[]): ConstructFind
   return findings.some(isError) ? findings : findings.concat(charts.flatMap((chart) => largeSource(synthesis, chart)));
 }
 
-/** A construct's error is never waived: it stands for a prop that could not be honoured. */
-function waive(findings: readonly ConstructFinding[]): Finding[] {
-  return findings.filter((finding) => isError(finding) || !waiverOver(finding.construct, finding.id));
-}
-
 /**
  * Plans and checks the charts. Throws with every error in them and in the app's constructs, or returns the warnings.
  */
@@ -85,20 +67,7 @@ export function verify(synthesis: Synthesis, charts: readonly Chart[]): Finding[
     if (messages.length > 0) for (const message of messages) foreign.push(`[${construct.node.path}] ${message}`);
   });
   const findings = waive(checkApp(synthesis, charts));
-  const errors = [...new Set([...foreign, ...findings.filter(isError).map(formatFinding)])];
+  const errors = [...new Set([...foreign, ...findings.filter(isError).map(lineOf)])];
   if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);
   return findings;
-}
-
-/** By app, since cdk8s may ask for a chart's objects several times. */
-const printed = new WeakMap<IConstruct, Set<string>>();
-
-/** Prints each warning that has not been printed for this app. */
-export function warn({ node: { root } }: IConstruct, warnings: readonly Finding[]): void {
-  const seen = printed.get(root) ?? new Set();
-  printed.set(root, seen);
-  for (const warning of warnings.map(formatFinding)) {
-    if (!seen.has(warning)) console.warn(`warning ${warning}`);
-    seen.add(warning);
-  }
 }

@@ -2,7 +2,7 @@ import { Construct, IConstruct } from 'constructs';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { chartOf } from './app-tree';
 import { checkedProps } from './checked-props';
-import { reportError, validateLater } from './declarations';
+import { reportError, validateLater } from './problems';
 
 const ENVIRONMENT = Symbol.for('cdk8s-waves.WaveEnvironment');
 

@@ -3,7 +3,8 @@ import { MAX_WAVE } from '../manifest/annotations';
 import { formatProblem } from '../manifest/finding';
 import { isFindingId, unknownWaiver } from '../manifest/finding-ids';
 import { checkedArguments } from './checked-props';
-import { declareOn, reportError, reportWarning } from './declarations';
+import { declareOn } from './declarations';
+import { reportError, reportWarning } from './problems';
 
 /** How far along one object must be before another is applied. */
 export enum Strength {

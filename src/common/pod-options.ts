@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { k8s } from 'cdk8s-plus-28';
 import { IConstruct } from 'constructs';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { list, sortedEntries, Untyped } from '../manifest/json';
 import { LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { identityChecksum, IdentityOptions } from './cloud-identity';

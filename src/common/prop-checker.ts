@@ -1,6 +1,6 @@
 import { IConstruct } from 'constructs';
+import { reportError, reportWarning } from '../chart/problems';
 import { FindingId } from '../manifest/finding-ids';
-import { reportError } from '../chart/declarations';
 import { Placement, placementProblems } from '../chart/placement';
 import { DATA_KEY, DNS_SUBDOMAIN, isPort, QUANTITY, Syntax } from '../manifest/syntax';
 import { AcmeServer } from './acme-server';
@@ -12,6 +12,12 @@ export class PropChecker {
 
   public refuse(id: FindingId, cause: string, fix: string): void {
     reportError(this.construct, { id, cause, fix });
+  }
+
+  /** A prop that has no effect here. It may have come with settings that several constructs share. */
+  public ignores(prop: string, why: string): void {
+    const problem = { id: 'unsupported-prop', cause: `${prop} is set, but ${why}`, fix: `remove ${prop}` } as const;
+    reportWarning(this.construct, problem);
   }
 
   public syntax(id: FindingId, prop: string, value: string | undefined, syntax: Syntax): void {

@@ -1,12 +1,11 @@
 import { IConstruct } from 'constructs';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { PropChecker } from '../common/prop-checker';
 import { QUALIFIED_NAME } from '../manifest/syntax';
 import { itemsOf } from '../model/traefik-references';
+import { LEGACY_CLASS } from '../model/ingress-controllers';
 import { IngressRequest, IngressTranslation } from './dialect';
 import { ConfigurableIngressProps } from './props';
-
-export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 
 const GCE_STATE = [
   'backends',

@@ -1,13 +1,14 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { dependOnChartOf } from '../common/emit';
 import { mayUseHttp01 } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
 import { list, record } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
-import { LEGACY_CLASS, mergeAnnotations, userAnnotations } from './annotations';
+import { LEGACY_CLASS } from '../model/ingress-controllers';
+import { mergeAnnotations, userAnnotations } from './annotations';
 import { ICertificateResolver, IIngressController } from './controller';
 import { IIngressDialect, IngressRequest } from './dialect';
 import { checkClaims, featuresOf } from './features';
@@ -105,13 +106,10 @@ export class ConfigurableIngress extends Construct {
   }
 }
 
-/**
- * Anywhere else, a null counts as unset and a prop in the wrong place is a warning. Here that would leave a door open.
- */
+/** Anywhere else, a prop in the wrong place is a warning. Here that would leave a door open. */
 function checkLostGuards(check: PropChecker, given: unknown): void {
   const props = record(given);
   for (const key of ['allowedCidrs', 'basicAuthSecretName', 'middlewares', 'entryPoints']) {
-    if (props[key] === null) check.refuse('invalid-value', `${key} is null`, 'give it a value, or leave it out');
     list(props.paths).forEach((entry, index) => {
       if (record(entry)[key] === undefined) return;
       check.refuse(

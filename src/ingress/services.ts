@@ -1,6 +1,7 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { beforeSynthesis, Problem, validateLater } from '../chart/declarations';
+import { beforeSynthesis, Problem } from '../chart/declarations';
+import { validateLater } from '../chart/problems';
 import { list, record, Untyped } from '../manifest/json';
 
 export interface ServicePort {

@@ -62,6 +62,23 @@ export const CLOSED: Readonly<Record<string, FindingId | undefined>> = {
   AwsNlbOptions: 'unknown-prop',
   ForwardAuthOptions: 'unknown-prop',
   LoadBalancerOptions: 'unknown-prop',
+  MetalLbOptions: 'unknown-prop',
+  NetworkPolicyOptions: 'unknown-prop',
+  TraefikDashboardOptions: 'unknown-prop',
   TraefikEntryPoint: 'unknown-prop',
+  TraefikServiceOptions: 'unknown-prop',
   TraefikTlsOptions: 'unknown-prop',
 };
+
+/** The props whose default is an open door, so that a null, as from a setting that nobody filled in, is an error. */
+export const GUARDS: readonly string[] = [
+  'ConfigurableIngressProps.allowedCidrs',
+  'ConfigurableIngressProps.basicAuthSecretName',
+  'ConfigurableIngressProps.entryPoints',
+  'ConfigurableIngressProps.middlewares',
+  'LoadBalancerOptions.isInternal',
+  'NetworkPolicyOptions.egressCidrs',
+  'NetworkPolicyOptions.metricsNamespaces',
+  'TraefikEntryPoint.service',
+  'TraefikServiceOptions.loadBalancerSourceRanges',
+];

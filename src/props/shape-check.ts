@@ -2,7 +2,7 @@ import { Finding } from '../manifest/finding';
 import { FindingId } from '../manifest/finding-ids';
 import { isRecord, setField, Untyped } from '../manifest/json';
 import { closestWord } from '../manifest/spelling';
-import { CLOSED, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
+import { CLOSED, GUARDS, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
 import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
 import { isStrayName, isStrayValue, tolerates } from './tolerated';
 
@@ -17,6 +17,10 @@ export interface FaultyCall {
 export const FAULTY_CALL = Symbol.for('cdk8s-waves.FaultyCall');
 
 const AN_OBJECT: Refusal = { expected: 'an object', fix: 'give an object in curly brackets' };
+const NOT_A_SWITCH: Refusal = {
+  expected: 'an object',
+  fix: 'give its options, or {} for the defaults, or leave it out',
+};
 
 function pathOf(outer: string, name: string): string {
   return outer ? `${outer}.${name}` : name;
@@ -43,6 +47,7 @@ function meantProp(key: string, given: Record<string, unknown>, known: string[])
   const unset = known.filter((name) => given[name] === undefined);
   return (
     closestWord(key, known) ??
+    unset.find((name) => name.toLowerCase() === lower.replace(/[_-]/g, '')) ??
     unset.find((name) => key.length > 4 && name.toLowerCase().startsWith(lower)) ??
     unset.find((name) => lower === `${name.toLowerCase()}name`)
   );
@@ -67,8 +72,11 @@ export class ShapeCheck {
 
   /** @param at the name of the object, or the empty string for a construct's own props */
   public struct(type: string, given: unknown, at: string): Record<string, unknown> | undefined {
-    if (!isData(given)) return this.refuse(at || 'props', REFUSALS[type] ?? AN_OBJECT);
     const fields = fieldsOf(type);
+    if (!isData(given)) {
+      const isSwitch = typeof given === 'boolean' && [...fields.values()].every(({ optional }) => optional);
+      return this.refuse(at || 'props', REFUSALS[type] ?? (isSwitch ? NOT_A_SWITCH : AN_OBJECT));
+    }
     for (const key of Object.keys(given)) {
       if (!fields.has(key) && given[key] !== undefined) this.unknownProp(type, key, given, at);
     }
@@ -101,6 +109,8 @@ export class ShapeCheck {
   private field(field: Field, given: unknown, at: string): unknown {
     const { type, optional } = field;
     if (given === null && tolerates(field, 'null')) return false;
+    if (given === null && GUARDS.includes(field.id))
+      return this.error('invalid-value', `${at} is null`, 'give it a value, or leave it out');
     if (given == null && !optional) this.error('missing-prop', `${at} is not set`, `set ${at}`);
     if (given == null) return optional ? undefined : emptyValueOf(type);
     if (!given && typeof given !== type && tolerates(field, 'falsy')) return type === 'boolean' ? false : undefined;
@@ -190,11 +200,12 @@ export class ShapeCheck {
    * What looks like a slip is an error: a misspelt guard is an open door. Anything else may have come with a spread.
    */
   private unknownProp(type: string, key: string, given: Record<string, unknown>, at: string): void {
-    const known = [...fieldsOf(type).keys()];
+    const fields = fieldsOf(type);
+    const known = [...fields.keys()];
     const meant = meantProp(key, given, known);
     this.problems.push({
       id: CLOSED[type] ?? 'unknown-prop',
-      severity: (meant && !isStrayName(key, meant)) || CLOSED[type] ? 'error' : 'warning',
+      severity: (meant && !isStrayName(key, fields.get(meant)!)) || CLOSED[type] ? 'error' : 'warning',
       cause: `${pathOf(at, key)} is not a prop, so it would be ignored`,
       fix: meant ? `did you mean ${meant}?` : `remove it, or use one of ${known.join(', ')}`,
     });

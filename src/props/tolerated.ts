@@ -80,15 +80,23 @@ export function tolerates({ id }: Field, tolerance: Tolerance): boolean {
 
 // Version 0.1 ignored the names below, which shared settings often have. A later prop must not turn them into errors.
 
-/** Names that resemble a later prop, with that prop. */
-const STRAY_NAMES: Readonly<Record<string, string>> = {
-  clusterName: 'cluster',
-  network: 'networkPolicy',
-  timeout: 'timeouts',
+/** Later props of the structs that version 0.1 had, each with the names that merely resemble it. */
+const STRAY_NAMES: Readonly<Record<string, readonly string[] | undefined>> = {
+  'ArgoCdSyncProps.revisionHistoryLimit': ['revision'],
+  'CertManagerStackProps.gatewayApi': ['gateway'],
+  'CertManagerStackProps.networkPolicy': ['network'],
+  'ManifestsProps.installCrds': ['install'],
+  'PodOptions.secretEnv': ['secret'],
+  'PodOptions.volumes': ['values'],
+  'TraefikProps.installCrds': ['install'],
+  'TraefikProps.networkPolicy': ['network'],
+  'TraefikProps.timeouts': ['timeout'],
+  'TraefikWithPersistentAcmeProps.certificateDuration': ['certificate'],
+  'WaveChartProps.cluster': ['clusterName', 'clusters'],
 };
 
-export function isStrayName(name: string, resembled: string | undefined): boolean {
-  return resembled !== undefined && STRAY_NAMES[name] === resembled;
+export function isStrayName(name: string, resembled: Field): boolean {
+  return STRAY_NAMES[resembled.id]?.includes(name) ?? false;
 }
 
 /** Whether a value has the name of a later prop but cannot be meant for it, as `env: 'prod'` cannot. */

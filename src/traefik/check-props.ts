@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { Construct } from 'constructs';
-import { reportWarning } from '../chart/declarations';
 import { IMAGE_REGISTRY } from '../chart/manifests/images';
+import { reportWarning } from '../chart/problems';
 import { checkIdentity } from '../common/cloud-identity';
 import { checkMetrics } from '../common/metrics';
 import { checkNetworkPolicy } from '../common/network-policy';

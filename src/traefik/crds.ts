@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
-import { reportError } from '../chart/declarations';
 import { Manifests, ManifestSource } from '../chart/manifests';
+import { reportError } from '../chart/problems';
 import { arrayOf, BOOLEAN, compactCrd, INTEGER, open, Schema, STRING, STRING_MAP } from '../common/compact-crd';
 import { emitFallback, retain } from '../common/emit';
 import { KubeObject } from '../manifest/json';

@@ -1,11 +1,11 @@
 import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
-import { LEGACY_CLASS } from '../ingress/annotations';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressMiddleware } from '../ingress/middleware';
 import { addRouteMiddlewares } from '../ingress/dialects/traefik/route-middlewares';
 import { HOST, Syntax } from '../manifest/syntax';
+import { LEGACY_CLASS } from '../model/ingress-controllers';
 import { bindCertificate, TlsOwner, TraefikCertificate } from './tls';
 
 /** Where Traefik's dashboard and its read-only API are served, and who may see them. */

@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { reportWarning } from '../chart/declarations';
+import { reportWarning } from '../chart/problems';
 import { PropChecker } from '../common/prop-checker';
 import { sortedEntries } from '../manifest/json';
 import { isPort, PORT_NAME } from '../manifest/syntax';

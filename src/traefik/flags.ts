@@ -1,8 +1,9 @@
 import { isIP } from 'node:net';
 import { inSeconds } from '../common/seconds';
+import { STOCK_CLASS } from '../model/traefik-installs';
 import { Flags, under } from './arguments';
 import { EntryPoint, isStandard, speaksHttp, TraefikProtocol } from './entry-points';
-import { publishedAddressOf, Settings, STOCK_CLASS } from './settings';
+import { publishedAddressOf, Settings } from './settings';
 import { TraefikLogLevel } from './tuning';
 
 /** A controller that no IngressClass names. */

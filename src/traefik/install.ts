@@ -1,8 +1,8 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { validateLater } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
+import { validateLater } from '../chart/problems';
 import { Waves } from '../chart/waves';
 import { emit, emitNamespace } from '../common/emit';
 import { emitServiceMonitor, MetricsOptions } from '../common/metrics';
@@ -11,17 +11,19 @@ import { ICertificateResolver, IIngressController } from '../ingress/controller'
 import { IIngressDialect } from '../ingress/dialect';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressDialect } from '../ingress/ingress-dialect';
+import { GATEWAY_API } from '../model/ecosystems/gateways';
+import { CONTROLLER, STOCK_CLASS } from '../model/traefik-installs';
 import { Flags, toArguments, valueAmong } from './arguments';
 import { TraefikCrds } from './crds';
 import { DashboardOwner, emitDashboard } from './dashboard';
 import { socketsOf, speaksHttp, TraefikProtocol } from './entry-points';
 import { emitRbac } from './rbac';
 import { emitService, proxyProtocolProblems, seesClientAddress } from './services';
-import { CONTROLLER, Settings, STOCK_CLASS } from './settings';
+import { Settings } from './settings';
 import { emitDefaultCertificate, emitTlsOptions } from './tls';
 import { emitWorkload, StorePod } from './workload';
 
-const GATEWAY_API = 'gateway.networking.k8s.io/v1';
+const GATEWAY_V1 = `${GATEWAY_API}/v1`;
 
 /** Adds the objects that both constructs have. `flags` is read at synthesis, since an issuer may still change them. */
 export function install(
@@ -111,7 +113,7 @@ function emitIngressClasses(scope: Construct, { className, classAliases, default
 /** The API server's defaults are spelt out, because Argo CD sees those inside lists as drift. */
 function emitGateway(scope: Construct, settings: Settings, workload: ApiObject): void {
   const gatewayClass = new ExactObject(scope, 'gateway-class', {
-    apiVersion: GATEWAY_API,
+    apiVersion: GATEWAY_V1,
     kind: 'GatewayClass',
     metadata: { name: settings.className, labels: settings.labels },
     spec: { controllerName: 'traefik.io/gateway-controller' },
@@ -126,7 +128,7 @@ function emitGateway(scope: Construct, settings: Settings, workload: ApiObject):
     .map(({ name, protocol, containerPort }) => ({ name, protocol, port: containerPort, allowedRoutes }));
   const secure = certificateRefs.length > 0 ? [{ ...websecure, tls: { mode: 'Terminate', certificateRefs } }] : [];
   new ExactObject(scope, 'gateway', {
-    apiVersion: GATEWAY_API,
+    apiVersion: GATEWAY_V1,
     kind: 'Gateway',
     metadata: settings.metadata,
     spec: { gatewayClassName: gatewayClass.name, listeners: [web, ...secure] },

@@ -2,16 +2,16 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { chartGraph } from '../chart/chart-graph';
 import { objectOf } from '../chart/collect';
-import { Problem, validateLater, warnLater } from '../chart/declarations';
-import { waiverOver } from '../chart/declared-order';
+import { Problem } from '../chart/declarations';
+import { validateLater, waiverOver, warnLater } from '../chart/problems';
 import { planOf, settingsOf, Synthesis } from '../chart/synthesis';
 import { ignoredRewrites, openRoutes } from '../checks/routes/ignored-access-control';
 import { applyWaivers } from '../checks/waivers';
 import { everyRegistered, register } from '../common/neighbours';
 import { Finding, formatOrigin, isError } from '../manifest/finding';
 import { defaultClasses, NETWORKING } from '../model/ingress-controllers';
-import { traefikClasses } from '../model/traefik-installs';
-import { CONTROLLER, Settings, STOCK_CLASS } from './settings';
+import { CONTROLLER, STOCK_CLASS, traefikClasses } from '../model/traefik-installs';
+import { Settings } from './settings';
 
 type Controller = Construct & Pick<Settings, 'className'>;
 

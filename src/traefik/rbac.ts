@@ -2,11 +2,11 @@ import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { accountAnnotationsOf } from '../common/cloud-identity';
 import { emit } from '../common/emit';
+import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { TRAEFIK_CRDS } from './crds';
 import { Settings } from './settings';
 
 const RBAC = 'rbac.authorization.k8s.io';
-const GATEWAY_API = 'gateway.networking.k8s.io';
 const READ = ['get', 'list', 'watch'];
 const WITH_STATUS = [
   'gatewayclasses',

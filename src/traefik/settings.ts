@@ -7,12 +7,6 @@ import { Service, servicesOf, TraefikServiceType } from './services';
 /** The first release of its line with every security fix that we know of. */
 export const DEFAULT_VERSION = 'v3.7.13';
 
-/** The class that Traefik assumes for an IngressRoute, or an Ingress, that names none. */
-export const STOCK_CLASS = 'traefik';
-
-/** The `controller` of every IngressClass that a Traefik serves. */
-export const CONTROLLER = 'traefik.io/ingress-controller';
-
 const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
 
 /** The props, with the defaults that several objects share filled in. */

@@ -1,8 +1,8 @@
 import { ApiObject, Duration, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
-import { validateLater } from '../chart/declarations';
 import { findObject } from '../chart/find-object';
+import { validateLater } from '../chart/problems';
 import { AcmeServer } from '../common/acme-server';
 import { ICertificateResolver, IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';

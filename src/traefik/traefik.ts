@@ -1,8 +1,8 @@
 import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
-import { reportError } from '../chart/declarations';
 import { findObject } from '../chart/find-object';
+import { reportError } from '../chart/problems';
 import { IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';
 import { flagNameOf } from './arguments';

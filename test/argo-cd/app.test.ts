@@ -1,8 +1,10 @@
 import { Chart, Duration, JsonPatch, Lazy, Testing } from 'cdk8s';
-import { ArgoCdAppProps, ArgoCdIgnoredFields, ArgoCdPrunePropagation, ArgoCdSource, WaveChart } from 'cdk8s-waves';
+import { ArgoCdAppProps, ArgoCdIgnoredFields, ArgoCdPrunePropagation, ArgoCdSource } from 'cdk8s-waves';
 import { load } from 'js-yaml';
 import { failureOf, only } from '../support/charts';
 import { addApp, AIRFLOW, application, GIT } from './support';
+
+jest.spyOn(console, 'warn').mockImplementation();
 
 const helm = (props: object) => ({ sources: [ArgoCdSource.helm({ ...AIRFLOW, ...props })] });
 const directory = (props: object) => ({ sources: [ArgoCdSource.directory({ repoUrl: GIT, path: '.', ...props })] });
@@ -60,6 +62,32 @@ test('values files in Git get one reference per repository', () => {
     { repoURL: GIT, targetRevision: 'main', ref: 'values' },
     { repoURL: 'git@git.example.com:other.git', targetRevision: 'main', ref: 'values-2' },
   ]);
+});
+
+test('two charts may take their values from two revisions of one repository', () => {
+  const sources = ['main', 'v1'].map((revision) =>
+    ArgoCdSource.helm({ ...AIRFLOW, valuesFrom: { repoUrl: GIT, revision, files: ['a.yaml'] } }),
+  );
+  expect(application({ sources }).spec.sources).toMatchObject([
+    { helm: { valueFiles: ['$values/a.yaml'] } },
+    { helm: { valueFiles: ['$values-2/a.yaml'] } },
+    { ref: 'values', targetRevision: 'main' },
+    { ref: 'values-2', targetRevision: 'v1' },
+  ]);
+});
+
+test("a values file may start with one of Argo CD's variables, which is not taken for a reference", () => {
+  const valuesFrom = { repoUrl: GIT, files: ['${ARGOCD_APP_NAME}/values.yaml'] };
+  const { spec } = application(helm({ valuesFiles: ['$ARGOCD_APP_NAME.yaml'], valuesFrom }));
+  expect(spec.sources[0].helm.valueFiles).toEqual([
+    './$ARGOCD_APP_NAME.yaml',
+    '$values/${ARGOCD_APP_NAME}/values.yaml',
+  ]);
+});
+
+test("the owner's name in a clone URL of Azure DevOps is no credential", () => {
+  const repoUrl = 'https://contoso@dev.azure.com/contoso/platform/_git/shop';
+  expect(application(directory({ repoUrl })).spec.source.repoURL).toBe(repoUrl);
 });
 
 test('inline values stay as given, and become text when they hold a null', () => {
@@ -201,6 +229,12 @@ test.each<[string, object]>([
   ['invalid-value: sources[0].version is not a string', helm({ version: 1.1 })],
   ['invalid-url: sources[0].repoUrl', helm({ repoUrl: GIT })],
   ['invalid-url: sources[0].repoUrl', directory({ repoUrl: 'https://git.example.com:team/shop' })],
+  ['invalid-url: sources[0].repoUrl has no scheme', directory({ repoUrl: 'git.example.com/team/shop' })],
+  ['valuesFrom.repoUrl has no scheme', helm({ valuesFrom: { repoUrl: 'git.example.com/a', files: ['a.yaml'] } })],
+  [
+    'invalid-path: an entry of sources[0].valuesFiles',
+    { sources: [ArgoCdSource.helmFromGit({ repoUrl: GIT, path: 'charts/shop', valuesFiles: ['/../a.yaml'] })] },
+  ],
   ['invalid-value: sources[0].values', helm({ values: 'a: 1' })],
   ['invalid-path: sources[0].path is ""', directory({ path: '' })],
   ['invalid-path: sources[0].path is "/dist"', directory({ path: '/dist' })],
@@ -256,6 +290,9 @@ test.each<[string, object]>([
 test.each([
   'https://me:hunter2@git.example.com/a',
   'https://hunter2@git.example.com/a',
+  'https://me:hunter2/x@git.example.com/a',
+  'https://me:hunter2@git.example.com/me/a',
+  ' https://hunter2@git.example.com/a',
   'oci://hunter2@ghcr.io/a',
   'ssh://me:hunter2@git.example.com/a',
 ])('the credential in %s is refused and not printed', (repoUrl) => {
@@ -267,17 +304,4 @@ test.each([
     expect(refusal(props)).toContain('credentials-in-url');
     expect(refusal(props)).not.toContain('hunter2');
   }
-});
-
-test('an ignored field with a namespace on a cluster-scoped kind, which matches nothing, is warned of', () => {
-  const warningsFor = (group: string, kind: string) => {
-    const chart = new WaveChart(Testing.app(), 'apps');
-    const fields = ArgoCdIgnoredFields.custom({ group, kind, namespace: 'shop', jsonPointers: ['/a'] });
-    addApp(chart, { ignoreDifferences: [fields] });
-    return chart.plan().warnings.map(({ id }) => id);
-  };
-  expect(warningsFor('admissionregistration.k8s.io', 'MutatingWebhookConfiguration')).toEqual([
-    'unmatched-ignored-fields',
-  ]);
-  expect(warningsFor('apps', 'Deployment')).toEqual([]);
 });

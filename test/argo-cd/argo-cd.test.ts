@@ -119,6 +119,12 @@ test.each<[string, () => Partial<ArgoCdProps>, ConfigurableIngressProps | undefi
   expect(problemsOf(build(props(), ingress).chart)).toContain(expected);
 });
 
+test('shared settings that an existing Argo CD cannot take are warned of', () => {
+  const chart = new WaveChart(Testing.app(), 'bootstrap');
+  new ArgoCd(chart, 'argo-cd', { install: ArgoCdInstall.existing(), imagePullSecrets: ['mirror'], installCrds: true });
+  expect(chart.plan().warnings.map(({ id }) => id)).toEqual(['unsupported-prop', 'unsupported-prop']);
+});
+
 test('an install takes pull Secrets, can leave its CRDs out, and finds its objects', () => {
   const chart = new WaveChart(Testing.app(), 'bootstrap');
   const argoCd = new ArgoCd(chart, 'argo-cd', { install: standIn(), imagePullSecrets: ['mirror'], installCrds: false });

@@ -18,6 +18,8 @@ import {
 import { failureOf, only } from '../support/charts';
 import { addApp, AIRFLOW, GIT, problemsOf } from './support';
 
+jest.spyOn(console, 'warn').mockImplementation();
+
 const OPEN = { sourceRepos: ['*'], destinations: [{ namespace: '*' }] };
 
 function chartWith(project: Partial<ArgoCdProjectProps>, app: Partial<ArgoCdAppProps> = {}): Chart {
@@ -73,6 +75,25 @@ test('the repository of the values files must be permitted too', () => {
   );
 });
 
+test("a repository whose credentials are the project's own is permitted, unless it is denied", () => {
+  const problemsWith = (sourceRepos: string[], owner: string) => {
+    const chart = chartWith({ sourceRepos });
+    new ArgoCdProject(chart, 'other', OPEN);
+    const project = chart.node.findChild(owner) as ArgoCdProject;
+    new ArgoCdRepository(chart, 'git', { repoUrl: GIT, secretName: 'git', project });
+    return problemsOf(chart);
+  };
+  expect(problemsWith([], 'retail')).toBe('');
+  expect(problemsWith([], 'other')).toContain('does not permit the source');
+  expect(problemsWith([`!${GIT}`], 'retail')).toContain('narrow the entry with "!"');
+});
+
+test('a registry that the project names with its scheme is pointed out', () => {
+  const repoUrl = 'oci://ghcr.io/team';
+  const sources = [ArgoCdSource.helm({ ...AIRFLOW, repoUrl })];
+  expect(problemsOf(chartWith({ sourceRepos: [repoUrl] }, { sources }))).toContain('without "oci://"');
+});
+
 test.each<[ArgoCdProjectDestination[], Partial<ArgoCdAppProps>, boolean]>([
   [[], {}, false],
   [[{ namespace: 'sh*' }], {}, true],
@@ -94,6 +115,14 @@ test.each<[ArgoCdProjectDestination[], Partial<ArgoCdAppProps>, boolean]>([
     { destinationServer: 'https://edge.example.com' },
     false,
   ],
+  [[{ namespace: '*' }], { destinationServer: 'https://kubernetes.default.svc/' }, true],
+  [[{ namespace: '*', server: 'https://edge.example.com' }], { destinationServer: 'https://edge.example.com/' }, true],
+  [
+    [{ namespace: '*', server: '!https://edge.example.com' }],
+    { destinationServer: 'https://edge.example.com/' },
+    false,
+  ],
+  [[{ namespace: '*', server: '!https://edge.example.com/' }], { destinationServer: 'https://edge.example.com' }, true],
   // Only Argo CD knows the server of a cluster that is given by name.
   [[{ namespace: '*', server: 'https://edge.example.com' }], { destinationCluster: 'edge' }, true],
   [[{ namespace: 'blog', server: 'https://edge.example.com' }], { destinationCluster: 'edge' }, false],
@@ -110,6 +139,7 @@ test('the destination namespace is created only where the project allows it', ()
   expect(problemsOf(chartWith({}, { syncOptions: { createNamespace: true } }))).toContain(
     'does not permit creating the destination namespace',
   );
+  expect(problemsOf(chartWith({}, { managedNamespaceMetadata: {} }))).toContain('leave managedNamespaceMetadata unset');
 });
 
 test('a project is judged as patched, and found by name in the charts that come first and in no other', () => {
@@ -144,6 +174,7 @@ test.each<[Partial<ArgoCdProjectProps>, string]>([
   [{ sourceRepos: ['*', '!*'] }, 'invalid-glob'],
   [{ sourceRepos: ['https://git.example.com/{a,b}/*'] }, 'cannot have "{}"'],
   [{ sourceRepos: ['https://me:hunter2@git.example.com/*'] }, 'credentials-in-url'],
+  [{ sourceRepos: ['!https://me:hunter2/x@git.example.com/*'] }, 'credentials-in-url'],
   [{ destinations: [{ namespace: 'team-[' }] }, 'invalid-glob'],
   [{ allowedClusterKinds: [{ group: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole' }] }, 'invalid-name'],
   [{ deniedNamespacedKinds: [{ kind: 'secrets' }] }, 'invalid-name'],
@@ -179,6 +210,7 @@ describe('ArgoCdRepository', () => {
       url: 'ghcr.io/team',
       enableOCI: 'true',
     });
+    expect(secretFor({ repoUrl: 'ghcr.io/team' })).toEqual(secretFor({ repoUrl: 'oci://ghcr.io/team' }));
     expect(secretFor({ matchPrefix: true }).metadata.labels['argocd.argoproj.io/secret-type']).toBe('repo-creds');
   });
 

@@ -22,8 +22,8 @@ describe('an existing cert-manager', () => {
   });
 
   test('refuses each prop that it cannot honour', () => {
-    const props = { ...EVERY_SETTING, version: 'v1.21.1', annotateNamespace: true };
-    const message = refusal({ install, ...props });
+    const { gatewayApi, metrics, ...props } = { ...EVERY_SETTING, version: 'v1.21.1', annotateNamespace: true };
+    const message = refusal({ install, gatewayApi, metrics, ...props });
 
     for (const prop of Object.keys(props)) expect(message).toContain(`unsupported-prop: ${prop} is set`);
   });

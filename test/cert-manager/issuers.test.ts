@@ -258,3 +258,13 @@ describe('a webhook certificate', () => {
       expect(message).toContain(`[platform/tls] ${id}`);
   });
 });
+
+test.each([
+  [{ name: 'edge/public' }, 'name is "edge/public"'],
+  [{ namespace: '' }, 'namespace is ""'],
+  [{ httpListener: 'HTTP' }, 'sectionName is "HTTP"'],
+])('a solver for the Gateway %j, whose route would be rejected, is refused', (options, expected) => {
+  const solvers = [AcmeSolver.gateway({ name: 'public', namespace: 'edge', ...options })];
+  const build: Build = (certManager) => certManager.addAcmeIssuer('public', { solvers });
+  expect(refusal({ gatewayApi: true }, build)).toContain(expected);
+});

@@ -129,3 +129,10 @@ describe('an HTTP-01 solver', () => {
     ]);
   });
 });
+
+test.each([{ installCrds: true }, { gatewayApi: true }, { metrics: {} }])(
+  'the shared setting %j does not stop the use of an existing cert-manager',
+  (shared) => {
+    expect(warnings({ install: CertManagerInstall.existing(), ...shared })).toEqual(['unsupported-prop']);
+  },
+);

@@ -219,3 +219,40 @@ test('facts about an operator, given to one chart, order the objects of every ch
   base.addFacts({ kinds: [{ kind: 'Widget' }] });
   expect(failureOf(() => base.plan())).toContain('[base] invalid-facts');
 });
+
+test("a user's text in a warning or an error steers neither the terminal nor the CI runner", () => {
+  const odd = '\u001b[2J##[error]';
+  const chart = chartOf([configMap('a')]);
+  Waves.of(new Construct(chart, odd)).waive('no-such-id', 'a reason');
+  chart.toJson();
+  add(chart, configMap(odd));
+  const printed = [...jest.mocked(console.warn).mock.calls.flat(), failureOf(() => chart.plan())];
+  expect(printed).toHaveLength(2);
+  for (const text of printed) expect(text).toContain('\\u001b[2J\\u0023#[error]');
+});
+
+test('each member of a group stores its own edges, though most are the same', () => {
+  const files = filesOf((app) => {
+    const chart = new WaveChart(app, 'shop');
+    const [first, second] = ['first', 'second'].map((id) => new Construct(chart, id));
+    const [base] = ['x', 'y'].map((name) => add(first, configMap(name)));
+    const [, odd] = ['a', 'b', 'c'].map((name) => add(second, configMap(name)));
+    second.node.addDependency(first);
+    odd.addDependency(add(chart, secret('login')));
+    base.addDependency(add(chart, secret('seed')));
+  });
+  const stored = Object.values(files)
+    .join('')
+    .matchAll(/order: (.*)\n[^]*?name: "?(\w+)/g);
+  const needs = [...stored].map(([, json, name]) => [
+    name,
+    JSON.parse(json).edges.flatMap((edge: any) => edge.before ?? []),
+  ]);
+  expect(Object.fromEntries(needs)).toEqual({
+    x: ['/Secret/ns/seed'],
+    y: [],
+    a: ['@end of shop/first', '@ready for shop/second'],
+    b: ['/Secret/ns/login', '@ready for shop/second'],
+    c: ['@ready for shop/second'],
+  });
+});

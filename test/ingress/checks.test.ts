@@ -1,35 +1,12 @@
-import { outrankedGuards } from '../../src/checks/routes/route-order';
-import { IngressDialect, IngressTls } from 'cdk8s-waves';
 import { object, service } from '../checks/objects';
 import { Case, testCases } from '../checks/support';
-import { render } from './support';
+import { FIRST, ingress, ingressClass, LAST, under } from './hand-made';
 
-const FIRST = { 'argocd.argoproj.io/sync-wave': '-1' };
-const LAST = { 'argocd.argoproj.io/sync-wave': '100' };
-const under = (prefix: string) => (values: Record<string, string>) =>
-  Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + key, value]));
 const router = under('traefik.ingress.kubernetes.io/router.');
 const nginx = under('nginx.ingress.kubernetes.io/');
-const alb = under('alb.ingress.kubernetes.io/');
-
-/** A place is `host/path`, with `=` in front for an exact path and `~` for a pattern, and may end in ` service`. */
-function ingress(name: string, className: string, places: string | string[], annotations: object = {}) {
-  const rules = [places].flat().map((place) => {
-    const [, mark, host, path, backend = 'web'] = /^([=~]?)([^/]*)(\S*)(?: (\w+))?$/.exec(place)!;
-    const pathType = { '=': 'Exact', '~': 'ImplementationSpecific' }[mark] ?? 'Prefix';
-    return {
-      host: host || undefined,
-      http: { paths: [{ path, pathType, backend: { service: { name: backend, port: { number: 80 } } } }] },
-    };
-  });
-  const metadata = { name, namespace: 'store', annotations: { ...LAST, ...annotations } };
-  return object('networking.k8s.io/v1', 'Ingress', metadata, { spec: { ingressClassName: className, rules } });
-}
 
 const ofTraefik = (kind: string, name: string, spec: object, metadata: object = {}, group = 'traefik.io') =>
   object(`${group}/v1alpha1`, kind, { name, namespace: 'store', annotations: FIRST, ...metadata }, { spec });
-const ingressClass = (name: string, controller: string, parameters?: object) =>
-  object('networking.k8s.io/v1', 'IngressClass', { name, annotations: FIRST }, { spec: { controller, parameters } });
 
 function traefik(more: string[] = [], image = 'traefik:v3.7.1') {
   const args = [
@@ -232,103 +209,4 @@ describe('the order of routes', () => {
     ]),
     ['the same TLS options', [mutual, shop(MUTUAL), ingress('api', 'traefik', 'a.io/api', MUTUAL)]],
   ]);
-});
-
-describe("AWS's load balancers", () => {
-  const member = (name: string, values: Record<string, string>, place = `${name}.io/`) =>
-    ingress(name, 'alb', place, alb({ 'group.name': 'shared', ...values }));
-  const CONFLICT = 'warning alb-group-conflict';
-  const HTTPS = { 'listen-ports': '[{"HTTP": 80}, {"HTTPS": 443}]' };
-  const limited = { 'inbound-cidrs': '10.0.0.0/8' };
-  const params = (spec: object) => [
-    ingressClass('alb', 'ingress.k8s.aws/alb', { apiGroup: 'elbv2.k8s.aws', kind: 'IngressClassParams', name: 'a' }),
-    object('elbv2.k8s.aws/v1beta1', 'IngressClassParams', { annotations: FIRST }, { spec }),
-  ];
-  testCases([
-    ['members that agree', [member('a', { scheme: 'internal', subnets: 'x,y' }), member('b', { subnets: 'y, x' })]],
-    [
-      'two schemes',
-      [member('a', { scheme: 'internal' }), member('b', { scheme: 'internet-facing' })],
-      CONFLICT,
-      'differ in scheme',
-    ],
-    [
-      'two groups',
-      [member('a', { scheme: 'internal' }), member('b', { scheme: 'internet-facing', 'group.name': 'b' })],
-    ],
-    [
-      'two timeouts',
-      ['5', '6'].map((n) => member(`a${n}`, { 'load-balancer-attributes': `idle_timeout.timeout_seconds=${n}` })),
-      CONFLICT,
-    ],
-    ["another's allow-list", [member('a', limited), member('b', {})], CONFLICT, 'holds for both'],
-    [
-      "another's redirect",
-      [member('a', { ...HTTPS, 'ssl-redirect': '443' }), member('b', {})],
-      CONFLICT,
-      'takes the only port',
-    ],
-    [
-      'a group by class',
-      [...params({ group: { name: 'all' } }), ingress('a', 'alb', 'a.io/', alb(limited)), ingress('b', 'alb', 'b.io/')],
-      CONFLICT,
-    ],
-    [
-      "a class's allow-list",
-      [...params({ inboundCIDRs: ['0.0.0.0/0'] }), member('a', limited)],
-      'warning guard-undone',
-    ],
-    [
-      'a wider member first',
-      [member('a', {}, 'a.io/'), member('b', {}, 'a.io/api other')],
-      'warning route-order',
-      'group.order',
-    ],
-    ['a wider member last', [member('a', { 'group.order': '9' }, 'a.io/'), member('b', {}, 'a.io/api other')]],
-    [
-      'a login behind a wider member',
-      [member('a', {}, 'a.io/'), member('b', { 'auth-type': 'oidc' }, 'a.io/admin')],
-      'error guard-outranked',
-    ],
-    [
-      'a wider host first',
-      ingress('a', 'alb', ['*.a.io/', 'x.a.io/ other']),
-      'warning route-order',
-      'narrower host first',
-    ],
-    ['HTTPS with no host', member('a', HTTPS, '/'), 'warning certificate-without-host'],
-    ['HTTPS with no host but a certificate', member('a', { ...HTTPS, 'certificate-arn': 'arn:a' }, '/')],
-  ]);
-});
-
-describe('routes that only the cluster has', () => {
-  const documents = (objects: any[]) => objects.map((body) => ({ body, origin: {} }));
-  const guarded = {
-    className: 'traefik',
-    dialect: IngressDialect.traefik(),
-    tls: IngressTls.fromController(),
-    basicAuthSecretName: 'users',
-  };
-  const found = (ours: any[], live: any[]) =>
-    outrankedGuards(documents(ours), documents(live)).map(({ severity, fix }) => `${severity} ${fix}`);
-  const wildcard = ingress('wide', 'traefik', '*.example.com/api/users');
-
-  test('stop a guard that they would outrank, until it is exclusive', () => {
-    expect(found(render(guarded), [wildcard])).toContainEqual(expect.stringMatching(/^error set exclusive: true/));
-    expect(found(render({ ...guarded, exclusive: true }), [wildcard])).toEqual([]);
-  });
-
-  test('do not stop one for a longer path of its own host, or for its own earlier self', () => {
-    const earlier = render({ ...guarded, basicAuthSecretName: undefined });
-    expect(found(render(guarded), [ingress('api', 'traefik', 'shop.example.com/api'), ...earlier])).toEqual([]);
-  });
-
-  test('stop a guard whose Ingress has left an open copy behind', () => {
-    const earlier = render({
-      ...guarded,
-      basicAuthSecretName: undefined,
-      paths: [{ path: '/' }, { path: '/a', pathType: 'Exact' as any }],
-    });
-    expect(found(render(guarded), earlier)).toEqual(['error delete it, or apply with --prune']);
-  });
 });

@@ -116,7 +116,7 @@ test('an object with only generateName is given no name', () => {
     ...workload('Job', 'x'),
     metadata: { generateName: 'migrate-', annotations: { 'argocd.argoproj.io/hook': 'Sync' } },
   };
-  const { manifests, synth } = install(fileWith([job]));
+  const { manifests, synth } = install(fileWith([job, configMap('a')]));
 
   expect(Object.keys(only(synth(), 'Job').metadata)).toEqual(['generateName', 'annotations']);
   expect(manifests.find('Job', 'migrate-').kind).toBe('Job');

@@ -6,6 +6,9 @@ import {
   ArgoCdApp,
   ArgoCdProject,
   ArgoCdSource,
+  CertManagerStack,
+  ConfigurableIngress,
+  IngressMiddleware,
   NodePool,
   Strength,
   Traefik,
@@ -13,6 +16,7 @@ import {
   TraefikWithPersistentAcme,
   WaveChart,
   WaveChartProps,
+  WaveEnvironment,
   Waves,
 } from 'cdk8s-waves';
 import { addApp, AIRFLOW, application, GIT } from '../argo-cd/support';
@@ -22,6 +26,10 @@ function refusal(build: (chart: WaveChart) => unknown, props?: any): string {
   const chart = new WaveChart(new App(), 'test', props);
   build(chart);
   return failureOf(() => chart.plan());
+}
+
+function addIngress(chart: WaveChart, props: object): void {
+  new ConfigurableIngress(chart, 'shop', { host: 'shop.example.com', serviceName: 'shop', servicePort: 80, ...props });
 }
 
 test('the tables say what the public types say', () => {
@@ -58,6 +66,18 @@ test.each<[string, (chart: WaveChart) => unknown]>([
   [
     'sources[0].valueFiles is not a prop',
     (chart) => addApp(chart, { sources: [ArgoCdSource.helm({ ...AIRFLOW, valueFiles: [] } as any)] }),
+  ],
+  [
+    'metrics is not an object. fix: give its options, or {} for the defaults',
+    (chart) => new Traefik(chart, 'edge', { metrics: true as any }),
+  ],
+  [
+    'basic_auth_secret_name is not a prop, so it would be ignored. fix: did you mean basicAuthSecretName?',
+    (chart) => addIngress(chart, { basic_auth_secret_name: 'users' }),
+  ],
+  [
+    '[staging] unknown-prop: clusterName is not a prop',
+    (chart) => new WaveEnvironment(chart.node.root, 'staging', { clusterName: 'eu' } as any),
   ],
   ['labels is not an object', (chart) => addApp(chart, { labels: new Map([['team', 'shop']]) as any })],
   ['sources[1] is not made by ArgoCdSource', (chart) => addApp(chart, { sources: [directory(), undefined as any] })],
@@ -111,11 +131,39 @@ test("a factory's unknown prop is one warning, on the construct that is given th
 
 test.each<[string, any]>([
   ['loadBalancer.internetFacing', { loadBalancer: TraefikLoadBalancer.awsNlb({ internetFacing: false } as any) }],
+  ['loadBalancer.isInternal', { loadBalancer: TraefikLoadBalancer.metalLb({ isInternal: true } as any) }],
+  ['services.lan.internal', { services: { lan: { serviceType: 'LoadBalancer', internal: true } } }],
+  ['networkPolicy.ingressCidrs', { networkPolicy: { ingressCidrs: ['10.0.0.0/8'] } }],
+  [
+    'dashboard.allowedCidrs',
+    {
+      dashboard: {
+        host: 'a.example.com',
+        middlewares: [IngressMiddleware.basicAuth('users')],
+        allowedCidrs: ['10.0.0.0/8'],
+      },
+    },
+  ],
   ['entryPoints.lan.expose', { entryPoints: { lan: { port: 444, expose: false } } }],
   ['tlsOptions.clientAuth', { tlsOptions: { clientAuth: { secretNames: ['ca'] } } }],
 ])('%s is an error, since ignoring it would leave a door open', (name, props) => {
   expect(refusal((chart) => new Traefik(chart, 'edge', props))).toContain(`unknown-prop: ${name} is not a prop`);
 });
+
+test.each<[string, any]>([
+  ['loadBalancerSourceRanges', { loadBalancerSourceRanges: null }],
+  ['loadBalancer.isInternal', { loadBalancer: TraefikLoadBalancer.awsNlb({ isInternal: null as any }) }],
+  ['entryPoints.lan.service', { entryPoints: { lan: { port: 444, service: null } } }],
+  ['networkPolicy.egressCidrs', { networkPolicy: { egressCidrs: null } }],
+  ['networkPolicy.metricsNamespaces', { networkPolicy: { metricsNamespaces: null } }],
+])('null for %s is an error, since its default is an open door', (name, props) => {
+  expect(refusal((chart) => new Traefik(chart, 'edge', props))).toContain(`invalid-value: ${name} is null`);
+});
+
+test.each(['allowedCidrs', 'basicAuthSecretName', 'entryPoints', 'middlewares'])(
+  "null for an Ingress's %s is an error",
+  (name) => expect(refusal((chart) => addIngress(chart, { [name]: null }))).toContain(`invalid-value: ${name} is null`),
+);
 
 describe('what version 0.1 honoured beyond its types still works:', () => {
   test('null, and what `condition && value` leaves', () => {
@@ -133,6 +181,22 @@ describe('what version 0.1 honoured beyond its types still works:', () => {
     new Traefik(chart, 'edge', { installCrds: false, env: 'prod', network: 'shared', timeout: 30 } as any);
     const warned = chart.plan().warnings.map(({ cause }) => cause.split(' ')[0]);
     expect(warned.sort()).toEqual(['cluster', 'clusterName', 'env', 'network', 'timeout']);
+  });
+
+  test("a spread of another construct's props, with a warning for each", () => {
+    const chart = new WaveChart(new App(), 'test');
+    addApp(chart, { revision: 'main' } as any);
+    new CertManagerStack(chart, 'cert-manager', { gateway: {}, controller: { secret: 'dns' } } as any);
+    const others: any = { install: true, values: {}, certificate: 'wildcard' };
+    new TraefikWithPersistentAcme(chart, 'edge', { email: 'ops@example.com', ...others });
+    const warned = chart.plan().warnings.map(({ cause }) => cause.split(' ')[0]);
+    expect(warned.sort()).toEqual(['certificate', 'controller.secret', 'gateway', 'install', 'revision', 'values']);
+  });
+
+  test('a name in snake case beside the prop that was filled from it', () => {
+    const chart = new WaveChart(new App(), 'test');
+    new Traefik(chart, 'edge', { omit_user_and_group: true, omitUserAndGroup: true } as any);
+    expect(chart.plan().warnings).toMatchObject([{ id: 'unknown-prop' }]);
   });
 
   test('a number for a name', () => {

@@ -47,3 +47,8 @@ export function warningsOf(build: (chart: WaveChart) => unknown): string[] {
   build(chart);
   return chart.plan().warnings.map(({ id }) => id);
 }
+
+export const containerOf = (manifests: any[]) => podOf(manifests).containers[0];
+export const portsOf = (manifests: any[]) =>
+  Object.fromEntries(containerOf(manifests).ports.map(({ name, containerPort }: any) => [name, containerPort]));
+export const warnings = (props: TraefikProps) => warningsOf((chart) => new Traefik(chart, 'traefik', props));

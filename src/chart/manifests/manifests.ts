@@ -8,10 +8,11 @@ import { withDefaultNamespace } from '../../manifest/read';
 import { Document, nameOf } from '../../manifest/resource';
 import { DNS_LABEL, DNS_SUBDOMAIN, Syntax } from '../../manifest/syntax';
 import { checkedProps } from '../checked-props';
-import { errorsOf, isIncomplete, Problem, reportError, reportIncomplete, reportWarning } from '../declarations';
+import { Problem } from '../declarations';
 import { ExactObject } from '../exact-object';
 import { findObject } from '../find-object';
 import { placed, Placement, placementProblems } from '../placement';
+import { errorsOf, isIncomplete, reportError, reportIncomplete, reportWarning } from '../problems';
 import { IMAGE_REGISTRY, moveImages } from './images';
 import { ManifestSource } from './manifest-source';
 

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { reportWarning } from '../../chart/declarations';
+import { reportWarning } from '../../chart/problems';
 import { isPlainHost, stemOf } from '../../model/route-order';
 import {
   BackendProtocol,

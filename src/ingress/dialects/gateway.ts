@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../../chart/exact-object';
 import { PropChecker } from '../../common/prop-checker';
 import { DNS_LABEL } from '../../manifest/syntax';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { gatewayPriority, Place } from '../../model/route-order';
 import {
   IIngressDialect,
@@ -20,7 +21,6 @@ import { addBackstop, backstopClasses } from './traefik/backstop';
 import { filtersOf, middlewareRefusals } from './gateway-filters';
 import { redirects, refuseAll, wants, warnOfHiddenClients, withGuardSteps } from './shared';
 
-const GROUP = 'gateway.networking.k8s.io';
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
 const LIMIT = 16;
 const ROUTE_PATH = /^(?:[-\w/.~!$&'()*+,;=:@]|%[\da-f]{2}){1,1024}$/i;
@@ -122,12 +122,12 @@ export class GatewayDialect implements IIngressDialect {
   ): ApiObject {
     const { name, namespace, labels, annotations } = request;
     return new ExactObject(scope, `route${suffix}`, {
-      apiVersion: `${GROUP}/v1`,
+      apiVersion: `${GATEWAY_API}/v1`,
       kind: 'HTTPRoute',
       metadata: { name: name + suffix, namespace, ...nonEmpty({ labels, annotations }) },
       spec: {
         parentRefs: listeners.map((sectionName) => ({
-          group: GROUP,
+          group: GATEWAY_API,
           kind: 'Gateway',
           name: this.options.name,
           namespace: this.options.namespace,

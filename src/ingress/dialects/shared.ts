@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { reportWarning } from '../../chart/declarations';
+import { reportWarning } from '../../chart/problems';
 import { stemOf } from '../../model/route-order';
 import { BackendProtocol, IngressFeature, IngressRefusal, IngressRequest, IngressRule } from '../dialect';
 import { ClientAddressOptions } from '../dialect-options';

@@ -5,13 +5,13 @@ import { ExactObject } from '../../../chart/exact-object';
 import { Strength, Waves } from '../../../chart/waves';
 import { Place, stemOf } from '../../../model/route-order';
 import { NO_SERVICE } from '../../../model/traefik-references';
-import { LEGACY_CLASS } from '../../annotations';
+import { LEGACY_CLASS } from '../../../model/ingress-controllers';
+import { STOCK_CLASS } from '../../../model/traefik-installs';
 import { IngressRequest } from '../../dialect';
 import { escapeRegex } from '../shared';
 import { nonEmpty } from '../../ingress-object';
 import { Owner, TRAEFIK_API } from './objects';
 
-const STOCK_CLASS = 'traefik';
 /** What a backend may take for a slash. Traefik decodes `%5C` before it matches, and leaves `%2F`. */
 const SLASH = '(/|%2F|\\\\)';
 /** Traefik resolves `/../` itself, so a dot segment that is left was hidden from it. */

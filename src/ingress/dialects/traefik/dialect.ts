@@ -11,7 +11,7 @@ import {
   TRAEFIK_PREFIX,
   traefikId,
 } from '../../../model/traefik-references';
-import { LEGACY_CLASS } from '../../annotations';
+import { LEGACY_CLASS } from '../../../model/ingress-controllers';
 import {
   BackendProtocol,
   IIngressDialect,

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { reportWarning } from '../../../chart/declarations';
+import { reportWarning } from '../../../chart/problems';
 import { PropChecker } from '../../../common/prop-checker';
 import { ENTRY_POINTS, itemsOf } from '../../../model/traefik-references';
 import { IngressFeature, IngressRefusal, IngressRequest } from '../../dialect';

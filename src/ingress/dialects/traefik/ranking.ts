@@ -1,7 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { oncePerSynthesis, validateLater } from '../../../chart/declarations';
+import { oncePerSynthesis } from '../../../chart/declarations';
 import { ExactObject } from '../../../chart/exact-object';
+import { validateLater } from '../../../chart/problems';
 import { Strength, Waves } from '../../../chart/waves';
 import { KubeObject } from '../../../manifest/json';
 import { ruleLength } from '../../../model/route-order';

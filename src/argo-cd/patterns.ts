@@ -1,0 +1,12 @@
+import { CORE_KINDS } from '../manifest/kinds';
+
+const IN_CORE_GROUP = new Set([...CORE_KINDS, 'Binding', 'ComponentStatus', 'Event']);
+
+export const hasWildcard = (pattern: string): boolean => /[*?[{]/.test(pattern);
+
+/** How to mend a group with which a kind matches nothing. Argo CD reads no group as the core group, not as any. */
+export function groupFix(group: string | undefined, kind: string): string | undefined {
+  if (group === 'core') return 'leave group out, which means the core group';
+  if (group || kind === '' || hasWildcard(kind) || IN_CORE_GROUP.has(kind)) return undefined;
+  return `set its group, since the core group has no ${kind}`;
+}
