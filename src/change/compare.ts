@@ -51,8 +51,8 @@ class Comparer {
   private readonly mask: SecretMask;
   private readonly placed: Map<Origin, PlacedDocument>;
 
-  public constructor(documents: readonly PlacedDocument[]) {
-    this.mask = new SecretMask(documents);
+  public constructor(documents: readonly PlacedDocument[], bystanders: readonly Document[]) {
+    this.mask = new SecretMask([...documents, ...bystanders]);
     this.placed = new Map(documents.map((document) => [document.origin, document]));
   }
 
@@ -113,11 +113,13 @@ class Comparer {
 /**
  * Compares two sets of objects by identity and meaning, and works out what follows from the change.
  * @param crds CRDs that the cluster has, and that neither side brings
+ * @param bystanders objects that are not compared, but whose Secrets' values must be hidden too
  */
 export function compare(
   before: readonly PlacedDocument[],
   after: readonly PlacedDocument[],
   crds: readonly Document[] = [],
+  bystanders: readonly Document[] = [],
 ): Comparison {
   // Each gets an origin of its own, by which its resource leads back to it.
   const prepare = (document: PlacedDocument): PlacedDocument => ({
@@ -129,7 +131,7 @@ export function compare(
     clientSide: document.clientSide,
   });
   const [old, now] = [before.map(prepare), after.map(prepare)];
-  const comparer = new Comparer([...old, ...now]);
+  const comparer = new Comparer([...old, ...now], bystanders);
   for (const sides of byCluster(old, now, crds)) comparer.add(sides);
   return comparer.result;
 }

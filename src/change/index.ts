@@ -4,6 +4,7 @@ import { Document } from '../manifest/resource';
 import { compare } from './compare';
 
 export { asApplied } from './as-applied';
+export { cascadeOf } from './cascade';
 export type { PlacedDocument } from './change';
 export { compare } from './compare';
 export type { Comparison, Move, ObjectChange } from './compare';

@@ -1,5 +1,7 @@
-import { appendTo, isRecord, KubeObject, record, text, Untyped } from '../manifest/json';
-import { Document } from '../manifest/resource';
+import { appendTo, isRecord, KubeObject, leavesOf, text, Untyped } from '../manifest/json';
+import { isBuiltInGroup } from '../manifest/kinds';
+import { escapeCodeUnit } from '../manifest/printable';
+import { Document, groupOf } from '../manifest/resource';
 import { FieldChange, isUnder } from './meaning/differences';
 import { secretData } from './meaning/stored-form';
 
@@ -7,6 +9,8 @@ export const HIDDEN = '(hidden)';
 
 /** A shorter value, such as `true` or `5432`, occurs everywhere by chance. */
 const SHORTEST = 6;
+/** The shorter lines of a file, such as `enabled: true`, are in many others too. */
+const SHORTEST_LINE = 16;
 const EMBEDDED_SECRET = /\bkind\\?["']?\s*:\s*\\?["']?Secret\b/;
 const VALUE_FIELDS = /(^|\.)(data|stringData)($|[.[])/;
 
@@ -18,6 +22,32 @@ function isSecret(value: unknown): value is KubeObject {
 function holdsSecret(value: unknown): boolean {
   if (typeof value === 'string') return EMBEDDED_SECRET.test(value) && /\b(data|stringData)\b/.test(value);
   return typeof value === 'object' && value !== null && (isSecret(value) || Object.values(value).some(holdsSecret));
+}
+
+/** The Secrets that an object is or carries. */
+function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
+  if (isSecret(value)) found.push(value);
+  else if (typeof value === 'object' && value !== null)
+    for (const inner of Object.values(value)) secretsIn(inner, found);
+  return found;
+}
+
+/** The ways in which a template writes a value into other text. An indented file keeps only its lines. */
+function formsOf(plain: string): string[] {
+  const lines = plain.split('\n').map((line) => line.trim());
+  const inJson = JSON.stringify(plain).slice(1, -1);
+  const query = new URLSearchParams({ '': plain }).toString().slice(1);
+  return [
+    plain,
+    inJson,
+    // Go, and so Helm's toJson, escapes these as well.
+    inJson.replace(/[<>&]/g, escapeCodeUnit),
+    plain.replaceAll("'", "''"),
+    encodeURIComponent(plain),
+    query,
+    Buffer.from(plain).toString('base64'),
+    ...lines.filter(({ length }) => length >= SHORTEST_LINE),
+  ];
 }
 
 /** Keeps the values of Secrets out of what is printed, also where a chart has copied one into another object. */
@@ -60,19 +90,22 @@ export class SecretMask {
     if (typeof value === 'number') return this.text(`${value}`) === `${value}` ? value : HIDDEN;
     if (Array.isArray(value)) return value.map((item) => this.value(item));
     if (!isRecord(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.value(item)]));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
   }
 
   private collect(): Map<string, string[]> {
     const secrets = new Set<string>();
-    for (const { body } of this.documents) {
-      if (!isSecret(body)) continue;
+    // Only a custom resource has room for a whole object.
+    const holders = this.documents.filter(
+      ({ body }) => body.kind === 'Secret' || !isBuiltInGroup(groupOf(body.apiVersion)),
+    );
+    for (const body of holders.flatMap((holder) => secretsIn(holder.body))) {
       for (const encoded of Object.values(secretData(body))) {
         const plain = Buffer.from(encoded, 'base64').toString().trim();
-        secrets.add(encoded).add(plain).add(encodeURIComponent(plain));
+        for (const form of [encoded, ...formsOf(plain)]) secrets.add(form);
       }
-      // Text put under `data` by mistake is a secret too.
-      for (const written of Object.values(record(body.data))) secrets.add(`${written}`);
+      // Text put under `data` by mistake is a secret too, as are the values in a map where text belongs.
+      for (const written of leavesOf([body.data, body.stringData])) secrets.add(written.trim());
     }
     // A user name that is also an object's name is printed anyway, and hiding it would only point it out.
     for (const { body } of secrets.size > 0 ? this.documents : []) {

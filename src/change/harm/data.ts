@@ -1,10 +1,17 @@
-import { listAnnotation, SYNC_OPTIONS } from '../../manifest/annotations';
+import {
+  ARGO_HOOK_DELETE_POLICY,
+  HELM_HOOK_DELETE_POLICY,
+  HELM_RESOURCE_POLICY,
+  listAnnotation,
+  SYNC_OPTIONS,
+} from '../../manifest/annotations';
 import { Finding, warningAt } from '../../manifest/finding';
 import { list, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { hookOf } from '../../model/hooks';
 import { containersOf, podTemplateOf } from '../../model/pods';
+import { cascadeOf } from '../cascade';
 import { ChangeSet, HarmRule, Update } from '../change';
 import { firstOf } from '../wording';
 
@@ -38,11 +45,8 @@ function contentsOf(resource: Resource): string | undefined {
       return `every ${text(body.spec?.names?.kind)} in the cluster`;
     case 'apps/StatefulSet':
       return hasClaimTemplates(resource) ? 'the data in its claims' : undefined;
-    case 'argoproj.io/Application': {
-      const cascades = list(body.metadata.finalizers).some((name) => text(name).startsWith('resources-finalizer.'));
-      return cascades ? 'all that it deployed' : undefined;
-    }
     default:
+      if (cascadeOf(body)) return 'all that it deployed';
       return asksForDisk(resource) ? 'the data in its volumes, unless its operator keeps them' : undefined;
   }
 }
@@ -53,7 +57,7 @@ function whyItStays(resource: Resource): string | undefined {
   if (kind === 'PersistentVolume' && body.spec?.persistentVolumeReclaimPolicy !== 'Delete')
     return 'its reclaim policy is Retain';
   if (listAnnotation(body, SYNC_OPTIONS).includes('Prune=false')) return 'it is marked Prune=false';
-  const isKept = annotationOf(body, 'helm.sh/resource-policy') === 'keep';
+  const isKept = annotationOf(body, HELM_RESOURCE_POLICY) === 'keep';
   return isKept ? 'it is marked helm.sh/resource-policy: keep, though Argo CD prunes it all the same' : undefined;
 }
 
@@ -131,6 +135,20 @@ function scaledDown({ before, after }: Update): Finding[] {
   const cause = `${labelOf(after)} goes from ${old} to ${now} replicas, and whenScaled deletes the spare claims`;
   return [warningAt(after, 'data-removed', cause, 'set whenScaled to Retain first, or save the data')];
 }
+
+/** Argo CD deletes a hook before it creates it, unless the hook names other occasions for that. */
+function isRemadeEachSync({ body }: Resource): boolean {
+  const policies = [ARGO_HOOK_DELETE_POLICY, HELM_HOOK_DELETE_POLICY].flatMap((key) => listAnnotation(body, key));
+  const isHook = Boolean(hookOf(body)?.phases.length);
+  return isHook && (policies.length === 0 || policies.some((policy) => /^before-?hook-?creation$/i.test(policy)));
+}
+
+export const dataInHooks: HarmRule = ({ updates }) =>
+  [...updates.values()].flatMap(({ before, after }): Finding[] => {
+    if (![CLAIM, 'Namespace'].includes(after.kind) || !isRemadeEachSync(after) || isRemadeEachSync(before)) return [];
+    const cause = `${labelOf(after)} becomes a hook, so Argo CD and Helm delete it, and ${contentsOf(after)}, to make it anew`;
+    return [warningAt(after, 'data-removed', cause, 'give it an earlier wave instead')];
+  });
 
 export const abandonedData: HarmRule = (changes) =>
   [...changes.updates.values()]

@@ -1,9 +1,10 @@
 import { Finding } from '../../manifest/finding';
 import { ChangeSet, HarmRule } from '../change';
 import { rejections } from '../rejections';
-import { abandonedData, removedData } from './data';
+import { abandonedData, dataInHooks, removedData } from './data';
 import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
+import { lostRouteNeeds } from './route-needs';
 import { routes } from './routes';
 import { hooks, restarts } from './runs';
 import { balancers, emptyServices, exposedServices } from './services';
@@ -13,8 +14,10 @@ const RULES: readonly HarmRule[] = [
   rejections,
   removedData,
   abandonedData,
+  dataInHooks,
   emptyServices,
   balancers,
+  lostRouteNeeds,
   routes,
   stillUsed,
   exposedServices,

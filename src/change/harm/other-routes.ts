@@ -1,6 +1,7 @@
 import { KubeObject, list, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { pathsOf, Route, traefikObjects } from '../../model/routes';
 
 /** The kinds that only a change is judged by. The checks are about Traefik's ranking, in which these take no part. */
@@ -44,7 +45,7 @@ export function otherRoutes(objects: ObjectIndex): Route[] {
   const ofGrpc = (resource: Resource): Route[] =>
     pathsOf(asHttpRoute(resource.body), objects.view(traefikObjects)).map((path) => ({ ...path, resource }));
   return [
-    ...objects.ofKind('gateway.networking.k8s.io', 'GRPCRoute').flatMap(ofGrpc),
+    ...objects.ofKind(GATEWAY_API, 'GRPCRoute').flatMap(ofGrpc),
     ...objects.ofKind('route.openshift.io', 'Route').map(ofOpenShift),
   ];
 }

@@ -1,4 +1,5 @@
 import { openRoutes } from '../../checks/routes/ignored-access-control';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { traefikClasses } from '../../model/traefik-installs';
 import { appendTo, list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
@@ -8,7 +9,6 @@ import { Route, routesOf, traefikObjects } from '../../model/routes';
 import { itemsOf, TRAEFIK_PREFIX } from '../../model/traefik-references';
 import { openShiftAllowList, otherRoutes } from './other-routes';
 
-const GATEWAY = 'gateway.networking.k8s.io';
 const ALLOW_LIST = /(list-source-range|inbound-cidrs|haproxy\.org\/(allow-list|whitelist))$/;
 const LOGINS = ['basic auth', 'digest auth', 'forward auth', 'login'];
 
@@ -51,7 +51,7 @@ function tlsHosts(objects: ObjectIndex): Map<Resource, Set<unknown>> {
 
 function listenersOf({ resource, host }: Route, objects: ObjectIndex): Untyped[] {
   return list(resource.body.spec?.parentRefs).flatMap((parent) => {
-    const gateway = objects.find(GATEWAY, 'Gateway', text(parent?.namespace) || resource.namespace, parent?.name);
+    const gateway = objects.find(GATEWAY_API, 'Gateway', text(parent?.namespace) || resource.namespace, parent?.name);
     const isNamed = ({ name }: Untyped): boolean => !parent.sectionName || name === parent.sectionName;
     const listeners = list(gateway?.body.spec?.listeners).map(record);
     return listeners.filter((listener) => isNamed(listener) && coversHost(listener.hostname, host));

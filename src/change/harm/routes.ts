@@ -1,10 +1,10 @@
 import { Finding, warningAt } from '../../manifest/finding';
 import { FindingId } from '../../manifest/finding-ids';
-import { appendTo, list, Untyped } from '../../manifest/json';
+import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
 import { classNameOf } from '../../model/ingress-controllers';
-import { Route, ROUTE_KINDS, routesOf } from '../../model/routes';
+import { Route, ROUTE_KINDS } from '../../model/routes';
 import { ChangeSet, counterpart, HarmRule, touches } from '../change';
 import { firstOf } from '../wording';
 import { OTHER_ROUTE_KINDS } from './other-routes';
@@ -16,7 +16,6 @@ const FIXES = {
   'guard-removed': 'restore the guard, unless it is meant to be open',
   'tls-removed': 'restore TLS, unless something in front now provides it',
   'route-left-open': 'prune it in the same change, or keep the old name',
-  'removed-but-used': 'keep it, or change the route too',
   'load-balancer-replaced': 'serve it through both controllers until DNS has moved',
 } satisfies Partial<Record<FindingId, string>>;
 
@@ -88,35 +87,6 @@ function followOldPlace(
     );
 }
 
-function portsOf(service: Resource | undefined): Set<unknown> {
-  return new Set(list(service?.body.spec?.ports).flatMap((port) => [port?.port, port?.name]));
-}
-
-/** For each route object, the Services that it names, each with a port. */
-function backendsIn({ body: { spec } }: Resource): { name: unknown; port: unknown }[] {
-  const ofIngress = (service: Untyped): Untyped => ({
-    name: service?.name,
-    port: service?.port?.number ?? service?.port?.name,
-  });
-  return [...list(spec?.rules), ...list(spec?.routes)].flatMap((rule) => [
-    ...list(rule?.http?.paths).map((entry) => ofIngress(entry?.backend?.service)),
-    ...list(rule?.backendRefs ?? rule?.services).filter((backend) => backend && !backend.namespace),
-  ]);
-}
-
-function lostBackends({ before, after }: ChangeSet): Finding[] {
-  const owners = new Set(after.view(routesOf).map(({ resource }) => resource));
-  return [...owners].flatMap((resource): Finding[] => {
-    const lost = backendsIn(resource).flatMap(({ name, port }) => {
-      const [old, now] = [before, after].map((side) => side.find('', 'Service', resource.namespace, name));
-      if (!old || portsOf(now).has(port)) return [];
-      return now ? (portsOf(old).has(port) ? [`port ${port} of ${labelOf(old)}`] : []) : [labelOf(old)];
-    });
-    const cause = `${labelOf(resource)} still sends requests to ${firstOf(lost)}, which is removed`;
-    return lost.length > 0 ? [warningAt(resource, 'removed-but-used', cause, FIXES['removed-but-used'])] : [];
-  });
-}
-
 /** A default backend takes what no rule matches, until another of its class, or a rule for every request, does. */
 function lostDefaults({ before, after }: ChangeSet, now: RouteTable): Finding[] {
   const defaultsIn = (side: ObjectIndex): Resource[] =>
@@ -136,8 +106,7 @@ function lostDefaults({ before, after }: ChangeSet, now: RouteTable): Finding[] 
 /** Compares by host and path, so that a route which moves to another object, or another kind, is no change. */
 export const routes: HarmRule = (changes) => {
   const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), ...OTHER_ROUTE_KINDS, 'Middleware', 'TLSOption', 'Gateway'];
-  const backends = touches(changes, ['Service']) ? lostBackends(changes) : [];
-  if (!touches(changes, kinds)) return backends;
+  if (!touches(changes, kinds)) return [];
   const [old, now] = [new RouteTable(changes.before), new RouteTable(changes.after)];
   const notes = new Notes();
   for (const earlier of old.byPlace.values()) followOldPlace(earlier, [old, now], changes.after, notes);
@@ -146,5 +115,5 @@ export const routes: HarmRule = (changes) => {
     const was = old.byPlace.has(key) ? undefined : (old.serving(route) ?? old.leadingTo(route));
     if (was && route.service) lostGuards(route, was, now.serving(route)!, notes);
   }
-  return [...backends, ...notes.findings(), ...lostDefaults(changes, now)];
+  return [...notes.findings(), ...lostDefaults(changes, now)];
 };

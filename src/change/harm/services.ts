@@ -1,6 +1,8 @@
 import { Finding, warningAt } from '../../manifest/finding';
-import { list, record } from '../../manifest/json';
+import { appendTo, list, record } from '../../manifest/json';
+import { ObjectIndex } from '../../manifest/object-index';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { listIn } from '../../model/traefik-references';
 import { backendsOf, Workload } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Update } from '../change';
 import { isUnder } from '../meaning/differences';
@@ -99,15 +101,43 @@ function reachOf({ body: { spec, metadata } }: Resource): number {
   return spec?.type === 'NodePort' || list(spec?.externalIPs).length > 0 ? 1 : 0;
 }
 
-export const exposedServices: HarmRule = ({ updates }) =>
-  [...updates.values()].flatMap(({ before, after }): Finding[] => {
-    if (!isKind(after, '', 'Service')) return [];
-    if (reachOf(after) > reachOf(before)) {
-      const cause = `${labelOf(after)} can now be reached through ${REACHES[reachOf(after)]}`;
-      return [warningAt(after, 'service-exposed', cause, 'keep it as it was, or see that it has a guard of its own')];
-    }
-    const [old, now] = [before, after].map(({ body }) => list(body.spec?.loadBalancerSourceRanges));
-    const opened = isBalancer(after) && old.length > 0 ? beyondRanges(now.length > 0 ? now : ['0.0.0.0/0'], old) : [];
-    const cause = `${labelOf(after)} now also lets in ${firstOf(opened)}`;
-    return opened.length > 0 ? [warningAt(after, 'guard-removed', cause, 'restore loadBalancerSourceRanges')] : [];
-  });
+function sourceRangesOf({ body }: Resource): readonly unknown[] {
+  const ranges = list(body.spec?.loadBalancerSourceRanges);
+  return ranges.length > 0 ? ranges : listIn(body, 'service.beta.kubernetes.io/load-balancer-source-ranges');
+}
+
+/** @param earlier the Services through which its pods could be reached before */
+function exposure(service: Resource, earlier: readonly Resource[]): Finding[] {
+  const reach = reachOf(service);
+  if (earlier.every((old) => reachOf(old) < reach)) {
+    const cause = `${labelOf(service)} can now be reached through ${REACHES[reach]}`;
+    return [warningAt(service, 'service-exposed', cause, 'keep it as it was, or see that it has a guard of its own')];
+  }
+  const old = earlier.filter((one) => reachOf(one) >= reach).map(sourceRangesOf);
+  if (!isBalancer(service) || old.some(({ length }) => length === 0)) return [];
+  const now = sourceRangesOf(service);
+  const opened = beyondRanges(now.length > 0 ? now : ['0.0.0.0/0'], old.flat());
+  const cause = `${labelOf(service)} now also lets in ${firstOf(opened)}`;
+  return opened.length > 0 ? [warningAt(service, 'guard-removed', cause, 'restore loadBalancerSourceRanges')] : [];
+}
+
+function servicesByBackend(objects: ObjectIndex): Map<Workload, Resource[]> {
+  const services = new Map<Workload, Resource[]>();
+  for (const service of objects.ofKind('', 'Service'))
+    for (const backend of backendsOf(objects, service)) appendTo(services, backend, service);
+  return services;
+}
+
+/** A Service that is new or renamed opens a door if its pods ran before. */
+export const exposedServices: HarmRule = ({ before, added, updates }) => {
+  const isService = (resource: Resource): boolean => isKind(resource, '', 'Service');
+  const changed = [...updates.values()].filter(({ after }) => isService(after));
+  const fresh = added
+    .filter((resource) => isService(resource) && reachOf(resource) > 0)
+    .flatMap((service) => {
+      const backends = backendsOf(before, service);
+      const earlier = backends.flatMap((backend) => before.view(servicesByBackend).get(backend) ?? []);
+      return backends.length > 0 ? exposure(service, earlier) : [];
+    });
+  return [...changed.flatMap((update) => exposure(update.after, [update.before])), ...fresh];
+};

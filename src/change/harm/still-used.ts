@@ -11,7 +11,7 @@ import { firstOf } from '../wording';
 const KINDS = ['ConfigMap', 'Secret', 'PersistentVolumeClaim', 'ServiceAccount'];
 
 /** The Secret that a Certificate, an ExternalSecret or the like makes. */
-function secretMadeBy({ kind, namespace, name, body: { spec } }: Resource): string {
+export function secretMadeBy({ kind, namespace, name, body: { spec } }: Resource): string {
   return `${namespace}/${spec?.secretName ?? spec?.target?.name ?? (/.Secret$/.test(kind) ? name : '')}`;
 }
 

@@ -30,11 +30,11 @@ function without(map: unknown, names: readonly string[]): Fields {
 
 /** A Secret's values in base64, with `stringData` over `data`, as the server merges them. */
 export function secretData({ data, stringData }: KubeObject): Record<string, string> {
+  // A file's text with no `|` before it becomes a map.
+  const asText = (value: unknown): string =>
+    value && typeof value === 'object' ? JSON.stringify(value) : `${value ?? ''}`;
   const encode = (map: unknown, encoding: BufferEncoding): [string, string][] =>
-    Object.entries(record(map)).map(([key, value]) => [
-      key,
-      Buffer.from(`${value ?? ''}`, encoding).toString('base64'),
-    ]);
+    Object.entries(record(map)).map(([key, value]) => [key, Buffer.from(asText(value), encoding).toString('base64')]);
   return Object.fromEntries([...encode(data, 'base64'), ...encode(stringData, 'utf8')]);
 }
 

@@ -1,0 +1,17 @@
+import { harmOf } from '../../../src/change';
+import { documents } from './objects';
+
+/** Each finding is given as its id and some of its cause. */
+type HarmCase = [title: string, before: any[], after: any[], ...findings: string[]];
+
+export function testHarm(cases: HarmCase[]): void {
+  test.each(cases.map(([title, before, after, ...expected]) => ({ title, before, after, expected })))(
+    '$title',
+    ({ before, after, expected }) => {
+      const found = harmOf(documents(before), documents(after)).map(({ id, cause }) => [id, cause]);
+      expect(found).toEqual(
+        expected.map((line) => [line.split(' ')[0], expect.stringContaining(line.slice(line.indexOf(' ') + 1))]),
+      );
+    },
+  );
+}

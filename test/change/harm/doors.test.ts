@@ -1,0 +1,101 @@
+import { edited } from '../update-cases';
+import { testHarm } from './cases';
+import {
+  annotated,
+  balancer,
+  httpRoute,
+  ingress,
+  level,
+  object,
+  pathTo,
+  policy,
+  renamed,
+  secured,
+  service,
+  web,
+} from './objects';
+
+const guarded = annotated(ingress(), { 'nginx.ingress.kubernetes.io/auth-secret': 'users' });
+const behindMiddleware = annotated(ingress(), {
+  'traefik.ingress.kubernetes.io/router.middlewares': 'ns-guard@kubernetescrd',
+});
+const middleware = (spec: object) => object('traefik.io/v1alpha1', 'Middleware', 'guard', { spec });
+const allowing = (cidr: string) => [behindMiddleware, middleware({ ipAllowList: { sourceRange: [cidr] } })];
+const gateway = (protocol: string) =>
+  object('gateway.networking.k8s.io/v1', 'Gateway', 'edge', { spec: { listeners: [{ name: 'a', protocol }] } });
+const openBalancer = edited(balancer, { 'spec.loadBalancerSourceRanges': undefined });
+const rangedByAnnotation = annotated(openBalancer, {
+  'service.beta.kubernetes.io/load-balancer-source-ranges': '10.0.0.0/8',
+});
+
+testHarm([
+  ['a password goes', [guarded], [ingress()], 'guard-removed without authentication'],
+  ['it goes along with the name', [guarded], [renamed(ingress())], 'guard-removed Ingress/ns/other'],
+  [
+    "nginx's password moves to a class of Traefik's",
+    [edited(guarded, { 'spec.ingressClassName': 'nginx' })],
+    [edited(guarded, { 'spec.ingressClassName': 'traefik' })],
+    'guard-removed without authentication',
+    'load-balancer-replaced from class nginx to traefik',
+  ],
+  ['it becomes a Middleware', [guarded], [behindMiddleware, middleware({ basicAuth: {} })]],
+  [
+    'a Middleware stops guarding',
+    allowing('10.0.0.0/8'),
+    [behindMiddleware, middleware({ compress: {} })],
+    'guard-removed without allow-list',
+  ],
+  [
+    'an open path under a guarded one',
+    [guarded],
+    [guarded, renamed(ingress([pathTo('/admin')]))],
+    'guard-removed shop.example.com/admin',
+  ],
+  [
+    'an open host for a guarded Service',
+    [guarded],
+    [guarded, renamed(ingress(undefined, 'back.example.com'))],
+    'guard-removed back.example.com',
+  ],
+  [
+    'an open Ingress gives way to a guarded one',
+    [ingress()],
+    [renamed(guarded)],
+    'route-left-open until this is pruned',
+  ],
+  ['an allow-list widens', allowing('10.1.0.0/16'), allowing('10.0.0.0/8'), 'guard-removed also lets in 10.0.0.0/8'],
+  ['an allow-list narrows', allowing('10.0.0.0/8'), allowing('10.1.0.0/16')],
+  ['TLS goes', [secured], [ingress()], 'tls-removed shop.example.com/'],
+  [
+    'TLS goes from a Gateway',
+    [httpRoute, gateway('HTTPS')],
+    [httpRoute, gateway('HTTP')],
+    'tls-removed HTTPRoute/ns/shop',
+  ],
+  ['a Service gets a load balancer', [service], [balancer], 'service-exposed public'],
+  [
+    'its source ranges go',
+    [balancer],
+    [edited(balancer, { 'spec.loadBalancerSourceRanges': undefined })],
+    'guard-removed 0.0.0.0/0',
+  ],
+  ['a NetworkPolicy goes', [policy(80)], [], 'guard-removed is removed'],
+  ['it is renamed and narrowed', [policy(80, 81)], [renamed(policy(80))]],
+  ['it opens a port', [policy(80)], [policy(80, 22)], 'guard-removed port 22/TCP from anywhere'],
+  ['Pod Security is lowered', [level('restricted')], [level('baseline')], 'guard-removed from restricted to baseline'],
+  [
+    'running pods get a second Service, with a load balancer',
+    [web, service],
+    [web, service, renamed(balancer)],
+    'service-exposed Service/ns/other',
+  ],
+  ['new pods come with one', [], [web, balancer]],
+  [
+    'a second load balancer lacks the source ranges',
+    [web, balancer],
+    [web, balancer, renamed(openBalancer)],
+    'guard-removed 0.0.0.0/0',
+  ],
+  ['source ranges in an annotation go', [rangedByAnnotation], [openBalancer], 'guard-removed 0.0.0.0/0'],
+  ['source ranges move to an annotation', [balancer], [rangedByAnnotation]],
+]);
