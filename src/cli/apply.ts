@@ -52,7 +52,7 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   const { progress } = target;
   const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
   const judged = await preview(target, flags);
-  const harm = foreseenHarm(target, judged.forecasts, judged.leftovers, Boolean(flags.prune));
+  const harm = foreseenHarm(target, judged.forecasts, judged.leftovers, flags);
   const foreseen = { ...judged, findings: [...judged.findings, ...harm] };
   if (dryRun && isText) dryRunLines(target, foreseen).forEach((line) => progress.line(line));
   const mayGoOn = announce(target, foreseen, flags);
@@ -86,7 +86,8 @@ export function addApplyCommand(program: Command, io: Io): void {
     .option('--wait', 'also wait for slow objects such as Ingresses, and for Applications that sync automatically')
     .option('--dry-run', 'say what would be done and what the server would reject, changing nothing')
     .option('--strict', 'change nothing if there is a warning, such as of lost data or an opened route')
-    .option('--prune', 'then delete what the charts once applied and no longer define');
+    .option('--prune', 'then delete what the charts once applied and no longer define')
+    .option('--force-prune', "prune even if a wave has no file, or another app may have the chart's name");
   addPreciousOptions(command, 'prune')
     .option('--replace', 'delete and make anew what cannot be changed in place; never claims, CRDs or namespaces')
     .option('--adopt', 'take over objects that Helm or another tool installed')
@@ -97,6 +98,7 @@ export function addApplyCommand(program: Command, io: Io): void {
       const flags = { ...options, alsoDelete: preciousKindsIn(options) };
       if (!flags.prune && flags.alsoDelete.size > 0)
         command.error(`error: --${[...flags.alsoDelete][0]} needs --prune`);
+      if (!flags.prune && flags.forcePrune) command.error('error: --force-prune needs --prune');
       return onCluster(io, paths, flags, command, (target) => {
         if (flags.prune) refuseBlindPruning(target, command);
         if (flags.dryRun) return apply(io, target, flags);

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { groupByChart, StoredChart } from '../bundle/charts';
+import { isPartial } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
 import { Connection } from '../cluster/connection';
 import { forThisCluster } from '../cluster/named-cluster';
@@ -109,21 +109,6 @@ function pickCharts(
   for (const { name } of charts.filter(({ argoCd }) => argoCd))
     progress.line(`Left chart ${name} to Argo CD. To include it, name it with --chart`);
   return charts.filter(({ argoCd }) => !argoCd);
-}
-
-/** Whether files of the chart may have been left out: they lie beside those that were read, or cannot be sought. */
-function isPartial({ name, documents }: StoredChart): boolean {
-  if (name === undefined) return false;
-  const files = [...new Set(documents.map(({ origin }) => origin.file ?? ''))];
-  if (!files.every((file) => existsSync(file) && statSync(file).isFile())) return true;
-  const chartPartOf = (file: string): string | undefined => /^(.+)\.\d+\.wave-.*\.ya?ml$/.exec(basename(file))?.[1];
-  const [prefixes, read] = [new Set(files.map(chartPartOf)), new Set(files.map((file) => realpathSync(file)))];
-  const neighbours = [...new Set(files.map(dirname))].flatMap((folder) =>
-    readdirSync(folder).map((file) => join(folder, file)),
-  );
-  return neighbours.some(
-    (file) => chartPartOf(file) && prefixes.has(chartPartOf(file)) && !read.has(realpathSync(file)),
-  );
 }
 
 function readCharts(

@@ -4,6 +4,7 @@ import { count } from '../cluster/progress';
 import { cautionOf, goes } from '../cluster/removal';
 import { Precious } from '../cluster/retention';
 import { byWave, planUninstall, strandedCharts, uninstall } from '../cluster/uninstall';
+import { printable } from '../manifest/printable';
 import {
   addClusterCommand,
   addPreciousOptions,
@@ -16,7 +17,6 @@ import {
 } from './cluster-command';
 import { describeLeftover, section } from './cluster-report';
 import { Io } from './io';
-import { printable } from './terminal';
 
 interface DeleteFlags extends ClusterOptions, Partial<Record<Precious, boolean>> {
   readonly yes?: boolean;

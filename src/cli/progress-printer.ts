@@ -1,6 +1,7 @@
 import { count, formatDuration, Progress, WaveResult } from '../cluster/progress';
+import { printable } from '../manifest/printable';
 import { Io, Output } from './io';
-import { paint, printable } from './terminal';
+import { paint } from './terminal';
 
 const SHOWN = 6;
 /** In a log: how long a wait may pass unmentioned, and how often a changed and an unchanged one are mentioned. */

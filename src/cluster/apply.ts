@@ -53,7 +53,7 @@ async function prune(
   session: Session,
   installs: readonly Install[],
   unsettled: ReadonlySet<PlacedChart>,
-  { alsoDelete = new Set() }: ApplyOptions,
+  { alsoDelete = new Set(), forcePrune }: ApplyOptions,
 ): Promise<Omit<ApplyResult, 'charts'>> {
   const { target, leases, preview } = session;
   const pruned = new Set<Leftover>();
@@ -71,7 +71,7 @@ async function prune(
     const announced = new Set(leftovers.filter(isDue).map(({ resource }) => resource.key));
     const seen = await survey(target);
     if (seen.unread) throw new Failure('cannot tell what is left over', [seen.unread], 'see that you can read it');
-    leftovers = await planRemoval(target, seen, { occasion: 'Prune', alsoDelete });
+    leftovers = await planRemoval(target, seen, { occasion: 'Prune', alsoDelete, forcePrune });
     const going = leftovers.filter(({ resource }) => announced.has(resource.key));
     await removeInOrder(target, going, leases, alsoDelete, pruned);
   } catch (error) {

@@ -1,11 +1,13 @@
-import { KubeObject, list, text } from '../manifest/json';
+import { cascadeOf } from '../change';
+import { KubeObject, list, text, Untyped } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { isKind, labelOf, Resource } from '../manifest/resource';
+import { groupOf, isKind, labelOf, Resource } from '../manifest/resource';
 import { Connection, resourceOf } from './connection';
 import { Deadline } from './deadline';
 import { getIfAllowed, tryGet } from './events';
 import { Failure } from './failure';
 import { shortened } from './messages';
+import { isCrd } from './steps';
 
 const STORAGE_FIELD = /"\w*(storage|volume|persisten)\w*":/i;
 
@@ -13,35 +15,65 @@ function isOwnedBy({ metadata }: KubeObject, owner: KubeObject): boolean {
   return list(metadata.ownerReferences).some(({ uid }) => uid === owner.metadata.uid);
 }
 
-function claimsIn(namespace: string): string[] {
-  return ['persistentvolumeclaims', namespace ? `--namespace=${namespace}` : '--all-namespaces'];
+function scopeOf(namespace: string): string {
+  return namespace ? `--namespace=${namespace}` : '--all-namespaces';
 }
 
-export function isCascadingApplication(resource: Resource, live: KubeObject): boolean {
-  const cascades = (finalizer: unknown): boolean =>
-    text(finalizer).startsWith('resources-finalizer.argocd.argoproj.io');
-  return isKind(resource, 'argoproj.io', 'Application') && list(live.metadata.finalizers).some(cascades);
+function claimsIn(namespace: string): string[] {
+  return ['persistentvolumeclaims', scopeOf(namespace)];
+}
+
+interface OwnedClaim {
+  readonly name: string;
+  /** Its owner references, and those of the StatefulSets among them, as an operator often owns a claim through one. */
+  readonly owners: readonly Untyped[];
+}
+
+/** Undefined if the user may not list them. */
+async function ownedClaims({ kubectl }: Connection, namespace: string): Promise<OwnedClaim[] | undefined> {
+  const ownersOf = (object?: KubeObject): readonly Untyped[] => list(object?.metadata.ownerReferences);
+  const claims = await getIfAllowed(kubectl, claimsIn(namespace));
+  const viaSets = claims?.some((claim) => ownersOf(claim).some(({ kind }) => kind === 'StatefulSet'));
+  const sets = viaSets ? await getIfAllowed(kubectl, ['statefulsets.apps', scopeOf(namespace)]) : [];
+  const byUid = new Map(sets?.map((set) => [set.metadata.uid, set]));
+  return claims?.map((claim) => ({
+    name: claim.metadata.name,
+    owners: ownersOf(claim).flatMap((owner) => [owner, ...ownersOf(byUid.get(owner.uid))]),
+  }));
 }
 
 /** The custom resources among these whose deletion would take a claim, each with words for that claim. */
 export async function claimsTakenBy(
-  { kubectl }: Connection,
+  connection: Connection,
   objects: ReadonlyMap<Resource, KubeObject>,
 ): Promise<Map<Resource, string>> {
   const taken = new Map<Resource, string>();
-  const claims = new Map<string, KubeObject[] | undefined>();
+  const claims = new Map<string, OwnedClaim[] | undefined>();
   for (const [resource, live] of objects) {
     const { group, namespace } = resource;
     if (isBuiltInGroup(group)) continue;
-    if (!claims.has(namespace)) claims.set(namespace, await getIfAllowed(kubectl, claimsIn(namespace)));
-    const owned = claims.get(namespace)?.find((claim) => isOwnedBy(claim, live))?.metadata.name;
-    const deployed = isCascadingApplication(resource, live) ? list(live.status?.resources) : [];
-    const name = owned ?? deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name;
+    if (!claims.has(namespace)) claims.set(namespace, await ownedClaims(connection, namespace));
+    const owned = claims.get(namespace)?.find(({ owners }) => owners.some(({ uid }) => uid === live.metadata.uid));
+    const deployed = cascadeOf(live) ? list(live.status?.resources) : [];
+    const name = owned?.name ?? deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name;
     if (name) taken.set(resource, `claim ${name}`);
     else if (!claims.get(namespace) && STORAGE_FIELD.test(JSON.stringify(live.spec ?? {})))
       taken.set(resource, 'you may not list claims, and any that it owns');
   }
   return taken;
+}
+
+/** Finds a claim that would go with a namespace, or with the resources of a CRD. Such claims are often in no bundle. */
+export function claimFinder(
+  connection: Connection,
+): (container: Resource, live: KubeObject) => Promise<string | undefined> {
+  let inCluster: Promise<OwnedClaim[] | undefined> | undefined;
+  return async (container, { spec }) => {
+    if (!isCrd(container)) return (await connection.kubectl.get(claimsIn(container.name)))[0]?.metadata.name;
+    const isOfCrd = ({ apiVersion, kind }: Untyped): boolean =>
+      groupOf(text(apiVersion)) === spec?.group && kind === spec?.names?.kind;
+    return (await (inCluster ??= ownedClaims(connection, '')))?.find(({ owners }) => owners.some(isOfCrd))?.name;
+  };
 }
 
 /**

@@ -1,10 +1,12 @@
 import { asApplied, harmOf } from '../change';
+import { HELM_RESOURCE_POLICY, SYNC_OPTIONS } from '../manifest/annotations';
 import { Finding } from '../manifest/finding';
 import { CHANGE_CLASSES } from '../manifest/finding-ids/change';
-import { KubeObject } from '../manifest/json';
+import { KubeObject, record } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Forecast, mayChange } from './judge';
 import { ownersAfter } from './ownership';
+import { PreviewOptions } from './preview';
 import { goes, Leftover } from './removal';
 import { Target } from './target';
 
@@ -27,15 +29,24 @@ function asDocument({ resource, live }: Leftover): Document {
   return { body: asApplied(live, identity), origin: resource.origin };
 }
 
+/** An object that is pruned, with what it says of its data brought in line with what `--prune` will do to that. */
+export function asPruned(body: KubeObject, deletesClaims: boolean): KubeObject {
+  const marks = [SYNC_OPTIONS, HELM_RESOURCE_POLICY];
+  const unmarked = Object.entries(record(body.metadata.annotations)).filter(([key]) => !marks.includes(key));
+  const pruned = { ...body, metadata: { ...body.metadata, annotations: Object.fromEntries(unmarked) } };
+  if (deletesClaims || body.kind !== 'StatefulSet') return pruned;
+  return { ...pruned, spec: { ...body.spec, persistentVolumeClaimRetentionPolicy: undefined } };
+}
+
 /** Where going from what is in the cluster to the charts would lose data, stop traffic or open a route. */
 export function foreseenHarm(
   { otherCharts }: Target,
   forecasts: readonly Forecast[],
   leftovers: readonly Leftover[],
-  prunes: boolean,
+  { prune = false, alsoDelete }: PreviewOptions,
 ): Finding[] {
   const isFirstInstall = leftovers.length === 0 && !forecasts.some(({ live }) => live);
-  const isDropped = (leftover: Leftover): boolean => prunes && goes(leftover);
+  const isDropped = (leftover: Leftover): boolean => prune && goes(leftover);
   if (isFirstInstall || !(forecasts.some(mayChange) || leftovers.some(isDropped))) return [];
   const keys = new Set([...forecasts, ...leftovers].map(({ resource }) => resource.key));
   // A Service may select the pods of a chart that was not picked.
@@ -45,9 +56,14 @@ export function foreseenHarm(
   const after = forecasts
     .filter(({ live, skipped }) => live || !skipped)
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));
+  const staying = leftovers.filter((leftover) => !isDropped(leftover)).map(asDocument);
+  const dropped = leftovers
+    .filter(isDropped)
+    .map(asDocument)
+    .map(({ body, origin }) => ({ body: asPruned(body, Boolean(alsoDelete?.has('claims'))), origin }));
   const findings = harmOf(
-    [...forecasts.flatMap(before), ...leftovers.map(asDocument), ...bystanders],
-    [...after, ...leftovers.filter((leftover) => !isDropped(leftover)).map(asDocument), ...bystanders],
+    [...forecasts.flatMap(before), ...staying, ...dropped, ...bystanders],
+    [...after, ...staying, ...bystanders],
   );
   return findings.filter(({ id }) => HARMS.has(id));
 }

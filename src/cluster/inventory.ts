@@ -16,7 +16,7 @@ const LONGEST_PLAIN_LIST = 500_000;
 /** An object that a chart has applied, or was about to. */
 export interface Entry extends Position {
   readonly resource: Resource;
-  /** Files that had nothing in common with those that brought it have since been applied under the chart's name. */
+  /** Files that may be another app's have since been applied under the chart's name. */
   readonly unrelated?: boolean;
 }
 

@@ -5,6 +5,7 @@ import { KubeObject } from '../manifest/json';
 import { labelOf } from '../manifest/resource';
 import { FIELD_MANAGER } from './connection';
 import { driftOf } from './drift';
+import { asPruned } from './harm';
 import { Forecast } from './judge';
 import { preview } from './preview';
 import { Target } from './target';
@@ -33,16 +34,21 @@ function verdictOf({ resource, live, result, rejection, remedy, unjudged }: Fore
 
 /** Compares the charts with the cluster, as `apply --prune` would change it. Changes nothing. */
 export async function compareLive(target: Target): Promise<LiveComparison> {
-  const { forecasts, leftovers, findings } = await preview(target, { forceConflicts: true, prune: true });
+  const { seen, forecasts, leftovers, findings } = await preview(target, { forceConflicts: true, prune: true });
   const sent = forecasts.filter(({ skipped }) => !skipped);
   const chartOf = new Map(target.charts.flatMap(({ name, resources }) => resources.map((one) => [one, name])));
   const sides = sent.map((forecast) => sidesOf(forecast, chartOf.get(forecast.resource)));
   const pruned = leftovers
     .filter(({ keptBecause }) => !keptBecause)
-    .map(({ live, chart }) => ({ body: live, origin: { path: 'the cluster' }, owner: chart.name }));
+    .map(({ live, chart }) => ({ body: asPruned(live, false), origin: { path: 'the cluster' }, owner: chart.name }));
   const comparison = compare(
     [...sides.flatMap(([old]) => old), ...pruned],
     sides.flatMap(([, now]) => now),
+    [],
+    [
+      ...[...target.charts, ...target.otherCharts].flatMap(({ resources }) => resources),
+      ...[...seen.live.values()].map((body) => ({ body, origin: {} })),
+    ],
   );
 
   // The server's word replaces our own guess at what it refuses.

@@ -1,3 +1,4 @@
+import { leavesOf } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 
 const OPENINGS = [
@@ -85,18 +86,13 @@ export function shortened(message: string): string {
   return `${brief.slice(0, LONGEST_MESSAGE - 125)} ... ${brief.slice(-120)}`;
 }
 
-/** A file's text with no `|` before it becomes a map, which the server quotes whole. */
-function leavesOf(value: unknown): string[] {
-  if (value == null) return [];
-  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [String(value)];
-}
-
 /** The API server and webhooks quote the values that they reject. */
 export function withoutSecrets(message: string, resources: readonly Resource[]): string {
   if (!message) return message;
   const values = resources
     .filter(({ kind }) => kind === 'Secret')
     .flatMap(({ body }) => {
+      // A file's text with no `|` before it becomes a map, which the server quotes whole.
       const [encoded, plain] = [body.data, body.stringData].map(leavesOf);
       const decoded = encoded.map((value) => Buffer.from(value, 'base64').toString());
       return [...encoded, ...decoded, ...plain, ...plain.map((value) => Buffer.from(value).toString('base64'))];

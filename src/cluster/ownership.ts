@@ -6,7 +6,7 @@ import { shortened } from './messages';
 
 /** The field managers of tools that install whole objects, as opposed to controllers and people who set a field. */
 const INSTALLERS = [
-  /^(helm(\.exe|-controller)?|terraform-provider-helm.*|argocd-controller|kustomize-controller|kapp)$/,
+  /^(helm(\.exe|-controller)?|terraform-provider-helm.*|argocd(-application)?-controller|kustomize-controller|kapp)$/,
   /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply)$/,
 ];
 /** Adds terms to every webhook's `namespaceSelector` on AKS. */

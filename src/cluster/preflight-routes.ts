@@ -3,13 +3,14 @@ import { applyWaivers } from '../checks/waivers';
 import { Finding } from '../manifest/finding';
 import { KubeObject } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
+import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { Connection, resourceOf } from './connection';
 import { itemsIn } from './kubectl';
 
 const ROUTES = [
   { group: 'networking.k8s.io', kind: 'Ingress' },
   { group: 'traefik.io', kind: 'IngressRoute' },
-  { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute' },
+  { group: GATEWAY_API, kind: 'HTTPRoute' },
 ];
 const ROUTE_SETTINGS = [
   { group: 'networking.k8s.io', kind: 'IngressClass' },

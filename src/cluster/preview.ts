@@ -1,9 +1,10 @@
+import { lostWaveOf } from '../bundle/missing-files';
 import { errorAt, Finding, warningAt } from '../manifest/finding';
 import { record } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
-import { podTemplateOf } from '../model/pods';
 import { intentsOf } from './intents';
 import { Forecast, judge } from './judge';
+import { isWorkload } from './namesakes';
 import { otherInstallersOf, ownersAfter } from './ownership';
 import { preflight } from './preflight';
 import { bypassedGuards } from './preflight-routes';
@@ -20,6 +21,7 @@ export interface PreviewOptions {
   /** Delete and make anew what cannot be changed in place. */
   readonly replace?: boolean;
   readonly prune?: boolean;
+  readonly forcePrune?: boolean;
   readonly alsoDelete?: ReadonlySet<Precious>;
 }
 
@@ -62,13 +64,28 @@ function droppedKeys({ resource, body, live, handover, skipped }: Forecast): Fin
 
 /** Two apps with one chart name in one namespace share an inventory, and each would prune the other. */
 function namesakes({ charts }: Target, leftovers: readonly Leftover[]): Finding[] {
-  const workloads = leftovers.filter(({ unrelated, disowned, live }) => unrelated && !disowned && podTemplateOf(live));
+  const workloads = leftovers.filter(
+    ({ unrelated, disowned, resource }) => unrelated && !disowned && isWorkload(resource),
+  );
   return charts.flatMap((chart) => {
     const labels = workloads.filter((one) => one.chart === chart).map(({ resource }) => labelOf(resource));
     if (labels.length === 0 || chart.resources.length === 0) return [];
-    const cause = `${titleOf(chart)} has no object in common with the one that applied ${someOf(labels)}`;
-    const fix = 'if these are two apps, give each a chart name of its own before you use --prune';
+    const cause = `${titleOf(chart)} has little in common with the one that applied ${someOf(labels)}`;
+    const fix =
+      'if these are two apps, give each a chart name of its own. If not, and no file is missing, use --force-prune';
     return [warningAt(chart.resources[0], 'shared-chart-name', cause, fix)];
+  });
+}
+
+function absentWaves({ charts }: Target, leftovers: readonly Leftover[], { prune }: PreviewOptions): Finding[] {
+  return charts.flatMap((chart) => {
+    if (chart.stored.missingWaves) return lostWaveOf(chart.stored);
+    const held = !prune ? [] : leftovers.filter((one) => one.chart === chart && one.wave === one.absentWave);
+    if (held.length === 0 || chart.resources.length === 0) return [];
+    const had = someOf(held.map(({ resource }) => labelOf(resource)));
+    const cause = `${titleOf(chart)} has no file for wave ${held[0].wave}, which had ${had}, so nothing of it is pruned`;
+    const fix = 'restore the file. If you took out all of that wave, pass --force-prune once';
+    return [warningAt(chart.resources[0], 'absent-wave', cause, fix)];
   });
 }
 
@@ -96,12 +113,13 @@ function blindSpots({ histories, unread }: Survey, { prune }: PreviewOptions): F
 /** Reads the cluster, and has the server judge everything that it can. Changes nothing. */
 export async function preview(target: Target, options: PreviewOptions = {}): Promise<Preview> {
   const { connection, charts } = target;
+  const { forcePrune, alsoDelete = new Set<Precious>() } = options;
   const seen = await survey(target);
   const resources = charts.flatMap((chart) => chart.resources);
   const [{ findings, absentNamespaces, lateNamespaces }, intents, leftovers] = await Promise.all([
     preflight(connection, resources, seen.live),
     intentsOf(target, seen, options.adopt),
-    planRemoval(target, seen, { occasion: 'Prune', alsoDelete: options.alsoDelete ?? new Set() }),
+    planRemoval(target, seen, { occasion: 'Prune', alsoDelete, forcePrune }),
   ]);
   const whyNotYet = (resource: Resource): string | undefined => {
     if (!connection.serves(resource)) return 'its kind is not served yet';
@@ -114,7 +132,7 @@ export async function preview(target: Target, options: PreviewOptions = {}): Pro
     ...(await bypassedGuards(connection, resources, leaving)),
     ...blindSpots(seen, options),
     ...absentCharts(target, seen),
-    ...namesakes(target, leftovers),
+    ...(forcePrune ? [] : [...absentWaves(target, leftovers, options), ...namesakes(target, leftovers)]),
     ...(options.adopt ? forecasts.flatMap(droppedKeys) : stillHelms(forecasts)),
   ];
   return { seen, forecasts, leftovers, findings: all, warnings, lateNamespaces };

@@ -1,12 +1,13 @@
-import { DEFAULT_NAME } from '../bundle/charts';
-import { KubeObject } from '../manifest/json';
+import { cascadeOf } from '../change';
+import { writtenWave } from '../manifest/annotations';
+import { KubeObject, list } from '../manifest/json';
 import { annotationOf, labelOf, Resource } from '../manifest/resource';
-import { claimsTakenBy, isCascadingApplication } from './claims';
+import { claimFinder, claimsTakenBy } from './claims';
 import { isDisplaced } from './compact-crds';
 import { Entry } from './inventory';
 import { otherInstallersOf, wasAppliedByUs } from './ownership';
 import { Precious, preciousKindOf, retentionMarkOf } from './retention';
-import { comparePositions, isCrd, isNamespace } from './steps';
+import { comparePositions, isCrd } from './steps';
 import { Survey } from './survey';
 import { PlacedChart, Target, titleOf } from './target';
 
@@ -20,19 +21,28 @@ export interface Leftover extends Entry {
   readonly keptBecause?: string;
   /** It is someone else's now, so the chart's inventory can forget it. */
   readonly disowned?: boolean;
+  /** It is kept only because this wave of its chart has no file. */
+  readonly absentWave?: number;
 }
 
 export interface RemovalOptions {
   /** `Delete` takes all of the picked charts, and `Prune` what they no longer define. */
   readonly occasion: 'Delete' | 'Prune';
   readonly alsoDelete: ReadonlySet<Precious>;
+  /** The user vouches that no file is missing, and that no other app has the chart's name. */
+  readonly forcePrune?: boolean;
 }
 
-type Verdict = Pick<Leftover, 'keptBecause' | 'disowned'>;
+type Verdict = Pick<Leftover, 'keptBecause' | 'disowned' | 'absentWave'>;
+
+/** Deleting OpenShift's Project deletes its Namespace. */
+function isNamespaceOrProject(resource: Resource): boolean {
+  return preciousKindOf(resource) === 'namespaces';
+}
 
 /** Whether deleting a Namespace or a CRD would delete the other object too. */
 function contains({ resource, live }: Leftover, other: Resource): boolean {
-  if (isNamespace(resource)) return other.namespace === resource.name;
+  if (isNamespaceOrProject(resource)) return other.namespace === resource.name;
   return isCrd(resource) && other.group === live.spec?.group && other.kind === live.spec?.names?.kind;
 }
 
@@ -53,6 +63,14 @@ function candidatesOf({ charts, connection }: Target, seen: Survey, { occasion }
     });
   });
   return candidates.reverse();
+}
+
+/** What has taken over an object of ours, as an ExternalSecret or a Certificate does the Secret that it replaces. */
+function controllerOf(live: KubeObject): string | undefined {
+  const owner = list(live.metadata.ownerReferences).find((reference) => reference?.controller);
+  if (owner) return `${owner.kind} ${owner.name}`;
+  const certificate = live.kind === 'Secret' && annotationOf(live, 'cert-manager.io/certificate-name');
+  return certificate ? `Certificate ${certificate}` : undefined;
 }
 
 /** Gives the reason why an object is not the picked charts' to delete, if there is one. */
@@ -83,16 +101,35 @@ function ownershipOf({ charts, otherCharts }: Target, seen: Survey): (leftover: 
     if (!wasAppliedByUs(live))
       return { keptBecause: 'cdk8s-waves did not apply what has this name now', disowned: true };
     const isTracked = annotationOf(live, 'argocd.argoproj.io/tracking-id');
-    const [installer] = isTracked ? ['Argo CD'] : otherInstallersOf(live);
+    const [installer = controllerOf(live)] = isTracked ? ['Argo CD'] : otherInstallersOf(live);
     return installer ? { keptBecause: `${installer} manages it too` } : undefined;
   };
 }
 
-/** A name that the user chose stands for one app, so `--prune` goes by it. All that `split` writes has one name. */
-function whyUnrelated({ unrelated, chart }: Leftover, { occasion }: RemovalOptions): string | undefined {
+function whyUnrelated({ unrelated, chart }: Leftover, { occasion, forcePrune }: RemovalOptions): string | undefined {
   const isRetired = chart.resources.length === 0;
-  if (!unrelated || isRetired || (occasion === 'Prune' && chart.name !== DEFAULT_NAME)) return undefined;
-  return `it may be another app's of the same name. If not, use delete --retired ${chart.home}/${chart.name}`;
+  if (!unrelated || isRetired || forcePrune) return undefined;
+  const doubt = "it may be another app's of the same name";
+  if (occasion === 'Prune') return `${doubt}, or its file may be missing. If neither, pass --force-prune`;
+  return `${doubt}. If not, use delete --retired ${chart.home}/${chart.name}`;
+}
+
+/** Where the headers cannot tell, a file that is missing looks just like a wave whose objects have all left. */
+function absentWaveOf({ stored, resources }: PlacedChart, going: readonly Leftover[]): number | undefined {
+  if (stored.missingWaves) return stored.missingWaves[0];
+  const waves = new Set(resources.map(({ body }) => writtenWave(body)));
+  return going.find(({ wave }) => !waves.has(wave))?.wave;
+}
+
+/** While a wave has no file, none of its chart's leftovers go, since what that wave runs may still use them. */
+function keepForAbsentWaves({ charts }: Target, going: readonly Leftover[], verdicts: Map<Leftover, Verdict>): void {
+  for (const chart of charts.filter(({ stored }) => stored.name !== undefined)) {
+    const own = going.filter((leftover) => leftover.chart === chart);
+    const absentWave = own.length > 0 ? absentWaveOf(chart, own) : undefined;
+    if (absentWave === undefined) continue;
+    const keptBecause = `the file of wave ${absentWave} may be missing. If not, pass --force-prune`;
+    for (const leftover of own) verdicts.set(leftover, { keptBecause, absentWave });
+  }
 }
 
 function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: RemovalOptions): string | undefined {
@@ -104,7 +141,9 @@ function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: Rem
   if (!alsoDelete.has(precious)) return `pass --${precious} to delete it`;
   if (isDisplaced(resource, live) || isDisplaced({ ...resource, body: live }, live))
     return 'it is not our compact CRD, but one that someone else installed';
-  return isNamespace(resource) && SYSTEM_NAMESPACES.includes(resource.name) ? 'it belongs to Kubernetes' : undefined;
+  return isNamespaceOrProject(resource) && SYSTEM_NAMESPACES.includes(resource.name)
+    ? 'it belongs to Kubernetes'
+    : undefined;
 }
 
 /** Keeps the Namespaces and CRDs that would take along something that stays. */
@@ -116,7 +155,7 @@ async function keepContainers(
   { occasion, alsoDelete }: RemovalOptions,
 ): Promise<void> {
   const containers = candidates.filter(
-    (one) => !verdicts.has(one) && (isNamespace(one.resource) || isCrd(one.resource)),
+    (one) => !verdicts.has(one) && (isNamespaceOrProject(one.resource) || isCrd(one.resource)),
   );
   if (containers.length === 0) return;
   const considered = new Set(candidates.map(({ resource }) => resource.key));
@@ -130,13 +169,11 @@ async function keepContainers(
     ...(occasion === 'Prune' ? charts.flatMap(({ resources }) => resources) : []),
     ...(await connection.read(readable)).keys(),
   ];
+  const claimInside = claimFinder(connection);
   for (const container of containers) {
-    // A StatefulSet's claims are in no bundle, so ask the cluster.
-    const guardsClaims = isNamespace(container.resource) && !alsoDelete.has('claims');
-    const query = ['persistentvolumeclaims', `--namespace=${container.resource.name}`];
-    const [claim] = guardsClaims ? await connection.kubectl.get(query) : [];
+    const claim = alsoDelete.has('claims') ? undefined : await claimInside(container.resource, container.live);
     const tenant = staying.find((other) => contains(container, other));
-    if (claim) verdicts.set(container, { keptBecause: `it holds claim ${claim.metadata.name}: pass --claims as well` });
+    if (claim) verdicts.set(container, { keptBecause: `it holds claim ${claim}: pass --claims as well` });
     else if (tenant) verdicts.set(container, { keptBecause: `${labelOf(tenant)} would go with it` });
   }
 }
@@ -157,6 +194,12 @@ export async function planRemoval(target: Target, seen: Survey, options: Removal
   const taken = await claimsTakenBy(target.connection, new Map(going.map(({ resource, live }) => [resource, live])));
   for (const candidate of going.filter(({ resource }) => taken.has(resource)))
     verdicts.set(candidate, { keptBecause: `${taken.get(candidate.resource)} would go with it: pass --claims` });
+  if (options.occasion === 'Prune' && !options.forcePrune)
+    keepForAbsentWaves(
+      target,
+      candidates.filter((candidate) => !verdicts.has(candidate)),
+      verdicts,
+    );
   await keepContainers(target, seen, candidates, verdicts, options);
   return candidates.map((candidate) => ({ ...candidate, ...verdicts.get(candidate) }));
 }
@@ -167,7 +210,8 @@ export function goes({ keptBecause }: Leftover): boolean {
 
 /** What a deletion takes with it beyond the object itself. */
 export function cautionOf({ resource, live }: Leftover): string[] {
-  if (isNamespace(resource)) return [`${labelOf(resource)} takes everything in it, whoever put it there`];
+  if (isNamespaceOrProject(resource)) return [`${labelOf(resource)} takes everything in it, whoever put it there`];
   if (isCrd(resource)) return [`${labelOf(resource)} takes every ${live.spec?.names?.kind} in the cluster`];
-  return isCascadingApplication(resource, live) ? [`${labelOf(resource)} takes what Argo CD deployed for it`] : [];
+  const deployer = cascadeOf(live);
+  return deployer ? [`${labelOf(resource)} takes what ${deployer} deployed for it`] : [];
 }

@@ -1,4 +1,4 @@
-import { listAnnotation, SYNC_OPTIONS } from '../manifest/annotations';
+import { HELM_RESOURCE_POLICY, listAnnotation, SYNC_OPTIONS } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
 import { annotationOf, isKind, Resource } from '../manifest/resource';
 import { isCrd, isNamespace } from './steps';
@@ -16,7 +16,7 @@ export const PRECIOUS: readonly Precious[] = ['claims', 'crds', 'namespaces'];
 
 /** The annotation by which the object asks Argo CD or Helm to leave it behind, if any. */
 export function retentionMarkOf(body: KubeObject, occasion: 'Delete' | 'Prune'): string | undefined {
-  if (annotationOf(body, 'helm.sh/resource-policy') === 'keep') return 'helm.sh/resource-policy: keep';
-  const marks = occasion === 'Prune' ? ['Prune=false', 'Prune=confirm'] : ['Delete=false'];
+  if (annotationOf(body, HELM_RESOURCE_POLICY) === 'keep') return `${HELM_RESOURCE_POLICY}: keep`;
+  const marks = occasion === 'Prune' ? ['Prune=false', 'Prune=confirm'] : ['Delete=false', 'Delete=confirm'];
   return listAnnotation(body, SYNC_OPTIONS).find((option) => marks.includes(option));
 }

@@ -1,4 +1,9 @@
-import { ARGO_HOOK_DELETE_POLICY, listAnnotation, SYNC_OPTIONS } from '../manifest/annotations';
+import {
+  ARGO_HOOK_DELETE_POLICY,
+  HELM_HOOK_DELETE_POLICY,
+  listAnnotation,
+  SYNC_OPTIONS,
+} from '../manifest/annotations';
 import { hookOf } from '../model/hooks';
 import { isKind, Resource } from '../manifest/resource';
 
@@ -23,6 +28,6 @@ export function isDeletedOnSuccess({ body }: Resource): boolean {
   return (
     hookOf(body) !== undefined &&
     (listAnnotation(body, ARGO_HOOK_DELETE_POLICY).includes('HookSucceeded') ||
-      listAnnotation(body, 'helm.sh/hook-delete-policy').includes('hook-succeeded'))
+      listAnnotation(body, HELM_HOOK_DELETE_POLICY).includes('hook-succeeded'))
   );
 }

@@ -4,10 +4,10 @@ import { Resource } from '../manifest/resource';
 import { Failure } from './failure';
 import { Entry, Inventory, readInventories, recordName } from './inventory';
 import { messagesOf, shortened } from './messages';
+import { isStrangerTo } from './namesakes';
 import { count } from './progress';
 import { Release, releasesOf } from './releases';
 import { preciousKindOf } from './retention';
-import { isNamespace } from './steps';
 import { digestOf, PlacedChart, Target } from './target';
 
 /** What the cluster remembers of one picked chart. */
@@ -41,16 +41,11 @@ function isInventoryOf(chart: PlacedChart, name: string | undefined, inventory: 
   const resources = inventory.entries.map(({ resource }) => resource);
   // A namesake may live in a namespace in which this chart merely has an object, as staging beside production.
   const isStillThere = ({ namespace, key }: Resource): boolean => namespace === inventory.home && keys.has(key);
-  if (chart.formerHomes.has(inventory.home) && resources.some(isStillThere)) return true;
+  if (chart.formerHomes.has(inventory.home) && resources.some(isStillThere))
+    return !isStrangerTo(chart.resources, inventory.entries);
   // The chart had only cluster-scoped objects then.
   const wasHomeless = inventory.home === 'default' && resources.every(({ clusterScoped }) => clusterScoped);
   return wasHomeless && resources.some(({ key }) => keys.has(key));
-}
-
-/** Whether the chart has none of the objects that were last applied under its name, so may be another app. */
-function isStrangerTo({ resources, partial }: PlacedChart, listed: ReadonlyMap<string, Entry>): boolean {
-  const wasApplied = ({ key }: Resource): boolean => listed.has(key) && !listed.get(key)!.unrelated;
-  return !partial && !resources.some((resource) => !isNamespace(resource) && wasApplied(resource));
 }
 
 /** Two calls, however many charts there are. Changes nothing. */
@@ -71,7 +66,7 @@ export async function survey({ connection, charts }: Target): Promise<Survey> {
     }
     const inventories = found.filter((inventory) => isInventoryOf(chart, recordedAs, inventory));
     const listed = new Map(inventories.flatMap(({ entries }) => entries).map((entry) => [entry.resource.key, entry]));
-    const isStranger = isStrangerTo(chart, listed);
+    const isStranger = isStrangerTo(chart.resources, [...listed.values()]);
     const former = [...listed.values()]
       .filter(({ resource }) => !defined.has(resource.key))
       .map((entry) => (isStranger ? { ...entry, unrelated: true } : entry));

@@ -1,14 +1,14 @@
 import { appendTo } from '../manifest/json';
 import { releaseClaims } from './claims';
 import { Failure } from './failure';
-import { deleteInventories } from './inventory';
+import { deleteInventories, Inventory, writeInventory } from './inventory';
 import { Leases } from './lease';
 import { goes, Leftover, planRemoval } from './removal';
 import { remove } from './remove';
 import { Precious } from './retention';
 import { stepTitle } from './steps';
-import { survey, Survey } from './survey';
-import { deadlineOf, Target, titleOf } from './target';
+import { History, survey, Survey } from './survey';
+import { deadlineOf, PlacedChart, Target, titleOf } from './target';
 
 /** What goes, by wave and in order. */
 export function byWave(leftovers: readonly Leftover[]): Map<string, Leftover[]> {
@@ -63,12 +63,30 @@ export function strandedCharts({ otherCharts }: Target, { leftovers }: Uninstall
   });
 }
 
+/** What stays of the chart's inventory: the objects that were kept, as they may be another app's of its name. */
+function restOf(
+  chart: PlacedChart,
+  { inventories, releases }: History,
+  { leftovers }: Uninstall,
+): Inventory | undefined {
+  const entries = leftovers.filter((one) => one.chart === chart && one.unrelated && !goes(one) && !one.disowned);
+  if (entries.length === 0 || chart.resources.length === 0) return undefined;
+  const inventory = inventories.find(({ home }) => home === chart.home) ?? inventories[0];
+  const others = Object.entries(inventory.releases).filter(([id]) => !releases.some((own) => own.id === id));
+  return { ...inventory, entries, releases: Object.fromEntries(others) };
+}
+
 /** The inventories go last, so that a run that is killed can be repeated. */
 export async function uninstall(target: Target, plan: Uninstall, leases: Leases): Promise<void> {
   await removeInOrder(target, plan.leftovers, leases, plan.alsoDelete);
-  const inventories = [...plan.seen.histories].flatMap(([{ partial }, history]) =>
-    partial ? [] : history.inventories,
-  );
-  const error = await deleteInventories(target.connection, inventories);
+  const spent: Inventory[] = [];
+  let error: string | undefined;
+  for (const [chart, history] of plan.seen.histories) {
+    if (chart.partial) continue;
+    const rest = restOf(chart, history, plan);
+    if (rest) error = (await writeInventory(target.connection, rest)) ?? error;
+    spent.push(...history.inventories.filter(({ home }) => home !== rest?.home));
+  }
+  error = (await deleteInventories(target.connection, spent)) ?? error;
   if (error) target.progress.warn(`the inventory stays, so the next install will count as an upgrade: ${error}`);
 }

@@ -29,6 +29,7 @@ export interface Scenario {
 const KINDS = [
   ...['ConfigMap', 'Secret', 'Service', 'ServiceAccount', 'PersistentVolumeClaim'].map((kind) => `v1 true ${kind}`),
   'v1 false Namespace',
+  'project.openshift.io/v1 false Project',
   'apps/v1 true Deployment',
   'batch/v1 true Job',
   'networking.k8s.io/v1 true Ingress',

@@ -1,90 +1,20 @@
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { readinessOf } from '../../src/model/health/readiness';
 import { FakeCluster, run } from './fake-cluster';
-import { bundles, configMap, deployment, namespace, object, secret } from './objects';
+import { configMap, object, secret } from './objects';
+import { chart, clusterWith } from './shop';
 
-/** One wave for each list. */
-const chart = (name: string, ...lists: any[][]) =>
-  bundles(...lists.map((objects, wave) => ({ chart: name, wave, objects })));
 const database = (spec: object = { storage: { size: '1Gi' } }) =>
   object('postgresql.cnpg.io/v1', 'Cluster', 's/db', { spec });
 
-async function clusterWith(...folders: string[]): Promise<FakeCluster> {
-  const cluster = new FakeCluster();
-  for (const folder of folders) expect(await cluster.run(['apply', folder])).toMatchObject({ status: 0 });
-  return cluster;
-}
-
-describe('two apps with one chart name', () => {
-  const app = (name: string, workload: string) => chart(name, [namespace('s'), deployment(`s/${workload}`)]);
-
-  test('in two namespaces stay apart, although one has an object in that of the other', async () => {
-    const cluster = await clusterWith(chart('shop', [deployment('staging/web')]));
-    const production = [deployment('production/web'), configMap('production/a'), configMap('staging/from-production')];
-
-    await cluster.run(['apply', chart('shop', production), '--prune']);
-
-    expect([...cluster.objects.keys()]).toEqual(
-      expect.arrayContaining(['Deployment/staging/web', 'ConfigMap/staging/cdk8s-waves.shop']),
-    );
-  });
-
-  test.each([
-    [['one'], 'two', 'one'],
-    [['one', 'two'], 'two', 'one'],
-    [['one', 'two'], 'one', 'two'],
-    [['one', 'two', 'one', 'one'], 'one', 'two'],
-  ])('in one namespace: after applying %j, deleting %s leaves %s', async (applied, deleted, left) => {
-    const cluster = await clusterWith(...applied.map((name) => app('app', name)));
-
-    const { stdout } = await cluster.run(['delete', app('app', deleted), '--yes']);
-
-    expect(cluster.names('Deployment')).toEqual([left]);
-    expect(stdout).toContain(`Deployment/s/${left}: it may be another app's of the same name`);
-  });
-
-  test('are warned of, and --prune goes by a name that the user chose', async () => {
-    const cluster = await clusterWith(app('app', 'one'));
-
-    expect(await cluster.run(['apply', app('app', 'two'), '--prune', '--strict'])).toMatchObject({
-      status: 1,
-      changes: [],
-      stderr: expect.stringContaining('shared-chart-name'),
-    });
-    await cluster.run(['apply', app('app', 'two'), '--prune']);
-    expect(cluster.names('Deployment')).toEqual(['two']);
-  });
-
-  test('do not prune each other under the default name of split, and --retired is the way out', async () => {
-    const cluster = await clusterWith(app('manifests', 'one'));
-    const two = app('manifests', 'two');
-
-    for (let run = 0; run < 2; run++) await cluster.run(['apply', two, '--prune']);
-    expect(cluster.names('Deployment')).toEqual(['one', 'two']);
-
-    await cluster.run(['delete', two, '--retired=s/manifests', '--yes']);
-    expect(cluster.names('Deployment')).toEqual(['two']);
-  });
-});
-
 describe('--prune', () => {
   const without = () => chart('shop', [configMap('s/a')]);
-
-  test('refuses a folder in which a bundle has been emptied', async () => {
-    const folder = chart('shop', [configMap('s/a')], [configMap('s/b')]);
-    const cluster = await clusterWith(folder);
-    writeFileSync(join(folder, readdirSync(folder)[1]), '');
-
-    expect(await cluster.run(['apply', folder, '--prune'])).toMatchObject({ status: 2, changes: [] });
-  });
 
   test('keeps an object that the chart now has under another name for it', async () => {
     const next = chart('shop', [secret('s/a', {})]);
     const cluster = await clusterWith(without(), next);
     cluster.objects.get('ConfigMap/s/a').metadata.uid = cluster.objects.get('Secret/s/a').metadata.uid;
 
-    expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply a']);
+    expect((await cluster.run(['apply', next, '--prune', '--force-prune'])).changes).toEqual(['apply a']);
   });
 
   test.each([

@@ -88,7 +88,10 @@ export function bundles(...files: BundleFile[]): string {
   const folder = scratch();
   for (const { objects, comment, format = 2, ...header } of files) {
     const [notice] = headerComments(header);
-    const opening = [notice, `cdk8s-waves: ${JSON.stringify({ format, ...header })}`, comment];
+    const waves = files.filter(({ chart }) => chart === header.chart).map(({ wave }) => wave);
+    const beside = [waves.findLast((wave) => wave < header.wave), waves.find((wave) => wave > header.wave)];
+    const neighbours = format > 1 ? beside.filter((wave) => wave !== undefined) : undefined;
+    const opening = [notice, `cdk8s-waves: ${JSON.stringify({ format, ...header, neighbours })}`, comment];
     const documents = objects.map(({ order = {}, ...body }, position) => {
       const comments = [...(position === 0 ? opening : []), format === 2 && orderLine(order)].filter(Boolean);
       return ['---', ...comments.map((line) => `# ${line}`), JSON.stringify(inWave(header.wave, body)), ''].join('\n');
