@@ -7,10 +7,11 @@ import { Connection } from '../cluster/connection';
 import type { KubectlOptions } from '../cluster/kubectl';
 import { count } from '../cluster/progress';
 import { compareText } from '../manifest/json';
+import { printable } from '../manifest/printable';
 import { notEmpty } from './cluster-command';
 import { printJson } from './cluster-report';
 import { Io } from './io';
-import { paint, printable, printLines } from './terminal';
+import { paint, printLines } from './terminal';
 
 type Target = KubectlOptions & PodChoice;
 

@@ -1,9 +1,10 @@
 import { relative, resolve, sep } from 'node:path';
 import { count } from '../cluster/progress';
 import { Finding, formatUnits, isError } from '../manifest/finding';
+import { printable } from '../manifest/printable';
 import { Skipped, Unit } from '../repository/unit';
 import { Io } from './io';
-import { findingLine, paint, printable } from './terminal';
+import { findingLine, paint } from './terminal';
 
 /** What one run of `check` found. */
 export interface CheckReport {
@@ -92,7 +93,8 @@ function asJson({ passed, objects, findings, waived, known, units, skipped }: Ch
     complete,
   }));
   const added = { inBaseline: known || undefined, units: read.length > 0 ? read : undefined };
-  return jsonLines({ passed, objects, waived, ...added, skipped, findings: findings.map(findingAsJson) });
+  const unread = skipped.map(({ file, reason, application }) => ({ file, reason, application }));
+  return jsonLines({ passed, objects, waived, ...added, skipped: unread, findings: findings.map(findingAsJson) });
 }
 
 function workflowCommand(

@@ -1,25 +1,27 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, Option } from 'commander';
+import { lostWavesAmong } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
 import { isCuredByServerSideApply } from '../checks/objects/oversized';
 import { checkAsWritten } from '../checks/written';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { Finding, InputError, isError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
-import { readPaths } from '../manifest/read';
+import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { definesApplications, isArgoKind } from '../repository/application';
 import { beyondBaseline, writeBaseline } from '../repository/baseline';
 import { onePerCause } from '../repository/same-cause';
-import { RepositoryContents, Unit } from '../repository/unit';
+import { foundIn, RepositoryContents, Unit } from '../repository/unit';
 import { inFiles } from '../repository/waivers';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
-import { printable, printLines } from './terminal';
+import { printLines } from './terminal';
 import {
   addRepositoryOptions,
   chosenUnits,
+  clusterCrds,
   nothingIn,
   readUnits,
   repeatable,
@@ -54,8 +56,8 @@ Examples:
 
 Exit status: 0 passed, 1 an error (with --strict, also a warning), 2 wrong usage.`;
 
-function readCrds(paths: readonly string[]): Document[] {
-  const crds = readPaths(paths).documents.filter(({ body }) => body.kind === 'CustomResourceDefinition');
+function readCrds(named: readonly string[], scope: Scope): Document[] {
+  const [paths, crds] = [[...named, ...scope.settings.crds], clusterCrds(named, scope)];
   if (paths.length > 0 && crds.length === 0) throw new InputError([nothingIn(paths, 'CustomResourceDefinition')]);
   return crds;
 }
@@ -64,14 +66,17 @@ function byPlace({ origin: a }: Finding, { origin: b }: Finding): number {
   return compareText(a.file ?? '', b.file ?? '') || (a.line ?? 0) - (b.line ?? 0);
 }
 
-function findingsIn(contents: RepositoryContents, { root, settings }: Scope, options: CheckOptions): Finding[] {
-  const external = [...readCrds([...(options.crds ?? []), ...settings.crds]), ...settings.facts];
+function findingsIn(contents: RepositoryContents, scope: Scope, options: CheckOptions): Finding[] {
+  const { root, settings } = scope;
+  const external = [...readCrds(options.crds ?? [], scope), ...settings.facts];
   const plain = contents.units.filter(({ name }) => !name);
   const units = contents.units.filter(({ name }) => name);
   const isExcluded = inFiles(settings.exclude, root);
   const inRepository = units.length > 0 ? repositoryCode().checkRepository({ ...contents, units }, external) : [];
   return [
     ...plain.flatMap(({ documents, problems }) => [...problems, ...checkAsWritten(documents, external)]),
+    ...plain.flatMap(({ documents }) => lostWavesAmong(documents)),
+    ...units.flatMap((unit) => lostWavesAmong(unit.documents).map((finding) => foundIn(unit, finding))),
     // An overlay that is not excluded may use a base that is.
     ...inRepository.filter((finding) => !finding.resource || !isExcluded(finding)),
   ].filter((finding) => !(options.serverSide && isCuredByServerSideApply(finding)));

@@ -1,4 +1,5 @@
 import { formatOrigin } from '../manifest/finding';
+import { printable } from '../manifest/printable';
 import { hookOf, phaseOf } from '../model/hooks';
 import { labelOf, Resource } from '../manifest/resource';
 import { Link, waitComment } from '../plan/link';
@@ -6,7 +7,7 @@ import { PlannedObject } from '../plan/plan';
 import { isFoundation } from '../model/ends';
 import { BANDS } from '../plan/bands';
 import { PlannedChart } from './input';
-import { Palette, printable } from './terminal';
+import { Palette } from './terminal';
 
 interface Step {
   readonly planned: PlannedObject;

@@ -1,16 +1,18 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, lstatSync } from 'node:fs';
+import { resolve, sep } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { groupByChart, StoredChart } from '../bundle/charts';
 import { parseHeader, SET_ASIDE_SUFFIX } from '../bundle/format';
-import { InputError, isError } from '../manifest/finding';
+import { Finding, InputError, isError } from '../manifest/finding';
 import { ObjectIndex } from '../manifest/object-index';
+import { printable } from '../manifest/printable';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../manifest/read';
+import { EXCLUDED } from '../manifest/read/paths';
 import { Document } from '../manifest/resource';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { Plan, planWaves } from '../plan/plan';
 import { onePerCause } from '../repository/same-cause';
-import { foundIn, Unit } from '../repository/unit';
+import { foundIn, hasReadApplications, Skipped, Unit } from '../repository/unit';
 import { skippedLine } from './check-report';
 import { Io } from './io';
 import { paint, printFindings, printLines } from './terminal';
@@ -55,11 +57,13 @@ export function addInputOptions(command: Command): Command {
 }
 
 /** The hooks that were set aside beside these bundles, where a pattern such as `dist/*.yaml` has left them out. */
-function setAsideBeside(documents: readonly Document[]): Document[] {
+function setAsideBeside({ name, documents }: Unit): Document[] {
   const bundles = documents.filter(({ comments }) => parseHeader(comments)).map(({ origin }) => origin.file!);
   const read = new Set(bundles.map((file) => resolve(file)));
   const siblings = new Set(bundles.map((file) => file.replace(/\.\d{4,}\.wave-[^/\\]*$/, SET_ASIDE_SUFFIX)));
-  return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && existsSync(file))).documents;
+  // In a repository, a link might lead out of it.
+  const isThere = (file: string): boolean => existsSync(file) && (!name || lstatSync(file).isFile());
+  return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && isThere(file))).documents;
 }
 
 function helmInput(command: Command, paths: readonly string[]): Document[] {
@@ -81,6 +85,30 @@ export interface InputUnit extends Unit {
   readonly facts: readonly Document[];
 }
 
+export interface InputReadOptions extends ReadOptions {
+  readonly mayBeEmpty?: boolean;
+  /** The objects will replace what is deployed, so a manifest that is left out gets a warning. */
+  readonly warnsOfLeftOut?: boolean;
+}
+
+function leftOut({ file, reason }: Skipped): Finding {
+  const fix = 'have a kustomization name it, pass --plain to take every file as it lies, or --exclude it';
+  return { id: 'left-out', severity: 'warning', origin: { file }, cause: `${reason}, so it is in no bundle`, fix };
+}
+
+/** An exclusion does not reach into a Kustomization or a chart, and "skipped" would say that it did. */
+function skippedLines(skipped: readonly Skipped[], units: readonly Unit[]): string[] {
+  const files = skipped.length > 0 ? units.flatMap(({ documents }) => documents.map(({ origin }) => origin.file)) : [];
+  const read = [...new Set(files)];
+  const isKept = ({ file, reason }: Skipped): boolean =>
+    reason === EXCLUDED && read.some((each) => each === file || each?.startsWith(file + sep));
+  const kept = ({ file }: Skipped): string =>
+    printable(
+      `note: ${file} is excluded, but a kustomization or chart uses it, so its objects stay`.replace(/\n/g, ' '),
+    );
+  return [...new Set(skipped.map((each) => (isKept(each) ? kept(each) : skippedLine(each))))];
+}
+
 /**
  * Reads what the command line names, with any hooks that an earlier run set aside. Plain input is one unit with no
  * name. What was skipped, and the `problems` of a repository's units, are printed and stop nothing.
@@ -89,7 +117,7 @@ export async function readInput(
   command: Command,
   paths: readonly string[],
   io: Io,
-  options: ReadOptions & { readonly mayBeEmpty?: boolean } = {},
+  options: InputReadOptions = {},
 ): Promise<InputUnit[]> {
   const { namespace, helmChart } = command.opts<InputOptions>();
   const fromHelm = helmInput(command, paths);
@@ -98,11 +126,13 @@ export async function readInput(
   const chosen = chosenUnits(command, contents.units, options.mayBeEmpty);
 
   const skipped = [...contents.skipped, ...chosen.flatMap((unit) => unit.skipped)];
-  printLines(io.stderr, [...new Set(skipped.map(skippedLine))].map(paint(io.stderr, io.env).dim));
+  const isWarnedOf = ({ isLeftOut }: Skipped): boolean => !!isLeftOut && !!options.warnsOfLeftOut;
+  const listed = skipped.filter((each) => !isWarnedOf(each));
+  printLines(io.stderr, skippedLines(listed, chosen).map(paint(io.stderr, io.env).dim));
   const problems = chosen.flatMap((unit) =>
     unit.problems.map((problem) => (unit.name ? foundIn(unit, problem) : problem)),
   );
-  printFindings(io, onePerCause(problems));
+  printFindings(io, [...skipped.filter(isWarnedOf).map(leftOut), ...onePerCause(problems)]);
 
   const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];
   const units = [
@@ -114,7 +144,7 @@ export async function readInput(
   }
   return units.map((unit) => ({
     ...unit,
-    documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit.documents)], namespace),
+    documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
     facts: scope.settings.facts,
   }));
 }
@@ -126,7 +156,7 @@ export function hasFailed({ problems, spare }: Unit): boolean {
 
 /** Folders that no Application keeps apart, and that repeat no object, are one install, as they are for `split`. */
 export function asInstalls(units: readonly InputUnit[]): readonly InputUnit[] {
-  if (units.length < 2 || units.some((unit) => unit.application && unit.documents.length > 0)) return units;
+  if (units.length < 2 || hasReadApplications(units)) return units;
   const documents = units.flatMap((unit) => unit.documents);
   return new ObjectIndex(documents).duplicates.length > 0 ? units : [{ ...units[0], name: '', documents }];
 }

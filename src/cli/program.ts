@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { inspect, types } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../manifest/finding';
+import { printable } from '../manifest/printable';
 import { addAcmeCommand } from './acme';
 import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
@@ -13,7 +14,7 @@ import { addGraphCommand } from './graph';
 import { addSplitCommand } from './split';
 import { addStatusCommand } from './status';
 import { Io, ReportedFailure } from './io';
-import { paint, printable, printFindings, printLines } from './terminal';
+import { paint, printFindings, printLines } from './terminal';
 
 const FAILED = 1;
 const WRONG_USAGE = 2;

@@ -3,6 +3,7 @@ import { Finding, InputError, titleOf } from '../manifest/finding';
 import { isRecord } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { Document } from '../manifest/resource';
+import { hasReadApplications } from '../repository/unit';
 import { InputUnit } from './input';
 
 /** The documents that go into one folder. */
@@ -11,6 +12,8 @@ export interface Output {
   readonly name?: string;
   readonly documents: readonly Document[];
   readonly facts: readonly Document[];
+  /** The folders that it joins, if there are several. */
+  readonly joins?: readonly string[];
 }
 
 /** SOPS signs a whole file, with its keys in their order, so no other file of the same objects can be decrypted. */
@@ -21,7 +24,7 @@ function encryptedFiles(documents: readonly Document[]): Finding[] {
     severity: 'error',
     origin: { file },
     cause: 'SOPS encrypted this file, and its objects could not be decrypted from a bundle',
-    fix: 'leave it out with --exclude, and deploy it as it is',
+    fix: 'leave it out with --exclude, or out of its kustomization, and deploy it as it is',
   }));
 }
 
@@ -50,19 +53,38 @@ function folderNames(units: readonly InputUnit[]): string[] {
   });
 }
 
-/** Units make one install, unless they are Applications or repeat an object. Then each has a folder of its own. */
-export function outputsOf(all: readonly InputUnit[], out: string, name: string | undefined): Output[] {
-  const hasApplications = all.some(({ application, documents }) => application && documents.length > 0);
+function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
+  const hasApplications = hasReadApplications(all);
   // Where no source of any Application could be read, the Applications themselves are what there is to order.
   const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
-  const units = deployed.length > 0 ? deployed : all;
+  return deployed.length > 0 ? deployed : all;
+}
+
+/** A warning for each unit that was read, and is not written. */
+export function unitsLeftOut(all: readonly InputUnit[]): Finding[] {
+  const written = new Set(unitsToWrite(all));
+  return all
+    .filter((unit) => !written.has(unit) && unit.documents.length > 0)
+    .map((unit) => ({
+      id: 'left-out',
+      severity: 'warning',
+      origin: { path: titleOf(unit) },
+      cause: 'no Application that was read deploys it, so it is in no bundle',
+      fix: 'split it by itself, or --exclude it',
+    }));
+}
+
+/** Units make one install, unless they are Applications or repeat an object. Then each has a folder of its own. */
+export function outputsOf(all: readonly InputUnit[], out: string, name: string | undefined): Output[] {
+  const units = unitsToWrite(all);
   const documents = units.flatMap((unit) => unit.documents);
   const refusals = [...encryptedFiles(documents), ...units.filter(({ complete }) => !complete).map(incomplete)];
   if (refusals.length > 0) throw new InputError(refusals);
 
   const [{ facts }] = all;
-  const areApart = units.length > 1 && (hasApplications || new ObjectIndex(documents).duplicates.length > 0);
-  if (!areApart) return [{ folder: out, name, documents, facts }];
+  const areApart = units.length > 1 && (hasReadApplications(all) || new ObjectIndex(documents).duplicates.length > 0);
+  const joins = units.length > 1 ? units.map((unit) => unit.name || 'the other input') : undefined;
+  if (!areApart) return [{ folder: out, name, documents, facts, joins }];
   return folderNames(units).map((folder, at) => ({
     folder: join(out, folder),
     name: name ?? folder,

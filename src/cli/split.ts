@@ -5,17 +5,19 @@ import { DEFAULT_NAME } from '../bundle/charts';
 import { parseHeader } from '../bundle/format';
 import { setAsideFiles, waveFiles } from '../bundle/render';
 import { summarise } from '../bundle/summary';
+import { lostWavesAmong } from '../bundle/missing-files';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
 import { count } from '../cluster/progress';
 import { Finding, InputError, isError } from '../manifest/finding';
+import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { Plan } from '../plan/plan';
 import { addInputOptions, following, PATHS_HELP, readInput } from './input';
-import { Output, outputsOf } from './split-outputs';
+import { Output, outputsOf, unitsLeftOut } from './split-outputs';
 import { BUNDLE_NAME, chartsToWrite, OutputChart } from './split-charts';
 import { Io } from './io';
-import { paint, printable, printFindings, printLines } from './terminal';
+import { paint, printFindings, printLines } from './terminal';
 
 interface SplitOptions {
   readonly out: string;
@@ -88,7 +90,9 @@ function planOutput({ folder, name, documents, facts }: Output, argoCdOnly: bool
     const options = { ...chart, external: [...chart.external, ...facts], followed: followed.has(chart.name) };
     return { ...chart, plan: planAndCheck(chart.documents, options) };
   });
-  const findings = [...charts.flatMap(({ plan }) => plan.findings), ...inPlaceFindings(folder, documents)];
+  // New headers would hide the loss, and pruning would then delete that wave's objects.
+  const lost = lostWavesAmong(documents).map((finding): Finding => ({ ...finding, severity: 'error' }));
+  const findings = [...lost, ...charts.flatMap(({ plan }) => plan.findings), ...inPlaceFindings(folder, documents)];
   return { folder, charts, findings };
 }
 
@@ -112,6 +116,8 @@ function split(outputs: readonly Output[], { name, argoCdOnly = false }: SplitOp
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   for (const output of planned) write(output, io);
+  const [{ joins }] = outputs;
+  if (joins) printLines(io.stderr, [printable(`note: these were written as one install: ${joins.join(', ')}`)]);
   if (name && !planned.some(({ charts }) => charts.some((chart) => chart.name === name))) {
     printLines(io.stderr, [`note: bundles keep their chart's name, so --name ${name} was not used`]);
   }
@@ -136,7 +142,9 @@ export function addSplitCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
-      const units = await readInput(command, paths, io, { except: options.out, keepsApplications: true, exact: true });
+      const reading = { except: options.out, keepsApplications: true, exact: true, warnsOfLeftOut: true };
+      const units = await readInput(command, paths, io, reading);
+      printFindings(io, unitsLeftOut(units));
       split(outputsOf(units, options.out, options.name), options, io);
     });
 }

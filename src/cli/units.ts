@@ -6,6 +6,8 @@ import { appendTo } from '../manifest/json';
 import { parseValues, readPaths } from '../manifest/read';
 import { readBytes } from '../manifest/read/bytes';
 import { ParsedTexts } from '../manifest/read/parse';
+import { FolderOptions } from '../manifest/read/paths';
+import { Document } from '../manifest/resource';
 import { suggest } from '../manifest/spelling';
 import { factsDocument } from '../model/user-facts';
 import type * as RepositoryCode from '../repository';
@@ -89,13 +91,20 @@ export function scopeOf(command: Command, paths: readonly string[], { exported }
   };
 }
 
+/** The CRDs that the cluster is said to have. Links may leave the repository only under `--crds`, not the settings. */
+export function clusterCrds(named: readonly string[], { root, settings }: Scope): Document[] {
+  const repositoryOf = (folder: string): string | undefined => (named.includes(folder) ? undefined : root);
+  const { documents } = readPaths([...named, ...settings.crds], { repositoryOf });
+  return documents.filter(({ body }) => body.kind === 'CustomResourceDefinition');
+}
+
 /** A check of nothing must not pass: it means a wrong path, or an earlier step of the pipeline that failed. */
 export function nothingIn(places: readonly string[], what = 'Kubernetes object'): Finding {
   const cause = `found no ${what} in ${places.join(', ')}`;
   return { id: 'no-objects', severity: 'error', origin: {}, cause, fix: 'check the path, and the step that writes it' };
 }
 
-function readPlain(paths: readonly string[], { root, settings }: Scope, io: Io, options: ReadOptions): Unit {
+function readPlain(paths: readonly string[], { root, settings }: Scope, io: Io, options: FolderOptions): Unit {
   const matches = pathMatcher(settings.exclude);
   const isExcluded = (path: string): boolean => matches(pathFrom(root, resolve(path)));
   const { documents, skipped } = readPaths(paths, { ...options, isExcluded, readStandardInput: io.readStandardInput });
@@ -147,7 +156,13 @@ export async function readUnits(
   const inRepositories = new Set([...byRoot.values()].flat());
   const others = paths.filter((path) => !inRepositories.has(path));
   const parts: RepositoryContents[] = [];
-  if (others.length > 0) parts.push({ units: [readPlain(others, scope, io, options)], skipped: [] });
+  const repositoryOf = (folder: string): string | undefined => {
+    const isTop = existsSync(join(folder, '.git')) || resolve(folder) === options.exported?.root;
+    if (command.opts<RepositoryFlags>().plain || !(isTop || inRepositories.has(folder))) return undefined;
+    return options.exported ? scope.root : rootOf(folder);
+  };
+  const asTheyLie = (named: readonly string[]): Unit => readPlain(named, scope, io, { ...options, repositoryOf });
+  if (others.length > 0) parts.push({ units: [asTheyLie(others)], skipped: [] });
   for (const [root, named] of byRoot) {
     const reading = {
       root,
@@ -164,7 +179,7 @@ export async function readUnits(
   // Standard input cannot be read again, and a whole checkout is more than its Applications.
   const isWhole = paths.some((path) => existsSync(join(path, '.git'))) && units.some((unit) => unit.application);
   const mayBePlain = !isWhole && !paths.includes('-') && !command.opts<RepositoryFlags>().application;
-  const plain = mayBePlain && withoutRenderers(units, () => readPlain(paths, scope, io, options), options.exact);
+  const plain = mayBePlain && withoutRenderers(units, paths, asTheyLie, options.exact);
   if (plain) return { units: [plain], skipped: [] };
   return {
     units,

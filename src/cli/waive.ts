@@ -2,10 +2,11 @@ import { Command, InvalidArgumentError } from 'commander';
 import { applyWaivers, canBeWaived } from '../checks/waivers';
 import { Finding } from '../manifest/finding';
 import { isFindingId, unknownWaiver } from '../manifest/finding-ids';
+import { printable } from '../manifest/printable';
 import { Waiver } from '../repository/settings';
 import { coveredBy } from '../repository/waivers';
 import { Io } from './io';
-import { printable, printLines } from './terminal';
+import { printLines } from './terminal';
 
 export type { Waiver };
 

@@ -1,19 +1,29 @@
-import { basename } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { Finding, InputError } from '../manifest/finding';
-import { record } from '../manifest/json';
+import { list, record, text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { parseValues } from '../manifest/read';
 import { readBytes } from '../manifest/read/bytes';
+import { leavesRoot, pathFrom } from '../repository/checkout';
 import { CHART_FILE, KUSTOMIZATION_FILES } from '../repository/file-names';
-import { Skipped, Unit } from '../repository/unit';
+import { hasReadApplications, Skipped, Unit } from '../repository/unit';
 
 const LIST_KEYS = ['apiVersion', 'kind', 'metadata', 'resources'];
 
+function liesIn(paths: readonly string[], file: string): boolean {
+  const holdsIt = (path: string): boolean => !leavesRoot(pathFrom(realpathSync(path), realpathSync(file)));
+  return existsSync(file) && paths.filter(existsSync).some(holdsIt);
+}
+
 /** Whether rendering this file would give other objects than those that lie around it. */
-function changesObjects({ file }: Skipped): boolean {
+function changesObjects({ file }: Skipped, paths: readonly string[]): boolean {
   if (!KUSTOMIZATION_FILES.includes(basename(file))) return basename(file) === CHART_FILE;
   const [fields] = parseValues(readBytes(file), file);
-  return Object.keys(record(fields)).some((key) => !LIST_KEYS.includes(key));
+  const isBeyond = (resource: unknown): boolean => !liesIn(paths, resolve(dirname(file), text(resource)));
+  return (
+    Object.keys(record(fields)).some((key) => !LIST_KEYS.includes(key)) || list(record(fields).resources).some(isBeyond)
+  );
 }
 
 /**
@@ -22,13 +32,18 @@ function changesObjects({ file }: Skipped): boolean {
  * @param units what came of reading it as a repository
  * @param exact only if rendering would change no object
  */
-export function withoutRenderers(units: readonly Unit[], readPlain: () => Unit, exact = false): Unit | undefined {
+export function withoutRenderers(
+  units: readonly Unit[],
+  paths: readonly string[],
+  readPlain: (paths: readonly string[]) => Unit,
+  exact = false,
+): Unit | undefined {
   const missing = units.flatMap(({ problems }) => problems).find(({ id }) => id === 'missing-program');
-  if (!missing || units.some(({ application, documents }) => application && documents.length > 0)) return undefined;
+  if (!missing || hasReadApplications(units)) return undefined;
   try {
-    const plain = readPlain();
+    const plain = readPlain(paths);
     const isOneInstall = plain.documents.length > 0 && new ObjectIndex(plain.documents).duplicates.length === 0;
-    if (!isOneInstall || (exact && plain.skipped.some(changesObjects))) return undefined;
+    if (!isOneInstall || (exact && plain.skipped.some((each) => changesObjects(each, paths)))) return undefined;
     const warning: Finding = {
       ...missing,
       severity: 'warning',

@@ -1,7 +1,7 @@
 import { list, record, text, Untyped } from '../manifest/json';
 import { Document, groupOf, nameOf } from '../manifest/resource';
 
-export const IN_CLUSTER = 'in-cluster';
+const IN_CLUSTER = 'in-cluster';
 
 /** An Argo CD Application, as written or as an ApplicationSet makes it. */
 export interface Application {
@@ -44,6 +44,24 @@ export function applicationOf(document: Document, definition = document): Applic
     document,
     definition,
   };
+}
+
+/**
+ * The names that Argo CD may know an Application by. Outside Argo CD's own namespace it goes by
+ * NAMESPACE_NAME, and a repository does not say which that is. We take `argocd` to be nobody else's.
+ */
+export function instanceNamesOf({ name, document }: Application): string[] {
+  const namespace = text(document.body.metadata?.namespace);
+  return namespace === '' || namespace === 'argocd' ? [name] : [`${namespace}_${name}`, name];
+}
+
+/**
+ * The cluster that an Application deploys to, told from the first Argo CD. One that is itself deployed to another
+ * cluster is run by the Argo CD there, whose `in-cluster` is that cluster.
+ * @param host the cluster that holds the Application, in the same form
+ */
+export function clusterFrom(host: string, application: Application | undefined): string {
+  return !application || application.cluster === IN_CLUSTER ? host : `${host}>${application.cluster}`;
 }
 
 /** Replaces the variables of Argo CD's build environment, as it does in parameters and paths. Others become empty. */

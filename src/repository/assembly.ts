@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { appendTo } from '../manifest/json';
-import { Checkout } from './checkout';
+import { Checkout, isUnder } from './checkout';
 import { MANIFEST_FILE } from './file-names';
 import { foldersAbove, groupByFolder } from './folders';
 import { Branch, everyBranch } from './follow';
@@ -15,6 +15,7 @@ function joined(parts: readonly Contents[]): Contents {
     skipped: parts.flatMap(({ skipped }) => skipped),
     charts: parts.flatMap(({ charts }) => charts ?? []),
     complete: parts.every(({ complete }) => complete),
+    unexpandedSets: parts.flatMap(({ unexpandedSets }) => unexpandedSets ?? []),
   };
 }
 
@@ -45,10 +46,20 @@ export class Assembly {
       else if (root.type !== 'file') this.addRoot(root.path, [root]);
       else if (root.reading.documents.length > 0 || !root.reading.complete) files.push(root);
     }
+    this.noteLinks(roots);
     const kept = files.filter((file) => !this.isStray(file));
     for (const off of [false, true]) {
       const groups = groupByFolder(kept.filter((file) => this.isSwitchedOff(file) === off));
       for (const [folder, group] of groups) this.addRoot(folder, group, off);
+    }
+  }
+
+  private noteLinks(roots: readonly Root[]): void {
+    const used = this.survey.links.length > 0 ? roots.flatMap((root) => [...pathsUsedBy(root)]) : [];
+    for (const link of this.survey.links) {
+      if (used.some((path) => isUnder(link, path) || isUnder(this.checkout.real(link)!, path))) continue;
+      const reason = 'it is a link to a folder, and nothing names it';
+      this.skipped.push({ file: this.checkout.shown(link), reason, isLeftOut: true });
     }
   }
 
@@ -77,7 +88,8 @@ export class Assembly {
     const inChart = above.some((folder) => this.survey.charts.has(folder));
     if (branches.length > 0 || !(inOverlay || inChart)) return false;
     const reason = inOverlay ? 'no kustomization names it' : 'it is no template of its chart';
-    if (inOverlay || reading.complete) this.skipped.push({ file: this.checkout.shown(path), reason });
+    const isLeftOut = reading.documents.length > 0;
+    if (inOverlay || reading.complete) this.skipped.push({ file: this.checkout.shown(path), reason, isLeftOut });
     return true;
   }
 

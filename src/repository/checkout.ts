@@ -4,6 +4,9 @@ import { InputError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
 import { accessing, readBytes } from '../manifest/read/bytes';
 import { refusal } from '../manifest/read/refusal';
+import { NotRead } from './unit';
+
+export const ABSENT_SUBMODULE = 'a submodule that is not checked out';
 
 /** A path from the root, as the repository writes it. */
 export function pathFrom(root: string, file: string): string {
@@ -23,17 +26,26 @@ export class Checkout {
   /**
    * @param root a real path
    * @param shown how messages name a path
+   * @param absent the submodules that are not checked out
    */
   public constructor(
     public readonly root: string,
     public readonly shown: (path: string) => string,
+    public readonly absent: readonly string[] = [],
   ) {}
 
   /** Where a reference in `folder` leads. */
   public locate(folder: string, reference: string): string {
     const path = posix.join(folder, reference.split(sep).join('/')).replace(/(.)\/$/, '$1');
     if (isAbsolute(reference) || leavesRoot(path)) throw this.outside(folder, `the path ${JSON.stringify(reference)}`);
+    this.needSubmodules((submodule) => isUnder(submodule, path));
     return path;
+  }
+
+  /** Skips the source if it needs one that is absent, since nothing is then known to be missing. */
+  public needSubmodules(isNeeded: (submodule: string) => boolean): void {
+    const needed = this.absent.find(isNeeded);
+    if (needed) throw new NotRead(`it needs ${this.shown(needed)}, ${ABSENT_SUBMODULE}`);
   }
 
   /** The path with its links resolved, or undefined if nothing is there. */

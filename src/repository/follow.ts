@@ -1,8 +1,9 @@
+import { posix } from 'node:path';
 import { Finding } from '../manifest/finding';
-import { withSortedKeys } from '../manifest/json';
+import { text, withSortedKeys } from '../manifest/json';
 import { Document, groupOf } from '../manifest/resource';
 import { closestWord } from '../manifest/spelling';
-import { Application, applicationOf, isArgoKind } from './application';
+import { Application, applicationOf, clusterFrom, instanceNamesOf, isArgoKind } from './application';
 import { expandApplicationSet } from './application-set';
 import { MAX_APPLICATIONS } from './application-set/generators';
 import { Repository } from './repository';
@@ -27,6 +28,17 @@ function misspeltKind({ body: { apiVersion, kind }, origin }: Document): Finding
   return [{ id: 'misspelt-kind', severity: 'error', origin, cause, fix: `did you mean ${meant}?` }];
 }
 
+/** The same for two definitions of an Application that deploy the same, however they spell the repository. */
+function purposeOf({ name, cluster, sources }: Application): string {
+  const read = sources.map((source) => ({
+    ...source,
+    repoURL: '',
+    targetRevision: '',
+    path: posix.join(text(source.path), './'),
+  }));
+  return JSON.stringify([name, cluster, withSortedKeys(read)]);
+}
+
 export function everyBranch(branch: Branch): Branch[] {
   return [branch, ...branch.children.flatMap(everyBranch)];
 }
@@ -45,22 +57,20 @@ export class Follower {
 
   /** Level by level, so that an Application that is held twice, or that holds itself, has one certain place. */
   private async treeOf(application: Application): Promise<Branch> {
-    const identityOf = ({ name, document }: Application, cluster: string): string =>
-      JSON.stringify([cluster, name, document.body.metadata?.namespace ?? '']);
     const root = await this.branchOf(application);
     const seen = new Set<string>();
-    for (let level = [root], depth = 0; level.length > 0; depth++) {
-      const held = await Promise.all(level.map(({ reading }) => this.applicationsIn(reading)));
-      const next = level.map(async (parent, at) => {
-        const isRoot = (child: Application): boolean =>
-          child.name === application.name && child.cluster === application.cluster;
+    for (let level = [{ parent: root, host: '' }], depth = 0; level.length > 0; depth++) {
+      const held = await Promise.all(level.map(({ parent }) => this.applicationsIn(parent.reading)));
+      const next = level.map(async ({ parent, host: above }, at) => {
+        const host = clusterFrom(above, parent.application);
+        const isRoot = (child: Application): boolean => purposeOf(child) === purposeOf(application);
         const isNew = (child: Application): boolean =>
-          seen.size < seen.add(identityOf(child, parent.application.cluster)).size;
+          seen.size < seen.add(JSON.stringify([host, child.document.body.metadata?.namespace, purposeOf(child)])).size;
         const children = held[at].filter((child) => !isRoot(child) && isNew(child));
         if (children.length > 0 && (depth >= MAX_DEPTH || this.readings.size > MAX_APPLICATIONS)) {
           parent.reading.skip(`its Applications lie over ${MAX_DEPTH} deep, or beyond the first ${MAX_APPLICATIONS}`);
         } else parent.children.push(...(await Promise.all(children.map((child) => this.branchOf(child)))));
-        return parent.children;
+        return parent.children.map((child) => ({ parent: child, host }));
       });
       level = (await Promise.all(next)).flat();
     }
@@ -68,8 +78,8 @@ export class Follower {
   }
 
   private async branchOf(application: Application): Promise<Branch> {
-    const { name, document } = application;
-    const key = JSON.stringify([name, document.origin.file, withSortedKeys(document.body.spec)]);
+    const { origin, body } = application.document;
+    const key = JSON.stringify([instanceNamesOf(application), origin.file, withSortedKeys(body.spec)]);
     if (!this.readings.has(key)) this.readings.set(key, readApplication(this.repository, application));
     return { application, reading: await this.readings.get(key)!, children: [] };
   }

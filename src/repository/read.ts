@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { compareText } from '../manifest/json';
 import { Assembly } from './assembly';
-import { Checkout, pathFrom } from './checkout';
+import { pathFrom } from './checkout';
 import { pathMatcher } from './patterns';
 import { identityOf, Repository } from './repository';
 import { RootFinder } from './roots';
 import { Settings } from './settings';
+import { workingTree } from './submodules';
 import { Survey } from './survey';
 import { RepositoryContents } from './unit';
 import { Workshop, WorkshopOptions } from './workshop';
@@ -26,7 +27,7 @@ export interface RepositoryOptions extends WorkshopOptions {
 export async function readRepository(options: RepositoryOptions): Promise<RepositoryContents> {
   const { root, folders, settings, except } = options;
   const [{ named, real }] = folders;
-  const checkout = new Checkout(root, (path) => join(named, pathFrom(real, join(root, path))));
+  const checkout = workingTree(root, (path) => join(named, pathFrom(real, join(root, path))));
   const workshop = new Workshop(options);
   try {
     const identity = await identityOf(options.checkout ?? root, options.env);

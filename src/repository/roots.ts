@@ -82,6 +82,7 @@ function uncovered(candidates: readonly Root[]): Root[] {
 export class RootFinder {
   private readonly follower: Follower;
   private readonly inputs = new Map<string, readonly string[]>();
+  private allInputs?: ReadonlySet<string>;
 
   public constructor(
     private readonly repository: Repository,
@@ -126,11 +127,14 @@ export class RootFinder {
     return this.inputs.get(folder)!;
   }
 
+  /** All that any kustomization names. */
+  private get listed(): ReadonlySet<string> {
+    return (this.allInputs ??= new Set([...this.survey.kustomizations].flatMap((folder) => this.inputsOf(folder))));
+  }
+
   /** An overlay may patch the Applications that it lists, so as they lie they are not worth following. */
   private outsideOverlays(files: readonly string[]): string[] {
-    if (files.length === 0) return [];
-    const listed = new Set([...this.survey.kustomizations].flatMap((folder) => this.inputsOf(folder)));
-    return files.filter((file) => !listed.has(file));
+    return files.filter((file) => !this.listed.has(file));
   }
 
   private topLevel(folders: readonly string[]): string[] {
@@ -153,7 +157,14 @@ export class RootFinder {
       // Whoever installs the chart gives it values that we have not seen.
       reading.problems = reading.problems.map((found) => (NEEDS_VALUES.test(found.cause) ? asWarning(found) : found));
     }
-    return { type, path, reading, branches: await this.follower.branchesOf(reading) };
+    const branches = await this.follower.branchesOf(reading);
+    if (type === 'file' && branches.length > 0 && this.listed.has(path)) {
+      // The overlay that could not be rendered may give these Applications what they lack.
+      for (const { reading: own } of branches) {
+        own.problems = own.problems.map((found) => (found.id === 'invalid-source' ? asWarning(found) : found));
+      }
+    }
+    return { type, path, reading, branches };
   }
 
   private readFile(reading: Reading, path: string): void {

@@ -15,6 +15,9 @@ const SECONDS = 180;
 
 /** Runs a program with no shell and no input. */
 export function runProgram(program: string, args: readonly string[], env: Environment): Promise<Outcome> {
+  // Node would throw.
+  if (args.join().includes('\0'))
+    return Promise.resolve({ stdout: '', failure: 'a name or value has a NUL character' });
   return new Promise((resolve) => {
     const options = { env, maxBuffer: MAX_BYTES, timeout: SECONDS * 1000, killSignal: 'SIGKILL' as const };
     const child = execFile(program, args, options, (error, stdout, stderr) => {

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { InputError } from '../manifest/finding';
 import { decodeLoosely } from '../manifest/read/decode';
-import { manifestKeysIn } from '../manifest/read/paths';
-import { isUnder } from './checkout';
+import { EXCLUDED, manifestKeysIn } from '../manifest/read/paths';
+import { ABSENT_SUBMODULE, isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
 import { Skipped } from './unit';
 
 /** Files that have the form of an object, and that no cluster takes. */
-const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|backstage\.io|eksctl\.io|k3d\.io|skaffold/.source;
+const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
 const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
 const CHART_PARTS = ['templates', 'charts', 'crds'];
 
@@ -29,6 +29,8 @@ export class Survey {
   public readonly manifests: string[] = [];
   /** The files that mention an Application, and the charts whose templates do. */
   public readonly withApplications = new Set<string>();
+  /** The links to folders that the survey does not reach. It enters no link. */
+  public readonly links: string[] = [];
   public readonly skipped: Skipped[] = [];
   public awaitsApplications = false;
   public setsExclusions = false;
@@ -37,7 +39,7 @@ export class Survey {
   /** @param except a folder that is no input */
   public constructor(
     private readonly repository: Repository,
-    folders: readonly string[],
+    private readonly folders: readonly string[],
     private readonly except?: string,
   ) {
     const distinct = [...new Set(folders)];
@@ -52,13 +54,17 @@ export class Survey {
       step();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      this.skipped.push({ file: this.repository.checkout.shown(path), reason: error.findings[0].cause });
+      const [{ id, cause: reason }] = error.findings;
+      this.skipped.push({ file: this.repository.checkout.shown(path), reason, isLeftOut: id === 'outside-repository' });
     }
   }
 
   /** @param chart the chart whose templates these are */
   private visit(folder: string, chart?: string): void {
     const { checkout, isExcluded } = this.repository;
+    if (checkout.absent.includes(folder)) {
+      this.skipped.push({ file: checkout.shown(folder), reason: `it is ${ABSENT_SUBMODULE}` });
+    }
     const entries = checkout.entries(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name && !entry.isDirectory());
     const isChart = chart === undefined && has(CHART_FILE);
@@ -67,13 +73,23 @@ export class Survey {
     for (const entry of entries) {
       const path = posix.join(folder, entry.name);
       const isFile = !entry.isDirectory();
+      if (entry.isSymbolicLink() && chart === undefined && !MANIFEST_FILE.test(path)) this.noteLink(path);
       if (isFile ? !/\.(ya?ml|json|tpl)$/i.test(path) : isPassedOver(entry.name) || path === this.except) continue;
       this.attempt(path, () => {
-        if (isExcluded(path)) this.skipped.push({ file: checkout.shown(path), reason: 'it is excluded' });
+        if (isExcluded(path)) this.skipped.push({ file: checkout.shown(path), reason: EXCLUDED });
         else if (!isFile) this.visit(path, isChart && CHART_PARTS.includes(entry.name) ? folder : chart);
         else if (checkout.isFile(path)) this.look(path, chart);
       });
     }
+  }
+
+  private noteLink(path: string): void {
+    const { checkout, isExcluded } = this.repository;
+    if (isPassedOver(posix.basename(path)) || isExcluded(path)) return;
+    this.attempt(path, () => {
+      const isReached = (folder: string): boolean => isUnder(folder, checkout.real(path)!);
+      if (checkout.isFolder(path) && !this.folders.some(isReached)) this.links.push(path);
+    });
   }
 
   private look(file: string, chart: string | undefined): void {

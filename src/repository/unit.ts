@@ -8,6 +8,8 @@ export interface Skipped {
   readonly file: string;
   readonly reason: string;
   readonly application?: string;
+  /** It may hold objects that `--plain` would read, and the user has not excluded it. */
+  readonly isLeftOut?: boolean;
 }
 
 /** What came of reading some sources. */
@@ -16,8 +18,10 @@ export interface Contents {
   /** What could not be read or rendered. */
   readonly problems: readonly Finding[];
   readonly skipped: readonly Skipped[];
-  /** False if a source was skipped or failed, so that an object's absence proves nothing. */
+  /** False if a source was skipped or failed, or a set failed, so that an object's absence proves nothing. */
   readonly complete: boolean;
+  /** Its ApplicationSets whose Applications are not all known. */
+  readonly unexpandedSets?: readonly Document[];
   /** The remote Helm charts that it uses, fetched or not. */
   readonly charts?: readonly string[];
 }
@@ -47,6 +51,11 @@ export interface RepositoryContents {
 
 /** Ends the reading of a source that is not at fault, but needs something that we do not do. */
 export class NotRead extends Error {}
+
+/** Whether the source of any Application could be read. */
+export function hasReadApplications(units: readonly Unit[]): boolean {
+  return units.some(({ application, documents }) => application && documents.length > 0);
+}
 
 export function asWarning(finding: Finding): Finding {
   return { ...finding, severity: 'warning' };

@@ -66,8 +66,16 @@ export class Workshop {
     }
   }
 
-  /** The program's output. Its failure is blamed on `origin`. */
-  public async run(program: string, args: readonly string[], origin: Origin): Promise<string> {
+  /**
+   * The program's output. Its failure is blamed on `origin`.
+   * @param explain may find a shorter message, and a better place to blame
+   */
+  public async run(
+    program: string,
+    args: readonly string[],
+    origin: Origin,
+    explain = (message: string): { message: string; origin: Origin } => ({ message, origin }),
+  ): Promise<string> {
     const { stdout, failure, notInstalled } = await runProgram(program, args, {
       ...this.options.env,
       KUBECONFIG: devNull,
@@ -88,8 +96,13 @@ export class Workshop {
         { id: 'missing-program', cause, fix: `install ${program}, exclude those sources, or pass --plain` },
       );
     }
-    const cause = `${program} failed: ${this.tidy(failure)}`;
-    throw refusal(origin, { id: 'render-failed', cause, fix: 'correct what it names, or exclude this source' });
+    const explained = explain(failure);
+    const cause = `${program} failed: ${this.tidy(explained.message)}`;
+    throw refusal(explained.origin, {
+      id: 'render-failed',
+      cause,
+      fix: 'correct what it names, or exclude this source',
+    });
   }
 
   public close(): void {

@@ -55,7 +55,13 @@ function sources(): Files {
         fieldSpecs: [{ path: 'metadata/labels', create: true }],
       }),
     ],
-    'overlay/.argocd-source-updated.yaml': json({ kustomize: { images: ['cache:9'] } }),
+    // In a folder of its own: Argo CD edits the kustomization in place, and the next Application may see that.
+    'updated/kustomization.yaml': json({ resources: ['../overlay'] }),
+    'updated/.argocd-source-updated.yaml': json({ kustomize: { images: ['cache:9'] } }),
+    'updated/.argocd-source-another.yaml': json({ kustomize: { images: ['web:9'] } }),
+    'tenant/kustomization.yaml': json({ resources: ['../base'] }),
+    'tenant/.argocd-source-retail_tenant.yaml': json({ kustomize: { images: ['cache:8'] } }),
+    'tenant/.argocd-source-tenant.yaml': json({ kustomize: { nameSuffix: '-of-namesake' } }),
 
     ...chart(
       'charts/shop',
@@ -154,7 +160,9 @@ export function everyFeature(repoURL: string): Files {
         directory: { recurse: true, include: '*.yaml', exclude: '{*/left-*,a.yaml}' },
       }),
       app('overlay', 'overlay'),
-      app('updated', 'overlay'),
+      app('updated', 'updated'),
+      object('v1', 'Namespace', 'retail'),
+      { ...app('tenant', 'tenant'), metadata: { name: 'tenant', namespace: 'retail' } },
       app('overridden', { path: 'overlay', kustomize }),
       app('labelled', {
         path: 'base',

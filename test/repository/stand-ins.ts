@@ -44,8 +44,8 @@ function helm(chart: string): Outcome {
   return { stdout, failure: /^FAIL (.*)/m.exec(stdout)?.[1] };
 }
 
-/** Takes the place of src/repository/run-program. Git's answers come from the checkout's own files. */
-export async function runProgram(program: string, args: string[], env: Record<string, string>): Promise<Outcome> {
+/** Git's answers come from the checkout's own files. */
+async function runProgram(program: string, args: string[], env: Record<string, string>): Promise<Outcome> {
   if (args.includes('config') || args.includes('branch')) {
     const config = join(args[args.indexOf('-C') + 1], '.git', 'config');
     const url = existsSync(config) && args.includes('config') && /url = (.*)/.exec(readFileSync(config, 'utf8'))![1];
@@ -61,5 +61,8 @@ export async function runProgram(program: string, args: string[], env: Record<st
   programs.calls.push({ program, args, env, given });
   return program === 'kubectl' ? { stdout: kustomize(target) } : helm(target);
 }
+
+// Importing this file is enough to put the stand-ins in place.
+jest.mock('../../src/repository/run-program', () => ({ runProgram }));
 
 beforeEach(() => Object.assign(programs, { calls: [], missing: [] }));

@@ -8,6 +8,9 @@ export const WAVE = 'argocd.argoproj.io/sync-wave';
 
 export type Files = Record<string, string | Buffer | object[]>;
 
+/** An object with one fault, `invalid-label`. */
+export const BAD = object('v1', 'ConfigMap', 'bad', { metadata: { labels: { a: 1 } } });
+
 export const json = (value: object) => JSON.stringify(value);
 
 /** A checkout with these files, which needs no Git to make. */
@@ -43,6 +46,10 @@ export function applicationSet(name: string, generators: object[], template: any
   });
 }
 
+export function kustomization(folder: string, fields: object): Files {
+  return { [`${folder}/kustomization.yaml`]: json(fields) };
+}
+
 export function chart(folder: string, templates: Files, fields: object = {}): Files {
   const name = folder.split('/').at(-1);
   const files = Object.entries(templates).map(([file, content]) => [`${folder}/${file}`, content]);
@@ -65,4 +72,9 @@ export async function check(root: string, ...flags: string[]) {
     passedOver: report.skipped.map(({ file, reason }) => `${short(file)}: ${reason}`),
     read: Object.fromEntries((report.units ?? []).map(({ name, objects }) => [name, objects])),
   };
+}
+
+/** Checks a repository with these files and the Application `shop`. */
+export function shop(source: string | object | object[], files: Files, ...flags: string[]) {
+  return check(repositoryWith({ 'apps/shop.yaml': [application('shop', source)], ...files }), ...flags);
 }

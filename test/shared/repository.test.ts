@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { configMap, crd, folderWith, object, workload } from '../manifests/support';
 import { everyFeature } from '../repository/every-feature';
-import { application, chart, check, inWave, json, repositoryWith, URL, WAVE } from '../repository/support';
+import { application, chart, check, Files, inWave, json, repositoryWith, URL, WAVE } from '../repository/support';
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 const UPLOAD_PACK = 'application/x-git-upload-pack-request';
@@ -77,7 +77,7 @@ describe('with real kubectl and helm', () => {
     const root = repositoryWith(everyFeature(URL));
     const before = stateOf(root);
     const { status, units, passedOver } = await check(root);
-    expect([status, passedOver, units.filter(({ application }) => application).length]).toEqual([0, [], 19]);
+    expect([status, passedOver, units.filter(({ application }) => application).length]).toEqual([0, [], 20]);
     expect(stateOf(root)).toEqual(before);
   });
 
@@ -103,6 +103,75 @@ describe('with real kubectl and helm', () => {
     const { read, findings } = await check(root);
     expect(read).toEqual({ 'broken/': 0, 'linked/': 1 });
     expect(findings).toMatchObject([{ id: 'render-failed', cause: expect.stringMatching(/[ ']broken\/gone\.yaml/) }]);
+  });
+
+  test("a kustomization's chart is told of the cluster", async () => {
+    putHelm3OnPath();
+    const name = 'v{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has `example.com/v1` }}-Bad';
+    const root = repositoryWith({
+      '.cdk8s-waves.yaml': json({ kubeVersion: '1.29.0', apiVersions: ['example.com/v1'] }),
+      'shop/kustomization.yaml': json({ helmCharts: [{ name: 'cache' }] }),
+      ...chart('shop/charts/cache', { 'values.yaml': '{}', 'templates/a.yaml': [configMap(name)] }),
+    });
+    expect((await check(root)).findings).toMatchObject([{ object: { name: 'v29-true-Bad' } }]);
+  });
+
+  const SECRET = 'kind: Secret\nstringData: {password: "hunter2"\n';
+
+  test.each<[string, object, Files?]>([
+    ['kustomization.yaml is empty', { resources: null }],
+    ['a.yaml: missing Resource metadata', { resources: ['a.yaml'] }, { 'base/a.yaml': 'a: b' }],
+    [
+      'a literal of a generator is not written as key=value',
+      { secretGenerator: [{ name: 'a', literals: ['a=hunter2', 'b'] }] },
+    ],
+    [
+      'a line is not written as KEY=value',
+      { secretGenerator: [{ name: 'a', envs: ['a.env'] }] },
+      { 'base/a.env': Buffer.from('\xff=hunter2', 'latin1') },
+    ],
+    ['unable to parse SM or JSON patch from an inline patch', { patches: [{ patch: SECRET }] }],
+    ['an inline patch cannot be read', { patchesStrategicMerge: [SECRET] }],
+  ])('a failure is told once, at its base or component, and with no value: %s', async (says, fields, files = {}) => {
+    for (const [key, kind] of [
+      ['resources', 'Kustomization'],
+      ['components', 'Component'],
+    ]) {
+      const overlay = json({ [key]: ['../base'] });
+      const { findings } = await check(
+        repositoryWith({
+          'one/kustomization.yaml': overlay,
+          'two/kustomization.yaml': overlay,
+          'base/kustomization.yaml': json({ kind, ...fields }),
+          ...files,
+        }),
+      );
+      const [{ file, cause, units }] = findings.filter(({ id }) => id === 'render-failed');
+      expect([file, cause.slice(-says.length), units]).toEqual([
+        expect.stringMatching(/base.kustomization/),
+        says,
+        ['one/', 'two/'],
+      ]);
+      expect(cause).not.toMatch(/hunter2|accumulat/);
+    }
+  });
+
+  test("the remote's default branch is no other revision", async () => {
+    const root = repositoryWith({ 'a.yaml': [application('shop', { path: 'gone', targetRevision: 'trunk' })] });
+    const git = (...args: string[]) => execFileSync('git', ['-C', root, ...args], { env: GIT_ENV });
+    git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '--message=Add');
+    git('update-ref', 'refs/remotes/origin/trunk', 'HEAD');
+    expect((await check(root)).found).toContain('warning missing-source a.yaml');
+    git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/trunk');
+    expect((await check(root)).found).toEqual(['error missing-source a.yaml']);
+  });
+
+  test('a value that no program can be given is a finding', async () => {
+    const root = repositoryWith({
+      'a.yaml': [application('shop', { path: 'shop', helm: { releaseName: 'a\0' } })],
+      ...chart('shop', {}),
+    });
+    expect((await check(root)).found).toEqual(['error render-failed shop/Chart.yaml']);
   });
 
   describe('and a server', () => {

@@ -2,12 +2,11 @@ import { Command, Option } from 'commander';
 import { compare, Comparison } from '../../change';
 import { compareLive } from '../../cluster/live-diff';
 import { InputError, isError } from '../../manifest/finding';
-import { readPaths } from '../../manifest/read';
 import { coveredBy } from '../../repository/waivers';
 import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
 import { printLines } from '../terminal';
-import { addRepositoryOptions, repeatable, Scope, scopeOf } from '../units';
+import { addRepositoryOptions, clusterCrds, repeatable, Scope, scopeOf } from '../units';
 import { addWaiveOption, unknownWaivers, Waiver, withoutWaived } from '../waive';
 import { DiffReport, FORMATS } from './report';
 import { readSides } from './sides';
@@ -50,12 +49,11 @@ function checkUsage(paths: readonly string[], options: DiffOptions, command: Com
   if (stray) command.error(`error: --${stray} needs --live`);
 }
 
-async function offline([old, now]: readonly string[], { settings }: Scope, command: Command, io: Io): Promise<Outcome> {
-  const known = readPaths([...(command.opts<DiffOptions>().crds ?? []), ...settings.crds]).documents;
-  const crds = known.filter(({ body }) => body.kind === 'CustomResourceDefinition');
-  const { before, after, notCompared, failed } = await readSides(old, now, command, io);
-  const notes = notCompared.map((name) => `${name} is not compared, because one side of it could not be read whole`);
-  return { comparison: compare(before, after, crds), notes, failed };
+async function offline([old, now]: readonly string[], scope: Scope, command: Command, io: Io): Promise<Outcome> {
+  const crds = clusterCrds(command.opts<DiffOptions>().crds ?? [], scope);
+  const { before, after, notes, findings, failed } = await readSides(old, now, command, io);
+  const comparison = compare(before, after, crds);
+  return { comparison: { ...comparison, findings: [...findings, ...comparison.findings] }, notes, failed };
 }
 
 async function live(paths: string[], command: Command, io: Io): Promise<Outcome> {

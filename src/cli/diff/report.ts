@@ -2,10 +2,11 @@ import { Comparison, Move, ObjectChange } from '../../change';
 import { count } from '../../cluster/progress';
 import { Finding, formatOrigin, isError } from '../../manifest/finding';
 import { CHANGE_CLASSES } from '../../manifest/finding-ids/change';
+import { printable } from '../../manifest/printable';
 import { Resource } from '../../manifest/resource';
 import { findingAsJson, jsonLines } from '../check-report';
 import { Io } from '../io';
-import { findingLine, paint, printable } from '../terminal';
+import { findingLine, paint } from '../terminal';
 import { changeLines } from './change-lines';
 
 /** What one run of `diff` found. Its findings are those that were not waived. */

@@ -3,21 +3,25 @@ import { dirname, isAbsolute, join, relative } from 'node:path';
 import { Command } from 'commander';
 import { groupByChart } from '../../bundle/charts';
 import { parseHeader } from '../../bundle/format';
+import { lostWavesAmong } from '../../bundle/missing-files';
 import { PlacedDocument } from '../../change';
-import { InputError } from '../../manifest/finding';
+import { Finding, InputError } from '../../manifest/finding';
 import { ParsedTexts } from '../../manifest/read/parse';
 import { Origin } from '../../manifest/resource';
 import { Unit } from '../../repository/unit';
 import { hasFailed, InputUnit, readInput } from '../input';
 import { Io } from '../io';
+import { abandoned } from './abandoned';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
 
 /** The two sets of objects to compare. */
 export interface Sides {
   readonly before: PlacedDocument[];
   readonly after: PlacedDocument[];
-  /** The Applications and folders that are left out, because one side of them was read only in part. */
-  readonly notCompared: string[];
+  /** Which Applications and folders are left out, and why. */
+  readonly notes: string[];
+  /** The bundles that the new side has lost. */
+  readonly findings: Finding[];
   /** Something that the new side deploys could not be read or rendered. */
   readonly failed: boolean;
 }
@@ -118,8 +122,18 @@ export async function readSides(oldArgument: string, newPath: string, command: C
   // An empty new side is a wrong path or a failed step far more often than the end of a platform.
   const now = await readFiles(newPath, command, io, parsed, false);
   const old = await readOld(oldArgument, newPath, command, io, parsed);
-  const left = incomparable(old.units, now.units);
+  const uneven = [...incomparable(old.units, now.units)];
+  const { units, folders, takenOver } = abandoned(old, now);
+  const left = new Set([...uneven, ...takenOver]);
   const read = (side: Side): PlacedDocument[] =>
     side.units.filter(({ name }) => !left.has(name)).flatMap((unit) => documentsOf(unit, side));
-  return { before: read(old), after: read(now), notCompared: [...left], failed: now.units.some(hasFailed) };
+  const notes = [
+    ...uneven.map((name) => `${name} is not compared, because one side of it could not be read whole`),
+    ...takenOver.map(
+      (name) => `${name} is not compared, because an ApplicationSet that cannot be expanded may make it`,
+    ),
+    ...folders.map((name) => `${name} still holds files that no Application is seen to deploy, and they are left out`),
+  ];
+  const findings = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
+  return { before: read(old), after: read({ ...now, units }), notes, findings, failed: now.units.some(hasFailed) };
 }

@@ -1,4 +1,4 @@
-import { errorAt, InputError } from '../../manifest/finding';
+import { errorAt, Finding, InputError } from '../../manifest/finding';
 import { isRecord, list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { parseValues } from '../../manifest/read';
@@ -33,6 +33,16 @@ function generated(set: Document, generator: Untyped, dialect: Dialect, paramete
   return applicationOf({ body, origin: set.origin }, set);
 }
 
+/** Argo CD makes no Application of a name that a set gives twice. */
+function repeatedNames(set: Document, applications: readonly Application[]): Finding[] {
+  const seen = new Set<string>();
+  const repeated = applications.find(({ name }) => seen.size === seen.add(name).size);
+  if (!repeated) return [];
+  const cause = `ApplicationSet ${nameOf(set.body)} makes several Applications named ${JSON.stringify(repeated.name)}`;
+  const fix = "put a parameter that tells them apart into the template's name";
+  return [errorAt(new ObjectIndex([set]).own[0], 'invalid-source', `${cause}, which Argo CD refuses`, fix)];
+}
+
 /** The Applications that a set makes. What cannot be expanded is noted in the reading that holds the set. */
 export async function expandApplicationSet(holder: Reading, set: Document): Promise<Application[]> {
   const name = nameOf(set.body);
@@ -40,10 +50,12 @@ export async function expandApplicationSet(holder: Reading, set: Document): Prom
   const dialect = new Dialect(spec);
   const generators = new Generators(holder.repository, dialect, set.origin);
   const applications: Application[] = [];
+  const note = (why: string): unknown =>
+    holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}` });
   for (const generator of list(spec.generators).map(record)) {
     try {
       const all = await generators.parametersOf(generator);
-      if (all.length === 0) throw new NotRead('one of its generators matches nothing');
+      if (all.length === 0) note('one of its generators matches nothing');
       applications.push(...all.map((parameters) => generated(set, generator, dialect, parameters)));
     } catch (error) {
       if (error instanceof MissingKey) {
@@ -52,9 +64,13 @@ export async function expandApplicationSet(holder: Reading, set: Document): Prom
         holder.problems.push(errorAt(new ObjectIndex([set]).own[0], 'invalid-source', cause, fix));
       } else if (error instanceof InputError) holder.problems.push(error.findings[0]);
       else if (!(error instanceof NotRead)) throw error;
-      const why = error instanceof NotRead ? error.message : 'it could not be expanded';
-      holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}` });
+      note(error instanceof NotRead ? error.message : 'it could not be expanded');
+      if (!holder.unexpandedSets.includes(set)) holder.unexpandedSets.push(set);
+      holder.complete &&= error instanceof NotRead;
     }
   }
+  const repeated = repeatedNames(set, applications);
+  holder.problems.push(...repeated);
+  holder.complete &&= repeated.length === 0;
   return applications;
 }

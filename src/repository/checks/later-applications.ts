@@ -107,7 +107,7 @@ export class LaterApplications {
         if (unit.spare) this.bootstrapped.add(key);
       }
       this.needs.set(unit, needsOf(objects));
-      if (!unit.complete) appendTo(this.unread, site, unit);
+      if (!unit.complete || unit.unexpandedSets?.length) appendTo(this.unread, site, unit);
     }
   }
 

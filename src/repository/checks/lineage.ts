@@ -1,7 +1,7 @@
 import { writtenWave } from '../../manifest/annotations';
 import { KubeObject } from '../../manifest/json';
 import { phaseOf, PHASES } from '../../model/hooks';
-import { IN_CLUSTER } from '../application';
+import { clusterFrom } from '../application';
 import { Unit } from '../unit';
 
 const WAVES_PER_PHASE = 2 ** 33;
@@ -18,7 +18,8 @@ export function lineageOf(unit: Unit): Unit[] {
 
 /** The same for the units that one root deploys to one cluster. Two roots may well belong to two Argo CDs. */
 export function siteOf(unit: Unit): string {
-  return JSON.stringify([lineageOf(unit)[0].name, unit.application?.cluster ?? IN_CLUSTER]);
+  const lineage = lineageOf(unit);
+  return JSON.stringify([lineage[0].name, lineage.reduce((host, each) => clusterFrom(host, each.application), '')]);
 }
 
 /** The sync that deploys both of two units, and its child on the way to each. A unit may be that sync itself. */

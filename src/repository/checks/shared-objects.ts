@@ -16,6 +16,13 @@ function failsOnShared({ unit }: Claim): boolean {
   return unit.application!.syncOptions.includes('FailOnSharedResource=true');
 }
 
+/** Two definitions of one Application share nothing, since only one of them is in force at a time. */
+function areRivals(a: Unit, b: Unit): boolean {
+  const namespaces = new Set([a, b].flatMap(({ application }) => application!.document.body.metadata?.namespace || []));
+  const isInOnePlace = siteOf(a.parent ?? a) === siteOf(b.parent ?? b) && namespaces.size < 2;
+  return !(isInOnePlace && a.application!.name === b.application!.name) && !!forkOf(a, b);
+}
+
 function report(first: Claim, again: Claim): Finding {
   const { unit, resource } = again;
   const isRefused = (failsOnShared(first) || failsOnShared(again)) && !!forkOf(first.unit, unit)!.at.application;
@@ -42,7 +49,7 @@ export function sharedObjects(indexes: ReadonlyMap<Unit, ObjectIndex>): Finding[
     const site = siteOf(unit);
     for (const resource of unit.application ? objects.own : []) {
       if (hookOf(resource.body) || !resource.body.metadata?.name) continue;
-      const first = claims.get(site + resource.key)?.find((claim) => forkOf(claim.unit, unit));
+      const first = claims.get(site + resource.key)?.find((claim) => areRivals(claim.unit, unit));
       // Argo CD does not track CRDs, so two equal ones do no harm.
       const isHarmless =
         resource.kind === 'CustomResourceDefinition' &&

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { list, record, text } from '../../manifest/json';
 import { Origin } from '../../manifest/resource';
-import { Checkout } from '../checkout';
+import { Checkout, isUnder } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { NotRead } from '../unit';
 import { Workshop } from '../workshop';
@@ -63,6 +63,7 @@ export function folderOfDependency(checkout: Checkout, chart: string, { reposito
 }
 
 export function localChart(checkout: Checkout, folder: string, above: readonly string[] = []): LocalChart {
+  checkout.needSubmodules((submodule) => isUnder(posix.join(folder, 'charts'), submodule));
   const files = filesOf(checkout, folder);
   const vendored = new Set(
     files.flatMap((file) => {

@@ -3,7 +3,9 @@ import { InputError } from '../../manifest/finding';
 import { matchesGlob } from '../../manifest/glob';
 import { text, Untyped } from '../../manifest/json';
 import { decodeLoosely } from '../../manifest/read/decode';
-import { Checkout } from '../checkout';
+import { refusal } from '../../manifest/read/refusal';
+import { Checkout, isUnder } from '../checkout';
+import { KUSTOMIZATION_FILES } from '../file-names';
 import { Reading } from './reading';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
@@ -21,6 +23,11 @@ function readFile(reading: Reading, checkout: Checkout, path: string): void {
     const content = decodeLoosely(bytes);
     const isMeant = ['apiVersion', 'kind', 'metadata'].every((key) => new RegExp(`${key}"?:`).test(content));
     const isObject = /^apiVersion:/m.test(content) && /^kind:/m.test(content);
+    if (isObject && KUSTOMIZATION_FILES.includes(posix.basename(path))) {
+      const cause = 'the source has directory options, so Argo CD does not build this file, and fails to apply it';
+      const fix = 'remove those options, or add this file to directory.exclude';
+      throw refusal({ file: checkout.shown(path) }, { id: 'invalid-source', cause, fix });
+    }
     if (isMeant || isObject || !(error instanceof InputError)) throw error;
   }
 }
@@ -38,6 +45,9 @@ export function readDirectory(reading: Reading, checkout: Checkout, folder: stri
     } catch (error) {
       reading.fail(error);
     }
+  }
+  if (options.recurse === true) {
+    checkout.needSubmodules((path) => isUnder(folder, path) && !reading.repository.excludes(checkout, path));
   }
   if (reading.documents.length + reading.skipped.length === 0) {
     const cause = `the source ${checkout.shown(folder)} holds no manifest that Argo CD would read`;

@@ -15,6 +15,7 @@ export interface Place {
 }
 
 const GLOB = /[*?[]/;
+const REF = /^\$(?!ARGOCD_)[\w-]+$/;
 
 /** Commas separate Helm's assignments, so Argo CD escapes those of a value that is no list. */
 function assignment(name: string, value: string): string {
@@ -40,7 +41,10 @@ export class HelmValues {
   public async flags(): Promise<string[]> {
     const { valuesObject, values } = this.helm;
     const inline = isRecord(valuesObject) ? JSON.stringify(valuesObject) : text(values);
-    const files = [...(await this.valueFiles()), ...(inline ? [this.write(inline)] : [])];
+    const files = [
+      ...(await this.valueFiles(list(this.helm.valueFiles).map(text))),
+      ...(inline ? [this.write(inline)] : []),
+    ];
     const parameters = list(this.helm.parameters)
       .map(record)
       .map(({ name, value, forceString }) => {
@@ -50,9 +54,23 @@ export class HelmValues {
     return [...files.map((file) => `--values=${file}`), ...parameters, ...(await this.fileParameters())];
   }
 
-  private async valueFiles(): Promise<string[]> {
+  /** Refuses a wrong path to a values file of this repository, which shows without the chart. */
+  public async findOurs(): Promise<void> {
+    const isOurs = (entry: string): boolean => {
+      const [first] = entry.split('/');
+      const referred = this.referredBy(first);
+      return referred ? this.reading.repository.isAt(text(referred.repoURL)) : REF.test(first);
+    };
+    await this.valueFiles(list(this.helm.valueFiles).map(text).filter(isOurs));
+  }
+
+  private referredBy(variable: string): Untyped {
+    return this.reading.application?.sources.find(({ ref }) => ref && `$${ref}` === variable);
+  }
+
+  private async valueFiles(entries: readonly string[]): Promise<string[]> {
     const named: (Place | string)[] = [];
-    for (const entry of list(this.helm.valueFiles)) named.push(await this.locate(text(entry)));
+    for (const entry of entries) named.push(await this.locate(entry));
     const keyOf = (file: Place | string): string => (typeof file === 'string' ? file : file.checkout.shown(file.path));
     // A file that is named keeps its own place, even if a pattern before it matches it.
     const explicit = new Set(named.map(keyOf));
@@ -81,14 +99,14 @@ export class HelmValues {
 
   /** A place, or a URL. */
   private async locate(entry: string): Promise<Place | string> {
-    const { repository, application, origin } = this.reading;
+    const { repository, origin } = this.reading;
     const [first, ...rest] = entry.split('/');
-    const referred = application?.sources.find(({ ref }) => ref && `$${ref}` === first);
+    const referred = this.referredBy(first);
     if (referred) {
       const checkout = await repository.open(text(referred.repoURL), text(referred.targetRevision), origin);
       return { checkout, path: checkout.locate('.', `./${this.substitute(rest.join('/'))}`) };
     }
-    if (/^\$(?!ARGOCD_)[\w-]+$/.test(first)) {
+    if (REF.test(first)) {
       const cause = `no source has the ref that ${entry} starts with`;
       throw refusal(origin, { id: 'missing-source', cause, fix: `add a source with "ref: ${first.slice(1)}"` });
     }

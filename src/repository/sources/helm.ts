@@ -103,8 +103,8 @@ export async function readLocalChart(reading: Reading, { checkout, path }: Place
   );
   const remote = withDependencies(chart).flatMap((each) => each.remote);
   reading.charts.push(...remote.map(({ name }) => name));
-  for (const { name, repository } of remote) workshop.needNetwork(`its dependency ${name} of ${repository}`);
   const values = await new HelmValues(reading, source, { checkout, path }).flags();
+  for (const { name, repository } of remote) workshop.needNetwork(`its dependency ${name} of ${repository}`);
   const copy = await workshop.once(['copy', checkout.root, path], async () => {
     const target = join(workshop.newFolder(), path);
     await assembleChart(workshop, checkout, chart, target);
@@ -124,6 +124,8 @@ export async function readRemoteChart(reading: Reading, source: Untyped): Promis
   const { workshop } = repository;
   const remote = { name: text(source.chart), repository: text(source.repoURL), version: `${source.targetRevision}` };
   reading.charts.push(remote.name);
+  if (!workshop.mayFetch)
+    await new HelmValues(reading, source, { checkout: repository.checkout, path: '.' }).findOurs();
   const path = await pullChart(workshop, remote, origin);
   const checkout = new Checkout(path, (file) => `<${remote.name}>/${file}`);
   const values = await new HelmValues(reading, source, { checkout, path: '.' }).flags();

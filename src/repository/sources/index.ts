@@ -5,7 +5,7 @@ import { refusal } from '../../manifest/read/refusal';
 import { withoutCredentials } from '../../manifest/read/url';
 import { ObjectIndex } from '../../manifest/object-index';
 import { Document } from '../../manifest/resource';
-import { Application } from '../application';
+import { Application, instanceNamesOf } from '../application';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { mergePatch } from '../merge-patch';
@@ -17,6 +17,7 @@ import { Place } from './helm-values';
 import { kustomizationIn } from './kustomization';
 import { readKustomization } from './kustomize';
 import { Reading, readMap } from './reading';
+import { whyInvalid } from './validity';
 
 const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'];
 
@@ -26,11 +27,14 @@ function isSet(value: unknown): boolean {
 }
 
 /** The source with the overrides that lie in its folder, as Argo CD Image Updater writes them. */
-function withOverrideFiles(source: Untyped, { checkout, path }: Place, application: string): Untyped {
-  return ['.argocd-source.yaml', `.argocd-source-${application.replaceAll('/', '_')}.yaml`]
-    .map((name) => posix.join(path, name))
-    .filter((file) => checkout.isFile(file))
-    .reduce((merged, file) => mergePatch(merged, readMap(checkout, file)), source);
+function withOverrideFiles(source: Untyped, { checkout, path }: Place, application: Application): Untyped {
+  const present = (...suffixes: string[]): string[] =>
+    suffixes
+      .map((suffix) => posix.join(path, `.argocd-source${suffix.replaceAll('/', '_')}.yaml`))
+      .filter((file) => checkout.isFile(file));
+  // Only a file with the namespace in its name tells us that the Application is outside Argo CD's.
+  const own = present(...instanceNamesOf(application).map((name) => `-${name}`)).slice(0, 1);
+  return [...present(''), ...own].reduce((merged, file) => mergePatch(merged, readMap(checkout, file)), source);
 }
 
 function toolOf(reading: Reading, source: Untyped, { checkout, path }: Place): string {
@@ -59,8 +63,9 @@ async function placeOf(reading: Reading, source: Untyped): Promise<Place | undef
     throw new NotRead(`${withoutCredentials(url)} is no remote of this checkout; ${hint}`);
   }
   const checkout = await repository.open(url, text(source.targetRevision), origin);
+  const plain = posix.join(named, '.');
+  if (repository.excludes(checkout, plain)) return void reading.exclude(checkout.shown(plain));
   const path = checkout.locate('.', named);
-  if (repository.excludes(checkout, path)) return void reading.exclude(checkout.shown(path));
   if (checkout.isFolder(path)) return { checkout, path: checkout.real(path)! };
   if (/[$<]/.test(named)) throw new NotRead(`its path ${named} has a placeholder`);
   const cause = `the path ${JSON.stringify(named)} of a source is no folder of the repository`;
@@ -68,13 +73,15 @@ async function placeOf(reading: Reading, source: Untyped): Promise<Place | undef
 }
 
 async function readSource(reading: Reading, written: Untyped): Promise<void> {
+  const fault = whyInvalid(written);
+  if (fault) throw refusal(reading.origin, fault);
   if (written.chart && written.plugin) throw new NotRead('it needs a plugin, and no plugin is run');
   if (written.chart) return readRemoteChart(reading, written);
   if (written.ref && !written.path) return;
   const place = await placeOf(reading, written);
   if (!place) return;
   const { checkout, path } = place;
-  const source = withOverrideFiles(written, place, reading.application!.name);
+  const source = withOverrideFiles(written, place, reading.application!);
   switch (toolOf(reading, source, place)) {
     case 'helm':
       return readLocalChart(reading, place, source);

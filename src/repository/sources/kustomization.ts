@@ -37,8 +37,12 @@ function textsAt(value: unknown, ...paths: string[]): string[] {
   return paths.flatMap((path) => valuesAt(value, path).map(text)).filter(Boolean);
 }
 
+function kustomizationsIn(checkout: Checkout, folder: string): string[] {
+  return KUSTOMIZATION_FILES.map((name) => posix.join(folder, name)).filter((path) => checkout.isFile(path));
+}
+
 export function kustomizationIn(checkout: Checkout, folder: string): string | undefined {
-  return KUSTOMIZATION_FILES.map((name) => posix.join(folder, name)).find((path) => checkout.isFile(path));
+  return kustomizationsIn(checkout, folder)[0];
 }
 
 /** All that Kustomize would open to build one folder. Only this is copied for it, so it can reach nothing else. */
@@ -82,7 +86,12 @@ export class KustomizeInputs {
 
   private open(folder: string, edit = (fields: Fields): Fields => fields): Fields {
     this.folders.add(folder);
-    const file = kustomizationIn(this.checkout, folder);
+    const [file, second] = kustomizationsIn(this.checkout, folder);
+    if (second) {
+      const cause = `${posix.basename(file)} lies beside it, and Kustomize refuses a folder with both`;
+      const reason = { id: 'render-failed', cause, fix: 'keep one of them' } as const;
+      this.obstacles.push(refusal({ file: this.checkout.shown(second) }, reason));
+    }
     if (file && !this.kustomizations.has(file)) this.kustomizations.set(file, edit(readMap(this.checkout, file)));
     return file ? this.kustomizations.get(file)! : {};
   }

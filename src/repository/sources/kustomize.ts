@@ -6,11 +6,13 @@ import { parseManifests } from '../../manifest/read';
 import { refusal } from '../../manifest/read/refusal';
 import { annotationOf, Document, nameOf, Origin } from '../../manifest/resource';
 import { buildEnvironment } from '../application';
-import { Checkout } from '../checkout';
+import { Checkout, pathFrom } from '../checkout';
+import { KUSTOMIZATION_FILES } from '../file-names';
 import { NotRead } from '../unit';
 import { copyChartFiles, localChart, mayLoadSchemas } from './chart';
 import { Place } from './helm-values';
 import { Fields, kustomizationIn, KustomizeInputs } from './kustomization';
+import { kustomizeFailure } from './kustomize-failure';
 import { withOverrides } from './kustomize-overrides';
 import { Reading } from './reading';
 
@@ -87,6 +89,22 @@ function blameHelmVersion(error: unknown): never {
   throw isHelm ? new NotRead('kubectl cannot use your helm: it needs Helm 3, or a Kustomize from 5.8.1 on') : error;
 }
 
+/** Kustomize refuses this, as when every resource is commented out, and a field of ours would hide that. */
+function isEmpty(fields: Fields): boolean {
+  return Object.entries(fields).every(([key, value]) => value === null || key === 'apiVersion' || key === 'kind');
+}
+
+/** Only what is given, since an older kubectl lacks these flags. */
+function helmFlags({ repository: { settings } }: Reading, overrides: Fields): string[] {
+  const kubeVersion = text(overrides.kubeVersion) || settings.kubeVersion;
+  const given = list(overrides.apiVersions).map(text);
+  return [
+    '--enable-helm',
+    ...(kubeVersion ? [`--helm-kube-version=${kubeVersion}`] : []),
+    ...(given.length > 0 ? given : settings.apiVersions).map((version) => `--helm-api-versions=${version}`),
+  ];
+}
+
 /** Builds a Kustomization, with the overrides of the source that names it. */
 export async function readKustomization(reading: Reading, place: Place, source: Untyped): Promise<void> {
   const { checkout, path: folder } = place;
@@ -102,7 +120,8 @@ export async function readKustomization(reading: Reading, place: Place, source: 
     const substitute = buildEnvironment(reading.application, source);
     keepsNotes = list(fields.buildMetadata).includes(WITH_ORIGINS);
     const buildMetadata = [...new Set([...list(fields.buildMetadata).map(text), WITH_ORIGINS])];
-    return { ...withOverrides(fields, record(source.kustomize), substitute, exists), buildMetadata };
+    const edited = withOverrides(fields, record(source.kustomize), substitute, exists);
+    return isEmpty(edited) ? edited : { ...edited, buildMetadata };
   });
   reading.use(checkout, inputs.paths);
   reading.charts.push(...inputs.remoteCharts);
@@ -119,9 +138,18 @@ export async function readKustomization(reading: Reading, place: Place, source: 
     const flags = [
       // Many an Argo CD is set up with these. Kustomize's own limit stays for a remote base, which we have not seen.
       ...(inputs.remote.length > inputs.remoteCharts.length ? [] : ['--load-restrictor=LoadRestrictionsNone']),
-      ...(inputs.localCharts.size + inputs.remoteCharts.length > 0 ? ['--enable-helm'] : []),
+      ...(inputs.localCharts.size + inputs.remoteCharts.length > 0 ? helmFlags(reading, record(source.kustomize)) : []),
     ];
-    return workshop.run('kubectl', ['kustomize', ...flags, join(root, folder)], origin).catch(blameHelmVersion);
+    const explain = (said: string): { message: string; origin: Origin } => {
+      const { message, folders } = kustomizeFailure(said);
+      const files = folders.flatMap((base) => KUSTOMIZATION_FILES.map((name) => pathFrom(root, join(base, name))));
+      return {
+        message,
+        origin: { file: checkout.shown(files.findLast((file) => inputs.kustomizations.has(file)) ?? top) },
+      };
+    };
+    const args = ['kustomize', ...flags, join(root, folder)];
+    return workshop.run('kubectl', args, origin, explain).catch(blameHelmVersion);
   });
   const originOf = originFinder(place, inputs, top);
   for (const document of parseRendered(output, origin)) {

@@ -1,6 +1,7 @@
 import { Finding, InputError, isError } from '../../manifest/finding';
 import { record, Untyped } from '../../manifest/json';
 import { parseManifests, parseValues } from '../../manifest/read';
+import { EXCLUDED } from '../../manifest/read/paths';
 import { Document, Origin } from '../../manifest/resource';
 import { Application } from '../application';
 import { Checkout } from '../checkout';
@@ -13,6 +14,7 @@ export class Reading implements Contents {
   public problems: Finding[] = [];
   public readonly skipped: Skipped[] = [];
   public complete = true;
+  public readonly unexpandedSets: Document[] = [];
   public readonly charts: string[] = [];
   /** The files, Kustomizations and charts of the repository that its sources use, whether or not they could be read. */
   public readonly used = new Set<string>();
@@ -44,7 +46,7 @@ export class Reading implements Contents {
 
   /** What the user leaves out is not missing, so the unit is complete without it. */
   public exclude(file: string): void {
-    this.skipped.push({ file, reason: 'it is excluded' });
+    this.skipped.push({ file, reason: EXCLUDED });
   }
 
   /** Records what ended a source: one finding, or the reason why it was skipped. */
