@@ -12,7 +12,7 @@ const common = {
 module.exports = {
   testTimeout: 120_000,
   maxWorkers: '100%',
-  globalSetup: '<rootDir>/test/support/compile-cli.js',
+  globalSetup: '<rootDir>/test/support/global-setup.js',
   projects: [
     {
       ...common,

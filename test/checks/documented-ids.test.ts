@@ -16,3 +16,8 @@ test('every id that a finding can have is on a page of the manual', () => {
 test('each id is registered once', () => {
   expect(FINDING_IDS.filter((id, position) => FINDING_IDS.indexOf(id) !== position)).toEqual([]);
 });
+
+test('every registered id is one that some code gives', () => {
+  const code = textOf('src', (file) => file.endsWith('.ts') && !/finding-ids.(?!index)/.test(file));
+  expect(FINDING_IDS.filter((id) => !code.includes(`'${id}'`))).toEqual([]);
+});

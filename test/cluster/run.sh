@@ -34,6 +34,10 @@ run_file() {
   fi
   # A cluster that did not start, or a file that did not load, is a failure too.
   [ $status = 0 ] || [ "$bad" -gt 0 ] || bad=1
+  if [ "$bad" -gt 0 ]; then
+    echo "FAILED $file (Kubernetes $version)"
+    [ ! -f "$results/jest.json" ] || jq -r '.testResults[].message' "$results/jest.json" | sed -n '/^ *at /d; /./p' | sed -n 1,40p
+  fi >>"$results/failures"
   passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + left))
   echo "=== $file took $((SECONDS - started)) s"
 }
@@ -46,5 +50,7 @@ for file in "${files[@]}"; do
   esac
 done
 
+# Again, since only the end of a long log may be kept.
+cat "$results/failures"
 echo "$passed passed, $failed failed, $skipped skipped"
 [ $failed = 0 ]

@@ -9,7 +9,7 @@ import { command } from '../support/cli';
 function withoutData(folder: string) {
   return Object.entries(contentsOf(folder)).map(([name, text]) => [
     name,
-    text.replace(/^# cdk8s-waves\/order: .*\n/gm, '').replace(/"format":\d+/, ''),
+    text.replace(/^# cdk8s-waves\/order: .*\n/gm, '').replace(/"format":\d+|,"neighbours":\[.*?\]/g, ''),
   ]);
 }
 

@@ -35,10 +35,12 @@ assert.deepEqual(
   'files are not needed',
 );
 
+// The minifier wraps long lines, even inside a string.
 const code = own
   .filter((file) => file.endsWith('.js'))
   .map(read)
-  .join('\n');
+  .join('\n')
+  .replaceAll('\\\n', '');
 const dependencies = Object.keys(manifest.dependencies);
 assert.deepEqual(
   dependencies.filter((name) => !new RegExp(`require\\(["']${name}["'/]`).test(code)),

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   autoscaler,
@@ -54,6 +54,8 @@ const filesOf = (chart: string, ...lists: any[][]): BundleFile[] => [
 ];
 const chart = (name: string, ...lists: any[][]) => charts(...filesOf(name, ...lists));
 const slowIngress = (path: string) => ordered({ slow: true }, ingress(path));
+/** Shows that two versions of a chart are one app. */
+const idle = (where: string) => withSpec(deployment(`${where}/idle`), { replicas: 0 });
 const namesOf = (kind: string, where: string) =>
   listObjects(kind, where, '!cdk8s-waves/inventory')
     .map(({ metadata }) => metadata.name)
@@ -141,14 +143,14 @@ test.concurrent(
   'the inventory names a renamed Ingress, and --prune takes it, but no claim, nor what has moved or is not ours',
   async () => {
     const other = (...objects: any[]) => charts({ chart: 'other', wave: 0, objects });
-    const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired')];
+    const old = [configMap('rename/moved'), configMap('rename/remade'), crd('Retired'), idle('rename')];
     await succeeds(
       'apply',
       chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
     );
     await succeeds('apply', other(configMap('rename/moved')));
     kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
-    const renamed = chart('rename', [slowIngress('rename/guarded')]);
+    const renamed = chart('rename', [idle('rename')], [slowIngress('rename/guarded')]);
 
     expect(await succeeds('apply', renamed)).toMatch(/--prune deletes these\):\n {2}Ingress\/rename\/open\n/);
     expect(namesOf('ingress', 'rename')).toEqual(['guarded', 'open']);
@@ -162,9 +164,31 @@ test.concurrent(
   },
 );
 
+test.concurrent('two apps with one chart name and one Secret in common do not prune each other', async () => {
+  const app = (name: string) =>
+    chart('twins', [secret('twins/registry', {}), service(`twins/${name}`, name), deployment(`twins/${name}`)]);
+
+  for (const name of ['blog', 'shop', 'blog']) await succeeds('apply', app(name), '--prune');
+  expect(namesOf('deployments', 'twins')).toEqual(['blog', 'shop']);
+
+  await succeeds('apply', app('blog'), '--prune', '--force-prune');
+  expect(namesOf('deployments', 'twins')).toEqual(['blog']);
+});
+
+test.concurrent('a file that is missing from the folder costs no object', async () => {
+  const folder = chart('gap', [configMap('gap/first')], [configMap('gap/second')]);
+  await succeeds('apply', folder);
+  rmSync(join(folder, 'gap.1000.wave-0.k8s.yaml'));
+
+  const output = await succeeds('apply', folder, '--prune');
+
+  expect(namesOf('configmap', 'gap')).toEqual(['first', 'second']);
+  expect(output).toContain('absent-wave');
+});
+
 test.concurrent('the inventory lets delete spare what has moved, and find what has left the files', async () => {
-  const before = chart('first', [configMap('first/moved'), configMap('first/own')]);
-  await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped')]));
+  const before = chart('first', [configMap('first/moved'), configMap('first/own'), idle('first')]);
+  await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped'), idle('first')]));
   await succeeds('apply', before);
   await succeeds('apply', charts({ chart: 'second', wave: 0, objects: [configMap('first/moved')] }));
 
@@ -209,13 +233,16 @@ echo >>"${bin}/writes"; [ "$(wc -l <"${bin}/writes")" -lt "$KILL_AFTER" ] || kil
 esac
 exit $status`;
   writeFileSync(join(bin, 'kubectl'), killer, { mode: 0o755 });
+  // Enough of the chart stays for each version to count as the same app.
+  const staying = ['stays', 'stays-2', 'stays-3', 'stays-4'];
+  const constant = staying.map((name) => configMap(`killed/${name}`));
   const version = (n: number) =>
-    chart('killed', [configMap('killed/stays'), configMap(`killed/early-${n}`)], [configMap(`killed/late-${n}`)]);
+    chart('killed', [...constant, configMap(`killed/early-${n}`)], [configMap(`killed/late-${n}`)]);
   await succeeds(
     'apply',
     chart(
       'killed',
-      [configMap('killed/stays'), configMap('killed/early-0')],
+      [...constant, configMap('killed/early-0')],
       [configMap('killed/late-0'), ordered({ slow: true }, claim('killed/data'))],
     ),
   );
@@ -243,7 +270,7 @@ exit $status`;
 
     await succeeds('apply', version(n), '--prune');
 
-    expect(namesOf('configmap', 'killed')).toEqual([`early-${n}`, `late-${n}`, 'stays']);
+    expect(namesOf('configmap', 'killed')).toEqual([`early-${n}`, `late-${n}`, ...staying]);
   }
   expect(stayers()).toEqual(before);
   // The Lease, the inventory, three waves, two deletions, the inventory again, and the Lease's end.
@@ -458,6 +485,8 @@ test.concurrent(
     await eventually(() => expect(owners()).toEqual([1, 1]));
     // The controller does not look after the claim of a pod that is gone.
     await succeeds('apply', db('1Gi', 1));
+    const pruning = ['apply', chart('db', [configMap('db/a')]), '--prune', '--force-prune', '--dry-run'];
+    expect(await succeeds(...pruning)).toContain('data-left-behind');
     await succeeds('delete', db('1Gi', 1), '--yes');
     expect([owners(), exists('statefulset', 'db', 'db')]).toEqual([[0, 0], false]);
 
@@ -487,7 +516,7 @@ test.concurrent('a kuberc that makes kubectl delete ask changes nothing', async 
 });
 
 test.concurrent.each([
-  ['team', ['*'], ['--prune'], ['new']],
+  ['team', ['*'], ['--prune', '--force-prune'], ['new']],
   ['narrow', ['services'], [], ['new', 'old']],
 ])('a user with rights in the namespace %s alone can apply', async (name, resources, flags, left) => {
   const rbac = 'rbac.authorization.k8s.io';

@@ -71,7 +71,7 @@ function kubeconfigOf(account: string, namespace: string): string {
  * Runs the controller and the repo server beside the cluster, in place of their pods, and returns the controller.
  * Its metrics port listens on every address, which here is only the test cluster's private network.
  */
-export async function startArgoCd(namespace: string): Promise<Background> {
+export async function startArgoCd(namespace: string, ...controllerFlags: string[]): Promise<Background> {
   const argocd = join(folder('bin'), 'argocd');
   symlinkSync(resolve(process.env.ARGOCD_BIN!), argocd);
   // The repo server reads each commit's signature through a script in its image. To git, an unsigned commit is status
@@ -118,5 +118,6 @@ export async function startArgoCd(namespace: string): Promise<Background> {
     '--repo-server=127.0.0.1:8081',
     '--app-resync=5',
     '--app-resync-jitter=0',
+    ...controllerFlags,
   );
 }

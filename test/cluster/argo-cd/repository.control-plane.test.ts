@@ -14,10 +14,13 @@ import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
 const NAMESPACE = 'gitops';
 const TRACKING = 'argocd.argoproj.io/tracking-id';
 
-/** What the repository server answered for an Application, from the cache in which it keeps each answer. */
+/**
+ * What the repository server answered for an Application, from the cache in which it keeps each answer. There, one
+ * from outside Argo CD's namespace is NAMESPACE_NAME.
+ */
 function renderedByArgoCd(application: string): any[] {
   const redis = (...args: string[]) => execFileSync('redis-cli', ['-h', '127.0.0.1', '--raw', ...args]);
-  const keys = redis('keys', `mfst|*|${application}|*`).toString().split('\n').filter(Boolean);
+  const keys = redis('keys', `mfst|*[|_]${application}|*`).toString().split('\n').filter(Boolean);
   const answers = keys.map((key) => JSON.parse(gunzipSync(redis('get', key).subarray(0, -1)).toString()));
   return answers.flatMap(({ manifestResponse }) => manifestResponse?.manifests ?? []).map((text) => JSON.parse(text));
 }
@@ -68,6 +71,7 @@ function installArgoCd(): void {
   kubectl(['wait', '--for=condition=Established', '--timeout=30s', 'crd', '--all']);
   const spec = {
     sourceRepos: ['*'],
+    sourceNamespaces: ['retail'],
     destinations: [{ server: '*', namespace: '*' }],
     clusterResourceWhitelist: [{ group: '*', kind: '*' }],
   };
@@ -78,7 +82,7 @@ async function startEverything(root: string): Promise<void> {
   startGit();
   commit(Object.fromEntries(readdirSync(root).flatMap((name) => (name === '.git' ? [] : [[name, join(root, name)]]))));
   installArgoCd();
-  await startArgoCd(NAMESPACE);
+  await startArgoCd(NAMESPACE, '--application-namespaces=retail');
   const addresses = ['metrics', 'probe', 'webhook'].map((name, at) => `--${name}-addr=127.0.0.1:${8090 + at}`);
   startProcess(
     resolve(process.env.ARGOCD_BIN!),
@@ -101,10 +105,10 @@ async function startEverything(root: string): Promise<void> {
 
   test('gives the Applications that Argo CD makes of it', async () => {
     expect(units.flatMap(({ skipped }) => skipped)).toEqual([]);
-    expect(units).toHaveLength(19);
+    expect(units).toHaveLength(20);
     await eventually(
       () => {
-        const states = listObjects('applications', NAMESPACE).map(({ metadata, status }) => {
+        const states = listObjects('applications').map(({ metadata, status }) => {
           const errors = status?.conditions?.filter(({ type }) => type.endsWith('Error')) ?? [];
           return [metadata.name, status?.reconciledAt ? errors : 'not compared yet'];
         });

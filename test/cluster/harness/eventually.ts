@@ -12,3 +12,12 @@ export async function eventually<T>(check: () => T | Promise<T>, { seconds = 60 
     await sleep(pause);
   }
 }
+
+/** The first status from a route that has arrived. Waiting for the right one would let a guard be open at first. */
+export function onceRouted(statusOf: () => Promise<number>): Promise<number> {
+  return eventually(async () => {
+    const status = await statusOf();
+    expect([404, 503]).not.toContain(status);
+    return status;
+  });
+}

@@ -150,7 +150,8 @@ describe('the Traefik dialect', () => {
     ['mixed/api-docs', '/api-docs'],
     ['mixed/cart', '/cart'],
   ])('passes %s on as %s', async (url, path) => {
-    expect((await seenByBackend(`https://${url}`)).path).toBe(path);
+    // Until the Middleware arrives, the route for / answers.
+    await eventually(async () => expect((await seenByBackend(`https://${url}`)).path).toBe(path), { seconds: 15 });
   });
 
   test('keeps a client with the cookie on one pod, and spreads those without', async () => {

@@ -58,6 +58,7 @@ export async function sendSlowly(address: string, servername: string, parts: str
 /** A request as a load balancer would pass it on for a client, by the PROXY protocol. */
 export async function viaProxy(address: string, client: string, host: string): Promise<string> {
   const socket = connect(443, address);
+  await once(socket, 'connect');
   await new Promise((done) => socket.write(`PROXY TCP4 ${client} ${address} 40000 443\r\n`, done));
   const secure = await handshake(address, { socket, servername: host });
   secure.write(requestHead('GET', host, '/'));

@@ -40,6 +40,7 @@ import {
   listObjects,
   MOCK_DNS,
   NODE_IP,
+  onceRouted,
   Pebble,
   request,
   resolveHostsTo,
@@ -187,8 +188,10 @@ describe('a home cluster', () => {
     const attempt = (options: object) =>
       handshake(NODE_IP, options).then((socket) => socket.destroy() && 'accepted', String);
 
+    await eventually(async () =>
+      expect(await attempt({ servername: 'photos.example.com', maxVersion: 'TLSv1.2' })).toMatch(/protocol version/),
+    );
     expect(await attempt({ servername: 'photos.example.com' })).toBe('accepted');
-    expect(await attempt({ servername: 'photos.example.com', maxVersion: 'TLSv1.2' })).toMatch(/protocol version/);
     expect(await attempt({ servername: 'other.example.net' })).toMatch(/unrecognized name/);
   });
 
@@ -205,9 +208,9 @@ describe('a home cluster', () => {
     // A QUIC server answers a full-size packet of a version that it lacks with version 0 and a list of its own.
     const greeting = Buffer.concat([Buffer.from('c01a2a3a4a08', 'hex'), Buffer.alloc(1200)]);
 
-    expect((await request(`http://${address.lan}:22/raw`)).body).toBe('{"path":"/raw"}');
-    expect(String(await eventually(() => datagram(address.lan, 53, 'hello'), { seconds: 10 }))).toBe('echo hello');
-    expect((await datagram(address.lan, 443, greeting)).readUInt32BE(1)).toBe(0);
+    await eventually(async () => expect((await request(`http://${address.lan}:22/raw`)).body).toBe('{"path":"/raw"}'));
+    expect(String(await eventually(() => datagram(address.lan, 53, 'hello')))).toBe('echo hello');
+    expect((await eventually(() => datagram(address.lan, 443, greeting))).readUInt32BE(1)).toBe(0);
     expect((await request('https://files.example.com/', { address: address.lan })).headers['alt-svc']).toMatch(
       /h3=":443"/,
     );
@@ -283,11 +286,13 @@ describe('a cloud platform', () => {
     const allowed = () => viaProxy(address.cloud, CLIENT, 'office.example.com');
     await eventually(async () => expect(await allowed()).toContain(`"client":"${CLIENT}"`), { seconds: 20 });
 
-    expect(await viaProxy(address.cloud, '198.18.0.8', 'office.example.com')).toContain('403 Forbidden');
+    // The other pod may get its routes later.
+    const stranger = () => viaProxy(address.cloud, '198.18.0.8', 'office.example.com');
+    expect(await onceRouted(async () => Number((await stranger()).split(' ')[1]))).toBe(403);
   });
 
   test('the Service and the probes follow entry points that extraArgs move', async () => {
-    expect((await request('http://office.example.com/', { address: address.cloud })).status).toBe(301);
+    expect(await onceRouted(() => statusOf('http://office.example.com/', address.cloud))).toBe(301);
   });
 
   test('the autoscaler brings up its fewest pods, from the mirror', async () => {
@@ -301,9 +306,12 @@ describe('a cloud platform', () => {
   test('metrics are on their own Service, which serves no route', async () => {
     const at = `http://${getObject('service', 'cloud-metrics', 'cloud').spec.clusterIP}:9100`;
 
-    expect((await request(`${at}/metrics`)).body).toContain('traefik_config_reloads_total');
+    await eventually(async () =>
+      expect((await request(`${at}/metrics`)).body).toContain('traefik_config_reloads_total'),
+    );
     expect((await request(at, { headers: { host: 'office.example.com' } })).status).toBe(404);
-    expect((await request('https://office.example.com/metrics', { address: address.cloud })).status).toBe(403);
+    const office = () => request('https://office.example.com/metrics', { address: address.cloud });
+    expect(await onceRouted(async () => (await office()).status)).toBe(403);
   });
 
   test('a new identity replaces its pods and no others', async () => {

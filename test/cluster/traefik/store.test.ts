@@ -20,6 +20,7 @@ import {
   getObject,
   install,
   kubectl,
+  onceRouted,
   Pebble,
   request,
   resolveHostsTo,
@@ -100,11 +101,12 @@ test('HTTP-01 gives a chain that verifies, HTTP redirects to port 443, and the I
   serial = await served('shop.example.com', address, pebble.root);
 
   await expectRedirect('shop.example.com', address);
-  expect(getObject('ingress', 'shop').status.loadBalancer.ingress).toMatchObject([{ ip: address }]);
+  expect((await waitHealthy('ingress', 'shop')).status.loadBalancer.ingress).toMatchObject([{ ip: address }]);
   expectNoDenial('traefik');
 });
 
 test('a store that is truncated in the very first pod is set aside and restored', async () => {
+  await eventually(() => expect(storedHosts(storePath)).toEqual(['shop.example.com']));
   await eventually(() => expect(storedHosts(`${storePath}.last-good`)).toEqual(['shop.example.com']), { seconds: 5 });
   truncateSync(onVolume(), 5000);
   expect(await waves('acme', 'list')).toMatchObject({ status: 1, output: expect.stringContaining('is damaged') });
@@ -173,9 +175,9 @@ test('the alias serves the class nginx, by field and by the old annotation, and 
     await expectRedirect(`${name}.example.com`, address);
     await waitHealthy('ingress', name);
   }
-  for (const [name, status] of Object.entries({ foreign: 404, 'foreign-legacy': 404, guarded: 403 })) {
-    expect([name, (await request(`https://${name}.example.com/`, { address })).status]).toEqual([name, status]);
-  }
+  const statusOf = async (name: string) => (await request(`https://${name}.example.com/`, { address })).status;
+  expect(await onceRouted(() => statusOf('guarded'))).toBe(403);
+  expect([await statusOf('foreign'), await statusOf('foreign-legacy')]).toEqual([404, 404]);
   expect(getObject('ingress', 'foreign').status.loadBalancer).toEqual({});
   expectNoDenial('traefik');
 });

@@ -1,0 +1,29 @@
+const { mkdtempSync, rmSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+const { buildSync } = require('esbuild');
+
+/** For the tests that start the command as a process: one file, made from the current source. */
+function compileCommand() {
+  const root = join(__dirname, '..', '..');
+  buildSync({
+    entryPoints: [join(root, 'src', 'cli', 'main.ts')],
+    outfile: join(root, '.tools', 'cli.js'),
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    packages: 'external',
+  });
+}
+
+/** cdk8s never removes the folder that it makes for each `Testing.app()`. */
+function confineTemporaryFiles() {
+  const folder = mkdtempSync(join(tmpdir(), 'waves-tests-'));
+  process.env.TMPDIR = folder;
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+}
+
+module.exports = async () => {
+  compileCommand();
+  confineTemporaryFiles();
+};
