@@ -8,6 +8,7 @@ export { cascadeOf } from './cascade';
 export type { PlacedDocument } from './change';
 export { compare } from './compare';
 export type { Comparison, Move, ObjectChange } from './compare';
+export { formsOf, HIDDEN } from './secrets';
 
 /**
  * What follows from going from one set of objects to another, less what the objects waive. An error is an update that

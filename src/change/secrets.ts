@@ -32,8 +32,8 @@ function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
   return found;
 }
 
-/** The ways in which a template writes a value into other text. An indented file keeps only its lines. */
-function formsOf(plain: string): string[] {
+/** The ways in which a program writes a value into other text. An indented file keeps only its lines. */
+export function formsOf(plain: string): string[] {
   const lines = plain.split('\n').map((line) => line.trim());
   const inJson = JSON.stringify(plain).slice(1, -1);
   const query = new URLSearchParams({ '': plain }).toString().slice(1);

@@ -1,3 +1,4 @@
+import { formsOf, HIDDEN } from '../change';
 import { leavesOf } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 
@@ -95,14 +96,13 @@ export function withoutSecrets(message: string, resources: readonly Resource[]):
       // A file's text with no `|` before it becomes a map, which the server quotes whole.
       const [encoded, plain] = [body.data, body.stringData].map(leavesOf);
       const decoded = encoded.map((value) => Buffer.from(value, 'base64').toString());
-      return [...encoded, ...decoded, ...plain, ...plain.map((value) => Buffer.from(value).toString('base64'))];
+      return [...encoded, ...decoded, ...plain].flatMap((value) => [value, value.trim()]);
     });
   return (
-    values
-      .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)])
+    [...new Set(values.flatMap(formsOf))]
       // Hiding very short values would garble the message.
       .filter((value) => value.length >= 4)
       .sort((a, b) => b.length - a.length)
-      .reduce((text, value) => text.replaceAll(value, '(hidden)'), message)
+      .reduce((text, value) => text.replaceAll(value, HIDDEN), message)
   );
 }

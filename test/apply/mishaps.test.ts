@@ -43,6 +43,23 @@ test("a Secret's value is hidden also where it has become a map", async () => {
   expect(result.stdout + result.stderr).not.toContain('hunter2');
 });
 
+test.each([
+  ['without its line break', 'hunter2!\n', 'hunter2!'],
+  ["in Go's JSON", 'hunter2&<x>', 'hunter2\\u0026\\u003cx\\u003e'],
+  ['in a URL', 'hunter2 @/', 'hunter2%20%40%2F'],
+  ['as one line of a file', 'user: shop\n  password: hunter2!\n', 'password: hunter2!'],
+])("a Secret's value is hidden where the server quotes it %s", async (_, config, quoted) => {
+  const stderr = `Error from server: denied the request: "${quoted}" is weak`;
+  const folder = chart('shop', [secret('s/keys', { stringData: { config } })]);
+
+  const result = await run(['apply', folder, '--format=json'], {
+    failures: [{ verb: 'apply', name: 'keys', stderr, foreseen: true }],
+  });
+
+  expect(result.stderr).toContain('"(hidden)" is weak');
+  expect(result.stdout + result.stderr).not.toContain('hunter2');
+});
+
 describe("an operator's resource", () => {
   const ready = (status: string) => ({ conditions: [{ type: 'Ready', status, message: 'is starting' }] });
   const folder = () => chart('shop', [database()], [configMap('s/next')]);
