@@ -1,7 +1,8 @@
 // Fails unless the unpacked tarball holds what users need and nothing else: contents.js FOLDER
 const assert = require('node:assert/strict');
 const { existsSync, readdirSync, readFileSync, statSync } = require('node:fs');
-const { join } = require('node:path');
+const { join, resolve } = require('node:path');
+const { buildSync } = require('esbuild');
 
 const ROOT = join(__dirname, '..', '..');
 const folder = process.argv[2];
@@ -35,15 +36,21 @@ assert.deepEqual(
   'files are not needed',
 );
 
-// The minifier wraps long lines, even inside a string.
-const code = own
-  .filter((file) => file.endsWith('.js'))
-  .map(read)
-  .join('\n')
-  .replaceAll('\\\n', '');
+// Parsed, not searched, since the minifier breaks lines anywhere.
+const { metafile } = buildSync({
+  absWorkingDir: resolve(folder),
+  entryPoints: own.filter((file) => file.endsWith('.js')),
+  bundle: true,
+  platform: 'node',
+  packages: 'external',
+  outdir: 'unused',
+  write: false,
+  metafile: true,
+});
+const loaded = Object.values(metafile.inputs).flatMap(({ imports }) => imports.map(({ path }) => `${path}/`));
 const dependencies = Object.keys(manifest.dependencies);
 assert.deepEqual(
-  dependencies.filter((name) => !new RegExp(`require\\(["']${name}["'/]`).test(code)),
+  dependencies.filter((name) => !loaded.some((path) => path.startsWith(`${name}/`))),
   [],
   'dependencies are not used',
 );
