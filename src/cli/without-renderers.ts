@@ -5,14 +5,14 @@ import { list, record, text } from '../manifest/json';
 import { ObjectIndex } from '../manifest/object-index';
 import { parseValues } from '../manifest/read';
 import { readBytes } from '../manifest/read/bytes';
-import { leavesRoot, pathFrom } from '../repository/checkout';
+import { isWithin } from '../manifest/read/root-paths';
 import { CHART_FILE, KUSTOMIZATION_FILES } from '../repository/file-names';
 import { hasReadApplications, Skipped, Unit } from '../repository/unit';
 
 const LIST_KEYS = ['apiVersion', 'kind', 'metadata', 'resources'];
 
 function liesIn(paths: readonly string[], file: string): boolean {
-  const holdsIt = (path: string): boolean => !leavesRoot(pathFrom(realpathSync(path), realpathSync(file)));
+  const holdsIt = (path: string): boolean => isWithin(realpathSync(path), realpathSync(file));
   return existsSync(file) && paths.filter(existsSync).some(holdsIt);
 }
 

@@ -2,8 +2,8 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Finding, InputError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
+import { pathFrom } from '../manifest/read/root-paths';
 import { labelOf } from '../manifest/resource';
-import { pathFrom } from './checkout';
 import { FieldReader } from './settings';
 
 const FIELDS = ['unit', 'file', 'object', 'id', 'severity'] as const;

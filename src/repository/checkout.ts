@@ -1,21 +1,13 @@
 import { copyFileSync, Dirent, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, posix, sep } from 'node:path';
 import { InputError } from '../manifest/finding';
 import { compareText } from '../manifest/json';
 import { accessing, readBytes } from '../manifest/read/bytes';
 import { refusal } from '../manifest/read/refusal';
+import { leavesRoot, pathFrom } from '../manifest/read/root-paths';
 import { NotRead } from './unit';
 
 export const ABSENT_SUBMODULE = 'a submodule that is not checked out';
-
-/** A path from the root, as the repository writes it. */
-export function pathFrom(root: string, file: string): string {
-  return relative(root, file).split(sep).join('/') || '.';
-}
-
-export function leavesRoot(path: string): boolean {
-  return path === '..' || path.startsWith('../') || isAbsolute(path);
-}
 
 export function isUnder(folder: string, path: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);

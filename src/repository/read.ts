@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { compareText } from '../manifest/json';
+import { pathFrom } from '../manifest/read/root-paths';
 import { Assembly } from './assembly';
-import { pathFrom } from './checkout';
 import { pathMatcher } from './patterns';
 import { identityOf, Repository } from './repository';
 import { RootFinder } from './roots';

@@ -4,7 +4,7 @@ import { accessing } from '../manifest/read/bytes';
 import { decodeLoosely } from '../manifest/read/decode';
 import { MAX_BYTES } from '../manifest/read/limits';
 import { manifestKeysIn } from '../manifest/read/paths';
-import { leavesRoot, pathFrom } from './checkout';
+import { isWithin } from '../manifest/read/root-paths';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 
 const BUNDLE_HEADER = /^# cdk8s-waves: \{/m;
@@ -22,7 +22,7 @@ export function isFolder(path: string): boolean {
 export function rootOf(path: string): string {
   const here = realpathSync.native('.');
   const real = path !== '-' && existsSync(path) ? realpathSync.native(isFolder(path) ? path : dirname(path)) : here;
-  return checkoutAround(real) ?? (leavesRoot(pathFrom(here, real)) ? real : here);
+  return checkoutAround(real) ?? (isWithin(here, real) ? here : real);
 }
 
 function* entriesUnder(folder: string, except: string | undefined): Generator<[string, Dirent]> {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Finding } from '../manifest/finding';
+import { pathFrom } from '../manifest/read/root-paths';
 import { labelOf } from '../manifest/resource';
-import { pathFrom } from './checkout';
 import { pathMatcher } from './patterns';
 import { Waiver } from './settings';
 

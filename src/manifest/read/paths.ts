@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../finding';
 import { compareText } from '../json';
 import { Document } from '../resource';
@@ -7,6 +7,7 @@ import { accessing, readBytes, readDescriptor } from './bytes';
 import { decodeLoosely } from './decode';
 import { ParsedTexts, parseManifests } from './parse';
 import { gatherRefusals } from './refusal';
+import { isWithin } from './root-paths';
 import { readUrl } from './url';
 
 export interface SkippedFile {
@@ -91,7 +92,7 @@ class PathReader implements Reading {
   }
 
   private staysIn(repository: string | undefined, path: string): boolean {
-    if (repository === undefined || join(realpathSync.native(path), sep).startsWith(join(repository, sep))) return true;
+    if (repository === undefined || isWithin(repository, realpathSync.native(path))) return true;
     this.skipped.push({ file: path, reason: 'this symbolic link leads out of the repository, and is not followed' });
     return false;
   }
