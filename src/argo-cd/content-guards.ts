@@ -1,7 +1,7 @@
 import { Problem } from '../chart/declarations';
 import { isCompactCrd } from '../manifest/annotations';
 import { KubeObject, list } from '../manifest/json';
-import { Resource } from '../manifest/resource';
+import { isKind, Resource } from '../manifest/resource';
 import { ArgoCdIgnoredFields } from './ignored-fields';
 
 /** What an Application that applies these objects must leave as it finds it. */
@@ -28,7 +28,7 @@ export function overwrittenCrdProblems({ spec }: KubeObject, objects: readonly R
 export function overriddenNamespaceProblems({ spec }: KubeObject, objects: readonly Resource[]): Problem[] {
   if (!spec.syncPolicy?.managedNamespaceMetadata) return [];
   const namespace = spec.destination?.namespace;
-  if (!objects.some(({ group, kind, name }) => group === '' && kind === 'Namespace' && name === namespace)) return [];
+  if (!objects.some((object) => isKind(object, '', 'Namespace') && object.name === namespace)) return [];
   const cause = `Argo CD ignores managedNamespaceMetadata, because the chart holds the Namespace ${namespace}`;
   return [{ id: 'overridden-prop', cause, fix: 'put the labels and annotations on that Namespace' }];
 }

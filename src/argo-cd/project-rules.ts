@@ -11,6 +11,11 @@ export interface Cluster {
   readonly name?: string;
 }
 
+/** Argo CD's own cluster with both its server and its name, and any other as it is given. */
+export function asKnown<C extends Cluster>(cluster: C): C | typeof LOCAL_CLUSTER {
+  return cluster.server === LOCAL_CLUSTER.server || cluster.name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER : cluster;
+}
+
 export const isDenial = (pattern: string): boolean => pattern.startsWith('!');
 
 export function accepts(pattern: string, value: string, separator?: string): boolean {
@@ -51,9 +56,7 @@ export class ProjectRules {
 
   /** Gives a cluster the benefit of the doubt where the answer depends on what only Argo CD knows. */
   public permitsDestination(given: Cluster, namespace: string): boolean {
-    const server = withoutFinalSlash(text(given.server)) || undefined;
-    const cluster: Cluster =
-      server === LOCAL_CLUSTER.server || given.name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER : { ...given, server };
+    const cluster = asKnown({ ...given, server: withoutFinalSlash(text(given.server)) || undefined });
     let permitted = false;
     for (const entry of list(this.spec.destinations).map(record)) {
       const [byName, byServer] = (['name', 'server'] as const).map((field) => {

@@ -2,7 +2,7 @@ import { Problem } from '../chart/declarations';
 import { KubeObject, list, record, text } from '../manifest/json';
 import { isBuiltInGroup, isKnownClusterScoped } from '../manifest/kinds';
 import { groupFix, hasWildcard } from './patterns';
-import { accepts, isDenial, LOCAL_CLUSTER, normalizeRepoPattern } from './project-rules';
+import { accepts, asKnown, isDenial, normalizeRepoPattern } from './project-rules';
 import { hasCredentials } from './repo-url';
 
 type Destination = Readonly<Record<'server' | 'name' | 'namespace', string>>;
@@ -22,7 +22,7 @@ function openedBy(prop: string, denial: string, narrow: string): Problem {
   };
 }
 
-function sourceWarnings(patterns: readonly string[]): Problem[] {
+function repoWarnings(patterns: readonly string[]): Problem[] {
   const denials = patterns.filter(isDenial);
   const grants = patterns.filter((pattern) => !isDenial(pattern));
   const normal = patterns.map(normalizeRepoPattern);
@@ -43,8 +43,7 @@ function sourceWarnings(patterns: readonly string[]): Problem[] {
 
 /** Whether `entry` certainly applies to the clusters of `other`. */
 function reaches(entry: Destination, other: Destination): boolean {
-  const isLocal = other.server === LOCAL_CLUSTER.server || other.name === LOCAL_CLUSTER.name;
-  const cluster = isLocal ? LOCAL_CLUSTER : other;
+  const cluster = asKnown(other);
   return (['server', 'name'] as const).some(
     (field) => isEverything(entry[field]) || (cluster[field] !== '' && accepts(entry[field], cluster[field])),
   );
@@ -108,7 +107,7 @@ export function projectWarnings({ spec }: KubeObject): Problem[] {
     .map(record)
     .map(({ server, name, namespace }) => ({ server: text(server), name: text(name), namespace: text(namespace) }));
   return [
-    ...sourceWarnings(
+    ...repoWarnings(
       list(spec?.sourceRepos)
         .map(text)
         .filter((pattern) => !hasCredentials(pattern)),

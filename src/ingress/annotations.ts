@@ -2,6 +2,7 @@ import { IConstruct } from 'constructs';
 import { reportWarning } from '../chart/problems';
 import { PropChecker } from '../common/prop-checker';
 import { QUALIFIED_NAME } from '../manifest/syntax';
+import { ISSUER_ANNOTATIONS } from '../model/ecosystems/cert-manager';
 import { itemsOf } from '../model/traefik-references';
 import { LEGACY_CLASS } from '../model/ingress-controllers';
 import { IngressRequest, IngressTranslation } from './dialect';
@@ -57,7 +58,7 @@ export function userAnnotations(
       'remove the annotation',
     );
   }
-  for (const key of ['cert-manager.io/issuer', 'cert-manager.io/cluster-issuer']) {
+  for (const key of [ISSUER_ANNOTATIONS.issuer, ISSUER_ANNOTATIONS.clusterIssuer]) {
     if (key in annotations && props.tls?._source.type === 'issuer') {
       check.refuse(
         'annotation-conflict',

@@ -58,12 +58,13 @@ export class Follower {
   /** Level by level, so that an Application that is held twice, or that holds itself, has one certain place. */
   private async treeOf(application: Application): Promise<Branch> {
     const root = await this.branchOf(application);
+    const purpose = purposeOf(application);
+    const isRoot = (child: Application): boolean => purposeOf(child) === purpose;
     const seen = new Set<string>();
     for (let level = [{ parent: root, host: '' }], depth = 0; level.length > 0; depth++) {
       const held = await Promise.all(level.map(({ parent }) => this.applicationsIn(parent.reading)));
       const next = level.map(async ({ parent, host: above }, at) => {
         const host = clusterFrom(above, parent.application);
-        const isRoot = (child: Application): boolean => purposeOf(child) === purposeOf(application);
         const isNew = (child: Application): boolean =>
           seen.size < seen.add(JSON.stringify([host, child.document.body.metadata?.namespace, purposeOf(child)])).size;
         const children = held[at].filter((child) => !isRoot(child) && isNew(child));

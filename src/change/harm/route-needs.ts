@@ -2,6 +2,7 @@ import { Finding, warningAt } from '../../manifest/finding';
 import { list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../../manifest/object-index';
 import { annotationOf, isKind, labelOf, Resource } from '../../manifest/resource';
+import { ISSUER_ANNOTATIONS } from '../../model/ecosystems/cert-manager';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { classNameOf, NETWORKING } from '../../model/ingress-controllers';
 import { pathsOf, ROUTE_KINDS, traefikObjects } from '../../model/routes';
@@ -57,7 +58,9 @@ function portsOf(service: Resource): Set<unknown> {
 }
 
 function lostObjects(route: Resource, { before, after }: ChangeSet, madeSecrets: ReadonlySet<string>): string[] {
-  const issues = ['issuer', 'cluster-issuer'].some((key) => annotationOf(route.body, `cert-manager.io/${key}`));
+  const issues = [ISSUER_ANNOTATIONS.issuer, ISSUER_ANNOTATIONS.clusterIssuer].some((key) =>
+    annotationOf(route.body, key),
+  );
   return needsOf(route).flatMap(({ group, kind, name, port, ...need }) => {
     const namespace = kind === 'IngressClass' ? '' : text(need.namespace) || route.namespace;
     const [old, now] = [before, after].map((side) => side.find(group, kind, namespace, name));

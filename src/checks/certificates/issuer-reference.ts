@@ -1,5 +1,6 @@
 import { text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { ISSUER_ANNOTATIONS } from '../../model/ecosystems/cert-manager';
 
 export const GROUP = 'cert-manager.io';
 
@@ -19,11 +20,11 @@ export function referenceOf({ kind, body }: Resource): IssuerReference {
       group: text(reference?.group) || GROUP,
     };
   }
-  const clusterIssuer = annotationOf(body, 'cert-manager.io/cluster-issuer');
+  const clusterIssuer = annotationOf(body, ISSUER_ANNOTATIONS.clusterIssuer);
   if (clusterIssuer) return { name: clusterIssuer, kind: 'ClusterIssuer', group: GROUP };
   return {
-    name: text(annotationOf(body, 'cert-manager.io/issuer')),
-    kind: annotationOf(body, 'cert-manager.io/issuer-kind') || 'Issuer',
-    group: annotationOf(body, 'cert-manager.io/issuer-group') || GROUP,
+    name: text(annotationOf(body, ISSUER_ANNOTATIONS.issuer)),
+    kind: annotationOf(body, ISSUER_ANNOTATIONS.kind) || 'Issuer',
+    group: annotationOf(body, ISSUER_ANNOTATIONS.group) || GROUP,
   };
 }

@@ -1,6 +1,7 @@
 import { Finding, formatOrigin, warningAt } from '../../manifest/finding';
 import { list, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { ISSUER_ANNOTATIONS } from '../../model/ecosystems/cert-manager';
 import { NETWORKING } from '../../model/ingress-controllers';
 import { Check } from '../check';
 import { Owners } from '../owners';
@@ -8,8 +9,8 @@ import { Owners } from '../owners';
 /** The Secrets for which cert-manager makes a Certificate on the Ingress's behalf. */
 function secretsOrderedBy({ body }: Resource): string[] {
   const orders =
-    annotationOf(body, 'cert-manager.io/issuer') ||
-    annotationOf(body, 'cert-manager.io/cluster-issuer') ||
+    annotationOf(body, ISSUER_ANNOTATIONS.issuer) ||
+    annotationOf(body, ISSUER_ANNOTATIONS.clusterIssuer) ||
     annotationOf(body, 'kubernetes.io/tls-acme') === 'true';
   return orders ? list(body.spec?.tls).map((tls) => text(tls?.secretName)) : [];
 }
