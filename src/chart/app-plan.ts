@@ -77,13 +77,15 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
   return new Platform(units, { facts: graph.charts.flatMap((chart) => settingsOf(chart)?.facts ?? []) });
 }
 
-/** Plain charts stay as cdk8s writes them. */
+/** Plain charts stay as cdk8s writes them, but for what `plainChartObjects` adds to their Namespaces. */
 function changed(platform: Platform<ChartUnit>, replacements: Replacements): Platform<ChartUnit> {
   const touched = new Set([...replacements.keys()].map(({ unit }) => unit));
   if (touched.size === 0) return platform;
   const units = platform.units.map((unit) => {
-    if (!touched.has(unit.name) || !settingsOf(unit.chart)) return unit;
-    const kept = unit.documents.flatMap((each) => (replacements.has(each) ? (replacements.get(each) ?? []) : each));
+    if (!touched.has(unit.name)) return unit;
+    const kept = settingsOf(unit.chart)
+      ? unit.documents.flatMap((each) => (replacements.has(each) ? (replacements.get(each) ?? []) : each))
+      : unit.documents.map((each) => (each.body.kind === 'Namespace' ? (replacements.get(each) ?? each) : each));
     return { ...unit, documents: kept };
   });
   return new Platform(units, platform);

@@ -1,6 +1,6 @@
 import { syncOptionsOf, withSyncOptions } from '../deployers/argo-cd/sync-options';
 import { appendTo, KubeObject, record } from '../manifest/json';
-import { Document, identityOf } from '../manifest/resource';
+import { Document, identityOf, nameOf } from '../manifest/resource';
 import { accompanies } from '../model/clusters';
 import { Platform } from '../model/platform';
 import { objectOf } from './collect';
@@ -16,16 +16,14 @@ function isFallback(document: Document): boolean {
   return object !== undefined && declarationsOn(object)?.fallback === true;
 }
 
-/** A Namespace of the user's still has to protect the claim that ours would have held. */
 function withDefaultsFrom(fallback: KubeObject, body: KubeObject): KubeObject {
   const { labels, annotations } = record(fallback.metadata);
-  const merged = { ...annotations, ...withSyncOptions(body, syncOptionsOf(fallback)).metadata?.annotations };
   return {
     ...body,
     metadata: {
       ...body.metadata,
       ...(labels ? { labels: { ...labels, ...body.metadata?.labels } } : {}),
-      annotations: merged,
+      annotations: { ...annotations, ...body.metadata?.annotations },
     },
   };
 }
@@ -47,23 +45,38 @@ export function supersededFallbacks(platform: Platform<ChartUnit>): Replacements
   const isWith = accompanies(platform);
   for (const fallback of fallbacks.toReversed()) {
     const unit = platform.unitOf(fallback)!;
-    const supersedes = (other: Document): boolean => {
+    const alongside = byIdentity.get(identityOf(fallback.body))!.filter((other) => {
+      const hasGivenWay = replacements.has(other) && !replacements.get(other);
+      return other !== fallback && !hasGivenWay && isWith(platform.unitOf(other)!, unit);
+    });
+    const rivals = alongside.filter((other) => {
       const holder = platform.unitOf(other)!;
-      if (other === fallback || (replacements.has(other) && !replacements.get(other))) return false;
-      if (!isWith(holder, unit)) return false;
       if (holder === unit || platform.prerequisitesOf(unit).has(holder)) return true;
-      // A plain chart's Namespace could not be given the protection that ours has.
+      // Where cdk8s itself writes a plain chart, its Namespace does not get the protection that ours has.
       if (!settingsOf(holder.chart)) return false;
       return !isFallback(other) || (other.body.kind === 'Namespace' && unit.sync !== undefined);
-    };
-    const others = byIdentity.get(identityOf(fallback.body))!.filter(supersedes);
-    const winner = others.find((other) => !isFallback(other)) ?? others[0];
-    if (!winner) continue;
+    });
+    const winner = rivals.find((other) => !isFallback(other)) ?? rivals[0];
     const { body } = replacements.get(fallback) ?? fallback;
-    replacements.set(fallback, undefined);
-    if (body.kind !== 'Namespace' || platform.unitOf(winner)!.site !== unit.site) continue;
-    const kept = replacements.get(winner) ?? winner;
-    replacements.set(winner, { ...kept, body: withDefaultsFrom(body, kept.body), roughLength: undefined });
+    if (winner) replacements.set(fallback, undefined);
+    if (body.kind !== 'Namespace') continue;
+    // Any of them may be the one in the cluster, and would take the claim with it.
+    for (const other of alongside.filter((each) => each === winner || !isFallback(each))) {
+      const [holder, kept] = [platform.unitOf(other)!, replacements.get(other) ?? other];
+      const inherits = other === winner && holder.site === unit.site && settingsOf(holder.chart);
+      const retained = withSyncOptions(kept.body, syncOptionsOf(body));
+      const completed = inherits ? withDefaultsFrom(body, retained) : retained;
+      if (completed !== kept.body) replacements.set(other, { ...kept, body: completed, roughLength: undefined });
+    }
   }
   return replacements;
+}
+
+/** A plain chart's objects as cdk8s gives them, and on its Namespaces the sync options that they have taken over. */
+export function plainChartObjects({ chart, documents }: ChartUnit): KubeObject[] {
+  return chart.toJson().map((body: KubeObject) => {
+    if (body.kind !== 'Namespace') return body;
+    const planned = documents.find((each) => each.body.kind === 'Namespace' && nameOf(each.body) === nameOf(body));
+    return planned ? withSyncOptions(body, syncOptionsOf(planned.body)) : body;
+  });
 }

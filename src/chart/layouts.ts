@@ -1,4 +1,4 @@
-import { App, Chart, Names, Yaml, YamlOutputType } from 'cdk8s';
+import { App, Names, Yaml, YamlOutputType } from 'cdk8s';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -7,6 +7,7 @@ import { BundleFile, renderWave, setAsideFiles } from '../bundle/render';
 import { writeBundles } from '../bundle/write';
 import { appendTo, KubeObject } from '../manifest/json';
 import { nameOf } from '../manifest/resource';
+import { plainChartObjects } from './fallbacks';
 import { ChartUnit } from './handover';
 import { PlannedApp, Synthesis } from './synthesis';
 import { verify } from './verify';
@@ -52,13 +53,13 @@ function waveWriter(
 }
 
 /** Any other chart comes out as cdk8s would write it. */
-function stockWriter(chart: Chart, prefix: string, depth: number, extension: string): Omit<ChartWriter, 'stage'> {
+function stockWriter(unit: ChartUnit, prefix: string, depth: number, extension: string): Omit<ChartWriter, 'stage'> {
   const encode = (...bodies: KubeObject[]): Buffer => Buffer.from(Yaml.stringify(...bodies));
   return {
     prefix,
     isStock: true,
-    files: () => [{ name: prefix + extension, content: encode(...chart.toJson()), depth }],
-    objects: () => chart.toJson().map((body: KubeObject) => ({ body, content: encode(body) })),
+    files: () => [{ name: prefix + extension, content: encode(...plainChartObjects(unit)), depth }],
+    objects: () => plainChartObjects(unit).map((body) => ({ body, content: encode(body) })),
     setAside: () => [],
   };
 }
@@ -74,7 +75,7 @@ function writersOf({ outputFileExtension }: App, app: PlannedApp, units: readonl
     const depth = app.layout.depthOf(unit);
     const writer = settingsOf(chart)
       ? waveWriter(app, unit, (each) => indexOf(each) + unit.name, outputFileExtension)
-      : stockWriter(chart, indexOf(depth) + Names.toDnsLabel(chart), depth, outputFileExtension);
+      : stockWriter(unit, indexOf(depth) + Names.toDnsLabel(chart), depth, outputFileExtension);
     return { ...writer, stage: app.plan.order.stageOf(unit) };
   });
 }

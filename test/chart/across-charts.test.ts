@@ -1,4 +1,4 @@
-import { App, AppProps, Chart, YamlOutputType } from 'cdk8s';
+import { App, AppProps, Chart, Yaml, YamlOutputType } from 'cdk8s';
 import {
   ArgoCdAppOfApps,
   CertManagerStack,
@@ -7,8 +7,10 @@ import {
   TraefikWithPersistentAcme,
   WaveApp,
   WaveChart,
+  WaveEnvironment,
   Waves,
 } from 'cdk8s-waves';
+import { join } from 'node:path';
 import { run } from '../cli/apply/fake-cluster';
 import { contentsOf, failureOf, scratch } from '../support/charts';
 import { command } from '../support/cli';
@@ -203,10 +205,36 @@ describe("a construct's Namespace", () => {
     expect(holdersOf(withTraefik({ edge: [], base: [namespace('traefik')] }).app)).toEqual(['base, kept']);
   });
 
-  test('stays beside that of a plain chart, which we cannot change', () => {
+  test('stays beside that of a plain chart, and both protect the claim, since either may be applied last', () => {
     const { app } = withTraefik({ edge: [] });
     add(new Chart(app, 'base'), namespace('traefik'));
-    expect(holdersOf(app)).toEqual(['base', 'edge, kept']);
+    expect(holdersOf(app)).toEqual(['base, kept', 'edge, kept']);
+  });
+
+  test('gives way to that of a plain chart that it depends on, which gains only the mark that keeps it', () => {
+    const { app, charts } = withTraefik({ edge: [] });
+    const base = new Chart(app, 'base');
+    const metadata = { name: 'traefik', labels: { team: 'edge' }, annotations: { owner: 'ops' } };
+    add(base, { ...namespace('traefik'), metadata }, namespace('shop'));
+    charts.edge.addDependency(base);
+    const expected = base.toJson();
+    expected[0].metadata.annotations['argocd.argoproj.io/sync-options'] = 'Prune=false,Delete=false';
+
+    expect(holdersOf(app)).toEqual(['base, kept']);
+    expect(Yaml.load(join(app.outdir, '0000-base.k8s.yaml'))).toEqual(expected);
+  });
+
+  test('gives way to that of a chart outside its environment, which then protects the claim', () => {
+    const { app, charts } = appOf({ base: [namespace('traefik')] });
+    const edge = new WaveChart(new WaveEnvironment(app, 'live'), 'edge');
+    new TraefikWithPersistentAcme(edge, 'traefik', { email: 'ops@example.com' });
+    edge.addDependency(charts.base);
+
+    const namespaces = [edge, charts.base].map((chart) => chart.toJson().filter(({ kind }) => kind === 'Namespace'));
+    expect(namespaces).toMatchObject([
+      [],
+      [{ metadata: { annotations: { 'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false' } } }],
+    ]);
   });
 
   test('stays where only names say which cluster the other chart is for', () => {
