@@ -1,7 +1,7 @@
 import { PropChecker } from '../common/prop-checker';
+import { itemsOf } from '../manifest/annotations';
 import { ISSUER_ANNOTATIONS } from '../model/ecosystems/cert-manager';
 import { LEGACY_CLASS } from '../model/references/routes';
-import { itemsOf } from '../model/routes/traefik-references';
 import { IngressRequest, IngressTranslation } from './dialect';
 import { ConfigurableIngressProps } from './props';
 

@@ -8,14 +8,16 @@ export const PROVIDES = 'cdk8s-waves/provides';
 /** Followed by a finding's id. The value is the reason. */
 export const WAIVER_PREFIX = 'waive.cdk8s-waves/';
 
-/** The items of a comma-separated annotation. */
+/** The items of a comma-separated list. */
+export function itemsOf(value: string | undefined): string[] {
+  return (value ?? '')
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
 export function listAnnotation(body: KubeObject, key: string): string[] {
-  return (
-    annotationOf(body, key)
-      ?.split(',')
-      .map((item) => item.trim())
-      .filter(Boolean) ?? []
-  );
+  return itemsOf(annotationOf(body, key));
 }
 
 export function isCompactCrd(body: KubeObject): boolean {

@@ -113,6 +113,19 @@ export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<
   return groups;
 }
 
+/** As `Map.getOrInsertComputed`, which Node 20 lacks. */
+export function getOrInsert<K, V>(map: Map<K, V>, key: K, compute: (key: K) => NoInfer<V>): V {
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) map.set(key, (value = compute(key)));
+  return value as V;
+}
+
+/** Computes the result for each argument once. */
+export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => getOrInsert(known, key, compute);
+}
+
 /** Every scalar in a value, at any depth, as text. */
 export function leavesOf(value: unknown): string[] {
   if (value == null) return [];

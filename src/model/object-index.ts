@@ -1,10 +1,10 @@
-import { Platform } from './platform';
-import { Unit } from './unit';
 import { isCompactCrd } from '../manifest/annotations';
-import { appendTo, KubeObject, text } from '../manifest/json';
+import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
 import { Document, groupOf, keyOf, nameOf, Origin, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
+import { Platform } from './platform';
+import { Unit } from './unit';
 
 const NONE: readonly Resource[] = [];
 
@@ -206,4 +206,10 @@ export class ObjectIndex {
     if (!table) byGroup.set(group, (table = new KindTable(group, kind)));
     return table;
   }
+}
+
+/** A view that takes an argument, and is computed once for each that is asked about. */
+export function keyedView<K, V>(derive: (objects: ObjectIndex, key: K) => V): (objects: ObjectIndex, key: K) => V {
+  const memoized = (objects: ObjectIndex): ((key: K) => V) => memoize((key) => derive(objects, key));
+  return (objects, key) => objects.view(memoized)(key);
 }

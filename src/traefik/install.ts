@@ -11,7 +11,8 @@ import { IIngressDialect } from '../ingress/dialect';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressDialect } from '../ingress/ingress-dialect';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
-import { CONTROLLER, STOCK_CLASS } from '../model/routes/traefik-installs';
+import { TRAEFIK_CONTROLLER } from '../model/ecosystems/traefik';
+import { STOCK_CLASS } from '../model/routes/traefik-installs';
 import { Flags, toArguments, valueAmong } from './arguments';
 import { TraefikCrds } from './crds';
 import { DashboardOwner, emitDashboard } from './dashboard';
@@ -98,7 +99,10 @@ function httpEntryPointsOf({ allServices }: Settings): HttpEntryPoint[] {
 function emitIngressClasses(scope: Construct, { className, classAliases, defaultClass, labels }: Settings): void {
   const emitClass = (id: string, name: string, isDefault: boolean): void => {
     const annotations = isDefault ? { 'ingressclass.kubernetes.io/is-default-class': 'true' } : undefined;
-    emit(scope, id, 'IngressClass', { metadata: { name, labels, annotations }, spec: { controller: CONTROLLER } });
+    emit(scope, id, 'IngressClass', {
+      metadata: { name, labels, annotations },
+      spec: { controller: TRAEFIK_CONTROLLER },
+    });
   };
   emitClass('ingress-class', className, defaultClass ?? className === STOCK_CLASS);
   classAliases.forEach((alias, index) => emitClass(`alias-${index}`, alias, false));

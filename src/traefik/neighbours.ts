@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
 import { validateLater } from '../chart/problems';
 import { chartsAround, neighbours, register } from '../common/neighbours';
-import { CONTROLLER } from '../model/routes/traefik-installs';
+import { TRAEFIK_CONTROLLER } from '../model/ecosystems/traefik';
 import { Settings } from './settings';
 
 type Controller = Construct & Pick<Settings, 'className'>;
@@ -37,7 +37,7 @@ function takenAliasProblems(home: Chart, { classAliases }: Settings): Problem[] 
     .filter((object) => isAlias(object) && object.chart !== home)
     .flatMap((object): Problem[] => {
       const controller = object.toJson().spec?.controller;
-      if (controller === CONTROLLER) return [];
+      if (controller === TRAEFIK_CONTROLLER) return [];
       const cause = `the alias ${object.name} is already the class of ${controller} (${object.node.path})`;
       return [{ id: 'class-taken', cause, fix: 'remove that controller and its class first, or remove the alias' }];
     });

@@ -1,8 +1,8 @@
 import { Finding, warningAt } from '../../findings/finding';
+import { listAnnotation } from '../../manifest/annotations';
 import { list, record } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { servicesOf } from '../../model/routes/ingress-controllers';
-import { listIn } from '../../model/routes/traefik-references';
 import { backendsOf, Workload } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Update } from '../change';
 import { isUnder } from '../meaning/differences';
@@ -103,7 +103,7 @@ function reachOf({ body: { spec, metadata } }: Resource): number {
 
 function sourceRangesOf({ body }: Resource): readonly unknown[] {
   const ranges = list(body.spec?.loadBalancerSourceRanges);
-  return ranges.length > 0 ? ranges : listIn(body, 'service.beta.kubernetes.io/load-balancer-source-ranges');
+  return ranges.length > 0 ? ranges : listAnnotation(body, 'service.beta.kubernetes.io/load-balancer-source-ranges');
 }
 
 /** @param earlier the Services through which its pods could be reached before */

@@ -1,8 +1,8 @@
 import { about, Finding, formatOrigin, warningAt } from '../../findings/finding';
+import { itemsOf } from '../../manifest/annotations';
 import { list } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
-import { itemsOf } from '../../model/routes/traefik-references';
+import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 import { ALB, albGroups, classParamsOf } from './alb-groups';
 

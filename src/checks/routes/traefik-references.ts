@@ -1,8 +1,9 @@
 import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { listAnnotation } from '../../manifest/annotations';
 import { list, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { closestName } from '../../manifest/spelling';
+import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
@@ -18,7 +19,6 @@ import {
 import {
   CRD_PROVIDER,
   ENTRY_POINTS,
-  listIn,
   MIDDLEWARES,
   OLD_TRAEFIK_GROUP,
   PRIORITY_FOR,
@@ -48,7 +48,7 @@ function needsOf(objects: ObjectIndex, route: Resource): Needs {
   const { kind, body } = route;
   const settings = new Map(references(objects, route, 'route-setting').map((each) => [each.kind + each.name, each]));
   return {
-    entryPoints: kind === 'Ingress' ? listIn(body, ENTRY_POINTS) : list(body.spec?.entryPoints).map(text),
+    entryPoints: kind === 'Ingress' ? listAnnotation(body, ENTRY_POINTS) : list(body.spec?.entryPoints).map(text),
     resolver: kind === 'Ingress' ? annotationOf(body, RESOLVER) : text(body.spec?.tls?.certResolver),
     settings: [...settings.values()],
     backends: references(objects, route, 'backend'),

@@ -1,15 +1,9 @@
+import { listAnnotation } from '../../manifest/annotations';
 import { list, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
-import {
-  listIn,
-  MIDDLEWARES,
-  OLD_TRAEFIK_GROUP,
-  referredId,
-  TLS_OPTIONS,
-  TRAEFIK_GROUP,
-} from '../routes/traefik-references';
+import { ObjectIndex } from '../object-index';
+import { MIDDLEWARES, OLD_TRAEFIK_GROUP, referredId, TLS_OPTIONS, TRAEFIK_GROUP } from '../routes/traefik-references';
 import { Kind, Refer, SECRET, SERVICE } from './reference';
 
 export const NETWORKING = 'networking.k8s.io';
@@ -54,8 +48,10 @@ function ofIngress(ingress: Resource, refer: Refer): void {
     spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS,
   );
   if (!metadata?.annotations) return;
-  for (const id of listIn(ingress.body, MIDDLEWARES)) refer(ingress, 'route-setting', MIDDLEWARE, id, MIDDLEWARES);
-  for (const id of listIn(ingress.body, TLS_OPTIONS)) refer(ingress, 'route-setting', TLS_OPTION, id, TLS_OPTIONS);
+  for (const id of listAnnotation(ingress.body, MIDDLEWARES))
+    refer(ingress, 'route-setting', MIDDLEWARE, id, MIDDLEWARES);
+  for (const id of listAnnotation(ingress.body, TLS_OPTIONS))
+    refer(ingress, 'route-setting', TLS_OPTION, id, TLS_OPTIONS);
 }
 
 function ofIngressRoute(route: Resource, refer: Refer): void {

@@ -1,7 +1,8 @@
+import { itemsOf, listAnnotation } from '../../manifest/annotations';
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
+import { ObjectIndex } from '../object-index';
 import { references } from '../references';
 import { gatewayPriority, isPlainHost, Place, ruleLength } from './route-order';
 import {
@@ -10,8 +11,6 @@ import {
   CLIENT_CERTIFICATE,
   ENTRY_POINTS,
   FORWARD_AUTH,
-  itemsOf,
-  listIn,
   MIDDLEWARES,
   NO_SERVICE,
   OLD_TRAEFIK_GROUP,
@@ -83,8 +82,8 @@ function typeInIngress(body: KubeObject, entry: Untyped): Place['type'] {
 
 function pathsOfIngress(body: KubeObject, known: TraefikObjects): Path[] {
   if (annotationOf(body, STARTUP_INGRESS)) return [];
-  const middlewares = listIn(body, MIDDLEWARES);
-  const entryPoints = listIn(body, ENTRY_POINTS);
+  const middlewares = listAnnotation(body, MIDDLEWARES);
+  const entryPoints = listAnnotation(body, ENTRY_POINTS);
   const priority = Number(annotationOf(body, PRIORITY)) || undefined;
   const guards = [
     ...annotatedGuards(body),

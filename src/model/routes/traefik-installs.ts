@@ -1,14 +1,12 @@
 import { list, text } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { TRAEFIK_CONTROLLER } from '../ecosystems/traefik';
+import { ObjectIndex } from '../object-index';
 import { classNameOf, LEGACY_CLASS, NETWORKING } from '../references/routes';
 import { defaultClasses } from './ingress-controllers';
 
 /** The class that Traefik assumes for an IngressRoute, or an Ingress, that names none. */
 export const STOCK_CLASS = 'traefik';
-
-/** The `controller` of every IngressClass that a Traefik serves. */
-export const CONTROLLER = 'traefik.io/ingress-controller';
 
 const PROVIDER_FLAG = /^--providers\.kubernetes(ingress|crd)\b/i;
 
@@ -73,7 +71,7 @@ export function traefikInstalls(objects: ObjectIndex): TraefikInstall[] {
 
 /** The class names that Traefik serves. The empty one stands for an Ingress that names none. */
 export function traefikClasses(objects: ObjectIndex): Set<string> {
-  const isTraefiks = ({ body }: Resource): boolean => body.spec?.controller === CONTROLLER;
+  const isTraefiks = ({ body }: Resource): boolean => body.spec?.controller === TRAEFIK_CONTROLLER;
   const classes = objects.ofKind(NETWORKING, 'IngressClass').filter(isTraefiks);
   const names = new Set(classes.map(({ name }) => name));
   const defaults = defaultClasses(objects);

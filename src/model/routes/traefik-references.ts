@@ -1,6 +1,6 @@
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
-import { annotationOf, Resource } from '../../manifest/resource';
 
 export const TRAEFIK_GROUP = 'traefik.io';
 /** Traefik 2's group, which Traefik 3 does not read. */
@@ -84,18 +84,6 @@ export function traefikObjectAt(objects: ObjectIndex, kind: string, id: string):
   if (id.startsWith('-')) return known.get(`${kind} anywhere${id}`);
   const endings = [...id.matchAll(/-/g)].map(({ index }) => id.slice(index));
   return [id, ...endings].map((each) => known.get(`${kind} ${each}`)).find(Boolean);
-}
-
-/** The items of a comma-separated list. */
-export function itemsOf(value: string | undefined): string[] {
-  return (value ?? '')
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean);
-}
-
-export function listIn(body: KubeObject, annotation: string): string[] {
-  return itemsOf(annotationOf(body, annotation));
 }
 
 /** The Middlewares and TLSOptions at hand, by the id that routes know them by. */

@@ -2,10 +2,10 @@ import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { deriveLater } from '../../../chart/derived';
 import { PropChecker } from '../../../common/prop-checker';
+import { itemsOf } from '../../../manifest/annotations';
 import { LEGACY_CLASS } from '../../../model/references/routes';
 import {
   ENTRY_POINTS,
-  itemsOf,
   MIDDLEWARES,
   PATH_MATCHER,
   RESOLVER,

@@ -2,11 +2,12 @@ import { Construct } from 'constructs';
 import { reportWarning } from '../../../chart/problems';
 import { unlessEmpty } from '../../../common/emit';
 import { PropChecker } from '../../../common/prop-checker';
-import { ENTRY_POINTS, itemsOf } from '../../../model/routes/traefik-references';
+import { itemsOf } from '../../../manifest/annotations';
+import { ENTRY_POINTS } from '../../../model/routes/traefik-references';
 import { IngressFeature, IngressRefusal, IngressRequest } from '../../dialect';
 import { TraefikDialectOptions } from '../../dialect-options';
-import { redirects, wants } from '../shared';
 import { TRAEFIK_NAME } from '../../steps';
+import { redirects, wants } from '../shared';
 
 const { HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
 

@@ -1,11 +1,11 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Derived, DerivedObject } from '../../../chart/derived';
+import { itemsOf } from '../../../manifest/annotations';
 import { KubeObject } from '../../../manifest/json';
 import { ruleLength } from '../../../model/routes/route-order';
 import { Path, pathsOf, traefikPriority } from '../../../model/routes/routes';
 import {
-  itemsOf,
   MIDDLEWARES,
   PRIORITY,
   PRIORITY_FOR,
