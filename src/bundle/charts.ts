@@ -1,10 +1,10 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { APPLY } from '../deployers/apply';
 import { ARGO_CD } from '../deployers/argo-cd';
-import { FLUX } from '../deployers/flux';
 import { waveOf } from '../deployers/argo-cd/waves';
+import { FLUX } from '../deployers/flux';
 import { Finding, InputError } from '../findings/finding';
-import { list } from '../manifest/json';
+import { groupBy, list } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Facts } from '../model/facts';
 import { Platform, Surroundings } from '../model/platform';
@@ -42,19 +42,30 @@ function withOrder(document: Document, header: StoredHeader): Document {
   return { ...document, order: edited ? { ...order, pinned: true } : order };
 }
 
-function groupByHeader(documents: readonly Document[]): Map<string | undefined, Group> {
-  const groups = new Map<string | undefined, Group>();
+/** A chart's files lie in its output folder, or below that in a folder of its own name. */
+function outputFolderOf(chart: string, folder: string): string {
+  return basename(folder).replace(/^\d{4}-/, '') === chart && chart ? outputFolderOf(chart, dirname(folder)) : folder;
+}
+
+function groupByHeader(documents: readonly Document[], byFolder: boolean): Group[] {
+  const groups = new Map<string, Group>();
   let header: StoredHeader | undefined;
+  let key = '';
   documents.forEach((document, position) => {
+    const { file = '' } = document.origin;
     const opening = parseHeader(document.comments);
     if (opening && opening.format > FORMAT_VERSION) throw new InputError([newerFormat(document, opening.format)]);
-    if (opening || document.origin.file !== documents[position - 1]?.origin.file) header = opening;
-    const group = groups.get(header?.chart) ?? { headers: [], documents: [] };
-    groups.set(header?.chart, group);
+    if (opening || document.origin.file !== documents[position - 1]?.origin.file) {
+      header = opening;
+      key = header?.chart ?? '';
+      if (key && byFolder) key = join(outputFolderOf(key, resolve(dirname(file))), key);
+    }
+    const group = groups.get(key) ?? { headers: [], documents: [] };
+    groups.set(key, group);
     if (opening) group.headers.push(opening);
     group.documents.push(header && header.format > 1 ? withOrder(document, header) : document);
   });
-  return groups;
+  return [...groups.values()];
 }
 
 function missingWavesOf(headers: readonly StoredHeader[]): number[] | undefined {
@@ -79,9 +90,13 @@ function syncOf(headers: readonly StoredHeader[]): Sync | undefined {
   return destination !== undefined || isAlone ? { destination: destination ?? '' } : undefined;
 }
 
-/** Groups documents by the chart in their file's header. Those of a bundle get their `order`, whatever its format. */
-export function groupByChart(documents: readonly Document[]): StoredChart[] {
-  const charts = [...groupByHeader(documents)].map(([name = '', { headers, documents: own }]): StoredChart => {
+/**
+ * Groups documents by the chart in their file's header. Those of a bundle get their `order`, whatever its format.
+ * @param byFolder charts of one name in different output folders are different charts
+ */
+export function groupByChart(documents: readonly Document[], { byFolder = false } = {}): StoredChart[] {
+  const charts = groupByHeader(documents, byFolder).map(({ headers, documents: own }): StoredChart => {
+    const name = headers[0]?.chart ?? '';
     const lastWave = headers.find(({ last }) => last)?.wave;
     const site = siteOf(name, own[0], headers[0]);
     return {
@@ -103,21 +118,39 @@ export function groupByChart(documents: readonly Document[]): StoredChart[] {
   return charts.sort((a, b) => Number(!a.name) - Number(!b.name));
 }
 
+/** Gives one of these charts its new name. What it follows or uses is the nearest of them that has that name. */
+export function chartRenamer(charts: readonly Unit[], nameOf: (chart: Unit) => string): (chart: Unit) => Unit {
+  const byName = groupBy(charts, ({ name }) => name);
+  return (chart) => {
+    const nearest = (name: string): string => {
+      const all = byName.get(name) ?? [];
+      const found = all.find(({ site }) => site === chart.site) ?? all.find(({ site }) => site === chart.outerSite);
+      return all.length > 0 ? nameOf(found ?? all[0]) : name;
+    };
+    return { ...chart, name: nameOf(chart), after: chart.after.map(nearest), uses: chart.uses.map(nearest) };
+  };
+}
+
 /** An Application syncs all that it holds as one. Any other files are the charts of their headers, and the rest. */
 function withCharts(units: readonly Unit[]): Unit[] {
   const taken = new Set(units.map(({ name }) => name));
-  return units.flatMap((unit) => {
-    const charts = groupByChart(unit.documents);
+  const names = new Map<Unit, string>();
+  const parts = units.flatMap((unit) => {
+    const charts = groupByChart(unit.documents, { byFolder: true });
     const { source, spare, syncOptions } = unit;
     if (unit.application || charts.length === 0)
       return { ...unit, documents: charts.flatMap(({ documents }) => documents) };
     return charts.map((chart): Unit => {
       if (!chart.name)
         return source === undefined ? { ...chart, syncOptions } : { ...unit, documents: chart.documents };
-      const name = taken.size < taken.add(chart.name).size ? chart.name : unit.name + chart.name;
-      return { ...chart, name, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
+      const part = { ...chart, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
+      const choices = [chart.name, unit.name + chart.name, join(dirname(chart.documents[0].origin.file!), chart.name)];
+      names.set(part, choices.find((name) => taken.size < taken.add(name).size) ?? join(chart.site, chart.name));
+      return part;
     });
   });
+  const rename = chartRenamer([...names.keys()], (chart) => names.get(chart)!);
+  return parts.map((part) => (names.has(part) ? rename(part) : part));
 }
 
 /** The platform that these files hold. */

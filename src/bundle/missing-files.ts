@@ -52,5 +52,6 @@ export function lostWaveOf(chart: StoredChart): Finding[] {
 }
 
 export function lostWavesAmong(documents: readonly Document[]): Finding[] {
-  return groupByChart(documents.filter(({ comments }) => parseHeader(comments))).flatMap(lostWaveOf);
+  const openings = documents.filter(({ comments }) => parseHeader(comments));
+  return groupByChart(openings, { byFolder: true }).flatMap(lostWaveOf);
 }

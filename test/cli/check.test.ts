@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { bundles, deployment, namespace } from './apply/objects';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { annotated, configMap, crd, job } from '../checks/objects';
@@ -210,5 +211,36 @@ describe('what the input cannot show', () => {
       (await check([configMap({}, { data })], '--server-side')).status,
       (await check([optingOut], '--server-side')).status,
     ]).toEqual([0, 1]);
+  });
+});
+
+describe('two output folders that each have a chart of one name', () => {
+  const shop = (wave: number, ...objects: object[]) => ({ chart: 'shop', wave, objects });
+  const idsIn = async (...folders: string[]) =>
+    JSON.parse((await command(['check', ...folders, '--format=json'])).stdout).findings.map(({ id }: any) => id);
+
+  test('may repeat objects', async () => {
+    const folders = [0, 1].map(() => bundles(shop(0, namespace('s')), shop(1, deployment('s/web'))));
+
+    expect(await idsIn(...folders)).toEqual([]);
+  });
+
+  test("do not make up for each other's lost file", async () => {
+    const folders = ['a', 'b'].map((name) => bundles(shop(0, namespace(name)), shop(1, deployment(`${name}/web`))));
+    rmSync(join(folders[1], 'shop.1001.wave-1.k8s.yaml'));
+
+    expect(await idsIn(...folders)).toEqual(['absent-wave']);
+  });
+
+  test('each follow the charts of their own folder', async () => {
+    const synced = (first: object, second: object) =>
+      bundles(
+        { chart: 'base', wave: 0, argoCd: true, objects: [first] },
+        { ...shop(0, second), argoCd: true, after: ['base'] },
+      );
+    const [sound, reversed] = [synced(WIDGET_CRD, widget({ size: 1 })), synced(widget({ size: 1 }), WIDGET_CRD)];
+
+    expect(await idsIn(reversed)).toContain('needed-by-earlier-chart');
+    expect(await idsIn(sound, reversed)).toEqual(await idsIn(reversed));
   });
 });
