@@ -18,7 +18,7 @@ export interface PlacedDocument extends Document {
   readonly application?: UnitName;
   /** What to call its cluster where there are several. */
   readonly place?: string;
-  /** Absent for plain files, which any tool may deploy. */
+  /** That of its unit. With none, it is `apply`. */
   readonly deployer?: Deployer;
   /** Those of its unit. */
   readonly syncOptions?: readonly string[];

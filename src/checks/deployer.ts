@@ -1,13 +1,11 @@
-import { APPLY } from '../deployers/apply';
-import { ARGO_CD } from '../deployers/argo-cd';
+import { strictestFor } from '../deployers/apply';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 
-/** The deployer that an object is checked for. What `apply` can deploy may be given to Argo CD too, which asks more. */
+/** The deployer that an object is checked for. */
 export function checkedDeployerOf({ platform }: ObjectIndex, resource: Resource): Deployer {
-  const deployer = platform.unitOf(resource)?.deployer ?? APPLY;
-  return deployer === APPLY ? ARGO_CD : deployer;
+  return strictestFor(platform.unitOf(resource)?.deployer);
 }
 
 export function applyMethodOf(objects: ObjectIndex, resource: Resource): ApplyMethod {

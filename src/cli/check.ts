@@ -5,6 +5,7 @@ import { platformIn } from '../bundle/charts';
 import { lostWavesAmong } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
 import { checkAsWritten } from '../checks/written';
+import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { baselineOf } from '../findings/baseline';
 import { Finding, InputError, isError } from '../findings/finding';
 import { blameOf } from '../findings/ids/commands';
@@ -64,7 +65,7 @@ function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOption
   const { root, settings } = scope;
   const serverSide = (unit: InputUnit): InputUnit => ({
     ...unit,
-    syncOptions: [...(unit.syncOptions ?? []), 'ServerSideApply=true'],
+    syncOptions: [...(unit.syncOptions ?? []), SERVER_SIDE_APPLY],
   });
   const surroundings = { crds: readCrds(options.crds ?? [], scope), facts: settings.facts, argoCd };
   const platform = platformIn(options.serverSide ? units.map(serverSide) : units, surroundings);

@@ -1,4 +1,5 @@
 import { KubeObject } from '../manifest/json';
+import { ProtectedKind } from './apply/retention';
 
 /** The phases of an install, in order. */
 export const PHASES = ['PreSync', 'Sync', 'PostSync'] as const;
@@ -36,8 +37,11 @@ export interface Deployer {
   needsKindAtStart(body: KubeObject, ofUnit?: readonly string[]): boolean;
   /** Whether it deletes the object and creates it anew where it would update another. */
   recreates(body: KubeObject): boolean;
-  /** The annotation or option that makes it leave this object behind, as a message quotes it. */
-  retentionMarkOf(body: KubeObject, removal: Removal): string | undefined;
+  /**
+   * Why it leaves the object behind. Undefined if it deletes it.
+   * @param alsoDelete the protected kinds that the user gives up, for a deployer that asks. If not known, all of them
+   */
+  whyKept(body: KubeObject, removal: Removal, alsoDelete?: ReadonlySet<ProtectedKind>): string | undefined;
 }
 
 export function comparePositions(a: Position, b: Position): number {

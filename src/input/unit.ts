@@ -53,7 +53,7 @@ export function plainUnit(documents: readonly Document[], skipped: readonly Skip
 export class NotRead extends Error {}
 
 /** Whether the source of any Application could be read. */
-export function hasReadApplications(units: readonly InputUnit[]): boolean {
+export function hasReadApplications(units: readonly Unit[]): boolean {
   return units.some(({ application, documents }) => application && documents.length > 0);
 }
 

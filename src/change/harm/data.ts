@@ -1,7 +1,6 @@
-import { ARGO_CD } from '../../deployers/argo-cd';
+import { candidatesFor, strictestFor } from '../../deployers/apply';
 import { cascadeOf } from '../../deployers/cascade';
 import { Deployer } from '../../deployers/deployer';
-import { helmRetentionMarkOf } from '../../deployers/helm';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
@@ -49,15 +48,11 @@ function contentsOf(resource: Resource): string | undefined {
   }
 }
 
-function whyItStays(resource: Resource, deployer: Deployer | undefined): string | undefined {
+function whyDataOutlives(resource: Resource): string | undefined {
   const { kind, body } = resource;
   if (kind === 'StatefulSet' && !deletesClaims(resource, 'whenDeleted')) return 'claims outlive their StatefulSet';
-  if (kind === 'PersistentVolume' && body.spec?.persistentVolumeReclaimPolicy !== 'Delete')
-    return 'its reclaim policy is Retain';
-  const mark = (deployer ?? ARGO_CD).retentionMarkOf(body, 'Prune');
-  if (mark) return `it is marked ${mark}`;
-  const helmMark = deployer ? undefined : helmRetentionMarkOf(body);
-  return helmMark && `it is marked ${helmMark}, though Argo CD prunes it all the same`;
+  const isRetained = kind === 'PersistentVolume' && body.spec?.persistentVolumeReclaimPolicy !== 'Delete';
+  return isRetained ? 'its reclaim policy is Retain' : undefined;
 }
 
 export const removedData: HarmRule = (changes) => {
@@ -70,11 +65,16 @@ export const removedData: HarmRule = (changes) => {
     const [added, ...others] = additions.get(`${kind}/${namespace}`) ?? [];
     const successor = [CLAIM, 'StatefulSet'].includes(kind) && others.length === 0 && added;
     const removed = `${labelOf(resource)} is removed${successor ? ` (and ${labelOf(successor)} starts empty)` : ''}`;
-    const stays = whyItStays(resource, changes.deployerOf(resource));
     const fix = successor ? 'keep the old name, or copy the data first' : 'keep it, or save what it holds first';
-    return stays
-      ? [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)]
-      : [warningAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}`, fix)];
+    // A mark saves the data only if each tool that may prune the object heeds it.
+    const whyKeptBy = (deployer: Deployer): string | undefined => deployer.whyKept(resource.body, 'Prune');
+    const deployers = candidatesFor(changes.deployerOf(resource));
+    const [keeper, pruner] = [deployers.find(whyKeptBy), deployers.find((deployer) => !whyKeptBy(deployer))];
+    const stays = whyDataOutlives(resource) ?? (pruner ? undefined : whyKeptBy(keeper!));
+    if (stays)
+      return [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
+    const unheeded = keeper ? `: ${keeper.name} keeps it, as ${whyKeptBy(keeper)}, but ${pruner!.name} does not` : '';
+    return [warningAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}${unheeded}`, fix)];
   });
 };
 
@@ -122,7 +122,7 @@ function checkScaleDown({ before, after }: Update): Finding[] {
 }
 
 function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
-  return isRunAsHook(changes, resource) && (changes.deployerOf(resource) ?? ARGO_CD).recreates(resource.body);
+  return isRunAsHook(changes, resource) && strictestFor(changes.deployerOf(resource)).recreates(resource.body);
 }
 
 export const dataInHooks: HarmRule = (changes) =>

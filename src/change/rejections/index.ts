@@ -1,4 +1,4 @@
-import { ARGO_CD } from '../../deployers/argo-cd';
+import { strictestFor } from '../../deployers/apply';
 import { Deployer } from '../../deployers/deployer';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -26,7 +26,7 @@ export const rejections: HarmRule = (changes) =>
     .filter(({ after }) => !isRunAsHook(changes, after))
     .flatMap((update) => {
       const rules = UPDATE_RULES[`${update.after.group}/${update.after.kind}`] ?? [transitionRules];
-      const deployer = changes.deployerOf(update.after) ?? ARGO_CD;
+      const deployer = strictestFor(changes.deployerOf(update.after));
       return rules
         .flatMap((rule) => rule(update, changes.after))
         .map((rejection) => findingOf(update.after, deployer, rejection));

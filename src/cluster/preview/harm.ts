@@ -1,13 +1,12 @@
 import { asApplied, compare } from '../../change';
-import { APPLY } from '../../deployers/apply';
 import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
-import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
 import { ownersAfter } from '../apply/ownership';
-import { PreviewOptions } from './preview';
 import { Leftover, willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
+import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
+import { PreviewOptions } from './preview';
 
 function liveDocuments({ resource, body, live, transfer, skipped }: DryRunResult): Document[] {
   if (!live) return [];
@@ -53,7 +52,7 @@ export function predictHarm(
   const dropped = leftovers
     .filter(isDropped)
     .map(asDocument)
-    .map(({ body, origin }) => ({ body: asPruned(body, Boolean(alsoDelete?.has('claims'))), origin, deployer: APPLY }));
+    .map(({ body, origin }) => ({ body: asPruned(body, Boolean(alsoDelete?.has('claims'))), origin }));
   return compare(
     [...dryRuns.flatMap(liveDocuments), ...staying, ...dropped, ...ofOtherCharts],
     [...after, ...staying, ...ofOtherCharts],

@@ -1,14 +1,13 @@
-import { APPLY } from '../../deployers/apply';
 import { asApplied, compare, Comparison, PlacedDocument } from '../../change';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 import { willBeDeleted } from '../prune/plan';
-import { driftOf } from './drift';
-import { asPruned } from './harm';
-import { DryRunResult, rejectedKeys } from './dry-run';
-import { preview } from './preview';
 import { Target } from '../target';
+import { driftOf } from './drift';
+import { DryRunResult, rejectedKeys } from './dry-run';
+import { asPruned } from './harm';
+import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
 function sidesOf({ resource, body, live, result }: DryRunResult, owner?: string): [PlacedDocument[], PlacedDocument[]] {
@@ -39,7 +38,6 @@ export async function compareLive(target: Target): Promise<{ comparison: Compari
     body: asPruned(live, false),
     origin: { path: 'the cluster' },
     owner: chart.name,
-    deployer: APPLY,
   }));
   const others = [
     ...[...target.charts, ...target.otherCharts].flatMap(({ resources }) => resources),

@@ -144,12 +144,8 @@ function keepForAbsentWaves(
 }
 
 function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: RemovalOptions): string | undefined {
-  const protectedKind = protectedKindOf(resource);
-  if (!protectedKind) {
-    const mark = APPLY.retentionMarkOf(resource.body, occasion) ?? APPLY.retentionMarkOf(live, occasion);
-    return mark && `it is marked ${mark}`;
-  }
-  if (!alsoDelete.has(protectedKind)) return `pass --${protectedKind} to delete it`;
+  const kept = APPLY.whyKept(resource.body, occasion, alsoDelete) ?? APPLY.whyKept(live, occasion, alsoDelete);
+  if (kept) return kept;
   if (isSuperseded(resource, live) || isSuperseded({ ...resource, body: live }, live))
     return 'it is not our compact CRD, but one that someone else installed';
   return isNamespaceOrProject(resource) && isBuiltInNamespace(resource.name) ? 'it belongs to Kubernetes' : undefined;

@@ -5,8 +5,8 @@ import { canJudgeHealth } from '../argo-cd/health';
 import { hookOf } from '../argo-cd/hooks';
 import { isForceReplaced, syncOptionsOf } from '../argo-cd/sync-options';
 import { Deployer } from '../deployer';
-import { helmRetentionMarkOf } from '../helm';
-import { protectedKindOf } from './retention';
+import { whyHelmKeeps } from '../helm';
+import { PROTECTED_KINDS, protectedKindOf } from './retention';
 
 /** Whether the object runs once and then has succeeded or failed for good. */
 export function runsOnce({ apiVersion, kind, spec }: KubeObject): boolean {
@@ -28,10 +28,21 @@ export const APPLY: Deployer = {
   // Only a run has to be deleted to happen again. Other hooks are simply updated.
   recreates: (body) =>
     (hookOf(body) !== undefined || isForceReplaced(body)) && runsOnce(body) && Boolean(body.metadata.name),
-  retentionMarkOf(body, removal) {
+  whyKept(body, removal, alsoDelete = new Set(PROTECTED_KINDS)) {
     // These stay unless a flag asks for them, and the flag overrides any mark.
-    if (protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind })) return undefined;
-    const marks = [`${removal}=false`, `${removal}=confirm`];
-    return helmRetentionMarkOf(body) ?? syncOptionsOf(body).find((option) => marks.includes(option));
+    const kind = protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind });
+    if (kind) return alsoDelete.has(kind) ? undefined : `pass --${kind} to delete it`;
+    const mark = syncOptionsOf(body).find((option) => [`${removal}=false`, `${removal}=confirm`].includes(option));
+    return whyHelmKeeps(body) ?? (mark && `it is marked ${mark}`);
   },
 };
+
+/** What `apply` can deploy may be given to Argo CD too, which asks more of it. */
+export function strictestFor(deployer: Deployer = APPLY): Deployer {
+  return deployer === APPLY ? ARGO_CD : deployer;
+}
+
+/** Each tool that may be given a unit of this deployer. */
+export function candidatesFor(deployer: Deployer = APPLY): Deployer[] {
+  return [...new Set([deployer, strictestFor(deployer)])];
+}

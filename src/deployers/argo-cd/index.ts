@@ -1,11 +1,11 @@
 import { KubeObject } from '../../manifest/json';
 import { annotationOf } from '../../manifest/resource';
 import { Deployer } from '../deployer';
-import { helmRetentionMarkOf } from '../helm';
+import { whyHelmKeeps } from '../helm';
 import { ARGO_PREFIX, TRACKING_ID } from './annotations';
 import { hasHealthCheck } from './health';
 import { hookOf, isDeletedBeforeCreation } from './hooks';
-import { isForceReplaced, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
+import { isForceReplaced, SERVER_SIDE_APPLY, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
 import { waveOf } from './waves';
 
 export const ARGO_CD: Deployer = {
@@ -19,16 +19,16 @@ export const ARGO_CD: Deployer = {
     const own = syncOptionsOf(body);
     const has = (option: string): boolean => own.includes(option) || ofUnit.includes(option);
     if (has('Replace=true')) return 'replace';
-    return has('ServerSideApply=true') && !own.includes('ServerSideApply=false') ? 'server-side' : 'client-side';
+    return has(SERVER_SIDE_APPLY) && !own.includes('ServerSideApply=false') ? 'server-side' : 'client-side';
   },
   needsKindAtStart: (body, ofUnit = []) =>
     !ofUnit.includes(SKIP_DRY_RUN) && !syncOptionsOf(body).includes(SKIP_DRY_RUN),
   recreates: (body) => isDeletedBeforeCreation(body) || isForceReplaced(body),
-  retentionMarkOf(body, removal) {
+  whyKept(body, removal) {
     const option = `${removal}=false`;
-    if (syncOptionsOf(body).includes(option)) return option;
+    if (syncOptionsOf(body).includes(option)) return `it is marked ${option}`;
     // Argo CD reads Helm's policy as Delete=false, so it still prunes such an object.
-    return removal === 'Delete' ? helmRetentionMarkOf(body) : undefined;
+    return removal === 'Delete' ? whyHelmKeeps(body) : undefined;
   },
 };
 

@@ -20,5 +20,5 @@ export const FLUX: Deployer = {
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => false,
   recreates: () => false,
-  retentionMarkOf: (body) => (isMarked(body, 'prune', 'disabled') ? `${PREFIX}prune: disabled` : undefined),
+  whyKept: (body) => (isMarked(body, 'prune', 'disabled') ? `it is marked ${PREFIX}prune: disabled` : undefined),
 };

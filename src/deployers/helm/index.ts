@@ -18,7 +18,6 @@ export function withoutHelmHook(body: KubeObject): KubeObject {
   return ordinary;
 }
 
-/** The annotation that makes Helm leave the object behind, as a message quotes it. */
-export function helmRetentionMarkOf(body: KubeObject): string | undefined {
-  return annotationOf(body, HELM_RESOURCE_POLICY) === 'keep' ? `${HELM_RESOURCE_POLICY}: keep` : undefined;
+export function whyHelmKeeps(body: KubeObject): string | undefined {
+  return annotationOf(body, HELM_RESOURCE_POLICY) === 'keep' ? `it is marked ${HELM_RESOURCE_POLICY}: keep` : undefined;
 }

@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
+import { APPLY } from '../../deployers/apply';
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { FLUX } from '../../deployers/flux';
 import { listAnnotation, PROVIDES } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
-import { destinationOf, Sync } from '../../model/unit';
-import { Contents, InputUnit, Skipped } from '../unit';
+import { clustersOf } from '../../model/clusters';
+import { Platform } from '../../model/platform';
+import { destinationOf, Sync, Unit } from '../../model/unit';
+import { Contents, hasReadApplications, InputUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { MANIFEST_FILE } from './file-names';
 import { appliedByFlux } from './flux-paths';
@@ -119,7 +122,7 @@ export class Assembly {
     const byFlux = this.isByFlux(folder, contents.documents);
     const isInstalledWithValues = type === 'chart' && (this.branches.length > 0 || byFlux);
     const spare = isSwitchedOff || (branches.length === 0 && (this.deploysOwnFiles || isInstalledWithValues));
-    const unit = { ...contents, deployer: byFlux ? FLUX : contents.deployer, spare };
+    const unit = { ...contents, deployer: byFlux ? FLUX : APPLY, spare };
     this.units.push(unit);
     for (const root of roots) for (const branch of root.branches) this.addBranch(branch, unit, root.path);
   }
@@ -153,4 +156,16 @@ export class Assembly {
     this.names.add(free);
     return free;
   }
+}
+
+/**
+ * The sites for a comparison, in which harm between two sites goes unseen. A folder is a site only by chance, unless it
+ * is an output folder. So the others become `site`, and what they repeat keeps them apart. Where Applications do repeat,
+ * their roots tell that better.
+ */
+export function inOneSiteWherePossible(units: Unit[], site: string, outputFolders: ReadonlySet<string>): Unit[] {
+  const inOne = units.map((unit) => (outputFolders.has(unit.site) ? unit : { ...unit, site, outerSite: undefined }));
+  if (!hasReadApplications(units)) return inOne;
+  const loose = inOne.filter((unit) => unit.site === site);
+  return clustersOf(new Platform(loose)).length > new Set(loose.map(destinationOf)).size ? units : inOne;
 }

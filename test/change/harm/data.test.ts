@@ -11,10 +11,10 @@ testHarm([
   ['a claim is removed', [claim], [], 'data-removed pruning it deletes the data'],
   ['a claim is renamed', [claim], [renamed(claim)], 'data-removed PersistentVolumeClaim/ns/other starts empty'],
   [
-    'a retained claim is removed',
+    'a claim that only Argo CD would keep is removed',
     [annotated(claim, { 'argocd.argoproj.io/sync-options': 'Prune=false' })],
     [],
-    'data-left-behind Prune=false',
+    'data-removed Prune=false, but cdk8s-waves apply does not',
   ],
   [
     'a Namespace and a CRD are removed',

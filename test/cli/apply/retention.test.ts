@@ -1,4 +1,5 @@
-import { claim, configMap, crd, deployment, inWave, object, ordered, secret } from './objects';
+import { command } from '../../support/cli';
+import { bundles, claim, configMap, crd, deployment, inWave, object, ordered, secret } from './objects';
 import { clusterWith, shop } from './shop';
 
 const web = deployment('s/web');
@@ -52,5 +53,38 @@ test('--prune --claims does not say that a marked claim stays', async () => {
   expect(await cluster.run(['apply', shop([web]), '--prune', '--claims'])).toMatchObject({
     changes: ['apply web', 'delete data'],
     stderr: expect.stringContaining('data-removed'),
+  });
+});
+
+describe('what diff says of a marked object that leaves a bundle', () => {
+  const NO_PRUNE = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
+  const KEEP = { 'helm.sh/resource-policy': 'keep' };
+  const database = object('cert-manager.io/v1', 'Issuer', 's/data', { spec: { storage: '1Gi' } });
+  const findingsOf = async (before: string, after: string) =>
+    JSON.parse((await command(['diff', before, after, '--format=json'])).stdout).findings;
+
+  test.each([
+    ['a claim', NO_PRUNE, claim('s/data'), 'data-removed', 'Argo CD keeps it', true],
+    ['a claim', KEEP, claim('s/data'), 'data-removed', 'pruning it deletes', true],
+    ['a database', NO_PRUNE, database, 'data-left-behind', 'it is marked Prune=false', false],
+    ['a database', KEEP, database, 'data-removed', 'but Argo CD does not', false],
+  ])('%s with %j stays only if both apply and Argo CD keep it', async (_, marks, body, id, cause, isDeleted) => {
+    const [before, after] = [shop([web, ordered({ slow: true }, inWave(0, body, marks))]), shop([web])];
+    const cluster = await clusterWith(before);
+
+    expect(await findingsOf(before, after)).toMatchObject([{ id, cause: expect.stringContaining(cause) }]);
+    const { changes } = await cluster.run(['apply', after, '--prune', '--claims']);
+    expect(changes.includes('delete data')).toBe(isDeleted);
+  });
+
+  test.each([
+    [NO_PRUNE, 'data-left-behind'],
+    [KEEP, 'data-removed'],
+  ])("a claim with %j in a chart for Argo CD alone goes by Argo CD's rule", async (marks, id) => {
+    const [before, after] = [[web, inWave(0, claim('s/data'), marks)], [web]].map((objects) =>
+      bundles({ chart: 'shop', wave: 0, argoCd: true, objects }),
+    );
+
+    expect(await findingsOf(before, after)).toMatchObject([{ id }]);
   });
 });

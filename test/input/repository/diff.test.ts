@@ -57,6 +57,15 @@ test.each([
   expect(JSON.parse((await command(['diff', ...sides, '--format=json'])).stdout).findings).toMatchObject([{ id }]);
 });
 
+test('a marked claim in a folder of no Application is not said to stay, since apply may be given that folder', async () => {
+  const annotations = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
+  const marked = { ...claim('data'), metadata: { ...claim('data').metadata, annotations } };
+  const sides = [[marked], []].map((claims) => repositoryWith({ 'shop/a.yaml': [configMap('b'), ...claims] }));
+
+  const { findings } = JSON.parse((await command(['diff', ...sides, '--format=json'])).stdout);
+  expect(findings).toMatchObject([{ id: 'data-removed' }]);
+});
+
 test('Applications that no root joins are in one cluster, where one may use what another removes', async () => {
   const reader = deployment('default/web', { container: { envFrom: [{ configMapRef: { name: 'shared' } }] } });
   const inDefault = (name: string) => ({ ...configMap(name), metadata: { name, namespace: 'default' } });
