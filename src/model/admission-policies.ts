@@ -3,7 +3,7 @@ import { groupOf, labelsOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
 import { ADMISSION, policyBindings } from './references/others';
 import { targetBy } from './resolve';
-import { matchesSelector } from './selectors';
+import { matchesSelector, selectsSubject, subjectOf } from './selectors';
 import { creates } from './webhooks';
 
 /** A bound admission policy that refuses what it matches for as long as its parameter is missing. */
@@ -55,11 +55,5 @@ export function judgesKind(objects: ObjectIndex, bound: ParameterisedPolicy, { g
 
 /** Whether the object gets through the selectors of the policy and of its binding. */
 export function selectsObject(objects: ObjectIndex, bound: ParameterisedPolicy, resource: Resource): boolean {
-  const namespace = objects.find('', 'Namespace', '', resource.namespace);
-  const labels = { ...namespace?.body.metadata?.labels, 'kubernetes.io/metadata.name': resource.namespace };
-  return matchers(bound).every(
-    ({ objectSelector, namespaceSelector }) =>
-      matchesSelector(objectSelector, labelsOf(resource.body)) &&
-      (resource.clusterScoped || matchesSelector(namespaceSelector, labels)),
-  );
+  return matchers(bound).every((matcher) => selectsSubject(matcher, subjectOf(objects, resource)));
 }

@@ -1,14 +1,12 @@
 import { list, record, text, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
 import { Resource } from '../manifest/resource';
-import { described, knowledge } from './knowledge';
+import { automaticReleases, knowledge } from './knowledge';
+import { ObjectIndex } from './object-index';
 import { chartsInstalledBy } from './provided-kinds';
-import { ADMISSION } from './references/others';
 import { targetBy } from './resolve';
-import { waitsForPerson } from './run-time-kinds';
-import { matchesSelector } from './selectors';
-import { admissionWebhooks, creates, serviceOfEntry } from './webhooks';
-import { Workload, workloads } from './workloads';
+import { namespaceLabels, selectsSubject } from './selectors';
+import { admissionWebhooks, creates } from './webhooks';
+import { resourcesOf, Workload, workloads } from './workloads';
 
 /** A mutating webhook that lets pods start without it, and the workloads whose pods ask for it. */
 export interface Injector {
@@ -59,18 +57,14 @@ function answerIn(marks: readonly Marks[], isOptIn: (key: string) => boolean): b
 function asksFor(objects: ObjectIndex, entry: Untyped): (workload: Workload) => boolean {
   const isOptIn = optInKeysOf(objects, text(entry.name));
   const bySelector = demandsLabel(entry.objectSelector) || demandsLabel(entry.namespaceSelector);
-  return (workload) => {
-    const { resource, podLabels, podAnnotations } = workload;
+  return ({ resource, podLabels, podAnnotations }) => {
     const account = targetBy(objects, resource, 'account');
     const { labels, annotations } = record(objects.find('', 'Namespace', '', resource.namespace)?.body.metadata);
     const answer =
       answerIn([podLabels, podAnnotations, record(account?.body.metadata.annotations)], isOptIn) ??
       answerIn([record(labels), record(annotations)], isOptIn);
-    return (
-      (answer ?? bySelector) &&
-      matchesSelector(entry.objectSelector, podLabels) &&
-      matchesSelector(entry.namespaceSelector, { ...labels, 'kubernetes.io/metadata.name': resource.namespace })
-    );
+    const subject = { labels: podLabels, ofNamespace: namespaceLabels(objects, resource.namespace) };
+    return (answer ?? bySelector) && selectsSubject(entry, subject);
   };
 }
 
@@ -84,29 +78,25 @@ function usersOf(objects: ObjectIndex, entries: readonly Untyped[], parts: reado
 
 /** Until such a release is installed there is no webhook at all, so it makes no difference how that fails. */
 function installedByReleases(objects: ObjectIndex): Injector[] {
-  const releases = objects
-    .view(described)
-    .filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
+  const releases = objects.view(automaticReleases);
   return (releases.length > 0 ? objects.view(knowledge).injectors : []).flatMap(({ webhook: name, charts = [] }) => {
     const installing = releases.filter(({ resource, facts }) =>
       chartsInstalledBy(resource.body, facts).some((chart) => charts.includes(chart)),
     );
-    const parts = [...new Set(installing.map(({ resource }) => resource))];
+    const parts = resourcesOf(installing);
     return parts.length > 0 ? { key: name, name, parts, users: usersOf(objects, [{ name }], parts) } : [];
   });
 }
 
 function inManifests(objects: ObjectIndex): Injector[] {
-  if (objects.ofKind(ADMISSION, 'MutatingWebhookConfiguration').length === 0) return [];
-  return objects.view(admissionWebhooks).flatMap(({ configuration, service, backends, injectors: patchers }) => {
-    if (configuration.kind !== 'MutatingWebhookConfiguration') return [];
-    const entries = list(configuration.body.webhooks)
-      .map(record)
-      .filter((entry) => isFailOpenOnPods(entry) && serviceOfEntry(objects, configuration, entry) === service);
-    const parts = [...backends, ...patchers, configuration];
-    const key = `${configuration.key} ${service?.key}`;
-    return { key, name: configuration.name, parts, users: usersOf(objects, entries, parts) };
-  });
+  return objects
+    .view(admissionWebhooks)
+    .flatMap(({ configuration, service, entries, backends, injectors: patchers }) => {
+      if (configuration.kind !== 'MutatingWebhookConfiguration') return [];
+      const parts = [...backends, ...patchers, configuration];
+      const users = usersOf(objects, entries.filter(isFailOpenOnPods), parts);
+      return { key: `${configuration.key} ${service?.key}`, name: configuration.name, parts, users };
+    });
 }
 
 export function injectors(objects: ObjectIndex): Injector[] {

@@ -1,9 +1,9 @@
-import { appendTo, list, record, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, getOrInsert, groupBy, list, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { isFoundation } from './ends';
+import { ObjectIndex } from './object-index';
 import { ADMISSION } from './references/others';
-import { matchesSelector } from './selectors';
+import { selectsSubject, Subject, subjectOf } from './selectors';
 import { admissionWebhooks, creates, Webhook } from './webhooks';
 import { Workload, workloadOf } from './workloads';
 
@@ -31,14 +31,15 @@ interface Request {
 const POD: Request = { group: '', plural: 'pods', scope: 'Namespaced' };
 
 export function admissionGuards(objects: ObjectIndex): Guard[] {
-  const alike = new Map<string, Webhook[]>();
-  for (const webhook of objects.view(admissionWebhooks)) {
-    const rules = webhook.failClosed.map((entry) => entry.rules);
-    if (rules.length > 0) appendTo(alike, JSON.stringify(rules), webhook);
-  }
+  const failClosed = objects.view(admissionWebhooks).filter((webhook) => webhook.failClosed.length > 0);
+  const alike = groupBy(failClosed, (webhook) => JSON.stringify(webhook.failClosed.map(({ rules }) => rules)));
   return [...alike.values()].flatMap((webhooks): Guard[] =>
     webhooks.length > MOST_ORDERED_APART ? [{ webhooks }] : webhooks.map((webhook) => ({ webhooks: [webhook] })),
   );
+}
+
+function subjectFor(objects: ObjectIndex, resource: Resource, of: Interception['of']): Subject {
+  return subjectOf(objects, resource, of === 'pods' ? workloadOf(objects, resource)!.podLabels : undefined);
 }
 
 function requestFor(objects: ObjectIndex, { group, kind, clusterScoped }: Resource): Request {
@@ -47,30 +48,6 @@ function requestFor(objects: ObjectIndex, { group, kind, clusterScoped }: Resour
 
 function hears(entry: Untyped, { group, plural, scope }: Request): boolean {
   return list(entry.rules).some((rule) => creates(rule, group, plural) && ['*', scope].includes(rule.scope ?? '*'));
-}
-
-/** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */
-function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unknown> {
-  const namespace = objects.find('', 'Namespace', '', name);
-  return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
-}
-
-/** The labels that a webhook's selectors see. */
-interface Subject {
-  readonly labels: Readonly<Record<string, unknown>>;
-  /** Undefined for a cluster-scoped object, which every namespace selector takes. */
-  readonly ofNamespace?: Readonly<Record<string, unknown>>;
-}
-
-function subjectOf(objects: ObjectIndex, resource: Resource, of: Interception['of']): Subject {
-  return {
-    labels: of === 'pods' ? workloadOf(objects, resource)!.podLabels : labelsOf(resource.body),
-    ofNamespace: resource.clusterScoped ? undefined : namespaceLabels(objects, resource.namespace),
-  };
-}
-
-function selects({ objectSelector, namespaceSelector }: Untyped, { labels, ofNamespace }: Subject): boolean {
-  return matchesSelector(objectSelector, labels) && (!ofNamespace || matchesSelector(namespaceSelector, ofNamespace));
 }
 
 /** Labels, as `key=value`, of which whatever the selector takes has one. None if it demands no particular label. */
@@ -100,7 +77,7 @@ class Listener {
   }
 
   public takes(subject: Subject): boolean {
-    const isTaken = (entry: Untyped): boolean => selects(entry, subject);
+    const isTaken = (entry: Untyped): boolean => selectsSubject(entry, subject);
     if (this.general.some(isTaken)) return true;
     const labels = this.byLabel.size > 0 ? [subject.labels, subject.ofNamespace ?? {}].flatMap(Object.entries) : [];
     return labels.some((label) => this.byLabel.get(label.join('='))?.some(isTaken));
@@ -115,9 +92,9 @@ export function isSureToAsk(
   of: Interception['of'],
 ): boolean {
   const request = of === 'pods' ? POD : requestFor(objects, resource);
-  const subject = subjectOf(objects, resource, of);
+  const subject = subjectFor(objects, resource, of);
   return webhook.failClosed.some(
-    (entry) => list(entry.matchConditions).length === 0 && hears(entry, request) && selects(entry, subject),
+    (entry) => list(entry.matchConditions).length === 0 && hears(entry, request) && selectsSubject(entry, subject),
   );
 }
 
@@ -165,7 +142,7 @@ export function interceptions(objects: ObjectIndex): Map<Resource, readonly Inte
   const onPods = listeners('pods', POD);
   const watched = watchedLabels(objects.view(admissionGuards));
   const taking = (asked: readonly Listener[], resource: Resource, of: Interception['of']): Interception[] => {
-    const subject = subjectOf(objects, resource, of);
+    const subject = subjectFor(objects, resource, of);
     return asked.filter((listener) => listener.takes(subject)).map(({ interception }) => interception);
   };
 
@@ -179,12 +156,10 @@ export function interceptions(objects: ObjectIndex): Map<Resource, readonly Inte
     for (const resource of onObjects.length > 0 || asksAboutPods ? resources : []) {
       const pods = asksAboutPods ? workloadOf(objects, resource) : undefined;
       if (!pods && onObjects.length === 0) continue;
-      const looks = looksOf(resource, pods, watched);
-      let matched = byLooks.get(looks);
-      if (!matched) {
-        matched = [...taking(onObjects, resource, 'object'), ...(pods ? taking(onPods, resource, 'pods') : [])];
-        byLooks.set(looks, matched);
-      }
+      const matched = getOrInsert(byLooks, looksOf(resource, pods, watched), () => [
+        ...taking(onObjects, resource, 'object'),
+        ...(pods ? taking(onPods, resource, 'pods') : []),
+      ]);
       if (matched.length > 0) found.set(resource, matched);
     }
   }

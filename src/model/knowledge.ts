@@ -69,3 +69,14 @@ export function described(objects: ObjectIndex): Described[] {
       ),
   );
 }
+
+export function waitsForPerson(objects: ObjectIndex, { body }: Resource): boolean {
+  return knowledge(objects)
+    .about(body)
+    .some((facts) => facts.waitsForPerson?.(body));
+}
+
+/** The objects that install a chart or a package as soon as they are applied. */
+export function automaticReleases(objects: ObjectIndex): Described[] {
+  return objects.view(described).filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
+}

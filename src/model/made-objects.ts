@@ -5,15 +5,13 @@ import { madeAt } from './resolve';
 /** One maker is enough for an object to exist, and each is an edge to every user. */
 const MAX_MAKERS = 4;
 
-/** The makers of an object that the planner puts before its users. Certificates have rules of their own. */
+/**
+ * The makers of an object that the planner puts before its users. Certificates have rules of their own.
+ * @param namespace `*` for any
+ */
 export function makersOf(objects: ObjectIndex, kind: string, namespace: string, name: string): readonly Resource[] {
   const made = madeAt(objects, { kind, namespace, name }).filter(({ isCertificate }) => !isCertificate);
   return made.slice(0, MAX_MAKERS).map(({ maker }) => maker);
-}
-
-/** A chart may give only some of its objects their namespace, so one with none may mean a maker in any. */
-export function makersAnywhere(objects: ObjectIndex, kind: string, name: string): readonly Resource[] {
-  return makersOf(objects, kind, '*', name);
 }
 
 /** The Certificate, Ingress or Gateway that makes a Secret. Two on one Secret is a mistake that a check reports. */

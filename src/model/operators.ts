@@ -1,9 +1,9 @@
-import { appendTo } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, getOrInsert } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { slowBecause } from './ends';
 import { customKinds, knowledge } from './knowledge';
+import { ObjectIndex } from './object-index';
 import { isWellKnown } from './provided-kinds';
 import { holders, Permission, permissions, placesOf, whoCan, whoCanAtAll, WRITE_VERBS } from './rbac';
 import { Workload } from './workloads';
@@ -28,9 +28,8 @@ function reportersByGroup(objects: ObjectIndex): Map<string, Set<Workload>> {
   for (const key of objects.view(permissions).keys()) {
     const [group, plural, subresource] = key.split('/');
     if (subresource !== 'status') continue;
-    if (!byGroup.has(group)) byGroup.set(group, new Set());
-    for (const { workload } of whoCan(objects, WRITE_VERBS, group, `${plural}/status`))
-      byGroup.get(group)!.add(workload);
+    const reporters = getOrInsert(byGroup, group, () => new Set());
+    for (const { workload } of whoCan(objects, WRITE_VERBS, group, `${plural}/status`)) reporters.add(workload);
   }
   return byGroup;
 }

@@ -1,11 +1,11 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
-import { appendTo, list, record, text, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, getOrInsert, list, memoize, record, text, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
+import { ObjectIndex } from './object-index';
 import { RBAC } from './references/others';
 import { targetBy } from './resolve';
 import { matchesSelector } from './selectors';
-import { serviceAccountOf, Workload, workloads } from './workloads';
+import { Life, serviceAccountOf, Workload, workloads } from './workloads';
 
 export const WRITE_VERBS = ['create', 'update', 'patch', 'delete'];
 
@@ -57,15 +57,12 @@ export interface Account {
 /** The accounts that are both bound and used. */
 export function accounts(objects: ObjectIndex): Account[] {
   const byKey = new Map<string, Account>();
-  const expanded = new Map<Resource, Resource[]>();
-  const add = (key: string, grant: Grant): void => {
-    if (!byKey.has(key)) byKey.set(key, { key, grants: [], workloads: [] });
-    byKey.get(key)!.grants.push(grant);
-  };
+  const rolesIn = memoize((role: Resource) => withAggregated(objects, role));
+  const add = (key: string, grant: Grant): unknown =>
+    getOrInsert(byKey, key, () => ({ key, grants: [], workloads: [] })).grants.push(grant);
   for (const binding of bindings(objects)) {
     const role = targetBy(objects, binding, 'role');
-    if (role && !expanded.has(role)) expanded.set(role, withAggregated(objects, role));
-    const grant = { binding, roles: role ? expanded.get(role)! : [] };
+    const grant = { binding, roles: role ? rolesIn(role) : [] };
     for (const subject of list(binding.body.subjects)) {
       if (subject?.kind !== 'ServiceAccount') continue;
       const namespace = text(subject.namespace) || binding.namespace;
@@ -104,8 +101,7 @@ function rightsOf({ grants }: Account): Map<string, Right & { resource: string }
       const resources = list(rule.apiGroups).flatMap((group) => list(rule.resources).map((name) => `${group}/${name}`));
       for (const resource of resources) {
         const key = `${resource} ${verbs} ${names.length > 0}`;
-        if (!rights.has(key)) rights.set(key, { resource, verbs, names: [], reach: new Set() });
-        const right = rights.get(key)!;
+        const right = getOrInsert(rights, key, () => ({ resource, verbs, names: [], reach: new Set<string>() }));
         for (const name of names) right.names.push(name);
         for (const name of names.length > 0 ? names : ['']) right.reach.add(`${grant.binding.namespace}/${name}`);
       }
@@ -148,6 +144,11 @@ export function covers({ reach }: Permission, object: Pick<Resource, 'namespace'
 }
 
 /** Each holder once, optionally only those of one kind of life. */
-export function holders(granted: readonly Permission[], life?: Workload['life']): Workload[] {
+export function holders(granted: readonly Permission[], life?: Life): Workload[] {
   return [...new Set(granted.map(({ workload }) => workload))].filter((workload) => !life || workload.life === life);
+}
+
+/** The workloads that are given the right to create Secrets, and not just every right. */
+export function secretCreators(objects: ObjectIndex, life: Life): Workload[] {
+  return holders(whoCan(objects, ['create'], '', 'secrets'), life);
 }

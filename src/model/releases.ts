@@ -1,8 +1,9 @@
+import { hookOf, phaseOf } from '../deployers/argo-cd/hooks';
 import { helmHookTypes } from '../deployers/helm';
-import { text } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, text } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
-import { hookOf } from '../deployers/argo-cd/hooks';
+import { ObjectIndex } from './object-index';
+import { Workload, workloads } from './workloads';
 
 /** When Helm runs a hook. One with several types belongs to the first of these that it has. */
 export const STAGES = ['pre-install', 'post-install', 'pre-upgrade', 'post-upgrade'] as const;
@@ -40,4 +41,27 @@ export function isUpgradeOnly(objects: ObjectIndex, resource: Resource): boolean
 /** Helm waits for such a hook to finish. For any other it waits only until it exists. */
 export function runsToEnd({ group, kind }: Resource): boolean {
   return (kind === 'Job' && group === 'batch') || (kind === 'Pod' && group === '');
+}
+
+/** The workloads around which a hook runs. Hooks of one release get the same object. */
+export interface ReleaseWorkloads {
+  readonly key: string;
+  readonly members: readonly Workload[];
+}
+
+function byRelease(objects: ObjectIndex): Map<string, ReleaseWorkloads> {
+  const lists = new Map<string, Workload[]>();
+  for (const workload of objects.view(workloads)) {
+    const { resource } = workload;
+    if (resource.external || phaseOf(resource.body) !== 'Sync' || stageOf(objects, resource)) continue;
+    appendTo(lists, `${resource.namespace}/${releaseOf(resource)}`, workload);
+    appendTo(lists, resource.namespace, workload);
+  }
+  return new Map([...lists].map(([key, members]) => [key, { key, members }]));
+}
+
+/** Those of the hook's namespace with its release label. Failing that, a missing label matches any. */
+export function workloadsAround(objects: ObjectIndex, hook: Resource): ReleaseWorkloads | undefined {
+  const [known, release] = [objects.view(byRelease), releaseOf(hook)];
+  return known.get(`${hook.namespace}/${release}`) ?? known.get(release ? `${hook.namespace}/` : hook.namespace);
 }

@@ -1,8 +1,8 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo } from '../manifest/json';
-import { ObjectIndex } from './object-index';
 import { Resource } from '../manifest/resource';
-import { customKinds, described, knowledge } from './knowledge';
+import { customKinds, described, knowledge, waitsForPerson } from './knowledge';
+import { ObjectIndex } from './object-index';
 import { isWellKnown } from './provided-kinds';
 import { Inference, resolveKind } from './resolve-kind';
 
@@ -26,13 +26,6 @@ export function operands(objects: ObjectIndex): Resource[] {
     .view(runTimeKinds)
     .filter(({ providers }) => providers.some((provider) => packages.has(provider)))
     .flatMap(({ resources }) => resources);
-}
-
-export function waitsForPerson(objects: ObjectIndex, { body }: Resource): boolean {
-  return objects
-    .view(knowledge)
-    .about(body)
-    .some((facts) => facts.waitsForPerson?.(body));
 }
 
 export function runTimeKinds(objects: ObjectIndex): RunTimeKind[] {

@@ -1,4 +1,6 @@
 import { list, record, Untyped } from '../manifest/json';
+import { labelsOf, Resource } from '../manifest/resource';
+import { ObjectIndex } from './object-index';
 
 /** Kubernetes' label selector. An absent one matches everything. */
 export function matchesSelector(selector: Untyped, labels: Readonly<Record<string, unknown>>): boolean {
@@ -13,4 +15,28 @@ export function matchesSelector(selector: Untyped, labels: Readonly<Record<strin
         return operator === 'NotIn' || operator === 'DoesNotExist' ? !holds : holds;
       })
   );
+}
+
+/** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */
+export function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unknown> {
+  const namespace = objects.find('', 'Namespace', '', name);
+  return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
+}
+
+/** The labels that the selectors of a webhook or an admission policy see. */
+export interface Subject {
+  readonly labels: Readonly<Record<string, unknown>>;
+  /** Undefined for a cluster-scoped object, which every namespace selector takes. */
+  readonly ofNamespace?: Readonly<Record<string, unknown>>;
+}
+
+export function subjectOf(objects: ObjectIndex, resource: Resource, labels = labelsOf(resource.body)): Subject {
+  return { labels, ofNamespace: resource.clusterScoped ? undefined : namespaceLabels(objects, resource.namespace) };
+}
+
+export function selectsSubject(
+  { objectSelector, namespaceSelector }: Untyped,
+  { labels, ofNamespace }: Subject,
+): boolean {
+  return matchesSelector(objectSelector, labels) && (!ofNamespace || matchesSelector(namespaceSelector, ofNamespace));
 }

@@ -1,14 +1,14 @@
 import { hookOf, phaseOf } from '../deployers/argo-cd/hooks';
-import { appendTo, compareText, list, record, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, compareText, groupBy, list, record, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
+import { keyedView, ObjectIndex } from './object-index';
 import { covers, holders, Permission, permissions, whoCan } from './rbac';
 import { references } from './references';
 import { admissionConfigurations } from './references/others';
 import { isUpgradeOnly, stageOf } from './releases';
 import { targetBy, targetOf } from './resolve';
-import { argumentsOf, backendsOf, Workload } from './workloads';
+import { argumentsOf, backendsOf, namesIn, resourcesOf, Workload } from './workloads';
 
 /** The webhooks of one configuration that share a Service, or a CRD's conversion webhook. */
 export interface Webhook {
@@ -20,14 +20,9 @@ export interface Webhook {
   readonly injectors: readonly Resource[];
   /** Jobs that end only when the webhook answers. */
   readonly checkJobs: readonly Resource[];
+  readonly entries: readonly Untyped[];
   /** The entries that refuse a request when they cannot be called. */
   readonly failClosed: readonly Untyped[];
-}
-
-/** The Service behind one entry of a webhook configuration. */
-export function serviceOfEntry(objects: ObjectIndex, configuration: Resource, entry: Untyped): Resource | undefined {
-  const reference = references(objects, configuration, 'server').find(({ holder }) => holder === entry);
-  return reference && targetOf(objects, reference);
 }
 
 /** Whether a rule hears of such an object's creation. To the API server, `widgets/*` covers `widgets` itself too. */
@@ -58,30 +53,25 @@ interface Writers {
   readonly caInjectors: readonly Workload[];
 }
 
-function writersByKind(): Map<string, Writers> {
-  return new Map();
-}
-
-function writersOf(objects: ObjectIndex, { group, kind }: Resource): Writers {
-  const known = objects.view(writersByKind);
-  if (known.has(kind)) return known.get(kind)!;
+/** By `group/Kind`. */
+const writersOfKind = keyedView((objects, type: string): Writers => {
+  const [group, kind] = type.split('/');
   const granted = whoCan(objects, ['update', 'patch'], group, objects.pluralOf(group, kind));
   const byName = new Map<string, Permission[]>();
   for (const may of granted.filter(({ workload }) => workload.life === 'task')) {
     const line = argumentsOf(may.workload).join(' ').replace(OTHER_NAMES, '');
-    for (const name of new Set(may.names.length > 0 ? may.names : line.split(/[^-\w.]+/))) appendTo(byName, name, may);
+    for (const name of new Set(may.names.length > 0 ? may.names : namesIn([line]))) appendTo(byName, name, may);
   }
   const [watchers, makers] = [['watch'], ['create']].map(
     (verbs) => new Set(holders(whoCan(objects, verbs, CERT_MANAGER, 'certificates'))),
   );
   const caInjectors = holders(granted, 'service').filter((writer) => watchers.has(writer) && !makers.has(writer));
-  known.set(kind, { byName, caInjectors });
-  return known.get(kind)!;
-}
+  return { byName, caInjectors };
+});
 
 /** The Jobs that write into this very object. */
 export function patchingJobs(objects: ObjectIndex, target: Resource): Workload[] {
-  const named = writersOf(objects, target).byName.get(target.name) ?? [];
+  const named = writersOfKind(objects, `${target.group}/${target.kind}`).byName.get(target.name) ?? [];
   const jobs = holders(named.filter((may) => covers(may, target)));
   return jobs.filter(({ resource }) => !runsBeforehand(objects, resource) || runsBeforehand(objects, target));
 }
@@ -90,7 +80,8 @@ function injectorsOf(objects: ObjectIndex, target: Resource): Resource[] {
   const jobs = patchingJobs(objects, target).filter(({ resource }) => !isUpgradeOnly(objects, resource));
   const annotations = Object.keys(record(target.body.metadata?.annotations));
   const isInjected = annotations.some((key) => key.startsWith('cert-manager.io/inject-'));
-  return jobs.concat(isInjected ? writersOf(objects, target).caInjectors : []).map(({ resource }) => resource);
+  const { caInjectors } = writersOfKind(objects, `${target.group}/${target.kind}`);
+  return resourcesOf(isInjected ? jobs.concat(caInjectors) : jobs);
 }
 
 interface Probe {
@@ -113,12 +104,8 @@ function probingJobs(objects: ObjectIndex): Map<string | undefined, Probe[]> {
   return probes;
 }
 
-function describe(
-  objects: ObjectIndex,
-  configuration: Resource,
-  service: Resource | undefined,
-  failClosed: readonly Untyped[],
-): Webhook {
+function describe(objects: ObjectIndex, configuration: Resource, service?: Resource, entries: Untyped[] = []): Webhook {
+  const failClosed = entries.filter(({ failurePolicy }) => failurePolicy !== 'Ignore');
   const injectors = injectorsOf(objects, configuration);
   // A rule for every group would take any Job for a probe, so only rules that name the group count.
   const probes = (group: string, plural: string): boolean =>
@@ -129,31 +116,23 @@ function describe(
   const checkJobs = (objects.view(probingJobs).get(service?.namespace) ?? [])
     .filter(({ job, group, plural }) => !injectors.includes(job) && probes(group, plural))
     .map(({ job }) => job);
-  const backends = service ? backendsOf(objects, service).map(({ resource }) => resource) : [];
-  return { configuration, service, backends, injectors, checkJobs: [...new Set(checkJobs)], failClosed };
+  const backends = service ? resourcesOf(backendsOf(objects, service)) : [];
+  return { configuration, service, backends, injectors, checkJobs: [...new Set(checkJobs)], entries, failClosed };
 }
 
 export function admissionWebhooks(objects: ObjectIndex): Webhook[] {
   return admissionConfigurations(objects)
     .sort((a, b) => compareText(a.key, b.key))
     .flatMap((configuration) => {
-      const entries = list(configuration.body.webhooks)
-        .map(record)
-        .map((entry) => ({ entry, service: serviceOfEntry(objects, configuration, entry) }));
-      return [...new Set(entries.map(({ service }) => service))].map((service) =>
-        describe(
-          objects,
-          configuration,
-          service,
-          entries
-            .filter((other) => other.service === service && other.entry.failurePolicy !== 'Ignore')
-            .map(({ entry }) => entry),
-        ),
+      const services = new Map(
+        references(objects, configuration, 'server').map((each) => [each.holder, targetOf(objects, each)]),
       );
+      const byService = groupBy(list(configuration.body.webhooks).map(record), (entry) => services.get(entry));
+      return [...byService].map(([service, entries]) => describe(objects, configuration, service, entries));
     });
 }
 
 export function conversionWebhookOf(objects: ObjectIndex, crd: Resource): Webhook | undefined {
   const service = targetBy(objects, crd, 'server');
-  return service && describe(objects, crd, service, []);
+  return service && describe(objects, crd, service);
 }

@@ -6,17 +6,19 @@ import { valuesAt } from './placeholders';
 import { containersOf, PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 import { labelsOf, Resource } from '../manifest/resource';
 
+/** A `service` keeps running, a `task` runs once and ends, and a `dormant` one starts no pod when it is installed. */
+export type Life = 'service' | 'task' | 'dormant';
+
 export interface Workload {
   readonly resource: Resource;
   readonly pod: Readonly<Record<string, Untyped>>;
   readonly containers: readonly Readonly<Record<string, Untyped>>[];
   readonly podLabels: Readonly<Record<string, unknown>>;
   readonly podAnnotations: Readonly<Record<string, unknown>>;
-  /** A `service` keeps running, a `task` runs once and ends, and a `dormant` one starts no pod when it is installed. */
-  readonly life: 'service' | 'task' | 'dormant';
+  readonly life: Life;
 }
 
-function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Workload['life'] {
+function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Life {
   if (/(CronJob|ScaledJob)$/.test(kind) || body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
   return kind.endsWith('Job') || (kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always') ? 'task' : 'service';
 }
@@ -52,6 +54,11 @@ export function workloadOf(objects: ObjectIndex, resource: Resource): Workload |
   return objects.view(workloadsByResource).get(resource);
 }
 
+/** The objects behind some workloads or releases, each once. */
+export function resourcesOf(items: readonly Pick<Workload, 'resource'>[]): Resource[] {
+  return [...new Set(items.map(({ resource }) => resource))];
+}
+
 /** Every word of every container's command line. */
 export function argumentsOf({ containers }: Workload): string[] {
   const words: string[] = [];
@@ -70,12 +77,6 @@ export function namesIn(texts: readonly string[]): string[] {
 export function namesUsedBy(workload: Workload): string[] {
   const values = workload.containers.flatMap(({ env }) => list(env).map((variable) => text(variable?.value)));
   return namesIn([...argumentsOf(workload), ...values]);
-}
-
-/** Whether the command line, without the parts that match `except`, has this name as a whole word. */
-export function mentions(workload: Workload, name: string, except?: RegExp): boolean {
-  const line = argumentsOf(workload).join(' ');
-  return namesIn([except ? line.replace(except, '') : line]).includes(name);
 }
 
 function servicesByPodLabel(objects: ObjectIndex): Map<string, Workload[]> {

@@ -1,14 +1,14 @@
 import { openRoutes } from '../../checks/routes/ignored-access-control';
+import { appendTo, list, record, text, Untyped } from '../../manifest/json';
+import { annotationOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
-import { traefikClasses } from '../../model/routes/traefik-installs';
-import { appendTo, list, record, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
-import { annotationOf, Resource } from '../../manifest/resource';
-import { Place, stemOf, stemsAbove, wildcardOf } from '../../model/routes/route-order';
-import { backendsOf, Route, routesOf, traefikObjects } from '../../model/routes/routes';
-import { isCertain, RouteGuard, TRAEFIK_PREFIX } from '../../model/routes/traefik-references';
 import { otherRoutes } from '../../model/routes/other-routes';
+import { Place, stemOf, stemsAbove, wildcardOf } from '../../model/routes/route-order';
+import { backendsOf, Route, routesOf } from '../../model/routes/routes';
+import { traefikClasses } from '../../model/routes/traefik-installs';
+import { isCertain, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
 
 /** What protects a host and path, or a Service, whichever of its routes a request takes. */
 export interface Protection {

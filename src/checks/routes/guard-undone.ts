@@ -3,8 +3,8 @@ import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { classNameOf } from '../../model/references/routes';
 import { stemOf, stemsAbove } from '../../model/routes/route-order';
-import { backendsOf, neighbouringRoutes, Route, traefikObjects } from '../../model/routes/routes';
-import { isCertain, PRIORITY_FOR, TLS_OPTIONS } from '../../model/routes/traefik-references';
+import { backendsOf, neighbouringRoutes, Route } from '../../model/routes/routes';
+import { isCertain, PRIORITY_FOR, TLS_OPTIONS, traefikObjects } from '../../model/routes/traefik-references';
 import { Check } from '../check';
 import { describeRoute } from './route-order';
 

@@ -1,11 +1,11 @@
-import { list, record } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
-import { Resource } from '../../manifest/resource';
-import { callsOf } from './calls';
 import { hookOf } from '../../deployers/argo-cd/hooks';
-import { grantsOf, holders, whoCan } from '../rbac';
+import { list, record } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../object-index';
+import { grantsOf, secretCreators } from '../rbac';
 import { stageOf } from '../releases';
-import { Workload } from '../workloads';
+import { resourcesOf, Workload } from '../workloads';
+import { callsOf } from './calls';
 
 function touchesOnlySecrets(objects: ObjectIndex, job: Workload): boolean {
   const rules = grantsOf(objects, job).flatMap(({ roles }) => roles.flatMap(({ body }) => list(body.rules)));
@@ -14,7 +14,7 @@ function touchesOnlySecrets(objects: ObjectIndex, job: Workload): boolean {
 
 /** The Sync hooks that put a certificate into a Secret, and show no need of anything but the API server. */
 export function certificateMakers(objects: ObjectIndex): Set<Resource> {
-  const makers = holders(whoCan(objects, ['create'], '', 'secrets'), 'task').filter((job) => {
+  const makers = secretCreators(objects, 'task').filter((job) => {
     const { name, body } = job.resource;
     return (
       /cert|tls/.test(name) &&
@@ -24,5 +24,5 @@ export function certificateMakers(objects: ObjectIndex): Set<Resource> {
       !callsOf(objects, job).some(({ dialled }) => dialled)
     );
   });
-  return new Set(makers.map(({ resource }) => resource));
+  return new Set(resourcesOf(makers));
 }

@@ -1,10 +1,10 @@
-import { ObjectIndex } from '../object-index';
 import { Resource } from '../../manifest/resource';
 import { described, knowledge } from '../knowledge';
+import { ObjectIndex } from '../object-index';
 import { crdCreators } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
 import { holders, whoCan } from '../rbac';
-import { argumentsOf, Workload } from '../workloads';
+import { argumentsOf, resourcesOf, Workload } from '../workloads';
 
 /** An object that could install CRDs, with the name of what it installs. */
 interface Installer {
@@ -58,7 +58,7 @@ function installers(objects: ObjectIndex): Installer[] {
 
 /** Whatever could install any CRD at all, for all that the manifests show. */
 export function possibleInstallers(objects: ObjectIndex): Resource[] {
-  return [...new Set(objects.view(installers).map(({ resource }) => resource))];
+  return resourcesOf(objects.view(installers));
 }
 
 /**

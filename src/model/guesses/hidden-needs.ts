@@ -1,17 +1,17 @@
-import { appendTo, list, text } from '../../manifest/json';
+import { appendTo, getOrInsert, list, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../object-index';
 import { isKind, Resource } from '../../manifest/resource';
 import { isAcmeCertificate } from '../certificates';
 import { CERT_MANAGER } from '../ecosystems/cert-manager';
 import { mayNeedPerson } from '../holding';
 import { knowledge } from '../knowledge';
 import { makersOf } from '../made-objects';
-import { holders, whoCan } from '../rbac';
+import { ObjectIndex } from '../object-index';
+import { holders, secretCreators, whoCan } from '../rbac';
 import { references } from '../references';
 import { releaseOf } from '../releases';
 import { targetOf } from '../resolve';
-import { backendsOf, Workload, workloadOf, workloads } from '../workloads';
+import { backendsOf, resourcesOf, Workload, workloadOf, workloads } from '../workloads';
 import { callsOfWorkloads, settingsOfWorkloads, valuesOf, wordsOf } from './calls';
 import { certificateMakers } from './certificate-makers';
 import { infrastructure } from './infrastructure';
@@ -111,10 +111,10 @@ export class HiddenNeeds {
   }
 
   private group(key: unknown, why: string, members: () => readonly Resource[]): PossibleNeeds {
-    if (!this.groups.has(key)) {
-      this.groups.set(key, { why, members: members().filter((member) => !mayNeedPerson(member)) });
-    }
-    return this.groups.get(key)!;
+    return getOrInsert(this.groups, key, () => ({
+      why,
+      members: members().filter((member) => !mayNeedPerson(member)),
+    }));
   }
 
   private listed(key: string, why: string): PossibleNeeds {
@@ -134,17 +134,14 @@ export class HiddenNeeds {
   private platform(): PossibleNeeds {
     return this.group('platform', 'it may provide the network, DNS, storage or nodes', () => [
       ...infrastructure(this.objects),
-      ...this.objects
-        .view(workloads)
-        .filter(runsOnSystemNodes)
-        .map(({ resource }) => resource),
+      ...resourcesOf(this.objects.view(workloads).filter(runsOnSystemNodes)),
     ]);
   }
 
   /** An operator that may do anything names no kind, so no rule finds it. */
   private administrators(): PossibleNeeds {
     return this.group('administrators', 'its permissions let it operate any kind', () =>
-      holders(whoCan(this.objects, ['update', 'patch'], '*', '*'), 'service').map(({ resource }) => resource),
+      resourcesOf(holders(whoCan(this.objects, ['update', 'patch'], '*', '*'), 'service')),
     );
   }
 
@@ -165,9 +162,7 @@ export class HiddenNeeds {
 
   private copiers(): PossibleNeeds {
     return this.group('copiers', 'it may copy a Secret into its namespace', () =>
-      holders(whoCan(this.objects, ['create'], '', 'secrets'), 'service')
-        .map(({ resource }) => resource)
-        .filter(({ name }) => COPIES_SECRETS.test(name)),
+      resourcesOf(secretCreators(this.objects, 'service')).filter(({ name }) => COPIES_SECRETS.test(name)),
     );
   }
 
@@ -207,7 +202,7 @@ export class HiddenNeeds {
     if (!service && !this.lists.has(key)) return undefined;
     return this.group(key, 'the gate names it', () => [
       ...(this.lists.get(key) ?? []),
-      ...(service ? backendsOf(this.objects, service).map(({ resource }) => resource) : []),
+      ...(service ? resourcesOf(backendsOf(this.objects, service)) : []),
     ]);
   }
 }

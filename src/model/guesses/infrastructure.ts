@@ -1,12 +1,12 @@
 import { list, text } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { labelsOf, Resource } from '../../manifest/resource';
 import { Supply } from '../ecosystems/ecosystem';
-import { Described, described, knowledge } from '../knowledge';
+import { described, Described, knowledge } from '../knowledge';
+import { keyedView, ObjectIndex } from '../object-index';
 import { configurationOf, operated } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
 import { holders, whoCan } from '../rbac';
-import { Workload, workloads } from '../workloads';
+import { resourcesOf, Workload, workloads } from '../workloads';
 
 /** One on the host's network that tolerates every taint is built to run before nodes are ready. */
 function runsBeforeNetwork({ pod }: Workload): boolean {
@@ -68,15 +68,7 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
 }
 
 /** The programs that give the cluster one thing. */
-export function programsSupplying(objects: ObjectIndex, supply: Supply): Workload[] {
-  const found = objects.view(programsBySupply);
-  if (!found.has(supply)) found.set(supply, [...new Set(programsFor(objects, supply))]);
-  return found.get(supply)!;
-}
-
-function programsBySupply(): Map<Supply, Workload[]> {
-  return new Map();
-}
+export const programsSupplying = keyedView((objects, supply: Supply) => [...new Set(programsFor(objects, supply))]);
 
 /** There are too many drivers and plug-ins to list, and their names say what they are. */
 const SUPPLIERS_BY_NAME: readonly { sign: RegExp; supplies: Supply }[] = [
@@ -112,7 +104,7 @@ export function resourcesSupplying(objects: ObjectIndex, supply: Supply): Resour
 
 export function suppliersOf(objects: ObjectIndex, ...supplies: Supply[]): Resource[] {
   const suppliers = supplies.flatMap((supply) => [
-    ...programsSupplying(objects, supply).map(({ resource }) => resource),
+    ...resourcesOf(programsSupplying(objects, supply)),
     ...resourcesSupplying(objects, supply),
   ]);
   return [...new Set(suppliers)];

@@ -1,10 +1,9 @@
 import { isRecord, text, Untyped } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../object-index';
 import { Resource } from '../../manifest/resource';
 import { CERT_MANAGER } from '../ecosystems/cert-manager';
 import { GATEWAY_API } from '../ecosystems/gateways';
-import { knowledge } from '../knowledge';
+import { customKinds, knowledge } from '../knowledge';
+import { ObjectIndex } from '../object-index';
 
 /** An object that a custom resource seems to name, by the conventions that most operators follow. */
 export interface Mention {
@@ -54,9 +53,9 @@ function collect(resource: Resource, found: Mention[], value: Untyped, field: st
 
 export function mentionsByResources(objects: ObjectIndex): Mention[] {
   const found: Mention[] = [];
-  for (const resources of objects.kinds) {
+  for (const resources of objects.view(customKinds)) {
     const { group, kind } = resources[0];
-    if (isBuiltInGroup(group) || EXACTLY_KNOWN.includes(group)) continue;
+    if (EXACTLY_KNOWN.includes(group)) continue;
     // A chart's values speak of the namespace that it is installed into, and a pod template is read as a pod's.
     const facts = objects.view(knowledge).ofKind(group, kind);
     if (facts.some(({ installs, podTemplate }) => installs ?? podTemplate)) continue;

@@ -1,13 +1,12 @@
 import { appendTo } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../object-index';
 import { Resource } from '../../manifest/resource';
 import { CERT_MANAGER } from '../ecosystems/cert-manager';
 import { slowBecause } from '../ends';
-import { described, knowledge } from '../knowledge';
-import { makersAnywhere, makersOf } from '../made-objects';
-import { mentionsByResources } from './mentions';
+import { customKinds, described, knowledge } from '../knowledge';
+import { makersOf } from '../made-objects';
+import { ObjectIndex } from '../object-index';
 import { targetNamespaceOf } from '../provided-kinds';
+import { mentionsByResources } from './mentions';
 
 /** A Secret that more resources than this name is one that they read. */
 const MAX_MAKERS = 3;
@@ -15,9 +14,9 @@ const MAX_MAKERS = 3;
 /** Custom resources by namespace and by the name that what they make probably has, or holds. */
 function byOwnName(objects: ObjectIndex): Map<string, Resource[]> {
   const makers = new Map<string, Resource[]>();
-  for (const resources of objects.kinds) {
+  for (const resources of objects.view(customKinds)) {
     const { group, kind } = resources[0];
-    if (isBuiltInGroup(group) || group === CERT_MANAGER) continue;
+    if (group === CERT_MANAGER) continue;
     // Where the facts name every Secret that a kind makes, its own name says nothing more.
     if (kind.includes('Secret') && objects.view(knowledge).ofKind(group, kind).length > 0) continue;
     for (const resource of resources) {
@@ -61,7 +60,8 @@ function startsOf(name: string): string[] {
  */
 export function customResourcesBehind(objects: ObjectIndex, namespace: string, missing: string): readonly Resource[] {
   for (const kind of ['Secret', 'Service', 'ConfigMap']) {
-    const known = namespace ? makersOf(objects, kind, namespace, missing) : makersAnywhere(objects, kind, missing);
+    // A chart may give only some of its objects their namespace, so one with none may mean a maker in any.
+    const known = makersOf(objects, kind, namespace || '*', missing);
     if (known.length > 0) return known;
   }
   const named = objects.view(byOwnName);

@@ -1,10 +1,10 @@
 import { list, text } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { Resource } from '../../manifest/resource';
-import { Host, callsInSettings, callsOfWorkloads, settingsOfWorkloads } from './calls';
 import { mayNeedPerson } from '../holding';
 import { makersOf } from '../made-objects';
-import { backendsOf, Workload } from '../workloads';
+import { keyedView, ObjectIndex } from '../object-index';
+import { backendsOf, resourcesOf, Workload } from '../workloads';
+import { callsInSettings, callsOfWorkloads, Host, settingsOfWorkloads } from './calls';
 
 const STORE_IMAGE = new RegExp(
   'postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|' +
@@ -22,22 +22,23 @@ function isStore({ resource, pod, containers }: Workload): boolean {
   );
 }
 
-function storesByService(): Map<Resource, Workload[]> {
-  return new Map();
+/** The databases and queues that answer for a Service. */
+const storesBehind = keyedView((objects, service: Resource): Workload[] => {
+  const hasStorePort = list(service.body.spec?.ports).some((entry) => STORE_PORTS.includes(entry?.port));
+  return backendsOf(objects, service).filter((backend) => hasStorePort || isStore(backend));
+});
+
+/** @param onlyDialled whether to pass over the addresses that may be merely named */
+export function storesAt(objects: ObjectIndex, addresses: readonly Host[] = [], onlyDialled = true): Workload[] {
+  return addresses.flatMap(({ service, dialled }) =>
+    service && (dialled || !onlyDialled) ? storesBehind(objects, service) : [],
+  );
 }
 
-/** The databases and queues that answer for a Service. */
-export function storesBehind(objects: ObjectIndex, service: Resource): Workload[] {
-  const known = objects.view(storesByService);
-  if (!known.has(service)) {
-    const hasStorePort = list(service.body.spec?.ports).some((entry) => STORE_PORTS.includes(entry?.port));
-    known.set(
-      service,
-      backendsOf(objects, service).filter((backend) => hasStorePort || isStore(backend)),
-    );
-  }
-  return known.get(service)!;
-}
+/** The stores whose addresses a ConfigMap or Secret holds. */
+export const storesInSettings = keyedView((objects, settings: Resource) =>
+  storesAt(objects, objects.view(callsInSettings).get(settings)),
+);
 
 /** Whoever is given such an address can seldom do without it, unlike that of a front end or a neighbour. */
 export function isAddressOfStore(objects: ObjectIndex, { service, namespace, name }: Host): boolean {
@@ -47,23 +48,14 @@ export function isAddressOfStore(objects: ObjectIndex, { service, namespace, nam
 /** Settings that name more of these are a directory, not what one reader needs. */
 const MAX_ATTENDED = 8;
 
-function attendedAt(objects: ObjectIndex, addresses: readonly Host[]): Resource[] {
-  const stores = addresses.flatMap(({ service, dialled }) =>
-    service && dialled ? storesBehind(objects, service) : [],
-  );
-  return [...new Set(stores.map(({ resource }) => resource))].filter(mayNeedPerson);
-}
-
-function attendedInSettings(objects: ObjectIndex): Map<Resource, Resource[]> {
-  const all = [...objects.view(callsInSettings)].map(
-    ([settings, calls]) => [settings, attendedAt(objects, calls)] as const,
-  );
-  return new Map(all.filter(([, stores]) => stores.length <= MAX_ATTENDED));
-}
+const attendedInSettings = keyedView((objects, settings: Resource) => {
+  const stores = resourcesOf(storesInSettings(objects, settings)).filter(mayNeedPerson);
+  return stores.length <= MAX_ATTENDED ? stores : [];
+});
 
 /** The stores that a workload calls and that may wait for a person, as Vault does. No guess makes a gate of those. */
 export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resource[] {
   const read = objects.view(settingsOfWorkloads).get(caller) ?? [];
-  const own = attendedAt(objects, objects.view(callsOfWorkloads).get(caller) ?? []);
-  return [...new Set([...own, ...read.flatMap((settings) => objects.view(attendedInSettings).get(settings) ?? [])])];
+  const own = resourcesOf(storesAt(objects, objects.view(callsOfWorkloads).get(caller))).filter(mayNeedPerson);
+  return [...new Set([...own, ...read.flatMap((settings) => attendedInSettings(objects, settings))])];
 }

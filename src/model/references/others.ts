@@ -66,13 +66,22 @@ function ofAutoscalers(objects: ObjectIndex, refer: Refer): void {
   }
 }
 
+/** The Applications and the ApplicationSets. */
+export function applicationsIn(objects: ObjectIndex): Resource[] {
+  return [...objects.ofKind(ARGO, 'Application'), ...objects.ofKind(ARGO, 'ApplicationSet')];
+}
+
+/** The spec of an Application, or of those that an ApplicationSet makes. */
+export function applicationSpecOf({ kind, body }: Resource): Untyped {
+  return kind === 'Application' ? body.spec : body.spec?.template?.spec;
+}
+
 function ofApplications(objects: ObjectIndex, refer: Refer): void {
   const projects = new Map<unknown, Resource | undefined>();
   for (const project of objects.ofKind(ARGO, 'AppProject'))
     projects.set(project.name, projects.has(project.name) ? undefined : project);
-  for (const application of [...objects.ofKind(ARGO, 'Application'), ...objects.ofKind(ARGO, 'ApplicationSet')]) {
-    const { spec } = application.body;
-    const name = (application.kind === 'Application' ? spec : spec?.template?.spec)?.project;
+  for (const application of applicationsIn(objects)) {
+    const name = applicationSpecOf(application)?.project;
     // With Applications in any namespace, the project is in Argo CD's namespace and not the Application's.
     const details = { namespace: projects.get(name)?.namespace, optional: name === 'default' };
     refer(application, 'project', [ARGO, 'AppProject'], name, 'project', details);

@@ -1,7 +1,7 @@
 import { text } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { annotationOf, labelsOf, Resource } from '../../manifest/resource';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik';
+import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
 import { NETWORKING } from '../references/routes';
 import { argumentsOf, selects, Workload, workloads } from '../workloads';
@@ -31,12 +31,8 @@ export function servicesOf(objects: ObjectIndex, backends: readonly Workload[]):
 
 function candidates(objects: ObjectIndex): Workload[] {
   const statusWriters = holders(whoCan(objects, ['update', 'patch'], NETWORKING, 'ingresses/status'), 'service');
-  return [
-    ...new Set([
-      ...statusWriters,
-      ...objects.view(workloads).filter((workload) => workload.life === 'service' && isTraefik(workload)),
-    ]),
-  ];
+  const traefiks = objects.view(workloads).filter((workload) => workload.life === 'service' && isTraefik(workload));
+  return [...new Set([...statusWriters, ...traefiks])];
 }
 
 /** Nothing in Kubernetes ties a class to a workload, so this takes the best evidence that any candidate offers. */
@@ -64,22 +60,11 @@ function workloadsBehind(objects: ObjectIndex, name: string, ingressClass: Resou
   return evidence.map((fits) => objects.view(candidates).filter(fits)).find((found) => found.length > 0) ?? [];
 }
 
-function controllersByClass(): Map<string, IngressController[]> {
-  return new Map();
-}
-
 /** The controllers for a class name. The empty name stands for the cluster's default. */
-export function controllersFor(objects: ObjectIndex, className: string): readonly IngressController[] {
-  const known = objects.view(controllersByClass);
-  if (!known.has(className)) {
-    const classes = className ? [objects.find(NETWORKING, 'IngressClass', '', className)] : defaultClasses(objects);
-    known.set(
-      className,
-      classes.map((ingressClass) => {
-        const behind = workloadsBehind(objects, ingressClass?.name ?? className, ingressClass);
-        return { ingressClass, workloads: behind, services: servicesOf(objects, behind) };
-      }),
-    );
-  }
-  return known.get(className)!;
-}
+export const controllersFor = keyedView((objects, className: string): readonly IngressController[] => {
+  const classes = className ? [objects.find(NETWORKING, 'IngressClass', '', className)] : defaultClasses(objects);
+  return classes.map((ingressClass) => {
+    const behind = workloadsBehind(objects, ingressClass?.name ?? className, ingressClass);
+    return { ingressClass, workloads: behind, services: servicesOf(objects, behind) };
+  });
+});

@@ -1,9 +1,9 @@
 import { list, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
-import { pathsOfHttpRoute, Route, traefikObjects } from './routes';
-import { allowList, RouteGuard } from './traefik-references';
+import { ObjectIndex } from '../object-index';
+import { pathsOfHttpRoute, Route } from './routes';
+import { allowList, RouteGuard, traefikObjects } from './traefik-references';
 
 /** Route kinds that only `diff` looks at. The checks are about Traefik's ranking, in which these take no part. */
 export const OTHER_ROUTE_KINDS = ['GRPCRoute', 'Route'];

@@ -14,6 +14,11 @@ export function stemOf(path: string): string {
   return path.replace(/\/$/, '');
 }
 
+/** The same for two rules that match the same requests. */
+export function keyOfPlace({ host, path, type }: Place): string {
+  return `${host} ${type} ${type === 'Prefix' ? stemOf(path) : path}`;
+}
+
 export function isPlainHost(host: string): boolean {
   return host !== '' && !host.startsWith('*');
 }

@@ -21,6 +21,7 @@ import {
   STARTUP_INGRESS,
   TLS_OPTIONS,
   TRAEFIK_GROUP,
+  traefikObjects,
   TraefikObjects,
 } from './traefik-references';
 
@@ -181,13 +182,6 @@ export function traefikPriority(path: Path, strict: boolean): number {
   return path.priority ?? path.defaultPriority ?? ruleLength(path, strict);
 }
 
-export function traefikObjects(objects: ObjectIndex): TraefikObjects {
-  const resources = [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP].flatMap((group) =>
-    ['Middleware', 'TLSOption'].flatMap((kind) => objects.ofKind(group, kind)),
-  );
-  return new TraefikObjects(resources.map(({ body }) => body));
-}
-
 function routesIn(objects: ObjectIndex, resources: readonly Resource[]): Route[] {
   return resources.flatMap((resource) =>
     pathsOf(resource.body, objects.view(traefikObjects)).map((path) => Object.assign(path, { resource })),
@@ -196,19 +190,14 @@ function routesIn(objects: ObjectIndex, resources: readonly Resource[]): Route[]
 
 /** Every route of the cluster, external ones too. */
 export function routesOf(objects: ObjectIndex): Route[] {
-  return routesIn(
-    objects,
-    ROUTE_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)),
-  );
+  return ROUTE_KINDS.flatMap(([group, kind]) => routesIn(objects, objects.ofKind(group, kind)));
 }
 
 /** At least the routes that share a host with another. Most have one to themselves, and are then not even read. */
 export function neighbouringRoutes(objects: ObjectIndex): Route[] {
-  const others = ROUTE_KINDS.slice(1).map(([group, kind]) => objects.ofKind(group, kind));
-  if (others.some(({ length }) => length > 0)) return objects.view(routesOf);
-  const { sharing, arePlain } = objects.view(hostUse);
-  if (!arePlain) return objects.view(routesOf);
-  return routesIn(objects, [...sharing]);
+  const hasOtherKinds = ROUTE_KINDS.slice(1).some(([group, kind]) => objects.ofKind(group, kind).length > 0);
+  if (hasOtherKinds || !objects.view(hostUse).arePlain) return objects.view(routesOf);
+  return routesIn(objects, [...objects.view(hostUse).sharing]);
 }
 
 /** The Ingresses that have a host with several paths or rules, and whether all hosts are plain. */

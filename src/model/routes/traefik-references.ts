@@ -65,15 +65,20 @@ export function referredId(body: KubeObject, reference: Untyped): string {
   return name.includes('@') ? name : traefikId(text(reference?.namespace) || text(body.metadata?.namespace), name);
 }
 
+/** The Middlewares and TLSOptions. Those of the current group come last, and so win where both have one. */
+export function routeSettings(objects: ObjectIndex): Resource[] {
+  return [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP].flatMap((group) => [
+    ...objects.ofKind(group, 'Middleware'),
+    ...objects.ofKind(group, 'TLSOption'),
+  ]);
+}
+
 function byId(objects: ObjectIndex): Map<string, Resource> {
   const found = new Map<string, Resource>();
-  for (const group of [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP]) {
-    for (const resource of [...objects.ofKind(group, 'Middleware'), ...objects.ofKind(group, 'TLSOption')]) {
-      const { kind, namespace, name } = resource;
-      found
-        .set(`${kind} ${traefikId(namespace, name)}`, resource)
-        .set(`${kind} anywhere${traefikId('', name)}`, resource);
-    }
+  for (const resource of routeSettings(objects)) {
+    const { kind, namespace, name } = resource;
+    for (const id of [traefikId(namespace, name), `anywhere${traefikId('', name)}`])
+      found.set(`${kind} ${id}`, resource);
   }
   return found;
 }
@@ -123,4 +128,8 @@ export class TraefikObjects {
     const spec = this.find('Middleware', id)?.spec;
     return list(spec?.stripPrefix?.prefixes ?? spec?.stripPrefixRegex?.regex).length > 0;
   }
+}
+
+export function traefikObjects(objects: ObjectIndex): TraefikObjects {
+  return new TraefikObjects(routeSettings(objects).map(({ body }) => body));
 }

@@ -1,10 +1,10 @@
 import { judgesKind, parameterisedPolicies } from '../../model/admission-policies';
 import { isFoundation } from '../../model/ends';
-import { injectors } from '../../model/injectors';
 import { attendedStoresOf } from '../../model/guesses/stores';
+import { injectors } from '../../model/injectors';
 import { workloadOf } from '../../model/workloads';
 import { guessedAfterAll, Preference, present, ready, Rule } from '../edge';
-import { afterAll } from './after-all';
+import { afterAll, SILENT } from './connect';
 
 /** A pod that asks for a sidecar before its injector answers starts without one, and nobody is told. */
 export const injectorBeforePod: Rule = (objects) =>
@@ -13,9 +13,9 @@ export const injectorBeforePod: Rule = (objects) =>
     const stores = backends.flatMap((backend) => attendedStoresOf(objects, backend));
     const reason = `its pods ask the webhook ${name} to inject something`;
     return [
-      ...afterAll(`injector ${key}`, parts, users, (before, user) => [
+      ...afterAll(`injector ${key}`, parts, users, (before, user) =>
         ready(before, user, reason, { preference: Preference.MEDIUM }),
-      ]),
+      ),
       ...guessedAfterAll(`stores of injector ${key}`, stores, users, 'what is injected into its pods may call that'),
     ];
   });
@@ -31,17 +31,13 @@ export const parameterBeforePolicy: Rule = (objects) => {
     ),
   );
   const judged = objects.kinds.flatMap((resources) => {
-    const [{ group, kind }] = resources;
-    const judging = isFoundation(resources[0])
-      ? []
-      : policies.filter((bound) => judgesKind(objects, bound, resources[0]));
-    return afterAll(
-      `parameters for ${group}/${kind}`,
-      [...new Set(judging.flatMap(({ parameters }) => parameters))],
-      judging.length > 0 ? resources.filter((resource) => !isParameter.has(resource)) : [],
-      (before, resource) => [
-        present(before, resource, 'a policy refuses it without that parameter', { preference: Preference.SILENT }),
-      ],
+    const [first] = resources;
+    const judging = isFoundation(first) ? [] : policies.filter((bound) => judgesKind(objects, bound, first));
+    if (judging.length === 0) return [];
+    const needed = [...new Set(judging.flatMap(({ parameters }) => parameters))];
+    const users = resources.filter((resource) => !isParameter.has(resource));
+    return afterAll(`parameters for ${first.group}/${first.kind}`, needed, users, (before, user) =>
+      present(before, user, 'a policy refuses it without that parameter', SILENT),
     );
   });
   return bindings.concat(judged);

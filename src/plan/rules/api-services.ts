@@ -1,8 +1,9 @@
 import { list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { targetBy } from '../../model/resolve';
-import { backendsOf } from '../../model/workloads';
+import { backendsOf, resourcesOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
+import { REJECTED } from './connect';
 
 function metricsApisOf({ body }: Resource): string[] {
   const types = list(body.spec?.metrics).map((metric) => text(metric?.type));
@@ -15,19 +16,15 @@ function metricsApisOf({ body }: Resource): string[] {
 export const apiServiceOrder: Rule = (objects) =>
   objects.ofKind('apiregistration.k8s.io', 'APIService').flatMap((api): Edge[] => {
     const service = targetBy(objects, api, 'server');
-    const backends = service ? [service, ...backendsOf(objects, service).map(({ resource }) => resource)] : [];
+    const backends = service ? [service, ...resourcesOf(backendsOf(objects, service))] : [];
     const group = text(api.body.spec?.group);
-    const served = api.body.spec?.service ? [...objects.kinds].filter(([first]) => first.group === group).flat() : [];
+    const served = api.body.spec?.service ? objects.kinds.filter(([first]) => first.group === group).flat() : [];
     const autoscalers = objects
       .ofKind('autoscaling', 'HorizontalPodAutoscaler')
       .filter((autoscaler) => metricsApisOf(autoscaler).includes(group));
     return [
       ...backends.map((backend) => present(backend, api, 'that serves it', HANGS_WITHOUT)),
-      ...served.map((user) =>
-        ready(api, user, 'that serves its API', {
-          hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true },
-        }),
-      ),
+      ...served.map((user) => ready(api, user, 'that serves its API', { hazard: REJECTED })),
       ...autoscalers.map((autoscaler) => ready(api, autoscaler, 'that serves its metrics', HANGS_WITHOUT)),
     ];
   });

@@ -1,35 +1,27 @@
-import { appendTo, list, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
+import { appendTo, list, text } from '../../manifest/json';
 import { labelsOf, Resource } from '../../manifest/resource';
-import { ARGO, deploysToOwnCluster, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
-import { allReferences } from '../../model/references';
-import { targetOf } from '../../model/resolve';
-import { workloads } from '../../model/workloads';
+import { deploysToOwnCluster, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
+import { applicationsIn, applicationSpecOf } from '../../model/references/others';
+import { resourcesOf, Workload, workloads } from '../../model/workloads';
 import { Edge, Hazard, MAY_HANG, Preference, present, ready, Rule, Vertex } from '../edge';
-import { afterAll } from './after-all';
+import { afterAll, alongReferences, SILENT } from './connect';
 
 function plainUrl(url: string): string {
   return url.toLowerCase().replace(/(\.git)?\/?$/, '');
 }
 
-function specOf({ kind, body }: Resource): Untyped {
-  return kind === 'Application' ? body.spec : body.spec?.template?.spec;
-}
-
 /** Argo CD tries an Application again until all is in place, so pins may put both into one wave. */
 function beforeApplication(reason: string, hazard?: Hazard): (before: Vertex, application: Resource) => Edge[] {
   return (before, application) => [
-    ready(before, application, reason, { preference: Preference.SILENT }),
+    ready(before, application, reason, SILENT),
     present(before, application, reason, { preference: Preference.STRONG, hazard }),
   ];
 }
 
-function projectEdges(objects: ObjectIndex): Edge[] {
-  return allReferences(objects, 'project').flatMap((reference) => {
-    const project = targetOf(objects, reference);
-    return project ? beforeApplication('it belongs to that project', MAY_HANG)(project, reference.from) : [];
-  });
-}
+/** Argo CD accepts any Application, and only later reports that its project is unknown. */
+export const projectBeforeApplication = alongReferences(['project'], (project, { from }) =>
+  beforeApplication('it belongs to that project', MAY_HANG)(project, from),
+);
 
 /** What a repository or cluster Secret is for: every other cluster, one URL, or every URL with a start. */
 function audienceOf({ body }: Resource): string {
@@ -40,13 +32,16 @@ function audienceOf({ body }: Resource): string {
   return type === 'repo-creds' || url === '' ? `^${url}` : `=${url}`;
 }
 
-function secretEdges(objects: ObjectIndex, applications: readonly Resource[]): Edge[] {
+/** The same goes for its repository and its cluster. */
+export const secretBeforeApplication: Rule = (objects) => {
+  const applications = applicationsIn(objects);
+  if (applications.length === 0) return [];
   const [secrets, users] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
   for (const secret of objects.ofKind('', 'Secret'))
     if (SECRET_TYPE_LABEL in labelsOf(secret.body)) appendTo(secrets, audienceOf(secret), secret);
   const lengths = [...new Set([...secrets.keys()].filter((key) => key[0] === '^').map(({ length }) => length))];
   for (const application of secrets.size > 0 ? applications : []) {
-    const spec = specOf(application);
+    const spec = applicationSpecOf(application);
     const urls = [spec?.source, ...list(spec?.sources)].map((source) => plainUrl(text(source?.repoURL)));
     const audiences = urls
       .filter(Boolean)
@@ -56,23 +51,13 @@ function secretEdges(objects: ObjectIndex, applications: readonly Resource[]): E
   }
   const connect = beforeApplication('Argo CD needs that Secret to sync it');
   return [...secrets].flatMap(([key, needed]) => afterAll(`Secrets for ${key}`, needed, users.get(key) ?? [], connect));
-}
+};
 
-/**
- * Argo CD accepts any Application, and only later reports that its project, its repository or its cluster is unknown.
- */
 export const argoCdBeforeApplication: Rule = (objects) => {
-  const applications = [...objects.ofKind(ARGO, 'Application'), ...objects.ofKind(ARGO, 'ApplicationSet')];
+  const applications = applicationsIn(objects);
   if (applications.length === 0) return [];
-  const argoCd = objects
-    .view(workloads)
-    .filter(
-      ({ resource, life }) => life === 'service' && labelsOf(resource.body)['app.kubernetes.io/part-of'] === 'argocd',
-    )
-    .map(({ resource }) => resource);
-  return [
-    ...afterAll('Argo CD', argoCd, applications, beforeApplication('Argo CD must be running to sync it')),
-    ...projectEdges(objects),
-    ...secretEdges(objects, applications),
-  ];
+  const isOfArgoCd = ({ resource, life }: Workload): boolean =>
+    life === 'service' && labelsOf(resource.body)['app.kubernetes.io/part-of'] === 'argocd';
+  const argoCd = resourcesOf(objects.view(workloads).filter(isOfArgoCd));
+  return afterAll('Argo CD', argoCd, applications, beforeApplication('Argo CD must be running to sync it'));
 };

@@ -1,16 +1,15 @@
-import { compareText, list, record, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
+import { phaseOf } from '../../deployers/argo-cd/hooks';
+import { compareText, getOrInsert, list, record, text } from '../../manifest/json';
 import { callsOfWorkloads, wordsOf } from '../../model/guesses/calls';
 import { certificateMakers } from '../../model/guesses/certificate-makers';
-import { phaseOf } from '../../deployers/argo-cd/hooks';
+import { ObjectIndex } from '../../model/object-index';
 import { grantsOf, holders, whoCan } from '../../model/rbac';
-import { ReleaseWorkloads, workloadsAround } from '../../model/release-workloads';
-import { isUpgradeOnly, stageOf } from '../../model/releases';
+import { isUpgradeOnly, ReleaseWorkloads, stageOf, workloadsAround } from '../../model/releases';
 import { backendsOf, Workload, workloads } from '../../model/workloads';
-import { Edge, MAY_HANG, Preference, present, ready, Rule, staysEarly } from '../edge';
+import { Edge, Preference, present, ready, Rule, staysEarly } from '../edge';
+import { NEEDED } from './connect';
 
 const WAITS = /wait|until|while|depend/i;
-const NEEDED = { preference: Preference.STRONG, hazard: MAY_HANG };
 /** Stands for any word about a migration. */
 const MIGRATION = ' migration';
 
@@ -40,11 +39,11 @@ function byOutcome(objects: ObjectIndex, jobs: readonly Workload[]): Map<Release
   for (const job of jobs.toSorted((a, b) => compareText(a.resource.key, b.resource.key))) {
     const release = workloadsAround(objects, job.resource);
     if (!release) continue;
-    if (!found.has(release)) found.set(release, new Map());
+    const known = getOrInsert(found, release, () => new Map());
     const words = wordsOf(job);
     const outcomes = grantsOf(objects, job).length > 0 ? tokensOf(words).filter(({ length }) => length > 3) : [];
     if (/migrat/.test([job.resource.name, ...words].join(' '))) outcomes.push(MIGRATION);
-    for (const outcome of outcomes) found.get(release)!.set(outcome, job);
+    for (const outcome of outcomes) known.set(outcome, job);
   }
   return found;
 }

@@ -4,17 +4,15 @@ import { certificateBehind, makersOf } from '../../model/made-objects';
 import { allReferences } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
+import { alongReferences, LIKELY, SILENT } from './connect';
 
 /** An issuer that is still registering cannot sign. */
-export const issuerBeforeCertificate: Rule = (objects) =>
-  allReferences(objects, 'issuer').flatMap((reference) => {
-    const [{ from }, issuer] = [reference, targetOf(objects, reference)];
-    if (!issuer) return [];
-    return from.kind === 'Certificate'
-      ? ready(issuer, from, 'that signs it', HANGS_WITHOUT)
-      : ready(issuer, from, 'that signs its certificate');
-  });
+export const issuerBeforeCertificate = alongReferences(['issuer'], (issuer, { from }) =>
+  from.kind === 'Certificate'
+    ? ready(issuer, from, 'that signs it', HANGS_WITHOUT)
+    : ready(issuer, from, 'that signs its certificate'),
+);
 
 /** An issuer without its Secret is not Ready, which Argo CD takes for a failure rather than waiting. */
 export const secretBeforeIssuer: Rule = (objects) =>
@@ -29,9 +27,8 @@ export const secretBeforeIssuer: Rule = (objects) =>
     const secret = targetOf(objects, reference);
     if (secret) return present(secret, issuer, 'it reads that Secret', isNeededAtOnce ? HANGS_WITHOUT : undefined);
     const isNeeded = isNeededAtOnce && makersOf(objects, 'Secret', namespace, name).length > 0;
-    const options = { preference: Preference.SILENT, hazard: isNeeded ? MAY_HANG : undefined };
     return customResourcesBehind(objects, namespace, name).map((maker) =>
-      ready(maker, issuer, `that probably makes its Secret ${name}`, options),
+      ready(maker, issuer, `that probably makes its Secret ${name}`, isNeeded ? LIKELY : SILENT),
     );
   });
 
@@ -43,7 +40,7 @@ export const certificateBeforePod: Rule = (objects) =>
   allReferences(objects, 'settings').flatMap(({ from, kind, namespace, name, optional }) => {
     const certificate = kind === 'Secret' && certificateBehind(objects, namespace, name);
     if (!certificate) return [];
-    const options = optional ? { preference: Preference.SILENT } : isDormant(objects, from) ? undefined : HANGS_WITHOUT;
+    const options = optional ? SILENT : isDormant(objects, from) ? undefined : HANGS_WITHOUT;
     const strength = slowBecause(objects, certificate) ? 'present' : 'ready';
     return edge(certificate, from, strength, `that makes Secret ${name}, which its pods read`, options);
   });

@@ -1,6 +1,7 @@
 import { text } from '../../manifest/json';
 import { holders, whoCan } from '../../model/rbac';
 import { Edge, Preference, present, ready, Rule } from '../edge';
+import { SILENT } from './connect';
 
 /** A kind is served only a moment after its CRD is applied, and a controller that watches it crashes until then. */
 export const crdBeforeUsers: Rule = (objects) =>
@@ -14,7 +15,7 @@ export const crdBeforeUsers: Rule = (objects) =>
         .map((resource) => ready(crd, resource, 'that defines its kind')),
       ...holders(granted).flatMap(({ resource: watcher }) => [
         // Sharing a wave costs only a restart, and a permission does not prove a need.
-        ready(crd, watcher, reason, { preference: Preference.SILENT }),
+        ready(crd, watcher, reason, SILENT),
         present(crd, watcher, reason, { preference: Preference.STRONG }),
       ]),
     ];

@@ -1,16 +1,15 @@
 import { hookWeightOf } from '../../deployers/argo-cd/waves';
-import { appendTo, compareText, list } from '../../manifest/json';
+import { appendTo, compareText, list, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { isFoundation, isSuspended } from '../../model/ends';
 import { canHoldWave } from '../../model/holding';
-import { ReleaseWorkloads, workloadsAround } from '../../model/release-workloads';
-import { releaseOf, runsToEnd, stageOf } from '../../model/releases';
+import { ObjectIndex } from '../../model/object-index';
+import { releaseOf, ReleaseWorkloads, runsToEnd, stageOf, workloadsAround } from '../../model/releases';
 import { Workload } from '../../model/workloads';
-import { edge, Edge, Junction, junction, Preference, present, ready, Rule, staysEarly, Vertex } from '../edge';
-import { OwnStores } from './own-stores';
+import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly, Vertex } from '../edge';
+import { storesBeforeHooks } from './own-stores';
 
 const AS_IN_HELM = { preference: Preference.STRONG };
 /** Weaker than what a hook is seen to need, such as its permissions. */
@@ -77,79 +76,66 @@ function mayWaitForJob({ pod, containers }: Workload): boolean {
   return list(pod.initContainers).length > 0 || containers.some((each) => each.readinessProbe ?? each.startupProbe);
 }
 
-/** Makes the edges between sequences of hooks and their releases' workloads. */
-class HookOrder {
-  public readonly edges: Edge[][] = [];
-  private readonly ends = new Map<ReleaseWorkloads, { applied: Junction; mayWait: boolean }>();
-
-  public constructor(private readonly objects: ObjectIndex) {}
-
-  public before(sequences: readonly Sequence[]): void {
-    const hooksOf = new Map<ReleaseWorkloads, Resource[]>();
-    for (const { hooks } of sequences) {
-      this.edges.push(inTurn(hooks));
-      const release = workloadsAround(this.objects, hooks[0]);
-      if (release) for (const hook of hooks) appendTo(hooksOf, release, hook);
-      else this.edges.push(hooks.filter(runsToEnd).map((hook) => staysEarly(hook, 'Helm runs it before its release')));
-    }
-    const stores = new OwnStores(this.objects);
-    for (const [release, hooks] of hooksOf) {
-      this.edges.push(hooks.flatMap((hook) => stores.before(hook, release)));
-      const held = release.members.filter((workload) => !stores.isCalled(workload));
-      for (const strength of ['ready', 'present'] as const) {
-        const some = hooks.filter((hook) => runsToEnd(hook) === (strength === 'ready'));
-        if (some.length === 0) continue;
-        const all = junction(`hooks ${strength} before ${release.key}`);
-        this.edges.push(
-          some.map((hook) => present(hook, all, '')),
-          held.map(({ resource }) =>
-            edge(all, resource, strength, 'Helm runs that hook before the release', AS_IN_HELM),
-          ),
-        );
-      }
+/** Helm runs these one after another, and only then applies their release. */
+function beforeReleases(objects: ObjectIndex, sequences: readonly Sequence[]): Edge[] {
+  const edges: Edge[][] = [];
+  const hooksOf = new Map<ReleaseWorkloads, Resource[]>();
+  for (const { hooks } of sequences) {
+    edges.push(inTurn(hooks));
+    const release = workloadsAround(objects, hooks[0]);
+    if (release) for (const hook of hooks) appendTo(hooksOf, release, hook);
+    else edges.push(hooks.filter(runsToEnd).map((hook) => staysEarly(hook, 'Helm runs it before its release')));
+  }
+  const called = new Set<Workload>();
+  for (const [release, hooks] of hooksOf) {
+    edges.push(storesBeforeHooks(objects, hooks, release, called));
+    const held = release.members.filter((workload) => !called.has(workload));
+    for (const strength of ['ready', 'present'] as const) {
+      const some = hooks.filter((hook) => runsToEnd(hook) === (strength === 'ready'));
+      if (some.length === 0) continue;
+      const all = junction(`hooks ${strength} before ${release.key}`);
+      edges.push(
+        some.map((hook) => present(hook, all, '')),
+        held.map(({ resource }) => edge(all, resource, strength, 'Helm runs that hook before the release', AS_IN_HELM)),
+      );
     }
   }
+  return edges.flat();
+}
 
-  /**
-   * Helm starts these as soon as the release is applied. A wave would also wait for the workloads, so every Job up to
-   * the last that a workload may be waiting for shares their wave.
-   */
-  public beside({ key, hooks: all }: Sequence): void {
-    const { objects } = this;
+/**
+ * Helm starts these as soon as the release is applied. A wave would also wait for the workloads, so every Job up to
+ * the last that a workload may be waiting for shares their wave.
+ */
+function besideReleases(objects: ObjectIndex, sequences: readonly Sequence[]): Edge[] {
+  const edges: Edge[][] = [];
+  const endOf = memoize(({ key, members }: ReleaseWorkloads) => {
+    const applied = junction(`workloads of ${key}`);
+    const started = members.filter(({ life, resource }) => life !== 'dormant' && !isSuspended(resource));
+    edges.push(started.map(({ resource }) => present(resource, applied, '')));
+    return { applied, mayWait: started.some(mayWaitForJob) };
+  });
+  for (const { key, hooks: all } of sequences) {
     // Settings and permissions do no harm early, and waiting for a Job would make a gate of it.
     const hooks = all.filter((hook) => !isBuiltInGroup(hook.group) || canHoldWave(objects, hook));
     const release = hooks.length > 0 ? workloadsAround(objects, hooks[0]) : undefined;
-    const end = release && this.endOf(release);
-    const lastNeeded = end?.mayWait
-      ? hooks.findLastIndex((hook) => runsToEnd(hook) && INITIALISER.test(hook.name))
-      : -1;
-    const together = hooks.slice(0, lastNeeded + 1);
-    const done = together.length > 0 ? junction(`first ${key}`) : undefined;
+    const end = release && endOf(release);
+    const needed = end?.mayWait ? hooks.findLastIndex((hook) => runsToEnd(hook) && INITIALISER.test(hook.name)) + 1 : 0;
+    const done = needed > 0 ? junction(`first ${key}`) : undefined;
     const reason = 'Helm runs this hook once the release is applied';
-    this.edges.push(
-      together.map((hook) => present(hook, done!, '')),
-      inTurn(hooks.slice(lastNeeded + 1), done),
+    edges.push(
+      hooks.slice(0, needed).map((hook) => present(hook, done!, '')),
+      inTurn(hooks.slice(needed), done),
       end ? hooks.filter(runsToEnd).map((hook) => present(end.applied, hook, reason, AS_IN_HELM)) : [],
     );
   }
-
-  private endOf(release: ReleaseWorkloads): { applied: Junction; mayWait: boolean } {
-    if (!this.ends.has(release)) {
-      const applied = junction(`workloads of ${release.key}`);
-      const started = release.members.filter(({ life, resource }) => life !== 'dormant' && !isSuspended(resource));
-      this.edges.push(started.map(({ resource }) => present(resource, applied, '')));
-      this.ends.set(release, { applied, mayWait: started.some(mayWaitForJob) });
-    }
-    return this.ends.get(release)!;
-  }
+  return edges.flat();
 }
 
 /** Helm's hooks become Sync hooks, so it is these edges that keep them before or beside their release's workloads. */
 export const helmHookOrder: Rule = (objects) => {
   const sequences = sequencesOf(objects);
-  if (sequences.length === 0) return [];
-  const order = new HookOrder(objects);
-  order.before(sequences.filter(({ when }) => when === 'pre-install'));
-  for (const sequence of sequences) if (sequence.when !== 'pre-install') order.beside(sequence);
-  return order.edges.flat();
+  const before = sequences.filter(({ when }) => when === 'pre-install');
+  const beside = sequences.filter(({ when }) => when !== 'pre-install');
+  return [...beforeReleases(objects, before), ...besideReleases(objects, beside)];
 };

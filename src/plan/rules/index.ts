@@ -1,7 +1,8 @@
 import { ObjectIndex } from '../../model/object-index';
 import { Edge, Rule } from '../edge';
+import { injectorBeforePod, parameterBeforePolicy } from './admission';
 import { apiServiceOrder } from './api-services';
-import { argoCdBeforeApplication } from './argo-cd';
+import { argoCdBeforeApplication, projectBeforeApplication, secretBeforeApplication } from './argo-cd';
 import { targetBeforeAutoscaler } from './autoscalers';
 import { certificateMakerFirst, jobBeforeItsCleaner, jobBeforeItsWaiters } from './awaited-jobs';
 import {
@@ -12,15 +13,27 @@ import {
 } from './certificates';
 import { copyWithOriginal } from './copies';
 import { crdBeforeUsers } from './crds';
-import { ECOSYSTEM_RULES } from './ecosystems';
 import { makerBeforeSecretUser } from './generated-secrets';
 import { helmHookOrder } from './helm-hooks';
-import { addressPoolBeforeLoadBalancer, networkBeforePods, provisionerBeforeClaim } from './infrastructure';
-import { backendBeforeRoute, controllerBeforeChallenge, controllerBeforeIngress, gatewayBeforeRoute } from './ingress';
-import { namespaceBeforeContents } from './namespaces';
+import {
+  addressPoolBeforeLoadBalancer,
+  networkBeforePods,
+  nodesBeforePods,
+  provisionerBeforeClaim,
+} from './infrastructure';
+import {
+  backendBeforeRoute,
+  classBeforeGateway,
+  controllerBeforeChallenge,
+  controllerBeforeIngress,
+  gatewayBeforeRoute,
+} from './ingress';
+import { makerBeforeNamespaceContents, namespaceBeforeContents } from './namespaces';
 import { operatorBeforeResources } from './operators';
-import { needsBeforePod, roleBeforeBinding } from './pod-needs';
-import { providerBeforeKind } from './provided-kinds';
+import { attachmentsBeforePod, needsBeforePod, permissionsBeforePod, roleBeforeBinding } from './pod-needs';
+import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
+import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
+import { installerBeforeKind, possibleInstallerBeforeKind, providerBeforeKind } from './run-time-kinds';
 import { calleeBeforeCaller, serviceBeforeWorkload } from './services';
 import { claimWithFirstPod, storageBeforeClaim } from './storage';
 import { webhookBeforeIntercepted } from './webhooks';
@@ -30,7 +43,19 @@ const RULES: readonly Rule[] = [
   crdBeforeUsers,
   copyWithOriginal,
   providerBeforeKind,
-  ...ECOSYSTEM_RULES,
+  makerBeforeNamespaceContents,
+  permissionsBeforePod,
+  attachmentsBeforePod,
+  installerBeforeKind,
+  possibleInstallerBeforeKind,
+  needsBeforeRelease,
+  monitoringBeforeRelease,
+  secretBeforeRelease,
+  needsBeforeResource,
+  mentionedBeforeResource,
+  nodesBeforePods,
+  injectorBeforePod,
+  parameterBeforePolicy,
   needsBeforePod,
   roleBeforeBinding,
   makerBeforeSecretUser,
@@ -51,8 +76,11 @@ const RULES: readonly Rule[] = [
   controllerBeforeIngress,
   backendBeforeRoute,
   controllerBeforeChallenge,
+  classBeforeGateway,
   gatewayBeforeRoute,
   argoCdBeforeApplication,
+  projectBeforeApplication,
+  secretBeforeApplication,
   helmHookOrder,
   jobBeforeItsWaiters,
   jobBeforeItsCleaner,

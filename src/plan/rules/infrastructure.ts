@@ -1,6 +1,6 @@
 import { list } from '../../manifest/json';
 import { programsSupplying, resourcesSupplying, suppliersOf } from '../../model/guesses/infrastructure';
-import { claimSpecs, workloads } from '../../model/workloads';
+import { claimSpecs, resourcesOf, workloads } from '../../model/workloads';
 import { guessedAfterAll, Rule } from '../edge';
 
 // A provider works only once its own custom resources exist. Those wait for it, so without these edges
@@ -9,14 +9,9 @@ import { guessedAfterAll, Rule } from '../edge';
 export const provisionerBeforeClaim: Rule = (objects) => {
   const claiming = objects.view(claimSpecs).filter(({ spec }) => !spec?.volumeName);
   const mounting = objects.view(workloads).filter(({ pod }) => list(pod.volumes).some((volume) => volume?.csi));
-  const users = new Set([...claiming.map(({ owner }) => owner), ...mounting.map(({ resource }) => resource)]);
-  if (users.size === 0) return [];
-  return guessedAfterAll(
-    'storage',
-    suppliersOf(objects, 'storage'),
-    [...users],
-    'that may be what provisions its volume',
-  );
+  const users = [...new Set([...claiming.map(({ owner }) => owner), ...resourcesOf(mounting)])];
+  if (users.length === 0) return [];
+  return guessedAfterAll('storage', suppliersOf(objects, 'storage'), users, 'that may be what provisions its volume');
 };
 
 export const addressPoolBeforeLoadBalancer: Rule = (objects) => {
@@ -30,13 +25,7 @@ export const networkBeforePods: Rule = (objects) => {
   const providers = resourcesSupplying(objects, 'network');
   if (providers.length === 0) return [];
   const users = objects.view(workloads).filter(({ pod }) => pod.hostNetwork !== true);
-  const reason = 'that may be what sets up the pod network';
-  return guessedAfterAll(
-    'pod network',
-    providers,
-    users.map(({ resource }) => resource),
-    reason,
-  );
+  return guessedAfterAll('pod network', providers, resourcesOf(users), 'that may be what sets up the pod network');
 };
 
 /** What adds nodes runs on those that are there already, as do the network and the DNS that it needs. */
@@ -47,11 +36,5 @@ export const nodesBeforePods: Rule = (objects) => {
   const users = objects
     .view(workloads)
     .filter((workload) => !earlier.has(workload) && workload.resource.kind !== 'DaemonSet');
-  const reason = 'that may be what brings nodes for its pods';
-  return guessedAfterAll(
-    'nodes',
-    providers,
-    users.map(({ resource }) => resource),
-    reason,
-  );
+  return guessedAfterAll('nodes', providers, resourcesOf(users), 'that may be what brings nodes for its pods');
 };

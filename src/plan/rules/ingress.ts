@@ -10,25 +10,19 @@ import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { targetBy, targetOf } from '../../model/resolve';
 import { controllersFor, servicesOf } from '../../model/routes/ingress-controllers';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { alongReferences } from './connect';
 
 function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {
   const edges: Edge[] = [];
   controllersFor(objects, className).forEach(({ ingressClass, workloads, services }) => {
     if (ingressClass)
       edges.push(ready(ingressClass, user, `that class serves ${what}`, className ? HANGS_WITHOUT : undefined));
-    workloads.forEach(({ resource }) =>
-      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT)),
-    );
-    services.forEach((service) => {
-      edges.push(
-        present(
-          service,
-          user,
-          `that gives ${what} an address`,
-          service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined,
-        ),
-      );
-    });
+    for (const { resource } of workloads)
+      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
+    for (const service of services) {
+      const options = service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined;
+      edges.push(present(service, user, `that gives ${what} an address`, options));
+    }
   });
   return edges;
 }
@@ -39,15 +33,9 @@ function attachedTo(objects: ObjectIndex, reference: Reference): Edge[] {
 }
 
 /** A route of the Gateway API is Degraded while its Service is missing. Any other only serves errors. */
-export const backendBeforeRoute: Rule = (objects) => {
-  const edges: Edge[] = [];
-  allReferences(objects, 'backend').forEach((reference) => {
-    const [{ from }, service] = [reference, targetOf(objects, reference)];
-    const options = from.group === GATEWAY_API ? HANGS_WITHOUT : undefined;
-    if (service) edges.push(present(service, from, 'it routes to that Service', options));
-  });
-  return edges;
-};
+export const backendBeforeRoute = alongReferences(['backend'], (service, { from }) =>
+  present(service, from, 'it routes to that Service', from.group === GATEWAY_API ? HANGS_WITHOUT : undefined),
+);
 
 /** An Ingress is healthy only once its controller has given it an address. */
 export const controllerBeforeIngress: Rule = (objects) => {
@@ -79,27 +67,22 @@ export const controllerBeforeChallenge: Rule = (objects) =>
   });
 
 /** The controller itself is found as an operator. */
-export const gatewayBeforeRoute: Rule = (objects) => {
-  const controllerServices = servicesOf(
-    objects,
-    holders(whoCan(objects, ['update', 'patch'], GATEWAY_API, 'gateways/status'), 'service'),
-  );
+export const classBeforeGateway: Rule = (objects) => {
+  const controllers = holders(whoCan(objects, ['update', 'patch'], GATEWAY_API, 'gateways/status'), 'service');
+  const services = servicesOf(objects, controllers);
+  const afterServices = (user: Resource, reason: string, preference: Preference): Edge[] =>
+    services.map((service) => present(service, user, reason, { preference }));
   // Traefik accepts no class while the Service whose address it publishes is missing.
   const classes = objects
     .ofKind(GATEWAY_API, 'GatewayClass')
-    .flatMap((gatewayClass) =>
-      controllerServices.map((service) =>
-        present(service, gatewayClass, 'its controller publishes that Service', { preference: Preference.WEAK }),
-      ),
-    );
+    .flatMap((each) => afterServices(each, 'its controller publishes that Service', Preference.WEAK));
   const gateways = objects.ofKind(GATEWAY_API, 'Gateway').flatMap((gateway): Edge[] => {
     const gatewayClass = targetBy(objects, gateway, 'route-class');
-    return [
-      ...(gatewayClass ? [present(gatewayClass, gateway, 'it is of that class', HANGS_WITHOUT)] : []),
-      ...controllerServices.map((service) =>
-        present(service, gateway, 'that gives it an address', { preference: Preference.SILENT }),
-      ),
-    ];
+    const ofClass = gatewayClass ? [present(gatewayClass, gateway, 'it is of that class', HANGS_WITHOUT)] : [];
+    return [...ofClass, ...afterServices(gateway, 'that gives it an address', Preference.SILENT)];
   });
-  return [...classes, ...gateways, ...allReferences(objects, 'gateway').flatMap((each) => attachedTo(objects, each))];
+  return [...classes, ...gateways];
 };
+
+export const gatewayBeforeRoute: Rule = (objects) =>
+  allReferences(objects, 'gateway').flatMap((reference) => attachedTo(objects, reference));

@@ -2,6 +2,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { allProvisions, MadeObject } from '../../model/provides';
 import { resolve } from '../../model/resolve';
 import { Edge, Preference, present, ready, Rule } from '../edge';
+import { REJECTED, SILENT } from './connect';
 
 export const namespaceBeforeContents: Rule = (objects) => {
   const namespaces = new Map(objects.ofKind('', 'Namespace').map((namespace) => [namespace.name, namespace]));
@@ -28,18 +29,12 @@ export function namespaceMakers(objects: ObjectIndex): Map<string, MadeObject> {
 /** Argo CD moves a Namespace ahead of its contents, but applies any other kind that makes one after them. */
 export const makerBeforeNamespaceContents: Rule = (objects) => {
   const makers = objects.view(namespaceMakers);
-  return (makers.size > 0 ? objects.all : []).flatMap((resource): Edge[] => {
+  return (makers.size > 0 ? objects.all : []).flatMap((resource) => {
     const made = makers.get(resource.namespace);
     if (!made) return [];
     const reason = 'that makes its namespace';
     // What a release installs may need the objects beside it, so they must not wait for its health.
-    if (made.facts?.installsInto)
-      return [present(made.maker, resource, reason, { preference: Preference.SILENT, follows: true })];
-    return [
-      ready(made.maker, resource, reason, {
-        preference: Preference.STRONG,
-        hazard: { id: 'needs-later-object', outcome: 'rejected', inSameWave: true, guess: true },
-      }),
-    ];
+    if (made.facts?.installsInto) return present(made.maker, resource, reason, { ...SILENT, follows: true });
+    return ready(made.maker, resource, reason, { preference: Preference.STRONG, hazard: { ...REJECTED, guess: true } });
   });
 };

@@ -1,13 +1,13 @@
-import { appendTo } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
-import { Resource } from '../../manifest/resource';
 import { hasHealthCheck } from '../../deployers/argo-cd/health';
+import { appendTo } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
 import { knowledge } from '../../model/knowledge';
-import { Operated, operated } from '../../model/operators';
+import { ObjectIndex } from '../../model/object-index';
+import { operated, Operated } from '../../model/operators';
 import { releaseOf } from '../../model/releases';
-import { namesUsedBy } from '../../model/workloads';
+import { namesUsedBy, resourcesOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
-import { afterAll } from './after-all';
+import { afterAll, SILENT } from './connect';
 
 /** For each resource that an operator reads as it starts, those operators: it says so in its facts, or they name it. */
 function startUpReaders(objects: ObjectIndex, { resources, operators }: Operated): (resource: Resource) => Resource[] {
@@ -28,7 +28,7 @@ function startUpReaders(objects: ObjectIndex, { resources, operators }: Operated
 function edgesOf(objects: ObjectIndex, team: Operated): Edge[] {
   const { key, resources, reports } = team;
   const { group, kind } = resources[0];
-  const operators = team.operators.map(({ resource }) => resource);
+  const operators = resourcesOf(team.operators);
   const releases = new Set(operators.map(releaseOf).filter(Boolean));
   const readersOf = startUpReaders(objects, team);
   const judged = hasHealthCheck(group, kind);
@@ -37,7 +37,7 @@ function edgesOf(objects: ObjectIndex, team: Operated): Edge[] {
   const following = afterAll(`operators of ${key}`, operators, resources, (before, resource) => {
     const mayBeNeeded = releases.has(releaseOf(resource)) || readersOf(resource).length > 0;
     const tidy = mayBeNeeded
-      ? present(before, resource, reason, { preference: Preference.SILENT, follows: true })
+      ? present(before, resource, reason, { ...SILENT, follows: true })
       : ready(before, resource, reason, { preference: Preference.WEAK });
     if (!judged) return [tidy];
     const ofOnlyOperator = reports ? HANGS_WITHOUT.hazard : MAY_HANG;
@@ -46,9 +46,7 @@ function edgesOf(objects: ObjectIndex, team: Operated): Edge[] {
   });
   // One with a health check is named as a default, as an issuer or a GatewayClass is, and is not read at start-up.
   const read = (judged ? [] : resources).flatMap((resource) =>
-    readersOf(resource).map((reader) =>
-      present(resource, reader, 'it may read that as it starts', { preference: Preference.SILENT }),
-    ),
+    readersOf(resource).map((reader) => present(resource, reader, 'it may read that as it starts', SILENT)),
   );
   return following.concat(read);
 }

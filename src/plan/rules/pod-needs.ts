@@ -1,11 +1,13 @@
-import { accounts, bindings } from '../../model/rbac';
-import { allReferences, references } from '../../model/references';
+import { phaseOf } from '../../deployers/argo-cd/hooks';
+import { accounts } from '../../model/rbac';
+import { references } from '../../model/references';
+import { Relation } from '../../model/references/reference';
 import { targetBy, targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
-import { afterAll } from './after-all';
+import { HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { afterAll, alongReferences, NEEDED, REJECTED, SILENT } from './connect';
 
-const OPTIONAL = { preference: Preference.SILENT };
+const POD_NEEDS: Relation[] = ['settings', 'claim', 'pull-secret', 'account', 'pod-class'];
 const REASONS: Readonly<Record<string, string>> = {
   ConfigMap: 'its pods read that ConfigMap',
   Secret: 'its pods read that Secret',
@@ -14,28 +16,20 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 /** What a pod cannot start, or cannot do its work, without. */
-export const needsBeforePod: Rule = (objects) => {
-  const edges: Edge[] = [];
-  allReferences(objects, 'settings', 'claim', 'pull-secret', 'account', 'pod-class').forEach((reference) => {
-    const { from, relation, kind, optional } = reference;
-    const needed = from.kind !== 'ServiceAccount' && targetOf(objects, reference);
-    if (!needed) return;
-    const hangs = isDormant(objects, from) ? undefined : HANGS_WITHOUT;
-    if (relation === 'pod-class' && from.kind === 'Pod') {
-      // A controller retries its pods. A bare Pod is refused, and Argo CD applies these classes last in a wave.
-      const hazard = { id: 'needs-later-object', outcome: 'rejected', inSameWave: true } as const;
-      edges.push(ready(needed, from, 'it uses that class', { hazard }));
-    } else {
-      const options = !optional ? hangs : relation === 'account' ? undefined : OPTIONAL;
-      edges.push(present(needed, from, REASONS[kind] ?? 'its pods use that class', options));
-    }
-    for (const pull of relation === 'account' ? references(objects, needed, 'pull-secret') : []) {
-      const secret = targetOf(objects, pull);
-      if (secret) edges.push(present(secret, from, 'its account pulls images with that Secret', hangs));
-    }
-  });
-  return edges;
-};
+export const needsBeforePod = alongReferences(POD_NEEDS, (needed, { from, relation, kind, optional }, objects) => {
+  if (from.kind === 'ServiceAccount') return [];
+  // A controller retries its pods. A bare Pod is refused, and Argo CD applies these classes last in a wave.
+  if (relation === 'pod-class' && from.kind === 'Pod')
+    return ready(needed, from, 'it uses that class', { hazard: REJECTED });
+  const hangs = isDormant(objects, from) ? undefined : HANGS_WITHOUT;
+  const reason = REASONS[kind] ?? 'its pods use that class';
+  if (relation !== 'account') return present(needed, from, reason, optional ? SILENT : hangs);
+  const secrets = references(objects, needed, 'pull-secret').flatMap((pull) => targetOf(objects, pull) ?? []);
+  return [
+    present(needed, from, reason, optional ? undefined : hangs),
+    ...secrets.map((secret) => present(secret, from, 'its account pulls images with that Secret', hangs)),
+  ];
+});
 
 /** A server may start without its permissions and get them later. A Job has only one chance. */
 export const permissionsBeforePod: Rule = (objects) =>
@@ -44,28 +38,21 @@ export const permissionsBeforePod: Rule = (objects) =>
     // An account made elsewhere has permissions that we cannot see, and of several bindings a Job may use only some.
     const isOurs = targetBy(objects, users[0].resource, 'account');
     const hazard = isOurs && (grants.length === 1 ? HANGS_WITHOUT.hazard : MAY_HANG);
-    return afterAll(`permissions of ${key}`, granted, users, (before, { resource, life }) => [
+    return afterAll(`permissions of ${key}`, granted, users, (before, { resource, life }) =>
       present(before, resource, 'its account needs those permissions', {
         preference: Preference.STRONG,
         hazard: life === 'task' ? hazard : undefined,
       }),
-    ]);
+    );
   });
 
 /** Whoever is not cluster-admin may bind only a role that exists. */
-export const roleBeforeBinding: Rule = (objects) =>
-  bindings(objects).flatMap((binding): Edge[] => {
-    const role = targetBy(objects, binding, 'role');
-    return role ? [present(role, binding, 'it binds that role', { preference: Preference.STRONG })] : [];
-  });
+export const roleBeforeBinding = alongReferences(['role'], (role, { from }) =>
+  phaseOf(from.body) ? present(role, from, 'it binds that role', { preference: Preference.STRONG }) : [],
+);
 
 /** A pod names its Secrets Store class in a volume, and its further networks in an annotation. */
-export const attachmentsBeforePod: Rule = (objects) =>
-  allReferences(objects, 'attachment').flatMap((reference) => {
-    const needed = targetOf(objects, reference);
-    const options = {
-      preference: Preference.STRONG,
-      hazard: isDormant(objects, reference.from) ? undefined : MAY_HANG,
-    };
-    return needed ? present(needed, reference.from, 'its pods do not start without that', options) : [];
-  });
+export const attachmentsBeforePod = alongReferences(['attachment'], (needed, { from }, objects) => {
+  const options = isDormant(objects, from) ? { preference: Preference.STRONG } : NEEDED;
+  return present(needed, from, 'its pods do not start without that', options);
+});

@@ -1,16 +1,17 @@
 import { appendTo } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
 import { SUPPLIES, Supply } from '../../model/ecosystems/ecosystem';
 import { suppliersOf, suppliesOf } from '../../model/guesses/infrastructure';
 import { injectors } from '../../model/injectors';
-import { described, Described, knowledge } from '../../model/knowledge';
+import { automaticReleases, Described, knowledge } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
+import { ObjectIndex } from '../../model/object-index';
 import { chartsInstalledBy, kindsBroughtBy, targetNamespaceOf } from '../../model/provided-kinds';
 import { allProvisions } from '../../model/provides';
-import { runTimeKinds, waitsForPerson } from '../../model/run-time-kinds';
+import { runTimeKinds } from '../../model/run-time-kinds';
+import { resourcesOf } from '../../model/workloads';
 import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
-import { afterAll } from './after-all';
+import { afterAll, LIKELY, REJECTED, SILENT } from './connect';
 
 /** Most releases do without these, so they are taken along only where the values speak of them. */
 const SIGNS_OF_USE: Partial<Record<Supply, RegExp>> = {
@@ -49,18 +50,10 @@ function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> 
   return byNamespace;
 }
 
-function automaticReleases(objects: ObjectIndex): Described[] {
-  return objects.view(described).filter(({ resource, facts }) => facts.installs && !waitsForPerson(objects, resource));
-}
-
-function distinct(releases: readonly Described[]): Resource[] {
-  return [...new Set(releases.map(({ resource }) => resource))];
-}
-
 /** The releases that bring the Prometheus operator's kinds, and those whose values turn such an object on. */
 function monitoring(objects: ObjectIndex): { providers: Resource[]; users: Described[] } {
   const releases = objects.view(automaticReleases);
-  const providers = distinct(
+  const providers = resourcesOf(
     releases.filter(({ resource, facts }) =>
       kindsBroughtBy(objects.view(knowledge), resource.body, facts).includes('monitoring.coreos.com/*'),
     ),
@@ -94,14 +87,10 @@ function crdChartsBefore(objects: ObjectIndex, gates: readonly Described[]): Edg
     for (const name of namesOf(release)) if (CRD_CHART.test(name)) appendTo(crdCharts, projectOf(name), release);
   for (const gate of gates)
     for (const name of namesOf(gate)) if (!CRD_CHART.test(name)) appendTo(users, projectOf(name), gate);
-  return [...users].flatMap(([project, releases]) =>
-    guessedAfterAll(
-      `CRD charts of ${project}`,
-      distinct(crdCharts.get(project) ?? []),
-      distinct(releases),
-      'that may bring its CRDs',
-    ),
-  );
+  return [...users].flatMap(([project, releases]) => {
+    const needed = resourcesOf(crdCharts.get(project) ?? []);
+    return guessedAfterAll(`CRD charts of ${project}`, needed, resourcesOf(releases), 'that may bring its CRDs');
+  });
 }
 
 /** A release that is a gate has pods that we cannot see. It takes along what a cluster is built on, and its Secrets. */
@@ -117,12 +106,14 @@ export const needsBeforeRelease: Rule = (objects) => {
   );
   const secrets = [...byNamespace].flatMap(([namespace, releases]) => {
     const makers = objects.view(secretMakersByNamespace).get(namespace) ?? [];
-    return afterAll(`Secrets for releases in ${namespace}`, makers, releases, (before, release) => [
-      present(before, release, 'what it installs may read a Secret made by that', { preference: Preference.SILENT }),
-    ]);
+    return afterAll(`Secrets for releases in ${namespace}`, makers, releases, (before, release) =>
+      present(before, release, 'what it installs may read a Secret made by that', SILENT),
+    );
   });
   const { providers } = objects.view(monitoring);
-  const unseen = distinct(gates).filter((gate) => !providers.includes(gate) && VALUES_ELSEWHERE.test(valuesOf(gate)));
+  const unseen = resourcesOf(gates).filter(
+    (gate) => !providers.includes(gate) && VALUES_ELSEWHERE.test(valuesOf(gate)),
+  );
   const monitors =
     unseen.length > 0
       ? guessedAfterAll('monitoring for releases', providers, unseen, 'it may install a ServiceMonitor')
@@ -133,16 +124,13 @@ export const needsBeforeRelease: Rule = (objects) => {
 /** A chart fails without the CRD of its ServiceMonitor. A supplier shares its wave, as monitoring may need it. */
 export const monitoringBeforeRelease: Rule = (objects) => {
   const { providers, users } = objects.view(monitoring);
-  const suppliers = new Set(distinct(users.filter((user) => suppliesOf(objects, user).length > 0)));
+  const suppliers = new Set(resourcesOf(users.filter((user) => suppliesOf(objects, user).length > 0)));
   const reason = 'its values ask for a kind of the Prometheus operator, which that installs';
-  return afterAll('monitoring', providers, distinct(users), (before, user) => [
+  return afterAll('monitoring', providers, resourcesOf(users), (before, user) =>
     suppliers.has(user)
       ? present(before, user, reason, { preference: Preference.WEAK, hazard: MAY_HANG })
-      : ready(before, user, reason, {
-          preference: Preference.WEAK,
-          hazard: { ...MAY_HANG, outcome: 'rejected', inSameWave: true },
-        }),
-  ]);
+      : ready(before, user, reason, { preference: Preference.WEAK, hazard: { ...REJECTED, guess: true } }),
+  );
 };
 
 /** Values such as `existingSecret` name a Secret of the namespace that the chart is installed into. */
@@ -152,10 +140,7 @@ export const secretBeforeRelease: Rule = (objects) =>
     return [...valuesOf(resource).matchAll(NAMES_SECRET)].flatMap(([, name]) => {
       const secret = objects.find('', 'Secret', namespace, name);
       return (secret ? [secret] : makersOf(objects, 'Secret', namespace, name)).map((needed) =>
-        present(needed, resource, `its values name Secret ${name}`, {
-          preference: Preference.SILENT,
-          hazard: MAY_HANG,
-        }),
+        present(needed, resource, `its values name Secret ${name}`, LIKELY),
       );
     });
   });

@@ -1,18 +1,18 @@
 import { hasHealthCheck } from '../../deployers/argo-cd/health';
-import { appendTo } from '../../manifest/json';
+import { appendTo, groupBy } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
 import { ANY_NAME } from '../../model/ecosystems/ecosystem';
 import { slowBecause } from '../../model/ends';
 import { Mention, MENTIONED_CORE_KINDS, mentionsByResources } from '../../model/guesses/mentions';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
 import { certificateBehind, makersOf } from '../../model/made-objects';
+import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
-import { Address } from '../../model/references/reference';
-import { backendsOf } from '../../model/workloads';
+import { Address, Reference } from '../../model/references/reference';
+import { backendsOf, resourcesOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
-import { afterAll } from './after-all';
+import { afterAll, NEEDED } from './connect';
 
 /** The object at an address, or else what makes it. */
 function behind(objects: ObjectIndex, { group, kind, namespace, name }: Address): readonly Resource[] {
@@ -21,46 +21,35 @@ function behind(objects: ObjectIndex, { group, kind, namespace, name }: Address)
   return found ? [found] : makersOf(objects, kind, namespace, name);
 }
 
-function knownNeed(needed: Resource, resource: Resource, { kind, name }: Address): Edge {
-  const reason = needed.kind === kind ? 'it does not work without that' : `that makes ${kind} ${name}, which it needs`;
-  return present(needed, resource, reason, { preference: Preference.STRONG, follows: true, hazard: MAY_HANG });
+function afterNamed(objects: ObjectIndex, reference: Reference): Edge[] {
+  const { from, kind, name } = reference;
+  return behind(objects, reference).flatMap((needed) => {
+    const reason =
+      needed.kind === kind ? 'it does not work without that' : `that makes ${kind} ${name}, which it needs`;
+    return needed === from ? [] : present(needed, from, reason, { ...NEEDED, follows: true });
+  });
+}
+
+/** @param needs all of one kind, which any object of that kind in their namespace meets */
+function afterAnyOfKind(objects: ObjectIndex, needs: readonly Reference[]): Edge[] {
+  const [{ group, kind }] = needs;
+  const byNamespace = groupBy(objects.ofKind(group, kind), ({ namespace }) => namespace);
+  return [...groupBy(needs, ({ namespace }) => namespace)].flatMap(([namespace, there]) => {
+    const candidates = byNamespace.get(namespace) ?? [];
+    const options = { ...NEEDED, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
+    return afterAll(`${group}/${kind} in ${namespace}`, candidates, there, (before, { from }) =>
+      present(before, from, `it does not work without a ${kind} in its namespace`, options),
+    );
+  });
 }
 
 /** What the facts say that a resource needs. Its operator retries, so the two may share a wave. */
 export const needsBeforeResource: Rule = (objects) => {
-  const edges: Edge[][] = [];
-  const needAny = new Map<string, Map<string, Resource[]>>();
-  for (const reference of allReferences(objects, 'need')) {
-    const { from, group, kind, namespace, name } = reference;
-    if (name !== ANY_NAME) {
-      const needed = behind(objects, reference).filter((one) => one !== from);
-      edges.push(needed.map((one) => knownNeed(one, from, reference)));
-      continue;
-    }
-    const type = `${group}/${kind}`;
-    if (!needAny.has(type)) needAny.set(type, new Map());
-    appendTo(needAny.get(type)!, namespace, from);
-  }
-  for (const [type, usersByNamespace] of needAny) {
-    const [group, kind] = type.split('/');
-    const byNamespace = new Map<string, Resource[]>();
-    for (const candidate of objects.ofKind(group, kind)) appendTo(byNamespace, candidate.namespace, candidate);
-    for (const [namespace, users] of usersByNamespace) {
-      const candidates = byNamespace.get(namespace) ?? [];
-      const options = {
-        preference: Preference.STRONG,
-        follows: true,
-        hazard: candidates.length === 1 ? MAY_HANG : undefined,
-      };
-      const reason = `it does not work without a ${kind} in its namespace`;
-      edges.push(
-        afterAll(`${type} in ${namespace}`, candidates, users, (before, user) => [
-          present(before, user, reason, options),
-        ]),
-      );
-    }
-  }
-  return edges.flat();
+  const needs = allReferences(objects, 'need');
+  const named = needs.filter(({ name }) => name !== ANY_NAME).flatMap((reference) => afterNamed(objects, reference));
+  const unnamed = needs.filter(({ name }) => name === ANY_NAME);
+  const byKind = groupBy(unnamed, ({ group, kind }) => `${group}/${kind}`);
+  return named.concat([...byKind.values()].flatMap((alike) => afterAnyOfKind(objects, alike)));
 };
 
 /** A reference seldom gives the group. Kubernetes' own kinds come early anyway, or are what a resource acts on. */
@@ -76,7 +65,7 @@ function behindAddress(objects: ObjectIndex, { resource, namespace, name }: Ment
   const itself = service && !slowBecause(objects, service) ? [service] : [];
   if (!hasHealthCheck(resource.group, resource.kind)) return itself;
   if (!service) return customResourcesBehind(objects, namespace, name);
-  return [...itself, ...backendsOf(objects, service).map((backend) => backend.resource)];
+  return [...itself, ...resourcesOf(backendsOf(objects, service))];
 }
 
 /** A custom resource that names another object, or the address of a Service, probably needs it. */

@@ -1,17 +1,40 @@
-import { ObjectIndex } from '../../model/object-index';
+import { hasHealthCheck } from '../../deployers/argo-cd/health';
 import { Resource } from '../../manifest/resource';
 import { possibleInstallers } from '../../model/guesses/crd-installers';
-import { hasHealthCheck } from '../../deployers/argo-cd/health';
-import { operands, RunTimeKind, runTimeKinds, waitsForPerson } from '../../model/run-time-kinds';
-import { Edge, Preference, present, ready, Rule } from '../edge';
-import { afterAll } from './after-all';
-import { providesReason } from './provided-kinds';
+import { waitsForPerson } from '../../model/knowledge';
+import { ObjectIndex } from '../../model/object-index';
+import { allProvisions } from '../../model/provides';
+import { resolveKind } from '../../model/resolve-kind';
+import { operands, RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
+import { Edge, Preference, present, ready, Rule, Vertex } from '../edge';
+import { afterAll, REJECTED, SILENT } from './connect';
 
 // A resource is rejected until its CRD exists, and a wave that fails is the last that Argo CD applies.
 
-const FOLLOWS = { preference: Preference.SILENT, follows: true };
+const FOLLOWS = { ...SILENT, follows: true };
 
 const isJudged = ({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean => hasHealthCheck(group, kind);
+
+function providesReason(kind: string): string {
+  return `that provides the kind ${kind}`;
+}
+
+/**
+ * The user has said that an object brings a kind: an operator that makes its own CRDs, or an Application that installs
+ * them.
+ */
+export const providerBeforeKind: Rule = (objects) => {
+  const isDeclared = objects.view(allProvisions).kinds.some(({ by }) => by === 'annotation');
+  return (isDeclared ? objects.kinds : []).flatMap((resources): Edge[] => {
+    const { group, kind } = resources[0];
+    const providers = resolveKind(objects, group, kind).declared;
+    if (providers.length === 0) return [];
+    const hazard = objects.crdOf(group, kind) ? undefined : REJECTED;
+    return afterAll(`providers of ${group}/${kind}`, providers, resources, (before, resource) =>
+      ready(before, resource, providesReason(kind), { hazard }),
+    );
+  });
+};
 
 function afterProviders(objects: ObjectIndex, { group, kind, resources, providers, evidence }: RunTimeKind): Edge[] {
   const reason = providesReason(kind);
@@ -19,12 +42,12 @@ function afterProviders(objects: ObjectIndex, { group, kind, resources, provider
   const byHand = providers.filter((provider) => waitsForPerson(objects, provider));
   const automatic = providers.filter((provider) => !waitsForPerson(objects, provider));
   return [
-    ...afterAll(`CRD of ${group}/${kind}`, automatic, resources, (before, resource) => [
-      ready(before, resource, reason, { preference }),
-    ]),
-    ...afterAll(`CRD of ${group}/${kind} by hand`, byHand, resources, (before, resource) => [
-      present(before, resource, reason, FOLLOWS),
-    ]),
+    ...afterAll(`CRD of ${group}/${kind}`, automatic, resources, (before, user) =>
+      ready(before, user, reason, { preference }),
+    ),
+    ...afterAll(`CRD of ${group}/${kind} by hand`, byHand, resources, (before, user) =>
+      present(before, user, reason, FOLLOWS),
+    ),
   ];
 }
 
@@ -43,14 +66,13 @@ export const possibleInstallerBeforeKind: Rule = (objects) => {
     .filter((runTimeKind) => !(runTimeKind.wellKnown && isJudged(runTimeKind)));
   if (uncertain.length === 0) return [];
   const installers = new Set(possibleInstallers(objects));
-  const resourcesOf = (kinds: RunTimeKind[]): Resource[] =>
+  const usersOf = (kinds: RunTimeKind[]): Resource[] =>
     kinds.flatMap(({ resources }) => resources).filter((resource) => !installers.has(resource));
-  const connect = (before: Edge['before'], resource: Resource): Edge[] => [
-    present(before, resource, `that may be what installs the CRD of ${resource.kind}`, FOLLOWS),
-  ];
+  const connect = (before: Vertex, resource: Resource): Edge =>
+    present(before, resource, `that may be what installs the CRD of ${resource.kind}`, FOLLOWS);
   const early = uncertain.filter((runTimeKind) => !runTimeKind.wellKnown && !isJudged(runTimeKind));
   return [
-    ...afterAll('whatever installs CRDs', [...installers], resourcesOf(uncertain), connect),
-    ...afterAll('whatever sets up operators', operands(objects).filter(isJudged), resourcesOf(early), connect),
+    ...afterAll('whatever installs CRDs', [...installers], usersOf(uncertain), connect),
+    ...afterAll('whatever sets up operators', operands(objects).filter(isJudged), usersOf(early), connect),
   ];
 };

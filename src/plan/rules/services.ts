@@ -1,54 +1,46 @@
-import { appendTo } from '../../manifest/json';
+import { appendTo, memoize } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { callsAtStart, callsInSettings, callsOfWorkloads, Host, settingsOfWorkloads } from '../../model/guesses/calls';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
 import { attendedStoresOf, isAddressOfStore } from '../../model/guesses/stores';
 import { mayNeedPerson } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
-import { allReferences } from '../../model/references';
 import { stageOf } from '../../model/releases';
-import { targetOf } from '../../model/resolve';
-import { backendsOf, Workload, workloads } from '../../model/workloads';
-import { Edge, HANGS_WITHOUT, junction, Junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
+import { backendsOf, resourcesOf, Workload, workloads } from '../../model/workloads';
+import { Edge, HANGS_WITHOUT, junction, present, Rule, Vertex } from '../edge';
+import { alongReferences, LIKELY, SILENT } from './connect';
 
-export const serviceBeforeWorkload: Rule = (objects) =>
-  allReferences(objects, 'published-service', 'governing-service').flatMap((reference): Edge[] => {
-    const [{ from, relation }, service] = [reference, targetOf(objects, reference)];
-    if (!service) return [];
+export const serviceBeforeWorkload = alongReferences(
+  ['published-service', 'governing-service'],
+  (service, { from, relation }) => {
     if (relation === 'published-service')
-      return [present(service, from, 'it exits without the Service that it publishes', HANGS_WITHOUT)];
+      return present(service, from, 'it exits without the Service that it publishes', HANGS_WITHOUT);
     const isHeadless = service.body.spec?.clusterIP === 'None';
-    return isHeadless ? [present(service, from, 'its pods find each other through that Service')] : [];
+    return isHeadless ? present(service, from, 'its pods find each other through that Service') : [];
+  },
+);
+
+/** What answers at an address, unless it is one of the callers, who are often told their own. */
+type Callees = (address: Host, callers: ReadonlySet<Workload>) => readonly Vertex[];
+
+/**
+ * One junction for each Service that is called, so that many callers of many backends cost a sum of edges.
+ * @param edges gains those that lead into the junctions
+ */
+function calleesIn(objects: ObjectIndex, edges: Edge[]): Callees {
+  const behind = memoize((service: Resource) => {
+    const [all, backends] = [junction(`behind ${service.key}`), backendsOf(objects, service)];
+    // A guess must not make a gate of what waits for a person.
+    for (const member of [service, ...resourcesOf(backends)])
+      if (!mayNeedPerson(member)) edges.push(present(member, all, ''));
+    return { all, backends: new Set(backends) };
   });
-
-const GUESS = { preference: Preference.SILENT };
-const LIKELY = { ...GUESS, hazard: MAY_HANG };
-
-/** One junction for each Service that is called, so that many callers of many backends cost a sum of edges. */
-class Callees {
-  public readonly edges: Edge[] = [];
-  private readonly known = new Map<Resource, { all: Junction; backends: ReadonlySet<Workload> }>();
-
-  public constructor(private readonly objects: ObjectIndex) {}
-
-  /** What answers at an address, unless it is one of the callers, who are often told their own. */
-  public behind({ service, namespace, name }: Host, callers: ReadonlySet<Workload>): readonly Vertex[] {
-    if (!service) return customResourcesBehind(this.objects, namespace, name);
-    const { all, backends } = this.known.get(service) ?? this.add(service);
+  return ({ service, namespace, name }, callers) => {
+    if (!service) return customResourcesBehind(objects, namespace, name);
+    const { all, backends } = behind(service);
     const [few, many] = backends.size < callers.size ? [backends, callers] : [callers, backends];
     return [...few].some((workload) => many.has(workload)) ? [] : [all];
-  }
-
-  private add(service: Resource): { all: Junction; backends: ReadonlySet<Workload> } {
-    const callee = { all: junction(`behind ${service.key}`), backends: new Set(backendsOf(this.objects, service)) };
-    this.edges.push(present(service, callee.all, ''));
-    for (const { resource } of callee.backends) {
-      // A guess must not make a gate of what waits for a person.
-      if (!mayNeedPerson(resource)) this.edges.push(present(resource, callee.all, ''));
-    }
-    this.known.set(service, callee);
-    return callee;
-  }
+  };
 }
 
 /** Whether it is likely enough that the caller fails without what is at an address for `check` to say so. */
@@ -67,11 +59,9 @@ function calledDirectly(objects: ObjectIndex, callees: Callees): Edge[] {
   return [...objects.view(callsOfWorkloads)].flatMap(([caller, addresses]) => {
     const [callers, isNeeded] = [new Set([caller]), failsWithout(objects, caller)];
     return addresses.flatMap((address) =>
-      callees
-        .behind(address, callers)
-        .map((callee) =>
-          present(callee, caller.resource, `it calls Service ${address.name}`, isNeeded(address) ? LIKELY : GUESS),
-        ),
+      callees(address, callers).map((callee) =>
+        present(callee, caller.resource, `it calls Service ${address.name}`, isNeeded(address) ? LIKELY : SILENT),
+      ),
     );
   });
 }
@@ -83,13 +73,13 @@ function calledThrough(objects: ObjectIndex, callees: Callees, settings: Resourc
   const addresses = objects.view(callsInSettings).get(settings)!;
   return [true, false].flatMap((ofStore): Edge[] => {
     const some = addresses.filter((address) => (address.dialled && isAddressOfStore(objects, address)) === ofStore);
-    const needed = new Set(some.flatMap((address) => callees.behind(address, callers)));
+    const needed = new Set(some.flatMap((address) => callees(address, callers)));
     if (needed.size === 0) return [];
     const all = junction(`${ofStore ? 'stores ' : ''}called from ${settings.key}`);
     return [
-      ...[...needed].map((callee) => present(callee, all, '', GUESS)),
+      ...[...needed].map((callee) => present(callee, all, '', SILENT)),
       ...[...callers].map(({ resource, life }) =>
-        present(all, resource, reason, ofStore && life !== 'dormant' ? LIKELY : GUESS),
+        present(all, resource, reason, ofStore && life !== 'dormant' ? LIKELY : SILENT),
       ),
     ];
   });
@@ -106,7 +96,8 @@ function attendedBeforeJob(objects: ObjectIndex): Edge[] {
 
 /** A pod is often not ready until what it calls answers, so the callee must not come in a later wave. */
 export const calleeBeforeCaller: Rule = (objects) => {
-  const callees = new Callees(objects);
+  const edges: Edge[] = [];
+  const callees = calleesIn(objects, edges);
   const readers = new Map<Resource, Workload[]>();
   const withAddresses = objects.view(callsInSettings);
   for (const [workload, read] of withAddresses.size > 0 ? objects.view(settingsOfWorkloads) : []) {
@@ -114,5 +105,5 @@ export const calleeBeforeCaller: Rule = (objects) => {
   }
   const direct = calledDirectly(objects, callees);
   const indirect = [...readers].flatMap(([settings, users]) => calledThrough(objects, callees, settings, users));
-  return callees.edges.concat(direct, indirect, attendedBeforeJob(objects));
+  return edges.concat(direct, indirect, attendedBeforeJob(objects));
 };

@@ -5,20 +5,15 @@ import { Relation } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
 import { claimSpecs } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
+import { SILENT } from './connect';
 
 /** On most clusters a claim is Pending until a pod wants it, so in an earlier wave it would wait for ever. */
 export const claimWithFirstPod: Rule = (objects) =>
   [...objects.view(claimConsumers)].flatMap(([claim, consumers]) => {
-    const options = bindsAtOnce(objects, claim)
-      ? { preference: Preference.SILENT }
-      : { preference: Preference.STRONG, hazard: { id: 'claim-before-pod', outcome: 'stuck' } as const };
-    return consumers.map((consumer) =>
-      present(consumer, claim, 'a claim may not bind until a pod mounts it', {
-        ...options,
-        earliestOnly: true,
-        waveOnly: true,
-      }),
-    );
+    const hazard = { id: 'claim-before-pod', outcome: 'stuck' } as const;
+    const need = bindsAtOnce(objects, claim) ? SILENT : { preference: Preference.STRONG, hazard };
+    const options = { ...need, earliestOnly: true, waveOnly: true };
+    return consumers.map((consumer) => present(consumer, claim, 'a claim may not bind until a pod mounts it', options));
   });
 
 /** A claim binds only once its volume or its class exists. */

@@ -1,28 +1,26 @@
-import { appendTo, text } from '../../manifest/json';
+import { appendTo, getOrInsert, groupBy, memoize, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
+import { isFoundation, slowBecause } from '../../model/ends';
+import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
+import { ObjectIndex } from '../../model/object-index';
+import { isUpgradeOnly } from '../../model/releases';
+import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
+import { resourcesOf, workloads } from '../../model/workloads';
 import {
   Edge,
   guessedAfterAll,
   HANGS_WITHOUT,
   isResource,
-  Junction,
   junction,
-  MAY_HANG,
+  Junction,
   Preference,
   present,
   ready,
   staysEarly,
   Vertex,
 } from '../edge';
-import { isFoundation, slowBecause } from '../../model/ends';
-import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
-import { isUpgradeOnly } from '../../model/releases';
-import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
-import { workloads } from '../../model/workloads';
-
-const MAY_FAIL = { preference: Preference.STRONG, hazard: MAY_HANG };
+import { NEEDED, SILENT } from './connect';
 
 /** The point at which a guard can be called. */
 interface Opening {
@@ -58,21 +56,13 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
   // A mutating webhook must be there before what it changes. One that only judges, and holds nothing back, can be last.
   const follows = configuration.kind === 'ValidatingWebhookConfiguration';
   return [
-    ...(service ? [present(service, configuration, 'that serves it', { preference: Preference.SILENT })] : []),
+    ...(service ? [present(service, configuration, 'that serves it', SILENT)] : []),
     ...backends.flatMap((backend) => [
       present(backend, configuration, 'that serves it', { preference: Preference.MEDIUM, follows }),
-      present(configuration, backend, 'it may write to its own webhook configuration', {
-        preference: Preference.SILENT,
-        waveOnly: true,
-      }),
+      present(configuration, backend, 'it may write to its own webhook configuration', { ...SILENT, waveOnly: true }),
     ]),
     ...patchingJobs(objects, configuration).map(({ resource }) =>
-      present(
-        configuration,
-        resource,
-        'it writes to that',
-        isUpgradeOnly(objects, resource) ? MAY_FAIL : HANGS_WITHOUT,
-      ),
+      present(configuration, resource, 'it writes to that', isUpgradeOnly(objects, resource) ? NEEDED : HANGS_WITHOUT),
     ),
     ...checkJobs.flatMap((job) => [
       ...[configuration, ...backends, ...injectors].map((part) =>
@@ -89,20 +79,14 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
  * those, they follow.
  */
 function withDelayedServices(objects: ObjectIndex): Edge[] {
-  const [delayed, neighbours] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
-  for (const service of objects.ofKind('', 'Service')) {
-    if (objects.view(interceptions).has(service) && !slowBecause(objects, service))
-      appendTo(delayed, service.namespace, service);
-  }
-  for (const { resource } of delayed.size > 0 ? objects.view(workloads) : [])
-    appendTo(neighbours, resource.namespace, resource);
-  return [...delayed].flatMap(([namespace, services]) =>
-    guessedAfterAll(
-      `services in ${namespace}`,
-      services,
-      neighbours.get(namespace) ?? [],
-      'it may call that Service, which a webhook delays',
-    ),
+  const isDelayed = (service: Resource): boolean =>
+    objects.view(interceptions).has(service) && !slowBecause(objects, service);
+  const delayed = objects.ofKind('', 'Service').filter(isDelayed);
+  if (delayed.length === 0) return [];
+  const neighbours = groupBy(resourcesOf(objects.view(workloads)), ({ namespace }) => namespace);
+  const reason = 'it may call that Service, which a webhook delays';
+  return [...groupBy(delayed, ({ namespace }) => namespace)].flatMap(([namespace, services]) =>
+    guessedAfterAll(`services in ${namespace}`, services, neighbours.get(namespace) ?? [], reason),
   );
 }
 
@@ -113,7 +97,7 @@ class Admission {
   private readonly neededByAny = new Set<Vertex>();
   /** Objects behind the same guards share one junction, which keeps the edges linear in the objects. */
   private readonly shared = new Map<string, Junction>();
-  private readonly behind = new Map<readonly Interception[], Junction | undefined>();
+  private readonly behind = memoize((by: readonly Interception[]) => this.behindAll(this.openingsOf(by)));
 
   public constructor(guards: readonly Guard[], others: readonly (readonly Edge[])[]) {
     const predecessors = new Map<Vertex, Vertex[]>();
@@ -142,11 +126,7 @@ class Admission {
   }
 
   public hold(resource: Resource, by: readonly Interception[]): void {
-    if (!this.neededByAny.has(resource)) {
-      if (!this.behind.has(by)) this.behind.set(by, this.behindAll(this.openingsOf(by)));
-      if (this.behind.get(by)) this.edges.push(ready(this.behind.get(by)!, resource, ''));
-      return;
-    }
+    if (!this.neededByAny.has(resource)) return void this.edges.push(ready(this.behind(by), resource, ''));
     for (const { open, reason, needs, checkJobs, inForce } of this.openingsOf(by)) {
       if (!needs.has(resource)) {
         // Part of another webhook. A custom resource seldom works without its webhook, while a Deployment can go first.
@@ -160,18 +140,15 @@ class Admission {
   }
 
   private openingsOf(by: readonly Interception[]): Opening[] {
-    return [...new Set(by.map(({ guard }) => guard))].flatMap((guard) => this.openings.get(guard) ?? []);
+    return [...new Set(by.map(({ guard }) => guard))].map((guard) => this.openings.get(guard)!);
   }
 
-  private behindAll(openings: readonly Opening[]): Junction | undefined {
-    if (openings.length === 0) return undefined;
-    const id = openings.map(({ position }) => position).join();
-    if (!this.shared.has(id)) {
+  private behindAll(openings: readonly Opening[]): Junction {
+    return getOrInsert(this.shared, openings.map(({ position }) => position).join(), () => {
       const all = junction(`behind ${openings.map(({ open }) => open.key).join()}`);
-      this.shared.set(id, all);
       for (const { open, reason } of openings) this.edges.push(present(open, all, reason));
-    }
-    return this.shared.get(id)!;
+      return all;
+    });
   }
 }
 
