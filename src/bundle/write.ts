@@ -45,12 +45,13 @@ function inTheWay(file: string, cause: string): Finding {
   return { id: 'output-in-the-way', severity: 'error', origin: { file }, cause, fix };
 }
 
-function obstacles(folder: string, files: readonly BundleFile[], { mayReplace }: WriteOptions): Finding[] {
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
-    return [inTheWay(folder, 'the output folder is a file')];
-  }
-  return files.flatMap(({ name }) => {
-    const path = join(folder, name);
+/** A file to write, and where it goes. */
+type Target = BundleFile & { readonly path: string };
+
+function obstacles(folder: string, files: readonly Target[], { mayReplace }: WriteOptions): Finding[] {
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats ? [inTheWay(folder, 'the output folder is a file')] : [];
+  return files.flatMap(({ name, path }) => {
     const found = statSync(path, { throwIfNoEntry: false });
     const isFree = !found || (found.isFile() && (mayReplace?.(name) || headerOfFile(path)));
     return isFree ? [] : [inTheWay(path, 'a bundle would replace this, which cdk8s-waves did not write')];
@@ -67,13 +68,13 @@ function keptCopy(folder: string, { name, header }: FoundBundle): Finding {
   };
 }
 
-function stage(folder: string, files: readonly BundleFile[], stale: readonly FoundBundle[]): string {
+function stage(folder: string, files: readonly Target[], stale: readonly FoundBundle[]): string {
   const staging = writing(folder, () => openStaging(folder));
   try {
-    files.forEach(({ name, content }, position) =>
-      writing(join(folder, name), () => {
-        writeFileSync(join(staging, String(position)), content);
-        mkdirSync(dirname(join(folder, name)), { recursive: true });
+    files.forEach(({ name, path, content }, position) =>
+      writing(path, () => {
+        writeFileSync(`${staging}/${position}`, content);
+        if (name.includes('/')) mkdirSync(dirname(path), { recursive: true });
       }),
     );
     const headers = [...files.map(({ content }) => headerIn(content)), ...stale.map(({ header }) => header)];
@@ -95,7 +96,8 @@ function remove(folder: string, name: string): void {
  * Writes all files aside first and then renames them, so that a full disk or a refusal leaves the folder as it was.
  * An interruption after that leaves a mark, which `interruptedWrites` finds. Returns the warnings.
  */
-export function writeBundles(folder: string, files: readonly BundleFile[], options: WriteOptions): Finding[] {
+export function writeBundles(folder: string, bundles: readonly BundleFile[], options: WriteOptions): Finding[] {
+  const files = bundles.map(({ name, content }) => ({ name, content, path: join(folder, name) }));
   const found = writing(folder, () => {
     const findings = obstacles(folder, files, options);
     if (findings.length > 0) throw new InputError(findings);
@@ -108,9 +110,7 @@ export function writeBundles(folder: string, files: readonly BundleFile[], optio
   const stale = found.filter(({ isCopy }) => !isCopy);
 
   const staging = stage(folder, files, stale);
-  files.forEach(({ name }, position) => {
-    writing(join(folder, name), () => renameSync(join(staging, String(position)), join(folder, name)));
-  });
+  files.forEach(({ path }, position) => writing(path, () => renameSync(`${staging}/${position}`, path)));
   for (const { name } of stale) writing(join(folder, name), () => remove(folder, name));
   writing(folder, () => {
     closeStaging(staging);

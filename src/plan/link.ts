@@ -9,23 +9,24 @@ export interface Link {
   readonly reason: string;
 }
 
+/** A link that is still being followed through junctions. */
+export type Path = Omit<Link, 'after'> & Pick<Edge, 'after'>;
+
+/** The path with one more edge. With no path, the edge starts at an object. */
+export function extended(path: Path | undefined, { before, after, strength, reason }: Edge): Path {
+  return {
+    before: path?.before ?? (before as Resource),
+    after,
+    strength: path?.strength === 'ready' ? 'ready' : strength,
+    reason: path?.reason || reason,
+  };
+}
+
 /** Joins a path of edges, which starts and ends at an object, into links. */
-export function linksAlong(path: readonly Edge[]): Link[] {
-  const links: Link[] = [];
-  let start = 0;
-  path.forEach(({ after }, position) => {
-    if (!isResource(after)) return;
-    const steps = path.slice(start, position + 1);
-    start = position + 1;
-    const strength = steps.some((step) => step.strength === 'ready') ? 'ready' : 'present';
-    links.push({
-      before: steps[0].before as Resource,
-      after,
-      strength,
-      reason: steps.find(({ reason }) => reason)?.reason ?? '',
-    });
-  });
-  return links;
+export function linksAlong(edges: readonly Edge[]): Link[] {
+  const paths: Path[] = [];
+  for (const edge of edges) paths.push(extended(isResource(edge.before) ? undefined : paths.pop(), edge));
+  return paths as Link[];
 }
 
 const VERBS = { ready: 'waits for', present: 'cannot come before' };

@@ -1,14 +1,14 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { stepAt } from '../deployers/deployer';
-import { appendTo } from '../manifest/json';
-import { compareNames, Resource } from '../manifest/resource';
+import { appendTo, getOrInsert } from '../manifest/json';
+import { compareNames, isCrd, isNamespace, Resource } from '../manifest/resource';
 import { infrastructure } from '../model/guesses/infrastructure';
 import { ObjectIndex } from '../model/object-index';
 import { namespaceReferences } from '../model/references';
 import { lineOf, Unit } from '../model/unit';
 import { workloadOf, workloads } from '../model/workloads';
 import { Edge, isResource, Preference, present, Vertex } from './edge';
-import { Link } from './link';
+import { extended, Link, Path } from './link';
 import { namespaceMakers } from './rules/namespaces';
 
 /** One unit needs an object of another. */
@@ -21,11 +21,9 @@ export interface Need extends Link {
   readonly isVital: boolean;
 }
 
-/** The start of a path of edges, and what the path amounts to so far. */
+/** A path of edges, and what it amounts to so far. */
 interface Source {
-  readonly before: Resource;
-  readonly strength: Edge['strength'];
-  readonly reason: string;
+  readonly path: Path;
   /** No edge on it is a mere guess. */
   readonly isFirm: boolean;
   /** No edge on it may give way. */
@@ -46,14 +44,11 @@ function bindsClaim(edge: Edge): boolean {
   return edge.waveOnly === true && isSure(edge) && kind === 'PersistentVolumeClaim' && !order?.slow;
 }
 
-function extend(start: Source | Resource, edge: Edge): Source {
-  const path = 'before' in start ? start : undefined;
+function extend(start: Source | undefined, edge: Edge): Source {
   return {
-    before: path?.before ?? (start as Resource),
-    strength: path?.strength === 'ready' ? 'ready' : edge.strength,
-    reason: path?.reason || edge.reason,
-    isFirm: (path?.isFirm ?? true) && isFirm(edge),
-    mustHold: (path?.mustHold ?? true) && !edge.preference,
+    path: extended(start?.path, edge),
+    isFirm: (start?.isFirm ?? true) && isFirm(edge),
+    mustHold: (start?.mustHold ?? true) && !edge.preference,
   };
 }
 
@@ -109,39 +104,44 @@ export class ClusterNeeds {
 
   private needsAlong(unit: Unit, withGuesses: boolean): Need[] {
     // Many objects of one wave wait for one thing in one way, and one of them says it all.
-    const samples = new Map<Vertex, Map<number, Edge>>();
-    for (const edge of this.intoUnits.get(unit.name) ?? []) {
+    const samples = new Map<number, Map<Vertex, Edge>>();
+    this.intoUnits.get(unit.name)?.forEach((edge) => {
       const after = edge.after as Resource;
-      if (!(withGuesses || isFirm(edge) || bindsClaim(edge)) || !phaseOf(after.body)) continue;
+      if (!(withGuesses || isFirm(edge) || bindsClaim(edge)) || !phaseOf(after.body)) return;
       const way = Number(edge.strength === 'ready') + 2 * Number(isFirm(edge)) + 4 * Number(!edge.preference);
-      const key = this.stepOf(after) * 16 + way + 8 * Number(this.hangsWithout(edge));
-      if (!samples.has(edge.before)) samples.set(edge.before, new Map());
-      const known = samples.get(edge.before)!.get(key);
-      if (!known || compareNames(after, known.after as Resource) < 0) samples.get(edge.before)!.set(key, edge);
-    }
+      const alike = getOrInsert(
+        samples,
+        this.stepOf(after) * 16 + way + 8 * Number(this.hangsWithout(edge)),
+        () => new Map(),
+      );
+      const known = alike.get(edge.before);
+      if (!known || compareNames(after, known.after as Resource) < 0) alike.set(edge.before, edge);
+    });
     const latest = new Map<string, Need>();
-    for (const edge of [...samples.values()].flatMap((byWay) => [...byWay.values()])) {
-      for (const source of this.pathsTo(edge)) {
+    const consider = (edge: Edge): void =>
+      this.pathsTo(edge).forEach((source) => {
         const need = (withGuesses || source.isFirm || bindsClaim(edge)) && this.needOf(unit, source, edge);
-        if (!need) continue;
+        if (!need) return;
         const key = `${this.stepOf(need.after)} ${need.provider.name} ${need.strength} ${need.isVital}`;
         const known = latest.get(key);
         if (!known || (this.compare(need.before, known.before) || compareNames(known.after, need.after)) > 0)
           latest.set(key, need);
-      }
-    }
+      });
+    samples.forEach((alike) => alike.forEach(consider));
     return [...latest.values()];
   }
 
-  private needOf(unit: Unit, { strength, reason, mustHold, ...source }: Source, last: Edge): Need | undefined {
-    const [before, after] = [this.holderFor(unit, source.before), last.after as Resource];
+  private needOf(unit: Unit, { path, mustHold }: Source, last: Edge): Need | undefined {
+    const { strength, reason } = path;
+    const before = this.holderFor(unit, path.before);
+    const after = last.after as Resource;
     const provider = this.objects.platform.unitOf(before);
     if (!provider || provider === unit || !phaseOf(before.body)) return undefined;
     // What serves several sites is installed before any of them.
     if (after.external && unit.site !== provider.site) return undefined;
     const gaveWay = !mustHold && this.stepOf(before) + Number(strength === 'ready') > this.stepOf(after);
     if (gaveWay && lineOf(unit) === lineOf(provider)) return undefined;
-    const isVital = /^(Namespace|CustomResourceDefinition)$/.test(before.kind) ? mustHold : this.hangsWithout(last);
+    const isVital = isNamespace(before) || isCrd(before) ? mustHold : this.hangsWithout(last);
     return { unit, provider, before, after, strength, reason, isVital };
   }
 
@@ -159,8 +159,8 @@ export class ClusterNeeds {
   }
 
   private pathsTo(edge: Edge): Source[] {
-    const starts = isResource(edge.before) ? [edge.before] : this.sourcesOf(edge.before);
-    return starts.map((start) => extend(start, edge));
+    if (isResource(edge.before)) return [extend(undefined, edge)];
+    return this.sourcesOf(edge.before).map((start) => extend(start, edge));
   }
 
   /** For each unit, the latest of its objects that the junction stands for. */
@@ -170,8 +170,9 @@ export class ClusterNeeds {
     this.sources.set(junction, []);
     const latest = new Map<string, Source>();
     for (const source of (this.intoJunctions.get(junction) ?? []).flatMap((edge) => this.pathsTo(edge))) {
-      const key = `${source.before.unit} ${source.strength} ${source.isFirm} ${source.mustHold}`;
-      if (!latest.has(key) || this.compare(source.before, latest.get(key)!.before) > 0) latest.set(key, source);
+      const { before, strength } = source.path;
+      const key = `${before.unit} ${strength} ${source.isFirm} ${source.mustHold}`;
+      if (!latest.has(key) || this.compare(before, latest.get(key)!.path.before) > 0) latest.set(key, source);
     }
     this.sources.set(junction, [...latest.values()]);
     return this.sources.get(junction)!;
@@ -180,8 +181,8 @@ export class ClusterNeeds {
   /** Of several units that have an object, the user's own serves it, or else one that it comes after anyway. */
   private holderFor(unit: Unit, resource: Resource): Resource {
     const { platform } = this.objects;
+    if (this.objects.copies.size === 0) return resource;
     const holders = this.objects.holdersOf(resource);
-    if (holders.length === 1) return resource;
     return (
       holders.find((holder) => holder.unit === unit.name) ??
       holders.find((holder) => platform.prerequisitesOf(unit).has(platform.unitOf(holder)!)) ??

@@ -1,10 +1,14 @@
 import { podTemplateOf } from '../model/pods';
-import { Edge } from './edge';
 import { Arc, compareArcs, Graph, Node } from './graph';
-import { Link, linksAlong } from './link';
+import { extended, Link, Path } from './link';
 
 function waits({ gap }: Arc): boolean {
   return gap > 0;
+}
+
+/** A need tells more than a preference, and a workload more than what supports it. */
+function interest({ from: { resource }, edge }: Arc): number {
+  return (edge.preference ?? 5) * 2 + Number(!resource || podTemplateOf(resource.body) !== undefined);
 }
 
 /**
@@ -13,7 +17,7 @@ function waits({ gap }: Arc): boolean {
  */
 export class Reasons {
   private readonly links = new Map<Node, Link>();
-  private readonly intoJunction = new Map<Node, Arc | undefined>();
+  private readonly intoJunction = new Map<Node, Path | undefined>();
 
   /** @param anchored whether a node's wave needs no link to explain it */
   public constructor(
@@ -67,51 +71,35 @@ export class Reasons {
     return this.links.get(node);
   }
 
-  /** The link that ends with this arc. */
-  public linkThrough(last: Arc): Link | undefined {
-    const path: Edge[] = [last.edge];
-    for (let node = last.from; !node.resource;) {
-      const arc = this.feeder(node);
-      if (!arc || path.includes(arc.edge)) return undefined;
-      path.unshift(arc.edge);
-      node = arc.from;
-    }
-    return linksAlong(path)[0];
-  }
-
   private choose(node: Node, arc: Arc): void {
-    const link = this.linkThrough(arc);
-    if (link) this.links.set(node, link);
+    const link = this.pathEndingWith(arc);
+    if (link) this.links.set(node, link as Link);
   }
 
-  private feeder(junction: Node): Arc | undefined {
-    if (!this.intoJunction.has(junction))
-      this.intoJunction.set(
-        junction,
-        this.best(junction.incoming, () => true),
-      );
-    return this.intoJunction.get(junction);
+  private pathEndingWith({ from, edge }: Arc): Path | undefined {
+    if (from.resource) return extended(undefined, edge);
+    if (!this.intoJunction.has(from)) {
+      // Set first, since junctions can form a loop.
+      this.intoJunction.set(from, undefined);
+      const feeder = this.best(from.incoming, () => true);
+      this.intoJunction.set(from, feeder && this.pathEndingWith(feeder));
+    }
+    const start = this.intoJunction.get(from);
+    return start && extended(start, edge);
   }
 
   private holds({ from, to, gap }: Arc): boolean {
     return this.waves[from.id] > -Infinity && this.waves[from.id] + gap <= this.waves[to.id];
   }
 
-  /** The latest. Among equals, a need tells more than a preference, and a workload more than what supports it. */
+  /** The latest, and among equals the most telling. */
   private best(arcs: readonly Arc[], eligible: (arc: Arc) => boolean): Arc | undefined {
-    const interest = ({ from: { resource }, edge }: Arc): number =>
-      (edge.preference ?? 5) * 2 + Number(!resource || podTemplateOf(resource.body) !== undefined);
     let best: Arc | undefined;
-    for (const arc of arcs) {
-      if (!eligible(arc) || !this.holds(arc)) continue;
-      if (
-        !best ||
-        (this.waves[arc.from.id] - this.waves[best.from.id] ||
-          interest(arc) - interest(best) ||
-          compareArcs(best, arc)) > 0
-      )
-        best = arc;
-    }
+    for (const arc of arcs) if (eligible(arc) && this.holds(arc) && (!best || this.compare(arc, best) > 0)) best = arc;
     return best;
+  }
+
+  private compare(a: Arc, b: Arc): number {
+    return this.waves[a.from.id] - this.waves[b.from.id] || interest(a) - interest(b) || compareArcs(b, a);
   }
 }

@@ -1,10 +1,10 @@
-import { Phase, PHASES } from '../deployer';
-import { ARGO_HOOK, ARGO_HOOK_DELETE_POLICY } from './annotations';
-import { HELM_HOOK, HELM_HOOK_DELETE_POLICY } from '../helm/annotations';
-import { helmHookTypes } from '../helm';
-import { listAnnotation } from '../../manifest/annotations';
-import { KubeObject } from '../../manifest/json';
+import { itemsOf, listAnnotation } from '../../manifest/annotations';
+import { KubeObject, memoize, text } from '../../manifest/json';
 import { withAnnotations } from '../../manifest/resource';
+import { Phase, PHASES } from '../deployer';
+import { helmHookTypesIn } from '../helm';
+import { HELM_HOOK, HELM_HOOK_DELETE_POLICY } from '../helm/annotations';
+import { ARGO_HOOK, ARGO_HOOK_DELETE_POLICY } from './annotations';
 
 export const ARGO_HOOK_TYPES: readonly string[] = [...PHASES, 'SyncFail', 'Skip', 'PreDelete', 'PostDelete'];
 
@@ -27,21 +27,24 @@ const HELM_PHASES = new Map<string, Phase>([
   ['post-upgrade', 'PostSync'],
 ]);
 
-/** Undefined for an ordinary object. */
-export function hookOf(body: KubeObject): Hook | undefined {
-  const annotations = body.metadata?.annotations;
-  if (annotations?.[ARGO_HOOK] === undefined && annotations?.[HELM_HOOK] === undefined) return undefined;
-  const argo = listAnnotation(body, ARGO_HOOK);
-  const helm = helmHookTypes(body);
+function readHook(ofArgo: unknown, helm: readonly string[]): Hook | undefined {
+  const argo = itemsOf(text(ofArgo));
   if (helm.length > 0 && !argo.some((type) => ARGO_HOOK_TYPES.includes(type))) {
-    return {
-      writtenFor: 'helm',
-      types: helm,
-      phases: PHASES.filter((phase) => helm.some((type) => HELM_PHASES.get(type) === phase)),
-    };
+    const phases = PHASES.filter((phase) => helm.some((type) => HELM_PHASES.get(type) === phase));
+    return { writtenFor: 'helm', types: helm, phases };
   }
-  if (annotations[ARGO_HOOK] === undefined) return undefined;
+  if (ofArgo === undefined) return undefined;
   return { writtenFor: 'argo-cd', types: argo, phases: PHASES.filter((phase) => argo.includes(phase)) };
+}
+
+/** By the values of the two annotations. Each hook is asked about dozens of times, and there are few spellings. */
+const hooksBy = memoize((argo: unknown) => memoize((helm: unknown) => readHook(argo, helmHookTypesIn(helm))));
+
+/** Undefined for an ordinary object. */
+export function hookOf({ metadata }: KubeObject): Hook | undefined {
+  const argo = metadata?.annotations?.[ARGO_HOOK];
+  const helm = metadata?.annotations?.[HELM_HOOK];
+  return argo === undefined && helm === undefined ? undefined : hooksBy(argo)(helm);
 }
 
 /** The first phase in which an install applies the object, or undefined if it never does. */

@@ -1,15 +1,19 @@
-import { listAnnotation } from '../../manifest/annotations';
-import { KubeObject } from '../../manifest/json';
+import { itemsOf } from '../../manifest/annotations';
+import { KubeObject, memoize, text } from '../../manifest/json';
 import { annotationOf, withAnnotations } from '../../manifest/resource';
 import { HELM_HOOK, HELM_RESOURCE_POLICY } from './annotations';
 
 /** The fix of a finding about an object that should be no hook. */
 export const REMOVE_HELM_HOOK = `remove its ${HELM_HOOK} annotation`;
 
-/** Helm's hook types, without `crd-install`, which marks an ordinary object. */
-export function helmHookTypes(body: KubeObject): string[] {
-  const types = listAnnotation(body, HELM_HOOK);
+/** The types in a value of Helm's hook annotation. None with `crd-install`, which marks an ordinary object. */
+export const helmHookTypesIn = memoize((value: unknown): readonly string[] => {
+  const types = itemsOf(text(value));
   return types.includes('crd-install') ? [] : types;
+});
+
+export function helmHookTypes(body: KubeObject): readonly string[] {
+  return helmHookTypesIn(body.metadata?.annotations?.[HELM_HOOK]);
 }
 
 export function withoutHelmHook(body: KubeObject): KubeObject {
