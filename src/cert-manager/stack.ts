@@ -1,7 +1,7 @@
 // The stack adds issuers, and each issuer takes its stack, so the four classes share a file.
 import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
-import { checkedArguments, checkedProps, shapedProps } from '../chart/checked-props';
+import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { findObject } from '../chart/find-object';
 import { flagOf } from '../checks/certificates/solvers';
 import { useChartOf } from '../common/emit';
@@ -84,10 +84,10 @@ export interface IssuerProps extends IssuerOptions {
   readonly name: string;
 }
 
-/** What the base class needs, before there is a construct on which to report bad props. */
+/** What the base class needs. A value of the wrong type is left for the subclass to report, with its other props. */
 function identityOf(props: IssuerProps): ExistingIssuerProps {
-  const { name, namespace } = shapedProps<IssuerProps>('IssuerProps', props);
-  return { name, namespace };
+  const { name, namespace } = record(props);
+  return { name: text(name), namespace: typeof namespace === 'string' ? namespace : undefined };
 }
 
 /** An issuer whose certificates sign themselves, which is how a root CA begins. */

@@ -24,11 +24,6 @@ function readProps<Props>(check: ShapeCheck, type: NameOf<'struct'>, given: unkn
   return (check.struct(type, given ?? {}, '') ?? new ShapeCheck().struct(type, {}, '')) as Props;
 }
 
-/** What `checkedProps` will return, for a constructor that needs its props before it has called `super`. */
-export function shapedProps<Props>(type: NameOf<'struct'>, given: Props | undefined): Props {
-  return readProps(new ShapeCheck(), type, given);
-}
-
 /**
  * A copy of a construct's props in which every value is of its declared type. What is wrong stops synthesis.
  *
