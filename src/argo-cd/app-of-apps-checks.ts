@@ -5,12 +5,12 @@ import { Problem } from '../chart/declarations';
 import { ChartUnit } from '../chart/handover';
 import { everyRegistered } from '../common/neighbours';
 import { keyOf, labelOf } from '../manifest/resource';
+import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
 import { destinationOf, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdProjectOptions } from './app';
 import { Child, isWaveChart } from './children';
-import { HEALTH_CHECK_KEY } from './health-check';
 import { ArgoCdRepository } from './repository';
 
 export const UNORDERED_CHILDREN: Problem = {
@@ -18,7 +18,7 @@ export const UNORDERED_CHILDREN: Problem = {
   cause:
     'charts depend on each other, and Argo CD orders Applications only with a health check that this app does not ' +
     'install',
-  fix: `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${HEALTH_CHECK_KEY}, then waive this warning`,
+  fix: `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${APPLICATION_HEALTH_KEY}, then waive this warning`,
 };
 
 export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {

@@ -36,7 +36,7 @@ import { lostCredentialProblems } from './content-guards';
 import { AWAITED } from './health-check';
 import { DEFAULT_NAMESPACE } from './installed';
 import { argoCdOf } from './member';
-import { projectOf, rulesOf } from './project-checks';
+import { createsNamespace, projectOf } from './project-checks';
 import { withoutFinalSlash } from './project-rules';
 import { ArgoCdSource } from './source';
 import { ArgoCdRetry } from './sync-props';
@@ -201,10 +201,8 @@ export class ArgoCdAppOfApps extends Construct {
   }
 
   private handoverOf(options: ArgoCdChartOptions): { sync: Sync; after: Chart[] } {
-    const { project, destinationNamespace, managedNamespaceMetadata, syncOptions } = options;
-    const known = projectOf(this, options, this.root.namespace);
-    const isPermitted = !known || rulesOf(known).permitsKind('', 'Namespace', destinationNamespace!, true);
-    const creates = syncOptions?.createNamespace ?? (managedNamespaceMetadata !== undefined || isPermitted);
+    const { project, destinationNamespace } = options;
+    const creates = createsNamespace(options, destinationNamespace!, projectOf(this, options, this.root.namespace));
     return {
       sync: { destination: remoteClusterOf(options), namespace: destinationNamespace, createsNamespace: creates },
       after: [Chart.of(this), ...(project ? [Chart.of(project)] : [])],

@@ -14,8 +14,8 @@ import { ArgoCdMemberProps } from './argo-cd';
 import { ignoredFieldsFor, overriddenNamespaceProblems, overwrittenCrdProblems } from './content-guards';
 import { argoCdOf, joinArgoCd, outsideArgoCd } from './member';
 import { ArgoCdProject } from './project';
-import { applicationProblems, contentProblems, projectOf, rulesOf } from './project-checks';
-import { LOCAL_CLUSTER } from './project-rules';
+import { applicationProblems, contentProblems, createsNamespace, projectOf } from './project-checks';
+import { destinationSpec } from './project-rules';
 import { ArgoCdSource, SourceDefinition } from './source';
 import { checkSource } from './source-checks';
 import { sourceFields } from './source-spec';
@@ -171,18 +171,13 @@ export class ArgoCdApp extends Construct {
 
   private spec(definitions: readonly SourceDefinition[]): unknown {
     const { destinationServer, destinationCluster, destinationNamespace } = this.props;
-    const { project } = this;
     const ignoreDifferences = [...(this.props.ignoreDifferences ?? []), ...ignoredFieldsFor(this.contents)];
-    const mayCreateNamespace = !project || rulesOf(project).permitsKind('', 'Namespace', destinationNamespace, true);
+    const createNamespace = createsNamespace(this.props, destinationNamespace, this.project);
     return toJson_ApplicationSpec({
       project: this.projectName,
       ...sourceFields(definitions, (values) => resolveExactly(values, this.apiObject)),
-      destination: {
-        server: destinationServer ?? (destinationCluster ? undefined : LOCAL_CLUSTER.server),
-        name: destinationCluster,
-        namespace: destinationNamespace,
-      },
-      ...syncFields({ ...this.props, ignoreDifferences }, mayCreateNamespace),
+      destination: destinationSpec(destinationServer, destinationCluster, destinationNamespace),
+      ...syncFields({ ...this.props, ignoreDifferences }, createNamespace),
     });
   }
 

@@ -8,10 +8,12 @@ import { reportWarning } from '../chart/problems';
 import { emitNamespace, retain, useChartOf } from '../common/emit';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { ConfigurableIngress, ConfigurableIngressProps, ICertificateResolver } from '../ingress';
+import { ConfigurableIngress, ConfigurableIngressProps } from '../ingress';
+import { resolverOf } from '../ingress/controller';
 import { isRecord } from '../manifest/json';
 import { DNS_LABEL } from '../manifest/syntax';
-import { HEALTH_CHECK, HEALTH_CHECK_KEY } from './health-check';
+import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
+import { HEALTH_CHECK } from './health-check';
 import { ArgoCdInstall } from './install';
 import { DEFAULT_NAMESPACE, InstalledObjects } from './installed';
 
@@ -154,9 +156,7 @@ export class ArgoCd extends Construct {
         `remove ${prop}`,
       );
     }
-    const https = props.tls
-      ? props.tls._source?.type !== 'none'
-      : (props.controller as ICertificateResolver | undefined)?.resolverName !== undefined;
+    const https = props.tls ? props.tls._source?.type !== 'none' : resolverOf(props.controller) !== undefined;
     if (!https && !props.tls) {
       check.refuse(
         'argo-cd-without-tls',
@@ -190,7 +190,7 @@ export class ArgoCd extends Construct {
 
   /** @internal */
   public get _hasHealthCheck(): boolean {
-    return this.installed?.setting('argocd-cm', HEALTH_CHECK_KEY) === HEALTH_CHECK;
+    return this.installed?.setting('argocd-cm', APPLICATION_HEALTH_KEY) === HEALTH_CHECK;
   }
 
   private serveBehindIngress(installed: InstalledObjects, host: string | undefined, https: boolean): void {
@@ -208,8 +208,8 @@ export class ArgoCd extends Construct {
         "use upstream's install.yaml or Helm chart, with configs.cm.create left on",
       );
     }
-    if (installed.setting('argocd-cm', HEALTH_CHECK_KEY) === undefined)
-      installed.set('argocd-cm', HEALTH_CHECK_KEY, HEALTH_CHECK);
+    if (installed.setting('argocd-cm', APPLICATION_HEALTH_KEY) === undefined)
+      installed.set('argocd-cm', APPLICATION_HEALTH_KEY, HEALTH_CHECK);
     if (this.namespace !== DEFAULT_NAMESPACE) installed.rebindTo(this.namespace);
     // Deleting the CRD would delete every Application, and with some of them their objects.
     installed.ofKind('CustomResourceDefinition').forEach(retain);

@@ -2,8 +2,6 @@
 export const AWAITED = 'cdk8s-waves/awaited';
 export type Awaited = 'nothing' | 'all-but-last-wave' | 'everything';
 
-export const HEALTH_CHECK_KEY = 'resource.customizations.health.argoproj.io_Application';
-
 /** Argo CD runs this without Lua's string library. */
 export const HEALTH_CHECK = `local status = obj.status or {}
 local health = (status.health or {}).status or "Progressing"

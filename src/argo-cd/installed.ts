@@ -16,7 +16,7 @@ export class InstalledObjects {
   public constructor(private readonly manifests: Manifests) {}
 
   public configMap(name: string): ApiObject | undefined {
-    return this.manifests.apiObjects.find((object) => object.kind === 'ConfigMap' && object.name === name);
+    return this.ofKind('ConfigMap').find((object) => object.name === name);
   }
 
   public setting(configMap: string, key: string): unknown {

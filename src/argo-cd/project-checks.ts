@@ -8,6 +8,7 @@ import type { ArgoCdProject } from './project';
 import { ProjectRules } from './project-rules';
 import { hasCredentials } from './repo-url';
 import type { ArgoCdRepository } from './repository';
+import { ArgoCdSyncProps } from './sync-props';
 
 function forbidden(project: ArgoCdProject, what: string, fix: string): Problem {
   return {
@@ -34,6 +35,16 @@ export function rulesOf(project: ArgoCdProject): ProjectRules {
   const repositories = everyRegistered<ArgoCdRepository>(project, 'repository');
   const ownRepos = repositories.flatMap((repository) => repository._sourcesFor(project));
   return new ProjectRules(project.apiObject.toJson(), ownRepos);
+}
+
+/** Whether an Application has Argo CD create its destination. Unless told, it does where its project permits that. */
+export function createsNamespace(
+  { syncOptions, managedNamespaceMetadata }: ArgoCdSyncProps,
+  namespace: string,
+  project: ArgoCdProject | undefined,
+): boolean {
+  const isPermitted = !project || rulesOf(project).permitsKind('', 'Namespace', namespace, true);
+  return syncOptions?.createNamespace ?? (managedNamespaceMetadata !== undefined || isPermitted);
 }
 
 function sourceFix(rules: ProjectRules, url: string): string {

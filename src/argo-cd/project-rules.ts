@@ -3,7 +3,7 @@ import { matchesGlob } from '../manifest/glob';
 import { normalizeRepoUrl } from './repo-url';
 
 /** The cluster that Argo CD runs in, which it knows by both. */
-export const LOCAL_CLUSTER = { server: 'https://kubernetes.default.svc', name: 'in-cluster' } as const;
+const LOCAL_CLUSTER = { server: 'https://kubernetes.default.svc', name: 'in-cluster' } as const;
 
 /** Of another cluster, an Application gives either the server or the name. Only Argo CD knows the other. */
 export interface Cluster {
@@ -14,6 +14,15 @@ export interface Cluster {
 /** Argo CD's own cluster with both its server and its name, and any other as it is given. */
 export function asKnown<C extends Cluster>(cluster: C): C | typeof LOCAL_CLUSTER {
   return cluster.server === LOCAL_CLUSTER.server || cluster.name === LOCAL_CLUSTER.name ? LOCAL_CLUSTER : cluster;
+}
+
+/** An Application's destination, or a project's. With neither a server nor a name, it is Argo CD's own cluster. */
+export function destinationSpec(
+  server: string | undefined,
+  name: string | undefined,
+  namespace: string,
+): Cluster & { namespace: string } {
+  return { server: server ?? (name ? undefined : LOCAL_CLUSTER.server), name, namespace };
 }
 
 export const isDenial = (pattern: string): boolean => pattern.startsWith('!');

@@ -6,11 +6,11 @@ import { ExactObject } from '../chart/exact-object';
 import { warnLater } from '../chart/problems';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
+import { compileGlob } from '../manifest/glob';
 import { Syntax } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
-import { compileGlob } from '../manifest/glob';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
-import { isRegularExpression, LOCAL_CLUSTER } from './project-rules';
+import { destinationSpec, isRegularExpression } from './project-rules';
 import { projectWarnings } from './project-warnings';
 import { hasCredentials, normalizeRepoUrl } from './repo-url';
 
@@ -101,8 +101,8 @@ function checkProject(check: PropChecker, props: ArgoCdProjectProps): void {
   if (repos.length < props.sourceRepos.length)
     check.refuse('credentials-in-url', 'an entry of sourceRepos has a user name or password in it', 'take it out');
   check.each('invalid-glob', 'an entry of sourceRepos', repos, REPO_PATTERN);
-  for (const pattern of props.sourceNamespaces?.filter((entry) => !isRegularExpression(entry)) ?? [])
-    check.syntax('invalid-glob', 'an entry of sourceNamespaces', pattern, PATTERN);
+  const namespaces = props.sourceNamespaces?.filter((entry) => !isRegularExpression(entry));
+  check.each('invalid-glob', 'an entry of sourceNamespaces', namespaces, PATTERN);
   props.destinations.forEach((destination, index) => {
     for (const field of ['namespace', 'server', 'cluster'] as const)
       check.syntax('invalid-glob', `destinations[${index}].${field}`, destination[field], PATTERN);
@@ -156,11 +156,7 @@ export class ArgoCdProject extends Construct {
           sourceRepos: distinct(props.sourceRepos),
           sourceNamespaces: distinct(props.sourceNamespaces),
           destinations: distinct(
-            props.destinations.map(({ namespace, server, cluster }) => ({
-              server: server ?? (cluster ? undefined : LOCAL_CLUSTER.server),
-              name: cluster,
-              namespace,
-            })),
+            props.destinations.map(({ server, cluster, namespace }) => destinationSpec(server, cluster, namespace)),
           ),
           clusterResourceWhitelist: kinds(props.allowedClusterKinds),
           clusterResourceBlacklist: kinds(props.deniedClusterKinds),

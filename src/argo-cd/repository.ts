@@ -1,10 +1,11 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkedProps } from '../chart/checked-props';
-import { useChartOf, emit } from '../common/emit';
+import { emit, useChartOf } from '../common/emit';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
-import { RETAIN, syncOptionAnnotations } from '../deployers/argo-cd/sync-options';
+import { RETAIN, SERVER_SIDE_APPLY, syncOptionAnnotations } from '../deployers/argo-cd/sync-options';
+import { SECRET_TYPE_LABEL } from '../model/ecosystems/argo-cd';
 import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
 import { ArgoCdProject } from './project';
@@ -83,9 +84,9 @@ export class ArgoCdRepository extends Construct {
       metadata: {
         name: secretName,
         namespace,
-        labels: { 'argocd.argoproj.io/secret-type': matchPrefix ? 'repo-creds' : 'repository' },
+        labels: { [SECRET_TYPE_LABEL]: matchPrefix ? 'repo-creds' : 'repository' },
         annotations: {
-          ...syncOptionAnnotations(['ServerSideApply=true', ...RETAIN]),
+          ...syncOptionAnnotations([SERVER_SIDE_APPLY, ...RETAIN]),
           // A server-side apply takes over, and then deletes, all fields of whoever owns this annotation. So we own it.
           'kubectl.kubernetes.io/last-applied-configuration': '{"apiVersion":"v1","kind":"Secret"}',
         },

@@ -4,7 +4,7 @@ import { PropChecker } from '../common/prop-checker';
 import { inSeconds, secondsOf } from '../common/seconds';
 import { matching } from '../common/syntax';
 import { isKnownClusterScoped } from '../manifest/kinds';
-import { LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
+import { Syntax } from '../manifest/syntax';
 import { ArgoCdIgnoredFieldsProps } from './ignored-fields';
 import { groupFix, hasWildcard } from './patterns';
 import { ArgoCdNamespaceMetadata, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
@@ -55,12 +55,12 @@ function ignoreRules(props: ArgoCdSyncProps): ArgoCdIgnoredFieldsProps[] {
 
 export function syncFields(
   props: ArgoCdSyncProps,
-  mayCreateNamespace: boolean,
+  createNamespace: boolean,
 ): Pick<ApplicationSpec, 'syncPolicy' | 'ignoreDifferences' | 'revisionHistoryLimit'> {
   const rules = ignoreRules(props);
   const managedNamespaceMetadata = props.managedNamespaceMetadata && namespaceMetadata(props.managedNamespaceMetadata);
   const defaults: ArgoCdSyncOptions = {
-    createNamespace: mayCreateNamespace || managedNamespaceMetadata !== undefined,
+    createNamespace,
     respectIgnoreDifferences: (props.ignoreDifferences ?? []).some((fields) => fields._mustBeKept),
   };
   const options = props.syncOptions ?? {};
@@ -133,11 +133,8 @@ function checkNamespaceMetadata(check: PropChecker, { managedNamespaceMetadata, 
     const cause = 'managedNamespaceMetadata is set, but Argo CD reads it only with syncOptions.createNamespace';
     check.refuse('conflicting-props', cause, 'remove one of them');
   }
-  const { labels = {}, annotations = {} } = managedNamespaceMetadata;
-  for (const key of Object.keys({ ...labels, ...annotations })) {
-    check.name('a key of managedNamespaceMetadata', key, QUALIFIED_NAME);
-  }
-  for (const key of Object.keys(labels)) check.name(`managedNamespaceMetadata.labels.${key}`, labels[key], LABEL_VALUE);
+  check.labels('managedNamespaceMetadata.labels', managedNamespaceMetadata.labels);
+  check.annotations('managedNamespaceMetadata.annotations', managedNamespaceMetadata.annotations);
 }
 
 export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {

@@ -1,7 +1,8 @@
 import { SecretKeyRef } from '../common/props';
-import { IIngressController } from '../ingress/controller';
+import { IIngressController, resolverOf } from '../ingress/controller';
 import { Untyped } from '../manifest/json';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
+import { ENTRY_POINTS, PRIORITY } from '../model/routes/traefik-references';
 import { checkFactories } from '../props/factories';
 
 /** Which hosts a solver answers for. Of several that match, cert-manager takes the most specific, then the first. */
@@ -234,13 +235,13 @@ checkFactories('AcmeSolver', AcmeSolver);
 
 /** What a solver's Ingress must say to a Traefik. */
 function templateFor(controller?: IIngressController, className?: string): object | undefined {
-  const hasResolver = controller !== undefined && 'resolverName' in controller;
+  const hasResolver = resolverOf(controller) !== undefined;
   if (!hasResolver && controller?.dialect?.name !== 'traefik' && className !== 'traefik') return undefined;
   const annotations = {
     // Above every route of the host, also one whose guard has raised its priority.
-    'traefik.ingress.kubernetes.io/router.priority': '2000000',
+    [PRIORITY]: '2000000',
     // A resolver would order a second certificate for a host that it found on the HTTPS entry point.
-    ...(hasResolver && { 'traefik.ingress.kubernetes.io/router.entrypoints': 'web' }),
+    ...(hasResolver && { [ENTRY_POINTS]: 'web' }),
   };
   return { metadata: { annotations } };
 }

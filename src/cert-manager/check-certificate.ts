@@ -1,12 +1,12 @@
-import { isIP } from 'node:net';
 import { Construct } from 'constructs';
+import { isIP } from 'node:net';
 import { PropChecker } from '../common/prop-checker';
 import { secondsOf } from '../common/seconds';
-import { matching } from '../common/syntax';
+import { matching, oneOf } from '../common/syntax';
 import { DNS_LABEL, HOST, Syntax } from '../manifest/syntax';
 import { CertificateOptions } from './certificate-options';
 
-const USAGES = [
+const USAGE = oneOf(
   'signing',
   'digital signature',
   'content commitment',
@@ -30,9 +30,8 @@ const USAGES = [
   'ocsp signing',
   'microsoft sgc',
   'netscape sgc',
-];
+);
 
-const USAGE: Syntax = { expected: `one of: ${USAGES.join(', ')}`, accepts: (value) => USAGES.includes(value) };
 const IP_ADDRESS: Syntax = {
   expected: 'an IPv4 or IPv6 address with no prefix length or zone',
   accepts: (value) => isIP(value) !== 0 && !value.includes('%'),

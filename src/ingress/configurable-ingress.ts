@@ -8,7 +8,7 @@ import { list, record } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
 import { LEGACY_CLASS } from '../model/references/routes';
 import { mergeAnnotations, userAnnotations } from './annotations';
-import { ICertificateResolver, IIngressController } from './controller';
+import { IIngressController, resolverOf } from './controller';
 import { IIngressDialect, IngressRequest } from './dialect';
 import { checkClaims, featuresOf } from './features';
 import { IngressDialect } from './ingress-dialect';
@@ -52,7 +52,8 @@ export class ConfigurableIngress extends Construct {
     checkLostGuards(check, props);
     props = checkedProps(this, 'ConfigurableIngressProps', props);
     const services = givenServices(props);
-    const tls = props.tls ?? defaultTls(props.controller);
+    const resolver = resolverOf(props.controller);
+    const tls = props.tls ?? (resolver ? IngressTls.fromResolver(resolver) : IngressTls.none());
     const dialect = props.dialect ?? props.controller?.dialect ?? IngressDialect.generic();
     const request = requestOf(this, props, tls, [...services.values()]);
 
@@ -118,11 +119,6 @@ function checkLostGuards(check: PropChecker, given: unknown): void {
   }
 }
 
-function defaultTls(controller: IIngressController | undefined): IngressTls {
-  const resolver = controller as ICertificateResolver | undefined;
-  return resolver?.resolverName !== undefined ? IngressTls.fromResolver(resolver) : IngressTls.none();
-}
-
 function requestOf(
   ingress: Construct,
   props: ConfigurableIngressProps,
@@ -141,9 +137,8 @@ function requestOf(
     check.name("a label's key", key, QUALIFIED_NAME);
     check.name(`label ${key}`, value, LABEL_VALUE);
   }
-  for (const { name: service, metadata } of services.filter(
-    (each) => (each.metadata.namespace ?? 'default') !== (namespace ?? 'default'),
-  )) {
+  for (const { name: service, metadata } of services) {
+    if ((metadata.namespace ?? 'default') === (namespace ?? 'default')) continue;
     const [its, ours] = [metadata.namespace, namespace].map((each) =>
       each === undefined ? 'no namespace' : `namespace ${each}`,
     );

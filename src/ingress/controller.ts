@@ -20,3 +20,9 @@ export interface ICertificateResolver {
   /** Whether it can get wildcard certificates, which takes DNS-01. */
   readonly supportsWildcards: boolean;
 }
+
+/** The controller itself, if it orders certificates. */
+export function resolverOf(controller: IIngressController | undefined): ICertificateResolver | undefined {
+  const resolver = controller as ICertificateResolver | undefined;
+  return resolver?.resolverName === undefined ? undefined : resolver;
+}

@@ -1,5 +1,5 @@
 export * from './configurable-ingress';
-export * from './controller';
+export type { ICertificateResolver, IIngressController } from './controller';
 export * from './dialect';
 export * from './dialect-options';
 export * from './ingress-dialect';

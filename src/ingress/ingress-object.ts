@@ -1,15 +1,9 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { emit, unlessEmpty } from '../common/emit';
-import { appendTo } from '../manifest/json';
-import { IngressRequest, IngressRule } from './dialect';
+import { groupBy } from '../manifest/json';
+import { IngressRequest } from './dialect';
 import { hostsOf } from './rules';
-
-export function rulesByHost(rules: readonly IngressRule[]): Map<string | undefined, IngressRule[]> {
-  const byHost = new Map<string | undefined, IngressRule[]>();
-  for (const rule of rules) appendTo(byHost, rule.host, rule);
-  return byHost;
-}
 
 /** Writes an Ingress. `request.annotations` are the final ones. */
 export function emitIngress(scope: Construct, id: string, request: IngressRequest): ApiObject {
@@ -24,7 +18,7 @@ export function emitIngress(scope: Construct, id: string, request: IngressReques
         request.tls && request.resolverName === undefined
           ? [{ hosts: unlessEmpty(hosts), secretName: request.tlsSecretName }]
           : undefined,
-      rules: [...rulesByHost(rules)].map(([host, paths]) => ({
+      rules: [...groupBy(rules, ({ host }) => host)].map(([host, paths]) => ({
         host,
         http: {
           paths: paths.map(({ path, pathType, serviceName, servicePort, servicePortName }) => ({

@@ -1,6 +1,7 @@
 import { LOOKS_SECRET, VARIABLE } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
 import { SecretKeyRef } from '../common/props';
+import { matching } from '../common/syntax';
 import { checkFactories } from '../props/factories';
 import { Flags, under } from './arguments';
 
@@ -27,6 +28,7 @@ export interface TraefikDns01Options {
 
 /** A new pod orders at once, before its Service leads to it, and does not repeat an order that failed. */
 const STARTUP_DELAY = '10s';
+const NAMESERVER = matching(/^[\w.:[\]-]+$/, 'host:port, such as 1.1.1.1:53');
 
 /** How Traefik's own resolver proves that it controls a host. */
 export class TraefikChallenge {
@@ -62,12 +64,9 @@ export class TraefikChallenge {
   /** @internal */
   public _check(check: PropChecker, reserved: readonly string[]): void {
     if (!this._dns) return;
-    const { provider, credentials = {}, settings = {}, nameservers = [] } = this._dns;
+    const { provider, credentials = {}, settings = {}, nameservers } = this._dns;
     check.name('challenge.provider', provider);
-    for (const server of nameservers.filter((value) => !/^[\w.:[\]-]+$/.test(value))) {
-      const cause = `challenge.nameservers has ${JSON.stringify(server)}`;
-      check.refuse('invalid-host', cause, 'use host:port, such as 1.1.1.1:53');
-    }
+    check.each('invalid-host', 'challenge.nameservers', nameservers, NAMESERVER);
     const taken = new Set(reserved);
     for (const name of [...Object.keys(credentials), ...Object.keys(settings)]) {
       if (!VARIABLE.accepts(name) || taken.has(name)) {

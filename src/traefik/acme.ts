@@ -1,6 +1,7 @@
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
+import { reportError } from '../chart/problems';
 import {
   ACME_FILES,
   ACME_POD_LABEL,
@@ -77,9 +78,7 @@ export function checkAcme(scope: Construct, settings: Settings, acme: Acme): voi
   check.wholeNumber('certificateDuration in hours', certificateDuration && hoursOf(certificateDuration), 1);
   acme.challenge._check(check, [STORE_VARIABLE, EAB_VARIABLE]);
   for (const prop of ['autoscaling', 'daemonSet'] as const) {
-    if (!settings[prop]) continue;
-    const { id, cause, fix } = secondWriter(`${prop} is set`);
-    check.refuse(id, cause, fix);
+    if (settings[prop]) reportError(scope, secondWriter(`${prop} is set`));
   }
 
   for (const flag of settings.extraArgs.map(flagNameOf)) {

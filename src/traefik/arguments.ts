@@ -15,7 +15,7 @@ export function valueAmong(args: readonly string[], name: string): string | unde
   return argument && (/=(.*)/s.exec(argument)?.[1] ?? 'true');
 }
 
-export function toArguments(flags: Flags, additional: readonly string[] = []): string[] {
+export function toArguments(flags: Flags, additional: readonly string[]): string[] {
   const replaced = new Set(additional.map(flagNameOf));
   const own = Object.entries(flags).filter(([name, value]) => value !== undefined && !replaced.has(name.toLowerCase()));
   return [...own.map(([name, value]) => `--${name}=${value}`), ...additional];

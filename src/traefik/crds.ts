@@ -4,6 +4,7 @@ import { isIncomplete, reportError } from '../chart/problems';
 import { BOOLEAN, compactCrd, INTEGER, open, Schema, STRING, STRING_MAP, STRINGS } from '../common/compact-crd';
 import { emitFallback, retain } from '../common/emit';
 import { KubeObject } from '../manifest/json';
+import { TRAEFIK_GROUP } from '../model/routes/traefik-references';
 import { checkFactories } from '../props/factories';
 
 const DURATION: Schema = { 'x-kubernetes-int-or-string': true };
@@ -26,7 +27,7 @@ const SERVERS_TRANSPORT = open({
 });
 
 function crd(kind: string, spec: Schema = open()): KubeObject {
-  return compactCrd({ group: 'traefik.io', version: 'v1alpha1', kind, scope: 'Namespaced', spec });
+  return compactCrd({ group: TRAEFIK_GROUP, version: 'v1alpha1', kind, scope: 'Namespaced', spec });
 }
 
 /** All ten, because Traefik's CRD provider serves nothing until it can watch every one of them. */
@@ -70,7 +71,7 @@ function emitCompact(scope: Construct): void {
 }
 
 function isTraefikCrd({ kind, spec }: KubeObject): boolean {
-  return kind === 'CustomResourceDefinition' && spec?.group === 'traefik.io';
+  return kind === 'CustomResourceDefinition' && spec?.group === TRAEFIK_GROUP;
 }
 
 function emitUpstream(scope: Construct, source: ManifestSource): void {

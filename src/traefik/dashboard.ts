@@ -4,10 +4,9 @@ import { PropChecker } from '../common/prop-checker';
 import { oneHost } from '../common/syntax';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { warnOfHiddenClients } from '../ingress/dialects/shared';
-import { addSteps, idOf, TRAEFIK_API } from '../ingress/dialects/traefik/objects';
+import { addSteps, idOf, routeClassAnnotations, TRAEFIK_API } from '../ingress/dialects/traefik/objects';
 import { IngressMiddleware } from '../ingress/middleware';
 import { isGuard, stepsOf } from '../ingress/steps';
-import { LEGACY_CLASS } from '../model/references/routes';
 import { bindCertificate, TlsOwner, TraefikCertificate } from './tls';
 
 /** Where Traefik's dashboard and its read-only API are served, and who may see them. */
@@ -30,9 +29,8 @@ export interface TraefikDashboardOptions {
 
 /** What the dashboard needs to know of its Traefik. */
 export interface DashboardOwner extends TlsOwner {
-  /** Unset for the class that Traefik assumes. */
-  readonly routeClass?: string;
-  readonly allowCrossNamespace?: boolean;
+  readonly routeClass: string;
+  readonly allowCrossNamespace: boolean;
   readonly entryPoints: readonly HttpEntryPoint[];
 }
 
@@ -78,12 +76,10 @@ export function emitDashboard(parent: Construct, options: TraefikDashboardOption
     certificate &&
     bindCertificate(scope, certificate, { ...owner, prop: 'dashboard.certificate', purpose: 'dashboard' });
   const services = [{ kind: 'TraefikService', name: 'api@internal' }];
-  // CRDs from before Traefik 3.7, such as those that k3s may have, refuse spec.ingressClassName.
-  const annotations = owner.routeClass === undefined ? undefined : { [LEGACY_CLASS]: owner.routeClass };
   new ExactObject(scope, 'route', {
     apiVersion: TRAEFIK_API,
     kind: 'IngressRoute',
-    metadata: { ...metadata, annotations },
+    metadata: { ...metadata, annotations: routeClassAnnotations(owner.routeClass) },
     spec: {
       entryPoints: [entryPoint],
       routes: [{ kind: 'Rule', match: `Host(\`${host}\`)`, priority: PRIORITY, middlewares: references, services }],

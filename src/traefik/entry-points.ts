@@ -104,7 +104,7 @@ export function socketsOf(entryPoint: EntryPoint): Socket[] {
   return [own, { ...own, name: `${own.name.slice(0, 12).replace(/-$/, '')}-h3`, protocol: 'UDP' }];
 }
 
-export function listenersOf(given: Record<string, TraefikEntryPoint> = {}, extraArgs: string[] = []): Listeners {
+export function listenersOf(given: Record<string, TraefikEntryPoint>, extraArgs: string[]): Listeners {
   const movedPort = (name: string): number | undefined => {
     const port = Number(ADDRESS.exec(valueAmong(extraArgs, `entrypoints.${name}.address`) ?? '')?.[2]);
     return isPort(port) ? port : undefined;

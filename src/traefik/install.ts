@@ -6,7 +6,7 @@ import { Waves } from '../chart/waves';
 import { emit, emitNamespace } from '../common/emit';
 import { emitServiceMonitor, MetricsOptions } from '../common/metrics';
 import { emitNetworkPolicy, NetworkPolicyOptions } from '../common/network-policy';
-import { ICertificateResolver, IIngressController } from '../ingress/controller';
+import { IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { IngressDialect } from '../ingress/ingress-dialect';
@@ -30,7 +30,7 @@ export function install(
   scope: Construct & IIngressController,
   settings: Settings,
   flags: () => Flags,
-  acme?: { store: StorePod; resolver: ICertificateResolver },
+  store?: StorePod,
 ): { workload: ApiObject; service: ApiObject } {
   const { namespace, metadata, labels } = settings;
   emitNamespace(scope, namespace);
@@ -39,19 +39,17 @@ export function install(
   emitIngressClasses(scope, settings);
 
   const args = Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) });
-  const workload = emitWorkload(scope, settings, args, acme?.store);
+  const workload = emitWorkload(scope, settings, args, store);
   const [service] = settings.allServices.map((each) => {
     const object = emitService(scope, each, namespace, labels);
     validateLater(scope, () => proxyProtocolProblems(each, object, workload));
     return object;
   });
 
-  const routeClass = routeClassOf(settings);
   const owner: DashboardOwner = {
+    controller: scope,
     metadata,
-    resolver: acme?.resolver,
-    allowHttp01Challenges: () => scope.allowHttp01Challenges(),
-    routeClass: routeClass === STOCK_CLASS ? undefined : routeClass,
+    routeClass: routeClassOf(settings),
     allowCrossNamespace:
       settings.allowCrossNamespace ??
       valueAmong(settings.extraArgs, 'providers.kubernetescrd.allowcrossnamespace') === 'true',

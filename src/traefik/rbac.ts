@@ -1,8 +1,9 @@
 import { Construct } from 'constructs';
 import { accountAnnotationsOf } from '../common/cloud-identity';
 import { emit } from '../common/emit';
-import { grant, READ, Rule, rule } from '../common/rbac';
+import { grant, READ, rule, Rule } from '../common/rbac';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
+import { TRAEFIK_GROUP } from '../model/routes/traefik-references';
 import { TRAEFIK_CRDS } from './crds';
 import { Settings } from './settings';
 
@@ -30,7 +31,7 @@ function rulesFor({ gateway }: Settings): Rule[] {
     rule('discovery.k8s.io', ['endpointslices'], ['list', 'watch']),
     rule('networking.k8s.io', ['ingressclasses', 'ingresses'], READ),
     rule('networking.k8s.io', ['ingresses/status'], ['update']),
-    rule('traefik.io', ownKinds, READ),
+    rule(TRAEFIK_GROUP, ownKinds, READ),
     ...(gateway ? gatewayRules : []),
   ];
 }

@@ -46,7 +46,7 @@ export function settingsOf(props: TraefikProps): Settings {
   const { name = 'traefik', namespace = 'traefik', className = name, extraArgs = [] } = props;
   const instance = `${name}-${namespace}`;
   const labels = { 'app.kubernetes.io/name': 'traefik', 'app.kubernetes.io/instance': instance };
-  const listeners = listenersOf(props.entryPoints, extraArgs);
+  const listeners = listenersOf(props.entryPoints ?? {}, extraArgs);
   return {
     ...props,
     name,

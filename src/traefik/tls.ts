@@ -3,7 +3,8 @@ import { ExactObject } from '../chart/exact-object';
 import { Metadata, unlessEmpty } from '../common/emit';
 import { IIssuer, mayUseHttp01 } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
-import type { ICertificateResolver } from '../ingress/controller';
+import { IIngressController, resolverOf } from '../ingress/controller';
+import { TRAEFIK_API } from '../ingress/dialects/traefik/objects';
 import { HOST, Syntax } from '../manifest/syntax';
 import { checkFactories } from '../props/factories';
 
@@ -65,11 +66,10 @@ export class TraefikCertificate {
 }
 checkFactories('TraefikCertificate', TraefikCertificate);
 
-/** Traefik's name, namespace and labels, and its resolver if it has one. */
+/** A Traefik construct, and the metadata of its objects. */
 export interface TlsOwner {
+  readonly controller: IIngressController;
   readonly metadata: Metadata;
-  readonly resolver?: ICertificateResolver;
-  readonly allowHttp01Challenges: () => void;
 }
 
 /** A certificate as Traefik's kinds refer to it. */
@@ -88,7 +88,7 @@ const CIPHER_SUITE: Syntax = {
 export function bindCertificate(
   scope: Construct,
   { _source: source }: TraefikCertificate,
-  { metadata, resolver, allowHttp01Challenges, prop, purpose }: TlsOwner & { prop: string; purpose: string },
+  { controller, metadata, prop, purpose }: TlsOwner & { prop: string; purpose: string },
 ): BoundCertificate {
   const check = new PropChecker(scope);
   if (source.type === 'secret') {
@@ -101,11 +101,12 @@ export function bindCertificate(
     const secretName = `${metadata.name}-${purpose}-tls`;
     source.issuer?.requestCertificate({ secretName, dnsNames, namespace: metadata.namespace }, scope, secretName);
     // The issuer is made before this Traefik, and so cannot have it as its `controller`.
-    if (mayUseHttp01(source.issuer)) allowHttp01Challenges();
+    if (mayUseHttp01(source.issuer)) controller.allowHttp01Challenges();
     return { secretName };
   }
 
-  for (const host of dnsNames) check.syntax('invalid-host', prop, host, HOST);
+  check.each('invalid-host', prop, dnsNames, HOST);
+  const resolver = resolverOf(controller);
   const wildcard = dnsNames.find((host) => host.startsWith('*.'));
   if (!resolver) {
     check.refuse('acme-without-store', `${prop} needs a resolver`, 'use fromIssuer, or TraefikWithPersistentAcme');
@@ -117,7 +118,7 @@ export function bindCertificate(
 }
 
 function emitDefault(scope: Construct, kind: string, { metadata }: TlsOwner, spec: object): void {
-  const body = { apiVersion: 'traefik.io/v1alpha1', kind, metadata: { ...metadata, name: 'default' }, spec };
+  const body = { apiVersion: TRAEFIK_API, kind, metadata: { ...metadata, name: 'default' }, spec };
   new ExactObject(scope, `default-${kind}`, body);
 }
 

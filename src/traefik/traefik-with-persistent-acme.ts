@@ -96,7 +96,7 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
       ...acmeFlags(settings, acme, this.letChallengesPass),
     });
     const store = emitStoreFiles(this, settings, acme, claimName);
-    const { workload, service } = install(this, settings, flags, { store, resolver: this });
+    const { workload, service } = install(this, settings, flags, store);
     // With one pod there is nowhere else to send traffic, and the authority must reach a new pod as early as it can.
     service.addJsonPatch(JsonPatch.add('/spec/publishNotReadyAddresses', true));
     this.deployment = workload;

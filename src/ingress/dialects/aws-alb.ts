@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { reportWarning } from '../../chart/problems';
-import { appendTo } from '../../manifest/json';
+import { groupBy } from '../../manifest/json';
 import { isPlainHost, stemOf } from '../../model/routes/route-order';
 import {
   IIngressDialect,
@@ -131,8 +131,7 @@ function redirectAction({ url, keepPath = true, permanent }: RedirectOptions): s
 
 /** A transform belongs to a Service, not to a path. */
 function strippedServices(request: IngressRequest): [string, IngressRule[]][] {
-  const byService = new Map<string, IngressRule[]>();
-  if (wants(request, STRIP_PREFIX)) for (const rule of request.rules) appendTo(byService, rule.serviceName, rule);
+  const byService = groupBy(wants(request, STRIP_PREFIX) ? request.rules : [], ({ serviceName }) => serviceName);
   return [...byService].filter(([, rules]) => prefixesOf(rules).length > 0);
 }
 

@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../../chart/exact-object';
 import { unlessEmpty } from '../../common/emit';
 import { PropChecker } from '../../common/prop-checker';
+import { groupBy } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/syntax';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { gatewayPriority, Place } from '../../model/routes/route-order';
@@ -16,13 +17,12 @@ import {
   IngressTranslation,
 } from '../dialect';
 import { GatewayDialectOptions } from '../dialect-options';
-import { rulesByHost } from '../ingress-object';
 import { ExistingMiddleware, RedirectOptions } from '../middleware';
 import { isGuard } from '../steps';
-import { Refusals } from './refusals';
-import { denyRouteClasses, denyRoutes } from './traefik/deny-routes';
 import { filtersOf } from './gateway-filters';
+import { Refusals } from './refusals';
 import { literalPaths, redirects, stepsWith, wants, warnOfHiddenClients, withGuardSteps } from './shared';
+import { denyRouteClasses, denyRoutes } from './traefik/deny-routes';
 
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
 const LIMIT = 16;
@@ -213,7 +213,7 @@ function refuseBeyondStandard(refusals: Refusals, request: IngressRequest): void
 /** All rules of a route apply to all its hostnames, so only hosts with the same paths can share one. */
 function routesOf(all: readonly IngressRule[]): Route[] {
   const groups = new Map<string, Route>();
-  for (const [host, rules] of rulesByHost(all)) {
+  for (const [host, rules] of groupBy(all, (rule) => rule.host)) {
     const key = JSON.stringify([host === undefined, rules.map((rule) => ({ ...rule, host: undefined }))]);
     const group = groups.get(key) ?? { hostnames: [], rules };
     if (host !== undefined) group.hostnames.push(host);

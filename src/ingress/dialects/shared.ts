@@ -1,9 +1,9 @@
 import { IConstruct } from 'constructs';
 import { reportWarning } from '../../chart/problems';
+import { groupBy } from '../../manifest/json';
 import { stemOf } from '../../model/routes/route-order';
 import { BackendProtocol, IngressFeature, IngressPathType, IngressRequest, IngressRule } from '../dialect';
 import { ClientAddressOptions } from '../dialect-options';
-import { rulesByHost } from '../ingress-object';
 import { IngressStep } from '../middleware';
 import { Refusals } from './refusals';
 
@@ -38,7 +38,7 @@ export function stepsWith<Member extends keyof IngressStep>(
   { middlewares = [] }: IngressRequest,
   member: Member,
 ): NonNullable<IngressStep[Member]>[] {
-  return middlewares.map((step) => step[member]).filter((value): value is NonNullable<typeof value> => value != null);
+  return middlewares.map((step) => step[member]).filter((value) => value != null);
 }
 
 /**
@@ -50,7 +50,7 @@ export function withGuardSteps(request: IngressRequest): IngressRequest {
     if (request[member] === undefined) continue;
     const step: IngressStep = { [member]: request[member] };
     const index = middlewares.findIndex((each) => each[member] !== undefined);
-    middlewares = index < 0 ? [step, ...middlewares] : middlewares.map((each, at) => (at === index ? step : each));
+    middlewares = index < 0 ? [step, ...middlewares] : middlewares.with(index, step);
   }
   return { ...request, middlewares };
 }
@@ -85,7 +85,7 @@ export function refusePrefixOfOtherHost(
   stripped: readonly IngressRule[],
   all: readonly IngressRule[],
 ): void {
-  const byHost = rulesByHost(all);
+  const byHost = groupBy(all, ({ host }) => host);
   for (const rule of stripped) {
     const own = (byHost.get(rule.host) ?? []).map(({ path }) => stemOf(path));
     const foreign = prefixesOf(stripped).find(

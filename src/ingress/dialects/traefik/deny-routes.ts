@@ -7,7 +7,7 @@ import { STOCK_CLASS } from '../../../model/routes/traefik-installs';
 import { NO_SERVICE } from '../../../model/routes/traefik-references';
 import { IngressRequest } from '../../dialect';
 import { escapeRegex } from '../shared';
-import { Owner, TRAEFIK_API } from './objects';
+import { Owner, routeClassAnnotations, TRAEFIK_API } from './objects';
 
 /** What a backend may take for a slash. Traefik decodes `%5C` before it matches, and leaves `%2F`. */
 const SLASH = '(/|%2F|\\\\)';
@@ -91,16 +91,11 @@ export function denyRoutes(
   ];
   return classes.map((className, index) => {
     const id = `closed${tls ? '' : '-http'}${index === 0 ? '' : `-${index + 1}`}`;
-    const annotations: Record<string, string> = className === STOCK_CLASS ? {} : { [LEGACY_CLASS]: className };
+    const annotations = routeClassAnnotations(className);
     const body = {
       apiVersion: TRAEFIK_API,
       kind: 'IngressRoute',
-      metadata: {
-        name: `${name}-${id}`,
-        namespace,
-        labels: unlessEmpty(labels),
-        annotations: unlessEmpty(annotations),
-      },
+      metadata: { name: `${name}-${id}`, namespace, labels: unlessEmpty(labels), annotations },
       spec: { entryPoints: unlessEmpty(entryPoints), routes, tls: tls ? {} : undefined },
     };
     return { id, body };

@@ -3,12 +3,14 @@ import { Construct } from 'constructs';
 import { ExactObject } from '../../../chart/exact-object';
 import { digest } from '../../../common/digest';
 import { emitFallback, unlessEmpty } from '../../../common/emit';
+import { LEGACY_CLASS } from '../../../model/references/routes';
 import { stemOf } from '../../../model/routes/route-order';
+import { STOCK_CLASS } from '../../../model/routes/traefik-installs';
 import { TRAEFIK_GROUP, traefikId } from '../../../model/routes/traefik-references';
 import { IngressRequest } from '../../dialect';
-import { escapeRegex, prefixesOf, speaksTls } from '../shared';
 import { ExistingMiddleware, IngressStep } from '../../middleware';
 import { isGuard } from '../../steps';
+import { escapeRegex, prefixesOf, speaksTls } from '../shared';
 
 export const TRAEFIK_API = `${TRAEFIK_GROUP}/v1alpha1`;
 
@@ -98,7 +100,7 @@ export interface Chain {
 export function addChain(scope: Construct, request: IngressRequest, forwardedForDepth?: number): Chain {
   const { middlewares: steps = [], maxBodyBytes: maxRequestBodyBytes } = request;
   const all = addSteps(scope, request, steps, forwardedForDepth);
-  const early = steps.map((step) => isGuard(step) || step.redirect !== undefined).lastIndexOf(true) + 1;
+  const early = steps.findLastIndex((step) => isGuard(step) || step.redirect !== undefined) + 1;
   return {
     before: all.slice(0, early),
     body: maxRequestBodyBytes
@@ -138,4 +140,9 @@ export function addTransport(scope: Construct, request: IngressRequest, service:
       forwardingTimeouts: timeoutSeconds === undefined ? undefined : { responseHeaderTimeout: `${timeoutSeconds}s` },
     },
   });
+}
+
+/** How an IngressRoute names its class. CRDs from before Traefik 3.7, such as k3s may have, refuse the field for it. */
+export function routeClassAnnotations(className: string): Record<string, string> | undefined {
+  return className === STOCK_CLASS ? undefined : { [LEGACY_CLASS]: className };
 }

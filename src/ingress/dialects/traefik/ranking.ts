@@ -129,8 +129,7 @@ function reorderedMiddlewares(
   { beforeRewrite }: RankOptions,
   known: TraefikObjects,
 ): Record<string, string> {
-  const guards = beforeRewrite.map((id) => known.guardsOf(id).length > 0);
-  const late = beforeRewrite.slice(guards.lastIndexOf(true) + 1);
+  const late = beforeRewrite.slice(beforeRewrite.findLastIndex((id) => known.guardsOf(id).length > 0) + 1);
   const written = late.length > 0 && object.metadata.toJson()?.annotations?.[MIDDLEWARES];
   // An order that a patch has set stays.
   if (!written || written !== body.metadata.annotations?.[MIDDLEWARES]) return {};
