@@ -82,15 +82,6 @@ export function waveFiles(plan: UnitPlan, header: ChartHeader): WaveFile[] {
 
 /** The file of hooks that no install may run, if the plan has any. */
 export function setAsideFiles({ setAside }: UnitPlan, header: ChartHeader, prefix = header.chart): BundleFile[] {
-  return setAside.length === 0
-    ? []
-    : [
-        {
-          name: prefix + SET_ASIDE_SUFFIX,
-          content: render(
-            header,
-            setAside.map((resource) => ({ resource })),
-          ),
-        },
-      ];
+  const entries = setAside.map((resource) => ({ resource }));
+  return entries.length > 0 ? [{ name: prefix + SET_ASIDE_SUFFIX, content: render(header, entries) }] : [];
 }

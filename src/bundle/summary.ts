@@ -1,5 +1,5 @@
-import { appendTo } from '../manifest/json';
-import { labelOf, Resource } from '../manifest/resource';
+import { groupBy } from '../manifest/json';
+import { labelOf } from '../manifest/resource';
 import { PlannedObject } from '../plan/plan';
 import { UnitPlan } from '../plan/platform-plan';
 import { byWave } from './render';
@@ -10,8 +10,7 @@ const MOST_GATES = 8;
 const SUPPORTING = /^(ServiceAccount|(Cluster)?Role(Binding)?|ConfigMap|Secret|PodDisruptionBudget|NetworkPolicy)$/;
 
 function contentsOf(objects: readonly PlannedObject[]): string {
-  const byKind = new Map<string, Resource[]>();
-  for (const { resource } of objects) appendTo(byKind, resource.kind, resource);
+  const byKind = groupBy(objects, ({ resource }) => resource.kind);
   const telling = [...byKind].filter(([kind]) => !SUPPORTING.test(kind));
   const rank = (kind: string): number =>
     ['Deployment', 'StatefulSet', 'DaemonSet', 'Job', 'Ingress'].includes(kind) ? 0 : 1;
@@ -19,7 +18,7 @@ function contentsOf(objects: readonly PlannedObject[]): string {
     .sort(([a], [b]) => rank(a) - rank(b))
     .map(([kind, resources]) =>
       resources.length === 1
-        ? `${kind} ${resources[0].name}`
+        ? `${kind} ${resources[0].resource.name}`
         : `${resources.length} ${kind.replace(/s$/, 'se').replace(/([^ae])y$/, '$1ie')}s`,
     );
   let count = parts.length;

@@ -1,6 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Finding } from '../findings/finding';
+import { getOrInsert } from '../manifest/json';
 import { inDependencyOrder } from '../model/platform';
 import { AppTree, chartOf } from './app-tree';
 import { declarationsOn } from './declarations';
@@ -77,11 +78,10 @@ export class ChartGraph {
 
   /** The chart, those that it comes after or uses, and theirs in turn. */
   public withPrerequisites(chart: Chart): ReadonlySet<Chart> {
-    if (!this.prerequisites.has(chart)) {
+    return getOrInsert(this.prerequisites, chart, () => {
       const found = new Set([chart]);
       for (const each of found) for (const other of [...this.after.get(each)!, ...this.usedBy(each)]) found.add(other);
-      this.prerequisites.set(chart, found);
-    }
-    return this.prerequisites.get(chart)!;
+      return found;
+    });
   }
 }

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { chartIndex } from '../bundle/format';
 import { BundleFile, renderWave, setAsideFiles } from '../bundle/render';
 import { writeBundles } from '../bundle/write';
-import { appendTo, KubeObject } from '../manifest/json';
+import { groupBy, KubeObject } from '../manifest/json';
 import { nameOf } from '../manifest/resource';
 import { plainChartObjects } from './fallbacks';
 import { ChartUnit } from './handover';
@@ -90,10 +90,8 @@ function verifyAll(app: App, synthesis: Synthesis): void {
 
 function oneStream(writers: readonly ChartWriter[]): Buffer {
   const separator = Buffer.from('---\n');
-  const byStage = new Map<unknown, ChartWriter[]>();
-  for (const writer of writers) appendTo(byStage, writer.stage, writer);
   return Buffer.concat(
-    [...byStage.values()]
+    [...groupBy(writers, ({ stage }) => stage).values()]
       .flatMap((stage) => stage.flatMap((writer) => writer.files()).sort((a, b) => a.depth - b.depth))
       .filter(({ content }) => content.length > 0)
       .flatMap(({ content }, position) =>
@@ -163,8 +161,7 @@ function removeRenumbered(folder: string, writers: readonly ChartWriter[], exten
 export function synthApp(app: App): void {
   const write = (synthesis: Synthesis): void => {
     verifyAll(app, synthesis);
-    const byFolder = new Map<string, ChartUnit[]>();
-    for (const unit of inInstallOrder(synthesis.app)) appendTo(byFolder, unit.site, unit);
+    const byFolder = groupBy(inInstallOrder(synthesis.app), ({ site }) => site);
     const folders = [...byFolder].map(([folder, units]) => ({ folder, writers: writersOf(app, synthesis.app, units) }));
     const files = folders.flatMap(({ folder, writers }) =>
       [...manifestFiles(app, writers), ...writers.flatMap((writer) => writer.setAside())].map((file) =>

@@ -3,6 +3,7 @@ import { IConstruct } from 'constructs';
 import { FolderLayout } from '../bundle/layout';
 import { WaveFile, waveFiles } from '../bundle/render';
 import { Finding } from '../findings/finding';
+import { getOrInsert } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Cluster, clustersOf } from '../model/clusters';
 import { UnitPlan } from '../plan/platform-plan';
@@ -127,7 +128,6 @@ export class PlannedApp {
   }
 
   public waveFilesOf(unit: ChartUnit): readonly WaveFile[] {
-    if (!this.files.has(unit)) this.files.set(unit, waveFiles(this.layout.planOf(unit), this.layout.headerOf(unit)));
-    return this.files.get(unit)!;
+    return getOrInsert(this.files, unit, () => waveFiles(this.layout.planOf(unit), this.layout.headerOf(unit)));
   }
 }

@@ -1,9 +1,9 @@
 import { App, Chart, ChartProps } from 'cdk8s';
 import { Construct } from 'constructs';
+import { BUNDLE_NAME } from '../bundle/format';
 import { summarise } from '../bundle/summary';
 import { formatOrigin, InputError } from '../findings/finding';
 import { Untyped } from '../manifest/json';
-import { DNS_LABEL } from '../manifest/syntax';
 import { parseFacts } from '../model/user-facts';
 import { checkedArguments, checkedProps, checkedPropsOfSubclass } from './checked-props';
 import { Facts } from './facts';
@@ -103,14 +103,9 @@ export class WaveChart extends Chart {
         .replace(/[^a-z0-9]+/g, '-')
         .slice(0, 63)
         .replace(/^-|-$/g, '');
-    // Four digits and a dash would pass for a chart's index, and one Application would take another's files.
-    if (!DNS_LABEL.accepts(this.bundleName) || /^\d{4}-/.test(this.bundleName)) {
-      const fix = `set bundleName to ${DNS_LABEL.expected}, and not starting with four digits and "-"`;
-      reportError(this, {
-        id: 'invalid-name',
-        cause: `the bundles would be named ${JSON.stringify(this.bundleName)}`,
-        fix,
-      });
+    if (!BUNDLE_NAME.accepts(this.bundleName)) {
+      const cause = `the bundles would be named ${JSON.stringify(this.bundleName)}`;
+      reportError(this, { id: 'invalid-name', cause, fix: `set bundleName to ${BUNDLE_NAME.expected}` });
     }
     const settings: WaveSettings = {
       name: this.bundleName,

@@ -1,19 +1,13 @@
 import { basename } from 'node:path';
 import { DEFAULT_NAME, groupByChart, StoredChart } from '../bundle/charts';
-import { chartIndex, SET_ASIDE_SUFFIX } from '../bundle/format';
+import { BUNDLE_NAME, chartIndex, SET_ASIDE_SUFFIX } from '../bundle/format';
 import { FolderLayout } from '../bundle/layout';
 import { BundleFile, DEFAULT_EXTENSION, setAsideFiles, waveFiles } from '../bundle/render';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { refusal } from '../input/files/refusal';
 import { Document } from '../manifest/resource';
-import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
-
-export const BUNDLE_NAME: Syntax = {
-  expected: `${DNS_LABEL.expected}, and not starting with four digits and "-"`,
-  accepts: (value) => DNS_LABEL.accepts(value) && !/^\d{4}-/.test(value),
-};
 
 const WAVE_FILE = /^(\d{4}-)?[a-z0-9-]+\.\d{4,}\.wave-(?:minus-)?\d+(\..+)$/;
 

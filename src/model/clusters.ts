@@ -108,8 +108,7 @@ function repeatsNothingOf(units: readonly Unit[], outer: readonly Unit[]): Unit[
 /** Which units go to one cluster. Those of an outer site come last. */
 export function clustersOf(platform: Platform): Cluster[] {
   const keyOf = (site: string | undefined, unit: Unit): string => JSON.stringify([site, destinationOf(unit)]);
-  const bySite = new Map<string, Unit[]>();
-  for (const unit of platform.inCanonicalOrder()) appendTo(bySite, keyOf(unit.site, unit), unit);
+  const bySite = groupBy(platform.inCanonicalOrder(), (unit) => keyOf(unit.site, unit));
   const sites = new Map([...bySite].map(([key, units]) => [key, divide(platform, units)]));
   const positions = new Map(platform.units.map((unit, position) => [unit, position]));
   const inOrder = (units: Iterable<Unit>): Unit[] => [...units].sort((a, b) => positions.get(a)! - positions.get(b)!);

@@ -1,4 +1,4 @@
-import { compareText } from '../manifest/json';
+import { compareText, memoize } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Facts } from './facts';
 import { lineOf, Unit } from './unit';
@@ -31,8 +31,10 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
   private readonly byName: ReadonlyMap<string | undefined, U>;
   private readonly positions: ReadonlyMap<Unit, number>;
   private readonly lines: ReadonlyMap<string | undefined, string>;
-  private readonly declared = new Map<Unit, ReadonlySet<Unit>>();
-  private readonly prerequisites = new Map<Unit, ReadonlySet<Unit>>();
+  private readonly declared = memoize((unit: Unit) => this.reachedFrom(unit, ({ after }) => after));
+  private readonly prerequisites = memoize((unit: Unit) =>
+    this.reachedFrom(unit, ({ after, uses }) => after.concat(uses)),
+  );
 
   public constructor(units: readonly U[], { facts = [], crds = [], argoCd = {} }: Surroundings = {}) {
     this.byName = new Map(units.map((unit) => [unit.name, unit]));
@@ -61,7 +63,7 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
   /** Whether the user has put one unit before another, directly or not. */
   public isDeclaredBefore(earlier: Unit | undefined, later: Unit | undefined): boolean {
     if (!earlier || !later || this.positions.get(earlier)! >= this.positions.get(later)!) return false;
-    return this.reachedFrom(later, this.declared, ({ after }) => after).has(earlier);
+    return this.declared(later).has(earlier);
   }
 
   /** The nearest units that it was put after. One that does not count still passes on what it comes after. */
@@ -74,7 +76,7 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
 
   /** The units that it was put after or that it uses, and theirs in turn. */
   public prerequisitesOf(unit: Unit): ReadonlySet<Unit> {
-    return this.reachedFrom(unit, this.prerequisites, ({ after, uses }) => after.concat(uses));
+    return this.prerequisites(unit);
   }
 
   /** By name, except that each follows its prerequisites, so that neither files nor code decide the order. */
@@ -83,18 +85,11 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
     return inDependencyOrder(byName, ({ after, uses }) => this.named(after.concat(uses).sort()));
   }
 
-  private reachedFrom(
-    start: Unit,
-    known: Map<Unit, ReadonlySet<Unit>>,
-    next: (unit: Unit) => readonly string[],
-  ): ReadonlySet<Unit> {
-    if (!known.has(start)) {
-      const reached = new Set(this.named(next(start)));
-      for (const unit of reached) for (const further of this.named(next(unit))) reached.add(further);
-      reached.delete(start as U);
-      known.set(start, reached);
-    }
-    return known.get(start)!;
+  private reachedFrom(start: Unit, next: (unit: Unit) => readonly string[]): ReadonlySet<Unit> {
+    const reached = new Set<Unit>([start]);
+    for (const unit of reached) for (const further of this.named(next(unit))) reached.add(further);
+    reached.delete(start);
+    return reached;
   }
 }
 

@@ -1,5 +1,5 @@
 // Where a kind comes from. It is apart from `resolve` because its guesses read permissions, which use that.
-import { appendTo } from '../manifest/json';
+import { appendTo, groupBy } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { isKind, Resource } from '../manifest/resource';
 import { guessedProviders } from './guesses/crd-installers';
@@ -8,7 +8,7 @@ import { ObjectIndex } from './object-index';
 import { crdCreators, operated } from './operators';
 import { domainPatternsOf, exactPatternsOf, isWellKnown } from './provided-kinds';
 import { allProvisions, ProvidedKind } from './provides';
-import { ofUnits, Resolution, resolution } from './resolve';
+import { ofUnits, resolution, Resolution } from './resolve';
 
 /** What brings a kind, for all that can be told with no annotation. If there are several, one of them does. */
 export interface Inference {
@@ -28,9 +28,7 @@ export interface KindResolution extends Resolution {
 }
 
 function kindsByPattern(objects: ObjectIndex): Map<string, ProvidedKind[]> {
-  const byPattern = new Map<string, ProvidedKind[]>();
-  for (const provided of objects.view(allProvisions).kinds) appendTo(byPattern, provided.pattern, provided);
-  return byPattern;
+  return groupBy(objects.view(allProvisions).kinds, ({ pattern }) => pattern);
 }
 
 /** The objects that bring a kind in one way. None is of that kind itself. */

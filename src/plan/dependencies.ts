@@ -1,8 +1,9 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
-import { ObjectIndex } from '../model/object-index';
+import { getOrInsert } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
-import { edge, Edge, HANGS_WITHOUT, Junction, junction, Preference, present, ready, Vertex } from './edge';
 import { bindsAtOnce, claimConsumers } from '../model/claims';
+import { ObjectIndex } from '../model/object-index';
+import { edge, Edge, HANGS_WITHOUT, junction, Junction, Preference, present, ready, Vertex } from './edge';
 
 /** The objects of one construct. Pass the same group for the same construct, and its edges are made once. */
 export interface Group {
@@ -63,13 +64,11 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
 
   // Many groups may depend on one large one, whose members are then looked through only once.
   const special = new Map<string, { claims: Resource[]; hooks: Resource[] }>();
-  const partsOf = ({ key, members }: Group): { claims: Resource[]; hooks: Resource[] } => {
-    const id = `${members.length} ${key}`;
-    if (!special.has(id)) {
-      special.set(id, { claims: members.filter(isClaim), hooks: members.filter((member) => !isInSync(member)) });
-    }
-    return special.get(id)!;
-  };
+  const partsOf = ({ key, members }: Group): { claims: Resource[]; hooks: Resource[] } =>
+    getOrInsert(special, `${members.length} ${key}`, () => ({
+      claims: members.filter(isClaim),
+      hooks: members.filter((member) => !isInSync(member)),
+    }));
 
   for (const { before, after, strength, reason } of dependencies) {
     const directly = (target: Resource, source: Resource): void =>

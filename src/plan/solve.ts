@@ -1,5 +1,5 @@
 import { Finding } from '../findings/finding';
-import { appendTo } from '../manifest/json';
+import { groupBy } from '../manifest/json';
 import { labelOf } from '../manifest/resource';
 import { canHoldWave } from '../model/holding';
 import { afterLastHook, assignBands, Band, BANDS, isUpgradeStep } from './bands';
@@ -121,8 +121,10 @@ export function solve(problem: Problem): Solution {
     if (resource && !resource.external && phase && canHoldWave(objects, resource)) holds[id] = 1;
   });
 
-  const alternatives = new Map<Node, Arc[]>();
-  for (const arc of graph.arcs.filter(({ edge }) => edge.earliestOnly)) appendTo(alternatives, arc.to, arc);
+  const alternatives = groupBy(
+    graph.arcs.filter(({ edge }) => edge.earliestOnly),
+    ({ to }) => to,
+  );
   const choices = [...alternatives.values()].filter(({ length }) => length > 1);
   if (choices.length > 0) {
     // Which pod is the first to mount a shared claim is known only from a trial without those ties.

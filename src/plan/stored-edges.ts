@@ -1,8 +1,8 @@
-import { appendTo, compareText } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
+import { compareText, groupBy, memoize } from '../manifest/json';
 import { keyOf, Resource } from '../manifest/resource';
 import { StoredEdge } from '../manifest/stored-order';
-import { edge, Edge, HANGS_WITHOUT, isResource, Junction, junction, Vertex } from './edge';
+import { ObjectIndex } from '../model/object-index';
+import { edge, Edge, HANGS_WITHOUT, isResource, junction, Vertex } from './edge';
 
 const GROUP_MARK = '@';
 
@@ -12,10 +12,7 @@ export function referenceTo(vertex: Vertex): string {
 }
 
 function byKindAndName(objects: ObjectIndex): Map<string, Resource[]> {
-  const named = new Map<string, Resource[]>();
-  for (const resource of objects.all)
-    appendTo(named, keyOf(resource.group, resource.kind, '', resource.name), resource);
-  return named;
+  return groupBy(objects.all, ({ group, kind, name }) => keyOf(group, kind, '', name));
 }
 
 function referredTo(objects: ObjectIndex, reference: string): readonly Resource[] {
@@ -29,12 +26,12 @@ function referredTo(objects: ObjectIndex, reference: string): readonly Resource[
 
 /** The declared edges that the objects' bundles kept. An edge whose object has been removed is gone with it. */
 export function storedEdges(objects: ObjectIndex): Edge[] {
-  const groups = new Map<string, Junction>();
+  const groupCalled = memoize(junction);
   const endsOf = (reference: string | undefined, holder: Resource): readonly Vertex[] => {
     if (reference === undefined) return [holder];
-    if (!reference.startsWith(GROUP_MARK)) return referredTo(objects, reference);
-    if (!groups.has(reference)) groups.set(reference, junction(reference.slice(GROUP_MARK.length)));
-    return [groups.get(reference)!];
+    return reference.startsWith(GROUP_MARK)
+      ? [groupCalled(reference.slice(GROUP_MARK.length))]
+      : referredTo(objects, reference);
   };
   const edges: Edge[] = [];
   for (const holder of objects.own.filter(({ order }) => order?.edges)) {

@@ -14,24 +14,15 @@ const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
   E: 18,
 };
 
-function parseText(value: string): number | undefined {
+/** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
+export function parseQuantity(value: unknown): number | undefined {
+  if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
   const parts = value.trim() === '' ? null : PARTS.exec(value.trim());
   if (!parts) return undefined;
   const [, sign, digits, binary, decimal, exponent] = parts;
   // Through text, so that 100m and 0.1 are the same number.
   const amount = Number(`${sign}0${digits}e${exponent ?? DECIMAL_EXPONENTS[decimal] ?? 0}`);
   return binary ? amount * 1024 ** ('KMGTPE'.indexOf(binary) + 1) : amount;
-}
-
-/** An install repeats a few sizes thousands of times. */
-const amounts = new Map<string, number | undefined>();
-
-/** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
-export function parseQuantity(value: unknown): number | undefined {
-  if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
-  let amount = amounts.get(value);
-  if (amount === undefined) amounts.set(value, (amount = parseText(value)));
-  return amount;
 }
 
 /** Reports a size that is unreadable or negative, and returns any other. */

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, KubeObject, list, record, Untyped } from '../manifest/json';
-import { show } from './field-report';
+import { isRecord, KubeObject, list, memoize, record, Untyped } from '../manifest/json';
 import { suggest } from '../manifest/spelling';
+import { show } from './field-report';
+import { fieldIn, KindSchema, Schema, Violation } from './kind-schema';
 import { compileGoPattern } from './pattern';
 import { prune, schemaOfField } from './prune';
-import { fieldIn, KindSchema, Schema, Violation } from './kind-schema';
 
 const TYPES = new Map<unknown, { name: string; has(value: unknown): boolean }>([
   ['object', { name: 'a map', has: isRecord }],
@@ -19,7 +19,7 @@ const INT_OR_STRING = {
   has: (value: unknown) => typeof value === 'string' || Number.isInteger(value),
 };
 
-const patterns = new Map<string, ReturnType<typeof compileGoPattern>>();
+const compiled = memoize(compileGoPattern);
 
 /**
  * Walks a value and its schema together. A schema compiler such as ajv takes longer to start than a small synthesis
@@ -62,8 +62,7 @@ class Validator {
     }
     if (schema.format) this.unread++;
     if (typeof schema.pattern !== 'string') return;
-    if (!patterns.has(schema.pattern)) patterns.set(schema.pattern, compileGoPattern(schema.pattern));
-    const matches = patterns.get(schema.pattern);
+    const matches = compiled(schema.pattern);
     if (!matches) this.unread++;
     else if (!matches(value)) expect(`a value that matches ${schema.pattern}`);
   }

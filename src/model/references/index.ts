@@ -1,7 +1,7 @@
 // What each object refers to. A new kind of reference is taught here once, and every rule, check and command knows it.
-import { appendTo } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
+import { appendTo, groupBy, memoize } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../object-index';
 import { referencesOfCertificates } from './certificates';
 import { referencesOfOthers } from './others';
 import { referencesOfPods } from './pods';
@@ -18,8 +18,8 @@ function byRelation(objects: ObjectIndex): Map<Relation, Reference[]> {
   return found;
 }
 
-function byObject(): Map<Relation, Map<Resource, Reference[]>> {
-  return new Map();
+function byObject(objects: ObjectIndex): (relation: Relation) => Map<Resource, Reference[]> {
+  return memoize((relation) => groupBy(allReferences(objects, relation), ({ from }) => from));
 }
 
 /** The references of all objects: those of these relations, or with none given all of them. */
@@ -34,13 +34,7 @@ export function allReferences(objects: ObjectIndex, ...relations: Relation[]): r
 
 /** What one object refers to in one way. */
 export function references(objects: ObjectIndex, resource: Resource, relation: Relation): readonly Reference[] {
-  const known = objects.view(byObject);
-  if (!known.has(relation)) {
-    const grouped = new Map<Resource, Reference[]>();
-    for (const reference of allReferences(objects, relation)) appendTo(grouped, reference.from, reference);
-    known.set(relation, grouped);
-  }
-  return known.get(relation)!.get(resource) ?? NONE;
+  return objects.view(byObject)(relation).get(resource) ?? NONE;
 }
 
 /** Every object refers to its namespace, so here only the first of each unit in each namespace does. */
