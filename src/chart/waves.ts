@@ -1,7 +1,8 @@
 import { IConstruct } from 'constructs';
 import { MAX_WAVE } from '../deployers/argo-cd/waves';
 import { formatProblem } from '../findings/finding';
-import { isFindingId, unknownWaiver } from '../findings/ids';
+import { isFindingId } from '../findings/ids';
+import { unknownWaiver } from '../findings/waivers';
 import { checkedArguments } from './checked-props';
 import { declareOn } from './declarations';
 import { reportError, reportWarning } from './problems';

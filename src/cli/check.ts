@@ -8,7 +8,7 @@ import { checkAsWritten } from '../checks/written';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { baselineOf } from '../findings/baseline';
 import { Finding, InputError, isError } from '../findings/finding';
-import { blameOf } from '../findings/ids/commands';
+import { blameOf } from '../findings/ids';
 import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, WaiverResult } from '../findings/waivers';

@@ -1,8 +1,9 @@
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { annotationOf, labelOf } from '../manifest/resource';
+import { closestWord } from '../manifest/spelling';
 import { Baseline, compareWithBaseline } from './baseline';
 import { Finding } from './finding';
-import { isFindingId, unknownWaiver } from './ids';
+import { FINDING_IDS, FindingId, isFindingId } from './ids';
 import { SecretMask } from './secret-mask';
 
 /** With these the bundles would lose an object or have no order at all, so no reason is good enough. */
@@ -82,6 +83,16 @@ export function applyWaivers<F extends Finding>(
     unusedWaivers: waivers.filter((waiver) => isFindingId(waiver.id) && !used.has(waiver)),
     inBaseline: unwaived.length - fresh.length,
     staleEntries: stale,
+  };
+}
+
+/** The cause and fix for a waiver that names no finding, and so waives nothing. */
+export function unknownWaiver(id: string): { id: FindingId; cause: string; fix: string } {
+  const meant = closestWord(id, FINDING_IDS);
+  return {
+    id: 'unknown-waiver',
+    cause: `no finding has the id ${JSON.stringify(id)}, so this waiver does nothing`,
+    fix: meant ? `write ${meant}` : 'use the id that is printed with the finding',
   };
 }
 

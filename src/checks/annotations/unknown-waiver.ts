@@ -1,6 +1,7 @@
-import { WAIVER_PREFIX } from '../../manifest/annotations';
 import { Finding } from '../../findings/finding';
-import { isFindingId, unknownWaiver } from '../../findings/ids';
+import { isFindingId } from '../../findings/ids';
+import { unknownWaiver } from '../../findings/waivers';
+import { WAIVER_PREFIX } from '../../manifest/annotations';
 import { record } from '../../manifest/json';
 import { Check } from '../check';
 import { survey } from './survey';

@@ -1,6 +1,6 @@
 import { Comparison, Move, ObjectChange } from '../../change';
 import { Finding, isError } from '../../findings/finding';
-import { CHANGE_CLASSES } from '../../findings/ids/change';
+import { CHANGE_CLASSES } from '../../findings/ids';
 import {
   findingAsJson,
   findingAsMarkdown,

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { asWarning, InputError } from '../../findings/finding';
-import { blameOf } from '../../findings/ids/commands';
+import { blameOf } from '../../findings/ids';
 import { appendTo, record } from '../../manifest/json';
 import { parseValues } from '../files';
 import { decodeLoosely } from '../files/decode';

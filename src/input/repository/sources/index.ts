@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { asWarning } from '../../../findings/finding';
-import { blameOf } from '../../../findings/ids/commands';
+import { blameOf } from '../../../findings/ids';
 import { isRecord, record, text, Untyped } from '../../../manifest/json';
 import { ObjectIndex } from '../../../model/object-index';
 import { Document } from '../../../manifest/resource';
