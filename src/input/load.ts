@@ -3,28 +3,22 @@ import { join, resolve } from 'node:path';
 import { appendTo } from '../manifest/json';
 import { Document, isCrd } from '../manifest/resource';
 import { readPaths } from './files';
-import { ParsedTexts } from './files/parse';
-import { FolderOptions } from './files/paths';
+import { FolderOptions, realFolder } from './files/paths';
 import { fileMatcher } from './repository/patterns';
 import { readRepository } from './repository/read';
+import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
 import { Input, InputUnit, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
 
-export interface ReadOptions {
-  /** A folder that is no input, though it may lie inside one. */
-  readonly except?: string;
-  /** A further ending of file names to read in a plain folder. */
-  readonly alsoEnding?: string;
+export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding' | 'parsed' | 'readStandardInput'> {
   /** The paths lie in `root`, an export of one revision of `checkout`, whose remotes and settings count. */
   readonly exported?: { readonly root: string; readonly checkout: string };
   /** A folder of Applications, below the repository's top, is only the manifests that it holds. */
   readonly keepsApplications?: boolean;
   /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
   readonly exact?: boolean;
-  /** Spares plain files the parsing of what another reading has met. */
-  readonly parsed?: ParsedTexts;
 }
 
 /** Where the command works, and the settings that hold there, with the flags added. */
@@ -33,15 +27,11 @@ export interface Scope {
   readonly settings: Settings;
 }
 
-export interface LoadOptions extends Scope, ReadOptions {
+export interface LoadOptions extends Scope, ReadOptions, RenderSandboxOptions {
   /** Every file is taken as it lies: nothing is rendered, and no Application is followed. */
   readonly plain?: boolean;
   /** Every folder is read as a repository, whatever it holds. */
   readonly followsApplications?: boolean;
-  readonly fetch?: boolean;
-  readonly env: NodeJS.ProcessEnv;
-  readonly readStandardInput: FolderOptions['readStandardInput'];
-  onProgress?(done: number, total: number): void;
 }
 
 /** The CRDs that the cluster is said to have. Links may leave the repository only under `--crds`, not the settings. */
@@ -51,10 +41,6 @@ export function clusterCrds(named: readonly string[], { root, settings }: Scope)
   return documents.filter(isCrd);
 }
 
-function realExcept({ except }: ReadOptions): string | undefined {
-  return except !== undefined && existsSync(except) ? realpathSync.native(except) : undefined;
-}
-
 /** The paths that are repositories, by the top of each. */
 function repositoriesAmong(paths: readonly string[], options: LoadOptions): Map<string, string[]> {
   const { plain, exported, keepsApplications, followsApplications } = options;
@@ -62,7 +48,7 @@ function repositoriesAmong(paths: readonly string[], options: LoadOptions): Map<
   for (const path of plain ? [] : paths.filter(isFolder)) {
     const [real, root] = [realpathSync.native(path), exported ? options.root : rootOf(path)];
     const isTop = real === root && (!!exported || existsSync(join(root, '.git')));
-    const signs = { isTop, applications: isTop || !keepsApplications, except: realExcept(options) };
+    const signs = { isTop, applications: isTop || !keepsApplications, except: realFolder(options.except) };
     if (followsApplications || isRepository(real, signs)) appendTo(byRoot, root, path);
   }
   return byRoot;
@@ -70,7 +56,7 @@ function repositoriesAmong(paths: readonly string[], options: LoadOptions): Map<
 
 /** Reads each folder that is a repository as Argo CD would, and all other paths together as one unit with no name. */
 export async function load(paths: readonly string[], options: LoadOptions): Promise<Input> {
-  const { settings, exported, env, fetch, onProgress } = options;
+  const { settings, exported } = options;
   const byRoot = repositoriesAmong(paths, options);
   const inRepositories = new Set([...byRoot.values()].flat());
   const repositoryOf = (folder: string): string | undefined => {
@@ -87,8 +73,8 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const parts: Input[] = others.length > 0 ? [{ units: [asTheyLie(others)], skipped: [] }] : [];
   for (const [root, named] of byRoot) {
     const folders = named.map((path) => ({ named: path, real: realpathSync.native(path) }));
-    const place = { root, folders, checkout: exported?.checkout, except: realExcept(options) };
-    parts.push(await readRepository({ ...place, settings, env, fetch, onProgress }));
+    const place = { root, folders, checkout: exported?.checkout, except: realFolder(options.except) };
+    parts.push(await readRepository({ ...options, ...place }));
   }
 
   const units = parts.flatMap((part) => part.units);

@@ -16,25 +16,14 @@ export interface Skipped {
   readonly isLeftOut?: boolean;
 }
 
-/** What came of reading some sources. */
-export interface Contents {
-  readonly documents: readonly Document[];
-  /** What could not be read or rendered. */
-  readonly problems: readonly Finding[];
-  readonly skipped: readonly Skipped[];
-  /** False if a source was skipped or failed, or a set failed, so that an object's absence proves nothing. */
-  readonly complete: boolean;
-  /** Its ApplicationSets whose Applications are not all known. */
-  readonly unexpandedSets?: readonly Document[];
-  /** The remote Helm charts that it uses, fetched or not. */
-  readonly charts?: readonly string[];
-}
-
 /** A unit as it was read: an Application, a Kustomization, a Helm chart, a folder, or all plain input together. */
-export interface InputUnit extends Unit, Contents {
+export interface InputUnit extends Unit {
   /** The Application's name, or the folder from the repository's root, ending in `/`. Empty for plain input. */
   readonly name: string;
   readonly parent?: InputUnit;
+  /** What could not be read or rendered. */
+  readonly problems: readonly Finding[];
+  readonly skipped: readonly Skipped[];
 }
 
 export interface Input extends Pick<Surroundings, 'argoCd'> {

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { Finding, InputError } from '../findings/finding';
+import { asWarning } from '../findings/finding';
 import { list, record, text } from '../manifest/json';
+import { isWithin } from '../manifest/root-paths';
 import { parseValues } from './files';
 import { readBytes } from './files/bytes';
-import { isWithin } from '../manifest/root-paths';
+import { unlessRefused } from './files/refusal';
 import { CHART_FILE, KUSTOMIZATION_FILES } from './repository/file-names';
 import { areOneInstall, hasReadApplications, InputUnit, Skipped } from './unit';
 
@@ -39,19 +40,13 @@ export function readWithoutRendering(
 ): InputUnit | undefined {
   const missing = units.flatMap(({ problems }) => problems).find(({ id }) => id === 'missing-program');
   if (!missing || hasReadApplications(units)) return undefined;
-  try {
-    const plain = readPlain(paths);
-    const isOneInstall = plain.documents.length > 0 && areOneInstall([plain]);
-    if (!isOneInstall || (exact && plain.skipped.some((each) => changesObjects(each, paths)))) return undefined;
-    const warning: Finding = {
-      ...missing,
-      severity: 'warning',
-      cause: `${missing.cause}, and the files are taken as they lie`,
-      fix: 'install it, or pass --plain if that is what you want',
-    };
-    return { ...plain, problems: [warning] };
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const plain = unlessRefused(() => {
+    const unit = readPlain(paths);
+    const isOneInstall = unit.documents.length > 0 && areOneInstall([unit]);
+    return isOneInstall && !(exact && unit.skipped.some((each) => changesObjects(each, paths))) ? unit : undefined;
+  });
+  if (!plain) return undefined;
+  const cause = `${missing.cause}, and the files are taken as they lie`;
+  const fix = 'install it, or pass --plain if that is what you want';
+  return { ...plain, problems: [{ ...asWarning(missing), cause, fix }] };
 }

@@ -4,7 +4,7 @@ import { PlacedDocument } from '../../change';
 import { SERVER_SIDE_APPLY } from '../../deployers/argo-cd/sync-options';
 import { inOneSiteWherePossible } from '../../input/repository/assembly';
 import { InputUnit } from '../../input/unit';
-import { groupBy } from '../../manifest/json';
+import { groupBy, memoize } from '../../manifest/json';
 import { Origin } from '../../manifest/resource';
 import { destinationOf, Unit } from '../../model/unit';
 
@@ -25,10 +25,8 @@ interface Part {
 /** Plain input may hold several installs, such as `staging/` and `production/`, so each folder is read by itself. */
 function partsOf(input: InputUnit, path: string): Part[] {
   if (input.name) return platformIn([input]).units.map((unit) => ({ unit }));
-  const folders = new Map<string, string>();
-  const folderOf = (file = ''): string =>
-    folders.get(file) ?? folders.set(file, dirname(relative(path, file)).replace(/^\.$/, '')).get(file)!;
-  return [...groupBy(input.documents, ({ origin }) => folderOf(origin.file))].flatMap(([folder, documents]) =>
+  const folderOf = memoize((file: string) => dirname(relative(path, file)).replace(/^\.$/, ''));
+  return [...groupBy(input.documents, ({ origin }) => folderOf(origin.file ?? ''))].flatMap(([folder, documents]) =>
     platformIn([{ ...input, documents }]).units.map((unit) => ({ unit, folder })),
   );
 }

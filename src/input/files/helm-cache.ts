@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { KubeObject, withConvertibleMaps } from '../../manifest/json';
-import { Document } from '../../manifest/resource';
 import { toYaml } from '../../bundle/yaml-writer';
+import { KubeObject, memoize, withConvertibleMaps } from '../../manifest/json';
+import { Document } from '../../manifest/resource';
 import { runProgramSync } from '../run-program';
 import { cachePath, writeCache } from './cache';
 import { HelmRelease, readHelmChart } from './helm';
@@ -11,15 +11,10 @@ import { HelmRelease, readHelmChart } from './helm';
 const FORMAT = 1;
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/;
 
-const helmVersions = new Map<string, string | undefined>();
-
-function versionOf(helm: string): string | undefined {
-  if (!helmVersions.has(helm)) {
-    const { failure, stdout } = runProgramSync(helm, ['version', '--short']);
-    helmVersions.set(helm, failure === undefined ? stdout : undefined);
-  }
-  return helmVersions.get(helm);
-}
+const versionOf = memoize((helm: string) => {
+  const { failure, stdout } = runProgramSync(helm, ['version', '--short']);
+  return failure === undefined ? stdout : undefined;
+});
 
 /** A range, a local path and a name from `helm repo add` can each come to mean another chart. */
 function isFixed({ chart, repoUrl, version = '' }: HelmRelease): boolean {

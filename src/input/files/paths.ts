@@ -18,6 +18,7 @@ export interface FileContents {
 }
 
 export interface FolderOptions {
+  /** Spares plain files the parsing of what another reading has met. */
   readonly parsed?: ParsedTexts;
   /** A further ending of file names to read. */
   readonly alsoEnding?: string;
@@ -36,6 +37,11 @@ export const EXCLUDED = { reason: 'it is excluded', isExcluded: true };
 
 export function readStandardInput(): Buffer {
   return accessing(STANDARD_INPUT, () => readDescriptor(0, STANDARD_INPUT));
+}
+
+/** With its links resolved, if it is there. */
+export function realFolder(folder: string | undefined): string | undefined {
+  return folder !== undefined && existsSync(folder) ? realpathSync.native(folder) : undefined;
 }
 
 /** Which of an object's three keys a file has, going by its text, which may not parse. */
@@ -63,7 +69,7 @@ class PathReader implements FileContents {
   private readonly except?: string;
 
   public constructor(private readonly options: FolderOptions) {
-    this.except = options.except !== undefined && existsSync(options.except) ? realpathSync(options.except) : undefined;
+    this.except = realFolder(options.except);
   }
 
   public read(path: string): void {
@@ -102,7 +108,7 @@ class PathReader implements FileContents {
       if (isExcluded?.(path)) {
         this.skipped.push({ file: path, ...EXCLUDED });
       } else if (existsSync(path) && statSync(path).isDirectory()) {
-        const isEntered = !isPassedOver(name) && realpathSync(path) !== this.except;
+        const isEntered = !isPassedOver(name) && realpathSync.native(path) !== this.except;
         if (isEntered && this.staysIn(repository, path)) this.readFolder(path, repository);
       } else if (!name.startsWith('.#') && (MANIFEST_FILE.test(name) || (alsoEnding && name.endsWith(alsoEnding)))) {
         const isFile = accessing(path, () => statSync(path)).isFile();

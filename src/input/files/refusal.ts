@@ -9,6 +9,25 @@ export function refusal(origin: Origin, reason: Reason): InputError {
   return new InputError([{ ...reason, severity: 'error', origin }]);
 }
 
+/** Undefined if the input is refused. */
+export function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Puts a refusal at the place that the user knows, where what is read is only a copy or some program's output. */
+export function blaming<T>(origin: Origin, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof InputError ? refusal(origin, error.findings[0]) : error;
+  }
+}
+
 /** A fault in one document, before it is known which file and line that is. */
 export class Fault extends Error {
   /** @param line counted from 0 in the document */

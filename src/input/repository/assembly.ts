@@ -8,7 +8,7 @@ import { clusterFrom } from '../../model/application';
 import { clustersOf } from '../../model/clusters';
 import { Platform } from '../../model/platform';
 import { destinationOf, Sync, Unit } from '../../model/unit';
-import { Contents, hasReadApplications, InputUnit, Skipped } from '../unit';
+import { hasReadApplications, InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { MANIFEST_FILE } from './file-names';
 import { appliedByFlux } from './flux-paths';
@@ -16,23 +16,21 @@ import { foldersAbove, groupByFolder } from './folders';
 import { Branch, everyBranch } from './follow';
 import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
+import { SourceReader } from './sources/source-reader';
 
 /** The parts as one unit, which is synced by itself. */
-function joined(name: string, parts: readonly Contents[]): InputUnit {
+function joined(name: string, parts: readonly SourceReader[]): InputUnit {
   return {
+    ...plainUnit(parts.flatMap(({ documents }) => documents)),
     name,
     source: name,
-    deployer: ARGO_CD,
     site: name,
     sync: { destination: '' },
-    after: [],
-    uses: [],
-    documents: parts.flatMap(({ documents }) => documents),
     problems: parts.flatMap(({ problems }) => problems),
     skipped: parts.flatMap(({ skipped }) => skipped),
-    unreadCharts: parts.flatMap(({ charts = [], complete }) => (complete ? [] : charts)),
+    unreadCharts: parts.flatMap(({ charts, complete }) => (complete ? [] : charts)),
     complete: parts.every(({ complete }) => complete),
-    unexpandedSets: parts.flatMap(({ unexpandedSets }) => unexpandedSets ?? []),
+    unexpandedSets: parts.flatMap(({ unexpandedSets }) => unexpandedSets),
   };
 }
 
@@ -115,10 +113,8 @@ export class Assembly {
   private addRoot(folder: string, roots: readonly Root[], isSwitchedOff = false): void {
     const branches = roots.flatMap((root) => root.branches);
     const { type } = roots[0];
-    const contents = joined(
-      this.unique(`${folder}/`),
-      roots.map(({ reading }) => reading),
-    );
+    const readings = roots.map(({ reading }) => reading);
+    const contents = joined(this.unique(`${folder}/`), readings);
     const byFlux = this.isByFlux(folder, contents.documents);
     const isInstalledWithValues = type === 'chart' && (this.branches.length > 0 || byFlux);
     const spare = isSwitchedOff || (branches.length === 0 && (this.deploysOwnFiles || isInstalledWithValues));
@@ -134,7 +130,7 @@ export class Assembly {
     if (isExcluded) return void this.skipped.push(...reading.skipped);
     const place = parent?.application && this.branchesByName.get(parent.name)?.length === 1 ? parent.name : root;
     const title = this.branchesByName.get(name)!.length > 1 ? `${name} (${place})` : name;
-    const contents = joined(this.unique(title), [reading]);
+    const contents = { ...joined(this.unique(title), [reading]), deployer: ARGO_CD };
     const { namespace, syncOptions, document } = application;
     const sync: Sync = {
       destination: clusterFrom(parent ? destinationOf(parent) : '', application),

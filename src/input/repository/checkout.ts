@@ -2,11 +2,12 @@ import { copyFileSync, Dirent, mkdirSync, readdirSync, realpathSync, statSync } 
 import { dirname, isAbsolute, join, posix, sep } from 'node:path';
 import { InputError } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
-import { accessing, readBytes } from '../files/bytes';
-import { refusal } from '../files/refusal';
 import { leavesRoot, pathFrom } from '../../manifest/root-paths';
+import { accessing, readBytes } from '../files/bytes';
+import { blaming, refusal, unlessRefused } from '../files/refusal';
 import { NotRead } from '../unit';
 
+const MODULES_FILE = '.gitmodules';
 export const ABSENT_SUBMODULE = 'a submodule that is not checked out';
 
 export function isUnder(folder: string, path: string): boolean {
@@ -62,12 +63,7 @@ export class Checkout {
 
   public read(path: string): Buffer {
     this.real(path);
-    try {
-      return readBytes(join(this.root, path));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw refusal({ file: this.shown(path) }, error.findings[0]);
-    }
+    return blaming({ file: this.shown(path) }, () => readBytes(join(this.root, path)));
   }
 
   public entries(folder: string): Dirent[] {
@@ -94,4 +90,19 @@ export class Checkout {
     const cause = `${what} leads out of the repository, and is not followed`;
     return refusal({ file: this.shown(path) }, { id: 'outside-repository', cause, fix: 'bring its target inside' });
   }
+}
+
+/** The submodules that are not checked out, as is usual in CI. Argo CD checks them out. */
+function absentSubmodules(checkout: Checkout): string[] {
+  const modules = checkout.isFile(MODULES_FILE) ? checkout.read(MODULES_FILE).toString() : '';
+  return [...modules.matchAll(/^\s*path *= *"?(.*?)\/?"?\s*$/gm)]
+    .map(([, path]) => posix.normalize(path))
+    .filter((path) => checkout.isFolder(path) && checkout.entries(path).length === 0);
+}
+
+/** A Git working tree, which knows the submodules that it lacks. */
+export function workingTree(root: string, shown: (path: string) => string): Checkout {
+  // Git itself refuses a list that is a link, or that names a path outside.
+  const absent = unlessRefused(() => absentSubmodules(new Checkout(root, shown)));
+  return new Checkout(root, shown, absent);
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Finding } from '../../findings/finding';
-import { text, withSortedKeys } from '../../manifest/json';
+import { getOrInsert, memoize, text, withSortedKeys } from '../../manifest/json';
 import { Document, groupOf } from '../../manifest/resource';
 import { closestWord } from '../../manifest/spelling';
 import { Application, applicationOf, clusterFrom, isArgoKind } from '../../model/application';
@@ -40,13 +40,23 @@ function purposeOf({ name, cluster, sources }: Application): string {
   return JSON.stringify([name, cluster, withSortedKeys(read)]);
 }
 
+async function applicationsHeldBy(holder: SourceReader): Promise<Application[]> {
+  const applications: Application[] = [];
+  for (const document of holder.documents) {
+    holder.problems.push(...misspeltKind(document));
+    if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
+    if (isArgoKind(document, 'ApplicationSet')) applications.push(...(await expandApplicationSet(holder, document)));
+  }
+  return applications;
+}
+
 export function everyBranch(branch: Branch): Branch[] {
   return [branch, ...branch.children.flatMap(everyBranch)];
 }
 
 /** Follows Applications to their sources, and reads each source once. */
 export class Follower {
-  private readonly held = new Map<SourceReader, Promise<Application[]>>();
+  private readonly applicationsIn = memoize(applicationsHeldBy);
   private readonly readings = new Map<string, Promise<SourceReader>>();
 
   public constructor(private readonly repository: Repository) {}
@@ -82,22 +92,7 @@ export class Follower {
   private async branchOf(application: Application): Promise<Branch> {
     const { origin, body } = application.document;
     const key = JSON.stringify([instanceNamesOf(application), origin.file, withSortedKeys(body.spec)]);
-    if (!this.readings.has(key)) this.readings.set(key, readApplication(this.repository, application));
-    return { application, reading: await this.readings.get(key)!, children: [] };
-  }
-
-  private applicationsIn(holder: SourceReader): Promise<Application[]> {
-    const find = async (): Promise<Application[]> => {
-      const applications: Application[] = [];
-      for (const document of holder.documents) {
-        holder.problems.push(...misspeltKind(document));
-        if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
-        if (isArgoKind(document, 'ApplicationSet'))
-          applications.push(...(await expandApplicationSet(holder, document)));
-      }
-      return applications;
-    };
-    if (!this.held.has(holder)) this.held.set(holder, find());
-    return this.held.get(holder)!;
+    const reading = await getOrInsert(this.readings, key, () => readApplication(this.repository, application));
+    return { application, reading, children: [] };
   }
 }

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
 import { compareText } from '../../manifest/json';
 import { pathFrom } from '../../manifest/root-paths';
+import { Input } from '../unit';
 import { Assembly } from './assembly';
+import { workingTree } from './checkout';
 import { pathMatcher } from './patterns';
+import { RenderSandbox, RenderSandboxOptions } from './render-sandbox';
 import { readGitIdentity, Repository } from './repository';
 import { RootFinder } from './roots';
-import { Settings } from './settings';
-import { workingTree } from './submodules';
 import { RepositoryScan } from './scan';
-import { Input } from '../unit';
-import { RenderSandbox, RenderSandboxOptions } from './render-sandbox';
+import { Settings } from './settings';
 
 export interface RepositoryOptions extends RenderSandboxOptions {
   /** The real path of the repository's top. */
@@ -35,13 +35,9 @@ export async function readRepository(options: RepositoryOptions): Promise<Input>
     const starts = folders.map((folder) => pathFrom(root, folder.real));
     const scan = new RepositoryScan(repository, starts, except && pathFrom(root, except));
     const roots = await new RootFinder(repository, scan).find();
-    const { units, skipped } = new Assembly(
-      checkout,
-      scan,
-      roots.sort((a, b) => compareText(a.path, b.path)),
-    );
-    const { awaitsApplications, setsExclusions } = scan;
-    return { units, skipped: [...scan.skipped, ...skipped], argoCd: { awaitsApplications, setsExclusions } };
+    roots.sort((a, b) => compareText(a.path, b.path));
+    const { units, skipped } = new Assembly(checkout, scan, roots);
+    return { units, skipped: [...scan.skipped, ...skipped], argoCd: scan.argoCd };
   } finally {
     sandbox.close();
   }

@@ -3,9 +3,10 @@ import { availableParallelism, devNull, tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError } from '../../findings/finding';
+import { getOrInsert } from '../../manifest/json';
+import { Origin } from '../../manifest/resource';
 import { refusal } from '../files/refusal';
 import { withoutCredentials } from '../files/url';
-import { Origin } from '../../manifest/resource';
 import { Environment, runProgram, trimFailure } from '../run-program';
 import { NotRead } from '../unit';
 
@@ -59,9 +60,7 @@ export class RenderSandbox {
 
   /** Does a piece of work once, however many sources ask for it. */
   public once<T>(key: readonly unknown[], work: () => Promise<T>): Promise<T> {
-    const id = JSON.stringify(key);
-    if (!this.results.has(id)) this.results.set(id, work());
-    return this.results.get(id) as Promise<T>;
+    return getOrInsert(this.results, JSON.stringify(key), work) as Promise<T>;
   }
 
   /** Runs one job for each processor at a time. A job must not wait for another. */
@@ -95,10 +94,8 @@ export class RenderSandbox {
     if (failure === undefined) return stdout;
     if (notInstalled) {
       const cause = `${program} is not on PATH, so the sources that need it were not read`;
-      throw refusal(
-        {},
-        { id: 'missing-program', cause, fix: `install ${program}, exclude those sources, or pass --plain` },
-      );
+      const fix = `install ${program}, exclude those sources, or pass --plain`;
+      throw refusal({}, { id: 'missing-program', cause, fix });
     }
     const explained = explain(failure);
     throw new RenderError(program, this.cleanMessage(explained.message), explained.origin);

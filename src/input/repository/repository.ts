@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import { withoutCredentials } from '../files/url';
 import { Origin } from '../../manifest/resource';
-import { Checkout } from './checkout';
-import { repositoryKey } from './remotes';
+import { withoutCredentials } from '../files/url';
 import { Environment, runProgram } from '../run-program';
-import { Settings } from './settings';
-import { workingTree } from './submodules';
+import { Checkout, workingTree } from './checkout';
 import { RenderSandbox } from './render-sandbox';
+import { Settings } from './settings';
 
 /** What Git knows of a checkout. */
 export interface GitIdentity {
@@ -32,6 +30,22 @@ export async function readGitIdentity(folder: string, env: Environment): Promise
     urls: [...remotes.matchAll(/^\S+ (.+)$/gm)].map(([, url]) => url),
     branches: [...`${branch}${defaults}`.split('\n'), ...CI_BRANCHES.flatMap((name) => env[name] ?? [])],
   };
+}
+
+/** Hosts that serve the same repositories under another name. */
+const SSH_HOST = /^(?:www|ssh|altssh)\./;
+
+/** The same text for every spelling of one repository: any scheme, user, port, case and ending. */
+function repositoryKey(url: string): string {
+  const plain = url.trim().toLowerCase();
+  const [, host = '', path = plain] =
+    /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]*)(?::\d*(?=\/))?[:/]?(.*)$/s.exec(plain) ??
+    /^(?:[^/@]*@)?([^/:]+)[:/](.*)$/s.exec(plain) ??
+    [];
+  const segments = path.split('/').filter(Boolean);
+  // Azure DevOps and Bitbucket Server spell the path differently over SSH and HTTPS.
+  const significant = segments.filter((segment, at) => segment !== '_git' && !(at === 0 && /^(v3|scm)$/.test(segment)));
+  return [host.replace(SSH_HOST, ''), ...significant].join('/').replace(/\.git$/, '');
 }
 
 /** The repository being read, and the way to those that it names. */

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { asWarning, InputError } from '../../findings/finding';
 import { blameOf } from '../../findings/ids';
-import { appendTo, record } from '../../manifest/json';
+import { appendTo, memoize, record } from '../../manifest/json';
 import { parseValues } from '../files';
 import { decodeLoosely } from '../files/decode';
+import { unlessRefused } from '../files/refusal';
 import { NotRead } from '../unit';
 import { CHART_FILE } from './file-names';
 import { Branch, everyBranch, Follower } from './follow';
@@ -30,11 +31,8 @@ const TEMPLATE = /^ *(- )*(\{[{%]|#@|[\w./-]+: +\{\{)/m;
 /** Whether the file parses, and has an object's keys only somewhere deep, as a dashboard or a schema may. */
 function holdsOtherData(bytes: Buffer): boolean {
   const isObject = (value: unknown): boolean => ['apiVersion', 'kind'].some((key) => key in record(value));
-  try {
-    return !parseValues(bytes, '').flat().some(isObject);
-  } catch {
-    return false;
-  }
+  const values = unlessRefused(() => parseValues(bytes, ''));
+  return values !== undefined && !values.flat().some(isObject);
 }
 
 function usedBy(branch: Branch): string[] {
@@ -81,7 +79,7 @@ function dropDeployedByOthers(candidates: readonly Root[]): Root[] {
 /** Finds the roots of a repository. That takes rendering, since any chart or overlay may hold the Applications. */
 export class RootFinder {
   private readonly follower: Follower;
-  private readonly inputs = new Map<string, readonly string[]>();
+  private readonly inputsOf = memoize((folder: string) => new KustomizeInputs(this.repository.checkout, folder).paths);
   private allInputs?: ReadonlySet<string>;
 
   public constructor(
@@ -120,11 +118,6 @@ export class RootFinder {
       const [type, paths] = stage;
       for (const root of await Promise.all(paths().map((path) => this.rootAt(type, path)))) candidates.push(root);
     }
-  }
-
-  private inputsOf(folder: string): readonly string[] {
-    if (!this.inputs.has(folder)) this.inputs.set(folder, new KustomizeInputs(this.repository.checkout, folder).paths);
-    return this.inputs.get(folder)!;
   }
 
   /** All that any kustomization names. */

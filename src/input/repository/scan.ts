@@ -32,8 +32,7 @@ export class RepositoryScan {
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
   public readonly skipped: Skipped[] = [];
-  public awaitsApplications = false;
-  public setsExclusions = false;
+  public readonly argoCd = { awaitsApplications: false, setsExclusions: false };
 
   /** @param except a folder that is no input */
   public constructor(
@@ -93,8 +92,8 @@ export class RepositoryScan {
 
   private scanFile(file: string, chart: string | undefined): void {
     const text = decodeLoosely(this.repository.checkout.read(file));
-    this.awaitsApplications ||= setsApplicationHealth(text);
-    this.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
+    this.argoCd.awaitsApplications ||= setsApplicationHealth(text);
+    this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
     // The settings of kind, kubeadm and the like have a kind and no metadata.

@@ -104,7 +104,7 @@ export function readSettings(root: string, named?: string): Settings {
     coversFile: path === undefined ? undefined : fileMatcher([path], root),
     settings: { file, reason },
   });
-  const settings = {
+  return {
     exclude: texts(fields.exclude),
     repoUrls: texts(fields.repoUrls),
     waive: (fields.waive ?? []).map(waiverOf),
@@ -112,6 +112,6 @@ export function readSettings(root: string, named?: string): Settings {
     crds: texts(fields.crds).map((path) => resolve(inside(path))),
     kubeVersion: fields.kubeVersion,
     apiVersions: texts(fields.apiVersions),
+    facts: fields.facts == null ? [] : [parseFacts(fields.facts, { file })],
   };
-  return { ...settings, facts: fields.facts == null ? [] : [parseFacts(fields.facts, { file })] };
 }

@@ -1,16 +1,15 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { InputError } from '../../../findings/finding';
-import { list, record, text, Untyped } from '../../../manifest/json';
-import { parseManifests } from '../../files';
-import { refusal } from '../../files/refusal';
-import { pathFrom } from '../../../manifest/root-paths';
+import { list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { annotationOf, Document, nameOf, Origin } from '../../../manifest/resource';
+import { pathFrom } from '../../../manifest/root-paths';
+import { parseManifests } from '../../files';
+import { blaming, refusal, unlessRefused } from '../../files/refusal';
+import { NotRead } from '../../unit';
 import { buildEnvironment } from '../application';
 import { Checkout } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { RenderError } from '../render-sandbox';
-import { NotRead } from '../../unit';
 import { copyChartFiles, localChart, mayLoadSchemas } from './chart';
 import { RepositoryPath } from './helm-values';
 import { Fields, kustomizationIn, KustomizeInputs } from './kustomization';
@@ -50,20 +49,8 @@ function originFinder(
   inputs: KustomizeInputs,
   top: string,
 ): (of: Document) => Origin {
-  const parsed = new Map<string, Document[]>();
-  const documentsIn = (file: string): Document[] => {
-    try {
-      if (!parsed.has(file))
-        parsed.set(
-          file,
-          parseManifests(checkout.read(file), file, () => {}),
-        );
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      parsed.set(file, []);
-    }
-    return parsed.get(file)!;
-  };
+  const parse = (file: string): Document[] => parseManifests(checkout.read(file), file, () => {});
+  const documentsIn = memoize((file: string) => unlessRefused(() => parse(file)) ?? []);
   return (document) => {
     const note = annotationOf(document.body, ORIGIN) ?? '';
     const named = posix.join(folder, /^(?:path|configuredIn): (.*)$/m.exec(note)?.[1] ?? '');
@@ -146,26 +133,16 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
     const explain = (said: string): { message: string; origin: Origin } => {
       const { message, folders } = kustomizeFailure(said);
       const files = folders.flatMap((base) => KUSTOMIZATION_FILES.map((name) => pathFrom(root, join(base, name))));
-      return {
-        message,
-        origin: { file: checkout.shown(files.findLast((file) => inputs.kustomizations.has(file)) ?? top) },
-      };
+      const innermost = files.findLast((file) => inputs.kustomizations.has(file)) ?? top;
+      return { message, origin: { file: checkout.shown(innermost) } };
     };
     const args = ['kustomize', ...flags, join(root, folder)];
     return sandbox.run('kubectl', args, origin, explain).catch(blameHelmVersion);
   });
   const originOf = originFinder(place, inputs, top);
-  for (const document of parseRendered(output, origin)) {
+  // A line of the output is no line of any file.
+  for (const document of blaming(origin, () => parseManifests(output, origin.file))) {
     reader.documents.push({ body: document.body, origin: originOf(document) });
     if (!keepsNotes) dropOriginNote(document);
-  }
-}
-
-function parseRendered(output: string, origin: Origin): Document[] {
-  try {
-    return parseManifests(output, origin.file!);
-  } catch (error) {
-    // A line of the output is no line of any file.
-    throw error instanceof InputError ? refusal(origin, error.findings[0]) : error;
   }
 }

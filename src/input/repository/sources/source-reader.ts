@@ -1,20 +1,22 @@
 import { Finding, InputError, isError } from '../../../findings/finding';
-import { record, Untyped } from '../../../manifest/json';
+import { getOrInsert, record, Untyped } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
 import { parseManifests, parseValues } from '../../files';
 import { EXCLUDED } from '../../files/paths';
-import { Contents, NotRead, Skipped } from '../../unit';
+import { NotRead, Skipped } from '../../unit';
 import { Checkout } from '../checkout';
 import { Repository } from '../repository';
 
 /** Gathers what the sources of one unit give, and what goes wrong. */
-export class SourceReader implements Contents {
+export class SourceReader {
   public documents: Document[] = [];
   public problems: Finding[] = [];
   public readonly skipped: Skipped[] = [];
+  /** False if a source was skipped or failed, or a set failed. */
   public complete = true;
   public readonly unexpandedSets: Document[] = [];
+  /** The remote Helm charts that it uses, fetched or not. */
   public readonly charts: string[] = [];
   /** The files, Kustomizations and charts of the repository that its sources use, whether or not they could be read. */
   public readonly used = new Set<string>();
@@ -64,8 +66,7 @@ const VALUES = new WeakMap<Checkout, Map<string, Untyped>>();
 /** The first document of a file of settings. Many overlays share a base, so each is parsed once: do not change it. */
 export function readValue(checkout: Checkout, path: string): Untyped {
   const values = VALUES.get(checkout) ?? VALUES.set(checkout, new Map()).get(checkout)!;
-  if (!values.has(path)) values.set(path, parseValues(checkout.read(path), checkout.shown(path), () => {})[0]);
-  return values.get(path);
+  return getOrInsert(values, path, () => parseValues(checkout.read(path), checkout.shown(path), () => {})[0]);
 }
 
 export function readMap(checkout: Checkout, path: string): Readonly<Record<string, Untyped>> {
