@@ -1,5 +1,4 @@
 import { errorAt, InputError } from '../findings/finding';
-import { tryGet } from './client/events';
 import { PlacedChart, Target, titleOf } from './target';
 
 const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -12,7 +11,7 @@ export async function forThisCluster<T extends Target>(target: T): Promise<T> {
   const { connection, charts, otherCharts } = target;
   const hasUid = ({ stored }: PlacedChart): boolean => UID.test(stored.cluster ?? '');
   const needsUid = [...charts, ...otherCharts].some(hasUid);
-  const [system] = needsUid ? await tryGet(connection.kubectl, ['namespaces', 'kube-system']) : [];
+  const [system] = needsUid ? await connection.kubectl.tryGet(['namespaces', 'kube-system']) : [];
   const plain = (name: string): string => name.replace(/\/+$/, '');
   const names = [...connection.aliases.map(plain), system?.metadata.uid];
   const belongs = ({ stored: { cluster } }: PlacedChart): boolean =>

@@ -5,9 +5,8 @@ import { groupOf, isCrd, isKind, labelOf, Resource } from '../../manifest/resour
 import { definesKind } from '../../model/provides';
 import { Connection, resourceOf } from '../client/connection';
 import { Deadline } from '../client/deadline';
-import { getIfAllowed, tryGet } from '../client/events';
+import { isForbidden, shortenMessage } from '../client/messages';
 import { Failure } from '../failure';
-import { shortenMessage } from '../client/messages';
 
 const STORAGE_FIELD = /"\w*(storage|volume|persisten)\w*":/i;
 
@@ -32,9 +31,9 @@ interface OwnedClaim {
 /** Undefined if the user may not list them. */
 async function ownedClaims({ kubectl }: Connection, namespace: string): Promise<OwnedClaim[] | undefined> {
   const ownersOf = (object?: KubeObject): readonly Untyped[] => list(object?.metadata.ownerReferences);
-  const claims = await getIfAllowed(kubectl, claimsIn(namespace));
+  const claims = await kubectl.getUnless(claimsIn(namespace), isForbidden);
   const viaSets = claims?.some((claim) => ownersOf(claim).some(({ kind }) => kind === 'StatefulSet'));
-  const sets = viaSets ? await getIfAllowed(kubectl, ['statefulsets.apps', scopeOf(namespace)]) : [];
+  const sets = viaSets ? await kubectl.getUnless(['statefulsets.apps', scopeOf(namespace)], isForbidden) : [];
   const byUid = new Map(sets?.map((set) => [set.metadata.uid, set]));
   return claims?.map((claim) => ({
     name: claim.metadata.name,
@@ -109,7 +108,7 @@ export async function releaseClaims(
     if (!isSeen) continue;
     // With Retain there are some only if an earlier run was killed here.
     const query = claimsIn(resource.namespace);
-    const claims = await (deletesClaims ? kubectl.get(query) : tryGet(kubectl, query));
+    const claims = await (deletesClaims ? kubectl.get(query) : kubectl.tryGet(query));
     for (const claim of claims.filter((one) => isOwnedBy(one, live))) {
       const ownerReferences = list(claim.metadata.ownerReferences).filter(({ uid }) => uid !== live.metadata.uid);
       await patch(resourceOf(claim), { metadata: { ownerReferences } });

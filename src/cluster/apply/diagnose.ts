@@ -4,11 +4,11 @@ import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { allReferences } from '../../model/references';
 import { resourceOf } from '../client/connection';
-import { eventsOf, tryGet } from '../client/events';
+import { eventsOf } from '../client/events';
 import { Kubectl } from '../client/kubectl';
 import { shortenMessage } from '../client/messages';
-import { describePending, Pending } from './observe';
 import { indent } from '../progress';
+import { describePending, Pending } from './observe';
 
 const OBJECTS_DIAGNOSED = 8;
 const STARTING = ['ContainerCreating', 'PodInitializing'];
@@ -32,7 +32,7 @@ async function whyUnbound(kubectl: Kubectl, claim: KubeObject): Promise<string> 
 async function unboundClaims(kubectl: Kubectl, pod: KubeObject): Promise<string[]> {
   const names = allReferences(new ObjectIndex([resourceOf(pod)]), 'claim').map(({ name }) => name);
   if (names.length === 0) return [];
-  const claims = await tryGet(kubectl, ['persistentvolumeclaims', `--namespace=${pod.metadata.namespace}`, ...names]);
+  const claims = await kubectl.tryGet(['persistentvolumeclaims', `--namespace=${pod.metadata.namespace}`, ...names]);
   return Promise.all(
     claims.filter(({ status }) => status?.phase !== 'Bound').map((claim) => whyUnbound(kubectl, claim)),
   );
@@ -87,7 +87,7 @@ async function whyWorkloadIsStuck(kubectl: Kubectl, workload: KubeObject): Promi
   if (refusal) return [`cannot create pods: ${explanationOf(refusal)}`];
   const selector = selectorText(workload.spec?.selector);
   const pods = selector
-    ? await tryGet(kubectl, ['pods', `--namespace=${workload.metadata.namespace}`, `--selector=${selector}`])
+    ? await kubectl.tryGet(['pods', `--namespace=${workload.metadata.namespace}`, `--selector=${selector}`])
     : [];
   // Replicas mostly fail alike, and the newest has the present template.
   const [pod] = pods

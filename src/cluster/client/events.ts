@@ -1,27 +1,6 @@
 import { compareText, KubeObject, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { Kubectl, KubectlError } from './kubectl';
-import { isForbidden } from './messages';
-
-/** For what only adds detail: being unable to read it must not hide the real failure. */
-export async function tryGet(kubectl: Kubectl, args: readonly string[]): Promise<KubeObject[]> {
-  try {
-    return await kubectl.get(args);
-  } catch (error) {
-    if (error instanceof KubectlError) return [];
-    throw error;
-  }
-}
-
-/** Undefined if the user may not look there. Any other failure says nothing of what is there, and is thrown. */
-export async function getIfAllowed(kubectl: Kubectl, args: readonly string[]): Promise<KubeObject[] | undefined> {
-  try {
-    return await kubectl.get(args);
-  } catch (error) {
-    if (error instanceof KubectlError && isForbidden(error.stderr)) return undefined;
-    throw error;
-  }
-}
+import { Kubectl } from './kubectl';
 
 function timeOf(event: KubeObject): string {
   return text(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime).slice(0, 19);
@@ -34,7 +13,7 @@ export async function eventsOf(
   uid?: string,
 ): Promise<KubeObject[]> {
   const selector = `--field-selector=involvedObject.kind=${kind},involvedObject.name=${name}`;
-  const events = (await tryGet(kubectl, ['events', `--namespace=${namespace || 'default'}`, selector]))
+  const events = (await kubectl.tryGet(['events', `--namespace=${namespace || 'default'}`, selector]))
     // Times are whole seconds. An event's name ends in the nanosecond at which it first happened.
     .sort((a, b) => compareText(timeOf(b), timeOf(a)) || compareText(b.metadata.name, a.metadata.name));
   return events.filter(({ involvedObject }) => involvedObject?.uid === (uid ?? events[0].involvedObject?.uid));

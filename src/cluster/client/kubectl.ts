@@ -68,6 +68,22 @@ export class Kubectl {
   public async get(args: readonly string[]): Promise<KubeObject[]> {
     return itemsOf(await this.run(['get', ...args, '--ignore-not-found', '--output=json']));
   }
+
+  /** For what only adds detail: being unable to read it must not hide the real failure. */
+  public async tryGet(args: readonly string[]): Promise<KubeObject[]> {
+    return (await this.getUnless(args, () => true)) ?? [];
+  }
+
+  /** Undefined after a failure that the caller expects. Any other says nothing of what is there, and is thrown. */
+  public getUnless(
+    args: readonly string[],
+    isExpected: (stderr: string) => boolean,
+  ): Promise<KubeObject[] | undefined> {
+    return this.get(args).catch((error) => {
+      if (error instanceof KubectlError && isExpected(error.stderr)) return undefined;
+      throw error;
+    });
+  }
 }
 
 /** kubectl prints one object bare, several as a List, and with `--ignore-not-found` none as nothing. */

@@ -2,7 +2,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { KubeObject, list, record } from '../../manifest/json';
 import { Task } from '../apply/steps';
 import { Connection, resourceOf } from '../client/connection';
-import { getIfAllowed } from '../client/events';
+import { isForbidden } from '../client/messages';
 import { send } from '../client/send';
 import { digestOf } from '../target';
 
@@ -86,7 +86,7 @@ function parse(connection: Connection, { metadata, data, binaryData }: KubeObjec
 }
 
 function listIn({ kubectl }: Connection, where: string): Promise<KubeObject[] | undefined> {
-  return getIfAllowed(kubectl, ['configmaps', where, `--selector=${LABEL}`]);
+  return kubectl.getUnless(['configmaps', where, `--selector=${LABEL}`], isForbidden);
 }
 
 /** Every inventory in the cluster, or for a user with fewer rights, those in and around these namespaces. */

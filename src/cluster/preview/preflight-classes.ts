@@ -2,9 +2,9 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { someOf } from '../../findings/wording';
 import { appendTo, KubeObject } from '../../manifest/json';
+import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { defaultStorageClasses } from '../../model/claims';
 import { ObjectIndex } from '../../model/object-index';
-import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
 import { classNameOf, LEGACY_CLASS, NETWORKING } from '../../model/references/routes';
@@ -12,7 +12,6 @@ import { isMet, resolve } from '../../model/resolve';
 import { defaultClasses } from '../../model/routes/ingress-controllers';
 import { claimSpecs } from '../../model/workloads';
 import { resourceOf } from '../client/connection';
-import { KubectlError } from '../client/kubectl';
 import { Target } from '../target';
 
 const DEFAULT = '';
@@ -70,14 +69,9 @@ async function missingOfKind({ connection, objects }: Target, classKind: ClassKi
   forgetThoseIn(objects);
   if (users.size === 0) return [];
 
-  let live: KubeObject[];
-  try {
-    live = await connection.kubectl.get([`${kind}.${group}`]);
-  } catch (error) {
-    // This is only advice, and a user confined to a namespace may not list classes.
-    if (error instanceof KubectlError) return [];
-    throw error;
-  }
+  // This is only advice, and a user confined to a namespace may not list classes.
+  const live = await connection.kubectl.getUnless([`${kind}.${group}`], () => true);
+  if (!live) return [];
   forgetThoseIn(new ObjectIndex(live.map(resourceOf)));
   const names = live.map(({ metadata }) => metadata.name);
   const fix = names.length > 0 ? `name one of ${someOf(names, 6)}, or add it` : 'install one';
