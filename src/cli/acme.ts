@@ -7,11 +7,10 @@ import { Connection } from '../cluster/client/connection';
 import type { KubectlOptions } from '../cluster/client/kubectl';
 import { count, someOf } from '../findings/wording';
 import { compareText } from '../manifest/json';
-import { printable } from '../manifest/printable';
 import { printJson } from './cluster-report';
 import { Io } from './io';
 import { addKubeconfigOptions, notEmpty } from './options';
-import { paint, printLine } from './terminal';
+import { printLine, printMessage } from './terminal';
 
 type Target = KubectlOptions & PodChoice;
 
@@ -70,12 +69,8 @@ async function listCertificates(io: Io, options: Target & { json?: boolean }): P
       return { names, resolver, expires, status, usedBy };
     });
 
-  const warning = paint(io.stderr, io.env).yellow('warning');
-  for (const reason of usage.blindSpots) io.stderr.write(`${warning} ${printable(reason)}\n`);
-  if (options.json) {
-    const report = { cluster, traefik: pod.owner, store: pod.storePath, certificates: entries };
-    return printJson(io, report);
-  }
+  for (const reason of usage.blindSpots) printMessage(io, 'warning', reason);
+  if (options.json) return printJson(io, { cluster, traefik: pod.owner, store: pod.storePath, certificates: entries });
   printLine(io.stdout, `Cluster: ${cluster}`);
   printLine(io.stdout, `Traefik ${pod.owner} has ${count(entries.length, 'certificate')} in ${pod.storePath}`);
   if (entries.length === 0) return;

@@ -1,6 +1,6 @@
 import { ApplyResult } from '../cluster/apply/apply';
 import { Failure } from '../cluster/failure';
-import { ChartResult } from '../cluster/apply/install';
+import { Install } from '../cluster/apply/install';
 import { DryRunResult, mayChange } from '../cluster/preview/dry-run';
 import { describePending } from '../cluster/apply/observe';
 import { Preview } from '../cluster/preview/preview';
@@ -50,7 +50,7 @@ export function dryRunLines({ charts }: Target, { dryRunOf }: Preview): string[]
 
 /** What a chart that failed has left behind: which of its changes have been made, and which have not. */
 function describePartialApply(
-  { chart, applied, removed, stepsLeft }: ChartResult,
+  { chart, applied, removed, stepsLeft }: Install,
   dryRuns: ReadonlyMap<Resource, DryRunResult>,
 ): string[] {
   const isChanged = (resource: Resource): boolean => !['unchanged', 'skipped'].includes(applied.get(resource)!.action);
@@ -102,7 +102,7 @@ function failureJson(failure: Failure | undefined): object | undefined {
   return failure && { cause: failure.heading, details: failure.details, fix: failure.fix };
 }
 
-function outcomeOf(result: ChartResult | undefined): string {
+function outcomeOf(result: Install | undefined): string {
   if (!result) return 'not-applied';
   if (result.blockedBy) return 'blocked';
   return result.failure ? 'failed' : 'applied';

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { applyCharts } from '../cluster/apply/apply';
-import { predictHarm } from '../cluster/preview/harm';
-import { rejectionOf } from '../cluster/preview/dry-run';
+import { ApplyOptions } from '../cluster/apply/install';
 import { Leases } from '../cluster/apply/lease';
-import { Preview, preview, PreviewOptions } from '../cluster/preview/preview';
+import { rejectionOf } from '../cluster/preview/dry-run';
+import { predictHarm } from '../cluster/preview/harm';
+import { preview, Preview } from '../cluster/preview/preview';
 import { cascadeWarningsOf, willBeDeleted } from '../cluster/prune/plan';
-import { ProtectedKind } from '../deployers/apply/retention';
 import { titleOf } from '../cluster/target';
+import { ProtectedKind } from '../deployers/apply/retention';
 import { isError } from '../findings/finding';
-import { Waiver } from '../findings/waivers';
 import { applyJson, dryRunLines, errorsOf, planLines, summaryOf } from './apply-report';
 import {
   addClusterCommand,
@@ -23,15 +23,12 @@ import {
 } from './cluster-command';
 import { leftoverSections, printJson } from './cluster-report';
 import { Io, ReportedFailure } from './io';
-import { scopeOf } from './load';
 import { formatOption } from './options';
 import { waiveFindings } from './waive';
 
-interface ApplyFlags extends ClusterOptions, PreviewOptions, Partial<Record<ProtectedKind, boolean>> {
-  readonly wait?: boolean;
+interface ApplyFlags extends ClusterOptions, ApplyOptions, Partial<Record<ProtectedKind, boolean>> {
   readonly dryRun?: boolean;
   readonly strict?: boolean;
-  readonly waivers: readonly Waiver[];
 }
 
 const EXAMPLES = `
@@ -55,12 +52,12 @@ function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyF
 }
 
 async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {
-  const { progress } = target;
+  const { progress, waivers } = target;
   const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
   const previewed = await preview(target, flags);
   const harm = predictHarm(target, previewed.dryRuns, previewed.leftovers, flags);
   const secrets = secretsOf(target, [...previewed.state.live.values(), ...previewed.leftovers.map(({ live }) => live)]);
-  const { reported } = waiveFindings([...previewed.findings, ...harm], { waivers: flags.waivers, secrets }, io);
+  const { reported } = waiveFindings([...previewed.findings, ...harm], { waivers, secrets }, io);
   const planned = { ...previewed, findings: reported };
   if (dryRun && isText) dryRunLines(target, planned).forEach((line) => progress.line(line));
   const mayGoOn = printPlan(target, planned, flags);
@@ -103,8 +100,7 @@ export function addApplyCommand(program: Command, io: Io): void {
     .addOption(formatOption())
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: ApplyFlags) => {
-      const waivers = scopeOf(command, paths).settings.waive;
-      const flags = { ...options, waivers, alsoDelete: protectedKindsIn(options) };
+      const flags = { ...options, alsoDelete: protectedKindsIn(options) };
       if (!flags.prune && flags.alsoDelete.size > 0)
         command.error(`error: --${[...flags.alsoDelete][0]} needs --prune`);
       if (!flags.prune && flags.forcePrune) command.error('error: --force-prune needs --prune');

@@ -1,5 +1,4 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { existsSync, statSync } from 'node:fs';
 import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
 import { isPartial } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
@@ -11,7 +10,9 @@ import { PROTECTED_KINDS, ProtectedKind } from '../deployers/apply/retention';
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { InputError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
+import { Waiver } from '../findings/waivers';
 import { readPaths } from '../input/files';
+import { isFolder } from '../input/repository/scope';
 import { KubeObject } from '../manifest/json';
 import { isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
@@ -37,6 +38,8 @@ export interface ClusterOptions {
 
 export interface PrintingTarget extends Target {
   readonly progress: ProgressPrinter;
+  /** Those of the flags and of the settings file. */
+  readonly waivers: readonly Waiver[];
 }
 
 const UNIT_MS: Readonly<Record<string, number>> = { h: 3_600_000, m: 60_000, s: 1000 };
@@ -133,7 +136,8 @@ export async function onCluster<T>(
   const { context, kubeconfig, namespace, name, retired, format = 'text' } = options;
   const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
   const { stored, skipsFiles } = readCharts(io, paths, progress);
-  const platform = platformOf(stored, { facts: scopeOf(command, paths).settings.facts });
+  const { facts, waive: waivers } = scopeOf(command, paths).settings;
+  const platform = platformOf(stored, { facts });
   const clashes = stored.some((chart) => chart.name === name) || stored.every((chart) => chart.name);
   if (name !== undefined && clashes)
     command.error('error: --name is for files that are not bundles, and must differ from the names of the charts');
@@ -148,7 +152,7 @@ export async function onCluster<T>(
     const callLimitMs = Math.max(timeoutMs, SHORTEST_CALL_LIMIT_MS);
     const connection = await Connection.open(io, { context, kubeconfig, namespace, callLimitMs });
     progress.line(`Cluster: ${connection.name}`);
-    const wholeFolders = paths.every((path) => existsSync(path) && statSync(path).isDirectory());
+    const wholeFolders = paths.every(isFolder);
     const crds = stored.flatMap(({ documents }) => documents.filter(isCrd));
     const place = (chart: StoredChart): PlacedChart =>
       placeChart(connection, chart, {
@@ -159,7 +163,7 @@ export async function onCluster<T>(
     const ordered = inInstallOrder(platform, picked.map(place));
     const charts = retired ? [retiredChart(retired.home, retired.name)] : ordered.charts;
     const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
-    const target = { ...ordered, connection, charts, otherCharts, wholeFolders, progress, timeoutMs };
+    const target = { ...ordered, connection, charts, otherCharts, wholeFolders, progress, timeoutMs, waivers };
     return await operate(await forThisCluster(target));
   } finally {
     progress.erase();

@@ -1,9 +1,8 @@
+import { Command, CommanderError } from 'commander';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inspect, types } from 'node:util';
-import { Command, CommanderError } from 'commander';
 import { InputError } from '../findings/finding';
-import { printable } from '../manifest/printable';
 import { addAcmeCommand } from './acme';
 import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
@@ -11,10 +10,10 @@ import { addDeleteCommand } from './delete';
 import { addDiffCommand } from './diff/command';
 import { addExplainCommand } from './explain';
 import { addGraphCommand } from './graph';
+import { Io, ReportedFailure } from './io';
 import { addSplitCommand } from './split';
 import { addStatusCommand } from './status';
-import { Io, ReportedFailure } from './io';
-import { paint, printFindings, printLines } from './terminal';
+import { printFindings, printLines, printMessage } from './terminal';
 
 const FAILED = 1;
 const WRONG_USAGE = 2;
@@ -42,8 +41,7 @@ function exitStatusOf(error: unknown, io: Io): number {
   if (error instanceof InputError) {
     printFindings(io, error.findings);
   } else if (types.isNativeError(error) && !['TypeError', 'RangeError'].includes(error.name)) {
-    const lines = error.message.split('\n').map(printable);
-    printLines(io.stderr, [`${paint(io.stderr, io.env).red('error')} ${lines.join('\n')}`]);
+    printMessage(io, 'error', error.message);
   } else {
     // Our own bug, so the stack is worth having.
     printLines(io.stderr, [inspect(error)]);

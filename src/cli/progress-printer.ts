@@ -3,7 +3,7 @@ import { Finding } from '../findings/finding';
 import { count } from '../findings/wording';
 import { printable } from '../manifest/printable';
 import { Io, Output } from './io';
-import { paint, printFindings } from './terminal';
+import { paint, printableLines, printFindings, printMessage } from './terminal';
 
 const SHOWN = 6;
 /** In a log: how long a wait may pass unmentioned, and how often a changed and an unchanged one are mentioned. */
@@ -14,11 +14,6 @@ interface Wait {
   /** A heading, and the details below it. */
   lines: readonly string[];
   logged?: { text: string; at: number };
-}
-
-/** Messages come from the cluster, and must not steer the terminal. */
-function printableLines(text: string): string {
-  return text.split('\n').map(printable).join('\n');
 }
 
 /** On a terminal, what is waited for is redrawn in place. Anywhere else it is an occasional plain line. */
@@ -49,8 +44,7 @@ export class ProgressPrinter implements Progress {
 
   public report(severity: 'error' | 'warning', text: string): void {
     this.erase();
-    const { red, yellow } = paint(this.io.stderr, this.io.env);
-    this.io.stderr.write(`${(severity === 'error' ? red : yellow)(severity)} ${printableLines(text)}\n`);
+    printMessage(this.io, severity, text);
   }
 
   public findings(findings: readonly Finding[]): void {

@@ -8,7 +8,6 @@ import { labelOf } from '../manifest/resource';
 import { addClusterCommand, addFindingOptions, ClusterOptions, onCluster, secretsOf } from './cluster-command';
 import { leftoverJson, leftoverSections, printJson } from './cluster-report';
 import { Io, ReportedFailure } from './io';
-import { scopeOf } from './load';
 import { formatOption } from './options';
 import { waiveFindings } from './waive';
 
@@ -68,7 +67,7 @@ export function addStatusCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: ClusterOptions, command: Command) =>
       onCluster(io, paths, command, async (target) => {
-        const waiving = { waivers: scopeOf(command, paths).settings.waive, secrets: secretsOf(target) };
+        const waiving = { waivers: target.waivers, secrets: secretsOf(target) };
         const found = await statusOf(target);
         const status = { ...found, findings: waiveFindings(found.findings, waiving, io).reported };
         target.progress.findings(status.findings);

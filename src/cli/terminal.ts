@@ -1,17 +1,9 @@
 import { Finding } from '../findings/finding';
-import { findingAsText } from '../findings/print';
+import { findingAsText, Paint } from '../findings/print';
 import { printable } from '../manifest/printable';
 import { Io, Output } from './io';
 
-type Paint = (text: string) => string;
-
-export interface Palette {
-  readonly red: Paint;
-  readonly yellow: Paint;
-  readonly green: Paint;
-  readonly dim: Paint;
-  readonly bold: Paint;
-}
+export type Palette = Readonly<Record<'red' | 'yellow' | 'green' | 'dim' | 'bold', Paint>>;
 
 /** Colours that apply only when the stream is a terminal that wants them. */
 export function paint(stream: Output, env: Io['env']): Palette {
@@ -29,6 +21,21 @@ export function printLines(stream: Output, lines: readonly string[]): void {
 /** For text that may come from a file or a cluster, and must not steer the terminal. */
 export function printLine(stream: Output, line: string): void {
   stream.write(`${printable(line)}\n`);
+}
+
+/** Messages come from the cluster, and must not steer the terminal. */
+export function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n');
+}
+
+/** What went wrong, where that is no finding. */
+export function printMessage(
+  { stderr, env }: Pick<Io, 'stderr' | 'env'>,
+  severity: 'error' | 'warning',
+  text: string,
+): void {
+  const { red, yellow } = paint(stderr, env);
+  stderr.write(`${(severity === 'error' ? red : yellow)(severity)} ${printableLines(text)}\n`);
 }
 
 /** On standard error, beside a command's own output. */

@@ -5,7 +5,7 @@ import { pathFrom } from '../manifest/root-paths';
 import { Finding, formatFinding, formatOrigin, formatUnits, isError } from './finding';
 import { count } from './wording';
 
-type Paint = (text: string) => string;
+export type Paint = (text: string) => string;
 
 /** With its severity first, in colour if there are colours. */
 export function findingAsText(finding: Finding, colours?: { readonly red: Paint; readonly yellow: Paint }): string {

@@ -1,30 +1,22 @@
 import { Command, Option } from 'commander';
-import { compare, comparePlatforms, Comparison } from '../../change';
+import { compare } from '../../change';
 import { compareLive } from '../../cluster/preview/live-diff';
 import { InputError, isError } from '../../findings/finding';
-import { clusterCrds, Scope } from '../../input/load';
+import { Scope } from '../../input/load';
 import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
 import { addRepositoryOptions, scopeOf } from '../load';
 import { formatOption, repeatable } from '../options';
 import { printLines } from '../terminal';
 import { addWaiveOption, waiveFindings } from '../waive';
-import { DiffReport, FORMATS } from './report';
-import { readSides } from './sides';
+import { DiffReport, FORMATS, Outcome } from './report';
+import { compareSides } from './sides';
 
 interface DiffOptions extends ClusterOptions {
   readonly format: keyof typeof FORMATS;
   readonly live?: boolean;
   readonly strict?: boolean;
   readonly full?: boolean;
-  readonly crds?: string[];
-}
-
-interface Outcome {
-  readonly comparison: Comparison;
-  readonly notes: string[];
-  /** Some input could not be read, which has been said. */
-  readonly failed?: boolean;
 }
 
 const LIVE_ONLY = ['context', 'kubeconfig', 'chart', 'name'] as const;
@@ -49,25 +41,17 @@ function checkUsage(paths: readonly string[], options: DiffOptions, command: Com
   if (stray) command.error(`error: --${stray} needs --live`);
 }
 
-async function compareOffline([old, now]: readonly string[], scope: Scope, command: Command, io: Io): Promise<Outcome> {
-  const crds = clusterCrds(command.opts<DiffOptions>().crds ?? [], scope);
-  const { before, after, facts, notes, findings, failed } = await readSides(old, now, command, io);
-  const comparison = comparePlatforms(before, after, { crds, facts: [...scope.settings.facts, ...facts] });
-  return { comparison: { ...comparison, findings: [...findings, ...comparison.findings] }, notes, failed };
-}
-
 /** Input that cannot be read is reported in the chosen format too, so that a pull request shows it. */
 function reportInputError(error: unknown): Outcome {
   if (!(error instanceof InputError)) throw error;
-  const comparison = { ...compare([], []), findings: [...error.findings] };
-  return { comparison, notes: [], failed: true };
+  return { ...compare([], []), findings: [...error.findings], notes: [], failed: true };
 }
 
-function reportOf({ comparison, notes, failed }: Outcome, scope: Scope, options: DiffOptions, io: Io): DiffReport {
-  const waiving = { waivers: scope.settings.waive, secrets: comparison.secrets };
-  const { reported: findings, waived } = waiveFindings(comparison.findings, waiving, io);
-  const passed = !failed && (options.strict ? findings.length === 0 : !findings.some(isError));
-  return { ...comparison, findings, passed, waived, notes, full: options.full };
+function reportOf(outcome: Outcome, { settings }: Scope, { strict, full }: DiffOptions, io: Io): DiffReport {
+  const waiving = { waivers: settings.waive, secrets: outcome.secrets };
+  const { reported: findings, waived } = waiveFindings(outcome.findings, waiving, io);
+  const passed = !outcome.failed && (strict ? findings.length === 0 : !findings.some(isError));
+  return { ...outcome, findings, passed, waived, full };
 }
 
 export function addDiffCommand(program: Command, io: Io): void {
@@ -91,7 +75,7 @@ export function addDiffCommand(program: Command, io: Io): void {
       const scope = scopeOf(command, paths.slice(-1));
       const comparing = options.live
         ? onCluster(io, paths, command, compareLive)
-        : compareOffline(paths, scope, command, io);
+        : compareSides(paths, scope, command, io);
       const outcome = await comparing.catch(reportInputError);
       const report = reportOf(outcome, scope, options, io);
       printLines(io.stdout, FORMATS[options.format](report, io));

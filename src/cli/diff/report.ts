@@ -16,12 +16,18 @@ import { Io } from '../io';
 import { paint } from '../terminal';
 import { changeLines } from './change-lines';
 
-/** What one run of `diff` found. Its findings are those that were not waived. */
-export interface DiffReport extends Comparison {
-  readonly passed: boolean;
-  readonly waived: number;
+/** Two sides, compared. */
+export interface Outcome extends Comparison {
   /** What was not compared, and what `apply --prune` would keep. */
   readonly notes: readonly string[];
+  /** Something that the new side deploys could not be read or rendered, which has been said. */
+  readonly failed?: boolean;
+}
+
+/** What one run of `diff` found. Its findings are those that were not waived. */
+export interface DiffReport extends Outcome {
+  readonly passed: boolean;
+  readonly waived: number;
   /** Show every field, and every value whole. */
   readonly full?: boolean;
 }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } fr
 import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../findings/finding';
+import { refusal } from '../../input/files/refusal';
 import { Io } from '../io';
 
 /** A folder or file as it was in one commit. */
@@ -27,7 +28,7 @@ function git(folder: string, args: readonly string[], env: Io['env']): { output?
 }
 
 export function unreadableRevision(cause: string, fix: string): InputError {
-  return new InputError([{ id: 'unreadable-revision', severity: 'error', origin: {}, cause, fix }]);
+  return refusal({}, { id: 'unreadable-revision', cause, fix });
 }
 
 export function isPath(argument: string): boolean {

@@ -3,31 +3,19 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { factsIn } from '../../bundle/charts';
 import { lostWavesAmong } from '../../bundle/missing-files';
-import { Finding, InputError } from '../../findings/finding';
+import { comparePlatforms } from '../../change/compare';
+import { InputError } from '../../findings/finding';
 import { ParsedTexts } from '../../input/files/parse';
+import { clusterCrds, Scope } from '../../input/load';
 import { InputUnit } from '../../input/unit';
 import { Origin } from '../../manifest/resource';
-import { Facts } from '../../model/facts';
 import { Platform } from '../../model/platform';
 import { hasFailed, InputReadOptions, readInput } from '../input';
 import { Io } from '../io';
+import { Outcome } from './report';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
 import { findUndeployedFiles } from './undeployed-files';
 import { Side, unitsOf } from './units';
-
-/** The two platforms to compare. */
-export interface Sides {
-  readonly before: Platform;
-  readonly after: Platform;
-  /** Which Applications and folders are left out, and why. */
-  readonly notes: string[];
-  /** Those that the bundles of either side hold. */
-  readonly facts: Facts[];
-  /** The bundles that the new side has lost. */
-  readonly findings: Finding[];
-  /** Something that the new side deploys could not be read or rendered. */
-  readonly failed: boolean;
-}
 
 async function readFiles(path: string, command: Command, io: Io, options: InputReadOptions): Promise<Side> {
   const { units } = await readInput(command, [path], io, options);
@@ -83,7 +71,14 @@ function findIncomparableUnits(old: readonly InputUnit[], now: readonly InputUni
   return names;
 }
 
-export async function readSides(oldArgument: string, newPath: string, command: Command, io: Io): Promise<Sides> {
+/** Compares the old side with the new one, with no cluster. */
+export async function compareSides(
+  [oldArgument, newPath]: readonly string[],
+  scope: Scope,
+  command: Command,
+  io: Io,
+): Promise<Outcome> {
+  const crds = clusterCrds(command.opts<{ crds?: string[] }>().crds ?? [], scope);
   const parsed: ParsedTexts = new Map();
   // An empty new side is a wrong path or a failed step far more often than the end of a platform.
   const now = await readFiles(newPath, command, io, { exact: true, parsed });
@@ -100,14 +95,9 @@ export async function readSides(oldArgument: string, newPath: string, command: C
     ),
     ...folders.map((name) => `${name} still holds files that no Application is seen to deploy, and they are left out`),
   ];
-  const findings = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
+  const lost = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
   const [before, after] = [read(old), read({ ...now, units })];
-  return {
-    before,
-    after,
-    facts: factsIn([...before.units, ...after.units]),
-    notes,
-    findings,
-    failed: now.units.some(hasFailed),
-  };
+  const facts = [...scope.settings.facts, ...factsIn([...before.units, ...after.units])];
+  const comparison = comparePlatforms(before, after, { crds, facts });
+  return { ...comparison, findings: [...lost, ...comparison.findings], notes, failed: now.units.some(hasFailed) };
 }

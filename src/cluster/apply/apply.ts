@@ -1,22 +1,20 @@
 import { APPLY } from '../../deployers/apply';
 import { Failure } from '../failure';
 import { foldersOf, readWholeState } from '../inventory/cluster-state';
-import { Preview, PreviewOptions } from '../preview/preview';
+import { Preview } from '../preview/preview';
 import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
 import { removeInOrder } from '../prune/uninstall';
 import { PlacedChart, Target, titleOf } from '../target';
-import { asFailure, ChartResult, Install, InstallOptions, Session } from './install';
+import { ApplyOptions, asFailure, Install, Session } from './install';
 import { Leases } from './lease';
 import { freshHealthOf } from './observe';
 import { Milestone, scheduleOf } from './schedule';
 import { Step } from './steps';
 import { Wave } from './wave';
 
-export interface ApplyOptions extends PreviewOptions, Pick<InstallOptions, 'wait'> {}
-
 /** What an `apply` did. */
 export interface ApplyResult {
-  readonly charts: readonly ChartResult[];
+  readonly charts: readonly Install[];
   readonly pruned: readonly Leftover[];
   /** What the charts no longer define, and is still there. */
   readonly leftovers: readonly Leftover[];
@@ -57,9 +55,9 @@ async function prune(
   session: Session,
   installs: readonly Install[],
   unhealthy: ReadonlySet<PlacedChart>,
-  { alsoDelete = new Set(), forcePrune }: ApplyOptions,
 ): Promise<Omit<ApplyResult, 'charts'>> {
   const { target, leases, preview } = session;
+  const { alsoDelete, forcePrune } = session.options;
   const pruned = new Set<Leftover>();
   let { leftovers } = preview;
   let pruneFailure: Failure | undefined;
@@ -93,7 +91,7 @@ export async function applyCharts(
     leases,
     preview,
     folders: foldersOf(target, preview.state),
-    options: { ...options, lateNamespaces: preview.lateNamespaces, objects: target.objects },
+    options: { ...options, lateNamespaces: preview.lateNamespaces },
   };
   const installs = new Map(target.charts.map((chart) => [chart, new Install(session, chart)]));
   for (const { chart, resource, disowned } of preview.leftovers)
@@ -110,7 +108,7 @@ export async function applyCharts(
   const unhealthy = findUnhealthyCharts(charts, schedule);
   const prunes =
     options.prune && preview.leftovers.some((leftover) => willBeDeleted(leftover) && !unhealthy.has(leftover.chart));
-  const rest = prunes ? await prune(session, charts, unhealthy, options) : { pruned: [], leftovers: preview.leftovers };
+  const rest = prunes ? await prune(session, charts, unhealthy) : { pruned: [], leftovers: preview.leftovers };
   for (const { chart, resource } of rest.pruned) installs.get(chart)!.inventory.forget(resource);
   for (const chart of new Set(rest.pruned.map((leftover) => leftover.chart)))
     await leases.confirm(chart).then(() => installs.get(chart)!.inventory.save(), asFailure);

@@ -7,18 +7,17 @@ import { send } from '../client/send';
 import { Failure } from '../failure';
 import { InventoryWriter } from '../inventory/writer';
 import { DryRunOptions } from '../preview/dry-run';
-import { Preview } from '../preview/preview';
+import { Preview, PreviewOptions } from '../preview/preview';
 import { remove } from '../prune/delete-objects';
 import { deadlineOf, PlacedChart, Target, titleOf } from '../target';
-import { gateOf } from './gates';
 import { Leases } from './lease';
 import { observe, Pending, pendingWhenSent, Watched } from './observe';
 import { awaitReadiness, unreadyAmong } from './readiness';
 import { Milestone } from './schedule';
-import { Step } from './steps';
+import { gateOf, Step } from './steps';
 import { Applied, Wave } from './wave';
 
-export interface InstallOptions extends DryRunOptions {
+export interface ApplyOptions extends PreviewOptions {
   /** Wait for slow objects and for Applications too. */
   readonly wait?: boolean;
 }
@@ -29,22 +28,7 @@ export interface Session {
   readonly leases: Leases;
   readonly preview: Preview;
   readonly folders: readonly string[];
-  readonly options: InstallOptions;
-}
-
-/** What an `apply` did to one chart. */
-export interface ChartResult {
-  readonly chart: PlacedChart;
-  /** An object that is not here was not applied. */
-  readonly applied: ReadonlyMap<Resource, Applied>;
-  /** Those that were deleted to be replaced. */
-  readonly removed: ReadonlySet<Resource>;
-  /** The steps that were not begun. */
-  readonly stepsLeft: readonly Step[];
-  /** What is not healthy yet among the objects that were not waited for. */
-  readonly pending: readonly Pending[];
-  readonly failure?: Failure;
-  readonly blockedBy?: PlacedChart;
+  readonly options: ApplyOptions & DryRunOptions;
 }
 
 /** Anything else is a bug of ours, and is thrown on. */
@@ -65,12 +49,16 @@ function promised(): Promised {
   return { reached: new Promise<boolean>((resolve) => (settle = resolve)), settle };
 }
 
-/** Installs one chart, wave by wave. */
-export class Install implements ChartResult {
+/** Installs one chart, wave by wave. Its public fields say what came of that. */
+export class Install {
+  /** An object that is not here was not applied. */
   public readonly applied = new Map<Resource, Applied>();
+  /** Those that were deleted to be replaced. */
   public readonly removed = new Set<Resource>();
+  /** The steps that were not begun. */
   public readonly stepsLeft: Step[];
   public readonly inventory: InventoryWriter;
+  /** What is not healthy yet among the objects that were not waited for. */
   public pending: readonly Pending[] = [];
   public failure?: Failure;
   public blockedBy?: PlacedChart;

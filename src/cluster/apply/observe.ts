@@ -1,6 +1,6 @@
 import { APPLY, runsOnce } from '../../deployers/apply';
 import { Health, healthOf } from '../../deployers/argo-cd/health';
-import { conditionOf, degraded, HEALTHY, progressing } from '../../deployers/argo-cd/health/status';
+import { conditionOf, degraded, HEALTHY, progressing, UNSEEN } from '../../deployers/argo-cd/health/status';
 import { KubeObject, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Connection } from '../client/connection';
@@ -61,7 +61,7 @@ export function freshHealthOf(live: KubeObject): Health {
   const seen = conditionOf(live.status, 'Ready')?.observedGeneration;
   const isStale = live.apiVersion.startsWith('cert-manager.io/') && seen < live.metadata.generation;
   const health = healthOf(live);
-  return isStale && health.status === 'Healthy' ? progressing('its controller has not seen this version yet') : health;
+  return isStale && health.status === 'Healthy' ? UNSEEN : health;
 }
 
 /** The first of the written values that has been given another since. What others only add or drop does not count. */

@@ -1,9 +1,10 @@
 import { StoredChart } from '../../bundle/charts';
-import { comparePositions, Position } from '../../deployers/deployer';
 import { APPLY } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
+import { comparePositions, Position } from '../../deployers/deployer';
+import { PROVIDES } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
-import { isCrd, isNamespace, Resource } from '../../manifest/resource';
+import { annotationOf, isCrd, isKind, isNamespace, Resource } from '../../manifest/resource';
 
 /** The objects of one wave of one phase of one chart, in the order of their files. */
 export interface Step extends Position {
@@ -61,4 +62,28 @@ export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[
     const mayLag = chart.name === '' ? isFinal : phase === tasks.at(-1)!.phase;
     return { title, phase, wave, resources, mayLag };
   });
+}
+
+function syncsItself({ body }: Resource): boolean {
+  const automated = body.spec?.syncPolicy?.automated;
+  return Boolean(automated) && automated.enabled !== false;
+}
+
+/** A bundle records what is waited for. Hand-written waves have only their numbers to say so. */
+function isAwaited(application: Resource): boolean {
+  if (annotationOf(application.body, PROVIDES)) return true;
+  return application.order ? application.order.awaited === true : syncsItself(application);
+}
+
+/**
+ * Whether an object of this step must be healthy before the install goes on.
+ * An Application counts only if something needs it, so that one broken release does not hold up the platform.
+ */
+export function gateOf(step: Step, waitForAll: boolean): (resource: Resource) => boolean {
+  return (resource) => {
+    const isSlow = resource.order ? resource.order.slow && !hookOf(resource.body) : true;
+    const mayLag = step.mayLag && isSlow;
+    if (!isKind(resource, 'argoproj.io', 'Application')) return waitForAll || !mayLag;
+    return (waitForAll && syncsItself(resource)) || (!mayLag && isAwaited(resource));
+  };
 }

@@ -3,8 +3,8 @@ import { APPLY } from '../../deployers/apply';
 import { protectedKindOf } from '../../deployers/apply/retention';
 import { KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../../model/object-index';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { definesKind } from '../../model/provides';
 import { resolveKind } from '../../model/resolve-kind';
@@ -14,6 +14,7 @@ import { Connection } from '../client/connection';
 import { conflictingManagers, isConflict, isTransient, shortenMessage } from '../client/messages';
 import { dryRunCreate, send } from '../client/send';
 import { Failure } from '../failure';
+import { Target } from '../target';
 import { Intent, withReplicas } from './intents';
 
 /** What the server says it would make of one object. */
@@ -31,10 +32,9 @@ export interface DryRunResult extends Intent {
 
 export interface DryRunOptions {
   readonly forceConflicts?: boolean;
+  /** Delete and make anew what cannot be changed in place. */
   readonly replace?: boolean;
   readonly lateNamespaces: ReadonlySet<string>;
-  /** All that is being applied. */
-  readonly objects: ObjectIndex;
 }
 
 const CORRECT_IT = 'change the chart, or the rule that refuses it';
@@ -158,7 +158,7 @@ async function withReplacements(
 
 /** Sends the objects, which are in install order, to the server as a dry run. */
 export async function dryRunAll(
-  connection: Connection,
+  { connection, objects }: Target,
   intents: readonly Intent[],
   options: DryRunOptions,
   whyNotYet: (resource: Resource) => string | undefined = () => undefined,
@@ -180,7 +180,7 @@ export async function dryRunAll(
     if (typeof answer !== 'string')
       return { ...intent, result: answer, whyUnchecked: skipped ? undefined : whyNotYet(resource) };
     const mayPass = unanswered.has(resource) || isTransient(answer, options.lateNamespaces);
-    if (mayPass || changes.some((earlier) => mayResolve(options.objects, answer, resource, earlier)))
+    if (mayPass || changes.some((earlier) => mayResolve(objects, answer, resource, earlier)))
       return { ...intent, whyUnchecked: shortenMessage(answer) };
     return { ...intent, rejection: shortenMessage(answer), remedy: remedyFor(answer, live) };
   };

@@ -52,7 +52,7 @@ export function predictHarm(
   const dropped = leftovers
     .filter(isDropped)
     .map(asDocument)
-    .map(({ body, origin }) => ({ body: asPruned(body, Boolean(alsoDelete?.has('claims'))), origin }));
+    .map(({ body, origin }) => ({ body: asPruned(body, alsoDelete.has('claims')), origin }));
   return compare(
     [...dryRuns.flatMap(liveDocuments), ...staying, ...dropped, ...ofOtherCharts],
     [...after, ...staying, ...ofOtherCharts],

@@ -1,4 +1,5 @@
 import { asApplied, compare, Comparison, PlacedDocument } from '../../change';
+import { ProtectedKind } from '../../deployers/apply/retention';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
@@ -29,8 +30,9 @@ function dryRunFindings({ resource, live, result, rejection, remedy, whyUnchecke
  * Compares the charts with the cluster, as `apply --prune` would change it. The notes say what that would keep.
  * Changes nothing.
  */
-export async function compareLive(target: Target): Promise<{ comparison: Comparison; notes: string[] }> {
-  const { state, dryRuns, leftovers, findings } = await preview(target, { forceConflicts: true, prune: true });
+export async function compareLive(target: Target): Promise<Comparison & { notes: string[] }> {
+  const options = { forceConflicts: true, prune: true, alsoDelete: new Set<ProtectedKind>() };
+  const { state, dryRuns, leftovers, findings } = await preview(target, options);
   const sent = dryRuns.filter(({ skipped }) => !skipped);
   const chartOf = new Map(target.charts.flatMap(({ name, resources }) => resources.map((one) => [one, name])));
   const sides = sent.map((dryRun) => sidesOf(dryRun, chartOf.get(dryRun.resource)));
@@ -52,8 +54,5 @@ export async function compareLive(target: Target): Promise<{ comparison: Compari
   const notes = leftovers.flatMap(({ resource, keptBecause }) =>
     keptBecause ? [`${labelOf(resource)} is left over, and apply --prune keeps it: ${keptBecause}`] : [],
   );
-  return {
-    comparison: { ...comparison, findings: [...findings, ...sent.flatMap(dryRunFindings), ...comparison.findings] },
-    notes,
-  };
+  return { ...comparison, findings: [...findings, ...sent.flatMap(dryRunFindings), ...comparison.findings], notes };
 }

@@ -1,28 +1,25 @@
 import { lostWaveOf } from '../../bundle/missing-files';
+import { ProtectedKind } from '../../deployers/apply/retention';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { record } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { intentsOf } from './intents';
-import { dryRunAll, DryRunResult } from './dry-run';
-import { isWorkload } from '../inventory/shared-name';
 import { otherInstallersOf, ownersAfter } from '../apply/ownership';
+import { absentCharts, ClusterState, readClusterState } from '../inventory/cluster-state';
+import { isWorkload } from '../inventory/shared-name';
+import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
+import { Target, titleOf } from '../target';
+import { dryRunAll, DryRunOptions, DryRunResult } from './dry-run';
+import { intentsOf } from './intents';
 import { preflight } from './preflight';
 import { bypassedGuards } from './preflight-routes';
-import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
-import { ProtectedKind } from '../../deployers/apply/retention';
-import { absentCharts, ClusterState, readClusterState } from '../inventory/cluster-state';
-import { Target, titleOf } from '../target';
 
-export interface PreviewOptions {
-  readonly forceConflicts?: boolean;
+export interface PreviewOptions extends Pick<DryRunOptions, 'forceConflicts' | 'replace'> {
   /** Take over the objects that another tool installed. */
   readonly adopt?: boolean;
-  /** Delete and make anew what cannot be changed in place. */
-  readonly replace?: boolean;
   readonly prune?: boolean;
   readonly forcePrune?: boolean;
-  readonly alsoDelete?: ReadonlySet<ProtectedKind>;
+  readonly alsoDelete: ReadonlySet<ProtectedKind>;
 }
 
 /** All that can be known of an `apply` before its first write. */
@@ -112,9 +109,9 @@ function checkUnreadableState({ histories, unread }: ClusterState, { prune }: Pr
 }
 
 /** Reads the cluster, and dry-runs every object that the server can check yet. Changes nothing. */
-export async function preview(target: Target, options: PreviewOptions = {}): Promise<Preview> {
+export async function preview(target: Target, options: PreviewOptions): Promise<Preview> {
   const { connection, charts } = target;
-  const { forcePrune, alsoDelete = new Set<ProtectedKind>() } = options;
+  const { forcePrune, alsoDelete } = options;
   const state = await readClusterState(target);
   const resources = charts.flatMap((chart) => chart.resources);
   const [{ findings, absentNamespaces, lateNamespaces }, intents, leftovers] = await Promise.all([
@@ -126,12 +123,7 @@ export async function preview(target: Target, options: PreviewOptions = {}): Pro
     if (!connection.serves(resource)) return 'its kind is not served yet';
     return absentNamespaces.has(resource.namespace) ? 'its namespace does not exist yet' : undefined;
   };
-  const { dryRuns, warnings } = await dryRunAll(
-    connection,
-    intents,
-    { ...options, lateNamespaces, objects: target.objects },
-    whyNotYet,
-  );
+  const { dryRuns, warnings } = await dryRunAll(target, intents, { ...options, lateNamespaces }, whyNotYet);
   const leaving = new Set(options.prune ? leftovers.filter(willBeDeleted).map(({ resource }) => resource.key) : []);
   const all = [
     ...findings,

@@ -1,8 +1,16 @@
-import { conditionOf, degraded, explanationOf, Health, HealthRule, HEALTHY, progressing, suspended } from './status';
 import { KubeObject, list, text, Untyped } from '../../../manifest/json';
 import { annotationOf } from '../../../manifest/resource';
-
-const UNSEEN = progressing('its controller has not seen this version yet');
+import {
+  conditionOf,
+  degraded,
+  explanationOf,
+  Health,
+  HealthRule,
+  HEALTHY,
+  progressing,
+  suspended,
+  UNSEEN,
+} from './status';
 
 function isUnseen({ metadata, status }: KubeObject): boolean {
   return (metadata?.generation ?? 0) > (status?.observedGeneration ?? 0);

@@ -1,7 +1,7 @@
 import { KubeObject, text } from '../../../manifest/json';
 import { groupOf } from '../../../manifest/resource';
-import { canJudgeHealth, hasHealthCheck } from './';
-import { conditionOf, explanationOf, Health, HEALTHY, progressing } from './status';
+import { canJudgeHealth, hasHealthCheck } from '.';
+import { conditionOf, explanationOf, Health, HEALTHY, progressing, UNSEEN } from './status';
 
 /** The first of these that an object has speaks for it. Crossplane's packages say Healthy, and its XRDs Established. */
 const CONDITIONS = ['Ready', 'Available', 'Healthy', 'Established'];
@@ -33,7 +33,6 @@ export function readinessOf({ apiVersion, kind, metadata, spec, status }: KubeOb
   }
   const condition = CONDITIONS.map((type) => conditionOf(status, type)).find(Boolean);
   if (!condition) return undefined;
-  if (condition.observedGeneration > 0 && condition.observedGeneration < metadata.generation)
-    return progressing('its controller has not seen this version yet');
+  if (condition.observedGeneration > 0 && condition.observedGeneration < metadata.generation) return UNSEEN;
   return condition.status === 'True' ? HEALTHY : progressing(explanationOf(condition) || `is not ${condition.type}`);
 }

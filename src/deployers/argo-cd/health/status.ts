@@ -13,6 +13,7 @@ export interface Health {
 export type HealthRule = (live: KubeObject) => Health;
 
 export const HEALTHY: Health = { status: 'Healthy', message: '' };
+export const UNSEEN = progressing('its controller has not seen this version yet');
 
 export function progressing(message: unknown): Health {
   return { status: 'Progressing', message: text(message) };
