@@ -79,10 +79,9 @@ function waive(findings: readonly Finding[], secrets: SecretMask, { waiverOf }: 
  */
 export function planAndCheck(platform: Platform, options: CheckedPlanOptions = {}): PlatformPlan {
   const finish = (plan: Plan): Finding[] => {
-    const { objects, edges, waveOf, findings } = plan;
     annotate(plan, options);
     // Waves that the planner gave up on would only be reported a second time, in other words.
-    return [...findings, ...runChecks({ objects, edges, waveOf, unordered: findings.some(isError) })];
+    return [...plan.findings, ...runChecks(plan, plan.findings.some(isError))];
   };
   const plan = planPlatform(platform, { ...options, finish });
   const secrets = new SecretMask(platform.units.flatMap(({ documents }) => documents));

@@ -1,24 +1,108 @@
 import { Finding } from '../findings/finding';
-import { ANNOTATION_CHECKS } from './annotations';
-import { CERTIFICATE_CHECKS } from './certificates';
-import { Check, Install } from './check';
-import { ECOSYSTEM_CHECKS } from './ecosystems';
-import { OBJECT_CHECKS } from './objects';
-import { ORDER_CHECKS } from './order';
-import { ROUTE_CHECKS } from './routes';
+import { malformedWave } from './annotations/malformed-wave';
+import { misspeltAnnotation } from './annotations/misspelt-annotation';
+import { misspeltHook } from './annotations/misspelt-hook';
+import { syncOptions } from './annotations/sync-options';
+import { waiverOfNothing } from './annotations/unknown-waiver';
+import { misspeltIssuer } from './certificates/misspelt-issuer';
+import { severalDefaultTls } from './certificates/several-default-tls';
+import { sharedSecret } from './certificates/shared-secret';
+import { unworkableSolver } from './certificates/unworkable-solver';
+import { Check, OrderCheck } from './check';
+import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
+import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
+import { supplierComesLater } from './ecosystems/supplies';
 import { crdSchema } from './objects/crd-schema';
+import { duplicateObject } from './objects/duplicate-object';
+import { excludedKind } from './objects/excluded-kind';
+import { invalidClaim } from './objects/invalid-claim';
+import { invalidIngress } from './objects/invalid-ingress';
+import { invalidLabels } from './objects/invalid-labels';
+import { invalidName } from './objects/invalid-name';
+import { invalidPod } from './objects/invalid-pod';
+import { invalidService } from './objects/invalid-service';
+import { longHookName } from './objects/long-hook-name';
+import { oversized } from './objects/oversized';
+import { repeatedEntry } from './objects/repeated-entry';
+import { unknownApi } from './objects/unknown-api';
+import { childApplications } from './order/child-applications';
+import { hookDeletesData, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
+import { needsLaterObject } from './order/needs-later-object';
+import { slowObjects } from './order/slow-objects';
+import { timelinesOf, Waves } from './order/timeline';
+import { vanishingJob } from './order/vanishing-job';
+import { webhookNotReady } from './order/webhook-not-ready';
+import { albFaults } from './routes/alb';
+import { duplicateRoute } from './routes/duplicate-route';
+import { clientCertificateDropped, openOnFurtherEntryPoint, strippedPastGuard } from './routes/guard-undone';
+import { ignoredAccessControl, ignoredRewrites } from './routes/ignored-access-control';
+import { missingServicePort } from './routes/missing-service-port';
+import { misspeltClass } from './routes/misspelt-class';
+import { routeOrder } from './routes/route-order';
+import { severalDefaultClasses } from './routes/several-default-classes';
+import { oldTraefikGroup, traefikReferences } from './routes/traefik-references';
+import { unservedClass } from './routes/unserved-class';
+
+/**
+ * What would hang or be rejected if Argo CD followed the waves. These are more lenient than the planner, which also
+ * orders for tidiness.
+ */
+function inEachSync(...checks: OrderCheck[]): Check {
+  return ({ timelines, unordered }) =>
+    unordered ? [] : timelines.flatMap((timeline) => checks.flatMap((check) => check(timeline)));
+}
 
 const CHECKS: readonly Check[] = [
-  ...ANNOTATION_CHECKS,
-  ...OBJECT_CHECKS,
+  malformedWave,
+  misspeltAnnotation,
+  misspeltHook,
+  syncOptions,
+  waiverOfNothing,
+  duplicateObject,
+  oversized,
+  unknownApi,
+  invalidName,
+  longHookName,
+  invalidLabels,
+  invalidIngress,
+  invalidService,
+  invalidPod,
+  invalidClaim,
+  repeatedEntry,
+  excludedKind,
   crdSchema,
-  ...ORDER_CHECKS,
-  ...ECOSYSTEM_CHECKS,
-  ...ROUTE_CHECKS,
-  ...CERTIFICATE_CHECKS,
+  inEachSync(needsLaterObject, webhookNotReady, slowObjects, childApplications),
+  vanishingJob,
+  hookDeletesData,
+  onlyHooks,
+  wronglyRepeatedHooks,
+  missingSkipDryRun,
+  inEachSync(crdNotYetInstalled, sidecarNotInjected, missingParameter, supplierComesLater),
+  ignoredAccessControl,
+  ignoredRewrites,
+  routeOrder,
+  strippedPastGuard,
+  clientCertificateDropped,
+  openOnFurtherEntryPoint,
+  duplicateRoute,
+  misspeltClass,
+  unservedClass,
+  missingServicePort,
+  severalDefaultClasses,
+  traefikReferences,
+  oldTraefikGroup,
+  albFaults,
+  sharedSecret,
+  misspeltIssuer,
+  unworkableSolver,
+  severalDefaultTls,
 ];
 
-/** Everything that the checks find, before waivers. */
-export function runChecks(install: Install): Finding[] {
+/**
+ * Everything that the checks find, before waivers.
+ * @param unordered the planner found no order, so the waves mean nothing
+ */
+export function runChecks(waves: Waves, unordered = false): Finding[] {
+  const install = { objects: waves.objects, timelines: timelinesOf(waves), unordered };
   return CHECKS.flatMap((check) => check(install));
 }

@@ -26,7 +26,7 @@ export function checkAsWritten(platform: Platform): Finding[] {
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [
     ...installs
-      .flatMap(runChecks)
+      .flatMap((install) => runChecks(install))
       .flatMap((each) => (unitOf(each)?.source === undefined ? each : allowingForPlaceholders(each, unitOf(each)!))),
     ...unmetNeeds(new UnitOrder(platform, needs)),
     ...checkApplications(platform),

@@ -20,9 +20,13 @@ export function isAcmeCertificate(objects: ObjectIndex, resource: Resource): boo
   );
 }
 
+export function solversOf(issuer: Resource | undefined): Untyped[] {
+  return list(issuer?.body.spec?.acme?.solvers).map(record);
+}
+
 /** The `http01` solvers that could take a Certificate's challenges. */
 export function http01Solvers(issuer: Resource | undefined, certificate: Resource): Untyped[] {
-  const solvers = list(issuer?.body.spec?.acme?.solvers).map(record);
+  const solvers = solversOf(issuer);
   const specificity = (solver: Untyped, name: string): number => {
     const { dnsNames, dnsZones } = record(solver.selector);
     if (list(dnsNames).includes(name)) return 2;

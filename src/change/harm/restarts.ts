@@ -1,4 +1,5 @@
-import { KubeObject, list, record, text } from '../../manifest/json';
+import { listAnnotation } from '../../manifest/annotations';
+import { KubeObject, list, record } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
@@ -35,8 +36,7 @@ export function whyNotRolled({ kind, body }: Resource): string | undefined {
 function isWatchedByReloader(body: KubeObject, { kind, name }: Resource): boolean {
   const prefix = `${kind.toLowerCase()}.reloader.stakater.com`;
   const watchesAll = ['reloader.stakater.com/auto', `${prefix}/auto`].some((key) => annotationOf(body, key) === 'true');
-  const named = text(annotationOf(body, `${prefix}/reload`)).split(',');
-  return watchesAll || named.some((one) => one.trim() === name);
+  return watchesAll || listAnnotation(body, `${prefix}/reload`).includes(name);
 }
 
 /** The keys that change in each ConfigMap and Secret. */

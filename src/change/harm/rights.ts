@@ -1,6 +1,6 @@
 import { appendTo, list, record, text, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { ObjectIndex } from '../../model/object-index';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { bindings, withAggregated } from '../../model/rbac';
 import { targetBy } from '../../model/resolve';
 import { firstOf } from '../wording';
@@ -59,44 +59,31 @@ export function subjectsOf(binding: Resource): string[] {
   return list(binding.body.subjects).map(record).map(label);
 }
 
-/** The rights that each binding, role and subject has on one side of a change. Each is worked out once. */
-export class Rights {
-  public readonly boundRoles = new Set<Resource | undefined>();
-  private readonly ofRoles = new Map<Resource, ReadonlySet<Right>>();
-  private readonly ofSubjects = new Map<string, ReadonlySet<Right>>();
-  private readonly bindingsOfSubjects = new Map<string, Resource[]>();
+export const rightsOfRole = keyedView((objects, role: Resource): ReadonlySet<Right> => {
+  // The rules that an aggregated role has of its own are overwritten.
+  const [, ...taken] = withAggregated(objects, role);
+  const parts = list(role.body.aggregationRule?.clusterRoleSelectors).length > 0 ? taken : [role];
+  return new Set(parts.flatMap(({ body }) => list(body.rules).map(record).flatMap(rightsInRule)));
+});
 
-  public constructor(private readonly objects: ObjectIndex) {
-    for (const binding of bindings(objects)) {
-      this.boundRoles.add(targetBy(objects, binding, 'role'));
-      const scope = binding.clusterScoped ? '*' : binding.namespace;
-      for (const subject of subjectsOf(binding)) appendTo(this.bindingsOfSubjects, `${scope} ${subject}`, binding);
-    }
-  }
-
-  public ofRole(role: Resource): ReadonlySet<Right> {
-    if (!this.ofRoles.has(role)) {
-      // The rules that an aggregated role has of its own are overwritten.
-      const [, ...taken] = withAggregated(this.objects, role);
-      const parts = list(role.body.aggregationRule?.clusterRoleSelectors).length > 0 ? taken : [role];
-      this.ofRoles.set(role, new Set(parts.flatMap(({ body }) => list(body.rules).map(record).flatMap(rightsInRule))));
-    }
-    return this.ofRoles.get(role)!;
-  }
-
-  public ofBinding(binding: Resource): ReadonlySet<Right> {
-    const role = targetBy(this.objects, binding, 'role');
-    const { kind, name } = record(binding.body.roleRef);
-    return role ? this.ofRole(role) : new Set([wholeRole(kind, name)]);
-  }
-
-  /** @param scope a namespace, or `*` for what holds in all */
-  public ofSubject(subject: string, scope: string): ReadonlySet<Right> {
-    const key = `${scope} ${subject}`;
-    if (!this.ofSubjects.has(key)) {
-      const granted = [...new Set(this.bindingsOfSubjects.get(key)?.map((binding) => this.ofBinding(binding)))];
-      this.ofSubjects.set(key, granted.length === 1 ? granted[0] : new Set(granted.flatMap((rights) => [...rights])));
-    }
-    return this.ofSubjects.get(key)!;
-  }
+export function rightsOfBinding(objects: ObjectIndex, binding: Resource): ReadonlySet<Right> {
+  const role = targetBy(objects, binding, 'role');
+  const { kind, name } = record(binding.body.roleRef);
+  return role ? rightsOfRole(objects, role) : new Set([wholeRole(kind, name)]);
 }
+
+function bindingsBySubject(objects: ObjectIndex): Map<string, Resource[]> {
+  const bySubject = new Map<string, Resource[]>();
+  for (const binding of bindings(objects)) {
+    const scope = binding.clusterScoped ? '*' : binding.namespace;
+    for (const subject of subjectsOf(binding)) appendTo(bySubject, `${scope} ${subject}`, binding);
+  }
+  return bySubject;
+}
+
+/** By `scope subject`, where the scope is a namespace, or `*` for what holds in all. */
+export const rightsOfSubject = keyedView((objects, key: string): ReadonlySet<Right> => {
+  const bound = objects.view(bindingsBySubject).get(key);
+  const granted = [...new Set(bound?.map((binding) => rightsOfBinding(objects, binding)))];
+  return granted.length === 1 ? granted[0] : new Set(granted.flatMap((rights) => [...rights]));
+});

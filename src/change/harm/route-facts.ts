@@ -1,13 +1,12 @@
-import { openRoutes } from '../../checks/routes/ignored-access-control';
-import { appendTo, list, record, text, Untyped } from '../../manifest/json';
+import { openIngresses } from '../../checks/routes/ignored-access-control';
+import { appendTo, list, memoize, record, text, Untyped } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { otherRoutes } from '../../model/routes/other-routes';
-import { Place, stemOf, stemsAbove, wildcardOf } from '../../model/routes/route-order';
+import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
 import { backendsOf, Route, routesOf } from '../../model/routes/routes';
-import { traefikClasses } from '../../model/routes/traefik-installs';
 import { isCertain, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
 
 /** What protects a host and path, or a Service, whichever of its routes a request takes. */
@@ -79,13 +78,9 @@ function protectionOf(all: readonly Route[], objects: ObjectIndex): Protection {
   };
 }
 
-function keyOfMatch({ host, path, type }: Place): string {
-  return `${host} ${type} ${type === 'Prefix' ? stemOf(path) : path}`;
-}
-
 /** Traefik passes over other controllers' annotations, so in a class of Traefik's they guard nothing. */
 function effectiveRoutes(objects: ObjectIndex): Route[] {
-  const ignored = new Set(openRoutes(objects, objects.view(traefikClasses)).map(({ resource }) => resource));
+  const ignored = new Set(openIngresses(objects));
   const guardsBy = (id: string): RouteGuard[] => objects.view(traefikObjects).guardsOf(id);
   const effective = (route: Route): Route =>
     ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
@@ -96,11 +91,11 @@ function effectiveRoutes(objects: ObjectIndex): Route[] {
 export class RouteTable {
   public readonly byMatch = new Map<string, Route[]>();
   private readonly byService = new Map<string, Route[]>();
-  private readonly protections = new Map<readonly Route[], Protection>();
+  private readonly protection = memoize((routes?: readonly Route[]) => routes && protectionOf(routes, this.objects));
 
-  public constructor(private readonly objects: ObjectIndex) {
+  public constructor(public readonly objects: ObjectIndex) {
     for (const route of effectiveRoutes(objects)) {
-      appendTo(this.byMatch, keyOfMatch(route), route);
+      appendTo(this.byMatch, keyOfPlace(route), route);
       for (const backend of this.backendsOf(route)) appendTo(this.byService, backend, route);
     }
   }
@@ -111,8 +106,8 @@ export class RouteTable {
     // Of a pattern, only its plain start says where it lies.
     const stems = stemsAbove(type === 'Pattern' ? (/^\^?(\/[\w./-]*)?/.exec(path)![1] ?? '') : path).reverse();
     const keys = [host, wildcardOf(host), ''].flatMap((one) => [
-      keyOfMatch({ host: one, path, type }),
-      ...stems.map((stem) => keyOfMatch({ host: one, path: stem, type: 'Prefix' })),
+      keyOfPlace({ host: one, path, type }),
+      ...stems.map((stem) => keyOfPlace({ host: one, path: stem, type: 'Prefix' })),
     ]);
     return this.protection(this.byMatch.get(keys.find((key) => this.byMatch.has(key)) ?? ''));
   }
@@ -125,10 +120,5 @@ export class RouteTable {
   public leadingTo(backends: readonly string[]): Protection | undefined {
     const found = backends.flatMap((backend) => this.protection(this.byService.get(backend)) ?? []);
     return found.sort((a, b) => b.guards.length - a.guards.length)[0];
-  }
-
-  private protection(routes?: readonly Route[]): Protection | undefined {
-    if (routes && !this.protections.has(routes)) this.protections.set(routes, protectionOf(routes, this.objects));
-    return routes && this.protections.get(routes);
   }
 }

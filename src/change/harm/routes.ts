@@ -56,35 +56,23 @@ function checkGuards(route: Route, was: Protection, now: Protection, notes: Rout
     notes.add('guard-removed', now.routes[0].resource, route, `now also lets in ${firstOf(opened)}`);
 }
 
-function compareMatch(
-  routes: readonly Route[],
-  tables: [RouteTable, RouteTable],
-  after: ObjectIndex,
-  notes: RouteFindings,
-): void {
+function compareMatch(routes: readonly Route[], [old, fresh]: RouteTable[], notes: RouteFindings): void {
+  const after = fresh.objects;
   const [route] = routes;
-  const [was, now] = tables.map((table) => table.serving(route));
-  const stillThere = counterpart(route.resource, after);
-  if (!was || !now) return notes.add('route-removed', stillThere ?? route.resource, route, 'is no longer served');
+  const [was, now] = [old.serving(route), fresh.serving(route)];
+  const holder = counterpart(route.resource, after) ?? route.resource;
+  if (!was || !now) return notes.add('route-removed', holder, route, 'is no longer served');
   const [successor] = now.routes;
-  const backends = tables[0].backendsOf(route).sort().join();
-  const leadsElsewhere = (): boolean =>
-    now.routes.every((each) => tables[1].backendsOf(each).sort().join() !== backends);
+  const backends = old.backendsOf(route).sort().join();
+  const leadsElsewhere = (): boolean => now.routes.every((each) => fresh.backendsOf(each).sort().join() !== backends);
   if ((successor.host !== route.host || successor.path.length < route.path.length - 1) && leadsElsewhere())
-    notes.add('route-removed', stillThere ?? route.resource, route, `now falls to ${labelOf(successor.resource)}`);
+    notes.add('route-removed', holder, route, `now falls to ${labelOf(successor.resource)}`);
   checkGuards(route, was, now, notes);
   if (was.tls && now.tls === false) notes.add('tls-removed', successor.resource, route, 'no longer has TLS');
-  for (const old of routes.filter(
-    (each) => !counterpart(each.resource, after) && tables[0].backendsOf(each).length > 0,
-  )) {
-    const gained = lackedBy(old.guards, now.guards);
-    if (gained.length > 0)
-      notes.add(
-        'route-left-open',
-        old.resource,
-        old,
-        `stays open, without ${describeGuards(gained)}, until this is pruned`,
-      );
+  for (const left of routes.filter((each) => !counterpart(each.resource, after) && old.backendsOf(each).length > 0)) {
+    const gained = lackedBy(left.guards, now.guards);
+    const what = `stays open, without ${describeGuards(gained)}, until this is pruned`;
+    if (gained.length > 0) notes.add('route-left-open', left.resource, left, what);
   }
   const [oldClass, newClass] = [route, successor].map(({ resource }) =>
     resource.kind === 'Ingress' ? classNameOf(resource) : '',
@@ -118,7 +106,7 @@ export const routes: HarmRule = (changes) => {
   if (!touches(changes, kinds)) return [];
   const [old, now] = [new RouteTable(changes.before), new RouteTable(changes.after)];
   const notes = new RouteFindings();
-  for (const earlier of old.byMatch.values()) compareMatch(earlier, [old, now], changes.after, notes);
+  for (const earlier of old.byMatch.values()) compareMatch(earlier, [old, now], notes);
   for (const [key, [route]] of now.byMatch) {
     // A new host or path may expose what a wider route guarded, or a Service that had only guarded routes.
     const was = old.byMatch.has(key) ? undefined : (old.serving(route) ?? old.leadingTo(now.backendsOf(route)));

@@ -23,8 +23,6 @@ const NOT_COMPARED = [
   'deprecated.daemonset.template.generation',
 ];
 
-const isCompared = (annotation: string): boolean => !isWaveAnnotation(annotation) && !NOT_COMPARED.includes(annotation);
-
 function without(map: unknown, names: readonly string[]): Fields {
   return Object.fromEntries(Object.entries(record(map)).filter(([name]) => !names.includes(name)));
 }
@@ -42,12 +40,10 @@ function secretData({ data, stringData }: KubeObject): Record<string, string> {
 /** What an apply would store of the object, apart from its identity. */
 export function contentOf(resource: Resource): Fields {
   const { body } = resource;
-  const metadata = {
-    ...without(body.metadata, NOT_CONTENT),
-    annotations: Object.fromEntries(
-      Object.entries(record(body.metadata?.annotations)).filter(([key]) => isCompared(key)),
-    ),
-  };
+  const compared = Object.entries(without(body.metadata?.annotations, NOT_COMPARED)).filter(
+    ([key]) => !isWaveAnnotation(key),
+  );
+  const metadata = { ...without(body.metadata, NOT_CONTENT), annotations: Object.fromEntries(compared) };
   const content = { ...without(body, ['apiVersion', 'status']), metadata };
   if (isKind(resource, '', 'Secret')) return { ...content, data: secretData(body), stringData: undefined };
   if (!isKind(resource, '', 'Namespace')) return content;

@@ -1,9 +1,8 @@
 // Follows the Validate*Update functions of Kubernetes' pkg/apis, for an update that is sent by server-side apply.
 import { list, record, text } from '../../manifest/json';
 import { describeField } from '../wording';
-import { changesUnder, immutable, rejectFields, setOnce } from './immutable';
+import { changesUnder, immutable, rejectFields, Rejection, setOnce, UpdateRule } from './rejection';
 import { claim, csiNode, volume } from './storage';
-import { Rejection, UpdateRule } from './rejection';
 import { job, leavesRollingUpdate, pod, statefulSet } from './workloads';
 
 const sealed: UpdateRule = (update) => {

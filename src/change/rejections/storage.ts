@@ -4,8 +4,7 @@ import { parseQuantity } from '../../schema/quantity';
 import { Update } from '../change';
 import { FieldChange, isUnder } from '../meaning/differences';
 import { describeField } from '../wording';
-import { changesUnder, rejectFields, specChangesBeyond } from './immutable';
-import { Rejection, UpdateRule } from './rejection';
+import { changesUnder, rejectFields, Rejection, specChangesBeyond, UpdateRule } from './rejection';
 
 const NEW_CLAIM = 'undo it, or make a claim of another name and copy the data';
 const SIZE = 'resources.requests.storage';

@@ -1,7 +1,6 @@
 import { list, record, Untyped } from '../../manifest/json';
 import { FieldChange, fingerprint, isUnder } from '../meaning/differences';
-import { changesUnder, rejectFields, specChangesBeyond } from './immutable';
-import { UpdateRule } from './rejection';
+import { changesUnder, rejectFields, specChangesBeyond, UpdateRule } from './rejection';
 
 /** The server filled in `rollingUpdate`, so a server-side apply does not own it and leaves it beside the new type. */
 export const leavesRollingUpdate: UpdateRule = (update) => {

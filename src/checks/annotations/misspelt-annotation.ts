@@ -14,33 +14,24 @@ export const misspeltAnnotation: Check = ({ objects }) => {
   const { annotationKeys, labelKeys } = objects.view(survey);
   const meanings = new Map(annotationKeys.map((key) => [key, KEYS.includes(key) ? undefined : closestWord(key, KEYS)]));
   if (![...meanings.values()].some(Boolean) && !labelKeys.some((key) => KEYS.includes(key))) return [];
-  const findings: Finding[] = [];
-  for (const resource of objects.own) {
+  return objects.own.flatMap((resource) => {
     const annotations = record(resource.body.metadata?.annotations);
-    for (const key in annotations) {
-      const meant = meanings.get(key);
-      if (meant)
-        findings.push(
-          errorAt(
-            resource,
-            'misspelt-annotation',
-            `Argo CD ignores the annotation ${show(key)} of ${labelOf(resource)}`,
-            `did you mean ${meant}?`,
-          ),
-        );
-    }
-    for (const key in labelsOf(resource.body)) {
-      if (KEYS.includes(key) && annotations[key] === undefined) {
-        findings.push(
-          errorAt(
-            resource,
-            'misspelt-annotation',
-            `${key} is a label of ${labelOf(resource)}, and Argo CD reads only the annotation`,
-            'move it to metadata.annotations',
-          ),
-        );
-      }
-    }
-  }
-  return findings;
+    const misspelt = Object.keys(annotations).filter((key) => meanings.get(key));
+    const misplaced = Object.keys(labelsOf(resource.body)).filter(
+      (key) => KEYS.includes(key) && annotations[key] === undefined,
+    );
+    const report = (cause: string, fix: string): Finding => errorAt(resource, 'misspelt-annotation', cause, fix);
+    const label = labelOf(resource);
+    return [
+      ...misspelt.map((key) =>
+        report(`Argo CD ignores the annotation ${show(key)} of ${label}`, `did you mean ${meanings.get(key)}?`),
+      ),
+      ...misplaced.map((key) =>
+        report(
+          `${key} is a label of ${label}, and Argo CD reads only the annotation`,
+          'move it to metadata.annotations',
+        ),
+      ),
+    ];
+  });
 };

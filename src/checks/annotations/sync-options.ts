@@ -3,10 +3,11 @@ import { syncOptionsOf } from '../../deployers/argo-cd/sync-options';
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { list } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { annotated } from '../../model/annotated';
-import { Check } from '../check';
-import { show } from '../../schema/field-report';
 import { closestWord } from '../../manifest/spelling';
+import { annotated } from '../../model/annotated';
+import { applicationsIn, applicationSpecOf } from '../../model/references/others';
+import { show } from '../../schema/field-report';
+import { Check } from '../check';
 
 type Level = 'object' | 'application';
 
@@ -60,10 +61,9 @@ function inspect(resource: Resource, level: Level, option: unknown): Finding[] {
 }
 
 function inspectApplication(resource: Resource): Finding[] {
-  const spec = resource.kind === 'ApplicationSet' ? resource.body.spec?.template?.spec : resource.body.spec;
   const isTemplate = (option: unknown): boolean =>
     resource.kind === 'ApplicationSet' && typeof option === 'string' && option.includes('{{');
-  return list(spec?.syncPolicy?.syncOptions)
+  return list(applicationSpecOf(resource)?.syncPolicy?.syncOptions)
     .filter((option) => !isTemplate(option))
     .flatMap((option) => inspect(resource, 'application', option));
 }
@@ -73,8 +73,5 @@ export const syncOptions: Check = ({ objects }) => [
   ...objects
     .view(annotated)
     .flatMap((resource) => syncOptionsOf(resource.body).flatMap((option) => inspect(resource, 'object', option))),
-  ...['Application', 'ApplicationSet']
-    .flatMap((kind) => objects.ofKind('argoproj.io', kind))
-    .filter(({ external }) => !external)
-    .flatMap(inspectApplication),
+  ...applicationsIn(objects).flatMap((application) => (application.external ? [] : inspectApplication(application))),
 ];

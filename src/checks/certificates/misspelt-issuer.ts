@@ -1,5 +1,5 @@
 import { about, Finding, warningAt } from '../../findings/finding';
-import { appendTo } from '../../manifest/json';
+import { groupBy, memoize } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 import { closestName } from '../../manifest/spelling';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
@@ -12,25 +12,19 @@ import { Check } from '../check';
 /** cert-manager waits for ever for a missing issuer. An unfamiliar name alone is no fault: the cluster may have it. */
 export const misspeltIssuer: Check = ({ objects }) => {
   const scopeOf = (kind: string, namespace: string): string => (kind === 'Issuer' ? `${kind}/${namespace}` : kind);
-  const names = new Map<string, string[]>();
-  for (const issuer of issuers(objects)) {
-    appendTo(names, scopeOf(issuer.kind, issuer.namespace), issuer.name);
-  }
-  if (names.size === 0) return [];
-
-  const meanings = new Map<string, string | undefined>();
-  const closest = (scope: string, name: string): string | undefined => {
-    const key = `${scope}/${name}`;
-    if (!meanings.has(key)) meanings.set(key, closestName(name, names.get(scope) ?? []));
-    return meanings.get(key);
-  };
+  const byScope = groupBy(issuers(objects), ({ kind, namespace }) => scopeOf(kind, namespace));
+  if (byScope.size === 0) return [];
+  const closestIn = memoize((scope: string) => {
+    const names = byScope.get(scope)?.map(({ name }) => name) ?? [];
+    return memoize((name: string) => closestName(name, names));
+  });
   return allReferences(objects, 'issuer').flatMap((reference): Finding | never[] => {
     const { from: user, name, kind, group } = reference;
     if (user.external || group !== CERT_MANAGER || isMet(resolve(objects, reference))) return [];
     const otherKind = kind === 'ClusterIssuer' ? 'Issuer' : 'ClusterIssuer';
     const meant = objects.find(CERT_MANAGER, otherKind, user.namespace, name)
       ? `the ${otherKind} of that name`
-      : closest(scopeOf(kind, user.namespace), name);
+      : closestIn(scopeOf(kind, user.namespace))(name);
     if (!meant) return [];
     const cause = `${labelOf(user)} names the ${kind} ${show(name)}, which the input does not define`;
     return about(warningAt(user, 'misspelt-issuer', cause, `did you mean ${meant}?`), name);

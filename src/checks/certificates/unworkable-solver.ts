@@ -1,9 +1,9 @@
 import { about, Finding, warningAt } from '../../findings/finding';
-import { list, record, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
+import { list, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
-import { solverClassOf } from '../../model/certificates';
+import { solverClassOf, solversOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
+import { ObjectIndex } from '../../model/object-index';
 import { issuers } from '../../model/references/certificates';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { madeAt, resolve, targetBy } from '../../model/resolve';
@@ -14,10 +14,6 @@ import { chosenSolver, GATEWAY_API_OFF, mayServeGateways } from './solvers';
 /** With one of these, the Ingress decides how its challenge is served. */
 const OVERRIDES = ['edit-in-place', 'ingress-class', 'ingress-ingressclassname'];
 
-function solversOf(issuer: Resource): Untyped[] {
-  return list(issuer.body.spec?.acme?.solvers).map(record);
-}
-
 function describe(className: string): string {
   return className === '' ? 'no class' : `the class ${className}`;
 }
@@ -25,10 +21,8 @@ function describe(className: string): string {
 /** An input with no IngressClass at all leaves that to the cluster. */
 function isUnserved(objects: ObjectIndex, className: string): boolean {
   if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return false;
-  if (
-    resolve(objects, { group: NETWORKING, kind: 'IngressClass', namespace: '', name: className }).status === 'unknown'
-  )
-    return false;
+  const { status } = resolve(objects, { group: NETWORKING, kind: 'IngressClass', namespace: '', name: className });
+  if (status === 'unknown') return false;
   if (className === '') return defaultClasses(objects).length === 0;
   return controllersFor(objects, className).every(({ ingressClass, workloads }) => !ingressClass && !workloads.length);
 }
@@ -67,18 +61,14 @@ function areServedApart(objects: ObjectIndex, classes: [string, string]): boolea
 
 function differingClass(objects: ObjectIndex, ingress: Resource): Finding[] {
   for (const tls of list(ingress.body.spec?.tls)) {
-    const owner =
-      madeAt(objects, { kind: 'Secret', namespace: ingress.namespace, name: text(tls?.secretName) }).find(
-        ({ maker }) => maker.kind === 'Certificate',
-      )?.maker ?? ingress;
+    const made = madeAt(objects, { kind: 'Secret', namespace: ingress.namespace, name: text(tls?.secretName) });
+    const owner = made.find(({ maker }) => maker.kind === 'Certificate')?.maker ?? ingress;
     const issuer = targetBy(objects, owner, 'issuer');
     if (!issuer || OVERRIDES.some((key) => annotationOf(owner.body, `acme.${CERT_MANAGER}/http01-${key}`))) continue;
     const names = list(owner === ingress ? tls?.hosts : owner.body.spec?.dnsNames);
     for (const host of list(tls?.hosts).filter((each) => typeof each === 'string' && names.includes(each))) {
-      const [own, solved] = [
-        classNameOf(ingress),
-        solverClassOf(objects, issuer, chosenSolver(solversOf(issuer), host)?.http01),
-      ];
+      const own = classNameOf(ingress);
+      const solved = solverClassOf(objects, issuer, chosenSolver(solversOf(issuer), host)?.http01);
       if (solved === undefined || isUnserved(objects, solved) || !areServedApart(objects, [own, solved])) continue;
       const cause =
         `${labelOf(ingress)} has ${describe(own)}, but ${labelOf(issuer)} answers the challenge for ${host} ` +

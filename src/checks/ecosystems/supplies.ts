@@ -1,10 +1,10 @@
 import { Finding, warningAt } from '../../findings/finding';
-import { compareText, record, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
+import { appendTo, record, text } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Supply } from '../../model/ecosystems/ecosystem';
 import { programsSupplying, resourcesSupplying } from '../../model/guesses/infrastructure';
-import { claimSpecs, workloads } from '../../model/workloads';
+import { ObjectIndex } from '../../model/object-index';
+import { claimSpecs, resourcesOf, workloads } from '../../model/workloads';
 import { Timeline } from '../order/timeline';
 
 /** Objects that do not turn healthy until one of the suppliers is there. */
@@ -17,7 +17,7 @@ interface Demand {
 /** It takes both a program and the resources that set it to work. */
 function demandsFor(objects: ObjectIndex, supply: Supply, users: readonly Resource[], what: string): Demand[] {
   if (users.length === 0) return [];
-  const programs = programsSupplying(objects, supply).map(({ resource }) => resource);
+  const programs = resourcesOf(programsSupplying(objects, supply));
   return [programs, resourcesSupplying(objects, supply)].map((suppliers) => ({ suppliers, users, what }));
 }
 
@@ -38,33 +38,30 @@ function forLoadBalancers(objects: ObjectIndex): Demand[] {
 
 /** A pod shows that it needs a pool by selecting a label that the pool gives its nodes. */
 function forNodes(objects: ObjectIndex): Demand[] {
-  const byLabel = new Map<string, Demand & { suppliers: Resource[]; users: Resource[] }>();
+  const [pools, users] = [new Map<string, Resource[]>(), new Map<string, Resource[]>()];
   for (const pool of resourcesSupplying(objects, 'nodes')) {
     const labels = { ...record(pool.body.spec?.template?.metadata?.labels), [`${pool.group}/nodepool`]: pool.name };
-    for (const label of Object.entries(labels).map(String)) {
-      if (!byLabel.has(label))
-        byLabel.set(label, { suppliers: [], users: [], what: 'brings the nodes that it selects' });
-      byLabel.get(label)!.suppliers.push(pool);
-    }
+    for (const label of Object.entries(labels)) appendTo(pools, String(label), pool);
   }
-  for (const { resource, pod, life } of byLabel.size > 0 ? objects.view(workloads) : []) {
-    const selected = life === 'dormant' || resource.kind === 'DaemonSet' ? {} : record(pod.nodeSelector);
-    for (const label of Object.entries(selected).map(String)) byLabel.get(label)?.users.push(resource);
+  for (const { resource, pod, life } of pools.size > 0 ? objects.view(workloads) : []) {
+    if (life === 'dormant' || resource.kind === 'DaemonSet') continue;
+    for (const label of Object.entries(record(pod.nodeSelector))) appendTo(users, String(label), resource);
   }
-  return [...byLabel.values()];
+  const what = 'brings the nodes that it selects';
+  return [...pools].map(([label, suppliers]) => ({ suppliers, users: users.get(label) ?? [], what }));
 }
 
-export function demands(objects: ObjectIndex): Demand[] {
+function demands(objects: ObjectIndex): Demand[] {
   return [forStorage, forLoadBalancers, forNodes]
     .flatMap((find) => find(objects))
     .filter(({ suppliers, users }) => suppliers.length > 0 && users.length > 0);
 }
 
 /** The cluster may have a supplier of its own, so this only warns. */
-export function supplierComesLater(objects: ObjectIndex, timeline: Timeline): Finding[] {
+export function supplierComesLater(timeline: Timeline): Finding[] {
   const findings = new Map<Resource, Finding>();
-  for (const { suppliers, users, what } of objects.view(demands)) {
-    const [first] = suppliers.toSorted((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key));
+  for (const { suppliers, users, what } of timeline.objects.view(demands)) {
+    const first = timeline.firstOf(suppliers);
     for (const user of users) {
       if (user.external || timeline.stepOf(user) >= timeline.stepOf(first) || !timeline.heldUpBy(user)) continue;
       const cause = `${timeline.describe(user)} may not turn healthy without ${timeline.describe(first)}: that ${what}`;

@@ -4,26 +4,19 @@ import { Check } from '../check';
 import { inspectEach } from '../../schema/field-report';
 import { inspectSize, parseQuantity } from '../../schema/quantity';
 
+const SIZE = 'spec.resources.requests.storage';
+
 export const invalidClaim: Check = ({ objects }) => [
   ...inspectEach(objects.ofKind('', 'PersistentVolumeClaim'), (report) => {
     const { spec } = report.resource.body;
     const size = spec?.resources?.requests?.storage;
     if ((parseQuantity(size) ?? 0) <= 0)
-      report.refuseValue(
-        'invalid-size',
-        'spec.resources.requests.storage',
-        size,
-        'a size above zero, such as 512Mi or 1Gi',
-      );
+      report.refuseValue('invalid-size', SIZE, size, 'a size above zero, such as 512Mi or 1Gi');
     report.optional('invalid-name', 'spec.storageClassName', spec?.storageClassName, DNS_SUBDOMAIN);
   }),
   ...inspectEach(objects.ofKind('apps', 'StatefulSet'), (report) =>
-    list(report.resource.body.spec?.volumeClaimTemplates).forEach((claim, i) => {
-      inspectSize(
-        report,
-        `spec.volumeClaimTemplates[${i}].spec.resources.requests.storage`,
-        claim?.spec?.resources?.requests?.storage,
-      );
-    }),
+    list(report.resource.body.spec?.volumeClaimTemplates).forEach((claim, i) =>
+      inspectSize(report, `spec.volumeClaimTemplates[${i}].${SIZE}`, claim?.spec?.resources?.requests?.storage),
+    ),
   ),
 ];

@@ -9,16 +9,10 @@ import { FieldReport, inspectEach, isUnset, show } from '../../schema/field-repo
 
 const WITH_SELECTORS = new Set(['Service', ...WORKLOAD_KINDS.map(([, kind]) => kind)]);
 
-/** An install repeats a few keys thousands of times, so those that passed are remembered. */
-type GoodKeys = Set<string>;
+type Sort = 'label' | 'annotation';
 
-function inspectMap(
-  report: FieldReport,
-  goodKeys: GoodKeys,
-  sort: 'label' | 'annotation',
-  field: string,
-  map: unknown,
-): void {
+/** @param goodKeys those that have passed, since an install repeats a few keys thousands of times */
+function inspectMap(report: FieldReport, goodKeys: Set<string>, sort: Sort, field: string, map: unknown): void {
   if (isUnset(map)) return;
   const id = sort === 'label' ? 'invalid-label' : 'invalid-annotation';
   if (!isRecord(map)) return report.refuse(id, field, 'is not a map', 'write it as "key: value" lines');
@@ -50,7 +44,7 @@ function isSound({ isWellTyped, annotationKeys, labelKeys, labelValues }: Survey
 
 /** Labels, annotations and selectors, on the object and on its pods. */
 export const invalidLabels: Check = ({ objects }) => {
-  const goodKeys: GoodKeys = new Set();
+  const goodKeys = new Set<string>();
   const isMetadataSound = isSound(objects.view(survey));
   const resources = isMetadataSound ? objects.own.filter(({ kind }) => WITH_SELECTORS.has(kind)) : objects.own;
   return inspectEach(resources, (report) => {

@@ -45,31 +45,28 @@ function inspectResources(report: FieldReport, field: string, resources: Untyped
   }
 }
 
+function inspectContainer(report: FieldReport, container: Untyped): void {
+  const field = `containers[${text(container.name)}]`;
+  report.required('invalid-name', 'the name of a container', container.name, DNS_LABEL);
+  inspectPorts(report, field, container);
+  if (container.resources) inspectResources(report, `${field}.resources`, container.resources);
+  list(container.volumeMounts).forEach((mount, i) => {
+    const path = mount?.mountPath;
+    if (!text(path))
+      report.refuseValue('invalid-path', `${field}.volumeMounts[${i}].mountPath`, path, 'a path in the container');
+  });
+}
+
+function inspectPod(report: FieldReport): void {
+  const pod = podTemplateOf(report.resource.body)?.spec;
+  if (!pod) return;
+  containersOf(pod).forEach((container) => inspectContainer(report, container));
+  list(pod.volumes).forEach((volume, i) => {
+    report.required('invalid-name', `volumes[${i}].name`, volume?.name, DNS_LABEL);
+    inspectSize(report, `volumes[${i}].emptyDir.sizeLimit`, volume?.emptyDir?.sizeLimit);
+  });
+}
+
 /** The names, ports, mount paths and sizes in a workload's pods. */
 export const invalidPod: Check = ({ objects }) =>
-  inspectEach(
-    WORKLOAD_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)),
-    (report) => {
-      const pod = podTemplateOf(report.resource.body)?.spec;
-      if (!pod) return;
-      containersOf(pod).forEach((container) => {
-        const field = `containers[${text(container.name)}]`;
-        report.required('invalid-name', 'the name of a container', container.name, DNS_LABEL);
-        inspectPorts(report, field, container);
-        if (container.resources) inspectResources(report, `${field}.resources`, container.resources);
-        list(container.volumeMounts).forEach((mount, i) => {
-          if (!text(mount?.mountPath))
-            report.refuseValue(
-              'invalid-path',
-              `${field}.volumeMounts[${i}].mountPath`,
-              mount?.mountPath,
-              'a path in the container',
-            );
-        });
-      });
-      list(pod.volumes).forEach((volume, i) => {
-        report.required('invalid-name', `volumes[${i}].name`, volume?.name, DNS_LABEL);
-        inspectSize(report, `volumes[${i}].emptyDir.sizeLimit`, volume?.emptyDir?.sizeLimit);
-      });
-    },
-  );
+  WORKLOAD_KINDS.flatMap(([group, kind]) => inspectEach(objects.ofKind(group, kind), inspectPod));

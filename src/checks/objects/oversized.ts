@@ -1,8 +1,8 @@
 import { addSyncOptionFix } from '../../deployers/argo-cd/sync-options';
 import { errorAt, Finding } from '../../findings/finding';
 import { isRecord, KubeObject, record, roughLength, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
 
@@ -44,15 +44,11 @@ function sizeOf(value: unknown): JsonSize {
 }
 
 /** A large object is measured before and after it is annotated. Its `spec` is the bulk, and stays the same. */
-function specSizes(): Map<unknown, JsonSize> {
-  return new Map();
-}
+const specSize = keyedView((_, spec: unknown) => sizeOf(spec));
 
 function jsonSize(objects: ObjectIndex, body: KubeObject): JsonSize {
   if (!isRecord(body.spec)) return sizeOf(body);
-  const known = objects.view(specSizes);
-  if (!known.has(body.spec)) known.set(body.spec, sizeOf(body.spec));
-  const [spec, rest] = [known.get(body.spec)!, sizeOf({ ...body, spec: {} })];
+  const [spec, rest] = [specSize(objects, body.spec), sizeOf({ ...body, spec: {} })];
   return { bytes: spec.bytes + rest.bytes - '{}'.length, escapes: spec.escapes + rest.escapes };
 }
 
@@ -64,14 +60,11 @@ function clientSideBytes(objects: ObjectIndex, body: KubeObject): number {
 
 function dataBytes({ body }: Resource): number {
   const [plain, encoded] = body.kind === 'Secret' ? [body.stringData, body.data] : [body.data, body.binaryData];
-  return (
-    sum(Object.values(record(plain)).map((value) => Buffer.byteLength(text(value)))) +
-    sum(
-      Object.entries(record(encoded)).map(([key, value]) =>
-        Object.hasOwn(record(plain), key) ? 0 : Buffer.from(text(value), 'base64').length,
-      ),
-    )
-  );
+  const notOverwritten = Object.entries(record(encoded)).filter(([key]) => !Object.hasOwn(record(plain), key));
+  return sum([
+    ...Object.values(record(plain)).map((value) => Buffer.byteLength(text(value))),
+    ...notOverwritten.map(([, value]) => Buffer.from(text(value), 'base64').length),
+  ]);
 }
 
 function hardLimitBrokenBy(

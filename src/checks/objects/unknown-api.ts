@@ -7,43 +7,27 @@ import { show } from '../../schema/field-report';
 import { closestWord } from '../../manifest/spelling';
 
 /** Only a warning, since an old cluster may still serve it. */
-function removed(resource: Resource, fix: string): Finding {
-  return warningAt(
-    resource,
-    'removed-api',
-    `${labelOf(resource)} is of ${resource.body.apiVersion}, which no Kubernetes since 1.26 serves`,
-    fix,
-  );
+function removed(resource: Resource, fix: string): Finding[] {
+  const cause = `${labelOf(resource)} is of ${resource.body.apiVersion}, which no Kubernetes since 1.26 serves`;
+  return [warningAt(resource, 'removed-api', cause, fix)];
 }
 
 function inspectVersion(resource: Resource, served: readonly string[]): Finding[] {
-  const {
-    group,
-    body: { apiVersion },
-  } = resource;
+  const [{ group }, { apiVersion }] = [resource, resource.body];
   if (served.includes(apiVersion)) return [];
   const wasServed = /\/v\d(alpha|beta)\d$/.test(apiVersion) && (group === groupOf(served[0]) || group === 'extensions');
-  if (wasServed) return [removed(resource, `use ${served[0]}, and its fields`)];
+  if (wasServed) return removed(resource, `use ${served[0]}, and its fields`);
   const cause = `apiVersion of ${labelOf(resource)} is ${show(apiVersion)}, which has no such kind`;
   return [about(errorAt(resource, 'unserved-version', cause, `use ${served[0]}`), apiVersion)];
 }
 
-function inspect(resource: Resource, served: readonly string[] | undefined): Finding[] {
-  const { kind } = resource;
-  if (served) return inspectVersion(resource, served);
+function inspectUnknownKind(resource: Resource): Finding[] {
+  const { kind, body } = resource;
   if (kind === 'PodSecurityPolicy')
-    return [removed(resource, 'remove it, and label the namespace for Pod Security admission')];
+    return removed(resource, 'remove it, and label the namespace for Pod Security admission');
   const meant = closestWord(kind, [...SERVED_VERSIONS.keys()]);
-  return meant
-    ? [
-        errorAt(
-          resource,
-          'misspelt-kind',
-          `${resource.body.apiVersion} has no kind ${show(kind)}`,
-          `did you mean ${meant}?`,
-        ),
-      ]
-    : [];
+  const cause = `${body.apiVersion} has no kind ${show(kind)}`;
+  return meant ? [errorAt(resource, 'misspelt-kind', cause, `did you mean ${meant}?`)] : [];
 }
 
 /** Kinds and versions that no CRD can supply: a CRD's group has a dot, and is not one of Kubernetes' own. */
@@ -51,7 +35,6 @@ export const unknownApi: Check = ({ objects }) =>
   objects.kinds.flatMap((resources) => {
     const schema = schemaOf(resources[0].body, objects);
     if (schema?.source !== 'built-in') return [];
-    return resources
-      .filter(({ external }) => !external)
-      .flatMap((resource) => inspect(resource, schema.servedVersions));
+    const [own, served] = [resources.filter(({ external }) => !external), schema.servedVersions];
+    return own.flatMap((resource) => (served ? inspectVersion(resource, served) : inspectUnknownKind(resource)));
   });

@@ -1,14 +1,13 @@
-import { compareText } from '../../manifest/json';
 import { Finding, warningAt } from '../../findings/finding';
 import { Resource } from '../../manifest/resource';
 import { applicationsHaveHealth } from '../../model/application-health';
 import { APPLICATION_HEALTH_KEY } from '../../model/ecosystems/argo-cd';
 import { isResource, Vertex } from '../../plan/edge';
-import { Install } from '../check';
 import { Timeline } from './timeline';
 
 /** Stock Argo CD has no health check for an Application, so a later wave starts two seconds after it is created. */
-export function childApplications({ objects, edges }: Install, timeline: Timeline): Finding[] {
+export function childApplications(timeline: Timeline): Finding[] {
+  const { objects, edges } = timeline.cluster;
   const applications = objects
     .ofKind('argoproj.io', 'Application')
     .filter((each) => !each.external && timeline.has(each));
@@ -34,11 +33,12 @@ export function childApplications({ objects, edges }: Install, timeline: Timelin
     -Infinity,
   );
 
-  const [first, ...others] = applications
-    .filter((application) => needed.has(application) || timeline.stepOf(application) < latest)
-    .sort((a, b) => timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key));
-  if (!first) return [];
-  const counted = timeline.describe(first) + (others.length > 0 ? ` and ${others.length} more` : '');
+  const awaited = applications.filter(
+    (application) => needed.has(application) || timeline.stepOf(application) < latest,
+  );
+  if (awaited.length === 0) return [];
+  const first = timeline.firstOf(awaited);
+  const counted = timeline.describe(first) + (awaited.length > 1 ? ` and ${awaited.length - 1} more` : '');
   const cause = `later waves count on ${counted}, but by default Argo CD does not wait for an Application`;
   const fix =
     `set ${APPLICATION_HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, ` +

@@ -1,16 +1,16 @@
 import { hookOf, phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { Finding, warningAt } from '../../findings/finding';
-import { ObjectIndex } from '../../model/object-index';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { mustOutliveSync } from '../../model/ends';
+import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
 import { ADMISSION } from '../../model/references/others';
 import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/releases';
 import { admissionWebhooks } from '../../model/webhooks';
+import { resourcesOf } from '../../model/workloads';
 import { Check } from '../check';
-import { timelinesOf } from './timeline';
 
 const LOSSES = new Map([
   ['PersistentVolumeClaim', 'its data'],
@@ -31,7 +31,7 @@ export const hookDeletesData: Check = ({ objects }) =>
   });
 
 /** Hooks do not count towards whether an Application is in sync. */
-export const onlyHooks: Check = (install) => timelinesOf(install).flatMap(({ resources }) => onlyHooksAmong(resources));
+export const onlyHooks: Check = ({ timelines }) => timelines.flatMap(({ resources }) => onlyHooksAmong(resources));
 
 function onlyHooksAmong(own: readonly Resource[]): Finding[] {
   const run = own.every(({ body }) => hookOf(body)) ? own.filter(({ body }) => phaseOf(body)) : [];
@@ -48,7 +48,7 @@ function webhookJobs(objects: ObjectIndex): Set<Resource> {
     holders(whoCan(objects, ['update', 'patch'], ADMISSION, `${sort}webhookconfigurations`), 'task'),
   );
   const probes = objects.view(admissionWebhooks).flatMap(({ checkJobs }) => checkJobs);
-  return new Set([...writers.map(({ resource }) => resource), ...probes]);
+  return new Set([...resourcesOf(writers), ...probes]);
 }
 
 function upgradeOnly(resource: Resource, types: string): Finding {

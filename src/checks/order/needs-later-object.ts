@@ -5,7 +5,6 @@ import { appendTo, compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
-import { Install } from '../check';
 import { Timeline } from './timeline';
 
 type Need = Edge & { before: Resource; after: Resource; hazard: NonNullable<Edge['hazard']> };
@@ -36,7 +35,7 @@ function feedersIn(edges: readonly Edge[]): ReadonlyMap<Vertex, Vertex[]> {
 }
 
 /** Finds the object that comes latest among those that a junction stands for. */
-function latestBehind(edges: readonly Edge[], timeline: Timeline): (vertex: Vertex) => Resource | undefined {
+function latestBehind(timeline: Timeline): (vertex: Vertex) => Resource | undefined {
   const known = new Map<Vertex, Resource | undefined>();
   const later = (a: Resource | undefined, b: Resource | undefined): Resource | undefined =>
     a && b ? ((timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key)) > 0 ? a : b) : (a ?? b);
@@ -45,7 +44,7 @@ function latestBehind(edges: readonly Edge[], timeline: Timeline): (vertex: Vert
     if (!known.has(vertex)) {
       // Set first, since junctions can form a loop.
       known.set(vertex, undefined);
-      known.set(vertex, feedersIn(edges).get(vertex)?.map(latest).reduce(later));
+      known.set(vertex, feedersIn(timeline.cluster.edges).get(vertex)?.map(latest).reduce(later));
     }
     return known.get(vertex);
   };
@@ -68,10 +67,10 @@ function isHealthKnown({ group, kind, body }: Resource): boolean {
 }
 
 /** Each object whose wave comes before something that it cannot do without. */
-export function needsLaterObject({ edges }: Install, timeline: Timeline): Finding[] {
+export function needsLaterObject(timeline: Timeline): Finding[] {
   const broken = new Map<Resource, Need[]>();
   const boundInTime = new Set<Resource>();
-  const latest = latestBehind(edges, timeline);
+  const latest = latestBehind(timeline);
   timeline.edges.forEach((edge) => {
     const { after, hazard } = edge;
     if (!hazard || !isResource(after) || after.external) return;

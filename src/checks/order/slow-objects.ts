@@ -1,9 +1,9 @@
 import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { bindsAtOnce } from '../../model/claims';
 import { isSuspended, slowBecause, slowReasons } from '../../model/ends';
 import { silentControllerOf } from '../../model/holding';
-import { Install } from '../check';
 import { Timeline } from './timeline';
 
 const WAIVE = 'waive this if the cluster is sure to provide it';
@@ -11,12 +11,9 @@ const WAIVE = 'waive this if the cluster is sure to provide it';
 /**
  * Slow objects in a final wave that is waited for only because it holds a hook. They have one cause, and one finding.
  */
-function besideHook(
-  hook: Resource,
-  [first, ...others]: readonly Resource[],
-  needs: string,
-  timeline: Timeline,
-): Finding {
+function besideHook(timeline: Timeline, slow: readonly Resource[]): Finding {
+  const [first, ...others] = slow.toSorted((a, b) => compareText(a.key, b.key));
+  const [hook, needs] = [timeline.hookBeside(first)!, slowBecause(timeline.objects, first)];
   const alike =
     others.length > 0 ? `, and for ${others.length} more slow ${others.length > 1 ? 'objects' : 'object'}` : '';
   const cause =
@@ -29,7 +26,8 @@ function besideHook(
  * Whether a load balancer, a controller or an authority will ever answer cannot be told from manifests, so mostly this
  * warns.
  */
-export function slowObjects({ objects }: Install, timeline: Timeline): Finding[] {
+export function slowObjects(timeline: Timeline): Finding[] {
+  const { objects } = timeline;
   const findings: Finding[] = [];
   const beside: Resource[] = [];
   const reasons = objects.view(slowReasons);
@@ -53,7 +51,5 @@ export function slowObjects({ objects }: Install, timeline: Timeline): Finding[]
       findings.push(warningAt(resource, 'slow-object-gates', cause, `${WAIVE}, or let nothing come after it`));
     }
   }
-  if (beside.length === 0) return findings;
-  beside.sort((a, b) => (a.key < b.key ? -1 : 1));
-  return [...findings, besideHook(timeline.hookBeside(beside[0])!, beside, slowBecause(objects, beside[0])!, timeline)];
+  return beside.length > 0 ? [...findings, besideHook(timeline, beside)] : findings;
 }

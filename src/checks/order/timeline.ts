@@ -3,15 +3,25 @@ import { hookOf, phaseOf } from '../../deployers/argo-cd/hooks';
 import { Phase, stepAt } from '../../deployers/deployer';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
-import { appendTo } from '../../manifest/json';
+import { compareText, groupBy } from '../../manifest/json';
 import { compareNames, labelOf, Resource } from '../../manifest/resource';
 import { canHoldWave } from '../../model/holding';
+import { ObjectIndex } from '../../model/object-index';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
-import { Install } from '../check';
+
+/** The objects of one cluster, with their waves. */
+export interface Waves {
+  readonly objects: ObjectIndex;
+  /** What the ordering rules found between the objects. */
+  readonly edges: readonly Edge[];
+  /** The wave as written, or as planned. */
+  waveOf(resource: Resource): number;
+}
 
 /** When one sync of Argo CD applies each of its objects, and which it waits for. */
 export class Timeline {
+  public readonly objects: ObjectIndex;
   private readonly line?: string;
   private finalStep = -Infinity;
   private final?: Resource;
@@ -22,11 +32,12 @@ export class Timeline {
    * @param edges those that lead to them
    */
   public constructor(
-    private readonly install: Install,
+    public readonly cluster: Waves,
     public readonly resources: readonly Resource[],
     public readonly edges: readonly Edge[],
   ) {
-    this.line = install.objects.platform.lineOf(resources[0]);
+    this.objects = cluster.objects;
+    this.line = this.objects.platform.lineOf(resources[0]);
     resources.forEach((resource) => {
       const hook = hookOf(resource.body);
       const step = this.stepIn(hook ? hook.phases.at(-1) : 'Sync', resource);
@@ -37,7 +48,7 @@ export class Timeline {
 
   /** Whether the sync applies the object. It may be external all the same, as those of a plain chart are. */
   public has(resource: Resource): boolean {
-    const line = this.install.objects.platform.lineOf(resource);
+    const line = this.objects.platform.lineOf(resource);
     return line === this.line && (line !== undefined || !resource.external);
   }
 
@@ -49,12 +60,17 @@ export class Timeline {
     return this.has(resource) ? this.stepIn(phaseOf(resource.body), resource) : -Infinity;
   }
 
+  /** The one that is applied first, whatever the order of the input. */
+  public firstOf(resources: readonly Resource[]): Resource {
+    return resources.toSorted((a, b) => this.stepOf(a) - this.stepOf(b) || compareText(a.key, b.key))[0];
+  }
+
   /**
    * A fault in the order of two objects. It is a warning if it harms only one Application on both their charts, and
    * those were not made for that: in older bundles, and where the user has ordered the charts for `apply`.
    */
   public report(id: FindingId, after: Resource, before: Resource, cause: string, fix: string): Finding {
-    const { platform } = this.install.objects;
+    const { platform } = this.objects;
     const [earlier, later] = [platform.unitOf(before), platform.unitOf(after)];
     const isOrdered = earlier?.plannedAlone || later?.plannedAlone || platform.isDeclaredBefore(earlier, later);
     if (before.unit === after.unit || !isOrdered) return errorAt(after, id, cause, fix);
@@ -68,7 +84,7 @@ export class Timeline {
   public heldUpBy(resource: Resource): Resource | undefined {
     const step = this.stepOf(resource);
     const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));
-    const isJudged = hasHealthCheck(resource.group, resource.kind) || canHoldWave(this.install.objects, resource);
+    const isJudged = hasHealthCheck(resource.group, resource.kind) || canHoldWave(this.objects, resource);
     return isFollowed && isJudged ? (this.final ??= this.oneOfFinalStep()) : undefined;
   }
 
@@ -82,7 +98,7 @@ export class Timeline {
   /** Such as `Job/migrate (PreSync, wave 0)`. */
   public describe(resource: Resource): string {
     const phase = phaseOf(resource.body);
-    return `${labelOf(resource)} (${phase === 'Sync' ? '' : `${phase}, `}wave ${this.install.waveOf(resource)})`;
+    return `${labelOf(resource)} (${phase === 'Sync' ? '' : `${phase}, `}wave ${this.cluster.waveOf(resource)})`;
   }
 
   /** A hook, if there is one. */
@@ -95,27 +111,16 @@ export class Timeline {
   }
 
   private stepIn(phase: Phase | undefined, resource: Resource): number {
-    return phase ? stepAt(phase, this.install.waveOf(resource)) : NaN;
+    return phase ? stepAt(phase, this.cluster.waveOf(resource)) : NaN;
   }
 }
 
-const TIMELINES = new WeakMap<Install, Timeline[]>();
-
 /** One for each line of waves in the cluster. */
-export function timelinesOf(install: Install): readonly Timeline[] {
-  const { objects, edges } = install;
-  if (TIMELINES.has(install)) return TIMELINES.get(install)!;
-  const { platform, own } = objects;
-  const [resources, leading] = [new Map<unknown, Resource[]>(), new Map<unknown, Edge[]>()];
-  if (platform.units.length > 1) for (const resource of own) appendTo(resources, platform.lineOf(resource), resource);
-  if (resources.size > 1)
-    for (const edge of edges) if (isResource(edge.after)) appendTo(leading, platform.lineOf(edge.after), edge);
-  const timelines =
-    resources.size > 1
-      ? [...resources].map(([line, members]) => new Timeline(install, members, leading.get(line) ?? []))
-      : own.length > 0
-        ? [new Timeline(install, own, edges)]
-        : [];
-  TIMELINES.set(install, timelines);
-  return timelines;
+export function timelinesOf(cluster: Waves): Timeline[] {
+  const { platform, own } = cluster.objects;
+  if (own.length === 0) return [];
+  const byLine = groupBy(platform.units.length > 1 ? own : [], (resource) => platform.lineOf(resource));
+  if (byLine.size < 2) return [new Timeline(cluster, own, cluster.edges)];
+  const leading = groupBy(cluster.edges, ({ after }) => isResource(after) && platform.lineOf(after));
+  return [...byLine].map(([line, members]) => new Timeline(cluster, members, leading.get(line) ?? []));
 }

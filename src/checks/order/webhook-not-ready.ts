@@ -1,10 +1,10 @@
 import { Finding, warningAt } from '../../findings/finding';
+import { getOrInsert, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
 import { admissionGuards, Guard, Interception, interceptions, isSureToAsk } from '../../model/interceptions';
+import { ObjectIndex } from '../../model/object-index';
 import { Webhook } from '../../model/webhooks';
-import { Install } from '../check';
 import { Timeline } from './timeline';
 
 /** A webhook that is in force, and the part of it that is not there yet. */
@@ -13,86 +13,43 @@ interface Lag {
   readonly part: Resource;
 }
 
-/** Finds the webhooks that would refuse an object. Objects of one step share the work. */
-class Lags {
-  private readonly known = new Map<Guard, Map<string, Lag[]>>();
-  private readonly partOf = new Map<Guard, Map<Resource, Webhook>>();
-  /** By step. Only objects of one kind share a list of interceptions. */
-  private readonly suspects = new Map<readonly Interception[], Map<number, Interception[]>>();
-
-  public constructor(
-    private readonly objects: ObjectIndex,
-    private readonly timeline: Timeline,
-  ) {}
-
-  /** Those of an object's interceptions that may block it. With sound waves there are none. */
-  public suspectsAmong(resource: Resource, all: readonly Interception[]): readonly Interception[] {
-    if (this.objects.view(webhookParts).has(resource)) return all;
-    const step = this.timeline.stepOf(resource);
-    if (!this.suspects.has(all)) this.suspects.set(all, new Map());
-    const byStep = this.suspects.get(all)!;
-    if (!byStep.has(step))
-      byStep.set(
-        step,
-        all.filter((each) => this.lagsAt(resource, each).length > 0),
-      );
-    return byStep.get(step)!;
-  }
-
-  public blocking(resource: Resource, interception: Interception): Lag | undefined {
-    const { guard, of } = interception;
-    const own = of === 'pods' ? this.webhookServedBy(resource, guard) : undefined;
-    const blocksItself =
-      own &&
-      this.timeline.has(own.configuration) &&
-      this.timeline.stepOf(own.configuration) <= this.inForceBy(resource, of);
-    const lags = [...(blocksItself ? [{ webhook: own, part: resource }] : []), ...this.lagsAt(resource, interception)];
-    return lags.find(({ webhook }) => isSureToAsk(this.objects, webhook, resource, of));
-  }
-
-  /**
-   * Within a wave, Argo CD applies Kubernetes' own kinds before webhook configurations, and custom resources among
-   * them.
-   */
-  private inForceBy(resource: Resource, of: Interception['of']): number {
-    const step = this.timeline.stepOf(resource);
-    return of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
-  }
-
-  /** A controller keeps trying to create its pods, so for those only a later wave is too late. */
-  private lagsAt(resource: Resource, { guard, of }: Interception): Lag[] {
-    const step = this.timeline.stepOf(resource);
-    return this.lagging(guard, this.inForceBy(resource, of), of === 'pods' ? step + 1 : step);
-  }
-
-  private lagging(guard: Guard, inForceBy: number, tooLate: number): Lag[] {
-    const bySteps = this.known.get(guard) ?? new Map<string, Lag[]>();
-    this.known.set(guard, bySteps);
-    const key = `${inForceBy} ${tooLate}`;
-    if (!bySteps.has(key)) {
-      const inForce = guard.webhooks.filter(
-        ({ configuration }) => this.timeline.has(configuration) && this.timeline.stepOf(configuration) <= inForceBy,
-      );
-      const lags = inForce.flatMap((webhook): Lag[] => {
-        const part = partsOf(webhook).find((each) => this.timeline.stepOf(each) >= tooLate);
-        return part ? [{ webhook, part }] : [];
-      });
-      bySteps.set(key, lags);
-    }
-    return bySteps.get(key)!;
-  }
-
-  private webhookServedBy(part: Resource, guard: Guard): Webhook | undefined {
-    if (!this.partOf.has(guard)) {
-      const pairs = guard.webhooks.flatMap((webhook) => partsOf(webhook).map((each) => [each, webhook] as const));
-      this.partOf.set(guard, new Map(pairs));
-    }
-    return this.partOf.get(guard)!.get(part);
-  }
+/**
+ * The last step whose webhooks are asked about an object. Within a wave, Argo CD applies Kubernetes' own kinds before
+ * webhook configurations, and custom resources among them.
+ */
+function inForceBy(timeline: Timeline, resource: Resource, of: Interception['of']): number {
+  const step = timeline.stepOf(resource);
+  return of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
 }
 
-function webhookParts(objects: ObjectIndex): Set<Resource> {
-  return new Set(objects.view(admissionGuards).flatMap(({ webhooks }) => webhooks.flatMap(partsOf)));
+function isAppliedBy(timeline: Timeline, { configuration }: Webhook, step: number): boolean {
+  return timeline.has(configuration) && timeline.stepOf(configuration) <= step;
+}
+
+/** Finds the webhooks that are asked about an object before they can answer. Objects of one step share the work. */
+function lagFinder(timeline: Timeline): (resource: Resource, interception: Interception) => Lag[] {
+  const known = memoize<Guard, Map<string, Lag[]>>(() => new Map());
+  return (resource, { guard, of }) => {
+    const asked = inForceBy(timeline, resource, of);
+    // A controller keeps trying to create its pods, so for those only a later wave is too late.
+    const tooLate = timeline.stepOf(resource) + (of === 'pods' ? 1 : 0);
+    return getOrInsert(known(guard), `${asked} ${tooLate}`, () =>
+      guard.webhooks.flatMap((webhook) => {
+        const part = partsOf(webhook).find((each) => timeline.stepOf(each) >= tooLate);
+        return part && isAppliedBy(timeline, webhook, asked) ? { webhook, part } : [];
+      }),
+    );
+  };
+}
+
+/** For each part of a webhook, the one that it serves in each guard. */
+function webhooksByPart(objects: ObjectIndex): Map<Resource, Map<Guard, Webhook>> {
+  const byPart = new Map<Resource, Map<Guard, Webhook>>();
+  for (const guard of objects.view(admissionGuards)) {
+    for (const webhook of guard.webhooks)
+      for (const part of partsOf(webhook)) getOrInsert(byPart, part, () => new Map()).set(guard, webhook);
+  }
+  return byPart;
 }
 
 function partsOf({ backends, injectors }: Webhook): Resource[] {
@@ -118,18 +75,29 @@ function refusal(resource: Resource, of: Interception['of'], { webhook, part }: 
     : timeline.report('webhook-not-ready', resource, part, cause, fix);
 }
 
-export function webhookNotReady({ objects }: Install, timeline: Timeline): Finding[] {
-  const lags = new Lags(objects, timeline);
-  const findings: Finding[] = [];
+export function webhookNotReady(timeline: Timeline): Finding[] {
+  const { objects } = timeline;
   const intercepted = objects.view(interceptions);
-  (intercepted.size > 0 ? timeline.resources : []).forEach((resource) => {
-    for (const interception of intercepted.has(resource)
-      ? lags.suspectsAmong(resource, intercepted.get(resource)!)
-      : []) {
-      const lag = lags.blocking(resource, interception);
-      if (!lag) continue;
-      findings.push(refusal(resource, interception.of, lag, timeline));
-      return;
+  if (intercepted.size === 0) return [];
+  const [lagsOf, served] = [lagFinder(timeline), objects.view(webhooksByPart)];
+  // With sound waves none lags. Only objects of one kind share a list of interceptions, so a step decides for them all.
+  const lagging = memoize<readonly Interception[], Map<number, Interception[]>>(() => new Map());
+  const suspectsOf = (resource: Resource, all: readonly Interception[]): readonly Interception[] =>
+    served.has(resource)
+      ? all
+      : getOrInsert(lagging(all), timeline.stepOf(resource), () =>
+          all.filter((each) => lagsOf(resource, each).length > 0),
+        );
+
+  const findings: Finding[] = [];
+  timeline.resources.forEach((resource) => {
+    if (!intercepted.has(resource)) return;
+    for (const { guard, of } of suspectsOf(resource, intercepted.get(resource)!)) {
+      const own = of === 'pods' && served.get(resource)?.get(guard);
+      const blocksItself = own && isAppliedBy(timeline, own, inForceBy(timeline, resource, of));
+      const lags = [...(blocksItself ? [{ webhook: own, part: resource }] : []), ...lagsOf(resource, { guard, of })];
+      const lag = lags.find(({ webhook }) => isSureToAsk(objects, webhook, resource, of));
+      if (lag) return void findings.push(refusal(resource, of, lag, timeline));
     }
   });
   return findings;

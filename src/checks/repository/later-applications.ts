@@ -1,8 +1,8 @@
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { SKIP_DRY_RUN } from '../../deployers/argo-cd/sync-options';
 import { waveOf } from '../../deployers/argo-cd/waves';
-import { Finding, titleOf } from '../../findings/finding';
-import { KubeObject } from '../../manifest/json';
+import { asWarning, errorAt, Finding, titleOf } from '../../findings/finding';
+import { getOrInsert, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
@@ -17,8 +17,11 @@ import { forkOf, stepOf } from './lineage';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
 interface Need {
+  readonly unit: Unit;
   readonly resource: Resource;
   readonly isKind: boolean;
+  /** The namespace, or `group/Kind`. */
+  readonly key: string;
 }
 
 interface Provider {
@@ -31,10 +34,6 @@ interface Provider {
 
 /** Namespaces that not every cluster has, but that are there by the time that Argo CD syncs, if they are used. */
 const PRESENT = /^(openshift(-.*)?|argo-?cd)$/;
-
-function keyOf({ resource: { group, kind, namespace }, isKind }: Need): string {
-  return isKind ? `${group}/${kind}` : namespace;
-}
 
 function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace }, isKind }: Need): Resolution {
   return isKind
@@ -71,79 +70,56 @@ function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
     const { group, kind, namespace } = resource;
     // Argo CD is running, so its own kinds and namespace exist, whichever Application goes on to manage them.
     if (isArgoCdKind(group, kind)) continue;
-    const [needs, crd] = [byUnit.get(objects.platform.unitOf(resource)!)!, objects.crdOf(group, kind)];
-    const note = (need: Need): unknown => needs.has(keyOf(need)) || needs.set(keyOf(need), need);
-    if (!isBuiltInGroup(group) && !installed.has(crd?.name ?? '')) note({ resource, isKind: true });
+    const [unit, crd] = [objects.platform.unitOf(resource)!, objects.crdOf(group, kind)];
+    const note = (key: string, isKind: boolean): Need =>
+      getOrInsert(byUnit.get(unit)!, key, () => ({ unit, resource, isKind, key }));
+    if (!isBuiltInGroup(group) && !installed.has(crd?.name ?? '')) note(`${group}/${kind}`, true);
     const isSurelyNamespaced = namespace !== '' && (isBuiltInGroup(group) || crd);
-    if (isSurelyNamespaced && !PRESENT.test(namespace)) note({ resource, isKind: false });
+    if (isSurelyNamespaced && !PRESENT.test(namespace)) note(namespace, false);
   }
   return byUnit;
 }
 
-class LaterApplications {
-  public constructor(
-    private readonly objects: ObjectIndex,
-    private readonly spare: ObjectIndex,
-  ) {}
+function isLate(objects: ObjectIndex, { unit, resource, isKind, key }: Need, provider: Provider): boolean {
+  const fork = provider.unit === unit ? undefined : forkOf(unit, provider.unit);
+  if (!fork) return false;
+  const [user, source] = fork.towards.map((child) => child?.application!.definition.body);
+  // The checks of one sync know well-known charts too.
+  if (!user && provider.guessed) return false;
+  if (!user && isKind && unit.application && needsKindAtStart(objects, resource)) return true;
+  const stepOfUser = stepOf(user ?? resource.body);
+  if (source) return stepOf(source) > stepOfUser;
+  // Argo CD moves a Namespace or CRD up to the first object of the same sync that needs it.
+  const moved = objects.view(needsByUnit).get(provider.unit)!.get(key)?.resource.body;
+  return [provider.body, moved ?? provider.body].every((body) => body && stepOf(body) > stepOfUser);
+}
 
-  public findings(): Finding[] {
-    return [...this.objects.view(needsByUnit)].flatMap(([unit, needs]) =>
-      [...needs.values()].flatMap((need) => {
-        const providers = providersOf(this.objects, need);
-        if (providers.length === 0 || !providers.every((provider) => this.isLate(unit, need, provider))) return [];
-        return this.report(unit, need, providers.find(({ guessed }) => !guessed) ?? providers[0]);
-      }),
-    );
-  }
+function isCertain(objects: ObjectIndex, spare: ObjectIndex, need: Need, provider: Provider): boolean {
+  if (provider.guessed || isMet(resolveNeed(spare, need))) return false;
+  const mayBringIt = (unit: Unit): boolean =>
+    deploysUnread(unit) && unit !== provider.unit && !isLate(objects, need, { unit });
+  if (need.isKind && objects.units.some(mayBringIt)) return false;
+  // Where nothing waits for an Application, one that is set to try again gets there in the end.
+  const retries = need.unit.application?.document.body.spec?.syncPolicy?.retry?.limit;
+  return objects.platform.argoCd.awaitsApplications || !retries;
+}
 
-  private isLate(unit: Unit, need: Need, provider: Provider): boolean {
-    const fork = provider.unit === unit ? undefined : forkOf(unit, provider.unit);
-    if (!fork) return false;
-    const [user, source] = fork.towards.map((child) => child?.application!.definition.body);
-    // The checks of one sync know well-known charts too.
-    if (!user && provider.guessed) return false;
-    if (!user && need.isKind && unit.application && needsKindAtStart(this.objects, need.resource)) return true;
-    const stepOfUser = stepOf(user ?? need.resource.body);
-    if (source) return stepOf(source) > stepOfUser;
-    // Argo CD moves a Namespace or CRD up to the first object of the same sync that needs it.
-    const moved = this.objects.view(needsByUnit).get(provider.unit)!.get(keyOf(need))?.resource.body;
-    return [provider.body, moved ?? provider.body].every((body) => body && stepOf(body) > stepOfUser);
-  }
-
-  private report(unit: Unit, need: Need, provider: Provider): Finding {
-    const { resource } = need;
-    const { at, towards } = forkOf(unit, provider.unit)!;
-    const [user, source] = towards.map((child) => child?.application!.definition.body);
-    const what = need.isKind ? `the CRD of ${resource.kind}.${resource.group}` : `the namespace ${resource.namespace}`;
-    const [early, late] = [user ?? resource.body, source ?? provider.body!];
-    const onlyDryRun = stepOf(late) <= stepOf(early);
-    const when = onlyDryRun
-      ? 'which this sync never gets to create, since its dry run fails first'
-      : `in wave ${waveOf(late)} of ${titleOf(at)}, and it is needed in wave ${waveOf(early)}`;
-    const rejection = `${labelOf(resource)} would be rejected without ${what}`;
-    const mover = source ? titleOf(towards[1]!) : 'it';
-    return {
-      id: need.isKind ? 'crd-in-later-application' : 'namespace-in-later-application',
-      severity: this.isCertain(unit, need, provider) ? 'error' : 'warning',
-      origin: resource.origin,
-      resource,
-      cause: `${rejection}. That comes with ${titleOf(provider.unit)}, ${when}`,
-      fix: onlyDryRun
-        ? `give this object the sync option ${SKIP_DRY_RUN}`
-        : `move ${mover} to a wave before ${waveOf(early)}, or waive this if the cluster has ${what} already`,
-      sameCause: `${provider.unit.name} ${onlyDryRun}`,
-    };
-  }
-
-  private isCertain(unit: Unit, need: Need, provider: Provider): boolean {
-    if (provider.guessed || isMet(resolveNeed(this.spare, need))) return false;
-    const mayBringIt = (other: Unit): boolean =>
-      deploysUnread(other) && other !== provider.unit && !this.isLate(unit, need, { unit: other });
-    if (need.isKind && this.objects.units.some(mayBringIt)) return false;
-    // Where nothing waits for an Application, one that is set to try again gets there in the end.
-    const retries = unit.application?.document.body.spec?.syncPolicy?.retry?.limit;
-    return this.objects.platform.argoCd.awaitsApplications || !retries;
-  }
+function findingOf({ unit, resource, isKind }: Need, provider: Provider): Finding {
+  const { at, towards } = forkOf(unit, provider.unit)!;
+  const [user, source] = towards.map((child) => child?.application!.definition.body);
+  const what = isKind ? `the CRD of ${resource.kind}.${resource.group}` : `the namespace ${resource.namespace}`;
+  const [early, late] = [user ?? resource.body, source ?? provider.body!];
+  const onlyDryRun = stepOf(late) <= stepOf(early);
+  const when = onlyDryRun
+    ? 'which this sync never gets to create, since its dry run fails first'
+    : `in wave ${waveOf(late)} of ${titleOf(at)}, and it is needed in wave ${waveOf(early)}`;
+  const cause = `${labelOf(resource)} would be rejected without ${what}. That comes with ${titleOf(provider.unit)}`;
+  const mover = source ? titleOf(towards[1]!) : 'it';
+  const fix = onlyDryRun
+    ? `give this object the sync option ${SKIP_DRY_RUN}`
+    : `move ${mover} to a wave before ${waveOf(early)}, or waive this if the cluster has ${what} already`;
+  const id = isKind ? 'crd-in-later-application' : 'namespace-in-later-application';
+  return { ...errorAt(resource, id, `${cause}, ${when}`, fix), sameCause: `${provider.unit.name} ${onlyDryRun}` };
 }
 
 /**
@@ -151,5 +127,12 @@ class LaterApplications {
  * @param spare what the folders with no Application hold, which may have been applied by hand at the start
  */
 export function laterApplications(objects: ObjectIndex, spare: ObjectIndex): Finding[] {
-  return new LaterApplications(objects, spare).findings();
+  const needs = [...objects.view(needsByUnit).values()].flatMap((ofUnit) => [...ofUnit.values()]);
+  return needs.flatMap((need) => {
+    const providers = providersOf(objects, need);
+    if (providers.length === 0 || !providers.every((provider) => isLate(objects, need, provider))) return [];
+    const provider = providers.find(({ guessed }) => !guessed) ?? providers[0];
+    const finding = findingOf(need, provider);
+    return isCertain(objects, spare, need, provider) ? finding : asWarning(finding);
+  });
 }

@@ -1,6 +1,6 @@
 import { about, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { itemsOf } from '../../manifest/annotations';
-import { list } from '../../manifest/json';
+import { getOrInsert, list } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
@@ -51,20 +51,13 @@ function disagreements(members: readonly Resource[]): Finding[] {
   const first = new Map<string, { member: Resource; value: string }>();
   for (const member of members) {
     for (const [name, value] of settingsOf(member)) {
-      const known = first.get(name) ?? { member, value };
-      first.set(name, known);
+      const known = getOrInsert(first, name, () => ({ member, value }));
       if (known.value === value) continue;
       const cause =
         `but they differ in ${name}, ${JSON.stringify(value)} against ${JSON.stringify(known.value)}, ` +
         'so the controller updates neither';
-      report(
-        member,
-        known.member,
-        cause,
-        'give both the same value, or put them in different groups',
-        value,
-        known.value,
-      );
+      const fix = 'give both the same value, or put them in different groups';
+      report(member, known.member, cause, fix, value, known.value);
     }
   }
   const redirecting = first.get('ssl-redirect')?.member;

@@ -29,9 +29,8 @@ function listenerOf(ingress: Resource): string {
  * count for nothing.
  */
 export const duplicateRoute: Check = ({ objects }) => {
-  const findings: Finding[] = [];
+  const findings = new Map<Resource, Finding>();
   const owners = new Owners();
-  const reported = new Set<Resource>();
   for (const ingress of objects.view(crowdedIngresses)) {
     if (sharesOnPurpose(ingress)) continue;
     const listener = listenerOf(ingress);
@@ -40,20 +39,14 @@ export const duplicateRoute: Check = ({ objects }) => {
       for (const entry of list(http?.paths)) {
         const route = host + text(entry?.path);
         const clash = owners.claim(`${listener} ${text(entry?.pathType)} ${route}`, ingress);
-        if (!clash || clash.blamed === clash.other || reported.has(clash.blamed)) continue;
+        if (!clash || clash.blamed === clash.other || findings.has(clash.blamed)) continue;
         const { blamed, other } = clash;
-        reported.add(blamed);
-        findings.push(
-          warningAt(
-            blamed,
-            'duplicate-route',
-            `${labelOf(blamed)} routes ${JSON.stringify(route)}, ` +
-              `and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`,
-            'give one another host, path or class',
-          ),
-        );
+        const cause =
+          `${labelOf(blamed)} routes ${JSON.stringify(route)}, ` +
+          `and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`;
+        findings.set(blamed, warningAt(blamed, 'duplicate-route', cause, 'give one another host, path or class'));
       }
     }
   }
-  return findings;
+  return [...findings.values()];
 };

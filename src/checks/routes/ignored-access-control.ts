@@ -1,14 +1,12 @@
-import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { errorAt, warningAt } from '../../findings/finding';
 import { list, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { annotationOf, isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
+import { ObjectIndex } from '../../model/object-index';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { traefikClasses } from '../../model/routes/traefik-installs';
 import { MIDDLEWARES } from '../../model/routes/traefik-references';
 import { Check } from '../check';
-
-export const IGNORED_ACCESS_CONTROL = 'ignored-access-control';
 
 const GUARDS = [
   ...[
@@ -50,29 +48,30 @@ function guardsOf({ body }: Resource): string[] {
   ];
 }
 
-/**
- * Traefik passes over nginx's annotations, so a route of a class in `served` that they were to guard is open to all.
- */
-export function openRoutes(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
-  return objects
-    .view(annotated)
-    .filter((resource) => isKind(resource, NETWORKING, 'Ingress'))
-    .flatMap((ingress) => {
-      const className = classNameOf(ingress);
-      if (!served.has(className)) return [];
-      const guards = guardsOf(ingress);
-      if (guards.length === 0) return [];
-      return errorAt(
-        ingress,
-        IGNORED_ACCESS_CONTROL,
-        `${labelOf(ingress)} may be open to all: ` +
-          `${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, ` +
-          `whose Ingress provider ignores ${guards.join(' and ')}`,
-        'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or ' +
-          'basicAuthSecretName), or use a class that nginx serves',
-      );
-    });
+/** The annotated Ingresses that Traefik serves. */
+function servedByTraefik(objects: ObjectIndex): Resource[] {
+  const ingresses = objects.view(annotated).filter((resource) => isKind(resource, NETWORKING, 'Ingress'));
+  return ingresses.filter((ingress) => objects.view(traefikClasses).has(classNameOf(ingress)));
 }
+
+/** Traefik passes over nginx's annotations, so an Ingress that they were to guard is open to all. */
+export function openIngresses(objects: ObjectIndex): Resource[] {
+  return objects.view(servedByTraefik).filter((ingress) => guardsOf(ingress).length > 0);
+}
+
+export const ignoredAccessControl: Check = ({ objects }) =>
+  openIngresses(objects).map((ingress) => {
+    const className = classNameOf(ingress);
+    return errorAt(
+      ingress,
+      'ignored-access-control',
+      `${labelOf(ingress)} may be open to all: ` +
+        `${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, ` +
+        `whose Ingress provider ignores ${guardsOf(ingress).join(' and ')}`,
+      'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or ' +
+        'basicAuthSecretName), or use a class that nginx serves',
+    );
+  });
 
 function rewritesOf({ body }: Resource): string[] {
   const present = REWRITES.filter((key) => annotationOf(body, key));
@@ -86,14 +85,11 @@ function rewritesOf({ body }: Resource): string[] {
 }
 
 /** The same for nginx's rewrites and redirects. An Ingress that has Middlewares too has been written for both. */
-export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string>): Finding[] {
-  return objects.view(annotated).flatMap((ingress) => {
-    if (!isKind(ingress, NETWORKING, 'Ingress')) return [];
-    const className = classNameOf(ingress);
+export const ignoredRewrites: Check = ({ objects }) =>
+  objects.view(servedByTraefik).flatMap((ingress) => {
     // The class nginx in the old annotation goes to Traefik's provider for nginx, which does rewrite.
-    const isTranslated = className === 'nginx' && !ingress.body.spec?.ingressClassName;
-    if (!served.has(className) || isTranslated || annotationOf(ingress.body, MIDDLEWARES)) return [];
-    const rewrites = rewritesOf(ingress);
+    const isTranslated = classNameOf(ingress) === 'nginx' && !ingress.body.spec?.ingressClassName;
+    const rewrites = isTranslated || annotationOf(ingress.body, MIDDLEWARES) ? [] : rewritesOf(ingress);
     if (rewrites.length === 0) return [];
     return warningAt(
       ingress,
@@ -103,10 +99,3 @@ export function ignoredRewrites(objects: ObjectIndex, served: ReadonlySet<string
         'or a class that nginx serves',
     );
   });
-}
-
-export const ignoredAnnotations: Check = ({ objects }) => {
-  if (objects.ofKind(NETWORKING, 'Ingress').length === 0) return [];
-  const served = objects.view(traefikClasses);
-  return [...openRoutes(objects, served), ...ignoredRewrites(objects, served)];
-};

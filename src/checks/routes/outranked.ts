@@ -1,9 +1,9 @@
-import { appendTo, list, record, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
+import { groupBy, list, record, text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { classNameOf } from '../../model/references/routes';
-import { byRank, Place, rankOf, Rivals, stemOf } from '../../model/routes/route-order';
+import { byRank, keyOfPlace, Place, rankOf, Rivals } from '../../model/routes/route-order';
 import { neighbouringRoutes, Route, traefikPriority } from '../../model/routes/routes';
 import { installsServing, routeClassOf, traefikClasses } from '../../model/routes/traefik-installs';
 import { PRIORITY_FOR } from '../../model/routes/traefik-references';
@@ -36,8 +36,7 @@ function entrant(route: Route, strength: number, place: Place = route): Entrant 
 }
 
 function groupsOf(routes: readonly Route[], keyOf: (route: Route) => unknown): Route[][] {
-  const groups = new Map<unknown, Route[]>();
-  for (const route of routes) appendTo(groups, keyOf(route), route);
+  const groups = groupBy(routes, keyOf);
   groups.delete(undefined);
   return [...groups.values()].filter(({ length }) => length > 1);
 }
@@ -46,7 +45,7 @@ function groupsOf(routes: readonly Route[], keyOf: (route: Route) => unknown): R
 function inversionsAmong(entrants: readonly Entrant[]): [Entrant, Entrant][] {
   const strongest = new Map<string, Entrant>();
   for (const each of entrants) {
-    const key = `${each.host} ${each.type} ${each.type === 'Prefix' ? stemOf(each.path) : each.path}`;
+    const key = keyOfPlace(each);
     if ((strongest.get(key)?.strength ?? -Infinity) < each.strength) strongest.set(key, each);
   }
   const rivals = new Rivals<Entrant>(({ strength }) => strength);
@@ -107,11 +106,8 @@ function inTraefik(objects: ObjectIndex, routes: readonly Route[]): Outranked[] 
   };
   return groupsOf(routes, keyOf).flatMap((group) => {
     const [install] = installsServing(objects, group[0].resource);
-    return inOneTraefik(
-      objects,
-      group,
-      install ? [install.has('providers.kubernetesingress.strictprefixmatching')] : [true, false],
-    );
+    const ways = install ? [install.has('providers.kubernetesingress.strictprefixmatching')] : [true, false];
+    return inOneTraefik(objects, group, ways);
   });
 }
 

@@ -39,14 +39,11 @@ function findingOf(outranked: Outranked, isError: boolean): Finding {
   const taken =
     `${controller} ${certain ? 'gives' : 'may give'} requests for ${describeRoute(loser)} to ` +
     `${describeRoute(winner)}${where}`;
-  return losesGuard(outranked, true)
-    ? (isError ? errorAt : warningAt)(
-        blamed.resource,
-        'guard-outranked',
-        `${taken}, past its ${loser.guards[0].name}`,
-        fixFor(outranked),
-      )
-    : warningAt(blamed.resource, 'route-order', `${taken}, which matches less closely`, fixFor(outranked));
+  const fix = fixFor(outranked);
+  if (!losesGuard(outranked, true))
+    return warningAt(blamed.resource, 'route-order', `${taken}, which matches less closely`, fix);
+  const report = isError ? errorAt : warningAt;
+  return report(blamed.resource, 'guard-outranked', `${taken}, past its ${loser.guards[0].name}`, fix);
 }
 
 /** The gravest finding of each object. */

@@ -3,7 +3,7 @@ import { listAnnotation } from '../../manifest/annotations';
 import { list, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { closestName } from '../../manifest/spelling';
-import { ObjectIndex } from '../../model/object-index';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
@@ -73,42 +73,26 @@ function ownNeedsOf(objects: ObjectIndex, route: Resource): Needs {
 }
 
 /** The ids of one kind in the input, to suggest in place of a wrong one. */
-class Defined {
-  public readonly ids = new Set<string>();
-  private readonly idByName = new Map<string, string>();
-
-  public constructor(objects: ObjectIndex, kind: Kind) {
-    for (const { namespace, name } of [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) =>
-      objects.ofKind(group, kind),
-    )) {
-      if (namespace) this.ids.add(traefikId(namespace, name));
-      this.idByName.set(name, traefikId(namespace || 'NAMESPACE', name));
-    }
-  }
-
-  /** The right id, if this one is a name that lacks its namespace or its provider. */
-  public completed(id: string): string | undefined {
-    const name = id.split('@')[0];
-    return (
-      [name + CRD_PROVIDER, traefikId('', name).slice(1)].find((each) => this.ids.has(each)) ?? this.idByName.get(name)
-    );
-  }
-}
-
-function definitions(objects: ObjectIndex): Record<Kind, Defined> {
-  return { Middleware: new Defined(objects, 'Middleware'), TLSOption: new Defined(objects, 'TLSOption') };
-}
+const definedIn = keyedView((objects, kind: Kind) => {
+  const all = [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) => objects.ofKind(group, kind));
+  return {
+    ids: new Set(all.flatMap(({ namespace, name }) => (namespace ? traefikId(namespace, name) : []))),
+    idByName: new Map(all.map(({ namespace, name }) => [name, traefikId(namespace || 'NAMESPACE', name)])),
+  };
+});
 
 function unresolved(objects: ObjectIndex, reference: Reference, installs: TraefikInstall[]): Finding[] {
   const { from: route, name: id, holder } = reference;
   const kind = reference.kind as Kind;
   const isLiteral = [id, holder?.name, holder?.namespace].every((part) => !part || LITERAL.test(part));
   if (!isLiteral || (kind === 'TLSOption' && id === 'default')) return [];
-  const defined = objects.view(definitions)[kind];
+  const { ids, idByName } = definedIn(objects, kind);
   const [name, provider] = id.split('@');
   const refers = `${labelOf(route)} is not served: it refers to the ${kind} ${id.replace(/^-/, '')}`;
   const isObject = `@${provider}` === CRD_PROVIDER;
-  const completed = defined.completed(id);
+  // The right id, if this one is a name that lacks its namespace or its provider.
+  const completed =
+    [name + CRD_PROVIDER, traefikId('', name).slice(1)].find((each) => ids.has(each)) ?? idByName.get(name);
   // The Ingress provider defines none of its own, and the id of an object has two parts.
   if (provider === undefined || (isObject && /^[a-z0-9]+$/.test(name))) {
     const cause = `${refers}, but Traefik knows an object only by its namespace, name and provider`;
@@ -122,18 +106,12 @@ function unresolved(objects: ObjectIndex, reference: Reference, installs: Traefi
   if (!isObject || isMet(resolution)) return [];
   // Without Traefik in the input, its Middlewares may well be elsewhere too.
   if (!completed && (installs.length === 0 || resolution.status === 'unknown')) return [];
-  const meant = completed ?? (defined.ids.size <= 200 ? closestName(id, [...defined.ids]) : undefined);
+  const meant = completed ?? (ids.size <= 200 ? closestName(id, [...ids]) : undefined);
   const cause =
     `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, ` +
     'and is not served without it';
-  return [
-    warningAt(
-      route,
-      FINDINGS[kind],
-      cause,
-      meant ? `did you mean ${meant}?` : 'add it, or waive this if it is installed elsewhere',
-    ),
-  ];
+  const fix = meant ? `did you mean ${meant}?` : 'add it, or waive this if it is installed elsewhere';
+  return [warningAt(route, FINDINGS[kind], cause, fix)];
 }
 
 function missingFlags(
@@ -164,14 +142,9 @@ function missingFlags(
     const fix = known.length > 0 ? `use ${known.join(' or ')}` : 'remove the resolver, and give the route a TLS Secret';
     findings.push(warningAt(route, 'unknown-resolver', cause, fix));
   }
-  const foreign = settings.find(
-    ({ kind, holder }) =>
-      kind === 'Middleware' &&
-      holder?.namespace &&
-      route.namespace &&
-      holder.namespace !== route.namespace &&
-      !/@/.test(holder.name),
-  )?.holder;
+  const isForeign = ({ kind, holder }: Reference): boolean =>
+    kind === 'Middleware' && holder?.namespace && holder.namespace !== route.namespace && !/@/.test(holder.name);
+  const foreign = route.namespace && settings.find(isForeign)?.holder;
   if (foreign && lacks('providers.kubernetescrd', 'allowcrossnamespace')) {
     const cause =
       `${labelOf(route)} is not served: its Middleware ${foreign.name} is in another namespace, ` +
