@@ -20,18 +20,12 @@ function inArgoCdResource({ body: { spec } }: Resource): boolean {
   return checks.some(({ group, kind }) => group === ARGO && kind === 'Application') || setsApplicationHealth(spec);
 }
 
-function hasApplicationHealth(objects: ObjectIndex): boolean {
+/** A view: whether argocd-cm, an ArgoCD resource or Helm values give Argo CD a health check for Applications. */
+export function applicationsHaveHealth(objects: ObjectIndex): boolean {
   const inConfigMap = ({ name, body }: Resource): boolean => name === 'argocd-cm' && setsApplicationHealth(body.data);
   return (
     objects.ofKind('', 'ConfigMap').some(inConfigMap) ||
     objects.ofKind(ARGO, 'ArgoCD').some(inArgoCdResource) ||
     objects.view(described).some(({ resource, facts }) => facts.installs && setsApplicationHealth(resource.body.spec))
   );
-}
-
-/**
- * Whether the install gives Argo CD a health check for Applications: in argocd-cm, an ArgoCD resource or Helm values.
- */
-export function applicationsHaveHealth(objects: ObjectIndex): boolean {
-  return objects.view(hasApplicationHealth);
 }

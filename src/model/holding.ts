@@ -15,7 +15,7 @@ import { argumentsOf, isDormant, Workload } from './workloads';
 export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
   const { group, kind, body } = resource;
   if (kind === 'Service' && group === '') return body.spec?.type === 'LoadBalancer';
-  if (kind === 'Application' && group === 'argoproj.io') return applicationsHaveHealth(objects);
+  if (kind === 'Application' && group === 'argoproj.io') return objects.view(applicationsHaveHealth);
   return hasHealthCheck(group, kind) && !isFoundation(resource);
 }
 

@@ -5,7 +5,7 @@ import { abandonedData, dataInHooks, removedData } from './data';
 import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
 import { routes } from './routes';
-import { hooks, outages, restarts } from './runs';
+import { hooks, restarts } from './runs';
 import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
 
@@ -32,6 +32,6 @@ export interface HarmOptions {
 export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
   const predicted = options.rejected ? [] : rejections(changes);
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
-  const runs = options.expectsRuns ? outages(changes, rejected) : [...restarts(changes, rejected), ...hooks(changes)];
+  const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];
   return [...predicted, ...RULES.flatMap((rule) => rule(changes)), ...runs];
 }

@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { getOrInsert } from '../../manifest/json';
 
 interface Range {
   readonly address: string;
@@ -21,10 +22,8 @@ export function beyondRanges(ranges: readonly unknown[], earlier: readonly unkno
   const candidates = ranges.filter((cidr) => !known.has(cidr));
   if (candidates.length === 0) return [];
   const byPrefix = new Map<number, BlockList>();
-  for (const { address, prefix, family } of earlier.flatMap((cidr) => parseRange(cidr) ?? [])) {
-    if (!byPrefix.has(prefix)) byPrefix.set(prefix, new BlockList());
-    byPrefix.get(prefix)!.addSubnet(address, prefix, family);
-  }
+  for (const { address, prefix, family } of earlier.flatMap((cidr) => parseRange(cidr) ?? []))
+    getOrInsert(byPrefix, prefix, () => new BlockList()).addSubnet(address, prefix, family);
   const isCovered = (range?: Range): boolean =>
     !!range &&
     [...byPrefix].some(([prefix, nets]) => prefix <= range.prefix && nets.check(range.address, range.family));

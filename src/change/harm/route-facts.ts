@@ -1,13 +1,13 @@
 import { openIngresses } from '../../checks/routes/ignored-access-control';
 import { appendTo, list, memoize, record, text, Untyped } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
-import { ObjectIndex } from '../../model/object-index';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { otherRoutes } from '../../model/routes/other-routes';
 import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
 import { backendsOf, Route, routesOf } from '../../model/routes/routes';
-import { isCertain, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
+import { isCertain, RESOLVER, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
 
 /** What protects a host and path, or a Service, whichever of its routes a request takes. */
 export interface Protection {
@@ -32,20 +32,17 @@ function coversHost(pattern: unknown, host: string): boolean {
   );
 }
 
-/** The hosts that each Ingress has a certificate for. The empty one stands for all. */
-function tlsHosts(objects: ObjectIndex): Map<Resource, Set<unknown>> {
-  const hostsOf = ({ body }: Resource): unknown[] => {
-    const annotation = (name: string): string => text(annotationOf(body, name));
-    const byController =
-      annotation(`${TRAEFIK_PREFIX}router.tls`) === 'true' ||
-      annotation(`${TRAEFIK_PREFIX}router.tls.certresolver`) ||
-      annotation('alb.ingress.kubernetes.io/certificate-arn') ||
-      annotation('alb.ingress.kubernetes.io/listen-ports').includes('HTTPS');
-    if (byController) return [''];
-    return list(body.spec?.tls).flatMap((entry) => (list(entry?.hosts).length > 0 ? entry.hosts : ['']));
-  };
-  return new Map(objects.ofKind('networking.k8s.io', 'Ingress').map((ingress) => [ingress, new Set(hostsOf(ingress))]));
-}
+/** The hosts that an Ingress has a certificate for. The empty one stands for all. */
+const tlsHostsOf = keyedView((_, { body }: Resource): ReadonlySet<unknown> => {
+  const annotation = (name: string): string => text(annotationOf(body, name));
+  const byController =
+    annotation(`${TRAEFIK_PREFIX}router.tls`) === 'true' ||
+    annotation(RESOLVER) ||
+    annotation('alb.ingress.kubernetes.io/certificate-arn') ||
+    annotation('alb.ingress.kubernetes.io/listen-ports').includes('HTTPS');
+  if (byController) return new Set(['']);
+  return new Set(list(body.spec?.tls).flatMap((entry) => (list(entry?.hosts).length > 0 ? entry.hosts : [''])));
+});
 
 function listenersOf({ resource, host }: Route, objects: ObjectIndex): Untyped[] {
   return references(objects, resource, 'gateway').flatMap((reference) => {
@@ -60,7 +57,7 @@ function hasTls(route: Route, objects: ObjectIndex): boolean | undefined {
   const { resource, host } = route;
   if (resource.kind === 'IngressRoute' || resource.kind === 'Route') return !!resource.body.spec?.tls;
   if (resource.kind === 'Ingress')
-    return [host, wildcardOf(host), ''].some((one) => objects.view(tlsHosts).get(resource)?.has(one));
+    return [host, wildcardOf(host), ''].some((one) => tlsHostsOf(objects, resource).has(one));
   const listeners = listenersOf(route, objects);
   return listeners.length > 0 ? listeners.some(({ protocol }) => protocol === 'HTTPS') : undefined;
 }

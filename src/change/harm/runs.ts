@@ -27,13 +27,12 @@ function whyNoOverlap(resource: Resource, objects: ObjectIndex): string | undefi
 /** Such as `containers[web].env` or `volumes[data]`. */
 const PART_OF_POD = /^spec\.(?:template\.(?:spec\.)?)?(metadata\.\w+|\w*[cC]ontainers\[.*?]\.\w+|\w+(?:\[.*?])?)/;
 
-function restartWarning({ workload: { resource }, fields, configs }: PodChange, objects: ObjectIndex): Finding {
+function restartWarning({ workload: { resource }, fields, configs }: PodChange, gap: string | undefined): Finding {
   const paths = fields.map(({ path }) => PART_OF_POD.exec(path)?.[1] ?? path);
   // What changes in the containers says more than a version label does.
   const parts = paths.toSorted((a, b) => Number(a.startsWith('metadata')) - Number(b.startsWith('metadata')));
   const reason = firstOf(parts.length > 0 ? parts : configs.map(({ config }) => labelOf(config)), 2);
   const cause = `${labelOf(resource)} restarts, for a change to ${reason}`;
-  const gap = whyNoOverlap(resource, objects);
   if (!gap) return warningAt(resource, 'workload-restarts', cause, 'nothing, if a rolling restart is welcome');
   const outage = `${cause}. No pod is ready for a while, because ${gap}`;
   return warningAt(resource, 'restart-stops-traffic', outage, 'apply it when a short outage does no harm');
@@ -52,21 +51,17 @@ function staleConfigWarning({ workload: { resource }, fields, configs }: PodChan
   return warningAt(resource, 'stale-config', `${pods} do not restart, so they keep the old ${names}${how}`, fix);
 }
 
-/** @param rejected the keys of the updates that are refused, and so restart nothing */
-export function restarts(changes: ChangeSet, rejected: ReadonlySet<string>): Finding[] {
+/**
+ * @param rejected the keys of the updates that are refused, and so restart nothing
+ * @param onlyOutages leaves out all but the restarts that leave no pod ready
+ */
+export function restarts(changes: ChangeSet, rejected: ReadonlySet<string>, onlyOutages = false): Finding[] {
   return podChanges(changes).flatMap((change) => {
-    if (!change.restarts) return [staleConfigWarning(change)];
-    return rejected.has(change.workload.resource.key) ? [] : [restartWarning(change, changes.after)];
+    if (!change.restarts) return onlyOutages ? [] : staleConfigWarning(change);
+    const { resource } = change.workload;
+    const gap = whyNoOverlap(resource, changes.after);
+    return rejected.has(resource.key) || (onlyOutages && !gap) ? [] : restartWarning(change, gap);
   });
-}
-
-/** Only those restarts that leave no pod ready. */
-export function outages(changes: ChangeSet, rejected: ReadonlySet<string>): Finding[] {
-  const stopsTraffic = ({ restarts: rolls, workload: { resource } }: PodChange): boolean =>
-    rolls && !rejected.has(resource.key) && whyNoOverlap(resource, changes.after) !== undefined;
-  return podChanges(changes)
-    .filter(stopsTraffic)
-    .map((change) => restartWarning(change, changes.after));
 }
 
 /** Argo CD runs every hook of an Application at each sync, whatever has changed. */

@@ -1,6 +1,6 @@
+import { appendTo, isRecord, list, Untyped, withSortedKeys } from '../../manifest/json';
 import { fieldIn } from '../../schema/kind-schema';
 import { parseQuantity } from '../../schema/quantity';
-import { isRecord, list, Untyped, withSortedKeys } from '../../manifest/json';
 import { Fields, Shape, shapeOfField, valueOf } from '../../schema/shape';
 
 /** One field that means something else than it did. */
@@ -52,10 +52,8 @@ function keyOf(item: Untyped, shape: Shape): string | undefined {
 function matchItems(before: readonly Untyped[], after: readonly Untyped[], shape: Shape): (number | undefined)[] {
   const identify = (item: Untyped): string => keyOf(item, shape) ?? fingerprint(item);
   const unused = new Map<string, number[]>();
-  for (let position = before.length - 1; position >= 0; position--) {
-    const identity = identify(before[position]);
-    if (!unused.get(identity)?.push(position)) unused.set(identity, [position]);
-  }
+  for (let position = before.length - 1; position >= 0; position--)
+    appendTo(unused, identify(before[position]), position);
   const matches = after.map((item) => unused.get(identify(item))?.pop());
   if (shape.key || before.length !== after.length) return matches;
   // With as many maps gone as new, they were most likely edited in place.

@@ -14,24 +14,18 @@ export const misspeltAnnotation: Check = ({ objects }) => {
   const { annotationKeys, labelKeys } = objects.view(survey);
   const meanings = new Map(annotationKeys.map((key) => [key, KEYS.includes(key) ? undefined : closestWord(key, KEYS)]));
   if (![...meanings.values()].some(Boolean) && !labelKeys.some((key) => KEYS.includes(key))) return [];
-  return objects.own.flatMap((resource) => {
+  const findings: Finding[] = [];
+  for (const resource of objects.own) {
     const annotations = record(resource.body.metadata?.annotations);
-    const misspelt = Object.keys(annotations).filter((key) => meanings.get(key));
-    const misplaced = Object.keys(labelsOf(resource.body)).filter(
-      (key) => KEYS.includes(key) && annotations[key] === undefined,
-    );
-    const report = (cause: string, fix: string): Finding => errorAt(resource, 'misspelt-annotation', cause, fix);
-    const label = labelOf(resource);
-    return [
-      ...misspelt.map((key) =>
-        report(`Argo CD ignores the annotation ${show(key)} of ${label}`, `did you mean ${meanings.get(key)}?`),
-      ),
-      ...misplaced.map((key) =>
-        report(
-          `${key} is a label of ${label}, and Argo CD reads only the annotation`,
-          'move it to metadata.annotations',
-        ),
-      ),
-    ];
-  });
+    for (const key of Object.keys(annotations).filter((each) => meanings.get(each))) {
+      const cause = `Argo CD ignores the annotation ${show(key)} of ${labelOf(resource)}`;
+      findings.push(errorAt(resource, 'misspelt-annotation', cause, `did you mean ${meanings.get(key)}?`));
+    }
+    for (const key in labelsOf(resource.body)) {
+      if (!KEYS.includes(key) || annotations[key] !== undefined) continue;
+      const cause = `${key} is a label of ${labelOf(resource)}, and Argo CD reads only the annotation`;
+      findings.push(errorAt(resource, 'misspelt-annotation', cause, 'move it to metadata.annotations'));
+    }
+  }
+  return findings;
 };

@@ -11,7 +11,7 @@ export function childApplications(timeline: Timeline): Finding[] {
   const applications = objects
     .ofKind('argoproj.io', 'Application')
     .filter((each) => !each.external && timeline.has(each));
-  if (applications.length === 0 || objects.platform.argoCd.awaitsApplications || applicationsHaveHealth(objects))
+  if (applications.length === 0 || objects.platform.argoCd.awaitsApplications || objects.view(applicationsHaveHealth))
     return [];
   const isApplication = new Set<Vertex>(applications);
   const needed = new Set<Vertex>();
