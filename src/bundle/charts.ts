@@ -2,9 +2,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { APPLY } from '../deployers/apply';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { waveOf } from '../deployers/argo-cd/waves';
-import { FLUX } from '../deployers/flux';
 import { Finding, InputError } from '../findings/finding';
-import { groupBy, list } from '../manifest/json';
+import { list } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Facts } from '../model/facts';
 import { Platform, Surroundings } from '../model/platform';
@@ -19,6 +18,8 @@ export const DEFAULT_NAME = 'manifests';
 
 /** A chart as its bundles have it. The documents of all other files are one more, with no name. */
 export interface StoredChart extends Unit {
+  /** The name in its headers. Charts of several output folders may share it, and then their units' names differ. */
+  readonly bundleName?: string;
   /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
   /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */
@@ -101,6 +102,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
     const site = siteOf(name, own[0], headers[0]);
     return {
       name,
+      bundleName: headers[0]?.chart,
       documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
       deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
       complete: true,
@@ -116,46 +118,6 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
     };
   });
   return charts.sort((a, b) => Number(!a.name) - Number(!b.name));
-}
-
-/** Gives one of these charts its new name. What it follows or uses is the nearest of them that has that name. */
-export function chartRenamer(charts: readonly Unit[], nameOf: (chart: Unit) => string): (chart: Unit) => Unit {
-  const byName = groupBy(charts, ({ name }) => name);
-  return (chart) => {
-    const nearest = (name: string): string => {
-      const all = byName.get(name) ?? [];
-      const found = all.find(({ site }) => site === chart.site) ?? all.find(({ site }) => site === chart.outerSite);
-      return all.length > 0 ? nameOf(found ?? all[0]) : name;
-    };
-    return { ...chart, name: nameOf(chart), after: chart.after.map(nearest), uses: chart.uses.map(nearest) };
-  };
-}
-
-/** An Application syncs all that it holds as one. Any other files are the charts of their headers, and the rest. */
-function withCharts(units: readonly Unit[]): Unit[] {
-  const taken = new Set(units.map(({ name }) => name));
-  const names = new Map<Unit, string>();
-  const parts = units.flatMap((unit) => {
-    const charts = groupByChart(unit.documents, { byFolder: true });
-    const { source, spare, syncOptions } = unit;
-    if (unit.application || charts.length === 0)
-      return { ...unit, documents: charts.flatMap(({ documents }) => documents) };
-    return charts.map((chart): Unit => {
-      if (!chart.name)
-        return source === undefined ? { ...chart, syncOptions } : { ...unit, documents: chart.documents };
-      const part = { ...chart, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
-      const choices = [chart.name, unit.name + chart.name, join(dirname(chart.documents[0].origin.file!), chart.name)];
-      names.set(part, choices.find((name) => taken.size < taken.add(name).size) ?? join(chart.site, chart.name));
-      return part;
-    });
-  });
-  const rename = chartRenamer([...names.keys()], (chart) => names.get(chart)!);
-  return parts.map((part) => (names.has(part) ? rename(part) : part));
-}
-
-/** The platform that these files hold. */
-export function platformIn(units: readonly Unit[], surroundings?: Surroundings): Platform {
-  return platformOf(withCharts(units), surroundings);
 }
 
 /** The facts that these units' bundles hold. */

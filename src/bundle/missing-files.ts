@@ -33,7 +33,7 @@ export function isPartial(chart: StoredChart): boolean {
   const isOfChart = (file: string): boolean =>
     chartPartOf(file)
       ? prefixes.has(chartPartOf(file))
-      : /\.ya?ml$/.test(file) && headerOfFile(file)?.chart === chart.name;
+      : /\.ya?ml$/.test(file) && headerOfFile(file)?.chart === chart.bundleName;
   return chart.name !== '' && (unreadBeside(files)?.some(isOfChart) ?? true);
 }
 

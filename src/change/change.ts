@@ -1,8 +1,9 @@
 import { hookOf } from '../deployers/argo-cd/hooks';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
-import { Finding, UnitName } from '../findings/finding';
-import { Document, Resource } from '../manifest/resource';
+import { Finding } from '../findings/finding';
+import { Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
+import { Unit } from '../model/unit';
 import { FieldChange } from './meaning/differences';
 
 export interface Sides<T> {
@@ -10,18 +11,10 @@ export interface Sides<T> {
   readonly after: T;
 }
 
-/** A document, with as much as is known of where it is deployed. */
-export interface PlacedDocument extends Document {
-  /** Its chart or Application. */
+/** A unit under a name that is the same on both sides. */
+export interface ComparedUnit extends Unit {
+  /** What users call its chart or Application. Plain files have none. */
   readonly owner?: string;
-  /** Its Application, which its findings then name. */
-  readonly application?: UnitName;
-  /** What to call its cluster where there are several. */
-  readonly place?: string;
-  /** That of its unit. With none, it is `apply`. */
-  readonly deployer?: Deployer;
-  /** Those of its unit. */
-  readonly syncOptions?: readonly string[];
 }
 
 /** An object that is on both sides and differs. */

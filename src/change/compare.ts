@@ -1,13 +1,14 @@
+import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { waveOf } from '../deployers/argo-cd/waves';
 import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
-import { appendTo } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
+import { appendTo, memoize } from '../manifest/json';
 import { Document, Origin, Resource } from '../manifest/resource';
+import { ObjectIndex } from '../model/object-index';
 import { Platform, Surroundings } from '../model/platform';
-import { Unit } from '../model/unit';
+import { destinationOf, foundIn, Unit } from '../model/unit';
 import { inCurrentVersion } from '../schema/built-in/conversions';
-import { ChangeSet, counterpart, PlacedDocument, Sides, Update } from './change';
+import { ChangeSet, ComparedUnit, counterpart, Sides, Update } from './change';
 import { pairClusters } from './clusters';
 import { findHarm, HarmOptions } from './harm';
 import { changedFields } from './meaning';
@@ -76,22 +77,24 @@ function matchObjects({ before, after }: Sides<ObjectIndex>): Map<Resource, Reso
   return olds;
 }
 
+/** What to call a unit's cluster where there are several. */
+function placeOf(unit: ComparedUnit): string {
+  return (destinationOf(unit) && unit.application?.cluster) || unit.cluster || unit.owner || unit.name;
+}
+
 class Comparer {
   private readonly result: Comparison;
-  private readonly placed: Map<Origin, PlacedDocument>;
   private readonly seen = new Map<Origin, Set<unknown>>();
   /** The new objects that some cluster had before. */
   private readonly matched = new Set<Origin>();
 
-  /** @param showsPlaces there are several clusters, so each change says where it is */
+  /** @param hasSeveral there are several clusters, so each change says where it is */
   public constructor(
-    documents: readonly PlacedDocument[],
-    others: readonly Document[],
-    private readonly showsPlaces: boolean,
+    private readonly platforms: Sides<Platform<ComparedUnit>>,
+    secrets: SecretMask,
+    private readonly hasSeveral: boolean,
   ) {
-    const secrets = new SecretMask([...documents, ...others]);
     this.result = { changes: [], waveMoves: [], ownerMoves: [], unchanged: 0, findings: [], secrets };
-    this.placed = new Map(documents.map((document) => [document.origin, document]));
   }
 
   public add(sides: Sides<ObjectIndex>, options: HarmOptions): void {
@@ -99,8 +102,8 @@ class Comparer {
     if (changes.added.length + changes.updates.size + changes.removed.length === 0) return;
     for (const finding of findHarm(changes, options)) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;
-      const unit = this.placed.get(finding.origin)?.application;
-      this.result.findings.push(unit ? { ...finding, units: [unit] } : finding);
+      const unit = finding.resource && this.unitOf(finding.resource);
+      this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, finding) : finding);
     }
   }
 
@@ -118,8 +121,17 @@ class Comparer {
     return facts.size < facts.add(fact).size;
   }
 
-  private ownerOf({ origin }: Resource): string | undefined {
-    return this.placed.get(origin)?.owner;
+  private isFirstTime({ origin }: Resource, fact: unknown): boolean {
+    return !this.hasSeveral || this.isNew(origin, fact);
+  }
+
+  /** A unit that is still there is what prunes its old objects. */
+  private unitOf(resource: Resource): ComparedUnit | undefined {
+    return this.platforms.after.unitOf(resource) ?? this.platforms.before.unitOf(resource);
+  }
+
+  private ownerOf(resource: Resource): string | undefined {
+    return this.unitOf(resource) ? this.unitOf(resource)!.owner : resource.unit;
   }
 
   private changesIn({ before, after }: Sides<ObjectIndex>): ChangeSet {
@@ -134,18 +146,18 @@ class Comparer {
     const removed = [...before.own, ...repeats].filter((resource) => !kept.has(resource) && !hasMoved(resource));
     const updates = new Map<Resource, Update>();
 
-    for (const resource of added) if (this.isNew(resource.origin, 'added')) this.note('added', resource, before);
-    for (const [resource, old] of olds) {
-      if (!old) continue;
-      this.matched.add(resource.origin);
+    for (const resource of added) if (this.isFirstTime(resource, 'added')) this.note('added', resource, before);
+    olds.forEach((old, resource) => {
+      if (!old) return;
+      if (this.hasSeveral) this.matched.add(resource.origin);
       const update = this.updateOf(old, resource, after);
       if (update) updates.set(resource, update);
-      if (!this.isNew(resource.origin, old.origin)) continue;
+      if (!this.isFirstTime(resource, old.origin)) return;
       this.noteMoves(old, resource);
       if (update) this.note('changed', resource, after, update.fields);
       else this.result.unchanged++;
-    }
-    for (const resource of removed) if (this.isNew(resource.origin, 'removed')) this.note('removed', resource, after);
+    });
+    for (const resource of removed) if (this.isFirstTime(resource, 'removed')) this.note('removed', resource, after);
 
     const synced = new Set([...added, ...updates.keys(), ...removed].map((resource) => this.ownerOf(resource)));
     return {
@@ -156,7 +168,7 @@ class Comparer {
       removed: removed.filter((resource) => repeats.has(resource) || !ownCounterpart(resource, after)),
       updates,
       isSynced: (resource) => synced.has(this.ownerOf(resource)),
-      deployerOf: ({ origin }) => this.placed.get(origin)?.deployer,
+      deployerOf: (resource) => this.unitOf(resource)?.deployer,
     };
   }
 
@@ -164,7 +176,8 @@ class Comparer {
     const changed = isSame(before.body, after.body) ? [] : changedFields(before, after, objects);
     if (changed.length === 0) return undefined;
     const fields = maskFields(changed, before.body, after.body, this.result.secrets);
-    const { deployer, syncOptions } = this.placed.get(after.origin)!;
+    // An Application that was not read may well have this option, under which more updates are rejected.
+    const { deployer, syncOptions = [SERVER_SIDE_APPLY] } = this.unitOf(after) ?? {};
     return { before, after, fields, applyMethod: deployer?.applyMethodOf(after.body, syncOptions) };
   }
 
@@ -176,69 +189,72 @@ class Comparer {
     fields: Update['fields'] = [],
   ): void {
     const hasCopy = action === 'changed' ? others.holdersOf(resource).length > 1 : ownCounterpart(resource, others);
-    const place = this.showsPlaces || hasCopy ? this.placed.get(resource.origin)!.place : undefined;
-    this.result.changes.push({ action, resource, fields, place });
+    const unit = this.hasSeveral || hasCopy ? this.unitOf(resource) : undefined;
+    this.result.changes.push({ action, resource, fields, place: unit && placeOf(unit) });
   }
 
   private noteMoves(old: Resource, resource: Resource): void {
-    const note = (moves: Move[], from?: string, to?: string): void => {
-      if (from !== undefined && to !== undefined && from !== to) moves.push({ resource, from, to });
-    };
-    note(this.result.waveMoves, String(waveOf(old.body)), String(waveOf(resource.body)));
-    note(this.result.ownerMoves, this.ownerOf(old), this.ownerOf(resource));
+    const [wave, newWave] = [waveOf(old.body), waveOf(resource.body)];
+    if (wave !== newWave) this.result.waveMoves.push({ resource, from: String(wave), to: String(newWave) });
+    if (old.unit === resource.unit) return;
+    const [from, to] = [this.ownerOf(old), this.ownerOf(resource)];
+    if (from && to && from !== to) this.result.ownerMoves.push({ resource, from, to });
   }
 }
 
 export interface CompareOptions extends Surroundings, HarmOptions {
   /** Objects that are not compared, but whose Secrets' values must be hidden too. */
   readonly others?: readonly Document[];
+  /** How to show the place of an old object. */
+  readonly showOld?: (origin: Origin) => Origin;
 }
 
-/** Each gets an origin of its own, by which its resource leads back to it. A spread copy is slower to read. */
-function prepare(document: PlacedDocument): PlacedDocument {
-  return {
-    body: inCurrentVersion(document.body),
-    origin: { ...document.origin },
-    unit: document.unit,
-    owner: document.owner,
-    application: document.application,
-    place: document.place,
-    deployer: document.deployer,
-    syncOptions: document.syncOptions,
-  };
+/** Each gets an origin of its own, by which it is known in every cluster that has it. */
+function prepare(documents: readonly Document[], unit?: string, show = (origin: Origin): Origin => origin): Document[] {
+  return documents.map((each) => ({
+    body: inCurrentVersion(each.body),
+    origin: { ...show(each.origin) },
+    unit: unit ?? each.unit,
+  }));
 }
 
 function compareClusters(
-  documents: readonly PlacedDocument[],
-  clusters: readonly Sides<readonly PlacedDocument[]>[],
+  platforms: Sides<Platform<ComparedUnit>>,
+  documents: readonly Document[],
+  clusters: readonly Sides<readonly Document[]>[],
   options: CompareOptions,
 ): Comparison {
   const { crds, facts, others = [] } = options;
-  const platform = new Platform([], { facts });
-  const comparer = new Comparer(documents, others, clusters.length > 1);
-  const indexOf = (side: readonly PlacedDocument[]): ObjectIndex => new ObjectIndex(side, crds, platform);
+  const known = new Platform([], { facts });
+  const comparer = new Comparer(platforms, new SecretMask(others.concat(documents)), clusters.length > 1);
+  const indexOf = (side: readonly Document[]): ObjectIndex => new ObjectIndex(side, crds, known);
   for (const { before, after } of clusters) comparer.add({ before: indexOf(before), after: indexOf(after) }, options);
   return comparer.finish();
 }
 
 /** Compares the old and new objects of one cluster by identity and meaning, and works out what follows. */
 export function compare(
-  before: readonly PlacedDocument[],
-  after: readonly PlacedDocument[],
+  before: readonly Document[],
+  after: readonly Document[],
   options: CompareOptions = {},
 ): Comparison {
-  const sides = { before: before.map(prepare), after: after.map(prepare) };
-  return compareClusters(sides.before.concat(sides.after), [sides], options);
+  const sides = { before: prepare(before), after: prepare(after) };
+  return compareClusters({ before: Platform.EMPTY, after: Platform.EMPTY }, before.concat(after), [sides], options);
 }
 
 /** The same for each cluster of a platform. */
-export function comparePlatforms(old: Platform, now: Platform, options: CompareOptions): Comparison {
-  const prepared = new Map([...old.units, ...now.units].map((unit) => [unit, unit.documents.map(prepare)]));
-  const documentsOf = (units: readonly Unit[]): PlacedDocument[] =>
-    ([] as PlacedDocument[]).concat(...units.map((unit) => prepared.get(unit)!));
+export function comparePlatforms(
+  old: Platform<ComparedUnit>,
+  now: Platform<ComparedUnit>,
+  options: CompareOptions,
+): Comparison {
+  const prepared = memoize((unit: Unit) =>
+    prepare(unit.documents, unit.name, old.unitOf({ unit: unit.name }) === unit ? options.showOld : undefined),
+  );
+  const documentsOf = (units: readonly Unit[]): Document[] => ([] as Document[]).concat(...units.map(prepared));
   const clusters = pairClusters(old, now).map(({ before, after }) => ({
     before: documentsOf(before),
     after: documentsOf(after),
   }));
-  return compareClusters(documentsOf([...prepared.keys()]), clusters, options);
+  return compareClusters({ before: old, after: now }, documentsOf(old.units.concat(now.units)), clusters, options);
 }

@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { Finding, formatProblem, isError } from '../findings/finding';
+import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { Declarations, declarationsOn, declareOn, Problem } from './declarations';
@@ -10,9 +10,18 @@ export interface ConstructFinding extends Finding {
   readonly construct?: IConstruct;
 }
 
+/** A construct's error is never waived: it stands for a prop that could not be honoured. */
 export function findingOn(reporter: IConstruct, severity: Finding['severity'], problem: Problem): ConstructFinding {
   const { id, cause, fix, about: construct = reporter } = problem;
-  return { id, severity, origin: { path: construct.node.path }, cause, fix, construct };
+  return {
+    id,
+    severity,
+    origin: { path: construct.node.path },
+    cause,
+    fix,
+    construct,
+    unwaivable: severity === 'error',
+  };
 }
 
 /** cdk8s runs its validations before any object is written out, so no Secret's value is known yet. */
@@ -99,9 +108,6 @@ export function waiverOver(construct: IConstruct | undefined, id: string): strin
   return construct && (declarationsOn(construct)?.waivers.get(id) ?? waiverOver(construct.node.scope, id));
 }
 
-/** A construct's error is never waived: it stands for a prop that could not be honoured. */
 export function waive(findings: readonly ConstructFinding[], secrets: SecretMask): Finding[] {
-  const reasonInCode = (finding: ConstructFinding): string | undefined =>
-    isError(finding) ? undefined : waiverOver(finding.construct, finding.id);
-  return applyWaivers(findings, { reasonInCode, secrets }).reported;
+  return applyWaivers(findings, { reasonInCode: ({ construct, id }) => waiverOver(construct, id), secrets }).reported;
 }

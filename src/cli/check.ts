@@ -1,18 +1,18 @@
 import { Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { platformIn } from '../bundle/charts';
 import { lostWavesAmong } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
 import { checkAsWritten } from '../checks/written';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { baselineOf } from '../findings/baseline';
-import { Finding, InputError, isError } from '../findings/finding';
+import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
 import { blameOf } from '../findings/ids';
 import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, WaiverResult } from '../findings/waivers';
 import { clusterCrds, Scope } from '../input/load';
+import { platformIn } from '../input/platform';
 import { readBaseline, writeBaseline } from '../input/repository/baseline';
 import { fileMatcher } from '../input/repository/patterns';
 import { Input, InputUnit, problemsOf } from '../input/unit';
@@ -125,13 +125,13 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
   const objects = documents.length;
 
   const isChosen = (finding: Finding): boolean => names.has(finding.units?.[0].name ?? '');
-  const found = [...findingsIn(contents, scope, options).filter(isChosen), ...checkSourcesWereRead(paths, units)];
-  const { reported, waived, inBaseline } = selectReported(found, documents, scope, options, io);
-  const findings = [
-    ...interruptedWrites(paths),
-    ...onePerCause(reported).sort(compareByFileAndLine),
-    ...(objects === 0 ? [nothingIn(paths)] : []),
+  const found = [
+    ...[...interruptedWrites(paths), ...(objects === 0 ? [nothingIn(paths)] : [])].map(asUnwaivable),
+    ...findingsIn(contents, scope, options).filter(isChosen),
+    ...checkSourcesWereRead(paths, units),
   ];
+  const { reported, waived, inBaseline } = selectReported(found, documents, scope, options, io);
+  const findings = onePerCause(reported).sort(compareByFileAndLine);
   return {
     passed: options.strict ? findings.length === 0 : !findings.some(isError),
     objects,

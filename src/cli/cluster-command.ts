@@ -1,10 +1,17 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
+import { StoredChart } from '../bundle/charts';
 import { isPartial } from '../bundle/missing-files';
 import { interruptedWrites } from '../bundle/staging';
 import { Connection } from '../cluster/client/connection';
 import { forThisCluster } from '../cluster/named-cluster';
-import { inInstallOrder, placeChart, PlacedChart, retiredChart, Target } from '../cluster/target';
+import {
+  inInstallOrder,
+  placeChart,
+  PlacedChart,
+  refuseSharedInventories,
+  retiredChart,
+  Target,
+} from '../cluster/target';
 import { APPLY } from '../deployers/apply';
 import { PROTECTED_KINDS, ProtectedKind } from '../deployers/apply/retention';
 import { phaseOf } from '../deployers/argo-cd/hooks';
@@ -12,9 +19,11 @@ import { InputError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
 import { Waiver } from '../findings/waivers';
 import { readPaths } from '../input/files';
+import { platformIn } from '../input/platform';
 import { isFolder } from '../input/repository/scope';
+import { plainUnit } from '../input/unit';
 import { KubeObject } from '../manifest/json';
-import { isCrd, nameOf } from '../manifest/resource';
+import { Document, isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
 import { factsOption, scopeOf, settingsOption } from './load';
 import { addKubeconfigOptions, parseLabel, repeatable } from './options';
@@ -102,27 +111,27 @@ function pickCharts(
   command: Command,
   progress: ProgressPrinter,
 ): StoredChart[] {
-  const known = charts.flatMap(({ name }) => name || []);
+  const known = [...new Set(charts.flatMap(({ bundleName }) => bundleName ?? []))].sort();
   const unknown = names?.find((name) => !known.includes(name));
   const choice = known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts';
   if (unknown !== undefined) command.error(`error: there is no chart "${unknown}". ${choice}`);
-  if (names) return charts.filter(({ name }) => names.includes(name));
-  for (const { name } of charts.filter(({ deployer }) => deployer !== APPLY))
-    progress.line(`Left chart ${name} to Argo CD. To include it, name it with --chart`);
+  if (names) return charts.filter(({ bundleName }) => names.includes(bundleName!));
+  for (const { bundleName } of charts.filter(({ deployer }) => deployer !== APPLY))
+    progress.line(`Left chart ${bundleName} to Argo CD. To include it, name it with --chart`);
   return charts.filter(({ deployer }) => deployer === APPLY);
 }
 
-function readCharts(
+function readFiles(
   io: Io,
   paths: readonly string[],
   progress: ProgressPrinter,
-): { stored: StoredChart[]; skipsFiles: boolean } {
+): { documents: Document[]; skipsFiles: boolean } {
   const mixed = interruptedWrites(paths);
   if (mixed.length > 0) throw new InputError(mixed);
   const { documents, skipped } = readPaths(paths, { readStandardInput: io.readStandardInput });
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
   if (documents.length === 0) throw new Error(`there are no Kubernetes objects in ${paths.join(', ')}`);
-  return { stored: groupByChart(documents), skipsFiles: skipped.length > 0 };
+  return { documents, skipsFiles: skipped.length > 0 };
 }
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
@@ -135,10 +144,11 @@ export async function onCluster<T>(
   const options = command.opts<ClusterOptions>();
   const { context, kubeconfig, namespace, name, retired, format = 'text' } = options;
   const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
-  const { stored, skipsFiles } = readCharts(io, paths, progress);
+  const { documents, skipsFiles } = readFiles(io, paths, progress);
   const { facts, waive: waivers } = scopeOf(command, paths).settings;
-  const platform = platformOf(stored, { facts });
-  const clashes = stored.some((chart) => chart.name === name) || stored.every((chart) => chart.name);
+  const platform = platformIn([plainUnit(documents)], { facts });
+  const stored: readonly StoredChart[] = platform.units;
+  const clashes = stored.some((chart) => chart.bundleName === name) || stored.every((chart) => chart.name);
   if (name !== undefined && clashes)
     command.error('error: --name is for files that are not bundles, and must differ from the names of the charts');
   const picked = retired ? [] : pickCharts(stored, options.chart, command, progress);
@@ -153,14 +163,15 @@ export async function onCluster<T>(
     const connection = await Connection.open(io, { context, kubeconfig, namespace, callLimitMs });
     progress.line(`Cluster: ${connection.name}`);
     const wholeFolders = paths.every(isFolder);
-    const crds = stored.flatMap(({ documents }) => documents.filter(isCrd));
+    const crds = documents.filter(isCrd);
     const place = (chart: StoredChart): PlacedChart =>
       placeChart(connection, chart, {
-        name: chart.name || name,
+        name: chart.bundleName ?? name,
         partial: (skipsFiles || !wholeFolders) && isPartial(chart),
         crds,
       });
     const ordered = inInstallOrder(platform, picked.map(place));
+    refuseSharedInventories(ordered.charts);
     const charts = retired ? [retiredChart(retired.home, retired.name)] : ordered.charts;
     const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
     const target = { ...ordered, connection, charts, otherCharts, wholeFolders, progress, timeoutMs, waivers };

@@ -1,20 +1,18 @@
 import { Command } from 'commander';
 import { existsSync, lstatSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { platformIn } from '../bundle/charts';
 import { parseHeader, SET_ASIDE_SUFFIX } from '../bundle/format';
-import { Finding, InputError, isError } from '../findings/finding';
+import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
 import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../input/files';
 import { ReadOptions } from '../input/load';
+import { platformToPlan } from '../input/platform';
 import { Settings } from '../input/repository/settings';
-import { areOneInstall, InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
+import { InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
-import { Platform } from '../model/platform';
-import { Unit } from '../model/unit';
 import { planPlatform, PlatformPlan } from '../plan/platform-plan';
 import { skippedLine } from './check-report';
 import { Io } from './io';
@@ -125,15 +123,13 @@ export async function readInput(
   const listed = skipped.filter((each) => !isWarnedOf(each));
   if (!options.quiet) printLines(io.stderr, skippedLines(listed, chosen).map(paint(io.stderr, io.env).dim));
   const problems = chosen.flatMap((unit) => problemsOf(unit));
-  const waivers = scope.settings.waive;
-  // An error says why a unit lacks objects, which no waiver changes.
-  const warnings = [
+  const found = [
     ...skipped.filter(isWarnedOf).map(leftOutWarning),
-    ...problems.filter((problem) => !isError(problem)),
+    // An error says why a unit lacks objects.
+    ...problems.map((problem) => (isError(problem) ? asUnwaivable(problem) : problem)),
   ];
   const secrets = new SecretMask([...contents.units.flatMap(({ documents }) => documents), ...fromHelm]);
-  const errors = problems.filter(isError).map((error) => secrets.finding(error));
-  printFindings(io, onePerCause([...applyWaivers(warnings, { waivers, secrets }).reported, ...errors]));
+  printFindings(io, onePerCause(applyWaivers(found, { waivers: scope.settings.waive, secrets }).reported));
 
   const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];
   const units = [...(plain.length > 0 ? [plainUnit(plain)] : []), ...chosen.filter(({ name }) => name)];
@@ -161,21 +157,9 @@ export function planInput(
   { units, settings }: Reading,
   isWanted: (document: Document) => boolean = (): boolean => true,
 ): PlatformPlan {
-  const isJoined = units.length > 1 && areOneInstall(units);
-  const installs = isJoined ? [plainUnit(units.flatMap(({ documents }) => documents))] : units;
-  const whole = platformIn(installs, { facts: settings.facts });
-  // An Application that is not made of bundles gets a folder of its own.
-  const isAlone = ({ source, documents }: Unit): boolean =>
-    source !== undefined && !documents.some(({ order }) => order);
-  const placed = whole.units.map((unit) =>
-    isAlone(unit) ? { ...unit, site: `unit ${unit.name}`, outerSite: undefined } : unit,
-  );
-  const wanted = placed.filter(({ documents }) => documents.some(isWanted));
-  const sites = new Set(wanted.flatMap(({ site, outerSite }) => [site, outerSite]));
-  const planned = placed.filter(({ site }) => sites.has(site));
-  const plan = planPlatform(new Platform(planned, whole));
+  const plan = planPlatform(platformToPlan(units, { facts: settings.facts }, isWanted));
   const errors = plan.findings.filter(isError);
   if (errors.length === 0) return plan;
   const secrets = new SecretMask(units.flatMap(({ documents }) => documents));
-  throw new InputError(errors.map((error) => secrets.finding(error)));
+  throw new InputError(applyWaivers(errors.map(asUnwaivable), { secrets }).reported);
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Finding, InputError, titleOf, UnitName } from '../findings/finding';
-import { areOneInstall, hasReadApplications, InputUnit } from '../input/unit';
+import { areOneInstall } from '../input/platform';
+import { hasReadApplications, InputUnit } from '../input/unit';
 import { isRecord } from '../manifest/json';
 import { Document } from '../manifest/resource';
 

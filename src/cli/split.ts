@@ -7,7 +7,7 @@ import { lostWavesAmong } from '../bundle/missing-files';
 import { summarise } from '../bundle/summary';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
-import { Finding, InputError, isError } from '../findings/finding';
+import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, checkWaiverIds, WaiverOptions } from '../findings/waivers';
 import { count } from '../findings/wording';
@@ -94,11 +94,10 @@ function planOutput(output: Output, argoCdOnly: boolean, { facts }: Settings, wa
   const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
   // New headers would hide the loss, and pruning would then delete that wave's objects.
   const lost = lostWavesAmong(documents).map((finding): Finding => ({ ...finding, severity: 'error' }));
+  const losses = [...lost, ...unreadBundles(folder, documents)].map(asUnwaivable);
   const found = [...plan.findings, ...inputsInOutput(folder, documents)];
   const placed = unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found;
-  const { reported } = applyWaivers(placed, waiving);
-  // No waiver covers the loss of a bundle.
-  return { folder, plan, findings: [...lost, ...unreadBundles(folder, documents), ...reported] };
+  return { folder, plan, findings: applyWaivers([...losses, ...placed], waiving).reported };
 }
 
 function write({ folder, plan, findings }: PlannedOutput, waiving: WaiverOptions, io: Io): void {

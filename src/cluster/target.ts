@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { dirname } from 'node:path';
 import { StoredChart } from '../bundle/charts';
 import { waveOf } from '../deployers/argo-cd/waves';
-import { compareText } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
+import { compareText, groupBy } from '../manifest/json';
 import { Document, isNamespace, Resource } from '../manifest/resource';
 import { documentsOf } from '../model/clusters';
+import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { emptyUnit, Unit } from '../model/unit';
 import { ClusterNeeds } from '../plan/needs';
@@ -13,6 +14,7 @@ import { UnitOrder } from '../plan/unit-order';
 import { Step, stepsOf } from './apply/steps';
 import { Connection } from './client/connection';
 import { Deadline } from './client/deadline';
+import { Failure } from './failure';
 import { Progress } from './progress';
 
 /** A chart as it will be in one cluster. */
@@ -94,6 +96,17 @@ export function placeChart(
 /** A chart that is in no file any more, so all that its inventory lists is left over. */
 export function retiredChart(home: string, name: string): PlacedChart {
   return { stored: emptyUnit(name), name, steps: [], resources: [], home, formerHomes: new Set(), partial: false };
+}
+
+/** Charts of one name from several folders are installations of their own, if each is whole and has its own home. */
+export function refuseSharedInventories(charts: readonly PlacedChart[]): void {
+  for (const [name, alike] of groupBy(charts, (chart) => chart.name)) {
+    const areApart = new Set(alike.map(({ home }) => home)).size === alike.length;
+    if (alike.length === 1 || (areApart && !alike.some(({ stored }) => stored.missingWaves?.length))) continue;
+    const folders = alike.map(({ stored, home }) => `${dirname(stored.documents[0].origin.file!)} (namespace ${home})`);
+    const fix = 'put the files of one chart into one folder, or give each chart a bundleName of its own';
+    throw new Failure(`several folders hold a chart ${name}, and one inventory cannot serve them`, folders, fix);
+  }
 }
 
 /** Takes these charts for the contents of one cluster, whatever they were planned with, and puts them in order. */

@@ -4,7 +4,11 @@ import { pathFrom } from '../manifest/root-paths';
 import { Finding } from './finding';
 
 /** With these, nothing or too little was checked, and that is never a pass. */
-const NEVER_ACCEPTED = ['no-objects', 'only-applications', 'missing-program'];
+const NEVER_ACCEPTED = ['only-applications', 'missing-program'];
+
+function canBeAccepted({ id, unwaivable }: Finding): boolean {
+  return !unwaivable && !NEVER_ACCEPTED.includes(id);
+}
 
 /** A finding with no line and no wording, so that it is known again after an edit or an upgrade. */
 export interface BaselineEntry {
@@ -33,8 +37,7 @@ export function formatEntry({ unit, file, object, id, severity }: BaselineEntry)
 }
 
 export function baselineOf(findings: readonly Finding[], root: string): Baseline {
-  const accepted = findings.filter(({ id }) => !NEVER_ACCEPTED.includes(id));
-  return { root, entries: accepted.map((finding) => entryOf(finding, root)) };
+  return { root, entries: findings.filter(canBeAccepted).map((finding) => entryOf(finding, root)) };
 }
 
 /** The findings that the baseline lacks, and how many of its entries match nothing. */
@@ -46,7 +49,7 @@ export function compareWithBaseline<F extends Finding>(
   for (const entry of entries.map(formatEntry)) left.set(entry, (left.get(entry) ?? 0) + 1);
   const fresh = findings.filter((finding) => {
     const entry = formatEntry(entryOf(finding, root));
-    if (!left.get(entry) || NEVER_ACCEPTED.includes(finding.id)) return true;
+    if (!left.get(entry) || !canBeAccepted(finding)) return true;
     left.set(entry, left.get(entry)! - 1);
     return false;
   });

@@ -26,6 +26,8 @@ export interface Finding {
   readonly units?: readonly UnitName[];
   /** Findings of one id that agree in this are cured by one change, and are printed as one. */
   readonly sameCause?: string;
+  /** Here it means that input was not read, not honoured or would be lost, so neither a waiver nor the baseline accepts it. */
+  readonly unwaivable?: boolean;
 }
 
 export function errorAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
@@ -42,6 +44,10 @@ export function about(finding: Finding, ...subject: unknown[]): Finding {
 
 export function asWarning(finding: Finding): Finding {
   return { ...finding, severity: 'warning' };
+}
+
+export function asUnwaivable<F extends Finding>(finding: F): F {
+  return { ...finding, unwaivable: true };
 }
 
 export function isError(finding: Finding): boolean {

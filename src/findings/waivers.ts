@@ -68,10 +68,11 @@ export function applyWaivers<F extends Finding>(
   const isWaived = (finding: F): boolean => {
     const { id, resource } = finding;
     if (!canBeWaived(id)) return false;
-    const reason = reasonInCode?.(finding);
-    if (reason) waivedInCode.set(finding, reason);
     const covering = waivers.filter((waiver) => covers(waiver, finding));
     for (const waiver of covering) used.add(waiver);
+    if (finding.unwaivable) return false;
+    const reason = reasonInCode?.(finding);
+    if (reason) waivedInCode.set(finding, reason);
     return !!reason || covering.length > 0 || !!(resource && annotationOf(resource.body, WAIVER_PREFIX + id)?.trim());
   };
   const unwaived = findings.filter((finding) => !isWaived(finding));

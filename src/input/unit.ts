@@ -1,6 +1,5 @@
 import { Finding } from '../findings/finding';
 import { Document } from '../manifest/resource';
-import { ObjectIndex } from '../model/object-index';
 import { Surroundings } from '../model/platform';
 import { emptyUnit, foundIn, Unit } from '../model/unit';
 
@@ -44,13 +43,6 @@ export class NotRead extends Error {}
 /** Whether the source of any Application could be read. */
 export function hasReadApplications(units: readonly Unit[]): boolean {
   return units.some(({ application, documents }) => application && documents.length > 0);
-}
-
-/** Folders that no Application keeps apart, and that repeat no object, are one install. */
-export function areOneInstall(units: readonly InputUnit[]): boolean {
-  return (
-    !hasReadApplications(units) && new ObjectIndex(units.flatMap(({ documents }) => documents)).duplicates.length === 0
-  );
 }
 
 /** What went wrong in reading it, with the unit named where it has a name. */

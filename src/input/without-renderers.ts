@@ -6,8 +6,9 @@ import { isWithin } from '../manifest/root-paths';
 import { parseValues } from './files';
 import { readBytes } from './files/bytes';
 import { unlessRefused } from './files/refusal';
+import { areOneInstall } from './platform';
 import { CHART_FILE, KUSTOMIZATION_FILES } from './repository/file-names';
-import { areOneInstall, hasReadApplications, InputUnit, Skipped } from './unit';
+import { hasReadApplications, InputUnit, Skipped } from './unit';
 
 const LIST_KEYS = ['apiVersion', 'kind', 'metadata', 'resources'];
 

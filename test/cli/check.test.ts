@@ -28,6 +28,14 @@ describe('exit status', () => {
     ]);
   });
 
+  test('is 1 for an empty input whatever is waived, and the waiver is not called unused', async () => {
+    expect(await command(['check', scratch(), '--waive', 'no-objects'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('no-objects'),
+      stderr: '',
+    });
+  });
+
   test('is 1 when there is nothing to check', async () => {
     expect(await command(['check', scratch()])).toMatchObject({
       status: 1,

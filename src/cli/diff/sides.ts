@@ -1,12 +1,13 @@
 import { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { factsIn } from '../../bundle/charts';
 import { lostWavesAmong } from '../../bundle/missing-files';
+import { ComparedUnit } from '../../change/change';
 import { comparePlatforms } from '../../change/compare';
 import { InputError } from '../../findings/finding';
 import { ParsedTexts } from '../../input/files/parse';
 import { clusterCrds, Scope } from '../../input/load';
+import { platformToCompare } from '../../input/platform';
 import { InputUnit } from '../../input/unit';
 import { Origin } from '../../manifest/resource';
 import { Platform } from '../../model/platform';
@@ -14,12 +15,11 @@ import { hasFailed, InputReadOptions, readInput } from '../input';
 import { Io } from '../io';
 import { Outcome } from './report';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
-import { findUndeployedFiles } from './undeployed-files';
-import { Side, unitsOf } from './units';
+import { findUndeployedFiles, Side } from './undeployed-files';
 
 async function readFiles(path: string, command: Command, io: Io, options: InputReadOptions): Promise<Side> {
   const { units } = await readInput(command, [path], io, options);
-  return { units, path, shown: (origin) => origin };
+  return { units, path };
 }
 
 function readRevision(revision: Revision, command: Command, io: Io, reading: InputReadOptions): Promise<Side> {
@@ -86,8 +86,11 @@ export async function compareSides(
   const uneven = [...findIncomparableUnits(old.units, now.units)];
   const { units, folders, takenOver } = findUndeployedFiles(old, now);
   const left = new Set([...uneven, ...takenOver]);
-  const read = (side: Side): Platform =>
-    new Platform(unitsOf({ ...side, units: side.units.filter(({ name }) => !left.has(name)) }));
+  const read = (side: Side): Platform<ComparedUnit> =>
+    platformToCompare(
+      side.units.filter(({ name }) => !left.has(name)),
+      side.path,
+    );
   const notes = [
     ...uneven.map((name) => `${name} is not compared, because one side of it could not be read whole`),
     ...takenOver.map(
@@ -97,7 +100,7 @@ export async function compareSides(
   ];
   const lost = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
   const [before, after] = [read(old), read({ ...now, units })];
-  const facts = [...scope.settings.facts, ...factsIn([...before.units, ...after.units])];
-  const comparison = comparePlatforms(before, after, { crds, facts });
+  const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
+  const comparison = comparePlatforms(before, after, { crds, facts, showOld: old.shown });
   return { ...comparison, findings: [...lost, ...comparison.findings], notes, failed: now.units.some(hasFailed) };
 }

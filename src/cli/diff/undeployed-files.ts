@@ -1,9 +1,16 @@
 import { posix, relative } from 'node:path';
 import { InputUnit } from '../../input/unit';
 import { appendTo, memoize, record, text } from '../../manifest/json';
-import { Document } from '../../manifest/resource';
+import { Document, Origin } from '../../manifest/resource';
 import { Application, applicationOf } from '../../model/application';
-import { Side } from './units';
+
+/** One side of a comparison, as it was read. */
+export interface Side {
+  readonly units: readonly InputUnit[];
+  readonly path: string;
+  /** How to show a place in a file that was taken from Git. */
+  readonly shown?: (origin: Origin) => Origin;
+}
 
 /** Files that are still in the repository, while their Application was removed or now has another source. */
 export interface UndeployedFiles {

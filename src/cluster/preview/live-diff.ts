@@ -1,8 +1,8 @@
-import { asApplied, compare, Comparison, PlacedDocument } from '../../change';
+import { asApplied, compare, Comparison } from '../../change';
 import { ProtectedKind } from '../../deployers/apply/retention';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
-import { labelOf } from '../../manifest/resource';
+import { Document, labelOf } from '../../manifest/resource';
 import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
@@ -11,8 +11,8 @@ import { asPruned } from './harm';
 import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
-function sidesOf({ resource, body, live, result }: DryRunResult, owner?: string): [PlacedDocument[], PlacedDocument[]] {
-  const placed = (one: KubeObject): PlacedDocument[] => [{ body: one, origin: resource.origin, owner }];
+function sidesOf({ resource, body, live, result }: DryRunResult): [Document[], Document[]] {
+  const placed = (one: KubeObject): Document[] => [{ body: one, origin: resource.origin, unit: resource.unit }];
   if (!live) return [[], placed(body)];
   return result ? [placed(live), placed(result)] : [placed(asApplied(live, body)), placed(body)];
 }
@@ -34,12 +34,11 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const options = { forceConflicts: true, prune: true, alsoDelete: new Set<ProtectedKind>() };
   const { state, dryRuns, leftovers, findings } = await preview(target, options);
   const sent = dryRuns.filter(({ skipped }) => !skipped);
-  const chartOf = new Map(target.charts.flatMap(({ name, resources }) => resources.map((one) => [one, name])));
-  const sides = sent.map((dryRun) => sidesOf(dryRun, chartOf.get(dryRun.resource)));
+  const sides = sent.map(sidesOf);
   const pruned = leftovers.filter(willBeDeleted).map(({ live, chart }) => ({
     body: asPruned(live, false),
     origin: { path: 'the cluster' },
-    owner: chart.name,
+    unit: chart.stored.name,
   }));
   const others = [
     ...[...target.charts, ...target.otherCharts].flatMap(({ resources }) => resources),

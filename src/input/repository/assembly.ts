@@ -5,10 +5,8 @@ import { FLUX } from '../../deployers/flux';
 import { listAnnotation, PROVIDES } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
-import { clustersOf } from '../../model/clusters';
-import { Platform } from '../../model/platform';
-import { destinationOf, Sync, Unit } from '../../model/unit';
-import { hasReadApplications, InputUnit, plainUnit, Skipped } from '../unit';
+import { destinationOf, Sync } from '../../model/unit';
+import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { MANIFEST_FILE } from './file-names';
 import { appliedByFlux } from './flux-paths';
@@ -152,16 +150,4 @@ export class Assembly {
     this.names.add(free);
     return free;
   }
-}
-
-/**
- * The sites for a comparison, in which harm between two sites goes unseen. A folder is a site only by chance, unless it
- * is an output folder. So the others become `site`, and what they repeat keeps them apart. Where Applications do repeat,
- * their roots tell that better.
- */
-export function inOneSiteWherePossible(units: Unit[], site: string, outputFolders: ReadonlySet<string>): Unit[] {
-  const inOne = units.map((unit) => (outputFolders.has(unit.site) ? unit : { ...unit, site, outerSite: undefined }));
-  if (!hasReadApplications(units)) return inOne;
-  const loose = inOne.filter((unit) => unit.site === site);
-  return clustersOf(new Platform(loose)).length > new Set(loose.map(destinationOf)).size ? units : inOne;
 }

@@ -1,5 +1,7 @@
-import { compare } from '../../../src/change';
+import { comparePlatforms } from '../../../src/change';
 import { ARGO_CD } from '../../../src/deployers/argo-cd';
+import { Platform } from '../../../src/model/platform';
+import { emptyUnit } from '../../../src/model/unit';
 import { edited } from '../update-cases';
 import { testHarm } from './cases';
 import { annotated, bumped, byQuantity, claim, documents, job, object, ruled, web } from './objects';
@@ -46,6 +48,8 @@ test.each([
   [['ServerSideApply=true'], 'Replace=true', []],
 ])("a Deployment's new strategy, with %j on its Application and %s on itself, gives %j", (syncOptions, own, ids) => {
   const old = own ? annotated(web, { 'argocd.argoproj.io/sync-options': own }) : web;
-  const now = { body: edited(old, { 'spec.strategy.type': 'Recreate' }), origin: {}, deployer: ARGO_CD, syncOptions };
-  expect(compare(documents([old]), [now]).findings.map(({ id }) => id)).toEqual(ids);
+  const side = (body: any) =>
+    new Platform([{ ...emptyUnit('shop'), documents: documents([body]), deployer: ARGO_CD, syncOptions }]);
+  const { findings } = comparePlatforms(side(old), side(edited(old, { 'spec.strategy.type': 'Recreate' })), {});
+  expect(findings.map(({ id }) => id)).toEqual(ids);
 });

@@ -1,3 +1,7 @@
+import { readdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratch } from '../../support/charts';
+import { FakeCluster } from './fake-cluster';
 import { configMap, crd, deployment, namespace, object, secret } from './objects';
 import { chart, clusterWith } from './shop';
 
@@ -106,4 +110,53 @@ test('a chart of nothing but Namespaces is known again by them', async () => {
     );
   const cluster = await clusterWith(teams('a', 'b', 'c'));
   expect((await cluster.run(['apply', teams('a', 'b'), '--prune', '--namespaces'])).changes).toContain('delete c');
+});
+
+describe('one chart in two output folders', () => {
+  const objectsIn = (home: string) => [deployment(`${home}/web`), configMap(`${home}/settings`)];
+  const deployments = ({ objects }: FakeCluster) => [...objects.keys()].filter((key) => key.startsWith('Deployment/'));
+  const folders = () => ['production', 'staging'].map((home) => chart('shop', objectsIn(home)));
+
+  test.each([
+    ['a new cluster', () => clusterWith()],
+    [
+      'a cluster where one inventory lists both',
+      () => clusterWith(chart('shop', [...objectsIn('production'), ...objectsIn('staging')])),
+    ],
+  ])('is two installations on %s, so pruning one leaves the other', async (_, start) => {
+    const [cluster, [production, staging]] = [await start(), folders()];
+
+    expect(await cluster.run(['apply', production, staging, '--prune'])).toMatchObject({ status: 0 });
+    expect(await cluster.run(['apply', production, '--prune'])).toMatchObject({ status: 0 });
+    expect(deployments(cluster).sort()).toEqual(['Deployment/production/web', 'Deployment/staging/web']);
+
+    await cluster.run(['delete', staging, '--yes']);
+    expect(deployments(cluster)).toEqual(['Deployment/production/web']);
+  });
+
+  test('is picked in both by --chart', async () => {
+    const cluster = await clusterWith();
+    expect(await cluster.run(['apply', ...folders(), '--chart', 'shop'])).toMatchObject({ status: 0 });
+    expect(deployments(cluster)).toHaveLength(2);
+  });
+
+  test('is refused if both would have one inventory', async () => {
+    const cluster = await clusterWith();
+    expect(await cluster.run(['apply', app('app', 'one'), app('app', 'two')])).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringMatching(/several folders hold a chart app[^]*\(namespace s\)[^]*fix: /),
+    });
+  });
+
+  test('is refused if each has only some of its waves', async () => {
+    const [cluster, whole, other] = [await clusterWith(), chart('shop', objectsIn('a'), objectsIn('b')), scratch()];
+    const [, second] = readdirSync(whole);
+    renameSync(join(whole, second), join(other, second));
+    expect(await cluster.run(['apply', whole, other])).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('put the files of one chart into one folder'),
+    });
+  });
 });

@@ -26,8 +26,8 @@ describe('Helm', () => {
     const wanting = chart('chart', { 'templates/a.yaml': 'FAIL execution error: host is required' });
     expect((await shop('chart', wanting)).found).toEqual(['error render-failed chart/Chart.yaml']);
     expect((await check(folderWith(wanting))).found).toEqual([
-      'warning render-failed chart/Chart.yaml',
       'error no-objects',
+      'warning render-failed chart/Chart.yaml',
     ]);
   });
 

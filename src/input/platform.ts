@@ -1,0 +1,121 @@
+// Which units the files of a command hold, and which of those are installed together.
+import { dirname, join, relative, resolve } from 'node:path';
+import { groupByChart, platformOf } from '../bundle/charts';
+import { ComparedUnit } from '../change/change';
+import { FLUX } from '../deployers/flux';
+import { groupBy, memoize } from '../manifest/json';
+import { Document } from '../manifest/resource';
+import { clustersOf } from '../model/clusters';
+import { ObjectIndex } from '../model/object-index';
+import { Platform, Surroundings } from '../model/platform';
+import { destinationOf, Unit } from '../model/unit';
+import { hasReadApplications, plainUnit } from './unit';
+
+/** Gives one of these charts its new name. What it follows or uses is the nearest of them that has that name. */
+function chartRenamer<U extends Unit>(charts: readonly U[], nameOf: (chart: U) => string): (chart: U) => U {
+  const byName = groupBy(charts, ({ name }) => name);
+  return (chart) => {
+    const nearest = (name: string): string => {
+      const all = byName.get(name) ?? [];
+      const found = all.find(({ site }) => site === chart.site) ?? all.find(({ site }) => site === chart.outerSite);
+      return all.length > 0 ? nameOf(found ?? all[0]) : name;
+    };
+    return { ...chart, name: nameOf(chart), after: chart.after.map(nearest), uses: chart.uses.map(nearest) };
+  };
+}
+
+/** An Application syncs all that it holds as one. Any other files are the charts of their headers, and the rest. */
+function withCharts(units: readonly Unit[]): Unit[] {
+  const taken = new Set(units.map(({ name }) => name));
+  const names = new Map<Unit, string>();
+  const parts = units.flatMap((unit) => {
+    const charts = groupByChart(unit.documents, { byFolder: true });
+    const { source, spare, syncOptions } = unit;
+    if (unit.application || charts.length === 0)
+      return { ...unit, documents: charts.flatMap(({ documents }) => documents) };
+    return charts.map((chart): Unit => {
+      if (!chart.name)
+        return source === undefined ? { ...chart, syncOptions } : { ...unit, documents: chart.documents };
+      const part = { ...chart, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
+      const choices = [chart.name, unit.name + chart.name, join(dirname(chart.documents[0].origin.file!), chart.name)];
+      names.set(part, choices.find((name) => taken.size < taken.add(name).size) ?? join(chart.site, chart.name));
+      return part;
+    });
+  });
+  const rename = chartRenamer([...names.keys()], (chart) => names.get(chart)!);
+  return parts.map((part) => (names.has(part) ? rename(part) : part));
+}
+
+/** The platform that these files hold, as they are deployed. */
+export function platformIn(units: readonly Unit[], surroundings?: Surroundings): Platform {
+  return platformOf(withCharts(units), surroundings);
+}
+
+/** Folders that no Application keeps apart, and that repeat no object, are one install. */
+export function areOneInstall(units: readonly Unit[]): boolean {
+  return (
+    !hasReadApplications(units) && new ObjectIndex(units.flatMap(({ documents }) => documents)).duplicates.length === 0
+  );
+}
+
+/**
+ * The platform as `split` would write it, in which a source that is not made of bundles gets a folder of its own.
+ * @param isWanted picks the sites, by any of their documents
+ */
+export function platformToPlan(
+  units: readonly Unit[],
+  surroundings: Surroundings,
+  isWanted: (document: Document) => boolean,
+): Platform {
+  const isJoined = units.length > 1 && areOneInstall(units);
+  const whole = platformIn(isJoined ? [plainUnit(units.flatMap(({ documents }) => documents))] : units, surroundings);
+  const isAlone = ({ source, documents }: Unit): boolean =>
+    source !== undefined && !documents.some(({ order }) => order);
+  const placed = whole.units.map((unit) =>
+    isAlone(unit) ? { ...unit, site: `unit ${unit.name}`, outerSite: undefined } : unit,
+  );
+  const wanted = placed.filter(({ documents }) => documents.some(isWanted));
+  const sites = new Set(wanted.flatMap(({ site, outerSite }) => [site, outerSite]));
+  return new Platform(
+    placed.filter(({ site }) => sites.has(site)),
+    whole,
+  );
+}
+
+/** Plain files may hold several installs, such as `staging/` and `production/`, whose objects must not be paired. */
+function byFolder(plain: Unit, path: string): ComparedUnit[] {
+  const folderOf = memoize((file: string) => dirname(relative(path, file)).replace(/^\.$/, ''));
+  return [...groupBy(plain.documents, ({ origin }) => folderOf(origin.file ?? ''))].flatMap(([folder, documents]) =>
+    withCharts([{ ...plain, documents }]).map((unit) => (unit.name ? withOwner(unit) : { ...unit, name: folder })),
+  );
+}
+
+function withOwner(unit: Unit): ComparedUnit {
+  return { ...unit, owner: unit.source ?? unit.name };
+}
+
+/**
+ * Harm between two sites goes unseen, and a folder is a site only by chance unless it is an output folder. So the
+ * others become `site`, and what they repeat keeps them apart. Where Applications do repeat, their roots tell better.
+ */
+function inOneSiteWherePossible(
+  units: ComparedUnit[],
+  site: string,
+  outputFolders: ReadonlySet<string>,
+): ComparedUnit[] {
+  const inOne = units.map((unit) => (outputFolders.has(unit.site) ? unit : { ...unit, site, outerSite: undefined }));
+  if (!hasReadApplications(units)) return inOne;
+  const loose = inOne.filter((unit) => unit.site === site);
+  return clustersOf(new Platform(loose)).length > new Set(loose.map(destinationOf)).size ? units : inOne;
+}
+
+/** One side of a comparison. Its units have names that are the same on the other side, wherever that lies. */
+export function platformToCompare(inputs: readonly Unit[], path: string): Platform<ComparedUnit> {
+  const parts = inputs.flatMap((input) => (input.name ? withCharts([input]).map(withOwner) : byFolder(input, path)));
+  const isChart = ({ name, source, owner }: ComparedUnit): boolean => owner !== undefined && name !== source;
+  const charts = parts.filter(isChart);
+  // Two output folders may each have a chart of one name. That comes first, since names pick among clusters.
+  const rename = chartRenamer(charts, ({ name, source, site }) => `${name}-/${source ?? relative(path, site)}`);
+  const units = parts.map((unit) => (isChart(unit) ? rename(unit) : unit));
+  return platformOf(inOneSiteWherePossible(units, resolve(path), new Set(charts.map(({ site }) => site))));
+}
