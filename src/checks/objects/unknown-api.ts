@@ -13,8 +13,9 @@ function removed(resource: Resource, fix: string): Finding[] {
 }
 
 function inspectVersion(resource: Resource, served: readonly string[]): Finding[] {
-  const [{ group }, { apiVersion }] = [resource, resource.body];
+  const { apiVersion } = resource.body;
   if (served.includes(apiVersion)) return [];
+  const { group } = resource;
   const wasServed = /\/v\d(alpha|beta)\d$/.test(apiVersion) && (group === groupOf(served[0]) || group === 'extensions');
   if (wasServed) return removed(resource, `use ${served[0]}, and its fields`);
   const cause = `apiVersion of ${labelOf(resource)} is ${show(apiVersion)}, which has no such kind`;

@@ -30,10 +30,12 @@ export function meantClass(objects: ObjectIndex): (name: string) => string | und
 }
 
 /** The API server accepts any class, and no controller then serves the Ingress. */
-export const misspeltClass: Check = ({ objects }) =>
-  allReferences(objects, 'route-class', 'solver-class').flatMap(({ from, kind, name }) => {
-    const meant = kind === 'IngressClass' && !from.external && objects.view(meantClass)(name);
-    if (!meant) return [];
-    const cause = `${labelOf(from)} names the Ingress class ${show(name)}, which the input does not define`;
-    return about(warningAt(from, 'misspelt-ingress-class', cause, `did you mean ${meant}?`), name);
-  });
+export const misspeltClass: Check = ({ objects }) => {
+  const meant = objects.view(meantClass);
+  return allReferences(objects, 'route-class', 'solver-class')
+    .filter(({ from, kind, name }) => kind === 'IngressClass' && !from.external && meant(name))
+    .map(({ from, name }) => {
+      const cause = `${labelOf(from)} names the Ingress class ${show(name)}, which the input does not define`;
+      return about(warningAt(from, 'misspelt-ingress-class', cause, `did you mean ${meant(name)}?`), name);
+    });
+};
