@@ -1,14 +1,15 @@
-import { X509Certificate } from 'node:crypto';
 import { Construct } from 'constructs';
+import { X509Certificate } from 'node:crypto';
 import * as generated from '../../imports/cert-manager.io';
 import { reportWarning } from '../chart/problems';
-import { flagOf, GATEWAY_API_OFF, mayServeGateways, solves } from '../checks/certificates/solvers';
+import { flagOf, GATEWAY_API_OFF, mayServeGateways } from '../checks/certificates/solvers';
 import { AcmeServer } from '../common/acme-server';
 import { useChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { IIngressController } from '../ingress/controller';
 import { isRecord, Untyped } from '../manifest/json';
 import { EMAIL } from '../manifest/syntax';
+import { solves } from '../model/certificates';
 import { AcmeSolver } from './acme-solver';
 import { IssuerOptions } from './certificate';
 import { CertificateOptions } from './certificate-options';

@@ -81,7 +81,7 @@ export function planAndCheck(platform: Platform, options: CheckedPlanOptions = {
   const finish = (plan: Plan): Finding[] => {
     annotate(plan, options);
     // Waves that the planner gave up on would only be reported a second time, in other words.
-    return [...plan.findings, ...runChecks(plan, plan.findings.some(isError))];
+    return [...plan.findings, ...runChecks(plan.objects, plan.edges, plan.findings.some(isError))];
   };
   const plan = planPlatform(platform, { ...options, finish });
   const secrets = new SecretMask(platform.units.flatMap(({ documents }) => documents));

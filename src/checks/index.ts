@@ -1,4 +1,6 @@
 import { Finding } from '../findings/finding';
+import { ObjectIndex } from '../model/object-index';
+import { Edge } from '../plan/edge';
 import { malformedWave } from './annotations/malformed-wave';
 import { misspeltAnnotation } from './annotations/misspelt-annotation';
 import { misspeltHook } from './annotations/misspelt-hook';
@@ -29,7 +31,7 @@ import { childApplications } from './order/child-applications';
 import { hookDeletesData, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
 import { needsLaterObject } from './order/needs-later-object';
 import { slowObjects } from './order/slow-objects';
-import { timelinesOf, Waves } from './order/timeline';
+import { timelinesOf } from './order/timeline';
 import { vanishingJob } from './order/vanishing-job';
 import { webhookNotReady } from './order/webhook-not-ready';
 import { albFaults } from './routes/alb';
@@ -100,9 +102,10 @@ const CHECKS: readonly Check[] = [
 
 /**
  * Everything that the checks find, before waivers.
+ * @param edges what the ordering rules found between the objects, whose waves are written on them
  * @param unordered the planner found no order, so the waves mean nothing
  */
-export function runChecks(waves: Waves, unordered = false): Finding[] {
-  const install = { objects: waves.objects, timelines: timelinesOf(waves), unordered };
+export function runChecks(objects: ObjectIndex, edges: readonly Edge[], unordered = false): Finding[] {
+  const install = { objects, timelines: timelinesOf(objects, edges), unordered };
   return CHECKS.flatMap((check) => check(install));
 }

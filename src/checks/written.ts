@@ -19,14 +19,14 @@ function writtenWaveOf({ body }: Resource): number {
 export function checkAsWritten(platform: Platform): Finding[] {
   const installs = clustersOf(platform).map((cluster) => {
     const objects = indexOf(platform, cluster);
-    return { objects, edges: edgesOf(objects).ofObjects, waveOf: writtenWaveOf };
+    return { objects, edges: edgesOf(objects).ofObjects };
   });
   const isOrdered = platform.units.some(({ after }) => after.length > 0);
   const needs = isOrdered ? installs.map(({ objects, edges }) => new ClusterNeeds(objects, edges, writtenWaveOf)) : [];
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [
     ...installs
-      .flatMap((install) => runChecks(install))
+      .flatMap(({ objects, edges }) => runChecks(objects, edges))
       .flatMap((each) => (unitOf(each)?.source === undefined ? each : allowingForPlaceholders(each, unitOf(each)!))),
     ...unmetNeeds(new UnitOrder(platform, needs)),
     ...checkApplications(platform),

@@ -1,7 +1,7 @@
-import { list, record, text, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { isRecord, list, record, text, Untyped } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
+import { ObjectIndex } from './object-index';
 import { references } from './references';
 import { targetBy } from './resolve';
 
@@ -24,23 +24,41 @@ export function solversOf(issuer: Resource | undefined): Untyped[] {
   return list(issuer?.body.spec?.acme?.solvers).map(record);
 }
 
+function zonesOver({ selector }: Untyped, host: string): string[] {
+  return list(selector?.dnsZones)
+    .map(String)
+    .filter((zone) => host === zone || host.endsWith(`.${zone}`));
+}
+
+/** Whether cert-manager could pick this solver for the host. A selector by label is given the benefit of the doubt. */
+export function solves(solver: Untyped, host: string): boolean {
+  const names = list(solver.selector?.dnsNames);
+  return (
+    (!host.startsWith('*.') || isRecord(solver.dns01)) &&
+    (list(solver.selector?.dnsZones).length === 0 || zonesOver(solver, host).length > 0) &&
+    (names.length === 0 || names.includes(host))
+  );
+}
+
+/**
+ * The solver that cert-manager picks for a host: by name, then by the longest zone, then the first. Those that select
+ * by label and rank no lower come before it, since the labels decide.
+ */
+export function solversFor(issuer: Resource | undefined, host: string): Untyped[] {
+  const rank = (solver: Untyped): number =>
+    (list(solver.selector?.dnsNames).length > 0 ? 1000 : 0) +
+    Math.max(0, ...zonesOver(solver, host).map(({ length }) => length));
+  const hasLabels = (solver: Untyped): number => Number(isRecord(solver.selector?.matchLabels));
+  const ranked = solversOf(issuer)
+    .filter((solver) => solves(solver, host))
+    .sort((a, b) => rank(b) - rank(a) || hasLabels(b) - hasLabels(a));
+  return ranked.slice(0, ranked.findIndex((solver) => !hasLabels(solver)) + 1 || undefined);
+}
+
 /** The `http01` solvers that could take a Certificate's challenges. */
-export function http01Solvers(issuer: Resource | undefined, certificate: Resource): Untyped[] {
-  const solvers = solversOf(issuer);
-  const specificity = (solver: Untyped, name: string): number => {
-    const { dnsNames, dnsZones } = record(solver.selector);
-    if (list(dnsNames).includes(name)) return 2;
-    if (list(dnsZones).some((zone) => name === zone || name.endsWith(`.${zone}`))) return 1;
-    return dnsNames || dnsZones ? -1 : 0;
-  };
-  const names = [...list(certificate.body.spec?.dnsNames), certificate.body.spec?.commonName]
-    .map(text)
-    .filter((name) => name && !name.startsWith('*'));
-  const chosen = names.flatMap((name) => {
-    const best = Math.max(0, ...solvers.map((solver) => specificity(solver, name)));
-    return solvers.filter((solver) => solver.http01 && specificity(solver, name) === best);
-  });
-  return [...new Set(chosen)].map((solver) => solver.http01);
+export function http01Solvers(issuer: Resource | undefined, { body: { spec } }: Resource): Untyped[] {
+  const names = [...list(spec?.dnsNames), spec?.commonName].map(text).filter(Boolean);
+  return [...new Set(names.flatMap((name) => solversFor(issuer, name)))].flatMap(({ http01 }) => http01 ?? []);
 }
 
 /** The class of the Ingress that a solver makes, which is empty for the cluster's default. Undefined if it makes none. */

@@ -1,13 +1,13 @@
 import { hasHealthCheck } from '../deployers/argo-cd/health';
 import { list } from '../manifest/json';
-import { ObjectIndex } from './object-index';
 import { isKind, Resource } from '../manifest/resource';
 import { applicationsHaveHealth } from './application-health';
 import { isFoundation, isSuspended, slowBecause } from './ends';
+import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
 import { scaleTargetOf } from './references/others';
 import { classNameOf, NETWORKING } from './references/routes';
-import { targetOf } from './resolve';
+import { targetBy, targetOf } from './resolve';
 import { controllersFor, isTraefik } from './routes/ingress-controllers';
 import { argumentsOf, isDormant, Workload } from './workloads';
 
@@ -28,8 +28,7 @@ export function mayNeedPerson(resource: Resource): boolean {
 function publishesNoStatus(objects: ObjectIndex, workload: Workload): boolean {
   if (!isTraefik(workload)) return false;
   const flags = argumentsOf(workload).filter((argument) => /\.ingressendpoint\./i.test(argument));
-  const published = /\.publishedservice=([^/]+)\/(.+)/i.exec(flags.join('\n'));
-  const service = published && objects.find('', 'Service', published[1], published[2])?.body.spec;
+  const service = targetBy(objects, workload.resource, 'address-service')?.body.spec;
   return (
     flags.length === 0 ||
     Boolean(service && (service.type ?? 'ClusterIP') === 'ClusterIP' && list(service.externalIPs).length === 0)

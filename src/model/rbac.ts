@@ -1,9 +1,10 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
-import { appendTo, getOrInsert, list, memoize, record, text, Untyped } from '../manifest/json';
+import { appendTo, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
+import { references } from './references';
 import { RBAC } from './references/others';
-import { targetBy } from './resolve';
+import { targetBy, targetOf } from './resolve';
 import { matchesSelector } from './selectors';
 import { Life, serviceAccountOf, Workload, workloads } from './workloads';
 
@@ -63,13 +64,12 @@ export function accounts(objects: ObjectIndex): Account[] {
   for (const binding of bindings(objects)) {
     const role = targetBy(objects, binding, 'role');
     const grant = { binding, roles: role ? rolesIn(role) : [] };
-    for (const subject of list(binding.body.subjects)) {
-      if (subject?.kind !== 'ServiceAccount') continue;
-      const namespace = text(subject.namespace) || binding.namespace;
-      add(`${namespace}/${subject.name}`, grant);
+    for (const subject of references(objects, binding, 'subject')) {
+      const { kind, namespace, name } = subject;
+      if (kind !== 'ServiceAccount') continue;
+      add(`${namespace}/${name}`, grant);
       // An install written with no namespace still has to name one in its cluster-wide bindings.
-      if (namespace && objects.find('', 'ServiceAccount', namespace, subject.name)?.namespace === '')
-        add(`/${subject.name}`, grant);
+      if (namespace && targetOf(objects, subject)?.namespace === '') add(`/${name}`, grant);
     }
   }
   for (const workload of byKey.size > 0 ? objects.view(workloads) : [])

@@ -8,7 +8,7 @@ import { kindsOfChart } from './provided-kinds';
 import { allProvisions, MadeObject } from './provides';
 import { references } from './references';
 import { Address, Reference, Relation } from './references/reference';
-import { traefikObjectAt } from './routes/traefik-references';
+import { traefikObjects } from './routes/traefik-references';
 import { deploysUnread, Unit } from './unit';
 
 export interface Resolution {
@@ -34,7 +34,7 @@ export function targetOf(
 ): Resource | undefined {
   const { group, kind, namespace, name, relation } = target;
   return relation === 'route-setting'
-    ? traefikObjectAt(objects, kind, name)
+    ? objects.view(traefikObjects).find(kind, name)
     : objects.find(group, kind, namespace, name);
 }
 

@@ -26,7 +26,7 @@ function gainsThroughBindings({ added, updates, before, after }: ChangeSet): Map
     const source = hasChanged(binding) ? binding : targetBy(after, binding, 'role');
     if (!source || !(hasChanged(source) || source.body.aggregationRule)) continue;
     const scopes = binding.clusterScoped ? ['*'] : ['*', binding.namespace];
-    for (const subject of subjectsOf(binding)) {
+    for (const subject of subjectsOf(after, binding)) {
       const held = scopes.map((scope) => rightsOfSubject(before, `${scope} ${subject}`));
       const rights = [...rightsOfBinding(after, binding)].filter((right) => !held.some((old) => isHeld(right, old)));
       if (rights.length === 0) continue;

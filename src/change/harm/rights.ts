@@ -1,7 +1,8 @@
-import { appendTo, list, record, text, Untyped } from '../../manifest/json';
+import { appendTo, list, record, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { bindings, withAggregated } from '../../model/rbac';
+import { references } from '../../model/references';
 import { targetBy } from '../../model/resolve';
 import { firstOf } from '../wording';
 
@@ -53,10 +54,10 @@ export function describeRights(rights: ReadonlySet<Right>): string {
   return firstOf([...verbs].map(([target, all]) => `${all.join('/')} ${target}`));
 }
 
-export function subjectsOf(binding: Resource): string[] {
-  const label = ({ kind, namespace, name }: Untyped): string =>
-    labelOf({ kind, name, namespace: kind === 'ServiceAccount' ? text(namespace) || binding.namespace : '' });
-  return list(binding.body.subjects).map(record).map(label);
+export function subjectsOf(objects: ObjectIndex, binding: Resource): string[] {
+  return references(objects, binding, 'subject').map(({ kind, namespace, name }) =>
+    labelOf({ kind, name, namespace: kind === 'ServiceAccount' ? namespace : '' }),
+  );
 }
 
 export const rightsOfRole = keyedView((objects, role: Resource): ReadonlySet<Right> => {
@@ -76,7 +77,7 @@ function bindingsBySubject(objects: ObjectIndex): Map<string, Resource[]> {
   const bySubject = new Map<string, Resource[]>();
   for (const binding of bindings(objects)) {
     const scope = binding.clusterScoped ? '*' : binding.namespace;
-    for (const subject of subjectsOf(binding)) appendTo(bySubject, `${scope} ${subject}`, binding);
+    for (const subject of subjectsOf(objects, binding)) appendTo(bySubject, `${scope} ${subject}`, binding);
   }
   return bySubject;
 }

@@ -78,7 +78,7 @@ function protectionOf(all: readonly Route[], objects: ObjectIndex): Protection {
 /** Traefik passes over other controllers' annotations, so in a class of Traefik's they guard nothing. */
 function effectiveRoutes(objects: ObjectIndex): Route[] {
   const ignored = new Set(openIngresses(objects));
-  const guardsBy = (id: string): RouteGuard[] => objects.view(traefikObjects).guardsOf(id);
+  const guardsBy = (id: string): RouteGuard[] => objects.view(traefikObjects).guardsOf({ kind: 'Middleware', id });
   const effective = (route: Route): Route =>
     ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
   return [...objects.view(routesOf).map(effective), ...otherRoutes(objects)];

@@ -1,7 +1,7 @@
 import { about, Finding, warningAt } from '../../findings/finding';
 import { list, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
-import { solverClassOf, solversOf } from '../../model/certificates';
+import { solverClassOf, solversFor, solversOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { ObjectIndex } from '../../model/object-index';
 import { issuers } from '../../model/references/certificates';
@@ -9,7 +9,7 @@ import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { madeAt, resolve, targetBy } from '../../model/resolve';
 import { controllersFor, defaultClasses } from '../../model/routes/ingress-controllers';
 import { Check } from '../check';
-import { chosenSolver, GATEWAY_API_OFF, mayServeGateways } from './solvers';
+import { GATEWAY_API_OFF, mayServeGateways } from './solvers';
 
 /** With one of these, the Ingress decides how its challenge is served. */
 const OVERRIDES = ['edit-in-place', 'ingress-class', 'ingress-ingressclassname'];
@@ -68,7 +68,9 @@ function differingClass(objects: ObjectIndex, ingress: Resource): Finding[] {
     const names = list(owner === ingress ? tls?.hosts : owner.body.spec?.dnsNames);
     for (const host of list(tls?.hosts).filter((each) => typeof each === 'string' && names.includes(each))) {
       const own = classNameOf(ingress);
-      const solved = solverClassOf(objects, issuer, chosenSolver(solversOf(issuer), host)?.http01);
+      // With a selector by label, which one is picked is not known.
+      const [solver] = solversFor(issuer, host);
+      const solved = solver?.selector?.matchLabels ? undefined : solverClassOf(objects, issuer, solver?.http01);
       if (solved === undefined || isUnserved(objects, solved) || !areServedApart(objects, [own, solved])) continue;
       const cause =
         `${labelOf(ingress)} has ${describe(own)}, but ${labelOf(issuer)} answers the challenge for ${host} ` +

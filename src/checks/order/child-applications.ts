@@ -7,7 +7,7 @@ import { Timeline } from './timeline';
 
 /** Stock Argo CD has no health check for an Application, so a later wave starts two seconds after it is created. */
 export function childApplications(timeline: Timeline): Finding[] {
-  const { objects, edges } = timeline.cluster;
+  const { objects, clusterEdges: edges } = timeline;
   const applications = objects
     .ofKind('argoproj.io', 'Application')
     .filter((each) => !each.external && timeline.has(each));

@@ -1,4 +1,4 @@
-import { hookOf, phaseOf } from '../../deployers/argo-cd/hooks';
+import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { Finding, warningAt } from '../../findings/finding';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
@@ -11,6 +11,8 @@ import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/rele
 import { admissionWebhooks } from '../../model/webhooks';
 import { resourcesOf } from '../../model/workloads';
 import { Check } from '../check';
+import { checkedHookOf } from '../deployer';
+import { Timeline } from './timeline';
 
 const LOSSES = new Map([
   ['PersistentVolumeClaim', 'its data'],
@@ -22,7 +24,7 @@ const LOSSES = new Map([
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
     const loss = mustOutliveSync(resource) && LOSSES.get(resource.kind);
-    const hook = loss ? hookOf(resource.body) : undefined;
+    const hook = loss ? checkedHookOf(objects, resource) : undefined;
     if (!hook?.phases.length) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
     const fix =
@@ -31,10 +33,12 @@ export const hookDeletesData: Check = ({ objects }) =>
   });
 
 /** Hooks do not count towards whether an Application is in sync. */
-export const onlyHooks: Check = ({ timelines }) => timelines.flatMap(({ resources }) => onlyHooksAmong(resources));
+export const onlyHooks: Check = ({ timelines }) => timelines.flatMap(onlyHooksIn);
 
-function onlyHooksAmong(own: readonly Resource[]): Finding[] {
-  const run = own.every(({ body }) => hookOf(body)) ? own.filter(({ body }) => phaseOf(body)) : [];
+function onlyHooksIn({ objects, resources }: Timeline): Finding[] {
+  const run = resources.every((each) => checkedHookOf(objects, each))
+    ? resources.filter(({ body }) => phaseOf(body))
+    : [];
   if (run.length === 0) return [];
   const cause =
     'every object here is a hook, so Argo CD always finds the Application in sync and never runs them by itself';
@@ -71,7 +75,8 @@ function installOnly(resource: Resource, types: string): Finding {
 export const wronglyRepeatedHooks: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource): Finding[] => {
     const isSecret = isKind(resource, '', 'Secret');
-    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource)) return [];
+    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource) || !checkedHookOf(objects, resource))
+      return [];
     const types = helmTypesOf(objects, resource);
     if (isUpgradeOnly(objects, resource)) return isSecret ? [] : [upgradeOnly(resource, types.join(','))];
     const repeats = types.some((type) => type.endsWith('-upgrade')) || objects.view(webhookJobs).has(resource);

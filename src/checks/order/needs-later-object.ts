@@ -44,7 +44,7 @@ function latestBehind(timeline: Timeline): (vertex: Vertex) => Resource | undefi
     if (!known.has(vertex)) {
       // Set first, since junctions can form a loop.
       known.set(vertex, undefined);
-      known.set(vertex, feedersIn(timeline.cluster.edges).get(vertex)?.map(latest).reduce(later));
+      known.set(vertex, feedersIn(timeline.clusterEdges).get(vertex)?.map(latest).reduce(later));
     }
     return known.get(vertex);
   };

@@ -1,6 +1,4 @@
-import { hasHealthCheck } from '../../deployers/argo-cd/health';
-import { hookOf, phaseOf } from '../../deployers/argo-cd/hooks';
-import { Phase, stepAt } from '../../deployers/deployer';
+import { Position, stepAt } from '../../deployers/deployer';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { compareText, groupBy } from '../../manifest/json';
@@ -9,38 +7,48 @@ import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
+import { checkedDeployerOf, checkedHookOf } from '../deployer';
 
-/** The objects of one cluster, with their waves. */
-export interface Waves {
-  readonly objects: ObjectIndex;
-  /** What the ordering rules found between the objects. */
-  readonly edges: readonly Edge[];
-  /** The wave as written, or as planned. */
-  waveOf(resource: Resource): number;
+/** By position, the first moment at which its deployer applies each object, as one number. NaN if it never does. */
+function firstSteps(objects: ObjectIndex): Float64Array {
+  const steps = new Float64Array(objects.all.length);
+  objects.all.forEach((resource) => (steps[resource.position] = stepAtIndex(objects, resource, 0)));
+  return steps;
 }
 
-/** When one sync of Argo CD applies each of its objects, and which it waits for. */
+function positionOf(objects: ObjectIndex, resource: Resource, index = 0): Position | undefined {
+  return checkedDeployerOf(objects, resource).positionsOf(resource.body).at(index);
+}
+
+function stepAtIndex(objects: ObjectIndex, resource: Resource, index: number): number {
+  const position = positionOf(objects, resource, index);
+  return position ? stepAt(position.phase, position.wave) : NaN;
+}
+
+/** When its deployer applies each object of one sync, and which it waits for. */
 export class Timeline {
-  public readonly objects: ObjectIndex;
   private readonly line?: string;
+  private readonly steps: Float64Array;
   private finalStep = -Infinity;
   private final?: Resource;
   private readonly hooksByStep = new Map<number, Resource>();
 
   /**
    * @param resources the own objects of the sync
-   * @param edges those that lead to them
+   * @param clusterEdges all of the cluster
+   * @param edges those that lead to the sync's objects
    */
   public constructor(
-    public readonly cluster: Waves,
+    public readonly objects: ObjectIndex,
     public readonly resources: readonly Resource[],
-    public readonly edges: readonly Edge[],
+    public readonly clusterEdges: readonly Edge[],
+    public readonly edges = clusterEdges,
   ) {
-    this.objects = cluster.objects;
-    this.line = this.objects.platform.lineOf(resources[0]);
+    this.steps = objects.view(firstSteps);
+    this.line = objects.platform.lineOf(resources[0]);
     resources.forEach((resource) => {
-      const hook = hookOf(resource.body);
-      const step = this.stepIn(hook ? hook.phases.at(-1) : 'Sync', resource);
+      const hook = checkedHookOf(objects, resource);
+      const step = hook ? stepAtIndex(objects, resource, -1) : this.steps[resource.position];
       if (hook && resource.key < (this.hooksByStep.get(step)?.key ?? '~')) this.hooksByStep.set(step, resource);
       if (step > this.finalStep) this.finalStep = step;
     });
@@ -57,7 +65,7 @@ export class Timeline {
    * step.
    */
   public stepOf(resource: Resource): number {
-    return this.has(resource) ? this.stepIn(phaseOf(resource.body), resource) : -Infinity;
+    return this.has(resource) ? this.steps[resource.position] : -Infinity;
   }
 
   /** The one that is applied first, whatever the order of the input. */
@@ -84,7 +92,8 @@ export class Timeline {
   public heldUpBy(resource: Resource): Resource | undefined {
     const step = this.stepOf(resource);
     const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));
-    const isJudged = hasHealthCheck(resource.group, resource.kind) || canHoldWave(this.objects, resource);
+    const { waitsFor } = checkedDeployerOf(this.objects, resource);
+    const isJudged = waitsFor(resource.group, resource.kind) || canHoldWave(this.objects, resource);
     return isFollowed && isJudged ? (this.final ??= this.oneOfFinalStep()) : undefined;
   }
 
@@ -97,8 +106,8 @@ export class Timeline {
 
   /** Such as `Job/migrate (PreSync, wave 0)`. */
   public describe(resource: Resource): string {
-    const phase = phaseOf(resource.body);
-    return `${labelOf(resource)} (${phase === 'Sync' ? '' : `${phase}, `}wave ${this.cluster.waveOf(resource)})`;
+    const { phase, wave } = positionOf(this.objects, resource) ?? {};
+    return `${labelOf(resource)} (${phase === 'Sync' ? '' : `${phase}, `}wave ${wave})`;
   }
 
   /** A hook, if there is one. */
@@ -109,18 +118,14 @@ export class Timeline {
       this.resources.filter(isFinal).reduce((a, b) => (compareNames(a, b) <= 0 ? a : b))
     );
   }
-
-  private stepIn(phase: Phase | undefined, resource: Resource): number {
-    return phase ? stepAt(phase, this.cluster.waveOf(resource)) : NaN;
-  }
 }
 
 /** One for each line of waves in the cluster. */
-export function timelinesOf(cluster: Waves): Timeline[] {
-  const { platform, own } = cluster.objects;
+export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
+  const { platform, own } = objects;
   if (own.length === 0) return [];
   const byLine = groupBy(platform.units.length > 1 ? own : [], (resource) => platform.lineOf(resource));
-  if (byLine.size < 2) return [new Timeline(cluster, own, cluster.edges)];
-  const leading = groupBy(cluster.edges, ({ after }) => isResource(after) && platform.lineOf(after));
-  return [...byLine].map(([line, members]) => new Timeline(cluster, members, leading.get(line) ?? []));
+  if (byLine.size < 2) return [new Timeline(objects, own, edges)];
+  const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));
+  return [...byLine].map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));
 }

@@ -1,19 +1,20 @@
 import { appendTo, record, text } from '../../manifest/json';
-import { ObjectIndex } from '../../model/object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
+import { targetBy } from '../../model/resolve';
 
 export const ALB = 'alb.ingress.kubernetes.io/';
 
 /** The IngressClassParams of an Ingress's class, which overrule its annotations. */
 export function classParamsOf(objects: ObjectIndex, ingress: Resource): Resource | undefined {
-  const reference = objects.find(NETWORKING, 'IngressClass', '', classNameOf(ingress))?.body.spec?.parameters;
-  return objects.find(text(reference?.apiGroup), 'IngressClassParams', '', reference?.name);
+  const ingressClass = targetBy(objects, ingress, 'route-class');
+  return ingressClass && targetBy(objects, ingressClass, 'class-parameters');
 }
 
 function isOfAlb(objects: ObjectIndex, ingress: Resource): boolean {
   const className = classNameOf(ingress);
-  const controller = objects.find(NETWORKING, 'IngressClass', '', className)?.body.spec?.controller;
+  const controller = targetBy(objects, ingress, 'route-class')?.body.spec?.controller;
   if (controller !== undefined) return /\/alb$/.test(text(controller));
   if (className === 'alb') return true;
   const annotated = (): boolean =>

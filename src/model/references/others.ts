@@ -6,7 +6,7 @@ import { described } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { addressesOf } from '../placeholders';
 import { referToCa } from './certificates';
-import { Address, Refer, SERVICE } from './reference';
+import { Address, Kind, Refer, SERVICE } from './reference';
 
 export const ADMISSION = 'admissionregistration.k8s.io';
 export const RBAC = 'rbac.authorization.k8s.io';
@@ -101,15 +101,22 @@ function ofPolicyBinding(objects: ObjectIndex, binding: Resource, refer: Refer):
   if (kind) refer(binding, 'parameter', [groupOf(text(apiVersion)), text(kind)], paramRef?.name, 'paramRef', details);
 }
 
+function ofBinding(binding: Resource, refer: Refer): void {
+  const { roleRef, subjects } = binding.body;
+  refer(binding, 'role', [RBAC, text(roleRef?.kind)], roleRef?.name, 'roleRef');
+  list(subjects).forEach((subject) => {
+    const kind: Kind = [subject?.kind === 'ServiceAccount' ? '' : RBAC, text(subject?.kind)];
+    refer(binding, 'subject', kind, subject?.name, 'subjects', { namespace: subject?.namespace, optional: true });
+  });
+}
+
 export function referencesOfOthers(objects: ObjectIndex, refer: Refer): void {
   for (const binding of policyBindings(objects)) ofPolicyBinding(objects, binding, refer);
   ofExtensions(objects, refer);
   ofAutoscalers(objects, refer);
   ofApplications(objects, refer);
-  for (const binding of [...objects.ofKind(RBAC, 'RoleBinding'), ...objects.ofKind(RBAC, 'ClusterRoleBinding')]) {
-    const { kind, name } = record(binding.body.roleRef);
-    refer(binding, 'role', [RBAC, text(kind)], name, 'roleRef');
-  }
+  for (const kind of ['RoleBinding', 'ClusterRoleBinding'])
+    objects.ofKind(RBAC, kind).forEach((binding) => ofBinding(binding, refer));
   for (const { resource, facts } of objects.view(described)) {
     for (const related of facts.needs ?? []) {
       for (const { group, kind, namespace, name } of addressesOf(related, resource))

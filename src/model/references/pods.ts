@@ -1,8 +1,8 @@
 import { list, text, Untyped } from '../../manifest/json';
-import { ObjectIndex } from '../object-index';
 import { Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../object-index';
 import { argumentsOf, claimSpecs, serviceAccountOf, workloads } from '../workloads';
-import { CONFIG_MAP, Kind, Refer, SECRET, SERVICE } from './reference';
+import { CONFIG_MAP, Kind, Refer, Relation, SECRET, SERVICE } from './reference';
 
 const CLAIM: Kind = ['', 'PersistentVolumeClaim'];
 const ACCOUNT: Kind = ['', 'ServiceAccount'];
@@ -11,8 +11,8 @@ const RUNTIME_CLASS: Kind = ['node.k8s.io', 'RuntimeClass'];
 const SECRET_CLASS: Kind = ['secrets-store.csi.x-k8s.io', 'SecretProviderClass'];
 const NETWORK: Kind = ['k8s.cni.cncf.io', 'NetworkAttachmentDefinition'];
 const NETWORKS = 'k8s.v1.cni.cncf.io/networks';
-/** Ingress controllers with this flag exit when that Service is missing. Traefik's differs, and so does its behaviour. */
 const PUBLISH_SERVICE = /(?:^| )--publish-service[= ]([^\s/]+)\/(\S+)/;
+const TRAEFIK_PUBLISHES = /\.ingressendpoint\.publishedservice=([^\s/]+)\/(\S+)/i;
 
 function hasArguments({ command, args }: Untyped): unknown {
   return command ?? args;
@@ -50,6 +50,13 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
     list(env).forEach(ofVariable);
   };
   const ofPullSecret = (secret: Untyped): void => refer(from, 'pull-secret', SECRET, secret?.name, 'imagePullSecrets');
+  const ofFlag = (relation: Relation, match: RegExpExecArray | null, optional: boolean): void => {
+    if (match)
+      refer(from, relation, SERVICE, match[2], 'args', {
+        namespace: match[1].includes('$(') ? '' : match[1],
+        optional,
+      });
+  };
   const hasAccounts = objects.ofKind(...ACCOUNT).length > 0;
 
   objects.view(workloads).forEach((workload) => {
@@ -67,8 +74,9 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
     if (from.kind === 'StatefulSet')
       refer(from, 'governing-service', SERVICE, from.body.spec?.serviceName, 'serviceName', { optional: true });
     if (containers.some(hasArguments)) {
-      const [, home, name] = PUBLISH_SERVICE.exec(argumentsOf(workload).join(' ')) ?? [];
-      refer(from, 'published-service', SERVICE, name, 'args', { namespace: home?.includes('$(') ? undefined : home });
+      const line = argumentsOf(workload).join(' ');
+      ofFlag('published-service', PUBLISH_SERVICE.exec(line), false);
+      ofFlag('address-service', TRAEFIK_PUBLISHES.exec(line), true);
     }
     if (!podAnnotations[NETWORKS]) return;
     for (const [, namespace, name] of text(podAnnotations[NETWORKS]).matchAll(/(?:([-\w]+)\/)?([-\w.]+)/g))

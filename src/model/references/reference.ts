@@ -19,7 +19,9 @@ export type Relation =
   | 'account'
   | 'pod-class'
   | 'attachment'
+  // The Service whose address a controller gives its Ingresses. Traefik runs without it, and the others exit.
   | 'published-service'
+  | 'address-service'
   | 'governing-service'
   // Of a claim.
   | 'volume'
@@ -31,6 +33,7 @@ export type Relation =
   | 'tls-secret'
   | 'gateway'
   | 'route-class'
+  | 'class-parameters'
   | 'route-setting'
   // Of certificates.
   | 'issuer'
@@ -44,6 +47,7 @@ export type Relation =
   // Of a webhook, an APIService, a binding, an autoscaler, an Application, and a kind with facts.
   | 'server'
   | 'role'
+  | 'subject'
   | 'policy'
   | 'parameter'
   | 'scale-target'

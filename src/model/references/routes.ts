@@ -1,9 +1,14 @@
-import { listAnnotation } from '../../manifest/annotations';
-import { list, text, Untyped } from '../../manifest/json';
+import { list, record, text, Untyped } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { ObjectIndex } from '../object-index';
-import { MIDDLEWARES, OLD_TRAEFIK_GROUP, referredId, TLS_OPTIONS, TRAEFIK_GROUP } from '../routes/traefik-references';
+import {
+  middlewaresOf,
+  OLD_TRAEFIK_GROUP,
+  RouteSetting,
+  tlsOptionsOf,
+  TRAEFIK_GROUP,
+} from '../routes/traefik-references';
 import { Kind, Refer, SECRET, SERVICE } from './reference';
 
 export const NETWORKING = 'networking.k8s.io';
@@ -12,9 +17,12 @@ export const LEGACY_CLASS = 'kubernetes.io/ingress.class';
 export const INGRESS_CLASS: Kind = [NETWORKING, 'IngressClass'];
 /** No object: it is defined in an annotation of the Ingress. */
 const ACTION: Kind = ['alb.ingress.kubernetes.io', 'Action'];
-/** These two go by the id that Traefik knows them by. */
-const MIDDLEWARE: Kind = [TRAEFIK_GROUP, 'Middleware'];
-const TLS_OPTION: Kind = [TRAEFIK_GROUP, 'TLSOption'];
+
+/** These go by the id that Traefik knows them by. */
+function referToSettings(route: Resource, settings: readonly RouteSetting[], refer: Refer): void {
+  for (const { kind, id, field, holder } of settings)
+    refer(route, 'route-setting', [TRAEFIK_GROUP, kind], id, field, { holder });
+}
 
 /**
  * The class that an Ingress names in its field or else in the old annotation. Empty if it takes the cluster's default.
@@ -47,19 +55,17 @@ function ofIngress(ingress: Resource, refer: Refer): void {
     classNameOf(ingress),
     spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS,
   );
-  if (!metadata?.annotations) return;
-  for (const id of listAnnotation(ingress.body, MIDDLEWARES))
-    refer(ingress, 'route-setting', MIDDLEWARE, id, MIDDLEWARES);
-  for (const id of listAnnotation(ingress.body, TLS_OPTIONS))
-    refer(ingress, 'route-setting', TLS_OPTION, id, TLS_OPTIONS);
+  if (metadata?.annotations)
+    referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
+}
+
+function ofIngressClass(ingressClass: Resource, refer: Refer): void {
+  const { apiGroup, kind, name, namespace } = record(ingressClass.body.spec?.parameters);
+  refer(ingressClass, 'class-parameters', [text(apiGroup), text(kind)], name, 'parameters', { namespace });
 }
 
 function ofIngressRoute(route: Resource, refer: Refer): void {
   const { spec } = route.body;
-  const ofSetting = (kind: Kind, holder: Untyped, field: string): void => {
-    if (text(holder?.name) && (kind === MIDDLEWARE || holder.name !== 'default'))
-      refer(route, 'route-setting', kind, referredId(route.body, holder), field, { holder });
-  };
   for (const rule of list(spec?.routes)) {
     for (const { kind = 'Service', name, namespace, port } of list(rule?.services).filter(Boolean))
       if (kind === 'Service' && !text(name).includes('@'))
@@ -69,11 +75,10 @@ function ofIngressRoute(route: Resource, refer: Refer): void {
           namespace,
           holder: rule,
         });
-    if (route.kind === 'IngressRoute')
-      for (const holder of list(rule?.middlewares)) ofSetting(MIDDLEWARE, holder, 'routes.middlewares');
+    referToSettings(route, middlewaresOf(route.body, rule), refer);
   }
   refer(route, 'tls-secret', SECRET, spec?.tls?.secretName, 'tls.secretName');
-  ofSetting(TLS_OPTION, spec?.tls?.options, 'tls.options');
+  referToSettings(route, tlsOptionsOf(route.body), refer);
 }
 
 /** The Gateway API names an object by group, kind, namespace and name, with a default for each but the name. */
@@ -91,10 +96,7 @@ function ofGatewayRoute(route: Resource, refer: Refer): void {
   for (const rule of list(route.body.spec?.rules)) {
     for (const { type, name, namespace, port } of objectsIn(rule?.backendRefs, SERVICE))
       refer(route, 'backend', type, name, 'backendRefs', { namespace, port, holder: rule });
-    for (const { extensionRef: holder } of list(rule?.filters).filter(
-      (each) => each?.extensionRef?.group === TRAEFIK_GROUP,
-    ))
-      refer(route, 'route-setting', MIDDLEWARE, referredId(route.body, holder), 'filters.extensionRef', { holder });
+    referToSettings(route, middlewaresOf(route.body, rule), refer);
   }
 }
 
@@ -122,6 +124,7 @@ function ofHttpProxy(proxy: Resource, refer: Refer): void {
 
 const ROUTES: readonly [string[], string[], (route: Resource, refer: Refer) => void][] = [
   [[NETWORKING], ['Ingress'], ofIngress],
+  [[NETWORKING], ['IngressClass'], ofIngressClass],
   [[TRAEFIK_GROUP, OLD_TRAEFIK_GROUP], ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP'], ofIngressRoute],
   [[GATEWAY_API], ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute'], ofGatewayRoute],
   [[GATEWAY_API], ['Gateway'], ofGateway],

@@ -11,15 +11,15 @@ import {
   CLIENT_CERTIFICATE,
   ENTRY_POINTS,
   FORWARD_AUTH,
-  MIDDLEWARES,
+  middlewaresOf,
   NO_SERVICE,
   OLD_TRAEFIK_GROUP,
   PATH_MATCHER,
   PRIORITY,
-  referredId,
   RouteGuard,
+  RouteSetting,
   STARTUP_INGRESS,
-  TLS_OPTIONS,
+  tlsOptionsOf,
   TRAEFIK_GROUP,
   traefikObjects,
   TraefikObjects,
@@ -81,16 +81,27 @@ function typeInIngress(body: KubeObject, entry: Untyped): Place['type'] {
   return /[*($[{]/.test(text(entry?.path)) ? 'Pattern' : 'Prefix';
 }
 
+/** What the settings that a rule names do to its requests. */
+function guardedBy(
+  known: TraefikObjects,
+  settings: readonly RouteSetting[],
+  others: readonly RouteGuard[] = [],
+): Pick<Path, 'guards' | 'middlewares'> {
+  return {
+    guards: [...others, ...settings.flatMap((setting) => known.guardsOf(setting))],
+    middlewares: settings.flatMap(({ kind, id }) => (kind === 'Middleware' ? id : [])),
+  };
+}
+
 function pathsOfIngress(body: KubeObject, known: TraefikObjects): Path[] {
   if (annotationOf(body, STARTUP_INGRESS)) return [];
-  const middlewares = listAnnotation(body, MIDDLEWARES);
   const entryPoints = listAnnotation(body, ENTRY_POINTS);
   const priority = Number(annotationOf(body, PRIORITY)) || undefined;
-  const guards = [
-    ...annotatedGuards(body),
-    ...middlewares.flatMap((id) => known.guardsOf(id)),
-    ...known.tlsGuardsOf(annotationOf(body, TLS_OPTIONS)),
-  ];
+  const { guards, middlewares } = guardedBy(
+    known,
+    [...middlewaresOf(body), ...tlsOptionsOf(body)],
+    annotatedGuards(body),
+  );
   return list(body.spec?.rules).flatMap((rule) =>
     list(rule?.http?.paths).map((entry) => ({
       host: text(rule.host),
@@ -114,9 +125,7 @@ export function holdsDenyRoutes({ spec }: KubeObject): boolean {
 /** A rule that is more than a host and a path is one `Pattern`, with the rule as its path. */
 function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
   if (holdsDenyRoutes(body)) return [];
-  const options = body.spec?.tls?.options?.name ? referredId(body, body.spec.tls.options) : undefined;
   return list(body.spec?.routes).map((route) => {
-    const middlewares = list(route?.middlewares).map((reference) => referredId(body, reference));
     const match = text(route?.match);
     const [, host, matcher, path = ''] = SIMPLE_RULE.exec(match.trim()) ?? [];
     const place: Place = host
@@ -125,8 +134,7 @@ function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
     return {
       ...place,
       holder: route,
-      guards: [...middlewares.flatMap((id) => known.guardsOf(id)), ...known.tlsGuardsOf(options)],
-      middlewares,
+      ...guardedBy(known, [...middlewaresOf(body, route), ...tlsOptionsOf(body)]),
       entryPoints: list(body.spec.entryPoints).map(text),
       priority: Number(route?.priority) || undefined,
       defaultPriority: match.length,
@@ -143,14 +151,8 @@ export function pathsOfHttpRoute(
   const hosts = list(body.spec?.hostnames).map(text);
   const longest = hosts.reduce((found, host) => (host.length > found.length ? host : found), '');
   return list(body.spec?.rules).flatMap((rule, index, rules) => {
-    const filters = list(rule?.filters);
-    const middlewares = filters
-      .filter((filter) => filter?.extensionRef?.group === TRAEFIK_GROUP)
-      .map(({ extensionRef }) => referredId(body, extensionRef));
-    const guards = [
-      ...middlewares.flatMap((id) => known.guardsOf(id)),
-      ...(filters.some((filter) => filter?.type === 'ExternalAuth') ? [FORWARD_AUTH] : []),
-    ];
+    const asksAnother = list(rule?.filters).some((filter) => filter?.type === 'ExternalAuth');
+    const { guards, middlewares } = guardedBy(known, middlewaresOf(body, rule), asksAnother ? [FORWARD_AUTH] : []);
     const matches = matchesOf(rule);
     return (matches.length > 0 ? matches : [{}]).flatMap((match) => {
       const path = text(match?.path?.value) || '/';

@@ -1,5 +1,6 @@
+import { listAnnotation } from '../../manifest/annotations';
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
-import { Resource } from '../../manifest/resource';
+import { Document, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 
 export const TRAEFIK_GROUP = 'traefik.io';
@@ -54,82 +55,105 @@ const GUARDS: Readonly<Record<string, (options: Untyped) => RouteGuard>> = {
 };
 const UNKNOWABLE = ['chain', 'plugin'];
 
+function guardsOfMiddleware(spec: Untyped): RouteGuard[] | undefined {
+  const kinds = Object.keys(spec);
+  if (kinds.some((kind) => UNKNOWABLE.includes(kind))) return undefined;
+  return kinds.filter((kind) => Object.hasOwn(GUARDS, kind)).map((kind) => GUARDS[kind](spec[kind]));
+}
+
+function guardsOfTlsOption({ clientAuth }: Untyped): RouteGuard[] {
+  return text(clientAuth?.clientAuthType).startsWith('Require') ? [CLIENT_CERTIFICATE] : [];
+}
+
 /** How an annotation refers to a Middleware, a TLSOption or a ServersTransport. */
 export function traefikId(namespace: string | undefined, name: string): string {
   return `${namespace}-${name}`.replace(/[^a-zA-Z0-9]+/g, '-') + CRD_PROVIDER;
 }
 
 /** The id of what a field of one of Traefik's own kinds refers to. */
-export function referredId(body: KubeObject, reference: Untyped): string {
+function referredId(body: KubeObject, reference: Untyped): string {
   const name = text(reference?.name);
   return name.includes('@') ? name : traefikId(text(reference?.namespace) || text(body.metadata?.namespace), name);
 }
 
-/** The Middlewares and TLSOptions. Those of the current group come last, and so win where both have one. */
-export function routeSettings(objects: ObjectIndex): Resource[] {
-  return [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP].flatMap((group) => [
-    ...objects.ofKind(group, 'Middleware'),
-    ...objects.ofKind(group, 'TLSOption'),
-  ]);
+/** A Middleware or TLSOption as a route names it. */
+export interface RouteSetting {
+  readonly kind: 'Middleware' | 'TLSOption';
+  readonly id: string;
+  readonly field: string;
+  /** The map that names it, unless an annotation does. */
+  readonly holder?: Untyped;
 }
 
-function byId(objects: ObjectIndex): Map<string, Resource> {
-  const found = new Map<string, Resource>();
-  for (const resource of routeSettings(objects)) {
-    const { kind, namespace, name } = resource;
-    for (const id of [traefikId(namespace, name), `anywhere${traefikId('', name)}`])
-      found.set(`${kind} ${id}`, resource);
-  }
-  return found;
+/** The Middlewares, in order, of an Ingress or of one rule of another route. */
+export function middlewaresOf(body: KubeObject, rule?: Untyped): RouteSetting[] {
+  const kind = 'Middleware';
+  if (body.kind === 'Ingress') return listAnnotation(body, MIDDLEWARES).map((id) => ({ kind, id, field: MIDDLEWARES }));
+  const isOwnKind = body.kind === 'IngressRoute';
+  const holders = isOwnKind
+    ? list(rule?.middlewares)
+    : list(rule?.filters).flatMap((filter) =>
+        filter?.extensionRef?.group === TRAEFIK_GROUP ? filter.extensionRef : [],
+      );
+  const field = isOwnKind ? 'routes.middlewares' : 'filters.extensionRef';
+  return holders.flatMap((holder) => (text(holder?.name) ? { kind, id: referredId(body, holder), field, holder } : []));
 }
 
-/** The Middleware or TLSOption of an id. One with no namespace may land in any, and so may a route with none. */
-export function traefikObjectAt(objects: ObjectIndex, kind: string, id: string): Resource | undefined {
-  const known = objects.view(byId);
-  if (id.startsWith('-')) return known.get(`${kind} anywhere${id}`);
-  const endings = [...id.matchAll(/-/g)].map(({ index }) => id.slice(index));
-  return [id, ...endings].map((each) => known.get(`${kind} ${each}`)).find(Boolean);
+/** The TLSOption of an Ingress or an IngressRoute, unless that is the default one. */
+export function tlsOptionsOf(body: KubeObject): RouteSetting[] {
+  const kind = 'TLSOption';
+  const holder = body.spec?.tls?.options;
+  const isNamed = (name: unknown): boolean => text(name) !== '' && name !== 'default';
+  if (body.kind === 'Ingress')
+    return listAnnotation(body, TLS_OPTIONS).flatMap((id) => (isNamed(id) ? { kind, id, field: TLS_OPTIONS } : []));
+  return isNamed(holder?.name) ? [{ kind, id: referredId(body, holder), field: 'tls.options', holder }] : [];
+}
+
+function idOf({ metadata }: KubeObject): string {
+  return traefikId(text(metadata?.namespace), text(metadata?.name));
 }
 
 /** The Middlewares and TLSOptions at hand, by the id that routes know them by. */
-export class TraefikObjects {
-  private readonly byId = new Map<string, KubeObject>();
+export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'body'>> {
+  private readonly byId = new Map<string, T>();
 
-  public constructor(bodies: readonly KubeObject[]) {
-    for (const body of bodies) {
-      const { namespace, name } = record(body.metadata);
-      this.byId.set(`${body.kind} ${traefikId(text(namespace), text(name))}`, body);
+  /** @param settings of two with one id, the later wins */
+  public constructor(settings: readonly T[]) {
+    for (const setting of settings) {
+      const { kind, metadata } = setting.body;
+      this.byId.set(`${kind} ${idOf(setting.body)}`, setting);
+      this.byId.set(`${kind} anywhere${traefikId('', text(metadata?.name))}`, setting);
     }
   }
 
-  public find(kind: 'Middleware' | 'TLSOption', id: string): KubeObject | undefined {
-    return this.byId.get(`${kind} ${id}`);
+  /** One with no namespace may land in any, and so may a route with none. */
+  public find(kind: string, id: string): T | undefined {
+    const endings = id.startsWith('-') ? [`anywhere${id}`] : [...id.matchAll(/-/g)].map(({ index }) => id.slice(index));
+    return [id, ...endings].map((each) => this.byId.get(`${kind} ${each}`)).find(Boolean);
   }
 
-  /** What a Middleware stops requests with. One that cannot be seen into is named by its id. */
-  public guardsOf(id: string): RouteGuard[] {
-    const middleware = this.find('Middleware', id);
-    const kinds = Object.keys(record(middleware?.spec));
-    if (!middleware || kinds.some((kind) => UNKNOWABLE.includes(kind)))
-      return [{ type: 'unknown', name: `Middleware ${id}`, middleware: id }];
-    return kinds.filter((kind) => Object.hasOwn(GUARDS, kind)).map((kind) => GUARDS[kind](middleware.spec[kind]));
-  }
-
-  /** The same for a TLSOption, which may ask for a client certificate. */
-  public tlsGuardsOf(id: string | undefined): RouteGuard[] {
-    if (!id || id === 'default') return [];
-    const option = this.find('TLSOption', id);
-    if (!option) return [{ type: 'unknown', name: `TLSOption ${id}` }];
-    return text(option.spec?.clientAuth?.clientAuthType).startsWith('Require') ? [CLIENT_CERTIFICATE] : [];
+  /** What it stops requests with. One that cannot be seen into is named by its id. */
+  public guardsOf({ kind, id }: Pick<RouteSetting, 'kind' | 'id'>): RouteGuard[] {
+    const body = this.find(kind, id)?.body;
+    const guards = body && (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(body.spec));
+    // Where a namespace is left open, the route may mean another of that name, so only a guard is believed.
+    if (guards && (guards.length > 0 || idOf(body) === id)) return guards;
+    return [{ type: 'unknown', name: `${kind} ${id}`, middleware: kind === 'Middleware' ? id : undefined }];
   }
 
   /** Whether a Middleware takes the start off a path. */
   public strips(id: string): boolean {
-    const spec = this.find('Middleware', id)?.spec;
+    const spec = this.find('Middleware', id)?.body.spec;
     return list(spec?.stripPrefix?.prefixes ?? spec?.stripPrefixRegex?.regex).length > 0;
   }
 }
 
-export function traefikObjects(objects: ObjectIndex): TraefikObjects {
-  return new TraefikObjects(routeSettings(objects).map(({ body }) => body));
+/** Those of the current group come last, and so win where both have one. */
+export function traefikObjects(objects: ObjectIndex): TraefikObjects<Resource> {
+  return new TraefikObjects(
+    [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP].flatMap((group) => [
+      ...objects.ofKind(group, 'Middleware'),
+      ...objects.ofKind(group, 'TLSOption'),
+    ]),
+  );
 }

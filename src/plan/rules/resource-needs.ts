@@ -10,14 +10,15 @@ import { certificateBehind, makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Address, Reference } from '../../model/references/reference';
+import { targetOf } from '../../model/resolve';
 import { backendsOf, resourcesOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll, NEEDED } from './connect';
 
 /** The object at an address, or else what makes it. */
-function behind(objects: ObjectIndex, { group, kind, namespace, name }: Address): readonly Resource[] {
-  const found =
-    objects.find(group, kind, namespace, name) ?? (kind === 'Secret' && certificateBehind(objects, namespace, name));
+function behind(objects: ObjectIndex, address: Address): readonly Resource[] {
+  const { kind, namespace, name } = address;
+  const found = targetOf(objects, address) ?? (kind === 'Secret' && certificateBehind(objects, namespace, name));
   return found ? [found] : makersOf(objects, kind, namespace, name);
 }
 

@@ -1,7 +1,7 @@
 import './fake-programs';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { deployment } from '../../support/objects';
+import { annotated, at, claim, deployment, readsConfig } from '../../support/objects';
 import { configMap } from '../files/support';
 import { BAD, check, kustomization, repositoryWith } from './support';
 
@@ -86,4 +86,16 @@ test('what Flux applies is checked as server-side apply, with no kind excluded',
   const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n';
   const { found } = await check(repositoryWith({ ...files, 'flux/a.yaml': flux }));
   expect(found).toEqual(['error repeated-entry shop/web.yaml']);
+});
+
+test("what Flux applies is not held to Argo CD's hooks and waves", async () => {
+  const files = {
+    'shop/data.yaml': [annotated(claim('data'), { 'helm.sh/hook': 'pre-install' })],
+    'shop/web.yaml': [at(1, configMap('settings')), at(0, deployment('web', readsConfig('settings')))],
+  };
+  expect((await check(repositoryWith(files))).found).toEqual(
+    expect.arrayContaining(['warning hook-deletes-data shop/data.yaml', 'error needs-later-object shop/web.yaml']),
+  );
+  const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n';
+  expect((await check(repositoryWith({ ...files, 'flux/a.yaml': flux }))).found).toEqual([]);
 });

@@ -50,7 +50,9 @@ export function rankRoutes(
 ): Map<Construct, Derived> {
   const ofKinds = (group: string, ...kinds: string[]): ApiObject[] =>
     defined.filter(({ apiGroup, kind }) => apiGroup === group && kinds.includes(kind));
-  const known = new TraefikObjects(ofKinds(TRAEFIK_GROUP, 'Middleware', 'TLSOption').map((each) => each.toJson()));
+  const known = new TraefikObjects(
+    ofKinds(TRAEFIK_GROUP, 'Middleware', 'TLSOption').map((each) => ({ body: each.toJson() })),
+  );
 
   const own = [...constructs].map(([scope, options]) => ({
     scope,
@@ -129,7 +131,9 @@ function reorderedMiddlewares(
   { beforeRewrite }: RankOptions,
   known: TraefikObjects,
 ): Record<string, string> {
-  const late = beforeRewrite.slice(beforeRewrite.findLastIndex((id) => known.guardsOf(id).length > 0) + 1);
+  const late = beforeRewrite.slice(
+    beforeRewrite.findLastIndex((id) => known.guardsOf({ kind: 'Middleware', id }).length > 0) + 1,
+  );
   const written = late.length > 0 && object.metadata.toJson()?.annotations?.[MIDDLEWARES];
   // An order that a patch has set stays.
   if (!written || written !== body.metadata.annotations?.[MIDDLEWARES]) return {};

@@ -1,0 +1,69 @@
+// What an object names is read once, so the planner, the checks and diff cannot read it differently.
+import { fileOf } from '../checks/support';
+import { command } from '../support/cli';
+import { annotated, at, certificate, clusterObject, ingress, issuer, object, planned } from '../support/objects';
+
+async function diff(before: object[], after: object[]): Promise<string[]> {
+  const { stdout } = await command(['diff', fileOf(before), fileOf(after), '--format=json']);
+  return JSON.parse(stdout).findings.map(({ id, cause }) => `${id}: ${cause}`);
+}
+
+const without = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
+
+describe.each([
+  ['its namespace', (body: any) => body],
+  ['no namespace', without],
+])('a Middleware with %s', (_, placed) => {
+  const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'shop', port: { number: 80 } } } }];
+  const route = annotated(ingress('shop', { rules: [{ host: 'shop.example.com', http: { paths } }] }), {
+    'traefik.ingress.kubernetes.io/router.middlewares': 'ns-auth@kubernetescrd',
+  });
+  const middleware = (spec: object) => placed(object('traefik.io/v1alpha1', 'Middleware', 'auth', { spec }));
+  const guarded = [route, middleware({ basicAuth: { secret: 'users' } })];
+
+  test('is reported by diff when it stops asking for a password', async () => {
+    expect(await diff(guarded, [route, middleware({ compress: {} })])).toEqual([
+      expect.stringMatching(/^guard-removed: .*without authentication/),
+    ]);
+  });
+
+  test('is still a guard with another password', async () => {
+    expect(await diff(guarded, [route, middleware({ basicAuth: { secret: 'staff' } })])).toEqual([]);
+  });
+});
+
+test('an IngressClass needs its parameters', async () => {
+  const parameters = clusterObject('elbv2.k8s.aws/v1beta1', 'IngressClassParams', 'private', {
+    spec: { scheme: 'internal' },
+  });
+  const ingressClass = clusterObject('networking.k8s.io/v1', 'IngressClass', 'alb', {
+    spec: {
+      controller: 'ingress.k8s.aws/alb',
+      parameters: { apiGroup: 'elbv2.k8s.aws', kind: 'IngressClassParams', name: 'private' },
+    },
+  });
+  expect(await diff([ingressClass, parameters], [ingressClass])).toEqual([
+    expect.stringMatching(/^removed-but-used: IngressClass\/alb still needs IngressClassParams\/private/),
+  ]);
+});
+
+describe('the solver that the planner waits for is the one that cert-manager picks', () => {
+  const editing = (name: string, selector?: object) => ({ selector, http01: { ingress: { name } } });
+  const zones = (...dnsZones: string[]) => ({ dnsZones });
+
+  test.each([
+    ['the longest zone', [editing('a', zones('com')), editing('b', zones('example.com'))], 'b'],
+    ['the first of equals', [editing('b'), editing('a')], 'b'],
+    [
+      'not one that has the name but another zone',
+      [editing('a', { dnsNames: ['shop.example.com'], ...zones('org') }), editing('b')],
+      'b',
+    ],
+    ['either, where labels decide', [editing('b'), editing('a', { matchLabels: { tier: 'edge' } })], 'a'],
+  ])('%s', (_, solvers, picked) => {
+    const acme = issuer('acme', { acme: { privateKeySecretRef: { name: 'key' }, solvers } });
+    // The Certificate cannot come before the Ingress that its challenge is added to.
+    const objects = [acme, at(0, certificate('shop', 'acme')), at(2, ingress('a')), at(1, ingress('b'))];
+    expect(() => planned(objects)).toThrow(`but it needs Ingress/ns/${picked} first`);
+  });
+});
