@@ -49,7 +49,7 @@ const layering = LAYERS.map((layer, depth) => {
 });
 
 // The label that marks Argo CD's own Secrets is configuration, and says nothing of how an object is deployed.
-const ANNOTATION = String.raw`/argocd\.argoproj\.io\x2F(?!secret-type)|helm\.sh\x2F(hook|resource-policy)|kustomize\.toolkit\.fluxcd\.io\x2F(?!v\d)/`;
+const ANNOTATION = String.raw`/argocd\.argoproj\.io\x2F(?!secret-type)|helm\.sh\x2F(hook|resource-policy)|kustomize\.toolkit\.fluxcd\.io\x2F(?!v\d|Kustomization)/`;
 
 const deployerAnnotations = {
   files: ['src/**/*.ts'],

@@ -225,10 +225,10 @@ function compareClusters(
   options: CompareOptions,
 ): Comparison {
   const { crds, facts, others = [] } = options;
-  const known = new Platform([], { facts });
+  const [old, now] = [platforms.before, platforms.after].map(({ units }) => new Platform(units, { facts }));
   const comparer = new Comparer(platforms, new SecretMask(others.concat(documents)), clusters.length > 1);
-  const indexOf = (side: readonly Document[]): ObjectIndex => new ObjectIndex(side, crds, known);
-  for (const { before, after } of clusters) comparer.add({ before: indexOf(before), after: indexOf(after) }, options);
+  for (const { before, after } of clusters)
+    comparer.add({ before: new ObjectIndex(before, crds, old), after: new ObjectIndex(after, crds, now) }, options);
   return comparer.finish();
 }
 

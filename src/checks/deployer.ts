@@ -1,5 +1,4 @@
 import { strictestFor } from '../deployers/apply';
-import { Hook, hookOf } from '../deployers/argo-cd/hooks';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
@@ -17,10 +16,4 @@ export function applyMethodOf(objects: ObjectIndex, resource: Resource): ApplyMe
 export function needsKindAtStart(objects: ObjectIndex, resource: Resource): boolean {
   const { syncOptions } = objects.platform.unitOf(resource) ?? {};
   return checkedDeployerOf(objects, resource).needsKindAtStart(resource.body, syncOptions);
-}
-
-/** What the object is as a hook, if its deployer runs any. */
-export function checkedHookOf(objects: ObjectIndex, resource: Resource): Hook | undefined {
-  const hook = hookOf(resource.body);
-  return hook && checkedDeployerOf(objects, resource).runsHooks ? hook : undefined;
 }

@@ -1,11 +1,11 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo, KubeObject } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { ObjectIndex } from './object-index';
 import { groupOf, Resource } from '../manifest/resource';
+import { isApplied } from './applied';
 import { ECOSYSTEMS } from './ecosystems';
 import { Ecosystem, KnownInjector, KnownKind } from './ecosystems/ecosystem';
 import { ChartFacts } from './facts';
+import { ObjectIndex } from './object-index';
 import { Platform } from './platform';
 
 /** The facts of several ecosystems, by what they are about. */
@@ -64,7 +64,7 @@ export function described(objects: ObjectIndex): Described[] {
       .ofKind(resources[0].group, resources[0].kind)
       .flatMap((facts) =>
         resources
-          .filter(({ body }) => phaseOf(body) && (!facts.when || facts.when(body)))
+          .filter((resource) => isApplied(objects, resource) && (!facts.when || facts.when(resource.body)))
           .map((resource) => ({ resource, facts })),
       ),
   );

@@ -1,15 +1,15 @@
 // What each object brings into being besides itself: other objects, and kinds.
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { KubeObject, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { ObjectIndex } from './object-index';
 import { annotationOf, isCrd, isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
+import { isApplied } from './applied';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { KnownKind } from './ecosystems/ecosystem';
 import { SERVING_CERTIFICATE } from './ecosystems/openshift';
 import { customKinds, knowledge } from './knowledge';
+import { ObjectIndex } from './object-index';
 import { addressesOf } from './placeholders';
 import { exactPatternsOf, kindNamesDefinedBy, kindsBroughtBy } from './provided-kinds';
 import { references } from './references';
@@ -62,7 +62,7 @@ function definedKindOf(resource: Resource): string[] {
 /** What exists once an object has been applied and has done its work. */
 export function provides(objects: ObjectIndex, resource: Resource): Provisions {
   const { group, kind, namespace, body } = resource;
-  const known = isBuiltInGroup(group) || !phaseOf(body) ? [] : objects.view(knowledge).about(body);
+  const known = isBuiltInGroup(group) || !isApplied(objects, resource) ? [] : objects.view(knowledge).about(body);
   const made = (address: Address, more: Partial<MadeObject> = {}): MadeObject => {
     return {
       group: address.group,
@@ -97,10 +97,20 @@ export function provides(objects: ObjectIndex, resource: Resource): Provisions {
   };
 }
 
-/** What all objects provide. Kubernetes' own kinds provide nothing unless an annotation asks, and are passed over. */
+function mayProvide(objects: ObjectIndex, { group, kind }: Resource): boolean {
+  return group === CERT_MANAGER || objects.view(knowledge).ofKind(group, kind).length > 0;
+}
+
+/** What all objects provide. A kind with no facts is passed over, unless an annotation asks or it holds a template. */
 export function allProvisions(objects: ObjectIndex): Provisions {
   const candidates = new Set([
-    ...objects.view(customKinds).flat(),
+    ...objects
+      .view(customKinds)
+      .flatMap((resources) =>
+        mayProvide(objects, resources[0])
+          ? resources
+          : resources.filter(({ body }) => kindNamesDefinedBy(body).length > 0),
+      ),
     ...objects.ofKind('apiextensions.k8s.io', 'CustomResourceDefinition'),
     ...objects.ofKind('apiregistration.k8s.io', 'APIService'),
     ...objects.view(annotated),

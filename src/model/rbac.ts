@@ -1,6 +1,6 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
+import { isApplied } from './applied';
 import { ObjectIndex } from './object-index';
 import { references } from './references';
 import { RBAC } from './references/others';
@@ -31,8 +31,8 @@ export interface Permission extends Right {
 }
 
 export function bindings(objects: ObjectIndex): Resource[] {
-  return [...objects.ofKind(RBAC, 'RoleBinding'), ...objects.ofKind(RBAC, 'ClusterRoleBinding')].filter(({ body }) =>
-    phaseOf(body),
+  return [...objects.ofKind(RBAC, 'RoleBinding'), ...objects.ofKind(RBAC, 'ClusterRoleBinding')].filter((binding) =>
+    isApplied(objects, binding),
   );
 }
 

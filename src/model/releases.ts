@@ -1,7 +1,8 @@
-import { hookOf, phaseOf } from '../deployers/argo-cd/hooks';
+import { phaseOf } from '../deployers/argo-cd/hooks';
 import { helmHookTypes } from '../deployers/helm';
 import { appendTo, text } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
+import { deployedHookOf } from './applied';
 import { ObjectIndex } from './object-index';
 import { Workload, workloads } from './workloads';
 
@@ -23,7 +24,7 @@ export function adoptedHooks(): Set<Resource> {
 /** The Helm hook types that count. An Argo CD hook annotation beats them, unless we put it there. */
 export function helmTypesOf(objects: ObjectIndex, resource: Resource): readonly string[] {
   const { body, order } = resource;
-  const hook = hookOf(body);
+  const hook = deployedHookOf(objects, resource);
   if (hook?.writtenFor !== 'argo-cd') return hook?.types ?? [];
   const isAdopted = order && !order.argoHook && hook.phases.includes('Sync');
   return isAdopted || objects.view(adoptedHooks).has(resource) ? helmHookTypes(body) : [];

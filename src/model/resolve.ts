@@ -2,6 +2,7 @@
 import { appendTo, compareText, list } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
+import { isApplied } from './applied';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
@@ -17,7 +18,7 @@ export interface Resolution {
    * `unknown` is as `missing`, where a unit that was not read whole may have it.
    */
   readonly status: 'built-in' | 'found' | 'made' | 'missing' | 'unknown';
-  /** The object itself, or for a kind its CRD or APIService. */
+  /** The object itself, if an install applies it, or for a kind its CRD or APIService. */
   readonly object?: Resource;
   /** The objects that make it in the cluster. */
   readonly makers: readonly Resource[];
@@ -96,7 +97,9 @@ export function resolve(objects: ObjectIndex, target: Address | Reference): Reso
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';
   const mayHave = ({ sync, complete }: Unit): boolean =>
     isAnywhere || complete || !sync?.namespace || sync.namespace === namespace;
-  const found = resolution(targetOf(objects, target), makers, makingUnits, () => unread.some(mayHave));
+  const declared = targetOf(objects, target);
+  const object = declared && objects.holdersOf(declared).find((holder) => isApplied(objects, holder));
+  const found = resolution(object, makers, makingUnits, () => unread.some(mayHave));
   return kind === 'Namespace' && group === '' && isBuiltInNamespace(name) ? { ...found, status: 'built-in' } : found;
 }
 

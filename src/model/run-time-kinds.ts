@@ -1,6 +1,7 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo } from '../manifest/json';
 import { Resource } from '../manifest/resource';
+import { isApplied } from './applied';
 import { customKinds, described, knowledge, waitsForPerson } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { isWellKnown } from './provided-kinds';
@@ -32,7 +33,7 @@ export function runTimeKinds(objects: ObjectIndex): RunTimeKind[] {
   return objects.view(customKinds).flatMap((all): RunTimeKind[] => {
     const [{ group, kind }] = all;
     const { status, declared, infer } = resolveKind(objects, group, kind);
-    const resources = status === 'found' ? [] : all.filter(({ external, body }) => !external && phaseOf(body));
+    const resources = status === 'found' ? [] : all.filter((each) => !each.external && isApplied(objects, each));
     if (resources.length === 0) return [];
     const inference = infer();
     // Our bundles declare what was inferred, and must be planned again in the same way.

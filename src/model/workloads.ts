@@ -1,10 +1,10 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo, isRecord, list, record, text, Untyped } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { labelsOf, Resource } from '../manifest/resource';
+import { isApplied } from './applied';
 import { described } from './knowledge';
+import { ObjectIndex } from './object-index';
 import { valuesAt } from './placeholders';
 import { containersOf, PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
-import { labelsOf, Resource } from '../manifest/resource';
 
 /** A `service` keeps running, a `task` runs once and ends, and a `dormant` one starts no pod when it is installed. */
 export type Life = 'service' | 'task' | 'dormant';
@@ -36,7 +36,7 @@ export function workloads(objects: ObjectIndex): Workload[] {
   for (const [group, kind] of WORKLOAD_KINDS) {
     objects.ofKind(group, kind).forEach((resource) => {
       const template = podTemplateOf(resource.body);
-      if (template && phaseOf(resource.body)) add(resource, template);
+      if (template && isApplied(objects, resource)) add(resource, template);
     });
   }
   for (const { resource, facts } of objects.view(described)) {

@@ -1,3 +1,4 @@
+import { memoize } from '../manifest/json';
 import { QUANTITY } from '../manifest/syntax';
 import { FieldReport, isUnset } from './field-report';
 
@@ -14,15 +15,18 @@ const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
   E: 18,
 };
 
-/** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
-export function parseQuantity(value: unknown): number | undefined {
-  if (typeof value !== 'string') return typeof value === 'number' ? value : undefined;
+const parseText = memoize((value: string): number | undefined => {
   const parts = value.trim() === '' ? null : PARTS.exec(value.trim());
   if (!parts) return undefined;
   const [, sign, digits, binary, decimal, exponent] = parts;
   // Through text, so that 100m and 0.1 are the same number.
   const amount = Number(`${sign}0${digits}e${exponent ?? DECIMAL_EXPONENTS[decimal] ?? 0}`);
   return binary ? amount * 1024 ** ('KMGTPE'.indexOf(binary) + 1) : amount;
+});
+
+/** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
+export function parseQuantity(value: unknown): number | undefined {
+  return typeof value === 'string' ? parseText(value) : typeof value === 'number' ? value : undefined;
 }
 
 /** Reports a size that is unreadable or negative, and returns any other. */

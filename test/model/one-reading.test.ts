@@ -1,13 +1,26 @@
 // What an object names is read once, so the planner, the checks and diff cannot read it differently.
 import { fileOf } from '../checks/support';
 import { command } from '../support/cli';
-import { annotated, at, certificate, clusterObject, ingress, issuer, object, planned } from '../support/objects';
+import {
+  annotated,
+  at,
+  certificate,
+  clusterObject,
+  deployment,
+  ingress,
+  issuer,
+  mountsSecret,
+  object,
+  planned,
+  secret,
+} from '../support/objects';
 
 async function diff(before: object[], after: object[]): Promise<string[]> {
   const { stdout } = await command(['diff', fileOf(before), fileOf(after), '--format=json']);
   return JSON.parse(stdout).findings.map(({ id, cause }) => `${id}: ${cause}`);
 }
 
+const MIDDLEWARES = 'traefik.ingress.kubernetes.io/router.middlewares';
 const without = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
 
 describe.each([
@@ -16,7 +29,7 @@ describe.each([
 ])('a Middleware with %s', (_, placed) => {
   const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'shop', port: { number: 80 } } } }];
   const route = annotated(ingress('shop', { rules: [{ host: 'shop.example.com', http: { paths } }] }), {
-    'traefik.ingress.kubernetes.io/router.middlewares': 'ns-auth@kubernetescrd',
+    [MIDDLEWARES]: 'ns-auth@kubernetescrd',
   });
   const middleware = (spec: object) => placed(object('traefik.io/v1alpha1', 'Middleware', 'auth', { spec }));
   const guarded = [route, middleware({ basicAuth: { secret: 'users' } })];
@@ -27,9 +40,22 @@ describe.each([
     ]);
   });
 
+  test('is not taken for another whose id ends alike', async () => {
+    const other = annotated(route, { [MIDDLEWARES]: 'infra-no-auth@kubernetescrd' });
+    expect(await diff(guarded, [other, guarded[1]])).toEqual([expect.stringMatching(/^guard-removed: /)]);
+  });
+
   test('is still a guard with another password', async () => {
     expect(await diff(guarded, [route, middleware({ basicAuth: { secret: 'staff' } })])).toEqual([]);
   });
+});
+
+test('an object that no install applies meets no reference', async () => {
+  const web = deployment('web', mountsSecret('login'));
+  const skipped = annotated(secret('login'), { 'argocd.argoproj.io/hook': 'Skip' });
+  expect(await diff([web, secret('login')], [web, skipped])).toEqual([
+    expect.stringMatching(/^removed-but-used: Secret\/ns\/login is no longer applied.*Deployment\/ns\/web/),
+  ]);
 });
 
 test('an IngressClass needs its parameters', async () => {

@@ -36,7 +36,8 @@ function ofPods(losses: readonly Loss[], removed: ReadonlySet<Resource>, after: 
   const users = `no new pod of ${firstOf(losses.map(({ reference }) => labelOf(reference.from)))} can start`;
   const fix = 'keep it, or see that something else makes it';
   if (!removed.has(old)) {
-    const cause = `${labelOf(old)} no longer makes ${what}, and once that is gone ${users}`;
+    const change = what === labelOf(old) ? 'is no longer applied' : `no longer makes ${what}`;
+    const cause = `${labelOf(old)} ${change}, and once that is gone ${users}`;
     return warningAt(counterpart(old, after) ?? old, 'removed-but-used', cause, fix);
   }
   const made = what === labelOf(old) ? '' : `, which makes ${what},`;

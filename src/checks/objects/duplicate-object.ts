@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hookOf, phaseOf } from '../../deployers/argo-cd/hooks';
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
+import { deployedHookOf, isApplied } from '../../model/applied';
+import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 
-function whenApplied({ body }: Resource): string {
-  return hookOf(body)?.types.join() ?? '';
-}
-
-function findingsOf([again, first]: readonly [Resource, Resource], inRepository: boolean): Finding[] {
+function findingsOf(objects: ObjectIndex, again: Resource, first: Resource): Finding[] {
+  const whenApplied = (resource: Resource): string => deployedHookOf(objects, resource)?.types.join() ?? '';
+  const inRepository = objects.platform.unitOf(again)?.source !== undefined;
   const places = `at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
   const twice = `${labelOf(again)} is defined twice, ${places}`;
   // Argo CD only warns of a repeat, and with equal ones nothing is lost.
@@ -16,11 +15,11 @@ function findingsOf([again, first]: readonly [Resource, Resource], inRepository:
   if (whenApplied(again) === whenApplied(first))
     return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
   // Helm lets a hook share its name, as it is applied at another time.
-  if (!phaseOf(again.body) || !phaseOf(first.body)) return [];
+  if (!isApplied(objects, again) || !isApplied(objects, first)) return [];
   const cause = `${twice}, as a hook at least once, and Argo CD keeps only one of them`;
   return [warningAt(again, 'duplicate-object', cause, 'rename one of them, or let split choose')];
 }
 
 /** Whichever is applied last wins, so one of the two is silently lost. */
 export const duplicateObject: Check = ({ objects }) =>
-  objects.duplicates.flatMap((pair) => findingsOf(pair, objects.platform.unitOf(pair[0])?.source !== undefined));
+  objects.duplicates.flatMap(([again, first]) => findingsOf(objects, again, first));

@@ -1,7 +1,7 @@
 import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
+import { deployedHookOf } from '../../model/applied';
 import { Check } from '../check';
-import { checkedHookOf } from '../deployer';
 
 const MAX_JOB_NAME = 63;
 
@@ -10,7 +10,7 @@ export const longHookName: Check = ({ objects }) =>
   objects.ofKind('batch', 'Job').flatMap((job) => {
     const { metadata, spec } = job.body;
     const phase =
-      !job.external && !metadata?.name && spec?.manualSelector !== true && checkedHookOf(objects, job)?.phases.at(-1);
+      !job.external && !metadata?.name && spec?.manualSelector !== true && deployedHookOf(objects, job)?.phases.at(-1);
     if (!phase) return [];
     // It adds the revision, the phase and the time in seconds.
     const room = MAX_JOB_NAME - `1234567-${phase}-1234567890`.length;

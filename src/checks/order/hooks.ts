@@ -3,6 +3,7 @@ import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { Finding, warningAt } from '../../findings/finding';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
+import { deployedHookOf } from '../../model/applied';
 import { mustOutliveSync } from '../../model/ends';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
@@ -11,7 +12,6 @@ import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/rele
 import { admissionWebhooks } from '../../model/webhooks';
 import { resourcesOf } from '../../model/workloads';
 import { Check } from '../check';
-import { checkedHookOf } from '../deployer';
 import { Timeline } from './timeline';
 
 const LOSSES = new Map([
@@ -24,7 +24,7 @@ const LOSSES = new Map([
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
     const loss = mustOutliveSync(resource) && LOSSES.get(resource.kind);
-    const hook = loss ? checkedHookOf(objects, resource) : undefined;
+    const hook = loss ? deployedHookOf(objects, resource) : undefined;
     if (!hook?.phases.length) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
     const fix =
@@ -36,7 +36,7 @@ export const hookDeletesData: Check = ({ objects }) =>
 export const onlyHooks: Check = ({ timelines }) => timelines.flatMap(onlyHooksIn);
 
 function onlyHooksIn({ objects, resources }: Timeline): Finding[] {
-  const run = resources.every((each) => checkedHookOf(objects, each))
+  const run = resources.every((each) => deployedHookOf(objects, each))
     ? resources.filter(({ body }) => phaseOf(body))
     : [];
   if (run.length === 0) return [];
@@ -75,8 +75,7 @@ function installOnly(resource: Resource, types: string): Finding {
 export const wronglyRepeatedHooks: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource): Finding[] => {
     const isSecret = isKind(resource, '', 'Secret');
-    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource) || !checkedHookOf(objects, resource))
-      return [];
+    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource)) return [];
     const types = helmTypesOf(objects, resource);
     if (isUpgradeOnly(objects, resource)) return isSecret ? [] : [upgradeOnly(resource, types.join(','))];
     const repeats = types.some((type) => type.endsWith('-upgrade')) || objects.view(webhookJobs).has(resource);

@@ -3,6 +3,7 @@ import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { Finding, warningAt } from '../../findings/finding';
 import { appendTo, compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isApplied } from '../../model/applied';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
 import { Timeline } from './timeline';
@@ -40,7 +41,7 @@ function latestBehind(timeline: Timeline): (vertex: Vertex) => Resource | undefi
   const later = (a: Resource | undefined, b: Resource | undefined): Resource | undefined =>
     a && b ? ((timeline.stepOf(a) - timeline.stepOf(b) || compareText(a.key, b.key)) > 0 ? a : b) : (a ?? b);
   const latest = (vertex: Vertex): Resource | undefined => {
-    if (isResource(vertex)) return phaseOf(vertex.body) ? vertex : undefined;
+    if (isResource(vertex)) return isApplied(timeline.objects, vertex) ? vertex : undefined;
     if (!known.has(vertex)) {
       // Set first, since junctions can form a loop.
       known.set(vertex, undefined);

@@ -3,32 +3,26 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { compareText, groupBy } from '../../manifest/json';
 import { compareNames, labelOf, Resource } from '../../manifest/resource';
+import { deployedHookOf } from '../../model/applied';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
-import { checkedDeployerOf, checkedHookOf } from '../deployer';
+import { checkedDeployerOf } from '../deployer';
 
 /** By position, the first moment at which its deployer applies each object, as one number. NaN if it never does. */
-function firstSteps(objects: ObjectIndex): Float64Array {
-  const steps = new Float64Array(objects.all.length);
-  objects.all.forEach((resource) => (steps[resource.position] = stepAtIndex(objects, resource, 0)));
-  return steps;
+function firstSteps(objects: ObjectIndex): number[] {
+  return objects.all.map((resource) => stepOf(checkedDeployerOf(objects, resource).positionsOf(resource.body)[0]));
 }
 
-function positionOf(objects: ObjectIndex, resource: Resource, index = 0): Position | undefined {
-  return checkedDeployerOf(objects, resource).positionsOf(resource.body).at(index);
-}
-
-function stepAtIndex(objects: ObjectIndex, resource: Resource, index: number): number {
-  const position = positionOf(objects, resource, index);
+function stepOf(position: Position | undefined): number {
   return position ? stepAt(position.phase, position.wave) : NaN;
 }
 
 /** When its deployer applies each object of one sync, and which it waits for. */
 export class Timeline {
   private readonly line?: string;
-  private readonly steps: Float64Array;
+  private readonly steps: readonly number[];
   private finalStep = -Infinity;
   private final?: Resource;
   private readonly hooksByStep = new Map<number, Resource>();
@@ -47,8 +41,8 @@ export class Timeline {
     this.steps = objects.view(firstSteps);
     this.line = objects.platform.lineOf(resources[0]);
     resources.forEach((resource) => {
-      const hook = checkedHookOf(objects, resource);
-      const step = hook ? stepAtIndex(objects, resource, -1) : this.steps[resource.position];
+      const hook = deployedHookOf(objects, resource);
+      const step = hook ? stepOf(this.positionsOf(resource).at(-1)) : this.steps[resource.position];
       if (hook && resource.key < (this.hooksByStep.get(step)?.key ?? '~')) this.hooksByStep.set(step, resource);
       if (step > this.finalStep) this.finalStep = step;
     });
@@ -106,8 +100,12 @@ export class Timeline {
 
   /** Such as `Job/migrate (PreSync, wave 0)`. */
   public describe(resource: Resource): string {
-    const { phase, wave } = positionOf(this.objects, resource) ?? {};
+    const { phase, wave } = this.positionsOf(resource)[0] ?? {};
     return `${labelOf(resource)} (${phase === 'Sync' ? '' : `${phase}, `}wave ${wave})`;
+  }
+
+  private positionsOf(resource: Resource): Position[] {
+    return checkedDeployerOf(this.objects, resource).positionsOf(resource.body);
   }
 
   /** A hook, if there is one. */

@@ -14,7 +14,7 @@ export function classParamsOf(objects: ObjectIndex, ingress: Resource): Resource
 
 function isOfAlb(objects: ObjectIndex, ingress: Resource): boolean {
   const className = classNameOf(ingress);
-  const controller = targetBy(objects, ingress, 'route-class')?.body.spec?.controller;
+  const controller = objects.find(NETWORKING, 'IngressClass', '', className)?.body.spec?.controller;
   if (controller !== undefined) return /\/alb$/.test(text(controller));
   if (className === 'alb') return true;
   const annotated = (): boolean =>

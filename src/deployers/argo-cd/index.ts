@@ -13,7 +13,10 @@ export const ARGO_CD: Deployer = {
   runsHooks: true,
   excludesKinds: true,
   substitutesVariables: false,
-  positionsOf: (body) => (hookOf(body)?.phases ?? ['Sync' as const]).map((phase) => ({ phase, wave: waveOf(body) })),
+  positionsOf(body) {
+    const wave = waveOf(body);
+    return hookOf(body)?.phases.map((phase) => ({ phase, wave })) ?? [{ phase: 'Sync', wave }];
+  },
   waitsFor: hasHealthCheck,
   applyMethodOf(body, ofUnit = []) {
     const own = syncOptionsOf(body);

@@ -136,9 +136,12 @@ export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'b
   public guardsOf({ kind, id }: Pick<RouteSetting, 'kind' | 'id'>): RouteGuard[] {
     const body = this.find(kind, id)?.body;
     const guards = body && (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(body.spec));
-    // Where a namespace is left open, the route may mean another of that name, so only a guard is believed.
-    if (guards && (guards.length > 0 || idOf(body) === id)) return guards;
-    return [{ type: 'unknown', name: `${kind} ${id}`, middleware: kind === 'Middleware' ? id : undefined }];
+    if (guards && idOf(body) === id) return guards;
+    // Where a namespace is left open, the route may mean another of that name, so its id counts as a guard too.
+    return [
+      ...(guards ?? []),
+      { type: 'unknown', name: `${kind} ${id}`, middleware: kind === 'Middleware' ? id : undefined },
+    ];
   }
 
   /** Whether a Middleware takes the start off a path. */

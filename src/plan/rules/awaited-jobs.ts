@@ -1,5 +1,6 @@
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { compareText, getOrInsert, list, record, text } from '../../manifest/json';
+import { isApplied } from '../../model/applied';
 import { callsOfWorkloads, wordsOf } from '../../model/guesses/calls';
 import { certificateMakers } from '../../model/guesses/certificate-makers';
 import { ObjectIndex } from '../../model/object-index';
@@ -83,7 +84,7 @@ export const jobBeforeItsWaiters: Rule = (objects) => {
     awaitedBy(waiter).flatMap((token): Edge[] => {
       const { resource } = waiter;
       const job = objects.find('batch', 'Job', resource.namespace, token);
-      if (!job || job === resource || !phaseOf(job.body) || isUpgradeOnly(objects, job)) return [];
+      if (!job || job === resource || !isApplied(objects, job) || isUpgradeOnly(objects, job)) return [];
       return [present(job, resource, 'its init container waits for that Job', NEEDED)];
     }),
   );

@@ -1,4 +1,4 @@
-import { phaseOf } from '../../deployers/argo-cd/hooks';
+import { isApplied } from '../../model/applied';
 import { accounts } from '../../model/rbac';
 import { references } from '../../model/references';
 import { Relation } from '../../model/references/reference';
@@ -47,8 +47,8 @@ export const permissionsBeforePod: Rule = (objects) =>
   });
 
 /** Whoever is not cluster-admin may bind only a role that exists. */
-export const roleBeforeBinding = alongReferences(['role'], (role, { from }) =>
-  phaseOf(from.body) ? present(role, from, 'it binds that role', { preference: Preference.STRONG }) : [],
+export const roleBeforeBinding = alongReferences(['role'], (role, { from }, objects) =>
+  isApplied(objects, from) ? present(role, from, 'it binds that role', { preference: Preference.STRONG }) : [],
 );
 
 /** A pod names its Secrets Store class in a volume, and its further networks in an annotation. */

@@ -1,7 +1,18 @@
 import './fake-programs';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { annotated, at, claim, deployment, readsConfig } from '../../support/objects';
+import { command } from '../../support/cli';
+import {
+  annotated,
+  at,
+  claim,
+  deployment,
+  job,
+  mountsSecret,
+  object,
+  readsConfig,
+  secret,
+} from '../../support/objects';
 import { configMap } from '../files/support';
 import { BAD, check, kustomization, repositoryWith } from './support';
 
@@ -98,4 +109,28 @@ test("what Flux applies is not held to Argo CD's hooks and waves", async () => {
   );
   const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n';
   expect((await check(repositoryWith({ ...files, 'flux/a.yaml': flux }))).found).toEqual([]);
+});
+
+describe('under Flux, a hook is an object like any other', () => {
+  const flux = {
+    'flux/a.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n',
+  };
+
+  test('so it may repeat one, and a Job that deletes itself need not become one', async () => {
+    const files = {
+      'shop/a.yaml': [secret('login'), annotated(secret('login'), { 'helm.sh/hook': 'test' })],
+      'shop/job.yaml': [job('once', {}, { ttlSecondsAfterFinished: 0 })],
+    };
+    expect((await check(repositoryWith(files))).found).toEqual(['warning vanishing-job shop/job.yaml']);
+    expect((await check(repositoryWith({ ...files, ...flux }))).found).toEqual(['error duplicate-object shop/a.yaml']);
+  });
+
+  test('so what it makes is missed when it goes', async () => {
+    const maker = annotated(object('external-secrets.io/v1', 'ExternalSecret', 'login'), {
+      'argocd.argoproj.io/hook': 'Skip',
+    });
+    const side = (...more: object[]) =>
+      repositoryWith({ ...flux, 'shop/a.yaml': [deployment('web', mountsSecret('login')), ...more] });
+    expect((await command(['diff', side(maker), side()])).stdout).toContain('removed-but-used');
+  });
 });
