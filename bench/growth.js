@@ -2,7 +2,7 @@
 const { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { toYaml } = require('../lib/src/bundle/yaml-writer');
-const { measure, synth, VERSIONS } = require('./measure');
+const { measure, median, synth, VERSIONS } = require('./measure');
 const { application } = require('./objects');
 const { range, SHAPES } = require('./shapes');
 
@@ -53,7 +53,7 @@ function inputs(out) {
     name: 'list',
     // 60 MiB.
     size: 145_000,
-    rounds: 2,
+    rounds: 3,
     write: (count, folder, library) =>
       synth(library, 'manifests', file(folder, list(range(count / 4).flatMap(application))), out),
   };
@@ -82,9 +82,11 @@ function costs({ write }, count, work, out, { library, cli }) {
   };
 }
 
-function least(samples) {
-  const leastOf = (use) => samples.map((sample) => sample[use]).sort((a, b) => a.cpu - b.cpu)[0];
-  return Object.fromEntries(Object.keys(samples[0]).map((use) => [use, leastOf(use)]));
+function medians(samples) {
+  const medianOf = (use, figure) => median(samples.map((sample) => sample[use][figure]));
+  return Object.fromEntries(
+    Object.keys(samples[0]).map((use) => [use, { cpu: medianOf(use, 'cpu'), memory: medianOf(use, 'memory') }]),
+  );
 }
 
 /** Prints the table, and returns the largest factor by which time or memory grew. */
@@ -95,11 +97,11 @@ function growth(only, rounds, work, out) {
   console.log('\n| Shape | Size | Synthesis | `split` | `check` | `diff` |\n|---|--:|---|---|---|---|');
   for (const input of chosen) {
     const small = costs(input, input.size / 10, work, out, VERSIONS.ours);
-    // The two versions take turns, and each keeps its least, since a busy moment only ever adds.
-    const turns = range(Math.min(rounds, input.rounds ?? 3)).map(() =>
+    // The two versions take turns, so that a busy moment costs both alike.
+    const turns = range(Math.min(rounds, input.rounds ?? rounds)).map(() =>
       [VERSIONS.ours, VERSIONS.released].map((version) => costs(input, input.size, work, out, version)),
     );
-    const [large, released] = [0, 1].map((version) => least(turns.map((turn) => turn[version])));
+    const [large, released] = [0, 1].map((version) => medians(turns.map((turn) => turn[version])));
     const cells = Object.entries(large).map(([use, { cpu, memory }]) => {
       const factors = [cpu / small[use].cpu, memory / small[use].memory];
       const ratio = (cpu / released[use].cpu).toFixed(2);

@@ -64,4 +64,6 @@ function digest(out) {
   return `${objects.length} objects, ${createHash('sha256').update(objects.sort().join('\n')).digest('hex').slice(0, 12)}`;
 }
 
-module.exports = { cli, digest, measure, synth, VERSIONS };
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+
+module.exports = { cli, digest, measure, median, synth, VERSIONS };

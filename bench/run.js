@@ -5,7 +5,7 @@ const { cpus, tmpdir } = require('node:os');
 const { basename, join, resolve } = require('node:path');
 const { parseArgs } = require('node:util');
 const { growth, stream, writeChanged } = require('./growth');
-const { cli, digest, measure, synth, VERSIONS } = require('./measure');
+const { cli, digest, measure, median, synth, VERSIONS } = require('./measure');
 const { application } = require('./objects');
 const { raceRepository } = require('./repository');
 const { range } = require('./shapes');
@@ -56,7 +56,7 @@ const RACES = [
   })),
   ...[400, 20000].map((objects) => ({
     title: `${objects} cdk8s-plus objects`,
-    rounds: objects > 400 ? 3 : undefined,
+    rounds: objects > 400 ? 5 : undefined,
     contestants: () => ({ ...ours('plus', objects), ...release('plus', objects), ...stock('plus', objects) }),
   })),
   ...[
@@ -87,8 +87,6 @@ const RACES = [
     }),
   },
 ].filter((race) => race && only.test(race.title));
-
-const median = (numbers) => numbers.sort((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
 function race({ title, contestants, differ, rounds = Infinity }) {
   const runs = Object.entries(contestants()).map(([name, command]) => ({ name, command, samples: [] }));
