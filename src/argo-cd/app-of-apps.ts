@@ -164,7 +164,7 @@ export class ArgoCdAppOfApps extends Construct {
       holder,
       children,
       addApplications: (plan, platform) => {
-        const namespaces = childNamespaces(platform, children, this.root.namespace);
+        const namespaces = childNamespaces(platform, children);
         const placed = this.addChildren(plan, platform, settings, namespaces);
         const isUnordered =
           [...placed.values()].some(({ dependencies }) => dependencies.size > 0) &&
@@ -204,7 +204,12 @@ export class ArgoCdAppOfApps extends Construct {
     const { project, destinationNamespace } = options;
     const creates = createsNamespace(options, destinationNamespace!, projectOf(this, options, this.root.namespace));
     return {
-      sync: { destination: remoteClusterOf(options), namespace: destinationNamespace, createsNamespace: creates },
+      sync: {
+        destination: remoteClusterOf(options),
+        deployerNamespace: this.root.namespace,
+        namespace: destinationNamespace,
+        createsNamespace: creates,
+      },
       after: [Chart.of(this), ...(project ? [Chart.of(project)] : [])],
     };
   }

@@ -27,19 +27,14 @@ function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Re
   };
 }
 
-/** @param home Argo CD's own namespace, which is there in its cluster */
-export function childNamespaces(
-  platform: Platform<ChartUnit>,
-  children: ReadonlyMap<Chart, unknown>,
-  home: string,
-): ChildNamespaces {
+export function childNamespaces(platform: Platform<ChartUnit>, children: ReadonlyMap<Chart, unknown>): ChildNamespaces {
   const result: ChildNamespaces = { creators: new Map(), warnings: [] };
   const isChild = (unit: Unit): boolean => children.has((unit as ChartUnit).chart);
   for (const cluster of clustersOf(platform).filter(({ units }) => units.some(isChild))) {
     const objects = indexOf(platform, cluster);
     for (const reference of objects.view(namespaceReferences)) {
       const [{ name }, unit] = [reference, platform.unitOf(reference.from)!];
-      if (!isChild(unit) || (name === home && !unit.sync?.destination)) continue;
+      if (!isChild(unit)) continue;
       const { status, object, makers, makingUnits } = resolve(objects, reference);
       if (status === 'built-in' || object || makers.length > 0 || makingUnits.includes(unit)) continue;
       const creator = makingUnits.find((other) => isChild(other) && !platform.isDeclaredBefore(unit, other));

@@ -2,7 +2,7 @@ import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { waveOf } from '../deployers/argo-cd/waves';
 import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
-import { appendTo, memoize } from '../manifest/json';
+import { appendTo, concatenated, memoize } from '../manifest/json';
 import { Document, Origin, Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { Platform, Surroundings } from '../model/platform';
@@ -251,7 +251,7 @@ export function comparePlatforms(
   const prepared = memoize((unit: Unit) =>
     prepare(unit.documents, unit.name, old.unitOf({ unit: unit.name }) === unit ? options.showOld : undefined),
   );
-  const documentsOf = (units: readonly Unit[]): Document[] => ([] as Document[]).concat(...units.map(prepared));
+  const documentsOf = (units: readonly Unit[]): Document[] => concatenated(units.map(prepared));
   const clusters = pairClusters(old, now).map(({ before, after }) => ({
     before: documentsOf(before),
     after: documentsOf(after),

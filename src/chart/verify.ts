@@ -2,6 +2,7 @@ import { Chart } from 'cdk8s';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { Finding, isError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
+import { documentsOf } from '../model/clusters';
 import { chartOf, declaringIn } from './app-tree';
 import { objectOf } from './collect';
 import { ConstructFinding, errorsOf, findingOn, foreignErrorsOf, isIncomplete, waive, warningsOf } from './problems';
@@ -82,7 +83,7 @@ export function verify(synthesis: Synthesis, charts: readonly Chart[]): Finding[
     if (messages.length > 0) for (const message of messages) foreign.push(`[${construct.node.path}] ${message}`);
   });
   const found = checkApp(synthesis, charts);
-  const secrets = new SecretMask(synthesis.app.plan.platform.units.flatMap(({ documents }) => documents));
+  const secrets = new SecretMask(documentsOf(synthesis.app.plan.platform.units));
   const findings = waive(found, secrets);
   const errors = [...new Set([...foreign, ...findings.filter(isError).map(lineOf)])];
   if (errors.length > 0) throw new Error(`Validation failed with the following errors:\n  ${errors.join('\n  ')}`);

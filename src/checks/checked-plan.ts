@@ -5,9 +5,10 @@ import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { listAnnotation, PROVIDES, WAIVER_PREFIX } from '../manifest/annotations';
 import { appendTo, isRecord, KubeObject } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
 import { Resource, withAnnotations } from '../manifest/resource';
+import { documentsOf } from '../model/clusters';
 import { customKinds } from '../model/knowledge';
+import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { kindsBroughtInTime } from '../model/run-time-kinds';
 import { Plan } from '../plan/plan';
@@ -84,6 +85,6 @@ export function planAndCheck(platform: Platform, options: CheckedPlanOptions = {
     return [...plan.findings, ...runChecks(plan.objects, plan.edges, plan.findings.some(isError))];
   };
   const plan = planPlatform(platform, { ...options, finish });
-  const secrets = new SecretMask(platform.units.flatMap(({ documents }) => documents));
+  const secrets = new SecretMask(documentsOf(platform.units));
   return { ...plan, findings: waive([...plan.findings, ...unmetNeeds(plan.order)], secrets, options) };
 }

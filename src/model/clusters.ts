@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasHealthCheck } from '../deployers/argo-cd/health';
-import { appendTo, groupBy, KubeObject } from '../manifest/json';
-import { ObjectIndex } from './object-index';
+import { appendTo, concatenated, groupBy, KubeObject } from '../manifest/json';
 import { Document, groupOf, identityOf } from '../manifest/resource';
+import { ObjectIndex } from './object-index';
 import { Platform } from './platform';
 import { destinationOf, mayShareCluster, Unit } from './unit';
 
@@ -150,12 +150,11 @@ export function accompanies(platform: Platform): (holder: Unit, unit: Unit) => b
   };
 }
 
-/** The documents of these units, each marked with its unit. */
+/** The documents of these units, each marked with its unit. A unit's documents are marked all or none. */
 export function documentsOf(units: readonly Pick<Unit, 'name' | 'documents'>[]): Document[] {
-  const marked = units.map(({ name, documents }) =>
-    documents.map((document) => (document.unit === name ? document : Object.assign({}, document, { unit: name }))),
-  );
-  return marked.length === 1 ? marked[0] : marked.flat();
+  const marked = ({ name, documents }: (typeof units)[number]): readonly Document[] =>
+    documents[0]?.unit === name ? documents : documents.map((document) => Object.assign({}, document, { unit: name }));
+  return concatenated(units.map(marked));
 }
 
 /** All objects of a cluster, as they are written. */

@@ -1,9 +1,10 @@
+import { protectedKindOf } from '../deployers/apply/retention';
 import { hasHealthCheck } from '../deployers/argo-cd/health';
-import { ObjectIndex } from './object-index';
 import { Resource } from '../manifest/resource';
 import { isAcmeCertificate } from './certificates';
 import { claimConsumers } from './claims';
 import { GATEWAY_API } from './ecosystems/gateways';
+import { ObjectIndex } from './object-index';
 import { scaleTargetOf } from './references/others';
 
 /** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
@@ -31,8 +32,7 @@ export function isFoundation({ group, kind }: Pick<Resource, 'group' | 'kind'>):
 
 /** Argo CD deletes a hook before each sync, and with one of these would go the data or objects that it holds. */
 export function mustOutliveSync(resource: Pick<Resource, 'group' | 'kind'>): boolean {
-  const { group, kind } = resource;
-  return isFoundation(resource) || (group === '' && (kind === 'PersistentVolumeClaim' || kind === 'PersistentVolume'));
+  return isFoundation(resource) || protectedKindOf(resource) !== undefined;
 }
 
 /** Argo CD calls such an object Suspended and keeps waiting. Some versions do so for a CronJob too. */

@@ -14,11 +14,11 @@ import { deploysUnread, Unit } from './unit';
 
 export interface Resolution {
   /**
-   * `built-in` is in every cluster from the start, whatever declares or makes it too.
+   * `built-in` is there from the start, as Kubernetes' and Argo CD's own namespaces are, whatever declares it too.
    * `unknown` is as `missing`, where a unit that was not read whole may have it.
    */
   readonly status: 'built-in' | 'found' | 'made' | 'missing' | 'unknown';
-  /** The object itself, if an install applies it, or for a kind its CRD or APIService. */
+  /** The object itself, or for a kind its CRD or APIService. */
   readonly object?: Resource;
   /** The objects that make it in the cluster. */
   readonly makers: readonly Resource[];
@@ -28,15 +28,18 @@ export interface Resolution {
 
 const NONE: readonly never[] = [];
 
-/** The object that a reference leads to, if a manifest declares it. */
+/** The object that a reference leads to, if a manifest declares it and an install applies it. */
 export function targetOf(
   objects: ObjectIndex,
   target: Address & { readonly relation?: Relation },
 ): Resource | undefined {
   const { group, kind, namespace, name, relation } = target;
-  return relation === 'route-setting'
-    ? objects.view(traefikObjects).find(kind, name)
-    : objects.find(group, kind, namespace, name);
+  const found =
+    relation === 'route-setting'
+      ? objects.view(traefikObjects).find(kind, name)
+      : objects.find(group, kind, namespace, name);
+  if (!found || isApplied(objects, found)) return found;
+  return objects.holdersOf(found).find((holder) => isApplied(objects, holder));
 }
 
 /** The first such object that a resource refers to in this way. */
@@ -62,8 +65,8 @@ export function madeAt(objects: ObjectIndex, { kind, namespace, name }: Omit<Add
   return (known.size > 0 && (known.get(`${kind}/${namespace}/${name}`) ?? known.get(`${kind}//${name}`))) || NONE;
 }
 
-/** What the units provide as a whole, and which were not read whole. */
-export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>; unread: Unit[] } {
+/** What the units provide as a whole, the namespaces that their deployers run in, and which were not read whole. */
+export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>; homes: Set<unknown>; unread: Unit[] } {
   const byPattern = new Map<string, Unit[]>();
   for (const unit of objects.units) {
     const { sync, unreadCharts = [] } = unit;
@@ -74,7 +77,10 @@ export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>;
     for (const pattern of new Set(kinds)) appendTo(byPattern, pattern, unit);
     if (sync?.createsNamespace) appendTo(byPattern, `Namespace ${sync.namespace}`, unit);
   }
-  return { byPattern, unread: objects.units.filter(deploysUnread) };
+  const homes = new Set(
+    objects.units.flatMap(({ sync }) => (sync?.destination === '' && sync.deployerNamespace) || []),
+  );
+  return { byPattern, homes, unread: objects.units.filter(deploysUnread) };
 }
 
 export function resolution(
@@ -90,17 +96,16 @@ export function resolution(
 
 export function resolve(objects: ObjectIndex, target: Address | Reference): Resolution {
   const { group, kind, namespace, name } = target;
-  const { byPattern, unread } = objects.view(ofUnits);
+  const { byPattern, homes, unread } = objects.view(ofUnits);
   const makers = madeAt(objects, target).map(({ maker }) => maker);
   const makingUnits = kind === 'Namespace' ? (byPattern.get(`Namespace ${name}`) ?? NONE) : NONE;
   // A source that was not read is taken to stay in its destination namespace. A set's Applications may go to any.
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';
   const mayHave = ({ sync, complete }: Unit): boolean =>
     isAnywhere || complete || !sync?.namespace || sync.namespace === namespace;
-  const declared = targetOf(objects, target);
-  const object = declared && objects.holdersOf(declared).find((holder) => isApplied(objects, holder));
-  const found = resolution(object, makers, makingUnits, () => unread.some(mayHave));
-  return kind === 'Namespace' && group === '' && isBuiltInNamespace(name) ? { ...found, status: 'built-in' } : found;
+  const found = resolution(targetOf(objects, target), makers, makingUnits, () => unread.some(mayHave));
+  const isThere = kind === 'Namespace' && group === '' && (isBuiltInNamespace(name) || homes.has(name));
+  return isThere ? { ...found, status: 'built-in' } : found;
 }
 
 export function isMet({ status }: Resolution): boolean {

@@ -50,6 +50,8 @@ export interface Unit {
 export interface Sync {
   /** The cluster, as its deployer calls it. Empty for the deployer's own. */
   readonly destination: string;
+  /** The namespace that its deployer runs in. */
+  readonly deployerNamespace?: string;
   /** The namespace of the objects that name none. */
   readonly namespace?: string;
   /** Whether that namespace is created before its first object. */

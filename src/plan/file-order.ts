@@ -1,6 +1,6 @@
-import { PHASES } from '../deployers/deployer';
 import { kindRank } from '../deployers/argo-cd/waves';
-import { appendTo, compareText } from '../manifest/json';
+import { PHASES } from '../deployers/deployer';
+import { appendTo, compareText, concatenated } from '../manifest/json';
 import { Arc, Graph, isKept, Node } from './graph';
 
 /** More than any chain is long, and small enough for the engine to keep every tier an integer. */
@@ -43,9 +43,11 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
     ranks[a.id] - ranks[b.id] ||
     compareText(a.resource!.name, b.resource!.name) ||
     compareText(a.vertex.key, b.vertex.key);
-  return ascending(byWave)
-    .flatMap(ascending)
-    .flatMap((nodes) => nodes.sort(byKindAndName));
+  return concatenated(
+    ascending(byWave)
+      .flatMap(ascending)
+      .map((nodes) => nodes.sort(byKindAndName)),
+  );
 }
 
 function ascending<T>(byNumber: ReadonlyMap<number, T>): T[] {

@@ -23,7 +23,7 @@ export class Gates {
   /** By line of waves. */
   private readonly finalWaves = new Map<string | undefined, number>();
   private readonly gates = new Map<Node, string>();
-  private readonly slow: Set<Node>;
+  private readonly slow = new Set<Node>();
   /** By junction, and by whether the path to it has already waited. */
   private readonly waits = [new Map<Node, Wait | undefined>(), new Map<Node, Wait | undefined>()];
 
@@ -33,12 +33,14 @@ export class Gates {
   ) {
     const { waves, holds } = solution;
     const { platform } = problem.objects;
-    const synced = problem.graph.nodes.filter(
-      ({ resource, phase }) => resource?.external === false && phase === 'Sync',
-    );
     const highest = new Map<string | undefined, number>();
-    for (const { id, resource } of synced)
-      if (waves[id] > (highest.get(resource!.unit) ?? -Infinity)) highest.set(resource!.unit, waves[id]);
+    const late: Node[] = [];
+    problem.graph.nodes.forEach((node) => {
+      const { id, resource, phase } = node;
+      if (resource?.external !== false || phase !== 'Sync') return;
+      if (waves[id] > (highest.get(resource.unit) ?? -Infinity)) highest.set(resource.unit, waves[id]);
+      if (waves[id] >= BANDS.last) late.push(node);
+    });
     for (const [unit, wave] of highest) {
       const line = platform.lineOf({ unit });
       this.finalWaves.set(line, Math.max(wave, this.finalWaves.get(line) ?? -Infinity));
@@ -48,14 +50,14 @@ export class Gates {
       if (reason) this.gates.set(node, reason);
     });
 
-    const late = synced.filter((node) => waves[node.id] >= BANDS.last && !this.gates.has(node));
     const needs = problem.objects.view(slowReasons);
-    this.slow = new Set(late.filter(({ id }) => needs[id]));
-    for (const node of late) {
-      const { unit } = node.resource!;
-      const mayLag = this.slow.has(node) || (holds[node.id] === 1 && !problem.isChosen(node));
-      if (mayLag && waves[node.id] === highest.get(unit)) this.lastWaves.set(unit, waves[node.id]);
-    }
+    late.forEach((node) => {
+      const { id, resource } = node;
+      if (this.gates.has(node)) return;
+      if (needs[id]) this.slow.add(node);
+      const mayLag = needs[id] || (holds[id] === 1 && !problem.isChosen(node));
+      if (mayLag && waves[id] === highest.get(resource!.unit)) this.lastWaves.set(resource!.unit, waves[id]);
+    });
 
     // A pod needs only that a Service exists, but it cannot start before its certificate is issued.
     const spread = ({ to, edge }: Arc): void => {

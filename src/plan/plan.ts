@@ -2,12 +2,12 @@ import { hookOf } from '../deployers/argo-cd/hooks';
 import { hasWave, syncWaveOf, waveOf } from '../deployers/argo-cd/waves';
 import { helmHookTypes } from '../deployers/helm';
 import { Finding } from '../findings/finding';
-import { appendTo } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
+import { appendTo, concatenated } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 import { Cluster, documentsOf } from '../model/clusters';
 import { slowReasons } from '../model/ends';
+import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { adoptedHooks, helmTypesOf } from '../model/releases';
 import { lineOf, Unit } from '../model/unit';
@@ -121,7 +121,7 @@ export function planWaves(
 ): Plan {
   const { keepsAllHooks = () => false } = options;
   const sorted = units.map((unit) => sortHooks(documentsOf([unit]), keepsAllHooks(unit)));
-  const applied = sorted.length === 1 ? sorted[0].applied : sorted.flatMap((each) => each.applied);
+  const applied = concatenated(sorted.map((each) => each.applied));
   const adopted = new Set(sorted.flatMap((each) => [...each.adopted]));
   const setAside = sorted.flatMap((each) => each.setAside);
   const objects = new ObjectIndex(applied, documentsOf(shared), platform, [...units, ...shared]);

@@ -10,9 +10,11 @@ import {
   ingress,
   issuer,
   mountsSecret,
+  namespace,
   object,
   planned,
   secret,
+  widgetCrd,
 } from '../support/objects';
 
 async function diff(before: object[], after: object[]): Promise<string[]> {
@@ -91,5 +93,36 @@ describe('the solver that the planner waits for is the one that cert-manager pic
     // The Certificate cannot come before the Ingress that its challenge is added to.
     const objects = [acme, at(0, certificate('shop', 'acme')), at(2, ingress('a')), at(1, ingress('b'))];
     expect(() => planned(objects)).toThrow(`but it needs Ingress/ns/${picked} first`);
+  });
+});
+
+test('a hook that no install applies does not hide what really makes a Secret', async () => {
+  const maker = annotated(object('external-secrets.io/v1', 'ExternalSecret', 'login'), {
+    'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true',
+  });
+  const ofTest = annotated(secret('login'), { 'helm.sh/hook': 'test' });
+  const { stdout } = await command(['check', fileOf([deployment('web', mountsSecret('login')), at(5, maker), ofTest])]);
+  expect(stdout).toMatch(/needs-later-object: Deployment\/ns\/web.*ExternalSecret/);
+});
+
+test('a Namespace that is moved up to its first object makes no later wave', async () => {
+  const check = async (last: object) => (await command(['check', fileOf([ingress('shop'), at(5, last)])])).stdout;
+  expect(await check(namespace('other'))).toContain('slow-object-gates');
+  expect(await check(namespace('ns'))).toContain('0 errors, 0 warnings');
+});
+
+describe.each([
+  ['a CRD', widgetCrd(), 'every Widget in the cluster'],
+  ["OpenShift's Project", clusterObject('project.openshift.io/v1', 'Project', 'shop'), 'everything in it'],
+])('what %s holds', (_, holder, contents) => {
+  const [other, hook] = [secret('other'), annotated(holder, { 'argocd.argoproj.io/hook': 'PreSync' })];
+
+  test('is lost when it is removed or becomes a hook, as check and diff both say', async () => {
+    const lost = [expect.stringMatching(`^data-removed: .*${contents}`)];
+    expect(await diff([holder, other], [other])).toEqual(lost);
+    expect(await diff([holder, other], [hook, other])).toEqual(lost);
+    expect((await command(['check', fileOf([hook, other])])).stdout).toMatch(
+      new RegExp(`hook-deletes-data: .*${contents}`),
+    );
   });
 });

@@ -1,10 +1,11 @@
 import { candidatesFor, strictestFor } from '../../deployers/apply';
+import { protectedContentsOf, protectedKindOf } from '../../deployers/apply/retention';
 import { cascadeOf } from '../../deployers/cascade';
 import { Deployer } from '../../deployers/deployer';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { labelOf, Resource } from '../../manifest/resource';
+import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -31,21 +32,11 @@ function asksForDisk({ group, body }: Resource): boolean {
 
 /** What is deleted along with the object, for the kinds that hold data. */
 function contentsOf(resource: Resource): string | undefined {
-  const { group, kind, body } = resource;
-  switch (`${group}/${kind}`) {
-    case '/PersistentVolumeClaim':
-    case '/PersistentVolume':
-      return 'the data in its volume';
-    case '/Namespace':
-      return 'everything in it';
-    case 'apiextensions.k8s.io/CustomResourceDefinition':
-      return `every ${text(body.spec?.names?.kind)} in the cluster`;
-    case 'apps/StatefulSet':
-      return hasClaimTemplates(resource) ? 'the data in its claims' : undefined;
-    default:
-      if (cascadeOf(body)) return 'all that it deployed';
-      return asksForDisk(resource) ? 'the data in its volumes, unless its operator keeps them' : undefined;
-  }
+  if (protectedKindOf(resource)) return protectedContentsOf(resource);
+  if (isKind(resource, 'apps', 'StatefulSet'))
+    return hasClaimTemplates(resource) ? 'the data in its claims' : undefined;
+  if (cascadeOf(resource.body)) return 'all that it deployed';
+  return asksForDisk(resource) ? 'the data in its volumes, unless its operator keeps them' : undefined;
 }
 
 function whyDataOutlives(resource: Resource): string | undefined {
@@ -127,12 +118,7 @@ function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
 
 export const dataInHooks: HarmRule = (changes) =>
   [...changes.updates.values()].flatMap(({ before, after }): Finding[] => {
-    if (
-      ![CLAIM, 'Namespace'].includes(after.kind) ||
-      !isRemadeEachSync(changes, after) ||
-      isRemadeEachSync(changes, before)
-    )
-      return [];
+    if (!protectedKindOf(after) || !isRemadeEachSync(changes, after) || isRemadeEachSync(changes, before)) return [];
     const cause = `${labelOf(after)} becomes a hook, so Argo CD and Helm delete it, and ${contentsOf(after)}, to make it anew`;
     return [warningAt(after, 'data-removed', cause, 'give it an earlier wave instead')];
   });

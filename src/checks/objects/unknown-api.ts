@@ -14,7 +14,6 @@ function removed(resource: Resource, fix: string): Finding[] {
 
 function inspectVersion(resource: Resource, served: readonly string[]): Finding[] {
   const { apiVersion } = resource.body;
-  if (served.includes(apiVersion)) return [];
   const { group } = resource;
   const wasServed = /\/v\d(alpha|beta)\d$/.test(apiVersion) && (group === groupOf(served[0]) || group === 'extensions');
   if (wasServed) return removed(resource, `use ${served[0]}, and its fields`);
@@ -36,6 +35,8 @@ export const unknownApi: Check = ({ objects }) =>
   objects.kinds.flatMap((resources) => {
     const schema = schemaOf(resources[0].body, objects);
     if (schema?.source !== 'built-in') return [];
-    const [own, served] = [resources.filter(({ external }) => !external), schema.servedVersions];
-    return own.flatMap((resource) => (served ? inspectVersion(resource, served) : inspectUnknownKind(resource)));
+    const served = schema.servedVersions;
+    return resources
+      .filter(({ external, body }) => !external && !served?.includes(body.apiVersion))
+      .flatMap((resource) => (served ? inspectVersion(resource, served) : inspectUnknownKind(resource)));
   });

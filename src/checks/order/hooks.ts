@@ -1,10 +1,10 @@
+import { protectedContentsOf } from '../../deployers/apply/retention';
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { Finding, warningAt } from '../../findings/finding';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf } from '../../model/applied';
-import { mustOutliveSync } from '../../model/ends';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
 import { ADMISSION } from '../../model/references/others';
@@ -14,16 +14,9 @@ import { resourcesOf } from '../../model/workloads';
 import { Check } from '../check';
 import { Timeline } from './timeline';
 
-const LOSSES = new Map([
-  ['PersistentVolumeClaim', 'its data'],
-  ['PersistentVolume', 'its data'],
-  ['Namespace', 'everything in it'],
-  ['CustomResourceDefinition', 'every object of its kind'],
-]);
-
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
-    const loss = mustOutliveSync(resource) && LOSSES.get(resource.kind);
+    const loss = protectedContentsOf(resource);
     const hook = loss ? deployedHookOf(objects, resource) : undefined;
     if (!hook?.phases.length) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;

@@ -1,4 +1,5 @@
 import { Position, stepAt } from '../../deployers/deployer';
+import { tasksOfSync } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { compareText, groupBy } from '../../manifest/json';
@@ -6,13 +7,34 @@ import { compareNames, labelOf, Resource } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
+import { lineOf } from '../../model/unit';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
 import { checkedDeployerOf } from '../deployer';
 
 /** By position, the first moment at which its deployer applies each object, as one number. NaN if it never does. */
 function firstSteps(objects: ObjectIndex): number[] {
-  return objects.all.map((resource) => stepOf(checkedDeployerOf(objects, resource).positionsOf(resource.body)[0]));
+  let first = Infinity;
+  const steps = objects.all.map((resource) => {
+    const step = stepOf(checkedDeployerOf(objects, resource).positionsOf(resource.body)[0]);
+    if (step < first) first = step;
+    return step;
+  });
+  // A sync moves up a Namespace or CRD that an earlier object needs. Planned ones come first anyway.
+  const movable = objects
+    .ofKind('', 'Namespace')
+    .concat(objects.ofKind('apiextensions.k8s.io', 'CustomResourceDefinition'));
+  for (const members of movable.some(({ position }) => steps[position] > first) ? objects.view(syncs).values() : []) {
+    for (const task of tasksOfSync(checkedDeployerOf(objects, members[0]), members).reverse())
+      steps[task.resource.position] = stepOf(task);
+  }
+  return steps;
+}
+
+/** The own objects, by line of waves. */
+function syncs({ platform, own, units }: ObjectIndex): Map<string | undefined, readonly Resource[]> {
+  if (new Set(units.map(lineOf)).size > 1) return groupBy(own, (resource) => platform.lineOf(resource));
+  return new Map(own.length > 0 ? [[platform.lineOf(own[0]), own]] : []);
 }
 
 function stepOf(position: Position | undefined): number {
@@ -120,10 +142,8 @@ export class Timeline {
 
 /** One for each line of waves in the cluster. */
 export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
-  const { platform, own } = objects;
-  if (own.length === 0) return [];
-  const byLine = groupBy(platform.units.length > 1 ? own : [], (resource) => platform.lineOf(resource));
-  if (byLine.size < 2) return [new Timeline(objects, own, edges)];
+  const [{ platform }, byLine] = [objects, objects.view(syncs)];
+  if (byLine.size < 2) return [...byLine.values()].map((members) => new Timeline(objects, members, edges));
   const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));
   return [...byLine].map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));
 }

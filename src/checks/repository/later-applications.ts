@@ -1,13 +1,16 @@
-import { phaseOf } from '../../deployers/argo-cd/hooks';
+import { ARGO_CD } from '../../deployers/argo-cd';
 import { SKIP_DRY_RUN } from '../../deployers/argo-cd/sync-options';
 import { waveOf } from '../../deployers/argo-cd/waves';
+import { stepAt } from '../../deployers/deployer';
+import { tasksOfSync } from '../../deployers/tasks';
 import { asWarning, errorAt, Finding, titleOf } from '../../findings/finding';
-import { getOrInsert, KubeObject } from '../../manifest/json';
+import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
+import { isApplied } from '../../model/applied';
 import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
-import { ObjectIndex } from '../../model/object-index';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
 import { isMet, Resolution, resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
@@ -20,8 +23,6 @@ interface Need {
   readonly unit: Unit;
   readonly resource: Resource;
   readonly isKind: boolean;
-  /** The namespace, or `group/Kind`. */
-  readonly key: string;
 }
 
 interface Provider {
@@ -32,8 +33,8 @@ interface Provider {
   readonly guessed?: boolean;
 }
 
-/** Namespaces that not every cluster has, but that are there by the time that Argo CD syncs, if they are used. */
-const PRESENT = /^(openshift(-.*)?|argo-?cd)$/;
+/** A cluster in which these are used is OpenShift, which has most of them from the start. */
+const OF_OPENSHIFT = /^openshift(-|$)/;
 
 function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace }, isKind }: Need): Resolution {
   return isKind
@@ -63,24 +64,36 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
 }
 
 function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
-  const byUnit = new Map(objects.units.map((unit) => [unit, new Map<string, Need>()]));
+  const needs = new Map(objects.units.map((unit) => [unit, new Map<string, Need>()]));
   const installed = new Set(objects.platform.crds.map(({ body }) => nameOf(body)));
-  const applied = objects.own.filter(({ body }) => phaseOf(body)).sort((a, b) => stepOf(a.body) - stepOf(b.body));
+  const applied = objects.own
+    .filter((each) => isApplied(objects, each))
+    .sort((a, b) => stepOf(a.body) - stepOf(b.body));
   for (const resource of applied) {
     const { group, kind, namespace } = resource;
-    // Argo CD is running, so its own kinds and namespace exist, whichever Application goes on to manage them.
+    // Argo CD is running, so its own kinds exist, whichever Application goes on to manage them.
     if (isArgoCdKind(group, kind)) continue;
     const [unit, crd] = [objects.platform.unitOf(resource)!, objects.crdOf(group, kind)];
     const note = (key: string, isKind: boolean): Need =>
-      getOrInsert(byUnit.get(unit)!, key, () => ({ unit, resource, isKind, key }));
+      getOrInsert(needs.get(unit)!, key, () => ({ unit, resource, isKind }));
     if (!isBuiltInGroup(group) && !installed.has(crd?.name ?? '')) note(`${group}/${kind}`, true);
     const isSurelyNamespaced = namespace !== '' && (isBuiltInGroup(group) || crd);
-    if (isSurelyNamespaced && !PRESENT.test(namespace)) note(namespace, false);
+    if (isSurelyNamespaced && !OF_OPENSHIFT.test(namespace)) note(namespace, false);
   }
-  return byUnit;
+  return needs;
 }
 
-function isLate(objects: ObjectIndex, { unit, resource, isKind, key }: Need, provider: Provider): boolean {
+/** By body, when a unit's sync first applies each object. */
+const stepsIn = keyedView((objects, unit: Unit) => {
+  const tasks = tasksOfSync(ARGO_CD, objects.view(byUnit).get(unit.name) ?? []).reverse();
+  return new Map<unknown, number>(tasks.map(({ resource, phase, wave }) => [resource.body, stepAt(phase, wave)]));
+});
+
+function byUnit({ own }: ObjectIndex): Map<unknown, Resource[]> {
+  return groupBy(own, ({ unit }) => unit);
+}
+
+function isLate(objects: ObjectIndex, { unit, resource, isKind }: Need, provider: Provider): boolean {
   const fork = provider.unit === unit ? undefined : forkOf(unit, provider.unit);
   if (!fork) return false;
   const [user, source] = fork.towards.map((child) => child?.application!.definition.body);
@@ -89,9 +102,7 @@ function isLate(objects: ObjectIndex, { unit, resource, isKind, key }: Need, pro
   if (!user && isKind && unit.application && needsKindAtStart(objects, resource)) return true;
   const stepOfUser = stepOf(user ?? resource.body);
   if (source) return stepOf(source) > stepOfUser;
-  // Argo CD moves a Namespace or CRD up to the first object of the same sync that needs it.
-  const moved = objects.view(needsByUnit).get(provider.unit)!.get(key)?.resource.body;
-  return [provider.body, moved ?? provider.body].every((body) => body && stepOf(body) > stepOfUser);
+  return (stepsIn(objects, provider.unit).get(provider.body) ?? -Infinity) > stepOfUser;
 }
 
 function isCertain(objects: ObjectIndex, spare: ObjectIndex, need: Need, provider: Provider): boolean {

@@ -1,10 +1,12 @@
 import { StoredChart } from '../../bundle/charts';
 import { APPLY } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
-import { comparePositions, Position } from '../../deployers/deployer';
+import { Position } from '../../deployers/deployer';
+import { Task, tasksOfSync } from '../../deployers/tasks';
 import { PROVIDES } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
-import { annotationOf, isCrd, isKind, isNamespace, Resource } from '../../manifest/resource';
+import { annotationOf, isKind, Resource } from '../../manifest/resource';
+import { hasAutomatedSync } from '../../model/ecosystems/argo-cd';
 
 /** The objects of one wave of one phase of one chart, in the order of their files. */
 export interface Step extends Position {
@@ -15,11 +17,6 @@ export interface Step extends Position {
   readonly mayLag: boolean;
 }
 
-/** An object, at the moment at which it is applied. */
-export interface Task extends Position {
-  readonly resource: Resource;
-}
-
 export function stepTitle(chart: string | undefined, { phase, wave }: Position): string {
   return [chart, phase === 'Sync' ? '' : phase, `wave ${wave}`].filter(Boolean).join(' ');
 }
@@ -28,30 +25,9 @@ export function tasksOf(steps: readonly Step[]): Task[] {
   return steps.flatMap(({ resources, phase, wave }) => resources.map((resource) => ({ resource, phase, wave })));
 }
 
-/** As in Argo CD, a Namespace or a CRD that comes after an object that needs it moves to just before that object. */
-function hoistNamespacesAndCrds(tasks: readonly Task[]): Task[] {
-  const foundations = new Map<string, Task>();
-  for (const task of tasks.toReversed()) {
-    const { name, body } = task.resource;
-    if (isNamespace(task.resource)) foundations.set(name, task);
-    if (isCrd(task.resource)) foundations.set(`${body.spec?.group}/${body.spec?.names?.kind}`, task);
-  }
-  const placed = new Map<Task, Task>();
-  for (const task of tasks) {
-    const { namespace, group, kind } = task.resource;
-    for (const needed of [foundations.get(namespace), foundations.get(`${group}/${kind}`), task]) {
-      if (needed && !placed.has(needed)) placed.set(needed, { ...task, resource: needed.resource });
-    }
-  }
-  return [...placed.values()];
-}
-
-/** Argo CD's order: by phase, then by wave. Hooks that an install never runs are left out. */
 export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[] {
-  const tasks = located.flatMap((resource) =>
-    APPLY.positionsOf(resource.body).map((position): Task => ({ resource, ...position })),
-  );
-  const groups = groupBy(hoistNamespacesAndCrds(tasks.sort(comparePositions)), (task) => stepTitle(chart.name, task));
+  const tasks = tasksOfSync(APPLY, located);
+  const groups = groupBy(tasks, (task) => stepTitle(chart.name, task));
 
   return [...groups].map(([title, members], position) => {
     const [{ phase, wave }] = members;
@@ -64,15 +40,10 @@ export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[
   });
 }
 
-function syncsItself({ body }: Resource): boolean {
-  const automated = body.spec?.syncPolicy?.automated;
-  return Boolean(automated) && automated.enabled !== false;
-}
-
 /** A bundle records what is waited for. Hand-written waves have only their numbers to say so. */
 function isAwaited(application: Resource): boolean {
   if (annotationOf(application.body, PROVIDES)) return true;
-  return application.order ? application.order.awaited === true : syncsItself(application);
+  return application.order ? application.order.awaited === true : hasAutomatedSync(application.body);
 }
 
 /**
@@ -84,6 +55,6 @@ export function gateOf(step: Step, waitForAll: boolean): (resource: Resource) =>
     const isSlow = resource.order ? resource.order.slow && !hookOf(resource.body) : true;
     const mayLag = step.mayLag && isSlow;
     if (!isKind(resource, 'argoproj.io', 'Application')) return waitForAll || !mayLag;
-    return (waitForAll && syncsItself(resource)) || (!mayLag && isAwaited(resource));
+    return (waitForAll && hasAutomatedSync(resource.body)) || (!mayLag && isAwaited(resource));
   };
 }

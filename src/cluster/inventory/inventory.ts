@@ -1,6 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { Task } from '../../deployers/tasks';
 import { KubeObject, list, record } from '../../manifest/json';
-import { Task } from '../apply/steps';
 import { Connection, resourceOf } from '../client/connection';
 import { isForbidden } from '../client/messages';
 import { send } from '../client/send';

@@ -30,9 +30,23 @@ export function asPruned(body: KubeObject, deletesClaims: boolean): KubeObject {
   return { ...body, spec: { ...body.spec, persistentVolumeClaimRetentionPolicy: undefined } };
 }
 
+/** What is on both sides of the change, and may be harmed by it: the leftovers that stay, and the other charts. */
+export function untouchedObjects(
+  { otherCharts }: Target,
+  dryRuns: readonly DryRunResult[],
+  leftovers: readonly Leftover[],
+  isDropped: (leftover: Leftover) => boolean,
+): Document[] {
+  const keys = new Set([...dryRuns, ...leftovers].map(({ resource }) => resource.key));
+  return [
+    ...leftovers.filter((leftover) => !isDropped(leftover)).map(asDocument),
+    ...otherCharts.flatMap(({ resources }) => resources).filter(({ key }) => !keys.has(key) && keys.add(key)),
+  ];
+}
+
 /** Where going from what is in the cluster to the charts would lose data, stop traffic or open a route. */
 export function predictHarm(
-  { otherCharts, order }: Target,
+  target: Target,
   dryRuns: readonly DryRunResult[],
   leftovers: readonly Leftover[],
   { prune = false, alsoDelete }: PreviewOptions,
@@ -40,22 +54,17 @@ export function predictHarm(
   const isFirstInstall = leftovers.length === 0 && !dryRuns.some(({ live }) => live);
   const isDropped = (leftover: Leftover): boolean => prune && willBeDeleted(leftover);
   if (isFirstInstall || !(dryRuns.some(mayChange) || leftovers.some(isDropped))) return [];
-  const keys = new Set([...dryRuns, ...leftovers].map(({ resource }) => resource.key));
-  // A Service may select the pods of a chart that was not picked.
-  const ofOtherCharts = otherCharts
-    .flatMap(({ resources }) => resources)
-    .filter(({ key }) => !keys.has(key) && keys.add(key));
+  const untouched = untouchedObjects(target, dryRuns, leftovers, isDropped);
   const after = dryRuns
     .filter(({ live, skipped }) => live || !skipped)
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));
-  const staying = leftovers.filter((leftover) => !isDropped(leftover)).map(asDocument);
   const dropped = leftovers
     .filter(isDropped)
     .map(asDocument)
     .map(({ body, origin }) => ({ body: asPruned(body, alsoDelete.has('claims')), origin }));
-  return compare(
-    [...dryRuns.flatMap(liveDocuments), ...staying, ...dropped, ...ofOtherCharts],
-    [...after, ...staying, ...ofOtherCharts],
-    { rejected: rejectedKeys(dryRuns), facts: order.platform.facts, expectsRuns: true },
-  ).findings;
+  return compare([...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched], [...after, ...untouched], {
+    rejected: rejectedKeys(dryRuns),
+    facts: target.order.platform.facts,
+    expectsRuns: true,
+  }).findings;
 }

@@ -7,7 +7,7 @@ import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
 import { DryRunResult, rejectedKeys } from './dry-run';
-import { asPruned } from './harm';
+import { asPruned, untouchedObjects } from './harm';
 import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
@@ -45,7 +45,8 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
     ...[...state.live.values()].map((body) => ({ body, origin: {} })),
   ];
   const [before, after] = [[...sides.flatMap(([old]) => old), ...pruned], sides.flatMap(([, now]) => now)];
-  const comparison = compare(before, after, {
+  const untouched = untouchedObjects(target, dryRuns, leftovers, willBeDeleted);
+  const comparison = compare(before.concat(untouched), after.concat(untouched), {
     others,
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,
@@ -53,5 +54,11 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const notes = leftovers.flatMap(({ resource, keptBecause }) =>
     keptBecause ? [`${labelOf(resource)} is left over, and apply --prune keeps it: ${keptBecause}`] : [],
   );
-  return { ...comparison, findings: [...findings, ...sent.flatMap(dryRunFindings), ...comparison.findings], notes };
+  const unchanged = comparison.unchanged - untouched.length;
+  return {
+    ...comparison,
+    unchanged,
+    findings: [...findings, ...sent.flatMap(dryRunFindings), ...comparison.findings],
+    notes,
+  };
 }

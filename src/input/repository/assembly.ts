@@ -3,7 +3,7 @@ import { APPLY } from '../../deployers/apply';
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { FLUX } from '../../deployers/flux';
 import { listAnnotation, PROVIDES } from '../../manifest/annotations';
-import { groupBy } from '../../manifest/json';
+import { groupBy, text } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
 import { destinationOf, Sync } from '../../model/unit';
 import { InputUnit, plainUnit, Skipped } from '../unit';
@@ -132,6 +132,8 @@ export class Assembly {
     const { namespace, syncOptions, document } = application;
     const sync: Sync = {
       destination: clusterFrom(parent ? destinationOf(parent) : '', application),
+      // A root Application is applied by hand, into Argo CD's namespace.
+      deployerNamespace: parent?.sync?.deployerNamespace ?? (text(document.body.metadata?.namespace) || 'argocd'),
       namespace,
       createsNamespace: syncOptions.includes('CreateNamespace=true'),
       provides: listAnnotation(document.body, PROVIDES),

@@ -1,5 +1,5 @@
 // What each object refers to. A new kind of reference is taught here once, and every rule, check and command knows it.
-import { appendTo, groupBy, memoize } from '../../manifest/json';
+import { appendTo, concatenated, groupBy, memoize } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { referencesOfCertificates } from './certificates';
@@ -29,7 +29,7 @@ export function allReferences(objects: ObjectIndex, ...relations: Relation[]): r
     relations.length > 0
       ? relations.flatMap((relation) => (known.has(relation) ? [known.get(relation)!] : []))
       : [...known.values()];
-  return lists.length === 1 ? lists[0] : lists.flat();
+  return lists.length === 1 ? lists[0] : concatenated(lists);
 }
 
 /** What one object refers to in one way. */

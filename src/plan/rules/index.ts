@@ -1,3 +1,4 @@
+import { concatenated } from '../../manifest/json';
 import { ObjectIndex } from '../../model/object-index';
 import { Edge, Rule } from '../edge';
 import { injectorBeforePod, parameterBeforePolicy } from './admission';
@@ -89,6 +90,6 @@ const RULES: readonly Rule[] = [
 
 /** @param declared what the user has stated, which webhooks respect like any other need */
 export function inferEdges(objects: ObjectIndex, declared: readonly Edge[]): Edge[] {
-  const edges = ([] as Edge[]).concat(...RULES.map((rule) => rule(objects)));
+  const edges = concatenated(RULES.map((rule) => rule(objects)));
   return edges.concat(webhookBeforeIntercepted(objects, [declared, edges]));
 }

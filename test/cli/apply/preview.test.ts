@@ -141,3 +141,20 @@ test.each([
     ]);
   }
 });
+
+test('diff --live sees harm to a chart that was not picked, as apply does', async () => {
+  const reader = deployment('s/web');
+  reader.spec.template.spec.containers[0].envFrom = [{ configMapRef: { name: 'settings' } }];
+  const version = (...more: any[]) =>
+    bundles(
+      { chart: 'a', wave: 0, objects: [configMap('s/stays'), ...more] },
+      { chart: 'b', wave: 0, objects: [reader] },
+    );
+  const cluster = await clusterWith(version(configMap('s/settings')));
+
+  const planned = await cluster.run(['apply', version(), '--chart=a', '--prune', '--dry-run']);
+  const compared = await cluster.run(['diff', version(), '--chart=a', '--live']);
+
+  expect(planned.stdout + planned.stderr).toContain('removed-but-used');
+  expect(compared.stdout).toMatch(/removed-but-used[^]*1 removed, 1 unchanged/);
+});

@@ -61,6 +61,16 @@ describe('between Applications', () => {
     expect(findings.map(({ severity, id }) => `${severity} ${id}`)).toEqual(expected);
   });
 
+  test.each([
+    ['gitops', []],
+    ['argocd', ['namespace-in-later-application']],
+  ])('with the root in namespace %s, a later Namespace gitops gives %j', async (home, expected) => {
+    const root = application('root', 'apps');
+    const more = { 'root.yaml': [{ ...root, metadata: { ...root.metadata, namespace: home } }] };
+    const { findings } = await siblings([configMap('a', 'gitops')], 2, [object('v1', 'Namespace', 'gitops')], {}, more);
+    expect(findings.map(({ id }) => id)).toEqual(expected);
+  });
+
   test('a later CRD is only a warning where nothing waits and the Application tries again', async () => {
     const retrying = { syncPolicy: { retry: { limit: -1 } } };
     const { found } = await siblings([WIDGET], 2, [crd('Widget')], retrying, { 'argocd/values.yaml': '' });
