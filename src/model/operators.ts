@@ -58,7 +58,7 @@ function operatorRights(objects: ObjectIndex, group: string, kind: string): { ri
 
 /** A resource appears once for each scope in which it has operators: the cluster, its namespace, its name. */
 export function operated(objects: ObjectIndex): Operated[] {
-  if (objects.view(permissions).size === 0) return [];
+  if (objects.view(customKinds).length === 0 || objects.view(permissions).size === 0) return [];
   return objects.view(customKinds).flatMap((resources): Operated[] => {
     const { group, kind } = resources[0];
     const { rights, reports } = operatorRights(objects, group, kind);
