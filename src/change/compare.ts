@@ -1,5 +1,5 @@
+import { strictestFor } from '../deployers/apply';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
-import { waveOf } from '../deployers/argo-cd/waves';
 import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
 import { appendTo, concatenated, memoize } from '../manifest/json';
@@ -194,8 +194,11 @@ class Comparer {
   }
 
   private noteMoves(old: Resource, resource: Resource): void {
-    const [wave, newWave] = [waveOf(old.body), waveOf(resource.body)];
-    if (wave !== newWave) this.result.waveMoves.push({ resource, from: String(wave), to: String(newWave) });
+    if (old.body === resource.body && old.unit === resource.unit) return;
+    const { positionsOf } = strictestFor(this.unitOf(resource)?.deployer);
+    const [wave, newWave] = [old, resource].map(({ body }) => positionsOf(body)[0]?.wave);
+    if (wave !== newWave && wave !== undefined && newWave !== undefined)
+      this.result.waveMoves.push({ resource, from: String(wave), to: String(newWave) });
     if (old.unit === resource.unit) return;
     const [from, to] = [this.ownerOf(old), this.ownerOf(resource)];
     if (from && to && from !== to) this.result.ownerMoves.push({ resource, from, to });

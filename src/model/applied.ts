@@ -12,3 +12,8 @@ export function deployedHookOf({ platform }: ObjectIndex, resource: Resource): H
 export function isApplied(objects: ObjectIndex, resource: Resource): boolean {
   return deployedHookOf(objects, resource)?.phases.length !== 0;
 }
+
+/** The object and its copies in other units, as far as an install applies them. */
+export function appliedCopiesOf(objects: ObjectIndex, resource: Resource | undefined): Resource[] {
+  return resource ? objects.holdersOf(resource).filter((holder) => isApplied(objects, holder)) : [];
+}

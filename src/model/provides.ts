@@ -62,7 +62,8 @@ function definedKindOf(resource: Resource): string[] {
 /** What exists once an object has been applied and has done its work. */
 export function provides(objects: ObjectIndex, resource: Resource): Provisions {
   const { group, kind, namespace, body } = resource;
-  const known = isBuiltInGroup(group) || !isApplied(objects, resource) ? [] : objects.view(knowledge).about(body);
+  if (!isApplied(objects, resource)) return { objects: [], kinds: [] };
+  const known = isBuiltInGroup(group) ? [] : objects.view(knowledge).about(body);
   const made = (address: Address, more: Partial<MadeObject> = {}): MadeObject => {
     return {
       group: address.group,

@@ -2,7 +2,7 @@
 import { appendTo, compareText, list } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
-import { isApplied } from './applied';
+import { appliedCopiesOf, isApplied } from './applied';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
@@ -38,8 +38,7 @@ export function targetOf(
     relation === 'route-setting'
       ? objects.view(traefikObjects).find(kind, name)
       : objects.find(group, kind, namespace, name);
-  if (!found || isApplied(objects, found)) return found;
-  return objects.holdersOf(found).find((holder) => isApplied(objects, holder));
+  return found && isApplied(objects, found) ? found : appliedCopiesOf(objects, found)[0];
 }
 
 /** The first such object that a resource refers to in this way. */

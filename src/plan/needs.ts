@@ -2,6 +2,7 @@ import { phaseOf } from '../deployers/argo-cd/hooks';
 import { stepAt } from '../deployers/deployer';
 import { appendTo, getOrInsert } from '../manifest/json';
 import { compareNames, isCrd, isNamespace, Resource } from '../manifest/resource';
+import { appliedCopiesOf } from '../model/applied';
 import { infrastructure } from '../model/guesses/infrastructure';
 import { ObjectIndex } from '../model/object-index';
 import { namespaceReferences } from '../model/references';
@@ -182,11 +183,12 @@ export class ClusterNeeds {
   private holderFor(unit: Unit, resource: Resource): Resource {
     const { platform } = this.objects;
     if (this.objects.copies.size === 0) return resource;
-    const holders = this.objects.holdersOf(resource);
+    const holders = appliedCopiesOf(this.objects, resource);
     return (
       holders.find((holder) => holder.unit === unit.name) ??
       holders.find((holder) => platform.prerequisitesOf(unit).has(platform.unitOf(holder)!)) ??
-      holders[0]
+      holders[0] ??
+      resource
     );
   }
 }

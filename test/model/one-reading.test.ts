@@ -3,6 +3,7 @@ import { fileOf } from '../checks/support';
 import { command } from '../support/cli';
 import {
   annotated,
+  application,
   at,
   certificate,
   clusterObject,
@@ -14,6 +15,7 @@ import {
   object,
   planned,
   secret,
+  widget,
   widgetCrd,
 } from '../support/objects';
 
@@ -125,4 +127,23 @@ describe.each([
       new RegExp(`hook-deletes-data: .*${contents}`),
     );
   });
+});
+
+test('a CRD that no install applies does not bring its kind', async () => {
+  const operator = annotated(deployment('operator'), { 'cdk8s-waves/provides': 'example.com/Widget' });
+  const skipped = annotated(widgetCrd(), { 'argocd.argoproj.io/hook': 'Skip' });
+  const { stdout } = await command(['check', fileOf([widget('w'), at(1, operator), skipped])]);
+  expect(stdout).toMatch(/needs-later-object: Widget\/ns\/w.*Deployment\/ns\/operator/);
+});
+
+test("an ApplicationSet's template creates its namespace, as an Application does", () => {
+  const { spec } = application('shop', {
+    destination: { name: 'in-cluster', namespace: 'shop' },
+    syncPolicy: { automated: {}, syncOptions: ['CreateNamespace=true'] },
+  });
+  const set = object('argoproj.io/v1alpha1', 'ApplicationSet', 'shops', {
+    spec: { generators: [{ list: { elements: [{}] } }], template: { metadata: { name: 'shop' }, spec } },
+  });
+  const { wave } = planned([set, { ...secret('login'), metadata: { name: 'login', namespace: 'shop' } }]);
+  expect(wave('Secret/login')).toBeGreaterThanOrEqual(wave('ApplicationSet/shops'));
 });

@@ -1,4 +1,3 @@
-import { ARGO_CD } from '../../deployers/argo-cd';
 import { SKIP_DRY_RUN } from '../../deployers/argo-cd/sync-options';
 import { waveOf } from '../../deployers/argo-cd/waves';
 import { stepAt } from '../../deployers/deployer';
@@ -8,7 +7,7 @@ import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
-import { isApplied } from '../../model/applied';
+import { appliedCopiesOf, isApplied } from '../../model/applied';
 import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
@@ -16,7 +15,7 @@ import { isMet, Resolution, resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
 import { deploysUnread, Unit } from '../../model/unit';
 import { needsKindAtStart } from '../deployer';
-import { forkOf, stepOf } from './lineage';
+import { forkOf, stepIn } from './lineage';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
 interface Need {
@@ -57,7 +56,7 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
     guessed,
   });
   return [
-    ...(object ? objects.holdersOf(object) : []).map((holder) => ofObject(holder, false)),
+    ...appliedCopiesOf(objects, object).map((holder) => ofObject(holder, false)),
     ...makers.filter((maker) => !definesApplications(maker)).map((maker) => ofObject(maker, !declared.includes(maker))),
     ...makingUnits.map((unit) => ({ unit, guessed: !isDeclaredBy(unit) })),
   ];
@@ -66,9 +65,8 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
 function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
   const needs = new Map(objects.units.map((unit) => [unit, new Map<string, Need>()]));
   const installed = new Set(objects.platform.crds.map(({ body }) => nameOf(body)));
-  const applied = objects.own
-    .filter((each) => isApplied(objects, each))
-    .sort((a, b) => stepOf(a.body) - stepOf(b.body));
+  const stepOf = (resource: Resource): number => stepIn(objects.platform.unitOf(resource)!, resource.body);
+  const applied = objects.own.filter((each) => isApplied(objects, each)).sort((a, b) => stepOf(a) - stepOf(b));
   for (const resource of applied) {
     const { group, kind, namespace } = resource;
     // Argo CD is running, so its own kinds exist, whichever Application goes on to manage them.
@@ -85,7 +83,7 @@ function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
 
 /** By body, when a unit's sync first applies each object. */
 const stepsIn = keyedView((objects, unit: Unit) => {
-  const tasks = tasksOfSync(ARGO_CD, objects.view(byUnit).get(unit.name) ?? []).reverse();
+  const tasks = tasksOfSync(unit.deployer, objects.view(byUnit).get(unit.name) ?? []).reverse();
   return new Map<unknown, number>(tasks.map(({ resource, phase, wave }) => [resource.body, stepAt(phase, wave)]));
 });
 
@@ -100,8 +98,8 @@ function isLate(objects: ObjectIndex, { unit, resource, isKind }: Need, provider
   // The checks of one sync know well-known charts too.
   if (!user && provider.guessed) return false;
   if (!user && isKind && unit.application && needsKindAtStart(objects, resource)) return true;
-  const stepOfUser = stepOf(user ?? resource.body);
-  if (source) return stepOf(source) > stepOfUser;
+  const stepOfUser = stepIn(fork.at, user ?? resource.body);
+  if (source) return stepIn(fork.at, source) > stepOfUser;
   return (stepsIn(objects, provider.unit).get(provider.body) ?? -Infinity) > stepOfUser;
 }
 
@@ -120,7 +118,7 @@ function findingOf({ unit, resource, isKind }: Need, provider: Provider): Findin
   const [user, source] = towards.map((child) => child?.application!.definition.body);
   const what = isKind ? `the CRD of ${resource.kind}.${resource.group}` : `the namespace ${resource.namespace}`;
   const [early, late] = [user ?? resource.body, source ?? provider.body!];
-  const onlyDryRun = stepOf(late) <= stepOf(early);
+  const onlyDryRun = stepIn(at, late) <= stepIn(at, early);
   const when = onlyDryRun
     ? 'which this sync never gets to create, since its dry run fails first'
     : `in wave ${waveOf(late)} of ${titleOf(at)}, and it is needed in wave ${waveOf(early)}`;

@@ -1,12 +1,11 @@
-import { phaseOf } from '../../deployers/argo-cd/hooks';
-import { waveOf } from '../../deployers/argo-cd/waves';
 import { stepAt } from '../../deployers/deployer';
 import { KubeObject } from '../../manifest/json';
 import { destinationOf, lineageOf, Unit } from '../../model/unit';
 
-/** Orders the objects of one sync by phase, then wave. */
-export function stepOf(body: KubeObject): number {
-  return stepAt(phaseOf(body) ?? 'Sync', waveOf(body));
+/** Orders the objects of one unit's sync by phase, then wave. */
+export function stepIn({ deployer }: Unit, body: KubeObject): number {
+  const [{ phase, wave } = { phase: 'Sync', wave: 0 } as const] = deployer.positionsOf(body);
+  return stepAt(phase, wave);
 }
 
 /**

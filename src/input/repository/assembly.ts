@@ -5,6 +5,7 @@ import { FLUX } from '../../deployers/flux';
 import { listAnnotation, PROVIDES } from '../../manifest/annotations';
 import { groupBy, text } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
+import { createsDestination } from '../../model/ecosystems/argo-cd';
 import { destinationOf, Sync } from '../../model/unit';
 import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
@@ -135,7 +136,7 @@ export class Assembly {
       // A root Application is applied by hand, into Argo CD's namespace.
       deployerNamespace: parent?.sync?.deployerNamespace ?? (text(document.body.metadata?.namespace) || 'argocd'),
       namespace,
-      createsNamespace: syncOptions.includes('CreateNamespace=true'),
+      createsNamespace: createsDestination(document.body),
       provides: listAnnotation(document.body, PROVIDES),
     };
     // Roots that lie in one folder may be for different clusters, so each has a site of its own.

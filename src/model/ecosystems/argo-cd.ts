@@ -35,6 +35,11 @@ export function deploysToOwnCluster({ spec }: KubeObject): boolean {
   return isOwnCluster(text(spec?.destination?.name) || text(spec?.destination?.server));
 }
 
+/** Whether an Application, or the template of a set, has its destination namespace created. */
+export function createsDestination({ spec }: KubeObject): boolean {
+  return list(spec?.syncPolicy?.syncOptions).includes('CreateNamespace=true');
+}
+
 const application: KnownKind = {
   kind: `${ARGO}/Application`,
   when: deploysToOwnCluster,
@@ -55,9 +60,15 @@ export const argoCd: Ecosystem = {
     },
     {
       ...application,
-      when: (body) =>
-        deploysToOwnCluster(body) && list(body.spec.syncPolicy?.syncOptions).includes('CreateNamespace=true'),
+      when: (body) => deploysToOwnCluster(body) && createsDestination(body),
       makes: [{ kind: 'Namespace', name: '$(spec.destination.namespace)' }],
+    },
+    {
+      kind: `${ARGO}/ApplicationSet`,
+      when: ({ spec }) => deploysToOwnCluster(spec?.template ?? {}) && createsDestination(spec.template),
+      installsInto: '$(spec.template.spec.destination.namespace)',
+      makes: [{ kind: 'Namespace', name: '$(spec.template.spec.destination.namespace)' }],
+      waitsForPerson: ({ spec }) => !hasAutomatedSync(spec.template),
     },
     // Healthy once its Applications exist, which says nothing of what they install.
     { kind: `${ARGO}/ApplicationSet`, installs: '.' },

@@ -71,6 +71,25 @@ describe('between Applications', () => {
     expect(findings.map(({ id }) => id)).toEqual(expected);
   });
 
+  test('a Namespace that the sync skips does not make up for one that comes late', async () => {
+    const skipped = { ...NAMESPACE, metadata: { name: 'shop', annotations: { 'argocd.argoproj.io/hook': 'Skip' } } };
+    const { found } = await siblings([configMap('a'), skipped], 2, [NAMESPACE]);
+    expect(found).toEqual(['error namespace-in-later-application shop/a.yaml']);
+  });
+
+  test('the waves of Applications that Flux applies put neither first', async () => {
+    const files = {
+      'apps/a.yaml': [inWave(1, application('shop', 'shop')), inWave(2, application('base', 'base'))],
+      'shop/a.yaml': [configMap('a')],
+      'base/a.yaml': [NAMESPACE],
+    };
+    const flux = {
+      'flux/a.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n',
+    };
+    expect((await check(repositoryWith(files))).found).toContain('error namespace-in-later-application shop/a.yaml');
+    expect((await check(repositoryWith({ ...files, ...flux }))).found).toEqual([]);
+  });
+
   test('a later CRD is only a warning where nothing waits and the Application tries again', async () => {
     const retrying = { syncPolicy: { retry: { limit: -1 } } };
     const { found } = await siblings([WIDGET], 2, [crd('Widget')], retrying, { 'argocd/values.yaml': '' });
