@@ -1,4 +1,4 @@
-import { appendTo, getOrInsert, groupBy, list, record, Untyped } from '../manifest/json';
+import { appendTo, groupBy, list, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { isFoundation } from './ends';
 import { ObjectIndex } from './object-index';
@@ -121,7 +121,7 @@ function watchedLabels(guards: readonly Guard[]): Set<unknown> {
 
 /** All that selectors can tell about an object and its pods. Objects of one kind that agree in it are treated alike. */
 function looksOf({ namespace, body }: Resource, pods: Workload | undefined, watched: ReadonlySet<unknown>): string {
-  if (watched.size === 0) return pods ? `pods in ${namespace}` : `in ${namespace}`;
+  if (watched.size === 0) return pods ? `pods in ${namespace}` : namespace;
   const seen = (labels: object): unknown => Object.entries(labels).filter(([key]) => watched.has(key));
   return JSON.stringify([namespace, seen(labelsOf(body)), pods && seen(pods.podLabels)]);
 }
@@ -142,6 +142,7 @@ export function interceptions(objects: ObjectIndex): Map<Resource, readonly Inte
   const onPods = listeners('pods', POD);
   const watched = watchedLabels(objects.view(admissionGuards));
   const taking = (asked: readonly Listener[], resource: Resource, of: Interception['of']): Interception[] => {
+    if (asked.length === 0) return [];
     const subject = subjectFor(objects, resource, of);
     return asked.filter((listener) => listener.takes(subject)).map(({ interception }) => interception);
   };
@@ -152,15 +153,15 @@ export function interceptions(objects: ObjectIndex): Map<Resource, readonly Inte
     if (first.group === ADMISSION || isFoundation(first)) continue;
     const onObjects = listeners('object', requestFor(objects, first));
     const asksAboutPods = onPods.length > 0 && first.kind !== 'Pod';
-    const byLooks = new Map<string, Interception[]>();
-    for (const resource of onObjects.length > 0 || asksAboutPods ? resources : []) {
-      const pods = asksAboutPods ? workloadOf(objects, resource) : undefined;
-      if (!pods && onObjects.length === 0) continue;
-      const matched = getOrInsert(byLooks, looksOf(resource, pods, watched), () => [
-        ...taking(onObjects, resource, 'object'),
-        ...(pods ? taking(onPods, resource, 'pods') : []),
-      ]);
-      if (matched.length > 0) found.set(resource, matched);
+    if (onObjects.length === 0 && !asksAboutPods) continue;
+    const podsOf = (resource: Resource): Workload | undefined =>
+      asksAboutPods ? workloadOf(objects, resource) : undefined;
+    for (const alike of groupBy(resources, (resource) => looksOf(resource, podsOf(resource), watched)).values()) {
+      const matched = [
+        ...taking(onObjects, alike[0], 'object'),
+        ...taking(podsOf(alike[0]) ? onPods : [], alike[0], 'pods'),
+      ];
+      if (matched.length > 0) alike.forEach((resource) => found.set(resource, matched));
     }
   }
   return found;

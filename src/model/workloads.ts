@@ -1,8 +1,8 @@
-import { appendTo, isRecord, list, record, text, Untyped } from '../manifest/json';
+import { appendTo, groupBy, isRecord, list, record, text, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { described } from './knowledge';
-import { ObjectIndex } from './object-index';
+import { keyedView, ObjectIndex } from './object-index';
 import { valuesAt } from './placeholders';
 import { containersOf, PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 
@@ -79,15 +79,18 @@ export function namesUsedBy(workload: Workload): string[] {
   return namesIn([...argumentsOf(workload), ...values]);
 }
 
-function servicesByPodLabel(objects: ObjectIndex): Map<string, Workload[]> {
+function byNamespace(objects: ObjectIndex): Map<string, Workload[]> {
+  return groupBy(objects.view(workloads), ({ resource }) => resource.namespace);
+}
+
+const servicesByPodLabel = keyedView((objects, namespace: string) => {
   const byLabel = new Map<string, Workload[]>();
-  for (const workload of objects.view(workloads)) {
+  for (const workload of objects.view(byNamespace).get(namespace) ?? []) {
     if (workload.life !== 'service') continue;
-    for (const [key, value] of Object.entries(workload.podLabels))
-      appendTo(byLabel, `${workload.resource.namespace} ${key}=${value}`, workload);
+    for (const [key, value] of Object.entries(workload.podLabels)) appendTo(byLabel, `${key}=${value}`, workload);
   }
   return byLabel;
-}
+});
 
 export function selects(service: Resource, workload: Workload): boolean {
   const selector = Object.entries(record(service.body.spec?.selector));
@@ -100,9 +103,9 @@ export function selects(service: Resource, workload: Workload): boolean {
 
 /** The long-running workloads that answer for a Service. */
 export function backendsOf(objects: ObjectIndex, service: Resource): Workload[] {
-  const byLabel = objects.view(servicesByPodLabel);
+  const byLabel = servicesByPodLabel(objects, service.namespace);
   const candidates = Object.entries(record(service.body.spec?.selector)).map(
-    ([key, value]) => byLabel.get(`${service.namespace} ${key}=${value}`) ?? [],
+    ([key, value]) => byLabel.get(`${key}=${value}`) ?? [],
   );
   return (candidates.sort((a, b) => a.length - b.length)[0] ?? []).filter((workload) => selects(service, workload));
 }

@@ -34,7 +34,7 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
     if (!byTier) byWave.set(wave, (byTier = new Map()));
     appendTo(byTier, tier, node);
   };
-  (isSorted ? solved : graph.components(orders)).forEach((component) => {
+  (isSorted ? solved : graph.components(orders, solved.flat())).forEach((component) => {
     tier = 0;
     component.forEach(rise);
     component.forEach(file);

@@ -107,8 +107,9 @@ export class Graph {
   /**
    * The loops over the chosen arcs, with each other node alone, every one after all that lead to it. Tarjan's
    * algorithm, without recursion.
+   * @param nodes all of them, and the search is shortest if they are nearly in order
    */
-  public components(follows: (arc: Arc) => boolean): Node[][] {
+  public components(follows: (arc: Arc) => boolean, nodes = this.nodes): Node[][] {
     const components: Node[][] = [];
     const [entered, lowest, cursor] = [0, 1, 2].map(() => new Int32Array(this.nodes.length));
     const open: Node[] = [];
@@ -143,7 +144,7 @@ export class Graph {
       }
     };
     const isFromClosed = ({ from }: Arc): boolean => entered[from.id] === CLOSED;
-    this.nodes.forEach((node) => {
+    nodes.forEach((node) => {
       if (entered[node.id]) return;
       // Most nodes come after all that they need, and take no search.
       if (!node.incoming.every(isFromClosed)) return search(node);

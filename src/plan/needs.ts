@@ -105,7 +105,7 @@ export class ClusterNeeds {
 
   private needsAlong(unit: Unit, withGuesses: boolean): Need[] {
     // Many objects of one wave wait for one thing in one way, and one of them says it all.
-    const samples = new Map<number, Map<Vertex, Edge>>();
+    const samples = new Map<number, Map<unknown, Edge>>();
     this.intoUnits.get(unit.name)?.forEach((edge) => {
       const after = edge.after as Resource;
       if (!(withGuesses || isFirm(edge) || bindsClaim(edge)) || !phaseOf(after.body)) return;
@@ -115,8 +115,14 @@ export class ClusterNeeds {
         this.stepOf(after) * 16 + way + 8 * Number(this.hangsWithout(edge)),
         () => new Map(),
       );
-      const known = alike.get(edge.before);
-      if (!known || compareNames(after, known.after as Resource) < 0) alike.set(edge.before, edge);
+      // So does one of the Namespaces that another unit brings.
+      const isPlain =
+        !edge.preference && (edge.before as Resource).kind === 'Namespace' && this.objects.copies.size === 0;
+      const source = isPlain ? (edge.before as Resource).unit : edge.before;
+      const known = alike.get(source);
+      const lead =
+        known && known.before !== edge.before ? this.compare(edge.before as Resource, known.before as Resource) : 0;
+      if (!known || (lead || compareNames(known.after as Resource, after)) > 0) alike.set(source, edge);
     });
     const latest = new Map<string, Need>();
     const consider = (edge: Edge): void =>

@@ -16,7 +16,8 @@ function interest({ from: { resource }, edge }: Arc): number {
  * It looks at the final waves alone, so planning a bundle again gives the same reasons.
  */
 export class Reasons {
-  private readonly links = new Map<Node, Link>();
+  /** By node id. */
+  private readonly links: (Link | undefined)[];
   private readonly intoJunction = new Map<Node, Path | undefined>();
 
   /** @param anchored whether a node's wave needs no link to explain it */
@@ -25,6 +26,7 @@ export class Reasons {
     private readonly waves: Float64Array,
     anchored: (node: Node) => boolean,
   ) {
+    this.links = new Array(graph.nodes.length);
     const loose: [Node, Arc][] = [];
     let explained: Node[] = [];
     const unexplained = new Set<Node>();
@@ -68,12 +70,11 @@ export class Reasons {
   }
 
   public linkTo(node: Node): Link | undefined {
-    return this.links.get(node);
+    return this.links[node.id];
   }
 
   private choose(node: Node, arc: Arc): void {
-    const link = this.pathEndingWith(arc);
-    if (link) this.links.set(node, link as Link);
+    this.links[node.id] = this.pathEndingWith(arc) as Link | undefined;
   }
 
   private pathEndingWith({ from, edge }: Arc): Path | undefined {

@@ -90,15 +90,19 @@ export function webhookNotReady(timeline: Timeline): Finding[] {
         );
 
   const findings: Finding[] = [];
-  timeline.resources.forEach((resource) => {
-    if (!intercepted.has(resource)) return;
-    for (const { guard, of } of suspectsOf(resource, intercepted.get(resource)!)) {
+  const report = (resource: Resource, suspects: readonly Interception[]): void => {
+    for (const { guard, of } of suspects) {
       const own = of === 'pods' && served.get(resource)?.get(guard);
       const blocksItself = own && isAppliedBy(timeline, own, inForceBy(timeline, resource, of));
       const lags = [...(blocksItself ? [{ webhook: own, part: resource }] : []), ...lagsOf(resource, { guard, of })];
       const lag = lags.find(({ webhook }) => isSureToAsk(objects, webhook, resource, of));
       if (lag) return void findings.push(refusal(resource, of, lag, timeline));
     }
+  };
+  timeline.resources.forEach((resource) => {
+    const all = intercepted.get(resource);
+    const suspects = all && suspectsOf(resource, all);
+    if (suspects?.length) report(resource, suspects);
   });
   return findings;
 }
