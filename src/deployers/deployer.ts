@@ -37,6 +37,8 @@ export interface Deployer {
   needsKindAtStart(body: KubeObject, ofUnit?: readonly string[]): boolean;
   /** Whether it deletes the object and creates it anew where it would update another. */
   recreates(body: KubeObject): boolean;
+  /** Whether it deletes the object once the sync has succeeded. */
+  deletesAfterSync(body: KubeObject): boolean;
   /**
    * Why it leaves the object behind. Undefined if it deletes it.
    * @param alsoDelete the protected kinds that the user gives up, for a deployer that asks. If not known, all of them

@@ -1,3 +1,4 @@
+import { KubeObject } from '../manifest/json';
 import { isCrd, isNamespace, Resource } from '../manifest/resource';
 import { comparePositions, Deployer, Position } from './deployer';
 
@@ -30,4 +31,9 @@ export function tasksOfSync(deployer: Deployer, resources: readonly Resource[]):
     deployer.positionsOf(resource.body).map((position): Task => ({ resource, ...position })),
   );
   return hoistNamespacesAndCrds(tasks.sort(comparePositions));
+}
+
+/** Whether each sync creates the object anew, since it is deleted beforehand or once it has run. */
+export function isMadeAnew(deployer: Deployer, body: KubeObject): boolean {
+  return deployer.recreates(body) || deployer.deletesAfterSync(body);
 }

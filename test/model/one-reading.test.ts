@@ -1,11 +1,17 @@
 // What an object names is read once, so the planner, the checks and diff cannot read it differently.
+import { readdirSync } from 'node:fs';
+import { App } from 'cdk8s';
+import { WaveChart } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
+import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
+  add,
   annotated,
   application,
   at,
   certificate,
+  claim,
   clusterObject,
   deployment,
   ingress,
@@ -146,4 +152,36 @@ test("an ApplicationSet's template creates its namespace, as an Application does
   });
   const { wave } = planned([set, { ...secret('login'), metadata: { name: 'login', namespace: 'shop' } }]);
   expect(wave('Secret/login')).toBeGreaterThanOrEqual(wave('ApplicationSet/shops'));
+});
+
+describe('a claim that is a hook', () => {
+  const sized = (storage: string, policy: string) =>
+    annotated(claim('data', { resources: { requests: { storage } } }), {
+      'argocd.argoproj.io/hook': 'PreSync',
+      'argocd.argoproj.io/hook-delete-policy': policy,
+    });
+
+  test.each([
+    ['BeforeHookCreation', true, 'unjudged-update'],
+    ['HookSucceeded', true, 'unjudged-update'],
+    ['HookFailed', false, 'rejected-update'],
+  ])('with the policy %s loses its data: %s, and shrinking it is %s', async (policy, isLost, verdict) => {
+    const [plain, hook] = [claim('data', { resources: { requests: { storage: '2Gi' } } }), sized('2Gi', policy)];
+    expect((await command(['check', fileOf([hook])])).stdout.includes('hook-deletes-data')).toBe(isLost);
+    expect((await diff([plain], [hook])).join().includes('data-removed')).toBe(isLost);
+    expect(await diff([hook], [sized('1Gi', policy)])).toEqual([expect.stringMatching(`^${verdict}: `)]);
+  });
+});
+
+test("the manifest of a namespace that is always there does not overrule the user's order", () => {
+  const app = new App({ outdir: scratch() });
+  const [first, second] = [new WaveChart(app, 'first'), new WaveChart(app, 'second')];
+  add(first, { ...secret('login'), metadata: { name: 'login', namespace: 'kube-system' } });
+  add(second, namespace('kube-system'));
+  second.addDependency(first);
+  app.synth();
+  expect(readdirSync(app.outdir)).toEqual([
+    expect.stringMatching(/^0000-first/),
+    expect.stringMatching(/^0001-second/),
+  ]);
 });

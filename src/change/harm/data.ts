@@ -2,6 +2,7 @@ import { candidatesFor, strictestFor } from '../../deployers/apply';
 import { protectedContentsOf, protectedKindOf } from '../../deployers/apply/retention';
 import { cascadeOf } from '../../deployers/cascade';
 import { Deployer } from '../../deployers/deployer';
+import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
@@ -113,7 +114,7 @@ function checkScaleDown({ before, after }: Update): Finding[] {
 }
 
 function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
-  return isRunAsHook(changes, resource) && strictestFor(changes.deployerOf(resource)).recreates(resource.body);
+  return isRunAsHook(changes, resource) && isMadeAnew(strictestFor(changes.deployerOf(resource)), resource.body);
 }
 
 export const dataInHooks: HarmRule = (changes) =>

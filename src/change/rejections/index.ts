@@ -1,7 +1,9 @@
-import { strictestFor } from '../../deployers/apply';
+import { candidatesFor } from '../../deployers/apply';
 import { Deployer } from '../../deployers/deployer';
+import { isMadeAnew } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isApplied } from '../../model/applied';
 import { HarmRule, isRunAsHook } from '../change';
 import { UPDATE_RULES } from './built-in';
 import { Rejection } from './rejection';
@@ -20,14 +22,16 @@ function findingOf(resource: Resource, deployer: Deployer, { reason, unless, fix
   return warningAt(resource, 'unjudged-update', cause, `ask the cluster with diff --live. If it says no, ${fix}`);
 }
 
-/** The updates that the API server refuses. A hook is deleted and created anew, so it is never updated. */
+/** The updates that the API server refuses. A hook that is made anew is never updated. */
 export const rejections: HarmRule = (changes) =>
-  [...changes.updates.values()]
-    .filter(({ after }) => !isRunAsHook(changes, after))
-    .flatMap((update) => {
-      const rules = UPDATE_RULES[`${update.after.group}/${update.after.kind}`] ?? [transitionRules];
-      const deployer = strictestFor(changes.deployerOf(update.after));
-      return rules
-        .flatMap((rule) => rule(update, changes.after))
-        .map((rejection) => findingOf(update.after, deployer, rejection));
-    });
+  [...changes.updates.values()].flatMap((update) => {
+    const { after } = update;
+    const deployers = candidatesFor(changes.deployerOf(after));
+    const remaking = isRunAsHook(changes, after) ? deployers.filter((each) => isMadeAnew(each, after.body)) : [];
+    const deployer = deployers.findLast((each) => !remaking.includes(each));
+    if (!deployer || !isApplied(changes.after, after)) return [];
+    const ofHook = remaking.length > 0 ? { unless: `${remaking[0].name} deploys it, which makes a hook anew` } : {};
+    return (UPDATE_RULES[`${after.group}/${after.kind}`] ?? [transitionRules])
+      .flatMap((rule) => rule(update, changes.after))
+      .map((rejection) => findingOf(after, deployer, { ...rejection, ...ofHook }));
+  });

@@ -1,6 +1,7 @@
 import { protectedContentsOf } from '../../deployers/apply/retention';
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
+import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
@@ -12,13 +13,14 @@ import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/rele
 import { admissionWebhooks } from '../../model/webhooks';
 import { resourcesOf } from '../../model/workloads';
 import { Check } from '../check';
+import { checkedDeployerOf } from '../deployer';
 import { Timeline } from './timeline';
 
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
     const loss = protectedContentsOf(resource);
     const hook = loss ? deployedHookOf(objects, resource) : undefined;
-    if (!hook?.phases.length) return [];
+    if (!hook?.phases.length || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
     const fix =
       hook.writtenFor === 'helm' ? `${REMOVE_HELM_HOOK}, as split does` : 'make it an ordinary object in an early wave';

@@ -1,5 +1,5 @@
-import { protectedKindOf } from '../../deployers/apply/retention';
-import { hookOf, isDeletedOnSuccess } from '../../deployers/argo-cd/hooks';
+import { APPLY } from '../../deployers/apply';
+import { hookOf } from '../../deployers/argo-cd/hooks';
 import { isNamespace, Resource } from '../../manifest/resource';
 import { KubectlError } from '../client/kubectl';
 import { shortenMessage } from '../client/messages';
@@ -158,9 +158,9 @@ export class Install {
     const { target } = this.session;
     const ordinary = new Set(this.chart.resources.filter(({ body }) => !hookOf(body)).map(({ key }) => key));
     const spent = [...this.applied.values()]
-      .filter(({ resource, sent }) => sent && isDeletedOnSuccess(resource.body))
+      .filter(({ resource, sent }) => sent && APPLY.deletesAfterSync(resource.body))
       .map(({ resource }) => resource)
-      .filter((resource) => !protectedKindOf(resource) && !ordinary.has(resource.key));
+      .filter((resource) => !ordinary.has(resource.key));
     const title = `finished hooks of ${titleOf(this.chart)}`;
     await remove(target, spent, title, deadlineOf(target)).finally(() => target.progress.ended(title));
   }

@@ -2,7 +2,7 @@ import { KubeObject } from '../../manifest/json';
 import { groupOf } from '../../manifest/resource';
 import { ARGO_CD } from '../argo-cd';
 import { canJudgeHealth } from '../argo-cd/health';
-import { hookOf } from '../argo-cd/hooks';
+import { hookOf, isDeletedOnSuccess } from '../argo-cd/hooks';
 import { isForceReplaced, syncOptionsOf } from '../argo-cd/sync-options';
 import { Deployer } from '../deployer';
 import { whyHelmKeeps } from '../helm';
@@ -28,6 +28,8 @@ export const APPLY: Deployer = {
   // Only a run has to be deleted to happen again. Other hooks are simply updated.
   recreates: (body) =>
     (hookOf(body) !== undefined || isForceReplaced(body)) && runsOnce(body) && Boolean(body.metadata.name),
+  deletesAfterSync: (body) =>
+    isDeletedOnSuccess(body) && !protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind }),
   whyKept(body, removal, alsoDelete = new Set(PROTECTED_KINDS)) {
     // These stay unless a flag asks for them, and the flag overrides any mark.
     const kind = protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind });

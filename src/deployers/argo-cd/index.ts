@@ -4,7 +4,7 @@ import { Deployer } from '../deployer';
 import { whyHelmKeeps } from '../helm';
 import { ARGO_PREFIX, TRACKING_ID } from './annotations';
 import { hasHealthCheck } from './health';
-import { hookOf, isDeletedBeforeCreation } from './hooks';
+import { hookOf, isDeletedBeforeCreation, isDeletedOnSuccess } from './hooks';
 import { isForceReplaced, SERVER_SIDE_APPLY, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
 import { waveOf } from './waves';
 
@@ -27,6 +27,7 @@ export const ARGO_CD: Deployer = {
   needsKindAtStart: (body, ofUnit = []) =>
     !ofUnit.includes(SKIP_DRY_RUN) && !syncOptionsOf(body).includes(SKIP_DRY_RUN),
   recreates: (body) => isDeletedBeforeCreation(body) || isForceReplaced(body),
+  deletesAfterSync: isDeletedOnSuccess,
   whyKept(body, removal) {
     const option = `${removal}=false`;
     if (syncOptionsOf(body).includes(option)) return `it is marked ${option}`;

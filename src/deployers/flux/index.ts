@@ -20,5 +20,6 @@ export const FLUX: Deployer = {
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => false,
   recreates: () => false,
+  deletesAfterSync: () => false,
   whyKept: (body) => (isMarked(body, 'prune', 'disabled') ? `it is marked ${PREFIX}prune: disabled` : undefined),
 };

@@ -1,54 +1,17 @@
-import { phaseOf } from '../../deployers/argo-cd/hooks';
-import { helmHookTypes } from '../../deployers/helm';
-import { appendTo, groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { settingsOfWorkloads, valuesOf } from '../../model/guesses/calls';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
+import { creatorsByName, secretJobsByRelease, secretMakingJobs } from '../../model/guesses/secret-creators';
 import { knowledge } from '../../model/knowledge';
 import { certificateBehind, makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { isWellKnown } from '../../model/provided-kinds';
-import { covers, holders, secretCreators, whoCan, whoCanAtAll } from '../../model/rbac';
 import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
-import { isUpgradeOnly, releaseOf } from '../../model/releases';
+import { releaseOf } from '../../model/releases';
 import { targetOf } from '../../model/resolve';
-import { argumentsOf, Life, namesIn, namesUsedBy, resourcesOf, Workload, workloadOf } from '../../model/workloads';
+import { argumentsOf, Life, namesIn, Workload, workloadOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
 import { LIKELY, SILENT } from './connect';
-
-/** A Job's script is often in a ConfigMap. */
-function namesUsedByJob(objects: ObjectIndex, job: Workload): string[] {
-  const settings = objects.view(settingsOfWorkloads).get(job) ?? [];
-  const scripts = settings.filter(({ kind }) => kind === 'ConfigMap').flatMap(valuesOf);
-  return [...namesUsedBy(job), ...namesIn(scripts.filter((script) => /\b(create|apply|POST)\b/.test(script)))];
-}
-
-/** The workloads that may create a Secret or ConfigMap in their namespace and name it, by `Kind/namespace/name`. */
-function creatorsByName(objects: ObjectIndex): Map<string, Workload[]> {
-  const byName = new Map<string, Workload[]>();
-  for (const kind of ['Secret', 'ConfigMap']) {
-    const plural = `${kind.toLowerCase()}s`;
-    const rights = groupBy(whoCan(objects, [], '', plural), ({ workload }) => workload);
-    const granted = whoCanAtAll(objects, ['create'], '', plural);
-    const atHome = granted.filter((may) => may.names.length > 0 || covers(may, may.workload.resource));
-    // Nearly every server may create a ConfigMap, and its variables name what it reads.
-    for (const creator of holders(atHome, kind === 'ConfigMap' ? 'task' : undefined)) {
-      const words = creator.life === 'task' ? namesUsedByJob(objects, creator) : namesIn(argumentsOf(creator));
-      const inRoles = rights.get(creator)?.flatMap(({ names }) => names) ?? [];
-      for (const name of new Set([...words, ...inRoles]))
-        appendTo(byName, `${kind}/${creator.resource.namespace}/${name}`, creator);
-    }
-  }
-  return byName;
-}
-
-/** A Job that is given just that right, and that does not run after the workloads, where it would rather renew one. */
-function secretMakingJobs(objects: ObjectIndex): Set<Workload> {
-  const runsAfterwards = ({ resource: { body } }: Workload): boolean =>
-    phaseOf(body) === 'PostSync' || helmHookTypes(body).some((type) => type.startsWith('post-'));
-  return new Set(secretCreators(objects, 'task').filter((job) => !runsAfterwards(job)));
-}
 
 /** More workloads than this that name one Secret are reading it. */
 const MAX_CREATORS = 8;
@@ -83,12 +46,6 @@ function probablyMade(objects: ObjectIndex, { from, kind, name, relation }: Refe
     !isWellKnown(objects.view(knowledge), maker.group, maker.kind);
   const reason = `that probably makes ${kind} ${name}, which its pods read`;
   return makers.map((maker) => present(maker, from, reason, isNeeded && isLikely(maker) ? LIKELY : SILENT));
-}
-
-/** By `namespace/release`, the Jobs that are given the right to create Secrets. */
-function secretJobsByRelease(objects: ObjectIndex): Map<string, Resource[]> {
-  const jobs = resourcesOf(secretCreators(objects, 'task')).filter((job) => !isUpgradeOnly(objects, job));
-  return groupBy(jobs, (job) => `${job.namespace}/${releaseOf(job)}`);
 }
 
 /** The name of the Secret may be compiled into the one Job of the release that can make it. */

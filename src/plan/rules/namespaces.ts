@@ -4,13 +4,19 @@ import { resolve } from '../../model/resolve';
 import { Edge, Preference, present, ready, Rule } from '../edge';
 import { REJECTED, SILENT } from './connect';
 
+const LABELS_FIRST = { preference: Preference.STRONG };
+
 export const namespaceBeforeContents: Rule = (objects) => {
-  const namespaces = new Map(objects.ofKind('', 'Namespace').map((namespace) => [namespace.name, namespace]));
+  const namespaces = new Map(objects.ofKind('', 'Namespace').map((each) => [each.name, resolve(objects, each)]));
   const edges: Edge[] = [];
-  for (const resource of namespaces.size > 0 ? objects.all : []) {
-    const namespace = namespaces.get(resource.namespace);
-    if (namespace) edges.push(present(namespace, resource, 'it is in that namespace'));
-  }
+  (namespaces.size > 0 ? objects.all : []).forEach((resource) => {
+    const { object, status } = namespaces.get(resource.namespace) ?? {};
+    // The manifest of one that is there anyway only adds labels.
+    if (object)
+      edges.push(
+        present(object, resource, 'it is in that namespace', status === 'built-in' ? LABELS_FIRST : undefined),
+      );
+  });
   return edges;
 };
 
