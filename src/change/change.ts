@@ -1,7 +1,7 @@
-import { hookOf } from '../deployers/argo-cd/hooks';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { Finding } from '../findings/finding';
 import { Resource } from '../manifest/resource';
+import { deployedHookOf } from '../model/applied';
 import { ObjectIndex } from '../model/object-index';
 import { Unit } from '../model/unit';
 import { FieldChange } from './meaning/differences';
@@ -40,8 +40,8 @@ export interface ChangeSet extends Sides<ObjectIndex> {
 }
 
 /** Whether the object is a hook to whatever deploys it, and so is deleted and made anew as a matter of course. */
-export function isRunAsHook({ deployerOf }: ChangeSet, resource: Resource): boolean {
-  return hookOf(resource.body) !== undefined && deployerOf(resource)?.runsHooks !== false;
+export function isRunAsHook({ before, after }: ChangeSet, resource: Resource): boolean {
+  return deployedHookOf(after.platform.unitOf(resource) ? after : before, resource) !== undefined;
 }
 
 /** Says what follows from a change. */
@@ -49,8 +49,7 @@ export type HarmRule = (changes: ChangeSet) => Finding[];
 
 /** The same object on the other side. */
 export function counterpart({ group, kind, namespace, name }: Resource, side: ObjectIndex): Resource | undefined {
-  const found = side.find(group, kind, namespace, name);
-  return found?.namespace === namespace ? found : undefined;
+  return side.at(group, kind, namespace, name);
 }
 
 /** Whether an object of any of these kinds is added, removed or changed. */

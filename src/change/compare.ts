@@ -228,10 +228,10 @@ function compareClusters(
   options: CompareOptions,
 ): Comparison {
   const { crds, facts, others = [] } = options;
-  const [old, now] = [platforms.before, platforms.after].map(({ units }) => new Platform(units, { facts }));
+  const [old, now] = [platforms.before, platforms.after].map(({ units }) => new Platform(units, { facts, crds }));
   const comparer = new Comparer(platforms, new SecretMask(others.concat(documents)), clusters.length > 1);
   for (const { before, after } of clusters)
-    comparer.add({ before: new ObjectIndex(before, crds, old), after: new ObjectIndex(after, crds, now) }, options);
+    comparer.add({ before: new ObjectIndex(before, [], old), after: new ObjectIndex(after, [], now) }, options);
   return comparer.finish();
 }
 

@@ -2,7 +2,6 @@ import { IConstruct } from 'constructs';
 import { createHash, scryptSync } from 'node:crypto';
 import { appendTo, KubeObject, record, withSortedKeys } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
-import { appliedCopiesOf } from '../model/applied';
 import { accompanies, clustersOf, indexOf } from '../model/clusters';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
@@ -54,9 +53,9 @@ function checksumsIn(objects: ObjectIndex, isWith: ReturnType<typeof accompanies
     const resource = reference.from;
     const salt = resource.external || !ROLLING.includes(resource.kind) ? undefined : saltOver(objectOf(resource));
     const found = salt === undefined ? undefined : targetOf(objects, reference);
-    const source = appliedCopiesOf(objects, found).find((holder) =>
-      isWith(platform.unitOf(holder)!, platform.unitOf(resource)!),
-    );
+    const source = objects
+      .appliedCopiesOf(found)
+      .find((holder) => isWith(platform.unitOf(holder)!, platform.unitOf(resource)!));
     // The kubelet reads a pull Secret anew at each pull.
     const isForPulling = references(objects, resource, 'pull-secret').some(({ name }) => name === reference.name);
     if (!source || (isForPulling && /^kubernetes.io\/docker/.test(source.body.type))) continue;

@@ -6,7 +6,6 @@ import { applyWaivers } from '../findings/waivers';
 import { listAnnotation, PROVIDES, WAIVER_PREFIX } from '../manifest/annotations';
 import { appendTo, isRecord, KubeObject } from '../manifest/json';
 import { Resource, withAnnotations } from '../manifest/resource';
-import { appliedCopiesOf } from '../model/applied';
 import { documentsOf } from '../model/clusters';
 import { customKinds } from '../model/knowledge';
 import { ObjectIndex } from '../model/object-index';
@@ -39,7 +38,7 @@ function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
   for (const resources of objects.view(customKinds)) {
     const crd = objects.crdOf(resources[0].group, resources[0].kind);
     // A chart may be synced by itself, and before the one that has the CRD.
-    const holders = new Set(appliedCopiesOf(objects, crd).map(({ unit }) => unit));
+    const holders = new Set(objects.appliedCopiesOf(crd).map(({ unit }) => unit));
     for (const resource of resources) if (!holders.has(resource.unit)) appendTo(needed, resource, SKIP_DRY_RUN);
   }
   return needed;

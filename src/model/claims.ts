@@ -1,6 +1,7 @@
 import { appendTo, record, text } from '../manifest/json';
-import { ObjectIndex } from './object-index';
 import { annotationOf, Resource } from '../manifest/resource';
+import { isApplied } from './applied';
+import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
 import { targetBy, targetOf } from './resolve';
 import { isDormant } from './workloads';
@@ -24,7 +25,9 @@ const DEFAULT_MARKS = [
 export function defaultStorageClasses(objects: ObjectIndex): Resource[] {
   return objects
     .ofKind('storage.k8s.io', 'StorageClass')
-    .filter(({ body }) => DEFAULT_MARKS.some((mark) => annotationOf(body, mark) === 'true'));
+    .filter(
+      (each) => DEFAULT_MARKS.some((mark) => annotationOf(each.body, mark) === 'true') && isApplied(objects, each),
+    );
 }
 
 /** The class that a claim names, or else the default ones. */

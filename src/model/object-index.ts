@@ -3,6 +3,7 @@ import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
 import { Document, groupOf, keyOf, nameOf, Origin, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
+import { isApplied } from './applied';
 import { Platform } from './platform';
 import { Unit } from './unit';
 
@@ -102,9 +103,12 @@ export class ObjectIndex {
     public readonly units: readonly Unit[] = [],
   ) {
     if (platform.crds.length > 0) {
-      // Our compact CRDs give way to the cluster's, whose schemas are the full ones.
+      // The cluster's CRDs stand in for our compact ones, and for any that is never applied.
       const installed = new Set(platform.crds.map(({ body }) => nameOf(body)));
-      const counts = ({ body }: Document): boolean => !(isCompactCrd(body) && installed.has(nameOf(body)));
+      const counts = (each: Document): boolean =>
+        !isDefinition(each) ||
+        !installed.has(nameOf(each.body)) ||
+        (!isCompactCrd(each.body) && isApplied({ platform }, each));
       [documents, external] = [documents.filter(counts), external.filter(counts).concat(platform.crds)];
     }
     for (const { body } of external.concat(documents).filter(isDefinition)) {
@@ -152,24 +156,31 @@ export class ObjectIndex {
 
   public get(key: string): Resource | undefined {
     const [group, kind, namespace, ...rest] = String(key).split('/');
-    return this.tables.get(kind)?.get(group)?.byNamespace.get(namespace)?.get(rest.join('/'));
+    return this.at(group, kind, namespace, rest.join('/'));
   }
 
-  /** Follows a reference. An object written with no namespace may land in any, so it answers for all. */
+  /** The object of exactly this identity, applied or not. */
+  public at(group: string, kind: string, namespace: string, name: string): Resource | undefined {
+    return this.tables.get(kind)?.get(group)?.byNamespace.get(namespace)?.get(name);
+  }
+
+  /**
+   * Follows a reference to an object that an install applies. One written with no namespace may land in any, so it
+   * answers for all.
+   */
   public find(group: string, kind: string, namespace: string, name: unknown): Resource | undefined {
     const byNamespace = this.tables.get(kind)?.get(group)?.byNamespace;
     if (!byNamespace || typeof name !== 'string') return undefined;
-    return byNamespace.get(namespace)?.get(name) ?? byNamespace.get('')?.get(name);
+    const found = byNamespace.get(namespace)?.get(name) ?? byNamespace.get('')?.get(name);
+    return !found || isApplied(this, found) ? found : this.appliedCopiesOf(found)[0];
   }
 
-  /** The CRD of a kind, if the input has it. */
+  /** The CRD that the cluster will have for a kind, if the input shows it. */
   public crdOf(group: string, kind: string): Resource | undefined {
     const name = this.tables.get(kind)?.get(group)?.definition?.metadata?.name;
-    const first = this.find('apiextensions.k8s.io', 'CustomResourceDefinition', '', name);
+    const copies = this.appliedCopiesOf(this.find('apiextensions.k8s.io', 'CustomResourceDefinition', '', name));
     // A compact one of ours never replaces the real one.
-    return (
-      first && (this.copies.get(first)?.find(({ body }) => isCompactCrd(first.body) && !isCompactCrd(body)) ?? first)
-    );
+    return copies.find(({ body }) => !isCompactCrd(body)) ?? copies[0];
   }
 
   /** Whether two objects are ours to place or to judge, and in one line of waves. */
@@ -181,6 +192,11 @@ export class ObjectIndex {
   public holdersOf(resource: Resource): readonly Resource[] {
     const first = this.copies.size > 0 ? this.get(resource.key)! : resource;
     return [first, ...(this.copies.get(first) ?? [])];
+  }
+
+  /** Those of them that an install applies. */
+  public appliedCopiesOf(resource: Resource | undefined): Resource[] {
+    return resource ? this.holdersOf(resource).filter((holder) => isApplied(this, holder)) : [];
   }
 
   public isClusterScoped(group: string, kind: string): boolean {

@@ -2,7 +2,6 @@
 import { appendTo, groupBy } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { isKind, Resource } from '../manifest/resource';
-import { isApplied } from './applied';
 import { guessedProviders } from './guesses/crd-installers';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
@@ -77,8 +76,7 @@ export function resolveKind(objects: ObjectIndex, group: string, kind: string): 
     providersOfKind(objects, group, kind, by),
   );
   const isBuiltIn = isBuiltInGroup(group);
-  const crd = objects.crdOf(group, kind);
-  const object = crd && isApplied(objects, crd) ? crd : isBuiltIn ? undefined : definitions[0];
+  const object = objects.crdOf(group, kind) ?? (isBuiltIn ? undefined : definitions[0]);
   const patterns = [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)];
   const makingUnits = [...new Set(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []))];
   return {

@@ -2,7 +2,6 @@
 import { appendTo, compareText, list } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
-import { appliedCopiesOf, isApplied } from './applied';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
@@ -34,11 +33,8 @@ export function targetOf(
   target: Address & { readonly relation?: Relation },
 ): Resource | undefined {
   const { group, kind, namespace, name, relation } = target;
-  const found =
-    relation === 'route-setting'
-      ? objects.view(traefikObjects).find(kind, name)
-      : objects.find(group, kind, namespace, name);
-  return found && isApplied(objects, found) ? found : appliedCopiesOf(objects, found)[0];
+  if (relation !== 'route-setting') return objects.find(group, kind, namespace, name);
+  return objects.view(traefikObjects).find(kind, name);
 }
 
 /** The first such object that a resource refers to in this way. */

@@ -2,7 +2,6 @@ import { phaseOf } from '../deployers/argo-cd/hooks';
 import { stepAt } from '../deployers/deployer';
 import { appendTo, getOrInsert } from '../manifest/json';
 import { compareNames, isCrd, isNamespace, Resource } from '../manifest/resource';
-import { appliedCopiesOf } from '../model/applied';
 import { infrastructure } from '../model/guesses/infrastructure';
 import { ObjectIndex } from '../model/object-index';
 import { namespaceReferences } from '../model/references';
@@ -189,7 +188,7 @@ export class ClusterNeeds {
   private holderFor(unit: Unit, resource: Resource): Resource {
     const { platform } = this.objects;
     if (this.objects.copies.size === 0) return resource;
-    const holders = appliedCopiesOf(this.objects, resource);
+    const holders = this.objects.appliedCopiesOf(resource);
     return (
       holders.find((holder) => holder.unit === unit.name) ??
       holders.find((holder) => platform.prerequisitesOf(unit).has(platform.unitOf(holder)!)) ??

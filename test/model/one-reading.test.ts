@@ -185,3 +185,12 @@ test("the manifest of a namespace that is always there does not overrule the use
     expect.stringMatching(/^0001-second/),
   ]);
 });
+
+test('a class that something is known to make is no slip for another', async () => {
+  const input = fileOf([ingress('shop', { ingressClassName: 'haproxi' }), object('acme.test/v1', 'Edge', 'haproxi')]);
+  const facts = {
+    kinds: [{ kind: 'acme.test/Edge', makes: [{ kind: 'networking.k8s.io/IngressClass', name: '$(metadata.name)' }] }],
+  };
+  expect((await command(['check', input])).stdout).toContain('misspelt-ingress-class');
+  expect(await command(['check', input, '--strict', `--facts=${fileOf([facts])}`])).toMatchObject({ status: 0 });
+});

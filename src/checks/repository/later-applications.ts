@@ -7,7 +7,7 @@ import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
-import { appliedCopiesOf, isApplied } from '../../model/applied';
+import { isApplied } from '../../model/applied';
 import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
@@ -56,7 +56,7 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
     guessed,
   });
   return [
-    ...appliedCopiesOf(objects, object).map((holder) => ofObject(holder, false)),
+    ...objects.appliedCopiesOf(object).map((holder) => ofObject(holder, false)),
     ...makers.filter((maker) => !definesApplications(maker)).map((maker) => ofObject(maker, !declared.includes(maker))),
     ...makingUnits.map((unit) => ({ unit, guessed: !isDeclaredBy(unit) })),
   ];

@@ -5,6 +5,7 @@ import { closestName } from '../../manifest/spelling';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { NETWORKING } from '../../model/references/routes';
+import { isMet, resolve } from '../../model/resolve';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
 
@@ -34,6 +35,7 @@ export const misspeltClass: Check = ({ objects }) => {
   const meant = objects.view(meantClass);
   return allReferences(objects, 'route-class', 'solver-class')
     .filter(({ from, kind, name }) => kind === 'IngressClass' && !from.external && meant(name))
+    .filter((reference) => !isMet(resolve(objects, reference)))
     .map(({ from, name }) => {
       const cause = `${labelOf(from)} names the Ingress class ${show(name)}, which the input does not define`;
       return about(warningAt(from, 'misspelt-ingress-class', cause, `did you mean ${meant(name)}?`), name);

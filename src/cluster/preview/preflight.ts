@@ -8,7 +8,6 @@ import { isCompactCrd, PROVIDES } from '../../manifest/annotations';
 import { appendTo, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
-import { appliedCopiesOf } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
@@ -100,7 +99,7 @@ async function checkNamespaces(target: Target): Promise<Preflight> {
       users.delete(name);
       continue;
     }
-    const providers = [...appliedCopiesOf(objects, object), ...makers];
+    const providers = [...objects.appliedCopiesOf(object), ...makers];
     const needy = inside.filter((user) => !providers.some((provider) => comesInTime(target, provider, user)));
     if (needy.length > 0) early.set(name, needy);
     if (makers.length > 0) lateNamespaces.add(name);

@@ -1,5 +1,6 @@
 import { text } from '../../manifest/json';
 import { annotationOf, labelsOf, Resource } from '../../manifest/resource';
+import { isApplied } from '../applied';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik';
 import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
@@ -20,7 +21,8 @@ export function isTraefik(workload: Workload): boolean {
 export function defaultClasses(objects: ObjectIndex): Resource[] {
   return objects
     .ofKind(NETWORKING, 'IngressClass')
-    .filter(({ body }) => annotationOf(body, 'ingressclass.kubernetes.io/is-default-class') === 'true');
+    .filter(({ body }) => annotationOf(body, 'ingressclass.kubernetes.io/is-default-class') === 'true')
+    .filter((each) => isApplied(objects, each));
 }
 
 export function servicesOf(objects: ObjectIndex, backends: readonly Workload[]): Resource[] {

@@ -1,6 +1,7 @@
 import { listAnnotation } from '../../manifest/annotations';
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
 import { Document, Resource } from '../../manifest/resource';
+import { isApplied } from '../applied';
 import { ObjectIndex } from '../object-index';
 
 export const TRAEFIK_GROUP = 'traefik.io';
@@ -154,9 +155,8 @@ export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'b
 /** Those of the current group come last, and so win where both have one. */
 export function traefikObjects(objects: ObjectIndex): TraefikObjects<Resource> {
   return new TraefikObjects(
-    [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP].flatMap((group) => [
-      ...objects.ofKind(group, 'Middleware'),
-      ...objects.ofKind(group, 'TLSOption'),
-    ]),
+    [OLD_TRAEFIK_GROUP, TRAEFIK_GROUP]
+      .flatMap((group) => [...objects.ofKind(group, 'Middleware'), ...objects.ofKind(group, 'TLSOption')])
+      .filter((each) => isApplied(objects, each)),
   );
 }

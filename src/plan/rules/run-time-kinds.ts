@@ -1,6 +1,5 @@
 import { hasHealthCheck } from '../../deployers/argo-cd/health';
 import { Resource } from '../../manifest/resource';
-import { appliedCopiesOf } from '../../model/applied';
 import { possibleInstallers } from '../../model/guesses/crd-installers';
 import { waitsForPerson } from '../../model/knowledge';
 import { ObjectIndex } from '../../model/object-index';
@@ -30,7 +29,7 @@ export const providerBeforeKind: Rule = (objects) => {
     const { group, kind } = resources[0];
     const providers = resolveKind(objects, group, kind).declared;
     if (providers.length === 0) return [];
-    const hazard = appliedCopiesOf(objects, objects.crdOf(group, kind)).length > 0 ? undefined : REJECTED;
+    const hazard = objects.crdOf(group, kind) ? undefined : REJECTED;
     return afterAll(`providers of ${group}/${kind}`, providers, resources, (before, resource) =>
       ready(before, resource, providesReason(kind), { hazard }),
     );

@@ -1,0 +1,28 @@
+// check and diff judge a resource by the same CRD: the one that the cluster will have.
+import { fileOf } from '../checks/support';
+import { command } from '../support/cli';
+import { annotated, at, labelled, widget, widgetCrd } from '../support/objects';
+
+const withSchema = (openAPIV3Schema: object) =>
+  widgetCrd({ versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }] });
+const size = { type: 'string', enum: ['a', 'b'], 'x-kubernetes-validations': [{ rule: 'self == oldSelf' }] };
+const full = withSchema({ type: 'object', properties: { spec: { type: 'object', properties: { size } } } });
+const open = withSchema({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+const skipped = (crd: object) => annotated(crd, { 'argocd.argoproj.io/hook': 'Skip' });
+const sized = (value: string) => at(1, { ...widget('w'), spec: { size: value } });
+
+test.each([
+  ['a compact one', labelled(open, { 'cdk8s-waves/compact-crd': 'true' })],
+  ['one that is never applied', skipped(open)],
+])("the cluster's CRD stands in for %s", async (_, own) => {
+  const [old, changed, invalid] = ['a', 'b', 'c'].map((value) => fileOf([own, sized(value)]));
+  const crds = `--crds=${fileOf([full])}`;
+
+  expect((await command(['check', invalid, crds])).stdout).toContain('schema-violation');
+  expect((await command(['diff', old, changed, crds])).stdout).toContain('rejected-update');
+});
+
+test('a CRD that is never applied judges nothing', async () => {
+  expect(await command(['check', fileOf([full, sized('c')])])).toMatchObject({ status: 1 });
+  expect(await command(['check', fileOf([skipped(full), sized('c')])])).toMatchObject({ status: 0 });
+});
