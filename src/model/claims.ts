@@ -1,4 +1,4 @@
-import { appendTo, record, text } from '../manifest/json';
+import { appendTo, record, text, Untyped } from '../manifest/json';
 import { annotationOf, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { ObjectIndex } from './object-index';
@@ -28,6 +28,11 @@ export function defaultStorageClasses(objects: ObjectIndex): Resource[] {
     .filter(
       (each) => DEFAULT_MARKS.some((mark) => annotationOf(each.body, mark) === 'true') && isApplied(objects, each),
     );
+}
+
+/** A claim that names its volume binds to that, whether or not its class exists. */
+export function needsClass(spec: Untyped): boolean {
+  return !text(spec?.volumeName);
 }
 
 /** The class that a claim names, or else the default ones. */

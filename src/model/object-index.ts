@@ -111,8 +111,10 @@ export class ObjectIndex {
         (!isCompactCrd(each.body) && isApplied({ platform }, each));
       [documents, external] = [documents.filter(counts), external.filter(counts).concat(platform.crds)];
     }
-    for (const { body } of external.concat(documents).filter(isDefinition)) {
+    for (const definition of external.concat(documents).filter(isDefinition)) {
+      const { body } = definition;
       const table = this.tableFor(text(body.spec?.group), text(body.spec?.names?.kind));
+      if (table.definition && !isApplied(this, definition)) continue;
       table.definition = body;
       table.clusterScoped = body.spec?.scope === 'Cluster';
     }

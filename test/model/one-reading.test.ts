@@ -13,22 +13,13 @@ import {
   certificate,
   claim,
   clusterObject,
-  deployment,
   ingress,
   issuer,
-  mountsSecret,
   namespace,
   object,
   planned,
-  secret,
-  widget,
-  widgetCrd,
 } from '../support/objects';
-
-async function diff(before: object[], after: object[]): Promise<string[]> {
-  const { stdout } = await command(['diff', fileOf(before), fileOf(after), '--format=json']);
-  return JSON.parse(stdout).findings.map(({ id, cause }) => `${id}: ${cause}`);
-}
+import { diff } from './support';
 
 const MIDDLEWARES = 'traefik.ingress.kubernetes.io/router.middlewares';
 const without = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
@@ -58,14 +49,6 @@ describe.each([
   test('is still a guard with another password', async () => {
     expect(await diff(guarded, [route, middleware({ basicAuth: { secret: 'staff' } })])).toEqual([]);
   });
-});
-
-test('an object that no install applies meets no reference', async () => {
-  const web = deployment('web', mountsSecret('login'));
-  const skipped = annotated(secret('login'), { 'argocd.argoproj.io/hook': 'Skip' });
-  expect(await diff([web, secret('login')], [web, skipped])).toEqual([
-    expect.stringMatching(/^removed-but-used: Secret\/ns\/login is no longer applied.*Deployment\/ns\/web/),
-  ]);
 });
 
 test('an IngressClass needs its parameters', async () => {
@@ -104,44 +87,6 @@ describe('the solver that the planner waits for is the one that cert-manager pic
   });
 });
 
-test('a hook that no install applies does not hide what really makes a Secret', async () => {
-  const maker = annotated(object('external-secrets.io/v1', 'ExternalSecret', 'login'), {
-    'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true',
-  });
-  const ofTest = annotated(secret('login'), { 'helm.sh/hook': 'test' });
-  const { stdout } = await command(['check', fileOf([deployment('web', mountsSecret('login')), at(5, maker), ofTest])]);
-  expect(stdout).toMatch(/needs-later-object: Deployment\/ns\/web.*ExternalSecret/);
-});
-
-test('a Namespace that is moved up to its first object makes no later wave', async () => {
-  const check = async (last: object) => (await command(['check', fileOf([ingress('shop'), at(5, last)])])).stdout;
-  expect(await check(namespace('other'))).toContain('slow-object-gates');
-  expect(await check(namespace('ns'))).toContain('0 errors, 0 warnings');
-});
-
-describe.each([
-  ['a CRD', widgetCrd(), 'every Widget in the cluster'],
-  ["OpenShift's Project", clusterObject('project.openshift.io/v1', 'Project', 'shop'), 'everything in it'],
-])('what %s holds', (_, holder, contents) => {
-  const [other, hook] = [secret('other'), annotated(holder, { 'argocd.argoproj.io/hook': 'PreSync' })];
-
-  test('is lost when it is removed or becomes a hook, as check and diff both say', async () => {
-    const lost = [expect.stringMatching(`^data-removed: .*${contents}`)];
-    expect(await diff([holder, other], [other])).toEqual(lost);
-    expect(await diff([holder, other], [hook, other])).toEqual(lost);
-    expect((await command(['check', fileOf([hook, other])])).stdout).toMatch(
-      new RegExp(`hook-deletes-data: .*${contents}`),
-    );
-  });
-});
-
-test('a CRD that no install applies does not bring its kind', async () => {
-  const operator = annotated(deployment('operator'), { 'cdk8s-waves/provides': 'example.com/Widget' });
-  const skipped = annotated(widgetCrd(), { 'argocd.argoproj.io/hook': 'Skip' });
-  const { stdout } = await command(['check', fileOf([widget('w'), at(1, operator), skipped])]);
-  expect(stdout).toMatch(/needs-later-object: Widget\/ns\/w.*Deployment\/ns\/operator/);
-});
-
 test("an ApplicationSet's template creates its namespace, as an Application does", () => {
   const { spec } = application('shop', {
     destination: { name: 'in-cluster', namespace: 'shop' },
@@ -152,25 +97,6 @@ test("an ApplicationSet's template creates its namespace, as an Application does
   });
   const { wave } = planned([set, { ...secret('login'), metadata: { name: 'login', namespace: 'shop' } }]);
   expect(wave('Secret/login')).toBeGreaterThanOrEqual(wave('ApplicationSet/shops'));
-});
-
-describe('a claim that is a hook', () => {
-  const sized = (storage: string, policy: string) =>
-    annotated(claim('data', { resources: { requests: { storage } } }), {
-      'argocd.argoproj.io/hook': 'PreSync',
-      'argocd.argoproj.io/hook-delete-policy': policy,
-    });
-
-  test.each([
-    ['BeforeHookCreation', true, 'unjudged-update'],
-    ['HookSucceeded', true, 'unjudged-update'],
-    ['HookFailed', false, 'rejected-update'],
-  ])('with the policy %s loses its data: %s, and shrinking it is %s', async (policy, isLost, verdict) => {
-    const [plain, hook] = [claim('data', { resources: { requests: { storage: '2Gi' } } }), sized('2Gi', policy)];
-    expect((await command(['check', fileOf([hook])])).stdout.includes('hook-deletes-data')).toBe(isLost);
-    expect((await diff([plain], [hook])).join().includes('data-removed')).toBe(isLost);
-    expect(await diff([hook], [sized('1Gi', policy)])).toEqual([expect.stringMatching(`^${verdict}: `)]);
-  });
 });
 
 test("the manifest of a namespace that is always there does not overrule the user's order", () => {
@@ -193,4 +119,29 @@ test('a class that something is known to make is no slip for another', async () 
   };
   expect((await command(['check', input])).stdout).toContain('misspelt-ingress-class');
   expect(await command(['check', input, '--strict', `--facts=${fileOf([facts])}`])).toMatchObject({ status: 0 });
+});
+
+test('a claim that names its volume does not wait for its class', async () => {
+  const later = at(1, clusterObject('storage.k8s.io/v1', 'StorageClass', 'fast', { provisioner: 'example.com/disk' }));
+  const check = async (spec: object) =>
+    (await command(['check', fileOf([claim('data', { storageClassName: 'fast', ...spec }), later])])).stdout;
+  expect(await check({})).toContain('needs-later-object');
+  expect(await check({ volumeName: 'disk' })).not.toContain('needs-later-object');
+});
+
+test("an Ingress with no class is held to the default class's parameters", async () => {
+  const parameters = clusterObject('elbv2.k8s.aws/v1beta1', 'IngressClassParams', 'open', {
+    spec: { inboundCIDRs: ['0.0.0.0/0'] },
+  });
+  const byDefault = annotated(
+    clusterObject('networking.k8s.io/v1', 'IngressClass', 'alb', {
+      spec: {
+        controller: 'ingress.k8s.aws/alb',
+        parameters: { apiGroup: 'elbv2.k8s.aws', kind: 'IngressClassParams', name: 'open' },
+      },
+    }),
+    { 'ingressclass.kubernetes.io/is-default-class': 'true' },
+  );
+  const guarded = annotated(ingress('shop'), { 'alb.ingress.kubernetes.io/inbound-cidrs': '10.0.0.0/8' });
+  expect((await command(['check', fileOf([parameters, byDefault, guarded])])).stdout).toContain('guard-undone');
 });

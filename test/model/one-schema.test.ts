@@ -26,3 +26,9 @@ test('a CRD that is never applied judges nothing', async () => {
   expect(await command(['check', fileOf([full, sized('c')])])).toMatchObject({ status: 1 });
   expect(await command(['check', fileOf([skipped(full), sized('c')])])).toMatchObject({ status: 0 });
 });
+
+test('a CRD that is never applied does not decide the scope of its kind', async () => {
+  const widgets = ['a', 'b'].map((namespace) => ({ ...widget('w'), metadata: { name: 'w', namespace } }));
+  const input = [widgetCrd(), skipped(widgetCrd({ scope: 'Cluster' })), ...widgets];
+  expect(await command(['check', fileOf(input)])).toMatchObject({ status: 0 });
+});

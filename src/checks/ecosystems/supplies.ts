@@ -1,6 +1,7 @@
 import { Finding, warningAt } from '../../findings/finding';
 import { appendTo, record, text } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { needsClass } from '../../model/claims';
 import { Supply } from '../../model/ecosystems/ecosystem';
 import { programsSupplying, resourcesSupplying } from '../../model/guesses/infrastructure';
 import { ObjectIndex } from '../../model/object-index';
@@ -23,7 +24,7 @@ function demandsFor(objects: ObjectIndex, supply: Supply, users: readonly Resour
 
 /** Only a class of the install's own, or one named like a supplier, shows that the cluster's storage will not do. */
 function forStorage(objects: ObjectIndex): Demand[] {
-  const claims = objects.view(claimSpecs).filter(({ spec }) => text(spec?.storageClassName) && !spec.volumeName);
+  const claims = objects.view(claimSpecs).filter(({ spec }) => text(spec?.storageClassName) && needsClass(spec));
   const names = new Set((claims.length > 0 ? resourcesSupplying(objects, 'storage') : []).map(({ name }) => name));
   const isOurs = (className: string): boolean =>
     names.has(className) || objects.find('storage.k8s.io', 'StorageClass', '', className) !== undefined;

@@ -3,18 +3,19 @@ import { annotationOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { targetBy } from '../../model/resolve';
+import { classOf } from '../../model/routes/ingress-controllers';
 
 export const ALB = 'alb.ingress.kubernetes.io/';
 
 /** The IngressClassParams of an Ingress's class, which overrule its annotations. */
 export function classParamsOf(objects: ObjectIndex, ingress: Resource): Resource | undefined {
-  const ingressClass = targetBy(objects, ingress, 'route-class');
+  const ingressClass = classOf(objects, ingress);
   return ingressClass && targetBy(objects, ingressClass, 'class-parameters');
 }
 
 function isOfAlb(objects: ObjectIndex, ingress: Resource): boolean {
   const className = classNameOf(ingress);
-  const controller = objects.find(NETWORKING, 'IngressClass', '', className)?.body.spec?.controller;
+  const controller = classOf(objects, ingress)?.body.spec?.controller;
   if (controller !== undefined) return /\/alb$/.test(text(controller));
   if (className === 'alb') return true;
   const annotated = (): boolean =>

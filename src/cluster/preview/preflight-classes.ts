@@ -3,7 +3,7 @@ import { FindingId } from '../../findings/ids';
 import { someOf } from '../../findings/wording';
 import { appendTo, KubeObject } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
-import { defaultStorageClasses } from '../../model/claims';
+import { defaultStorageClasses, needsClass } from '../../model/claims';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
@@ -58,7 +58,7 @@ async function missingOfKind({ connection, objects }: Target, classKind: ClassKi
   for (const reference of allReferences(objects, relation)) {
     const { from, name, field, holder } = reference;
     // Controllers match the old annotation with no IngressClass object, and a claim may name its volume.
-    const isNeeded = reference.kind === kind && field !== LEGACY_CLASS && !holder?.volumeName;
+    const isNeeded = reference.kind === kind && field !== LEGACY_CLASS && needsClass(holder);
     if (isNeeded && !isMet(resolve(objects, reference)) && users.get(name)?.at(-1) !== from)
       appendTo(users, name, from);
   }

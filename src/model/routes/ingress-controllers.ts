@@ -4,7 +4,7 @@ import { isApplied } from '../applied';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik';
 import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
-import { NETWORKING } from '../references/routes';
+import { classNameOf, NETWORKING } from '../references/routes';
 import { argumentsOf, selects, Workload, workloads } from '../workloads';
 
 /** What the input has of the controller behind one class name. */
@@ -23,6 +23,12 @@ export function defaultClasses(objects: ObjectIndex): Resource[] {
     .ofKind(NETWORKING, 'IngressClass')
     .filter(({ body }) => annotationOf(body, 'ingressclass.kubernetes.io/is-default-class') === 'true')
     .filter((each) => isApplied(objects, each));
+}
+
+/** The class that an Ingress names, or else the default one. */
+export function classOf(objects: ObjectIndex, ingress: Resource): Resource | undefined {
+  const name = classNameOf(ingress);
+  return name ? objects.find(NETWORKING, 'IngressClass', '', name) : objects.view(defaultClasses)[0];
 }
 
 export function servicesOf(objects: ObjectIndex, backends: readonly Workload[]): Resource[] {

@@ -1,0 +1,94 @@
+// Whether an object is applied, when, and what its deletion takes is asked of its deployer, by check and diff alike.
+import { fileOf } from '../checks/support';
+import { command } from '../support/cli';
+import {
+  annotated,
+  at,
+  claim,
+  clusterObject,
+  deployment,
+  ingress,
+  mountsSecret,
+  namespace,
+  object,
+  secret,
+  widget,
+  widgetCrd,
+} from '../support/objects';
+import { diff } from './support';
+
+test('an object that no install applies meets no reference', async () => {
+  const web = deployment('web', mountsSecret('login'));
+  const skipped = annotated(secret('login'), { 'argocd.argoproj.io/hook': 'Skip' });
+  expect(await diff([web, secret('login')], [web, skipped])).toEqual([
+    expect.stringMatching(/^removed-but-used: Secret\/ns\/login is no longer applied.*Deployment\/ns\/web/),
+  ]);
+});
+
+test('a hook that no install applies does not hide what really makes a Secret', async () => {
+  const maker = annotated(object('external-secrets.io/v1', 'ExternalSecret', 'login'), {
+    'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true',
+  });
+  const ofTest = annotated(secret('login'), { 'helm.sh/hook': 'test' });
+  const { stdout } = await command(['check', fileOf([deployment('web', mountsSecret('login')), at(5, maker), ofTest])]);
+  expect(stdout).toMatch(/needs-later-object: Deployment\/ns\/web.*ExternalSecret/);
+});
+
+test('a Namespace that is moved up to its first object makes no later wave', async () => {
+  const check = async (last: object) => (await command(['check', fileOf([ingress('shop'), at(5, last)])])).stdout;
+  expect(await check(namespace('other'))).toContain('slow-object-gates');
+  expect(await check(namespace('ns'))).toContain('0 errors, 0 warnings');
+});
+
+describe.each([
+  ['a CRD', widgetCrd(), 'every Widget in the cluster'],
+  ["OpenShift's Project", clusterObject('project.openshift.io/v1', 'Project', 'shop'), 'everything in it'],
+])('what %s holds', (_, holder, contents) => {
+  const [other, hook] = [secret('other'), annotated(holder, { 'argocd.argoproj.io/hook': 'PreSync' })];
+
+  test('is lost when it is removed or becomes a hook, as check and diff both say', async () => {
+    const lost = [expect.stringMatching(`^data-removed: .*${contents}`)];
+    expect(await diff([holder, other], [other])).toEqual(lost);
+    expect(await diff([holder, other], [hook, other])).toEqual(lost);
+    expect((await command(['check', fileOf([hook, other])])).stdout).toMatch(
+      new RegExp(`hook-deletes-data: .*${contents}`),
+    );
+  });
+});
+
+test('a CRD that no install applies does not bring its kind', async () => {
+  const operator = annotated(deployment('operator'), { 'cdk8s-waves/provides': 'example.com/Widget' });
+  const skipped = annotated(widgetCrd(), { 'argocd.argoproj.io/hook': 'Skip' });
+  const { stdout } = await command(['check', fileOf([widget('w'), at(1, operator), skipped])]);
+  expect(stdout).toMatch(/needs-later-object: Widget\/ns\/w.*Deployment\/ns\/operator/);
+});
+
+describe('a claim that is a hook', () => {
+  const sized = (storage: string, policy: string) =>
+    annotated(claim('data', { resources: { requests: { storage } } }), {
+      'argocd.argoproj.io/hook': 'PreSync',
+      'argocd.argoproj.io/hook-delete-policy': policy,
+    });
+
+  test.each([
+    ['BeforeHookCreation', true, 'unjudged-update'],
+    ['HookSucceeded', true, 'unjudged-update'],
+    ['HookFailed', false, 'rejected-update'],
+  ])('with the policy %s loses its data: %s, and shrinking it is %s', async (policy, isLost, verdict) => {
+    const [plain, hook] = [claim('data', { resources: { requests: { storage: '2Gi' } } }), sized('2Gi', policy)];
+    expect((await command(['check', fileOf([hook])])).stdout.includes('hook-deletes-data')).toBe(isLost);
+    expect((await diff([plain], [hook])).join().includes('data-removed')).toBe(isLost);
+    expect(await diff([hook], [sized('1Gi', policy)])).toEqual([expect.stringMatching(`^${verdict}: `)]);
+  });
+});
+
+test('an object that only Argo CD would replace may still be rejected under apply', async () => {
+  const selecting = (app: string) => {
+    const body = annotated(deployment('web'), { 'argocd.argoproj.io/sync-options': 'Force=true,Replace=true' });
+    return { ...body, spec: { ...body.spec, selector: { matchLabels: { app } } } };
+  };
+  expect(await diff([selecting('a')], [selecting('b')])).toEqual([
+    expect.stringMatching(/^object-replaced: /),
+    expect.stringMatching(/^unjudged-update: .*unless Argo CD deploys it/),
+  ]);
+});
