@@ -18,6 +18,7 @@ import {
   namespace,
   object,
   planned,
+  secret,
 } from '../support/objects';
 import { diff } from './support';
 
