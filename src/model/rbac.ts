@@ -1,10 +1,10 @@
-import { appendTo, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
+import { appendTo, concatenated, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { ObjectIndex } from './object-index';
-import { references } from './references';
+import { allReferences } from './references';
 import { RBAC } from './references/others';
-import { targetBy, targetOf } from './resolve';
+import { targetOf } from './resolve';
 import { matchesSelector } from './selectors';
 import { Life, serviceAccountOf, Workload, workloads } from './workloads';
 
@@ -61,17 +61,18 @@ export function accounts(objects: ObjectIndex): Account[] {
   const rolesIn = memoize((role: Resource) => withAggregated(objects, role));
   const add = (key: string, grant: Grant): unknown =>
     getOrInsert(byKey, key, () => ({ key, grants: [], workloads: [] })).grants.push(grant);
-  for (const binding of bindings(objects)) {
-    const role = targetBy(objects, binding, 'role');
-    const grant = { binding, roles: role ? rolesIn(role) : [] };
-    for (const subject of references(objects, binding, 'subject')) {
-      const { kind, namespace, name } = subject;
-      if (kind !== 'ServiceAccount') continue;
-      add(`${namespace}/${name}`, grant);
-      // An install written with no namespace still has to name one in its cluster-wide bindings.
-      if (namespace && targetOf(objects, subject)?.namespace === '') add(`/${name}`, grant);
-    }
-  }
+  const roles = new Map<Resource, Resource | undefined>();
+  allReferences(objects, 'role').forEach((each) => roles.set(each.from, targetOf(objects, each)));
+  let grant: Grant | undefined;
+  allReferences(objects, 'subject').forEach((subject) => {
+    const { from: binding, kind, namespace, name } = subject;
+    if (kind !== 'ServiceAccount' || !isApplied(objects, binding)) return;
+    const role = roles.get(binding);
+    if (grant?.binding !== binding) grant = { binding, roles: role ? rolesIn(role) : [] };
+    add(`${namespace}/${name}`, grant);
+    // An install written with no namespace still has to name one in its cluster-wide bindings.
+    if (namespace && targetOf(objects, subject)?.namespace === '') add(`/${name}`, grant);
+  });
   for (const workload of byKey.size > 0 ? objects.view(workloads) : [])
     byKey.get(`${workload.resource.namespace}/${serviceAccountOf(workload)}`)?.workloads.push(workload);
   return [...byKey.values()].filter((account) => account.workloads.length > 0);
@@ -89,24 +90,27 @@ const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 
 function rulesOf({ binding, roles }: Grant): readonly Untyped[] {
   if (roles.length === 0 && binding.body.roleRef?.name === 'cluster-admin') return EVERYTHING;
-  return roles.flatMap((role) => list(role.body.rules)).map(record);
+  return concatenated(roles.map((role) => list(role.body.rules))).map(record);
 }
 
 /** Rules that differ only in where they hold are merged, so that many workloads on one account cost no product. */
 function rightsOf({ grants }: Account): Map<string, Right & { resource: string }> {
   const rights = new Map<string, Right & { resource: string }>();
-  for (const grant of grants) {
-    for (const rule of rulesOf(grant)) {
-      const [verbs, names] = [list(rule.verbs), list(rule.resourceNames)];
-      const resources = list(rule.apiGroups).flatMap((group) => list(rule.resources).map((name) => `${group}/${name}`));
-      for (const resource of resources) {
-        const key = `${resource} ${verbs} ${names.length > 0}`;
-        const right = getOrInsert(rights, key, () => ({ resource, verbs, names: [], reach: new Set<string>() }));
-        for (const name of names) right.names.push(name);
-        for (const name of names.length > 0 ? names : ['']) right.reach.add(`${grant.binding.namespace}/${name}`);
-      }
-    }
-  }
+  const add = ({ binding }: Grant, rule: Untyped, resource: string): void => {
+    const verbs = list(rule.verbs);
+    const names = list(rule.resourceNames);
+    const key = `${resource} ${verbs} ${names.length > 0}`;
+    const right = getOrInsert(rights, key, () => ({ resource, verbs, names: [], reach: new Set<string>() }));
+    names.forEach((name) => right.names.push(name));
+    (names.length > 0 ? names : ['']).forEach((name) => right.reach.add(`${binding.namespace}/${name}`));
+  };
+  grants.forEach((grant) =>
+    rulesOf(grant).forEach((rule) =>
+      list(rule.apiGroups).forEach((group) =>
+        list(rule.resources).forEach((name) => add(grant, rule, `${group}/${name}`)),
+      ),
+    ),
+  );
   return rights;
 }
 
@@ -148,7 +152,24 @@ export function holders(granted: readonly Permission[], life?: Life): Workload[]
   return [...new Set(granted.map(({ workload }) => workload))].filter((workload) => !life || workload.life === life);
 }
 
+function lives(objects: ObjectIndex): Set<Life> {
+  const found = new Set<Life>();
+  objects.view(workloads).forEach(({ life }) => found.add(life));
+  return found;
+}
+
+/** The workloads of one kind of life that are given a right. With none of that kind, no role is read. */
+export function workloadsThatCan(
+  objects: ObjectIndex,
+  life: Life,
+  verbs: string[],
+  group: string,
+  resource: string,
+): Workload[] {
+  return objects.view(lives).has(life) ? holders(whoCan(objects, verbs, group, resource), life) : [];
+}
+
 /** The workloads that are given the right to create Secrets, and not just every right. */
 export function secretCreators(objects: ObjectIndex, life: Life): Workload[] {
-  return holders(whoCan(objects, ['create'], '', 'secrets'), life);
+  return workloadsThatCan(objects, life, ['create'], '', 'secrets');
 }

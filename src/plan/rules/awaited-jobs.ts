@@ -4,7 +4,7 @@ import { isApplied } from '../../model/applied';
 import { callsOfWorkloads, wordsOf } from '../../model/guesses/calls';
 import { certificateMakers } from '../../model/guesses/certificate-makers';
 import { ObjectIndex } from '../../model/object-index';
-import { grantsOf, holders, whoCan } from '../../model/rbac';
+import { grantsOf, workloadsThatCan } from '../../model/rbac';
 import { isUpgradeOnly, ReleaseWorkloads, stageOf, workloadsAround } from '../../model/releases';
 import { backendsOf, Workload, workloads } from '../../model/workloads';
 import { Edge, Preference, present, ready, Rule, staysEarly } from '../edge';
@@ -98,7 +98,7 @@ export const jobBeforeItsWaiters: Rule = (objects) => {
 
 /** A Job that is deleted as soon as it ends may be gone before the sync has seen it succeed. */
 export const jobBeforeItsCleaner: Rule = (objects) =>
-  holders(whoCan(objects, ['delete'], 'batch', 'jobs'), 'task')
+  workloadsThatCan(objects, 'task', ['delete'], 'batch', 'jobs')
     .filter((cleaner) => runsAfterwards(objects, cleaner))
     .flatMap((cleaner) =>
       [...new Set(tokensOf(wordsOf(cleaner)))]

@@ -68,6 +68,7 @@ export const controllerBeforeChallenge: Rule = (objects) =>
 
 /** The controller itself is found as an operator. */
 export const classBeforeGateway: Rule = (objects) => {
+  if (!objects.kinds.some(([{ group }]) => group === GATEWAY_API)) return [];
   const controllers = holders(whoCan(objects, ['update', 'patch'], GATEWAY_API, 'gateways/status'), 'service');
   const services = servicesOf(objects, controllers);
   const afterServices = (user: Resource, reason: string, preference: Preference): Edge[] =>
