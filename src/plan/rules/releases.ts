@@ -1,7 +1,8 @@
 import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { SUPPLIES, Supply } from '../../model/ecosystems/ecosystem';
+import { Supply } from '../../model/ecosystems/ecosystem';
 import { suppliersOf, suppliesOf } from '../../model/guesses/infrastructure';
+import { hasValuesElsewhere, secretsNamedBy, suppliesUsedBy, turnsMonitorOn } from '../../model/guesses/release-values';
 import { injectors } from '../../model/injectors';
 import { automaticReleases, Described, knowledge } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
@@ -13,34 +14,7 @@ import { resourcesOf } from '../../model/workloads';
 import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll, LIKELY, REJECTED, SILENT } from './connect';
 
-/** Most releases do without these, so they are taken along only where the values speak of them. */
-const SIGNS_OF_USE: Partial<Record<Supply, RegExp>> = {
-  secrets: /issuer|cert-?manager|secret-?store|external-?secret/i,
-  ingress: /ingress/i,
-};
-const VALUES_ELSEWHERE = /"(path|valueFiles|valuesFrom|valuesSecrets)":/;
-
-/** These two read values as a map, as a block of YAML and as a list of parameters. */
-const TURNS_MONITOR_ON = /((service|pod)Monitor|prometheusRule)s?\W{1,40}(enabled?|create)\W{1,9}(value\W{1,9})?true/i;
-const NAMES_SECRET = /secret\w{0,20}\W{1,40}(?:(?:name|value)\W{1,9})?([a-z0-9][-a-z0-9.]*)/gi;
 const CRD_CHART = /-(crds?|base)$/;
-
-function valuesOf({ body }: Resource): string {
-  return JSON.stringify(body.spec ?? {}).replaceAll('\\n', ' ');
-}
-
-/** A supplier builds only on what comes before it, unless its values say otherwise. */
-function suppliesUsedBy(objects: ObjectIndex, release: Described): Supply[] {
-  const own = suppliesOf(objects, release);
-  const values = valuesOf(release.resource);
-  const mayUseAnything = own.length === 0 && VALUES_ELSEWHERE.test(values);
-  const ownPosition = SUPPLIES.findIndex((supply) => own.includes(supply));
-  return SUPPLIES.filter((supply, position) => {
-    if (own.includes(supply)) return false;
-    const sign = SIGNS_OF_USE[supply];
-    return sign ? mayUseAnything || sign.test(values) : ownPosition < 0 || position < ownPosition;
-  });
-}
 
 function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> {
   const byNamespace = new Map<string, Resource[]>();
@@ -59,7 +33,7 @@ function monitoring(objects: ObjectIndex): { providers: Resource[]; users: Descr
     ),
   );
   const users = (providers.length > 0 ? releases : []).filter(
-    ({ resource }) => !providers.includes(resource) && TURNS_MONITOR_ON.test(valuesOf(resource)),
+    ({ resource }) => !providers.includes(resource) && turnsMonitorOn(resource),
   );
   return { providers, users };
 }
@@ -111,9 +85,7 @@ export const needsBeforeRelease: Rule = (objects) => {
     );
   });
   const { providers } = objects.view(monitoring);
-  const unseen = resourcesOf(gates).filter(
-    (gate) => !providers.includes(gate) && VALUES_ELSEWHERE.test(valuesOf(gate)),
-  );
+  const unseen = resourcesOf(gates).filter((gate) => !providers.includes(gate) && hasValuesElsewhere(gate));
   const monitors =
     unseen.length > 0
       ? guessedAfterAll('monitoring for releases', providers, unseen, 'it may install a ServiceMonitor')
@@ -133,11 +105,10 @@ export const monitoringBeforeRelease: Rule = (objects) => {
   );
 };
 
-/** Values such as `existingSecret` name a Secret of the namespace that the chart is installed into. */
 export const secretBeforeRelease: Rule = (objects) =>
   objects.view(automaticReleases).flatMap((release) => {
     const [{ resource }, namespace] = [release, targetNamespaceOf(release)];
-    return [...valuesOf(resource).matchAll(NAMES_SECRET)].flatMap(([, name]) => {
+    return secretsNamedBy(resource).flatMap((name) => {
       const secret = objects.find('', 'Secret', namespace, name);
       return (secret ? [secret] : makersOf(objects, 'Secret', namespace, name)).map((needed) =>
         present(needed, resource, `its values name Secret ${name}`, LIKELY),
