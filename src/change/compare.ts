@@ -221,17 +221,25 @@ function prepare(documents: readonly Document[], unit?: string, show = (origin: 
   }));
 }
 
+/** One side of one cluster. */
+interface Contents {
+  readonly documents: readonly Document[];
+  readonly units?: readonly Unit[];
+}
+
 function compareClusters(
   platforms: Sides<Platform<ComparedUnit>>,
   documents: readonly Document[],
-  clusters: readonly Sides<readonly Document[]>[],
+  clusters: readonly Sides<Contents>[],
   options: CompareOptions,
 ): Comparison {
   const { crds, facts, others = [] } = options;
   const [old, now] = [platforms.before, platforms.after].map(({ units }) => new Platform(units, { facts, crds }));
   const comparer = new Comparer(platforms, new SecretMask(others.concat(documents)), clusters.length > 1);
+  const indexed = (side: Contents, platform: Platform): ObjectIndex =>
+    new ObjectIndex(side.documents, [], platform, side.units);
   for (const { before, after } of clusters)
-    comparer.add({ before: new ObjectIndex(before, [], old), after: new ObjectIndex(after, [], now) }, options);
+    comparer.add({ before: indexed(before, old), after: indexed(after, now) }, options);
   return comparer.finish();
 }
 
@@ -241,7 +249,7 @@ export function compare(
   after: readonly Document[],
   options: CompareOptions = {},
 ): Comparison {
-  const sides = { before: prepare(before), after: prepare(after) };
+  const sides = { before: { documents: prepare(before) }, after: { documents: prepare(after) } };
   return compareClusters({ before: Platform.EMPTY, after: Platform.EMPTY }, before.concat(after), [sides], options);
 }
 
@@ -254,10 +262,11 @@ export function comparePlatforms(
   const prepared = memoize((unit: Unit) =>
     prepare(unit.documents, unit.name, old.unitOf({ unit: unit.name }) === unit ? options.showOld : undefined),
   );
-  const documentsOf = (units: readonly Unit[]): Document[] => concatenated(units.map(prepared));
+  const contentsOf = (units: readonly Unit[]): Contents => ({ documents: concatenated(units.map(prepared)), units });
   const clusters = pairClusters(old, now).map(({ before, after }) => ({
-    before: documentsOf(before),
-    after: documentsOf(after),
+    before: contentsOf(before),
+    after: contentsOf(after),
   }));
-  return compareClusters({ before: old, after: now }, documentsOf(old.units.concat(now.units)), clusters, options);
+  const { documents } = contentsOf(old.units.concat(now.units));
+  return compareClusters({ before: old, after: now }, documents, clusters, options);
 }
