@@ -3,7 +3,10 @@ import { IConstruct } from 'constructs';
 import { AppTree } from '../chart/app-tree';
 import { Problem } from '../chart/declarations';
 import { ChartUnit } from '../chart/handover';
+import { rivalClaims } from '../checks/repository/shared-objects';
 import { everyRegistered } from '../common/neighbours';
+import { isCompactCrd } from '../manifest/annotations';
+import { groupBy } from '../manifest/json';
 import { keyOf, labelOf } from '../manifest/resource';
 import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
@@ -105,35 +108,29 @@ export function undeployedChartProblems(root: IConstruct, charts: readonly Chart
   }));
 }
 
-/** Argo CD marks each object but a CRD with its Application, so one that two apply keeps both out of sync in turn. */
-export function sharedObjectProblems(units: readonly ChartUnit[], plan: PlatformPlan): Problem[] {
-  const owners = new Map<string, Chart>();
-  const problems: Problem[] = [];
-  for (const unit of units) {
-    const { chart } = unit;
-    for (const { resource } of plan.units.get(unit)?.placed ?? []) {
-      if (resource.kind === 'CustomResourceDefinition' || !resource.body.metadata?.name) continue;
-      const identity = keyOf(
-        resource.group,
-        resource.kind,
-        resource.clusterScoped ? '' : resource.namespace || 'default',
-        resource.name,
-      );
-      const key = `${destinationOf(unit)} ${identity}`;
-      const owner = owners.get(key) ?? chart;
-      owners.set(key, owner);
-      if (owner === chart || !unit.sync) continue;
-      const cause =
-        `${labelOf(resource)} is in both ${owner.node.path} and ${chart.node.path}, ` +
-        "which would keep overwriting each other's";
-      problems.push({
-        id: 'shared-object',
-        cause,
-        fix: "keep it in one chart, or put each cluster's charts in a WaveEnvironment",
-      });
-    }
-  }
-  return problems;
+export function sharedObjectProblems(
+  units: readonly ChartUnit[],
+  plan: PlatformPlan,
+  platform: Platform<ChartUnit>,
+): Problem[] {
+  const resources = units.flatMap((unit) => plan.units.get(unit)?.placed.map(({ resource }) => resource) ?? []);
+  // The children leave a CRD that is there as it is, where theirs is a compact one.
+  const applied = resources.filter(({ body }) => !isCompactCrd(body));
+  const byIdentity = groupBy(applied, ({ group, kind, namespace, name, clusterScoped }) =>
+    keyOf(group, kind, clusterScoped ? '' : namespace || 'default', name),
+  );
+  const areRivals = (first: Unit, again: Unit): boolean =>
+    first !== again && !!again.sync && destinationOf(first) === destinationOf(again);
+  const pathOf = (unit: Unit): string => (unit as ChartUnit).chart.node.path;
+  return [...byIdentity.values()]
+    .flatMap((copies) => (copies.length > 1 ? rivalClaims(platform, copies, areRivals) : []))
+    .map(([first, { unit, resource }]) => ({
+      id: 'shared-object',
+      cause:
+        `${labelOf(resource)} is in both ${pathOf(first.unit)} and ${pathOf(unit)}, ` +
+        "which would keep overwriting each other's",
+      fix: "keep it in one chart, or put each cluster's charts in a WaveEnvironment",
+    }));
 }
 
 /** The root waits for such a child, and so never comes to the one that it needs. */

@@ -185,7 +185,11 @@ export class ArgoCdAppOfApps extends Construct {
           errors: [
             ...strandedCredentialProblems(this, this.props.repoUrl, platform),
             ...this.root._forbidden(holder, resourcesOf(plan, own)),
-            ...sharedObjectProblems([...unitsOf(graph.withPrerequisites(home)), own, ...unitsOf(children)], plan),
+            ...sharedObjectProblems(
+              [...unitsOf(graph.withPrerequisites(home)), own, ...unitsOf(children)],
+              plan,
+              platform,
+            ),
           ],
           warnings: [
             ...undeployedChartProblems(

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hookOf } from '../../deployers/argo-cd/hooks';
 import { Finding, titleOf } from '../../findings/finding';
+import { isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
+import { Platform } from '../../model/platform';
 import { Unit } from '../../model/unit';
 import { forkOf, rootAndClusterOf } from './lineage';
 
@@ -40,20 +41,31 @@ function report(first: Claim, again: Claim): Finding {
   };
 }
 
+/**
+ * Each copy of one object that an earlier unit holds too, with that earlier one. Argo CD marks what it applies with
+ * its Application, hooks too, so two take it from each other. It marks no CRD, so equal ones do no harm.
+ */
+export function rivalClaims(
+  platform: Platform,
+  copies: readonly Resource[],
+  areRivals: (first: Unit, again: Unit) => boolean,
+): [first: Claim, again: Claim][] {
+  const owners: Claim[] = [];
+  return copies.flatMap((resource): [Claim, Claim][] => {
+    if (!resource.body.metadata?.name || !isApplied({ platform }, resource)) return [];
+    const claim = { unit: platform.unitOf(resource)!, resource };
+    const first = owners.find(({ unit }) => areRivals(unit, claim.unit));
+    if (!first) owners.push(claim);
+    const isHarmless =
+      resource.kind === 'CustomResourceDefinition' && isDeepStrictEqual(first?.resource.body.spec, resource.body.spec);
+    return first && !isHarmless ? [[first, claim]] : [];
+  });
+}
+
 /** Objects that two Applications of one root deploy to one cluster. */
 export function sharedObjects({ copies, platform }: ObjectIndex): Finding[] {
   return [...copies].flatMap(([original, others]) => {
-    const owners: Claim[] = [];
-    return [original, ...others].flatMap((resource) => {
-      const claim = { unit: platform.unitOf(resource)!, resource };
-      if (!claim.unit.application || hookOf(resource.body) || !resource.body.metadata?.name) return [];
-      const first = owners.find(({ unit }) => areBothDeployed(unit, claim.unit));
-      if (!first) owners.push(claim);
-      // Argo CD does not track CRDs, so two equal ones do no harm.
-      const isHarmless =
-        resource.kind === 'CustomResourceDefinition' &&
-        isDeepStrictEqual(first?.resource.body.spec, resource.body.spec);
-      return first && !isHarmless ? report(first, claim) : [];
-    });
+    const deployed = [original, ...others].filter((resource) => platform.unitOf(resource)!.application);
+    return rivalClaims(platform, deployed, areBothDeployed).map(([first, again]) => report(first, again));
   });
 }

@@ -1,5 +1,6 @@
 import { ApiObject, YamlOutputType } from 'cdk8s';
 import { ArgoCdAppOfApps, ArgoCdProject, ArgoCdRepository } from 'cdk8s-waves';
+import { crd } from '../../input/files/support';
 import { failureOf } from '../../support/charts';
 import { addApp, GIT } from '../support';
 import { platform } from './platform';
@@ -27,6 +28,13 @@ test.each<[string, (built: Built) => unknown]>([
         kind: 'ConfigMap',
         metadata: { name: 'a', namespace: 'a' },
       });
+    },
+  ],
+  [
+    'shared-object: CustomResourceDefinition/widgets.example.com is in both',
+    ({ chart }) => {
+      new ApiObject(chart('a'), 'crd', crd('Widget'));
+      new ApiObject(chart('b'), 'crd', crd('Widget', 'Cluster'));
     },
   ],
   ['shared-object: Application/argocd/root is in both', ({ chart }) => addApp(chart('a'), {}, 'root')],

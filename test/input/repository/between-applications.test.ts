@@ -16,6 +16,10 @@ describe('between Applications', () => {
         ...more,
       }),
     );
+  const hook = (type: string) => ({
+    ...configMap('a'),
+    metadata: { name: 'a', namespace: 'shop', annotations: { 'argocd.argoproj.io/hook': type } },
+  });
   const elsewhere = { destination: { name: 'edge', namespace: 'shop' } };
 
   test.each<[string, object[], number, object[], object, string[]]>([
@@ -55,6 +59,15 @@ describe('between Applications', () => {
       ['error shared-object'],
     ],
     ['one object in two clusters', [NAMESPACE], 1, [NAMESPACE], elsewhere, []],
+    [
+      'one hook twice',
+      [hook('PreSync'), configMap('b')],
+      1,
+      [hook('PreSync'), configMap('c')],
+      {},
+      ['warning shared-object'],
+    ],
+    ['one skipped hook twice', [hook('Skip')], 1, [hook('Skip')], {}, []],
     ['one CRD twice', [crd('Widget')], 1, [crd('Widget')], {}, []],
   ])('%s', async (_, first, wave, second, spec, expected) => {
     const { findings } = await siblings(first, wave, second, spec);
