@@ -4,7 +4,7 @@ import { appendTo, concatenated, groupBy, KubeObject } from '../manifest/json';
 import { Document, groupOf, identityOf } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
 import { Platform } from './platform';
-import { destinationOf, mayShareCluster, Unit } from './unit';
+import { destinationOf, mayShareCluster, mustShareCluster, Unit } from './unit';
 
 /** Units that are planned and checked together. Each unit belongs to one such cluster, and may serve others. */
 export interface Cluster {
@@ -36,7 +36,12 @@ function contestedIdentities(units: readonly Unit[]): Map<Unit, string[]> {
   );
   const byUnit = new Map<Unit, string[]>();
   for (const [identity, [first, ...others]] of groupBy(copies, ({ body }) => identityOf(body))) {
-    if (others.every(({ unit, body }) => unit === first.unit || mayRepeat(first.body, body))) continue;
+    if (
+      others.every(
+        ({ unit, body }) => unit === first.unit || mustShareCluster(unit, first.unit) || mayRepeat(first.body, body),
+      )
+    )
+      continue;
     for (const unit of new Set([first, ...others].map((copy) => copy.unit))) appendTo(byUnit, unit, identity);
   }
   return byUnit;
@@ -45,18 +50,20 @@ function contestedIdentities(units: readonly Unit[]): Map<Unit, string[]> {
 /** A cluster that is being filled. */
 class Draft {
   public readonly units = new Set<Unit>();
-  private readonly identities = new Set<string>();
+  private readonly holders = new Map<string, Unit>();
   private readonly words = new Set<string>();
   private cluster?: string;
 
-  public admits({ cluster = this.cluster }: Unit, identities: readonly string[]): boolean {
-    return (this.cluster ?? cluster) === cluster && !identities.some((identity) => this.identities.has(identity));
+  public admits(unit: Unit, identities: readonly string[]): boolean {
+    const { cluster = this.cluster } = unit;
+    const holders = identities.flatMap((identity) => this.holders.get(identity) ?? []);
+    return (this.cluster ?? cluster) === cluster && holders.every((holder) => mustShareCluster(holder, unit));
   }
 
   public add(unit: Unit, identities: readonly string[]): void {
     this.units.add(unit);
     this.cluster ??= unit.cluster;
-    for (const identity of identities) this.identities.add(identity);
+    for (const identity of identities) this.holders.set(identity, unit);
     for (const word of unit.name.split('-')) this.words.add(word);
   }
 
@@ -74,7 +81,7 @@ interface Site {
 
 /**
  * Units that repeat an object, or name different clusters, are kept apart, and what depends on one goes with it.
- * Where that leaves a choice, the names decide.
+ * Where that leaves a choice, the names decide. The Applications of one root say where they go, and stay together.
  */
 function divide(platform: Platform, units: readonly Unit[]): Site {
   const contested = units.length > 1 ? contestedIdentities(units) : new Map<Unit, string[]>();

@@ -35,6 +35,8 @@ export interface Unit {
   readonly application?: Application;
   /** The unit that holds that Application, or the ApplicationSet that makes it. */
   readonly parent?: Unit;
+  /** The root Application, or the folder of Applications, whose one Argo CD deploys it. */
+  readonly root?: string;
   /** Nothing in its repository deploys it as it was read, so a fault in it may never reach a cluster. */
   readonly spare?: boolean;
   /** Argo CD's sync options for all its objects. */
@@ -82,6 +84,18 @@ export function lineOf({ sync, name, site }: Unit): string {
 /** Whether two units may go to one cluster, for all that they say of themselves. */
 export function mayShareCluster(a: Unit, b: Unit): boolean {
   return destinationOf(a) === destinationOf(b) && (a.cluster ?? b.cluster) === (b.cluster ?? a.cluster);
+}
+
+/** Whether they are two definitions of one Application, of which only one is in force at a time. */
+export function areAlternatives(a: Unit, b: Unit): boolean {
+  if (!a.application || a.application.name !== b.application?.name) return false;
+  const namespaces = new Set([a, b].flatMap(({ application }) => application!.document.body.metadata?.namespace || []));
+  return namespaces.size < 2 && destinationOf(a.parent ?? a) === destinationOf(b.parent ?? b);
+}
+
+/** Whether two units go to one cluster whatever they repeat, since one Argo CD deploys both to one destination. */
+export function mustShareCluster(a: Unit, b: Unit): boolean {
+  return a.root !== undefined && a.root === b.root && destinationOf(a) === destinationOf(b) && !areAlternatives(a, b);
 }
 
 /** From the root down to the unit itself. */

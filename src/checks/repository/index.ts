@@ -1,10 +1,9 @@
-import { asWarning, Finding } from '../../findings/finding';
-import { appendTo, leavesOf } from '../../manifest/json';
-import { indexOf } from '../../model/clusters';
+import { asWarning, Finding, formatProblem } from '../../findings/finding';
+import { groupBy, leavesOf } from '../../manifest/json';
+import { clustersOf, indexOf } from '../../model/clusters';
 import { Platform } from '../../model/platform';
 import { Unit } from '../../model/unit';
 import { laterApplications } from './later-applications';
-import { rootAndClusterOf } from './lineage';
 import { sharedObjects } from './shared-objects';
 
 /** What Flux, envsubst, Ansible, a vault plugin or SOPS replaces before the cluster sees it. */
@@ -18,17 +17,24 @@ export function allowingForPlaceholders(finding: Finding, { application, deploye
   return deployer.substitutesVariables ? [] : [asWarning(finding)];
 }
 
-/** What goes wrong between the Applications of one root. */
+/** What goes wrong between the Applications of one cluster. */
 export function checkApplications(platform: Platform): Finding[] {
-  const groups = new Map<string, Unit[]>();
-  for (const unit of platform.units) if (unit.source !== undefined) appendTo(groups, rootAndClusterOf(unit), unit);
-  const related = [...groups.values()].filter(
-    (units) => units.length > 1 && units.some(({ application }) => application),
-  );
-  if (related.length === 0) return [];
+  if (!platform.units.some(({ application }) => application)) return [];
+  const clusters = clustersOf(platform);
+  // What serves other clusters is judged in those, where more may bring what it needs.
+  const serving = new Set(clusters.flatMap(({ shared }) => shared));
+  const positions = new Map(platform.units.map((unit, position) => [unit, position]));
   const spare = indexOf(platform, { units: platform.units.filter((unit) => unit.spare), shared: [] });
-  return related.flatMap((units) => {
-    const objects = indexOf(platform, { units, shared: [] });
+  const findings = clusters.flatMap(({ units: own, shared }) => {
+    const units = [...shared, ...own].filter(({ source }) => source !== undefined);
+    if (units.length < 2 || !units.some(({ application }) => application) || own.every((unit) => serving.has(unit)))
+      return [];
+    const objects = indexOf(platform, {
+      units: units.sort((a, b) => positions.get(a)! - positions.get(b)!),
+      shared: [],
+    });
     return [...laterApplications(objects, spare), ...sharedObjects(objects)];
   });
+  const keyOf = (finding: Finding): string => `${finding.resource?.unit} ${formatProblem(finding)}`;
+  return [...groupBy(findings, keyOf).values()].map(([first]) => first);
 }

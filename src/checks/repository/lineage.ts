@@ -1,19 +1,11 @@
 import { stepAt } from '../../deployers/deployer';
 import { KubeObject } from '../../manifest/json';
-import { destinationOf, lineageOf, Unit } from '../../model/unit';
+import { lineageOf, Unit } from '../../model/unit';
 
 /** Orders the objects of one unit's sync by phase, then wave. */
 export function stepIn({ deployer }: Unit, body: KubeObject): number {
   const [{ phase, wave } = { phase: 'Sync', wave: 0 } as const] = deployer.positionsOf(body);
   return stepAt(phase, wave);
-}
-
-/**
- * The same for the units that one root deploys to one cluster. Two roots may well belong to two Argo CDs.
- * `clustersOf` would not do: it keeps apart units that repeat an object, and Applications that have children.
- */
-export function rootAndClusterOf(unit: Unit): string {
-  return JSON.stringify([lineageOf(unit)[0].source, destinationOf(unit)]);
 }
 
 /** The sync that deploys both of two units, and its child on the way to each. A unit may be that sync itself. */

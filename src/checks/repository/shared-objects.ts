@@ -4,8 +4,8 @@ import { isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Platform } from '../../model/platform';
-import { Unit } from '../../model/unit';
-import { forkOf, rootAndClusterOf } from './lineage';
+import { areAlternatives, Unit } from '../../model/unit';
+import { forkOf } from './lineage';
 
 interface Claim {
   readonly unit: Unit;
@@ -16,11 +16,8 @@ function failsOnShared({ unit }: Claim): boolean {
   return unit.application!.syncOptions.includes('FailOnSharedResource=true');
 }
 
-/** Two definitions of one Application share nothing, since only one of them is in force at a time. */
 function areBothDeployed(a: Unit, b: Unit): boolean {
-  const namespaces = new Set([a, b].flatMap(({ application }) => application!.document.body.metadata?.namespace || []));
-  const isInOnePlace = rootAndClusterOf(a.parent ?? a) === rootAndClusterOf(b.parent ?? b) && namespaces.size < 2;
-  return !(isInOnePlace && a.application!.name === b.application!.name) && !!forkOf(a, b);
+  return !areAlternatives(a, b) && !!forkOf(a, b);
 }
 
 function report(first: Claim, again: Claim): Finding {

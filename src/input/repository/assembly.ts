@@ -142,7 +142,17 @@ export class Assembly {
     // Roots that lie in one folder may be for different clusters, so each has a site of its own.
     const isRoot = !parent || (!parent.application && children.length > 0);
     const { site, outerSite } = isRoot ? { site: contents.name, outerSite: parent?.site } : parent;
-    const unit = { ...contents, site, outerSite, sync, syncOptions, application, parent, spare: parent?.spare };
+    const unit = {
+      ...contents,
+      site,
+      outerSite,
+      root: site,
+      sync,
+      syncOptions,
+      application,
+      parent,
+      spare: parent?.spare,
+    };
     this.units.push(unit);
     for (const child of children) this.addBranch(child, unit, root);
   }

@@ -1,4 +1,6 @@
 import './fake-programs';
+import { command } from '../../support/cli';
+import { deployment, mountsSecret, secret } from '../../support/objects';
 import { configMap, crd, object } from '../files/support';
 import { application, applicationSet, check, Files, inWave, json, repositoryWith } from './support';
 
@@ -166,7 +168,7 @@ describe('between Applications', () => {
   });
 });
 
-test('two Applications of one folder share an object, though each has children and so a site of its own', async () => {
+test('two roots of one folder may be for two clusters, and so may repeat an object', async () => {
   const { found } = await check(
     repositoryWith({
       'roots.yaml': [application('one', 'one'), application('two', 'two')],
@@ -176,5 +178,18 @@ test('two Applications of one folder share an object, though each has children a
       'base/a.yaml': [configMap('b')],
     }),
   );
-  expect(found).toEqual([expect.stringContaining('shared-object')]);
+  expect(found).toEqual([]);
+});
+
+test('the Applications of one root are one cluster to check and to diff, whatever they repeat', async () => {
+  const repository = (more: object[]) =>
+    repositoryWith({
+      'root.yaml': [application('root', 'apps')],
+      'apps/a.yaml': [application('shop', 'shop'), application('base', 'base')],
+      'shop/a.yaml': [deployment('web', mountsSecret('db')), { ...configMap('both', 'ns'), data: { a: '1' } }],
+      'base/a.yaml': [...more, { ...configMap('both', 'ns'), data: { a: '2' } }],
+    });
+  const [before, after] = [repository([secret('db')]), repository([])];
+  expect((await check(before)).found).toEqual([expect.stringContaining('shared-object')]);
+  expect((await command(['diff', before, after])).stdout).toMatch(/removed-but-used: Secret\/ns\/db/);
 });
