@@ -30,7 +30,7 @@ import {
   UNORDERED_CHILDREN,
 } from './app-of-apps-checks';
 import { ArgoCdAppOfAppsProps, ArgoCdChartOptions } from './app-of-apps-props';
-import { childNamespaces, ChildNamespaces } from './child-namespaces';
+import { missingNamespaces } from './child-namespaces';
 import { Child, isWaveChart, placeChildren, Sibling } from './children';
 import { lostCredentialProblems } from './content-guards';
 import { AWAITED } from './health-check';
@@ -164,14 +164,13 @@ export class ArgoCdAppOfApps extends Construct {
       holder,
       children,
       addApplications: (plan, platform) => {
-        const namespaces = childNamespaces(platform, children);
-        const placed = this.addChildren(plan, platform, settings, namespaces);
+        const placed = this.addChildren(plan, platform, settings);
         const isUnordered =
           [...placed.values()].some(({ dependencies }) => dependencies.size > 0) &&
           !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck;
         ofChildren = [
           ...(isUnordered ? [UNORDERED_CHILDREN] : []),
-          ...namespaces.warnings,
+          ...missingNamespaces(plan, platform, children),
           ...stalledChildProblems(placed),
         ];
       },
@@ -222,13 +221,11 @@ export class ArgoCdAppOfApps extends Construct {
     plan: PlatformPlan,
     platform: Platform<ChartUnit>,
     settings: ReadonlyMap<Chart, ArgoCdChartOptions>,
-    { creators }: ChildNamespaces,
   ): Map<Unit, Child> {
     const units = new Map(platform.units.filter(({ chart }) => settings.has(chart)).map((unit) => [unit.chart, unit]));
     const siblingOf = (chart: Chart): Sibling => ({
       pin: syncWaveOf({ metadata: settings.get(chart) }),
       isManual: settings.get(chart)!.autoSync === false,
-      creators: creators.get(units.get(chart)!) ?? new Map(),
     });
     const placed = placeChildren(plan, new Map([...units].map(([chart, unit]) => [unit, siblingOf(chart)])));
     const applications = new Map<Unit, ArgoCdApp>();

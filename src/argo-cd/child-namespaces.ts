@@ -8,13 +8,8 @@ import { namespaceReferences } from '../model/references';
 import { Reference } from '../model/references/reference';
 import { resolve } from '../model/resolve';
 import { Unit } from '../model/unit';
-
-/** How the children of an app of apps come by the namespaces that no manifest declares. */
-export interface ChildNamespaces {
-  /** For each child, the siblings whose destination it uses, each with that namespace. */
-  readonly creators: Map<Unit, Map<Unit, string>>;
-  readonly warnings: Problem[];
-}
+import { NamespaceNeed } from '../plan/needs';
+import { PlatformPlan } from '../plan/platform-plan';
 
 /** We add no Namespace object: applied over one that exists, it would strip labels such as pod security's. */
 function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Reference): Problem {
@@ -27,20 +22,26 @@ function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Re
   };
 }
 
-export function childNamespaces(platform: Platform<ChartUnit>, children: ReadonlyMap<Chart, unknown>): ChildNamespaces {
-  const result: ChildNamespaces = { creators: new Map(), warnings: [] };
+/** The namespaces that the children of an app of apps use, and that neither a manifest nor a sibling brings in time. */
+export function missingNamespaces(
+  { order }: PlatformPlan,
+  platform: Platform<ChartUnit>,
+  children: ReadonlyMap<Chart, unknown>,
+): Problem[] {
   const isChild = (unit: Unit): boolean => children.has((unit as ChartUnit).chart);
-  for (const cluster of clustersOf(platform).filter(({ units }) => units.some(isChild))) {
-    const objects = indexOf(platform, cluster);
-    for (const reference of objects.view(namespaceReferences)) {
-      const [{ name }, unit] = [reference, platform.unitOf(reference.from)!];
-      if (!isChild(unit)) continue;
-      const { status, object, makers, makingUnits } = resolve(objects, reference);
-      if (status === 'built-in' || object || makers.length > 0 || makingUnits.includes(unit)) continue;
-      const creator = makingUnits.find((other) => isChild(other) && !platform.isDeclaredBefore(unit, other));
-      if (creator) result.creators.set(unit, (result.creators.get(unit) ?? new Map()).set(creator, name));
-      else result.warnings.push(missing(unit, reference));
-    }
-  }
-  return result;
+  return clustersOf(platform)
+    .filter(({ units }) => units.some(isChild))
+    .flatMap((cluster) => {
+      const objects = indexOf(platform, cluster);
+      return objects.view(namespaceReferences).flatMap((reference) => {
+        const unit = platform.unitOf(reference.from)!;
+        const { status, object, makers, makingUnits } = resolve(objects, reference);
+        const isBrought = status === 'built-in' || object || makers.length > 0 || makingUnits.includes(unit);
+        const isBySibling = ({ namespace, provider }: NamespaceNeed): boolean =>
+          namespace === reference.name && isChild(provider);
+        return !isChild(unit) || isBrought || order.namespaceNeedsOf(unit).some(isBySibling)
+          ? []
+          : missing(unit, reference);
+      });
+    });
 }

@@ -14,8 +14,6 @@ export interface Sibling {
   readonly pin?: number;
   /** A person starts its syncs, so only the user's word makes anything wait for it. */
   readonly isManual: boolean;
-  /** The siblings whose Applications create a namespace that it uses, each with the name of that. */
-  readonly creators: ReadonlyMap<Unit, string>;
 }
 
 /** A chart's place under the root. */
@@ -40,8 +38,8 @@ function declaredBefore({ order }: PlatformPlan, unit: Unit, siblings: ReadonlyM
 
 function inferredBefore({ order }: PlatformPlan, unit: Unit, siblings: ReadonlyMap<Unit, Sibling>): Map<Unit, string> {
   const reasons = new Map<Unit, string>();
-  for (const [other, namespace] of siblings.get(unit)!.creators)
-    reasons.set(other, `that creates its namespace ${namespace}`);
+  for (const { provider, namespace } of order.namespaceNeedsOf(unit))
+    if (siblings.has(provider)) reasons.set(provider, `that creates its namespace ${namespace}`);
   for (const { provider, before, after, reason } of order.reasonsOf(unit)) {
     if (siblings.has(provider))
       reasons.set(provider, `its ${labelOf(after)} needs ${labelOf(before)} of chart ${provider.name}: ${reason}`);

@@ -70,6 +70,8 @@ function chainFrom(start: PlannedObject, plannedOf: ReturnType<typeof plannedIn>
 /** What a chart was put after, and what it needs of the others. */
 function chartLines({ order }: PlatformPlan, unit: Unit): string[] {
   const needs = order.reasonsOf(unit).map((need) => `  ${need.provider.name || 'other files'}: ${describeLink(need)}`);
+  for (const { provider, namespace } of order.namespaceNeedsOf(unit))
+    needs.push(`  ${provider.name}: its Application creates the namespace ${namespace}`);
   return [
     ...(unit.after.length > 0 ? ['', `The whole chart comes after ${unit.after.join(', ')}.`] : []),
     ...(needs.length > 0 ? ['', 'Its chart needs these others:', ...needs] : []),

@@ -5,6 +5,7 @@ import { compareNames, isCrd, isNamespace, Resource } from '../manifest/resource
 import { infrastructure } from '../model/guesses/infrastructure';
 import { ObjectIndex } from '../model/object-index';
 import { namespaceReferences } from '../model/references';
+import { resolve } from '../model/resolve';
 import { lineOf, Unit } from '../model/unit';
 import { workloadOf, workloads } from '../model/workloads';
 import { Edge, isResource, Preference, present, Vertex } from './edge';
@@ -61,10 +62,30 @@ function namespaceNeeds(objects: ObjectIndex): Edge[] {
   });
 }
 
+/** A unit uses a namespace that another creates as a whole, as an Application does its destination. */
+export interface NamespaceNeed {
+  readonly unit: Unit;
+  readonly provider: Unit;
+  readonly namespace: string;
+}
+
+function needsOfCreators(objects: ObjectIndex): NamespaceNeed[] {
+  const { platform, units } = objects;
+  const mayNeed = units.length > 1 && units.some(({ sync }) => sync?.createsNamespace);
+  return (mayNeed ? objects.view(namespaceReferences) : []).flatMap((reference) => {
+    const unit = platform.unitOf(reference.from)!;
+    const { status, makers, makingUnits } = resolve(objects, reference);
+    if (!unit.sync || status !== 'made' || makers.length > 0 || makingUnits.includes(unit)) return [];
+    const provider = makingUnits.find((other) => !platform.isDeclaredBefore(unit, other));
+    return provider ? { unit, provider, namespace: reference.name } : [];
+  });
+}
+
 /** What the units of one cluster need of each other, found at a cost that is linear in the edges. */
 export class ClusterNeeds {
   /** For each wave of each unit, the latest object that it needs of each other. */
   public readonly needs: readonly Need[];
+  public readonly ofNamespaces: readonly NamespaceNeed[];
 
   private readonly intoJunctions = new Map<Vertex, Edge[]>();
   /** By the unit of `after`, the edges that may come from another. */
@@ -83,6 +104,7 @@ export class ClusterNeeds {
     };
     if (objects.units.length > 1) for (const some of [edges, namespaceNeeds(objects)]) some.forEach(sort);
     this.needs = objects.units.flatMap((unit) => this.needsAlong(unit, false));
+    this.ofNamespaces = needsOfCreators(objects);
   }
 
   /**

@@ -1,10 +1,10 @@
-import { appendTo, compareText } from '../manifest/json';
+import { appendTo, compareText, groupBy } from '../manifest/json';
 import { isFoundation } from '../model/ends';
 import { Platform } from '../model/platform';
 import { lineOf, Unit } from '../model/unit';
 import { junction, present, Vertex } from './edge';
 import { Graph } from './graph';
-import { ClusterNeeds, Need } from './needs';
+import { ClusterNeeds, NamespaceNeed, Need } from './needs';
 
 /**
  * The units in stages, each after those that it depends on. Units that depend on each other share a stage, and any
@@ -31,6 +31,7 @@ export class UnitOrder {
   public readonly unmet: readonly Need[];
 
   private readonly needs = new Map<Unit, Need[]>();
+  private readonly namespaceNeeds: ReadonlyMap<Unit, NamespaceNeed[]>;
   private readonly stageByUnit: ReadonlyMap<Unit, readonly Unit[]>;
 
   public constructor(
@@ -46,12 +47,20 @@ export class UnitOrder {
       else if (isVital) unmet.push(need);
     }
     this.unmet = unmet;
+    this.namespaceNeeds = groupBy(
+      clusters.flatMap(({ ofNamespaces }) => ofNamespaces),
+      ({ unit }) => unit,
+    );
     this.stages = stagesOf(platform.units, (unit) => this.dependenciesOf(unit));
     this.stageByUnit = new Map(this.stages.flatMap((stage) => stage.map((unit) => [unit, stage])));
   }
 
   public needsOf(unit: Unit): readonly Need[] {
     return this.needs.get(unit) ?? [];
+  }
+
+  public namespaceNeedsOf(unit: Unit): readonly NamespaceNeed[] {
+    return this.namespaceNeeds.get(unit) ?? [];
   }
 
   /** Guesses too, unless the user has said otherwise. */
@@ -79,7 +88,8 @@ export class UnitOrder {
 
   /** The units that it directly waits for, whether that was declared or inferred. */
   public dependenciesOf(unit: Unit): Set<Unit> {
-    return new Set([...this.platform.named(unit.after), ...this.needsOf(unit).map(({ provider }) => provider)]);
+    const needs = [...this.needsOf(unit), ...this.namespaceNeedsOf(unit)];
+    return new Set([...this.platform.named(unit.after), ...needs.map(({ provider }) => provider)]);
   }
 
   public stageOf(unit: Unit): readonly Unit[] {
