@@ -1,4 +1,4 @@
-import { ApiObject, Chart, Duration } from 'cdk8s';
+import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
 import { reportError } from '../chart/problems';
@@ -23,10 +23,16 @@ import { TraefikProtocol } from './entry-points';
 import { Settings } from './settings';
 import { STORE_SCRIPT, STORE_VALIDATOR } from './store-script';
 import { StorePod } from './workload';
+import { chartsAround } from '../common/neighbours';
+import { KubeObject } from '../manifest/json';
+import { groupOf } from '../manifest/resource';
+import { ObjectIndex } from '../model/object-index';
+import { allReferences } from '../model/references';
+import { mayAutoscale } from '../model/references/others';
+import { targetOf } from '../model/resolve';
 
 const DATA = '/data';
 const EAB_VARIABLE = 'ACME_EAB_HMAC';
-const AUTOSCALERS = ['HorizontalPodAutoscaler', 'ScaledObject'];
 const RESOLVER_NAME = matching(/^[A-Za-z0-9][\w-]*$/, 'letters, digits, "-" and "_"');
 
 // Traefik ranks routers by the length of their rule. Once cert-manager's challenges may pass, its own challenge router
@@ -104,21 +110,31 @@ function secondWriter(reason: string): Problem {
   };
 }
 
+/** The paths of the objects, in any chart of its cluster, that may give the Deployment more replicas. */
+function autoscalersOf(deployment: ApiObject, body: KubeObject): string[] {
+  const candidates = [...chartsAround(deployment)].flatMap((chart) =>
+    (chart?.node.findAll() ?? [])
+      .filter(ApiObject.isApiObject)
+      .filter((each) => each.chart === chart && mayAutoscale(groupOf(each.apiVersion))),
+  );
+  const documents = candidates.map((each) => ({ body: each.toJson(), origin: { path: each.node.path } }));
+  const objects = new ObjectIndex([{ body, origin: {} }, ...documents]);
+  return allReferences(objects, 'scale-target')
+    .filter(
+      (reference) => reference.from.kind !== 'VerticalPodAutoscaler' && targetOf(objects, reference)?.body === body,
+    )
+    .map(({ from }) => from.origin.path!);
+}
+
 /** Every way in which two pods could come to share one ACME store. It reads the final objects, so patches count too. */
 export function secondWriterProblems(deployment: ApiObject): Problem[] {
   if (deployment.kind !== 'Deployment') return [];
-  const { metadata, spec } = deployment.toJson();
-  const scalesIt = (construct: Construct): boolean => {
-    if (!ApiObject.isApiObject(construct) || !AUTOSCALERS.includes(construct.kind)) return false;
-    const scaler = construct.toJson();
-    const { kind = 'Deployment', name } = scaler.spec?.scaleTargetRef ?? {};
-    return kind === 'Deployment' && name === metadata.name && scaler.metadata.namespace === metadata.namespace;
-  };
-  const autoscalers = Chart.of(deployment).node.findAll().filter(scalesIt);
+  const body = deployment.toJson();
+  const { spec } = body;
   return [
     ...(spec.replicas > 1 ? [`it has ${spec.replicas} replicas`] : []),
     ...(spec.strategy?.type === 'Recreate' ? [] : ['its strategy is not Recreate']),
-    ...autoscalers.map((scaler) => `${scaler.node.path} scales it`),
+    ...autoscalersOf(deployment, body).map((path) => `${path} scales it`),
   ].map(secondWriter);
 }
 

@@ -100,6 +100,20 @@ describe('a second writer of the store is refused, with a pointer to cert-manage
       failureOf(() => validate((chart) => change(new TraefikWithPersistentAcme(chart, 'traefik', { email })))),
     ).toContain(`acme-single-replica: ${reason}`);
   });
+
+  test('when an autoscaler is in another chart of its cluster', () => {
+    const synthesise = (scaler: typeof autoscaler, cluster: string) => {
+      const app = Testing.app();
+      new TraefikWithPersistentAcme(new WaveChart(app, 'edge', { cluster: 'here' }), 'traefik', { email });
+      new ApiObject(new WaveChart(app, 'scaling', { cluster }), 'scaler', scaler);
+      app.synth();
+    };
+    const { metadata, spec } = autoscaler;
+    const vertical = { apiVersion: 'autoscaling.k8s.io/v1', kind: 'VerticalPodAutoscaler', metadata };
+    expect(failureOf(() => synthesise(autoscaler, 'here'))).toContain('acme-single-replica: scaling/scaler scales it');
+    expect(() => synthesise(autoscaler, 'there')).not.toThrow();
+    expect(() => synthesise({ ...vertical, spec: { targetRef: spec.scaleTargetRef } as any }, 'here')).not.toThrow();
+  });
 });
 
 test('aliases are refused where they would publish the routes of another Traefik, but not across clusters', () => {

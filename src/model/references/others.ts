@@ -41,9 +41,14 @@ function ofExtensions(objects: ObjectIndex, refer: Refer): void {
     calls(crd, crd.body.spec?.conversion?.webhook?.clientConfig?.service);
 }
 
+/** Whether an API group may have a kind of autoscaler. */
+export function mayAutoscale(group: string): boolean {
+  return group === 'autoscaling' || !isBuiltInGroup(group);
+}
+
 /** The workload that an autoscaler of any make points at. */
 export function scaleTargetOf({ group, kind, body }: Resource): Untyped {
-  if (group !== 'autoscaling' && isBuiltInGroup(group)) return undefined;
+  if (!mayAutoscale(group)) return undefined;
   return (
     body.spec?.scaleTargetRef ?? (kind === 'VerticalPodAutoscaler' ? body.spec?.targetRef : undefined) ?? undefined
   );
@@ -58,7 +63,7 @@ export function scaledBy(autoscaler: Resource): Address | undefined {
 }
 
 function ofAutoscalers(objects: ObjectIndex, refer: Refer): void {
-  for (const resources of objects.kinds.filter(([{ group }]) => group === 'autoscaling' || !isBuiltInGroup(group))) {
+  for (const resources of objects.kinds.filter(([{ group }]) => mayAutoscale(group))) {
     for (const autoscaler of resources) {
       const scaled = scaledBy(autoscaler);
       if (scaled) refer(autoscaler, 'scale-target', [scaled.group, scaled.kind], scaled.name, 'scaleTargetRef');
