@@ -28,7 +28,7 @@ import { oversized } from './objects/oversized';
 import { repeatedEntry } from './objects/repeated-entry';
 import { unknownApi } from './objects/unknown-api';
 import { childApplications } from './order/child-applications';
-import { hookDeletesData, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
+import { hookDeletesData, neededUpgradeHooks, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
 import { needsLaterObject } from './order/needs-later-object';
 import { slowObjects } from './order/slow-objects';
 import { timelinesOf } from './order/timeline';
@@ -78,6 +78,7 @@ const CHECKS: readonly Check[] = [
   hookDeletesData,
   onlyHooks,
   wronglyRepeatedHooks,
+  neededUpgradeHooks,
   missingSkipDryRun,
   inEachSync(crdNotYetInstalled, sidecarNotInjected, missingParameter, supplierComesLater),
   ignoredAccessControl,

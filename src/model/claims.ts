@@ -35,9 +35,14 @@ export function needsClass(spec: Untyped): boolean {
   return !text(spec?.volumeName);
 }
 
+/** An empty class is no class, and only an absent one means the default. */
+export function takesDefaultClass(spec: Untyped): boolean {
+  return spec?.storageClassName == null;
+}
+
 /** The class that a claim names, or else the default ones. */
 export function storageClassesOf(objects: ObjectIndex, claim: Resource): Resource[] {
-  if (claim.body.spec?.storageClassName == null) return objects.view(defaultStorageClasses);
+  if (takesDefaultClass(claim.body.spec)) return objects.view(defaultStorageClasses);
   return [targetBy(objects, claim, 'storage-class') ?? []].flat();
 }
 

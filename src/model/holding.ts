@@ -1,4 +1,4 @@
-import { hasHealthCheck } from '../deployers/argo-cd/health';
+import { hasHealthCheck, isHealthyAtOnce } from '../deployers/argo-cd/health';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { applicationsHaveHealth } from './application-health';
@@ -14,9 +14,8 @@ import { argumentsOf, isDormant, Workload } from './workloads';
 /** Whether Argo CD may have to wait for it. Anything else is healthy as soon as it exists. */
 export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
   const { group, kind, body } = resource;
-  if (kind === 'Service' && group === '') return body.spec?.type === 'LoadBalancer';
   if (kind === 'Application' && group === 'argoproj.io') return objects.view(applicationsHaveHealth);
-  return hasHealthCheck(group, kind) && !isFoundation(resource);
+  return hasHealthCheck(group, kind) && !isHealthyAtOnce(body) && !isFoundation(resource);
 }
 
 /** A StatefulSet whose pods a person replaces, such as Vault, is often not ready until a person has set it up. */

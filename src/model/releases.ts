@@ -1,3 +1,4 @@
+import { protectedKindOf } from '../deployers/apply/retention';
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { helmHookTypes } from '../deployers/helm';
 import { appendTo, text } from '../manifest/json';
@@ -35,8 +36,19 @@ export function stageOf(objects: ObjectIndex, resource: Resource): Stage | undef
   return types.length === 0 ? undefined : STAGES.find((stage) => types.includes(stage));
 }
 
+/**
+ * The one occasion on which Helm and `apply` run a hook, if not on both. A cluster-scoped hook runs nothing, and a
+ * claim must exist on both, so those are always applied.
+ */
+export function soleEventOf(objects: ObjectIndex, resource: Resource): 'install' | 'upgrade' | undefined {
+  const types = helmTypesOf(objects, resource);
+  if (types.length === 0 || resource.clusterScoped || protectedKindOf(resource)) return undefined;
+  const events = (['install', 'upgrade'] as const).filter((end) => types.some((type) => type.endsWith(end)));
+  return events.length === 1 ? events[0] : undefined;
+}
+
 export function isUpgradeOnly(objects: ObjectIndex, resource: Resource): boolean {
-  return stageOf(objects, resource)?.endsWith('-upgrade') ?? false;
+  return soleEventOf(objects, resource) === 'upgrade';
 }
 
 /** Helm waits for such a hook to finish. For any other it waits only until it exists. */

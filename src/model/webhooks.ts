@@ -8,7 +8,7 @@ import { references } from './references';
 import { admissionConfigurations } from './references/others';
 import { isUpgradeOnly, stageOf } from './releases';
 import { targetBy, targetOf } from './resolve';
-import { argumentsOf, backendsOf, namesIn, resourcesOf, Workload } from './workloads';
+import { argumentsOf, selectedBy, namesIn, resourcesOf, Workload } from './workloads';
 
 /** The webhooks of one configuration that share a Service, or a CRD's conversion webhook. */
 export interface Webhook {
@@ -116,7 +116,7 @@ function describe(objects: ObjectIndex, configuration: Resource, service?: Resou
   const checkJobs = (objects.view(probingJobs).get(service?.namespace) ?? [])
     .filter(({ job, group, plural }) => !injectors.includes(job) && probes(group, plural))
     .map(({ job }) => job);
-  const backends = service ? resourcesOf(backendsOf(objects, service)) : [];
+  const backends = service ? resourcesOf(selectedBy(objects, service)) : [];
   return { configuration, service, backends, injectors, checkJobs: [...new Set(checkJobs)], entries, failClosed };
 }
 

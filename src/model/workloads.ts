@@ -102,7 +102,7 @@ export function selects(service: Resource, workload: Workload): boolean {
 }
 
 /** The long-running workloads that answer for a Service. */
-export function backendsOf(objects: ObjectIndex, service: Resource): Workload[] {
+export function selectedBy(objects: ObjectIndex, service: Resource): Workload[] {
   const byLabel = servicesByPodLabel(objects, service.namespace);
   const candidates = Object.entries(record(service.body.spec?.selector)).map(
     ([key, value]) => byLabel.get(`${key}=${value}`) ?? [],

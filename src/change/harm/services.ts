@@ -3,7 +3,7 @@ import { listAnnotation } from '../../manifest/annotations';
 import { list, record } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { servicesOf } from '../../model/routes/ingress-controllers';
-import { backendsOf, Workload } from '../../model/workloads';
+import { selectedBy, Workload } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Update } from '../change';
 import { isUnder } from '../meaning/differences';
 import { brief, describeField, firstOf } from '../wording';
@@ -20,13 +20,13 @@ function unknownPorts(service: Resource, backends: readonly Workload[]): string[
 function lostBackends(old: Resource, service: Resource, { before, after }: ChangeSet): string | undefined {
   const selector = record(service.body.spec?.selector);
   if (Object.keys(selector).length === 0) return undefined;
-  const [earlier, backends] = [backendsOf(before, old), backendsOf(after, service)];
+  const [earlier, backends] = [selectedBy(before, old), selectedBy(after, service)];
   if (earlier.length === 0) return undefined;
   if (backends.length === 0) {
     const names = firstOf(earlier.map(({ resource }) => labelOf(resource)));
     return `selected the pods of ${names}, and now no running pod here has the labels ${brief(selector, 200)}`;
   }
-  if (backendsOf(before, service).length === 0)
+  if (selectedBy(before, service).length === 0)
     return `selects none of the pods that run today, so it is down until ${labelOf(backends[0].resource)} has new ones`;
   const known = unknownPorts(old, earlier);
   const ports = unknownPorts(service, backends).filter((name) => !known.includes(name));
@@ -128,7 +128,7 @@ export const exposedServices: HarmRule = ({ before, added, updates }) => {
   const fresh = added
     .filter((resource) => isService(resource) && reachOf(resource) > 0)
     .flatMap((service) => {
-      const backends = backendsOf(before, service);
+      const backends = selectedBy(before, service);
       return backends.length > 0 ? exposure(service, servicesOf(before, backends)) : [];
     });
   return [...changed.flatMap((update) => exposure(update.after, [update.before])), ...fresh];

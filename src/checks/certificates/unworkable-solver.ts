@@ -22,7 +22,7 @@ function describe(className: string): string {
 function isUnserved(objects: ObjectIndex, className: string): boolean {
   if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return false;
   const { status } = resolve(objects, { group: NETWORKING, kind: 'IngressClass', namespace: '', name: className });
-  if (status === 'unknown') return false;
+  if (status !== 'missing') return false;
   if (className === '') return defaultClasses(objects).length === 0;
   return controllersFor(objects, className).every(({ ingressClass, workloads }) => !ingressClass && !workloads.length);
 }

@@ -3,15 +3,18 @@ import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
+import { groupBy } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
-import { deployedHookOf } from '../../model/applied';
+import { deployedHookOf, isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
+import { allReferences } from '../../model/references';
 import { ADMISSION } from '../../model/references/others';
-import { helmTypesOf, isUpgradeOnly, runsToEnd, stageOf } from '../../model/releases';
+import { helmTypesOf, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/releases';
+import { targetOf } from '../../model/resolve';
 import { admissionWebhooks } from '../../model/webhooks';
-import { resourcesOf } from '../../model/workloads';
+import { resourcesOf, workloadOf } from '../../model/workloads';
 import { Check } from '../check';
 import { checkedDeployerOf } from '../deployer';
 import { Timeline } from './timeline';
@@ -69,10 +72,26 @@ function installOnly(resource: Resource, types: string): Finding {
 /** Argo CD cannot tell an install from an upgrade. */
 export const wronglyRepeatedHooks: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource): Finding[] => {
-    const isSecret = isKind(resource, '', 'Secret');
-    if (!(runsToEnd(resource) || isSecret) || !stageOf(objects, resource)) return [];
-    const types = helmTypesOf(objects, resource);
-    if (isUpgradeOnly(objects, resource)) return isSecret ? [] : [upgradeOnly(resource, types.join(','))];
-    const repeats = types.some((type) => type.endsWith('-upgrade')) || objects.view(webhookJobs).has(resource);
-    return repeats ? [] : [installOnly(resource, types.join(','))];
+    const [event, isSecret] = [soleEventOf(objects, resource), isKind(resource, '', 'Secret')];
+    if (!event || !(runsToEnd(resource) || isSecret)) return [];
+    const types = helmTypesOf(objects, resource).join(',');
+    if (event === 'upgrade') return isSecret ? [] : [upgradeOnly(resource, types)];
+    return objects.view(webhookJobs).has(resource) ? [] : [installOnly(resource, types)];
   });
+
+/** Helm and `apply` leave such a hook out of a first install, which then lacks it. */
+export const neededUpgradeHooks: Check = ({ objects }) => {
+  const isLeftOut = (resource: Resource): boolean => !runsToEnd(resource) && isUpgradeOnly(objects, resource);
+  if (!objects.view(annotated).some(isLeftOut)) return [];
+  const isInstalled = (user: Resource): boolean =>
+    !user.external &&
+    isApplied(objects, user) &&
+    !isUpgradeOnly(objects, user) &&
+    workloadOf(objects, user) !== undefined;
+  const needs = allReferences(objects).filter(({ from, optional }) => !optional && isInstalled(from));
+  return [...groupBy(needs, (reference) => targetOf(objects, reference))].flatMap(([hook, [{ from }]]) => {
+    if (!hook || !isLeftOut(hook)) return [];
+    const cause = `Helm and cdk8s-waves apply send the hook ${labelOf(hook)} only on an upgrade, so a first install of ${labelOf(from)} lacks it`;
+    return warningAt(hook.external ? from : hook, 'upgrade-only-hook', cause, 'make it a pre-install hook too');
+  });
+};

@@ -1,5 +1,5 @@
 import { APPLY, runsOnce } from '../../deployers/apply';
-import { Health, healthOf } from '../../deployers/argo-cd/health';
+import { Health, healthOf, isHealthyAtOnce } from '../../deployers/argo-cd/health';
 import { conditionOf, degraded, HEALTHY, progressing, UNSEEN } from '../../deployers/argo-cd/health/status';
 import { KubeObject, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -89,7 +89,7 @@ function whySuperseded({ resource, sent }: Watched, live: KubeObject): string | 
 }
 
 function hasHealth({ resource: { group, kind, body } }: Watched): boolean {
-  return APPLY.waitsFor(group, kind) && (kind !== 'Service' || body.spec?.type === 'LoadBalancer');
+  return APPLY.waitsFor(group, kind) && !isHealthyAtOnce(body);
 }
 
 /** Those of the objects that were not healthy yet in the server's answer. Costs no call. */

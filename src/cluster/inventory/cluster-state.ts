@@ -49,14 +49,14 @@ function isInventoryOf(chart: PlacedChart, name: string | undefined, inventory: 
 }
 
 /** Reads the inventories and the live objects, in two calls however many charts there are. Changes nothing. */
-export async function readClusterState({ connection, charts }: Target): Promise<ClusterState> {
+export async function readClusterState({ connection, charts, objects }: Target): Promise<ClusterState> {
   const namespaces = charts.flatMap(({ home, formerHomes }) => [home, ...formerHomes]);
   const { found, hidden, damaged } = await readInventories(connection, namespaces);
   const resources = charts.flatMap((chart) => chart.resources);
   const defined = new Set(resources.map(({ key }) => key));
 
   const historyOf = (chart: PlacedChart): History => {
-    const releases = releasesOf(chart.resources);
+    const releases = releasesOf(objects, chart.resources);
     // Files with no name still need a record of the hooks that have run.
     const recordedAs =
       chart.name ?? (releases.length > 0 ? `hooks-${digestOf(releases.map(({ id }) => id))}` : undefined);

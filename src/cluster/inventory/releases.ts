@@ -1,40 +1,33 @@
 import { runsOnce } from '../../deployers/apply';
-import { helmHookTypes } from '../../deployers/helm';
 import { groupBy, KubeObject } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
 import { healthOf } from '../../deployers/argo-cd/health';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { podTemplateOf } from '../../model/pods';
-import { releaseOf } from '../../model/releases';
+import { releaseOf, soleEventOf } from '../../model/releases';
 import { Inventory, ReleaseState } from './inventory';
 import { protectedKindOf } from '../../deployers/apply/retention';
+import { ObjectIndex } from '../../model/object-index';
 
 /** The objects of one Helm release in one namespace, if any of its hooks is for an install or an upgrade alone. */
 export interface Release {
   readonly id: string;
   readonly hooks: readonly Resource[];
+  /** Those of them that are for the install. The others are for upgrades. */
+  readonly installHooks: readonly Resource[];
   /** The ordinary objects that exist only once it has been installed. */
   readonly members: readonly Resource[];
-}
-
-/** Cluster-scoped hooks run nothing, and claims must exist on both install and upgrade, so those are always applied. */
-function soleEventOf(resource: Resource): 'install' | 'upgrade' | undefined {
-  const hook = hookOf(resource.body);
-  if (!hook || resource.clusterScoped || protectedKindOf(resource)) return undefined;
-  // Argo CD's annotation overrides Helm's, unless it is the Sync that our bundles add to every Helm hook.
-  if (hook.writtenFor === 'argo-cd' && (!resource.order || resource.order.argoHook || !hook.types.includes('Sync')))
-    return undefined;
-  const types = helmHookTypes(resource.body);
-  const events = (['install', 'upgrade'] as const).filter((end) => types.some((type) => type.endsWith(end)));
-  return events.length === 1 ? events[0] : undefined;
 }
 
 function releaseIdOf(resource: Resource): string {
   return `${resource.namespace}/${releaseOf(resource)}`;
 }
 
-export function releasesOf(resources: readonly Resource[]): Release[] {
-  const groups = groupBy(resources.filter(soleEventOf), releaseIdOf);
+export function releasesOf(objects: ObjectIndex, resources: readonly Resource[]): Release[] {
+  const groups = groupBy(
+    resources.filter((resource) => soleEventOf(objects, resource)),
+    releaseIdOf,
+  );
   if (groups.size === 0) return [];
   const ordinary = resources.filter((resource) => !hookOf(resource.body) && !protectedKindOf(resource));
   const labelled = groupBy(ordinary.filter(releaseOf), releaseIdOf);
@@ -44,7 +37,8 @@ export function releasesOf(resources: readonly Resource[]): Release[] {
     // A hook that names its release has nothing to do with the objects of another.
     const candidates = releaseOf(hooks[0]) ? nearby.filter((other) => !releaseOf(other)) : nearby;
     const workloads = candidates.filter(({ body }) => podTemplateOf(body));
-    return { id, hooks, members: labelled.get(id) ?? (workloads.length > 0 ? workloads : candidates) };
+    const installHooks = hooks.filter((hook) => soleEventOf(objects, hook) === 'install');
+    return { id, hooks, installHooks, members: labelled.get(id) ?? (workloads.length > 0 ? workloads : candidates) };
   });
 }
 
@@ -54,13 +48,12 @@ function hasFailed(hook: Resource, live: KubeObject | undefined): boolean {
 
 /** With no record, as after Helm or an earlier version of ours, a release is installed if anything of it is there. */
 export function stateOf(
-  { id, hooks, members }: Release,
+  { id, hooks, installHooks, members }: Release,
   inventories: readonly Inventory[],
   live: ReadonlyMap<string, KubeObject>,
 ): ReleaseState {
   const recorded = inventories.find(({ releases }) => releases[id])?.releases[id];
   if (recorded) return recorded;
-  const installHooks = hooks.filter((hook) => soleEventOf(hook) === 'install');
   const hookKeys = new Set(hooks.map(({ key }) => key));
   if (!members.some(({ key }) => live.has(key) && !hookKeys.has(key))) return [];
   const failed = installHooks.filter((hook) => hasFailed(hook, live.get(hook.key)));
@@ -76,8 +69,13 @@ export interface HookDecision {
   readonly running?: boolean;
 }
 
-export function decideHook(hook: Resource, state: ReleaseState, live: KubeObject | undefined): HookDecision {
-  if (soleEventOf(hook) === 'upgrade')
+export function decideHook(
+  { installHooks }: Release,
+  hook: Resource,
+  state: ReleaseState,
+  live: KubeObject | undefined,
+): HookDecision {
+  if (!installHooks.includes(hook))
     return state === 'installed' ? {} : { skipped: 'it is for upgrades, and this is the first install' };
   if (state === 'installed') return { skipped: 'it is for the first install, and this is an upgrade' };
   const done = { skipped: 'it has already run' };
@@ -93,13 +91,13 @@ export function decideHook(hook: Resource, state: ReleaseState, live: KubeObject
  * @param partial not all of the chart's files were read, so the workloads and their hooks may be yet to come
  */
 export function stateAfter(
-  { hooks, members }: Release,
+  { hooks, installHooks, members }: Release,
   before: ReleaseState,
   isDone: (resource: Resource) => boolean,
   partial: boolean,
 ): ReleaseState {
   const isWhole = !partial || members.some(({ body }) => podTemplateOf(body));
   if (before === 'installed' || (isWhole && [...hooks, ...members].every(isDone))) return 'installed';
-  const ran = hooks.filter((hook) => soleEventOf(hook) === 'install' && runsOnce(hook.body) && isDone(hook));
+  const ran = installHooks.filter((hook) => runsOnce(hook.body) && isDone(hook));
   return [...new Set([...before, ...ran.map(({ key }) => key)])];
 }

@@ -126,7 +126,8 @@ export async function intentsOf(target: Target, state: ClusterState, adopt?: boo
   for (const { releases, inventories } of state.histories.values()) {
     for (const release of releases) {
       const progress = stateOf(release, inventories, state.live);
-      for (const hook of release.hooks) decisions.set(hook, decideHook(hook, progress, state.live.get(hook.key)));
+      for (const hook of release.hooks)
+        decisions.set(hook, decideHook(release, hook, progress, state.live.get(hook.key)));
     }
   }
   return target.charts.flatMap(({ resources }) =>

@@ -3,7 +3,7 @@ import { FindingId } from '../../findings/ids';
 import { someOf } from '../../findings/wording';
 import { appendTo, KubeObject } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
-import { defaultStorageClasses, needsClass } from '../../model/claims';
+import { defaultStorageClasses, needsClass, takesDefaultClass } from '../../model/claims';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
@@ -36,9 +36,7 @@ const CLASS_KINDS: readonly ClassKind[] = [
     consequence: 'may stay unbound',
     relation: 'storage-class',
     takingDefault: (objects) =>
-      objects
-        .view(claimSpecs)
-        .flatMap(({ owner, spec }) => (spec?.storageClassName == null && !spec?.volumeName ? owner : [])),
+      objects.view(claimSpecs).flatMap(({ owner, spec }) => (takesDefaultClass(spec) && needsClass(spec) ? owner : [])),
   },
   {
     id: 'missing-ingress-class',

@@ -11,7 +11,7 @@ import { holders, secretCreators, whoCan } from '../rbac';
 import { references } from '../references';
 import { releaseOf } from '../releases';
 import { targetOf } from '../resolve';
-import { backendsOf, resourcesOf, Workload, workloadOf, workloads } from '../workloads';
+import { selectedBy, resourcesOf, Workload, workloadOf, workloads } from '../workloads';
 import { callsOfWorkloads, settingsOfWorkloads, valuesOf, wordsOf } from './calls';
 import { certificateMakers } from './certificate-makers';
 import { infrastructure } from './infrastructure';
@@ -202,7 +202,7 @@ export class HiddenNeeds {
     if (!service && !this.lists.has(key)) return undefined;
     return this.group(key, 'the gate names it', () => [
       ...(this.lists.get(key) ?? []),
-      ...(service ? resourcesOf(backendsOf(this.objects, service)) : []),
+      ...(service ? resourcesOf(selectedBy(this.objects, service)) : []),
     ]);
   }
 }

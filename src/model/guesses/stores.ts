@@ -3,7 +3,7 @@ import { Resource } from '../../manifest/resource';
 import { mayNeedPerson } from '../holding';
 import { makersOf } from '../made-objects';
 import { keyedView, ObjectIndex } from '../object-index';
-import { backendsOf, resourcesOf, Workload } from '../workloads';
+import { selectedBy, resourcesOf, Workload } from '../workloads';
 import { callsInSettings, callsOfWorkloads, Host, settingsOfWorkloads } from './calls';
 
 const STORE_IMAGE = new RegExp(
@@ -25,7 +25,7 @@ function isStore({ resource, pod, containers }: Workload): boolean {
 /** The databases and queues that answer for a Service. */
 const storesBehind = keyedView((objects, service: Resource): Workload[] => {
   const hasStorePort = list(service.body.spec?.ports).some((entry) => STORE_PORTS.includes(entry?.port));
-  return backendsOf(objects, service).filter((backend) => hasStorePort || isStore(backend));
+  return selectedBy(objects, service).filter((backend) => hasStorePort || isStore(backend));
 });
 
 /** @param onlyDialled whether to pass over the addresses that may be merely named */

@@ -1,7 +1,7 @@
 import { list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { targetBy } from '../../model/resolve';
-import { backendsOf, resourcesOf } from '../../model/workloads';
+import { selectedBy, resourcesOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
 import { REJECTED } from './connect';
 
@@ -16,7 +16,7 @@ function metricsApisOf({ body }: Resource): string[] {
 export const apiServiceOrder: Rule = (objects) =>
   objects.ofKind('apiregistration.k8s.io', 'APIService').flatMap((api): Edge[] => {
     const service = targetBy(objects, api, 'server');
-    const backends = service ? [service, ...resourcesOf(backendsOf(objects, service))] : [];
+    const backends = service ? [service, ...resourcesOf(selectedBy(objects, service))] : [];
     const group = text(api.body.spec?.group);
     const served = api.body.spec?.service ? objects.kinds.filter(([first]) => first.group === group).flat() : [];
     const autoscalers = objects

@@ -6,7 +6,7 @@ import { certificateMakers } from '../../model/guesses/certificate-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { grantsOf, workloadsThatCan } from '../../model/rbac';
 import { isUpgradeOnly, ReleaseWorkloads, stageOf, workloadsAround } from '../../model/releases';
-import { backendsOf, Workload, workloads } from '../../model/workloads';
+import { selectedBy, Workload, workloads } from '../../model/workloads';
 import { Edge, Preference, present, ready, Rule, staysEarly } from '../edge';
 import { NEEDED } from './connect';
 
@@ -70,7 +70,7 @@ function initialiserBeforeServer(objects: ObjectIndex, job: Workload): Edge[] {
   const services = (objects.view(callsOfWorkloads).get(job) ?? []).flatMap(({ service }) => service ?? []);
   return services
     .filter(({ body }) => body.spec?.publishNotReadyAddresses === true)
-    .flatMap((service) => backendsOf(objects, service))
+    .flatMap((service) => selectedBy(objects, service))
     .filter(({ containers }) => containers.some(({ readinessProbe }) => readinessProbe))
     .map(({ resource }) => present(job.resource, resource, 'that Job initialises it', NEEDED));
 }

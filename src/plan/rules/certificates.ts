@@ -1,11 +1,20 @@
 import { slowBecause } from '../../model/ends';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
 import { certificateBehind, makersOf } from '../../model/made-objects';
+import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
-import { targetOf } from '../../model/resolve';
+import { Reference } from '../../model/references/reference';
+import { resolve, targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
+import { edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { alongReferences, LIKELY, SILENT } from './connect';
+
+const FILLS_IN = { preference: Preference.STRONG };
+
+/** A Secret that a manifest declares is there without its Certificate, which only fills it in later. */
+function unlessDeclared<T>(objects: ObjectIndex, secret: Reference, options: T): T | typeof FILLS_IN {
+  return resolve(objects, secret).status === 'found' ? FILLS_IN : options;
+}
 
 /** An issuer that is still registering cannot sign. */
 export const issuerBeforeCertificate = alongReferences(['issuer'], (issuer, { from }) =>
@@ -20,12 +29,15 @@ export const secretBeforeIssuer: Rule = (objects) =>
     const { from: issuer, namespace, name } = reference;
     const isNeededAtOnce = reference.relation === 'issuer-secret';
     const certificate = certificateBehind(objects, namespace, name);
-    if (certificate) {
-      const hazard = { id: 'needs-later-object', outcome: 'stuck', inSameWave: true } as const;
-      return ready(certificate, issuer, `that makes its Secret ${name}`, { hazard });
-    }
     const secret = targetOf(objects, reference);
-    if (secret) return present(secret, issuer, 'it reads that Secret', isNeededAtOnce ? HANGS_WITHOUT : undefined);
+    const options = { hazard: { id: 'needs-later-object', outcome: 'stuck', inSameWave: true } } as const;
+    const known = [
+      ...(secret ? [present(secret, issuer, 'it reads that Secret', isNeededAtOnce ? HANGS_WITHOUT : undefined)] : []),
+      ...(certificate
+        ? [ready(certificate, issuer, `that makes its Secret ${name}`, unlessDeclared(objects, reference, options))]
+        : []),
+    ];
+    if (known.length > 0) return known;
     const isNeeded = isNeededAtOnce && makersOf(objects, 'Secret', namespace, name).length > 0;
     return customResourcesBehind(objects, namespace, name).map((maker) =>
       ready(maker, issuer, `that probably makes its Secret ${name}`, isNeeded ? LIKELY : SILENT),
@@ -37,10 +49,13 @@ export const secretBeforeIssuer: Rule = (objects) =>
  * authority.
  */
 export const certificateBeforePod: Rule = (objects) =>
-  allReferences(objects, 'settings').flatMap(({ from, kind, namespace, name, optional }) => {
+  allReferences(objects, 'settings').flatMap((reference) => {
+    const { from, kind, namespace, name, optional } = reference;
     const certificate = kind === 'Secret' && certificateBehind(objects, namespace, name);
     if (!certificate) return [];
-    const options = optional ? SILENT : isDormant(objects, from) ? undefined : HANGS_WITHOUT;
+    const options = optional
+      ? SILENT
+      : unlessDeclared(objects, reference, isDormant(objects, from) ? undefined : HANGS_WITHOUT);
     const strength = slowBecause(objects, certificate) ? 'present' : 'ready';
     return edge(certificate, from, strength, `that makes Secret ${name}, which its pods read`, options);
   });
@@ -50,5 +65,6 @@ export const certificateBeforeInjection: Rule = (objects) =>
   allReferences(objects, 'ca').flatMap((reference) => {
     const { from, kind, namespace, name } = reference;
     const certificate = kind === 'Secret' ? certificateBehind(objects, namespace, name) : targetOf(objects, reference);
-    return certificate ? ready(certificate, from, 'its CA is injected from that', HANGS_WITHOUT) : [];
+    const options = kind === 'Secret' ? unlessDeclared(objects, reference, HANGS_WITHOUT) : HANGS_WITHOUT;
+    return certificate ? ready(certificate, from, 'its CA is injected from that', options) : [];
   });

@@ -33,8 +33,9 @@ function madeByWorkloads(objects: ObjectIndex, reference: Reference, life: Life,
 function madeByResources(reference: Reference, life: Life, makers: readonly Resource[]): Edge[] {
   const { from, kind, name, optional, relation } = reference;
   const hazard = makers.length === 1 && relation !== 'pull-secret' ? HANGS_WITHOUT.hazard : MAY_HANG;
+  const verb = relation === 'settings' || relation === 'pull-secret' ? 'read' : 'use';
   const options = optional || life === 'dormant' ? SILENT : { preference: Preference.STRONG, hazard };
-  return makers.map((maker) => present(maker, from, `that makes ${kind} ${name}, which its pods read`, options));
+  return makers.map((maker) => present(maker, from, `that makes ${kind} ${name}, which its pods ${verb}`, options));
 }
 
 function probablyMade(objects: ObjectIndex, { from, kind, name, relation }: Reference, life: Life): Edge[] {
@@ -62,7 +63,7 @@ function makerEdges(objects: ObjectIndex, reference: Reference): Edge[] {
   const { life } = workload;
   const known = makersOf(objects, kind, namespace, name);
   if (known.length > 0) return madeByResources(reference, life, known);
-  if (optional || kind === 'PersistentVolumeClaim') return [];
+  if (optional || (kind !== 'Secret' && kind !== 'ConfigMap')) return [];
   const naming = objects.view(creatorsByName).get(`${kind}/${namespace}/${name}`) ?? [];
   const probable = probablyMade(objects, reference, life);
   if (naming.length > MAX_CREATORS) return probable;
@@ -75,6 +76,6 @@ function makerEdges(objects: ObjectIndex, reference: Reference): Edge[] {
  * operator.
  */
 export const makerBeforeSecretUser: Rule = (objects) =>
-  allReferences(objects, 'settings', 'claim', 'pull-secret')
+  allReferences(objects, 'settings', 'claim', 'pull-secret', 'account', 'pod-class', 'attachment')
     .filter((reference) => !targetOf(objects, reference))
     .flatMap((reference) => makerEdges(objects, reference));

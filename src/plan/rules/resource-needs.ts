@@ -10,8 +10,8 @@ import { certificateBehind, makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Address, Reference } from '../../model/references/reference';
-import { targetOf } from '../../model/resolve';
-import { backendsOf, resourcesOf } from '../../model/workloads';
+import { candidatesOf, targetOf } from '../../model/resolve';
+import { selectedBy, resourcesOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll, NEEDED } from './connect';
 
@@ -34,9 +34,8 @@ function afterNamed(objects: ObjectIndex, reference: Reference): Edge[] {
 /** @param needs all of one kind, which any object of that kind in their namespace meets */
 function afterAnyOfKind(objects: ObjectIndex, needs: readonly Reference[]): Edge[] {
   const [{ group, kind }] = needs;
-  const byNamespace = groupBy(objects.ofKind(group, kind), ({ namespace }) => namespace);
   return [...groupBy(needs, ({ namespace }) => namespace)].flatMap(([namespace, there]) => {
-    const candidates = byNamespace.get(namespace) ?? [];
+    const candidates = candidatesOf(objects, there[0]);
     const options = { ...NEEDED, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
     return afterAll(`${group}/${kind} in ${namespace}`, candidates, there, (before, { from }) =>
       present(before, from, `it does not work without a ${kind} in its namespace`, options),
@@ -66,7 +65,7 @@ function behindAddress(objects: ObjectIndex, { resource, namespace, name }: Ment
   const itself = service && !slowBecause(objects, service) ? [service] : [];
   if (!hasHealthCheck(resource.group, resource.kind)) return itself;
   if (!service) return customResourcesBehind(objects, namespace, name);
-  return [...itself, ...resourcesOf(backendsOf(objects, service))];
+  return [...itself, ...resourcesOf(selectedBy(objects, service))];
 }
 
 /** A custom resource that names another object, or the address of a Service, probably needs it. */

@@ -6,7 +6,7 @@ import { attendedStoresOf, isAddressOfStore } from '../../model/guesses/stores';
 import { mayNeedPerson } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { stageOf } from '../../model/releases';
-import { backendsOf, resourcesOf, Workload, workloads } from '../../model/workloads';
+import { selectedBy, resourcesOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, junction, present, Rule, Vertex } from '../edge';
 import { alongReferences, LIKELY, SILENT } from './connect';
 
@@ -29,7 +29,7 @@ type Callees = (address: Host, callers: ReadonlySet<Workload>) => readonly Verte
  */
 function calleesIn(objects: ObjectIndex, edges: Edge[]): Callees {
   const behind = memoize((service: Resource) => {
-    const [all, backends] = [junction(`behind ${service.key}`), backendsOf(objects, service)];
+    const [all, backends] = [junction(`behind ${service.key}`), selectedBy(objects, service)];
     // A guess must not make a gate of what waits for a person.
     for (const member of [service, ...resourcesOf(backends)])
       if (!mayNeedPerson(member)) edges.push(present(member, all, ''));

@@ -1,5 +1,5 @@
 import { Resource } from '../../manifest/resource';
-import { bindsAtOnce, claimConsumers, defaultStorageClasses, needsClass } from '../../model/claims';
+import { bindsAtOnce, claimConsumers, defaultStorageClasses, needsClass, takesDefaultClass } from '../../model/claims';
 import { references } from '../../model/references';
 import { Relation } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
@@ -24,7 +24,7 @@ export const storageBeforeClaim: Rule = (objects) =>
     const [volume] = named('volume');
     if (volume) return [present(volume, owner, 'it claims that volume', HANGS_WITHOUT)];
     if (!needsClass(spec)) return [];
-    const isDefault = spec?.storageClassName == null;
+    const isDefault = takesDefaultClass(spec);
     return (isDefault ? objects.view(defaultStorageClasses) : named('storage-class')).map((storageClass) =>
       present(storageClass, owner, 'its volume comes from that class', isDefault ? undefined : HANGS_WITHOUT),
     );

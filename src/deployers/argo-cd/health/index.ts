@@ -43,3 +43,8 @@ export function healthOf(live: KubeObject): Health {
   const key = `${groupOf(live.apiVersion)}/${live.kind}`;
   return (key === APPLICATION ? application : stockRule(key))?.(live) ?? HEALTHY;
 }
+
+/** Services have a health check, but only a load balancer has anything to wait for. */
+export function isHealthyAtOnce({ apiVersion, kind, spec }: KubeObject): boolean {
+  return kind === 'Service' && apiVersion === 'v1' && spec?.type !== 'LoadBalancer';
+}

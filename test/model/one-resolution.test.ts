@@ -1,0 +1,71 @@
+// Whether a reference is met is asked of `resolve`, by the planner, the checks and diff alike.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileOf } from '../checks/support';
+import { scratch } from '../support/charts';
+import { command } from '../support/cli';
+import {
+  acmeIssuer,
+  annotated,
+  at,
+  certificate,
+  configMap,
+  deployment,
+  ingressClass,
+  issuer,
+  mountsSecret,
+  object,
+  planned,
+  readsConfig,
+  secret,
+  widget,
+} from '../support/objects';
+import { diff } from './support';
+
+const check = async (objects: object[], ...flags: string[]) =>
+  (await command(['check', fileOf(objects), ...flags])).stdout;
+
+function widgetMakes(kind: string): string {
+  const file = join(scratch(), 'facts.yaml');
+  writeFileSync(file, JSON.stringify({ kinds: [{ kind: 'example.com/Widget', makes: [{ kind, name: 'edge' }] }] }));
+  return `--facts=${file}`;
+}
+
+test('a need of any object of a kind is lost with the last of them', async () => {
+  const subscription = object('operators.coreos.com/v1alpha1', 'Subscription', 'a', { spec: { name: 'a' } });
+  const [one, other] = ['one', 'other'].map((name) => object('operators.coreos.com/v1', 'OperatorGroup', name));
+  expect(await diff([subscription, one], [subscription, other])).toEqual([]);
+  expect(await diff([subscription, one], [subscription])).toEqual([
+    expect.stringMatching(/^removed-but-used: Subscription.*OperatorGroup\/ns\/one/),
+  ]);
+});
+
+test('a pod does not hang for a Certificate whose Secret is declared too, and still comes after it', async () => {
+  const tls = certificate('tls', 'ca');
+  const [web, placeholder] = [deployment('web', mountsSecret(tls.spec.secretName)), secret(tls.spec.secretName)];
+  const late = [issuer('ca'), at(1, web), at(2, tls)];
+  expect(await check(late)).toContain('needs-later-object');
+  expect(await check([...late, placeholder])).not.toContain('needs-later-object');
+  const { wave } = planned([issuer('ca'), web, tls, placeholder]);
+  expect(wave('Deployment/web')).toBeGreaterThan(wave('Certificate/tls'));
+});
+
+test("a solver's class may be made by something", async () => {
+  const solving = acmeIssuer('a', { http01: { ingress: { ingressClassName: 'edge' } } });
+  const objects = [ingressClass('other', 'example.com/other'), solving, widget('w')];
+  expect(await check(objects)).toContain('solver-class-unserved');
+  expect(await check(objects, widgetMakes('networking.k8s.io/IngressClass'))).not.toContain('solver-class-unserved');
+});
+
+test("what makes a pod's account comes before the pod", async () => {
+  const objects = [deployment('web', { serviceAccountName: 'edge' }), at(1, widget('w'))];
+  expect(await check(objects)).not.toContain('needs-later-object');
+  expect(await check(objects, widgetMakes('ServiceAccount'))).toMatch(/needs-later-object: Deployment.*Widget/);
+});
+
+test('check knows that a first apply leaves out an upgrade hook that a workload needs', async () => {
+  const withHook = (types: string) =>
+    check([deployment('web', readsConfig('a')), annotated(configMap('a'), { 'helm.sh/hook': types })]);
+  expect(await withHook('pre-upgrade')).toMatch(/upgrade-only-hook: .*ConfigMap\/ns\/a.*Deployment\/ns\/web lacks it/);
+  expect(await withHook('pre-install,pre-upgrade')).not.toContain('upgrade-only-hook');
+});
