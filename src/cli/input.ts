@@ -8,9 +8,8 @@ import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../input/files';
 import { ReadOptions } from '../input/load';
-import { platformToPlan } from '../input/platform';
 import { Settings } from '../input/repository/settings';
-import { InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
+import { Input, InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { planPlatform, PlatformPlan } from '../plan/platform-plan';
@@ -19,6 +18,8 @@ import { Io } from './io';
 import { addRepositoryOptions, chosenUnits, loadInput, nothingIn, scopeOf } from './load';
 import { parseLabel, repeatable } from './options';
 import { paint, printFindings, printLines } from './terminal';
+import { unitsToWrite, installsOf, installsIn, chartsOf, platformsOf } from '../input/installs';
+import { Surroundings } from '../model/platform';
 
 /** The options that `split`, `explain`, `graph` and `diff` share. */
 interface InputOptions {
@@ -71,7 +72,7 @@ function helmInput(command: Command, paths: readonly string[]): Document[] {
 }
 
 /** What a command was given to read, with the settings that hold for it. */
-export interface Reading {
+export interface Reading extends Pick<Input, 'argoCd'> {
   readonly units: readonly InputUnit[];
   readonly settings: Settings;
 }
@@ -140,7 +141,11 @@ export async function readInput(
     ...unit,
     documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
   });
-  return { units: units.map(completed), settings: scope.settings };
+  return { units: units.map(completed), settings: scope.settings, argoCd: contents.argoCd };
+}
+
+export function surroundingsOf({ settings, argoCd }: Reading): Surroundings {
+  return { facts: settings.facts, argoCd };
 }
 
 /** Whether a unit that something deploys could not be read. */
@@ -151,15 +156,22 @@ export function hasFailed({ problems, spare }: InputUnit): boolean {
 /**
  * The order of the input, as `split` would write it. Only an impossible order is refused: all else is for `check` to
  * say.
- * @param isWanted picks the sites to plan, by any of their documents
+ * @param isWanted picks what to plan, by any of its documents
  */
 export function planInput(
-  { units, settings }: Reading,
+  reading: Reading,
   isWanted: (document: Document) => boolean = (): boolean => true,
-): PlatformPlan {
-  const plan = planPlatform(platformToPlan(units, { facts: settings.facts }, isWanted));
-  const errors = plan.findings.filter(isError);
-  if (errors.length === 0) return plan;
+): PlatformPlan[] {
+  const { units } = reading;
+  const written = new Set(unitsToWrite(units));
+  const leftOut = units.flatMap((unit) => (written.has(unit) ? [] : installsOf(unit, unit.name)));
+  const plans = [installsIn(units), ...leftOut.map((install) => [install])]
+    .map((installs) => installs.map((install) => chartsOf(install, { name: install.title, defaultName: '' })))
+    .flatMap((charts) => platformsOf(charts, surroundingsOf(reading)))
+    .filter((platform) => platform.units.some(({ documents }) => documents.some(isWanted)))
+    .map((platform) => planPlatform(platform));
+  const errors = plans.flatMap(({ findings }) => findings.filter(isError));
+  if (errors.length === 0) return plans;
   const secrets = new SecretMask(units.flatMap(({ documents }) => documents));
   throw new InputError(applyWaivers(errors.map(asUnwaivable), { secrets }).reported);
 }

@@ -1,15 +1,18 @@
 import { join } from 'node:path';
 import { Finding, InputError, titleOf, UnitName } from '../findings/finding';
-import { areOneInstall } from '../input/platform';
-import { hasReadApplications, InputUnit } from '../input/unit';
+import { InputUnit } from '../input/unit';
 import { isRecord } from '../manifest/json';
 import { Document } from '../manifest/resource';
+import { StoredChart, DEFAULT_NAME } from '../bundle/charts';
+import { BUNDLE_NAME } from '../bundle/format';
+import { refusal } from '../input/files/refusal';
+import { unitsToWrite, installsIn, chartsOf, InstallInput } from '../input/installs';
 
-/** The documents that go into one folder. */
+/** The charts that go into one folder. */
 export interface Output {
   readonly folder: string;
-  readonly name?: string;
   readonly documents: readonly Document[];
+  readonly charts: StoredChart[];
   /** Its Application, if it is one. */
   readonly unit?: UnitName;
   /** The folders that it joins, if there are several. */
@@ -38,10 +41,10 @@ function incompleteInputError(unit: InputUnit): Finding {
   };
 }
 
-function folderNames(units: readonly InputUnit[]): string[] {
+function folderNames(installs: readonly InstallInput[]): string[] {
   const taken = new Set<string>();
-  return units.map(({ name }) => {
-    const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? ['manifests'];
+  return installs.map(({ title = '' }) => {
+    const words = title.toLowerCase().match(/[a-z0-9]+/g) ?? ['manifests'];
     const stem = words
       .join('-')
       .slice(-56)
@@ -51,13 +54,6 @@ function folderNames(units: readonly InputUnit[]): string[] {
     taken.add(free);
     return free;
   });
-}
-
-function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
-  const hasApplications = hasReadApplications(all);
-  // Where no source of any Application could be read, the Applications themselves are what there is to order.
-  const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
-  return deployed.length > 0 ? deployed : all;
 }
 
 /** A warning for each unit that was read, and is not written. */
@@ -78,23 +74,34 @@ function applicationOf({ name, application }: InputUnit): UnitName | undefined {
   return application && { name, application: application.name };
 }
 
-/** Units make one install, unless they are Applications or repeat an object. Then each has a folder of its own. */
-export function outputsOf(all: readonly InputUnit[], out: string, name: string | undefined): Output[] {
-  const units = unitsToWrite(all);
-  const documents = units.flatMap((unit) => unit.documents);
+function checkName({ name, documents }: StoredChart): void {
+  if (BUNDLE_NAME.accepts(name)) return;
+  const cause = `the header names the chart ${JSON.stringify(name)}`;
+  throw refusal(documents[0].origin, { id: 'invalid-name', cause, fix: `use ${BUNDLE_NAME.expected}` });
+}
+
+/** Where there are several installs, each has a folder of its own. */
+export function outputsOf(
+  all: readonly InputUnit[],
+  out: string,
+  name: string | undefined,
+  argoCdOnly: boolean,
+): Output[] {
+  const written = unitsToWrite(all);
   const refusals = [
-    ...encryptedFiles(documents),
-    ...units.filter(({ complete }) => !complete).map(incompleteInputError),
+    ...encryptedFiles(written.flatMap(({ documents }) => documents)),
+    ...written.filter(({ complete }) => !complete).map(incompleteInputError),
   ];
   if (refusals.length > 0) throw new InputError(refusals);
 
-  const areApart = units.length > 1 && (hasReadApplications(all) || !areOneInstall(units));
-  const joins = units.length > 1 ? units.map((unit) => unit.name || 'the other input') : undefined;
-  if (!areApart) return [{ folder: out, name, documents, joins, unit: joins ? undefined : applicationOf(units[0]) }];
-  return folderNames(units).map((folder, at) => ({
-    folder: join(out, folder),
-    name: name ?? folder,
-    documents: units[at].documents,
-    unit: applicationOf(units[at]),
-  }));
+  const installs = installsIn(all);
+  const folders = installs.length > 1 ? folderNames(installs) : [];
+  return installs.map((install, at) => {
+    const { units, documents } = install;
+    const charts = chartsOf(install, { name: name ?? folders[at], defaultName: DEFAULT_NAME, argoCdOnly });
+    charts.forEach(checkName);
+    const joins = units.length > 1 ? units.map((unit) => unit.name || 'the other input') : undefined;
+    const folder = folders[at] ? join(out, folders[at]) : out;
+    return { folder, documents, charts, joins, unit: joins ? undefined : applicationOf(units[0]) };
+  });
 }

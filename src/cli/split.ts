@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DEFAULT_NAME, platformOf } from '../bundle/charts';
+import { DEFAULT_NAME } from '../bundle/charts';
 import { BUNDLE_NAME, parseHeader } from '../bundle/format';
 import { lostWavesAmong } from '../bundle/missing-files';
 import { summarise } from '../bundle/summary';
@@ -11,17 +11,20 @@ import { asUnwaivable, Finding, InputError, isError } from '../findings/finding'
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, checkWaiverIds, WaiverOptions } from '../findings/waivers';
 import { count } from '../findings/wording';
-import { Settings } from '../input/repository/settings';
 import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { PlatformPlan } from '../plan/platform-plan';
-import { addInputOptions, PATHS_HELP, Reading, readInput } from './input';
+import { addInputOptions, PATHS_HELP, Reading, readInput, surroundingsOf } from './input';
 import { Io } from './io';
 import { syntaxParser } from './options';
-import { chartsToWrite, filesOf, keptAllHooks } from './split-charts';
+import { filesOf, keptAllHooks } from './split-charts';
 import { Output, outputsOf, unitsLeftOut } from './split-outputs';
 import { paint, printFindings, printLine, printLines } from './terminal';
 import { addWaiveOption } from './waive';
+import { FolderLayout } from '../bundle/layout';
+import { platformsOf } from '../input/installs';
+import { groupBy } from '../manifest/json';
+import { Unit } from '../model/unit';
 
 interface SplitOptions {
   readonly out: string;
@@ -82,27 +85,49 @@ function inputsInOutput(out: string, documents: readonly Document[]): Finding[] 
     }));
 }
 
-interface PlannedOutput {
-  readonly folder: string;
+interface PlannedOutput extends Output {
   readonly plan: PlatformPlan;
+  readonly layout: FolderLayout;
   readonly findings: readonly Finding[];
 }
 
-function planOutput(output: Output, argoCdOnly: boolean, { facts }: Settings, waiving: WaiverOptions): PlannedOutput {
-  const { folder, name, documents, unit } = output;
-  const platform = platformOf(chartsToWrite(documents, name, argoCdOnly), { facts });
-  const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
+/** @param planned what the plan found in its charts */
+function findingsOf({ folder, documents, unit }: Output, planned: readonly Finding[]): Finding[] {
   // New headers would hide the loss, and pruning would then delete that wave's objects.
   const lost = lostWavesAmong(documents).map((finding): Finding => ({ ...finding, severity: 'error' }));
   const losses = [...lost, ...unreadBundles(folder, documents)].map(asUnwaivable);
-  const found = [...plan.findings, ...inputsInOutput(folder, documents)];
-  const placed = unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found;
-  return { folder, plan, findings: applyWaivers([...losses, ...placed], waiving).reported };
+  const found = [...planned, ...inputsInOutput(folder, documents)];
+  return [...losses, ...(unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found)];
 }
 
-function write({ folder, plan, findings }: PlannedOutput, waiving: WaiverOptions, io: Io): void {
-  const { files, extension } = filesOf(plan);
-  const charts = plan.order.stages.flat();
+function planOutputs(
+  outputs: readonly Output[],
+  reading: Reading,
+  argoCdOnly: boolean,
+  waiving: WaiverOptions,
+): PlannedOutput[] {
+  const outputOf = new Map<Unit, Output>(
+    outputs.flatMap((output) => output.charts.map((chart) => [chart, output] as const)),
+  );
+  return platformsOf(
+    outputs.map(({ charts }) => charts),
+    surroundingsOf(reading),
+  ).flatMap((platform) => {
+    const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
+    const layout = new FolderLayout(plan);
+    const unitOf = ({ resource }: Finding): Unit => (resource && platform.unitOf(resource)) ?? platform.units[0];
+    const found = groupBy(plan.findings, (finding) => outputOf.get(unitOf(finding)));
+    return [...new Set(platform.units.map((unit) => outputOf.get(unit)!))].map((output) => {
+      const findings = applyWaivers(findingsOf(output, found.get(output) ?? []), waiving).reported;
+      return { ...output, plan, layout, findings };
+    });
+  });
+}
+
+function write({ folder, plan, layout, findings, ...output }: PlannedOutput, waiving: WaiverOptions, io: Io): void {
+  const own = new Set<Unit>(output.charts);
+  const charts = plan.order.stages.flat().filter((chart) => own.has(chart));
+  const { files, extension } = filesOf(plan, layout, charts);
   const names = new Set(charts.map(({ name }) => name));
   const warnings = writeBundles(folder, files, { isStale: ({ chart }) => names.has(chart), extension });
 
@@ -113,13 +138,14 @@ function write({ folder, plan, findings }: PlannedOutput, waiving: WaiverOptions
   printLine(io.stdout, `Wrote ${count(files.length, 'file')} to ${folder}`);
 }
 
-function split({ units, settings }: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
+function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
+  const { units, settings } = reading;
   const waivers = settings.waive;
   const waiving = { waivers, secrets: new SecretMask(units.flatMap(({ documents }) => documents)) };
   const unknown = checkWaiverIds(waivers.filter((waiver) => !waiver.settings));
   printFindings(io, [...unknown, ...applyWaivers(unitsLeftOut(units), waiving).reported]);
-  const outputs = outputsOf(units, out, name);
-  const planned = outputs.map((output) => planOutput(output, argoCdOnly, settings, waiving));
+  const outputs = outputsOf(units, out, name, argoCdOnly);
+  const planned = planOutputs(outputs, reading, argoCdOnly, waiving);
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   for (const output of planned) write(output, waiving, io);

@@ -4,12 +4,9 @@ import { groupByChart, platformOf } from '../bundle/charts';
 import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
 import { groupBy, memoize } from '../manifest/json';
-import { Document } from '../manifest/resource';
-import { clustersOf } from '../model/clusters';
-import { ObjectIndex } from '../model/object-index';
+import { assumingOneSite } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
-import { destinationOf, Unit } from '../model/unit';
-import { hasReadApplications, plainUnit } from './unit';
+import { Unit } from '../model/unit';
 
 /** Gives one of these charts its new name. What it follows or uses is the nearest of them that has that name. */
 function chartRenamer<U extends Unit>(charts: readonly U[], nameOf: (chart: U) => string): (chart: U) => U {
@@ -51,37 +48,6 @@ export function platformIn(units: readonly Unit[], surroundings?: Surroundings):
   return platformOf(withCharts(units), surroundings);
 }
 
-/** Folders that no Application keeps apart, and that repeat no object, are one install. */
-export function areOneInstall(units: readonly Unit[]): boolean {
-  return (
-    !hasReadApplications(units) && new ObjectIndex(units.flatMap(({ documents }) => documents)).duplicates.length === 0
-  );
-}
-
-/**
- * The platform as `split` would write it, in which a source that is not made of bundles gets a folder of its own.
- * @param isWanted picks the sites, by any of their documents
- */
-export function platformToPlan(
-  units: readonly Unit[],
-  surroundings: Surroundings,
-  isWanted: (document: Document) => boolean,
-): Platform {
-  const isJoined = units.length > 1 && areOneInstall(units);
-  const whole = platformIn(isJoined ? [plainUnit(units.flatMap(({ documents }) => documents))] : units, surroundings);
-  const isAlone = ({ source, documents }: Unit): boolean =>
-    source !== undefined && !documents.some(({ order }) => order);
-  const placed = whole.units.map((unit) =>
-    isAlone(unit) ? { ...unit, site: `unit ${unit.name}`, outerSite: undefined } : unit,
-  );
-  const wanted = placed.filter(({ documents }) => documents.some(isWanted));
-  const sites = new Set(wanted.flatMap(({ site, outerSite }) => [site, outerSite]));
-  return new Platform(
-    placed.filter(({ site }) => sites.has(site)),
-    whole,
-  );
-}
-
 /** Plain files may hold several installs, such as `staging/` and `production/`, whose objects must not be paired. */
 function byFolder(plain: Unit, path: string): ComparedUnit[] {
   const folderOf = memoize((file: string) => dirname(relative(path, file)).replace(/^\.$/, ''));
@@ -94,21 +60,6 @@ function withOwner(unit: Unit): ComparedUnit {
   return { ...unit, owner: unit.source ?? unit.name };
 }
 
-/**
- * Harm between two sites goes unseen, and a folder is a site only by chance unless it is an output folder. So the
- * others become `site`, and what they repeat keeps them apart. Where Applications do repeat, their roots tell better.
- */
-function inOneSiteWherePossible(
-  units: ComparedUnit[],
-  site: string,
-  outputFolders: ReadonlySet<string>,
-): ComparedUnit[] {
-  const inOne = units.map((unit) => (outputFolders.has(unit.site) ? unit : { ...unit, site, outerSite: undefined }));
-  if (!hasReadApplications(units)) return inOne;
-  const loose = inOne.filter((unit) => unit.site === site);
-  return clustersOf(new Platform(loose)).length > new Set(loose.map(destinationOf)).size ? units : inOne;
-}
-
 /** One side of a comparison. Its units have names that are the same on the other side, wherever that lies. */
 export function platformToCompare(inputs: readonly Unit[], path: string): Platform<ComparedUnit> {
   const parts = inputs.flatMap((input) => (input.name ? withCharts([input]).map(withOwner) : byFolder(input, path)));
@@ -117,5 +68,5 @@ export function platformToCompare(inputs: readonly Unit[], path: string): Platfo
   // Two output folders may each have a chart of one name. That comes first, since names pick among clusters.
   const rename = chartRenamer(charts, ({ name, source, site }) => `${name}-/${source ?? relative(path, site)}`);
   const units = parts.map((unit) => (isChart(unit) ? rename(unit) : unit));
-  return platformOf(inOneSiteWherePossible(units, resolve(path), new Set(charts.map(({ site }) => site))));
+  return platformOf(assumingOneSite(units, resolve(path), new Set(charts.map(({ site }) => site))));
 }

@@ -40,11 +40,6 @@ export function plainUnit(documents: readonly Document[], skipped: readonly Skip
 /** Ends the reading of a source that is not at fault, but needs something that we do not do. */
 export class NotRead extends Error {}
 
-/** Whether the source of any Application could be read. */
-export function hasReadApplications(units: readonly Unit[]): boolean {
-  return units.some(({ application, documents }) => application && documents.length > 0);
-}
-
 /** What went wrong in reading it, with the unit named where it has a name. */
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
   return [...unit.problems, ...more].map((problem) => (unit.name ? foundIn(unit, problem) : problem));

@@ -6,9 +6,10 @@ import { isWithin } from '../manifest/root-paths';
 import { parseValues } from './files';
 import { readBytes } from './files/bytes';
 import { unlessRefused } from './files/refusal';
-import { areOneInstall } from './platform';
+import { areOneInstall } from './installs';
 import { CHART_FILE, KUSTOMIZATION_FILES } from './repository/file-names';
-import { hasReadApplications, InputUnit, Skipped } from './unit';
+import { InputUnit, Skipped } from './unit';
+import { hasReadApplications } from '../model/unit';
 
 const LIST_KEYS = ['apiVersion', 'kind', 'metadata', 'resources'];
 

@@ -4,7 +4,7 @@ import { appendTo, concatenated, groupBy, KubeObject } from '../manifest/json';
 import { Document, groupOf, identityOf } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
 import { Platform } from './platform';
-import { destinationOf, mayShareCluster, mustShareCluster, Unit } from './unit';
+import { destinationOf, hasReadApplications, mayShareCluster, mustShareCluster, Unit } from './unit';
 
 /** Units that are planned and checked together. Each unit belongs to one such cluster, and may serve others. */
 export interface Cluster {
@@ -138,6 +138,18 @@ export function clustersOf(platform: Platform): Cluster[] {
   const outerSites = new Set(platform.units.map(({ outerSite }) => outerSite));
   const isOuter = ({ units }: Cluster): number => Number(outerSites.has(units[0].site));
   return clusters.sort((a, b) => isOuter(a) - isOuter(b));
+}
+
+/**
+ * The same units, for a question that must not miss what may go to one cluster, where `clustersOf` alone gives what is
+ * known to. A folder is a site only by chance unless it is an output folder. So the others become `site`, and only what
+ * they repeat keeps them apart. Where Applications do repeat, their roots tell better.
+ */
+export function assumingOneSite<U extends Unit>(units: U[], site: string, outputFolders: ReadonlySet<string>): U[] {
+  const inOne = units.map((unit) => (outputFolders.has(unit.site) ? unit : { ...unit, site, outerSite: undefined }));
+  if (!hasReadApplications(units)) return inOne;
+  const loose = inOne.filter((unit) => unit.site === site);
+  return clustersOf(new Platform(loose)).length > new Set(loose.map(destinationOf)).size ? units : inOne;
 }
 
 /**

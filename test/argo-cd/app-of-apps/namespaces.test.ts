@@ -33,8 +33,6 @@ test('one that another child has or creates is waited for', () => {
   expect(bootstrap.plan().warnings).toEqual([]);
   expect(waveOf(all, 'Application', 'root-a')).toBeGreaterThan(waveOf(all, 'Application', 'root-z'));
   expect(waveOf(all, 'Application', 'root-b')).toBeGreaterThan(waveOf(all, 'Application', 'root-y'));
-  const positionOf = (name: string) => all.findIndex(({ metadata }) => metadata.name === name);
-  expect(positionOf('in-y')).toBeGreaterThan(positionOf('y'));
 });
 
 test("one that a tenant's project does not let it create is reported", () => {

@@ -1,0 +1,104 @@
+// How `split` turns what was read into charts and output folders. `explain` and `graph` show the same plan.
+import { dirname, relative } from 'node:path';
+import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
+import { ARGO_CD } from '../deployers/argo-cd';
+import { groupBy } from '../manifest/json';
+import { Document } from '../manifest/resource';
+import { ObjectIndex } from '../model/object-index';
+import { Platform, Surroundings } from '../model/platform';
+import { InputUnit } from './unit';
+import { hasReadApplications } from '../model/unit';
+
+/** What is written into one folder. */
+export interface InstallInput {
+  /** Tells it from the others. Undefined if it is the only one. */
+  readonly title?: string;
+  readonly units: readonly InputUnit[];
+  readonly documents: readonly Document[];
+}
+
+/** Folders that no Application keeps apart, and that repeat no object, can be written as one install. */
+export function areOneInstall(units: readonly InputUnit[]): boolean {
+  return (
+    !hasReadApplications(units) && new ObjectIndex(units.flatMap(({ documents }) => documents)).duplicates.length === 0
+  );
+}
+
+/** All but those that no Application deploys. */
+export function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
+  const hasApplications = hasReadApplications(all);
+  // Where no source of any Application could be read, the Applications themselves are what there is to order.
+  const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
+  return deployed.length > 0 ? deployed : all;
+}
+
+/** A unit by itself. Output folders in it stay apart if charts of one name could not be merged. */
+export function installsOf(unit: InputUnit, title?: string): InstallInput[] {
+  const whole = [{ title, units: [unit], documents: unit.documents }];
+  const folderOf = ({ origin }: Document): string => dirname(origin.file ?? '');
+  if (unit.application || unit.documents.every((each) => folderOf(each) === folderOf(unit.documents[0]))) return whole;
+  const charts = groupByChart(unit.documents, { byFolder: true });
+  if (new Set(charts.map(({ name }) => name)).size === charts.length || areOneInstall([unit])) return whole;
+  return [...groupBy(charts, ({ site }) => site)].map(([site, some]) => {
+    const files = new Set(some.flatMap(({ documents }) => documents.map(({ origin }) => origin.file)));
+    const documents = unit.documents.filter(({ origin }) => files.has(origin.file));
+    return { title: `${relative('', site)}/`, units: [unit], documents };
+  });
+}
+
+/** Units make one install, unless they are Applications or repeat an object. Then each is one. */
+export function installsIn(all: readonly InputUnit[]): InstallInput[] {
+  const units = unitsToWrite(all);
+  if (units.length === 1) return installsOf(units[0]);
+  return hasReadApplications(all) || !areOneInstall(units)
+    ? units.flatMap((unit) => installsOf(unit, unit.name))
+    : [{ units, documents: units.flatMap(({ documents }) => documents) }];
+}
+
+export interface ChartOptions {
+  /** The chart that files which are no bundles join. By default the only one there is. */
+  readonly name?: string;
+  /** Their chart where there is not just one. */
+  readonly defaultName: string;
+  readonly argoCdOnly?: boolean;
+}
+
+/** Bundles keep their chart, and all other documents join one. */
+export function chartsOf(
+  { units, documents }: InstallInput,
+  { name, defaultName, argoCdOnly }: ChartOptions,
+): StoredChart[] {
+  const groups = groupByChart(documents);
+  const stored = groups.filter((group) => group.name);
+  const loose = groups.find((group) => !group.name);
+  const home = name ?? (stored.length === 1 ? stored[0].name : defaultName);
+  const isNew = loose && !stored.some((chart) => chart.name === home);
+  const { site, outerSite } = groups[0] ?? {};
+  const charts = isNew
+    ? [...stored, { ...loose, name: home, documents: [], site, outerSite, sync: undefined }]
+    : stored;
+  return charts.map((chart) => ({
+    ...chart,
+    documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
+    deployer: argoCdOnly ? ARGO_CD : chart.deployer,
+    // A header does not say what its Application creates.
+    sync: chart.sync && { ...(units[0].application && units[0].sync), ...chart.sync },
+  }));
+}
+
+/** What is planned in one go. Installs are planned apart, unless they hold the charts of one app's output. */
+export function platformsOf(installs: readonly StoredChart[][], surroundings: Surroundings): Platform<StoredChart>[] {
+  const outerSites = new Map(
+    installs.flat().flatMap(({ bundleName, site, outerSite }) => (bundleName ? [[site, outerSite]] : [])),
+  );
+  const topOf = (site: string): string => {
+    const outer = outerSites.get(site);
+    return outer !== undefined && outer !== site && outerSites.has(outer) ? topOf(outer) : site;
+  };
+  const apps = groupBy(installs, (charts) => (charts[0]?.bundleName ? topOf(charts[0].site) : charts));
+  const hasDistinctNames = (charts: StoredChart[]): boolean =>
+    new Set(charts.map(({ name }) => name)).size === charts.length;
+  return [...apps.values()]
+    .flatMap((related) => (hasDistinctNames(related.flat()) ? [related.flat()] : related))
+    .map((charts) => platformOf(charts, surroundings));
+}
