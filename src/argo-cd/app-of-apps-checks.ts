@@ -15,6 +15,8 @@ import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdProjectOptions } from './app';
 import { Child, isWaveChart } from './children';
 import { ArgoCdRepository } from './repository';
+import { applicationHealth } from '../model/application-health';
+import { clustersOf, indexOf } from '../model/clusters';
 
 export const UNORDERED_CHILDREN: Problem = {
   id: 'unordered-children',
@@ -23,6 +25,12 @@ export const UNORDERED_CHILDREN: Problem = {
     'install',
   fix: `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${APPLICATION_HEALTH_KEY}, then waive this warning`,
 };
+
+/** Whether the Argo CD in the cluster of this chart is given our health check for Applications. */
+export function hasOurHealthCheck(platform: Platform<ChartUnit>, home: Chart): boolean {
+  const cluster = clustersOf(platform).find(({ units }) => units.some((unit) => (unit as ChartUnit).chart === home))!;
+  return applicationHealth(indexOf(platform, cluster)) === 'ours';
+}
 
 export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {
   const problems: Problem[] = [];

@@ -21,6 +21,7 @@ import { Sync, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
+  hasOurHealthCheck,
   layoutProblems,
   ownershipProblems,
   sharedObjectProblems,
@@ -33,13 +34,12 @@ import { ArgoCdAppOfAppsProps, ArgoCdChartOptions } from './app-of-apps-props';
 import { missingNamespaces } from './child-namespaces';
 import { Child, isWaveChart, placeChildren, Sibling } from './children';
 import { lostCredentialProblems } from './content-guards';
-import { AWAITED } from './health-check';
 import { DEFAULT_NAMESPACE } from './installed';
-import { argoCdOf } from './member';
 import { createsNamespace, projectOf } from './project-checks';
 import { withoutFinalSlash } from './project-rules';
 import { ArgoCdSource } from './source';
 import { ArgoCdRetry } from './sync-props';
+import { AWAITED } from '../manifest/annotations';
 
 /** Argo CD never tries a commit again once its retries are spent, and a first install can outlast five of them. */
 const ENDLESS: ArgoCdRetry = { limit: -1, refresh: true };
@@ -166,8 +166,7 @@ export class ArgoCdAppOfApps extends Construct {
       addApplications: (plan, platform) => {
         const placed = this.addChildren(plan, platform, settings);
         const isUnordered =
-          [...placed.values()].some(({ dependencies }) => dependencies.size > 0) &&
-          !argoCdOf(this, this.props, this.root.namespace)?._hasHealthCheck;
+          [...placed.values()].some(({ dependencies }) => dependencies.size > 0) && !hasOurHealthCheck(platform, home);
         ofChildren = [
           ...(isUnordered ? [UNORDERED_CHILDREN] : []),
           ...missingNamespaces(plan, platform, children),

@@ -188,11 +188,6 @@ export class ArgoCd extends Construct {
     return ingress;
   }
 
-  /** @internal */
-  public get _hasHealthCheck(): boolean {
-    return this.installed?.setting('argocd-cm', APPLICATION_HEALTH_KEY) === HEALTH_CHECK;
-  }
-
   private serveBehindIngress(installed: InstalledObjects, host: string | undefined, https: boolean): void {
     installed.set('argocd-cmd-params-cm', 'server.insecure', 'true');
     installed.restartServerFor('server.insecure', 'true');

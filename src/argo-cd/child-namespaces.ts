@@ -35,8 +35,9 @@ export function missingNamespaces(
       const objects = indexOf(platform, cluster);
       return objects.view(namespaceReferences).flatMap((reference) => {
         const unit = platform.unitOf(reference.from)!;
-        const { status, object, makers, makingUnits } = resolve(objects, reference);
-        const isBrought = status === 'built-in' || object || makers.length > 0 || makingUnits.includes(unit);
+        const { status, mayBeThere, object, makers, makingUnits } = resolve(objects, reference);
+        const isBrought =
+          status === 'built-in' || mayBeThere || object || makers.length > 0 || makingUnits.includes(unit);
         const isBySibling = ({ namespace, provider }: NamespaceNeed): boolean =>
           namespace === reference.name && isChild(provider);
         return !isChild(unit) || isBrought || order.namespaceNeedsOf(unit).some(isBySibling)

@@ -1,5 +1,5 @@
-/** On a child Application: how much of it the later waves of its parent wait for. */
-export const AWAITED = 'cdk8s-waves/awaited';
+import { AWAITED } from '../manifest/annotations';
+
 export type Awaited = 'nothing' | 'all-but-last-wave' | 'everything';
 
 /** Argo CD runs this without Lua's string library. */

@@ -218,6 +218,7 @@ function prepare(documents: readonly Document[], unit?: string, show = (origin: 
     body: inCurrentVersion(each.body),
     origin: { ...show(each.origin) },
     unit: unit ?? each.unit,
+    order: each.order,
   }));
 }
 

@@ -37,3 +37,8 @@ export function tasksOfSync(deployer: Deployer, resources: readonly Resource[]):
 export function isMadeAnew(deployer: Deployer, body: KubeObject): boolean {
   return deployer.recreates(body) || deployer.deletesAfterSync(body);
 }
+
+/** A sync waits for each wave to be healthy, except for a final one with no hook. */
+export function isWaveAwaited(wave: { readonly isFinal: boolean; readonly hasHook: boolean }): boolean {
+  return !wave.isFinal || wave.hasHook;
+}

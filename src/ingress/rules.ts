@@ -3,7 +3,8 @@ import { PropChecker } from '../common/prop-checker';
 import { HOST, PORT_NAME, SERVICE_NAME, Syntax, URL_PATH } from '../manifest/syntax';
 import { IngressPathType, IngressRule } from './dialect';
 import { ConfigurableIngressProps, IngressBackendOptions, IngressPath } from './props';
-import { portsOf, serviceObjectOf } from './services';
+import { specOf, serviceObjectOf } from './services';
+import { servesPort } from '../model/resolve';
 
 type Backend = Pick<IngressRule, 'serviceName' | 'servicePort' | 'servicePortName'>;
 
@@ -106,7 +107,8 @@ function backendOf(check: PropChecker, prefix: string, options: IngressBackendOp
     );
   }
 
-  const ports = service ? portsOf(service) : [];
+  const spec = service ? specOf(service) : { ports: [] };
+  const { ports } = spec;
   if (servicePort === undefined && servicePortName === undefined) {
     if (ports.length === 1) return { serviceName, servicePort: ports[0].port };
     const cause = service
@@ -114,15 +116,16 @@ function backendOf(check: PropChecker, prefix: string, options: IngressBackendOp
       : `the port of Service ${serviceName} is not known`;
     return refuse(cause, `set ${prefix}servicePort or servicePortName`);
   }
-  const match = ports.find(({ port, name }) =>
-    servicePortName !== undefined ? name === servicePortName : port === servicePort,
-  );
-  if (ports.length > 0 && !match) {
+  if (!servesPort({ body: { spec } }, servicePortName ?? servicePort)) {
     const choices = ports.map(({ port, name }) => (name ? `${port} (${name})` : port)).join(', ');
     return refuse(
       `Service ${serviceName} has no port ${servicePort ?? servicePortName}`,
       `use one of the Service's own ports, not the container's: ${choices}`,
     );
   }
-  return { serviceName, servicePort: servicePort ?? match?.port, servicePortName };
+  return {
+    serviceName,
+    servicePort: servicePort ?? ports.find(({ name }) => name === servicePortName)?.port,
+    servicePortName,
+  };
 }

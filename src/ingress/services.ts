@@ -20,11 +20,13 @@ export function serviceObjectOf(construct: IConstruct | undefined): ApiObject | 
   return child && serviceObjectOf(child);
 }
 
-/** The ports that a Service construct has so far. */
-export function portsOf(service: IConstruct): readonly ServicePort[] {
+/** The type and the ports that a Service construct has so far. */
+export function specOf(service: IConstruct): { readonly type?: string; readonly ports: readonly ServicePort[] } {
   // A cdk8s-plus Service cannot be rendered until it has a port, so it is asked instead.
-  const { ports } = service as Untyped;
-  return Array.isArray(ports) ? ports : list(serviceObjectOf(service)?.toJson().spec?.ports);
+  const { type, ports } = Array.isArray((service as Untyped).ports)
+    ? (service as Untyped)
+    : record(serviceObjectOf(service)?.toJson().spec);
+  return { type, ports: list(ports) };
 }
 
 export interface ServiceNeeds {

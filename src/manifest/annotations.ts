@@ -5,6 +5,9 @@ import { annotationOf, labelsOf } from './resource';
 export const COMPACT_CRD = 'cdk8s-waves/compact-crd';
 /** Lists, as `group/Kind` or `group/*`, the kinds that exist once the annotated object is healthy. */
 export const PROVIDES = 'cdk8s-waves/provides';
+
+/** On a child Application: how much of it the later waves of its parent wait for. */
+export const AWAITED = 'cdk8s-waves/awaited';
 /** Followed by a finding's id. The value is the reason. */
 export const WAIVER_PREFIX = 'waive.cdk8s-waves/';
 

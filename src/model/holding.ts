@@ -1,7 +1,7 @@
 import { hasHealthCheck, isHealthyAtOnce } from '../deployers/argo-cd/health';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
-import { applicationsHaveHealth } from './application-health';
+import { awaitsApplications } from './application-health';
 import { isFoundation, isSuspended, slowBecause } from './ends';
 import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
@@ -14,7 +14,7 @@ import { argumentsOf, isDormant, Workload } from './workloads';
 /** Whether Argo CD may have to wait for it. Anything else is healthy as soon as it exists. */
 export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
   const { group, kind, body } = resource;
-  if (kind === 'Application' && group === 'argoproj.io') return objects.view(applicationsHaveHealth);
+  if (kind === 'Application' && group === 'argoproj.io') return awaitsApplications(objects);
   return hasHealthCheck(group, kind) && !isHealthyAtOnce(body) && !isFoundation(resource);
 }
 

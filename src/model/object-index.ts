@@ -111,10 +111,14 @@ export class ObjectIndex {
         (!isCompactCrd(each.body) && isApplied({ platform }, each));
       [documents, external] = [documents.filter(counts), external.filter(counts).concat(platform.crds)];
     }
-    for (const definition of external.concat(documents).filter(isDefinition)) {
-      const { body } = definition;
+    // Of several copies, the first that an install applies. A compact one of ours never replaces the real one.
+    const rank = (each: Document): number => (isApplied(this, each) ? Number(isCompactCrd(each.body)) : 2);
+    for (const { body } of documents
+      .concat(external)
+      .filter(isDefinition)
+      .sort((a, b) => rank(a) - rank(b))) {
       const table = this.tableFor(text(body.spec?.group), text(body.spec?.names?.kind));
-      if (table.definition && !isApplied(this, definition)) continue;
+      if (table.definition) continue;
       table.definition = body;
       table.clusterScoped = body.spec?.scope === 'Cluster';
     }

@@ -2,6 +2,7 @@
 import { appendTo, groupBy } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { isKind, Resource } from '../manifest/resource';
+import { isArgoCdKind } from './ecosystems/argo-cd';
 import { guessedProviders } from './guesses/crd-installers';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
@@ -81,6 +82,8 @@ export function resolveKind(objects: ObjectIndex, group: string, kind: string): 
   const makingUnits = [...new Set(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []))];
   return {
     ...resolution(object, [...new Set([...declared, ...byFacts])], makingUnits, () => unread.length > 0),
+    // Where Argo CD is syncing, its own kinds exist, whichever Application goes on to manage them.
+    mayBeThere: isArgoCdKind(group, kind),
     definitions,
     declared,
     infer: () => (object || isBuiltIn ? { providers: [] } : infer(objects, group, kind, byFacts)),

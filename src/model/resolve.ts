@@ -1,5 +1,5 @@
 // Whether a reference is met. Every answer comes from an index of the whole cluster.
-import { appendTo, compareText, groupBy, list } from '../manifest/json';
+import { appendTo, compareText, groupBy, list, Untyped } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
 import { ANY_NAME } from './ecosystems/ecosystem';
@@ -19,6 +19,8 @@ export interface Resolution {
    * `unknown` is as `missing`, where a unit that was not read whole may have it.
    */
   readonly status: 'built-in' | 'found' | 'made' | 'missing' | 'unknown';
+  /** Clusters that use it mostly have it from the start, so only a cluster can say that it is missing. */
+  readonly mayBeThere?: boolean;
   /** The object itself, or for a kind its CRD or APIService. */
   readonly object?: Resource;
   /** The objects that make it in the cluster. */
@@ -28,6 +30,7 @@ export interface Resolution {
 }
 
 const NONE: readonly never[] = [];
+const OF_OPENSHIFT = /^openshift(-|$)/;
 
 const byNamespace = keyedView((objects, type: string) => {
   const [group, kind] = type.split('/');
@@ -113,8 +116,9 @@ export function resolve(objects: ObjectIndex, target: Address | Reference): Reso
   const mayHave = ({ sync, complete }: Unit): boolean =>
     isAnywhere || complete || !sync?.namespace || sync.namespace === namespace;
   const found = resolution(targetOf(objects, target), makers, makingUnits, () => unread.some(mayHave));
-  const isThere = kind === 'Namespace' && group === '' && (isBuiltInNamespace(name) || homes.has(name));
-  return isThere ? { ...found, status: 'built-in' } : found;
+  if (kind !== 'Namespace' || group !== '') return found;
+  if (isBuiltInNamespace(name) || homes.has(name)) return { ...found, status: 'built-in' };
+  return OF_OPENSHIFT.test(name) ? { ...found, mayBeThere: true } : found;
 }
 
 export function isMet({ status }: Resolution): boolean {
@@ -122,7 +126,7 @@ export function isMet({ status }: Resolution): boolean {
 }
 
 /** Whether a Service has a port of this number or name. One that lists none, or is an alias, takes any. */
-export function servesPort({ body: { spec } }: Resource, port: Reference['port']): boolean {
+export function servesPort({ body: { spec } }: { readonly body: Untyped }, port: Reference['port']): boolean {
   const ports = spec?.type === 'ExternalName' || port == null ? [] : list(spec?.ports);
   return ports.length === 0 || ports.some((each) => (typeof port === 'string' ? each?.name : each?.port) === port);
 }

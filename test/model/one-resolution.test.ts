@@ -1,12 +1,17 @@
 // Whether a reference is met is asked of `resolve`, by the planner, the checks and diff alike.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Testing } from 'cdk8s';
+import { ConfigurableIngress, WaveChart } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
   acmeIssuer,
+  add,
   annotated,
+  job,
+  service,
   at,
   certificate,
   configMap,
@@ -68,4 +73,26 @@ test('check knows that a first apply leaves out an upgrade hook that a workload 
     check([deployment('web', readsConfig('a')), annotated(configMap('a'), { 'helm.sh/hook': types })]);
   expect(await withHook('pre-upgrade')).toMatch(/upgrade-only-hook: .*ConfigMap\/ns\/a.*Deployment\/ns\/web lacks it/);
   expect(await withHook('pre-install,pre-upgrade')).not.toContain('upgrade-only-hook');
+});
+
+test('diff knows a hook for the first install after split has made it a Sync hook', async () => {
+  const bundlesWith = async (value: string) => {
+    const [out, hook] = [scratch(), annotated(job('seed'), { 'helm.sh/hook': 'pre-install' })];
+    await command(['split', fileOf([hook, configMap('a', { value })]), '--out', out]);
+    return out;
+  };
+  const { stdout } = await command(['diff', await bundlesWith('1'), await bundlesWith('2')]);
+  expect(stdout).toContain('runs again as a Sync hook under Argo CD');
+});
+
+test('an alias takes any port, also when it is given as a construct', () => {
+  const synthesise = (spec: object) => () => {
+    const app = Testing.app();
+    const chart = new WaveChart(app, 'shop', { namespace: 'ns' });
+    const backend = add(chart, service('web', { ...spec, ports: [{ port: 80 }] }));
+    new ConfigurableIngress(chart, 'route', { host: 'shop.example.com', service: backend, servicePort: 8080 });
+    app.synth();
+  };
+  expect(synthesise({})).toThrow('has no port 8080');
+  expect(synthesise({ type: 'ExternalName', externalName: 'example.com' })).not.toThrow();
 });

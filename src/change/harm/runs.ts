@@ -2,6 +2,7 @@ import { hookOf } from '../../deployers/argo-cd/hooks';
 import { Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
+import { soleEventOf } from '../../model/releases';
 import { targetBy } from '../../model/resolve';
 import { ChangeSet, HarmRule, isRunAsHook } from '../change';
 import { firstOf } from '../wording';
@@ -73,7 +74,7 @@ export const hooks: HarmRule = (changes) => {
     const hook = isRunAsHook(changes, task) && hookOf(task.body);
     if (!hook || hook.phases.length === 0 || !isSynced(task)) return [];
     const runs = `${labelOf(task)} runs ${isNew.has(task) ? '' : 'again '}as a ${hook.types.join(',')} hook`;
-    const installOnly = hook.writtenFor === 'helm' && !hook.types.some((type) => type.endsWith('-upgrade'));
+    const installOnly = soleEventOf(after, task) === 'install';
     const where = installOnly && !isNew.has(task) ? ' under Argo CD, which cannot tell an upgrade from an install' : '';
     return [warningAt(task, 'hook-runs', runs + where, 'nothing, if it is safe to run on the data that is there')];
   });

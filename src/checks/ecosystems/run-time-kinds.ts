@@ -2,17 +2,17 @@ import { addSyncOptionFix, SKIP_DRY_RUN } from '../../deployers/argo-cd/sync-opt
 import { Finding, warningAt } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
-import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
+import { resolveKind } from '../../model/resolve-kind';
 import { RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
 import { Check } from '../check';
 import { needsKindAtStart } from '../deployer';
 import { Timeline } from '../order/timeline';
 
-/** Where Argo CD is syncing, its own kinds exist. What another sync brings is taken to be there. */
+/** What another sync brings is taken to be there. */
 function broughtBySync(timeline: Timeline): RunTimeKind[] {
   return timeline.objects
     .view(runTimeKinds)
-    .filter(({ group, kind }) => !isArgoCdKind(group, kind))
+    .filter(({ group, kind }) => !resolveKind(timeline.objects, group, kind).mayBeThere)
     .filter(({ providers }) => providers.length > 0 && providers.every((provider) => timeline.has(provider)))
     .map((each) => ({ ...each, resources: each.resources.filter((resource) => timeline.has(resource)) }));
 }

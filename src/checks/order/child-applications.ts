@@ -1,6 +1,6 @@
 import { Finding, warningAt } from '../../findings/finding';
 import { Resource } from '../../manifest/resource';
-import { applicationsHaveHealth } from '../../model/application-health';
+import { awaitsApplications } from '../../model/application-health';
 import { APPLICATION_HEALTH_KEY } from '../../model/ecosystems/argo-cd';
 import { isResource, Vertex } from '../../plan/edge';
 import { Timeline } from './timeline';
@@ -11,8 +11,7 @@ export function childApplications(timeline: Timeline): Finding[] {
   const applications = objects
     .ofKind('argoproj.io', 'Application')
     .filter((each) => !each.external && timeline.has(each));
-  if (applications.length === 0 || objects.platform.argoCd.awaitsApplications || objects.view(applicationsHaveHealth))
-    return [];
+  if (applications.length === 0 || awaitsApplications(objects)) return [];
   const isApplication = new Set<Vertex>(applications);
   const needed = new Set<Vertex>();
   // An Application that is later only because it waits for its project says nothing about the others.

@@ -1,5 +1,5 @@
 import { Position, stepAt } from '../../deployers/deployer';
-import { tasksOfSync } from '../../deployers/tasks';
+import { isWaveAwaited, tasksOfSync } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { compareText, groupBy } from '../../manifest/json';
@@ -102,12 +102,12 @@ export class Timeline {
     return warningAt(after, id, `if one Application syncs both charts, ${cause}`, `${fix}; or ${otherwise}`);
   }
 
-  /**
-   * What is held up while this object is unhealthy, if anything: Argo CD does not wait for a final wave with no hook.
-   */
+  /** What is held up while this object is unhealthy, if anything. */
   public heldUpBy(resource: Resource): Resource | undefined {
     const step = this.stepOf(resource);
-    const isFollowed = Number.isFinite(step) && (step < this.finalStep || this.hooksByStep.has(this.finalStep));
+    const isFollowed =
+      Number.isFinite(step) &&
+      isWaveAwaited({ isFinal: step >= this.finalStep, hasHook: this.hooksByStep.has(this.finalStep) });
     const { waitsFor } = checkedDeployerOf(this.objects, resource);
     const isJudged = waitsFor(resource.group, resource.kind) || canHoldWave(this.objects, resource);
     return isFollowed && isJudged ? (this.final ??= this.oneOfFinalStep()) : undefined;

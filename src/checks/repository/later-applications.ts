@@ -7,8 +7,8 @@ import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
+import { awaitsApplications } from '../../model/application-health';
 import { isApplied } from '../../model/applied';
-import { isArgoCdKind } from '../../model/ecosystems/argo-cd';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
 import { isMet, Resolution, resolve } from '../../model/resolve';
@@ -32,9 +32,6 @@ interface Provider {
   readonly guessed?: boolean;
 }
 
-/** A cluster in which these are used is OpenShift, which has most of them from the start. */
-const OF_OPENSHIFT = /^openshift(-|$)/;
-
 function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace }, isKind }: Need): Resolution {
   return isKind
     ? resolveKind(objects, group, kind)
@@ -43,8 +40,8 @@ function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace 
 
 /** An Application counts as the unit that it deploys, and not as an object of its parent. */
 function providersOf(objects: ObjectIndex, need: Need): Provider[] {
-  const { status, object, makers, makingUnits } = resolveNeed(objects, need);
-  if (status === 'built-in') return [];
+  const { status, mayBeThere, object, makers, makingUnits } = resolveNeed(objects, need);
+  if (status === 'built-in' || mayBeThere) return [];
   const { group, kind } = need.resource;
   const declared = need.isKind ? resolveKind(objects, group, kind).declared : makers;
   const patterns = exactPatternsOf(group, kind);
@@ -69,14 +66,12 @@ function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
   const applied = objects.own.filter((each) => isApplied(objects, each)).sort((a, b) => stepOf(a) - stepOf(b));
   for (const resource of applied) {
     const { group, kind, namespace } = resource;
-    // Argo CD is running, so its own kinds exist, whichever Application goes on to manage them.
-    if (isArgoCdKind(group, kind)) continue;
     const [unit, crd] = [objects.platform.unitOf(resource)!, objects.crdOf(group, kind)];
     const note = (key: string, isKind: boolean): Need =>
       getOrInsert(needs.get(unit)!, key, () => ({ unit, resource, isKind }));
     if (!isBuiltInGroup(group) && !installed.has(crd?.name ?? '')) note(`${group}/${kind}`, true);
     const isSurelyNamespaced = namespace !== '' && (isBuiltInGroup(group) || crd);
-    if (isSurelyNamespaced && !OF_OPENSHIFT.test(namespace)) note(namespace, false);
+    if (isSurelyNamespaced) note(namespace, false);
   }
   return needs;
 }
@@ -110,7 +105,7 @@ function isCertain(objects: ObjectIndex, spare: ObjectIndex, need: Need, provide
   if (need.isKind && objects.units.some(mayBringIt)) return false;
   // Where nothing waits for an Application, one that is set to try again gets there in the end.
   const retries = need.unit.application?.document.body.spec?.syncPolicy?.retry?.limit;
-  return objects.platform.argoCd.awaitsApplications || !retries;
+  return awaitsApplications(objects) || !retries;
 }
 
 function findingOf({ unit, resource, isKind }: Need, provider: Provider): Finding {

@@ -2,7 +2,7 @@ import { StoredChart } from '../../bundle/charts';
 import { APPLY } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { Position } from '../../deployers/deployer';
-import { Task, tasksOfSync } from '../../deployers/tasks';
+import { isWaveAwaited, Task, tasksOfSync } from '../../deployers/tasks';
 import { PROVIDES } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
 import { annotationOf, isKind, Resource } from '../../manifest/resource';
@@ -32,10 +32,9 @@ export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[
   return [...groups].map(([title, members], position) => {
     const [{ phase, wave }] = members;
     const resources = members.map(({ resource }) => resource);
-    // Files of other origin say nothing of it, so Argo CD's rule holds: all is waited for but a final wave
-    // with no hook.
-    const isFinal = position === groups.size - 1 && !resources.some(({ body }) => hookOf(body));
-    const mayLag = chart.name === '' ? isFinal : phase === tasks.at(-1)!.phase;
+    const [isFinal, hasHook] = [position === groups.size - 1, resources.some(({ body }) => hookOf(body))];
+    // Files of other origin say nothing of what is waited for, so Argo CD's rule holds.
+    const mayLag = chart.name === '' ? !isWaveAwaited({ isFinal, hasHook }) : phase === tasks.at(-1)!.phase;
     return { title, phase, wave, resources, mayLag };
   });
 }

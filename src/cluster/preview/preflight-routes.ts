@@ -2,18 +2,15 @@ import { outrankedGuards } from '../../checks/routes/route-order';
 import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
-import { GATEWAY_API } from '../../model/ecosystems/gateways';
+import { TRAEFIK_GROUP, OLD_TRAEFIK_GROUP } from '../../model/routes/traefik-references';
+import { ROUTE_KINDS } from '../../model/routes/routes';
 import { Connection, resourceOf } from '../client/connection';
 import { itemsIn } from '../client/kubectl';
 
-const ROUTES = [
-  { group: 'networking.k8s.io', kind: 'Ingress' },
-  { group: 'traefik.io', kind: 'IngressRoute' },
-  { group: GATEWAY_API, kind: 'HTTPRoute' },
-];
+const ROUTES = ROUTE_KINDS.map(([group, kind]) => ({ group, kind }));
 const ROUTE_SETTINGS = [
   { group: 'networking.k8s.io', kind: 'IngressClass' },
-  { group: 'traefik.io', kind: 'Middleware' },
+  ...[TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].map((group) => ({ group, kind: 'Middleware' })),
 ];
 
 /** One call. kubectl lists the kinds that it may, whatever it says of the others. */

@@ -6,20 +6,12 @@ import { ABSENT_SUBMODULE, isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
 import { Skipped } from '../unit';
+import { setsApplicationHealth } from '../../model/application-health';
 
 /** Files that have the form of an object, and that no cluster takes. */
 const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
 const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
 const CHART_PARTS = ['templates', 'charts', 'crds'];
-
-/** In argocd-cm, in Helm values, in a patch of either, or in OpenShift's ArgoCD resource. */
-function setsApplicationHealth(text: string): boolean {
-  if (!text.includes('argoproj.io')) return false;
-  return (
-    /^[^#\n]*(health\.argoproj\.io_Application\b|argoproj\.io\/Application:)/m.test(text) ||
-    (text.includes('resourceHealthChecks') && /^\s*(- )?kind: Application\s*$/m.test(text))
-  );
-}
 
 /** What lies in some folders of a repository, going by file names and text alone. */
 export class RepositoryScan {

@@ -52,3 +52,9 @@ test("one that a tenant's project does not let it create is reported", () => {
   expect(bootstrap.plan().warnings).toEqual([]);
   expect(only(synthesise(app).all, 'Namespace', 'shop')).toBeDefined();
 });
+
+test("one of OpenShift's is taken to be there, as check takes it", () => {
+  const { bootstrap, chart } = platform();
+  add(chart('a'), within('openshift-config'));
+  expect(bootstrap.plan().warnings).toEqual([]);
+});

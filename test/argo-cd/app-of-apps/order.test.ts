@@ -1,5 +1,5 @@
 import { ApiObject, Chart } from 'cdk8s';
-import { ArgoCdInstall, ConfigurableIngress, Waves } from 'cdk8s-waves';
+import { ArgoCd, ArgoCdInstall, ConfigurableIngress, Waves } from 'cdk8s-waves';
 import { only, waveOf } from '../../support/charts';
 import { add, configMap, deployment, readsConfig, widget, widgetCrd } from '../../support/objects';
 import { addApp, fixtureInstall } from '../support';
@@ -40,6 +40,18 @@ test('an Argo CD that may lack the health check is warned of only when order mat
   expect(warningsOf(ArgoCdInstall.existing(), true)).toEqual(['unordered-children']);
   expect(warningsOf(ArgoCdInstall.existing(), false)).toEqual([]);
   expect(warningsOf(fixtureInstall(), true)).toEqual([]);
+});
+
+test('the health check counts wherever the app sets it, if it is ours', () => {
+  const warningsOf = (script: string) => {
+    const { bootstrap, chart } = platform({}, {}, ArgoCdInstall.existing());
+    const data = { 'resource.customizations.health.argoproj.io_Application': script };
+    add(bootstrap, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'argocd-cm', namespace: 'argocd' }, data });
+    chart('shop', chart('base'));
+    return bootstrap.plan().warnings.map(({ id }) => id);
+  };
+  expect(warningsOf(ArgoCd.APPLICATION_HEALTH_CHECK)).toEqual([]);
+  expect(warningsOf('return obj.status.health')).toEqual(['unordered-children']);
 });
 
 test('a plain chart is reported, and still passes on the order of those around it', () => {

@@ -114,6 +114,19 @@ describe('between Applications', () => {
     ]);
   });
 
+  test.each([
+    ['    ignoreDifferences: x\n', ['warning application-not-awaited apps/a.yaml']],
+    ['    ignoreDifferences: x\n    health.lua: hs\n', []],
+    [
+      '    ignoreDifferences: x\n  example.com/Widget:\n    health.lua: hs\n',
+      ['warning application-not-awaited apps/a.yaml'],
+    ],
+  ])('in the older map, %j under Applications gives %j', async (entries, expected) => {
+    const values = `resource.customizations: |\n  argoproj.io/Application:\n${entries}`;
+    const { found } = await siblings([configMap('a')], 2, [configMap('b')], {}, { 'argocd/values.yaml': values });
+    expect(found).toEqual(expected);
+  });
+
   test("a chart that is not fetched brings the kinds that the user's facts give it", async () => {
     const remote = application('base', {
       repoURL: 'https://charts.example.com',
