@@ -57,13 +57,12 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
     syncs.set(holder, { destination: '' });
     for (const [chart, { sync }] of children) syncs.set(chart, sync);
   }
-  const isPlanned = graph.charts.some(settingsOf);
   const units = graph.charts.map((chart): ChartUnit => {
     const [name, settings, folder] = [names.get(chart)!, settingsOf(chart), environmentOf(chart)?.folder];
     return {
       chart,
       name,
-      documents: isPlanned ? input.documentsOf(tree.charts.get(chart)!, name) : [],
+      documents: input.documentsOf(tree.charts.get(chart)!, name),
       deployer: settings?.argoCdOnly || syncs.has(chart) ? ARGO_CD : APPLY,
       complete: true,
       site: folder ?? '',

@@ -1,6 +1,6 @@
 // What a construct can write only once the whole app is known is a pure function of the objects that the app defines.
 // Each synthesis evaluates those functions afresh. This file is the one place that shows their results to cdk8s.
-import { ApiObject, Lazy } from 'cdk8s';
+import { ApiObject, Chart, Lazy } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { KubeObject, Untyped } from '../manifest/json';
 import { declareOn, Problem } from './declarations';
@@ -8,6 +8,7 @@ import { ExactObject, patchesOf } from './exact-object';
 import { validateLater } from './problems';
 import { Synthesis } from './synthesis';
 import { Strength, Waves } from './waves';
+import { chartsByCluster } from './defined';
 
 export interface DerivedObject {
   /** Its id in the construct that derives it. */
@@ -30,10 +31,12 @@ export interface Derived {
  *
  * @param inputs the constructs that ask for this function, in the order of the tree
  * @param defined every object of the app
+ * @param clusters gives the charts of each cluster
  */
 type Derive<Input> = (
   inputs: ReadonlyMap<Construct, Input>,
   defined: readonly ApiObject[],
+  clusters: () => readonly (readonly Chart[])[],
 ) => ReadonlyMap<Construct, Derived>;
 
 class Derivations {
@@ -72,9 +75,12 @@ class Derivations {
     const annotations = new Map<ApiObject, Record<string, string>>();
     for (const [derive, inputs] of this.inputs) {
       const present = constructs.filter((each) => inputs.has(each));
-      const results = derive(new Map(present.map((each) => [each, inputs.get(each) as never])), defined);
+      const results = derive(new Map(present.map((each) => [each, inputs.get(each) as never])), defined, () =>
+        chartsByCluster(this.root, defined),
+      );
       this.results.set(derive, results);
-      for (const [construct, derived] of results) {
+      for (const construct of present) {
+        const derived = results.get(construct) ?? { objects: [] };
         if (derived.objects) this.showObjects(construct, derived.objects);
         for (const [object, added] of derived.annotations ?? [])
           annotations.set(object, { ...annotations.get(object), ...added });

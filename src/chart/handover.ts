@@ -43,3 +43,12 @@ export function handoversIn(tree: AppTree, graph: ChartGraph): Handover[] {
     (construct) => (declareOn(construct) as { [HANDS_OVER]?: HandsOver })[HANDS_OVER]?.(tree, graph) ?? [],
   );
 }
+
+/** The graph with what the apps of apps add to it. */
+export function withHandovers(tree: AppTree, graph: ChartGraph, handovers: readonly Handover[]): ChartGraph {
+  const further = handovers.flatMap(({ root, holder, children }) => [
+    [holder, Chart.of(root)] as [Chart, Chart],
+    ...[...children].flatMap(([chart, { after }]) => after.map((earlier): [Chart, Chart] => [chart, earlier])),
+  ]);
+  return further.length > 0 ? new ChartGraph(tree, further) : graph;
+}

@@ -11,7 +11,7 @@ import { AppInput, AppPlan, planApp, platformOf } from './app-plan';
 import { AppTree, ChartContents, preparedTree } from './app-tree';
 import { ChartGraph } from './chart-graph';
 import { collect } from './collect';
-import { ChartUnit, Handover, handoversIn } from './handover';
+import { ChartUnit, Handover, handoversIn, withHandovers } from './handover';
 import { settingsOf } from './wave-settings';
 
 const running = new WeakMap<IConstruct, Synthesis>();
@@ -50,6 +50,7 @@ export class Synthesis implements AppInput {
 
   private readonly documents = new Map<ChartContents, readonly Document[]>();
   private readonly serialising = new Set<Chart>();
+  private readonly hasWaveChart: boolean;
   private isHandedOver = false;
   private clusters?: Chart[][];
   private planned?: PlannedApp;
@@ -59,6 +60,7 @@ export class Synthesis implements AppInput {
     private readonly forWriting: boolean,
   ) {
     this.graph = new ChartGraph(tree);
+    this.hasWaveChart = this.graph.charts.some(settingsOf);
   }
 
   /** A Lazy value of one chart may ask for the plan of another, and then gets one that leaves its own chart out. */
@@ -90,16 +92,12 @@ export class Synthesis implements AppInput {
 
   private handOver(): void {
     this.handovers = handoversIn(this.tree, this.graph);
-    const further = this.handovers.flatMap(({ root, holder, children }) => [
-      [holder, Chart.of(root)] as [Chart, Chart],
-      ...[...children].flatMap(([chart, { after }]) => after.map((earlier): [Chart, Chart] => [chart, earlier])),
-    ]);
-    if (further.length > 0) this.graph = new ChartGraph(this.tree, further);
+    this.graph = withHandovers(this.tree, this.graph, this.handovers);
     this.isHandedOver = true;
   }
 
   public documentsOf(contents: ChartContents, unit: string): readonly Document[] {
-    if (this.serialising.has(contents.chart)) return [];
+    if (!this.hasWaveChart || this.serialising.has(contents.chart)) return [];
     if (!this.documents.has(contents)) {
       this.serialising.add(contents.chart);
       const { documents, findings } = collect(contents, unit, this.forWriting);

@@ -72,12 +72,11 @@ export function addExplainCommand(program: Command, io: Io): void {
 
       const reading = await readInput(command, operands.slice(0, -1), io);
       // An impossible order in one Application is no reason to refuse a question about another.
-      const answers = planInput(reading, ({ body }) => nameOf(body) === name).flatMap((plan) =>
-        [...plan.units.values()]
-          .flatMap(({ placed, setAside }) => [...placed.map(({ resource }) => resource), ...setAside])
-          .filter((resource) => matches(resource, wanted))
-          .map((resource) => explanation(plan, resource, paint(io.stdout, io.env))),
-      );
+      const plan = planInput(reading, ({ body }) => nameOf(body) === name);
+      const answers = [...plan.units.values()]
+        .flatMap(({ placed, setAside }) => [...placed.map(({ resource }) => resource), ...setAside])
+        .filter((resource) => matches(resource, wanted))
+        .map((resource) => explanation(plan, resource, paint(io.stdout, io.env)));
       if (answers.length === 0)
         throw noSuchObject(
           label,

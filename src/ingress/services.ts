@@ -2,7 +2,10 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { Problem } from '../chart/declarations';
 import { Derived, deriveLater } from '../chart/derived';
-import { list, record, Untyped } from '../manifest/json';
+import { groupBy, list, memoize, record, Untyped } from '../manifest/json';
+import { documentOf } from '../chart/defined';
+import { ObjectIndex } from '../model/object-index';
+import { targetOf } from '../model/resolve';
 
 export interface ServicePort {
   readonly port: number;
@@ -52,17 +55,19 @@ function serviceAnnotations(
   ingresses: ReadonlyMap<Construct, ServiceNeeds>,
   defined: readonly ApiObject[],
 ): Map<Construct, Derived> {
-  const keyOf = (chart: Chart, namespace = 'default', name: string): string =>
-    `${chart.node.path} ${namespace}/${name}`;
-  const services = new Map(
-    defined.filter(isService).map((each) => [keyOf(each.chart, each.metadata.namespace, each.name), each]),
+  const byChart = groupBy(defined.filter(isService), ({ chart }) => chart);
+  const indexOf = memoize(
+    (chart: Chart) => new ObjectIndex((byChart.get(chart) ?? []).map((each) => documentOf(each))),
   );
+  const byPath = new Map([...byChart.values()].flat().map((each) => [each.node.path, each]));
+  const serviceOf = (chart: Chart, namespace = 'default', name: string): ApiObject | undefined =>
+    byPath.get(targetOf(indexOf(chart), { group: '', kind: 'Service', namespace, name })?.origin.path ?? '');
   const settled = new Map<ApiObject, Record<string, string>>();
   const results = new Map<Construct, Derived>();
   for (const [ingress, needs] of ingresses) {
     const annotations = new Map<ApiObject, Record<string, string>>();
     const errors = wantedBy(needs).flatMap(([name, wanted]) => {
-      const service = needs.given.get(name) ?? services.get(keyOf(Chart.of(ingress), needs.namespace, name));
+      const service = needs.given.get(name) ?? serviceOf(Chart.of(ingress), needs.namespace, name);
       if (!service) return needs.annotatedElsewhere ? [] : [outOfReach(name, wanted)];
       const present = settled.get(service) ?? record(service.metadata.toJson()?.annotations);
       settled.set(service, { ...wanted, ...present });

@@ -30,6 +30,7 @@ import { ObjectIndex } from '../model/object-index';
 import { allReferences } from '../model/references';
 import { mayAutoscale } from '../model/references/others';
 import { targetOf } from '../model/resolve';
+import { documentOf } from '../chart/defined';
 
 const DATA = '/data';
 const EAB_VARIABLE = 'ACME_EAB_HMAC';
@@ -117,7 +118,7 @@ function autoscalersOf(deployment: ApiObject, body: KubeObject): string[] {
       .filter(ApiObject.isApiObject)
       .filter((each) => each.chart === chart && mayAutoscale(groupOf(each.apiVersion))),
   );
-  const documents = candidates.map((each) => ({ body: each.toJson(), origin: { path: each.node.path } }));
+  const documents = candidates.map((each) => documentOf(each, each.toJson()));
   const objects = new ObjectIndex([{ body, origin: {} }, ...documents]);
   return allReferences(objects, 'scale-target')
     .filter(

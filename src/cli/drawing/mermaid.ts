@@ -14,16 +14,15 @@ function arrowsBetweenCharts({ order }: PlatformPlan, idOf: (resource: Resource)
 }
 
 /** A flowchart with a row for each wave, and an arrow for each reason to wait. */
-export function toMermaid(plans: readonly PlatformPlan[]): string {
-  const charts = plans.flatMap(({ order, units }) =>
-    order.stages.flat().map((unit) => ({ ...unit, plan: units.get(unit)! })),
-  );
+export function toMermaid(whole: PlatformPlan): string {
+  const charts = whole.order.stages.flat();
   const boxOf = new Map<unknown, Box>();
   const lines = ['%%{init: {"flowchart": {"wrappingWidth": 400}}}%%', 'flowchart TB'];
   const ids = new Map<Box, string>();
   const lastBoxOf = new Map<string | undefined, Box>();
 
-  charts.forEach(({ name, after, plan }, chartNumber) => {
+  charts.forEach((unit, chartNumber) => {
+    const [{ name, after }, plan] = [unit, whole.units.get(unit)!];
     let above: readonly Box[] = [];
     for (const { wave, boxes } of fold(plan.placed)) {
       const title = `${charts.length > 1 && name ? `${name}: ` : ''}wave ${wave}${wave === plan.lastWave ? ', last' : ''}`;
@@ -51,8 +50,7 @@ export function toMermaid(plans: readonly PlatformPlan[]): string {
       if (wave !== plan.lastWave || !lastBoxOf.has(name)) lastBoxOf.set(name, boxes[0]);
     }
   });
-  for (const plan of plans)
-    for (const arrow of arrowsBetweenCharts(plan, ({ body }) => ids.get(boxOf.get(body)!))) lines.push(arrow);
+  for (const arrow of arrowsBetweenCharts(whole, ({ body }) => ids.get(boxOf.get(body)!))) lines.push(arrow);
   const gates = [...ids].filter(([box]) => box.gates.length > 0).map(([, id]) => id);
   if (gates.length > 0) {
     lines.push(

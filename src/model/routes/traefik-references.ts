@@ -152,6 +152,10 @@ export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'b
   }
 }
 
+export function isTraefikSetting(group: string, kind: string): boolean {
+  return (group === TRAEFIK_GROUP || group === OLD_TRAEFIK_GROUP) && (kind === 'Middleware' || kind === 'TLSOption');
+}
+
 /** Those of the current group come last, and so win where both have one. */
 export function traefikObjects(objects: ObjectIndex): TraefikObjects<Resource> {
   return new TraefikObjects(

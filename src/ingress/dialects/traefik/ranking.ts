@@ -1,4 +1,4 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Derived, DerivedObject } from '../../../chart/derived';
 import { itemsOf } from '../../../manifest/annotations';
@@ -17,6 +17,7 @@ import { denyRoutes } from './deny-routes';
 import { copiesOf, emptyService, startupIngresses } from './ingress-copies';
 import { Owner } from './objects';
 import { Movable, Priorities, prioritise } from './priorities';
+import { settingsAround, rivalRoutes } from './neighbourhood';
 
 /** What ranking must know of a construct that holds an Ingress as `ingress`, and one for plain HTTP as `http`. */
 export interface RankOptions {
@@ -43,36 +44,40 @@ interface OwnIngress {
 
 type PrioritiesByPath = ReadonlyMap<Path, Priorities>;
 
-/** The priorities of our Ingresses among all routes of the app, and the objects that make their guards fail closed. */
+/** The priorities of our Ingresses among the routes of their cluster, and the objects that make guards fail closed. */
 export function rankRoutes(
   constructs: ReadonlyMap<Construct, RankOptions>,
   defined: readonly ApiObject[],
+  clustersOfApp: () => readonly (readonly Chart[])[],
 ): Map<Construct, Derived> {
-  const ofKinds = (group: string, ...kinds: string[]): ApiObject[] =>
-    defined.filter(({ apiGroup, kind }) => apiGroup === group && kinds.includes(kind));
-  const known = new TraefikObjects(
-    ofKinds(TRAEFIK_GROUP, 'Middleware', 'TLSOption').map((each) => ({ body: each.toJson() })),
-  );
+  const clusters = clustersOfApp();
+  const knownTo = settingsAround(defined, clusters);
+  const isRoute = ({ apiGroup, kind }: ApiObject): boolean =>
+    (apiGroup === 'networking.k8s.io' && kind === 'Ingress') || (apiGroup === TRAEFIK_GROUP && kind === 'IngressRoute');
+  return new Map(rivalRoutes(defined.filter(isRoute), clusters).flatMap((routes) => rank(constructs, routes, knownTo)));
+}
 
-  const own = [...constructs].map(([scope, options]) => ({
-    scope,
-    options,
-    ingresses: ingressesOf(scope, options, known),
-  }));
+function rank(
+  constructs: ReadonlyMap<Construct, RankOptions>,
+  routes: readonly ApiObject[],
+  knownTo: (chart: Chart) => TraefikObjects,
+): [Construct, Derived][] {
+  const charts = new Set(routes.map(({ chart }) => chart));
+  const own = [...constructs]
+    .filter(([scope]) => charts.has(Chart.of(scope)))
+    .map(([scope, options]) => ({ scope, options, ingresses: ingressesOf(scope, options, knownTo(Chart.of(scope))) }));
   const ourIngresses = own.flatMap(({ ingresses }) => ingresses);
   const ours = new Set(ourIngresses.map(({ object }) => object));
   const ourPaths = ourIngresses.flatMap(({ paths }) => paths);
-  const others = [...ofKinds('networking.k8s.io', 'Ingress'), ...ofKinds(TRAEFIK_GROUP, 'IngressRoute')]
+  const others = routes
     .filter((object) => !ours.has(object))
-    .flatMap((object) => pathsOf(object.toJson(), known));
+    .flatMap((object) => pathsOf(object.toJson(), knownTo(object.chart)));
   const priorities = prioritise(
     ourPaths.filter(({ priority }) => priority === undefined),
     [...others, ...ourPaths.filter(({ priority }) => priority !== undefined)],
   );
   const open = new Set([...others, ...ourPaths].filter(({ guards }) => guards.length === 0).map(keyOf));
-  return new Map(
-    own.map(({ scope, options, ingresses }) => [scope, derivedFrom(options, ingresses, priorities, open)]),
-  );
+  return own.map(({ scope, options, ingresses }) => [scope, derivedFrom(options, ingresses, priorities, open)]);
 }
 
 function derivedFrom(
