@@ -7,7 +7,7 @@ import { ChartGraph } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { declareOn, Problem } from '../chart/declarations';
 import { ChartUnit, Handover, handOverAtSynthesis } from '../chart/handover';
-import { errorsOf, isIncomplete, validateLater } from '../chart/problems';
+import { errorsOf, isIncomplete, validateLater, waiverOver } from '../chart/problems';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
 import { settingsOf } from '../chart/wave-settings';
@@ -152,7 +152,10 @@ export class ArgoCdAppOfApps extends Construct {
     const claims = new Map(rivals.flatMap((rival) => rival.claim(tree, reserved).map((chart) => [chart, rival])));
     const refused = ownershipProblems(meant.filter(isWaveChart), reserved, claims, this.options);
     // The children would only repeat what is wrong with the root.
-    const isSound = refused.length === 0 && !isIncomplete(this) && errorsOf(this.root).length === 0;
+    const isSound =
+      refused.length === 0 &&
+      !isIncomplete(this) &&
+      errorsOf(this.root).every(({ id, isWaivable }) => isWaivable && waiverOver(this.root, id));
     const settings = new Map<Chart, ArgoCdChartOptions>(
       (isSound ? meant.filter(isWaveChart) : []).map((chart) => [chart, this.optionsOf(chart)]),
     );
@@ -178,11 +181,12 @@ export class ArgoCdAppOfApps extends Construct {
         const unitsOf = (charts: ReadonlySet<Chart> | ReadonlyMap<Chart, unknown>): ChartUnit[] =>
           platform.units.filter(({ chart }) => charts.has(chart));
         const [own] = unitsOf(new Set([holder]));
+        const forbidden = this.root._forbidden(holder, resourcesOf(plan, own));
         const beneath = new Set(meant.flatMap((chart) => [...graph.withPrerequisites(chart)]));
         return {
           errors: [
             ...strandedCredentialProblems(this, this.props.repoUrl, platform),
-            ...this.root._forbidden(holder, resourcesOf(plan, own)),
+            ...forbidden.errors,
             ...sharedObjectProblems(
               [...unitsOf(graph.withPrerequisites(home)), own, ...unitsOf(children)],
               plan,
@@ -195,6 +199,7 @@ export class ArgoCdAppOfApps extends Construct {
               [...beneath].filter((chart) => !reserved.has(chart)),
               tree,
             ),
+            ...forbidden.warnings,
             ...ofChildren,
           ],
         };

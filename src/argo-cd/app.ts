@@ -14,13 +14,14 @@ import { ArgoCdMemberProps } from './argo-cd';
 import { ignoredFieldsFor, overriddenNamespaceProblems, overwrittenCrdProblems } from './content-guards';
 import { argoCdOf, joinArgoCd, outsideArgoCd } from './member';
 import { ArgoCdProject } from './project';
-import { applicationProblems, contentProblems, createsNamespace, projectOf } from './project-checks';
+import { applicationProblems, contentProblems, createsNamespace, Project, projectOf } from './project-checks';
 import { destinationSpec } from './project-rules';
 import { ArgoCdSource, SourceDefinition } from './source';
 import { checkSource } from './source-checks';
 import { sourceFields } from './source-spec';
 import { checkSync, syncFields } from './sync-policy';
 import { ArgoCdSyncProps } from './sync-props';
+import { Verdict } from '../chart/handover';
 
 const CASCADE = 'resources-finalizer.argocd.argoproj.io';
 
@@ -118,7 +119,7 @@ export class ArgoCdApp extends Construct {
     definitions.forEach((definition, index) => checkSource(check, `sources[${index}]`, definition, this.name));
     checkApp(check, props);
     checkSync(check, props);
-    validateLater(this, () => this.membershipProblems());
+    this.judgeByProject(() => this.membershipProblems());
     if (this.name.length > 63) {
       const cause =
         `the name has ${this.name.length} characters, ` +
@@ -151,21 +152,31 @@ export class ArgoCdApp extends Construct {
       const application = this.apiObject.toJson();
       return [...overwrittenCrdProblems(application, objects), ...overriddenNamespaceProblems(application, objects)];
     });
-    validateLater(this, () => this._forbidden(chart, objects));
+    this.judgeByProject(() => this.forbidden(chart, objects));
   }
 
   /**
    * What the project forbids of these objects of a chart.
    * @internal
    */
-  public _forbidden(chart: Chart, objects: readonly Resource[]): Problem[] {
+  public _forbidden(chart: Chart, objects: readonly Resource[]): Verdict {
+    const problems = this.forbidden(chart, objects);
+    return this.project?.isPlain ? { errors: [], warnings: problems } : { errors: problems, warnings: [] };
+  }
+
+  private judgeByProject(findProblems: () => Problem[]): void {
+    validateLater(this, () => (this.project?.isPlain ? [] : findProblems()));
+    warnLater(this, () => (this.project?.isPlain ? findProblems() : []));
+  }
+
+  private forbidden(chart: Chart, objects: readonly Resource[]): Problem[] {
     const { project } = this;
     const problems = project ? contentProblems(this.apiObject.toJson(), objects, project) : [];
     return problems.map((problem) => ({ ...problem, about: chart }));
   }
 
   /** The project, if this app defines it. */
-  private get project(): ArgoCdProject | undefined {
+  private get project(): Project | undefined {
     return projectOf(this, this.props, this.namespace);
   }
 

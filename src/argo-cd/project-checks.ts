@@ -1,6 +1,7 @@
+import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
-import { everyRegistered, neighbours } from '../common/neighbours';
+import { everyRegistered, nearestFirst } from '../common/neighbours';
 import { KubeObject, list, record, text } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
 import { outsideArgoCd } from './member';
@@ -9,30 +10,79 @@ import { ProjectRules } from './project-rules';
 import { hasCredentials } from './repo-url';
 import type { ArgoCdRepository } from './repository';
 import { ArgoCdSyncProps } from './sync-props';
+import { AppTree } from '../chart/app-tree';
+import { documentOf } from '../chart/defined';
+import { Synthesis } from '../chart/synthesis';
+import { ARGO } from '../model/ecosystems/argo-cd';
+import { ObjectIndex } from '../model/object-index';
+import { targetBy } from '../model/resolve';
 
-function forbidden(project: ArgoCdProject, what: string, fix: string): Problem {
+/** An AppProject that the app defines. */
+export interface Project extends Pick<ArgoCdProject, 'name' | 'namespace' | 'node' | 'apiObject'> {
+  /** It is no construct of ours, so repositories and global projects that we do not know may widen it. */
+  readonly isPlain?: boolean;
+}
+
+function forbidden(project: Project, what: string, fix: string): Problem {
   return {
     id: 'forbidden-by-project',
     cause: `project ${project.name} does not permit ${what}`,
     fix: `${fix} of ${project.node.path}`,
+    isWaivable: true,
   };
 }
 
-/** The project that these options name, if this app defines it. */
-export function projectOf(
-  member: Construct,
-  options: { readonly project?: ArgoCdProject; readonly projectName?: string },
-  namespace: string,
-): ArgoCdProject | undefined {
-  if (options.project) return options.project;
-  const named = neighbours<ArgoCdProject>(member, 'project').filter(
-    ({ name }) => name === (options.projectName ?? 'default'),
-  );
-  return named.find((project) => project.namespace === namespace) ?? named[0];
+/** Walked once for each pass, since every Application asks. */
+const projectsIn = new WeakMap<AppTree, ApiObject[]>();
+
+/** Where cdk8s does the synthesis there is no tree of ours, and only the constructs are known. */
+function projectObjects(member: Construct): ApiObject[] {
+  const tree = Synthesis.around(member)?.tree;
+  if (!tree) return everyRegistered<ArgoCdProject>(member, 'project').map(({ apiObject }) => apiObject);
+  const isProject = ({ kind, apiGroup }: ApiObject): boolean => kind === 'AppProject' && apiGroup === ARGO;
+  if (!projectsIn.has(tree))
+    projectsIn.set(
+      tree,
+      [...tree.charts.values()].flatMap(({ objects }) => objects.filter(isProject)),
+    );
+  return projectsIn.get(tree)!;
 }
 
-export function rulesOf(project: ArgoCdProject): ProjectRules {
-  const repositories = everyRegistered<ArgoCdRepository>(project, 'repository');
+/** The project that these options name, if this app defines it in the member's cluster. */
+export function projectOf(
+  member: Construct,
+  { project, projectName = 'default' }: { readonly project?: ArgoCdProject; readonly projectName?: string },
+  namespace: string,
+): Project | undefined {
+  if (project) return project;
+  const named = nearestFirst(
+    member,
+    projectObjects(member).filter(({ name }) => name === projectName),
+  );
+  const body = {
+    apiVersion: `${ARGO}/v1alpha1`,
+    kind: 'Application',
+    metadata: { name: 'member', namespace },
+    spec: { project: projectName },
+  };
+  const objects = new ObjectIndex([{ body, origin: {} }, ...named.map((each) => documentOf(each))]);
+  const found = named.length > 0 ? targetBy(objects, objects.own[0], 'project') : undefined;
+  const apiObject = named.find(({ node }) => node.path === found?.origin.path);
+  if (!apiObject) return undefined;
+  const construct = everyRegistered<ArgoCdProject>(member, 'project').find((each) => each.apiObject === apiObject);
+  return (
+    construct ?? {
+      name: projectName,
+      namespace: found!.namespace || namespace,
+      node: apiObject.node,
+      apiObject,
+      isPlain: true,
+    }
+  );
+}
+
+export function rulesOf(project: Project): ProjectRules {
+  const repositories = everyRegistered<ArgoCdRepository>(project.apiObject, 'repository');
   const ownRepos = repositories.flatMap((repository) => repository._sourcesFor(project));
   return new ProjectRules(project.apiObject.toJson(), ownRepos);
 }
@@ -41,7 +91,7 @@ export function rulesOf(project: ArgoCdProject): ProjectRules {
 export function createsNamespace(
   { syncOptions, managedNamespaceMetadata }: ArgoCdSyncProps,
   namespace: string,
-  project: ArgoCdProject | undefined,
+  project: Project | undefined,
 ): boolean {
   const isPermitted = !project || rulesOf(project).permitsKind('', 'Namespace', namespace, true);
   return syncOptions?.createNamespace ?? (managedNamespaceMetadata !== undefined || isPermitted);
@@ -54,7 +104,7 @@ function sourceFix(rules: ProjectRules, url: string): string {
 }
 
 /** What Argo CD would say of an Application, as it is after patches, before it syncs anything. */
-export function applicationProblems({ metadata, spec }: KubeObject, project: ArgoCdProject): Problem[] {
+export function applicationProblems({ metadata, spec }: KubeObject, project: Project): Problem[] {
   const rules = rulesOf(project);
   const problems: Problem[] = [];
   const urls = new Set(
@@ -91,7 +141,7 @@ export function applicationProblems({ metadata, spec }: KubeObject, project: Arg
 }
 
 /** What would fail the sync of an Application whose objects are known. Each kind and each namespace is named once. */
-export function contentProblems({ spec }: KubeObject, objects: readonly Resource[], project: ArgoCdProject): Problem[] {
+export function contentProblems({ spec }: KubeObject, objects: readonly Resource[], project: Project): Problem[] {
   const rules = rulesOf(project);
   const problems = new Map<string, Problem>();
   for (const object of objects) {

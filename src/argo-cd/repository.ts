@@ -99,7 +99,7 @@ export class ArgoCdRepository extends Construct {
    * What Argo CD adds to the `sourceRepos` of this project.
    * @internal
    */
-  public _sourcesFor(project: ArgoCdProject): string[] {
+  public _sourcesFor(project: unknown): string[] {
     return this.props.project === project ? [withoutOciScheme(this.props.repoUrl)] : [];
   }
 

@@ -5,6 +5,8 @@ import { Finding } from '../findings/finding';
 export interface Problem extends Pick<Finding, 'id' | 'cause' | 'fix'> {
   /** The construct to name, if not the one that reports it. */
   readonly about?: IConstruct;
+  /** As an error it rests on what the app shows of the cluster, which the user may know better. */
+  readonly isWaivable?: boolean;
 }
 
 export interface DeclaredDependency {

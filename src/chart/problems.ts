@@ -10,7 +10,7 @@ export interface ConstructFinding extends Finding {
   readonly construct?: IConstruct;
 }
 
-/** A construct's error is never waived: it stands for a prop that could not be honoured. */
+/** A construct's error is seldom waivable: most stand for a prop that could not be honoured. */
 export function findingOn(reporter: IConstruct, severity: Finding['severity'], problem: Problem): ConstructFinding {
   const { id, cause, fix, about: construct = reporter } = problem;
   return {
@@ -20,7 +20,7 @@ export function findingOn(reporter: IConstruct, severity: Finding['severity'], p
     cause,
     fix,
     construct,
-    unwaivable: severity === 'error',
+    unwaivable: severity === 'error' && !problem.isWaivable,
   };
 }
 
@@ -34,7 +34,10 @@ function declareProblemsOn(construct: IConstruct): Declarations {
   if (!isFirst) return declared;
   const validate = (): string[] => {
     if (declared.muted) return [];
-    const errors = errorsOf(construct);
+    const errors = waive(
+      errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
+      NO_SECRETS,
+    );
     if (errors.length === 0) warn(construct, waive(warningsOf(construct), NO_SECRETS));
     return errors.map(formatProblem);
   };

@@ -38,8 +38,12 @@ export function chartsAround(from: IConstruct): Set<Chart | undefined> {
 
 /** Those of its cluster, the nearest first. */
 export function neighbours<T extends IConstruct>(from: IConstruct, role: Role): T[] {
+  return nearestFirst(from, everyRegistered<T>(from, role));
+}
+
+/** Those of the candidates that go to its cluster. */
+export function nearestFirst<T extends IConstruct>(from: IConstruct, candidates: readonly T[]): T[] {
   const home = Chart.of(from);
-  const candidates = everyRegistered<T>(from, role);
   const near = candidates.filter((candidate) => Chart.of(candidate) === home);
   if (near.length === candidates.length) return near;
   const byChart = groupBy(candidates, (candidate): Chart | undefined => Chart.of(candidate));

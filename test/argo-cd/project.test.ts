@@ -1,6 +1,7 @@
 import { Chart, JsonPatch, Testing } from 'cdk8s';
 import {
   ArgoCd,
+  ArgoCdApp,
   ArgoCdAppOfApps,
   ArgoCdAppProps,
   ArgoCdInstall,
@@ -12,6 +13,7 @@ import {
   ArgoCdRepositoryType,
   ArgoCdSource,
   WaveChart,
+  Waves,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
 import { addApp, AIRFLOW, GIT, problemsOf } from './support';
@@ -246,4 +248,18 @@ test('a name that is given is not changed', () => {
   const chart = Testing.chart();
   addApp(chart, { name: 'MyApp' });
   expect(problemsOf(chart)).toContain('invalid-name: name is "MyApp"');
+});
+
+test.each([WaveChart, Chart])('what a project forbids may be waived, in a %p', (ChartClass) => {
+  const app = Testing.app();
+  const chart = new ChartClass(app, 'apps');
+  const project = new ArgoCdProject(chart, 'team', {
+    sourceRepos: ['https://git.example.com/a.git'],
+    destinations: [{ namespace: '*' }],
+  });
+  const sources = [ArgoCdSource.directory({ repoUrl: 'https://git.example.com/b.git', path: '.' })];
+  const shop = new ArgoCdApp(chart, 'shop', { project, destinationNamespace: 'shop', sources });
+  expect(() => app.synth()).toThrow('forbidden-by-project');
+  Waves.of(shop).waive('forbidden-by-project', 'a global project permits it');
+  expect(() => app.synth()).not.toThrow();
 });
