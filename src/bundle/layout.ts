@@ -13,7 +13,11 @@ export class FolderLayout {
   private readonly ranks = new Map<Unit, ReadonlyMap<number, number>>();
   private readonly factKeepers = new Map<string, Unit>();
 
-  public constructor(private readonly plan: Pick<PlatformPlan, 'order' | 'units'>) {
+  /** @param folderOf the same for the units that are written into one folder */
+  public constructor(
+    private readonly plan: Pick<PlatformPlan, 'order' | 'units'>,
+    private readonly folderOf = (unit: Unit): string => unit.site,
+  ) {
     const { order } = plan;
     this.platform = order.platform;
     for (const stage of order.stages) {
@@ -27,7 +31,7 @@ export class FolderLayout {
       }
     }
     const written = this.platform.facts.length > 0 ? this.platform.units.filter((unit) => this.isWritten(unit)) : [];
-    for (const unit of written.sort((a, b) => compareText(b.name, a.name))) this.factKeepers.set(unit.site, unit);
+    for (const unit of written.sort((a, b) => compareText(b.name, a.name))) this.factKeepers.set(folderOf(unit), unit);
   }
 
   /**
@@ -54,7 +58,7 @@ export class FolderLayout {
   /** The unit's plan as it is written. One object of each folder carries the user's facts. */
   public planOf(unit: Unit): UnitPlan {
     const plan = this.plan.units.get(unit)!;
-    if (this.factKeepers.get(unit.site) !== unit) return plan;
+    if (this.factKeepers.get(this.folderOf(unit)) !== unit) return plan;
     const [first] = plan.placed;
     return {
       ...plan,

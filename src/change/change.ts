@@ -1,3 +1,4 @@
+import { ProtectedKind } from '../deployers/apply/retention';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { Finding } from '../findings/finding';
 import { Resource } from '../manifest/resource';
@@ -35,6 +36,8 @@ export interface ChangeSet extends Sides<ObjectIndex> {
   readonly updates: ReadonlyMap<Resource, Update>;
   /** Whether anything changes in the chart or Application of a new object, so that it is synced. */
   isSynced(resource: Resource): boolean;
+  /** Where `apply` makes the change, the protected kinds that the user gives up. */
+  readonly alsoDelete?: ReadonlySet<ProtectedKind>;
   /** Undefined where the input does not say. */
   deployerOf(resource: Resource): Deployer | undefined;
 }

@@ -34,6 +34,7 @@ import { slowObjects } from './order/slow-objects';
 import { timelinesOf } from './order/timeline';
 import { vanishingJob } from './order/vanishing-job';
 import { webhookNotReady } from './order/webhook-not-ready';
+import { allowingForPlaceholders } from './placeholders';
 import { albFaults } from './routes/alb';
 import { duplicateRoute } from './routes/duplicate-route';
 import { clientCertificateDropped, openOnFurtherEntryPoint, strippedPastGuard } from './routes/guard-undone';
@@ -108,5 +109,7 @@ const CHECKS: readonly Check[] = [
  */
 export function runChecks(objects: ObjectIndex, edges: readonly Edge[], unordered = false): Finding[] {
   const install = { objects, timelines: timelinesOf(objects, edges), unordered };
-  return CHECKS.flatMap((check) => check(install));
+  return CHECKS.flatMap((check) => check(install)).flatMap((finding) =>
+    allowingForPlaceholders(finding, finding.resource && objects.platform.unitOf(finding.resource)),
+  );
 }

@@ -8,7 +8,7 @@ import { ClusterNeeds } from '../plan/needs';
 import { edgesOf } from '../plan/unit-edges';
 import { UnitOrder } from '../plan/unit-order';
 import { runChecks } from './index';
-import { allowingForPlaceholders, checkApplications } from './repository';
+import { checkApplications } from './repository';
 import { unmetNeeds } from './unmet-needs';
 
 function writtenWaveOf({ body }: Resource): number {
@@ -25,9 +25,7 @@ export function checkAsWritten(platform: Platform): Finding[] {
   const needs = isOrdered ? installs.map(({ objects, edges }) => new ClusterNeeds(objects, edges, writtenWaveOf)) : [];
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [
-    ...installs
-      .flatMap(({ objects, edges }) => runChecks(objects, edges))
-      .flatMap((each) => (unitOf(each)?.source === undefined ? each : allowingForPlaceholders(each, unitOf(each)!))),
+    ...installs.flatMap(({ objects, edges }) => runChecks(objects, edges)),
     ...unmetNeeds(new UnitOrder(platform, needs)),
     ...checkApplications(platform),
   ].map((finding) => {

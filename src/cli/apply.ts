@@ -41,7 +41,9 @@ Examples:
 function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyFlags): boolean {
   const { findings, warnings, dryRuns, leftovers } = planned;
   planLines(planned, Boolean(flags.prune)).forEach((line) => progress.line(line));
-  const cascadeWarnings = flags.prune ? leftovers.filter(willBeDeleted).flatMap(cascadeWarningsOf) : [];
+  const cascadeWarnings = flags.prune
+    ? leftovers.filter(willBeDeleted).flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags)))
+    : [];
   [...warnings, ...cascadeWarnings].forEach((warning) => progress.warn(warning));
   progress.findings(findings);
   // A finding explains an object's fault better than the server does.

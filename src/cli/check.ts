@@ -62,19 +62,15 @@ function compareByFileAndLine({ origin: a }: Finding, { origin: b }: Finding): n
 }
 
 function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOptions): Finding[] {
-  const { root, settings } = scope;
+  const { settings } = scope;
   const serverSide = (unit: InputUnit): InputUnit => ({
     ...unit,
     syncOptions: [...(unit.syncOptions ?? []), SERVER_SIDE_APPLY],
   });
   const surroundings = { crds: readCrds(options.crds ?? [], scope), facts: settings.facts, argoCd };
   const platform = platformIn(options.serverSide ? units.map(serverSide) : units, surroundings);
-  const isExcluded = fileMatcher(settings.exclude, root);
   const ofReading = units.flatMap((unit) => problemsOf(unit, lostWavesAmong(unit.documents)));
-  // An overlay that is not excluded may use a base that is.
-  return [...ofReading, ...checkAsWritten(platform)].filter(
-    ({ units: found, resource, origin }) => !(found && resource && isExcluded(origin.file)),
-  );
+  return [...ofReading, ...checkAsWritten(platform)];
 }
 
 /** A folder of Applications may be all that the user wants checked. A whole checkout never is. */
@@ -99,14 +95,18 @@ function selectReported(
   { baseline: named = settings.baseline, updateBaseline }: CheckOptions,
   io: Io,
 ): WaiverResult {
-  const [waivers, secrets] = [settings.waive, new SecretMask(documents)];
+  const waiving = {
+    waivers: settings.waive,
+    isExcluded: fileMatcher(settings.exclude, root),
+    secrets: new SecretMask(documents),
+  };
   // What was not read must not vanish from the baseline.
   const wasRead = documents.length > 0 && !found.some((finding) => blameOf(finding) === 'machine');
   const file = wasRead || !updateBaseline ? named : undefined;
   if (file !== undefined && updateBaseline)
-    writeBaseline(file, baselineOf(applyWaivers(found, { waivers, secrets }).reported, root));
+    writeBaseline(file, baselineOf(applyWaivers(found, waiving).reported, root));
   const baseline = file === undefined ? undefined : readBaseline(file, root);
-  const result = waiveFindings(found, { waivers, baseline, secrets, checksSettings: true }, io);
+  const result = waiveFindings(found, { ...waiving, baseline, checksSettings: true }, io);
   const note = `note: ${result.staleEntries} of the findings in ${file} did not occur; --update-baseline removes them`;
   if (result.staleEntries > 0) printLine(io.stderr, note);
   return result;

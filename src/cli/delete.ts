@@ -49,9 +49,10 @@ async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, 
     section(`To delete from ${title}`, wave.map(describeLeftover)),
   );
   [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
-  [...toDelete.flatMap(cascadeWarningsOf), ...dependentChartWarnings(target, plan)].forEach((warning) =>
-    progress.warn(warning),
-  );
+  [
+    ...toDelete.flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags))),
+    ...dependentChartWarnings(target, plan),
+  ].forEach((warning) => progress.warn(warning));
 
   if (toDelete.length === 0 && !isRecorded) return progress.line('There is nothing to delete.');
   if (!leases) return progress.line('Dry run: nothing was changed.');

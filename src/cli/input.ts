@@ -18,8 +18,10 @@ import { Io } from './io';
 import { addRepositoryOptions, chosenUnits, loadInput, nothingIn, scopeOf } from './load';
 import { parseLabel, repeatable } from './options';
 import { paint, printFindings, printLines } from './terminal';
-import { unitsToWrite, installsOf, installsIn, chartsOf, platformsOf } from '../input/installs';
+import { unitsToWrite, installsOf, installsIn, chartsToWrite } from '../input/installs';
 import { Surroundings } from '../model/platform';
+import { lineOf } from '../model/unit';
+import { platformOf } from '../bundle/charts';
 
 /** The options that `split`, `explain`, `graph` and `diff` share. */
 interface InputOptions {
@@ -156,22 +158,23 @@ export function hasFailed({ problems, spare }: InputUnit): boolean {
 /**
  * The order of the input, as `split` would write it. Only an impossible order is refused: all else is for `check` to
  * say.
- * @param isWanted picks what to plan, by any of its documents
+ * @param isWanted picks the units whose order must be possible, by any of their documents
  */
 export function planInput(
   reading: Reading,
   isWanted: (document: Document) => boolean = (): boolean => true,
-): PlatformPlan[] {
+): PlatformPlan {
   const { units } = reading;
   const written = new Set(unitsToWrite(units));
   const leftOut = units.flatMap((unit) => (written.has(unit) ? [] : installsOf(unit, unit.name)));
-  const plans = [installsIn(units), ...leftOut.map((install) => [install])]
-    .map((installs) => installs.map((install) => chartsOf(install, { name: install.title, defaultName: '' })))
-    .flatMap((charts) => platformsOf(charts, surroundingsOf(reading)))
-    .filter((platform) => platform.units.some(({ documents }) => documents.some(isWanted)))
-    .map((platform) => planPlatform(platform));
-  const errors = plans.flatMap(({ findings }) => findings.filter(isError));
-  if (errors.length === 0) return plans;
+  const charts = chartsToWrite([...installsIn(units), ...leftOut], ({ title }) => ({ name: title, defaultName: '' }));
+  const platform = platformOf(charts.flat(), surroundingsOf(reading));
+  const plan = planPlatform(platform);
+  const lines = new Set(platform.units.filter(({ documents }) => documents.some(isWanted)).map(lineOf));
+  const errors = plan.findings.filter(
+    (each) => isError(each) && (!each.resource || lines.has(platform.lineOf(each.resource)!)),
+  );
+  if (errors.length === 0) return plan;
   const secrets = new SecretMask(units.flatMap(({ documents }) => documents));
   throw new InputError(applyWaivers(errors.map(asUnwaivable), { secrets }).reported);
 }

@@ -3,16 +3,16 @@ import { Finding, InputError, titleOf, UnitName } from '../findings/finding';
 import { InputUnit } from '../input/unit';
 import { isRecord } from '../manifest/json';
 import { Document } from '../manifest/resource';
-import { StoredChart, DEFAULT_NAME } from '../bundle/charts';
+import { DEFAULT_NAME } from '../bundle/charts';
 import { BUNDLE_NAME } from '../bundle/format';
 import { refusal } from '../input/files/refusal';
-import { unitsToWrite, installsIn, chartsOf, InstallInput } from '../input/installs';
+import { unitsToWrite, installsIn, InstallInput, ChartToWrite, chartsToWrite } from '../input/installs';
 
 /** The charts that go into one folder. */
 export interface Output {
   readonly folder: string;
   readonly documents: readonly Document[];
-  readonly charts: StoredChart[];
+  readonly charts: ChartToWrite[];
   /** Its Application, if it is one. */
   readonly unit?: UnitName;
   /** The folders that it joins, if there are several. */
@@ -74,7 +74,7 @@ function applicationOf({ name, application }: InputUnit): UnitName | undefined {
   return application && { name, application: application.name };
 }
 
-function checkName({ name, documents }: StoredChart): void {
+function checkName({ bundleName: name, documents }: ChartToWrite): void {
   if (BUNDLE_NAME.accepts(name)) return;
   const cause = `the header names the chart ${JSON.stringify(name)}`;
   throw refusal(documents[0].origin, { id: 'invalid-name', cause, fix: `use ${BUNDLE_NAME.expected}` });
@@ -96,12 +96,15 @@ export function outputsOf(
 
   const installs = installsIn(all);
   const folders = installs.length > 1 ? folderNames(installs) : [];
-  return installs.map((install, at) => {
-    const { units, documents } = install;
-    const charts = chartsOf(install, { name: name ?? folders[at], defaultName: DEFAULT_NAME, argoCdOnly });
-    charts.forEach(checkName);
+  const charts = chartsToWrite(installs, (_, at) => ({
+    name: name ?? folders[at],
+    defaultName: DEFAULT_NAME,
+    argoCdOnly,
+  }));
+  charts.flat().forEach(checkName);
+  return installs.map(({ units, documents }, at) => {
     const joins = units.length > 1 ? units.map((unit) => unit.name || 'the other input') : undefined;
     const folder = folders[at] ? join(out, folders[at]) : out;
-    return { folder, documents, charts, joins, unit: joins ? undefined : applicationOf(units[0]) };
+    return { folder, documents, charts: charts[at], joins, unit: joins ? undefined : applicationOf(units[0]) };
   });
 }

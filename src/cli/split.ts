@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DEFAULT_NAME } from '../bundle/charts';
+import { DEFAULT_NAME, platformOf } from '../bundle/charts';
 import { BUNDLE_NAME, parseHeader } from '../bundle/format';
 import { lostWavesAmong } from '../bundle/missing-files';
 import { summarise } from '../bundle/summary';
@@ -22,7 +22,7 @@ import { Output, outputsOf, unitsLeftOut } from './split-outputs';
 import { paint, printFindings, printLine, printLines } from './terminal';
 import { addWaiveOption } from './waive';
 import { FolderLayout } from '../bundle/layout';
-import { platformsOf } from '../input/installs';
+import { ChartToWrite } from '../input/installs';
 import { groupBy } from '../manifest/json';
 import { Unit } from '../model/unit';
 
@@ -109,32 +109,33 @@ function planOutputs(
   const outputOf = new Map<Unit, Output>(
     outputs.flatMap((output) => output.charts.map((chart) => [chart, output] as const)),
   );
-  return platformsOf(
-    outputs.map(({ charts }) => charts),
+  const platform = platformOf(
+    outputs.flatMap(({ charts }) => charts),
     surroundingsOf(reading),
-  ).flatMap((platform) => {
-    const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
-    const layout = new FolderLayout(plan);
-    const unitOf = ({ resource }: Finding): Unit => (resource && platform.unitOf(resource)) ?? platform.units[0];
-    const found = groupBy(plan.findings, (finding) => outputOf.get(unitOf(finding)));
-    return [...new Set(platform.units.map((unit) => outputOf.get(unit)!))].map((output) => {
-      const findings = applyWaivers(findingsOf(output, found.get(output) ?? []), waiving).reported;
-      return { ...output, plan, layout, findings };
-    });
+  );
+  const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
+  const layout = new FolderLayout(plan, (unit) => `${outputOf.get(unit)!.folder} ${unit.site}`);
+  const found = groupBy(
+    plan.findings,
+    ({ resource }) => (resource && outputOf.get(platform.unitOf(resource)!)) ?? outputs[0],
+  );
+  return outputs.map((output) => {
+    const findings = applyWaivers(findingsOf(output, found.get(output) ?? []), waiving).reported;
+    return { ...output, plan, layout, findings };
   });
 }
 
 function write({ folder, plan, layout, findings, ...output }: PlannedOutput, waiving: WaiverOptions, io: Io): void {
   const own = new Set<Unit>(output.charts);
-  const charts = plan.order.stages.flat().filter((chart) => own.has(chart));
+  const charts = plan.order.stages.flat().filter((chart) => own.has(chart)) as ChartToWrite[];
   const { files, extension } = filesOf(plan, layout, charts);
-  const names = new Set(charts.map(({ name }) => name));
+  const names = new Set(charts.map(({ bundleName }) => bundleName));
   const warnings = writeBundles(folder, files, { isStale: ({ chart }) => names.has(chart), extension });
 
   printFindings(io, [...findings, ...applyWaivers(warnings, waiving).reported]);
   const { bold } = paint(io.stdout, io.env);
   for (const chart of charts)
-    printLines(io.stdout, [bold(chart.name), summarise(plan.units.get(chart)!, printable), '']);
+    printLines(io.stdout, [bold(chart.bundleName), summarise(plan.units.get(chart)!, printable), '']);
   printLine(io.stdout, `Wrote ${count(files.length, 'file')} to ${folder}`);
 }
 
@@ -151,7 +152,7 @@ function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions
   for (const output of planned) write(output, waiving, io);
   const [{ joins }] = outputs;
   if (joins) printLine(io.stderr, `note: these were written as one install: ${joins.join(', ')}`);
-  if (name && !planned.some(({ plan }) => plan.order.platform.named([name]).length > 0)) {
+  if (name && !outputs.some(({ charts }) => charts.some(({ bundleName }) => bundleName === name))) {
     printLine(io.stderr, `note: bundles keep their chart's name, so --name ${name} was not used`);
   }
 }

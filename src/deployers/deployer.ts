@@ -21,6 +21,8 @@ export type ApplyMethod = 'client-side' | 'server-side' | 'replace';
 export interface Deployer {
   /** As messages call it. */
   readonly name: string;
+  /** Whether it applies a unit wave by wave. */
+  readonly hasWaves: boolean;
   /** Whether it gives hook annotations any meaning. */
   readonly runsHooks: boolean;
   /** Whether its settings make it pass over some kinds. */

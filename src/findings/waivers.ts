@@ -25,6 +25,8 @@ export interface WaiverOptions<F extends Finding = Finding> {
   /** The reason that `Waves.waive` gave, if it covers the finding. */
   readonly reasonInCode?: (finding: F) => string | undefined;
   readonly waivers?: readonly Waiver[];
+  /** Files that the user has excluded, and that a Kustomization or a chart uses all the same. */
+  readonly isExcluded?: (file: string | undefined) => boolean;
   readonly baseline?: Baseline;
   /** Keeps the values of Secrets out of the findings that are reported. */
   readonly secrets: SecretMask;
@@ -58,11 +60,12 @@ function covers({ id, object, application, coversFile }: Waiver, finding: Findin
   );
 }
 
-/** Decides which findings are reported, for synthesis and for every command: waivers, the baseline, then masking. */
+/** Decides which findings are reported, for synthesis and for every command: exclusions, waivers, the baseline, then masking. */
 export function applyWaivers<F extends Finding>(
-  findings: readonly F[],
-  { reasonInCode, waivers = [], baseline, secrets }: WaiverOptions<F>,
+  all: readonly F[],
+  { reasonInCode, waivers = [], isExcluded, baseline, secrets }: WaiverOptions<F>,
 ): WaiverResult<F> {
+  const findings = all.filter(({ units, resource, origin }) => !(units && resource && isExcluded?.(origin.file)));
   const waivedInCode = new Map<F, string>();
   const used = new Set<Waiver>();
   const isWaived = (finding: F): boolean => {

@@ -1,13 +1,12 @@
 // How `split` turns what was read into charts and output folders. `explain` and `graph` show the same plan.
-import { dirname, relative } from 'node:path';
-import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
+import { dirname, posix, relative } from 'node:path';
+import { groupByChart, StoredChart } from '../bundle/charts';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { groupBy } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
-import { Platform, Surroundings } from '../model/platform';
 import { InputUnit } from './unit';
-import { hasReadApplications } from '../model/unit';
+import { hasReadApplications, Unit } from '../model/unit';
 
 /** What is written into one folder. */
 export interface InstallInput {
@@ -63,42 +62,80 @@ export interface ChartOptions {
   readonly argoCdOnly?: boolean;
 }
 
+/** A chart of an install. Its name is unique among all installs, and its `bundleName` is what its files are called. */
+export interface ChartToWrite extends StoredChart {
+  readonly bundleName: string;
+  /** No bundle of it was read. */
+  readonly isNew: boolean;
+}
+
+/** Where the files that are no bundles are deployed, as they were read. */
+function placeOf([unit, ...others]: readonly InputUnit[]): Partial<Unit> {
+  const { source, site, outerSite, root, application, parent, complete, unreadCharts, sync, syncOptions } = unit;
+  if (source === undefined) return {};
+  if (others.length > 0) return { source };
+  return {
+    source,
+    site,
+    outerSite,
+    root,
+    application,
+    parent,
+    complete,
+    unreadCharts,
+    syncOptions,
+    sync: application && sync,
+  };
+}
+
 /** Bundles keep their chart, and all other documents join one. */
-export function chartsOf(
-  { units, documents }: InstallInput,
-  { name, defaultName, argoCdOnly }: ChartOptions,
-): StoredChart[] {
+function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoCdOnly }: ChartOptions): ChartToWrite[] {
   const groups = groupByChart(documents);
   const stored = groups.filter((group) => group.name);
   const loose = groups.find((group) => !group.name);
   const home = name ?? (stored.length === 1 ? stored[0].name : defaultName);
-  const isNew = loose && !stored.some((chart) => chart.name === home);
-  const { site, outerSite } = groups[0] ?? {};
-  const charts = isNew
-    ? [...stored, { ...loose, name: home, documents: [], site, outerSite, sync: undefined }]
-    : stored;
-  return charts.map((chart) => ({
+  const charts = stored.map((chart) => ({
     ...chart,
-    documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
-    deployer: argoCdOnly ? ARGO_CD : chart.deployer,
     // A header does not say what its Application creates.
     sync: chart.sync && { ...(units[0].application && units[0].sync), ...chart.sync },
   }));
+  if (loose && !stored.some((chart) => chart.name === home)) {
+    const { site, outerSite } = groups[0];
+    charts.push({
+      ...loose,
+      name: home,
+      documents: [],
+      site,
+      outerSite,
+      sync: undefined,
+      ...(stored.length === 0 && placeOf(units)),
+    });
+  }
+  return charts.map((chart) => ({
+    ...chart,
+    bundleName: chart.name,
+    isNew: chart.bundleName === undefined,
+    documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
+    deployer: argoCdOnly ? ARGO_CD : chart.deployer,
+  }));
 }
 
-/** What is planned in one go. Installs are planned apart, unless they hold the charts of one app's output. */
-export function platformsOf(installs: readonly StoredChart[][], surroundings: Surroundings): Platform<StoredChart>[] {
-  const outerSites = new Map(
-    installs.flat().flatMap(({ bundleName, site, outerSite }) => (bundleName ? [[site, outerSite]] : [])),
-  );
-  const topOf = (site: string): string => {
-    const outer = outerSites.get(site);
-    return outer !== undefined && outer !== site && outerSites.has(outer) ? topOf(outer) : site;
-  };
-  const apps = groupBy(installs, (charts) => (charts[0]?.bundleName ? topOf(charts[0].site) : charts));
-  const hasDistinctNames = (charts: StoredChart[]): boolean =>
-    new Set(charts.map(({ name }) => name)).size === charts.length;
-  return [...apps.values()]
-    .flatMap((related) => (hasDistinctNames(related.flat()) ? [related.flat()] : related))
-    .map((charts) => platformOf(charts, surroundings));
+/** The charts of each install. Together they are one platform, in which `clustersOf` says which see each other. */
+export function chartsToWrite(
+  installs: readonly InstallInput[],
+  optionsOf: (install: InstallInput, position: number) => ChartOptions,
+): ChartToWrite[][] {
+  const taken = new Set<string>();
+  return installs.map((install, position) => {
+    const charts = chartsOf(install, optionsOf(install, position));
+    const names = new Map(charts.map(({ name }) => [name, taken.has(name) ? posix.join(install.title!, name) : name]));
+    const nameOf = (name: string): string => names.get(name) ?? name;
+    names.forEach((name) => taken.add(name));
+    return charts.map((chart) => ({
+      ...chart,
+      name: nameOf(chart.name),
+      after: chart.after.map(nameOf),
+      uses: chart.uses.map(nameOf),
+    }));
+  });
 }

@@ -6,6 +6,7 @@ import { claimConsumers } from './claims';
 import { GATEWAY_API } from './ecosystems/gateways';
 import { ObjectIndex } from './object-index';
 import { scaleTargetOf } from './references/others';
+import { TRAEFIK_GROUP, OLD_TRAEFIK_GROUP } from './routes/traefik-references';
 
 /** GatewayClass is no foundation: it is healthy only once its controller has accepted it. */
 const FOUNDATIONS = new Map([
@@ -17,12 +18,14 @@ const FOUNDATIONS = new Map([
   ['IngressClass', 'networking.k8s.io'],
 ]);
 
-const ROUTES = new Map([
+const ROUTES = new Map<string, readonly string[]>([
   ['networking.k8s.io', ['Ingress']],
   [GATEWAY_API, ['Gateway', 'HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute', 'BackendTLSPolicy']],
   ['projectcontour.io', ['HTTPProxy']],
   ['route.openshift.io', ['Route']],
-  ['traefik.io', ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']],
+  ...[TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].map(
+    (group) => [group, ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP']] as const,
+  ),
 ]);
 
 /** Whether an object belongs in the first wave: it needs nothing, is healthy at once, and much else needs it. */

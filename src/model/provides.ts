@@ -56,7 +56,14 @@ export function definesKind(body: KubeObject, { group, kind }: Pick<Resource, 'g
 function definedKindOf(resource: Resource): string[] {
   const { spec } = resource.body;
   if (isCrd(resource)) return [`${text(spec?.group)}/${text(spec?.names?.kind)}`];
-  return isKind(resource, 'apiregistration.k8s.io', 'APIService') ? [`${text(spec?.group)}/*`] : [];
+  // One with no Service only registers what the API server has already.
+  return isKind(resource, 'apiregistration.k8s.io', 'APIService') && spec?.service ? [`${text(spec.group)}/*`] : [];
+}
+
+/** The objects whose kind this CRD or APIService defines. */
+export function resourcesDefinedBy(objects: ObjectIndex, definition: Resource): readonly Resource[] {
+  const [group, kind] = definedKindOf(definition)[0]?.split('/') ?? [];
+  return kind === '*' ? objects.kinds.filter(([first]) => first.group === group).flat() : objects.ofKind(group, kind);
 }
 
 /** What exists once an object has been applied and has done its work. */

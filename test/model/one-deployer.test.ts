@@ -1,8 +1,10 @@
 // Whether an object is applied, when, and what its deletion takes is asked of its deployer, by check and diff alike.
 import { fileOf } from '../checks/support';
+import { check as checkRepository, repositoryWith } from '../input/repository/support';
 import { command } from '../support/cli';
 import {
   annotated,
+  application,
   at,
   claim,
   clusterObject,
@@ -91,4 +93,35 @@ test('an object that only Argo CD would replace may still be rejected under appl
     expect.stringMatching(/^object-replaced: /),
     expect.stringMatching(/^unjudged-update: .*unless Argo CD deploys it/),
   ]);
+});
+
+test.each([
+  ['Delete', true],
+  ['Retain', false],
+])(
+  'a StatefulSet with whenDeleted: %s loses data alike as a hook and when it is removed',
+  async (whenDeleted, isLost) => {
+    const { spec } = deployment('db');
+    const store = object('apps/v1', 'StatefulSet', 'db', {
+      spec: { ...spec, volumeClaimTemplates: [claim('data')], persistentVolumeClaimRetentionPolicy: { whenDeleted } },
+    });
+    const hook = annotated(store, { 'argocd.argoproj.io/hook': 'Sync' });
+    const loses = (found: string[]) => found.some((each) => each.startsWith('data-removed'));
+    expect(loses(await diff([store, secret('a')], [secret('a')]))).toBe(isLost);
+    expect(loses(await diff([store], [hook]))).toBe(isLost);
+    expect((await command(['check', fileOf([hook, secret('a')])])).stdout.includes('hook-deletes-data')).toBe(isLost);
+  },
+);
+
+test('no wave counts on an Application that Flux applies', async () => {
+  const source = { repoURL: 'https://charts.example.com', chart: 'kube-prometheus-stack', targetRevision: '1.0.0' };
+  const objects = [
+    application('monitoring', { source, syncPolicy: { automated: {} } }),
+    object('monitoring.coreos.com/v1', 'PrometheusRule', 'a'),
+  ];
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const idsWith = async (more: object) =>
+    (await checkRepository(repositoryWith({ 'app/a.yaml': objects, ...more }))).findings.map(({ id }) => id);
+  expect(await idsWith({})).toContain('application-not-awaited');
+  expect(await idsWith({ 'flux/a.yaml': [flux] })).not.toContain('application-not-awaited');
 });

@@ -1,12 +1,13 @@
 // What explain and graph show is what split writes.
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App } from 'cdk8s';
 import { WaveChart, WaveEnvironment } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
+import { application, check, repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
-import { add, certificate, configMap, deployment, issuer } from '../support/objects';
+import { add, certificate, configMap, deployment, ingress, issuer, service } from '../support/objects';
 
 async function split(...args: string[]): Promise<string> {
   const out = scratch();
@@ -42,4 +43,29 @@ test('environments keep the waves that they have from the charts outside them', 
   const waves = await wavesOf('Certificate/tls', app.outdir);
   expect((await command(['explain', app.outdir, 'Certificate/tls'])).stdout).toContain('Issuer/ns/ca');
   expect(await wavesOf('Certificate/tls', await split(app.outdir))).toEqual(waves);
+});
+
+test('the Applications of one cluster see each other in split, as in check', async () => {
+  const route = ingress('web', { defaultBackend: { service: { name: 'web', port: { number: 81 } } } });
+  const root = repositoryWith({
+    'apps/a.yaml': [application('base', 'base'), application('shop', 'shop')],
+    'base/a.yaml': [service('web', { ports: [{ port: 80 }] })],
+    'shop/a.yaml': [route],
+  });
+  expect((await check(root)).found).toEqual(['warning missing-service-port shop/a.yaml']);
+  const out = scratch();
+  expect((await command(['split', root, '--name', 'all', '--out', out])).stderr).toContain('missing-service-port');
+  for (const folder of ['base', 'shop']) {
+    const [file, ...others] = readdirSync(join(out, folder));
+    expect([file, others]).toEqual([expect.stringMatching(/^all\./), []]);
+    expect(readFileSync(join(out, folder, file), 'utf8')).toMatch(/"chart":"all"(?!.*"destination")/);
+  }
+});
+
+test('a placeholder in a repository is only a warning, in split as in check', async () => {
+  const route = ingress('web', { rules: [{ host: 'web.${DOMAIN}' }] });
+  const root = repositoryWith({ 'shop/a.yaml': [route] });
+  expect((await check(root)).found).toEqual(['warning invalid-host shop/a.yaml']);
+  const { status, stderr } = await command(['split', root, '--out', scratch()]);
+  expect([status, stderr]).toEqual([0, expect.stringContaining('invalid-host')]);
 });

@@ -2,13 +2,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Testing } from 'cdk8s';
-import { ConfigurableIngress, WaveChart } from 'cdk8s-waves';
+import { ArgoCdApp, ArgoCdSource, ConfigurableIngress, IngressDialect, WaveChart } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
   acmeIssuer,
   add,
+  clusterObject,
   annotated,
   job,
   service,
@@ -95,4 +96,43 @@ test('an alias takes any port, also when it is given as a construct', () => {
   };
   expect(synthesise({})).toThrow('has no port 8080');
   expect(synthesise({ type: 'ExternalName', externalName: 'example.com' })).not.toThrow();
+});
+
+test('an APIService with no Service does not hide what installs a kind', () => {
+  const release = object('helm.cattle.io/v1', 'HelmChart', 'a', { spec: { chart: 'kube-prometheus-stack' } });
+  const spec = { group: 'monitoring.coreos.com', version: 'v1' };
+  const local = clusterObject('apiregistration.k8s.io/v1', 'APIService', 'v1.monitoring.coreos.com', { spec });
+  const { wave } = planned([release, local, object('monitoring.coreos.com/v1', 'PrometheusRule', 'a')]);
+  expect(wave('PrometheusRule/a')).toBeGreaterThan(wave('HelmChart/a'));
+});
+
+test('a Service with no namespace is annotated for the Ingress that finds it', () => {
+  const chart = new WaveChart(Testing.app(), 'shop');
+  add(chart, { ...service('web', { ports: [{ port: 80 }] }), metadata: { name: 'web' } });
+  const backend = { serviceName: 'web', servicePort: 80, stickySessions: true };
+  new ConfigurableIngress(chart, 'route', {
+    ...backend,
+    host: 'shop.example.com',
+    namespace: 'ns',
+    dialect: IngressDialect.traefik(),
+  });
+  expect(JSON.stringify(chart.toJson().find(({ kind }) => kind === 'Service').metadata)).toContain('sticky');
+});
+
+test('an AppProject that is a plain object binds its Applications too, with a warning', () => {
+  const chart = new WaveChart(Testing.app(), 'apps');
+  const spec = { sourceRepos: ['https://git.example.com/team/*'], destinations: [{ namespace: '*', server: '*' }] };
+  add(chart, {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'AppProject',
+    metadata: { name: 'team', namespace: 'argocd' },
+    spec,
+  });
+  new ArgoCdApp(chart, 'shop', {
+    projectName: 'team',
+    destinationNamespace: 'shop',
+    sources: [ArgoCdSource.directory({ repoUrl: 'https://git.example.com/other/shop.git', path: '.' })],
+  });
+  expect(chart.plan().warnings.map(({ id }) => id)).toEqual(['forbidden-by-project']);
+  expect(JSON.stringify(chart.toJson())).not.toContain('CreateNamespace');
 });

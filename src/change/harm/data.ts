@@ -1,12 +1,10 @@
 import { candidatesFor, strictestFor } from '../../deployers/apply';
-import { protectedContentsOf, protectedKindOf } from '../../deployers/apply/retention';
-import { cascadeOf } from '../../deployers/cascade';
 import { Deployer } from '../../deployers/deployer';
+import { lossOf, hasClaimTemplates, deletesClaims, lostWith } from '../../deployers/loss';
 import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
-import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { labelOf, Resource } from '../../manifest/resource';
 import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -16,41 +14,10 @@ import { firstOf } from '../wording';
 
 const CLAIM = 'PersistentVolumeClaim';
 
-function deletesClaims({ body }: Resource, when: 'whenDeleted' | 'whenScaled'): boolean {
-  return body.spec?.persistentVolumeClaimRetentionPolicy?.[when] === 'Delete';
-}
-
-function hasClaimTemplates({ body }: Resource): boolean {
-  return list(body.spec?.volumeClaimTemplates).length > 0;
-}
-
-/** Operators of databases and queues have no common kind, but nearly all take a disk's size in a field like these. */
-function asksForDisk({ group, body }: Resource): boolean {
-  return (
-    !isBuiltInGroup(group) && /"(storage|size|storageSize|diskSize)":"[\d.]+[MGT]i?"/.test(JSON.stringify(body.spec))
-  );
-}
-
-/** What is deleted along with the object, for the kinds that hold data. */
-function contentsOf(resource: Resource): string | undefined {
-  if (protectedKindOf(resource)) return protectedContentsOf(resource);
-  if (isKind(resource, 'apps', 'StatefulSet'))
-    return hasClaimTemplates(resource) ? 'the data in its claims' : undefined;
-  if (cascadeOf(resource.body)) return 'all that it deployed';
-  return asksForDisk(resource) ? 'the data in its volumes, unless its operator keeps them' : undefined;
-}
-
-function whyDataOutlives(resource: Resource): string | undefined {
-  const { kind, body } = resource;
-  if (kind === 'StatefulSet' && !deletesClaims(resource, 'whenDeleted')) return 'claims outlive their StatefulSet';
-  const isRetained = kind === 'PersistentVolume' && body.spec?.persistentVolumeReclaimPolicy !== 'Delete';
-  return isRetained ? 'its reclaim policy is Retain' : undefined;
-}
-
 export const removedData: HarmRule = (changes) => {
   const additions = groupBy(changes.added, ({ kind, namespace }) => `${kind}/${namespace}`);
   return changes.removed.flatMap((resource): Finding[] => {
-    const contents = contentsOf(resource);
+    const { contents, staysBecause } = lossOf(resource, changes.alsoDelete) ?? {};
     if (!contents || isRunAsHook(changes, resource)) return [];
     const { kind, namespace } = resource;
     // With just one added in its place, it looks like a rename.
@@ -62,7 +29,7 @@ export const removedData: HarmRule = (changes) => {
     const whyKeptBy = (deployer: Deployer): string | undefined => deployer.whyKept(resource.body, 'Prune');
     const deployers = candidatesFor(changes.deployerOf(resource));
     const [keeper, pruner] = [deployers.find(whyKeptBy), deployers.find((deployer) => !whyKeptBy(deployer))];
-    const stays = whyDataOutlives(resource) ?? (pruner ? undefined : whyKeptBy(keeper!));
+    const stays = staysBecause ?? (pruner ? undefined : whyKeptBy(keeper!));
     if (stays)
       return [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
     const unheeded = keeper ? `: ${keeper.name} keeps it, as ${whyKeptBy(keeper)}, but ${pruner!.name} does not` : '';
@@ -119,8 +86,9 @@ function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
 
 export const dataInHooks: HarmRule = (changes) =>
   [...changes.updates.values()].flatMap(({ before, after }): Finding[] => {
-    if (!protectedKindOf(after) || !isRemadeEachSync(changes, after) || isRemadeEachSync(changes, before)) return [];
-    const cause = `${labelOf(after)} becomes a hook, so Argo CD and Helm delete it, and ${contentsOf(after)}, to make it anew`;
+    const lost = isRemadeEachSync(changes, after) && !isRemadeEachSync(changes, before) && lostWith(after);
+    if (!lost) return [];
+    const cause = `${labelOf(after)} becomes a hook, so Argo CD and Helm delete it, and ${lost}, to make it anew`;
     return [warningAt(after, 'data-removed', cause, 'give it an earlier wave instead')];
   });
 

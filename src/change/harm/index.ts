@@ -22,7 +22,7 @@ const RULES: readonly HarmRule[] = [
   widenedRights,
 ];
 
-export interface HarmOptions {
+export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete'> {
   /** The keys of the updates that a server's dry run refused. Without it, rejections are predicted. */
   readonly rejected?: ReadonlySet<string>;
   /** Leaves out what any update brings: rolling restarts, stale configuration and hooks. */

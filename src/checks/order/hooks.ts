@@ -1,12 +1,13 @@
-import { protectedContentsOf } from '../../deployers/apply/retention';
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
+import { lostWith } from '../../deployers/loss';
 import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
+import { mustOutliveSync } from '../../model/ends';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
 import { allReferences } from '../../model/references';
@@ -21,12 +22,14 @@ import { Timeline } from './timeline';
 
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
-    const loss = protectedContentsOf(resource);
-    const hook = loss ? deployedHookOf(objects, resource) : undefined;
-    if (!hook?.phases.length || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
+    const hook = deployedHookOf(objects, resource);
+    const loss = hook?.phases.length && lostWith(resource);
+    if (!loss || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
     const fix =
-      hook.writtenFor === 'helm' ? `${REMOVE_HELM_HOOK}, as split does` : 'make it an ordinary object in an early wave';
+      hook.writtenFor === 'helm'
+        ? REMOVE_HELM_HOOK + (mustOutliveSync(resource) ? ', as split does' : '')
+        : 'make it an ordinary object in an early wave';
     return warningAt(resource, 'hook-deletes-data', cause, fix);
   });
 

@@ -1,21 +1,9 @@
-import { asWarning, Finding, formatProblem } from '../../findings/finding';
-import { groupBy, leavesOf } from '../../manifest/json';
+import { Finding, formatProblem } from '../../findings/finding';
+import { groupBy } from '../../manifest/json';
 import { clustersOf, indexOf } from '../../model/clusters';
 import { Platform } from '../../model/platform';
-import { Unit } from '../../model/unit';
 import { laterApplications } from './later-applications';
 import { sharedObjects } from './shared-objects';
-
-/** What Flux, envsubst, Ansible, a vault plugin or SOPS replaces before the cluster sees it. */
-const PLACEHOLDER = /\$\{[^}]*\}|\{\{.*\}\}|<path:|ENC\[/;
-
-/** A finding about a value that is only a placeholder proves nothing, unless Argo CD applies that value as it is. */
-export function allowingForPlaceholders(finding: Finding, { application, deployer }: Unit): Finding[] {
-  const { resource, subject } = finding;
-  const values = leavesOf([resource?.name, resource?.namespace, subject]);
-  if (application || !values.some((value) => PLACEHOLDER.test(value))) return [finding];
-  return deployer.substitutesVariables ? [] : [asWarning(finding)];
-}
 
 /** What goes wrong between the Applications of one cluster. */
 export function checkApplications(platform: Platform): Finding[] {

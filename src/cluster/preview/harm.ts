@@ -24,12 +24,6 @@ function asDocument({ resource, live }: Leftover): Document {
   return { body: asApplied(live, identity), origin: resource.origin };
 }
 
-/** An object that is pruned, with what it says of its data brought in line with what `--prune` will do to that. */
-export function asPruned(body: KubeObject, deletesClaims: boolean): KubeObject {
-  if (deletesClaims || body.kind !== 'StatefulSet') return body;
-  return { ...body, spec: { ...body.spec, persistentVolumeClaimRetentionPolicy: undefined } };
-}
-
 /** What is on both sides of the change, and may be harmed by it: the leftovers that stay, and the other charts. */
 export function untouchedObjects(
   { otherCharts }: Target,
@@ -58,13 +52,11 @@ export function predictHarm(
   const after = dryRuns
     .filter(({ live, skipped }) => live || !skipped)
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));
-  const dropped = leftovers
-    .filter(isDropped)
-    .map(asDocument)
-    .map(({ body, origin }) => ({ body: asPruned(body, alsoDelete.has('claims')), origin }));
+  const dropped = leftovers.filter(isDropped).map(asDocument);
   return compare([...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched], [...after, ...untouched], {
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,
     expectsRuns: true,
+    alsoDelete,
   }).findings;
 }

@@ -7,7 +7,7 @@ import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
 import { DryRunResult, rejectedKeys } from './dry-run';
-import { asPruned, untouchedObjects } from './harm';
+import { untouchedObjects } from './harm';
 import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
@@ -36,7 +36,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const sent = dryRuns.filter(({ skipped }) => !skipped);
   const sides = sent.map(sidesOf);
   const pruned = leftovers.filter(willBeDeleted).map(({ live, chart }) => ({
-    body: asPruned(live, false),
+    body: live,
     origin: { path: 'the cluster' },
     unit: chart.stored.name,
   }));
@@ -48,6 +48,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const untouched = untouchedObjects(target, dryRuns, leftovers, willBeDeleted);
   const comparison = compare(before.concat(untouched), after.concat(untouched), {
     others,
+    alsoDelete: options.alsoDelete,
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,
   });

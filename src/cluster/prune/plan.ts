@@ -2,8 +2,8 @@ import { APPLY } from '../../deployers/apply';
 import { ProtectedKind, protectedKindOf } from '../../deployers/apply/retention';
 import { ARGO_CD, isTrackedByArgoCd } from '../../deployers/argo-cd';
 import { waveOf } from '../../deployers/argo-cd/waves';
-import { cascadeOf } from '../../deployers/cascade';
 import { comparePositions, Removal } from '../../deployers/deployer';
+import { lostWith } from '../../deployers/loss';
 import { groupBy, KubeObject, list } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { annotationOf, isCrd, labelOf, Resource } from '../../manifest/resource';
@@ -209,9 +209,7 @@ export function willBeDeleted({ keptBecause }: Leftover): boolean {
 }
 
 /** What a deletion takes with it beyond the object itself. */
-export function cascadeWarningsOf({ resource, live }: Leftover): string[] {
-  if (isNamespaceOrProject(resource)) return [`${labelOf(resource)} takes everything in it, whoever put it there`];
-  if (isCrd(resource)) return [`${labelOf(resource)} takes every ${live.spec?.names?.kind} in the cluster`];
-  const deployer = cascadeOf(live);
-  return deployer ? [`${labelOf(resource)} takes what ${deployer} deployed for it`] : [];
+export function cascadeWarningsOf({ resource, live }: Leftover, alsoDelete: ReadonlySet<ProtectedKind>): string[] {
+  const lost = lostWith({ group: resource.group, kind: resource.kind, body: live }, alsoDelete);
+  return lost ? [`${labelOf(resource)} takes ${lost}`] : [];
 }

@@ -18,6 +18,7 @@ export function runsOnce({ apiVersion, kind, spec }: KubeObject): boolean {
 /** Our own `apply` and `delete`. */
 export const APPLY: Deployer = {
   name: 'cdk8s-waves apply',
+  hasWaves: true,
   runsHooks: true,
   excludesKinds: false,
   substitutesVariables: false,

@@ -1,4 +1,3 @@
-import { text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 
 /** The kinds whose deletion takes data with it. */
@@ -16,11 +15,4 @@ const KINDS = new Map<string, ProtectedKind>([
 
 export function protectedKindOf({ group, kind }: Pick<Resource, 'group' | 'kind'>): ProtectedKind | undefined {
   return KINDS.get(`${group}/${kind}`);
-}
-
-/** What is deleted along with an object of a protected kind. */
-export function protectedContentsOf(resource: Resource): string | undefined {
-  const kind = protectedKindOf(resource);
-  if (kind === 'crds') return `every ${text(resource.body.spec?.names?.kind)} in the cluster`;
-  return kind && (kind === 'claims' ? 'the data in its volume' : 'everything in it');
 }

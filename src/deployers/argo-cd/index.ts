@@ -10,6 +10,7 @@ import { waveOf } from './waves';
 
 export const ARGO_CD: Deployer = {
   name: 'Argo CD',
+  hasWaves: true,
   runsHooks: true,
   excludesKinds: true,
   substitutesVariables: false,

@@ -12,6 +12,7 @@ function isMarked(body: KubeObject, key: string, value: string): boolean {
 /** A Flux Kustomization with its default settings. Its own `wait`, `force` and `dependsOn` are not read. */
 export const FLUX: Deployer = {
   name: 'Flux',
+  hasWaves: false,
   runsHooks: false,
   excludesKinds: false,
   substitutesVariables: true,

@@ -1,5 +1,6 @@
 import { list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
+import { resourcesDefinedBy } from '../../model/provides';
 import { targetBy } from '../../model/resolve';
 import { selectedBy, resourcesOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
@@ -18,7 +19,7 @@ export const apiServiceOrder: Rule = (objects) =>
     const service = targetBy(objects, api, 'server');
     const backends = service ? [service, ...resourcesOf(selectedBy(objects, service))] : [];
     const group = text(api.body.spec?.group);
-    const served = api.body.spec?.service ? objects.kinds.filter(([first]) => first.group === group).flat() : [];
+    const served = resourcesDefinedBy(objects, api);
     const autoscalers = objects
       .ofKind('autoscaling', 'HorizontalPodAutoscaler')
       .filter((autoscaler) => metricsApisOf(autoscaler).includes(group));

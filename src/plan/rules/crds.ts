@@ -1,4 +1,5 @@
 import { text } from '../../manifest/json';
+import { resourcesDefinedBy } from '../../model/provides';
 import { holders, whoCan } from '../../model/rbac';
 import { Edge, Preference, present, ready, Rule } from '../edge';
 import { SILENT } from './connect';
@@ -10,9 +11,7 @@ export const crdBeforeUsers: Rule = (objects) =>
     const granted = [text(names?.plural), '*'].flatMap((resource) => whoCan(objects, [], text(group), resource));
     const reason = 'its permissions name that kind';
     return [
-      ...objects
-        .ofKind(text(group), text(names?.kind))
-        .map((resource) => ready(crd, resource, 'that defines its kind')),
+      ...resourcesDefinedBy(objects, crd).map((resource) => ready(crd, resource, 'that defines its kind')),
       ...holders(granted).flatMap(({ resource: watcher }) => [
         // Sharing a wave costs only a restart, and a permission does not prove a need.
         ready(crd, watcher, reason, SILENT),

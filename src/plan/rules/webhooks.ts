@@ -1,9 +1,10 @@
-import { appendTo, getOrInsert, groupBy, memoize, text } from '../../manifest/json';
+import { appendTo, getOrInsert, groupBy, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { isFoundation, slowBecause } from '../../model/ends';
 import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
+import { resourcesDefinedBy } from '../../model/provides';
 import { isUpgradeOnly } from '../../model/releases';
 import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
 import { resourcesOf, workloads } from '../../model/workloads';
@@ -168,9 +169,9 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
   const admission = new Admission(guards, guards.length > 0 ? others : []);
   objects.view(interceptions).forEach((by, resource) => admission.hold(resource, by));
   for (const converter of converters) {
-    const { group, names } = converter.webhooks[0].configuration.body.spec;
     const by: Interception[] = [{ guard: converter, of: 'object' }];
-    for (const resource of objects.ofKind(text(group), text(names?.kind))) admission.hold(resource, by);
+    for (const resource of resourcesDefinedBy(objects, converter.webhooks[0].configuration))
+      admission.hold(resource, by);
   }
   return webhooks
     .flatMap((webhook) => ownOrder(objects, webhook))
