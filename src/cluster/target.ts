@@ -4,7 +4,7 @@ import { StoredChart } from '../bundle/charts';
 import { waveOf } from '../deployers/argo-cd/waves';
 import { compareText, groupBy } from '../manifest/json';
 import { Document, isNamespace, Resource } from '../manifest/resource';
-import { documentsOf } from '../model/clusters';
+import { documentsOf, unitsAround } from '../model/clusters';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { emptyUnit, Unit } from '../model/unit';
@@ -107,6 +107,14 @@ export function refuseSharedInventories(charts: readonly PlacedChart[]): void {
     const fix = 'put the files of one chart into one folder, or give each chart a bundleName of its own';
     throw new Failure(`several folders hold a chart ${name}, and one inventory cannot serve them`, folders, fix);
   }
+}
+
+/** The other charts that go where the picked ones do. What is kept or masked goes by all others, to be safe. */
+export function neighboursOf({ charts, otherCharts, order }: Target): PlacedChart[] {
+  if (otherCharts.length === 0) return [];
+  const picked = order.platform.named(charts.map(({ stored }) => stored.name));
+  const around = unitsAround(order.platform, picked);
+  return otherCharts.filter(({ stored }) => around.has(stored));
 }
 
 /** Takes these charts for the contents of one cluster, whatever they were planned with, and puts them in order. */

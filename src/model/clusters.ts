@@ -140,6 +140,14 @@ export function clustersOf(platform: Platform): Cluster[] {
   return clusters.sort((a, b) => isOuter(a) - isOuter(b));
 }
 
+/** The units that may be in the one cluster that these are all put into. */
+export function unitsAround(platform: Platform, units: readonly Unit[]): Set<Unit> {
+  const clusters = clustersOf(platform).map((cluster) => new Set([...cluster.units, ...cluster.shared]));
+  const withAll = clusters.filter((members) => units.every((unit) => members.has(unit)));
+  const withAny = clusters.filter((members) => units.some((unit) => members.has(unit)));
+  return new Set((withAll.length > 0 ? withAll : withAny).flatMap((members) => [...members]));
+}
+
 /**
  * The same units, for a question that must not miss what may go to one cluster, where `clustersOf` alone gives what is
  * known to. A folder is a site only by chance unless it is an output folder. So the others become `site`, and only what

@@ -4,7 +4,7 @@ import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { ownersAfter } from '../apply/ownership';
 import { Leftover, willBeDeleted } from '../prune/plan';
-import { Target } from '../target';
+import { neighboursOf, Target } from '../target';
 import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
 import { PreviewOptions } from './preview';
 
@@ -26,7 +26,7 @@ function asDocument({ resource, live }: Leftover): Document {
 
 /** What is on both sides of the change, and may be harmed by it: the leftovers that stay, and the other charts. */
 export function untouchedObjects(
-  { otherCharts }: Target,
+  target: Target,
   dryRuns: readonly DryRunResult[],
   leftovers: readonly Leftover[],
   isDropped: (leftover: Leftover) => boolean,
@@ -34,7 +34,9 @@ export function untouchedObjects(
   const keys = new Set([...dryRuns, ...leftovers].map(({ resource }) => resource.key));
   return [
     ...leftovers.filter((leftover) => !isDropped(leftover)).map(asDocument),
-    ...otherCharts.flatMap(({ resources }) => resources).filter(({ key }) => !keys.has(key) && keys.add(key)),
+    ...neighboursOf(target)
+      .flatMap(({ resources }) => resources)
+      .filter(({ key }) => !keys.has(key) && keys.add(key)),
   ];
 }
 

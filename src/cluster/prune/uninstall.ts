@@ -6,7 +6,7 @@ import { Leases } from '../apply/lease';
 import { stepTitle } from '../apply/steps';
 import { ClusterState, History, readWholeState } from '../inventory/cluster-state';
 import { deleteInventories, Inventory, writeInventory } from '../inventory/inventory';
-import { deadlineOf, inInstallOrder, PlacedChart, Target, titleOf } from '../target';
+import { deadlineOf, inInstallOrder, neighboursOf, PlacedChart, Target, titleOf } from '../target';
 import { remove } from './delete-objects';
 import { Leftover, planRemoval, willBeDeleted } from './plan';
 
@@ -52,7 +52,7 @@ export async function planUninstall(target: Target, alsoDelete: ReadonlySet<Prot
 
 /** The charts that stay, although they need one that is deleted. */
 export function dependentChartWarnings(target: Target, { leftovers }: Uninstall): string[] {
-  const { charts, otherCharts } = target;
+  const [{ charts }, otherCharts] = [target, neighboursOf(target)];
   const going = new Set<Unit>(leftovers.filter(willBeDeleted).map(({ chart }) => chart.stored));
   if (going.size === 0 || otherCharts.length === 0) return [];
   // Those that stay come first, so that one's own copy of an object is what serves the others.

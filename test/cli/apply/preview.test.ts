@@ -142,6 +142,24 @@ test.each([
   }
 });
 
+test("another cluster's chart does not hide harm to the picked one", async () => {
+  const reader = deployment('s/web');
+  reader.spec.template.spec.containers[0].envFrom = [{ secretRef: { name: 'tls' } }];
+  const issuing = (secretName: string) =>
+    object('cert-manager.io/v1', 'Certificate', 's/tls', { spec: { secretName, issuerRef: { name: 'ca' } } });
+  const version = (secretName: string) =>
+    bundles(
+      { chart: 'production', wave: 0, objects: [issuing(secretName), reader] },
+      { chart: 'staging', wave: 0, objects: [secret('s/tls', {}), reader] },
+    );
+  const cluster = new FakeCluster();
+  expect(await cluster.run(['apply', version('tls'), '--chart=production'])).toMatchObject({ status: 0 });
+
+  expect((await cluster.run(['diff', version('other'), '--chart=production', '--live'])).stdout).toContain(
+    'removed-but-used',
+  );
+});
+
 test('diff --live sees harm to a chart that was not picked, as apply does', async () => {
   const reader = deployment('s/web');
   reader.spec.template.spec.containers[0].envFrom = [{ configMapRef: { name: 'settings' } }];
