@@ -4,7 +4,7 @@ import { AppTree } from '../chart/app-tree';
 import { Problem } from '../chart/declarations';
 import { ChartUnit } from '../chart/handover';
 import { rivalClaims } from '../checks/repository/shared-objects';
-import { everyRegistered } from '../common/neighbours';
+import { neighbours } from '../common/neighbours';
 import { isCompactCrd } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
 import { keyOf, labelOf } from '../manifest/resource';
@@ -96,7 +96,7 @@ export function strandedCredentialProblems(
   platform: Platform<ChartUnit>,
 ): Problem[] {
   const handedOver = new Set(platform.units.flatMap(({ chart, sync }) => (sync ? chart : [])));
-  const repositories = everyRegistered<ArgoCdRepository>(root, 'repository').filter((repository) =>
+  const repositories = neighbours<ArgoCdRepository>(root, 'repository').filter((repository) =>
     repository._opens(repoUrl),
   );
   if (repositories.length === 0 || repositories.some((repository) => !handedOver.has(Chart.of(repository)))) return [];

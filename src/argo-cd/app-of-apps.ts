@@ -7,7 +7,7 @@ import { ChartGraph } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { declareOn, Problem } from '../chart/declarations';
 import { ChartUnit, Handover, handOverAtSynthesis } from '../chart/handover';
-import { errorsOf, isIncomplete, validateLater, waiverOver } from '../chart/problems';
+import { isIncomplete, unwaivedErrorsOf, validateLater } from '../chart/problems';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
 import { settingsOf } from '../chart/wave-settings';
@@ -152,10 +152,7 @@ export class ArgoCdAppOfApps extends Construct {
     const claims = new Map(rivals.flatMap((rival) => rival.claim(tree, reserved).map((chart) => [chart, rival])));
     const refused = ownershipProblems(meant.filter(isWaveChart), reserved, claims, this.options);
     // The children would only repeat what is wrong with the root.
-    const isSound =
-      refused.length === 0 &&
-      !isIncomplete(this) &&
-      errorsOf(this.root).every(({ id, isWaivable }) => isWaivable && waiverOver(this.root, id));
+    const isSound = refused.length === 0 && !isIncomplete(this) && unwaivedErrorsOf(this.root).length === 0;
     const settings = new Map<Chart, ArgoCdChartOptions>(
       (isSound ? meant.filter(isWaveChart) : []).map((chart) => [chart, this.optionsOf(chart)]),
     );

@@ -13,7 +13,7 @@ import { ArgoCdSyncProps } from './sync-props';
 import { AppTree } from '../chart/app-tree';
 import { documentOf } from '../chart/defined';
 import { Synthesis } from '../chart/synthesis';
-import { ARGO } from '../model/ecosystems/argo-cd';
+import { ARGO, createsDestination } from '../model/ecosystems/argo-cd';
 import { ObjectIndex } from '../model/object-index';
 import { targetBy } from '../model/resolve';
 
@@ -104,7 +104,8 @@ function sourceFix(rules: ProjectRules, url: string): string {
 }
 
 /** What Argo CD would say of an Application, as it is after patches, before it syncs anything. */
-export function applicationProblems({ metadata, spec }: KubeObject, project: Project): Problem[] {
+export function applicationProblems(application: KubeObject, project: Project): Problem[] {
+  const { metadata, spec } = application;
   const rules = rulesOf(project);
   const problems: Problem[] = [];
   const urls = new Set(
@@ -120,10 +121,7 @@ export function applicationProblems({ metadata, spec }: KubeObject, project: Pro
       forbidden(project, `namespace ${namespace} of ${server ?? name} as a destination`, 'add it to destinations'),
     );
   }
-  if (
-    list(spec.syncPolicy?.syncOptions).includes('CreateNamespace=true') &&
-    !rules.permitsKind('', 'Namespace', text(namespace), true)
-  ) {
+  if (createsDestination(application) && !rules.permitsKind('', 'Namespace', text(namespace), true)) {
     const prop = spec.syncPolicy.managedNamespaceMetadata ? 'managedNamespaceMetadata' : 'syncOptions.createNamespace';
     const fix = `leave ${prop} unset, or add Namespace to allowedClusterKinds`;
     problems.push(forbidden(project, 'creating the destination namespace', fix));

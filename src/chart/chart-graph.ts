@@ -76,6 +76,11 @@ export class ChartGraph {
     return this.uses.get(chart)!;
   }
 
+  /** Its prerequisites, and then the other charts of the clusters that it is in. */
+  public withCompanions(chart: Chart, clusters: readonly (readonly Chart[])[]): Set<Chart> {
+    return new Set([...this.withPrerequisites(chart), ...clusters.filter((charts) => charts.includes(chart)).flat()]);
+  }
+
   /** The chart, those that it comes after or uses, and theirs in turn. */
   public withPrerequisites(chart: Chart): ReadonlySet<Chart> {
     return getOrInsert(this.prerequisites, chart, () => {

@@ -2,13 +2,15 @@
 // Each synthesis evaluates those functions afresh. This file is the one place that shows their results to cdk8s.
 import { ApiObject, Chart, Lazy } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { KubeObject, Untyped } from '../manifest/json';
+import { KubeObject } from '../manifest/json';
 import { declareOn, Problem } from './declarations';
-import { ExactObject, patchesOf } from './exact-object';
+import { ExactObject } from './exact-object';
 import { validateLater } from './problems';
 import { Synthesis } from './synthesis';
 import { Strength, Waves } from './waves';
 import { chartsByCluster } from './defined';
+import { currentTree } from './app-tree';
+import { isUnchanged, editsIn } from './edits';
 
 export interface DerivedObject {
   /** Its id in the construct that derives it. */
@@ -55,14 +57,9 @@ class Derivations {
     root.node.addValidation(this);
   }
 
-  /**
-   * Where cdk8s does the synthesis, validations are the only hook, and the root's run first. cdk8s runs them all again
-   * for each chart, so an app that has not changed is skipped.
-   */
+  /** Where cdk8s does the synthesis, validations are the only hook, and the root's run first. */
   public validate(): string[] {
-    if (Synthesis.around(this.root)) return [];
-    const [edits, last] = [editsIn(this.root), this.validated];
-    if (edits.length === last?.length && edits.every((edit, index) => edit === last[index])) return [];
+    if (Synthesis.around(this.root) || isUnchanged(this.root, this.validated)) return [];
     this.evaluate();
     this.validated = editsIn(this.root);
     return [];
@@ -76,7 +73,7 @@ class Derivations {
     for (const [derive, inputs] of this.inputs) {
       const present = constructs.filter((each) => inputs.has(each));
       const results = derive(new Map(present.map((each) => [each, inputs.get(each) as never])), defined, () =>
-        chartsByCluster(this.root, defined),
+        chartsByCluster(currentTree(this.root), defined),
       );
       this.results.set(derive, results);
       for (const construct of present) {
@@ -115,15 +112,6 @@ class Derivations {
         Waves.of(object).waitFor(scope.node.findChild(earlier), { strength: Strength.PRESENT, reason: after!.reason });
     }
   }
-}
-
-/** The objects, and what can be added to each after it is made. */
-function editsIn(root: IConstruct): unknown[] {
-  return (root.node.findAll().filter(ApiObject.isApiObject) as Untyped[]).flatMap((object) => [
-    object,
-    patchesOf(object).length,
-    ...Object.values(object.metadata.annotations ?? {}),
-  ]);
 }
 
 const byApp = new WeakMap<IConstruct, Derivations>();

@@ -34,10 +34,7 @@ function declareProblemsOn(construct: IConstruct): Declarations {
   if (!isFirst) return declared;
   const validate = (): string[] => {
     if (declared.muted) return [];
-    const errors = waive(
-      errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
-      NO_SECRETS,
-    );
+    const errors = unwaivedErrorsOf(construct);
     if (errors.length === 0) warn(construct, waive(warningsOf(construct), NO_SECRETS));
     return errors.map(formatProblem);
   };
@@ -75,6 +72,13 @@ export function errorsOf(construct: IConstruct): readonly Problem[] {
   const declared = declarationsOn(construct);
   if (!declared?.validations.length || isIncomplete(construct.node.scope)) return [];
   return declared.incomplete ?? declared.validations.flatMap((findProblems) => findProblems());
+}
+
+export function unwaivedErrorsOf(construct: IConstruct): Finding[] {
+  return waive(
+    errorsOf(construct).map((problem) => findingOn(construct, 'error', problem)),
+    NO_SECRETS,
+  );
 }
 
 /** What the validations that users and other libraries added to the construct say. */

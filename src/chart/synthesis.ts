@@ -86,8 +86,7 @@ export class Synthesis implements AppInput {
         [...units, ...shared].map((unit) => (unit as ChartUnit).chart);
       this.clusters ??= clustersOf(platformOf(this)).map(chartsOf);
     }
-    const together = this.clusters?.filter((charts) => charts.includes(chart)) ?? [];
-    return new Set([...this.graph.withPrerequisites(chart), ...together.flat()]);
+    return this.graph.withCompanions(chart, this.clusters ?? []);
   }
 
   private handOver(): void {

@@ -1,9 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { chartOf } from '../chart/app-tree';
-import { declarationsOn } from '../chart/declarations';
-import { Synthesis } from '../chart/synthesis';
 import { appendTo, groupBy } from '../manifest/json';
+import { chartsWith } from '../chart/defined';
 
 type Role = 'argo-cd' | 'project' | 'repository' | 'app-of-apps' | 'traefik';
 
@@ -21,19 +19,9 @@ export function everyRegistered<T extends IConstruct>(from: IConstruct, role: Ro
   return (registered.get(from.node.root)?.get(role) ?? []) as T[];
 }
 
-/** Where cdk8s does the synthesis there is no graph of ours, and walking the tree for each construct would be slow. */
-function prerequisitesInStockApp(from: IConstruct): Set<Chart | undefined> {
-  const reached = new Set<IConstruct>(from.node.scopes);
-  for (const construct of reached) {
-    for (const { node } of [...construct.node.dependencies, ...(declarationsOn(construct)?.uses ?? [])])
-      node.scopes.forEach((scope) => reached.add(scope));
-  }
-  return new Set([...reached].map(chartOf));
-}
-
 /** The charts that go to its cluster, those that it depends on first. */
-export function chartsAround(from: IConstruct): Set<Chart | undefined> {
-  return Synthesis.around(from)?.chartsWith(Chart.of(from)) ?? prerequisitesInStockApp(from);
+export function chartsAround(from: IConstruct): Set<Chart> {
+  return chartsWith(Chart.of(from));
 }
 
 /** Those of its cluster, the nearest first. */
@@ -46,6 +34,6 @@ export function nearestFirst<T extends IConstruct>(from: IConstruct, candidates:
   const home = Chart.of(from);
   const near = candidates.filter((candidate) => Chart.of(candidate) === home);
   if (near.length === candidates.length) return near;
-  const byChart = groupBy(candidates, (candidate): Chart | undefined => Chart.of(candidate));
+  const byChart = groupBy(candidates, (candidate) => Chart.of(candidate));
   return [...new Set([home, ...chartsAround(from)])].flatMap((chart) => byChart.get(chart) ?? []);
 }

@@ -114,7 +114,8 @@ function secondWriter(reason: string): Problem {
 /** The paths of the objects, in any chart of its cluster, that may give the Deployment more replicas. */
 function autoscalersOf(deployment: ApiObject, body: KubeObject): string[] {
   const candidates = [...chartsAround(deployment)].flatMap((chart) =>
-    (chart?.node.findAll() ?? [])
+    chart.node
+      .findAll()
       .filter(ApiObject.isApiObject)
       .filter((each) => each.chart === chart && mayAutoscale(groupOf(each.apiVersion))),
   );

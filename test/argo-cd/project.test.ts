@@ -13,6 +13,7 @@ import {
   ArgoCdRepositoryType,
   ArgoCdSource,
   WaveChart,
+  WaveEnvironment,
   Waves,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
@@ -142,13 +143,14 @@ test('the destination namespace is created only where the project allows it', ()
   expect(problemsOf(chartWith({}, { managedNamespaceMetadata: {} }))).toContain('leave managedNamespaceMetadata unset');
 });
 
-test('a project is judged as patched, and found by name in the charts that come first and in no other', () => {
+test('a project is judged as patched, and found by name in the charts of its cluster and in no other', () => {
   const app = Testing.app();
-  const [base, team] = [new Chart(app, 'base'), new Chart(app, 'team')];
+  const [here, there] = ['here', 'there'].map((id) => new WaveEnvironment(app, id));
+  const [base, team, other] = [new Chart(here, 'base'), new Chart(here, 'team'), new Chart(there, 'team')];
   const project = new ArgoCdProject(base, 'retail', { ...OPEN, sourceRepos: [AIRFLOW.repoUrl] });
+  addApp(other, { projectName: 'retail' });
+  expect(problemsOf(other)).toBe('');
   addApp(team, { projectName: 'retail' });
-  expect(problemsOf(team)).toBe('');
-  team.addDependency(base);
   expect(problemsOf(team)).toContain('forbidden-by-project');
   project.apiObject.addJsonPatch(JsonPatch.add('/spec/sourceRepos/-', GIT));
   expect(problemsOf(team)).toBe('');

@@ -1,5 +1,5 @@
-import { ApiObject, YamlOutputType } from 'cdk8s';
-import { ArgoCdAppOfApps, ArgoCdProject, ArgoCdRepository } from 'cdk8s-waves';
+import { ApiObject, Testing, YamlOutputType } from 'cdk8s';
+import { ArgoCdAppOfApps, ArgoCdProject, ArgoCdRepository, WaveChart, WaveEnvironment } from 'cdk8s-waves';
 import { crd } from '../../input/files/support';
 import { failureOf } from '../../support/charts';
 import { addApp, GIT } from '../support';
@@ -89,4 +89,20 @@ test('a bad path is reported once, not once per chart', () => {
   const { app, chart } = platform({ path: '/dist' });
   chart('shop');
   expect(failureOf(() => app.synth()).match(/invalid-path/g)).toHaveLength(1);
+});
+
+test("another cluster's credentials do not start this one's root", () => {
+  const app = Testing.app();
+  const repository = { repoUrl: GIT, secretName: 'git' };
+  const environment = (id: string, isBehindRoot: boolean) => {
+    const scope = new WaveEnvironment(app, id);
+    const bootstrap = new WaveChart(scope, 'bootstrap');
+    new ArgoCdAppOfApps(bootstrap, 'root', { repoUrl: GIT, path: 'dist' });
+    new ArgoCdRepository(isBehindRoot ? new WaveChart(scope, 'git') : bootstrap, 'git', repository);
+  };
+  environment('staging', false);
+  environment('production', true);
+  expect(failureOf(() => app.synth()).match(/\[\S+\] credentials-behind-root/g)).toEqual([
+    '[production/bootstrap/root] credentials-behind-root',
+  ]);
 });
