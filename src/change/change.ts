@@ -1,7 +1,8 @@
+import { APPLY, candidatesFor } from '../deployers/apply';
 import { ProtectedKind } from '../deployers/apply/retention';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { Finding } from '../findings/finding';
-import { Resource } from '../manifest/resource';
+import { labelOf, Resource } from '../manifest/resource';
 import { deployedHookOf } from '../model/applied';
 import { ObjectIndex } from '../model/object-index';
 import { Unit } from '../model/unit';
@@ -42,9 +43,33 @@ export interface ChangeSet extends Sides<ObjectIndex> {
   deployerOf(resource: Resource): Deployer | undefined;
 }
 
+/** Each tool that may prune an object that is removed, with the reason for which it does not. */
+export function prunersOf(
+  { deployerOf, alsoDelete }: ChangeSet,
+  resource: Resource,
+): { name: string; whyKept?: string }[] {
+  return (alsoDelete ? [APPLY] : candidatesFor(deployerOf(resource))).map(({ name, whyKept }) => ({
+    name,
+    whyKept: whyKept(resource.body, 'Prune', alsoDelete),
+  }));
+}
+
+/** Why an object that is removed stays in the cluster. A mark counts only if each tool that may prune it heeds it. */
+export function whyKept(changes: ChangeSet, resource: Resource): string | undefined {
+  const pruners = prunersOf(changes, resource);
+  return pruners.every((each) => each.whyKept) ? pruners[0].whyKept : undefined;
+}
+
 /** Whether the object is a hook to whatever deploys it, and so is deleted and made anew as a matter of course. */
 export function isRunAsHook({ before, after }: ChangeSet, resource: Resource): boolean {
   return deployedHookOf(after.platform.unitOf(resource) ? after : before, resource) !== undefined;
+}
+
+/** What follows from an object's removal, allowing for a deployer that leaves it behind. */
+export function unlessKept(changes: ChangeSet, removed: Resource, finding: Finding): Finding {
+  const why = whyKept(changes, removed);
+  const but = `. That is so in a new cluster, or once someone deletes ${labelOf(removed)}. Pruning keeps it: ${why}`;
+  return why ? { ...finding, cause: finding.cause + but } : finding;
 }
 
 /** Says what follows from a change. */

@@ -7,11 +7,11 @@ import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../input/files';
-import { ReadOptions } from '../input/load';
+import { clusterCrds, ReadOptions } from '../input/load';
 import { Settings } from '../input/repository/settings';
 import { Input, InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
-import { Document } from '../manifest/resource';
+import { Document, nameOf, isCrd } from '../manifest/resource';
 import { planPlatform, PlatformPlan } from '../plan/platform-plan';
 import { skippedLine } from './check-report';
 import { Io } from './io';
@@ -77,6 +77,7 @@ function helmInput(command: Command, paths: readonly string[]): Document[] {
 export interface Reading extends Pick<Input, 'argoCd'> {
   readonly units: readonly InputUnit[];
   readonly settings: Settings;
+  readonly root: string;
 }
 
 export interface InputReadOptions extends ReadOptions {
@@ -143,11 +144,15 @@ export async function readInput(
     ...unit,
     documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
   });
-  return { units: units.map(completed), settings: scope.settings, argoCd: contents.argoCd };
+  return { units: units.map(completed), settings: scope.settings, root: scope.root, argoCd: contents.argoCd };
 }
 
-export function surroundingsOf({ settings, argoCd }: Reading): Surroundings {
-  return { facts: settings.facts, argoCd };
+export function surroundingsOf(reading: Reading): Surroundings {
+  const { units, settings, argoCd } = reading;
+  // One that the input has too would stand in for it, and that must still be written.
+  const own = new Set(units.flatMap(({ documents }) => documents.filter(isCrd).map(({ body }) => nameOf(body))));
+  const crds = clusterCrds([], reading).filter(({ body }) => !own.has(nameOf(body)));
+  return { facts: settings.facts, crds, argoCd };
 }
 
 /** Whether a unit that something deploys could not be read. */

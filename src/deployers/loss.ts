@@ -14,11 +14,11 @@ export interface Loss {
   readonly staysBecause?: string;
 }
 
-export function deletesClaims({ body }: Deleted, when: 'whenDeleted' | 'whenScaled'): boolean {
+export function deletesClaims({ body }: Pick<Resource, 'body'>, when: 'whenDeleted' | 'whenScaled'): boolean {
   return body.spec?.persistentVolumeClaimRetentionPolicy?.[when] === 'Delete';
 }
 
-export function hasClaimTemplates({ body }: Deleted): boolean {
+export function hasClaimTemplates({ body }: Pick<Resource, 'body'>): boolean {
   return list(body.spec?.volumeClaimTemplates).length > 0;
 }
 

@@ -1,6 +1,7 @@
 import { ObjectIndex } from './object-index';
 import { Resource } from '../manifest/resource';
-import { madeAt } from './resolve';
+import { madeAt, resolve } from './resolve';
+import { Reference } from './references/reference';
 
 /** One maker is enough for an object to exist, and each is an edge to every user. */
 const MAX_MAKERS = 4;
@@ -12,6 +13,13 @@ const MAX_MAKERS = 4;
 export function makersOf(objects: ObjectIndex, kind: string, namespace: string, name: string): readonly Resource[] {
   const made = madeAt(objects, { kind, namespace, name }).filter(({ isCertificate }) => !isCertificate);
   return made.slice(0, MAX_MAKERS).map(({ maker }) => maker);
+}
+
+/** Those that meet a reference which no manifest does. */
+export function makersBehind(objects: ObjectIndex, reference: Reference): readonly Resource[] {
+  const { from, kind, namespace, name } = reference;
+  const makers = makersOf(objects, kind, namespace, name).filter((maker) => maker !== from);
+  return makers.length > 0 && resolve(objects, reference).status === 'made' ? makers : [];
 }
 
 /** The Certificate, Ingress or Gateway that makes a Secret. Two on one Secret is a mistake that a check reports. */

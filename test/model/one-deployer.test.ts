@@ -14,6 +14,7 @@ import {
   namespace,
   object,
   secret,
+  service,
   widget,
   widgetCrd,
 } from '../support/objects';
@@ -124,4 +125,12 @@ test('no wave counts on an Application that Flux applies', async () => {
     (await checkRepository(repositoryWith({ 'app/a.yaml': objects, ...more }))).findings.map(({ id }) => id);
   expect(await idsWith({})).toContain('application-not-awaited');
   expect(await idsWith({ 'flux/a.yaml': [flux] })).not.toContain('application-not-awaited');
+});
+
+test('what follows from a removal allows for a deployer that keeps the object', async () => {
+  const kept = (body: any) => annotated(body, { 'argocd.argoproj.io/sync-options': 'Prune=false' });
+  const [balancer, web] = [service('web', { type: 'LoadBalancer' }), deployment('web', mountsSecret('login'))];
+  const isKept = (found: string[]) => found.map((each) => each.endsWith('Pruning keeps it: it is marked Prune=false'));
+  expect(isKept(await diff([web, balancer, secret('login')], [web]))).toEqual([false, false]);
+  expect(isKept(await diff([web, kept(balancer), kept(secret('login'))], [web]))).toEqual([true, true]);
 });

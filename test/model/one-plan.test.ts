@@ -7,7 +7,17 @@ import { fileOf } from '../checks/support';
 import { application, check, repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
-import { add, certificate, configMap, deployment, ingress, issuer, service } from '../support/objects';
+import {
+  add,
+  certificate,
+  configMap,
+  deployment,
+  ingress,
+  issuer,
+  service,
+  widget,
+  widgetCrd,
+} from '../support/objects';
 
 async function split(...args: string[]): Promise<string> {
   const out = scratch();
@@ -68,4 +78,22 @@ test('a placeholder in a repository is only a warning, in split as in check', as
   expect((await check(root)).found).toEqual(['warning invalid-host shop/a.yaml']);
   const { status, stderr } = await command(['split', root, '--out', scratch()]);
   expect([status, stderr]).toEqual([0, expect.stringContaining('invalid-host')]);
+});
+
+test("split judges by the cluster's CRDs of the settings file, and writes none of them", async () => {
+  const schema = {
+    openAPIV3Schema: {
+      type: 'object',
+      properties: { spec: { type: 'object', properties: { size: { type: 'integer' } } } },
+    },
+  };
+  const crd = widgetCrd({ versions: [{ name: 'v1', served: true, storage: true, schema }] });
+  const withSize = (size: unknown) =>
+    repositoryWith({
+      '.cdk8s-waves.yaml': 'crds: [.cluster/crds.yaml]\n',
+      '.cluster/crds.yaml': [crd],
+      'shop/a.yaml': [{ ...widget('a'), spec: { size } }],
+    });
+  expect((await command(['split', withSize('big'), '--out', scratch()])).stderr).toContain('schema-violation');
+  expect(readdirSync(await split(withSize(1)))).toHaveLength(1);
 });

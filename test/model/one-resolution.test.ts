@@ -17,6 +17,7 @@ import {
   certificate,
   configMap,
   deployment,
+  ingress,
   ingressClass,
   issuer,
   mountsSecret,
@@ -135,4 +136,34 @@ test('an AppProject that is a plain object binds its Applications too, with a wa
   });
   expect(chart.plan().warnings.map(({ id }) => id)).toEqual(['forbidden-by-project']);
   expect(JSON.stringify(chart.toJson())).not.toContain('CreateNamespace');
+});
+
+test.each<[string, any]>([
+  ['cert-manager.io/Issuer', certificate('user', 'edge')],
+  [
+    'Service',
+    object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'user', {
+      spec: { rules: [{ backendRefs: [{ name: 'edge', port: 80 }] }] },
+    }),
+  ],
+  [
+    'gateway.networking.k8s.io/Gateway',
+    object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'user', { spec: { parentRefs: [{ name: 'edge' }] } }),
+  ],
+])('what makes a %s is known to the planner, check and diff', async (kind, user) => {
+  const [facts, maker] = [widgetMakes(kind), at(105, widget('w'))];
+  expect(await check([user, maker], facts)).toMatch(/needs-later-object: .*user.*Widget/);
+  const { stdout } = await command(['explain', fileOf([user, maker]), facts, `${user.kind}/user`]);
+  expect(Number(/is in wave (\d+)/.exec(stdout)![1])).toBeGreaterThanOrEqual(105);
+  expect((await command(['diff', fileOf([user, maker]), fileOf([user]), facts])).stdout).toContain('removed-but-used');
+});
+
+test('an Ingress needs the class that its field names, and not that of the old annotation', async () => {
+  const edge = ingressClass('edge', 'example.com/edge');
+  const [byField, byAnnotation] = [
+    ingress('a', { ingressClassName: 'edge' }),
+    annotated(ingress('a'), { 'kubernetes.io/ingress.class': 'edge' }),
+  ];
+  expect(await diff([edge, byField], [byField])).toEqual([expect.stringMatching(/^removed-but-used/)]);
+  expect(await diff([edge, byAnnotation], [byAnnotation])).toEqual([]);
 });

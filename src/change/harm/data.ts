@@ -1,5 +1,4 @@
-import { candidatesFor, strictestFor } from '../../deployers/apply';
-import { Deployer } from '../../deployers/deployer';
+import { strictestFor } from '../../deployers/apply';
 import { lossOf, hasClaimTemplates, deletesClaims, lostWith } from '../../deployers/loss';
 import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
@@ -9,7 +8,7 @@ import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
-import { ChangeSet, HarmRule, isRunAsHook, Update } from '../change';
+import { ChangeSet, HarmRule, isRunAsHook, prunersOf, Update, whyKept } from '../change';
 import { firstOf } from '../wording';
 
 const CLAIM = 'PersistentVolumeClaim';
@@ -25,14 +24,12 @@ export const removedData: HarmRule = (changes) => {
     const successor = [CLAIM, 'StatefulSet'].includes(kind) && others.length === 0 && added;
     const removed = `${labelOf(resource)} is removed${successor ? ` (and ${labelOf(successor)} starts empty)` : ''}`;
     const fix = successor ? 'keep the old name, or copy the data first' : 'keep it, or save what it holds first';
-    // A mark saves the data only if each tool that may prune the object heeds it.
-    const whyKeptBy = (deployer: Deployer): string | undefined => deployer.whyKept(resource.body, 'Prune');
-    const deployers = candidatesFor(changes.deployerOf(resource));
-    const [keeper, pruner] = [deployers.find(whyKeptBy), deployers.find((deployer) => !whyKeptBy(deployer))];
-    const stays = staysBecause ?? (pruner ? undefined : whyKeptBy(keeper!));
+    const stays = staysBecause ?? whyKept(changes, resource);
     if (stays)
       return [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
-    const unheeded = keeper ? `: ${keeper.name} keeps it, as ${whyKeptBy(keeper)}, but ${pruner!.name} does not` : '';
+    const pruners = prunersOf(changes, resource);
+    const [keeper, pruner] = [pruners.find((each) => each.whyKept), pruners.find((each) => !each.whyKept)!];
+    const unheeded = keeper ? `: ${keeper.name} keeps it, as ${keeper.whyKept}, but ${pruner.name} does not` : '';
     return [warningAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}${unheeded}`, fix)];
   });
 };

@@ -1,5 +1,6 @@
+import { Resource } from '../../manifest/resource';
 import { Finding, isError } from '../../findings/finding';
-import { ChangeSet, HarmRule } from '../change';
+import { ChangeSet, HarmRule, unlessKept } from '../change';
 import { rejections } from '../rejections';
 import { abandonedData, dataInHooks, removedData } from './data';
 import { weakenedPolicies } from './policies';
@@ -10,7 +11,6 @@ import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
 
 const RULES: readonly HarmRule[] = [
-  removedData,
   abandonedData,
   dataInHooks,
   emptyServices,
@@ -33,5 +33,9 @@ export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
   const predicted = options.rejected ? [] : rejections(changes);
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
   const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];
-  return [...predicted, ...RULES.flatMap((rule) => rule(changes)), ...runs];
+  const removed = new Set<Resource | undefined>(changes.removed);
+  const harm = RULES.flatMap((rule) => rule(changes)).map((finding) =>
+    removed.has(finding.resource) ? unlessKept(changes, finding.resource!, finding) : finding,
+  );
+  return [...predicted, ...removedData(changes), ...harm, ...runs];
 }

@@ -69,7 +69,7 @@ export const rightsOfRole = keyedView((objects, role: Resource): ReadonlySet<Rig
 
 export function rightsOfBinding(objects: ObjectIndex, binding: Resource): ReadonlySet<Right> {
   const role = targetBy(objects, binding, 'role');
-  const { kind, name } = record(binding.body.roleRef);
+  const [{ kind, name } = { kind: '', name: '' }] = references(objects, binding, 'role');
   return role ? rightsOfRole(objects, role) : new Set([wholeRole(kind, name)]);
 }
 

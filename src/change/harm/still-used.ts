@@ -6,7 +6,7 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { isMet, resolve, servesPort } from '../../model/resolve';
 import { workloadOf } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, isRunAsHook } from '../change';
+import { ChangeSet, counterpart, HarmRule, isRunAsHook, whyKept, unlessKept } from '../change';
 import { firstOf } from '../wording';
 
 /** What a reference led to before a change, and no longer does. */
@@ -56,15 +56,21 @@ export const stillUsed: HarmRule = (changes) => {
   if (removed.length === 0 && [...updates.keys()].every((resource) => resource.group === 'apps')) return [];
   const [byObject, byUser] = [new Map<Resource, Loss[]>(), new Map<Resource, Loss[]>()];
   for (const reference of allReferences(after)) {
-    const { from, optional } = reference;
-    for (const loss of optional || from.external ? [] : lossOf(reference, changes)) {
+    const { from, optional, atCreation } = reference;
+    const isSetUp = atCreation && counterpart(from, changes.before) !== undefined;
+    for (const loss of optional || isSetUp || from.external ? [] : lossOf(reference, changes)) {
       if (workloadOf(after, from) && reference.relation !== 'need') appendTo(byObject, loss.old, loss);
       else appendTo(byUser, from, loss);
     }
   }
   const gone = new Set(removed);
   return [
-    ...[...byUser].map(([user, losses]) => ofObject(user, losses)),
+    ...[...byUser].map(([user, losses]) => {
+      const [finding, [{ old }]] = [ofObject(user, losses), losses];
+      return losses.every((loss) => gone.has(loss.old) && whyKept(changes, loss.old))
+        ? unlessKept(changes, old, finding)
+        : finding;
+    }),
     ...[...byObject.values()].map((losses) => ofPods(losses, gone, after)),
   ];
 };

@@ -1,11 +1,12 @@
 import { Finding, warningAt } from '../../findings/finding';
-import { appendTo, record, text } from '../../manifest/json';
+import { appendTo, record } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { needsClass } from '../../model/claims';
 import { Supply } from '../../model/ecosystems/ecosystem';
 import { programsSupplying, resourcesSupplying } from '../../model/guesses/infrastructure';
 import { ObjectIndex } from '../../model/object-index';
-import { claimSpecs, resourcesOf, workloads } from '../../model/workloads';
+import { targetOf } from '../../model/resolve';
+import { allReferences } from '../../model/references';
+import { resourcesOf, workloads } from '../../model/workloads';
 import { Timeline } from '../order/timeline';
 
 /** Objects that do not turn healthy until one of the suppliers is there. */
@@ -24,11 +25,9 @@ function demandsFor(objects: ObjectIndex, supply: Supply, users: readonly Resour
 
 /** Only a class of the install's own, or one named like a supplier, shows that the cluster's storage will not do. */
 function forStorage(objects: ObjectIndex): Demand[] {
-  const claims = objects.view(claimSpecs).filter(({ spec }) => text(spec?.storageClassName) && needsClass(spec));
+  const claims = allReferences(objects, 'storage-class').filter(({ optional }) => !optional);
   const names = new Set((claims.length > 0 ? resourcesSupplying(objects, 'storage') : []).map(({ name }) => name));
-  const isOurs = (className: string): boolean =>
-    names.has(className) || objects.find('storage.k8s.io', 'StorageClass', '', className) !== undefined;
-  const users = claims.filter(({ spec }) => isOurs(spec.storageClassName)).map(({ owner }) => owner);
+  const users = claims.filter((each) => names.has(each.name) || targetOf(objects, each)).map(({ from }) => from);
   return demandsFor(objects, 'storage', users, 'provisions its volume');
 }
 

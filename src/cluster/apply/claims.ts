@@ -1,4 +1,5 @@
 import { cascadeOf } from '../../deployers/cascade';
+import { hasClaimTemplates, deletesClaims } from '../../deployers/loss';
 import { KubeObject, list, text, Untyped } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, isCrd, isKind, labelOf, Resource } from '../../manifest/resource';
@@ -85,7 +86,7 @@ export async function releaseClaims(
   live: KubeObject,
   deadline: Deadline,
 ): Promise<void> {
-  if (!isKind(resource, 'apps', 'StatefulSet') || list(live.spec?.volumeClaimTemplates).length === 0) return;
+  if (!isKind(resource, 'apps', 'StatefulSet') || !hasClaimTemplates({ body: live })) return;
   const failure = (reason: string): Failure =>
     new Failure(
       `${labelOf(resource)} was not deleted, as its claims would go with it`,
@@ -96,19 +97,18 @@ export async function releaseClaims(
     const error = await connection.patch(patched, change);
     if (error) throw failure(error);
   };
-  const deletesClaims = live.spec.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete';
-  if (deletesClaims)
-    await patch(resource, { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Retain' } } });
+  const wouldDelete = deletesClaims({ body: live }, 'whenDeleted');
+  if (wouldDelete) await patch(resource, { spec: { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Retain' } } });
 
   const { kubectl } = connection;
   const pause = deadline.backoff(1000);
   do {
     const now = (await connection.read([resource])).get(resource);
-    const isSeen = !deletesClaims || !now || now.status?.observedGeneration >= now.metadata.generation;
+    const isSeen = !wouldDelete || !now || now.status?.observedGeneration >= now.metadata.generation;
     if (!isSeen) continue;
     // With Retain there are some only if an earlier run was killed here.
     const query = claimsIn(resource.namespace);
-    const claims = await (deletesClaims ? kubectl.get(query) : kubectl.tryGet(query));
+    const claims = await (wouldDelete ? kubectl.get(query) : kubectl.tryGet(query));
     for (const claim of claims.filter((one) => isOwnedBy(one, live))) {
       const ownerReferences = list(claim.metadata.ownerReferences).filter(({ uid }) => uid !== live.metadata.uid);
       await patch(resourceOf(claim), { metadata: { ownerReferences } });

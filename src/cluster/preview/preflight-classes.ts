@@ -7,7 +7,7 @@ import { defaultStorageClasses, needsClass, takesDefaultClass } from '../../mode
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
-import { classNameOf, LEGACY_CLASS, NETWORKING } from '../../model/references/routes';
+import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { isMet, resolve } from '../../model/resolve';
 import { defaultClasses } from '../../model/routes/ingress-controllers';
 import { claimSpecs } from '../../model/workloads';
@@ -54,9 +54,8 @@ async function missingOfKind({ connection, objects }: Target, classKind: ClassKi
   const users = new Map<string, Resource[]>();
   for (const user of new Set(classKind.takingDefault(objects))) appendTo(users, DEFAULT, user);
   for (const reference of allReferences(objects, relation)) {
-    const { from, name, field, holder } = reference;
-    // Controllers match the old annotation with no IngressClass object, and a claim may name its volume.
-    const isNeeded = reference.kind === kind && field !== LEGACY_CLASS && needsClass(holder);
+    const { from, name, optional } = reference;
+    const isNeeded = reference.kind === kind && !optional;
     if (isNeeded && !isMet(resolve(objects, reference)) && users.get(name)?.at(-1) !== from)
       appendTo(users, name, from);
   }

@@ -87,8 +87,12 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
     list(account.body.imagePullSecrets).forEach(ofPullSecret);
   }
   for (const { owner, spec } of objects.view(claimSpecs)) {
-    // A claim that is bound stays so.
-    const details = { holder: spec, optional: owner.kind === 'PersistentVolumeClaim' };
+    // A claim that names its volume binds to that, and one that is bound stays so.
+    const details = {
+      holder: spec,
+      optional: text(spec?.volumeName) !== '',
+      atCreation: owner.kind === 'PersistentVolumeClaim',
+    };
     refer(owner, 'volume', ['', 'PersistentVolume'], spec?.volumeName, 'volumeName', { holder: spec });
     refer(
       owner,

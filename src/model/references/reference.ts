@@ -67,11 +67,15 @@ export interface Reference extends Address {
   readonly port?: number | string;
   /** The object works without the target. */
   readonly optional: boolean;
+  /** It needs the target only until it is set up, as a claim needs its class until it is bound. */
+  readonly atCreation?: boolean;
 }
 
 export type Kind = readonly [group: string, kind: string];
 
-type Details = Partial<Pick<Reference, 'holder' | 'key' | 'port' | 'optional'>> & { readonly namespace?: unknown };
+type Details = Partial<Pick<Reference, 'holder' | 'key' | 'port' | 'optional' | 'atCreation'>> & {
+  readonly namespace?: unknown;
+};
 
 /** Notes a reference, if `name` is one. With no namespace, the target is in that of the object. */
 export type Refer = (
@@ -88,9 +92,22 @@ const NO_DETAILS: Details = {};
 export function referrer(found: (reference: Reference) => void): Refer {
   return (from, relation, type, name, field, details = NO_DETAILS) => {
     if (typeof name !== 'string' || name === '') return;
-    const { namespace, holder, key, port, optional = false } = details;
+    const { namespace, holder, key, port, optional = false, atCreation } = details;
     const home = text(namespace) || from.namespace;
-    found({ from, relation, group: type[0], kind: type[1], namespace: home, name, field, holder, key, port, optional });
+    found({
+      from,
+      relation,
+      group: type[0],
+      kind: type[1],
+      namespace: home,
+      name,
+      field,
+      holder,
+      key,
+      port,
+      optional,
+      atCreation,
+    });
   };
 }
 

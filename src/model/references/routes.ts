@@ -48,13 +48,9 @@ function ofIngress(ingress: Resource, refer: Refer): void {
     list(rule?.http?.paths).forEach((entry) => entry?.backend?.service && ofBackend(entry.backend)),
   );
   list(spec?.tls).forEach((tls) => refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName'));
-  refer(
-    ingress,
-    'route-class',
-    INGRESS_CLASS,
-    classNameOf(ingress),
-    spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS,
-  );
+  // Controllers match the old annotation with no IngressClass object.
+  const field = spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS;
+  refer(ingress, 'route-class', INGRESS_CLASS, classNameOf(ingress), field, { optional: field === LEGACY_CLASS });
   if (metadata?.annotations)
     referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
 }

@@ -1,4 +1,5 @@
 import { Resource } from '../../manifest/resource';
+import { makersBehind } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
@@ -17,10 +18,23 @@ export const NEEDED = { preference: Preference.STRONG, hazard: MAY_HANG };
 /** For an object that the API server refuses until the other has been applied in an earlier wave. */
 export const REJECTED: Hazard = { id: 'needs-later-object', outcome: 'rejected', inSameWave: true };
 
-/** A rule that connects each reference of these relations to its target, where a manifest declares that. */
+/** What a rule asks of a target, asked of what makes it. Facts are less sure than a manifest, so it may give way. */
+function ofMaker(edge: Edge, { kind, name }: Reference): Edge {
+  return {
+    ...edge,
+    reason: `that makes ${kind} ${name}, which it needs`,
+    preference: edge.preference ?? Preference.STRONG,
+  };
+}
+
+/**
+ * A rule that connects each reference of these relations to its target, or else to what makes that.
+ * @param hasMakerRule another rule connects the makers
+ */
 export function alongReferences(
   relations: Relation[],
   connect: (target: Resource, reference: Reference, objects: ObjectIndex) => Edge | Edge[],
+  { hasMakerRule = false } = {},
 ): Rule {
   return (objects) => {
     // Most edges come from here, and `flatMap` is several times slower.
@@ -30,10 +44,35 @@ export function alongReferences(
       const made = target && connect(target, reference, objects);
       if (Array.isArray(made)) edges.push(...made);
       else if (made) edges.push(made);
+      else if (!hasMakerRule)
+        for (const maker of makersBehind(objects, reference))
+          edges.push(...[connect(maker, reference, objects)].flat().map((edge) => ofMaker(edge, reference)));
     });
     return edges;
   };
 }
+
+/** The relations whose rules read the target's own manifest, and so have nothing to say of a maker. */
+const OF_MANIFESTS: Relation[] = [
+  'volume',
+  'storage-class',
+  'gateway',
+  'route-class',
+  'class-parameters',
+  'solver-class',
+  'solver-ingress',
+  'solver-gateway',
+  'server',
+  'policy',
+  'parameter',
+];
+
+export const makerBeforeUser: Rule = (objects) =>
+  allReferences(objects, ...OF_MANIFESTS).flatMap((reference) =>
+    makersBehind(objects, reference).map((maker) =>
+      ofMaker(present(maker, reference.from, '', reference.optional ? SILENT : NEEDED), reference),
+    ),
+  );
 
 /** Up to here an edge for each pair is cheap, and lets the planner give up one pair at a time. */
 const FEW = 8;

@@ -76,6 +76,6 @@ function makerEdges(objects: ObjectIndex, reference: Reference): Edge[] {
  * operator.
  */
 export const makerBeforeSecretUser: Rule = (objects) =>
-  allReferences(objects, 'settings', 'claim', 'pull-secret', 'account', 'pod-class', 'attachment')
+  allReferences(objects, 'settings', 'claim', 'pull-secret', 'account', 'pod-class')
     .filter((reference) => !targetOf(objects, reference))
     .flatMap((reference) => makerEdges(objects, reference));

@@ -12,6 +12,7 @@ import {
   issuerBeforeCertificate,
   secretBeforeIssuer,
 } from './certificates';
+import { makerBeforeUser } from './connect';
 import { copyWithOriginal } from './copies';
 import { crdBeforeUsers } from './crds';
 import { makerBeforeSecretUser } from './generated-secrets';
@@ -60,6 +61,7 @@ const RULES: readonly Rule[] = [
   needsBeforePod,
   roleBeforeBinding,
   makerBeforeSecretUser,
+  makerBeforeUser,
   claimWithFirstPod,
   storageBeforeClaim,
   provisionerBeforeClaim,

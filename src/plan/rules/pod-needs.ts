@@ -16,20 +16,24 @@ const REASONS: Readonly<Record<string, string>> = {
 };
 
 /** What a pod cannot start, or cannot do its work, without. */
-export const needsBeforePod = alongReferences(POD_NEEDS, (needed, { from, relation, kind, optional }, objects) => {
-  if (from.kind === 'ServiceAccount') return [];
-  // A controller retries its pods. A bare Pod is refused, and Argo CD applies these classes last in a wave.
-  if (relation === 'pod-class' && from.kind === 'Pod')
-    return ready(needed, from, 'it uses that class', { hazard: REJECTED });
-  const hangs = isDormant(objects, from) ? undefined : HANGS_WITHOUT;
-  const reason = REASONS[kind] ?? 'its pods use that class';
-  if (relation !== 'account') return present(needed, from, reason, optional ? SILENT : hangs);
-  const secrets = references(objects, needed, 'pull-secret').flatMap((pull) => targetOf(objects, pull) ?? []);
-  return [
-    present(needed, from, reason, optional ? undefined : hangs),
-    ...secrets.map((secret) => present(secret, from, 'its account pulls images with that Secret', hangs)),
-  ];
-});
+export const needsBeforePod = alongReferences(
+  POD_NEEDS,
+  (needed, { from, relation, kind, optional }, objects) => {
+    if (from.kind === 'ServiceAccount') return [];
+    // A controller retries its pods. A bare Pod is refused, and Argo CD applies these classes last in a wave.
+    if (relation === 'pod-class' && from.kind === 'Pod')
+      return ready(needed, from, 'it uses that class', { hazard: REJECTED });
+    const hangs = isDormant(objects, from) ? undefined : HANGS_WITHOUT;
+    const reason = REASONS[kind] ?? 'its pods use that class';
+    if (relation !== 'account') return present(needed, from, reason, optional ? SILENT : hangs);
+    const secrets = references(objects, needed, 'pull-secret').flatMap((pull) => targetOf(objects, pull) ?? []);
+    return [
+      present(needed, from, reason, optional ? undefined : hangs),
+      ...secrets.map((secret) => present(secret, from, 'its account pulls images with that Secret', hangs)),
+    ];
+  },
+  { hasMakerRule: true },
+);
 
 /** A server may start without its permissions and get them later. A Job has only one chance. */
 export const permissionsBeforePod: Rule = (objects) =>
