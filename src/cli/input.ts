@@ -135,8 +135,12 @@ export async function readInput(
   const secrets = new SecretMask([...contents.units.flatMap(({ documents }) => documents), ...fromHelm]);
   printFindings(io, onePerCause(applyWaivers(found, { waivers: scope.settings.waive, secrets }).reported));
 
-  const plain = [...(chosen.find(({ name }) => !name)?.documents ?? []), ...fromHelm];
-  const units = [...(plain.length > 0 ? [plainUnit(plain)] : []), ...chosen.filter(({ name }) => name)];
+  const { documents = [], folder } = chosen.find(({ name }) => !name) ?? {};
+  const plain = [...documents, ...fromHelm];
+  const units = [
+    ...(plain.length > 0 ? [{ ...plainUnit(plain), folder: helmChart ? undefined : folder }] : []),
+    ...chosen.filter(({ name }) => name),
+  ];
   if (!options.mayBeEmpty && units.every(({ documents }) => documents.length === 0)) {
     throw new InputError([nothingIn(helmChart ? [...paths, helmChart] : paths)]);
   }

@@ -7,6 +7,8 @@ import { Document } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { InputUnit } from './unit';
 import { hasReadApplications, Unit } from '../model/unit';
+import { assumingOneSite } from '../model/clusters';
+import { dividedByFolder } from './platform';
 
 /** What is written into one folder. */
 export interface InstallInput {
@@ -33,6 +35,8 @@ export function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
 
 /** A unit by itself. Output folders in it stay apart if charts of one name could not be merged. */
 export function installsOf(unit: InputUnit, title?: string): InstallInput[] {
+  const parts = dividedByFolder(unit);
+  if (parts.length > 1) return parts.flatMap((part) => installsOf(part, part.name));
   const whole = [{ title, units: [unit], documents: unit.documents }];
   const folderOf = ({ origin }: Document): string => dirname(origin.file ?? '');
   if (unit.application || unit.documents.every((each) => folderOf(each) === folderOf(unit.documents[0]))) return whole;
@@ -126,7 +130,7 @@ export function chartsToWrite(
   optionsOf: (install: InstallInput, position: number) => ChartOptions,
 ): ChartToWrite[][] {
   const taken = new Set<string>();
-  return installs.map((install, position) => {
+  const named = installs.map((install, position) => {
     const charts = chartsOf(install, optionsOf(install, position));
     const names = new Map(charts.map(({ name }) => [name, taken.has(name) ? posix.join(install.title!, name) : name]));
     const nameOf = (name: string): string => names.get(name) ?? name;
@@ -138,4 +142,10 @@ export function chartsToWrite(
       uses: chart.uses.map(nameOf),
     }));
   });
+  const all = named.flat();
+  if (hasReadApplications(all)) return named;
+  // The user gave these folders to one command, so those that can go to one cluster are planned for it.
+  const outputFolders = new Set(all.flatMap(({ isNew, site }) => (isNew ? [] : site)));
+  const placed = new Map(assumingOneSite(all, '', outputFolders).map((chart, position) => [all[position], chart]));
+  return named.map((charts) => charts.map((chart) => placed.get(chart)!));
 }

@@ -67,7 +67,10 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const asTheyLie = (named: readonly string[]): InputUnit => {
     const isExcluded = fileMatcher(settings.exclude, options.root);
     const { documents, skipped } = readPaths(named, { ...options, repositoryOf, isExcluded });
-    return plainUnit(documents, skipped);
+    return {
+      ...plainUnit(documents, skipped),
+      folder: named.length === 1 && isFolder(named[0]) ? named[0] : undefined,
+    };
   };
   const others = paths.filter((path) => !inRepositories.has(path));
   const parts: Input[] = others.length > 0 ? [{ units: [asTheyLie(others)], skipped: [] }] : [];

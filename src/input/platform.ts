@@ -1,12 +1,15 @@
 // Which units the files of a command hold, and which of those are installed together.
-import { dirname, join, relative, resolve } from 'node:path';
-import { groupByChart, platformOf } from '../bundle/charts';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
 import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
-import { groupBy, memoize } from '../manifest/json';
+import { groupBy } from '../manifest/json';
 import { assumingOneSite } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
+import { parseHeader } from '../bundle/format';
+import { repeatsAcrossFolders, groupByFolder } from './repository/folders';
+import { InputUnit } from './unit';
 
 /** Gives one of these charts its new name. What it follows or uses is the nearest of them that has that name. */
 function chartRenamer<U extends Unit>(charts: readonly U[], nameOf: (chart: U) => string): (chart: U) => U {
@@ -32,7 +35,9 @@ function withCharts(units: readonly Unit[]): Unit[] {
       return { ...unit, documents: charts.flatMap(({ documents }) => documents) };
     return charts.map((chart): Unit => {
       if (!chart.name)
-        return source === undefined ? { ...chart, syncOptions } : { ...unit, documents: chart.documents };
+        return source === undefined
+          ? { ...chart, name: unit.name, syncOptions }
+          : { ...unit, documents: chart.documents };
       const part = { ...chart, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
       const choices = [chart.name, unit.name + chart.name, join(dirname(chart.documents[0].origin.file!), chart.name)];
       names.set(part, choices.find((name) => taken.size < taken.add(name).size) ?? join(chart.site, chart.name));
@@ -43,30 +48,49 @@ function withCharts(units: readonly Unit[]): Unit[] {
   return parts.map((part) => (names.has(part) ? rename(part) : part));
 }
 
+/**
+ * The subfolders of a plain folder are units, as in a repository, if they repeat an object as environments do.
+ * @param didRepeat another version of the folder shows that they are
+ */
+export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[] {
+  const { folder, documents } = unit;
+  if (folder === undefined) return [unit];
+  const byFile = groupBy(documents, ({ origin }) => origin.file!);
+  if (!didRepeat && new Set([...byFile.keys()].map((file) => dirname(file))).size < 2) return [unit];
+  const files = [...byFile]
+    .filter(([, [first]]) => !parseHeader(first.comments))
+    .map(([file, own]) => ({ path: relative(folder, file).replaceAll(sep, '/'), reading: { documents: own } }));
+  if (!didRepeat && !repeatsAcrossFolders(files)) return [unit];
+  const below = groupByFolder(files)
+    .filter(([name]) => name !== '.')
+    .map(([name, some]) => ({
+      ...unit,
+      name,
+      folder: undefined,
+      documents: some.flatMap(({ reading }) => reading.documents),
+    }));
+  const taken = new Set(below.flatMap((each) => each.documents));
+  const rest = documents.filter((document) => !taken.has(document));
+  return [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
+}
+
 /** The platform that these files hold, as they are deployed. */
-export function platformIn(units: readonly Unit[], surroundings?: Surroundings): Platform {
-  return platformOf(withCharts(units), surroundings);
+export function platformIn(
+  units: readonly InputUnit[],
+  surroundings?: Surroundings,
+): Platform<Unit & Partial<StoredChart>> {
+  return platformOf(withCharts(units.flatMap((unit) => dividedByFolder(unit))), surroundings);
 }
 
-/** Plain files may hold several installs, such as `staging/` and `production/`, whose objects must not be paired. */
-function byFolder(plain: Unit, path: string): ComparedUnit[] {
-  const folderOf = memoize((file: string) => dirname(relative(path, file)).replace(/^\.$/, ''));
-  return [...groupBy(plain.documents, ({ origin }) => folderOf(origin.file ?? ''))].flatMap(([folder, documents]) =>
-    withCharts([{ ...plain, documents }]).map((unit) => (unit.name ? withOwner(unit) : { ...unit, name: folder })),
-  );
-}
-
-function withOwner(unit: Unit): ComparedUnit {
-  return { ...unit, owner: unit.source ?? unit.name };
-}
-
-/** One side of a comparison. Its units have names that are the same on the other side, wherever that lies. */
-export function platformToCompare(inputs: readonly Unit[], path: string): Platform<ComparedUnit> {
-  const parts = inputs.flatMap((input) => (input.name ? withCharts([input]).map(withOwner) : byFolder(input, path)));
-  const isChart = ({ name, source, owner }: ComparedUnit): boolean => owner !== undefined && name !== source;
-  const charts = parts.filter(isChart);
+/** One side of a comparison. Its charts have names that are the same on the other side, wherever that lies. */
+export function platformToCompare(inputs: readonly InputUnit[], path: string): Platform<ComparedUnit> {
+  const parts = platformIn(inputs).units.map((unit) => ({ ...unit, owner: unit.source ?? unit.bundleName }));
+  const charts = parts.filter(({ bundleName }) => bundleName !== undefined);
   // Two output folders may each have a chart of one name. That comes first, since names pick among clusters.
-  const rename = chartRenamer(charts, ({ name, source, site }) => `${name}-/${source ?? relative(path, site)}`);
-  const units = parts.map((unit) => (isChart(unit) ? rename(unit) : unit));
+  const rename = chartRenamer(
+    charts,
+    ({ bundleName, source, site }) => `${bundleName}-/${source ?? relative(path, site)}`,
+  );
+  const units = parts.map((unit) => (unit.bundleName === undefined ? unit : rename(unit)));
   return platformOf(assumingOneSite(units, resolve(path), new Set(charts.map(({ site }) => site))));
 }

@@ -20,6 +20,8 @@ export interface InputUnit extends Unit {
   /** The Application's name, or the folder from the repository's root, ending in `/`. Empty for plain input. */
   readonly name: string;
   readonly parent?: InputUnit;
+  /** Of plain input that is one folder. */
+  readonly folder?: string;
   /** What could not be read or rendered. */
   readonly problems: readonly Finding[];
   readonly skipped: readonly Skipped[];

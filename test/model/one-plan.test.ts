@@ -1,10 +1,10 @@
 // What explain and graph show is what split writes.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App } from 'cdk8s';
 import { WaveChart, WaveEnvironment } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
-import { application, check, repositoryWith } from '../input/repository/support';
+import { application, check, json, repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
@@ -14,6 +14,7 @@ import {
   deployment,
   ingress,
   issuer,
+  namespace,
   service,
   widget,
   widgetCrd,
@@ -96,4 +97,27 @@ test("split judges by the cluster's CRDs of the settings file, and writes none o
     });
   expect((await command(['split', withSize('big'), '--out', scratch()])).stderr).toContain('schema-violation');
   expect(readdirSync(await split(withSize(1)))).toHaveLength(1);
+});
+
+function folderWith(files: Record<string, object[]>): string {
+  const root = scratch();
+  for (const [folder, objects] of Object.entries(files)) {
+    mkdirSync(join(root, folder));
+    writeFileSync(join(root, folder, 'a.yaml'), objects.map(json).join('\n---\n'));
+  }
+  return root;
+}
+
+test('the environments of a plain folder are apart in every command, and folders that are named are not', async () => {
+  const root = folderWith({ staging: [configMap('a', { a: '1' })], production: [configMap('a', { a: '2' })] });
+  expect((await command(['check', root, '--strict'])).status).toBe(0);
+  expect(readdirSync(await split(root))).toEqual(['production', 'staging']);
+  expect((await command(['check', join(root, 'staging'), join(root, 'production')])).stdout).toContain(
+    'duplicate-object',
+  );
+});
+
+test('folders that repeat only a Namespace are still planned together', async () => {
+  const root = folderWith({ base: [namespace('ns'), issuer('ca')], shop: [namespace('ns'), certificate('tls', 'ca')] });
+  expect((await command(['explain', root, 'Certificate/tls'])).stdout).toContain('waits for Issuer/ns/ca');
 });

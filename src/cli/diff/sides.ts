@@ -7,7 +7,7 @@ import { comparePlatforms } from '../../change/compare';
 import { InputError } from '../../findings/finding';
 import { ParsedTexts } from '../../input/files/parse';
 import { clusterCrds, Scope } from '../../input/load';
-import { platformToCompare } from '../../input/platform';
+import { dividedByFolder, platformToCompare } from '../../input/platform';
 import { InputUnit } from '../../input/unit';
 import { Origin } from '../../manifest/resource';
 import { Platform } from '../../model/platform';
@@ -86,9 +86,10 @@ export async function compareSides(
   const uneven = [...findIncomparableUnits(old.units, now.units)];
   const { units, folders, takenOver } = findUndeployedFiles(old, now);
   const left = new Set([...uneven, ...takenOver]);
+  const repeats = [...old.units, ...now.units].some((unit) => dividedByFolder(unit).length > 1);
   const read = (side: Side): Platform<ComparedUnit> =>
     platformToCompare(
-      side.units.filter(({ name }) => !left.has(name)),
+      side.units.filter(({ name }) => !left.has(name)).flatMap((unit) => dividedByFolder(unit, repeats)),
       side.path,
     );
   const notes = [

@@ -1,14 +1,20 @@
 import { posix } from 'node:path';
 import { groupBy } from '../../manifest/json';
+import { Document } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { Root } from './roots';
+
+/** A file of manifests, by its path from the top of what is read. */
+interface ManifestFile {
+  readonly path: string;
+  readonly reading: { readonly documents: readonly Document[] };
+}
 
 export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
   return path === '.' ? [] : [folder, ...foldersAbove(folder)];
 }
 
-function repeatsAcrossFolders(files: readonly Root[]): boolean {
+export function repeatsAcrossFolders(files: readonly ManifestFile[]): boolean {
   const { duplicates } = new ObjectIndex(files.flatMap(({ reading }) => reading.documents));
   return duplicates.some(([a, b]) => posix.dirname(a.origin.file!) !== posix.dirname(b.origin.file!));
 }
@@ -17,10 +23,10 @@ function repeatsAcrossFolders(files: readonly Root[]): boolean {
  * Makes units of files that nothing names. A folder with manifests takes in its subfolders, unless they
  * repeat an object, as environments do.
  */
-export function groupByFolder(files: readonly Root[]): [folder: string, files: Root[]][] {
+export function groupByFolder<File extends ManifestFile>(files: readonly File[]): [folder: string, files: File[]][] {
   const folders = new Set(files.map(({ path }) => posix.dirname(path)));
-  const topOf = ({ path }: Root): string => foldersAbove(path).findLast((folder) => folders.has(folder))!;
-  return [...groupBy(files, topOf)].flatMap(([top, group]): [string, Root[]][] => {
+  const topOf = ({ path }: File): string => foldersAbove(path).findLast((folder) => folders.has(folder))!;
+  return [...groupBy(files, topOf)].flatMap(([top, group]): [string, File[]][] => {
     const nested = group.filter(({ path }) => posix.dirname(path) !== top);
     if (nested.length === 0 || !repeatsAcrossFolders(group)) return [[top, group]];
     return [[top, group.filter(({ path }) => posix.dirname(path) === top)], ...groupByFolder(nested)];
