@@ -1,4 +1,4 @@
-import { SKIP_DRY_RUN, withSyncOptions } from '../deployers/argo-cd/sync-options';
+import { SERVER_SIDE_APPLY, SKIP_DRY_RUN, withSyncOptions } from '../deployers/argo-cd/sync-options';
 import { hasWave, withWave } from '../deployers/argo-cd/waves';
 import { Finding, isError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
@@ -34,7 +34,7 @@ function replaceBody(resource: Resource, body: KubeObject): void {
 
 /** The sync options of the few objects that need any. */
 function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
-  const needed = new Map(needingServerSideApply(objects).map((resource) => [resource, ['ServerSideApply=true']]));
+  const needed = new Map(needingServerSideApply(objects).map((resource) => [resource, [SERVER_SIDE_APPLY]]));
   for (const resources of objects.view(customKinds)) {
     const crd = objects.crdOf(resources[0].group, resources[0].kind);
     // A chart may be synced by itself, and before the one that has the CRD.

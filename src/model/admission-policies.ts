@@ -1,8 +1,9 @@
 import { list, record, text, Untyped } from '../manifest/json';
 import { groupOf, labelsOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
+import { references } from './references';
 import { ADMISSION, policyBindings } from './references/others';
-import { targetBy } from './resolve';
+import { targetBy, targetsOf } from './resolve';
 import { matchesSelector, selectsSubject, subjectOf } from './selectors';
 import { creates } from './webhooks';
 
@@ -13,15 +14,13 @@ export interface ParameterisedPolicy {
   readonly parameters: readonly Resource[];
 }
 
-/** A parameter that is picked by labels, or that has no namespace and so is looked for beside each admitted object. */
+/** The parameters that are picked by labels. */
 function matchingParameters(objects: ObjectIndex, policy: Resource, paramRef: Untyped): Resource[] {
   const { apiVersion, kind } = record(policy.body.spec?.paramKind);
   return objects
     .ofKind(groupOf(text(apiVersion)), text(kind))
     .filter(({ namespace }) => !text(paramRef.namespace) || namespace === paramRef.namespace)
-    .filter(({ name, body }) =>
-      paramRef.name ? name === paramRef.name : matchesSelector(paramRef.selector, labelsOf(body)),
-    );
+    .filter(({ body }) => matchesSelector(paramRef.selector, labelsOf(body)));
 }
 
 export function parameterisedPolicies(objects: ObjectIndex): ParameterisedPolicy[] {
@@ -30,8 +29,8 @@ export function parameterisedPolicies(objects: ObjectIndex): ParameterisedPolicy
     const policy = targetBy(objects, binding, 'policy');
     if (!policy || !paramRef || paramRef.parameterNotFoundAction === 'Allow') return [];
     if (policy.body.spec?.failurePolicy === 'Ignore' || !list(validationActions).includes('Deny')) return [];
-    const named = targetBy(objects, binding, 'parameter');
-    const parameters = named ? [named] : matchingParameters(objects, policy, paramRef);
+    const [named] = references(objects, binding, 'parameter');
+    const parameters = named ? targetsOf(objects, named) : matchingParameters(objects, policy, paramRef);
     return parameters.length > 0 ? [{ policy, binding, parameters }] : [];
   });
 }

@@ -1,9 +1,8 @@
-import { appendTo, record, text, Untyped } from '../manifest/json';
-import { annotationOf, Resource } from '../manifest/resource';
-import { isApplied } from './applied';
+import { appendTo, record, text } from '../manifest/json';
+import { Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
-import { allReferences } from './references';
-import { targetBy, targetOf } from './resolve';
+import { allReferences, references } from './references';
+import { targetOf, targetsOf } from './resolve';
 import { isDormant } from './workloads';
 
 /** For each claim, the workloads that start a pod on it when they are installed. */
@@ -17,33 +16,10 @@ export function claimConsumers(objects: ObjectIndex): Map<Resource, Resource[]> 
   return consumers;
 }
 
-const DEFAULT_MARKS = [
-  'storageclass.kubernetes.io/is-default-class',
-  'storageclass.beta.kubernetes.io/is-default-class',
-];
-
-export function defaultStorageClasses(objects: ObjectIndex): Resource[] {
-  return objects
-    .ofKind('storage.k8s.io', 'StorageClass')
-    .filter(
-      (each) => DEFAULT_MARKS.some((mark) => annotationOf(each.body, mark) === 'true') && isApplied(objects, each),
-    );
-}
-
-/** A claim that names its volume binds to that, whether or not its class exists. */
-export function needsClass(spec: Untyped): boolean {
-  return !text(spec?.volumeName);
-}
-
-/** An empty class is no class, and only an absent one means the default. */
-export function takesDefaultClass(spec: Untyped): boolean {
-  return spec?.storageClassName == null;
-}
-
 /** The class that a claim names, or else the default ones. */
-export function storageClassesOf(objects: ObjectIndex, claim: Resource): Resource[] {
-  if (takesDefaultClass(claim.body.spec)) return objects.view(defaultStorageClasses);
-  return [targetBy(objects, claim, 'storage-class') ?? []].flat();
+export function storageClassesOf(objects: ObjectIndex, claim: Resource): readonly Resource[] {
+  const classes = [...references(objects, claim, 'storage-class'), ...references(objects, claim, 'default-class')];
+  return classes.flatMap((reference) => targetsOf(objects, reference));
 }
 
 /** Whether the input shows that the claim binds with no pod. Most clusters' default class waits for one. */

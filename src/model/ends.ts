@@ -1,5 +1,5 @@
 import { protectedKindOf } from '../deployers/apply/retention';
-import { hasHealthCheck } from '../deployers/argo-cd/health';
+import { suspensionOf } from '../deployers/argo-cd/health';
 import { Resource } from '../manifest/resource';
 import { isAcmeCertificate } from './certificates';
 import { claimConsumers } from './claims';
@@ -38,9 +38,8 @@ export function mustOutliveSync(resource: Pick<Resource, 'group' | 'kind'>): boo
   return isFoundation(resource) || protectedKindOf(resource) !== undefined;
 }
 
-/** Argo CD calls such an object Suspended and keeps waiting. Some versions do so for a CronJob too. */
-export function isSuspended({ group, kind, body: { spec } }: Resource): boolean {
-  return (spec?.suspend === true || spec?.paused === true) && hasHealthCheck(group, kind);
+export function isSuspended({ body }: Resource): boolean {
+  return suspensionOf(body) !== undefined;
 }
 
 /** What `slowBecause` says of each own object, by its position. */

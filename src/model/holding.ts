@@ -1,4 +1,6 @@
-import { hasHealthCheck, isHealthyAtOnce } from '../deployers/argo-cd/health';
+import { ARGO_CD } from '../deployers/argo-cd';
+import { isHealthyAtOnce } from '../deployers/argo-cd/health';
+import { Deployer } from '../deployers/deployer';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { awaitsApplications } from './application-health';
@@ -11,11 +13,15 @@ import { targetBy, targetOf } from './resolve';
 import { controllersFor, isTraefik } from './routes/ingress-controllers';
 import { argumentsOf, isDormant, Workload } from './workloads';
 
-/** Whether Argo CD may have to wait for it. Anything else is healthy as soon as it exists. */
+/** Whether a deployer waits for the object to turn healthy. Anything else is done as soon as it exists. */
+export function isWaitedFor(objects: ObjectIndex, { group, kind, body }: Resource, deployer: Deployer): boolean {
+  if (kind === 'Application' && group === 'argoproj.io' && deployer === ARGO_CD) return awaitsApplications(objects);
+  return deployer.waitsFor(group, kind) && !isHealthyAtOnce(body);
+}
+
+/** Whether that can take long under Argo CD, whose waves the planner writes. */
 export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
-  const { group, kind, body } = resource;
-  if (kind === 'Application' && group === 'argoproj.io') return awaitsApplications(objects);
-  return hasHealthCheck(group, kind) && !isHealthyAtOnce(body) && !isFoundation(resource);
+  return isWaitedFor(objects, resource, ARGO_CD) && !isFoundation(resource);
 }
 
 /** A StatefulSet whose pods a person replaces, such as Vault, is often not ready until a person has set it up. */

@@ -1,17 +1,16 @@
 // Whether a reference is met. Every answer comes from an index of the whole cluster.
-import { appendTo, compareText, groupBy, list, Untyped } from '../manifest/json';
+import { appendTo, compareText, list, Untyped } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
-import { ANY_NAME } from './ecosystems/ecosystem';
-import { isApplied } from './applied';
 import { knowledge } from './knowledge';
-import { keyedView, ObjectIndex } from './object-index';
+import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
 import { allProvisions, MadeObject } from './provides';
 import { references } from './references';
 import { Address, Reference, Relation } from './references/reference';
 import { traefikObjects } from './routes/traefik-references';
 import { deploysUnread, Unit } from './unit';
+import { candidatesOf } from './candidates';
 
 export interface Resolution {
   /**
@@ -32,26 +31,21 @@ export interface Resolution {
 const NONE: readonly never[] = [];
 const OF_OPENSHIFT = /^openshift(-|$)/;
 
-const byNamespace = keyedView((objects, type: string) => {
-  const [group, kind] = type.split('/');
-  const applied = objects.ofKind(group, kind).filter((each) => isApplied(objects, each));
-  return groupBy(applied, ({ namespace }) => namespace);
-});
-
-/** The objects of which any one meets a reference to `ANY_NAME`. */
-export function candidatesOf(objects: ObjectIndex, { group, kind, namespace }: Address): readonly Resource[] {
-  return byNamespace(objects, `${group}/${kind}`).get(namespace) ?? NONE;
-}
-
 /** The object that a reference leads to, if a manifest declares it and an install applies it. */
 export function targetOf(
   objects: ObjectIndex,
   target: Address & { readonly relation?: Relation },
 ): Resource | undefined {
   const { group, kind, namespace, name, relation } = target;
-  if (name === ANY_NAME) return candidatesOf(objects, target)[0];
+  const candidates = candidatesOf(objects, target);
+  if (candidates) return candidates[0];
   if (relation !== 'route-setting') return objects.find(group, kind, namespace, name);
   return objects.view(traefikObjects).find(kind, name);
+}
+
+/** The same, or where any of several objects meets the reference, all of them. */
+export function targetsOf(objects: ObjectIndex, reference: Reference): readonly Resource[] {
+  return candidatesOf(objects, reference) ?? [targetOf(objects, reference) ?? []].flat();
 }
 
 /** The first such object that a resource refers to in this way. */

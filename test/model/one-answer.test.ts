@@ -287,6 +287,14 @@ describe('diff reports the removal of what the planner knows to be needed:', () 
       service('edge'),
       [deployment('a', { container: { args: ['--publish-service=$(POD_NAMESPACE)/edge'] } })],
     ],
+    [
+      'a parameter that is looked for in each namespace',
+      configMap('limits'),
+      [
+        admission('ValidatingAdmissionPolicy', { paramKind: { apiVersion: 'v1', kind: 'ConfigMap' } }),
+        admission('ValidatingAdmissionPolicyBinding', { policyName: 'a', paramRef: { name: 'limits' } }),
+      ],
+    ],
     ["a solver's Ingress", ingress('edge'), [solving({ ingress: { name: 'edge' } })]],
     [
       "a solver's Gateway",

@@ -134,3 +134,13 @@ test('what follows from a removal allows for a deployer that keeps the object', 
   expect(isKept(await diff([web, balancer, secret('login')], [web]))).toEqual([false, false]);
   expect(isKept(await diff([web, kept(balancer), kept(secret('login'))], [web]))).toEqual([true, true]);
 });
+
+test('check does not wait for a DaemonSet that Argo CD takes for healthy at once', async () => {
+  const agent = (type: string) =>
+    object('apps/v1', 'DaemonSet', 'agent', {
+      spec: { ...deployment('agent', mountsSecret('login')).spec, updateStrategy: { type } },
+    });
+  const hangs = async (type: string) =>
+    (await command(['check', fileOf([agent(type), at(1, secret('login'))])])).stdout.includes('needs-later-object');
+  expect([await hangs('RollingUpdate'), await hangs('OnDelete')]).toEqual([true, false]);
+});

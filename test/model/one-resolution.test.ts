@@ -14,6 +14,8 @@ import {
   job,
   service,
   at,
+  autoscaler,
+  claim,
   certificate,
   configMap,
   deployment,
@@ -166,4 +168,27 @@ test('an Ingress needs the class that its field names, and not that of the old a
   ];
   expect(await diff([edge, byField], [byField])).toEqual([expect.stringMatching(/^removed-but-used/)]);
   expect(await diff([edge, byAnnotation], [byAnnotation])).toEqual([]);
+});
+
+describe('diff knows what a reference with no name leads to:', () => {
+  const marked = (body: any, prefix: string) =>
+    annotated(body, { [`${prefix}.kubernetes.io/is-default-class`]: 'true' });
+  const metrics = (version: string) =>
+    clusterObject('apiregistration.k8s.io/v1', 'APIService', `${version}.metrics.k8s.io`, {
+      spec: { group: 'metrics.k8s.io', version },
+    });
+  const storage = (name: string) => marked(clusterObject('storage.k8s.io/v1', 'StorageClass', name), 'storageclass');
+  const edge = (name: string) => marked(ingressClass(name, 'example.com/edge'), 'ingressclass');
+  const store = object('apps/v1', 'StatefulSet', 'db', {
+    spec: { ...deployment('db').spec, volumeClaimTemplates: [claim('data')] },
+  });
+
+  test.each<[string, object, object, object]>([
+    ['the metrics of an autoscaler', autoscaler('web'), metrics('v1beta1'), metrics('v1')],
+    ['the default IngressClass', ingress('web'), edge('one'), edge('other')],
+    ['the default StorageClass', store, storage('one'), storage('other')],
+  ])('%s', async (_, user, needed, successor) => {
+    expect(await diff([user, needed], [user])).toEqual([expect.stringMatching(/^removed-but-used/)]);
+    expect(await diff([user, needed], [user, successor])).toEqual([]);
+  });
 });

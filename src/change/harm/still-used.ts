@@ -24,7 +24,9 @@ function lossOf(reference: Reference, changes: ChangeSet): Loss[] {
   if (isMet(now) && (reference.port === undefined || !now.object || servesPort(now.object, reference.port))) return [];
   const { object, makers } = resolve(before, reference);
   const old = object ?? makers[0];
-  if (!old || isRunAsHook(changes, old)) return [];
+  // The default class was written into the object when it was made, and stays though it is no longer the default.
+  if (!old || isRunAsHook(changes, old) || (reference.relation === 'default-class' && counterpart(old, after)))
+    return [];
   if (!now.object) return [{ reference, old, what: labelOf(object ?? reference) }];
   const isLost = object && list(object.body.spec?.ports).length > 0 && servesPort(object, reference.port);
   return isLost ? [{ reference, old, what: `port ${reference.port} of ${labelOf(object)}` }] : [];

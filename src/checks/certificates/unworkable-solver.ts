@@ -1,13 +1,14 @@
 import { about, Finding, warningAt } from '../../findings/finding';
 import { list, text } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { defaultClasses } from '../../model/candidates';
 import { solverClassOf, solversFor, solversOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { ObjectIndex } from '../../model/object-index';
 import { issuers } from '../../model/references/certificates';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { madeAt, resolve, targetBy } from '../../model/resolve';
-import { controllersFor, defaultClasses } from '../../model/routes/ingress-controllers';
+import { controllersFor } from '../../model/routes/ingress-controllers';
 import { Check } from '../check';
 import { GATEWAY_API_OFF, mayServeGateways } from './solvers';
 

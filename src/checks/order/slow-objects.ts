@@ -1,3 +1,4 @@
+import { suspensionOf } from '../../deployers/argo-cd/health';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -34,8 +35,7 @@ export function slowObjects(timeline: Timeline): Finding[] {
   for (const resource of timeline.resources.filter((each) => reasons[each.position] && timeline.heldUpBy(each))) {
     const [needs, heldUp] = [reasons[resource.position], timeline.heldUpBy(resource)!];
     if (resource.kind === 'PersistentVolumeClaim' && bindsAtOnce(objects, resource)) continue;
-    // Argo CD 3.5 takes a suspended CronJob for healthy.
-    if (resource.kind === 'CronJob') continue;
+    if (suspensionOf(resource.body) === 'may-wait') continue;
     const hook = timeline.hookBeside(resource);
     const holdsUp = hook ? `the sync, because of the hook ${labelOf(hook)},` : timeline.describe(heldUp);
     const subject = timeline.describe(resource);

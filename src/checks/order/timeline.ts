@@ -5,7 +5,7 @@ import { FindingId } from '../../findings/ids';
 import { compareText, groupBy } from '../../manifest/json';
 import { compareNames, labelOf, Resource } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
-import { canHoldWave } from '../../model/holding';
+import { isWaitedFor } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { lineOf } from '../../model/unit';
 import { BANDS } from '../../plan/bands';
@@ -108,8 +108,7 @@ export class Timeline {
     const isFollowed =
       Number.isFinite(step) &&
       isWaveAwaited({ isFinal: step >= this.finalStep, hasHook: this.hooksByStep.has(this.finalStep) });
-    const { waitsFor } = checkedDeployerOf(this.objects, resource);
-    const isJudged = waitsFor(resource.group, resource.kind) || canHoldWave(this.objects, resource);
+    const isJudged = isWaitedFor(this.objects, resource, checkedDeployerOf(this.objects, resource));
     return isFollowed && isJudged ? (this.final ??= this.oneOfFinalStep()) : undefined;
   }
 

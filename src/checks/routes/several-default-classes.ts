@@ -1,7 +1,7 @@
 import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
+import { defaultClasses } from '../../model/candidates';
 import { Check } from '../check';
-import { defaultClasses } from '../../model/routes/ingress-controllers';
 
 /** Kubernetes gives a new Ingress the newest default, so a route that was meant to be private may become public. */
 export const severalDefaultClasses: Check = ({ objects }) => {

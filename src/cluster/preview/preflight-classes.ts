@@ -3,14 +3,11 @@ import { FindingId } from '../../findings/ids';
 import { someOf } from '../../findings/wording';
 import { appendTo, KubeObject } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
-import { defaultStorageClasses, needsClass, takesDefaultClass } from '../../model/claims';
+import { defaultStorageClasses, defaultClasses } from '../../model/candidates';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
-import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { isMet, resolve } from '../../model/resolve';
-import { defaultClasses } from '../../model/routes/ingress-controllers';
-import { claimSpecs } from '../../model/workloads';
 import { resourceOf } from '../client/connection';
 import { Target } from '../target';
 
@@ -23,8 +20,6 @@ interface ClassKind {
   readonly consequence: string;
   readonly relation: Relation;
   defaultsIn(objects: ObjectIndex): readonly Resource[];
-  /** The objects that name no class, and so need the cluster's default. */
-  takingDefault(objects: ObjectIndex): readonly Resource[];
 }
 
 const CLASS_KINDS: readonly ClassKind[] = [
@@ -35,8 +30,6 @@ const CLASS_KINDS: readonly ClassKind[] = [
     defaultsIn: defaultStorageClasses,
     consequence: 'may stay unbound',
     relation: 'storage-class',
-    takingDefault: (objects) =>
-      objects.view(claimSpecs).flatMap(({ owner, spec }) => (takesDefaultClass(spec) && needsClass(spec) ? owner : [])),
   },
   {
     id: 'missing-ingress-class',
@@ -45,31 +38,26 @@ const CLASS_KINDS: readonly ClassKind[] = [
     defaultsIn: defaultClasses,
     consequence: 'may not be served',
     relation: 'route-class',
-    takingDefault: (objects) => objects.ofKind(NETWORKING, 'Ingress').filter((ingress) => !classNameOf(ingress)),
   },
 ];
 
 async function missingOfKind({ connection, objects }: Target, classKind: ClassKind): Promise<Finding[]> {
   const { id, group, kind, consequence, relation } = classKind;
   const users = new Map<string, Resource[]>();
-  for (const user of new Set(classKind.takingDefault(objects))) appendTo(users, DEFAULT, user);
-  for (const reference of allReferences(objects, relation)) {
-    const { from, name, optional } = reference;
+  for (const reference of allReferences(objects, 'default-class', relation)) {
+    const { from, optional } = reference;
+    const name = reference.relation === relation ? reference.name : DEFAULT;
     const isNeeded = reference.kind === kind && !optional;
     if (isNeeded && !isMet(resolve(objects, reference)) && users.get(name)?.at(-1) !== from)
       appendTo(users, name, from);
   }
-  const forgetThoseIn = (index: ObjectIndex): void => {
-    for (const { name } of index.ofKind(group, kind)) users.delete(name);
-    if (classKind.defaultsIn(index).length > 0) users.delete(DEFAULT);
-  };
-  forgetThoseIn(objects);
   if (users.size === 0) return [];
 
   // This is only advice, and a user confined to a namespace may not list classes.
   const live = await connection.kubectl.getUnless([`${kind}.${group}`], () => true);
   if (!live) return [];
-  forgetThoseIn(new ObjectIndex(live.map(resourceOf)));
+  for (const { metadata } of live) users.delete(metadata.name);
+  if (classKind.defaultsIn(new ObjectIndex(live.map(resourceOf))).length > 0) users.delete(DEFAULT);
   const names = live.map(({ metadata }) => metadata.name);
   const fix = names.length > 0 ? `name one of ${someOf(names, 6)}, or add it` : 'install one';
   return [...users].map(([name, needy]) => {

@@ -5,7 +5,6 @@ import { waveOf } from '../../deployers/argo-cd/waves';
 import { comparePositions, Removal } from '../../deployers/deployer';
 import { lostWith } from '../../deployers/loss';
 import { groupBy, KubeObject, list } from '../../manifest/json';
-import { isBuiltInNamespace } from '../../manifest/kinds';
 import { annotationOf, isCrd, labelOf, Resource } from '../../manifest/resource';
 import { definesKind } from '../../model/provides';
 import { claimFinder, claimsDeletedWith } from '../apply/claims';
@@ -146,9 +145,8 @@ function keepForAbsentWaves(
 function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: RemovalOptions): string | undefined {
   const kept = APPLY.whyKept(resource.body, occasion, alsoDelete) ?? APPLY.whyKept(live, occasion, alsoDelete);
   if (kept) return kept;
-  if (isSuperseded(resource, live) || isSuperseded({ ...resource, body: live }, live))
-    return 'it is not our compact CRD, but one that someone else installed';
-  return isNamespaceOrProject(resource) && isBuiltInNamespace(resource.name) ? 'it belongs to Kubernetes' : undefined;
+  const isTheirs = isSuperseded(resource, live) || isSuperseded({ ...resource, body: live }, live);
+  return isTheirs ? 'it is not our compact CRD, but one that someone else installed' : undefined;
 }
 
 /** Keeps the Namespaces and CRDs whose deletion would also delete something that stays. */

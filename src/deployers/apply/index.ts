@@ -1,5 +1,6 @@
 import { KubeObject } from '../../manifest/json';
-import { groupOf } from '../../manifest/resource';
+import { isBuiltInNamespace } from '../../manifest/kinds';
+import { groupOf, nameOf } from '../../manifest/resource';
 import { ARGO_CD } from '../argo-cd';
 import { canJudgeHealth } from '../argo-cd/health';
 import { hookOf, isDeletedOnSuccess } from '../argo-cd/hooks';
@@ -34,7 +35,8 @@ export const APPLY: Deployer = {
   whyKept(body, removal, alsoDelete = new Set(PROTECTED_KINDS)) {
     // These stay unless a flag asks for them, and the flag overrides any mark.
     const kind = protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind });
-    if (kind) return alsoDelete.has(kind) ? undefined : `pass --${kind} to delete it`;
+    if (kind && !alsoDelete.has(kind)) return `pass --${kind} to delete it`;
+    if (kind) return kind === 'namespaces' && isBuiltInNamespace(nameOf(body)) ? 'it belongs to Kubernetes' : undefined;
     const mark = syncOptionsOf(body).find((option) => [`${removal}=false`, `${removal}=confirm`].includes(option));
     return whyHelmKeeps(body) ?? (mark && `it is marked ${mark}`);
   },

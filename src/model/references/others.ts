@@ -6,7 +6,7 @@ import { described } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { addressesOf } from '../placeholders';
 import { referToCa } from './certificates';
-import { Address, Kind, Refer, SERVICE } from './reference';
+import { Address, ANY_NAMESPACE, Kind, Refer, SERVICE } from './reference';
 
 export const ADMISSION = 'admissionregistration.k8s.io';
 export const RBAC = 'rbac.authorization.k8s.io';
@@ -62,7 +62,18 @@ export function scaledBy(autoscaler: Resource): Address | undefined {
   return { group, kind, namespace: autoscaler.namespace, name: text(target.name) };
 }
 
+function metricsApisOf({ body }: Resource): string[] {
+  const types = list(body.spec?.metrics).map((metric) => text(metric?.type));
+  return (types.length > 0 ? types : ['Resource']).map((type) =>
+    type.endsWith('Resource') ? 'metrics.k8s.io' : `${type === 'External' ? 'external' : 'custom'}.metrics.k8s.io`,
+  );
+}
+
 function ofAutoscalers(objects: ObjectIndex, refer: Refer): void {
+  for (const autoscaler of objects.ofKind('autoscaling', 'HorizontalPodAutoscaler')) {
+    for (const api of new Set(metricsApisOf(autoscaler)))
+      refer(autoscaler, 'metrics-api', ['apiregistration.k8s.io', 'APIService'], api, 'metrics');
+  }
   for (const resources of objects.kinds.filter(([{ group }]) => mayAutoscale(group))) {
     for (const autoscaler of resources) {
       const scaled = scaledBy(autoscaler);
@@ -102,7 +113,10 @@ function ofPolicyBinding(objects: ObjectIndex, binding: Resource, refer: Refer):
   const policyKind = binding.kind.replace(/Binding$/, '');
   refer(binding, 'policy', [ADMISSION, policyKind], policyName, 'policyName');
   const { apiVersion, kind } = record(objects.find(ADMISSION, policyKind, '', policyName)?.body.spec?.paramKind);
-  const details = { namespace: paramRef?.namespace, optional: paramRef?.parameterNotFoundAction === 'Allow' };
+  const details = {
+    namespace: text(paramRef?.namespace) || ANY_NAMESPACE,
+    optional: paramRef?.parameterNotFoundAction === 'Allow',
+  };
   if (kind) refer(binding, 'parameter', [groupOf(text(apiVersion)), text(kind)], paramRef?.name, 'paramRef', details);
 }
 

@@ -5,6 +5,7 @@ import { argumentsOf, claimSpecs, serviceAccountOf, workloads } from '../workloa
 import { CONFIG_MAP, Kind, Refer, Relation, SECRET, SERVICE } from './reference';
 
 const CLAIM: Kind = ['', 'PersistentVolumeClaim'];
+const STORAGE_CLASS: Kind = ['storage.k8s.io', 'StorageClass'];
 const ACCOUNT: Kind = ['', 'ServiceAccount'];
 const PRIORITY_CLASS: Kind = ['scheduling.k8s.io', 'PriorityClass'];
 const RUNTIME_CLASS: Kind = ['node.k8s.io', 'RuntimeClass'];
@@ -94,13 +95,9 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
       atCreation: owner.kind === 'PersistentVolumeClaim',
     };
     refer(owner, 'volume', ['', 'PersistentVolume'], spec?.volumeName, 'volumeName', { holder: spec });
-    refer(
-      owner,
-      'storage-class',
-      ['storage.k8s.io', 'StorageClass'],
-      spec?.storageClassName,
-      'storageClassName',
-      details,
-    );
+    // An empty class is no class, and only an absent one means the default.
+    if (spec?.storageClassName == null)
+      refer(owner, 'default-class', STORAGE_CLASS, 'default', 'storageClassName', details);
+    else refer(owner, 'storage-class', STORAGE_CLASS, spec.storageClassName, 'storageClassName', details);
   }
 }

@@ -26,6 +26,8 @@ export type Relation =
   // Of a claim.
   | 'volume'
   | 'storage-class'
+  // Of a claim or an Ingress that names no class.
+  | 'default-class'
   // Of a route or a Gateway.
   | 'backend'
   // A backend that the controller makes up, such as a TraefikService or a load balancer's action.
@@ -51,6 +53,8 @@ export type Relation =
   | 'policy'
   | 'parameter'
   | 'scale-target'
+  // Its name is the API group that the APIService serves.
+  | 'metrics-api'
   | 'project'
   | 'need';
 
@@ -110,6 +114,9 @@ export function referrer(found: (reference: Reference) => void): Refer {
     });
   };
 }
+
+/** The target is looked for beside each object that it is used on. */
+export const ANY_NAMESPACE = '*';
 
 export const CONFIG_MAP: Kind = ['', 'ConfigMap'];
 export const SECRET: Kind = ['', 'Secret'];

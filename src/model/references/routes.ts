@@ -50,7 +50,9 @@ function ofIngress(ingress: Resource, refer: Refer): void {
   list(spec?.tls).forEach((tls) => refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName'));
   // Controllers match the old annotation with no IngressClass object.
   const field = spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS;
-  refer(ingress, 'route-class', INGRESS_CLASS, classNameOf(ingress), field, { optional: field === LEGACY_CLASS });
+  const className = classNameOf(ingress);
+  if (className) refer(ingress, 'route-class', INGRESS_CLASS, className, field, { optional: field === LEGACY_CLASS });
+  else refer(ingress, 'default-class', INGRESS_CLASS, 'default', 'ingressClassName');
   if (metadata?.annotations)
     referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
 }

@@ -1,6 +1,6 @@
 import { text } from '../../manifest/json';
-import { annotationOf, labelsOf, Resource } from '../../manifest/resource';
-import { isApplied } from '../applied';
+import { labelsOf, Resource } from '../../manifest/resource';
+import { defaultClasses } from '../candidates';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik';
 import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
@@ -16,13 +16,6 @@ export interface IngressController {
 
 export function isTraefik(workload: Workload): boolean {
   return argumentsOf(workload).some((argument) => TRAEFIK_INGRESS_FLAG.test(argument));
-}
-
-export function defaultClasses(objects: ObjectIndex): Resource[] {
-  return objects
-    .ofKind(NETWORKING, 'IngressClass')
-    .filter(({ body }) => annotationOf(body, 'ingressclass.kubernetes.io/is-default-class') === 'true')
-    .filter((each) => isApplied(objects, each));
 }
 
 /** The class that an Ingress names, or else the default one. */

@@ -1,9 +1,9 @@
 import { list, text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { defaultClasses } from '../candidates';
 import { TRAEFIK_CONTROLLER } from '../ecosystems/traefik';
 import { ObjectIndex } from '../object-index';
 import { classNameOf, LEGACY_CLASS, NETWORKING } from '../references/routes';
-import { defaultClasses } from './ingress-controllers';
 
 /** The class that Traefik assumes for an IngressRoute, or an Ingress, that names none. */
 export const STOCK_CLASS = 'traefik';

@@ -2,7 +2,7 @@ import { concatenated } from '../../manifest/json';
 import { ObjectIndex } from '../../model/object-index';
 import { Edge, Rule } from '../edge';
 import { injectorBeforePod, parameterBeforePolicy } from './admission';
-import { apiServiceOrder } from './api-services';
+import { apiServiceOrder, metricsBeforeAutoscaler } from './api-services';
 import { argoCdBeforeApplication, projectBeforeApplication, secretBeforeApplication } from './argo-cd';
 import { targetBeforeAutoscaler } from './autoscalers';
 import { certificateMakerFirst, jobBeforeItsCleaner, jobBeforeItsWaiters } from './awaited-jobs';
@@ -75,6 +75,7 @@ const RULES: readonly Rule[] = [
   certificateBeforePod,
   certificateBeforeInjection,
   apiServiceOrder,
+  metricsBeforeAutoscaler,
   targetBeforeAutoscaler,
   controllerBeforeIngress,
   backendBeforeRoute,

@@ -2,6 +2,7 @@ import { hasHealthCheck } from '../../deployers/argo-cd/health';
 import { appendTo, groupBy } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
+import { candidatesOf } from '../../model/candidates';
 import { ANY_NAME } from '../../model/ecosystems/ecosystem';
 import { slowBecause } from '../../model/ends';
 import { Mention, MENTIONED_CORE_KINDS, mentionsByResources } from '../../model/guesses/mentions';
@@ -10,7 +11,7 @@ import { certificateBehind, makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Address, Reference } from '../../model/references/reference';
-import { candidatesOf, targetOf } from '../../model/resolve';
+import { targetOf } from '../../model/resolve';
 import { selectedBy, resourcesOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll, NEEDED } from './connect';
@@ -35,7 +36,7 @@ function afterNamed(objects: ObjectIndex, reference: Reference): Edge[] {
 function afterAnyOfKind(objects: ObjectIndex, needs: readonly Reference[]): Edge[] {
   const [{ group, kind }] = needs;
   return [...groupBy(needs, ({ namespace }) => namespace)].flatMap(([namespace, there]) => {
-    const candidates = candidatesOf(objects, there[0]);
+    const candidates = candidatesOf(objects, there[0])!;
     const options = { ...NEEDED, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
     return afterAll(`${group}/${kind} in ${namespace}`, candidates, there, (before, { from }) =>
       present(before, from, `it does not work without a ${kind} in its namespace`, options),

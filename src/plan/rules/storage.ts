@@ -1,9 +1,6 @@
-import { Resource } from '../../manifest/resource';
-import { bindsAtOnce, claimConsumers, defaultStorageClasses, needsClass, takesDefaultClass } from '../../model/claims';
-import { references } from '../../model/references';
-import { Relation } from '../../model/references/reference';
-import { targetOf } from '../../model/resolve';
-import { claimSpecs } from '../../model/workloads';
+import { bindsAtOnce, claimConsumers } from '../../model/claims';
+import { allReferences } from '../../model/references';
+import { targetsOf } from '../../model/resolve';
 import { Edge, HANGS_WITHOUT, Preference, present, Rule } from '../edge';
 import { SILENT } from './connect';
 
@@ -18,14 +15,11 @@ export const claimWithFirstPod: Rule = (objects) =>
 
 /** A claim binds only once its volume or its class exists. */
 export const storageBeforeClaim: Rule = (objects) =>
-  objects.view(claimSpecs).flatMap(({ owner, spec }): Edge[] => {
-    const named = (relation: Relation): Resource[] =>
-      references(objects, owner, relation).flatMap((each) => (each.holder === spec && targetOf(objects, each)) || []);
-    const [volume] = named('volume');
-    if (volume) return [present(volume, owner, 'it claims that volume', HANGS_WITHOUT)];
-    if (!needsClass(spec)) return [];
-    const isDefault = takesDefaultClass(spec);
-    return (isDefault ? objects.view(defaultStorageClasses) : named('storage-class')).map((storageClass) =>
-      present(storageClass, owner, 'its volume comes from that class', isDefault ? undefined : HANGS_WITHOUT),
+  allReferences(objects, 'volume', 'storage-class', 'default-class').flatMap((reference): Edge[] => {
+    const { from, kind, relation, optional } = reference;
+    if (optional || kind === 'IngressClass') return [];
+    const reason = relation === 'volume' ? 'it claims that volume' : 'its volume comes from that class';
+    return targetsOf(objects, reference).map((needed) =>
+      present(needed, from, reason, relation === 'default-class' ? undefined : HANGS_WITHOUT),
     );
   });

@@ -44,7 +44,14 @@ export function healthOf(live: KubeObject): Health {
   return (key === APPLICATION ? application : stockRule(key))?.(live) ?? HEALTHY;
 }
 
-/** Services have a health check, but only a load balancer has anything to wait for. */
+/** Whether an object of a kind with a health check has nothing to wait for. */
 export function isHealthyAtOnce({ apiVersion, kind, spec }: KubeObject): boolean {
-  return kind === 'Service' && apiVersion === 'v1' && spec?.type !== 'LoadBalancer';
+  if (kind === 'Service') return apiVersion === 'v1' && spec?.type !== 'LoadBalancer';
+  return kind === 'DaemonSet' && apiVersion === 'apps/v1' && spec?.updateStrategy?.type === 'OnDelete';
+}
+
+/** Whether Argo CD keeps waiting for an object that is paused. For a CronJob some versions do, and 3.5 does not. */
+export function suspensionOf({ apiVersion, kind, spec }: KubeObject): 'waits' | 'may-wait' | undefined {
+  if ((spec?.suspend !== true && spec?.paused !== true) || !hasHealthCheck(groupOf(apiVersion), kind)) return undefined;
+  return kind === 'CronJob' ? 'may-wait' : 'waits';
 }
