@@ -43,14 +43,20 @@ export interface ChangeSet extends Sides<ObjectIndex> {
   deployerOf(resource: Resource): Deployer | undefined;
 }
 
+function toolsFor({ deployerOf, alsoDelete }: ChangeSet, resource: Resource): Deployer[] {
+  return alsoDelete ? [APPLY] : candidatesFor(deployerOf(resource));
+}
+
+/** Whether the object is gone after each sync anyway, so that its removal takes nothing away. */
+export function isTransient(changes: ChangeSet, resource: Resource): boolean {
+  return toolsFor(changes, resource).every(({ deletesAfterSync }) => deletesAfterSync(resource.body));
+}
+
 /** Each tool that may prune an object that is removed, with the reason for which it does not. */
-export function prunersOf(
-  { deployerOf, alsoDelete }: ChangeSet,
-  resource: Resource,
-): { name: string; whyKept?: string }[] {
-  return (alsoDelete ? [APPLY] : candidatesFor(deployerOf(resource))).map(({ name, whyKept }) => ({
+export function prunersOf(changes: ChangeSet, resource: Resource): { name: string; whyKept?: string }[] {
+  return toolsFor(changes, resource).map(({ name, whyKept }) => ({
     name,
-    whyKept: whyKept(resource.body, 'Prune', alsoDelete),
+    whyKept: whyKept(resource.body, 'Prune', changes.alsoDelete),
   }));
 }
 

@@ -1,15 +1,15 @@
-import { runsOnce } from '../deployers/apply';
+import { APPLY, runsOnce } from '../deployers/apply';
 import { Finding } from '../findings/finding';
 import { Resource } from '../manifest/resource';
 import { HealthStatus } from '../deployers/argo-cd/health';
 import { readinessOf } from '../deployers/argo-cd/health/readiness';
-import { hookOf } from '../deployers/argo-cd/hooks';
 import { diagnose } from './apply/diagnose';
 import { freshHealthOf, Pending } from './apply/observe';
 import { Leftover, planRemoval } from './prune/plan';
 import { Step } from './apply/steps';
 import { absentCharts, readWholeState } from './inventory/cluster-state';
 import { PlacedChart, Target } from './target';
+import { soleEventOf } from '../model/releases';
 
 const OBJECTS_DIAGNOSED = 64;
 
@@ -31,11 +31,12 @@ export interface Status {
   readonly findings: readonly Finding[];
 }
 
-/** Hooks and Jobs with a time to live come and go, so only one that is there says anything. */
-function mayBeAbsent(resource: Resource): boolean {
+/** What `apply` deletes or sends only on some occasions, and a finished run, say something only while they are there. */
+function mayBeAbsent({ objects }: Target, resource: Resource): boolean {
   const { body } = resource;
-  const expires = runsOnce(resource.body) && body.spec?.ttlSecondsAfterFinished !== undefined;
-  return expires || !body.metadata.name || hookOf(body) !== undefined;
+  const expires = runsOnce(body) && body.spec?.ttlSecondsAfterFinished !== undefined;
+  const isPassing = APPLY.deletesAfterSync(body) || APPLY.recreates(body) || !!soleEventOf(objects, resource);
+  return expires || isPassing || !body.metadata.name;
 }
 
 /** The health of the picked charts' objects. Changes nothing. */
@@ -54,7 +55,7 @@ export async function statusOf(target: Target): Promise<Status> {
     const stall = stalls.get(resource);
     if (stall) return [{ resource, health: stall.health.status, message: stall.health.message, causes: stall.causes }];
     if (state.live.has(resource.key)) return [{ resource, health: 'Healthy', message: '', causes: [] }];
-    return mayBeAbsent(resource) ? [] : [{ resource, health: 'Missing', message: '', causes: [] }];
+    return mayBeAbsent(target, resource) ? [] : [{ resource, health: 'Missing', message: '', causes: [] }];
   };
   const charts = target.charts.map((chart) => {
     const waves = chart.steps.map((step) => ({ step, objects: step.resources.flatMap(statusOfOne) }));

@@ -8,7 +8,7 @@ import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
-import { ChangeSet, HarmRule, isRunAsHook, prunersOf, Update, whyKept } from '../change';
+import { ChangeSet, HarmRule, isRunAsHook, isTransient, prunersOf, Update, whyKept } from '../change';
 import { firstOf } from '../wording';
 
 const CLAIM = 'PersistentVolumeClaim';
@@ -17,7 +17,7 @@ export const removedData: HarmRule = (changes) => {
   const additions = groupBy(changes.added, ({ kind, namespace }) => `${kind}/${namespace}`);
   return changes.removed.flatMap((resource): Finding[] => {
     const { contents, staysBecause } = lossOf(resource, changes.alsoDelete) ?? {};
-    if (!contents || isRunAsHook(changes, resource)) return [];
+    if (!contents || isTransient(changes, resource)) return [];
     const { kind, namespace } = resource;
     // With just one added in its place, it looks like a rename.
     const [added, ...others] = additions.get(`${kind}/${namespace}`) ?? [];

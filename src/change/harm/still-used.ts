@@ -6,7 +6,7 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { isMet, resolve, servesPort } from '../../model/resolve';
 import { workloadOf } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, isRunAsHook, whyKept, unlessKept } from '../change';
+import { ChangeSet, counterpart, HarmRule, whyKept, unlessKept, isTransient } from '../change';
 import { firstOf } from '../wording';
 
 /** What a reference led to before a change, and no longer does. */
@@ -25,7 +25,7 @@ function lossOf(reference: Reference, changes: ChangeSet): Loss[] {
   const { object, makers } = resolve(before, reference);
   const old = object ?? makers[0];
   // The default class was written into the object when it was made, and stays though it is no longer the default.
-  if (!old || isRunAsHook(changes, old) || (reference.relation === 'default-class' && counterpart(old, after)))
+  if (!old || isTransient(changes, old) || (reference.relation === 'default-class' && counterpart(old, after)))
     return [];
   if (!now.object) return [{ reference, old, what: labelOf(object ?? reference) }];
   const isLost = object && list(object.body.spec?.ports).length > 0 && servesPort(object, reference.port);

@@ -32,6 +32,7 @@ export const ARGO_CD: Deployer = {
   whyKept(body, removal) {
     const option = `${removal}=false`;
     if (syncOptionsOf(body).includes(option)) return `it is marked ${option}`;
+    if (removal === 'Prune' && hookOf(body)) return 'it is a hook';
     // Argo CD reads Helm's policy as Delete=false, so it still prunes such an object.
     return removal === 'Delete' ? whyHelmKeeps(body) : undefined;
   },
