@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { applyCharts } from '../cluster/apply/apply';
 import { ApplyOptions } from '../cluster/apply/install';
 import { Leases } from '../cluster/apply/lease';
-import { rejectionOf } from '../cluster/preview/dry-run';
+import { rejectedUpdates } from '../cluster/preview/dry-run';
 import { predictHarm } from '../cluster/preview/harm';
 import { preview, Preview } from '../cluster/preview/preview';
 import { cascadeWarningsOf, willBeDeleted } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
 import { ProtectedKind } from '../deployers/apply/retention';
-import { isError } from '../findings/finding';
+import { Finding, asUnwaivable, isError } from '../findings/finding';
 import { applyJson, dryRunLines, errorsOf, planLines, summaryOf } from './apply-report';
 import {
   addClusterCommand,
@@ -37,20 +37,26 @@ Examples:
   cdk8s-waves apply dist --prune --dry-run
   cdk8s-waves apply dist --chart platform --wait --timeout 10m`;
 
+/** Another error about an object explains its fault better than the server does. */
+function withoutExplained(findings: readonly Finding[]): Finding[] {
+  const isRejection = ({ id }: Finding): boolean => id === 'rejected-update';
+  const explained = new Set(
+    findings.flatMap((each) => (isError(each) && !isRejection(each) && each.resource?.key) || []),
+  );
+  return findings.filter((each) => !isRejection(each) || !explained.has(each.resource!.key));
+}
+
 /** Prints all that is known before the first write, and returns whether to go on. */
 function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyFlags): boolean {
-  const { findings, warnings, dryRuns, leftovers } = planned;
+  const { findings, warnings, leftovers } = planned;
   planLines(planned, Boolean(flags.prune)).forEach((line) => progress.line(line));
-  const cascadeWarnings = flags.prune
-    ? leftovers.filter(willBeDeleted).flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags)))
-    : [];
+  // The live object may show a loss that no finding has told.
+  const told = new Set(findings.flatMap(({ id, resource }) => (id === 'data-removed' && resource?.key) || []));
+  const untold = flags.prune ? leftovers.filter((each) => willBeDeleted(each) && !told.has(each.resource.key)) : [];
+  const cascadeWarnings = untold.flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags)));
   [...warnings, ...cascadeWarnings].forEach((warning) => progress.warn(warning));
   progress.findings(findings);
-  // A finding explains an object's fault better than the server does.
-  const explained = new Set(findings.filter(isError).map(({ resource }) => resource));
-  const rejected = dryRuns.filter(({ resource, rejection }) => rejection && !explained.has(resource));
-  if (rejected.length > 0) progress.report('error', rejectionOf('the cluster would reject', rejected).message);
-  return rejected.length === 0 && !findings.some((finding) => flags.strict || isError(finding));
+  return !findings.some((finding) => flags.strict || isError(finding));
 }
 
 async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {
@@ -59,8 +65,10 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   const previewed = await preview(target, flags);
   const harm = predictHarm(target, previewed.dryRuns, previewed.leftovers, flags);
   const secrets = secretsOf(target, [...previewed.state.live.values(), ...previewed.leftovers.map(({ live }) => live)]);
-  const { reported } = waiveFindings([...previewed.findings, ...harm], { waivers, secrets }, io);
-  const planned = { ...previewed, findings: reported };
+  // No waiver makes the server take an object.
+  const rejections = rejectedUpdates(previewed.dryRuns).map(asUnwaivable);
+  const { reported } = waiveFindings([...previewed.findings, ...harm, ...rejections], { waivers, secrets }, io);
+  const planned = { ...previewed, findings: withoutExplained(reported) };
   if (dryRun && isText) dryRunLines(target, planned).forEach((line) => progress.line(line));
   const mayGoOn = printPlan(target, planned, flags);
   const result = mayGoOn && leases ? await applyCharts(target, planned, leases, flags) : undefined;

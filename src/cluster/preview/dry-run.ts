@@ -16,6 +16,7 @@ import { dryRunCreate, send } from '../client/send';
 import { Failure } from '../failure';
 import { Target } from '../target';
 import { Intent, withReplicas } from './intents';
+import { Finding, errorAt } from '../../findings/finding';
 
 /** What the server says it would make of one object. */
 export interface DryRunResult extends Intent {
@@ -64,6 +65,14 @@ export function remedyFor(error: string, live: KubeObject | undefined): string {
   return conflictingManagers(error).every((manager) => live && isAdoptable(live, manager))
     ? 'another tool installed this: take it over with --adopt'
     : 'another manager has set these fields: leave them out of the chart, or take them over with --force-conflicts';
+}
+
+export function rejectedUpdates(dryRuns: readonly DryRunResult[]): Finding[] {
+  return dryRuns.flatMap(({ resource, rejection, remedy = 'change the chart' }) =>
+    rejection
+      ? errorAt(resource, 'rejected-update', `the cluster would reject ${labelOf(resource)}: ${rejection}`, remedy)
+      : [],
+  );
 }
 
 export function rejectionOf(heading: string, rejected: readonly DryRunResult[]): Failure {

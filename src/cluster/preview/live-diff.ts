@@ -1,12 +1,12 @@
 import { asApplied, compare, Comparison } from '../../change';
 import { ProtectedKind } from '../../deployers/apply/retention';
-import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { Finding, warningAt } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { Document, labelOf } from '../../manifest/resource';
 import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
-import { DryRunResult, rejectedKeys } from './dry-run';
+import { DryRunResult, rejectedKeys, rejectedUpdates } from './dry-run';
 import { untouchedObjects } from './harm';
 import { preview } from './preview';
 
@@ -17,10 +17,9 @@ function sidesOf({ resource, body, live, result }: DryRunResult): [Document[], D
   return result ? [placed(live), placed(result)] : [placed(asApplied(live, body)), placed(body)];
 }
 
-function dryRunFindings({ resource, live, result, rejection, remedy, whyUnchecked }: DryRunResult): Finding[] {
+function dryRunFindings({ resource, live, result, rejection, whyUnchecked }: DryRunResult): Finding[] {
   const label = labelOf(resource);
-  if (rejection) return [errorAt(resource, 'rejected-update', `${label}: ${rejection}`, remedy ?? 'change the chart')];
-  if (!live) return [];
+  if (!live || rejection) return [];
   if (result) return driftOf(resource, live, result);
   const cause = `the server cannot judge ${label} before the earlier waves are applied: ${whyUnchecked}`;
   return whyUnchecked ? [warningAt(resource, 'unjudged-update', cause, 'apply the earlier changes first to know')] : [];
@@ -59,7 +58,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   return {
     ...comparison,
     unchanged,
-    findings: [...findings, ...sent.flatMap(dryRunFindings), ...comparison.findings],
+    findings: [...findings, ...rejectedUpdates(sent), ...sent.flatMap(dryRunFindings), ...comparison.findings],
     notes,
   };
 }

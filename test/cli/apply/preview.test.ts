@@ -18,13 +18,24 @@ const refusing = (stderr: string, times?: number) => ({
   failures: [{ verb: 'apply', name: 'web', stderr, times, foreseen: true }],
 });
 
+test('a rejection is the same finding in apply and in diff --live, and apply cannot waive it', async () => {
+  const [cluster, folder] = [new FakeCluster(refusing(denial('no latest tags'))), shop([deployment('s/web')])];
+  const findingsOf = async (...args: string[]) => {
+    const { stdout } = await cluster.run([...args, folder, '--format=json']);
+    return JSON.parse(stdout).findings.map(({ id, cause }) => `${id}: ${cause}`);
+  };
+  const found = await findingsOf('diff', '--live');
+  expect(found).toEqual([expect.stringMatching(/^rejected-update: .*no latest tags/)]);
+  expect(await findingsOf('apply', '--waive=rejected-update')).toEqual(found);
+});
+
 test('what the server would reject in a later wave stops the run', async () => {
   const cluster = new FakeCluster(refusing(denial('no latest tags')));
 
   expect(await cluster.run(['apply', shop([service('s/front', 'web')], [deployment('s/web')])])).toMatchObject({
     status: 1,
     changes: [],
-    stderr: expect.stringMatching(/would reject:\n {2}Deployment\/s\/web: .*no latest tags/),
+    stderr: expect.stringMatching(/rejected-update: the cluster would reject Deployment\/s\/web: .*no latest tags/),
   });
   expect([...cluster.objects.keys()]).toEqual([]);
 });

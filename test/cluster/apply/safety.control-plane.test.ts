@@ -131,7 +131,7 @@ describe('apply', () => {
 
     expect(passed.output).toContain('ConfigMap/dry/inside (not checked: its namespace does not exist yet)');
     expect(passed.output).toContain('Dry/default/one (not checked: its kind is not served yet)');
-    expect(failed.output).toMatch(/would reject:\n {2}ConfigMap\/default\/Upper_Case/);
+    expect(failed.output).toMatch(/would reject ConfigMap\/default\/Upper_Case/);
     expect([passed.status, failed.status]).toEqual([0, 1]);
     expect([exists('namespace', 'dry'), exists('configmap', 'outside'), exists('crd', 'drys.example.com')]).toEqual([
       false,
