@@ -7,7 +7,7 @@ import { rivalClaims } from '../checks/repository/shared-objects';
 import { neighbours } from '../common/neighbours';
 import { isCompactCrd } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
-import { keyOf, labelOf } from '../manifest/resource';
+import { identityOf, labelOf } from '../manifest/resource';
 import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
 import { destinationOf, Unit } from '../model/unit';
@@ -124,8 +124,10 @@ export function sharedObjectProblems(
   const resources = units.flatMap((unit) => plan.units.get(unit)?.placed.map(({ resource }) => resource) ?? []);
   // The children leave a CRD that is there as it is, where theirs is a compact one.
   const applied = resources.filter(({ body }) => !isCompactCrd(body));
-  const byIdentity = groupBy(applied, ({ group, kind, namespace, name, clusterScoped }) =>
-    keyOf(group, kind, clusterScoped ? '' : namespace || 'default', name),
+  const byIdentity = groupBy(applied, (resource) =>
+    resource.clusterScoped
+      ? resource.key
+      : identityOf(resource.body, platform.unitOf(resource)!.sync?.namespace ?? 'default'),
   );
   const areRivals = (first: Unit, again: Unit): boolean =>
     first !== again && !!again.sync && destinationOf(first) === destinationOf(again);

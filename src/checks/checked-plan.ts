@@ -86,5 +86,5 @@ export function planAndCheck(platform: Platform, options: CheckedPlanOptions = {
   };
   const plan = planPlatform(platform, { ...options, finish });
   const secrets = new SecretMask(documentsOf(platform.units));
-  return { ...plan, findings: waive([...plan.findings, ...unmetNeeds(plan.order)], secrets, options) };
+  return { ...plan, findings: waive([...plan.findings, ...unmetNeeds(plan.order.unmet)], secrets, options) };
 }

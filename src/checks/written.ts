@@ -26,7 +26,7 @@ export function checkAsWritten(platform: Platform): Finding[] {
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [
     ...installs.flatMap(({ objects, edges }) => runChecks(objects, edges)),
-    ...unmetNeeds(new UnitOrder(platform, needs)),
+    ...unmetNeeds(new UnitOrder(platform, needs).unmet),
     ...checkApplications(platform),
   ].map((finding) => {
     const unit = unitOf(finding);

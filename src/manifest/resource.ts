@@ -56,10 +56,13 @@ export function keyOf(group: string, kind: string, namespace: string, name: stri
   return `${group}/${kind}/${namespace}/${name}`;
 }
 
-/** The key of an object whose CRD, and so whose scope, may be unknown. */
-export function identityOf(body: KubeObject): string {
+/**
+ * The key of an object whose CRD, and so whose scope, may be unknown.
+ * @param destination where it lands if it names no namespace
+ */
+export function identityOf(body: KubeObject, destination = ''): string {
   const group = groupOf(body.apiVersion);
-  const namespace = isKnownClusterScoped(group, body.kind) ? '' : text(body.metadata?.namespace);
+  const namespace = isKnownClusterScoped(group, body.kind) ? '' : text(body.metadata?.namespace) || destination;
   return keyOf(group, body.kind, namespace, nameOf(body));
 }
 

@@ -1,5 +1,6 @@
 import { AWAITED } from '../manifest/annotations';
-import { list, record } from '../manifest/json';
+import { KubeObject, list, record } from '../manifest/json';
+import { annotationOf } from '../manifest/resource';
 import { ARGO } from './ecosystems/argo-cd';
 import { described } from './knowledge';
 import { ObjectIndex } from './object-index';
@@ -44,4 +45,10 @@ export function applicationHealth(objects: ObjectIndex): ApplicationHealth {
 /** Whether a sync waits for an Application to be healthy. */
 export function awaitsApplications(objects: ObjectIndex): boolean {
   return objects.view(applicationHealth) !== 'none';
+}
+
+/** The same for one Application. Our health check passes over one that is marked so, which then tries until it works. */
+export function isApplicationAwaited(objects: ObjectIndex, application: KubeObject): boolean {
+  const health = objects.view(applicationHealth);
+  return health === 'some' || (health === 'ours' && annotationOf(application, AWAITED) !== 'nothing');
 }

@@ -35,7 +35,9 @@ function contestedIdentities(units: readonly Unit[]): Map<Unit, string[]> {
     unit.documents.filter(({ body }) => repeated.has(body.metadata?.name)).map(({ body }) => ({ unit, body })),
   );
   const byUnit = new Map<Unit, string[]>();
-  for (const [identity, [first, ...others]] of groupBy(copies, ({ body }) => identityOf(body))) {
+  for (const [identity, [first, ...others]] of groupBy(copies, ({ unit, body }) =>
+    identityOf(body, unit.sync?.namespace),
+  )) {
     if (
       others.every(
         ({ unit, body }) => unit === first.unit || mustShareCluster(unit, first.unit) || mayRepeat(first.body, body),

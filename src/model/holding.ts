@@ -3,7 +3,7 @@ import { isHealthyAtOnce } from '../deployers/argo-cd/health';
 import { Deployer } from '../deployers/deployer';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
-import { awaitsApplications } from './application-health';
+import { isApplicationAwaited } from './application-health';
 import { isFoundation, isSuspended, slowBecause } from './ends';
 import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
@@ -15,7 +15,8 @@ import { argumentsOf, isDormant, Workload } from './workloads';
 
 /** Whether a deployer waits for the object to turn healthy. Anything else is done as soon as it exists. */
 export function isWaitedFor(objects: ObjectIndex, { group, kind, body }: Resource, deployer: Deployer): boolean {
-  if (kind === 'Application' && group === 'argoproj.io' && deployer === ARGO_CD) return awaitsApplications(objects);
+  if (kind === 'Application' && group === 'argoproj.io' && deployer === ARGO_CD)
+    return isApplicationAwaited(objects, body);
   return deployer.waitsFor(group, kind) && !isHealthyAtOnce(body);
 }
 

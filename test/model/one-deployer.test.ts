@@ -1,5 +1,6 @@
 // Whether an object is applied, when, and what its deletion takes is asked of its deployer, by check and diff alike.
 import { fileOf } from '../checks/support';
+import { run } from '../cli/apply/fake-cluster';
 import { check as checkRepository, repositoryWith } from '../input/repository/support';
 import { command } from '../support/cli';
 import {
@@ -143,4 +144,37 @@ test('check does not wait for a DaemonSet that Argo CD takes for healthy at once
   const hangs = async (type: string) =>
     (await command(['check', fileOf([agent(type), at(1, secret('login'))])])).stdout.includes('needs-later-object');
   expect([await hangs('RollingUpdate'), await hangs('OnDelete')]).toEqual([true, false]);
+});
+
+describe('a hook that stays after its sync', () => {
+  const asHook = (body: any, more = {}) => annotated(body, { 'helm.sh/hook': 'pre-install,pre-upgrade', ...more });
+  const TRANSIENT = { 'helm.sh/hook-delete-policy': 'hook-succeeded' };
+  const database = object('postgresql.cnpg.io/v1', 'Cluster', 'db', { spec: { storage: { size: '10Gi' } } });
+  const web = deployment('web', mountsSecret('login'));
+
+  test('is a loss when it is removed', async () => {
+    const idsAfterRemoving = async (...hooks: object[]) =>
+      (await diff([web, ...hooks], [web])).map((each) => each.split(':')[0]);
+    expect(await idsAfterRemoving(asHook(database), asHook(secret('login')))).toEqual([
+      'data-removed',
+      'removed-but-used',
+    ]);
+    expect(await idsAfterRemoving(asHook(database, TRANSIENT))).toEqual([]);
+  });
+
+  test('is missed by status', async () => {
+    expect((await run(['status', fileOf([asHook(secret('login'))])])).stdout).not.toContain('Everything is healthy');
+    expect((await run(['status', fileOf([asHook(secret('login'), TRANSIENT)])])).stdout).toContain(
+      'Everything is healthy',
+    );
+  });
+});
+
+test("Argo CD's and Helm's annotations are not judged where Flux applies them", async () => {
+  const misspelt = annotated(secret('a'), { 'helm.sh/hook': 'pre-instal', 'argocd.argoproj.io/sync-wave': 'first' });
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const foundWith = async (more: object) =>
+    (await checkRepository(repositoryWith({ 'app/a.yaml': [misspelt], ...more }))).found;
+  expect(await foundWith({})).toHaveLength(2);
+  expect(await foundWith({ 'flux/a.yaml': [flux] })).toEqual([]);
 });

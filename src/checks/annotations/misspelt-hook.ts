@@ -6,9 +6,9 @@ import { FindingId } from '../../findings/ids';
 import { listAnnotation } from '../../manifest/annotations';
 import { annotationOf, labelOf } from '../../manifest/resource';
 import { suggest } from '../../manifest/spelling';
-import { annotated } from '../../model/annotated';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
+import { annotatedInWaves } from '../deployer';
 
 const HELM_HOOK_TYPES = [
   ...['install', 'upgrade', 'delete', 'rollback'].flatMap((event) => [`pre-${event}`, `post-${event}`]),
@@ -32,7 +32,7 @@ const ANNOTATIONS: readonly { key: string; id: FindingId; report: typeof errorAt
 /** Argo CD silently drops an object that has no hook type it knows, and passes over an unknown delete policy. */
 export const misspeltHook: Check = ({ objects }) =>
   ANNOTATIONS.flatMap(({ key, id, report, words }) =>
-    objects.view(annotated).flatMap((resource) => {
+    objects.view(annotatedInWaves).flatMap((resource) => {
       if (annotationOf(resource.body, key) === undefined) return [];
       const written = listAnnotation(resource.body, key);
       if (written.length === 0 && id === 'misspelt-hook') written.push('');

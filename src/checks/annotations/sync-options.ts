@@ -4,10 +4,10 @@ import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { list } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { closestWord } from '../../manifest/spelling';
-import { annotated } from '../../model/annotated';
 import { applicationsIn, applicationSpecOf } from '../../model/references/others';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
+import { annotatedInWaves } from '../deployer';
 
 type Level = 'object' | 'application';
 
@@ -71,7 +71,7 @@ function inspectApplication(resource: Resource): Finding[] {
 /** Argo CD matches options exactly, and says nothing of the rest: a misspelt `Prune=false` costs the object. */
 export const syncOptions: Check = ({ objects }) => [
   ...objects
-    .view(annotated)
+    .view(annotatedInWaves)
     .flatMap((resource) => syncOptionsOf(resource.body).flatMap((option) => inspect(resource, 'object', option))),
   ...applicationsIn(objects).flatMap((application) => (application.external ? [] : inspectApplication(application))),
 ];

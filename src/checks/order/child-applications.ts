@@ -3,7 +3,7 @@ import { Resource } from '../../manifest/resource';
 import { awaitsApplications } from '../../model/application-health';
 import { APPLICATION_HEALTH_KEY } from '../../model/ecosystems/argo-cd';
 import { isResource, Vertex } from '../../plan/edge';
-import { checkedDeployerOf } from '../deployer';
+import { isInWaves } from '../deployer';
 import { Timeline } from './timeline';
 
 /** Stock Argo CD has no health check for an Application, so a later wave starts two seconds after it is created. */
@@ -11,7 +11,7 @@ export function childApplications(timeline: Timeline): Finding[] {
   const { objects, clusterEdges: edges } = timeline;
   const applications = objects
     .ofKind('argoproj.io', 'Application')
-    .filter((each) => !each.external && timeline.has(each) && checkedDeployerOf(objects, each).hasWaves);
+    .filter((each) => !each.external && timeline.has(each) && isInWaves(objects, each));
   if (applications.length === 0 || awaitsApplications(objects)) return [];
   const isApplication = new Set<Vertex>(applications);
   const needed = new Set<Vertex>();

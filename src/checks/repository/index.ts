@@ -2,7 +2,7 @@ import { Finding, formatProblem } from '../../findings/finding';
 import { groupBy } from '../../manifest/json';
 import { clustersOf, indexOf } from '../../model/clusters';
 import { Platform } from '../../model/platform';
-import { laterApplications } from './later-applications';
+import { laterApplications, stalledApplications } from './later-applications';
 import { sharedObjects } from './shared-objects';
 
 /** What goes wrong between the Applications of one cluster. */
@@ -21,7 +21,7 @@ export function checkApplications(platform: Platform): Finding[] {
       units: units.sort((a, b) => positions.get(a)! - positions.get(b)!),
       shared: [],
     });
-    return [...laterApplications(objects, spare), ...sharedObjects(objects)];
+    return [...laterApplications(objects, spare), ...stalledApplications(objects), ...sharedObjects(objects)];
   });
   const keyOf = (finding: Finding): string => `${finding.resource?.unit} ${formatProblem(finding)}`;
   return [...groupBy(findings, keyOf).values()].map(([first]) => first);

@@ -5,16 +5,19 @@ import { tasksOfSync } from '../../deployers/tasks';
 import { asWarning, errorAt, Finding, titleOf } from '../../findings/finding';
 import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { labelOf, nameOf, Resource } from '../../manifest/resource';
+import { isNamespace, isCrd, labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
-import { awaitsApplications } from '../../model/application-health';
+import { awaitsApplications, isApplicationAwaited } from '../../model/application-health';
 import { isApplied } from '../../model/applied';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
 import { isMet, Resolution, resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
 import { deploysUnread, Unit } from '../../model/unit';
+import { edgesOf } from '../../plan/unit-edges';
+import { ClusterNeeds } from '../../plan/needs';
 import { needsKindAtStart } from '../deployer';
+import { unmetNeeds } from '../unmet-needs';
 import { forkOf, stepIn } from './lineage';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
@@ -103,9 +106,13 @@ function isCertain(objects: ObjectIndex, spare: ObjectIndex, need: Need, provide
   const mayBringIt = (unit: Unit): boolean =>
     deploysUnread(unit) && unit !== provider.unit && !isLate(objects, need, { unit });
   if (need.isKind && objects.units.some(mayBringIt)) return false;
-  // Where nothing waits for an Application, one that is set to try again gets there in the end.
-  const retries = need.unit.application?.document.body.spec?.syncPolicy?.retry?.limit;
-  return awaitsApplications(objects) || !retries;
+  return !getsThereInTheEnd(objects, need.unit);
+}
+
+/** Where nothing waits for an Application, one that is set to try again holds nothing up. */
+function getsThereInTheEnd(objects: ObjectIndex, { application }: Unit): boolean {
+  const body = application?.document.body;
+  return !!body?.spec?.syncPolicy?.retry?.limit && !isApplicationAwaited(objects, body);
 }
 
 function findingOf({ unit, resource, isKind }: Need, provider: Provider): Finding {
@@ -136,7 +143,28 @@ export function laterApplications(objects: ObjectIndex, spare: ObjectIndex): Fin
     const providers = providersOf(objects, need);
     if (providers.length === 0 || !providers.every((provider) => isLate(objects, need, provider))) return [];
     const provider = providers.find(({ guessed }) => !guessed) ?? providers[0];
+    // Our app of apps marks a child so on purpose.
+    if (awaitsApplications(objects) && getsThereInTheEnd(objects, need.unit)) return [];
     const finding = findingOf(need, provider);
     return isCertain(objects, spare, need, provider) ? finding : asWarning(finding);
   });
+}
+
+/** An Application that its parent waits for, and whose pods need an object of a later one. */
+export function stalledApplications(objects: ObjectIndex): Finding[] {
+  if (!awaitsApplications(objects)) return [];
+  const { needs } = new ClusterNeeds(objects, edgesOf(objects).ofObjects, ({ body }) => waveOf(body));
+  const stalls = needs.filter(({ unit, before, after, isVital }) => {
+    // A namespace or a kind may come from what was not read, so those are judged above.
+    if (!isVital || isNamespace(before) || isCrd(before) || !unit.application) return false;
+    const need = { unit, resource: after, isKind: false };
+    const holders = objects
+      .appliedCopiesOf(before)
+      .map((held) => ({ unit: objects.platform.unitOf(held)!, body: held.body }));
+    return (
+      isApplicationAwaited(objects, unit.application.document.body) &&
+      holders.every((each) => isLate(objects, need, each))
+    );
+  });
+  return unmetNeeds(stalls, 'move this object, or its Application, to an earlier wave');
 }

@@ -106,3 +106,17 @@ test("another cluster's credentials do not start this one's root", () => {
     '[production/bootstrap/root] credentials-behind-root',
   ]);
 });
+
+test.each([
+  ['one', false],
+  ['two', true],
+])("an object with no namespace lands in its child's destination, here one and %s", (destinationNamespace, isApart) => {
+  const { app, root } = platform();
+  ['one', destinationNamespace].forEach((destination, at) => {
+    const chart = new WaveChart(app, `team-${at}`);
+    new ApiObject(chart, 'settings', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'settings' } });
+    root.configure(chart, { destinationNamespace: destination });
+  });
+  if (isApart) expect(() => app.synth()).not.toThrow();
+  else expect(failureOf(() => app.synth())).toContain('shared-object');
+});

@@ -105,6 +105,14 @@ describe('between Applications', () => {
     expect((await check(repositoryWith({ ...files, ...flux }))).found).toEqual([]);
   });
 
+  test('what a pod needs of a later Application is reported where the root waits', async () => {
+    const [web, login] = [deployment('web', mountsSecret('login')), secret('login')];
+    expect((await siblings([web], 2, [login])).found).toEqual(['warning needed-by-earlier-chart base/a.yaml']);
+    expect((await siblings([web], 0, [login])).found).toEqual([]);
+    const { found } = await siblings([web], 2, [login], {}, { 'argocd/values.yaml': '' });
+    expect(found).toEqual(['warning application-not-awaited apps/a.yaml']);
+  });
+
   test('a later CRD is only a warning where nothing waits and the Application tries again', async () => {
     const retrying = { syncPolicy: { retry: { limit: -1 } } };
     const { found } = await siblings([WIDGET], 2, [crd('Widget')], retrying, { 'argocd/values.yaml': '' });

@@ -38,19 +38,19 @@ describe('with no Applications', () => {
   });
 
   test('only a finding about a placeholder is put down to it', async () => {
-    const inWave = (name: string, wave: string) => ({
+    const ofTeam = (name: string, team: string) => ({
       ...configMap(name),
-      metadata: { name, annotations: { 'argocd.argoproj.io/sync-wave': wave } },
+      metadata: { name, labels: { team } },
       data: { host: '${HOST}' },
     });
     const { found } = await check(
       repositoryWith({
         'flux/a.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n',
-        'app/filled.yaml': [inWave('filled', '${WAVE}')],
-        'app/wrong.yaml': [inWave('wrong', 'first')],
+        'app/filled.yaml': [ofTeam('filled', '${TEAM}')],
+        'app/wrong.yaml': [ofTeam('wrong', 'a b')],
       }),
     );
-    expect(found).toEqual([expect.stringMatching(/malformed-wave.*wrong\.yaml|wrong\.yaml.*malformed-wave/)]);
+    expect(found).toEqual([expect.stringMatching(/invalid-label.*wrong\.yaml/)]);
   });
 
   test('a link to a folder that nothing else reaches is listed', async () => {
