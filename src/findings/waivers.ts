@@ -65,7 +65,9 @@ export function applyWaivers<F extends Finding>(
   all: readonly F[],
   { reasonInCode, waivers = [], isExcluded, baseline, secrets }: WaiverOptions<F>,
 ): WaiverResult<F> {
-  const findings = all.filter(({ units, resource, origin }) => !(units && resource && isExcluded?.(origin.file)));
+  const findings = isExcluded
+    ? all.filter(({ units, resource, origin }) => !(units && resource && isExcluded(origin.file)))
+    : all;
   const waivedInCode = new Map<F, string>();
   const used = new Set<Waiver>();
   const isWaived = (finding: F): boolean => {

@@ -2,6 +2,7 @@ import { ObjectIndex } from './object-index';
 import { Resource } from '../manifest/resource';
 import { madeAt, resolve } from './resolve';
 import { Reference } from './references/reference';
+import { allProvisions } from './provides';
 
 /** One maker is enough for an object to exist, and each is an edge to every user. */
 const MAX_MAKERS = 4;
@@ -15,9 +16,14 @@ export function makersOf(objects: ObjectIndex, kind: string, namespace: string, 
   return made.slice(0, MAX_MAKERS).map(({ maker }) => maker);
 }
 
+function madeKinds(objects: ObjectIndex): Set<string> {
+  return new Set(objects.view(allProvisions).objects.map(({ kind }) => kind));
+}
+
 /** Those that meet a reference which no manifest does. */
 export function makersBehind(objects: ObjectIndex, reference: Reference): readonly Resource[] {
   const { from, kind, namespace, name } = reference;
+  if (!objects.view(madeKinds).has(kind)) return [];
   const makers = makersOf(objects, kind, namespace, name).filter((maker) => maker !== from);
   return makers.length > 0 && resolve(objects, reference).status === 'made' ? makers : [];
 }

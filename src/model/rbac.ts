@@ -104,13 +104,11 @@ function rightsOf({ grants }: Account): Map<string, Right & { resource: string }
     names.forEach((name) => right.names.push(name));
     (names.length > 0 ? names : ['']).forEach((name) => right.reach.add(`${binding.namespace}/${name}`));
   };
-  grants.forEach((grant) =>
-    rulesOf(grant).forEach((rule) =>
-      list(rule.apiGroups).forEach((group) =>
-        list(rule.resources).forEach((name) => add(grant, rule, `${group}/${name}`)),
-      ),
-    ),
-  );
+  for (const grant of grants) {
+    for (const rule of rulesOf(grant))
+      for (const group of list(rule.apiGroups))
+        for (const name of list(rule.resources)) add(grant, rule, `${group}/${name}`);
+  }
   return rights;
 }
 

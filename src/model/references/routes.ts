@@ -31,22 +31,23 @@ export function classNameOf(ingress: Resource): string {
   return text(ingress.body.spec?.ingressClassName) || (annotationOf(ingress.body, LEGACY_CLASS) ?? '');
 }
 
+function ofBackend(ingress: Resource, holder: Untyped, refer: Refer): void {
+  if (!holder?.service) return;
+  const { name, port } = holder.service;
+  // With use-annotation, AWS's controller reads an action and not a Service.
+  if (port?.name === 'use-annotation') refer(ingress, 'virtual-backend', ACTION, name, 'backend.service', { holder });
+  else
+    refer(ingress, 'backend', SERVICE, name, 'backend.service', {
+      holder,
+      port: port?.name || port?.number || undefined,
+    });
+}
+
 function ofIngress(ingress: Resource, refer: Refer): void {
   const { spec, metadata } = ingress.body;
-  const ofBackend = (holder: Untyped): void => {
-    const { name, port } = holder.service;
-    // With use-annotation, AWS's controller reads an action and not a Service.
-    if (port?.name === 'use-annotation') refer(ingress, 'virtual-backend', ACTION, name, 'backend.service', { holder });
-    else
-      refer(ingress, 'backend', SERVICE, name, 'backend.service', {
-        holder,
-        port: port?.name || port?.number || undefined,
-      });
-  };
-  if (spec?.defaultBackend?.service) ofBackend(spec.defaultBackend);
-  list(spec?.rules).forEach((rule) =>
-    list(rule?.http?.paths).forEach((entry) => entry?.backend?.service && ofBackend(entry.backend)),
-  );
+  if (spec?.defaultBackend) ofBackend(ingress, spec.defaultBackend, refer);
+  for (const rule of list(spec?.rules))
+    for (const entry of list(rule?.http?.paths)) ofBackend(ingress, entry?.backend, refer);
   list(spec?.tls).forEach((tls) => refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName'));
   // Controllers match the old annotation with no IngressClass object.
   const field = spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS;

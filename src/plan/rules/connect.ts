@@ -1,6 +1,7 @@
 import { Resource } from '../../manifest/resource';
 import { makersBehind } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
+import { allProvisions } from '../../model/provides';
 import { allReferences } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
@@ -68,7 +69,7 @@ const OF_MANIFESTS: Relation[] = [
 ];
 
 export const makerBeforeUser: Rule = (objects) =>
-  allReferences(objects, ...OF_MANIFESTS).flatMap((reference) =>
+  (objects.view(allProvisions).objects.length > 0 ? allReferences(objects, ...OF_MANIFESTS) : []).flatMap((reference) =>
     makersBehind(objects, reference).map((maker) =>
       ofMaker(present(maker, reference.from, '', reference.optional ? SILENT : NEEDED), reference),
     ),
