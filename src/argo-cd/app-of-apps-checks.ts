@@ -10,7 +10,7 @@ import { groupBy } from '../manifest/json';
 import { identityOf, labelOf } from '../manifest/resource';
 import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
-import { destinationOf, Unit } from '../model/unit';
+import { mustShareCluster, mayShareCluster, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdProjectOptions } from './app';
 import { Child, isWaveChart } from './children';
@@ -116,6 +116,7 @@ export function undeployedChartProblems(root: IConstruct, charts: readonly Chart
   }));
 }
 
+/** An error here, where `check` warns: a repository may have lived with it for years, and an app can be mended. */
 export function sharedObjectProblems(
   units: readonly ChartUnit[],
   plan: PlatformPlan,
@@ -129,8 +130,9 @@ export function sharedObjectProblems(
       ? resource.key
       : identityOf(resource.body, platform.unitOf(resource)!.sync?.namespace ?? 'default'),
   );
+  // What starts the root is applied again at each upgrade, and would take the object back.
   const areRivals = (first: Unit, again: Unit): boolean =>
-    first !== again && !!again.sync && destinationOf(first) === destinationOf(again);
+    first !== again && (first.sync ? mustShareCluster(first, again) : !!again.sync && mayShareCluster(first, again));
   const pathOf = (unit: Unit): string => (unit as ChartUnit).chart.node.path;
   return [...byIdentity.values()]
     .flatMap((copies) => (copies.length > 1 ? rivalClaims(platform, copies, areRivals) : []))

@@ -22,8 +22,7 @@ import { sourceFields } from './source-spec';
 import { checkSync, syncFields } from './sync-policy';
 import { ArgoCdSyncProps } from './sync-props';
 import { Verdict } from '../chart/handover';
-
-const CASCADE = 'resources-finalizer.argocd.argoproj.io';
+import { CASCADE } from '../deployers/cascade';
 
 /** Which project an Application belongs to. Give at most one. */
 export interface ArgoCdProjectOptions {

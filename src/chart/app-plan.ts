@@ -53,7 +53,9 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
   const { tree, graph, handovers } = input;
   const names = unitNames(graph.charts);
   const syncs = new Map<Chart, Sync>();
-  for (const { holder, children } of handovers) {
+  const roots = new Map<Chart, string>();
+  for (const { root, holder, children } of handovers) {
+    for (const chart of [holder, ...children.keys()]) roots.set(chart, root.node.path);
     syncs.set(holder, { destination: '' });
     for (const [chart, { sync }] of children) syncs.set(chart, sync);
   }
@@ -69,6 +71,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       outerSite: folder && '',
       cluster: settings?.cluster ?? environmentOf(chart)?.cluster,
       sync: syncs.get(chart),
+      root: roots.get(chart),
       after: graph.declaredBefore(chart).map((other) => names.get(other)!),
       uses: graph.usedBy(chart).map((other) => names.get(other)!),
     };

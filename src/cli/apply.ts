@@ -5,7 +5,7 @@ import { Leases } from '../cluster/apply/lease';
 import { rejectedUpdates } from '../cluster/preview/dry-run';
 import { predictHarm } from '../cluster/preview/harm';
 import { preview, Preview } from '../cluster/preview/preview';
-import { cascadeWarningsOf, willBeDeleted } from '../cluster/prune/plan';
+import { willBeDeleted } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
 import { ProtectedKind } from '../deployers/apply/retention';
 import { Finding, asUnwaivable, isError } from '../findings/finding';
@@ -48,13 +48,9 @@ function withoutExplained(findings: readonly Finding[]): Finding[] {
 
 /** Prints all that is known before the first write, and returns whether to go on. */
 function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyFlags): boolean {
-  const { findings, warnings, leftovers } = planned;
+  const { findings, warnings } = planned;
   planLines(planned, Boolean(flags.prune)).forEach((line) => progress.line(line));
-  // The live object may show a loss that no finding has told.
-  const told = new Set(findings.flatMap(({ id, resource }) => (id === 'data-removed' && resource?.key) || []));
-  const untold = flags.prune ? leftovers.filter((each) => willBeDeleted(each) && !told.has(each.resource.key)) : [];
-  const cascadeWarnings = untold.flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags)));
-  [...warnings, ...cascadeWarnings].forEach((warning) => progress.warn(warning));
+  warnings.forEach((warning) => progress.warn(warning));
   progress.findings(findings);
   return !findings.some((finding) => flags.strict || isError(finding));
 }

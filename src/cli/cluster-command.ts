@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { StoredChart } from '../bundle/charts';
 import { isPartial } from '../bundle/missing-files';
@@ -19,9 +20,9 @@ import { InputError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
 import { Waiver } from '../findings/waivers';
 import { readPaths } from '../input/files';
-import { platformIn } from '../input/platform';
+import { dividedByFolder, platformIn } from '../input/platform';
 import { isFolder } from '../input/repository/scope';
-import { plainUnit } from '../input/unit';
+import { InputUnit, plainUnit } from '../input/unit';
 import { KubeObject } from '../manifest/json';
 import { Document, isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
@@ -29,6 +30,10 @@ import { factsOption, scopeOf, settingsOption } from './load';
 import { addKubeconfigOptions, parseLabel, repeatable } from './options';
 import { ProgressPrinter } from './progress-printer';
 import { addWaiveOption } from './waive';
+import { someOf } from '../findings/wording';
+import { clustersOf, assumingOneSite } from '../model/clusters';
+import { Platform } from '../model/platform';
+import { unitAt } from '../input/load';
 
 /** The options of the commands that compare manifests with a cluster. */
 export interface ClusterOptions {
@@ -134,6 +139,18 @@ function readFiles(
   return { documents, skipsFiles: skipped.length > 0 };
 }
 
+/** Charts are picked with `--chart`. Other files can be picked only by their folder. */
+function refuseSeveralClusters(unit: InputUnit): void {
+  const folders = dividedByFolder(unit).filter(({ name }) => name);
+  if (folders.length === 0) return;
+  const clusters = clustersOf(new Platform(assumingOneSite([...platformIn(folders).units], '', new Set())));
+  if (clusters.length < 2) return;
+  const names = clusters.map(({ units }) => join(unit.folder!, units.at(-1)!.name));
+  throw new Error(
+    `${someOf(names)} define the same objects, so they are for different clusters. fix: name the folders for this one`,
+  );
+}
+
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
 export async function onCluster<T>(
   io: Io,
@@ -146,6 +163,8 @@ export async function onCluster<T>(
   const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
   const { documents, skipsFiles } = readFiles(io, paths, progress);
   const { facts, waive: waivers } = scopeOf(command, paths).settings;
+  refuseSeveralClusters(unitAt(paths, documents));
+  // Subfolders that can go to one cluster are one installation, with one inventory.
   const platform = platformIn([plainUnit(documents)], { facts });
   const stored: readonly StoredChart[] = platform.units;
   const clashes = stored.some((chart) => chart.bundleName === name) || stored.every((chart) => chart.name);

@@ -11,7 +11,7 @@ import { clusterCrds, ReadOptions } from '../input/load';
 import { Settings } from '../input/repository/settings';
 import { Input, InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
-import { Document, nameOf, isCrd } from '../manifest/resource';
+import { Document } from '../manifest/resource';
 import { planPlatform, PlatformPlan } from '../plan/platform-plan';
 import { skippedLine } from './check-report';
 import { Io } from './io';
@@ -152,11 +152,7 @@ export async function readInput(
 }
 
 export function surroundingsOf(reading: Reading): Surroundings {
-  const { units, settings, argoCd } = reading;
-  // One that the input has too would stand in for it, and that must still be written.
-  const own = new Set(units.flatMap(({ documents }) => documents.filter(isCrd).map(({ body }) => nameOf(body))));
-  const crds = clusterCrds([], reading).filter(({ body }) => !own.has(nameOf(body)));
-  return { facts: settings.facts, crds, argoCd };
+  return { facts: reading.settings.facts, crds: clusterCrds([], reading), argoCd: reading.argoCd };
 }
 
 /** Whether a unit that something deploys could not be read. */

@@ -1,6 +1,9 @@
 import { KubeObject, list, text } from '../manifest/json';
 import { groupOf } from '../manifest/resource';
 
+/** Has Argo CD delete what an Application deployed along with it. */
+export const CASCADE = 'resources-finalizer.argocd.argoproj.io';
+
 /** The tool that deletes all that it has deployed for this object when the object is deleted, if any. */
 export function cascadeOf({ apiVersion, kind, metadata, spec }: KubeObject): 'Argo CD' | 'Flux' | undefined {
   const cascades = (finalizer: unknown): boolean => text(finalizer).startsWith('resources-finalizer.argocd.');

@@ -1,4 +1,5 @@
 import { KubeObject } from '../manifest/json';
+import { Resource } from '../manifest/resource';
 import { ProtectedKind } from './apply/retention';
 
 /** The phases of an install, in order. */
@@ -31,8 +32,8 @@ export interface Deployer {
   readonly substitutesVariables: boolean;
   /** When an install applies the object: once, in several phases if it is a hook, or never. */
   positionsOf(body: KubeObject): Position[];
-  /** Whether it waits for an object of this kind to be healthy. Any other is done once it exists. */
-  waitsFor(group: string, kind: string): boolean;
+  /** Whether it waits for the object to be healthy. Any other is done once it exists. */
+  waitsFor(resource: Pick<Resource, 'group' | 'kind' | 'body'>): boolean;
   /** How it sends the object, given the sync options of its unit. */
   applyMethodOf(body: KubeObject, ofUnit?: readonly string[]): ApplyMethod;
   /** Whether a dry run fails the whole install if the cluster does not know the object's kind beforehand. */

@@ -9,7 +9,7 @@ import { readRepository } from './repository/read';
 import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
-import { Input, InputUnit, plainUnit } from './unit';
+import { Input, InputUnit, Skipped, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
 
 export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding' | 'parsed' | 'readStandardInput'> {
@@ -41,6 +41,15 @@ export function clusterCrds(named: readonly string[], { root, settings }: Scope)
   return documents.filter(isCrd);
 }
 
+/** What these paths hold, taken as it lies. */
+export function unitAt(
+  paths: readonly string[],
+  documents: readonly Document[],
+  skipped?: readonly Skipped[],
+): InputUnit {
+  return { ...plainUnit(documents, skipped), folder: paths.length === 1 && isFolder(paths[0]) ? paths[0] : undefined };
+}
+
 /** The paths that are repositories, by the top of each. */
 function repositoriesAmong(paths: readonly string[], options: LoadOptions): Map<string, string[]> {
   const { plain, exported, keepsApplications, followsApplications } = options;
@@ -67,10 +76,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const asTheyLie = (named: readonly string[]): InputUnit => {
     const isExcluded = fileMatcher(settings.exclude, options.root);
     const { documents, skipped } = readPaths(named, { ...options, repositoryOf, isExcluded });
-    return {
-      ...plainUnit(documents, skipped),
-      folder: named.length === 1 && isFolder(named[0]) ? named[0] : undefined,
-    };
+    return unitAt(named, documents, skipped);
   };
   const others = paths.filter((path) => !inRepositories.has(path));
   const parts: Input[] = others.length > 0 ? [{ units: [asTheyLie(others)], skipped: [] }] : [];

@@ -1,5 +1,4 @@
 import { ARGO_CD } from '../deployers/argo-cd';
-import { isHealthyAtOnce } from '../deployers/argo-cd/health';
 import { Deployer } from '../deployers/deployer';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
@@ -14,10 +13,11 @@ import { controllersFor, isTraefik } from './routes/ingress-controllers';
 import { argumentsOf, isDormant, Workload } from './workloads';
 
 /** Whether a deployer waits for the object to turn healthy. Anything else is done as soon as it exists. */
-export function isWaitedFor(objects: ObjectIndex, { group, kind, body }: Resource, deployer: Deployer): boolean {
+export function isWaitedFor(objects: ObjectIndex, resource: Resource, deployer: Deployer): boolean {
+  const { group, kind, body } = resource;
   if (kind === 'Application' && group === 'argoproj.io' && deployer === ARGO_CD)
     return isApplicationAwaited(objects, body);
-  return deployer.waitsFor(group, kind) && !isHealthyAtOnce(body);
+  return deployer.waitsFor(resource);
 }
 
 /** Whether that can take long under Argo CD, whose waves the planner writes. */

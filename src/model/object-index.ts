@@ -102,20 +102,12 @@ export class ObjectIndex {
     /** Those that the objects come from, and those of the cluster that have none. */
     public readonly units: readonly Unit[] = [],
   ) {
-    if (platform.crds.length > 0) {
-      // The cluster's CRDs stand in for our compact ones, and for any that is never applied.
-      const installed = new Set(platform.crds.map(({ body }) => nameOf(body)));
-      const counts = (each: Document): boolean =>
-        !isDefinition(each) ||
-        !installed.has(nameOf(each.body)) ||
-        (!isCompactCrd(each.body) && isApplied({ platform }, each));
-      [documents, external] = [documents.filter(counts), external.filter(counts).concat(platform.crds)];
-    }
+    external = external.concat(platform.crds);
     // Of several copies, the first that an install applies. A compact one of ours never replaces the real one.
-    const rank = (each: Document): number => (isApplied(this, each) ? Number(isCompactCrd(each.body)) : 2);
+    const rank = ({ body }: Document): number => Number(isCompactCrd(body));
     for (const { body } of documents
       .concat(external)
-      .filter(isDefinition)
+      .filter((each) => isDefinition(each) && isApplied(this, each))
       .sort((a, b) => rank(a) - rank(b))) {
       const table = this.tableFor(text(body.spec?.group), text(body.spec?.names?.kind));
       if (table.definition) continue;
@@ -181,9 +173,14 @@ export class ObjectIndex {
     return !found || isApplied(this, found) ? found : this.appliedCopiesOf(found)[0];
   }
 
-  /** The CRD that the cluster will have for a kind, if the input shows it. */
+  /** The CRD that the cluster will have for a kind, if the input shows it or the cluster is said to have it. */
+  public definitionOf(group: string, kind: string): KubeObject | undefined {
+    return this.tables.get(kind)?.get(group)?.definition;
+  }
+
+  /** The object that brings it. */
   public crdOf(group: string, kind: string): Resource | undefined {
-    const name = this.tables.get(kind)?.get(group)?.definition?.metadata?.name;
+    const name = this.definitionOf(group, kind)?.metadata?.name;
     const copies = this.appliedCopiesOf(this.find('apiextensions.k8s.io', 'CustomResourceDefinition', '', name));
     // A compact one of ours never replaces the real one.
     return copies.find(({ body }) => !isCompactCrd(body)) ?? copies[0];

@@ -43,7 +43,7 @@ function operatorRights(objects: ObjectIndex, group: string, kind: string): { ri
   if (onStatus.length > 0) return { rights: onStatus, reports: true };
 
   // Many programs make a Certificate or a ServiceMonitor for themselves, and leave it to another to act on.
-  const hasCrd = objects.crdOf(group, kind) !== undefined;
+  const hasCrd = objects.definitionOf(group, kind) !== undefined;
   const wellKnown = isWellKnown(objects.view(knowledge), group, kind);
   const isForeign = !hasCrd || wellKnown;
   const reporters = objects.view(reportersByGroup).get(group);

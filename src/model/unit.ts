@@ -35,7 +35,7 @@ export interface Unit {
   readonly application?: Application;
   /** The unit that holds that Application, or the ApplicationSet that makes it. */
   readonly parent?: Unit;
-  /** The root Application, or the folder of Applications, whose one Argo CD deploys it. */
+  /** The root Application, app of apps or folder of Applications whose one Argo CD deploys it. */
   readonly root?: string;
   /** Nothing in its repository deploys it as it was read, so a fault in it may never reach a cluster. */
   readonly spare?: boolean;

@@ -1,5 +1,5 @@
 import { KubeObject } from '../manifest/json';
-import { groupOf, Resource } from '../manifest/resource';
+import { groupOf } from '../manifest/resource';
 import { builtInSchema } from './built-in';
 import { schemaInCrd } from './crd';
 import { KindSchema } from './kind-schema';
@@ -10,8 +10,8 @@ export { validate } from './validator';
 /** Which fields a kind may have, in this version. Undefined for a custom kind whose CRD is not at hand. */
 export function schemaOf(
   { apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>,
-  crds: { crdOf(group: string, kind: string): Resource | undefined },
+  crds: { definitionOf(group: string, kind: string): KubeObject | undefined },
 ): KindSchema | undefined {
-  const crd = crds.crdOf(groupOf(apiVersion), kind);
-  return crd ? schemaInCrd(crd.body, apiVersion) : builtInSchema(apiVersion, kind);
+  const crd = crds.definitionOf(groupOf(apiVersion), kind);
+  return crd ? schemaInCrd(crd, apiVersion) : builtInSchema(apiVersion, kind);
 }

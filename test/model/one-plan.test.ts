@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { App } from 'cdk8s';
 import { WaveChart, WaveEnvironment } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
+import { run } from '../cli/apply/fake-cluster';
 import { application, check, json, repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
@@ -112,6 +113,11 @@ test('the environments of a plain folder are apart in every command, and folders
   const root = folderWith({ staging: [configMap('a', { a: '1' })], production: [configMap('a', { a: '2' })] });
   expect((await command(['check', root, '--strict'])).status).toBe(0);
   expect(readdirSync(await split(root))).toEqual(['production', 'staging']);
+  expect(await run(['apply', root])).toMatchObject({
+    status: 1,
+    changes: [],
+    stderr: expect.stringMatching(/production.*staging.*different clusters/),
+  });
   expect((await command(['check', join(root, 'staging'), join(root, 'production')])).stdout).toContain(
     'duplicate-object',
   );
@@ -120,4 +126,5 @@ test('the environments of a plain folder are apart in every command, and folders
 test('folders that repeat only a Namespace are still planned together', async () => {
   const root = folderWith({ base: [namespace('ns'), issuer('ca')], shop: [namespace('ns'), certificate('tls', 'ca')] });
   expect((await command(['explain', root, 'Certificate/tls'])).stdout).toContain('waits for Issuer/ns/ca');
+  expect(await run(['apply', root, '--dry-run'])).toMatchObject({ status: 0 });
 });

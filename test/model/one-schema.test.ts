@@ -1,5 +1,9 @@
 // check and diff judge a resource by the same CRD: the one that the cluster will have.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileOf } from '../checks/support';
+import { repositoryWith } from '../input/repository/support';
+import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { annotated, at, labelled, widget, widgetCrd } from '../support/objects';
 
@@ -20,6 +24,24 @@ test.each([
 
   expect((await command(['check', invalid, crds])).stdout).toContain('schema-violation');
   expect((await command(['diff', old, changed, crds])).stdout).toContain('rejected-update');
+
+  const splitting = async (value: string) => {
+    const files = {
+      '.cdk8s-waves.yaml': 'crds: [.cluster/a.yaml]\n',
+      '.cluster/a.yaml': [full],
+      'shop/a.yaml': [own, sized(value)],
+    };
+    const out = scratch();
+    const { stderr } = await command(['split', repositoryWith(files), '--out', out]);
+    return (
+      stderr +
+      readdirSync(out)
+        .map((name) => readFileSync(join(out, name), 'utf8'))
+        .join('')
+    );
+  };
+  expect(await splitting('c')).toContain('schema-violation');
+  expect(await splitting('a')).toContain('kind: CustomResourceDefinition');
 });
 
 test('a CRD that is never applied judges nothing', async () => {

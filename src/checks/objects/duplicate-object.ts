@@ -1,20 +1,17 @@
-import { isDeepStrictEqual } from 'node:util';
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
-import { labelOf, Resource } from '../../manifest/resource';
-import { deployedHookOf, isApplied } from '../../model/applied';
+import { labelOf } from '../../manifest/resource';
+import { isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
+import { Repeat, repeatsIn } from '../../model/repeats';
 
-function findingsOf(objects: ObjectIndex, again: Resource, first: Resource): Finding[] {
-  const whenApplied = (resource: Resource): string => deployedHookOf(objects, resource)?.types.join() ?? '';
+function findingsOf(objects: ObjectIndex, { first, again, areEqual, areForOneOccasion }: Repeat): Finding[] {
   const inRepository = objects.platform.unitOf(again)?.source !== undefined;
   const places = `at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
   const twice = `${labelOf(again)} is defined twice, ${places}`;
   // Argo CD only warns of a repeat, and with equal ones nothing is lost.
-  const report = inRepository && isDeepStrictEqual(again.body, first.body) ? warningAt : errorAt;
-  if (whenApplied(again) === whenApplied(first))
-    return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
-  // Helm lets a hook share its name, as it is applied at another time.
+  const report = inRepository && areEqual ? warningAt : errorAt;
+  if (areForOneOccasion) return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
   if (!isApplied(objects, again) || !isApplied(objects, first)) return [];
   const cause = `${twice}, as a hook at least once, and Argo CD keeps only one of them`;
   return [warningAt(again, 'duplicate-object', cause, 'rename one of them, or let split choose')];
@@ -22,4 +19,4 @@ function findingsOf(objects: ObjectIndex, again: Resource, first: Resource): Fin
 
 /** Whichever is applied last wins, so one of the two is silently lost. */
 export const duplicateObject: Check = ({ objects }) =>
-  objects.duplicates.flatMap(([again, first]) => findingsOf(objects, again, first));
+  repeatsIn(objects).flatMap((repeat) => findingsOf(objects, repeat));

@@ -47,7 +47,9 @@ function nameSyntaxOf({ group, kind }: Resource, objects: ObjectIndex): Syntax {
   const key = `${group}/${kind}`;
   return (
     STRICTER.get(key) ??
-    ((SUBDOMAIN_GROUPS.has(group) && !EXCEPTIONS.has(key)) || objects.crdOf(group, kind) ? DNS_SUBDOMAIN : PATH_SEGMENT)
+    ((SUBDOMAIN_GROUPS.has(group) && !EXCEPTIONS.has(key)) || objects.definitionOf(group, kind)
+      ? DNS_SUBDOMAIN
+      : PATH_SEGMENT)
   );
 }
 

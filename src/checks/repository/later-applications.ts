@@ -3,7 +3,7 @@ import { waveOf } from '../../deployers/argo-cd/waves';
 import { stepAt } from '../../deployers/deployer';
 import { tasksOfSync } from '../../deployers/tasks';
 import { asWarning, errorAt, Finding, titleOf } from '../../findings/finding';
-import { getOrInsert, groupBy, KubeObject } from '../../manifest/json';
+import { groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isNamespace, isCrd, labelOf, nameOf, Resource } from '../../manifest/resource';
 import { definesApplications } from '../../model/application';
@@ -19,6 +19,7 @@ import { ClusterNeeds } from '../../plan/needs';
 import { needsKindAtStart } from '../deployer';
 import { unmetNeeds } from '../unmet-needs';
 import { forkOf, stepIn } from './lineage';
+import { namespaceReferences } from '../../model/references';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
 interface Need {
@@ -62,21 +63,22 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
   ];
 }
 
-function needsByUnit(objects: ObjectIndex): Map<Unit, Map<string, Need>> {
-  const needs = new Map(objects.units.map((unit) => [unit, new Map<string, Need>()]));
+/** For each unit, the first object that needs each kind and each namespace. */
+function needsIn(objects: ObjectIndex): Need[] {
   const installed = new Set(objects.platform.crds.map(({ body }) => nameOf(body)));
-  const stepOf = (resource: Resource): number => stepIn(objects.platform.unitOf(resource)!, resource.body);
+  const unitOf = (resource: Resource): Unit => objects.platform.unitOf(resource)!;
+  const stepOf = (resource: Resource): number => stepIn(unitOf(resource), resource.body);
   const applied = objects.own.filter((each) => isApplied(objects, each)).sort((a, b) => stepOf(a) - stepOf(b));
-  for (const resource of applied) {
-    const { group, kind, namespace } = resource;
-    const [unit, crd] = [objects.platform.unitOf(resource)!, objects.crdOf(group, kind)];
-    const note = (key: string, isKind: boolean): Need =>
-      getOrInsert(needs.get(unit)!, key, () => ({ unit, resource, isKind }));
-    if (!isBuiltInGroup(group) && !installed.has(crd?.name ?? '')) note(`${group}/${kind}`, true);
-    const isSurelyNamespaced = namespace !== '' && (isBuiltInGroup(group) || crd);
-    if (isSurelyNamespaced) note(namespace, false);
-  }
-  return needs;
+  const custom = applied.filter(
+    ({ group, kind }) => !isBuiltInGroup(group) && !installed.has(objects.definitionOf(group, kind)?.metadata.name),
+  );
+  const ofKinds = [...groupBy(custom, ({ unit, group, kind }) => `${group}/${kind} ${unit}`).values()];
+  return [
+    ...ofKinds.map(([resource]) => ({ unit: unitOf(resource), resource, isKind: true })),
+    ...namespaceReferences(objects, applied).flatMap(({ from, optional }) =>
+      optional ? [] : { unit: unitOf(from), resource: from, isKind: false },
+    ),
+  ];
 }
 
 /** By body, when a unit's sync first applies each object. */
@@ -138,8 +140,7 @@ function findingOf({ unit, resource, isKind }: Need, provider: Provider): Findin
  * @param spare what the folders with no Application hold, which may have been applied by hand at the start
  */
 export function laterApplications(objects: ObjectIndex, spare: ObjectIndex): Finding[] {
-  const needs = [...objects.view(needsByUnit).values()].flatMap((ofUnit) => [...ofUnit.values()]);
-  return needs.flatMap((need) => {
+  return needsIn(objects).flatMap((need) => {
     const providers = providersOf(objects, need);
     if (providers.length === 0 || !providers.every((provider) => isLate(objects, need, provider))) return [];
     const provider = providers.find(({ guessed }) => !guessed) ?? providers[0];

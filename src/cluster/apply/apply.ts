@@ -44,7 +44,7 @@ async function awaitReplacements(
   const sortOf = ({ kind, spec }: Leftover['live']): string => (kind === 'Service' ? `${kind} ${spec?.type}` : kind);
   const sorts = new Set(working.map(({ live }) => sortOf(live)));
   const successors = install.pending.filter(
-    ({ resource: { group, kind, body } }) => APPLY.waitsFor(group, kind) && sorts.has(sortOf(body)),
+    ({ resource }) => APPLY.waitsFor(resource) && sorts.has(sortOf(resource.body)),
   );
   const title = `what replaces the leftovers of ${titleOf(install.chart)}`;
   await new Wave(target, title, options).awaitHealth(successors).finally(() => target.progress.ended(title));

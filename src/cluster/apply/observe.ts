@@ -1,5 +1,5 @@
 import { APPLY, runsOnce } from '../../deployers/apply';
-import { Health, healthOf, isHealthyAtOnce } from '../../deployers/argo-cd/health';
+import { Health, healthOf } from '../../deployers/argo-cd/health';
 import { conditionOf, degraded, HEALTHY, progressing, UNSEEN } from '../../deployers/argo-cd/health/status';
 import { KubeObject, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -88,8 +88,8 @@ function whySuperseded({ resource, sent }: Watched, live: KubeObject): string | 
   return field && `someone else has changed ${field} since it was sent`;
 }
 
-function hasHealth({ resource: { group, kind, body } }: Watched): boolean {
-  return APPLY.waitsFor(group, kind) && !isHealthyAtOnce(body);
+function hasHealth({ resource }: Watched): boolean {
+  return APPLY.waitsFor(resource);
 }
 
 /** Those of the objects that were not healthy yet in the server's answer. Costs no call. */

@@ -54,7 +54,8 @@ export function predictHarm(
   const after = dryRuns
     .filter(({ live, skipped }) => live || !skipped)
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));
-  const dropped = leftovers.filter(isDropped).map(asDocument);
+  // What goes with an object depends on all its fields, whoever set them.
+  const dropped = leftovers.filter(isDropped).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
   return compare([...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched], [...after, ...untouched], {
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,

@@ -1,10 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
-import { hookOf } from '../../deployers/argo-cd/hooks';
-import { waveOf, withWave } from '../../deployers/argo-cd/waves';
-import { helmHookTypes } from '../../deployers/helm';
+import { waveOf } from '../../deployers/argo-cd/waves';
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
-import { isCompactCrd, PROVIDES } from '../../manifest/annotations';
+import { PROVIDES } from '../../manifest/annotations';
 import { appendTo, groupBy, KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
@@ -17,6 +14,7 @@ import { itemsOf } from '../client/kubectl';
 import { Target } from '../target';
 import { isSuperseded } from './compact-crds';
 import { missingClasses, takenClass } from './preflight-classes';
+import { Repeat, repeatsIn, copiesIn } from '../../model/repeats';
 
 export interface Preflight {
   readonly findings: readonly Finding[];
@@ -127,25 +125,22 @@ async function checkNamespaces(target: Target): Promise<Preflight> {
   return { findings, absentNamespaces: new Set([...users.keys()].filter((name) => !live.has(name))), lateNamespaces };
 }
 
-/**
- * One folder often holds a staging and a production chart with the same names. On one cluster, each
- * would undo the other.
- */
-function conflictingDefinitions(resources: readonly Resource[]): Finding[] {
-  const firsts = new Map<string, Resource>();
-  const content = ({ body }: Resource): KubeObject => withWave(body, 0);
-  return resources
-    .filter(({ body }) => body.metadata.name && !isCompactCrd(body))
-    .flatMap((resource) => {
-      // Helm lets a hook share its name with an ordinary object, or with a hook for another occasion.
-      const role = [resource.key, hookOf(resource.body)?.types, helmHookTypes(resource.body)].join(' ');
-      const first = firsts.get(role);
-      if (!first) firsts.set(role, resource);
-      if (!first || isDeepStrictEqual(content(first), content(resource))) return [];
-      const cause = `${labelOf(resource)} is also defined, differently, at ${formatOrigin(first.origin)}`;
-      const fix = 'keep one of them, or pick the charts for this cluster with --chart';
-      return [(isNamespace(resource) ? warningAt : errorAt)(resource, 'rival-definitions', cause, fix)];
-    });
+/** Each would undo the other. Equal ones lose nothing, and kubectl takes them, so only `check` refuses those. */
+function conflictingDefinitions({ objects }: Target): Finding[] {
+  const report = ({ first, again }: Repeat, fix: string): Finding => {
+    const cause = `${labelOf(again)} is also defined, differently, at ${formatOrigin(first.origin)}`;
+    return (isNamespace(again) ? warningAt : errorAt)(again, 'rival-definitions', cause, fix);
+  };
+  const isRival = ({ again, areEqual, areForOneOccasion }: Repeat): boolean =>
+    !areEqual && areForOneOccasion && !!again.body.metadata.name;
+  return [
+    ...repeatsIn(objects)
+      .filter(isRival)
+      .map((repeat) => report(repeat, 'keep one of them')),
+    ...copiesIn(objects)
+      .filter(isRival)
+      .map((repeat) => report(repeat, 'keep one of them, or pick the charts for this cluster with --chart')),
+  ];
 }
 
 /**
@@ -166,7 +161,7 @@ export async function preflight(target: Target, live: ReadonlyMap<string, KubeOb
   const resources = target.charts.flatMap((chart) => chart.resources);
   const [namespaces, classes] = await Promise.all([checkNamespaces(target), missingClasses(target)]);
   const findings = [
-    ...conflictingDefinitions(resources),
+    ...conflictingDefinitions(target),
     ...resources.flatMap(unsendableCharacter),
     ...unservedKinds(target, live),
     ...namespaces.findings,

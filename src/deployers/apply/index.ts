@@ -2,7 +2,7 @@ import { KubeObject } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { groupOf, nameOf } from '../../manifest/resource';
 import { ARGO_CD } from '../argo-cd';
-import { canJudgeHealth } from '../argo-cd/health';
+import { canJudgeHealth, isHealthyAtOnce } from '../argo-cd/health';
 import { hookOf, isDeletedOnSuccess } from '../argo-cd/hooks';
 import { isForceReplaced, syncOptionsOf } from '../argo-cd/sync-options';
 import { Deployer } from '../deployer';
@@ -24,7 +24,7 @@ export const APPLY: Deployer = {
   excludesKinds: false,
   substitutesVariables: false,
   positionsOf: ARGO_CD.positionsOf,
-  waitsFor: canJudgeHealth,
+  waitsFor: ({ group, kind, body }) => canJudgeHealth(group, kind) && !isHealthyAtOnce(body),
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => false,
   // Only a run has to be deleted to happen again. Other hooks are simply updated.

@@ -3,7 +3,7 @@ import { annotationOf } from '../../manifest/resource';
 import { Deployer } from '../deployer';
 import { whyHelmKeeps } from '../helm';
 import { ARGO_PREFIX, TRACKING_ID } from './annotations';
-import { hasHealthCheck } from './health';
+import { hasHealthCheck, isHealthyAtOnce } from './health';
 import { hookOf, isDeletedBeforeCreation, isDeletedOnSuccess } from './hooks';
 import { isForceReplaced, SERVER_SIDE_APPLY, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
 import { waveOf } from './waves';
@@ -18,7 +18,7 @@ export const ARGO_CD: Deployer = {
     const wave = waveOf(body);
     return hookOf(body)?.phases.map((phase) => ({ phase, wave })) ?? [{ phase: 'Sync', wave }];
   },
-  waitsFor: hasHealthCheck,
+  waitsFor: ({ group, kind, body }) => hasHealthCheck(group, kind) && !isHealthyAtOnce(body),
   applyMethodOf(body, ofUnit = []) {
     const own = syncOptionsOf(body);
     const has = (option: string): boolean => own.includes(option) || ofUnit.includes(option);

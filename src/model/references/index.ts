@@ -1,5 +1,6 @@
 // What each object refers to. A new kind of reference is taught here once, and every rule, check and command knows it.
 import { appendTo, concatenated, groupBy, memoize } from '../../manifest/json';
+import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { referencesOfCertificates } from './certificates';
@@ -37,13 +38,20 @@ export function references(objects: ObjectIndex, resource: Resource, relation: R
   return objects.view(byObject)(relation).get(resource) ?? NONE;
 }
 
-/** Every object refers to its namespace, so here only the first of each unit in each namespace does. */
-export function namespaceReferences({ own }: ObjectIndex): Reference[] {
+/**
+ * Every object refers to its namespace, so here only the first of each unit in each namespace does.
+ * @param resources in the order that counts
+ */
+export function namespaceReferences(objects: ObjectIndex, resources = objects.own): Reference[] {
   const firsts = new Map<string, Reference>();
   const refer = referrer((reference) => firsts.set(`${reference.from.unit} ${reference.name}`, reference));
-  for (const resource of own) {
-    if (!firsts.has(`${resource.unit} ${resource.namespace}`))
-      refer(resource, 'namespace', ['', 'Namespace'], resource.namespace, 'metadata.namespace');
+  for (const resource of resources) {
+    const known = firsts.get(`${resource.unit} ${resource.namespace}`);
+    if (known && !known.optional) continue;
+    // A kind whose CRD is not at hand may have no namespace, whatever its manifest says.
+    const optional = !isBuiltInGroup(resource.group) && !objects.definitionOf(resource.group, resource.kind);
+    if (!known || !optional)
+      refer(resource, 'namespace', ['', 'Namespace'], resource.namespace, 'metadata.namespace', { optional });
   }
   return [...firsts.values()];
 }

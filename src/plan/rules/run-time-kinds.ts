@@ -29,7 +29,7 @@ export const providerBeforeKind: Rule = (objects) => {
     const { group, kind } = resources[0];
     const providers = resolveKind(objects, group, kind).declared;
     if (providers.length === 0) return [];
-    const hazard = objects.crdOf(group, kind) ? undefined : REJECTED;
+    const hazard = objects.definitionOf(group, kind) ? undefined : REJECTED;
     return afterAll(`providers of ${group}/${kind}`, providers, resources, (before, resource) =>
       ready(before, resource, providesReason(kind), { hazard }),
     );

@@ -203,3 +203,14 @@ test('converges after a kill at any call, even if the next run has other files',
   }
   expect(kills).toBeGreaterThan(15);
 });
+
+test('--strict stops for a loss that comes of a field which someone else has set', async () => {
+  const cluster = await clusterWith(
+    shop([stays, object('argoproj.io/v1alpha1', 'Application', 's/child', { spec: {} })]),
+  );
+  const prune = () => cluster.run(['apply', shop([stays]), '--prune', '--dry-run', '--strict']);
+  expect(await prune()).toMatchObject({ status: 0 });
+  const child = [...cluster.objects.values()].find(({ kind }) => kind === 'Application');
+  child.metadata.finalizers = ['resources-finalizer.argocd.argoproj.io'];
+  expect(await prune()).toMatchObject({ status: 1, stderr: expect.stringContaining('data-removed') });
+});
