@@ -34,23 +34,16 @@ function isSameOrder(a: StoredOrder | undefined, b: StoredOrder | undefined): bo
   return fields.length === Object.keys(b).length && fields.every((field) => field in b && a[field] === b[field]);
 }
 
-/** Neighbours mostly have the same comments, or none, and then share the text. */
-function openingsOf(entries: readonly Entry[]): string[] {
-  let text = '';
-  return entries.map((entry, position) => {
-    const last = position > 0 ? entries[position - 1] : undefined;
-    return last && last.comment === entry.comment && isSameOrder(last.order, entry.order)
-      ? text
-      : (text = `\n${opening(entry)}`);
-  });
-}
-
 function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   const sink = new ByteSink(entries.length * USUAL_BYTES);
-  const openings = openingsOf(entries).with(0, opening(entries[0], headerComments(header).map(yamlComment).join('')));
-  entries.forEach(({ resource }, position) => {
-    sink.text(openings[position]);
-    writeYaml(sink, resource);
+  let text = opening(entries[0], headerComments(header).map(yamlComment).join(''));
+  entries.forEach((entry, position) => {
+    // Neighbours mostly have the same comments, or none, and then share the text.
+    const last = position > 1 ? entries[position - 1] : undefined;
+    const isSame = last && last.comment === entry.comment && isSameOrder(last.order, entry.order);
+    if (position > 0 && !isSame) text = `\n${opening(entry)}`;
+    sink.text(text);
+    writeYaml(sink, entry.resource);
   });
   sink.text('\n');
   return sink.bytes();
