@@ -22,11 +22,14 @@ export function hasClaimTemplates({ body }: Pick<Resource, 'body'>): boolean {
   return list(body.spec?.volumeClaimTemplates).length > 0;
 }
 
-/** Operators of databases and queues have no common kind, but nearly all take a disk's size in a field like these. */
-function asksForDisk({ group, body }: Deleted): boolean {
-  return (
-    !isBuiltInGroup(group) && /"(storage|size|storageSize|diskSize)":"[\d.]+[MGT]i?"/.test(JSON.stringify(body.spec))
-  );
+// Operators of databases and queues have no common kind, but nearly all take a disk's size in a field like these.
+const DISK_SIZE = /"(storage|size|\w*(storage|disk|volume)Size)":"[\d.]+[MGT]i?"/i;
+const STORAGE_FIELD = /"\w*(storage|volume|persisten)\w*":/i;
+
+/** Whether a custom resource has its operator make volumes. `possible` is too weak to report, but enough to keep it. */
+export function disksOf({ group, body }: Pick<Resource, 'group' | 'body'>): 'likely' | 'possible' | undefined {
+  const spec = isBuiltInGroup(group) ? '' : JSON.stringify(body.spec ?? {});
+  return DISK_SIZE.test(spec) ? 'likely' : STORAGE_FIELD.test(spec) ? 'possible' : undefined;
 }
 
 /**
@@ -52,7 +55,9 @@ export function lossOf(resource: Deleted, alsoDelete?: ReadonlySet<ProtectedKind
     };
   }
   if (cascadeOf(body)) return { contents: 'all that it deployed' };
-  return asksForDisk(resource) ? { contents: 'the data in its volumes, unless its operator keeps them' } : undefined;
+  return disksOf(resource) === 'likely'
+    ? { contents: 'the data in its volumes, unless its operator keeps them' }
+    : undefined;
 }
 
 /** What is deleted with it, if anything. */

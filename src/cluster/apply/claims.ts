@@ -1,5 +1,5 @@
 import { cascadeOf } from '../../deployers/cascade';
-import { hasClaimTemplates, deletesClaims } from '../../deployers/loss';
+import { hasClaimTemplates, deletesClaims, disksOf } from '../../deployers/loss';
 import { KubeObject, list, text, Untyped } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, isCrd, isKind, labelOf, Resource } from '../../manifest/resource';
@@ -8,8 +8,6 @@ import { Connection, resourceOf } from '../client/connection';
 import { Deadline } from '../client/deadline';
 import { isForbidden, shortenMessage } from '../client/messages';
 import { Failure } from '../failure';
-
-const STORAGE_FIELD = /"\w*(storage|volume|persisten)\w*":/i;
 
 function isOwnedBy({ metadata }: KubeObject, owner: KubeObject): boolean {
   return list(metadata.ownerReferences).some(({ uid }) => uid === owner.metadata.uid);
@@ -57,7 +55,7 @@ export async function claimsDeletedWith<T extends { resource: Resource; live?: K
     const deployed = cascadeOf(live) ? list(live.status?.resources) : [];
     const name = owned?.name ?? deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name;
     if (name) taken.set(object, `claim ${name}`);
-    else if (!claims.get(namespace) && STORAGE_FIELD.test(JSON.stringify(live.spec ?? {})))
+    else if (!claims.get(namespace) && disksOf({ group, body: live }))
       taken.set(object, 'you may not list claims, and any that it owns');
   }
   return taken;

@@ -1,4 +1,5 @@
-import { run } from './fake-cluster';
+import { KubectlCall } from '../../../src/cluster/client/host';
+import { FakeCluster, run } from './fake-cluster';
 import { bundles, claim, configMap, crd, deployment, handWritten, inWave, namespace, object } from './objects';
 
 const INSTALLED = { installed: true };
@@ -102,4 +103,22 @@ test.each([
 test('with no terminal, needs --yes or --dry-run', async () => {
   expect(await run(['delete', charts()], INSTALLED, { input: 'yes\n' })).toMatchObject({ status: 2, calls: [] });
   expect(await run(['delete', charts(), '--dry-run'], INSTALLED)).toMatchObject({ status: 0, changes: [] });
+});
+
+test.each([
+  [{ size: '10Gi' }, true],
+  [{ volumeSize: '10Gi' }, true],
+  [{ replicas: 1 }, false],
+])('whoever may not list claims keeps a resource with %j: %s', async (spec, isKept) => {
+  const cluster = new FakeCluster();
+  const kubectl = async (call: KubectlCall) =>
+    call.args.some((argument) => argument.startsWith('persistentvolumeclaims'))
+      ? { ok: false, stdout: '', stderr: 'Error from server (Forbidden): persistentvolumeclaims is forbidden' }
+      : cluster.kubectl(call);
+  const store = object('argoproj.io/v1alpha1', 'Application', 'shop/store', { spec });
+  const folder = bundles({ chart: 'base', wave: 0, objects: [store] });
+  await cluster.run(['apply', folder]);
+  const { stdout } = await cluster.run(['delete', folder, '--dry-run'], { kubectl });
+  expect(stdout).toContain('Application/shop/store');
+  expect(stdout.includes('you may not list claims')).toBe(isKept);
 });
