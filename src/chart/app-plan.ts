@@ -66,6 +66,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       name,
       documents: input.documentsOf(tree.charts.get(chart)!, name),
       deployer: settings?.argoCdOnly || syncs.has(chart) ? ARGO_CD : APPLY,
+      keepsAllHooks: settings?.argoCdOnly,
       complete: true,
       site: folder ?? '',
       outerSite: folder && '',
@@ -127,7 +128,6 @@ function plan(
   const refused: Finding[] = [];
   const planned = planAndCheck(platform, {
     leavesAlone: (unit) => !isPlanned((unit as ChartUnit).chart),
-    keepsAllHooks: (unit) => settingsOf((unit as ChartUnit).chart)!.argoCdOnly,
     stampedNamespaceOf: (resource) => platform.unitOf(resource)!.chart.namespace,
     pinOf: hasPins ? pinOf : undefined,
     waiverOf: (resource, id) => waiverOver(objectOf(resource) ?? platform.unitOf(resource)?.chart, id),

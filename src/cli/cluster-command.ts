@@ -31,8 +31,6 @@ import { addKubeconfigOptions, parseLabel, repeatable } from './options';
 import { ProgressPrinter } from './progress-printer';
 import { addWaiveOption } from './waive';
 import { someOf } from '../findings/wording';
-import { clustersOf, assumingOneSite } from '../model/clusters';
-import { Platform } from '../model/platform';
 import { unitAt } from '../input/load';
 
 /** The options of the commands that compare manifests with a cluster. */
@@ -141,13 +139,10 @@ function readFiles(
 
 /** Charts are picked with `--chart`. Other files can be picked only by their folder. */
 function refuseSeveralClusters(unit: InputUnit): void {
-  const folders = dividedByFolder(unit).filter(({ name }) => name);
-  if (folders.length === 0) return;
-  const clusters = clustersOf(new Platform(assumingOneSite([...platformIn(folders).units], '', new Set())));
-  if (clusters.length < 2) return;
-  const names = clusters.map(({ units }) => join(unit.folder!, units.at(-1)!.name));
+  const names = dividedByFolder(unit).map(({ name }) => join(unit.folder ?? '', name));
+  if (names.length < 2) return;
   throw new Error(
-    `${someOf(names)} define the same objects, so they are for different clusters. fix: name the folders for this one`,
+    `${someOf(names)} repeat objects, so some are for different clusters. fix: name the folders for this one`,
   );
 }
 
@@ -163,9 +158,10 @@ export async function onCluster<T>(
   const progress = new ProgressPrinter(io, format === 'text' ? io.stdout : io.stderr);
   const { documents, skipsFiles } = readFiles(io, paths, progress);
   const { facts, waive: waivers } = scopeOf(command, paths).settings;
-  refuseSeveralClusters(unitAt(paths, documents));
-  // Subfolders that can go to one cluster are one installation, with one inventory.
-  const platform = platformIn([plainUnit(documents)], { facts });
+  // With --chart, only bundles are picked.
+  const unit = options.chart ? plainUnit(documents) : unitAt(paths, documents);
+  refuseSeveralClusters(unit);
+  const platform = platformIn([unit], { facts });
   const stored: readonly StoredChart[] = platform.units;
   const clashes = stored.some((chart) => chart.bundleName === name) || stored.every((chart) => chart.name);
   if (name !== undefined && clashes)

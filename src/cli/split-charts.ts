@@ -1,10 +1,8 @@
 import { basename } from 'node:path';
-import { chartIndex, SET_ASIDE_SUFFIX } from '../bundle/format';
+import { chartIndex } from '../bundle/format';
 import { FolderLayout } from '../bundle/layout';
 import { BundleFile, ChartHeader, DEFAULT_EXTENSION, setAsideFiles, waveFiles } from '../bundle/render';
-import { ARGO_CD } from '../deployers/argo-cd';
 import { Document } from '../manifest/resource';
-import { Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ChartToWrite } from '../input/installs';
 
@@ -14,11 +12,6 @@ const WAVE_FILE = /^(\d{4}-)?[a-z0-9-]+\.\d{4,}\.wave-(?:minus-)?\d+(\..+)$/;
 function partsOfWaveFile({ origin }: Document): { index: string; extension: string } | undefined {
   const match = WAVE_FILE.exec(basename(origin.file ?? ''));
   return match ? { index: match[1] ?? '', extension: match[2] } : undefined;
-}
-
-/** A chart that was only handed to Argo CD has that in its header too, but still sets its hooks aside. */
-export function keptAllHooks({ deployer, documents }: Unit): boolean {
-  return deployer === ARGO_CD && !documents.some(({ origin }) => origin.file?.endsWith(SET_ASIDE_SUFFIX));
 }
 
 /** With the charts called as their files are. A new chart may be deployed in any way, wherever it was read from. */

@@ -17,7 +17,7 @@ import { PlatformPlan } from '../plan/platform-plan';
 import { addInputOptions, PATHS_HELP, Reading, readInput, surroundingsOf } from './input';
 import { Io } from './io';
 import { syntaxParser } from './options';
-import { filesOf, keptAllHooks } from './split-charts';
+import { filesOf } from './split-charts';
 import { Output, outputsOf, unitsLeftOut } from './split-outputs';
 import { paint, printFindings, printLine, printLines } from './terminal';
 import { addWaiveOption } from './waive';
@@ -100,12 +100,7 @@ function findingsOf({ folder, documents, unit }: Output, planned: readonly Findi
   return [...losses, ...(unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found)];
 }
 
-function planOutputs(
-  outputs: readonly Output[],
-  reading: Reading,
-  argoCdOnly: boolean,
-  waiving: WaiverOptions,
-): PlannedOutput[] {
+function planOutputs(outputs: readonly Output[], reading: Reading, waiving: WaiverOptions): PlannedOutput[] {
   const outputOf = new Map<Unit, Output>(
     outputs.flatMap((output) => output.charts.map((chart) => [chart, output] as const)),
   );
@@ -113,7 +108,7 @@ function planOutputs(
     outputs.flatMap(({ charts }) => charts),
     surroundingsOf(reading),
   );
-  const plan = planAndCheck(platform, { keepsAllHooks: (chart) => argoCdOnly || keptAllHooks(chart) });
+  const plan = planAndCheck(platform);
   const layout = new FolderLayout(plan, (unit) => `${outputOf.get(unit)!.folder} ${unit.site}`);
   const found = groupBy(
     plan.findings,
@@ -146,7 +141,7 @@ function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions
   const unknown = checkWaiverIds(waivers.filter((waiver) => !waiver.settings));
   printFindings(io, [...unknown, ...applyWaivers(unitsLeftOut(units), waiving).reported]);
   const outputs = outputsOf(units, out, name, argoCdOnly);
-  const planned = planOutputs(outputs, reading, argoCdOnly, waiving);
+  const planned = planOutputs(outputs, reading, waiving);
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   for (const output of planned) write(output, waiving, io);

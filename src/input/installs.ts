@@ -9,6 +9,7 @@ import { InputUnit } from './unit';
 import { hasReadApplications, Unit } from '../model/unit';
 import { assumingOneSite } from '../model/clusters';
 import { dividedByFolder } from './platform';
+import { SET_ASIDE_SUFFIX } from '../bundle/format';
 
 /** What is written into one folder. */
 export interface InstallInput {
@@ -88,8 +89,13 @@ function placeOf([unit, ...others]: readonly InputUnit[]): Partial<Unit> {
     complete,
     unreadCharts,
     syncOptions,
-    sync: application && sync,
+    sync,
   };
+}
+
+/** A chart that was only handed to Argo CD has that in its header too, but still sets its hooks aside. */
+function keptAllHooks({ deployer, documents }: Unit): boolean {
+  return deployer === ARGO_CD && !documents.some(({ origin }) => origin.file?.endsWith(SET_ASIDE_SUFFIX));
 }
 
 /** Bundles keep their chart, and all other documents join one. */
@@ -111,7 +117,8 @@ function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoC
       documents: [],
       site,
       outerSite,
-      sync: undefined,
+      // Each output folder is synced by itself.
+      sync: stored.length === 0 ? loose.sync : undefined,
       ...(stored.length === 0 && placeOf(units)),
     });
   }
@@ -119,6 +126,7 @@ function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoC
     ...chart,
     bundleName: chart.name,
     isNew: chart.bundleName === undefined,
+    keepsAllHooks: argoCdOnly || keptAllHooks(chart),
     documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
     deployer: argoCdOnly ? ARGO_CD : chart.deployer,
   }));

@@ -4,7 +4,7 @@ import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
 import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
 import { groupBy } from '../manifest/json';
-import { assumingOneSite } from '../model/clusters';
+import { assumingOneSite, clustersOf } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
 import { parseHeader } from '../bundle/format';
@@ -49,7 +49,7 @@ function withCharts(units: readonly Unit[]): Unit[] {
 }
 
 /**
- * The subfolders of a plain folder are units, as in a repository, if they repeat an object as environments do.
+ * The subfolders of a plain folder are units, as in a repository, if they cannot go to one cluster, as environments cannot.
  * @param didRepeat another version of the folder shows that they are
  */
 export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[] {
@@ -71,7 +71,8 @@ export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[]
     }));
   const taken = new Set(below.flatMap((each) => each.documents));
   const rest = documents.filter((document) => !taken.has(document));
-  return [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
+  const parts = [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
+  return didRepeat || clustersOf(new Platform(parts)).length > 1 ? parts : [unit];
 }
 
 /** The platform that these files hold, as they are deployed. */

@@ -2,7 +2,7 @@
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { KubeObject, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { annotationOf, isCrd, isKind, Resource } from '../manifest/resource';
+import { annotationOf, groupOf, isCrd, isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { isApplied } from './applied';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
@@ -14,6 +14,7 @@ import { addressesOf } from './placeholders';
 import { exactPatternsOf, kindNamesDefinedBy, kindsBroughtBy } from './provided-kinds';
 import { references } from './references';
 import { Address } from './references/reference';
+import { deploysUnread } from './unit';
 
 export interface MadeObject extends Address {
   readonly maker: Resource;
@@ -66,9 +67,29 @@ export function resourcesDefinedBy(objects: ObjectIndex, definition: Resource): 
   return kind === '*' ? objects.kinds.filter(([first]) => first.group === group).flat() : objects.ofKind(group, kind);
 }
 
+/** The Applications whose own objects are all known, so that no name need say what they bring. */
+function readWhole({ platform }: ObjectIndex): Set<unknown> {
+  return new Set(
+    platform.units.flatMap((unit) => (unit.application && !deploysUnread(unit) ? unit.application.document.body : [])),
+  );
+}
+
+/** The kinds that the facts say an object installs. */
+export function kindsInstalledBy(objects: ObjectIndex, body: KubeObject): string[] {
+  const own = exactPatternsOf(groupOf(body.apiVersion), body.kind);
+  return objects
+    .view(knowledge)
+    .about(body)
+    .flatMap((facts) => {
+      const brought = kindsBroughtBy(objects.view(knowledge), body, facts);
+      // A tool that manages its own release is running already.
+      return facts.installs && own.some((pattern) => brought.includes(pattern)) ? [] : brought;
+    });
+}
+
 /** What exists once an object has been applied and has done its work. */
 export function provides(objects: ObjectIndex, resource: Resource): Provisions {
-  const { group, kind, namespace, body } = resource;
+  const { group, namespace, body } = resource;
   if (!isApplied(objects, resource)) return { objects: [], kinds: [] };
   const known = isBuiltInGroup(group) ? [] : objects.view(knowledge).about(body);
   const made = (address: Address, more: Partial<MadeObject> = {}): MadeObject => {
@@ -83,11 +104,7 @@ export function provides(objects: ObjectIndex, resource: Resource): Provisions {
   };
   const provided = (patterns: readonly string[], by: ProvidedKind['by']): ProvidedKind[] =>
     patterns.map((pattern) => ({ pattern, provider: resource, by }));
-  const installed = known.flatMap((facts) => {
-    const brought = kindsBroughtBy(objects.view(knowledge), body, facts);
-    // A tool that manages its own release is running already.
-    return facts.installs && exactPatternsOf(group, kind).some((own) => brought.includes(own)) ? [] : brought;
-  });
+  const installed = known.length > 0 && !objects.view(readWhole).has(body) ? kindsInstalledBy(objects, body) : [];
   const serving = isKind(resource, '', 'Service') && annotationOf(body, SERVING_CERTIFICATE);
   return {
     objects: [

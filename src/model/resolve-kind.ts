@@ -81,7 +81,7 @@ export function resolveKind(objects: ObjectIndex, group: string, kind: string): 
   const patterns = [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)];
   const makingUnits = [...new Set(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []))];
   return {
-    ...resolution(object, [...new Set([...declared, ...byFacts])], makingUnits, () => unread.length > 0),
+    ...resolution(object, [...new Set([...declared, ...byFacts])], makingUnits, unread),
     // Where Argo CD is syncing, its own kinds exist, whichever Application goes on to manage them.
     mayBeThere: isArgoCdKind(group, kind),
     definitions,

@@ -5,7 +5,7 @@ import { Resource } from '../manifest/resource';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
-import { allProvisions, MadeObject } from './provides';
+import { allProvisions, kindsInstalledBy, MadeObject } from './provides';
 import { references } from './references';
 import { Address, Reference, Relation } from './references/reference';
 import { traefikObjects } from './routes/traefik-references';
@@ -26,6 +26,8 @@ export interface Resolution {
   readonly makers: readonly Resource[];
   /** The units that make it as a whole, as an Application creates its namespace. */
   readonly makingUnits: readonly Unit[];
+  /** The units that were not read whole, and may have it. */
+  readonly unread: readonly Unit[];
 }
 
 const NONE: readonly never[] = [];
@@ -75,9 +77,10 @@ export function madeAt(objects: ObjectIndex, { kind, namespace, name }: Omit<Add
 export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>; homes: Set<unknown>; unread: Unit[] } {
   const byPattern = new Map<string, Unit[]>();
   for (const unit of objects.units) {
-    const { sync, unreadCharts = [] } = unit;
+    const { sync, application, complete, unreadCharts = [] } = unit;
     const kinds = [
       ...(sync?.provides ?? []),
+      ...(application && !complete ? kindsInstalledBy(objects, application.document.body) : []),
       ...unreadCharts.flatMap((name) => kindsOfChart(objects.view(knowledge), name)),
     ];
     for (const pattern of new Set(kinds)) appendTo(byPattern, pattern, unit);
@@ -93,11 +96,11 @@ export function resolution(
   object: Resource | undefined,
   makers: readonly Resource[],
   makingUnits: readonly Unit[],
-  mayBeUnread: () => boolean,
+  unread: readonly Unit[],
 ): Resolution {
   const isMade = makers.length + makingUnits.length > 0;
-  const status = object ? 'found' : isMade ? 'made' : mayBeUnread() ? 'unknown' : 'missing';
-  return { status, object, makers, makingUnits };
+  const status = object ? 'found' : isMade ? 'made' : unread.length > 0 ? 'unknown' : 'missing';
+  return { status, object, makers, makingUnits, unread };
 }
 
 export function resolve(objects: ObjectIndex, target: Address | Reference): Resolution {
@@ -109,7 +112,12 @@ export function resolve(objects: ObjectIndex, target: Address | Reference): Reso
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';
   const mayHave = ({ sync, complete }: Unit): boolean =>
     isAnywhere || complete || !sync?.namespace || sync.namespace === namespace;
-  const found = resolution(targetOf(objects, target), makers, makingUnits, () => unread.some(mayHave));
+  const found = resolution(
+    targetOf(objects, target),
+    makers,
+    makingUnits,
+    unread.length > 0 ? unread.filter(mayHave) : NONE,
+  );
   if (kind !== 'Namespace' || group !== '') return found;
   if (isBuiltInNamespace(name) || homes.has(name)) return { ...found, status: 'built-in' };
   return OF_OPENSHIFT.test(name) ? { ...found, mayBeThere: true } : found;

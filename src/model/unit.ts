@@ -26,6 +26,8 @@ export interface Unit {
   /** Set if it is synced by itself, as an Application is. Otherwise it shares one line of waves with its site. */
   readonly sync?: Sync;
 
+  /** The hooks that no install runs stay in its waves, because only Argo CD applies it. */
+  readonly keepsAllHooks?: boolean;
   /** Its waves were chosen without regard to the other units, as in bundles before format 3. */
   readonly plannedAlone?: boolean;
 

@@ -65,7 +65,7 @@ function shadowedHooks(documents: readonly Document[]): Set<Document> {
 }
 
 /** @param keepAll leaves the hooks that no install runs among the others, because Argo CD knows to leave them alone */
-export function sortHooks(documents: readonly Document[], keepAll: boolean): Sorted {
+export function sortHooks(documents: readonly Document[], keepAll = false): Sorted {
   const adopted = new Set<KubeObject>();
   if (!documents.some(({ body }) => hookOf(body) ?? vanishes(body)))
     return { applied: documents, adopted, setAside: [] };

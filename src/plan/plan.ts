@@ -25,8 +25,6 @@ import { edgesToStore } from './stored-edges';
 import { edgesOf } from './unit-edges';
 
 export interface PlanOptions {
-  /** Whether a unit keeps the hooks that no install runs among the others, because Argo CD knows to leave them alone. */
-  readonly keepsAllHooks?: (unit: Unit) => boolean;
   /** The user's own edges. */
   readonly declared?: Rule;
   /** A pin for an object whose annotation sets none. */
@@ -119,8 +117,7 @@ export function planWaves(
   awaited: ReadonlySet<Unit>,
   options: PlanOptions,
 ): Plan {
-  const { keepsAllHooks = () => false } = options;
-  const sorted = units.map((unit) => sortHooks(documentsOf([unit]), keepsAllHooks(unit)));
+  const sorted = units.map((unit) => sortHooks(documentsOf([unit]), unit.keepsAllHooks));
   const applied = concatenated(sorted.map((each) => each.applied));
   const adopted = new Set(sorted.flatMap((each) => [...each.adopted]));
   const setAside = sorted.flatMap((each) => each.setAside);
@@ -193,7 +190,7 @@ export function planWaves(
   const findings = [
     ...solution.findings,
     ...setAside.map((resource) => hookSetAside(objects, resource)),
-    ...units.flatMap((unit) => (keepsAllHooks(unit) ? [] : phasesOutOfOrder(byUnit.get(unit.name) ?? []))),
+    ...units.flatMap((unit) => (unit.keepsAllHooks ? [] : phasesOutOfOrder(byUnit.get(unit.name) ?? []))),
   ];
   return {
     objects,

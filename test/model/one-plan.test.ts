@@ -10,6 +10,8 @@ import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
   add,
+  annotated,
+  job,
   certificate,
   configMap,
   deployment,
@@ -123,8 +125,18 @@ test('the environments of a plain folder are apart in every command, and folders
   );
 });
 
-test('folders that repeat only a Namespace are still planned together', async () => {
+test('folders that repeat only a Namespace go to one cluster', async () => {
   const root = folderWith({ base: [namespace('ns'), issuer('ca')], shop: [namespace('ns'), certificate('tls', 'ca')] });
-  expect((await command(['explain', root, 'Certificate/tls'])).stdout).toContain('waits for Issuer/ns/ca');
   expect(await run(['apply', root, '--dry-run'])).toMatchObject({ status: 0 });
+  expect((await command(['check', root])).stdout).toContain('duplicate-object');
+  // In a repository each is a unit.
+  writeFileSync(join(root, '.git'), '');
+  expect((await command(['explain', root, 'Certificate/tls'])).stdout).toMatch(
+    /needs these others:\n {2}base.*Issuer\/ns\/ca/,
+  );
+});
+
+test('explain keeps a hook where the bundles have it', async () => {
+  const hook = annotated(job('clean'), { 'helm.sh/hook': 'pre-delete' });
+  expect(await wavesOf('Job/clean', await split(fileOf([hook, configMap('a')]), '--argo-cd-only'))).toHaveLength(1);
 });

@@ -168,6 +168,8 @@ test('an Ingress needs the class that its field names, and not that of the old a
   ];
   expect(await diff([edge, byField], [byField])).toEqual([expect.stringMatching(/^removed-but-used/)]);
   expect(await diff([edge, byAnnotation], [byAnnotation])).toEqual([]);
+  expect(await check([byField, at(1, edge)])).toContain('needs-later-object');
+  expect(await check([byAnnotation, at(1, edge)])).not.toContain('needs-later-object');
 });
 
 describe('diff knows what a reference with no name leads to:', () => {

@@ -13,7 +13,7 @@ import { keyedView, ObjectIndex } from '../../model/object-index';
 import { exactPatternsOf } from '../../model/provided-kinds';
 import { isMet, Resolution, resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
-import { deploysUnread, Unit } from '../../model/unit';
+import { Unit } from '../../model/unit';
 import { edgesOf } from '../../plan/unit-edges';
 import { ClusterNeeds } from '../../plan/needs';
 import { needsKindAtStart } from '../deployer';
@@ -105,9 +105,8 @@ function isLate(objects: ObjectIndex, { unit, resource, isKind }: Need, provider
 
 function isCertain(objects: ObjectIndex, spare: ObjectIndex, need: Need, provider: Provider): boolean {
   if (provider.guessed || isMet(resolveNeed(spare, need))) return false;
-  const mayBringIt = (unit: Unit): boolean =>
-    deploysUnread(unit) && unit !== provider.unit && !isLate(objects, need, { unit });
-  if (need.isKind && objects.units.some(mayBringIt)) return false;
+  const isInTime = (unit: Unit): boolean => unit !== provider.unit && !isLate(objects, need, { unit });
+  if (resolveNeed(objects, need).unread.some(isInTime)) return false;
   return !getsThereInTheEnd(objects, need.unit);
 }
 

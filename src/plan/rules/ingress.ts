@@ -10,13 +10,26 @@ import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { targetBy, targetOf } from '../../model/resolve';
 import { controllersFor, servicesOf } from '../../model/routes/ingress-controllers';
 import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { alongReferences } from './connect';
+import { alongReferences, SILENT } from './connect';
 
-function throughController(objects: ObjectIndex, className: string, user: Resource, what: string): Edge[] {
+function throughController(
+  objects: ObjectIndex,
+  className: string,
+  user: Resource,
+  what: string,
+  needsClass = className !== '',
+): Edge[] {
   const edges: Edge[] = [];
   controllersFor(objects, className).forEach(({ ingressClass, workloads, services }) => {
     if (ingressClass)
-      edges.push(ready(ingressClass, user, `that class serves ${what}`, className ? HANGS_WITHOUT : undefined));
+      edges.push(
+        ready(
+          ingressClass,
+          user,
+          `that class serves ${what}`,
+          needsClass ? HANGS_WITHOUT : className ? SILENT : undefined,
+        ),
+      );
     for (const { resource } of workloads)
       edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
     for (const service of services) {
@@ -43,9 +56,10 @@ export const controllerBeforeIngress: Rule = (objects) => {
   // Often the controller is installed elsewhere, so each class is tried once, on any Ingress.
   const hasController = (name: string): boolean => throughController(objects, name, ingresses[0], 'it').length > 0;
   const served = new Set([...new Set(ingresses.map(classNameOf))].filter(hasController));
-  return (served.size > 0 ? ingresses : []).flatMap((ingress) =>
-    throughController(objects, classNameOf(ingress), ingress, 'it'),
-  );
+  return (served.size > 0 ? ingresses : []).flatMap((ingress) => {
+    const [named] = references(objects, ingress, 'route-class');
+    return throughController(objects, named?.name ?? '', ingress, 'it', named?.optional === false);
+  });
 };
 
 /** The authority fetches an HTTP-01 challenge through the ingress controller. */

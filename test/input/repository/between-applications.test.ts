@@ -135,6 +135,19 @@ describe('between Applications', () => {
     expect(found).toEqual(expected);
   });
 
+  test('a later Namespace is only a warning where an earlier source that was not read may bring it', async () => {
+    const remote = inWave(0, application('early', 'deploy', {}, 'https://git.example.com/other.git'));
+    const { found } = await siblings([configMap('a')], 2, [NAMESPACE], {}, { 'apps/early.yaml': [remote] });
+    expect(found).toEqual(['warning namespace-in-later-application shop/a.yaml']);
+  });
+
+  test('a Git folder that was not read brings the kinds of the chart that it is named after', async () => {
+    const remote = inWave(3, application('late', 'deploy/cert-manager', {}, 'https://git.example.com/other.git'));
+    const issuer = object('cert-manager.io/v1', 'Issuer', 'a');
+    const { found } = await siblings([issuer], 2, [configMap('a')], {}, { 'apps/late.yaml': [remote] });
+    expect(found).toEqual(['warning crd-in-later-application shop/a.yaml']);
+  });
+
   test("a chart that is not fetched brings the kinds that the user's facts give it", async () => {
     const remote = application('base', {
       repoURL: 'https://charts.example.com',
