@@ -13,6 +13,7 @@ import { PlannedApp, Synthesis } from './synthesis';
 import { verify } from './verify';
 import { warn } from './warn';
 import { settingsOf } from './wave-settings';
+import { waive, NO_SECRETS } from './problems';
 
 /** A file of a chart, and the number by which it sorts among those of other charts. */
 interface ChartFile extends BundleFile {
@@ -176,7 +177,13 @@ export function synthApp(app: App): void {
         yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE || folders.some(({ folder }) => folder),
       extension,
     });
-    warn(app, warnings);
+    warn(
+      app,
+      waive(
+        warnings.map((finding) => ({ ...finding, construct: app })),
+        NO_SECRETS,
+      ),
+    );
     if (yamlOutputType !== YamlOutputType.FILE_PER_CHART) return;
     for (const { folder, writers } of folders) removeRenumbered(join(outdir, folder), writers, extension);
   };

@@ -24,8 +24,8 @@ export function findingOn(reporter: IConstruct, severity: Finding['severity'], p
   };
 }
 
-/** cdk8s runs its validations before any object is written out, so no Secret's value is known yet. */
-const NO_SECRETS = new SecretMask([]);
+/** For findings that quote no object: those about files, and those of validations, which run before any is written. */
+export const NO_SECRETS = new SecretMask([]);
 
 /** For charts that cdk8s synthesises itself. Its validations know only errors, so this one prints the warnings. */
 function declareProblemsOn(construct: IConstruct): Declarations {

@@ -10,6 +10,7 @@ import { hasReadApplications, Unit } from '../model/unit';
 import { assumingOneSite } from '../model/clusters';
 import { dividedByFolder } from './platform';
 import { SET_ASIDE_SUFFIX } from '../bundle/format';
+import { APPLY } from '../deployers/apply';
 
 /** What is written into one folder. */
 export interface InstallInput {
@@ -74,23 +75,10 @@ export interface ChartToWrite extends StoredChart {
   readonly isNew: boolean;
 }
 
-/** Where the files that are no bundles are deployed, as they were read. */
-function placeOf([unit, ...others]: readonly InputUnit[]): Partial<Unit> {
-  const { source, site, outerSite, root, application, parent, complete, unreadCharts, sync, syncOptions } = unit;
-  if (source === undefined) return {};
-  if (others.length > 0) return { source };
-  return {
-    source,
-    site,
-    outerSite,
-    root,
-    application,
-    parent,
-    complete,
-    unreadCharts,
-    syncOptions,
-    sync,
-  };
+/** Files that are no bundles keep all that was read of their unit, but for who deploys them. */
+function asRead([unit, ...others]: readonly InputUnit[]): Partial<Unit> {
+  if (unit.source === undefined) return {};
+  return others.length > 0 ? { source: unit.source } : { ...unit, deployer: APPLY };
 }
 
 /** A chart that was only handed to Argo CD has that in its header too, but still sets its hooks aside. */
@@ -113,13 +101,13 @@ function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoC
     const { site, outerSite } = groups[0];
     charts.push({
       ...loose,
-      name: home,
-      documents: [],
       site,
       outerSite,
       // Each output folder is synced by itself.
       sync: stored.length === 0 ? loose.sync : undefined,
-      ...(stored.length === 0 && placeOf(units)),
+      ...(stored.length === 0 && asRead(units)),
+      name: home,
+      documents: [],
     });
   }
   return charts.map((chart) => ({

@@ -92,6 +92,17 @@ test.each(['hotfix.yaml', 'shop.1002.wave-2.mine.yaml', 'shop.1002.wave-2.k8s co
   },
 );
 
+test('the warning of a copy can be waived on the app', () => {
+  const out = synthesised();
+  fs.copyFileSync(join(out, SECOND), join(out, 'hotfix.yaml'));
+  const app = new App({ outdir: out });
+  new ApiObject(new WaveChart(app, 'shop'), 'a', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } });
+  Waves.of(app).waive('copied-bundle', 'it is a hot fix');
+  warn.mockClear();
+  app.synth();
+  expect([warn.mock.calls, fs.readdirSync(out).includes('hotfix.yaml')]).toEqual([[], true]);
+});
+
 test('split warns of a copy too', async () => {
   const [input, out] = [synthesised(), synthesised()];
   fs.copyFileSync(join(out, SECOND), join(out, 'hotfix.yaml'));

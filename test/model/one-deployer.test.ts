@@ -134,6 +134,8 @@ test('what follows from a removal allows for a deployer that keeps the object', 
   const isKept = (found: string[]) => found.map((each) => each.endsWith('Pruning keeps it: it is marked Prune=false'));
   expect(isKept(await diff([web, balancer, secret('login')], [web]))).toEqual([false, false]);
   expect(isKept(await diff([web, kept(balancer), kept(secret('login'))], [web]))).toEqual([true, true]);
+  const [selecting, backend] = [service('web'), deployment('web')];
+  expect(isKept(await diff([selecting, kept(backend)], [selecting]))).toEqual([true]);
 });
 
 test('check does not wait for a DaemonSet that Argo CD takes for healthy at once', async () => {

@@ -3,8 +3,8 @@ import { listAnnotation } from '../../manifest/annotations';
 import { list, record } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { servicesOf } from '../../model/routes/ingress-controllers';
-import { selectedBy, Workload } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, Update } from '../change';
+import { resourcesOf, selectedBy, Workload } from '../../model/workloads';
+import { ChangeSet, counterpart, HarmRule, unlessKept, Update, whyKept } from '../change';
 import { isUnder } from '../meaning/differences';
 import { brief, describeField, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
@@ -45,7 +45,11 @@ export const emptyServices: HarmRule = (changes) => {
     const old = counterpart(service, changes.before);
     const loss = old && lostBackends(old, service, changes);
     const fix = 'give the pods their new labels or ports in an earlier change, or remove the Service too';
-    return loss ? [warningAt(service, 'service-selects-nothing', `${labelOf(service)} ${loss}`, fix)] : [];
+    if (!loss) return [];
+    const finding = warningAt(service, 'service-selects-nothing', `${labelOf(service)} ${loss}`, fix);
+    const gone = resourcesOf(selectedBy(changes.before, old)).filter((backend) => !counterpart(backend, changes.after));
+    const kept = gone.find((backend) => whyKept(changes, backend));
+    return [kept ? unlessKept(changes, kept, finding) : finding];
   });
 };
 

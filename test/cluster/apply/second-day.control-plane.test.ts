@@ -97,7 +97,7 @@ test.concurrent(
 
     const refused = await waves('apply', site('new'));
     expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
-    expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\nfix: .*--replace/) });
+    expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\. fix: .*--replace/) });
 
     const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
     expect(lossy).toMatchObject({
