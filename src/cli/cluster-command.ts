@@ -159,9 +159,8 @@ export async function onCluster<T>(
   const { documents, skipsFiles } = readFiles(io, paths, progress);
   const { facts, waive: waivers } = scopeOf(command, paths).settings;
   // With --chart, only bundles are picked.
-  const unit = options.chart ? plainUnit(documents) : unitAt(paths, documents);
-  refuseSeveralClusters(unit);
-  const platform = platformIn([unit], { facts });
+  if (!options.chart) refuseSeveralClusters(unitAt(paths, documents));
+  const platform = platformIn([plainUnit(documents)], { facts });
   const stored: readonly StoredChart[] = platform.units;
   const clashes = stored.some((chart) => chart.bundleName === name) || stored.every((chart) => chart.name);
   if (name !== undefined && clashes)
