@@ -11,6 +11,7 @@ import { command } from '../support/cli';
 import {
   add,
   annotated,
+  at,
   job,
   certificate,
   configMap,
@@ -139,4 +140,12 @@ test('folders that repeat only a Namespace go to one cluster', async () => {
 test('explain keeps a hook where the bundles have it', async () => {
   const hook = annotated(job('clean'), { 'helm.sh/hook': 'pre-delete' });
   expect(await wavesOf('Job/clean', await split(fileOf([hook, configMap('a')]), '--argo-cd-only'))).toHaveLength(1);
+});
+
+test.each([
+  [1, 'warning'],
+  [2, 'error'],
+])('in a repository, a repeat of wave 1 in wave %i is a %s', async (wave, severity) => {
+  const { found } = await check(repositoryWith({ 'shop/a.yaml': [at(1, configMap('a')), at(wave, configMap('a'))] }));
+  expect(found).toEqual([`${severity} duplicate-object shop/a.yaml`]);
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
@@ -5,12 +6,12 @@ import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 import { Repeat, repeatsIn } from '../../model/repeats';
 
-function findingsOf(objects: ObjectIndex, { first, again, areEqual, areForOneOccasion }: Repeat): Finding[] {
+function findingsOf(objects: ObjectIndex, { first, again, areForOneOccasion }: Repeat): Finding[] {
   const inRepository = objects.platform.unitOf(again)?.source !== undefined;
   const places = `at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
   const twice = `${labelOf(again)} is defined twice, ${places}`;
   // Argo CD only warns of a repeat, and with equal ones nothing is lost.
-  const report = inRepository && areEqual ? warningAt : errorAt;
+  const report = inRepository && isDeepStrictEqual(again.body, first.body) ? warningAt : errorAt;
   if (areForOneOccasion) return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
   if (!isApplied(objects, again) || !isApplied(objects, first)) return [];
   const cause = `${twice}, as a hook at least once, and Argo CD keeps only one of them`;
