@@ -59,6 +59,7 @@ export function projectOf(
     member,
     projectObjects(member).filter(({ name }) => name === projectName),
   );
+  if (named.length === 0) return undefined;
   const body = {
     apiVersion: `${ARGO}/v1alpha1`,
     kind: 'Application',
@@ -66,7 +67,7 @@ export function projectOf(
     spec: { project: projectName },
   };
   const objects = new ObjectIndex([{ body, origin: {} }, ...named.map((each) => documentOf(each))]);
-  const found = named.length > 0 ? targetBy(objects, objects.own[0], 'project') : undefined;
+  const found = targetBy(objects, objects.own[0], 'project');
   const apiObject = named.find(({ node }) => node.path === found?.origin.path);
   if (!apiObject) return undefined;
   const construct = everyRegistered<ArgoCdProject>(member, 'project').find((each) => each.apiObject === apiObject);
