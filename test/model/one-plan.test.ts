@@ -149,3 +149,12 @@ test.each([
   const { found } = await check(repositoryWith({ 'shop/a.yaml': [at(1, configMap('a')), at(wave, configMap('a'))] }));
   expect(found).toEqual([`${severity} duplicate-object shop/a.yaml`]);
 });
+
+test('a hook of the same name does not hide two rival definitions from apply', async () => {
+  const hook = annotated(configMap('a'), { 'helm.sh/hook': 'pre-install' });
+  const input = fileOf([configMap('a', { a: '1' }), hook, configMap('a', { a: '2' })]);
+  expect(await run(['apply', input])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('rival-definitions'),
+  });
+});

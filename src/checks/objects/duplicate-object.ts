@@ -1,18 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
-import { labelOf } from '../../manifest/resource';
+import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
-import { Repeat, repeatsIn } from '../../model/repeats';
+import { occasionOf } from '../../model/repeats';
 
-function findingsOf(objects: ObjectIndex, { first, again, areForOneOccasion }: Repeat): Finding[] {
+function findingsOf(objects: ObjectIndex, again: Resource, first: Resource): Finding[] {
   const inRepository = objects.platform.unitOf(again)?.source !== undefined;
   const places = `at ${formatOrigin(first.origin)} and at ${formatOrigin(again.origin)}`;
   const twice = `${labelOf(again)} is defined twice, ${places}`;
   // Argo CD only warns of a repeat, and with equal ones nothing is lost.
   const report = inRepository && isDeepStrictEqual(again.body, first.body) ? warningAt : errorAt;
-  if (areForOneOccasion) return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
+  if (occasionOf(objects, again) === occasionOf(objects, first))
+    return [report(again, 'duplicate-object', twice, 'remove or rename one of them')];
   if (!isApplied(objects, again) || !isApplied(objects, first)) return [];
   const cause = `${twice}, as a hook at least once, and Argo CD keeps only one of them`;
   return [warningAt(again, 'duplicate-object', cause, 'rename one of them, or let split choose')];
@@ -20,4 +21,4 @@ function findingsOf(objects: ObjectIndex, { first, again, areForOneOccasion }: R
 
 /** Whichever is applied last wins, so one of the two is silently lost. */
 export const duplicateObject: Check = ({ objects }) =>
-  repeatsIn(objects).flatMap((repeat) => findingsOf(objects, repeat));
+  objects.duplicates.flatMap(([again, first]) => findingsOf(objects, again, first));

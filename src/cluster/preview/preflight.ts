@@ -14,7 +14,7 @@ import { itemsOf } from '../client/kubectl';
 import { Target } from '../target';
 import { isSuperseded } from './compact-crds';
 import { missingClasses, takenClass } from './preflight-classes';
-import { Repeat, repeatsIn, copiesIn } from '../../model/repeats';
+import { rivalsIn } from '../../model/repeats';
 
 export interface Preflight {
   readonly findings: readonly Finding[];
@@ -127,20 +127,11 @@ async function checkNamespaces(target: Target): Promise<Preflight> {
 
 /** Each would undo the other. Equal ones lose nothing, and kubectl takes them, so only `check` refuses those. */
 function conflictingDefinitions({ objects }: Target): Finding[] {
-  const report = ({ first, again }: Repeat, fix: string): Finding => {
+  return rivalsIn(objects).map(({ first, again }) => {
     const cause = `${labelOf(again)} is also defined, differently, at ${formatOrigin(first.origin)}`;
+    const fix = `keep one of them${first.unit === again.unit ? '' : ', or pick the charts for this cluster with --chart'}`;
     return (isNamespace(again) ? warningAt : errorAt)(again, 'rival-definitions', cause, fix);
-  };
-  const isRival = ({ again, areEqual, areForOneOccasion }: Repeat): boolean =>
-    !areEqual && areForOneOccasion && !!again.body.metadata.name;
-  return [
-    ...repeatsIn(objects)
-      .filter(isRival)
-      .map((repeat) => report(repeat, 'keep one of them')),
-    ...copiesIn(objects)
-      .filter(isRival)
-      .map((repeat) => report(repeat, 'keep one of them, or pick the charts for this cluster with --chart')),
-  ];
+  });
 }
 
 /**
