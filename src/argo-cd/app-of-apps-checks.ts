@@ -7,7 +7,7 @@ import { rivalClaims } from '../checks/repository/shared-objects';
 import { neighbours } from '../common/neighbours';
 import { isCompactCrd } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
-import { identityOf, labelOf } from '../manifest/resource';
+import { identityOf, labelOf, namespaceOrDefault } from '../manifest/resource';
 import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
 import { mustShareCluster, mayShareCluster, Unit } from '../model/unit';
@@ -128,7 +128,7 @@ export function sharedObjectProblems(
   const byIdentity = groupBy(applied, (resource) =>
     resource.clusterScoped
       ? resource.key
-      : identityOf(resource.body, platform.unitOf(resource)!.sync?.namespace ?? 'default'),
+      : identityOf(resource.body, namespaceOrDefault(platform.unitOf(resource)!.sync?.namespace)),
   );
   // What starts the root is applied again at each upgrade, and would take the object back.
   const areRivals = (first: Unit, again: Unit): boolean =>

@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { posix } from 'node:path';
-import { bundleGlob } from '../bundle/format';
+import { bundleGlob } from '../manifest/bundle-glob';
 import { AppTree } from '../chart/app-tree';
 import { ChartGraph } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
@@ -14,7 +14,7 @@ import { settingsOf } from '../chart/wave-settings';
 import { Waves } from '../chart/waves';
 import { everyRegistered, register } from '../common/neighbours';
 import { syncWaveOf } from '../deployers/argo-cd/waves';
-import { Resource } from '../manifest/resource';
+import { namespaceOrDefault, Resource } from '../manifest/resource';
 import { isOwnCluster } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
 import { Sync, Unit } from '../model/unit';
@@ -254,7 +254,7 @@ export class ArgoCdAppOfApps extends Construct {
       projectName,
       destinationServer,
       destinationCluster,
-      destinationNamespace: chart.namespace ?? 'default',
+      destinationNamespace: namespaceOrDefault(chart.namespace),
       autoSync: true,
       retry: ENDLESS,
       syncOptions: { clientSideApplyMigration: !this.holdsCredentials(chart) },

@@ -18,8 +18,6 @@ export const DEFAULT_NAME = 'manifests';
 
 /** A chart as its bundles have it. The documents of all other files are one more, with no name. */
 export interface StoredChart extends Unit {
-  /** The name in its headers. Charts of several output folders may share it, and then their units' names differ. */
-  readonly bundleName?: string;
   /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
   /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */

@@ -14,6 +14,7 @@ import { checkProps } from './check-props';
 import { install } from './install';
 import { CertManagerStackProps } from './props';
 import { Installed, settingsOf } from './settings';
+import { namespaceOrDefault } from '../manifest/resource';
 
 /** cert-manager, and the issuers that wait until it answers. */
 export class CertManagerStack extends Construct {
@@ -163,7 +164,7 @@ export class CaIssuer extends Issuer {
       check.refuse('conflicting-props', 'both certificate and secretName are set', 'keep one');
     if (certificate && !certificate.isCa)
       check.refuse('invalid-issuer', `the certificate ${certificate.name} is not a CA`, 'set isCa on it');
-    if (certificate && (certificate.namespace ?? 'default') !== home) {
+    if (certificate && namespaceOrDefault(certificate.namespace) !== home) {
       check.refuse(
         'issuer-namespace',
         `the certificate ${certificate.name} is not in ${home}, where this ${this.kind} reads its Secret`,

@@ -64,6 +64,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
     return {
       chart,
       name,
+      bundleName: settings?.name,
       documents: input.documentsOf(tree.charts.get(chart)!, name),
       deployer: settings?.argoCdOnly || syncs.has(chart) ? ARGO_CD : APPLY,
       keepsAllHooks: settings?.argoCdOnly,

@@ -18,6 +18,7 @@ import { givenServices, hostsOf, rulesOf } from './rules';
 import { annotateServices } from './services';
 import { isGuard } from './steps';
 import { IngressTls } from './tls';
+import { namespaceOrDefault } from '../manifest/resource';
 
 /** Leaves room for the suffixes of the objects that go with an Ingress. */
 const INGRESS_NAME: Syntax = {
@@ -138,7 +139,7 @@ function requestOf(
     check.name(`label ${key}`, value, LABEL_VALUE);
   }
   for (const { name: service, metadata } of services) {
-    if ((metadata.namespace ?? 'default') === (namespace ?? 'default')) continue;
+    if (namespaceOrDefault(metadata.namespace) === namespaceOrDefault(namespace)) continue;
     const [its, ours] = [metadata.namespace, namespace].map((each) =>
       each === undefined ? 'no namespace' : `namespace ${each}`,
     );

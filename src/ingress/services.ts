@@ -60,7 +60,7 @@ function serviceAnnotations(
     (chart: Chart) => new ObjectIndex((byChart.get(chart) ?? []).map((each) => documentOf(each))),
   );
   const byPath = new Map([...byChart.values()].flat().map((each) => [each.node.path, each]));
-  const serviceOf = (chart: Chart, namespace = 'default', name: string): ApiObject | undefined =>
+  const serviceOf = (chart: Chart, namespace = '', name: string): ApiObject | undefined =>
     byPath.get(targetOf(indexOf(chart), { group: '', kind: 'Service', namespace, name })?.origin.path ?? '');
   const settled = new Map<ApiObject, Record<string, string>>();
   const results = new Map<Construct, Derived>();

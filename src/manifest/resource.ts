@@ -66,6 +66,11 @@ export function identityOf(body: KubeObject, destination = ''): string {
   return keyOf(group, body.kind, namespace, nameOf(body));
 }
 
+/** Where an object lands, unless whoever applies it names a namespace for those that have none. */
+export function namespaceOrDefault(namespace: string | undefined): string {
+  return namespace || 'default';
+}
+
 export function isKind(resource: Resource, group: string, kind: string): boolean {
   return resource.kind === kind && resource.group === group;
 }

@@ -1,7 +1,7 @@
 import { isCompactCrd } from '../manifest/annotations';
 import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
-import { Document, groupOf, keyOf, nameOf, Origin, Resource } from '../manifest/resource';
+import { Document, groupOf, keyOf, nameOf, namespaceOrDefault, Origin, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 import { isApplied } from './applied';
 import { Platform } from './platform';
@@ -164,12 +164,15 @@ export class ObjectIndex {
 
   /**
    * Follows a reference to an object that an install applies. One written with no namespace may land in any, so it
-   * answers for all.
+   * answers for all, and looks in `default` last.
    */
   public find(group: string, kind: string, namespace: string, name: unknown): Resource | undefined {
     const byNamespace = this.tables.get(kind)?.get(group)?.byNamespace;
     if (!byNamespace || typeof name !== 'string') return undefined;
-    const found = byNamespace.get(namespace)?.get(name) ?? byNamespace.get('')?.get(name);
+    const found =
+      byNamespace.get(namespace)?.get(name) ??
+      byNamespace.get('')?.get(name) ??
+      byNamespace.get(namespaceOrDefault(namespace))?.get(name);
     return !found || isApplied(this, found) ? found : this.appliedCopiesOf(found)[0];
   }
 

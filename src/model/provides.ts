@@ -5,6 +5,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { annotationOf, groupOf, isCrd, isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { isApplied } from './applied';
+import { isReadWhole } from './child-units';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { KnownKind } from './ecosystems/ecosystem';
 import { SERVING_CERTIFICATE } from './ecosystems/openshift';
@@ -14,7 +15,6 @@ import { addressesOf } from './placeholders';
 import { exactPatternsOf, kindNamesDefinedBy, kindsBroughtBy } from './provided-kinds';
 import { references } from './references';
 import { Address } from './references/reference';
-import { deploysUnread } from './unit';
 
 export interface MadeObject extends Address {
   readonly maker: Resource;
@@ -54,24 +54,19 @@ export function definesKind(body: KubeObject, { group, kind }: Pick<Resource, 'g
   return isCrd({ body }) && body.spec?.group === group && body.spec.names?.kind === kind;
 }
 
-function definedKindOf(resource: Resource): string[] {
-  const { spec } = resource.body;
-  if (isCrd(resource)) return [`${text(spec?.group)}/${text(spec?.names?.kind)}`];
+function definedKindOf(body: KubeObject): string[] {
+  const { apiVersion, kind, spec } = body;
+  if (isCrd({ body })) return [`${text(spec?.group)}/${text(spec?.names?.kind)}`];
   // One with no Service only registers what the API server has already.
-  return isKind(resource, 'apiregistration.k8s.io', 'APIService') && spec?.service ? [`${text(spec.group)}/*`] : [];
+  return kind === 'APIService' && groupOf(apiVersion) === 'apiregistration.k8s.io' && spec?.service
+    ? [`${text(spec.group)}/*`]
+    : [];
 }
 
 /** The objects whose kind this CRD or APIService defines. */
-export function resourcesDefinedBy(objects: ObjectIndex, definition: Resource): readonly Resource[] {
-  const [group, kind] = definedKindOf(definition)[0]?.split('/') ?? [];
+export function resourcesDefinedBy(objects: ObjectIndex, { body }: Pick<Resource, 'body'>): readonly Resource[] {
+  const [group, kind] = definedKindOf(body)[0]?.split('/') ?? [];
   return kind === '*' ? objects.kinds.filter(([first]) => first.group === group).flat() : objects.ofKind(group, kind);
-}
-
-/** The Applications whose own objects are all known, so that no name need say what they bring. */
-function readWhole({ platform }: ObjectIndex): Set<unknown> {
-  return new Set(
-    platform.units.flatMap((unit) => (unit.application && !deploysUnread(unit) ? unit.application.document.body : [])),
-  );
 }
 
 /** The kinds that the facts say an object installs. */
@@ -104,7 +99,7 @@ export function provides(objects: ObjectIndex, resource: Resource): Provisions {
   };
   const provided = (patterns: readonly string[], by: ProvidedKind['by']): ProvidedKind[] =>
     patterns.map((pattern) => ({ pattern, provider: resource, by }));
-  const installed = known.length > 0 && !objects.view(readWhole).has(body) ? kindsInstalledBy(objects, body) : [];
+  const installed = known.length > 0 && !isReadWhole(objects, resource) ? kindsInstalledBy(objects, body) : [];
   const serving = isKind(resource, '', 'Service') && annotationOf(body, SERVING_CERTIFICATE);
   return {
     objects: [
@@ -115,7 +110,7 @@ export function provides(objects: ObjectIndex, resource: Resource): Provisions {
       ...(serving ? [made({ group: '', kind: 'Secret', namespace, name: serving })] : []),
     ],
     kinds: [
-      ...provided(definedKindOf(resource), 'definition'),
+      ...provided(definedKindOf(body), 'definition'),
       ...provided(listAnnotation(body, PROVIDES), 'annotation'),
       ...provided([...installed, ...kindNamesDefinedBy(body)], 'facts'),
     ],

@@ -1,7 +1,7 @@
 // Whether a reference is met. Every answer comes from an index of the whole cluster.
 import { appendTo, compareText, list, Untyped } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
-import { Resource } from '../manifest/resource';
+import { namespaceOrDefault, Resource } from '../manifest/resource';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
@@ -9,8 +9,9 @@ import { allProvisions, kindsInstalledBy, MadeObject } from './provides';
 import { references } from './references';
 import { Address, Reference, Relation } from './references/reference';
 import { traefikObjects } from './routes/traefik-references';
-import { deploysUnread, Unit } from './unit';
+import { Unit } from './unit';
 import { candidatesOf } from './candidates';
+import { unreadUnits } from './child-units';
 
 export interface Resolution {
   /**
@@ -70,7 +71,9 @@ function madeByAddress(objects: ObjectIndex): Map<string, MadeObject[]> {
 /** How an object is made. A maker that names no namespace answers for all, and the namespace `*` asks about any. */
 export function madeAt(objects: ObjectIndex, { kind, namespace, name }: Omit<Address, 'group'>): readonly MadeObject[] {
   const known = objects.view(madeByAddress);
-  return (known.size > 0 && (known.get(`${kind}/${namespace}/${name}`) ?? known.get(`${kind}//${name}`))) || NONE;
+  if (known.size === 0) return NONE;
+  const within = (each: string): MadeObject[] | undefined => known.get(`${kind}/${each}/${name}`);
+  return within(namespace) ?? within('') ?? within(namespaceOrDefault(namespace)) ?? NONE;
 }
 
 /** What the units provide as a whole, the namespaces that their deployers run in, and which were not read whole. */
@@ -89,7 +92,7 @@ export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>;
   const homes = new Set(
     objects.units.flatMap(({ sync }) => (sync?.destination === '' && sync.deployerNamespace) || []),
   );
-  return { byPattern, homes, unread: objects.units.filter(deploysUnread) };
+  return { byPattern, homes, unread: unreadUnits(objects) };
 }
 
 export function resolution(

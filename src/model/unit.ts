@@ -8,6 +8,8 @@ import { Application } from './application';
 export interface Unit {
   /** Unique in its platform. Empty for manifests that belong to nothing with a name. */
   readonly name: string;
+  /** What a chart's files are called. Charts of several output folders may share it, and then their names differ. */
+  readonly bundleName?: string;
   readonly documents: readonly Document[];
   readonly deployer: Deployer;
   /** False if some of its sources were not read, so that an object's absence proves nothing. */

@@ -1,5 +1,6 @@
 import { object, service } from '../checks/objects';
 import { Case, testCases } from '../checks/support';
+import { application } from '../support/objects';
 import { FIRST, ingress, ingressClass, LAST, under } from './hand-made';
 
 const router = under('traefik.ingress.kubernetes.io/router.');
@@ -119,6 +120,12 @@ describe('classes', () => {
       [traefik(), own, ingress('shop', 'nginx', 'a.io/')],
       'warning ingress-class-unserved',
       'use traefik',
+    ],
+    ['one that an Application may bring', [traefik(), own, ingress('shop', 'nginx', 'a.io/'), application('edge')]],
+    [
+      'one that an Application for another cluster cannot bring',
+      [traefik(), own, ingress('shop', 'nginx', 'a.io/'), application('edge', { destination: { name: 'other' } })],
+      'warning ingress-class-unserved',
     ],
     ['an input with no class', ingress('shop', 'nginx', 'a.io/')],
     [

@@ -2,7 +2,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Testing } from 'cdk8s';
-import { ArgoCdApp, ArgoCdSource, ConfigurableIngress, IngressDialect, WaveChart } from 'cdk8s-waves';
+import {
+  ArgoCdApp,
+  ArgoCdAppOfApps,
+  ArgoCdSource,
+  ConfigurableIngress,
+  IngressDialect,
+  Traefik,
+  WaveApp,
+  WaveChart,
+} from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
@@ -11,6 +20,7 @@ import {
   add,
   clusterObject,
   annotated,
+  application,
   job,
   service,
   at,
@@ -193,4 +203,28 @@ describe('diff knows what a reference with no name leads to:', () => {
     expect(await diff([user, needed], [user])).toEqual([expect.stringMatching(/^removed-but-used/)]);
     expect(await diff([user, needed], [user, successor])).toEqual([]);
   });
+});
+
+test('an Ingress with no namespace finds a Service in default, for check as for its construct', async () => {
+  const within = (namespace: string | undefined, body: any) => ({ ...body, metadata: { name: 'web', namespace } });
+  const [route, backend] = [within(undefined, ingress('web')), service('web', { ports: [{ port: 80 }] })];
+  expect(await check([route, within('default', backend)])).toContain('missing-service-port');
+  expect(await check([route, within('other', backend)])).not.toContain('missing-service-port');
+});
+
+test("an app of apps hides no missing class, in a synthesis or in its output, but another's Application may", async () => {
+  const warnings = async (hasOther: boolean) => {
+    const outdir = scratch();
+    const app = new WaveApp({ outdir });
+    const [home, shop] = ['home', 'shop'].map((name) => new WaveChart(app, name, { namespace: 'ns' }));
+    new ArgoCdAppOfApps(home, 'root', { repoUrl: 'https://git.example.com/a.git', path: 'dist' });
+    new Traefik(shop, 'traefik');
+    add(shop, ingress('web', { ingressClassName: 'nginx' }));
+    if (hasOther) add(shop, application('edge'));
+    app.synth();
+    const texts = [JSON.stringify(shop.plan().warnings), (await command(['check', outdir])).stdout];
+    return texts.map((text) => text.includes('ingress-class-unserved'));
+  };
+  expect(await warnings(false)).toEqual([true, true]);
+  expect(await warnings(true)).toEqual([false, false]);
 });

@@ -35,7 +35,12 @@ import { operatorBeforeResources } from './operators';
 import { attachmentsBeforePod, needsBeforePod, permissionsBeforePod, roleBeforeBinding } from './pod-needs';
 import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
 import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
-import { installerBeforeKind, possibleInstallerBeforeKind, providerBeforeKind } from './run-time-kinds';
+import {
+  applicationBeforeKind,
+  installerBeforeKind,
+  possibleInstallerBeforeKind,
+  providerBeforeKind,
+} from './run-time-kinds';
 import { calleeBeforeCaller, serviceBeforeWorkload } from './services';
 import { claimWithFirstPod, storageBeforeClaim } from './storage';
 import { webhookBeforeIntercepted } from './webhooks';
@@ -49,6 +54,7 @@ const RULES: readonly Rule[] = [
   permissionsBeforePod,
   attachmentsBeforePod,
   installerBeforeKind,
+  applicationBeforeKind,
   possibleInstallerBeforeKind,
   needsBeforeRelease,
   monitoringBeforeRelease,

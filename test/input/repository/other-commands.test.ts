@@ -42,6 +42,20 @@ describe('the other commands', () => {
     expect((await split(join(root, 'apps'))).stdout).toContain('2 Applications');
   });
 
+  test('an object waits for the Application beside it that deploys its CRD, or whose child does', async () => {
+    const root = repositoryWith({
+      'root/a.yaml': [
+        application('platform', 'platform', { syncPolicy: { automated: {} } }),
+        object('example.com/v1', 'Widget', 'w'),
+      ],
+      'platform/a.yaml': [application('kinds', 'kinds')],
+      'kinds/a.yaml': [crd('Widget')],
+    });
+    expect((await command(['explain', root, 'Widget/w'])).stdout).toMatch(
+      /is in wave 1 [^]*waits for Application\/\S*platform: that provides the kind Widget/,
+    );
+  });
+
   test('split writes nothing of a unit that was not read whole', async () => {
     const root = repositoryWith({ ...FILES, ...kustomization('shop', { resources: ['https://example.com/a.yaml'] }) });
     expect(await split(root)).toMatchObject({

@@ -1,0 +1,53 @@
+// What the Applications among a cluster's objects deploy, and whether that was read.
+import { chartOfGlob } from '../manifest/bundle-glob';
+import { appendTo, text } from '../manifest/json';
+import { Document, nameOf, Resource } from '../manifest/resource';
+import { applicationOf, clusterFrom } from './application';
+import { isApplied } from './applied';
+import { ARGO } from './ecosystems/argo-cd';
+import { ObjectIndex } from './object-index';
+import { deploysUnread, emptyUnit, lineageOf, Unit } from './unit';
+
+function keyOf({ body, origin }: Document): string {
+  return `${body.kind} ${nameOf(body)} ${origin.file}`;
+}
+
+/** For each Application or ApplicationSet, the units that a reader made of its sources, and of theirs in turn. */
+export function childUnits(objects: ObjectIndex): Map<Resource, readonly Unit[]> {
+  const byDefinition = new Map<string, Unit[]>();
+  for (const unit of objects.platform.units)
+    for (const { application } of lineageOf(unit))
+      if (application) appendTo(byDefinition, keyOf(application.definition), unit);
+  const definitions = ['Application', 'ApplicationSet'].flatMap((kind) => objects.ofKind(ARGO, kind));
+  return new Map(definitions.map((each) => [each, byDefinition.get(keyOf(each)) ?? []]));
+}
+
+/** Whether all that an Application deploys is known, so that no name need say what it brings. */
+export function isReadWhole(objects: ObjectIndex, resource: Resource): boolean {
+  const units = resource.kind === 'Application' ? objects.view(childUnits).get(resource) : undefined;
+  return !!units?.length && !units.some(deploysUnread);
+}
+
+/**
+ * The units that deploy to this cluster what was not read. An Application that nothing followed, as in a synthesis or
+ * in plain files, is one too, unless it selects the bundles of a chart that is here.
+ */
+export function unreadUnits(objects: ObjectIndex): Unit[] {
+  const { platform, units } = objects;
+  const charts = new Set(platform.units.map(({ bundleName }) => bundleName));
+  const isOfChart = (chart?: string): boolean => chart !== undefined && charts.has(chart);
+  const followed = new Set(platform.units.map(({ application }) => application?.name));
+  const unfollowed = [...objects.view(childUnits).keys()].flatMap((definition): Unit[] => {
+    const [parent, isSet] = [platform.unitOf(definition), definition.kind === 'ApplicationSet'];
+    // A reader that expands sets lists those that it could not.
+    if ((isSet ? parent?.unexpandedSets : followed.has(definition.name)) || !isApplied(objects, definition)) return [];
+    const body = { ...definition.body, ...(isSet && { spec: definition.body.spec?.template?.spec }) };
+    const application = applicationOf({ body, origin: definition.origin }, definition);
+    const isElsewhere = !isSet && clusterFrom('', application) !== '';
+    if (isElsewhere || application.sources.every(({ directory }) => isOfChart(chartOfGlob(text(directory?.include)))))
+      return [];
+    const sync = { destination: '', namespace: isSet ? undefined : application.namespace };
+    return [{ ...emptyUnit(definition.name), complete: false, application, parent, sync }];
+  });
+  return [...units.filter(deploysUnread), ...unfollowed];
+}
