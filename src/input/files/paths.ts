@@ -80,8 +80,8 @@ class PathReader implements FileContents {
       return this.add(readUrl(url, sha256));
     }
     const stats = accessing(path, () => statSync(path));
-    if (stats.isDirectory()) this.readFolder(path, this.options.repositoryOf?.(path));
-    else if (!stats.isFile() || this.isNew(path))
+    if (stats.isDirectory()) this.readFolder(path, realpathSync.native(path), this.options.repositoryOf?.(path));
+    else if (!stats.isFile() || this.isNew(realpathSync.native(path)))
       this.add(parseManifests(readBytes(path), path, undefined, this.options.parsed));
   }
 
@@ -90,31 +90,40 @@ class PathReader implements FileContents {
   }
 
   /** Links can lead to one file twice, or round in a circle. */
-  private isNew(path: string): boolean {
-    return this.seen.size < this.seen.add(realpathSync(path)).size;
+  private isNew(real: string): boolean {
+    return this.seen.size < this.seen.add(real).size;
   }
 
-  private staysIn(repository: string | undefined, path: string): boolean {
-    if (repository === undefined || isWithin(repository, realpathSync.native(path))) return true;
+  private staysIn(repository: string | undefined, path: string, real: string): boolean {
+    if (repository === undefined || isWithin(repository, real)) return true;
     this.skipped.push({ file: path, reason: 'this symbolic link leads out of the repository, and is not followed' });
     return false;
   }
 
-  private readFolder(folder: string, repository: string | undefined): void {
-    if (!this.isNew(folder)) return;
+  private readFolder(folder: string, itsReal: string, repository: string | undefined): void {
+    if (!this.isNew(itsReal)) return;
     const { alsoEnding, isExcluded } = this.options;
-    gatherRefusals(accessing(folder, () => readdirSync(folder)).sort(compareText), (name) => {
-      const path = join(folder, name);
-      if (isExcluded?.(path)) {
-        this.skipped.push({ file: path, ...EXCLUDED });
-      } else if (existsSync(path) && statSync(path).isDirectory()) {
-        const isEntered = !isPassedOver(name) && realpathSync.native(path) !== this.except;
-        if (isEntered && this.staysIn(repository, path)) this.readFolder(path, repository);
-      } else if (!name.startsWith('.#') && (MANIFEST_FILE.test(name) || (alsoEnding && name.endsWith(alsoEnding)))) {
-        const isFile = accessing(path, () => statSync(path)).isFile();
-        if (isFile && this.staysIn(repository, path) && this.isNew(path)) this.readFound(path);
-      }
-    });
+    const entries = accessing(folder, () => readdirSync(folder, { withFileTypes: true }));
+    gatherRefusals(
+      entries.sort((a, b) => compareText(a.name, b.name)),
+      (entry) => {
+        const { name } = entry;
+        const path = join(folder, name);
+        if (isExcluded?.(path)) return void this.skipped.push({ file: path, ...EXCLUDED });
+        const isManifest =
+          !name.startsWith('.#') && (MANIFEST_FILE.test(name) || (!!alsoEnding && name.endsWith(alsoEnding)));
+        // The listing tells all about an entry, unless it is a link. A broken one matters only if it is named as a manifest.
+        const isLink = entry.isSymbolicLink();
+        if (isLink && !isManifest && !existsSync(path)) return;
+        const type = isLink ? accessing(path, () => statSync(path)) : entry;
+        const real = isLink ? realpathSync.native(path) : join(itsReal, name);
+        if (type.isDirectory()) {
+          const isEntered = !isPassedOver(name) && real !== this.except;
+          if (isEntered && this.staysIn(repository, path, real)) this.readFolder(path, real, repository);
+        } else if (isManifest && type.isFile() && this.staysIn(repository, path, real) && this.isNew(real))
+          this.readFound(path);
+      },
+    );
   }
 
   private readFound(file: string): void {
