@@ -1,5 +1,5 @@
 // How `split` turns what was read into charts and output folders. `explain` and `graph` show the same plan.
-import { dirname, posix, relative } from 'node:path';
+import { posix, relative } from 'node:path';
 import { groupByChart, StoredChart } from '../bundle/charts';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { groupBy } from '../manifest/json';
@@ -8,7 +8,7 @@ import { ObjectIndex } from '../model/object-index';
 import { InputUnit } from './unit';
 import { hasReadApplications, Unit } from '../model/unit';
 import { assumingOneSite } from '../model/clusters';
-import { dividedByFolder } from './platform';
+import { dividedByFolder, foldersOf } from './platform';
 import { SET_ASIDE_SUFFIX } from '../bundle/format';
 import { APPLY } from '../deployers/apply';
 
@@ -40,8 +40,7 @@ export function installsOf(unit: InputUnit, title?: string): InstallInput[] {
   const parts = dividedByFolder(unit);
   if (parts.length > 1) return parts.flatMap((part) => installsOf(part, part.name));
   const whole = [{ title, units: [unit], documents: unit.documents }];
-  const folderOf = ({ origin }: Document): string => dirname(origin.file ?? '');
-  if (unit.application || unit.documents.every((each) => folderOf(each) === folderOf(unit.documents[0]))) return whole;
+  if (unit.application || foldersOf(unit.documents).size < 2) return whole;
   const charts = groupByChart(unit.documents, { byFolder: true });
   if (new Set(charts.map(({ name }) => name)).size === charts.length || areOneInstall([unit])) return whole;
   return [...groupBy(charts, ({ site }) => site)].map(([site, some]) => {

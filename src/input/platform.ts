@@ -4,6 +4,7 @@ import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
 import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
 import { groupBy } from '../manifest/json';
+import { Document } from '../manifest/resource';
 import { assumingOneSite, clustersOf } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
@@ -48,6 +49,10 @@ function withCharts(units: readonly Unit[]): Unit[] {
   return parts.map((part) => (names.has(part) ? rename(part) : part));
 }
 
+export function foldersOf(documents: readonly Document[]): Set<string> {
+  return new Set([...new Set(documents.map(({ origin }) => origin.file ?? ''))].map((file) => dirname(file)));
+}
+
 /**
  * The subfolders of a plain folder are units, as in a repository, if they cannot go to one cluster, as environments cannot.
  * @param didRepeat another version of the folder shows that they are
@@ -55,9 +60,8 @@ function withCharts(units: readonly Unit[]): Unit[] {
 export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[] {
   const { folder, documents } = unit;
   if (folder === undefined) return [unit];
-  const byFile = groupBy(documents, ({ origin }) => origin.file!);
-  if (!didRepeat && new Set([...byFile.keys()].map((file) => dirname(file))).size < 2) return [unit];
-  const files = [...byFile]
+  if (!didRepeat && foldersOf(documents).size < 2) return [unit];
+  const files = [...groupBy(documents, ({ origin }) => origin.file!)]
     .filter(([, [first]]) => !parseHeader(first.comments))
     .map(([file, own]) => ({ path: relative(folder, file).replaceAll(sep, '/'), reading: { documents: own } }));
   if (!didRepeat && !repeatsAcrossFolders(files)) return [unit];

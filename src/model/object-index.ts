@@ -43,6 +43,7 @@ class IndexedResource implements Resource {
   declare public readonly position: number;
   /** Unique within kind and namespace. */
   declare public readonly localKey: string;
+  declare private joined?: string;
 
   public constructor(
     { body, origin, unit, order, sortKeys, roughLength }: Document,
@@ -63,6 +64,7 @@ class IndexedResource implements Resource {
     this.clusterScoped = clusterScoped;
     this.external = external;
     this.position = position;
+    this.joined = undefined;
     // The server names each generated object anew, so only their content tells them apart.
     this.localKey = body.metadata?.name
       ? this.name
@@ -70,7 +72,7 @@ class IndexedResource implements Resource {
   }
 
   public get key(): string {
-    return keyOf(this.group, this.kind, this.namespace, this.localKey);
+    return (this.joined ??= keyOf(this.group, this.kind, this.namespace, this.localKey));
   }
 }
 

@@ -1,6 +1,6 @@
 import { kindRank } from '../deployers/argo-cd/waves';
 import { PHASES } from '../deployers/deployer';
-import { appendTo, compareText, concatenated } from '../manifest/json';
+import { appendTo, compareText, concatenated, groupBy } from '../manifest/json';
 import { Arc, Graph, isKept, Node } from './graph';
 
 /** More than any chain is long, and small enough for the engine to keep every tier an integer. */
@@ -14,8 +14,6 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
     resource ? PHASES.indexOf(phase ?? 'Sync') * 100 + kindRank(resource.kind) : 0,
   );
   const tiers = new Float64Array(graph.nodes.length);
-  // With no loop and no arc given up, the solver's order already has each node after what it needs.
-  const isSorted = solved.length === graph.nodes.length && graph.arcs.every(isKept);
   let tier = 0;
   const riseAbove = (arc: Arc): void => {
     if (orders(arc)) tier = Math.max(tier, tiers[arc.from.id] + 1);
@@ -34,11 +32,15 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
     if (!byTier) byWave.set(wave, (byTier = new Map()));
     appendTo(byTier, tier, node);
   };
-  (isSorted ? solved : graph.components(orders, solved.flat())).forEach((component) => {
+  const place = (component: readonly Node[]): void => {
     tier = 0;
     component.forEach(rise);
     component.forEach(file);
-  });
+  };
+  // With no arc given up, the solver's order has each node after what it needs, except within its loops.
+  (graph.arcs.every(isKept) ? withLoopsOpened(graph, solved, orders) : graph.components(orders, solved.flat())).forEach(
+    place,
+  );
   const byKindAndName = (a: Node, b: Node): number =>
     ranks[a.id] - ranks[b.id] ||
     compareText(a.resource!.name, b.resource!.name) ||
@@ -52,4 +54,17 @@ export function fileOrder(graph: Graph, waves: Float64Array, solved: readonly No
 
 function ascending<T>(byNumber: ReadonlyMap<number, T>): T[] {
   return [...byNumber].sort(([a], [b]) => a - b).map(([, value]) => value);
+}
+
+/** The same order, with each loop divided into those that remain over the chosen arcs. */
+function withLoopsOpened(graph: Graph, solved: readonly Node[][], follows: (arc: Arc) => boolean): readonly Node[][] {
+  if (solved.length === graph.nodes.length) return solved;
+  const loopOf = new Map(solved.filter(({ length }) => length > 1).flatMap((loop) => loop.map((node) => [node, loop])));
+  const isInLoop = (arc: Arc): boolean => follows(arc) && loopOf.get(arc.from) === loopOf.get(arc.to);
+  const parts = groupBy(graph.components(isInLoop, [...loopOf.keys()]), ([node]) => loopOf.get(node));
+  const opened: Node[][] = [];
+  solved.forEach((component) =>
+    (component.length > 1 ? parts.get(component)! : [component]).forEach((part) => opened.push(part)),
+  );
+  return opened;
 }

@@ -29,9 +29,11 @@ export interface Arc {
 
 const NO_ARCS: Arc[] = [];
 
-/** Most nodes have one arc or none, and the first `push` would reserve room for seventeen. */
+/** Most nodes have very few arcs, and the first `push` would reserve room for seventeen. */
 function withArc(arcs: Arc[], arc: Arc): Arc[] {
   if (arcs.length === 0) return [arc];
+  if (arcs.length === 1) return [arcs[0], arc];
+  if (arcs.length === 2) return [arcs[0], arcs[1], arc];
   arcs.push(arc);
   return arcs;
 }
