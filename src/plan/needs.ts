@@ -91,18 +91,22 @@ export class ClusterNeeds {
   /** By the unit of `after`, the edges that may come from another. */
   private readonly intoUnits = new Map<string | undefined, Edge[]>();
   private readonly sources = new Map<Vertex, Source[]>();
+  /** By position. */
+  private readonly steps: readonly number[];
 
   public constructor(
     private readonly objects: ObjectIndex,
     edges: readonly Edge[],
-    private readonly waveOf: (resource: Resource) => number,
+    waveOf: (resource: Resource) => number,
   ) {
     const sort = (edge: Edge): void => {
       const { before, after } = edge;
       if (!isResource(after)) appendTo(this.intoJunctions, after, edge);
       else if (!isResource(before) || before.unit !== after.unit) appendTo(this.intoUnits, after.unit, edge);
     };
-    if (objects.units.length > 1) for (const some of [edges, namespaceNeeds(objects)]) some.forEach(sort);
+    const isOneUnit = objects.units.length < 2;
+    this.steps = isOneUnit ? [] : objects.all.map((each) => stepAt(phaseOf(each.body) ?? 'Sync', waveOf(each)));
+    if (!isOneUnit) for (const some of [edges, namespaceNeeds(objects)]) some.forEach(sort);
     this.needs = objects.units.flatMap((unit) => this.needsAlong(unit, false));
     this.ofNamespaces = needsOfCreators(objects);
   }
@@ -178,7 +182,7 @@ export class ClusterNeeds {
   }
 
   private stepOf(resource: Resource): number {
-    return stepAt(phaseOf(resource.body) ?? 'Sync', this.waveOf(resource));
+    return this.steps[resource.position];
   }
 
   /** Above zero if the first is applied later. */

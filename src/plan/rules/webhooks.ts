@@ -1,4 +1,4 @@
-import { appendTo, getOrInsert, groupBy, memoize } from '../../manifest/json';
+import { appendTo, concatenated, getOrInsert, groupBy, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { isFoundation, slowBecause } from '../../model/ends';
@@ -102,8 +102,15 @@ class Admission {
 
   public constructor(guards: readonly Guard[], others: readonly (readonly Edge[])[]) {
     const predecessors = new Map<Vertex, Vertex[]>();
-    for (const edges of others)
-      for (const { before, after, follows } of edges) if (!follows) appendTo(predecessors, after, before);
+    const edges = concatenated(others);
+    // Most edges come from a Namespace that needs nothing, and no webhook holds that back.
+    const leadsOn = new Set(
+      edges.filter(({ after }) => (after as Resource).kind === 'Namespace').map(({ after }) => after),
+    );
+    edges.forEach(({ before, after, follows }) => {
+      if (!follows && ((before as Resource).kind !== 'Namespace' || leadsOn.has(before)))
+        appendTo(predecessors, after, before);
+    });
     for (const guard of guards) {
       const { webhooks } = guard;
       const [{ configuration, service }] = webhooks;
