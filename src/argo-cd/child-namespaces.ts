@@ -36,6 +36,7 @@ export function missingNamespaces(
       return objects.view(namespaceReferences).flatMap((reference) => {
         const unit = platform.unitOf(reference.from)!;
         const { status, mayBeThere, object, makers, makingUnits } = resolve(objects, reference);
+        // What was not read may bring it, but nothing would make this child wait for that.
         const isBrought =
           status === 'built-in' || mayBeThere || object || makers.length > 0 || makingUnits.includes(unit);
         const isBySibling = ({ namespace, provider }: NamespaceNeed): boolean =>

@@ -26,7 +26,7 @@ import { InputUnit, plainUnit } from '../input/unit';
 import { KubeObject } from '../manifest/json';
 import { Document, isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
-import { factsOption, scopeOf, settingsOption } from './load';
+import { factsOption, nothingIn, scopeOf, settingsOption } from './load';
 import { addKubeconfigOptions, parseLabel, repeatable } from './options';
 import { ProgressPrinter } from './progress-printer';
 import { addWaiveOption } from './waive';
@@ -133,7 +133,7 @@ function readFiles(
   if (mixed.length > 0) throw new InputError(mixed);
   const { documents, skipped } = readPaths(paths, { readStandardInput: io.readStandardInput });
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
-  if (documents.length === 0) throw new Error(`there are no Kubernetes objects in ${paths.join(', ')}`);
+  if (documents.length === 0) throw new InputError([nothingIn(paths)]);
   return { documents, skipsFiles: skipped.length > 0 };
 }
 
@@ -141,9 +141,9 @@ function readFiles(
 function refuseSeveralClusters(unit: InputUnit): void {
   const names = dividedByFolder(unit).map(({ name }) => join(unit.folder ?? '', name));
   if (names.length < 2) return;
-  throw new Error(
-    `${someOf(names)} repeat objects, so some are for different clusters. fix: name the folders for this one`,
-  );
+  const cause = `${someOf(names)} repeat objects, so some are for different clusters`;
+  const fix = 'name the folders for this one';
+  throw new InputError([{ id: 'duplicate-object', severity: 'error', origin: { file: unit.folder }, cause, fix }]);
 }
 
 /** Reads the manifests, connects, names the cluster, and hands over to the command. */
@@ -167,7 +167,9 @@ export async function onCluster<T>(
     command.error('error: --name is for files that are not bundles, and must differ from the names of the charts');
   const picked = retired ? [] : pickCharts(stored, options.chart, command, progress);
   if (!retired && picked.length === 0)
-    throw new Error('every chart here is left to Argo CD. fix: name one with --chart');
+    throw new InputError([
+      { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' },
+    ]);
   for (const { body } of picked.flatMap((chart) => chart.documents).filter((document) => !phaseOf(document.body)))
     progress.line(`Skipped ${body.kind}/${nameOf(body)}: it is a hook that an install does not run`);
 

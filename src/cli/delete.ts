@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { Leases } from '../cluster/apply/lease';
-import { cascadeWarningsOf, willBeDeleted } from '../cluster/prune/plan';
+import { willBeDeleted } from '../cluster/prune/plan';
 import { ProtectedKind } from '../deployers/apply/retention';
-import { byWave, dependentChartWarnings, planUninstall, uninstall } from '../cluster/prune/uninstall';
+import { byWave, harmOf, planUninstall, uninstall } from '../cluster/prune/uninstall';
 import { count } from '../findings/wording';
 import { printable } from '../manifest/printable';
 import {
@@ -12,11 +12,13 @@ import {
   onCluster,
   PrintingTarget,
   protectedKindsIn,
+  secretsOf,
   timeoutOption,
 } from './cluster-command';
 import { describeLeftover, section } from './cluster-report';
 import { Io } from './io';
 import { parseLabel } from './options';
+import { waiveFindings } from './waive';
 
 interface DeleteFlags extends ClusterOptions, Partial<Record<ProtectedKind, boolean>> {
   readonly yes?: boolean;
@@ -49,10 +51,8 @@ async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, 
     section(`To delete from ${title}`, wave.map(describeLeftover)),
   );
   [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
-  [
-    ...toDelete.flatMap((leftover) => cascadeWarningsOf(leftover, protectedKindsIn(flags))),
-    ...dependentChartWarnings(target, plan),
-  ].forEach((warning) => progress.warn(warning));
+  const secrets = secretsOf(target, plan.state.live.values());
+  progress.findings(waiveFindings(harmOf(target, plan), { waivers: target.waivers, secrets }, io).reported);
 
   if (toDelete.length === 0 && !isRecorded) return progress.line('There is nothing to delete.');
   if (!leases) return progress.line('Dry run: nothing was changed.');

@@ -32,6 +32,8 @@ export interface Deployer {
   readonly substitutesVariables: boolean;
   /** When an install applies the object: once, in several phases if it is a hook, or never. */
   positionsOf(body: KubeObject): Position[];
+  /** Within one wave, it applies the kinds of a lower rank first. */
+  rankOf(kind: string): number;
   /** Whether it waits for the object to be healthy. Any other is done once it exists. */
   waitsFor(resource: Pick<Resource, 'group' | 'kind' | 'body'>): boolean;
   /** How it sends the object, given the sync options of its unit. */

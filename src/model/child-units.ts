@@ -6,20 +6,27 @@ import { applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
 import { ARGO } from './ecosystems/argo-cd';
 import { ObjectIndex } from './object-index';
-import { deploysUnread, emptyUnit, lineageOf, Unit } from './unit';
+import { deploysUnread, destinationOf, emptyUnit, lineageOf, Unit } from './unit';
 
 function keyOf({ body, origin }: Document): string {
   return `${body.kind} ${nameOf(body)} ${origin.file}`;
 }
 
 /** For each Application or ApplicationSet, the units that a reader made of its sources, and of theirs in turn. */
-export function childUnits(objects: ObjectIndex): Map<Resource, readonly Unit[]> {
+function childUnits(objects: ObjectIndex): Map<Resource, readonly Unit[]> {
   const byDefinition = new Map<string, Unit[]>();
   for (const unit of objects.platform.units)
     for (const { application } of lineageOf(unit))
       if (application) appendTo(byDefinition, keyOf(application.definition), unit);
   const definitions = ['Application', 'ApplicationSet'].flatMap((kind) => objects.ofKind(ARGO, kind));
   return new Map(definitions.map((each) => [each, byDefinition.get(keyOf(each)) ?? []]));
+}
+
+/** What an Application or a set was read to deploy to the cluster that holds it. */
+export function deployedBy(objects: ObjectIndex, resource: Resource): Document[] {
+  const holder = objects.platform.unitOf(resource);
+  const units = (holder && resource.group === ARGO && objects.view(childUnits).get(resource)) || [];
+  return units.flatMap((unit) => (destinationOf(unit) === destinationOf(holder!) ? unit.documents : []));
 }
 
 /** Whether all that an Application deploys is known, so that no name need say what it brings. */

@@ -5,7 +5,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { annotationOf, groupOf, isCrd, isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { isApplied } from './applied';
-import { isReadWhole } from './child-units';
+import { deployedBy, isReadWhole } from './child-units';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { KnownKind } from './ecosystems/ecosystem';
 import { SERVING_CERTIFICATE } from './ecosystems/openshift';
@@ -28,8 +28,8 @@ export interface ProvidedKind {
   /** `group/Kind`, `group/*` or `*.domain/*`, and for a template the kind's name alone. */
   readonly pattern: string;
   readonly provider: Resource;
-  /** The provider is its CRD or APIService, says so in an annotation, or is known to install it. */
-  readonly by: 'definition' | 'annotation' | 'facts';
+  /** The provider is its CRD or APIService, says so in an annotation, is known to install it, or deploys its CRD. */
+  readonly by: 'definition' | 'annotation' | 'facts' | 'source';
 }
 
 export interface Provisions {
@@ -64,7 +64,7 @@ function definedKindOf(body: KubeObject): string[] {
 }
 
 /** The objects whose kind this CRD or APIService defines. */
-export function resourcesDefinedBy(objects: ObjectIndex, { body }: Pick<Resource, 'body'>): readonly Resource[] {
+export function resourcesDefinedBy(objects: ObjectIndex, { body }: Resource): readonly Resource[] {
   const [group, kind] = definedKindOf(body)[0]?.split('/') ?? [];
   return kind === '*' ? objects.kinds.filter(([first]) => first.group === group).flat() : objects.ofKind(group, kind);
 }
@@ -111,6 +111,14 @@ export function provides(objects: ObjectIndex, resource: Resource): Provisions {
     ],
     kinds: [
       ...provided(definedKindOf(body), 'definition'),
+      ...provided(
+        known.length > 0
+          ? deployedBy(objects, resource)
+              .filter(isCrd)
+              .flatMap(({ body }) => definedKindOf(body))
+          : [],
+        'source',
+      ),
       ...provided(listAnnotation(body, PROVIDES), 'annotation'),
       ...provided([...installed, ...kindNamesDefinedBy(body)], 'facts'),
     ],

@@ -1,9 +1,10 @@
 import { appendTo, concatenated, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
-import { labelsOf, Resource } from '../manifest/resource';
+import { labelsOf, namespaceOrDefault, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
 import { RBAC } from './references/others';
+import { Reference } from './references/reference';
 import { targetOf } from './resolve';
 import { matchesSelector } from './selectors';
 import { Life, serviceAccountOf, Workload, workloads } from './workloads';
@@ -13,6 +14,7 @@ export const WRITE_VERBS = ['create', 'update', 'patch', 'delete'];
 /** A binding, and the roles in the input that it grants. */
 export interface Grant {
   readonly binding: Resource;
+  readonly roleName?: string;
   readonly roles: readonly Resource[];
 }
 
@@ -61,20 +63,22 @@ export function accounts(objects: ObjectIndex): Account[] {
   const rolesIn = memoize((role: Resource) => withAggregated(objects, role));
   const add = (key: string, grant: Grant): unknown =>
     getOrInsert(byKey, key, () => ({ key, grants: [], workloads: [] })).grants.push(grant);
-  const roles = new Map<Resource, Resource | undefined>();
-  allReferences(objects, 'role').forEach((each) => roles.set(each.from, targetOf(objects, each)));
+  const keyOf = (namespace: string, name: string): string => {
+    const declared = targetOf(objects, { group: '', kind: 'ServiceAccount', namespace, name });
+    return `${namespaceOrDefault(declared?.namespace ?? namespace)}/${name}`;
+  };
+  const roles = new Map<Resource, Reference>();
+  allReferences(objects, 'role').forEach((each) => roles.set(each.from, each));
   let grant: Grant | undefined;
-  allReferences(objects, 'subject').forEach((subject) => {
-    const { from: binding, kind, namespace, name } = subject;
+  allReferences(objects, 'subject').forEach(({ from: binding, kind, namespace, name }) => {
     if (kind !== 'ServiceAccount' || !isApplied(objects, binding)) return;
-    const role = roles.get(binding);
-    if (grant?.binding !== binding) grant = { binding, roles: role ? rolesIn(role) : [] };
-    add(`${namespace}/${name}`, grant);
-    // An install written with no namespace still has to name one in its cluster-wide bindings.
-    if (namespace && targetOf(objects, subject)?.namespace === '') add(`/${name}`, grant);
+    const named = roles.get(binding);
+    const role = named && targetOf(objects, named);
+    if (grant?.binding !== binding) grant = { binding, roleName: named?.name, roles: role ? rolesIn(role) : [] };
+    add(keyOf(namespace, name), grant);
   });
   for (const workload of byKey.size > 0 ? objects.view(workloads) : [])
-    byKey.get(`${workload.resource.namespace}/${serviceAccountOf(workload)}`)?.workloads.push(workload);
+    byKey.get(keyOf(workload.resource.namespace, serviceAccountOf(workload)))?.workloads.push(workload);
   return [...byKey.values()].filter((account) => account.workloads.length > 0);
 }
 
@@ -88,8 +92,8 @@ export function grantsOf(objects: ObjectIndex, workload: Workload): readonly Gra
 
 const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 
-function rulesOf({ binding, roles }: Grant): readonly Untyped[] {
-  if (roles.length === 0 && binding.body.roleRef?.name === 'cluster-admin') return EVERYTHING;
+function rulesOf({ roleName, roles }: Grant): readonly Untyped[] {
+  if (roles.length === 0 && roleName === 'cluster-admin') return EVERYTHING;
   return concatenated(roles.map((role) => list(role.body.rules))).map(record);
 }
 

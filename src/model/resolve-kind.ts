@@ -24,6 +24,8 @@ export interface KindResolution extends Resolution {
   readonly definitions: readonly Resource[];
   /** The makers that say so in an annotation. */
   readonly declared: readonly Resource[];
+  /** The makers that are Applications, and whose sources hold its CRD. */
+  readonly deployers: readonly Resource[];
   /** Finds none for a kind that is defined. It reads every workload's permissions, so it runs only when asked. */
   infer(): Inference;
 }
@@ -73,19 +75,20 @@ function infer(objects: ObjectIndex, group: string, kind: string, byFacts: reado
 /** Where a kind that Kubernetes does not serve by itself comes from. */
 export function resolveKind(objects: ObjectIndex, group: string, kind: string): KindResolution {
   const { byPattern, unread } = objects.view(ofUnits);
-  const [definitions, declared, byFacts] = (['definition', 'annotation', 'facts'] as const).map((by) =>
-    providersOfKind(objects, group, kind, by),
+  const [definitions, declared, byFacts, deployers] = (['definition', 'annotation', 'facts', 'source'] as const).map(
+    (by) => providersOfKind(objects, group, kind, by),
   );
   const isBuiltIn = isBuiltInGroup(group);
   const object = objects.crdOf(group, kind) ?? (isBuiltIn ? undefined : definitions[0]);
   const patterns = [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)];
   const makingUnits = [...new Set(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []))];
   return {
-    ...resolution(object, [...new Set([...declared, ...byFacts])], makingUnits, unread),
+    ...resolution(object, [...new Set([...declared, ...byFacts, ...deployers])], makingUnits, unread),
     // Where Argo CD is syncing, its own kinds exist, whichever Application goes on to manage them.
     mayBeThere: isArgoCdKind(group, kind),
     definitions,
     declared,
+    deployers,
     infer: () => (object || isBuiltIn ? { providers: [] } : infer(objects, group, kind, byFacts)),
   };
 }

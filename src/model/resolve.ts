@@ -109,7 +109,7 @@ export function resolution(
 export function resolve(objects: ObjectIndex, target: Address | Reference): Resolution {
   const { group, kind, namespace, name } = target;
   const { byPattern, homes, unread } = objects.view(ofUnits);
-  const makers = madeAt(objects, target).map(({ maker }) => maker);
+  const makers = madeAt(objects, target).flatMap((made) => (made.group === group ? made.maker : []));
   const makingUnits = kind === 'Namespace' ? (byPattern.get(`Namespace ${name}`) ?? NONE) : NONE;
   // A source that was not read is taken to stay in its destination namespace. A set's Applications may go to any.
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';

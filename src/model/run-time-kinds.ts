@@ -44,13 +44,29 @@ export function runTimeKinds(objects: ObjectIndex): RunTimeKind[] {
   });
 }
 
+/** The kinds whose CRD comes with an Application that was read, each with the resources in the sync that holds that. */
+export function kindsOfChildren(objects: ObjectIndex): RunTimeKind[] {
+  return objects.view(customKinds).flatMap((all) => {
+    const [{ group, kind }] = all;
+    const { object, mayBeThere, deployers } = resolveKind(objects, group, kind);
+    return (mayBeThere ? [] : deployers).flatMap((provider): RunTimeKind[] => {
+      const isBeside = (each: Resource): boolean => objects.areSyncedTogether(provider, each);
+      const resources = objects.appliedCopiesOf(object).some(isBeside) ? [] : all.filter(isBeside);
+      const source = { providers: [provider], evidence: 'known', isDeclared: false, wellKnown: false } as const;
+      return resources.length > 0 ? [{ group, kind, resources, ...source }] : [];
+    });
+  });
+}
+
 /** For each object that the waves put before all resources of a kind that it brings, those kinds as `group/Kind`. */
 export function kindsBroughtInTime(
   objects: ObjectIndex,
   waveOf: (resource: Resource) => number,
 ): Map<Resource, string[]> {
   const brought = new Map<Resource, string[]>();
-  for (const { group, kind, resources, providers, isDeclared } of objects.view(runTimeKinds)) {
+  for (const { group, kind, resources, providers, isDeclared } of objects
+    .view(runTimeKinds)
+    .concat(objects.view(kindsOfChildren))) {
     if (isDeclared || providers.length === 0) continue;
     const phases = new Set([...resources, ...providers].map(({ body }) => phaseOf(body)));
     const first = resources.reduce((wave, resource) => Math.min(wave, waveOf(resource)), Infinity);

@@ -51,7 +51,7 @@ export class UnitOrder {
       clusters.flatMap(({ ofNamespaces }) => ofNamespaces),
       ({ unit }) => unit,
     );
-    this.stages = stagesOf(platform.units, (unit) => this.dependenciesOf(unit));
+    this.stages = stagesOf(platform.units, (unit) => platform.named(unit.after).concat(this.providersOf(unit)));
     this.stageByUnit = new Map(this.stages.flatMap((stage) => stage.map((unit) => [unit, stage])));
   }
 
@@ -86,13 +86,26 @@ export class UnitOrder {
     return [...best.values()].sort((a, b) => compareText(a.provider.name, b.provider.name));
   }
 
+  /**
+   * The nearest units that it waits for as a whole, of those that count. Files that are not bundles have no way to declare
+   * any, and so wait for all that come before them.
+   */
+  public predecessorsOf(unit: Unit, counts: (other: Unit) => boolean = (): boolean => true): Unit[] {
+    if (unit.name !== '') return this.platform.declaredBefore(unit, counts);
+    const all = this.stages.flat();
+    return all.slice(0, all.indexOf(unit)).filter(counts);
+  }
+
   /** The units that it directly waits for, whether that was declared or inferred. */
   public dependenciesOf(unit: Unit): Set<Unit> {
-    const needs = [...this.needsOf(unit), ...this.namespaceNeedsOf(unit)];
-    return new Set([...this.platform.named(unit.after), ...needs.map(({ provider }) => provider)]);
+    return new Set([...this.predecessorsOf(unit), ...this.providersOf(unit)]);
   }
 
   public stageOf(unit: Unit): readonly Unit[] {
     return this.stageByUnit.get(unit)!;
+  }
+
+  private providersOf(unit: Unit): Unit[] {
+    return [...this.needsOf(unit), ...this.namespaceNeedsOf(unit)].map(({ provider }) => provider);
   }
 }

@@ -5,6 +5,7 @@ import { schemaInCrd } from './crd';
 import { KindSchema } from './kind-schema';
 
 export type { KindSchema } from './kind-schema';
+export { CONTAINERS } from './built-in/pod-shapes';
 export { validate } from './validator';
 
 /** Which fields a kind may have, in this version. Undefined for a custom kind whose CRD is not at hand. */

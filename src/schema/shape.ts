@@ -1,4 +1,4 @@
-import { Untyped } from '../manifest/json';
+import { isRecord, Untyped } from '../manifest/json';
 
 export type Fields = Readonly<Record<string, Untyped>>;
 
@@ -50,4 +50,11 @@ export function valueOf(map: Fields, name: string, shape: Shape): Untyped {
   if (written !== undefined && written !== null && (!empty || shapeOfField(shape, name).literal)) return written;
   const defaults = typeof shape.defaults === 'function' ? shape.defaults(map) : shape.defaults;
   return defaults && Object.hasOwn(defaults, name) ? defaults[name] : undefined;
+}
+
+/** What tells an item of a list from the others, if the list has a key. */
+export function keyOfItem(item: Untyped, shape: Shape): string | undefined {
+  if (!shape.key || !isRecord(item)) return undefined;
+  const parts = shape.key.map((name) => valueOf(item, name, shape));
+  return parts.filter((part) => part !== undefined).join('/');
 }

@@ -16,6 +16,7 @@ import {
   object,
   secret,
   service,
+  webhook,
   widget,
   widgetCrd,
 } from '../support/objects';
@@ -179,4 +180,13 @@ test("Argo CD's and Helm's annotations are not judged where Flux applies them", 
     (await checkRepository(repositoryWith({ 'app/a.yaml': [misspelt], ...more }))).found;
   expect(await foundWith({})).toHaveLength(2);
   expect(await foundWith({ 'flux/a.yaml': [flux] })).toEqual([]);
+});
+
+test('a resource beside its webhook is refused under Argo CD, and not under Flux, which applies webhooks last', async () => {
+  const objects = [...webhook('guard', 'example.com', ['widgets']), widget('w')];
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const idsWith = async (more: object) =>
+    (await checkRepository(repositoryWith({ 'app/a.yaml': objects, ...more }))).findings.map(({ id }) => id);
+  expect(await idsWith({})).toContain('webhook-not-ready');
+  expect(await idsWith({ 'flux/a.yaml': [flux] })).not.toContain('webhook-not-ready');
 });

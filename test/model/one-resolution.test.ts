@@ -16,6 +16,7 @@ import { fileOf } from '../checks/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
+  account as accountWith,
   acmeIssuer,
   add,
   clusterObject,
@@ -227,4 +228,12 @@ test("an app of apps hides no missing class, in a synthesis or in its output, bu
   };
   expect(await warnings(false)).toEqual([true, true]);
   expect(await warnings(true)).toEqual([false, false]);
+});
+
+test('a pod with no namespace has the rights of its account in default', async () => {
+  const [account, role, binding] = accountWith('runner', '', ['pods'], ['get']);
+  const inDefault = { ...account, metadata: { name: 'runner', namespace: 'default' } };
+  const subjects = [{ kind: 'ServiceAccount', name: 'runner', namespace: 'default' }];
+  const runner = { ...job('run', { serviceAccountName: 'runner' }), metadata: { name: 'run' } };
+  expect(await check([inDefault, role, runner, at(5, { ...binding, subjects })])).toContain('needs-later-object');
 });

@@ -5,7 +5,7 @@ import { fileOf } from '../checks/support';
 import { repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
-import { annotated, at, labelled, widget, widgetCrd } from '../support/objects';
+import { annotated, at, deployment, labelled, widget, widgetCrd } from '../support/objects';
 
 const withSchema = (openAPIV3Schema: object) =>
   widgetCrd({ versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }] });
@@ -53,4 +53,10 @@ test('a CRD that is never applied does not decide the scope of its kind', async 
   const widgets = ['a', 'b'].map((namespace) => ({ ...widget('w'), metadata: { name: 'w', namespace } }));
   const input = [widgetCrd(), skipped(widgetCrd({ scope: 'Cluster' })), ...widgets];
   expect(await command(['check', fileOf(input)])).toMatchObject({ status: 0 });
+});
+
+test('check knows every list key of a container that diff compares by', async () => {
+  const volumeMounts = ['a', 'b'].map((name) => ({ name, mountPath: '/data' }));
+  const web = deployment('web', { containers: [{ name: 'web', image: 'web', volumeMounts }] });
+  expect((await command(['check', fileOf([web])])).stdout).toMatch(/repeated-entry: .*"\/data" of volumeMounts twice/);
 });

@@ -1,7 +1,7 @@
 import { appendTo, isRecord, list, Untyped, withSortedKeys } from '../../manifest/json';
 import { fieldIn } from '../../schema/kind-schema';
 import { parseQuantity } from '../../schema/quantity';
-import { Fields, Shape, shapeOfField, valueOf } from '../../schema/shape';
+import { Fields, keyOfItem, Shape, shapeOfField, valueOf } from '../../schema/shape';
 
 /** One field that means something else than it did. */
 export interface FieldChange {
@@ -42,15 +42,9 @@ function itemOf({ path, pattern }: FieldPath, label: string | number): FieldPath
   return { path: `${path}[${label}]`, pattern: `${pattern}[]` };
 }
 
-function keyOf(item: Untyped, shape: Shape): string | undefined {
-  if (!shape.key || !isRecord(item)) return undefined;
-  const parts = shape.key.map((name) => valueOf(item, name, shape));
-  return parts.filter((part) => part !== undefined).join('/');
-}
-
 /** For each new item, the position of the old one that it continues. */
 function matchItems(before: readonly Untyped[], after: readonly Untyped[], shape: Shape): (number | undefined)[] {
-  const identify = (item: Untyped): string => keyOf(item, shape) ?? fingerprint(item);
+  const identify = (item: Untyped): string => keyOfItem(item, shape) ?? fingerprint(item);
   const unused = new Map<string, number[]>();
   for (let position = before.length - 1; position >= 0; position--)
     appendTo(unused, identify(before[position]), position);
@@ -88,7 +82,7 @@ class FieldComparer {
     const matches = matchItems(before, after, shape);
     const kept = matches.filter((match) => match !== undefined);
     const stays = new Set(kept);
-    const placeOf = (item: Untyped, position: number): FieldPath => itemOf(place, keyOf(item, shape) || position);
+    const placeOf = (item: Untyped, position: number): FieldPath => itemOf(place, keyOfItem(item, shape) || position);
     before.forEach((item, position) => {
       if (!stays.has(position)) this.changes.push({ ...placeOf(item, position), before: item });
     });

@@ -1,10 +1,11 @@
 import { about, Finding, warningAt } from '../../findings/finding';
-import { list, text } from '../../manifest/json';
+import { list } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { defaultClasses } from '../../model/candidates';
 import { solverClassOf, solversFor, solversOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { ObjectIndex } from '../../model/object-index';
+import { references } from '../../model/references';
 import { issuers } from '../../model/references/certificates';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { madeAt, resolve, targetBy } from '../../model/resolve';
@@ -61,9 +62,9 @@ function areServedApart(objects: ObjectIndex, classes: [string, string]): boolea
 }
 
 function differingClass(objects: ObjectIndex, ingress: Resource): Finding[] {
-  for (const tls of list(ingress.body.spec?.tls)) {
-    const made = madeAt(objects, { kind: 'Secret', namespace: ingress.namespace, name: text(tls?.secretName) });
-    const owner = made.find(({ maker }) => maker.kind === 'Certificate')?.maker ?? ingress;
+  for (const secret of references(objects, ingress, 'tls-secret')) {
+    const tls = secret.holder;
+    const owner = madeAt(objects, secret).find(({ maker }) => maker.kind === 'Certificate')?.maker ?? ingress;
     const issuer = targetBy(objects, owner, 'issuer');
     if (!issuer || OVERRIDES.some((key) => annotationOf(owner.body, `acme.${CERT_MANAGER}/http01-${key}`))) continue;
     const names = list(owner === ingress ? tls?.hosts : owner.body.spec?.dnsNames);

@@ -1,5 +1,5 @@
 import { errorAt, Finding, warningAt } from '../../findings/finding';
-import { list, text, Untyped } from '../../manifest/json';
+import { list, Untyped } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
@@ -7,17 +7,18 @@ import { workloads } from '../../model/workloads';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
 import { show } from '../../schema/field-report';
+import { CONTAINERS } from '../../schema';
+import { Shape, keyOfItem } from '../../schema/shape';
 
-function firstRepeated(entries: unknown, keyOf: (entry: Untyped) => string): string | undefined {
+const KEYED_LISTS = Object.entries(CONTAINERS.fields!).filter(([, shape]) => shape.key);
+
+function firstRepeated(entries: unknown, shape: Shape): string | undefined {
   if (list(entries).length < 2) return undefined;
-  const seen = new Set<string>();
+  const seen = new Set<string | undefined>();
   return list(entries)
-    .map(keyOf)
+    .map((entry) => keyOfItem(entry, shape))
     .find((key) => seen.size === seen.add(key).size);
 }
-
-const variableName = (variable: Untyped): string => text(variable?.name);
-const portAndProtocol = (port: Untyped): string => `${port?.containerPort}/${port?.protocol || 'TCP'}`;
 
 function repeated(objects: ObjectIndex, resource: Resource, container: Untyped, what: string): Finding {
   const isCertain = applyMethodOf(objects, resource) === 'server-side';
@@ -35,10 +36,10 @@ export const repeatedEntry: Check = ({ objects }) => {
   objects.view(workloads).forEach(({ resource, containers }) => {
     if (resource.external || !isBuiltInGroup(resource.group)) return;
     containers.forEach((container) => {
-      const variable = firstRepeated(container.env, variableName);
-      if (variable) findings.push(repeated(objects, resource, container, `the variable ${show(variable)}`));
-      const port = firstRepeated(container.ports, portAndProtocol);
-      if (port) findings.push(repeated(objects, resource, container, `the port ${port}`));
+      KEYED_LISTS.forEach(([field, shape]) => {
+        const key = firstRepeated(container[field], shape);
+        if (key) findings.push(repeated(objects, resource, container, `the entry ${show(key)} of ${field}`));
+      });
     });
   });
   return findings;

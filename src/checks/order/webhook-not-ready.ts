@@ -1,10 +1,10 @@
 import { Finding, warningAt } from '../../findings/finding';
 import { getOrInsert, memoize } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { admissionGuards, Guard, Interception, interceptions, isSureToAsk } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
 import { Webhook } from '../../model/webhooks';
+import { checkedDeployerOf } from '../deployer';
 import { Timeline } from './timeline';
 
 /** A webhook that is in force, and the part of it that is not there yet. */
@@ -13,13 +13,12 @@ interface Lag {
   readonly part: Resource;
 }
 
-/**
- * The last step whose webhooks are asked about an object. Within a wave, Argo CD applies Kubernetes' own kinds before
- * webhook configurations, and custom resources among them.
- */
+/** The last step whose webhooks are asked about an object. That is its own, unless its kind goes before theirs. */
 function inForceBy(timeline: Timeline, resource: Resource, of: Interception['of']): number {
-  const step = timeline.stepOf(resource);
-  return of === 'object' && !isBuiltInGroup(resource.group) ? step : step - 1;
+  const [step, deployer] = [timeline.stepOf(resource), checkedDeployerOf(timeline.objects, resource)];
+  return of === 'object' && deployer.rankOf(resource.kind) >= deployer.rankOf('ValidatingWebhookConfiguration')
+    ? step
+    : step - 1;
 }
 
 function isAppliedBy(timeline: Timeline, { configuration }: Webhook, step: number): boolean {

@@ -22,18 +22,14 @@ export function scheduleOf({ charts, objects, order }: Target): Map<Step, Milest
   const stageOf = ({ stored }: PlacedChart): unknown => order.stageOf(platform.named([stored.name])[0]);
   const waits = new Map<Step, Milestone[]>();
 
-  charts.forEach((chart, position) => {
+  charts.forEach((chart) => {
     const [unit] = platform.named([chart.stored.name]);
     // Charts that need each other wait only for earlier waves, so that no two wait for each other.
     const waitFor = (step: Step, milestone: Milestone): void => {
       if (stageOf(milestone.chart) !== stageOf(chart) || comparePositions(milestone.step!, step) < 0)
         appendTo(waits, step, milestone);
     };
-    // Files that are not bundles have no way to declare what they come after.
-    const declared =
-      unit.name === ''
-        ? charts.slice(0, position)
-        : platform.declaredBefore(unit, ({ name }) => byName.has(name)).map(({ name }) => byName.get(name)!);
+    const declared = order.predecessorsOf(unit, ({ name }) => byName.has(name)).map(({ name }) => byName.get(name)!);
     for (const earlier of chart.steps.length > 0 ? declared : []) {
       if (stageOf(earlier) !== stageOf(chart)) waitFor(chart.steps[0], { chart: earlier });
       else

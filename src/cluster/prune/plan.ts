@@ -3,7 +3,6 @@ import { ProtectedKind, protectedKindOf } from '../../deployers/apply/retention'
 import { ARGO_CD, isTrackedByArgoCd } from '../../deployers/argo-cd';
 import { waveOf } from '../../deployers/argo-cd/waves';
 import { comparePositions, Removal } from '../../deployers/deployer';
-import { lostWith } from '../../deployers/loss';
 import { groupBy, KubeObject, list } from '../../manifest/json';
 import { annotationOf, isCrd, labelOf, Resource } from '../../manifest/resource';
 import { definesKind } from '../../model/provides';
@@ -204,10 +203,4 @@ export async function planRemoval(target: Target, state: ClusterState, options: 
 
 export function willBeDeleted({ keptBecause }: Leftover): boolean {
   return keptBecause === undefined;
-}
-
-/** What a deletion takes with it beyond the object itself. */
-export function cascadeWarningsOf({ resource, live }: Leftover, alsoDelete: ReadonlySet<ProtectedKind>): string[] {
-  const lost = lostWith({ group: resource.group, kind: resource.kind, body: live }, alsoDelete);
-  return lost ? [`${labelOf(resource)} takes ${lost}`] : [];
 }

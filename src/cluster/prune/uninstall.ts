@@ -1,5 +1,8 @@
 import { ProtectedKind } from '../../deployers/apply/retention';
+import { Finding, warningAt } from '../../findings/finding';
+import { lostWith } from '../../deployers/loss';
 import { groupBy } from '../../manifest/json';
+import { labelOf } from '../../manifest/resource';
 import { Unit } from '../../model/unit';
 import { releaseClaims } from '../apply/claims';
 import { Leases } from '../apply/lease';
@@ -51,7 +54,7 @@ export async function planUninstall(target: Target, alsoDelete: ReadonlySet<Prot
 }
 
 /** The charts that stay, although they need one that is deleted. */
-export function dependentChartWarnings(target: Target, { leftovers }: Uninstall): string[] {
+function dependentCharts(target: Target, { leftovers }: Uninstall): Finding[] {
   const [{ charts }, otherCharts] = [target, neighboursOf(target)];
   const going = new Set<Unit>(leftovers.filter(willBeDeleted).map(({ chart }) => chart.stored));
   if (going.size === 0 || otherCharts.length === 0) return [];
@@ -61,8 +64,25 @@ export function dependentChartWarnings(target: Target, { leftovers }: Uninstall)
   return otherCharts.flatMap((chart) =>
     [...order.dependenciesOf(chart.stored)]
       .filter((unit) => going.has(unit))
-      .map(({ name }) => `${titleOf(chart)} depends on ${titleOf({ name: name || undefined })} ${risk}`),
+      .map(({ name }): Finding => ({
+        id: 'removed-but-used',
+        severity: 'warning',
+        origin: { file: chart.stored.documents[0].origin.file },
+        cause: `${titleOf(chart)} depends on ${titleOf({ name: name || undefined })} ${risk}`,
+        fix: 'delete that too, or keep what it needs',
+      })),
   );
+}
+
+/** What the deletion harms beyond the objects that it lists. */
+export function harmOf(target: Target, plan: Uninstall): Finding[] {
+  const losses = plan.leftovers.filter(willBeDeleted).flatMap(({ resource, live }) => {
+    const lost = lostWith({ ...resource, body: live }, plan.alsoDelete);
+    return lost
+      ? warningAt(resource, 'data-removed', `${labelOf(resource)} takes ${lost}`, 'save what you still need first')
+      : [];
+  });
+  return [...losses, ...dependentCharts(target, plan)];
 }
 
 /** What stays of the chart's inventory: the objects that were kept, as they may be another app's of its name. */

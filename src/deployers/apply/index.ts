@@ -24,6 +24,7 @@ export const APPLY: Deployer = {
   excludesKinds: false,
   substitutesVariables: false,
   positionsOf: ARGO_CD.positionsOf,
+  rankOf: ARGO_CD.rankOf,
   waitsFor: ({ group, kind, body }) => canJudgeHealth(group, kind) && !isHealthyAtOnce(body),
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => false,

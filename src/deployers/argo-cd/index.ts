@@ -6,7 +6,7 @@ import { ARGO_PREFIX, TRACKING_ID } from './annotations';
 import { hasHealthCheck, isHealthyAtOnce } from './health';
 import { hookOf, isDeletedBeforeCreation, isDeletedOnSuccess } from './hooks';
 import { isForceReplaced, SERVER_SIDE_APPLY, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
-import { waveOf } from './waves';
+import { kindRank, waveOf } from './waves';
 
 export const ARGO_CD: Deployer = {
   name: 'Argo CD',
@@ -18,6 +18,7 @@ export const ARGO_CD: Deployer = {
     const wave = waveOf(body);
     return hookOf(body)?.phases.map((phase) => ({ phase, wave })) ?? [{ phase: 'Sync', wave }];
   },
+  rankOf: kindRank,
   waitsFor: ({ group, kind, body }) => hasHealthCheck(group, kind) && !isHealthyAtOnce(body),
   applyMethodOf(body, ofUnit = []) {
     const own = syncOptionsOf(body);

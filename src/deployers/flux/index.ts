@@ -17,6 +17,8 @@ export const FLUX: Deployer = {
   excludesKinds: false,
   substitutesVariables: true,
   positionsOf: () => [{ phase: 'Sync', wave: 0 }],
+  // Of `ReconcileOrder` in fluxcd/pkg's ssa/sort.go, only what it puts last matters to a check.
+  rankOf: (kind) => Number(kind.endsWith('WebhookConfiguration')),
   waitsFor: () => false,
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => false,

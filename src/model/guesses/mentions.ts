@@ -4,6 +4,7 @@ import { CERT_MANAGER } from '../ecosystems/cert-manager';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { customKinds, knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
+import { allReferences } from '../references';
 
 /** An object that a custom resource seems to name, by the conventions that most operators follow. */
 export interface Mention {
@@ -13,7 +14,7 @@ export interface Mention {
   readonly name: string;
 }
 
-/** These have rules of their own, which know their fields. */
+/** `references` knows all that these need. */
 const EXACTLY_KNOWN = [CERT_MANAGER, GATEWAY_API];
 
 /** A policy names what it guards in the same way, and must not come after that. */
@@ -51,6 +52,7 @@ function collect(resource: Resource, found: Mention[], value: Untyped, field: st
   if (depth < MAX_DEPTH) for (const key in value) collect(resource, found, value[key], key, depth + 1);
 }
 
+/** Leaves out what `references` knows for certain. */
 export function mentionsByResources(objects: ObjectIndex): Mention[] {
   const found: Mention[] = [];
   for (const resources of objects.view(customKinds)) {
@@ -61,5 +63,10 @@ export function mentionsByResources(objects: ObjectIndex): Mention[] {
     if (facts.some(({ installs, podTemplate }) => installs ?? podTemplate)) continue;
     for (const resource of resources) collect(resource, found, resource.body.spec, 'spec', 0);
   }
-  return found;
+  const keyOf = (from: Resource, { kind, namespace, name }: Omit<Mention, 'resource'>): string =>
+    `${from.position} ${kind}/${namespace}/${name}`;
+  const naming = new Set(found.map(({ resource }) => resource));
+  const certain = (found.length > 0 ? allReferences(objects) : []).filter(({ from }) => naming.has(from));
+  const known = new Set(certain.map((reference) => keyOf(reference.from, reference)));
+  return found.filter((mention) => !known.has(keyOf(mention.resource, mention)));
 }

@@ -48,7 +48,9 @@ function ofIngress(ingress: Resource, refer: Refer): void {
   if (spec?.defaultBackend) ofBackend(ingress, spec.defaultBackend, refer);
   for (const rule of list(spec?.rules))
     for (const entry of list(rule?.http?.paths)) ofBackend(ingress, entry?.backend, refer);
-  list(spec?.tls).forEach((tls) => refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName'));
+  list(spec?.tls).forEach((tls) =>
+    refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName', { holder: tls }),
+  );
   // Controllers match the old annotation with no IngressClass object.
   const field = spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS;
   const className = classNameOf(ingress);

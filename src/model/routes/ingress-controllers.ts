@@ -4,7 +4,8 @@ import { defaultClasses } from '../candidates';
 import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik';
 import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
-import { classNameOf, NETWORKING } from '../references/routes';
+import { NETWORKING } from '../references/routes';
+import { targetBy } from '../resolve';
 import { argumentsOf, selects, Workload, workloads } from '../workloads';
 
 /** What the input has of the controller behind one class name. */
@@ -20,8 +21,7 @@ export function isTraefik(workload: Workload): boolean {
 
 /** The class that an Ingress names, or else the default one. */
 export function classOf(objects: ObjectIndex, ingress: Resource): Resource | undefined {
-  const name = classNameOf(ingress);
-  return name ? objects.find(NETWORKING, 'IngressClass', '', name) : objects.view(defaultClasses)[0];
+  return targetBy(objects, ingress, 'route-class') ?? targetBy(objects, ingress, 'default-class');
 }
 
 export function servicesOf(objects: ObjectIndex, backends: readonly Workload[]): Resource[] {

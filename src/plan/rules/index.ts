@@ -34,13 +34,8 @@ import { makerBeforeNamespaceContents, namespaceBeforeContents } from './namespa
 import { operatorBeforeResources } from './operators';
 import { attachmentsBeforePod, needsBeforePod, permissionsBeforePod, roleBeforeBinding } from './pod-needs';
 import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
-import { mentionedBeforeResource, needsBeforeResource } from './resource-needs';
-import {
-  applicationBeforeKind,
-  installerBeforeKind,
-  possibleInstallerBeforeKind,
-  providerBeforeKind,
-} from './run-time-kinds';
+import { mentionedBeforeResource, namedBeforeTraefikRoute, needsBeforeResource } from './resource-needs';
+import { installerBeforeKind, possibleInstallerBeforeKind, providerBeforeKind } from './run-time-kinds';
 import { calleeBeforeCaller, serviceBeforeWorkload } from './services';
 import { claimWithFirstPod, storageBeforeClaim } from './storage';
 import { webhookBeforeIntercepted } from './webhooks';
@@ -54,13 +49,13 @@ const RULES: readonly Rule[] = [
   permissionsBeforePod,
   attachmentsBeforePod,
   installerBeforeKind,
-  applicationBeforeKind,
   possibleInstallerBeforeKind,
   needsBeforeRelease,
   monitoringBeforeRelease,
   secretBeforeRelease,
   needsBeforeResource,
   mentionedBeforeResource,
+  namedBeforeTraefikRoute,
   nodesBeforePods,
   injectorBeforePod,
   parameterBeforePolicy,

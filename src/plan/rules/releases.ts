@@ -9,6 +9,7 @@ import { makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
 import { chartsInstalledBy, kindsBroughtBy, targetNamespaceOf } from '../../model/provided-kinds';
 import { allProvisions } from '../../model/provides';
+import { targetOf } from '../../model/resolve';
 import { runTimeKinds } from '../../model/run-time-kinds';
 import { resourcesOf } from '../../model/workloads';
 import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
@@ -109,7 +110,8 @@ export const secretBeforeRelease: Rule = (objects) =>
   objects.view(automaticReleases).flatMap((release) => {
     const [{ resource }, namespace] = [release, targetNamespaceOf(release)];
     return secretsNamedBy(resource).flatMap((name) => {
-      const secret = objects.find('', 'Secret', namespace, name);
+      const secret = targetOf(objects, { group: '', kind: 'Secret', namespace, name });
+      // Not for a Certificate, which would become a gate, and may need the very routes that the release brings.
       return (secret ? [secret] : makersOf(objects, 'Secret', namespace, name)).map((needed) =>
         present(needed, resource, `its values name Secret ${name}`, LIKELY),
       );

@@ -69,17 +69,26 @@ function behindAddress(objects: ObjectIndex, { resource, namespace, name }: Ment
   return [...itself, ...resourcesOf(selectedBy(objects, service))];
 }
 
+function afterMentioned(named: readonly Resource[], { resource, kind, name }: Mention): Edge[] {
+  const options = { preference: Preference.SILENT, follows: true, hazard: kind === 'Service' ? undefined : MAY_HANG };
+  return named
+    .filter((needed) => needed !== resource)
+    .map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
+}
+
 /** A custom resource that names another object, or the address of a Service, probably needs it. */
 export const mentionedBeforeResource: Rule = (objects) =>
   objects.view(mentionsByResources).flatMap((mention) => {
-    const { resource, kind, name } = mention;
-    const groups = objects.view(groupsByKind).get(kind) ?? [];
-    const named =
-      kind === 'Service'
-        ? behindAddress(objects, mention)
-        : groups.flatMap((group) => behind(objects, { ...mention, group }));
-    const options = { preference: Preference.SILENT, follows: true, hazard: kind === 'Service' ? undefined : MAY_HANG };
-    return named
-      .filter((needed) => needed !== resource)
-      .map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
+    if (mention.kind === 'Service') return afterMentioned(behindAddress(objects, mention), mention);
+    const groups = objects.view(groupsByKind).get(mention.kind) ?? [];
+    return afterMentioned(
+      groups.flatMap((group) => behind(objects, { ...mention, group })),
+      mention,
+    );
   });
+
+/** Traefik's routes have no health check here, but users add one, and then a route must not precede what it names. */
+export const namedBeforeTraefikRoute: Rule = (objects) =>
+  allReferences(objects, 'tls-secret', 'virtual-backend')
+    .filter(({ from }) => from.kind.startsWith('IngressRoute'))
+    .flatMap((reference) => afterMentioned(behind(objects, reference), { ...reference, resource: reference.from }));

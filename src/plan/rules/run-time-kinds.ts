@@ -1,13 +1,11 @@
 import { hasHealthCheck } from '../../deployers/argo-cd/health';
-import { isCrd, Resource } from '../../manifest/resource';
-import { childUnits } from '../../model/child-units';
+import { Resource } from '../../manifest/resource';
 import { possibleInstallers } from '../../model/guesses/crd-installers';
 import { waitsForPerson } from '../../model/knowledge';
 import { ObjectIndex } from '../../model/object-index';
-import { allProvisions, resourcesDefinedBy } from '../../model/provides';
+import { allProvisions } from '../../model/provides';
 import { resolveKind } from '../../model/resolve-kind';
-import { operands, RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
-import { destinationOf } from '../../model/unit';
+import { kindsOfChildren, operands, RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
 import { Edge, Preference, present, ready, Rule, Vertex } from '../edge';
 import { afterAll, REJECTED, SILENT } from './connect';
 
@@ -38,10 +36,7 @@ export const providerBeforeKind: Rule = (objects) => {
   });
 };
 
-function afterProviders(
-  objects: ObjectIndex,
-  { group, kind, resources, providers, evidence }: Omit<RunTimeKind, 'isDeclared' | 'wellKnown'>,
-): Edge[] {
+function afterProviders(objects: ObjectIndex, { group, kind, resources, providers, evidence }: RunTimeKind): Edge[] {
   const reason = providesReason(kind);
   const preference = evidence === 'known' ? Preference.STRONG : Preference.WEAK;
   const byHand = providers.filter((provider) => waitsForPerson(objects, provider));
@@ -59,26 +54,9 @@ function afterProviders(
 export const installerBeforeKind: Rule = (objects) =>
   objects
     .view(runTimeKinds)
+    .concat(objects.view(kindsOfChildren))
     .filter(({ evidence }) => evidence)
     .flatMap((runTimeKind) => afterProviders(objects, runTimeKind));
-
-/** An Application that was read stands for its CRDs in the sync that holds it, and for those of its own children. */
-export const applicationBeforeKind: Rule = (objects) =>
-  [...objects.view(childUnits)].flatMap(([provider, units]) => {
-    const here = (provider.external ? [] : units).filter(
-      (unit) => destinationOf(unit) === destinationOf(objects.platform.unitOf(provider)!),
-    );
-    const crds = here.flatMap(({ documents }) => documents.filter(isCrd));
-    return [...new Set(crds.flatMap((crd) => resourcesDefinedBy(objects, crd)[0] ?? []))].flatMap(({ group, kind }) => {
-      const { object, mayBeThere } = resolveKind(objects, group, kind);
-      const isBeside = (each: Resource): boolean => objects.areSyncedTogether(provider, each);
-      const resources =
-        mayBeThere || objects.appliedCopiesOf(object).some(isBeside)
-          ? []
-          : objects.ofKind(group, kind).filter(isBeside);
-      return afterProviders(objects, { group, kind, resources, providers: [provider], evidence: 'known' });
-    });
-  });
 
 /** Where we are not sure what brings a CRD, its resources at least come no earlier than anything that could. */
 export const possibleInstallerBeforeKind: Rule = (objects) => {

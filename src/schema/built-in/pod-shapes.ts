@@ -21,7 +21,7 @@ const POD_FIELDS = {
 };
 
 // Keyed, but not unordered: another order makes another pod template, and so new pods.
-const CONTAINERS: Shape = {
+export const CONTAINERS: Shape = {
   key: ['name'],
   defaults: ({ image }) => ({
     imagePullPolicy: pullPolicyOf(image),

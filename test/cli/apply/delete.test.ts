@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { KubectlCall } from '../../../src/cluster/client/host';
 import { FakeCluster, run } from './fake-cluster';
 import { bundles, claim, configMap, crd, deployment, handWritten, inWave, namespace, object } from './objects';
@@ -121,4 +123,20 @@ test.each([
   const { stdout } = await cluster.run(['delete', folder, '--dry-run'], { kubectl });
   expect(stdout).toContain('Application/shop/store');
   expect(stdout.includes('you may not list claims')).toBe(isKept);
+});
+
+test('files that are not bundles depend on the charts before them, as they do for apply', async () => {
+  const folder = charts();
+  writeFileSync(join(folder, 'loose.yaml'), JSON.stringify(configMap('shop/loose')));
+  const { stderr } = await run(['delete', folder, '--dry-run', '--chart=apps'], INSTALLED);
+  expect(stderr).toContain('removed-but-used: a file outside the charts depends on chart apps');
+});
+
+test('a loss that its object waives is not warned of', async () => {
+  const warningsWith = async (annotations: Record<string, string>) => {
+    const folder = handWritten(inWave(0, claim('shop/data'), annotations));
+    return (await run(['delete', folder, '--dry-run', '--claims'], INSTALLED)).stderr;
+  };
+  expect(await warningsWith({})).toContain('data-removed: PersistentVolumeClaim/shop/data takes the data');
+  expect(await warningsWith({ 'waive.cdk8s-waves/data-removed': 'a cache' })).toBe('');
 });

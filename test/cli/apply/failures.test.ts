@@ -209,7 +209,7 @@ describe('before any change', () => {
     expect(await run(['apply', scratch()])).toMatchObject({
       status: 1,
       calls: [],
-      stderr: expect.stringContaining('no Kubernetes objects'),
+      stderr: expect.stringContaining('no-objects'),
     });
     expect(cli(['apply', handWritten(configMap('a'))], { env: { PATH: scratch() } }).stderr).toMatch(
       /^error kubectl is not on PATH[^\n]*\n$/,

@@ -1,5 +1,5 @@
 import { programs } from './fake-programs';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { configMap, crd, folderWith, object } from '../files/support';
 import { scratch } from '../../support/charts';
@@ -53,6 +53,12 @@ describe('the other commands', () => {
     });
     expect((await command(['explain', root, 'Widget/w'])).stdout).toMatch(
       /is in wave 1 [^]*waits for Application\/\S*platform: that provides the kind Widget/,
+    );
+    // So that `apply` knows that the kind will appear.
+    const out = scratch();
+    await command(['split', root, '--out', out]);
+    expect(readFileSync(join(out, 'root', 'root.1000.wave-0.k8s.yaml'), 'utf8')).toContain(
+      'provides: example.com/Widget',
     );
   });
 
