@@ -17,6 +17,7 @@ import { Child, isWaveChart } from './children';
 import { ArgoCdRepository } from './repository';
 import { applicationHealth } from '../model/application-health';
 import { clustersOf, indexOf } from '../model/clusters';
+import { stallsOf } from '../plan/stalls';
 
 export const UNORDERED_CHILDREN: Problem = {
   id: 'unordered-children',
@@ -146,13 +147,19 @@ export function sharedObjectProblems(
 }
 
 /** The root waits for such a child, and so never comes to the one that it needs. */
-export function stalledChildProblems(children: ReadonlyMap<Unit, Child>): Problem[] {
-  return [...children].flatMap(([unit, { wave, awaited, lateNeed }]): Problem[] => {
-    if (!lateNeed || awaited === 'nothing') return [];
-    const cause =
-      `the root waits for chart ${unit.name} in wave ${wave}, but that needs chart ${lateNeed.name}, directly or ` +
-      `through others, which comes in wave ${children.get(lateNeed)!.wave}`;
-    const fix = 'remove the dependency or the wave that you gave these charts, since their order is inferred';
-    return [{ id: 'needed-by-earlier-chart', about: (unit as ChartUnit).chart, cause, fix }];
-  });
+export function stalledChildProblems({ order }: PlatformPlan, children: ReadonlyMap<Unit, Child>): Problem[] {
+  const waveOf = (unit: Unit): number => children.get(unit)?.wave ?? -Infinity;
+  const stalls = stallsOf(
+    [...children.keys()].flatMap((unit) => order.needsOf(unit)),
+    (unit) => children.get(unit)!.awaited !== 'nothing',
+    (unit, { provider }) => waveOf(provider) > waveOf(unit),
+  );
+  return [...new Map(stalls.map(({ unit, need }) => [unit, need.provider]))].map(([unit, provider]) => ({
+    id: 'needed-by-earlier-chart',
+    about: (unit as ChartUnit).chart,
+    cause:
+      `the root waits for chart ${unit.name} in wave ${waveOf(unit)}, but that needs chart ${provider.name}, directly ` +
+      `or through others, which comes in wave ${waveOf(provider)}`,
+    fix: 'remove the dependency or the wave that you gave these charts, since their order is inferred',
+  }));
 }

@@ -170,7 +170,7 @@ export class ArgoCdAppOfApps extends Construct {
         ofChildren = [
           ...(isUnordered ? [UNORDERED_CHILDREN] : []),
           ...missingNamespaces(plan, platform, children),
-          ...stalledChildProblems(placed),
+          ...stalledChildProblems(plan, placed),
         ];
       },
       check: (plan, platform) => {

@@ -23,8 +23,6 @@ export interface Child {
   /** As early as its dependencies allow, so that a broken chart holds back as few others as it can. */
   readonly wave: number;
   readonly awaited: Awaited;
-  /** A sibling that it needs, directly or not, and that the user's order puts in a later wave. */
-  readonly lateNeed?: Unit;
 }
 
 export function isWaveChart(chart: Chart): chart is WaveChart {
@@ -86,11 +84,10 @@ export function placeChildren(plan: PlatformPlan, siblings: ReadonlyMap<Unit, Si
     const last = reached.reduce((a, b) => (waves.get(b)! > waves.get(a)! ? b : a), stage[0]);
     for (const unit of stage) latest.set(unit, waves.get(last)! > waves.get(unit)! ? last : unit);
   }
-  const lateNeedOf = (unit: Unit): Unit | undefined => (latest.get(unit) === unit ? undefined : latest.get(unit));
-  // Only the user's word makes the root wait for a child that cannot turn healthy by itself.
+  // Only the user's word makes the root wait for a child that may not turn healthy by itself.
   const waitsFor = (unit: Unit, other: Unit): boolean =>
     declared.get(unit)!.has(other) ||
-    (waves.get(other)! < waves.get(unit)! && !siblings.get(other)!.isManual && !lateNeedOf(other));
+    (waves.get(other)! < waves.get(unit)! && !siblings.get(other)!.isManual && latest.get(other) === other);
   const dependencies = new Map(
     units.map((unit) => [unit, new Map([...earlier.get(unit)!].filter(([other]) => waitsFor(unit, other)))]),
   );
@@ -109,7 +106,6 @@ export function placeChildren(plan: PlatformPlan, siblings: ReadonlyMap<Unit, Si
         wave: waves.get(unit)!,
         dependencies: dependencies.get(unit)!,
         awaited: awaitedOf(unit),
-        lateNeed: lateNeedOf(unit),
       },
     ]),
   );

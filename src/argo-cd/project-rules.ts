@@ -1,6 +1,6 @@
 import { KubeObject, list, record, text, Untyped } from '../manifest/json';
 import { matchesGlob } from '../manifest/glob';
-import { normalizeRepoUrl } from './repo-url';
+import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 /** The cluster that Argo CD runs in, which it knows by both. */
 const LOCAL_CLUSTER = { server: 'https://kubernetes.default.svc', name: 'in-cluster' } as const;

@@ -12,7 +12,8 @@ import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
 import { destinationSpec, isRegularExpression } from './project-rules';
 import { projectWarnings } from './project-warnings';
-import { hasCredentials, normalizeRepoUrl } from './repo-url';
+import { hasCredentials } from './repo-url';
+import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 /**
  * Where a project's Applications may deploy. Each field is a glob, and a leading `!` denies what it matches and permits

@@ -4,9 +4,10 @@ import { matching } from '../common/syntax';
 import { DNS_SUBDOMAIN, Syntax } from '../manifest/syntax';
 import { compileGlob } from '../manifest/glob';
 import { hasWildcard } from './patterns';
-import { checkRepoUrl, hasCredentials, normalizeRepoUrl } from './repo-url';
+import { checkRepoUrl, hasCredentials } from './repo-url';
 import { SourceDefinition } from './source';
 import { ArgoCdHelmOptions } from './source-props';
+import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 const REPO_PATH: Syntax = {
   expected: 'a relative path that stays inside the repository, with "/" between folders, or "." for its root',

@@ -1,10 +1,10 @@
 import type { ApplicationSpec, ApplicationSpecSources, ApplicationSpecSourcesHelm } from '../../imports/argoproj.io';
 import { withSortedKeys } from '../manifest/json';
 import { toYaml } from '../bundle/yaml-writer';
-import { normalizeRepoUrl } from './repo-url';
 import { SourceDefinition } from './source';
 import { ArgoCdValuesFrom } from './source-props';
 import { containsNull, withoutZeroValues } from './zero-values';
+import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 /**
  * An update by `kubectl apply` or by Argo CD reads a null as "delete this field", so values with one travel as text.

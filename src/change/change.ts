@@ -1,6 +1,6 @@
 import { APPLY, candidatesFor } from '../deployers/apply';
 import { ProtectedKind } from '../deployers/apply/retention';
-import { ApplyMethod, Deployer } from '../deployers/deployer';
+import { ApplyMethod, Deployer, Removal } from '../deployers/deployer';
 import { Finding } from '../findings/finding';
 import { labelOf, Resource } from '../manifest/resource';
 import { deployedHookOf } from '../model/applied';
@@ -39,6 +39,8 @@ export interface ChangeSet extends Sides<ObjectIndex> {
   isSynced(resource: Resource): boolean;
   /** Where `apply` makes the change, the protected kinds that the user gives up. */
   readonly alsoDelete?: ReadonlySet<ProtectedKind>;
+  /** By default `Prune`. */
+  readonly removal?: Removal;
   /** Undefined where the input does not say. */
   deployerOf(resource: Resource): Deployer | undefined;
 }
@@ -56,7 +58,7 @@ export function isTransient(changes: ChangeSet, resource: Resource): boolean {
 export function prunersOf(changes: ChangeSet, resource: Resource): { name: string; whyKept?: string }[] {
   return toolsFor(changes, resource).map(({ name, whyKept }) => ({
     name,
-    whyKept: whyKept(resource.body, 'Prune', changes.alsoDelete),
+    whyKept: whyKept(resource.body, changes.removal ?? 'Prune', changes.alsoDelete),
   }));
 }
 

@@ -98,7 +98,7 @@ class Comparer {
   }
 
   public add(sides: Sides<ObjectIndex>, options: HarmOptions): void {
-    const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete };
+    const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete, removal: options.removal };
     if (changes.added.length + changes.updates.size + changes.removed.length === 0) return;
     for (const finding of findHarm(changes, options)) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;

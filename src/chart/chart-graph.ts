@@ -76,9 +76,14 @@ export class ChartGraph {
     return this.uses.get(chart)!;
   }
 
-  /** Its prerequisites, and then the other charts of the clusters that it is in. */
+  /**
+   * The charts of the clusters that it is in, its prerequisites first.
+   * @param clusters none while they are not known, and then its prerequisites stand in
+   */
   public withCompanions(chart: Chart, clusters: readonly (readonly Chart[])[]): Set<Chart> {
-    return new Set([...this.withPrerequisites(chart), ...clusters.filter((charts) => charts.includes(chart)).flat()]);
+    const members = new Set(clusters.filter((charts) => charts.includes(chart)).flat());
+    const first = [...this.withPrerequisites(chart)].filter((each) => members.size === 0 || members.has(each));
+    return new Set([...first, ...members]);
   }
 
   /** The chart, those that it comes after or uses, and theirs in turn. */

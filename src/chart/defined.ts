@@ -57,6 +57,10 @@ class Outline {
     return [];
   }
 
+  public get graph(): ChartGraph {
+    return this.known!.graph;
+  }
+
   public chartsWith(chart: Chart): Set<Chart> {
     if (!this.known?.tree.charts.has(chart)) {
       const tree = currentTree(this.root);
@@ -74,9 +78,19 @@ class Outline {
 
 const outlines = new WeakMap<IConstruct, Outline>();
 
-/** The charts that go to a cluster with this one, its prerequisites first. */
-export function chartsWith(chart: Chart): Set<Chart> {
+function knowledgeOf(chart: Chart): Synthesis | Outline {
   const { root } = chart.node;
   if (!Synthesis.around(chart) && !outlines.has(root)) outlines.set(root, new Outline(root));
-  return (Synthesis.around(chart) ?? outlines.get(root)!).chartsWith(chart);
+  return Synthesis.around(chart) ?? outlines.get(root)!;
+}
+
+/** The charts that go to a cluster with this one, its prerequisites first. */
+export function chartsWith(chart: Chart): Set<Chart> {
+  return knowledgeOf(chart).chartsWith(chart);
+}
+
+/** Those, and its prerequisites in other clusters, from where an Argo CD may deploy it. */
+export function chartsInReach(chart: Chart): Set<Chart> {
+  const near = chartsWith(chart);
+  return new Set([...knowledgeOf(chart).graph.withPrerequisites(chart), ...near]);
 }

@@ -10,6 +10,7 @@ import { Step } from './apply/steps';
 import { absentCharts, readWholeState } from './inventory/cluster-state';
 import { PlacedChart, Target } from './target';
 import { soleEventOf } from '../model/releases';
+import { isMadeAnew } from '../deployers/tasks';
 
 const OBJECTS_DIAGNOSED = 64;
 
@@ -35,7 +36,7 @@ export interface Status {
 function mayBeAbsent({ objects }: Target, resource: Resource): boolean {
   const { body } = resource;
   const expires = runsOnce(body) && body.spec?.ttlSecondsAfterFinished !== undefined;
-  const isPassing = APPLY.deletesAfterSync(body) || APPLY.recreates(body) || !!soleEventOf(objects, resource);
+  const isPassing = isMadeAnew(APPLY, body) || !!soleEventOf(objects, resource);
   return expires || isPassing || !body.metadata.name;
 }
 

@@ -1,7 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { appendTo, groupBy } from '../manifest/json';
-import { chartsWith } from '../chart/defined';
+import { chartsInReach, chartsWith } from '../chart/defined';
 
 type Role = 'argo-cd' | 'project' | 'repository' | 'app-of-apps' | 'traefik';
 
@@ -24,16 +24,20 @@ export function chartsAround(from: IConstruct): Set<Chart> {
   return chartsWith(Chart.of(from));
 }
 
-/** Those of its cluster, the nearest first. */
+/** The nearest first. A Traefik serves its own cluster alone, and an Argo CD may serve others. */
 export function neighbours<T extends IConstruct>(from: IConstruct, role: Role): T[] {
-  return nearestFirst(from, everyRegistered<T>(from, role));
+  return nearestFirst(from, everyRegistered<T>(from, role), role === 'traefik' ? chartsWith : chartsInReach);
 }
 
-/** Those of the candidates that go to its cluster. */
-export function nearestFirst<T extends IConstruct>(from: IConstruct, candidates: readonly T[]): T[] {
+/** Those of the candidates that lie in the charts around it. */
+export function nearestFirst<T extends IConstruct>(
+  from: IConstruct,
+  candidates: readonly T[],
+  around = chartsInReach,
+): T[] {
   const home = Chart.of(from);
   const near = candidates.filter((candidate) => Chart.of(candidate) === home);
   if (near.length === candidates.length) return near;
   const byChart = groupBy(candidates, (candidate) => Chart.of(candidate));
-  return [...new Set([home, ...chartsAround(from)])].flatMap((chart) => byChart.get(chart) ?? []);
+  return [...new Set([home, ...around(home)])].flatMap((chart) => byChart.get(chart) ?? []);
 }

@@ -150,6 +150,7 @@ export const FINDING_IDS = [
   // A live cluster
   'absent-chart',
   'adoption-drops-keys',
+  'chart-still-needed',
   'class-taken',
   'missing-crd',
   'missing-ingress-class',

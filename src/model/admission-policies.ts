@@ -1,10 +1,10 @@
-import { list, record, text, Untyped } from '../manifest/json';
-import { groupOf, labelsOf, Resource } from '../manifest/resource';
+import { list, record, Untyped } from '../manifest/json';
+import { Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
 import { references } from './references';
 import { ADMISSION, policyBindings } from './references/others';
 import { targetBy, targetsOf } from './resolve';
-import { matchesSelector, selectsSubject, subjectOf } from './selectors';
+import { selectsSubject, subjectOf } from './selectors';
 import { creates } from './webhooks';
 
 /** A bound admission policy that refuses what it matches for as long as its parameter is missing. */
@@ -14,23 +14,13 @@ export interface ParameterisedPolicy {
   readonly parameters: readonly Resource[];
 }
 
-/** The parameters that are picked by labels. */
-function matchingParameters(objects: ObjectIndex, policy: Resource, paramRef: Untyped): Resource[] {
-  const { apiVersion, kind } = record(policy.body.spec?.paramKind);
-  return objects
-    .ofKind(groupOf(text(apiVersion)), text(kind))
-    .filter(({ namespace }) => !text(paramRef.namespace) || namespace === paramRef.namespace)
-    .filter(({ body }) => matchesSelector(paramRef.selector, labelsOf(body)));
-}
-
 export function parameterisedPolicies(objects: ObjectIndex): ParameterisedPolicy[] {
   return policyBindings(objects).flatMap((binding) => {
     const { paramRef, validationActions = ['Deny'] } = record(binding.body.spec);
     const policy = targetBy(objects, binding, 'policy');
     if (!policy || !paramRef || paramRef.parameterNotFoundAction === 'Allow') return [];
     if (policy.body.spec?.failurePolicy === 'Ignore' || !list(validationActions).includes('Deny')) return [];
-    const [named] = references(objects, binding, 'parameter');
-    const parameters = named ? targetsOf(objects, named) : matchingParameters(objects, policy, paramRef);
+    const parameters = references(objects, binding, 'parameter').flatMap((each) => targetsOf(objects, each));
     return parameters.length > 0 ? [{ policy, binding, parameters }] : [];
   });
 }

@@ -1,11 +1,12 @@
 // The references that name no one object, and that any of several may meet.
 import { groupBy, text } from '../manifest/json';
-import { annotationOf, Resource } from '../manifest/resource';
+import { annotationOf, labelsOf, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { ANY_NAME } from './ecosystems/ecosystem';
 import { keyedView, ObjectIndex } from './object-index';
-import { Address, ANY_NAMESPACE, Relation } from './references/reference';
+import { Address, ANY_NAMESPACE, Reference } from './references/reference';
 import { NETWORKING } from './references/routes';
+import { matchesSelector } from './selectors';
 
 const DEFAULT_MARKS = [
   'storageclass.kubernetes.io/is-default-class',
@@ -46,9 +47,14 @@ function those(objects: ObjectIndex, { group, kind }: Address, by: keyof typeof 
 /** The objects of which any one meets a reference. Undefined for one that names a single object. */
 export function candidatesOf(
   objects: ObjectIndex,
-  target: Address & { readonly relation?: Relation },
+  target: Address & Partial<Pick<Reference, 'relation' | 'holder'>>,
 ): readonly Resource[] | undefined {
   const { kind, namespace, name, relation } = target;
+  if (name === ANY_NAME && relation === 'parameter') {
+    const all = [...sorted(objects, `namespace/${target.group}/${kind}`)];
+    const within = all.flatMap(([home, some]) => (namespace === ANY_NAMESPACE || home === namespace ? some : []));
+    return within.filter(({ body }) => matchesSelector(target.holder.selector, labelsOf(body)));
+  }
   if (name === ANY_NAME) return those(objects, target, 'namespace', namespace);
   if (namespace === ANY_NAMESPACE) return those(objects, target, 'name', name);
   if (relation === 'metrics-api') return those(objects, target, 'api', name);

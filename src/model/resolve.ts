@@ -60,8 +60,8 @@ export function targetBy(objects: ObjectIndex, resource: Resource, relation: Rel
 function madeByAddress(objects: ObjectIndex): Map<string, MadeObject[]> {
   const byAddress = new Map<string, MadeObject[]>();
   for (const made of objects.view(allProvisions).objects) {
-    const { kind, namespace, name, maker } = made;
-    for (const key of [`${kind}/${namespace}/${name}`, `${kind}/*/${name}`])
+    const { group, kind, namespace, name, maker } = made;
+    for (const key of [`${group}/${kind}/${namespace}/${name}`, `${group}/${kind}/*/${name}`])
       if (byAddress.get(key)?.at(-1)?.maker !== maker) appendTo(byAddress, key, made);
   }
   for (const made of byAddress.values()) made.sort((a, b) => compareText(a.maker.key, b.maker.key));
@@ -69,10 +69,10 @@ function madeByAddress(objects: ObjectIndex): Map<string, MadeObject[]> {
 }
 
 /** How an object is made. A maker that names no namespace answers for all, and the namespace `*` asks about any. */
-export function madeAt(objects: ObjectIndex, { kind, namespace, name }: Omit<Address, 'group'>): readonly MadeObject[] {
+export function madeAt(objects: ObjectIndex, { group, kind, namespace, name }: Address): readonly MadeObject[] {
   const known = objects.view(madeByAddress);
   if (known.size === 0) return NONE;
-  const within = (each: string): MadeObject[] | undefined => known.get(`${kind}/${each}/${name}`);
+  const within = (each: string): MadeObject[] | undefined => known.get(`${group}/${kind}/${each}/${name}`);
   return within(namespace) ?? within('') ?? within(namespaceOrDefault(namespace)) ?? NONE;
 }
 
@@ -109,7 +109,7 @@ export function resolution(
 export function resolve(objects: ObjectIndex, target: Address | Reference): Resolution {
   const { group, kind, namespace, name } = target;
   const { byPattern, homes, unread } = objects.view(ofUnits);
-  const makers = madeAt(objects, target).flatMap((made) => (made.group === group ? made.maker : []));
+  const makers = madeAt(objects, target).map(({ maker }) => maker);
   const makingUnits = kind === 'Namespace' ? (byPattern.get(`Namespace ${name}`) ?? NONE) : NONE;
   // A source that was not read is taken to stay in its destination namespace. A set's Applications may go to any.
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';

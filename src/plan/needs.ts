@@ -20,6 +20,8 @@ export interface Need extends Link {
   readonly provider: Unit;
   /** The unit cannot be installed without it. Otherwise it would only fail at first, or work badly. */
   readonly isVital: boolean;
+  /** Until it is met, `after` is rejected or stays unhealthy. */
+  readonly blocks: boolean;
 }
 
 /** A path of edges, and what it amounts to so far. */
@@ -137,7 +139,7 @@ export class ClusterNeeds {
       const way = Number(edge.strength === 'ready') + 2 * Number(isFirm(edge)) + 4 * Number(!edge.preference);
       const alike = getOrInsert(
         samples,
-        this.stepOf(after) * 16 + way + 8 * Number(this.hangsWithout(edge)),
+        this.stepOf(after) * 32 + way + 8 * Number(this.hangsWithout(edge)) + 16 * Number(isSure(edge)),
         () => new Map(),
       );
       // So does one of the Namespaces that another unit brings.
@@ -154,7 +156,7 @@ export class ClusterNeeds {
       this.pathsTo(edge).forEach((source) => {
         const need = (withGuesses || source.isFirm || bindsClaim(edge)) && this.needOf(unit, source, edge);
         if (!need) return;
-        const key = `${this.stepOf(need.after)} ${need.provider.name} ${need.strength} ${need.isVital}`;
+        const key = `${this.stepOf(need.after)} ${need.provider.name} ${need.strength} ${need.isVital} ${need.blocks}`;
         const known = latest.get(key);
         if (!known || (this.compare(need.before, known.before) || compareNames(known.after, need.after)) > 0)
           latest.set(key, need);
@@ -174,7 +176,7 @@ export class ClusterNeeds {
     const gaveWay = !mustHold && this.stepOf(before) + Number(strength === 'ready') > this.stepOf(after);
     if (gaveWay && lineOf(unit) === lineOf(provider)) return undefined;
     const isVital = isNamespace(before) || isCrd(before) ? mustHold : this.hangsWithout(last);
-    return { unit, provider, before, after, strength, reason, isVital };
+    return { unit, provider, before, after, strength, reason, isVital, blocks: isVital || isSure(last) };
   }
 
   private hangsWithout(edge: Edge): boolean {

@@ -214,7 +214,9 @@ describe('any issuer', () => {
     const [controller, certManager] = [new Traefik(edge, 'traefik'), new CertManagerStack(pki, 'cert-manager')];
     ingress(shop, 'cart', new AcmeIssuer(team, 'issuer', { certManager, name: 'letsencrypt', controller }));
 
-    expect([...new Set(app.synthYaml().match(/(?<="chart":")\w+/g))]).toEqual(['pki', 'team', 'edge', 'shop']);
+    const order = [...new Set(app.synthYaml().match(/(?<="chart":")\w+/g))];
+    expect(order.filter((name) => name !== 'edge')).toEqual(['pki', 'team', 'shop']);
+    expect(order.filter((name) => ['edge', 'shop'].includes(name))).toEqual(['edge', 'shop']);
   });
 });
 

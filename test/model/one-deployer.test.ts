@@ -190,3 +190,10 @@ test('a resource beside its webhook is refused under Argo CD, and not under Flux
   expect(await idsWith({})).toContain('webhook-not-ready');
   expect(await idsWith({ 'flux/a.yaml': [flux] })).not.toContain('webhook-not-ready');
 });
+
+test('apply sends the kinds of plain files in the order that check assumes', async () => {
+  const [configuration, ...backend] = webhook('guard', '', ['secrets']);
+  const file = fileOf([configuration, secret('login'), ...backend]);
+  expect((await command(['check', file])).stdout).toContain('0 errors');
+  expect((await run(['apply', file])).changes[0]).toMatch(/^apply login /);
+});

@@ -33,6 +33,7 @@ import {
   ingress,
   ingressClass,
   issuer,
+  labelled,
   mountsSecret,
   object,
   planned,
@@ -236,4 +237,49 @@ test('a pod with no namespace has the rights of its account in default', async (
   const subjects = [{ kind: 'ServiceAccount', name: 'runner', namespace: 'default' }];
   const runner = { ...job('run', { serviceAccountName: 'runner' }), metadata: { name: 'run' } };
   expect(await check([inDefault, role, runner, at(5, { ...binding, subjects })])).toContain('needs-later-object');
+});
+
+test("a policy's parameter that is picked by its labels is a reference like any other", async () => {
+  const admission = 'admissionregistration.k8s.io/v1';
+  const paramKind = { apiVersion: 'v1', kind: 'ConfigMap' };
+  const paramRef = { selector: { matchLabels: { use: 'limits' } }, parameterNotFoundAction: 'Deny' };
+  const policy = [
+    clusterObject(admission, 'ValidatingAdmissionPolicy', 'limits', { spec: { paramKind } }),
+    clusterObject(admission, 'ValidatingAdmissionPolicyBinding', 'limits', {
+      spec: { policyName: 'limits', paramRef },
+    }),
+  ];
+  const [one, other] = ['one', 'other'].map((name) => labelled(configMap(name), { use: 'limits' }));
+  expect(await diff([...policy, one], [...policy, other])).toEqual([]);
+  expect(await diff([...policy, one], [...policy, configMap('other')])).toEqual([
+    expect.stringMatching(/^removed-but-used/),
+  ]);
+});
+
+test('what makes a kind of the same name in another group meets no reference', async () => {
+  const objects = [certificate('user', 'edge'), at(105, widget('w'))];
+  expect(await check(objects, widgetMakes('cert-manager.io/Issuer'))).toContain('needs-later-object');
+  expect(await check(objects, widgetMakes('other.example.com/Issuer'))).not.toContain('needs-later-object');
+});
+
+test("an Application waits for its repository's Secret, however the two spell the URL", () => {
+  const credentials = {
+    ...labelled(secret('repo'), { 'argocd.argoproj.io/secret-type': 'repository' }),
+    stringData: { url: 'ssh://git@git.example.com/team/p.git' },
+  };
+  const user = application('shop', { source: { repoURL: 'git@git.example.com:team/p.git', path: '.' } });
+  expect(planned([at(3, credentials), user]).wave('Application/shop')).toBeGreaterThanOrEqual(3);
+});
+
+test('a chart for another cluster takes no class from a Traefik, though that depends on it', () => {
+  const synthesise = (cluster: string) => () => {
+    const app = Testing.app();
+    const [first, second] = [new WaveChart(app, 'a', { cluster }), new WaveChart(app, 'b', { cluster: 'west' })];
+    add(first, ingressClass('nginx', 'k8s.io/ingress-nginx'));
+    new Traefik(second, 'traefik', { classAliases: ['nginx'] });
+    second.addDependency(first);
+    app.synth();
+  };
+  expect(synthesise('west')).toThrow('class-taken');
+  expect(synthesise('east')).not.toThrow();
 });

@@ -22,7 +22,7 @@ const RULES: readonly HarmRule[] = [
   widenedRights,
 ];
 
-export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete'> {
+export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete' | 'removal'> {
   /** The keys of the updates that a server's dry run refused. Without it, rejections are predicted. */
   readonly rejected?: ReadonlySet<string>;
   /** Leaves out what any update brings: rolling restarts, stale configuration and hooks. */
@@ -30,6 +30,8 @@ export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete'> {
 }
 
 export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
+  // Who uninstalls means to stop what goes, but not what stays.
+  if (options.removal === 'Delete') return stillUsed(changes);
   const predicted = options.rejected ? [] : rejections(changes);
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
   const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];

@@ -43,7 +43,7 @@ function ofPods(losses: readonly Loss[], removed: ReadonlySet<Resource>, after: 
     return warningAt(counterpart(old, after) ?? old, 'removed-but-used', cause, fix);
   }
   const made = what === labelOf(old) ? '' : `, which makes ${what},`;
-  return warningAt(old, 'removed-but-used', `${labelOf(old)}${made} is removed, and once it is pruned ${users}`, fix);
+  return warningAt(old, 'removed-but-used', `${labelOf(old)}${made} is removed, and once it is gone ${users}`, fix);
 }
 
 function ofObject(user: Resource, losses: readonly Loss[]): Finding {

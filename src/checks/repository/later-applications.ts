@@ -20,6 +20,7 @@ import { needsKindAtStart } from '../deployer';
 import { unmetNeeds } from '../unmet-needs';
 import { forkOf, stepIn } from './lineage';
 import { namespaceReferences } from '../../model/references';
+import { stallsOf } from '../../plan/stalls';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
 interface Need {
@@ -154,17 +155,19 @@ export function laterApplications(objects: ObjectIndex, spare: ObjectIndex): Fin
 export function stalledApplications(objects: ObjectIndex): Finding[] {
   if (!awaitsApplications(objects)) return [];
   const { needs } = new ClusterNeeds(objects, edgesOf(objects).ofObjects, ({ body }) => waveOf(body));
-  const stalls = needs.filter(({ unit, before, after, isVital }) => {
+  const stalls = stallsOf(
+    needs,
+    ({ application }) => !!application && isApplicationAwaited(objects, application.document.body),
+    (unit, { before, after: resource }) =>
+      !!unit.application &&
+      objects
+        .appliedCopiesOf(before)
+        .every((held) =>
+          isLate(objects, { unit, resource, isKind: false }, { unit: objects.platform.unitOf(held)!, body: held.body }),
+        ),
+  )
+    .map(({ need }) => need)
     // A namespace or a kind may come from what was not read, so those are judged above.
-    if (!isVital || isNamespace(before) || isCrd(before) || !unit.application) return false;
-    const need = { unit, resource: after, isKind: false };
-    const holders = objects
-      .appliedCopiesOf(before)
-      .map((held) => ({ unit: objects.platform.unitOf(held)!, body: held.body }));
-    return (
-      isApplicationAwaited(objects, unit.application.document.body) &&
-      holders.every((each) => isLate(objects, need, each))
-    );
-  });
+    .filter(({ before }) => !isNamespace(before) && !isCrd(before));
   return unmetNeeds(stalls, 'move this object, or its Application, to an earlier wave');
 }

@@ -8,7 +8,7 @@ import { groupBy } from '../../manifest/json';
 import { annotationOf, isKind, Resource } from '../../manifest/resource';
 import { hasAutomatedSync } from '../../model/ecosystems/argo-cd';
 
-/** The objects of one wave of one phase of one chart, in the order of their files. */
+/** The objects of one wave of one phase of one chart, in the order in which they are sent. */
 export interface Step extends Position {
   /** Such as `platform wave 2`. */
   readonly title: string;
@@ -26,7 +26,9 @@ export function tasksOf(steps: readonly Step[]): Task[] {
 }
 
 export function stepsOf(chart: StoredChart, located: readonly Resource[]): Step[] {
-  const tasks = tasksOfSync(APPLY, located);
+  // A bundle is in that order already, but for the objects that the planner put after what they need.
+  const byRank = (a: Resource, b: Resource): number => APPLY.rankOf(a.kind) - APPLY.rankOf(b.kind);
+  const tasks = tasksOfSync(APPLY, chart.bundleName === undefined ? located.toSorted(byRank) : located);
   const groups = groupBy(tasks, (task) => stepTitle(chart.name, task));
 
   return [...groups].map(([title, members], position) => {

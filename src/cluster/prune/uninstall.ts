@@ -12,6 +12,8 @@ import { deleteInventories, Inventory, writeInventory } from '../inventory/inven
 import { deadlineOf, inInstallOrder, neighboursOf, PlacedChart, Target, titleOf } from '../target';
 import { remove } from './delete-objects';
 import { Leftover, planRemoval, willBeDeleted } from './plan';
+import { compare } from '../../change';
+import { untouchedObjects } from '../preview/harm';
 
 /** What is to be deleted, by wave and in order. */
 export function byWave(leftovers: readonly Leftover[]): Map<string, Leftover[]> {
@@ -65,7 +67,7 @@ function dependentCharts(target: Target, { leftovers }: Uninstall): Finding[] {
     [...order.dependenciesOf(chart.stored)]
       .filter((unit) => going.has(unit))
       .map(({ name }): Finding => ({
-        id: 'removed-but-used',
+        id: 'chart-still-needed',
         severity: 'warning',
         origin: { file: chart.stored.documents[0].origin.file },
         cause: `${titleOf(chart)} depends on ${titleOf({ name: name || undefined })} ${risk}`,
@@ -82,7 +84,12 @@ export function harmOf(target: Target, plan: Uninstall): Finding[] {
       ? warningAt(resource, 'data-removed', `${labelOf(resource)} takes ${lost}`, 'save what you still need first')
       : [];
   });
-  return [...losses, ...dependentCharts(target, plan)];
+  const { leftovers, alsoDelete } = plan;
+  const staying = untouchedObjects(target, [], leftovers, willBeDeleted);
+  const going = leftovers.filter(willBeDeleted).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
+  const { facts } = target.order.platform;
+  const { findings } = compare([...going, ...staying], staying, { facts, alsoDelete, removal: 'Delete' });
+  return [...losses, ...findings, ...dependentCharts(target, plan)];
 }
 
 /** What stays of the chart's inventory: the objects that were kept, as they may be another app's of its name. */

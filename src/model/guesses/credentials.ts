@@ -1,5 +1,6 @@
 // The Secrets that Argo CD may need for an Application. None is a reference: an Application names no Secret, its
 // repository may be public, and a Secret's URL may be hidden.
+import { normalizeRepoUrl } from '../../deployers/argo-cd/repo-url';
 import { appendTo, list, text } from '../../manifest/json';
 import { labelsOf, Resource } from '../../manifest/resource';
 import { deploysToOwnCluster, SECRET_TYPE_LABEL } from '../ecosystems/argo-cd';
@@ -12,15 +13,11 @@ export interface Credentials {
   readonly applications: readonly Resource[];
 }
 
-function plainUrl(url: string): string {
-  return url.toLowerCase().replace(/(\.git)?\/?$/, '');
-}
-
 /** What a repository or cluster Secret is for: every other cluster, one URL, or every URL with a start. */
 function audienceOf({ body }: Resource): string {
   const type = labelsOf(body)[SECRET_TYPE_LABEL];
   if (type === 'cluster') return 'clusters';
-  const url = plainUrl(text(body.stringData?.url) || Buffer.from(text(body.data?.url), 'base64').toString());
+  const url = normalizeRepoUrl(text(body.stringData?.url) || Buffer.from(text(body.data?.url), 'base64').toString());
   // One whose URL we cannot see may be for any.
   return type === 'repo-creds' || url === '' ? `^${url}` : `=${url}`;
 }
@@ -34,7 +31,7 @@ export function credentialsOfApplications(objects: ObjectIndex): Credentials[] {
   const lengths = [...new Set([...secrets.keys()].filter((key) => key[0] === '^').map(({ length }) => length))];
   for (const application of secrets.size > 0 ? applications : []) {
     const spec = applicationSpecOf(application);
-    const urls = [spec?.source, ...list(spec?.sources)].map((source) => plainUrl(text(source?.repoURL)));
+    const urls = [spec?.source, ...list(spec?.sources)].map((source) => normalizeRepoUrl(text(source?.repoURL)));
     const audiences = urls
       .filter(Boolean)
       .flatMap((url) => [`=${url}`, ...lengths.map((length) => `^${url}`.slice(0, length))]);

@@ -2,6 +2,7 @@ import { list, record, text, Untyped } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, Resource } from '../../manifest/resource';
 import { ARGO } from '../ecosystems/argo-cd';
+import { ANY_NAME } from '../ecosystems/ecosystem';
 import { described } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { addressesOf } from '../placeholders';
@@ -116,8 +117,17 @@ function ofPolicyBinding(objects: ObjectIndex, binding: Resource, refer: Refer):
   const details = {
     namespace: text(paramRef?.namespace) || ANY_NAMESPACE,
     optional: paramRef?.parameterNotFoundAction === 'Allow',
+    holder: paramRef,
   };
-  if (kind) refer(binding, 'parameter', [groupOf(text(apiVersion)), text(kind)], paramRef?.name, 'paramRef', details);
+  if (kind)
+    refer(
+      binding,
+      'parameter',
+      [groupOf(text(apiVersion)), text(kind)],
+      paramRef?.name || (paramRef?.selector && ANY_NAME),
+      'paramRef',
+      details,
+    );
 }
 
 function ofBinding(binding: Resource, refer: Refer): void {

@@ -18,9 +18,9 @@ import { afterAll, NEEDED } from './connect';
 
 /** The object at an address, or else what makes it. */
 function behind(objects: ObjectIndex, address: Address): readonly Resource[] {
-  const { kind, namespace, name } = address;
+  const { group, kind, namespace, name } = address;
   const found = targetOf(objects, address) ?? (kind === 'Secret' && certificateBehind(objects, namespace, name));
-  return found ? [found] : makersOf(objects, kind, namespace, name);
+  return found ? [found] : makersOf(objects, kind, namespace, name, group);
 }
 
 function afterNamed(objects: ObjectIndex, reference: Reference): Edge[] {

@@ -129,7 +129,7 @@ test('files that are not bundles depend on the charts before them, as they do fo
   const folder = charts();
   writeFileSync(join(folder, 'loose.yaml'), JSON.stringify(configMap('shop/loose')));
   const { stderr } = await run(['delete', folder, '--dry-run', '--chart=apps'], INSTALLED);
-  expect(stderr).toContain('removed-but-used: a file outside the charts depends on chart apps');
+  expect(stderr).toContain('chart-still-needed: a file outside the charts depends on chart apps');
 });
 
 test('a loss that its object waives is not warned of', async () => {
@@ -139,4 +139,15 @@ test('a loss that its object waives is not warned of', async () => {
   };
   expect(await warningsWith({})).toContain('data-removed: PersistentVolumeClaim/shop/data takes the data');
   expect(await warningsWith({ 'waive.cdk8s-waves/data-removed': 'a cache' })).toBe('');
+});
+
+test('warns of a reference that it breaks, as diff does, also where that orders no chart', async () => {
+  const route = object('networking.k8s.io/v1', 'Ingress', 'shop/web', { spec: { tls: [{ secretName: 'tls' }] } });
+  const folder = bundles(
+    { chart: 'keys', wave: 0, objects: [object('v1', 'Secret', 'shop/tls')] },
+    { chart: 'shop', wave: 0, objects: [route] },
+  );
+  const { stderr } = await run(['delete', folder, '--dry-run', '--chart=keys'], INSTALLED);
+  expect(stderr).toContain('removed-but-used: Ingress/shop/web still needs Secret/shop/tls');
+  expect(stderr).not.toContain('chart-still-needed');
 });
