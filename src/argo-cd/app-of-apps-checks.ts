@@ -9,13 +9,13 @@ import { isCompactCrd } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
 import { identityOf, labelOf, namespaceOrDefault } from '../manifest/resource';
 import { APPLICATION_HEALTH_KEY } from '../model/ecosystems/argo-cd';
-import { Platform } from '../model/platform';
+import { ApplicationHealth, Platform } from '../model/platform';
 import { mustShareCluster, mayShareCluster, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdProjectOptions } from './app';
 import { Child, isWaveChart } from './children';
 import { ArgoCdRepository } from './repository';
-import { applicationHealth } from '../model/application-health';
+import { applicationHealth, isAwaitedUnder } from '../model/application-health';
 import { clustersOf, indexOf } from '../model/clusters';
 import { stallsOf } from '../plan/stalls';
 
@@ -27,10 +27,10 @@ export const UNORDERED_CHILDREN: Problem = {
   fix: `put ArgoCd.APPLICATION_HEALTH_CHECK in argocd-cm as ${APPLICATION_HEALTH_KEY}, then waive this warning`,
 };
 
-/** Whether the Argo CD in the cluster of this chart is given our health check for Applications. */
-export function hasOurHealthCheck(platform: Platform<ChartUnit>, home: Chart): boolean {
+/** The health check for Applications that the Argo CD in the cluster of this chart is given. */
+export function healthCheckAt(platform: Platform<ChartUnit>, home: Chart): ApplicationHealth {
   const cluster = clustersOf(platform).find(({ units }) => units.some((unit) => (unit as ChartUnit).chart === home))!;
-  return applicationHealth(indexOf(platform, cluster)) === 'ours';
+  return applicationHealth(indexOf(platform, cluster));
 }
 
 export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {
@@ -147,11 +147,16 @@ export function sharedObjectProblems(
 }
 
 /** The root waits for such a child, and so never comes to the one that it needs. */
-export function stalledChildProblems({ order }: PlatformPlan, children: ReadonlyMap<Unit, Child>): Problem[] {
+export function stalledChildProblems(
+  { order }: PlatformPlan,
+  children: ReadonlyMap<Unit, Child>,
+  health: ApplicationHealth,
+): Problem[] {
   const waveOf = (unit: Unit): number => children.get(unit)?.wave ?? -Infinity;
   const stalls = stallsOf(
     [...children.keys()].flatMap((unit) => order.needsOf(unit)),
-    (unit) => children.get(unit)!.awaited !== 'nothing',
+    // Where the app sets no check, the user is told to give their Argo CD ours.
+    (unit) => isAwaitedUnder(health === 'none' ? 'ours' : health, children.get(unit)!.awaited),
     (unit, { provider }) => waveOf(provider) > waveOf(unit),
   );
   return [...new Map(stalls.map(({ unit, need }) => [unit, need.provider]))].map(([unit, provider]) => ({

@@ -21,7 +21,7 @@ import { Sync, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
-  hasOurHealthCheck,
+  healthCheckAt,
   layoutProblems,
   ownershipProblems,
   sharedObjectProblems,
@@ -165,12 +165,12 @@ export class ArgoCdAppOfApps extends Construct {
       children,
       addApplications: (plan, platform) => {
         const placed = this.addChildren(plan, platform, settings);
-        const isUnordered =
-          [...placed.values()].some(({ dependencies }) => dependencies.size > 0) && !hasOurHealthCheck(platform, home);
+        const health = healthCheckAt(platform, home);
+        const isUnordered = [...placed.values()].some(({ dependencies }) => dependencies.size > 0) && health !== 'ours';
         ofChildren = [
           ...(isUnordered ? [UNORDERED_CHILDREN] : []),
           ...missingNamespaces(plan, platform, children),
-          ...stalledChildProblems(plan, placed),
+          ...stalledChildProblems(plan, placed, health),
         ];
       },
       check: (plan, platform) => {

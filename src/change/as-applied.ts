@@ -1,4 +1,5 @@
 import { isRecord, KubeObject, list, record, Untyped } from '../manifest/json';
+import { TCP, valueOf } from '../schema/shape';
 
 /** A part of `managedFields`, in which `f:NAME` leads to a field and `k:KEYS` to an item of a list. */
 type Owned = Readonly<Record<string, Untyped>>;
@@ -9,7 +10,7 @@ function appliedItems(live: readonly Untyped[], wanted: readonly Untyped[], owne
   const names = Object.keys(JSON.parse(entries[0][0].slice(2)));
   // Of the keys of built-in lists, only a port's protocol may be left out.
   const keyOf = (item: Untyped): string =>
-    JSON.stringify(names.map((name) => item?.[name] ?? (name === 'protocol' ? 'TCP' : null)));
+    JSON.stringify(names.map((name) => valueOf(record(item), name, TCP) ?? null));
   const ownedItems = new Map(entries.map(([step, inner]) => [keyOf(JSON.parse(step.slice(2))), inner]));
   const wantedItems = new Map(wanted.map((item) => [keyOf(item), item]));
   return live

@@ -1,6 +1,4 @@
-import { waveOf } from '../deployers/argo-cd/waves';
 import { Finding } from '../findings/finding';
-import { Resource } from '../manifest/resource';
 import { clustersOf, indexOf } from '../model/clusters';
 import { Platform } from '../model/platform';
 import { foundIn, Unit } from '../model/unit';
@@ -11,10 +9,6 @@ import { runChecks } from './index';
 import { checkApplications } from './repository';
 import { unmetNeeds } from './unmet-needs';
 
-function writtenWaveOf({ body }: Resource): number {
-  return waveOf(body);
-}
-
 /** Checks a platform with its waves as written. The findings are not yet waived. */
 export function checkAsWritten(platform: Platform): Finding[] {
   const installs = clustersOf(platform).map((cluster) => {
@@ -22,7 +16,7 @@ export function checkAsWritten(platform: Platform): Finding[] {
     return { objects, edges: edgesOf(objects).ofObjects };
   });
   const isOrdered = platform.units.some(({ after }) => after.length > 0);
-  const needs = isOrdered ? installs.map(({ objects, edges }) => new ClusterNeeds(objects, edges, writtenWaveOf)) : [];
+  const needs = isOrdered ? installs.map(({ objects, edges }) => new ClusterNeeds(objects, edges)) : [];
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [
     ...installs.flatMap(({ objects, edges }) => runChecks(objects, edges)),

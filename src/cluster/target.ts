@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { StoredChart } from '../bundle/charts';
-import { waveOf } from '../deployers/argo-cd/waves';
 import { compareText, groupBy } from '../manifest/json';
 import { Document, isNamespace, Resource } from '../manifest/resource';
 import { documentsOf, unitsAround } from '../model/clusters';
@@ -129,8 +128,7 @@ export function inInstallOrder(
     platform,
     placed.map(({ stored }) => stored),
   );
-  const needs =
-    placed.length > 1 ? [new ClusterNeeds(objects, edgesOf(objects).ofObjects, ({ body }) => waveOf(body))] : [];
+  const needs = placed.length > 1 ? [new ClusterNeeds(objects, edgesOf(objects).ofObjects)] : [];
   const order = new UnitOrder(platform, needs);
   const byUnit = new Map<Unit, PlacedChart>(placed.map((chart) => [chart.stored, chart]));
   return { charts: order.stages.flat().flatMap((unit) => byUnit.get(unit) ?? []), objects, order };

@@ -38,6 +38,11 @@ export function isMadeAnew(deployer: Deployer, body: KubeObject): boolean {
   return deployer.recreates(body) || deployer.deletesAfterSync(body);
 }
 
+/** Whether a hook's run happens at each sync. One that stays in place is only applied again, and does nothing. */
+export function runsAgain(deployer: Deployer, body: KubeObject): boolean {
+  return !body.metadata?.name || isMadeAnew(deployer, body);
+}
+
 /** A sync waits for each wave to be healthy, except for a final one with no hook. */
 export function isWaveAwaited(wave: { readonly isFinal: boolean; readonly hasHook: boolean }): boolean {
   return !wave.isFinal || wave.hasHook;

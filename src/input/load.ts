@@ -11,6 +11,7 @@ import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
 import { Input, InputUnit, Skipped, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
+import { bestOf } from '../model/application-health';
 
 export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding' | 'parsed' | 'readStandardInput'> {
   /** The paths lie in `root`, an export of one revision of `checkout`, whose remotes and settings count. */
@@ -93,7 +94,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const plain = mayBePlain && readWithoutRendering(units, paths, asTheyLie, options.exact);
   if (plain) return { units: [plain], skipped: [] };
   const argoCd = {
-    awaitsApplications: parts.some((part) => part.argoCd?.awaitsApplications),
+    applicationHealth: bestOf(parts.map((part) => part.argoCd?.applicationHealth)),
     setsExclusions: parts.some((part) => part.argoCd?.setsExclusions),
   };
   return { units, skipped: parts.flatMap(({ skipped }) => skipped), argoCd };

@@ -4,21 +4,29 @@ import { annotationOf } from '../manifest/resource';
 import { ARGO } from './ecosystems/argo-cd';
 import { described } from './knowledge';
 import { ObjectIndex } from './object-index';
-
-/** Argo CD has no health check for Applications unless it is given one. Only `ours` knows how much a parent awaits. */
-export type ApplicationHealth = 'none' | 'some' | 'ours';
+import { ApplicationHealth } from './platform';
 
 const BY_KEY = /^[^#\n]*health\.argoproj\.io_Application\b/m;
 const IN_OLDER_MAP = /^( *)argoproj\.io\/Application: *\r?\n(?:\1 .*\r?\n)*?\1 +health\.lua/m;
 
 /** Whether YAML sets one: argocd-cm, Helm values, a patch of either, or OpenShift's ArgoCD resource. */
-export function setsApplicationHealth(text: string): boolean {
+function setsApplicationHealth(text: string): boolean {
   if (!text.includes(ARGO)) return false;
   return (
     BY_KEY.test(text) ||
     IN_OLDER_MAP.test(text) ||
     (text.includes('resourceHealthChecks') && /^\s*(- )?kind: Application\s*$/m.test(text))
   );
+}
+
+/** What a file's text gives Argo CD. */
+export function applicationHealthIn(text: string): ApplicationHealth {
+  return !setsApplicationHealth(text) ? 'none' : text.includes(AWAITED) ? 'ours' : 'some';
+}
+
+/** Of several settings, one that reads our mark is taken to be in force. */
+export function bestOf(found: readonly (ApplicationHealth | undefined)[]): ApplicationHealth {
+  return (['ours', 'some'] as const).find((health) => found.includes(health)) ?? 'none';
 }
 
 /** Keys and the lines of texts, a line each. */
@@ -37,9 +45,11 @@ export function applicationHealth(objects: ObjectIndex): ApplicationHealth {
     ...resources,
     ...objects.view(described).flatMap(({ resource, facts }) => (facts.installs ? [resource.body.spec] : [])),
   ];
-  const found = [...listed.map(asLines), ...settings.map(asLines).filter(setsApplicationHealth)];
-  if (found.some((text) => text.includes(AWAITED))) return 'ours';
-  return found.length > 0 || objects.platform.argoCd.awaitsApplications ? 'some' : 'none';
+  const found = bestOf([
+    ...listed.map((check) => (asLines(check).includes(AWAITED) ? 'ours' : 'some')),
+    ...settings.map(asLines).map(applicationHealthIn),
+  ]);
+  return found === 'none' ? bestOf([objects.platform.argoCd.applicationHealth]) : found;
 }
 
 /** Whether a sync waits for an Application to be healthy. */
@@ -47,8 +57,11 @@ export function awaitsApplications(objects: ObjectIndex): boolean {
   return objects.view(applicationHealth) !== 'none';
 }
 
-/** The same for one Application. Our health check passes over one that is marked so, which then tries until it works. */
+/** Our health check passes over an Application that is marked so, which then tries until it works. */
+export function isAwaitedUnder(health: ApplicationHealth, mark: string | undefined): boolean {
+  return health === 'some' || (health === 'ours' && mark !== 'nothing');
+}
+
 export function isApplicationAwaited(objects: ObjectIndex, application: KubeObject): boolean {
-  const health = objects.view(applicationHealth);
-  return health === 'some' || (health === 'ours' && annotationOf(application, AWAITED) !== 'nothing');
+  return isAwaitedUnder(objects.view(applicationHealth), annotationOf(application, AWAITED));
 }

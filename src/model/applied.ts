@@ -1,4 +1,5 @@
 import { Hook, hookOf } from '../deployers/argo-cd/hooks';
+import { Phase } from '../deployers/deployer';
 import { Document } from '../manifest/resource';
 import { Platform } from './platform';
 
@@ -15,4 +16,10 @@ export function deployedHookOf({ platform }: InPlatform, document: Document): Ho
 /** Whether an install applies the object. It passes over test, delete and skipped hooks. */
 export function isApplied(objects: InPlatform, document: Document): boolean {
   return deployedHookOf(objects, document)?.phases.length !== 0;
+}
+
+/** The first phase in which an install applies the object. Undefined if it never does. */
+export function phaseIn(objects: InPlatform, document: Document): Phase | undefined {
+  const hook = deployedHookOf(objects, document);
+  return hook ? hook.phases[0] : 'Sync';
 }

@@ -3,6 +3,9 @@ import { Document } from '../manifest/resource';
 import { Facts } from './facts';
 import { lineOf, Unit } from './unit';
 
+/** Argo CD has no health check for Applications unless it is given one. Only `ours` knows how much a parent awaits. */
+export type ApplicationHealth = 'none' | 'some' | 'ours';
+
 /** What is known of a platform besides its units. */
 export interface Surroundings {
   /** The user's own, about operators and charts. */
@@ -11,8 +14,7 @@ export interface Surroundings {
   readonly crds?: readonly Document[];
   /** What some file says of its Argo CD, though that may be in no manifest that was rendered. */
   readonly argoCd?: {
-    /** It has a health check for Applications. */
-    readonly awaitsApplications?: boolean;
+    readonly applicationHealth?: ApplicationHealth;
     /** Its list of the kinds that it ignores is not the default. */
     readonly setsExclusions?: boolean;
   };

@@ -1,9 +1,8 @@
 import { protectedKindOf } from '../deployers/apply/retention';
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { helmHookTypes } from '../deployers/helm';
 import { appendTo, text } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
-import { deployedHookOf } from './applied';
+import { deployedHookOf, phaseIn } from './applied';
 import { ObjectIndex } from './object-index';
 import { Workload, workloads } from './workloads';
 
@@ -66,7 +65,7 @@ function byRelease(objects: ObjectIndex): Map<string, ReleaseWorkloads> {
   const lists = new Map<string, Workload[]>();
   for (const workload of objects.view(workloads)) {
     const { resource } = workload;
-    if (resource.external || phaseOf(resource.body) !== 'Sync' || stageOf(objects, resource)) continue;
+    if (resource.external || phaseIn(objects, resource) !== 'Sync' || stageOf(objects, resource)) continue;
     appendTo(lists, `${resource.namespace}/${releaseOf(resource)}`, workload);
     appendTo(lists, resource.namespace, workload);
   }

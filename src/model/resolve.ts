@@ -106,7 +106,7 @@ export function resolution(
   return { status, object, makers, makingUnits, unread };
 }
 
-export function resolve(objects: ObjectIndex, target: Address | Reference): Resolution {
+export function resolve(objects: ObjectIndex, target: Address & Partial<Reference>): Resolution {
   const { group, kind, namespace, name } = target;
   const { byPattern, homes, unread } = objects.view(ofUnits);
   const makers = madeAt(objects, target).map(({ maker }) => maker);

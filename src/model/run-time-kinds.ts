@@ -1,7 +1,6 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo } from '../manifest/json';
 import { Resource } from '../manifest/resource';
-import { isApplied } from './applied';
+import { isApplied, phaseIn } from './applied';
 import { customKinds, described, knowledge, waitsForPerson } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { isWellKnown } from './provided-kinds';
@@ -68,7 +67,7 @@ export function kindsBroughtInTime(
     .view(runTimeKinds)
     .concat(objects.view(kindsOfChildren))) {
     if (isDeclared || providers.length === 0) continue;
-    const phases = new Set([...resources, ...providers].map(({ body }) => phaseOf(body)));
+    const phases = new Set([...resources, ...providers].map((each) => phaseIn(objects, each)));
     const first = resources.reduce((wave, resource) => Math.min(wave, waveOf(resource)), Infinity);
     for (const provider of phases.size === 1 ? providers : []) {
       if (!provider.external && waveOf(provider) < first && !waitsForPerson(objects, provider))

@@ -1,6 +1,7 @@
-import { hookOf, phaseOf } from '../deployers/argo-cd/hooks';
+import { hookOf } from '../deployers/argo-cd/hooks';
 import { appendTo, compareText, groupBy, list, record, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
+import { phaseIn } from './applied';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { keyedView, ObjectIndex } from './object-index';
 import { covers, holders, Permission, permissions, whoCan } from './rbac';
@@ -42,7 +43,7 @@ const OTHER_NAMES = /--\S*(secret|host|namespace|service)[^\s=]*[= ]\S+/gi;
 
 function runsBeforehand(objects: ObjectIndex, resource: Resource): boolean {
   const stage = stageOf(objects, resource);
-  return stage ? stage === 'pre-install' : phaseOf(resource.body) === 'PreSync';
+  return stage ? stage === 'pre-install' : phaseIn(objects, resource) === 'PreSync';
 }
 
 /** Who may write the objects of one kind. */

@@ -1,7 +1,8 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
+import { APPLY } from '../deployers/apply';
 import { stepAt } from '../deployers/deployer';
 import { appendTo, getOrInsert } from '../manifest/json';
 import { compareNames, isCrd, isNamespace, Resource } from '../manifest/resource';
+import { phaseIn, isApplied } from '../model/applied';
 import { infrastructure } from '../model/guesses/infrastructure';
 import { ObjectIndex } from '../model/object-index';
 import { namespaceReferences } from '../model/references';
@@ -83,6 +84,10 @@ function needsOfCreators(objects: ObjectIndex): NamespaceNeed[] {
   });
 }
 
+function writtenWaveOf({ platform }: ObjectIndex, resource: Resource): number {
+  return (platform.unitOf(resource)?.deployer ?? APPLY).positionsOf(resource.body)[0]?.wave ?? 0;
+}
+
 /** What the units of one cluster need of each other, found at a cost that is linear in the edges. */
 export class ClusterNeeds {
   /** For each wave of each unit, the latest object that it needs of each other. */
@@ -99,7 +104,7 @@ export class ClusterNeeds {
   public constructor(
     private readonly objects: ObjectIndex,
     edges: readonly Edge[],
-    waveOf: (resource: Resource) => number,
+    waveOf = (resource: Resource): number => writtenWaveOf(objects, resource),
   ) {
     const sort = (edge: Edge): void => {
       const { before, after } = edge;
@@ -107,7 +112,7 @@ export class ClusterNeeds {
       else if (!isResource(before) || before.unit !== after.unit) appendTo(this.intoUnits, after.unit, edge);
     };
     const isOneUnit = objects.units.length < 2;
-    this.steps = isOneUnit ? [] : objects.all.map((each) => stepAt(phaseOf(each.body) ?? 'Sync', waveOf(each)));
+    this.steps = isOneUnit ? [] : objects.all.map((each) => stepAt(phaseIn(objects, each) ?? 'Sync', waveOf(each)));
     if (!isOneUnit) for (const some of [edges, namespaceNeeds(objects)]) some.forEach(sort);
     this.needs = objects.units.flatMap((unit) => this.needsAlong(unit, false));
     this.ofNamespaces = needsOfCreators(objects);
@@ -135,7 +140,7 @@ export class ClusterNeeds {
     const samples = new Map<number, Map<unknown, Edge>>();
     this.intoUnits.get(unit.name)?.forEach((edge) => {
       const after = edge.after as Resource;
-      if (!(withGuesses || isFirm(edge) || bindsClaim(edge)) || !phaseOf(after.body)) return;
+      if (!(withGuesses || isFirm(edge) || bindsClaim(edge)) || !isApplied(this.objects, after)) return;
       const way = Number(edge.strength === 'ready') + 2 * Number(isFirm(edge)) + 4 * Number(!edge.preference);
       const alike = getOrInsert(
         samples,
@@ -170,7 +175,7 @@ export class ClusterNeeds {
     const before = this.holderFor(unit, path.before);
     const after = last.after as Resource;
     const provider = this.objects.platform.unitOf(before);
-    if (!provider || provider === unit || !phaseOf(before.body)) return undefined;
+    if (!provider || provider === unit || !isApplied(this.objects, before)) return undefined;
     // What serves several sites is installed before any of them.
     if (after.external && unit.site !== provider.site) return undefined;
     const gaveWay = !mustHold && this.stepOf(before) + Number(strength === 'ready') > this.stepOf(after);

@@ -1,4 +1,3 @@
-import { phaseOf } from '../deployers/argo-cd/hooks';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../model/object-index';
 import { Resource } from '../manifest/resource';
@@ -7,6 +6,7 @@ import { lineOf, Unit } from '../model/unit';
 import { Edge, junction, Junction, Preference, present, ready } from './edge';
 import { inferEdges } from './rules';
 import { storedEdges } from './stored-edges';
+import { phaseIn } from '../model/applied';
 
 /** All that orders the objects of a cluster. */
 export interface ClusterEdges {
@@ -26,7 +26,8 @@ function unitAfterUnit(objects: ObjectIndex): Edge[] {
   const { platform } = objects;
   if (!platform.units.some(({ after }) => after.length > 0)) return [];
   const members = new Map<string | undefined, Resource[]>();
-  for (const resource of objects.all) if (phaseOf(resource.body) === 'Sync') appendTo(members, resource.unit, resource);
+  for (const resource of objects.all)
+    if (phaseIn(objects, resource) === 'Sync') appendTo(members, resource.unit, resource);
 
   const edges: Edge[] = [];
   const [starts, ends] = [new Map<Unit, Junction>(), new Map<Unit, Junction>()];

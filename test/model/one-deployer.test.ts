@@ -1,9 +1,12 @@
 // Whether an object is applied, when, and what its deletion takes is asked of its deployer, by check and diff alike.
+import { Testing } from 'cdk8s';
+import { ArgoCd, ArgoCdAppOfApps, WaveChart } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { run } from '../cli/apply/fake-cluster';
 import { check as checkRepository, repositoryWith } from '../input/repository/support';
 import { command } from '../support/cli';
 import {
+  add,
   annotated,
   application,
   at,
@@ -11,6 +14,7 @@ import {
   clusterObject,
   deployment,
   ingress,
+  job,
   mountsSecret,
   namespace,
   object,
@@ -196,4 +200,30 @@ test('apply sends the kinds of plain files in the order that check assumes', asy
   const file = fileOf([configuration, secret('login'), ...backend]);
   expect((await command(['check', file])).stdout).toContain('0 errors');
   expect((await run(['apply', file])).changes[0]).toMatch(/^apply login /);
+});
+
+test('a hook that stays in place is not said to run again', async () => {
+  const hook = (policy: string) =>
+    annotated(job('seed'), { 'argocd.argoproj.io/hook': 'Sync', 'argocd.argoproj.io/hook-delete-policy': policy });
+  const changeWith = (policy: string) => diff([hook(policy)], [hook(policy), secret('a')]);
+  expect(await changeWith('BeforeHookCreation')).toEqual([expect.stringMatching(/^hook-runs/)]);
+  expect(await changeWith('HookFailed')).toEqual([]);
+});
+
+test.each([
+  ['any other', 'return { status = obj.status.health.status }', true],
+  ['ours', ArgoCd.APPLICATION_HEALTH_CHECK, false],
+])('under %s health check, a synthesis knows whether the root waits for a child in need', (_, lua, stalls) => {
+  const app = Testing.app();
+  const [home, early, late] = ['home', 'early', 'late'].map((id) => new WaveChart(app, id, { namespace: 'ns' }));
+  const data = { 'resource.customizations.health.argoproj.io_Application': lua };
+  add(home, object('v1', 'ConfigMap', 'argocd-cm', { data }));
+  add(early, deployment('web', mountsSecret('login')));
+  add(late, secret('login'));
+  const root = new ArgoCdAppOfApps(home, 'root', { repoUrl: 'https://git.example.com/a.git', path: 'dist' });
+  [early, late].forEach((chart, wave) =>
+    root.configure(chart, { annotations: { 'argocd.argoproj.io/sync-wave': `${wave}` } }),
+  );
+  const ids = [home, early].flatMap((chart) => chart.plan().warnings.map(({ id }) => id));
+  expect(ids.includes('needed-by-earlier-chart')).toBe(stalls);
 });

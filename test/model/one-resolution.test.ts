@@ -283,3 +283,15 @@ test('a chart for another cluster takes no class from a Traefik, though that dep
   expect(synthesise('west')).toThrow('class-taken');
   expect(synthesise('east')).not.toThrow();
 });
+
+test('a release that turns a ServiceMonitor on waits for whatever is said to provide that kind', () => {
+  const automated = { syncPolicy: { automated: {} } };
+  const helm = { valuesObject: { serviceMonitor: { enabled: true } } };
+  const shop = application('shop', {
+    ...automated,
+    source: { repoURL: 'https://charts.example.com', chart: 'shop', helm },
+  });
+  const provider = annotated(application('metrics', automated), { 'cdk8s-waves/provides': 'monitoring.coreos.com/*' });
+  const { wave } = planned([shop, provider]);
+  expect(wave('Application/shop')).toBeGreaterThan(wave('Application/metrics'));
+});

@@ -4,6 +4,7 @@ import { isMadeAnew } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -35,14 +36,14 @@ export const removedData: HarmRule = (changes) => {
 };
 
 /** Where Traefik keeps its ACME accounts and certificates: each file, with its resolver and its claim. */
-function acmeStoresOf({ body }: Resource): string[] {
-  const pod = podTemplateOf(body)?.spec ?? {};
+function acmeStoresOf(objects: ObjectIndex, workload: Resource): string[] {
+  const pod = podTemplateOf(workload.body)?.spec ?? {};
   return containersOf(pod).flatMap((container) =>
     list(container.args).flatMap((argument) => {
       const [, resolver, file] = /^--certificatesresolvers\.([^.]+)\.acme\.storage=(.*)/i.exec(text(argument)) ?? [];
       const mount = file && list(container.volumeMounts).findLast((one) => file.startsWith(`${one?.mountPath}/`));
-      const volume = mount && list(pod.volumes).find((one) => one?.name === mount.name);
-      const claim = volume?.persistentVolumeClaim?.claimName;
+      const claim =
+        mount && references(objects, workload, 'claim').find(({ holder }) => holder.name === mount.name)?.name;
       return claim ? [`${file.slice(mount.mountPath.length + 1)} of resolver ${resolver} on claim ${claim}`] : [];
     }),
   );
@@ -50,8 +51,8 @@ function acmeStoresOf({ body }: Resource): string[] {
 
 function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeSet): Finding[] {
   const label = labelOf(after);
-  const keptStores = acmeStoresOf(after);
-  const stores = acmeStoresOf(before).filter((store) => !keptStores.includes(store));
+  const keptStores = acmeStoresOf(changes.after, after);
+  const stores = acmeStoresOf(changes.before, before).filter((store) => !keptStores.includes(store));
   if (stores.length > 0) {
     const cause = `${label} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
     const fix = "keep the claim, the resolver's name and the authority, or mind the authority's rate limits";

@@ -1,4 +1,6 @@
+import { candidatesFor } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
+import { runsAgain } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
@@ -73,6 +75,8 @@ export const hooks: HarmRule = (changes) => {
   return tasks.flatMap((task): Finding[] => {
     const hook = isRunAsHook(changes, task) && hookOf(task.body);
     if (!hook || hook.phases.length === 0 || !isSynced(task)) return [];
+    const tools = candidatesFor(changes.deployerOf(task));
+    if (!isNew.has(task) && !tools.some((deployer) => runsAgain(deployer, task.body))) return [];
     const runs = `${labelOf(task)} runs ${isNew.has(task) ? '' : 'again '}as a ${hook.types.join(',')} hook`;
     const installOnly = soleEventOf(after, task) === 'install';
     const where = installOnly && !isNew.has(task) ? ' under Argo CD, which cannot tell an upgrade from an install' : '';

@@ -8,8 +8,8 @@ import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { issuers } from '../../model/references/certificates';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
-import { madeAt, resolve, targetBy } from '../../model/resolve';
-import { controllersFor } from '../../model/routes/ingress-controllers';
+import { madeAt, targetBy } from '../../model/resolve';
+import { controllersFor, isUnserved } from '../../model/routes/ingress-controllers';
 import { Check } from '../check';
 import { GATEWAY_API_OFF, mayServeGateways } from './solvers';
 
@@ -18,15 +18,6 @@ const OVERRIDES = ['edit-in-place', 'ingress-class', 'ingress-ingressclassname']
 
 function describe(className: string): string {
   return className === '' ? 'no class' : `the class ${className}`;
-}
-
-/** An input with no IngressClass at all leaves that to the cluster. */
-function isUnserved(objects: ObjectIndex, className: string): boolean {
-  if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return false;
-  const { status } = resolve(objects, { group: NETWORKING, kind: 'IngressClass', namespace: '', name: className });
-  if (status !== 'missing') return false;
-  if (className === '') return defaultClasses(objects).length === 0;
-  return controllersFor(objects, className).every(({ ingressClass, workloads }) => !ingressClass && !workloads.length);
 }
 
 function unservedClasses(objects: ObjectIndex, issuer: Resource): Finding[] {

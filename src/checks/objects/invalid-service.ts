@@ -2,6 +2,8 @@ import { list, Untyped } from '../../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, PORT_NAME, Syntax } from '../../manifest/syntax';
 import { Check } from '../check';
 import { FieldReport, inspectEach, show } from '../../schema/field-report';
+import { SERVICE_PORTS } from '../../schema';
+import { keyOfItem } from '../../schema/shape';
 
 const EXTERNAL_NAME: Syntax = {
   expected: 'a lower-case DNS name with no scheme or port',
@@ -28,7 +30,7 @@ function inspectRepeats(report: FieldReport, ports: readonly Untyped[]): void {
   ports.forEach((port, i) => {
     const keys = [
       port?.name && `the name ${show(port.name)}`,
-      port?.port && `port ${show(port.port)} over ${show(port.protocol || 'TCP')}`,
+      port?.port && `port ${show(keyOfItem(port, SERVICE_PORTS))}`,
     ].filter(Boolean);
     const repeated = keys.find((key) => seen.has(key));
     if (repeated) report.refuse('invalid-port', `spec.ports[${i}]`, `repeats ${repeated}`, 'change or remove it');

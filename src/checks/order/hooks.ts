@@ -1,7 +1,7 @@
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { lostWith } from '../../deployers/loss';
-import { isMadeAnew } from '../../deployers/tasks';
+import { isMadeAnew, runsAgain } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
@@ -79,7 +79,8 @@ export const wronglyRepeatedHooks: Check = ({ objects }) =>
     if (!event || !(runsToEnd(resource) || isSecret)) return [];
     const types = helmTypesOf(objects, resource).join(',');
     if (event === 'upgrade') return isSecret ? [] : [upgradeOnly(resource, types)];
-    return objects.view(webhookJobs).has(resource) ? [] : [installOnly(resource, types)];
+    const isRepeated = isSecret || runsAgain(checkedDeployerOf(objects, resource), resource.body);
+    return !isRepeated || objects.view(webhookJobs).has(resource) ? [] : [installOnly(resource, types)];
   });
 
 /** Helm and `apply` leave such a hook out of a first install, which then lacks it. */

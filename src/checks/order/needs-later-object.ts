@@ -1,18 +1,17 @@
 import { canJudgeHealth } from '../../deployers/argo-cd/health';
-import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { Finding, warningAt } from '../../findings/finding';
 import { appendTo, compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { isApplied } from '../../model/applied';
+import { isApplied, phaseIn } from '../../model/applied';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
 import { Timeline } from './timeline';
 
 type Need = Edge & { before: Resource; after: Resource; hazard: NonNullable<Edge['hazard']> };
 
-function fixFor({ before, after, hazard }: Need): string {
+function fixFor({ objects }: Timeline, { before, after, hazard }: Need): string {
   if (hazard.fix) return hazard.fix;
-  const [early, late] = [phaseOf(after.body), phaseOf(before.body)];
+  const [early, late] = [phaseIn(objects, after), phaseIn(objects, before)];
   if (early !== late) {
     const hook = labelOf(early === 'Sync' ? before : after);
     return `no wave number helps across phases: make ${hook} a Sync hook, or put both in one phase`;
@@ -59,8 +58,8 @@ function report(need: Need, timeline: Timeline): Finding {
   const cause = `${timeline.describe(after)} ${outcome} without ${timeline.describe(before)}: ${reason}`;
   // Of most custom kinds we know only that Argo CD checks them, and not what it looks at.
   const isSure = !hazard.guess && (hazard.outcome === 'rejected' || isHealthKnown(after));
-  if (!isSure) return warningAt(after, hazard.id, cause, fixFor(need));
-  return timeline.report(hazard.id, after, before, cause, fixFor(need));
+  if (!isSure) return warningAt(after, hazard.id, cause, fixFor(timeline, need));
+  return timeline.report(hazard.id, after, before, cause, fixFor(timeline, need));
 }
 
 function isHealthKnown({ group, kind, body }: Resource): boolean {

@@ -154,7 +154,7 @@ export function laterApplications(objects: ObjectIndex, spare: ObjectIndex): Fin
 /** An Application that its parent waits for, and whose pods need an object of a later one. */
 export function stalledApplications(objects: ObjectIndex): Finding[] {
   if (!awaitsApplications(objects)) return [];
-  const { needs } = new ClusterNeeds(objects, edgesOf(objects).ofObjects, ({ body }) => waveOf(body));
+  const { needs } = new ClusterNeeds(objects, edgesOf(objects).ofObjects);
   const stalls = stallsOf(
     needs,
     ({ application }) => !!application && isApplicationAwaited(objects, application.document.body),

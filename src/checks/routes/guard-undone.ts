@@ -4,7 +4,13 @@ import { ObjectIndex } from '../../model/object-index';
 import { classNameOf } from '../../model/references/routes';
 import { stemOf, stemsAbove } from '../../model/routes/route-order';
 import { backendsOf, neighbouringRoutes, Route } from '../../model/routes/routes';
-import { isCertain, PRIORITY_FOR, TLS_OPTIONS, traefikObjects } from '../../model/routes/traefik-references';
+import {
+  isCertain,
+  PRIORITY_FOR,
+  TLS_OPTIONS,
+  tlsOptionsOf,
+  traefikObjects,
+} from '../../model/routes/traefik-references';
 import { Check } from '../check';
 import { describeRoute } from './route-order';
 
@@ -59,7 +65,10 @@ export const strippedPastGuard: Check = ({ objects }) => {
 export const clientCertificateDropped: Check = ({ objects }) => {
   const routes = objects.view(neighbouringRoutes).filter(({ resource }) => resource.kind === 'Ingress');
   const keyOf = ({ host, resource }: Route): string => `${classNameOf(resource)} ${host}`;
-  const optionsOf = ({ resource }: Route): string | undefined => annotationOf(resource.body, TLS_OPTIONS);
+  const optionsOf = ({ resource }: Route): string =>
+    tlsOptionsOf(resource.body)
+      .map(({ id }) => id)
+      .join();
   const guarded = firstBy(
     routes.filter((route) => optionsOf(route) && route.guards.some(({ type }) => type === 'client certificate')),
     (route) => [keyOf(route)],

@@ -6,7 +6,8 @@ import { ABSENT_SUBMODULE, isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
 import { Skipped } from '../unit';
-import { setsApplicationHealth } from '../../model/application-health';
+import { applicationHealthIn, bestOf } from '../../model/application-health';
+import { ApplicationHealth } from '../../model/platform';
 
 /** Files that have the form of an object, and that no cluster takes. */
 const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
@@ -24,7 +25,7 @@ export class RepositoryScan {
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
   public readonly skipped: Skipped[] = [];
-  public readonly argoCd = { awaitsApplications: false, setsExclusions: false };
+  public readonly argoCd = { applicationHealth: 'none' as ApplicationHealth, setsExclusions: false };
 
   /** @param except a folder that is no input */
   public constructor(
@@ -84,7 +85,7 @@ export class RepositoryScan {
 
   private scanFile(file: string, chart: string | undefined): void {
     const text = decodeLoosely(this.repository.checkout.read(file));
-    this.argoCd.awaitsApplications ||= setsApplicationHealth(text);
+    this.argoCd.applicationHealth = bestOf([this.argoCd.applicationHealth, applicationHealthIn(text)]);
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;

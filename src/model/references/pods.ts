@@ -31,7 +31,9 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
     reads(CONFIG_MAP, volume?.configMap, 'volumes.configMap', volume);
     reads(SECRET, volume?.secret, 'volumes.secret', volume);
     reads(SECRET, volume?.csi?.nodePublishSecretRef, 'volumes.csi');
-    refer(from, 'claim', CLAIM, volume?.persistentVolumeClaim?.claimName, 'volumes.persistentVolumeClaim');
+    refer(from, 'claim', CLAIM, volume?.persistentVolumeClaim?.claimName, 'volumes.persistentVolumeClaim', {
+      holder: volume,
+    });
     refer(from, 'attachment', SECRET_CLASS, volume?.csi?.volumeAttributes?.secretProviderClass, 'volumes.csi');
     for (const source of list(volume?.projected?.sources)) {
       reads(CONFIG_MAP, source?.configMap, 'volumes.projected', volume);

@@ -5,7 +5,7 @@ import { TRAEFIK_CONTROLLER, TRAEFIK_INGRESS_FLAG } from '../ecosystems/traefik'
 import { keyedView, ObjectIndex } from '../object-index';
 import { holders, whoCan } from '../rbac';
 import { NETWORKING } from '../references/routes';
-import { targetBy } from '../resolve';
+import { resolve, targetBy } from '../resolve';
 import { argumentsOf, selects, Workload, workloads } from '../workloads';
 
 /** What the input has of the controller behind one class name. */
@@ -68,4 +68,22 @@ export const controllersFor = keyedView((objects, className: string): readonly I
     const behind = workloadsBehind(objects, ingressClass?.name ?? className, ingressClass);
     return { ingressClass, workloads: behind, services: servicesOf(objects, behind) };
   });
+});
+
+/** The classes that platforms bring themselves, and placeholders that some tool fills in. */
+const NOT_OURS_TO_JUDGE = /^(gce|gce-internal|openshift-default|webapprouting\..*)$|[^\w.-]/;
+
+export function isServed(objects: ObjectIndex, className: string): boolean {
+  return controllersFor(objects, className).some(({ workloads }) => workloads.length > 0);
+}
+
+/**
+ * Whether an Ingress of this class is sure to have no controller. An input with no IngressClass leaves that to the
+ * cluster. The empty name stands for the default.
+ */
+export const isUnserved = keyedView((objects, name: string): boolean => {
+  if (objects.ofKind(NETWORKING, 'IngressClass').length === 0 || NOT_OURS_TO_JUDGE.test(name)) return false;
+  const relation = name ? 'route-class' : 'default-class';
+  const { status } = resolve(objects, { group: NETWORKING, kind: 'IngressClass', namespace: '', name, relation });
+  return status === 'missing' && !isServed(objects, name);
 });

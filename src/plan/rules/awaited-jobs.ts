@@ -1,6 +1,5 @@
-import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { compareText, getOrInsert, list, record, text } from '../../manifest/json';
-import { isApplied } from '../../model/applied';
+import { isApplied, phaseIn } from '../../model/applied';
 import { callsOfWorkloads, wordsOf } from '../../model/guesses/calls';
 import { certificateMakers } from '../../model/guesses/certificate-makers';
 import { ObjectIndex } from '../../model/object-index';
@@ -30,7 +29,7 @@ function awaitedBy(workload: Workload): string[] {
 }
 
 function runsAfterwards(objects: ObjectIndex, { resource, life }: Workload): boolean {
-  const isLate = phaseOf(resource.body) === 'PostSync' || stageOf(objects, resource) === 'post-install';
+  const isLate = phaseIn(objects, resource) === 'PostSync' || stageOf(objects, resource) === 'post-install';
   return life === 'task' && isLate && !isUpgradeOnly(objects, resource);
 }
 

@@ -4,12 +4,13 @@ import { Supply } from '../../model/ecosystems/ecosystem';
 import { suppliersOf, suppliesOf } from '../../model/guesses/infrastructure';
 import { hasValuesElsewhere, secretsNamedBy, suppliesUsedBy, turnsMonitorOn } from '../../model/guesses/release-values';
 import { injectors } from '../../model/injectors';
-import { automaticReleases, Described, knowledge } from '../../model/knowledge';
+import { automaticReleases, Described, waitsForPerson } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
-import { chartsInstalledBy, kindsBroughtBy, targetNamespaceOf } from '../../model/provided-kinds';
+import { chartsInstalledBy, targetNamespaceOf } from '../../model/provided-kinds';
 import { allProvisions } from '../../model/provides';
 import { targetOf } from '../../model/resolve';
+import { resolveKind } from '../../model/resolve-kind';
 import { runTimeKinds } from '../../model/run-time-kinds';
 import { resourcesOf } from '../../model/workloads';
 import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
@@ -25,14 +26,12 @@ function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> 
   return byNamespace;
 }
 
-/** The releases that bring the Prometheus operator's kinds, and those whose values turn such an object on. */
+/** What brings the Prometheus operator's kinds at run time, and the releases whose values turn such an object on. */
 function monitoring(objects: ObjectIndex): { providers: Resource[]; users: Described[] } {
   const releases = objects.view(automaticReleases);
-  const providers = resourcesOf(
-    releases.filter(({ resource, facts }) =>
-      kindsBroughtBy(objects.view(knowledge), resource.body, facts).includes('monitoring.coreos.com/*'),
-    ),
-  );
+  if (releases.length === 0) return { providers: [], users: [] };
+  const { object, makers, deployers } = resolveKind(objects, 'monitoring.coreos.com', 'ServiceMonitor');
+  const providers = (object ? deployers : makers).filter((each) => !waitsForPerson(objects, each));
   const users = (providers.length > 0 ? releases : []).filter(
     ({ resource }) => !providers.includes(resource) && turnsMonitorOn(resource),
   );

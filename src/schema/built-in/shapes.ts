@@ -3,6 +3,12 @@ import { list } from '../../manifest/json';
 import { CLAIM_SPEC, CLAIM_TEMPLATE, POD_SPEC, POD_TEMPLATE, VOLUME_SOURCES } from './pod-shapes';
 import { Fields, LITERAL, QUANTITIES, QUANTITY, SELECTOR, SET, Shape, STRINGS, TCP } from '../shape';
 
+export const SERVICE_PORTS: Shape = {
+  ...SET,
+  key: ['port', 'protocol'],
+  defaults: ({ port }) => ({ protocol: 'TCP', targetPort: port, nodePort: 0 }),
+};
+
 const RBAC = 'rbac.authorization.k8s.io';
 
 function withSpec(defaults: Shape['defaults'], fields?: Shape['fields']): Shape {
@@ -53,11 +59,7 @@ const SERVICE = withSpec(
   {
     selector: STRINGS,
     loadBalancerSourceRanges: SET,
-    ports: {
-      ...SET,
-      key: ['port', 'protocol'],
-      defaults: ({ port }) => ({ protocol: 'TCP', targetPort: port, nodePort: 0 }),
-    },
+    ports: SERVICE_PORTS,
   },
 );
 
