@@ -154,7 +154,10 @@ export function stalledChildProblems(
 ): Problem[] {
   const waveOf = (unit: Unit): number => children.get(unit)?.wave ?? -Infinity;
   const stalls = stallsOf(
-    [...children.keys()].flatMap((unit) => order.needsOf(unit)),
+    [...children.keys()].flatMap((unit) => [
+      ...order.needsOf(unit),
+      ...order.namespaceNeedsOf(unit).map((need) => ({ ...need, blocks: true })),
+    ]),
     // Where the app sets no check, the user is told to give their Argo CD ours.
     (unit) => isAwaitedUnder(health === 'none' ? 'ours' : health, children.get(unit)!.awaited),
     (unit, { provider }) => waveOf(provider) > waveOf(unit),

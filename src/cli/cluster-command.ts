@@ -32,6 +32,8 @@ import { ProgressPrinter } from './progress-printer';
 import { addWaiveOption } from './waive';
 import { someOf } from '../findings/wording';
 import { unitAt } from '../input/load';
+import { clustersOf } from '../model/clusters';
+import { Platform } from '../model/platform';
 
 /** The options of the commands that compare manifests with a cluster. */
 export interface ClusterOptions {
@@ -139,8 +141,9 @@ function readFiles(
 
 /** Charts are picked with `--chart`. Other files can be picked only by their folder. */
 function refuseSeveralClusters(unit: InputUnit): void {
-  const names = dividedByFolder(unit).map(({ name }) => join(unit.folder ?? '', name));
-  if (names.length < 2) return;
+  const parts = dividedByFolder(unit);
+  if (parts.length < 2 || clustersOf(new Platform(parts)).length < 2) return;
+  const names = parts.map(({ name }) => join(unit.folder ?? '', name));
   const cause = `${someOf(names)} repeat objects, so some are for different clusters`;
   const fix = 'name the folders for this one';
   throw new InputError([{ id: 'duplicate-object', severity: 'error', origin: { file: unit.folder }, cause, fix }]);

@@ -35,14 +35,14 @@ export function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
   return deployed.length > 0 ? deployed : all;
 }
 
-/** A unit by itself. Output folders in it stay apart if charts of one name could not be merged. */
+/** A unit by itself. Output folders in it stay apart if they have charts of one name. */
 export function installsOf(unit: InputUnit, title?: string): InstallInput[] {
   const parts = dividedByFolder(unit);
   if (parts.length > 1) return parts.flatMap((part) => installsOf(part, part.name));
   const whole = [{ title, units: [unit], documents: unit.documents }];
   if (unit.application || foldersOf(unit.documents).size < 2) return whole;
   const charts = groupByChart(unit.documents, { byFolder: true });
-  if (new Set(charts.map(({ name }) => name)).size === charts.length || areOneInstall([unit])) return whole;
+  if (new Set(charts.map(({ name }) => name)).size === charts.length) return whole;
   return [...groupBy(charts, ({ site }) => site)].map(([site, some]) => {
     const files = new Set(some.flatMap(({ documents }) => documents.map(({ origin }) => origin.file)));
     const documents = unit.documents.filter(({ origin }) => files.has(origin.file));

@@ -5,7 +5,7 @@ import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
 import { groupBy } from '../manifest/json';
 import { Document } from '../manifest/resource';
-import { assumingOneSite, clustersOf } from '../model/clusters';
+import { assumingOneSite } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
 import { parseHeader } from '../bundle/format';
@@ -54,7 +54,7 @@ export function foldersOf(documents: readonly Document[]): Set<string> {
 }
 
 /**
- * The subfolders of a plain folder are units, as in a repository, if they cannot go to one cluster, as environments cannot.
+ * The subfolders of a plain folder are units, as in a repository, if they repeat an object, as environments do.
  * @param didRepeat another version of the folder shows that they are
  */
 export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[] {
@@ -75,8 +75,7 @@ export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[]
     }));
   const taken = new Set(below.flatMap((each) => each.documents));
   const rest = documents.filter((document) => !taken.has(document));
-  const parts = [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
-  return didRepeat || clustersOf(new Platform(parts)).length > 1 ? parts : [unit];
+  return [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
 }
 
 /** The platform that these files hold, as they are deployed. */

@@ -136,7 +136,12 @@ export const FIELD_CASES: Case[] = [
     ports({ name: 'tcp-prometheus-servicemonitor', port: 65535, targetPort: 0, nodePort: null }),
   ],
   ['one port over TCP and UDP', ports({ name: 'a', port: 53 }, { name: 'b', port: 53, protocol: 'UDP' })],
-  ['one port twice', ports({ name: 'a', port: 53 }, { name: 'b', port: 53, protocol: 'TCP' }), PORT, 'repeats port 53'],
+  [
+    'one port twice',
+    ports({ name: 'a', port: 53 }, { name: 'b', port: 53, protocol: 'TCP' }),
+    PORT,
+    'repeats port "53/TCP"',
+  ],
   ['one port name twice', ports({ name: 'a', port: 80 }, { name: 'a', port: 81 }), PORT, 'repeats the name'],
   ['a second port with no name', ports({ name: 'a', port: 80 }, { port: 81 }), PORT],
   ...[0, 65536, '80', 80.5].map((port): Case => [`the Service port ${JSON.stringify(port)}`, ports({ port }), PORT]),

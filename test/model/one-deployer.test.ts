@@ -4,6 +4,7 @@ import { ArgoCd, ArgoCdAppOfApps, WaveChart } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { run } from '../cli/apply/fake-cluster';
 import { check as checkRepository, repositoryWith } from '../input/repository/support';
+import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import {
   add,
@@ -205,9 +206,15 @@ test('apply sends the kinds of plain files in the order that check assumes', asy
 test('a hook that stays in place is not said to run again', async () => {
   const hook = (policy: string) =>
     annotated(job('seed'), { 'argocd.argoproj.io/hook': 'Sync', 'argocd.argoproj.io/hook-delete-policy': policy });
-  const changeWith = (policy: string) => diff([hook(policy)], [hook(policy), secret('a')]);
-  expect(await changeWith('BeforeHookCreation')).toEqual([expect.stringMatching(/^hook-runs/)]);
-  expect(await changeWith('HookFailed')).toEqual([]);
+  const forArgoCd = async (objects: object[]) => {
+    const out = scratch();
+    await command(['split', fileOf(objects), '--argo-cd-only', '--out', out]);
+    return out;
+  };
+  const changeWith = async (policy: string) =>
+    (await command(['diff', await forArgoCd([hook(policy)]), await forArgoCd([hook(policy), secret('a')])])).stdout;
+  expect(await changeWith('BeforeHookCreation')).toContain('hook-runs');
+  expect(await changeWith('HookFailed')).not.toContain('hook-runs');
 });
 
 test.each([

@@ -19,6 +19,7 @@ import {
   ingress,
   issuer,
   namespace,
+  readsConfig,
   service,
   widget,
   widgetCrd,
@@ -129,12 +130,14 @@ test('the environments of a plain folder are apart in every command, and folders
 test('folders that repeat only a Namespace go to one cluster', async () => {
   const root = folderWith({ base: [namespace('ns'), issuer('ca')], shop: [namespace('ns'), certificate('tls', 'ca')] });
   expect(await run(['apply', root, '--dry-run'])).toMatchObject({ status: 0 });
-  expect((await command(['check', root])).stdout).toContain('duplicate-object');
-  // In a repository each is a unit.
-  writeFileSync(join(root, '.git'), '');
-  expect((await command(['explain', root, 'Certificate/tls'])).stdout).toMatch(
-    /needs these others:\n {2}base.*Issuer\/ns\/ca/,
-  );
+  // Each is a unit, in a repository or not.
+  for (const isRepository of [false, true]) {
+    if (isRepository) writeFileSync(join(root, '.git'), '');
+    expect(await command(['check', root])).toMatchObject({ status: 0 });
+    expect((await command(['explain', root, 'Certificate/tls'])).stdout).toMatch(
+      /needs these others:\n {2}base.*Issuer\/ns\/ca/,
+    );
+  }
 });
 
 test('explain keeps a hook where the bundles have it', async () => {
@@ -157,4 +160,20 @@ test('a hook of the same name does not hide two rival definitions from apply', a
     status: 1,
     stderr: expect.stringContaining('rival-definitions'),
   });
+});
+
+test('output folders with charts of one name stay apart, for explain as for check', async () => {
+  const out = scratch();
+  await command(['split', fileOf([at(5, configMap('a'))]), '--out', join(out, 'one')]);
+  await command(['split', fileOf([at(1, deployment('web', readsConfig('a')))]), '--out', join(out, 'two')]);
+  expect(await command(['check', out])).toMatchObject({ status: 0 });
+  expect(await command(['explain', out, 'Deployment/web'])).toMatchObject({ status: 0 });
+});
+
+test('an object that moves to a folder which no Application deploys has left the cluster', async () => {
+  const web = deployment('web', readsConfig('a'));
+  const apps = { 'apps/a.yaml': [application('web', 'web')] };
+  const before = repositoryWith({ ...apps, 'web/a.yaml': [web, configMap('a')] });
+  const after = repositoryWith({ ...apps, 'web/a.yaml': [web], 'draft/b.yaml': [configMap('a')] });
+  expect((await command(['diff', before, after])).stdout).toContain('removed-but-used');
 });

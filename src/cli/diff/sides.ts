@@ -15,7 +15,7 @@ import { hasFailed, InputReadOptions, readInput } from '../input';
 import { Io } from '../io';
 import { Outcome } from './report';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
-import { findUndeployedFiles, Side } from './undeployed-files';
+import { findUndeployedFiles, Side } from '../../input/repository/undeployed';
 
 async function readFiles(path: string, command: Command, io: Io, options: InputReadOptions): Promise<Side> {
   const { units } = await readInput(command, [path], io, options);

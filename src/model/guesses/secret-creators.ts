@@ -1,7 +1,5 @@
 // The workloads that seem to create a Secret or a ConfigMap. `provides` leaves them out: what they create belongs to no
 // object, so it stays when they are removed, and only a first install has to wait for them.
-import { phaseOf } from '../../deployers/argo-cd/hooks';
-import { helmHookTypes } from '../../deployers/helm';
 import { appendTo, groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
@@ -34,13 +32,6 @@ export function creatorsByName(objects: ObjectIndex): Map<string, Workload[]> {
     }
   }
   return byName;
-}
-
-/** A Job that is given just that right, and that does not run after the workloads, where it would rather renew one. */
-export function secretMakingJobs(objects: ObjectIndex): Set<Workload> {
-  const runsAfterwards = ({ resource: { body } }: Workload): boolean =>
-    phaseOf(body) === 'PostSync' || helmHookTypes(body).some((type) => type.startsWith('post-'));
-  return new Set(secretCreators(objects, 'task').filter((job) => !runsAfterwards(job)));
 }
 
 /** By `namespace/release`, the Jobs that are given the right to create Secrets. */

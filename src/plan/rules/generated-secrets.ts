@@ -1,6 +1,6 @@
 import { Resource } from '../../manifest/resource';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
-import { creatorsByName, secretJobsByRelease, secretMakingJobs } from '../../model/guesses/secret-creators';
+import { creatorsByName, secretJobsByRelease } from '../../model/guesses/secret-creators';
 import { knowledge } from '../../model/knowledge';
 import { certificateBehind, makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
@@ -9,23 +9,20 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { releaseOf } from '../../model/releases';
 import { targetOf } from '../../model/resolve';
-import { argumentsOf, Life, namesIn, Workload, workloadOf } from '../../model/workloads';
+import { Life, Workload, workloadOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
 import { LIKELY, SILENT } from './connect';
 
 /** More workloads than this that name one Secret are reading it. */
 const MAX_CREATORS = 8;
 
-function madeByWorkloads(objects: ObjectIndex, reference: Reference, life: Life, makers: readonly Workload[]): Edge[] {
+function madeByWorkloads(reference: Reference, life: Life, makers: readonly Workload[]): Edge[] {
   const { from, kind, name } = reference;
   const [first] = makers;
   const byOneJob = makers.length === 1 && first.life === 'task' && life !== 'dormant';
-  const isCertain =
-    kind === 'Secret' && objects.view(secretMakingJobs).has(first) && namesIn(argumentsOf(first)).includes(name);
-  const hazard = isCertain && life === 'service' ? HANGS_WITHOUT.hazard : MAY_HANG;
-  const options = { preference: Preference.STRONG, hazard: byOneJob ? hazard : undefined };
+  const options = { preference: Preference.STRONG, hazard: byOneJob ? MAY_HANG : undefined };
   return makers.map(({ resource }) =>
-    present(resource, from, `that makes ${kind} ${name}, which its pods read`, options),
+    present(resource, from, `that probably makes ${kind} ${name}, which its pods read`, options),
   );
 }
 
@@ -68,7 +65,7 @@ function makerEdges(objects: ObjectIndex, reference: Reference): Edge[] {
   const probable = probablyMade(objects, reference, life);
   if (naming.length > MAX_CREATORS) return probable;
   if (naming.length === 0) return probable.length > 0 ? probable : madeByOnlyJob(objects, reference, life);
-  return naming.includes(workload) ? [] : [...madeByWorkloads(objects, reference, life, naming), ...probable];
+  return naming.includes(workload) ? [] : [...madeByWorkloads(reference, life, naming), ...probable];
 }
 
 /**

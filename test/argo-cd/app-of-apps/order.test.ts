@@ -110,3 +110,16 @@ describe('a child that needs one in a later wave, through a third', () => {
     expect([Object.values(annotations), bootstrap.plan().warnings]).toEqual([expect.arrayContaining(['nothing']), []]);
   });
 });
+
+test('a child that is waited for, and whose namespace only a later one creates, is reported', () => {
+  const { bootstrap, chart, root } = platform();
+  const early = chart('early');
+  add(early, configMap('a'));
+  const late = chart('late');
+  chart('user', early);
+  root.configure(early, { annotations: { 'argocd.argoproj.io/sync-wave': '0' } });
+  root.configure(late, { destinationNamespace: 'ns', annotations: { 'argocd.argoproj.io/sync-wave': '5' } });
+  expect(bootstrap.plan().warnings).toContainEqual(
+    expect.objectContaining({ id: 'needed-by-earlier-chart', path: 'early' }),
+  );
+});

@@ -1,7 +1,7 @@
 import { posix, relative } from 'node:path';
-import { InputUnit } from '../../input/unit';
+import { InputUnit } from '../unit';
 import { appendTo, memoize, record, text } from '../../manifest/json';
-import { Document, Origin } from '../../manifest/resource';
+import { Document, nameOf, Origin } from '../../manifest/resource';
 import { Application, applicationOf } from '../../model/application';
 
 /** One side of a comparison, as it was read. */
@@ -12,7 +12,7 @@ export interface Side {
   readonly shown?: (origin: Origin) => Origin;
 }
 
-/** Files that are still in the repository, while their Application was removed or now has another source. */
+/** What is still in the repository, while its Application was removed, has another source or no longer holds it. */
 export interface UndeployedFiles {
   /** The new side without the objects of those files, which have left the cluster. */
   readonly units: readonly InputUnit[];
@@ -61,8 +61,17 @@ export function findUndeployedFiles(old: Side, now: Side): UndeployedFiles {
   }
 
   const [folders, formerOwners, fileOf] = [new Set<string>(), new Set<InputUnit>(), fileIn(now.path)];
-  const isUndeployed = ({ name }: InputUnit, document: Document): boolean => {
-    const former = oldFiles.get(name)?.has(fileOf(document)) ? undefined : lostBy.get(fileOf(document));
+  // Only an Application fills in a namespace, so an object is known by its kind and name.
+  const nameIn = ({ body }: Document): string => `${body.kind}/${nameOf(body)}`;
+  const namesIn = memoize((unit?: InputUnit) => new Set(unit?.documents.map(nameIn)));
+  const [oldUnits, newUnits] = [old, now].map(({ units }) => new Map(units.map((unit) => [unit.name, unit])));
+  const leftBy = new Map<string, InputUnit[]>();
+  for (const unit of now.units.some(({ spare }) => spare) ? deployed : [])
+    for (const name of namesIn(unit)) if (!namesIn(newUnits.get(unit.name)).has(name)) appendTo(leftBy, name, unit);
+  const isUndeployed = ({ name, spare }: InputUnit, document: Document): boolean => {
+    const isMovedAside = spare && leftBy.has(nameIn(document)) && !namesIn(oldUnits.get(name)).has(nameIn(document));
+    const ofFile = oldFiles.get(name)?.has(fileOf(document)) ? undefined : lostBy.get(fileOf(document));
+    const former = ofFile ?? (isMovedAside ? leftBy.get(nameIn(document)) : undefined);
     if (former) folders.add(name || './');
     former?.forEach((unit) => formerOwners.add(unit));
     return former !== undefined;
