@@ -6,7 +6,7 @@ import { AppTree } from '../chart/app-tree';
 import { ChartGraph } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { declareOn, Problem } from '../chart/declarations';
-import { ChartUnit, Handover, handOverAtSynthesis } from '../chart/handover';
+import { ChartUnit, ChildSettings, Handover, handOverAtSynthesis } from '../chart/handover';
 import { isIncomplete, unwaivedErrorsOf, validateLater } from '../chart/problems';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
@@ -17,7 +17,7 @@ import { syncWaveOf } from '../deployers/argo-cd/waves';
 import { namespaceOrDefault, Resource } from '../manifest/resource';
 import { isOwnCluster } from '../model/ecosystems/argo-cd';
 import { Platform } from '../model/platform';
-import { Sync, Unit } from '../model/unit';
+import { Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
@@ -40,6 +40,8 @@ import { withoutFinalSlash } from './project-rules';
 import { ArgoCdSource } from './source';
 import { ArgoCdRetry } from './sync-props';
 import { AWAITED } from '../manifest/annotations';
+import { deploymentBy } from '../model/child-units';
+import { syncFields } from './sync-policy';
 
 /** Argo CD never tries a commit again once its retries are spent, and a first install can outlast five of them. */
 const ENDLESS: ArgoCdRetry = { limit: -1, refresh: true };
@@ -204,16 +206,18 @@ export class ArgoCdAppOfApps extends Construct {
     };
   }
 
-  private handoverOf(options: ArgoCdChartOptions): { sync: Sync; after: Chart[] } {
+  private handoverOf(options: ArgoCdChartOptions): ChildSettings {
     const { project, destinationNamespace } = options;
     const creates = createsNamespace(options, destinationNamespace!, projectOf(this, options, this.root.namespace));
+    const spec = { destination: { namespace: destinationNamespace }, ...syncFields(options, creates) };
+    const application = {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Application',
+      metadata: { annotations: options.annotations },
+      spec,
+    };
     return {
-      sync: {
-        destination: remoteClusterOf(options),
-        deployerNamespace: this.root.namespace,
-        namespace: destinationNamespace,
-        createsNamespace: creates,
-      },
+      ...deploymentBy(application, { destination: remoteClusterOf(options), deployerNamespace: this.root.namespace }),
       after: [Chart.of(this), ...(project ? [Chart.of(project)] : [])],
     };
   }

@@ -3,7 +3,7 @@ import { APPLY } from '../deployers/apply';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { waveOf } from '../deployers/argo-cd/waves';
 import { Finding, InputError } from '../findings/finding';
-import { list } from '../manifest/json';
+import { groupBy, list } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { Facts } from '../model/facts';
 import { Platform, Surroundings } from '../model/platform';
@@ -12,6 +12,8 @@ import { parseFacts } from '../model/user-facts';
 import { FORMAT_VERSION, parseHeader, StoredHeader } from './format';
 import { withOrderOfFormat1 } from './format-1';
 import { parseOrderLine } from './order-line';
+import { isArgoKind, applicationOf } from '../model/application';
+import { chartSelectedBy, deploymentBy } from '../model/child-units';
 
 /** What `split` calls a chart that was given no name. */
 export const DEFAULT_NAME = 'manifests';
@@ -89,6 +91,19 @@ function syncOf(headers: readonly StoredHeader[]): Sync | undefined {
   return destination !== undefined || isAlone ? { destination: destination ?? '' } : undefined;
 }
 
+/** A header says only that a chart has an Application of its own. The rest is in that, where it was read too. */
+function withApplications(charts: StoredChart[]): StoredChart[] {
+  if (!charts.some(({ sync, name }) => sync && name)) return charts;
+  const applications = charts.flatMap(({ documents }) => documents.filter((each) => isArgoKind(each, 'Application')));
+  const byChart = groupBy(applications, (each) => chartSelectedBy(applicationOf(each)));
+  return charts.map((chart) => {
+    const [own, another] = (chart.name && byChart.get(chart.name)) || [];
+    if (!chart.sync || !own || another) return chart;
+    // Argo CD's own namespace is left open, since `apply` may yet have to create it.
+    return { ...chart, ...deploymentBy(own.body, chart.sync) };
+  });
+}
+
 /**
  * Groups documents by the chart in their file's header. Those of a bundle get their `order`, whatever its format.
  * @param byFolder charts of one name in different output folders are different charts
@@ -97,13 +112,14 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
   const charts = groupByHeader(documents, byFolder).map(({ headers, documents: own }): StoredChart => {
     const name = headers[0]?.chart ?? '';
     const lastWave = headers.find(({ last }) => last)?.wave;
+    const missingWaves = missingWavesOf(headers);
     const site = siteOf(name, own[0], headers[0]);
     return {
       name,
       bundleName: headers[0]?.chart,
       documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
       deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
-      complete: true,
+      complete: !missingWaves?.length,
       site,
       outerSite: dirname(site),
       cluster: headers.find(({ cluster }) => cluster !== undefined)?.cluster,
@@ -112,10 +128,10 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       after: [...new Set(headers.flatMap(({ after }) => after ?? []))],
       uses: [...new Set(headers.flatMap(({ uses }) => uses ?? []))],
       lastWave,
-      missingWaves: missingWavesOf(headers),
+      missingWaves,
     };
   });
-  return charts.sort((a, b) => Number(!a.name) - Number(!b.name));
+  return withApplications(charts).sort((a, b) => Number(!a.name) - Number(!b.name));
 }
 
 /** The facts that these units' bundles hold. */

@@ -7,7 +7,7 @@ import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../model/object-index';
 import { Document, Resource } from '../manifest/resource';
 import { Platform } from '../model/platform';
-import { Sync } from '../model/unit';
+import { Unit } from '../model/unit';
 import { Edge, Vertex } from '../plan/edge';
 import { PlatformPlan } from '../plan/platform-plan';
 import { AppTree, ChartContents, currentTree, declaringIn } from './app-tree';
@@ -52,12 +52,12 @@ function unitNames(charts: readonly Chart[]): Map<Chart, string> {
 export function platformOf(input: AppInput): Platform<ChartUnit> {
   const { tree, graph, handovers } = input;
   const names = unitNames(graph.charts);
-  const syncs = new Map<Chart, Sync>();
+  const syncs = new Map<Chart, Pick<Unit, 'sync' | 'syncOptions'>>();
   const roots = new Map<Chart, string>();
   for (const { root, holder, children } of handovers) {
     for (const chart of [holder, ...children.keys()]) roots.set(chart, root.node.path);
-    syncs.set(holder, { destination: '' });
-    for (const [chart, { sync }] of children) syncs.set(chart, sync);
+    syncs.set(holder, { sync: { destination: '' } });
+    for (const [chart, child] of children) syncs.set(chart, child);
   }
   const units = graph.charts.map((chart): ChartUnit => {
     const [name, settings, folder] = [names.get(chart)!, settingsOf(chart), environmentOf(chart)?.folder];
@@ -72,7 +72,8 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       site: folder ?? '',
       outerSite: folder && '',
       cluster: settings?.cluster ?? environmentOf(chart)?.cluster,
-      sync: syncs.get(chart),
+      sync: syncs.get(chart)?.sync,
+      syncOptions: syncs.get(chart)?.syncOptions,
       root: roots.get(chart),
       after: graph.declaredBefore(chart).map((other) => names.get(other)!),
       uses: graph.usedBy(chart).map((other) => names.get(other)!),

@@ -1,7 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Platform } from '../model/platform';
-import { Sync, Unit } from '../model/unit';
+import { Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { AppTree, declaringIn } from './app-tree';
 import { ChartGraph } from './chart-graph';
@@ -17,13 +17,15 @@ export interface Verdict {
   readonly warnings: readonly Problem[];
 }
 
+export type ChildSettings = Pick<Unit, 'sync' | 'syncOptions'> & { readonly after: readonly Chart[] };
+
 /** What an app of apps does with the app as it stands. A synthesis asks for it once, and then for each step in turn. */
 export interface Handover {
   readonly root: IConstruct;
   /** The chart that holds the children's Applications. It is empty between syntheses. */
   readonly holder: Chart;
   /** The charts that get an Application, each with those that must be in place before that can exist. */
-  readonly children: ReadonlyMap<Chart, { readonly sync: Sync; readonly after: readonly Chart[] }>;
+  readonly children: ReadonlyMap<Chart, ChildSettings>;
   /** After the plan: puts the Applications into the holder. */
   addApplications(plan: PlatformPlan, platform: Platform<ChartUnit>): void;
   /** Once those are planned too. */

@@ -28,7 +28,7 @@ export interface PlacedChart {
   readonly home: string;
   /** Where an earlier version of the chart may have had its home. */
   readonly formerHomes: ReadonlySet<string>;
-  /** Some of its files may not have been read, so an object's absence proves nothing. */
+  /** The user named only some of its files. Unlike one that has lost a file, it leaves the rest of its inventory alone. */
   readonly partial: boolean;
 }
 

@@ -2,13 +2,7 @@ import { resolve } from 'node:path';
 import { labelOf } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { Finding } from './finding';
-
-/** With these, nothing or too little was checked, and that is never a pass. */
-const NEVER_ACCEPTED = ['only-applications', 'missing-program'];
-
-function canBeAccepted({ id, unwaivable }: Finding): boolean {
-  return !unwaivable && !NEVER_ACCEPTED.includes(id);
-}
+import { canBeAccepted } from './acceptance';
 
 /** A finding with no line and no wording, so that it is known again after an edit or an upgrade. */
 export interface BaselineEntry {
@@ -37,7 +31,10 @@ export function formatEntry({ unit, file, object, id, severity }: BaselineEntry)
 }
 
 export function baselineOf(findings: readonly Finding[], root: string): Baseline {
-  return { root, entries: findings.filter(canBeAccepted).map((finding) => entryOf(finding, root)) };
+  return {
+    root,
+    entries: findings.filter((finding) => canBeAccepted(finding, 'baseline')).map((finding) => entryOf(finding, root)),
+  };
 }
 
 /** The findings that the baseline lacks, and how many of its entries match nothing. */
@@ -49,7 +46,7 @@ export function compareWithBaseline<F extends Finding>(
   for (const entry of entries.map(formatEntry)) left.set(entry, (left.get(entry) ?? 0) + 1);
   const fresh = findings.filter((finding) => {
     const entry = formatEntry(entryOf(finding, root));
-    if (!left.get(entry) || !canBeAccepted(finding)) return true;
+    if (!left.get(entry) || !canBeAccepted(finding, 'baseline')) return true;
     left.set(entry, left.get(entry)! - 1);
     return false;
   });

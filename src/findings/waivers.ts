@@ -1,13 +1,11 @@
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { annotationOf, labelOf } from '../manifest/resource';
 import { closestWord } from '../manifest/spelling';
+import { canBeAccepted } from './acceptance';
 import { Baseline, compareWithBaseline } from './baseline';
 import { Finding } from './finding';
 import { FINDING_IDS, FindingId, isFindingId } from './ids';
 import { SecretMask } from './secret-mask';
-
-/** With these the bundles would lose an object or have no order at all, so no reason is good enough. */
-const NEVER_WAIVED = ['duplicate-object', 'malformed-wave', 'pin-too-early', 'cycle'];
 
 /** A waiver from `--waive` or the settings file. It covers the findings that match every field that it has. */
 export interface Waiver {
@@ -46,7 +44,7 @@ export interface WaiverResult<F extends Finding = Finding> {
 }
 
 export function canBeWaived(id: string): boolean {
-  return !NEVER_WAIVED.includes(id);
+  return canBeAccepted({ id }, 'waiver');
 }
 
 function covers({ id, object, application, coversFile }: Waiver, finding: Finding): boolean {
@@ -75,7 +73,7 @@ export function applyWaivers<F extends Finding>(
     if (!canBeWaived(id)) return false;
     const covering = waivers.filter((waiver) => covers(waiver, finding));
     for (const waiver of covering) used.add(waiver);
-    if (finding.unwaivable) return false;
+    if (!canBeAccepted(finding, 'waiver')) return false;
     const reason = reasonInCode?.(finding);
     if (reason) waivedInCode.set(finding, reason);
     return !!reason || covering.length > 0 || !!(resource && annotationOf(resource.body, WAIVER_PREFIX + id)?.trim());

@@ -39,7 +39,14 @@ function withCharts(units: readonly Unit[]): Unit[] {
         return source === undefined
           ? { ...chart, name: unit.name, syncOptions }
           : { ...unit, documents: chart.documents };
-      const part = { ...chart, source, spare, syncOptions, deployer: unit.deployer === FLUX ? FLUX : chart.deployer };
+      const options = syncOptions ? [...(chart.syncOptions ?? []), ...syncOptions] : chart.syncOptions;
+      const part = {
+        ...chart,
+        source,
+        spare,
+        syncOptions: options,
+        deployer: unit.deployer === FLUX ? FLUX : chart.deployer,
+      };
       const choices = [chart.name, unit.name + chart.name, join(dirname(chart.documents[0].origin.file!), chart.name)];
       names.set(part, choices.find((name) => taken.size < taken.add(name).size) ?? join(chart.site, chart.name));
       return part;

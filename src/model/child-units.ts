@@ -1,12 +1,28 @@
 // What the Applications among a cluster's objects deploy, and whether that was read.
+import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { chartOfGlob } from '../manifest/bundle-glob';
-import { appendTo, text } from '../manifest/json';
+import { appendTo, KubeObject, text } from '../manifest/json';
 import { Document, nameOf, Resource } from '../manifest/resource';
-import { applicationOf, clusterFrom } from './application';
+import { Application, applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
-import { ARGO } from './ecosystems/argo-cd';
+import { ARGO, createsDestination } from './ecosystems/argo-cd';
 import { ObjectIndex } from './object-index';
-import { deploysUnread, destinationOf, emptyUnit, lineageOf, Unit } from './unit';
+import { deploysUnread, destinationOf, emptyUnit, lineageOf, Sync, Unit } from './unit';
+
+/** What an Application says of how its unit is deployed, whether that is a chart, its bundles or a source in Git. */
+export function deploymentBy(
+  application: KubeObject,
+  place: Pick<Sync, 'destination' | 'deployerNamespace'>,
+): { sync: Sync; syncOptions: readonly string[] } {
+  const { namespace, syncOptions } = applicationOf({ body: application, origin: {} });
+  const [createsNamespace, provides] = [createsDestination(application), listAnnotation(application, PROVIDES)];
+  return { sync: { ...place, namespace, createsNamespace, provides }, syncOptions };
+}
+
+/** The chart whose bundles are all that an Application selects. */
+export function chartSelectedBy({ sources }: Application): string | undefined {
+  return sources.length === 1 ? chartOfGlob(text(sources[0].directory?.include)) : undefined;
+}
 
 function keyOf({ body, origin }: Document): string {
   return `${body.kind} ${nameOf(body)} ${origin.file}`;
@@ -51,8 +67,7 @@ export function unreadUnits(objects: ObjectIndex): Unit[] {
     const body = { ...definition.body, ...(isSet && { spec: definition.body.spec?.template?.spec }) };
     const application = applicationOf({ body, origin: definition.origin }, definition);
     const isElsewhere = !isSet && clusterFrom('', application) !== '';
-    if (isElsewhere || application.sources.every(({ directory }) => isOfChart(chartOfGlob(text(directory?.include)))))
-      return [];
+    if (isElsewhere || application.sources.length === 0 || isOfChart(chartSelectedBy(application))) return [];
     const sync = { destination: '', namespace: isSet ? undefined : application.namespace };
     return [{ ...emptyUnit(definition.name), complete: false, application, parent, sync }];
   });

@@ -1,5 +1,5 @@
 // Whether a reference is met. Every answer comes from an index of the whole cluster.
-import { appendTo, compareText, list, Untyped } from '../manifest/json';
+import { appendTo, compareText, list, record, Untyped } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { namespaceOrDefault, Resource } from '../manifest/resource';
 import { knowledge } from './knowledge';
@@ -134,4 +134,11 @@ export function isMet({ status }: Resolution): boolean {
 export function servesPort({ body: { spec } }: { readonly body: Untyped }, port: Reference['port']): boolean {
   const ports = spec?.type === 'ExternalName' || port == null ? [] : list(spec?.ports);
   return ports.length === 0 || ports.some((each) => (typeof port === 'string' ? each?.name : each?.port) === port);
+}
+
+/** Whether an object has the port or the key that a reference names. */
+export function hasPart(object: Resource, { port, key }: Reference): boolean {
+  if (typeof key !== 'string') return servesPort(object, port);
+  const { data, stringData, binaryData } = object.body;
+  return [data, stringData, binaryData].some((map) => Object.hasOwn(record(map), key));
 }

@@ -1,6 +1,8 @@
 // Whether an object is applied, when, and what its deletion takes is asked of its deployer, by check and diff alike.
-import { Testing } from 'cdk8s';
-import { ArgoCd, ArgoCdAppOfApps, WaveChart } from 'cdk8s-waves';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { App, Testing } from 'cdk8s';
+import { ArgoCd, ArgoCdAppOfApps, WaveChart, Waves } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { run } from '../cli/apply/fake-cluster';
 import { check as checkRepository, repositoryWith } from '../input/repository/support';
@@ -234,3 +236,24 @@ test.each([
   const ids = [home, early].flatMap((chart) => chart.plan().warnings.map(({ id }) => id));
   expect(ids.includes('needed-by-earlier-chart')).toBe(stalls);
 });
+
+test.each([true, false])(
+  "a child's serverSideApply: %s counts in a synthesis and in its bundles",
+  async (serverSideApply) => {
+    const outdir = scratch();
+    const app = new App({ outdir });
+    const [home, shop] = ['home', 'shop'].map((id) => new WaveChart(app, id, { namespace: 'ns' }));
+    const env = ['1', '2'].map((value) => ({ name: 'A', value }));
+    const web = add(shop, deployment('web', { containers: [{ name: 'web', image: 'web', env }] }));
+    const source = { repoUrl: 'https://git.example.com/a.git', path: 'dist' };
+    new ArgoCdAppOfApps(home, 'root', { ...source, defaults: { syncOptions: { serverSideApply } } });
+    if (serverSideApply) expect(() => app.synth()).toThrow('repeated-entry');
+    Waves.of(web).waive('repeated-entry', 'to see the bundles');
+    app.synth();
+    const [file] = readdirSync(outdir).filter((name) => name.includes('shop'));
+    writeFileSync(join(outdir, file), readFileSync(join(outdir, file), 'utf8').replace(/^.*to see the bundles\n/m, ''));
+    expect((await command(['check', outdir])).stdout).toMatch(
+      serverSideApply ? /^error .*repeated-entry/m : /^warning .*repeated-entry/m,
+    );
+  },
+);

@@ -13,6 +13,8 @@ import {
   certificate,
   claim,
   clusterObject,
+  configMap,
+  deployment,
   ingress,
   issuer,
   namespace,
@@ -145,4 +147,30 @@ test("an Ingress with no class is held to the default class's parameters", async
   );
   const guarded = annotated(ingress('shop'), { 'alb.ingress.kubernetes.io/inbound-cidrs': '10.0.0.0/8' });
   expect((await command(['check', fileOf([parameters, byDefault, guarded])])).stdout).toContain('guard-undone');
+});
+
+describe('diff sees that a guard has lost what it needs:', () => {
+  const middleware = (name: string, spec: object) => object('traefik.io/v1alpha1', 'Middleware', name, { spec });
+  const auth = middleware('auth', { basicAuth: { secret: 'users' } });
+  test.each<[string, object, object]>([
+    ["a Middleware's Secret", auth, secret('users')],
+    [
+      "nginx's Secret",
+      annotated(ingress('a'), { 'nginx.ingress.kubernetes.io/auth-secret': 'ns/users' }),
+      secret('users'),
+    ],
+    ['a member of a chain', middleware('all', { chain: { middlewares: [{ name: 'auth' }] } }), auth],
+  ])('%s', async (_, user, needed) => {
+    expect(await diff([user, needed], [user])).toEqual([expect.stringMatching(/^removed-but-used/)]);
+  });
+});
+
+test('diff sees that a key which a pod reads is gone', async () => {
+  const env = [{ name: 'A', valueFrom: { configMapKeyRef: { name: 'settings', key: 'a' } } }];
+  const web = deployment('web', { containers: [{ name: 'web', image: 'web', env }] });
+  const changeTo = (data: object) => diff([web, configMap('settings', { a: '1' })], [web, configMap('settings', data)]);
+  expect(await changeTo({ b: '1' })).toContainEqual(
+    expect.stringMatching(/^removed-but-used: .*no longer has the key a/),
+  );
+  expect((await changeTo({ a: '2' })).join()).not.toContain('removed-but-used');
 });

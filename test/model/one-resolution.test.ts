@@ -1,5 +1,5 @@
 // Whether a reference is met is asked of `resolve`, by the planner, the checks and diff alike.
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Testing } from 'cdk8s';
 import {
@@ -294,4 +294,24 @@ test('a release that turns a ServiceMonitor on waits for whatever is said to pro
   const provider = annotated(application('metrics', automated), { 'cdk8s-waves/provides': 'monitoring.coreos.com/*' });
   const { wave } = planned([shop, provider]);
   expect(wave('Application/shop')).toBeGreaterThan(wave('Application/metrics'));
+});
+
+test('a chart that lacks a wave file was not read whole, so what it lacks is not called missing', async () => {
+  const outdir = scratch();
+  const app = new WaveApp({ outdir });
+  const chart = new WaveChart(app, 'shop', { namespace: 'ns' });
+  new Traefik(chart, 'traefik');
+  add(chart, at(50, object('traefik.io/v1alpha1', 'Middleware', 'gzip', { spec: { compress: {} } })));
+  add(
+    chart,
+    annotated(ingress('web', { ingressClassName: 'traefik' }), {
+      'traefik.ingress.kubernetes.io/router.middlewares': 'ns-gzip@kubernetescrd',
+    }),
+  );
+  app.synth();
+  const some = readdirSync(outdir).filter((name) => !name.includes('wave-50'));
+  expect(some).toHaveLength(readdirSync(outdir).length - 1);
+  expect((await command(['check', ...some.map((name) => join(outdir, name))])).stdout).not.toContain(
+    'unknown-middleware',
+  );
 });

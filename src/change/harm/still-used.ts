@@ -4,7 +4,7 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
-import { isMet, resolve, servesPort } from '../../model/resolve';
+import { hasPart, isMet, resolve } from '../../model/resolve';
 import { workloadOf } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, whyKept, unlessKept, isTransient } from '../change';
 import { firstOf } from '../wording';
@@ -21,15 +21,18 @@ interface Loss {
 function lossOf(reference: Reference, changes: ChangeSet): Loss[] {
   const { before, after } = changes;
   const now = resolve(after, reference);
-  if (isMet(now) && (reference.port === undefined || !now.object || servesPort(now.object, reference.port))) return [];
+  if (isMet(now) && (!now.object || now.makers.length > 0 || hasPart(now.object, reference))) return [];
   const { object, makers } = resolve(before, reference);
   const old = object ?? makers[0];
   // The default class was written into the object when it was made, and stays though it is no longer the default.
   if (!old || isTransient(changes, old) || (reference.relation === 'default-class' && counterpart(old, after)))
     return [];
   if (!now.object) return [{ reference, old, what: labelOf(object ?? reference) }];
-  const isLost = object && list(object.body.spec?.ports).length > 0 && servesPort(object, reference.port);
-  return isLost ? [{ reference, old, what: `port ${reference.port} of ${labelOf(object)}` }] : [];
+  const { key, port } = reference;
+  const isLost =
+    object && hasPart(object, reference) && (key !== undefined || list(object.body.spec?.ports).length > 0);
+  const part = key === undefined ? `port ${port}` : `key ${key}`;
+  return isLost ? [{ reference, old, what: `${part} of ${labelOf(object)}` }] : [];
 }
 
 /** Many workloads may lose one object, so that is what is named. */
@@ -38,7 +41,9 @@ function ofPods(losses: readonly Loss[], removed: ReadonlySet<Resource>, after: 
   const users = `no new pod of ${firstOf(losses.map(({ reference }) => labelOf(reference.from)))} can start`;
   const fix = 'keep it, or see that something else makes it';
   if (!removed.has(old)) {
-    const change = what === labelOf(old) ? 'is no longer applied' : `no longer makes ${what}`;
+    const { key, kind } = losses[0].reference;
+    const lacks = key !== undefined && kind === old.kind ? `no longer has the key ${key}` : `no longer makes ${what}`;
+    const change = what === labelOf(old) ? 'is no longer applied' : lacks;
     const cause = `${labelOf(old)} ${change}, and once that is gone ${users}`;
     return warningAt(counterpart(old, after) ?? old, 'removed-but-used', cause, fix);
   }

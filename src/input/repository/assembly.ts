@@ -2,11 +2,9 @@ import { posix } from 'node:path';
 import { APPLY } from '../../deployers/apply';
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { FLUX } from '../../deployers/flux';
-import { listAnnotation, PROVIDES } from '../../manifest/annotations';
 import { groupBy, text } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
-import { createsDestination } from '../../model/ecosystems/argo-cd';
-import { destinationOf, Sync } from '../../model/unit';
+import { destinationOf } from '../../model/unit';
 import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { MANIFEST_FILE } from './file-names';
@@ -16,6 +14,7 @@ import { Branch, everyBranch } from './follow';
 import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
 import { SourceReader } from './sources/source-reader';
+import { deploymentBy } from '../../model/child-units';
 
 /** The parts as one unit, which is synced by itself. */
 function joined(name: string, parts: readonly SourceReader[]): InputUnit {
@@ -130,15 +129,12 @@ export class Assembly {
     const place = parent?.application && this.branchesByName.get(parent.name)?.length === 1 ? parent.name : root;
     const title = this.branchesByName.get(name)!.length > 1 ? `${name} (${place})` : name;
     const contents = { ...joined(this.unique(title), [reading]), deployer: ARGO_CD };
-    const { namespace, syncOptions, document } = application;
-    const sync: Sync = {
+    const { body } = application.document;
+    const deployment = deploymentBy(body, {
       destination: clusterFrom(parent ? destinationOf(parent) : '', application),
       // A root Application is applied by hand, into Argo CD's namespace.
-      deployerNamespace: parent?.sync?.deployerNamespace ?? (text(document.body.metadata?.namespace) || 'argocd'),
-      namespace,
-      createsNamespace: createsDestination(document.body),
-      provides: listAnnotation(document.body, PROVIDES),
-    };
+      deployerNamespace: parent?.sync?.deployerNamespace ?? (text(body.metadata?.namespace) || 'argocd'),
+    });
     // Roots that lie in one folder may be for different clusters, so each has a site of its own.
     const isRoot = !parent || (!parent.application && children.length > 0);
     const { site, outerSite } = isRoot ? { site: contents.name, outerSite: parent?.site } : parent;
@@ -147,8 +143,7 @@ export class Assembly {
       site,
       outerSite,
       root: site,
-      sync,
-      syncOptions,
+      ...deployment,
       application,
       parent,
       spare: parent?.spare,

@@ -37,6 +37,8 @@ export type Relation =
   | 'route-class'
   | 'class-parameters'
   | 'route-setting'
+  // The users and passwords that a route or a Middleware checks.
+  | 'auth-secret'
   // Of certificates.
   | 'issuer'
   | 'issuer-secret'

@@ -19,6 +19,8 @@ export const INGRESS_CLASS: Kind = [NETWORKING, 'IngressClass'];
 const ACTION: Kind = ['alb.ingress.kubernetes.io', 'Action'];
 
 /** These go by the id that Traefik knows them by. */
+const NGINX_AUTH_SECRET = 'nginx.ingress.kubernetes.io/auth-secret';
+
 function referToSettings(route: Resource, settings: readonly RouteSetting[], refer: Refer): void {
   for (const { kind, id, field, holder } of settings)
     refer(route, 'route-setting', [TRAEFIK_GROUP, kind], id, field, { holder });
@@ -56,8 +58,17 @@ function ofIngress(ingress: Resource, refer: Refer): void {
   const className = classNameOf(ingress);
   if (className) refer(ingress, 'route-class', INGRESS_CLASS, className, field, { optional: field === LEGACY_CLASS });
   else refer(ingress, 'default-class', INGRESS_CLASS, 'default', 'ingressClassName');
-  if (metadata?.annotations)
-    referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
+  if (!metadata?.annotations) return;
+  referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
+  const [name, namespace] = text(metadata.annotations[NGINX_AUTH_SECRET]).split('/').reverse();
+  refer(ingress, 'auth-secret', SECRET, name, NGINX_AUTH_SECRET, { namespace });
+}
+
+function ofMiddleware(middleware: Resource, refer: Refer): void {
+  const { body } = middleware;
+  for (const way of ['basicAuth', 'digestAuth'])
+    refer(middleware, 'auth-secret', SECRET, body.spec?.[way]?.secret, `${way}.secret`);
+  referToSettings(middleware, middlewaresOf(body, body.spec?.chain), refer);
 }
 
 function ofIngressClass(ingressClass: Resource, refer: Refer): void {
@@ -128,6 +139,7 @@ const ROUTES: readonly [string[], string[], (route: Resource, refer: Refer) => v
   [[NETWORKING], ['IngressClass'], ofIngressClass],
   [[TRAEFIK_GROUP, OLD_TRAEFIK_GROUP], ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP'], ofIngressRoute],
   [[GATEWAY_API], ['HTTPRoute', 'GRPCRoute', 'TLSRoute', 'TCPRoute', 'UDPRoute'], ofGatewayRoute],
+  [[TRAEFIK_GROUP, OLD_TRAEFIK_GROUP], ['Middleware'], ofMiddleware],
   [[GATEWAY_API], ['Gateway'], ofGateway],
   [['route.openshift.io'], ['Route'], ofOpenShiftRoute],
   [['projectcontour.io'], ['HTTPProxy'], ofHttpProxy],

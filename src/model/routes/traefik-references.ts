@@ -86,17 +86,17 @@ export interface RouteSetting {
   readonly holder?: Untyped;
 }
 
-/** The Middlewares, in order, of an Ingress or of one rule of another route. */
+/** The Middlewares, in order, of an Ingress, of one rule of another route, or of a chain. */
 export function middlewaresOf(body: KubeObject, rule?: Untyped): RouteSetting[] {
   const kind = 'Middleware';
   if (body.kind === 'Ingress') return listAnnotation(body, MIDDLEWARES).map((id) => ({ kind, id, field: MIDDLEWARES }));
-  const isOwnKind = body.kind === 'IngressRoute';
+  const isOwnKind = body.kind === 'IngressRoute' || body.kind === 'Middleware';
   const holders = isOwnKind
     ? list(rule?.middlewares)
     : list(rule?.filters).flatMap((filter) =>
         filter?.extensionRef?.group === TRAEFIK_GROUP ? filter.extensionRef : [],
       );
-  const field = isOwnKind ? 'routes.middlewares' : 'filters.extensionRef';
+  const field = isOwnKind ? 'middlewares' : 'filters.extensionRef';
   return holders.flatMap((holder) => (text(holder?.name) ? { kind, id: referredId(body, holder), field, holder } : []));
 }
 

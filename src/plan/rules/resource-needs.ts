@@ -87,8 +87,8 @@ export const mentionedBeforeResource: Rule = (objects) =>
     );
   });
 
-/** Traefik's routes have no health check here, but users add one, and then a route must not precede what it names. */
+/** Traefik's kinds have no health check here, but users add one, and then an object must not precede what it names. */
 export const namedBeforeTraefikRoute: Rule = (objects) =>
-  allReferences(objects, 'tls-secret', 'virtual-backend')
-    .filter(({ from }) => from.kind.startsWith('IngressRoute'))
+  allReferences(objects, 'tls-secret', 'virtual-backend', 'auth-secret')
+    .filter(({ from }) => from.kind === 'Middleware' || from.kind.startsWith('IngressRoute'))
     .flatMap((reference) => afterMentioned(behind(objects, reference), { ...reference, resource: reference.from }));
