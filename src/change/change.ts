@@ -2,7 +2,7 @@ import { APPLY, candidatesFor } from '../deployers/apply';
 import { ProtectedKind } from '../deployers/apply/retention';
 import { ApplyMethod, Deployer, Removal } from '../deployers/deployer';
 import { Finding } from '../findings/finding';
-import { labelOf, Resource } from '../manifest/resource';
+import { labelOf, Resource, writtenNamespaceOf } from '../manifest/resource';
 import { deployedHookOf } from '../model/applied';
 import { ObjectIndex } from '../model/object-index';
 import { Unit } from '../model/unit';
@@ -83,9 +83,13 @@ export function unlessKept(changes: ChangeSet, removed: Resource, finding: Findi
 /** Says what follows from a change. */
 export type HarmRule = (changes: ChangeSet) => Finding[];
 
-/** The same object on the other side. */
-export function counterpart({ group, kind, namespace, name }: Resource, side: ObjectIndex): Resource | undefined {
-  return side.at(group, kind, namespace, name);
+/** The same object on the other side. One with no namespace stays the same if only one side says where it lands. */
+export function counterpart(resource: Resource, side: ObjectIndex): Resource | undefined {
+  const { group, kind, namespace, name } = resource;
+  const found = side.at(group, kind, namespace, name);
+  if (found || resource.clusterScoped || writtenNamespaceOf(resource) !== '') return found;
+  const other = namespace ? '' : side.platform.unitOf(resource)?.sync?.namespace;
+  return other === undefined ? undefined : side.at(group, kind, other, name);
 }
 
 /** Whether an object of any of these kinds is added, removed or changed. */

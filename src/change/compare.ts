@@ -207,7 +207,7 @@ class Comparer {
 
 export interface CompareOptions extends Surroundings, HarmOptions {
   /** Objects that are not compared, but whose Secrets' values must be hidden too. */
-  readonly others?: readonly Document[];
+  readonly others?: SecretMask['documents'];
   /** How to show the place of an old object. */
   readonly showOld?: (origin: Origin) => Origin;
 }

@@ -15,7 +15,7 @@ import { clusterCrds, Scope } from '../input/load';
 import { platformIn } from '../input/platform';
 import { readBaseline, writeBaseline } from '../input/repository/baseline';
 import { fileMatcher } from '../input/repository/patterns';
-import { Input, InputUnit, problemsOf } from '../input/unit';
+import { Input, InputUnit, problemsOf, maskOf } from '../input/unit';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { compareText } from '../manifest/json';
 import { Document } from '../manifest/resource';
@@ -90,7 +90,7 @@ function checkSourcesWereRead(paths: readonly string[], units: readonly InputUni
 /** The findings to report. With `--update-baseline`, all that are not waived first go into the baseline. */
 function selectReported(
   found: readonly Finding[],
-  documents: readonly Document[],
+  { documents, secrets }: { documents: readonly Document[]; secrets: SecretMask },
   { root, settings }: Scope,
   { baseline: named = settings.baseline, updateBaseline }: CheckOptions,
   io: Io,
@@ -98,7 +98,7 @@ function selectReported(
   const waiving = {
     waivers: settings.waive,
     isExcluded: fileMatcher(settings.exclude, root),
-    secrets: new SecretMask(documents),
+    secrets,
   };
   // What was not read must not vanish from the baseline.
   const wasRead = documents.length > 0 && !found.some((finding) => blameOf(finding) === 'machine');
@@ -130,7 +130,13 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
     ...findingsIn(contents, scope, options).filter(isChosen),
     ...checkSourcesWereRead(paths, units),
   ];
-  const { reported, waived, inBaseline } = selectReported(found, documents, scope, options, io);
+  const { reported, waived, inBaseline } = selectReported(
+    found,
+    { documents, secrets: maskOf(contents) },
+    scope,
+    options,
+    io,
+  );
   const findings = onePerCause(reported).sort(compareByFileAndLine);
   return {
     passed: options.strict ? findings.length === 0 : !findings.some(isError),

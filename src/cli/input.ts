@@ -9,7 +9,7 @@ import { applyWaivers } from '../findings/waivers';
 import { readHelmChart, readPaths, withDefaultNamespace } from '../input/files';
 import { clusterCrds, ReadOptions } from '../input/load';
 import { Settings } from '../input/repository/settings';
-import { Input, InputUnit, plainUnit, problemsOf, Skipped } from '../input/unit';
+import { Input, InputUnit, plainUnit, problemsOf, maskOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
 import { planPlatform, PlatformPlan } from '../plan/platform-plan';
@@ -78,6 +78,7 @@ export interface Reading extends Pick<Input, 'argoCd'> {
   readonly units: readonly InputUnit[];
   readonly settings: Settings;
   readonly root: string;
+  readonly secrets: SecretMask;
 }
 
 export interface InputReadOptions extends ReadOptions {
@@ -132,7 +133,7 @@ export async function readInput(
     // An error says why a unit lacks objects.
     ...problems.map((problem) => (isError(problem) ? asUnwaivable(problem) : problem)),
   ];
-  const secrets = new SecretMask([...contents.units.flatMap(({ documents }) => documents), ...fromHelm]);
+  const secrets = maskOf(contents, fromHelm);
   printFindings(io, onePerCause(applyWaivers(found, { waivers: scope.settings.waive, secrets }).reported));
 
   const { documents = [], folder } = chosen.find(({ name }) => !name) ?? {};
@@ -148,7 +149,7 @@ export async function readInput(
     ...unit,
     documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
   });
-  return { units: units.map(completed), settings: scope.settings, root: scope.root, argoCd: contents.argoCd };
+  return { units: units.map(completed), settings: scope.settings, root: scope.root, secrets, argoCd: contents.argoCd };
 }
 
 export function surroundingsOf(reading: Reading): Surroundings {
@@ -180,6 +181,5 @@ export function planInput(
     (each) => isError(each) && (!each.resource || lines.has(platform.lineOf(each.resource)!)),
   );
   if (errors.length === 0) return plan;
-  const secrets = new SecretMask(units.flatMap(({ documents }) => documents));
-  throw new InputError(applyWaivers(errors.map(asUnwaivable), { secrets }).reported);
+  throw new InputError(applyWaivers(errors.map(asUnwaivable), { secrets: reading.secrets }).reported);
 }

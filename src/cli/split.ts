@@ -8,7 +8,6 @@ import { summarise } from '../bundle/summary';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
 import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
-import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, checkWaiverIds, WaiverOptions } from '../findings/waivers';
 import { count } from '../findings/wording';
 import { printable } from '../manifest/printable';
@@ -135,9 +134,9 @@ function write({ folder, plan, layout, findings, ...output }: PlannedOutput, wai
 }
 
 function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
-  const { units, settings } = reading;
+  const { units, settings, secrets } = reading;
   const waivers = settings.waive;
-  const waiving = { waivers, secrets: new SecretMask(units.flatMap(({ documents }) => documents)) };
+  const waiving = { waivers, secrets };
   const unknown = checkWaiverIds(waivers.filter((waiver) => !waiver.settings));
   printFindings(io, [...unknown, ...applyWaivers(unitsLeftOut(units), waiving).reported]);
   const outputs = outputsOf(units, out, name, argoCdOnly);

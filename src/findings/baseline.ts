@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { labelOf } from '../manifest/resource';
+import { labelOf, writtenNamespaceOf } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { Finding } from './finding';
 import { canBeAccepted } from './acceptance';
@@ -22,7 +22,13 @@ export interface Baseline {
 
 function entryOf({ id, severity, origin: { file }, resource, units }: Finding, root: string): BaselineEntry {
   const path = file === undefined || /^(<|https?:)/.test(file) ? file : pathFrom(root, resolve(file));
-  return { unit: units?.[0].name, file: path, object: resource && labelOf(resource), id, severity };
+  return {
+    unit: units?.[0].name,
+    file: path,
+    object: resource && labelOf({ ...resource, namespace: writtenNamespaceOf(resource) }),
+    id,
+    severity,
+  };
 }
 
 /** Equal entries give equal text. */

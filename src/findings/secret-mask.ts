@@ -66,7 +66,7 @@ export class SecretMask {
   private readonly printedAnyway = new Set(KEYWORDS);
 
   /** The documents are not looked at until there is something to mask. */
-  public constructor(private readonly documents: readonly { readonly body: KubeObject }[]) {}
+  public constructor(public readonly documents: readonly { readonly body: KubeObject }[]) {}
 
   /**
    * For our own text, in which a match may be chance: an object's name, `true`, or a few letters of a longer word.

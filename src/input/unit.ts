@@ -1,4 +1,5 @@
 import { Finding } from '../findings/finding';
+import { SecretMask } from '../findings/secret-mask';
 import { Document } from '../manifest/resource';
 import { Surroundings } from '../model/platform';
 import { emptyUnit, foundIn, Unit } from '../model/unit';
@@ -45,4 +46,9 @@ export class NotRead extends Error {}
 /** What went wrong in reading it, with the unit named where it has a name. */
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
   return [...unit.problems, ...more].map((problem) => (unit.name ? foundIn(unit, problem) : problem));
+}
+
+/** Knows the Secrets of all that was read, also of the units that a command was not asked about. */
+export function maskOf({ units }: Pick<Input, 'units'>, more: readonly Document[] = []): SecretMask {
+  return new SecretMask(units.flatMap(({ documents }) => documents).concat(more));
 }

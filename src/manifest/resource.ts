@@ -71,6 +71,22 @@ export function namespaceOrDefault(namespace: string | undefined): string {
   return namespace || 'default';
 }
 
+/** Where a name or a selector is looked for, in turn. An object whose namespace is not known may land in any. */
+export function namespacesMeeting(namespace: string): string[] {
+  return namespace ? [namespace, ''] : ['', namespaceOrDefault(namespace)];
+}
+
+/** The namespace in its manifest, which does not depend on what else was read. */
+export function writtenNamespaceOf({ clusterScoped, body }: Resource): string {
+  return clusterScoped ? '' : text(body.metadata?.namespace);
+}
+
+/** Its manifest, with the namespace that its unit gives it. */
+export function placedBodyOf(resource: Resource): KubeObject {
+  const { body, namespace } = resource;
+  return namespace === writtenNamespaceOf(resource) ? body : { ...body, metadata: { ...body.metadata, namespace } };
+}
+
 export function isKind(resource: Resource, group: string, kind: string): boolean {
   return resource.kind === kind && resource.group === group;
 }

@@ -1,7 +1,7 @@
 import { isCompactCrd } from '../manifest/annotations';
 import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
-import { Document, groupOf, keyOf, nameOf, namespaceOrDefault, Origin, Resource } from '../manifest/resource';
+import { Document, groupOf, keyOf, nameOf, namespacesMeeting, Origin, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 import { isApplied } from './applied';
 import { Platform } from './platform';
@@ -50,6 +50,7 @@ class IndexedResource implements Resource {
     { group, kind, clusterScoped }: KindTable,
     external: boolean,
     position: number,
+    platform: Platform,
   ) {
     this.body = body;
     this.origin = origin;
@@ -59,7 +60,9 @@ class IndexedResource implements Resource {
     this.roughLength = roughLength;
     this.group = group;
     this.kind = kind;
-    this.namespace = clusterScoped ? '' : text(body.metadata?.namespace);
+    this.namespace = clusterScoped
+      ? ''
+      : text(body.metadata?.namespace) || (platform.unitOf(this)?.sync?.namespace ?? '');
     this.name = nameOf(body);
     this.clusterScoped = clusterScoped;
     this.external = external;
@@ -80,7 +83,7 @@ function isDefinition({ body }: Document): boolean {
   return body.kind === 'CustomResourceDefinition';
 }
 
-/** The objects of one cluster, by identity and by kind. */
+/** The objects of one cluster, by identity and by kind. One that names no namespace has that of its unit, if any. */
 export class ObjectIndex {
   /** The objects to place or to judge, in input order. Each unit has an identity once. */
   public readonly own: readonly Resource[];
@@ -122,7 +125,7 @@ export class ObjectIndex {
     const add = (document: Document): void => {
       const { apiVersion, kind } = document.body;
       const table = this.tableFor(groupOf(apiVersion), kind);
-      const resource = new IndexedResource(document, table, isExternal, all.length);
+      const resource = new IndexedResource(document, table, isExternal, all.length, platform);
       let named = table.byNamespace.get(resource.namespace);
       if (!named) table.byNamespace.set(resource.namespace, (named = new Map()));
       const first = named.get(resource.localKey);
@@ -164,17 +167,15 @@ export class ObjectIndex {
     return this.tables.get(kind)?.get(group)?.byNamespace.get(namespace)?.get(name);
   }
 
-  /**
-   * Follows a reference to an object that an install applies. One written with no namespace may land in any, so it
-   * answers for all, and looks in `default` last.
-   */
+  /** Follows a reference to an object that an install applies. */
   public find(group: string, kind: string, namespace: string, name: unknown): Resource | undefined {
     const byNamespace = this.tables.get(kind)?.get(group)?.byNamespace;
     if (!byNamespace || typeof name !== 'string') return undefined;
     const found =
       byNamespace.get(namespace)?.get(name) ??
-      byNamespace.get('')?.get(name) ??
-      byNamespace.get(namespaceOrDefault(namespace))?.get(name);
+      namespacesMeeting(namespace)
+        .map((each) => byNamespace.get(each)?.get(name))
+        .find(Boolean);
     return !found || isApplied(this, found) ? found : this.appliedCopiesOf(found)[0];
   }
 

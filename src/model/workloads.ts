@@ -1,5 +1,5 @@
 import { appendTo, groupBy, isRecord, list, record, text, Untyped } from '../manifest/json';
-import { labelsOf, Resource } from '../manifest/resource';
+import { labelsOf, namespacesMeeting, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { described } from './knowledge';
 import { keyedView, ObjectIndex } from './object-index';
@@ -96,18 +96,21 @@ export function selects(service: Resource, workload: Workload): boolean {
   const selector = Object.entries(record(service.body.spec?.selector));
   return (
     selector.length > 0 &&
-    service.namespace === workload.resource.namespace &&
+    namespacesMeeting(service.namespace).includes(workload.resource.namespace) &&
     selector.every(([key, value]) => workload.podLabels[key] === value)
   );
 }
 
 /** The long-running workloads that answer for a Service. */
 export function selectedBy(objects: ObjectIndex, service: Resource): Workload[] {
-  const byLabel = servicesByPodLabel(objects, service.namespace);
-  const candidates = Object.entries(record(service.body.spec?.selector)).map(
-    ([key, value]) => byLabel.get(`${key}=${value}`) ?? [],
-  );
-  return (candidates.sort((a, b) => a.length - b.length)[0] ?? []).filter((workload) => selects(service, workload));
+  const labels = Object.entries(record(service.body.spec?.selector)).map(([key, value]) => `${key}=${value}`);
+  for (const namespace of namespacesMeeting(service.namespace)) {
+    const byLabel = servicesByPodLabel(objects, namespace);
+    const [fewest = []] = labels.map((label) => byLabel.get(label) ?? []).sort((a, b) => a.length - b.length);
+    const selected = fewest.filter((workload) => selects(service, workload));
+    if (selected.length > 0) return selected;
+  }
+  return [];
 }
 
 export function serviceAccountOf({ pod }: Workload): string {

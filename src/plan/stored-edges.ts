@@ -1,5 +1,5 @@
 import { compareText, groupBy, memoize } from '../manifest/json';
-import { keyOf, Resource } from '../manifest/resource';
+import { keyOf, Resource, writtenNamespaceOf } from '../manifest/resource';
 import { StoredEdge } from '../manifest/stored-order';
 import { ObjectIndex } from '../model/object-index';
 import { edge, Edge, HANGS_WITHOUT, isResource, junction, Vertex } from './edge';
@@ -8,20 +8,24 @@ const GROUP_MARK = '@';
 
 /** Not `key`, which for an object with a `generateName` holds all of its content. */
 export function referenceTo(vertex: Vertex): string {
-  return isResource(vertex) ? keyOf(vertex.group, vertex.kind, vertex.namespace, vertex.name) : GROUP_MARK + vertex.key;
+  return isResource(vertex)
+    ? keyOf(vertex.group, vertex.kind, writtenNamespaceOf(vertex), vertex.name)
+    : GROUP_MARK + vertex.key;
 }
 
 function byKindAndName(objects: ObjectIndex): Map<string, Resource[]> {
   return groupBy(objects.all, ({ group, kind, name }) => keyOf(group, kind, '', name));
 }
 
-function referredTo(objects: ObjectIndex, reference: string): readonly Resource[] {
+function referredTo(objects: ObjectIndex, reference: string, holder: Resource): readonly Resource[] {
   const exact = objects.get(reference);
   if (exact) return [exact];
   // The object has a generated name, or was stored with no namespace and has since been given one.
   const [group, kind, namespace, ...name] = reference.split('/');
   const named = objects.view(byKindAndName).get(keyOf(group, kind, '', name.join('/'))) ?? [];
-  return named.filter((resource) => namespace === '' || resource.namespace === namespace);
+  if (namespace !== '') return named.filter((resource) => resource.namespace === namespace);
+  const beside = named.filter(({ unit }) => unit === holder.unit);
+  return beside.length > 0 ? beside : named;
 }
 
 /** The declared edges that the objects' bundles kept. An edge whose object has been removed is gone with it. */
@@ -31,7 +35,7 @@ export function storedEdges(objects: ObjectIndex): Edge[] {
     if (reference === undefined) return [holder];
     return reference.startsWith(GROUP_MARK)
       ? [groupCalled(reference.slice(GROUP_MARK.length))]
-      : referredTo(objects, reference);
+      : referredTo(objects, reference, holder);
   };
   const edges: Edge[] = [];
   for (const holder of objects.own.filter(({ order }) => order?.edges)) {

@@ -38,7 +38,7 @@ describe.each([{ className: 'nginx' }, {}])('an Ingress with %j that nginx was t
       failureOf(() => parts.shop.plan())
         .split('\n')
         .filter((line) => line.includes(ID)),
-    ).toEqual([expect.stringContaining('Ingress/admin may be open to all')]);
+    ).toEqual([expect.stringMatching(/Ingress\/(default\/)?admin may be open to all/)]);
   });
 
   test('is no matter when the charts are for different clusters', () => {

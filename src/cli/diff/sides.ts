@@ -18,8 +18,7 @@ import { findRevision, inRevision, isPath, Revision, unreadableRevision } from '
 import { findUndeployedFiles, Side } from '../../input/repository/undeployed';
 
 async function readFiles(path: string, command: Command, io: Io, options: InputReadOptions): Promise<Side> {
-  const { units } = await readInput(command, [path], io, options);
-  return { units, path };
+  return { ...(await readInput(command, [path], io, options)), path };
 }
 
 function readRevision(revision: Revision, command: Command, io: Io, reading: InputReadOptions): Promise<Side> {
@@ -37,7 +36,7 @@ function readRevision(revision: Revision, command: Command, io: Io, reading: Inp
     const stderr = { write: (text: string) => io.stderr.write(rename(text)) };
     const options = { ...reading, exported: { root, checkout } };
     try {
-      return { units: (await readInput(command, [path], { ...io, stderr }, options)).units, path, shown };
+      return { ...(await readInput(command, [path], { ...io, stderr }, options)), path, shown };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const renamed = error.findings.map((one) => ({ ...one, origin: shown(one.origin), cause: rename(one.cause) }));
@@ -102,6 +101,7 @@ export async function compareSides(
   const lost = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
   const [before, after] = [read(old), read({ ...now, units })];
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
-  const comparison = comparePlatforms(before, after, { crds, facts, showOld: old.shown });
+  const others = command.opts().application ? [old, now].flatMap(({ secrets }) => secrets?.documents ?? []) : [];
+  const comparison = comparePlatforms(before, after, { crds, facts, others, showOld: old.shown });
   return { ...comparison, findings: [...lost, ...comparison.findings], notes, failed: now.units.some(hasFailed) };
 }

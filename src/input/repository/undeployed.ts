@@ -3,11 +3,13 @@ import { InputUnit } from '../unit';
 import { appendTo, memoize, record, text } from '../../manifest/json';
 import { Document, nameOf, Origin } from '../../manifest/resource';
 import { Application, applicationOf } from '../../model/application';
+import { SecretMask } from '../../findings/secret-mask';
 
 /** One side of a comparison, as it was read. */
 export interface Side {
   readonly units: readonly InputUnit[];
   readonly path: string;
+  readonly secrets?: SecretMask;
   /** How to show a place in a file that was taken from Git. */
   readonly shown?: (origin: Origin) => Origin;
 }

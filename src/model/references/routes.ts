@@ -1,5 +1,5 @@
 import { list, record, text, Untyped } from '../../manifest/json';
-import { annotationOf, Resource } from '../../manifest/resource';
+import { annotationOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { ObjectIndex } from '../object-index';
 import {
@@ -65,7 +65,7 @@ function ofIngress(ingress: Resource, refer: Refer): void {
 }
 
 function ofMiddleware(middleware: Resource, refer: Refer): void {
-  const { body } = middleware;
+  const body = placedBodyOf(middleware);
   for (const way of ['basicAuth', 'digestAuth'])
     refer(middleware, 'auth-secret', SECRET, body.spec?.[way]?.secret, `${way}.secret`);
   referToSettings(middleware, middlewaresOf(body, body.spec?.chain), refer);
@@ -87,10 +87,10 @@ function ofIngressRoute(route: Resource, refer: Refer): void {
           namespace,
           holder: rule,
         });
-    referToSettings(route, middlewaresOf(route.body, rule), refer);
+    referToSettings(route, middlewaresOf(placedBodyOf(route), rule), refer);
   }
   refer(route, 'tls-secret', SECRET, spec?.tls?.secretName, 'tls.secretName');
-  referToSettings(route, tlsOptionsOf(route.body), refer);
+  referToSettings(route, tlsOptionsOf(placedBodyOf(route)), refer);
 }
 
 /** The Gateway API names an object by group, kind, namespace and name, with a default for each but the name. */
@@ -108,7 +108,7 @@ function ofGatewayRoute(route: Resource, refer: Refer): void {
   for (const rule of list(route.body.spec?.rules)) {
     for (const { type, name, namespace, port } of objectsIn(rule?.backendRefs, SERVICE))
       refer(route, 'backend', type, name, 'backendRefs', { namespace, port, holder: rule });
-    referToSettings(route, middlewaresOf(route.body, rule), refer);
+    referToSettings(route, middlewaresOf(placedBodyOf(route), rule), refer);
   }
 }
 

@@ -1,5 +1,5 @@
 import { list, text, Untyped } from '../../manifest/json';
-import { annotationOf, Resource } from '../../manifest/resource';
+import { annotationOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { ObjectIndex } from '../object-index';
 import { pathsOfHttpRoute, Route } from './routes';
@@ -43,7 +43,10 @@ function asHttpMatches(rule: Untyped): Untyped[] {
 
 export function otherRoutes(objects: ObjectIndex): Route[] {
   const ofGrpc = (resource: Resource): Route[] =>
-    pathsOfHttpRoute(resource.body, objects.view(traefikObjects), asHttpMatches).map((path) => ({ ...path, resource }));
+    pathsOfHttpRoute(placedBodyOf(resource), objects.view(traefikObjects), asHttpMatches).map((path) => ({
+      ...path,
+      resource,
+    }));
   return [
     ...objects.ofKind(GATEWAY_API, 'GRPCRoute').flatMap(ofGrpc),
     ...objects.ofKind('route.openshift.io', 'Route').map(ofOpenShift),

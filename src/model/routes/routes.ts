@@ -1,6 +1,6 @@
 import { itemsOf, listAnnotation } from '../../manifest/annotations';
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
-import { annotationOf, Resource } from '../../manifest/resource';
+import { annotationOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { ObjectIndex } from '../object-index';
 import { references } from '../references';
@@ -186,7 +186,7 @@ export function traefikPriority(path: Path, strict: boolean): number {
 
 function routesIn(objects: ObjectIndex, resources: readonly Resource[]): Route[] {
   return resources.flatMap((resource) =>
-    pathsOf(resource.body, objects.view(traefikObjects)).map((path) => Object.assign(path, { resource })),
+    pathsOf(placedBodyOf(resource), objects.view(traefikObjects)).map((path) => Object.assign(path, { resource })),
   );
 }
 

@@ -110,19 +110,21 @@ export function tlsOptionsOf(body: KubeObject): RouteSetting[] {
   return isNamed(holder?.name) ? [{ kind, id: referredId(body, holder), field: 'tls.options', holder }] : [];
 }
 
-function idOf({ metadata }: KubeObject): string {
-  return traefikId(text(metadata?.namespace), text(metadata?.name));
+type Setting = Pick<Document, 'body'> & { readonly namespace?: string };
+
+function idOf({ body: { metadata }, namespace = text(metadata?.namespace) }: Setting): string {
+  return traefikId(namespace, text(metadata?.name));
 }
 
 /** The Middlewares and TLSOptions at hand, by the id that routes know them by. */
-export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'body'>> {
+export class TraefikObjects<T extends Setting = Setting> {
   private readonly byId = new Map<string, T>();
 
   /** @param settings of two with one id, the later wins */
   public constructor(settings: readonly T[]) {
     for (const setting of settings) {
       const { kind, metadata } = setting.body;
-      this.byId.set(`${kind} ${idOf(setting.body)}`, setting);
+      this.byId.set(`${kind} ${idOf(setting)}`, setting);
       this.byId.set(`${kind} anywhere${traefikId('', text(metadata?.name))}`, setting);
     }
   }
@@ -135,9 +137,9 @@ export class TraefikObjects<T extends Pick<Document, 'body'> = Pick<Document, 'b
 
   /** What it stops requests with. One that cannot be seen into is named by its id. */
   public guardsOf({ kind, id }: Pick<RouteSetting, 'kind' | 'id'>): RouteGuard[] {
-    const body = this.find(kind, id)?.body;
-    const guards = body && (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(body.spec));
-    if (guards && idOf(body) === id) return guards;
+    const found = this.find(kind, id);
+    const guards = found && (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(found.body.spec));
+    if (guards && idOf(found) === id) return guards;
     // Where a namespace is left open, the route may mean another of that name, so its id counts as a guard too.
     return [
       ...(guards ?? []),

@@ -1,0 +1,100 @@
+// An object with no namespace lands in its Application's destination, however that is read.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { App } from 'cdk8s';
+import { ArgoCdAppOfApps, WaveChart, Waves } from 'cdk8s-waves';
+import { fileOf } from '../checks/support';
+import { application, check, repositoryWith, URL } from '../input/repository/support';
+import { scratch } from '../support/charts';
+import { command } from '../support/cli';
+import {
+  add,
+  claim,
+  configMap,
+  deployment,
+  ingress,
+  labelled,
+  mountsSecret,
+  secret,
+  service,
+  webhook,
+  widget,
+} from '../support/objects';
+
+jest.spyOn(console, 'warn').mockImplementation();
+
+const bare = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
+
+/** A chart with no namespace for each destination. */
+function synthesise(objects: Record<string, object[]>, hasRoot = true) {
+  const outdir = scratch();
+  const app = new App({ outdir });
+  const home = new WaveChart(app, 'home');
+  const root = hasRoot && new ArgoCdAppOfApps(home, 'root', { repoUrl: URL, path: 'dist' });
+  Waves.of(home).waive('unordered-children', 'its Argo CD has the health check');
+  for (const [destinationNamespace, bodies] of Object.entries(objects)) {
+    const chart = new WaveChart(app, destinationNamespace);
+    if (root) root.configure(chart, { destinationNamespace });
+    bodies.forEach((body) => add(chart, bare(body)));
+  }
+  app.synth();
+  return {
+    outdir,
+    warnings: (app.charts as WaveChart[]).flatMap((chart) => chart.plan().warnings.map(({ id }) => id)),
+  };
+}
+
+test.each([
+  [443, []],
+  [8080, ['missing-service-port']],
+])('a route finds the Service of its own destination, with port %s, for all three readers', async (port, expected) => {
+  const { outdir, warnings } = synthesise({
+    a: [service('web', { ports: [{ port: port === 443 ? 80 : 443 }] })],
+    b: [service('web', { ports: [{ port }] }), ingress('web')],
+  });
+  const files = readdirSync(outdir).map((name) => [`dist/${name}`, readFileSync(join(outdir, name))]);
+  const followed = await check(repositoryWith(Object.fromEntries(files)), '--application', 'root-b');
+  const idsOf = ({ findings }: any) => findings.map(({ id }) => id).filter((id) => id !== 'application-not-awaited');
+  expect([[...new Set(warnings)], idsOf(await check(outdir)), idsOf(followed)]).toEqual([expected, expected, expected]);
+});
+
+test("a sibling's Secret of the same name does not hide a removal", async () => {
+  const [web, db] = [deployment('web', mountsSecret('db')), secret('db')];
+  const [before, after] = [[web, db], [web]].map((b) => synthesise({ a: [db], b }).outdir);
+  expect((await command(['diff', before, after])).stdout).toMatch(/removed-but-used: Secret\/b\/db/);
+});
+
+test('handing a chart to an app of apps removes none of its objects', async () => {
+  const [before, after] = [false, true].map((hasRoot) => synthesise({ a: [claim('data')] }, hasRoot).outdir);
+  for (const sides of [
+    [before, after],
+    [after, before],
+  ])
+    expect((await command(['diff', ...sides])).stdout).not.toMatch(/- PersistentVolumeClaim|data-removed/);
+});
+
+test('a selector finds pods with no namespace, as a name does', async () => {
+  const [configuration, backend, pods] = webhook('guard', 'example.com', ['widgets']);
+  const { stdout } = await command(['check', fileOf([configuration, backend, bare(pods), widget('w')])]);
+  expect(stdout).toContain('webhook-not-ready');
+});
+
+test("--application prints no value of another Application's Secret", async () => {
+  const value = 'open sesame, 1234';
+  const withLabel = (copy: string) =>
+    repositoryWith({
+      'apps/a.yaml': [application('a', 'a'), application('b', 'b')],
+      'a/a.yaml': [{ ...secret('login'), stringData: { password: value } }],
+      'b/a.yaml': [labelled(configMap('b'), { copy })],
+    });
+  const [clean, leaky] = [withLabel('none'), withLabel(value)];
+  for (const args of [
+    ['check', leaky],
+    ['split', leaky, '--out', scratch()],
+    ['diff', clean, leaky],
+  ]) {
+    const { stdout, stderr } = await command([...args, '--application', 'b']);
+    expect(stdout + stderr).toContain('(hidden)');
+    expect(stdout + stderr).not.toContain(value);
+  }
+});
