@@ -83,13 +83,13 @@ export function unlessKept(changes: ChangeSet, removed: Resource, finding: Findi
 /** Says what follows from a change. */
 export type HarmRule = (changes: ChangeSet) => Finding[];
 
-/** The same object on the other side. One with no namespace stays the same if only one side says where it lands. */
+/** The same object on the other side. Where its unit has a destination on one side alone, that does not change it. */
 export function counterpart(resource: Resource, side: ObjectIndex): Resource | undefined {
-  const { group, kind, namespace, name } = resource;
-  const found = side.at(group, kind, namespace, name);
-  if (found || resource.clusterScoped || writtenNamespaceOf(resource) !== '') return found;
-  const other = namespace ? '' : side.platform.unitOf(resource)?.sync?.namespace;
-  return other === undefined ? undefined : side.at(group, kind, other, name);
+  const { group, kind, namespace, name, unit } = resource;
+  if (resource.clusterScoped || writtenNamespaceOf(resource) !== '') return side.at(group, kind, namespace, name);
+  const there = side.platform.unitOf(resource)?.sync?.namespace ?? '';
+  const found = !namespace !== !there ? side.at(group, kind, there, name) : undefined;
+  return (found && side.holdersOf(found).find((each) => each.unit === unit)) ?? side.at(group, kind, namespace, name);
 }
 
 /** Whether an object of any of these kinds is added, removed or changed. */

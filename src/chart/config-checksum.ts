@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
 import { createHash, scryptSync } from 'node:crypto';
 import { appendTo, KubeObject, record, withSortedKeys } from '../manifest/json';
-import { labelOf, Resource } from '../manifest/resource';
+import { Resource, writtenLabelOf } from '../manifest/resource';
 import { accompanies, clustersOf, indexOf } from '../model/clusters';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
@@ -29,7 +29,7 @@ function contentOf({ kind, body }: Resource): string {
 /** People who may not read a Secret can often read pods, so a Secret's digest is salted and slow to try guesses on. */
 function digestOf(source: Resource, salt: string): string {
   if (source.kind !== 'Secret') return createHash('sha256').update(contentOf(source)).digest('hex');
-  return scryptSync(contentOf(source), `${labelOf(source)} ${salt}`, 32, SCRYPT).toString('hex');
+  return scryptSync(contentOf(source), `${writtenLabelOf(source)} ${salt}`, 32, SCRYPT).toString('hex');
 }
 
 function withChecksum(body: KubeObject, checksum: string): KubeObject {
@@ -60,7 +60,7 @@ function checksumsIn(objects: ObjectIndex, isWith: ReturnType<typeof accompanies
     const isForPulling = references(objects, resource, 'pull-secret').some(({ name }) => name === reference.name);
     if (!source || (isForPulling && /^kubernetes.io\/docker/.test(source.body.type))) continue;
     const key = `${source.key} ${salt}`;
-    if (!known.has(key)) known.set(key, `${labelOf(source)} ${digestOf(source, salt!)}`);
+    if (!known.has(key)) known.set(key, `${writtenLabelOf(source)} ${digestOf(source, salt!)}`);
     appendTo(digests, resource.body, known.get(key)!);
   }
   const checksumOf = (parts: string[]): string =>

@@ -43,7 +43,7 @@ export interface PlacedObject {
   readonly path: string;
   /** Such as `Deployment`. */
   readonly kind: string;
-  /** Empty for a cluster-scoped object, and for one that names none. */
+  /** Empty for a cluster-scoped object, and for one that names none, unless an app of apps gives it a destination. */
   readonly namespace: string;
   /** Its `metadata.name`. */
   readonly name: string;

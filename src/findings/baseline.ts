@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { labelOf, writtenNamespaceOf } from '../manifest/resource';
+import { writtenLabelOf } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { Finding } from './finding';
 import { canBeAccepted } from './acceptance';
@@ -25,7 +25,7 @@ function entryOf({ id, severity, origin: { file }, resource, units }: Finding, r
   return {
     unit: units?.[0].name,
     file: path,
-    object: resource && labelOf({ ...resource, namespace: writtenNamespaceOf(resource) }),
+    object: resource && writtenLabelOf(resource),
     id,
     severity,
   };

@@ -81,6 +81,11 @@ export function writtenNamespaceOf({ clusterScoped, body }: Resource): string {
   return clusterScoped ? '' : text(body.metadata?.namespace);
 }
 
+/** For what is stored, and must not change with the way in which the object is deployed. */
+export function writtenLabelOf(resource: Resource): string {
+  return labelOf({ kind: resource.kind, namespace: writtenNamespaceOf(resource), name: resource.name });
+}
+
 /** Its manifest, with the namespace that its unit gives it. */
 export function placedBodyOf(resource: Resource): KubeObject {
   const { body, namespace } = resource;

@@ -17,15 +17,17 @@ function byKindAndName(objects: ObjectIndex): Map<string, Resource[]> {
   return groupBy(objects.all, ({ group, kind, name }) => keyOf(group, kind, '', name));
 }
 
+/** A reference holds the namespace as it was written. Of several objects with none, it means that of its own unit. */
 function referredTo(objects: ObjectIndex, reference: string, holder: Resource): readonly Resource[] {
-  const exact = objects.get(reference);
-  if (exact) return [exact];
-  // The object has a generated name, or was stored with no namespace and has since been given one.
   const [group, kind, namespace, ...name] = reference.split('/');
+  const exact = namespace && objects.get(reference);
+  if (exact) return [exact];
   const named = objects.view(byKindAndName).get(keyOf(group, kind, '', name.join('/'))) ?? [];
-  if (namespace !== '') return named.filter((resource) => resource.namespace === namespace);
-  const beside = named.filter(({ unit }) => unit === holder.unit);
-  return beside.length > 0 ? beside : named;
+  const alike = named.filter((each) => writtenNamespaceOf(each) === namespace);
+  // Otherwise it was stored with no namespace, and has since been given one.
+  const found = alike.length > 0 || namespace ? alike : named;
+  const beside = found.filter(({ unit }) => unit === holder.unit);
+  return beside.length > 0 ? beside : found;
 }
 
 /** The declared edges that the objects' bundles kept. An edge whose object has been removed is gone with it. */

@@ -1,7 +1,7 @@
 // An object with no namespace lands in its Application's destination, however that is read.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App } from 'cdk8s';
+import { ApiObject, App } from 'cdk8s';
 import { ArgoCdAppOfApps, WaveChart, Waves } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
 import { application, check, repositoryWith, URL } from '../input/repository/support';
@@ -15,6 +15,7 @@ import {
   ingress,
   labelled,
   mountsSecret,
+  namespace,
   secret,
   service,
   webhook,
@@ -26,17 +27,23 @@ jest.spyOn(console, 'warn').mockImplementation();
 const bare = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: undefined } });
 
 /** A chart with no namespace for each destination. */
-function synthesise(objects: Record<string, object[]>, hasRoot = true) {
+function synthesise(
+  objects: Record<string, object[]>,
+  hasRoot = true,
+  edit?: (home: WaveChart, charts: WaveChart[]) => void,
+) {
   const outdir = scratch();
   const app = new App({ outdir });
   const home = new WaveChart(app, 'home');
   const root = hasRoot && new ArgoCdAppOfApps(home, 'root', { repoUrl: URL, path: 'dist' });
   Waves.of(home).waive('unordered-children', 'its Argo CD has the health check');
-  for (const [destinationNamespace, bodies] of Object.entries(objects)) {
+  const charts = Object.entries(objects).map(([destinationNamespace, bodies]) => {
     const chart = new WaveChart(app, destinationNamespace);
     if (root) root.configure(chart, { destinationNamespace });
     bodies.forEach((body) => add(chart, bare(body)));
-  }
+    return chart;
+  });
+  edit?.(home, charts);
   app.synth();
   return {
     outdir,
@@ -97,4 +104,31 @@ test("--application prints no value of another Application's Secret", async () =
     expect(stdout + stderr).toContain('(hidden)');
     expect(stdout + stderr).not.toContain(value);
   }
+});
+
+test("a claim that a child drops is not taken for another chart's, which has no namespace", async () => {
+  const withHome = (b: object[]) => synthesise({ b }, true, (home) => add(home, bare(claim('data')))).outdir;
+  const { stdout } = await command(['diff', withHome([claim('data'), secret('a')]), withHome([secret('a')])]);
+  expect(stdout).toContain('data-removed: PersistentVolumeClaim/b/data');
+});
+
+test('a declared dependency on an object with no namespace is read back as that object alone', async () => {
+  const { outdir } = synthesise({ a: [] }, true, (_, [chart]) => {
+    const [web, mid] = ['web', 'mid'].map((name) => add(chart, bare(deployment(name))));
+    mid.addDependency(web);
+    new ApiObject(chart, 'other', deployment('web')).addDependency(mid);
+    add(chart, namespace('ns'));
+  });
+  expect(await command(['check', outdir])).toMatchObject({ status: 0 });
+  expect(await command(['split', outdir, '--out', scratch()])).toMatchObject({ status: 0 });
+});
+
+test('an app of apps does not change the checksum that restarts a workload', () => {
+  const [alone, handedOver] = [false, true].map((hasRoot) => {
+    const objects = { a: [deployment('web', mountsSecret('db')), secret('db')] };
+    const { outdir } = synthesise(objects, hasRoot, (_, [chart]) => Waves.of(chart).restartOnConfigChange());
+    const texts = readdirSync(outdir).map((name) => readFileSync(join(outdir, name), 'utf8'));
+    return /checksum\S*: (\S+)/.exec(texts.join())![1];
+  });
+  expect(handedOver).toBe(alone);
 });

@@ -1,7 +1,7 @@
 // What each object refers to. A new kind of reference is taught here once, and every rule, check and command knows it.
 import { appendTo, concatenated, groupBy, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { Resource } from '../../manifest/resource';
+import { Resource, writtenNamespaceOf } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { referencesOfCertificates } from './certificates';
 import { referencesOfOthers } from './others';
@@ -50,7 +50,7 @@ export function namespaceReferences(objects: ObjectIndex, resources = objects.ow
     if (known && !known.optional) continue;
     // A kind whose CRD is not at hand may have no namespace, whatever its manifest says.
     const optional = !isBuiltInGroup(resource.group) && !objects.definitionOf(resource.group, resource.kind);
-    if (!known || !optional)
+    if (!optional || (!known && writtenNamespaceOf(resource) !== ''))
       refer(resource, 'namespace', ['', 'Namespace'], resource.namespace, 'metadata.namespace', { optional });
   }
   return [...firsts.values()];
