@@ -23,11 +23,18 @@ function referredTo(objects: ObjectIndex, reference: string, holder: Resource): 
   const exact = namespace && objects.get(reference);
   if (exact) return [exact];
   const named = objects.view(byKindAndName).get(keyOf(group, kind, '', name.join('/'))) ?? [];
-  const alike = named.filter((each) => writtenNamespaceOf(each) === namespace);
-  // Otherwise it was stored with no namespace, and has since been given one.
-  const found = alike.length > 0 || namespace ? alike : named;
-  const beside = found.filter(({ unit }) => unit === holder.unit);
-  return beside.length > 0 ? beside : found;
+  if (namespace) return named.filter((each) => each.namespace === namespace);
+  // A repository's reader has written the destination into an object that had none, and `--namespace` may have too.
+  const hadNone = (each: Resource): boolean =>
+    writtenNamespaceOf(each) === '' || each.namespace === objects.platform.unitOf(each)?.sync?.namespace;
+  const beside = named.filter(({ unit }) => unit === holder.unit);
+  const choices = [
+    beside.filter((each) => writtenNamespaceOf(each) === ''),
+    beside.filter(hadNone),
+    named.filter(hadNone),
+    beside.filter((each) => each.namespace === holder.namespace),
+  ];
+  return choices.find(({ length }) => length > 0) ?? named;
 }
 
 /** The declared edges that the objects' bundles kept. An edge whose object has been removed is gone with it. */

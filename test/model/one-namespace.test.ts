@@ -51,6 +51,11 @@ function synthesise(
   };
 }
 
+function inRepository(outdir: string, more: object = {}): string {
+  const files = readdirSync(outdir).map((name) => [`dist/${name}`, readFileSync(join(outdir, name))]);
+  return repositoryWith({ ...Object.fromEntries(files), ...more });
+}
+
 test.each([
   [443, []],
   [8080, ['missing-service-port']],
@@ -59,8 +64,7 @@ test.each([
     a: [service('web', { ports: [{ port: port === 443 ? 80 : 443 }] })],
     b: [service('web', { ports: [{ port }] }), ingress('web')],
   });
-  const files = readdirSync(outdir).map((name) => [`dist/${name}`, readFileSync(join(outdir, name))]);
-  const followed = await check(repositoryWith(Object.fromEntries(files)), '--application', 'root-b');
+  const followed = await check(inRepository(outdir), '--application', 'root-b');
   const idsOf = ({ findings }: any) => findings.map(({ id }) => id).filter((id) => id !== 'application-not-awaited');
   expect([[...new Set(warnings)], idsOf(await check(outdir)), idsOf(followed)]).toEqual([expected, expected, expected]);
 });
@@ -119,8 +123,20 @@ test('a declared dependency on an object with no namespace is read back as that 
     new ApiObject(chart, 'other', deployment('web')).addDependency(mid);
     add(chart, namespace('ns'));
   });
-  expect(await command(['check', outdir])).toMatchObject({ status: 0 });
-  expect(await command(['split', outdir, '--out', scratch()])).toMatchObject({ status: 0 });
+  for (const input of [[outdir], [inRepository(outdir), '--application', 'root-a']]) {
+    expect(await command(['check', ...input])).toMatchObject({ status: 0 });
+    expect(await command(['split', ...input, '--out', scratch()])).toMatchObject({ status: 0 });
+  }
+});
+
+test("a declared dependency is not read back as one on another chart's object of that name", async () => {
+  const { outdir } = synthesise({ a: [] }, true, (home, [chart]) => {
+    add(home, bare(deployment('db')));
+    add(chart, bare(deployment('web'))).addDependency(add(chart, bare(deployment('db'))));
+  });
+  const repository = inRepository(outdir, { 'other.yaml': [configMap('other')] });
+  for (const path of [outdir, repository])
+    expect((await command(['explain', path, 'Deployment/a/web'])).stdout).toContain('waits for Deployment/a/db');
 });
 
 test('an app of apps does not change the checksum that restarts a workload', () => {
