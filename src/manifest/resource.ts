@@ -23,6 +23,8 @@ export interface Document {
   readonly sortKeys?: boolean;
   /** The body's `roughLength` when it was made, which is before we added any annotation of ours. */
   readonly roughLength?: number;
+  /** It had no namespace when it was read, and was given one by its Application or by a command. */
+  readonly isNamespaceFilled?: boolean;
 }
 
 /** A document with its identity worked out. */

@@ -34,6 +34,7 @@ class IndexedResource implements Resource {
   declare public readonly order?: StoredOrder;
   declare public readonly sortKeys?: boolean;
   declare public readonly roughLength?: number;
+  declare public readonly isNamespaceFilled?: boolean;
   declare public readonly group: string;
   declare public readonly kind: string;
   declare public readonly namespace: string;
@@ -46,7 +47,7 @@ class IndexedResource implements Resource {
   declare private joined?: string;
 
   public constructor(
-    { body, origin, unit, order, sortKeys, roughLength }: Document,
+    { body, origin, unit, order, sortKeys, roughLength, isNamespaceFilled }: Document,
     { group, kind, clusterScoped }: KindTable,
     external: boolean,
     position: number,
@@ -58,6 +59,7 @@ class IndexedResource implements Resource {
     this.order = order;
     this.sortKeys = sortKeys;
     this.roughLength = roughLength;
+    this.isNamespaceFilled = isNamespaceFilled;
     this.group = group;
     this.kind = kind;
     this.namespace = clusterScoped

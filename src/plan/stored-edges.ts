@@ -24,17 +24,11 @@ function referredTo(objects: ObjectIndex, reference: string, holder: Resource): 
   if (exact) return [exact];
   const named = objects.view(byKindAndName).get(keyOf(group, kind, '', name.join('/'))) ?? [];
   if (namespace) return named.filter((each) => each.namespace === namespace);
-  // A repository's reader has written the destination into an object that had none, and `--namespace` may have too.
-  const hadNone = (each: Resource): boolean =>
-    writtenNamespaceOf(each) === '' || each.namespace === objects.platform.unitOf(each)?.sync?.namespace;
-  const beside = named.filter(({ unit }) => unit === holder.unit);
-  const choices = [
-    beside.filter((each) => writtenNamespaceOf(each) === ''),
-    beside.filter(hadNone),
-    named.filter(hadNone),
-    beside.filter((each) => each.namespace === holder.namespace),
-  ];
-  return choices.find(({ length }) => length > 0) ?? named;
+  const hadNone = named.filter((each) => each.isNamespaceFilled || writtenNamespaceOf(each) === '');
+  // Otherwise someone has edited the file since.
+  const found = hadNone.length > 0 ? hadNone : named;
+  const beside = found.filter(({ unit }) => unit === holder.unit);
+  return beside.length > 0 ? beside : found;
 }
 
 /** The declared edges that the objects' bundles kept. An edge whose object has been removed is gone with it. */

@@ -148,3 +148,15 @@ test('an app of apps does not change the checksum that restarts a workload', () 
   });
   expect(handedOver).toBe(alone);
 });
+
+test.each([true, false])('nor is it once a command has given the namespace (app of apps: %s)', async (hasRoot) => {
+  const inC = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: 'c' } });
+  const { outdir } = synthesise({ a: [], c: [] }, hasRoot, (_, [chart, other]) => {
+    [namespace('ns'), namespace('c')].forEach((body) => add(chart, body));
+    add(chart, deployment('web')).addDependency(add(chart, bare(deployment('db'))));
+    add(other, inC(deployment('db')));
+  });
+  const { stdout } = await command(['explain', outdir, '--namespace', 'x', 'Deployment/web']);
+  expect(stdout).toContain('waits for Deployment/x/db');
+  expect(await command(['split', outdir, '--namespace', 'x', '--out', scratch()])).toMatchObject({ status: 0 });
+});

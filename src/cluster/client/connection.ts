@@ -91,6 +91,7 @@ export class Connection {
       ...resource,
       clusterScoped,
       namespace,
+      isNamespaceFilled: namespace !== resource.namespace,
       key,
       body: { ...body, metadata: { ...body.metadata, namespace: namespace || undefined } },
     };

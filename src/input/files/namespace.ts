@@ -18,7 +18,7 @@ export function withDefaultNamespace(
   return documents.map((document) => {
     const { body } = document;
     return homeless.has(body)
-      ? { ...document, body: { ...body, metadata: { ...body.metadata, namespace } } }
+      ? { ...document, isNamespaceFilled: true, body: { ...body, metadata: { ...body.metadata, namespace } } }
       : document;
   });
 }
