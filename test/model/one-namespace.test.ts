@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ApiObject, App } from 'cdk8s';
 import { ArgoCdAppOfApps, WaveChart, Waves } from 'cdk8s-waves';
 import { fileOf } from '../checks/support';
+import { FakeCluster } from '../cli/apply/fake-cluster';
 import { application, check, repositoryWith, URL } from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
@@ -158,5 +159,26 @@ test.each([true, false])('nor is it once a command has given the namespace (app 
   });
   const { stdout } = await command(['explain', outdir, '--namespace', 'x', 'Deployment/web']);
   expect(stdout).toContain('waits for Deployment/x/db');
+  expect(stdout).not.toContain('Deployment/c/db');
   expect(await command(['split', outdir, '--namespace', 'x', '--out', scratch()])).toMatchObject({ status: 0 });
+});
+
+test("apply reads a rule's edge to an object with no namespace as that alone, and so waits for no third chart", async () => {
+  const { outdir } = synthesise({ a: [deployment('web')], b: [deployment('db')], c: [] }, false, (_, [a, , c]) => {
+    add(c, namespace('c'));
+    add(c, { ...deployment('db'), metadata: { name: 'db', namespace: 'c' } });
+    a.addRule({
+      edges: (objects) => {
+        const [before, after] = ['db', 'web'].map(
+          (name) => objects.all().find((each) => each.name === name && !each.namespace)!.key,
+        );
+        return [{ before, after, reason: 'it stores there' }];
+      },
+    });
+  });
+  const cluster = new FakeCluster({
+    failures: [{ verb: 'apply', name: 'c', stderr: 'Error from server (Forbidden): no' }],
+  });
+  expect(await cluster.run(['apply', outdir])).toMatchObject({ status: 1 });
+  expect(cluster.names('Deployment')).toContain('web');
 });
