@@ -150,7 +150,7 @@ test('an app of apps does not change the checksum that restarts a workload', () 
   expect(handedOver).toBe(alone);
 });
 
-test.each([true, false])('nor is it once a command has given the namespace (app of apps: %s)', async (hasRoot) => {
+test.each([true, false])('a declared dependency holds under --namespace (app of apps: %s)', async (hasRoot) => {
   const inC = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: 'c' } });
   const { outdir } = synthesise({ a: [], c: [] }, hasRoot, (_, [chart, other]) => {
     [namespace('ns'), namespace('c')].forEach((body) => add(chart, body));
