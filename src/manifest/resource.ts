@@ -73,9 +73,9 @@ export function namespaceOrDefault(namespace: string | undefined): string {
   return namespace || 'default';
 }
 
-/** Where a name or a selector is looked for, in turn. An object whose namespace is not known may land in any. */
-export function namespacesMeeting(namespace: string): string[] {
-  return namespace ? [namespace, ''] : ['', namespaceOrDefault(namespace)];
+/** Where a name or a selector is looked for after its own namespace. An object with none may land in any. */
+export function nextNamespace(namespace: string): string {
+  return namespace ? '' : namespaceOrDefault(namespace);
 }
 
 /** The namespace in its manifest, which does not depend on what else was read. */

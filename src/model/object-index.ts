@@ -1,7 +1,7 @@
 import { isCompactCrd } from '../manifest/annotations';
 import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
-import { Document, groupOf, keyOf, nameOf, namespacesMeeting, Origin, Resource } from '../manifest/resource';
+import { Document, groupOf, keyOf, nameOf, nextNamespace, Origin, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 import { isApplied } from './applied';
 import { Platform } from './platform';
@@ -173,11 +173,7 @@ export class ObjectIndex {
   public find(group: string, kind: string, namespace: string, name: unknown): Resource | undefined {
     const byNamespace = this.tables.get(kind)?.get(group)?.byNamespace;
     if (!byNamespace || typeof name !== 'string') return undefined;
-    const found =
-      byNamespace.get(namespace)?.get(name) ??
-      namespacesMeeting(namespace)
-        .map((each) => byNamespace.get(each)?.get(name))
-        .find(Boolean);
+    const found = byNamespace.get(namespace)?.get(name) ?? byNamespace.get(nextNamespace(namespace))?.get(name);
     return !found || isApplied(this, found) ? found : this.appliedCopiesOf(found)[0];
   }
 

@@ -1,7 +1,7 @@
 // Whether a reference is met. Every answer comes from an index of the whole cluster.
 import { appendTo, compareText, list, record, Untyped } from '../manifest/json';
 import { isBuiltInNamespace } from '../manifest/kinds';
-import { namespacesMeeting, Resource } from '../manifest/resource';
+import { nextNamespace, Resource } from '../manifest/resource';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { kindsOfChart } from './provided-kinds';
@@ -72,11 +72,8 @@ function madeByAddress(objects: ObjectIndex): Map<string, MadeObject[]> {
 export function madeAt(objects: ObjectIndex, { group, kind, namespace, name }: Address): readonly MadeObject[] {
   const known = objects.view(madeByAddress);
   if (known.size === 0) return NONE;
-  return (
-    namespacesMeeting(namespace)
-      .map((each) => known.get(`${group}/${kind}/${each}/${name}`))
-      .find(Boolean) ?? NONE
-  );
+  const within = (each: string): MadeObject[] | undefined => known.get(`${group}/${kind}/${each}/${name}`);
+  return within(namespace) ?? within(nextNamespace(namespace)) ?? NONE;
 }
 
 /** What the units provide as a whole, the namespaces that their deployers run in, and which were not read whole. */

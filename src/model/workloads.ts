@@ -1,5 +1,5 @@
 import { appendTo, groupBy, isRecord, list, record, text, Untyped } from '../manifest/json';
-import { labelsOf, namespacesMeeting, Resource } from '../manifest/resource';
+import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { described } from './knowledge';
 import { keyedView, ObjectIndex } from './object-index';
@@ -96,7 +96,7 @@ export function selects(service: Resource, workload: Workload): boolean {
   const selector = Object.entries(record(service.body.spec?.selector));
   return (
     selector.length > 0 &&
-    namespacesMeeting(service.namespace).includes(workload.resource.namespace) &&
+    [service.namespace, nextNamespace(service.namespace)].includes(workload.resource.namespace) &&
     selector.every(([key, value]) => workload.podLabels[key] === value)
   );
 }
@@ -104,7 +104,7 @@ export function selects(service: Resource, workload: Workload): boolean {
 /** The long-running workloads that answer for a Service. */
 export function selectedBy(objects: ObjectIndex, service: Resource): Workload[] {
   const labels = Object.entries(record(service.body.spec?.selector)).map(([key, value]) => `${key}=${value}`);
-  for (const namespace of namespacesMeeting(service.namespace)) {
+  for (const namespace of [service.namespace, nextNamespace(service.namespace)]) {
     const byLabel = servicesByPodLabel(objects, namespace);
     const [fewest = []] = labels.map((label) => byLabel.get(label) ?? []).sort((a, b) => a.length - b.length);
     const selected = fewest.filter((workload) => selects(service, workload));

@@ -21,6 +21,7 @@ export function isTraefik(workload: Workload): boolean {
 
 /** The class that an Ingress names, or else the default one. */
 export function classOf(objects: ObjectIndex, ingress: Resource): Resource | undefined {
+  if (objects.ofKind(NETWORKING, 'IngressClass').length === 0) return undefined;
   return targetBy(objects, ingress, 'route-class') ?? targetBy(objects, ingress, 'default-class');
 }
 
