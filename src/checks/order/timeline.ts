@@ -108,8 +108,8 @@ export class Timeline {
     const isFollowed =
       Number.isFinite(step) &&
       isWaveAwaited({ isFinal: step >= this.finalStep, hasHook: this.hooksByStep.has(this.finalStep) });
-    const isJudged = isWaitedFor(this.objects, resource, checkedDeployerOf(this.objects, resource));
-    return isFollowed && isJudged ? (this.final ??= this.oneOfFinalStep()) : undefined;
+    const holdsUp = isFollowed && isWaitedFor(this.objects, resource, checkedDeployerOf(this.objects, resource));
+    return holdsUp ? (this.final ??= this.oneOfFinalStep()) : undefined;
   }
 
   /** The hook because of which the object's wave is waited for, where nothing else would wait for it. */

@@ -1,4 +1,4 @@
-import { KubeObject } from '../../manifest/json';
+import { KubeObject, memoize } from '../../manifest/json';
 import { annotationOf, withAnnotations } from '../../manifest/resource';
 import { HELM_HOOK_WEIGHT } from '../helm/annotations';
 import { SYNC_WAVE } from './annotations';
@@ -22,11 +22,15 @@ export function kindRank(kind: string): number {
   return KIND_ORDER.get(kind) ?? KIND_ORDER.size;
 }
 
+// Thousands of objects share a few waves.
+const waveIn = memoize((text: string) =>
+  /^[+-]?\d+$/.test(text) && Math.abs(Number(text)) <= MAX_WAVE ? Number(text) || 0 : undefined,
+);
+const annotationFor = memoize((wave: number) => ({ [SYNC_WAVE]: String(wave) }));
+
 /** Reads a wave as Go's `strconv.Atoi` does. Undefined where Argo CD would silently ignore it. */
 export function parseWave(value: unknown): number | undefined {
-  if (typeof value !== 'string' || !/^[+-]?\d+$/.test(value)) return undefined;
-  const wave = Number(value);
-  return Math.abs(wave) <= MAX_WAVE ? wave || 0 : undefined;
+  return typeof value === 'string' ? waveIn(value) : undefined;
 }
 
 export function isWaveAnnotation(key: string): boolean {
@@ -53,5 +57,5 @@ export function waveOf(body: KubeObject): number {
 }
 
 export function withWave(body: KubeObject, wave: number): KubeObject {
-  return withAnnotations(body, { [SYNC_WAVE]: String(wave) });
+  return withAnnotations(body, annotationFor(wave));
 }
