@@ -21,7 +21,9 @@ interface Loss {
 function lossOf(reference: Reference, changes: ChangeSet): Loss[] {
   const { before, after } = changes;
   const now = resolve(after, reference);
-  if (isMet(now) && (!now.object || now.makers.length > 0 || hasPart(now.object, reference))) return [];
+  // What makes a Secret may fill in a key that its manifest lacks.
+  const mayGainKey = reference.key !== undefined && now.makers.length > 0;
+  if (isMet(now) && (!now.object || mayGainKey || hasPart(now.object, reference))) return [];
   const { object, makers } = resolve(before, reference);
   const old = object ?? makers[0];
   // The default class was written into the object when it was made, and stays though it is no longer the default.
