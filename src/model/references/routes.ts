@@ -18,9 +18,9 @@ export const INGRESS_CLASS: Kind = [NETWORKING, 'IngressClass'];
 /** No object: it is defined in an annotation of the Ingress. */
 const ACTION: Kind = ['alb.ingress.kubernetes.io', 'Action'];
 
-/** These go by the id that Traefik knows them by. */
 const NGINX_AUTH_SECRET = 'nginx.ingress.kubernetes.io/auth-secret';
 
+/** These go by the id that Traefik knows them by. */
 function referToSettings(route: Resource, settings: readonly RouteSetting[], refer: Refer): void {
   for (const { kind, id, field, holder } of settings)
     refer(route, 'route-setting', [TRAEFIK_GROUP, kind], id, field, { holder });
