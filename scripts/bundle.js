@@ -18,8 +18,7 @@ const OPTIONS = {
 
 /** Parsing is much of a small run. With no format given, top-level names stay, and so stack traces keep them. */
 function compact(code) {
-  return transformSync(code, { minifyWhitespace: true, minifyIdentifiers: true, lineLimit: 400, target: 'node20' })
-    .code;
+  return transformSync(code, { minify: true, lineLimit: 400, target: 'node20' }).code;
 }
 
 /** Writes the chart and the whole library, which share the chart's code, and returns the names that each exports. */

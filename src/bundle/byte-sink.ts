@@ -6,14 +6,12 @@ const CHUNK_LENGTH = 1 << 14;
  * to collect, and encoding each piece alone costs more in calls than in copying.
  */
 export class ByteSink {
-  private buffer: Buffer;
+  private buffer = Buffer.alloc(0);
   private length = 0;
   private pending = '';
 
   /** @param expected a generous guess at the size: memory that is never written costs nothing, but growing copies */
-  public constructor(expected = 0) {
-    this.buffer = Buffer.allocUnsafe(expected);
-  }
+  public constructor(private readonly expected: number) {}
 
   public text(text: string): void {
     this.pending += text;
@@ -21,6 +19,7 @@ export class ByteSink {
   }
 
   public bytes(): Buffer {
+    if (this.length === 0) return Buffer.from(this.pending);
     this.flush();
     return this.buffer.subarray(0, this.length);
   }
@@ -28,7 +27,7 @@ export class ByteSink {
   private flush(): void {
     const needed = this.length + this.pending.length * MAX_BYTES_PER_CODE_UNIT;
     if (needed > this.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, needed));
+      const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, needed, this.expected));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }

@@ -5,7 +5,7 @@ import { UnitPlan } from '../plan/platform-plan';
 import { ByteSink } from './byte-sink';
 import { BundleHeader, headerComments, SET_ASIDE_SUFFIX, waveFileStems } from './format';
 import { orderLine } from './order-line';
-import { writeYaml, yamlComment } from './yaml-writer';
+import { yamlComment, yamlOf } from './yaml-writer';
 
 export interface BundleFile {
   /** Relative to the output folder. */
@@ -42,8 +42,7 @@ function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
     const last = position > 1 ? entries[position - 1] : undefined;
     const isSame = last && last.comment === entry.comment && isSameOrder(last.order, entry.order);
     if (position > 0 && !isSame) text = `\n${opening(entry)}`;
-    sink.text(text);
-    writeYaml(sink, entry.resource);
+    sink.text(text + yamlOf(entry.resource));
   });
   sink.text('\n');
   return sink.bytes();

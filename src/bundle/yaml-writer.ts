@@ -1,4 +1,3 @@
-import { ByteSink } from './byte-sink';
 import { InputError } from '../findings/finding';
 import { KubeObject, Untyped } from '../manifest/json';
 import { Document, nameOf, Origin } from '../manifest/resource';
@@ -188,13 +187,13 @@ function written(value: Untyped, slot: Slot): string {
 }
 
 /**
- * Appends one YAML document that kubectl reads back exactly. General YAML libraries are several times slower,
+ * One YAML document that kubectl reads back exactly. General YAML libraries are several times slower,
  * and leave strings unquoted that Go's parser takes for numbers.
  * Each line starts with its line break, so the caller ends the last.
  */
-export function writeYaml(sink: ByteSink, { body, origin, sortKeys }: Document): void {
+export function yamlOf({ body, origin, sortKeys }: Document): string {
   try {
-    sink.text(written(body, sortKeys ? SORTED : AS_GIVEN));
+    return written(body, sortKeys ? SORTED : AS_GIVEN);
   } catch (error) {
     if (!(error instanceof Unwritable)) throw error;
     const cause = `${body.kind}/${nameOf(body)} has at ${error.path.join('.')} ${error.what}`;
@@ -204,9 +203,7 @@ export function writeYaml(sink: ByteSink, { body, origin, sortKeys }: Document):
 
 /** @param origin where to point if the body holds a value with no JSON form */
 export function toYaml(body: KubeObject, origin: Origin = {}): string {
-  const sink = new ByteSink();
-  writeYaml(sink, { body, origin });
-  return `${sink.bytes().toString().slice(1)}\n`;
+  return `${yamlOf({ body, origin }).slice(1)}\n`;
 }
 
 /** One comment line, with its newline, whatever the text holds. */

@@ -13,7 +13,8 @@ export const WAIVER_PREFIX = 'waive.cdk8s-waves/';
 
 /** The items of a comma-separated list. */
 export function itemsOf(value: string | undefined): string[] {
-  return (value ?? '')
+  if (!value) return [];
+  return value
     .split(',')
     .map((item) => item.trim())
     .filter(Boolean);

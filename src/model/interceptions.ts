@@ -47,7 +47,8 @@ function requestFor(objects: ObjectIndex, { group, kind, clusterScoped }: Resour
 }
 
 function hears(entry: Untyped, { group, plural, scope }: Request): boolean {
-  return list(entry.rules).some((rule) => creates(rule, group, plural) && ['*', scope].includes(rule.scope ?? '*'));
+  const isInScope = (rule: Untyped): boolean => rule.scope === scope || (rule.scope ?? '*') === '*';
+  return list(entry.rules).some((rule) => creates(rule, group, plural) && isInScope(rule));
 }
 
 /** Labels, as `key=value`, of which whatever the selector takes has one. None if it demands no particular label. */

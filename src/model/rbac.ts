@@ -1,4 +1,4 @@
-import { appendTo, concatenated, getOrInsert, list, memoize, record, Untyped } from '../manifest/json';
+import { appendTo, getOrInsert, list, memoize, Untyped } from '../manifest/json';
 import { labelsOf, namespaceOrDefault, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { ObjectIndex } from './object-index';
@@ -93,37 +93,51 @@ export function grantsOf(objects: ObjectIndex, workload: Workload): readonly Gra
 const EVERYTHING = [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }];
 
 function rulesOf({ roleName, roles }: Grant): readonly Untyped[] {
-  if (roles.length === 0 && roleName === 'cluster-admin') return EVERYTHING;
-  return concatenated(roles.map((role) => list(role.body.rules))).map(record);
+  if (roles.length === 1) return list(roles[0].body.rules);
+  return roles.length === 0 && roleName === 'cluster-admin'
+    ? EVERYTHING
+    : roles.flatMap(({ body }) => list(body.rules));
+}
+
+type Rights = Map<string, Right & { resource: string }>;
+
+function addRule(rights: Rights, { namespace }: Resource, rule: Untyped): void {
+  const groups = list(rule?.apiGroups);
+  const resources = list(rule?.resources);
+  const verbs = list(rule?.verbs);
+  const names = list(rule?.resourceNames);
+  for (let group = 0; group < groups.length; group++) {
+    for (let each = 0; each < resources.length; each++) {
+      const resource = `${groups[group]}/${resources[each]}`;
+      const key = `${resource} ${verbs} ${names.length > 0}`;
+      let right = rights.get(key);
+      if (!right) rights.set(key, (right = { resource, verbs, names: [], reach: new Set() }));
+      if (names.length === 0) right.reach.add(`${namespace}/`);
+      for (let name = 0; name < names.length; name++) {
+        right.names.push(names[name]);
+        right.reach.add(`${namespace}/${names[name]}`);
+      }
+    }
+  }
 }
 
 /** Rules that differ only in where they hold are merged, so that many workloads on one account cost no product. */
-function rightsOf({ grants }: Account): Map<string, Right & { resource: string }> {
-  const rights = new Map<string, Right & { resource: string }>();
-  const add = ({ binding }: Grant, rule: Untyped, resource: string): void => {
-    const verbs = list(rule.verbs);
-    const names = list(rule.resourceNames);
-    const key = `${resource} ${verbs} ${names.length > 0}`;
-    const right = getOrInsert(rights, key, () => ({ resource, verbs, names: [], reach: new Set<string>() }));
-    names.forEach((name) => right.names.push(name));
-    (names.length > 0 ? names : ['']).forEach((name) => right.reach.add(`${binding.namespace}/${name}`));
-  };
-  for (const grant of grants) {
-    for (const rule of rulesOf(grant))
-      for (const group of list(rule.apiGroups))
-        for (const name of list(rule.resources)) add(grant, rule, `${group}/${name}`);
-  }
+function rightsOf({ grants }: Account): Rights {
+  const rights: Rights = new Map();
+  grants.forEach((grant) => rulesOf(grant).forEach((rule) => addRule(rights, grant.binding, rule)));
   return rights;
 }
 
 /** Keyed by `group/resource`, where the resource may have a subresource. */
 export function permissions(objects: ObjectIndex): Map<string, Permission[]> {
   const byResource = new Map<string, Permission[]>();
-  for (const account of objects.view(accounts)) {
-    for (const { resource, verbs, names, reach } of rightsOf(account).values()) {
-      for (const workload of account.workloads) appendTo(byResource, resource, { workload, verbs, names, reach });
-    }
-  }
+  objects
+    .view(accounts)
+    .forEach((account) =>
+      rightsOf(account).forEach(({ resource, verbs, names, reach }) =>
+        account.workloads.forEach((workload) => appendTo(byResource, resource, { workload, verbs, names, reach })),
+      ),
+    );
   return byResource;
 }
 

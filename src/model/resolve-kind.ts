@@ -5,7 +5,7 @@ import { isKind, Resource } from '../manifest/resource';
 import { isArgoCdKind } from './ecosystems/argo-cd';
 import { guessedProviders } from './guesses/crd-installers';
 import { knowledge } from './knowledge';
-import { ObjectIndex } from './object-index';
+import { keyedView, ObjectIndex } from './object-index';
 import { crdCreators, operated } from './operators';
 import { domainPatternsOf, exactPatternsOf, isWellKnown } from './provided-kinds';
 import { allProvisions, ProvidedKind } from './provides';
@@ -30,16 +30,19 @@ export interface KindResolution extends Resolution {
   infer(): Inference;
 }
 
-function kindsByPattern(objects: ObjectIndex): Map<string, ProvidedKind[]> {
-  return groupBy(objects.view(allProvisions).kinds, ({ pattern }) => pattern);
-}
+const kindsByPattern = keyedView((objects, by: ProvidedKind['by']) =>
+  groupBy(
+    objects.view(allProvisions).kinds.filter((each) => each.by === by),
+    ({ pattern }) => pattern,
+  ),
+);
 
 /** The objects that bring a kind in one way. None is of that kind itself. */
 function providersOfKind(objects: ObjectIndex, group: string, kind: string, by: ProvidedKind['by']): Resource[] {
+  const byPattern = kindsByPattern(objects, by);
+  if (byPattern.size === 0) return [];
   const among = (patterns: string[]): Resource[] => {
-    const found = patterns
-      .flatMap((pattern) => objects.view(kindsByPattern).get(pattern) ?? [])
-      .filter((each) => each.by === by);
+    const found = patterns.flatMap((pattern) => byPattern.get(pattern) ?? []);
     return [...new Set(found.map(({ provider }) => provider))].filter(
       (each) => each.kind !== kind || each.group !== group,
     );
@@ -80,7 +83,7 @@ export function resolveKind(objects: ObjectIndex, group: string, kind: string): 
   );
   const isBuiltIn = isBuiltInGroup(group);
   const object = objects.crdOf(group, kind) ?? (isBuiltIn ? undefined : definitions[0]);
-  const patterns = [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)];
+  const patterns = byPattern.size > 0 ? [...exactPatternsOf(group, kind), ...domainPatternsOf(group, kind)] : [];
   const makingUnits = [...new Set(patterns.flatMap((pattern) => byPattern.get(pattern) ?? []))];
   return {
     ...resolution(object, [...new Set([...declared, ...byFacts, ...deployers])], makingUnits, unread),

@@ -2,19 +2,19 @@ import { list, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
 
+function meets(requirement: Untyped, labels: Readonly<Record<string, unknown>>): boolean {
+  const { key, operator, values } = record(requirement);
+  const holds =
+    operator === 'In' || operator === 'NotIn' ? list(values).includes(labels[key]) : Object.hasOwn(labels, key);
+  return operator === 'NotIn' || operator === 'DoesNotExist' ? !holds : holds;
+}
+
 /** Kubernetes' label selector. An absent one matches everything. */
 export function matchesSelector(selector: Untyped, labels: Readonly<Record<string, unknown>>): boolean {
   if (!selector) return true;
-  return (
-    Object.entries(record(selector.matchLabels)).every(([key, value]) => labels[key] === value) &&
-    list(selector.matchExpressions)
-      .map(record)
-      .every(({ key, operator, values }) => {
-        const holds =
-          operator === 'In' || operator === 'NotIn' ? list(values).includes(labels[key]) : Object.hasOwn(labels, key);
-        return operator === 'NotIn' || operator === 'DoesNotExist' ? !holds : holds;
-      })
-  );
+  const wanted = record(selector.matchLabels);
+  for (const key in wanted) if (labels[key] !== wanted[key]) return false;
+  return list(selector.matchExpressions).every((requirement) => meets(requirement, labels));
 }
 
 /** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */

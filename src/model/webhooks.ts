@@ -28,10 +28,11 @@ export interface Webhook {
 
 /** Whether a rule hears of such an object's creation. To the API server, `widgets/*` covers `widgets` itself too. */
 export function creates(rule: Untyped, group: string, plural: string): boolean {
-  const has = (values: unknown, ...wanted: string[]): boolean =>
-    list(values).some((item) => item === '*' || wanted.includes(item));
+  const has = (values: unknown, wanted: string): boolean => list(values).includes(wanted) || list(values).includes('*');
   return (
-    has(rule?.operations, 'CREATE') && has(rule.apiGroups, group) && has(rule.resources, plural, `${plural}/*`, '*/*')
+    has(rule?.operations, 'CREATE') &&
+    has(rule.apiGroups, group) &&
+    (has(rule.resources, plural) || has(rule.resources, `${plural}/*`) || has(rule.resources, '*/*'))
   );
 }
 

@@ -1,4 +1,4 @@
-import { appendTo, groupBy, isRecord, list, record, text, Untyped } from '../manifest/json';
+import { appendTo, groupBy, isRecord, list, memoize, record, text, Untyped } from '../manifest/json';
 import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { described } from './knowledge';
@@ -18,9 +18,13 @@ export interface Workload {
   readonly life: Life;
 }
 
+const usualLifeOf = memoize((kind: string): Life =>
+  /(CronJob|ScaledJob)$/.test(kind) ? 'dormant' : kind.endsWith('Job') ? 'task' : 'service',
+);
+
 function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Life {
-  if (/(CronJob|ScaledJob)$/.test(kind) || body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
-  return kind.endsWith('Job') || (kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always') ? 'task' : 'service';
+  if (body.spec?.replicas === 0 || body.spec?.suspend === true) return 'dormant';
+  return kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always' ? 'task' : usualLifeOf(kind);
 }
 
 /** Everything that an install applies and that makes pods, custom kinds with a known pod template included. */
@@ -87,7 +91,7 @@ const servicesByPodLabel = keyedView((objects, namespace: string) => {
   const byLabel = new Map<string, Workload[]>();
   for (const workload of objects.view(byNamespace).get(namespace) ?? []) {
     if (workload.life !== 'service') continue;
-    for (const [key, value] of Object.entries(workload.podLabels)) appendTo(byLabel, `${key}=${value}`, workload);
+    for (const key in workload.podLabels) appendTo(byLabel, `${key}=${workload.podLabels[key]}`, workload);
   }
   return byLabel;
 });

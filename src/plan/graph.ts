@@ -79,7 +79,7 @@ export class Graph {
     private readonly isInLine: (external: Resource) => boolean = () => false,
   ) {
     this.nodes = resources.map(objectNode);
-    edges.forEach((edge) => this.add(edge));
+    edges.forEach(this.add, this);
   }
 
   public add(edge: Edge): void {

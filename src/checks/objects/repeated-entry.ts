@@ -30,17 +30,24 @@ function repeated(objects: ObjectIndex, resource: Resource, container: Untyped, 
   );
 }
 
+const LISTS = KEYED_LISTS.map(([field]) => field);
+
+function hasLongList(container: Untyped): boolean {
+  for (let index = 0; index < LISTS.length; index++) if (container[LISTS[index]]?.length > 1) return true;
+  return false;
+}
+
 /** Client-side apply lets a container repeat a variable or a port, so charts do, mostly to override a default. */
-export const repeatedEntry: Check = ({ objects }) => {
-  const findings: Finding[] = [];
-  objects.view(workloads).forEach(({ resource, containers }) => {
-    if (resource.external || !isBuiltInGroup(resource.group)) return;
-    containers.forEach((container) => {
-      KEYED_LISTS.forEach(([field, shape]) => {
-        const key = firstRepeated(container[field], shape);
-        if (key) findings.push(repeated(objects, resource, container, `the entry ${show(key)} of ${field}`));
-      });
-    });
-  });
-  return findings;
-};
+export const repeatedEntry: Check = ({ objects }) =>
+  objects
+    .view(workloads)
+    .filter(({ containers }) => containers.some(hasLongList))
+    .filter(({ resource }) => !resource.external && isBuiltInGroup(resource.group))
+    .flatMap(({ resource, containers }) =>
+      containers.flatMap((container) =>
+        KEYED_LISTS.flatMap(([field, shape]) => {
+          const key = firstRepeated(container[field], shape);
+          return key ? repeated(objects, resource, container, `the entry ${show(key)} of ${field}`) : [];
+        }),
+      ),
+    );

@@ -22,6 +22,7 @@ export function syncOptionAnnotations(options: readonly string[]): Record<string
 /** Adds those of the options that the object does not set itself, to any value. */
 export function withSyncOptions(body: KubeObject, options: readonly string[]): KubeObject {
   const given = syncOptionsOf(body);
+  if (given.length === 0) return options.length > 0 ? withAnnotations(body, syncOptionAnnotations(options)) : body;
   const missing = options.filter((option) => !given.some((item) => item.split('=')[0] === option.split('=')[0]));
   return missing.length > 0 ? withAnnotations(body, syncOptionAnnotations([...given, ...missing])) : body;
 }

@@ -64,12 +64,13 @@ export function whyNoObject(value: unknown): Reason | undefined {
   if (isKustomization(value))
     return notAManifest('this is a kustomization', 'read the output of "kubectl kustomize" instead');
   const { apiVersion, kind, metadata } = value as KubeObject;
-  const missing = ['apiVersion', 'kind'].filter((field) => (value[field] ?? '') === '');
-  if (missing.length > 0)
+  if ((apiVersion ?? '') === '' || (kind ?? '') === '') {
+    const missing = ['apiVersion', 'kind'].filter((field) => (value[field] ?? '') === '');
     return notAManifest(
       `this document has no ${missing.join(' and no ')}`,
       'add what is missing, or leave the document out',
     );
+  }
   const { name, generateName, namespace, labels, annotations } = record(metadata);
   return (
     notText('apiVersion', apiVersion) ??

@@ -34,7 +34,8 @@ function wholeContentOf(
 ): Content {
   const parsed = parseSection(section);
   const builder = new ValueBuilder(parsed, aliasUse, onRepeatedKey !== undefined, anchors);
-  let [offset, line] = [0, section.firstLine];
+  let offset = 0;
+  let line = section.firstLine;
   const lineOf = (part: unknown): number => {
     const next = Math.max(offset, builder.offsets.get(part) ?? parsed.text.search(/^[ \t]*[^\s#]/m));
     line += linesBetween(parsed.text, offset, next);
@@ -42,9 +43,9 @@ function wholeContentOf(
     return line;
   };
   const value = builder.build(depth);
-  for (const repeat of builder.repeats) {
-    onRepeatedKey!({ ...repeat.reason, severity: 'warning', origin: { file, line: section.firstLine + repeat.line } });
-  }
+  builder.repeats.forEach((repeat) =>
+    onRepeatedKey!({ ...repeat.reason, severity: 'warning', origin: { file, line: section.firstLine + repeat.line } }),
+  );
   return { value, lineOf };
 }
 
@@ -94,8 +95,8 @@ function objectsIn(section: Section, state: FileState): Document[] {
     const reason = whyNoObject(part);
     if (reason) throw refusal(origin, reason);
     // A chart writes these three first, and `split` must write the same bytes.
-    const { apiVersion, kind, metadata, ...rest } = part as KubeObject;
-    documents.push({ body: { apiVersion, kind, metadata, ...rest }, origin, comments });
+    const { apiVersion, kind, metadata } = part as KubeObject;
+    documents.push({ body: { apiVersion, kind, metadata, ...(part as object) }, origin, comments });
     comments = [];
   };
   if (value !== null) add(value);
@@ -129,7 +130,7 @@ export function parseManifests(
   const state = { file, aliasUse: { values: 0, characters: 0 }, onRepeatedKey };
   gatherRefusals(sectionsOf(decode(input, file), file), (section) => {
     const found = parsed ? recalledIn(section, state, parsed) : objectsIn(section, state);
-    for (const document of found) documents.push(document);
+    found.forEach((document) => documents.push(document));
   });
   return documents;
 }

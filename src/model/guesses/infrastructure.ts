@@ -22,9 +22,10 @@ function isNodeNetworkAgent({ resource, pod }: Workload): boolean {
   return installsPlugin || (pod.hostNetwork === true && pod.priorityClassName === 'system-node-critical');
 }
 
+const DNS_NAMES = new Set<unknown>(['kube-dns', 'coredns', 'node-local-dns']);
+
 function isClusterDns({ resource, podLabels }: Workload): boolean {
-  const names = [podLabels['k8s-app'], labelsOf(resource.body)['app.kubernetes.io/name']];
-  return names.some((name) => name === 'kube-dns' || name === 'coredns' || name === 'node-local-dns');
+  return DNS_NAMES.has(podLabels['k8s-app']) || DNS_NAMES.has(labelsOf(resource.body)['app.kubernetes.io/name']);
 }
 
 function isStorageNodePlugin({ resource, pod }: Workload): boolean {

@@ -19,6 +19,12 @@ export const NEEDED = { preference: Preference.STRONG, hazard: MAY_HANG };
 /** For an object that the API server refuses until the other has been applied in an earlier wave. */
 export const REJECTED: Hazard = { id: 'needs-later-object', outcome: 'rejected', inSameWave: true };
 
+/** Most edges come through here, and `flatMap` is several times slower. */
+function addTo(edges: Edge[], made: Edge | Edge[]): void {
+  if (Array.isArray(made)) edges.push(...made);
+  else edges.push(made);
+}
+
 /** What a rule asks of a target, asked of what makes it. Facts are less sure than a manifest, so it may give way. */
 function ofMaker(edge: Edge, { kind, name }: Reference): Edge {
   return {
@@ -38,13 +44,11 @@ export function alongReferences(
   { hasMakerRule = false } = {},
 ): Rule {
   return (objects) => {
-    // Most edges come from here, and `flatMap` is several times slower.
     const edges: Edge[] = [];
     allReferences(objects, ...relations).forEach((reference) => {
       const target = targetOf(objects, reference);
       const made = target && connect(target, reference, objects);
-      if (Array.isArray(made)) edges.push(...made);
-      else if (made) edges.push(made);
+      if (made) addTo(edges, made);
       else if (!hasMakerRule)
         for (const maker of makersBehind(objects, reference))
           edges.push(...[connect(maker, reference, objects)].flat().map((edge) => ofMaker(edge, reference)));
@@ -88,8 +92,9 @@ export function afterAll<User>(
   users: readonly User[],
   connect: (before: Vertex, user: User) => Edge | Edge[],
 ): Edge[] {
-  if (Math.min(needed.length, users.length) <= FEW)
-    return users.flatMap((user) => needed.flatMap((before) => connect(before, user)));
-  const all = junction(key);
-  return [...needed.map((before) => present(before, all, '')), ...users.flatMap((user) => connect(all, user))];
+  const all = Math.min(needed.length, users.length) > FEW ? junction(key) : undefined;
+  const edges = all ? needed.map((before) => present(before, all, '')) : [];
+  const sources: readonly Vertex[] = all ? [all] : needed;
+  users.forEach((user) => sources.forEach((before) => addTo(edges, connect(before, user))));
+  return edges;
 }

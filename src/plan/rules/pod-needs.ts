@@ -1,10 +1,12 @@
+import { Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
-import { accounts } from '../../model/rbac';
+import { ObjectIndex } from '../../model/object-index';
+import { Account, accounts } from '../../model/rbac';
 import { references } from '../../model/references';
 import { Relation } from '../../model/references/reference';
 import { targetBy, targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { EdgeOptions, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { afterAll, alongReferences, NEEDED, REJECTED, SILENT } from './connect';
 
 const POD_NEEDS: Relation[] = ['settings', 'claim', 'pull-secret', 'account', 'pod-class'];
@@ -35,18 +37,33 @@ export const needsBeforePod = alongReferences(
   { hasMakerRule: true },
 );
 
+const OF_SERVER = { preference: Preference.STRONG };
+
+/** An account made elsewhere has permissions that we cannot see, and of several bindings a Job may use only some. */
+function optionsOfTask(objects: ObjectIndex, { grants, workloads: users }: Account): EdgeOptions {
+  const isOurs = targetBy(objects, users[0].resource, 'account');
+  return { ...OF_SERVER, hazard: isOurs && (grants.length === 1 ? HANGS_WITHOUT.hazard : MAY_HANG) };
+}
+
 /** A server may start without its permissions and get them later. A Job has only one chance. */
 export const permissionsBeforePod: Rule = (objects) =>
-  objects.view(accounts).flatMap(({ key, grants, workloads: users }) => {
-    const granted = [...new Set(grants.flatMap(({ binding, roles }) => [binding, ...roles]))];
-    // An account made elsewhere has permissions that we cannot see, and of several bindings a Job may use only some.
-    const isOurs = targetBy(objects, users[0].resource, 'account');
-    const hazard = isOurs && (grants.length === 1 ? HANGS_WITHOUT.hazard : MAY_HANG);
-    return afterAll(`permissions of ${key}`, granted, users, (before, { resource, life }) =>
-      present(before, resource, 'its account needs those permissions', {
-        preference: Preference.STRONG,
-        hazard: life === 'task' ? hazard : undefined,
-      }),
+  objects.view(accounts).flatMap((account) => {
+    const granted = new Set<Resource>();
+    account.grants.forEach(({ binding, roles }) => {
+      granted.add(binding);
+      roles.forEach((role) => granted.add(role));
+    });
+    return afterAll(
+      `permissions of ${account.key}`,
+      Array.from(granted),
+      account.workloads,
+      (before, { resource, life }) =>
+        present(
+          before,
+          resource,
+          'its account needs those permissions',
+          life === 'task' ? optionsOfTask(objects, account) : OF_SERVER,
+        ),
     );
   });
 
