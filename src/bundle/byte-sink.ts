@@ -27,7 +27,7 @@ export class ByteSink {
   private flush(): void {
     const needed = this.length + this.pending.length * MAX_BYTES_PER_CODE_UNIT;
     if (needed > this.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, needed, this.expected));
+      const larger = Buffer.allocUnsafe(Math.max(this.buffer.length * 2, needed + this.expected));
       this.buffer.copy(larger, 0, 0, this.length);
       this.buffer = larger;
     }

@@ -25,13 +25,14 @@ function contestedIdentities(units: readonly Unit[]): Map<Unit, string[]> {
   // Few names occur in two units, and a name is cheaper to look up than an identity is to build.
   const [owners, repeated] = [new Map<unknown, Unit>(), new Set<unknown>()];
   for (const unit of units) {
-    for (const { body } of unit.documents) {
+    unit.documents.forEach(({ body }) => {
       const name = body.metadata?.name;
-      if (!owners.has(name)) owners.set(name, unit);
-      else if (name && owners.get(name) !== unit) repeated.add(name);
-    }
+      const owner = owners.get(name);
+      if (!owner) owners.set(name, unit);
+      else if (name && owner !== unit) repeated.add(name);
+    });
   }
-  const copies = units.flatMap((unit) =>
+  const copies = (repeated.size > 0 ? units : []).flatMap((unit) =>
     unit.documents.filter(({ body }) => repeated.has(body.metadata?.name)).map(({ body }) => ({ unit, body })),
   );
   const byUnit = new Map<Unit, string[]>();

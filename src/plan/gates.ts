@@ -102,7 +102,8 @@ export class Gates {
   private waitFrom(node: Node, waited: boolean): Wait | undefined {
     const { waves } = this.solution;
     let first: Wait | undefined;
-    for (const arc of node.outgoing) {
+    for (let index = 0; index < node.outgoing.length; index++) {
+      const arc = node.outgoing[index];
       const { to, gap, edge } = arc;
       if (edge.yieldsInLastWave || waves[node.id] + gap > waves[to.id]) continue;
       const waits = waited || gap > 0;

@@ -32,13 +32,13 @@ export interface PlatformPlanOptions extends PlanOptions {
   readonly finish?: (plan: Plan) => readonly Finding[];
 }
 
-function shareOut({ objects, placed, setAside, lastWaves }: Plan, units: readonly Unit[]): [Unit, UnitPlan][] {
-  const byUnit = new Map<Unit | undefined, PlannedObject[]>();
-  if (units.length > 1) for (const object of placed) appendTo(byUnit, objects.platform.unitOf(object.resource), object);
+function shareOut({ placed, setAside, lastWaves }: Plan, units: readonly Unit[]): [Unit, UnitPlan][] {
+  const byUnit = new Map<string | undefined, PlannedObject[]>();
+  if (units.length > 1) placed.forEach((object) => appendTo(byUnit, object.resource.unit, object));
   return units.map((unit) => [
     unit,
     {
-      placed: units.length > 1 ? (byUnit.get(unit) ?? []) : placed,
+      placed: units.length > 1 ? (byUnit.get(unit.name) ?? []) : placed,
       lastWave: lastWaves.get(unit.name),
       setAside: setAside.filter((resource) => resource.unit === unit.name),
     },

@@ -38,8 +38,10 @@ interface Settled {
 
 /** What is healthy at once, but would sooner follow what it needs to the last wave than make a gate of it. */
 function followers({ arcs }: Graph, holds: Uint8Array): Set<Node> {
-  const found = new Set(arcs.filter(({ kept, edge, to }) => kept && edge.follows && !holds[to.id]).map(({ to }) => to));
-  for (const { outgoing } of found) for (const { kept, to } of outgoing) if (kept && !holds[to.id]) found.add(to);
+  const found = new Set<Node>();
+  const add = ({ kept, to }: Arc): unknown => kept && !holds[to.id] && found.add(to);
+  arcs.filter(({ edge }) => edge.follows).forEach(add);
+  found.forEach(({ outgoing }) => outgoing.forEach(add));
   return found;
 }
 

@@ -96,7 +96,10 @@ export class Reasons {
   /** The latest, and among equals the most telling. */
   private best(arcs: readonly Arc[], eligible: (arc: Arc) => boolean): Arc | undefined {
     let best: Arc | undefined;
-    for (const arc of arcs) if (eligible(arc) && this.holds(arc) && (!best || this.compare(arc, best) > 0)) best = arc;
+    for (let index = 0; index < arcs.length; index++) {
+      const arc = arcs[index];
+      if (eligible(arc) && this.holds(arc) && (!best || this.compare(arc, best) > 0)) best = arc;
+    }
     return best;
   }
 
