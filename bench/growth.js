@@ -2,7 +2,7 @@
 const { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { toYaml } = require('../lib/src/bundle/yaml-writer');
-const { measure, median, synth, VERSIONS } = require('./measure');
+const { cpuRatio, inTurns, measure, medians, synth, VERSIONS } = require('./measure');
 const { application } = require('./objects');
 const { range, SHAPES } = require('./shapes');
 
@@ -53,7 +53,7 @@ function inputs(out) {
     name: 'list',
     // 60 MiB.
     size: 145_000,
-    rounds: 3,
+    rounds: 7,
     write: (count, folder, library) =>
       synth(library, 'manifests', file(folder, list(range(count / 4).flatMap(application))), out),
   };
@@ -67,26 +67,20 @@ function inputs(out) {
   ];
 }
 
-function costs({ write }, count, work, out, { library, cli }) {
-  const [before, after] = [join(work, 'before'), join(work, 'after')];
-  for (const folder of [before, after]) rmSync(folder, { recursive: true, force: true });
-  mkdirSync(before);
+/** Writes one input under a folder, and returns a measurement for each way of using it. */
+function uses({ write }, count, folder, out, { library, cli }) {
+  const [before, after] = [join(folder, 'before'), join(folder, 'after')];
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(before, { recursive: true });
   const synthesis = write(count, before, library);
   writeChanged(before, after, 10);
-  return {
-    synthesis: measure(synthesis, out),
-    split: measure(cli('split', before, '--out', out), out),
+  return [
+    () => measure(synthesis, out),
+    () => measure(cli('split', before, '--out', out), out),
     // A finding ends this with status 1, and is no fault of the benchmark.
-    check: measure(cli('check', before), out, /objects? checked/),
-    diff: measure(cli('diff', before, after), out),
-  };
-}
-
-function medians(samples) {
-  const medianOf = (use, figure) => median(samples.map((sample) => sample[use][figure]));
-  return Object.fromEntries(
-    Object.keys(samples[0]).map((use) => [use, { cpu: medianOf(use, 'cpu'), memory: medianOf(use, 'memory') }]),
-  );
+    () => measure(cli('check', before), out, /objects? checked/),
+    () => measure(cli('diff', before, after), out),
+  ];
 }
 
 /** Prints the table, and returns the largest factor by which time or memory grew. */
@@ -96,15 +90,17 @@ function growth(only, rounds, work, out) {
   let worst = 0;
   console.log('\n| Shape | Size | Synthesis | `split` | `check` | `diff` |\n|---|--:|---|---|---|---|');
   for (const input of chosen) {
-    const small = costs(input, input.size / 10, work, out, VERSIONS.ours);
-    // The two versions take turns, so that a busy moment costs both alike.
-    const turns = range(Math.min(rounds, input.rounds ?? rounds)).map(() =>
-      [VERSIONS.ours, VERSIONS.released].map((version) => costs(input, input.size, work, out, version)),
-    );
-    const [large, released] = [0, 1].map((version) => medians(turns.map((turn) => turn[version])));
-    const cells = Object.entries(large).map(([use, { cpu, memory }]) => {
-      const factors = [cpu / small[use].cpu, memory / small[use].memory];
-      const ratio = (cpu / released[use].cpu).toFixed(2);
+    const contestants = [
+      uses(input, input.size / 10, join(work, 'small'), out, VERSIONS.ours),
+      uses(input, input.size, join(work, 'new'), out, VERSIONS.ours),
+      uses(input, input.size, join(work, 'old'), out, VERSIONS.released),
+    ];
+    const cells = contestants[0].map((_, use) => {
+      const runs = contestants.map((each) => each[use]);
+      const [small, large, released] = inTurns(Math.min(rounds, input.rounds ?? rounds), runs);
+      const { cpu, memory } = medians(large);
+      const factors = [cpuRatio(large, small), memory / medians(small).memory];
+      const ratio = cpuRatio(large, released).toFixed(2);
       worst = Math.max(worst, ...factors);
       return `${cpu.toFixed(1)} s (${factors[0].toFixed(1)}x), ${memory.toFixed(0)} MiB (${factors[1].toFixed(1)}x); ${ratio}`;
     });

@@ -66,4 +66,33 @@ function digest(out) {
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
-module.exports = { cli, digest, measure, median, synth, VERSIONS };
+/**
+ * The samples of each command. They take turns, in reverse every other round, so that neither a busy moment nor a
+ * place in the queue favours one.
+ */
+function inTurns(rounds, runs) {
+  const samples = runs.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    const order = [...runs.keys()];
+    for (const index of round % 2 ? order.reverse() : order) samples[index].push(runs[index]());
+  }
+  return samples;
+}
+
+/**
+ * How many times the first costs the second: the mean of the middle half of the rounds' ratios. Within a round the
+ * machine is about as busy for both, and a median would move in the steps of GNU time's clock.
+ */
+function cpuRatio(samples, others) {
+  const ratios = samples.map(({ cpu }, round) => cpu / others[round].cpu).sort((a, b) => a - b);
+  const quarter = Math.round((ratios.length - 1) / 4);
+  const middle = ratios.slice(quarter, ratios.length - quarter);
+  return middle.reduce((sum, ratio) => sum + ratio) / middle.length;
+}
+
+const medians = (samples) => ({
+  cpu: median(samples.map(({ cpu }) => cpu)),
+  memory: median(samples.map(({ memory }) => memory)),
+});
+
+module.exports = { cli, cpuRatio, digest, inTurns, measure, medians, synth, VERSIONS };

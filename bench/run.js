@@ -5,7 +5,7 @@ const { cpus, tmpdir } = require('node:os');
 const { basename, join, resolve } = require('node:path');
 const { parseArgs } = require('node:util');
 const { growth, stream, writeChanged } = require('./growth');
-const { cli, digest, measure, median, synth, VERSIONS } = require('./measure');
+const { cli, cpuRatio, digest, inTurns, measure, medians, synth, VERSIONS } = require('./measure');
 const { application } = require('./objects');
 const { raceRepository } = require('./repository');
 const { range } = require('./shapes');
@@ -89,27 +89,23 @@ const RACES = [
 ].filter((race) => race && only.test(race.title));
 
 function race({ title, contestants, differ, rounds = Infinity }) {
-  const runs = Object.entries(contestants()).map(([name, command]) => ({ name, command, samples: [] }));
-  // Interleaved, so that a busy moment costs every contestant alike.
-  for (let round = 0; round < Math.min(rounds, Number(options.rounds)); round++) {
-    for (const run of runs) {
-      run.samples.push(measure(run.command, out));
-      if (!differ) run.digest ??= digest(out);
-    }
-  }
-  if (new Set(runs.map((run) => run.digest)).size > 1) {
-    throw new Error(`${title}: the outputs differ\n${runs.map((run) => `${run.name}: ${run.digest}`).join('\n')}`);
-  }
-  const results = runs.map(({ name, samples }) => ({
-    name,
-    cpu: median(samples.map(({ cpu }) => cpu)),
-    memory: median(samples.map(({ memory }) => memory)),
-  }));
-  const [first] = results;
-  for (const { name, cpu, memory } of results) {
-    const figures = [cpu.toFixed(2), (cpu / first.cpu).toFixed(2), memory.toFixed(0)];
-    console.log(`| ${name === first.name ? title : ''} | ${name} | ${figures.join(' | ')} |`);
-  }
+  const entries = Object.entries(contestants());
+  const digests = new Map();
+  const samples = inTurns(
+    Math.min(rounds, Number(options.rounds)),
+    entries.map(([name, command]) => () => {
+      const sample = measure(command, out);
+      if (!differ && !digests.has(name)) digests.set(name, digest(out));
+      return sample;
+    }),
+  );
+  if (new Set(digests.values()).size > 1)
+    throw new Error(`${title}: the outputs differ\n${[...digests].map((entry) => entry.join(': ')).join('\n')}`);
+  entries.forEach(([name], index) => {
+    const { cpu, memory } = medians(samples[index]);
+    const figures = [cpu.toFixed(2), cpuRatio(samples[index], samples[0]).toFixed(2), memory.toFixed(0)];
+    console.log(`| ${index === 0 ? title : ''} | ${name} | ${figures.join(' | ')} |`);
+  });
 }
 
 console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}, up to ${options.rounds} rounds`);
