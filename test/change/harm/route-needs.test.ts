@@ -16,6 +16,10 @@ const fallback = object('networking.k8s.io/v1', 'Ingress', 'rest', {
 });
 const fromAfar = edited(httpRoute, { 'metadata.namespace': 'far', 'spec.rules.0.backendRefs.0.namespace': 'ns' });
 
+const canary = object('flagger.app/v1beta1', 'Canary', 'web', {
+  spec: { targetRef: { kind: 'Deployment', name: 'web' } },
+});
+
 const NEEDS: [string, any, any][] = [
   ["an Ingress's certificate", withSecret, secret],
   ["a Gateway's certificate", gateway, secret],
@@ -35,6 +39,12 @@ testHarm([
     [user],
     `removed-but-used still needs ${needed.kind}/`,
   ]),
+  [
+    'a Service that something also makes loses its port',
+    [ingress(), service, canary],
+    [ingress(), edited(service, { 'spec.ports.0.port': 81 }), canary],
+    'removed-but-used still needs port 80 of Service/',
+  ],
   ['a Certificate takes over the Secret', [withSecret, secret], [withSecret, certificate]],
   [
     "a Middleware moves to Traefik's new group",
