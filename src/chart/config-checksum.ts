@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
 import { createHash, scryptSync } from 'node:crypto';
 import { appendTo, KubeObject, record, withSortedKeys } from '../manifest/json';
-import { Resource, writtenLabelOf } from '../manifest/resource';
+import { documentsIn, Resource, writtenLabelOf } from '../manifest/resource';
 import { accompanies, clustersOf, indexOf } from '../model/clusters';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
@@ -76,7 +76,7 @@ export function withConfigChecksums(platform: Platform): Replacements {
   const [replacements, isWith] = [new Map() as Replacements, accompanies(platform)];
   for (const cluster of clustersOf(platform)) {
     const checksums = checksumsIn(indexOf(platform, cluster), isWith);
-    for (const document of cluster.units.flatMap(({ documents }) => documents)) {
+    for (const document of documentsIn(cluster.units)) {
       const checksum = checksums.get(document.body);
       if (checksum) replacements.set(document, { ...document, body: withChecksum(document.body, checksum) });
     }

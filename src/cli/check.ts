@@ -18,7 +18,7 @@ import { fileMatcher } from '../input/repository/patterns';
 import { Input, InputUnit, problemsOf, maskOf } from '../input/unit';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { compareText } from '../manifest/json';
-import { Document } from '../manifest/resource';
+import { Document, documentsIn } from '../manifest/resource';
 import { definesApplications, isArgoKind } from '../model/application';
 import { CheckReport, FORMATS } from './check-report';
 import { Io, ReportedFailure } from './io';
@@ -75,7 +75,7 @@ function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOption
 
 /** A folder of Applications may be all that the user wants checked. A whole checkout never is. */
 function checkSourcesWereRead(paths: readonly string[], units: readonly InputUnit[]): Finding[] {
-  const documents = units.flatMap((unit) => unit.documents);
+  const documents = documentsIn(units);
   const isUnread = ({ skipped, problems }: InputUnit): boolean => skipped.length > 0 && !problems.some(isError);
   const isOfArgoCd = (document: Document): boolean =>
     definesApplications(document) || isArgoKind(document, 'AppProject');
@@ -121,7 +121,7 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
   const contents = await loadInput(command, paths, scope, io);
   const units = chosenUnits(command, contents.units);
   const names = new Set(units.map(({ name }) => name));
-  const documents = units.flatMap((unit) => unit.documents);
+  const documents = documentsIn(units);
   const objects = documents.length;
 
   const isChosen = (finding: Finding): boolean => names.has(finding.units?.[0].name ?? '');

@@ -24,7 +24,7 @@ import { dividedByFolder, platformIn } from '../input/platform';
 import { isFolder } from '../input/repository/scope';
 import { InputUnit, plainUnit } from '../input/unit';
 import { KubeObject } from '../manifest/json';
-import { Document, isCrd, nameOf } from '../manifest/resource';
+import { Document, documentsIn, isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
 import { factsOption, nothingIn, scopeOf, settingsOption } from './load';
 import { addKubeconfigOptions, parseLabel, repeatable } from './options';
@@ -173,7 +173,7 @@ export async function onCluster<T>(
     throw new InputError([
       { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' },
     ]);
-  for (const { body } of picked.flatMap((chart) => chart.documents).filter((document) => !phaseOf(document.body)))
+  for (const { body } of documentsIn(picked).filter((document) => !phaseOf(document.body)))
     progress.line(`Skipped ${body.kind}/${nameOf(body)}: it is a hook that an install does not run`);
 
   try {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Finding, InputError, titleOf, UnitName } from '../findings/finding';
 import { InputUnit } from '../input/unit';
 import { isRecord } from '../manifest/json';
-import { Document } from '../manifest/resource';
+import { Document, documentsIn } from '../manifest/resource';
 import { DEFAULT_NAME } from '../bundle/charts';
 import { BUNDLE_NAME } from '../bundle/format';
 import { refusal } from '../input/files/refusal';
@@ -89,7 +89,7 @@ export function outputsOf(
 ): Output[] {
   const written = unitsToWrite(all);
   const refusals = [
-    ...encryptedFiles(written.flatMap(({ documents }) => documents)),
+    ...encryptedFiles(documentsIn(written)),
     ...written.filter(({ complete }) => !complete).map(incompleteInputError),
   ];
   if (refusals.length > 0) throw new InputError(refusals);

@@ -3,7 +3,7 @@ import { posix, relative } from 'node:path';
 import { groupByChart, StoredChart } from '../bundle/charts';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { groupBy } from '../manifest/json';
-import { Document } from '../manifest/resource';
+import { Document, documentsIn } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { InputUnit } from './unit';
 import { hasReadApplications, Unit } from '../model/unit';
@@ -22,9 +22,7 @@ export interface InstallInput {
 
 /** Folders that no Application keeps apart, and that repeat no object, can be written as one install. */
 export function areOneInstall(units: readonly InputUnit[]): boolean {
-  return (
-    !hasReadApplications(units) && new ObjectIndex(units.flatMap(({ documents }) => documents)).duplicates.length === 0
-  );
+  return !hasReadApplications(units) && new ObjectIndex(documentsIn(units)).duplicates.length === 0;
 }
 
 /** All but those that no Application deploys. */
@@ -56,7 +54,7 @@ export function installsIn(all: readonly InputUnit[]): InstallInput[] {
   if (units.length === 1) return installsOf(units[0]);
   return hasReadApplications(all) || !areOneInstall(units)
     ? units.flatMap((unit) => installsOf(unit, unit.name))
-    : [{ units, documents: units.flatMap(({ documents }) => documents) }];
+    : [{ units, documents: documentsIn(units) }];
 }
 
 export interface ChartOptions {

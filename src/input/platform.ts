@@ -4,7 +4,7 @@ import { groupByChart, platformOf, StoredChart } from '../bundle/charts';
 import { ComparedUnit } from '../change/change';
 import { FLUX } from '../deployers/flux';
 import { groupBy } from '../manifest/json';
-import { Document } from '../manifest/resource';
+import { Document, documentsIn } from '../manifest/resource';
 import { assumingOneSite } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
@@ -32,8 +32,7 @@ function withCharts(units: readonly Unit[]): Unit[] {
   const parts = units.flatMap((unit) => {
     const charts = groupByChart(unit.documents, { byFolder: true });
     const { source, spare, syncOptions } = unit;
-    if (unit.application || charts.length === 0)
-      return { ...unit, documents: charts.flatMap(({ documents }) => documents) };
+    if (unit.application || charts.length === 0) return { ...unit, documents: documentsIn(charts) };
     return charts.map((chart): Unit => {
       if (!chart.name)
         return source === undefined
@@ -80,7 +79,7 @@ export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[]
       folder: undefined,
       documents: some.flatMap(({ reading }) => reading.documents),
     }));
-  const taken = new Set(below.flatMap((each) => each.documents));
+  const taken = new Set(documentsIn(below));
   const rest = documents.filter((document) => !taken.has(document));
   return [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
 }

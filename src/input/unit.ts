@@ -1,6 +1,6 @@
 import { Finding } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
-import { Document } from '../manifest/resource';
+import { Document, documentsIn } from '../manifest/resource';
 import { Surroundings } from '../model/platform';
 import { emptyUnit, foundIn, Unit } from '../model/unit';
 
@@ -50,5 +50,5 @@ export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Find
 
 /** Knows the Secrets of all that was read, also of the units that a command was not asked about. */
 export function maskOf({ units }: Pick<Input, 'units'>, more: readonly Document[] = []): SecretMask {
-  return new SecretMask(units.flatMap(({ documents }) => documents).concat(more));
+  return new SecretMask(documentsIn(units).concat(more));
 }

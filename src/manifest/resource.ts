@@ -1,4 +1,4 @@
-import { compareText, KubeObject, record, shallowCopy, text } from './json';
+import { compareText, concatenated, KubeObject, record, shallowCopy, text } from './json';
 import { isKnownClusterScoped } from './kinds';
 import { StoredOrder } from './stored-order';
 
@@ -21,7 +21,7 @@ export interface Document {
   readonly order?: StoredOrder;
   /** Its keys are written in sorted order, as cdk8s writes them, instead of in the order given. */
   readonly sortKeys?: boolean;
-  /** The body's `roughLength` when it was made, which is before we added any annotation of ours. */
+  /** The body's `roughLength`, or the length of a text that spelt it out, before we added any annotation of ours. */
   readonly roughLength?: number;
   /** It had no namespace when it was read, and was given one by its Application or by a command. */
   readonly isNamespaceFilled?: boolean;
@@ -43,6 +43,10 @@ export interface Resource extends Document {
   readonly external: boolean;
   /** Its place in its index's `all`, or -1 with no index, so that facts about each can be kept in a plain list. */
   readonly position: number;
+}
+
+export function documentsIn(parts: readonly { readonly documents: readonly Document[] }[]): Document[] {
+  return concatenated(parts.map(({ documents }) => documents));
 }
 
 const GROUPS = new Map<string, string>();

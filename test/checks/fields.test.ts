@@ -1,3 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scratch } from '../support/charts';
+import { command } from '../support/cli';
 import { CLIENT_SIDE_CASES, FIELD_CASES } from './field-cases';
 import { configMap, crd, object } from './objects';
 import { SCHEMA_CASES, widget, WIDGET_CRD } from './schema-cases';
@@ -37,6 +41,32 @@ describe('size', () => {
       'as JSON',
     ],
   ]);
+
+  const inList = (name: string, value: string) =>
+    `- { apiVersion: v1, kind: ConfigMap, metadata: { name: ${name} }, data: { a: ${value} } }\n`;
+  const keys = Array.from({ length: 100 }, (_, index) => `k${index}: *text`).join(', ');
+  const small = Array.from({ length: 2000 }, (_, index) => inList(`small-${index}`, 'a')).join('');
+  test.each([
+    [
+      'a short text that aliases make large',
+      `{ apiVersion: v1, kind: ConfigMap, metadata: { name: large }, data: { a: &text ${'a'.repeat(3000)}, ${keys} } }`,
+    ],
+    [
+      'a text that is large only as Go writes it',
+      `apiVersion: v1\nkind: List\nitems:\n${inList('large', '<'.repeat(44_000))}`,
+    ],
+    [
+      'one large item of a long List',
+      `apiVersion: v1\nkind: List\nitems:\n${small}${inList('large', 'a'.repeat(300_000))}`,
+    ],
+  ])('%s is too large for client-side apply', async (_, text) => {
+    const file = join(scratch(), 'input.yaml');
+    writeFileSync(file, text);
+    const { findings } = JSON.parse((await command(['check', file, '--format', 'json'])).stdout);
+    expect(findings).toMatchObject([
+      { id: 'needs-server-side-apply', cause: expect.stringContaining('ConfigMap/large') },
+    ]);
+  });
 });
 
 describe('custom resources', () =>

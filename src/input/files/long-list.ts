@@ -9,7 +9,8 @@ export interface LongList {
   readonly batches: readonly Section[];
 }
 
-const BATCH_LENGTH = 1 << 16;
+const LONG = 1 << 17;
+const BATCH_LENGTH = 1 << 13;
 
 /** Offsets at which the first item starts, later ones may be cut off, and the last one ends. */
 type Cuts = number[];
@@ -50,7 +51,7 @@ function cutsInJson(text: string): Cuts | undefined {
 
 /** A cut may fall inside a value that is written in an unusual way. One of the pieces then fails to parse. */
 export function cutLongList({ text, firstLine, json }: Section): LongList | undefined {
-  if (text.length < 2 * BATCH_LENGTH) return undefined;
+  if (text.length < LONG) return undefined;
   const bracketed = json || /^\s*\{\s*"/.test(text);
   const cuts = bracketed ? cutsInJson(text) : cutsInYaml(text);
   if (!cuts) return undefined;

@@ -22,6 +22,8 @@ interface FileState {
 /** One YAML document, whatever it holds. */
 interface Content {
   readonly value: unknown;
+  /** The longest text that any one object in it was read from. */
+  readonly textLength: number;
   /** The line of the value or of one of its list items. Ask in the order of the text. */
   lineOf(part: unknown): number;
 }
@@ -46,7 +48,7 @@ function wholeContentOf(
   builder.repeats.forEach((repeat) =>
     onRepeatedKey!({ ...repeat.reason, severity: 'warning', origin: { file, line: section.firstLine + repeat.line } }),
   );
-  return { value, lineOf };
+  return { value, textLength: section.text.length, lineOf };
 }
 
 /** Undefined where the pieces do not parse, so that any fault is reported from the whole. */
@@ -66,7 +68,8 @@ function contentInPieces({ shell, batches }: LongList, { file, aliasUse }: FileS
       }
     }
     Object.assign(aliasUse, trial.aliasUse);
-    return { value, lineOf: (part) => (line = lines.get(part) ?? line) };
+    const textLength = batches.reduce((most, { text }) => Math.max(most, text.length), shell.text.length);
+    return { value, textLength, lineOf: (part) => (line = lines.get(part) ?? line) };
   } catch (error) {
     if (error instanceof Fault) return undefined;
     throw error;
@@ -86,7 +89,10 @@ function contentOf(section: Section, state: FileState): Content {
 
 function objectsIn(section: Section, state: FileState): Document[] {
   const documents: Document[] = [];
-  const { value, lineOf } = contentOf(section, state);
+  const aliased = state.aliasUse.values;
+  const { value, textLength, lineOf } = contentOf(section, state);
+  // An alias makes an object larger than its text.
+  const roughLength = state.aliasUse.values === aliased ? textLength : undefined;
   let comments = openingComments(section.text);
   const add = (part: unknown): void => {
     const origin = { file: state.file, line: lineOf(part) };
@@ -96,7 +102,7 @@ function objectsIn(section: Section, state: FileState): Document[] {
     if (reason) throw refusal(origin, reason);
     // A chart writes these three first, and `split` must write the same bytes.
     const { apiVersion, kind, metadata } = part as KubeObject;
-    documents.push({ body: { apiVersion, kind, metadata, ...(part as object) }, origin, comments });
+    documents.push({ body: { apiVersion, kind, metadata, ...(part as object) }, origin, comments, roughLength });
     comments = [];
   };
   if (value !== null) add(value);

@@ -27,7 +27,7 @@ export function* sectionsOf(text: string, file: string): Generator<Section> {
   let [start, firstLine] = [0, 1];
   const cut = (end: number, next: number, json = false): Section => {
     const section = { text: text.slice(start, end).replace(/^\ufeff/, ''), firstLine, json };
-    firstLine += linesBetween(text, start, next);
+    if (next < text.length) firstLine += linesBetween(text, start, next);
     start = next;
     return section;
   };

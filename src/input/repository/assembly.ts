@@ -15,11 +15,12 @@ import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
 import { SourceReader } from './sources/source-reader';
 import { deploymentBy } from '../../model/child-units';
+import { documentsIn } from '../../manifest/resource';
 
 /** The parts as one unit, which is synced by itself. */
 function joined(name: string, parts: readonly SourceReader[]): InputUnit {
   return {
-    ...plainUnit(parts.flatMap(({ documents }) => documents)),
+    ...plainUnit(documentsIn(parts)),
     name,
     source: name,
     site: name,
