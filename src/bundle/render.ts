@@ -28,10 +28,16 @@ function opening({ order, comment }: Entry, above = ''): string {
   return `---\n${above}${stored ? yamlComment(stored) : ''}${comment ? yamlComment(comment) : ''}`.slice(0, -1);
 }
 
-function isSameOrder(a: StoredOrder | undefined, b: StoredOrder | undefined): boolean {
-  if (a === b || !a || !b) return a === b;
+function isSameOrder(a: StoredOrder, b: StoredOrder): boolean {
   const fields = Object.keys(a) as (keyof StoredOrder)[];
   return fields.length === Object.keys(b).length && fields.every((field) => field in b && a[field] === b[field]);
+}
+
+function hasSameComments(a: Entry, b: Entry): boolean {
+  return (
+    a.comment === b.comment &&
+    (a.order && b.order && a.order !== b.order ? isSameOrder(a.order, b.order) : a.order === b.order)
+  );
 }
 
 function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
@@ -39,9 +45,8 @@ function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   let text = opening(entries[0], headerComments(header).map(yamlComment).join(''));
   entries.forEach((entry, position) => {
     // Neighbours mostly have the same comments, or none, and then share the text.
-    const last = position > 1 ? entries[position - 1] : undefined;
-    const isSame = last && last.comment === entry.comment && isSameOrder(last.order, entry.order);
-    if (position > 0 && !isSame) text = `\n${opening(entry)}`;
+    if (position === 1 || (position > 1 && !hasSameComments(entries[position - 1], entry)))
+      text = `\n${opening(entry)}`;
     sink.text(text + yamlOf(entry.resource));
   });
   sink.text('\n');

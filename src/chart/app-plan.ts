@@ -107,7 +107,7 @@ function edgesInCode(
     contents.get(chart)!.dependencies.length + (settingsOf(chart)?.rules.length ?? 0) > 0;
   const byUnit = new Map<ChartUnit, Resource[]>();
   if (platform.units.some(declares))
-    for (const resource of objects.own) appendTo(byUnit, platform.unitOf(resource)!, resource);
+    objects.own.forEach((resource) => appendTo(byUnit, platform.unitOf(resource)!, resource));
   return [...byUnit].flatMap(([{ chart, name }, own]) => {
     const isOwn = (vertex: Vertex): boolean => (vertex as Resource).unit === name;
     const ofRules = settingsOf(chart)!.rules.flatMap((rule) =>

@@ -29,6 +29,11 @@ export interface AppTree {
   readonly outerDependencies: readonly SourcedDependency[];
 }
 
+function addDependencies(found: SourcedDependency[], source: IConstruct, targets: readonly IConstruct[]): void {
+  for (const target of targets) found.push({ source, target, strength: 'ready' });
+  for (const dependency of declarationsOn(source)?.dependencies ?? []) found.push({ source, ...dependency });
+}
+
 /** The tree as it stands. */
 export function currentTree(root: IConstruct): AppTree {
   const charts = new Map<Chart, ChartContents>();
@@ -42,16 +47,12 @@ export function currentTree(root: IConstruct): AppTree {
       contents = { chart: construct as Chart, objects: [], declaring: [], dependencies: [] };
       charts.set(contents.chart, contents);
     }
-    const dependencies = contents?.dependencies ?? outerDependencies;
     const declared = declarationsOn(construct);
     if (ApiObject.isApiObject(construct)) contents?.objects.push(construct as ApiObject);
     if (declared) (contents?.declaring ?? outerDeclaring).push(construct);
     const { dependencies: targets, children } = construct.node;
-    // Most constructs have none of these, and even an empty loop makes an iterator.
-    if (targets.length > 0)
-      for (const target of targets) dependencies.push({ source: construct, target, strength: 'ready' });
-    if (declared)
-      for (const dependency of declared.dependencies) dependencies.push({ source: construct, ...dependency });
+    if (declared || targets.length > 0)
+      addDependencies(contents?.dependencies ?? outerDependencies, construct, targets);
     for (let index = 0; index < children.length; index++) visit(children[index], contents);
   };
   visit(root, undefined);

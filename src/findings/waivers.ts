@@ -72,7 +72,7 @@ export function applyWaivers<F extends Finding>(
     const { id, resource } = finding;
     if (!canBeWaived(id)) return false;
     const covering = waivers.filter((waiver) => covers(waiver, finding));
-    for (const waiver of covering) used.add(waiver);
+    covering.forEach((waiver) => used.add(waiver));
     if (!canBeAccepted(finding, 'waiver')) return false;
     const reason = reasonInCode?.(finding);
     if (reason) waivedInCode.set(finding, reason);

@@ -45,23 +45,30 @@ function ofBackend(ingress: Resource, holder: Untyped, refer: Refer): void {
     });
 }
 
+function ofAnnotations(ingress: Resource, refer: Refer): void {
+  referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
+  const [name, namespace] = (annotationOf(ingress.body, NGINX_AUTH_SECRET) ?? '').split('/').reverse();
+  refer(ingress, 'auth-secret', SECRET, name, NGINX_AUTH_SECRET, { namespace });
+}
+
 function ofIngress(ingress: Resource, refer: Refer): void {
   const { spec, metadata } = ingress.body;
   if (spec?.defaultBackend) ofBackend(ingress, spec.defaultBackend, refer);
-  for (const rule of list(spec?.rules))
-    for (const entry of list(rule?.http?.paths)) ofBackend(ingress, entry?.backend, refer);
-  list(spec?.tls).forEach((tls) =>
-    refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName', { holder: tls }),
-  );
+  const rules = list(spec?.rules);
+  for (let rule = 0; rule < rules.length; rule++) {
+    const paths = list(rules[rule]?.http?.paths);
+    for (let path = 0; path < paths.length; path++) ofBackend(ingress, paths[path]?.backend, refer);
+  }
+  if (spec?.tls)
+    list(spec.tls).forEach((tls) =>
+      refer(ingress, 'tls-secret', SECRET, tls?.secretName, 'tls.secretName', { holder: tls }),
+    );
   // Controllers match the old annotation with no IngressClass object.
   const field = spec?.ingressClassName ? 'ingressClassName' : LEGACY_CLASS;
   const className = classNameOf(ingress);
   if (className) refer(ingress, 'route-class', INGRESS_CLASS, className, field, { optional: field === LEGACY_CLASS });
   else refer(ingress, 'default-class', INGRESS_CLASS, 'default', 'ingressClassName');
-  if (!metadata?.annotations) return;
-  referToSettings(ingress, [...middlewaresOf(ingress.body), ...tlsOptionsOf(ingress.body)], refer);
-  const [name, namespace] = text(metadata.annotations[NGINX_AUTH_SECRET]).split('/').reverse();
-  refer(ingress, 'auth-secret', SECRET, name, NGINX_AUTH_SECRET, { namespace });
+  if (metadata?.annotations) ofAnnotations(ingress, refer);
 }
 
 function ofMiddleware(middleware: Resource, refer: Refer): void {
