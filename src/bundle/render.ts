@@ -17,8 +17,6 @@ export interface BundleFile {
 export type ChartHeader = Omit<BundleHeader, 'wave' | 'last' | 'neighbours'>;
 
 export const DEFAULT_EXTENSION = '.k8s.yaml';
-/** More than most objects take. */
-const USUAL_BYTES = 1024;
 
 type Entry = Pick<PlannedObject, 'resource' | 'comment' | 'order'>;
 
@@ -41,7 +39,7 @@ function hasSameComments(a: Entry, b: Entry): boolean {
 }
 
 function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
-  const sink = new ByteSink(entries.length * USUAL_BYTES);
+  const sink = new ByteSink(entries.length);
   let text = opening(entries[0], headerComments(header).map(yamlComment).join(''));
   entries.forEach((entry, position) => {
     // Neighbours mostly have the same comments, or none, and then share the text.

@@ -1,6 +1,6 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
-import { isRecord, KubeObject, record, Untyped, withSortedKeys } from '../manifest/json';
+import { isRecord, KubeObject, record, shallowCopy, Untyped, withSortedKeys } from '../manifest/json';
 import { Origin } from '../manifest/resource';
 import { resolveExactly } from './resolve';
 
@@ -20,16 +20,10 @@ export class ExactObject extends ApiObject {
     public readonly source?: Origin,
   ) {
     const { name, namespace, labels, annotations } = record(body.metadata);
-    super(scope, id, {
-      apiVersion: body.apiVersion,
-      kind: body.kind,
-      metadata: {
-        ...(name ? { name } : {}),
-        namespace: namespace || undefined,
-        labels: record(labels),
-        annotations: record(annotations),
-      },
-    });
+    const metadata = { namespace: namespace || undefined, labels: record(labels), annotations: record(annotations) };
+    // With a name that is undefined, cdk8s would not use the one that it generates.
+    if (name) Object.assign(metadata, { name });
+    super(scope, id, { apiVersion: body.apiVersion, kind: body.kind, metadata });
   }
 
   public override addJsonPatch(...ops: JsonPatch[]): void {
@@ -53,7 +47,7 @@ export class ExactObject extends ApiObject {
 
   /** The given metadata plus what the chart and `this.metadata` added. */
   private withEdits(given: Readonly<Record<string, Untyped>>): Record<string, Untyped> {
-    const merged = { ...given };
+    const merged = shallowCopy(given);
     for (const [field, value] of Object.entries<Untyped>(this.metadata.toJson() ?? {})) {
       if (field === 'name' && !given.name && given.generateName) continue;
       if (Array.isArray(value) && Array.isArray(given[field])) merged[field] = [...given[field], ...value];
