@@ -21,7 +21,7 @@ export interface Document {
   readonly order?: StoredOrder;
   /** Its keys are written in sorted order, as cdk8s writes them, instead of in the order given. */
   readonly sortKeys?: boolean;
-  /** The body's `roughLength`, or the length of a text that spelt it out, before we added any annotation of ours. */
+  /** The body's `roughLength`, before we added any annotation of ours. */
   readonly roughLength?: number;
   /** It had no namespace when it was read, and was given one by its Application or by a command. */
   readonly isNamespaceFilled?: boolean;

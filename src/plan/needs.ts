@@ -98,7 +98,7 @@ export class ClusterNeeds {
   /** By the unit of `after`, the edges that may come from another. */
   private readonly intoUnits = new Map<string | undefined, Edge[]>();
   private readonly sources = new Map<Vertex, Source[]>();
-  /** By position. */
+  /** By position. Keeping `waveOf` instead would keep the whole graph in memory. */
   private readonly steps: readonly number[];
 
   public constructor(

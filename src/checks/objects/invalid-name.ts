@@ -4,7 +4,6 @@ import { isKind, Resource } from '../../manifest/resource';
 import { DNS_LABEL, DNS_SUBDOMAIN, SERVICE_NAME, Syntax } from '../../manifest/syntax';
 import { Check } from '../check';
 import { inspectEach } from '../../schema/field-report';
-import { memoize } from '../../manifest/json';
 
 /** All that the API server asks of any name. RBAC asks no more, which is how `system:node` can exist. */
 const PATH_SEGMENT: Syntax = { expected: 'a name without "/" or "%"', accepts: (name) => !/^\.{0,2}$|[/%]/.test(name) };
@@ -58,8 +57,6 @@ function generatedFrom(prefix: unknown): unknown {
   return typeof prefix === 'string' ? generatedName(prefix, 'xxxxx') : prefix;
 }
 
-const isNamespaceName = memoize(DNS_LABEL.accepts);
-
 export const invalidName: Check = ({ objects }) =>
   objects.kinds.flatMap((resources) => {
     const ofKind = nameSyntaxOf(resources[0], objects);
@@ -71,7 +68,6 @@ export const invalidName: Check = ({ objects }) =>
       if (metadata?.name || !metadata?.generateName)
         report.required('invalid-name', 'metadata.name', metadata?.name, syntax);
       else report.required('invalid-name', 'the generated name', generatedFrom(metadata.generateName), syntax);
-      if (!clusterScoped && !isNamespaceName(metadata?.namespace))
-        report.optional('invalid-name', 'metadata.namespace', metadata?.namespace, DNS_LABEL);
+      if (!clusterScoped) report.optional('invalid-name', 'metadata.namespace', metadata?.namespace, DNS_LABEL);
     });
   });

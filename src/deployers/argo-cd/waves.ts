@@ -23,14 +23,12 @@ export function kindRank(kind: string): number {
 }
 
 // Thousands of objects share a few waves.
-const waveIn = memoize((text: string) =>
-  /^[+-]?\d+$/.test(text) && Math.abs(Number(text)) <= MAX_WAVE ? Number(text) || 0 : undefined,
-);
 const annotationFor = memoize((wave: number) => ({ [SYNC_WAVE]: String(wave) }));
 
 /** Reads a wave as Go's `strconv.Atoi` does. Undefined where Argo CD would silently ignore it. */
 export function parseWave(value: unknown): number | undefined {
-  return typeof value === 'string' ? waveIn(value) : undefined;
+  if (typeof value !== 'string' || !/^[+-]?\d+$/.test(value)) return undefined;
+  return Math.abs(Number(value)) <= MAX_WAVE ? Number(value) || 0 : undefined;
 }
 
 export function isWaveAnnotation(key: string): boolean {

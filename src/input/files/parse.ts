@@ -22,8 +22,6 @@ interface FileState {
 /** One YAML document, whatever it holds. */
 interface Content {
   readonly value: unknown;
-  /** The longest text that any one object in it was read from. */
-  readonly textLength: number;
   /** The line of the value or of one of its list items. Ask in the order of the text. */
   lineOf(part: unknown): number;
 }
@@ -48,7 +46,7 @@ function wholeContentOf(
   builder.repeats.forEach((repeat) =>
     onRepeatedKey!({ ...repeat.reason, severity: 'warning', origin: { file, line: section.firstLine + repeat.line } }),
   );
-  return { value, textLength: section.text.length, lineOf };
+  return { value, lineOf };
 }
 
 /** Undefined where the pieces do not parse, so that any fault is reported from the whole. */
@@ -68,8 +66,7 @@ function contentInPieces({ shell, batches }: LongList, { file, aliasUse }: FileS
       }
     }
     Object.assign(aliasUse, trial.aliasUse);
-    const textLength = batches.reduce((most, { text }) => Math.max(most, text.length), shell.text.length);
-    return { value, textLength, lineOf: (part) => (line = lines.get(part) ?? line) };
+    return { value, lineOf: (part) => (line = lines.get(part) ?? line) };
   } catch (error) {
     if (error instanceof Fault) return undefined;
     throw error;
@@ -89,10 +86,7 @@ function contentOf(section: Section, state: FileState): Content {
 
 function objectsIn(section: Section, state: FileState): Document[] {
   const documents: Document[] = [];
-  const aliased = state.aliasUse.values;
-  const { value, textLength, lineOf } = contentOf(section, state);
-  // An alias makes an object larger than its text.
-  const roughLength = state.aliasUse.values === aliased ? textLength : undefined;
+  const { value, lineOf } = contentOf(section, state);
   let comments = openingComments(section.text);
   const add = (part: unknown): void => {
     const origin = { file: state.file, line: lineOf(part) };
@@ -102,7 +96,7 @@ function objectsIn(section: Section, state: FileState): Document[] {
     if (reason) throw refusal(origin, reason);
     // A chart writes these three first, and `split` must write the same bytes.
     const { apiVersion, kind, metadata } = part as KubeObject;
-    documents.push({ body: { apiVersion, kind, metadata, ...(part as object) }, origin, comments, roughLength });
+    documents.push({ body: { apiVersion, kind, metadata, ...(part as object) }, origin, comments });
     comments = [];
   };
   if (value !== null) add(value);

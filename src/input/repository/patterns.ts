@@ -1,15 +1,13 @@
 import { resolve } from 'node:path';
-import type Ignore from 'ignore';
-import type Picomatch from 'picomatch';
+import ignore from 'ignore';
+import picomatch from 'picomatch';
 import { pathFrom } from '../../manifest/root-paths';
 
 export type Matcher = (path: string) => boolean;
 
 /** Matches whole paths. `*` stays within a folder, and `**` does not. */
-export function matcherOf(patterns: readonly string[], options: Picomatch.PicomatchOptions = {}): Matcher {
+export function matcherOf(patterns: readonly string[], options: picomatch.PicomatchOptions = {}): Matcher {
   if (patterns.length === 0) return () => false;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const picomatch = require('picomatch') as typeof Picomatch;
   const matches = picomatch(patterns.filter(Boolean), { dot: true, nonegate: true, noextglob: true, ...options });
   return (path) => matches(path);
 }
@@ -23,8 +21,6 @@ function expandBraces(pattern: string): string[] {
 /** As in `.gitignore`. Callers do not say whether a path is a folder, so a trailing `/` is dropped. */
 export function pathMatcher(patterns: readonly string[]): Matcher {
   if (patterns.length === 0) return () => false;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  const ignore = require('ignore') as typeof Ignore;
   const rules = patterns.flatMap(expandBraces).map((pattern) => pattern.replace(/\/$/, '').replace(/^(!?)\.\//, '$1/'));
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(rules);
   return (path) => path !== '.' && matcher.ignores(path);

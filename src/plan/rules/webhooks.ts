@@ -102,14 +102,8 @@ class Admission {
 
   public constructor(guards: readonly Guard[], others: readonly (readonly Edge[])[]) {
     const predecessors = new Map<Vertex, Vertex[]>();
-    const edges = concatenated(others);
-    // Most edges come from a Namespace that needs nothing, and no webhook holds that back.
-    const leadsOn = new Set(
-      edges.filter(({ after }) => (after as Resource).kind === 'Namespace').map(({ after }) => after),
-    );
-    edges.forEach(({ before, after, follows }) => {
-      if (!follows && ((before as Resource).kind !== 'Namespace' || leadsOn.has(before)))
-        appendTo(predecessors, after, before);
+    concatenated(others).forEach(({ before, after, follows }) => {
+      if (!follows) appendTo(predecessors, after, before);
     });
     for (const guard of guards) {
       const { webhooks } = guard;
