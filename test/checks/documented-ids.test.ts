@@ -18,6 +18,6 @@ test('each id is registered once', () => {
 });
 
 test('every registered id is one that some code gives', () => {
-  const code = textOf('src', (file) => file.endsWith('.ts') && file !== join('findings', 'ids.ts'));
+  const code = textOf('src', (file) => file.endsWith('.ts') && !file.startsWith(join('findings', 'ids')));
   expect(FINDING_IDS.filter((id) => !code.includes(`'${id}'`))).toEqual([]);
 });

@@ -1,0 +1,51 @@
+import { CLUSTER_IDS } from './cluster';
+import { CONSTRUCT_IDS } from './constructs';
+import { FILE_IDS } from './files';
+import { OBJECT_IDS } from './objects';
+import { ORDER_IDS } from './order';
+import { REPOSITORY_IDS } from './repositories';
+import { ROUTE_IDS } from './routes';
+
+/** What `diff` says follows from a change, by the kind of harm, worst first. */
+export const CHANGE_CLASSES = {
+  rejected: ['rejected-update', 'unjudged-update'],
+  data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced'],
+  traffic: [
+    'restart-stops-traffic',
+    'service-selects-nothing',
+    'route-removed',
+    'load-balancer-replaced',
+    'removed-but-used',
+  ],
+  exposure: ['guard-removed', 'tls-removed', 'route-left-open', 'service-exposed', 'rbac-widened'],
+  runs: ['workload-restarts', 'hook-runs', 'stale-config'],
+  drift: ['drift'],
+} as const;
+
+/** Every id that a finding can have. Users waive by id, so none that can be waived is ever renamed or removed. */
+export const FINDING_IDS = [
+  ...Object.values(CHANGE_CLASSES).flat(),
+  ...FILE_IDS,
+  ...REPOSITORY_IDS,
+  ...OBJECT_IDS,
+  ...ORDER_IDS,
+  ...ROUTE_IDS,
+  ...CLUSTER_IDS,
+  ...CONSTRUCT_IDS,
+] as const;
+
+export type FindingId = (typeof FINDING_IDS)[number];
+
+export function isFindingId(id: string): id is FindingId {
+  return (FINDING_IDS as readonly string[]).includes(id);
+}
+
+const BLAMES: Partial<Record<FindingId, 'application' | 'machine'>> = {
+  'invalid-source': 'application',
+  'missing-program': 'machine',
+};
+
+/** Where the fault lies, if it is not in the files that were read. */
+export function blameOf({ id }: { readonly id: FindingId }): 'application' | 'machine' | undefined {
+  return BLAMES[id];
+}

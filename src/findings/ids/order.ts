@@ -1,0 +1,20 @@
+/** The order of an install. */
+export const ORDER_IDS = [
+  'application-not-awaited',
+  'claim-before-pod',
+  'cycle',
+  'hook-deletes-data',
+  'hook-out-of-file-order',
+  'hook-set-aside',
+  'ingress-without-status',
+  'install-only-hook',
+  'needed-by-earlier-chart',
+  'needs-later-object',
+  'only-hooks',
+  'pin-too-early',
+  'preference-dropped',
+  'slow-object-gates',
+  'upgrade-only-hook',
+  'vanishing-job',
+  'webhook-not-ready',
+] as const;
