@@ -58,7 +58,7 @@ export function isTransient(changes: ChangeSet, resource: Resource): boolean {
 export function prunersOf(changes: ChangeSet, resource: Resource): { name: string; whyKept?: string }[] {
   return toolsFor(changes, resource).map(({ name, whyKept }) => ({
     name,
-    whyKept: whyKept(resource.body, changes.removal ?? 'Prune', changes.alsoDelete),
+    whyKept: whyKept(resource.body, changes.removal ?? 'Prune', changes.alsoDelete ?? new Set()),
   }));
 }
 

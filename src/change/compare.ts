@@ -1,9 +1,11 @@
 import { strictestFor } from '../deployers/apply';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
+import { isHarm } from '../findings/acceptance';
 import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
+import { WAIVER_PREFIX } from '../manifest/annotations';
 import { appendTo, concatenated, memoize } from '../manifest/json';
-import { Document, Origin, Resource } from '../manifest/resource';
+import { annotationOf, Document, Origin, Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { Platform, Surroundings } from '../model/platform';
 import { destinationOf, foundIn, Unit } from '../model/unit';
@@ -38,7 +40,7 @@ export interface Comparison {
   readonly ownerMoves: Move[];
   /** How many objects mean what they did. */
   unchanged: number;
-  /** Not yet waived or masked. An error is an update that the API server would reject. */
+  /** Not yet waived or masked. */
   readonly findings: Finding[];
   /** Knows the Secrets of both sides. */
   readonly secrets: SecretMask;
@@ -82,6 +84,14 @@ function placeOf(unit: ComparedUnit): string {
   return (destinationOf(unit) && unit.application?.cluster) || unit.cluster || unit.owner || unit.name;
 }
 
+/** A waiver of harm counts in the change that brings it. An object that is removed can only carry one from before. */
+function withOldWaiver(finding: Finding, { before, after }: Sides<ObjectIndex>): Finding {
+  const { id, resource } = finding;
+  const reasonOn = (each?: Resource): string | undefined => each && annotationOf(each.body, WAIVER_PREFIX + id);
+  if (!resource || !isHarm(finding) || !reasonOn(resource) || !counterpart(resource, after)) return finding;
+  return reasonOn(counterpart(resource, before)) === reasonOn(resource) ? { ...finding, hasOldWaiver: true } : finding;
+}
+
 class Comparer {
   private readonly result: Comparison;
   private readonly seen = new Map<Origin, Set<unknown>>();
@@ -100,7 +110,7 @@ class Comparer {
   public add(sides: Sides<ObjectIndex>, options: HarmOptions): void {
     const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete, removal: options.removal };
     if (changes.added.length + changes.updates.size + changes.removed.length === 0) return;
-    for (const finding of findHarm(changes, options)) {
+    for (const finding of findHarm(changes, options).map((each) => withOldWaiver(each, sides))) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;
       const unit = finding.resource && this.unitOf(finding.resource);
       this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, finding) : finding);

@@ -8,7 +8,7 @@ import { preview, Preview } from '../cluster/preview/preview';
 import { willBeDeleted } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
 import { ProtectedKind } from '../deployers/apply/retention';
-import { Finding, asUnwaivable, isError } from '../findings/finding';
+import { failsRun, Finding, asUnwaivable, isError } from '../findings/finding';
 import { applyJson, dryRunLines, errorsOf, planLines, summaryOf } from './apply-report';
 import {
   addClusterCommand,
@@ -52,7 +52,7 @@ function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyF
   planLines(planned, Boolean(flags.prune)).forEach((line) => progress.line(line));
   warnings.forEach((warning) => progress.warn(warning));
   progress.findings(findings);
-  return !findings.some((finding) => flags.strict || isError(finding));
+  return !findings.some((finding) => failsRun(finding, flags.strict));
 }
 
 async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { isHarm } from '../findings/acceptance';
 import { Finding } from '../findings/finding';
 import { applyWaivers, canBeWaived, checkWaiverIds, Waiver, WaiverOptions, WaiverResult } from '../findings/waivers';
 import { Io } from './io';
@@ -17,7 +18,7 @@ function addWaiver(value: string, earlier: Waiver[] = []): Waiver[] {
 
 /** `scopeOf` adds these waivers to those of the settings file. */
 export function addWaiveOption(command: Command): Command {
-  const help = 'leave out a finding, everywhere or on one object (repeatable)';
+  const help = 'accept a finding on one object or, unless it is lost data or an opened route, on all (repeatable)';
   return command.option('--waive <id[:Kind/name]>', help, addWaiver);
 }
 
@@ -36,7 +37,10 @@ export interface CommandWaiverOptions extends WaiverOptions {
 export function waiveFindings(findings: readonly Finding[], options: CommandWaiverOptions, io: Io): WaiverResult {
   const isChecked = ({ settings }: Waiver): boolean => !settings || !!options.checksSettings;
   const result = applyWaivers(findings, options);
-  for (const waiver of result.unusedWaivers.filter(isChecked))
-    printLine(io.stderr, `note: ${describeWaiver(waiver)} matches no finding`);
+  for (const waiver of result.unusedWaivers.filter(isChecked)) {
+    const isOfHarm = result.reported.some((finding) => isHarm(finding) && finding.id === waiver.id);
+    const rule = isOfHarm ? ': lost data and an opened route are accepted for one object at a time' : '';
+    printLine(io.stderr, `note: ${describeWaiver(waiver)} matches no finding${rule}`);
+  }
   return { ...result, reported: [...checkWaiverIds(options.waivers.filter(isChecked)), ...result.reported] };
 }

@@ -1,5 +1,6 @@
 import { Finding } from './finding';
-import { FindingId } from './ids';
+import { CHANGE_CLASSES, FindingId } from './ids';
+import { labelOf } from '../manifest/resource';
 
 /** A person gives a waiver, with a reason. A baseline is written by `check`, and holds only for that. */
 type Way = 'waiver' | 'baseline';
@@ -17,4 +18,16 @@ const REFUSES: Partial<Record<FindingId, Way>> = {
 
 export function canBeAccepted({ id, unwaivable }: Pick<Finding, 'unwaivable'> & { id: string }, by: Way): boolean {
   return !unwaivable && REFUSES[id as FindingId] !== by;
+}
+
+const HARM: ReadonlySet<string> = new Set([...CHANGE_CLASSES.data, ...CHANGE_CLASSES.exposure]);
+
+/** Whether the change loses data or opens a route. A person accepts that for one object at a time, and it is shown. */
+export function isHarm({ id, severity }: Pick<Finding, 'id' | 'severity'>): boolean {
+  return severity === 'error' && HARM.has(id);
+}
+
+/** What `--waive` takes to accept this finding alone. */
+export function waiverFor({ id, resource }: Finding): string {
+  return resource ? `${id}:${labelOf(resource)}` : id;
 }

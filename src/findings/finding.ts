@@ -13,7 +13,8 @@ export interface UnitName {
 export interface Finding {
   /** Stable, and listed in the manual: users waive by it. */
   readonly id: FindingId;
-  readonly severity: 'error' | 'warning';
+  /** `info` says what will happen in the ordinary course, and fails nothing. */
+  readonly severity: 'error' | 'warning' | 'info';
   readonly origin: Origin;
   readonly resource?: Resource;
   /** What is wrong, with the offending value, and no full stop. May span lines. */
@@ -28,6 +29,8 @@ export interface Finding {
   readonly sameCause?: string;
   /** Here it means that input was not read, not honoured or would be lost, so neither a waiver nor the baseline accepts it. */
   readonly unwaivable?: boolean;
+  /** The waiver on its object was there before the change, so it was meant for an earlier one. */
+  readonly hasOldWaiver?: boolean;
 }
 
 export function errorAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
@@ -36,6 +39,10 @@ export function errorAt(resource: Resource, id: FindingId, cause: string, fix: s
 
 export function warningAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
   return { id, severity: 'warning', origin: resource.origin, resource, cause, fix };
+}
+
+export function infoAt(resource: Resource, id: FindingId, cause: string, fix: string): Finding {
+  return { id, severity: 'info', origin: resource.origin, resource, cause, fix };
 }
 
 export function about(finding: Finding, ...subject: unknown[]): Finding {
@@ -52,6 +59,11 @@ export function asUnwaivable<F extends Finding>(finding: F): F {
 
 export function isError(finding: Finding): boolean {
   return finding.severity === 'error';
+}
+
+/** Whether a run with this finding fails. */
+export function failsRun({ severity }: Finding, strict = false): boolean {
+  return severity === 'error' || (strict && severity === 'warning');
 }
 
 export function formatOrigin({ path, file, line }: Origin): string {

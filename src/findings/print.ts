@@ -3,13 +3,14 @@ import { printable } from '../manifest/printable';
 import { Resource } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { Finding, formatFinding, formatOrigin, formatUnits, isError } from './finding';
+import { Accepted } from './waivers';
 import { count } from './wording';
 
 export type Paint = (text: string) => string;
 
 /** With its severity first, in colour if there are colours. */
 export function findingAsText(finding: Finding, colours?: { readonly red: Paint; readonly yellow: Paint }): string {
-  const paint = (isError(finding) ? colours?.red : colours?.yellow) ?? String;
+  const paint = { error: colours?.red, warning: colours?.yellow, info: undefined }[finding.severity] ?? String;
   return `${paint(finding.severity)} ${printable(formatFinding(finding))}`;
 }
 
@@ -20,6 +21,14 @@ export function identityAsJson({ body, kind, namespace, name }: Resource): objec
 export function findingAsJson({ id, severity, origin: { file, line }, resource, cause, fix, units }: Finding): object {
   const [object, application] = [resource && identityAsJson(resource), units?.[0].application];
   return { id, severity, file, line, object, application, units: units?.map(({ name }) => name), cause, fix };
+}
+
+export function acceptedAsText({ finding: { id, cause }, how }: Accepted): string {
+  return oneLine(`accepted ${id}: ${cause}. Accepted ${how}`);
+}
+
+export function acceptedAsJson({ finding, how }: Accepted): object {
+  return { ...findingAsJson(finding), how };
 }
 
 /** JSON that a CI runner cannot take for a command, since it finds `##[` anywhere in a line. It parses as before. */
@@ -41,7 +50,7 @@ export function findingAsGitHub(finding: Finding, workspace: string): string {
     .map(([key, value]) => `${key}=${escape(`${value}`, /[%\r\n:,]/g)}`);
   const units = formatUnits(finding);
   const message = `${units ? `${units}: ` : ''}${cause}\nfix: ${fix}`;
-  return `::${severity} ${printable(`${properties.join(',')}::${escape(message, /[%\r\n]/g)}`)}`;
+  return `::${severity === 'info' ? 'notice' : severity} ${printable(`${properties.join(',')}::${escape(message, /[%\r\n]/g)}`)}`;
 }
 
 /** A name or a key may hold a line break, which must not start a line of its own. */
@@ -62,12 +71,16 @@ export function findingAsMarkdown(finding: Finding): string {
   return `- ${mark}\`${id}\` ${markdownText(cause)}.<br>Fix: ${markdownText(`${fix} (${formatOrigin(origin)})`)}`;
 }
 
+export function acceptedAsMarkdown({ finding: { id, cause }, how }: Accepted): string {
+  return `- \`${id}\` ${markdownText(cause)}.<br>Accepted ${markdownText(how)}`;
+}
+
 /** Such as `1 error, 2 warnings, 3 waived`. */
 export function formatTotals(findings: readonly Finding[], waived = 0, inBaseline = 0): string {
   const errors = findings.filter(isError).length;
   return [
     count(errors, 'error'),
-    count(findings.length - errors, 'warning'),
+    count(findings.filter(({ severity }) => severity === 'warning').length, 'warning'),
     ...(waived ? [`${waived} waived`] : []),
     ...(inBaseline ? [`${inBaseline} in the baseline`] : []),
   ].join(', ');

@@ -1,7 +1,7 @@
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { annotationOf, labelOf } from '../manifest/resource';
 import { closestWord } from '../manifest/spelling';
-import { canBeAccepted } from './acceptance';
+import { canBeAccepted, isHarm, waiverFor } from './acceptance';
 import { Baseline, compareWithBaseline } from './baseline';
 import { Finding } from './finding';
 import { FINDING_IDS, FindingId, isFindingId } from './ids';
@@ -30,10 +30,19 @@ export interface WaiverOptions<F extends Finding = Finding> {
   readonly secrets: SecretMask;
 }
 
+/** Harm that a person has accepted. */
+export interface Accepted {
+  readonly finding: Finding;
+  /** How, and with what reason, such as `by --waive`. */
+  readonly how: string;
+}
+
 export interface WaiverResult<F extends Finding = Finding> {
   /** The findings that nothing accepts, fit to be printed. */
   readonly reported: F[];
   readonly waived: number;
+  /** The harm among the waived findings, fit to be printed. */
+  readonly accepted: readonly Accepted[];
   /** Each with its reason. */
   readonly waivedInCode: ReadonlyMap<F, string>;
   /** Those with a valid id that cover no finding. */
@@ -58,6 +67,26 @@ function covers({ id, object, application, coversFile }: Waiver, finding: Findin
   );
 }
 
+/** Whether a waiver can only mean one object's harm. `Ingress/admin` may be in several namespaces. */
+function namesOneObject(waiver: Waiver, harms: readonly Finding[]): boolean {
+  return waiver.object !== undefined && new Set(harms.filter((each) => covers(waiver, each)).map(waiverFor)).size === 1;
+}
+
+function annotatedReason({ id, resource, hasOldWaiver }: Finding): string | undefined {
+  return resource && !hasOldWaiver ? annotationOf(resource.body, WAIVER_PREFIX + id)?.trim() : undefined;
+}
+
+function howAccepted(finding: Finding, [waiver]: readonly Waiver[]): string {
+  if (!waiver) return `by its annotation: ${annotatedReason(finding)}`;
+  return waiver.settings ? `in ${waiver.settings.file}: ${waiver.settings.reason}` : 'by --waive';
+}
+
+function withWayToAccept<F extends Finding>(finding: F): F {
+  if (!isHarm(finding) || !canBeAccepted(finding, 'waiver')) return finding;
+  const old = finding.hasOldWaiver ? ', or give its annotation a new reason' : '';
+  return { ...finding, fix: `${finding.fix}. To accept it, pass --waive ${waiverFor(finding)}${old}` };
+}
+
 /** Decides which findings are reported, for synthesis and for every command: exclusions, waivers, the baseline, then masking. */
 export function applyWaivers<F extends Finding>(
   all: readonly F[],
@@ -68,21 +97,26 @@ export function applyWaivers<F extends Finding>(
     : all;
   const waivedInCode = new Map<F, string>();
   const used = new Set<Waiver>();
+  const harms = findings.filter(isHarm);
+  const ofHarm = waivers.filter((waiver) => namesOneObject(waiver, harms));
+  const accepted: Accepted[] = [];
   const isWaived = (finding: F): boolean => {
-    const { id, resource } = finding;
-    if (!canBeWaived(id)) return false;
-    const covering = waivers.filter((waiver) => covers(waiver, finding));
+    if (!canBeWaived(finding.id)) return false;
+    const covering = (isHarm(finding) ? ofHarm : waivers).filter((waiver) => covers(waiver, finding));
     covering.forEach((waiver) => used.add(waiver));
     if (!canBeAccepted(finding, 'waiver')) return false;
     const reason = reasonInCode?.(finding);
     if (reason) waivedInCode.set(finding, reason);
-    return !!reason || covering.length > 0 || !!(resource && annotationOf(resource.body, WAIVER_PREFIX + id)?.trim());
+    if (covering.length === 0 && !annotatedReason(finding)) return !!reason;
+    if (isHarm(finding)) accepted.push({ finding: secrets.finding(finding), how: howAccepted(finding, covering) });
+    return true;
   };
   const unwaived = findings.filter((finding) => !isWaived(finding));
   const { fresh, stale } = baseline ? compareWithBaseline(unwaived, baseline) : { fresh: unwaived, stale: 0 };
   return {
-    reported: fresh.map((finding) => secrets.finding(finding)),
+    reported: fresh.map((finding) => secrets.finding(withWayToAccept(finding))),
     waived: findings.length - unwaived.length,
+    accepted,
     waivedInCode,
     unusedWaivers: waivers.filter((waiver) => isFindingId(waiver.id) && !used.has(waiver)),
     inBaseline: unwaived.length - fresh.length,

@@ -61,6 +61,11 @@ export interface KindFacts {
    * @default false
    */
   readonly readAtStartUp?: boolean;
+  /**
+   * Whether deleting one loses data, as with a database or a bucket. Only with `false` is one pruned unasked.
+   * @default - what we know of the kind, or else it may
+   */
+  readonly holdsData?: boolean;
 }
 
 /** An object that a resource makes or needs. Each text may hold placeholders. */

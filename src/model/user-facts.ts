@@ -54,6 +54,7 @@ function factsShape(): Shape {
     rule: fixForBuiltInKind,
   });
   const related = listOf(mapOf<RelatedObject>({ kind: relatedKind, name, namespace: name }, 'kind', 'name'));
+  const flag = v.boolean('write true or false, without quotes');
   const kind = mapOf<KindFacts>(
     {
       // Facts cannot describe a kind of the core group, so no spelling of one is suggested.
@@ -66,7 +67,8 @@ function factsShape(): Shape {
       installs: textLike(/^\S+$/, "the chart's name, such as $(spec.chart)", { placeholders }),
       podTemplate: textLike(/^[\w-]+(\.[\w-]+)*$/, 'the path of a field, such as spec.template'),
       supplies,
-      readAtStartUp: v.boolean('write true or false, without quotes'),
+      readAtStartUp: flag,
+      holdsData: flag,
     },
     'kind',
   );

@@ -319,13 +319,13 @@ describe('exit status', () => {
   });
 
   test.each([
-    [[], 0],
-    [['--strict'], 1],
+    [[], 1],
+    [['--waive=data-removed'], 1],
     [['--strict', '--waive=data-removed:PersistentVolumeClaim/data'], 0],
-    [['--strict', '--waive=data-removed:PersistentVolumeClaim/other'], 1],
+    [['--waive=data-removed:PersistentVolumeClaim/other'], 1],
     [['--context=a'], 2],
     [['third'], 2],
-  ])('other harm with %j ends in %i', async (flags, status) => {
+  ])('lost data with %j ends in %i', async (flags, status) => {
     expect((await diff([claim('1Gi')], [config({})], ...flags)).status).toBe(status);
   });
 

@@ -1,9 +1,10 @@
 import { strictestFor } from '../../deployers/apply';
-import { lossOf, hasClaimTemplates, deletesClaims, lostWith } from '../../deployers/loss';
+import { cascadeOf } from '../../deployers/cascade';
 import { isMadeAnew } from '../../deployers/tasks';
-import { Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { groupBy, list, text } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { deletesClaims, hasClaimTemplates, lossOf, lostWith } from '../../model/data';
 import { ObjectIndex } from '../../model/object-index';
 import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
@@ -12,26 +13,30 @@ import { targetOf } from '../../model/resolve';
 import { ChangeSet, HarmRule, isRunAsHook, isTransient, prunersOf, Update, whyKept } from '../change';
 import { firstOf } from '../wording';
 
-const CLAIM = 'PersistentVolumeClaim';
-
 export const removedData: HarmRule = (changes) => {
   const additions = groupBy(changes.added, ({ kind, namespace }) => `${kind}/${namespace}`);
   return changes.removed.flatMap((resource): Finding[] => {
-    const { contents, staysBecause } = lossOf(resource, changes.alsoDelete) ?? {};
+    const { contents, staysBecause, isUncertain } = lossOf(changes.before, resource, changes.alsoDelete) ?? {};
     if (!contents || isTransient(changes, resource)) return [];
     const { kind, namespace } = resource;
     // With just one added in its place, it looks like a rename.
     const [added, ...others] = additions.get(`${kind}/${namespace}`) ?? [];
-    const successor = [CLAIM, 'StatefulSet'].includes(kind) && others.length === 0 && added;
+    const isStore = !isUncertain && !cascadeOf(resource.body) && !resource.clusterScoped;
+    const successor = isStore && others.length === 0 && added;
     const removed = `${labelOf(resource)} is removed${successor ? ` (and ${labelOf(successor)} starts empty)` : ''}`;
-    const fix = successor ? 'keep the old name, or copy the data first' : 'keep it, or save what it holds first';
+    const orFact = isUncertain ? '. If its kind holds none, say so in your facts with holdsData: false' : '';
+    const fix = successor
+      ? 'keep the old name, or copy the data first'
+      : `keep it, or save what it holds first${orFact}`;
     const stays = staysBecause ?? whyKept(changes, resource);
+    // What is merely left can be taken up again. Once its successor has been written to, there are two halves.
+    const report = successor ? errorAt : warningAt;
     if (stays)
-      return [warningAt(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
+      return [report(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
     const pruners = prunersOf(changes, resource);
     const [keeper, pruner] = [pruners.find((each) => each.whyKept), pruners.find((each) => !each.whyKept)!];
     const unheeded = keeper ? `: ${keeper.name} keeps it, as ${keeper.whyKept}, but ${pruner.name} does not` : '';
-    return [warningAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}${unheeded}`, fix)];
+    return [errorAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}${unheeded}`, fix)];
   });
 };
 
@@ -56,7 +61,7 @@ function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeS
   if (stores.length > 0) {
     const cause = `${label} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
     const fix = "keep the claim, the resolver's name and the authority, or mind the authority's rate limits";
-    return [warningAt(after, 'acme-store-changed', cause, fix)];
+    return [errorAt(after, 'acme-store-changed', cause, fix)];
   }
   // Most changes are to an image, and need not pay for finding every reference.
   if (!fields.some(({ pattern }) => pattern.includes('.volumes'))) return [];
@@ -68,14 +73,14 @@ function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeS
     .map(({ name }) => name);
   if (claims.length === 0) return [];
   const cause = `${label} no longer mounts the claim ${firstOf(claims)}, so its pods do not see the data there`;
-  return [warningAt(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
+  return [errorAt(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
 }
 
 function checkScaleDown({ before, after }: Update): Finding[] {
   const [old, now] = [before.body.spec?.replicas ?? 1, after.body.spec?.replicas ?? 1];
   if (now >= old || !hasClaimTemplates(after) || !deletesClaims(after, 'whenScaled')) return [];
   const cause = `${labelOf(after)} goes from ${old} to ${now} replicas, and whenScaled deletes the spare claims`;
-  return [warningAt(after, 'data-removed', cause, 'set whenScaled to Retain first, or save the data')];
+  return [errorAt(after, 'data-removed', cause, 'set whenScaled to Retain first, or save the data')];
 }
 
 function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
@@ -84,10 +89,11 @@ function isRemadeEachSync(changes: ChangeSet, resource: Resource): boolean {
 
 export const dataInHooks: HarmRule = (changes) =>
   [...changes.updates.values()].flatMap(({ before, after }): Finding[] => {
-    const lost = isRemadeEachSync(changes, after) && !isRemadeEachSync(changes, before) && lostWith(after);
+    const lost =
+      isRemadeEachSync(changes, after) && !isRemadeEachSync(changes, before) && lostWith(changes.after, after);
     if (!lost) return [];
     const cause = `${labelOf(after)} becomes a hook, so Argo CD and Helm delete it, and ${lost}, to make it anew`;
-    return [warningAt(after, 'data-removed', cause, 'give it an earlier wave instead')];
+    return [errorAt(after, 'data-removed', cause, 'give it an earlier wave instead')];
   });
 
 export const abandonedData: HarmRule = (changes) =>

@@ -1,4 +1,4 @@
-import { Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding } from '../../findings/finding';
 import { list, record, Untyped } from '../../manifest/json';
 import { isKind, labelOf, labelsOf, Resource } from '../../manifest/resource';
 import { HarmRule, Update } from '../change';
@@ -102,7 +102,7 @@ function describeWeakening({ before, after, fields }: Update): string | undefine
 
 function report(resource: Resource, what?: string): Finding[] {
   const fix = 'keep it as it was, unless something else now does its work';
-  return what ? [warningAt(resource, 'guard-removed', `${labelOf(resource)} ${what}`, fix)] : [];
+  return what ? [errorAt(resource, 'guard-removed', `${labelOf(resource)} ${what}`, fix)] : [];
 }
 
 export const weakenedPolicies: HarmRule = ({ added, removed, updates }) => {

@@ -1,4 +1,4 @@
-import { Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../model/object-index';
@@ -20,6 +20,8 @@ const FIXES = {
   'load-balancer-replaced': 'serve it through both controllers until DNS has moved',
 } satisfies Partial<Record<FindingId, string>>;
 
+const OPENINGS: readonly FindingId[] = ['guard-removed', 'tls-removed'];
+
 /** Gathers the hosts and paths that one thing happens to, so that each object has one finding for it. */
 class RouteFindings {
   private readonly byResource = new Map<Resource, { id: keyof typeof FIXES; what: string; matches: string[] }[]>();
@@ -35,7 +37,12 @@ class RouteFindings {
   public findings(): Finding[] {
     return [...this.byResource].flatMap(([resource, notes]) =>
       notes.map(({ id, what, matches }) =>
-        warningAt(resource, id, `${labelOf(resource)}: ${firstOf(matches)} ${what}`, FIXES[id]),
+        (OPENINGS.includes(id) ? errorAt : warningAt)(
+          resource,
+          id,
+          `${labelOf(resource)}: ${firstOf(matches)} ${what}`,
+          FIXES[id],
+        ),
       ),
     );
   }

@@ -1,7 +1,7 @@
 import { candidatesFor } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { runsAgain } from '../../deployers/tasks';
-import { Finding, warningAt } from '../../findings/finding';
+import { Finding, infoAt, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { soleEventOf } from '../../model/releases';
@@ -30,13 +30,13 @@ function whyNoOverlap(resource: Resource, objects: ObjectIndex): string | undefi
 /** Such as `containers[web].env` or `volumes[data]`. */
 const PART_OF_POD = /^spec\.(?:template\.(?:spec\.)?)?(metadata\.\w+|\w*[cC]ontainers\[.*?]\.\w+|\w+(?:\[.*?])?)/;
 
-function restartWarning({ workload: { resource }, fields, configs }: PodChange, gap: string | undefined): Finding {
+function restartFinding({ workload: { resource }, fields, configs }: PodChange, gap: string | undefined): Finding {
   const paths = fields.map(({ path }) => PART_OF_POD.exec(path)?.[1] ?? path);
   // What changes in the containers says more than a version label does.
   const parts = paths.toSorted((a, b) => Number(a.startsWith('metadata')) - Number(b.startsWith('metadata')));
   const reason = firstOf(parts.length > 0 ? parts : configs.map(({ config }) => labelOf(config)), 2);
   const cause = `${labelOf(resource)} restarts, for a change to ${reason}`;
-  if (!gap) return warningAt(resource, 'workload-restarts', cause, 'nothing, if a rolling restart is welcome');
+  if (!gap) return infoAt(resource, 'workload-restarts', cause, 'nothing, if a rolling restart is welcome');
   const outage = `${cause}. No pod is ready for a while, because ${gap}`;
   return warningAt(resource, 'restart-stops-traffic', outage, 'apply it when a short outage does no harm');
 }
@@ -63,7 +63,7 @@ export function restarts(changes: ChangeSet, rejected: ReadonlySet<string>, only
     if (!change.restarts) return onlyOutages ? [] : staleConfigWarning(change);
     const { resource } = change.workload;
     const gap = whyNoOverlap(resource, changes.after);
-    return rejected.has(resource.key) || (onlyOutages && !gap) ? [] : restartWarning(change, gap);
+    return rejected.has(resource.key) || (onlyOutages && !gap) ? [] : restartFinding(change, gap);
   });
 }
 
@@ -80,6 +80,6 @@ export const hooks: HarmRule = (changes) => {
     const runs = `${labelOf(task)} runs ${isNew.has(task) ? '' : 'again '}as a ${hook.types.join(',')} hook`;
     const installOnly = soleEventOf(after, task) === 'install';
     const where = installOnly && !isNew.has(task) ? ' under Argo CD, which cannot tell an upgrade from an install' : '';
-    return [warningAt(task, 'hook-runs', runs + where, 'nothing, if it is safe to run on the data that is there')];
+    return [infoAt(task, 'hook-runs', runs + where, 'nothing, if it is safe to run on the data that is there')];
   });
 };

@@ -1,4 +1,4 @@
-import { Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { listAnnotation } from '../../manifest/annotations';
 import { list, record } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
@@ -122,7 +122,7 @@ function exposure(service: Resource, earlier: readonly Resource[]): Finding[] {
   const now = sourceRangesOf(service);
   const opened = beyondRanges(now.length > 0 ? now : ['0.0.0.0/0'], old.flat());
   const cause = `${labelOf(service)} now also lets in ${firstOf(opened)}`;
-  return opened.length > 0 ? [warningAt(service, 'guard-removed', cause, 'restore loadBalancerSourceRanges')] : [];
+  return opened.length > 0 ? [errorAt(service, 'guard-removed', cause, 'restore loadBalancerSourceRanges')] : [];
 }
 
 /** A Service that is new or renamed exposes something new only if its pods ran before. */

@@ -3,6 +3,8 @@ import { isMadeAnew } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
+import { holdsData } from '../../model/data';
+import { ObjectIndex } from '../../model/object-index';
 import { HarmRule, isRunAsHook } from '../change';
 import { UPDATE_RULES } from './built-in';
 import { Rejection } from './rejection';
@@ -10,9 +12,10 @@ import { transitionRules } from './transition-rules';
 
 const USUAL_FIX = 'undo it, give the object a new name, or delete the old one first';
 
-function replaced(resource: Resource, { reason }: Rejection): Finding {
+function replaced(objects: ObjectIndex, resource: Resource, { reason }: Rejection): Finding {
   const cause = `Argo CD will delete ${labelOf(resource)}, with all that it holds, and create it anew: ${reason}`;
-  return warningAt(resource, 'object-replaced', cause, 'if that loses something, remove the sync option Force=true');
+  const report = holdsData(objects, resource) === 'no' ? warningAt : errorAt;
+  return report(resource, 'object-replaced', cause, 'if that loses something, remove the sync option Force=true');
 }
 
 function rejected(resource: Resource, { reason, unless, fix = USUAL_FIX }: Rejection): Finding {
@@ -34,7 +37,7 @@ export const rejections: HarmRule = (changes) =>
     return (UPDATE_RULES[`${after.group}/${after.kind}`] ?? [transitionRules])
       .flatMap((rule) => rule(update, changes.after))
       .flatMap((rejection) => [
-        ...(remaking.length > 0 && !isHook ? [replaced(after, rejection)] : []),
+        ...(remaking.length > 0 && !isHook ? [replaced(changes.after, after, rejection)] : []),
         ...(isUpdated ? [rejected(after, { ...rejection, ...exception })] : []),
       ]);
   });

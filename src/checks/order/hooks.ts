@@ -1,12 +1,12 @@
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
-import { lostWith } from '../../deployers/loss';
 import { isMadeAnew, runsAgain } from '../../deployers/tasks';
 import { Finding, warningAt } from '../../findings/finding';
 import { groupBy } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
+import { lostWith } from '../../model/data';
 import { mustOutliveSync } from '../../model/ends';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
@@ -23,7 +23,7 @@ import { Timeline } from './timeline';
 export const hookDeletesData: Check = ({ objects }) =>
   objects.view(annotated).flatMap((resource) => {
     const hook = deployedHookOf(objects, resource);
-    const loss = hook?.phases.length && lostWith(resource);
+    const loss = hook?.phases.length && lostWith(objects, resource);
     if (!loss || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
     const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
     const fix =

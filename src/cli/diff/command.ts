@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { compare } from '../../change';
 import { compareLive } from '../../cluster/preview/live-diff';
-import { InputError, isError } from '../../findings/finding';
+import { failsRun, InputError } from '../../findings/finding';
 import { Scope } from '../../input/load';
 import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
@@ -28,10 +28,10 @@ OLD may be a Git revision, with the path of NEW, or REVISION:PATH.
 Examples:
   cdk8s-waves diff origin/main dist
   cdk8s-waves diff v1.4.0:deploy dist --format markdown
-  cdk8s-waves diff old.yaml new.yaml --strict --waive workload-restarts
+  cdk8s-waves diff old.yaml new.yaml --waive guard-removed:Ingress/shop/docs
   cdk8s-waves diff dist --live --context staging
 
-Exit status: 0 nothing would be rejected, 1 something would (with --strict, any finding), 2 wrong usage.`;
+Exit status: 0 no error, 1 an error such as lost data or an opened route (with --strict, a warning too), 2 wrong usage.`;
 
 function checkUsage(paths: readonly string[], options: DiffOptions, command: Command): void {
   if (options.live) return;
@@ -49,9 +49,9 @@ function reportInputError(error: unknown): Outcome {
 
 function reportOf(outcome: Outcome, { settings }: Scope, { strict, full }: DiffOptions, io: Io): DiffReport {
   const waiving = { waivers: settings.waive, secrets: outcome.secrets };
-  const { reported: findings, waived } = waiveFindings(outcome.findings, waiving, io);
-  const passed = !outcome.failed && (strict ? findings.length === 0 : !findings.some(isError));
-  return { ...outcome, findings, passed, waived, full };
+  const { reported: findings, waived, accepted } = waiveFindings(outcome.findings, waiving, io);
+  const passed = !outcome.failed && !findings.some((finding) => failsRun(finding, strict));
+  return { ...outcome, findings, passed, waived, accepted, full };
 }
 
 export function addDiffCommand(program: Command, io: Io): void {
@@ -62,7 +62,7 @@ export function addDiffCommand(program: Command, io: Io): void {
     .description('Compare two sets of manifests by object and by meaning, and say what follows. Needs no cluster.')
     .argument('<path...>', 'OLD and NEW: each a repository, a folder, a file, or - for standard input')
     .addOption(formatOption(Object.keys(FORMATS)))
-    .option('--strict', 'fail on every finding, not only on a rejection')
+    .option('--strict', 'fail on warnings too')
     .option('--full', 'show every changed field, and long values whole')
     .option('--crds <path>', 'CRDs that the cluster has, for their defaults and rules (repeatable)', repeatable);
   addWaiveOption(command);

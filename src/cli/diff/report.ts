@@ -2,6 +2,9 @@ import { Comparison, Move, ObjectChange } from '../../change';
 import { Finding, isError } from '../../findings/finding';
 import { CHANGE_CLASSES } from '../../findings/ids';
 import {
+  acceptedAsJson,
+  acceptedAsMarkdown,
+  acceptedAsText,
   findingAsJson,
   findingAsMarkdown,
   findingAsText,
@@ -11,6 +14,7 @@ import {
   markdownText,
   oneLine,
 } from '../../findings/print';
+import { Accepted } from '../../findings/waivers';
 import { groupBy } from '../../manifest/json';
 import { Io } from '../io';
 import { paint } from '../terminal';
@@ -28,6 +32,7 @@ export interface Outcome extends Comparison {
 export interface DiffReport extends Outcome {
   readonly passed: boolean;
   readonly waived: number;
+  readonly accepted: readonly Accepted[];
   /** Show every field, and every value whole. */
   readonly full?: boolean;
 }
@@ -41,6 +46,8 @@ const HEADINGS: readonly (readonly [string, readonly string[]])[] = [
   ['Drift', CHANGE_CLASSES.drift],
   ['Other', []],
 ];
+
+const ACCEPTED = 'Accepted';
 
 /** The findings under their headings, the worst first. */
 function sectionsOf(findings: readonly Finding[]): [string, Finding[]][] {
@@ -68,6 +75,7 @@ function asText(report: DiffReport, io: Io): string[] {
       bold(heading),
       ...findings.map((one) => findingAsText(one, palette)),
     ]),
+    report.accepted.length > 0 ? [bold(ACCEPTED), ...report.accepted.map(acceptedAsText)] : [],
     [(report.passed ? green : red)(summaryOf(report))],
   ];
   return blocks
@@ -91,6 +99,8 @@ function asMarkdown(report: DiffReport): string[] {
     '',
     ...own.map(findingAsMarkdown),
   ]);
+  const accepted =
+    report.accepted.length > 0 ? ['', `#### ${ACCEPTED}`, '', ...report.accepted.map(acceptedAsMarkdown)] : [];
   const notes = report.notes.flatMap((note) => ['', `Note: ${markdownText(note)}`]);
   const changes = truncateLines(MARKDOWN_BUDGET.changes, changeLines(report, report.full).map(oneLine));
   const longestRun = (changes.join().match(/`+/g) ?? []).reduce((longest, { length }) => Math.max(longest, length), 2);
@@ -107,12 +117,13 @@ function asMarkdown(report: DiffReport): string[] {
   ];
   return [
     `### Manifests: ${summaryOf(report)}`,
-    ...truncateLines(MARKDOWN_BUDGET.findings, [...findings, ...notes]),
+    ...truncateLines(MARKDOWN_BUDGET.findings, [...accepted, ...findings, ...notes]),
     ...(changes.length > 0 ? details : []),
   ];
 }
 
-function asJson({ passed, unchanged, waived, notes, changes, waveMoves, ownerMoves, findings }: DiffReport): string[] {
+function asJson(report: DiffReport): string[] {
+  const { passed, unchanged, waived, accepted, notes, changes, waveMoves, ownerMoves, findings } = report;
   const changeAsJson = ({ action, resource, place, fields }: ObjectChange): object => ({
     action,
     object: identityAsJson(resource),
@@ -131,6 +142,7 @@ function asJson({ passed, unchanged, waived, notes, changes, waveMoves, ownerMov
     waveMoves: waveMoves.map(moveAsJson),
     ownerMoves: ownerMoves.map(moveAsJson),
     findings: findings.map(findingAsJson),
+    accepted: accepted.map(acceptedAsJson),
   });
 }
 

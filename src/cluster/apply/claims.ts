@@ -1,8 +1,9 @@
 import { cascadeOf } from '../../deployers/cascade';
-import { hasClaimTemplates, deletesClaims, disksOf } from '../../deployers/loss';
 import { KubeObject, list, text, Untyped } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, isCrd, isKind, labelOf, Resource } from '../../manifest/resource';
+import { deletesClaims, hasClaimTemplates, holdsData } from '../../model/data';
+import { Platform } from '../../model/platform';
 import { definesKind } from '../../model/provides';
 import { Connection, resourceOf } from '../client/connection';
 import { Deadline } from '../client/deadline';
@@ -55,7 +56,10 @@ export async function claimsDeletedWith<T extends { resource: Resource; live?: K
     const deployed = cascadeOf(live) ? list(live.status?.resources) : [];
     const name = owned?.name ?? deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name;
     if (name) taken.set(object, `claim ${name}`);
-    else if (!claims.get(namespace) && disksOf({ group, body: live }))
+    else if (
+      !claims.get(namespace) &&
+      holdsData({ platform: Platform.EMPTY }, { ...object.resource, body: live }) !== 'no'
+    )
       taken.set(object, 'you may not list claims, and any that it owns');
   }
   return taken;

@@ -1,6 +1,6 @@
 import { ProtectedKind } from '../../deployers/apply/retention';
 import { Finding, warningAt } from '../../findings/finding';
-import { lostWith } from '../../deployers/loss';
+import { lostWith } from '../../model/data';
 import { groupBy } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 import { Unit } from '../../model/unit';
@@ -79,7 +79,7 @@ function dependentCharts(target: Target, { leftovers }: Uninstall): Finding[] {
 /** What the deletion harms beyond the objects that it lists. */
 export function harmOf(target: Target, plan: Uninstall): Finding[] {
   const losses = plan.leftovers.filter(willBeDeleted).flatMap(({ resource, live }) => {
-    const lost = lostWith({ ...resource, body: live }, plan.alsoDelete);
+    const lost = lostWith(target.order, { ...resource, body: live }, plan.alsoDelete);
     return lost
       ? warningAt(resource, 'data-removed', `${labelOf(resource)} takes ${lost}`, 'save what you still need first')
       : [];

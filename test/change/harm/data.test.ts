@@ -45,9 +45,10 @@ testHarm([
     "an operator's database goes",
     [object('postgresql.cnpg.io/v1', 'Cluster', 'db', { spec: { storage: { size: '1Gi' } } })],
     [],
-    'data-removed the data in its volumes',
+    'data-removed the data that its operator keeps',
   ],
-  ['a custom resource with no disk goes', [object('example.com/v1', 'Pool', 'a', { spec: { size: '3' } })], []],
+  ['a custom resource of an unknown kind goes', [object('example.com/v1', 'Pool', 'a')], [], 'data-removed any data'],
+  ['a custom resource that holds settings alone goes', [object('monitoring.coreos.com/v1', 'PodMonitor', 'a')], []],
   [
     'a claim becomes a hook',
     [claim],
