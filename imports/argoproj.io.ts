@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 
 
 /**
- *
+ * A compact schema by cdk8s-waves.
  *
  * @schema Application
  */
@@ -58,6 +58,8 @@ export class Application extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema Application
  */
 export interface ApplicationProps {
@@ -935,7 +937,7 @@ export function toJson_ApplicationSpecSyncPolicyRetryBackoff(obj: ApplicationSpe
 
 
 /**
- *
+ * A compact schema by cdk8s-waves.
  *
  * @schema AppProject
  */
@@ -989,6 +991,8 @@ export class AppProject extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema AppProject
  */
 export interface AppProjectProps {

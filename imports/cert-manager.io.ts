@@ -4,7 +4,7 @@ import { Construct } from 'constructs';
 
 
 /**
- *
+ * A compact schema by cdk8s-waves.
  *
  * @schema Certificate
  */
@@ -58,6 +58,8 @@ export class Certificate extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema Certificate
  */
 export interface CertificateProps {
@@ -107,6 +109,11 @@ export interface CertificateSpec {
   readonly commonName?: string;
 
   /**
+   * @schema CertificateSpec#literalSubject
+   */
+  readonly literalSubject?: string;
+
+  /**
    * @schema CertificateSpec#dnsNames
    */
   readonly dnsNames?: string[];
@@ -127,16 +134,6 @@ export interface CertificateSpec {
   readonly emailAddresses?: string[];
 
   /**
-   * @schema CertificateSpec#isCA
-   */
-  readonly isCa?: boolean;
-
-  /**
-   * @schema CertificateSpec#usages
-   */
-  readonly usages?: string[];
-
-  /**
    * @schema CertificateSpec#duration
    */
   readonly duration?: string;
@@ -147,9 +144,29 @@ export interface CertificateSpec {
   readonly renewBefore?: string;
 
   /**
+   * @schema CertificateSpec#renewBeforePercentage
+   */
+  readonly renewBeforePercentage?: number;
+
+  /**
    * @schema CertificateSpec#revisionHistoryLimit
    */
   readonly revisionHistoryLimit?: number;
+
+  /**
+   * @schema CertificateSpec#isCA
+   */
+  readonly isCa?: boolean;
+
+  /**
+   * @schema CertificateSpec#encodeUsagesInRequest
+   */
+  readonly encodeUsagesInRequest?: boolean;
+
+  /**
+   * @schema CertificateSpec#usages
+   */
+  readonly usages?: string[];
 
   /**
    * @schema CertificateSpec#privateKey
@@ -157,9 +174,19 @@ export interface CertificateSpec {
   readonly privateKey?: CertificateSpecPrivateKey;
 
   /**
+   * @schema CertificateSpec#signatureAlgorithm
+   */
+  readonly signatureAlgorithm?: string;
+
+  /**
    * @schema CertificateSpec#secretTemplate
    */
   readonly secretTemplate?: CertificateSpecSecretTemplate;
+
+  /**
+   * @schema CertificateSpec#additionalOutputFormats
+   */
+  readonly additionalOutputFormats?: CertificateSpecAdditionalOutputFormats[];
 }
 
 /**
@@ -172,17 +199,22 @@ export function toJson_CertificateSpec(obj: CertificateSpec | undefined): Record
     'secretName': obj.secretName,
     'issuerRef': toJson_CertificateSpecIssuerRef(obj.issuerRef),
     'commonName': obj.commonName,
+    'literalSubject': obj.literalSubject,
     'dnsNames': obj.dnsNames?.map(y => y),
     'ipAddresses': obj.ipAddresses?.map(y => y),
     'uris': obj.uris?.map(y => y),
     'emailAddresses': obj.emailAddresses?.map(y => y),
-    'isCA': obj.isCa,
-    'usages': obj.usages?.map(y => y),
     'duration': obj.duration,
     'renewBefore': obj.renewBefore,
+    'renewBeforePercentage': obj.renewBeforePercentage,
     'revisionHistoryLimit': obj.revisionHistoryLimit,
+    'isCA': obj.isCa,
+    'encodeUsagesInRequest': obj.encodeUsagesInRequest,
+    'usages': obj.usages?.map(y => y),
     'privateKey': toJson_CertificateSpecPrivateKey(obj.privateKey),
+    'signatureAlgorithm': obj.signatureAlgorithm,
     'secretTemplate': toJson_CertificateSpecSecretTemplate(obj.secretTemplate),
+    'additionalOutputFormats': obj.additionalOutputFormats?.map(y => toJson_CertificateSpecAdditionalOutputFormats(y)),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -240,6 +272,11 @@ export interface CertificateSpecPrivateKey {
   readonly size?: number;
 
   /**
+   * @schema CertificateSpecPrivateKey#encoding
+   */
+  readonly encoding?: string;
+
+  /**
    * @schema CertificateSpecPrivateKey#rotationPolicy
    */
   readonly rotationPolicy?: string;
@@ -254,6 +291,7 @@ export function toJson_CertificateSpecPrivateKey(obj: CertificateSpecPrivateKey 
   const result = {
     'algorithm': obj.algorithm,
     'size': obj.size,
+    'encoding': obj.encoding,
     'rotationPolicy': obj.rotationPolicy,
   };
   // filter undefined values
@@ -291,9 +329,33 @@ export function toJson_CertificateSpecSecretTemplate(obj: CertificateSpecSecretT
 }
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
+/**
+ * @schema CertificateSpecAdditionalOutputFormats
+ */
+export interface CertificateSpecAdditionalOutputFormats {
+  /**
+   * @schema CertificateSpecAdditionalOutputFormats#type
+   */
+  readonly type: string;
+}
 
 /**
- *
+ * Converts an object of type 'CertificateSpecAdditionalOutputFormats' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_CertificateSpecAdditionalOutputFormats(obj: CertificateSpecAdditionalOutputFormats | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'type': obj.type,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+
+/**
+ * A compact schema by cdk8s-waves.
  *
  * @schema CertificateRequest
  */
@@ -347,6 +409,8 @@ export class CertificateRequest extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema CertificateRequest
  */
 export interface CertificateRequestProps {
@@ -381,9 +445,49 @@ export function toJson_CertificateRequestProps(obj: CertificateRequestProps | un
  */
 export interface CertificateRequestSpec {
   /**
+   * @schema CertificateRequestSpec#request
+   */
+  readonly request: string;
+
+  /**
    * @schema CertificateRequestSpec#issuerRef
    */
-  readonly issuerRef?: CertificateRequestSpecIssuerRef;
+  readonly issuerRef: CertificateRequestSpecIssuerRef;
+
+  /**
+   * @schema CertificateRequestSpec#username
+   */
+  readonly username?: string;
+
+  /**
+   * @schema CertificateRequestSpec#uid
+   */
+  readonly uid?: string;
+
+  /**
+   * @schema CertificateRequestSpec#groups
+   */
+  readonly groups?: string[];
+
+  /**
+   * @schema CertificateRequestSpec#extra
+   */
+  readonly extra?: { [key: string]: string[] };
+
+  /**
+   * @schema CertificateRequestSpec#duration
+   */
+  readonly duration?: string;
+
+  /**
+   * @schema CertificateRequestSpec#isCA
+   */
+  readonly isCa?: boolean;
+
+  /**
+   * @schema CertificateRequestSpec#usages
+   */
+  readonly usages?: string[];
 }
 
 /**
@@ -393,7 +497,15 @@ export interface CertificateRequestSpec {
 export function toJson_CertificateRequestSpec(obj: CertificateRequestSpec | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'request': obj.request,
     'issuerRef': toJson_CertificateRequestSpecIssuerRef(obj.issuerRef),
+    'username': obj.username,
+    'uid': obj.uid,
+    'groups': obj.groups?.map(y => y),
+    'extra': ((obj.extra) === undefined) ? undefined : (Object.entries(obj.extra).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1]?.map(y => y) }), {})),
+    'duration': obj.duration,
+    'isCA': obj.isCa,
+    'usages': obj.usages?.map(y => y),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -438,7 +550,7 @@ export function toJson_CertificateRequestSpecIssuerRef(obj: CertificateRequestSp
 
 
 /**
- *
+ * A compact schema by cdk8s-waves.
  *
  * @schema ClusterIssuer
  */
@@ -458,7 +570,7 @@ export class ClusterIssuer extends ApiObject {
    *
    * @param props initialization props
    */
-  public static manifest(props: ClusterIssuerProps = {}): any {
+  public static manifest(props: ClusterIssuerProps): any {
     return {
       ...ClusterIssuer.GVK,
       ...toJson_ClusterIssuerProps(props),
@@ -471,7 +583,7 @@ export class ClusterIssuer extends ApiObject {
    * @param id a scope-local name for the object
    * @param props initialization props
    */
-  public constructor(scope: Construct, id: string, props: ClusterIssuerProps = {}) {
+  public constructor(scope: Construct, id: string, props: ClusterIssuerProps) {
     super(scope, id, {
       ...ClusterIssuer.GVK,
       ...props,
@@ -492,6 +604,8 @@ export class ClusterIssuer extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema ClusterIssuer
  */
 export interface ClusterIssuerProps {
@@ -503,7 +617,7 @@ export interface ClusterIssuerProps {
   /**
    * @schema ClusterIssuer#spec
    */
-  readonly spec?: ClusterIssuerSpec;
+  readonly spec: ClusterIssuerSpec;
 }
 
 /**
@@ -538,7 +652,7 @@ export interface ClusterIssuerSpec {
   /**
    * @schema ClusterIssuerSpec#selfSigned
    */
-  readonly selfSigned?: any;
+  readonly selfSigned?: ClusterIssuerSpecSelfSigned;
 }
 
 /**
@@ -550,7 +664,7 @@ export function toJson_ClusterIssuerSpec(obj: ClusterIssuerSpec | undefined): Re
   const result = {
     'acme': toJson_ClusterIssuerSpecAcme(obj.acme),
     'ca': toJson_ClusterIssuerSpecCa(obj.ca),
-    'selfSigned': obj.selfSigned,
+    'selfSigned': toJson_ClusterIssuerSpecSelfSigned(obj.selfSigned),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -567,9 +681,34 @@ export interface ClusterIssuerSpecAcme {
   readonly server: string;
 
   /**
+   * @schema ClusterIssuerSpecAcme#privateKeySecretRef
+   */
+  readonly privateKeySecretRef: ClusterIssuerSpecAcmePrivateKeySecretRef;
+
+  /**
    * @schema ClusterIssuerSpecAcme#email
    */
   readonly email?: string;
+
+  /**
+   * @schema ClusterIssuerSpecAcme#profile
+   */
+  readonly profile?: string;
+
+  /**
+   * @schema ClusterIssuerSpecAcme#skipTLSVerify
+   */
+  readonly skipTlsVerify?: boolean;
+
+  /**
+   * @schema ClusterIssuerSpecAcme#disableAccountKeyGeneration
+   */
+  readonly disableAccountKeyGeneration?: boolean;
+
+  /**
+   * @schema ClusterIssuerSpecAcme#enableDurationFeature
+   */
+  readonly enableDurationFeature?: boolean;
 
   /**
    * @schema ClusterIssuerSpecAcme#caBundle
@@ -577,9 +716,9 @@ export interface ClusterIssuerSpecAcme {
   readonly caBundle?: string;
 
   /**
-   * @schema ClusterIssuerSpecAcme#privateKeySecretRef
+   * @schema ClusterIssuerSpecAcme#preferredChain
    */
-  readonly privateKeySecretRef: ClusterIssuerSpecAcmePrivateKeySecretRef;
+  readonly preferredChain?: string;
 
   /**
    * @schema ClusterIssuerSpecAcme#externalAccountBinding
@@ -600,9 +739,14 @@ export function toJson_ClusterIssuerSpecAcme(obj: ClusterIssuerSpecAcme | undefi
   if (obj === undefined) { return undefined; }
   const result = {
     'server': obj.server,
-    'email': obj.email,
-    'caBundle': obj.caBundle,
     'privateKeySecretRef': toJson_ClusterIssuerSpecAcmePrivateKeySecretRef(obj.privateKeySecretRef),
+    'email': obj.email,
+    'profile': obj.profile,
+    'skipTLSVerify': obj.skipTlsVerify,
+    'disableAccountKeyGeneration': obj.disableAccountKeyGeneration,
+    'enableDurationFeature': obj.enableDurationFeature,
+    'caBundle': obj.caBundle,
+    'preferredChain': obj.preferredChain,
     'externalAccountBinding': toJson_ClusterIssuerSpecAcmeExternalAccountBinding(obj.externalAccountBinding),
     'solvers': obj.solvers?.map(y => y),
   };
@@ -619,6 +763,21 @@ export interface ClusterIssuerSpecCa {
    * @schema ClusterIssuerSpecCa#secretName
    */
   readonly secretName: string;
+
+  /**
+   * @schema ClusterIssuerSpecCa#crlDistributionPoints
+   */
+  readonly crlDistributionPoints?: string[];
+
+  /**
+   * @schema ClusterIssuerSpecCa#ocspServers
+   */
+  readonly ocspServers?: string[];
+
+  /**
+   * @schema ClusterIssuerSpecCa#issuingCertificateURLs
+   */
+  readonly issuingCertificateUrLs?: string[];
 }
 
 /**
@@ -629,6 +788,33 @@ export function toJson_ClusterIssuerSpecCa(obj: ClusterIssuerSpecCa | undefined)
   if (obj === undefined) { return undefined; }
   const result = {
     'secretName': obj.secretName,
+    'crlDistributionPoints': obj.crlDistributionPoints?.map(y => y),
+    'ocspServers': obj.ocspServers?.map(y => y),
+    'issuingCertificateURLs': obj.issuingCertificateUrLs?.map(y => y),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ClusterIssuerSpecSelfSigned
+ */
+export interface ClusterIssuerSpecSelfSigned {
+  /**
+   * @schema ClusterIssuerSpecSelfSigned#crlDistributionPoints
+   */
+  readonly crlDistributionPoints?: string[];
+}
+
+/**
+ * Converts an object of type 'ClusterIssuerSpecSelfSigned' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ClusterIssuerSpecSelfSigned(obj: ClusterIssuerSpecSelfSigned | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'crlDistributionPoints': obj.crlDistributionPoints?.map(y => y),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -678,6 +864,11 @@ export interface ClusterIssuerSpecAcmeExternalAccountBinding {
    * @schema ClusterIssuerSpecAcmeExternalAccountBinding#keySecretRef
    */
   readonly keySecretRef: ClusterIssuerSpecAcmeExternalAccountBindingKeySecretRef;
+
+  /**
+   * @schema ClusterIssuerSpecAcmeExternalAccountBinding#keyAlgorithm
+   */
+  readonly keyAlgorithm?: string;
 }
 
 /**
@@ -689,6 +880,7 @@ export function toJson_ClusterIssuerSpecAcmeExternalAccountBinding(obj: ClusterI
   const result = {
     'keyID': obj.keyId,
     'keySecretRef': toJson_ClusterIssuerSpecAcmeExternalAccountBindingKeySecretRef(obj.keySecretRef),
+    'keyAlgorithm': obj.keyAlgorithm,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -727,7 +919,7 @@ export function toJson_ClusterIssuerSpecAcmeExternalAccountBindingKeySecretRef(o
 
 
 /**
- *
+ * A compact schema by cdk8s-waves.
  *
  * @schema Issuer
  */
@@ -747,7 +939,7 @@ export class Issuer extends ApiObject {
    *
    * @param props initialization props
    */
-  public static manifest(props: IssuerProps = {}): any {
+  public static manifest(props: IssuerProps): any {
     return {
       ...Issuer.GVK,
       ...toJson_IssuerProps(props),
@@ -760,7 +952,7 @@ export class Issuer extends ApiObject {
    * @param id a scope-local name for the object
    * @param props initialization props
    */
-  public constructor(scope: Construct, id: string, props: IssuerProps = {}) {
+  public constructor(scope: Construct, id: string, props: IssuerProps) {
     super(scope, id, {
       ...Issuer.GVK,
       ...props,
@@ -781,6 +973,8 @@ export class Issuer extends ApiObject {
 }
 
 /**
+ * A compact schema by cdk8s-waves.
+ *
  * @schema Issuer
  */
 export interface IssuerProps {
@@ -792,7 +986,7 @@ export interface IssuerProps {
   /**
    * @schema Issuer#spec
    */
-  readonly spec?: IssuerSpec;
+  readonly spec: IssuerSpec;
 }
 
 /**
@@ -827,7 +1021,7 @@ export interface IssuerSpec {
   /**
    * @schema IssuerSpec#selfSigned
    */
-  readonly selfSigned?: any;
+  readonly selfSigned?: IssuerSpecSelfSigned;
 }
 
 /**
@@ -839,7 +1033,7 @@ export function toJson_IssuerSpec(obj: IssuerSpec | undefined): Record<string, a
   const result = {
     'acme': toJson_IssuerSpecAcme(obj.acme),
     'ca': toJson_IssuerSpecCa(obj.ca),
-    'selfSigned': obj.selfSigned,
+    'selfSigned': toJson_IssuerSpecSelfSigned(obj.selfSigned),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -856,9 +1050,34 @@ export interface IssuerSpecAcme {
   readonly server: string;
 
   /**
+   * @schema IssuerSpecAcme#privateKeySecretRef
+   */
+  readonly privateKeySecretRef: IssuerSpecAcmePrivateKeySecretRef;
+
+  /**
    * @schema IssuerSpecAcme#email
    */
   readonly email?: string;
+
+  /**
+   * @schema IssuerSpecAcme#profile
+   */
+  readonly profile?: string;
+
+  /**
+   * @schema IssuerSpecAcme#skipTLSVerify
+   */
+  readonly skipTlsVerify?: boolean;
+
+  /**
+   * @schema IssuerSpecAcme#disableAccountKeyGeneration
+   */
+  readonly disableAccountKeyGeneration?: boolean;
+
+  /**
+   * @schema IssuerSpecAcme#enableDurationFeature
+   */
+  readonly enableDurationFeature?: boolean;
 
   /**
    * @schema IssuerSpecAcme#caBundle
@@ -866,9 +1085,9 @@ export interface IssuerSpecAcme {
   readonly caBundle?: string;
 
   /**
-   * @schema IssuerSpecAcme#privateKeySecretRef
+   * @schema IssuerSpecAcme#preferredChain
    */
-  readonly privateKeySecretRef: IssuerSpecAcmePrivateKeySecretRef;
+  readonly preferredChain?: string;
 
   /**
    * @schema IssuerSpecAcme#externalAccountBinding
@@ -889,9 +1108,14 @@ export function toJson_IssuerSpecAcme(obj: IssuerSpecAcme | undefined): Record<s
   if (obj === undefined) { return undefined; }
   const result = {
     'server': obj.server,
-    'email': obj.email,
-    'caBundle': obj.caBundle,
     'privateKeySecretRef': toJson_IssuerSpecAcmePrivateKeySecretRef(obj.privateKeySecretRef),
+    'email': obj.email,
+    'profile': obj.profile,
+    'skipTLSVerify': obj.skipTlsVerify,
+    'disableAccountKeyGeneration': obj.disableAccountKeyGeneration,
+    'enableDurationFeature': obj.enableDurationFeature,
+    'caBundle': obj.caBundle,
+    'preferredChain': obj.preferredChain,
     'externalAccountBinding': toJson_IssuerSpecAcmeExternalAccountBinding(obj.externalAccountBinding),
     'solvers': obj.solvers?.map(y => y),
   };
@@ -908,6 +1132,21 @@ export interface IssuerSpecCa {
    * @schema IssuerSpecCa#secretName
    */
   readonly secretName: string;
+
+  /**
+   * @schema IssuerSpecCa#crlDistributionPoints
+   */
+  readonly crlDistributionPoints?: string[];
+
+  /**
+   * @schema IssuerSpecCa#ocspServers
+   */
+  readonly ocspServers?: string[];
+
+  /**
+   * @schema IssuerSpecCa#issuingCertificateURLs
+   */
+  readonly issuingCertificateUrLs?: string[];
 }
 
 /**
@@ -918,6 +1157,33 @@ export function toJson_IssuerSpecCa(obj: IssuerSpecCa | undefined): Record<strin
   if (obj === undefined) { return undefined; }
   const result = {
     'secretName': obj.secretName,
+    'crlDistributionPoints': obj.crlDistributionPoints?.map(y => y),
+    'ocspServers': obj.ocspServers?.map(y => y),
+    'issuingCertificateURLs': obj.issuingCertificateUrLs?.map(y => y),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema IssuerSpecSelfSigned
+ */
+export interface IssuerSpecSelfSigned {
+  /**
+   * @schema IssuerSpecSelfSigned#crlDistributionPoints
+   */
+  readonly crlDistributionPoints?: string[];
+}
+
+/**
+ * Converts an object of type 'IssuerSpecSelfSigned' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_IssuerSpecSelfSigned(obj: IssuerSpecSelfSigned | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'crlDistributionPoints': obj.crlDistributionPoints?.map(y => y),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -967,6 +1233,11 @@ export interface IssuerSpecAcmeExternalAccountBinding {
    * @schema IssuerSpecAcmeExternalAccountBinding#keySecretRef
    */
   readonly keySecretRef: IssuerSpecAcmeExternalAccountBindingKeySecretRef;
+
+  /**
+   * @schema IssuerSpecAcmeExternalAccountBinding#keyAlgorithm
+   */
+  readonly keyAlgorithm?: string;
 }
 
 /**
@@ -978,6 +1249,7 @@ export function toJson_IssuerSpecAcmeExternalAccountBinding(obj: IssuerSpecAcmeE
   const result = {
     'keyID': obj.keyId,
     'keySecretRef': toJson_IssuerSpecAcmeExternalAccountBindingKeySecretRef(obj.keySecretRef),
+    'keyAlgorithm': obj.keyAlgorithm,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});

@@ -39,7 +39,7 @@ spec:
           priority: 10
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -71,9 +71,9 @@ spec:
                         releaseName:
                           type: string
                         valueFiles:
-                          type: array
                           items:
                             type: string
+                          type: array
                         values:
                           type: string
                         valuesObject:
@@ -90,13 +90,13 @@ spec:
                         nameSuffix:
                           type: string
                         images:
-                          type: array
                           items:
                             type: string
+                          type: array
                         components:
-                          type: array
                           items:
                             type: string
+                          type: array
                       x-kubernetes-preserve-unknown-fields: true
                     directory:
                       type: object
@@ -114,7 +114,6 @@ spec:
                         name:
                           type: string
                         env:
-                          type: array
                           items:
                             type: object
                             properties:
@@ -126,12 +125,12 @@ spec:
                               - name
                               - value
                             x-kubernetes-preserve-unknown-fields: true
+                          type: array
                       x-kubernetes-preserve-unknown-fields: true
                   required:
                     - repoURL
                   x-kubernetes-preserve-unknown-fields: true
                 sources:
-                  type: array
                   items:
                     type: object
                     properties:
@@ -151,9 +150,9 @@ spec:
                           releaseName:
                             type: string
                           valueFiles:
-                            type: array
                             items:
                               type: string
+                            type: array
                           values:
                             type: string
                           valuesObject:
@@ -170,13 +169,13 @@ spec:
                           nameSuffix:
                             type: string
                           images:
-                            type: array
                             items:
                               type: string
+                            type: array
                           components:
-                            type: array
                             items:
                               type: string
+                            type: array
                         x-kubernetes-preserve-unknown-fields: true
                       directory:
                         type: object
@@ -194,7 +193,6 @@ spec:
                           name:
                             type: string
                           env:
-                            type: array
                             items:
                               type: object
                               properties:
@@ -206,10 +204,12 @@ spec:
                                 - name
                                 - value
                               x-kubernetes-preserve-unknown-fields: true
+                            type: array
                         x-kubernetes-preserve-unknown-fields: true
                     required:
                       - repoURL
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
                 destination:
                   type: object
                   properties:
@@ -250,26 +250,25 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                       x-kubernetes-preserve-unknown-fields: true
                     syncOptions:
-                      type: array
                       items:
                         type: string
+                      type: array
                     managedNamespaceMetadata:
                       type: object
                       properties:
                         labels:
-                          type: object
                           additionalProperties:
                             type: string
+                          type: object
                         annotations:
-                          type: object
                           additionalProperties:
                             type: string
+                          type: object
                       x-kubernetes-preserve-unknown-fields: true
                   x-kubernetes-preserve-unknown-fields: true
                 revisionHistoryLimit:
                   type: integer
                 ignoreDifferences:
-                  type: array
                   items:
                     type: object
                     properties:
@@ -282,25 +281,26 @@ spec:
                       namespace:
                         type: string
                       jsonPointers:
-                        type: array
                         items:
                           type: string
+                        type: array
                       jqPathExpressions:
-                        type: array
                         items:
                           type: string
+                        type: array
                       managedFieldsManagers:
-                        type: array
                         items:
                           type: string
+                        type: array
                     required:
                       - kind
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
               required:
                 - destination
                 - project
               x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+          type: object
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -327,7 +327,7 @@ spec:
       storage: true
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -341,15 +341,14 @@ spec:
                 description:
                   type: string
                 sourceRepos:
-                  type: array
                   items:
                     type: string
+                  type: array
                 sourceNamespaces:
-                  type: array
                   items:
                     type: string
-                destinations:
                   type: array
+                destinations:
                   items:
                     type: object
                     properties:
@@ -360,8 +359,8 @@ spec:
                       namespace:
                         type: string
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
                 clusterResourceWhitelist:
-                  type: array
                   items:
                     type: object
                     properties:
@@ -373,8 +372,8 @@ spec:
                       - group
                       - kind
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
                 clusterResourceBlacklist:
-                  type: array
                   items:
                     type: object
                     properties:
@@ -386,8 +385,8 @@ spec:
                       - group
                       - kind
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
                 namespaceResourceBlacklist:
-                  type: array
                   items:
                     type: object
                     properties:
@@ -399,5 +398,6 @@ spec:
                       - group
                       - kind
                     x-kubernetes-preserve-unknown-fields: true
+                  type: array
               x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+          type: object

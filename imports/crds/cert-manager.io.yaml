@@ -24,8 +24,7 @@ spec:
     - name: v1
       served: true
       storage: true
-      subresources:
-        status: {}
+      subresources: {}
       additionalPrinterColumns:
         - name: Ready
           type: string
@@ -46,7 +45,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -55,12 +54,10 @@ spec:
             metadata:
               type: object
             spec:
-              type: object
               properties:
                 secretName:
                   type: string
                 issuerRef:
-                  type: object
                   properties:
                     name:
                       type: string
@@ -70,64 +67,83 @@ spec:
                       type: string
                   required:
                     - name
-                  x-kubernetes-preserve-unknown-fields: true
+                  type: object
                 commonName:
                   type: string
+                literalSubject:
+                  type: string
                 dnsNames:
-                  type: array
                   items:
                     type: string
+                  type: array
                 ipAddresses:
-                  type: array
                   items:
                     type: string
+                  type: array
                 uris:
-                  type: array
                   items:
                     type: string
+                  type: array
                 emailAddresses:
-                  type: array
                   items:
                     type: string
-                isCA:
-                  type: boolean
-                usages:
                   type: array
-                  items:
-                    type: string
                 duration:
                   type: string
                 renewBefore:
                   type: string
-                revisionHistoryLimit:
+                renewBeforePercentage:
+                  format: int32
                   type: integer
+                revisionHistoryLimit:
+                  format: int32
+                  type: integer
+                isCA:
+                  type: boolean
+                encodeUsagesInRequest:
+                  type: boolean
+                usages:
+                  items:
+                    type: string
+                  type: array
                 privateKey:
-                  type: object
                   properties:
                     algorithm:
                       type: string
                     size:
                       type: integer
+                    encoding:
+                      type: string
                     rotationPolicy:
                       type: string
-                  x-kubernetes-preserve-unknown-fields: true
-                secretTemplate:
                   type: object
+                signatureAlgorithm:
+                  type: string
+                secretTemplate:
                   properties:
                     labels:
-                      type: object
                       additionalProperties:
                         type: string
+                      type: object
                     annotations:
-                      type: object
                       additionalProperties:
                         type: string
-                  x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                  type: object
+                additionalOutputFormats:
+                  items:
+                    properties:
+                      type:
+                        type: string
+                    required:
+                      - type
+                    type: object
+                  type: array
               required:
                 - secretName
                 - issuerRef
-              x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+              type: object
+          type: object
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -154,8 +170,7 @@ spec:
     - name: v1
       served: true
       storage: true
-      subresources:
-        status: {}
+      subresources: {}
       additionalPrinterColumns:
         - name: Approved
           type: string
@@ -181,7 +196,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -190,10 +205,11 @@ spec:
             metadata:
               type: object
             spec:
-              type: object
               properties:
+                request:
+                  format: byte
+                  type: string
                 issuerRef:
-                  type: object
                   properties:
                     name:
                       type: string
@@ -203,9 +219,34 @@ spec:
                       type: string
                   required:
                     - name
-                  x-kubernetes-preserve-unknown-fields: true
-              x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                username:
+                  type: string
+                uid:
+                  type: string
+                groups:
+                  items:
+                    type: string
+                  type: array
+                extra:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                duration:
+                  type: string
+                isCA:
+                  type: boolean
+                usages:
+                  items:
+                    type: string
+                  type: array
+              required:
+                - request
+                - issuerRef
+              type: object
+          type: object
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -231,8 +272,7 @@ spec:
     - name: v1
       served: true
       storage: true
-      subresources:
-        status: {}
+      subresources: {}
       additionalPrinterColumns:
         - name: Ready
           type: string
@@ -246,7 +286,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -255,19 +295,12 @@ spec:
             metadata:
               type: object
             spec:
-              type: object
               properties:
                 acme:
-                  type: object
                   properties:
                     server:
                       type: string
-                    email:
-                      type: string
-                    caBundle:
-                      type: string
                     privateKeySecretRef:
-                      type: object
                       properties:
                         name:
                           type: string
@@ -275,14 +308,28 @@ spec:
                           type: string
                       required:
                         - name
-                      x-kubernetes-preserve-unknown-fields: true
-                    externalAccountBinding:
                       type: object
+                    email:
+                      type: string
+                    profile:
+                      type: string
+                    skipTLSVerify:
+                      type: boolean
+                    disableAccountKeyGeneration:
+                      type: boolean
+                    enableDurationFeature:
+                      type: boolean
+                    caBundle:
+                      format: byte
+                      type: string
+                    preferredChain:
+                      maxLength: 64
+                      type: string
+                    externalAccountBinding:
                       properties:
                         keyID:
                           type: string
                         keySecretRef:
-                          type: object
                           properties:
                             name:
                               type: string
@@ -290,33 +337,52 @@ spec:
                               type: string
                           required:
                             - name
-                          x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                        keyAlgorithm:
+                          type: string
                       required:
                         - keyID
                         - keySecretRef
-                      x-kubernetes-preserve-unknown-fields: true
+                      type: object
                     solvers:
-                      type: array
                       items:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      type: array
                   required:
                     - server
                     - privateKeySecretRef
-                  x-kubernetes-preserve-unknown-fields: true
-                ca:
                   type: object
+                ca:
                   properties:
                     secretName:
                       type: string
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                    ocspServers:
+                      items:
+                        type: string
+                      type: array
+                    issuingCertificateURLs:
+                      items:
+                        type: string
+                      type: array
                   required:
                     - secretName
-                  x-kubernetes-preserve-unknown-fields: true
-                selfSigned:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-              x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+                selfSigned:
+                  properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+              type: object
+          required:
+            - spec
+          type: object
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -342,8 +408,7 @@ spec:
     - name: v1
       served: true
       storage: true
-      subresources:
-        status: {}
+      subresources: {}
       additionalPrinterColumns:
         - name: Ready
           type: string
@@ -357,7 +422,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
-          type: object
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -366,19 +431,12 @@ spec:
             metadata:
               type: object
             spec:
-              type: object
               properties:
                 acme:
-                  type: object
                   properties:
                     server:
                       type: string
-                    email:
-                      type: string
-                    caBundle:
-                      type: string
                     privateKeySecretRef:
-                      type: object
                       properties:
                         name:
                           type: string
@@ -386,14 +444,28 @@ spec:
                           type: string
                       required:
                         - name
-                      x-kubernetes-preserve-unknown-fields: true
-                    externalAccountBinding:
                       type: object
+                    email:
+                      type: string
+                    profile:
+                      type: string
+                    skipTLSVerify:
+                      type: boolean
+                    disableAccountKeyGeneration:
+                      type: boolean
+                    enableDurationFeature:
+                      type: boolean
+                    caBundle:
+                      format: byte
+                      type: string
+                    preferredChain:
+                      maxLength: 64
+                      type: string
+                    externalAccountBinding:
                       properties:
                         keyID:
                           type: string
                         keySecretRef:
-                          type: object
                           properties:
                             name:
                               type: string
@@ -401,30 +473,49 @@ spec:
                               type: string
                           required:
                             - name
-                          x-kubernetes-preserve-unknown-fields: true
+                          type: object
+                        keyAlgorithm:
+                          type: string
                       required:
                         - keyID
                         - keySecretRef
-                      x-kubernetes-preserve-unknown-fields: true
+                      type: object
                     solvers:
-                      type: array
                       items:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                      type: array
                   required:
                     - server
                     - privateKeySecretRef
-                  x-kubernetes-preserve-unknown-fields: true
-                ca:
                   type: object
+                ca:
                   properties:
                     secretName:
                       type: string
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                    ocspServers:
+                      items:
+                        type: string
+                      type: array
+                    issuingCertificateURLs:
+                      items:
+                        type: string
+                      type: array
                   required:
                     - secretName
-                  x-kubernetes-preserve-unknown-fields: true
-                selfSigned:
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
-              x-kubernetes-preserve-unknown-fields: true
-          x-kubernetes-preserve-unknown-fields: true
+                selfSigned:
+                  properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+              type: object
+          required:
+            - spec
+          type: object

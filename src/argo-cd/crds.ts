@@ -1,4 +1,5 @@
-import { arrayOf, BOOLEAN, compactCrd, INTEGER, open, STRING, STRING_MAP, STRINGS } from '../common/compact-crd';
+import { compactCrd } from '../common/compact-crd';
+import { arrayOf, BOOLEAN, INTEGER, open, STRING, STRING_MAP, STRINGS } from '../common/crd-schema';
 import { KubeObject } from '../manifest/json';
 
 const DESTINATION = open({ server: STRING, name: STRING, namespace: STRING });

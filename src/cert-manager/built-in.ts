@@ -6,7 +6,7 @@ import { PropChecker } from '../common/prop-checker';
 import { emitApiCheck } from './api-check';
 import { emitMonitorAndPolicies } from './monitor-and-policies';
 import { configured, emitDisruptionBudget } from './configure';
-import { ACME_GROUP, CERT_MANAGER_CRDS, GROUP } from './crds';
+import { ACME_GROUP, certManagerCrds, GROUP } from './crds';
 import { emitPermissions, emitUserRoles } from './rbac';
 import { DEFAULT_VERSION, DEPLOYMENTS, METRICS_PORT, minorOf, optionsOf, Settings } from './settings';
 import { deploymentSpecOf, labelsOf, metadataOf, nameOf, selectorOf, WEBHOOK_CA_SECRET } from './workloads';
@@ -16,7 +16,7 @@ const OLDEST_MINOR = 16;
 
 export function installBuiltIn(scope: Construct, settings: Settings): void {
   checkVersion(new PropChecker(scope), settings.version);
-  if (settings.installCrds ?? true) for (const crd of CERT_MANAGER_CRDS) emitFallback(scope, crd.metadata.name, crd);
+  if (settings.installCrds ?? true) for (const crd of certManagerCrds()) emitFallback(scope, crd.metadata.name, crd);
   for (const component of DEPLOYMENTS) emitComponent(scope, component, settings);
   emitPermissions(scope, settings);
   emitUserRoles(scope);

@@ -1,24 +1,7 @@
 import { RETAIN, syncOptionAnnotations } from '../deployers/argo-cd/sync-options';
-import { COMPACT_CRD } from '../manifest/annotations';
+import { COMPACT_CRD, COMPACT_SCHEMA } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
-
-/** An OpenAPI schema. */
-export type Schema = Readonly<Record<string, unknown>>;
-
-export const STRING: Schema = { type: 'string' };
-export const INTEGER: Schema = { type: 'integer' };
-export const BOOLEAN: Schema = { type: 'boolean' };
-export const STRINGS: Schema = { type: 'array', items: STRING };
-export const STRING_MAP: Schema = { type: 'object', additionalProperties: STRING };
-
-export function arrayOf(items: Schema): Schema {
-  return { type: 'array', items };
-}
-
-/** An object typed for the fields that we use and open to all others, so that nothing a controller writes is pruned. */
-export function open(properties?: Record<string, Schema>, required?: string[]): Schema {
-  return { type: 'object', properties, required, 'x-kubernetes-preserve-unknown-fields': true };
-}
+import { Schema, STRING } from './crd-schema';
 
 export interface CompactCrd {
   readonly group: string;
@@ -28,14 +11,28 @@ export interface CompactCrd {
   readonly shortNames?: string[];
   readonly categories?: string[];
   readonly spec: Schema;
-  readonly statusSubresource?: boolean;
+  /** With it, the status is a subresource. */
+  readonly status?: Schema;
+  /** The fields of the top level that a resource must have. */
+  readonly required?: string[];
   readonly printerColumns?: Record<string, unknown>[];
 }
 
-/** A CRD with upstream's names and a small open schema. Its label keeps it from ever replacing upstream's. */
+export function pluralOf(kind: string): string {
+  return `${kind.toLowerCase()}s`;
+}
+
+/** A CRD with upstream's names and none of its prose. Its label keeps it from ever replacing upstream's. */
 export function compactCrd(crd: CompactCrd): KubeObject {
-  const { group, kind, shortNames, categories } = crd;
-  const plural = `${kind.toLowerCase()}s`;
+  const { group, kind, shortNames, categories, spec, status, required } = crd;
+  const plural = pluralOf(kind);
+  const properties = {
+    apiVersion: STRING,
+    kind: STRING,
+    metadata: { type: 'object' },
+    spec,
+    ...(status && { status }),
+  };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -53,11 +50,9 @@ export function compactCrd(crd: CompactCrd): KubeObject {
           name: crd.version,
           served: true,
           storage: true,
-          subresources: crd.statusSubresource ? { status: {} } : undefined,
+          subresources: status ? { status: {} } : undefined,
           additionalPrinterColumns: crd.printerColumns,
-          schema: {
-            openAPIV3Schema: open({ apiVersion: STRING, kind: STRING, metadata: { type: 'object' }, spec: crd.spec }),
-          },
+          schema: { openAPIV3Schema: { description: COMPACT_SCHEMA, properties, required, type: 'object' } },
         },
       ],
     },

@@ -3,6 +3,8 @@ import { annotationOf, labelsOf } from './resource';
 
 /** Label on our compact CRDs, which must never replace upstream's. */
 export const COMPACT_CRD = 'cdk8s-waves/compact-crd';
+/** The description of their schemas. Unlike the label, it goes when another CRD is applied over ours. Never reword it. */
+export const COMPACT_SCHEMA = 'A compact schema by cdk8s-waves.';
 /** Lists, as `group/Kind` or `group/*`, the kinds that exist once the annotated object is healthy. */
 export const PROVIDES = 'cdk8s-waves/provides';
 

@@ -1,52 +1,26 @@
 import { Construct } from 'constructs';
 import { Manifests, ManifestSource } from '../chart/manifests';
 import { isIncomplete, reportError } from '../chart/problems';
-import { BOOLEAN, compactCrd, INTEGER, open, Schema, STRING, STRING_MAP, STRINGS } from '../common/compact-crd';
+import { compactCrd, pluralOf } from '../common/compact-crd';
 import { emitFallback, retain } from '../common/emit';
 import { KubeObject } from '../manifest/json';
 import { TRAEFIK_GROUP } from '../model/routes/traefik-references';
 import { checkFactories } from '../props/factories';
-
-const DURATION: Schema = { 'x-kubernetes-int-or-string': true };
-
-const MIDDLEWARE = open({
-  basicAuth: open({ secret: STRING, realm: STRING, removeHeader: BOOLEAN }),
-  buffering: open({ maxRequestBodyBytes: INTEGER, memRequestBodyBytes: INTEGER }),
-  headers: open({ customRequestHeaders: STRING_MAP, customResponseHeaders: STRING_MAP }),
-  ipAllowList: open({ sourceRange: STRINGS, ipStrategy: open({ depth: INTEGER }) }),
-  redirectScheme: open({ scheme: STRING, port: STRING, permanent: BOOLEAN }),
-  replacePathRegex: open({ regex: STRING, replacement: STRING }),
-  stripPrefix: open({ prefixes: STRINGS }),
-  stripPrefixRegex: open({ regex: STRINGS }),
-});
-
-const SERVERS_TRANSPORT = open({
-  serverName: STRING,
-  insecureSkipVerify: BOOLEAN,
-  forwardingTimeouts: open({ dialTimeout: DURATION, responseHeaderTimeout: DURATION, idleConnTimeout: DURATION }),
-});
-
-function crd(kind: string, spec: Schema = open()): KubeObject {
-  return compactCrd({ group: TRAEFIK_GROUP, version: 'v1alpha1', kind, scope: 'Namespaced', spec });
-}
+import { SPECS } from './crd-schemas';
 
 /** All ten, because Traefik's CRD provider serves nothing until it can watch every one of them. */
-export const TRAEFIK_CRDS: readonly KubeObject[] = [
-  crd('IngressRoute'),
-  crd('IngressRouteTCP'),
-  crd('IngressRouteUDP'),
-  crd('Middleware', MIDDLEWARE),
-  crd('MiddlewareTCP'),
-  crd('ServersTransport', SERVERS_TRANSPORT),
-  crd('ServersTransportTCP'),
-  crd('TLSOption'),
-  crd('TLSStore'),
-  crd('TraefikService'),
-];
+export const TRAEFIK_PLURALS = Object.keys(SPECS).map(pluralOf);
+
+export function traefikCrds(): KubeObject[] {
+  const common = { group: TRAEFIK_GROUP, version: 'v1alpha1', scope: 'Namespaced' } as const;
+  return Object.entries(SPECS).map(([kind, spec]) =>
+    compactCrd({ ...common, kind, spec: spec(), required: ['metadata', 'spec'] }),
+  );
+}
 
 /** Where Traefik's ten CRDs come from. */
 export class TraefikCrds {
-  /** This library's own, which validate few fields. They give way to upstream's in the same chart. */
+  /** This library's own, which accept and refuse what those of Traefik 3.7 do. They give way to upstream's in the same chart. */
   public static compact(): TraefikCrds {
     return new TraefikCrds(emitCompact);
   }
@@ -67,7 +41,7 @@ checkFactories('TraefikCrds', TraefikCrds);
 
 function emitCompact(scope: Construct): void {
   const group = new Construct(scope, 'crds');
-  for (const crd of TRAEFIK_CRDS) emitFallback(group, crd.spec.names.plural, crd);
+  for (const crd of traefikCrds()) emitFallback(group, crd.spec.names.plural, crd);
 }
 
 function isTraefikCrd({ kind, spec }: KubeObject): boolean {
@@ -79,7 +53,7 @@ function emitUpstream(scope: Construct, source: ManifestSource): void {
   const manifests = new Manifests(scope, 'crds', { source: source?._only(isTraefikCrd) });
   manifests.apiObjects.forEach(retain);
   const found = new Set(manifests.apiObjects.map(({ name }) => name));
-  const missing = TRAEFIK_CRDS.map(({ metadata }) => metadata.name).filter((name) => !found.has(name));
+  const missing = TRAEFIK_PLURALS.map((plural) => `${plural}.${TRAEFIK_GROUP}`).filter((name) => !found.has(name));
   // A source that could not be read has been reported already.
   if (missing.length > 0 && !isIncomplete(manifests)) {
     reportError(scope, {

@@ -4,7 +4,7 @@ import { emit } from '../common/emit';
 import { grant, READ, rule, Rule } from '../common/rbac';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { TRAEFIK_GROUP } from '../model/routes/traefik-references';
-import { TRAEFIK_CRDS } from './crds';
+import { TRAEFIK_PLURALS } from './crds';
 import { Settings } from './settings';
 
 const WITH_STATUS = [
@@ -19,7 +19,6 @@ const WITH_STATUS = [
 
 /** What the providers watch, and no write but the status that they report. */
 function rulesFor({ gateway }: Settings): Rule[] {
-  const ownKinds = TRAEFIK_CRDS.map((crd) => crd.spec.names.plural);
   const gatewayStatus = WITH_STATUS.map((resource) => `${resource}/status`);
   const gatewayRules = [
     rule('', ['namespaces'], ['list', 'watch']),
@@ -31,7 +30,7 @@ function rulesFor({ gateway }: Settings): Rule[] {
     rule('discovery.k8s.io', ['endpointslices'], ['list', 'watch']),
     rule('networking.k8s.io', ['ingressclasses', 'ingresses'], READ),
     rule('networking.k8s.io', ['ingresses/status'], ['update']),
-    rule(TRAEFIK_GROUP, ownKinds, READ),
+    rule(TRAEFIK_GROUP, TRAEFIK_PLURALS, READ),
     ...(gateway ? gatewayRules : []),
   ];
 }

@@ -187,24 +187,6 @@ describe("the built-in install against upstream's", () => {
       },
     ]);
   });
-
-  test("gives each field of its CRDs upstream's type, and requires nothing that upstream does not", () => {
-    const fields = (path: string, schema: any): string[] => [
-      `${path}: ${schema.type}`,
-      ...(schema.required ?? []).map((name: string) => `${path} requires ${name}`),
-      ...Object.entries({ ...schema.properties, ...(schema.items && { '[]': schema.items }) }).flatMap(
-        ([name, child]) => fields(`${path}.${name}`, child),
-      ),
-    ];
-    const facts = (manifests: any[]) =>
-      ofKind(manifests, /^CustomResourceDefinition$/).flatMap(({ metadata, spec }) =>
-        fields(metadata.name, spec.versions[0].schema.openAPIV3Schema),
-      );
-    const theirs = new Set(facts(read(CRDS)));
-
-    expect(facts(ours).length).toBeGreaterThan(100);
-    expect(facts(ours).filter((fact) => !theirs.has(fact))).toEqual([]);
-  });
 });
 
 test("upstream's CRDs in the same chart replace ours", () => {

@@ -1,12 +1,13 @@
-import { COMPACT_CRD, isCompactCrd } from '../../manifest/annotations';
+import { COMPACT_CRD, COMPACT_SCHEMA, isCompactCrd } from '../../manifest/annotations';
 import { KubeObject, list } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 
 /** The label alone is no proof: it stays behind when another tool applies upstream's CRD over ours. */
 function isStillCompact(live: KubeObject): boolean {
-  const isOpen = list(live.spec?.versions).every(
-    (version) => version?.schema?.openAPIV3Schema?.['x-kubernetes-preserve-unknown-fields'],
-  );
+  const schemas = list(live.spec?.versions).map((version) => version?.schema?.openAPIV3Schema);
+  if (schemas.some((schema) => schema?.description === COMPACT_SCHEMA)) return true;
+  // Earlier releases installed open schemas, with no description.
+  const isOpen = schemas.every((schema) => schema?.['x-kubernetes-preserve-unknown-fields']);
   const schemaOwners = list(live.metadata?.managedFields).filter(
     (entry) => entry?.fieldsV1?.['f:spec']?.['f:versions'],
   );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ApiObject, App } from 'cdk8s';
 import * as library from 'cdk8s-waves';
 import { loadAll } from 'js-yaml';
-import { TRAEFIK_CRDS } from '../../../src/traefik/crds';
+import { traefikCrds } from '../../../src/traefik/crds';
 import { addReleasedPlatform, RELEASED_DIST } from '../../argo-cd/released-platform';
 import { sharedFile } from '../../support/shared';
 import { CLUSTER_STATE, eventually, exists, getObject, install, kubectl, listObjects, synth } from '../harness';
@@ -91,7 +91,7 @@ function addSecondDay({ root, base, chart }: Platform, app: App): void {
     revisionHistoryLimit: 0,
   });
   const crds = new library.WaveChart(app, 'crds');
-  for (const crd of TRAEFIK_CRDS) new ApiObject(crds, crd.metadata.name, crd);
+  for (const crd of traefikCrds()) new ApiObject(crds, crd.metadata.name, crd);
   root.configure(crds, { destinationNamespace: 'edge', managedNamespaceMetadata: { labels: { team: 'edge' } } });
   for (const name of ['client-side', 'server-side', 'drifted']) {
     const hooks = new library.WaveChart(app, name);
