@@ -9,7 +9,7 @@ const UPSTREAM = ['traefik', 'cert-manager']
 const OURS = installedCrds();
 
 /** All that the API server acts on: no prose, no order of names, and nothing that only repeats a default. */
-function meaningOf({ description: _, ...schema }: any): any {
+function meaningOf({ ...schema }: any): any {
   const { properties, items, additionalProperties } = schema;
   if (schema['x-kubernetes-list-type'] === 'atomic') delete schema['x-kubernetes-list-type'];
   if (schema['x-kubernetes-int-or-string'] && schema.anyOf) {
@@ -18,9 +18,10 @@ function meaningOf({ description: _, ...schema }: any): any {
   }
   return {
     ...schema,
+    description: undefined,
     required: schema.required?.toSorted(),
     enum: schema.enum?.toSorted(),
-    'x-kubernetes-validations': schema['x-kubernetes-validations']?.map(({ message: _, ...rule }: any) => rule),
+    'x-kubernetes-validations': schema['x-kubernetes-validations']?.map((rule: any) => ({ ...rule, message: undefined })),
     properties: properties && Object.fromEntries(Object.entries(properties).map(([k, v]) => [k, meaningOf(v)])),
     items: items && meaningOf(items),
     additionalProperties: additionalProperties && meaningOf(additionalProperties),
