@@ -13,6 +13,7 @@ apiVersion: v1
 kind: Namespace
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
     argocd.argoproj.io/sync-wave: "-100"
   name: shop
 spec: {}
@@ -1062,3 +1063,4 @@ metadata:
   name: traefik
 spec:
   controller: traefik.io/ingress-controller
+# cdk8s-waves/end

@@ -1596,3 +1596,4 @@ webhooks:
           - "*/*"
     sideEffects: None
     timeoutSeconds: 30
+# cdk8s-waves/end

@@ -62,3 +62,4 @@ spec:
           operator: Equal
           value: platform
   ttlSecondsAfterFinished: 600
+# cdk8s-waves/end

@@ -34,3 +34,4 @@ spec:
                     operator: Equal
                     value: platform
             serviceType: ClusterIP
+# cdk8s-waves/end

@@ -137,3 +137,4 @@ spec:
     rotationPolicy: Always
   revisionHistoryLimit: 1
   secretName: storefront-tls
+# cdk8s-waves/end

@@ -24,6 +24,8 @@ export interface StoredChart extends Unit {
   readonly lastWave?: number;
   /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */
   readonly missingWaves?: readonly number[];
+  /** As its header has it. */
+  readonly next?: string;
 }
 
 interface Group {
@@ -44,7 +46,7 @@ function withOrder(document: Document, header: StoredHeader): Document {
 }
 
 /** A chart's files lie in its output folder, or below that in a folder of its own name. */
-function outputFolderOf(chart: string, folder: string): string {
+export function outputFolderOf(chart: string, folder: string): string {
   return basename(folder).replace(/^\d{4}-/, '') === chart && chart ? outputFolderOf(chart, dirname(folder)) : folder;
 }
 
@@ -129,6 +131,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       uses: [...new Set(headers.flatMap(({ uses }) => uses ?? []))],
       lastWave,
       missingWaves,
+      next: headers.find(({ next }) => next)?.next,
     };
   });
   return withApplications(charts).sort((a, b) => Number(!a.name) - Number(!b.name));

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { BundleHeader, parseHeader, SET_ASIDE_SUFFIX } from './format';
+import { BundleHeader, parseHeader, SET_ASIDE_SUFFIX, StoredHeader } from './format';
 import { DEFAULT_EXTENSION } from './render';
 
 /** Enough for the header of a chart that comes after a thousand others. */
@@ -25,16 +25,26 @@ function openingOf(path: string): Buffer {
   }
 }
 
-/** Whatever Git, an editor or a formatter has since done to line ends and to the leading `---`. */
-export function headerIn(content: Buffer): BundleHeader | undefined {
+/** Another app may be writing to the folder at this moment. */
+function openingIfThere(path: string): Buffer {
+  try {
+    return openingOf(path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
+    throw error;
+  }
+}
+
+/** Whatever Git, an editor or a formatter has since done to line ends and to the leading `---`, or put above it. */
+export function headerIn(content: Buffer): StoredHeader | undefined {
   const bytes = content.subarray(0, OPENING_BYTES);
   const firstObject = bytes.indexOf('\nkind:');
   const opening = bytes.toString('utf8', 0, firstObject < 0 ? undefined : firstObject);
-  const comments = /^\s*(?:---\s+)?(?:# ?(.*)\s+)?(?:# ?(.*))?/.exec(opening)!.slice(1);
-  return parseHeader(comments.map((comment) => comment ?? ''));
+  const [above] = /^(?:\s|---|#.*)*/.exec(opening)!;
+  return parseHeader([...above.matchAll(/# ?(.*)/g)].map(([, comment]) => comment));
 }
 
-export function headerOfFile(path: string): BundleHeader | undefined {
+export function headerOfFile(path: string): StoredHeader | undefined {
   return headerIn(openingOf(path));
 }
 
@@ -60,18 +70,16 @@ function filesIn(folder: string, nested: boolean): string[] {
 }
 
 /**
- * The bundles in a folder, apart from those that are about to be written.
+ * The bundles in a folder.
  * @param extension the ending that the app gives its files, if not a usual one
  */
-export function otherBundles(
+export function bundlesIn(
   folder: string,
-  written: ReadonlySet<string>,
   { nested = false, extension = DEFAULT_EXTENSION }: { nested?: boolean; extension?: string },
 ): FoundBundle[] {
   const endings = [extension, DEFAULT_EXTENSION, '.yaml', '.yml', SET_ASIDE_SUFFIX];
   return filesIn(folder, nested).flatMap((name) => {
-    if (written.has(name)) return [];
-    const opening = openingOf(join(folder, name));
+    const opening = openingIfThere(join(folder, name));
     const header = headerIn(opening);
     if (!header) return [];
     const stem = stemsFor(header, opening.toString()).exec(basename(name))?.[0];

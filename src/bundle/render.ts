@@ -3,7 +3,7 @@ import { StoredOrder } from '../manifest/stored-order';
 import { PlannedObject } from '../plan/plan';
 import { UnitPlan } from '../plan/platform-plan';
 import { ByteSink } from './byte-sink';
-import { BundleHeader, headerComments, SET_ASIDE_SUFFIX, waveFileStems } from './format';
+import { BundleHeader, END_LINE, headerComments, SET_ASIDE_SUFFIX, waveFileStems } from './format';
 import { orderLine } from './order-line';
 import { yamlComment, yamlOf } from './yaml-writer';
 
@@ -47,7 +47,7 @@ function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
       text = `\n${opening(entry)}`;
     sink.text(text + yamlOf(entry.resource));
   });
-  sink.text('\n');
+  sink.text(`\n${END_LINE}\n`);
   return sink.bytes();
 }
 
@@ -74,12 +74,15 @@ export function waveFiles(plan: UnitPlan, header: ChartHeader): WaveFile[] {
   const stems = waveFileStems(numbers);
   return [...waves].map(([wave, objects], position) => {
     const neighbours = [numbers[position - 1], numbers[position + 1]].filter((each) => each !== undefined);
-    return { name: stems[position], wave, content: renderWave(plan, { ...header, neighbours }, objects) };
+    const next = position === 0 ? header.next : undefined;
+    return { name: stems[position], wave, content: renderWave(plan, { ...header, neighbours, next }, objects) };
   });
 }
 
 /** The file of hooks that no install may run, if the plan has any. */
 export function setAsideFiles({ setAside }: UnitPlan, header: ChartHeader, prefix = header.chart): BundleFile[] {
   const entries = setAside.map((resource) => ({ resource }));
-  return entries.length > 0 ? [{ name: prefix + SET_ASIDE_SUFFIX, content: render(header, entries) }] : [];
+  return entries.length > 0
+    ? [{ name: prefix + SET_ASIDE_SUFFIX, content: render({ ...header, next: undefined }, entries) }]
+    : [];
 }

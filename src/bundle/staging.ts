@@ -42,20 +42,36 @@ function isRunning(pid: number): boolean {
   }
 }
 
+/** Undefined before the write has begun to replace files, and after another process has just finished it. */
+function markIn(file: string): string[] | undefined {
+  try {
+    return readFileSync(file, 'utf8').split(/\s+/).filter(Boolean);
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code!)) return undefined;
+    throw error;
+  }
+}
+
 function stagingsIn(folder: string): { path: string; pid: number; replacing?: string[] }[] {
   return readdirSync(folder).flatMap((name) => {
     const match = STAGING.exec(name);
     if (!match) return [];
     const marker = join(folder, name, REPLACING);
-    const replacing = existsSync(marker) ? readFileSync(marker, 'utf8').split(/\s+/).filter(Boolean) : undefined;
+    const replacing = markIn(marker);
     return [{ path: join(folder, name), pid: Number(match[1] ?? process.pid), replacing }];
   });
 }
 
-/** Removes what interrupted writes left, unless it marks a chart that has not been written again. */
-export function clearStagings(folder: string, isWhole: (chart: string) => boolean): void {
-  for (const { path, pid, replacing } of stagingsIn(folder)) {
-    if (replacing?.length ? replacing.every(isWhole) : !isRunning(pid)) rmSync(path, { recursive: true, force: true });
+/** Removes what interrupted writes left, unless it marks a chart that still has files and has not been written again. */
+export function clearStagings(
+  folder: string,
+  written: ReadonlySet<string>,
+  hasFiles: (chart: string) => boolean,
+): void {
+  for (const { path, pid, replacing = [] } of stagingsIn(folder)) {
+    const others = replacing.filter((chart) => !written.has(chart));
+    const isRewritten = replacing.length > 0 && others.length === 0;
+    if (isRewritten || !(isRunning(pid) || others.some(hasFiles))) rmSync(path, { recursive: true, force: true });
   }
 }
 
@@ -71,5 +87,6 @@ export function interruptedWrites(paths: readonly string[]): Finding[] {
       origin: { file },
       cause: 'the last write to this folder did not finish, so it may hold old bundles beside new ones',
       fix: 'synthesise or split again',
+      unwaivable: true,
     }));
 }

@@ -2,16 +2,17 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync, unlink
 import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Finding, InputError } from '../findings/finding';
-import { BundleHeader } from './format';
-import { FoundBundle, headerIn, headerOfFile, otherBundles } from './own-files';
+import { bundlesIn, FoundBundle, headerIn, headerOfFile } from './own-files';
 import { BundleFile } from './render';
 import { clearStagings, closeStaging, markReplacing, openStaging } from './staging';
 
 export { headerOfFile };
 
 export interface WriteOptions {
-  /** Whether a file of ours that this run did not write is now stale. */
-  readonly isStale: (header: BundleHeader) => boolean;
+  /** Which of the bundles in the folder are the writer's own. Those of them that it does not write again are stale. */
+  readonly ownAmong: (found: readonly FoundBundle[]) => readonly FoundBundle[];
+  /** The charts that it writes whole, those with no file too. */
+  readonly charts: ReadonlySet<string>;
   /** Whether a file that is not ours may be replaced, as cdk8s replaces its own. */
   readonly mayReplace?: (name: string) => boolean;
   /** Whether stale files may lie one folder down. */
@@ -103,9 +104,9 @@ export function writeBundles(folder: string, bundles: readonly BundleFile[], opt
     if (findings.length > 0) throw new InputError(findings);
     mkdirSync(folder, { recursive: true });
     // What an interrupted write had only staged may be what fills the disk.
-    clearStagings(folder, () => false);
-    const others = otherBundles(folder, new Set(files.map(({ name }) => name)), options);
-    return others.filter(({ header }) => options.isStale(header));
+    clearStagings(folder, new Set(), () => true);
+    const written = new Set(files.map(({ name }) => name));
+    return options.ownAmong(bundlesIn(folder, options)).filter(({ name }) => !written.has(name));
   });
   const stale = found.filter(({ isCopy }) => !isCopy);
 
@@ -114,7 +115,9 @@ export function writeBundles(folder: string, bundles: readonly BundleFile[], opt
   for (const { name } of stale) writing(join(folder, name), () => remove(folder, name));
   writing(folder, () => {
     closeStaging(staging);
-    clearStagings(folder, (chart) => options.isStale({ chart }));
+    const hasFiles = (chart: string): boolean =>
+      bundlesIn(folder, options).some(({ header }) => header.chart === chart);
+    clearStagings(folder, options.charts, hasFiles);
   });
   // Nothing applies an editor's backup.
   return found

@@ -65,7 +65,7 @@ export function prunersOf(changes: ChangeSet, resource: Resource): { name: strin
 /** Why an object that is removed stays in the cluster. A mark counts only if each tool that may prune it heeds it. */
 export function whyKept(changes: ChangeSet, resource: Resource): string | undefined {
   const pruners = prunersOf(changes, resource);
-  return pruners.every((each) => each.whyKept) ? pruners[0].whyKept : undefined;
+  return pruners.every((each) => each.whyKept) ? pruners.at(-1)!.whyKept : undefined;
 }
 
 /** Whether the object is a hook to whatever deploys it, and so is deleted and made anew as a matter of course. */

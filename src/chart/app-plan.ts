@@ -3,6 +3,7 @@ import { planAndCheck } from '../checks/checked-plan';
 import { APPLY } from '../deployers/apply';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { Finding } from '../findings/finding';
+import { CHANGE_CLASSES } from '../findings/ids';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../model/object-index';
 import { Document, Resource } from '../manifest/resource';
@@ -121,11 +122,17 @@ function edgesInCode(
   });
 }
 
+/** What is declared anywhere in the app. Most apps have neither, and need not pay for asking each object. */
+interface Declared {
+  readonly hasPins: boolean;
+  readonly waivedChanges: readonly string[];
+}
+
 function plan(
   platform: Platform<ChartUnit>,
   contents: AppPlan['contents'],
   isPlanned: (chart: Chart) => boolean,
-  hasPins: boolean,
+  { hasPins, waivedChanges }: Declared,
 ): PlatformPlan {
   const refused: Finding[] = [];
   const planned = planAndCheck(platform, {
@@ -133,13 +140,14 @@ function plan(
     stampedNamespaceOf: (resource) => platform.unitOf(resource)!.chart.namespace,
     pinOf: hasPins ? pinOf : undefined,
     waiverOf: (resource, id) => waiverOver(objectOf(resource) ?? platform.unitOf(resource)?.chart, id),
+    waivedChanges,
     declared: (objects) => edgesInCode(objects, platform, contents, refused),
   });
   return { ...planned, findings: [...refused, ...planned.findings] };
 }
 
 /** The children's Applications depend on the plan, so they are made after it, and are planned by themselves. */
-function withApplications(app: AppPlan, input: AppInput): AppPlan {
+function withApplications(app: AppPlan, input: AppInput, declared: Declared): AppPlan {
   const { handovers } = input;
   const contents = new Map(app.contents);
   const holders = new Set(handovers.map(({ holder }) => holder));
@@ -158,7 +166,10 @@ function withApplications(app: AppPlan, input: AppInput): AppPlan {
     ...unit,
     documents: input.documentsOf(contents.get(unit.chart)!, unit.name),
   }));
-  const own = plan(new Platform([...beneath, ...filled], app.platform), contents, (chart) => holders.has(chart), true);
+  const own = plan(new Platform([...beneath, ...filled], app.platform), contents, (chart) => holders.has(chart), {
+    ...declared,
+    hasPins: true,
+  });
   const units = new Map([
     ...app.units,
     ...filled.map((unit, index) => [ofHolders[index], own.units.get(unit)!] as const),
@@ -174,7 +185,11 @@ export function planApp(input: AppInput): AppPlan {
   let platform = platformOf(input);
   if (anyHas('fallback')) platform = changed(platform, supersededFallbacks(platform));
   if (anyHas('checksumSalt')) platform = changed(platform, withConfigChecksums(platform));
-  const planned = plan(platform, tree.charts, (chart) => settingsOf(chart) !== undefined, anyHas('pin'));
+  const waivedChanges = Object.values(CHANGE_CLASSES)
+    .flat()
+    .filter((id) => declarations.some(({ waivers }) => waivers.has(id)));
+  const declared = { hasPins: anyHas('pin'), waivedChanges };
+  const planned = plan(platform, tree.charts, (chart) => settingsOf(chart) !== undefined, declared);
   const app = { ...planned, platform, contents: tree.charts };
-  return handovers.length > 0 ? withApplications(app, input) : app;
+  return handovers.length > 0 ? withApplications(app, input, declared) : app;
 }

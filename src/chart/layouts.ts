@@ -1,14 +1,13 @@
 import { App, Names, Yaml, YamlOutputType } from 'cdk8s';
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { chartIndex } from '../bundle/format';
-import { BundleFile, renderWave, setAsideFiles } from '../bundle/render';
+import { BundleFile, ChartHeader, renderWave, setAsideFiles } from '../bundle/render';
 import { writeBundles } from '../bundle/write';
 import { groupBy, KubeObject } from '../manifest/json';
 import { nameOf } from '../manifest/resource';
 import { plainChartObjects } from './fallbacks';
 import { ChartUnit } from './handover';
+import { SharedFolder } from './shared-folder';
 import { PlannedApp, Synthesis } from './synthesis';
 import { verify } from './verify';
 import { warn } from './warn';
@@ -28,7 +27,8 @@ interface ChartWriter {
   /** The same for charts that need each other, whose files alternate. */
   readonly stage: unknown;
   files(): ChartFile[];
-  objects(): { body: KubeObject; content: Buffer }[];
+  /** `render` takes what only the first of the chart's files says. */
+  objects(): { body: KubeObject; render(ofFirst?: Pick<ChartHeader, 'files'>): Buffer }[];
   setAside(): BundleFile[];
 }
 
@@ -39,7 +39,7 @@ function waveWriter(
   extension: string,
 ): Omit<ChartWriter, 'stage'> {
   const { layout } = app;
-  const [plan, header, prefix] = [layout.planOf(unit), layout.headerOf(unit), prefixOf(layout.depthOf(unit))];
+  const [plan, header, prefix] = [layout.planOf(unit), app.headerOf(unit), prefixOf(layout.depthOf(unit))];
   return {
     prefix,
     files: () =>
@@ -48,7 +48,10 @@ function waveWriter(
         return { name: prefixOf(depth) + name + extension, content, depth };
       }),
     objects: () =>
-      plan.placed.map((object) => ({ body: object.resource.body, content: renderWave(plan, header, [object]) })),
+      plan.placed.map((object) => ({
+        body: object.resource.body,
+        render: (ofFirst) => renderWave(plan, { ...header, ...(ofFirst ?? { next: undefined }) }, [object]),
+      })),
     setAside: () => setAsideFiles(plan, header, prefix),
   };
 }
@@ -60,7 +63,7 @@ function stockWriter(unit: ChartUnit, prefix: string, depth: number, extension: 
     prefix,
     isStock: true,
     files: () => [{ name: prefix + extension, content: encode(...plainChartObjects(unit)), depth }],
-    objects: () => plainChartObjects(unit).map((body) => ({ body, content: encode(body) })),
+    objects: () => plainChartObjects(unit).map((body) => ({ body, render: () => encode(body) })),
     setAside: () => [],
   };
 }
@@ -111,8 +114,8 @@ function filePerObject(
   extension: string,
 ): BundleFile[] {
   const taken = new Map<string, KubeObject>();
-  return writers.flatMap((writer) =>
-    writer.objects().flatMap(({ body, content }) => {
+  return writers.flatMap((writer) => {
+    const named = writer.objects().flatMap(({ body, render }) => {
       const stem = folderOf(writer) + `${body.kind}.${nameOf(body)}`.replace(/[^0-9a-zA-Z-_.]/g, '');
       let name = stem + extension;
       for (let copy = 2; taken.has(name); copy++) {
@@ -120,9 +123,11 @@ function filePerObject(
         name = `${stem}_${copy}${extension}`;
       }
       taken.set(name, body);
-      return { name, content };
-    }),
-  );
+      return { name, render };
+    });
+    const ofFirst = { files: named.length };
+    return named.map(({ name, render }, position) => ({ name, content: render(position === 0 ? ofFirst : undefined) }));
+  });
 }
 
 function manifestFiles({ yamlOutputType, outputFileExtension }: App, writers: readonly ChartWriter[]): BundleFile[] {
@@ -147,17 +152,6 @@ function constructMetadata(app: App, { app: { plan } }: Synthesis): BundleFile[]
   return [{ name: 'construct-metadata.json', content: Buffer.from(JSON.stringify({ version: '1.0.0', resources })) }];
 }
 
-/** A stock chart's file has no header to know it by, and under its earlier index it would be applied as well. */
-function removeRenumbered(folder: string, writers: readonly ChartWriter[], extension: string): void {
-  const current = new Set(writers.filter(({ isStock }) => isStock).map(({ prefix }) => prefix + extension));
-  if (current.size === 0) return;
-  const withoutIndex = (name: string): string => name.replace(/^\d{4}-/, '');
-  const charts = new Set([...current].map(withoutIndex));
-  for (const name of readdirSync(folder)) {
-    if (charts.has(withoutIndex(name)) && !current.has(name)) rmSync(join(folder, name));
-  }
-}
-
 /** `App.synth`, with each WaveChart split by wave. Nothing is written until all of it has been rendered. */
 export function synthApp(app: App): void {
   const write = (synthesis: Synthesis): void => {
@@ -170,22 +164,22 @@ export function synthApp(app: App): void {
       ),
     );
     const { outdir, yamlOutputType, outputFileExtension: extension } = app;
+    const shared = new SharedFolder(outdir, synthesis.app);
     const warnings = writeBundles(outdir, [...files, ...constructMetadata(app, synthesis)], {
-      isStale: () => true,
+      ownAmong: (found) => shared.ownAmong(found),
+      charts: shared.charts,
       mayReplace: (name) => !/\.\d+\.wave-/.test(name),
       nested:
         yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE || folders.some(({ folder }) => folder),
       extension,
     });
-    warn(
-      app,
-      waive(
-        warnings.map((finding) => ({ ...finding, construct: app })),
-        NO_SECRETS,
-      ),
-    );
-    if (yamlOutputType !== YamlOutputType.FILE_PER_CHART) return;
-    for (const { folder, writers } of folders) removeRenumbered(join(outdir, folder), writers, extension);
+    for (const { folder, writers } of yamlOutputType === YamlOutputType.FILE_PER_CHART ? folders : [])
+      shared.removeRenumbered(
+        folder,
+        writers.flatMap(({ isStock, prefix }) => (isStock ? prefix + extension : [])),
+      );
+    const ofApp = [...warnings, ...shared.finish()].map((finding) => ({ ...finding, construct: app }));
+    warn(app, waive(ofApp, NO_SECRETS));
   };
   Synthesis.of(app, write, true);
 }

@@ -1,7 +1,7 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { FolderLayout } from '../bundle/layout';
-import { WaveFile, waveFiles } from '../bundle/render';
+import { ChartHeader, WaveFile, waveFiles } from '../bundle/render';
 import { Finding } from '../findings/finding';
 import { getOrInsert } from '../manifest/json';
 import { Document } from '../manifest/resource';
@@ -113,6 +113,7 @@ export class Synthesis implements AppInput {
 export class PlannedApp {
   public readonly layout: FolderLayout;
   private readonly units: ReadonlyMap<Chart, ChartUnit>;
+  private names?: readonly string[];
   private readonly files = new Map<ChartUnit, WaveFile[]>();
 
   public constructor(public readonly plan: AppPlan) {
@@ -124,7 +125,21 @@ export class PlannedApp {
     return this.units.get(chart)!;
   }
 
+  /** The names of the charts that have bundles, in the order of the alphabet. */
+  public get bundleNames(): readonly string[] {
+    const { platform, units } = this.plan;
+    return (this.names ??= platform.units
+      .flatMap((unit) => (units.get(unit)?.placed.length ? (unit.bundleName ?? []) : []))
+      .sort());
+  }
+
+  public headerOf(unit: ChartUnit): ChartHeader {
+    const names = this.bundleNames;
+    const next = names.length > 1 ? names[(names.indexOf(unit.name) + 1) % names.length] : undefined;
+    return { ...this.layout.headerOf(unit), next };
+  }
+
   public waveFilesOf(unit: ChartUnit): readonly WaveFile[] {
-    return getOrInsert(this.files, unit, () => waveFiles(this.layout.planOf(unit), this.layout.headerOf(unit)));
+    return getOrInsert(this.files, unit, () => waveFiles(this.layout.planOf(unit), this.headerOf(unit)));
   }
 }

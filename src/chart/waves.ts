@@ -114,9 +114,12 @@ export class Waves {
   }
 
   /**
-   * Accepts a warning. The waiver is written on the objects that it covers, so `cdk8s-waves check` honours it too.
+   * Accepts a finding. The waiver is written on the objects that it covers, so the commands honour it too.
    *
-   * @param id the id that the warning printed
+   * Waiving `data-removed` says that their data may go, so they are not marked to be kept. A waiver of other harm, such
+   * as `guard-removed`, counts only in the change that brings it.
+   *
+   * @param id the id that the finding printed
    * @param reason why it is safe here
    */
   public waive(id: string, reason: string): Waves {

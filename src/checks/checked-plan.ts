@@ -1,12 +1,14 @@
-import { SERVER_SIDE_APPLY, SKIP_DRY_RUN, withSyncOptions } from '../deployers/argo-cd/sync-options';
+import { RETAIN, SERVER_SIDE_APPLY, SKIP_DRY_RUN, withSyncOptions } from '../deployers/argo-cd/sync-options';
 import { hasWave, withWave } from '../deployers/argo-cd/waves';
 import { Finding, isError } from '../findings/finding';
+import { FindingId } from '../findings/ids';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers } from '../findings/waivers';
 import { listAnnotation, PROVIDES, WAIVER_PREFIX } from '../manifest/annotations';
 import { appendTo, isRecord, KubeObject } from '../manifest/json';
-import { Resource, withAnnotations } from '../manifest/resource';
+import { annotationOf, Resource, withAnnotations } from '../manifest/resource';
 import { documentsOf } from '../model/clusters';
+import { lossOf } from '../model/data';
 import { customKinds } from '../model/knowledge';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
@@ -15,6 +17,7 @@ import { Plan } from '../plan/plan';
 import { planPlatform, PlatformPlan, PlatformPlanOptions } from '../plan/platform-plan';
 import { runChecks } from '.';
 import { needingServerSideApply } from './objects/oversized';
+import { dataHolders } from './retention';
 import { unmetNeeds } from './unmet-needs';
 
 export interface CheckedPlanOptions extends Omit<PlatformPlanOptions, 'finish'> {
@@ -22,7 +25,11 @@ export interface CheckedPlanOptions extends Omit<PlatformPlanOptions, 'finish'> 
   readonly stampedNamespaceOf?: (resource: Resource) => string | undefined;
   /** The reason for which the user accepts a finding, if not given in an annotation. */
   readonly waiverOf?: (resource: Resource, id: string) => string | undefined;
+  /** The ids of `diff` and `apply` that `waiverOf` may answer for. No plan finds them, so each is written unasked. */
+  readonly waivedChanges?: readonly string[];
 }
+
+const DATA_REMOVED: FindingId = 'data-removed';
 
 /**
  * The index, the edges and the plan all hold the resource, so it is the body that is swapped. The caller's documents
@@ -41,7 +48,21 @@ function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
     const holders = new Set(objects.appliedCopiesOf(crd).map(({ unit }) => unit));
     for (const resource of resources) if (!holders.has(resource.unit)) appendTo(needed, resource, SKIP_DRY_RUN);
   }
+  for (const resource of objects.view(dataHolders)) {
+    const mayGo = annotationOf(resource.body, WAIVER_PREFIX + DATA_REMOVED)?.trim();
+    if (!mayGo) for (const option of RETAIN) appendTo(needed, resource, option);
+  }
   return needed;
+}
+
+function writeChangeWaivers(objects: ObjectIndex, { waivedChanges = [], waiverOf }: CheckedPlanOptions): void {
+  for (const id of waivedChanges) {
+    const covered = id === DATA_REMOVED ? objects.own.filter((each) => lossOf(objects, each)) : objects.own;
+    for (const resource of covered) {
+      const reason = isRecord(resource.body.metadata?.annotations ?? {}) && waiverOf?.(resource, id);
+      if (reason) replaceBody(resource, withAnnotations(resource.body, { [WAIVER_PREFIX + id]: reason }));
+    }
+  }
 }
 
 /** Writes into each object its wave, the sync options that it needs and the kinds that it brings. */
@@ -80,6 +101,7 @@ function waive(findings: readonly Finding[], secrets: SecretMask, { waiverOf }: 
  */
 export function planAndCheck(platform: Platform, options: CheckedPlanOptions = {}): PlatformPlan {
   const finish = (plan: Plan): Finding[] => {
+    writeChangeWaivers(plan.objects, options);
     annotate(plan, options);
     // Waves that the planner gave up on would only be reported a second time, in other words.
     return [...plan.findings, ...runChecks(plan.objects, plan.edges, plan.findings.some(isError))];

@@ -1,8 +1,7 @@
 import { Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { lostWavesAmong } from '../bundle/missing-files';
-import { interruptedWrites } from '../bundle/staging';
+import { damageAmong } from '../bundle/damage';
 import { checkAsWritten } from '../checks/written';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { baselineOf } from '../findings/baseline';
@@ -69,7 +68,7 @@ function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOption
   });
   const surroundings = { crds: readCrds(options.crds ?? [], scope), facts: settings.facts, argoCd };
   const platform = platformIn(options.serverSide ? units.map(serverSide) : units, surroundings);
-  const ofReading = units.flatMap((unit) => problemsOf(unit, lostWavesAmong(unit.documents)));
+  const ofReading = units.flatMap((unit) => problemsOf(unit, damageAmong(unit.documents)));
   return [...ofReading, ...checkAsWritten(platform)];
 }
 
@@ -126,7 +125,7 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
 
   const isChosen = (finding: Finding): boolean => names.has(finding.units?.[0].name ?? '');
   const found = [
-    ...[...interruptedWrites(paths), ...(objects === 0 ? [nothingIn(paths)] : [])].map(asUnwaivable),
+    ...(objects === 0 ? [asUnwaivable(nothingIn(paths))] : []),
     ...findingsIn(contents, scope, options).filter(isChosen),
     ...checkSourcesWereRead(paths, units),
   ];

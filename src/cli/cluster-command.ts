@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { StoredChart } from '../bundle/charts';
+import { refuseDamage } from '../bundle/damage';
 import { isPartial } from '../bundle/missing-files';
-import { interruptedWrites } from '../bundle/staging';
 import { Connection } from '../cluster/client/connection';
 import { forThisCluster } from '../cluster/named-cluster';
 import {
@@ -131,11 +131,10 @@ function readFiles(
   paths: readonly string[],
   progress: ProgressPrinter,
 ): { documents: Document[]; skipsFiles: boolean } {
-  const mixed = interruptedWrites(paths);
-  if (mixed.length > 0) throw new InputError(mixed);
   const { documents, skipped } = readPaths(paths, { readStandardInput: io.readStandardInput });
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
   if (documents.length === 0) throw new InputError([nothingIn(paths)]);
+  refuseDamage(documents);
   return { documents, skipsFiles: skipped.length > 0 };
 }
 

@@ -22,6 +22,7 @@ import { unitsToWrite, installsOf, installsIn, chartsToWrite } from '../input/in
 import { Surroundings } from '../model/platform';
 import { lineOf } from '../model/unit';
 import { platformOf } from '../bundle/charts';
+import { refuseDamage } from '../bundle/damage';
 
 /** The options that `split`, `explain`, `graph` and `diff` share. */
 interface InputOptions {
@@ -171,6 +172,7 @@ export function planInput(
   isWanted: (document: Document) => boolean = (): boolean => true,
 ): PlatformPlan {
   const { units } = reading;
+  for (const { documents } of units) refuseDamage(documents);
   const written = new Set(unitsToWrite(units));
   const leftOut = units.flatMap((unit) => (written.has(unit) ? [] : installsOf(unit, unit.name)));
   const charts = chartsToWrite([...installsIn(units), ...leftOut], ({ title }) => ({ name: title, defaultName: '' }));

@@ -1,17 +1,13 @@
 import { basename } from 'node:path';
-import { chartIndex } from '../bundle/format';
+import { chartIndex, parseWaveFileName } from '../bundle/format';
 import { FolderLayout } from '../bundle/layout';
 import { BundleFile, ChartHeader, DEFAULT_EXTENSION, setAsideFiles, waveFiles } from '../bundle/render';
 import { Document } from '../manifest/resource';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ChartToWrite } from '../input/installs';
 
-const WAVE_FILE = /^(\d{4}-)?[a-z0-9-]+\.\d{4,}\.wave-(?:minus-)?\d+(\..+)$/;
-
-/** The chart's index and the ending of a file that is named as a wave. */
-function partsOfWaveFile({ origin }: Document): { index: string; extension: string } | undefined {
-  const match = WAVE_FILE.exec(basename(origin.file ?? ''));
-  return match ? { index: match[1] ?? '', extension: match[2] } : undefined;
+function partsOfWaveFile({ origin }: Document): ReturnType<typeof parseWaveFileName> {
+  return parseWaveFileName(basename(origin.file ?? ''));
 }
 
 /** With the charts called as their files are. A new chart may be deployed in any way, wherever it was read from. */
@@ -22,6 +18,7 @@ function headerOf({ order }: PlatformPlan, layout: FolderLayout, unit: ChartToWr
   return {
     ...rest,
     chart: unit.bundleName,
+    next: unit.next,
     after: after.map(nameOf),
     uses: uses.map(nameOf),
     destination: unit.isNew ? undefined : destination,

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DEFAULT_NAME, platformOf } from '../bundle/charts';
 import { BUNDLE_NAME, parseHeader } from '../bundle/format';
-import { lostWavesAmong } from '../bundle/missing-files';
+import { damageAmong } from '../bundle/damage';
 import { summarise } from '../bundle/summary';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
@@ -93,8 +93,8 @@ interface PlannedOutput extends Output {
 /** @param planned what the plan found in its charts */
 function findingsOf({ folder, documents, unit }: Output, planned: readonly Finding[]): Finding[] {
   // New headers would hide the loss, and pruning would then delete that wave's objects.
-  const lost = lostWavesAmong(documents).map((finding): Finding => ({ ...finding, severity: 'error' }));
-  const losses = [...lost, ...unreadBundles(folder, documents)].map(asUnwaivable);
+  const lost = damageAmong(documents);
+  const losses = [...lost, ...unreadBundles(folder, documents).map(asUnwaivable)];
   const found = [...planned, ...inputsInOutput(folder, documents)];
   return [...losses, ...(unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found)];
 }
@@ -124,7 +124,11 @@ function write({ folder, plan, layout, findings, ...output }: PlannedOutput, wai
   const charts = plan.order.stages.flat().filter((chart) => own.has(chart)) as ChartToWrite[];
   const { files, extension } = filesOf(plan, layout, charts);
   const names = new Set(charts.map(({ bundleName }) => bundleName));
-  const warnings = writeBundles(folder, files, { isStale: ({ chart }) => names.has(chart), extension });
+  const warnings = writeBundles(folder, files, {
+    ownAmong: (found) => found.filter(({ header }) => names.has(header.chart)),
+    charts: names,
+    extension,
+  });
 
   printFindings(io, [...findings, ...applyWaivers(warnings, waiving).reported]);
   const { bold } = paint(io.stdout, io.env);

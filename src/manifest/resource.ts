@@ -17,6 +17,8 @@ export interface Document {
   readonly unit?: string;
   /** The comment lines that open the YAML document, each without its `# `. */
   readonly comments?: readonly string[];
+  /** The line that ends one of our bundles comes after it. */
+  readonly endsBundle?: boolean;
   /** Set if it was read from one of our bundles. */
   readonly order?: StoredOrder;
   /** Its keys are written in sorted order, as cdk8s writes them, instead of in the order given. */

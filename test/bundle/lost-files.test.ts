@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, YamlOutputType } from 'cdk8s';
+import { FakeCluster } from '../cli/apply/fake-cluster';
 import { contentsOf, scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { at, chartOf, configMap } from '../support/objects';
@@ -22,7 +23,7 @@ const WAVES = [-5, 0, 7];
 test.each(WAVES)('check notices that the file of wave %i is lost', async (wave) => {
   const { outdir, files } = written(WAVES);
   rmSync(files[WAVES.indexOf(wave)]);
-  expect(await command(['check', '--strict', outdir])).toMatchObject({
+  expect(await command(['check', outdir])).toMatchObject({
     status: 1,
     stdout: expect.stringContaining(`absent-wave: chart test has a wave ${wave}, but its file is missing`),
   });
@@ -34,13 +35,13 @@ test('an emptied file is a lost one', async () => {
   expect((await command(['check', outdir])).stdout).toContain('absent-wave');
 });
 
-test('diff warns of a lost file, and split does not hide it', async () => {
+test('diff fails on a lost file, and split does not hide it', async () => {
   const { outdir, files } = written(WAVES);
   rmSync(files[1]);
   const damaged = contentsOf(outdir);
-  const warned = { status: 1, stdout: expect.stringContaining('absent-wave') };
+  const failed = { status: 1, stdout: expect.stringContaining('absent-wave') };
 
-  expect(await command(['diff', written(WAVES).outdir, outdir, '--strict'])).toMatchObject(warned);
+  expect(await command(['diff', written(WAVES).outdir, outdir])).toMatchObject(failed);
   expect((await command(['split', outdir, '--out', outdir])).stderr).toContain('absent-wave');
   expect(contentsOf(outdir)).toEqual(damaged);
 });
@@ -65,4 +66,100 @@ test('a new wave changes no file but those of its neighbours', () => {
     'test.1000.wave-0.k8s.yaml',
     'test.1007.wave-7.k8s.yaml',
   ]);
+});
+
+const LICENCE = '# Copyright The Authors\n#\n# SPDX-License-Identifier: Apache-2.0\n';
+const edit = (file: string, change: (text: string) => string) =>
+  writeFileSync(file, change(readFileSync(file, 'utf8')));
+const withoutComments = (text: string) => text.replace(/^#.*\n/gm, '');
+
+describe.each<[string, (files: string[]) => void, YamlOutputType?]>([
+  ['has lost a file', (files) => rmSync(files[1])],
+  [
+    'has a file that is cut between two lines',
+    (files) => edit(files[1], (text) => text.slice(0, text.indexOf('  annotations')) + '  name: a\n'),
+  ],
+  [
+    'has a file that is cut after its header',
+    (files) => edit(files[1], (text) => text.slice(0, text.indexOf('apiVersion'))),
+  ],
+  ['has a file whose comments were stripped', (files) => edit(files[1], withoutComments)],
+  [
+    'has an object above a header',
+    (files) => edit(files[1], (text) => `${JSON.stringify(configMap('above'))}\n${text}`),
+  ],
+  ['has lost the file of the first object', (files) => rmSync(files[2]), YamlOutputType.FILE_PER_RESOURCE],
+  ['has lost the file of a later object', (files) => rmSync(files[0]), YamlOutputType.FILE_PER_RESOURCE],
+  ['is one file that is cut short', ([file]) => edit(file, (text) => text.slice(0, -25)), YamlOutputType.FILE_PER_APP],
+])('a folder that %s', (_, damage, layout) => {
+  test.each(['check', 'diff', 'explain', 'graph', 'split', 'apply', 'status', 'delete'])('fails %s', async (name) => {
+    const { outdir, files } = written(WAVES, layout);
+    const whole = written(WAVES, layout).outdir;
+    const cluster = new FakeCluster();
+    await cluster.run(['apply', whole]);
+    damage(files);
+
+    const waivers = ['--waive=absent-wave', '--waive=damaged-bundle'];
+    const args = {
+      check: [outdir, ...waivers],
+      diff: [whole, outdir, ...waivers],
+      explain: [outdir, 'ConfigMap/of10'],
+      split: [outdir, '--out', scratch(), ...waivers],
+      apply: [outdir, '--prune', ...waivers],
+      delete: [outdir, '--yes'],
+    }[name] ?? [outdir];
+    const { status, stdout, stderr, changes } = await cluster.run([name, ...args]);
+
+    expect({ status, changes }).toEqual({ status: 1, changes: [] });
+    expect(stdout + stderr).toMatch(/error .*(absent-wave|damaged-bundle)/);
+  });
+});
+
+test('diff passes the change that mends a damaged folder', async () => {
+  const { outdir, files } = written(WAVES);
+  rmSync(files[1]);
+  expect((await command(['diff', outdir, written(WAVES).outdir])).status).toBe(0);
+});
+
+test('a bundle that is cut short on standard input is refused', async () => {
+  const input = readFileSync(written(WAVES).files[0], 'utf8').replace(/# cdk8s-waves\/end\n/, '');
+  expect(await command(['check', '-'], { input })).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('cut short'),
+  });
+});
+
+describe.each<[string, (text: string) => string]>([
+  ['above its separator', (text) => LICENCE + text],
+  ['below its separator', (text) => text.replace('---\n', `---\n${LICENCE}\n`)],
+  [
+    'in place of its separator, saved on Windows',
+    (text) => `\ufeff${text.replace('---\n', LICENCE)}`.replaceAll('\n', '\r\n'),
+  ],
+])('a bundle with a licence %s', (_, change) => {
+  function synth(outdir: string, wave: number) {
+    const app = new App({ outdir });
+    chartOf([at(wave, configMap('a'))], { cluster: 'production' }, app);
+    app.synth();
+  }
+  function licensed(): string {
+    const outdir = scratch();
+    synth(outdir, 0);
+    edit(join(outdir, readdirSync(outdir)[0]), change);
+    return outdir;
+  }
+
+  test('is still kept from another cluster', async () => {
+    expect(await new FakeCluster().run(['apply', licensed()])).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('wrong-cluster'),
+    });
+  });
+
+  test('still goes once it is stale', () => {
+    const outdir = licensed();
+    synth(outdir, 1);
+    expect(readdirSync(outdir)).toEqual(['test.1001.wave-1.k8s.yaml']);
+  });
 });

@@ -142,7 +142,7 @@ describe.each([
     expect((await command(['apply', out])).stderr).toContain('interrupted-write');
 
     synth(out, [1], { value: 'new' });
-    expect(fs.readdirSync(out)).toEqual([FIRST]);
+    expect(fs.readdirSync(out)).toEqual(['other.1000.wave-0.k8s.yaml', FIRST]);
   });
 });
 

@@ -239,13 +239,13 @@ describe("a construct's Namespace", () => {
 
   test('stays where only names say which cluster the other chart is for', () => {
     const { app } = withTraefik({ 'edge-live': [], 'edge-test': [], 'base-live': [namespace('traefik')] });
-    expect(holdersOf(app)).toEqual(['base-live', 'edge-live, kept', 'edge-test, kept']);
+    expect(holdersOf(app)).toEqual(['base-live, kept', 'edge-live, kept', 'edge-test, kept']);
   });
 
   test('stays if Argo CD is not given the other chart', () => {
     const { app, charts } = withTraefik({ edge: [], laptop: [namespace('traefik')], argo: [] });
     new ArgoCdAppOfApps(charts.argo, 'root', { repoUrl: GIT, path: 'dist', charts: [charts.edge] });
-    expect(holdersOf(app)).toEqual(['edge, kept', 'laptop']);
+    expect(holdersOf(app)).toEqual(['edge, kept', 'laptop, kept']);
   });
 
   test('is in one child of an app of apps, though two bring it', () => {

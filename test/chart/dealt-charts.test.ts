@@ -113,7 +113,7 @@ test('and so does check, also once the waves have been edited', async () => {
         return deal.hands[index] === hand ? JSON.stringify({ ...rest, metadata: { ...metadata, annotations } }) : [];
       });
       const header = `# cdk8s-waves: {"format":3,"chart":"chart-${hand}"}\n`;
-      writeFileSync(join(folder, `${hand}.yaml`), `---\n${header}${documents.join('\n---\n')}\n`);
+      writeFileSync(join(folder, `${hand}.yaml`), `---\n${header}${documents.join('\n---\n')}\n# cdk8s-waves/end\n`);
     }
     const { findings } = JSON.parse((await command(['check', folder, '--format=json'])).stdout);
     for (const { id } of findings) seen.add(id);

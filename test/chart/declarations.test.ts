@@ -240,7 +240,7 @@ describe('several charts', () => {
     chart.addDependency(base);
     expect(Testing.synth(chart)[0].metadata).toEqual({
       name: 'a',
-      annotations: { [WAVE]: '1', 'argocd.argoproj.io/sync-options': 'SkipDryRunOnMissingResource=true' },
+      annotations: { [WAVE]: '1', 'argocd.argoproj.io/sync-options': expect.stringContaining('SkipDryRun') },
     });
   });
 

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { headerComments } from '../../src/bundle/format';
+import { END_LINE, headerComments } from '../../src/bundle/format';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 
@@ -34,7 +34,7 @@ export async function findingsPerInstall(installs: readonly (readonly object[])[
     const header = headerComments({ chart: `case-${i}`, cluster: `case-${i}` })
       .map((line) => `# ${line}\n`)
       .join('');
-    writeFileSync(join(folder, `${i}.yaml`), yamlOf(objects).replace('---\n', `---\n${header}`));
+    writeFileSync(join(folder, `${i}.yaml`), yamlOf(objects).replace('---\n', `---\n${header}`) + END_LINE);
   });
   const { stdout, stderr } = await command(['check', folder, '--format', 'json']);
   expect(stderr).toBe('');

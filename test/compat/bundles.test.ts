@@ -9,11 +9,13 @@ import { command } from '../support/cli';
 
 const FIXTURES = join(__dirname, '..', 'fixtures');
 
-/** The files, but for the comments that are there for programs and so differ by format. */
+/** The files, but for what is there for programs and differs by format: some comments, and the marks on data. */
 function withoutData(folder: string) {
   return Object.entries(contentsOf(folder)).map(([name, text]) => [
     name,
-    text.replace(/^# cdk8s-waves\/order: .*\n/gm, '').replace(/"format":\d+|,"neighbours":\[.*?\]/g, ''),
+    text
+      .replace(/^(# cdk8s-waves\/(order: .*|end)|.*: Prune=false,Delete=false)\n/gm, '')
+      .replace(/"format":\d+|,"neighbours":\[.*?\]/g, ''),
   ]);
 }
 
@@ -45,7 +47,7 @@ describe.each(['format-1', 'format-2', 'format-3'])('committed bundles of %s', (
     const outdir = scratch();
     cpSync(folder, outdir, { recursive: true });
     const app = new App({ outdir });
-    new WaveChart(app, 'empty');
+    for (const name of ['base', 'shop']) new WaveChart(app, name);
     app.synth();
     expect(contentsOf(outdir)).toEqual({});
   });
@@ -104,7 +106,10 @@ describe.each([
 
     const changesFrom = async (old: string) =>
       JSON.parse((await command(['diff', old, folder, '--format=json'])).stdout).changes;
-    expect(await changesFrom(out)).toEqual([]);
+    const fields = (await changesFrom(out)).flatMap(({ action, fields }: any) =>
+      action === 'changed' ? fields : action,
+    );
+    expect(fields.filter(({ before }: any) => before !== 'Prune=false,Delete=false')).toEqual([]);
     const added = (await changesFrom(scratch())).map(({ object }: any) => labelOf(object));
     expect(added).toEqual(expect.arrayContaining(objects.map(labelOf)));
   });

@@ -114,7 +114,7 @@ test("--application prints no value of another Application's Secret", async () =
 test("a claim that a child drops is not taken for another chart's, which has no namespace", async () => {
   const withHome = (b: object[]) => synthesise({ b }, true, (home) => add(home, bare(claim('data')))).outdir;
   const { stdout } = await command(['diff', withHome([claim('data'), secret('a')]), withHome([secret('a')])]);
-  expect(stdout).toContain('data-removed: PersistentVolumeClaim/b/data');
+  expect(stdout).toContain('data-left-behind: PersistentVolumeClaim/b/data');
 });
 
 test('a declared dependency on an object with no namespace is read back as that object alone', async () => {

@@ -178,10 +178,12 @@ describe('sync options', () => {
   });
 
   test('a resource skips the dry run only when its CRD comes from elsewhere', () => {
-    expect(planned([widget('a')]).manifest('Widget/a').metadata.annotations[OPTIONS]).toBe(
+    expect(planned([widget('a')]).manifest('Widget/a').metadata.annotations[OPTIONS]).toContain(
       'SkipDryRunOnMissingResource=true',
     );
-    expect(planned([widget('a'), widgetCrd()]).manifest('Widget/a').metadata.annotations[OPTIONS]).toBeUndefined();
+    expect(planned([widget('a'), widgetCrd()]).manifest('Widget/a').metadata.annotations[OPTIONS]).not.toContain(
+      'Skip',
+    );
   });
 });
 

@@ -3,12 +3,12 @@ const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { buildSync } = require('esbuild');
 
-/** For the tests that start the command as a process: one file, made from the current source. */
-function compileCommand() {
+/** For the tests that start the command or an app as a process: one file for each, made from the current source. */
+function compile() {
   const root = join(__dirname, '..', '..');
   buildSync({
-    entryPoints: [join(root, 'src', 'cli', 'main.ts')],
-    outfile: join(root, '.tools', 'cli.js'),
+    entryPoints: { cli: join(root, 'src', 'cli', 'main.ts'), library: join(root, 'src', 'index.ts') },
+    outdir: join(root, '.tools'),
     bundle: true,
     platform: 'node',
     target: 'node20',
@@ -24,6 +24,6 @@ function confineTemporaryFiles() {
 }
 
 module.exports = async () => {
-  compileCommand();
+  compile();
   confineTemporaryFiles();
 };

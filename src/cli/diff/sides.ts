@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { lostWavesAmong } from '../../bundle/missing-files';
+import { damageAmong } from '../../bundle/damage';
 import { ComparedUnit } from '../../change/change';
 import { comparePlatforms } from '../../change/compare';
 import { InputError } from '../../findings/finding';
@@ -98,7 +98,7 @@ export async function compareSides(
     ),
     ...folders.map((name) => `${name} still holds files that no Application is seen to deploy, and they are left out`),
   ];
-  const lost = now.units.flatMap(({ documents }) => lostWavesAmong(documents));
+  const lost = now.units.flatMap(({ documents }) => damageAmong(documents));
   const [before, after] = [read(old), read({ ...now, units })];
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
   const others = command.opts().application ? [old, now].flatMap(({ secrets }) => secrets?.documents ?? []) : [];

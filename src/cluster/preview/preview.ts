@@ -1,4 +1,3 @@
-import { lostWaveOf } from '../../bundle/missing-files';
 import { ProtectedKind } from '../../deployers/apply/retention';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
@@ -77,7 +76,7 @@ function checkSharedChartNames({ charts }: Target, leftovers: readonly Leftover[
 
 function checkAbsentWaves({ charts }: Target, leftovers: readonly Leftover[], { prune }: PreviewOptions): Finding[] {
   return charts.flatMap((chart) => {
-    if (chart.stored.missingWaves) return lostWaveOf(chart.stored);
+    if (chart.stored.missingWaves) return [];
     const held = !prune ? [] : leftovers.filter((one) => one.chart === chart && one.wave === one.absentWave);
     if (held.length === 0 || chart.resources.length === 0) return [];
     const had = someOf(held.map(({ resource }) => labelOf(resource)));

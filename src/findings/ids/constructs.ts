@@ -3,6 +3,7 @@ export const CONSTRUCT_IDS = [
   // Props and charts
   'ambiguous-object',
   'duplicate-chart',
+  'foreign-file',
   'invalid-ca-bundle',
   'invalid-edge',
   'invalid-environment',

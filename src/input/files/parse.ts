@@ -1,3 +1,4 @@
+import { END_LINE } from '../../bundle/format';
 import { Finding } from '../../findings/finding';
 import { isRecord, KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
@@ -131,6 +132,8 @@ export function parseManifests(
   gatherRefusals(sectionsOf(decode(input, file), file), (section) => {
     const found = parsed ? recalledIn(section, state, parsed) : objectsIn(section, state);
     found.forEach((document) => documents.push(document));
+    const last = documents.length - 1;
+    if (last >= 0 && section.text.includes(END_LINE)) documents[last] = { ...documents[last], endsBundle: true };
   });
   return documents;
 }

@@ -11,10 +11,10 @@ testHarm([
   ['a claim is removed', [claim], [], 'data-removed pruning it deletes the data'],
   ['a claim is renamed', [claim], [renamed(claim)], 'data-removed PersistentVolumeClaim/ns/other starts empty'],
   [
-    'a claim that only Argo CD would keep is removed',
+    'a marked claim is removed',
     [annotated(claim, { 'argocd.argoproj.io/sync-options': 'Prune=false' })],
     [],
-    'data-removed Prune=false, but cdk8s-waves apply does not',
+    'data-left-behind it is marked Prune=false',
   ],
   [
     'a Namespace and a CRD are removed',

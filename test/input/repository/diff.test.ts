@@ -57,13 +57,13 @@ test.each([
   expect(JSON.parse((await command(['diff', ...sides, '--format=json'])).stdout).findings).toMatchObject([{ id }]);
 });
 
-test('a marked claim in a folder of no Application is not said to stay, since apply may be given that folder', async () => {
+test('a marked claim in a folder of no Application stays, whether apply or Argo CD is given that folder', async () => {
   const annotations = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
   const marked = { ...claim('data'), metadata: { ...claim('data').metadata, annotations } };
   const sides = [[marked], []].map((claims) => repositoryWith({ 'shop/a.yaml': [configMap('b'), ...claims] }));
 
   const { findings } = JSON.parse((await command(['diff', ...sides, '--format=json'])).stdout);
-  expect(findings).toMatchObject([{ id: 'data-removed' }]);
+  expect(findings).toMatchObject([{ id: 'data-left-behind' }]);
 });
 
 test('Applications that no root joins are in one cluster, where one may use what another removes', async () => {
