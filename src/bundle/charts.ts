@@ -22,6 +22,8 @@ export const DEFAULT_NAME = 'manifests';
 export interface StoredChart extends Unit {
   /** The wave that nothing waits for, if the chart has one. */
   readonly lastWave?: number;
+  /** The app that wrote it, if its headers say. */
+  readonly app?: string;
   /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */
   readonly missingWaves?: readonly number[];
   /** As its header has it. */
@@ -129,6 +131,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       plannedAlone: headers.some(({ format }) => format < 3),
       after: [...new Set(headers.flatMap(({ after }) => after ?? []))],
       uses: [...new Set(headers.flatMap(({ uses }) => uses ?? []))],
+      app: headers.find(({ app }) => app !== undefined)?.app,
       lastWave,
       missingWaves,
       next: headers.find(({ next }) => next)?.next,

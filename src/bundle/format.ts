@@ -30,6 +30,8 @@ export interface BundleHeader {
   readonly argoCd?: boolean;
   /** The one cluster that the commands may use this chart on. */
   readonly cluster?: string;
+  /** The app that wrote it. A cluster records this, so that another app's chart of the same name is refused. */
+  readonly app?: string;
 }
 
 export interface StoredHeader extends BundleHeader {
@@ -54,7 +56,7 @@ export const SET_ASIDE_SUFFIX = '.hooks.yaml.skip';
 
 /** The comment lines that open a file, each without its `# `. */
 export function headerComments(header: BundleHeader): string[] {
-  const { chart, wave, last, neighbours, after, uses, argoCd, destination, cluster } = header;
+  const { chart, wave, last, neighbours, after, uses, argoCd, destination, cluster, app } = header;
   const fields = {
     format: FORMAT_VERSION,
     chart,
@@ -68,6 +70,7 @@ export function headerComments(header: BundleHeader): string[] {
     argoCd: argoCd || undefined,
     destination,
     cluster,
+    app,
   };
   return [NOTICE, MARK + JSON.stringify(fields)];
 }
@@ -94,6 +97,7 @@ export function parseHeader(comments?: readonly string[]): StoredHeader | undefi
       argoCd: fields.argoCd === true,
       destination: typeof fields.destination === 'string' ? fields.destination : undefined,
       cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,
+      app: typeof fields.app === 'string' ? fields.app : undefined,
     };
   } catch {
     return undefined;

@@ -17,6 +17,7 @@ export class FolderLayout {
   public constructor(
     private readonly plan: Pick<PlatformPlan, 'order' | 'units'>,
     private readonly folderOf = (unit: Unit): string => unit.site,
+    private readonly appOf: (unit: Unit) => string | undefined = () => undefined,
   ) {
     const { order } = plan;
     this.platform = order.platform;
@@ -52,7 +53,8 @@ export class FolderLayout {
   public headerOf(unit: Unit): ChartHeader {
     const { name: chart, deployer, sync, cluster } = unit;
     const [after, uses] = [this.namesOf(unit.after, 'after'), this.namesOf(unit.uses, 'uses')];
-    return { chart, after, uses, argoCd: deployer === ARGO_CD, destination: sync?.destination, cluster };
+    const app = this.appOf(unit);
+    return { chart, after, uses, argoCd: deployer === ARGO_CD, destination: sync?.destination, cluster, app };
   }
 
   /** The unit's plan as it is written. One object of each folder carries the user's facts. */

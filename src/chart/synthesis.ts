@@ -1,5 +1,6 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { nameOfRunningApp } from '../bundle/app-name';
 import { FolderLayout } from '../bundle/layout';
 import { ChartHeader, WaveFile, waveFiles } from '../bundle/render';
 import { Finding } from '../findings/finding';
@@ -117,7 +118,8 @@ export class PlannedApp {
   private readonly files = new Map<ChartUnit, WaveFile[]>();
 
   public constructor(public readonly plan: AppPlan) {
-    this.layout = new FolderLayout(plan);
+    const app = nameOfRunningApp();
+    this.layout = new FolderLayout(plan, undefined, () => app);
     this.units = new Map(plan.platform.units.map((unit) => [unit.chart, unit]));
   }
 

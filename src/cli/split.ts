@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DEFAULT_NAME, platformOf } from '../bundle/charts';
+import { nameOfOutput } from '../bundle/app-name';
+import { DEFAULT_NAME, platformOf, StoredChart } from '../bundle/charts';
 import { BUNDLE_NAME, parseHeader } from '../bundle/format';
 import { damageAmong } from '../bundle/damage';
 import { summarise } from '../bundle/summary';
@@ -108,7 +109,9 @@ function planOutputs(outputs: readonly Output[], reading: Reading, waiving: Waiv
     surroundingsOf(reading),
   );
   const plan = planAndCheck(platform);
-  const layout = new FolderLayout(plan, (unit) => `${outputOf.get(unit)!.folder} ${unit.site}`);
+  const appOf = (unit: Unit): string | undefined =>
+    (unit as ChartToWrite).isNew ? nameOfOutput(outputOf.get(unit)!.folder) : (unit as StoredChart).app;
+  const layout = new FolderLayout(plan, (unit) => `${outputOf.get(unit)!.folder} ${unit.site}`, appOf);
   const found = groupBy(
     plan.findings,
     ({ resource }) => (resource && outputOf.get(platform.unitOf(resource)!)) ?? outputs[0],

@@ -103,8 +103,8 @@ describe.each([
     });
     expect(Object.keys(files)).toEqual(['0000-zz-base.1100.wave-100.k8s.yaml', '0002-test.1000.wave-0.k8s.yaml']);
     expect(Object.values(files).map((text) => JSON.parse(text.split('\n')[2].replace('# cdk8s-waves: ', '')))).toEqual([
-      { format: 3, chart: 'zz-base', wave: 100, last: true, neighbours: [], next: 'test' },
-      { format: 3, chart: 'test', wave: 0, neighbours: [], next: 'zz-base', after: ['zz-base'] },
+      { format: 3, chart: 'zz-base', wave: 100, last: true, neighbours: [], next: 'test', app: 'cdk8s-waves' },
+      { format: 3, chart: 'test', wave: 0, neighbours: [], next: 'zz-base', after: ['zz-base'], app: 'cdk8s-waves' },
     ]);
   });
 

@@ -37,7 +37,8 @@ test.each<[string[], WaveChartProps, string | undefined]>([
     const [file, app] = [fileWith(INSTALL), new App({ outdir: scratch() })];
     new Manifests(new WaveChart(app, 'edge', props), 'input', { source: ManifestSource.fromPath(file), namespace });
     app.synth();
-    const expected = filesIn(app.outdir);
+    // A folder outside any project belongs to no app.
+    const expected = JSON.parse(JSON.stringify(filesIn(app.outdir)).replaceAll(',\\"app\\":\\"cdk8s-waves\\"', ''));
 
     const { status, out, files } = await split([file, '--name', 'edge', ...args]);
 
