@@ -1,8 +1,11 @@
-import { groupBy, isRecord, KubeObject, leavesOf, record, text, Untyped } from '../manifest/json';
+import { getOrInsert, groupBy, isRecord, KubeObject, leavesOf, record } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { escapeCodeUnit } from '../manifest/printable';
 import { groupOf } from '../manifest/resource';
+import { joinSpans, Span, spansByShape } from './credential-text';
+import { CredentialField, credentialsIn, valuesIn } from './credentials';
 import { Finding } from './finding';
+import { PrintedNames } from './printed-names';
 
 export const HIDDEN = '(hidden)';
 
@@ -12,14 +15,15 @@ const SHORTEST = 4;
 const SHORTEST_INSIDE_WORD = 6;
 /** The shorter lines of a file, such as `enabled: true`, are in many others too. */
 const SHORTEST_LINE = 16;
-const KEYWORDS = ['true', 'false', 'null'];
+/** How a message ends a value that is too long to quote. */
+const CUT = '...';
 
 export function isSecret(value: unknown): value is KubeObject {
   return isRecord(value) && value.kind === 'Secret' && !!(value.data || value.stringData);
 }
 
 /** The Secrets that an object is or carries. */
-function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
+export function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
   if (isSecret(value)) found.push(value);
   else if (typeof value === 'object' && value !== null)
     for (const inner of Object.values(value)) secretsIn(inner, found);
@@ -27,7 +31,7 @@ function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
 }
 
 /** Text put under `data` by mistake is a secret too, and so is a map where text belongs, whole and in its parts. */
-function valuesOf({ data, stringData }: KubeObject): string[] {
+export function valuesOf({ data, stringData }: KubeObject): string[] {
   const decoded = leavesOf(data).map((value) => Buffer.from(value, 'base64').toString());
   const maps = Object.values(record(stringData)).filter((value) => typeof value === 'object' && value !== null);
   const values = [...leavesOf([data, stringData]), ...decoded, ...maps.map((value) => JSON.stringify(value))];
@@ -59,71 +63,122 @@ function isInsideWord(text: string, start: number, end: number): boolean {
   return /[a-z\d]/i.test(text[end] ?? '') || (/[a-z\d]$/i.test(before) && !/(\\.|%..)$/.test(before));
 }
 
-/** Keeps the values of Secrets out of what is printed, also where a chart has copied one into another object. */
-export class SecretMask {
+/** Where a value that starts at `at` ends, if it is there whole or was cut short. */
+function endOfValue(text: string, at: number, value: string): number | undefined {
+  if (text.startsWith(value, at)) return at + value.length;
+  let shared = 0;
+  while (text[at + shared] === value[shared]) shared++;
+  return shared >= SHORTEST_INSIDE_WORD && text.startsWith(CUT, at + shared) ? at + shared : undefined;
+}
+
+type IsChance = (text: string, span: Span) => boolean;
+
+/** Values to look for, in all the forms in which they may be written. */
+export class KnownValues {
   /** By their first characters, so that text is searched for all of them in one pass. */
-  private values?: Map<string, string[]>;
-  private readonly printedAnyway = new Set(KEYWORDS);
+  private readonly forms: Map<string, string[]>;
+
+  public constructor(values: readonly string[]) {
+    const forms = new Set([...new Set(values)].flatMap(formsOf).filter(({ length }) => length >= SHORTEST));
+    const longestFirst = [...forms].sort((a, b) => b.length - a.length);
+    this.forms = groupBy(longestFirst, (form) => form.slice(0, SHORTEST));
+  }
+
+  public spansIn(text: string, isChance: IsChance = () => false): Span[] {
+    const spans: Span[] = [];
+    for (let at = 0; this.forms.size > 0 && at + SHORTEST <= text.length; at++) {
+      for (const form of this.forms.get(text.slice(at, at + SHORTEST)) ?? []) {
+        const end = endOfValue(text, at, form);
+        if (end === undefined || isChance(text, [at, end])) continue;
+        spans.push([at, end]);
+        at = end - 1;
+        break;
+      }
+    }
+    return spans;
+  }
+}
+
+/** @param shown what stands in for each span */
+export function hide(text: string, spans: readonly Span[], shown: (span: Span) => string = () => HIDDEN): string {
+  let [masked, from] = ['', 0];
+  for (const span of joinSpans(spans)) {
+    masked += text.slice(from, span[0]) + shown(span);
+    from = span[1];
+  }
+  return masked + text.slice(from);
+}
+
+/**
+ * Keeps the values of Secrets out of what is printed, also where a chart has copied one into another object, and
+ * whatever else has the name or the shape of a credential.
+ */
+export class SecretMask {
+  private known?: { ofSecrets: KnownValues; ofSettings: KnownValues };
+  private readonly ofObjects = new Map<KubeObject, KnownValues>();
+  private readonly names: PrintedNames;
 
   /** The documents are not looked at until there is something to mask. */
-  public constructor(public readonly documents: readonly { readonly body: KubeObject }[]) {}
+  public constructor(public readonly documents: readonly { readonly body: KubeObject }[]) {
+    this.names = new PrintedNames(documents);
+  }
+
+  /** The fields of an object that hold a credential. */
+  public credentialsIn(body: KubeObject): CredentialField[] {
+    return credentialsIn(body, (name) => this.names.has(name));
+  }
 
   /**
-   * For our own text, in which a match may be chance: an object's name, `true`, or a few letters of a longer word.
-   * Those stay, because hiding them would tell the reader what the value is.
+   * What to hide in our own text, in which a match may be chance: a part of an object's name, `true`, or a few letters
+   * of a longer word. Those stay, because hiding them would tell the reader what the value is.
+   * @param quoted objects whose credentials the text may quote
    */
-  public text(value: string): string {
-    const isChance = (secret: string, at: number): boolean =>
-      this.printedAnyway.has(secret) ||
-      (secret.length < SHORTEST_INSIDE_WORD && isInsideWord(value, at, at + secret.length));
-    return this.hide(value, isChance);
+  public spansIn(text: string, quoted: readonly KubeObject[] = []): Span[] {
+    if (text.length < SHORTEST) return [];
+    const { ofSecrets, ofSettings } = (this.known ??= this.collect());
+    const sources = [ofSecrets, ofSettings, ...quoted.map((body) => this.valuesOfObject(body))];
+    return sources.flatMap((values) => values.spansIn(text, this.isChance)).concat(spansByShape(text));
+  }
+
+  public text(value: string, quoted?: readonly KubeObject[]): string {
+    return hide(value, this.spansIn(value, quoted));
   }
 
   public finding<F extends Finding>(finding: F): F {
-    return { ...finding, cause: this.text(finding.cause), fix: this.text(finding.fix) };
+    const quoted = finding.resource ? [finding.resource.body] : [];
+    return { ...finding, cause: this.text(finding.cause, quoted), fix: this.text(finding.fix, quoted) };
   }
 
-  /** For what the API server or a webhook says of these very objects. It quotes their values, so no match is chance. */
+  /**
+   * For what the API server or a webhook says of these very objects. It quotes their values, so a Secret's is no chance
+   * unless it is part of a longer name.
+   */
   public serverMessage(message: string): string {
-    return this.hide(message, () => false);
+    if (message === '') return message;
+    const { ofSecrets } = (this.known ??= this.collect());
+    const quoted = this.documents.map(({ body }) => body);
+    const certain = ofSecrets.spansIn(message, (text, span) => this.names.isInLongerName(text, span));
+    return hide(message, certain.concat(this.spansIn(message, quoted)));
   }
 
-  /** For JSON, keys included. */
-  public value(value: Untyped): Untyped {
-    if (typeof value === 'string') return this.text(value);
-    if (typeof value === 'number') return this.text(`${value}`) === `${value}` ? value : HIDDEN;
-    if (Array.isArray(value)) return value.map((item) => this.value(item));
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
+  private readonly isChance: IsChance = (text, [start, end]) => {
+    const found = text.slice(start, end);
+    const isCommon = found.length < SHORTEST_INSIDE_WORD || /^[a-z]{0,12}$/.test(found);
+    return (isCommon && isInsideWord(text, start, end)) || this.names.givesAway(found);
+  };
+
+  private valuesOfObject(body: KubeObject): KnownValues {
+    return getOrInsert(this.ofObjects, body, () => new KnownValues(valuesIn(this.credentialsIn(body))));
   }
 
-  private hide(value: string, isChance: (secret: string, at: number) => boolean): string {
-    if (value.length < SHORTEST) return value;
-    const values = (this.values ??= this.collect());
-    if (values.size === 0) return value;
-    let [masked, from] = ['', 0];
-    for (let at = 0; at + SHORTEST <= value.length; at++) {
-      const candidates = values.get(value.slice(at, at + SHORTEST));
-      const found = candidates?.find((secret) => value.startsWith(secret, at) && !isChance(secret, at));
-      if (!found) continue;
-      masked += value.slice(from, at) + HIDDEN;
-      from = at + found.length;
-      at = from - 1;
-    }
-    return masked + value.slice(from);
-  }
-
-  private collect(): Map<string, string[]> {
-    // Only a custom resource has room for a whole object.
-    const holders = this.documents.filter(
-      ({ body }) => body.kind === 'Secret' || !isBuiltInGroup(groupOf(body.apiVersion)),
-    );
-    const plain = new Set(holders.flatMap(({ body }) => secretsIn(body)).flatMap(valuesOf));
-    const forms = new Set([...plain].flatMap(formsOf).filter(({ length }) => length >= SHORTEST));
-    for (const { body } of forms.size > 0 ? this.documents : []) {
-      this.printedAnyway.add(text(body.metadata?.name)).add(text(body.metadata?.namespace));
-    }
-    const longestFirst = [...forms].sort((a, b) => b.length - a.length);
-    return groupBy(longestFirst, (form) => form.slice(0, SHORTEST));
+  private collect(): NonNullable<SecretMask['known']> {
+    const bodies = this.documents.map(({ body }) => body);
+    // Only a custom resource has room for a whole object, or for values that a chart copies into others.
+    const custom = bodies.filter(({ apiVersion }) => !isBuiltInGroup(groupOf(apiVersion)));
+    const secrets = bodies.filter(isSecret).concat(custom.flatMap((body) => secretsIn(body)));
+    return {
+      ofSecrets: new KnownValues(secrets.flatMap(valuesOf)),
+      ofSettings: new KnownValues(custom.flatMap((body) => valuesIn(this.credentialsIn(body)))),
+    };
   }
 }

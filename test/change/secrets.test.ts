@@ -56,7 +56,7 @@ test('a file that changes only in a hidden value is not called reordered', async
     configMap('s/copy', { file: `user=app\npassword=${age}-hunter2` }),
   ];
 
-  expect(await diff(side)).toContain("data.file: changes where it holds a Secret's value");
+  expect(await diff(side)).toContain('+ password=(hidden, changed)');
 });
 
 test('a map in the place of a value is compared, and hidden', async () => {

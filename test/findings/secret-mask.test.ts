@@ -50,3 +50,15 @@ test('a fix that quotes a copy of a value hides it', async () => {
 
   expect(findings).toMatchObject([{ fix: expect.stringContaining('(hidden)') }]);
 });
+
+test("a server's message keeps a longer name, and loses a credential of any object that was sent", () => {
+  const database = { ...configMap('shop/postgres-primary'), data: { password: 'Tr0ub4dor' } };
+  const mask = new SecretMask([
+    { body: secret('shop/keys', { stringData: { user: 'postgres' } }) },
+    { body: database },
+  ]);
+
+  expect(mask.serverMessage('"postgres-primary" is invalid: "postgres", "Tr0ub4dor"')).toBe(
+    '"postgres-primary" is invalid: "(hidden)", "(hidden)"',
+  );
+});

@@ -37,7 +37,7 @@ function fromDifference(before: string, after: string): [string, string] {
 function fieldLines({ path, before, after, reordered }: FieldChange, width: number): string[] {
   if (reordered) return [`${path}: in another order`];
   const areTexts = typeof before === 'string' && typeof after === 'string';
-  if (areTexts && before === after && before !== HIDDEN) return [`${path}: changes where it holds a Secret's value`];
+  if (areTexts && before === after && before !== HIDDEN) return [`${path}: changes in what is hidden`];
   if (areTexts && (before + after).includes('\n')) return [`${path}:`, ...changedLines(before, after, width)];
   const isLong = areTexts && Math.max(before.length, after.length) > width;
   const [old, now] = isLong ? fromDifference(before, after) : [before, after];
