@@ -75,6 +75,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -84,6 +85,20 @@ spec:
               type: object
             spec:
               properties:
+                duration:
+                  type: string
+                extra:
+                  additionalProperties:
+                    items:
+                      type: string
+                    type: array
+                  type: object
+                groups:
+                  items:
+                    type: string
+                  type: array
+                isCA:
+                  type: boolean
                 issuerRef:
                   properties:
                     group:
@@ -95,11 +110,84 @@ spec:
                   required:
                     - name
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                request:
+                  format: byte
+                  type: string
+                uid:
+                  type: string
+                usages:
+                  items:
+                    enum:
+                      - signing
+                      - digital signature
+                      - content commitment
+                      - key encipherment
+                      - key agreement
+                      - data encipherment
+                      - cert sign
+                      - crl sign
+                      - encipher only
+                      - decipher only
+                      - any
+                      - server auth
+                      - client auth
+                      - code signing
+                      - email protection
+                      - s/mime
+                      - ipsec end system
+                      - ipsec tunnel
+                      - ipsec user
+                      - timestamping
+                      - ocsp signing
+                      - microsoft sgc
+                      - netscape sgc
+                    type: string
+                  type: array
+                username:
+                  type: string
+              required:
+                - request
+                - issuerRef
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                ca:
+                  format: byte
+                  type: string
+                certificate:
+                  format: byte
+                  type: string
+                conditions:
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                      - type
+                      - status
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+                failureTime:
+                  format: date-time
+                  type: string
+              type: object
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -149,6 +237,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -158,6 +247,18 @@ spec:
               type: object
             spec:
               properties:
+                additionalOutputFormats:
+                  items:
+                    properties:
+                      type:
+                        enum:
+                          - DER
+                          - CombinedPEM
+                        type: string
+                    required:
+                      - type
+                    type: object
+                  type: array
                 commonName:
                   type: string
                 dnsNames:
@@ -170,6 +271,8 @@ spec:
                   items:
                     type: string
                   type: array
+                encodeUsagesInRequest:
+                  type: boolean
                 ipAddresses:
                   items:
                     type: string
@@ -187,20 +290,161 @@ spec:
                   required:
                     - name
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                keystores:
+                  properties:
+                    jks:
+                      properties:
+                        alias:
+                          type: string
+                        create:
+                          type: boolean
+                        password:
+                          type: string
+                        passwordSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                      required:
+                        - create
+                      type: object
+                    pkcs12:
+                      properties:
+                        create:
+                          type: boolean
+                        password:
+                          type: string
+                        passwordSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        profile:
+                          enum:
+                            - LegacyRC2
+                            - LegacyDES
+                            - Modern2023
+                            - Modern2026
+                          type: string
+                      required:
+                        - create
+                      type: object
+                  type: object
+                literalSubject:
+                  type: string
+                nameConstraints:
+                  properties:
+                    critical:
+                      type: boolean
+                    excluded:
+                      properties:
+                        dnsDomains:
+                          items:
+                            type: string
+                          type: array
+                        emailAddresses:
+                          items:
+                            type: string
+                          type: array
+                        ipRanges:
+                          items:
+                            type: string
+                          type: array
+                        uriDomains:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    permitted:
+                      properties:
+                        dnsDomains:
+                          items:
+                            type: string
+                          type: array
+                        emailAddresses:
+                          items:
+                            type: string
+                          type: array
+                        ipRanges:
+                          items:
+                            type: string
+                          type: array
+                        uriDomains:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                  type: object
+                otherNames:
+                  items:
+                    properties:
+                      oid:
+                        type: string
+                      utf8Value:
+                        type: string
+                    type: object
+                  type: array
                 privateKey:
                   properties:
                     algorithm:
+                      enum:
+                        - RSA
+                        - ECDSA
+                        - Ed25519
+                      type: string
+                    encoding:
+                      enum:
+                        - PKCS1
+                        - PKCS8
                       type: string
                     rotationPolicy:
+                      enum:
+                        - Never
+                        - Always
                       type: string
                     size:
                       type: integer
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 renewBefore:
                   type: string
+                renewBeforePercentage:
+                  format: int32
+                  type: integer
+                renewal:
+                  properties:
+                    policy:
+                      enum:
+                        - RenewBefore
+                        - Disabled
+                      type: string
+                    windows:
+                      items:
+                        properties:
+                          cron:
+                            minLength: 1
+                            type: string
+                          timezone:
+                            minLength: 1
+                            type: string
+                          windowDuration:
+                            pattern: "^([0-9]+(\\.[0-9]+)?(s|m|h))+$"
+                            type: string
+                        required:
+                          - cron
+                          - windowDuration
+                        type: object
+                      type: array
+                  type: object
                 revisionHistoryLimit:
+                  format: int32
                   type: integer
                 secretName:
                   type: string
@@ -215,22 +459,164 @@ spec:
                         type: string
                       type: object
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                signatureAlgorithm:
+                  enum:
+                    - SHA256WithRSA
+                    - ECDSAWithSHA256
+                    - SHA384WithRSA
+                    - ECDSAWithSHA384
+                    - SHA512WithRSA
+                    - ECDSAWithSHA512
+                    - PureEd25519
+                  type: string
+                subject:
+                  properties:
+                    countries:
+                      items:
+                        type: string
+                      type: array
+                    localities:
+                      items:
+                        type: string
+                      type: array
+                    organizationalUnits:
+                      items:
+                        type: string
+                      type: array
+                    organizations:
+                      items:
+                        type: string
+                      type: array
+                    postalCodes:
+                      items:
+                        type: string
+                      type: array
+                    provinces:
+                      items:
+                        type: string
+                      type: array
+                    serialNumber:
+                      type: string
+                    streetAddresses:
+                      items:
+                        type: string
+                      type: array
+                  type: object
                 uris:
                   items:
                     type: string
                   type: array
                 usages:
                   items:
+                    enum:
+                      - signing
+                      - digital signature
+                      - content commitment
+                      - key encipherment
+                      - key agreement
+                      - data encipherment
+                      - cert sign
+                      - crl sign
+                      - encipher only
+                      - decipher only
+                      - any
+                      - server auth
+                      - client auth
+                      - code signing
+                      - email protection
+                      - s/mime
+                      - ipsec end system
+                      - ipsec tunnel
+                      - ipsec user
+                      - timestamping
+                      - ocsp signing
+                      - microsoft sgc
+                      - netscape sgc
                     type: string
                   type: array
               required:
                 - secretName
                 - issuerRef
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                acme:
+                  properties:
+                    ari:
+                      properties:
+                        explanationURL:
+                          type: string
+                        lastChecked:
+                          format: date-time
+                          type: string
+                        lastError:
+                          type: string
+                        nextCheck:
+                          format: date-time
+                          type: string
+                        suggestedWindow:
+                          properties:
+                            end:
+                              format: date-time
+                              type: string
+                            start:
+                              format: date-time
+                              type: string
+                          required:
+                            - start
+                            - end
+                          type: object
+                      type: object
+                  type: object
+                conditions:
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                      - type
+                      - status
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+                failedIssuanceAttempts:
+                  type: integer
+                lastFailureTime:
+                  format: date-time
+                  type: string
+                nextPrivateKeySecretName:
+                  type: string
+                notAfter:
+                  format: date-time
+                  type: string
+                notBefore:
+                  format: date-time
+                  type: string
+                renewalTime:
+                  format: date-time
+                  type: string
+                revision:
+                  type: integer
+              type: object
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -274,6 +660,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -283,6 +670,10 @@ spec:
               type: object
             spec:
               properties:
+                authorizationURL:
+                  type: string
+                dnsName:
+                  type: string
                 issuerRef:
                   properties:
                     group:
@@ -294,11 +685,1431 @@ spec:
                   required:
                     - name
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                key:
+                  type: string
+                solver:
+                  properties:
+                    dns01:
+                      properties:
+                        acmeDNS:
+                          properties:
+                            accountSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            host:
+                              type: string
+                          required:
+                            - host
+                            - accountSecretRef
+                          type: object
+                        akamai:
+                          properties:
+                            accessTokenSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            clientSecretSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            clientTokenSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            serviceConsumerDomain:
+                              type: string
+                          required:
+                            - serviceConsumerDomain
+                            - accessTokenSecretRef
+                            - clientTokenSecretRef
+                            - clientSecretSecretRef
+                          type: object
+                        azureDNS:
+                          properties:
+                            clientID:
+                              type: string
+                            clientSecretSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            environment:
+                              enum:
+                                - AzurePublicCloud
+                                - AzureChinaCloud
+                                - AzureGermanCloud
+                                - AzureUSGovernmentCloud
+                              type: string
+                            hostedZoneName:
+                              type: string
+                            managedIdentity:
+                              properties:
+                                clientID:
+                                  type: string
+                                resourceID:
+                                  type: string
+                                tenantID:
+                                  type: string
+                              type: object
+                            resourceGroupName:
+                              type: string
+                            subscriptionID:
+                              type: string
+                            tenantID:
+                              type: string
+                            zoneType:
+                              enum:
+                                - AzurePublicZone
+                                - AzurePrivateZone
+                              type: string
+                          required:
+                            - subscriptionID
+                            - resourceGroupName
+                          type: object
+                        cloudDNS:
+                          properties:
+                            hostedZoneName:
+                              type: string
+                            project:
+                              type: string
+                            serviceAccountSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - project
+                          type: object
+                        cloudflare:
+                          properties:
+                            apiKeySecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            apiTokenSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            email:
+                              type: string
+                          type: object
+                        cnameStrategy:
+                          enum:
+                            - None
+                            - Follow
+                          type: string
+                        digitalocean:
+                          properties:
+                            tokenSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - tokenSecretRef
+                          type: object
+                        rfc2136:
+                          properties:
+                            nameserver:
+                              type: string
+                            protocol:
+                              enum:
+                                - TCP
+                                - UDP
+                              type: string
+                            tsigAlgorithm:
+                              type: string
+                            tsigKeyName:
+                              type: string
+                            tsigSecretSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - nameserver
+                          type: object
+                        route53:
+                          properties:
+                            accessKeyID:
+                              type: string
+                            accessKeyIDSecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            auth:
+                              properties:
+                                kubernetes:
+                                  properties:
+                                    serviceAccountRef:
+                                      properties:
+                                        audiences:
+                                          items:
+                                            type: string
+                                          type: array
+                                        name:
+                                          type: string
+                                      required:
+                                        - name
+                                      type: object
+                                  required:
+                                    - serviceAccountRef
+                                  type: object
+                              required:
+                                - kubernetes
+                              type: object
+                            hostedZoneID:
+                              type: string
+                            region:
+                              type: string
+                            role:
+                              type: string
+                            secretAccessKeySecretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          type: object
+                        webhook:
+                          properties:
+                            config:
+                              x-kubernetes-preserve-unknown-fields: true
+                            groupName:
+                              type: string
+                            solverName:
+                              type: string
+                          required:
+                            - groupName
+                            - solverName
+                          type: object
+                      type: object
+                    http01:
+                      properties:
+                        gatewayHTTPRoute:
+                          properties:
+                            labels:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            parentRefs:
+                              items:
+                                properties:
+                                  group:
+                                    default: gateway.networking.k8s.io
+                                    maxLength: 253
+                                    pattern: "^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                  kind:
+                                    default: Gateway
+                                    maxLength: 63
+                                    minLength: 1
+                                    pattern: "^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$"
+                                    type: string
+                                  name:
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                  namespace:
+                                    maxLength: 63
+                                    minLength: 1
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                                    type: string
+                                  port:
+                                    format: int32
+                                    maximum: 65535
+                                    minimum: 1
+                                    type: integer
+                                  sectionName:
+                                    maxLength: 253
+                                    minLength: 1
+                                    pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                    type: string
+                                required:
+                                  - name
+                                type: object
+                              type: array
+                            podTemplate:
+                              properties:
+                                metadata:
+                                  properties:
+                                    annotations:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    labels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                spec:
+                                  properties:
+                                    affinity:
+                                      properties:
+                                        nodeAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  preference:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - preference
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              properties:
+                                                nodeSelectorTerms:
+                                                  items:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  type: array
+                                              required:
+                                                - nodeSelectorTerms
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                          type: object
+                                        podAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    required:
+                                                      - topologyKey
+                                                    type: object
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - podAffinityTerm
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                  - topologyKey
+                                                type: object
+                                              type: array
+                                          type: object
+                                        podAntiAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    required:
+                                                      - topologyKey
+                                                    type: object
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - podAffinityTerm
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                  - topologyKey
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    imagePullSecrets:
+                                      items:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                        - name
+                                      x-kubernetes-list-type: map
+                                    nodeSelector:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    priorityClassName:
+                                      type: string
+                                    resources:
+                                      properties:
+                                        limits:
+                                          additionalProperties:
+                                            pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                        requests:
+                                          additionalProperties:
+                                            pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    securityContext:
+                                      properties:
+                                        fsGroup:
+                                          format: int64
+                                          type: integer
+                                        fsGroupChangePolicy:
+                                          type: string
+                                        runAsGroup:
+                                          format: int64
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          format: int64
+                                          type: integer
+                                        seLinuxOptions:
+                                          properties:
+                                            level:
+                                              type: string
+                                            role:
+                                              type: string
+                                            type:
+                                              type: string
+                                            user:
+                                              type: string
+                                          type: object
+                                        seccompProfile:
+                                          properties:
+                                            localhostProfile:
+                                              type: string
+                                            type:
+                                              type: string
+                                          required:
+                                            - type
+                                          type: object
+                                        supplementalGroups:
+                                          items:
+                                            format: int64
+                                            type: integer
+                                          type: array
+                                        sysctls:
+                                          items:
+                                            properties:
+                                              name:
+                                                type: string
+                                              value:
+                                                type: string
+                                            required:
+                                              - name
+                                              - value
+                                            type: object
+                                          type: array
+                                      type: object
+                                    serviceAccountName:
+                                      type: string
+                                    tolerations:
+                                      items:
+                                        properties:
+                                          effect:
+                                            type: string
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          tolerationSeconds:
+                                            format: int64
+                                            type: integer
+                                          value:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                            serviceType:
+                              type: string
+                          type: object
+                        ingress:
+                          properties:
+                            class:
+                              type: string
+                            ingressClassName:
+                              type: string
+                            ingressTemplate:
+                              properties:
+                                metadata:
+                                  properties:
+                                    annotations:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    labels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                              type: object
+                            name:
+                              type: string
+                            podTemplate:
+                              properties:
+                                metadata:
+                                  properties:
+                                    annotations:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    labels:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                  type: object
+                                spec:
+                                  properties:
+                                    affinity:
+                                      properties:
+                                        nodeAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  preference:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - preference
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              properties:
+                                                nodeSelectorTerms:
+                                                  items:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchFields:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  type: array
+                                              required:
+                                                - nodeSelectorTerms
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                          type: object
+                                        podAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    required:
+                                                      - topologyKey
+                                                    type: object
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - podAffinityTerm
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                  - topologyKey
+                                                type: object
+                                              type: array
+                                          type: object
+                                        podAntiAffinity:
+                                          properties:
+                                            preferredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  podAffinityTerm:
+                                                    properties:
+                                                      labelSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      matchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      mismatchLabelKeys:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      namespaceSelector:
+                                                        properties:
+                                                          matchExpressions:
+                                                            items:
+                                                              properties:
+                                                                key:
+                                                                  type: string
+                                                                operator:
+                                                                  type: string
+                                                                values:
+                                                                  items:
+                                                                    type: string
+                                                                  type: array
+                                                              required:
+                                                                - key
+                                                                - operator
+                                                              type: object
+                                                            type: array
+                                                          matchLabels:
+                                                            additionalProperties:
+                                                              type: string
+                                                            type: object
+                                                        type: object
+                                                        x-kubernetes-map-type: atomic
+                                                      namespaces:
+                                                        items:
+                                                          type: string
+                                                        type: array
+                                                      topologyKey:
+                                                        type: string
+                                                    required:
+                                                      - topologyKey
+                                                    type: object
+                                                  weight:
+                                                    format: int32
+                                                    type: integer
+                                                required:
+                                                  - weight
+                                                  - podAffinityTerm
+                                                type: object
+                                              type: array
+                                            requiredDuringSchedulingIgnoredDuringExecution:
+                                              items:
+                                                properties:
+                                                  labelSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  matchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  mismatchLabelKeys:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  namespaceSelector:
+                                                    properties:
+                                                      matchExpressions:
+                                                        items:
+                                                          properties:
+                                                            key:
+                                                              type: string
+                                                            operator:
+                                                              type: string
+                                                            values:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                          required:
+                                                            - key
+                                                            - operator
+                                                          type: object
+                                                        type: array
+                                                      matchLabels:
+                                                        additionalProperties:
+                                                          type: string
+                                                        type: object
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                  namespaces:
+                                                    items:
+                                                      type: string
+                                                    type: array
+                                                  topologyKey:
+                                                    type: string
+                                                required:
+                                                  - topologyKey
+                                                type: object
+                                              type: array
+                                          type: object
+                                      type: object
+                                    imagePullSecrets:
+                                      items:
+                                        properties:
+                                          name:
+                                            default: ""
+                                            type: string
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      type: array
+                                      x-kubernetes-list-map-keys:
+                                        - name
+                                      x-kubernetes-list-type: map
+                                    nodeSelector:
+                                      additionalProperties:
+                                        type: string
+                                      type: object
+                                    priorityClassName:
+                                      type: string
+                                    resources:
+                                      properties:
+                                        limits:
+                                          additionalProperties:
+                                            pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                        requests:
+                                          additionalProperties:
+                                            pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                            x-kubernetes-int-or-string: true
+                                          type: object
+                                      type: object
+                                    securityContext:
+                                      properties:
+                                        fsGroup:
+                                          format: int64
+                                          type: integer
+                                        fsGroupChangePolicy:
+                                          type: string
+                                        runAsGroup:
+                                          format: int64
+                                          type: integer
+                                        runAsNonRoot:
+                                          type: boolean
+                                        runAsUser:
+                                          format: int64
+                                          type: integer
+                                        seLinuxOptions:
+                                          properties:
+                                            level:
+                                              type: string
+                                            role:
+                                              type: string
+                                            type:
+                                              type: string
+                                            user:
+                                              type: string
+                                          type: object
+                                        seccompProfile:
+                                          properties:
+                                            localhostProfile:
+                                              type: string
+                                            type:
+                                              type: string
+                                          required:
+                                            - type
+                                          type: object
+                                        supplementalGroups:
+                                          items:
+                                            format: int64
+                                            type: integer
+                                          type: array
+                                        sysctls:
+                                          items:
+                                            properties:
+                                              name:
+                                                type: string
+                                              value:
+                                                type: string
+                                            required:
+                                              - name
+                                              - value
+                                            type: object
+                                          type: array
+                                      type: object
+                                    serviceAccountName:
+                                      type: string
+                                    tolerations:
+                                      items:
+                                        properties:
+                                          effect:
+                                            type: string
+                                          key:
+                                            type: string
+                                          operator:
+                                            type: string
+                                          tolerationSeconds:
+                                            format: int64
+                                            type: integer
+                                          value:
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                            serviceType:
+                              type: string
+                          type: object
+                      type: object
+                    selector:
+                      properties:
+                        dnsNames:
+                          items:
+                            type: string
+                          type: array
+                        dnsZones:
+                          items:
+                            type: string
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    waitInsteadOfSelfCheck:
+                      type: string
+                  type: object
+                token:
+                  type: string
+                type:
+                  enum:
+                    - HTTP-01
+                    - DNS-01
+                  type: string
+                url:
+                  type: string
+                wildcard:
+                  type: boolean
+              required:
+                - dnsName
+                - url
+                - authorizationURL
+                - token
+                - key
+                - type
+                - issuerRef
+                - solver
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                presented:
+                  type: boolean
+                presentedAt:
+                  format: date-time
+                  type: string
+                processing:
+                  type: boolean
+                reason:
+                  type: string
+                state:
+                  enum:
+                    - valid
+                    - ready
+                    - pending
+                    - processing
+                    - invalid
+                    - expired
+                    - errored
+                  type: string
+              type: object
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -340,6 +2151,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -352,11 +2164,22 @@ spec:
                 acme:
                   properties:
                     caBundle:
+                      format: byte
                       type: string
+                    disableAccountKeyGeneration:
+                      type: boolean
                     email:
                       type: string
+                    enableDurationFeature:
+                      type: boolean
                     externalAccountBinding:
                       properties:
+                        keyAlgorithm:
+                          enum:
+                            - HS256
+                            - HS384
+                            - HS512
+                          type: string
                         keyID:
                           type: string
                         keySecretRef:
@@ -368,12 +2191,13 @@ spec:
                           required:
                             - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                       required:
                         - keyID
                         - keySecretRef
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    preferredChain:
+                      maxLength: 64
+                      type: string
                     privateKeySecretRef:
                       properties:
                         key:
@@ -383,34 +2207,1679 @@ spec:
                       required:
                         - name
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    profile:
+                      type: string
                     server:
                       type: string
+                    skipTLSVerify:
+                      type: boolean
                     solvers:
                       items:
+                        properties:
+                          dns01:
+                            properties:
+                              acmeDNS:
+                                properties:
+                                  accountSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  host:
+                                    type: string
+                                required:
+                                  - host
+                                  - accountSecretRef
+                                type: object
+                              akamai:
+                                properties:
+                                  accessTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  clientSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  clientTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  serviceConsumerDomain:
+                                    type: string
+                                required:
+                                  - serviceConsumerDomain
+                                  - accessTokenSecretRef
+                                  - clientTokenSecretRef
+                                  - clientSecretSecretRef
+                                type: object
+                              azureDNS:
+                                properties:
+                                  clientID:
+                                    type: string
+                                  clientSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  environment:
+                                    enum:
+                                      - AzurePublicCloud
+                                      - AzureChinaCloud
+                                      - AzureGermanCloud
+                                      - AzureUSGovernmentCloud
+                                    type: string
+                                  hostedZoneName:
+                                    type: string
+                                  managedIdentity:
+                                    properties:
+                                      clientID:
+                                        type: string
+                                      resourceID:
+                                        type: string
+                                      tenantID:
+                                        type: string
+                                    type: object
+                                  resourceGroupName:
+                                    type: string
+                                  subscriptionID:
+                                    type: string
+                                  tenantID:
+                                    type: string
+                                  zoneType:
+                                    enum:
+                                      - AzurePublicZone
+                                      - AzurePrivateZone
+                                    type: string
+                                required:
+                                  - subscriptionID
+                                  - resourceGroupName
+                                type: object
+                              cloudDNS:
+                                properties:
+                                  hostedZoneName:
+                                    type: string
+                                  project:
+                                    type: string
+                                  serviceAccountSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - project
+                                type: object
+                              cloudflare:
+                                properties:
+                                  apiKeySecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  apiTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  email:
+                                    type: string
+                                type: object
+                              cnameStrategy:
+                                enum:
+                                  - None
+                                  - Follow
+                                type: string
+                              digitalocean:
+                                properties:
+                                  tokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - tokenSecretRef
+                                type: object
+                              rfc2136:
+                                properties:
+                                  nameserver:
+                                    type: string
+                                  protocol:
+                                    enum:
+                                      - TCP
+                                      - UDP
+                                    type: string
+                                  tsigAlgorithm:
+                                    type: string
+                                  tsigKeyName:
+                                    type: string
+                                  tsigSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - nameserver
+                                type: object
+                              route53:
+                                properties:
+                                  accessKeyID:
+                                    type: string
+                                  accessKeyIDSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  auth:
+                                    properties:
+                                      kubernetes:
+                                        properties:
+                                          serviceAccountRef:
+                                            properties:
+                                              audiences:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              name:
+                                                type: string
+                                            required:
+                                              - name
+                                            type: object
+                                        required:
+                                          - serviceAccountRef
+                                        type: object
+                                    required:
+                                      - kubernetes
+                                    type: object
+                                  hostedZoneID:
+                                    type: string
+                                  region:
+                                    type: string
+                                  role:
+                                    type: string
+                                  secretAccessKeySecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                type: object
+                              webhook:
+                                properties:
+                                  config:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  groupName:
+                                    type: string
+                                  solverName:
+                                    type: string
+                                required:
+                                  - groupName
+                                  - solverName
+                                type: object
+                            type: object
+                          http01:
+                            properties:
+                              gatewayHTTPRoute:
+                                properties:
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  parentRefs:
+                                    items:
+                                      properties:
+                                        group:
+                                          default: gateway.networking.k8s.io
+                                          maxLength: 253
+                                          pattern: "^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                          type: string
+                                        kind:
+                                          default: Gateway
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: "^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$"
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          minLength: 1
+                                          type: string
+                                        namespace:
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                                          type: string
+                                        port:
+                                          format: int32
+                                          maximum: 65535
+                                          minimum: 1
+                                          type: integer
+                                        sectionName:
+                                          maxLength: 253
+                                          minLength: 1
+                                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                          type: string
+                                      required:
+                                        - name
+                                      type: object
+                                    type: array
+                                  podTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      spec:
+                                        properties:
+                                          affinity:
+                                            properties:
+                                              nodeAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        preference:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - preference
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    properties:
+                                                      nodeSelectorTerms:
+                                                        items:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        type: array
+                                                    required:
+                                                      - nodeSelectorTerms
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                type: object
+                                              podAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podAntiAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                            type: object
+                                          imagePullSecrets:
+                                            items:
+                                              properties:
+                                                name:
+                                                  default: ""
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                              - name
+                                            x-kubernetes-list-type: map
+                                          nodeSelector:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          priorityClassName:
+                                            type: string
+                                          resources:
+                                            properties:
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          securityContext:
+                                            properties:
+                                              fsGroup:
+                                                format: int64
+                                                type: integer
+                                              fsGroupChangePolicy:
+                                                type: string
+                                              runAsGroup:
+                                                format: int64
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                format: int64
+                                                type: integer
+                                              seLinuxOptions:
+                                                properties:
+                                                  level:
+                                                    type: string
+                                                  role:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                  user:
+                                                    type: string
+                                                type: object
+                                              seccompProfile:
+                                                properties:
+                                                  localhostProfile:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                required:
+                                                  - type
+                                                type: object
+                                              supplementalGroups:
+                                                items:
+                                                  format: int64
+                                                  type: integer
+                                                type: array
+                                              sysctls:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                    - name
+                                                    - value
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          serviceAccountName:
+                                            type: string
+                                          tolerations:
+                                            items:
+                                              properties:
+                                                effect:
+                                                  type: string
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                tolerationSeconds:
+                                                  format: int64
+                                                  type: integer
+                                                value:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  serviceType:
+                                    type: string
+                                type: object
+                              ingress:
+                                properties:
+                                  class:
+                                    type: string
+                                  ingressClassName:
+                                    type: string
+                                  ingressTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                    type: object
+                                  name:
+                                    type: string
+                                  podTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      spec:
+                                        properties:
+                                          affinity:
+                                            properties:
+                                              nodeAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        preference:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - preference
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    properties:
+                                                      nodeSelectorTerms:
+                                                        items:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        type: array
+                                                    required:
+                                                      - nodeSelectorTerms
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                type: object
+                                              podAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podAntiAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                            type: object
+                                          imagePullSecrets:
+                                            items:
+                                              properties:
+                                                name:
+                                                  default: ""
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                              - name
+                                            x-kubernetes-list-type: map
+                                          nodeSelector:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          priorityClassName:
+                                            type: string
+                                          resources:
+                                            properties:
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          securityContext:
+                                            properties:
+                                              fsGroup:
+                                                format: int64
+                                                type: integer
+                                              fsGroupChangePolicy:
+                                                type: string
+                                              runAsGroup:
+                                                format: int64
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                format: int64
+                                                type: integer
+                                              seLinuxOptions:
+                                                properties:
+                                                  level:
+                                                    type: string
+                                                  role:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                  user:
+                                                    type: string
+                                                type: object
+                                              seccompProfile:
+                                                properties:
+                                                  localhostProfile:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                required:
+                                                  - type
+                                                type: object
+                                              supplementalGroups:
+                                                items:
+                                                  format: int64
+                                                  type: integer
+                                                type: array
+                                              sysctls:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                    - name
+                                                    - value
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          serviceAccountName:
+                                            type: string
+                                          tolerations:
+                                            items:
+                                              properties:
+                                                effect:
+                                                  type: string
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                tolerationSeconds:
+                                                  format: int64
+                                                  type: integer
+                                                value:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  serviceType:
+                                    type: string
+                                type: object
+                            type: object
+                          selector:
+                            properties:
+                              dnsNames:
+                                items:
+                                  type: string
+                                type: array
+                              dnsZones:
+                                items:
+                                  type: string
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                          waitInsteadOfSelfCheck:
+                            type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                   required:
                     - server
                     - privateKeySecretRef
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 ca:
                   properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                    issuingCertificateURLs:
+                      items:
+                        type: string
+                      type: array
+                    ocspServers:
+                      items:
+                        type: string
+                      type: array
                     secretName:
                       type: string
                   required:
                     - secretName
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 selfSigned:
+                  properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                vault:
+                  properties:
+                    auth:
+                      properties:
+                        appRole:
+                          properties:
+                            path:
+                              type: string
+                            roleId:
+                              type: string
+                            secretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - path
+                            - roleId
+                            - secretRef
+                          type: object
+                        aws:
+                          properties:
+                            iamRoleArn:
+                              type: string
+                            mountPath:
+                              type: string
+                            region:
+                              type: string
+                            role:
+                              minLength: 1
+                              type: string
+                            serviceAccountRef:
+                              properties:
+                                audiences:
+                                  items:
+                                    type: string
+                                  type: array
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            vaultHeaderValue:
+                              type: string
+                          required:
+                            - role
+                          type: object
+                        clientCertificate:
+                          properties:
+                            mountPath:
+                              type: string
+                            name:
+                              type: string
+                            secretName:
+                              type: string
+                          type: object
+                        kubernetes:
+                          properties:
+                            mountPath:
+                              type: string
+                            role:
+                              type: string
+                            secretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            serviceAccountRef:
+                              properties:
+                                audiences:
+                                  items:
+                                    type: string
+                                  type: array
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - role
+                          type: object
+                        tokenSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                      type: object
+                    caBundle:
+                      format: byte
+                      type: string
+                    caBundleSecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    clientCertSecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    clientKeySecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    namespace:
+                      type: string
+                    path:
+                      type: string
+                    server:
+                      type: string
+                    serverName:
+                      type: string
+                  required:
+                    - server
+                    - path
+                    - auth
+                  type: object
+                venafi:
+                  properties:
+                    cloud:
+                      properties:
+                        apiTokenSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        url:
+                          type: string
+                      required:
+                        - apiTokenSecretRef
+                      type: object
+                    ngts:
+                      properties:
+                        credentialsRef:
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        tokenEndpoint:
+                          type: string
+                        tsgID:
+                          type: string
+                        url:
+                          type: string
+                      required:
+                        - tsgID
+                        - credentialsRef
+                      type: object
+                    tpp:
+                      properties:
+                        caBundle:
+                          format: byte
+                          type: string
+                        caBundleSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        credentialsRef:
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        url:
+                          type: string
+                      required:
+                        - url
+                        - credentialsRef
+                      type: object
+                    zone:
+                      type: string
+                  required:
+                    - zone
+                  type: object
+                  x-kubernetes-validations:
+                    - message: set one of tpp, cloud and ngts
+                      rule: "(has(self.tpp) ? 1 : 0) + (has(self.cloud) ? 1 : 0) + (has(self.ngts) ? 1 : 0) == 1"
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                acme:
+                  properties:
+                    lastPrivateKeyHash:
+                      type: string
+                    lastRegisteredEmail:
+                      type: string
+                    uri:
+                      type: string
+                  type: object
+                conditions:
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                      - type
+                      - status
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+              type: object
+          required:
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -437,6 +3906,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -445,10 +3915,229 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                entryPoints:
+                  items:
+                    type: string
+                  type: array
+                ingressClassName:
+                  type: string
+                parentRefs:
+                  items:
+                    properties:
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                    required:
+                      - name
+                    type: object
+                  type: array
+                routes:
+                  items:
+                    properties:
+                      kind:
+                        enum:
+                          - Rule
+                        type: string
+                      match:
+                        type: string
+                      middlewares:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        type: array
+                      observability:
+                        properties:
+                          accessLogs:
+                            type: boolean
+                          metrics:
+                            type: boolean
+                          traceVerbosity:
+                            default: minimal
+                            enum:
+                              - minimal
+                              - detailed
+                            type: string
+                          tracing:
+                            type: boolean
+                        type: object
+                      priority:
+                        maximum: 9223372036854775000
+                        type: integer
+                      services:
+                        items:
+                          properties:
+                            healthCheck:
+                              properties:
+                                followRedirects:
+                                  type: boolean
+                                headers:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                hostname:
+                                  type: string
+                                interval:
+                                  x-kubernetes-int-or-string: true
+                                method:
+                                  type: string
+                                mode:
+                                  type: string
+                                path:
+                                  type: string
+                                port:
+                                  type: integer
+                                scheme:
+                                  type: string
+                                status:
+                                  type: integer
+                                timeout:
+                                  x-kubernetes-int-or-string: true
+                                unhealthyInterval:
+                                  x-kubernetes-int-or-string: true
+                              type: object
+                            kind:
+                              enum:
+                                - Service
+                                - TraefikService
+                              type: string
+                            middlewares:
+                              items:
+                                properties:
+                                  name:
+                                    type: string
+                                  namespace:
+                                    type: string
+                                required:
+                                  - name
+                                type: object
+                              type: array
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            nativeLB:
+                              type: boolean
+                            nodePortLB:
+                              type: boolean
+                            passHostHeader:
+                              type: boolean
+                            passiveHealthCheck:
+                              properties:
+                                failureWindow:
+                                  x-kubernetes-int-or-string: true
+                                maxFailedAttempts:
+                                  type: integer
+                              type: object
+                            port:
+                              x-kubernetes-int-or-string: true
+                            responseForwarding:
+                              properties:
+                                flushInterval:
+                                  type: string
+                              type: object
+                            scheme:
+                              type: string
+                            serversTransport:
+                              type: string
+                            sticky:
+                              properties:
+                                cookie:
+                                  properties:
+                                    domain:
+                                      type: string
+                                    httpOnly:
+                                      type: boolean
+                                    maxAge:
+                                      type: integer
+                                    name:
+                                      type: string
+                                    path:
+                                      type: string
+                                    sameSite:
+                                      enum:
+                                        - none
+                                        - lax
+                                        - strict
+                                        - None
+                                        - Lax
+                                        - Strict
+                                      type: string
+                                    secure:
+                                      type: boolean
+                                  type: object
+                              type: object
+                            strategy:
+                              enum:
+                                - wrr
+                                - p2c
+                                - hrw
+                                - leasttime
+                                - RoundRobin
+                              type: string
+                            weight:
+                              minimum: 0
+                              type: integer
+                          required:
+                            - name
+                          type: object
+                        type: array
+                      syntax:
+                        type: string
+                    required:
+                      - match
+                    type: object
+                  type: array
+                tls:
+                  properties:
+                    certResolver:
+                      type: string
+                    domains:
+                      items:
+                        properties:
+                          main:
+                            type: string
+                          sans:
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      type: array
+                    options:
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    secretName:
+                      type: string
+                    store:
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                  type: object
+              required:
+                - routes
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -473,6 +4162,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -481,10 +4171,120 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                entryPoints:
+                  items:
+                    type: string
+                  type: array
+                ingressClassName:
+                  type: string
+                routes:
+                  items:
+                    properties:
+                      match:
+                        type: string
+                      middlewares:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        type: array
+                      priority:
+                        maximum: 9223372036854775000
+                        type: integer
+                      services:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            nativeLB:
+                              type: boolean
+                            nodePortLB:
+                              type: boolean
+                            port:
+                              x-kubernetes-int-or-string: true
+                            proxyProtocol:
+                              properties:
+                                version:
+                                  maximum: 2
+                                  minimum: 1
+                                  type: integer
+                              type: object
+                            serversTransport:
+                              type: string
+                            terminationDelay:
+                              type: integer
+                            tls:
+                              type: boolean
+                            weight:
+                              minimum: 0
+                              type: integer
+                          required:
+                            - name
+                            - port
+                          type: object
+                        type: array
+                      syntax:
+                        enum:
+                          - v3
+                          - v2
+                        type: string
+                    required:
+                      - match
+                    type: object
+                  type: array
+                tls:
+                  properties:
+                    certResolver:
+                      type: string
+                    domains:
+                      items:
+                        properties:
+                          main:
+                            type: string
+                          sans:
+                            items:
+                              type: string
+                            type: array
+                        type: object
+                      type: array
+                    options:
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    passthrough:
+                      type: boolean
+                    secretName:
+                      type: string
+                    store:
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                  type: object
+              required:
+                - routes
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -509,6 +4309,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -517,10 +4318,46 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                entryPoints:
+                  items:
+                    type: string
+                  type: array
+                ingressClassName:
+                  type: string
+                routes:
+                  items:
+                    properties:
+                      services:
+                        items:
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                            nativeLB:
+                              type: boolean
+                            nodePortLB:
+                              type: boolean
+                            port:
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              minimum: 0
+                              type: integer
+                          required:
+                            - name
+                            - port
+                          type: object
+                        type: array
+                    type: object
+                  type: array
+              required:
+                - routes
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -560,6 +4397,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -572,11 +4410,22 @@ spec:
                 acme:
                   properties:
                     caBundle:
+                      format: byte
                       type: string
+                    disableAccountKeyGeneration:
+                      type: boolean
                     email:
                       type: string
+                    enableDurationFeature:
+                      type: boolean
                     externalAccountBinding:
                       properties:
+                        keyAlgorithm:
+                          enum:
+                            - HS256
+                            - HS384
+                            - HS512
+                          type: string
                         keyID:
                           type: string
                         keySecretRef:
@@ -588,12 +4437,13 @@ spec:
                           required:
                             - name
                           type: object
-                          x-kubernetes-preserve-unknown-fields: true
                       required:
                         - keyID
                         - keySecretRef
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    preferredChain:
+                      maxLength: 64
+                      type: string
                     privateKeySecretRef:
                       properties:
                         key:
@@ -603,34 +4453,1679 @@ spec:
                       required:
                         - name
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    profile:
+                      type: string
                     server:
                       type: string
+                    skipTLSVerify:
+                      type: boolean
                     solvers:
                       items:
+                        properties:
+                          dns01:
+                            properties:
+                              acmeDNS:
+                                properties:
+                                  accountSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  host:
+                                    type: string
+                                required:
+                                  - host
+                                  - accountSecretRef
+                                type: object
+                              akamai:
+                                properties:
+                                  accessTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  clientSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  clientTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  serviceConsumerDomain:
+                                    type: string
+                                required:
+                                  - serviceConsumerDomain
+                                  - accessTokenSecretRef
+                                  - clientTokenSecretRef
+                                  - clientSecretSecretRef
+                                type: object
+                              azureDNS:
+                                properties:
+                                  clientID:
+                                    type: string
+                                  clientSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  environment:
+                                    enum:
+                                      - AzurePublicCloud
+                                      - AzureChinaCloud
+                                      - AzureGermanCloud
+                                      - AzureUSGovernmentCloud
+                                    type: string
+                                  hostedZoneName:
+                                    type: string
+                                  managedIdentity:
+                                    properties:
+                                      clientID:
+                                        type: string
+                                      resourceID:
+                                        type: string
+                                      tenantID:
+                                        type: string
+                                    type: object
+                                  resourceGroupName:
+                                    type: string
+                                  subscriptionID:
+                                    type: string
+                                  tenantID:
+                                    type: string
+                                  zoneType:
+                                    enum:
+                                      - AzurePublicZone
+                                      - AzurePrivateZone
+                                    type: string
+                                required:
+                                  - subscriptionID
+                                  - resourceGroupName
+                                type: object
+                              cloudDNS:
+                                properties:
+                                  hostedZoneName:
+                                    type: string
+                                  project:
+                                    type: string
+                                  serviceAccountSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - project
+                                type: object
+                              cloudflare:
+                                properties:
+                                  apiKeySecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  apiTokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  email:
+                                    type: string
+                                type: object
+                              cnameStrategy:
+                                enum:
+                                  - None
+                                  - Follow
+                                type: string
+                              digitalocean:
+                                properties:
+                                  tokenSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - tokenSecretRef
+                                type: object
+                              rfc2136:
+                                properties:
+                                  nameserver:
+                                    type: string
+                                  protocol:
+                                    enum:
+                                      - TCP
+                                      - UDP
+                                    type: string
+                                  tsigAlgorithm:
+                                    type: string
+                                  tsigKeyName:
+                                    type: string
+                                  tsigSecretSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                required:
+                                  - nameserver
+                                type: object
+                              route53:
+                                properties:
+                                  accessKeyID:
+                                    type: string
+                                  accessKeyIDSecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                  auth:
+                                    properties:
+                                      kubernetes:
+                                        properties:
+                                          serviceAccountRef:
+                                            properties:
+                                              audiences:
+                                                items:
+                                                  type: string
+                                                type: array
+                                              name:
+                                                type: string
+                                            required:
+                                              - name
+                                            type: object
+                                        required:
+                                          - serviceAccountRef
+                                        type: object
+                                    required:
+                                      - kubernetes
+                                    type: object
+                                  hostedZoneID:
+                                    type: string
+                                  region:
+                                    type: string
+                                  role:
+                                    type: string
+                                  secretAccessKeySecretRef:
+                                    properties:
+                                      key:
+                                        type: string
+                                      name:
+                                        type: string
+                                    required:
+                                      - name
+                                    type: object
+                                type: object
+                              webhook:
+                                properties:
+                                  config:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  groupName:
+                                    type: string
+                                  solverName:
+                                    type: string
+                                required:
+                                  - groupName
+                                  - solverName
+                                type: object
+                            type: object
+                          http01:
+                            properties:
+                              gatewayHTTPRoute:
+                                properties:
+                                  labels:
+                                    additionalProperties:
+                                      type: string
+                                    type: object
+                                  parentRefs:
+                                    items:
+                                      properties:
+                                        group:
+                                          default: gateway.networking.k8s.io
+                                          maxLength: 253
+                                          pattern: "^$|^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                          type: string
+                                        kind:
+                                          default: Gateway
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: "^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$"
+                                          type: string
+                                        name:
+                                          maxLength: 253
+                                          minLength: 1
+                                          type: string
+                                        namespace:
+                                          maxLength: 63
+                                          minLength: 1
+                                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"
+                                          type: string
+                                        port:
+                                          format: int32
+                                          maximum: 65535
+                                          minimum: 1
+                                          type: integer
+                                        sectionName:
+                                          maxLength: 253
+                                          minLength: 1
+                                          pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"
+                                          type: string
+                                      required:
+                                        - name
+                                      type: object
+                                    type: array
+                                  podTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      spec:
+                                        properties:
+                                          affinity:
+                                            properties:
+                                              nodeAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        preference:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - preference
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    properties:
+                                                      nodeSelectorTerms:
+                                                        items:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        type: array
+                                                    required:
+                                                      - nodeSelectorTerms
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                type: object
+                                              podAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podAntiAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                            type: object
+                                          imagePullSecrets:
+                                            items:
+                                              properties:
+                                                name:
+                                                  default: ""
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                              - name
+                                            x-kubernetes-list-type: map
+                                          nodeSelector:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          priorityClassName:
+                                            type: string
+                                          resources:
+                                            properties:
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          securityContext:
+                                            properties:
+                                              fsGroup:
+                                                format: int64
+                                                type: integer
+                                              fsGroupChangePolicy:
+                                                type: string
+                                              runAsGroup:
+                                                format: int64
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                format: int64
+                                                type: integer
+                                              seLinuxOptions:
+                                                properties:
+                                                  level:
+                                                    type: string
+                                                  role:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                  user:
+                                                    type: string
+                                                type: object
+                                              seccompProfile:
+                                                properties:
+                                                  localhostProfile:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                required:
+                                                  - type
+                                                type: object
+                                              supplementalGroups:
+                                                items:
+                                                  format: int64
+                                                  type: integer
+                                                type: array
+                                              sysctls:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                    - name
+                                                    - value
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          serviceAccountName:
+                                            type: string
+                                          tolerations:
+                                            items:
+                                              properties:
+                                                effect:
+                                                  type: string
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                tolerationSeconds:
+                                                  format: int64
+                                                  type: integer
+                                                value:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  serviceType:
+                                    type: string
+                                type: object
+                              ingress:
+                                properties:
+                                  class:
+                                    type: string
+                                  ingressClassName:
+                                    type: string
+                                  ingressTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                    type: object
+                                  name:
+                                    type: string
+                                  podTemplate:
+                                    properties:
+                                      metadata:
+                                        properties:
+                                          annotations:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          labels:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                        type: object
+                                      spec:
+                                        properties:
+                                          affinity:
+                                            properties:
+                                              nodeAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        preference:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - preference
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    properties:
+                                                      nodeSelectorTerms:
+                                                        items:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchFields:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        type: array
+                                                    required:
+                                                      - nodeSelectorTerms
+                                                    type: object
+                                                    x-kubernetes-map-type: atomic
+                                                type: object
+                                              podAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                              podAntiAffinity:
+                                                properties:
+                                                  preferredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        podAffinityTerm:
+                                                          properties:
+                                                            labelSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            matchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            mismatchLabelKeys:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            namespaceSelector:
+                                                              properties:
+                                                                matchExpressions:
+                                                                  items:
+                                                                    properties:
+                                                                      key:
+                                                                        type: string
+                                                                      operator:
+                                                                        type: string
+                                                                      values:
+                                                                        items:
+                                                                          type: string
+                                                                        type: array
+                                                                    required:
+                                                                      - key
+                                                                      - operator
+                                                                    type: object
+                                                                  type: array
+                                                                matchLabels:
+                                                                  additionalProperties:
+                                                                    type: string
+                                                                  type: object
+                                                              type: object
+                                                              x-kubernetes-map-type: atomic
+                                                            namespaces:
+                                                              items:
+                                                                type: string
+                                                              type: array
+                                                            topologyKey:
+                                                              type: string
+                                                          required:
+                                                            - topologyKey
+                                                          type: object
+                                                        weight:
+                                                          format: int32
+                                                          type: integer
+                                                      required:
+                                                        - weight
+                                                        - podAffinityTerm
+                                                      type: object
+                                                    type: array
+                                                  requiredDuringSchedulingIgnoredDuringExecution:
+                                                    items:
+                                                      properties:
+                                                        labelSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        matchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        mismatchLabelKeys:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        namespaceSelector:
+                                                          properties:
+                                                            matchExpressions:
+                                                              items:
+                                                                properties:
+                                                                  key:
+                                                                    type: string
+                                                                  operator:
+                                                                    type: string
+                                                                  values:
+                                                                    items:
+                                                                      type: string
+                                                                    type: array
+                                                                required:
+                                                                  - key
+                                                                  - operator
+                                                                type: object
+                                                              type: array
+                                                            matchLabels:
+                                                              additionalProperties:
+                                                                type: string
+                                                              type: object
+                                                          type: object
+                                                          x-kubernetes-map-type: atomic
+                                                        namespaces:
+                                                          items:
+                                                            type: string
+                                                          type: array
+                                                        topologyKey:
+                                                          type: string
+                                                      required:
+                                                        - topologyKey
+                                                      type: object
+                                                    type: array
+                                                type: object
+                                            type: object
+                                          imagePullSecrets:
+                                            items:
+                                              properties:
+                                                name:
+                                                  default: ""
+                                                  type: string
+                                              type: object
+                                              x-kubernetes-map-type: atomic
+                                            type: array
+                                            x-kubernetes-list-map-keys:
+                                              - name
+                                            x-kubernetes-list-type: map
+                                          nodeSelector:
+                                            additionalProperties:
+                                              type: string
+                                            type: object
+                                          priorityClassName:
+                                            type: string
+                                          resources:
+                                            properties:
+                                              limits:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                              requests:
+                                                additionalProperties:
+                                                  pattern: "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$"
+                                                  x-kubernetes-int-or-string: true
+                                                type: object
+                                            type: object
+                                          securityContext:
+                                            properties:
+                                              fsGroup:
+                                                format: int64
+                                                type: integer
+                                              fsGroupChangePolicy:
+                                                type: string
+                                              runAsGroup:
+                                                format: int64
+                                                type: integer
+                                              runAsNonRoot:
+                                                type: boolean
+                                              runAsUser:
+                                                format: int64
+                                                type: integer
+                                              seLinuxOptions:
+                                                properties:
+                                                  level:
+                                                    type: string
+                                                  role:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                  user:
+                                                    type: string
+                                                type: object
+                                              seccompProfile:
+                                                properties:
+                                                  localhostProfile:
+                                                    type: string
+                                                  type:
+                                                    type: string
+                                                required:
+                                                  - type
+                                                type: object
+                                              supplementalGroups:
+                                                items:
+                                                  format: int64
+                                                  type: integer
+                                                type: array
+                                              sysctls:
+                                                items:
+                                                  properties:
+                                                    name:
+                                                      type: string
+                                                    value:
+                                                      type: string
+                                                  required:
+                                                    - name
+                                                    - value
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          serviceAccountName:
+                                            type: string
+                                          tolerations:
+                                            items:
+                                              properties:
+                                                effect:
+                                                  type: string
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                tolerationSeconds:
+                                                  format: int64
+                                                  type: integer
+                                                value:
+                                                  type: string
+                                              type: object
+                                            type: array
+                                        type: object
+                                    type: object
+                                  serviceType:
+                                    type: string
+                                type: object
+                            type: object
+                          selector:
+                            properties:
+                              dnsNames:
+                                items:
+                                  type: string
+                                type: array
+                              dnsZones:
+                                items:
+                                  type: string
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                            type: object
+                          waitInsteadOfSelfCheck:
+                            type: string
                         type: object
-                        x-kubernetes-preserve-unknown-fields: true
                       type: array
                   required:
                     - server
                     - privateKeySecretRef
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 ca:
                   properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
+                    issuingCertificateURLs:
+                      items:
+                        type: string
+                      type: array
+                    ocspServers:
+                      items:
+                        type: string
+                      type: array
                     secretName:
                       type: string
                   required:
                     - secretName
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 selfSigned:
+                  properties:
+                    crlDistributionPoints:
+                      items:
+                        type: string
+                      type: array
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                vault:
+                  properties:
+                    auth:
+                      properties:
+                        appRole:
+                          properties:
+                            path:
+                              type: string
+                            roleId:
+                              type: string
+                            secretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - path
+                            - roleId
+                            - secretRef
+                          type: object
+                        aws:
+                          properties:
+                            iamRoleArn:
+                              type: string
+                            mountPath:
+                              type: string
+                            region:
+                              type: string
+                            role:
+                              minLength: 1
+                              type: string
+                            serviceAccountRef:
+                              properties:
+                                audiences:
+                                  items:
+                                    type: string
+                                  type: array
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            vaultHeaderValue:
+                              type: string
+                          required:
+                            - role
+                          type: object
+                        clientCertificate:
+                          properties:
+                            mountPath:
+                              type: string
+                            name:
+                              type: string
+                            secretName:
+                              type: string
+                          type: object
+                        kubernetes:
+                          properties:
+                            mountPath:
+                              type: string
+                            role:
+                              type: string
+                            secretRef:
+                              properties:
+                                key:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            serviceAccountRef:
+                              properties:
+                                audiences:
+                                  items:
+                                    type: string
+                                  type: array
+                                name:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                          required:
+                            - role
+                          type: object
+                        tokenSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                      type: object
+                    caBundle:
+                      format: byte
+                      type: string
+                    caBundleSecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    clientCertSecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    clientKeySecretRef:
+                      properties:
+                        key:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                        - name
+                      type: object
+                    namespace:
+                      type: string
+                    path:
+                      type: string
+                    server:
+                      type: string
+                    serverName:
+                      type: string
+                  required:
+                    - server
+                    - path
+                    - auth
+                  type: object
+                venafi:
+                  properties:
+                    cloud:
+                      properties:
+                        apiTokenSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        url:
+                          type: string
+                      required:
+                        - apiTokenSecretRef
+                      type: object
+                    ngts:
+                      properties:
+                        credentialsRef:
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        tokenEndpoint:
+                          type: string
+                        tsgID:
+                          type: string
+                        url:
+                          type: string
+                      required:
+                        - tsgID
+                        - credentialsRef
+                      type: object
+                    tpp:
+                      properties:
+                        caBundle:
+                          format: byte
+                          type: string
+                        caBundleSecretRef:
+                          properties:
+                            key:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        credentialsRef:
+                          properties:
+                            name:
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        url:
+                          type: string
+                      required:
+                        - url
+                        - credentialsRef
+                      type: object
+                    zone:
+                      type: string
+                  required:
+                    - zone
+                  type: object
+                  x-kubernetes-validations:
+                    - message: set one of tpp, cloud and ngts
+                      rule: "(has(self.tpp) ? 1 : 0) + (has(self.cloud) ? 1 : 0) + (has(self.ngts) ? 1 : 0) == 1"
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                acme:
+                  properties:
+                    lastPrivateKeyHash:
+                      type: string
+                    lastRegisteredEmail:
+                      type: string
+                    uri:
+                      type: string
+                  type: object
+                conditions:
+                  items:
+                    properties:
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      reason:
+                        type: string
+                      status:
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        type: string
+                      type:
+                        type: string
+                    required:
+                      - type
+                      - status
+                    type: object
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - type
+                  x-kubernetes-list-type: map
+              type: object
+          required:
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -657,6 +6152,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -666,8 +6162,18 @@ spec:
               type: object
             spec:
               properties:
+                addPrefix:
+                  properties:
+                    prefix:
+                      type: string
+                      x-kubernetes-validations:
+                        - message: a prefix begins with a slash
+                          rule: self.startsWith('/')
+                  type: object
                 basicAuth:
                   properties:
+                    headerField:
+                      type: string
                     realm:
                       type: string
                     removeHeader:
@@ -675,17 +6181,341 @@ spec:
                     secret:
                       type: string
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 buffering:
                   properties:
                     maxRequestBodyBytes:
+                      format: int64
+                      type: integer
+                    maxResponseBodyBytes:
+                      format: int64
                       type: integer
                     memRequestBodyBytes:
+                      format: int64
+                      type: integer
+                    memResponseBodyBytes:
+                      format: int64
+                      type: integer
+                    retryExpression:
+                      type: string
+                  type: object
+                chain:
+                  properties:
+                    middlewares:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                          - name
+                        type: object
+                      type: array
+                  type: object
+                circuitBreaker:
+                  properties:
+                    checkPeriod:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                    expression:
+                      type: string
+                    fallbackDuration:
+                      x-kubernetes-int-or-string: true
+                    recoveryDuration:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                    responseCode:
+                      maximum: 599
+                      minimum: 100
                       type: integer
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                compress:
+                  properties:
+                    defaultEncoding:
+                      type: string
+                    encodings:
+                      items:
+                        type: string
+                      type: array
+                    excludedContentTypes:
+                      items:
+                        type: string
+                      type: array
+                    includedContentTypes:
+                      items:
+                        type: string
+                      type: array
+                    minResponseBodyBytes:
+                      minimum: 0
+                      type: integer
+                  type: object
+                contentType:
+                  properties:
+                    autoDetect:
+                      type: boolean
+                  type: object
+                digestAuth:
+                  properties:
+                    headerField:
+                      type: string
+                    realm:
+                      type: string
+                    removeHeader:
+                      type: boolean
+                    secret:
+                      type: string
+                  type: object
+                encodedCharacters:
+                  properties:
+                    allowEncodedBackSlash:
+                      type: boolean
+                    allowEncodedHash:
+                      type: boolean
+                    allowEncodedNullCharacter:
+                      type: boolean
+                    allowEncodedPercent:
+                      type: boolean
+                    allowEncodedQuestionMark:
+                      type: boolean
+                    allowEncodedSemicolon:
+                      type: boolean
+                    allowEncodedSlash:
+                      type: boolean
+                  type: object
+                errors:
+                  properties:
+                    errorRequestHeaders:
+                      items:
+                        type: string
+                      type: array
+                    query:
+                      type: string
+                    service:
+                      properties:
+                        healthCheck:
+                          properties:
+                            followRedirects:
+                              type: boolean
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            hostname:
+                              type: string
+                            interval:
+                              x-kubernetes-int-or-string: true
+                            method:
+                              type: string
+                            mode:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              type: integer
+                            scheme:
+                              type: string
+                            status:
+                              type: integer
+                            timeout:
+                              x-kubernetes-int-or-string: true
+                            unhealthyInterval:
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        kind:
+                          enum:
+                            - Service
+                            - TraefikService
+                          type: string
+                        middlewares:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                              - name
+                            type: object
+                          type: array
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        nativeLB:
+                          type: boolean
+                        nodePortLB:
+                          type: boolean
+                        passHostHeader:
+                          type: boolean
+                        passiveHealthCheck:
+                          properties:
+                            failureWindow:
+                              x-kubernetes-int-or-string: true
+                            maxFailedAttempts:
+                              type: integer
+                          type: object
+                        port:
+                          x-kubernetes-int-or-string: true
+                        responseForwarding:
+                          properties:
+                            flushInterval:
+                              type: string
+                          type: object
+                        scheme:
+                          type: string
+                        serversTransport:
+                          type: string
+                        sticky:
+                          properties:
+                            cookie:
+                              properties:
+                                domain:
+                                  type: string
+                                httpOnly:
+                                  type: boolean
+                                maxAge:
+                                  type: integer
+                                name:
+                                  type: string
+                                path:
+                                  type: string
+                                sameSite:
+                                  enum:
+                                    - none
+                                    - lax
+                                    - strict
+                                    - None
+                                    - Lax
+                                    - Strict
+                                  type: string
+                                secure:
+                                  type: boolean
+                              type: object
+                          type: object
+                        strategy:
+                          enum:
+                            - wrr
+                            - p2c
+                            - hrw
+                            - leasttime
+                            - RoundRobin
+                          type: string
+                        weight:
+                          minimum: 0
+                          type: integer
+                      required:
+                        - name
+                      type: object
+                    status:
+                      items:
+                        pattern: "^([1-5][0-9]{2}[,-]?)+$"
+                        type: string
+                      type: array
+                    statusRewrites:
+                      additionalProperties:
+                        type: integer
+                      type: object
+                  type: object
+                forwardAuth:
+                  properties:
+                    addAuthCookiesToResponse:
+                      items:
+                        type: string
+                      type: array
+                    address:
+                      type: string
+                    authRequestHeaders:
+                      items:
+                        type: string
+                      type: array
+                    authResponseHeaders:
+                      items:
+                        type: string
+                      type: array
+                    authResponseHeadersRegex:
+                      type: string
+                    authSigninURL:
+                      type: string
+                    forwardBody:
+                      type: boolean
+                    headerField:
+                      type: string
+                    maxBodySize:
+                      format: int64
+                      type: integer
+                    maxResponseBodySize:
+                      format: int64
+                      type: integer
+                    preserveLocationHeader:
+                      type: boolean
+                    preserveRequestMethod:
+                      type: boolean
+                    tls:
+                      properties:
+                        caOptional:
+                          type: boolean
+                        caSecret:
+                          type: string
+                        certSecret:
+                          type: string
+                        insecureSkipVerify:
+                          type: boolean
+                      type: object
+                    trustForwardHeader:
+                      type: boolean
+                  type: object
+                grpcWeb:
+                  properties:
+                    allowOrigins:
+                      items:
+                        type: string
+                      type: array
+                  type: object
                 headers:
                   properties:
+                    accessControlAllowCredentials:
+                      type: boolean
+                    accessControlAllowHeaders:
+                      items:
+                        type: string
+                      type: array
+                    accessControlAllowMethods:
+                      items:
+                        type: string
+                      type: array
+                    accessControlAllowOriginList:
+                      items:
+                        type: string
+                      type: array
+                    accessControlAllowOriginListRegex:
+                      items:
+                        type: string
+                      type: array
+                    accessControlExposeHeaders:
+                      items:
+                        type: string
+                      type: array
+                    accessControlMaxAge:
+                      format: int64
+                      type: integer
+                    addVaryHeader:
+                      type: boolean
+                    allowedHosts:
+                      items:
+                        type: string
+                      type: array
+                    browserXssFilter:
+                      type: boolean
+                    contentSecurityPolicy:
+                      type: string
+                    contentSecurityPolicyReportOnly:
+                      type: string
+                    contentTypeNosniff:
+                      type: boolean
+                    customBrowserXSSValue:
+                      type: string
+                    customFrameOptionsValue:
+                      type: string
                     customRequestHeaders:
                       additionalProperties:
                         type: string
@@ -694,22 +6524,243 @@ spec:
                       additionalProperties:
                         type: string
                       type: object
+                    featurePolicy:
+                      type: string
+                    forceSTSHeader:
+                      type: boolean
+                    frameDeny:
+                      type: boolean
+                    hostsProxyHeaders:
+                      items:
+                        type: string
+                      type: array
+                    isDevelopment:
+                      type: boolean
+                    permissionsPolicy:
+                      type: string
+                    publicKey:
+                      type: string
+                    referrerPolicy:
+                      type: string
+                    sslForceHost:
+                      type: boolean
+                    sslHost:
+                      type: string
+                    sslProxyHeaders:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    sslRedirect:
+                      type: boolean
+                    sslTemporaryRedirect:
+                      type: boolean
+                    stsIncludeSubdomains:
+                      type: boolean
+                    stsPreload:
+                      type: boolean
+                    stsSeconds:
+                      format: int64
+                      minimum: 0
+                      type: integer
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                inFlightReq:
+                  properties:
+                    amount:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    sourceCriterion:
+                      properties:
+                        ipStrategy:
+                          properties:
+                            depth:
+                              minimum: 0
+                              type: integer
+                            excludedIPs:
+                              items:
+                                type: string
+                              type: array
+                            ipv6Subnet:
+                              type: integer
+                          type: object
+                        requestHeaderName:
+                          type: string
+                        requestHost:
+                          type: boolean
+                      type: object
+                  type: object
                 ipAllowList:
                   properties:
                     ipStrategy:
                       properties:
                         depth:
+                          minimum: 0
+                          type: integer
+                        excludedIPs:
+                          items:
+                            type: string
+                          type: array
+                        ipv6Subnet:
                           type: integer
                       type: object
-                      x-kubernetes-preserve-unknown-fields: true
+                    rejectStatusCode:
+                      type: integer
                     sourceRange:
                       items:
                         type: string
                       type: array
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                ipWhiteList:
+                  properties:
+                    ipStrategy:
+                      properties:
+                        depth:
+                          minimum: 0
+                          type: integer
+                        excludedIPs:
+                          items:
+                            type: string
+                          type: array
+                        ipv6Subnet:
+                          type: integer
+                      type: object
+                    sourceRange:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                passTLSClientCert:
+                  properties:
+                    info:
+                      properties:
+                        issuer:
+                          properties:
+                            commonName:
+                              type: boolean
+                            country:
+                              type: boolean
+                            domainComponent:
+                              type: boolean
+                            locality:
+                              type: boolean
+                            organization:
+                              type: boolean
+                            province:
+                              type: boolean
+                            serialNumber:
+                              type: boolean
+                          type: object
+                        notAfter:
+                          type: boolean
+                        notBefore:
+                          type: boolean
+                        sans:
+                          type: boolean
+                        serialNumber:
+                          type: boolean
+                        subject:
+                          properties:
+                            commonName:
+                              type: boolean
+                            country:
+                              type: boolean
+                            domainComponent:
+                              type: boolean
+                            locality:
+                              type: boolean
+                            organization:
+                              type: boolean
+                            organizationalUnit:
+                              type: boolean
+                            province:
+                              type: boolean
+                            serialNumber:
+                              type: boolean
+                          type: object
+                      type: object
+                    pem:
+                      type: boolean
+                  type: object
+                plugin:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  type: object
+                rateLimit:
+                  properties:
+                    average:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    burst:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    period:
+                      x-kubernetes-int-or-string: true
+                    redis:
+                      properties:
+                        db:
+                          type: integer
+                        dialTimeout:
+                          pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                          x-kubernetes-int-or-string: true
+                        endpoints:
+                          items:
+                            type: string
+                          type: array
+                        maxActiveConns:
+                          type: integer
+                        minIdleConns:
+                          type: integer
+                        poolSize:
+                          type: integer
+                        readTimeout:
+                          pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                          x-kubernetes-int-or-string: true
+                        secret:
+                          type: string
+                        tls:
+                          properties:
+                            caSecret:
+                              type: string
+                            certSecret:
+                              type: string
+                            insecureSkipVerify:
+                              type: boolean
+                          type: object
+                        writeTimeout:
+                          pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    sourceCriterion:
+                      properties:
+                        ipStrategy:
+                          properties:
+                            depth:
+                              minimum: 0
+                              type: integer
+                            excludedIPs:
+                              items:
+                                type: string
+                              type: array
+                            ipv6Subnet:
+                              type: integer
+                          type: object
+                        requestHeaderName:
+                          type: string
+                        requestHost:
+                          type: boolean
+                      type: object
+                  type: object
+                redirectRegex:
+                  properties:
+                    permanent:
+                      type: boolean
+                    regex:
+                      type: string
+                    replacement:
+                      type: string
+                  type: object
                 redirectScheme:
                   properties:
                     permanent:
@@ -719,7 +6770,11 @@ spec:
                     scheme:
                       type: string
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                replacePath:
+                  properties:
+                    path:
+                      type: string
+                  type: object
                 replacePathRegex:
                   properties:
                     regex:
@@ -727,15 +6782,40 @@ spec:
                     replacement:
                       type: string
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                retry:
+                  properties:
+                    attempts:
+                      minimum: 0
+                      type: integer
+                    disableRetryOnNetworkError:
+                      type: boolean
+                    initialInterval:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                    maxRequestBodyBytes:
+                      format: int64
+                      minimum: -1
+                      type: integer
+                    retryNonIdempotentMethod:
+                      type: boolean
+                    status:
+                      items:
+                        pattern: "^([1-5][0-9]{2}[,-]?)+$"
+                        type: string
+                      type: array
+                    timeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                  type: object
                 stripPrefix:
                   properties:
+                    forceSlash:
+                      type: boolean
                     prefixes:
                       items:
                         type: string
                       type: array
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 stripPrefixRegex:
                   properties:
                     regex:
@@ -743,11 +6823,11 @@ spec:
                         type: string
                       type: array
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -772,6 +6852,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -780,10 +6861,33 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                inFlightConn:
+                  properties:
+                    amount:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                  type: object
+                ipAllowList:
+                  properties:
+                    sourceRange:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                ipWhiteList:
+                  properties:
+                    sourceRange:
+                      items:
+                        type: string
+                      type: array
+                  type: object
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -826,6 +6930,7 @@ spec:
       name: v1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -835,6 +6940,18 @@ spec:
               type: object
             spec:
               properties:
+                commonName:
+                  type: string
+                dnsNames:
+                  items:
+                    type: string
+                  type: array
+                duration:
+                  type: string
+                ipAddresses:
+                  items:
+                    type: string
+                  type: array
                 issuerRef:
                   properties:
                     group:
@@ -846,11 +6963,84 @@ spec:
                   required:
                     - name
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
+                profile:
+                  type: string
+                replaces:
+                  type: string
+                request:
+                  format: byte
+                  type: string
+              required:
+                - request
+                - issuerRef
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+            status:
+              properties:
+                authorizations:
+                  items:
+                    properties:
+                      challenges:
+                        items:
+                          properties:
+                            token:
+                              type: string
+                            type:
+                              type: string
+                            url:
+                              type: string
+                          required:
+                            - type
+                            - url
+                            - token
+                          type: object
+                        type: array
+                      identifier:
+                        type: string
+                      initialState:
+                        enum:
+                          - valid
+                          - ready
+                          - pending
+                          - processing
+                          - invalid
+                          - expired
+                          - errored
+                        type: string
+                      url:
+                        type: string
+                      wildcard:
+                        type: boolean
+                    required:
+                      - url
+                    type: object
+                  type: array
+                certificate:
+                  format: byte
+                  type: string
+                failureTime:
+                  format: date-time
+                  type: string
+                finalizeURL:
+                  type: string
+                reason:
+                  type: string
+                state:
+                  enum:
+                    - valid
+                    - ready
+                    - pending
+                    - processing
+                    - invalid
+                    - expired
+                    - errored
+                  type: string
+                url:
+                  type: string
+              type: object
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
       subresources:
@@ -877,6 +7067,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -886,24 +7077,77 @@ spec:
               type: object
             spec:
               properties:
+                certificatesSecrets:
+                  items:
+                    type: string
+                  type: array
+                cipherSuites:
+                  items:
+                    type: string
+                  type: array
+                disableHTTP2:
+                  type: boolean
                 forwardingTimeouts:
                   properties:
                     dialTimeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
                       x-kubernetes-int-or-string: true
                     idleConnTimeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                    pingTimeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                      x-kubernetes-int-or-string: true
+                    readIdleTimeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
                       x-kubernetes-int-or-string: true
                     responseHeaderTimeout:
+                      pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
                       x-kubernetes-int-or-string: true
                   type: object
-                  x-kubernetes-preserve-unknown-fields: true
                 insecureSkipVerify:
                   type: boolean
+                maxIdleConnsPerHost:
+                  minimum: -1
+                  type: integer
+                maxVersion:
+                  type: string
+                minVersion:
+                  type: string
+                peerCertURI:
+                  type: string
+                rootCAs:
+                  items:
+                    properties:
+                      configMap:
+                        type: string
+                      secret:
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                      - message: give a secret or a configMap, not both
+                        rule: "!has(self.secret) || !has(self.configMap)"
+                  type: array
+                rootCAsSecrets:
+                  items:
+                    type: string
+                  type: array
                 serverName:
                   type: string
+                spiffe:
+                  properties:
+                    ids:
+                      items:
+                        type: string
+                      type: array
+                    trustDomain:
+                      type: string
+                  type: object
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -928,6 +7172,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -936,10 +7181,66 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                dialKeepAlive:
+                  pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                  x-kubernetes-int-or-string: true
+                dialTimeout:
+                  pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                  x-kubernetes-int-or-string: true
+                proxyProtocol:
+                  properties:
+                    version:
+                      maximum: 2
+                      minimum: 1
+                      type: integer
+                  type: object
+                terminationDelay:
+                  pattern: "^([0-9]+(ns|us|µs|ms|s|m|h)?)+$"
+                  x-kubernetes-int-or-string: true
+                tls:
+                  properties:
+                    certificatesSecrets:
+                      items:
+                        type: string
+                      type: array
+                    insecureSkipVerify:
+                      type: boolean
+                    peerCertURI:
+                      type: string
+                    rootCAs:
+                      items:
+                        properties:
+                          configMap:
+                            type: string
+                          secret:
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                          - message: give a secret or a configMap, not both
+                            rule: "!has(self.secret) || !has(self.configMap)"
+                      type: array
+                    rootCAsSecrets:
+                      items:
+                        type: string
+                      type: array
+                    serverName:
+                      type: string
+                    spiffe:
+                      properties:
+                        ids:
+                          items:
+                            type: string
+                          type: array
+                        trustDomain:
+                          type: string
+                      type: object
+                  type: object
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -964,6 +7265,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -972,10 +7274,49 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                alpnProtocols:
+                  items:
+                    type: string
+                  type: array
+                cipherSuites:
+                  items:
+                    type: string
+                  type: array
+                clientAuth:
+                  properties:
+                    clientAuthType:
+                      enum:
+                        - NoClientCert
+                        - RequestClientCert
+                        - RequireAnyClientCert
+                        - VerifyClientCertIfGiven
+                        - RequireAndVerifyClientCert
+                      type: string
+                    secretNames:
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                curvePreferences:
+                  items:
+                    type: string
+                  type: array
+                disableSessionTickets:
+                  type: boolean
+                maxVersion:
+                  type: string
+                minVersion:
+                  type: string
+                preferServerCipherSuites:
+                  type: boolean
+                sniStrict:
+                  type: boolean
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -1000,6 +7341,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -1008,10 +7350,42 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                certificates:
+                  items:
+                    properties:
+                      secretName:
+                        type: string
+                    required:
+                      - secretName
+                    type: object
+                  type: array
+                defaultCertificate:
+                  properties:
+                    secretName:
+                      type: string
+                  required:
+                    - secretName
+                  type: object
+                defaultGeneratedCert:
+                  properties:
+                    domain:
+                      properties:
+                        main:
+                          type: string
+                        sans:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    resolver:
+                      type: string
+                  type: object
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---
@@ -1036,6 +7410,7 @@ spec:
     - name: v1alpha1
       schema:
         openAPIV3Schema:
+          description: A compact schema by cdk8s-waves.
           properties:
             apiVersion:
               type: string
@@ -1044,10 +7419,771 @@ spec:
             metadata:
               type: object
             spec:
+              properties:
+                failover:
+                  properties:
+                    errors:
+                      properties:
+                        maxRequestBodyBytes:
+                          format: int64
+                          type: integer
+                        status:
+                          items:
+                            type: string
+                          type: array
+                      type: object
+                    fallback:
+                      properties:
+                        healthCheck:
+                          properties:
+                            followRedirects:
+                              type: boolean
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            hostname:
+                              type: string
+                            interval:
+                              x-kubernetes-int-or-string: true
+                            method:
+                              type: string
+                            mode:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              type: integer
+                            scheme:
+                              type: string
+                            status:
+                              type: integer
+                            timeout:
+                              x-kubernetes-int-or-string: true
+                            unhealthyInterval:
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        kind:
+                          enum:
+                            - Service
+                            - TraefikService
+                          type: string
+                        middlewares:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                              - name
+                            type: object
+                          type: array
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        nativeLB:
+                          type: boolean
+                        nodePortLB:
+                          type: boolean
+                        passHostHeader:
+                          type: boolean
+                        passiveHealthCheck:
+                          properties:
+                            failureWindow:
+                              x-kubernetes-int-or-string: true
+                            maxFailedAttempts:
+                              type: integer
+                          type: object
+                        port:
+                          x-kubernetes-int-or-string: true
+                        responseForwarding:
+                          properties:
+                            flushInterval:
+                              type: string
+                          type: object
+                        scheme:
+                          type: string
+                        serversTransport:
+                          type: string
+                        sticky:
+                          properties:
+                            cookie:
+                              properties:
+                                domain:
+                                  type: string
+                                httpOnly:
+                                  type: boolean
+                                maxAge:
+                                  type: integer
+                                name:
+                                  type: string
+                                path:
+                                  type: string
+                                sameSite:
+                                  enum:
+                                    - none
+                                    - lax
+                                    - strict
+                                    - None
+                                    - Lax
+                                    - Strict
+                                  type: string
+                                secure:
+                                  type: boolean
+                              type: object
+                          type: object
+                        strategy:
+                          enum:
+                            - wrr
+                            - p2c
+                            - hrw
+                            - leasttime
+                            - RoundRobin
+                          type: string
+                        weight:
+                          minimum: 0
+                          type: integer
+                      required:
+                        - name
+                      type: object
+                    service:
+                      properties:
+                        healthCheck:
+                          properties:
+                            followRedirects:
+                              type: boolean
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            hostname:
+                              type: string
+                            interval:
+                              x-kubernetes-int-or-string: true
+                            method:
+                              type: string
+                            mode:
+                              type: string
+                            path:
+                              type: string
+                            port:
+                              type: integer
+                            scheme:
+                              type: string
+                            status:
+                              type: integer
+                            timeout:
+                              x-kubernetes-int-or-string: true
+                            unhealthyInterval:
+                              x-kubernetes-int-or-string: true
+                          type: object
+                        kind:
+                          enum:
+                            - Service
+                            - TraefikService
+                          type: string
+                        middlewares:
+                          items:
+                            properties:
+                              name:
+                                type: string
+                              namespace:
+                                type: string
+                            required:
+                              - name
+                            type: object
+                          type: array
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                        nativeLB:
+                          type: boolean
+                        nodePortLB:
+                          type: boolean
+                        passHostHeader:
+                          type: boolean
+                        passiveHealthCheck:
+                          properties:
+                            failureWindow:
+                              x-kubernetes-int-or-string: true
+                            maxFailedAttempts:
+                              type: integer
+                          type: object
+                        port:
+                          x-kubernetes-int-or-string: true
+                        responseForwarding:
+                          properties:
+                            flushInterval:
+                              type: string
+                          type: object
+                        scheme:
+                          type: string
+                        serversTransport:
+                          type: string
+                        sticky:
+                          properties:
+                            cookie:
+                              properties:
+                                domain:
+                                  type: string
+                                httpOnly:
+                                  type: boolean
+                                maxAge:
+                                  type: integer
+                                name:
+                                  type: string
+                                path:
+                                  type: string
+                                sameSite:
+                                  enum:
+                                    - none
+                                    - lax
+                                    - strict
+                                    - None
+                                    - Lax
+                                    - Strict
+                                  type: string
+                                secure:
+                                  type: boolean
+                              type: object
+                          type: object
+                        strategy:
+                          enum:
+                            - wrr
+                            - p2c
+                            - hrw
+                            - leasttime
+                            - RoundRobin
+                          type: string
+                        weight:
+                          minimum: 0
+                          type: integer
+                      required:
+                        - name
+                      type: object
+                  required:
+                    - service
+                    - fallback
+                    - errors
+                  type: object
+                highestRandomWeight:
+                  properties:
+                    services:
+                      items:
+                        properties:
+                          healthCheck:
+                            properties:
+                              followRedirects:
+                                type: boolean
+                              headers:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              hostname:
+                                type: string
+                              interval:
+                                x-kubernetes-int-or-string: true
+                              method:
+                                type: string
+                              mode:
+                                type: string
+                              path:
+                                type: string
+                              port:
+                                type: integer
+                              scheme:
+                                type: string
+                              status:
+                                type: integer
+                              timeout:
+                                x-kubernetes-int-or-string: true
+                              unhealthyInterval:
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          kind:
+                            enum:
+                              - Service
+                              - TraefikService
+                            type: string
+                          middlewares:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            type: array
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          nativeLB:
+                            type: boolean
+                          nodePortLB:
+                            type: boolean
+                          passHostHeader:
+                            type: boolean
+                          passiveHealthCheck:
+                            properties:
+                              failureWindow:
+                                x-kubernetes-int-or-string: true
+                              maxFailedAttempts:
+                                type: integer
+                            type: object
+                          port:
+                            x-kubernetes-int-or-string: true
+                          responseForwarding:
+                            properties:
+                              flushInterval:
+                                type: string
+                            type: object
+                          scheme:
+                            type: string
+                          serversTransport:
+                            type: string
+                          sticky:
+                            properties:
+                              cookie:
+                                properties:
+                                  domain:
+                                    type: string
+                                  httpOnly:
+                                    type: boolean
+                                  maxAge:
+                                    type: integer
+                                  name:
+                                    type: string
+                                  path:
+                                    type: string
+                                  sameSite:
+                                    enum:
+                                      - none
+                                      - lax
+                                      - strict
+                                      - None
+                                      - Lax
+                                      - Strict
+                                    type: string
+                                  secure:
+                                    type: boolean
+                                type: object
+                            type: object
+                          strategy:
+                            enum:
+                              - wrr
+                              - p2c
+                              - hrw
+                              - leasttime
+                              - RoundRobin
+                            type: string
+                          weight:
+                            minimum: 0
+                            type: integer
+                        required:
+                          - name
+                        type: object
+                      type: array
+                  type: object
+                mirroring:
+                  properties:
+                    healthCheck:
+                      properties:
+                        followRedirects:
+                          type: boolean
+                        headers:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        hostname:
+                          type: string
+                        interval:
+                          x-kubernetes-int-or-string: true
+                        method:
+                          type: string
+                        mode:
+                          type: string
+                        path:
+                          type: string
+                        port:
+                          type: integer
+                        scheme:
+                          type: string
+                        status:
+                          type: integer
+                        timeout:
+                          x-kubernetes-int-or-string: true
+                        unhealthyInterval:
+                          x-kubernetes-int-or-string: true
+                      type: object
+                    kind:
+                      enum:
+                        - Service
+                        - TraefikService
+                      type: string
+                    maxBodySize:
+                      format: int64
+                      type: integer
+                    middlewares:
+                      items:
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                          - name
+                        type: object
+                      type: array
+                    mirrorBody:
+                      type: boolean
+                    mirrors:
+                      items:
+                        properties:
+                          healthCheck:
+                            properties:
+                              followRedirects:
+                                type: boolean
+                              headers:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              hostname:
+                                type: string
+                              interval:
+                                x-kubernetes-int-or-string: true
+                              method:
+                                type: string
+                              mode:
+                                type: string
+                              path:
+                                type: string
+                              port:
+                                type: integer
+                              scheme:
+                                type: string
+                              status:
+                                type: integer
+                              timeout:
+                                x-kubernetes-int-or-string: true
+                              unhealthyInterval:
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          kind:
+                            enum:
+                              - Service
+                              - TraefikService
+                            type: string
+                          middlewares:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            type: array
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          nativeLB:
+                            type: boolean
+                          nodePortLB:
+                            type: boolean
+                          passHostHeader:
+                            type: boolean
+                          passiveHealthCheck:
+                            properties:
+                              failureWindow:
+                                x-kubernetes-int-or-string: true
+                              maxFailedAttempts:
+                                type: integer
+                            type: object
+                          percent:
+                            type: integer
+                          port:
+                            x-kubernetes-int-or-string: true
+                          responseForwarding:
+                            properties:
+                              flushInterval:
+                                type: string
+                            type: object
+                          scheme:
+                            type: string
+                          serversTransport:
+                            type: string
+                          sticky:
+                            properties:
+                              cookie:
+                                properties:
+                                  domain:
+                                    type: string
+                                  httpOnly:
+                                    type: boolean
+                                  maxAge:
+                                    type: integer
+                                  name:
+                                    type: string
+                                  path:
+                                    type: string
+                                  sameSite:
+                                    enum:
+                                      - none
+                                      - lax
+                                      - strict
+                                      - None
+                                      - Lax
+                                      - Strict
+                                    type: string
+                                  secure:
+                                    type: boolean
+                                type: object
+                            type: object
+                          strategy:
+                            enum:
+                              - wrr
+                              - p2c
+                              - hrw
+                              - leasttime
+                              - RoundRobin
+                            type: string
+                          weight:
+                            minimum: 0
+                            type: integer
+                        required:
+                          - name
+                        type: object
+                      type: array
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                    nativeLB:
+                      type: boolean
+                    nodePortLB:
+                      type: boolean
+                    passHostHeader:
+                      type: boolean
+                    passiveHealthCheck:
+                      properties:
+                        failureWindow:
+                          x-kubernetes-int-or-string: true
+                        maxFailedAttempts:
+                          type: integer
+                      type: object
+                    port:
+                      x-kubernetes-int-or-string: true
+                    responseForwarding:
+                      properties:
+                        flushInterval:
+                          type: string
+                      type: object
+                    scheme:
+                      type: string
+                    serversTransport:
+                      type: string
+                    sticky:
+                      properties:
+                        cookie:
+                          properties:
+                            domain:
+                              type: string
+                            httpOnly:
+                              type: boolean
+                            maxAge:
+                              type: integer
+                            name:
+                              type: string
+                            path:
+                              type: string
+                            sameSite:
+                              enum:
+                                - none
+                                - lax
+                                - strict
+                                - None
+                                - Lax
+                                - Strict
+                              type: string
+                            secure:
+                              type: boolean
+                          type: object
+                      type: object
+                    strategy:
+                      enum:
+                        - wrr
+                        - p2c
+                        - hrw
+                        - leasttime
+                        - RoundRobin
+                      type: string
+                    weight:
+                      minimum: 0
+                      type: integer
+                  required:
+                    - name
+                  type: object
+                weighted:
+                  properties:
+                    services:
+                      items:
+                        properties:
+                          healthCheck:
+                            properties:
+                              followRedirects:
+                                type: boolean
+                              headers:
+                                additionalProperties:
+                                  type: string
+                                type: object
+                              hostname:
+                                type: string
+                              interval:
+                                x-kubernetes-int-or-string: true
+                              method:
+                                type: string
+                              mode:
+                                type: string
+                              path:
+                                type: string
+                              port:
+                                type: integer
+                              scheme:
+                                type: string
+                              status:
+                                type: integer
+                              timeout:
+                                x-kubernetes-int-or-string: true
+                              unhealthyInterval:
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          kind:
+                            enum:
+                              - Service
+                              - TraefikService
+                            type: string
+                          middlewares:
+                            items:
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                                - name
+                              type: object
+                            type: array
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                          nativeLB:
+                            type: boolean
+                          nodePortLB:
+                            type: boolean
+                          passHostHeader:
+                            type: boolean
+                          passiveHealthCheck:
+                            properties:
+                              failureWindow:
+                                x-kubernetes-int-or-string: true
+                              maxFailedAttempts:
+                                type: integer
+                            type: object
+                          port:
+                            x-kubernetes-int-or-string: true
+                          responseForwarding:
+                            properties:
+                              flushInterval:
+                                type: string
+                            type: object
+                          scheme:
+                            type: string
+                          serversTransport:
+                            type: string
+                          sticky:
+                            properties:
+                              cookie:
+                                properties:
+                                  domain:
+                                    type: string
+                                  httpOnly:
+                                    type: boolean
+                                  maxAge:
+                                    type: integer
+                                  name:
+                                    type: string
+                                  path:
+                                    type: string
+                                  sameSite:
+                                    enum:
+                                      - none
+                                      - lax
+                                      - strict
+                                      - None
+                                      - Lax
+                                      - Strict
+                                    type: string
+                                  secure:
+                                    type: boolean
+                                type: object
+                            type: object
+                          strategy:
+                            enum:
+                              - wrr
+                              - p2c
+                              - hrw
+                              - leasttime
+                              - RoundRobin
+                            type: string
+                          weight:
+                            minimum: 0
+                            type: integer
+                        required:
+                          - name
+                        type: object
+                      type: array
+                    sticky:
+                      properties:
+                        cookie:
+                          properties:
+                            domain:
+                              type: string
+                            httpOnly:
+                              type: boolean
+                            maxAge:
+                              type: integer
+                            name:
+                              type: string
+                            path:
+                              type: string
+                            sameSite:
+                              enum:
+                                - none
+                                - lax
+                                - strict
+                                - None
+                                - Lax
+                                - Strict
+                              type: string
+                            secure:
+                              type: boolean
+                          type: object
+                      type: object
+                  type: object
               type: object
-              x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
           type: object
-          x-kubernetes-preserve-unknown-fields: true
       served: true
       storage: true
 ---

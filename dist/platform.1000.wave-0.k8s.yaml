@@ -264,25 +264,6 @@ data:
 
     END { print (damaged || depth || expected != "comma") ? "damaged" : "valid" }
 ---
-# cdk8s-waves/order: {"gate":"Deployment/traefik/traefik needs it"}
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    argocd.argoproj.io/sync-wave: "0"
-  labels:
-    app.kubernetes.io/instance: traefik-traefik
-    app.kubernetes.io/name: traefik
-  name: traefik-acme
-  namespace: traefik
-spec:
-  accessModes:
-    - ReadWriteOnce
-  resources:
-    requests:
-      storage: 1Gi
----
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -1352,107 +1333,57 @@ spec:
           operator: Equal
           value: platform
 ---
-# cdk8s-waves/order: {"awaited":true,"gate":"Certificate/shop/storefront-tls waits for it: that controller serves its HTTP-01 challenge"}
+# cdk8s-waves/order: {"awaited":true,"gate":"Deployment/traefik/traefik waits for it: it proves the image before the old pod stops"}
 # waits for CustomResourceDefinition/ingressroutes.traefik.io: its permissions name that kind
-apiVersion: apps/v1
-kind: Deployment
+apiVersion: batch/v1
+kind: Job
 metadata:
   annotations:
+    argocd.argoproj.io/hook: Sync
+    argocd.argoproj.io/hook-delete-policy: BeforeHookCreation
     argocd.argoproj.io/sync-wave: "0"
   labels:
     app.kubernetes.io/instance: traefik-traefik
     app.kubernetes.io/name: traefik
-  name: traefik
+  name: traefik-image-check
   namespace: traefik
 spec:
-  replicas: 1
-  selector:
-    matchLabels:
-      app.kubernetes.io/instance: traefik-traefik
-      app.kubernetes.io/name: traefik
-  strategy:
-    type: Recreate
+  activeDeadlineSeconds: 600
+  backoffLimit: 2
   template:
     metadata:
       annotations:
-        cdk8s-waves/files-checksum: "6cc9aa973a455c98"
+        linkerd.io/inject: disabled
       labels:
         app.kubernetes.io/instance: traefik-traefik
-        app.kubernetes.io/name: traefik
+        app.kubernetes.io/name: traefik-image-check
         cdk8s-waves/acme-store: traefik
+        sidecar.istio.io/inject: "false"
     spec:
-      automountServiceAccountToken: true
+      affinity:
+        podAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - podAffinityTerm:
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/instance: traefik-traefik
+                    app.kubernetes.io/name: traefik
+                topologyKey: kubernetes.io/hostname
+              weight: 100
+      automountServiceAccountToken: false
       containers:
-        - args:
-            - --global.checknewversion=false
-            - --global.sendanonymoususage=false
-            - --log.level=INFO
-            - --log.nocolor=true
-            - --ping=true
-            - --entrypoints.traefik.address=:8080
-            - --entrypoints.web.address=:8000
-            - --entrypoints.web.asdefault=true
-            - --entrypoints.web.http.redirections.entrypoint.to=:443
-            - --entrypoints.web.http.redirections.entrypoint.scheme=https
-            - --entrypoints.web.http.redirections.entrypoint.permanent=true
-            - --entrypoints.web.allowacmebypass=true
-            - --entrypoints.websecure.address=:8443
-            - --entrypoints.websecure.asdefault=true
-            - --entrypoints.websecure.http.tls=true
-            - --providers.kubernetesingress=true
-            - --providers.kubernetesingress.ingressclass=traefik
-            - --providers.kubernetesingress.allowemptyservices=true
-            - --providers.kubernetesingress.strictprefixmatching=true
-            - --providers.kubernetesingress.ingressendpoint.publishedservice=traefik/traefik
-            - --providers.kubernetescrd=true
-            - --providers.kubernetescrd.allowemptyservices=true
-            - --certificatesresolvers.acme.acme.email=ops@example.com
-            - --certificatesresolvers.acme.acme.caserver=https://acme-v02.api.letsencrypt.org/directory
-            - --certificatesresolvers.acme.acme.storage=/data/acme-v02.api.letsencrypt.org-5e76d315.json
-            - --certificatesresolvers.acme.acme.httpchallenge.entrypoint=web
-            - --certificatesresolvers.acme.acme.httpchallenge.delay=10s
-            - --providers.file.filename=/etc/acme/challenge-router.yaml
-          command:
+        - command:
             - sh
-            - /etc/acme/store.sh
-            - run
-          env:
-            - name: ACME_STORE
-              value: /data/acme-v02.api.letsencrypt.org-5e76d315.json
+            - "-c"
+            - traefik version
           image: docker.io/library/traefik:v3.7.13
-          livenessProbe:
-            failureThreshold: 3
-            httpGet:
-              path: /ping
-              port: traefik
-            initialDelaySeconds: 10
-            periodSeconds: 10
-            timeoutSeconds: 2
-          name: traefik
-          ports:
-            - containerPort: 8000
-              name: web
-              protocol: TCP
-            - containerPort: 8443
-              name: websecure
-              protocol: TCP
-            - containerPort: 8080
-              name: traefik
-              protocol: TCP
-          readinessProbe:
-            failureThreshold: 3
-            httpGet:
-              path: /ping
-              port: traefik
-            initialDelaySeconds: 2
-            periodSeconds: 2
-            timeoutSeconds: 2
+          name: check
           resources:
             limits:
               memory: 1Gi
             requests:
-              cpu: 100m
-              memory: 128Mi
+              cpu: 1m
+              memory: 16Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:
@@ -1460,17 +1391,10 @@ spec:
                 - ALL
             readOnlyRootFilesystem: true
           terminationMessagePolicy: FallbackToLogsOnError
-          volumeMounts:
-            - mountPath: /tmp
-              name: tmp
-            - mountPath: /data
-              name: data
-            - mountPath: /etc/acme
-              name: acme-files
-              readOnly: true
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux
+      restartPolicy: Never
       securityContext:
         fsGroup: 65532
         fsGroupChangePolicy: OnRootMismatch
@@ -1480,16 +1404,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: traefik
-      terminationGracePeriodSeconds: 60
-      volumes:
-        - emptyDir: {}
-          name: tmp
-        - name: data
-          persistentVolumeClaim:
-            claimName: traefik-acme
-        - configMap:
-            name: traefik-acme
-          name: acme-files
+  ttlSecondsAfterFinished: 600
 ---
 apiVersion: argoproj.io/v1alpha1
 kind: Application

@@ -33,6 +33,8 @@ export interface Update {
 export interface ChangeSet extends Sides<ObjectIndex> {
   readonly added: readonly Resource[];
   readonly removed: readonly Resource[];
+  /** The old versions of the objects that go from an Application which stays to another chart or Application. */
+  readonly handedOver: readonly Resource[];
   /** By the new object. */
   readonly updates: ReadonlyMap<Resource, Update>;
   /** Whether anything changes in the chart or Application of a new object, so that it is synced. */

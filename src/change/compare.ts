@@ -109,7 +109,7 @@ class Comparer {
 
   public add(sides: Sides<ObjectIndex>, options: HarmOptions): void {
     const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete, removal: options.removal };
-    if (changes.added.length + changes.updates.size + changes.removed.length === 0) return;
+    if (changes.added.length + changes.updates.size + changes.removed.length + changes.handedOver.length === 0) return;
     for (const finding of findHarm(changes, options).map((each) => withOldWaiver(each, sides))) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;
       const unit = finding.resource && this.unitOf(finding.resource);
@@ -155,6 +155,7 @@ class Comparer {
     };
     const removed = [...before.own, ...repeats].filter((resource) => !kept.has(resource) && !hasMoved(resource));
     const updates = new Map<Resource, Update>();
+    const handedOver: Resource[] = [];
 
     for (const resource of added) if (this.isFirstTime(resource, 'added')) this.note('added', resource, before);
     olds.forEach((old, resource) => {
@@ -162,6 +163,12 @@ class Comparer {
       if (this.hasSeveral) this.matched.add(resource.origin);
       const update = this.updateOf(old, resource, after);
       if (update) updates.set(resource, update);
+      if (
+        old.unit !== resource.unit &&
+        this.platforms.after.unitOf(old)?.sync &&
+        this.platforms.before.unitOf(old)?.sync
+      )
+        handedOver.push(old);
       if (!this.isFirstTime(resource, old.origin)) return;
       this.noteMoves(old, resource);
       if (update) this.note('changed', resource, after, update.fields);
@@ -176,6 +183,7 @@ class Comparer {
       // The cluster neither gains nor loses an object of which another unit has a copy.
       added: added.filter((resource) => !ownCounterpart(resource, before)),
       removed: removed.filter((resource) => repeats.has(resource) || !ownCounterpart(resource, after)),
+      handedOver,
       updates,
       isSynced: (resource) => synced.has(this.ownerOf(resource)),
       deployerOf: (resource) => this.unitOf(resource)?.deployer,

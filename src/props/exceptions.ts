@@ -54,21 +54,15 @@ export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
   Size: { expected: 'a Size', fix: "use cdk8s's Size, such as Size.mebibytes(64)" },
 };
 
-/** The structs in which any unknown name is an error, with its id. */
-export const CLOSED: Readonly<Record<string, FindingId | undefined>> = {
-  // Nothing else could have been meant.
-  ArgoCdSyncOptions: 'unknown-sync-option',
-  // Another tool's word, such as `internetFacing`, `expose` or `clientAuth`, would leave open what it was to close.
-  AwsNlbOptions: 'unknown-prop',
-  ForwardAuthOptions: 'unknown-prop',
-  LoadBalancerOptions: 'unknown-prop',
-  MetalLbOptions: 'unknown-prop',
-  NetworkPolicyOptions: 'unknown-prop',
-  TraefikDashboardOptions: 'unknown-prop',
-  TraefikEntryPoint: 'unknown-prop',
-  TraefikServiceOptions: 'unknown-prop',
-  TraefikTlsOptions: 'unknown-prop',
-};
+/**
+ * The props and calls that can expose something. In them, and in every struct that they hold, any unknown name is an
+ * error: another tool's word, such as `allowList`, `internal` or `clientAuth`, would leave open what it was to close.
+ */
+export const EXPOSING =
+  /^(ConfigurableIngress|Traefik|Ingress|LoadBalancer|NetworkPolicy|ArgoCd(Props|Project|\.)|CertManagerStackProps|AcmeSolver)/;
+
+/** The other structs in which any unknown name is an error, since nothing else could have been meant. With its id. */
+export const CLOSED: Readonly<Record<string, FindingId | undefined>> = { ArgoCdSyncOptions: 'unknown-sync-option' };
 
 /** The props whose default may allow access. A null, as from a setting that nobody filled in, is an error for them. */
 export const GUARDS: readonly string[] = [

@@ -2,8 +2,8 @@ import { Finding } from '../findings/finding';
 import { FindingId } from '../findings/ids';
 import { isRecord, setField, Untyped } from '../manifest/json';
 import { closestWord } from '../manifest/spelling';
-import { CLOSED, GUARDS, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
-import { Field, fieldsOf, PUBLIC_TYPES, PublicType } from './table';
+import { CLOSED, EXPOSING, GUARDS, KNOWN_BY, Refusal, REFUSALS } from './exceptions';
+import { Field, fieldsOf, PUBLIC_TYPES, PublicType, typesWithin } from './table';
 
 export interface ShapeProblem extends Pick<Finding, 'id' | 'severity' | 'cause' | 'fix'> {
   /** For a name that is no prop: the name, and whether it is inside another prop. */
@@ -195,7 +195,7 @@ export class ShapeCheck {
   }
 
   /**
-   * A likely typo is an error, since a misspelt guard would let everyone in. Other names may have come with a spread.
+   * A likely typo is an error, and so is any name where it may stand for a guard. Others may have come with a spread.
    */
   private unknownProp(type: string, key: string, given: Record<string, unknown>, at: string): void {
     const known = [...fieldsOf(type).keys()];
@@ -203,7 +203,7 @@ export class ShapeCheck {
     this.problems.push({
       id: CLOSED[type] ?? 'unknown-prop',
       unknown: { name: key, isNested: at !== '' },
-      severity: meant || CLOSED[type] ? 'error' : 'warning',
+      severity: meant || CLOSED[type] || typesWithin(EXPOSING).has(type) ? 'error' : 'warning',
       cause: `${pathOf(at, key)} is not a prop, so it would be ignored`,
       fix: meant ? `did you mean ${meant}?` : `remove it, or use one of ${known.join(', ')}`,
     });

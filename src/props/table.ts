@@ -44,3 +44,14 @@ export function fieldsOf(owner: string): ReadonlyMap<string, Field> {
   parsed.set(owner, all);
   return all;
 }
+
+/** The types whose names match, and the structs that they hold at any depth. */
+export function typesWithin(roots: RegExp): Set<string> {
+  const hasFields = (name: string): boolean => 'fields' in (PUBLIC_TYPES[name] ?? {});
+  const found = new Set(Object.keys(PUBLIC_TYPES).filter((name) => roots.test(name) && hasFields(name)));
+  for (const owner of found) {
+    const held = [...fieldsOf(owner).values()].map(({ type }) => type.replace(/\W+$/, ''));
+    for (const type of held.filter(hasFields)) found.add(type);
+  }
+  return found;
+}

@@ -12,6 +12,7 @@ import { AcmeStorage } from './acme-storage';
 import { Flags } from './arguments';
 import { checkProps } from './check-props';
 import { traefikFlags } from './flags';
+import { emitImageCheck } from './image-check';
 import { dialectOf, install } from './install';
 import { TraefikProps } from './props';
 import { settingsOf } from './settings';
@@ -99,6 +100,7 @@ export class TraefikWithPersistentAcme extends Construct implements IIngressCont
     const { workload, service } = install(this, settings, flags, store);
     // With one pod there is nowhere else to send traffic, and the authority must reach a new pod as early as it can.
     service.addJsonPatch(JsonPatch.add('/spec/publishNotReadyAddresses', true));
+    emitImageCheck(this, settings, workload);
     this.deployment = workload;
     this.service = service;
   }

@@ -82,7 +82,7 @@ describe('a prop that would be ignored', () => {
     expect(refusal(props)).toContain(message);
   });
 
-  test('is a warning if it is like no other', () => {
-    expect(warningsOf({ team: 'shop' } as any)).toEqual(['unknown-prop']);
+  test('is refused even if it is like no other', () => {
+    expect(refusal({ team: 'shop' } as any)).toContain('unknown-prop');
   });
 });

@@ -4,6 +4,7 @@ import { App, Chart, Lazy, Testing } from 'cdk8s';
 import {
   AcmeServer,
   ArgoCdApp,
+  ArgoCdProject,
   ArgoCdSource,
   ConfigurableIngress,
   IngressDialect,
@@ -212,8 +213,35 @@ test("a module's namespace will do for an object", () => {
 
 test('a name in snake case beside the prop that was filled from it is only a warning', () => {
   const chart = new WaveChart(new App(), 'test');
-  new Traefik(chart, 'edge', { omit_user_and_group: true, omitUserAndGroup: true } as any);
+  const props = { repoUrl: 'https://git.example.com/a.git', path: 'a', revision: 'main' };
+  new ArgoCdApp(chart, 'shop', {
+    sources: [ArgoCdSource.directory(props)],
+    destinationNamespace: 'a',
+    managed_namespace_meta_data: {},
+    managedNamespaceMetadata: {},
+  } as any);
   expect(chart.plan().warnings).toMatchObject([{ id: 'unknown-prop' }]);
+});
+
+test.each<[string, (chart: WaveChart) => unknown]>([
+  ...['allowList', 'forwardAuth', 'whitelist', 'internal'].map((name): any => [
+    name,
+    (chart) => addIngress(chart, { className: 'traefik', [name]: true }),
+  ]),
+  ['auth', (chart) => addIngress(chart, { className: 'traefik', paths: [{ path: '/admin', auth: true }] } as any)],
+  ['private', (chart) => new Traefik(chart, 'edge', { private: true } as any)],
+  [
+    'vpcOnly',
+    (chart) => addIngress(chart, { className: 'alb', dialect: IngressDialect.awsAlb({ vpcOnly: true } as any) }),
+  ],
+  [
+    'onlyAdmins',
+    (chart) => new ArgoCdProject(chart, 'team', { sourceRepos: [], destinations: [], onlyAdmins: true } as any),
+  ],
+])('%s is like no prop, and still stops a construct that can expose something', (name, add) => {
+  const chart = new WaveChart(new App(), 'test', { namespace: 'shop' });
+  add(chart);
+  expect(() => chart.plan()).toThrow(new RegExp(`unknown-prop: \\S*${name} is not a prop`));
 });
 
 test('a factory may be passed to map', () => {

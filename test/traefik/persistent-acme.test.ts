@@ -20,6 +20,7 @@ test("what lives in users' clusters keeps its names", () => {
     'ConfigMap/traefik-acme',
     'Deployment/traefik',
     'IngressClass/traefik',
+    'Job/traefik-image-check',
     'Namespace/traefik',
     'PersistentVolumeClaim/traefik-acme',
     'Service/traefik',

@@ -2,7 +2,8 @@ import { Resource } from '../../manifest/resource';
 import { Finding, isError } from '../../findings/finding';
 import { ChangeSet, HarmRule, unlessKept } from '../change';
 import { rejections } from '../rejections';
-import { abandonedData, dataInHooks, removedData } from './data';
+import { abandonedData, dataHandedOver, dataInHooks, removedData } from './data';
+import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
 import { routes } from './routes';
@@ -12,12 +13,14 @@ import { stillUsed } from './still-used';
 
 const RULES: readonly HarmRule[] = [
   abandonedData,
+  dataHandedOver,
   dataInHooks,
   emptyServices,
   balancers,
   routes,
   stillUsed,
   exposedServices,
+  loosenedNetworkPolicies,
   weakenedPolicies,
   widenedRights,
 ];

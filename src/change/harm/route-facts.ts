@@ -119,3 +119,7 @@ export class RouteTable {
     return found.sort((a, b) => b.guards.length - a.guards.length)[0];
   }
 }
+
+export function routeTable(objects: ObjectIndex): RouteTable {
+  return new RouteTable(objects);
+}

@@ -10,7 +10,7 @@ import { ChangeSet, counterpart, HarmRule, touches } from '../change';
 import { firstOf } from '../wording';
 import { OTHER_ROUTE_KINDS } from '../../model/routes/other-routes';
 import { beyondRanges } from './ranges';
-import { lackedBy, Protection, RouteTable } from './route-facts';
+import { lackedBy, Protection, RouteTable, routeTable } from './route-facts';
 
 const FIXES = {
   'route-removed': 'keep the route, or redirect it',
@@ -111,7 +111,7 @@ function checkDefaultBackends({ before, after }: ChangeSet, now: RouteTable): Fi
 export const routes: HarmRule = (changes) => {
   const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), ...OTHER_ROUTE_KINDS, 'Middleware', 'TLSOption', 'Gateway'];
   if (!touches(changes, kinds)) return [];
-  const [old, now] = [new RouteTable(changes.before), new RouteTable(changes.after)];
+  const [old, now] = [changes.before.view(routeTable), changes.after.view(routeTable)];
   const notes = new RouteFindings();
   for (const earlier of old.byMatch.values()) compareMatch(earlier, [old, now], notes);
   for (const [key, [route]] of now.byMatch) {

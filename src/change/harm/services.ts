@@ -2,12 +2,15 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { listAnnotation } from '../../manifest/annotations';
 import { list, record } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
 import { servicesOf } from '../../model/routes/ingress-controllers';
+import { isCertain } from '../../model/routes/traefik-references';
 import { resourcesOf, selectedBy, Workload } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, unlessKept, Update, whyKept } from '../change';
 import { isUnder } from '../meaning/differences';
 import { brief, describeField, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
+import { routeTable } from './route-facts';
 
 /** The names in the Service's `targetPort`s that none of these pods has. */
 function unknownPorts(service: Resource, backends: readonly Workload[]): string[] {
@@ -111,11 +114,16 @@ function sourceRangesOf({ body }: Resource): readonly unknown[] {
 }
 
 /** @param earlier the Services through which its pods could be reached before */
-function exposure(service: Resource, earlier: readonly Resource[]): Finding[] {
+function exposure(before: ObjectIndex, service: Resource, earlier: readonly Resource[]): Finding[] {
   const reach = reachOf(service);
   if (earlier.every((old) => reachOf(old) < reach)) {
     const cause = `${labelOf(service)} can now be reached through ${REACHES[reach]}`;
-    return [warningAt(service, 'service-exposed', cause, 'keep it as it was, or see that it has a guard of its own')];
+    const fix = 'keep it as it was, or see that it has a guard of its own';
+    const routed = before.view(routeTable).leadingTo(earlier.map(({ namespace, name }) => `${namespace}/${name}`));
+    if (!routed?.guards.some(isCertain)) return [warningAt(service, 'service-exposed', cause, fix)];
+    return [
+      errorAt(service, 'guard-removed', `${cause}, past the guard of ${labelOf(routed.routes[0].resource)}`, fix),
+    ];
   }
   const old = earlier.filter((one) => reachOf(one) >= reach).map(sourceRangesOf);
   if (!isBalancer(service) || old.some(({ length }) => length === 0)) return [];
@@ -133,7 +141,7 @@ export const exposedServices: HarmRule = ({ before, added, updates }) => {
     .filter((resource) => isService(resource) && reachOf(resource) > 0)
     .flatMap((service) => {
       const backends = selectedBy(before, service);
-      return backends.length > 0 ? exposure(service, servicesOf(before, backends)) : [];
+      return backends.length > 0 ? exposure(before, service, servicesOf(before, backends)) : [];
     });
-  return [...changed.flatMap((update) => exposure(update.after, [update.before])), ...fresh];
+  return [...changed.flatMap((update) => exposure(before, update.after, [update.before])), ...fresh];
 };

@@ -23,6 +23,10 @@ const middleware = (spec: object) => object('traefik.io/v1alpha1', 'Middleware',
 const allowing = (cidr: string) => [behindMiddleware, middleware({ ipAllowList: { sourceRange: [cidr] } })];
 const gateway = (protocol: string) =>
   object('gateway.networking.k8s.io/v1', 'Gateway', 'edge', { spec: { listeners: [{ name: 'a', protocol }] } });
+const forWeb = (body: any) => edited(body, { 'spec.podSelector': { matchLabels: { app: 'web' } } });
+const denial = object('networking.k8s.io/v1', 'NetworkPolicy', 'deny', { spec: { podSelector: {} } });
+const mutual = (mode: string) =>
+  object('security.istio.io/v1', 'PeerAuthentication', 'default', { spec: { mtls: { mode } } });
 const openBalancer = edited(balancer, { 'spec.loadBalancerSourceRanges': undefined });
 const rangedByAnnotation = annotated(openBalancer, {
   'service.beta.kubernetes.io/load-balancer-source-ranges': '10.0.0.0/8',
@@ -81,6 +85,39 @@ testHarm([
   ],
   ['a NetworkPolicy goes', [policy(80)], [], 'guard-removed is removed'],
   ['it is renamed and narrowed', [policy(80, 81)], [renamed(policy(80))]],
+  ['a policy goes with its pods', [web, forWeb(policy(80))], []],
+  ['a policy goes, and its pods stay', [web, forWeb(policy(80))], [web], 'guard-removed is removed'],
+  ['an exception to a default denial goes', [web, denial, forWeb(policy(80))], [web, denial]],
+  [
+    'a new one is an exception for pods that run',
+    [web, denial],
+    [web, denial, forWeb(policy(22))],
+    'guard-removed port 22',
+  ],
+  ['a new one is an exception for new pods', [denial], [web, denial, forWeb(policy(80))]],
+  ['a first policy comes', [web], [web, forWeb(policy(80))]],
+  [
+    'pods lose the label by which a policy knows them',
+    [
+      edited(web, { 'spec.template.metadata.labels.tier': 'a' }),
+      edited(denial, { 'spec.podSelector': { matchLabels: { tier: 'a' } } }),
+    ],
+    [web, edited(denial, { 'spec.podSelector': { matchLabels: { tier: 'a' } } })],
+    'guard-removed no longer covers the pods of Deployment/ns/web',
+    'workload-restarts labels',
+  ],
+  [
+    'a Service behind a password gets a load balancer',
+    [web, service, guarded],
+    [web, openBalancer, guarded],
+    'guard-removed past the guard of Ingress',
+  ],
+  [
+    'a mesh stops asking for mutual TLS',
+    [mutual('STRICT')],
+    [mutual('PERMISSIVE')],
+    'guard-removed no longer always refuses',
+  ],
   ['it opens a port', [policy(80)], [policy(80, 22)], 'guard-removed port 22/TCP from anywhere'],
   ['Pod Security is lowered', [level('restricted')], [level('baseline')], 'guard-removed from restricted to baseline'],
   [

@@ -145,6 +145,28 @@ test("six pod deletions, one more than Let's Encrypt would allow orders for, and
   await expectFirstCertificate();
 }, 240_000);
 
+test('an image that cannot be pulled stops the upgrade while the old pod still serves', async () => {
+  const { uid } = podOf('traefik').metadata;
+  const broken = bundles('platform', (chart) => {
+    addRestrictedNamespace(chart, 'traefik');
+    const traefik = new TraefikWithPersistentAcme(chart, 'traefik', {
+      email: 'ops@example.com',
+      server: serverOf(pebble),
+      ...props,
+    });
+    traefik.deployment.addJsonPatch(
+      JsonPatch.replace('/spec/template/spec/containers/0/image', 'registry.invalid/traefik:v3'),
+    );
+  });
+
+  const { status, output } = await waves('apply', broken, '--timeout=10s');
+
+  expect(podOf('traefik').metadata.uid).toBe(uid);
+  await expectFirstCertificate();
+  expect([status, output]).toEqual([1, expect.stringContaining('Job/traefik/traefik-image-check')]);
+  await install(installed);
+}, 120_000);
+
 test('the namespace really enforces the restricted level that those pods passed', () => {
   const { stderr } = tryKubectl(['run', 'root', '--namespace=traefik', `--image=${BUSYBOX_IMAGE}`, '--dry-run=server']);
 

@@ -1,0 +1,149 @@
+// NetworkPolicies add up, so a change to one is judged by what all of them together let reach each pod.
+import { errorAt, Finding } from '../../findings/finding';
+import { groupBy, list, record, Untyped } from '../../manifest/json';
+import { labelOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
+import { matchesSelector } from '../../model/selectors';
+import { workloadOf, workloads } from '../../model/workloads';
+import { ChangeSet, counterpart, HarmRule, Sides } from '../change';
+import { fingerprint } from '../meaning/differences';
+import { brief, firstOf } from '../wording';
+import { beyondRanges } from './ranges';
+
+type Labels = Readonly<Record<string, unknown>>;
+
+/** Pods that are there on both sides, by their labels. */
+interface Pods extends Sides<Labels> {
+  /** Absent for those that no manifest here shows. */
+  readonly workload?: Resource;
+}
+
+function directionsOf(spec: Untyped): readonly string[] {
+  if (list(spec?.policyTypes).length > 0) return spec.policyTypes.map(String);
+  return list(spec?.egress).length > 0 ? ['Ingress', 'Egress'] : ['Ingress'];
+}
+
+const ANY = 'any';
+
+function orAny(items: readonly Untyped[]): readonly Untyped[] {
+  return items.length > 0 ? items : [ANY];
+}
+
+function portName({ port = ANY, endPort, protocol = 'TCP' }: Untyped): string {
+  return `${port}${endPort ? `-${endPort}` : ''}/${protocol}`;
+}
+
+/** Each pair of a peer and a port that a NetworkPolicy lets through in one direction. */
+function allowedTrafficOf(spec: Untyped, direction: string): { peer: Untyped; port: string }[] {
+  return list(spec?.[direction.toLowerCase()]).flatMap((rule) => {
+    const ports = orAny(list(rule?.ports).map(record).map(portName));
+    return orAny(list(rule?.from ?? rule?.to)).flatMap((peer) => ports.map((port) => ({ peer, port })));
+  });
+}
+
+function newlyAllowedTraffic(old: readonly Resource[], { body }: Resource, direction: string): string[] {
+  const earlier = old.flatMap((policy) => allowedTrafficOf(policy.body.spec, direction));
+  const known = new Set(earlier.map(({ peer, port }) => `${fingerprint(peer)} ${port}`));
+  const wholeBlocks = earlier.filter(({ peer }) => peer?.ipBlock && !peer.ipBlock.except);
+  const isKnown = (peer: Untyped, port: string): boolean => {
+    const ports = [port, ANY, port.replace(/^[^/]+/, ANY)];
+    if ([peer, ANY].some((one) => ports.some((each) => known.has(`${fingerprint(one)} ${each}`)))) return true;
+    if (!peer?.ipBlock) return false;
+    const ranges = wholeBlocks.filter((one) => ports.includes(one.port)).map((one) => one.peer.ipBlock.cidr);
+    return beyondRanges([peer.ipBlock.cidr], ranges).length === 0;
+  };
+  const way = direction === 'Ingress' ? 'from' : 'to';
+  const describe = ({ peer, port }: Untyped): string =>
+    `${port === ANY ? 'any port' : `port ${port}`} ${way} ${peer === ANY ? 'anywhere' : brief(peer)}`;
+  const opened = allowedTrafficOf(body.spec, direction).filter(({ peer, port }) => !isKnown(peer, port));
+  return opened.map(describe);
+}
+
+function selectsPods({ body }: Resource, labels: Labels): boolean {
+  return matchesSelector(record(body.spec?.podSelector), labels);
+}
+
+/** The fewest labels with which a pod is selected. */
+function labelsSelectedBy({ body }: Resource): Labels {
+  const { matchLabels, matchExpressions } = record(body.spec?.podSelector);
+  const asked = list(matchExpressions).filter((term) => ['In', 'Exists'].includes(term?.operator));
+  return {
+    ...Object.fromEntries(asked.map(({ key, values }) => [key, list(values)[0] ?? ''])),
+    ...record(matchLabels),
+  };
+}
+
+/** Those of the workloads, and those that a policy must be meant for. A policy whose pods go with it guards nothing. */
+function podsUnder(policies: readonly Resource[], running: readonly Resource[], { before, after }: ChangeSet): Pods[] {
+  const labelsIn = (side: ObjectIndex, resource?: Resource): Labels | undefined =>
+    resource && workloadOf(side, resource)?.podLabels;
+  const staying = running.flatMap((old): Pods[] => {
+    const workload = counterpart(old, after);
+    const labels = labelsIn(after, workload);
+    return labels ? [{ before: labelsIn(before, old)!, after: labels, workload }] : [];
+  });
+  const isForOthers = (policy: Resource): boolean =>
+    !running.some((old) => selectsPods(policy, labelsIn(before, old)!)) ||
+    (staying.length > 0 && selectsPods(policy, {}));
+  const unseen = policies.filter(isForOthers).map(labelsSelectedBy);
+  return [...staying, ...unseen.map((labels) => ({ before: labels, after: labels }))];
+}
+
+/** Each object through which more reaches or leaves these pods, and how. */
+function openings(
+  pods: Pods,
+  policies: Sides<readonly Resource[]>,
+  direction: string,
+  side: ObjectIndex,
+): [Resource, string][] {
+  const [old, now] = (['before', 'after'] as const).map((when) =>
+    policies[when].filter(
+      (policy) => selectsPods(policy, pods[when]) && directionsOf(policy.body.spec).includes(direction),
+    ),
+  );
+  if (now.length > 0) {
+    return (old.length > 0 ? now : []).flatMap((policy): [Resource, string][] => {
+      const opened = newlyAllowedTraffic(old, policy, direction);
+      return opened.length > 0 ? [[policy, `now also allows ${firstOf(opened, 2)}`]] : [];
+    });
+  }
+  const traffic = old.flatMap(({ body }) => allowedTrafficOf(body.spec, direction));
+  if (traffic.some(({ peer, port }) => peer === ANY && port === ANY)) return [];
+  return old.map((policy) => {
+    const kept = counterpart(policy, side);
+    if (!kept) return [policy, 'is removed, so what it refused may now pass'];
+    if (selectsPods(kept, pods.after)) return [kept, `now also allows all ${direction.toLowerCase()}`];
+    return [
+      kept,
+      pods.workload ? `no longer covers the pods of ${labelOf(pods.workload)}` : 'may no longer cover the same pods',
+    ];
+  });
+}
+
+export const loosenedNetworkPolicies: HarmRule = (changes) => {
+  const policiesIn = (side: ObjectIndex): Map<string, Resource[]> =>
+    groupBy(side.ofKind('networking.k8s.io', 'NetworkPolicy'), ({ namespace }) => namespace);
+  const [old, now] = [policiesIn(changes.before), policiesIn(changes.after)];
+  if (old.size === 0) return [];
+  const changed = new Set(
+    [...changes.added, ...changes.removed, ...changes.updates.keys()].map(({ namespace }) => namespace),
+  );
+  const running = groupBy(
+    changes.before.view(workloads).map(({ resource }) => resource),
+    ({ namespace }) => namespace,
+  );
+  const found = new Map<Resource, Finding>();
+  for (const [namespace, before] of [...old].filter(([each]) => changed.has(each))) {
+    // A unit's destination may give them a namespace on one side alone.
+    const kept = before.flatMap((policy) => counterpart(policy, changes.after) ?? []);
+    const after = [...new Set([...(now.get(namespace) ?? []), ...kept])];
+    for (const pods of podsUnder(before, running.get(namespace) ?? [], changes))
+      for (const direction of ['Ingress', 'Egress'])
+        for (const [policy, what] of openings(pods, { before, after }, direction, changes.after)) {
+          const fix = 'keep it as it was, unless something else now does its work';
+          if (!found.has(policy))
+            found.set(policy, errorAt(policy, 'guard-removed', `${labelOf(policy)} ${what}`, fix));
+        }
+  }
+  return [...found.values()];
+};
