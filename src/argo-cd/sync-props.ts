@@ -153,7 +153,7 @@ export interface ArgoCdSyncProps {
    */
   readonly ignoreDifferences?: ArgoCdIgnoredFields[];
   /**
-   * Whether deleting or renaming the Application deletes its objects, volume claims included.
+   * Whether deleting or renaming the Application deletes its objects, claims too unless they are marked to be kept, as in bundles.
    * @default false
    */
   readonly cascadeDelete?: boolean;

@@ -33,7 +33,7 @@ export interface Update {
 export interface ChangeSet extends Sides<ObjectIndex> {
   readonly added: readonly Resource[];
   readonly removed: readonly Resource[];
-  /** The old versions of the objects that go from an Application which stays to another chart or Application. */
+  /** The old versions of the objects that go from an Application which prunes to another chart or Application. */
   readonly handedOver: readonly Resource[];
   /** By the new object. */
   readonly updates: ReadonlyMap<Resource, Update>;

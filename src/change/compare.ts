@@ -163,12 +163,7 @@ class Comparer {
       if (this.hasSeveral) this.matched.add(resource.origin);
       const update = this.updateOf(old, resource, after);
       if (update) updates.set(resource, update);
-      if (
-        old.unit !== resource.unit &&
-        this.platforms.after.unitOf(old)?.sync &&
-        this.platforms.before.unitOf(old)?.sync
-      )
-        handedOver.push(old);
+      if (old.unit !== resource.unit && this.platforms.after.unitOf(old)?.sync?.prunes) handedOver.push(old);
       if (!this.isFirstTime(resource, old.origin)) return;
       this.noteMoves(old, resource);
       if (update) this.note('changed', resource, after, update.fields);

@@ -16,7 +16,8 @@ export function deploymentBy(
 ): { sync: Sync; syncOptions: readonly string[] } {
   const { namespace, syncOptions } = applicationOf({ body: application, origin: {} });
   const [createsNamespace, provides] = [createsDestination(application), listAnnotation(application, PROVIDES)];
-  return { sync: { ...place, namespace, createsNamespace, provides }, syncOptions };
+  const prunes = application.spec?.syncPolicy?.automated?.prune === true;
+  return { sync: { ...place, namespace, createsNamespace, prunes, provides }, syncOptions };
 }
 
 /** The chart whose bundles are all that an Application selects. */

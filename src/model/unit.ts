@@ -62,6 +62,8 @@ export interface Sync {
   readonly namespace?: string;
   /** Whether that namespace is created before its first object. */
   readonly createsNamespace?: boolean;
+  /** Whether what leaves the unit is deleted with nobody asked. */
+  readonly prunes?: boolean;
   /** The kinds that it is declared to bring, as `group/Kind` or `group/*`. */
   readonly provides?: readonly string[];
 }

@@ -3,7 +3,19 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App } from 'cdk8s';
 import { ArgoCdAppOfApps, ConfigurableIngress, IngressDialect, WaveChart, Waves } from 'cdk8s-waves';
-import { annotated, bumped, claim, ingress, job, object, policy, renamed, secured, web } from '../change/harm/objects';
+import {
+  annotated,
+  bumped,
+  claim,
+  ingress,
+  job,
+  object,
+  onClaim,
+  policy,
+  renamed,
+  secured,
+  web,
+} from '../change/harm/objects';
 import { edited } from '../change/update-cases';
 import { fileOf } from '../checks/support';
 import { scratch } from '../support/charts';
@@ -23,6 +35,7 @@ test.each<[string, object[], object[], string]>([
     [renamed(marked)],
     'data-left-behind:PersistentVolumeClaim/ns/data',
   ],
+  ['pods get another claim', [renamed(onClaim('a'))], [renamed(onClaim('b'))], 'data-left-behind:Deployment/ns/other'],
   ['a password goes', [guarded], [ingress()], 'guard-removed:Ingress/ns/shop'],
   ['TLS goes', [secured], [ingress()], 'tls-removed:Ingress/ns/shop'],
   ['a policy opens a port', [policy(80)], [policy(80, 22)], 'guard-removed:NetworkPolicy/ns/web'],
@@ -112,7 +125,7 @@ describe('under an app of apps', () => {
       path: 'dist',
       charts,
     });
-    for (const chart of charts) root.configure(chart, { cascadeDelete: true });
+    for (const chart of charts) root.configure(chart, { cascadeDelete: true, prune: true });
     jest.spyOn(console, 'warn').mockImplementation(() => {});
     app.synth();
     return app.outdir;

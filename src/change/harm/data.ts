@@ -4,7 +4,7 @@ import { ARGO_CD } from '../../deployers/argo-cd';
 import { cascadeOf } from '../../deployers/cascade';
 import { isMadeAnew } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
-import { groupBy, list, text } from '../../manifest/json';
+import { groupBy, list, record, text, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { unitsOfApplication } from '../../model/child-units';
 import { deletesClaims, hasClaimTemplates, holdsData, Loss, lossOf, lostWith } from '../../model/data';
@@ -93,6 +93,10 @@ function acmeStoresOf(objects: ObjectIndex, workload: Resource): string[] {
   );
 }
 
+function mountsOf({ body }: Resource): Record<string, Untyped>[] {
+  return containersOf(podTemplateOf(body)?.spec ?? {}).flatMap(({ volumeMounts }) => list(volumeMounts).map(record));
+}
+
 function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeSet): Finding[] {
   const label = labelOf(after);
   const keptStores = acmeStoresOf(changes.after, after);
@@ -100,19 +104,25 @@ function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeS
   if (stores.length > 0) {
     const cause = `${label} no longer uses the ACME store ${firstOf(stores)}, so its certificates are ordered again`;
     const fix = "keep the claim, the resolver's name and the authority, or mind the authority's rate limits";
-    return [errorAt(after, 'acme-store-changed', cause, fix)];
+    return [warningAt(after, 'acme-store-changed', cause, fix)];
   }
   // Most changes are to an image, and need not pay for finding every reference.
   if (!fields.some(({ pattern }) => pattern.includes('.volumes'))) return [];
   // A claim that is removed too has a finding of its own.
   const isRemoved = (claim: Reference): boolean => !!targetOf(changes.before, claim) && !targetOf(changes.after, claim);
   const mounted = references(changes.after, after, 'claim').map(({ name }) => name);
-  const claims = references(changes.before, before, 'claim')
-    .filter((claim) => !mounted.includes(claim.name) && !isRemoved(claim))
-    .map(({ name }) => name);
-  if (claims.length === 0) return [];
+  const left = references(changes.before, before, 'claim').filter(
+    (claim) => !mounted.includes(claim.name) && !isRemoved(claim),
+  );
+  if (left.length === 0) return [];
+  const claims = left.map(({ name }) => name);
+  const paths = mountsOf(before).flatMap(({ name, mountPath }) =>
+    left.some(({ holder }) => holder.name === name) ? mountPath : [],
+  );
+  // Pods that find another volume at that path start empty.
+  const report = mountsOf(after).some(({ mountPath }) => paths.includes(mountPath)) ? errorAt : warningAt;
   const cause = `${label} no longer mounts the claim ${firstOf(claims)}, so its pods do not see the data there`;
-  return [errorAt(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
+  return [report(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
 }
 
 function checkScaleDown({ before, after }: Update): Finding[] {
