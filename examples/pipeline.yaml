@@ -34,11 +34,14 @@ jobs:
       # Argo CD syncs what is committed, so that must be what was checked.
       - name: dist/ is up to date
         run: git add dist && git diff --cached --exit-code --stat
+      # --fetch lets it look inside the Applications in dist/. A change to a chart that it cannot fetch fails.
       - name: What the change will do
         id: diff
         shell: bash
-        run: npx cdk8s-waves diff HEAD~1 dist --format markdown | tee "$RUNNER_TEMP/diff.md" >> "$GITHUB_STEP_SUMMARY"
-      # A rejection fails the step above, and is what most needs to be posted.
+        run: >-
+          npx cdk8s-waves diff HEAD~1 dist --fetch --format markdown
+          | tee "$RUNNER_TEMP/diff.md" >> "$GITHUB_STEP_SUMMARY"
+      # An error fails the step above, and is what most needs to be posted.
       - id: keep
         if: ${{ !cancelled() && steps.diff.outcome != 'skipped' }}
         uses: actions/upload-artifact@v4

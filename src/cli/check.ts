@@ -14,6 +14,7 @@ import { clusterCrds, Scope } from '../input/load';
 import { platformIn } from '../input/platform';
 import { readBaseline, writeBaseline } from '../input/repository/baseline';
 import { fileMatcher } from '../input/repository/patterns';
+import { unfollowedIn } from '../input/repository/plain-applications';
 import { Input, InputUnit, problemsOf, maskOf } from '../input/unit';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { compareText } from '../manifest/json';
@@ -144,7 +145,10 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
     waived,
     inBaseline,
     units: units.filter(({ name }) => name),
-    skipped: [...units.flatMap(({ skipped }) => skipped), ...(options.application ? [] : contents.skipped)],
+    skipped: [
+      ...units.flatMap((unit) => [...unit.skipped, ...(unit.name ? [] : unfollowedIn(unit, scope.root))]),
+      ...(options.application ? [] : contents.skipped),
+    ],
   };
 }
 

@@ -5,9 +5,11 @@ import { parseHeader, SET_ASIDE_SUFFIX } from '../bundle/format';
 import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
 import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
-import { applyWaivers } from '../findings/waivers';
-import { readHelmChart, readPaths, withDefaultNamespace } from '../input/files';
+import { applyWaivers, WaiverOptions } from '../findings/waivers';
+import { readPaths, withDefaultNamespace } from '../input/files';
+import { awaitHelmChart } from '../input/files/helm';
 import { clusterCrds, ReadOptions } from '../input/load';
+import { unfollowedIn } from '../input/repository/plain-applications';
 import { Settings } from '../input/repository/settings';
 import { Input, InputUnit, plainUnit, problemsOf, maskOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
@@ -60,12 +62,12 @@ function setAsideBeside({ name, documents }: InputUnit): Document[] {
   return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && isThere(file))).documents;
 }
 
-function helmInput(command: Command, paths: readonly string[]): Document[] {
+async function helmInput(command: Command, paths: readonly string[]): Promise<Document[]> {
   const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
     command.opts<InputOptions>();
   if (helmChart) {
     const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues };
-    return readHelmChart({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
+    return awaitHelmChart({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
   }
   if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion) {
     command.error('error: the --helm options need --helm-chart');
@@ -77,6 +79,8 @@ function helmInput(command: Command, paths: readonly string[]): Document[] {
 /** What a command was given to read, with the settings that hold for it. */
 export interface Reading extends Pick<Input, 'argoCd'> {
   readonly units: readonly InputUnit[];
+  /** What was not read, and belongs to no unit. */
+  readonly skipped: readonly Skipped[];
   readonly settings: Settings;
   readonly root: string;
   readonly secrets: SecretMask;
@@ -86,8 +90,6 @@ export interface InputReadOptions extends ReadOptions {
   readonly mayBeEmpty?: boolean;
   /** The objects will replace what is deployed, so a manifest that is left out gets a warning. */
   readonly warnsOfLeftOut?: boolean;
-  /** What was skipped is not listed. */
-  readonly quiet?: boolean;
 }
 
 function leftOutWarning({ file, reason }: Skipped): Finding {
@@ -108,9 +110,29 @@ function skippedLines(skipped: readonly Skipped[], units: readonly InputUnit[]):
   return [...new Set(skipped.map((each) => (isKept(each) ? kept(each) : skippedLine(each))))];
 }
 
+function printGaps(
+  skipped: readonly Skipped[],
+  units: readonly InputUnit[],
+  waiving: WaiverOptions,
+  { warnsOfLeftOut }: InputReadOptions,
+  io: Io,
+): void {
+  const isWarnedOf = ({ isLeftOut }: Skipped): boolean => !!isLeftOut && !!warnsOfLeftOut;
+  const listed = skipped.filter((each) => !isWarnedOf(each));
+  printLines(io.stderr, skippedLines(listed, units).map(paint(io.stderr, io.env).dim));
+  const problems = units.flatMap((unit) => problemsOf(unit));
+  const found = [
+    ...skipped.filter(isWarnedOf).map(leftOutWarning),
+    // An error says why a unit lacks objects.
+    ...problems.map((problem) => (isError(problem) ? asUnwaivable(problem) : problem)),
+  ];
+  printFindings(io, onePerCause(applyWaivers(found, waiving).reported));
+}
+
 /**
  * Reads what the command line names, with any hooks that an earlier run set aside. Plain input is one unit with no
- * name. What was skipped, and the `problems` of a repository's units, are printed and stop nothing.
+ * name. What was skipped, and the `problems` of a repository's units, are printed and stop nothing. A comparison
+ * reports them itself.
  */
 export async function readInput(
   command: Command,
@@ -118,39 +140,46 @@ export async function readInput(
   io: Io,
   options: InputReadOptions = {},
 ): Promise<Reading> {
-  const { namespace, helmChart } = command.opts<InputOptions>();
-  const fromHelm = helmInput(command, paths);
+  const {
+    namespace,
+    helmChart,
+    application,
+    plain: asTheyLie,
+  } = command.opts<InputOptions & { application?: string[]; plain?: boolean }>();
+  const fromHelm = await helmInput(command, paths);
   const scope = scopeOf(command, paths, options);
   const contents = await loadInput(command, paths, scope, io, { ...options, alsoEnding: SET_ASIDE_SUFFIX });
   const chosen = chosenUnits(command, contents.units, options.mayBeEmpty);
 
   const skipped = [...contents.skipped, ...chosen.flatMap((unit) => unit.skipped)];
-  const isWarnedOf = ({ isLeftOut }: Skipped): boolean => !!isLeftOut && !!options.warnsOfLeftOut;
-  const listed = skipped.filter((each) => !isWarnedOf(each));
-  if (!options.quiet) printLines(io.stderr, skippedLines(listed, chosen).map(paint(io.stderr, io.env).dim));
-  const problems = chosen.flatMap((unit) => problemsOf(unit));
-  const found = [
-    ...skipped.filter(isWarnedOf).map(leftOutWarning),
-    // An error says why a unit lacks objects.
-    ...problems.map((problem) => (isError(problem) ? asUnwaivable(problem) : problem)),
-  ];
   const secrets = maskOf(contents, fromHelm);
-  printFindings(io, onePerCause(applyWaivers(found, { waivers: scope.settings.waive, secrets }).reported));
+  if (!options.comparing) printGaps(skipped, chosen, { waivers: scope.settings.waive, secrets }, options, io);
 
-  const { documents = [], folder } = chosen.find(({ name }) => !name) ?? {};
-  const plain = [...documents, ...fromHelm];
-  const units = [
-    ...(plain.length > 0 ? [{ ...plainUnit(plain), folder: helmChart ? undefined : folder }] : []),
-    ...chosen.filter(({ name }) => name),
-  ];
-  if (!options.mayBeEmpty && units.every(({ documents }) => documents.length === 0)) {
+  const unnamed = chosen.find(({ name }) => !name) ?? plainUnit([]);
+  const plain = {
+    ...unnamed,
+    documents: [...unnamed.documents, ...fromHelm],
+    folder: helmChart ? undefined : unnamed.folder,
+  };
+  const isKept = plain.documents.length > 0 || (!!options.comparing && plain.skipped.length > 0);
+  const units = [...(isKept ? [plain] : []), ...chosen.filter(({ name }) => name)];
+  const hasGaps = !!options.comparing && units.some((unit) => unit.skipped.some(({ gap }) => gap));
+  if (!options.mayBeEmpty && !hasGaps && units.every(({ documents }) => documents.length === 0)) {
     throw new InputError([nothingIn(helmChart ? [...paths, helmChart] : paths)]);
   }
   const completed = (unit: InputUnit): InputUnit => ({
     ...unit,
     documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
   });
-  return { units: units.map(completed), settings: scope.settings, root: scope.root, secrets, argoCd: contents.argoCd };
+  const unfollowed = asTheyLie ? unfollowedIn(plain, scope.root) : [];
+  return {
+    units: units.map(completed),
+    skipped: application ? [] : [...contents.skipped, ...unfollowed],
+    settings: scope.settings,
+    root: scope.root,
+    secrets,
+    argoCd: contents.argoCd,
+  };
 }
 
 export function surroundingsOf(reading: Reading): Surroundings {
@@ -158,8 +187,8 @@ export function surroundingsOf(reading: Reading): Surroundings {
 }
 
 /** Whether a unit that something deploys could not be read. */
-export function hasFailed({ problems, spare }: InputUnit): boolean {
-  return !spare && problems.some(isError);
+export function hasFailed(unit: InputUnit): boolean {
+  return problemsOf(unit).some(isError);
 }
 
 /**

@@ -14,6 +14,7 @@ const REFUSES: Partial<Record<FindingId, Way>> = {
   // Nothing or too little was checked, which only a person can decide to live with.
   'only-applications': 'baseline',
   'missing-program': 'baseline',
+  'input-limit': 'baseline',
 };
 
 export function canBeAccepted({ id, unwaivable }: Pick<Finding, 'unwaivable'> & { id: string }, by: Way): boolean {

@@ -1,11 +1,18 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { appendTo } from '../manifest/json';
+import { dirname, join, resolve } from 'node:path';
+import { Finding } from '../findings/finding';
+import { appendTo, memoize } from '../manifest/json';
 import { Document, isCrd } from '../manifest/resource';
+import { pathFrom } from '../manifest/root-paths';
+import { definesApplications } from '../model/application';
 import { readPaths } from './files';
 import { FolderOptions, realFolder } from './files/paths';
-import { fileMatcher } from './repository/patterns';
-import { readRepository } from './repository/read';
+import { absentFrom, skippedAsAbsent } from './repository/absent';
+import { Absent, isUnder } from './repository/checkout';
+import { Git } from './repository/git';
+import { Matcher, pathMatcher } from './repository/patterns';
+import { followApplicationsIn } from './repository/plain-applications';
+import { Comparing, readRepository, RepositoryOptions } from './repository/read';
 import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
@@ -15,7 +22,8 @@ import { bestOf } from '../model/application-health';
 
 export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding' | 'parsed' | 'readStandardInput'> {
   /** The paths lie in `root`, an export of one revision of `checkout`, whose remotes and settings count. */
-  readonly exported?: { readonly root: string; readonly checkout: string };
+  readonly exported?: { readonly root: string; readonly checkout: string; readonly absent: readonly Absent[] };
+  readonly comparing?: Comparing;
   /** A folder of Applications, below the repository's top, is only the manifests that it holds. */
   readonly keepsApplications?: boolean;
   /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
@@ -64,28 +72,61 @@ function repositoriesAmong(paths: readonly string[], options: LoadOptions): Map<
   return byRoot;
 }
 
+/** By the path from the repository's top. */
+function exclusionsOf({ settings, comparing }: LoadOptions): Matcher {
+  const matchers = (comparing?.exclusions ?? [settings.exclude]).map(pathMatcher);
+  return (path) => matchers.every((matches) => matches(path));
+}
+
 /** Reads each folder that is a repository as Argo CD would, and all other paths together as one unit with no name. */
 export async function load(paths: readonly string[], options: LoadOptions): Promise<Input> {
-  const { settings, exported } = options;
+  const { exported, comparing } = options;
   const byRoot = repositoriesAmong(paths, options);
   const inRepositories = new Set([...byRoot.values()].flat());
+  const rootAround = (path: string): string => (exported ? options.root : rootOf(path));
   const repositoryOf = (folder: string): string | undefined => {
     const isTop = existsSync(join(folder, '.git')) || resolve(folder) === exported?.root;
-    if (options.plain || !(isTop || inRepositories.has(folder))) return undefined;
-    return exported ? options.root : rootOf(folder);
+    return options.plain || !(isTop || inRepositories.has(folder)) ? undefined : rootAround(folder);
   };
+  const isExcluded = exclusionsOf(options);
+  const hasExclusions = (comparing?.exclusions ?? [options.settings.exclude]).every(({ length }) => length > 0);
+  const absentIn = memoize(async (root: string) => exported?.absent ?? absentFrom(Git.untrusting(root, options.env)));
   const asTheyLie = (named: readonly string[]): InputUnit => {
-    const isExcluded = fileMatcher(settings.exclude, options.root);
-    const { documents, skipped } = readPaths(named, { ...options, repositoryOf, isExcluded });
-    return unitAt(named, documents, skipped);
+    const problems: Finding[] = [];
+    const { documents, skipped } = readPaths(named, {
+      ...options,
+      repositoryOf,
+      isExcluded: (file) => hasExclusions && isExcluded(pathFrom(options.root, resolve(file))),
+      onFault: comparing && ((fault): unknown => problems.push(fault)),
+    });
+    return { ...unitAt(named, documents, skipped), problems, complete: problems.length === 0 };
+  };
+  const placeOf = async (root: string, named: readonly string[]): Promise<RepositoryOptions> => ({
+    ...options,
+    root,
+    folders: named.map((path) => ({ named: path, real: realpathSync.native(path) })),
+    isExcluded,
+    absent: await absentIn(root),
+    checkout: exported?.checkout,
+    except: realFolder(options.except),
+  });
+  const absentUnder = async (folder: string): Promise<Skipped[]> => {
+    const [root, real] = [rootAround(folder), realpathSync.native(folder)];
+    return (await absentIn(root))
+      .filter(({ path }) => isUnder(pathFrom(root, real), path) && !isExcluded(path))
+      .flatMap((absent) => skippedAsAbsent(absent, join(folder, pathFrom(real, join(root, absent.path)))));
+  };
+  const readOthers = async (others: readonly string[]): Promise<Input> => {
+    const [unit, [first]] = [asTheyLie(others), others];
+    const skipped = (await Promise.all(others.filter(isFolder).map(absentUnder))).flat();
+    if (!comparing || options.plain || !unit.documents.some(definesApplications)) return { units: [unit], skipped };
+    const folder = isFolder(first) ? first : existsSync(first) ? dirname(first) : '.';
+    const followed = await followApplicationsIn(unit, await placeOf(rootAround(first), [folder]));
+    return { ...followed, skipped: [...skipped, ...followed.skipped] };
   };
   const others = paths.filter((path) => !inRepositories.has(path));
-  const parts: Input[] = others.length > 0 ? [{ units: [asTheyLie(others)], skipped: [] }] : [];
-  for (const [root, named] of byRoot) {
-    const folders = named.map((path) => ({ named: path, real: realpathSync.native(path) }));
-    const place = { root, folders, checkout: exported?.checkout, except: realFolder(options.except) };
-    parts.push(await readRepository({ ...options, ...place }));
-  }
+  const parts: Input[] = others.length > 0 ? [await readOthers(others)] : [];
+  for (const [root, named] of byRoot) parts.push(await readRepository(await placeOf(root, named)));
 
   const units = parts.flatMap((part) => part.units);
   // Standard input cannot be read again, and a whole checkout is more than its Applications.

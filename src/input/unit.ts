@@ -4,6 +4,18 @@ import { Document, documentsIn } from '../manifest/resource';
 import { Surroundings } from '../model/platform';
 import { emptyUnit, foundIn, Unit } from '../model/unit';
 
+/** What `diff` knows of something that deploys objects and was not read. */
+export interface Gap {
+  /** A digest of each file and setting that those objects depend on, by how a message names it. */
+  readonly inputs: ReadonlyMap<string, string>;
+  /** Which part of its unit it is, such as a source or a file. Undefined if the unit lacks no object for it. */
+  readonly part?: string;
+  /** How to have it read. */
+  readonly fix: string;
+  /** The ApplicationSet, if it is one. */
+  readonly definition?: Document;
+}
+
 /** Something that was not read, though it may hold objects. */
 export interface Skipped {
   /** The file or folder, or the file of the Application that names a source. */
@@ -14,6 +26,8 @@ export interface Skipped {
   readonly isExcluded?: boolean;
   /** It may hold objects that `--plain` would read, and the user has not excluded it. */
   readonly isLeftOut?: boolean;
+  /** Only in a comparison. */
+  readonly gap?: Gap;
 }
 
 /** A unit as it was read: an Application, a Kustomization, a Helm chart, a folder, or all plain input together. */
@@ -41,11 +55,28 @@ export function plainUnit(documents: readonly Document[], skipped: readonly Skip
 }
 
 /** Ends the reading of a source that is not at fault, but needs something that we do not do. */
-export class NotRead extends Error {}
+export class NotRead extends Error {
+  /** @param fix how to have it read */
+  public constructor(
+    reason: string,
+    public readonly fix = 'render both sides with the tool that it needs, and compare the output',
+  ) {
+    super(reason);
+  }
+}
+
+/** Its local objects were read, and only those of something remote are lacking. */
+export class ReadInPart extends NotRead {}
+
+export const MEND_FAULT =
+  'mend the fault, which check shows. If only the old side has it, compare with a revision from before it';
 
 /** What went wrong in reading it, with the unit named where it has a name. */
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
-  return [...unit.problems, ...more].map((problem) => (unit.name ? foundIn(unit, problem) : problem));
+  // Past a limit, we cannot tell that nothing deploys it.
+  const inUnit = (problem: Finding): Finding =>
+    foundIn({ ...unit, spare: unit.spare && problem.id !== 'input-limit' }, problem);
+  return [...unit.problems, ...more].map((problem) => (unit.name ? inUnit(problem) : problem));
 }
 
 /** Knows the Secrets of all that was read, also of the units that a command was not asked about. */

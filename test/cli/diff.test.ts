@@ -460,8 +460,8 @@ describe('a Git revision', () => {
     write({ 'copy/all.yaml': 'apiVersion: v1\nkind: [' }, folder);
     expect(await reportOf(diffWith('HEAD', '.'))).toMatchObject({
       passed: false,
-      findings: [],
-      notes: [expect.stringContaining('copy is not compared')],
+      findings: [{ id: 'invalid-yaml', application: 'copy' }],
+      skipped: [{ application: 'copy', changed: true }],
     });
   });
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { createServer, Server } from 'node:http';
 import { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
@@ -157,11 +157,16 @@ describe('with real kubectl and helm', () => {
   });
 
   test("the remote's default branch is no other revision", async () => {
-    const root = repositoryWith({ 'a.yaml': [application('shop', { path: 'gone', targetRevision: 'trunk' })] });
+    const root = repositoryWith({
+      'a.yaml': [application('shop', { path: 'gone', targetRevision: 'trunk' })],
+      'gone/a.yaml': [configMap('a')],
+    });
     const git = (...args: string[]) => execFileSync('git', ['-C', root, ...args], { env: GIT_ENV });
-    git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '--message=Add');
+    git('add', '.');
+    git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--message=Add');
+    rmSync(join(root, 'gone'), { recursive: true });
     git('update-ref', 'refs/remotes/origin/trunk', 'HEAD');
-    expect((await check(root)).found).toContain('warning missing-source a.yaml');
+    expect((await check(root)).read).toMatchObject({ shop: 1 });
     git('symbolic-ref', 'refs/remotes/origin/HEAD', 'refs/remotes/origin/trunk');
     expect((await check(root)).found).toEqual(['error missing-source a.yaml']);
   });

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { compare } from '../../change';
 import { compareLive } from '../../cluster/preview/live-diff';
-import { failsRun, InputError } from '../../findings/finding';
+import { asUnwaivable, failsRun, InputError } from '../../findings/finding';
 import { Scope } from '../../input/load';
 import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
@@ -31,7 +31,8 @@ Examples:
   cdk8s-waves diff old.yaml new.yaml --waive guard-removed:Ingress/shop/docs
   cdk8s-waves diff dist --live --context staging
 
-Exit status: 0 no error, 1 an error such as lost data or an opened route (with --strict, a warning too), 2 wrong usage.`;
+Exit status: 0 no error, 1 an error such as lost data, an opened route or a change that could not be compared (with
+--strict, a warning too), 2 wrong usage.`;
 
 function checkUsage(paths: readonly string[], options: DiffOptions, command: Command): void {
   if (options.live) return;
@@ -44,13 +45,13 @@ function checkUsage(paths: readonly string[], options: DiffOptions, command: Com
 /** Input that cannot be read is reported in the chosen format too, so that a pull request shows it. */
 function reportInputError(error: unknown): Outcome {
   if (!(error instanceof InputError)) throw error;
-  return { ...compare([], []), findings: [...error.findings], notes: [], failed: true };
+  return { ...compare([], []), findings: error.findings.map(asUnwaivable), notes: [] };
 }
 
 function reportOf(outcome: Outcome, { settings }: Scope, { strict, full }: DiffOptions, io: Io): DiffReport {
   const waiving = { waivers: settings.waive, secrets: outcome.secrets };
   const { reported: findings, waived, accepted } = waiveFindings(outcome.findings, waiving, io);
-  const passed = !outcome.failed && !findings.some((finding) => failsRun(finding, strict));
+  const passed = !findings.some((finding) => failsRun(finding, strict));
   return { ...outcome, findings, passed, waived, accepted, full };
 }
 

@@ -15,7 +15,9 @@ import {
   oneLine,
 } from '../../findings/print';
 import { Accepted } from '../../findings/waivers';
+import { Unread } from '../../input/coverage';
 import { groupBy } from '../../manifest/json';
+import { skippedLine } from '../check-report';
 import { Io } from '../io';
 import { paint } from '../terminal';
 import { changeLines } from './change-lines';
@@ -24,8 +26,7 @@ import { changeLines } from './change-lines';
 export interface Outcome extends Comparison {
   /** What was not compared, and what `apply --prune` would keep. */
   readonly notes: readonly string[];
-  /** Something that the new side deploys could not be read or rendered, which has been said. */
-  readonly failed?: boolean;
+  readonly unread?: readonly Unread[];
 }
 
 /** What one run of `diff` found. Its findings are those that were not waived. */
@@ -38,6 +39,7 @@ export interface DiffReport extends Outcome {
 }
 
 const HEADINGS: readonly (readonly [string, readonly string[]])[] = [
+  ['Not compared', ['uncompared-change']],
   ['Rejected by the API server', CHANGE_CLASSES.rejected],
   ['Data is lost or left behind', CHANGE_CLASSES.data],
   ['Traffic stops', CHANGE_CLASSES.traffic],
@@ -56,12 +58,22 @@ function sectionsOf(findings: readonly Finding[]): [string, Finding[]][] {
   return HEADINGS.flatMap(([heading]) => (sections.has(heading) ? [[heading, sections.get(heading)!]] : []));
 }
 
-function summaryOf({ changes, unchanged, findings, waived }: DiffReport): string {
+function unreadLines({ unread = [] }: DiffReport): string[] {
+  const changedFirst = unread.toSorted((a, b) => Number(b.changed) - Number(a.changed));
+  const stateOf = ({ gap, changed }: Unread): string => (gap ? ` (${changed ? 'changed' : 'unchanged'})` : '');
+  return [...new Set(changedFirst.map((each) => skippedLine(each) + stateOf(each)))];
+}
+
+function summaryOf({ changes, unchanged, unread = [], findings, waived }: DiffReport): string {
   const total = (action: ObjectChange['action']): string =>
     `${changes.filter((one) => one.action === action).length} ${action}`;
   const totals = formatTotals(findings, waived);
-  if (changes.length + unchanged === 0) return `Nothing was compared: ${totals}`;
-  return `${total('added')}, ${total('changed')}, ${total('removed')}, ${unchanged} unchanged: ${totals}`;
+  const gaps = new Set(
+    unread.filter(({ gap, isExcluded, application }) => gap || isExcluded || application).map(skippedLine),
+  ).size;
+  const notRead = gaps > 0 ? `, ${gaps} not read` : '';
+  if (changes.length + unchanged === 0) return `Nothing was compared${notRead}: ${totals}`;
+  return `${total('added')}, ${total('changed')}, ${total('removed')}, ${unchanged} unchanged${notRead}: ${totals}`;
 }
 
 function asText(report: DiffReport, io: Io): string[] {
@@ -70,7 +82,7 @@ function asText(report: DiffReport, io: Io): string[] {
   const colours: Record<string, (text: string) => string> = { '+': green, '-': red, '~': yellow };
   const blocks = [
     changeLines(report, report.full).map((line) => (colours[line[0]] ?? String)(oneLine(line))),
-    report.notes.map((note) => dim(oneLine(note))),
+    [...unreadLines(report), ...report.notes].map((note) => dim(oneLine(note))),
     ...sectionsOf(report.findings).map(([heading, findings]) => [
       bold(heading),
       ...findings.map((one) => findingAsText(one, palette)),
@@ -84,7 +96,7 @@ function asText(report: DiffReport, io: Io): string[] {
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */
-const MARKDOWN_BUDGET = { findings: 35_000, changes: 25_000 };
+const MARKDOWN_BUDGET = { findings: 35_000, changes: 25_000, unread: 4_000 };
 
 function truncateLines(budget: number, lines: readonly string[]): string[] {
   let used = 0;
@@ -115,10 +127,17 @@ function asMarkdown(report: DiffReport): string[] {
     '',
     '</details>',
   ];
+  const unread = truncateLines(
+    MARKDOWN_BUDGET.unread,
+    unreadLines(report).map((line) => `- ${markdownText(line)}`),
+  );
   return [
     `### Manifests: ${summaryOf(report)}`,
     ...truncateLines(MARKDOWN_BUDGET.findings, [...accepted, ...findings, ...notes]),
     ...(changes.length > 0 ? details : []),
+    ...(unread.length > 0
+      ? ['', '<details><summary>What was not read</summary>', '', ...unread, '', '</details>']
+      : []),
   ];
 }
 
@@ -138,6 +157,12 @@ function asJson(report: DiffReport): string[] {
     unchanged,
     waived,
     notes,
+    skipped: (report.unread ?? []).map(({ file, reason, application, gap, changed }) => ({
+      file,
+      reason,
+      application,
+      changed: gap && changed,
+    })),
     changes: changes.map(changeAsJson),
     waveMoves: waveMoves.map(moveAsJson),
     ownerMoves: ownerMoves.map(moveAsJson),

@@ -1,9 +1,11 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../findings/finding';
+import { withTemporaryFolder } from '../../input/cleanup';
 import { refusal } from '../../input/files/refusal';
+import { absentFrom } from '../../input/repository/absent';
+import { Git } from '../../input/repository/git';
+import { unpack, Unpacked, UnpackFailure } from '../../input/repository/unpack';
 import { Io } from '../io';
 
 /** A folder or file as it was in one commit. */
@@ -11,20 +13,14 @@ export interface Revision {
   /** As the user wrote it. */
   readonly name: string;
   readonly commit: string;
+  /** The branch that it names, with no remote. */
+  readonly branch?: string;
   /** The top of the working tree. */
   readonly checkout: string;
   /** From that top. */
   readonly path: string;
   /** It is the path of the new side too, so a commit that lacks it came before the first manifest. */
   readonly samePath: boolean;
-}
-
-function git(folder: string, args: readonly string[], env: Io['env']): { output?: string; error: string } {
-  // Inside a Git hook these are set, and would make any folder look like the top of the working tree.
-  const variables = { ...process.env, ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };
-  const options = { cwd: folder, env: variables, encoding: 'utf8' } as const;
-  const { status, stdout, stderr, error } = spawnSync('git', args, options);
-  return { output: status === 0 ? stdout.trim() : undefined, error: error?.message ?? stderr.trim().split('\n')[0] };
 }
 
 export function unreadableRevision(cause: string, fix: string): InputError {
@@ -36,16 +32,18 @@ export function isPath(argument: string): boolean {
 }
 
 /** Reads `REVISION:PATH` as Git does, in the repository of `newPath`. With no path, it is that of `newPath`. */
-export function findRevision(argument: string, newPath: string, env: Io['env']): Revision {
+export async function findRevision(argument: string, newPath: string, env: Io['env']): Promise<Revision> {
   // A colon inside braces belongs to the revision, as in `main@{10:00}`.
   const [, name, written] = /^((?:[^:{]|\{[^}]*\}?)*)(?::(.*))?$/s.exec(argument)!;
   const local = existsSync(newPath) ? realpathSync.native(newPath) : undefined;
-  const topOf = (folder: string): string | undefined => git(folder, ['rev-parse', '--show-toplevel'], env).output;
-  const checkout = (local && topOf(statSync(local).isDirectory() ? local : dirname(local))) ?? topOf('.');
+  const topOf = (folder: string): Promise<string | undefined> =>
+    new Git(folder, env).ask('rev-parse', '--show-toplevel');
+  const checkout =
+    (local && (await topOf(statSync(local).isDirectory() ? local : dirname(local)))) ?? (await topOf('.'));
   const neither = `${argument} is no file or folder`;
   if (!checkout) throw unreadableRevision(`${neither}, and Git finds no repository here`, 'check the path');
-  const verify = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`];
-  const commit = git(checkout, verify, env).output;
+  const git = new Git(checkout, env);
+  const commit = await git.commitOf(name);
   if (!commit) {
     const fix = 'check the name. A shallow clone, as in CI, must first fetch it';
     throw unreadableRevision(`${neither}, and Git knows no revision ${name}`, fix);
@@ -54,37 +52,22 @@ export function findRevision(argument: string, newPath: string, env: Io['env']):
   const path = target && relative(checkout, target);
   if (path === undefined || path.split(sep)[0] === '..')
     throw unreadableRevision(`${argument} names no path inside ${checkout}`, `write ${name}:PATH`);
-  return { name, commit, checkout, path, samePath: target === local };
+  const reference = await git.ask('rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', name);
+  const branch = /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(reference ?? '')?.[1];
+  return { name, commit, branch, checkout, path, samePath: target === local };
 }
 
-/**
- * Unpacks a whole commit, since a path may refer to its neighbours. It goes into a private folder through an index of
- * its own, so the working tree, the index and the list of worktrees stay as they are.
- */
-export async function inRevision<T>(
-  revision: Revision,
-  env: Io['env'],
-  read: (root: string) => Promise<T>,
-): Promise<T> {
-  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'cdk8s-waves-')));
-  const root = join(scratch, 'tree');
-  const own = { ...env, GIT_INDEX_FILE: join(scratch, 'index'), GIT_LFS_SKIP_SMUDGE: '1' };
-  const settings = ['splitIndex', 'sparseCheckout', 'fsmonitor'].flatMap((name) => ['-c', `core.${name}=false`]);
-  try {
-    mkdirSync(root);
-    for (const step of [
-      ['read-tree', revision.commit],
-      ['checkout-index', '--all', `--prefix=${root}/`],
-    ]) {
-      const { output, error } = git(revision.checkout, [...settings, '-c', `core.hooksPath=${scratch}`, ...step], own);
-      if (output === undefined)
-        throw unreadableRevision(
-          `Git cannot unpack ${revision.name}: ${error}`,
-          'check it out elsewhere, and name that folder',
-        );
-    }
-    return await read(root);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+/** Lends the files of a revision. Where the new side is a sparse checkout, the old side lacks the same files. */
+export function inRevision<T>(revision: Revision, env: Io['env'], read: (files: Unpacked) => Promise<T>): Promise<T> {
+  const git = new Git(revision.checkout, env);
+  return withTemporaryFolder(async (folder) => {
+    const absent = revision.samePath ? await absentFrom(git) : [];
+    const omitted = absent.flatMap(({ path, isSubmodule }) => (isSubmodule ? [] : path));
+    const files = await unpack(git, revision.commit, { scratch: folder(), omitted, filters: true }).catch((error) => {
+      if (!(error instanceof UnpackFailure)) throw error;
+      const fix = 'check it out elsewhere, and name that folder';
+      throw unreadableRevision(`Git cannot unpack ${revision.name}: ${error.message}`, fix);
+    });
+    return read(files);
+  });
 }

@@ -1,73 +1,97 @@
 import { Command } from 'commander';
-import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { damageAmong } from '../../bundle/damage';
 import { ComparedUnit } from '../../change/change';
 import { comparePlatforms } from '../../change/compare';
-import { InputError } from '../../findings/finding';
+import { Finding, formatOrigin, InputError } from '../../findings/finding';
+import { coverageOf } from '../../input/coverage';
+import { accessing } from '../../input/files/bytes';
 import { ParsedTexts } from '../../input/files/parse';
+import { unlessRefused } from '../../input/files/refusal';
 import { clusterCrds, Scope } from '../../input/load';
 import { dividedByFolder, platformToCompare } from '../../input/platform';
-import { InputUnit } from '../../input/unit';
+import { Comparing } from '../../input/repository/read';
+import { readSettings } from '../../input/repository/settings';
+import { findUndeployedFiles, Side, withoutUnpinned } from '../../input/repository/undeployed';
 import { Origin } from '../../manifest/resource';
+import { isWithin } from '../../manifest/root-paths';
 import { Platform } from '../../model/platform';
-import { hasFailed, InputReadOptions, readInput } from '../input';
+import { InputReadOptions, readInput } from '../input';
 import { Io } from '../io';
+import { scopeOf } from '../load';
 import { Outcome } from './report';
 import { findRevision, inRevision, isPath, Revision, unreadableRevision } from './revision';
-import { findUndeployedFiles, Side } from '../../input/repository/undeployed';
 
-async function readFiles(path: string, command: Command, io: Io, options: InputReadOptions): Promise<Side> {
-  return { ...(await readInput(command, [path], io, options)), path };
-}
+/** Reads the two sides of one command line. */
+class SideReader {
+  private readonly parsed: ParsedTexts = new Map();
 
-function readRevision(revision: Revision, command: Command, io: Io, reading: InputReadOptions): Promise<Side> {
-  const { name, checkout, samePath } = revision;
-  return inRevision(revision, io.env, async (root) => {
-    const path = join(root, revision.path);
-    const rename = (text: string): string => text.replaceAll(`${root}/`, `${name}:`);
-    const shownFile = (file: string): string => (isAbsolute(file) ? rename(file) : `${name}:${file}`);
-    const shown = (origin: Origin): Origin => (origin.file ? { ...origin, file: shownFile(origin.file) } : origin);
-    if (!existsSync(path)) {
-      if (samePath) return { units: [], path, shown };
-      const fix = "give the path from the repository's top, or start it with ./";
-      throw unreadableRevision(`${name} has no ${revision.path}`, fix);
-    }
-    const stderr = { write: (text: string) => io.stderr.write(rename(text)) };
-    const options = { ...reading, exported: { root, checkout } };
-    try {
-      return { ...(await readInput(command, [path], { ...io, stderr }, options)), path, shown };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const renamed = error.findings.map((one) => ({ ...one, origin: shown(one.origin), cause: rename(one.cause) }));
-      throw new InputError(renamed);
-    }
-  });
-}
+  /** @param scope that of the new side */
+  public constructor(
+    private readonly scope: Scope,
+    private readonly command: Command,
+    private readonly io: Io,
+  ) {}
 
-/** What it skips is not printed: that is mostly what the new side skips, and any other gap gets a note. */
-function readOld(argument: string, newPath: string, command: Command, io: Io, parsed: ParsedTexts): Promise<Side> {
-  const options = { mayBeEmpty: true, exact: true, quiet: true, parsed };
-  if (isPath(argument)) return readFiles(argument, command, io, options);
-  return readRevision(findRevision(argument, newPath, io.env), command, io, options);
-}
-
-/** A unit with the same gaps on both sides, such as a remote chart, can still be compared in the rest. */
-function haveDifferentGaps(old: InputUnit, now: InputUnit): boolean {
-  const gapsIn = ({ problems, skipped }: InputUnit): number => problems.length + skipped.length;
-  return !(old.complete && now.complete) && (hasFailed(old) || hasFailed(now) || gapsIn(old) !== gapsIn(now));
-}
-
-/** The names of the units in which an object's absence from one side proves nothing. */
-function findIncomparableUnits(old: readonly InputUnit[], now: readonly InputUnit[]): Set<string> {
-  const [oldUnits, newUnits] = [old, now].map((units) => new Map(units.map((unit) => [unit.name, unit])));
-  const names = new Set<string>();
-  // Each unit comes after its parent, and a parent that was not read hides its children.
-  for (const { name, parent } of [...now, ...old]) {
-    const [earlier, later] = [oldUnits.get(name), newUnits.get(name)];
-    if (earlier && later ? haveDifferentGaps(earlier, later) : parent && names.has(parent.name)) names.add(name);
+  public async read(path: string, options: InputReadOptions): Promise<Side> {
+    return {
+      ...(await readInput(this.command, [path], this.io, { exact: true, parsed: this.parsed, ...options })),
+      path,
+    };
   }
-  return names;
+
+  /** The old side goes first, since what it excludes bears on both. */
+  public async readOld(argument: string, newPath: string): Promise<{ old: Side; comparing: Comparing }> {
+    if (!isPath(argument)) return this.readRevision(await findRevision(argument, newPath, this.io.env));
+    const comparing = {
+      exclusions: [scopeOf(this.command, [argument]), this.scope].map(({ settings }) => settings.exclude),
+    };
+    return { old: await this.read(argument, { mayBeEmpty: true, comparing }), comparing };
+  }
+
+  /** Settings that cannot be read exclude nothing, so that a change can mend them. */
+  private excludedIn(root: string, { checkout }: Revision): string[] {
+    const { settings: named, exclude = [] } = this.command.opts<{ settings?: string; exclude?: string[] }>();
+    const file = named && isWithin(checkout, resolve(named)) ? join(root, relative(checkout, named)) : named;
+    return [...(unlessRefused(() => readSettings(root, file))?.exclude ?? []), ...exclude];
+  }
+
+  private readRevision(revision: Revision): Promise<{ old: Side; comparing: Comparing }> {
+    const { name, checkout, samePath, branch } = revision;
+    return inRevision(revision, this.io.env, async ({ root, absent }) => {
+      const exclusions = [this.excludedIn(root, revision), this.scope.settings.exclude];
+      const comparing = { exclusions, withCommit: true, branch };
+      const path = join(root, revision.path);
+      const rename = (text: string): string => text.replaceAll(`${root}/`, `${name}:`).replaceAll(root, `${name}:.`);
+      const shownFile = (file: string): string =>
+        isAbsolute(file) || file.startsWith('<') ? rename(file) : `${name}:${file}`;
+      const shown = (origin: Origin): Origin => (origin.file ? { ...origin, file: shownFile(origin.file) } : origin);
+      if (!existsSync(path)) {
+        if (samePath) return { old: { units: [], path, shown, rename }, comparing };
+        const fix = "give the path from the repository's top, or start it with ./";
+        throw unreadableRevision(`${name} has no ${revision.path}`, fix);
+      }
+      try {
+        const side = await this.read(path, { mayBeEmpty: true, comparing, exported: { root, checkout, absent } });
+        return { old: { ...side, shown, rename }, comparing };
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        throw new InputError(
+          error.findings.map((one) => ({ ...one, origin: shown(one.origin), cause: rename(one.cause) })),
+        );
+      }
+    });
+  }
+}
+
+function exclusionNotes({ exclusions: [old, now] }: Comparing): string[] {
+  const added = now.filter((pattern) => !old.includes(pattern));
+  return added.length > 0 ? [`only the new side excludes ${added.join(', ')}, so that is still compared`] : [];
+}
+
+function oldFaultNote({ id, origin }: Finding): string {
+  return `${formatOrigin(origin)} has the error ${id} on both sides, which check explains`;
 }
 
 /** Compares the old side with the new one, with no cluster. */
@@ -78,30 +102,32 @@ export async function compareSides(
   io: Io,
 ): Promise<Outcome> {
   const crds = clusterCrds(command.opts<{ crds?: string[] }>().crds ?? [], scope);
-  const parsed: ParsedTexts = new Map();
+  if (!isPath(newPath)) accessing(newPath, () => statSync(newPath));
+  const reader = new SideReader(scope, command, io);
+  const { old: wholeOld, comparing } = await reader.readOld(oldArgument, newPath);
   // An empty new side is a wrong path or a failed step far more often than the end of a platform.
-  const now = await readFiles(newPath, command, io, { exact: true, parsed });
-  const old = await readOld(oldArgument, newPath, command, io, parsed);
-  const uneven = [...findIncomparableUnits(old.units, now.units)];
+  const wholeNow = await reader.read(newPath, { comparing });
+  const { old, now, unread, findings, oldFaults } = coverageOf(wholeOld, wholeNow);
   const { units, folders, takenOver } = findUndeployedFiles(old, now);
-  const left = new Set([...uneven, ...takenOver]);
   const repeats = [...old.units, ...now.units].some((unit) => dividedByFolder(unit).length > 1);
   const read = (side: Side): Platform<ComparedUnit> =>
     platformToCompare(
-      side.units.filter(({ name }) => !left.has(name)).flatMap((unit) => dividedByFolder(unit, repeats)),
+      side.units.filter(({ name }) => !takenOver.includes(name)).flatMap((unit) => dividedByFolder(unit, repeats)),
       side.path,
     );
   const notes = [
-    ...uneven.map((name) => `${name} is not compared, because one side of it could not be read whole`),
     ...takenOver.map(
       (name) => `${name} is not compared, because an ApplicationSet that cannot be expanded may make it`,
     ),
     ...folders.map((name) => `${name} still holds files that no Application is seen to deploy, and they are left out`),
+    ...exclusionNotes(comparing),
+    ...oldFaults.map(oldFaultNote),
   ];
-  const lost = now.units.flatMap(({ documents }) => damageAmong(documents));
-  const [before, after] = [read(old), read({ ...now, units })];
+  const lost = wholeNow.units.flatMap(({ documents }) => damageAmong(documents));
+  const [before, after] = [read(withoutUnpinned(old, now)), read({ ...now, units })];
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
-  const others = command.opts().application ? [old, now].flatMap(({ secrets }) => secrets?.documents ?? []) : [];
+  const isAllCompared = !command.opts().application && !unread.some(({ changed }) => changed);
+  const others = isAllCompared ? [] : [old, now].flatMap(({ secrets }) => secrets?.documents ?? []);
   const comparison = comparePlatforms(before, after, { crds, facts, others, showOld: old.shown });
-  return { ...comparison, findings: [...lost, ...comparison.findings], notes, failed: now.units.some(hasFailed) };
+  return { ...comparison, findings: [...findings, ...lost, ...comparison.findings], notes, unread };
 }

@@ -14,5 +14,6 @@ export const REPOSITORY_IDS = [
   'outside-repository',
   'partial-input',
   'render-failed',
+  'uncompared-change',
   'unreadable-revision',
 ] as const;

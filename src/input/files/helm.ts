@@ -2,7 +2,7 @@ import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { toYaml } from '../../bundle/yaml-writer';
 import { HelmTemplate, parseTemplateOutput, templateArguments } from '../helm';
-import { runProgramSync, trimFailure } from '../run-program';
+import { ProgramResult, runProgram, runProgramSync, trimFailure } from '../run-program';
 import { refusal } from './refusal';
 import { withoutCredentials } from './url';
 
@@ -31,8 +31,15 @@ function defaultReleaseName(chart: string): string {
   );
 }
 
-/** The objects of a chart, CRDs and hooks included, each with the template that it came from. */
-export function readHelmChart(release: HelmRelease): Document[] {
+interface HelmRun {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly input?: string;
+  /** How messages name it. */
+  readonly file: string;
+}
+
+function helmRunOf(release: HelmRelease): HelmRun {
   if (!release.chart || typeof release.chart !== 'string') {
     throw refusal(
       { file: 'helm template' },
@@ -52,11 +59,25 @@ export function readHelmChart(release: HelmRelease): Document[] {
     // Values go through standard input, since they may be secret.
     valuesFiles: values ? [...valuesFiles, '-'] : valuesFiles,
   });
-  const input = values && toYaml(values as KubeObject, { file });
-  const { stdout, failure, notInstalled } = runProgramSync(helmExecutable, args, input);
+  return { program: helmExecutable, args, input: values && toYaml(values as KubeObject, { file }), file };
+}
+
+function objectsOf({ file }: HelmRun, { stdout, failure, notInstalled }: ProgramResult): Document[] {
   if (failure === undefined) return parseTemplateOutput(stdout, (template) => template ?? file);
   const fix = notInstalled
     ? 'install Helm 3 or later, and put it on PATH'
     : 'check the chart, its version and the values';
   throw refusal({ file }, { id: 'helm-failed', cause: `helm failed: ${trimFailure(failure)}`, fix });
+}
+
+/** The objects of a chart, CRDs and hooks included, each with the template that it came from. */
+export function readHelmChart(release: HelmRelease): Document[] {
+  const run = helmRunOf(release);
+  return objectsOf(run, runProgramSync(run.program, run.args, run.input));
+}
+
+/** The same for a command, which can end Helm when a signal comes. */
+export async function awaitHelmChart(release: HelmRelease): Promise<Document[]> {
+  const run = helmRunOf(release);
+  return objectsOf(run, await runProgram(run.program, run.args, process.env, run.input));
 }

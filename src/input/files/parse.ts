@@ -18,6 +18,7 @@ interface FileState {
   readonly file: string;
   readonly aliasUse: AliasUse;
   readonly onRepeatedKey?: OnRepeatedKey;
+  readonly isKustomize?: boolean;
 }
 
 /** One YAML document, whatever it holds. */
@@ -29,12 +30,17 @@ interface Content {
 
 function wholeContentOf(
   section: Section,
-  { file, aliasUse, onRepeatedKey }: FileState,
+  { file, aliasUse, onRepeatedKey, isKustomize }: FileState,
   anchors?: Map<string, unknown>,
   depth?: number,
 ): Content {
   const parsed = parseSection(section);
-  const builder = new ValueBuilder(parsed, aliasUse, onRepeatedKey !== undefined, anchors);
+  const builder = new ValueBuilder(
+    parsed,
+    aliasUse,
+    { lastKeyWins: onRepeatedKey !== undefined, isKustomize },
+    anchors,
+  );
   let offset = 0;
   let line = section.firstLine;
   const lineOf = (part: unknown): number => {
@@ -51,8 +57,11 @@ function wholeContentOf(
 }
 
 /** Undefined where the pieces do not parse, so that any fault is reported from the whole. */
-function contentInPieces({ shell, batches }: LongList, { file, aliasUse }: FileState): Content | undefined {
-  const trial = { file, aliasUse: { ...aliasUse } };
+function contentInPieces(
+  { shell, batches }: LongList,
+  { file, aliasUse, isKustomize }: FileState,
+): Content | undefined {
+  const trial = { file, isKustomize, aliasUse: { ...aliasUse } };
   const anchors = new Map<string, unknown>();
   const lines = new Map<unknown, number>();
   try {
@@ -138,10 +147,23 @@ export function parseManifests(
   return documents;
 }
 
-/** The value of each document that has one, for YAML that need not hold Kubernetes objects. */
-export function parseValues(input: Buffer | string, file: string, onRepeatedKey?: OnRepeatedKey): unknown[] {
-  const state = { file, aliasUse: { values: 0, characters: 0 }, onRepeatedKey };
+function valuesIn(
+  input: Buffer | string,
+  file: string,
+  how: Pick<FileState, 'onRepeatedKey' | 'isKustomize'>,
+): unknown[] {
+  const state = { file, aliasUse: { values: 0, characters: 0 }, ...how };
   return [...sectionsOf(decode(input, file), file)]
     .map((section) => contentOf(section, state).value)
     .filter((value) => value !== null);
+}
+
+/** The value of each document that has one, for YAML that need not hold Kubernetes objects. */
+export function parseValues(input: Buffer | string, file: string, onRepeatedKey?: OnRepeatedKey): unknown[] {
+  return valuesIn(input, file, { onRepeatedKey });
+}
+
+/** The same for what Kustomize reads with its parser of resources, which a kustomization itself is not. */
+export function parseAsKustomize(input: Buffer | string, file: string): unknown[] {
+  return valuesIn(input, file, { onRepeatedKey: () => {}, isKustomize: true });
 }

@@ -1,15 +1,16 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../../findings/finding';
+import { Finding, InputError } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
-import { isPassedOver, MANIFEST_FILE } from '../repository/file-names';
-import { Skipped } from '../unit';
+import { BUNDLE_HEADER, isPassedOver, MANIFEST_FILE } from '../repository/file-names';
+import { Gap, MEND_FAULT, Skipped } from '../unit';
 import { accessing, readBytes, readDescriptor } from './bytes';
 import { decodeLoosely } from './decode';
+import { digestOfFile } from './digest';
 import { ParsedTexts, parseManifests } from './parse';
 import { gatherRefusals } from './refusal';
-import { isWithin } from '../../manifest/root-paths';
+import { isWithin, pathFrom } from '../../manifest/root-paths';
 import { readUrl } from './url';
 
 export interface FileContents {
@@ -28,6 +29,8 @@ export interface FolderOptions {
   readonly isExcluded?: (path: string) => boolean;
   /** For a folder that is named, the real path of the repository that no link in it may leave. */
   readonly repositoryOf?: (folder: string) => string | undefined;
+  /** Takes the fault of a file that was found in a folder, which is then skipped and stops nothing. */
+  readonly onFault?: (fault: Finding) => void;
   /** Stands in for that of the process. */
   readonly readStandardInput?: () => Buffer;
 }
@@ -67,6 +70,8 @@ class PathReader implements FileContents {
   public readonly skipped: Skipped[] = [];
   private readonly seen = new Set<string>();
   private readonly except?: string;
+  /** The path that is being read, as it was named. */
+  private named = '';
 
   public constructor(private readonly options: FolderOptions) {
     this.except = realFolder(options.except);
@@ -79,6 +84,7 @@ class PathReader implements FileContents {
       const [url, sha256] = path.split('#sha256=');
       return this.add(readUrl(url, sha256));
     }
+    this.named = path;
     const stats = accessing(path, () => statSync(path));
     if (stats.isDirectory()) this.readFolder(path, realpathSync.native(path), this.options.repositoryOf?.(path));
     else if (!stats.isFile() || this.isNew(realpathSync.native(path)))
@@ -96,7 +102,12 @@ class PathReader implements FileContents {
 
   private staysIn(repository: string | undefined, path: string, real: string): boolean {
     if (repository === undefined || isWithin(repository, real)) return true;
-    this.skipped.push({ file: path, reason: 'this symbolic link leads out of the repository, and is not followed' });
+    const gap = this.gapAt(path, 'bring its target inside', false);
+    this.skipped.push({
+      file: path,
+      reason: 'this symbolic link leads out of the repository, and is not followed',
+      gap,
+    });
     return false;
   }
 
@@ -126,16 +137,31 @@ class PathReader implements FileContents {
     );
   }
 
+  private gapAt(file: string, fix: string, follows = true): Gap | undefined {
+    const part = pathFrom(this.named, file);
+    return this.options.onFault && { inputs: new Map([[part, digestOfFile(file, follows)]]), part, fix };
+  }
+
   private readFound(file: string): void {
-    const bytes = readBytes(file);
+    let bytes: Buffer | undefined;
     try {
+      bytes = readBytes(file);
       const documents = parseManifests(bytes, file, undefined, this.options.parsed);
       if (documents.length === 0) this.skipped.push({ file, reason: 'it is empty' });
       this.add(documents);
     } catch (error) {
-      const reason = error instanceof InputError && whyNoManifest(file, decodeLoosely(bytes));
-      if (!reason) throw error;
-      this.skipped.push({ file, reason });
+      if (!(error instanceof InputError)) throw error;
+      const text = bytes && decodeLoosely(bytes);
+      const reason = text !== undefined && whyNoManifest(file, text);
+      if (reason) return void this.skipped.push({ file, reason });
+      // The waves of a folder are one install, so a damaged one stops everything.
+      if (!this.options.onFault || BUNDLE_HEADER.test(text ?? '')) throw error;
+      error.findings.forEach(this.options.onFault);
+      this.skipped.push({
+        file,
+        reason: `it could not be read (${error.findings[0].id})`,
+        gap: this.gapAt(file, MEND_FAULT),
+      });
     }
   }
 }

@@ -9,6 +9,10 @@ export function refusal(origin: Origin, reason: Reason): InputError {
   return new InputError([{ ...reason, severity: 'error', origin }]);
 }
 
+export function isPastLimit(error: unknown): boolean {
+  return error instanceof InputError && error.findings.some(({ id }) => id === 'input-limit');
+}
+
 /** Undefined if the input is refused. */
 export function unlessRefused<T>(read: () => T): T | undefined {
   try {
@@ -70,7 +74,7 @@ export function gatherRefusals<T>(steps: Iterable<T>, run: (step: T) => void): v
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       findings.push(...error.findings);
-      if (findings.length >= 20 || error.findings.some(({ id }) => id === 'input-limit')) break;
+      if (findings.length >= 20 || isPastLimit(error)) break;
     }
   }
   if (findings.length > 0) throw new InputError(findings);

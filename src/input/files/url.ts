@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { Document } from '../../manifest/resource';
 import { cachePath, writeCache } from './cache';
+import { digestOf } from './digest';
 import { MAX_BYTES } from './limits';
 import { parseManifests } from './parse';
 import { refusal, TOO_LARGE } from './refusal';
@@ -11,9 +11,11 @@ const TIMEOUT_SECONDS = 120;
 
 /**
  * Synthesis is synchronous and `fetch` is not, so a child process does it. The URL may hold a token, so it is no
- * argument.
+ * argument. It ends with its parent, which cannot end it on a signal while it waits.
  */
 const DOWNLOAD = `
+const parent = process.ppid;
+setInterval(() => process.ppid === parent || process.exit(1), 100).unref();
 (async () => {
   const response = await fetch(require('node:fs').readFileSync(0, 'utf8'));
   if (!response.ok) throw new Error('HTTP ' + response.status);
@@ -23,10 +25,6 @@ const DOWNLOAD = `
 /** Text with the credentials and query of each URL in it left out. */
 export function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^\s/]*@/g, '').replace(/(:\/\/[^\s?]*)\?[^\s"]*/g, '$1');
-}
-
-function digestOf(bytes: Buffer): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }
 
 function readCache(sha256: string): Buffer | undefined {

@@ -16,6 +16,14 @@ export interface AliasUse {
   characters: number;
 }
 
+/** Where the readers of YAML differ from kubectl. */
+export interface Dialect {
+  /** A repeated key is read as Helm and Argo CD read it. */
+  readonly lastKeyWins: boolean;
+  /** As Kustomize reads resources: `<<` replaces no key of its map, and `yes` and `on` are text. */
+  readonly isKustomize?: boolean;
+}
+
 const UNFINISHED = Symbol('unfinished');
 /** A document's own map, and the items of a `List`. */
 const DEEPEST_OBJECT = 3;
@@ -58,7 +66,7 @@ export class ValueBuilder {
   public constructor(
     { text, events }: Parsed,
     private readonly aliasUse: AliasUse,
-    private readonly lastKeyWins: boolean,
+    private readonly dialect: Dialect,
     private readonly anchors = new Map<string, unknown>(),
   ) {
     this.text = text;
@@ -139,7 +147,8 @@ export class ValueBuilder {
         (source[0] === '?' || /^:[,\]}]/.test(this.text.slice(event.valueEnd, event.valueEnd + 2)))
       )
         throw this.fault(AMBIGUOUS);
-      return plainValue(source);
+      const value = plainValue(source);
+      return typeof value === 'boolean' && this.dialect.isKustomize && !/^[tf]/i.test(source) ? source : value;
     }
     if (event.style === this.yaml.SCALAR_STYLE.DOUBLE_QUOTED && !event.fast && !isWellFormed(source)) {
       throw this.fault(invalidYaml('an escape here is half of a surrogate pair', 'write the whole character'));
@@ -218,7 +227,7 @@ export class ValueBuilder {
       cause,
       fix: startsObject ? 'put a "---" line between the two objects' : 'remove one of them',
     });
-    if (startsObject || !this.lastKeyWins) throw fault;
+    if (startsObject || !this.dialect.lastKeyWins) throw fault;
     this.repeats.push(fault);
   }
 
@@ -242,7 +251,7 @@ export class ValueBuilder {
         throw this.fault(invalidYaml('"<<" merges something that is no map', 'give it a map, or a list of maps'));
       for (const [key, value] of Object.entries(source)) {
         if (!Object.hasOwn(map, key)) merged.add(key);
-        setField(map, key, value);
+        if (merged.has(key) || !this.dialect.isKustomize) setField(map, key, value);
       }
     }
   }

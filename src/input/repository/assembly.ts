@@ -53,7 +53,7 @@ export class Assembly {
   ) {
     this.branches = roots.flatMap(({ branches }) => branches.flatMap(everyBranch));
     this.branchesByName = groupBy(this.branches, ({ application }) => application.name);
-    this.deploysOwnFiles = this.branches.some(({ reading }) => reading.used.size > 0);
+    this.deploysOwnFiles = this.branches.some(({ reading }) => reading.usesOwnFiles);
     this.isByFlux = appliedByFlux(roots.flatMap(({ reading }) => reading.documents));
     roots.forEach((root) => this.noteFolders(root));
     const files: Root[] = [];
@@ -102,7 +102,8 @@ export class Assembly {
     const isOverlay = (folder: string): boolean => this.scan.kustomizations.has(folder);
     const inOverlay = isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
     const inChart = above.some((folder) => this.scan.charts.has(folder));
-    if (branches.length > 0 || !(inOverlay || inChart)) return false;
+    const isPastLimit = reading.problems.some(({ id }) => id === 'input-limit');
+    if (branches.length > 0 || isPastLimit || !(inOverlay || inChart)) return false;
     const reason = inOverlay ? 'no kustomization names it' : 'it is no template of its chart';
     const isLeftOut = reading.documents.length > 0;
     if (inOverlay || reading.complete) this.skipped.push({ file: this.checkout.shown(path), reason, isLeftOut });

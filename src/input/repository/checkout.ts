@@ -4,11 +4,37 @@ import { InputError } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
 import { leavesRoot, pathFrom } from '../../manifest/root-paths';
 import { accessing, readBytes } from '../files/bytes';
-import { blaming, refusal, unlessRefused } from '../files/refusal';
+import { blaming, refusal } from '../files/refusal';
 import { NotRead } from '../unit';
+import { isInGitFolder } from './file-names';
+import { foldersAbove } from './folders';
 
-const MODULES_FILE = '.gitmodules';
-export const ABSENT_SUBMODULE = 'a submodule that is not checked out';
+/** A submodule that is not checked out, or a file or folder outside a sparse checkout. */
+export interface Absent {
+  readonly path: string;
+  readonly isSubmodule: boolean;
+  /** Git's id of each file in it, or of the submodule's commit. */
+  readonly ids: ReadonlyMap<string, string>;
+}
+
+export function describeAbsent({ path, isSubmodule }: Absent): { what: string; fix: string } {
+  return isSubmodule
+    ? {
+        what: 'a submodule that is not checked out',
+        fix: 'run "git submodule update --init --recursive", and fetch its old commit too',
+      }
+    : { what: 'outside the sparse checkout', fix: `run "git sparse-checkout add ${path}"` };
+}
+
+export class NeedsAbsent extends NotRead {
+  public constructor(
+    public readonly absent: Absent,
+    shown: string,
+  ) {
+    const { what, fix } = describeAbsent(absent);
+    super(`it needs ${shown}, ${absent.isSubmodule ? what : `which is ${what}`}`, fix);
+  }
+}
 
 export function isUnder(folder: string, path: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
@@ -19,30 +45,32 @@ export class Checkout {
   /**
    * @param root a real path
    * @param shown how messages name a path
-   * @param absent the submodules that are not checked out
+   * @param hidden files and folders that are taken not to be there
    */
   public constructor(
     public readonly root: string,
     public readonly shown: (path: string) => string,
-    public readonly absent: readonly string[] = [],
+    public readonly absent: readonly Absent[] = [],
+    private readonly hidden: ReadonlySet<string> = new Set(),
   ) {}
 
   /** Where a reference in `folder` leads. */
   public locate(folder: string, reference: string): string {
     const path = posix.join(folder, reference.split(sep).join('/')).replace(/(.)\/$/, '$1');
     if (isAbsolute(reference) || leavesRoot(path)) throw this.outside(folder, `the path ${JSON.stringify(reference)}`);
-    this.needSubmodules((submodule) => isUnder(submodule, path));
+    this.need((absent) => isUnder(absent.path, path));
     return path;
   }
 
-  /** Skips the source if it needs one that is absent, since nothing is then known to be missing. */
-  public needSubmodules(isNeeded: (submodule: string) => boolean): void {
+  /** Skips the source if it needs something that is absent, since nothing is then known to be missing. */
+  public need(isNeeded: (absent: Absent) => boolean): void {
     const needed = this.absent.find(isNeeded);
-    if (needed) throw new NotRead(`it needs ${this.shown(needed)}, ${ABSENT_SUBMODULE}`);
+    if (needed) throw new NeedsAbsent(needed, this.shown(needed.path));
   }
 
   /** The path with its links resolved, or undefined if nothing is there. */
   public real(path: string): string | undefined {
+    if (this.hidden.size > 0 && [path, ...foldersAbove(path)].some((each) => this.hidden.has(each))) return undefined;
     let real: string;
     try {
       real = pathFrom(this.root, realpathSync.native(join(this.root, path)));
@@ -50,6 +78,7 @@ export class Checkout {
       return undefined;
     }
     if (leavesRoot(real)) throw this.outside(path, 'this symbolic link');
+    if (isInGitFolder(real)) throw this.outside(path, 'this path', "into Git's own folder");
     return real;
   }
 
@@ -68,7 +97,9 @@ export class Checkout {
 
   public entries(folder: string): Dirent[] {
     const entries = accessing(this.shown(folder), () => readdirSync(join(this.root, folder), { withFileTypes: true }));
-    return entries.filter(({ name }) => name !== '.git').sort((a, b) => compareText(a.name, b.name));
+    return entries
+      .filter(({ name }) => name !== '.git' && !this.hidden.has(posix.join(folder, name)))
+      .sort((a, b) => compareText(a.name, b.name));
   }
 
   /** The files and links under a folder. As in Argo CD, a link to a folder is not entered. */
@@ -86,23 +117,8 @@ export class Checkout {
     accessing(this.shown(path), () => copyFileSync(join(this.root, path), target));
   }
 
-  private outside(path: string, what: string): InputError {
-    const cause = `${what} leads out of the repository, and is not followed`;
+  private outside(path: string, what: string, where = 'out of the repository'): InputError {
+    const cause = `${what} leads ${where}, and is not followed`;
     return refusal({ file: this.shown(path) }, { id: 'outside-repository', cause, fix: 'bring its target inside' });
   }
-}
-
-/** The submodules that are not checked out, as is usual in CI. Argo CD checks them out. */
-function absentSubmodules(checkout: Checkout): string[] {
-  const modules = checkout.isFile(MODULES_FILE) ? checkout.read(MODULES_FILE).toString() : '';
-  return [...modules.matchAll(/^\s*path *= *"?(.*?)\/?"?\s*$/gm)]
-    .map(([, path]) => posix.normalize(path))
-    .filter((path) => checkout.isFolder(path) && checkout.entries(path).length === 0);
-}
-
-/** A Git working tree, which knows the submodules that it lacks. */
-export function workingTree(root: string, shown: (path: string) => string): Checkout {
-  // Git itself refuses a list that is a link, or that names a path outside.
-  const absent = unlessRefused(() => absentSubmodules(new Checkout(root, shown)));
-  return new Checkout(root, shown, absent);
 }

@@ -1,6 +1,7 @@
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 export const CHART_FILE = 'Chart.yaml';
 export const MANIFEST_FILE = /\.(ya?ml|json)$/i;
+export const BUNDLE_HEADER = /^# cdk8s-waves: \{/m;
 
 /** Folders that hold no part of a deployment, unless an Application says so. */
 export function isPassedOver(name: string): boolean {
@@ -10,4 +11,13 @@ export function isPassedOver(name: string): boolean {
 /** Goes by the text, since the file may be a template that does not parse. */
 export function mentionsApplication(text: string): boolean {
   return text.includes('argoproj.io/') && /^[^#\n]*?\bkind"?: *["']?Application(Set)?["']? *(,|#|\r|$)/m.test(text);
+}
+
+/** Git keeps credentials there, and runs what it finds there. */
+export function isInGitFolder(path: string): boolean {
+  return /(^|[\\/])\.git([\\/]|$)/i.test(path);
+}
+
+export function isDocumentation(path: string): boolean {
+  return /(\.(md|adoc|rst)|(^|\/)(LICENSE|OWNERS|CODEOWNERS|\.gitignore|\.gitkeep))$/i.test(path);
 }

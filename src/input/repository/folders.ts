@@ -11,7 +11,7 @@ interface ManifestFile {
 
 export function foldersAbove(path: string): string[] {
   const folder = posix.dirname(path);
-  return path === '.' ? [] : [folder, ...foldersAbove(folder)];
+  return path === folder ? [] : [folder, ...foldersAbove(folder)];
 }
 
 export function repeatsAcrossFolders(files: readonly ManifestFile[]): boolean {

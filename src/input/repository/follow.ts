@@ -6,7 +6,8 @@ import { closestWord } from '../../manifest/spelling';
 import { Application, applicationOf, clusterFrom, isArgoKind } from '../../model/application';
 import { instanceNamesOf } from './application';
 import { expandApplicationSet } from './application-set';
-import { MAX_APPLICATIONS } from './application-set/generators';
+import { MAX_APPLICATIONS } from './application-set/budget';
+import { refusal } from '../files/refusal';
 import { Repository } from './repository';
 import { readApplication } from './sources';
 import { SourceReader } from './sources/source-reader';
@@ -61,9 +62,17 @@ export class Follower {
 
   public constructor(private readonly repository: Repository) {}
 
-  /** A tree for each Application that this reading holds. */
-  public async branchesOf(holder: SourceReader): Promise<Branch[]> {
-    return Promise.all((await this.applicationsIn(holder)).map((application) => this.treeOf(application)));
+  /**
+   * A tree for each Application that this reading holds.
+   * @param narrow may leave out an Application, or some of its sources
+   */
+  public async branchesOf(
+    holder: SourceReader,
+    narrow = (application: Application): Application[] => [application],
+  ): Promise<Branch[]> {
+    return Promise.all(
+      (await this.applicationsIn(holder)).flatMap(narrow).map((application) => this.treeOf(application)),
+    );
   }
 
   /** Level by level, so that an Application that is held twice, or that holds itself, has one certain place. */
@@ -80,7 +89,15 @@ export class Follower {
           seen.size < seen.add(JSON.stringify([host, child.document.body.metadata?.namespace, purposeOf(child)])).size;
         const children = held[at].filter((child) => !isRoot(child) && isNew(child));
         if (children.length > 0 && (depth >= MAX_DEPTH || this.readings.size > MAX_APPLICATIONS)) {
-          parent.reading.skip(`its Applications lie over ${MAX_DEPTH} deep, or beyond the first ${MAX_APPLICATIONS}`);
+          const cause = `its Applications lie over ${MAX_DEPTH} deep, or beyond the first ${MAX_APPLICATIONS}`;
+          const fix = 'look for an Application that makes more of itself, or read a part of the repository';
+          await parent.reading.fail(
+            refusal(parent.reading.origin, { id: 'input-limit', cause, fix }),
+            'its Applications',
+            (inputs) =>
+              // What they deploy may lie anywhere.
+              inputs.addFolder(this.repository.checkout, '.'),
+          );
         } else parent.children.push(...(await Promise.all(children.map((child) => this.branchOf(child)))));
         return parent.children.map((child) => ({ parent: child, host }));
       });

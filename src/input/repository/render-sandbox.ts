@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { availableParallelism, devNull, tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
+import { availableParallelism, devNull } from 'node:os';
 import { join, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError } from '../../findings/finding';
@@ -9,6 +9,7 @@ import { refusal } from '../files/refusal';
 import { withoutCredentials } from '../files/url';
 import { Environment, runProgram, trimFailure } from '../run-program';
 import { NotRead } from '../unit';
+import { NO_REPOSITORY } from './git';
 
 export interface RenderSandboxOptions {
   readonly env: Environment;
@@ -17,7 +18,13 @@ export interface RenderSandboxOptions {
   readonly onProgress?: (done: number, total: number) => void;
 }
 
+export const FETCH = 'pass --fetch';
+
 const MAX_MESSAGE = 700;
+
+export function notFetched(what: string): string {
+  return `${withoutCredentials(what)} is remote, and --fetch was not given`;
+}
 
 export class RenderError extends InputError {
   /** @param programMessage what the program itself said, for callers that know its errors */
@@ -33,14 +40,17 @@ export class RenderError extends InputError {
 
 /** Where programs run: a private folder of copies, so that they see and change nothing of the checkout. */
 export class RenderSandbox {
-  private home?: string;
   private folders = 0;
   private started = 0;
   private done = 0;
   private readonly limit = pLimit(availableParallelism());
   private readonly results = new Map<string, Promise<unknown>>();
 
-  public constructor(private readonly options: RenderSandboxOptions) {}
+  /** @param home gives the private folder */
+  public constructor(
+    private readonly home: () => string,
+    private readonly options: RenderSandboxOptions,
+  ) {}
 
   public get mayFetch(): boolean {
     return !!this.options.fetch;
@@ -48,12 +58,11 @@ export class RenderSandbox {
 
   /** Skips the source unless the user allows the network. */
   public needNetwork(what: string): void {
-    if (!this.mayFetch) throw new NotRead(`${withoutCredentials(what)} is remote, and --fetch was not given`);
+    if (!this.mayFetch) throw new NotRead(notFetched(what), FETCH);
   }
 
   public newFolder(): string {
-    this.home ??= realpathSync(mkdtempSync(join(tmpdir(), 'cdk8s-waves-')));
-    const folder = join(this.home, String(this.folders++));
+    const folder = join(this.home(), String(this.folders++));
     mkdirSync(folder);
     return folder;
   }
@@ -79,17 +88,16 @@ export class RenderSandbox {
     origin: Origin,
     explain = (message: string): { message: string; origin: Origin } => ({ message, origin }),
   ): Promise<string> {
-    const { stdout, failure, notInstalled } = await runProgram(program, args, {
+    const { stdout, failure, notInstalled, isPastLimit } = await runProgram(program, args, {
       ...this.options.env,
       KUBECONFIG: devNull,
       KUBERC: 'off',
-      HELM_PLUGINS: join(this.home!, 'no-plugins'),
+      // Kustomize writes Helm's values to a temporary folder, and a program that is ended removes none.
+      TMPDIR: this.home(),
+      HELM_PLUGINS: join(this.home(), 'no-plugins'),
       GIT_ALLOW_PROTOCOL: this.mayFetch ? 'https:http:ssh' : 'none',
       GIT_TERMINAL_PROMPT: '0',
-      // A Git hook sets these for the user's own repository.
-      GIT_DIR: undefined,
-      GIT_WORK_TREE: undefined,
-      GIT_INDEX_FILE: undefined,
+      ...NO_REPOSITORY,
     });
     if (failure === undefined) return stdout;
     if (notInstalled) {
@@ -97,17 +105,17 @@ export class RenderSandbox {
       const fix = `install ${program}, exclude those sources, or pass --plain`;
       throw refusal({}, { id: 'missing-program', cause, fix });
     }
+    if (isPastLimit) {
+      const fix = 'look for a loop or an alias that multiplies values, or divide the source';
+      throw refusal(origin, { id: 'input-limit', cause: `${program} was stopped: ${failure}`, fix });
+    }
     const explained = explain(failure);
     throw new RenderError(program, this.cleanMessage(explained.message), explained.origin);
   }
 
-  public close(): void {
-    if (this.home) rmSync(this.home, { recursive: true, force: true });
-  }
-
   /** One line, with no warnings, credentials or paths of ours. */
   private cleanMessage(message: string): string {
-    const [first, ...rest] = message.split(this.home + sep);
+    const [first, ...rest] = message.split(this.home() + sep);
     const relative = [first, ...rest.map((part) => part.replace(/^\d+[\\/]?/, ''))].join('');
     const line = trimFailure(relative).replace(/\s+/g, ' ');
     const half = MAX_MESSAGE / 2;

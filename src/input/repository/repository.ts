@@ -1,14 +1,20 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
+import { text, Untyped } from '../../manifest/json';
 import { Origin } from '../../manifest/resource';
 import { withoutCredentials } from '../files/url';
-import { Environment, runProgram } from '../run-program';
-import { Checkout, workingTree } from './checkout';
-import { RenderSandbox } from './render-sandbox';
+import { Environment } from '../run-program';
+import { NotRead } from '../unit';
+import { absentFrom } from './absent';
+import { Checkout, isUnder } from './checkout';
+import { Git } from './git';
+import { Matcher } from './patterns';
+import { FETCH, RenderSandbox } from './render-sandbox';
 import { Settings } from './settings';
+import { unpack, UnpackFailure } from './unpack';
 
 /** What Git knows of a checkout. */
 export interface GitIdentity {
-  readonly urls: readonly string[];
+  readonly remotes: readonly { readonly name: string; readonly url: string }[];
   /** The branches that the working tree is, or is about to be merged into. */
   readonly branches: readonly string[];
 }
@@ -16,19 +22,19 @@ export interface GitIdentity {
 /** A CI job has a detached HEAD and no default branch, so only its variables tell. */
 const CI_BRANCHES = ['GITHUB_BASE_REF', 'CI_MERGE_REQUEST_TARGET_BRANCH_NAME', 'CI_COMMIT_BRANCH'];
 
-/** Nothing, where the folder is no checkout or Git is not installed. */
-export async function readGitIdentity(folder: string, env: Environment): Promise<GitIdentity> {
-  // A CI container often runs as another user than the one who owns the checkout, and these commands only read.
-  const git = async (...args: string[]): Promise<string> =>
-    (await runProgram('git', ['-c', 'safe.directory=*', '-C', folder, ...args], env)).stdout;
-  const [remotes, branch, defaults] = await Promise.all([
-    git('config', '--get-regexp', '^remote\\..*\\.(push)?url$'),
-    git('branch', '--show-current'),
-    git('branch', '--remotes', '--list', '*/HEAD', '--format=%(symref:lstrip=3)'),
+/**
+ * Nothing, where the folder is no checkout or Git is not installed.
+ * @param base a branch that the working tree is compared with
+ */
+export async function readGitIdentity(git: Git, env: Environment, base?: string): Promise<GitIdentity> {
+  const [remotes = '', ...branches] = await Promise.all([
+    git.ask('config', '--get-regexp', '^remote\\..*\\.(push)?url$'),
+    git.ask('branch', '--show-current'),
+    git.ask('branch', '--remotes', '--list', '*/HEAD', '--format=%(symref:lstrip=3)'),
   ]);
   return {
-    urls: [...remotes.matchAll(/^\S+ (.+)$/gm)].map(([, url]) => url),
-    branches: [...`${branch}${defaults}`.split('\n'), ...CI_BRANCHES.flatMap((name) => env[name] ?? [])],
+    remotes: [...remotes.matchAll(/^remote\.(\S+)\.\w+ (.+)$/gm)].map(([, name, url]) => ({ name, url })),
+    branches: [...branches, base, ...CI_BRANCHES.map((name) => env[name])].flatMap((names) => names?.split('\n') ?? []),
   };
 }
 
@@ -36,7 +42,7 @@ export async function readGitIdentity(folder: string, env: Environment): Promise
 const SSH_HOST = /^(?:www|ssh|altssh)\./;
 
 /** The same text for every spelling of one repository: any scheme, user, port, case and ending. */
-function repositoryKey(url: string): string {
+export function repositoryKey(url: string): string {
   const plain = url.trim().toLowerCase();
   const [, host = '', path = plain] =
     /^[a-z+]+:\/\/(?:[^/]*@)?([^/:]*)(?::\d*(?=\/))?[:/]?(.*)$/s.exec(plain) ??
@@ -48,38 +54,120 @@ function repositoryKey(url: string): string {
   return [host.replace(SSH_HOST, ''), ...significant].join('/').replace(/\.git$/, '');
 }
 
+/** How a repository is read. */
+export interface Reading {
+  readonly settings: Settings;
+  readonly isExcluded: Matcher;
+  /** The folders in which all is read, whether or not an Application names it. */
+  readonly scanned: readonly string[];
+  /** What is not read gets a fingerprint. */
+  readonly compares: boolean;
+}
+
 /** The repository being read, and the way to those that it names. */
 export class Repository {
+  public readonly settings: Settings;
+  public readonly isExcluded: Matcher;
   private readonly keys: ReadonlySet<string>;
+  /** The working tree, and the other revisions of it that were opened. */
+  private readonly own: Set<Checkout>;
 
   public constructor(
     public readonly checkout: Checkout,
     public readonly sandbox: RenderSandbox,
-    public readonly settings: Settings,
-    public readonly isExcluded: (path: string) => boolean,
+    private readonly git: Git,
     private readonly identity: GitIdentity,
+    public readonly reading: Reading,
   ) {
-    this.keys = new Set([...identity.urls, ...settings.repoUrls].map(repositoryKey));
+    ({ settings: this.settings, isExcluded: this.isExcluded } = reading);
+    this.keys = new Set([...identity.remotes.map(({ url }) => url), ...this.settings.repoUrls].map(repositoryKey));
+    this.own = new Set([checkout]);
   }
 
   public isAt(url: string): boolean {
     return this.keys.has(repositoryKey(url));
   }
 
+  /** Whether it is any revision of this repository. */
+  public owns(checkout: Checkout): boolean {
+    return this.own.has(checkout);
+  }
+
   public excludes(checkout: Checkout, path: string): boolean {
-    return checkout === this.checkout && this.isExcluded(path);
+    return this.owns(checkout) && this.isExcluded(path);
+  }
+
+  public isScanned(path: string): boolean {
+    return this.reading.scanned.some((folder) => isUnder(folder, path));
+  }
+
+  /** Whether the source is a tag, a commit or another branch of this repository. */
+  public isPinned({ repoURL, targetRevision }: Untyped): boolean {
+    return this.isAt(text(repoURL)) && !this.tracks(String(targetRevision ?? ''));
+  }
+
+  /** All that its commit has, so also the files outside a sparse checkout. */
+  public filesOf(checkout: Checkout): Promise<string[]> {
+    return this.sandbox.once(['tracked', checkout.root], async () => [
+      ...checkout.files('.', (folder) => posix.basename(folder) !== 'node_modules'),
+      ...checkout.absent.flatMap(({ isSubmodule, ids }) => (isSubmodule ? [] : [...ids.keys()])),
+    ]);
+  }
+
+  /** The working tree, another revision of it from local Git, or else a fetched copy. */
+  public async open(url: string, revision: string, origin: Origin): Promise<Checkout> {
+    const { sandbox } = this;
+    if (!this.isAt(url)) {
+      sandbox.needNetwork(`the repository ${url}`);
+      return this.fetch(url, revision, origin);
+    }
+    if (this.tracks(revision)) return this.checkout;
+    const local = await sandbox.once(['revision', revision], () => sandbox.schedule(() => this.unpack(url, revision)));
+    if (!local && !sandbox.mayFetch) {
+      throw new NotRead(
+        `it is pinned to ${revision}, which this clone does not have`,
+        `fetch ${revision} with Git, or ${FETCH}`,
+      );
+    }
+    const checkout = local ?? (await this.fetch(url, revision, origin));
+    this.own.add(checkout);
+    return checkout;
   }
 
   /** Whether the working tree is what this revision is about to become, as opposed to a tag or another branch. */
-  public tracks(revision: string): boolean {
+  private tracks(revision: string): boolean {
     return ['', 'HEAD', 'main', 'master', ...this.identity.branches].includes(revision.replace(/^refs\/heads\//, ''));
   }
 
-  /** The working tree if the URL is ours, and otherwise a fetched copy. */
-  public async open(url: string, revision: string, origin: Origin): Promise<Checkout> {
-    if (this.isAt(url)) return this.checkout;
+  /** Argo CD asks the server, so a remote's branch goes before a local one, and `v1~2` means nothing. */
+  private async commitOf(url: string, revision: string): Promise<string | undefined> {
+    if (/[~^:\s]|@\{/.test(revision)) return undefined;
+    const isNamed = (remote: { url: string }): number => Number(repositoryKey(remote.url) === repositoryKey(url));
+    const remotes = this.identity.remotes.toSorted((a, b) => isNamed(b) - isNamed(a));
+    const branch = revision.replace(/^refs\/heads\//, '');
+    const names = [...remotes.map(({ name }) => `refs/remotes/${name}/${branch}`), revision];
+    for (const name of new Set(names)) {
+      const commit = await this.git.commitOf(name);
+      if (commit) return commit;
+    }
+    return undefined;
+  }
+
+  private async unpack(url: string, revision: string): Promise<Checkout | undefined> {
+    const commit = await this.commitOf(url, revision);
+    if (!commit) return undefined;
+    try {
+      const { root, absent } = await unpack(this.git, commit, { scratch: this.sandbox.newFolder() });
+      return new Checkout(root, (path) => `<${revision}>/${path}`, absent);
+    } catch (error) {
+      // A partial clone has the commit, and not its files.
+      if (error instanceof UnpackFailure) return undefined;
+      throw error;
+    }
+  }
+
+  private fetch(url: string, revision: string, origin: Origin): Promise<Checkout> {
     const { sandbox } = this;
-    sandbox.needNetwork(`the repository ${url}`);
     return sandbox.once(['git', url, revision], () =>
       sandbox.schedule(async () => {
         const folder = sandbox.newFolder();
@@ -87,7 +175,8 @@ export class Repository {
         await git('init', '--quiet');
         await git('fetch', '--quiet', '--depth=1', '--', url, revision || 'HEAD');
         await git('-c', `core.hooksPath=${join(folder, '.git', 'none')}`, 'checkout', '--quiet', 'FETCH_HEAD');
-        return workingTree(folder, (path) => `<${withoutCredentials(url)}>/${path}`);
+        const absent = await absentFrom(this.git.in(folder));
+        return new Checkout(folder, (path) => `<${withoutCredentials(url)}>/${path}`, absent);
       }),
     );
   }

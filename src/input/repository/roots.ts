@@ -4,15 +4,18 @@ import { blameOf } from '../../findings/ids';
 import { appendTo, memoize, record } from '../../manifest/json';
 import { parseValues } from '../files';
 import { decodeLoosely } from '../files/decode';
-import { unlessRefused } from '../files/refusal';
-import { NotRead } from '../unit';
+import { isPastLimit, unlessRefused } from '../files/refusal';
+import { NotRead, ReadInPart } from '../unit';
 import { CHART_FILE } from './file-names';
+import { Fingerprint } from './fingerprint';
 import { Branch, everyBranch, Follower } from './follow';
 import { Repository } from './repository';
 import { RepositoryScan } from './scan';
 import { readLocalChart } from './sources/helm';
 import { KustomizeInputs } from './sources/kustomization';
 import { readKustomization } from './sources/kustomize';
+import { KustomizeBuild } from './sources/kustomize-build';
+import { addChart } from './sources/source-inputs';
 import { readMap, SourceReader } from './sources/source-reader';
 
 /** A file, Kustomization or chart that nothing else in the repository deploys. */
@@ -144,7 +147,13 @@ export class RootFinder {
       else if (type === 'chart') await this.readChart(reading, path);
       else this.readFile(reading, path);
     } catch (error) {
-      reading.fail(error);
+      const inputsOf = async (inputs: Fingerprint): Promise<void> => {
+        if (type === 'kustomization')
+          (await KustomizeBuild.at(reading, { checkout, path }, {})).addTo(inputs, error instanceof ReadInPart);
+        else if (type === 'chart') addChart(inputs, { checkout, path }, false);
+        else inputs.addFolder(checkout, path);
+      };
+      await reading.fail(error, path, inputsOf);
     }
     const branches = await this.follower.branchesOf(reading);
     if (type === 'file' && branches.length > 0 && this.listed.has(path)) {
@@ -163,7 +172,7 @@ export class RootFinder {
     try {
       reading.add(reading.parse(bytes, checkout.shown(path)));
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError) || isPastLimit(error)) throw error;
       if (TEMPLATE.test(decodeLoosely(bytes))) throw new NotRead('it is a template, which some other tool fills in');
       if (!holdsOtherData(bytes)) throw error;
     }
@@ -172,7 +181,7 @@ export class RootFinder {
   private async readChart(reading: SourceReader, path: string): Promise<void> {
     const { checkout } = this.repository;
     const { type } = readMap(checkout, posix.join(path, CHART_FILE));
-    if (type === 'library') throw new NotRead('it is a library chart that no chart uses');
-    await readLocalChart(reading, { checkout, path }, {});
+    if (type === 'library') reading.skip('it is a library chart that no chart uses');
+    else await readLocalChart(reading, { checkout, path }, {});
   }
 }

@@ -2,9 +2,11 @@ import { posix } from 'node:path';
 import { InputError } from '../../findings/finding';
 import { decodeLoosely } from '../files/decode';
 import { EXCLUDED, manifestKeysIn } from '../files/paths';
-import { ABSENT_SUBMODULE, isUnder } from './checkout';
+import { skippedAsAbsent } from './absent';
+import { isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
+import { isNamedAsSettings } from './settings';
 import { Skipped } from '../unit';
 import { applicationHealthIn, bestOf } from '../../model/application-health';
 import { ApplicationHealth } from '../../model/platform';
@@ -12,13 +14,14 @@ import { ApplicationHealth } from '../../model/platform';
 /** Files that have the form of an object, and that no cluster takes. */
 const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
 const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
+const NOT_AT_TOP = "settings are read only at the repository's top, or from --settings";
 const CHART_PARTS = ['templates', 'charts', 'crds'];
 
 /** What lies in some folders of a repository, going by file names and text alone. */
 export class RepositoryScan {
   public readonly kustomizations = new Set<string>();
   public readonly charts = new Set<string>();
-  /** Files that look like manifests, outside the templates of charts. */
+  /** Files that look like manifests, or that could not be read, outside the templates of charts. */
   public readonly manifests: string[] = [];
   /** The files that mention an Application, and the charts whose templates do. */
   public readonly withApplications = new Set<string>();
@@ -30,32 +33,34 @@ export class RepositoryScan {
   /** @param except a folder that is no input */
   public constructor(
     private readonly repository: Repository,
-    private readonly folders: readonly string[],
     private readonly except?: string,
   ) {
-    const distinct = [...new Set(folders)];
+    const { checkout, isExcluded, reading } = repository;
+    const absent = checkout.absent.filter(({ path }) => repository.isScanned(path) && !isExcluded(path));
+    this.skipped.push(...absent.flatMap((each) => skippedAsAbsent(each, checkout.shown(each.path))));
+    const distinct = [...new Set(reading.scanned)];
     for (const folder of distinct) {
       if (!distinct.some((other) => other !== folder && isUnder(other, folder)))
         this.attempt(folder, () => this.visit(folder));
     }
   }
 
-  private attempt(path: string, step: () => void): void {
+  /** @param mayBeManifest nothing else will read it, so if it cannot be read, that is a fault of its own */
+  private attempt(path: string, step: () => void, mayBeManifest = false): void {
     try {
       step();
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const [{ id, cause: reason }] = error.findings;
-      this.skipped.push({ file: this.repository.checkout.shown(path), reason, isLeftOut: id === 'outside-repository' });
+      const isLeftOut = id === 'outside-repository';
+      if (mayBeManifest && !isLeftOut) this.manifests.push(path);
+      else this.skipped.push({ file: this.repository.checkout.shown(path), reason, isLeftOut });
     }
   }
 
   /** @param chart the chart whose templates these are */
   private visit(folder: string, chart?: string): void {
     const { checkout, isExcluded } = this.repository;
-    if (checkout.absent.includes(folder)) {
-      this.skipped.push({ file: checkout.shown(folder), reason: `it is ${ABSENT_SUBMODULE}` });
-    }
     const entries = checkout.entries(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name && !entry.isDirectory());
     const isChart = chart === undefined && has(CHART_FILE);
@@ -66,11 +71,14 @@ export class RepositoryScan {
       const isFile = !entry.isDirectory();
       if (entry.isSymbolicLink() && chart === undefined && !MANIFEST_FILE.test(path)) this.noteLink(path);
       if (isFile ? !/\.(ya?ml|json|tpl)$/i.test(path) : isPassedOver(entry.name) || path === this.except) continue;
-      this.attempt(path, () => {
+      const step = (): void => {
         if (isExcluded(path)) this.skipped.push({ file: checkout.shown(path), ...EXCLUDED });
+        else if (folder !== '.' && isNamedAsSettings(entry.name))
+          this.skipped.push({ file: checkout.shown(path), reason: NOT_AT_TOP });
         else if (!isFile) this.visit(path, isChart && CHART_PARTS.includes(entry.name) ? folder : chart);
         else if (checkout.isFile(path)) this.scanFile(path, chart);
-      });
+      };
+      this.attempt(path, step, chart === undefined && (!isFile || MANIFEST_FILE.test(path)));
     }
   }
 
@@ -78,8 +86,7 @@ export class RepositoryScan {
     const { checkout, isExcluded } = this.repository;
     if (isPassedOver(posix.basename(path)) || isExcluded(path)) return;
     this.attempt(path, () => {
-      const isReached = (folder: string): boolean => isUnder(folder, checkout.real(path)!);
-      if (checkout.isFolder(path) && !this.folders.some(isReached)) this.links.push(path);
+      if (checkout.isFolder(path) && !this.repository.isScanned(checkout.real(path)!)) this.links.push(path);
     });
   }
 

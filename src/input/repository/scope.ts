@@ -5,9 +5,14 @@ import { decodeLoosely } from '../files/decode';
 import { MAX_BYTES } from '../files/limits';
 import { manifestKeysIn } from '../files/paths';
 import { isWithin } from '../../manifest/root-paths';
-import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
-
-const BUNDLE_HEADER = /^# cdk8s-waves: \{/m;
+import {
+  BUNDLE_HEADER,
+  CHART_FILE,
+  isPassedOver,
+  KUSTOMIZATION_FILES,
+  MANIFEST_FILE,
+  mentionsApplication,
+} from './file-names';
 
 function checkoutAround(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { GenericSchema } from 'valibot';
 import { listOf, mapOf, parseShape, Shape, valibot } from '../../findings/shape';
@@ -6,12 +6,17 @@ import { canBeWaived, Waiver } from '../../findings/waivers';
 import { Facts } from '../../model/facts';
 import { parseFacts } from '../../model/user-facts';
 import { parseValues } from '../files';
-import { readBytes } from '../files/bytes';
+import { accessing, readBytes } from '../files/bytes';
 import { refusal } from '../files/refusal';
 import { Checkout } from './checkout';
 import { fileMatcher } from './patterns';
 
-const SETTINGS_FILE = '.cdk8s-waves.yaml';
+const SETTINGS_FILES = ['.cdk8s-waves.yaml', '.cdk8s-waves.yml'];
+
+/** Whether a file of this name is meant to hold settings, rightly spelt or not. */
+export function isNamedAsSettings(name: string): boolean {
+  return /^\.cdk8s[-_.]?waves?(rc)?(\.(ya?ml|json))?$/i.test(name);
+}
 
 /** Nothing here can allow the network or a plugin: the file belongs to the repository, and not to who checks it. */
 export interface Settings {
@@ -81,16 +86,33 @@ export function readShapedFile<T>(file: string, shape: Shape): T {
   throw refusal({ file }, { id: 'invalid-settings', cause, fix });
 }
 
+/** Settings that were passed over would take their exclusions and their baseline with them, and nothing would say so. */
+function settingsFileIn(root: string, shown: (path: string) => string): string | undefined {
+  const entries = accessing(root, () => readdirSync(root, { withFileTypes: true }));
+  const names = entries
+    .filter((entry) => !entry.isDirectory())
+    .map(({ name }) => name)
+    .filter(isNamedAsSettings);
+  const read = SETTINGS_FILES.find((name) => names.includes(name));
+  const other = names.find((name) => name !== read);
+  if (other === undefined) return read;
+  const [cause, fix] = read
+    ? [`${read} lies beside it, and only one file of settings is read`, 'join them into one']
+    : ['settings are not read from a file of this name', `rename it to ${SETTINGS_FILES[0]}`];
+  throw refusal({ file: shown(other) }, { id: 'invalid-settings', cause, fix });
+}
+
 /**
  * The settings in the named file, or else in the one at the repository's top, if there is one.
  * @param root a real path, which every path in the file starts from
  */
 export function readSettings(root: string, named?: string): Settings {
   const shown = (path: string): string => relative('.', join(root, path));
-  const file = named ?? shown(SETTINGS_FILE);
-  if (named === undefined && !existsSync(file)) return NONE;
+  const found = named === undefined ? settingsFileIn(root, shown) : undefined;
+  const file = named ?? (found && shown(found));
+  if (file === undefined) return NONE;
   const checkout = new Checkout(root, (path) => (path === '.' ? file : shown(path)));
-  if (named === undefined) checkout.real(SETTINGS_FILE);
+  if (found) checkout.real(found);
   const inside = (reference: string): string => {
     const path = checkout.locate('.', reference);
     [path, dirname(path)].forEach((each) => checkout.real(each));

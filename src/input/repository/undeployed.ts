@@ -1,5 +1,5 @@
 import { posix, relative } from 'node:path';
-import { InputUnit } from '../unit';
+import { InputUnit, Skipped } from '../unit';
 import { appendTo, memoize, record, text } from '../../manifest/json';
 import { Document, nameOf, Origin } from '../../manifest/resource';
 import { Application, applicationOf } from '../../model/application';
@@ -8,10 +8,14 @@ import { SecretMask } from '../../findings/secret-mask';
 /** One side of a comparison, as it was read. */
 export interface Side {
   readonly units: readonly InputUnit[];
+  /** What was not read, and belongs to no unit. */
+  readonly skipped?: readonly Skipped[];
   readonly path: string;
   readonly secrets?: SecretMask;
   /** How to show a place in a file that was taken from Git. */
   readonly shown?: (origin: Origin) => Origin;
+  /** The same for the places in a message. */
+  readonly rename?: (text: string) => string;
 }
 
 /** What is still in the repository, while its Application was removed, has another source or no longer holds it. */
@@ -24,8 +28,18 @@ export interface UndeployedFiles {
   readonly takenOver: readonly string[];
 }
 
+/** Such a file is shown as `<revision>/path` or `<url>/path`. */
+function isOfOtherRevision(file: string): boolean {
+  return file.startsWith('<');
+}
+
+/** A file's path from what was named, which is the same on both sides. */
+export function pathIn({ path }: Pick<Side, 'path'>, file = ''): string {
+  return !file || isOfOtherRevision(file) ? file : relative(path, file);
+}
+
 function fileIn(path: string): (document: Document) => string {
-  const fromPath = memoize((file: string) => relative(path, file));
+  const fromPath = memoize((file: string) => pathIn({ path }, file));
   return ({ origin }) => fromPath(origin.file ?? '');
 }
 
@@ -50,6 +64,23 @@ function changedSets(old: Side, now: Side): Document[] {
   const setsOf = ({ units }: Side): Document[] => units.flatMap(({ unexpandedSets = [] }) => unexpandedSets);
   const earlier = new Set(setsOf(old).map(({ body }) => JSON.stringify(body.spec)));
   return setsOf(now).filter(({ body }) => !earlier.has(JSON.stringify(body.spec)));
+}
+
+/**
+ * The old side less the files of a folder whose Application was pinned to another revision, and now deploys them. They
+ * were read twice then and are read once now, so they would seem removed from the folder.
+ */
+export function withoutUnpinned(old: Side, now: Side): Side {
+  if (!old.units.some(({ application }) => application)) return old;
+  const [oldFiles, newFiles] = [old, now].map(filesByUnit);
+  const pinned = old.units.filter(({ name }) => [...oldFiles.get(name)!].some(isOfOtherRevision));
+  const deployed = new Set(pinned.flatMap(({ name }) => [...(newFiles.get(name) ?? [])]));
+  const fileOf = fileIn(old.path);
+  const stays = ({ name }: InputUnit, file: string): boolean => !deployed.has(file) || !!newFiles.get(name)?.has(file);
+  const units = old.units.map((unit) =>
+    unit.application ? unit : { ...unit, documents: unit.documents.filter((each) => stays(unit, fileOf(each))) },
+  );
+  return { ...old, units };
 }
 
 /** Such files are read as a folder of no Application, where their objects would seem only to have moved. */

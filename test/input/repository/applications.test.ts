@@ -60,11 +60,12 @@ describe('Applications', () => {
     expect((await shop('shop', { ...large, 'apps/shop.yaml': [serverSide] })).found).toEqual([]);
   });
 
-  test('a missing path is an error, and only a warning at a revision that the working tree is not', async () => {
+  test('a missing path is an error, and a revision that the clone lacks is skipped', async () => {
     expect((await shop('gone', {})).found).toEqual(['error missing-source apps/shop.yaml']);
-    expect((await shop({ path: 'gone', targetRevision: 'v1' }, { 'other/a.yaml': [configMap('a')] })).found).toEqual([
-      'warning missing-source apps/shop.yaml',
-    ]);
+    expect(await shop({ path: 'gone', targetRevision: 'v1' }, { 'other/a.yaml': [configMap('a')] })).toMatchObject({
+      found: [],
+      passedOver: ['apps/shop.yaml: it is pinned to v1, which this clone does not have'],
+    });
   });
 
   test('a root that deploys itself and its children is read once, and so are they', async () => {
@@ -91,7 +92,7 @@ describe('Applications', () => {
   });
 
   test('the Applications of an overlay that needs the network are followed as they lie', async () => {
-    const bootstrap = kustomization('apps', { resources: ['https://example.com/install.yaml', 'shop.yaml'] });
+    const bootstrap = kustomization('apps', { resources: ['shop.yaml'], components: ['https://example.com/sources'] });
     const { found, passedOver } = await shop('shop', { ...bootstrap, 'shop/a.yaml': [BAD] });
     expect([found, passedOver]).toEqual([['error invalid-label shop/a.yaml'], [expect.stringContaining('--fetch')]]);
   });
@@ -180,7 +181,7 @@ describe('Applications', () => {
   });
 
   test('it is only a warning where an overlay that was skipped may fill the source in', async () => {
-    const overlay = kustomization('apps', { resources: ['https://example.com/install.yaml', 'shop.yaml'] });
+    const overlay = kustomization('apps', { resources: ['shop.yaml'], components: ['https://example.com/sources'] });
     const { found } = await shop({}, { ...overlay, 'other/a.yaml': [configMap('a')] });
     expect(found).toEqual(['warning invalid-source apps/shop.yaml']);
   });

@@ -30,7 +30,10 @@ test.each<[string, object[], object[]]>([
   ['goes beside a set that stays the same', [blog, shop, setOf('{{name}}')], [blog, setOf('{{name}}')]],
   ['goes as a set of another folder comes', [blog, shop], [blog, setOf('agents/{{name}}')]],
 ])('a file that stays while its Application %s has left the cluster', async (_, before, after) => {
-  expect(await diff(before, after)).toMatchObject({ ofClaim: ['removed'], ids: ['data-removed'] });
+  expect(await diff(before, after)).toMatchObject({
+    ofClaim: ['removed'],
+    ids: expect.arrayContaining(['data-removed']),
+  });
 });
 
 test.each(['shop', './shop/', '{{name}}'])(
@@ -38,7 +41,7 @@ test.each(['shop', './shop/', '{{name}}'])(
   async (path) => {
     expect(await diff([blog, shop], [blog, setOf(path)])).toEqual({
       ofClaim: [],
-      ids: [],
+      ids: ['uncompared-change'],
       notes: [expect.stringContaining('shop is not compared'), expect.stringContaining('shop/ still holds files')],
     });
   },

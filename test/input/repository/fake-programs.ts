@@ -44,13 +44,15 @@ function helm(chart: string): ProgramResult {
   return { stdout, failure: /^FAIL (.*)/m.exec(stdout)?.[1] };
 }
 
-/** Git's answers come from the checkout's own files. */
-async function runProgram(program: string, args: string[], env: Record<string, string>): Promise<ProgramResult> {
-  if (args.includes('config') || args.includes('branch')) {
-    const config = join(args[args.indexOf('-C') + 1], '.git', 'config');
-    const url = existsSync(config) && args.includes('config') && /url = (.*)/.exec(readFileSync(config, 'utf8'))![1];
-    return { stdout: url ? `remote.origin.url ${url}\n` : '' };
-  }
+/** Git is the real one. */
+async function runProgram(
+  program: string,
+  args: string[],
+  env: Record<string, string>,
+  input?: string,
+): Promise<ProgramResult> {
+  if (program === 'git')
+    return jest.requireActual('../../../src/input/run-program').runProgram(program, args, env, input);
   if (programs.missing.includes(program)) return { stdout: '', failure: 'ENOENT', notInstalled: true };
   const target = args.at(-1)!;
   const values = args.filter((arg) => arg.startsWith('--values=')).map((arg) => arg.slice('--values='.length));

@@ -10,10 +10,11 @@ import { Matcher, matcherOf } from '../patterns';
 import { Repository } from '../repository';
 import { readValue } from '../sources/source-reader';
 import { NotRead } from '../../unit';
+import { limitApplications } from './budget';
 import { flatten, Parameters, TemplateEngine } from './template-engine';
 import { normalize } from './go-functions';
 
-export const MAX_APPLICATIONS = 10_000;
+const GENERATE = 'write its Applications with "argocd appset generate" on both sides, and compare those';
 
 /** What some patterns match, less what those with `exclude` match. */
 function selected(paths: readonly string[], items: unknown, matcher: (pattern: string) => Matcher): string[] {
@@ -54,6 +55,7 @@ export class Generators {
 
   public async parametersOf(generator: Untyped): Promise<Parameters[]> {
     const all = await this.unfiltered(generator);
+    all.forEach((parameters) => this.engine.budget.spendOnMaking(parameters));
     return all.filter((parameters) => matchesSelector(generator.selector, Object.fromEntries(flatten(parameters))));
   }
 
@@ -63,7 +65,7 @@ export class Generators {
     if (generator.matrix) return this.matrix(list(generator.matrix.generators).map(record));
     if (generator.merge) return this.merge(generator.merge);
     const name = Object.keys(generator).find((key) => key !== 'selector') ?? 'empty';
-    throw new NotRead(`its ${name} generator needs the cluster or another service`);
+    throw new NotRead(`its ${name} generator needs the cluster or another service`, GENERATE);
   }
 
   private list({ elements, elementsYaml }: Untyped): Parameters[] {
@@ -73,10 +75,8 @@ export class Generators {
 
   private async git(git: Untyped): Promise<Parameters[]> {
     const { repository, engine } = this;
-    const checkout = await repository.open(text(git.repoURL), text(git.revision), this.origin);
-    const files = await repository.sandbox.once(['tracked', checkout.root], async () =>
-      checkout.files('.', (folder) => posix.basename(folder) !== 'node_modules'),
-    );
+    const checkout = await repository.open(text(git.repoURL), String(git.revision ?? ''), this.origin);
+    const files = await repository.filesOf(checkout);
     const found =
       list(git.directories).length > 0
         ? selected(foldersOf(files), git.directories, folderMatcher).map((folder) => this.pathParameters(git, folder))
@@ -87,7 +87,9 @@ export class Generators {
 
   private fileParameters(git: Untyped, checkout: Checkout, file: string): Parameters[] {
     const path = this.pathParameters(git, posix.dirname(file), posix.basename(file));
-    return [readValue(checkout, file)].flat().map((item) => ({ ...this.engine.parametersOf(record(item)), ...path }));
+    return [readValue(checkout, checkout.locate('.', file))]
+      .flat()
+      .map((item) => ({ ...this.engine.parametersOf(record(item)), ...path }));
   }
 
   private pathParameters({ pathParamPrefix: prefix }: Untyped, folder: string, filename?: string): Parameters {
@@ -119,7 +121,7 @@ export class Generators {
         const own = values ? this.engine.parametersOf({ values: this.engine.fill(values, both) }) : {};
         combined.push(mergePatch(own, both));
       }
-      if (combined.length > MAX_APPLICATIONS) throw new NotRead(`it makes more than ${MAX_APPLICATIONS} Applications`);
+      limitApplications(combined.length);
     }
     return combined;
   }

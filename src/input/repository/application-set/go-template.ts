@@ -1,5 +1,6 @@
 import { ownField, sortedEntries } from '../../../manifest/json';
 import { NotRead } from '../../unit';
+import { Budget, isOverflow } from './budget';
 import { FUNCTIONS, isTrue, printed } from './go-functions';
 
 /** A parameter that a template uses and no generator gives, under `missingkey=error`. */
@@ -18,7 +19,6 @@ type Part = string | Action;
 
 const ACTION = /(\{\{(?:"(?:\\.|[^"\\])*"|`[^`]*`|[^"`])*?\}\})/;
 const TOKEN = /"(?:\\.|[^"\\])*"|`[^`]*`|:=|\)(?:\.\w+)*|[(|,=]|[^\s()|,=:]+/g;
-const MAX_STEPS = 100_000;
 
 function unsupported(what: string): NotRead {
   return new NotRead(`its template has ${what}, which is not evaluated`);
@@ -63,19 +63,24 @@ function parseAction(words: readonly string[], pieces: (string | string[])[]): A
 type Scope = Map<string, { value: unknown }>;
 
 class Evaluation {
-  private steps = 0;
-
-  public constructor(private readonly strict: boolean) {}
+  public constructor(
+    private readonly strict: boolean,
+    private readonly budget: Budget,
+  ) {}
 
   public run(parts: readonly Part[], scope: Scope): string {
-    if ((this.steps += parts.length + 1) > MAX_STEPS) throw unsupported('too many steps');
-    return parts.map((part) => (typeof part === 'string' ? part : this.act(part, scope))).join('');
+    this.budget.spendSteps(parts.length + scope.size);
+    return this.budget.spendOnMaking(
+      parts.map((part) => (typeof part === 'string' ? part : this.act(part, scope))).join(''),
+    );
   }
 
   private act({ keyword, variables, assigns, tokens, body, otherwise }: Action, scope: Scope): string {
+    this.budget.spendSteps(tokens.length);
     const value = this.pipeline([...tokens], scope);
     if (keyword === 'print') {
-      if (variables.length === 0) return value === undefined || value === null ? '<no value>' : printed(value);
+      if (variables.length === 0)
+        return this.budget.spendOnMaking(value === undefined || value === null ? '<no value>' : printed(value));
       if (assigns) this.cell(variables[0], scope).value = value;
       else scope.set(variables[0], { value });
       return '';
@@ -103,7 +108,7 @@ class Evaluation {
       const args: unknown[] = [];
       while (tokens.length > 0 && !/^[|)]/.test(tokens[0])) {
         const isDecided = args.some((value) => isTrue(value) === decisive);
-        args.push((isDecided ? new Evaluation(false) : this).operand(tokens, scope));
+        args.push((isDecided ? new Evaluation(false, this.budget) : this).operand(tokens, scope));
       }
       piped = [name ? this.call(name, [...args, ...piped]) : args[0]];
     } while (tokens[0] === '|' && tokens.shift());
@@ -111,11 +116,15 @@ class Evaluation {
   }
 
   private call(name: string, args: readonly unknown[]): unknown {
+    args.forEach((value) => this.budget.spendOnReading(value));
+    let result: unknown;
     try {
-      return FUNCTIONS[name](...args);
-    } catch {
+      result = FUNCTIONS[name](...args);
+    } catch (error) {
+      if (isOverflow(error)) throw error;
       throw unsupported(`a call of ${name} with such arguments`);
     }
+    return this.budget.spendOnMaking(result);
   }
 
   private operand(tokens: string[], scope: Scope): unknown {
@@ -149,9 +158,9 @@ class Evaluation {
 }
 
 /** Evaluates Go's text/template. What it lacks is never guessed: it throws `NotRead`. */
-export function renderGoTemplate(template: string, data: unknown, missingKeyIsError: boolean): string {
+export function renderGoTemplate(template: string, data: unknown, missingKeyIsError: boolean, budget: Budget): string {
   const { parts, closer } = parseParts(piecesOf(template));
   if (closer) throw unsupported(`a stray "${closer[0]}"`);
   const scope: Scope = new Map().set('.', { value: data }).set('$', { value: data });
-  return new Evaluation(missingKeyIsError).run(parts, scope);
+  return new Evaluation(missingKeyIsError, budget).run(parts, scope);
 }

@@ -4,11 +4,13 @@ import { ObjectIndex } from '../../../model/object-index';
 import { Document, nameOf } from '../../../manifest/resource';
 import { Application, applicationOf } from '../../../model/application';
 import { parseValues } from '../../files';
-import { NotRead } from '../../unit';
+import { Gap, NotRead } from '../../unit';
 import { mergePatch } from '../merge-patch';
 import { SourceReader } from '../sources/source-reader';
+import { isOverflow, limitApplications, PastLimit } from './budget';
 import { Generators } from './generators';
 import { MissingKey } from './go-template';
+import { addApplicationSet } from './set-inputs';
 import { Parameters, TemplateEngine } from './template-engine';
 
 /** A generator's own template must spell out required fields, and those that it leaves empty are the set's. */
@@ -50,23 +52,32 @@ export async function expandApplicationSet(holder: SourceReader, set: Document):
   const engine = new TemplateEngine(spec);
   const generators = new Generators(holder.repository, engine, set.origin);
   const applications: Application[] = [];
-  const note = (why: string): unknown =>
-    holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}` });
+  const note = (why: string, gap?: Gap): unknown =>
+    holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}`, gap });
   for (const generator of list(spec.generators).map(record)) {
     try {
       const all = await generators.parametersOf(generator);
       if (all.length === 0) note('one of its generators matches nothing');
+      limitApplications(applications.length + all.length);
       applications.push(...all.map((parameters) => generated(set, generator, engine, parameters)));
     } catch (error) {
       if (error instanceof MissingKey) {
         const cause = `ApplicationSet ${name} uses the parameter ${error.message}, which its generator does not give`;
         const fix = 'correct the name, or read it with dig, which takes a default';
         holder.problems.push(errorAt(new ObjectIndex([set]).own[0], 'invalid-source', cause, fix));
+      } else if (error instanceof PastLimit || isOverflow(error)) {
+        const cause = `ApplicationSet ${name} ${error instanceof PastLimit ? error.message : 'makes a value that is too large'}`;
+        const fix = 'look for a loop that multiplies values, or divide the set';
+        holder.problems.push(errorAt(new ObjectIndex([set]).own[0], 'input-limit', cause, fix));
       } else if (error instanceof InputError) holder.problems.push(error.findings[0]);
       else if (!(error instanceof NotRead)) throw error;
-      note(error instanceof NotRead ? error.message : 'it could not be expanded');
+      // Only a fault hides Applications that the other side may have. What needs the cluster does so on both.
+      const part = error instanceof NotRead ? undefined : `ApplicationSet ${name}`;
+      const gap = await holder.gapFor(error, part, (inputs) => addApplicationSet(inputs, holder, set));
+      note(error instanceof NotRead ? error.message : 'it could not be expanded', gap && { ...gap, definition: set });
       if (!holder.unexpandedSets.includes(set)) holder.unexpandedSets.push(set);
       holder.complete &&= error instanceof NotRead;
+      if (error instanceof PastLimit) break;
     }
   }
   const repeated = repeatedNames(set, applications);

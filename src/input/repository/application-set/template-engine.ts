@@ -1,4 +1,5 @@
 import { isRecord, list, Untyped } from '../../../manifest/json';
+import { Budget } from './budget';
 import { printed } from './go-functions';
 import { renderGoTemplate } from './go-template';
 
@@ -13,6 +14,7 @@ export function flatten(value: unknown, prefix = ''): [string, string][] {
 /** An ApplicationSet has Go templates and nested parameters, or else `{{name}}` and flat ones. */
 export class TemplateEngine {
   public readonly isGo: boolean;
+  public readonly budget = new Budget();
   private readonly strict: boolean;
 
   public constructor(spec: Untyped) {
@@ -29,10 +31,11 @@ export class TemplateEngine {
     if (Array.isArray(value)) return value.map((item) => this.fill(item, parameters));
     if (isRecord(value)) return Object.fromEntries(this.fill(Object.entries(value), parameters));
     if (typeof value !== 'string' || !value.includes('{{')) return value;
-    if (this.isGo) return renderGoTemplate(value, parameters, this.strict);
-    return value.replace(/\{\{(.*?)\}\}/gs, (tag, name) => {
+    if (this.isGo) return renderGoTemplate(value, parameters, this.strict, this.budget);
+    const filled = value.replace(/\{\{(.*?)\}\}/gs, (tag, name) => {
       const replacement = parameters[name.trim()];
       return typeof replacement === 'string' ? replacement : tag;
     });
+    return this.budget.spendOnMaking(filled);
   }
 }

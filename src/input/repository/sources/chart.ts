@@ -57,7 +57,7 @@ function dependenciesOf(checkout: Checkout, folder: string): RemoteChart[] {
 }
 
 export function localChart(checkout: Checkout, folder: string, above: readonly string[] = []): LocalChart {
-  checkout.needSubmodules((submodule) => isUnder(posix.join(folder, 'charts'), submodule));
+  checkout.need(({ path, isSubmodule }) => isUnder(isSubmodule ? posix.join(folder, 'charts') : folder, path));
   const files = filesOf(checkout, folder);
   const vendored = new Set(
     files.flatMap((file) => {
@@ -95,7 +95,8 @@ export function mayLoadSchemas(checkout: Checkout, chart: LocalChart): boolean {
 export function pullChart(sandbox: RenderSandbox, chart: RemoteChart, origin: Origin): Promise<string> {
   const { name, repository, version } = chart;
   sandbox.needNetwork(`the chart ${name} of ${repository}`);
-  if (/^(@|alias:)/.test(repository)) throw new NotRead(`the chart ${name} names its repository by an alias`);
+  if (/^(@|alias:)/.test(repository))
+    throw new NotRead(`the chart ${name} names its repository by an alias`, "write the repository's URL");
   return sandbox.once(['chart', name, repository, version], () =>
     sandbox.schedule(async () => {
       const folder = sandbox.newFolder();

@@ -4,9 +4,11 @@ import { matchesGlob } from '../../../manifest/glob';
 import { text, Untyped } from '../../../manifest/json';
 import { decodeLoosely } from '../../files/decode';
 import { refusal } from '../../files/refusal';
-import { Checkout, isUnder } from '../checkout';
+import { NotRead } from '../../unit';
+import { Checkout, isUnder, NeedsAbsent } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
-import { SourceReader } from './source-reader';
+import { addJsonnet } from './source-inputs';
+import { InputsOf, SourceReader } from './source-reader';
 
 const SKIP_MARKER = '+argocd:skip-file-rendering';
 
@@ -15,7 +17,7 @@ function readFile(reader: SourceReader, checkout: Checkout, path: string): void 
   reader.use(checkout, [path, checkout.real(path)!]);
   const bytes = checkout.read(path);
   if (bytes.includes(SKIP_MARKER)) return;
-  if (path.endsWith('.jsonnet')) return reader.skip('Jsonnet is not evaluated', checkout.shown(path));
+  if (path.endsWith('.jsonnet')) throw new NotRead('Jsonnet is not evaluated');
   try {
     reader.add(reader.parse(bytes, checkout.shown(path)));
   } catch (error) {
@@ -33,21 +35,40 @@ function readFile(reader: SourceReader, checkout: Checkout, path: string): void 
 }
 
 /** Reads a folder of plain manifests with an Application's `directory` options. */
-export function readDirectory(reader: SourceReader, checkout: Checkout, folder: string, options: Untyped): void {
+export async function readDirectory(
+  reader: SourceReader,
+  checkout: Checkout,
+  folder: string,
+  options: Untyped,
+): Promise<void> {
   const [include, exclude] = [text(options.include), text(options.exclude)];
-  for (const path of checkout.files(folder, () => options.recurse === true)) {
+  const isSelected = (path: string): boolean => {
     const name = posix.relative(folder, path);
-    if (!/\.(ya?ml|json|jsonnet)$/.test(name)) continue;
-    if ((exclude && matchesGlob(exclude, name)) || (include && !matchesGlob(include, name))) continue;
+    if (!/\.(ya?ml|json|jsonnet)$/.test(name) || (name.includes('/') && options.recurse !== true)) return false;
+    return !(exclude && matchesGlob(exclude, name)) && (!include || matchesGlob(include, name));
+  };
+  for (const path of checkout.files(folder, () => options.recurse === true).filter(isSelected)) {
     try {
       if (reader.repository.excludes(checkout, path)) reader.exclude(checkout.shown(path));
       else readFile(reader, checkout, path);
     } catch (error) {
-      reader.fail(error);
+      const inputsOf: InputsOf = (inputs) =>
+        path.endsWith('.jsonnet')
+          ? addJsonnet(inputs, checkout, path, options.jsonnet)
+          : inputs.addFile(checkout, path);
+      await reader.fail(error, path, inputsOf, checkout.shown(path));
     }
   }
-  if (options.recurse === true) {
-    checkout.needSubmodules((path) => isUnder(folder, path) && !reader.repository.excludes(checkout, path));
+  for (const absent of checkout.absent) {
+    const { path, isSubmodule } = absent;
+    if (!isUnder(folder, path) || reader.repository.excludes(checkout, path)) continue;
+    const ids = new Map(
+      [...absent.ids].filter(([file]) => (isSubmodule ? options.recurse === true : isSelected(file))),
+    );
+    if (ids.size > 0)
+      await reader.fail(new NeedsAbsent(absent, checkout.shown(path)), path, (inputs) =>
+        inputs.addAbsent({ ...absent, ids }),
+      );
   }
   if (reader.documents.length + reader.skipped.length === 0) {
     const cause = `the source ${checkout.shown(folder)} holds no manifest that Argo CD would read`;

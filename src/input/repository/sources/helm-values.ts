@@ -1,11 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isRecord, list, record, text, Untyped } from '../../../manifest/json';
+import { leavesRoot } from '../../../manifest/root-paths';
 import { refusal } from '../../files/refusal';
 import { HelmParameter, HelmTemplate } from '../../helm';
 import { buildEnvironment } from '../application';
 import { Checkout } from '../checkout';
+import { Fingerprint } from '../fingerprint';
 import { matcherOf } from '../patterns';
+import { repositoryKey } from '../repository';
 import { NotRead } from '../../unit';
 import { SourceReader } from './source-reader';
 
@@ -63,6 +66,34 @@ export class HelmValues {
     await this.valueFiles(list(this.helm.valueFiles).map(text).filter(isOurs));
   }
 
+  /** @param onlyReferred the chart is elsewhere, so only the files of another source can be found */
+  public async addTo(fingerprint: Fingerprint, onlyReferred: boolean): Promise<void> {
+    const values = list(this.helm.valueFiles).map(text);
+    for (const entry of [...values, ...list(this.helm.fileParameters).map((each) => text(each?.path))]) {
+      const [first, ...rest] = entry.split('/');
+      const referred = this.referredBy(first);
+      if (onlyReferred && !referred) continue;
+      const add = (file: RepositoryPath): void => {
+        for (const { checkout, path } of GLOB.test(file.path) ? this.matches(file) : [file]) {
+          if (values.includes(entry)) fingerprint.addData(checkout, path);
+          else fingerprint.addFile(checkout, path);
+        }
+      };
+      try {
+        const file = await this.locate(entry);
+        if (typeof file !== 'string') add(file);
+      } catch (error) {
+        fingerprint.addObstacle(error);
+        if (!referred) continue;
+        const { repository } = this.reader;
+        fingerprint.addValue(`the source ${first}`, [repositoryKey(text(referred.repoURL)), referred.targetRevision]);
+        // In a fork, the Applications still name the original.
+        const path = posix.join('.', this.substitute(rest.join('/')));
+        if (!repository.isAt(text(referred.repoURL)) && !leavesRoot(path)) add({ checkout: repository.checkout, path });
+      }
+    }
+  }
+
   private referredBy(variable: string): Untyped {
     return this.reader.application?.sources.find(({ ref }) => ref && `$${ref}` === variable);
   }
@@ -103,7 +134,7 @@ export class HelmValues {
     const [first, ...rest] = entry.split('/');
     const referred = this.referredBy(first);
     if (referred) {
-      const checkout = await repository.open(text(referred.repoURL), text(referred.targetRevision), origin);
+      const checkout = await repository.open(text(referred.repoURL), String(referred.targetRevision ?? ''), origin);
       return { checkout, path: checkout.locate('.', `./${this.substitute(rest.join('/'))}`) };
     }
     if (REF.test(first)) {

@@ -1,24 +1,26 @@
 import { posix } from 'node:path';
-import { asWarning } from '../../../findings/finding';
-import { blameOf } from '../../../findings/ids';
 import { isRecord, record, text, Untyped } from '../../../manifest/json';
 import { ObjectIndex } from '../../../model/object-index';
 import { Document } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
 import { withDefaultNamespace } from '../../files';
-import { refusal } from '../../files/refusal';
+import { leavesRoot } from '../../../manifest/root-paths';
+import { refusal, unlessRefused } from '../../files/refusal';
 import { withoutCredentials } from '../../files/url';
-import { NotRead } from '../../unit';
+import { NotRead, ReadInPart } from '../../unit';
 import { instanceNamesOf } from '../application';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
+import { Fingerprint } from '../fingerprint';
 import { mergePatch } from '../merge-patch';
-import { Repository } from '../repository';
+import { Repository, repositoryKey } from '../repository';
 import { readDirectory } from './directory';
 import { readLocalChart, readRemoteChart } from './helm';
-import { RepositoryPath } from './helm-values';
+import { HelmValues, RepositoryPath } from './helm-values';
 import { kustomizationIn } from './kustomization';
 import { readKustomization } from './kustomize';
+import { KustomizeBuild } from './kustomize-build';
+import { addAnyFolder, addChart } from './source-inputs';
 import { readMap, SourceReader } from './source-reader';
 import { whyInvalid } from './validity';
 
@@ -63,9 +65,9 @@ async function locateSource(reader: SourceReader, source: Untyped): Promise<Repo
   if (/^oci:/.test(url)) throw new NotRead('its source is an OCI artifact');
   if (!repository.isAt(url) && !repository.sandbox.mayFetch && looksLocal(repository.checkout, named)) {
     const hint = 'if it is this repository, give --repo-url';
-    throw new NotRead(`${withoutCredentials(url)} is no remote of this checkout; ${hint}`);
+    throw new NotRead(`${withoutCredentials(url)} is no remote of this checkout; ${hint}`, `${hint}, and else --fetch`);
   }
-  const checkout = await repository.open(url, text(source.targetRevision), origin);
+  const checkout = await repository.open(url, String(source.targetRevision ?? ''), origin);
   const plain = posix.join(named, '.');
   if (repository.excludes(checkout, plain)) return void reader.exclude(checkout.shown(plain));
   const path = checkout.locate('.', named);
@@ -75,26 +77,68 @@ async function locateSource(reader: SourceReader, source: Untyped): Promise<Repo
   throw refusal(origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the Application' });
 }
 
-async function readSource(reader: SourceReader, written: Untyped): Promise<void> {
-  const fault = whyInvalid(written);
-  if (fault) throw refusal(reader.origin, fault);
-  if (written.chart && written.plugin) throw new NotRead('it needs a plugin, and no plugin is run');
-  if (written.chart) return readRemoteChart(reader, written);
-  if (written.ref && !written.path) return;
-  const place = await locateSource(reader, written);
-  if (!place) return;
+/** A source that lies in a repository, with the overrides that lie beside it. */
+interface LocatedSource {
+  readonly place: RepositoryPath;
+  readonly source: Untyped;
+  readonly tool: string;
+}
+
+async function render(reader: SourceReader, { place, source, tool }: LocatedSource): Promise<void> {
   const { checkout, path } = place;
-  const source = withOverrideFiles(written, place, reader.application!);
-  switch (toolOf(reader, source, place)) {
-    case 'helm':
-      return readLocalChart(reader, place, source);
-    case 'kustomize':
-      return readKustomization(reader, place, source);
-    case 'directory':
-      return readDirectory(reader, checkout, path, record(source.directory));
-    default:
-      reader.use(checkout, [path, ...checkout.files(path)]);
-      throw new NotRead(`${checkout.shown(path)} needs a plugin, and no plugin is run`);
+  if (tool === 'helm') return readLocalChart(reader, place, source);
+  if (tool === 'kustomize') return readKustomization(reader, place, source);
+  if (tool === 'directory') return readDirectory(reader, checkout, path, record(source.directory));
+  reader.use(checkout, [path, ...checkout.files(path)]);
+  throw new NotRead(`${checkout.shown(path)} needs a plugin, and no plugin is run`);
+}
+
+/** Its files are at hand, so it does not matter by which URL or revision they were named. */
+async function addLocated(
+  inputs: Fingerprint,
+  reader: SourceReader,
+  { place, source, tool }: LocatedSource,
+  error: unknown,
+): Promise<void> {
+  inputs.addValue('its source', { ...source, repoURL: '', targetRevision: '', path: place.path });
+  if (tool === 'helm') addChart(inputs, place, true);
+  else if (tool === 'kustomize')
+    (await KustomizeBuild.at(reader, place, source)).addTo(inputs, error instanceof ReadInPart);
+  else await addAnyFolder(inputs, reader, place);
+  await new HelmValues(reader, source, place).addTo(inputs, false);
+}
+
+/** It is remote or at fault. A folder at its path counts too, since this may be a fork. */
+async function addUnlocated(inputs: Fingerprint, reader: SourceReader, source: Untyped, error: unknown): Promise<void> {
+  const { repository } = reader;
+  const { checkout } = repository;
+  const [url, path] = [text(source.repoURL), posix.join(text(source.path), '.').replace(/(.)\/$/, '$1')];
+  inputs.addValue('its source', { ...source, repoURL: repositoryKey(url) });
+  inputs.addObstacle(error);
+  const isOurs = repository.isAt(url)
+    ? !repository.isPinned(source) && !leavesRoot(path)
+    : unlessRefused(() => looksLocal(checkout, path));
+  const isHere = !!source.path && !source.chart && !!isOurs;
+  if (isHere) await addAnyFolder(inputs, reader, { checkout, path });
+  await new HelmValues(reader, source, { checkout, path }).addTo(inputs, !isHere);
+}
+
+async function readSource(reader: SourceReader, written: Untyped, position: number): Promise<void> {
+  let located: LocatedSource | undefined;
+  try {
+    const fault = whyInvalid(written);
+    if (fault) throw refusal(reader.origin, fault);
+    if (written.chart && written.plugin) throw new NotRead('it needs a plugin, and no plugin is run');
+    if (written.chart) return await readRemoteChart(reader, written);
+    const place = written.path ? await locateSource(reader, written) : undefined;
+    if (!place) return;
+    const source = withOverrideFiles(written, place, reader.application!);
+    located = { place, source, tool: toolOf(reader, source, place) };
+    await render(reader, located);
+  } catch (error) {
+    await reader.fail(error, `source ${position}`, (inputs) =>
+      located ? addLocated(inputs, reader, located, error) : addUnlocated(inputs, reader, written, error),
+    );
   }
 }
 
@@ -112,17 +156,11 @@ export async function readApplication(repository: Repository, application: Appli
   const reader = new SourceReader(repository, application.definition.origin, application);
   if (application.sources.length === 0) reader.skip('it names no source');
   let documents: Document[] = [];
-  for (const source of application.sources) {
-    await readSource(reader, source).catch((error) => reader.fail(error));
+  for (const [position, source] of application.sources.entries()) {
+    await readSource(reader, source, position);
     const added = withDefaultNamespace(reader.documents.splice(0), application.namespace);
     documents = [...withoutReplaced(documents, added), ...added];
   }
   reader.documents = documents;
-  // What is missing from the working tree may well be there at that tag, or on that branch.
-  const isElsewhere = ({ repoURL, targetRevision }: Untyped): boolean =>
-    repository.isAt(text(repoURL)) && !repository.tracks(String(targetRevision ?? ''));
-  if (application.sources.some(isElsewhere)) {
-    reader.problems = reader.problems.map((problem) => (blameOf(problem) === 'machine' ? problem : asWarning(problem)));
-  }
   return reader;
 }

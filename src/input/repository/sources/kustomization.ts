@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
 import { isRecord, record, text, Untyped } from '../../../manifest/json';
-import { parseValues } from '../../files';
+import { parseAsKustomize } from '../../files/parse';
 import { refusal } from '../../files/refusal';
 import { Checkout } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
@@ -10,21 +10,51 @@ import { readMap } from './source-reader';
 
 export type Fields = Readonly<Record<string, Untyped>>;
 
+export type Edit = (fields: Fields, folder: string) => Fields;
+
+/** Something that would have to be fetched. */
+export interface Remote {
+  /** How a message names it. */
+  readonly reference: string;
+  readonly role: 'resource' | 'component' | 'chart' | 'file';
+  /** As it stands in its list. */
+  readonly item: unknown;
+}
+
+export const RESOURCE_FIELDS = ['resources', 'bases'];
+export const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'];
+
 /** Every form that Kustomize takes for a URL or a Git repository. */
 const REMOTE = /^([a-z][a-z0-9+.-]*:\/\/|git::|gh:|github\.com[:/]|[a-z][\w.-]*@[\w.-]+[:/])/i;
 
+/** Kustomize takes an item for a configuration before it tries it as a path, and no map can be written without these. */
+const INLINE = /[{\n]|:[\s\x85]/;
+
 /** Fields that name files, in a kustomization and in the configuration of a built-in generator or transformer. */
-const FILE_FIELDS = (
+const YAML_FILE_FIELDS = (
   'crds configurations patchesStrategicMerge patches.path patchesJson6902.path replacements.path openapi.path ' +
-  'configMapGenerator.envs configMapGenerator.env secretGenerator.envs secretGenerator.env ' +
-  'helmCharts.valuesFile helmCharts.additionalValuesFiles path paths envs env targetFilePath'
+  'path paths targetFilePath'
 ).split(' ');
+const VALUES_FILE_FIELDS = ['helmCharts.valuesFile', 'helmCharts.additionalValuesFiles'];
+const ENV_FILE_FIELDS = ['configMapGenerator.', 'secretGenerator.', ''].flatMap((owner) => [
+  `${owner}envs`,
+  `${owner}env`,
+]);
 /** Their items are `path` or `key=path`. */
 const KEYED_FILE_FIELDS = ['configMapGenerator.files', 'secretGenerator.files', 'files'];
+const PATCH_FIELDS = 'patches patches.patch patchesStrategicMerge patchesJson6902.patch patch paths jsonOp'.split(' ');
 
-/** The values at a dotted path, through lists. Kustomize matches keys in any case, as Go's JSON decoder does. */
-function valuesAt(value: unknown, path: string): Untyped[] {
-  const fold = (key: string): string => key.toUpperCase().toLowerCase();
+export function isRemote(reference: string): boolean {
+  return REMOTE.test(reference);
+}
+
+/** Kustomize matches keys in any case, as Go's JSON decoder does. */
+function fold(key: string): string {
+  return key.toUpperCase().toLowerCase();
+}
+
+/** The values at a dotted path, through lists. */
+export function valuesAt(value: unknown, path: string): Untyped[] {
   let values = [value];
   for (const key of path.split('.')) {
     const entries = values.flatMap((each) => Object.entries(record(each)));
@@ -35,6 +65,26 @@ function valuesAt(value: unknown, path: string): Untyped[] {
 
 function textsAt(value: unknown, ...paths: string[]): string[] {
   return paths.flatMap((path) => valuesAt(value, path).map(text)).filter(Boolean);
+}
+
+/** A copy in which each item of these lists is replaced by none, one or more. */
+export function withItems(fields: Fields, keys: readonly string[], change: (item: Untyped) => unknown[]): Fields {
+  const isListed = (name: string): boolean => keys.some((key) => fold(key) === fold(name));
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, items]) => [
+      name,
+      isListed(name) && Array.isArray(items) ? items.flatMap(change) : items,
+    ]),
+  );
+}
+
+/** Kustomize writes a configuration out and reads it again, and a key `<<` that was only text may then merge. */
+function hasMergeKey(value: unknown): boolean {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    (Object.hasOwn(value, '<<') || Object.values(value).some(hasMergeKey))
+  );
 }
 
 function kustomizationsIn(checkout: Checkout, folder: string): string[] {
@@ -51,23 +101,32 @@ export class KustomizeInputs {
   public readonly kustomizations = new Map<string, Fields>();
   public readonly folders = new Set<string>();
   public readonly files = new Set<string>();
+  /** Those of the files that Kustomize parses, and among them the resources and the values for Helm. */
+  public readonly yamlFiles = new Set<string>();
+  public readonly resources = new Set<string>();
+  public readonly valuesFiles = new Set<string>();
+  /** Those whose content goes into a ConfigMap or a Secret. */
+  public readonly generatorFiles = new Set<string>();
+  /** The configurations of generators and transformers, by their file, or by their text where they are inline. */
+  public readonly configurations = new Map<string, Fields[]>();
+  public readonly inlineConfigurations = new Map<string, Fields[]>();
+  public readonly inlinePatches: { readonly patch: string; readonly file: string }[] = [];
   /** Each path that passes through a symbolic link, and where it leads. */
   public readonly links = new Map<string, string>();
   public readonly localCharts = new Set<string>();
   public readonly remoteCharts: string[] = [];
-  /** What would have to be fetched. */
-  public readonly remote: string[] = [];
+  public readonly remote: Remote[] = [];
   /** What rules the build out. The rest is still followed, so that no base is taken for a unit of its own. */
   public readonly obstacles: (InputError | NotRead)[] = [];
   private readonly pluginFolders = new Set<string>();
 
-  /** @param edit changes the top kustomization */
+  /** @param edit changes each kustomization as it is read */
   public constructor(
     private readonly checkout: Checkout,
     folder: string,
-    edit?: (fields: Fields) => Fields,
+    private readonly edit: Edit = (fields): Fields => fields,
   ) {
-    this.attempt(() => this.addFolder(folder, edit));
+    this.attempt(() => this.addFolder(folder));
   }
 
   /** Every path of the repository that the build uses. */
@@ -84,7 +143,7 @@ export class KustomizeInputs {
     }
   }
 
-  private open(folder: string, edit = (fields: Fields): Fields => fields): Fields {
+  private open(folder: string): Fields {
     this.folders.add(folder);
     const [file, second] = kustomizationsIn(this.checkout, folder);
     if (second) {
@@ -92,68 +151,90 @@ export class KustomizeInputs {
       const reason = { id: 'render-failed', cause, fix: 'keep one of them' } as const;
       this.obstacles.push(refusal({ file: this.checkout.shown(second) }, reason));
     }
-    if (file && !this.kustomizations.has(file)) this.kustomizations.set(file, edit(readMap(this.checkout, file)));
+    if (file && !this.kustomizations.has(file))
+      this.kustomizations.set(file, this.edit(readMap(this.checkout, file), folder));
     return file ? this.kustomizations.get(file)! : {};
   }
 
-  private addFolder(folder: string, edit?: (fields: Fields) => Fields): void {
+  private addFolder(folder: string): void {
     if (this.folders.has(folder)) return;
-    const fields = this.open(folder, edit);
-    for (const reference of textsAt(fields, 'resources', 'bases', 'components')) {
-      this.attempt(() => this.addResource(folder, reference));
+    const fields = this.open(folder);
+    const file = kustomizationIn(this.checkout, folder) ?? folder;
+    for (const reference of textsAt(fields, ...RESOURCE_FIELDS))
+      this.attempt(() => this.addResource(folder, reference, 'resource'));
+    for (const reference of textsAt(fields, 'components'))
+      this.attempt(() => this.addResource(folder, reference, 'component'));
+    for (const item of textsAt(fields, ...PLUGIN_FIELDS)) {
+      this.attempt(() => {
+        if (INLINE.test(item)) this.inlineConfigurations.set(item, this.judge(item, file, folder));
+        else this.addPlugins(folder, item, folder);
+      });
     }
-    for (const reference of textsAt(fields, 'generators', 'transformers', 'validators')) {
-      this.attempt(() => this.addPlugins(folder, reference, folder));
-    }
-    this.addFilesOf(folder, fields);
+    this.addFilesOf(folder, fields, file);
     this.addCharts(folder, fields);
   }
 
   /** The real path of a local reference. What is missing is left for Kustomize to report. */
-  private resolve(folder: string, reference: string): string | undefined {
+  private resolve(folder: string, reference: string, role: Remote['role'] = 'file'): string | undefined {
     if (/^(git::)?file:/i.test(reference)) throw new NotRead(`${reference} is not followed out of the repository`);
-    if (REMOTE.test(reference)) return void this.remote.push(reference);
+    if (isRemote(reference)) return void this.remote.push({ reference, role, item: reference });
     const path = this.checkout.locate(folder, reference);
     const real = this.checkout.real(path);
     if (real !== undefined && real !== path) this.links.set(path, real);
     return real;
   }
 
-  private add(folder: string, reference: string): void {
-    const path = this.resolve(folder, reference);
+  /** @param kinds what it is, if it is a file */
+  private add(path: string | undefined, ...kinds: Set<string>[]): void {
     if (path === undefined) return;
     if (this.checkout.isFolder(path)) this.addFolder(path);
-    else if (this.checkout.isFile(path)) this.files.add(path);
+    else if (this.checkout.isFile(path)) [this.files, ...kinds].forEach((files) => files.add(path));
   }
 
   /** Kustomize's own report of this runs to several lines, and names the top of the chain and not the broken link. */
-  private addResource(folder: string, reference: string): void {
-    this.add(folder, reference);
-    if (REMOTE.test(reference) || this.checkout.real(this.checkout.locate(folder, reference))) return;
+  private addResource(folder: string, reference: string, role: Remote['role']): void {
+    const path = this.resolve(folder, reference, role);
+    if (path !== undefined || isRemote(reference)) return this.add(path, this.yamlFiles, this.resources);
     const file = this.checkout.shown(kustomizationIn(this.checkout, folder)!);
     const cause = `it names ${JSON.stringify(reference)}, and there is no such file or folder`;
     throw refusal({ file }, { id: 'missing-source', cause, fix: 'correct the path, or take it out' });
   }
 
-  private addFilesOf(folder: string, fields: unknown): void {
+  /** @param file holds the fields */
+  private addFilesOf(folder: string, fields: unknown, file: string): void {
+    const addAll = (references: readonly string[], ...kinds: Set<string>[]): void =>
+      references.forEach((reference) => this.attempt(() => this.add(this.resolve(folder, reference), ...kinds)));
     const keyed = textsAt(fields, ...KEYED_FILE_FIELDS).map((item) => item.slice(item.indexOf('=') + 1));
-    for (const reference of [...textsAt(fields, ...FILE_FIELDS), ...keyed]) {
-      this.attempt(() => this.add(folder, reference));
-    }
+    addAll(textsAt(fields, ...YAML_FILE_FIELDS), this.yamlFiles);
+    addAll(textsAt(fields, ...VALUES_FILE_FIELDS), this.yamlFiles, this.valuesFiles);
+    addAll([...textsAt(fields, ...ENV_FILE_FIELDS), ...keyed], this.generatorFiles);
+    for (const patch of textsAt(fields, ...PATCH_FIELDS)) this.inlinePatches.push({ patch, file });
   }
 
   /** @param owner the folder that the configuration's own paths start from */
   private addPlugins(folder: string, reference: string, owner: string): void {
     const path = this.resolve(folder, reference);
-    if (path !== undefined && this.checkout.isFolder(path)) return this.addPluginFolder(path, owner);
-    if (path !== undefined) this.files.add(path);
-    const content = path === undefined ? reference : this.checkout.read(path);
-    for (const config of parseValues(content, this.checkout.shown(path ?? folder), () => {}).filter(isRecord)) {
-      if (config.apiVersion !== 'builtin' || /^Helm|List$/.test(text(config.kind))) {
-        throw new NotRead(`it needs the Kustomize plugin ${text(config.kind)}, and no plugin is run`);
-      }
-      this.addFilesOf(owner, config);
+    if (path === undefined) return;
+    if (this.checkout.isFolder(path)) return this.addPluginFolder(path, owner);
+    this.files.add(path);
+    this.configurations.set(path, this.judge(this.checkout.read(path), path, owner));
+  }
+
+  /** The configurations in a text, whose files are added. */
+  private judge(content: Buffer | string, path: string, owner: string): Fields[] {
+    const file = this.checkout.shown(path);
+    const all = parseAsKustomize(content, file);
+    if (!all.every(isRecord) || all.some(hasMergeKey)) {
+      const cause = 'the configuration of a generator or transformer is no map, or has "<<" in quotes as a key';
+      throw refusal({ file }, { id: 'render-failed', cause, fix: 'write it as a map with apiVersion and kind' });
     }
+    for (const config of all) {
+      if (config.apiVersion !== 'builtin' || /^Helm|List$/.test(text(config.kind))) {
+        this.obstacles.push(new NotRead(`it needs the Kustomize plugin ${text(config.kind)}, and no plugin is run`));
+      }
+      this.addFilesOf(owner, config, path);
+    }
+    return all;
   }
 
   private addPluginFolder(folder: string, owner: string): void {
@@ -189,7 +270,7 @@ export class KustomizeInputs {
       if (path !== undefined && this.checkout.isFolder(path)) this.localCharts.add(path);
       else if (repo) {
         this.remoteCharts.push(name);
-        this.remote.push(`the chart ${name} of ${repo}`);
+        this.remote.push({ reference: `the chart ${name} of ${repo}`, role: 'chart', item: chart });
       }
     }
   }

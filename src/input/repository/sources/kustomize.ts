@@ -1,39 +1,29 @@
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { join } from 'node:path';
+import { InputError } from '../../../findings/finding';
 import { list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { annotationOf, Document, nameOf, Origin } from '../../../manifest/resource';
-import { pathFrom } from '../../../manifest/root-paths';
+import { isWithin, pathFrom } from '../../../manifest/root-paths';
 import { parseManifests } from '../../files';
-import { blaming, refusal, unlessRefused } from '../../files/refusal';
-import { NotRead } from '../../unit';
-import { buildEnvironment } from '../application';
-import { Checkout } from '../checkout';
+import { blaming, isPastLimit, refusal, unlessRefused } from '../../files/refusal';
+import { NotRead, ReadInPart } from '../../unit';
 import { KUSTOMIZATION_FILES } from '../file-names';
-import { RenderError } from '../render-sandbox';
-import { copyChartFiles, localChart, mayLoadSchemas } from './chart';
+import { FETCH, notFetched, RenderError } from '../render-sandbox';
 import { RepositoryPath } from './helm-values';
-import { Fields, kustomizationIn, KustomizeInputs } from './kustomization';
+import { Fields, kustomizationIn } from './kustomization';
+import { BuildPart, KustomizeBuild } from './kustomize-build';
+import { copyBuild, WITH_ORIGINS } from './kustomize-copy';
 import { kustomizeFailure } from './kustomize-failure';
-import { withOverrides } from './kustomize-overrides';
 import { SourceReader } from './source-reader';
 
 const ORIGIN = 'config.kubernetes.io/origin';
-const WITH_ORIGINS = 'originAnnotations';
 
-function copyInputs(checkout: Checkout, inputs: KustomizeInputs, root: string): void {
-  for (const folder of inputs.folders) mkdirSync(join(root, folder), { recursive: true });
-  for (const file of inputs.files) checkout.copy(file, join(root, file));
-  for (const folder of inputs.localCharts) {
-    const chart = localChart(checkout, folder);
-    if (mayLoadSchemas(checkout, chart)) throw new NotRead(`Helm might load schemas for ${checkout.shown(folder)}`);
-    copyChartFiles(checkout, chart, join(root, folder));
-  }
-  // Written from what we parsed, so that Kustomize cannot find a reference in it that we did not.
-  for (const [file, fields] of inputs.kustomizations) writeFileSync(join(root, file), JSON.stringify(fields));
-  for (const [link, target] of [...inputs.links].sort(([a], [b]) => a.length - b.length)) {
-    mkdirSync(dirname(join(root, link)), { recursive: true });
-    if (!existsSync(join(root, link))) symlinkSync(join(root, target), join(root, link), 'junction');
-  }
+/** Where each part of a build was copied to. */
+type Copies = ReadonlyMap<BuildPart, string>;
+
+/** The part that a path among the copies belongs to, and its path there. */
+function originalOf(copies: Copies, copy: string): { part: BuildPart; path: string } | undefined {
+  const [part, root] = [...copies].find(([, folder]) => isWithin(folder, copy)) ?? [];
+  return part && { part, path: pathFrom(root!, copy) };
 }
 
 /** The line of the object that a rendered one came from. Its name may have gained a prefix and a suffix. */
@@ -44,22 +34,28 @@ function lineIn(sources: readonly Document[], { body }: Document): number | unde
 }
 
 /** Finds the file behind Kustomize's note of an object's origin. A file is parsed only if a line of it is asked for. */
-function originFinder(
-  { checkout, path: folder }: RepositoryPath,
-  inputs: KustomizeInputs,
-  top: string,
-): (of: Document) => Origin {
-  const parse = (file: string): Document[] => parseManifests(checkout.read(file), file, () => {});
-  const documentsIn = memoize((file: string) => unlessRefused(() => parse(file)) ?? []);
+function originFinder(copies: Copies, top: Origin): (of: Document) => Origin {
+  const [[{ path: folder }, root]] = copies;
+  const fileOf = memoize((noted: string): { file?: string; documents?: () => Document[] } => {
+    const original = originalOf(copies, join(root, folder, noted));
+    if (!original) return top;
+    const { checkout, inputs } = original.part;
+    const path = inputs.links.get(original.path) ?? original.path;
+    if (!inputs.files.has(path)) return inputs.kustomizations.has(path) ? { file: checkout.shown(path) } : top;
+    // By the time that a line is asked for, the files of a revision are gone.
+    const bytes = unlessRefused(() => checkout.read(path)) ?? '';
+    let parsed: Document[] | undefined;
+    const documents = (): Document[] => (parsed ??= unlessRefused(() => parseManifests(bytes, path, () => {})) ?? []);
+    return { file: checkout.shown(path), documents };
+  });
   return (document) => {
     const note = annotationOf(document.body, ORIGIN) ?? '';
-    const named = posix.join(folder, /^(?:path|configuredIn): (.*)$/m.exec(note)?.[1] ?? '');
-    const path = inputs.links.get(named) ?? named;
-    if (!inputs.files.has(path)) return { file: checkout.shown(inputs.kustomizations.has(path) ? path : top) };
+    const { file, documents } = fileOf(/^(?:path|configuredIn): (.*)$/m.exec(note)?.[1] ?? '');
+    if (!documents) return { file };
     return {
-      file: checkout.shown(path),
+      file,
       get line(): number | undefined {
-        return lineIn(documentsIn(path), document);
+        return lineIn(documents(), document);
       },
     };
   };
@@ -76,12 +72,8 @@ function dropOriginNote({ body: { metadata } }: Document): void {
 function blameHelmVersion(error: unknown): never {
   const isHelm =
     error instanceof RenderError && /unable to run: 'helm version|requires helm V3/.test(error.programMessage);
-  throw isHelm ? new NotRead('kubectl cannot use your helm: it needs Helm 3, or a Kustomize from 5.8.1 on') : error;
-}
-
-/** Kustomize refuses this, as when every resource is commented out, and a field of ours would hide that. */
-function isEmpty(fields: Fields): boolean {
-  return Object.entries(fields).every(([key, value]) => value === null || key === 'apiVersion' || key === 'kind');
+  const needs = 'Helm 3, or a Kustomize from 5.8.1 on';
+  throw isHelm ? new NotRead(`kubectl cannot use your helm: it needs ${needs}`, `install ${needs}`) : error;
 }
 
 /** Only what is given, since an older kubectl lacks these flags. */
@@ -95,54 +87,72 @@ function helmFlags({ repository: { settings } }: SourceReader, overrides: Fields
   ];
 }
 
-/** Builds a Kustomization, with the overrides of the source that names it. */
-export async function readKustomization(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<void> {
-  const { checkout, path: folder } = place;
+async function runKustomize(
+  reader: SourceReader,
+  build: KustomizeBuild,
+  overrides: Fields,
+  top: string,
+): Promise<void> {
   const { sandbox } = reader.repository;
-  const top = kustomizationIn(checkout, folder);
-  if (!top) {
-    const cause = `the source has Kustomize options, but ${checkout.shown(folder)} has no kustomization.yaml`;
-    throw refusal(reader.origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the options' });
-  }
-  let keepsNotes = false;
-  const inputs = new KustomizeInputs(checkout, folder, (fields): Fields => {
-    const exists = (path: string): boolean => checkout.isFolder(checkout.locate(folder, path));
-    const substitute = buildEnvironment(reader.application, source);
-    keepsNotes = list(fields.buildMetadata).includes(WITH_ORIGINS);
-    const buildMetadata = [...new Set([...list(fields.buildMetadata).map(text), WITH_ORIGINS])];
-    const edited = withOverrides(fields, record(source.kustomize), substitute, exists);
-    return isEmpty(edited) ? edited : { ...edited, buildMetadata };
-  });
-  reader.use(checkout, inputs.paths);
-  reader.charts.push(...inputs.remoteCharts);
-  if (inputs.obstacles.length > 0) throw inputs.obstacles[0];
-  if (!reader.application && inputs.kustomizations.get(top)?.kind === 'Component') {
-    throw new NotRead('it is a component, and no kustomization names it');
-  }
-  for (const remote of inputs.remote) sandbox.needNetwork(remote);
-
-  const origin = { file: checkout.shown(top) };
-  const output = await sandbox.schedule(() => {
-    const root = sandbox.newFolder();
-    copyInputs(checkout, inputs, root);
-    const flags = [
-      // Many an Argo CD is set up with these. Kustomize's own limit stays for a remote base, which we have not seen.
-      ...(inputs.remote.length > inputs.remoteCharts.length ? [] : ['--load-restrictor=LoadRestrictionsNone']),
-      ...(inputs.localCharts.size + inputs.remoteCharts.length > 0 ? helmFlags(reader, record(source.kustomize)) : []),
-    ];
+  const [first] = build.parts;
+  const origin = { file: first.checkout.shown(top) };
+  const fetched = sandbox.mayFetch ? build.remote : [];
+  const hasCharts =
+    fetched.some(({ role }) => role === 'chart') || build.parts.some(({ inputs }) => inputs.localCharts.size > 0);
+  const flags = [
+    // Many an Argo CD is set up with these. Kustomize's own limit stays for a remote base, which we have not seen.
+    ...(fetched.some(({ role }) => role !== 'chart') ? [] : ['--load-restrictor=LoadRestrictionsNone']),
+    ...(hasCharts ? helmFlags(reader, overrides) : []),
+  ];
+  const { output, copies } = await sandbox.schedule(async () => {
+    const copies = copyBuild(build, sandbox);
     const explain = (said: string): { message: string; origin: Origin } => {
       const { message, folders } = kustomizeFailure(said);
-      const files = folders.flatMap((base) => KUSTOMIZATION_FILES.map((name) => pathFrom(root, join(base, name))));
-      const innermost = files.findLast((file) => inputs.kustomizations.has(file)) ?? top;
-      return { message, origin: { file: checkout.shown(innermost) } };
+      const files = folders.flatMap((base) =>
+        KUSTOMIZATION_FILES.flatMap((name) => originalOf(copies, join(base, name)) ?? []),
+      );
+      const innermost = files.findLast(({ part, path }) => part.inputs.kustomizations.has(path));
+      return { message, origin: innermost ? { file: innermost.part.checkout.shown(innermost.path) } : origin };
     };
-    const args = ['kustomize', ...flags, join(root, folder)];
-    return sandbox.run('kubectl', args, origin, explain).catch(blameHelmVersion);
+    const args = ['kustomize', ...flags, join(copies.get(first)!, first.path)];
+    return { copies, output: await sandbox.run('kubectl', args, origin, explain).catch(blameHelmVersion) };
   });
-  const originOf = originFinder(place, inputs, top);
+  const originOf = originFinder(copies, origin);
+  const keepsNotes = list(first.inputs.kustomizations.get(top)!.buildMetadata).includes(WITH_ORIGINS);
   // A line of the output is no line of any file.
   for (const document of blaming(origin, () => parseManifests(output, origin.file))) {
     reader.documents.push({ body: document.body, origin: originOf(document) });
     if (!keepsNotes) dropOriginNote(document);
   }
+}
+
+/** Builds a Kustomization, with the overrides of the source that names it. */
+export async function readKustomization(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<void> {
+  const { checkout, path: folder } = place;
+  const top = kustomizationIn(checkout, folder);
+  if (!top) {
+    const cause = `the source has Kustomize options, but ${checkout.shown(folder)} has no kustomization.yaml`;
+    throw refusal(reader.origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the options' });
+  }
+  const build = await KustomizeBuild.at(reader, place, source);
+  for (const part of build.parts) {
+    reader.use(part.checkout, part.inputs.paths);
+    reader.charts.push(...part.inputs.remoteCharts);
+  }
+  if (build.obstacles.length > 0) throw build.obstacles[0];
+  if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
+    return reader.skip('it is a component, and no kustomization names it');
+  }
+  const run = (): Promise<void> => runKustomize(reader, build, record(source.kustomize), top);
+  if (build.remote.length === 0 || reader.repository.sandbox.mayFetch) return run();
+
+  const reason = notFetched(build.remote[0].reference);
+  if (!build.hasLocalObjects) throw new NotRead(reason, FETCH);
+  await run().catch((error) => {
+    // It may well fail only for want of what is remote, as when a patch is for that.
+    throw (error instanceof InputError && !isPastLimit(error)) || error instanceof NotRead
+      ? new NotRead(reason, FETCH)
+      : error;
+  });
+  throw new ReadInPart(reason, FETCH);
 }

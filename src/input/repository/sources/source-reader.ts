@@ -1,12 +1,17 @@
 import { Finding, InputError, isError } from '../../../findings/finding';
+import { blameOf } from '../../../findings/ids';
 import { getOrInsert, record, Untyped } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
 import { parseManifests, parseValues } from '../../files';
 import { EXCLUDED } from '../../files/paths';
-import { NotRead, Skipped } from '../../unit';
+import { Gap, MEND_FAULT, NotRead, ReadInPart, Skipped } from '../../unit';
 import { Checkout } from '../checkout';
+import { Fingerprint } from '../fingerprint';
 import { Repository } from '../repository';
+
+/** Adds all that the objects of something unread depend on. */
+export type InputsOf = (inputs: Fingerprint) => void | Promise<void>;
 
 /** Gathers what the sources of one unit give, and what goes wrong. */
 export class SourceReader {
@@ -20,6 +25,8 @@ export class SourceReader {
   public readonly charts: string[] = [];
   /** The files, Kustomizations and charts of the repository that its sources use, whether or not they could be read. */
   public readonly used = new Set<string>();
+  /** It uses files of the repository, if only at another revision. */
+  public usesOwnFiles = false;
 
   public constructor(
     public readonly repository: Repository,
@@ -29,6 +36,7 @@ export class SourceReader {
   ) {}
 
   public use(checkout: Checkout, paths: Iterable<string>): void {
+    this.usesOwnFiles ||= this.repository.owns(checkout);
     if (checkout === this.repository.checkout) for (const path of paths) this.used.add(path);
   }
 
@@ -41,9 +49,22 @@ export class SourceReader {
     return parseManifests(input, file, (finding) => this.problems.push(finding));
   }
 
-  public skip(reason: string, file = this.origin.file!): void {
-    this.skipped.push({ file, reason, application: this.application?.name });
+  /** Without a gap, it is something that deploys nothing. */
+  public skip(reason: string, file = this.origin.file!, gap?: Gap): void {
+    this.skipped.push({ file, reason, application: this.application?.name, gap });
     this.complete = false;
+  }
+
+  /** Undefined unless two sides are compared. */
+  public async gapFor(error: unknown, part: string | undefined, inputsOf: InputsOf): Promise<Gap | undefined> {
+    if (!this.repository.reading.compares) return undefined;
+    const fingerprint = new Fingerprint();
+    const { name, namespace, cluster } = this.application ?? {};
+    if (this.application) fingerprint.addValue('its name or destination', [name, namespace, cluster]);
+    await inputsOf(fingerprint);
+    const ofMachine = error instanceof InputError && error.findings.find((each) => blameOf(each) === 'machine');
+    const fix = error instanceof NotRead ? error.fix : ofMachine ? ofMachine.fix : MEND_FAULT;
+    return { inputs: fingerprint.inputs, part: error instanceof ReadInPart ? `what is remote of ${part}` : part, fix };
   }
 
   /** What the user leaves out is not missing, so the unit is complete without it. */
@@ -51,13 +72,17 @@ export class SourceReader {
     this.skipped.push({ file, ...EXCLUDED });
   }
 
-  /** Records what ended a source: one finding, or the reason why it was skipped. */
-  public fail(error: unknown): void {
-    if (error instanceof NotRead) return this.skip(error.message);
-    if (!(error instanceof InputError)) throw error;
+  /**
+   * Records what ended a source or a file: one finding, or the reason why it was skipped.
+   * @param part names it within the unit
+   */
+  public async fail(error: unknown, part: string, inputsOf: InputsOf, file?: string): Promise<void> {
+    if (!(error instanceof InputError || error instanceof NotRead)) throw error;
+    const gap = await this.gapFor(error, part, inputsOf);
+    if (error instanceof NotRead) return this.skip(error.message, file, gap);
     const finding = error.findings.find(isError) ?? error.findings[0];
     this.problems.push(finding);
-    this.skip(`it could not be read (${finding.id})`, finding.origin.file);
+    this.skip(`it could not be read (${finding.id})`, finding.origin.file, gap);
   }
 }
 

@@ -1,0 +1,128 @@
+import { InputError } from '../../../findings/finding';
+import { list, record, text, Untyped } from '../../../manifest/json';
+import { refusal } from '../../files/refusal';
+import { withoutCredentials } from '../../files/url';
+import { NotRead } from '../../unit';
+import { buildEnvironment } from '../application';
+import { Fingerprint } from '../fingerprint';
+import { RepositoryPath } from './helm-values';
+import { Edit, Fields, isRemote, KustomizeInputs, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
+import { withOverrides } from './kustomize-overrides';
+import { SourceReader } from './source-reader';
+
+/** The top of a build, or a base that names this very repository by its URL. */
+export interface BuildPart extends RepositoryPath {
+  readonly inputs: KustomizeInputs;
+  readonly edit?: Edit;
+}
+
+/** By these, one resource can change another. */
+const COUPLING_FIELDS = ['replacements', 'vars', 'configurations', 'crds', 'transformers'];
+
+/** The part's inputs, less the resources and generated objects that lie beside what is remote and cannot change it. */
+function aroundRemote({ checkout, path, edit }: BuildPart): KustomizeInputs {
+  return new KustomizeInputs(checkout, path, (written, folder): Fields => {
+    const leadsOut = (reference: string): boolean => {
+      if (isRemote(reference)) return true;
+      const base = checkout.real(checkout.locate(folder, reference))!;
+      return checkout.isFolder(base) && new KustomizeInputs(checkout, base).remote.length > 0;
+    };
+    const fields = withItems(edit?.(written, folder) ?? written, RESOURCE_FIELDS, (item) =>
+      leadsOut(text(item)) ? [item] : [],
+    );
+    return { ...fields, configMapGenerator: null, secretGenerator: null };
+  });
+}
+
+/** One run of Kustomize: all that it would open, in every revision that it would open. */
+export class KustomizeBuild {
+  /** The first is the top. */
+  public readonly parts: BuildPart[] = [];
+  /** By the URL that names each. */
+  public readonly ownBases = new Map<string, BuildPart>();
+  public readonly obstacles: (InputError | NotRead)[] = [];
+
+  private constructor(private readonly reader: SourceReader) {}
+
+  /** @param source has the overrides of the top kustomization */
+  public static async at(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<KustomizeBuild> {
+    const { checkout, path: top } = place;
+    const exists = (path: string): boolean => checkout.isFolder(checkout.locate(top, path));
+    const substitute = buildEnvironment(reader.application, source);
+    const build = new KustomizeBuild(reader);
+    build.add(place, (fields, folder) =>
+      folder === top ? withOverrides(fields, record(source.kustomize), substitute, exists) : fields,
+    );
+    // The list grows as it is read.
+    for (const { inputs } of build.parts) {
+      for (const { reference } of inputs.remote.filter(({ role }) => role === 'resource' || role === 'component')) {
+        await build.addOwnBase(reference).catch((error) => {
+          if (!(error instanceof InputError || error instanceof NotRead)) throw error;
+          build.obstacles.push(error);
+        });
+      }
+    }
+    return build;
+  }
+
+  /** What would have to be fetched. */
+  public get remote(): KustomizeInputs['remote'] {
+    return this.parts.flatMap(({ inputs }) => inputs.remote).filter(({ reference }) => !this.ownBases.has(reference));
+  }
+
+  /** Whether the local objects come out the same with what is remote left out, since that only adds objects. */
+  public get hasLocalObjects(): boolean {
+    const onlyAdds = this.remote.every(({ role }) => role === 'resource' || role === 'chart');
+    return onlyAdds && this.parts.some(({ inputs }) => inputs.resources.size + inputs.generatorFiles.size > 0);
+  }
+
+  /** @param onlyRemote the local objects were rendered, so only what bears on the others counts */
+  public addTo(fingerprint: Fingerprint, onlyRemote = false): void {
+    const all = this.parts.flatMap(({ inputs }) => [...inputs.kustomizations.values()]);
+    const isCoupled = all.some((fields) => COUPLING_FIELDS.some((key) => valuesAt(fields, key).length > 0));
+    for (const part of this.parts) {
+      const { checkout } = part;
+      const inputs = onlyRemote && !isCoupled ? aroundRemote(part) : part.inputs;
+      const isSet = ([, value]: [string, unknown]): boolean =>
+        value !== null && !(Array.isArray(value) && list(value).length === 0);
+      inputs.kustomizations.forEach((fields, file) =>
+        fingerprint.addValue(file, Object.fromEntries(Object.entries(fields).filter(isSet))),
+      );
+      inputs.files.forEach((file) =>
+        inputs.valuesFiles.has(file) ? fingerprint.addData(checkout, file) : fingerprint.addFile(checkout, file),
+      );
+      inputs.links.forEach((target, link) => fingerprint.addValue(link, target));
+      inputs.localCharts.forEach((folder) => fingerprint.addFolder(checkout, folder));
+      // What stood in the way, such as a plugin, may read more than we saw it name.
+      if (inputs.obstacles.length > 0) inputs.folders.forEach((folder) => fingerprint.addFolder(checkout, folder));
+    }
+    this.obstacles.forEach((obstacle) => fingerprint.addObstacle(obstacle));
+  }
+
+  private add({ checkout, path }: RepositoryPath, edit?: Edit): BuildPart {
+    const known = this.parts.find((part) => part.checkout === checkout && part.path === path);
+    if (known) return known;
+    const inputs = new KustomizeInputs(checkout, path, edit);
+    this.parts.push({ checkout, path, inputs, edit });
+    this.obstacles.push(...inputs.obstacles);
+    return this.parts.at(-1)!;
+  }
+
+  /** A URL has the repository, then the folder after one slash or two, and then the revision in its query. */
+  private async addOwnBase(reference: string): Promise<void> {
+    const { repository, origin } = this.reader;
+    const [address, query] = reference.replace(/^git::/i, '').split('?');
+    const cuts = [...`${address}/`.matchAll(/\//g)].map(({ index }) => index);
+    const cut = cuts.find((at) => repository.isAt(address.slice(0, at)));
+    if (cut === undefined) return;
+    const parameters = new URLSearchParams(query);
+    const url = address.slice(0, cut).replace(/^(?=github\.com\/)/i, 'https://');
+    const checkout = await repository.open(url, parameters.get('ref') ?? parameters.get('version') ?? '', origin);
+    const path = checkout.locate('.', `./${address.slice(cut)}`);
+    if (!checkout.isFolder(path)) {
+      const cause = `the base ${withoutCredentials(reference)} is of this repository, which has no folder ${checkout.shown(path)}`;
+      throw refusal(origin, { id: 'missing-source', cause, fix: 'correct the path, or take it out' });
+    }
+    this.ownBases.set(reference, this.add({ checkout, path: checkout.real(path)! }));
+  }
+}
