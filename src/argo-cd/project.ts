@@ -3,7 +3,8 @@ import { Construct } from 'constructs';
 import { AppProject } from '../../imports/argoproj.io';
 import { checkedProps } from '../chart/checked-props';
 import { ExactObject } from '../chart/exact-object';
-import { warnLater } from '../chart/problems';
+import { Problem } from '../chart/declarations';
+import { validateLater, warnLater } from '../chart/problems';
 import { register } from '../common/neighbours';
 import { PropChecker } from '../common/prop-checker';
 import { compileGlob } from '../manifest/glob';
@@ -165,6 +166,9 @@ export class ArgoCdProject extends Construct {
         },
       }),
     );
-    warnLater(this, () => projectWarnings(this.apiObject.toJson()));
+    const problems = (opens: boolean): Problem[] =>
+      projectWarnings(this.apiObject.toJson()).filter(({ id }) => (id === 'denial-permits-the-rest') === opens);
+    warnLater(this, () => problems(false));
+    validateLater(this, () => problems(true).map((problem) => ({ ...problem, isWaivable: true })));
   }
 }

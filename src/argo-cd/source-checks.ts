@@ -59,7 +59,7 @@ function checkHelm(
   check.each('invalid-path', `an entry of ${at}.valuesFiles`, helm.valuesFiles, besideChart);
   if (helm.valuesFiles?.some(hasCredentials)) {
     const cause = `an entry of ${at}.valuesFiles has a user name or password in it, which is written into the bundle`;
-    check.warn('credentials-in-url', cause, 'read the file with valuesFrom and an ArgoCdRepository');
+    check.refuse('credentials-in-url', cause, 'read the file with valuesFrom and an ArgoCdRepository');
   }
   if (!helm.valuesFrom) return;
   const { repoUrl, revision, files } = helm.valuesFrom;

@@ -44,7 +44,7 @@ test("a first pause beyond Argo CD's longest needs maxBackoff", () => {
   expect(warningsOf({ retry: { backoff: Duration.minutes(3) } })).toEqual([]);
 });
 
-test('a token in the URL of a values file is warned of, and not printed', () => {
+test('a token in the URL of a values file is refused, and not printed', () => {
   const sources = [ArgoCdSource.helm({ ...AIRFLOW, valuesFiles: ['https://hunter2@files.example.com/values.yaml'] })];
-  expect(warningsOf({ sources })).toEqual(matching(/^credentials-in-url(?!.*hunter2)/));
+  expect(() => warningsOf({ sources })).toThrow(/credentials-in-url(?!.*hunter2)/);
 });

@@ -21,8 +21,8 @@ test.each<[Props, string]>([
   [{ destinations: [EDGE, '!https://production*'].map((server) => ({ namespace: '*', server })) }, EDGE],
   [{ destinations: ['edge', '!production'].map((cluster) => ({ namespace: '*', cluster })) }, 'edge'],
 ])('the denial in %j opens what %s was to limit', (props, narrow) => {
-  expect(warningsOf(props)).toEqual([expect.stringMatching(/^denial-permits-the-rest/)]);
-  expect(warningsOf(props)[0]).toContain(`"${narrow}" limits nothing`);
+  expect(() => warningsOf(props)).toThrow('denial-permits-the-rest');
+  expect(() => warningsOf(props)).toThrow(`"${narrow}" limits nothing`);
 });
 
 test.each<[Props, string]>([

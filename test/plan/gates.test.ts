@@ -197,9 +197,13 @@ describe("Helm's hooks", () => {
   test.each<[string, any[]]>([
     ['only-hooks', [hook(MIGRATES, job('a'))]],
     ['install-only-hook', [hook('pre-install', job('a')), configMap('a')]],
-    ['hook-deletes-data', [annotated(widgetCrd(), { 'argocd.argoproj.io/hook': 'PreSync' }), configMap('a')]],
   ])('%s is a warning', (id, objects) => {
     expect(planned(objects).warnings).toEqual([id]);
+  });
+
+  test('a hook that takes data with it at each sync is an error', () => {
+    const objects = [annotated(widgetCrd(), { 'argocd.argoproj.io/hook': 'PreSync' }), configMap('a')];
+    expect(() => planned(objects)).toThrow('hook-deletes-data');
   });
 
   test("hooks that are set aside are named, and their file does not depend on the input's order", async () => {

@@ -34,10 +34,12 @@ class RouteFindings {
     else appendTo(this.byResource, resource, { id, what, matches: [match] });
   }
 
-  public findings(): Finding[] {
+  public findings({ after }: ChangeSet): Finding[] {
+    const isOpening = (id: FindingId, resource: Resource): boolean =>
+      id === 'route-left-open' ? after.platform.unitOf(resource)?.sync?.prunes === false : OPENINGS.includes(id);
     return [...this.byResource].flatMap(([resource, notes]) =>
       notes.map(({ id, what, matches }) =>
-        (OPENINGS.includes(id) ? errorAt : warningAt)(
+        (isOpening(id, resource) ? errorAt : warningAt)(
           resource,
           id,
           `${labelOf(resource)}: ${firstOf(matches)} ${what}`,
@@ -119,5 +121,5 @@ export const routes: HarmRule = (changes) => {
     const was = old.byMatch.has(key) ? undefined : (old.serving(route) ?? old.leadingTo(now.backendsOf(route)));
     if (was && now.backendsOf(route).length > 0) checkGuards(route, was, now.serving(route)!, notes);
   }
-  return [...notes.findings(), ...checkDefaultBackends(changes, now)];
+  return [...notes.findings(changes), ...checkDefaultBackends(changes, now)];
 };

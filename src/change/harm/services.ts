@@ -119,6 +119,8 @@ function exposure(before: ObjectIndex, service: Resource, earlier: readonly Reso
   if (earlier.every((old) => reachOf(old) < reach)) {
     const cause = `${labelOf(service)} can now be reached through ${REACHES[reach]}`;
     const fix = 'keep it as it was, or see that it has a guard of its own';
+    if (earlier.some(isBalancer))
+      return [errorAt(service, 'guard-removed', `${cause}, and no longer only an internal one`, fix)];
     const routed = before.view(routeTable).leadingTo(earlier.map(({ namespace, name }) => `${namespace}/${name}`));
     if (!routed?.guards.some(isCertain)) return [warningAt(service, 'service-exposed', cause, fix)];
     return [

@@ -1,12 +1,12 @@
 import { phaseOf } from '../../deployers/argo-cd/hooks';
 import { REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { isMadeAnew, runsAgain } from '../../deployers/tasks';
-import { Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { groupBy } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
-import { lostWith } from '../../model/data';
+import { holdsData, lostWith } from '../../model/data';
 import { mustOutliveSync } from '../../model/ends';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
@@ -30,7 +30,7 @@ export const hookDeletesData: Check = ({ objects }) =>
       hook.writtenFor === 'helm'
         ? REMOVE_HELM_HOOK + (mustOutliveSync(resource) ? ', as split does' : '')
         : 'make it an ordinary object in an early wave';
-    return warningAt(resource, 'hook-deletes-data', cause, fix);
+    return (holdsData(objects, resource) === 'yes' ? errorAt : warningAt)(resource, 'hook-deletes-data', cause, fix);
   });
 
 /** Hooks do not count towards whether an Application is in sync. */
