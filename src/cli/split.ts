@@ -6,6 +6,7 @@ import { DEFAULT_NAME, platformOf, StoredChart } from '../bundle/charts';
 import { BUNDLE_NAME, parseHeader } from '../bundle/format';
 import { damageAmong } from '../bundle/damage';
 import { summarise } from '../bundle/summary';
+import { withSignalsHeld } from '../input/cleanup';
 import { headerOfFile, writeBundles } from '../bundle/write';
 import { planAndCheck } from '../checks/checked-plan';
 import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
@@ -140,7 +141,7 @@ function write({ folder, plan, layout, findings, ...output }: PlannedOutput, wai
   printLine(io.stdout, `Wrote ${count(files.length, 'file')} to ${folder}`);
 }
 
-function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): void {
+async function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): Promise<void> {
   const { units, settings, secrets } = reading;
   const waivers = settings.waive;
   const waiving = { waivers, secrets };
@@ -150,7 +151,7 @@ function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions
   const planned = planOutputs(outputs, reading, waiving);
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
-  for (const output of planned) write(output, waiving, io);
+  await withSignalsHeld(() => planned.forEach((output) => write(output, waiving, io)));
   const [{ joins }] = outputs;
   if (joins) printLine(io.stderr, `note: these were written as one install: ${joins.join(', ')}`);
   if (name && !outputs.some(({ charts }) => charts.some(({ bundleName }) => bundleName === name))) {
@@ -178,6 +179,6 @@ export function addSplitCommand(program: Command, io: Io): void {
     .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
       const reading = { except: options.out, keepsApplications: true, exact: true, warnsOfLeftOut: true };
-      split(await readInput(command, paths, io, reading), options, io);
+      await split(await readInput(command, paths, io, reading), options, io);
     });
 }

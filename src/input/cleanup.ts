@@ -41,6 +41,11 @@ export async function withCleanup<T>(cleanup: () => void, work: () => T | Promis
   }
 }
 
+/** For short, synchronous work that would leave a mess if it were cut off. A signal takes effect when it is done. */
+export function withSignalsHeld(work: () => void): Promise<void> {
+  return withCleanup(() => {}, work);
+}
+
 /** Lends a private folder, which is made when it is first asked for. */
 export function withTemporaryFolder<T>(work: (folder: () => string) => Promise<T>): Promise<T> {
   let made: string | undefined;

@@ -37,11 +37,18 @@ function gapsIn({ units, skipped = [] }: Side): FoundGap[] {
   return all.filter((each): each is FoundGap => each.gap !== undefined);
 }
 
-/** A gap is known by its inputs alone, so moving an Application to another file or parent changes nothing. */
-function withoutLike(gaps: readonly FoundGap[], others: readonly FoundGap[]): FoundGap[] {
-  const keyOf = ({ gap }: FoundGap): string => JSON.stringify(sortedEntries(Object.fromEntries(gap.inputs)));
-  const known = new Set(others.map(keyOf));
-  return gaps.filter((each) => !known.has(keyOf(each)));
+/**
+ * The gaps of each side that have no like on the other. Two environments often have the same inputs, and a change to one
+ * must not be matched with the other, so only a unit that has lost its name is known by its inputs alone.
+ */
+function changedGaps(old: Side, now: Side): { gone: FoundGap[]; come: FoundGap[] } {
+  const earlier = new Set(old.units.map(({ name }) => name));
+  const lasting = new Set(now.units.map(({ name }) => name).filter((name) => earlier.has(name)));
+  const keyOf = ({ gap, unit }: FoundGap): string =>
+    JSON.stringify([unit && lasting.has(unit.name) ? unit.name : null, sortedEntries(Object.fromEntries(gap.inputs))]);
+  const left = groupBy(gapsIn(old), keyOf);
+  const come = gapsIn(now).filter((each) => !left.get(keyOf(each))?.pop());
+  return { gone: [...left.values()].flat(), come };
 }
 
 function differingInputs(old: readonly FoundGap[], now: readonly FoundGap[]): string {
@@ -144,8 +151,7 @@ function withoutHidden(side: Side, other: Side, changedInOther: readonly FoundGa
 }
 
 export function coverageOf(old: Side, now: Side): Coverage {
-  const [oldGaps, newGaps] = [gapsIn(old), gapsIn(now)];
-  const [gone, come] = [withoutLike(oldGaps, newGaps), withoutLike(newGaps, oldGaps)];
+  const { gone, come } = changedGaps(old, now);
   const visible = { old: withoutHidden(old, now, come), now: withoutHidden(now, old, gone) };
   const bySubject = (gaps: readonly FoundGap[], side: Side, { units }: Side): Map<string, FoundGap[]> => {
     const names = new Set(units.map(({ name }) => name));

@@ -16,6 +16,7 @@ import { Comparing, readRepository, RepositoryOptions } from './repository/read'
 import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
+import { withUnappliedKustomizations } from './unapplied';
 import { Input, InputUnit, Skipped, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
 import { bestOf } from '../model/application-health';
@@ -116,16 +117,19 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
       .filter(({ path }) => isUnder(pathFrom(root, real), path) && !isExcluded(path))
       .flatMap((absent) => skippedAsAbsent(absent, join(folder, pathFrom(real, join(root, absent.path)))));
   };
-  const readOthers = async (others: readonly string[]): Promise<Input> => {
-    const [unit, [first]] = [asTheyLie(others), others];
-    const skipped = (await Promise.all(others.filter(isFolder).map(absentUnder))).flat();
-    if (!comparing || options.plain || !unit.documents.some(definesApplications)) return { units: [unit], skipped };
-    const folder = isFolder(first) ? first : existsSync(first) ? dirname(first) : '.';
-    const followed = await followApplicationsIn(unit, await placeOf(rootAround(first), [folder]));
+  const withSurroundings = async (plain: InputUnit, named: readonly string[]): Promise<Input> => {
+    const skipped = (await Promise.all(named.filter(isFolder).map(absentUnder))).flat();
+    if (!comparing || options.plain) return { units: [plain], skipped };
+    // A side of a comparison is one path.
+    const [path] = named;
+    const unit = withUnappliedKustomizations(plain, rootAround(path));
+    if (!unit.documents.some(definesApplications)) return { units: [unit], skipped };
+    const folder = isFolder(path) ? path : existsSync(path) ? dirname(path) : '.';
+    const followed = await followApplicationsIn(unit, await placeOf(rootAround(path), [folder]));
     return { ...followed, skipped: [...skipped, ...followed.skipped] };
   };
   const others = paths.filter((path) => !inRepositories.has(path));
-  const parts: Input[] = others.length > 0 ? [await readOthers(others)] : [];
+  const parts: Input[] = others.length > 0 ? [await withSurroundings(asTheyLie(others), others)] : [];
   for (const [root, named] of byRoot) parts.push(await readRepository(await placeOf(root, named)));
 
   const units = parts.flatMap((part) => part.units);
@@ -133,7 +137,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const isWhole = paths.some((path) => existsSync(join(path, '.git'))) && units.some((unit) => unit.application);
   const mayBePlain = !isWhole && !paths.includes('-') && !options.followsApplications;
   const plain = mayBePlain && readWithoutRendering(units, paths, asTheyLie, options.exact);
-  if (plain) return { units: [plain], skipped: [] };
+  if (plain) return withSurroundings(plain, paths);
   const argoCd = {
     applicationHealth: bestOf(parts.map((part) => part.argoCd?.applicationHealth)),
     setsExclusions: parts.some((part) => part.argoCd?.setsExclusions),

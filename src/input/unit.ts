@@ -73,9 +73,11 @@ export const MEND_FAULT =
 
 /** What went wrong in reading it, with the unit named where it has a name. */
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
-  // Past a limit, we cannot tell that nothing deploys it.
+  // Past a limit, we cannot tell that nothing deploys it. And a kustomization that names no file fails whoever builds it.
+  const staysError = ({ id }: Finding): boolean =>
+    id === 'input-limit' || (id === 'missing-source' && !unit.application);
   const inUnit = (problem: Finding): Finding =>
-    foundIn({ ...unit, spare: unit.spare && problem.id !== 'input-limit' }, problem);
+    foundIn({ ...unit, spare: unit.spare && !staysError(problem) }, problem);
   return [...unit.problems, ...more].map((problem) => (unit.name ? inUnit(problem) : problem));
 }
 

@@ -8,10 +8,9 @@ import { readBytes } from './files/bytes';
 import { unlessRefused } from './files/refusal';
 import { areOneInstall } from './installs';
 import { CHART_FILE, KUSTOMIZATION_FILES } from './repository/file-names';
+import { LIST_KEYS } from './unapplied';
 import { InputUnit, Skipped } from './unit';
 import { hasReadApplications } from '../model/unit';
-
-const LIST_KEYS = ['apiVersion', 'kind', 'metadata', 'resources'];
 
 function liesIn(paths: readonly string[], file: string): boolean {
   const holdsIt = (path: string): boolean => isWithin(realpathSync(path), realpathSync(file));
@@ -44,7 +43,7 @@ export function readWithoutRendering(
   if (!missing || hasReadApplications(units)) return undefined;
   const plain = unlessRefused(() => {
     const unit = readPlain(paths);
-    const isOneInstall = unit.documents.length > 0 && areOneInstall([unit]);
+    const isOneInstall = unit.documents.length > 0 && unit.complete && areOneInstall([unit]);
     return isOneInstall && !(exact && unit.skipped.some((each) => changesObjects(each, paths))) ? unit : undefined;
   });
   if (!plain) return undefined;

@@ -386,6 +386,13 @@ test('--live shows what apply --prune would change, remove and keep, and writes 
   expect(cluster.objects).toEqual(stored);
 });
 
+test('--live says that it does not look inside an Application', async () => {
+  const application = { ...object('Application', 'shop'), apiVersion: 'argoproj.io/v1alpha1', spec: { project: 'a' } };
+  const folder = bundles({ chart: 'shop', wave: 0, objects: [application] });
+  const { notes } = await reportOf(new FakeCluster().run(['diff', folder, '--live', JSON_FORMAT]));
+  expect(notes).toEqual([expect.stringMatching(/^what Application.*shop deploys is not compared/)]);
+});
+
 describe('a Git revision', () => {
   const folder = scratch();
   const URL = 'https://git.example.com/platform.git';

@@ -12,6 +12,8 @@ import { application, chart } from './repository/support';
 const STUCK =
   '#!/bin/sh\n[ -n "$HELM_PLUGINS" ] && mktemp\nsleep 60 &\necho $$ $! > "$STARTED.new"\nmv "$STARTED.new" "$STARTED"\nwait\n';
 
+const WAITING = '#!/bin/sh\necho $$ > "$STARTED.$$"\nmv "$STARTED.$$" "$STARTED"\nexec sleep 60\n';
+
 /** One that has ended, and that nothing has waited for, is still listed. */
 function isRunning(pid: number): boolean {
   try {
@@ -31,13 +33,14 @@ test.each<[NodeJS.Signals, string[]]>([
   ['SIGTERM', ['diff', 'HEAD', '.']],
   ['SIGHUP', ['graph', '.']],
   ['SIGTERM', ['graph', '--helm-chart=shop']],
+  ['SIGTERM', ['status', 'a.yaml']],
 ])('%s to %j leaves no values, no folder and no program behind', async (signal, args) => {
   const root = committed({
     'a.yaml': [application('shop', { path: 'shop', helm: { values: 'password: hunter2' } })],
     ...chart('shop', { 'templates/a.yaml': [configMap('a')] }),
   });
-  const [programs, TMPDIR] = [folderWith({ helm: STUCK }), folderWith({})];
-  chmodSync(join(programs, 'helm'), 0o755);
+  const [programs, TMPDIR] = [folderWith({ helm: STUCK, kubectl: WAITING }), folderWith({})];
+  for (const name of ['helm', 'kubectl']) chmodSync(join(programs, name), 0o755);
   const STARTED = join(programs, 'started');
   const env = { PATH: programs + delimiter + process.env.PATH, TMPDIR, STARTED };
   const child = spawn(process.execPath, [...CLI, ...args], { cwd: root, env, stdio: 'ignore' });

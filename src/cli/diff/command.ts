@@ -3,6 +3,8 @@ import { compare } from '../../change';
 import { compareLive } from '../../cluster/preview/live-diff';
 import { asUnwaivable, failsRun, InputError } from '../../findings/finding';
 import { Scope } from '../../input/load';
+import { labelOf } from '../../manifest/resource';
+import { definesApplications } from '../../model/application';
 import { addClusterOptions, ClusterOptions, onCluster } from '../cluster-command';
 import { Io, ReportedFailure } from '../io';
 import { addRepositoryOptions, scopeOf } from '../load';
@@ -48,6 +50,15 @@ function reportInputError(error: unknown): Outcome {
   return { ...compare([], []), findings: error.findings.map(asUnwaivable), notes: [] };
 }
 
+/** The cluster is asked about an Application as an object, and knows nothing of what it would then deploy. */
+function withUnreadApplications(outcome: Outcome): Outcome {
+  const changed = outcome.changes.map(({ resource }) => resource).filter(definesApplications);
+  const notes = changed.map(
+    (each) => `what ${labelOf(each)} deploys is not compared: a diff with a revision does that`,
+  );
+  return { ...outcome, notes: [...outcome.notes, ...notes] };
+}
+
 function reportOf(outcome: Outcome, { settings }: Scope, { strict, full }: DiffOptions, io: Io): DiffReport {
   const waiving = { waivers: settings.waive, secrets: outcome.secrets };
   const { reported: findings, waived, accepted } = waiveFindings(outcome.findings, waiving, io);
@@ -75,7 +86,7 @@ export function addDiffCommand(program: Command, io: Io): void {
       checkUsage(paths, options, command);
       const scope = scopeOf(command, paths.slice(-1));
       const comparing = options.live
-        ? onCluster(io, paths, command, compareLive)
+        ? onCluster(io, paths, command, compareLive).then(withUnreadApplications)
         : compareSides(paths, scope, command, io);
       const outcome = await comparing.catch(reportInputError);
       const report = reportOf(outcome, scope, options, io);

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
+import { ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withCleanup } from '../../input/cleanup';
 
 export interface KubectlCall {
   readonly args: readonly string[];
@@ -36,14 +37,18 @@ export const SYSTEM_CLOCK: Clock = { now: Date.now, sleep: (ms, signal) => sleep
 /** A kuberc can give any command other defaults, such as a `delete` that asks, and so does nothing. */
 const NO_PREFERENCES = { KUBERC: 'off', KUBECTL_KUBERC: 'false' };
 
-/** Runs the user's own kubectl, so that every login method works. Arguments never pass through a shell. */
-export function spawnKubectl({ args, input, limitMs }: KubectlCall, env: Host['env']): Promise<KubectlResult> {
+function awaitKubectl(
+  { args, input, limitMs }: KubectlCall,
+  env: Host['env'],
+  onStart: (child: ChildProcess) => void,
+): Promise<KubectlResult> {
   return new Promise((resolve, reject) => {
     // With nothing to send, standard input stays the user's, so that a login plugin can prompt.
     const child = spawn('kubectl', args, {
       stdio: [input === undefined ? 'inherit' : 'pipe', 'pipe', 'pipe'],
       env: { ...env, ...NO_PREFERENCES },
     });
+    onStart(child);
     const [stdout, stderr]: Buffer[][] = [[], []];
     child.stdout!.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr!.on('data', (chunk: Buffer) => stderr.push(chunk));
@@ -73,4 +78,13 @@ export function spawnKubectl({ args, input, limitMs }: KubectlCall, env: Host['e
     // A kubectl that exits before it has read everything says why on standard error.
     child.stdin?.on('error', () => undefined).end(input);
   });
+}
+
+/** Runs the user's own kubectl, so that every login method works. Arguments never pass through a shell. */
+export function spawnKubectl(call: KubectlCall, env: Host['env']): Promise<KubectlResult> {
+  let running: ChildProcess | undefined;
+  return withCleanup(
+    () => running?.kill('SIGKILL'),
+    () => awaitKubectl(call, env, (child) => (running = child)),
+  );
 }

@@ -26,9 +26,13 @@ export class Fingerprint {
     if (isInside !== false) this.add(path, digestOfFile(posix.join(checkout.root, path), !!isInside));
   }
 
-  /** For a file of values or settings, whose comments and layout change nothing. */
-  public addData(checkout: Checkout, path: string): void {
-    const values = unlessRefused(() => parseValues(checkout.read(path), path));
+  /** For a file that is only parsed, so that its comments and layout change nothing. */
+  public addData(
+    checkout: Checkout,
+    path: string,
+    parse: (bytes: Buffer, file: string) => unknown[] = parseValues,
+  ): void {
+    const values = unlessRefused(() => parse(checkout.read(path), path));
     if (values) this.addValue(path, values);
     else this.addFile(checkout, path);
   }

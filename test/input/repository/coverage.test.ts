@@ -168,6 +168,31 @@ describe('what changed and could not be compared', () => {
     expect((await diff('HEAD', change(root, { 'shop/a.yaml': null }), waiver)).errors).toEqual(['data-removed']);
   });
 
+  test('is seen in one environment, though another had or has the same', async () => {
+    const source = (targetRevision: string) => ({
+      repoURL: 'https://charts.example.com',
+      chart: 'shop',
+      targetRevision,
+    });
+    const environments = (...versions: string[]) =>
+      Object.fromEntries(versions.map((version, at) => [`env-${at}/a.yaml`, [application('shop', source(version))]]));
+    expect((await diff('HEAD', after(environments('2', '1', '1'), environments('2', '2', '1')))).errors).toEqual([
+      'uncompared-change',
+    ]);
+    expect((await diff('HEAD', after(environments('2', '1'), environments('1', '2')))).errors).toHaveLength(2);
+  });
+
+  test('may be a kustomization that is not applied, for want of kubectl', async () => {
+    programs.missing = ['kubectl'];
+    const files = {
+      ...kustomization('shop', { resources: ['a.yaml', 'b.yaml'] }),
+      'shop/a.yaml': claimOf('1Gi'),
+      'shop/b.yaml': [configMap('b')],
+    };
+    const root = after(files, kustomization('shop', { resources: ['b.yaml'] }));
+    expect((await diff('HEAD', join(root, 'shop'))).errors).toEqual(['uncompared-change']);
+  });
+
   test('needs the missing program only if its files change', async () => {
     programs.missing = ['helm'];
     const root = after({ ...shopAt('shop'), ...chart('shop', { 'templates/a.yaml': claimOf('2Gi') }) }, {});
@@ -196,6 +221,11 @@ describe('what did not change and cannot be read', () => {
       'a remote base beside a new file',
       BESIDE_BASE,
       { ...kustomization('shop', { resources: [BASE, 'a.yaml', 'b.yaml'] }), 'shop/b.yaml': [configMap('b')] },
+    ],
+    [
+      'a broken kustomization whose resource gets a comment',
+      { ...BESIDE_BASE, ...kustomization('shop', { resources: ['a.yaml', 'gone.yaml'] }) },
+      { 'shop/a.yaml': `# Why.\n${json(claimOf('2Gi')[0])}` },
     ],
     ['a plugin', PLUGIN, {}],
     ['Jsonnet', JSONNET, { 'lib/other.libsonnet': '{}' }],
@@ -314,6 +344,19 @@ describe('the Applications in an output folder', () => {
       });
     },
   );
+
+  test('lie beside a kustomization, which may list new bundles, and whose patches are not compared', async () => {
+    const [a, b] = ['a', 'b'].map((name) => bundle(name, configMap(name)));
+    const listing = (names: string[], more = {}) =>
+      kustomization('dist', { resources: names.map((name) => `${name}.1000.wave-0.k8s.yaml`), ...more });
+    const patched = { patches: [{ path: '../patch.json' }] };
+    const files = { ...a, ...listing(['a'], patched), 'patch.json': '[]' };
+    expect(await diff('HEAD', dist(files, { ...b, ...listing(['a', 'b'], patched) }))).toMatchObject({
+      status: 0,
+      changed: ['added b'],
+    });
+    expect((await diff('HEAD', dist(files, { 'patch.json': '[{}]' }))).errors).toEqual(['uncompared-change']);
+  });
 
   test('are said not to be read by check, and by diff --plain', async () => {
     const folder = dist(OWN, {});

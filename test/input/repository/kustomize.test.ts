@@ -49,6 +49,11 @@ describe('Kustomize', () => {
     ]);
   });
 
+  test('one that names a missing file is an error, though no Application deploys it', async () => {
+    const files = { 'shop/a.yaml': [configMap('a')], ...kustomization('other', { resources: ['gone.yaml'] }) };
+    expect((await shop('shop', files)).found).toEqual(['error missing-source other/kustomization.yaml']);
+  });
+
   test('a missing kubectl is one error, and --plain reads the files as they lie', async () => {
     programs.missing = ['kubectl'];
     const root = folderWith({ ...OVERLAYS, 'other/a.yaml': [configMap('a')] });

@@ -1,9 +1,11 @@
 import { InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
+import { parseAsKustomize, parseValues } from '../../files/parse';
 import { refusal } from '../../files/refusal';
 import { withoutCredentials } from '../../files/url';
 import { NotRead } from '../../unit';
 import { buildEnvironment } from '../application';
+import { isDocumentation } from '../file-names';
 import { Fingerprint } from '../fingerprint';
 import { RepositoryPath } from './helm-values';
 import { Edit, Fields, isRemote, KustomizeInputs, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
@@ -18,6 +20,10 @@ export interface BuildPart extends RepositoryPath {
 
 /** By these, one resource can change another. */
 const COUPLING_FIELDS = ['replacements', 'vars', 'configurations', 'crds', 'transformers'];
+
+function isMissingFile(obstacle: Error): boolean {
+  return obstacle instanceof InputError && obstacle.findings[0].id === 'missing-source';
+}
 
 /** The part's inputs, less the resources and generated objects that lie beside what is remote and cannot change it. */
 function aroundRemote({ checkout, path, edit }: BuildPart): KustomizeInputs {
@@ -88,13 +94,17 @@ export class KustomizeBuild {
       inputs.kustomizations.forEach((fields, file) =>
         fingerprint.addValue(file, Object.fromEntries(Object.entries(fields).filter(isSet))),
       );
-      inputs.files.forEach((file) =>
-        inputs.valuesFiles.has(file) ? fingerprint.addData(checkout, file) : fingerprint.addFile(checkout, file),
-      );
+      for (const file of inputs.files) {
+        if (inputs.generatorFiles.has(file)) fingerprint.addFile(checkout, file);
+        else fingerprint.addData(checkout, file, inputs.valuesFiles.has(file) ? parseValues : parseAsKustomize);
+      }
       inputs.links.forEach((target, link) => fingerprint.addValue(link, target));
       inputs.localCharts.forEach((folder) => fingerprint.addFolder(checkout, folder));
       // What stood in the way, such as a plugin, may read more than we saw it name.
-      if (inputs.obstacles.length > 0) inputs.folders.forEach((folder) => fingerprint.addFolder(checkout, folder));
+      if (inputs.obstacles.every(isMissingFile)) continue;
+      const isUnseen = (file: string): boolean =>
+        !inputs.files.has(file) && !inputs.kustomizations.has(file) && !isDocumentation(file);
+      inputs.folders.forEach((folder) => fingerprint.addFolder(checkout, folder, isUnseen));
     }
     this.obstacles.forEach((obstacle) => fingerprint.addObstacle(obstacle));
   }
