@@ -37,10 +37,12 @@ import { webhookNotReady } from './order/webhook-not-ready';
 import { allowingForPlaceholders } from './placeholders';
 import { albFaults } from './routes/alb';
 import { duplicateRoute } from './routes/duplicate-route';
-import { clientCertificateDropped, openOnFurtherEntryPoint, strippedPastGuard } from './routes/guard-undone';
+import { clientCertificateDropped, strippedPastGuard } from './routes/guard-undone';
+import { hiddenClients } from './routes/hidden-clients';
 import { ignoredAccessControl, ignoredRewrites } from './routes/ignored-access-control';
 import { missingServicePort } from './routes/missing-service-port';
 import { misspeltClass } from './routes/misspelt-class';
+import { openNeighbour } from './routes/open-neighbour';
 import { routeOrder } from './routes/route-order';
 import { severalDefaultClasses } from './routes/several-default-classes';
 import { oldTraefikGroup, traefikReferences } from './routes/traefik-references';
@@ -87,7 +89,8 @@ const CHECKS: readonly Check[] = [
   routeOrder,
   strippedPastGuard,
   clientCertificateDropped,
-  openOnFurtherEntryPoint,
+  openNeighbour,
+  hiddenClients,
   duplicateRoute,
   misspeltClass,
   unservedClass,

@@ -58,7 +58,7 @@ export interface Reserved {
 
 export const VARIABLE = matching(/^[A-Za-z_]\w*$/, 'letters, digits and "_", not starting with a digit');
 export const LOOKS_SECRET = /(TOKEN|SECRET|PASSWORD|PASSPHRASE|KEY|^GCE_SERVICE_ACCOUNT)$/i;
-const URL_WITH_PASSWORD = /:\/\/[^/@:]*:[^/@]+@/;
+export const URL_WITH_PASSWORD = /:\/\/[^/@:]*:[^/@]+@/;
 const MOUNT_PATH: Syntax = {
   expected: 'an absolute path such as /etc/ssl/corporate, with no trailing "/"',
   accepts: (path) => /^\/[^:]*[^/:]$/.test(path) && posix.normalize(path) === path,
@@ -148,9 +148,9 @@ export function checkPodOptions(check: PropChecker, prefix: string, options: Pod
     check.name(`${prefix}env`, name, VARIABLE);
     refuseTaken('env', name, [...reserved.variables, ...Object.keys(secretEnv)]);
     if (!LOOKS_SECRET.test(name) && !URL_WITH_PASSWORD.test(value)) continue;
-    check.warn(
+    check.refuseUnlessWaived(
       'inline-credential',
-      `${prefix}env.${name} looks like a credential, and is written into the bundle`,
+      `${prefix}env.${name} looks like a credential, and would be written into the bundle`,
       `put it in a Secret, and name that in ${prefix}secretEnv`,
     );
   }

@@ -14,6 +14,11 @@ export class PropChecker {
     reportError(this.construct, { id, cause, fix });
   }
 
+  /** For what does harm as far as the app shows, which the user may know better. */
+  public refuseUnlessWaived(id: FindingId, cause: string, fix: string): void {
+    reportError(this.construct, { id, cause, fix, isWaivable: true });
+  }
+
   public warn(id: FindingId, cause: string, fix: string): void {
     reportWarning(this.construct, { id, cause, fix });
   }

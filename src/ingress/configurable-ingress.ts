@@ -6,11 +6,11 @@ import { mayUseHttp01 } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
 import { list, record } from '../manifest/json';
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME, Syntax } from '../manifest/syntax';
-import { LEGACY_CLASS } from '../model/references/routes';
 import { mergeAnnotations, userAnnotations } from './annotations';
 import { IIngressController, resolverOf } from './controller';
 import { IIngressDialect, IngressRequest } from './dialect';
 import { checkClaims, featuresOf } from './features';
+import { checkGuardClass } from './guard-class';
 import { IngressDialect } from './ingress-dialect';
 import { emitIngress } from './ingress-object';
 import { ConfigurableIngressProps } from './props';
@@ -26,12 +26,8 @@ const INGRESS_NAME: Syntax = {
   accepts: (value) => DNS_SUBDOMAIN.accepts(value) && value.length <= 220,
 };
 
-/** The dialects whose annotations only one controller reads, with that controller's usual class. */
-const USUAL_CLASS = new Map([
-  ['traefik', 'traefik'],
-  ['nginx', 'nginx'],
-  ['aws-alb', 'alb'],
-]);
+/** The dialects whose annotations only one controller reads. */
+const OF_ONE_CONTROLLER = new Set(['traefik', 'nginx', 'aws-alb']);
 
 /** An Ingress whose class, certificate and features are stated once, for whichever controller serves it. */
 export class ConfigurableIngress extends Construct {
@@ -70,7 +66,7 @@ export class ConfigurableIngress extends Construct {
         rules: translation.rules ?? request.rules,
       });
       checkWhoServes(check, props, tls);
-      checkWhoReads(check, props, dialect, request);
+      checkWhoReads(this, props, dialect, request);
     }
 
     this.name = request.name;
@@ -195,15 +191,15 @@ function checkWhoServes(
 
 /** A controller ignores another's annotations in silence, and an ignored allow-list lets everyone in. */
 function checkWhoReads(
-  check: PropChecker,
+  scope: Construct,
   { controller }: ConfigurableIngressProps,
   dialect: IIngressDialect,
   request: IngressRequest,
 ): void {
   const spoken = controller?.dialect?.name;
   if (spoken !== undefined) {
-    if (spoken !== dialect.name && USUAL_CLASS.has(spoken) && USUAL_CLASS.has(dialect.name)) {
-      check.refuse(
+    if (spoken !== dialect.name && OF_ONE_CONTROLLER.has(spoken) && OF_ONE_CONTROLLER.has(dialect.name)) {
+      new PropChecker(scope).refuse(
         'wrong-dialect',
         `dialect is ${dialect.name}, but controller reads only ${spoken}`,
         'remove dialect, or name the class in className instead of controller',
@@ -211,15 +207,6 @@ function checkWhoReads(
     }
     return;
   }
-  const usual = USUAL_CLASS.get(dialect.name);
-  if (!usual || !request.middlewares?.some(isGuard)) return;
-  const className = request.className ?? request.annotations[LEGACY_CLASS];
-  if (className !== undefined && (className === usual || ![...USUAL_CLASS.values()].includes(className))) return;
-  check.warn(
-    'guard-may-be-ignored',
-    `access is restricted in the ${dialect.name} dialect, ` +
-      `but ${className ? `the class ${className} suggests` : 'with no class it may be served by'} another ` +
-      'controller, which would let everyone in',
-    `set controller, or set className to a class that ${dialect.name} serves`,
-  );
+  if (OF_ONE_CONTROLLER.has(dialect.name) && request.middlewares?.some(isGuard))
+    checkGuardClass(scope, dialect.name, request);
 }

@@ -2,7 +2,7 @@
 export interface ClientAddressOptions {
   /**
    * Whether the controller sees the client's own address, as with `externalTrafficPolicy: Local` or the PROXY protocol.
-   * @default false - `allowedCidrs` gets a warning
+   * @default false - an allow-list stops synthesis
    */
   readonly seesClientAddress?: boolean;
 }

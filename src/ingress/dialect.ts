@@ -159,6 +159,11 @@ export interface IngressRequest {
    * @default - `ENTRY_POINTS` is not asked for
    */
   readonly entryPoints?: string[];
+  /**
+   * Whether the routes outrank those from outside the app. True also asks for `EXCLUSIVE`.
+   * @default - those that are guarded should
+   */
+  readonly exclusive?: boolean;
 }
 
 /** Why a dialect cannot give this Ingress a feature. */

@@ -56,6 +56,7 @@ export function featuresOf(
     basicAuthSecretName: stepWith('basicAuthSecretName'),
     middlewares: steps,
     entryPoints: props.entryPoints && [...new Set(props.entryPoints)],
+    exclusive: props.exclusive,
   };
   if (props.entryPoints?.length === 0)
     check.refuse('invalid-value', 'entryPoints is empty', 'name an entry point, or leave it out for the public ones');

@@ -147,13 +147,14 @@ export interface ConfigurableIngressProps extends IngressBackendOptions {
   readonly middlewares?: IngressMiddleware[];
   /**
    * The only entry points of Traefik's on which the Ingress is served, such as an internal one.
+   * Its paths are refused on the public ones, where another route might lead them to the same Service.
    * @default - the public ones
    */
   readonly entryPoints?: string[];
   /**
    * Whether the Ingress outranks every route that is made outside this app, also a wildcard host with a longer path.
    * A longer path on its own host then loses too, unless it is in this app.
-   * @default false
+   * @default - on Traefik, its guarded paths on plain hosts do, but leave ACME challenges to whoever answers them
    */
   readonly exclusive?: boolean;
   /**

@@ -10,6 +10,7 @@ function url(pattern: RegExp, expected: string): Syntax {
 
 export const TRAEFIK_NAME = matching(/^[\w-]+$/, 'letters, digits, "-" and "_"');
 const HEADER_NAME = matching(/^[\w-]+$/, 'a header name of letters, digits, "-" and "_"');
+const CREDENTIAL_HEADER = /(authorization|token|secret|password|api[-_]?key)$/i;
 const SERVER_URL = url(/^https?:\/\/[^\s/@]+([/?][!-~]*)?$/, 'an http:// or https:// URL with no credentials in it');
 const TARGET_URL = url(
   /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/,
@@ -68,6 +69,13 @@ function checkHeaders(check: PropChecker, at: string, { request, response }: Hea
     check.name(`${at}headers`, name, HEADER_NAME);
     if (/[^\t -~\u0080-\uffff]/.test(value))
       check.refuse('invalid-value', `${at}headers has a line break or control character in ${name}`, 'remove it');
+    if (value && CREDENTIAL_HEADER.test(name)) {
+      check.refuseUnlessWaived(
+        'inline-credential',
+        `${at}headers has ${name}, which looks like a credential, and would be written into the bundle`,
+        'make that Middleware outside the app, and name it with IngressMiddleware.existing',
+      );
+    }
   }
 }
 

@@ -15,6 +15,11 @@ export function valueAmong(args: readonly string[], name: string): string | unde
   return argument && (/=(.*)/s.exec(argument)?.[1] ?? 'true');
 }
 
+/** Whether the arguments turn a switch on, in any spelling that Go takes. */
+export function isOn(args: readonly string[], name: string): boolean {
+  return /^(1|t|true)$/i.test(valueAmong(args, name) ?? '');
+}
+
 export function toArguments(flags: Flags, additional: readonly string[]): string[] {
   const replaced = new Set(additional.map(flagNameOf));
   const own = Object.entries(flags).filter(([name, value]) => value !== undefined && !replaced.has(name.toLowerCase()));

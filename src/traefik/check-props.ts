@@ -4,11 +4,11 @@ import { IMAGE_REGISTRY } from '../chart/manifests/images';
 import { checkIdentity } from '../common/cloud-identity';
 import { checkMetrics } from '../common/metrics';
 import { checkNetworkPolicy } from '../common/network-policy';
-import { checkPodOptions, Reserved } from '../common/pod-options';
+import { checkPodOptions, Reserved, URL_WITH_PASSWORD } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
 import { matching } from '../common/syntax';
 import { DNS_LABEL, HOST, LABEL_VALUE, SERVICE_NAME, Syntax } from '../manifest/syntax';
-import { flagNameOf, valueAmong } from './arguments';
+import { flagNameOf, isOn } from './arguments';
 import { checkEntryPoints, checkReachable, isStandard } from './entry-points';
 import { checkNeighbours } from './neighbours';
 import { checkServices, TraefikServiceType } from './services';
@@ -26,6 +26,7 @@ const ADDRESS: Syntax = {
   expected: 'an IP address or a lower-case host name',
   accepts: (value) => isIP(value) !== 0 || (HOST.accepts(value) && !value.startsWith('*')),
 };
+const SECRET_FLAG = /(token|secret|password|api-?key|\.key|\.authorization)$/;
 const RELEASE_IN_TAG = /([^/:@]*):v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:-[\w.-]+)?(?:@.*)?$/;
 
 /** Reports what is wrong with the props that both constructs take. */
@@ -104,6 +105,13 @@ function checkPods(check: PropChecker, settings: Settings): void {
   }
 }
 
+/** A value that is a variable, a file or a switch gives nothing away. */
+function holdsCredential(argument: string): boolean {
+  const value = /=(.*)/s.exec(argument)?.[1] ?? '';
+  if (/\$\(\w+\)|^(\/.*|true|false|keep|drop|redact|)$/i.test(value)) return false;
+  return SECRET_FLAG.test(flagNameOf(argument)) || URL_WITH_PASSWORD.test(value);
+}
+
 function checkArguments(check: PropChecker, { extraArgs, env, secretEnv, volumes }: Settings): void {
   // An argument may hold a token, so only its name is printed.
   extraArgs.forEach((argument, index) => {
@@ -123,11 +131,18 @@ function checkArguments(check: PropChecker, { extraArgs, env, secretEnv, volumes
     const cause = 'volumes has /etc/traefik, where a traefik.yaml would make Traefik ignore every flag';
     check.refuse('invalid-argument', cause, 'mount it somewhere else, such as /etc/traefik/dynamic');
   }
-  if (valueAmong(extraArgs, 'api.insecure') === 'true') {
-    check.warn(
+  if (isOn(extraArgs, 'api.insecure')) {
+    check.refuseUnlessWaived(
       'open-dashboard',
       '--api.insecure shows every route and backend to any pod that calls Traefik',
       'use the prop dashboard, which puts a guard in front',
+    );
+  }
+  for (const name of extraArgs.filter(holdsCredential).map(flagNameOf)) {
+    check.refuseUnlessWaived(
+      'inline-credential',
+      `--${name} in extraArgs looks like a credential, and would be written into the bundle`,
+      'put it in a Secret, name that in secretEnv, and write $(NAME) in the flag',
     );
   }
 }

@@ -3,7 +3,7 @@ import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
 import { oneHost } from '../common/syntax';
 import { HttpEntryPoint } from '../ingress/dialect-options';
-import { warnOfHiddenClients } from '../ingress/dialects/shared';
+import { refuseHiddenClients } from '../ingress/dialects/shared';
 import { addSteps, idOf, routeClassAnnotations, TRAEFIK_API } from '../ingress/dialects/traefik/objects';
 import { IngressMiddleware } from '../ingress/middleware';
 import { isGuard, stepsOf } from '../ingress/steps';
@@ -46,7 +46,7 @@ export function emitDashboard(parent: Construct, options: TraefikDashboardOption
   const metadata = { ...owner.metadata, name: `${owner.metadata.name}-dashboard` };
   const served = owner.entryPoints.find(({ name, tls }) => name === entryPoint && tls);
   const steps = stepsOf(check, { middlewares });
-  warnOfHiddenClients(scope, steps, served ?? {});
+  refuseHiddenClients(scope, steps, served ?? {});
   const references = addSteps(scope, metadata, steps).map((each) =>
     each.provider === undefined ? { name: each.name, namespace: each.namespace } : { name: idOf(each) },
   );

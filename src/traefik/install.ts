@@ -13,7 +13,7 @@ import { IngressDialect } from '../ingress/ingress-dialect';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { TRAEFIK_CONTROLLER } from '../model/ecosystems/traefik';
 import { STOCK_CLASS } from '../model/routes/traefik-installs';
-import { Flags, toArguments, valueAmong } from './arguments';
+import { Flags, isOn, toArguments, valueAmong } from './arguments';
 import { TraefikCrds } from './crds';
 import { DashboardOwner, emitDashboard } from './dashboard';
 import { socketsOf, speaksHttp, TraefikProtocol } from './entry-points';
@@ -83,13 +83,15 @@ function routeClassOf({ extraArgs, className }: Settings): string {
   return (valueAmong(extraArgs, 'providers.kubernetescrd.ingressclass') ?? className) || STOCK_CLASS;
 }
 
-function httpEntryPointsOf({ allServices }: Settings): HttpEntryPoint[] {
+function httpEntryPointsOf({ allServices, extraArgs }: Settings): HttpEntryPoint[] {
   return allServices.flatMap((service) =>
     service.entryPoints.filter(speaksHttp).map((entryPoint) => ({
       name: entryPoint.name,
       tls: entryPoint.protocol === TraefikProtocol.HTTPS,
       redirects: entryPoint.redirectTo === undefined ? undefined : true,
-      seesClientAddress: seesClientAddress(service, entryPoint),
+      seesClientAddress:
+        seesClientAddress(service, entryPoint) &&
+        !isOn(extraArgs, `entrypoints.${entryPoint.name}.proxyprotocol.insecure`),
     })),
   );
 }

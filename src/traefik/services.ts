@@ -100,6 +100,8 @@ export function servicesOf(
 
 /** Whether an allow-list on this entry point is compared with the client's address, and not a proxy's or a node's. */
 export function seesClientAddress(service: Service, { hostPort }: EntryPoint): boolean {
+  // Where everyone is trusted, a client can claim any address.
+  if (service.trustedProxyCidrs?.some((cidr) => cidr.endsWith('/0'))) return false;
   // A trusted proxy that does not speak the PROXY protocol is seen by its own address.
   if (service.trustedProxyCidrs?.length) return proxyProtocolAnnotation(service.annotations) !== undefined;
   if (service.serviceType === CLUSTER_IP) return hostPort !== undefined;

@@ -41,11 +41,7 @@ describe("AWS's load balancers", () => {
       [...params({ group: { name: 'all' } }), ingress('a', 'alb', 'a.io/', alb(limited)), ingress('b', 'alb', 'b.io/')],
       CONFLICT,
     ],
-    [
-      "a class's allow-list",
-      [...params({ inboundCIDRs: ['0.0.0.0/0'] }), member('a', limited)],
-      'warning guard-undone',
-    ],
+    ["a class's allow-list", [...params({ inboundCIDRs: ['0.0.0.0/0'] }), member('a', limited)], 'error guard-undone'],
     [
       'a wider member first',
       [member('a', {}, 'a.io/'), member('b', {}, 'a.io/api other')],

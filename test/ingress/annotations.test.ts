@@ -1,6 +1,6 @@
-import { Duration, Size } from 'cdk8s';
-import { BackendProtocol, ConfigurableIngressProps, IngressDialect, IngressTls } from 'cdk8s-waves';
-import { annotationsOf, refusal, render, warningsOf } from './support';
+import { ApiObject, Duration, Size } from 'cdk8s';
+import { BackendProtocol, ConfigurableIngressProps, IngressDialect, IngressTls, WaveChart, Waves } from 'cdk8s-waves';
+import { annotationsOf, errorsOf, refusal, render, warningsOf } from './support';
 
 const seen = { seesClientAddress: true };
 const NGINX = 'nginx.ingress.kubernetes.io/';
@@ -114,11 +114,35 @@ describe('an allow-list', () => {
   test.each([
     [undefined, true],
     ['alb', true],
+    ['haproxy-internal', true],
     ['nginx', false],
+    ['nginx-behind-alb', false],
     ['internal', false],
-  ])('for nginx under class %s: warning is %s', (className, warns) => {
-    expect(warningsOf({ ...nginx, className, allowedCidrs })).toEqual(warns ? ['guard-may-be-ignored'] : []);
+  ])('for nginx under class %s stops synthesis: %s', (className, stops) => {
+    expect(errorsOf({ ...nginx, className, allowedCidrs })).toEqual(stops ? ['guard-may-be-ignored'] : []);
     expect(warningsOf({ ...nginx, className })).toEqual([]);
+  });
+
+  test.each([
+    ['internal', 'k8s.io/ingress-nginx', ['guard-may-be-ignored']],
+    ['internal', 'example.com/edge', ['guard-may-be-ignored']],
+    ['nginx', 'traefik.io/ingress-controller', []],
+    [undefined, 'traefik.io/ingress-controller', []],
+    [undefined, 'ingress.k8s.aws/alb', ['guard-may-be-ignored']],
+  ])("for Traefik under class %s of the app's %s gives %j", (className, controller, errors) => {
+    const annotations = { 'ingressclass.kubernetes.io/is-default-class': 'true' };
+    const body = { metadata: { name: className ?? 'main', annotations }, spec: { controller } };
+    const addClass = (chart: WaveChart) =>
+      new ApiObject(chart, 'class', { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', ...body });
+
+    const found = errorsOf({ className, dialect: IngressDialect.traefik(seen), allowedCidrs }, addClass);
+
+    expect(found.filter((id) => id !== 'ignored-access-control')).toEqual(errors);
+  });
+
+  test('under a class that only the user knows passes with a waiver', () => {
+    const waive = (chart: WaveChart) => Waves.of(chart).waive('guard-may-be-ignored', 'nginx is the default class');
+    expect(errorsOf({ ...nginx, className: undefined, allowedCidrs }, waive)).toEqual([]);
   });
 
   test('for nginx under the class traefik stops synthesis', () => {
@@ -135,10 +159,13 @@ describe('an allow-list', () => {
     expect(refusal({ controller, dialect: nginx.dialect, allowedCidrs })).toContain('wrong-dialect');
   });
 
-  test.each(['traefik', 'nginx'] as const)("warns until %s is known to see the client's address", (className) => {
-    expect(warningsOf({ className, dialect: IngressDialect[className](), allowedCidrs })).toEqual([
-      'client-address-not-preserved',
-    ]);
-    expect(warningsOf({ className, dialect: IngressDialect[className](seen), allowedCidrs })).toEqual([]);
-  });
+  test.each(['traefik', 'nginx'] as const)(
+    "stops synthesis until %s is known to see the client's address",
+    (className) => {
+      expect(errorsOf({ className, dialect: IngressDialect[className](), allowedCidrs })).toEqual([
+        'client-address-not-preserved',
+      ]);
+      expect(warningsOf({ className, dialect: IngressDialect[className](seen), allowedCidrs })).toEqual([]);
+    },
+  );
 });

@@ -1,7 +1,7 @@
 import { object, service } from '../checks/objects';
 import { Case, testCases } from '../checks/support';
 import { application } from '../support/objects';
-import { FIRST, ingress, ingressClass, LAST, under } from './hand-made';
+import { alb, FIRST, ingress, ingressClass, LAST, under } from './hand-made';
 
 const router = under('traefik.ingress.kubernetes.io/router.');
 const nginx = under('nginx.ingress.kubernetes.io/');
@@ -110,6 +110,27 @@ describe('what a route asks of Traefik', () => {
   ]);
 });
 
+describe('an allow-list made by hand', () => {
+  const allowing = (more = {}) =>
+    ofTraefik('Middleware', 'auth', { ipAllowList: { sourceRange: ['10.0.0.0/8'], ...more } });
+  const outer = (more = {}) =>
+    service(
+      { ports: [{ port: 80 }], type: 'LoadBalancer', selector: { app: 'traefik' }, ...more },
+      { name: 'edge', namespace: 'edge', annotations: LAST },
+    );
+  const site = [ingressClass('traefik', 'traefik.io/ingress-controller'), shop(AUTH)];
+  testCases([
+    ['behind the nodes', [...site, traefik(), outer(), allowing()], 'error client-address-not-preserved'],
+    ['with local traffic', [...site, traefik(), outer({ externalTrafficPolicy: 'Local' }), allowing()]],
+    [
+      'with the PROXY protocol',
+      [...site, traefik(['--entrypoints.web.proxyprotocol.trustedips=10.0.0.0/8']), outer(), allowing()],
+    ],
+    ['that reads a header', [...site, traefik(), outer(), allowing({ ipStrategy: { depth: 1 } })]],
+    ['with a Traefik elsewhere', [...site, allowing()]],
+  ]);
+});
+
 describe('classes', () => {
   const [own, alias] = ['traefik', 'nginx'].map((name) => ingressClass(name, 'traefik.io/ingress-controller'));
   const rewriting = (path: string, target: string) =>
@@ -133,6 +154,29 @@ describe('classes', () => {
       [traefik(), own, alias, rewriting('/api(/|$)(.*)', '/$2')],
       'warning ignored-rewrite',
     ],
+    [
+      "Traefik's guard on a class of nginx",
+      [auth, ingressClass('edge', 'k8s.io/ingress-nginx'), ingress('shop', 'edge', 'a.io/', AUTH)],
+      'error ignored-access-control',
+      'belongs to k8s.io/ingress-nginx',
+    ],
+    [
+      'guards for both',
+      [
+        auth,
+        ingressClass('edge', 'k8s.io/ingress-nginx'),
+        ingress('shop', 'edge', 'a.io/', { ...AUTH, ...nginx({ 'auth-url': 'http://sso' }) }),
+      ],
+    ],
+    [
+      "nginx's guard on the other nginx",
+      [
+        ingressClass('nginx', 'nginx.org/ingress-controller'),
+        ingress('shop', 'nginx', 'a.io/', nginx({ 'auth-url': 'http://sso' })),
+      ],
+      'error ignored-access-control',
+    ],
+    ["ALB's allow-list on Traefik", shop(alb({ 'inbound-cidrs': '10.0.0.0/8' })), 'error ignored-access-control'],
     ['a rewrite that changes nothing', [traefik(), own, alias, rewriting('/', '/')]],
     ['a rewrite that nginx serves', rewriting('/api(/|$)(.*)', '/$2')],
   ]);
@@ -148,7 +192,7 @@ describe('the order of routes', () => {
     object(
       'gateway.networking.k8s.io/v1',
       'HTTPRoute',
-      { name, namespace: 'store' },
+      { name, namespace: 'store', annotations: LAST },
       {
         spec: {
           parentRefs: [{ name: 'edge' }],
@@ -168,10 +212,12 @@ describe('the order of routes', () => {
       'on another entry point',
       [auth, shop(router({ entrypoints: 'inner' })), admin('=a.io/admin', router({ entrypoints: 'web' }))],
     ],
-    ['to another backend', [auth, shop({}), admin('=a.io/admin other')], WARNING, 'past its basic auth'],
+    ['to another backend', [auth, shop({}), admin('=a.io/admin other')], ERROR, 'past its basic auth'],
     ['behind a Middleware that may be no guard', [shop({}), admin('=a.io/admin')], WARNING],
     ['a wildcard with a long path', [auth, wide('*.a.io/api/users'), admin('staff.a.io/')], ERROR],
-    ['one that wins only with a flag', [auth, wide('*.a.io/api'), admin('staff.a.io/')], WARNING, 'may give'],
+    ['one that wins only with a flag', [auth, wide('*.a.io/api'), admin('staff.a.io/')], ERROR, 'may give'],
+    ['that one, to another backend', [auth, wide('*.a.io/api other'), admin('staff.a.io/')], WARNING],
+    ['a priority on purpose, over a guard', [auth, shop(router({ priority: '900' })), admin('a.io/admin')], ERROR],
     ['where the flag is off', [traefik(), auth, wide('*.a.io/api'), admin('staff.a.io/')]],
     ['an open exact path', [shop({}), wide('=a.io/ping other')], 'warning route-order'],
     ['one that ends up at the same backend', [shop({}), wide('=a.io/ping')]],
@@ -200,20 +246,38 @@ describe('the order of routes', () => {
         admin('a.io/admin'),
         ingress('pub', 'traefik', 'a.io/pub', router({ middlewares: 'store-strip@kubernetescrd' })),
       ],
-      'warning guard-undone',
+      'error guard-undone',
     ],
-    [
-      'other TLS options on the host',
-      [mutual, shop(MUTUAL), wide('a.io/api')],
-      'warning guard-undone',
-      'asks for none',
-    ],
+    ['other TLS options on the host', [mutual, shop(MUTUAL), wide('a.io/api')], 'error guard-undone', 'asks for none'],
     ...['websecure', 'websecure,alt'].map((entrypoints, same): Case => [
       `an open / on two entry points, and the guard on ${entrypoints}`,
       [auth, shop(router({ entrypoints: 'websecure,alt' })), admin('a.io/admin', router({ entrypoints }))],
-      same ? undefined : 'warning guard-undone',
+      same ? undefined : 'error guard-undone',
       'not on the entry point alt',
     ]),
+    [
+      'a private path that a public route of its Service covers',
+      [shop({}), ingress('ops', 'traefik', 'a.io/ops', router({ entrypoints: 'inner' }))],
+      'error guard-undone',
+      'not on the entry point websecure',
+    ],
+    [
+      'one of another Service',
+      [shop({}), ingress('ops', 'traefik', 'a.io/ops other', router({ entrypoints: 'inner' }))],
+    ],
+    ['a whole host that is on both', [shop({}), ingress('ops', 'traefik', 'a.io/', router({ entrypoints: 'inner' }))]],
+    [
+      'a guarded HTTPRoute below an open Ingress',
+      [auth, shop({}), httpRoute('a', 'a.io', '/admin', [filter])],
+      'error guard-undone',
+      'make both Ingresses',
+    ],
+    [
+      'a guarded Ingress below an open HTTPRoute',
+      [auth, admin('a.io/admin'), httpRoute('a', 'a.io', '/')],
+      'error guard-undone',
+    ],
+    ['a guarded and an open Ingress for one path', [auth, shop({}), admin('a.io/')], 'error duplicate-route'],
     ['the same TLS options', [mutual, shop(MUTUAL), ingress('api', 'traefik', 'a.io/api', MUTUAL)]],
   ]);
 });

@@ -22,7 +22,7 @@ function synthesise(propsIn: (chart: WaveChart) => object): any[] {
 describe('with a controller', () => {
   const underNginx = (classAliases: string[]) =>
     synthesise((chart) => ({
-      controller: new Traefik(chart, 'traefik', { classAliases }),
+      controller: new Traefik(chart, 'traefik', { classAliases, preserveClientAddress: true }),
       className: 'nginx',
       allowedCidrs: ['10.0.0.0/8'],
     }));

@@ -1,13 +1,24 @@
 import { ApiObject, Chart, JsonPatch, Testing } from 'cdk8s';
-import { ConfigurableIngress, IngressDialect, IngressPathType, IngressTls, WaveChart } from 'cdk8s-waves';
+import {
+  ConfigurableIngress,
+  ConfigurableIngressProps,
+  IngressDialect,
+  IngressPathType,
+  IngressTls,
+  WaveChart,
+} from 'cdk8s-waves';
+import { originalOf } from '../../src/model/routes/claims';
 import { only, waveOf } from '../support/charts';
 import { isPromised, isServedOn, objectsOf, partsOf, randomSets, winnerOf } from './random-routes';
-import { addService, annotationsOf, newChart, render, SHOP } from './support';
+import { addService, annotationsOf, errorsOf, newChart, render, SHOP } from './support';
 
 const PREFIX = 'traefik.ingress.kubernetes.io/router.';
 const traefik = { className: 'traefik', dialect: IngressDialect.traefik({ strictPrefixMatching: true }) };
 const guarded = { ...traefik, basicAuthSecretName: 'users' };
 const exact = (path: string) => ({ path, pathType: IngressPathType.EXACT });
+
+/** The probes are in lower case, so a group that ignores case needs no equivalent. */
+const regexOf = (pattern: string, flags?: string) => new RegExp(pattern.replaceAll('(?i:', '(?:'), flags);
 
 /** The backends of the best routers for a request, ranked as a Traefik with strictPrefixMatching ranks them. */
 function backendsFor(objects: any[], url: string, broken = false): string[] {
@@ -21,6 +32,10 @@ function backendsFor(objects: any[], url: string, broken = false): string[] {
       .flatMap((rule: any) =>
         rule.http.paths.flatMap(({ path: own, pathType, backend }: any) => {
           const isExact = pathType === 'Exact';
+          if (annotations[`${PREFIX}pathmatcher`]) {
+            const name = backend.service.name.replace(/^closed-.*/, 'closed');
+            return regexOf(own).test(path) ? [[Number(annotations[`${PREFIX}priority`]), name]] : [];
+          }
           if (own !== path && (isExact || !path.startsWith(own.replace(/\/?$/, '/')))) return [];
           const matcher = isExact
             ? `Path("${own}")`
@@ -34,7 +49,7 @@ function backendsFor(objects: any[], url: string, broken = false): string[] {
   };
   const holds = (call: string) => {
     const [, matcher, flag, pattern] = /^(\w+)\(`(\(\?i\))?(.*)`\)$/.exec(call)!;
-    return new RegExp(pattern, flag && 'i').test(matcher === 'HostRegexp' ? host : path);
+    return regexOf(pattern, flag && 'i').test(matcher === 'HostRegexp' ? host : path);
   };
   // Of equal priorities, an IngressRoute's wins.
   const ofRoute = ({ spec }: any) =>
@@ -83,18 +98,33 @@ test('random routes are ranked as the specification says, and close when their g
 describe('beside routes of another app', () => {
   const url = 'http://shop.example.com';
 
-  test("a guard yields to a longer path of its host, such as cert-manager's challenge", () => {
-    const challenge = `/.well-known/acme-challenge/${'t'.repeat(43)}`;
-    const objects = [
-      ...render(guarded),
-      apart('api', SHOP.host!, '/a'),
-      apart('solver', SHOP.host!, challenge, 'Exact'),
-    ];
+  test.each([
+    [undefined, 'shop'],
+    [false, 'api'],
+  ])(
+    'with exclusive: %s, a guard yields to a challenge, and a longer path of its host goes to %s',
+    (exclusive, backend) => {
+      const challenge = `/.well-known/acme-challenge/${'t'.repeat(43)}`;
+      const objects = [
+        ...render({ ...guarded, exclusive }),
+        apart('api', SHOP.host!, '/a'),
+        apart('solver', SHOP.host!, challenge, 'Exact'),
+      ];
 
-    expect(['/', '/a', challenge].map((path) => backendsFor(objects, url + path))).toEqual([
+      expect(['/', '/a', challenge].map((path) => backendsFor(objects, url + path))).toEqual([
+        ['shop'],
+        [backend],
+        ['solver'],
+      ]);
+    },
+  );
+
+  test('a guard beats a wildcard with a longer path, and closes its path when it is broken', () => {
+    const objects = [...render(guarded), apart('wide', '*.example.com', '/api/users')];
+
+    expect([false, true].map((broken) => backendsFor(objects, `${url}/api/users`, broken))).toEqual([
       ['shop'],
-      ['api'],
-      ['solver'],
+      ['closed'],
     ]);
   });
 
@@ -124,11 +154,55 @@ describe('beside routes of another app', () => {
     ]);
   });
 
-  test('a deny route that is left behind does not close a route whose guard was removed', () => {
-    const leftovers = render(guarded).filter(
-      ({ kind, metadata }) => kind === 'IngressRoute' || metadata.name.endsWith('-stand-in'),
-    );
-    expect(backendsFor([...render(traefik), ...leftovers], `${url}/`)).toEqual(['shop']);
+  test.each<[string, ConfigurableIngressProps]>([
+    ['a guard', guarded],
+    ['a guard with plain HTTP', { ...guarded, tls: IngressTls.fromController(), httpsRedirect: false }],
+    ['a private entry point', { ...traefik, entryPoints: ['inner'], dialect: IngressDialect.traefik() }],
+  ])('what %s leaves behind is known by the route that it was made from', (_, props) => {
+    const open = render({ ...traefik, ...props, path: '/a', basicAuthSecretName: undefined, entryPoints: undefined });
+    const names = new Set(open.map(({ metadata }) => metadata.name));
+    const left = render({ ...props, path: '/a' }).filter(({ metadata }) => !names.has(metadata.name));
+
+    expect(left.length).toBeGreaterThan(2);
+    expect(backendsFor([...open, ...left.filter((each) => !names.has(originalOf(each)))], `${url}/a`, true)).toEqual([
+      'shop',
+    ]);
+  });
+});
+
+test('a guard leaves the longer paths that the app has on its host, whoever made them', () => {
+  const match = 'Host(`shop.example.com`) && PathPrefix(`/hook`) && Method(`POST`)';
+  const objects = render(guarded, (chart) => {
+    byHand(chart, 'api', SHOP.host!, '/a.b');
+    byHand(chart, 'ping', SHOP.host!, '/ping', 'Exact', { [`${PREFIX}priority`]: '500' });
+    const spec = { routes: [{ kind: 'Rule', match, services: [{ name: 'hook', port: 80 }] }] };
+    new ApiObject(chart, 'hook', { apiVersion: 'traefik.io/v1alpha1', kind: 'IngressRoute', spec });
+  });
+  const pattern = regexOf(only(objects, 'Ingress', 'shop-exclusive').spec.rules[0].http.paths[0].path);
+
+  expect(['/a.b', '/a.b/c', '/ping', '/hook/x'].filter((path) => pattern.test(path))).toEqual([]);
+  expect(
+    ['/', '/a', '/aXb', '/a.bc', '/ping/x', '/pin', '/.well-known/x'].filter((path) => !pattern.test(path)),
+  ).toEqual([]);
+});
+
+describe('a guarded HTTPRoute', () => {
+  const dialect = IngressDialect.gateway({ name: 'edge', servedByTraefik: true });
+  const paths = (count: number) => Array.from({ length: count }, (_, index) => ({ path: `/${index}` }));
+
+  test('has room for the rule that stands in', () => {
+    const objects = render({ dialect, basicAuthSecretName: 'users', paths: paths(16) });
+    const routes = objects.filter(({ kind }) => kind === 'HTTPRoute');
+
+    expect(routes.map(({ spec }) => spec.rules.length).sort()).toEqual([16, 16, 2, 2]);
+  });
+
+  test('stops synthesis if its pattern cannot leave out the routes below it', () => {
+    const addOpen = (chart: WaveChart) =>
+      new ConfigurableIngress(chart, 'open', { ...SHOP, dialect, path: `/${'a'.repeat(90)}` });
+
+    expect(errorsOf({ dialect, basicAuthSecretName: 'users' }, addOpen)).toEqual(['unsupported-feature']);
+    expect(errorsOf({ dialect, basicAuthSecretName: 'users', exclusive: false }, addOpen)).toEqual([]);
   });
 });
 

@@ -1,6 +1,14 @@
-import { IIngressDialect, IngressDialect, IngressFeature, IngressMiddleware, IngressTls } from 'cdk8s-waves';
+import {
+  IIngressDialect,
+  IngressDialect,
+  IngressFeature,
+  IngressMiddleware,
+  IngressTls,
+  WaveChart,
+  Waves,
+} from 'cdk8s-waves';
 import { only } from '../support/charts';
-import { annotationsOf, refusal, render, warningsOf } from './support';
+import { annotationsOf, errorsOf, refusal, render, warningsOf } from './support';
 
 const { allowList, basicAuth, existing, forwardAuth, headers, redirect } = IngressMiddleware;
 const PREFIX = 'traefik.ingress.kubernetes.io/router.';
@@ -66,7 +74,7 @@ test('a Middleware is referred to by namespace or provider, and one that is no g
 test('nginx gets a login and a redirect as annotations', () => {
   expect(
     annotationsOf(
-      render({ dialect: IngressDialect.nginx(), middlewares: [login, fixed] }),
+      render({ className: 'nginx', dialect: IngressDialect.nginx(), middlewares: [login, fixed] }),
       'nginx.ingress.kubernetes.io/',
     ),
   ).toEqual({
@@ -160,7 +168,7 @@ test('a redirect may lead to another path of its host', () => {
   expect(only(render({ ...traefik, path: '/old', middlewares }), 'Middleware').spec).toHaveProperty('redirectRegex');
 });
 
-describe('warnings', () => {
+describe('findings', () => {
   test('a Traefik with httpsRedirect: false says that an Ingress still redirects, until the Ingress chooses', () => {
     const props = { ...traefik, tls, dialect: IngressDialect.traefik({ controllerRedirects: false }) };
 
@@ -171,7 +179,18 @@ describe('warnings', () => {
 
   test('plain HTTP that would carry an internal route to the public entry point', () => {
     const annotations = { [`${PREFIX}entrypoints`]: 'inner' };
-    expect(warningsOf({ ...traefik, tls, httpsRedirect: false, annotations })).toContain('served-on-other-entry-point');
+    expect(errorsOf({ ...traefik, tls, httpsRedirect: false, annotations })).toEqual(['served-on-other-entry-point']);
+  });
+
+  test('a credential in a header is not written into the bundle', () => {
+    const sending = (request: Record<string, string>) => ({
+      ...traefik,
+      middlewares: [IngressMiddleware.headers({ request })],
+    });
+
+    expect(errorsOf(sending({ Authorization: 'Bearer hunter2' }))).toEqual(['inline-credential']);
+    expect(refusal(sending({ 'X-Api-Key': 'hunter2' }))).not.toContain('hunter2');
+    expect(errorsOf(sending({ Authorization: '' }))).toEqual([]);
   });
 
   test('an allow-list is judged by what its own entry point sees', () => {
@@ -186,8 +205,8 @@ describe('warnings', () => {
       middlewares: [allowList(['10.0.0.0/8'])],
     };
 
-    expect(warningsOf({ ...props, entryPoints: ['inner'] })).not.toContain('client-address-not-preserved');
-    expect(warningsOf({ ...props, entryPoints: ['inner', 'websecure'] })).toContain('client-address-not-preserved');
+    expect(errorsOf({ ...props, entryPoints: ['inner'] })).toEqual([]);
+    expect(errorsOf({ ...props, entryPoints: ['inner', 'websecure'] })).toContain('client-address-not-preserved');
   });
 });
 
@@ -200,7 +219,8 @@ test.each([
     translate: (request, scope) =>
       inner.translate({ ...request, allowedCidrs: ['10.0.0.0/8'], basicAuthSecretName: 'staff' }, scope),
   };
-  const specs = render({ dialect, basicAuthSecretName: 'users' })
+  const waive = (chart: WaveChart) => Waves.of(chart).waive('client-address-not-preserved', 'not at issue');
+  const specs = render({ dialect, basicAuthSecretName: 'users' }, waive)
     .filter(({ kind }) => kind === 'Middleware')
     .map(({ spec }) => spec);
 

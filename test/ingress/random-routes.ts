@@ -119,7 +119,8 @@ export function objectsOf({ domain, ingresses, knowsTraefik }: RouteSet, library
       stripPrefix: strips,
       basicAuthSecretName: guard === 'password' ? 'users' : undefined,
       allowedCidrs: guard === 'allow-list' ? ['10.0.0.0/8'] : undefined,
-      ...(guard && hasUnseen && { exclusive: true }),
+      // By default only a guard on plain hosts outranks the routes of other apps.
+      ...(guard && hasUnseen && rules.some(({ host }) => !host || host.startsWith('*')) && { exclusive: true }),
     });
   });
   return charts.flatMap((chart) => Testing.synth(chart));

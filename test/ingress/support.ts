@@ -1,6 +1,6 @@
 import { ApiObject, Chart, Testing } from 'cdk8s';
 import { ConfigurableIngress, ConfigurableIngressProps, WaveChart } from 'cdk8s-waves';
-import { failureOf, only } from '../support/charts';
+import { errorIdsOf, failureOf, only } from '../support/charts';
 
 // Warnings are read through `warningsOf`.
 beforeAll(() => void jest.spyOn(console, 'warn').mockImplementation(() => undefined));
@@ -37,6 +37,11 @@ export function render(props: ConfigurableIngressProps, addMore?: (chart: WaveCh
 export function refusal(props: object): string {
   const chart = chartWith(props);
   return failureOf(() => Testing.synth(chart));
+}
+
+/** The ids of the errors that stop synthesis. */
+export function errorsOf(props: ConfigurableIngressProps, addMore?: (chart: WaveChart) => unknown): string[] {
+  return errorIdsOf(() => render(props, addMore));
 }
 
 export function warningsOf(props: ConfigurableIngressProps): string[] {

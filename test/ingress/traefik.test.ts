@@ -84,9 +84,13 @@ describe('Middlewares', () => {
         .sort(),
     ).toEqual([
       'Ingress/shop',
+      'Ingress/shop-exclusive',
       'Ingress/shop-http',
+      'Ingress/shop-http-exclusive',
       'Ingress/shop-http-stand-in',
       'Ingress/shop-stand-in',
+      'Ingress/shop-stand-in-http',
+      'Ingress/shop-stand-in-https',
       'IngressRoute/shop-closed',
       'IngressRoute/shop-closed-http',
       'Middleware/shop-allow-list-1af6290f',
@@ -131,7 +135,10 @@ describe('plain HTTP', () => {
     [{ annotations: {} }, undefined],
     [{ annotations: {}, httpsRedirect: true }, ['redirectScheme', 'ipAllowList', 'basicAuth']],
     [{ additionalAnnotations: ownEntryPoint }, undefined],
-    [{ dialect: IngressDialect.traefik({ controllerRedirects: true }), httpsRedirect: true }, undefined],
+    [
+      { dialect: IngressDialect.traefik({ controllerRedirects: true, seesClientAddress: true }), httpsRedirect: true },
+      undefined,
+    ],
   ])('with %j goes through %j', (props, chain) => {
     const objects = render({ ...guarded, ...props });
 
@@ -160,7 +167,11 @@ describe('plain HTTP', () => {
 
   test('cannot be served by a Traefik that redirects it all', () => {
     expect(
-      refusal({ ...guarded, dialect: IngressDialect.traefik({ controllerRedirects: true }), httpsRedirect: false }),
+      refusal({
+        ...guarded,
+        dialect: IngressDialect.traefik({ controllerRedirects: true, seesClientAddress: true }),
+        httpsRedirect: false,
+      }),
     ).toContain('redirects all plain HTTP');
   });
 });

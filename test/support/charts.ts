@@ -40,3 +40,15 @@ export function contentsOf(folder: string): Record<string, string> {
     .sort();
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
+
+/** The ids of the findings with which a synthesis fails. None if it passes. */
+export function errorIdsOf(synthesise: () => unknown): string[] {
+  try {
+    synthesise();
+    return [];
+  } catch (error) {
+    const ids = [...(error as Error).message.matchAll(/^ +\[.*?\] ([a-z\d-]+): /gm)].map(([, id]) => id);
+    if (ids.length === 0) throw error;
+    return ids;
+  }
+}

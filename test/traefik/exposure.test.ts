@@ -9,7 +9,7 @@ import {
   TraefikServiceType,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
-import { containerOf, flagsOf, plain, portsOf, synthesise, validate, warnings, warningsOf } from './support';
+import { errorsOf, containerOf, flagsOf, plain, portsOf, synthesise, validate, warnings, warningsOf } from './support';
 
 const { HTTP, TCP, UDP } = TraefikProtocol;
 const AWS = 'service.beta.kubernetes.io/aws-load-balancer-';
@@ -106,6 +106,7 @@ describe("the client's address", () => {
   });
 
   test.each<[string, boolean, TraefikProps]>([
+    ['the defaults', false, {}],
     ['local traffic', true, local],
     ['NLB IP targets', false, { ...local, serviceAnnotations: ipTargets }],
     ['NLB IP targets in the old spelling', false, { ...local, serviceAnnotations: { [`${AWS}type`]: 'nlb-ip' } }],
@@ -117,6 +118,11 @@ describe("the client's address", () => {
       true,
       { trustedProxyCidrs, loadBalancer: TraefikLoadBalancer.awsNlb({ proxyProtocol: true }) },
     ],
+    [
+      'that protocol from anyone',
+      false,
+      { trustedProxyCidrs: ['0.0.0.0/0'], loadBalancer: TraefikLoadBalancer.awsNlb({ proxyProtocol: true }) },
+    ],
     ['a proxy that may not speak it', false, { ...local, trustedProxyCidrs }],
     [
       'host ports',
@@ -127,14 +133,14 @@ describe("the client's address", () => {
       },
     ],
   ])('with %s, an allow-list sees it: %s', (_, sees, props) => {
-    const found = warningsOf((chart) => {
+    const found = errorsOf((chart) => {
       const controller = new Traefik(chart, 'traefik', props);
       const backend = { namespace: 'default', host: 'shop.example.com', serviceName: 'shop', servicePort: 80 };
       const tls = IngressTls.fromSecret('tls');
       new ConfigurableIngress(chart, 'shop', { ...backend, controller, tls, allowedCidrs: ['192.0.2.0/24'] });
     });
 
-    expect(found).toHaveLength(sees ? 0 : 1);
+    expect(found).toEqual(sees ? [] : ['client-address-not-preserved']);
   });
 
   test.each([

@@ -17,10 +17,12 @@ import {
   TraefikProtocol,
   TraefikServiceType,
   WaveChart,
+  Waves,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
 import {
   containerOf,
+  errorsOf,
   flagsOf,
   plain,
   podOf,
@@ -148,6 +150,7 @@ test.each<[string | undefined, TraefikProps]>([
   expect(routes.map(({ metadata }) => metadata.annotations['kubernetes.io/ingress.class'])).toEqual([
     className,
     className,
+    className,
   ]);
 });
 
@@ -221,10 +224,21 @@ test.each<[string[], TraefikProps]>([
   [['unreachable-entry-point'], { extraArgs: ['--entrypoints.web.address=127.0.0.1:8000'] }],
   [['unreachable-entry-point'], { extraArgs: ['--entrypoints.traefik.address=:$(PORT)'] }],
   [['unreachable-entry-point'], { extraArgs: ['--ping=false'] }],
-  [['open-dashboard'], { extraArgs: ['--api.insecure'] }],
-  [['inline-credential'], { env: { HTTPS_PROXY: 'http://me:hunter2@proxy.example.com' } }],
 ])('the warnings are %j for %j', (ids, props) => {
   expect(warnings({ installCrds: false, ...props })).toEqual(ids);
+});
+
+test.each<[string[], TraefikProps]>([
+  [['open-dashboard'], { extraArgs: ['--api.insecure'] }],
+  [['open-dashboard'], { extraArgs: ['--API.insecure=1'] }],
+  [['inline-credential'], { env: { HTTPS_PROXY: 'http://me:hunter2@proxy.example.com' } }],
+  [['inline-credential'], { extraArgs: ['--metrics.influxdb2.token=hunter2'] }],
+  [[], { extraArgs: ['--metrics.influxdb2.token=$(TOKEN)', '--accesslog.fields.headers.names.Authorization=drop'] }],
+])('the errors are %j for %j, until they are waived', (ids, props) => {
+  const add = (chart: WaveChart) => new Traefik(chart, 'traefik', { installCrds: false, ...props });
+
+  expect(errorsOf(add)).toEqual(ids);
+  for (const id of ids) expect(errorsOf((chart) => Waves.of(add(chart)).waive(id, 'a test cluster'))).toEqual([]);
 });
 
 test.each<[string, TraefikProps]>([

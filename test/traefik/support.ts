@@ -6,7 +6,7 @@ import {
   TraefikWithPersistentAcmeProps,
   WaveChart,
 } from 'cdk8s-waves';
-import { only } from '../support/charts';
+import { errorIdsOf, only } from '../support/charts';
 
 export const email = 'ops@example.com';
 
@@ -46,6 +46,11 @@ export function warningsOf(build: (chart: WaveChart) => unknown): string[] {
   const chart = new WaveChart(Testing.app(), 'edge');
   build(chart);
   return chart.plan().warnings.map(({ id }) => id);
+}
+
+/** The ids of the errors that stop synthesis. */
+export function errorsOf(build: (chart: WaveChart) => unknown): string[] {
+  return errorIdsOf(() => validate(build));
 }
 
 export const containerOf = (manifests: any[]) => podOf(manifests).containers[0];

@@ -158,24 +158,6 @@ test('the GatewayClass does not wait in vain for a Service that comes later', ()
   expect(waveOf(manifests, 'Service')).toBeLessThanOrEqual(waveOf(manifests, 'GatewayClass'));
 });
 
-test.each([
-  [{}, 1],
-  [{ preserveClientAddress: true }, 0],
-  [{ preserveClientAddress: true, trustedProxyCidrs: ['10.0.0.0/8'] }, 1],
-])('with %j, an allow-list gets %i warning that it may not see the client', (props, count) => {
-  const chart = new WaveChart(Testing.app(), 'edge', { namespace: 'shop' });
-  const route = {
-    host: 'shop.example.com',
-    serviceName: 'shop',
-    servicePort: 80,
-    tls: IngressTls.fromSecret('tls'),
-    allowedCidrs: ['192.0.2.0/24'],
-  };
-  new ConfigurableIngress(chart, 'shop', { ...route, controller: new Traefik(chart, 'traefik', props) });
-
-  expect(chart.plan().warnings).toHaveLength(count);
-});
-
 describe('classes', () => {
   test('only the class traefik is the default unasked', () => {
     expect(classesOf(plain({ classAliases: ['nginx', 'nginx', 'traefik'] }))).toEqual({ traefik: true, nginx: false });

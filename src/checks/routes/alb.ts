@@ -1,4 +1,4 @@
-import { about, Finding, formatOrigin, warningAt } from '../../findings/finding';
+import { about, errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { itemsOf } from '../../manifest/annotations';
 import { getOrInsert, list } from '../../manifest/json';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
@@ -86,12 +86,12 @@ function faultsOf(objects: ObjectIndex, ingress: Resource): Finding[] {
   }
   if (params?.body.spec?.inboundCIDRs && albAnnotation(ingress, 'inbound-cidrs')) {
     const cause = `the allow-list of ${labelOf(ingress)} is replaced by the inboundCIDRs of ${labelOf(params)}`;
-    findings.push(warningAt(ingress, 'guard-undone', cause, 'use a class whose parameters have no inboundCIDRs'));
+    findings.push(errorAt(ingress, 'guard-undone', cause, 'use a class whose parameters have no inboundCIDRs'));
   }
   return findings;
 }
 
-/** Only warnings: parameters of the class that the input does not show may settle any of these. */
+/** Most are warnings: parameters of the class that the input does not show may settle them. */
 export const albFaults: Check = ({ objects }) =>
   objects
     .view(albGroups)

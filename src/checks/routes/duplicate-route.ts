@@ -1,9 +1,9 @@
-import { Finding, formatOrigin, warningAt } from '../../findings/finding';
+import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { list, record, text } from '../../manifest/json';
-import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { annotationOf, labelOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { classNameOf } from '../../model/references/routes';
-import { crowdedIngresses } from '../../model/routes/routes';
-import { ENTRY_POINTS, PRIORITY, PRIORITY_FOR } from '../../model/routes/traefik-references';
+import { crowdedIngresses, pathsOf } from '../../model/routes/routes';
+import { ENTRY_POINTS, isCertain, PRIORITY, PRIORITY_FOR, traefikObjects } from '../../model/routes/traefik-references';
 import { Check } from '../check';
 import { Owners } from '../owners';
 
@@ -26,11 +26,15 @@ function listenerOf(ingress: Resource): string {
 
 /**
  * The API server accepts both, and the controller picks one. The other's backend, allow-list and authentication then
- * count for nothing.
+ * count for nothing, which is an error if only one has a guard.
  */
 export const duplicateRoute: Check = ({ objects }) => {
   const findings = new Map<Resource, Finding>();
   const owners = new Owners();
+  // With a priority, which is ours, a guarded route is sure to win.
+  const isGuarded = (ingress: Resource): boolean =>
+    !annotationOf(ingress.body, PRIORITY) &&
+    pathsOf(placedBodyOf(ingress), objects.view(traefikObjects)).some(({ guards }) => guards.some(isCertain));
   for (const ingress of objects.view(crowdedIngresses)) {
     if (sharesOnPurpose(ingress)) continue;
     const listener = listenerOf(ingress);
@@ -44,7 +48,8 @@ export const duplicateRoute: Check = ({ objects }) => {
         const cause =
           `${labelOf(blamed)} routes ${JSON.stringify(route)}, ` +
           `and so does ${labelOf(other)} (${formatOrigin(other.origin)}), so only one of them is served`;
-        findings.set(blamed, warningAt(blamed, 'duplicate-route', cause, 'give one another host, path or class'));
+        const report = isGuarded(blamed) === isGuarded(other) ? warningAt : errorAt;
+        findings.set(blamed, report(blamed, 'duplicate-route', cause, 'give one another host, path or class'));
       }
     }
   }

@@ -1,11 +1,23 @@
-import { errorAt, warningAt } from '../../findings/finding';
+import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { list, text } from '../../manifest/json';
-import { annotationOf, isKind, labelOf, Resource } from '../../manifest/resource';
+import { annotationOf, isKind, labelOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
+import { TRAEFIK_CONTROLLER } from '../../model/ecosystems/traefik';
 import { ObjectIndex } from '../../model/object-index';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
+import { originalOf } from '../../model/routes/claims';
+import { mayRead, readerOf } from '../../model/routes/guard-readers';
+import { classOf } from '../../model/routes/ingress-controllers';
+import { guardAnnotationsOf } from '../../model/routes/routes';
 import { traefikClasses } from '../../model/routes/traefik-installs';
-import { MIDDLEWARES } from '../../model/routes/traefik-references';
+import {
+  isCertain,
+  MIDDLEWARES,
+  middlewaresOf,
+  RouteSetting,
+  tlsOptionsOf,
+  traefikObjects,
+} from '../../model/routes/traefik-references';
 import { Check } from '../check';
 
 const GUARDS = [
@@ -59,19 +71,50 @@ export function openIngresses(objects: ObjectIndex): Resource[] {
   return objects.view(servedByTraefik).filter((ingress) => guardsOf(ingress).length > 0);
 }
 
+function ignoredByTraefik(ingress: Resource): Finding {
+  const className = classNameOf(ingress);
+  return errorAt(
+    ingress,
+    'ignored-access-control',
+    `${labelOf(ingress)} may be open to all: ` +
+      `${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, ` +
+      `whose Ingress provider ignores ${guardsOf(ingress).join(' and ')}`,
+    'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or ' +
+      'basicAuthSecretName), or use a class that nginx serves',
+  );
+}
+
+/** The annotations that guard an Ingress, for whichever controller. */
+function guardKeysOf(objects: ObjectIndex, ingress: Resource): string[] {
+  const guardsBy = (setting: RouteSetting): boolean => objects.view(traefikObjects).guardsOf(setting).some(isCertain);
+  const settings = [...middlewaresOf(placedBodyOf(ingress)), ...tlsOptionsOf(ingress.body)].filter(guardsBy);
+  return [
+    ...new Set([...guardsOf(ingress), ...guardAnnotationsOf(ingress.body), ...settings.map(({ field }) => field)]),
+  ];
+}
+
+/** The error, if the controller of an Ingress's class does not read its guards. */
+export function ignoredGuardOf(objects: ObjectIndex, ingress: Resource): Finding | undefined {
+  const isTraefiks = objects.view(traefikClasses).has(classNameOf(ingress));
+  if (isTraefiks && guardsOf(ingress).length > 0) return ignoredByTraefik(ingress);
+  const controller = isTraefiks ? TRAEFIK_CONTROLLER : text(classOf(objects, ingress)?.body.spec?.controller);
+  // A copy has the faults of its original.
+  if (!controller || originalOf(ingress.body)) return undefined;
+  const keys = guardKeysOf(objects, ingress);
+  // An Ingress may be written for several controllers at once.
+  if (keys.length === 0 || keys.some((key) => mayRead(controller, readerOf(key)))) return undefined;
+  return errorAt(
+    ingress,
+    'ignored-access-control',
+    `${labelOf(ingress)} is open to all: its class belongs to ${controller}, which ignores ${keys.join(' and ')}`,
+    "write the guard in that controller's terms, or use a class whose controller reads it",
+  );
+}
+
 export const ignoredAccessControl: Check = ({ objects }) =>
-  openIngresses(objects).map((ingress) => {
-    const className = classNameOf(ingress);
-    return errorAt(
-      ingress,
-      'ignored-access-control',
-      `${labelOf(ingress)} may be open to all: ` +
-        `${className ? `its class ${className}` : 'an Ingress with no class'} is served by Traefik, ` +
-        `whose Ingress provider ignores ${guardsOf(ingress).join(' and ')}`,
-      'replace the annotations with a Traefik Middleware (ConfigurableIngress makes one from allowedCidrs or ' +
-        'basicAuthSecretName), or use a class that nginx serves',
-    );
-  });
+  objects
+    .view(annotated)
+    .flatMap((resource) => (isKind(resource, NETWORKING, 'Ingress') && ignoredGuardOf(objects, resource)) || []);
 
 function rewritesOf({ body }: Resource): string[] {
   const present = REWRITES.filter((key) => annotationOf(body, key));

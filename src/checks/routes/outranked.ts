@@ -8,6 +8,7 @@ import { neighbouringRoutes, Route, traefikPriority } from '../../model/routes/r
 import { installsServing, routeClassOf, traefikClasses } from '../../model/routes/traefik-installs';
 import { PRIORITY_FOR } from '../../model/routes/traefik-references';
 import { ALB, albGroups } from './alb-groups';
+import { isClaimedAbove } from './claimed';
 
 const NGINX = 'nginx.ingress.kubernetes.io/';
 /** The ways in which people write "and whatever follows". */
@@ -78,6 +79,7 @@ function inOneTraefik(objects: ObjectIndex, routes: readonly Route[], ways: read
     const there = routes.filter((route) => listenersOf(route).length === 0 || listenersOf(route).includes(listener));
     return ways
       .flatMap((strict) => inversionsAmong(there.map((route) => entrant(route, traefikPriority(route, strict)))))
+      .filter(([loser, winner]) => !isClaimedAbove(objects, loser.route, winner.strength))
       .map(([{ route: loser }, { route: winner }]): Outranked => {
         const wins = (strict: boolean): boolean => traefikPriority(winner, strict) > traefikPriority(loser, strict);
         return {

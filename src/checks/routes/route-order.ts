@@ -1,16 +1,14 @@
 import { errorAt, Finding, formatOrigin, warningAt } from '../../findings/finding';
 import { ObjectIndex } from '../../model/object-index';
-import { annotationOf, Document, labelOf, Resource } from '../../manifest/resource';
-import { NETWORKING } from '../../model/references/routes';
-import { backendsOf, Route, routesOf } from '../../model/routes/routes';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { originalOf } from '../../model/routes/claims';
+import { backendsOf, Route } from '../../model/routes/routes';
 import { isCertain, PRIORITY, PRIORITY_FOR } from '../../model/routes/traefik-references';
 import { Check } from '../check';
 import { ALB } from './alb-groups';
+import { Taken, takenRoutes } from './claimed';
+import { describeRoute } from './describe';
 import { Outranked, outrankedRoutes } from './outranked';
-
-export function describeRoute({ host, path, resource }: Route): string {
-  return `${JSON.stringify(host + path)} of ${labelOf(resource)}`;
-}
 
 function fixFor({ controller, loser, winner, needed }: Outranked): string {
   if (controller === 'nginx') return 'move the Ingress that rewrites paths, or has stripPrefix, to a host of its own';
@@ -28,11 +26,11 @@ function fixFor({ controller, loser, winner, needed }: Outranked): string {
 }
 
 /** Whether a guard that the loser is sure to have, or with `maybe` might have, is missing from the winner. */
-function losesGuard({ loser, winner }: Outranked, maybe = false): boolean {
+export function losesGuard({ loser, winner }: Outranked, maybe = false): boolean {
   return winner.guards.length === 0 && loser.guards.some((guard) => maybe || isCertain(guard));
 }
 
-function findingOf(outranked: Outranked, isError: boolean): Finding {
+export function findingOf(objects: ObjectIndex, outranked: Outranked): Finding {
   const { controller, loser, winner, certain } = outranked;
   const [blamed, other] = loser.resource.external ? [winner, loser] : [loser, winner];
   const where = other.resource === blamed.resource ? '' : ` (${formatOrigin(other.resource.origin)})`;
@@ -42,12 +40,26 @@ function findingOf(outranked: Outranked, isError: boolean): Finding {
   const fix = fixFor(outranked);
   if (!losesGuard(outranked, true))
     return warningAt(blamed.resource, 'route-order', `${taken}, which matches less closely`, fix);
-  const report = isError ? errorAt : warningAt;
+  const report = losesGuard(outranked) && (certain || sharesBackend(objects, outranked)) ? errorAt : warningAt;
   return report(blamed.resource, 'guard-outranked', `${taken}, past its ${loser.guards[0].name}`, fix);
 }
 
+/** @param isNew whether the loser is still served */
+export function findingOfTaken(objects: ObjectIndex, { loser, claim }: Taken, isNew: boolean): Finding {
+  const { group, kind, namespace, body } = claim.resource;
+  const original = objects.find(group, kind, namespace, originalOf(body)) ?? claim.resource;
+  const blamed = original.external ? loser.resource : original;
+  const cause =
+    `${describeRoute({ ...claim, resource: original })} outranks the routes of other apps, ` +
+    `and so takes the requests for ${describeRoute(loser)}`;
+  const fix = 'define both in one app, or set exclusive: false on the ConfigurableIngress that wins';
+  const guard = loser.guards.find(isCertain);
+  if (guard) return errorAt(blamed, 'guard-outranked', `${cause}, past its ${guard.name}`, fix);
+  return (isNew ? errorAt : warningAt)(blamed, 'route-order', cause, fix);
+}
+
 /** The gravest finding of each object. */
-function onePerObject(findings: readonly Finding[]): Finding[] {
+export function onePerObject(findings: readonly Finding[]): Finding[] {
   const weightOf = ({ severity, id }: Finding): number => (severity === 'error' ? 2 : Number(id !== 'route-order'));
   const gravest = new Map<Resource | undefined, Finding>();
   for (const finding of findings) {
@@ -71,43 +83,11 @@ function matters(objects: ObjectIndex, outranked: Outranked): boolean {
   return certain && !deliberate && !isHarmless && loser.resource.kind !== 'IngressRoute';
 }
 
-/** Controllers have orders of their own. It is an error where a guarded backend is sure to be open to all. */
+/** Controllers have orders of their own. It is an error where that takes a guard's requests past it. */
 export const routeOrder: Check = ({ objects }) =>
-  onePerObject(
-    outrankedRoutes(objects)
+  onePerObject([
+    ...outrankedRoutes(objects)
       .filter((each) => matters(objects, each))
-      .map((each) =>
-        findingOf(each, each.certain && !each.deliberate && losesGuard(each) && sharesBackend(objects, each)),
-      ),
-  );
-
-/** The Ingresses that went with one of ours and no longer do, and that lack its guards. */
-function openLeftovers(objects: ObjectIndex): Finding[] {
-  const guardsOf = new Map(objects.view(routesOf).map(({ resource, guards }) => [resource, guards]));
-  return objects.ofKind(NETWORKING, 'Ingress').flatMap((leftover) => {
-    const name = leftover.name.replace(/(-http)?(-rank-\d+)?$/, '');
-    const main = objects.find(NETWORKING, 'Ingress', leftover.namespace, name);
-    if (!leftover.external || !main || main.external || guardsOf.get(leftover)?.length !== 0) return [];
-    const [guard] = guardsOf.get(main) ?? [];
-    // The deny route covers a plain-HTTP Ingress that has no priority.
-    if (!guard || !annotationOf(leftover.body, PRIORITY_FOR)) return [];
-    const cause = `${labelOf(leftover)} is left over, and serves routes of ${labelOf(main)} without its ${guard.name}`;
-    return [errorAt(main, 'guard-outranked', cause, 'delete it, or apply with --prune')];
-  });
-}
-
-/**
- * The guards that would be passed by once `ours` are applied, because of routes that only the cluster has.
- *
- * @param live the cluster's Ingresses, IngressClasses, IngressRoutes, HTTPRoutes and Middlewares
- */
-export function outrankedGuards(ours: readonly Document[], live: readonly Document[]): Finding[] {
-  const objects = new ObjectIndex(ours, live);
-  const across = outrankedRoutes(objects).filter(
-    (each) => each.loser.resource.external !== each.winner.resource.external && losesGuard(each, true),
-  );
-  return onePerObject([
-    ...openLeftovers(objects),
-    ...across.map((each) => findingOf(each, each.certain && losesGuard(each))),
+      .map((each) => findingOf(objects, each)),
+    ...takenRoutes(objects).map((each) => findingOfTaken(objects, each, false)),
   ]);
-}

@@ -1,4 +1,4 @@
-import { outrankedGuards } from '../../checks/routes/route-order';
+import { outrankedGuards } from '../../checks/routes/live';
 import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
@@ -31,7 +31,7 @@ export async function bypassedGuards(
   leaving: ReadonlySet<string>,
 ): Promise<Finding[]> {
   const routes = resources.filter((resource) => ROUTES.some(({ group, kind }) => isKind(resource, group, kind)));
-  if (routes.length === 0) return [];
+  if (routes.length === 0 && !resources.some(({ kind }) => kind === 'IngressClass')) return [];
   const { ok, items } = await listRoutes(connection, '--all-namespaces');
   for (const namespace of new Set(ok ? [] : routes.map((route) => route.namespace)))
     items.push(...(await listRoutes(connection, `--namespace=${namespace}`)).items);

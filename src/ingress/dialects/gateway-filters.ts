@@ -1,10 +1,11 @@
 import { Construct } from 'constructs';
+import { digest } from '../../common/digest';
 import { unlessEmpty } from '../../common/emit';
 import { stemOf } from '../../model/routes/route-order';
 import { TRAEFIK_GROUP } from '../../model/routes/traefik-references';
 import { IngressFeature, IngressRequest, IngressRule } from '../dialect';
 import { ExistingMiddleware, RedirectOptions } from '../middleware';
-import { addChain } from './traefik/objects';
+import { addChain, addMiddleware } from './traefik/objects';
 import { stepsWith, wants } from './shared';
 
 const STRIP = { type: 'URLRewrite', urlRewrite: { path: { type: 'ReplacePrefixMatch', replacePrefixMatch: '/' } } };
@@ -15,16 +16,37 @@ export function filtersOf(
   request: IngressRequest,
   servedByTraefik: boolean,
 ): (rule: IngressRule) => object[] {
-  const strips = wants(request, IngressFeature.STRIP_PREFIX) && !wants(request, IngressFeature.REDIRECT);
-  const strip = ({ path }: IngressRule): object[] => (strips && stemOf(path) ? [STRIP] : []);
+  const strip = ({ path }: IngressRule): object[] => (strips(request) && stemOf(path) ? [STRIP] : []);
   if (!servedByTraefik) {
     const filters = [...headerFilters(request), ...stepsWith(request, 'redirect').flatMap(redirectFilter)];
     return (rule) => [...filters, ...strip(rule)];
   }
-  // Traefik's Gateway provider does not find a Middleware that has a dot or two dashes in its name.
-  const name = request.name.replace(/[.-]{2,}|\./g, (run) => `-${Buffer.from(run).toString('hex')}-`);
-  const { before, body, after } = addChain(scope, { ...request, name });
+  const { before, body, after } = addChain(scope, withPlainName(request));
   return (rule) => [...[...before, ...body].map(extension), ...strip(rule), ...after.map(extension)];
+}
+
+/** By path, a filter of Traefik's that strips it whatever the rule matches by. */
+export function stripFiltersOf(
+  scope: Construct,
+  request: IngressRequest,
+  rules: readonly IngressRule[],
+): Map<string, object> {
+  const paths = new Set(strips(request) ? rules.map(({ path }) => path).filter(stemOf) : []);
+  return new Map(
+    [...paths].map((path) => {
+      const spec = { stripPrefix: { prefixes: [stemOf(path)] } };
+      return [path, extension(addMiddleware(scope, withPlainName(request), `strip-${digest(path, 6)}`, spec))];
+    }),
+  );
+}
+
+function strips(request: IngressRequest): boolean {
+  return wants(request, IngressFeature.STRIP_PREFIX) && !wants(request, IngressFeature.REDIRECT);
+}
+
+/** Traefik's Gateway provider does not find a Middleware that has a dot or two dashes in its name. */
+function withPlainName(request: IngressRequest): IngressRequest {
+  return { ...request, name: request.name.replace(/[.-]{2,}|\./g, (run) => `-${Buffer.from(run).toString('hex')}-`) };
 }
 
 function extension({ name }: ExistingMiddleware): object {

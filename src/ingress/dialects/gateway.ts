@@ -1,12 +1,13 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { deriveLater } from '../../chart/derived';
 import { ExactObject } from '../../chart/exact-object';
 import { unlessEmpty } from '../../common/emit';
 import { PropChecker } from '../../common/prop-checker';
 import { groupBy } from '../../manifest/json';
 import { DNS_LABEL } from '../../manifest/syntax';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
-import { gatewayPriority, Place } from '../../model/routes/route-order';
+import { isPlainHost } from '../../model/routes/route-order';
 import {
   IIngressDialect,
   IngressFeature,
@@ -19,10 +20,11 @@ import {
 import { GatewayDialectOptions } from '../dialect-options';
 import { ExistingMiddleware, RedirectOptions } from '../middleware';
 import { isGuard } from '../steps';
-import { filtersOf } from './gateway-filters';
+import { filtersOf, stripFiltersOf } from './gateway-filters';
 import { Refusals } from './refusals';
-import { literalPaths, redirects, stepsWith, wants, warnOfHiddenClients, withGuardSteps } from './shared';
-import { denyRouteClasses, denyRoutes } from './traefik/deny-routes';
+import { literalPaths, redirects, stepsWith, wants, refuseHiddenClients, withGuardSteps } from './shared';
+import { denyRouteClasses } from './traefik/deny-routes';
+import { closeHttpRoutes, withStandInRule } from './traefik/http-routes';
 
 /** An HTTPRoute holds at most this many hostnames, and this many rules. */
 const LIMIT = 16;
@@ -36,11 +38,6 @@ const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP } =
 const { MAX_BODY_SIZE, TIMEOUT, STRIP_PREFIX, ALLOWED_CIDRS, BASIC_AUTH } = IngressFeature;
 const { FORWARD_AUTH, REDIRECT, HEADERS, EXISTING_MIDDLEWARE } = IngressFeature;
 const BY_MIDDLEWARE = [ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH, EXISTING_MIDDLEWARE, MAX_BODY_SIZE];
-const PLACE_TYPES: Record<IngressPathType, Place['type']> = {
-  Prefix: 'Prefix',
-  Exact: 'Exact',
-  ImplementationSpecific: 'Pattern',
-};
 
 /** Undefined stands for all of a Gateway's listeners. */
 type Listener = string | undefined;
@@ -62,7 +59,7 @@ export class GatewayDialect implements IIngressDialect {
     const request = withGuardSteps(given);
     const { httpListener, httpsListener, servedByTraefik } = this.options;
     this.checkInput(new PropChecker(scope), request.rules);
-    if (servedByTraefik) warnOfHiddenClients(scope, request.middlewares, this.options);
+    if (servedByTraefik) refuseHiddenClients(scope, request.middlewares, this.options);
     const filters = filtersOf(scope, request, servedByTraefik ?? false);
     const listeners = !request.tls
       ? [httpListener]
@@ -70,16 +67,12 @@ export class GatewayDialect implements IIngressDialect {
         ? [httpsListener, httpListener]
         : [httpsListener];
 
-    routesOf(request.rules).forEach((route, index) => {
+    const guarded = servedByTraefik === true && (request.middlewares ?? []).some(isGuard);
+    routesOf(request.rules, guarded ? LIMIT - 1 : LIMIT).forEach((route, index) => {
       const suffix = index === 0 ? '' : `-part-${index + 1}`;
-      const main = this.addRoute(
-        scope,
-        request,
-        suffix,
-        listeners,
-        route.hostnames,
-        route.rules.map((rule) => forward(rule, request, filters(rule))),
-      );
+      const served = route.rules.map((rule) => forward(rule, request, filters(rule)));
+      const rules = guarded ? withStandInRule(served) : served;
+      const main = this.addRoute(scope, request, suffix, listeners, route.hostnames, rules);
       if (index === 0) scope.node.defaultChild = main;
       if (redirects(request) && httpListener !== undefined) {
         const toHttps = [{ type: 'RequestRedirect', requestRedirect: { scheme: 'https', statusCode: 301 } }];
@@ -88,7 +81,7 @@ export class GatewayDialect implements IIngressDialect {
         ]);
       }
     });
-    if (servedByTraefik && request.middlewares?.some(isGuard)) this.addDenyRoutes(scope, request);
+    if (guarded) this.closeLater(scope, request);
     return {
       handled: [
         TLS_CONTROLLER,
@@ -104,16 +97,15 @@ export class GatewayDialect implements IIngressDialect {
     };
   }
 
-  private addDenyRoutes(scope: Construct, request: IngressRequest): void {
-    const places = request.rules.map(({ host = '', path, pathType }) => {
-      const place = { host, path, type: PLACE_TYPES[pathType] };
-      return { ...place, priority: gatewayPriority(place) - 1 };
+  private closeLater(scope: Construct, request: IngressRequest): void {
+    const exclusive = request.exclusive !== false;
+    const copied = request.rules.filter(({ host = '' }) => exclusive && isPlainHost(host));
+    deriveLater(scope, closeHttpRoutes, {
+      owner: request,
+      classes: denyRouteClasses(request, this.options.crdIngressClass),
+      exclusive,
+      strips: stripFiltersOf(scope, request, copied),
     });
-    const classes = denyRouteClasses(request, this.options.crdIngressClass);
-    for (const tls of [true, false]) {
-      for (const { id, body } of denyRoutes(request, { places, tls, entryPoints: [], classes, wildcard: '.+' }))
-        new ExactObject(scope, id, body);
-    }
   }
 
   private addRoute(
@@ -211,7 +203,7 @@ function refuseBeyondStandard(refusals: Refusals, request: IngressRequest): void
 }
 
 /** All rules of a route apply to all its hostnames, so only hosts with the same paths can share one. */
-function routesOf(all: readonly IngressRule[]): Route[] {
+function routesOf(all: readonly IngressRule[], maxRules: number): Route[] {
   const groups = new Map<string, Route>();
   for (const [host, rules] of groupBy(all, (rule) => rule.host)) {
     const key = JSON.stringify([host === undefined, rules.map((rule) => ({ ...rule, host: undefined }))]);
@@ -220,14 +212,16 @@ function routesOf(all: readonly IngressRule[]): Route[] {
     groups.set(key, group);
   }
   return [...groups.values()].flatMap((group) =>
-    chunks(group.hostnames).flatMap((hostnames) => chunks(group.rules).map((rules) => ({ hostnames, rules }))),
+    chunks(group.hostnames, LIMIT).flatMap((hostnames) =>
+      chunks(group.rules, maxRules).map((rules) => ({ hostnames, rules })),
+    ),
   );
 }
 
 /** At least one chunk, even of nothing. */
-function chunks<T>(items: readonly T[]): T[][] {
-  return Array.from({ length: Math.ceil(items.length / LIMIT) || 1 }, (_, index) =>
-    items.slice(index * LIMIT, (index + 1) * LIMIT),
+function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) || 1 }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
   );
 }
 

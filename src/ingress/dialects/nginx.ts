@@ -12,7 +12,7 @@ import {
 } from '../dialect';
 import { ClientAddressOptions } from '../dialect-options';
 import { Refusals } from './refusals';
-import { literalPaths, prefixed, prefixesOf, stepsWith, wants, warnOfHiddenClients, withGuardSteps } from './shared';
+import { literalPaths, prefixed, prefixesOf, stepsWith, wants, refuseHiddenClients, withGuardSteps } from './shared';
 
 const PREFIX = 'nginx.ingress.kubernetes.io/';
 const { TLS_SECRET, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT, BACKEND_PROTOCOL } =
@@ -36,7 +36,7 @@ export class NginxDialect implements IIngressDialect {
   public translate(given: IngressRequest, scope: Construct): IngressTranslation {
     const request = withGuardSteps(given);
     checkPaths(scope, request.rules);
-    warnOfHiddenClients(scope, request.middlewares, this.options);
+    refuseHiddenClients(scope, request.middlewares, this.options);
     const strips = wants(request, STRIP_PREFIX) && prefixesOf(request.rules).length > 0;
     const sticky = wants(request, STICKY_SESSIONS);
     const [redirect, plain] = [wants(request, HTTPS_REDIRECT), wants(request, PLAIN_HTTP)];

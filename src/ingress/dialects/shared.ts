@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { reportWarning } from '../../chart/problems';
+import { reportError } from '../../chart/problems';
 import { groupBy } from '../../manifest/json';
 import { stemOf } from '../../model/routes/route-order';
 import { BackendProtocol, IngressFeature, IngressPathType, IngressRequest, IngressRule } from '../dialect';
@@ -97,19 +97,20 @@ export function refusePrefixOfOtherHost(
   }
 }
 
-export function warnOfHiddenClients(
+export function refuseHiddenClients(
   scope: IConstruct,
   steps: readonly IngressStep[] | undefined,
   options: ClientAddressOptions,
 ): void {
   if (!steps?.some(({ allowedCidrs }) => allowedCidrs) || options.seesClientAddress) return;
-  reportWarning(scope, {
+  reportError(scope, {
     id: 'client-address-not-preserved',
     cause:
       'allowedCidrs may be compared with the address of a node or load balancer, ' +
       'which locks everyone out or lets everyone in',
     fix:
-      'set preserveClientAddress on a Traefik construct, ' +
-      'or seesClientAddress on the dialect if the controller gets the address in another way',
+      'on a Traefik construct, set preserveClientAddress, or have its load balancer speak the PROXY protocol; ' +
+      'for a controller installed elsewhere, make it get the address and set seesClientAddress on the dialect',
+    isWaivable: true,
   });
 }

@@ -1,5 +1,7 @@
 import { appendTo } from '../../manifest/json';
 
+export const ACME_CHALLENGES = '/.well-known/acme-challenge/';
+
 /** The requests that one rule matches. */
 export interface Place {
   /** Empty for every host. */
@@ -38,6 +40,32 @@ export function stemsAbove(path: string): string[] {
 export function startsOf(path: string): string[] {
   const stem = stemOf(path);
   return Array.from({ length: stem.length + 1 }, (_, length) => stem.slice(0, length));
+}
+
+/** Whether the first rule's path is among those of the second. Hosts play no part, and a `Pattern` is its plain start. */
+export function isAtOrBelow(inner: Place, outer: Place): boolean {
+  if (outer.type === 'Exact') return inner.type === 'Exact' && inner.path === outer.path;
+  return `${inner.path}/`.startsWith(outer.type === 'Pattern' ? outer.path : `${stemOf(outer.path)}/`);
+}
+
+/** The text with which every match of a regular expression begins, as far as that is plain to see. */
+function plainStartOf(pattern: string): string {
+  return /^\^?(\/(?:[\w/-](?![*?{]))*)?/.exec(pattern)![1] ?? '/';
+}
+
+/**
+ * Where a rule lies. A `Pattern` is cut to its plain start. One that is a whole rule of Traefik's gives a place for each
+ * host and path that it names.
+ */
+export function placesIn({ host, path, type }: Place): Place[] {
+  if (type !== 'Pattern') return [{ host, path, type }];
+  const named = (matcher: RegExp): string[] => [...path.matchAll(matcher)].map(([, value]) => value);
+  const hosts = host ? [] : named(/\bHost\([`"]([^`"]+)/g);
+  if (hosts.length === 0) return path.startsWith('/') || host ? [{ host, path: plainStartOf(path), type }] : [];
+  const paths = path.includes('!') ? [] : named(/\bPath(?:Prefix|Regexp)?\([`"]([^`"]+)/g).map(plainStartOf);
+  return hosts.flatMap((each) =>
+    (paths.length > 0 ? paths : ['/']).map((start) => ({ host: each, path: start, type })),
+  );
 }
 
 /** Where two rules match a request, the Ingress specification gives it to the one with the higher rank. */

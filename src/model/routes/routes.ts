@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { itemsOf, listAnnotation } from '../../manifest/annotations';
 import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
 import { annotationOf, placedBodyOf, Resource } from '../../manifest/resource';
@@ -8,6 +9,7 @@ import { gatewayPriority, isPlainHost, Place, ruleLength } from './route-order';
 import {
   allowList,
   BASIC_AUTH,
+  CLAIMS,
   CLIENT_CERTIFICATE,
   ENTRY_POINTS,
   FORWARD_AUTH,
@@ -66,12 +68,21 @@ const TYPE_OF_MATCHER: Readonly<Record<string, Place['type']>> = { Path: 'Exact'
 const TYPE_OF_MATCH: Readonly<Record<string, Place['type']>> = { Exact: 'Exact', RegularExpression: 'Pattern' };
 const SIMPLE_RULE = /^Host\([`"]([^`"]+)[`"]\)(?:\s*&&\s*(Path|PathPrefix)\([`"]([^`"]+)[`"]\))?$/;
 
-function annotatedGuards(body: KubeObject): RouteGuard[] {
+function guardsByKey(body: KubeObject): [string, RouteGuard][] {
   return Object.entries(record(body.metadata?.annotations)).flatMap(([key, value]) =>
-    ANNOTATED_GUARDS.filter(([name]) => name.test(key) && !OPEN_VALUE.test(text(value))).map(([, guardOf]) =>
-      guardOf(text(value)),
+    ANNOTATED_GUARDS.filter(([name]) => name.test(key) && !OPEN_VALUE.test(text(value))).map(
+      ([, guardOf]): [string, RouteGuard] => [key, guardOf(text(value))],
     ),
   );
+}
+
+function annotatedGuards(body: KubeObject): RouteGuard[] {
+  return guardsByKey(body).map(([, guard]) => guard);
+}
+
+/** The annotations of an Ingress that are guards in themselves. */
+export function guardAnnotationsOf(body: KubeObject): string[] {
+  return guardsByKey(body).map(([key]) => key);
 }
 
 function typeInIngress(body: KubeObject, entry: Untyped): Place['type'] {
@@ -94,7 +105,7 @@ function guardedBy(
 }
 
 function pathsOfIngress(body: KubeObject, known: TraefikObjects): Path[] {
-  if (annotationOf(body, STARTUP_INGRESS)) return [];
+  if (annotationOf(body, STARTUP_INGRESS) || annotationOf(body, CLAIMS)) return [];
   const entryPoints = listAnnotation(body, ENTRY_POINTS);
   const priority = Number(annotationOf(body, PRIORITY)) || undefined;
   const { guards, middlewares } = guardedBy(
@@ -142,15 +153,23 @@ function pathsOfIngressRoute(body: KubeObject, known: TraefikObjects): Path[] {
   });
 }
 
+/** The last rule of a guarded HTTPRoute of ours, which repeats the matches of the others and leads nowhere. */
+function isStandInRule(rule: Untyped, rules: readonly Untyped[]): boolean {
+  if (rules.length < 2 || rule !== rules.at(-1) || rule?.backendRefs || rule?.filters) return false;
+  return isDeepStrictEqual(list(rule?.matches)[0], list(rules[0]?.matches)[0]);
+}
+
 /** A match that also looks at the method, headers or query is a `Pattern`. */
 export function pathsOfHttpRoute(
   body: KubeObject,
   known: TraefikObjects,
   matchesOf = (rule: Untyped): readonly Untyped[] => list(rule?.matches),
 ): Path[] {
+  if (annotationOf(body, CLAIMS)) return [];
   const hosts = list(body.spec?.hostnames).map(text);
   const longest = hosts.reduce((found, host) => (host.length > found.length ? host : found), '');
   return list(body.spec?.rules).flatMap((rule, index, rules) => {
+    if (isStandInRule(rule, rules)) return [];
     const asksAnother = list(rule?.filters).some((filter) => filter?.type === 'ExternalAuth');
     const { guards, middlewares } = guardedBy(known, middlewaresOf(body, rule), asksAnother ? [FORWARD_AUTH] : []);
     const matches = matchesOf(rule);
@@ -177,6 +196,18 @@ export function backendsOf(objects: ObjectIndex, { resource, holder }: Route): s
     .concat(references(objects, resource, 'virtual-backend'))
     .filter((reference) => reference.holder === holder)
     .map(({ namespace, name }) => `${namespace}/${name}`);
+}
+
+type Listening = Pick<Path, 'entryPoints'>;
+
+/** Whether two routes may be on one entry point. Nobody knows which the default ones are. */
+export function sharesEntryPoint({ entryPoints: first }: Listening, { entryPoints: second }: Listening): boolean {
+  return first.length === 0 || second.length === 0 || first.some((name) => second.includes(name));
+}
+
+/** By the names that Traefik's chart and our constructs give those. */
+export function isOnPublicEntryPoint(route: Listening): boolean {
+  return sharesEntryPoint(route, { entryPoints: ['web', 'websecure'] });
 }
 
 /** The priority by which Traefik tries a route, the highest first. */

@@ -12,6 +12,7 @@ export const ENTRY_POINTS = `${TRAEFIK_PREFIX}router.entrypoints`;
 export const MIDDLEWARES = `${TRAEFIK_PREFIX}router.middlewares`;
 export const PATH_MATCHER = `${TRAEFIK_PREFIX}router.pathmatcher`;
 export const PRIORITY = `${TRAEFIK_PREFIX}router.priority`;
+export const RULE_SYNTAX = `${TRAEFIK_PREFIX}router.rulesyntax`;
 export const RESOLVER = `${TRAEFIK_PREFIX}router.tls.certresolver`;
 export const TLS_OPTIONS = `${TRAEFIK_PREFIX}router.tls.options`;
 export const CRD_PROVIDER = '@kubernetescrd';
@@ -19,6 +20,13 @@ export const CRD_PROVIDER = '@kubernetescrd';
 export const PRIORITY_FOR = 'cdk8s-waves/priority-for';
 /** On an Ingress of ours that serves nothing, and only holds the paths of a guarded one. */
 export const STARTUP_INGRESS = 'cdk8s-waves/stand-in';
+/**
+ * On a route of ours whose paths are generated patterns: for each, as JSON, the path that it stands for and those
+ * that it leaves out.
+ */
+export const CLAIMS = 'cdk8s-waves/claims';
+/** On an Ingress of ours that is kept to private entry points: the public ones on which its paths are refused. */
+export const CLOSED_ON = 'cdk8s-waves/closed-on';
 /** Traefik's own service that serves nothing. */
 export const NO_SERVICE = 'noop@internal';
 

@@ -14,6 +14,11 @@ export const PASSWORD = { authorization: `Basic ${btoa('ada:right')}` };
 export const LOOSE = 1000;
 /** The same for a Traefik that is as all are for a moment after they start: it has read none of its own kinds. */
 export const STARTING = 2000;
+/** The same for one that redirects all plain HTTP but ACME challenges, and for that one while it starts. */
+export const [REDIRECTING, REDIRECTING_STARTING] = [3000, 4000];
+/** A Gateway's listeners fix the ports, so these have an address of their own. The first has read all but its own kinds. */
+export const [GATEWAY_STARTING, RESTARTED] = [-1, -2];
+const addressOf = (offset: number) => `127.0.0.${offset < 0 ? 1 - offset : 1}`;
 const PORTS: Record<string, number> = { http: 8000, https: 8443, internal: 8444 };
 
 const servers: Server[] = [];
@@ -50,14 +55,15 @@ export function backends(): object[] {
   });
 }
 
-function construct(): any[] {
+function construct(redirects = false): any[] {
   const chart = new WaveChart(Testing.app(), 'edge');
-  new Traefik(chart, 'traefik', {
-    httpsRedirect: false,
+  const traefik = new Traefik(chart, 'traefik', {
+    httpsRedirect: redirects,
     defaultClass: false,
     installCrds: false,
-    gateway: {},
+    gateway: redirects ? undefined : {},
   });
+  if (redirects) traefik.allowHttp01Challenges();
   return Testing.synth(chart);
 }
 
@@ -66,18 +72,21 @@ export function traefikObjects(): object[] {
   return construct().filter(({ kind }) => ['Namespace', 'IngressClass', 'GatewayClass', 'Gateway'].includes(kind));
 }
 
-export function startTraefik(offset = 0): void {
-  const own: string[] = only(construct(), 'Deployment').spec.template.spec.containers[0].args;
+export function startTraefik(offset = 0) {
+  const own: string[] = only(construct(offset >= REDIRECTING), 'Deployment').spec.template.spec.containers[0].args;
   const added = [`--entrypoints.internal.address=:${PORTS.internal}`, '--entrypoints.internal.http.tls=true'];
-  const unwanted = {
-    0: /ingressendpoint|statusaddress/,
-    [LOOSE]: /ingressendpoint|strictprefix|kubernetesgateway/,
-    [STARTING]: /ingressendpoint|kubernetescrd|kubernetesgateway/,
-  }[offset]!;
+  if (offset === GATEWAY_STARTING) added.push('--providers.kubernetescrd.labelselector=read=later');
+  const unwanted =
+    {
+      [LOOSE]: /ingressendpoint|strictprefix|kubernetesgateway/,
+      [STARTING]: /ingressendpoint|kubernetescrd|kubernetesgateway/,
+      [REDIRECTING_STARTING]: /ingressendpoint|kubernetescrd/,
+    }[offset] ?? /ingressendpoint|statusaddress/;
+  const moved = (_: string, port: string) => `address=${addressOf(offset)}:${Number(port) + Math.max(offset, 0)}`;
   const args = [...own, ...added]
     .filter((argument) => !unwanted.test(argument))
-    .map((argument) => argument.replace(/address=:(\d+)/, (_, port) => `address=127.0.0.1:${Number(port) + offset}`));
-  startProcess(process.env.TRAEFIK_BIN || 'traefik', [...args, '--log.level=ERROR']);
+    .map((argument) => argument.replace(/address=:(\d+)/, moved));
+  return startProcess(process.env.TRAEFIK_BIN || 'traefik', [...args, '--log.level=ERROR']);
 }
 
 export interface Answer {
@@ -95,8 +104,8 @@ export function send(url: string, headers: Record<string, string> = {}, offset =
       ? { agent: agents.plain }
       : { agent: agents.tls, protocol: 'https:', rejectUnauthorized: false, servername: '' };
   const options = {
-    host: '127.0.0.1',
-    port: PORTS[scheme] + offset,
+    host: addressOf(offset),
+    port: PORTS[scheme] + Math.max(offset, 0),
     path,
     headers: { host, ...headers },
     ...transport,

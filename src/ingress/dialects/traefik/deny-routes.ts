@@ -1,32 +1,33 @@
-import { unescape } from 'node:querystring';
 import { DerivedObject } from '../../../chart/derived';
 import { unlessEmpty } from '../../../common/emit';
+import { groupBy } from '../../../manifest/json';
 import { LEGACY_CLASS } from '../../../model/references/routes';
-import { Place, stemOf } from '../../../model/routes/route-order';
 import { STOCK_CLASS } from '../../../model/routes/traefik-installs';
 import { NO_SERVICE } from '../../../model/routes/traefik-references';
 import { IngressRequest } from '../../dialect';
 import { escapeRegex } from '../shared';
 import { Owner, routeClassAnnotations, TRAEFIK_API } from './objects';
 
-/** What a backend may take for a slash. Traefik decodes `%5C` before it matches, and leaves `%2F`. */
-const SLASH = '(/|%2F|\\\\)';
-/** Traefik resolves `/../` itself, so a dot segment that is left was hidden from it. */
-const HIDDEN_DOT_SEGMENT = `${SLASH}\\.\\.?(${SLASH}|;|$)`;
 /** Above every priority that an Ingress of ours gets. */
-const DOT_SEGMENT_PRIORITY = 1_500_000;
+const HIDDEN_PATH_PRIORITY = 1_500_000;
 /**
  * Traefik answers 503 when no service of a route has any weight. That takes no other object, which could be deleted.
  */
 const NOWHERE = [1, 2].map(() => ({ kind: 'TraefikService', name: NO_SERVICE, weight: 0 }));
 
-export interface DeniedPlace extends Place {
+export interface Denied {
+  /** Empty for every host. */
+  readonly host: string;
+  /** A regular expression for the path. */
+  readonly pattern: string;
   /** Below that of the guarded route, and above those of the routes that it should beat. */
   readonly priority: number;
 }
 
 export interface DenyOptions {
-  readonly places: readonly DeniedPlace[];
+  /** What the name ends in. */
+  readonly id: string;
+  readonly denied: readonly Denied[];
   readonly tls: boolean;
   /** None stands for Traefik's default ones. */
   readonly entryPoints: readonly string[];
@@ -45,16 +46,13 @@ export function denyRouteClasses(request: IngressRequest, known: string | undefi
   return [...new Set([STOCK_CLASS, request.className ?? request.annotations[LEGACY_CLASS] ?? STOCK_CLASS])];
 }
 
-/** Matches the path, and the spellings that a backend may take for it: another case, encoded slashes, `;parameters`. */
-function pathPattern({ path, type }: Place): string {
-  if (type === 'Pattern') return path;
-  const segments = (type === 'Exact' ? path : stemOf(path)).split('/').slice(1);
-  if (segments.length === 0) return '^/';
-  const spelt = segments.map((segment) =>
-    segment.includes('%') ? `(${escapeRegex(segment)}|${escapeRegex(unescape(segment))})` : escapeRegex(segment),
-  );
-  const end = type === 'Exact' ? '(;|$)' : `(${SLASH}|;|$)`;
-  return `(?i)^${SLASH}+${spelt.join(`(;[^/]*)?${SLASH}+`)}${end}`;
+/** One pattern for each host of these places, above every route. */
+export function onHostsOf(places: readonly Pick<Denied, 'host'>[], pattern: string): Denied[] {
+  return [...new Set(places.map(({ host }) => host))].map((host) => ({
+    host,
+    pattern,
+    priority: HIDDEN_PATH_PRIORITY,
+  }));
 }
 
 /**
@@ -75,7 +73,7 @@ function ruleOf(host: string, wildcard: string, path: string): string {
  */
 export function denyRoutes(
   { name, namespace, labels }: Owner,
-  { places, tls, entryPoints, classes, wildcard }: DenyOptions,
+  { id: stem, denied, tls, entryPoints, classes, wildcard }: DenyOptions,
 ): DerivedObject[] {
   const route = (match: string, priority: number): object => ({
     kind: 'Rule',
@@ -84,13 +82,11 @@ export function denyRoutes(
     priority: priority || -1,
     services: NOWHERE,
   });
-  const hosts = [...new Set(places.map(({ host }) => host))];
-  const routes = [
-    ...places.map((place) => route(ruleOf(place.host, wildcard, pathPattern(place)), place.priority)),
-    ...hosts.map((host) => route(ruleOf(host, wildcard, HIDDEN_DOT_SEGMENT), DOT_SEGMENT_PRIORITY)),
-  ];
+  // Traefik names a route after its rule, so of two with the same it would keep either.
+  const byRule = groupBy(denied, ({ host, pattern }) => ruleOf(host, wildcard, pattern));
+  const routes = [...byRule].map(([match, same]) => route(match, Math.max(...same.map(({ priority }) => priority))));
   return classes.map((className, index) => {
-    const id = `closed${tls ? '' : '-http'}${index === 0 ? '' : `-${index + 1}`}`;
+    const id = `${stem}${index === 0 ? '' : `-${index + 1}`}`;
     const annotations = routeClassAnnotations(className);
     const body = {
       apiVersion: TRAEFIK_API,

@@ -9,6 +9,7 @@ import {
   MIDDLEWARES,
   PATH_MATCHER,
   RESOLVER,
+  RULE_SYNTAX,
   TRAEFIK_GROUP,
   TRAEFIK_PREFIX,
   traefikId,
@@ -25,14 +26,14 @@ import { TraefikDialectOptions } from '../../dialect-options';
 import { emitIngress } from '../../ingress-object';
 import { hostsOf } from '../../rules';
 import { Refusals } from '../refusals';
-import { prefixed, refusePrefixOfOtherHost, speaksGrpc, wants, warnOfHiddenClients, withGuardSteps } from '../shared';
+import { prefixed, refusePrefixOfOtherHost, speaksGrpc, wants, refuseHiddenClients, withGuardSteps } from '../shared';
 import { denyRouteClasses } from './deny-routes';
 import { Listeners, listenersOf } from './listeners';
 import { addChain, addMiddleware, addStripPrefix, addTransport, idOf } from './objects';
 import { rankRoutes } from './ranking';
 
 /** The user's annotations that decide which requests match, and so belong on the plain-HTTP Ingress as well. */
-const MATCHING = [LEGACY_CLASS, PATH_MATCHER, `${TRAEFIK_PREFIX}router.rulesyntax`];
+const MATCHING = [LEGACY_CLASS, PATH_MATCHER, RULE_SYNTAX];
 const SCHEMES: Record<BackendProtocol, string> = { HTTP: 'http', HTTPS: 'https', GRPC: 'h2c', GRPCS: 'https' };
 const { TLS_SECRET, TLS_RESOLVER, TLS_CONTROLLER, HTTPS_REDIRECT, PLAIN_HTTP, MAX_BODY_SIZE, TIMEOUT } = IngressFeature;
 const { BACKEND_PROTOCOL, STRIP_PREFIX, STICKY_SESSIONS, ALLOWED_CIDRS, BASIC_AUTH, FORWARD_AUTH } = IngressFeature;
@@ -53,7 +54,7 @@ export class TraefikDialect implements IIngressDialect {
     const { forwardedForDepth, strictPrefixMatching, crdIngressClass } = this.options;
     new PropChecker(scope).wholeNumber('forwardedForDepth', forwardedForDepth, 1);
     const listeners = listenersOf(scope, request, this.options);
-    if (forwardedForDepth === undefined) warnOfHiddenClients(scope, request.middlewares, listeners);
+    if (forwardedForDepth === undefined) refuseHiddenClients(scope, request.middlewares, listeners);
 
     const { before, body, after } = addChain(scope, request, forwardedForDepth);
     const rewrites = [...body, ...(wants(request, STRIP_PREFIX) ? addStripPrefix(scope, request) : [])];
@@ -64,11 +65,12 @@ export class TraefikDialect implements IIngressDialect {
     checkNamespace(scope, request);
     deriveLater(scope, rankRoutes, {
       owner: request,
-      exclusive: wants(request, EXCLUSIVE),
+      exclusive: wants(request, EXCLUSIVE) || request.exclusive,
       strict: strictPrefixMatching,
       nonGuards: [...before, ...after].filter(({ guard }) => guard === false).map(idOf),
       beforeRewrite: rewrites.length > 0 ? annotated : [],
       denyOn: listeners.denyOn,
+      keptOff: listeners.keptOff,
       classes: denyRouteClasses(request, crdIngressClass),
     });
 

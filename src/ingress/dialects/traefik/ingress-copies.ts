@@ -3,15 +3,20 @@ import { DerivedObject } from '../../../chart/derived';
 import { digest } from '../../../common/digest';
 import { unlessEmpty } from '../../../common/emit';
 import { isArgoCdAnnotation } from '../../../deployers/argo-cd';
-import { appendTo, KubeObject, list, record } from '../../../manifest/json';
+import { appendTo, groupBy, KubeObject, list, record } from '../../../manifest/json';
 import { LEGACY_CLASS } from '../../../model/references/routes';
 import {
+  CLAIMS,
   MIDDLEWARES,
+  PATH_MATCHER,
   PRIORITY,
   PRIORITY_FOR,
+  RULE_SYNTAX,
   STARTUP_INGRESS,
   TRAEFIK_PREFIX,
 } from '../../../model/routes/traefik-references';
+import { Claim, claimsAnnotation } from './claims';
+import { Denied } from './deny-routes';
 import { Owner } from './objects';
 
 /** The annotations that a copy needs. Others would order a second certificate, or list the site twice. */
@@ -27,6 +32,10 @@ export function copiesOf(body: KubeObject, levels: Levels): KubeObject[] {
   );
   const byLevel = new Map<number, object[]>();
   levels.forEach((level, index) => level !== undefined && appendTo(byLevel, level, rules[index]));
+  return ingressesLike(body, byLevel);
+}
+
+function ingressesLike(body: KubeObject, byLevel: ReadonlyMap<number, object[]>): KubeObject[] {
   const { name, namespace, labels, annotations } = body.metadata;
   const copied = Object.entries(record(annotations)).filter(
     ([key]) => isArgoCdAnnotation(key) || COPIED.some((start) => key.startsWith(start)),
@@ -55,29 +64,50 @@ export function emptyService({ name, namespace, labels }: Owner): DerivedObject 
   return { id: 'closed-service', body };
 }
 
+/** A rule whose path is a regular expression. */
+export interface PatternRule extends Denied, Partial<Pick<Claim, 'path' | 'type' | 'except'>> {
+  readonly backend?: object;
+}
+
+/** The same as `copiesOf`, with these rules in place of the Ingress's own. */
+export function patternCopiesOf(body: KubeObject, rules: readonly PatternRule[]): KubeObject[] {
+  // Traefik takes 0 for no priority.
+  return [...groupBy(rules, ({ priority }) => priority || -1)]
+    .sort(([a], [b]) => a - b)
+    .map(([level, own]) => {
+      const written = own.map(({ host, pattern, backend }) => ({
+        host: host || undefined,
+        // The API server wants a slash first, so this has one that is repeated no times.
+        http: { paths: [{ path: `/{0}${pattern}`, pathType: 'ImplementationSpecific', backend }] },
+      }));
+      const [copy] = ingressesLike(body, new Map([[level, written]]));
+      const { annotations } = copy.metadata;
+      delete annotations[RULE_SYNTAX];
+      Object.assign(annotations, { [PATH_MATCHER]: 'PathRegexp', [CLAIMS]: claimsAnnotation(own) });
+      return copy;
+    });
+}
+
+/** Names the copies of a route: the first ends in `-<purpose>`, the second in `-<purpose>-2`. */
+export function named(ingress: ApiObject, purpose: string, copies: readonly KubeObject[]): DerivedObject[] {
+  return copies.map((copy, index) => {
+    const suffix = `-${purpose}${index === 0 ? '' : `-${index + 1}`}`;
+    const metadata = { ...copy.metadata, name: ingress.name + suffix };
+    return { id: ingress.node.id + suffix, body: { ...copy, metadata } };
+  });
+}
+
 /**
  * A Traefik that has just started may have read its Ingresses and not yet its own kinds. It then has the open routes,
- * but neither the guards' Middlewares nor their deny routes. These Ingresses hold the guarded paths in the meantime.
+ * but neither the guards' Middlewares nor their deny routes. A copy that needs neither holds the paths in the meantime.
  */
-export function startupIngresses(
-  ingress: ApiObject,
-  body: KubeObject,
-  levels: Levels,
-  service: string,
-): DerivedObject[] {
+export function asStandIn(copy: KubeObject, service: string): KubeObject {
   const backend = { service: { name: service, port: { number: 80 } } };
-  return copiesOf(
-    body,
-    levels.map((level) => level || -1),
-  ).map((copy, index) => {
-    const suffix = `-stand-in${index === 0 ? '' : `-${index + 1}`}`;
-    const annotations = { ...copy.metadata.annotations, [STARTUP_INGRESS]: 'true' };
-    delete annotations[MIDDLEWARES];
-    const rules = list(copy.spec.rules).map(({ host, http }) => ({
-      host,
-      http: { paths: [{ ...http.paths[0], backend }] },
-    }));
-    const metadata = { ...copy.metadata, name: ingress.name + suffix, annotations };
-    return { id: ingress.node.id + suffix, body: { ...copy, metadata, spec: { ...copy.spec, rules } } };
-  });
+  const annotations = { ...copy.metadata.annotations, [STARTUP_INGRESS]: 'true' };
+  delete annotations[MIDDLEWARES];
+  const rules = list(copy.spec.rules).map(({ host, http }) => ({
+    host,
+    http: { paths: [{ ...http.paths[0], backend }] },
+  }));
+  return { ...copy, metadata: { ...copy.metadata, annotations }, spec: { ...copy.spec, rules } };
 }

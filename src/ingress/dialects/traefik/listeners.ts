@@ -11,13 +11,25 @@ import { redirects, wants } from '../shared';
 
 const { HTTPS_REDIRECT, PLAIN_HTTP } = IngressFeature;
 
+/** Entry points by what they do. An empty list stands for the default ones, and no list for none. */
+export interface DenyOn {
+  readonly https: readonly string[];
+  readonly http?: readonly string[];
+  /** Where `http` is empty, those of the default ones that serve plain HTTP. */
+  readonly plain?: readonly string[];
+  /** Where Traefik redirects all requests but those for ACME challenges. */
+  readonly acme?: readonly string[];
+}
+
 /** On which of Traefik's entry points an Ingress's objects listen. */
 export interface Listeners {
   readonly main: readonly string[];
   /** The second Ingress, for plain HTTP beside TLS. */
   readonly plainHttp?: { readonly entryPoints: readonly string[]; readonly redirects: boolean };
   /** Those of the deny routes. They include the public ones, where an open route would otherwise get the requests. */
-  readonly denyOn: { readonly https: readonly string[]; readonly http?: readonly string[] };
+  readonly denyOn: DenyOn;
+  /** The public ones, if the Ingress is kept off them. */
+  readonly keptOff?: DenyOn;
   readonly seesClientAddress: boolean;
   readonly refusals: IngressRefusal[];
 }
@@ -45,7 +57,8 @@ class EntryPoints {
 
 export function listenersOf(scope: Construct, request: IngressRequest, options: TraefikDialectOptions): Listeners {
   const points = new EntryPoints(options);
-  checkNames(new PropChecker(scope), request, points);
+  const check = new PropChecker(scope);
+  checkNames(check, request, points);
   const { main, plainHttp, refusals } = request.entryPoints
     ? onChosen(request, request.entryPoints, points)
     : onDefault(request, points);
@@ -56,9 +69,17 @@ export function listenersOf(scope: Construct, request: IngressRequest, options: 
   const secure = used.filter((name) => points.at(name).tls ?? request.tls);
   const plain = [...used.filter((name) => !secure.includes(name)), ...(plainHttp?.entryPoints ?? []), points.http];
   const http = [...new Set(plain)].filter((name) => !points.at(name).redirects);
+  const acme = points.at(points.http).redirects ? [points.http] : undefined;
   const denyOn = everywhere
-    ? { https: [], http: [] }
-    : { https: [...new Set([...secure, points.https])], http: unlessEmpty(http) };
+    ? { https: [], http: [], plain: acme ? undefined : [points.http], acme }
+    : { https: [...new Set([...secure, points.https])], http: unlessEmpty(http), acme };
+  const alsoPlain = plainHttp?.entryPoints.includes(points.http);
+  const serving = used.filter((name) => !points.at(name).redirects);
+  const isOnOthers = serving.length > 0 && !serving.includes(points.https) && !serving.includes(points.http);
+  const keptOff =
+    isOnOthers && (!alsoPlain || plainHttp?.redirects)
+      ? { https: [points.https], http: acme || alsoPlain ? undefined : [points.http], acme }
+      : undefined;
 
   if (!request.tls && !options.hasDefaultCertificate && options.controllerRedirects && used.includes(points.https)) {
     reportWarning(scope, {
@@ -74,22 +95,17 @@ export function listenersOf(scope: Construct, request: IngressRequest, options: 
       fix: 'set httpsRedirect on the Ingress: false to serve plain HTTP too, or true to keep the redirect',
     });
   }
-  if (
-    plainHttp &&
-    !plainHttp.redirects &&
-    annotated !== undefined &&
-    ![points.http, points.https].some((n) => used.includes(n))
-  ) {
-    reportWarning(scope, {
-      id: 'served-on-other-entry-point',
-      cause: `it is kept to ${used.join(', ')}, but httpsRedirect: false also serves it on ${points.http}`,
-      fix: 'list its entry points in the prop entryPoints, in place of the annotation',
-    });
+  if (plainHttp && !plainHttp.redirects && annotated !== undefined && isOnOthers) {
+    check.refuse(
+      'served-on-other-entry-point',
+      `it is kept to ${used.join(', ')}, but httpsRedirect: false also serves it on ${points.http}`,
+      'list its entry points in the prop entryPoints, in place of the annotation',
+    );
   }
   const seesClientAddress = [...used, ...(plainHttp?.entryPoints ?? [])].every(
     (name) => points.at(name).seesClientAddress,
   );
-  return { main, plainHttp, denyOn, seesClientAddress, refusals };
+  return { main, plainHttp, denyOn, keptOff, seesClientAddress, refusals };
 }
 
 type Served = Pick<Listeners, 'main' | 'plainHttp' | 'refusals'>;

@@ -4,7 +4,13 @@ import { documentOf } from '../../../chart/defined';
 import { appendTo, groupBy, memoize } from '../../../manifest/json';
 import { groupOf } from '../../../manifest/resource';
 import { ObjectIndex } from '../../../model/object-index';
-import { isTraefikSetting, TraefikObjects, traefikObjects } from '../../../model/routes/traefik-references';
+import { ROUTE_KINDS } from '../../../model/routes/routes';
+import {
+  isTraefikSetting,
+  OLD_TRAEFIK_GROUP,
+  TraefikObjects,
+  traefikObjects,
+} from '../../../model/routes/traefik-references';
 import { isDeepStrictEqual } from 'node:util';
 
 type Clusters = readonly (readonly Chart[])[];
@@ -27,6 +33,10 @@ export function settingsAround(defined: readonly ApiObject[], clusters: Clusters
     return traefikObjects(new ObjectIndex(own.filter((each) => !unclear.has(each.key))));
   });
   return (chart) => settingsIn(positions.get(chart)!.join(','));
+}
+
+export function isRoute({ apiGroup, kind }: ApiObject): boolean {
+  return apiGroup !== OLD_TRAEFIK_GROUP && ROUTE_KINDS.some((each) => each[1] === kind && each[0] === apiGroup);
 }
 
 /** The routes that are ranked together: those of a cluster, and of any other that shares a chart of routes with it. */

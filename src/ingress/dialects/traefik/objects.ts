@@ -41,6 +41,15 @@ export function addMiddleware(scope: Construct, owner: Owner, purpose: string, s
   return { name, namespace };
 }
 
+/**
+ * Backends in the CGI tradition read `X_User` and `X.User` as `X-User`. Traefik removes from the request what matches
+ * this, so that only the login server's value arrives.
+ */
+function aliasesOf(headers: readonly string[] = []): string | undefined {
+  const patterns = headers.filter((name) => /[-_]/.test(name)).map((name) => name.replace(/[-_]/g, '[^a-z0-9]'));
+  return patterns.length > 0 ? `(?i)^(${patterns.join('|')})$` : undefined;
+}
+
 /** What a step's Middleware is called after, and its spec. */
 function specOf(step: IngressStep, depth: number | undefined): [string, object] {
   const { allowedCidrs, basicAuthSecretName, forwardAuth, redirect, headers } = step;
@@ -52,6 +61,7 @@ function specOf(step: IngressStep, depth: number | undefined): [string, object] 
     const spec = {
       address: forwardAuth.url,
       authResponseHeaders: forwardAuth.responseHeaders,
+      authResponseHeadersRegex: aliasesOf(forwardAuth.responseHeaders),
       authSigninURL: forwardAuth.signInUrl,
       trustForwardHeader: forwardAuth.trustForwardedHeaders ?? false,
       maxResponseBodySize: MAX_LOGIN_ANSWER,

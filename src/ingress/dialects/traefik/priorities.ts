@@ -18,6 +18,8 @@ const EXCLUSIVE = 1_000_000;
 /** A route whose priority is ours to set. */
 export interface Movable extends Path {
   readonly exclusive: boolean;
+  /** Whether it is kept off the public entry points. */
+  readonly isPrivate: boolean;
   /** Whether Traefik has `strictPrefixMatching`, which makes a prefix's rule longer. Undefined if that is not known. */
   readonly strict: boolean | undefined;
 }
@@ -25,17 +27,24 @@ export interface Movable extends Path {
 export interface Priorities {
   /** Undefined where Traefik's own is right. */
   readonly route?: number;
-  /** That of a guarded route's deny route: just above the routes that the guarded one must beat. */
+  /** That of a guarded or private route's deny route: just above the routes that it must beat. */
   readonly deny?: number;
 }
+
+export type PrioritiesByPath = ReadonlyMap<Path, Priorities>;
 
 function rootOf(host: string): number {
   return ruleLength({ host, path: '/', type: 'Prefix' }, true);
 }
 
+/** Above the routes of other apps, and in the order of the specification among those that are exclusive too. */
+export function exclusivePriority(place: Place): number {
+  return EXCLUSIVE + 4 * rankOf(place);
+}
+
 /** The lowest priority that beats the less specific routes of Ingresses outside the app, as far as one number can. */
 function floorOf(route: Movable): number {
-  if (route.exclusive) return EXCLUSIVE + 4 * rankOf(route);
+  if (route.exclusive) return exclusivePriority(route);
   if (route.type === 'Exact') return ruleLength({ ...route, type: 'Prefix' }, route.strict ?? true) + 3;
   const own = ruleLength(route, route.strict ?? true);
   return isPlainHost(route.host) ? Math.max(own, rootOf(wildcardOf(route.host)) + 3) : own;
@@ -100,9 +109,20 @@ function narrowerPrefixes(routes: readonly Path[]): Set<string> {
   );
 }
 
+function waysOf({ strict }: Movable): boolean[] {
+  return strict === undefined ? [true, false] : [strict];
+}
+
+/** A private route is ranked as any open one. Where it is not served, its deny route must win as a guard's does. */
+function withDenyPriority(route: Movable, placed: PlacedRoutes, own: Priorities): Priorities {
+  if (!route.isPrivate || own.deny !== undefined) return own;
+  const rivals = waysOf(route).map((strict) => placed.toBeat(route, strict, true) + 1);
+  return { ...own, deny: Math.max((own.route ?? floorOf(route)) - 1, ...rivals) };
+}
+
 function prioritiesOf(route: Movable, placed: PlacedRoutes, ceiling = Infinity): Priorities {
   const guarded = route.guards.length > 0;
-  const ways = route.strict === undefined ? [true, false] : [route.strict];
+  const ways = waysOf(route);
   const least = Math.max(...ways.map((strict) => placed.toBeat(route, strict, guarded))) + 1;
   if (guarded) {
     // The route beats an open one for the same path, such as a leftover. Its deny route does not, so that one
@@ -139,7 +159,7 @@ export function prioritise(movable: readonly Movable[], fixed: readonly Path[]):
   const placed = new PlacedRoutes();
   for (const equals of byRank([...movable, ...fixed])) {
     for (const route of equals.filter((each): each is Movable => ours.has(each)))
-      result.set(route, prioritiesOf(route, placed, ceilingOf(route)));
+      result.set(route, withDenyPriority(route, placed, prioritiesOf(route, placed, ceilingOf(route))));
     for (const route of equals) {
       const priority = result.get(route)?.route;
       placed.add(priority === undefined ? route : { ...route, priority }, route.priority !== undefined);

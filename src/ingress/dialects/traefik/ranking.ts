@@ -4,45 +4,28 @@ import { Derived, DerivedObject } from '../../../chart/derived';
 import { itemsOf } from '../../../manifest/annotations';
 import { KubeObject } from '../../../manifest/json';
 import { ruleLength } from '../../../model/routes/route-order';
-import { Path, pathsOf, traefikPriority } from '../../../model/routes/routes';
-import {
-  MIDDLEWARES,
-  PRIORITY,
-  PRIORITY_FOR,
-  TRAEFIK_GROUP,
-  TRAEFIK_PREFIX,
-  TraefikObjects,
-} from '../../../model/routes/traefik-references';
-import { denyRoutes } from './deny-routes';
-import { copiesOf, emptyService, startupIngresses } from './ingress-copies';
-import { Owner } from './objects';
-import { Movable, Priorities, prioritise } from './priorities';
-import { settingsAround, rivalRoutes } from './neighbourhood';
+import { Path, pathsOf } from '../../../model/routes/routes';
+import { MIDDLEWARES, PRIORITY, PRIORITY_FOR, TraefikObjects } from '../../../model/routes/traefik-references';
+import { Neighbours } from './claims';
+import { closingOf, ClosingOptions, RankedIngress } from './closing';
+import { copiesOf } from './ingress-copies';
+import { PrioritiesByPath, prioritise } from './priorities';
+import { isRoute, rivalRoutes, settingsAround } from './neighbourhood';
 
 /** What ranking must know of a construct that holds an Ingress as `ingress`, and one for plain HTTP as `http`. */
-export interface RankOptions {
-  readonly owner: Owner;
-  readonly exclusive: boolean;
+export interface RankOptions extends ClosingOptions {
   readonly strict: boolean | undefined;
   /** The ids of the Middlewares that the user has declared with `guard: false`. */
   readonly nonGuards: readonly string[];
   /** The ids from the user's annotation that were put before the path rewrite, in case they are guards. */
   readonly beforeRewrite: readonly string[];
-  /** The entry points of the deny routes. With no list there is no such route, and an empty one means the default. */
-  readonly denyOn: { readonly https: readonly string[]; readonly http?: readonly string[] };
-  readonly classes: readonly string[];
 }
 
 /** One of our Ingresses, as the user's patches leave it. */
-interface OwnIngress {
-  readonly object: ApiObject;
-  readonly body: KubeObject;
-  readonly paths: Movable[];
+interface OwnIngress extends RankedIngress {
   /** Its Middlewares annotation, if their order has changed. */
   readonly reordered: Record<string, string>;
 }
-
-type PrioritiesByPath = ReadonlyMap<Path, Priorities>;
 
 /** The priorities of our Ingresses among the routes of their cluster, and the objects that make guards fail closed. */
 export function rankRoutes(
@@ -52,8 +35,6 @@ export function rankRoutes(
 ): Map<Construct, Derived> {
   const clusters = clustersOfApp();
   const knownTo = settingsAround(defined, clusters);
-  const isRoute = ({ apiGroup, kind }: ApiObject): boolean =>
-    (apiGroup === 'networking.k8s.io' && kind === 'Ingress') || (apiGroup === TRAEFIK_GROUP && kind === 'IngressRoute');
   return new Map(rivalRoutes(defined.filter(isRoute), clusters).flatMap((routes) => rank(constructs, routes, knownTo)));
 }
 
@@ -69,52 +50,44 @@ function rank(
   const ourIngresses = own.flatMap(({ ingresses }) => ingresses);
   const ours = new Set(ourIngresses.map(({ object }) => object));
   const ourPaths = ourIngresses.flatMap(({ paths }) => paths);
-  const others = routes
-    .filter((object) => !ours.has(object))
-    .flatMap((object) => pathsOf(object.toJson(), knownTo(object.chart)));
+  const pathsIn = (objects: readonly ApiObject[]): Path[] =>
+    objects.flatMap((object) => pathsOf(object.toJson(), knownTo(object.chart)));
+  // An HTTPRoute's priority is on a scale of its own, which no Ingress is ranked against.
+  const httpRoutes = routes.filter(({ kind }) => kind === 'HTTPRoute');
+  const others = pathsIn(routes.filter((object) => !ours.has(object) && object.kind !== 'HTTPRoute'));
   const priorities = prioritise(
     ourPaths.filter(({ priority }) => priority === undefined),
     [...others, ...ourPaths.filter(({ priority }) => priority !== undefined)],
   );
-  const open = new Set([...others, ...ourPaths].filter(({ guards }) => guards.length === 0).map(keyOf));
-  return own.map(({ scope, options, ingresses }) => [scope, derivedFrom(options, ingresses, priorities, open)]);
+  const neighbours = new Neighbours(() => [...others, ...ourPaths, ...pathsIn(httpRoutes)]);
+  return own.map(({ scope, options, ingresses }) => [scope, derivedFrom(options, ingresses, priorities, neighbours)]);
 }
 
 function derivedFrom(
   options: RankOptions,
   ingresses: readonly OwnIngress[],
   priorities: PrioritiesByPath,
-  open: ReadonlySet<string>,
+  neighbours: Neighbours,
 ): Derived {
   const ranked = ingresses.map((ingress) => ({ ...ingress, ...withPriorities(ingress, priorities) }));
-  const copies = ranked.flatMap((each) => each.copies);
+  const { serving, refusing, service, marks } = closingOf(options, ingresses, priorities, neighbours);
+  const copies = [...ranked.flatMap((each) => each.copies), ...serving];
   // Until the routes have their priorities, what should only catch their requests could outrank them.
   const ids = [...ingresses.map(({ object }) => object.node.id), ...copies.map(({ id }) => id)];
-  const afterRoutes = (object: DerivedObject): DerivedObject => ({
-    ...object,
-    after: { ids, reason: 'it answers when that route cannot' },
-  });
-  const guarded = ingresses.filter(isGuarded);
-  const service = guarded.length > 0 ? [emptyService(options.owner)] : [];
-  const atStartup = guarded.flatMap(({ object, body, paths }) => {
-    const levels = paths.map((path) => denyPriorityOf(path, priorities));
-    return startupIngresses(object, body, levels, service[0].body.metadata.name);
-  });
-  const denying = denyRoutesOf(options, ingresses, priorities, open);
+  const after = { ids, reason: 'it answers when that route cannot' };
   return {
     annotations: new Map(
-      ranked.map(({ object, reordered, annotations }) => [object, { ...reordered, ...annotations }]),
+      ranked.map(({ object, reordered, annotations }, index) => [
+        object,
+        { ...reordered, ...annotations, ...(index === 0 && marks) },
+      ]),
     ),
-    objects: [...copies, ...denying.map(afterRoutes), ...service, ...atStartup.map(afterRoutes)],
+    objects: [...copies, ...service, ...refusing.map((object) => ({ ...object, after }))],
   };
 }
 
-function isGuarded({ paths }: OwnIngress): boolean {
-  return paths.some(({ guards }) => guards.length > 0);
-}
-
 function ingressesOf(scope: Construct, options: RankOptions, known: TraefikObjects): OwnIngress[] {
-  const { exclusive, strict, nonGuards } = options;
+  const { exclusive = false, keptOff, strict, nonGuards } = options;
   const objects = ['ingress', 'http'].map((id) => scope.node.tryFindChild(id)).filter(ApiObject.isApiObject);
   return (objects as ApiObject[]).map((object) => {
     const given = object.toJson();
@@ -123,7 +96,7 @@ function ingressesOf(scope: Construct, options: RankOptions, known: TraefikObjec
     const body = { ...given, metadata: { ...given.metadata, annotations } };
     const paths = pathsOf(body, known).map((path) => {
       const guards = path.guards.filter(({ middleware }) => !middleware || !nonGuards.includes(middleware));
-      return { ...path, guards, exclusive, strict };
+      return { ...path, guards, exclusive, isPrivate: keptOff !== undefined, strict };
     });
     return { object, body, paths, reordered };
   });
@@ -170,34 +143,4 @@ function withPriorities(
       return { id: object.node.id + suffix, body: { ...copy, metadata } };
     }),
   };
-}
-
-function denyPriorityOf(path: Path, priorities: PrioritiesByPath): number {
-  const { route = traefikPriority(path, false), deny = route - 1 } = priorities.get(path) ?? {};
-  return deny;
-}
-
-function keyOf({ host, type, path }: Path): string {
-  return `${host} ${type} ${path}`;
-}
-
-/** @param open the hosts and paths that the app also has an open route for */
-function denyRoutesOf(
-  { owner, denyOn, classes }: RankOptions,
-  [main, plainHttp]: readonly OwnIngress[],
-  priorities: PrioritiesByPath,
-  open: ReadonlySet<string>,
-): DerivedObject[] {
-  if (!main || !isGuarded(main)) return [];
-  const routesFor = ({ paths }: OwnIngress, tls: boolean, entryPoints?: readonly string[]): DerivedObject[] => {
-    if (!entryPoints) return [];
-    // The cluster may still hold an unguarded plain-HTTP Ingress from an earlier version of this one, which must lose.
-    const beatsLeftover = !tls && !plainHttp && main.body.metadata.annotations?.[`${TRAEFIK_PREFIX}router.tls`];
-    const places = paths.map((path) => {
-      const route = beatsLeftover && !open.has(keyOf(path)) ? priorities.get(path)?.route : undefined;
-      return { ...path, priority: route === undefined ? denyPriorityOf(path, priorities) : route - 1 };
-    });
-    return denyRoutes(owner, { places, tls, entryPoints, classes, wildcard: '[^.]*' });
-  };
-  return [...routesFor(main, true, denyOn.https), ...routesFor(plainHttp ?? main, false, denyOn.http)];
 }
