@@ -21,7 +21,7 @@ function shopIn(padding: number, addFaults: (base: Chart, shop: Chart, traefik: 
     new WaveChart(app, 'shop', { namespace: 'ns' }),
   ];
   shop.addDependency(base);
-  const traefik = new Traefik(base, 'traefik');
+  const traefik = new Traefik(base, 'traefik', { preserveClientAddress: true });
   const issuer = new CertManagerStack(base, 'cert-manager').addAcmeIssuer('public', { controller: traefik });
   const storage = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', provisioner: 'example.com/disks' };
   [widgetCrd(), service('api'), { ...storage, metadata: { name: 'disks' } }].forEach((body) => add(base, body));

@@ -33,7 +33,11 @@ function everything(nest: (chart: WaveChart) => Construct): any[] {
   const [bootstrap, platform, second] = charts.map(nest);
   const [email, repoUrl] = ['ops@example.com', 'https://git.example.com/platform.git'];
 
-  const traefik = new TraefikWithPersistentAcme(platform, 'traefik', { email, classAliases: ['nginx'] });
+  const traefik = new TraefikWithPersistentAcme(platform, 'traefik', {
+    email,
+    classAliases: ['nginx'],
+    preserveClientAddress: true,
+  });
   const certManager = new CertManagerStack(platform, 'cert-manager', {
     controller: { replicas: 2 },
     webhook: { replicas: 2 },

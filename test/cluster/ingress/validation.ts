@@ -40,6 +40,7 @@ const CASES: Record<string, ConfigurableIngressProps> = {
   'generic-no-host': { hosts: undefined, tls: fromController },
   traefik: {
     dialect: IngressDialect.traefik({ forwardedForDepth: 2 }),
+    className: 'traefik',
     tls: IngressTls.fromResolver({ resolverName: 'le', supportsWildcards: true }),
     ...guards,
     ...backend,
@@ -55,6 +56,7 @@ const CASES: Record<string, ConfigurableIngressProps> = {
     paths: [{ path: '/' }, { path: '/v1.2' }],
     stripPrefix: true,
   },
+  'traefik-private': { dialect: IngressDialect.traefik(), path: '/ops', entryPoints: ['inner'] },
   nginx: {
     dialect: IngressDialect.nginx(seen),
     className: 'nginx',
