@@ -25,6 +25,10 @@ export function isGuard({ allowedCidrs, basicAuthSecretName, forwardAuth, existi
   return existing ? existing.guard !== false : (allowedCidrs ?? basicAuthSecretName ?? forwardAuth) !== undefined;
 }
 
+export function hasAllowList(steps: readonly IngressStep[] = []): boolean {
+  return steps.some(({ allowedCidrs }) => allowedCidrs);
+}
+
 /** Checks the middlewares, and returns them in order. The guards that are props of their own come first. */
 export function stepsOf(
   check: PropChecker,

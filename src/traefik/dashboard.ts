@@ -6,7 +6,7 @@ import { HttpEntryPoint } from '../ingress/dialect-options';
 import { refuseHiddenClients } from '../ingress/dialects/shared';
 import { addSteps, idOf, routeClassAnnotations, TRAEFIK_API } from '../ingress/dialects/traefik/objects';
 import { IngressMiddleware } from '../ingress/middleware';
-import { isGuard, stepsOf } from '../ingress/steps';
+import { hasAllowList, isGuard, stepsOf } from '../ingress/steps';
 import { bindCertificate, TlsOwner, TraefikCertificate } from './tls';
 
 /** Where Traefik's dashboard and its read-only API are served, and who may see them. */
@@ -32,6 +32,7 @@ export interface DashboardOwner extends TlsOwner {
   readonly routeClass: string;
   readonly allowCrossNamespace: boolean;
   readonly entryPoints: readonly HttpEntryPoint[];
+  readonly allowListed: Set<string>;
 }
 
 /** Above any Ingress, since one for `*.example.com` has a longer rule and would take the host. */
@@ -47,6 +48,7 @@ export function emitDashboard(parent: Construct, options: TraefikDashboardOption
   const served = owner.entryPoints.find(({ name, tls }) => name === entryPoint && tls);
   const steps = stepsOf(check, { middlewares });
   refuseHiddenClients(scope, steps, served ?? {});
+  if (hasAllowList(steps)) owner.allowListed.add(entryPoint);
   const references = addSteps(scope, metadata, steps).map((each) =>
     each.provider === undefined ? { name: each.name, namespace: each.namespace } : { name: idOf(each) },
   );

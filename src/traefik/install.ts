@@ -9,7 +9,7 @@ import { emitNetworkPolicy, NetworkPolicyOptions } from '../common/network-polic
 import { IIngressController } from '../ingress/controller';
 import { IIngressDialect } from '../ingress/dialect';
 import { HttpEntryPoint } from '../ingress/dialect-options';
-import { IngressDialect } from '../ingress/ingress-dialect';
+import { TraefikDialect } from '../ingress/dialects/traefik/dialect';
 import { GATEWAY_API } from '../model/ecosystems/gateways';
 import { TRAEFIK_CONTROLLER } from '../model/ecosystems/traefik';
 import { STOCK_CLASS } from '../model/routes/traefik-installs';
@@ -32,7 +32,7 @@ export function install(
   flags: () => Flags,
   store?: StorePod,
 ): { workload: ApiObject; service: ApiObject } {
-  const { namespace, metadata, labels } = settings;
+  const { namespace, metadata } = settings;
   emitNamespace(scope, namespace);
   if (settings.installCrds ?? true) (settings.crds ?? TraefikCrds.compact())._emit(scope);
   emitRbac(scope, settings);
@@ -41,7 +41,7 @@ export function install(
   const args = Lazy.any({ produce: () => toArguments(flags(), settings.extraArgs) });
   const workload = emitWorkload(scope, settings, args, store);
   const [service] = settings.allServices.map((each) => {
-    const object = emitService(scope, each, namespace, labels);
+    const object = emitService(scope, each, settings, settings.allowListed);
     validateLater(scope, () => proxyProtocolProblems(each, object, workload));
     return object;
   });
@@ -54,6 +54,7 @@ export function install(
       settings.allowCrossNamespace ??
       valueAmong(settings.extraArgs, 'providers.kubernetescrd.allowcrossnamespace') === 'true',
     entryPoints: httpEntryPointsOf(settings),
+    allowListed: settings.allowListed,
   };
   if (settings.gateway) emitGateway(scope, settings, workload);
   if (settings.defaultCertificate) emitDefaultCertificate(scope, settings.defaultCertificate, owner);
@@ -67,7 +68,7 @@ export function install(
 export function dialectOf(settings: Settings): IIngressDialect {
   const entryPoints = httpEntryPointsOf(settings);
   const { undeclared } = settings.listeners;
-  return IngressDialect.traefik({
+  const options = {
     controllerRedirects: settings.httpsRedirect,
     seesClientAddress: entryPoints.some(({ name, seesClientAddress }) => name === 'websecure' && seesClientAddress),
     strictPrefixMatching:
@@ -75,7 +76,8 @@ export function dialectOf(settings: Settings): IIngressDialect {
     crdIngressClass: routeClassOf(settings),
     hasDefaultCertificate: settings.defaultCertificate !== undefined,
     entryPoints: [...entryPoints, ...undeclared.map(({ name, tls }) => ({ name, tls }))],
-  });
+  };
+  return new TraefikDialect(options, settings.allowListed);
 }
 
 /** The class by which this Traefik picks its IngressRoutes. */

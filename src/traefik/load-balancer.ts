@@ -52,13 +52,14 @@ export class TraefikLoadBalancer {
 
   /** GKE's passthrough Network Load Balancer. */
   public static gcp(options: LoadBalancerOptions = {}): TraefikLoadBalancer {
-    return new TraefikLoadBalancer(options.isInternal ? { 'networking.gke.io/load-balancer-type': 'Internal' } : {});
+    const internal = { 'networking.gke.io/load-balancer-type': 'Internal' };
+    return new TraefikLoadBalancer(options.isInternal ? internal : {}, { passesThrough: true });
   }
 
   /** AKS's Azure Load Balancer. */
   public static azure(options: LoadBalancerOptions = {}): TraefikLoadBalancer {
     const internal = { 'service.beta.kubernetes.io/azure-load-balancer-internal': 'true' };
-    return new TraefikLoadBalancer(options.isInternal ? internal : {});
+    return new TraefikLoadBalancer(options.isInternal ? internal : {}, { passesThrough: true });
   }
 
   /** MetalLB 0.14.9 or later. */
@@ -68,26 +69,33 @@ export class TraefikLoadBalancer {
       ...(addresses.length > 0 && { 'metallb.io/loadBalancerIPs': addresses.join(',') }),
       ...(pool !== undefined && { 'metallb.io/address-pool': pool }),
     };
-    return new TraefikLoadBalancer(annotations, undefined, addresses);
+    return new TraefikLoadBalancer(annotations, { addresses, passesThrough: true });
   }
 
   /** Any other, by the Service's `loadBalancerClass`, which Kubernetes does not let change. */
   public static ofClass(loadBalancerClass: string): TraefikLoadBalancer {
-    return new TraefikLoadBalancer({}, loadBalancerClass);
+    return new TraefikLoadBalancer({}, { className: loadBalancerClass });
   }
 
   /** @internal */
   public readonly _annotations: Record<string, string>;
   /** @internal */
   public readonly _className?: string;
+  /**
+   * Whether it is known to pass packets on with their source address.
+   * @internal
+   */
+  public readonly _passesThrough: boolean;
+  private readonly addresses: string[];
 
   private constructor(
     annotations: Record<string, string>,
-    className?: string,
-    private readonly addresses: string[] = [],
+    options: { className?: string; addresses?: string[]; passesThrough?: boolean } = {},
   ) {
     this._annotations = annotations;
-    this._className = className;
+    this._className = options.className;
+    this._passesThrough = options.passesThrough ?? false;
+    this.addresses = options.addresses ?? [];
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
 import { emit } from '../common/emit';
@@ -59,7 +59,7 @@ export interface TraefikServiceOptions {
   readonly dualStack?: boolean;
   /**
    * Sets `externalTrafficPolicy: Local`, so that nodes do not hide the client's address from allow-lists and backends.
-   * @default false
+   * @default - true if a route has an allow-list and `loadBalancer` is `gcp`, `azure` or `metalLb`
    */
   readonly preserveClientAddress?: boolean;
   /**
@@ -105,7 +105,12 @@ export function seesClientAddress(service: Service, { hostPort }: EntryPoint): b
   // A trusted proxy that does not speak the PROXY protocol is seen by its own address.
   if (service.trustedProxyCidrs?.length) return proxyProtocolAnnotation(service.annotations) !== undefined;
   if (service.serviceType === CLUSTER_IP) return hostPort !== undefined;
-  return keepsSourceAddress(service.annotations, service.preserveClientAddress ?? false);
+  return keepsSourceAddress(service.annotations, hasLocalTraffic(service, true));
+}
+
+/** Behind any other load balancer, local traffic may still come with the balancer's address, so the user must say. */
+function hasLocalTraffic({ preserveClientAddress, loadBalancer }: Service, hasAllowList: boolean): boolean {
+  return preserveClientAddress ?? (hasAllowList && loadBalancer?._passesThrough === true);
 }
 
 /** The TCP and the UDP socket of each port of the Service that takes both. */
@@ -201,8 +206,19 @@ export function proxyProtocolProblems(
   ];
 }
 
-export function emitService(scope: Construct, service: Service, namespace: string, selector: object): ApiObject {
+/** @param allowListed is read at synthesis, since routes are added later */
+export function emitService(
+  scope: Construct,
+  service: Service,
+  { namespace, labels: selector }: { namespace: string; labels: object },
+  allowListed: ReadonlySet<string>,
+): ApiObject {
   const { key, name } = service;
+  const isLocal = (): boolean =>
+    hasLocalTraffic(
+      service,
+      service.entryPoints.some((entryPoint) => allowListed.has(entryPoint.name)),
+    );
   const needed = sharedPortsOf(service).length > 0 ? sharedPortAnnotations(service.annotations) : undefined;
   const annotations = { ...needed, ...service.annotations };
   return emit(scope, key === undefined ? 'service' : `service-of-${key}`, 'Service', {
@@ -210,7 +226,7 @@ export function emitService(scope: Construct, service: Service, namespace: strin
     spec: {
       type: service.serviceType,
       selector: { ...selector },
-      externalTrafficPolicy: service.preserveClientAddress ? 'Local' : undefined,
+      externalTrafficPolicy: Lazy.any({ produce: () => (isLocal() ? 'Local' : undefined) }),
       ipFamilyPolicy: service.dualStack ? 'PreferDualStack' : undefined,
       loadBalancerClass: service.loadBalancer?._className,
       loadBalancerSourceRanges: service.loadBalancerSourceRanges,

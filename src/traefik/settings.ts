@@ -24,6 +24,8 @@ export interface Settings extends TraefikProps {
   readonly listeners: Listeners;
   /** The main Service is the first. */
   readonly allServices: Service[];
+  /** The entry points on which a route has an allow-list. It grows as routes are added. */
+  readonly allowListed: Set<string>;
   /** Tells this Traefik from others in the cluster. */
   readonly instance: string;
   /** The selector of upstream's chart, so that a Helm release can be taken over in place. */
@@ -59,6 +61,7 @@ export function settingsOf(props: TraefikProps): Settings {
     extraArgs,
     listeners,
     allServices: servicesOf(name, props, listeners.entryPoints),
+    allowListed: new Set(),
     instance,
     labels,
     metadata: { name, namespace, labels },

@@ -195,7 +195,7 @@ describe('the order of routes', () => {
       { name, namespace: 'store', annotations: LAST },
       {
         spec: {
-          parentRefs: [{ name: 'edge' }],
+          parentRefs: [{ name: 'traefik' }],
           hostnames: [host],
           rules: [{ matches: [{ path: { value } }], filters, backendRefs: [{ name: 'web', port: 80 }] }],
         },

@@ -108,6 +108,12 @@ describe("the client's address", () => {
   test.each<[string, boolean, TraefikProps]>([
     ['the defaults', false, {}],
     ['local traffic', true, local],
+    ['MetalLB', true, { loadBalancer: TraefikLoadBalancer.metalLb() }],
+    [
+      'MetalLB and no local traffic',
+      false,
+      { loadBalancer: TraefikLoadBalancer.metalLb(), preserveClientAddress: false },
+    ],
     ['NLB IP targets', false, { ...local, serviceAnnotations: ipTargets }],
     ['NLB IP targets in the old spelling', false, { ...local, serviceAnnotations: { [`${AWS}type`]: 'nlb-ip' } }],
     ['NLB IP targets that preserve it', true, { serviceAnnotations: { ...ipTargets, ...preserving(true) } }],
@@ -142,6 +148,26 @@ describe("the client's address", () => {
 
     expect(found).toEqual(sees ? [] : ['client-address-not-preserved']);
   });
+
+  test.each(['gcp', 'azure', 'metalLb'] as const)(
+    'behind %s, only a Service with an allow-list keeps traffic local',
+    (cloud) => {
+      const objects = synthesise((chart) => {
+        const loadBalancer = TraefikLoadBalancer[cloud]();
+        const controller = new Traefik(chart, 'traefik', {
+          loadBalancer,
+          entryPoints: { lan: { port: 443, service: 'lan' } },
+          services: { lan: { loadBalancer } },
+        });
+        const backend = { namespace: 'default', host: 'shop.example.com', serviceName: 'shop', servicePort: 80 };
+        const tls = IngressTls.fromSecret('tls');
+        new ConfigurableIngress(chart, 'shop', { ...backend, controller, tls, allowedCidrs: ['192.0.2.0/24'] });
+      });
+
+      expect(only(objects, 'Service', 'traefik').spec.externalTrafficPolicy).toBe('Local');
+      expect(only(objects, 'Service', 'traefik-lan').spec).not.toHaveProperty('externalTrafficPolicy');
+    },
+  );
 
   test.each([
     [`${AWS}proxy-protocol`, '*'],

@@ -1,5 +1,5 @@
 import { errorAt, Finding, warningAt } from '../../findings/finding';
-import { list, text } from '../../manifest/json';
+import { list, record, text } from '../../manifest/json';
 import { annotationOf, isKind, labelOf, placedBodyOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { TRAEFIK_CONTROLLER } from '../../model/ecosystems/traefik';
@@ -93,9 +93,14 @@ function guardKeysOf(objects: ObjectIndex, ingress: Resource): string[] {
   ];
 }
 
+function isOfAnother(annotation: string): boolean {
+  return (readerOf(annotation) ?? 'traefik') !== 'traefik';
+}
+
 /** The error, if the controller of an Ingress's class does not read its guards. */
 export function ignoredGuardOf(objects: ObjectIndex, ingress: Resource): Finding | undefined {
   const isTraefiks = objects.view(traefikClasses).has(classNameOf(ingress));
+  if (isTraefiks && !Object.keys(record(ingress.body.metadata?.annotations)).some(isOfAnother)) return undefined;
   if (isTraefiks && guardsOf(ingress).length > 0) return ignoredByTraefik(ingress);
   const controller = isTraefiks ? TRAEFIK_CONTROLLER : text(classOf(objects, ingress)?.body.spec?.controller);
   // A copy has the faults of its original.

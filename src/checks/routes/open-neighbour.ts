@@ -1,10 +1,13 @@
 // An open route that covers a guarded or private path, and leads to the same Service, where no ranking can help.
 import { errorAt, Finding } from '../../findings/finding';
 import { listAnnotation } from '../../manifest/annotations';
-import { groupBy } from '../../manifest/json';
+import { groupBy, text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
+import { references } from '../../model/references';
+import { Reference } from '../../model/references/reference';
 import { classNameOf } from '../../model/references/routes';
+import { targetBy, targetOf } from '../../model/resolve';
 import { originalOf } from '../../model/routes/claims';
 import { isAtOrBelow, keyOfPlace, placesIn, wildcardOf } from '../../model/routes/route-order';
 import {
@@ -43,7 +46,20 @@ function isGuarded({ guards }: Route): boolean {
   return guards.some(isCertain);
 }
 
-function isReadByTraefik(objects: ObjectIndex, { resource }: Route): boolean {
+/** Without its GatewayClass in the input, a Gateway is told by its name or its class's. */
+function isTraefiksGateway(objects: ObjectIndex, reference: Reference): boolean {
+  const gateway = targetOf(objects, reference);
+  const gatewayClass = gateway && targetBy(objects, gateway, 'route-class');
+  const name = gatewayClass?.body.spec?.controllerName ?? gateway?.body.spec?.gatewayClassName ?? reference.name;
+  return text(name).includes('traefik');
+}
+
+function isReadByTraefik(objects: ObjectIndex, { resource, middlewares }: Route): boolean {
+  if (resource.kind === 'HTTPRoute')
+    return (
+      middlewares.length > 0 ||
+      references(objects, resource, 'gateway').some((each) => isTraefiksGateway(objects, each))
+    );
   if (resource.kind !== 'Ingress' || annotationOf(resource.body, PRIORITY_FOR)) return true;
   return objects.view(traefikClasses).has(classNameOf(resource));
 }

@@ -5,6 +5,7 @@ import { stemOf } from '../../model/routes/route-order';
 import { BackendProtocol, IngressFeature, IngressPathType, IngressRequest, IngressRule } from '../dialect';
 import { ClientAddressOptions } from '../dialect-options';
 import { IngressStep } from '../middleware';
+import { hasAllowList } from '../steps';
 import { Refusals } from './refusals';
 
 export function wants(request: IngressRequest, feature: IngressFeature): boolean {
@@ -102,7 +103,7 @@ export function refuseHiddenClients(
   steps: readonly IngressStep[] | undefined,
   options: ClientAddressOptions,
 ): void {
-  if (!steps?.some(({ allowedCidrs }) => allowedCidrs) || options.seesClientAddress) return;
+  if (!hasAllowList(steps) || options.seesClientAddress) return;
   reportError(scope, {
     id: 'client-address-not-preserved',
     cause:

@@ -25,6 +25,7 @@ import {
 import { TraefikDialectOptions } from '../../dialect-options';
 import { emitIngress } from '../../ingress-object';
 import { hostsOf } from '../../rules';
+import { hasAllowList } from '../../steps';
 import { Refusals } from '../refusals';
 import { prefixed, refusePrefixOfOtherHost, speaksGrpc, wants, refuseHiddenClients, withGuardSteps } from '../shared';
 import { denyRouteClasses } from './deny-routes';
@@ -47,7 +48,11 @@ const HANDLED = [
 export class TraefikDialect implements IIngressDialect {
   public readonly name = 'traefik';
 
-  public constructor(private readonly options: TraefikDialectOptions) {}
+  /** @param allowListed is told the entry points on which a route has an allow-list */
+  public constructor(
+    private readonly options: TraefikDialectOptions,
+    private readonly allowListed?: Set<string>,
+  ) {}
 
   public translate(given: IngressRequest, scope: Construct): IngressTranslation {
     const request = withGuardSteps(given);
@@ -55,6 +60,7 @@ export class TraefikDialect implements IIngressDialect {
     new PropChecker(scope).wholeNumber('forwardedForDepth', forwardedForDepth, 1);
     const listeners = listenersOf(scope, request, this.options);
     if (forwardedForDepth === undefined) refuseHiddenClients(scope, request.middlewares, listeners);
+    if (hasAllowList(request.middlewares)) for (const name of listeners.all) this.allowListed?.add(name);
 
     const { before, body, after } = addChain(scope, request, forwardedForDepth);
     const rewrites = [...body, ...(wants(request, STRIP_PREFIX) ? addStripPrefix(scope, request) : [])];

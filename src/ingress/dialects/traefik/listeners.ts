@@ -30,6 +30,8 @@ export interface Listeners {
   readonly denyOn: DenyOn;
   /** The public ones, if the Ingress is kept off them. */
   readonly keptOff?: DenyOn;
+  /** Those on which it is served, once the user's annotation is applied. */
+  readonly all: readonly string[];
   readonly seesClientAddress: boolean;
   readonly refusals: IngressRefusal[];
 }
@@ -102,10 +104,9 @@ export function listenersOf(scope: Construct, request: IngressRequest, options: 
       'list its entry points in the prop entryPoints, in place of the annotation',
     );
   }
-  const seesClientAddress = [...used, ...(plainHttp?.entryPoints ?? [])].every(
-    (name) => points.at(name).seesClientAddress,
-  );
-  return { main, plainHttp, denyOn, keptOff, seesClientAddress, refusals };
+  const all = [...used, ...(plainHttp?.entryPoints ?? [])];
+  const seesClientAddress = all.every((name) => points.at(name).seesClientAddress);
+  return { main, plainHttp, denyOn, keptOff, all, seesClientAddress, refusals };
 }
 
 type Served = Pick<Listeners, 'main' | 'plainHttp' | 'refusals'>;

@@ -35,8 +35,12 @@ export function settingsAround(defined: readonly ApiObject[], clusters: Clusters
   return (chart) => settingsIn(positions.get(chart)!.join(','));
 }
 
+const GROUP_OF_ROUTE = new Map(
+  ROUTE_KINDS.filter(([group]) => group !== OLD_TRAEFIK_GROUP).map(([group, kind]) => [kind, group]),
+);
+
 export function isRoute({ apiGroup, kind }: ApiObject): boolean {
-  return apiGroup !== OLD_TRAEFIK_GROUP && ROUTE_KINDS.some((each) => each[1] === kind && each[0] === apiGroup);
+  return GROUP_OF_ROUTE.get(kind) === apiGroup;
 }
 
 /** The routes that are ranked together: those of a cluster, and of any other that shares a chart of routes with it. */
