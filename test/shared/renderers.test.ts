@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -115,6 +116,27 @@ describe('with real renderers, a claim that shrinks', () => {
     const files = chart('shop', {}, { dependencies: [{ name: 'cache', repository: CACHE.repo, version: '1.0.0' }] });
     expect(await shrunk(files, 'shop/templates/a.yaml')).toEqual(['uncompared-change']);
   });
+});
+
+test('--fetch makes a remote chart comparable, and one that cannot be fetched fails only its own change', async () => {
+  const served = folderWith(chart('db', { 'templates/a.yaml': claimOf('{{ .Values.size }}') }));
+  execFileSync('helm', ['package', join(served, 'db'), '--destination', served]);
+  execFileSync('helm', ['repo', 'index', served]);
+  const server = createServer(({ url }, response) => response.end(readFileSync(join(served, url!))));
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const repoURL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const sized = (size: string) => ({
+    'a.yaml': [application('db', { repoURL, chart: 'db', targetRevision: '1.0.0', helm: { valuesObject: { size } } })],
+  });
+  const [same, shrunk] = ['2Gi', '1Gi'].map((size) => change(committed(sized('2Gi')), sized(size)));
+  try {
+    expect((await diff('HEAD', shrunk)).errors).toEqual(['uncompared-change']);
+    expect((await diff('HEAD', shrunk, '--fetch')).errors).toEqual(['rejected-update']);
+  } finally {
+    server.close();
+  }
+  expect((await diff('HEAD', same, '--fetch')).status).toBe(0);
+  expect((await diff('HEAD', shrunk, '--fetch')).errors).toEqual(['uncompared-change']);
 });
 
 test('check finds a fault beside a remote chart, and says that it read a part', async () => {
