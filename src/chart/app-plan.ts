@@ -184,12 +184,18 @@ export function planApp(input: AppInput): AppPlan {
   const anyHas = (field: keyof Declarations): boolean => declarations.some((each) => each[field] !== undefined);
   let platform = platformOf(input);
   if (anyHas('fallback')) platform = changed(platform, supersededFallbacks(platform));
-  if (anyHas('checksumSalt')) platform = changed(platform, withConfigChecksums(platform));
+  const checksums = anyHas('checksumSalt') ? withConfigChecksums(platform) : undefined;
+  if (checksums) platform = changed(platform, checksums.replacements);
   const waivedChanges = Object.values(CHANGE_CLASSES)
     .flat()
     .filter((id) => declarations.some(({ waivers }) => waivers.has(id)));
   const declared = { hasPins: anyHas('pin'), waivedChanges };
   const planned = plan(platform, tree.charts, (chart) => settingsOf(chart) !== undefined, declared);
-  const app = { ...planned, platform, contents: tree.charts };
+  const app = {
+    ...planned,
+    findings: planned.findings.concat(checksums?.findings ?? []),
+    platform,
+    contents: tree.charts,
+  };
   return handovers.length > 0 ? withApplications(app, input, declared) : app;
 }

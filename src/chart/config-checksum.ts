@@ -1,7 +1,8 @@
 import { IConstruct } from 'constructs';
 import { createHash, scryptSync } from 'node:crypto';
+import { Finding } from '../findings/finding';
 import { appendTo, KubeObject, record, withSortedKeys } from '../manifest/json';
-import { documentsIn, Resource, writtenLabelOf } from '../manifest/resource';
+import { documentsIn, labelOf, Resource, writtenLabelOf } from '../manifest/resource';
 import { accompanies, clustersOf, indexOf } from '../model/clusters';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
@@ -10,6 +11,7 @@ import { targetOf } from '../model/resolve';
 import { objectOf } from './collect';
 import { declarationsOn } from './declarations';
 import { Replacements } from './fallbacks';
+import { findingOn } from './problems';
 
 const CONFIG_CHECKSUM = 'cdk8s-waves/config-checksum';
 /** The kinds that replace their pods when `spec.template` changes. A Job's cannot be changed at all. */
@@ -26,7 +28,7 @@ function contentOf({ kind, body }: Resource): string {
   );
 }
 
-/** People who may not read a Secret can often read pods, so a Secret's digest is salted and slow to try guesses on. */
+/** People who may not read a Secret can often read pods, so a Secret's digest is salted, and slow to try guesses on. */
 function digestOf(source: Resource, salt: string): string {
   if (source.kind !== 'Secret') return createHash('sha256').update(contentOf(source)).digest('hex');
   return scryptSync(contentOf(source), `${writtenLabelOf(source)} ${salt}`, 32, SCRYPT).toString('hex');
@@ -45,7 +47,21 @@ function saltOver(construct: IConstruct | undefined): string | undefined {
   return construct && (declarationsOn(construct)?.checksumSalt ?? saltOver(construct.node.scope));
 }
 
-function checksumsIn(objects: ObjectIndex, isWith: ReturnType<typeof accompanies>): Map<KubeObject, string> {
+function unsalted(workload: Resource, secrets: readonly Resource[]): Finding {
+  const names = [...new Set(secrets.map(labelOf))].join(' or ');
+  return findingOn(objectOf(workload)!, 'warning', {
+    id: 'unsalted-secret',
+    cause: `its pods do not restart when ${names} changes: a checksum with no salt would let anyone who can read pods test guesses at a Secret`,
+    fix: 'give restartOnConfigChange a salt: random text that only those who may read the Secret can see',
+  });
+}
+
+/** @param leftOut gets the Secrets of each workload that has no salt */
+function checksumsIn(
+  objects: ObjectIndex,
+  isWith: ReturnType<typeof accompanies>,
+  leftOut: Map<Resource, Resource[]>,
+): Map<KubeObject, string> {
   const { platform } = objects;
   const known = new Map<string, string>();
   const digests = new Map<KubeObject, string[]>();
@@ -59,6 +75,10 @@ function checksumsIn(objects: ObjectIndex, isWith: ReturnType<typeof accompanies
     // The kubelet reads a pull Secret anew at each pull.
     const isForPulling = references(objects, resource, 'pull-secret').some(({ name }) => name === reference.name);
     if (!source || (isForPulling && /^kubernetes.io\/docker/.test(source.body.type))) continue;
+    if (source.kind === 'Secret' && !salt?.trim()) {
+      appendTo(leftOut, resource, source);
+      continue;
+    }
     const key = `${source.key} ${salt}`;
     if (!known.has(key)) known.set(key, `${writtenLabelOf(source)} ${digestOf(source, salt!)}`);
     appendTo(digests, resource.body, known.get(key)!);
@@ -71,15 +91,16 @@ function checksumsIn(objects: ObjectIndex, isWith: ReturnType<typeof accompanies
   return new Map([...digests].map(([body, parts]) => [body, checksumOf(parts)]));
 }
 
-/** The workloads that ask for it, with a checksum of their ConfigMaps and Secrets in the pod template. */
-export function withConfigChecksums(platform: Platform): Replacements {
+/** The workloads that ask for it, with a checksum of their ConfigMaps, and with a salt their Secrets, in the pod template. */
+export function withConfigChecksums(platform: Platform): { replacements: Replacements; findings: Finding[] } {
+  const leftOut = new Map<Resource, Resource[]>();
   const [replacements, isWith] = [new Map() as Replacements, accompanies(platform)];
   for (const cluster of clustersOf(platform)) {
-    const checksums = checksumsIn(indexOf(platform, cluster), isWith);
+    const checksums = checksumsIn(indexOf(platform, cluster), isWith, leftOut);
     for (const document of documentsIn(cluster.units)) {
       const checksum = checksums.get(document.body);
       if (checksum) replacements.set(document, { ...document, body: withChecksum(document.body, checksum) });
     }
   }
-  return replacements;
+  return { replacements, findings: [...leftOut].map(([workload, secrets]) => unsalted(workload, secrets)) };
 }

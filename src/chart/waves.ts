@@ -34,7 +34,7 @@ export interface ConfigChecksumOptions {
   /**
    * Random text that is mixed into the checksum of each Secret. It is written nowhere, so someone who can read a pod
    * cannot test guesses at a Secret against its annotation. Changing it restarts the workloads.
-   * @default - none, which leaves guesses slow but possible
+   * @default - none, and the checksum then covers no Secret
    */
   readonly salt?: string;
 }
@@ -106,6 +106,7 @@ export class Waves {
   /**
    * Restarts each Deployment, StatefulSet and DaemonSet in this construct when a ConfigMap or Secret that its pods use
    * changes, by a checksum in the pod template. It sees those of every chart that is sure to be installed with it.
+   * A Secret counts only with a `salt`.
    */
   public restartOnConfigChange(options: ConfigChecksumOptions = {}): Waves {
     const checked = checkedArguments(this.construct, 'Waves.restartOnConfigChange', [options]);

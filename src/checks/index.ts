@@ -27,6 +27,7 @@ import { longHookName } from './objects/long-hook-name';
 import { oversized } from './objects/oversized';
 import { repeatedEntry } from './objects/repeated-entry';
 import { unknownApi } from './objects/unknown-api';
+import { unsafeSecret } from './objects/unsafe-secret';
 import { childApplications } from './order/child-applications';
 import { hookDeletesData, neededUpgradeHooks, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
 import { needsLaterObject } from './order/needs-later-object';
@@ -76,6 +77,7 @@ const CHECKS: readonly Check[] = [
   repeatedEntry,
   excludedKind,
   crdSchema,
+  unsafeSecret,
   inEachSync(needsLaterObject, webhookNotReady, slowObjects, childApplications),
   vanishingJob,
   hookDeletesData,

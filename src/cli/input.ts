@@ -7,10 +7,11 @@ import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, WaiverOptions } from '../findings/waivers';
 import { readPaths, withDefaultNamespace } from '../input/files';
-import { awaitHelmChart } from '../input/files/helm';
+import { awaitHelmChart, awaitHelmChartTwice } from '../input/files/helm';
 import { clusterCrds, ReadOptions } from '../input/load';
 import { unfollowedIn } from '../input/repository/plain-applications';
 import { Settings } from '../input/repository/settings';
+import { withIgnoredSecrets } from '../input/secrets/ignored';
 import { Input, InputUnit, plainUnit, problemsOf, maskOf, Skipped } from '../input/unit';
 import { printable } from '../manifest/printable';
 import { Document } from '../manifest/resource';
@@ -62,12 +63,14 @@ function setAsideBeside({ name, documents }: InputUnit): Document[] {
   return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && isThere(file))).documents;
 }
 
-async function helmInput(command: Command, paths: readonly string[]): Promise<Document[]> {
+async function helmInput(command: Command, paths: readonly string[], options: ReadOptions): Promise<Document[]> {
   const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
     command.opts<InputOptions>();
   if (helmChart) {
     const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues };
-    return awaitHelmChart({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
+    const read = options.writesBundles ? awaitHelmChartTwice : awaitHelmChart;
+    const documents = await read({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
+    return options.writesBundles ? withIgnoredSecrets(documents, [helmChart, ...(helmValues ?? [])]) : documents;
   }
   if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion) {
     command.error('error: the --helm options need --helm-chart');
@@ -146,7 +149,7 @@ export async function readInput(
     application,
     plain: asTheyLie,
   } = command.opts<InputOptions & { application?: string[]; plain?: boolean }>();
-  const fromHelm = await helmInput(command, paths);
+  const fromHelm = await helmInput(command, paths, options);
   const scope = scopeOf(command, paths, options);
   const contents = await loadInput(command, paths, scope, io, { ...options, alsoEnding: SET_ASIDE_SUFFIX });
   const chosen = chosenUnits(command, contents.units, options.mayBeEmpty);
@@ -167,9 +170,11 @@ export async function readInput(
   if (!options.mayBeEmpty && !hasGaps && units.every(({ documents }) => documents.length === 0)) {
     throw new InputError([nothingIn(helmChart ? [...paths, helmChart] : paths)]);
   }
+  const noted = ({ documents, inputs }: InputUnit): readonly Document[] =>
+    options.writesBundles ? withIgnoredSecrets(documents, inputs, options.except) : documents;
   const completed = (unit: InputUnit): InputUnit => ({
     ...unit,
-    documents: withDefaultNamespace([...unit.documents, ...setAsideBeside(unit)], namespace),
+    documents: withDefaultNamespace([...noted(unit), ...setAsideBeside(unit)], namespace),
   });
   const unfollowed = asTheyLie ? unfollowedIn(plain, scope.root) : [];
   return {

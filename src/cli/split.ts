@@ -178,7 +178,13 @@ export function addSplitCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {
       if (options.out === '') command.error('error: --out is empty');
-      const reading = { except: options.out, keepsApplications: true, exact: true, warnsOfLeftOut: true };
+      const reading = {
+        except: options.out,
+        keepsApplications: true,
+        exact: true,
+        warnsOfLeftOut: true,
+        writesBundles: true,
+      };
       await split(await readInput(command, paths, io, reading), options, io);
     });
 }

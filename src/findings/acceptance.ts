@@ -21,9 +21,14 @@ export function canBeAccepted({ id, unwaivable }: Pick<Finding, 'unwaivable'> & 
   return !unwaivable && REFUSES[id as FindingId] !== by;
 }
 
-const HARM: ReadonlySet<string> = new Set([...CHANGE_CLASSES.data, ...CHANGE_CLASSES.exposure]);
+const HARM: ReadonlySet<string> = new Set([
+  ...CHANGE_CLASSES.data,
+  ...CHANGE_CLASSES.exposure,
+  'generated-secret',
+  'ignored-secret',
+]);
 
-/** Whether the change loses data or opens a route. A person accepts that for one object at a time, and it is shown. */
+/** Whether it loses data, opens a route or leaks a secret. A person accepts that for one object at a time. */
 export function isHarm({ id, severity }: Pick<Finding, 'id' | 'severity'>): boolean {
   return severity === 'error' && HARM.has(id);
 }

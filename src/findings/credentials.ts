@@ -1,14 +1,13 @@
 // Finds the credentials that an object holds outside a Secret: in Helm values, variables, arguments and files.
 import type * as Yaml from 'js-yaml';
-import { isRecord, KubeObject, Untyped } from '../manifest/json';
+import { isRecord, Keys, KubeObject, Untyped } from '../manifest/json';
 import { isCrd } from '../manifest/resource';
 import { isCredential, IsKnownName, Role, roleOf } from './credential-names';
 import { joinSpans, Span, spansByName, spansByShape } from './credential-text';
 
 /** A text or a number that is a credential, or holds some. */
 export interface CredentialField {
-  /** The keys that lead to it, with a number for the item of a list. */
-  readonly keys: readonly (string | number)[];
+  readonly keys: Keys;
   readonly value: string;
   readonly spans: readonly Span[];
 }

@@ -23,7 +23,7 @@ export function isSecret(value: unknown): value is KubeObject {
 }
 
 /** The Secrets that an object is or carries. */
-export function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
+function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[] {
   if (isSecret(value)) found.push(value);
   else if (typeof value === 'object' && value !== null)
     for (const inner of Object.values(value)) secretsIn(inner, found);
@@ -31,7 +31,7 @@ export function secretsIn(value: unknown, found: KubeObject[] = []): KubeObject[
 }
 
 /** Text put under `data` by mistake is a secret too, and so is a map where text belongs, whole and in its parts. */
-export function valuesOf({ data, stringData }: KubeObject): string[] {
+function valuesOf({ data, stringData }: KubeObject): string[] {
   const decoded = leavesOf(data).map((value) => Buffer.from(value, 'base64').toString());
   const maps = Object.values(record(stringData)).filter((value) => typeof value === 'object' && value !== null);
   const values = [...leavesOf([data, stringData]), ...decoded, ...maps.map((value) => JSON.stringify(value))];

@@ -114,7 +114,7 @@ export function applyWaivers<F extends Finding>(
   const unwaived = findings.filter((finding) => !isWaived(finding));
   const { fresh, stale } = baseline ? compareWithBaseline(unwaived, baseline) : { fresh: unwaived, stale: 0 };
   return {
-    reported: fresh.map((finding) => secrets.finding(withWayToAccept(finding))),
+    reported: fresh.map((finding) => secrets.finding(reasonInCode ? finding : withWayToAccept(finding))),
     waived: findings.length - unwaived.length,
     accepted,
     waivedInCode,

@@ -29,6 +29,8 @@ export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding'
   readonly keepsApplications?: boolean;
   /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
   readonly exact?: boolean;
+  /** The objects go into bundles, so the secrets that must not are noted. */
+  readonly writesBundles?: boolean;
 }
 
 /** Where the command works, and the settings that hold there, with the flags added. */

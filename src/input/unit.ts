@@ -37,6 +37,8 @@ export interface InputUnit extends Unit {
   readonly parent?: InputUnit;
   /** Of plain input that is one folder. */
   readonly folder?: string;
+  /** The files and charts that it was rendered from. */
+  readonly inputs?: readonly string[];
   /** What could not be read or rendered. */
   readonly problems: readonly Finding[];
   readonly skipped: readonly Skipped[];

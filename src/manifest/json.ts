@@ -131,6 +131,13 @@ export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
   return (key) => getOrInsert(known, key, compute);
 }
 
+/** The way into a value: the key of a map, or the number of an item. */
+export type Keys = readonly (string | number)[];
+
+export function valueAt(value: Untyped, keys: Keys): Untyped {
+  return keys.reduce((inner, key) => inner?.[key], value);
+}
+
 /** Every scalar in a value, at any depth, as text. */
 export function leavesOf(value: unknown): string[] {
   if (value == null) return [];

@@ -1,4 +1,4 @@
-import { compareText, concatenated, KubeObject, record, shallowCopy, text } from './json';
+import { compareText, concatenated, Keys, KubeObject, record, shallowCopy, text } from './json';
 import { isKnownClusterScoped } from './kinds';
 import { StoredOrder } from './stored-order';
 
@@ -7,6 +7,15 @@ export interface Origin {
   readonly path?: string;
   readonly file?: string;
   readonly line?: number;
+  /** What reading it has shown must not be written into a bundle. */
+  readonly unsafeSecrets?: readonly UnsafeSecret[];
+}
+
+/** A field with a secret that a chart has generated, or that Git was told to keep out of the repository. */
+export interface UnsafeSecret {
+  readonly keys: Keys;
+  /** The file that it comes from. Undefined if it is generated. */
+  readonly ignoredFile?: string;
 }
 
 /** An object as it was read or synthesised. */

@@ -188,10 +188,23 @@ describe('restartOnConfigChange', () => {
 
   test('takes a Secret by its content however it is spelt, and mixes the salt in', () => {
     const web = deployment('web', mountsSecret('login'));
-    const checksum = checksumOf([web, password('a')]);
-    expect(checksumOf([web, { ...secret('login'), data: { password: 'YQ==' } }])).toBe(checksum);
-    expect(checksumOf([web, password('b')])).not.toBe(checksum);
+    const checksum = checksumOf([web, password('a')], 'salt');
+    expect(checksumOf([web, { ...secret('login'), data: { password: 'YQ==' } }], 'salt')).toBe(checksum);
+    expect(checksumOf([web, password('b')], 'salt')).not.toBe(checksum);
     expect(checksumOf([web, password('a')], 'pepper')).not.toBe(checksum);
+  });
+
+  test.each([undefined, '', ' '])('with the salt %j, tells nothing of a Secret, and says so', (salt) => {
+    const web = deployment('web', { ...readsConfig('settings'), ...mountsSecret('login') });
+    const chart = chartOf([web, settings('a'), password('a')]);
+    Waves.of(chart).restartOnConfigChange({ salt });
+    const checksums = ['a', 'b'].map((value) => checksumOf([web, settings('a'), password(value)], salt));
+
+    expect(checksums).toEqual(Array(2).fill(checksumOf([web, settings('a')], 'salt')));
+    expect(checksums[0]).toBeDefined();
+    expect(chart.plan().warnings).toMatchObject([{ id: 'unsalted-secret', cause: expect.stringContaining('login') }]);
+    Waves.of(chart).waive('unsalted-secret', 'the Secret never changes');
+    expect(chart.plan().warnings).toEqual([]);
   });
 
   test('reaches only the workloads that ask, and sees the other charts of their cluster', () => {

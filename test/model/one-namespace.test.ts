@@ -143,7 +143,9 @@ test("a declared dependency is not read back as one on another chart's object of
 test('an app of apps does not change the checksum that restarts a workload', () => {
   const [alone, handedOver] = [false, true].map((hasRoot) => {
     const objects = { a: [deployment('web', mountsSecret('db')), secret('db')] };
-    const { outdir } = synthesise(objects, hasRoot, (_, [chart]) => Waves.of(chart).restartOnConfigChange());
+    const { outdir } = synthesise(objects, hasRoot, (_, [chart]) =>
+      Waves.of(chart).restartOnConfigChange({ salt: 'pepper' }),
+    );
     const texts = readdirSync(outdir).map((name) => readFileSync(join(outdir, name), 'utf8'));
     return /checksum\S*: (\S+)/.exec(texts.join())![1];
   });

@@ -1,6 +1,7 @@
 import { KubeObject, Untyped } from '../../manifest/json';
 import { FileContents, readPaths, readUrl } from '../../input/files';
 import { readCachedHelmChart } from '../../input/files/helm-cache';
+import { withIgnoredSecrets } from '../../input/secrets/ignored';
 import { checkFactories } from '../../props/factories';
 
 /** A Helm chart and how to render it. */
@@ -49,7 +50,7 @@ export interface HelmChartOptions {
   readonly helmExecutable?: string;
   /**
    * Whether to keep the rendering of a remote chart with an exact `version`, in a folder that only you can read, so
-   * that the next synthesis needs no network. A rendering may hold Secrets.
+   * that the next synthesis needs no network. One that holds anything secret or generated is never kept.
    * @default - true, unless the variable `CDK8S_WAVES_HELM_CACHE` is `off`
    */
   readonly cache?: boolean;
@@ -63,7 +64,10 @@ export class ManifestSource {
    * @param path relative to the working directory
    */
   public static fromPath(path: string): ManifestSource {
-    return new ManifestSource(path, () => readPaths([path]));
+    return new ManifestSource(path, () => {
+      const { documents, skipped } = readPaths([path]);
+      return { documents: withIgnoredSecrets(documents), skipped };
+    });
   }
 
   /**

@@ -2,17 +2,18 @@ import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { FindingId } from '../../findings/ids';
 import { formatOrigin, InputError } from '../../findings/finding';
-import { isRecord, KubeObject, list } from '../../manifest/json';
+import { unsafeSecretProblems } from '../../findings/unsafe-secrets';
+import { isRecord, KubeObject, leavesOf, list, valueAt } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
 import { withDefaultNamespace } from '../../input/files';
-import { Document, nameOf } from '../../manifest/resource';
+import { Document, nameOf, UnsafeSecret } from '../../manifest/resource';
 import { DNS_LABEL, DNS_SUBDOMAIN, Syntax } from '../../manifest/syntax';
 import { checkedProps } from '../checked-props';
 import { Problem } from '../declarations';
 import { ExactObject } from '../exact-object';
 import { findObject } from '../find-object';
 import { placed, Placement, placementProblems } from '../placement';
-import { errorsOf, isIncomplete, reportError, reportIncomplete, reportWarning } from '../problems';
+import { errorsOf, isIncomplete, reportError, reportIncomplete, reportWarning, validateLater } from '../problems';
 import { IMAGE_REGISTRY, moveImages } from './images';
 import { ManifestSource } from './manifest-source';
 
@@ -65,6 +66,25 @@ function adaptWorkload(body: KubeObject, { placement, imageRegistry, imagePullSe
   }
 }
 
+/** Judged at synthesis, since a patch may yet take a value out. */
+function refuseUnsafeSecrets(object: ApiObject, body: KubeObject, secrets: readonly UnsafeSecret[]): void {
+  validateLater(object, () => {
+    const written = new Set(leavesOf(jsonOf(object)));
+    const left = secrets.filter(({ keys }) => written.has(String(valueAt(body, keys))));
+    const problems = unsafeSecretProblems(`${body.kind}/${nameOf(body)}`, left);
+    return problems.map((problem) => ({ ...problem, isWaivable: true }));
+  });
+}
+
+/** Undefined if a patch fails, which is reported when the object is written. */
+function jsonOf(object: ApiObject): unknown {
+  try {
+    return object.toJson();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Other people's YAML as objects of a chart, read exactly as kubectl reads it. */
 export class Manifests extends Construct {
   /** Every object, in the order read. Change one with `addJsonPatch` or its `metadata`. */
@@ -90,7 +110,9 @@ export class Manifests extends Construct {
     for (const { body, origin } of withDefaultNamespace(documents, namespace)) {
       if (!source._keeps(body) || (!installCrds && body.kind === 'CustomResourceDefinition')) continue;
       adaptWorkload(body, props);
-      this.apiObjects.push(new ExactObject(this, this.freeId(body), body, origin));
+      const object = new ExactObject(this, this.freeId(body), body, origin);
+      if (origin.unsafeSecrets) refuseUnsafeSecrets(object, body, origin.unsafeSecrets);
+      this.apiObjects.push(object);
     }
   }
 

@@ -3,6 +3,8 @@ export const OBJECT_IDS = [
   // Single objects
   'duplicate-object',
   'excluded-kind',
+  'generated-secret',
+  'ignored-secret',
   'ignored-sync-option',
   'invalid-annotation',
   'invalid-host',
@@ -26,6 +28,7 @@ export const OBJECT_IDS = [
   'schema-violation',
   'unknown-field',
   'unknown-waiver',
+  'unsalted-secret',
   'unserved-version',
   // Operators
   'invalid-facts',

@@ -1,11 +1,15 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { toYaml } from '../../bundle/yaml-writer';
+import { credentialsIn } from '../../findings/credentials';
 import { KubeObject, memoize, withConvertibleMaps } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { runProgramSync } from '../run-program';
+import { holdsSecrets } from '../secrets/fields';
+import { withIgnoredSecrets } from '../secrets/ignored';
+import { ignoredAmong } from '../secrets/ignored-files';
 import { cachePath, writeCache } from './cache';
-import { HelmRelease, readHelmChart } from './helm';
+import { HelmRelease, readHelmChartTwice } from './helm';
 
 /** Changes whenever the same rendering would be read into other documents. */
 const FORMAT = 1;
@@ -34,7 +38,7 @@ function cacheFileOf(release: HelmRelease): string | undefined {
     if (files.includes(undefined)) return undefined;
     const inline = values && toYaml(values as KubeObject);
     const key = JSON.stringify([FORMAT, helmVersion, Object.entries(rest).sort(), files, inline]);
-    return cachePath('helm', createHash('sha256').update(key).digest('hex'));
+    return cachePath('helm-charts', createHash('sha256').update(key).digest('hex'));
   } catch {
     // helm, or its reader, says what is wrong with the values.
     return undefined;
@@ -51,13 +55,29 @@ function readCache(file: string): Document[] | undefined {
   }
 }
 
-/** `readHelmChart`, which for a remote chart of an exact version needs the network only once. */
+/** Earlier releases kept every rendering in this folder, with its Secrets. */
+function removeUnsafeEntries(): void {
+  try {
+    const entries = readdirSync(cachePath('helm')).filter((name) => /^[0-9a-f]{64}(\.\d+)?$/.test(name));
+    for (const name of entries) rmSync(cachePath('helm', name));
+  } catch {
+    // There is none, or it is read-only. It is never read.
+  }
+}
+
+/**
+ * A chart's objects for bundles, with the secrets noted that must not go there. A remote chart of an exact version
+ * needs the network only once, unless its rendering holds something secret or generated, which is never kept.
+ */
 export function readCachedHelmChart(release: HelmRelease, cache = true): Document[] {
-  const isOn = cache && process.env.CDK8S_WAVES_HELM_CACHE !== 'off' && Boolean(release.chart);
-  const file = isOn ? cacheFileOf(release) : undefined;
+  removeUnsafeEntries();
+  const { chart, repoUrl, valuesFiles = [] } = release;
+  const isOn = cache && process.env.CDK8S_WAVES_HELM_CACHE !== 'off' && Boolean(chart);
+  const file = isOn && ignoredAmong(valuesFiles).length === 0 ? cacheFileOf(release) : undefined;
   const known = file ? readCache(file) : undefined;
   if (known) return known;
-  const documents = readHelmChart(release);
-  if (file) writeCache(file, JSON.stringify(documents));
-  return documents;
+  const { documents, isRepeatable } = readHelmChartTwice(release);
+  if (file && isRepeatable && !documents.some(holdsSecrets) && credentialsIn(release.values).length === 0)
+    writeCache(file, JSON.stringify(documents));
+  return withIgnoredSecrets(documents, repoUrl ? valuesFiles : [chart, ...valuesFiles]);
 }

@@ -1,8 +1,13 @@
-import { KubeObject } from '../../manifest/json';
+import { existsSync, statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, KubeObject, ownField, setField, Untyped } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { toYaml } from '../../bundle/yaml-writer';
 import { HelmTemplate, parseTemplateOutput, templateArguments } from '../helm';
 import { ProgramResult, runProgram, runProgramSync, trimFailure } from '../run-program';
+import { withGeneratedSecrets } from '../secrets/generated';
+import { readBytes } from './bytes';
+import { parseValues } from './parse';
 import { refusal } from './refusal';
 import { withoutCredentials } from './url';
 
@@ -71,7 +76,7 @@ function objectsOf({ file }: HelmRun, { stdout, failure, notInstalled }: Program
 }
 
 /** The objects of a chart, CRDs and hooks included, each with the template that it came from. */
-export function readHelmChart(release: HelmRelease): Document[] {
+function readHelmChart(release: HelmRelease): Document[] {
   const run = helmRunOf(release);
   return objectsOf(run, runProgramSync(run.program, run.args, run.input));
 }
@@ -80,4 +85,37 @@ export function readHelmChart(release: HelmRelease): Document[] {
 export async function awaitHelmChart(release: HelmRelease): Promise<Document[]> {
   const run = helmRunOf(release);
   return objectsOf(run, await runProgram(run.program, run.args, process.env, run.input));
+}
+
+/** As Helm merges one file of values into those before it. */
+function merged(earlier: Untyped, later: Untyped): Untyped {
+  if (!isRecord(earlier) || !isRecord(later)) return later;
+  const both = { ...earlier };
+  for (const [key, value] of Object.entries(later)) setField(both, key, merged(ownField(earlier, key), value));
+  return both;
+}
+
+/** A pipe can be read only once, so it joins the values, and to keep their order so do the files after it. */
+function withPipesRead(release: HelmRelease): HelmRelease {
+  const { valuesFiles = [], values = {} } = release;
+  const isPipe = (file: string): boolean => existsSync(file) && statSync(file).isFIFO();
+  const first = valuesFiles.findIndex(isPipe);
+  if (first < 0) return release;
+  const read = valuesFiles.slice(first).flatMap((file) => parseValues(readBytes(file), file, () => {}));
+  const all = [...read.filter(isRecord), values].reduce(merged);
+  return { ...release, valuesFiles: valuesFiles.slice(0, first), values: all };
+}
+
+/** For objects that go into bundles. It renders twice, to note the secrets that the chart generates. */
+export function readHelmChartTwice(release: HelmRelease): { documents: Document[]; isRepeatable: boolean } {
+  const repeatable = withPipesRead(release);
+  const [first, second] = [readHelmChart(repeatable), readHelmChart(repeatable)];
+  const isRepeatable = isDeepStrictEqual(first, second);
+  return { documents: isRepeatable ? first : withGeneratedSecrets(first, second), isRepeatable };
+}
+
+/** The same for a command. */
+export async function awaitHelmChartTwice(release: HelmRelease): Promise<Document[]> {
+  const repeatable = withPipesRead(release);
+  return withGeneratedSecrets(await awaitHelmChart(repeatable), await awaitHelmChart(repeatable));
 }

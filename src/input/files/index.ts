@@ -1,4 +1,3 @@
-export { readHelmChart } from './helm';
 export { withDefaultNamespace } from './namespace';
 export { parseManifests, parseValues } from './parse';
 export { readPaths, readStandardInput } from './paths';

@@ -25,6 +25,7 @@ function joined(name: string, parts: readonly SourceReader[]): InputUnit {
     source: name,
     site: name,
     sync: { destination: '' },
+    inputs: parts.flatMap(({ used, repository }) => [...used].map(repository.checkout.shown)),
     problems: parts.flatMap(({ problems }) => problems),
     skipped: parts.flatMap(({ skipped }) => skipped),
     unreadCharts: parts.flatMap(({ charts, complete }) => (complete ? [] : charts)),

@@ -36,6 +36,7 @@ export interface RepositoryOptions extends RenderSandboxOptions {
   /** The real path of a folder that is no input. */
   readonly except?: string;
   readonly comparing?: Comparing;
+  readonly writesBundles?: boolean;
 }
 
 /**
@@ -47,7 +48,7 @@ export function inRepository<T>(
   scans: boolean,
   work: (repository: Repository) => Promise<T>,
 ): Promise<T> {
-  const { root, folders, settings, isExcluded, absent, comparing } = options;
+  const { root, folders, settings, isExcluded, absent, comparing, writesBundles } = options;
   const [{ named, real }] = folders;
   const starts = folders.map((folder) => pathFrom(root, folder.real));
   const git = Git.untrusting(options.checkout ?? root, options.env);
@@ -62,7 +63,7 @@ export function inRepository<T>(
       absent,
       new Set(hidden),
     );
-    const reading = { settings, isExcluded, scanned: scans ? starts : [], compares: !!comparing };
+    const reading = { settings, isExcluded, scanned: scans ? starts : [], compares: !!comparing, writesBundles };
     return work(new Repository(checkout, new RenderSandbox(home, options), git, identity, reading));
   });
 }

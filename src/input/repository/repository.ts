@@ -62,6 +62,7 @@ export interface Reading {
   readonly scanned: readonly string[];
   /** What is not read gets a fingerprint. */
   readonly compares: boolean;
+  readonly writesBundles?: boolean;
 }
 
 /** The repository being read, and the way to those that it names. */

@@ -1,13 +1,14 @@
 import { join, posix } from 'node:path';
 import { asWarning, InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
-import { Origin } from '../../../manifest/resource';
+import { Document, Origin } from '../../../manifest/resource';
 import { refusal } from '../../files/refusal';
 import { parseTemplateOutput, templateArguments } from '../../helm';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { RenderError } from '../render-sandbox';
 import { assembleChart, localChart, LocalChart, mayLoadSchemas, pullChart, withDependencies } from './chart';
+import { notingGeneratedSecrets } from './generated-secrets';
 import { HelmValues, RepositoryPath, ValueOptions } from './helm-values';
 import { SourceReader } from './source-reader';
 
@@ -69,12 +70,19 @@ async function renderChart(
     skipTests: helm.skipTests,
     skipSchemaValidation: helm.skipSchemaValidation || chart.skipSchemas,
   });
-  const output = await sandbox
-    .schedule(() => sandbox.run('helm', args, chart.origin))
-    .catch((error) => Promise.reject(explainFailure(error, reader)));
+  const run = (): Promise<string> =>
+    sandbox
+      .schedule(() => sandbox.run('helm', args, chart.origin))
+      .catch((error) => Promise.reject(explainFailure(error, reader)));
   const fileOf = (name?: string): string =>
     name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!;
-  reader.add(parseTemplateOutput(output, fileOf, (finding) => reader.problems.push(finding)));
+  const output = await run();
+  const documents = parseTemplateOutput(output, fileOf, (finding) => reader.problems.push(finding));
+  const renderAgain = async (): Promise<Document[]> => {
+    const again = await run();
+    return again === output ? documents : parseTemplateOutput(again, fileOf, () => {});
+  };
+  reader.add(await notingGeneratedSecrets(reader, documents, renderAgain));
 }
 
 function templateFile(chart: LocalChart, name: string): string {

@@ -8,6 +8,7 @@ import { blaming, isPastLimit, refusal, unlessRefused } from '../../files/refusa
 import { NotRead, ReadInPart } from '../../unit';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { FETCH, notFetched, RenderError } from '../render-sandbox';
+import { notingGeneratedSecrets } from './generated-secrets';
 import { RepositoryPath } from './helm-values';
 import { Fields, kustomizationIn } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
@@ -92,7 +93,7 @@ async function runKustomize(
   build: KustomizeBuild,
   overrides: Fields,
   top: string,
-): Promise<void> {
+): Promise<{ documents: Document[]; hasCharts: boolean }> {
   const { sandbox } = reader.repository;
   const [first] = build.parts;
   const origin = { file: first.checkout.shown(top) };
@@ -120,10 +121,12 @@ async function runKustomize(
   const originOf = originFinder(copies, origin);
   const keepsNotes = list(first.inputs.kustomizations.get(top)!.buildMetadata).includes(WITH_ORIGINS);
   // A line of the output is no line of any file.
-  for (const document of blaming(origin, () => parseManifests(output, origin.file))) {
-    reader.documents.push({ body: document.body, origin: originOf(document) });
+  const documents = blaming(origin, () => parseManifests(output, origin.file)).map((document) => {
+    const located = { body: document.body, origin: originOf(document) };
     if (!keepsNotes) dropOriginNote(document);
-  }
+    return located;
+  });
+  return { documents, hasCharts };
 }
 
 /** Builds a Kustomization, with the overrides of the source that names it. */
@@ -143,7 +146,12 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
   if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
     return reader.skip('it is a component, and no kustomization names it');
   }
-  const run = (): Promise<void> => runKustomize(reader, build, record(source.kustomize), top);
+  const render = (): ReturnType<typeof runKustomize> => runKustomize(reader, build, record(source.kustomize), top);
+  const run = async (): Promise<void> => {
+    const { documents, hasCharts } = await render();
+    const renderAgain = async (): Promise<Document[]> => (await render()).documents;
+    reader.add(hasCharts ? await notingGeneratedSecrets(reader, documents, renderAgain) : documents);
+  };
   if (build.remote.length === 0 || reader.repository.sandbox.mayFetch) return run();
 
   const reason = notFetched(build.remote[0].reference);
