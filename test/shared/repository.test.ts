@@ -105,6 +105,17 @@ describe('with real kubectl and helm', () => {
     expect(findings).toMatchObject([{ id: 'render-failed', cause: expect.stringMatching(/[ ']broken\/gone\.yaml/) }]);
   });
 
+  test("a password that a kustomization's chart generates is found", async () => {
+    putHelm3OnPath();
+    const login = { ...configMap('login'), kind: 'Secret', data: { password: '{{ randAlpha 12 | b64enc }}' } };
+    const root = repositoryWith({
+      'app.yaml': [application('shop', 'shop')],
+      'shop/kustomization.yaml': json({ helmCharts: [{ name: 'cache' }] }),
+      ...chart('shop/charts/cache', { 'values.yaml': '{}', 'templates/a.yaml': [login] }),
+    });
+    expect((await check(root)).findings).toMatchObject([{ id: 'generated-secret', object: { name: 'login' } }]);
+  });
+
   test("a kustomization's chart is told of the cluster", async () => {
     putHelm3OnPath();
     const name = 'v{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has `example.com/v1` }}-Bad';

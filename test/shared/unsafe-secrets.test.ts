@@ -127,18 +127,6 @@ ${more}`;
       expect(cli(['check', broken]).status).toBe(1);
     });
 
-    test('also through a kustomization', () => {
-      const files = {
-        'app.yaml': application(),
-        'wiki/kustomization.yaml': 'helmCharts: [{name: wiki, releaseName: wiki}]',
-        'wiki/charts/wiki/Chart.yaml': CHART,
-        'wiki/charts/wiki/values.yaml': '{}',
-        'wiki/charts/wiki/templates/all.yaml': RANDOM,
-      };
-
-      expect(idsIn(repositoryWith(files))).toEqual(['generated-secret']);
-    });
-
     test('passes where Helm itself installs it, or Argo CD keeps the value that the cluster has', () => {
       const ignored = '  ignoreDifferences: [{kind: Secret, name: login, jsonPointers: [/data]}]\n';
       const kept = `${ignored}  syncPolicy: {syncOptions: [RespectIgnoreDifferences=true]}`;

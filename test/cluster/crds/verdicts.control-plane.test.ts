@@ -80,6 +80,16 @@ describe('an upgrade from the open CRDs of the last release', () => {
     expect(specOf(getObject('crd', NAME)).properties.added).toEqual({ type: 'string' });
   });
 
+  test('is one kubectl command where an app of apps leaves CRDs alone', () => {
+    const selector = '--selector=cdk8s-waves/compact-crd';
+    const folder = synth((app) => new library.Traefik(new library.WaveChart(app, 'edge'), 'traefik'));
+
+    const applied = kubectl(['apply', '--server-side', '--force-conflicts', selector, `--filename=${folder}`]);
+
+    expect(applied.trim().split('\n')).toEqual(Array(10).fill(expect.stringMatching(/^customresourcedefinition/)));
+    expect(specOf(getObject('crd', NAME)).properties).not.toHaveProperty('added');
+  });
+
   (hasShared ? test : test.skip)("and that give way to upstream's, though the label stays behind", async () => {
     applyObjects(upstreamOf({ metadata: { name: NAME } }));
     const { spec, metadata } = getObject('crd', NAME);

@@ -13,7 +13,7 @@ describe('Helm', () => {
     };
     const files = { ...chart('chart', { 'env/a.yaml': 'a', 'env/b.yaml': 'b' }), 'shared.yaml': 'shared' };
     await shop([{ path: 'chart', helm }, { ref: 'values' }], files);
-    expect(programs.calls).toMatchObject([{ given: ['b', 'shared', 'a', '{"inline":true}'] }]);
+    expect(programs.calls[0].given).toEqual(['b', 'shared', 'a', '{"inline":true}']);
     expect(programs.calls[0].args).toEqual(expect.arrayContaining(['--namespace=shop', '--set-string=a=x\\,shop']));
   });
 
