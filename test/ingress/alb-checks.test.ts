@@ -29,6 +29,11 @@ describe("AWS's load balancers", () => {
       ['5', '6'].map((n) => member(`a${n}`, { 'load-balancer-attributes': `idle_timeout.timeout_seconds=${n}` })),
       CONFLICT,
     ],
+    [
+      'two allow-lists',
+      [member('a', limited), member('b', { 'inbound-cidrs': '192.0.2.0/24' })],
+      'error alb-group-conflict',
+    ],
     ["another's allow-list", [member('a', limited), member('b', {})], CONFLICT, 'holds for both'],
     [
       "another's redirect",

@@ -47,6 +47,20 @@ describe('what a route asks of Traefik', () => {
     ['a placeholder', [traefik(), named('${NAMESPACE}-auth@kubernetescrd,${CHAIN}')]],
     ["an Ingress that is not Traefik's", ingress('shop', 'nginx', 'a.io/', router({ middlewares: 'auth' }))],
     ['one that this Traefik lacks', [traefik(), shop(AUTH)], WARNING, 'which the input lacks'],
+    [
+      'one whose lack hands the path to an open route',
+      [traefik(), shop({}), ingress('admin', 'traefik', 'a.io/admin', AUTH)],
+      ERROR,
+      'gets its requests',
+    ],
+    [
+      'two default TLS options, of which one is a guard',
+      [
+        ofTraefik('TLSOption', 'default', { clientAuth: { clientAuthType: 'RequireAndVerifyClientCert' } }),
+        ofTraefik('TLSOption', 'default', {}, { namespace: 'edge' }),
+      ],
+      'error several-default-tls',
+    ],
     ['a slip', [traefik(), auth, named('store-auht@kubernetescrd')], WARNING, 'mean store-auth@kubernetescrd'],
     ['no namespace', [auth, named('auth@kubernetescrd')], ERROR, 'write store-auth@kubernetescrd'],
     ['no provider', [auth, named('store-auth')], ERROR, 'write store-auth@kubernetescrd'],

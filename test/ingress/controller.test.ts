@@ -9,7 +9,7 @@ import {
   WaveChart,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
-import { newChart, refusal, SHOP, warningsOf } from './support';
+import { newChart, refusal, SHOP } from './support';
 
 const email = 'ops@example.com';
 

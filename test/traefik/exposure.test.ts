@@ -9,7 +9,7 @@ import {
   TraefikServiceType,
 } from 'cdk8s-waves';
 import { failureOf, only } from '../support/charts';
-import { errorsOf, containerOf, flagsOf, plain, portsOf, synthesise, validate, warnings, warningsOf } from './support';
+import { errorsOf, containerOf, flagsOf, plain, portsOf, synthesise, validate, warnings } from './support';
 
 const { HTTP, TCP, UDP } = TraefikProtocol;
 const AWS = 'service.beta.kubernetes.io/aws-load-balancer-';

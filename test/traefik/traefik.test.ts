@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { JsonPatch, Testing, Yaml } from 'cdk8s';
+import { JsonPatch, Yaml } from 'cdk8s';
 import {
   ConfigurableIngress,
   IngressTls,
@@ -9,7 +9,6 @@ import {
   Traefik,
   TraefikCrds,
   TraefikServiceType,
-  WaveChart,
 } from 'cdk8s-waves';
 import { Construct } from 'constructs';
 import { failureOf, only, scratch, waveOf } from '../support/charts';

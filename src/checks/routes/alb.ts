@@ -45,8 +45,13 @@ function disagreements(members: readonly Resource[]): Finding[] {
     const blamed = member.external ? other : member;
     const where = formatOrigin((blamed === member ? other : member).origin);
     const shared = `${labelOf(member)} shares a load balancer with ${labelOf(other)} (${where}), ${cause}`;
+    // Values that differ stop all updates, and an allow-list that is not applied keeps nobody out.
+    const dropsGuard = values.length > 0 && [member, other].some((each) => albAnnotation(each, 'inbound-cidrs'));
     if (!blamed.external && !findings.has(blamed))
-      findings.set(blamed, about(warningAt(blamed, 'alb-group-conflict', shared, fix), ...values));
+      findings.set(
+        blamed,
+        about((dropsGuard ? errorAt : warningAt)(blamed, 'alb-group-conflict', shared, fix), ...values),
+      );
   };
   const first = new Map<string, { member: Resource; value: string }>();
   for (const member of members) {

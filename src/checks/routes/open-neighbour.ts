@@ -30,6 +30,10 @@ function routesByDestination(objects: ObjectIndex): Map<string, { route: Route }
   return groupBy(pairs, ({ key }) => key);
 }
 
+function routesByResource(objects: ObjectIndex): Map<Resource, Route[]> {
+  return groupBy(objects.view(neighbouringRoutes), ({ resource }) => resource);
+}
+
 /** The routes that match the requests of this one and have its Service, itself among them. */
 function coversOf(objects: ObjectIndex, route: Route): Route[] {
   const [place] = route.host || route.type !== 'Pattern' ? placesIn(route) : [];
@@ -67,7 +71,9 @@ function isReadByTraefik(objects: ObjectIndex, { resource, middlewares }: Route)
 /** Those that it names, where plain HTTP counts only for a route that cannot be a redirect. */
 function servingEntryPointsOf({ entryPoints, middlewares }: Route): string[] {
   if (entryPoints.length === 0) return ['websecure'];
-  return entryPoints.filter((name) => name !== 'web' || (entryPoints.length === 1 && middlewares.length === 0));
+  return entryPoints.filter(
+    (name) => !['web', 'http'].includes(name) || (entryPoints.length === 1 && middlewares.length === 0),
+  );
 }
 
 /** Where the library has written a deny route for it. */
@@ -113,6 +119,15 @@ function ofAnotherProvider(objects: ObjectIndex, route: Route): [Route, string, 
     `a Traefik that has just started may have read ${describeRoute(open)} and not yet ${describeRoute(route)}, ` +
     `and then serves that without its ${route.guards[0].name}`;
   return [open, cause, 'make both Ingresses, or both HTTPRoutes'];
+}
+
+/** An open route that gets this object's requests for the same Service when Traefik drops it. Ours have deny routes. */
+export function fallbackOf(objects: ObjectIndex, resource: Resource): Route | undefined {
+  if (annotationOf(resource.body, PRIORITY_FOR)) return undefined;
+  return (objects.view(routesByResource).get(resource) ?? [])
+    .filter(({ guards }) => guards.length > 0)
+    .flatMap((route) => coversOf(objects, route).filter((other) => sharesEntryPoint(route, other)))
+    .find(({ guards }) => guards.length === 0);
 }
 
 /** With the other route that each finding is about. */

@@ -28,6 +28,8 @@ import {
   traefikId,
 } from '../../model/routes/traefik-references';
 import { Check } from '../check';
+import { describeRoute } from './describe';
+import { fallbackOf } from './open-neighbour';
 
 type Kind = 'Middleware' | 'TLSOption';
 
@@ -187,6 +189,18 @@ function externalNames(
     );
 }
 
+/** A route that is dropped for a guard's sake is only broken, unless an open one then takes its requests. */
+function withFallback(objects: ObjectIndex, route: Resource, finding: Finding): Finding {
+  const isOfSetting = finding.id === FINDINGS.Middleware || finding.id === FINDINGS.TLSOption;
+  const open = isOfSetting && fallbackOf(objects, route);
+  if (!open) return finding;
+  return {
+    ...finding,
+    severity: 'error',
+    cause: `${finding.cause}, so the open ${describeRoute(open)} gets its requests`,
+  };
+}
+
 /**
  * Traefik logs one line about a route that needs what it lacks, and reports the route's address as if all were well.
  */
@@ -204,7 +218,7 @@ export const traefikReferences: Check = ({ objects }) => {
         ...needs.settings.flatMap((reference) => unresolved(objects, reference, installs)),
         ...missingFlags(route, needs, installs),
         ...externalNames(objects, route, needs, installs),
-      ];
+      ].map((finding) => withFallback(objects, route, finding));
     });
 };
 

@@ -205,9 +205,9 @@ export function sharesEntryPoint({ entryPoints: first }: Listening, { entryPoint
   return first.length === 0 || second.length === 0 || first.some((name) => second.includes(name));
 }
 
-/** By the names that Traefik's chart and our constructs give those. */
+/** By the names that Traefik's chart and our constructs give those, and the two that people use instead. */
 export function isOnPublicEntryPoint(route: Listening): boolean {
-  return sharesEntryPoint(route, { entryPoints: ['web', 'websecure'] });
+  return sharesEntryPoint(route, { entryPoints: ['web', 'websecure', 'http', 'https'] });
 }
 
 /** The priority by which Traefik tries a route, the highest first. */

@@ -43,7 +43,7 @@ function objectsOf(lib: Library, routes: Routes): any[] {
 }
 
 function byHand(name: string, place: string, backend = 'backend-0'): object {
-  const { metadata, spec, ...rest } = ingress(name, 'traefik', place) as any;
+  const { spec, ...rest } = ingress(name, 'traefik', place) as any;
   spec.rules[0].http.paths[0].backend.service.name = backend;
   return { ...rest, metadata: { name, namespace: 'default' }, spec };
 }

@@ -67,7 +67,11 @@ function tooManyGaps({ host, path, except }: Claim): Problem {
 type Served = Claim & { readonly rule: Untyped };
 
 /** Hosts with the same rules share a copy. */
-function exclusiveCopies({ metadata, ...body }: KubeObject, served: Served[], strips: GuardedHttpRoutes['strips']) {
+function exclusiveCopies(
+  { metadata, ...body }: KubeObject,
+  served: Served[],
+  strips: GuardedHttpRoutes['strips'],
+): KubeObject[] {
   const ruleOf = (claim: Served): object => ({
     ...claim.rule,
     matches: [matching(padded(claim))],
