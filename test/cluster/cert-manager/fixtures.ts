@@ -16,7 +16,7 @@ export function importCertManager(folder: string): void {
   }
 }
 
-const WEBHOOK = `
+export const WEBHOOK = `
 const read = (name) => require('node:fs').readFileSync('/tls/' + name);
 require('node:https').createServer({ cert: read('tls.crt'), key: read('tls.key') }, async (request, response) => {
   const { apiVersion, kind, request: { uid, name } } = await require('node:stream/consumers').json(request);
