@@ -85,6 +85,7 @@ const WITHOUT_DATA: Kinds = {
   'serving.knative.dev': '*',
   'snapshot.storage.k8s.io': 'VolumeSnapshotClass',
   'source.toolkit.fluxcd.io': '*',
+  'tailscale.com': 'Connector DNSConfig ProxyClass',
   'tekton.dev': 'Pipeline Task',
   'telemetry.istio.io': '*',
   'templates.gatekeeper.sh': '*',
