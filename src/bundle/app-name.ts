@@ -66,7 +66,7 @@ export function nameOfRunningApp(): string | undefined {
   return isOwn ? `${basename(dirname(path))}/${basename(path)}` : undefined;
 }
 
-/** For the charts that `split` makes, which have no program: the project's name, and the place of their folder in it. */
+/** For charts with no program, as those that `split` makes: the project's name, and the place of their folder in it. */
 export function nameOfOutput(folder: string): string | undefined {
   const project = projectAround(resolve(folder));
   return project && nameWithin(project, resolve(folder));

@@ -74,6 +74,8 @@ function groupByHeader(documents: readonly Document[], byFolder: boolean): Group
 }
 
 function missingWavesOf(headers: readonly StoredHeader[]): number[] | undefined {
+  // Their count shows a lost file.
+  if (headers.some(({ files }) => files !== undefined)) return [];
   if (headers.length === 0 || headers.some(({ wave, neighbours }) => wave !== undefined && !neighbours))
     return undefined;
   const read = new Set(headers.map(({ wave }) => wave));

@@ -44,7 +44,7 @@ export function addAcmeCommand(program: Command, io: Io): void {
     .description('remove certificates from the store, and leave a backup on the volume')
     .argument('[hosts...]', 'names whose certificates go (default: every certificate that no route uses)')
     .option('--dry-run', 'show what would go, and change nothing')
-    .option('--force', 'remove the named certificates even if a route uses them')
+    .option('--delete-used', 'remove the named certificates even if a route uses them')
     .addHelpText('after', PRUNE_EXAMPLES)
     .action((hosts, options, command) => pruneCertificates(io, hosts, options, command));
 }
@@ -88,10 +88,10 @@ async function listCertificates(io: Io, options: Target & { json?: boolean }): P
 async function pruneCertificates(
   io: Io,
   hosts: string[],
-  options: Target & { dryRun?: boolean; force?: boolean },
+  options: Target & { dryRun?: boolean; deleteUsed?: boolean },
   command: Command,
 ): Promise<void> {
-  if (options.force && hosts.length === 0) command.error('error: --force needs the hosts to remove');
+  if (options.deleteUsed && hosts.length === 0) command.error('error: --delete-used needs the hosts to remove');
   const { kubectl, name: cluster } = await Connection.open(io, options);
   const pod = await AcmePod.find(kubectl, options);
   printLine(io.stdout, `Cluster: ${cluster}`);

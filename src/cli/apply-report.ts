@@ -6,7 +6,8 @@ import { describePending } from '../cluster/apply/observe';
 import { Preview } from '../cluster/preview/preview';
 import { willBeDeleted } from '../cluster/prune/plan';
 import { Target, titleOf } from '../cluster/target';
-import { findingAsJson, identityAsJson } from '../findings/print';
+import { acceptedAsJson, findingAsJson, identityAsJson } from '../findings/print';
+import { Accepted } from '../findings/waivers';
 import { count, someOf } from '../findings/wording';
 import { labelOf, Resource } from '../manifest/resource';
 import { describeLeftover, leftoverJson, leftoverSections, section } from './cluster-report';
@@ -82,19 +83,22 @@ export function errorsOf({ charts, pruneFailure }: ApplyResult, { dryRunOf }: Pr
 }
 
 export function summaryOf(
-  { charts, pruned, leftovers }: ApplyResult,
+  { charts, pruned, leftovers, pruneFailure }: ApplyResult,
   options: { wait?: boolean; prune?: boolean },
 ): string[] {
   const complete = charts.filter(({ failure, blockedBy }) => !failure && !blockedBy);
   const pending = complete.flatMap((result) => result.pending).map(describePending);
-  const rest = leftoverSections(leftovers, options.prune ? 'Left over, as not all is healthy' : undefined);
+  const why = pruneFailure ? 'pruning stopped' : 'not all is healthy';
+  const rest = leftoverSections(leftovers, options.prune ? `Left over, as ${why}` : undefined);
   const pruning = pruned.length > 0 ? ` Pruned ${count(pruned.length, 'object')}.` : '';
   if (complete.length < charts.length) {
     const names = complete.map(({ chart }) => titleOf(chart));
     return [...rest, ...(names.length > 0 ? [`Applied in full: ${someOf(names, OBJECTS_NAMED)}.${pruning}`] : [])];
   }
-  const done = `Applied ${count(charts.flatMap(({ chart }) => chart.steps).length, 'wave')}.${pruning}`;
-  if (pending.length === 0) return [...rest, `${done} Everything is healthy.`];
+  const left = leftovers.filter(({ isManagedElsewhere }) => !isManagedElsewhere).length;
+  const remark = pruneFailure ? ' Pruning failed.' : left > 0 ? ` Left over: ${count(left, 'object')}.` : '';
+  const done = `Applied ${count(charts.flatMap(({ chart }) => chart.steps).length, 'wave')}.${pruning}${remark}`;
+  if (pending.length === 0) return [...rest, remark ? done : `${done} Everything is healthy.`];
   return [...rest, ...section(`${done} Still pending${options.wait ? '' : ' (--wait waits for these)'}`, pending)];
 }
 
@@ -112,7 +116,12 @@ function outcomeOf(result: Install | undefined): string {
 export function applyJson(
   target: Target,
   preview: Preview,
-  { passed, dryRun, result }: { passed: boolean; dryRun: boolean; result?: ApplyResult },
+  {
+    passed,
+    dryRun,
+    result,
+    accepted,
+  }: { passed: boolean; dryRun: boolean; result?: ApplyResult; accepted: readonly Accepted[] },
 ): object {
   const charts = target.charts.map((chart, position) => {
     const done = result?.charts[position];
@@ -143,6 +152,7 @@ export function applyJson(
     dryRun,
     cluster: target.connection.name,
     findings: preview.findings.map(findingAsJson),
+    accepted: accepted.map(acceptedAsJson),
     charts,
     pruned: (result?.pruned ?? []).map(leftoverJson),
     leftovers: (result ?? preview).leftovers.map(leftoverJson),

@@ -7,8 +7,11 @@ import { predictHarm } from '../cluster/preview/harm';
 import { preview, Preview } from '../cluster/preview/preview';
 import { willBeDeleted } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
-import { ProtectedKind } from '../deployers/apply/retention';
+import { flagFor } from '../deployers/apply/retention';
+import { isHarm } from '../findings/acceptance';
 import { failsRun, Finding, asUnwaivable, isError } from '../findings/finding';
+import { acceptedAsText } from '../findings/print';
+import { askAboutHarm } from './accept';
 import { applyJson, dryRunLines, errorsOf, planLines, summaryOf } from './apply-report';
 import {
   addClusterCommand,
@@ -18,6 +21,7 @@ import {
   onCluster,
   PrintingTarget,
   protectedKindsIn,
+  renamedFromOption,
   secretsOf,
   timeoutOption,
 } from './cluster-command';
@@ -26,7 +30,7 @@ import { Io, ReportedFailure } from './io';
 import { formatOption } from './options';
 import { waiveFindings } from './waive';
 
-interface ApplyFlags extends ClusterOptions, ApplyOptions, Partial<Record<ProtectedKind, boolean>> {
+interface ApplyFlags extends ClusterOptions, ApplyOptions {
   readonly dryRun?: boolean;
   readonly strict?: boolean;
 }
@@ -35,24 +39,22 @@ const EXAMPLES = `
 Examples:
   cdk8s-waves apply dist --context staging
   cdk8s-waves apply dist --prune --dry-run
+  cdk8s-waves apply dist --prune --delete-claims --waive data-removed:PersistentVolumeClaim/shop/cache
   cdk8s-waves apply dist --chart platform --wait --timeout 10m`;
 
-/** Another error about an object explains its fault better than the server does. */
+/** Another error about an object explains its fault better than the server does, unless that one can be accepted. */
 function withoutExplained(findings: readonly Finding[]): Finding[] {
   const isRejection = ({ id }: Finding): boolean => id === 'rejected-update';
-  const explained = new Set(
-    findings.flatMap((each) => (isError(each) && !isRejection(each) && each.resource?.key) || []),
-  );
+  const explains = (finding: Finding): boolean => isError(finding) && !isRejection(finding) && !isHarm(finding);
+  const explained = new Set(findings.filter(explains).map(({ resource }) => resource?.key));
   return findings.filter((each) => !isRejection(each) || !explained.has(each.resource!.key));
 }
 
-/** Prints all that is known before the first write, and returns whether to go on. */
-function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyFlags): boolean {
-  const { findings, warnings } = planned;
+/** Prints all that is known before the first write. */
+function printPlan({ progress }: PrintingTarget, planned: Preview, flags: ApplyFlags): void {
   planLines(planned, Boolean(flags.prune)).forEach((line) => progress.line(line));
-  warnings.forEach((warning) => progress.warn(warning));
-  progress.findings(findings);
-  return !findings.some((finding) => failsRun(finding, flags.strict));
+  planned.warnings.forEach((warning) => progress.warn(warning));
+  progress.findings(planned.findings);
 }
 
 async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?: Leases): Promise<void> {
@@ -63,10 +65,14 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   const secrets = secretsOf(target, [...previewed.state.live.values(), ...previewed.leftovers.map(({ live }) => live)]);
   // No waiver makes the server take an object.
   const rejections = rejectedUpdates(previewed.dryRuns).map(asUnwaivable);
-  const { reported } = waiveFindings([...previewed.findings, ...harm, ...rejections], { waivers, secrets }, io);
-  const planned = { ...previewed, findings: withoutExplained(reported) };
-  if (dryRun && isText) dryRunLines(target, planned).forEach((line) => progress.line(line));
-  const mayGoOn = printPlan(target, planned, flags);
+  const waived = waiveFindings([...previewed.findings, ...harm, ...rejections], { waivers, secrets }, io);
+  const found = { ...waived, reported: withoutExplained(waived.reported) };
+  if (dryRun && isText) dryRunLines(target, previewed).forEach((line) => progress.line(line));
+  printPlan(target, { ...previewed, findings: found.reported }, flags);
+  const { reported, accepted } = dryRun ? found : await askAboutHarm(io, found, flags.strict);
+  accepted.forEach((each) => progress.line(acceptedAsText(each)));
+  const planned = { ...previewed, findings: reported };
+  const mayGoOn = !reported.some((finding) => failsRun(finding, flags.strict));
   const result = mayGoOn && leases ? await applyCharts(target, planned, leases, flags) : undefined;
   const errors = result ? errorsOf(result, planned) : [];
   errors.forEach((error) => progress.report('error', error));
@@ -78,7 +84,7 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
     dryRun ? 'Dry run: nothing was changed.' : 'Nothing was changed.',
   ];
   if (isText) (result ? summaryOf(result, flags) : untouched).forEach((line) => progress.line(line));
-  else printJson(io, applyJson(target, planned, { passed, dryRun, result }));
+  else printJson(io, applyJson(target, planned, { passed, dryRun, result, accepted }));
   if (!passed) throw new ReportedFailure();
 }
 
@@ -96,20 +102,19 @@ export function addApplyCommand(program: Command, io: Io): void {
     .addOption(timeoutOption())
     .option('--wait', 'also wait for slow objects such as Ingresses, and for Applications that sync automatically')
     .option('--dry-run', 'say what would be done and what the server would reject, changing nothing')
-    .option('--strict', 'change nothing if there is a warning, such as of lost data or an opened route')
-    .option('--prune', 'then delete what the charts once applied and no longer define')
-    .option('--force-prune', "prune even if a wave has no file, or another app may have the chart's name");
+    .option('--strict', 'change nothing if there is a warning either, such as of a route that goes')
+    .option('--prune', 'then delete what the charts once applied and no longer define');
   addProtectedKindOptions(addFindingOptions(command), 'prune')
-    .option('--replace', 'delete and make anew what cannot be changed in place; never claims, CRDs or namespaces')
+    .option('--delete-and-recreate', 'delete and make anew what cannot be changed in place; never what may hold data')
+    .addOption(renamedFromOption())
     .option('--adopt', 'take over objects that Helm or another tool installed')
     .option('--force-conflicts', 'take over fields that another manager has set')
     .addOption(formatOption())
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: ApplyFlags) => {
-      const flags = { ...options, alsoDelete: protectedKindsIn(options) };
+      const flags = { ...options, alsoDelete: protectedKindsIn(command) };
       if (!flags.prune && flags.alsoDelete.size > 0)
-        command.error(`error: --${[...flags.alsoDelete][0]} needs --prune`);
-      if (!flags.prune && flags.forcePrune) command.error('error: --force-prune needs --prune');
+        command.error(`error: ${flagFor([...flags.alsoDelete][0])} needs --prune`);
       return onCluster(io, paths, command, (target) => {
         if (flags.prune) checkPruneUsage(target, command);
         if (flags.dryRun) return apply(io, target, flags);

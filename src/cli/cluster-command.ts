@@ -14,7 +14,7 @@ import {
   Target,
 } from '../cluster/target';
 import { APPLY } from '../deployers/apply';
-import { PROTECTED_KINDS, ProtectedKind } from '../deployers/apply/retention';
+import { flagFor, PROTECTED_KINDS, ProtectedKind } from '../deployers/apply/retention';
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { InputError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
@@ -23,7 +23,7 @@ import { readPaths } from '../input/files';
 import { dividedByFolder, platformIn } from '../input/platform';
 import { isFolder } from '../input/repository/scope';
 import { InputUnit, plainUnit } from '../input/unit';
-import { KubeObject } from '../manifest/json';
+import { groupBy, KubeObject } from '../manifest/json';
 import { Document, documentsIn, isCrd, nameOf } from '../manifest/resource';
 import { Io } from './io';
 import { factsOption, nothingIn, scopeOf, settingsOption } from './load';
@@ -47,7 +47,14 @@ export interface ClusterOptions {
   /** With any but `text`, standard output is left to the report. */
   readonly format?: string;
   /** Stands in for the picked charts. */
-  readonly retired?: { readonly home: string; readonly name: string };
+  readonly retired?: { readonly home: string; readonly chart: string };
+  readonly renamedFrom?: readonly Renaming[];
+}
+
+interface Renaming {
+  readonly home: string;
+  readonly chart: string;
+  readonly to?: string;
 }
 
 export interface PrintingTarget extends Target {
@@ -98,16 +105,55 @@ export function timeoutOption(): Option {
   return option.argParser(parseDuration).default(DEFAULT_TIMEOUT_MS, '5m');
 }
 
-/** Adds `--claims`, `--crds` and `--namespaces`. */
+const PROTECTED_HELP: Readonly<Record<ProtectedKind, string>> = {
+  claims: 'claims and volumes, and so their data',
+  crds: 'CRDs, and so every resource of their kinds',
+  namespaces: 'namespaces, and so everything in them',
+  'custom-resources': 'custom resources that may hold data, such as a database or a bucket',
+};
+
+/** Adds `--delete-claims` and its like. */
 export function addProtectedKindOptions(command: Command, verb: string): Command {
-  return command
-    .option('--claims', `also ${verb} claims and volumes, and so their data`)
-    .option('--crds', `also ${verb} CRDs, and so every resource of their kinds`)
-    .option('--namespaces', `also ${verb} namespaces, and so everything in them`);
+  for (const kind of PROTECTED_KINDS) command.option(flagFor(kind), `also ${verb} ${PROTECTED_HELP[kind]}`);
+  return command;
 }
 
-export function protectedKindsIn(options: Partial<Record<ProtectedKind, boolean>>): Set<ProtectedKind> {
-  return new Set(PROTECTED_KINDS.filter((kind) => options[kind]));
+export function protectedKindsIn(command: Command): Set<ProtectedKind> {
+  return new Set(PROTECTED_KINDS.filter((kind) => command.getOptionValue(new Option(flagFor(kind)).attributeName())));
+}
+
+/** An installation, written `NAMESPACE/CHART`. */
+export function parseInstallation(value: string): { home: string; chart: string } {
+  const [, home, chart] = /^([^/]+)\/(.+)$/.exec(value) ?? [];
+  if (!chart) throw new InvalidArgumentError('Use NAMESPACE/CHART, as apply prints it.');
+  return { home: parseLabel(home), chart };
+}
+
+function addRenaming(value: string, earlier: Renaming[] = []): Renaming[] {
+  const [from, ...to] = value.split('=');
+  return [...earlier, { ...parseInstallation(from), to: to.length > 0 ? to.join('=') : undefined }];
+}
+
+export function renamedFromOption(): Option {
+  const help = 'continue that installation, after its chart or app was renamed; with several charts, add =CHART';
+  return new Option('--renamed-from <namespace/chart>', help).argParser(addRenaming);
+}
+
+/** The picked chart that each installation is now: the one that is named, the one of its name, or the only one. */
+function successorsOf(
+  renamings: readonly Renaming[],
+  picked: readonly StoredChart[],
+  command: Command,
+): Map<StoredChart, Renaming[]> {
+  const nameOfChart = ({ bundleName }: StoredChart): string | undefined => bundleName ?? command.opts().name;
+  const named = picked.filter(nameOfChart);
+  return groupBy(renamings, ({ home, chart, to }) => {
+    const alike = named.filter((each) => nameOfChart(each) === (to ?? chart));
+    const [successor, another] = alike.length > 0 || to !== undefined ? alike : named;
+    if (!successor || another)
+      command.error(`error: say which one chart of these it is now, with --renamed-from ${home}/${chart}=CHART`);
+    return successor;
+  });
 }
 
 function pickCharts(
@@ -172,6 +218,7 @@ export async function onCluster<T>(
     throw new InputError([
       { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' },
     ]);
+  const renamings = successorsOf(options.renamedFrom ?? [], picked, command);
   for (const { body } of documentsIn(picked).filter((document) => !phaseOf(document.body)))
     progress.line(`Skipped ${body.kind}/${nameOf(body)}: it is a hook that an install does not run`);
 
@@ -182,15 +229,17 @@ export async function onCluster<T>(
     progress.line(`Cluster: ${connection.name}`);
     const wholeFolders = paths.every(isFolder);
     const crds = documents.filter(isCrd);
-    const place = (chart: StoredChart): PlacedChart =>
-      placeChart(connection, chart, {
+    const place = (chart: StoredChart): PlacedChart => ({
+      ...placeChart(connection, chart, {
         name: chart.bundleName ?? name,
         partial: (skipsFiles || !wholeFolders) && isPartial(chart),
         crds,
-      });
+      }),
+      renamedFrom: renamings.get(chart) ?? [],
+    });
     const ordered = inInstallOrder(platform, picked.map(place));
     refuseSharedInventories(ordered.charts);
-    const charts = retired ? [retiredChart(retired.home, retired.name)] : ordered.charts;
+    const charts = retired ? [retiredChart(retired.home, retired.chart)] : ordered.charts;
     const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
     const target = { ...ordered, connection, charts, otherCharts, wholeFolders, progress, timeoutMs, waivers };
     return await operate(await forThisCluster(target));

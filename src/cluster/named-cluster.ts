@@ -11,7 +11,7 @@ export async function forThisCluster<T extends Target>(target: T): Promise<T> {
   const { connection, charts, otherCharts } = target;
   const hasUid = ({ stored }: PlacedChart): boolean => UID.test(stored.cluster ?? '');
   const needsUid = [...charts, ...otherCharts].some(hasUid);
-  const [system] = needsUid ? await connection.kubectl.tryGet(['namespaces', 'kube-system']) : [];
+  const [system] = needsUid ? (await connection.kubectl.getAllowed(['namespaces', 'kube-system'])).items : [];
   const plain = (name: string): string => name.replace(/\/+$/, '');
   const names = [...connection.aliases.map(plain), system?.metadata.uid];
   const belongs = ({ stored: { cluster } }: PlacedChart): boolean =>

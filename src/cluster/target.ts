@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
+import { nameOfOutput } from '../bundle/app-name';
 import { StoredChart } from '../bundle/charts';
+import { filesOf, isFile } from '../bundle/missing-files';
 import { compareText, groupBy } from '../manifest/json';
 import { Document, isNamespace, Resource } from '../manifest/resource';
 import { documentsOf, unitsAround } from '../model/clusters';
@@ -28,6 +30,10 @@ export interface PlacedChart {
   readonly home: string;
   /** Where an earlier version of the chart may have had its home. */
   readonly formerHomes: ReadonlySet<string>;
+  /** Where its bundles lie in their project, if they lie in one. */
+  readonly folder?: string;
+  /** The installations that the user says it continues. */
+  readonly renamedFrom: readonly { readonly home: string; readonly chart: string }[];
   /** The user named only some of its files. Unlike one that has lost a file, it leaves the rest of its inventory alone. */
   readonly partial: boolean;
 }
@@ -89,12 +95,23 @@ export function placeChart(
   const used = resources.map((resource) => (isNamespace(resource) ? resource.name : resource.namespace));
   const home = takesNamespace ? connection.namespace : mostUsedNamespace(resources);
   const formerHomes = new Set(takesNamespace ? [] : used.filter(Boolean));
-  return { stored, name, steps, resources, home, formerHomes, partial };
+  const isOnDisk = stored.bundleName !== undefined && filesOf(stored).every(isFile);
+  const folder = isOnDisk ? nameOfOutput(stored.site) : undefined;
+  return { stored, name, steps, resources, folder, home, formerHomes, renamedFrom: [], partial };
 }
 
 /** A chart that is in no file any more, so all that its inventory lists is left over. */
 export function retiredChart(home: string, name: string): PlacedChart {
-  return { stored: emptyUnit(name), name, steps: [], resources: [], home, formerHomes: new Set(), partial: false };
+  return {
+    stored: emptyUnit(name),
+    name,
+    steps: [],
+    resources: [],
+    home,
+    formerHomes: new Set(),
+    renamedFrom: [],
+    partial: false,
+  };
 }
 
 /** Charts of one name from several folders are installations of their own, if each is whole and has its own home. */

@@ -46,7 +46,7 @@ export interface Deployer {
   deletesAfterSync(body: KubeObject): boolean;
   /**
    * Why it leaves the object behind. Undefined if it deletes it.
-   * @param alsoDelete the protected kinds that the user gives up, for a deployer that asks. If not known, all of them
+   * @param alsoDelete the protected kinds that the user gives up, for a deployer that asks
    */
   whyKept(body: KubeObject, removal: Removal, alsoDelete?: ReadonlySet<ProtectedKind>): string | undefined;
 }

@@ -1,5 +1,6 @@
 import { Finding } from './finding';
 import { CHANGE_CLASSES, FindingId } from './ids';
+import { CLUSTER_HARM } from './ids/cluster';
 import { labelOf } from '../manifest/resource';
 
 /** A person gives a waiver, with a reason. A baseline is written by `check`, and holds only for that. */
@@ -24,6 +25,7 @@ export function canBeAccepted({ id, unwaivable }: Pick<Finding, 'unwaivable'> & 
 const HARM: ReadonlySet<string> = new Set([
   ...CHANGE_CLASSES.data,
   ...CHANGE_CLASSES.exposure,
+  ...CLUSTER_HARM,
   'generated-secret',
   'ignored-secret',
 ]);

@@ -123,7 +123,7 @@ describe.each([
     expect([status, sent.map(labelOf)]).toEqual([0, applied]);
     expect((await cluster.run(['status', folder])).stdout).toContain(applied.at(-1)!.split('/')[1]);
 
-    expect((await cluster.run(['delete', folder, '--yes', '--namespaces'])).status).toBe(0);
+    expect((await cluster.run(['delete', folder, '--yes', '--delete-namespaces'])).status).toBe(0);
     expect(present()).toEqual([]);
   });
 });

@@ -74,13 +74,13 @@ test.each<[string, (id: string) => string[]]>([
 ])('apply and status honour %s', async (_, waiving) => {
   const cluster = await clusterWith(shop([service('s/front', 'web'), deployment('s/web')]));
   const typo = shop([service('s/front', 'wbe'), deployment('s/web')]);
-  const renamed = bundles({ chart: 'store', wave: 0, objects: [deployment('s/web')] });
+  const shorter = shop([deployment('s/web')]);
 
   expect((await cluster.run(['apply', typo, '--strict'])).status).toBe(1);
   expect(await cluster.run(['apply', typo, '--strict', ...waiving('service-selects-nothing')])).toMatchObject({
     status: 0,
     stderr: '',
   });
-  expect((await cluster.run(['status', renamed])).stderr).toContain('absent-chart');
-  expect((await cluster.run(['status', renamed, ...waiving('absent-chart')])).stderr).toBe('');
+  expect((await cluster.run(['status', shorter])).stderr).toContain('left-over');
+  expect((await cluster.run(['status', shorter, ...waiving('left-over')])).stderr).toBe('');
 });

@@ -152,7 +152,7 @@ describeOnLinux('acme prune', () => {
     [[], ['shop.io']],
     [['OLD.io'], ['shop.io', 'older.io']],
     [
-      ['shop.io', '--force'],
+      ['shop.io', '--delete-used'],
       ['old.io', 'older.io'],
     ],
   ])('%j leaves the account, %j and a backup', async (args, kept) => {
@@ -186,7 +186,7 @@ describeOnLinux('acme prune', () => {
       resources: { ...NO_CRD, discovery: 'Error from server (ServiceUnavailable)' },
     },
     { says: 'routes from its file provider', extraArgs: ['--providers.file.directory=/routes'] },
-    { says: '--force needs the hosts', status: 2, args: ['--force'] },
+    { says: '--delete-used needs the hosts', status: 2, args: ['--delete-used'] },
   ])('changes nothing and says $says', async ({ says, status = 1, args = [], resources = {}, extraArgs }) => {
     const { pod, acme } = setUp(STORE, resources, extraArgs);
 

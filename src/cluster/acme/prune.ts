@@ -10,7 +10,7 @@ export interface PruneRequest {
   /** With none, every unused certificate is removed. */
   readonly hosts: readonly string[];
   /** Removes the named certificates even if they are, or may be, in use. */
-  readonly force?: boolean;
+  readonly deleteUsed?: boolean;
   readonly dryRun?: boolean;
 }
 
@@ -56,7 +56,7 @@ function requireKnownUsage({ blindSpots }: Usage): void {
     [
       'cannot tell which certificates are in use:',
       ...blindSpots.map((reason) => `  ${reason}`),
-      'fix: use credentials that can list routes in all namespaces, or name the hosts and add --force',
+      'fix: use credentials that can list routes in all namespaces, or name the hosts and add --delete-used',
     ].join('\n'),
   );
 }
@@ -73,14 +73,14 @@ function selectNamed(store: AcmeStore, usage: Usage, request: PruneRequest): Sto
     throw new Error(`no stored certificate has the name ${missing.join(', ')}. fix: use a name that "acme list" shows`);
 
   const chosen = store.certificates.filter(({ names }) => names.some((name) => hosts.includes(name)));
-  if (request.force) return chosen;
+  if (request.deleteUsed) return chosen;
   requireKnownUsage(usage);
   const inUse = chosen.flatMap((certificate) =>
     usage.usersOf(certificate).map((user) => `${certificate.names.join(',')} is used by ${user}`),
   );
   if (inUse.length > 0)
     throw new Error(
-      `${inUse.join('; ')}. fix: remove the route first, or add --force and Traefik orders a new certificate`,
+      `${inUse.join('; ')}. fix: remove the route first, or add --delete-used and Traefik orders a new certificate`,
     );
   return chosen;
 }

@@ -1,6 +1,10 @@
 import { APPLY } from '../../deployers/apply';
+import { groupBy } from '../../manifest/json';
 import { Failure } from '../failure';
-import { foldersOf, readWholeState } from '../inventory/cluster-state';
+import { foldersOf } from '../inventory/absent-charts';
+import { readClusterState } from '../inventory/cluster-state';
+import { strikeOff } from '../inventory/inventory';
+import { describeOwner } from '../preview/other-owners';
 import { Preview } from '../preview/preview';
 import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
 import { removeInOrder } from '../prune/uninstall';
@@ -51,13 +55,22 @@ async function awaitReplacements(
   install.pending = install.pending.filter((pending) => !successors.includes(pending));
 }
 
+/** Until this is done, both inventories list the object, and so neither installation deletes or changes it. */
+async function completeMoves({ target, preview }: Session, installs: readonly Install[]): Promise<void> {
+  const done = preview.moves.filter(({ resource }) => installs.some(({ applied }) => applied.has(resource)));
+  for (const [owner, moves] of groupBy(done, ({ from }) => from)) {
+    const error = await strikeOff(target.connection, owner, new Set(moves.map(({ resource }) => resource.key)));
+    if (error) target.progress.warn(`${describeOwner(owner)} still lists what has moved here: ${error}`);
+  }
+}
+
 async function prune(
   session: Session,
   installs: readonly Install[],
   unhealthy: ReadonlySet<PlacedChart>,
 ): Promise<Omit<ApplyResult, 'charts'>> {
   const { target, leases, preview } = session;
-  const { alsoDelete, forcePrune } = session.options;
+  const { alsoDelete } = session.options;
   const pruned = new Set<Leftover>();
   let { leftovers } = preview;
   let pruneFailure: Failure | undefined;
@@ -65,10 +78,11 @@ async function prune(
   try {
     for (const install of installs) await awaitReplacements(session, install, leftovers.filter(isDue));
     // Another chart may have taken an object over since the preview, so plan again, and prune only what was announced.
-    const announced = new Set(leftovers.filter(isDue).map(({ resource }) => resource.key));
-    const state = await readWholeState(target, 'left over');
-    leftovers = await planRemoval(target, state, { occasion: 'Prune', alsoDelete, forcePrune });
-    const toDelete = leftovers.filter(({ resource }) => announced.has(resource.key));
+    const announced = new Map(leftovers.filter(isDue).map((leftover) => [leftover.resource.key, leftover]));
+    leftovers = await planRemoval(target, await readClusterState(target), { occasion: 'Prune', alsoDelete });
+    const toDelete = leftovers.filter(
+      ({ resource: { key }, takes }) => announced.has(key) && (!takes || announced.get(key)!.takes),
+    );
     await removeInOrder(target, toDelete, leases, alsoDelete, pruned);
   } catch (error) {
     pruneFailure = asFailure(error);
@@ -94,8 +108,12 @@ export async function applyCharts(
     options: { ...options, lateNamespaces: preview.lateNamespaces },
   };
   const installs = new Map(target.charts.map((chart) => [chart, new Install(session, chart)]));
-  for (const { chart, resource, disowned } of preview.leftovers)
-    if (disowned) installs.get(chart)!.inventory.forget(resource);
+  for (const leftover of preview.leftovers) {
+    const { inventory } = installs.get(leftover.chart)!;
+    if (leftover.disowned) inventory.forget(leftover.resource);
+    else inventory.noteKey(leftover);
+  }
+  for (const { inventory } of installs.values()) preview.leftToOwner.forEach((each) => inventory.forget(each));
   const schedule = scheduleOf(target);
   const awaitNeeds = async (step: Step): Promise<PlacedChart | undefined> => {
     for (const milestone of schedule.get(step) ?? [])
@@ -104,6 +122,8 @@ export async function applyCharts(
   };
   const charts = [...installs.values()];
   await Promise.all(charts.map((install) => install.run(awaitNeeds)));
+  await completeMoves(session, charts);
+  for (const install of charts) if (!install.blockedBy) install.failure ??= install.inventory.checkSaved();
 
   const unhealthy = findUnhealthyCharts(charts, schedule);
   const prunes =
@@ -112,6 +132,5 @@ export async function applyCharts(
   for (const { chart, resource } of rest.pruned) installs.get(chart)!.inventory.forget(resource);
   for (const chart of new Set(rest.pruned.map((leftover) => leftover.chart)))
     await leases.confirm(chart).then(() => installs.get(chart)!.inventory.save(), asFailure);
-  for (const { inventory, blockedBy } of charts) if (!blockedBy) inventory.warnIfUnsaved();
   return { charts, ...rest };
 }

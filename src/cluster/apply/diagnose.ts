@@ -14,7 +14,11 @@ const OBJECTS_DIAGNOSED = 8;
 const STARTING = ['ContainerCreating', 'PodInitializing'];
 
 function eventsOfLive(kubectl: Kubectl, { kind, metadata }: KubeObject): Promise<KubeObject[]> {
-  return eventsOf(kubectl, { kind, namespace: text(metadata.namespace), name: metadata.name }, metadata.uid);
+  return eventsOf(
+    kubectl,
+    { kind, namespace: text(metadata.namespace), name: metadata.name },
+    { uid: metadata.uid, mayMiss: () => true },
+  );
 }
 
 async function lastWarning(kubectl: Kubectl, live: KubeObject): Promise<string[]> {

@@ -94,6 +94,7 @@ export class Install {
         await this.runStep(step).finally(() => target.progress.ended(step.title));
         this.milestones.get(step)!.done.settle(true);
       }
+      if (!this.blockedBy) this.inventory.noteFinished();
       if (!this.blockedBy || this.applied.size > 0) await this.record();
       if (!this.blockedBy) await this.finish();
     } catch (error) {

@@ -5,7 +5,7 @@ import { KubeObject, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Connection } from '../client/connection';
 import { eventsOf } from '../client/events';
-import { shortenMessage } from '../client/messages';
+import { isForbidden, shortenMessage } from '../client/messages';
 
 export interface Watched {
   readonly resource: Resource;
@@ -45,7 +45,7 @@ export function hasFailed({ resource, health, superseded }: Pending): boolean {
 /** A Job that deleted itself has finished. Only its events, which outlive it, tell how. */
 async function healthOfAbsent(connection: Connection, { resource, sent }: Watched): Promise<Health> {
   if (!runsOnce(resource.body)) return progressing('was deleted by someone else');
-  const events = await eventsOf(connection.kubectl, resource);
+  const events = await eventsOf(connection.kubectl, resource, { mayMiss: isForbidden });
   const failure = events.find(({ reason }) => JOB_FAILURES.includes(reason));
   if (failure) return degraded(`${failure.message}, and then deleted itself`);
   const cannotExpire = resource.kind === 'Job' && sent?.spec?.ttlSecondsAfterFinished === undefined;

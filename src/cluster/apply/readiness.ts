@@ -22,9 +22,13 @@ function unreadyIn(found: ReadonlyMap<Resource, KubeObject>): Pending[] {
   });
 }
 
-/** Among the kinds that we have no rule for, the objects that say that they are not ready. */
+/** Among the kinds that we have no rule for, the objects that say that they are not ready, or cannot be read. */
 export async function unreadyAmong(connection: Connection, watched: readonly Watched[]): Promise<Pending[]> {
-  return unreadyIn((await connection.tryRead(reporters(watched))).found);
+  const resources = reporters(watched);
+  const { found, error } = await connection.tryRead(resources);
+  const unread = error ? resources.filter((resource) => !found.has(resource)) : [];
+  const health = { status: 'Unknown', message: error?.messages[0] ?? '' } as const;
+  return [...unreadyIn(found), ...unread.map((resource) => ({ resource, health }))];
 }
 
 /**
@@ -42,7 +46,8 @@ export async function awaitReadiness(
   const resources = reporters(watched);
   const [pause, start] = [deadline.backoff(1000), deadline.elapsedMs];
   for (;;) {
-    const { found } = await connection.tryRead(resources);
+    const { found, error } = await connection.tryRead(resources);
+    if (error) return unreadyAmong(connection, watched);
     const [unready, waitedMs] = [unreadyIn(found), deadline.elapsedMs - start];
     const mayYetReport = waitedMs < FIRST_REPORT_MS && [...found.values()].some((live) => !readinessOf(live));
     if (unready.length === 0 && !mayYetReport) return [];

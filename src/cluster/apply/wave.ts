@@ -99,7 +99,7 @@ export class Wave {
     const isAtStake = dryRuns.some((dryRun) => dryRun.live && mayChange(dryRun));
     if (!isAtStake || !dryRuns.some(({ whyUnchecked }) => whyUnchecked)) return dryRuns;
     const intents = dryRuns.map(({ resource, body, live, transfer }) => ({ resource, body, live, transfer }));
-    const checked = (await dryRunAll(this.target, intents, this.options)).dryRuns;
+    const checked = (await dryRunAll(this.target, intents, this.options, this.deadline)).dryRuns;
     const rejected = checked.filter(({ rejection }) => rejection);
     if (rejected.length > 0) throw rejectionOf(`${this.title} would be rejected`, rejected);
     return checked;

@@ -1,11 +1,16 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { KubeObject, list, text } from '../../manifest/json';
 import { groupOf, keyOf, labelOf, Resource } from '../../manifest/resource';
 import { Host } from './host';
-import { itemsIn, Kubectl, KubectlError, KubectlOptions } from './kubectl';
-import { messagesOf } from './messages';
+import { itemsIn, itemsOf, Kubectl, KubectlError, KubectlOptions } from './kubectl';
+import { isTransient, messagesOf } from './messages';
 
 /** Owns our fields in users' clusters, so it can never change. */
 export const FIELD_MANAGER = 'cdk8s-waves';
+
+const PARTIAL_LIST = /unable to retrieve the complete list/;
 
 interface ServedKind {
   readonly apiVersion: string;
@@ -39,17 +44,20 @@ export class Connection {
 
     // Naming the context keeps a `kubectl config use-context` in another terminal from sending later waves elsewhere.
     const kubectl = new Kubectl(host, { ...options, context });
-    const versions = await kubectl.attempt(['api-versions']);
+    const versions = await kubectl.query(['api-versions'], undefined, (message) => !isTransient(message));
     if (!versions.ok) throw new Error(`cannot reach ${name}: ${messagesOf(versions.stderr).errors[0]}`);
     // This fails while any aggregated API is down, but still lists the others.
-    const resources = await kubectl.attempt(['api-resources', '--no-headers']);
+    const listing = ['api-resources', '--no-headers'];
+    const first = await kubectl.attempt(listing);
+    const resources = first.ok ? first : await kubectl.query(listing, undefined, (text) => PARTIAL_LIST.test(text));
     const rows = resources.stdout.split('\n').filter((row) => row.trim());
-    if (rows.length === 0)
+    if (rows.length === 0 || (!resources.ok && !PARTIAL_LIST.test(resources.stderr)))
       throw new Error(`cannot list the APIs of ${name}: ${messagesOf(resources.stderr).errors[0]}`);
     const kinds = rows.map((row): [string, ServedKind] => {
       const [apiVersion, namespaced, kind] = row.trim().split(/\s+/).slice(-3);
       return [`${groupOf(apiVersion)}/${kind}`, { apiVersion, namespaced: namespaced === 'true' }];
     });
+    const silent = [...resources.stderr.matchAll(/([\w.-]+\/)?\bv\d\w*(?=: )/g)].map(([version]) => groupOf(version));
     return new Connection(
       kubectl,
       name,
@@ -57,6 +65,7 @@ export class Connection {
       options.namespace ?? (namespace || 'default'),
       new Set(versions.stdout.split(/\s+/)),
       new Map(kinds),
+      new Set(resources.ok ? [] : silent),
     );
   }
 
@@ -70,6 +79,8 @@ export class Connection {
     public readonly namespace: string,
     private readonly apiVersions: ReadonlySet<string>,
     private readonly kinds: ReadonlyMap<string, ServedKind>,
+    /** The API groups that did not say which kinds they have, so that their objects cannot be read. */
+    public readonly silentGroups: ReadonlySet<string>,
   ) {}
 
   /** The version of a kind that the cluster prefers, if it has the kind at all. */
@@ -114,9 +125,17 @@ export class Connection {
   public async patch({ group, kind, namespace, name, body }: Resource, change: object): Promise<string | undefined> {
     const type = group ? `${kind}.${body.apiVersion.slice(group.length + 1)}.${group}` : kind;
     const place = namespace ? [`--namespace=${namespace}`] : [];
-    const flags = ['--type=merge', `--patch=${JSON.stringify(change)}`, `--field-manager=${FIELD_MANAGER}`];
-    const { ok, stderr } = await this.kubectl.attempt(['patch', ...place, ...flags, '--', type, name]);
-    return ok ? undefined : messagesOf(stderr).errors[0];
+    // A patch of managed fields can be longer than an argument may be.
+    const folder = mkdtempSync(join(tmpdir(), 'cdk8s-waves-'));
+    try {
+      const file = join(folder, 'patch.json');
+      writeFileSync(file, JSON.stringify(change));
+      const flags = ['--type=merge', `--patch-file=${file}`, `--field-manager=${FIELD_MANAGER}`];
+      const { ok, stderr } = await this.kubectl.attempt(['patch', ...place, ...flags, '--', type, name]);
+      return ok ? undefined : messagesOf(stderr).errors[0];
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
   }
 
   /** Deletes records of our own, and does not wait. Returns why the server refused, if it did. */
@@ -135,8 +154,8 @@ export class Connection {
     const found = new Map<Resource, KubeObject>();
     if (resources.length === 0) return { found };
     const args = ['get', '--filename=-', ...flags, '--ignore-not-found', '--output=json'];
-    const result = await this.kubectl.attempt(args, referencesTo(resources));
-    const byKey = new Map(itemsIn(result.stdout).map((live) => [resourceOf(live).key, live]));
+    const result = await this.kubectl.query(args, referencesTo(resources));
+    const byKey = new Map((result.ok ? itemsOf : itemsIn)(result.stdout).map((live) => [resourceOf(live).key, live]));
     for (const resource of resources) {
       const { group, kind, namespace, name } = resource;
       // A kind that arrived during the operation may turn out to be cluster-scoped.

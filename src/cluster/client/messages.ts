@@ -5,18 +5,13 @@ const OPENINGS = [
 const LOG_LINE = /^[EWI]\d{4} \d\d:/;
 const CONFLICT_ADVICE = /^Please review the fields above[^]*?^See https:\S*$/gm;
 
-/** What passes without anyone's help: a webhook or an API that is still starting, or a hiccup of the API server. */
-const TRANSIENT = new RegExp(
+/** A webhook or an API that does not answer, or a hiccup of the API server. */
+const OUTAGE = new RegExp(
   [
     'failed calling webhook',
     'conversion webhook for .* failed',
     'certificate signed by unknown authority',
-    'no matches for kind',
-    'could not find the requested resource',
     'currently unable to handle the request',
-    'error looking up service account',
-    'status unknown for quota',
-    'has been modified; please apply',
     'etcdserver: (leader changed|request timed out|no leader)',
     'too many requests',
     'connection refused',
@@ -28,6 +23,17 @@ const TRANSIENT = new RegExp(
     'i/o timeout',
     ': (unexpected )?EOF',
     'Error from server \\((Server)?Timeout\\)',
+  ].join('|'),
+);
+
+/** What a controller, or an object that was just sent, will soon bring. */
+const NOT_YET = new RegExp(
+  [
+    'no matches for kind',
+    'could not find the requested resource',
+    'error looking up service account',
+    'status unknown for quota',
+    'has been modified; please apply',
   ].join('|'),
 );
 
@@ -52,12 +58,19 @@ export function messagesOf(stderr: string): { errors: string[]; warnings: string
   };
 }
 
-/** @param lateNamespaces those that something other than `apply` is about to create */
-export function isTransient(message: string, lateNamespaces: ReadonlySet<string> = new Set()): boolean {
+export function isOutage(message: string): boolean {
   // A webhook that answered has decided, whatever words it used.
+  return !message.includes('denied the request') && OUTAGE.test(message);
+}
+
+/**
+ * Whether it may pass without anyone's help.
+ * @param lateNamespaces those that something other than `apply` is about to create
+ */
+export function isTransient(message: string, lateNamespaces: ReadonlySet<string> = new Set()): boolean {
   if (message.includes('denied the request')) return false;
   const namespace = /namespaces "([^"]+)" not found/.exec(message)?.[1];
-  return namespace ? lateNamespaces.has(namespace) : TRANSIENT.test(message);
+  return namespace ? lateNamespaces.has(namespace) : isOutage(message) || NOT_YET.test(message);
 }
 
 export function isConflict(message: string): boolean {

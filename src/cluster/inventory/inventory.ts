@@ -1,8 +1,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { Task } from '../../deployers/tasks';
-import { KubeObject, list, record } from '../../manifest/json';
+import { KubeObject, list, record, text } from '../../manifest/json';
 import { Connection, resourceOf } from '../client/connection';
-import { isForbidden } from '../client/messages';
+import { Deadline } from '../client/deadline';
+import { isForbidden, isOutage } from '../client/messages';
 import { send } from '../client/send';
 import { digestOf } from '../target';
 
@@ -10,11 +11,14 @@ const LABEL = 'cdk8s-waves/inventory';
 const FORMAT = 1;
 /** Half of what a ConfigMap can hold. A longer list is compressed. */
 const LONGEST_PLAIN_LIST = 500_000;
+const PATIENCE_MS = 3000;
 
 /** An object that a chart has applied, or was about to. */
 export interface Entry extends Task {
-  /** Files that may be another app's have since been applied under the chart's name. */
-  readonly unrelated?: boolean;
+  /** The chart has been applied without it since. */
+  readonly hasLeft?: boolean;
+  /** For a Secret or what makes one, the labels of the objects whose data it may be the key to. */
+  readonly keyTo?: readonly string[];
 }
 
 /** A Helm release is either installed, or partly installed, with the keys of the hooks that have run. */
@@ -28,10 +32,22 @@ export interface Inventory {
   readonly releases: Readonly<Record<string, ReleaseState>>;
   /** Digests of the set of charts that it was last applied with, and of earlier sets that have left a chart behind. */
   readonly folders: readonly string[];
+  /** The app that it belongs to. Absent until bundles that name one have been applied. */
+  readonly app?: string;
+  /** Where the bundles lay in their project, which stands in where either side names no app. */
+  readonly folder?: string;
+  /** An earlier release saw two apps under its name, so nobody knows whose the entries are. */
+  readonly isShared?: boolean;
+  /** For a chart with hooks that leave no trace, the digest of the version whose run last ended. Empty if none has. */
+  readonly finished?: string;
+  /** If set, it is written only over this version of its ConfigMap. */
+  readonly resourceVersion?: string;
 }
 
 export interface Inventories {
   readonly found: readonly Inventory[];
+  /** All namespaces were searched. */
+  readonly isWhole: boolean;
   /** The namespaces that could not be searched. */
   readonly hidden: ReadonlySet<string>;
   /** The ConfigMaps, as `namespace/name`, that cannot be understood. */
@@ -48,38 +64,53 @@ export function recordName(chart: string): string {
   return `cdk8s-waves.${plain === chart ? chart : [plain, digestOf([chart])].filter(Boolean).join('-')}`;
 }
 
-export function configMapOf({ chart, home, entries, releases, folders }: Inventory): KubeObject {
-  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave, unrelated }) =>
-    JSON.stringify([body.apiVersion, kind, namespace, name, phase, wave, ...(unrelated ? [true] : [])]),
-  );
+export function configMapOf(inventory: Inventory): KubeObject {
+  const { chart, home, entries, releases, folders, app, folder, isShared, finished, resourceVersion } = inventory;
+  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave, hasLeft, keyTo }) => {
+    // The seventh is the mark by which an earlier release says that the object may be another app's.
+    const more = hasLeft || keyTo ? [false, { hasLeft, keyTo }] : [];
+    return JSON.stringify([body.apiVersion, kind, namespace, name, phase, wave, ...more]);
+  });
+  const summary = JSON.stringify({ format: FORMAT, name: chart, releases, folders, app, folder, isShared, finished });
   const objects = lines.join('\n');
   const isLong = objects.length > LONGEST_PLAIN_LIST;
   return {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name: recordName(chart), namespace: home, labels: { [LABEL]: 'true' } },
-    data: { chart: JSON.stringify({ format: FORMAT, name: chart, releases, folders }), ...(isLong ? {} : { objects }) },
+    metadata: { name: recordName(chart), namespace: home, labels: { [LABEL]: 'true' }, resourceVersion },
+    data: { chart: summary, ...(isLong ? {} : { objects }) },
     ...(isLong && { binaryData: { 'objects.gz': gzipSync(objects).toString('base64') } }),
   };
 }
 
 function parse(connection: Connection, { metadata, data, binaryData }: KubeObject): Inventory | undefined {
   try {
-    const { format, name: chart, releases, folders } = JSON.parse(data.chart);
+    const { format, name: chart, releases, folders, app, folder, isShared, finished } = JSON.parse(data.chart);
     // A copy under another name, as replication tools make, is not an inventory.
     if (format !== FORMAT || metadata.name !== recordName(chart)) return undefined;
     const objects: string =
       data.objects ??
       gunzipSync(Buffer.from(binaryData['objects.gz'], 'base64'), { maxOutputLength: 1 << 26 }).toString();
-    const entries = objects
+    const rows = objects
       .split('\n')
       .filter(Boolean)
-      .map((line): Entry => {
-        const [apiVersion, kind, namespace, name, phase, wave, unrelated] = JSON.parse(line);
-        const resource = connection.locate(resourceOf({ apiVersion, kind, metadata: { namespace, name } }));
-        return { resource: connection.inServedVersion(resource), phase, wave, unrelated };
-      });
-    return { chart, home: metadata.namespace, entries, releases: record(releases), folders: list(folders) };
+      .map((line) => JSON.parse(line));
+    const entries = rows.map(([apiVersion, kind, namespace, name, phase, wave, , more]): Entry => {
+      const resource = connection.locate(resourceOf({ apiVersion, kind, metadata: { namespace, name } }));
+      const keyTo = more?.keyTo && list(more.keyTo).map(text);
+      return { resource: connection.inServedVersion(resource), phase, wave, hasLeft: more?.hasLeft, keyTo };
+    });
+    return {
+      chart,
+      home: metadata.namespace,
+      entries,
+      releases: record(releases),
+      folders: list(folders),
+      app: text(app) || undefined,
+      folder: text(folder) || undefined,
+      isShared: isShared === true || rows.some((row) => row[6]) || undefined,
+      finished,
+    };
   } catch {
     return undefined;
   }
@@ -106,17 +137,40 @@ export async function readInventories(connection: Connection, namespaces: readon
     if (!configMaps) result.hidden.add(namespace);
     for (const { resource } of configMaps?.flatMap(add) ?? []) if (resource.namespace) toSearch.add(resource.namespace);
   }
-  return result;
+  return { ...result, isWhole: all !== undefined };
+}
+
+/** As `NAMESPACE/CHART`, which is how the flags take it. */
+export function addressOf({ home, chart }: Pick<Inventory, 'home' | 'chart'>): string {
+  return `${home}/${chart}`;
 }
 
 /** Returns why it could not be written, if so. */
 export async function writeInventory(connection: Connection, inventory: Inventory): Promise<string | undefined> {
   const body = configMapOf(inventory);
-  const { failed } = await send(connection, [{ resource: resourceOf(body), body }], {
-    forceConflicts: true,
-    unvalidated: true,
-  });
-  return [...failed.values()][0];
+  const pause = new Deadline(connection.kubectl.host.clock, PATIENCE_MS).backoff(1000);
+  for (;;) {
+    const options = { forceConflicts: true, unvalidated: true };
+    const [error] = (await send(connection, [{ resource: resourceOf(body), body }], options)).failed.values();
+    if (!error || !isOutage(error) || !(await pause())) return error;
+  }
+}
+
+/**
+ * Takes objects off the list of an installation that this run has no Lease of, and so only if nobody else writes to it
+ * meanwhile. Returns why not, if so.
+ */
+export async function strikeOff(
+  connection: Connection,
+  seen: Inventory,
+  keys: ReadonlySet<string>,
+): Promise<string | undefined> {
+  const { found, error } = await connection.tryRead([resourceOf(configMapOf(seen))]);
+  const [configMap] = found.values();
+  const inventory = configMap && parse(connection, configMap);
+  if (!inventory) return error?.messages[0];
+  const entries = inventory.entries.filter(({ resource }) => !keys.has(resource.key));
+  return writeInventory(connection, { ...inventory, entries, resourceVersion: configMap.metadata.resourceVersion });
 }
 
 /** Returns why they could not be deleted, if so. */

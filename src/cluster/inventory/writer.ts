@@ -2,6 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { Resource } from '../../manifest/resource';
 import { tasksOf } from '../apply/steps';
 import { configMapOf, deleteInventories, Entry, Inventory, writeInventory } from './inventory';
+import { Failure } from '../failure';
+import { versionToFinish } from './finished';
+import { isRenamedFrom, ownerOf } from './installations';
 import { shortenMessage } from '../client/messages';
 import { stateAfter, stateOf } from './releases';
 import { ClusterState, History } from './cluster-state';
@@ -14,6 +17,8 @@ import { PlacedChart, Target, titleOf } from '../target';
 export class InventoryWriter {
   private readonly history: History;
   private readonly forgotten = new Set<string>();
+  private readonly keys = new Map<string, readonly string[]>();
+  private isFinished = false;
   private written?: Inventory;
   private outdated: readonly Inventory[];
   private error?: string;
@@ -27,12 +32,21 @@ export class InventoryWriter {
     private readonly isDone: (resource: Resource) => boolean,
   ) {
     this.history = state.histories.get(chart)!;
-    this.written = this.history.inventories.find(({ home }) => home === chart.home);
-    this.outdated = this.history.inventories.filter(({ home }) => home !== chart.home);
-    for (const { resource } of this.history.former) {
-      const isGone = !state.unread && target.connection.serves(resource) && !state.live.has(resource.key);
-      if (isGone) this.forget(resource);
-    }
+    const isInPlace = ({ home, chart: name }: Inventory): boolean =>
+      home === chart.home && name === this.history.recordedAs;
+    this.written = this.history.inventories.find(isInPlace);
+    this.outdated = this.history.inventories.filter((inventory) => !isInPlace(inventory));
+    for (const { resource } of chart.partial ? [] : this.history.former)
+      if (target.connection.serves(resource) && !state.live.has(resource.key)) this.forget(resource);
+  }
+
+  /** Notes which data a leftover is the key to, before what shows that is pruned. */
+  public noteKey({ resource, keyTo }: Entry): void {
+    if (keyTo) this.keys.set(resource.key, keyTo);
+  }
+
+  public noteFinished(): void {
+    this.isFinished = true;
   }
 
   public forget({ key }: Resource): void {
@@ -52,18 +66,25 @@ export class InventoryWriter {
     if (!(await deleteInventories(this.target.connection, this.outdated))) this.outdated = [];
   }
 
-  public warnIfUnsaved(): void {
+  /** Only warns a user who lacks the right to keep an inventory. For any other cause, returns the failure. */
+  public checkSaved(): Failure | undefined {
     const { recordedAs, hidden } = this.history;
     const reason = hidden ? `you may not list ConfigMaps in namespace ${this.chart.home}` : this.error;
-    if (recordedAs === undefined || !reason) return;
+    if (recordedAs === undefined || !reason) return undefined;
     const loss = `${titleOf(this.chart)} has no up-to-date inventory, so what leaves it may go unnoticed`;
+    if (!hidden && !/ cannot \w+ resource /.test(reason))
+      return new Failure(loss, [shortenMessage(reason)], 'mend the cause, and run the command again');
     this.target.progress.warn(`${loss}: ${shortenMessage(reason)}`);
+    return undefined;
   }
 
   private inventory(name: string): Inventory {
     const { chart, history, state } = this;
     const entries = new Map<string, Entry>();
-    for (const entry of chart.name === undefined ? [] : [...tasksOf(chart.steps), ...history.former]) {
+    const former = history.former.map((entry) =>
+      chart.partial ? entry : { ...entry, hasLeft: true, keyTo: this.keys.get(entry.resource.key) ?? entry.keyTo },
+    );
+    for (const entry of chart.name === undefined ? [] : [...tasksOf(chart.steps), ...former]) {
       const { key, body } = entry.resource;
       if (body.metadata.name && !entries.has(key) && !this.forgotten.has(key)) entries.set(key, entry);
     }
@@ -74,6 +95,23 @@ export class InventoryWriter {
       const before = stateOf(release, history.inventories, state.live);
       releases[release.id] = stateAfter(release, before, this.isDone, chart.partial);
     }
-    return { chart: name, home: chart.home, entries: [...entries.values()], releases, folders: this.folders };
+    const isShared = hasRest && history.inventories.some((each) => each.isShared && !isRenamedFrom(chart, each));
+    return {
+      chart: name,
+      home: chart.home,
+      entries: [...entries.values()],
+      releases,
+      folders: this.folders,
+      // Either of two apps may be the one that keeps the name.
+      ...(isShared ? { isShared } : ownerOf(chart, history.inventories)),
+      finished: this.finished(),
+    };
+  }
+
+  private finished(): string | undefined {
+    const before = this.history.inventories[0]?.finished;
+    if (this.chart.partial) return before;
+    const version = versionToFinish(this.target, this.chart);
+    return version && (this.isFinished || version === before ? version : '');
   }
 }

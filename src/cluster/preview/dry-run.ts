@@ -4,17 +4,20 @@ import { protectedKindOf } from '../../deployers/apply/retention';
 import { KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
+import { holdsData } from '../../model/data';
 import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { definesKind } from '../../model/provides';
 import { resolveKind } from '../../model/resolve-kind';
-import { claimsDeletedWith } from '../apply/claims';
 import { isAdoptable, otherInstallersOf, ownersAfter } from '../apply/ownership';
 import { Connection } from '../client/connection';
-import { conflictingManagers, isConflict, isTransient, shortenMessage } from '../client/messages';
+import { Deadline } from '../client/deadline';
+import { conflictingManagers, isConflict, isOutage, isTransient, shortenMessage } from '../client/messages';
 import { dryRunCreate, send } from '../client/send';
 import { Failure } from '../failure';
+import { LiveClaims } from '../prune/live-claims';
 import { Target } from '../target';
+import { mayEndOutage } from './outages';
 import { Intent, withReplicas } from './intents';
 import { Finding, errorAt } from '../../findings/finding';
 
@@ -34,11 +37,13 @@ export interface DryRunResult extends Intent {
 export interface DryRunOptions {
   readonly forceConflicts?: boolean;
   /** Delete and make anew what cannot be changed in place. */
-  readonly replace?: boolean;
+  readonly deleteAndRecreate?: boolean;
   readonly lateNamespaces: ReadonlySet<string>;
 }
 
 const CORRECT_IT = 'change the chart, or the rule that refuses it';
+const AWAIT_IT = 'run the command again once that is up. If this change mends it, first apply only the files that do';
+const DRY_RUN = 'the dry run';
 const POLICY_KINDS = ['ResourceQuota', 'LimitRange'];
 
 export function differs(before: KubeObject, after: KubeObject): boolean {
@@ -140,9 +145,9 @@ async function dryRunUpdates(
 
 /** If an update is invalid and the same object would be valid as a new one, it changes an immutable field. */
 async function withReplacements(
-  connection: Connection,
+  { connection, order }: Target,
   dryRuns: readonly DryRunResult[],
-  { replace }: DryRunOptions,
+  { deleteAndRecreate }: DryRunOptions,
 ): Promise<DryRunResult[]> {
   const invalid = dryRuns.filter(
     ({ resource, live, rejection = '' }) =>
@@ -153,34 +158,78 @@ async function withReplacements(
   );
   const { failed: refused } = await dryRunCreate(connection, invalid);
   const immutable = new Set(invalid.filter((dryRun) => !refused.has(dryRun)));
-  const taken = await claimsDeletedWith(connection, immutable);
+  const [claims, lossy] = [new LiveClaims(connection), new Set<DryRunResult>()];
+  for (const dryRun of immutable) {
+    const [{ resource }, live] = [dryRun, dryRun.live!];
+    // A StatefulSet lets go of its claims first.
+    const holds = !isBuiltInGroup(resource.group) && holdsData(order, { ...resource, body: live }) !== 'no';
+    if (holds || protectedKindOf(resource) || (await claims.deletedWith(resource, live))) lossy.add(dryRun);
+  }
   return dryRuns.map((dryRun) => {
     if (!immutable.has(dryRun)) return dryRun;
-    if (protectedKindOf(dryRun.resource) || taken.has(dryRun)) {
-      const remedy = `undo that change, or use a new name: to replace ${labelOf(dryRun.resource)} would lose data`;
+    if (lossy.has(dryRun)) {
+      const remedy = `undo that change, or copy the data to an object of a new name: to make ${labelOf(dryRun.resource)} anew may lose data`;
       return { ...dryRun, remedy };
     }
-    if (replace) return { ...dryRun, rejection: undefined, replace };
-    return { ...dryRun, remedy: 'undo that change, or pass --replace to delete the object and make it anew' };
+    if (deleteAndRecreate) return { ...dryRun, rejection: undefined, replace: true };
+    return { ...dryRun, remedy: 'undo that change, or pass --delete-and-recreate' };
   });
 }
 
-/** Sends the objects, which are in install order, to the server as a dry run. */
-export async function dryRunAll(
-  { connection, objects }: Target,
+/** What the server makes of each object, or why it does not. An answer that timed out is an outage. */
+async function ask(
+  connection: Connection,
   intents: readonly Intent[],
   options: DryRunOptions,
-  whyNotYet: (resource: Resource) => string | undefined = () => undefined,
-): Promise<{ dryRuns: DryRunResult[]; warnings: Set<string> }> {
-  const checkable = intents.filter(({ resource, skipped }) => !skipped && !whyNotYet(resource));
+): Promise<{ answers: Map<Resource, KubeObject | string>; outages: Intent[]; warnings: Set<string> }> {
   const isMadeAnew = ({ resource, live }: Intent): boolean => live !== undefined && APPLY.recreates(resource.body);
-  const updates = checkable.filter((intent) => !isMadeAnew(intent));
+  const updates = intents.filter((intent) => !isMadeAnew(intent));
   const [{ answers, timedOut, warnings }, creations] = await Promise.all([
     dryRunUpdates(connection, updates, options),
-    dryRunCreate(connection, checkable.filter(isMadeAnew)),
+    dryRunCreate(connection, intents.filter(isMadeAnew)),
   ]);
   for (const [{ resource }, error] of creations.failed) answers.set(resource, error);
   const unanswered = new Set([...timedOut, ...creations.timedOut].map(({ resource }) => resource));
+  const outages = intents.filter(({ resource }) => {
+    const answer = answers.get(resource);
+    return unanswered.has(resource) || (typeof answer === 'string' && isOutage(answer));
+  });
+  return { answers, outages, warnings };
+}
+
+/**
+ * Sends the objects, which are in install order, to the server as a dry run. One that cannot be sent until the deadline,
+ * as behind a webhook that is down, counts as rejected: the others would make half a change.
+ */
+export async function dryRunAll(
+  target: Target,
+  intents: readonly Intent[],
+  options: DryRunOptions,
+  deadline: Deadline,
+  whyNotYet: (resource: Resource) => string | undefined = () => undefined,
+): Promise<{ dryRuns: DryRunResult[]; warnings: Set<string> }> {
+  const { connection, objects, progress } = target;
+  const checkable = intents.filter(({ resource, skipped }) => !skipped && !whyNotYet(resource));
+  const { answers, outages, warnings } = await ask(connection, checkable, options);
+  const errorOf = ({ resource }: Intent): string => answers.get(resource) as string;
+  const isChange = (intent: Intent): boolean => {
+    const answer = answers.get(intent.resource);
+    return mayChange({ ...intent, result: typeof answer === 'string' ? undefined : answer });
+  };
+  const menders = outages.length > 0 ? intents.filter((one) => !outages.includes(one) && isChange(one)) : [];
+  const isUnmended = (intent: Intent): boolean => !mayEndOutage(objects, errorOf(intent), menders);
+  const pause = deadline.backoff(5000);
+  let blocked = outages.filter(isUnmended);
+  while (blocked.length > 0) {
+    const details = blocked.map((one) => `${labelOf(one.resource)}: ${shortenMessage(errorOf(one))}`);
+    progress.waiting(DRY_RUN, 'waiting for the server to answer', details);
+    if (!(await pause())) break;
+    const again = await ask(connection, blocked, options);
+    for (const { resource } of blocked) answers.delete(resource);
+    again.answers.forEach((answer, resource) => answers.set(resource, answer));
+    blocked = again.outages.filter(isUnmended);
+  }
+  progress.ended(DRY_RUN);
 
   const changes: DryRunResult[] = [];
   const resultOf = (intent: Intent): DryRunResult => {
@@ -188,7 +237,8 @@ export async function dryRunAll(
     const answer = answers.get(resource);
     if (typeof answer !== 'string')
       return { ...intent, result: answer, whyUnchecked: skipped ? undefined : whyNotYet(resource) };
-    const mayPass = unanswered.has(resource) || isTransient(answer, options.lateNamespaces);
+    if (blocked.includes(intent)) return { ...intent, rejection: shortenMessage(answer), remedy: AWAIT_IT };
+    const mayPass = isTransient(answer, options.lateNamespaces);
     if (mayPass || changes.some((earlier) => mayResolve(objects, answer, resource, earlier)))
       return { ...intent, whyUnchecked: shortenMessage(answer) };
     return { ...intent, rejection: shortenMessage(answer), remedy: remedyFor(answer, live) };
@@ -198,5 +248,5 @@ export async function dryRunAll(
     if (!dryRun.rejection && mayChange(dryRun)) changes.push(dryRun);
     return dryRun;
   });
-  return { dryRuns: await withReplacements(connection, dryRuns, options), warnings };
+  return { dryRuns: await withReplacements(target, dryRuns, options), warnings };
 }

@@ -3,7 +3,7 @@ import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { ownersAfter } from '../apply/ownership';
-import { Leftover, willBeDeleted } from '../prune/plan';
+import { Leftover, lossesOf, willBeDeleted } from '../prune/plan';
 import { neighboursOf, Target } from '../target';
 import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
 import { PreviewOptions } from './preview';
@@ -56,10 +56,17 @@ export function predictHarm(
     .map(({ resource, body, skipped }) => (skipped ? resource : { body, origin: resource.origin }));
   // What goes with an object depends on all its fields, whoever set them.
   const dropped = leftovers.filter(isDropped).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
-  return compare([...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched], [...after, ...untouched], {
-    rejected: rejectedKeys(dryRuns),
-    facts: target.order.platform.facts,
-    expectsRuns: true,
-    alsoDelete,
-  }).findings;
+  const { findings } = compare(
+    [...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched],
+    [...after, ...untouched],
+    {
+      rejected: rejectedKeys(dryRuns),
+      facts: target.order.platform.facts,
+      expectsRuns: true,
+      alsoDelete,
+    },
+  );
+  // The cluster also shows the claims that an object owns.
+  const reported = new Set(findings.filter(({ id }) => id === 'data-removed').map(({ resource }) => resource?.key));
+  return [...findings, ...lossesOf(leftovers.filter((one) => isDropped(one) && !reported.has(one.resource.key)))];
 }

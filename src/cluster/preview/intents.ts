@@ -1,20 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
+import { asApplied } from '../../change';
+import { changedFields } from '../../change/meaning';
+import { FieldChange } from '../../change/meaning/differences';
 import { isRecord, KubeObject, list, record, Untyped } from '../../manifest/json';
 import { isKind, keyOf, Resource } from '../../manifest/resource';
 import { scaledBy } from '../../model/references/others';
 import { AKS_ENFORCER, isManagedBy, OwnershipTransfer, wasAutoscaled } from '../apply/ownership';
 import { resourceOf } from '../client/connection';
-import { itemsIn } from '../client/kubectl';
 import { Outgoing } from '../client/send';
 import { ClusterState } from '../inventory/cluster-state';
 import { decideHook, HookDecision, stateOf } from '../inventory/releases';
 import { Target } from '../target';
+import { withBothAccountFields, withGrownClaims } from './lasting-fields';
 import { isSuperseded } from './compact-crds';
 
 /** What `apply` means to do with one object. */
 export interface Intent extends Outgoing, HookDecision {
   readonly live?: KubeObject;
   readonly transfer: OwnershipTransfer;
+  /** The size that its claim has grown to, and keeps although the files ask for less. */
+  readonly keptSize?: string;
 }
 
 const SUPERSEDED = "the cluster's own is kept in place of our compact one";
@@ -84,11 +89,15 @@ async function autoscaledKeys({ connection, charts }: Target, { live }: ClusterS
     return wasAutoscaled(present) || present.spec.replicas !== (body.spec?.replicas ?? 1);
   });
   for (const namespace of new Set(doubtful.map((resource) => resource.namespace))) {
-    const query = ['get', 'horizontalpodautoscalers', `--namespace=${namespace}`, '--output=json'];
-    const { ok, stdout } = await connection.kubectl.attempt(query);
-    for (const key of itemsIn(stdout).map(resourceOf).flatMap(scaledKeyOf)) keys.add(key);
+    const { items, isWhole } = await connection.kubectl.getAllowed([
+      'horizontalpodautoscalers',
+      `--namespace=${namespace}`,
+    ]);
+    for (const key of items.map(resourceOf).flatMap(scaledKeyOf)) keys.add(key);
     // An autoscaler that cannot be seen may well be there still.
-    const unsure = ok ? [] : doubtful.filter((one) => one.namespace === namespace && wasAutoscaled(live.get(one.key)!));
+    const unsure = isWhole
+      ? []
+      : doubtful.filter((one) => one.namespace === namespace && wasAutoscaled(live.get(one.key)!));
     unsure.forEach(({ key }) => keys.add(key));
   }
   return keys;
@@ -110,7 +119,13 @@ function intentOf(resource: Resource, live: KubeObject | undefined, isAutoscaled
     const merged = withAksTerms(body, live);
     return { resource, live, body: merged.body, transfer: { adopt, selectors: merged.selectors } };
   }
-  return { resource, live, body, transfer: { adopt, replicas: replicasTransfer(body, live, isAutoscaled) } };
+  const transfer = { adopt, replicas: replicasTransfer(body, live, isAutoscaled) };
+  return {
+    resource,
+    live,
+    transfer,
+    ...withGrownClaims(resource, withBothAccountFields(resource, body, live, transfer), live),
+  };
 }
 
 /** Where an autoscaler decides, a dry run sends the present count, and the apply itself sends none. */
@@ -136,4 +151,14 @@ export async function intentsOf(target: Target, state: ClusterState, adopt?: boo
       ...decisions.get(resource),
     })),
   );
+}
+
+/**
+ * The fields in which the live object is not as the files have it, as far as that shows without asking the server. What
+ * others have added does not count.
+ */
+export function differencesOf({ objects }: Target, intent: Intent): FieldChange[] {
+  const { resource, live } = intent;
+  const { body } = withReplicas(intent, live?.spec?.replicas);
+  return live ? changedFields({ ...resource, body: asApplied(live, body) }, { ...resource, body }, objects) : [];
 }

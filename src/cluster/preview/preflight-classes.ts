@@ -9,6 +9,7 @@ import { allReferences } from '../../model/references';
 import { Relation } from '../../model/references/reference';
 import { isMet, resolve } from '../../model/resolve';
 import { resourceOf } from '../client/connection';
+import { isForbidden } from '../client/messages';
 import { Target } from '../target';
 
 const DEFAULT = '';
@@ -54,7 +55,7 @@ async function missingOfKind({ connection, objects }: Target, classKind: ClassKi
   if (users.size === 0) return [];
 
   // This is only advice, and a user confined to a namespace may not list classes.
-  const live = await connection.kubectl.getUnless([`${kind}.${group}`], () => true);
+  const live = await connection.kubectl.getUnless([`${kind}.${group}`], isForbidden);
   if (!live) return [];
   for (const { metadata } of live) users.delete(metadata.name);
   if (classKind.defaultsIn(new ObjectIndex(live.map(resourceOf))).length > 0) users.delete(DEFAULT);
@@ -72,7 +73,7 @@ export async function missingClasses(target: Target): Promise<Finding[]> {
   return (await Promise.all(CLASS_KINDS.map((classKind) => missingOfKind(target, classKind)))).flat();
 }
 
-/** Replacing the class would hand another controller's routes to ours, so it is refused even with `--replace`. */
+/** Replacing the class would hand another controller's routes to ours, so it is refused even with `--delete-and-recreate`. */
 export function takenClass(resource: Resource, live: KubeObject | undefined): Finding[] {
   const controller = live?.spec?.controller;
   if (!isKind(resource, 'networking.k8s.io', 'IngressClass')) return [];

@@ -5,7 +5,6 @@ import { isKind, Resource } from '../../manifest/resource';
 import { TRAEFIK_GROUP, OLD_TRAEFIK_GROUP } from '../../model/routes/traefik-references';
 import { ROUTE_KINDS } from '../../model/routes/routes';
 import { Connection, resourceOf } from '../client/connection';
-import { itemsIn } from '../client/kubectl';
 
 const ROUTES = ROUTE_KINDS.map(([group, kind]) => ({ group, kind }));
 const ROUTE_SETTINGS = [
@@ -14,11 +13,10 @@ const ROUTE_SETTINGS = [
 ];
 
 /** One call. kubectl lists the kinds that it may, whatever it says of the others. */
-async function listRoutes(connection: Connection, where: string): Promise<{ ok: boolean; items: KubeObject[] }> {
+function listRoutes(connection: Connection, where: string): Promise<{ isWhole: boolean; items: KubeObject[] }> {
   const kinds = [...ROUTES, ...ROUTE_SETTINGS].filter((kind) => connection.versionOf(kind));
   const names = kinds.map(({ group, kind }) => `${kind}.${group}`).join(',');
-  const { ok, stdout } = await connection.kubectl.attempt(['get', names, where, '--output=json']);
-  return { ok, items: itemsIn(stdout) };
+  return connection.kubectl.getAllowed([names, where]);
 }
 
 /**
@@ -32,8 +30,8 @@ export async function bypassedGuards(
 ): Promise<Finding[]> {
   const routes = resources.filter((resource) => ROUTES.some(({ group, kind }) => isKind(resource, group, kind)));
   if (routes.length === 0 && !resources.some(({ kind }) => kind === 'IngressClass')) return [];
-  const { ok, items } = await listRoutes(connection, '--all-namespaces');
-  for (const namespace of new Set(ok ? [] : routes.map((route) => route.namespace)))
+  const { isWhole, items } = await listRoutes(connection, '--all-namespaces');
+  for (const namespace of new Set(isWhole ? [] : routes.map((route) => route.namespace)))
     items.push(...(await listRoutes(connection, `--namespace=${namespace}`)).items);
   const theirs = items.map(resourceOf).filter(({ key }) => !leaving.has(key));
   return outrankedGuards(resources, theirs);

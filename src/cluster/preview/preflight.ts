@@ -10,7 +10,6 @@ import { resolve } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
 import { kindsBroughtInTime } from '../../model/run-time-kinds';
 import { schemaInCrd } from '../../schema/crd';
-import { itemsOf } from '../client/kubectl';
 import { Target } from '../target';
 import { isSuperseded } from './compact-crds';
 import { missingClasses, takenClass } from './preflight-classes';
@@ -104,15 +103,14 @@ async function checkNamespaces(target: Target): Promise<Preflight> {
   }
   if (users.size === 0) return { findings: [], absentNamespaces: new Set(), lateNamespaces };
 
-  const args = ['get', 'namespaces', '--ignore-not-found', '--output=json', '--', ...users.keys()];
-  const query = await connection.kubectl.attempt(args);
-  if (!query.ok) {
+  const { items, isWhole } = await connection.kubectl.getAllowed(['namespaces', '--', ...users.keys()]);
+  if (!isWhole) {
     // Someone who may deploy into a namespace often may not read it.
-    const cause = `cannot tell whether the namespaces exist: ${query.stderr.trim()}`;
+    const cause = 'cannot tell whether the namespaces exist, as you may not read them';
     const unread = warningAt(resources[0], 'unchecked-namespace', cause, 'make sure that they do');
     return { findings: [unread], absentNamespaces: new Set(), lateNamespaces };
   }
-  const live = new Map(itemsOf(query.stdout).map((item) => [item.metadata.name, item]));
+  const live = new Map(items.map((item) => [item.metadata.name, item]));
   const findings = [...users].flatMap(([name, [first]]) => {
     if (live.get(name)?.metadata.deletionTimestamp)
       return [errorAt(first, 'missing-namespace', `namespace ${name} is being deleted`, 'wait until it is gone')];

@@ -1,23 +1,30 @@
 import { ProtectedKind } from '../../deployers/apply/retention';
-import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { waveOf } from '../../deployers/argo-cd/waves';
+import { errorAt, Finding, infoAt, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { record } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { otherInstallersOf, ownersAfter } from '../apply/ownership';
-import { absentCharts, ClusterState, readClusterState } from '../inventory/cluster-state';
-import { isWorkload } from '../inventory/shared-name';
+import { Deadline } from '../client/deadline';
+import { absentCharts } from '../inventory/absent-charts';
+import { ClusterState, readClusterState } from '../inventory/cluster-state';
+import { refuseShared } from '../inventory/installations';
 import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
 import { Target, titleOf } from '../target';
 import { dryRunAll, DryRunOptions, DryRunResult } from './dry-run';
 import { intentsOf } from './intents';
+import { Move, ownershipOf } from './other-owners';
+import { abandonedStores } from './successors';
 import { preflight } from './preflight';
 import { bypassedGuards } from './preflight-routes';
 
-export interface PreviewOptions extends Pick<DryRunOptions, 'forceConflicts' | 'replace'> {
+/** How long a dry run waits for what is down, at most. */
+const PATIENCE_MS = 60_000;
+
+export interface PreviewOptions extends Pick<DryRunOptions, 'forceConflicts' | 'deleteAndRecreate'> {
   /** Take over the objects that another tool installed. */
   readonly adopt?: boolean;
   readonly prune?: boolean;
-  readonly forcePrune?: boolean;
   readonly alsoDelete: ReadonlySet<ProtectedKind>;
 }
 
@@ -29,6 +36,9 @@ export interface Preview {
   readonly dryRunOf: ReadonlyMap<Resource, DryRunResult>;
   /** What the charts have applied and no longer define, in the order in which it would be pruned. */
   readonly leftovers: readonly Leftover[];
+  readonly moves: readonly Move[];
+  /** The namespaces and CRDs that another installation has, and that are not sent. */
+  readonly leftToOwner: readonly Resource[];
   readonly findings: readonly Finding[];
   /** The server's own. */
   readonly warnings: ReadonlySet<string>;
@@ -56,84 +66,71 @@ function checkDroppedKeys({ resource, body, live, transfer, skipped }: DryRunRes
     return byUs && !byOthers.includes(true) && body.data?.[key] === undefined;
   });
   const cause = `${labelOf(resource)} will lose ${someOf(keys)}, which the chart does not have`;
-  return keys.length > 0 ? [warningAt(resource, 'adoption-drops-keys', cause, 'copy what you still need first')] : [];
+  return keys.length > 0 ? [errorAt(resource, 'adoption-drops-keys', cause, 'copy what you still need first')] : [];
 }
 
-/** Two apps with one chart name in one namespace share an inventory, and each would prune the other. */
-function checkSharedChartNames({ charts }: Target, leftovers: readonly Leftover[]): Finding[] {
-  const workloads = leftovers.filter(
-    ({ unrelated, disowned, resource }) => unrelated && !disowned && isWorkload(resource),
-  );
-  return charts.flatMap((chart) => {
-    const labels = workloads.filter((one) => one.chart === chart).map(({ resource }) => labelOf(resource));
-    if (labels.length === 0 || chart.resources.length === 0) return [];
-    const cause = `${titleOf(chart)} has little in common with the one that applied ${someOf(labels)}`;
-    const fix =
-      'if these are two apps, give each a chart name of its own. If not, and no file is missing, use --force-prune';
-    return [warningAt(chart.resources[0], 'shared-chart-name', cause, fix)];
-  });
+function checkKeptSize({ resource, keptSize }: DryRunResult): Finding[] {
+  const cause = `${labelOf(resource)} keeps its size of ${keptSize}, since a volume cannot shrink`;
+  return keptSize ? [infoAt(resource, 'claim-has-grown', cause, 'write that size in the chart')] : [];
 }
 
-function checkAbsentWaves({ charts }: Target, leftovers: readonly Leftover[], { prune }: PreviewOptions): Finding[] {
+/** Where the headers cannot tell, a file that is missing looks just like a wave whose objects have all left. */
+function checkAbsentWaves({ charts }: Target, toDelete: readonly Leftover[]): Finding[] {
   return charts.flatMap((chart) => {
     if (chart.stored.missingWaves) return [];
-    const held = !prune ? [] : leftovers.filter((one) => one.chart === chart && one.wave === one.absentWave);
-    if (held.length === 0 || chart.resources.length === 0) return [];
+    const waves = new Set(chart.resources.map(({ body }) => waveOf(body)));
+    const held = chart.stored.name === '' ? [] : toDelete.filter((one) => one.chart === chart && !waves.has(one.wave));
+    if (held.length === 0) return [];
     const had = someOf(held.map(({ resource }) => labelOf(resource)));
-    const cause = `${titleOf(chart)} has no file for wave ${held[0].wave}, which had ${had}, so nothing of it is pruned`;
-    const fix = 'restore the file. If you took out all of that wave, pass --force-prune once';
-    return [warningAt(chart.resources[0], 'absent-wave', cause, fix)];
+    const cause = `${titleOf(chart)} has no file for wave ${held[0].wave}, which had ${had}`;
+    const fix = `restore the file. If you took out all of that wave, pass --waive absent-wave:${labelOf(held[0].resource)}`;
+    return [errorAt(held[0].resource, 'absent-wave', cause, fix)];
   });
 }
 
-/** Reports what we may not read of earlier runs, where a guess could prune too much or run a hook twice. */
-function checkUnreadableState({ histories, unread }: ClusterState, { prune }: PreviewOptions): Finding[] {
-  return [...histories].flatMap(([chart, { releases, inventories, hidden }]) => {
-    const findings: Finding[] = [];
+/** Without the inventory, nothing would seem to be left over. */
+export function checkHiddenInventories({ histories }: ClusterState): Finding[] {
+  return [...histories].flatMap(([chart, { hidden }]) => {
+    const cause = `cannot tell what is left over of ${titleOf(chart)}: you may not list ConfigMaps in namespace ${chart.home}`;
     const [first] = chart.resources;
-    if (first && prune && (hidden || unread)) {
-      const reason = unread ?? `you may not list ConfigMaps in namespace ${chart.home}`;
-      const cause = `cannot tell what is left over of ${titleOf(chart)}: ${reason}`;
-      findings.push(errorAt(first, 'unknown-history', cause, 'get the right to read it, or leave out --prune'));
-    }
-    const unrecorded = releases.find(({ id }) => !inventories.some((inventory) => inventory.releases[id]));
-    if (unrecorded && unread) {
-      const cause = `cannot tell whether ${labelOf(unrecorded.hooks[0])} has run before: ${unread}`;
-      findings.push(
-        errorAt(unrecorded.hooks[0], 'unknown-history', cause, "see that you can read the chart's objects"),
-      );
-    }
-    return findings;
+    return first && hidden ? errorAt(first, 'unknown-history', cause, 'get the right to read it') : [];
   });
 }
 
 /** Reads the cluster, and dry-runs every object that the server can check yet. Changes nothing. */
 export async function preview(target: Target, options: PreviewOptions): Promise<Preview> {
   const { connection, charts } = target;
-  const { forcePrune, alsoDelete } = options;
+  const { prune, alsoDelete } = options;
   const state = await readClusterState(target);
   const resources = charts.flatMap((chart) => chart.resources);
-  const [{ findings, absentNamespaces, lateNamespaces }, intents, leftovers] = await Promise.all([
+  const [{ findings, absentNamespaces, lateNamespaces }, wanted, leftovers] = await Promise.all([
     preflight(target, state.live),
     intentsOf(target, state, options.adopt),
-    planRemoval(target, state, { occasion: 'Prune', alsoDelete, forcePrune }),
+    planRemoval(target, state, { occasion: 'Prune', alsoDelete }),
   ]);
+  const toDelete = prune ? leftovers.filter(willBeDeleted) : [];
+  for (const { chart } of toDelete) refuseShared(chart, state.histories.get(chart)!.inventories);
+  const { intents, moves, leftToOwner, findings: refusals } = ownershipOf(target, state, wanted);
   const whyNotYet = (resource: Resource): string | undefined => {
     if (!connection.serves(resource)) return 'its kind is not served yet';
     return absentNamespaces.has(resource.namespace) ? 'its namespace does not exist yet' : undefined;
   };
-  const { dryRuns, warnings } = await dryRunAll(target, intents, { ...options, lateNamespaces }, whyNotYet);
-  const leaving = new Set(options.prune ? leftovers.filter(willBeDeleted).map(({ resource }) => resource.key) : []);
+  const deadline = new Deadline(connection.kubectl.host.clock, Math.min(target.timeoutMs, PATIENCE_MS));
+  const { dryRuns, warnings } = await dryRunAll(target, intents, { ...options, lateNamespaces }, deadline, whyNotYet);
+  const leaving = new Set(toDelete.map(({ resource }) => resource.key));
+  // What is deleted is judged with the rest of the change.
+  const staying = leftovers.filter(({ resource }) => !leaving.has(resource.key));
   const all = [
     ...findings,
+    ...refusals,
+    ...abandonedStores(target, state, intents, staying),
     ...(await bypassedGuards(connection, resources, leaving)),
-    ...checkUnreadableState(state, options),
+    ...(prune ? checkHiddenInventories(state) : []),
     ...absentCharts(target, state),
-    ...(forcePrune
-      ? []
-      : [...checkAbsentWaves(target, leftovers, options), ...checkSharedChartNames(target, leftovers)]),
+    ...checkAbsentWaves(target, toDelete),
     ...(options.adopt ? dryRuns.flatMap(checkDroppedKeys) : checkHelmOwnership(dryRuns)),
+    ...dryRuns.flatMap(checkKeptSize),
   ];
   const dryRunOf = new Map(dryRuns.map((dryRun) => [dryRun.resource, dryRun]));
-  return { state, dryRuns, dryRunOf, leftovers, findings: all, warnings, lateNamespaces };
+  return { state, dryRuns, dryRunOf, leftovers, moves, leftToOwner, findings: all, warnings, lateNamespaces };
 }

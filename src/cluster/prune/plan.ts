@@ -1,18 +1,23 @@
 import { APPLY } from '../../deployers/apply';
-import { ProtectedKind, protectedKindOf } from '../../deployers/apply/retention';
+import { flagFor, isContainer, ProtectedKind, protectedKindOf } from '../../deployers/apply/retention';
 import { ARGO_CD, isTrackedByArgoCd } from '../../deployers/argo-cd';
-import { waveOf } from '../../deployers/argo-cd/waves';
 import { comparePositions, Removal } from '../../deployers/deployer';
+import { errorAt, Finding } from '../../findings/finding';
+import { someOf } from '../../findings/wording';
 import { groupBy, KubeObject, list } from '../../manifest/json';
-import { annotationOf, isCrd, labelOf, Resource } from '../../manifest/resource';
+import { isBuiltInGroup } from '../../manifest/kinds';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { holdsData, lostWith } from '../../model/data';
 import { definesKind } from '../../model/provides';
-import { claimFinder, claimsDeletedWith } from '../apply/claims';
 import { otherInstallersOf, wasAppliedByUs } from '../apply/ownership';
 import { tasksOf } from '../apply/steps';
 import { ClusterState } from '../inventory/cluster-state';
 import { Entry } from '../inventory/inventory';
 import { isSuperseded } from '../preview/compact-crds';
-import { PlacedChart, Target, titleOf } from '../target';
+import { describeOwner } from '../preview/other-owners';
+import { neighboursOf, PlacedChart, Target, titleOf } from '../target';
+import { keysToKeptData } from './keys';
+import { LiveClaims } from './live-claims';
 
 /** An object in the cluster that `delete` or `--prune` has considered. */
 export interface Leftover extends Entry {
@@ -22,19 +27,19 @@ export interface Leftover extends Entry {
   readonly keptBecause?: string;
   /** It is someone else's now, so the chart's inventory can forget it. */
   readonly disowned?: boolean;
-  /** It is kept only because this wave of its chart has no file. */
-  readonly absentWave?: number;
+  /** Another chart, tool or controller has it too, so it is not for this chart to be rid of. */
+  readonly isManagedElsewhere?: boolean;
+  /** The data that its deletion takes along, if it is to be deleted. */
+  readonly takes?: string;
 }
 
 export interface RemovalOptions {
   /** `Delete` takes all of the picked charts, and `Prune` what they no longer define. */
   readonly occasion: Removal;
   readonly alsoDelete: ReadonlySet<ProtectedKind>;
-  /** The user vouches that no file is missing, and that no other app has the chart's name. */
-  readonly forcePrune?: boolean;
 }
 
-type Retention = Pick<Leftover, 'keptBecause' | 'disowned' | 'absentWave'>;
+type Retention = Pick<Leftover, 'keptBecause' | 'disowned' | 'isManagedElsewhere' | 'keyTo'>;
 
 /** Deleting OpenShift's Project deletes its Namespace. */
 function isNamespaceOrProject(resource: Resource): boolean {
@@ -95,8 +100,7 @@ function ownershipOf(
   return ({ resource: { key }, live, chart }) => {
     const [definer, lister] = [definers.get(key), listers.get(key)];
     if (definer) return { keptBecause: `${titleOf(definer)} defines it too`, disowned: lister !== undefined };
-    if (lister)
-      return { keptBecause: `it belongs to chart ${lister.chart} in namespace ${lister.home}`, disowned: true };
+    if (lister) return { keptBecause: `it belongs to ${describeOwner(lister)}`, disowned: true };
     if (!former.has(key)) {
       // With no inventory, as after kubectl or an earlier version of ours, the files are all there is to go by.
       const hasInventory = chart.name !== undefined && state.histories.get(chart)!.inventories.length > 0;
@@ -111,41 +115,50 @@ function ownershipOf(
   };
 }
 
-function whyUnrelated({ unrelated, chart }: Leftover, { occasion, forcePrune }: RemovalOptions): string | undefined {
-  const isRetired = chart.resources.length === 0;
-  if (!unrelated || isRetired || forcePrune) return undefined;
-  const doubt = "it may be another app's of the same name";
-  if (occasion === 'Prune') return `${doubt}, or its file may be missing. If neither, pass --force-prune`;
-  return `${doubt}. If not, use delete --retired ${chart.home}/${chart.name}`;
-}
-
-/** Where the headers cannot tell, a file that is missing looks just like a wave whose objects have all left. */
-function absentWaveOf({ stored, resources }: PlacedChart, toDelete: readonly Leftover[]): number | undefined {
-  if (stored.missingWaves) return stored.missingWaves[0];
-  const waves = new Set(resources.map(({ body }) => waveOf(body)));
-  return toDelete.find(({ wave }) => !waves.has(wave))?.wave;
-}
-
-/** While a wave has no file, its chart's leftovers are all kept, since what that wave runs may still use them. */
-function keepForAbsentWaves(
-  { charts }: Target,
-  toDelete: readonly Leftover[],
-  retentions: Map<Leftover, Retention>,
-): void {
-  for (const chart of charts.filter(({ stored }) => stored.name !== '')) {
-    const own = toDelete.filter((leftover) => leftover.chart === chart);
-    const absentWave = own.length > 0 ? absentWaveOf(chart, own) : undefined;
-    if (absentWave === undefined) continue;
-    const keptBecause = `the file of wave ${absentWave} may be missing. If not, pass --force-prune`;
-    for (const leftover of own) retentions.set(leftover, { keptBecause, absentWave });
-  }
-}
-
-function whyRetained({ resource, live }: Leftover, { occasion, alsoDelete }: RemovalOptions): string | undefined {
-  const kept = APPLY.whyKept(resource.body, occasion, alsoDelete) ?? APPLY.whyKept(live, occasion, alsoDelete);
+function whyRetained({ order }: Target, { resource, live }: Leftover, options: RemovalOptions): string | undefined {
+  const isCustom = !isBuiltInGroup(resource.group) && !protectedKindOf(resource);
+  const holds = isCustom ? holdsData(order, { ...resource, body: live }) : 'no';
+  if (holds !== 'no' && !options.alsoDelete.has('custom-resources'))
+    return `it ${holds === 'yes' ? 'holds' : 'may hold'} data: pass ${flagFor('custom-resources')} to delete it`;
+  // That flag is for data, and overrides no mark on a resource that has none.
+  const alsoDelete = isCustom && holds === 'no' ? new Set<ProtectedKind>() : options.alsoDelete;
+  const kept =
+    APPLY.whyKept(resource.body, options.occasion, alsoDelete) ?? APPLY.whyKept(live, options.occasion, alsoDelete);
   if (kept) return kept;
   const isTheirs = isSuperseded(resource, live) || isSuperseded({ ...resource, body: live }, live);
   return isTheirs ? 'it is not our compact CRD, but one that someone else installed' : undefined;
+}
+
+/** The name of a claim that deleting the object would delete too. */
+async function claimGoingWith(claims: LiveClaims, { resource, live }: Leftover): Promise<string | undefined> {
+  if (!isNamespaceOrProject(resource)) return claims.deletedWith(resource, live);
+  const inside = await claims.in(resource.name);
+  return inside ? inside[0]?.name : '(any, as you may not list them)';
+}
+
+async function keepKeys(
+  target: Target,
+  claims: LiveClaims,
+  candidates: readonly Leftover[],
+  retentions: Map<Leftover, Retention>,
+  { occasion, alsoDelete }: RemovalOptions,
+): Promise<void> {
+  const own = candidates.filter((one) => !retentions.get(one)?.disowned);
+  const asLive = new Map(own.map((one) => [{ ...one, resource: { ...one.resource, body: one.live } }, one]));
+  const present = new Set(candidates.map(({ resource }) => resource.key));
+  const deleted = new Set(own.filter((one) => !retentions.has(one)).map(({ resource }) => resource.key));
+  const defined = target.charts.flatMap(({ resources }) => resources);
+  const keys = await keysToKeptData(target, claims, {
+    candidates: [...asLive.keys()],
+    absent: occasion === 'Delete' ? defined.filter(({ key }) => !present.has(key)) : [],
+    staying: [...(occasion === 'Prune' ? defined : []), ...neighboursOf(target).flatMap(({ resources }) => resources)],
+    isDeleted: ({ key }) => deleted.has(key),
+    deletesClaims: alsoDelete.has('claims'),
+  });
+  for (const [copy, keyTo] of keys) {
+    const keptBecause = `it may hold the key to ${someOf(keyTo)}, and stays until that is gone`;
+    retentions.set(asLive.get(copy)!, { keptBecause, ...retentions.get(asLive.get(copy)!), keyTo });
+  }
 }
 
 /** Keeps the Namespaces and CRDs whose deletion would also delete something that stays. */
@@ -154,11 +167,9 @@ async function keepContainers(
   state: ClusterState,
   candidates: readonly Leftover[],
   retentions: Map<Leftover, Retention>,
-  { occasion, alsoDelete }: RemovalOptions,
+  { occasion }: RemovalOptions,
 ): Promise<void> {
-  const containers = candidates.filter(
-    (one) => !retentions.has(one) && (isNamespaceOrProject(one.resource) || isCrd(one.resource)),
-  );
+  const containers = candidates.filter((one) => !retentions.has(one) && isContainer(one.resource));
   if (containers.length === 0) return;
   const considered = new Set(candidates.map(({ resource }) => resource.key));
   const tenants = [
@@ -171,12 +182,9 @@ async function keepContainers(
     ...(occasion === 'Prune' ? charts.flatMap(({ resources }) => resources) : []),
     ...(await connection.read(readable)).keys(),
   ];
-  const claimInside = claimFinder(connection);
   for (const container of containers) {
-    const claim = alsoDelete.has('claims') ? undefined : await claimInside(container.resource, container.live);
     const tenant = staying.find((other) => contains(container, other));
-    if (claim) retentions.set(container, { keptBecause: `it holds claim ${claim}: pass --claims as well` });
-    else if (tenant) retentions.set(container, { keptBecause: `${labelOf(tenant)} would go with it` });
+    if (tenant) retentions.set(container, { keptBecause: `${labelOf(tenant)} would go with it` });
   }
 }
 
@@ -186,21 +194,36 @@ export async function planRemoval(target: Target, state: ClusterState, options: 
   if (candidates.length === 0) return [];
   const whyNotOurs = ownershipOf(target, state);
   const retentions = new Map<Leftover, Retention>();
+  const claims = new LiveClaims(target.connection);
+  const claimsTaken = new Map<Leftover, string>();
   for (const candidate of candidates) {
-    const retention = whyNotOurs(candidate) ?? {
-      keptBecause: whyRetained(candidate, options) ?? whyUnrelated(candidate, options),
-    };
-    if (retention.keptBecause) retentions.set(candidate, retention);
+    const elsewhere = whyNotOurs(candidate);
+    const keptBecause = elsewhere?.keptBecause ?? whyRetained(target, candidate, options);
+    const claim = keptBecause ? undefined : await claimGoingWith(claims, candidate);
+    if (keptBecause) retentions.set(candidate, { ...elsewhere, keptBecause, isManagedElsewhere: !!elsewhere });
+    else if (claim && options.alsoDelete.has('claims')) claimsTaken.set(candidate, `claim ${claim}`);
+    else if (claim)
+      retentions.set(candidate, { keptBecause: `claim ${claim} would go with it: pass ${flagFor('claims')}` });
   }
-  const toDelete = (): Leftover[] => candidates.filter((candidate) => !retentions.has(candidate));
-  const taken = await claimsDeletedWith(target.connection, options.alsoDelete.has('claims') ? [] : toDelete());
-  for (const [candidate, claim] of taken)
-    retentions.set(candidate, { keptBecause: `${claim} would go with it: pass --claims` });
-  if (options.occasion === 'Prune' && !options.forcePrune) keepForAbsentWaves(target, toDelete(), retentions);
+  await keepKeys(target, claims, candidates, retentions, options);
   await keepContainers(target, state, candidates, retentions, options);
-  return candidates.map((candidate) => ({ ...candidate, ...retentions.get(candidate) }));
+  return candidates.map((candidate) => {
+    if (retentions.has(candidate)) return { ...candidate, ...retentions.get(candidate) };
+    const lost = lostWith(target.order, { ...candidate.resource, body: candidate.live }, options.alsoDelete);
+    return { ...candidate, takes: lost ?? claimsTaken.get(candidate) };
+  });
 }
 
 export function willBeDeleted({ keptBecause }: Leftover): boolean {
   return keptBecause === undefined;
+}
+
+/** The data that goes. Each of these objects would be kept if no flag asked for it. */
+export function lossesOf(leftovers: readonly Leftover[]): Finding[] {
+  return leftovers.flatMap(({ resource, live, takes }) => {
+    const cause = `deleting ${labelOf(resource)} deletes ${takes}`;
+    return takes
+      ? errorAt({ ...resource, body: live }, 'data-removed', cause, 'keep it, or save what it holds first')
+      : [];
+  });
 }

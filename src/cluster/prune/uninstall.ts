@@ -1,14 +1,14 @@
-import { ProtectedKind } from '../../deployers/apply/retention';
-import { Finding, warningAt } from '../../findings/finding';
-import { lostWith } from '../../model/data';
+import { isContainer, ProtectedKind } from '../../deployers/apply/retention';
+import { Finding } from '../../findings/finding';
+import { holdsData } from '../../model/data';
 import { groupBy } from '../../manifest/json';
-import { labelOf } from '../../manifest/resource';
 import { Unit } from '../../model/unit';
 import { releaseClaims } from '../apply/claims';
 import { Leases } from '../apply/lease';
 import { stepTitle } from '../apply/steps';
-import { ClusterState, History, readWholeState } from '../inventory/cluster-state';
-import { deleteInventories, Inventory, writeInventory } from '../inventory/inventory';
+import { ClusterState, readClusterState } from '../inventory/cluster-state';
+import { ownerOf, refuseShared } from '../inventory/installations';
+import { addressOf, deleteInventories, Inventory, writeInventory } from '../inventory/inventory';
 import { deadlineOf, inInstallOrder, neighboursOf, PlacedChart, Target, titleOf } from '../target';
 import { remove } from './delete-objects';
 import { Leftover, planRemoval, willBeDeleted } from './plan';
@@ -51,7 +51,11 @@ export interface Uninstall {
 
 /** Works out what `delete` would do. Changes nothing. */
 export async function planUninstall(target: Target, alsoDelete: ReadonlySet<ProtectedKind>): Promise<Uninstall> {
-  const state = await readWholeState(target, 'installed');
+  const state = await readClusterState(target);
+  for (const [chart, { inventories, former }] of state.histories) {
+    const isRetired = chart.resources.length === 0;
+    if (!isRetired && !chart.partial && former.length > 0) refuseShared(chart, inventories);
+  }
   return { state, alsoDelete, leftovers: await planRemoval(target, state, { occasion: 'Delete', alsoDelete }) };
 }
 
@@ -78,46 +82,51 @@ function dependentCharts(target: Target, { leftovers }: Uninstall): Finding[] {
 
 /** What the deletion harms beyond the objects that it lists. */
 export function harmOf(target: Target, plan: Uninstall): Finding[] {
-  const losses = plan.leftovers.filter(willBeDeleted).flatMap(({ resource, live }) => {
-    const lost = lostWith(target.order, { ...resource, body: live }, plan.alsoDelete);
-    return lost
-      ? warningAt(resource, 'data-removed', `${labelOf(resource)} takes ${lost}`, 'save what you still need first')
-      : [];
-  });
   const { leftovers, alsoDelete } = plan;
   const staying = untouchedObjects(target, [], leftovers, willBeDeleted);
   const going = leftovers.filter(willBeDeleted).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
   const { facts } = target.order.platform;
   const { findings } = compare([...going, ...staying], staying, { facts, alsoDelete, removal: 'Delete' });
-  return [...losses, ...findings, ...dependentCharts(target, plan)];
+  return [...findings, ...dependentCharts(target, plan)];
 }
 
-/** What stays of the chart's inventory: the objects that were kept, as they may be another app's of its name. */
-function remainingInventory(
-  chart: PlacedChart,
-  { inventories, releases }: History,
-  { leftovers }: Uninstall,
-): Inventory | undefined {
-  const entries = leftovers.filter(
-    (one) => one.chart === chart && one.unrelated && !willBeDeleted(one) && !one.disowned,
-  );
-  if (entries.length === 0 || chart.resources.length === 0) return undefined;
-  const inventory = inventories.find(({ home }) => home === chart.home) ?? inventories[0];
-  const others = Object.entries(inventory.releases).filter(([id]) => !releases.some((own) => own.id === id));
-  return { ...inventory, entries, releases: Object.fromEntries(others) };
+/** The chart's inventory with only these entries, as it is once nothing of it runs. */
+function inventoryWith(chart: PlacedChart, { state }: Uninstall, entries: readonly Leftover[]): Inventory {
+  const owner = ownerOf(chart, state.histories.get(chart)!.inventories);
+  const left = entries.map((entry) => ({ ...entry, hasLeft: true }));
+  return { chart: chart.name!, home: chart.home, entries: left, releases: {}, folders: [], ...owner };
 }
 
-/** The inventories are deleted last, so that a run that is killed can be repeated. */
+/** Notes which data each Secret is the key to. A run that is killed may already have deleted what shows that. */
+async function recordKeys({ connection }: Target, { state, leftovers }: Uninstall): Promise<void> {
+  const keys = new Map(leftovers.filter(({ keyTo }) => keyTo).map(({ resource, keyTo }) => [resource.key, keyTo]));
+  for (const inventory of [...state.histories.values()].flatMap(({ inventories }) => inventories)) {
+    if (!inventory.entries.some(({ resource }) => keys.has(resource.key))) continue;
+    const entries = inventory.entries.map((entry) => ({ ...entry, keyTo: keys.get(entry.resource.key) }));
+    await writeInventory(connection, { ...inventory, entries });
+  }
+}
+
+/**
+ * The inventories go last, so that a run that is killed can be repeated. One stays for as long as data of its chart
+ * does, so that no other installation takes that.
+ */
 export async function uninstall(target: Target, plan: Uninstall, leases: Leases): Promise<void> {
+  const { connection, order } = target;
+  await recordKeys(target, plan);
   await removeInOrder(target, plan.leftovers, leases, plan.alsoDelete);
+  const isData = ({ resource, live, keyTo }: Leftover): boolean =>
+    !!keyTo || (!isContainer(resource) && holdsData(order, { ...resource, body: live }) !== 'no');
+  const kept = plan.leftovers.filter((one) => !willBeDeleted(one) && !one.isManagedElsewhere);
   const spent: Inventory[] = [];
   let error: string | undefined;
-  for (const [chart, history] of plan.state.histories) {
+  for (const [chart, { inventories }] of plan.state.histories) {
     if (chart.partial) continue;
-    const rest = remainingInventory(chart, history, plan);
-    if (rest) error = (await writeInventory(target.connection, rest)) ?? error;
-    spent.push(...history.inventories.filter(({ home }) => home !== rest?.home));
+    const own = kept.filter((one) => one.chart === chart);
+    const rest = inventories.length > 0 && chart.name && own.some(isData) && inventoryWith(chart, plan, own);
+    if (rest) error = (await writeInventory(connection, rest)) ?? error;
+    spent.push(...inventories.filter((each) => !rest || addressOf(each) !== addressOf(rest)));
   }
-  error = (await deleteInventories(target.connection, spent)) ?? error;
+  error = (await deleteInventories(connection, spent)) ?? error;
   if (error) target.progress.warn(`the inventory stays, so the next install will count as an upgrade: ${error}`);
 }

@@ -1,19 +1,26 @@
-import { KubeObject } from '../../manifest/json';
-import { isBuiltInNamespace } from '../../manifest/kinds';
+import { KubeObject, record } from '../../manifest/json';
+import { isBuiltInGroup, isBuiltInNamespace } from '../../manifest/kinds';
 import { groupOf, nameOf } from '../../manifest/resource';
 import { ARGO_CD } from '../argo-cd';
+import { SYNC_OPTIONS } from '../argo-cd/annotations';
 import { canJudgeHealth, isHealthyAtOnce } from '../argo-cd/health';
 import { hookOf, isDeletedOnSuccess } from '../argo-cd/hooks';
 import { isForceReplaced, syncOptionsOf } from '../argo-cd/sync-options';
 import { Deployer } from '../deployer';
 import { whyHelmKeeps } from '../helm';
-import { PROTECTED_KINDS, protectedKindOf } from './retention';
+import { flagFor, protectedKindOf } from './retention';
 
 /** Whether the object runs once and then has succeeded or failed for good. */
 export function runsOnce({ apiVersion, kind, spec }: KubeObject): boolean {
   const type = `${groupOf(apiVersion)}/${kind}`;
   if (type === '/Pod') return (spec?.restartPolicy ?? 'Always') !== 'Always';
   return type === 'batch/Job' || type === 'argoproj.io/Workflow';
+}
+
+/** Without the marks that say how it is deployed, and nothing of what it is. */
+export function withoutSyncOptions(body: KubeObject): KubeObject {
+  const annotations = Object.entries(record(body.metadata.annotations)).filter(([key]) => key !== SYNC_OPTIONS);
+  return { ...body, metadata: { ...body.metadata, annotations: Object.fromEntries(annotations) } };
 }
 
 /** Our own `apply` and `delete`. */
@@ -33,11 +40,12 @@ export const APPLY: Deployer = {
     (hookOf(body) !== undefined || isForceReplaced(body)) && runsOnce(body) && Boolean(body.metadata.name),
   deletesAfterSync: (body) =>
     isDeletedOnSuccess(body) && !protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind }),
-  whyKept(body, removal, alsoDelete = new Set(PROTECTED_KINDS)) {
+  whyKept(body, removal, alsoDelete = new Set()) {
     // These stay unless a flag asks for them, and the flag overrides any mark.
     const kind = protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind });
-    if (kind && !alsoDelete.has(kind)) return `pass --${kind} to delete it`;
+    if (kind && !alsoDelete.has(kind)) return `pass ${flagFor(kind)} to delete it`;
     if (kind) return kind === 'namespaces' && isBuiltInNamespace(nameOf(body)) ? 'it belongs to Kubernetes' : undefined;
+    if (alsoDelete.has('custom-resources') && !isBuiltInGroup(groupOf(body.apiVersion))) return undefined;
     const mark = syncOptionsOf(body).find((option) => [`${removal}=false`, `${removal}=confirm`].includes(option));
     return whyHelmKeeps(body) ?? (mark && `it is marked ${mark}`);
   },

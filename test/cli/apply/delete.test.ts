@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { KubectlCall } from '../../../src/cluster/client/host';
-import { FakeCluster, run } from './fake-cluster';
+import { run } from './fake-cluster';
 import { bundles, claim, configMap, crd, deployment, handWritten, inWave, namespace, object } from './objects';
 
 const INSTALLED = { installed: true };
@@ -17,20 +16,25 @@ test('goes in reverse, each wave gone before the next, and keeps claims, CRDs an
   const { status, stdout, trace } = await run(['delete', charts(), '--yes'], INSTALLED);
 
   expect(trace).toEqual(['delete app', 'get app', 'delete web', 'get web', 'delete b a', 'get b a']);
-  expect(stdout).toContain('PersistentVolumeClaim/shop/data: pass --claims to delete it');
+  expect(stdout).toContain('PersistentVolumeClaim/shop/data: pass --delete-claims to delete it');
   expect(status).toBe(0);
 });
 
-test("deletes those on request, with a warning, but never Kubernetes' own namespaces", async () => {
-  const { changes, stderr } = await run(['delete', charts(), '--yes', '--claims', '--crds', '--namespaces'], INSTALLED);
+test("deletes those on request, and says what goes with them, but never Kubernetes' own namespaces", async () => {
+  const { changes, stdout } = await run(
+    ['delete', charts(), '--yes', '--delete-claims', '--delete-crds', '--delete-namespaces'],
+    INSTALLED,
+  );
 
   expect(changes.slice(-2)).toEqual(['delete b data a', 'delete baskets.example.com shop']);
-  expect(stderr).toContain('Namespace/shop takes everything in it');
+  expect(stdout).toContain(
+    'accepted data-removed: deleting Namespace/shop deletes everything in it. Accepted by --delete-',
+  );
 });
 
 test('keeps a namespace that a chart which was not picked still uses', async () => {
   const { stdout, changes } = await run(
-    ['delete', charts(), '--yes', '--chart=base', '--claims', '--namespaces'],
+    ['delete', charts(), '--yes', '--chart=base', '--delete-claims', '--delete-namespaces'],
     INSTALLED,
   );
 
@@ -107,38 +111,11 @@ test('with no terminal, needs --yes or --dry-run', async () => {
   expect(await run(['delete', charts(), '--dry-run'], INSTALLED)).toMatchObject({ status: 0, changes: [] });
 });
 
-test.each([
-  [{ size: '10Gi' }, true],
-  [{ volumeSize: '10Gi' }, true],
-  [{ replicas: 1 }, false],
-])('whoever may not list claims keeps a resource with %j: %s', async (spec, isKept) => {
-  const cluster = new FakeCluster();
-  const kubectl = async (call: KubectlCall) =>
-    call.args.some((argument) => argument.startsWith('persistentvolumeclaims'))
-      ? { ok: false, stdout: '', stderr: 'Error from server (Forbidden): persistentvolumeclaims is forbidden' }
-      : cluster.kubectl(call);
-  const store = object('argoproj.io/v1alpha1', 'Application', 'shop/store', { spec });
-  const folder = bundles({ chart: 'base', wave: 0, objects: [store] });
-  await cluster.run(['apply', folder]);
-  const { stdout } = await cluster.run(['delete', folder, '--dry-run'], { kubectl });
-  expect(stdout).toContain('Application/shop/store');
-  expect(stdout.includes('you may not list claims')).toBe(isKept);
-});
-
 test('files that are not bundles depend on the charts before them, as they do for apply', async () => {
   const folder = charts();
   writeFileSync(join(folder, 'loose.yaml'), JSON.stringify(configMap('shop/loose')));
   const { stderr } = await run(['delete', folder, '--dry-run', '--chart=apps'], INSTALLED);
   expect(stderr).toContain('chart-still-needed: a file outside the charts depends on chart apps');
-});
-
-test('a loss that its object waives is not warned of', async () => {
-  const warningsWith = async (annotations: Record<string, string>) => {
-    const folder = handWritten(inWave(0, claim('shop/data'), annotations));
-    return (await run(['delete', folder, '--dry-run', '--claims'], INSTALLED)).stderr;
-  };
-  expect(await warningsWith({})).toContain('data-removed: PersistentVolumeClaim/shop/data takes the data');
-  expect(await warningsWith({ 'waive.cdk8s-waves/data-removed': 'a cache' })).toBe('');
 });
 
 test('warns of a reference that it breaks, as diff does, also where that orders no chart', async () => {

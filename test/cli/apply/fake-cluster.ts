@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { Io } from '../../../src/cli/io';
 import { KubectlCall, KubectlResult } from '../../../src/cluster/client/host';
@@ -31,7 +32,11 @@ const KINDS = [
   'v1 false Namespace',
   'project.openshift.io/v1 false Project',
   'apps/v1 true Deployment',
+  'apps/v1 true StatefulSet',
   'batch/v1 true Job',
+  'networking.k8s.io/v1 true NetworkPolicy',
+  'bitnami.com/v1alpha1 true SealedSecret',
+  'example.com/v1 true Bucket',
   'networking.k8s.io/v1 true Ingress',
   'networking.k8s.io/v1 false IngressClass',
   'policy/v1 true PodDisruptionBudget',
@@ -48,8 +53,11 @@ const KINDS = [
 const CONDITIONS = { conditions: [{ type: 'Ready', status: 'True' }] };
 const READY = {
   Deployment: { observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: 1 },
+  StatefulSet: { observedGeneration: 2, readyReplicas: 1, updatedReplicas: 1 },
   Job: { conditions: [{ type: 'Complete' }] },
   CustomResourceDefinition: { conditions: [{ type: 'Established', status: 'True' }] },
+  SealedSecret: { conditions: [{ type: 'Synced', status: 'True' }] },
+  PersistentVolumeClaim: { phase: 'Bound' },
   Issuer: CONDITIONS,
   Certificate: CONDITIONS,
 };
@@ -62,9 +70,19 @@ const listOf = (items: any[]) =>
 const flagOf = (args: readonly string[], flag: string) =>
   args.find((arg) => arg.startsWith(`--${flag}=`))?.slice(flag.length + 3);
 
+/** As `managedFields` has them, with every list taken whole. */
+const fieldsOf = (value: any): object =>
+  Object.fromEntries(
+    Object.entries<any>(value ?? {}).map(([key, inner]) => [
+      `f:${key}`,
+      typeof inner === 'object' && !Array.isArray(inner) ? fieldsOf(inner) : {},
+    ]),
+  );
+
 /** kubectl and a cluster behind it, in this process. What it does beyond storing objects, the cluster tests confirm. */
 export class FakeCluster {
   public readonly objects = new Map<string, any>();
+  public readonly patches: any[] = [];
   public readonly clock = virtualClock();
   private readonly looks = new Map<string, number>();
   private readonly deleted = new Set<string>();
@@ -80,6 +98,14 @@ export class FakeCluster {
       .map(nameOf)
       .filter((name) => !isRecord(name))
       .sort();
+  }
+
+  /** Puts an object there as a controller would, owned by those of these keys. */
+  public add(body: any, ...owners: string[]): void {
+    const ownerReferences = owners
+      .map((key) => this.objects.get(key))
+      .map(({ apiVersion, kind, metadata: { name, uid } }) => ({ apiVersion, kind, name, uid }));
+    this.store({ ...body, metadata: { ...body.metadata, ownerReferences } }, 'controller', false);
   }
 
   /** `changes` has the writes to the user's objects, and `trace` the looks at them too. */
@@ -167,7 +193,12 @@ export class FakeCluster {
       return listOf(names.filter((name) => !name.startsWith('absent')).map((name) => ({ metadata: { name } })));
     if (subject === 'configmaps')
       return listOf([...this.objects.values()].filter((body) => body.kind === 'ConfigMap' && isRecord(nameOf(body))));
-    return listOf(this.scenario.lists?.[subject] ?? []);
+    if (verb === 'patch') this.patches.push(JSON.parse(readFileSync(flagOf(args, 'patch-file')!, 'utf8')));
+    const where = flagOf(args, 'namespace');
+    const claims = [...this.objects.values()].filter(
+      ({ kind, metadata }) => kind === 'PersistentVolumeClaim' && metadata.namespace === (where ?? metadata.namespace),
+    );
+    return listOf(this.scenario.lists?.[subject] ?? (subject === 'persistentvolumeclaims' ? claims : []));
   }
 
   private act(verb: string, args: readonly string[], bodies: any[]): string {
@@ -193,7 +224,7 @@ export class FakeCluster {
     const resourceVersion = isDeepStrictEqual(present?.spec, body.spec)
       ? present?.metadata.resourceVersion
       : `${++this.serial}`;
-    const managedFields = [{ manager, operation: 'Apply', fieldsV1: {} }];
+    const managedFields = [{ manager, operation: 'Apply', fieldsV1: fieldsOf(body) }];
     const stored = {
       ...body,
       metadata: { ...body.metadata, name: nameOf(body), uid, resourceVersion, generation: 2, managedFields },

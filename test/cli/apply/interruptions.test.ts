@@ -14,21 +14,25 @@ describe('--prune', () => {
     const cluster = await clusterWith(without(), next);
     cluster.objects.get('ConfigMap/s/a').metadata.uid = cluster.objects.get('Secret/s/a').metadata.uid;
 
-    expect((await cluster.run(['apply', next, '--prune', '--force-prune'])).changes).toEqual(['apply a']);
+    expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply a']);
   });
 
   test.each([
-    ['Error from server (InternalError): etcd is unwell', undefined, 1, ['db']],
-    ['Error from server (Forbidden): persistentvolumeclaims is forbidden', undefined, 0, ['db']],
-    ['Error from server (Forbidden): persistentvolumeclaims is forbidden', { instances: 1 }, 0, []],
-  ])('does not take %j for a lack of claims (spec %j)', async (stderr, spec, status, left) => {
-    const cluster = await clusterWith(chart('shop', [configMap('s/a'), database(spec)]));
-    cluster.scenario = { failures: [{ verb: 'get', name: 'persistentvolumeclaims', stderr }] };
+    ['Error from server (InternalError): etcd is unwell', 1, ['ca']],
+    ['Error from server (Forbidden): persistentvolumeclaims is forbidden', 0, []],
+  ])(
+    'after %j of the claims ends with %i, and leaves %j of a kind that holds no data',
+    async (stderr, status, left) => {
+      const cluster = await clusterWith(
+        chart('shop', [configMap('s/a'), object('cert-manager.io/v1', 'Issuer', 's/ca')]),
+      );
+      cluster.scenario = { failures: [{ verb: 'get', name: 'persistentvolumeclaims', stderr }] };
 
-    const result = await cluster.run(['apply', without(), '--prune']);
+      const result = await cluster.run(['apply', without(), '--prune']);
 
-    expect([result.status, cluster.names('Cluster')]).toEqual([status, left]);
-  });
+      expect([result.status, cluster.names('Issuer')]).toEqual([status, left]);
+    },
+  );
 });
 
 test("a Secret's value is hidden also where it has become a map", async () => {
@@ -76,7 +80,12 @@ describe("an operator's resource", () => {
   test.each([
     ['is never ready', { statuses: { db: [ready('False')] } }, 120, 'Cluster/s/db: is starting'],
     ['says nothing', {}, 5, 'Everything is healthy.'],
-    ['cannot be read', { failures: [{ verb: 'get', name: 'db', stderr: 'Error from server (Forbidden)' }] }, 0, ''],
+    [
+      'cannot be read',
+      { failures: [{ verb: 'get', name: 'db', stderr: 'Error from server (Forbidden)' }] },
+      0,
+      'db: Unknown',
+    ],
   ])('that %s fails no install', async (_, scenario, seconds, summary) => {
     const cluster = new FakeCluster(scenario);
     const start = cluster.clock.now();

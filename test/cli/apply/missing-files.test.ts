@@ -22,20 +22,18 @@ test('objects that moved into a file that is lost are kept', async () => {
   expect(cluster.names('ConfigMap')).toContain('moves');
 });
 
-test('in format 1, a wave with no file holds back all pruning of its chart, until it is forced', async () => {
+test('in format 1, a wave with no file stops --prune, until that is accepted', async () => {
   const cluster = await clusterWith(version('old'));
   const shorter = bundles({ chart: 'shop', wave: 0, format: 1, objects: [configMap('s/stays')] });
 
-  expect(await cluster.run(['apply', shorter, '--prune', '--strict'])).toMatchObject({ status: 1, changes: [] });
   expect(await cluster.run(['apply', shorter, '--prune'])).toMatchObject({
-    status: 0,
-    changes: ['apply stays'],
+    status: 1,
+    changes: [],
     stderr: expect.stringContaining('absent-wave: chart shop has no file for wave 1, which had Deployment/s/web'),
   });
-  expect((await cluster.run(['diff', shorter, '--live'])).stdout).toContain('0 removed');
 
-  const forced = await cluster.run(['apply', shorter, '--prune', '--force-prune']);
-  expect(forced.changes).toEqual(['apply stays', 'delete web', 'delete old']);
+  const accepted = await cluster.run(['apply', shorter, '--prune', '--waive=absent-wave:Deployment/s/web']);
+  expect(accepted.changes).toEqual(['apply stays', 'delete web', 'delete old']);
 });
 
 test.each([0, 1])('a new version that lacks the file of wave %i loses nothing', async (wave) => {

@@ -116,19 +116,23 @@ test('--adopt names the keys that a Secret would lose, and leaves alone those th
     live.metadata.managedFields.push({ manager, operation: 'Update', fieldsV1: { 'f:data': { [`f:${key}`]: {} } } });
   }
 
-  const { stderr, calls } = await cluster.run(['apply', folder, '--adopt']);
+  expect(await cluster.run(['apply', folder, '--adopt'])).toMatchObject({
+    status: 1,
+    changes: [],
+    stderr: expect.stringContaining('adoption-drops-keys: Secret/s/keys will lose generated, which'),
+  });
 
-  expect(stderr).toContain('adoption-drops-keys: Secret/s/keys will lose generated, which');
-  const patch = calls.find(({ verb }) => verb === 'patch')!.args.join(' ');
+  await cluster.run(['apply', folder, '--adopt', '--waive=adoption-drops-keys:Secret/keys']);
+  const patch = JSON.stringify(cluster.patches);
   expect(patch.match(/(?<="manager":")[^"]+/g)).toEqual(['cdk8s-waves', 'kubectl-client-side-apply']);
 });
 
-test("another controller's IngressClass is refused, even with --replace", async () => {
+test("another controller's IngressClass is refused, even with --delete-and-recreate", async () => {
   const nginx = (controller: string) =>
     handWritten(object('networking.k8s.io/v1', 'IngressClass', 'nginx', { spec: { controller } }));
   const cluster = await clusterWith(nginx('k8s.io/ingress-nginx'));
 
-  expect(await cluster.run(['apply', nginx('traefik.io/ingress-controller'), '--replace'])).toMatchObject({
+  expect(await cluster.run(['apply', nginx('traefik.io/ingress-controller'), '--delete-and-recreate'])).toMatchObject({
     status: 1,
     changes: [],
     stderr: expect.stringContaining('class-taken: IngressClass nginx belongs to k8s.io/ingress-nginx'),

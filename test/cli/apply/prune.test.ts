@@ -34,8 +34,9 @@ test("keeps OpenShift's Project as it keeps a Namespace", async () => {
   const cluster = await clusterWith(shop([stays, project]));
 
   const { stdout } = await cluster.run(['apply', shop([stays]), '--prune']);
-  expect(stdout).toContain('Project/team: pass --namespaces to delete it');
-  expect((await cluster.run(['apply', shop([stays]), '--prune', '--namespaces'])).changes).toContain('delete team');
+  expect(stdout).toContain('Project/team: pass --delete-namespaces to delete it');
+  const flags = ['--prune', '--delete-namespaces', '--waive=data-removed:Project/team'];
+  expect((await cluster.run(['apply', shop([stays]), ...flags])).changes).toContain('delete team');
 });
 
 test('keeps an Ingress that works until the new one does', async () => {
@@ -67,15 +68,14 @@ test('keeps what is marked, what Argo CD has taken over, what owns a claim, and 
     ),
   );
   cluster.objects.get('ConfigMap/s/tracked').metadata.annotations['argocd.argoproj.io/tracking-id'] = 'app';
-  const ownerReferences = [{ uid: cluster.objects.get('Issuer/s/owner').metadata.uid }];
-  cluster.scenario = { lists: { persistentvolumeclaims: [{ metadata: { name: 'owned', ownerReferences } }] } };
+  cluster.add(claim('s/owned'), 'Issuer/s/owner');
   const next = shop([configMap('s/new')]);
 
-  expect((await cluster.run(['apply', next, '--prune', '--force-prune'])).changes).toEqual(['apply new']);
-  expect((await cluster.run(['apply', next, '--prune', '--force-prune', '--claims', '--namespaces'])).changes).toEqual([
-    'apply new',
-    'delete data owner',
-  ]);
+  expect((await cluster.run(['apply', next, '--prune'])).changes).toEqual(['apply new']);
+  const waivers = ['PersistentVolumeClaim/data', 'Issuer/owner'].map((each) => `--waive=data-removed:${each}`);
+  expect(
+    (await cluster.run(['apply', next, '--prune', '--delete-claims', '--delete-namespaces', ...waivers])).changes,
+  ).toEqual(['apply new', 'delete data owner']);
 });
 
 test('takes nothing of the same chart in another namespace', async () => {
@@ -174,7 +174,7 @@ test('finds its way through an inventory too long for plain text', async () => {
   await cluster.run(['apply', shop([configMap('s/new')])]);
   expect(JSON.stringify(cluster.objects.get('ConfigMap/s/cdk8s-waves.shop')).length).toBeLessThan(100_000);
 
-  await cluster.run(['apply', shop([configMap('s/new')]), '--prune', '--force-prune']);
+  await cluster.run(['apply', shop([configMap('s/new')]), '--prune']);
   expect(cluster.names('ConfigMap')).toEqual(['new']);
 });
 
@@ -204,13 +204,12 @@ test('converges after a kill at any call, even if the next run has other files',
   expect(kills).toBeGreaterThan(15);
 });
 
-test('--strict stops for a loss that comes of a field which someone else has set', async () => {
+test('keeps an object that would take data along by a field which someone else has set', async () => {
   const cluster = await clusterWith(
     shop([stays, object('argoproj.io/v1alpha1', 'Application', 's/child', { spec: {} })]),
   );
-  const prune = () => cluster.run(['apply', shop([stays]), '--prune', '--dry-run', '--strict']);
-  expect(await prune()).toMatchObject({ status: 0 });
-  const child = [...cluster.objects.values()].find(({ kind }) => kind === 'Application');
-  child.metadata.finalizers = ['resources-finalizer.argocd.argoproj.io'];
-  expect(await prune()).toMatchObject({ status: 1, stderr: expect.stringContaining('data-removed') });
+  const prune = async () => (await cluster.run(['apply', shop([stays]), '--prune', '--dry-run'])).stdout;
+  expect(await prune()).toContain('To prune:\n  Application/s/child');
+  cluster.objects.get('Application/s/child').metadata.finalizers = ['resources-finalizer.argocd.argoproj.io'];
+  expect(await prune()).toContain('Application/s/child: it holds data');
 });

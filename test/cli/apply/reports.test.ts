@@ -36,7 +36,7 @@ test('status gives health by wave, and only reads', async () => {
     '  ConfigMap/s/later: is not in the cluster',
     'Left over (apply --prune deletes these):',
     '  ConfigMap/s/gone',
-    'Missing or not healthy: 2 objects.',
+    'Missing, different or not healthy: 2 objects.',
     '',
   ]);
   expect(JSON.parse(json.stdout).charts[0].waves[1]).toMatchObject({
@@ -46,6 +46,6 @@ test('status gives health by wave, and only reads', async () => {
   expect([text.status, text.calls.filter(({ verb }) => /apply|create|delete|patch/.test(verb))]).toEqual([1, []]);
 
   cluster.scenario = {};
-  await cluster.run(['apply', next()]);
+  await cluster.run(['apply', next(), '--prune']);
   expect(await cluster.run(['status', next()])).toMatchObject({ status: 0 });
 });

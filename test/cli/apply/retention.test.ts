@@ -3,7 +3,6 @@ import { bundles, claim, configMap, crd, deployment, inWave, object, ordered, se
 import { clusterWith, shop } from './shop';
 
 const web = deployment('s/web');
-const ownedBy = (name: string, owner: object) => ({ metadata: { name, uid: name, ownerReferences: [owner] } });
 
 test.each([
   ['ExternalSecret db', { ownerReferences: [{ kind: 'ExternalSecret', name: 'db', controller: true }] }],
@@ -18,24 +17,30 @@ test.each([
   });
 });
 
-test('a custom resource that owns a claim through a StatefulSet needs --claims', async () => {
-  const cluster = await clusterWith(shop([web, object('cert-manager.io/v1', 'Issuer', 's/db')]));
-  cluster.scenario.lists = {
-    persistentvolumeclaims: [ownedBy('data', { kind: 'StatefulSet', uid: 'set' })],
-    'statefulsets.apps': [ownedBy('set', { uid: cluster.objects.get('Issuer/s/db').metadata.uid })],
-  };
+test.each([
+  ['an Issuer', object('cert-manager.io/v1', 'Issuer', 's/top')],
+  ['a ConfigMap', configMap('s/top')],
+])('%s that owns a claim through any chain of owners needs --delete-claims, and a waiver', async (_, top) => {
+  const cluster = await clusterWith(shop([web, top]));
+  cluster.add(object('acme.test/v1', 'Tenant', 's/middle'), `${top.kind}/s/top`);
+  cluster.add(object('apps/v1', 'StatefulSet', 's/set'), 'Tenant/s/middle');
+  cluster.add(claim('s/data'), 'StatefulSet/s/set');
+  const prune = (...flags: string[]) => cluster.run(['apply', shop([web]), '--prune', ...flags]);
 
-  expect((await cluster.run(['apply', shop([web]), '--prune'])).stdout).toContain('claim data would go with it');
-  expect((await cluster.run(['apply', shop([web]), '--prune', '--claims'])).changes).toContain('delete db');
+  expect((await prune()).stdout).toContain('claim data would go with it');
+  expect(await prune('--delete-claims')).toMatchObject({ status: 1, changes: [] });
+  expect((await prune('--delete-claims', `--waive=data-removed:${top.kind}/top`)).changes).toContain('delete top');
 });
 
-test('a CRD whose resources own a claim needs --claims, wherever those come from', async () => {
-  const folder = shop([crd('Database'), crd('Backup')]);
+test('a CRD whose resources own a claim needs --delete-claims, wherever those come from', async () => {
+  const folder = shop([crd('Bucket'), crd('Backup')]);
   const cluster = await clusterWith(folder);
-  const owner = { apiVersion: 'example.com/v1', kind: 'Database', uid: 'db' };
-  cluster.scenario.lists = { persistentvolumeclaims: [ownedBy('data', owner)] };
+  cluster.add(object('example.com/v1', 'Bucket', 's/db'));
+  cluster.add(claim('s/data'), 'Bucket/s/db');
 
-  expect((await cluster.run(['delete', folder, '--yes', '--crds'])).changes).toEqual(['delete backups.example.com']);
+  expect((await cluster.run(['delete', folder, '--yes', '--delete-crds'])).changes).toEqual([
+    'delete backups.example.com',
+  ]);
 });
 
 test('delete keeps what Argo CD would ask about', async () => {
@@ -44,14 +49,12 @@ test('delete keeps what Argo CD would ask about', async () => {
   expect((await (await clusterWith(folder)).run(['delete', folder, '--yes'])).changes).toEqual([]);
 });
 
-test('--prune --claims does not say that a marked claim stays', async () => {
+test('--prune --delete-claims does not say that a marked claim stays', async () => {
   const marked = inWave(0, claim('s/data'), { 'argocd.argoproj.io/sync-options': 'Prune=false' });
   const cluster = await clusterWith(shop([web, ordered({ slow: true }, marked)]));
-  const fieldsV1 = { 'f:metadata': { 'f:annotations': {} } };
-  Object.assign(cluster.objects.get('PersistentVolumeClaim/s/data').metadata.managedFields[0], { fieldsV1 });
 
-  expect(await cluster.run(['apply', shop([web]), '--prune', '--claims'])).toMatchObject({
-    changes: ['apply web', 'delete data'],
+  expect(await cluster.run(['apply', shop([web]), '--prune', '--delete-claims'])).toMatchObject({
+    changes: [],
     stderr: expect.stringContaining('data-removed'),
   });
 });
@@ -59,22 +62,21 @@ test('--prune --claims does not say that a marked claim stays', async () => {
 describe('what diff says of a marked object that leaves a bundle', () => {
   const NO_PRUNE = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
   const KEEP = { 'helm.sh/resource-policy': 'keep' };
-  const database = object('cert-manager.io/v1', 'Issuer', 's/data', { spec: { storage: '1Gi' } });
+  const database = object('postgresql.cnpg.io/v1', 'Cluster', 's/data');
   const findingsOf = async (before: string, after: string) =>
     JSON.parse((await command(['diff', before, after, '--format=json'])).stdout).findings;
 
   test.each([
-    ['a claim', NO_PRUNE, claim('s/data'), 'data-removed', 'Argo CD keeps it', true],
-    ['a claim', KEEP, claim('s/data'), 'data-removed', 'pruning it deletes', true],
-    ['a database', NO_PRUNE, database, 'data-left-behind', 'it is marked Prune=false', false],
-    ['a database', KEEP, database, 'data-removed', 'but Argo CD does not', false],
-  ])('%s with %j stays only if both apply and Argo CD keep it', async (_, marks, body, id, cause, isDeleted) => {
+    ['a claim', NO_PRUNE, claim('s/data'), 'data-left-behind'],
+    ['a claim', KEEP, claim('s/data'), 'data-removed'],
+    ['a database', NO_PRUNE, database, 'data-left-behind'],
+    ['a database', KEEP, database, 'data-removed'],
+  ])('%s with %j stays only if both apply and Argo CD keep it', async (_, marks, body, id) => {
     const [before, after] = [shop([web, ordered({ slow: true }, inWave(0, body, marks))]), shop([web])];
     const cluster = await clusterWith(before);
 
-    expect(await findingsOf(before, after)).toMatchObject([{ id, cause: expect.stringContaining(cause) }]);
-    const { changes } = await cluster.run(['apply', after, '--prune', '--claims']);
-    expect(changes.includes('delete data')).toBe(isDeleted);
+    expect(await findingsOf(before, after)).toMatchObject([{ id }]);
+    expect((await cluster.run(['apply', after, '--prune'])).changes).toEqual(['apply web']);
   });
 
   test.each([

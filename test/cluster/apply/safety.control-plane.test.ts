@@ -162,7 +162,7 @@ describe("someone else's CRD", () => {
     });
     expect(exists(name, 'one')).toBe(true);
 
-    const deleted = await waves('delete', folder, '--yes', '--crds');
+    const deleted = await waves('delete', folder, '--yes', '--delete-crds');
     expect(deleted).toMatchObject({ status: 0, output: expect.stringContaining('someone else installed') });
     expect(exists(name, 'one')).toBe(false);
     expect(schemaOf(name)).toEqual(theirs);
@@ -206,12 +206,14 @@ describe('delete', () => {
     expect(await waves('delete', folder, '--yes')).toMatchObject({ status: 0 });
     expect(present()).toEqual(['pvc', 'crd', 'namespace']);
 
-    expect((await waves('delete', folder, '--yes', '--namespaces', '--crds')).output).toContain(
+    expect((await waves('delete', folder, '--yes', '--delete-namespaces', '--delete-crds')).output).toContain(
       'Namespace/shop: it holds claim data',
     );
     expect(present()).toEqual(['pvc', 'namespace']);
 
-    expect(await waves('delete', folder, '--yes', '--namespaces', '--claims')).toMatchObject({ status: 0 });
+    expect(await waves('delete', folder, '--yes', '--delete-namespaces', '--delete-claims')).toMatchObject({
+      status: 0,
+    });
     expect(present()).toEqual([]);
   });
 

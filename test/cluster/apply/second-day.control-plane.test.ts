@@ -54,7 +54,6 @@ const filesOf = (chart: string, ...lists: any[][]): BundleFile[] => [
 ];
 const chart = (name: string, ...lists: any[][]) => charts(...filesOf(name, ...lists));
 const slowIngress = (path: string) => ordered({ slow: true }, ingress(path));
-/** Shows that two versions of a chart are one app. */
 const idle = (where: string) => withSpec(deployment(`${where}/idle`), { replicas: 0 });
 const namesOf = (kind: string, where: string) =>
   listObjects(kind, where, '!cdk8s-waves/inventory')
@@ -85,7 +84,7 @@ function statefulSet(path: string, size: string, spec: object = {}): any {
 }
 
 test.concurrent(
-  'a Service keeps its selector if its Deployment is rejected, and --replace changes both, but never a claim',
+  'a Service keeps its selector if its Deployment is rejected, and --delete-and-recreate changes both, but never a claim',
   async () => {
     const site = (app: string, accessMode = 'ReadWriteOnce') =>
       chart(
@@ -97,16 +96,19 @@ test.concurrent(
 
     const refused = await waves('apply', site('new'));
     expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
-    expect(refused).toMatchObject({ status: 1, output: expect.stringMatching(/web: .*immutable\. fix: .*--replace/) });
+    expect(refused).toMatchObject({
+      status: 1,
+      output: expect.stringMatching(/web: .*immutable\. fix: .*--delete-and-recreate/),
+    });
 
-    const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--replace');
+    const lossy = await waves('apply', site('new', 'ReadWriteMany'), '--delete-and-recreate');
     expect(lossy).toMatchObject({
       status: 1,
-      output: expect.stringContaining('PersistentVolumeClaim/site/data would lose data'),
+      output: expect.stringContaining('PersistentVolumeClaim/site/data anew may lose data'),
     });
     expect(getObject('service', 'web', 'site').spec.selector).toEqual({ app: 'old' });
 
-    await succeeds('apply', site('new'), '--replace');
+    await succeeds('apply', site('new'), '--delete-and-recreate');
     expect(getObject('deployment', 'web', 'site').spec.selector.matchLabels).toEqual({ app: 'new' });
   },
 );
@@ -148,7 +150,7 @@ test.concurrent(
       'apply',
       chart('rename', old, [slowIngress('rename/open'), ordered({ slow: true }, claim('rename/data'))]),
     );
-    await succeeds('apply', other(configMap('rename/moved')));
+    await succeeds('apply', other(configMap('rename/moved')), '--waive=foreign-object:ConfigMap/moved');
     kubectl(['replace', '--force', '--filename=-'], configMap('rename/remade'));
     const renamed = chart('rename', [idle('rename')], [slowIngress('rename/guarded')]);
 
@@ -159,28 +161,17 @@ test.concurrent(
     expect(namesOf('ingress', 'rename')).toEqual(['guarded']);
     expect([namesOf('configmap', 'rename'), namesOf('pvc', 'rename')]).toEqual([['moved', 'remade'], ['data']]);
 
-    await succeeds('apply', renamed, '--prune', '--claims');
+    await succeeds('apply', renamed, '--prune', '--delete-claims', '--waive=data-removed:PersistentVolumeClaim/data');
     expect([namesOf('pvc', 'rename'), exists('crd', 'retireds.example.com')]).toEqual([[], true]);
   },
 );
-
-test.concurrent('two apps with one chart name and one Secret in common do not prune each other', async () => {
-  const app = (name: string) =>
-    chart('twins', [secret('twins/registry', {}), service(`twins/${name}`, name), deployment(`twins/${name}`)]);
-
-  for (const name of ['blog', 'shop', 'blog']) await succeeds('apply', app(name), '--prune');
-  expect(namesOf('deployments', 'twins')).toEqual(['blog', 'shop']);
-
-  await succeeds('apply', app('blog'), '--prune', '--force-prune');
-  expect(namesOf('deployments', 'twins')).toEqual(['blog']);
-});
 
 test.concurrent('a file that is missing from the folder costs no object', async () => {
   const folder = chart('gap', [configMap('gap/first')], [configMap('gap/second')]);
   await succeeds('apply', folder);
   rmSync(join(folder, 'gap.1000.wave-0.k8s.yaml'));
 
-  const output = await succeeds('apply', folder, '--prune');
+  const { output } = await waves('apply', folder, '--prune');
 
   expect(namesOf('configmap', 'gap')).toEqual(['first', 'second']);
   expect(output).toContain('absent-wave');
@@ -190,7 +181,11 @@ test.concurrent('the inventory lets delete spare what has moved, and find what h
   const before = chart('first', [configMap('first/moved'), configMap('first/own'), idle('first')]);
   await succeeds('apply', chart('first', [configMap('first/moved'), configMap('first/dropped'), idle('first')]));
   await succeeds('apply', before);
-  await succeeds('apply', charts({ chart: 'second', wave: 0, objects: [configMap('first/moved')] }));
+  await succeeds(
+    'apply',
+    charts({ chart: 'second', wave: 0, objects: [configMap('first/moved')] }),
+    '--waive=foreign-object:ConfigMap/moved',
+  );
 
   await succeeds('delete', before, '--yes');
 
@@ -235,8 +230,7 @@ echo >>"${bin}/writes"; [ "$(wc -l <"${bin}/writes")" -lt "$KILL_AFTER" ] || kil
 esac
 exit $status`;
   writeFileSync(join(bin, 'kubectl'), killer, { mode: 0o755 });
-  // Enough of the chart stays for each version to count as the same app.
-  const staying = ['stays', 'stays-2', 'stays-3', 'stays-4'];
+  const staying = ['stays'];
   const constant = staying.map((name) => configMap(`killed/${name}`));
   const version = (n: number) =>
     chart('killed', [...constant, configMap(`killed/early-${n}`)], [configMap(`killed/late-${n}`)]);
@@ -487,7 +481,7 @@ test.concurrent(
     await eventually(() => expect(owners()).toEqual([1, 1]));
     // The controller does not look after the claim of a pod that is gone.
     await succeeds('apply', db('1Gi', 1));
-    const pruning = ['apply', chart('db', [configMap('db/a')]), '--prune', '--force-prune', '--dry-run'];
+    const pruning = ['apply', chart('db', [configMap('db/a')]), '--prune', '--dry-run'];
     expect(await succeeds(...pruning)).toContain('data-left-behind');
     await succeeds('delete', db('1Gi', 1), '--yes');
     expect([owners(), exists('statefulset', 'db', 'db')]).toEqual([[0, 0], false]);
@@ -495,7 +489,7 @@ test.concurrent(
     pods.delete('db/db-0');
     await succeeds('apply', db('1Gi', 1));
     const { uid } = getObject('pod', 'db-0', 'db').metadata;
-    await succeeds('apply', db('2Gi', 1), '--replace');
+    await succeeds('apply', db('2Gi', 1), '--delete-and-recreate');
     expect([getObject('pod', 'db-0', 'db').metadata.uid, namesOf('pvc', 'db')]).toEqual([
       uid,
       ['data-db-0', 'data-db-1'],
@@ -518,7 +512,7 @@ test.concurrent('a kuberc that makes kubectl delete ask changes nothing', async 
 });
 
 test.concurrent.each([
-  ['team', ['*'], ['--prune', '--force-prune'], ['new']],
+  ['team', ['*'], ['--prune'], ['new']],
   ['narrow', ['services'], [], ['new', 'old']],
 ])('a user with rights in the namespace %s alone can apply', async (name, resources, flags, left) => {
   const rbac = 'rbac.authorization.k8s.io';

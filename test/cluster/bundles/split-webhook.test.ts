@@ -24,7 +24,7 @@ const programs = process.env.CERT_MANAGER_BIN_DIR;
   // Each pair must find a cluster with no cert-manager.
   beforeEach(async () => {
     if (!previous) return;
-    expect(await waves('delete', previous, '--yes', '--crds')).toMatchObject({ status: 0 });
+    expect(await waves('delete', previous, '--yes', '--delete-crds')).toMatchObject({ status: 0 });
     expect(listObjects('pods')).toEqual([]);
     kubectl([
       'delete',
