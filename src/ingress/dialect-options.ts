@@ -64,6 +64,11 @@ export interface TraefikDialectOptions extends ClientAddressOptions {
    */
   readonly strictPrefixMatching?: boolean;
   /**
+   * Whether Traefik's Ingress provider has `allowEmptyServices`, by which an Ingress can close a guarded path.
+   * @default - not known; a deny route closes it too, and may answer 503 for two seconds when it is first applied
+   */
+  readonly allowEmptyServices?: boolean;
+  /**
    * The `ingressClass` of Traefik's CRD provider, or the empty string if it has none. A guard's deny route is an
    * IngressRoute.
    * @default - the deny route is written both for the Ingress's class and for none

@@ -235,7 +235,7 @@ export const TYPES = {
   "TraefikCrds.compact": {"kind":"call","fields":{}},
   "TraefikCrds.fromManifests": {"kind":"call","fields":{"source":"ManifestSource"}},
   "TraefikDashboardOptions": {"kind":"struct","fields":{"host":"string","middlewares":"IngressMiddleware[]","entryPoint?":"string","certificate?":"TraefikCertificate"}},
-  "TraefikDialectOptions": {"kind":"struct","bases":["ClientAddressOptions"],"fields":{"controllerRedirects?":"boolean","httpEntryPoint?":"string","httpsEntryPoint?":"string","forwardedForDepth?":"number","entryPoints?":"HttpEntryPoint[]","hasDefaultCertificate?":"boolean","strictPrefixMatching?":"boolean","crdIngressClass?":"string"}},
+  "TraefikDialectOptions": {"kind":"struct","bases":["ClientAddressOptions"],"fields":{"controllerRedirects?":"boolean","httpEntryPoint?":"string","httpsEntryPoint?":"string","forwardedForDepth?":"number","entryPoints?":"HttpEntryPoint[]","hasDefaultCertificate?":"boolean","strictPrefixMatching?":"boolean","allowEmptyServices?":"boolean","crdIngressClass?":"string"}},
   "TraefikDns01Options": {"kind":"struct","fields":{"provider":"string","credentials?":"SecretKeyRef{}","settings?":"string{}","nameservers?":"string[]"}},
   "TraefikEntryPoint": {"kind":"struct","fields":{"protocol?":"TraefikProtocol","port?":"number","containerPort?":"number","hostPort?":"number","nodePort?":"number","service?":"string","redirectTo?":"string","http3?":"boolean"}},
   "TraefikGatewayOptions": {"kind":"struct","fields":{"tlsSecretNames?":"string[]"}},

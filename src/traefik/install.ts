@@ -73,6 +73,7 @@ export function dialectOf(settings: Settings): IIngressDialect {
     seesClientAddress: entryPoints.some(({ name, seesClientAddress }) => name === 'websecure' && seesClientAddress),
     strictPrefixMatching:
       valueAmong(settings.extraArgs, 'providers.kubernetesingress.strictprefixmatching') !== 'false',
+    allowEmptyServices: valueAmong(settings.extraArgs, 'providers.kubernetesingress.allowemptyservices') !== 'false',
     crdIngressClass: routeClassOf(settings),
     hasDefaultCertificate: settings.defaultCertificate !== undefined,
     entryPoints: [...entryPoints, ...undeclared.map(({ name, tls }) => ({ name, tls }))],

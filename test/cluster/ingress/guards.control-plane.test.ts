@@ -59,6 +59,10 @@ function httpRouteByHand(name: string, host: string, type: string, value: string
   };
 }
 
+function dialectOfOurs(lib: Library): current.IIngressDialect {
+  return new lib.Traefik(new lib.WaveChart(Testing.app(), 'edge'), 'traefik').dialect;
+}
+
 function cases(lib: Library): object[] {
   const { IngressDialect, IngressMiddleware, IngressPathType, IngressTls } = lib;
   const gateway = {
@@ -82,6 +86,7 @@ function cases(lib: Library): object[] {
     ops: { ...USERS, host: 'ops.wild.org', path: '/api', stripPrefix: true },
     exact: { ...USERS, host: 'exact.wild.org', paths: [{ path: LONG, pathType: IngressPathType.EXACT }] },
     lost: { host: 'lost.wild.org', basicAuthSecretName: 'missing' },
+    'lost-on-ours': { host: 'lost-on-ours.wild.org', basicAuthSecretName: 'missing', dialect: dialectOfOurs(lib) },
     'staff-route': { ...gateway, ...USERS, host: 'staff.route.org' },
     'staff-route-public': { ...gateway, host: 'staff.route.org', path: '/public', serviceName: 'backend-1' },
     'ops-route': { ...gateway, ...USERS, host: 'ops.route.org', path: '/api', stripPrefix: true },
@@ -172,7 +177,8 @@ describe('beside a wildcard route of another app', () => {
     });
 
     test('a guard whose Secret is missing closes its path', async () => {
-      expect(await outcome(`https://lost.wild.org${LONG}`, offset)).toBe('503');
+      for (const host of ['lost', 'lost-on-ours'])
+        expect(await outcome(`https://${host}.wild.org${LONG}`, offset)).toBe('503');
     });
   });
 

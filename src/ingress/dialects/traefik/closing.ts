@@ -3,7 +3,7 @@ import { ApiObject } from 'cdk8s';
 import { DerivedObject } from '../../../chart/derived';
 import { KubeObject } from '../../../manifest/json';
 import { isPlainHost } from '../../../model/routes/route-order';
-import { Path, traefikPriority } from '../../../model/routes/routes';
+import { Path, sharesEntryPoint, traefikPriority } from '../../../model/routes/routes';
 import { CLOSED_ON, ENTRY_POINTS, TRAEFIK_PREFIX } from '../../../model/routes/traefik-references';
 import { Claim, Neighbours } from './claims';
 import { Denied, denyRoutes, onHostsOf } from './deny-routes';
@@ -21,6 +21,8 @@ export interface ClosingOptions {
   readonly denyOn: DenyOn;
   readonly keptOff?: DenyOn;
   readonly classes: readonly string[];
+  /** Whether Traefik is known to answer 503 for a stand-in. */
+  readonly allowsEmptyServices: boolean;
 }
 
 export interface RankedIngress {
@@ -164,14 +166,19 @@ class Closer {
     always: readonly Denied[] = [],
   ): DerivedObject[] {
     const claims = this.claimsOn(entryPoints, paths);
-    const denied = [...always, ...claims];
-    if (denied.length === 0) return [];
     const tls = scheme === 'https';
     // With no entry points named, an Ingress with no TLS would land on those that have it, and take their settings.
     const standInsOn = tls || entryPoints.length > 0 ? entryPoints : this.options.denyOn.plain;
+    // An Ingress names its host, so it would cost another route there its TLS options.
+    const hasStandIn = ({ host }: Claim): boolean =>
+      standInsOn !== undefined && !(tls && this.neighbours.hasTlsOptions(host, this.own));
+    // Traefik may read a deny route two seconds before the copy that should outrank it, but never a stand-in.
+    const needsNoDeny = (claim: Claim): boolean =>
+      this.options.allowsEmptyServices && hasStandIn(claim) && claim.priority > exclusivePriority(claim);
+    const denied = [...always, ...claims.filter((claim) => !needsNoDeny(claim))];
+    if (denied.length === 0) return [];
     const rules = claims
-      // An Ingress names its host, so it would cost another route there its TLS options.
-      .filter(({ host }) => !tls || !this.neighbours.hasTlsOptions(host, this.own))
+      .filter(hasStandIn)
       .map((claim) => ({ ...claim, pattern: `${claim.pattern}|${HIDDEN_DOT_SEGMENT}` }));
     return [
       ...this.denyRoutes(tls ? 'closed' : 'closed-http', tls, entryPoints, [
@@ -205,7 +212,10 @@ class Closer {
   ): DerivedObject[] {
     const { object, body } = this.main;
     const kept = Object.entries(body.metadata.annotations ?? {}).filter(([key]) => tls || !key.startsWith(TLS));
-    const annotations = Object.fromEntries(entryPoints[0] ? [...kept, [ENTRY_POINTS, entryPoints.join(',')]] : kept);
+    const annotations = Object.fromEntries(kept);
+    if (entryPoints.length > 0) annotations[ENTRY_POINTS] = entryPoints.join(',');
+    // A resolver on the entry point would otherwise order a certificate for a host that is not served there.
+    if (tls && !this.main.paths.some((path) => sharesEntryPoint(path, { entryPoints }))) annotations[TLS] = 'true';
     return this.standIns(
       object,
       purpose,

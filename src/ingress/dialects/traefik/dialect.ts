@@ -77,6 +77,7 @@ export class TraefikDialect implements IIngressDialect {
       beforeRewrite: rewrites.length > 0 ? annotated : [],
       denyOn: listeners.denyOn,
       keptOff: listeners.keptOff,
+      allowsEmptyServices: this.options.allowEmptyServices ?? false,
       classes: denyRouteClasses(request, crdIngressClass),
     });
 
