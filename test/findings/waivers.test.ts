@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundles, configMap, deployment, handWritten, inWave, service } from '../cli/apply/objects';
+import { configMap, deployment, handWritten, inWave, service } from '../cli/apply/objects';
 import { clusterWith, shop } from '../cli/apply/shop';
 import { application, BAD, json, repositoryWith } from '../input/repository/support';
 import { scratch } from '../support/charts';

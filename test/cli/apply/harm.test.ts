@@ -51,7 +51,7 @@ describe('harm', () => {
     [['n'], 1],
   ])('is asked about on a terminal, object by object: %j', async (answers, status) => {
     const left = [...answers];
-    const ask = jest.fn(async (_: string) => left.shift()!);
+    const ask = jest.fn<Promise<string>, [string]>(async () => left.shift()!);
 
     const result = await (await closed()).run(['apply', change()], { ask });
 
