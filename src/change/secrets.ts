@@ -77,7 +77,9 @@ export function maskFields(
 ): FieldChange[] {
   const carries =
     fields.some(({ pattern }) => VALUE_FIELDS.test(pattern)) && (holdsSecret(before) || holdsSecret(after));
-  const mask = new FieldMask([before, after], secrets);
+  // The commonest change has no credential's name, and is not worth a search of both objects.
+  const isOfImages = fields.every(({ pattern }) => pattern.endsWith('containers[].image'));
+  const mask = new FieldMask(isOfImages ? [] : [before, after], secrets);
   return fields.map((field) => {
     const hidden =
       after.kind === 'Secret'

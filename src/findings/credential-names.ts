@@ -25,11 +25,11 @@ const ENCODED = `(?: ${anyOf('value data hash base base64 b64 hex pem json plain
 const CREDENTIAL = new RegExp(
   `(?:${ENDINGS}|\\b${WORDS}|\\b${KEY_KINDS} keys?|\\b${SECRET_KINDS} ?secret|\\berlang cookie|\\bsecret key(?= \\w))${ENCODED}`,
 );
-const EITHER = new RegExp(`(?:secret|\\bsecret ?key|\\bcredentials?|\\bcreds)${ENCODED}`);
+const EITHER = new RegExp(`(?:secret|\\bsecret ?(?:key|id)|\\bcredentials?|\\bcreds)${ENCODED}`);
 const GROUP = /\b(?:secrets|tokens|string data|secret (?:env|envs|vars|values|files|contents))$/;
 /** Such as `existingSecret`, `tlsSecret` and `proxy_pass`. */
 const REFERS = new RegExp(
-  `^${anyOf('existing use enable disable automount has is show require')} |` +
+  '^existing |' +
     `\\b${anyOf('existing pull tls ssl ca cert certs certificate credentials config external from')} secrets?(?: key)?$|` +
     `\\bauth secret$|\\b${anyOf('proxy fastcgi uwsgi grpc scgi')} pass$|\\b${anyOf('max min num service\\x20account')} tokens?$`,
 );

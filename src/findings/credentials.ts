@@ -34,7 +34,9 @@ function parsed(text: string): unknown[] {
 /** Where a value that was parsed out of a text stands in it, line by line. */
 function occurrencesOf(value: string, text: string): Span[] {
   const spans: Span[] = [];
-  const lines = value.split('\n').map((line) => line.trim());
+  // YAML folds a long line at its spaces.
+  const partsOf = (line: string): string[] => (text.includes(line) ? [line] : [line, ...line.split(' ')]);
+  const lines = value.split('\n').flatMap((line) => partsOf(line.trim()));
   const forms = lines.flatMap((line) => [line, JSON.stringify(line).slice(1, -1), line.replaceAll("'", "''")]);
   for (const form of new Set(forms.filter(Boolean))) {
     for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + form.length)) {

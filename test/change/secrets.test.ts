@@ -50,6 +50,17 @@ test('--live hides the values of a Secret that it does not compare', async () =>
   expect(stdout).toContain('"app:(hidden)@db"');
 });
 
+test("--live hides the cluster's password and the new one, where no Secret has them", async () => {
+  const folder = (password: string) =>
+    bundles({ chart: 'shop', wave: 0, objects: [configMap('s/login', { password })] });
+  const cluster = await clusterWith(folder('old-hunter2'));
+
+  const { stdout } = await cluster.run(['diff', folder('new-hunter2'), '--live']);
+
+  expect(stdout).toContain('data.password: (hidden) -> (hidden)');
+  expect(stdout).not.toContain('hunter2');
+});
+
 test('a file that changes only in a hidden value is not called reordered', async () => {
   const side = (age: string) => [
     secret('s/keys', { stringData: { value: `${age}-hunter2` } }),

@@ -48,6 +48,8 @@ const HOLDERS: Record<string, (value: string) => object> = {
   'Helm values as text, in flow style': (value) => application({ values: `env: [{value: ${value}, name: DB_PASS}]` }),
   'Helm values that are a template': (value) =>
     application({ values: `{{- if .on }}\nenv:\n  - name: API_KEY\n    value: "${value}"\n{{- end }}\n` }),
+  'Helm values as text, folded over two lines': (value) => application({ values: `passphrase: first\n  ${value}\n` }),
+  'Helm values as text, behind an alias': (value) => application({ values: `a: &a ${value}\nrequirePass: *a\n` }),
   'a Helm parameter': (value) => application({ parameters: [{ name: 'oidc.clientSecret', value }] }),
   'a variable': (value) => variable('PGPASSWORD', value),
   'a variable that ends in SECRET_KEY_BASE': (value) => variable('SECRET_KEY_BASE', value),

@@ -164,10 +164,10 @@ describe('a secret from a file that Git ignores', () => {
     ['in a ConfigMap', 'password', settings('{{ .Values.password }}')],
   ])('stops a chart that has it from a values file, %s', (_, key, content) => {
     const values = `${key}: ${VALUE}`;
-    const folder = ignoring({ ...chart(content), 'private.yaml': values, 'public.yaml': values });
+    const folder = ignoring({ ...chart(content), 'private.yaml.dec': values, 'public.yaml': values });
     const from = (name: string) => helm(join(folder, 'wiki'), { valuesFiles: [join(folder, name)] });
 
-    expect(failureOf(() => synthesise(from('private.yaml')))).toMatch(/ignored-secret: .*private\.yaml/);
+    expect(failureOf(() => synthesise(from('private.yaml.dec')))).toMatch(/ignored-secret: .*private\.yaml/);
     expect(synthesise(from('public.yaml'))).toContain('entry: ');
   });
 

@@ -3,9 +3,10 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { credentialsIn, valuesIn } from '../../findings/credentials';
 import { KnownValues } from '../../findings/secret-mask';
-import { leavesOf } from '../../manifest/json';
+import { isRecord, leavesOf } from '../../manifest/json';
 import { Document, UnsafeSecret } from '../../manifest/resource';
 import { isWithin } from '../../manifest/root-paths';
+import { decodeLoosely } from '../files/decode';
 import { parseValues } from '../files/parse';
 import { unlessRefused } from '../files/refusal';
 import { CHART_FILE } from '../repository/file-names';
@@ -14,9 +15,13 @@ import { ignoredAmong } from './ignored-files';
 
 /** Whether a field has something secret of a file of values, of variables, or of any other content. */
 function tracer(file: string): (field: Field) => boolean {
-  const content = readFileSync(file, 'utf8');
-  const maps = /\.(ya?ml|json)$/i.test(file) ? (unlessRefused(() => parseValues(content, file, () => {})) ?? []) : [];
-  const assigned = [...content.matchAll(/^[\w. -]+=(.+)$/gm)].map(([, value]) => value.replace(/^(["'])(.*)\1$/, '$2'));
+  const content = decodeLoosely(readFileSync(file));
+  const maps = (unlessRefused(() => parseValues(content, file, () => {})) ?? []).filter(isRecord);
+  // Kustomize keeps the quotes around a variable's value, and a shell does not.
+  const assigned = [...content.matchAll(/^[\w. -]+=(.+)$/gm)].flatMap(([, value]) => [
+    value,
+    value.replace(/^["']|["']$/g, ''),
+  ]);
   const values = [content, ...leavesOf(maps), ...assigned]
     .map((value) => value.trim())
     .filter((value) => !/^(true|false|)$/.test(value));
