@@ -15,6 +15,7 @@ import { pairClusters } from './clusters';
 import { findHarm, HarmOptions } from './harm';
 import { changedFields } from './meaning';
 import { FieldChange, isSame } from './meaning/differences';
+import { documentsToMatch } from './renamed-units';
 import { maskFields } from './secrets';
 
 export interface ObjectChange {
@@ -274,7 +275,9 @@ export function comparePlatforms(
   options: CompareOptions,
 ): Comparison {
   const prepared = memoize((unit: Unit) =>
-    prepare(unit.documents, unit.name, old.unitOf({ unit: unit.name }) === unit ? options.showOld : undefined),
+    old.unitOf({ unit: unit.name }) === unit
+      ? prepare(documentsToMatch(unit, old, now), unit.name, options.showOld)
+      : prepare(documentsToMatch(unit, now, old), unit.name),
   );
   const contentsOf = (units: readonly Unit[]): Contents => ({ documents: concatenated(units.map(prepared)), units });
   const clusters = pairClusters(old, now).map(({ before, after }) => ({
