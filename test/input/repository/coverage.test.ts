@@ -106,6 +106,13 @@ describe('what changed and could not be compared', () => {
       'changes in base/a.yaml',
       'render both sides',
     ],
+    [
+      'a patch that it names by a bare path',
+      { ...PLUGIN, ...kustomization('shop', { patches: ['../patch.json'] }), 'patch.json': '[]' },
+      { 'patch.json': '[{}]' },
+      'changes in patch.json',
+      'render both sides',
+    ],
     ['what Jsonnet imports', JSONNET, { 'lib/a.libsonnet': '[]' }, 'changes in lib/a.libsonnet', 'render both sides'],
     [
       'the values of a set that needs the cluster',

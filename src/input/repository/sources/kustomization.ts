@@ -206,6 +206,11 @@ export class KustomizeInputs {
       references.forEach((reference) => this.attempt(() => this.add(this.resolve(folder, reference), ...kinds)));
     const keyed = textsAt(fields, ...KEYED_FILE_FIELDS).map((item) => item.slice(item.indexOf('=') + 1));
     addAll(textsAt(fields, ...YAML_FILE_FIELDS), this.yamlFiles);
+    // Before Kustomize 5, which a plugin may still run, a patch could be a bare path.
+    addAll(
+      textsAt(fields, 'patches').filter((item) => !INLINE.test(item)),
+      this.yamlFiles,
+    );
     addAll(textsAt(fields, ...VALUES_FILE_FIELDS), this.yamlFiles, this.valuesFiles);
     addAll([...textsAt(fields, ...ENV_FILE_FIELDS), ...keyed], this.generatorFiles);
     for (const patch of textsAt(fields, ...PATCH_FIELDS)) this.inlinePatches.push({ patch, file });
