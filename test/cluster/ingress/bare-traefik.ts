@@ -16,6 +16,8 @@ export const LOOSE = 1000;
 export const STARTING = 2000;
 /** The same for one that redirects all plain HTTP but ACME challenges, and for that one while it starts. */
 export const [REDIRECTING, REDIRECTING_STARTING] = [3000, 4000];
+/** The same for one that gives an address to the Ingresses with the label `published`, as `apply` waits for. */
+export const PUBLISHING = 500;
 /** A Gateway's listeners fix the ports, so these have an address of their own. The first has read all but its own kinds. */
 export const [GATEWAY_STARTING, RESTARTED] = [-1, -2];
 const addressOf = (offset: number) => `127.0.0.${offset < 0 ? 1 - offset : 1}`;
@@ -86,6 +88,12 @@ export function startTraefik(offset = 0) {
   const args = [...own, ...added]
     .filter((argument) => !unwanted.test(argument))
     .map((argument) => argument.replace(/address=:(\d+)/, moved));
+  if (offset === PUBLISHING)
+    args.push(
+      ...['labelselector=published', `ingressendpoint.ip=${NODE_IP}`].map(
+        (each) => `--providers.kubernetesingress.${each}`,
+      ),
+    );
   return startProcess(process.env.TRAEFIK_BIN || 'traefik', [...args, '--log.level=ERROR']);
 }
 

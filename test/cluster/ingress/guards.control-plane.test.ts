@@ -5,13 +5,14 @@ import * as current from 'cdk8s-waves';
 import { ingress } from '../../ingress/hand-made';
 import { LAST_RELEASE, releaseFolder } from '../../support/release';
 import { sharedFile } from '../../support/shared';
-import { eventually, kubectl, NODE_IP } from '../harness';
+import { eventually, install, kubectl, NODE_IP, synth } from '../harness';
 import {
   backends,
   GATEWAY_STARTING,
   listen,
   LOOSE,
   PASSWORD,
+  PUBLISHING,
   REDIRECTING,
   REDIRECTING_STARTING,
   RESTARTED,
@@ -312,4 +313,27 @@ test("the last release's guards hold after each write of an upgrade, whatever th
 
   expect([...seen].filter((each) => each !== '503')).toEqual(['401']);
   for (const url of urls) expect(await outcome(url, 0, PASSWORD)).toMatch(/^backend-0/);
+});
+
+test('apply opens a site whose guards are removed, with no --prune', async () => {
+  const bundles = (guard: current.ConfigurableIngressProps, inside: current.ConfigurableIngressProps) =>
+    synth((app) => {
+      const chart = new current.WaveChart(app, 'removal', { namespace: 'default', labels: { published: 'true' } });
+      addRoutes(current, chart, {
+        reopened: { ...guard, host: 'reopened.org' },
+        'reopened-admin': { ...guard, host: 'admin.reopened.org', path: '/admin' },
+        'reopened-ops': { ...inside, host: 'ops.reopened.org', path: '/ops' },
+      });
+    });
+  const places = ['reopened.org/', 'admin.reopened.org/admin', 'ops.reopened.org/ops'];
+  const waivers = ['reopened', 'reopened-admin'].map((name) => `--waive=guard-removed:Ingress/default/${name}`);
+  startTraefik(PUBLISHING);
+  await install(bundles(USERS, { entryPoints: ['internal'] }));
+  await untilGives('https://admin.reopened.org/admin', '401', LOOSE);
+
+  await install(bundles({}, {}), ...waivers);
+
+  for (const offset of [0, LOOSE])
+    for (const place of places)
+      await untilGives(`https://${place}`, `backend-0 ${place.replace(/^[^/]+/, '')}`, offset);
 });
