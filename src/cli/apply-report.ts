@@ -4,7 +4,7 @@ import { Install } from '../cluster/apply/install';
 import { DryRunResult, mayChange } from '../cluster/preview/dry-run';
 import { describePending } from '../cluster/apply/observe';
 import { Preview } from '../cluster/preview/preview';
-import { willBeDeleted } from '../cluster/prune/plan';
+import { isPruned } from '../cluster/prune/plan';
 import { Target, titleOf } from '../cluster/target';
 import { acceptedAsJson, findingAsJson, identityAsJson } from '../findings/print';
 import { Accepted } from '../findings/waivers';
@@ -32,7 +32,7 @@ export function planLines({ dryRuns, leftovers }: Preview, prunes: boolean): str
       'To delete and make anew',
       replaced.map(({ resource }) => labelOf(resource)),
     ),
-    ...(prunes ? section('To prune', leftovers.filter(willBeDeleted).map(describeLeftover)) : []),
+    ...section('To prune', leftovers.filter((leftover) => isPruned(leftover, prunes)).map(describeLeftover)),
   ];
 }
 

@@ -5,7 +5,7 @@ import { Leases } from '../cluster/apply/lease';
 import { rejectedUpdates } from '../cluster/preview/dry-run';
 import { predictHarm } from '../cluster/preview/harm';
 import { preview, Preview } from '../cluster/preview/preview';
-import { willBeDeleted } from '../cluster/prune/plan';
+import { isPruned } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
 import { flagFor } from '../deployers/apply/retention';
 import { isHarm } from '../findings/acceptance';
@@ -78,7 +78,7 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   errors.forEach((error) => progress.report('error', error));
   const passed = mayGoOn && errors.length === 0;
 
-  const unannounced = planned.leftovers.filter((leftover) => !flags.prune || !willBeDeleted(leftover));
+  const unannounced = planned.leftovers.filter((leftover) => !isPruned(leftover, flags.prune));
   const untouched = [
     ...leftoverSections(unannounced),
     dryRun ? 'Dry run: nothing was changed.' : 'Nothing was changed.',

@@ -6,7 +6,7 @@ import { readClusterState } from '../inventory/cluster-state';
 import { strikeOff } from '../inventory/inventory';
 import { describeOwner } from '../preview/other-owners';
 import { Preview } from '../preview/preview';
-import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
+import { isPruned, Leftover, planRemoval } from '../prune/plan';
 import { removeInOrder } from '../prune/uninstall';
 import { PlacedChart, Target, titleOf } from '../target';
 import { ApplyOptions, asFailure, Install, Session } from './install';
@@ -74,7 +74,8 @@ async function prune(
   const pruned = new Set<Leftover>();
   let { leftovers } = preview;
   let pruneFailure: Failure | undefined;
-  const isDue = (leftover: Leftover): boolean => willBeDeleted(leftover) && !unhealthy.has(leftover.chart);
+  const isDue = (leftover: Leftover): boolean =>
+    isPruned(leftover, session.options.prune) && !unhealthy.has(leftover.chart);
   try {
     for (const install of installs) await awaitReplacements(session, install, leftovers.filter(isDue));
     // Another chart may have taken an object over since the preview, so plan again, and prune only what was announced.
@@ -126,8 +127,9 @@ export async function applyCharts(
   for (const install of charts) if (!install.blockedBy) install.failure ??= install.inventory.checkSaved();
 
   const unhealthy = findUnhealthyCharts(charts, schedule);
-  const prunes =
-    options.prune && preview.leftovers.some((leftover) => willBeDeleted(leftover) && !unhealthy.has(leftover.chart));
+  const prunes = preview.leftovers.some(
+    (leftover) => isPruned(leftover, options.prune) && !unhealthy.has(leftover.chart),
+  );
   const rest = prunes ? await prune(session, charts, unhealthy) : { pruned: [], leftovers: preview.leftovers };
   for (const { chart, resource } of rest.pruned) installs.get(chart)!.inventory.forget(resource);
   for (const chart of new Set(rest.pruned.map((leftover) => leftover.chart)))

@@ -3,7 +3,7 @@ import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { ownersAfter } from '../apply/ownership';
-import { Leftover, lossesOf, willBeDeleted } from '../prune/plan';
+import { isPruned, Leftover, lossesOf } from '../prune/plan';
 import { neighboursOf, Target } from '../target';
 import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
 import { PreviewOptions } from './preview';
@@ -48,7 +48,7 @@ export function predictHarm(
   { prune = false, alsoDelete }: PreviewOptions,
 ): Finding[] {
   const isFirstInstall = leftovers.length === 0 && !dryRuns.some(({ live }) => live);
-  const isDropped = (leftover: Leftover): boolean => prune && willBeDeleted(leftover);
+  const isDropped = (leftover: Leftover): boolean => isPruned(leftover, prune);
   if (isFirstInstall || !(dryRuns.some(mayChange) || leftovers.some(isDropped))) return [];
   const untouched = untouchedObjects(target, dryRuns, leftovers, isDropped);
   const after = dryRuns

@@ -9,7 +9,7 @@ import { Deadline } from '../client/deadline';
 import { absentCharts } from '../inventory/absent-charts';
 import { ClusterState, readClusterState } from '../inventory/cluster-state';
 import { refuseShared } from '../inventory/installations';
-import { Leftover, planRemoval, willBeDeleted } from '../prune/plan';
+import { isPruned, Leftover, planRemoval } from '../prune/plan';
 import { Target, titleOf } from '../target';
 import { dryRunAll, DryRunOptions, DryRunResult } from './dry-run';
 import { intentsOf } from './intents';
@@ -108,7 +108,7 @@ export async function preview(target: Target, options: PreviewOptions): Promise<
     intentsOf(target, state, options.adopt),
     planRemoval(target, state, { occasion: 'Prune', alsoDelete }),
   ]);
-  const toDelete = prune ? leftovers.filter(willBeDeleted) : [];
+  const toDelete = leftovers.filter((leftover) => isPruned(leftover, prune));
   for (const { chart } of toDelete) refuseShared(chart, state.histories.get(chart)!.inventories);
   const { intents, moves, leftToOwner, findings: refusals } = ownershipOf(target, state, wanted);
   const whyNotYet = (resource: Resource): string | undefined => {

@@ -9,6 +9,7 @@ import { isBuiltInGroup } from '../../manifest/kinds';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { holdsData, lostWith } from '../../model/data';
 import { definesKind } from '../../model/provides';
+import { isMadeFrom } from '../../model/routes/claims';
 import { otherInstallersOf, wasAppliedByUs } from '../apply/ownership';
 import { tasksOf } from '../apply/steps';
 import { ClusterState } from '../inventory/cluster-state';
@@ -216,6 +217,15 @@ export async function planRemoval(target: Target, state: ClusterState, options: 
 
 export function willBeDeleted({ keptBecause }: Leftover): boolean {
   return keptBecause === undefined;
+}
+
+/**
+ * Whether a run of `apply` deletes it. What the library derived from a route that stays goes even without `--prune`,
+ * since it would keep that route's requests from it.
+ */
+export function isPruned(leftover: Leftover, prune: boolean | undefined): boolean {
+  const { resource, live, chart } = leftover;
+  return willBeDeleted(leftover) && (prune || isMadeFrom({ ...resource, body: live }, chart.resources));
 }
 
 /** The data that goes. Each of these objects would be kept if no flag asked for it. */

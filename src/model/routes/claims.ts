@@ -62,3 +62,13 @@ export function originalOf(body: KubeObject): string | undefined {
   if (!isDerived) return undefined;
   return annotationOf(body, PRIORITY_FOR) ?? /^(.+)-(closed(-http|-acme)?|exclusive)(-\d+)?$/.exec(name)?.[1];
 }
+
+/** Whether it was made from one of these routes. A deny route may go with either kind. */
+export function isMadeFrom({ kind, namespace, body }: Resource, routes: readonly Resource[]): boolean {
+  const kinds = kind === 'IngressRoute' ? ['Ingress', 'HTTPRoute'] : [kind];
+  const name = originalOf(body);
+  return (
+    name !== undefined &&
+    routes.some((each) => each.name === name && each.namespace === namespace && kinds.includes(each.kind))
+  );
+}

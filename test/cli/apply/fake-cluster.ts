@@ -45,6 +45,7 @@ const KINDS = [
   'cert-manager.io/v1 true Certificate',
   'postgresql.cnpg.io/v1 true Cluster',
   'helm.toolkit.fluxcd.io/v2 true HelmRelease',
+  ...['IngressRoute', 'Middleware'].map((kind) => `traefik.io/v1alpha1 true ${kind}`),
   'acme.test/v1 true Tenant',
   ...['ClusterRole', 'ClusterRoleBinding'].map((kind) => `rbac.authorization.k8s.io/v1 false ${kind}`),
   'apiextensions.k8s.io/v1 false CustomResourceDefinition',

@@ -95,7 +95,9 @@ test('a route that only the cluster has, and that outranks a guard of ours, is n
   const guard = { 'traefik.ingress.kubernetes.io/router.middlewares': 's-basic-auth@kubernetescrd' };
   const folder = shop([route('guarded', 'shop.example.com', '/', guard)]);
   const lists = {
-    'Ingress.networking.k8s.io,IngressClass.networking.k8s.io': [route('open', '*.example.com', '/api/users')],
+    'Ingress.networking.k8s.io,IngressRoute.traefik.io,IngressClass.networking.k8s.io,Middleware.traefik.io': [
+      route('open', '*.example.com', '/api/users'),
+    ],
   };
 
   expect((await new FakeCluster({ lists }).run(['apply', folder])).stderr).toMatch(
