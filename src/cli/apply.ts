@@ -3,7 +3,7 @@ import { applyCharts } from '../cluster/apply/apply';
 import { ApplyOptions } from '../cluster/apply/install';
 import { Leases } from '../cluster/apply/lease';
 import { rejectedUpdates } from '../cluster/preview/dry-run';
-import { predictHarm } from '../cluster/preview/harm';
+import { notAmong, predictHarm } from '../cluster/preview/harm';
 import { preview, Preview } from '../cluster/preview/preview';
 import { isPruned } from '../cluster/prune/plan';
 import { titleOf } from '../cluster/target';
@@ -61,7 +61,7 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   const { progress, waivers } = target;
   const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
   const previewed = await preview(target, flags);
-  const harm = predictHarm(target, previewed.dryRuns, previewed.leftovers, flags);
+  const harm = notAmong(previewed.findings, predictHarm(target, previewed.dryRuns, previewed.leftovers, flags));
   const secrets = secretsOf(target, [...previewed.state.live.values(), ...previewed.leftovers.map(({ live }) => live)]);
   // No waiver makes the server take an object.
   const rejections = rejectedUpdates(previewed.dryRuns).map(asUnwaivable);

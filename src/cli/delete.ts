@@ -2,10 +2,11 @@ import { Command, Option } from 'commander';
 import { Leases } from '../cluster/apply/lease';
 import { lossesOf, willBeDeleted } from '../cluster/prune/plan';
 import { flagFor, ProtectedKind } from '../deployers/apply/retention';
-import { byWave, harmOf, planUninstall, uninstall } from '../cluster/prune/uninstall';
+import { byWave, dropsInventory, harmOf, planUninstall, uninstall } from '../cluster/prune/uninstall';
+import { isError } from '../findings/finding';
 import { acceptedAsText } from '../findings/print';
 import { count } from '../findings/wording';
-import { confirms } from './accept';
+import { askAboutHarm, confirms } from './accept';
 import {
   addClusterCommand,
   addFindingOptions,
@@ -20,7 +21,7 @@ import {
   timeoutOption,
 } from './cluster-command';
 import { describeLeftover, section } from './cluster-report';
-import { Io } from './io';
+import { Io, ReportedFailure } from './io';
 import { waiveFindings } from './waive';
 
 interface DeleteFlags extends ClusterOptions {
@@ -50,15 +51,25 @@ async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, 
   );
   [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
   const secrets = secretsOf(target, plan.state.live.values());
-  const { reported } = waiveFindings(harmOf(target, plan), { waivers: target.waivers, secrets }, io);
-  progress.findings(reported);
-  // Unlike a prune, this run is asked for by itself, so the flags are about these very objects.
+  const found = waiveFindings(harmOf(target, plan), { waivers: target.waivers, secrets }, io);
+  progress.findings(found.reported);
+  const { reported, accepted } = leases && !flags.yes ? await askAboutHarm(io, found) : found;
+  // Unlike a prune, this run is asked for by itself, so its flags are about these very objects.
   const how = `by ${[...flags.alsoDelete].map(flagFor).join(' ')}`;
-  for (const finding of lossesOf(toDelete)) progress.line(acceptedAsText({ finding, how }));
+  for (const each of [...accepted, ...lossesOf(toDelete).map((finding) => ({ finding, how }))])
+    progress.line(acceptedAsText(each));
+  if (reported.some(isError)) {
+    progress.line('Nothing was changed.');
+    throw new ReportedFailure();
+  }
 
-  if (toDelete.length === 0 && !isRecorded) return progress.line('There is nothing to delete.');
+  if (toDelete.length === 0 && !dropsInventory(target, plan)) {
+    // A run that was killed may have left more on record than is there.
+    if (leases && isRecorded) await uninstall(target, plan, leases);
+    return progress.line('There is nothing to delete.');
+  }
   if (!leases) return progress.line('Dry run: nothing was changed.');
-  const what = toDelete.length > 0 ? count(toDelete.length, 'object') : 'the record of the install';
+  const what = toDelete.length > 0 ? count(toDelete.length, 'object') : 'the inventory';
   if (!flags.yes && !(await confirms(io.ask!, `Delete ${what} from ${connection.name}?`)))
     throw new Error('cancelled: nothing was deleted');
   await uninstall(target, plan, leases);

@@ -10,6 +10,7 @@ import { routes } from './routes';
 import { hooks, restarts } from './runs';
 import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
+import { harmToWhatStays } from './uninstall';
 
 const RULES: readonly HarmRule[] = [
   abandonedData,
@@ -33,8 +34,7 @@ export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete' | 'removal'> {
 }
 
 export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
-  // Who uninstalls means to stop what goes, but not what stays.
-  if (options.removal === 'Delete') return stillUsed(changes);
+  if (options.removal === 'Delete') return harmToWhatStays(changes);
   const predicted = options.rejected ? [] : rejections(changes);
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
   const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];

@@ -5,7 +5,7 @@ import { configMapOf, deleteInventories, Entry, Inventory, writeInventory } from
 import { Failure } from '../failure';
 import { versionToFinish } from './finished';
 import { isRenamedFrom, ownerOf } from './installations';
-import { shortenMessage } from '../client/messages';
+import { isForbidden, shortenMessage } from '../client/messages';
 import { stateAfter, stateOf } from './releases';
 import { ClusterState, History } from './cluster-state';
 import { PlacedChart, Target, titleOf } from '../target';
@@ -66,13 +66,13 @@ export class InventoryWriter {
     if (!(await deleteInventories(this.target.connection, this.outdated))) this.outdated = [];
   }
 
-  /** Only warns a user who lacks the right to keep an inventory. For any other cause, returns the failure. */
+  /** Only warns a user who is not allowed to keep an inventory. For any other cause, returns the failure. */
   public checkSaved(): Failure | undefined {
     const { recordedAs, hidden } = this.history;
     const reason = hidden ? `you may not list ConfigMaps in namespace ${this.chart.home}` : this.error;
     if (recordedAs === undefined || !reason) return undefined;
     const loss = `${titleOf(this.chart)} has no up-to-date inventory, so what leaves it may go unnoticed`;
-    if (!hidden && !/ cannot \w+ resource /.test(reason))
+    if (!hidden && !isForbidden(reason) && !reason.includes('denied'))
       return new Failure(loss, [shortenMessage(reason)], 'mend the cause, and run the command again');
     this.target.progress.warn(`${loss}: ${shortenMessage(reason)}`);
     return undefined;

@@ -1,4 +1,5 @@
 import { asApplied, compare } from '../../change';
+import { isHarm, waiverFor } from '../../findings/acceptance';
 import { Finding } from '../../findings/finding';
 import { KubeObject } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
@@ -40,6 +41,12 @@ export function untouchedObjects(
   ];
 }
 
+/** Leaves out the harm that is known already, in other words. The files and the cluster may each show it. */
+export function notAmong(known: readonly Finding[], findings: readonly Finding[]): Finding[] {
+  const harms = new Set(known.filter(isHarm).map(waiverFor));
+  return findings.filter((finding) => !harms.has(waiverFor(finding)));
+}
+
 /** Where going from what is in the cluster to the charts would lose data, stop traffic or open a route. */
 export function predictHarm(
   target: Target,
@@ -66,7 +73,5 @@ export function predictHarm(
       alsoDelete,
     },
   );
-  // The cluster also shows the claims that an object owns.
-  const reported = new Set(findings.filter(({ id }) => id === 'data-removed').map(({ resource }) => resource?.key));
-  return [...findings, ...lossesOf(leftovers.filter((one) => isDropped(one) && !reported.has(one.resource.key)))];
+  return [...findings, ...notAmong(findings, lossesOf(leftovers.filter(isDropped)))];
 }

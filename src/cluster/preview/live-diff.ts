@@ -7,7 +7,7 @@ import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
 import { DryRunResult, rejectedKeys, rejectedUpdates } from './dry-run';
-import { untouchedObjects } from './harm';
+import { notAmong, untouchedObjects } from './harm';
 import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
@@ -58,7 +58,12 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   return {
     ...comparison,
     unchanged,
-    findings: [...findings, ...rejectedUpdates(sent), ...sent.flatMap(dryRunFindings), ...comparison.findings],
+    findings: [
+      ...findings,
+      ...rejectedUpdates(sent),
+      ...sent.flatMap(dryRunFindings),
+      ...notAmong(findings, comparison.findings),
+    ],
     notes,
   };
 }

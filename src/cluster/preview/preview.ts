@@ -93,7 +93,9 @@ export function checkHiddenInventories({ histories }: ClusterState): Finding[] {
   return [...histories].flatMap(([chart, { hidden }]) => {
     const cause = `cannot tell what is left over of ${titleOf(chart)}: you may not list ConfigMaps in namespace ${chart.home}`;
     const [first] = chart.resources;
-    return first && hidden ? errorAt(first, 'unknown-history', cause, 'get the right to read it') : [];
+    return first && hidden && chart.name !== undefined
+      ? errorAt(first, 'unknown-history', cause, 'get the right to read it')
+      : [];
   });
 }
 
@@ -118,8 +120,8 @@ export async function preview(target: Target, options: PreviewOptions): Promise<
   const deadline = new Deadline(connection.kubectl.host.clock, Math.min(target.timeoutMs, PATIENCE_MS));
   const { dryRuns, warnings } = await dryRunAll(target, intents, { ...options, lateNamespaces }, deadline, whyNotYet);
   const leaving = new Set(toDelete.map(({ resource }) => resource.key));
-  // What is deleted is judged with the rest of the change.
-  const staying = leftovers.filter(({ resource }) => !leaving.has(resource.key));
+  // Data that is deleted has a finding of its own.
+  const staying = leftovers.filter(({ resource, takes }) => !takes || !leaving.has(resource.key));
   const all = [
     ...findings,
     ...refusals,

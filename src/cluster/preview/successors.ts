@@ -42,8 +42,8 @@ export function abandonedStores(
     const cause = successor && `${labelOf(old)} ${what}, and ${labelOf(successor)} would start empty beside it`;
     if (cause) findings.set(old.key, errorAt(old, 'data-left-behind', cause, fix));
   };
-  for (const { resource, live, hasLeft, disowned } of leftovers) {
-    if (!hasLeft && !disowned && isStore(target, { ...resource, body: live }))
+  for (const { resource, live, hasLeft, isManagedElsewhere } of leftovers) {
+    if (!hasLeft && !isManagedElsewhere && isStore(target, { ...resource, body: live }))
       report(resource, added, 'has left the files', 'keep the old name, or copy the data first');
   }
   const defined = new Set(intents.map(({ resource }) => resource.key));

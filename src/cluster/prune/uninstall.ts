@@ -90,40 +90,57 @@ export function harmOf(target: Target, plan: Uninstall): Finding[] {
   return [...findings, ...dependentCharts(target, plan)];
 }
 
-/** The chart's inventory with only these entries, as it is once nothing of it runs. */
-function inventoryWith(chart: PlacedChart, { state }: Uninstall, entries: readonly Leftover[]): Inventory {
-  const owner = ownerOf(chart, state.histories.get(chart)!.inventories);
-  const left = entries.map((entry) => ({ ...entry, hasLeft: true }));
-  return { chart: chart.name!, home: chart.home, entries: left, releases: {}, folders: [], ...owner };
+/** What stays of the chart's inventory, if data does: all that is kept, so that no other installation takes it. */
+function remainingInventory(
+  { order }: Target,
+  { state, leftovers }: Uninstall,
+  chart: PlacedChart,
+): Inventory | undefined {
+  const { inventories } = state.histories.get(chart)!;
+  const kept = leftovers.filter((one) => one.chart === chart && !willBeDeleted(one) && !one.isManagedElsewhere);
+  const isData = ({ resource, live, keyTo }: Leftover): boolean =>
+    !!keyTo || (!isContainer(resource) && holdsData(order, { ...resource, body: live }) !== 'no');
+  if (chart.name === undefined || inventories.length === 0 || !kept.some(isData)) return undefined;
+  // A Secret that stays must not make the next install pass for an upgrade.
+  const ids = inventories.flatMap(({ releases }) => Object.keys(releases));
+  return {
+    chart: chart.name,
+    home: chart.home,
+    entries: kept.map((entry) => ({ ...entry, hasLeft: true })),
+    releases: Object.fromEntries(ids.map((id) => [id, []])),
+    folders: [],
+    ...ownerOf(chart, inventories),
+  };
+}
+
+/** Whether there is an inventory that will go. */
+export function dropsInventory(target: Target, plan: Uninstall): boolean {
+  return [...plan.state.histories].some(
+    ([chart, { inventories }]) => !chart.partial && inventories.length > 0 && !remainingInventory(target, plan, chart),
+  );
 }
 
 /** Notes which data each Secret is the key to. A run that is killed may already have deleted what shows that. */
-async function recordKeys({ connection }: Target, { state, leftovers }: Uninstall): Promise<void> {
+async function recordKeys({ connection, progress }: Target, { state, leftovers }: Uninstall): Promise<void> {
   const keys = new Map(leftovers.filter(({ keyTo }) => keyTo).map(({ resource, keyTo }) => [resource.key, keyTo]));
   for (const inventory of [...state.histories.values()].flatMap(({ inventories }) => inventories)) {
     if (!inventory.entries.some(({ resource }) => keys.has(resource.key))) continue;
     const entries = inventory.entries.map((entry) => ({ ...entry, keyTo: keys.get(entry.resource.key) }));
-    await writeInventory(connection, { ...inventory, entries });
+    const error = await writeInventory(connection, { ...inventory, entries });
+    if (error) progress.warn(`the inventory does not say which Secrets go with the data that stays: ${error}`);
   }
 }
 
-/**
- * The inventories go last, so that a run that is killed can be repeated. One stays for as long as data of its chart
- * does, so that no other installation takes that.
- */
+/** The inventories go last, so that a run that is killed can be repeated. */
 export async function uninstall(target: Target, plan: Uninstall, leases: Leases): Promise<void> {
-  const { connection, order } = target;
+  const { connection } = target;
   await recordKeys(target, plan);
   await removeInOrder(target, plan.leftovers, leases, plan.alsoDelete);
-  const isData = ({ resource, live, keyTo }: Leftover): boolean =>
-    !!keyTo || (!isContainer(resource) && holdsData(order, { ...resource, body: live }) !== 'no');
-  const kept = plan.leftovers.filter((one) => !willBeDeleted(one) && !one.isManagedElsewhere);
   const spent: Inventory[] = [];
   let error: string | undefined;
   for (const [chart, { inventories }] of plan.state.histories) {
     if (chart.partial) continue;
-    const own = kept.filter((one) => one.chart === chart);
-    const rest = inventories.length > 0 && chart.name && own.some(isData) && inventoryWith(chart, plan, own);
+    const rest = remainingInventory(target, plan, chart);
     if (rest) error = (await writeInventory(connection, rest)) ?? error;
     spent.push(...inventories.filter((each) => !rest || addressOf(each) !== addressOf(rest)));
   }

@@ -2,7 +2,20 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../../support/charts';
 import { FakeCluster, run } from './fake-cluster';
-import { claim, configMap, deployment, ingress, inWave, object, secret, service, withSpec } from './objects';
+import {
+  bundles,
+  claim,
+  configMap,
+  deployment,
+  helmHook,
+  ingress,
+  inWave,
+  job,
+  object,
+  secret,
+  service,
+  withSpec,
+} from './objects';
 import { chart, clusterWith, shop, slow } from './shop';
 
 const web = deployment('s/web');
@@ -70,6 +83,35 @@ describe('harm', () => {
     cluster.scenario = { failures: [{ verb: 'apply', name: 'a', stderr: 'error: no', foreseen: true }] };
     expect(await cluster.run(['apply', change()], { ask })).toMatchObject({ status: 1, changes: [] });
     expect(ask).not.toHaveBeenCalled();
+  });
+});
+
+describe('delete', () => {
+  const closed = object('networking.k8s.io/v1', 'NetworkPolicy', 's/all', { spec: { podSelector: {} } });
+  const folder = (...objects: any[]) =>
+    bundles({ chart: 'policies', wave: 0, objects: [closed] }, { chart: 'shop', wave: 0, objects });
+
+  test.each([
+    ["another chart's pods", web, ['--chart=policies']],
+    ['a database that it keeps', object('postgresql.cnpg.io/v1', 'Cluster', 's/db'), []],
+  ])('does not open %s, until that is accepted', async (_, guarded, flags) => {
+    const args = ['delete', folder(guarded), '--yes', ...flags];
+    const cluster = await clusterWith(args[1]);
+
+    expect(await cluster.run(args)).toMatchObject({
+      status: 1,
+      changes: [],
+      stderr: expect.stringContaining('guard-removed'),
+    });
+    expect(await cluster.run([...args, '--waive=guard-removed:NetworkPolicy/all'])).toMatchObject({
+      changes: ['delete all'],
+      stdout: expect.stringContaining('accepted guard-removed'),
+    });
+  });
+
+  test('takes a policy along with all that it guards', async () => {
+    const files = folder(web);
+    expect(await (await clusterWith(files)).run(['delete', files, '--yes'])).toMatchObject({ status: 0, stderr: '' });
   });
 });
 
@@ -194,6 +236,16 @@ describe('the Secret of data that is kept', () => {
       await cluster.run(args());
       expect(cluster.names('Secret')).toEqual([]);
     });
+  });
+
+  test('does not make the next install pass for an upgrade', async () => {
+    const ofRelease = (body: any) => ({ ...body, metadata: { ...body.metadata, labels: { release: 'db' } } });
+    const migrate = helmHook('pre-upgrade', job('s/migrate'));
+    const folder = shop([secret('s/key', {}), migrate, mounting('s/db', 'key'), slow(claim('s/data'))].map(ofRelease));
+    const cluster = await clusterWith(folder);
+    await cluster.run(['delete', folder, '--yes']);
+
+    expect((await cluster.run(['apply', folder])).stdout).toContain('this is the first install');
   });
 
   test('keeps what makes it', async () => {

@@ -40,10 +40,10 @@ describe("another installation's object", () => {
   });
 
   test.each([
-    ['a ConfigMap', configMap('s/moves'), 0],
-    ['a Secret', password('x'), 1],
-    ['a claim', slow(claim('s/moves')), 1],
-  ])('%s that its owner has been applied without is taken with status %i', async (_, body, status) => {
+    ['a ConfigMap', 0, configMap('s/moves')],
+    ['a Secret', 1, password('x')],
+    ['a claim', 1, slow(claim('s/moves'))],
+  ])('%s that its owner has been applied without is taken with status %i', async (_, status, body) => {
     const cluster = await clusterWith(chart('shop', [configMap('s/a'), body]), chart('shop', [configMap('s/a')]));
     expect(await cluster.run(['apply', chart('blog', [body])])).toMatchObject({ status });
   });
@@ -135,6 +135,7 @@ describe('two apps with one chart name', () => {
   test('an app that was renamed says so once', async () => {
     const cluster = await clusterWith(app('old'));
 
+    expect(await cluster.run(['apply', app('new')])).toMatchObject(refusal('--renamed-from s/app'));
     await cluster.run(['apply', app('new'), '--renamed-from=s/app']);
     await cluster.run(['apply', app('new'), '--prune']);
 
