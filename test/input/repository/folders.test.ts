@@ -105,7 +105,7 @@ test("what Flux applies is not held to Argo CD's hooks and waves", async () => {
     'shop/web.yaml': [at(1, configMap('settings')), at(0, deployment('web', readsConfig('settings')))],
   };
   expect((await check(repositoryWith(files))).found).toEqual(
-    expect.arrayContaining(['warning hook-deletes-data shop/data.yaml', 'error needs-later-object shop/web.yaml']),
+    expect.arrayContaining(['error hook-deletes-data shop/data.yaml', 'error needs-later-object shop/web.yaml']),
   );
   const flux = 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a}\n';
   expect((await check(repositoryWith({ ...files, 'flux/a.yaml': flux }))).found).toEqual([]);
