@@ -397,7 +397,7 @@ test.concurrent.each([
   execFileSync('helm', ['install', 'app', folder, '-n', name, '--create-namespace', `--server-side=${isServerSide}`]);
 
   expect(await succeeds('apply', chart(name, objects({ kept: '1', dropped: '1' })))).toContain('not-adopted');
-  await succeeds('apply', chart(name, objects({ kept: '2' })), '--adopt');
+  await succeeds('apply', chart(name, objects({ kept: '2' })), '--adopt', '--waive=adoption-drops-keys:Secret/keys');
 
   expect([getObject('configmap', 'settings', name).data, getObject('secret', 'keys', name).data]).toEqual([
     { kept: '2' },
