@@ -54,8 +54,7 @@ export class SolverChecker {
   }
 
   private gateway(path: string, parent: Json): void {
-    // Upstream's CRD fills in a missing kind, and ours does not.
-    this.needs(path, parent, ['name', 'kind']);
+    this.needs(path, parent, ['name']);
     this.check.name(`${path}.name`, parent.name || undefined);
     this.check.name(`${path}.namespace`, parent.namespace ?? undefined, DNS_LABEL);
     this.check.name(`${path}.sectionName`, parent.sectionName ?? undefined);

@@ -70,6 +70,9 @@ export const ACCEPTED: Record<string, Subject> = {
   'HTTP-01 through a Gateway': solver(
     AcmeSolver.raw({ http01: { gatewayHTTPRoute: { parentRefs: [{ kind: 'Gateway', name: 'edge' }] } } }),
   ),
+  'a Gateway with no kind': solver(
+    AcmeSolver.raw({ http01: { gatewayHTTPRoute: { parentRefs: [{ name: 'edge' }] } } }),
+  ),
   Cloudflare: solver(AcmeSolver.cloudflare({ apiToken: key, dnsZones: ['example.com'] })),
   'Route 53 as the controller': solver(AcmeSolver.route53()),
   'Route 53 with keys': solver(
@@ -144,9 +147,9 @@ export const REFUSED: Record<string, [Subject, string]> = {
     solver(AcmeSolver.raw({ http01: { ingress: { serviceType: 'LoadBalancer' } } })),
     'serviceType is',
   ],
-  'a Gateway with no kind': [
-    solver(AcmeSolver.raw({ http01: { gatewayHTTPRoute: { parentRefs: [{ name: 'edge' }] } } })),
-    'has no kind',
+  'a Gateway with no name': [
+    solver(AcmeSolver.raw({ http01: { gatewayHTTPRoute: { parentRefs: [{ kind: 'Gateway' }] } } })),
+    'has no name',
   ],
   'no provider': [dns01({ clouddns: { project: 'p' } }), 'has none of acmeDNS'],
   'two providers': [dns01({ route53: {}, cloudDNS: { project: 'p' } }), 'cloudDNS and route53'],

@@ -112,24 +112,21 @@ const HMAC_KEY = Buffer.alloc(32, 'a test key').toString('base64url');
 
   /** Sends every case to the API server as a dry run, and returns the names of those that it would store. */
   function admitted(cases: [string, Subject][]): string[] {
-    const objects = cases.map(([, subject], index) => {
+    return cases.flatMap(([name, subject]) => {
       const chart = new Chart(Testing.app(), 'case');
       const body = subject(
         new CertManagerStack(chart, 'cert-manager', { install: CertManagerInstall.existing() }),
         chart,
       ).toJson();
-      return { ...body, metadata: { ...body.metadata, name: `case-${index}` } };
+      const { status, stderr } = tryKubectl(['create', '--dry-run=server', '--validate=strict', '--filename=-'], {
+        ...body,
+        metadata: { ...body.metadata, name: 'case' },
+      });
+      if (status === 0) return [name];
+      // Otherwise a webhook that is down would pass for one that refuses.
+      expect(stderr).toMatch(/admission webhook "webhook.cert-manager.io" denied|"case" is invalid|unknown field/);
+      return [];
     });
-    const { stdout, stderr } = tryKubectl(
-      ['create', '--dry-run=server', '--validate=strict', '--output=name', '--filename=-'],
-      objects,
-    );
-    const stored = [...stdout.matchAll(/case-(\d+)/g)].map(([, index]) => cases[Number(index)][0]);
-    // Otherwise a webhook that is down would pass for one that refuses.
-    expect(stderr.split('admission webhook "webhook.cert-manager.io" denied').length - 1).toBe(
-      cases.length - stored.length,
-    );
-    return stored;
   }
 
   beforeAll(async () => {
@@ -187,7 +184,7 @@ const HMAC_KEY = Buffer.alloc(32, 'a test key').toString('base64url');
     expect(traefiksPebble.orderCount()).toBe(0);
   });
 
-  test('the webhook refuses what synthesis refuses, and accepts what it accepts', () => {
+  test('the CRDs and the webhook refuse what synthesis refuses, and accept what it accepts', () => {
     expect(admitted(Object.entries(REFUSED).map(([name, [subject]]) => [name, subject]))).toEqual([]);
     expect(admitted(Object.entries(ACCEPTED))).toEqual(Object.keys(ACCEPTED));
   });
