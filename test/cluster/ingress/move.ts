@@ -39,7 +39,10 @@ export function moveTests(): void {
   let [first, second]: Pebble[] = [];
   const serverOf = (pebble: Pebble) => AcmeServer.custom(pebble.directoryUrl, { caBundle: pebble.serverCa });
   const get = (path: string, ca?: string) => request(`https://${HOST}${path}`, { address, ca });
-  const podNames = () => listObjects('pods', 'moving').map(({ metadata }) => metadata.name);
+  const podNames = () =>
+    listObjects('pods', 'moving')
+      .map(({ metadata }) => metadata.name)
+      .filter((name) => !name.includes('image-check'));
 
   const bundles = (stage: 'no routes' | 'resolver' | 'both' | 'cert-manager') =>
     synth((app) => {
