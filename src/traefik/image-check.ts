@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { declarationsOn, declareOn } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
 import { Waves } from '../chart/waves';
-import { TRAEFIK_CONTAINER } from '../cluster/acme/layout';
+import { ACME_POD_LABEL, TRAEFIK_CONTAINER } from '../cluster/acme/layout';
 import { hookAnnotations } from '../deployers/argo-cd/hooks';
 import { syncWaveOf } from '../deployers/argo-cd/waves';
 import { list, Untyped } from '../manifest/json';
@@ -24,10 +24,11 @@ function podLike(deployment: ApiObject, { labels }: Settings): Untyped {
   const besideTraefik = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   return {
     metadata: {
-      // Another name keeps it out of Traefik's Services. A mesh's sidecar would never let it finish.
+      // Neither a Service nor the `acme` command may take it for Traefik. A mesh's sidecar would never let it finish.
       labels: {
         ...metadata.labels,
         'app.kubernetes.io/name': 'traefik-image-check',
+        [ACME_POD_LABEL]: undefined,
         'sidecar.istio.io/inject': 'false',
       },
       annotations: { 'linkerd.io/inject': 'disabled' },

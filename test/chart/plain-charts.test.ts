@@ -10,7 +10,7 @@ const printed = (): string[] => warn.mock.calls.map(([line]) => line);
 const printedIds = (): string[] => printed().map((line) => /^warning \[.*?\] ([\w-]+):/.exec(line)![1]);
 
 /** Warned of by a constructor, by the checker of props, and once the tree is whole. */
-const IDS = ['vulnerable-traefik', 'unknown-prop', 'denial-permits-the-rest'];
+const IDS = ['vulnerable-traefik', 'unknown-prop', 'ineffective-project-entry'];
 
 function appWithSuspects(chartClass: typeof Chart = Chart): { app: App; chart: Chart } {
   const app = new App({ outdir: scratch() });
@@ -19,7 +19,7 @@ function appWithSuspects(chartClass: typeof Chart = Chart): { app: App; chart: C
   addApp(chart, { team: 'shop' } as any);
   new ArgoCdProject(chart, 'retail', {
     sourceRepos: ['*'],
-    destinations: [{ namespace: 'shop-*' }, { namespace: '!shop-admin' }],
+    destinations: [{ namespace: 'shop-*', server: 'https://edge.example.com/' }],
   });
   return { app, chart };
 }

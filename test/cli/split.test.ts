@@ -2,7 +2,17 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App } from 'cdk8s';
 import { Manifests, ManifestSource, WaveChart, WaveChartProps, Waves } from 'cdk8s-waves';
-import { configMap, crd, filesIn, fileWith, folderWith, object, workload, yamlOf } from '../input/files/support';
+import {
+  configMap,
+  crd,
+  filesIn,
+  filesOfNoApp,
+  fileWith,
+  folderWith,
+  object,
+  workload,
+  yamlOf,
+} from '../input/files/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 
@@ -37,8 +47,7 @@ test.each<[string[], WaveChartProps, string | undefined]>([
     const [file, app] = [fileWith(INSTALL), new App({ outdir: scratch() })];
     new Manifests(new WaveChart(app, 'edge', props), 'input', { source: ManifestSource.fromPath(file), namespace });
     app.synth();
-    // A folder outside any project belongs to no app.
-    const expected = JSON.parse(JSON.stringify(filesIn(app.outdir)).replaceAll(',\\"app\\":\\"cdk8s-waves\\"', ''));
+    const expected = filesOfNoApp(app.outdir);
 
     const { status, out, files } = await split([file, '--name', 'edge', ...args]);
 

@@ -28,7 +28,10 @@ test.each(EXAMPLES)('examples/%s synthesises bundles that pass check --strict', 
 });
 
 test('dist/ is what `npm run synth` writes', () => {
-  expect(contentsOf(join(ROOT, 'dist'))).toEqual(contentsOf(synthExample('platform.ts').dist));
+  // Run in this process, the example is no program of its own.
+  const files = Object.entries(contentsOf(join(ROOT, 'dist')));
+  const withoutApp = files.map(([name, text]) => [name, text.replace(',"app":"cdk8s-waves/examples/platform"', '')]);
+  expect(Object.fromEntries(withoutApp)).toEqual(contentsOf(synthExample('platform.ts').dist));
 });
 
 test("the README's program prints the README's waves", () => {

@@ -17,7 +17,7 @@ test("the program that fixes the API's names compiles and runs unchanged", () =>
   const waves = [
     ['Namespace', 'cert-manager'],
     ['Deployment', 'cert-manager-webhook'],
-    ['Job'],
+    ['Job', 'cert-manager-startupapicheck'],
     ['ClusterIssuer'],
     ['Ingress'],
   ].map(([kind, name]) => waveOf(manifests, kind, name));

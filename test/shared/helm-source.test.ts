@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Testing } from 'cdk8s';
 import { HelmChartOptions, Manifests, ManifestSource, WaveChart } from 'cdk8s-waves';
-import { filesIn, folderWith } from '../input/files/support';
+import { filesIn, filesOfNoApp, folderWith } from '../input/files/support';
 import { failureOf, scratch } from '../support/charts';
 import { cli } from '../support/cli';
 
@@ -85,7 +85,7 @@ test('split renders a chart to the same bytes, with its uninstall hook set aside
   ]);
 
   expect(status).toBe(0);
-  expect(filesIn(out)).toEqual(filesIn(app.outdir));
+  expect(filesIn(out)).toEqual(filesOfNoApp(app.outdir));
   expect(
     Object.entries(filesIn(out))
       .filter(([, text]) => text.includes('name: pre-delete'))

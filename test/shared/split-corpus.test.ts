@@ -1,6 +1,6 @@
 import { App } from 'cdk8s';
 import { Manifests, ManifestSource, WaveChart } from 'cdk8s-waves';
-import { filesIn } from '../input/files/support';
+import { filesIn, filesOfNoApp } from '../input/files/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { sharedFile } from '../support/shared';
@@ -19,6 +19,6 @@ test('on all real installs together, split writes the bytes of a chart, and spli
   );
   expect((await command(['split', first, '--out', second])).status).toBe(0);
 
-  expect(filesIn(first)).toEqual(filesIn(app.outdir));
-  expect(filesIn(second)).toEqual(filesIn(app.outdir));
+  expect(filesIn(first)).toEqual(filesOfNoApp(app.outdir));
+  expect(filesIn(second)).toEqual(filesOfNoApp(app.outdir));
 });

@@ -53,6 +53,7 @@ test.each([FIRST_RELEASE, LAST_RELEASE])(
     const before = JSON.parse(execFileSync(process.execPath, ['-e', program], { encoding: 'utf8', stdio: 'pipe' }));
 
     expect(Object.keys(specsOf(before))).toContain('Deployment/dns');
-    expect(specsOf(platform(cdk8s, waves))).toEqual(specsOf(before));
+    const now = platform(cdk8s, waves).filter(({ metadata }) => !metadata.name.endsWith('-image-check'));
+    expect(specsOf(now)).toEqual(specsOf(before));
   },
 );

@@ -29,6 +29,7 @@ test('the image runs in an earlier wave, where and as the pod will', () => {
 test('it gets no traffic, and leaves the store alone', () => {
   const { manifests, job } = synth();
   expect(job.metadata.labels).not.toMatchObject(only(manifests, 'Service').spec.selector);
+  expect(Object.keys(job.metadata.labels)).not.toContain('cdk8s-waves/acme-store');
   expect(job.spec.volumes).toBeUndefined();
 });
 

@@ -28,6 +28,12 @@ export function filesIn(folder: string): Record<string, string> {
   );
 }
 
+/** What a synthesis wrote, as `split` writes it into a folder that belongs to no project, and so to no app. */
+export function filesOfNoApp(folder: string): Record<string, string> {
+  const files = Object.entries(filesIn(folder));
+  return Object.fromEntries(files.map(([name, text]) => [name, text.replace(',"app":"cdk8s-waves"', '')]));
+}
+
 export function object(apiVersion: string, kind: string, name: string, rest: any = {}): any {
   return { apiVersion, kind, ...rest, metadata: { name, ...rest.metadata } };
 }
