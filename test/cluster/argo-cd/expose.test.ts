@@ -46,7 +46,8 @@ function platform(namespace: string, source: ManifestSource): string {
 }
 
 async function expectLogin(namespace: string, source: ManifestSource): Promise<void> {
-  await install(platform(namespace, source));
+  // Both tests have the one Traefik, and the first has the inventory in its namespace.
+  await install(platform(namespace, source), '--renamed-from=release/platform');
   const address = await assignLoadBalancer('traefik', 'traefik');
   const host = `${namespace}.example.com`;
   const cert = addTlsSecret('ui-tls', namespace, host);
