@@ -87,6 +87,13 @@ export async function playHistory(world: World, seed: number, steps: number): Pr
     return { objects: new Map(entries), records };
   };
 
+  const lists = ({ records }: { records: any[] }, owner: App, key: string) => {
+    const [kind, name] = key.split('/');
+    return records.some(
+      (each) => each.app === owner.name && each.listed.includes(`"${kind}","${world.namespace}","${name}"`),
+    );
+  };
+
   /** Edits the files, and returns what the person who did that would accept. */
   const edit = (app: App, other: App, step: number): string[] => {
     const version = `${app.name} ${step}`;
@@ -145,7 +152,12 @@ export async function playHistory(world: World, seed: number, steps: number): Pr
       if (now?.uid === uid && now.version === version) continue;
       const isGivenUp = key.startsWith('ConfigMap/') && !other.files.has(key) && !!now;
       const isOwn = writerOf(version) === app.name;
-      check(isOwn || granted.has(`${app.name} ${key}`) || isGivenUp, `${key} of the other app was touched`);
+      // Whoever drops an object while a move is half done leaves it to the other.
+      const isHandedBack = lists(before, app, key) && !lists(before, other, key) && !other.files.has(key);
+      check(
+        isOwn || granted.has(`${app.name} ${key}`) || isGivenUp || isHandedBack,
+        `${key} of the other app was touched`,
+      );
       const isAsked = flags.includes(DESTROYING[0]) && (verb === 'delete' || waivers.includes(`data-removed:${key}`));
       check(now?.uid === uid || !holdsData(key) || isAsked, `the data of ${key} was deleted unasked`);
       if (!isOwn) granted.delete(`${app.name} ${key}`);
@@ -158,17 +170,12 @@ export async function playHistory(world: World, seed: number, steps: number): Pr
     const extra = [...after.objects].filter(
       ([key, { version }]) => writerOf(version) === app.name && !app.files.has(key),
     );
-    const isOthers = (key: string) => {
-      const [kind, name] = key.split('/');
-      return after.records.some(
-        (each) => each.app === other.name && each.listed.includes(`"${kind}","${world.namespace}","${name}"`),
-      );
-    };
     // What a chart of a former name has left is that chart's, and after a move that was killed the other app has it.
-    const hasNoMore = formerNames(after).length > 0 || extra.every(([key]) => isOthers(key));
+    const hasNoMore = formerNames(after).length > 0 || extra.every(([key]) => lists(after, other, key));
     check(!isPassed || (hasAll && hasNoMore), 'status passed, and the cluster is not as the files have it');
+    const hasLeftovers = [...after.objects.keys()].some((key) => !app.files.has(key) && lists(after, app, key));
     const isSettled =
-      verb === 'apply' && status === 0 && flags.includes('--prune') && extra.length === 0 && granted.size === 0;
+      verb === 'apply' && status === 0 && flags.includes('--prune') && !hasLeftovers && granted.size === 0;
     check(isPassed || !isSettled, 'status failed, and the cluster is as the files have it');
     events.push(isPassed ? 'status passed' : 'status failed');
   }

@@ -58,9 +58,18 @@ beforeAll(async () => {
 });
 
 test("in random histories of two apps no data is lost unasked, neither touches the other's, and status is true", async () => {
-  const played = await Promise.all([1, 2, 3].map((seed) => playHistory(realWorld(`history-${seed}`), seed, 12)));
+  const played = await Promise.all([16, 19, 30].map((seed) => playHistory(realWorld(`history-${seed}`), seed, 12)));
 
   expect(played.flat()).toEqual(
-    expect.arrayContaining(['apply 0', 'apply 1', 'killed', 'moved', 'deleted', 'status passed', 'status failed']),
+    expect.arrayContaining([
+      'apply 0',
+      'apply 1',
+      'killed',
+      'moved',
+      'deleted',
+      'data deleted',
+      'status passed',
+      'status failed',
+    ]),
   );
 });
