@@ -114,7 +114,8 @@ class Comparer {
     for (const finding of findHarm(changes, options).map((each) => withOldWaiver(each, sides))) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;
       const unit = finding.resource && this.unitOf(finding.resource);
-      this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, finding) : finding);
+      const placed = unit && this.hasSeveral ? { ...finding, place: placeOf(unit) } : finding;
+      this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, placed) : placed);
     }
   }
 

@@ -164,7 +164,7 @@ export function synthApp(app: App): void {
       ),
     );
     const { outdir, yamlOutputType, outputFileExtension: extension } = app;
-    const shared = new SharedFolder(outdir, synthesis.app);
+    const shared = new SharedFolder(outdir, synthesis.app, files);
     const warnings = writeBundles(outdir, [...files, ...constructMetadata(app, synthesis)], {
       ownAmong: (found) => shared.ownAmong(found),
       charts: shared.charts,

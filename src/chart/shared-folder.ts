@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { outputFolderOf } from '../bundle/charts';
 import { FoundBundle } from '../bundle/own-files';
-import { Finding } from '../findings/finding';
+import { BundleFile } from '../bundle/render';
+import { Finding, InputError } from '../findings/finding';
 import { someOf } from '../findings/wording';
 import { getOrInsert, groupBy } from '../manifest/json';
 import { PlannedApp } from './synthesis';
@@ -12,6 +13,10 @@ const ACCOUNTED_FOR = new Map<string, Set<string>>();
 
 function withoutIndex(name: string): string {
   return name.replace(/^\d{4}-/, '');
+}
+
+function siteOf({ name, header }: FoundBundle): string {
+  return outputFolderOf(header.chart, dirname(name));
 }
 
 /** An output folder, which other Apps may write to as well. A file goes only if it is sure to be this app's. */
@@ -24,14 +29,33 @@ export class SharedFolder {
   public constructor(
     private readonly outdir: string,
     private readonly app: PlannedApp,
+    private readonly files: readonly BundleFile[],
   ) {
     const units = app.plan.platform.units.filter(({ bundleName }) => bundleName !== undefined);
     this.charts = new Set(units.map(({ bundleName }) => bundleName!));
     this.sites = new Map(units.map(({ bundleName, site }) => [bundleName, site || '.']));
   }
 
-  public ownAmong(found: readonly FoundBundle[]): FoundBundle[] {
-    const siteOf = ({ name, header }: FoundBundle): string => outputFolderOf(header.chart, dirname(name));
+  /** Another program's bundles are known by their headers, and are never replaced. */
+  private withoutOtherApps(found: readonly FoundBundle[]): FoundBundle[] {
+    const isForeign = ({ header }: FoundBundle): boolean =>
+      !!header.app && !!this.app.name && header.app !== this.app.name;
+    const names = new Set(this.files.map(({ name }) => name));
+    const rival = found.find(
+      (file) => isForeign(file) && (names.has(file.name) || this.sites.get(file.header.chart) === siteOf(file)),
+    );
+    if (!rival) return found.filter((file) => !isForeign(file));
+    const cause = `the app ${rival.header.app} wrote this for its chart ${rival.header.chart}, and ${this.app.name} would replace it`;
+    const fix =
+      'give each app a folder or chart names of its own. If you renamed or moved the program, delete its old files';
+    throw new InputError([
+      { id: 'output-in-the-way', severity: 'error', origin: { file: join(this.outdir, rival.name) }, cause, fix },
+    ]);
+  }
+
+  /** One program may make several Apps, or other charts in each run, so among its bundles the ring decides. */
+  public ownAmong(all: readonly FoundBundle[]): FoundBundle[] {
+    const found = this.withoutOtherApps(all);
     const byChart = groupBy(found, ({ header }) => header.chart);
     // A chart has moved from another subfolder only if it is not yet in its own.
     const filesOf = (chart: string): FoundBundle[] => {
@@ -77,7 +101,7 @@ export class SharedFolder {
     const files = [...this.doubtful].flatMap(([key, file]) => (known.has(key) ? [] : file));
     for (const key of [...this.charts, ...this.doubtful.keys()]) known.add(key);
     if (files.length === 0) return [];
-    const cause = `this app did not write ${someOf(files)}, and cannot tell whether another app did. Whatever applies the folder will apply those too`;
+    const cause = `this run did not write ${someOf(files)}, and cannot tell a chart that you dropped from that of another App. Whatever applies the folder will apply those too`;
     const fix =
       'delete the files of a chart that you renamed or removed. If apps share the folder, waive this on the app';
     return [{ id: 'foreign-file', severity: 'warning', origin: { file: this.outdir }, cause, fix }];

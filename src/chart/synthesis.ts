@@ -112,14 +112,14 @@ export class Synthesis implements AppInput {
 
 /** A plan, by chart. */
 export class PlannedApp {
+  public readonly name = nameOfRunningApp();
   public readonly layout: FolderLayout;
   private readonly units: ReadonlyMap<Chart, ChartUnit>;
   private names?: readonly string[];
   private readonly files = new Map<ChartUnit, WaveFile[]>();
 
   public constructor(public readonly plan: AppPlan) {
-    const app = nameOfRunningApp();
-    this.layout = new FolderLayout(plan, undefined, () => app);
+    this.layout = new FolderLayout(plan, undefined, () => this.name);
     this.units = new Map(plan.platform.units.map((unit) => [unit.chart, unit]));
   }
 

@@ -36,6 +36,6 @@ export function isHarm({ id, severity }: Pick<Finding, 'id' | 'severity'>): bool
 }
 
 /** What `--waive` takes to accept this finding alone. */
-export function waiverFor({ id, resource }: Finding): string {
-  return resource ? `${id}:${labelOf(resource)}` : id;
+export function waiverFor({ id, resource, place }: Finding): string {
+  return resource ? `${id}:${labelOf(resource)}${place ? `@${place}` : ''}` : id;
 }

@@ -25,6 +25,8 @@ export interface Finding {
   readonly subject?: readonly unknown[];
   /** The units of a repository that it was found in. */
   readonly units?: readonly UnitName[];
+  /** Its object's cluster, chart or folder, where the input has several clusters. */
+  readonly place?: string;
   /** Findings of one id that agree in this are cured by one change, and are printed as one. */
   readonly sameCause?: string;
   /** Here it means that input was not read, not honoured or would be lost, so neither a waiver nor the baseline accepts it. */

@@ -23,12 +23,16 @@ export function findingAsJson({ id, severity, origin: { file, line }, resource, 
   return { id, severity, file, line, object, application, units: units?.map(({ name }) => name), cause, fix };
 }
 
-export function acceptedAsText({ finding: { id, cause }, how }: Accepted): string {
-  return oneLine(`accepted ${id}: ${cause}. Accepted ${how}`);
+function causeInPlace({ cause, place }: Finding): string {
+  return place ? `in ${place}, ${cause}` : cause;
+}
+
+export function acceptedAsText({ finding, how }: Accepted): string {
+  return oneLine(`accepted ${finding.id}: ${causeInPlace(finding)}. Accepted ${how}`);
 }
 
 export function acceptedAsJson({ finding, how }: Accepted): object {
-  return { ...findingAsJson(finding), how };
+  return { ...findingAsJson(finding), place: finding.place, how };
 }
 
 /** JSON that a CI runner cannot take for a command, since it finds `##[` anywhere in a line. It parses as before. */
@@ -71,8 +75,8 @@ export function findingAsMarkdown(finding: Finding): string {
   return `- ${mark}\`${id}\` ${markdownText(cause)}.<br>Fix: ${markdownText(`${fix} (${formatOrigin(origin)})`)}`;
 }
 
-export function acceptedAsMarkdown({ finding: { id, cause }, how }: Accepted): string {
-  return `- \`${id}\` ${markdownText(cause)}.<br>Accepted ${markdownText(how)}`;
+export function acceptedAsMarkdown({ finding, how }: Accepted): string {
+  return `- \`${finding.id}\` ${markdownText(causeInPlace(finding))}.<br>Accepted ${markdownText(how)}`;
 }
 
 /** Such as `1 error, 2 warnings, 3 waived`. */

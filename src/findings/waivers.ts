@@ -10,7 +10,7 @@ import { SecretMask } from './secret-mask';
 /** A waiver from `--waive` or the settings file. It covers the findings that match every field that it has. */
 export interface Waiver {
   readonly id: string;
-  /** `Kind/name` or `Kind/namespace/name`. */
+  /** `Kind/name` or `Kind/namespace/name`, and after that `@place` for one of several clusters. */
   readonly object?: string;
   readonly application?: string;
   readonly coversFile?: (file: string | undefined) => boolean;
@@ -57,17 +57,18 @@ export function canBeWaived(id: string): boolean {
 }
 
 function covers({ id, object, application, coversFile }: Waiver, finding: Finding): boolean {
-  const { resource, units = [], origin } = finding;
+  const { resource, units = [], origin, place } = finding;
   const labels = (): string[] => (resource ? [labelOf(resource), `${resource.kind}/${resource.name}`] : []);
   return (
     finding.id === id &&
-    (object === undefined || labels().includes(object)) &&
+    (object === undefined ||
+      labels().some((label) => object === label || (!!place && object === `${label}@${place}`))) &&
     (application === undefined || units.some((unit) => unit.application === application)) &&
     (coversFile?.(origin.file) ?? true)
   );
 }
 
-/** Whether a waiver can only mean one object's harm. `Ingress/admin` may be in several namespaces. */
+/** Whether a waiver can only mean one object's harm. `Ingress/admin` may be in several namespaces and clusters. */
 function namesOneObject(waiver: Waiver, harms: readonly Finding[]): boolean {
   return waiver.object !== undefined && new Set(harms.filter((each) => covers(waiver, each)).map(waiverFor)).size === 1;
 }
@@ -83,8 +84,10 @@ function howAccepted(finding: Finding, [waiver]: readonly Waiver[]): string {
 
 function withWayToAccept<F extends Finding>(finding: F): F {
   if (!isHarm(finding) || !canBeAccepted(finding, 'waiver')) return finding;
+  const waiver = waiverFor(finding);
+  const word = /^[\w@:/.-]+$/.test(waiver) ? waiver : `'${waiver.replaceAll("'", "'\\''")}'`;
   const old = finding.hasOldWaiver ? ', or give its annotation a new reason' : '';
-  return { ...finding, fix: `${finding.fix}. To accept it, pass --waive ${waiverFor(finding)}${old}` };
+  return { ...finding, fix: `${finding.fix}. To accept it, pass --waive ${word}${old}` };
 }
 
 /** Decides which findings are reported, for synthesis and for every command: exclusions, waivers, the baseline, then masking. */

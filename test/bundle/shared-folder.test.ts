@@ -21,7 +21,7 @@ function fill(chart: Chart, value = 'a'): Chart {
   return chart;
 }
 
-function synth(outdir: string, charts: string[], props: AppProps = {}, more = (_app: App) => {}): void {
+function synth(outdir: string, charts: string[], props: AppProps = {}, more = (_app: App): unknown => 0): void {
   const app = new App({ outdir, ...props });
   for (const name of charts) fill(new WaveChart(app, name));
   more(app);
@@ -94,6 +94,19 @@ test("a plain chart's file under another index stays, unless it is the same as t
   expect([plainFiles(), warn.mock.calls]).toEqual([2, [[expect.stringContaining('foreign-file')]]]);
 });
 
+test.each([true, false])(
+  'a chart of an earlier release stays with a warning, unless that is waived: %s',
+  (isWaived) => {
+    const outdir = scratch();
+    writeFileSync(
+      join(outdir, 'old.1000.wave-0.k8s.yaml'),
+      '# cdk8s-waves: {"format":2,"chart":"old","wave":0}\nkind: A\n',
+    );
+    synth(outdir, ['new'], {}, (app) => isWaived && Waves.of(app).waive('foreign-file', 'shared'));
+    expect([chartsIn(outdir), warn.mock.calls.length]).toEqual([['new', 'old'], isWaived ? 0 : 1]);
+  },
+);
+
 describe('in several processes', () => {
   /** One program, told by its arguments which charts to write. */
   function program(outdir: string): (...charts: string[]) => Promise<{ stderr: string }> {
@@ -110,6 +123,17 @@ describe('in several processes', () => {
     return (...charts) => promisify(execFile)(process.execPath, [file, ...charts]);
   }
 
+  test("another program's charts stay in silence, and are never replaced", async () => {
+    const outdir = scratch();
+    const [shop, blog] = [program(outdir), program(outdir)];
+    await shop('base', 'shop');
+    expect((await blog('blog')).stderr).toBe('');
+    const before = contentsOf(outdir);
+
+    await expect(blog('base', 'blog')).rejects.toThrow('output-in-the-way');
+    expect(contentsOf(outdir)).toEqual(before);
+  });
+
   test('apps that run at once keep all files', async () => {
     const outdir = scratch();
     const run = program(outdir);
@@ -123,10 +147,7 @@ describe('in several processes', () => {
     await run('a', 'b');
     expect([(await run('a')).stderr, chartsIn(outdir)]).toEqual(['', ['a']]);
 
-    expect((await run('c')).stderr).toMatch(/foreign-file: this app did not write a\.1000\.wave-0/);
+    expect((await run('c')).stderr).toMatch(/foreign-file: this run did not write a\.1000\.wave-0/);
     expect(chartsIn(outdir)).toEqual(['a', 'c']);
-
-    synth(outdir, ['c'], {}, (app) => Waves.of(app).waive('foreign-file', 'shared'));
-    expect(warn).not.toHaveBeenCalled();
   });
 });

@@ -1,5 +1,5 @@
 // What loses data or opens a route fails `diff` by default, until a person accepts it for that one object.
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App } from 'cdk8s';
 import { ArgoCdAppOfApps, ConfigurableIngress, IngressDialect, WaveChart, Waves } from 'cdk8s-waves';
@@ -7,7 +7,9 @@ import {
   annotated,
   bumped,
   claim,
+  database,
   ingress,
+  MAIN,
   job,
   object,
   onClaim,
@@ -17,7 +19,7 @@ import {
   web,
 } from '../change/harm/objects';
 import { edited } from '../change/update-cases';
-import { fileOf } from '../checks/support';
+import { fileOf, yamlOf } from '../checks/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 
@@ -56,6 +58,30 @@ test('a name that two namespaces have accepts neither', async () => {
   const both = [claim, edited(claim, { 'metadata.namespace': 'live' })];
   expect((await diff(both, [], '--waive=data-removed:PersistentVolumeClaim/data')).stdout).toContain('2 errors');
   expect((await diff(both, [], '--waive=data-removed:PersistentVolumeClaim/ns/data')).stdout).toContain('1 error');
+});
+
+test('nor does an object that two clusters have, until its place is named', async () => {
+  const side = (...objects: object[]) => {
+    const folder = scratch();
+    for (const name of ['staging', 'production']) {
+      mkdirSync(join(folder, name));
+      writeFileSync(join(folder, name, 'all.yaml'), yamlOf([web, ...objects]));
+    }
+    return folder;
+  };
+  const run = (waiver: string) =>
+    command(['diff', side(claim), side(), `--waive=data-removed:PersistentVolumeClaim/ns/data${waiver}`]);
+  expect((await run('')).stdout).toMatch(/--waive \S+data@staging[^]*2 errors/);
+  expect((await run('@staging')).stdout).toMatch(/data@production[^]*accepted data-removed: in staging[^]*1 error/);
+});
+
+test("a StatefulSet's pods that start empty fail it", async () => {
+  const mounting = (name: string) =>
+    renamed(edited(database, { [`${MAIN}.volumeMounts`]: [{ name, mountPath: '/data' }] }));
+  expect(await diff([mounting('data')], [mounting('tmp')])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('data-left-behind'),
+  });
 });
 
 test('a new image, and the hook that runs with it, fail nothing even with --strict', async () => {

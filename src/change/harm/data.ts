@@ -125,6 +125,19 @@ function checkDataLeftBehind({ before, after, fields }: Update, changes: ChangeS
   return [report(after, 'data-left-behind', cause, 'keep the claim, or copy the data first')];
 }
 
+/** A StatefulSet's pods have a claim for each template whether they mount it or not. */
+function checkTemplateMounts({ before, after }: Update): Finding[] {
+  const templates = list(before.body.spec?.volumeClaimTemplates).map((template) => template?.metadata?.name);
+  if (templates.length === 0) return [];
+  const mounts = mountsOf(after);
+  const left = mountsOf(before).filter(
+    ({ name }) => templates.includes(name) && !mounts.some((now) => now.name === name),
+  );
+  if (left.length === 0) return [];
+  const cause = `${labelOf(after)} no longer mounts its claims ${left[0].name}, so its pods do not see the data there`;
+  return [errorAt(after, 'data-left-behind', cause, 'keep the mount, or copy the data first')];
+}
+
 function checkScaleDown({ before, after }: Update): Finding[] {
   const [old, now] = [before.body.spec?.replicas ?? 1, after.body.spec?.replicas ?? 1];
   if (now >= old || !hasClaimTemplates(after) || !deletesClaims(after, 'whenScaled')) return [];
@@ -148,4 +161,8 @@ export const dataInHooks: HarmRule = (changes) =>
 export const abandonedData: HarmRule = (changes) =>
   [...changes.updates.values()]
     .filter(({ after }) => podTemplateOf(after.body) && !isRunAsHook(changes, after))
-    .flatMap((update) => [...checkDataLeftBehind(update, changes), ...checkScaleDown(update)]);
+    .flatMap((update) => [
+      ...checkDataLeftBehind(update, changes),
+      ...checkTemplateMounts(update),
+      ...checkScaleDown(update),
+    ]);

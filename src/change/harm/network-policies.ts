@@ -6,7 +6,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { matchesSelector } from '../../model/selectors';
 import { workloadOf, workloads } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Sides } from '../change';
-import { fingerprint } from '../meaning/differences';
+import { fingerprint, isSame } from '../meaning/differences';
 import { brief, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
 
@@ -29,34 +29,63 @@ function orAny(items: readonly Untyped[]): readonly Untyped[] {
   return items.length > 0 ? items : [ANY];
 }
 
-function portName({ port = ANY, endPort, protocol = 'TCP' }: Untyped): string {
-  return `${port}${endPort ? `-${endPort}` : ''}/${protocol}`;
+/** A peer and a port that a NetworkPolicy lets through. */
+interface Traffic {
+  readonly peer: Untyped;
+  readonly port: Untyped;
 }
 
-/** Each pair of a peer and a port that a NetworkPolicy lets through in one direction. */
-function allowedTrafficOf(spec: Untyped, direction: string): { peer: Untyped; port: string }[] {
+function allowedTrafficOf(spec: Untyped, direction: string): Traffic[] {
   return list(spec?.[direction.toLowerCase()]).flatMap((rule) => {
-    const ports = orAny(list(rule?.ports).map(record).map(portName));
-    return orAny(list(rule?.from ?? rule?.to)).flatMap((peer) => ports.map((port) => ({ peer, port })));
+    const ports = orAny(list(rule?.ports).map(record));
+    return orAny(list(rule?.from ?? rule?.to).map(record)).flatMap((peer) => ports.map((port) => ({ peer, port })));
   });
 }
 
-function newlyAllowedTraffic(old: readonly Resource[], { body }: Resource, direction: string): string[] {
-  const earlier = old.flatMap((policy) => allowedTrafficOf(policy.body.spec, direction));
-  const known = new Set(earlier.map(({ peer, port }) => `${fingerprint(peer)} ${port}`));
-  const wholeBlocks = earlier.filter(({ peer }) => peer?.ipBlock && !peer.ipBlock.except);
-  const isKnown = (peer: Untyped, port: string): boolean => {
-    const ports = [port, ANY, port.replace(/^[^/]+/, ANY)];
-    if ([peer, ANY].some((one) => ports.some((each) => known.has(`${fingerprint(one)} ${each}`)))) return true;
-    if (!peer?.ipBlock) return false;
-    const ranges = wholeBlocks.filter((one) => ports.includes(one.port)).map((one) => one.peer.ipBlock.cidr);
-    return beyondRanges([peer.ipBlock.cidr], ranges).length === 0;
-  };
-  const way = direction === 'Ingress' ? 'from' : 'to';
-  const describe = ({ peer, port }: Untyped): string =>
-    `${port === ANY ? 'any port' : `port ${port}`} ${way} ${peer === ANY ? 'anywhere' : brief(peer)}`;
-  const opened = allowedTrafficOf(body.spec, direction).filter(({ peer, port }) => !isKnown(peer, port));
-  return opened.map(describe);
+function coversPort(old: Untyped, now: Untyped): boolean {
+  if (old === ANY || now === ANY) return old === ANY;
+  if ((old.protocol ?? 'TCP') !== (now.protocol ?? 'TCP')) return false;
+  const isWithin = now.port >= old.port && (now.endPort ?? now.port) <= (old.endPort ?? old.port);
+  return old.port === undefined || isWithin;
+}
+
+/** A selector that asks for all that another does, and maybe more, matches no more. */
+function coversSelector(old: Untyped, now: Untyped): boolean {
+  const termsOf = (selector: Untyped): string[] =>
+    [...Object.entries(record(selector?.matchLabels)), ...list(selector?.matchExpressions)].map(fingerprint);
+  return termsOf(old).every((term) => termsOf(now).includes(term));
+}
+
+function coversPeer(old: Untyped, now: Untyped): boolean {
+  if (old === ANY || now === ANY) return old === ANY;
+  if (old.ipBlock || now.ipBlock) {
+    const keepsExceptions = list(old.ipBlock?.except).every((cidr) => list(now.ipBlock?.except).includes(cidr));
+    return (
+      !!old.ipBlock &&
+      !!now.ipBlock &&
+      keepsExceptions &&
+      beyondRanges([now.ipBlock.cidr], [old.ipBlock.cidr]).length === 0
+    );
+  }
+  // With no selector of namespaces, it is the policy's own.
+  const isInNamespace = old.namespaceSelector
+    ? coversSelector(old.namespaceSelector, now.namespaceSelector)
+    : !now.namespaceSelector;
+  return isInNamespace && coversSelector(old.podSelector, now.podSelector);
+}
+
+function describeTraffic({ peer, port }: Traffic, direction: string): string {
+  const { port: first = ANY, endPort, protocol = 'TCP' } = port;
+  const ports = port === ANY ? 'any port' : `port ${first}${endPort ? `-${endPort}` : ''}/${protocol}`;
+  return `${ports} ${direction === 'Ingress' ? 'from' : 'to'} ${peer === ANY ? 'anywhere' : brief(peer)}`;
+}
+
+function newlyAllowedTraffic(old: readonly Resource[], policy: Resource, direction: string): string[] {
+  if (old.some(({ body }) => isSame(body.spec, policy.body.spec))) return [];
+  const earlier = old.flatMap(({ body }) => allowedTrafficOf(body.spec, direction));
+  return allowedTrafficOf(policy.body.spec, direction)
+    .filter(({ peer, port }) => !earlier.some((each) => coversPort(each.port, port) && coversPeer(each.peer, peer)))
+    .map((traffic) => describeTraffic(traffic, direction));
 }
 
 function selectsPods({ body }: Resource, labels: Labels): boolean {

@@ -5,22 +5,54 @@ import { HarmRule, Update } from '../change';
 import { FieldChange, fingerprint } from '../meaning/differences';
 import { describeField } from '../wording';
 
-/** The kinds whose whole purpose is to refuse something, but for NetworkPolicy, whose meaning we know. */
-const POLICIES = new Set([
-  'cilium.io/CiliumNetworkPolicy',
-  'cilium.io/CiliumClusterwideNetworkPolicy',
-  'projectcalico.org/GlobalNetworkPolicy',
-  'projectcalico.org/NetworkPolicy',
-  'security.istio.io/AuthorizationPolicy',
-  'security.istio.io/PeerAuthentication',
-  'gateway.envoyproxy.io/SecurityPolicy',
-  'admissionregistration.k8s.io/ValidatingWebhookConfiguration',
-  'admissionregistration.k8s.io/ValidatingAdmissionPolicy',
-  'admissionregistration.k8s.io/ValidatingAdmissionPolicyBinding',
-]);
+/** What can be told of a policy without knowing its language. Any other change to its `spec` may allow more. */
+interface PolicyKind {
+  /** The lists in which each item lets something pass, so that fewer allow less. */
+  readonly allowing?: readonly string[];
+  /** The lists in which each item refuses something. */
+  readonly refusing?: readonly string[];
+  /** The fields that decide nothing. */
+  readonly harmless?: readonly string[];
+}
 
-function isPolicy({ group, kind }: Resource): boolean {
-  return POLICIES.has(`${group}/${kind}`);
+const CILIUM: PolicyKind = {
+  allowing: ['ingress', 'egress'],
+  refusing: ['ingressDeny', 'egressDeny'],
+  harmless: ['description'],
+};
+const ADMISSION = 'admissionregistration.k8s.io';
+
+/** The kinds whose whole purpose is to refuse something, but for NetworkPolicy, whose meaning we know. */
+function policyKindOf({ group, kind, body: { spec } }: Resource): PolicyKind | undefined {
+  switch (`${group}/${kind}`) {
+    case 'cilium.io/CiliumNetworkPolicy':
+    case 'cilium.io/CiliumClusterwideNetworkPolicy':
+      return CILIUM;
+    case 'security.istio.io/AuthorizationPolicy':
+      return (spec?.action ?? 'ALLOW') === 'ALLOW' ? { allowing: ['rules'] } : { refusing: ['rules'] };
+    case 'gateway.envoyproxy.io/SecurityPolicy':
+      return { harmless: ['cors'] };
+    case 'kyverno.io/ClusterPolicy':
+    case 'kyverno.io/Policy':
+      return /"enforce"/i.test(JSON.stringify(spec ?? {}))
+        ? { refusing: ['rules'], harmless: ['background'] }
+        : undefined;
+    case `${ADMISSION}/ValidatingAdmissionPolicy`:
+      return { refusing: ['validations'], harmless: ['auditAnnotations'] };
+    case `${ADMISSION}/ValidatingAdmissionPolicyBinding`:
+      return list(spec?.validationActions).includes('Deny') ? { refusing: ['validationActions'] } : undefined;
+    case `${ADMISSION}/ValidatingWebhookConfiguration`:
+    case 'projectcalico.org/GlobalNetworkPolicy':
+    case 'projectcalico.org/NetworkPolicy':
+    case 'security.istio.io/PeerAuthentication':
+      return {};
+    default:
+      return undefined;
+  }
+}
+
+function isPolicy(resource: Resource): boolean {
+  return policyKindOf(resource) !== undefined;
 }
 
 /** What a policy guards, which its successor under another name guards too. */
@@ -31,22 +63,32 @@ function subjectOf({ kind, namespace, body: { spec, webhooks } }: Resource): str
 const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
 const LEVELS = ['privileged', 'baseline', 'restricted'];
 
-function stopsRefusing({ pattern, before, after }: FieldChange): boolean {
-  if (pattern === 'spec.validationActions[]') return before === 'Deny';
-  if (/\.mtls\.mode$/.test(pattern)) return before === 'STRICT';
-  // Envoy Gateway's ways to ask who is calling.
-  if (/^spec\.(apiKeyAuth|authorization|basicAuth|extAuth|jwt|oidc)$/.test(pattern)) return after === undefined;
-  return pattern.endsWith('.failurePolicy') && after === 'Ignore';
+const STRICTEST = ['STRICT', 'Fail', 'Deny', 'Enforce'];
+
+function hasAll(items: unknown, others: unknown): boolean {
+  const known = new Set(list(items).map(fingerprint));
+  return list(others).every((item) => known.has(fingerprint(item)));
 }
 
-function describeWeakening({ before, after, fields }: Update): string | undefined {
+function mayAllowMore({ pattern, after: value }: FieldChange, { before, after }: Update): boolean {
+  // Each upgrade of an operator rewrites the rules of its webhooks.
+  if (pattern.startsWith('webhooks')) return pattern.endsWith('.failurePolicy') && value === 'Ignore';
+  const [, name] = /^specs?\b\.?(\w*)/.exec(pattern) ?? [];
+  if (name === undefined || STRICTEST.includes(value) || /\.message(Expression)?$/.test(pattern)) return false;
+  const { allowing, refusing, harmless } = policyKindOf(before)!;
+  const [old, now] = [before.body.spec?.[name], after.body.spec?.[name]];
+  if (allowing?.includes(name)) return !(list(now).length > 0 && hasAll(old, now));
+  return refusing?.includes(name) ? !hasAll(now, old) : !harmless?.includes(name);
+}
+
+function describeWeakening(update: Update): string | undefined {
+  const { before, after, fields } = update;
   if (isKind(after, '', 'Namespace')) {
     const [old, now] = [before, after].map(({ body }) => `${labelsOf(body)[POD_SECURITY] ?? LEVELS[0]}`);
     return LEVELS.indexOf(now) < LEVELS.indexOf(old) ? `lowers Pod Security from ${old} to ${now}` : undefined;
   }
-  if (!isPolicy(after)) return undefined;
-  const field = fields.find(stopsRefusing);
-  return field && `no longer always refuses: ${describeField(field)}`;
+  const field = isPolicy(before) ? fields.find((each) => mayAllowMore(each, update)) : undefined;
+  return field && `may now allow more: ${describeField(field)}`;
 }
 
 function report(resource: Resource, what?: string): Finding[] {

@@ -3,10 +3,11 @@ import { appendTo, list, memoize, record, text, Untyped } from '../../manifest/j
 import { annotationOf, Resource } from '../../manifest/resource';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
+import { classNameOf } from '../../model/references/routes';
 import { targetOf } from '../../model/resolve';
 import { otherRoutes } from '../../model/routes/other-routes';
 import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
-import { backendsOf, Route, routesOf } from '../../model/routes/routes';
+import { backendsOf, isOnPublicEntryPoint, Route, routesOf } from '../../model/routes/routes';
 import { isCertain, RESOLVER, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
 
 /** What protects a host and path, or a Service, whichever of its routes a request takes. */
@@ -75,13 +76,25 @@ function protectionOf(all: readonly Route[], objects: ObjectIndex): Protection {
   };
 }
 
+const PRIVATE_NETWORK: RouteGuard = { type: 'private network', name: 'private network' };
+
+/** To lose a place that the public cannot reach is to lose a guard. Of a class, only the name can say so. */
+function withReach(route: Route): Route {
+  const { resource } = route;
+  const isPrivate =
+    !isOnPublicEntryPoint(route) ||
+    annotationOf(resource.body, 'alb.ingress.kubernetes.io/scheme') === 'internal' ||
+    (resource.kind === 'Ingress' && /\b(internal|private)\b/.test(classNameOf(resource)));
+  return isPrivate ? { ...route, guards: [...route.guards, PRIVATE_NETWORK] } : route;
+}
+
 /** Traefik passes over other controllers' annotations, so in a class of Traefik's they guard nothing. */
 function effectiveRoutes(objects: ObjectIndex): Route[] {
   const ignored = new Set(openIngresses(objects));
   const guardsBy = (id: string): RouteGuard[] => objects.view(traefikObjects).guardsOf({ kind: 'Middleware', id });
   const effective = (route: Route): Route =>
     ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
-  return [...objects.view(routesOf).map(effective), ...otherRoutes(objects)];
+  return [...objects.view(routesOf).map(effective).map(withReach), ...otherRoutes(objects)];
 }
 
 /** The routes of one side of a change, by where they serve and by what they lead to. */

@@ -51,7 +51,11 @@ class RouteFindings {
 }
 
 function describeGuards(guards: readonly RouteGuard[]): string {
-  return firstOf(guards.map((guard) => (isCertain(guard) ? guard.type : guard.name)));
+  return firstOf(
+    guards.map((guard) =>
+      guard.type === 'private network' ? 'being in the private network' : isCertain(guard) ? guard.type : guard.name,
+    ),
+  );
 }
 
 function checkGuards(route: Route, was: Protection, now: Protection, notes: RouteFindings): void {

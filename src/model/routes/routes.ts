@@ -77,7 +77,17 @@ function guardsByKey(body: KubeObject): [string, RouteGuard][] {
 }
 
 function annotatedGuards(body: KubeObject): RouteGuard[] {
-  return guardsByKey(body).map(([, guard]) => guard);
+  const ofNginx = (name: string): string | undefined => annotationOf(body, `nginx.ingress.kubernetes.io/${name}`);
+  const guards = guardsByKey(body).map(([, guard]) => guard);
+  if (guards.length === 0) return guards;
+  const [certificates, others] = [true, false].map((is) =>
+    guards.filter((guard) => (guard === CLIENT_CERTIFICATE) === is),
+  );
+  const isEither = others.length > 1 && ofNginx('satisfy') === 'any';
+  return [
+    ...((ofNginx('auth-tls-verify-client') ?? 'on') === 'on' ? certificates : []),
+    ...(isEither ? [{ type: 'authentication' as const, name: others.map(({ name }) => name).join(' or ') }] : others),
+  ];
 }
 
 /** The annotations of an Ingress that are guards in themselves. */

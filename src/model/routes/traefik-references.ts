@@ -33,7 +33,7 @@ export const NO_SERVICE = 'noop@internal';
 /** What stops a request on its way to a backend. */
 export interface RouteGuard {
   /** `unknown` is a Middleware or TLSOption that cannot be seen into, and may be no guard at all. */
-  readonly type: 'authentication' | 'allow-list' | 'client certificate' | 'unknown';
+  readonly type: 'authentication' | 'allow-list' | 'client certificate' | 'private network' | 'unknown';
   /** As messages call it, such as `basic auth` or `Middleware ID`. */
   readonly name: string;
   /** The id of an unknown Middleware. */

@@ -27,6 +27,18 @@ const forWeb = (body: any) => edited(body, { 'spec.podSelector': { matchLabels: 
 const denial = object('networking.k8s.io/v1', 'NetworkPolicy', 'deny', { spec: { podSelector: {} } });
 const mutual = (mode: string) =>
   object('security.istio.io/v1', 'PeerAuthentication', 'default', { spec: { mtls: { mode } } });
+const FROM_WEB = { from: [{ source: { namespaces: ['web'] } }] };
+const authorizing = (action: string, rules: object[]) =>
+  object('security.istio.io/v1', 'AuthorizationPolicy', 'a', { spec: { action, rules } });
+const kyverno = (validationFailureAction: string) =>
+  object('kyverno.io/v1', 'Policy', 'a', { spec: { validationFailureAction } });
+const from = (peer: object) => edited(denial, { 'spec.ingress': [{ from: [peer] }] });
+const onAlb = (scheme: string) => annotated(ingress(), { 'alb.ingress.kubernetes.io/scheme': scheme });
+const ofNginx = (values: object) =>
+  annotated(
+    ingress(),
+    Object.fromEntries(Object.entries(values).map(([key, value]) => [`nginx.ingress.kubernetes.io/${key}`, value])),
+  );
 const openBalancer = edited(balancer, { 'spec.loadBalancerSourceRanges': undefined });
 const rangedByAnnotation = annotated(openBalancer, {
   'service.beta.kubernetes.io/load-balancer-source-ranges': '10.0.0.0/8',
@@ -116,7 +128,69 @@ testHarm([
     'a mesh stops asking for mutual TLS',
     [mutual('STRICT')],
     [mutual('PERMISSIVE')],
-    'guard-removed no longer always refuses',
+    'guard-removed may now allow more',
+  ],
+  ['it starts to', [mutual('PERMISSIVE')], [mutual('STRICT')]],
+  [
+    'a mesh allows everyone',
+    [authorizing('ALLOW', [FROM_WEB])],
+    [authorizing('ALLOW', [{}])],
+    'guard-removed may now allow more',
+  ],
+  ['it allows fewer', [authorizing('ALLOW', [FROM_WEB, {}])], [authorizing('ALLOW', [FROM_WEB])]],
+  [
+    'it denies fewer',
+    [authorizing('DENY', [FROM_WEB, {}])],
+    [authorizing('DENY', [FROM_WEB])],
+    'guard-removed may now allow more',
+  ],
+  ['it denies more', [authorizing('DENY', [FROM_WEB])], [authorizing('DENY', [FROM_WEB, {}])]],
+  [
+    'its denial becomes a permission',
+    [authorizing('DENY', [{}])],
+    [authorizing('ALLOW', [{}])],
+    'guard-removed spec.action',
+  ],
+  ['Kyverno only audits', [kyverno('Enforce')], [kyverno('Audit')], 'guard-removed validationFailureAction'],
+  ['Kyverno starts to enforce', [kyverno('Audit')], [kyverno('Enforce')]],
+  ['a peer is narrowed', [from({ podSelector: {} })], [from({ podSelector: { matchLabels: { app: 'a' } } })]],
+  [
+    'a peer may be in any namespace',
+    [from({ podSelector: {} })],
+    [from({ podSelector: {}, namespaceSelector: {} })],
+    'guard-removed now also allows',
+  ],
+  ['a peer is narrowed to its own namespace', [from({ namespaceSelector: {} })], [from({ podSelector: {} })]],
+  [
+    'a block loses its exception',
+    [from({ ipBlock: { cidr: '10.0.0.0/8', except: ['10.1.0.0/16'] } })],
+    [from({ ipBlock: { cidr: '10.0.0.0/8' } })],
+    'guard-removed now also allows',
+  ],
+  [
+    'a route leaves its private entry point',
+    [annotated(ingress(), { 'traefik.ingress.kubernetes.io/router.entrypoints': 'lan' })],
+    [ingress()],
+    'guard-removed private network',
+  ],
+  [
+    'an ALB faces the internet',
+    [onAlb('internal')],
+    [onAlb('internet-facing')],
+    'load-balancer-replaced scheme',
+    'guard-removed private network',
+  ],
+  [
+    'nginx takes either guard',
+    [ofNginx({ 'auth-secret': 'a', 'allowlist-source-range': '10.0.0.0/8' })],
+    [ofNginx({ 'auth-secret': 'a', 'allowlist-source-range': '10.0.0.0/8', satisfy: 'any' })],
+    'guard-removed allow-list',
+  ],
+  [
+    'nginx stops verifying clients',
+    [ofNginx({ 'auth-tls-secret': 'a' })],
+    [ofNginx({ 'auth-tls-secret': 'a', 'auth-tls-verify-client': 'off' })],
+    'guard-removed client certificate',
   ],
   ['it opens a port', [policy(80)], [policy(80, 22)], 'guard-removed port 22/TCP from anywhere'],
   ['Pod Security is lowered', [level('restricted')], [level('baseline')], 'guard-removed from restricted to baseline'],
