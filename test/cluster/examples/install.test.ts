@@ -17,6 +17,7 @@ import {
   NODE_NAME,
   startPebble,
   synth,
+  tryKubectl,
   waves,
 } from '../harness';
 import { serverOf } from '../traefik/support';
@@ -45,7 +46,17 @@ function importImagesOf(folder: string): void {
 
 async function uninstall(folder: string): Promise<void> {
   const flags = ['--yes', '--delete-claims', '--delete-crds', '--delete-namespaces'];
-  expect(await waves('delete', folder, ...flags)).toMatchObject({ status: 0 });
+  // No challenge can be answered here, and one that is open outlives cert-manager.
+  const release = setInterval(() => {
+    const { stdout } = tryKubectl(['get', 'challenges', '--all-namespaces', '--output=json']);
+    if (stdout.includes('finalizer'))
+      tryKubectl(
+        ['patch', '--filename=-', '--type=merge', '--patch={"metadata":{"finalizers":null}}'],
+        JSON.parse(stdout).items,
+      );
+  }, 3000);
+  const result = await waves('delete', folder, '--timeout=90s', ...flags).finally(() => clearInterval(release));
+  expect(result).toMatchObject({ status: 0 });
 }
 
 (PROGRAMS ? describe : describe.skip)('with no waiver', () => {
