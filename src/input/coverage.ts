@@ -48,7 +48,8 @@ function changedGaps(old: Side, now: Side): { gone: FoundGap[]; come: FoundGap[]
     JSON.stringify([unit && lasting.has(unit.name) ? unit.name : null, sortedEntries(Object.fromEntries(gap.inputs))]);
   const left = groupBy(gapsIn(old), keyOf);
   const come = gapsIn(now).filter((each) => !left.get(keyOf(each))?.pop());
-  return { gone: [...left.values()].flat(), come };
+  const isUnread = ({ gap }: FoundGap): boolean => !gap.isRead;
+  return { gone: [...left.values()].flat().filter(isUnread), come: come.filter(isUnread) };
 }
 
 function differingInputs(old: readonly FoundGap[], now: readonly FoundGap[]): string {
@@ -62,12 +63,12 @@ function differingInputs(old: readonly FoundGap[], now: readonly FoundGap[]): st
     (name) => String(before.get(name)) !== String(after.get(name)),
   );
   const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '';
-  return names.slice(0, MAX_NAMES).join(', ') + more;
+  return names.slice(0, MAX_NAMES).join(', ') + more || 'its place';
 }
 
-/** What one finding is about: an ApplicationSet, a unit, or a file or folder of no unit. */
+/** What one finding is about: an object that deploys others, a unit, or a file or folder of no unit. */
 function subjectOf({ gap, unit }: FoundGap, file: string): string {
-  if (gap.definition) return `ApplicationSet ${nameOf(gap.definition.body)}`;
+  if (gap.definition) return `${gap.definition.body.kind} ${nameOf(gap.definition.body)}`;
   return unit?.name ? titleOf(unit) : file;
 }
 
@@ -80,7 +81,8 @@ function uncompared(
   const [{ file, reason, gap, unit }] = isOfNew ? gaps.now : gaps.old;
   const [side, other] = isOfNew ? [sides.now, sides.old] : [sides.old, sides.now];
   const why = (side.rename ?? String)(reason).replace(`${subject}: `, '');
-  let cause = `${subject} changes in ${differingInputs(gaps.old, gaps.now)}, and cannot be compared: ${why}`;
+  const inputs = differingInputs(gaps.old, gaps.now);
+  let cause = `${subject} changes${inputs === subject ? '' : ` in ${inputs}`}, and cannot be compared: ${why}`;
   if (!isOfNew || gaps.old.length === 0) {
     const isOnBoth = !unit?.name || !!gap.definition || other.units.some(({ name }) => name === unit.name);
     cause = isOnBoth
@@ -157,23 +159,33 @@ export function coverageOf(old: Side, now: Side): Coverage {
     const names = new Set(units.map(({ name }) => name));
     return groupBy(
       gaps.filter(({ unit }) => !unit || names.has(unit.name)),
-      (each) => subjectOf(each, pathIn(side, each.file)),
+      (each) =>
+        JSON.stringify([subjectOf(each, pathIn(side, each.file)), each.gap.definition?.body.metadata?.namespace]),
     );
   };
   const [before, after] = [bySubject(gone, old, visible.old), bySubject(come, now, visible.now)];
+  for (const [own, other] of [
+    [before, after],
+    [after, before],
+  ]) {
+    for (const [key, gaps] of own) if (!other.has(key) && gaps.every(({ gap }) => gap.isReadAsItLies)) own.delete(key);
+  }
   const { fresh, oldFaults } = sortProblems(old, now);
   const faulty = new Set(
     [...fresh].flatMap(([unit, problems]) => (problems.some(({ unwaivable }) => unwaivable) ? unit.name : [])),
   );
-  const changes = [...new Set([...after.keys(), ...before.keys()])].flatMap((subject) => {
-    const gaps = { old: before.get(subject) ?? [], now: after.get(subject) ?? [] };
+  const changes = [...new Set([...after.keys(), ...before.keys()])].flatMap((key) => {
+    const gaps = { old: before.get(key) ?? [], now: after.get(key) ?? [] };
+    const [subject] = JSON.parse(key);
     // A new fault is an error of its own, with a better place and fix.
     return gaps.now.some(({ unit }) => unit && faulty.has(unit.name)) ? [] : uncompared(subject, gaps, { old, now });
   });
 
-  const changed = new Set(come.map(({ gap }) => gap));
-  const ofNew = [...(now.skipped ?? []), ...now.units.flatMap(({ skipped }) => skipped)];
-  const ofOld = [...before].flatMap(([subject, gaps]) => (after.has(subject) ? [] : gaps));
+  const changed = new Set([...after.values()].flat().map(({ gap }) => gap));
+  const ofNew = [...(now.skipped ?? []), ...now.units.flatMap(({ skipped }) => skipped)].filter(
+    ({ gap }) => !gap || changed.has(gap) || !(gap.isRead || gap.isReadAsItLies),
+  );
+  const ofOld = [...before].flatMap(([key, gaps]) => (after.has(key) ? [] : gaps));
   const unread = [
     ...ofNew.map((each) => ({ ...each, changed: !!each.gap && changed.has(each.gap) })),
     ...ofOld.map((each) => ({

@@ -13,9 +13,11 @@ import { Git } from './repository/git';
 import { Matcher, pathMatcher } from './repository/patterns';
 import { followApplicationsIn } from './repository/plain-applications';
 import { Comparing, readRepository, RepositoryOptions } from './repository/read';
+import { Renderings } from './repository/renderings';
 import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
+import { withUnfollowed } from './repository/unfollowed';
 import { withUnappliedKustomizations } from './unapplied';
 import { Input, InputUnit, Skipped, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
@@ -25,6 +27,7 @@ export interface ReadOptions extends Pick<FolderOptions, 'except' | 'alsoEnding'
   /** The paths lie in `root`, an export of one revision of `checkout`, whose remotes and settings count. */
   readonly exported?: { readonly root: string; readonly checkout: string; readonly absent: readonly Absent[] };
   readonly comparing?: Comparing;
+  readonly renderings?: Renderings;
   /** A folder of Applications, below the repository's top, is only the manifests that it holds. */
   readonly keepsApplications?: boolean;
   /** The objects will be deployed or compared, so files cannot stand in for what a missing program would change. */
@@ -125,14 +128,20 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
     // A side of a comparison is one path.
     const [path] = named;
     const unit = withUnappliedKustomizations(plain, rootAround(path));
-    if (!unit.documents.some(definesApplications)) return { units: [unit], skipped };
     const folder = isFolder(path) ? path : existsSync(path) ? dirname(path) : '.';
-    const followed = await followApplicationsIn(unit, await placeOf(rootAround(path), [folder]));
-    return { ...followed, skipped: [...skipped, ...followed.skipped] };
+    const place = await placeOf(rootAround(path), [folder]);
+    const followed = unit.documents.some(definesApplications)
+      ? await followApplicationsIn(unit, place)
+      : { units: [unit], skipped: [] };
+    return withUnfollowed({ ...followed, skipped: [...skipped, ...followed.skipped] }, place, isFolder(path));
   };
   const others = paths.filter((path) => !inRepositories.has(path));
   const parts: Input[] = others.length > 0 ? [await withSurroundings(asTheyLie(others), others)] : [];
-  for (const [root, named] of byRoot) parts.push(await readRepository(await placeOf(root, named)));
+  for (const [root, named] of byRoot) {
+    const place = await placeOf(root, named);
+    const read = await readRepository(place);
+    parts.push(comparing ? await withUnfollowed(read, place, true) : read);
+  }
 
   const units = parts.flatMap((part) => part.units);
   // Standard input cannot be read again, and a whole checkout is more than its Applications.

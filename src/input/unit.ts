@@ -12,8 +12,12 @@ export interface Gap {
   readonly part?: string;
   /** How to have it read. */
   readonly fix: string;
-  /** The ApplicationSet, if it is one. */
+  /** The ApplicationSet, or Flux's Kustomization or HelmRelease, if it is one. */
   readonly definition?: Document;
+  /** This side has read it. It is there to match the gap of a side that has not, and is no change itself. */
+  readonly isRead?: boolean;
+  /** It applies files that are compared anyway, so it may come and go, but not turn into something else. */
+  readonly isReadAsItLies?: boolean;
 }
 
 /** Something that was not read, though it may hold objects. */

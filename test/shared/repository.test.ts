@@ -6,6 +6,7 @@ import { delimiter, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { configMap, crd, folderWith, object, workload } from '../input/files/support';
 import { everyFeature } from '../input/repository/every-feature';
+import { diff } from '../input/repository/history';
 import { application, chart, check, Files, inWave, json, repositoryWith, URL, WAVE } from '../input/repository/support';
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
@@ -114,6 +115,18 @@ describe('with real kubectl and helm', () => {
       ...chart('shop/charts/cache', { 'values.yaml': '{}', 'templates/a.yaml': [login] }),
     });
     expect((await check(root)).findings).toMatchObject([{ id: 'generated-secret', object: { name: 'login' } }]);
+  });
+
+  test("what a kustomization's chart makes up is no change", async () => {
+    putHelm3OnPath();
+    const stamped = { ...configMap('a'), data: { stamp: 'at-{{ randAlphaNum 9 }}' } };
+    const [old, now] = ['unused: 1', 'unused: 2'].map((values) =>
+      repositoryWith({
+        'shop/kustomization.yaml': json({ helmCharts: [{ name: 'cache' }] }),
+        ...chart('shop/charts/cache', { 'values.yaml': values, 'templates/a.yaml': [stamped] }),
+      }),
+    );
+    expect(await diff(old, now)).toMatchObject({ status: 0, changes: [], unchanged: 1, skipped: [] });
   });
 
   test("a kustomization's chart is told of the cluster", async () => {

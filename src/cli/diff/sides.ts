@@ -12,6 +12,7 @@ import { unlessRefused } from '../../input/files/refusal';
 import { clusterCrds, Scope } from '../../input/load';
 import { dividedByFolder, platformToCompare } from '../../input/platform';
 import { Comparing } from '../../input/repository/read';
+import { Renderings } from '../../input/repository/renderings';
 import { readSettings } from '../../input/repository/settings';
 import { findUndeployedFiles, Side, withoutUnpinned } from '../../input/repository/undeployed';
 import { Origin } from '../../manifest/resource';
@@ -26,6 +27,7 @@ import { findRevision, inRevision, isPath, Revision, unreadableRevision } from '
 /** Reads the two sides of one command line. */
 class SideReader {
   private readonly parsed: ParsedTexts = new Map();
+  private readonly renderings = new Renderings();
 
   /** @param scope that of the new side */
   public constructor(
@@ -35,10 +37,8 @@ class SideReader {
   ) {}
 
   public async read(path: string, options: InputReadOptions): Promise<Side> {
-    return {
-      ...(await readInput(this.command, [path], this.io, { exact: true, parsed: this.parsed, ...options })),
-      path,
-    };
+    const shared = { parsed: this.parsed, renderings: this.renderings };
+    return { ...(await readInput(this.command, [path], this.io, { exact: true, ...shared, ...options })), path };
   }
 
   /** The old side goes first, since what it excludes bears on both. */

@@ -3,7 +3,7 @@ import { text } from '../../manifest/json';
 import { Document, groupOf } from '../../manifest/resource';
 import { isUnder } from './checkout';
 
-function isOfFlux({ body }: Document): boolean {
+export function isOfFlux({ body }: Document): boolean {
   return /^(kustomize|helm)\.toolkit\.fluxcd\.io$/.test(groupOf(body.apiVersion));
 }
 

@@ -1,20 +1,24 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { availableParallelism, devNull } from 'node:os';
 import { join, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError } from '../../findings/finding';
-import { getOrInsert } from '../../manifest/json';
+import { getOrInsert, memoize } from '../../manifest/json';
 import { Origin } from '../../manifest/resource';
+import { digestOf, digestOfFile } from '../files/digest';
 import { refusal } from '../files/refusal';
 import { withoutCredentials } from '../files/url';
 import { Environment, runProgram, trimFailure } from '../run-program';
 import { NotRead } from '../unit';
 import { NO_REPOSITORY } from './git';
+import { Renderings } from './renderings';
 
 export interface RenderSandboxOptions {
   readonly env: Environment;
   /** Whether the network may be used. */
   readonly fetch?: boolean;
+  /** Only in a comparison, whose sides share it. */
+  readonly renderings?: Renderings;
   readonly onProgress?: (done: number, total: number) => void;
 }
 
@@ -24,6 +28,14 @@ const MAX_MESSAGE = 700;
 
 export function notFetched(what: string): string {
   return `${withoutCredentials(what)} is remote, and --fetch was not given`;
+}
+
+function digestOfFolder(folder: string): string {
+  const entries = readdirSync(folder, { withFileTypes: true }).map((entry) => {
+    const path = join(folder, entry.name);
+    return `${entry.name} ${entry.isDirectory() ? digestOfFolder(path) : digestOfFile(path, !entry.isSymbolicLink())}`;
+  });
+  return digestOf(JSON.stringify(entries.sort()));
 }
 
 export class RenderError extends InputError {
@@ -54,6 +66,10 @@ export class RenderSandbox {
 
   public get mayFetch(): boolean {
     return !!this.options.fetch;
+  }
+
+  public get renderings(): Renderings | undefined {
+    return this.options.renderings;
   }
 
   /** Skips the source unless the user allows the network. */
@@ -111,6 +127,21 @@ export class RenderSandbox {
     }
     const explained = explain(failure);
     throw new RenderError(program, this.cleanMessage(explained.message), explained.origin);
+  }
+
+  /**
+   * As `run`, for a program whose output may be random. The sides of a comparison get one output for the same inputs.
+   * @param pass tells a second rendering from the first
+   */
+  public runOnce(pass: number, ...call: Parameters<RenderSandbox['run']>): Promise<string> {
+    const [program, args] = call;
+    if (!this.renderings) return this.run(...call);
+    const digestOfCopy = memoize((number: string) => digestOfFolder(join(this.home(), number)));
+    const inputs = args.map((arg) => {
+      const [flag, ...paths] = arg.split(this.home() + sep);
+      return [flag, ...paths.map((path) => path.replace(/^\d+/, (number) => digestOfCopy(number)))];
+    });
+    return this.renderings.outputFor(JSON.stringify([pass, program, inputs]), () => this.run(...call));
   }
 
   /** One line, with no warnings, credentials or paths of ours. */

@@ -32,7 +32,7 @@ export interface Root {
 const TEMPLATE = /^ *(- )*(\{[{%]|#@|[\w./-]+: +\{\{)/m;
 
 /** Whether the file parses, and has an object's keys only somewhere deep, as a dashboard or a schema may. */
-function holdsOtherData(bytes: Buffer): boolean {
+export function holdsOtherData(bytes: Buffer): boolean {
   const isObject = (value: unknown): boolean => ['apiVersion', 'kind'].some((key) => key in record(value));
   const values = unlessRefused(() => parseValues(bytes, ''));
   return values !== undefined && !values.flat().some(isObject);

@@ -15,7 +15,14 @@ import { ApplicationHealth } from '../../model/platform';
 const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
 const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
 const NOT_AT_TOP = "settings are read only at the repository's top, or from --settings";
-const CHART_PARTS = ['templates', 'charts', 'crds'];
+export const CHART_PARTS = ['templates', 'charts', 'crds'];
+
+export function looksLikeManifest(file: string, text: string): boolean {
+  // The settings of kind, kubeadm and the like have a kind and no metadata.
+  const keys = manifestKeysIn(file, text);
+  const isManifest = keys.length >= 2 && (keys.includes('metadata') || /\bkind"?: *"?\w*List\b/.test(text));
+  return isManifest && !TOOL_SETTINGS.test(text);
+}
 
 /** What lies in some folders of a repository, going by file names and text alone. */
 export class RepositoryScan {
@@ -96,9 +103,6 @@ export class RepositoryScan {
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
-    // The settings of kind, kubeadm and the like have a kind and no metadata.
-    const keys = manifestKeysIn(file, text);
-    const isManifest = keys.length >= 2 && (keys.includes('metadata') || /\bkind"?: *"?\w*List\b/.test(text));
-    if (isManifest && !TOOL_SETTINGS.test(text)) this.manifests.push(file);
+    if (looksLikeManifest(file, text)) this.manifests.push(file);
   }
 }

@@ -26,7 +26,7 @@ function isMadeUpSecret({ keys, text, isSecret }: Field, other: string, isInName
 }
 
 /** Helm orders objects by kind and template, so their order holds even where their names are random. */
-function counterparts(first: readonly Document[], second: readonly Document[]): (Document | undefined)[] {
+export function counterparts(first: readonly Document[], second: readonly Document[]): (Document | undefined)[] {
   const byKind = groupBy(second, ({ body }) => body.kind);
   const names = new Set(first.map(({ body }) => `${body.kind} ${nameOf(body)}`));
   return first.map(({ body }) => {

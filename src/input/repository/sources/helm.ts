@@ -8,7 +8,7 @@ import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { RenderError } from '../render-sandbox';
 import { assembleChart, localChart, LocalChart, mayLoadSchemas, pullChart, withDependencies } from './chart';
-import { notingGeneratedSecrets } from './generated-secrets';
+import { withMadeUpValues } from './made-up-values';
 import { HelmValues, RepositoryPath, ValueOptions } from './helm-values';
 import { SourceReader } from './source-reader';
 
@@ -70,19 +70,19 @@ async function renderChart(
     skipTests: helm.skipTests,
     skipSchemaValidation: helm.skipSchemaValidation || chart.skipSchemas,
   });
-  const run = (): Promise<string> =>
+  const run = (pass: number): Promise<string> =>
     sandbox
-      .schedule(() => sandbox.run('helm', args, chart.origin))
+      .schedule(() => sandbox.runOnce(pass, 'helm', args, chart.origin))
       .catch((error) => Promise.reject(explainFailure(error, reader)));
   const fileOf = (name?: string): string =>
     name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!;
-  const output = await run();
+  const output = await run(1);
   const documents = parseTemplateOutput(output, fileOf, (finding) => reader.problems.push(finding));
   const renderAgain = async (): Promise<Document[]> => {
-    const again = await run();
+    const again = await run(2);
     return again === output ? documents : parseTemplateOutput(again, fileOf, () => {});
   };
-  reader.add(await notingGeneratedSecrets(reader, documents, renderAgain));
+  reader.add(await withMadeUpValues(reader, documents, renderAgain));
 }
 
 function templateFile(chart: LocalChart, name: string): string {

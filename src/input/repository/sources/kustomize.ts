@@ -8,7 +8,7 @@ import { blaming, isPastLimit, refusal, unlessRefused } from '../../files/refusa
 import { NotRead, ReadInPart } from '../../unit';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { FETCH, notFetched, RenderError } from '../render-sandbox';
-import { notingGeneratedSecrets } from './generated-secrets';
+import { withMadeUpValues } from './made-up-values';
 import { RepositoryPath } from './helm-values';
 import { Fields, kustomizationIn } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
@@ -93,6 +93,7 @@ async function runKustomize(
   build: KustomizeBuild,
   overrides: Fields,
   top: string,
+  pass: number,
 ): Promise<{ documents: Document[]; hasCharts: boolean }> {
   const { sandbox } = reader.repository;
   const [first] = build.parts;
@@ -116,7 +117,9 @@ async function runKustomize(
       return { message, origin: innermost ? { file: innermost.part.checkout.shown(innermost.path) } : origin };
     };
     const args = ['kustomize', ...flags, join(copies.get(first)!, first.path)];
-    return { copies, output: await sandbox.run('kubectl', args, origin, explain).catch(blameHelmVersion) };
+    const call = ['kubectl', args, origin, explain] as const;
+    const running = hasCharts ? sandbox.runOnce(pass, ...call) : sandbox.run(...call);
+    return { copies, output: await running.catch(blameHelmVersion) };
   });
   const originOf = originFinder(copies, origin);
   const keepsNotes = list(first.inputs.kustomizations.get(top)!.buildMetadata).includes(WITH_ORIGINS);
@@ -146,11 +149,12 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
   if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
     return reader.skip('it is a component, and no kustomization names it');
   }
-  const render = (): ReturnType<typeof runKustomize> => runKustomize(reader, build, record(source.kustomize), top);
+  const render = (pass: number): ReturnType<typeof runKustomize> =>
+    runKustomize(reader, build, record(source.kustomize), top, pass);
   const run = async (): Promise<void> => {
-    const { documents, hasCharts } = await render();
-    const renderAgain = async (): Promise<Document[]> => (await render()).documents;
-    reader.add(hasCharts ? await notingGeneratedSecrets(reader, documents, renderAgain) : documents);
+    const { documents, hasCharts } = await render(1);
+    const renderAgain = async (): Promise<Document[]> => (await render(2)).documents;
+    reader.add(hasCharts ? await withMadeUpValues(reader, documents, renderAgain) : documents);
   };
   if (build.remote.length === 0 || reader.repository.sandbox.mayFetch) return run();
 

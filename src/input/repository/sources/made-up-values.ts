@@ -18,15 +18,18 @@ function isLeftAlone({ keys }: UnsafeSecret, body: KubeObject, { document, syncO
 
 /**
  * A chart's objects, with the secrets noted that it generates, where that does harm: in bundles, and under Argo CD,
- * which renders anew for each sync. When Helm itself installs a chart, `lookup` finds the last value.
+ * which renders anew for each sync. When Helm itself installs a chart, `lookup` finds the last value. In a
+ * comparison, what it makes up is the same on both sides instead.
  */
-export async function notingGeneratedSecrets(
+export async function withMadeUpValues(
   { application, repository }: SourceReader,
   documents: Document[],
   renderAgain: () => Promise<Document[]>,
 ): Promise<Document[]> {
-  const { writesBundles, compares } = repository.reading;
-  if (compares || !(writesBundles || application)) return documents;
+  const { renderings } = repository.sandbox;
+  if (renderings) return renderings.steadied(application?.name ?? '', documents, renderAgain);
+  const { writesBundles } = repository.reading;
+  if (!(writesBundles || application)) return documents;
   const noted = withGeneratedSecrets(documents, await renderAgain());
   if (writesBundles) return noted;
   return noted.map((document, at) => {
