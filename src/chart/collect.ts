@@ -2,13 +2,14 @@ import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Finding } from '../findings/finding';
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
-import { KubeObject, roughLength } from '../manifest/json';
+import { KubeObject, leavesOf, roughLength } from '../manifest/json';
 import { Document, groupOf, Origin, withAnnotations } from '../manifest/resource';
 import { isFoundation } from '../model/ends';
 import { podTemplateOf } from '../model/pods';
 import { ChartContents, isWithin } from './app-tree';
 import { declarationsOn } from './declarations';
 import { ExactObject } from './exact-object';
+import { ConstructFinding } from './problems';
 import { withSerialiser } from './serialise';
 
 /** The path is worked out only when a message needs it. */
@@ -57,6 +58,15 @@ function markProviders(construct: IConstruct, kinds: readonly string[], document
   }
 }
 
+/** cdk8s's own `Helm` renders a chart once and keeps no record of how, so nothing can show what that chart made up. */
+function uncheckedHelmSecret(origin: ConstructOrigin, { data, stringData }: KubeObject): ConstructFinding[] {
+  const { scope = {} } = origin.object.node;
+  if (!('releaseName' in scope && 'apiObjects' in scope) || !leavesOf([data, stringData]).some(Boolean)) return [];
+  const cause = "cdk8s's Helm construct rendered this Secret, and the chart may have made its values up";
+  const fix = 'use Manifests with ManifestSource.fromHelmChart, which can tell, or waive this if you gave every value';
+  return [{ id: 'generated-secret', severity: 'error', origin, cause, fix, construct: origin.object }];
+}
+
 /** A chart's objects as JSON, after patches and resolvers. */
 export function collect(
   { objects, declaring }: ChartContents,
@@ -73,6 +83,7 @@ export function collect(
         const body = serialise(object);
         if (typeof body.apiVersion !== 'string' || typeof body.kind !== 'string')
           throw new Error('it has no apiVersion or no kind');
+        if (body.kind === 'Secret') findings.push(...uncheckedHelmSecret(origin, body));
         // Measured now, while it is in the processor's cache.
         serialised.push({ body, origin, unit, sortKeys: sorts && !origin.file, roughLength: roughLength(body) });
       } catch (error) {

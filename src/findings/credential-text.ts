@@ -26,10 +26,12 @@ const SHAPES = [
   /(?:hooks\.slack\.com\/(?:services|workflows)|discord(?:app)?\.com\/api\/webhooks|office\.com\/webhookb2)\/([\w/@-]{16,})/dg,
   /\b(?:Bearer|Basic) ((?=[\w.~+/-]{0,60}[\dA-Z=])(?![A-Z][a-z]+\b)[\w.~+/-]{8,}=*)/dg,
   /\b(?:PASSWORD|IDENTIFIED BY) '([^'\n]{1,200})'|\bcurl\b[^\n]{0,200}? (?:-u|--user) ["']?[^\s:]{1,100}:([^\s"']+)/dgi,
+  /\b(?:mysql\w*|mariadb[\w-]*)\b[^\n;|&]{0,200}? -p["']?([^\s"';]+)|\bredis-cli\b[^\n;|&]{0,200}? -a ["']?([^\s"';]+)|:oracle:\w+:[\w$#]+\/([^\s@]+)@/dg,
+  /^[ \t]*password(?: +|:)([^\s=:"'{[|>]\S*)[ \t]*$/dgm,
   /^[ \t]*(?:requirepass|masterauth) +(\S+)|[?&](?:sig|signature|key|X-Amz-Signature)=([^\s&"']{16,})/dgm,
 ];
 /** Most texts have none of these, and need no closer look. */
-const MAY_HAVE_SHAPE = /[@ $]|[\w-]{16}/;
+const MAY_HAVE_SHAPE = /[@ $]|password:|[\w-]{16}/;
 /** `-----BEGIN` in base64. */
 const ENCODED_PEM = /LS0tLS1CRUdJTi[A-Za-z\d+/]+=*/g;
 
@@ -48,10 +50,10 @@ export function spansByShape(text: string): Span[] {
   return spans;
 }
 
-/** `name: `, `name=`, `"name":`, `--name ` and `<name>`, and the same after `name: NAME` and `value:`. */
+/** `name: `, `name=`, `"name":`, `--name ` and `<name>`, the same as a name beside a value in YAML or XML, and PHP's `define`. */
 const ASSIGNMENT = new RegExp(
   [
-    /\bname: *["']?([\w.-]+)["']?\s{1,200}value: +/,
+    /(?:\bname: *|\b(?:name|key)=|\bdefine\( ?)["']?([\w.-]+)(?:["']?\s{1,200}value(?:: +|=)|["'], +(?=["']))/,
     /(?<![\w.-])([\w.-]+)(?:\\?["']\]?[ \t]{0,40}(?:=>|[:=])|[ \t]{0,40}(?:=>|:=|=(?!=)|:(?=[ \t])))[ \t]*/,
     /(?<![\w.-])(--[\w.-]+) +(?![-\\|&;>])/,
     /<([\w.-]+)>/,

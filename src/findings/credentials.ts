@@ -16,7 +16,7 @@ export interface CredentialField {
 const REFERRING = /^(?:basicAuth|digestAuth|rootCAs|redis|tls)$/;
 /** Beside one of these, `secretKey` is the name of a key. */
 const KEY_HOLDERS = ['remoteRef', 'secretName', 'existingSecret', 'secretRef'];
-const MAY_HAVE_NAME = /[=>]|:[\s"'\\\d]|--/;
+const MAY_HAVE_NAME = /[=>]|:[\s"'\\\d]|--|["'], /;
 const MAY_BE_YAML = /^\s*[{[]|:\s[^]*\n|\n[^]*:\s|: [{[]/;
 /** Text in text, as a file in Helm values that are a string. */
 const MAX_NESTING = 3;
@@ -84,7 +84,7 @@ class Finder {
   private roleOfItem(items: readonly unknown[], at: number, outer: Role | undefined): Role | undefined {
     const [flag, item] = [items[at - 1], items[at]];
     const followsFlag = typeof flag === 'string' && /^--?[\w.-]+$/.test(flag) && !String(item).startsWith('-');
-    return followsFlag ? roleOf(flag) : outer;
+    return followsFlag ? roleOf(flag) : outer === 'group' && typeof item === 'string' ? 'suspect' : outer;
   }
 
   private roleOfField(map: Record<string, Untyped>, key: string, outer: Role | undefined): Role | undefined {
@@ -94,7 +94,7 @@ class Finder {
       if (key === 'secret' && REFERRING.test(String(parent))) return 'plain';
       if (key === 'secretKey' && KEY_HOLDERS.some((holder) => map[holder])) return 'plain';
     }
-    if (own || !outer || outer === 'plain' || outer === 'key') return own;
+    if (own || !outer || ['plain', 'key', 'suspect'].includes(outer)) return own;
     // A map further down is more likely a part of the application that has such a name.
     return isRecord(map[key]) && key !== 'data' ? undefined : 'credential';
   }

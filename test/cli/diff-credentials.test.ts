@@ -65,6 +65,20 @@ const HOLDERS: Record<string, (value: string) => object> = {
   'a file of properties': (value) => file(`db.user = app\ndb.password = ${value}\n`),
   'a JSON file': (value) => file(JSON.stringify({ db: { password: value } })),
   'an XML file': (value) => file(`<db>\n  <password>${value}</password>\n</db>\n`),
+  "an XML file's attribute": (value) => file(`<property name="password" value="${value}"/>\n`),
+  'a PHP file': (value) => file(`define('DB_PASSWORD', '${value}');\n`),
+  'a file of words': (value) => file(`user admin\npassword ${value}\n`),
+  'a list of tokens': (value) => values({ tokens: [value] }),
+  "a database's client": (value) =>
+    workload({ command: ['sh', '-c', `mysql -uroot -p${value}; redis-cli -a ${value}`] }),
+  "Oracle's address": (value) => variable('DATABASE', `jdbc:oracle:thin:scott/${value}@db:1521/shop`),
+  NEO4J_AUTH: (value) => variable('NEO4J_AUTH', `neo4j/${value}`),
+  ...Object.fromEntries(
+    ['AUTH_SECRET', 'SERVICE_ACCOUNT_TOKEN', 'DB_PASSWORD_PROD', 'TOKEN_FOR_CI', 'DBPASS'].map((name) => [
+      name,
+      (value: string) => variable(name, value),
+    ]),
+  ),
   'a PEM block': (value) => file(pem(`MIIEow\n${value}`)),
   'a PEM block in JSON': (value) => file(JSON.stringify({ signer: pem(value, 'PRIVATE KEY') })),
   "GitHub's token": (value) => variable('UPSTREAM', `ghp_${padded(value)}`),
@@ -120,6 +134,7 @@ test("a credential in an Application's values is hidden where a chart has copied
 test.each<[string, (value: string) => object]>([
   ['secretName', (secretName) => values({ tls: { secretName } })],
   ['existingSecret', (existingSecret) => values({ auth: { existingSecret } })],
+  ['authSecret', (authSecret) => values({ authSecret })],
   ['passwordKey', (passwordKey) => values({ auth: { passwordKey } })],
   ['a reference under a password', (name) => values({ password: { secretKeyRef: { name, key: name } } })],
   ['imagePullSecrets', (name) => values({ imagePullSecrets: [name] })],

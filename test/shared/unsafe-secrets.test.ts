@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Chart, JsonPatch } from 'cdk8s';
+import { App, Helm, Chart, JsonPatch } from 'cdk8s';
 import { HelmChartOptions, Manifests, ManifestSource, WaveChart, Waves } from 'cdk8s-waves';
 import { folderWith } from '../input/files/support';
 import { contentsOf, failureOf, scratch } from '../support/charts';
@@ -84,6 +84,14 @@ describe('a secret that a chart generates', () => {
 
     expect(synthesise(helm(chartWith(RANDOM)), waive)).toContain('entry: ');
     expect(failureOf(() => synthesise(helm(two), waive)).match(/Secret\/\w+/g)).toEqual(['Secret/other']);
+  });
+
+  test("cannot be ruled out under cdk8s's own Helm, so any Secret there needs a waiver", () => {
+    const chart = new WaveChart(new App(), 'wiki');
+    const rendered = new Helm(chart, 'wiki', { chart: chartWith(RANDOM) });
+    expect(() => chart.plan()).toThrow('generated-secret');
+    Waves.of(rendered).waive('generated-secret', 'the cluster is thrown away');
+    expect(chart.plan().objects).toHaveLength(1);
   });
 
   test('is not feigned by values that come through a pipe, which can be read only once', () => {
@@ -206,6 +214,26 @@ describe('a secret from a file that Git ignores', () => {
     );
     expect(split(at('site'))).toEqual(refusedFor('private.env, which Git ignores'));
     expect(split(at('private.yaml'), '--waive', 'ignored-secret:Secret/login')).toMatchObject({ written: true });
+  });
+
+  test.each<[string, Record<string, string>]>([
+    [
+      'a patch in base64',
+      {
+        'site/kustomization.yaml': 'resources: [login.yaml]\npatches: [{path: private.yaml}]',
+        'site/login.yaml': template('Secret', 'data: {entry: eA==}'),
+        'site/private.yaml': template('Secret', `data: {entry: ${Buffer.from(VALUE).toString('base64')}}`),
+      },
+    ],
+    [
+      "a base's literals",
+      {
+        'site/kustomization.yaml': 'resources: [../private]',
+        'private/kustomization.yaml': `secretGenerator: [{name: login, literals: [entry=${VALUE}]}]`,
+      },
+    ],
+  ])('stops split, from %s', (_, files) => {
+    expect(split(join(ignoring(files), 'site'))).toEqual(refusedFor('ignored-secret'));
   });
 
   test('does not stop split from rewriting bundles where they lie', () => {

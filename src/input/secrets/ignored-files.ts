@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy, memoize } from '../../manifest/json';
-import { CHART_FILE, isPassedOver } from '../repository/file-names';
+import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES } from '../repository/file-names';
 import { runProgramSync } from '../run-program';
 
 function filesIn(folder: string): string[] {
@@ -12,9 +12,11 @@ function filesIn(folder: string): string[] {
   });
 }
 
-/** The real path of each file that is there, and the path as it was given. A folder counts only if it is a chart. */
+/** The real path of each file that is there, and the path as it was given. Of a folder that is no chart, only the kustomization counts. */
 function filesAt(path: string): [string, string][] {
-  const files = existsSync(join(path, CHART_FILE)) ? filesIn(path) : [path];
+  const files = existsSync(join(path, CHART_FILE))
+    ? filesIn(path)
+    : [path, ...KUSTOMIZATION_FILES.map((name) => join(path, name))];
   return files
     .filter((file) => existsSync(file) && statSync(file).isFile())
     .map((file) => [realpathSync.native(file), file]);

@@ -13,6 +13,11 @@ import { CHART_FILE } from '../repository/file-names';
 import { Field, fieldsOf, withUnsafeSecrets } from './fields';
 import { ignoredAmong } from './ignored-files';
 
+function decoded(text: string): string[] {
+  const bytes = Buffer.from(text, 'base64');
+  return bytes.toString('base64') === text ? [bytes.toString()] : [];
+}
+
 /** Whether a field has something secret of a file of values, of variables, or of any other content. */
 function tracer(file: string): (field: Field) => boolean {
   const content = decodeLoosely(readFileSync(file));
@@ -22,7 +27,13 @@ function tracer(file: string): (field: Field) => boolean {
     value,
     value.replace(/^["']|["']$/g, ''),
   ]);
-  const values = [content, ...leavesOf(maps), ...assigned]
+  // A patch has a Secret's values in base64, and a generator has them after their keys.
+  const leaves = leavesOf(maps).flatMap((leaf) => [
+    leaf,
+    ...(/^[\w.-]+=(.+)/s.exec(leaf)?.slice(1) ?? []),
+    ...decoded(leaf),
+  ]);
+  const values = [content, ...leaves, ...assigned]
     .map((value) => value.trim())
     .filter((value) => !/^(true|false|)$/.test(value));
   const [exact, all] = [new Set(values), new KnownValues(values)];
