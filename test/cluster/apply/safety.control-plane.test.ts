@@ -162,7 +162,7 @@ describe("someone else's CRD", () => {
     });
     expect(exists(name, 'one')).toBe(true);
 
-    const deleted = await waves('delete', folder, '--yes', '--delete-crds');
+    const deleted = await waves('delete', folder, '--yes', '--delete-crds', '--delete-custom-resources');
     expect(deleted).toMatchObject({ status: 0, output: expect.stringContaining('someone else installed') });
     expect(exists(name, 'one')).toBe(false);
     expect(schemaOf(name)).toEqual(theirs);
@@ -206,9 +206,10 @@ describe('delete', () => {
     expect(await waves('delete', folder, '--yes')).toMatchObject({ status: 0 });
     expect(present()).toEqual(['pvc', 'crd', 'namespace']);
 
-    expect((await waves('delete', folder, '--yes', '--delete-namespaces', '--delete-crds')).output).toContain(
-      'Namespace/shop: it holds claim data',
-    );
+    expect(
+      (await waves('delete', folder, '--yes', '--delete-namespaces', '--delete-crds', '--delete-custom-resources'))
+        .output,
+    ).toContain('Namespace/shop: claim data would go with it');
     expect(present()).toEqual(['pvc', 'namespace']);
 
     expect(await waves('delete', folder, '--yes', '--delete-namespaces', '--delete-claims')).toMatchObject({

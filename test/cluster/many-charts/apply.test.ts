@@ -29,7 +29,7 @@ test('one apply brings up two charts that need each other, and one delete remove
   expectEveryCallAnswered('backups.mutual.example.com');
   expect(await waves('status', dist)).toMatchObject({ status: 0 });
 
-  expect(await waves('delete', dist, '--yes')).toMatchObject({ status: 0 });
+  expect(await waves('delete', dist, '--yes', '--delete-custom-resources')).toMatchObject({ status: 0 });
   expect(exists('backups.mutual.example.com', 'blog', 'mutual')).toBe(false);
   expect(exists('deployment', 'operator', 'mutual-system')).toBe(false);
 });
