@@ -21,7 +21,7 @@ function fill(chart: Chart, value = 'a'): Chart {
   return chart;
 }
 
-function synth(outdir: string, charts: string[], props: AppProps = {}, more = (_app: App): unknown => 0): void {
+function synth(outdir: string, charts: string[], props: AppProps = {}, more: (app: App) => unknown = () => 0): void {
   const app = new App({ outdir, ...props });
   for (const name of charts) fill(new WaveChart(app, name));
   more(app);

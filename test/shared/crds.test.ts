@@ -21,7 +21,10 @@ function meaningOf({ ...schema }: any): any {
     description: undefined,
     required: schema.required?.toSorted(),
     enum: schema.enum?.toSorted(),
-    'x-kubernetes-validations': schema['x-kubernetes-validations']?.map((rule: any) => ({ ...rule, message: undefined })),
+    'x-kubernetes-validations': schema['x-kubernetes-validations']?.map((rule: any) => ({
+      ...rule,
+      message: undefined,
+    })),
     properties: properties && Object.fromEntries(Object.entries(properties).map(([k, v]) => [k, meaningOf(v)])),
     items: items && meaningOf(items),
     additionalProperties: additionalProperties && meaningOf(additionalProperties),

@@ -4,7 +4,7 @@ import { only, waveOf } from '../support/charts';
 
 function synth(
   props: Partial<TraefikWithPersistentAcmeProps> = {},
-  change = (_: TraefikWithPersistentAcme): unknown => 0,
+  change: (traefik: TraefikWithPersistentAcme) => unknown = () => 0,
 ) {
   const chart = new WaveChart(new App(), 'edge');
   change(new TraefikWithPersistentAcme(chart, 'traefik', { email: 'ops@example.com', ...props }));
