@@ -28,7 +28,7 @@ function withoutOperation(spec: unknown): Record<string, Untyped> {
   return Object.fromEntries(entries.filter(([, value]) => !isRecord(value) || Object.keys(value).length > 0));
 }
 
-function deploysByFlux(document: Document): boolean {
+export function deploysByFlux(document: Document): boolean {
   return ['Kustomization', 'HelmRelease'].includes(document.body.kind) && isOfFlux(document);
 }
 
@@ -86,7 +86,7 @@ export class FluxGaps {
 
   /** Clusters often use the same names, so those in its own unit count, or else those whose files lie nearest. */
   private addReferred(inputs: Fingerprint, { document, unit }: Held, reference: Untyped): Untyped[] {
-    const label = `${reference?.kind}/${reference?.name}`;
+    const label = `${text(reference?.kind)}/${text(reference?.name)}`;
     const namespace = reference?.namespace ?? document.body.metadata?.namespace;
     const named = (this.byName.get(label) ?? []).filter(
       (each) => !namespace || (each.document.body.metadata?.namespace ?? namespace) === namespace,

@@ -3,7 +3,7 @@ import { pathFrom } from '../../manifest/root-paths';
 import { Input, InputUnit } from '../unit';
 import { isUnder } from './checkout';
 import { CHART_FILE, isPassedOver } from './file-names';
-import { FluxGaps } from './flux-gaps';
+import { deploysByFlux, FluxGaps } from './flux-gaps';
 import { inRepository, RepositoryOptions } from './read';
 import { UnreachedFiles } from './unreached';
 
@@ -11,7 +11,8 @@ import { UnreachedFiles } from './unreached';
  * One side of a comparison, with a gap for each thing that deploys objects in a way that reading does not follow.
  * @param isWhole all that the folders hold was read, and not just one file
  */
-export function withUnfollowed(input: Input, options: RepositoryOptions, isWhole: boolean): Promise<Input> {
+export async function withUnfollowed(input: Input, options: RepositoryOptions, isWhole: boolean): Promise<Input> {
+  if (!isWhole && !input.units.some(({ documents }) => documents.some(deploysByFlux))) return input;
   const { root, folders, except } = options;
   const starts = isWhole ? folders.map(({ real }) => pathFrom(root, real)) : [];
   const isRead = (folder: string): boolean =>
