@@ -19,7 +19,7 @@ describe('a read that fails', () => {
 
   /** Opens the policy once for each read that this takes, with that read failing so many times. */
   async function withEachReadFailing(times: number) {
-    const results = [];
+    const results: object[] = [];
     const isRead = ({ args }: KubectlCall) => args.includes('get') || args.includes('api-resources');
     const start = () => clusterWith(version([], configMap('s/old')));
     const args = ['apply', version([{}]), '--prune'];

@@ -84,7 +84,7 @@ export async function playHistory(world: World, seed: number, steps: number): Pr
     const records = all
       .filter(({ data }) => data?.chart)
       .map(({ data }) => ({ ...JSON.parse(data.chart), listed: data.objects }));
-    return { objects: new Map(entries), records };
+    return { objects: new Map<string, { uid: string; version: string }>(entries), records };
   };
 
   const lists = ({ records }: { records: any[] }, owner: App, key: string) => {
@@ -149,7 +149,7 @@ export async function playHistory(world: World, seed: number, steps: number): Pr
     const after = await look();
     for (const [key, { uid, version }] of before.objects) {
       const now = after.objects.get(key);
-      if (now?.uid === uid && now.version === version) continue;
+      if (now?.uid === uid && now?.version === version) continue;
       const isGivenUp = key.startsWith('ConfigMap/') && !other.files.has(key) && !!now;
       const isOwn = writerOf(version) === app.name;
       // Whoever drops an object while a move is half done leaves it to the other.
