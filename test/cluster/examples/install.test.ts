@@ -10,6 +10,7 @@ import { importCertManager, WEBHOOK } from '../cert-manager/fixtures';
 import {
   applyObjects,
   CLUSTER_STATE,
+  createNamespace,
   createStorage,
   importImage,
   install,
@@ -92,6 +93,10 @@ async function uninstall(folder: string): Promise<void> {
       const ofK3s =
         name === 'k3s.ts' && synth((app) => new Traefik(new WaveChart(app, 'built-in'), 'traefik', { replicas: 1 }));
       if (ofK3s) await install(ofK3s);
+      if (name === 'home-cluster.ts') {
+        createNamespace('cert-manager');
+        kubectl(['--namespace=cert-manager', 'create', 'secret', 'generic', 'cloudflare', '--from-literal=token=none']);
+      }
       const dist = synthesised(name);
       importImagesOf(dist);
 
