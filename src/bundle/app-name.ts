@@ -66,6 +66,11 @@ export function nameOfRunningApp(): string | undefined {
   return isOwn ? `${basename(dirname(path))}/${basename(path)}` : undefined;
 }
 
+/** The start of an app's name: an npm name with its scope, a Go module's host, owner and name, or else one step. */
+export function projectOf(app: string): string {
+  return /^(?:@[^/]+\/|[^/]+\.[^/]+\/[^/]+\/)?[^/]*/.exec(app)![0];
+}
+
 /** For charts with no program, as those that `split` makes: the project's name, and the place of their folder in it. */
 export function nameOfOutput(folder: string): string | undefined {
   const project = projectAround(resolve(folder));

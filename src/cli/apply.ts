@@ -28,6 +28,7 @@ import {
 import { leftoverSections, printJson } from './cluster-report';
 import { Io, ReportedFailure } from './io';
 import { formatOption } from './options';
+import { refuseRemovedFlags, REMOVED_FROM_APPLY } from './removed-flags';
 import { waiveFindings } from './waive';
 
 interface ApplyFlags extends ClusterOptions, ApplyOptions {
@@ -104,6 +105,7 @@ export function addApplyCommand(program: Command, io: Io): void {
     .option('--dry-run', 'say what would be done and what the server would reject, changing nothing')
     .option('--strict', 'change nothing if there is a warning either, such as of a route that goes')
     .option('--prune', 'then delete what the charts once applied and no longer define');
+  refuseRemovedFlags(command, REMOVED_FROM_APPLY);
   addProtectedKindOptions(addFindingOptions(command), 'prune')
     .option('--delete-and-recreate', 'delete and make anew what cannot be changed in place; never what may hold data')
     .addOption(renamedFromOption())

@@ -22,6 +22,7 @@ import {
 } from './cluster-command';
 import { describeLeftover, section } from './cluster-report';
 import { Io, ReportedFailure } from './io';
+import { refuseRemovedFlags, REMOVED_FROM_DELETE } from './removed-flags';
 import { waiveFindings } from './waive';
 
 interface DeleteFlags extends ClusterOptions {
@@ -84,6 +85,7 @@ export function addDeleteCommand(program: Command, io: Io): void {
     .addOption(retired.argParser(parseInstallation).conflicts(['chart', 'renamedFrom']))
     .addOption(renamedFromOption())
     .option('-y, --yes', 'do not ask first');
+  refuseRemovedFlags(command, REMOVED_FROM_DELETE);
   addProtectedKindOptions(addFindingOptions(command), 'delete')
     .option('--dry-run', 'list what would be deleted and kept, changing nothing')
     .addHelpText('after', EXAMPLES)

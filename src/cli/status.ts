@@ -6,7 +6,14 @@ import { isError } from '../findings/finding';
 import { findingAsJson, identityAsJson } from '../findings/print';
 import { count, someOf } from '../findings/wording';
 import { labelOf } from '../manifest/resource';
-import { addClusterCommand, addFindingOptions, ClusterOptions, onCluster, secretsOf } from './cluster-command';
+import {
+  addClusterCommand,
+  addFindingOptions,
+  ClusterOptions,
+  onCluster,
+  renamedFromOption,
+  secretsOf,
+} from './cluster-command';
 import { leftoverJson, leftoverSections, printJson } from './cluster-report';
 import { Io, ReportedFailure } from './io';
 import { formatOption } from './options';
@@ -78,6 +85,7 @@ function asJson(status: Status, cluster: string): object {
 export function addStatusCommand(program: Command, io: Io): void {
   addFindingOptions(addClusterCommand(program, 'status'))
     .description('Say whether the cluster is as the files have it and healthy, and why anything stalls.')
+    .addOption(renamedFromOption())
     .addOption(formatOption())
     .addHelpText('after', EXAMPLES)
     .action((paths: string[], options: ClusterOptions, command: Command) =>

@@ -34,9 +34,9 @@ export interface Inventory {
   readonly folders: readonly string[];
   /** The app that it belongs to. Absent until bundles that name one have been applied. */
   readonly app?: string;
-  /** Where the bundles lay in their project, which stands in where either side names no app. */
+  /** Where the bundles lay in their project, which stands in where either side names no app, and guards deletions. */
   readonly folder?: string;
-  /** An earlier release saw two apps under its name, so nobody knows whose the entries are. */
+  /** Two folders were applied under its name, or an earlier release saw two apps, so nobody knows whose the entries are. */
   readonly isShared?: boolean;
   /** For a chart with hooks that leave no trace, the digest of the version whose run last ended. Empty if none has. */
   readonly finished?: string;

@@ -4,7 +4,7 @@ import { tasksOf } from '../apply/steps';
 import { configMapOf, deleteInventories, Entry, Inventory, writeInventory } from './inventory';
 import { Failure } from '../failure';
 import { versionToFinish } from './finished';
-import { isRenamedFrom, ownerOf } from './installations';
+import { ownerAfterApply } from './installations';
 import { isForbidden, shortenMessage } from '../client/messages';
 import { stateAfter, stateOf } from './releases';
 import { ClusterState, History } from './cluster-state';
@@ -95,15 +95,13 @@ export class InventoryWriter {
       const before = stateOf(release, history.inventories, state.live);
       releases[release.id] = stateAfter(release, before, this.isDone, chart.partial);
     }
-    const isShared = hasRest && history.inventories.some((each) => each.isShared && !isRenamedFrom(chart, each));
     return {
       chart: name,
       home: chart.home,
       entries: [...entries.values()],
       releases,
       folders: this.folders,
-      // Either of two apps may be the one that keeps the name.
-      ...(isShared ? { isShared } : ownerOf(chart, history.inventories)),
+      ...ownerAfterApply(chart, history.inventories, hasRest),
       finished: this.finished(),
     };
   }

@@ -111,7 +111,8 @@ export async function preview(target: Target, options: PreviewOptions): Promise<
     planRemoval(target, state, { occasion: 'Prune', alsoDelete }),
   ]);
   const toDelete = leftovers.filter((leftover) => isPruned(leftover, prune));
-  for (const { chart } of toDelete) refuseShared(chart, state.histories.get(chart)!.inventories);
+  const deleting = toDelete.map(({ chart }) => chart);
+  refuseShared(deleting, state.histories);
   const { intents, moves, leftToOwner, findings: refusals } = ownershipOf(target, state, wanted);
   const whyNotYet = (resource: Resource): string | undefined => {
     if (!connection.serves(resource)) return 'its kind is not served yet';

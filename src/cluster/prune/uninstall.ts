@@ -7,7 +7,7 @@ import { releaseClaims } from '../apply/claims';
 import { Leases } from '../apply/lease';
 import { stepTitle } from '../apply/steps';
 import { ClusterState, readClusterState } from '../inventory/cluster-state';
-import { ownerOf, refuseShared } from '../inventory/installations';
+import { ownerOf, refuseSharedUninstall } from '../inventory/installations';
 import { addressOf, deleteInventories, Inventory, writeInventory } from '../inventory/inventory';
 import { deadlineOf, inInstallOrder, neighboursOf, PlacedChart, Target, titleOf } from '../target';
 import { remove } from './delete-objects';
@@ -52,10 +52,7 @@ export interface Uninstall {
 /** Works out what `delete` would do. Changes nothing. */
 export async function planUninstall(target: Target, alsoDelete: ReadonlySet<ProtectedKind>): Promise<Uninstall> {
   const state = await readClusterState(target);
-  for (const [chart, { inventories, former }] of state.histories) {
-    const isRetired = chart.resources.length === 0;
-    if (!isRetired && !chart.partial && former.length > 0) refuseShared(chart, inventories);
-  }
+  refuseSharedUninstall(state.histories);
   return { state, alsoDelete, leftovers: await planRemoval(target, state, { occasion: 'Delete', alsoDelete }) };
 }
 
