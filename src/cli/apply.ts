@@ -62,7 +62,7 @@ async function apply(io: Io, target: PrintingTarget, flags: ApplyFlags, leases?:
   const { progress, waivers } = target;
   const [dryRun, isText] = [Boolean(flags.dryRun), flags.format === 'text'];
   const previewed = await preview(target, flags);
-  const harm = notAmong(previewed.findings, predictHarm(target, previewed.dryRuns, previewed.leftovers, flags));
+  const harm = notAmong(previewed.findings, await predictHarm(target, previewed.dryRuns, previewed.leftovers, flags));
   const secrets = secretsOf(target, [...previewed.state.live.values(), ...previewed.leftovers.map(({ live }) => live)]);
   // No waiver makes the server take an object.
   const rejections = rejectedUpdates(previewed.dryRuns).map(asUnwaivable);

@@ -52,7 +52,7 @@ async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, 
   );
   [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
   const secrets = secretsOf(target, plan.state.live.values());
-  const found = waiveFindings(harmOf(target, plan), { waivers: target.waivers, secrets }, io);
+  const found = waiveFindings(await harmOf(target, plan), { waivers: target.waivers, secrets }, io);
   progress.findings(found.reported);
   const { reported, accepted } = leases && !flags.yes ? await askAboutHarm(io, found) : found;
   // Unlike a prune, this run is asked for by itself, so its flags are about these very objects.

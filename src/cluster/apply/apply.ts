@@ -6,6 +6,7 @@ import { readClusterState } from '../inventory/cluster-state';
 import { strikeOff } from '../inventory/inventory';
 import { describeOwner } from '../preview/other-owners';
 import { Preview } from '../preview/preview';
+import { keysToRecord, NOTHING_REMOVED } from '../prune/keys';
 import { isPruned, Leftover, planRemoval } from '../prune/plan';
 import { removeInOrder } from '../prune/uninstall';
 import { PlacedChart, Target, titleOf } from '../target';
@@ -109,11 +110,10 @@ export async function applyCharts(
     options: { ...options, lateNamespaces: preview.lateNamespaces },
   };
   const installs = new Map(target.charts.map((chart) => [chart, new Install(session, chart)]));
-  for (const leftover of preview.leftovers) {
-    const { inventory } = installs.get(leftover.chart)!;
-    if (leftover.disowned) inventory.forget(leftover.resource);
-    else inventory.noteKey(leftover);
-  }
+  for (const { chart, resource, disowned } of preview.leftovers)
+    if (disowned) installs.get(chart)!.inventory.forget(resource);
+  for (const [chart, keys] of await keysToRecord(target, preview.state, NOTHING_REMOVED))
+    installs.get(chart)!.inventory.noteKeys(keys);
   for (const { inventory } of installs.values()) preview.leftToOwner.forEach((each) => inventory.forget(each));
   const schedule = scheduleOf(target);
   const awaitNeeds = async (step: Step): Promise<PlacedChart | undefined> => {

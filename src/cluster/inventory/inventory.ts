@@ -17,8 +17,14 @@ const PATIENCE_MS = 3000;
 export interface Entry extends Task {
   /** The chart has been applied without it since. */
   readonly hasLeft?: boolean;
-  /** For a Secret or what makes one, the labels of the objects whose data it may be the key to. */
-  readonly keyTo?: readonly string[];
+}
+
+/** That a Secret was used with some data, and so may be the key to it. Each is an object's label. */
+export interface KeyUse {
+  readonly secret: string;
+  readonly data: string;
+  /** The workload that had both, or the store itself if that names the Secret. */
+  readonly user: string;
 }
 
 /** A Helm release is either installed, or partly installed, with the keys of the hooks that have run. */
@@ -40,6 +46,8 @@ export interface Inventory {
   readonly isShared?: boolean;
   /** For a chart with hooks that leave no trace, the digest of the version whose run last ended. Empty if none has. */
   readonly finished?: string;
+  /** Those of its workloads and stores, past and present. */
+  readonly keys?: readonly KeyUse[];
   /** If set, it is written only over this version of its ConfigMap. */
   readonly resourceVersion?: string;
 }
@@ -66,12 +74,25 @@ export function recordName(chart: string): string {
 
 export function configMapOf(inventory: Inventory): KubeObject {
   const { chart, home, entries, releases, folders, app, folder, isShared, finished, resourceVersion } = inventory;
-  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave, hasLeft, keyTo }) => {
+  const lines = entries.map(({ resource: { body, kind, namespace, name }, phase, wave, hasLeft }) => {
     // The seventh is the mark by which an earlier release says that the object may be another app's.
-    const more = hasLeft || keyTo ? [false, { hasLeft, keyTo }] : [];
+    const more = hasLeft ? [false, { hasLeft }] : [];
     return JSON.stringify([body.apiVersion, kind, namespace, name, phase, wave, ...more]);
   });
-  const summary = JSON.stringify({ format: FORMAT, name: chart, releases, folders, app, folder, isShared, finished });
+  const keys = inventory.keys?.length
+    ? inventory.keys.map(({ secret, data, user }) => [secret, data, user])
+    : undefined;
+  const summary = JSON.stringify({
+    format: FORMAT,
+    name: chart,
+    releases,
+    folders,
+    app,
+    folder,
+    isShared,
+    finished,
+    keys,
+  });
   const objects = lines.join('\n');
   const isLong = objects.length > LONGEST_PLAIN_LIST;
   return {
@@ -85,7 +106,7 @@ export function configMapOf(inventory: Inventory): KubeObject {
 
 function parse(connection: Connection, { metadata, data, binaryData }: KubeObject): Inventory | undefined {
   try {
-    const { format, name: chart, releases, folders, app, folder, isShared, finished } = JSON.parse(data.chart);
+    const { format, name: chart, releases, folders, app, folder, isShared, finished, keys } = JSON.parse(data.chart);
     // A copy under another name, as replication tools make, is not an inventory.
     if (format !== FORMAT || metadata.name !== recordName(chart)) return undefined;
     const objects: string =
@@ -97,8 +118,7 @@ function parse(connection: Connection, { metadata, data, binaryData }: KubeObjec
       .map((line) => JSON.parse(line));
     const entries = rows.map(([apiVersion, kind, namespace, name, phase, wave, , more]): Entry => {
       const resource = connection.locate(resourceOf({ apiVersion, kind, metadata: { namespace, name } }));
-      const keyTo = more?.keyTo && list(more.keyTo).map(text);
-      return { resource: connection.inServedVersion(resource), phase, wave, hasLeft: more?.hasLeft, keyTo };
+      return { resource: connection.inServedVersion(resource), phase, wave, hasLeft: more?.hasLeft };
     });
     return {
       chart,
@@ -110,6 +130,7 @@ function parse(connection: Connection, { metadata, data, binaryData }: KubeObjec
       folder: text(folder) || undefined,
       isShared: isShared === true || rows.some((row) => row[6]) || undefined,
       finished,
+      keys: list(keys).map(([secret, held, user]) => ({ secret: text(secret), data: text(held), user: text(user) })),
     };
   } catch {
     return undefined;

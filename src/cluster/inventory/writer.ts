@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Resource } from '../../manifest/resource';
 import { tasksOf } from '../apply/steps';
-import { configMapOf, deleteInventories, Entry, Inventory, writeInventory } from './inventory';
+import { configMapOf, deleteInventories, Entry, Inventory, KeyUse, writeInventory } from './inventory';
 import { Failure } from '../failure';
 import { versionToFinish } from './finished';
 import { ownerAfterApply } from './installations';
@@ -17,7 +17,7 @@ import { PlacedChart, Target, titleOf } from '../target';
 export class InventoryWriter {
   private readonly history: History;
   private readonly forgotten = new Set<string>();
-  private readonly keys = new Map<string, readonly string[]>();
+  private keys: readonly KeyUse[] = [];
   private isFinished = false;
   private written?: Inventory;
   private outdated: readonly Inventory[];
@@ -40,9 +40,8 @@ export class InventoryWriter {
       if (target.connection.serves(resource) && !state.live.has(resource.key)) this.forget(resource);
   }
 
-  /** Notes which data a leftover is the key to, before what shows that is pruned. */
-  public noteKey({ resource, keyTo }: Entry): void {
-    if (keyTo) this.keys.set(resource.key, keyTo);
+  public noteKeys(keys: readonly KeyUse[]): void {
+    this.keys = keys;
   }
 
   public noteFinished(): void {
@@ -81,9 +80,7 @@ export class InventoryWriter {
   private inventory(name: string): Inventory {
     const { chart, history, state } = this;
     const entries = new Map<string, Entry>();
-    const former = history.former.map((entry) =>
-      chart.partial ? entry : { ...entry, hasLeft: true, keyTo: this.keys.get(entry.resource.key) ?? entry.keyTo },
-    );
+    const former = history.former.map((entry) => (chart.partial ? entry : { ...entry, hasLeft: true }));
     for (const entry of chart.name === undefined ? [] : [...tasksOf(chart.steps), ...former]) {
       const { key, body } = entry.resource;
       if (body.metadata.name && !entries.has(key) && !this.forgotten.has(key)) entries.set(key, entry);
@@ -103,6 +100,7 @@ export class InventoryWriter {
       folders: this.folders,
       ...ownerAfterApply(chart, history.inventories, hasRest),
       finished: this.finished(),
+      keys: this.keys,
     };
   }
 

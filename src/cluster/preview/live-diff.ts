@@ -7,7 +7,7 @@ import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
 import { DryRunResult, rejectedKeys, rejectedUpdates } from './dry-run';
-import { notAmong, untouchedObjects } from './harm';
+import { harmToBystanders, notAmong, untouchedObjects } from './harm';
 import { preview } from './preview';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
@@ -51,6 +51,8 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,
   });
+  const run = { dryRuns, leftovers, isDropped: willBeDeleted };
+  const opened = await harmToBystanders(target, run, { alsoDelete: options.alsoDelete });
   const notes = leftovers.flatMap(({ resource, keptBecause }) =>
     keptBecause ? [`${labelOf(resource)} is left over, and apply --prune keeps it: ${keptBecause}`] : [],
   );
@@ -63,6 +65,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
       ...rejectedUpdates(sent),
       ...sent.flatMap(dryRunFindings),
       ...notAmong(findings, comparison.findings),
+      ...notAmong([...findings, ...comparison.findings], opened),
     ],
     notes,
   };

@@ -1,100 +1,180 @@
 // Data that stays is of no use without its password or key, so the Secrets that were used with it stay too.
-import { isContainer } from '../../deployers/apply/retention';
-import { appendTo, leavesOf, list, text } from '../../manifest/json';
-import { isKind, labelOf, Resource } from '../../manifest/resource';
-import { deletesClaims, holdsData } from '../../model/data';
+import { compareText, groupBy, list } from '../../manifest/json';
+import { isKind, isNamespace, labelOf, Resource } from '../../manifest/resource';
+import { deletesClaims } from '../../model/data';
 import { ObjectIndex } from '../../model/object-index';
-import { podTemplateOf } from '../../model/pods';
-import { provides } from '../../model/provides';
-import { allReferences, references } from '../../model/references';
-import { Entry } from '../inventory/inventory';
-import { Target } from '../target';
+import { isForbidden } from '../client/messages';
+import { ClusterState } from '../inventory/cluster-state';
+import { Inventory, KeyUse } from '../inventory/inventory';
+import { neighboursOf, PlacedChart, Target } from '../target';
+import { CLAIM, idOf, pairOf, SecretName, secretsOf, templateClaimsOf, unreleased, usageIn } from './key-uses';
 import { LiveClaims } from './live-claims';
+import { listWorkloads } from './live-workloads';
 
-export interface Removed<T extends Entry> {
-  /** All that leaves, each with its live body, whether it is deleted or not. */
-  readonly candidates: readonly T[];
-  /** What leaves too, but is gone already. */
-  readonly absent: readonly Resource[];
-  readonly staying: readonly Resource[];
-  isDeleted(resource: Resource): boolean;
+export interface Removed {
+  /** The picked charts are deleted, and not applied. */
+  readonly isUninstall: boolean;
+  /** Each with its live body. */
+  readonly deleted: readonly Resource[];
   readonly deletesClaims: boolean;
 }
 
-const CLAIM = 'PersistentVolumeClaim';
+export const NOTHING_REMOVED: Removed = { isUninstall: false, deleted: [], deletesClaims: false };
 
-/** A storage class may name a Secret for each claim, as for the passphrase of an encrypted volume. */
-function namesUsedBy(objects: ObjectIndex, { body, name, namespace }: Resource): string[] {
-  const storageClass = objects.find('storage.k8s.io', 'StorageClass', '', text(body.spec?.storageClassName));
-  const parameters = leavesOf(storageClass?.body.parameters).map((value) =>
-    value.replaceAll('${pvc.name}', name).replaceAll('${pvc.namespace}', namespace),
-  );
-  return [...leavesOf([body.spec, body.metadata.annotations]), ...parameters];
+function inventoriesIn({ histories, foreign }: ClusterState): Inventory[] {
+  return [...[...histories.values()].flatMap(({ inventories }) => inventories), ...foreign];
 }
 
-/** For each Secret among the candidates, and each that makes one, the labels of the data that it may be the key to. */
-export async function keysToKeptData<T extends Entry>(
-  { order }: Target,
+/** What the chart defines, and what it has left over. */
+function heldBy(chart: PlacedChart, { histories }: ClusterState): Resource[] {
+  return [...chart.resources, ...histories.get(chart)!.former.map(({ resource }) => resource)];
+}
+
+/** The same as the cluster has it. A Job that left in an earlier run has had its say in the record. */
+function liveObjectsOf(chart: PlacedChart, state: ClusterState): Resource[] {
+  const { former, inventories } = state.histories.get(chart)!;
+  const hasRecord = inventories.some(({ keys }) => keys?.length);
+  const left = former.filter(({ resource, hasLeft }) => !(hasRecord && hasLeft && resource.kind === 'Job'));
+  return [...chart.resources, ...left.map(({ resource }) => resource)].flatMap((each) =>
+    state.live.has(each.key) ? { ...each, body: state.live.get(each.key)! } : [],
+  );
+}
+
+function secretsIn({ order }: Target, resources: readonly Resource[]): SecretName[] {
+  const objects = new ObjectIndex(resources, [], order.platform);
+  return objects.own.flatMap((resource) => secretsOf(objects, resource));
+}
+
+/** Gives the labels of what is left of some data after the removal. What may not be read counts as there. */
+function survivorsOf(
+  target: Target,
+  state: ClusterState,
   claims: LiveClaims,
-  removed: Removed<T>,
-): Promise<Map<T, string[]>> {
-  const { candidates, absent, staying, isDeleted } = removed;
-  const leaving = candidates.map(({ resource }) => resource);
-  const objects = new ObjectIndex([...leaving, ...absent], staying, order.platform);
-  const stayingObjects = new ObjectIndex(staying, [], order.platform);
-  const claimsOf = async (workload: Resource): Promise<string[]> => {
-    const { namespace, name, body } = workload;
-    const live = await claims.in(namespace);
-    const isLost = removed.deletesClaims && deletesClaims(workload, 'whenDeleted') && isDeleted(workload);
-    const templates = isLost ? [] : list(body.spec?.volumeClaimTemplates);
-    const made = templates.flatMap((template) => {
-      const prefix = `${template?.metadata?.name}-${name}-`;
-      const isOwn = (each: string): boolean => each.startsWith(prefix) && /^\d+$/.test(each.slice(prefix.length));
-      return live?.map((claim) => claim.name).filter(isOwn) ?? [`${prefix}0`];
-    });
-    const mounted = references(objects, workload, 'claim').map((claim) => claim.name);
-    return [...mounted, ...made].map((claim) => labelOf({ kind: CLAIM, namespace, name: claim }));
+  removed: Removed,
+): (data: string) => Promise<string[]> {
+  const { connection, charts, otherCharts } = target;
+  const losing = removed.deleted.filter((each) => removed.deletesClaims && deletesClaims(each, 'whenDeleted'));
+  const lost = new Set([...removed.deleted.map(labelOf), ...losing.flatMap(templateClaimsOf)]);
+  const own = new Set(charts.flatMap((chart) => heldBy(chart, state)).map(({ key }) => key));
+  const known = new Map(
+    [
+      ...inventoriesIn(state).flatMap(({ entries }) => entries.map(({ resource }) => resource)),
+      ...[...charts, ...otherCharts].flatMap(({ resources }) => resources),
+    ].map((resource) => [labelOf(resource), resource]),
+  );
+  const exists = async (resource?: Resource): Promise<boolean> => {
+    if (!resource || !connection.serves(resource)) return !!resource && connection.silentGroups.has(resource.group);
+    if (state.live.has(resource.key)) return true;
+    if (own.has(resource.key) && !charts.some(({ partial }) => partial)) return false;
+    const { found, error } = await connection.tryRead([resource]);
+    if (error && !error.messages.every(isForbidden)) throw error;
+    return found.size > 0 || !!error;
   };
-
-  // What a workload that stays has mounted, that one has the key to.
-  const inUse = new Set(allReferences(stayingObjects, 'claim').map(labelOf));
-  const byLabel = new Map(leaving.map((resource) => [labelOf(resource), resource]));
-  const isKept = async (label: string): Promise<boolean> => {
-    const [kind, namespace, name] = label.split('/');
-    if (inUse.has(label)) return false;
-    if (byLabel.has(label)) return !isDeleted(byLabel.get(label)!);
-    return kind === CLAIM && ((await claims.in(namespace))?.some((claim) => claim.name === name) ?? true);
+  return async (data) => {
+    const [kind, namespace] = data.split('/');
+    if (lost.has(data)) return [];
+    if (kind !== CLAIM) return (await exists(known.get(data))) ? [data] : [];
+    const labels = (await claims.in(namespace))?.map(labelOf) ?? [data.replace(/\*$/, '0')];
+    return labels.filter((label) => !lost.has(label) && [label, label.replace(/\d+$/, '*')].includes(data));
   };
+}
 
-  const used = new Map<string, string[]>();
-  for (const workload of objects.own.filter(({ body }) => podTemplateOf(body))) {
-    const secrets = references(objects, workload, 'settings').filter(({ kind }) => kind === 'Secret');
-    for (const claim of secrets.length > 0 ? await claimsOf(workload) : [])
-      for (const secret of secrets) appendTo(used, labelOf(secret), claim);
-  }
-  const stores = leaving
-    .filter((each) => !isContainer(each) && !podTemplateOf(each.body))
-    .filter((each) => each.kind === 'PersistentVolume' || holdsData(order, each) !== 'no')
-    .map((store) => ({ store, names: new Set(namesUsedBy(objects, store)) }));
+/** The workloads around these Secrets that are not the picked charts', whoever installed them. */
+async function otherWorkloads(
+  { connection, charts }: Target,
+  state: ClusterState,
+  claims: LiveClaims,
+  secrets: readonly SecretName[],
+): Promise<Resource[]> {
+  const own = new Set(charts.flatMap((chart) => heldBy(chart, state)).map(({ key }) => key));
+  const found: Resource[] = [];
+  for (const namespace of new Set(secrets.map((secret) => secret.namespace)))
+    if ((await claims.in(namespace))?.length !== 0) found.push(...(await listWorkloads(connection, namespace)));
+  // Its owner speaks for one that has an owner.
+  return found.filter(({ key, body }) => !own.has(key) && list(body.metadata.ownerReferences).length === 0);
+}
 
-  const keys = new Map<T, string[]>();
-  for (const candidate of candidates) {
-    const { resource, keyTo = [] } = candidate;
-    // cert-manager leaves its Secret behind.
-    const made = provides(objects, resource).objects.filter((each) => each.kind === 'Secret' && !each.isCertificate);
-    const secrets = isKind(resource, '', 'Secret') ? [resource] : made;
-    const data = secrets.flatMap((secret) => [
-      ...(used.get(labelOf(secret)) ?? []),
-      ...stores
-        .filter(({ store, names }) => store !== resource && names.has(secret.name))
-        .filter(
-          ({ store, names }) => store.namespace === secret.namespace || !store.namespace || names.has(secret.namespace),
-        )
-        .map(({ store }) => labelOf(store)),
-    ]);
-    const kept: string[] = [];
-    for (const label of new Set([...keyTo, ...data])) if (await isKept(label)) kept.push(label);
-    if (kept.length > 0) keys.set(candidate, kept);
+/**
+ * By the key of each Secret among the candidates, and of each that makes one, the data that it may be the key to.
+ * @param candidates all that leaves, each with its live body, whether it is deleted or not
+ */
+export async function keysToKeptData(
+  target: Target,
+  state: ClusterState,
+  claims: LiveClaims,
+  candidates: readonly Resource[],
+  removed: Removed,
+): Promise<Map<string, string[]>> {
+  const keys = new Map<string, string[]>();
+  const secrets = secretsIn(target, candidates);
+  if (secrets.length === 0) return keys;
+  const defined = target.charts.flatMap(({ resources }) => resources);
+  const staying = removed.isUninstall ? [] : defined;
+  const next = usageIn(target, staying, secrets);
+  const sources = [
+    target.charts.flatMap((chart) => liveObjectsOf(chart, state)),
+    defined.filter(({ key }) => !state.live.has(key)),
+    neighboursOf(target).flatMap(({ resources }) => resources),
+    await otherWorkloads(target, state, claims, secrets),
+  ];
+  const uses = [
+    ...inventoriesIn(state).flatMap((inventory) => inventory.keys ?? []),
+    ...sources.flatMap((resources) => usageIn(target, resources, secrets).uses),
+    ...next.uses,
+  ];
+  // A Secret that something else now makes is not lost to the workloads that go on.
+  const remade = new Set(secretsIn(target, staying).map(labelOf));
+  const held = unreleased(uses, next).filter(({ secret, user }) => !(remade.has(secret) && next.dataOf.has(user)));
+  const bySecret = groupBy(held, ({ secret }) => secret);
+
+  const survivors = survivorsOf(target, state, claims, removed);
+  const objects = new ObjectIndex(candidates, [], target.order.platform);
+  for (const candidate of objects.own) {
+    const used = secretsOf(objects, candidate).flatMap((secret) => bySecret.get(labelOf(secret)) ?? []);
+    const kept = new Set<string>();
+    for (const data of new Set(used.map((use) => use.data))) (await survivors(data)).forEach((one) => kept.add(one));
+    kept.delete(labelOf(candidate));
+    if (kept.size > 0) keys.set(candidate.key, [...kept]);
   }
   return keys;
+}
+
+/** What the inventory of each picked chart is to remember. The Secrets and the data may be any chart's. */
+export async function keysToRecord(
+  target: Target,
+  state: ClusterState,
+  removed: Removed,
+): Promise<Map<PlacedChart, KeyUse[]>> {
+  const { connection, charts, otherCharts } = target;
+  const live = charts.flatMap((chart) => liveObjectsOf(chart, state));
+  const listed = inventoriesIn(state).flatMap(({ entries }) => entries.map(({ resource }) => resource));
+  const files = [...charts, ...otherCharts].flatMap(({ resources }) => resources);
+  const secrets = [...secretsIn(target, [...files, ...live]), ...listed.filter((each) => isKind(each, '', 'Secret'))];
+  const next = usageIn(target, removed.isUninstall ? [] : charts.flatMap(({ resources }) => resources), secrets);
+  const present = usageIn(target, live, secrets).uses;
+  const [nextIds, nextPairs] = [new Set(next.uses.map(idOf)), new Set(next.uses.map(pairOf))];
+  const survivors = survivorsOf(target, state, new LiveClaims(connection), removed);
+  const emptied = new Set(removed.deleted.filter(isNamespace).map(({ name }) => name));
+
+  const records = new Map<PlacedChart, KeyUse[]>();
+  for (const chart of charts) {
+    const labels = new Set(heldBy(chart, state).map(labelOf));
+    const isOwn = ({ user }: KeyUse): boolean => labels.has(user);
+    const recorded = state.histories.get(chart)!.inventories.flatMap(({ keys = [] }) => keys);
+    const recordedIds = new Set(recorded.map(idOf));
+    // A workload that is new to both the Secret and the data takes over from one that has left, as after a rename.
+    const handedOver = new Set(next.uses.filter((use) => isOwn(use) && !recordedIds.has(idOf(use))).map(pairOf));
+    const uses = [
+      ...recorded.filter((use) => next.dataOf.has(use.user) || !handedOver.has(pairOf(use))),
+      ...present.filter((use) => isOwn(use) && !nextPairs.has(pairOf(use))),
+      ...next.uses.filter(isOwn),
+    ];
+    const kept: KeyUse[] = [];
+    for (const use of unreleased(uses, next).sort((a, b) => compareText(idOf(a), idOf(b)))) {
+      if (emptied.has(use.secret.split('/')[1])) continue;
+      if (nextIds.has(idOf(use)) || (await survivors(use.data)).length > 0) kept.push(use);
+    }
+    records.set(chart, kept);
+  }
+  return records;
 }

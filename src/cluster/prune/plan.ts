@@ -16,7 +16,7 @@ import { ClusterState } from '../inventory/cluster-state';
 import { Entry } from '../inventory/inventory';
 import { isSuperseded } from '../preview/compact-crds';
 import { describeOwner } from '../preview/other-owners';
-import { neighboursOf, PlacedChart, Target, titleOf } from '../target';
+import { PlacedChart, Target, titleOf } from '../target';
 import { keysToKeptData } from './keys';
 import { LiveClaims } from './live-claims';
 
@@ -30,6 +30,8 @@ export interface Leftover extends Entry {
   readonly disowned?: boolean;
   /** Another chart, tool or controller has it too, so it is not for this chart to be rid of. */
   readonly isManagedElsewhere?: boolean;
+  /** For a Secret or what makes one, the labels of the data that stays and that it may be the key to. */
+  readonly keyTo?: readonly string[];
   /** The data that its deletion takes along, if it is to be deleted. */
   readonly takes?: string;
 }
@@ -137,28 +139,29 @@ async function claimGoingWith(claims: LiveClaims, { resource, live }: Leftover):
   return inside ? inside[0]?.name : '(any, as you may not list them)';
 }
 
+export function withLiveBody({ resource, live }: Leftover): Resource {
+  return { ...resource, body: live };
+}
+
 async function keepKeys(
   target: Target,
+  state: ClusterState,
   claims: LiveClaims,
   candidates: readonly Leftover[],
   retentions: Map<Leftover, Retention>,
   { occasion, alsoDelete }: RemovalOptions,
 ): Promise<void> {
   const own = candidates.filter((one) => !retentions.get(one)?.disowned);
-  const asLive = new Map(own.map((one) => [{ ...one, resource: { ...one.resource, body: one.live } }, one]));
-  const present = new Set(candidates.map(({ resource }) => resource.key));
-  const deleted = new Set(own.filter((one) => !retentions.has(one)).map(({ resource }) => resource.key));
-  const defined = target.charts.flatMap(({ resources }) => resources);
-  const keys = await keysToKeptData(target, claims, {
-    candidates: [...asLive.keys()],
-    absent: occasion === 'Delete' ? defined.filter(({ key }) => !present.has(key)) : [],
-    staying: [...(occasion === 'Prune' ? defined : []), ...neighboursOf(target).flatMap(({ resources }) => resources)],
-    isDeleted: ({ key }) => deleted.has(key),
+  const keys = await keysToKeptData(target, state, claims, own.map(withLiveBody), {
+    isUninstall: occasion === 'Delete',
+    deleted: own.filter((one) => !retentions.has(one)).map(withLiveBody),
     deletesClaims: alsoDelete.has('claims'),
   });
-  for (const [copy, keyTo] of keys) {
+  for (const leftover of own) {
+    const keyTo = keys.get(leftover.resource.key);
+    if (!keyTo) continue;
     const keptBecause = `it may hold the key to ${someOf(keyTo)}, and stays until that is gone`;
-    retentions.set(asLive.get(copy)!, { keptBecause, ...retentions.get(asLive.get(copy)!), keyTo });
+    retentions.set(leftover, { keptBecause, ...retentions.get(leftover), keyTo });
   }
 }
 
@@ -206,7 +209,7 @@ export async function planRemoval(target: Target, state: ClusterState, options: 
     else if (claim)
       retentions.set(candidate, { keptBecause: `claim ${claim} would go with it: pass ${flagFor('claims')}` });
   }
-  await keepKeys(target, claims, candidates, retentions, options);
+  await keepKeys(target, state, claims, candidates, retentions, options);
   await keepContainers(target, state, candidates, retentions, options);
   return candidates.map((candidate) => {
     if (retentions.has(candidate)) return { ...candidate, ...retentions.get(candidate) };

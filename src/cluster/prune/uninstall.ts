@@ -8,12 +8,13 @@ import { Leases } from '../apply/lease';
 import { stepTitle } from '../apply/steps';
 import { ClusterState, readClusterState } from '../inventory/cluster-state';
 import { ownerOf, refuseSharedUninstall } from '../inventory/installations';
-import { addressOf, deleteInventories, Inventory, writeInventory } from '../inventory/inventory';
+import { addressOf, deleteInventories, Inventory, KeyUse, writeInventory } from '../inventory/inventory';
 import { deadlineOf, inInstallOrder, neighboursOf, PlacedChart, Target, titleOf } from '../target';
 import { remove } from './delete-objects';
-import { Leftover, planRemoval, willBeDeleted } from './plan';
-import { compare } from '../../change';
-import { untouchedObjects } from '../preview/harm';
+import { idOf } from './key-uses';
+import { keysToRecord } from './keys';
+import { Leftover, planRemoval, willBeDeleted, withLiveBody } from './plan';
+import { harmOfRun } from '../preview/harm';
 
 /** What is to be deleted, by wave and in order. */
 export function byWave(leftovers: readonly Leftover[]): Map<string, Leftover[]> {
@@ -47,13 +48,22 @@ export interface Uninstall {
   readonly state: ClusterState;
   readonly leftovers: readonly Leftover[];
   readonly alsoDelete: ReadonlySet<ProtectedKind>;
+  /** The Secrets that each chart has used with data that stays. */
+  readonly keys: ReadonlyMap<PlacedChart, readonly KeyUse[]>;
 }
 
 /** Works out what `delete` would do. Changes nothing. */
 export async function planUninstall(target: Target, alsoDelete: ReadonlySet<ProtectedKind>): Promise<Uninstall> {
   const state = await readClusterState(target);
   refuseSharedUninstall(state.histories);
-  return { state, alsoDelete, leftovers: await planRemoval(target, state, { occasion: 'Delete', alsoDelete }) };
+  const leftovers = await planRemoval(target, state, { occasion: 'Delete', alsoDelete });
+  const deleted = leftovers.filter(willBeDeleted).map(withLiveBody);
+  const keys = await keysToRecord(target, state, {
+    isUninstall: true,
+    deleted,
+    deletesClaims: alsoDelete.has('claims'),
+  });
+  return { state, alsoDelete, leftovers, keys };
 }
 
 /** The charts that stay, although they need one that is deleted. */
@@ -78,26 +88,28 @@ function dependentCharts(target: Target, { leftovers }: Uninstall): Finding[] {
 }
 
 /** What the deletion harms beyond the objects that it lists. */
-export function harmOf(target: Target, plan: Uninstall): Finding[] {
+export async function harmOf(target: Target, plan: Uninstall): Promise<Finding[]> {
   const { leftovers, alsoDelete } = plan;
-  const staying = untouchedObjects(target, [], leftovers, willBeDeleted);
-  const going = leftovers.filter(willBeDeleted).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
-  const { facts } = target.order.platform;
-  const { findings } = compare([...going, ...staying], staying, { facts, alsoDelete, removal: 'Delete' });
+  const findings = await harmOfRun(
+    target,
+    { dryRuns: [], leftovers, isDropped: willBeDeleted },
+    { alsoDelete, removal: 'Delete' },
+  );
   return [...findings, ...dependentCharts(target, plan)];
 }
 
 /** What stays of the chart's inventory, if data does: all that is kept, so that no other installation takes it. */
 function remainingInventory(
   { order }: Target,
-  { state, leftovers }: Uninstall,
+  { state, leftovers, keys }: Uninstall,
   chart: PlacedChart,
 ): Inventory | undefined {
   const { inventories } = state.histories.get(chart)!;
   const kept = leftovers.filter((one) => one.chart === chart && !willBeDeleted(one) && !one.isManagedElsewhere);
   const isData = ({ resource, live, keyTo }: Leftover): boolean =>
     !!keyTo || (!isContainer(resource) && holdsData(order, { ...resource, body: live }) !== 'no');
-  if (chart.name === undefined || inventories.length === 0 || !kept.some(isData)) return undefined;
+  const hasData = kept.some(isData) || keys.get(chart)!.length > 0;
+  if (chart.name === undefined || inventories.length === 0 || !hasData) return undefined;
   // A Secret that stays must not make the next install pass for an upgrade.
   const ids = inventories.flatMap(({ releases }) => Object.keys(releases));
   return {
@@ -106,6 +118,7 @@ function remainingInventory(
     entries: kept.map((entry) => ({ ...entry, hasLeft: true })),
     releases: Object.fromEntries(ids.map((id) => [id, []])),
     folders: [],
+    keys: keys.get(chart),
     ...ownerOf(chart, inventories),
   };
 }
@@ -118,12 +131,14 @@ export function dropsInventory(target: Target, plan: Uninstall): boolean {
 }
 
 /** Notes which data each Secret is the key to. A run that is killed may already have deleted what shows that. */
-async function recordKeys({ connection, progress }: Target, { state, leftovers }: Uninstall): Promise<void> {
-  const keys = new Map(leftovers.filter(({ keyTo }) => keyTo).map(({ resource, keyTo }) => [resource.key, keyTo]));
-  for (const inventory of [...state.histories.values()].flatMap(({ inventories }) => inventories)) {
-    if (!inventory.entries.some(({ resource }) => keys.has(resource.key))) continue;
-    const entries = inventory.entries.map((entry) => ({ ...entry, keyTo: keys.get(entry.resource.key) }));
-    const error = await writeInventory(connection, { ...inventory, entries });
+async function recordKeys({ connection, progress }: Target, { state, keys }: Uninstall): Promise<void> {
+  for (const [chart, { inventories }] of state.histories) {
+    const [inventory] = inventories;
+    const recorded = inventory?.keys ?? [];
+    const ids = new Set(recorded.map(idOf));
+    const added = keys.get(chart)!.filter((use) => !ids.has(idOf(use)));
+    if (!inventory || added.length === 0) continue;
+    const error = await writeInventory(connection, { ...inventory, keys: [...recorded, ...added] });
     if (error) progress.warn(`the inventory does not say which Secrets go with the data that stays: ${error}`);
   }
 }

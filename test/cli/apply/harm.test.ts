@@ -257,9 +257,9 @@ describe('the Secret of data that is kept', () => {
     expect((await (await clusterWith(folder)).run(['delete', folder, '--yes'])).changes).toEqual(['delete db']);
   });
 
-  test('goes with the claim, or once another workload has the claim', async () => {
+  test('goes with the claim, or once its workload has another', async () => {
     const version = (n: number) =>
-      shop([secret(`s/key-${n}`, {}), mounting(`s/db-${n}`, `key-${n}`), slow(claim('s/data'))]);
+      shop([secret(`s/key-${n}`, {}), mounting('s/db', `key-${n}`), slow(claim('s/data'))]);
     const cluster = await clusterWith(version(1));
 
     await cluster.run(['apply', version(2), '--prune']);
