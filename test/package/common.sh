@@ -21,6 +21,11 @@ locked() { node -p "require('$root/package-lock.json').packages['node_modules/$1
 
 # same_files EXPECTED ACTUAL
 same_files() {
-  diff --recursive "$1" "$2" || fail "$2 differs from $1"
+  # Each project gives its bundles its own name.
+  local expected actual
+  expected=$(mktemp -d -p "$work") actual=$(mktemp -d -p "$work")
+  cp -r "$1/." "$expected" && cp -r "$2/." "$actual"
+  find "$expected" "$actual" -type f -exec sed -i -E '/^# cdk8s-waves: /s/,"app":"[^"]*"//' {} +
+  diff --recursive "$expected" "$actual" || fail "$2 differs from $1"
   echo "$(find "$2" -type f | wc -l) files, $(cat "$2"/* | wc -c) bytes, the same as from TypeScript"
 }

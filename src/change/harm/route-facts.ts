@@ -8,7 +8,14 @@ import { targetOf } from '../../model/resolve';
 import { otherRoutes } from '../../model/routes/other-routes';
 import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
 import { backendsOf, isOnPublicEntryPoint, Route, routesOf } from '../../model/routes/routes';
-import { isCertain, RESOLVER, RouteGuard, TRAEFIK_PREFIX, traefikObjects } from '../../model/routes/traefik-references';
+import {
+  isCertain,
+  middlewaresOf,
+  RESOLVER,
+  RouteGuard,
+  TRAEFIK_PREFIX,
+  traefikObjects,
+} from '../../model/routes/traefik-references';
 
 /** What protects a host and path, or a Service, whichever of its routes a request takes. */
 export interface Protection {
@@ -88,12 +95,26 @@ function withReach(route: Route): Route {
   return isPrivate ? { ...route, guards: [...route.guards, PRIVATE_NETWORK] } : route;
 }
 
+/** A chain that is at hand guards with what its members do, so a change to one of those counts. */
+function throughChains(objects: ObjectIndex, guards: readonly RouteGuard[], seen = new Set<string>()): RouteGuard[] {
+  const known = objects.view(traefikObjects);
+  return guards.flatMap((guard) => {
+    const body = guard.middleware === undefined ? undefined : known.find('Middleware', guard.middleware)?.body;
+    if (!body?.spec?.chain) return [guard];
+    if (seen.size === seen.add(guard.middleware!).size) return [];
+    const members = middlewaresOf(body, body.spec.chain).flatMap((member) => known.guardsOf(member));
+    return throughChains(objects, members, seen);
+  });
+}
+
 /** Traefik passes over other controllers' annotations, so in a class of Traefik's they guard nothing. */
 function effectiveRoutes(objects: ObjectIndex): Route[] {
   const ignored = new Set(openIngresses(objects));
   const guardsBy = (id: string): RouteGuard[] => objects.view(traefikObjects).guardsOf({ kind: 'Middleware', id });
-  const effective = (route: Route): Route =>
-    ignored.has(route.resource) ? { ...route, guards: route.middlewares.flatMap(guardsBy) } : route;
+  const effective = (route: Route): Route => {
+    const guards = ignored.has(route.resource) ? route.middlewares.flatMap(guardsBy) : route.guards;
+    return guards.length + route.guards.length === 0 ? route : { ...route, guards: throughChains(objects, guards) };
+  };
   return [...objects.view(routesOf).map(effective).map(withReach), ...otherRoutes(objects)];
 }
 

@@ -21,6 +21,11 @@ const behindMiddleware = annotated(ingress(), {
 });
 const middleware = (spec: object) => object('traefik.io/v1alpha1', 'Middleware', 'guard', { spec });
 const allowing = (cidr: string) => [behindMiddleware, middleware({ ipAllowList: { sourceRange: [cidr] } })];
+const chained = (cidr: string) => [
+  behindMiddleware,
+  middleware({ chain: { middlewares: [{ name: 'other' }, { name: 'guard' }] } }),
+  renamed(middleware({ ipAllowList: { sourceRange: [cidr] } })),
+];
 const gateway = (protocol: string) =>
   object('gateway.networking.k8s.io/v1', 'Gateway', 'edge', { spec: { listeners: [{ name: 'a', protocol }] } });
 const forWeb = (body: any) => edited(body, { 'spec.podSelector': { matchLabels: { app: 'web' } } });
@@ -130,7 +135,14 @@ testHarm([
     [mutual('PERMISSIVE')],
     'guard-removed may now allow more',
   ],
-  ['it starts to', [mutual('PERMISSIVE')], [mutual('STRICT')]],
+  [
+    'an allow-list inside a chain widens',
+    chained('10.0.0.0/16'),
+    chained('10.0.0.0/8'),
+    'guard-removed now also lets in',
+  ],
+  ['an allow-list moves into a chain', allowing('10.0.0.0/8'), chained('10.0.0.0/8')],
+  ['a mesh starts to ask for it', [mutual('PERMISSIVE')], [mutual('STRICT')]],
   [
     'a mesh allows everyone',
     [authorizing('ALLOW', [FROM_WEB])],
