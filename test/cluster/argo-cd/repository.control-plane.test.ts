@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { readRepository } from '../../../src/input/repository/read';
+import { load } from '../../../src/input/load';
 import { readSettings } from '../../../src/input/repository/settings';
 import { InputUnit } from '../../../src/input/unit';
 import { object } from '../../input/files/support';
@@ -98,8 +98,7 @@ async function startEverything(root: string): Promise<void> {
   beforeAll(async () => {
     const root = realpathSync(repositoryWith(everyFeature(REPO_URL), REPO_URL));
     await startEverything(root);
-    const folders = [{ named: root, real: root }];
-    const contents = await readRepository({ root, folders, settings: readSettings(root), env: process.env });
+    const contents = await load([root], { root, settings: readSettings(root), env: process.env });
     units = contents.units.filter(({ application }) => application);
   }, 180_000);
 

@@ -81,7 +81,8 @@ test("a route leads to another namespace's Service only with allowCrossNamespace
 test('loadBalancerSourceRanges shuts the balancer to a client outside them', async () => {
   await served(SHOP, address);
 
-  await install(edge({ allowCrossNamespace: true, loadBalancerSourceRanges: ['198.18.0.0/24'] }));
+  const elsewhere = edge({ allowCrossNamespace: true, loadBalancerSourceRanges: ['198.18.0.0/24'] });
+  await install(elsewhere, '--waive=guard-removed:Service/traefik/traefik');
 
   await eventually(() => expect(request(`https://${SHOP}/`, { address })).rejects.toThrow('no answer'));
   await served(SHOP, getObject('service', 'traefik', 'traefik').spec.clusterIP);
