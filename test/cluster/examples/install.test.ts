@@ -1,5 +1,5 @@
 // Each example as it is written, on what its first comment says the cluster has. many-charts.ts has tests of its own.
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AcmeServer, Traefik, WaveChart } from 'cdk8s-waves';
 import { crd } from '../../cli/apply/objects';
@@ -9,6 +9,7 @@ import { sharedFile } from '../../support/shared';
 import { importCertManager, WEBHOOK } from '../cert-manager/fixtures';
 import {
   applyObjects,
+  bundleFiles,
   CLUSTER_STATE,
   createNamespace,
   createStorage,
@@ -36,6 +37,9 @@ function synthesised(name: string): string {
 }
 
 function importImagesOf(folder: string): void {
+  // That is the default of cdk8s-plus, and there is no registry here.
+  for (const file of bundleFiles(folder))
+    writeFileSync(file, readFileSync(file, 'utf8').replaceAll('imagePullPolicy: Always', 'imagePullPolicy: Never'));
   const text = Object.values(contentsOf(folder)).join('');
   for (const [, image, program] of text.matchAll(/\bimage: "?(\S+\/cert-manager-(\w+):[^\s"]+)/g))
     importImage(image, {
@@ -85,6 +89,7 @@ async function uninstall(folder: string): Promise<void> {
   test('gitops.ts passes every check before the first write', async () => {
     expect(await waves('apply', synthesised('gitops.ts'), '--dry-run')).toMatchObject({ status: 0 });
     kubectl(['apply', '--server-side', '--filename', join(ROOT, 'imports', 'crds', 'argoproj.io.yaml')]);
+    createNamespace('argocd');
   });
 
   test.each(EXAMPLES.filter((name) => !/^(gitops|many-charts)\./.test(name)))(
