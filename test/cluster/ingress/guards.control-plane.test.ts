@@ -326,7 +326,9 @@ test('apply opens a site whose guards are removed, with no --prune', async () =>
       });
     });
   const places = ['reopened.org/', 'admin.reopened.org/admin', 'ops.reopened.org/ops'];
-  const waivers = ['reopened', 'reopened-admin'].map((name) => `--waive=guard-removed:Ingress/default/${name}`);
+  const waivers = ['reopened', 'reopened-admin', 'reopened-ops'].map(
+    (name) => `--waive=guard-removed:Ingress/default/${name}`,
+  );
   startTraefik(PUBLISHING);
   await install(bundles(USERS, { entryPoints: ['internal'] }));
   await untilGives('https://admin.reopened.org/admin', '401', LOOSE);
