@@ -86,11 +86,12 @@ function emptiedBeside(files: readonly string[]): Finding[] {
 export function damageAmong(documents: readonly Document[]): Finding[] {
   const byFile = groupBy(documents, ({ origin }) => origin.file ?? '');
   const openings = documents.filter(({ comments }) => parseHeader(comments));
+  const bundles = filesOf({ documents: openings });
   const lost = groupByChart(openings, { byFolder: true }).flatMap(lostFilesOf);
   return [
-    ...interruptedWrites(filesOf({ documents: openings })),
+    ...interruptedWrites(bundles),
     ...[...byFile].flatMap(([file, own]) => (own[0].comments ? damageIn(file, own) : damageBehindRenderer(file))),
-    ...(lost.length > 0 ? lost : emptiedBeside(filesOf({ documents: openings }))),
+    ...(lost.length > 0 ? lost : emptiedBeside(bundles)),
   ];
 }
 

@@ -116,12 +116,12 @@ export function waveFileStems(waves: readonly number[]): string[] {
   );
 }
 
-const WAVE_FILE = /^(\d{4,}-)?([a-z0-9-]+)\.\d{4,}\.wave-(?:minus-)?\d+(\..+)$/;
+const WAVE_FILE = /^(\d{4,}-)?[a-z0-9-]+\.\d{4,}\.wave-(?:minus-)?\d+(\..+)$/;
 
 /** What the name of a file says, if it is named as a wave. */
-export function parseWaveFileName(name: string): { index: string; chart: string; extension: string } | undefined {
+export function parseWaveFileName(name: string): { index: string; extension: string } | undefined {
   const match = WAVE_FILE.exec(name);
-  return match ? { index: match[1] ?? '', chart: match[2], extension: match[3] } : undefined;
+  return match ? { index: match[1] ?? '', extension: match[2] } : undefined;
 }
 
 /** Starts the file names of a chart among charts that depend on each other, so that names sort into apply order. */

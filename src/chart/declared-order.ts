@@ -9,15 +9,22 @@ import { ChartContents, chartOf, isWithin, SourcedDependency } from './app-tree'
 import { objectOf } from './collect';
 import { declarationsOn } from './declarations';
 
-/** The innermost pin over an object. Namespaces, CRDs and classes follow only a pin of their own. */
-export function pinOf(resource: Resource): number | undefined {
-  const object = objectOf(resource);
-  for (let scope: IConstruct | undefined = object; scope; scope = scope.node.scope) {
+/** The innermost pin over a construct, and the construct that has it. */
+export function pinOver(construct: IConstruct | undefined): { pin: number; scope: IConstruct } | undefined {
+  for (let scope = construct; scope; scope = scope.node.scope) {
     const pin = declarationsOn(scope)?.pin;
-    if (pin !== undefined)
-      return !isFoundation(resource) || scope === object || scope.node.defaultChild === object ? pin : undefined;
+    if (pin !== undefined) return { pin, scope };
   }
   return undefined;
+}
+
+/** Namespaces, CRDs and classes follow only a pin of their own. */
+export function pinOf(resource: Resource): number | undefined {
+  const object = objectOf(resource);
+  const found = pinOver(object);
+  if (!found) return undefined;
+  const { pin, scope } = found;
+  return !isFoundation(resource) || scope === object || scope.node.defaultChild === object ? pin : undefined;
 }
 
 /**

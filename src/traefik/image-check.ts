@@ -1,6 +1,7 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
-import { declarationsOn, declareOn } from '../chart/declarations';
+import { declareOn } from '../chart/declarations';
+import { pinOver } from '../chart/declared-order';
 import { ExactObject } from '../chart/exact-object';
 import { Waves } from '../chart/waves';
 import { ACME_POD_LABEL, TRAEFIK_CONTAINER } from '../cluster/acme/layout';
@@ -10,8 +11,7 @@ import { list, Untyped } from '../manifest/json';
 import { Settings } from './settings';
 
 function pinnedWaveOf(deployment: ApiObject): number | undefined {
-  const pins = deployment.node.scopes.map((scope) => declarationsOn(scope)?.pin);
-  return syncWaveOf(deployment.toJson()) ?? pins.findLast((pin) => pin !== undefined);
+  return syncWaveOf(deployment.toJson()) ?? pinOver(deployment)?.pin;
 }
 
 /** It reads the final Deployment, so an image, a pull secret or a placement that was patched in counts too. */

@@ -63,7 +63,7 @@ function mayBeShared(chart: PlacedChart, inventory: Inventory): boolean {
   return (inventory.isShared || isFromOtherFolder(chart, inventory)) && !isRenamedFrom(chart, inventory);
 }
 
-export function isRenamedFrom({ renamedFrom }: PlacedChart, inventory: Inventory): boolean {
+function isRenamedFrom({ renamedFrom }: PlacedChart, inventory: Inventory): boolean {
   return renamedFrom.some((earlier) => addressOf(earlier) === addressOf(inventory));
 }
 
