@@ -7,7 +7,7 @@ import { keyedView, ObjectIndex } from './object-index';
 import { covers, holders, Permission, permissions, whoCan } from './rbac';
 import { references } from './references';
 import { admissionConfigurations } from './references/others';
-import { isUpgradeOnly, stageOf } from './releases';
+import { isUpgradeOnly, stageOf } from './helm-hooks';
 import { targetBy, targetOf } from './resolve';
 import { argumentsOf, selectedBy, namesIn, resourcesOf, Workload } from './workloads';
 

@@ -1,7 +1,7 @@
 import { ObjectIndex } from '../model/object-index';
 import { isFoundation, slowReasons } from '../model/ends';
 import { canHoldWave, spoilsSync } from '../model/holding';
-import { isUpgradeOnly } from '../model/releases';
+import { isUpgradeOnly } from '../model/helm-hooks';
 import { workloads } from '../model/workloads';
 import { Arc, Graph, Node } from './graph';
 

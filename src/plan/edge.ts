@@ -35,6 +35,8 @@ export interface Edge {
   readonly reason: string;
   /** Absent on an edge that must hold. */
   readonly preference?: Preference;
+  /** No field or fact shows the need. On a path through junctions, the edge with the reason says so. */
+  readonly guess?: boolean;
   /** Of such edges into one object, only the one whose `before` comes earliest is kept. */
   readonly earliestOnly?: boolean;
   /** Decides the wave alone, and not which of the two is first in the file. */
@@ -82,13 +84,14 @@ export function edge(
   options = NO_OPTIONS,
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
-  const { preference, earliestOnly, waveOnly, follows, yieldsInLastWave, yieldsToSlow, hazard } = options;
+  const { preference, guess, earliestOnly, waveOnly, follows, yieldsInLastWave, yieldsToSlow, hazard } = options;
   return {
     before,
     after,
     strength,
     reason,
     preference,
+    guess,
     earliestOnly,
     waveOnly,
     follows,
@@ -116,7 +119,7 @@ export function guessedAfterAll(
   const all = junction(key);
   return [
     ...needed.map((before) => present(before, all, '')),
-    ...users.map((after) => present(all, after, reason, { preference: Preference.SILENT })),
+    ...users.map((after) => present(all, after, reason, { preference: Preference.SILENT, guess: true })),
   ];
 }
 

@@ -6,7 +6,7 @@ import { ObjectIndex } from '../model/object-index';
 import { Document, groupOf, labelOf, Resource } from '../manifest/resource';
 import { isFoundation, mustOutliveSync } from '../model/ends';
 import { hookOf, phaseOf, withHook } from '../deployers/argo-cd/hooks';
-import { STAGES } from '../model/releases';
+import { STAGES } from '../model/helm-hooks';
 
 const DELETE_HOOKS = new Map([
   ['pre-delete', 'PreDelete'],

@@ -7,18 +7,21 @@ export interface Link {
   readonly after: Resource;
   readonly strength: Edge['strength'];
   readonly reason: string;
+  /** Whether an edge on the way is a guess. */
+  readonly guess?: boolean;
 }
 
 /** A link that is still being followed through junctions. */
 export type Path = Omit<Link, 'after'> & Pick<Edge, 'after'>;
 
 /** The path with one more edge. With no path, the edge starts at an object. */
-export function extended(path: Path | undefined, { before, after, strength, reason }: Edge): Path {
+export function extended(path: Path | undefined, { before, after, strength, reason, guess }: Edge): Path {
   return {
     before: path?.before ?? (before as Resource),
     after,
     strength: path?.strength === 'ready' ? 'ready' : strength,
     reason: path?.reason || reason,
+    guess: path?.guess || guess,
   };
 }
 

@@ -9,7 +9,7 @@ import { Cluster, documentsOf } from '../model/clusters';
 import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
-import { adoptedHooks, helmTypesOf } from '../model/releases';
+import { adoptedHooks, helmTypesOf } from '../model/helm-hooks';
 import { lineOf, Unit } from '../model/unit';
 import { Band, BANDS } from './bands';
 import { Edge, isResource, Preference, Rule } from './edge';

@@ -4,7 +4,7 @@ import { runsAgain } from '../../deployers/tasks';
 import { Finding, infoAt, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { soleEventOf } from '../../model/releases';
+import { soleEventOf } from '../../model/helm-hooks';
 import { targetBy } from '../../model/resolve';
 import { ChangeSet, HarmRule, isRunAsHook } from '../change';
 import { firstOf } from '../wording';

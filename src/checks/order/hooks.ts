@@ -12,7 +12,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
 import { allReferences } from '../../model/references';
 import { ADMISSION } from '../../model/references/others';
-import { helmTypesOf, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/releases';
+import { helmTypesOf, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { targetOf } from '../../model/resolve';
 import { admissionWebhooks } from '../../model/webhooks';
 import { resourcesOf, workloadOf } from '../../model/workloads';

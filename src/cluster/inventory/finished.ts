@@ -4,7 +4,7 @@ import { contentOf } from '../../change/meaning/stored-form';
 import { APPLY, runsOnce } from '../../deployers/apply';
 import { isMadeAnew } from '../../deployers/tasks';
 import { isKind, Resource } from '../../manifest/resource';
-import { soleEventOf } from '../../model/releases';
+import { soleEventOf } from '../../model/helm-hooks';
 import { digestOf, PlacedChart, Target } from '../target';
 
 /** What `apply` deletes or sends only on some occasions, and a finished run, say something only while they are there. */

@@ -3,7 +3,7 @@ import { list, record } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { grantsOf, secretCreators } from '../rbac';
-import { stageOf } from '../releases';
+import { stageOf } from '../helm-hooks';
 import { resourcesOf, Workload } from '../workloads';
 import { callsOf } from './calls';
 

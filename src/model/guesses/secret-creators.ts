@@ -4,7 +4,8 @@ import { appendTo, groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { covers, holders, secretCreators, whoCan, whoCanAtAll } from '../rbac';
-import { isUpgradeOnly, releaseOf } from '../releases';
+import { isUpgradeOnly } from '../helm-hooks';
+import { releaseOf } from '../releases';
 import { argumentsOf, namesIn, namesUsedBy, resourcesOf, Workload } from '../workloads';
 import { settingsOfWorkloads, valuesOf } from './calls';
 

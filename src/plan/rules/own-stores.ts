@@ -3,7 +3,8 @@ import { callsOfWorkloads, settingsOfWorkloads } from '../../model/guesses/calls
 import { storesAt, storesInSettings } from '../../model/guesses/stores';
 import { ObjectIndex } from '../../model/object-index';
 import { grantsOf } from '../../model/rbac';
-import { ReleaseWorkloads, runsToEnd } from '../../model/releases';
+import { runsToEnd } from '../../model/helm-hooks';
+import { ReleaseWorkloads } from '../../model/releases';
 import { Workload, workloadOf } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present } from '../edge';
 

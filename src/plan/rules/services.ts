@@ -5,7 +5,7 @@ import { customResourcesBehind } from '../../model/guesses/probable-makers';
 import { attendedStoresOf, isAddressOfStore } from '../../model/guesses/stores';
 import { mayNeedPerson } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
-import { stageOf } from '../../model/releases';
+import { stageOf } from '../../model/helm-hooks';
 import { selectedBy, resourcesOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, junction, present, Rule, Vertex } from '../edge';
 import { alongReferences, LIKELY, SILENT } from './connect';

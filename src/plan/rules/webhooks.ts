@@ -5,7 +5,7 @@ import { isFoundation, slowBecause } from '../../model/ends';
 import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
 import { resourcesDefinedBy } from '../../model/provides';
-import { isUpgradeOnly } from '../../model/releases';
+import { isUpgradeOnly } from '../../model/helm-hooks';
 import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
 import { resourcesOf, workloads } from '../../model/workloads';
 import {
