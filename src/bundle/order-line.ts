@@ -13,11 +13,15 @@ export function orderLine(order: StoredOrder): string | undefined {
   return json === '{}' ? undefined : MARK + json.replace(/[^ -*,-~]/g, escapeCodeUnit);
 }
 
+function areTexts(...values: unknown[]): boolean {
+  return values.every((value) => value === undefined || typeof value === 'string');
+}
+
 function isEdge(value: Untyped): boolean {
   return (
     isRecord(value) &&
     (value.strength === 'ready' || value.strength === 'present') &&
-    [value.before, value.after, value.reason].every((text) => text === undefined || typeof text === 'string') &&
+    areTexts(value.before, value.after, value.reason) &&
     [undefined, 1, 2, 3, 4].includes(value.preference)
   );
 }
@@ -32,7 +36,7 @@ export function parseOrderLine(document: Document): StoredOrder {
   if (line === undefined) return {};
   try {
     const order: Untyped = JSON.parse(line.slice(MARK.length));
-    if (isRecord(order) && (order.edges ?? []).every(isEdge)) return order;
+    if (isRecord(order) && areTexts(order.release, order.source) && (order.edges ?? []).every(isEdge)) return order;
   } catch {
     // Reported below.
   }

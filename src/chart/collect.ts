@@ -1,9 +1,9 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Chart, Helm, Include } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { Finding } from '../findings/finding';
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { KubeObject, leavesOf, roughLength } from '../manifest/json';
-import { Document, groupOf, Origin, withAnnotations } from '../manifest/resource';
+import { Document, groupOf, namespaceOrDefault, Origin, withAnnotations } from '../manifest/resource';
 import { isFoundation } from '../model/ends';
 import { podTemplateOf } from '../model/pods';
 import { ChartContents, isWithin } from './app-tree';
@@ -11,6 +11,27 @@ import { declarationsOn } from './declarations';
 import { ExactObject } from './exact-object';
 import { ConstructFinding } from './problems';
 import { withSerialiser } from './serialise';
+
+/** `Manifests`, or cdk8s's `Include` or `Helm`. They are told by shape, since an app may hold two copies of cdk8s. */
+function readerOf({ node: { scope } }: ApiObject): Include | undefined {
+  return scope && !Chart.isChart(scope) && 'apiObjects' in scope ? (scope as Include) : undefined;
+}
+
+function helmOver(object: ApiObject): Helm | undefined {
+  const reader = readerOf(object);
+  return reader && 'releaseName' in reader ? (reader as Helm) : undefined;
+}
+
+const RELEASES = new WeakMap<Helm, string>();
+
+/** cdk8s keeps no record of the release's namespace, so the first that one of its objects names stands for it. */
+function releaseOfHelm(helm: Helm): string {
+  if (!RELEASES.has(helm)) {
+    const namespace = helm.apiObjects.find(({ metadata }) => metadata.namespace)?.metadata.namespace;
+    RELEASES.set(helm, `${namespaceOrDefault(namespace)}/${helm.releaseName}`);
+  }
+  return RELEASES.get(helm)!;
+}
 
 /** The path is worked out only when a message needs it. */
 export class ConstructOrigin implements Origin {
@@ -26,6 +47,15 @@ export class ConstructOrigin implements Origin {
 
   public get line(): number | undefined {
     return (this.object as Partial<ExactObject>).source?.line;
+  }
+
+  public get release(): string | undefined {
+    const helm = helmOver(this.object);
+    return helm ? releaseOfHelm(helm) : (this.object as Partial<ExactObject>).source?.release;
+  }
+
+  public get source(): string | undefined {
+    return readerOf(this.object)?.node.path;
   }
 }
 
@@ -60,8 +90,7 @@ function markProviders(construct: IConstruct, kinds: readonly string[], document
 
 /** cdk8s's own `Helm` renders a chart once and keeps no record of how, so nothing can show what that chart made up. */
 function uncheckedHelmSecret(origin: ConstructOrigin, { data, stringData }: KubeObject): ConstructFinding[] {
-  const { scope = {} } = origin.object.node;
-  if (!('releaseName' in scope && 'apiObjects' in scope) || !leavesOf([data, stringData]).some(Boolean)) return [];
+  if (!helmOver(origin.object) || !leavesOf([data, stringData]).some(Boolean)) return [];
   const cause = "cdk8s's Helm construct rendered this Secret, and the chart may have made its values up";
   const fix = 'use Manifests with ManifestSource.fromHelmChart, which can tell, or waive this if you gave every value';
   return [{ id: 'generated-secret', severity: 'error', origin, cause, fix, construct: origin.object }];

@@ -1,5 +1,5 @@
 import { Finding, InputError } from '../findings/finding';
-import { Document } from '../manifest/resource';
+import { Document, namespaceOrDefault } from '../manifest/resource';
 import { parseManifests } from './files/parse';
 
 /** One run of `helm template`, for a chart that the user names or for the source of an Application. */
@@ -46,7 +46,7 @@ export function templateArguments(template: HelmTemplate): string[] {
   return [
     'template',
     // Without one, Helm would take the namespace from the caller's kubeconfig.
-    ...flags('namespace', template.namespace || 'default'),
+    ...flags('namespace', namespaceOrDefault(template.namespace)),
     ...flags('repo', template.repoUrl),
     ...flags('version', template.version),
     ...flags('kube-version', template.kubeVersion),
@@ -62,6 +62,11 @@ export function templateArguments(template: HelmTemplate): string[] {
   ];
 }
 
+/** What `Origin.release` holds for the objects of this run. */
+export function releaseRenderedBy({ namespace, releaseName }: HelmTemplate): string {
+  return `${namespaceOrDefault(namespace)}/${releaseName}`;
+}
+
 /** The template that a line of Helm's output came from. */
 function templateAt(output: string, line: number): string | undefined {
   const comment = output.split('\n', line).findLast((text) => text.startsWith(`# ${SOURCE}`));
@@ -75,6 +80,7 @@ function templateAt(output: string, line: number): string | undefined {
  */
 export function parseTemplateOutput(
   stdout: string,
+  release: string,
   fileOf: (template?: string) => string,
   onRepeatedKey?: (finding: Finding) => void,
 ): Document[] {
@@ -89,7 +95,7 @@ export function parseTemplateOutput(
     const documents = parseManifests(output, 'helm', onRepeatedKey && ((key) => onRepeatedKey(atTemplate(key))));
     return documents.map((document) => {
       template = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? template;
-      return { ...document, origin: { file: fileOf(template) } };
+      return { ...document, origin: { file: fileOf(template), release } };
     });
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.findings.map(atTemplate)) : error;

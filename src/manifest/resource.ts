@@ -7,6 +7,10 @@ export interface Origin {
   readonly path?: string;
   readonly file?: string;
   readonly line?: number;
+  /** As `namespace/name`, the Helm release that it was rendered for. */
+  readonly release?: string;
+  /** The name of the file, folder, URL or construct that read it, where its unit may have several. */
+  readonly source?: string;
   /** What reading it has shown must not be written into a bundle. */
   readonly unsafeSecrets?: readonly UnsafeSecret[];
 }

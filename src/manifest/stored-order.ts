@@ -24,6 +24,10 @@ export interface StoredOrder {
   readonly argoHook?: boolean;
   /** It may take long to turn healthy and nothing waits for it, so an install need not either. */
   readonly slow?: boolean;
+  /** As `namespace/name`, the Helm release that it was rendered for. */
+  readonly release?: string;
+  /** The source that it was read from, if that has hooks and is one of several. */
+  readonly source?: string;
   /** What was declared in code, which no rule could find again. */
   readonly edges?: readonly StoredEdge[];
   /** On one object of each output folder: the user's facts, so that every command knows them. */

@@ -10,6 +10,7 @@ import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { adoptedHooks, helmTypesOf } from '../model/helm-hooks';
+import { renderedReleaseOf, sourceOf } from '../model/releases';
 import { lineOf, Unit } from '../model/unit';
 import { Band, BANDS } from './bands';
 import { Edge, isResource, Preference, Rule } from './edge';
@@ -155,6 +156,8 @@ export function planWaves(
   );
 
   const toStore = edgesToStore(objects, declared);
+  // Once the waves are written, only hooks still need to know what a source holds.
+  const hookedSources = new Set(graph.nodes.filter(({ isHook }) => isHook).map(({ resource }) => sourceOf(resource!)));
   const commentOn = waitCommenter();
   const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {
@@ -167,13 +170,18 @@ export function planWaves(
     const argoHook = node.isHook && overridesHelm(objects, resource);
     const own = toStore[id];
     let order = slow ? ONLY_SLOW : undefined;
-    if (pinned || awaited || gate || argoHook || own) {
+    const release = renderedReleaseOf(resource);
+    const source =
+      hookedSources.size > 0 && !release && hookedSources.has(sourceOf(resource)) ? sourceOf(resource) : undefined;
+    if (pinned || awaited || gate || argoHook || own || release || source) {
       order = {
         pinned: pinned || undefined,
         awaited: awaited || undefined,
         gate,
         argoHook: argoHook || undefined,
         slow: slow || undefined,
+        release,
+        source,
         edges: own,
       };
     }

@@ -6,14 +6,14 @@ const output = (second: string) =>
   `---\n# Source: shop/templates/b.yaml\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: b}\n${second}`;
 
 test("each object points at its template, and Helm's report of a pull is passed over", () => {
-  const origins = parseTemplateOutput(output(''), String).map(({ origin }) => origin);
+  const origins = parseTemplateOutput(output(''), 'ns/shop', String).map(({ origin }) => origin);
   expect(origins).toEqual([{ file: 'shop/templates/a.yaml' }, { file: 'shop/templates/b.yaml' }]);
 });
 
 test('a repeated key is refused at its template, unless the caller accepts it as Argo CD does', () => {
   const [repeated, onRepeatedKey] = [output('data: {a: x}\ndata: {a: y}\n'), jest.fn()];
 
-  expect(() => parseTemplateOutput(repeated, String)).toThrow('[shop/templates/b.yaml] duplicate-key');
-  expect(parseTemplateOutput(repeated, String, onRepeatedKey)).toHaveLength(2);
+  expect(() => parseTemplateOutput(repeated, 'ns/shop', String)).toThrow('[shop/templates/b.yaml] duplicate-key');
+  expect(parseTemplateOutput(repeated, 'ns/shop', String, onRepeatedKey)).toHaveLength(2);
   expect(onRepeatedKey.mock.calls).toMatchObject([[{ origin: { file: 'shop/templates/b.yaml' } }]]);
 });

@@ -12,7 +12,7 @@ import { cachePath, writeCache } from './cache';
 import { HelmRelease, readHelmChartTwice } from './helm';
 
 /** Changes whenever the same rendering would be read into other documents. */
-const FORMAT = 1;
+const FORMAT = 2;
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/;
 
 const versionOf = memoize((helm: string) => {

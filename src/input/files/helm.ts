@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, KubeObject, ownField, setField, Untyped } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { toYaml } from '../../bundle/yaml-writer';
-import { HelmTemplate, parseTemplateOutput, templateArguments } from '../helm';
+import { HelmTemplate, parseTemplateOutput, releaseRenderedBy, templateArguments } from '../helm';
 import { ProgramResult, runProgram, runProgramSync, trimFailure } from '../run-program';
 import { withGeneratedSecrets } from '../secrets/generated';
 import { readBytes } from './bytes';
@@ -42,6 +42,7 @@ interface HelmRun {
   readonly input?: string;
   /** How messages name it. */
   readonly file: string;
+  readonly release: string;
 }
 
 function helmRunOf(release: HelmRelease): HelmRun {
@@ -58,17 +59,24 @@ function helmRunOf(release: HelmRelease): HelmRun {
     helmExecutable = 'helm',
     releaseName = defaultReleaseName(release.chart),
   } = release;
-  const args = templateArguments({
+  const template = {
     ...release,
     releaseName,
     // Values go through standard input, since they may be secret.
     valuesFiles: values ? [...valuesFiles, '-'] : valuesFiles,
-  });
-  return { program: helmExecutable, args, input: values && toYaml(values as KubeObject, { file }), file };
+  };
+  const input = values && toYaml(values as KubeObject, { file });
+  return {
+    program: helmExecutable,
+    args: templateArguments(template),
+    input,
+    file,
+    release: releaseRenderedBy(template),
+  };
 }
 
-function objectsOf({ file }: HelmRun, { stdout, failure, notInstalled }: ProgramResult): Document[] {
-  if (failure === undefined) return parseTemplateOutput(stdout, (template) => template ?? file);
+function objectsOf({ file, release }: HelmRun, { stdout, failure, notInstalled }: ProgramResult): Document[] {
+  if (failure === undefined) return parseTemplateOutput(stdout, release, (template) => template ?? file);
   const fix = notInstalled
     ? 'install Helm 3 or later, and put it on PATH'
     : 'check the chart, its version and the values';

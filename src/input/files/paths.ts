@@ -72,12 +72,15 @@ class PathReader implements FileContents {
   private readonly except?: string;
   /** The path that is being read, as it was named. */
   private named = '';
+  private source?: string;
 
   public constructor(private readonly options: FolderOptions) {
     this.except = realFolder(options.except);
   }
 
-  public read(path: string): void {
+  /** @param isOneOfSeveral its objects are noted as from this source */
+  public read(path: string, isOneOfSeveral: boolean): void {
+    this.source = isOneOfSeveral ? basename(path.replace(/[?#].*/s, '')) : undefined;
     if (path === '-')
       return this.add(parseManifests((this.options.readStandardInput ?? readStandardInput)(), STANDARD_INPUT));
     if (/^https?:\/\//i.test(path)) {
@@ -92,7 +95,9 @@ class PathReader implements FileContents {
   }
 
   private add(documents: readonly Document[]): void {
-    for (const document of documents) this.documents.push(document);
+    const { source } = this;
+    for (const document of documents)
+      this.documents.push(source ? { ...document, origin: { ...document.origin, source } } : document);
   }
 
   /** Links can lead to one file twice, or round in a circle. */
@@ -172,6 +177,7 @@ class PathReader implements FileContents {
  */
 export function readPaths(paths: readonly string[], options: FolderOptions = {}): FileContents {
   const reader = new PathReader(options);
-  gatherRefusals(new Set(paths), (path) => reader.read(path));
+  const distinct = new Set(paths);
+  gatherRefusals(distinct, (path) => reader.read(path, distinct.size > 1));
   return { documents: reader.documents, skipped: reader.skipped };
 }

@@ -5,7 +5,7 @@ import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../object-index';
 import { covers, holders, secretCreators, whoCan, whoCanAtAll } from '../rbac';
 import { isUpgradeOnly } from '../helm-hooks';
-import { releaseOf } from '../releases';
+import { releaseIdOf } from '../releases';
 import { argumentsOf, namesIn, namesUsedBy, resourcesOf, Workload } from '../workloads';
 import { settingsOfWorkloads, valuesOf } from './calls';
 
@@ -35,8 +35,8 @@ export function creatorsByName(objects: ObjectIndex): Map<string, Workload[]> {
   return byName;
 }
 
-/** By `namespace/release`, the Jobs that are given the right to create Secrets. */
+/** By release, the Jobs that are given the right to create Secrets. */
 export function secretJobsByRelease(objects: ObjectIndex): Map<string, Resource[]> {
   const jobs = resourcesOf(secretCreators(objects, 'task')).filter((job) => !isUpgradeOnly(objects, job));
-  return groupBy(jobs, (job) => `${job.namespace}/${releaseOf(job)}`);
+  return groupBy(jobs, releaseIdOf);
 }

@@ -7,7 +7,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { isWellKnown } from '../../model/provided-kinds';
 import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
-import { releaseOf } from '../../model/releases';
+import { releaseIdOf } from '../../model/releases';
 import { targetOf } from '../../model/resolve';
 import { Life, Workload, workloadOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
@@ -49,7 +49,7 @@ function probablyMade(objects: ObjectIndex, { from, kind, name, relation }: Refe
 /** The name of the Secret may be compiled into the one Job of the release that can make it. */
 function madeByOnlyJob(objects: ObjectIndex, { from, kind, name, relation }: Reference, life: Life): Edge[] {
   if (kind !== 'Secret' || relation === 'pull-secret' || life !== 'service') return [];
-  const jobs = objects.view(secretJobsByRelease).get(`${from.namespace}/${releaseOf(from)}`) ?? [];
+  const jobs = objects.view(secretJobsByRelease).get(releaseIdOf(from)) ?? [];
   return jobs.length === 1 ? [present(jobs[0], from, `that may make Secret ${name}, which its pods read`, LIKELY)] : [];
 }
 

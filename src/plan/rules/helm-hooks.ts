@@ -7,7 +7,7 @@ import { isFoundation, isSuspended } from '../../model/ends';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { runsToEnd, stageOf } from '../../model/helm-hooks';
-import { releaseOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
+import { releaseIdOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
 import { Workload } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly, Vertex } from '../edge';
 import { storesBeforeHooks } from './own-stores';
@@ -34,7 +34,7 @@ function sequencesOf(objects: ObjectIndex): Sequence[] {
     const stage = stageOf(objects, resource);
     if (!stage || isFoundation(resource)) continue;
     const when = stage.endsWith('-upgrade') ? 'upgrade' : stage;
-    appendTo(groups, `${when} ${resource.namespace}/${releaseOf(resource)}`, resource);
+    appendTo(groups, `${when} ${releaseIdOf(resource)}`, resource);
   }
   return [...groups].map(([key, members]) => {
     const ranked = members.map((hook) => ({

@@ -3,7 +3,7 @@ import { asWarning, InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
 import { refusal } from '../../files/refusal';
-import { parseTemplateOutput, templateArguments } from '../../helm';
+import { parseTemplateOutput, releaseRenderedBy, templateArguments } from '../../helm';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { RenderError } from '../render-sandbox';
@@ -59,7 +59,7 @@ async function renderChart(
   const { sandbox, settings } = repository;
   const helm = record(source.helm);
   const apiVersions = list(helm.apiVersions).map(text);
-  const args = templateArguments({
+  const template = {
     ...values,
     chart: chart.path,
     releaseName: text(helm.releaseName) || application?.name || 'release',
@@ -69,7 +69,8 @@ async function renderChart(
     skipCrds: helm.skipCrds,
     skipTests: helm.skipTests,
     skipSchemaValidation: helm.skipSchemaValidation || chart.skipSchemas,
-  });
+  };
+  const [args, release] = [templateArguments(template), releaseRenderedBy(template)];
   const run = (pass: number): Promise<string> =>
     sandbox
       .schedule(() => sandbox.runOnce(pass, 'helm', args, chart.origin))
@@ -77,10 +78,10 @@ async function renderChart(
   const fileOf = (name?: string): string =>
     name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!;
   const output = await run(1);
-  const documents = parseTemplateOutput(output, fileOf, (finding) => reader.problems.push(finding));
+  const documents = parseTemplateOutput(output, release, fileOf, (finding) => reader.problems.push(finding));
   const renderAgain = async (): Promise<Document[]> => {
     const again = await run(2);
-    return again === output ? documents : parseTemplateOutput(again, fileOf, () => {});
+    return again === output ? documents : parseTemplateOutput(again, release, fileOf, () => {});
   };
   reader.add(await withMadeUpValues(reader, documents, renderAgain));
 }
