@@ -125,6 +125,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       bundleName: headers[0]?.chart,
       documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
       deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
+      firstInstall: headers.some(({ firstInstall }) => firstInstall),
       complete: !missingWaves?.length,
       site,
       outerSite: dirname(site),

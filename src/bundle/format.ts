@@ -28,6 +28,8 @@ export interface BundleHeader {
   readonly destination?: string;
   /** Argo CD applies this chart, so `apply` leaves it alone unless it is named. */
   readonly argoCd?: boolean;
+  /** Its waves leave out what Helm runs only on an upgrade. */
+  readonly firstInstall?: boolean;
   /** The one cluster that the commands may use this chart on. */
   readonly cluster?: string;
   /** The app that wrote it. A cluster records this, so that another app's chart of the same name is refused. */
@@ -68,6 +70,7 @@ export function headerComments(header: BundleHeader): string[] {
     after: after?.length ? after : undefined,
     uses: uses?.length ? uses : undefined,
     argoCd: argoCd || undefined,
+    firstInstall: header.firstInstall || undefined,
     destination,
     cluster,
     app,
@@ -95,6 +98,7 @@ export function parseHeader(comments?: readonly string[]): StoredHeader | undefi
       after,
       uses: list(fields.uses).map(String),
       argoCd: fields.argoCd === true,
+      firstInstall: fields.firstInstall === true || undefined,
       destination: typeof fields.destination === 'string' ? fields.destination : undefined,
       cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,
       app: typeof fields.app === 'string' ? fields.app : undefined,

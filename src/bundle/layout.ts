@@ -51,10 +51,11 @@ export class FolderLayout {
   }
 
   public headerOf(unit: Unit): ChartHeader {
-    const { name: chart, deployer, sync, cluster } = unit;
+    const { name: chart, deployer, sync, cluster, firstInstall } = unit;
     const [after, uses] = [this.namesOf(unit.after, 'after'), this.namesOf(unit.uses, 'uses')];
     const app = this.appOf(unit);
-    return { chart, after, uses, argoCd: deployer === ARGO_CD, destination: sync?.destination, cluster, app };
+    const argoCd = deployer === ARGO_CD;
+    return { chart, after, uses, argoCd, firstInstall, destination: sync?.destination, cluster, app };
   }
 
   /** The unit's plan as it is written. One object of each folder carries the user's facts. */

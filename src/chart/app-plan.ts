@@ -69,6 +69,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       documents: input.documentsOf(tree.charts.get(chart)!, name),
       deployer: settings?.argoCdOnly || syncs.has(chart) ? ARGO_CD : APPLY,
       keepsAllHooks: settings?.argoCdOnly,
+      firstInstall: settings?.firstInstall,
       complete: true,
       site: folder ?? '',
       outerSite: folder && '',

@@ -30,6 +30,12 @@ export interface WaveChartProps extends ChartProps {
    */
   readonly argoCdOnly?: boolean;
   /**
+   * Places Helm's hooks for a first install, and leaves out those for upgrades alone. Argo CD cannot tell the two apart,
+   * so set this for its first sync, and remove it before the first upgrade. `apply` has no need of it.
+   * @default false - hooks are placed for an upgrade
+   */
+  readonly firstInstall?: boolean;
+  /**
    * The one cluster that the commands may use these bundles on: the name of a kubeconfig context, the URL of the API
    * server, or the uid of the Namespace `kube-system`. Argo CD does not read it.
    * @default - that of the chart's `WaveEnvironment`, otherwise any cluster
@@ -110,6 +116,7 @@ export class WaveChart extends Chart {
     const settings: WaveSettings = {
       name: this.bundleName,
       argoCdOnly: props.argoCdOnly ?? false,
+      firstInstall: props.firstInstall,
       cluster: props.cluster ?? environmentOf(this)?.cluster,
       rules: [],
       facts: [],
@@ -137,7 +144,7 @@ export class WaveChart extends Chart {
   /** Works out the order without writing anything. It throws what synthesis would throw. */
   public plan(): WavePlan {
     return Synthesis.of(this, (synthesis) => {
-      const warnings = verify(synthesis, [this]);
+      const warnings = verify(synthesis, [this]).filter(({ severity }) => severity !== 'info');
       const plan = synthesis.planOf(this);
       return {
         objects: plan.placed.map(({ resource: { origin, kind, namespace, name }, wave, comment, gate }) => ({

@@ -7,6 +7,7 @@ export interface WaveSettings {
   readonly name: string;
   readonly cluster?: string;
   readonly argoCdOnly: boolean;
+  readonly firstInstall?: boolean;
   readonly rules: IOrderingRule[];
   readonly facts: Facts[];
 }

@@ -29,7 +29,14 @@ import { repeatedEntry } from './objects/repeated-entry';
 import { unknownApi } from './objects/unknown-api';
 import { unsafeSecret } from './objects/unsafe-secret';
 import { childApplications } from './order/child-applications';
-import { hookDeletesData, neededUpgradeHooks, onlyHooks, wronglyRepeatedHooks } from './order/hooks';
+import {
+  firstInstallOnly,
+  hookedServers,
+  installOnlyHooks,
+  neededUpgradeHooks,
+  upgradeOnlyHooks,
+} from './order/hook-events';
+import { hookDeletesData, onlyHooks } from './order/hooks';
 import { needsLaterObject } from './order/needs-later-object';
 import { slowObjects } from './order/slow-objects';
 import { timelinesOf } from './order/timeline';
@@ -82,7 +89,10 @@ const CHECKS: readonly Check[] = [
   vanishingJob,
   hookDeletesData,
   onlyHooks,
-  wronglyRepeatedHooks,
+  installOnlyHooks,
+  hookedServers,
+  upgradeOnlyHooks,
+  firstInstallOnly,
   neededUpgradeHooks,
   missingSkipDryRun,
   inEachSync(crdNotYetInstalled, sidecarNotInjected, missingParameter, supplierComesLater),

@@ -6,7 +6,7 @@ import { Document, documentsIn } from '../manifest/resource';
 import { DEFAULT_NAME } from '../bundle/charts';
 import { BUNDLE_NAME } from '../bundle/format';
 import { refusal } from '../input/files/refusal';
-import { unitsToWrite, installsIn, InstallInput, ChartToWrite, chartsToWrite } from '../input/installs';
+import { ChartOptions, unitsToWrite, installsIn, InstallInput, ChartToWrite, chartsToWrite } from '../input/installs';
 
 /** The charts that go into one folder. */
 export interface Output {
@@ -85,7 +85,7 @@ export function outputsOf(
   all: readonly InputUnit[],
   out: string,
   name: string | undefined,
-  argoCdOnly: boolean,
+  hooks: Pick<ChartOptions, 'argoCdOnly' | 'firstInstall'>,
 ): Output[] {
   const written = unitsToWrite(all);
   const refusals = [
@@ -99,7 +99,7 @@ export function outputsOf(
   const charts = chartsToWrite(installs, (_, at) => ({
     name: name ?? folders[at],
     defaultName: DEFAULT_NAME,
-    argoCdOnly,
+    ...hooks,
   }));
   charts.flat().forEach(checkName);
   return installs.map(({ units, documents }, at) => {

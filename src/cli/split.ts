@@ -31,6 +31,7 @@ interface SplitOptions {
   readonly out: string;
   readonly name?: string;
   readonly argoCdOnly?: boolean;
+  readonly firstInstall?: boolean;
 }
 
 const EXAMPLES = `
@@ -141,13 +142,13 @@ function write({ folder, plan, layout, findings, ...output }: PlannedOutput, wai
   printLine(io.stdout, `Wrote ${count(files.length, 'file')} to ${folder}`);
 }
 
-async function split(reading: Reading, { out, name, argoCdOnly = false }: SplitOptions, io: Io): Promise<void> {
+async function split(reading: Reading, { out, name, argoCdOnly, firstInstall }: SplitOptions, io: Io): Promise<void> {
   const { units, settings, secrets } = reading;
   const waivers = settings.waive;
   const waiving = { waivers, secrets };
   const unknown = checkWaiverIds(waivers.filter((waiver) => !waiver.settings));
   printFindings(io, [...unknown, ...applyWaivers(unitsLeftOut(units), waiving).reported]);
-  const outputs = outputsOf(units, out, name, argoCdOnly);
+  const outputs = outputsOf(units, out, name, { argoCdOnly, firstInstall });
   const planned = planOutputs(outputs, reading, waiving);
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
@@ -173,7 +174,8 @@ export function addSplitCommand(program: Command, io: Io): void {
       `starts each file's name (default: that of the one chart in the input, or else "${DEFAULT_NAME}")`,
       syntaxParser(BUNDLE_NAME),
     )
-    .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them');
+    .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them')
+    .option('--first-install', "leave out Helm's upgrade hooks, which Argo CD would run on a first install too");
   addInputOptions(addWaiveOption(command))
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {

@@ -63,6 +63,7 @@ export interface ChartOptions {
   /** Their chart where there is not just one. */
   readonly defaultName: string;
   readonly argoCdOnly?: boolean;
+  readonly firstInstall?: boolean;
 }
 
 /** A chart of an install. Its name is unique among all installs, and its `bundleName` is what its files are called. */
@@ -84,7 +85,8 @@ function keptAllHooks({ deployer, documents }: Unit): boolean {
 }
 
 /** Bundles keep their chart, and all other documents join one. */
-function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoCdOnly }: ChartOptions): ChartToWrite[] {
+function chartsOf({ units, documents }: InstallInput, options: ChartOptions): ChartToWrite[] {
+  const { name, defaultName, argoCdOnly, firstInstall } = options;
   const groups = groupByChart(documents);
   const stored = groups.filter((group) => group.name);
   const loose = groups.find((group) => !group.name);
@@ -111,6 +113,7 @@ function chartsOf({ units, documents }: InstallInput, { name, defaultName, argoC
     ...chart,
     bundleName: chart.name,
     isNew: chart.bundleName === undefined,
+    firstInstall: firstInstall || chart.firstInstall,
     keepsAllHooks: argoCdOnly || keptAllHooks(chart),
     documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
     deployer: argoCdOnly ? ARGO_CD : chart.deployer,

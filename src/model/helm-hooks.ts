@@ -1,12 +1,9 @@
 import { protectedKindOf } from '../deployers/apply/retention';
-import { helmHookTypes } from '../deployers/helm';
+import { helmHookTypes, keptHookTypes } from '../deployers/helm';
+import { eventsOf, HelmEvent, Stage } from '../deployers/helm/hooks';
 import { Resource } from '../manifest/resource';
-import { deployedHookOf } from './applied';
+import { deployedHookOf, phaseIn } from './applied';
 import { ObjectIndex } from './object-index';
-
-/** When Helm runs a hook. One with several types belongs to the first of these that it has. */
-export const STAGES = ['pre-install', 'post-install', 'pre-upgrade', 'post-upgrade'] as const;
-export type Stage = (typeof STAGES)[number];
 
 /** A view that the planner fills: the Helm hooks that it has made Sync hooks of. */
 export function adoptedHooks(): Set<Resource> {
@@ -17,24 +14,37 @@ export function adoptedHooks(): Set<Resource> {
 export function helmTypesOf(objects: ObjectIndex, resource: Resource): readonly string[] {
   const { body, order } = resource;
   const hook = deployedHookOf(objects, resource);
-  if (hook?.writtenFor !== 'argo-cd') return hook?.types ?? [];
+  if (!hook) {
+    const kept = keptHookTypes(body);
+    return kept.length === 0 || objects.platform.unitOf(resource)?.deployer.runsHooks !== false ? kept : [];
+  }
+  if (hook.writtenFor === 'helm') return hook.types;
   const isAdopted = order && !order.argoHook && hook.phases.includes('Sync');
   return isAdopted || objects.view(adoptedHooks).has(resource) ? helmHookTypes(body) : [];
 }
 
+/**
+ * Where a hook lies among the waves, which serve installs and upgrades alike. If the two differ the upgrade decides,
+ * unless the unit is planned for its first install. A stage of upgrades means that no install runs the hook there.
+ */
 export function stageOf(objects: ObjectIndex, resource: Resource): Stage | undefined {
   const types = helmTypesOf(objects, resource);
-  return types.length === 0 ? undefined : STAGES.find((stage) => types.includes(stage));
+  if (types.length === 0 || protectedKindOf(resource)) return undefined;
+  const onInstall = (['pre-install', 'post-install'] as const).find((stage) => types.includes(stage));
+  if (onInstall && objects.platform.unitOf(resource)?.firstInstall) return onInstall;
+  if (types.includes('pre-upgrade')) return onInstall === 'pre-install' ? onInstall : 'pre-upgrade';
+  if (types.includes('post-upgrade')) return onInstall ? 'post-install' : 'post-upgrade';
+  return onInstall;
 }
 
 /**
  * The one occasion on which Helm and `apply` run a hook, if not on both. A cluster-scoped hook runs nothing, and a
  * claim must exist on both, so those are always applied.
  */
-export function soleEventOf(objects: ObjectIndex, resource: Resource): 'install' | 'upgrade' | undefined {
+export function soleEventOf(objects: ObjectIndex, resource: Resource): HelmEvent | undefined {
   const types = helmTypesOf(objects, resource);
   if (types.length === 0 || resource.clusterScoped || protectedKindOf(resource)) return undefined;
-  const events = (['install', 'upgrade'] as const).filter((end) => types.some((type) => type.endsWith(end)));
+  const events = eventsOf(types);
   return events.length === 1 ? events[0] : undefined;
 }
 
@@ -43,6 +53,11 @@ export function isUpgradeOnly(objects: ObjectIndex, resource: Resource): boolean
 }
 
 /** Helm waits for such a hook to finish. For any other it waits only until it exists. */
-export function runsToEnd({ group, kind }: Resource): boolean {
+export function runsToEnd({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean {
   return (kind === 'Job' && group === 'batch') || (kind === 'Pod' && group === '');
+}
+
+/** Whether it is a Job that lies in a wave before its release only because upgrades run it there. */
+export function isPlacedForUpgrades(objects: ObjectIndex, resource: Resource): boolean {
+  return runsToEnd(resource) && stageOf(objects, resource) === 'pre-upgrade' && phaseIn(objects, resource) === 'Sync';
 }

@@ -30,6 +30,8 @@ export interface Unit {
 
   /** The hooks that no install runs stay in its waves, because only Argo CD applies it. */
   readonly keepsAllHooks?: boolean;
+  /** Its waves serve a first install alone, so they leave out what Helm runs only on an upgrade. */
+  readonly firstInstall?: boolean;
   /** Its waves were chosen without regard to the other units, as in bundles before format 3. */
   readonly plannedAlone?: boolean;
 

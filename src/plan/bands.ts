@@ -1,7 +1,7 @@
 import { ObjectIndex } from '../model/object-index';
 import { isFoundation, slowReasons } from '../model/ends';
 import { canHoldWave, spoilsSync } from '../model/holding';
-import { isUpgradeOnly } from '../model/helm-hooks';
+import { stageOf } from '../model/helm-hooks';
 import { workloads } from '../model/workloads';
 import { Arc, Graph, Node } from './graph';
 
@@ -24,12 +24,12 @@ function withLeaders(seeds: readonly Node[], within: (node: Node) => boolean): S
   return reached;
 }
 
-/** A hook that a first install has no use for, and that could hold one up. */
+/** A post-upgrade hook, which a first install has no use for, and which could hold one up. */
 export function isUpgradeStep(objects: ObjectIndex, { resource, isHook }: Node): boolean {
-  return isHook && isUpgradeOnly(objects, resource!) && canHoldWave(objects, resource!);
+  return isHook && stageOf(objects, resource!) === 'post-upgrade' && canHoldWave(objects, resource!);
 }
 
-/** The slow objects and upgrade-only hooks that nothing waits for, and whatever cannot come before them. */
+/** The slow objects and post-upgrade hooks that nothing waits for, and whatever cannot come before them. */
 function lastBand(objects: ObjectIndex, graph: Graph, pins: ReadonlyMap<Node, number>): Set<Node> {
   const slow = objects.view(slowReasons);
   const seeds = graph.nodes.filter((node) => (slow[node.id] || isUpgradeStep(objects, node)) && node.phase === 'Sync');

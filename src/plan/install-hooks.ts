@@ -1,12 +1,17 @@
+import { runsOnce } from '../deployers/apply';
+import { hookOf, isDeletedOnSuccess, phaseOf, withHook } from '../deployers/argo-cd/hooks';
 import { Phase } from '../deployers/deployer';
-import { helmHookTypes, withoutHelmHook } from '../deployers/helm';
-import { Finding, warningAt } from '../findings/finding';
+import { helmHookTypes, withKeptHookTypes, withoutHelmHook } from '../deployers/helm';
+import { eventsOf, Stage } from '../deployers/helm/hooks';
+import { Finding, infoAt, warningAt } from '../findings/finding';
+import { count } from '../findings/wording';
 import { appendTo, compareText, KubeObject, text } from '../manifest/json';
-import { ObjectIndex } from '../model/object-index';
+import { isBuiltInGroup } from '../manifest/kinds';
 import { Document, groupOf, labelOf, Resource } from '../manifest/resource';
 import { isFoundation, mustOutliveSync } from '../model/ends';
-import { hookOf, phaseOf, withHook } from '../deployers/argo-cd/hooks';
-import { STAGES } from '../model/helm-hooks';
+import { runsToEnd } from '../model/helm-hooks';
+import { ObjectIndex } from '../model/object-index';
+import { Unit } from '../model/unit';
 
 const DELETE_HOOKS = new Map([
   ['pre-delete', 'PreDelete'],
@@ -18,7 +23,7 @@ export interface Sorted {
   readonly applied: readonly Document[];
   /** The bodies of the Helm hooks that are now Sync hooks. */
   readonly adopted: ReadonlySet<KubeObject>;
-  /** The hooks that an install must never run, in an order that does not depend on the input's. */
+  /** The hooks that are in no wave, in an order that does not depend on the input's. */
   readonly setAside: readonly Resource[];
 }
 
@@ -27,9 +32,28 @@ function isHelmInstallHook(body: KubeObject): boolean {
   return hook?.writtenFor === 'helm' && hook.phases.length > 0;
 }
 
+function typeOf({ apiVersion, kind }: KubeObject): Pick<Resource, 'group' | 'kind'> {
+  return { group: groupOf(apiVersion), kind };
+}
+
+function isRun(body: KubeObject): boolean {
+  return runsToEnd(typeOf(body)) || runsOnce(body);
+}
+
+/**
+ * Whether Helm leaves the hook in place, and nothing is gained by making it anew, as Argo CD would at each sync.
+ * A custom resource may do its work by being created, so one that upgrades run is still made anew.
+ */
+function isLasting(body: KubeObject): boolean {
+  const [type, types] = [typeOf(body), helmHookTypes(body)];
+  if (mustOutliveSync(type)) return true;
+  if (isRun(body) || !body.metadata.name || isDeletedOnSuccess(body) || types.includes('post-delete')) return false;
+  return !eventsOf(types).includes('upgrade') || (isBuiltInGroup(type.group) && body.immutable !== true);
+}
+
 /** Argo CD would run a Helm hook before or after all waves, where it can neither use nor gate anything. */
 function adopt(body: KubeObject): KubeObject {
-  if (mustOutliveSync({ group: groupOf(body.apiVersion), kind: body.kind })) return withoutHelmHook(body);
+  if (isLasting(body)) return withoutHelmHook(body);
   const onDelete = helmHookTypes(body).flatMap((type) => DELETE_HOOKS.get(type) ?? []);
   return withHook(body, ['Sync', ...onDelete]);
 }
@@ -40,11 +64,15 @@ function vanishes(body: KubeObject): boolean {
   return isJob && body.spec?.ttlSecondsAfterFinished === 0 && !hookOf(body);
 }
 
+const EARLIEST_FIRST: readonly Stage[] = ['pre-install', 'pre-upgrade', 'post-install', 'post-upgrade'];
+const UPGRADES_FIRST: readonly Stage[] = ['pre-upgrade', 'post-upgrade', 'pre-install', 'post-install'];
+
 /**
  * Helm creates and deletes a hook apart from the release, so it may have the name of an ordinary object, or of a hook
- * of another type. A sync has room for one of them: the ordinary object, or else the hook that runs first.
+ * of another type. A sync has room for one of them: the ordinary object, or else the Job that upgrades run, or else
+ * the hook that comes first.
  */
-function shadowedHooks(documents: readonly Document[]): Set<Document> {
+function shadowedHooks(documents: readonly Document[], firstInstall: boolean): Set<Document> {
   const hookNames = new Set<unknown>();
   for (const { body } of documents)
     if (isHelmInstallHook(body) && body.metadata.name) hookNames.add(body.metadata.name);
@@ -54,8 +82,10 @@ function shadowedHooks(documents: readonly Document[]): Set<Document> {
     if (!hookNames.has(metadata?.name) || !phaseOf(document.body)) continue;
     appendTo(byIdentity, [groupOf(apiVersion), kind, text(metadata.namespace), metadata.name].join('/'), document);
   }
-  const rankOf = ({ body }: Document): number =>
-    isHelmInstallHook(body) ? STAGES.findIndex((stage) => helmHookTypes(body).includes(stage)) : -1;
+  const rankOf = ({ body }: Document): number => {
+    const stages = isRun(body) && !firstInstall ? UPGRADES_FIRST : EARLIEST_FIRST;
+    return isHelmInstallHook(body) ? stages.findIndex((stage) => helmHookTypes(body).includes(stage)) : -1;
+  };
   return new Set(
     [...byIdentity.values()].flatMap((same) => {
       const first = same.reduce((rank, document) => Math.min(rank, rankOf(document)), Infinity);
@@ -64,25 +94,36 @@ function shadowedHooks(documents: readonly Document[]): Set<Document> {
   );
 }
 
-/** @param keepAll leaves the hooks that no install runs among the others, because Argo CD knows to leave them alone */
-export function sortHooks(documents: readonly Document[], keepAll = false): Sorted {
+function isForUpgradesAlone(body: KubeObject): boolean {
+  return (
+    isHelmInstallHook(body) && !eventsOf(helmHookTypes(body)).includes('install') && !mustOutliveSync(typeOf(body))
+  );
+}
+
+/** Makes a unit's hooks fit for waves, and sets aside those that have no place there. */
+export function sortHooks(
+  documents: readonly Document[],
+  { keepsAllHooks = false, firstInstall = false }: Pick<Unit, 'keepsAllHooks' | 'firstInstall'>,
+): Sorted {
   const adopted = new Set<KubeObject>();
   if (!documents.some(({ body }) => hookOf(body) ?? vanishes(body)))
     return { applied: documents, adopted, setAside: [] };
   const applied: Document[] = [];
   const withheld: Document[] = [];
-  const shadowed = shadowedHooks(documents);
+  const leftOut = new Set(firstInstall ? documents.filter(({ body }) => isForUpgradesAlone(body)) : []);
+  const rivals = leftOut.size > 0 ? documents.filter((document) => !leftOut.has(document)) : documents;
+  const shadowed = shadowedHooks(rivals, firstInstall);
   for (const document of documents) {
     const { body } = document;
-    if (shadowed.has(document)) {
-      withheld.push({ ...document, body: withHook(body, ['Skip']) });
+    if (shadowed.has(document) || leftOut.has(document)) {
+      withheld.push({ ...document, body: withHook(withKeptHookTypes(body), ['Skip']) });
     } else if (isHelmInstallHook(body)) {
       applied.push({ ...document, body: adopt(body) });
       adopted.add(applied.at(-1)!.body);
     } else if (vanishes(body)) {
       applied.push({ ...document, body: withHook(body, ['Sync']) });
     } else {
-      (phaseOf(body) || (keepAll && !isShadowed(body)) ? applied : withheld).push(document);
+      (phaseOf(body) || (keepsAllHooks && !isDisplaced(body)) ? applied : withheld).push(document);
     }
   }
   // Charts often give one name to several hooks, so each is identified alone.
@@ -92,31 +133,33 @@ export function sortHooks(documents: readonly Document[], keepAll = false): Sort
   return { applied, adopted, setAside };
 }
 
-function isShadowed(body: KubeObject): boolean {
-  const types = helmHookTypes(body);
-  return hookOf(body)?.types[0] === 'Skip' && STAGES.some((stage) => types.includes(stage));
+/** An install or upgrade hook that Argo CD is told to skip. */
+function isDisplaced(body: KubeObject): boolean {
+  return hookOf(body)?.types[0] === 'Skip' && eventsOf(helmHookTypes(body)).length > 0;
 }
 
-export function hookSetAside(objects: ObjectIndex, resource: Resource): Finding {
-  const { body, key } = resource;
-  if (isShadowed(body) && objects.get(key)) {
-    const cause =
-      `the ${helmHookTypes(body).join(',')} hook ${labelOf(resource)} has the name of another object, ` +
-      'and a sync has room for only one of them, so the hook is in no wave';
-    return warningAt(
-      resource,
-      'hook-set-aside',
-      cause,
-      'waive this if the other one serves as well, or rename the hook',
-    );
-  }
-  const types = hookOf(body)!.types.join(',') || 'empty';
-  return warningAt(
-    resource,
-    'hook-set-aside',
-    `the ${types} hook ${labelOf(resource)} must never run on an install, so it is in no wave`,
-    'waive this, or keep it in the bundles with argoCdOnly (--argo-cd-only) if only Argo CD applies them',
-  );
+function sharesName(resource: Resource): Finding {
+  const cause =
+    `the ${helmHookTypes(resource.body).join(',')} hook ${labelOf(resource)} has the name of another object, and a ` +
+    'sync has room for only one of them, so only cdk8s-waves apply runs this one';
+  return warningAt(resource, 'hook-set-aside', cause, 'waive this if the other serves as well, or rename the hook');
+}
+
+/** A warning for each hook that another object has pushed out, and one note for all that no install runs. */
+export function hooksSetAside(objects: ObjectIndex, setAside: readonly Resource[]): Finding[] {
+  const isLeftOut = (resource: Resource): boolean =>
+    objects.platform.unitOf(resource)?.firstInstall === true &&
+    isDisplaced(resource.body) &&
+    !eventsOf(helmHookTypes(resource.body)).includes('install');
+  const told = setAside.filter((resource) => !isLeftOut(resource));
+  const shadowed = told.filter(({ body, key }) => isDisplaced(body) && objects.get(key));
+  const idle = told.filter((resource) => !shadowed.includes(resource));
+  if (idle.length === 0) return shadowed.map(sharesName);
+  const types = [...new Set(idle.flatMap(({ body }) => hookOf(body)!.types))].sort().join(', ') || 'empty';
+  const cause = `no wave holds ${count(idle.length, 'hook')} that no install runs (${types}), such as ${labelOf(idle[0])}`;
+  const fix =
+    'none is needed. If only Argo CD applies the bundles, argoCdOnly (--argo-cd-only) keeps such hooks in them';
+  return [...shadowed.map(sharesName), infoAt(idle[0], 'hook-set-aside', cause, fix)];
 }
 
 /** Files sort by wave, while Argo CD and `apply` go by phase first. Only a pin can make the two differ. */

@@ -17,7 +17,7 @@ import { Edge, isResource, Preference, Rule } from './edge';
 import { fileOrder } from './file-order';
 import { Gates } from './gates';
 import { Arc, Graph, Node } from './graph';
-import { hookSetAside, phasesOutOfOrder, sortHooks } from './install-hooks';
+import { hooksSetAside, phasesOutOfOrder, sortHooks } from './install-hooks';
 import { Link, linksAlong, waitCommenter } from './link';
 import { Problem } from './problem';
 import { Reasons } from './reasons';
@@ -118,7 +118,7 @@ export function planWaves(
   awaited: ReadonlySet<Unit>,
   options: PlanOptions,
 ): Plan {
-  const sorted = units.map((unit) => sortHooks(documentsOf([unit]), unit.keepsAllHooks));
+  const sorted = units.map((unit) => sortHooks(documentsOf([unit]), unit));
   const applied = concatenated(sorted.map((each) => each.applied));
   const adopted = new Set(sorted.flatMap((each) => [...each.adopted]));
   const setAside = sorted.flatMap((each) => each.setAside);
@@ -197,7 +197,7 @@ export function planWaves(
     for (const node of ordered) appendTo(byUnit, node.resource!.unit, node);
   const findings = [
     ...solution.findings,
-    ...setAside.map((resource) => hookSetAside(objects, resource)),
+    ...hooksSetAside(objects, setAside),
     ...units.flatMap((unit) => (unit.keepsAllHooks ? [] : phasesOutOfOrder(byUnit.get(unit.name) ?? []))),
   ];
   return {

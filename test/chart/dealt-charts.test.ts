@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App } from 'cdk8s';
-import { ArgoCdAppOfApps, WaveApp, WaveChart } from 'cdk8s-waves';
+import { ArgoCdAppOfApps, WaveApp, WaveChart, Waves } from 'cdk8s-waves';
 import fc from 'fast-check';
 import { parseManifests } from '../../src/input/files';
 import { contentsOf, scratch } from '../support/charts';
@@ -132,6 +132,7 @@ test('under an app of apps, no child is synced before one that it needs', () => 
   fc.assert(
     fc.property(deals(fc.constant(0)), (deal) => {
       const { app } = appOf(deal);
+      Waves.of(app).waive('install-only-hook', 'these Jobs do nothing');
       new ArgoCdAppOfApps(new WaveChart(app, 'argo'), 'root', {
         repoUrl: 'https://git.example.com/platform.git',
         path: 'dist',

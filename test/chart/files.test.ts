@@ -129,7 +129,7 @@ describe.each([
         expect(Object.values(applied).join('')).not.toContain('uninstall');
         expect(setAside).toContain('name: uninstall');
         expect(jest.mocked(console.warn).mock.calls).toEqual([
-          [expect.stringContaining('warning [test/Job-uninstall] hook-set-aside')],
+          [expect.stringContaining('info [test/Job-uninstall] hook-set-aside')],
         ]);
       });
 

@@ -24,7 +24,7 @@ const INSTALL = [
   crd('Widget'),
   workload('Deployment', 'web'),
   object('v1', 'Service', 'web', { spec: { type: 'LoadBalancer', ports: [{ port: 80 }] } }),
-  hook('migrate', 'pre-install'),
+  hook('migrate', 'pre-install,pre-upgrade'),
   hook('uninstall', 'pre-delete'),
 ];
 

@@ -99,16 +99,6 @@ describe('hooks', () => {
     expect(plan.manifest('Job/seed').metadata.annotations[HOOK]).toBe('Sync');
   });
 
-  test('an upgrade-only hook gets the ordinary ServiceAccount that it needs, and a warning', () => {
-    const plan = planned([
-      helmHook(job('upgrade', { serviceAccountName: 'a' }), 'pre-upgrade'),
-      object('v1', 'ServiceAccount', 'a'),
-      deployment('a'),
-    ]);
-    expect(plan.labels).toEqual(['ServiceAccount/a', 'Deployment/a', 'Job/upgrade']);
-    expect(plan.warnings).toEqual(['upgrade-only-hook']);
-  });
-
   test('a Job that deletes itself at once becomes a Sync hook', () => {
     const plan = planned([
       job('gone', {}, { ttlSecondsAfterFinished: 0 }),
@@ -157,7 +147,7 @@ describe('hooks', () => {
     const objects = [annotated(job('uninstall'), { [key]: type }), deployment('a')];
 
     test('is in no wave', () => {
-      expect(planned(objects)).toMatchObject({ labels: ['Deployment/a'], warnings: ['hook-set-aside'] });
+      expect(planned(objects)).toMatchObject({ labels: ['Deployment/a'], warnings: [] });
     });
 
     test('stays when only Argo CD applies the bundles', () => {

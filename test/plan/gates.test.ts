@@ -136,15 +136,6 @@ describe('waiting that the user wrote', () => {
 });
 
 describe("Helm's hooks", () => {
-  const probed = deployment('web', { container: { readinessProbe: { tcpSocket: { port: 80 } } } });
-
-  test('post-install Jobs run in turn, after those that a workload may be waiting for', () => {
-    const jobs = ['check', 'migrate', 'add-user', 'notify'].map((name, weight) => hook(AFTERWARDS, job(name), weight));
-    const plan = planned([probed, ...jobs]);
-    expect(new Set(['Deployment/web', 'Job/check', 'Job/migrate'].map(plan.wave)).size).toBe(1);
-    expect(plan.inSequence('Job/migrate', 'Job/add-user', 'Job/notify')).toBe(true);
-  });
-
   test('a hook never waits for the permissions that sort after it', () => {
     const granted = account('z', '', ['secrets'], ['get']).map((body) => within('ns', hook(MIGRATES, body)));
     const plan = planned([
@@ -156,11 +147,6 @@ describe("Helm's hooks", () => {
     expect(plan.wave('ServiceAccount/z')).toBeLessThanOrEqual(plan.wave('Job/a'));
     expect(plan.inSequence('Job/a', 'Job/zz')).toBe(true);
     expect(plan.warnings).toEqual([]);
-  });
-
-  test('upgrade-only hooks keep their order, and nothing else waits for them', () => {
-    const plan = planned([deployment('web'), hook('post-upgrade', job('a')), hook('pre-upgrade', job('b'))]);
-    expect(['Deployment/web', 'Job/b', 'Job/a'].map(plan.wave)).toEqual([100, 100, 101]);
   });
 
   test('what would fail a sync that waits for a hook goes after that hook', () => {
@@ -217,11 +203,8 @@ describe("Helm's hooks", () => {
     for (const bodies of [objects, objects.toReversed()]) {
       const [out, input] = [scratch(), bodies.map((body) => JSON.stringify(body)).join('\n')];
       const { stderr } = await command(['split', '-', '--out', out], { input });
-      expect(stderr.match(/(?<=hook-set-aside: the \S+ hook )\S+/g)!.sort()).toEqual([
-        'ConfigMap/ns/a',
-        'Job/ns/b',
-        'Job/ns/b',
-      ]);
+      expect(stderr).toMatch(/^warning .* hook-set-aside: the \S+ hook ConfigMap\/ns\/a has the name of another/m);
+      expect(stderr).toMatch(/^info .* hook-set-aside: no wave holds 2 hooks .*\(pre-delete, test\)/m);
       results.push(contentsOf(out));
     }
     expect(results[1]).toEqual(results[0]);

@@ -3,6 +3,7 @@ import { Finding, warningAt } from '../../findings/finding';
 import { appendTo, compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied, phaseIn } from '../../model/applied';
+import { isPlacedForUpgrades } from '../../model/helm-hooks';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
 import { Timeline } from './timeline';
@@ -66,8 +67,8 @@ function isHealthKnown({ group, kind, body }: Resource): boolean {
   return canJudgeHealth(group, kind) || podTemplateOf(body) !== undefined;
 }
 
-/** Each object whose wave comes before something that it cannot do without. */
-export function needsLaterObject(timeline: Timeline): Finding[] {
+/** For each object whose wave comes before something that it cannot do without, the surest such need. */
+export function brokenNeeds(timeline: Timeline): Need[] {
   const broken = new Map<Resource, Need[]>();
   const boundInTime = new Set<Resource>();
   const latest = latestBehind(timeline);
@@ -81,7 +82,7 @@ export function needsLaterObject(timeline: Timeline): Finding[] {
     else if (edge.earliestOnly) boundInTime.add(after);
   });
 
-  return [...broken].flatMap(([resource, needs]): Finding[] => {
+  return [...broken].flatMap(([resource, needs]) => {
     const matters = ({ earliestOnly, hazard }: Need): boolean =>
       !(earliestOnly && boundInTime.has(resource)) &&
       (hazard.outcome === 'rejected' || timeline.heldUpBy(resource) !== undefined);
@@ -89,7 +90,13 @@ export function needsLaterObject(timeline: Timeline): Finding[] {
       Number(a.hazard.guess ?? false) - Number(b.hazard.guess ?? false) ||
       (timeline.stepOf(b.before) - timeline.stepOf(a.before)) * (a.earliestOnly ? -1 : 1) ||
       a.before.key.length - b.before.key.length;
-    const [need] = needs.filter(matters).sort(surestFirst);
-    return need ? [report(need, timeline)] : [];
+    return needs.filter(matters).sort(surestFirst).slice(0, 1);
   });
+}
+
+/** What a pre-upgrade hook lacks on a first install has a finding of its own. */
+export function needsLaterObject(timeline: Timeline): Finding[] {
+  return brokenNeeds(timeline)
+    .filter(({ after }) => !isPlacedForUpgrades(timeline.objects, after))
+    .map((need) => report(need, timeline));
 }

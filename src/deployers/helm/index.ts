@@ -1,7 +1,7 @@
 import { itemsOf } from '../../manifest/annotations';
 import { KubeObject, memoize, text } from '../../manifest/json';
 import { annotationOf, withAnnotations } from '../../manifest/resource';
-import { HELM_HOOK, HELM_RESOURCE_POLICY } from './annotations';
+import { HELM_HOOK, HELM_RESOURCE_POLICY, KEPT_HELM_HOOK } from './annotations';
 
 /** The fix of a finding about an object that should be no hook. */
 export const REMOVE_HELM_HOOK = `remove its ${HELM_HOOK} annotation`;
@@ -16,8 +16,17 @@ export function helmHookTypes(body: KubeObject): readonly string[] {
   return helmHookTypesIn(body.metadata?.annotations?.[HELM_HOOK]);
 }
 
+export function keptHookTypes(body: KubeObject): readonly string[] {
+  return helmHookTypesIn(body.metadata?.annotations?.[KEPT_HELM_HOOK]);
+}
+
+export function withKeptHookTypes(body: KubeObject): KubeObject {
+  return withAnnotations(body, { [KEPT_HELM_HOOK]: helmHookTypes(body).join(',') });
+}
+
+/** An ordinary object to all but `apply`. */
 export function withoutHelmHook(body: KubeObject): KubeObject {
-  const ordinary = withAnnotations(body, {});
+  const ordinary = withKeptHookTypes(body);
   delete ordinary.metadata.annotations[HELM_HOOK];
   return ordinary;
 }

@@ -5,7 +5,7 @@ import { isFoundation, slowBecause } from '../../model/ends';
 import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
 import { resourcesDefinedBy } from '../../model/provides';
-import { isUpgradeOnly } from '../../model/helm-hooks';
+import { isPlacedForUpgrades, isUpgradeOnly } from '../../model/helm-hooks';
 import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
 import { resourcesOf, workloads } from '../../model/workloads';
 import {
@@ -56,14 +56,18 @@ function withPredecessors(roots: readonly Vertex[], predecessors: ReadonlyMap<Ve
 function ownOrder(objects: ObjectIndex, { configuration, service, backends, injectors, checkJobs }: Webhook): Edge[] {
   // A mutating webhook must be there before what it changes. One that only judges, and holds nothing back, can be last.
   const follows = configuration.kind === 'ValidatingWebhookConfiguration';
+  // A pre-upgrade Job comes before the backend, and brings forward what it writes to unless that would block the backend.
+  const patchers = resourcesOf(patchingJobs(objects, configuration));
+  const preference = patchers.some((job) => isPlacedForUpgrades(objects, job)) ? Preference.WEAK : Preference.MEDIUM;
+  const onUpgrade = { ...NEEDED, preference: Preference.MEDIUM };
   return [
     ...(service ? [present(service, configuration, 'that serves it', SILENT)] : []),
     ...backends.flatMap((backend) => [
-      present(backend, configuration, 'that serves it', { preference: Preference.MEDIUM, follows }),
+      present(backend, configuration, 'that serves it', { preference, follows }),
       present(configuration, backend, 'it may write to its own webhook configuration', { ...SILENT, waveOnly: true }),
     ]),
-    ...patchingJobs(objects, configuration).map(({ resource }) =>
-      present(configuration, resource, 'it writes to that', isUpgradeOnly(objects, resource) ? NEEDED : HANGS_WITHOUT),
+    ...patchers.map((job) =>
+      present(configuration, job, 'it writes to that', isUpgradeOnly(objects, job) ? onUpgrade : HANGS_WITHOUT),
     ),
     ...checkJobs.flatMap((job) => [
       ...[configuration, ...backends, ...injectors].map((part) =>

@@ -1,0 +1,38 @@
+// When Helm runs a hook, and in what order. See pkg/action/hooks.go and pkg/release/v1/util/kind_sorter.go in Helm.
+import { compareText } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
+import { hookWeightOf } from '../argo-cd/waves';
+
+export const HELM_EVENTS = ['install', 'upgrade'] as const;
+export type HelmEvent = (typeof HELM_EVENTS)[number];
+
+/** A hook type that an install or an upgrade runs. */
+export type Stage = `${'pre' | 'post'}-${HelmEvent}`;
+
+/** The events on which a hook of these types runs. */
+export function eventsOf(types: readonly string[]): HelmEvent[] {
+  return HELM_EVENTS.filter((event) => types.includes(`pre-${event}`) || types.includes(`post-${event}`));
+}
+
+const INSTALL_ORDER = (
+  'PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ' +
+  'ServiceAccount Secret ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ' +
+  'ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController ReplicaSet Deployment ' +
+  'HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService MutatingWebhookConfiguration ' +
+  'ValidatingWebhookConfiguration'
+).split(' ');
+
+function rankOf(kind: string): number {
+  return INSTALL_ORDER.includes(kind) ? INSTALL_ORDER.indexOf(kind) : INSTALL_ORDER.length;
+}
+
+/** By weight, then by name, then by kind. Helm takes the rest from the templates' file names, which we do not have. */
+export function compareHooks(a: Resource, b: Resource): number {
+  return (
+    hookWeightOf(a.body) - hookWeightOf(b.body) ||
+    compareText(a.body.metadata.name ?? '', b.body.metadata.name ?? '') ||
+    rankOf(a.kind) - rankOf(b.kind) ||
+    compareText(a.kind, b.kind) ||
+    compareText(a.key, b.key)
+  );
+}
