@@ -162,6 +162,12 @@ describe("Helm's hooks", () => {
     expect(plan.inSequence('Job/acl', 'Job/cleanup')).toBe(true);
   });
 
+  test('one that may delete Jobs, and only waits for that one, makes no gate of it', () => {
+    const args = ['kubectl wait job acl\nkubectl delete configmap progress'];
+    const waiter = hook(AFTERWARDS, job('check', { serviceAccountName: 'check', container: { args } }));
+    expect(gatesOf(chartOf([job('acl'), waiter, account('check', 'batch', ['jobs'], ['delete'])]))).toEqual({});
+  });
+
   test('a hook that only makes a certificate does not make the sync wait for a load balancer', () => {
     const maker = job('certgen', { serviceAccountName: 'certgen' }, { ttlSecondsAfterFinished: 0 });
     const chart = chartOf([

@@ -101,12 +101,18 @@ export function awaitedJobs(objects: ObjectIndex): AwaitedJob[] {
   return [...named, ...awaitedOutcomes(objects, late), ...tasks.flatMap((job) => initialisedBy(objects, job))];
 }
 
-/** The Jobs that a post-install Job names and may delete. */
+/** The lines of its command that speak of deleting. A script may name a Job only to wait for it. */
+function deletionsBy(cleaner: Workload): string[] {
+  const script = wordsOf(cleaner).join(' ').replaceAll('\\\n', ' ');
+  return script.split('\n').filter((line) => /\bdelete\b/.test(line));
+}
+
+/** The Jobs that a post-install Job may delete, and names for that. */
 export function deletedJobs(objects: ObjectIndex): AwaitedJob[] {
   return workloadsThatCan(objects, 'task', ['delete'], 'batch', 'jobs')
     .filter((cleaner) => runsAfterwards(objects, cleaner))
     .flatMap((cleaner) =>
-      [...new Set(tokensOf(wordsOf(cleaner)))]
+      [...new Set(tokensOf(deletionsBy(cleaner)))]
         .flatMap((name) => objects.find('batch', 'Job', cleaner.resource.namespace, name) ?? [])
         .filter((job) => job !== cleaner.resource)
         .map((job) => ({ job, waiter: cleaner.resource, why: 'it deletes that Job' })),
