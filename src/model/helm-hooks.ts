@@ -61,3 +61,9 @@ export function runsToEnd({ group, kind }: Pick<Resource, 'group' | 'kind'>): bo
 export function isPlacedForUpgrades(objects: ObjectIndex, resource: Resource): boolean {
   return runsToEnd(resource) && stageOf(objects, resource) === 'pre-upgrade' && phaseIn(objects, resource) === 'Sync';
 }
+
+/** The Helm types of a Sync hook whose Argo CD annotation overrides them. */
+export function overriddenTypesOf(objects: ObjectIndex, resource: Resource): readonly string[] {
+  const isSyncHook = deployedHookOf(objects, resource)?.phases.includes('Sync');
+  return isSyncHook && helmTypesOf(objects, resource).length === 0 ? helmHookTypes(resource.body) : [];
+}

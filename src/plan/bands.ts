@@ -1,7 +1,8 @@
+import { eventsOf } from '../deployers/helm/hooks';
 import { ObjectIndex } from '../model/object-index';
 import { isFoundation, slowReasons } from '../model/ends';
 import { canHoldWave, spoilsSync } from '../model/holding';
-import { stageOf } from '../model/helm-hooks';
+import { overriddenTypesOf, stageOf } from '../model/helm-hooks';
 import { workloads } from '../model/workloads';
 import { Arc, Graph, Node } from './graph';
 
@@ -24,9 +25,13 @@ function withLeaders(seeds: readonly Node[], within: (node: Node) => boolean): S
   return reached;
 }
 
-/** A post-upgrade hook, which a first install has no use for, and which could hold one up. */
+/** A hook that a first install has no use for, that could hold one up, and that need not precede its release. */
 export function isUpgradeStep(objects: ObjectIndex, { resource, isHook }: Node): boolean {
-  return isHook && stageOf(objects, resource!) === 'post-upgrade' && canHoldWave(objects, resource!);
+  if (!isHook || !canHoldWave(objects, resource!)) return false;
+  return (
+    stageOf(objects, resource!) === 'post-upgrade' ||
+    eventsOf(overriddenTypesOf(objects, resource!)).join() === 'upgrade'
+  );
 }
 
 /** The slow objects and post-upgrade hooks that nothing waits for, and whatever cannot come before them. */

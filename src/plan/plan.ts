@@ -1,6 +1,4 @@
-import { hookOf } from '../deployers/argo-cd/hooks';
 import { hasWave, syncWaveOf, waveOf } from '../deployers/argo-cd/waves';
-import { helmHookTypes } from '../deployers/helm';
 import { Finding } from '../findings/finding';
 import { appendTo, concatenated } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
@@ -9,7 +7,7 @@ import { Cluster, documentsOf } from '../model/clusters';
 import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
-import { adoptedHooks, helmTypesOf } from '../model/helm-hooks';
+import { adoptedHooks, overriddenTypesOf } from '../model/helm-hooks';
 import { renderedReleaseOf, sourceOf } from '../model/releases';
 import { lineOf, Unit } from '../model/unit';
 import { Band, BANDS } from './bands';
@@ -86,13 +84,6 @@ function pinsOf({ nodes, fixed }: Graph, { own }: ObjectIndex, { pinOf }: PlanOp
   return pins;
 }
 
-/** Whether a second plan could mistake the user's Sync hook for a Helm hook that we had made one of. */
-function overridesHelm(objects: ObjectIndex, resource: Resource): boolean {
-  const { body } = resource;
-  const isSyncHook = hookOf(body)?.phases.includes('Sync') ?? false;
-  return isSyncHook && helmHookTypes(body).length > 0 && helmTypesOf(objects, resource).length === 0;
-}
-
 /** Shared, so that the writer sees at a glance that many objects have the same comments. */
 const ONLY_SLOW: StoredOrder = Object.freeze({ slow: true });
 const LAST_COMMENTS = new Map<string, string>();
@@ -167,7 +158,8 @@ export function planWaves(
     const gate = gates.whyGate(node);
     const slow = gates.isSlow(node);
     const awaited = (holds[id] === 1 || isKind(resource, 'argoproj.io', 'Application')) && gates.isAwaited(node);
-    const argoHook = node.isHook && overridesHelm(objects, resource);
+    // A second plan would take it for a Helm hook that we had made a Sync hook of.
+    const argoHook = node.isHook && overriddenTypesOf(objects, resource).length > 0;
     const own = toStore[id];
     let order = slow ? ONLY_SLOW : undefined;
     const release = renderedReleaseOf(resource);

@@ -202,6 +202,12 @@ describe('the Jobs that Helm runs after its release', () => {
     expect(planned([deployment('web'), ...jobs]).inSequence('Job/job-0', 'Job/job-1', 'Job/job-2')).toBe(true);
   });
 
+  test("follow a pre-upgrade Job that has Argo CD's annotation too, and make no gate of it", () => {
+    const up = annotated(hook('pre-upgrade', job('up')), { [ARGO_HOOK]: 'Sync' });
+    const plan = planned([deployment('web'), up, hook('post-upgrade', job('finish'))]);
+    expect(['Deployment/web', 'Job/up', 'Job/finish'].map(plan.wave)).toEqual([100, 100, 101]);
+  });
+
   test('make no gate if they are for upgrades alone', () => {
     const jobs = ['a', 'b'].map((name) => hook('post-upgrade', job(name)));
     expect(['Deployment/web', 'Job/a', 'Job/b'].map(planned([deployment('web'), ...jobs]).wave)).toEqual([

@@ -5,7 +5,7 @@ import { Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { isFoundation, isSuspended } from '../../model/ends';
 import { jobsThatPrepareFor } from '../../model/guesses/awaited-jobs';
-import { helmTypesOf, runsToEnd, soleEventOf, stageOf } from '../../model/helm-hooks';
+import { helmTypesOf, overriddenTypesOf, runsToEnd, soleEventOf, stageOf } from '../../model/helm-hooks';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { releaseIdOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
@@ -143,8 +143,21 @@ function besideReleases(objects: ObjectIndex, releases: readonly ReleaseHooks[])
   return edges.flat();
 }
 
+/** A chart may make only its pre-upgrade Job a Sync hook. Helm and Argo CD both run its post-upgrade Jobs after that. */
+function afterSyncHooks(objects: ObjectIndex, { after }: ReleaseHooks): Edge[] {
+  const jobs = after.filter((hook) => runsToEnd(hook) && helmTypesOf(objects, hook).includes('post-upgrade'));
+  const members = jobs.length > 0 ? resourcesOf(workloadsAround(objects, jobs[0])?.members ?? []) : [];
+  return members
+    .filter((member) => runsToEnd(member) && overriddenTypesOf(objects, member).includes('pre-upgrade'))
+    .map((member) => ready(member, jobs[0], EARLIER_HOOK, IN_TURN));
+}
+
 /** Helm's hooks lie among the waves, so it is these edges that keep them before or beside their release's workloads. */
 export const helmHookOrder: Rule = (objects) => {
   const releases = hooksByRelease(objects);
-  return [...beforeReleases(objects, releases), ...besideReleases(objects, releases)];
+  return [
+    ...beforeReleases(objects, releases),
+    ...besideReleases(objects, releases),
+    ...releases.flatMap((release) => afterSyncHooks(objects, release)),
+  ];
 };
