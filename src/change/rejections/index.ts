@@ -4,6 +4,7 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { holdsData } from '../../model/data';
+import { hooksThatMayDelete } from '../../model/hooked-releases';
 import { ObjectIndex } from '../../model/object-index';
 import { HarmRule, isRunAsHook } from '../change';
 import { UPDATE_RULES } from './built-in';
@@ -33,11 +34,15 @@ export const rejections: HarmRule = (changes) =>
     const remaking = deployers.filter((each) => isMadeAnew(each, after.body));
     const isUpdated = remaking.length < deployers.length;
     if ((isHook && !isUpdated) || !isApplied(changes.after, after)) return [];
-    const exception = remaking.length > 0 ? { unless: `${remaking[0].name} deploys it, which makes it anew` } : {};
+    const exception = (): Partial<Rejection> => {
+      if (remaking.length > 0) return { unless: `${remaking[0].name} deploys it, which makes it anew` };
+      const [hook] = holdsData(changes.before, update.before) === 'no' ? hooksThatMayDelete(changes.after, after) : [];
+      return hook ? { unless: `the hook ${labelOf(hook)} deletes it first, as it may` } : {};
+    };
     return (UPDATE_RULES[`${after.group}/${after.kind}`] ?? [transitionRules])
       .flatMap((rule) => rule(update, changes.after))
       .flatMap((rejection) => [
         ...(remaking.length > 0 && !isHook ? [replaced(changes.after, after, rejection)] : []),
-        ...(isUpdated ? [rejected(after, { ...rejection, ...exception })] : []),
+        ...(isUpdated ? [rejected(after, { ...rejection, ...exception() })] : []),
       ]);
   });

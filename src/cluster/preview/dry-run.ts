@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { APPLY } from '../../deployers/apply';
 import { protectedKindOf } from '../../deployers/apply/retention';
+import { deletePoliciesOf } from '../../deployers/helm/hooks';
 import { KubeObject } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
 import { holdsData } from '../../model/data';
+import { helmTypesOf } from '../../model/helm-hooks';
+import { hooksThatMayDelete } from '../../model/hooked-releases';
 import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { definesKind } from '../../model/provides';
@@ -32,6 +35,8 @@ export interface DryRunResult extends Intent {
   readonly whyUnchecked?: string;
   /** It must be deleted and made anew, and the user has allowed that. */
   readonly replace?: boolean;
+  /** It cannot be changed in place, and this hook, which runs first, may delete it. Only a later dry run can tell. */
+  readonly afterHook?: Resource;
 }
 
 export interface DryRunOptions {
@@ -143,9 +148,14 @@ async function dryRunUpdates(
   };
 }
 
+/** Helm deletes a hook before it creates it. We update one that does not run, unless that cannot be done. */
+function isRemadeByHelm(objects: ObjectIndex, resource: Resource): boolean {
+  return helmTypesOf(objects, resource).length > 0 && deletePoliciesOf(resource.body).includes('before-hook-creation');
+}
+
 /** If an update is invalid and the same object would be valid as a new one, it changes an immutable field. */
 async function withReplacements(
-  { connection, order }: Target,
+  { connection, objects, order }: Target,
   dryRuns: readonly DryRunResult[],
   { deleteAndRecreate }: DryRunOptions,
 ): Promise<DryRunResult[]> {
@@ -165,13 +175,20 @@ async function withReplacements(
     const holds = !isBuiltInGroup(resource.group) && holdsData(order, { ...resource, body: live }) !== 'no';
     if (holds || protectedKindOf(resource) || (await claims.deletedWith(resource, live))) lossy.add(dryRun);
   }
+  const toBeSent = new Set(dryRuns.filter(({ skipped }) => !skipped).map(({ resource }) => resource.key));
   return dryRuns.map((dryRun) => {
     if (!immutable.has(dryRun)) return dryRun;
     if (lossy.has(dryRun)) {
       const remedy = `undo that change, or copy the data to an object of a new name: to make ${labelOf(dryRun.resource)} anew may lose data`;
       return { ...dryRun, remedy };
     }
-    if (deleteAndRecreate) return { ...dryRun, rejection: undefined, replace: true };
+    if (deleteAndRecreate || isRemadeByHelm(objects, dryRun.resource))
+      return { ...dryRun, rejection: undefined, replace: true };
+    const afterHook = hooksThatMayDelete(objects, dryRun.resource).find(({ key }) => toBeSent.has(key));
+    if (afterHook) {
+      const whyUnchecked = `it cannot be changed in place, but the hook ${labelOf(afterHook)} may delete it first`;
+      return { ...dryRun, rejection: undefined, remedy: undefined, whyUnchecked, afterHook };
+    }
     return { ...dryRun, remedy: 'undo that change, or pass --delete-and-recreate' };
   });
 }

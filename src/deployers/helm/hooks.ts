@@ -1,7 +1,9 @@
 // When Helm runs a hook, and in what order. See pkg/action/hooks.go and pkg/release/v1/util/kind_sorter.go in Helm.
-import { compareText } from '../../manifest/json';
+import { listAnnotation } from '../../manifest/annotations';
+import { compareText, KubeObject } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { hookWeightOf } from '../argo-cd/waves';
+import { HELM_HOOK_DELETE_POLICY } from './annotations';
 
 export const HELM_EVENTS = ['install', 'upgrade'] as const;
 export type HelmEvent = (typeof HELM_EVENTS)[number];
@@ -12,6 +14,12 @@ export type Stage = `${'pre' | 'post'}-${HelmEvent}`;
 /** The events on which a hook of these types runs. */
 export function eventsOf(types: readonly string[]): HelmEvent[] {
   return HELM_EVENTS.filter((event) => types.includes(`pre-${event}`) || types.includes(`post-${event}`));
+}
+
+/** Such as `hook-succeeded`. */
+export function deletePoliciesOf(body: KubeObject): string[] {
+  const policies = listAnnotation(body, HELM_HOOK_DELETE_POLICY).map((policy) => policy.toLowerCase());
+  return policies.length > 0 ? policies : ['before-hook-creation'];
 }
 
 const INSTALL_ORDER = (
