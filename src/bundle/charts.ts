@@ -26,6 +26,8 @@ export interface StoredChart extends Unit {
   readonly app?: string;
   /** The waves that its headers name and whose files were not read. Undefined if its headers cannot tell. */
   readonly missingWaves?: readonly number[];
+  /** It is of format 1, which recorded no pins and at most one wait for each object. */
+  readonly lacksOrder?: boolean;
   /** As its header has it. */
   readonly next?: string;
 }
@@ -119,11 +121,12 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
     const name = headers[0]?.chart ?? '';
     const lastWave = headers.find(({ last }) => last)?.wave;
     const missingWaves = missingWavesOf(headers);
+    const lacksOrder = headers.some(({ format }) => format <= 1);
     const site = siteOf(name, own[0], headers[0]);
     return {
       name,
       bundleName: headers[0]?.chart,
-      documents: headers.some(({ format }) => format <= 1) ? withOrderOfFormat1(own, lastWave) : own,
+      documents: lacksOrder ? withOrderOfFormat1(own, lastWave) : own,
       deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
       firstInstall: headers.some(({ firstInstall }) => firstInstall),
       complete: !missingWaves?.length,
@@ -135,6 +138,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       after: [...new Set(headers.flatMap(({ after }) => after ?? []))],
       uses: [...new Set(headers.flatMap(({ uses }) => uses ?? []))],
       app: headers.find(({ app }) => app !== undefined)?.app,
+      lacksOrder,
       lastWave,
       missingWaves,
       next: headers.find(({ next }) => next)?.next,

@@ -3,6 +3,8 @@ import { Failure } from '../cluster/failure';
 import { Install } from '../cluster/apply/install';
 import { DryRunResult, mayChange } from '../cluster/preview/dry-run';
 import { describePending } from '../cluster/apply/observe';
+import { Block } from '../cluster/apply/task-graph';
+import { isTask } from '../cluster/apply/tasks';
 import { Preview } from '../cluster/preview/preview';
 import { isPruned } from '../cluster/prune/plan';
 import { Target, titleOf } from '../cluster/target';
@@ -51,7 +53,7 @@ export function dryRunLines({ charts }: Target, { dryRunOf }: Preview): string[]
 
 /** What a chart that failed has left behind: which of its changes have been made, and which have not. */
 function describePartialApply(
-  { chart, applied, removed, stepsLeft }: Install,
+  { chart, applied, removed }: Install,
   dryRuns: ReadonlyMap<Resource, DryRunResult>,
 ): string[] {
   const isChanged = (resource: Resource): boolean => !['unchanged', 'skipped'].includes(applied.get(resource)!.action);
@@ -63,21 +65,20 @@ function describePartialApply(
     ...line('Changed', changed.length > 0 ? changed : ['nothing']),
     ...line('Deleted, and not made anew', unsent.filter((resource) => removed.has(resource)).map(labelOf)),
     ...line('Still to change', unsent.filter((resource) => mayChange(dryRuns.get(resource)!)).map(labelOf)),
-    ...line(
-      'Not applied',
-      stepsLeft.map(({ title }) => title),
-    ),
   ];
 }
 
 /** One message for each thing that went wrong. */
 export function errorsOf({ charts, pruneFailure }: ApplyResult, { dryRunOf }: Preview): string[] {
   const errors = charts.flatMap((result) => {
-    const { chart, failure, blockedBy } = result;
-    if (blockedBy && result.applied.size === 0)
-      return [`nothing of ${titleOf(chart)} was applied, as it needs ${titleOf(blockedBy)}`];
-    const stop = blockedBy ? `${titleOf(chart)} stopped, as it needs ${titleOf(blockedBy)}` : failure?.message;
-    return stop ? [[stop, ...describePartialApply(result, dryRunOf)].join('\n')] : [];
+    const { chart, stops, blockedBy } = result;
+    if (result.hasSucceeded) return [];
+    const why = blockedBy ? `, as it needs ${titleOf(blockedBy)}` : '';
+    if (blockedBy && result.applied.size === 0) return [`nothing of ${titleOf(chart)} was applied${why}`];
+    const messages = stops.map(({ failure, waiting }) => [failure.message, ...section('What waits for it', waiting)]);
+    if (messages.length === 0) messages.push([`${titleOf(chart)} stopped${why}`]);
+    messages.at(-1)!.push(...describePartialApply(result, dryRunOf));
+    return messages.map((lines) => lines.join('\n'));
   });
   return pruneFailure ? [...errors, `pruning stopped: ${pruneFailure.message}`] : errors;
 }
@@ -86,7 +87,7 @@ export function summaryOf(
   { charts, pruned, leftovers, pruneFailure }: ApplyResult,
   options: { wait?: boolean; prune?: boolean },
 ): string[] {
-  const complete = charts.filter(({ failure, blockedBy }) => !failure && !blockedBy);
+  const complete = charts.filter(({ hasSucceeded }) => hasSucceeded);
   const pending = complete.flatMap((result) => result.pending).map(describePending);
   const why = pruneFailure ? 'pruning stopped' : 'not all is healthy';
   const rest = leftoverSections(leftovers, options.prune ? `Left over, as ${why}` : undefined);
@@ -106,10 +107,15 @@ function failureJson(failure: Failure | undefined): object | undefined {
   return failure && { cause: failure.heading, details: failure.details, fix: failure.fix };
 }
 
+function waitJson({ before, reason, guess }: Block): object {
+  const identity = isTask(before) ? identityAsJson(before.resource) : {};
+  return { chart: before.chart.name, ...identity, reason, guess: Boolean(guess) };
+}
+
 function outcomeOf(result: Install | undefined): string {
   if (!result) return 'not-applied';
   if (result.blockedBy) return 'blocked';
-  return result.failure ? 'failed' : 'applied';
+  return result.hasSucceeded ? 'applied' : 'failed';
 }
 
 /** With no result, nothing was changed. In a dry run, each object's `action` is what would be done. */
@@ -128,6 +134,7 @@ export function applyJson(
     const pending = new Map(
       done?.pending.map(({ resource, health }) => [resource.key, health.message || health.status]),
     );
+    const waits = new Map(done?.held.map(({ task, block }) => [task.resource, waitJson(block)]));
     const objects = chart.steps.flatMap(({ resources, phase, wave }) =>
       resources.map((resource) => {
         const [planned, applied] = [preview.dryRunOf.get(resource)!, done?.applied.get(resource)];
@@ -141,11 +148,13 @@ export function applyJson(
           action,
           reason,
           pending: pending.get(resource.key),
+          waitsFor: waits.get(resource),
         };
       }),
     );
-    const [blockedBy, failure] = [done?.blockedBy?.name, failureJson(done?.failure)];
-    return { name: chart.name, outcome: outcomeOf(done), blockedBy, failure, objects };
+    const failures = (done?.stops ?? []).map(({ failure }) => failureJson(failure));
+    const blockedBy = done?.blockedBy?.name;
+    return { name: chart.name, outcome: outcomeOf(done), blockedBy, failure: failures.at(0), failures, objects };
   });
   return {
     passed,

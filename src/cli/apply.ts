@@ -99,9 +99,10 @@ function checkPruneUsage({ charts, wholeFolders }: PrintingTarget, command: Comm
 
 export function addApplyCommand(program: Command, io: Io): void {
   const command = addClusterCommand(program, 'apply')
-    .description('Install or update with your kubectl, wave by wave, each once the one before is healthy.')
-    .addOption(timeoutOption())
+    .description('Install or update with your kubectl, each object as soon as it has what it needs.')
+    .addOption(timeoutOption('how long to go on when nothing is accepted or turns healthy'))
     .option('--wait', 'also wait for slow objects such as Ingresses, and for Applications that sync automatically')
+    .option('--argo-cd-order', 'rehearse Argo CD: one wave at a time, each once the one before is healthy')
     .option('--dry-run', 'say what would be done and what the server would reject, changing nothing')
     .option('--strict', 'change nothing if there is a warning either, such as of a route that goes')
     .option('--prune', 'then delete what the charts once applied and no longer define');

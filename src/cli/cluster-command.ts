@@ -100,8 +100,8 @@ export function secretsOf({ charts, otherCharts }: Target, live: Iterable<KubeOb
   return new SecretMask([...inFiles, ...[...live].map((body) => ({ body }))]);
 }
 
-export function timeoutOption(): Option {
-  const option = new Option('--timeout <duration>', 'how long each wave may take');
+export function timeoutOption(help: string): Option {
+  const option = new Option('--timeout <duration>', help);
   return option.argParser(parseDuration).default(DEFAULT_TIMEOUT_MS, '5m');
 }
 

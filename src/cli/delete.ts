@@ -81,7 +81,7 @@ export function addDeleteCommand(program: Command, io: Io): void {
   const retired = new Option('--retired <namespace/chart>', 'delete what is left of a chart that is not in the files');
   const command = addClusterCommand(program, 'delete')
     .description('Uninstall in reverse order, keeping what holds data, and its keys, unless told otherwise.')
-    .addOption(timeoutOption())
+    .addOption(timeoutOption('how long each step of the deletion may take'))
     .addOption(retired.argParser(parseInstallation).conflicts(['chart', 'renamedFrom']))
     .addOption(renamedFromOption())
     .option('-y, --yes', 'do not ask first');

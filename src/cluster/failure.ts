@@ -1,3 +1,5 @@
+import { KubectlError } from './client/kubectl';
+import { shortenMessage } from './client/messages';
 import { indent } from './progress';
 
 const DETAILS_SHOWN = 10;
@@ -15,4 +17,12 @@ export class Failure extends Error {
     super([details.length > 0 ? `${heading}:` : heading, ...shown, `fix: ${fix}`].join('\n'));
     this.name = 'Failure';
   }
+}
+
+/** Anything else is a bug of ours, and is thrown on. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (!(error instanceof KubectlError)) throw error;
+  const details = error.messages.map(shortenMessage);
+  return new Failure('kubectl failed', details, 'check your connection and your rights');
 }

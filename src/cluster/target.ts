@@ -50,7 +50,7 @@ export interface Target {
   /** Whole folders were read, so a chart that is not there has been taken out. */
   readonly wholeFolders: boolean;
   readonly progress: Progress;
-  /** For each wave. */
+  /** How long to wait for anything to move. */
   readonly timeoutMs: number;
 }
 

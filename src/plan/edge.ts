@@ -37,6 +37,8 @@ export interface Edge {
   readonly preference?: Preference;
   /** No field or fact shows the need. On a path through junctions, the edge with the reason says so. */
   readonly guess?: boolean;
+  /** To send `after` early would do harm rather than fail, so `apply` waits however long it takes. */
+  readonly binds?: boolean;
   /** Of such edges into one object, only the one whose `before` comes earliest is kept. */
   readonly earliestOnly?: boolean;
   /** Decides the wave alone, and not which of the two is first in the file. */
@@ -84,7 +86,7 @@ export function edge(
   options = NO_OPTIONS,
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
-  const { preference, guess, earliestOnly, waveOnly, follows, yieldsInLastWave, yieldsToSlow, hazard } = options;
+  const { preference, guess, binds, earliestOnly, waveOnly, follows, yieldsInLastWave, yieldsToSlow, hazard } = options;
   return {
     before,
     after,
@@ -92,6 +94,7 @@ export function edge(
     reason,
     preference,
     guess,
+    binds,
     earliestOnly,
     waveOnly,
     follows,

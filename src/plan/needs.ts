@@ -172,7 +172,7 @@ export class ClusterNeeds {
 
   private needOf(unit: Unit, { path, mustHold }: Source, last: Edge): Need | undefined {
     const { strength, reason } = path;
-    const before = this.holderFor(unit, path.before);
+    const before = holderFor(this.objects, unit, path.before);
     const after = last.after as Resource;
     const provider = this.objects.platform.unitOf(before);
     if (!provider || provider === unit || !isApplied(this.objects, before)) return undefined;
@@ -216,17 +216,17 @@ export class ClusterNeeds {
     this.sources.set(junction, [...latest.values()]);
     return this.sources.get(junction)!;
   }
+}
 
-  /** Of several units that have an object, the user's own serves it, or else one that it comes after anyway. */
-  private holderFor(unit: Unit, resource: Resource): Resource {
-    const { platform } = this.objects;
-    if (this.objects.copies.size === 0) return resource;
-    const holders = this.objects.appliedCopiesOf(resource);
-    return (
-      holders.find((holder) => holder.unit === unit.name) ??
-      holders.find((holder) => platform.prerequisitesOf(unit).has(platform.unitOf(holder)!)) ??
-      holders[0] ??
-      resource
-    );
-  }
+/** Of several units that have an object, the user's own serves it, or else one that it comes after anyway. */
+export function holderFor(objects: ObjectIndex, unit: Unit, resource: Resource): Resource {
+  const { platform } = objects;
+  if (objects.copies.size === 0) return resource;
+  const holders = objects.appliedCopiesOf(resource);
+  return (
+    holders.find((holder) => holder.unit === unit.name) ??
+    holders.find((holder) => platform.prerequisitesOf(unit).has(platform.unitOf(holder)!)) ??
+    holders[0] ??
+    resource
+  );
 }

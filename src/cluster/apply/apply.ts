@@ -1,6 +1,7 @@
 import { APPLY } from '../../deployers/apply';
+import { count } from '../../findings/wording';
 import { groupBy } from '../../manifest/json';
-import { Failure } from '../failure';
+import { asFailure, Failure } from '../failure';
 import { foldersOf } from '../inventory/absent-charts';
 import { readClusterState } from '../inventory/cluster-state';
 import { strikeOff } from '../inventory/inventory';
@@ -9,13 +10,13 @@ import { Preview } from '../preview/preview';
 import { keysToRecord, NOTHING_REMOVED } from '../prune/keys';
 import { isPruned, Leftover, planRemoval } from '../prune/plan';
 import { removeInOrder } from '../prune/uninstall';
-import { PlacedChart, Target, titleOf } from '../target';
-import { ApplyOptions, asFailure, Install, Session } from './install';
+import { deadlineOf, PlacedChart, Target, titleOf } from '../target';
+import { ApplyOptions, Install, Session } from './install';
 import { Leases } from './lease';
-import { freshHealthOf } from './observe';
-import { Milestone, scheduleOf } from './schedule';
-import { Step } from './steps';
-import { Wave } from './wave';
+import { describePending, freshHealthOf, hasFailed, observe, pendingWhenSent, Watched } from './observe';
+import { Run } from './run';
+import { explainHalt, failureOfHealth } from './stalls';
+import { workOf } from './work';
 
 /** What an `apply` did. */
 export interface ApplyResult {
@@ -27,22 +28,30 @@ export interface ApplyResult {
 }
 
 /** The charts that are not healthy, and those that they need: what runs of them may still use the old objects. */
-function findUnhealthyCharts(
-  installs: readonly Install[],
-  schedule: ReadonlyMap<Step, readonly Milestone[]>,
-): Set<PlacedChart> {
-  const charts = new Set(installs.filter(({ failure, blockedBy }) => failure || blockedBy).map(({ chart }) => chart));
-  for (const { steps } of charts)
-    for (const step of steps) schedule.get(step)?.forEach(({ chart }) => charts.add(chart));
+function findUnhealthyCharts({ order }: Target, installs: readonly Install[]): Set<PlacedChart> {
+  const byName = new Map(installs.map(({ chart }) => [chart.stored.name, chart]));
+  const charts = new Set(installs.filter(({ hasSucceeded }) => !hasSucceeded).map(({ chart }) => chart));
+  for (const { stored } of charts) {
+    const declared = order.predecessorsOf(stored, ({ name }) => byName.has(name));
+    for (const { name } of [...declared, ...order.dependenciesOf(stored)])
+      if (byName.has(name)) charts.add(byName.get(name)!);
+  }
   return charts;
 }
 
+async function awaitHealth(target: Target, title: string, watched: readonly Watched[]): Promise<void> {
+  const pause = deadlineOf(target).backoff(1000);
+  let pending = pendingWhenSent(watched);
+  while (pending.length > 0 && !pending.some(hasFailed)) {
+    target.progress.waiting(title, `waiting for ${count(pending.length, 'object')}`, pending.map(describePending));
+    if (!(await pause())) break;
+    pending = await observe(target.connection, pending);
+  }
+  if (pending.length > 0) throw await failureOfHealth(target, title, pending);
+}
+
 /** A working Ingress or load balancer is pruned only once the new ones of its kind work, however slow those are. */
-async function awaitReplacements(
-  { target, options }: Session,
-  install: Install,
-  toDelete: readonly Leftover[],
-): Promise<void> {
+async function awaitReplacements({ target }: Session, install: Install, toDelete: readonly Leftover[]): Promise<void> {
   const working = toDelete.filter(
     ({ chart, live }) => chart === install.chart && freshHealthOf(live).status === 'Healthy',
   );
@@ -52,7 +61,7 @@ async function awaitReplacements(
     ({ resource }) => APPLY.waitsFor(resource) && sorts.has(sortOf(resource.body)),
   );
   const title = `what replaces the leftovers of ${titleOf(install.chart)}`;
-  await new Wave(target, title, options).awaitHealth(successors).finally(() => target.progress.ended(title));
+  await awaitHealth(target, title, successors).finally(() => target.progress.ended(title));
   install.pending = install.pending.filter((pending) => !successors.includes(pending));
 }
 
@@ -93,8 +102,8 @@ async function prune(
 }
 
 /**
- * Applies what the preview planned: the charts side by side, and each wave as soon as it has what it needs. A chart's
- * failure holds back only what needs it. It is in the result, and is not thrown.
+ * Applies what the preview planned, each object as soon as it has what it needs. A failure holds back only what waits
+ * for it. It is in the result, and is not thrown.
  */
 export async function applyCharts(
   target: Target,
@@ -115,18 +124,15 @@ export async function applyCharts(
   for (const [chart, keys] of await keysToRecord(target, preview.state, NOTHING_REMOVED))
     installs.get(chart)!.inventory.noteKeys(keys);
   for (const { inventory } of installs.values()) preview.leftToOwner.forEach((each) => inventory.forget(each));
-  const schedule = scheduleOf(target);
-  const awaitNeeds = async (step: Step): Promise<PlacedChart | undefined> => {
-    for (const milestone of schedule.get(step) ?? [])
-      if (!(await installs.get(milestone.chart)!.reaches(milestone))) return milestone.chart;
-    return undefined;
-  };
   const charts = [...installs.values()];
-  await Promise.all(charts.map((install) => install.run(awaitNeeds)));
+  const halt = await new Run(session, installs, workOf(session, charts)).toEnd();
+  const { stops, held } = await explainHalt(target, halt);
+  for (const stop of stops) installs.get(stop.chart)!.stops.push(stop);
+  for (const each of held) installs.get(each.task.chart)!.held.push(each);
+  await Promise.all(charts.map((install) => install.close()));
   await completeMoves(session, charts);
-  for (const install of charts) if (!install.blockedBy) install.failure ??= install.inventory.checkSaved();
 
-  const unhealthy = findUnhealthyCharts(charts, schedule);
+  const unhealthy = findUnhealthyCharts(target, charts);
   const prunes = preview.leftovers.some(
     (leftover) => isPruned(leftover, options.prune) && !unhealthy.has(leftover.chart),
   );

@@ -1,25 +1,25 @@
 import { APPLY } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { isNamespace, Resource } from '../../manifest/resource';
-import { KubectlError } from '../client/kubectl';
-import { shortenMessage } from '../client/messages';
 import { send } from '../client/send';
-import { Failure } from '../failure';
+import { asFailure } from '../failure';
 import { InventoryWriter } from '../inventory/writer';
 import { DryRunOptions } from '../preview/dry-run';
 import { Preview, PreviewOptions } from '../preview/preview';
 import { remove } from '../prune/delete-objects';
 import { deadlineOf, PlacedChart, Target, titleOf } from '../target';
+import { Applied } from './batch';
 import { Leases } from './lease';
 import { observe, Pending, pendingWhenSent, Watched } from './observe';
-import { awaitReadiness, unreadyAmong } from './readiness';
-import { Milestone } from './schedule';
-import { gateOf, Step } from './steps';
-import { Applied, Wave } from './wave';
+import { reportsOf } from './readiness';
+import { Held, Stop } from './stalls';
+import { Task } from './tasks';
 
 export interface ApplyOptions extends PreviewOptions {
   /** Wait for slow objects and for Applications too. */
   readonly wait?: boolean;
+  /** Go wave by wave, whatever the objects need. */
+  readonly argoCdOrder?: boolean;
 }
 
 /** What all the charts of one `apply` share. */
@@ -31,127 +31,87 @@ export interface Session {
   readonly options: ApplyOptions & DryRunOptions;
 }
 
-/** Anything else is a bug of ours, and is thrown on. */
-export function asFailure(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  if (!(error instanceof KubectlError)) throw error;
-  const details = error.messages.map(shortenMessage);
-  return new Failure('kubectl failed', details, 'check your connection and your rights');
-}
-
-interface Promised {
-  readonly reached: Promise<boolean>;
-  settle(ok: boolean): void;
-}
-
-function promised(): Promised {
-  let settle!: (ok: boolean) => void;
-  return { reached: new Promise<boolean>((resolve) => (settle = resolve)), settle };
-}
-
-/** Installs one chart, wave by wave. Its public fields say what came of that. */
+/** One chart's part in an `apply`: its records in the cluster, and in its public fields what came of it. */
 export class Install {
   /** An object that is not here was not applied. */
   public readonly applied = new Map<Resource, Applied>();
   /** Those that were deleted to be replaced. */
   public readonly removed = new Set<Resource>();
-  /** The steps that were not begun. */
-  public readonly stepsLeft: Step[];
+  /** Those that were sent, and not waited for to the end. */
+  public readonly unwatched: Watched[] = [];
   public readonly inventory: InventoryWriter;
-  /** What is not healthy yet among the objects that were not waited for. */
+  /** What is not healthy yet among those. */
   public pending: readonly Pending[] = [];
-  public failure?: Failure;
-  public blockedBy?: PlacedChart;
+  /** What went wrong with its own objects. */
+  public readonly stops: Stop[] = [];
+  public readonly held: Held[] = [];
+  public isFinished = false;
 
   private readonly done = new Set<Resource>();
-  private readonly unwatched: Watched[] = [];
-  private readonly milestones = new Map<Step | undefined, Record<'sent' | 'done', Promised>>();
+  private recording: Promise<unknown> = Promise.resolve();
 
   public constructor(
     private readonly session: Session,
     public readonly chart: PlacedChart,
   ) {
     const { target, preview, folders } = session;
-    this.stepsLeft = [...chart.steps];
     this.inventory = new InventoryWriter(target, chart, preview.state, folders, (resource) => this.done.has(resource));
-    for (const step of [...chart.steps, undefined]) this.milestones.set(step, { sent: promised(), done: promised() });
   }
 
-  /** Resolves once it has got that far, or never will. */
-  public reaches({ step, isSent }: Milestone): Promise<boolean> {
-    return this.milestones.get(step)![isSent ? 'sent' : 'done'].reached;
+  public get hasSucceeded(): boolean {
+    return this.isFinished && this.stops.length === 0;
   }
 
-  /** @param awaitNeeds resolves once a step has what it needs, or else to the chart that it waited for in vain */
-  public async run(awaitNeeds: (step: Step) => Promise<PlacedChart | undefined>): Promise<void> {
-    const { target, leases } = this.session;
-    try {
-      for (const step of this.chart.steps) {
-        this.blockedBy = await awaitNeeds(step);
-        if (this.blockedBy) break;
-        await this.record(step);
-        this.stepsLeft.shift();
-        await this.runStep(step).finally(() => target.progress.ended(step.title));
-        this.milestones.get(step)!.done.settle(true);
-      }
-      if (!this.blockedBy) this.inventory.noteFinished();
-      if (!this.blockedBy || this.applied.size > 0) await this.record();
-      if (!this.blockedBy) await this.finish();
-    } catch (error) {
-      this.failure = asFailure(error);
-      // For the hooks that have run, unless the chart is now another run's.
-      await leases.confirm(this.chart).then(() => this.inventory.save(), asFailure);
-    }
-    for (const { settle } of [...this.milestones.values()].flatMap(({ sent, done }) => [sent, done]))
-      settle(!this.failure && !this.blockedBy);
+  /** The chart whose failure has stopped this one, which has none of its own. */
+  public get blockedBy(): PlacedChart | undefined {
+    return this.stops.length === 0 ? this.held[0]?.cause.chart : undefined;
   }
 
-  private async finish(): Promise<void> {
+  public noteSent({ resource }: Task, applied: Applied): void {
+    this.applied.set(resource, applied);
+    if (!hookOf(resource.body)) this.done.add(resource);
+  }
+
+  public noteDone({ resource }: Task): void {
+    this.done.add(resource);
+  }
+
+  /** Brings the inventory up to date before these are sent. Batches overlap, and must not undo each other's record. */
+  public record(next?: readonly Resource[]): Promise<void> {
+    const recorded = this.recording.then(() => this.recordNow(next));
+    this.recording = recorded.catch(() => undefined);
+    return recorded;
+  }
+
+  /** Once all its tasks are done. */
+  public async finish(): Promise<void> {
     const { connection } = this.session.target;
+    this.inventory.noteFinished();
+    await this.record();
     await this.removeSpentHooks();
     const pending = await observe(connection, pendingWhenSent(this.unwatched));
-    this.pending = [...pending, ...(await unreadyAmong(connection, this.unwatched))];
+    this.pending = [...pending, ...(await reportsOf(connection, this.unwatched)).unready];
+    this.isFinished = true;
   }
 
-  /** Brings the inventory up to date before a step. On a first install, its namespace may have to come first. */
-  private async record(step?: Step): Promise<void> {
+  /** Once the run has ended. It records the hooks that have run, unless the chart is now another run's. */
+  public async close(): Promise<void> {
+    if (this.blockedBy && this.applied.size === 0) return;
+    if (!this.isFinished) await this.session.leases.confirm(this.chart).then(() => this.inventory.save(), asFailure);
+    const failure = this.hasSucceeded && this.inventory.checkSaved();
+    if (failure) this.stops.push({ chart: this.chart, failure, waiting: [] });
+  }
+
+  /** On a first install, the inventory's namespace may have to come first. */
+  private async recordNow(next?: readonly Resource[]): Promise<void> {
     const { target, leases, preview, options } = this.session;
     if (leases.lacksNamespace(this.chart)) {
-      const home = step?.resources.find((resource) => isNamespace(resource) && resource.name === this.chart.home);
+      const home = next?.find((resource) => isNamespace(resource) && resource.name === this.chart.home);
       if (home) await send(target.connection, [preview.dryRunOf.get(home)!], options);
       await leases.acquireLate(this.chart);
     }
     await leases.confirm(this.chart);
-    if (!step || !leases.lacksNamespace(this.chart)) await this.inventory.save();
-  }
-
-  private async runStep(step: Step): Promise<void> {
-    const { target, options } = this.session;
-    const dryRuns = step.resources.map((resource) => this.session.preview.dryRunOf.get(resource)!);
-    const wave = new Wave(target, step.title, options);
-    try {
-      await wave.apply(dryRuns);
-      this.milestones.get(step)!.sent.settle(true);
-      const isGate = gateOf(step, options.wait ?? false);
-      const active = dryRuns.filter(
-        ({ resource, running }) => running || wave.applied.get(resource)!.action !== 'skipped',
-      );
-      const watched = active.map(({ resource }) => wave.applied.get(resource)!);
-      const gates = watched.filter(({ resource }) => isGate(resource));
-      this.unwatched.push(...watched.filter(({ resource }) => !isGate(resource)));
-      await wave.awaitHealth(gates);
-      const unready = await awaitReadiness(target, step.title, gates, wave.deadline, options.wait);
-      this.unwatched.push(...unready);
-      const outcome = unready.length > 0 || (gates.length === 0 && watched.length > 0) ? 'sent' : 'ready';
-      target.progress.ended(step.title, { outcome, objects: watched.length, elapsedMs: wave.deadline.elapsedMs });
-    } finally {
-      const unhealthy = new Set(wave.pending?.map(({ resource }) => resource));
-      for (const [resource, applied] of wave.applied) {
-        this.applied.set(resource, applied);
-        if (!hookOf(resource.body) || (wave.pending && !unhealthy.has(applied.resource))) this.done.add(resource);
-      }
-      wave.removed.forEach((resource) => this.removed.add(resource));
-    }
+    if (!next || !leases.lacksNamespace(this.chart)) await this.inventory.save();
   }
 
   /** As in Argo CD, hooks stay until their chart is done: a later hook may need their ServiceAccount. */

@@ -1,6 +1,6 @@
 import { Clock } from './host';
 
-/** The time that one wave may take, shared by its retries and its waiting. */
+/** The time that one wait may take, with its retries. */
 export class Deadline {
   private readonly start: number;
 

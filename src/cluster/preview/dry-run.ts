@@ -17,7 +17,6 @@ import { Connection } from '../client/connection';
 import { Deadline } from '../client/deadline';
 import { conflictingManagers, isConflict, isOutage, isTransient, shortenMessage } from '../client/messages';
 import { dryRunCreate, send } from '../client/send';
-import { Failure } from '../failure';
 import { LiveClaims } from '../prune/live-claims';
 import { Target } from '../target';
 import { mayEndOutage } from './outages';
@@ -47,7 +46,8 @@ export interface DryRunOptions {
 }
 
 const CORRECT_IT = 'change the chart, or the rule that refuses it';
-const AWAIT_IT = 'run the command again once that is up. If this change mends it, first apply only the files that do';
+export const AWAIT_IT =
+  'run the command again once that is up. If this change mends it, first apply only the files that do';
 const DRY_RUN = 'the dry run';
 const POLICY_KINDS = ['ResourceQuota', 'LimitRange'];
 
@@ -83,11 +83,6 @@ export function rejectedUpdates(dryRuns: readonly DryRunResult[]): Finding[] {
       ? errorAt(resource, 'rejected-update', `the cluster would reject ${labelOf(resource)}: ${rejection}`, remedy)
       : [],
   );
-}
-
-export function rejectionOf(heading: string, rejected: readonly DryRunResult[]): Failure {
-  const details = rejected.map(({ resource, rejection }) => `${labelOf(resource)}: ${rejection}`);
-  return new Failure(heading, details, [...new Set(rejected.map(({ remedy }) => remedy))].join('\nfix: '));
 }
 
 /** Whether the error may go away once this earlier change has been applied. */

@@ -14,7 +14,7 @@ export const injectorBeforePod: Rule = (objects) =>
     const reason = `its pods ask the webhook ${name} to inject something`;
     return [
       ...afterAll(`injector ${key}`, parts, users, (before, user) =>
-        ready(before, user, reason, { preference: Preference.MEDIUM }),
+        ready(before, user, reason, { preference: Preference.MEDIUM, binds: true }),
       ),
       ...guessedAfterAll(`stores of injector ${key}`, stores, users, 'what is injected into its pods may call that'),
     ];

@@ -13,9 +13,9 @@ import { resourcesOf, Workload } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly } from '../edge';
 import { storesBeforeHooks } from './own-stores';
 
-const AS_IN_HELM = { preference: Preference.STRONG };
+const AS_IN_HELM = { preference: Preference.STRONG, binds: true };
 /** Weaker than what a hook is seen to need, such as its permissions. */
-const IN_TURN = { preference: Preference.MEDIUM };
+const IN_TURN = { preference: Preference.MEDIUM, binds: true };
 /** Weaker than the hooks' own order, so a workload that waits for a later hook joins that one. */
 const IF_IT_CAN = { preference: Preference.WEAK };
 const EARLIER_HOOK = 'Helm runs that hook first';

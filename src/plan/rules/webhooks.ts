@@ -140,7 +140,7 @@ class Admission {
         this.edges.push(ready(open, resource, reason, { preference }));
       } else if (!checkJobs.has(resource) && !(isResource(inForce) && isFoundation(inForce))) {
         const blocks = 'it would block that, which its own backend needs';
-        this.edges.push(ready(resource, inForce, blocks, { preference: Preference.STRONG }));
+        this.edges.push(ready(resource, inForce, blocks, { preference: Preference.STRONG, binds: true }));
       }
     }
   }

@@ -30,7 +30,7 @@ describe('an error from the server', () => {
     'Error from server (Forbidden): configmaps "b" is forbidden: User "dev" cannot patch resource "configmaps"',
     'Error from server: admission webhook "w.example.com" denied the request: the registry says connection refused',
     'Error from server (NotFound): namespaces "default" not found',
-  ])('ends the run at once, even beside one that would pass: %s', async (stderr) => {
+  ])('is not tried again while nothing else moves: %s', async (stderr) => {
     const failures = [
       { verb: 'apply', name: 'a', stderr: `${WEBHOOK}EOF` },
       { verb: 'apply', name: 'b', stderr },
@@ -39,8 +39,10 @@ describe('an error from the server', () => {
     const result = await run(['apply', twoWaves(configMap('a'), configMap('b'))], { failures });
 
     expect(result.stderr).toContain(`wave 0 was rejected:\n  ConfigMap/default/b: ${stderr}\nfix: `);
-    expect(result.stderr).toContain('Not applied: wave 1');
-    expect(result).toMatchObject({ status: 1, changes: ['apply a b'] });
+    expect(result.stderr).toContain(
+      'Still to change: ConfigMap/default/a, ConfigMap/default/b, ConfigMap/default/next',
+    );
+    expect([result.status, ...new Set(result.changes)]).toEqual([1, 'apply a b', 'apply a']);
   });
 
   test('that never passes is shown at the time-out, with no control characters', async () => {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FakeCluster } from './fake-cluster';
-import { deployment, handWritten, helmHook, inWave, job, ordered } from './objects';
+import { deployment, handWritten, helmHook, inWave, job, ordered, pinned } from './objects';
 import { clusterWith, FAILED, shop, STARTING } from './shop';
 
 const spent = { 'helm.sh/hook-delete-policy': 'hook-succeeded' };
@@ -14,8 +14,8 @@ const release = (name: string) => {
     helmHook('pre-install', job(`s/${name}-init`), spent),
     helmHook('pre-upgrade', job(`s/${name}-migrate`), spent),
   ];
-  return [hooks, [deployment(`s/${name}`)], [helmHook('post-install', job(`s/${name}-seed`), spent)]].map((wave) =>
-    wave.map(labelled),
+  return [hooks, [deployment(`s/${name}`)], [pinned(helmHook('post-install', job(`s/${name}-seed`), spent))]].map(
+    (wave) => wave.map(labelled),
   );
 };
 const jobsRun = async (cluster: FakeCluster, ...args: string[]) =>
@@ -28,7 +28,7 @@ test('go by their own release, and start over after a delete', async () => {
   const both = shop(...one.map((wave, n) => [...wave, ...two[n]]));
   const cluster = await clusterWith(shop(...one));
 
-  expect(await jobsRun(cluster, both)).toEqual(['one-migrate', 'two-init', 'two-seed']);
+  expect((await jobsRun(cluster, both)).sort()).toEqual(['one-migrate', 'two-init', 'two-seed']);
   await cluster.run(['delete', both, '--yes']);
   expect(await jobsRun(cluster, shop(...one))).toEqual(['one-init', 'one-seed']);
 });

@@ -1,6 +1,6 @@
 import { readinessOf } from '../../../src/deployers/argo-cd/health/readiness';
 import { FakeCluster, run } from './fake-cluster';
-import { configMap, object, secret } from './objects';
+import { configMap, object, pinned, secret } from './objects';
 import { chart, clusterWith } from './shop';
 
 const database = (spec: object = { storage: { size: '1Gi' } }) =>
@@ -66,7 +66,7 @@ test.each([
 
 describe("an operator's resource", () => {
   const ready = (status: string) => ({ conditions: [{ type: 'Ready', status, message: 'is starting' }] });
-  const folder = () => chart('shop', [database()], [configMap('s/next')]);
+  const folder = () => chart('shop', [database()], [pinned(configMap('s/next'))]);
 
   test('holds the next wave until it says that it is ready', async () => {
     const statuses = { db: [{}, {}, ready('False'), ready('True')] };

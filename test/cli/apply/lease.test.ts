@@ -1,10 +1,10 @@
 import { KubectlCall } from '../../../src/cluster/client/host';
 import { FakeCluster } from './fake-cluster';
-import { configMap, deployment, namespace } from './objects';
+import { configMap, deployment, namespace, pinned } from './objects';
 import { shop, STARTING } from './shop';
 
 const slowly = { statuses: { web: [...Array(60).fill(STARTING), { ...STARTING, availableReplicas: 1 }] } };
-const version = (script: string) => shop([deployment('s/web', { script })], [configMap('s/done', { script })]);
+const version = (script: string) => shop([deployment('s/web', { script })], [pinned(configMap('s/done', { script }))]);
 
 test('makes a second run wait, however long the first takes', async () => {
   const cluster = new FakeCluster(slowly);

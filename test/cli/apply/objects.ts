@@ -83,6 +83,9 @@ export type BundleFile = BundleHeader & {
 /** A copy of the object with what a bundle of format 2 stores about its order, such as `slow` or `awaited`. */
 export const ordered = (order: object, body: any) => ({ ...body, order });
 
+/** The same for an object whose wave the user chose. */
+export const pinned = (body: any) => ordered({ ...body.order, pinned: true }, body);
+
 /** A folder of bundles, one per header. Each object gets its file's wave. The comment goes above a file's first. */
 export function bundles(...files: BundleFile[]): string {
   const folder = scratch();

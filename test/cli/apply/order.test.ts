@@ -14,6 +14,7 @@ import {
   inWave,
   job,
   object,
+  pinned,
   service,
 } from './objects';
 
@@ -29,11 +30,11 @@ describe('waves', () => {
   const platform = () =>
     bundles(
       { chart: 'platform', wave: -1, objects: [configMap('z'), configMap('a')] },
-      { chart: 'platform', wave: 0, objects: [deployment('web')] },
+      { chart: 'platform', wave: 0, objects: [pinned(deployment('web'))] },
       { chart: 'platform', wave: 9, last: true, objects: [slow(ingress('shop'))] },
     );
 
-  test('each is one server-side call in file order, made once the one before is healthy, and the last is only reported', async () => {
+  test('each is one server-side call in file order, made once a pinned one before it is healthy, and the last is only reported', async () => {
     const { status, stdout, trace, calls } = await run(['apply', platform()], {
       statuses: { web: [STARTING, STARTING, RUNNING] },
     });
@@ -74,7 +75,7 @@ describe('waves', () => {
       },
     );
 
-    expect(changes).toEqual(['delete seed', 'apply broken fine seed shop']);
+    expect(changes).toEqual(['apply broken fine shop', 'delete seed', 'apply seed']);
     expect(stderr.match(/^ {2}\w+\/default\/\w+/gm)).toEqual(['  Deployment/default/broken', '  Job/default/seed']);
   });
 
@@ -220,7 +221,7 @@ describe('charts', () => {
     );
 
     expect((await run(['apply', folder, '--timeout=1s'], { statuses: { broken: [STARTING] } })).changes).toEqual([
-      'apply broken hook w',
+      'apply broken hook',
     ]);
   });
 
@@ -293,7 +294,7 @@ describe('an Application', () => {
   const holdsUp = async (first: any, file: Partial<BundleFile> = {}, ...flags: string[]) => {
     const folder = bundles(
       { chart: 'a', wave: 0, format: file.format, objects: [first] },
-      { chart: 'a', wave: 1, ...file, objects: [configMap('next')] },
+      { chart: 'a', wave: 1, ...file, objects: [pinned(configMap('next'))] },
     );
     const statuses = { db: [{ ...SYNCED, sync: { status: 'OutOfSync' } }] };
     const { changes } = await run(['apply', folder, '--timeout=1s', ...flags], { statuses });

@@ -1,8 +1,8 @@
-import { configMap, deployment } from './objects';
+import { configMap, deployment, pinned } from './objects';
 import { clusterWith, shop, STARTING } from './shop';
 
 const next = () =>
-  shop([configMap('s/same'), configMap('s/edited', { a: '2' }), deployment('s/web')], [configMap('s/later')]);
+  shop([configMap('s/same'), configMap('s/edited', { a: '2' }), deployment('s/web')], [pinned(configMap('s/later'))]);
 const afterFailure = async () => {
   const cluster = await clusterWith(shop([configMap('s/same'), configMap('s/edited'), configMap('s/gone')]));
   cluster.scenario = { statuses: { web: [STARTING] } };

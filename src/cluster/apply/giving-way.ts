@@ -1,0 +1,59 @@
+// Which waits a run gives up once nothing moves. A need that no manifest shows may run against any inferred edge.
+import { runsOnce } from '../../deployers/apply';
+import { podTemplateOf } from '../../model/pods';
+import { ADMISSION } from '../../model/references/others';
+import { ROUTE_KINDS } from '../../model/routes/routes';
+import { isKind } from '../../manifest/resource';
+import { mayChange } from '../preview/dry-run';
+import { freshHealthOf } from './observe';
+import { Block, Job } from './task-graph';
+import { isTask, Task } from './tasks';
+
+/** Where a job stands that others wait for. A reporter's wait ends by itself. */
+export type Standing = 'unhealthy' | 'reporting' | 'unsent' | 'failed';
+
+/** Ever more is given up: waits for health, then waits for what cannot be sent, and at the end what is loose. */
+export type Round = 'health' | 'presence' | 'last';
+
+const LONGEST_PATIENCE_MS = 60_000;
+
+/** For how long nothing must have moved before each round. */
+export function roundsOf(timeoutMs: number): { round: Round; afterMs: number }[] {
+  return [
+    { round: 'health', afterMs: Math.min(timeoutMs / 5, LONGEST_PATIENCE_MS) },
+    { round: 'presence', afterMs: timeoutMs / 2 },
+  ];
+}
+
+/** Whether it changes a workload, a Service or a route that serves now, and would stop doing so without what it needs. */
+export function changesWhatWorks({ resource, dryRun }: Task): boolean {
+  const { live } = dryRun;
+  if (!live || !mayChange(dryRun)) return false;
+  if ([['', 'Service'], ...ROUTE_KINDS].some(([group, kind]) => isKind(resource, group, kind))) return true;
+  if (!podTemplateOf(live) || runsOnce(live)) return false;
+  const { readyReplicas, availableReplicas, numberReady } = live.status ?? {};
+  return (readyReplicas || availableReplicas || numberReady) > 0 || freshHealthOf(live).status === 'Healthy';
+}
+
+/** Once a webhook's configuration is there, the server itself refuses what comes too early. Before that, nothing does. */
+export function isUnsentWebhook(job: Job, standing: Standing): boolean {
+  const isUnsent = standing === 'unsent' || standing === 'failed';
+  return isUnsent && isTask(job) && job.resource.group === ADMISSION && mayChange(job.dryRun);
+}
+
+/** Picks, of what blocks a task, that which it gives up in this round. */
+export function judgeOf(
+  round: Round,
+  standingOf: (job: Job) => Standing,
+): (task: Task, blocks: readonly Block[]) => (block: Block) => boolean {
+  return (task, blocks) => {
+    const mayPass = ({ before, hold }: Block): boolean => {
+      const standing = standingOf(before);
+      if (hold === 'binding' || isUnsentWebhook(before, standing)) return false;
+      return hold === 'loose' || (round !== 'last' && standing !== 'failed' && !changesWhatWorks(task));
+    };
+    // One that has to wait anyway keeps its order for when it can go on.
+    if (!blocks.every(mayPass)) return () => false;
+    return ({ before }) => round !== 'health' || ['unhealthy', 'failed'].includes(standingOf(before));
+  };
+}

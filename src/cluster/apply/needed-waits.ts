@@ -1,0 +1,67 @@
+import { groupBy } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
+import { Edge, isResource, Preference, Vertex } from '../../plan/edge';
+import { Graph, isKept } from '../../plan/graph';
+import { breakLoops } from '../../plan/loops';
+import { holderFor } from '../../plan/needs';
+import { ClusterEdges } from '../../plan/unit-edges';
+import { comparePositions } from '../../deployers/deployer';
+import { Hold, Point, Task, Wait } from './tasks';
+
+const IN_LOOP: Readonly<Record<Hold, Preference>> = {
+  binding: Preference.STRONG,
+  need: Preference.MEDIUM,
+  loose: Preference.WEAK,
+};
+
+function holdOf({ binds, guess, waveOnly, preference }: Edge, isDeclared: boolean): Hold {
+  if (guess || waveOnly || (preference !== undefined && preference <= Preference.WEAK)) return 'loose';
+  return binds || isDeclared ? 'binding' : 'need';
+}
+
+/** The edges that the planner would keep if there were no pins. */
+function withoutLoops(objects: ObjectIndex, edges: readonly Edge[], declared: ReadonlySet<Edge>): Edge[] {
+  const graph = new Graph(objects.own, edges);
+  breakLoops(graph, graph.components(isKept), new Set());
+  const dropped = new Set(graph.arcs.filter(({ kept }) => !kept).map(({ edge }) => edge));
+  return edges.filter((edge) => !dropped.has(edge) || (declared.has(edge) && !edge.preference));
+}
+
+/** The planner's edges, between the first tasks of their objects. */
+export function neededWaits(
+  objects: ObjectIndex,
+  { declared, ofObjects }: Pick<ClusterEdges, 'declared' | 'ofObjects'>,
+  tasks: readonly Task[],
+): Wait[] {
+  const byBody = new Map(tasks.toReversed().map((task) => [task.resource.body, task]));
+  const pointOf = (vertex: Vertex): Point | undefined => (isResource(vertex) ? byBody.get(vertex.body) : vertex);
+  const sourceOf = ({ before, after }: Edge): Vertex => {
+    const unit = isResource(before) && isResource(after) && objects.platform.unitOf(after);
+    return unit ? holderFor(objects, unit, before) : before;
+  };
+  const stepOf = ({ before }: Edge): Task['step'] => byBody.get((before as Resource).body)!.step;
+  const usable = ofObjects.filter(
+    ({ before, after, yieldsInLastWave }) =>
+      !yieldsInLastWave && before.key !== after.key && pointOf(before) && pointOf(after),
+  );
+  const alternatives = groupBy(
+    usable.filter(({ earliestOnly }) => earliestOnly),
+    ({ after }) => after,
+  );
+  const later = new Set(
+    [...alternatives.values()].flatMap((edges) =>
+      edges.sort((a, b) => comparePositions(stepOf(a), stepOf(b))).slice(1),
+    ),
+  );
+  const isDeclared = new Set(declared);
+  const chosen = usable.filter((edge) => !later.has(edge));
+  return withoutLoops(objects, chosen, isDeclared).map((edge): Wait => {
+    const { after, strength, reason, guess, preference } = edge;
+    const hold = holdOf(edge, isDeclared.has(edge));
+    // A loop is cut where it enters an object, so that no other object loses its wait.
+    const mayBeCut = isResource(after) || preference !== undefined;
+    const [from, to] = [pointOf(sourceOf(edge))!, pointOf(after)!];
+    return { before: from, after: to, strength, reason, guess, hold, preference: mayBeCut ? IN_LOOP[hold] : undefined };
+  });
+}

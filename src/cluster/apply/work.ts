@@ -1,0 +1,76 @@
+import { APPLY } from '../../deployers/apply';
+import { hookOf } from '../../deployers/argo-cd/hooks';
+import { comparePositions } from '../../deployers/deployer';
+import { isWaveAwaited } from '../../deployers/tasks';
+import { groupBy } from '../../manifest/json';
+import { isKind, isNamespace } from '../../manifest/resource';
+import { Preference } from '../../plan/edge';
+import { edgesOf } from '../../plan/unit-edges';
+import { PlacedChart } from '../target';
+import { Install, Session } from './install';
+import { neededWaits } from './needed-waits';
+import { gateOf } from './steps';
+import { binding, Chore, Task, Wait, Work } from './tasks';
+import { argoCdOrder, syncOf, writtenOrder } from './written-order';
+
+function tasksOf({ preview, options }: Session, chart: PlacedChart): Task[] {
+  return chart.steps.flatMap((step) => {
+    const isGate = gateOf(step, options.wait ?? false);
+    return step.resources.map((resource): Task => {
+      const dryRun = preview.dryRunOf.get(resource)!;
+      const isMadeAnew = !dryRun.skipped && (Boolean(dryRun.replace) || APPLY.recreates(resource.body));
+      const key = `${step.title} ${resource.key}`;
+      return { key, chart, step, resource, dryRun, isAwaited: isGate(resource), isMadeAnew };
+    });
+  });
+}
+
+/** Argo CD waits for slow objects too, unless they are in a final wave with no hook. */
+function awaitedAsByArgoCd(tasks: readonly Task[]): Task[] {
+  const awaited = [...groupBy(tasks, ({ chart }) => syncOf(chart)).values()].flatMap((sync) => {
+    const last = sync.map(({ step }) => step).reduce((a, b) => (comparePositions(a, b) < 0 ? b : a));
+    const isFinal = ({ step }: Task): boolean => comparePositions(step, last) === 0;
+    const hasHook = sync.some((task) => isFinal(task) && hookOf(task.resource.body));
+    return sync.filter(
+      (task) =>
+        isWaveAwaited({ isFinal: isFinal(task), hasHook }) && !isKind(task.resource, 'argoproj.io', 'Application'),
+    );
+  });
+  const isAwaited = new Set(awaited);
+  return tasks.map((task) => (isAwaited.has(task) ? { ...task, isAwaited: true } : task));
+}
+
+/** A chart's objects are in its inventory before they are sent, and another chart may bring the namespace for that. */
+function homesFirst({ leases }: Session, tasks: readonly Task[]): Wait[] {
+  const namespaces = groupBy(
+    tasks.filter(({ resource }) => isNamespace(resource)),
+    ({ resource }) => resource.name,
+  );
+  return tasks.flatMap((after): Wait[] => {
+    const homes = (leases.lacksNamespace(after.chart) && namespaces.get(after.chart.home)) || [];
+    if (homes.length === 0 || homes.some(({ chart }) => chart === after.chart)) return [];
+    const reason = 'the inventory of its chart is kept there';
+    return [{ ...binding(homes[0], after, 'present', reason), preference: Preference.SILENT }];
+  });
+}
+
+/** What an `apply` has to do, and what each part of that waits for. */
+export function workOf(session: Session, installs: readonly Install[]): Work {
+  const { target, options } = session;
+  const planned = target.charts.flatMap((chart) => tasksOf(session, chart));
+  const tasks = options.argoCdOrder ? awaitedAsByArgoCd(planned) : planned;
+  const ends = new Map(
+    installs.map((install): [PlacedChart, Chore] => {
+      const { chart } = install;
+      return [chart, { key: `end of ${chart.stored.name}`, chart, run: () => install.finish() }];
+    }),
+  );
+  const waits = options.argoCdOrder
+    ? [argoCdOrder(target, tasks, ends)]
+    : [writtenOrder(target, tasks, ends), neededWaits(target.objects, edgesOf(target.objects), tasks)];
+  waits.push(
+    homesFirst(session, tasks),
+    tasks.map((task) => binding(task, ends.get(task.chart)!, 'ready')),
+  );
+  return { tasks, chores: [...ends.values()], waits: waits.flat() };
+}
