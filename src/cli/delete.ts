@@ -2,7 +2,8 @@ import { Command, Option } from 'commander';
 import { Leases } from '../cluster/apply/lease';
 import { lossesOf, willBeDeleted } from '../cluster/prune/plan';
 import { flagFor, ProtectedKind } from '../deployers/apply/retention';
-import { byWave, dropsInventory, harmOf, planUninstall, uninstall } from '../cluster/prune/uninstall';
+import { removalSteps } from '../cluster/prune/removal-order';
+import { dropsInventory, harmOf, planUninstall, uninstall } from '../cluster/prune/uninstall';
 import { isError } from '../findings/finding';
 import { acceptedAsText } from '../findings/print';
 import { count } from '../findings/wording';
@@ -47,8 +48,8 @@ async function deleteCharts(io: Io, target: PrintingTarget, flags: DeleteFlags, 
     );
   const toDelete = plan.leftovers.filter(willBeDeleted);
   const kept = plan.leftovers.filter((leftover) => !willBeDeleted(leftover));
-  const waves = [...byWave(toDelete)].flatMap(([title, wave]) =>
-    section(`To delete from ${title}`, wave.map(describeLeftover)),
+  const waves = removalSteps(target, plan.leftovers).flatMap(({ title, leftovers }) =>
+    section(`To delete from ${title}`, leftovers.map(describeLeftover)),
   );
   [...waves, ...section('To keep', kept.map(describeLeftover))].forEach((text) => progress.line(text));
   const secrets = secretsOf(target, plan.state.live.values());

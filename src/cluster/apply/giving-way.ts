@@ -26,7 +26,7 @@ export function roundsOf(timeoutMs: number): { round: Round; afterMs: number }[]
 }
 
 /** Whether it changes a workload, a Service or a route that serves now, and would stop doing so without what it needs. */
-export function changesWhatWorks({ resource, dryRun }: Task): boolean {
+function changesWhatWorks({ resource, dryRun }: Task): boolean {
   const { live } = dryRun;
   if (!live || !mayChange(dryRun)) return false;
   if ([['', 'Service'], ...ROUTE_KINDS].some(([group, kind]) => isKind(resource, group, kind))) return true;
@@ -35,10 +35,9 @@ export function changesWhatWorks({ resource, dryRun }: Task): boolean {
   return (readyReplicas || availableReplicas || numberReady) > 0 || freshHealthOf(live).status === 'Healthy';
 }
 
-/** Once a webhook's configuration is there, the server itself refuses what comes too early. Before that, nothing does. */
-export function isUnsentWebhook(job: Job, standing: Standing): boolean {
-  const isUnsent = standing === 'unsent' || standing === 'failed';
-  return isUnsent && isTask(job) && job.resource.group === ADMISSION && mayChange(job.dryRun);
+/** Whether it puts a webhook or an admission policy in force, or changes one. */
+export function changesAdmission(job: Job): boolean {
+  return isTask(job) && job.resource.group === ADMISSION && mayChange(job.dryRun);
 }
 
 /** Picks, of what blocks a task, that which it gives up in this round. */
@@ -47,13 +46,20 @@ export function judgeOf(
   standingOf: (job: Job) => Standing,
 ): (task: Task, blocks: readonly Block[]) => (block: Block) => boolean {
   return (task, blocks) => {
-    const mayPass = ({ before, hold }: Block): boolean => {
-      const standing = standingOf(before);
-      if (hold === 'binding' || isUnsentWebhook(before, standing)) return false;
-      return hold === 'loose' || (round !== 'last' && standing !== 'failed' && !changesWhatWorks(task));
+    const isSent = ({ before }: Block): boolean => !['unsent', 'failed'].includes(standingOf(before));
+    const mayPass = (block: Block): boolean => {
+      const { before, hold, strength } = block;
+      if (hold === 'binding') return false;
+      // Once a webhook is in force, the server itself refuses what comes too early. Before that, nothing does.
+      if (!isSent(block) && strength === 'ready' && changesAdmission(before)) return false;
+      if (hold === 'loose') return true;
+      // One that is in force with no backend refuses all that it matches.
+      if (!isSent(block) && changesAdmission(task)) return false;
+      return round !== 'last' && standingOf(before) !== 'failed' && !changesWhatWorks(task);
     };
+    if (round === 'health') return (block) => mayPass(block) && ['unhealthy', 'failed'].includes(standingOf(block.before));
     // One that has to wait anyway keeps its order for when it can go on.
-    if (!blocks.every(mayPass)) return () => false;
-    return ({ before }) => round !== 'health' || ['unhealthy', 'failed'].includes(standingOf(before));
+    const isFree = blocks.every(mayPass);
+    return () => isFree;
   };
 }

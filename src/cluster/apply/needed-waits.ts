@@ -16,6 +16,8 @@ const IN_LOOP: Readonly<Record<Hold, Preference>> = {
 };
 
 function holdOf({ binds, guess, waveOnly, preference }: Edge, isDeclared: boolean): Hold {
+  // A guess that harm would follow is enough to leave alone what works.
+  if (guess && binds) return 'need';
   if (guess || waveOnly || (preference !== undefined && preference <= Preference.WEAK)) return 'loose';
   return binds || isDeclared ? 'binding' : 'need';
 }
@@ -57,7 +59,8 @@ export function neededWaits(
   const isDeclared = new Set(declared);
   const chosen = usable.filter((edge) => !later.has(edge));
   return withoutLoops(objects, chosen, isDeclared).map((edge): Wait => {
-    const { after, strength, reason, guess, preference } = edge;
+    const { after, reason, guess, preference } = edge;
+    const strength = edge.binds && edge.strength === 'present' ? 'accepted' : edge.strength;
     const hold = holdOf(edge, isDeclared.has(edge));
     // A loop is cut where it enters an object, so that no other object loses its wait.
     const mayBeCut = isResource(after) || preference !== undefined;

@@ -5,7 +5,7 @@ import { asFailure, Failure } from '../failure';
 import { mayChange } from '../preview/dry-run';
 import { PlacedChart } from '../target';
 import { Batch, Refusal } from './batch';
-import { isUnsentWebhook, judgeOf, Round, roundsOf, Standing } from './giving-way';
+import { changesAdmission, judgeOf, Round, roundsOf, Standing } from './giving-way';
 import { Install, Session } from './install';
 import { Poller, Verdict } from './poller';
 import { isReporter } from './readiness';
@@ -283,8 +283,7 @@ export class Run {
   }
 
   private sortOf(job: Job): string {
-    const standing = this.standingOf(job);
-    return `${standing} ${this.graph.stateOf(job)} ${isUnsentWebhook(job, standing)}`;
+    return `${this.standingOf(job)} ${this.graph.stateOf(job)} ${changesAdmission(job)}`;
   }
 
   /** Whether anything has begun as a result. */
@@ -292,8 +291,8 @@ export class Run {
     const judge = judgeOf(round, (job) => this.standingOf(job));
     const dropped = this.graph.giveWay((job) => this.sortOf(job), judge);
     for (const [task, blocks] of dropped) this.passed.set(task, [...(this.passed.get(task) ?? []), ...blocks]);
-    this.steps.gaveWay(dropped);
     this.dispatch();
+    this.steps.gaveWay(dropped);
     return this.activities.size > 0;
   }
 }

@@ -64,7 +64,8 @@ export class StepProgress {
     refused: ReadonlyMap<Task, Refusal>,
   ): void {
     const details = new Map<Step, string[]>();
-    for (const task of watched) {
+    // One that has failed is no longer watched, and is reported only when all else has ended.
+    for (const task of new Set([...watched, ...pending.keys()])) {
       const seen = pending.get(task);
       appendTo(details, task.step, seen ? describePending(seen) : labelOf(task.resource));
     }

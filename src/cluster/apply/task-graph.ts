@@ -1,7 +1,5 @@
-import { getOrInsert } from '../../manifest/json';
-import { edge, Edge, junction } from '../../plan/edge';
-import { Graph, isKept } from '../../plan/graph';
-import { breakLoops } from '../../plan/loops';
+import { Edge } from '../../plan/edge';
+import { untangle } from '../untangle';
 import { Chore, Hold, isJunction, isTask, Point, Task, Wait, Work } from './tasks';
 
 export type Job = Task | Chore;
@@ -12,6 +10,7 @@ export type State = 'waiting' | 'begun' | 'sent' | 'done';
 /** What one job still waits for, with any junctions on the way left out. */
 export interface Block extends Pick<Wait, 'reason' | 'guess' | 'hold'> {
   readonly before: Job;
+  readonly strength: Edge['strength'];
 }
 
 /** Whether something has been sent, or else the call that is about to send it. */
@@ -87,26 +86,10 @@ export class TaskGraph {
   private groups: Node[][];
 
   public constructor({ tasks, chores, waits }: Work) {
-    const graph = new Graph([], []);
-    const vertices = new Map<Point, ReturnType<typeof junction>>();
-    const vertexOf = (point: Point): ReturnType<typeof junction> =>
-      getOrInsert(vertices, point, () => {
-        const vertex = junction(point.key);
-        graph.nodeOf(vertex);
-        this.nodes.set(point, { point, arcs: [], state: 'waiting', sent: false });
-        return vertex;
-      });
-    [...tasks, ...chores].forEach(vertexOf);
-    const edges = waits.map(({ before, after, strength, reason, preference }): Edge =>
-      edge(vertexOf(before), vertexOf(after), strength === 'present' ? strength : 'ready', reason, { preference }),
-    );
-    edges.forEach((each) => graph.add(each));
-    breakLoops(graph, graph.components(isKept), new Set());
-    const byId = [...this.nodes.values()];
-    graph.arcs.forEach(({ from, to, kept }, position) => {
-      if (kept && from !== to) byId[to.id].arcs.push({ from: byId[from.id], wait: waits[position] });
-    });
-    this.groups = graph.components(isKept).map((component) => component.map(({ id }) => byId[id]));
+    const { kept, groups } = untangle<Point, Wait>([...tasks, ...chores], waits);
+    this.groups = groups.map((group) => group.map((point): Node => ({ point, arcs: [], state: 'waiting', sent: false })));
+    for (const node of this.groups.flat()) this.nodes.set(node.point, node);
+    for (const wait of kept) this.add(wait);
   }
 
   public stateOf(job: Job): State {
@@ -117,7 +100,7 @@ export class TaskGraph {
     Object.assign(this.nodes.get(job)!, { state, sent: state === 'sent' || state === 'done' });
   }
 
-  /** Adds a wait that has come to light during the run, for a task that has begun. */
+  /** During the run, only a wait for a task that has begun can be added, since that closes no loop. */
   public add(wait: Wait): void {
     this.nodes.get(wait.after)!.arcs.push({ from: this.nodes.get(wait.before)!, wait });
   }
@@ -186,12 +169,12 @@ export class TaskGraph {
       const { reason, guess, hold } = wait;
       if (wait.strength === 'ready') strength = 'ready';
       if (state === 'done' || (strength === 'present' && state === 'sent')) return [];
-      if (!isJunction(point)) return [{ before: point, reason, guess, hold }];
+      if (!isJunction(point)) return [{ before: point, strength, reason, guess, hold }];
       if (!known[strength].has(from)) {
         // Set first, since junctions can form a loop.
         known[strength].set(from, []);
         const all = from.arcs.flatMap((arc) => behind(arc, strength));
-        const sorts = new Map(all.reverse().map((block) => [`${block.hold} ${sortOf(block.before)}`, block]));
+        const sorts = new Map(all.reverse().map((block) => [`${block.hold} ${block.strength} ${sortOf(block.before)}`, block]));
         known[strength].set(from, [...sorts.values()]);
       }
       return known[strength].get(from)!.map((block) => ({

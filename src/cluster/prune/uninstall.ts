@@ -1,11 +1,9 @@
 import { isContainer, ProtectedKind } from '../../deployers/apply/retention';
 import { Finding } from '../../findings/finding';
 import { holdsData } from '../../model/data';
-import { groupBy } from '../../manifest/json';
 import { Unit } from '../../model/unit';
 import { releaseClaims } from '../apply/claims';
 import { Leases } from '../apply/lease';
-import { stepTitle } from '../apply/steps';
 import { ClusterState, readClusterState } from '../inventory/cluster-state';
 import { ownerOf, refuseSharedUninstall } from '../inventory/installations';
 import { addressOf, deleteInventories, Inventory, KeyUse, writeInventory } from '../inventory/inventory';
@@ -14,16 +12,12 @@ import { remove } from './delete-objects';
 import { idOf } from './key-uses';
 import { keysToRecord } from './keys';
 import { Leftover, planRemoval, willBeDeleted, withLiveBody } from './plan';
+import { removalSteps } from './removal-order';
 import { harmOfRun } from '../preview/harm';
 
-/** What is to be deleted, by wave and in order. */
-export function byWave(leftovers: readonly Leftover[]): Map<string, Leftover[]> {
-  return groupBy(leftovers.filter(willBeDeleted), (one) => stepTitle(one.chart.stored.name, one));
-}
-
 /**
- * Each wave is gone before the next is touched, so an operator is still there to release its resources' finalizers.
- * @param gone gets each wave's objects once they are gone, so it also tells how far a failed call came
+ * Each step is gone before the next is touched, so an operator is still there to release its resources' finalizers.
+ * @param gone gets each step's objects once they are gone, so it also tells how far a failed call came
  */
 export async function removeInOrder(
   target: Target,
@@ -32,7 +26,7 @@ export async function removeInOrder(
   alsoDelete: ReadonlySet<ProtectedKind>,
   gone = new Set<Leftover>(),
 ): Promise<void> {
-  for (const [title, wave] of byWave(leftovers)) {
+  for (const { title, leftovers: wave } of removalSteps(target, leftovers)) {
     const deadline = deadlineOf(target);
     await leases.confirm(wave[0].chart);
     for (const { resource, live } of alsoDelete.has('claims') ? [] : wave)
