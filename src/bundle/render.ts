@@ -1,5 +1,8 @@
+import { keptHookTypes } from '../deployers/helm';
 import { appendTo } from '../manifest/json';
+import { Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
+import { renderedReleaseOf, sourceOf } from '../model/releases';
 import { PlannedObject } from '../plan/plan';
 import { UnitPlan } from '../plan/platform-plan';
 import { ByteSink } from './byte-sink';
@@ -79,9 +82,16 @@ export function waveFiles(plan: UnitPlan, header: ChartHeader): WaveFile[] {
   });
 }
 
+/** `apply` runs some of them, with their release. */
+function orderOfSetAside(resource: Resource): StoredOrder | undefined {
+  if (keptHookTypes(resource.body).length === 0) return undefined;
+  const release = renderedReleaseOf(resource);
+  return { release, source: release ? undefined : sourceOf(resource) };
+}
+
 /** The file of hooks that no install may run, if the plan has any. */
 export function setAsideFiles({ setAside }: UnitPlan, header: ChartHeader, prefix = header.chart): BundleFile[] {
-  const entries = setAside.map((resource) => ({ resource }));
+  const entries = setAside.map((resource) => ({ resource, order: orderOfSetAside(resource) }));
   return entries.length > 0
     ? [{ name: prefix + SET_ASIDE_SUFFIX, content: render({ ...header, next: undefined }, entries) }]
     : [];

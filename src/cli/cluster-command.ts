@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { StoredChart } from '../bundle/charts';
 import { refuseDamage } from '../bundle/damage';
 import { isPartial } from '../bundle/missing-files';
+import { withoutSetAside } from '../cluster/apply/hooks/set-aside';
 import { Connection } from '../cluster/client/connection';
 import { forThisCluster } from '../cluster/named-cluster';
 import {
@@ -25,6 +26,7 @@ import { isFolder } from '../input/repository/scope';
 import { InputUnit, plainUnit } from '../input/unit';
 import { groupBy, KubeObject } from '../manifest/json';
 import { Document, documentsIn, isCrd, nameOf } from '../manifest/resource';
+import { setAsideBeside } from './input';
 import { Io } from './io';
 import { factsOption, nothingIn, scopeOf, settingsOption } from './load';
 import { addKubeconfigOptions, parseLabel, repeatable } from './options';
@@ -181,7 +183,7 @@ function readFiles(
   for (const { file, reason } of skipped) progress.line(`Skipped ${file}: ${reason}`);
   if (documents.length === 0) throw new InputError([nothingIn(paths)]);
   refuseDamage(documents);
-  return { documents, skipsFiles: skipped.length > 0 };
+  return { documents: documents.concat(setAsideBeside({ name: '', documents })), skipsFiles: skipped.length > 0 };
 }
 
 /** Charts are picked with `--chart`. Other files can be picked only by their folder. */
@@ -219,7 +221,7 @@ export async function onCluster<T>(
       { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' },
     ]);
   const renamings = successorsOf(options.renamedFrom ?? [], picked, command);
-  for (const { body } of documentsIn(picked).filter((document) => !phaseOf(document.body)))
+  for (const { body } of withoutSetAside(documentsIn(picked)).filter((document) => !phaseOf(document.body)))
     progress.line(`Skipped ${body.kind}/${nameOf(body)}: it is a hook that an install does not run`);
 
   try {

@@ -54,7 +54,7 @@ export function addInputOptions(command: Command): Command {
 }
 
 /** The hooks that were set aside beside these bundles, where a pattern such as `dist/*.yaml` has left them out. */
-function setAsideBeside({ name, documents }: InputUnit): Document[] {
+export function setAsideBeside({ name, documents }: Pick<InputUnit, 'name' | 'documents'>): Document[] {
   const bundles = documents.filter(({ comments }) => parseHeader(comments)).map(({ origin }) => origin.file!);
   const read = new Set(bundles.map((file) => resolve(file)));
   const siblings = new Set(bundles.map((file) => file.replace(/\.\d{4,}\.wave-[^/\\]*$/, SET_ASIDE_SUFFIX)));

@@ -44,7 +44,7 @@ export interface Status {
 async function differingFields(target: Target, intents: readonly Intent[]): Promise<Map<Resource, string[]>> {
   const suspects = intents
     .map((intent) => ({ ...withReplicas(intent, intent.live?.spec?.replicas), fields: differencesOf(target, intent) }))
-    .filter(({ skipped, fields }) => !skipped && fields.length > 0);
+    .filter(({ skipped, isOverwritten, fields }) => !skipped && !isOverwritten && fields.length > 0);
   const { accepted } = await send(target.connection, suspects, { dryRun: true, forceConflicts: true });
   return new Map(
     suspects.map((suspect) => {

@@ -12,6 +12,7 @@ import { emptyUnit, Unit } from '../model/unit';
 import { ClusterNeeds } from '../plan/needs';
 import { edgesOf } from '../plan/unit-edges';
 import { UnitOrder } from '../plan/unit-order';
+import { withRestoredHooks, withoutSetAside } from './apply/hooks/set-aside';
 import { Step, stepsOf } from './apply/steps';
 import { Connection } from './client/connection';
 import { Deadline } from './client/deadline';
@@ -83,12 +84,12 @@ export function placeChart(
 ): PlacedChart {
   const kinds = new Set(stored.documents.map(({ body }) => body.kind));
   const { own, duplicates } = new ObjectIndex(
-    documentsOf([stored]),
+    withoutSetAside(documentsOf([stored]), !partial),
     crds.filter(({ body }) => kinds.has(body.spec?.names?.kind)),
   );
   const written = [...own, ...duplicates.map(([duplicate]) => duplicate)];
   const located = written.map((resource) => connection.locate(resource));
-  const steps = stepsOf(stored, located);
+  const steps = stepsOf(stored, withRestoredHooks(located));
   const resources = [...new Set(steps.flatMap((step) => step.resources))];
   // Applied with another --namespace, such a chart is another installation.
   const takesNamespace = located.some(({ namespace }, position) => namespace && !written[position].namespace);

@@ -37,13 +37,10 @@ export function stageOf(objects: ObjectIndex, resource: Resource): Stage | undef
   return onInstall;
 }
 
-/**
- * The one occasion on which Helm and `apply` run a hook, if not on both. A cluster-scoped hook runs nothing, and a
- * claim must exist on both, so those are always applied.
- */
+/** The one event on which Helm and `apply` run a hook, if not on both. A claim must exist on both. */
 export function soleEventOf(objects: ObjectIndex, resource: Resource): HelmEvent | undefined {
   const types = helmTypesOf(objects, resource);
-  if (types.length === 0 || resource.clusterScoped || protectedKindOf(resource)) return undefined;
+  if (types.length === 0 || protectedKindOf(resource)) return undefined;
   const events = eventsOf(types);
   return events.length === 1 ? events[0] : undefined;
 }

@@ -1,8 +1,11 @@
+import { hookOf } from '../deployers/argo-cd/hooks';
 import { hasWave, syncWaveOf, waveOf } from '../deployers/argo-cd/waves';
+import { keptHookTypes } from '../deployers/helm';
 import { Finding } from '../findings/finding';
 import { appendTo, concatenated } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
+import { annotated } from '../model/annotated';
 import { Cluster, documentsOf } from '../model/clusters';
 import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
@@ -148,7 +151,12 @@ export function planWaves(
 
   const toStore = edgesToStore(objects, declared);
   // Once the waves are written, only hooks still need to know what a source holds.
-  const hookedSources = new Set(graph.nodes.filter(({ isHook }) => isHook).map(({ resource }) => sourceOf(resource!)));
+  const isHook = ({ body }: Resource): boolean => hookOf(body) !== undefined || keptHookTypes(body).length > 0;
+  const hookedSources = new Set(
+    [...objects.view(annotated).filter(isHook), ...setAside.filter(({ body }) => keptHookTypes(body).length > 0)].map(
+      sourceOf,
+    ),
+  );
   const commentOn = waitCommenter();
   const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {

@@ -1,5 +1,6 @@
 // Which waits a run gives up once nothing moves. A need that no manifest shows may run against any inferred edge.
 import { runsOnce } from '../../deployers/apply';
+import { KubeObject } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
 import { ADMISSION } from '../../model/references/others';
 import { ROUTE_KINDS } from '../../model/routes/routes';
@@ -30,7 +31,11 @@ function changesWhatWorks({ resource, dryRun }: Task): boolean {
   const { live } = dryRun;
   if (!live || !mayChange(dryRun)) return false;
   if ([['', 'Service'], ...ROUTE_KINDS].some(([group, kind]) => isKind(resource, group, kind))) return true;
-  if (!podTemplateOf(live) || runsOnce(live)) return false;
+  return podTemplateOf(live) !== undefined && !runsOnce(live) && isServing(live);
+}
+
+/** Whether a workload has a pod that is ready, or wants none. */
+export function isServing(live: KubeObject): boolean {
   const { readyReplicas, availableReplicas, numberReady } = live.status ?? {};
   return (readyReplicas || availableReplicas || numberReady) > 0 || freshHealthOf(live).status === 'Healthy';
 }

@@ -47,7 +47,8 @@ export class Install {
   public readonly held: Held[] = [];
   public isFinished = false;
 
-  private readonly done = new Set<Resource>();
+  private readonly succeeded: Task[] = [];
+  private readonly deletedHooks = new Set<string>();
   private recording: Promise<unknown> = Promise.resolve();
 
   public constructor(
@@ -55,7 +56,11 @@ export class Install {
     public readonly chart: PlacedChart,
   ) {
     const { target, preview, folders } = session;
-    this.inventory = new InventoryWriter(target, chart, preview.state, folders, (resource) => this.done.has(resource));
+    this.inventory = new InventoryWriter(target, chart, preview.state, folders, {
+      isSent: (resource) => this.applied.has(resource),
+      hasSucceeded: (run) =>
+        this.succeeded.some(({ hookRun, resource }) => (hookRun ? hookRun === run : resource === run.resource)),
+    });
   }
 
   public get hasSucceeded(): boolean {
@@ -69,11 +74,22 @@ export class Install {
 
   public noteSent({ resource }: Task, applied: Applied): void {
     this.applied.set(resource, applied);
-    if (!hookOf(resource.body)) this.done.add(resource);
+    if (applied.action !== 'skipped') this.deletedHooks.delete(resource.key);
   }
 
-  public noteDone({ resource }: Task): void {
-    this.done.add(resource);
+  public noteDone(task: Task): void {
+    if (hookOf(task.resource.body)) this.succeeded.push(task);
+  }
+
+  /** The inventory is written first, since nothing else will show that they have run. */
+  public async removeHooks(hooks: readonly Resource[]): Promise<void> {
+    const { target } = this.session;
+    const sent = hooks.flatMap((hook) => (this.applied.get(hook)?.sent ? this.applied.get(hook)!.resource : []));
+    if (sent.length === 0) return;
+    await this.record();
+    const title = `finished hooks of ${titleOf(this.chart)}`;
+    await remove(target, sent, title, deadlineOf(target)).finally(() => target.progress.ended(title));
+    for (const { key } of hooks) this.deletedHooks.add(key);
   }
 
   /** Brings the inventory up to date before these are sent. Batches overlap, and must not undo each other's record. */
@@ -114,15 +130,15 @@ export class Install {
     if (!next || !leases.lacksNamespace(this.chart)) await this.inventory.save();
   }
 
-  /** As in Argo CD, hooks stay until their chart is done: a later hook may need their ServiceAccount. */
-  private async removeSpentHooks(): Promise<void> {
-    const { target } = this.session;
+  /** Argo CD's hooks stay until their chart is done, and so do those of Helm's that a later object needs. */
+  private removeSpentHooks(): Promise<void> {
     const ordinary = new Set(this.chart.resources.filter(({ body }) => !hookOf(body)).map(({ key }) => key));
-    const spent = [...this.applied.values()]
-      .filter(({ resource, sent }) => sent && APPLY.deletesAfterSync(resource.body))
-      .map(({ resource }) => resource)
-      .filter((resource) => !ordinary.has(resource.key));
-    const title = `finished hooks of ${titleOf(this.chart)}`;
-    await remove(target, spent, title, deadlineOf(target)).finally(() => target.progress.ended(title));
+    const sent = this.succeeded.filter(({ dryRun, hookRun }) => !dryRun.skipped || hookRun || dryRun.running);
+    const lastOfEachName = new Map(sent.map(({ resource }) => [resource.key, resource]));
+    return this.removeHooks(
+      [...lastOfEachName.values()].filter(
+        ({ key, body }) => APPLY.deletesAfterSync(body) && !ordinary.has(key) && !this.deletedHooks.has(key),
+      ),
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { Resource } from '../../manifest/resource';
 import { Edge, Junction, Preference } from '../../plan/edge';
+import { HookRun } from '../inventory/releases';
 import { DryRunResult } from '../preview/dry-run';
 import { PlacedChart } from '../target';
 import { Step } from './steps';
@@ -11,7 +12,10 @@ export interface Task {
   /** Names it in messages. The tasks of one step that are due together are sent together. */
   readonly step: Step;
   readonly resource: Resource;
-  readonly dryRun: DryRunResult;
+  /** Replaced if a hook has deleted the object since. */
+  dryRun: DryRunResult;
+  /** Set if it is a Helm hook. */
+  readonly hookRun?: HookRun;
   /** It is done once it is healthy. Any other is done once it is sent. */
   readonly isAwaited: boolean;
   /** What has its name is deleted first. */

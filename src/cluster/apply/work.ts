@@ -7,6 +7,8 @@ import { isKind, isNamespace } from '../../manifest/resource';
 import { Preference } from '../../plan/edge';
 import { edgesOf } from '../../plan/unit-edges';
 import { PlacedChart } from '../target';
+import { withHelmHooks } from './hooks';
+import { isRestoredHook } from './hooks/set-aside';
 import { Install, Session } from './install';
 import { neededWaits } from './needed-waits';
 import { gateOf } from './steps';
@@ -58,19 +60,21 @@ function homesFirst({ leases }: Session, tasks: readonly Task[]): Wait[] {
 export function workOf(session: Session, installs: readonly Install[]): Work {
   const { target, options } = session;
   const planned = target.charts.flatMap((chart) => tasksOf(session, chart));
-  const tasks = options.argoCdOrder ? awaitedAsByArgoCd(planned) : planned;
+  const hooked = options.argoCdOrder ? undefined : withHelmHooks(session, installs, planned, edgesOf(target.objects));
+  const tasks = hooked?.tasks ?? awaitedAsByArgoCd(planned.filter(({ resource }) => !isRestoredHook(resource)));
   const ends = new Map(
     installs.map((install): [PlacedChart, Chore] => {
       const { chart } = install;
       return [chart, { key: `end of ${chart.stored.name}`, chart, run: () => install.finish() }];
     }),
   );
-  const waits = options.argoCdOrder
-    ? [argoCdOrder(target, tasks, ends)]
-    : [writtenOrder(target, tasks, ends), neededWaits(target.objects, edgesOf(target.objects), tasks)];
+  const waits = hooked
+    ? [writtenOrder(target, tasks, ends), neededWaits(target.objects, hooked.edges, tasks), hooked.waits]
+    : [argoCdOrder(target, tasks, ends)];
+  const chores = hooked?.chores ?? [];
   waits.push(
     homesFirst(session, tasks),
-    tasks.map((task) => binding(task, ends.get(task.chart)!, 'ready')),
+    [...tasks, ...chores].map((job) => binding(job, ends.get(job.chart)!, 'ready')),
   );
-  return { tasks, chores: [...ends.values()], waits: waits.flat() };
+  return { tasks, chores: [...chores, ...ends.values()], waits: waits.flat() };
 }

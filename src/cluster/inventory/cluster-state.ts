@@ -5,7 +5,7 @@ import { Failure } from '../failure';
 import { digestOf, PlacedChart, Target } from '../target';
 import { inventoriesOf } from './installations';
 import { Entry, Inventory, readInventories, recordName } from './inventory';
-import { Release, releasesOf } from './releases';
+import { hasSoleHooks, Release, releasesOf } from './releases';
 
 /** What the cluster remembers of one picked chart. */
 export interface History {
@@ -61,8 +61,8 @@ export async function readClusterState(target: Target): Promise<ClusterState> {
   const historyOf = (chart: PlacedChart): History => {
     const releases = releasesOf(objects, chart.resources);
     // Files with no name still need a record of the hooks that have run.
-    const recordedAs =
-      chart.name ?? (releases.length > 0 ? `hooks-${digestOf(releases.map(({ id }) => id))}` : undefined);
+    const naming = releases.some(hasSoleHooks) ? releases.filter(hasSoleHooks) : releases;
+    const recordedAs = chart.name ?? (naming.length > 0 ? `hooks-${digestOf(naming.map(({ id }) => id))}` : undefined);
     if (recordedAs !== undefined && damaged.has(`${chart.home}/${recordName(recordedAs)}`)) {
       const heading = `the inventory in ConfigMap/${chart.home}/${recordName(recordedAs)} cannot be read`;
       throw new Failure(heading, [], 'upgrade cdk8s-waves, or delete it, and with it the list of what is left over');

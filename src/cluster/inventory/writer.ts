@@ -6,9 +6,11 @@ import { Failure } from '../failure';
 import { versionToFinish } from './finished';
 import { ownerAfterApply } from './installations';
 import { isForbidden, shortenMessage } from '../client/messages';
-import { stateAfter, stateOf } from './releases';
+import { Achieved, stateAfter, stateOf } from './releases';
 import { ClusterState, History } from './cluster-state';
 import { PlacedChart, Target, titleOf } from '../target';
+
+const ALL_DONE: Achieved = { isSent: () => true, hasSucceeded: () => true };
 
 /**
  * Keeps one chart's inventory during an `apply`. An object is listed before it is sent, and until it is gone, so a run
@@ -23,13 +25,12 @@ export class InventoryWriter {
   private outdated: readonly Inventory[];
   private error?: string;
 
-  /** @param isDone whether an object has been applied, and if it is a hook, has succeeded */
   public constructor(
     private readonly target: Target,
     private readonly chart: PlacedChart,
     private readonly state: ClusterState,
     private readonly folders: readonly string[],
-    private readonly isDone: (resource: Resource) => boolean,
+    private readonly achieved: Achieved,
   ) {
     this.history = state.histories.get(chart)!;
     const isInPlace = ({ home, chart: name }: Inventory): boolean =>
@@ -90,7 +91,7 @@ export class InventoryWriter {
     const releases = Object.assign({}, ...(hasRest ? history.inventories.map((earlier) => earlier.releases) : []));
     for (const release of history.releases) {
       const before = stateOf(release, history.inventories, state.live);
-      releases[release.id] = stateAfter(release, before, this.isDone, chart.partial);
+      releases[release.id] = stateAfter(release, before, this.isFinished ? ALL_DONE : this.achieved, chart.partial);
     }
     return {
       chart: name,

@@ -9,7 +9,7 @@ import { AKS_ENFORCER, isManagedBy, OwnershipTransfer, wasAutoscaled } from '../
 import { resourceOf } from '../client/connection';
 import { Outgoing } from '../client/send';
 import { ClusterState } from '../inventory/cluster-state';
-import { decideHook, HookDecision, stateOf } from '../inventory/releases';
+import { decideHook, HookDecision, overwrittenIn, stateOf } from '../inventory/releases';
 import { Target } from '../target';
 import { withBothAccountFields, withGrownClaims } from './lasting-fields';
 import { isSuperseded } from './compact-crds';
@@ -20,6 +20,8 @@ export interface Intent extends Outgoing, HookDecision {
   readonly transfer: OwnershipTransfer;
   /** The size that its claim has grown to, and keeps although the files ask for less. */
   readonly keptSize?: string;
+  /** It shares its name, and the cluster may rightly have the other. */
+  readonly isOverwritten?: boolean;
 }
 
 const SUPERSEDED = "the cluster's own is kept in place of our compact one";
@@ -137,12 +139,14 @@ export function withReplicas<T extends Intent>(intent: T, replicas: number | und
 /** One for each object of the picked charts, in install order. */
 export async function intentsOf(target: Target, state: ClusterState, adopt?: boolean): Promise<Intent[]> {
   const autoscaled = await autoscaledKeys(target, state);
-  const decisions = new Map<Resource, HookDecision>();
+  const decisions = new Map<Resource, Pick<Intent, keyof HookDecision | 'isOverwritten'>>();
   for (const { releases, inventories } of state.histories.values()) {
     for (const release of releases) {
       const progress = stateOf(release, inventories, state.live);
       for (const hook of release.hooks)
         decisions.set(hook, decideHook(release, hook, progress, state.live.get(hook.key)));
+      for (const early of overwrittenIn(release))
+        decisions.set(early, { ...decisions.get(early), isOverwritten: true });
     }
   }
   return target.charts.flatMap(({ resources }) =>

@@ -13,9 +13,9 @@ import { resourcesOf, Workload } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly } from '../edge';
 import { storesBeforeHooks } from './own-stores';
 
-const AS_IN_HELM = { preference: Preference.STRONG, binds: true };
+const AS_IN_HELM = { preference: Preference.STRONG };
 /** Weaker than what a hook is seen to need, such as its permissions. */
-const IN_TURN = { preference: Preference.MEDIUM, binds: true };
+const IN_TURN = { preference: Preference.MEDIUM };
 /** Weaker than the hooks' own order, so a workload that waits for a later hook joins that one. */
 const IF_IT_CAN = { preference: Preference.WEAK };
 const EARLIER_HOOK = 'Helm runs that hook first';
@@ -24,6 +24,13 @@ const EARLIER_HOOK = 'Helm runs that hook first';
 interface ReleaseHooks {
   readonly before: readonly Resource[];
   readonly after: readonly Resource[];
+}
+
+export interface HelmHookEdges {
+  /** One order for installs and upgrades alike. `apply` can tell the two apart, and has its own. */
+  readonly order: readonly Edge[];
+  /** What the hooks need of their release. */
+  readonly needs: readonly Edge[];
 }
 
 function hooksByRelease(objects: ObjectIndex): ReleaseHooks[] {
@@ -85,8 +92,8 @@ function holdBack(key: string, hooks: readonly Resource[], held: readonly Resour
 }
 
 /** Helm runs these one after another, and only then applies their release. */
-function beforeReleases(objects: ObjectIndex, releases: readonly ReleaseHooks[]): Edge[] {
-  const edges: Edge[][] = [];
+function beforeReleases(objects: ObjectIndex, releases: readonly ReleaseHooks[]): HelmHookEdges {
+  const [edges, needs]: Edge[][][] = [[], []];
   const hooksOf = new Map<ReleaseWorkloads, Resource[]>();
   for (const { before, after } of releases.filter(({ before }) => before.length > 0)) {
     edges.push(inTurnOnEachEvent(objects, before), installBeforeUpgrade(objects, before));
@@ -101,7 +108,7 @@ function beforeReleases(objects: ObjectIndex, releases: readonly ReleaseHooks[])
   }
   const called = new Set<Workload>();
   for (const [release, hooks] of hooksOf) {
-    edges.push(storesBeforeHooks(objects, hooks, release, called));
+    needs.push(storesBeforeHooks(objects, hooks, release, called));
     const held = release.members.filter((workload) => !called.has(workload));
     const installing = hooks.filter((hook) => stageOf(objects, hook) === 'pre-install');
     const upgrading = hooks.filter((hook) => !installing.includes(hook));
@@ -113,13 +120,13 @@ function beforeReleases(objects: ObjectIndex, releases: readonly ReleaseHooks[])
         ),
       );
     const upgraded = resourcesOf(held).filter((resource) => !prepared.some(({ before }) => before === resource));
+    needs.push(prepared);
     edges.push(
-      prepared,
       holdBack(`installing ${release.key}`, installing, resourcesOf(held)),
       holdBack(`upgrading ${release.key}`, upgrading, upgraded),
     );
   }
-  return edges.flat();
+  return { order: edges.flat(), needs: needs.flat() };
 }
 
 /** Helm starts these as soon as the release is applied, so the first Job shares the wave of the workloads. */
@@ -149,15 +156,21 @@ function afterSyncHooks(objects: ObjectIndex, { after }: ReleaseHooks): Edge[] {
   const members = jobs.length > 0 ? resourcesOf(workloadsAround(objects, jobs[0])?.members ?? []) : [];
   return members
     .filter((member) => runsToEnd(member) && overriddenTypesOf(objects, member).includes('pre-upgrade'))
-    .map((member) => ready(member, jobs[0], EARLIER_HOOK, IN_TURN));
+    .map((member) => ready(member, jobs[0], EARLIER_HOOK, { ...IN_TURN, binds: true }));
+}
+
+/** A view. */
+export function helmHookEdges(objects: ObjectIndex): HelmHookEdges {
+  const releases = hooksByRelease(objects);
+  const { order, needs } = beforeReleases(objects, releases);
+  return {
+    order: order.concat(besideReleases(objects, releases)),
+    needs: needs.concat(releases.flatMap((release) => afterSyncHooks(objects, release))),
+  };
 }
 
 /** Helm's hooks lie among the waves, so it is these edges that keep them before or beside their release's workloads. */
 export const helmHookOrder: Rule = (objects) => {
-  const releases = hooksByRelease(objects);
-  return [
-    ...beforeReleases(objects, releases),
-    ...besideReleases(objects, releases),
-    ...releases.flatMap((release) => afterSyncHooks(objects, release)),
-  ];
+  const { order, needs } = objects.view(helmHookEdges);
+  return [...needs, ...order];
 };
