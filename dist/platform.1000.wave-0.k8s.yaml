@@ -1087,7 +1087,7 @@ spec:
     cdk8s.io/metadata.addr: platform-shop-c8c2ea43
   type: ClusterIP
 ---
-# cdk8s-waves/order: {"awaited":true,"gate":"ClusterIssuer/letsencrypt waits for it: that operates ClusterIssuer objects"}
+# cdk8s-waves/order: {"gate":"ClusterIssuer/letsencrypt needs it"}
 # waits for CustomResourceDefinition/certificaterequests.cert-manager.io: its permissions name that kind
 apiVersion: apps/v1
 kind: Deployment

@@ -83,15 +83,20 @@ export function waveFiles(plan: UnitPlan, header: ChartHeader): WaveFile[] {
 }
 
 /** `apply` runs some of them, with their release. */
-function orderOfSetAside(resource: Resource): StoredOrder | undefined {
+function orderOfSetAside(resource: Resource, withSource: boolean): StoredOrder | undefined {
   if (keptHookTypes(resource.body).length === 0) return undefined;
   const release = renderedReleaseOf(resource);
-  return { release, source: release ? undefined : sourceOf(resource) };
+  return { release, source: withSource && !release ? sourceOf(resource) : undefined };
 }
 
 /** The file of hooks that no install may run, if the plan has any. */
-export function setAsideFiles({ setAside }: UnitPlan, header: ChartHeader, prefix = header.chart): BundleFile[] {
-  const entries = setAside.map((resource) => ({ resource, order: orderOfSetAside(resource) }));
+export function setAsideFiles(
+  { setAside, placed }: UnitPlan,
+  header: ChartHeader,
+  prefix = header.chart,
+): BundleFile[] {
+  const withSource = setAside.length > 0 && placed.some(({ order }) => order?.source);
+  const entries = setAside.map((resource) => ({ resource, order: orderOfSetAside(resource, withSource) }));
   return entries.length > 0
     ? [{ name: prefix + SET_ASIDE_SUFFIX, content: render({ ...header, next: undefined }, entries) }]
     : [];

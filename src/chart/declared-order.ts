@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
 import { appendTo } from '../manifest/json';
 import { ObjectIndex } from '../model/object-index';
-import { Resource } from '../manifest/resource';
+import { isKind, Resource } from '../manifest/resource';
 import { Dependency, dependencyEdges, Group } from '../plan/dependencies';
 import { Edge } from '../plan/edge';
 import { isFoundation } from '../model/ends';
@@ -46,6 +46,12 @@ function withoutImplied(dependencies: readonly SourcedDependency[]): SourcedDepe
   );
 }
 
+/** cdk8s-plus makes a StatefulSet depend on its Service, but no pod needs the address of a load balancer. */
+function isLoadBalancerOf(set: Resource, service: Resource): boolean {
+  const isOwn = isKind(set, 'apps', 'StatefulSet') && set.body.spec?.serviceName === service.name;
+  return isOwn && isKind(service, '', 'Service') && service.body.spec?.type === 'LoadBalancer';
+}
+
 /** The edges of `addDependency` and `waitFor` within one chart. */
 export function declaredEdges(
   { chart, dependencies }: ChartContents,
@@ -78,13 +84,20 @@ export function declaredEdges(
     return movable.length > 0 ? { key: group.key, members: movable } : group;
   };
 
+  const isOwnLoadBalancer = ({ source, target, reason }: SourcedDependency): boolean => {
+    const [[set], services] = [members.get(source) ?? [], members.get(target) ?? []];
+    return !reason && services.length === 1 && set !== undefined && isLoadBalancerOf(set, services[0]);
+  };
+
   return dependencyEdges(
     objects,
-    local.map(({ source, target, strength, reason }): Dependency => ({
-      before: groupOf(target, source, false),
-      after: groupOf(source, target, true),
-      strength,
-      reason: reason ?? `${source.node.path} depends on ${target.node.path}`,
-    })),
+    local
+      .filter((each) => !isOwnLoadBalancer(each))
+      .map(({ source, target, strength, reason }): Dependency => ({
+        before: groupOf(target, source, false),
+        after: groupOf(source, target, true),
+        strength,
+        reason: reason ?? `${source.node.path} depends on ${target.node.path}`,
+      })),
   );
 }

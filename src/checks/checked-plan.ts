@@ -1,4 +1,10 @@
-import { RETAIN, SERVER_SIDE_APPLY, SKIP_DRY_RUN, withSyncOptions } from '../deployers/argo-cd/sync-options';
+import {
+  PRUNE_LAST,
+  RETAIN,
+  SERVER_SIDE_APPLY,
+  SKIP_DRY_RUN,
+  withSyncOptions,
+} from '../deployers/argo-cd/sync-options';
 import { hasWave, withWave } from '../deployers/argo-cd/waves';
 import { Finding, isError } from '../findings/finding';
 import { FindingId } from '../findings/ids';
@@ -11,7 +17,10 @@ import { documentsOf } from '../model/clusters';
 import { lossOf } from '../model/data';
 import { customKinds } from '../model/knowledge';
 import { ObjectIndex } from '../model/object-index';
+import { operated } from '../model/operators';
 import { Platform } from '../model/platform';
+import { grantsOf } from '../model/rbac';
+import { targetBy } from '../model/resolve';
 import { kindsBroughtInTime } from '../model/run-time-kinds';
 import { Plan } from '../plan/plan';
 import { planPlatform, PlatformPlan, PlatformPlanOptions } from '../plan/platform-plan';
@@ -39,8 +48,25 @@ function replaceBody(resource: Resource, body: KubeObject): void {
   (resource as { body: KubeObject }).body = body;
 }
 
+/**
+ * The operators, and their permissions, that share a wave with a resource of theirs. Argo CD prunes a wave at once, and
+ * a resource whose operator has gone keeps its finalizers for ever.
+ */
+function besideTheirResources(objects: ObjectIndex, waveOf: Plan['waveOf']): Set<Resource> {
+  const found = objects.view(operated).flatMap(({ operators, resources }) => {
+    const waves = new Set(resources.map(waveOf));
+    const parts = operators.flatMap((operator) => [
+      operator.resource,
+      targetBy(objects, operator.resource, 'account') ?? [],
+      grantsOf(objects, operator).flatMap(({ binding, roles }) => [binding, ...roles]),
+    ]);
+    return parts.flat().filter((part) => waves.has(waveOf(part)));
+  });
+  return new Set(found);
+}
+
 /** The sync options of the few objects that need any. */
-function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
+function neededSyncOptions({ objects, waveOf }: Plan): Map<Resource, string[]> {
   const needed = new Map(needingServerSideApply(objects).map((resource) => [resource, [SERVER_SIDE_APPLY]]));
   for (const resources of objects.view(customKinds)) {
     const crd = objects.crdOf(resources[0].group, resources[0].kind);
@@ -52,6 +78,7 @@ function neededSyncOptions(objects: ObjectIndex): Map<Resource, string[]> {
     const mayGo = annotationOf(resource.body, WAIVER_PREFIX + DATA_REMOVED)?.trim();
     if (!mayGo) for (const option of RETAIN) appendTo(needed, resource, option);
   }
+  for (const resource of besideTheirResources(objects, waveOf)) appendTo(needed, resource, PRUNE_LAST);
   return needed;
 }
 
@@ -66,8 +93,9 @@ function writeChangeWaivers(objects: ObjectIndex, { waivedChanges = [], waiverOf
 }
 
 /** Writes into each object its wave, the sync options that it needs and the kinds that it brings. */
-function annotate({ objects, waveOf }: Plan, { stampedNamespaceOf }: CheckedPlanOptions): void {
-  const options = neededSyncOptions(objects);
+function annotate(plan: Plan, { stampedNamespaceOf }: CheckedPlanOptions): void {
+  const { objects, waveOf } = plan;
+  const options = neededSyncOptions(plan);
   objects.own.forEach((resource) => {
     const given = resource.body;
     const written = given.metadata?.annotations ?? undefined;

@@ -6,6 +6,7 @@ import { misspeltAnnotation } from './annotations/misspelt-annotation';
 import { misspeltHook } from './annotations/misspelt-hook';
 import { syncOptions } from './annotations/sync-options';
 import { waiverOfNothing } from './annotations/unknown-waiver';
+import { invalidWait } from './annotations/wait-for';
 import { misspeltIssuer } from './certificates/misspelt-issuer';
 import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
@@ -71,6 +72,7 @@ const CHECKS: readonly Check[] = [
   misspeltHook,
   syncOptions,
   waiverOfNothing,
+  invalidWait,
   duplicateObject,
   oversized,
   unknownApi,

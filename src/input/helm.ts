@@ -28,6 +28,20 @@ export interface HelmParameter {
 
 const SOURCE = 'Source: ';
 
+/** Helm alone knows only groups and versions. Charts ask after these kinds, and fall back on a version long gone. */
+export const SERVED_KINDS = [
+  'apiextensions.k8s.io/v1/CustomResourceDefinition',
+  'apiregistration.k8s.io/v1',
+  'apiregistration.k8s.io/v1/APIService',
+  'apps/v1/Deployment',
+  'autoscaling/v2/HorizontalPodAutoscaler',
+  'batch/v1/CronJob',
+  'networking.k8s.io/v1/Ingress',
+  'networking.k8s.io/v1/IngressClass',
+  'networking.k8s.io/v1/NetworkPolicy',
+  'policy/v1/PodDisruptionBudget',
+];
+
 function flags(name: string, ...values: (string | undefined)[]): string[] {
   return values.flatMap((value) => (value ? [`--${name}=${value}`] : []));
 }

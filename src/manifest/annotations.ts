@@ -7,6 +7,8 @@ export const COMPACT_CRD = 'cdk8s-waves/compact-crd';
 export const COMPACT_SCHEMA = 'A compact schema by cdk8s-waves.';
 /** Lists, as `group/Kind` or `group/*`, the kinds that exist once the annotated object is healthy. */
 export const PROVIDES = 'cdk8s-waves/provides';
+/** Lists the objects that the annotated one waits for. */
+export const WAIT_FOR = 'cdk8s-waves/wait-for';
 
 /** On a child Application: how much of it the later waves of its parent wait for. */
 export const AWAITED = 'cdk8s-waves/awaited';

@@ -26,7 +26,7 @@ export interface StoredOrder {
   readonly slow?: boolean;
   /** As `namespace/name`, the Helm release that it was rendered for. */
   readonly release?: string;
-  /** The source that it was read from, if that has hooks and is one of several. */
+  /** The source that it was read from, where hooks must tell several apart. */
   readonly source?: string;
   /** What was declared in code, which no rule could find again. */
   readonly edges?: readonly StoredEdge[];

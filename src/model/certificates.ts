@@ -1,6 +1,7 @@
 import { isRecord, list, record, text, Untyped } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
+import { hasPublicNames } from './guesses/public-names';
 import { ObjectIndex } from './object-index';
 import { references } from './references';
 import { targetBy } from './resolve';
@@ -12,12 +13,7 @@ import { targetBy } from './resolve';
 export function isAcmeCertificate(objects: ObjectIndex, resource: Resource): boolean {
   if (!isKind(resource, CERT_MANAGER, 'Certificate')) return false;
   const issuer = targetBy(objects, resource, 'issuer');
-  if (issuer) return Boolean(issuer.body.spec?.acme);
-  const { isCA, dnsNames } = record(resource.body.spec);
-  const names = list(dnsNames).map(text);
-  return (
-    !isCA && names.length > 0 && names.every((name) => name.includes('.') && !/\.(svc|local|internal)(\.|$)/.test(name))
-  );
+  return issuer ? Boolean(issuer.body.spec?.acme) : hasPublicNames(resource);
 }
 
 export function solversOf(issuer: Resource | undefined): Untyped[] {

@@ -42,6 +42,13 @@ export function isSuspended({ body }: Resource): boolean {
   return suspensionOf(body) !== undefined;
 }
 
+const SCHEDULED = new Set(['CronJob', 'AdvancedCronJob', 'CronWorkflow', 'ScaledJob']);
+
+/** Nothing can need one as it is installed, and one failed run leaves it Degraded until the next. */
+export function runsOnSchedule({ kind }: Resource): boolean {
+  return SCHEDULED.has(kind);
+}
+
 /** What `slowBecause` says of each own object, by its position. */
 export function slowReasons(objects: ObjectIndex): readonly (string | undefined)[] {
   return objects.own.map((resource) => slowBecause(objects, resource));
@@ -59,6 +66,7 @@ export function slowBecause(objects: ObjectIndex, resource: Resource): string | 
   if (ROUTES.get(group)?.includes(kind)) return 'an address from its controller';
   if (scaleTargetOf(resource)) return 'metrics';
   if (isSuspended(resource)) return 'a person to resume it';
+  if (runsOnSchedule(resource)) return 'a run that succeeds';
   const isManaged = kind === 'ManagedCertificate' && group === 'networking.gke.io';
   return isManaged || isAcmeCertificate(objects, resource) ? 'a certificate authority' : undefined;
 }

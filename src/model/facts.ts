@@ -62,6 +62,12 @@ export interface KindFacts {
    */
   readonly readAtStartUp?: boolean;
   /**
+   * Whether its operator must be healthy before one is applied, as when that registers a webhook for it as it starts.
+   * The operator is then a gate for the resources of other releases.
+   * @default - false, so the two may share a wave
+   */
+  readonly needsOperator?: boolean;
+  /**
    * Whether deleting one loses data, as with a database or a bucket. Only with `false` is one pruned unasked.
    * @default - what we know of the kind, or else it may
    */

@@ -3,7 +3,7 @@ import { Deployer } from '../deployers/deployer';
 import { list } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { isApplicationAwaited } from './application-health';
-import { isFoundation, isSuspended, slowBecause } from './ends';
+import { isFoundation, isSuspended, runsOnSchedule, slowBecause } from './ends';
 import { ObjectIndex } from './object-index';
 import { allReferences } from './references';
 import { scaleTargetOf } from './references/others';
@@ -23,12 +23,6 @@ export function isWaitedFor(objects: ObjectIndex, resource: Resource, deployer: 
 /** Whether that can take long under Argo CD, whose waves the planner writes. */
 export function canHoldWave(objects: ObjectIndex, resource: Resource): boolean {
   return isWaitedFor(objects, resource, ARGO_CD) && !isFoundation(resource);
-}
-
-/** A StatefulSet whose pods a person replaces, such as Vault, is often not ready until a person has set it up. */
-export function mayNeedPerson(resource: Resource): boolean {
-  const { kind, body } = resource;
-  return (kind === 'StatefulSet' && body.spec?.updateStrategy?.type === 'OnDelete') || isSuspended(resource);
 }
 
 function publishesNoStatus(objects: ObjectIndex, workload: Workload): boolean {
@@ -60,6 +54,7 @@ export function spoilsSync(objects: ObjectIndex, resource: Resource): boolean {
   return (
     objects.view(claimsForLater).has(resource) ||
     isSuspended(resource) ||
+    runsOnSchedule(resource) ||
     Boolean(scaleTargetOf(resource)) ||
     silentControllerOf(objects, resource) !== undefined
   );

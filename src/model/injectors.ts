@@ -1,5 +1,6 @@
 import { list, record, text, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
+import { soundsLikeOptIn } from './guesses/injection';
 import { automaticReleases, knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { chartsInstalledBy } from './provided-kinds';
@@ -16,12 +17,13 @@ export interface Injector {
   /** All that must be there for it to answer. */
   readonly parts: readonly Resource[];
   readonly users: readonly Resource[];
+  /** Neither facts nor a selector say how a pod asks for it. */
+  readonly guess?: boolean;
 }
 
 type Marks = Readonly<Record<string, unknown>>;
 
 const DECLINES = /^(false|disabled?|no|off|n|0|)$/i;
-const ASKS = /\/(.*inject(ion)?|inject-.*|sidecar|enabled?|agent|mesh)$/;
 
 function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
   return failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods'));
@@ -35,13 +37,14 @@ function demandsLabel(selector: Untyped): boolean {
   );
 }
 
-/** Which keys ask for a webhook: its facts' own, or else those of its name, or of its domain that sound like it. */
-function optInKeysOf(objects: ObjectIndex, name: string): (key: string) => boolean {
+/** The keys that the facts say ask for a webhook. */
+function optInKeysOf(objects: ObjectIndex, name: string): Set<string> {
   const known = objects.view(knowledge).injectors.filter(({ webhook }) => `.${name}`.endsWith(`.${webhook}`));
-  const keys = new Set(known.flatMap(({ optIn }) => optIn));
-  if (keys.size > 0) return (key) => keys.has(key);
-  const domain = `.${name.split('.').slice(-2).join('.')}/`;
-  return (key) => key.startsWith(`${name}/`) || (`.${key}`.includes(domain) && ASKS.test(key));
+  return new Set(known.flatMap(({ optIn }) => optIn));
+}
+
+function hasSelector({ objectSelector, namespaceSelector }: Untyped): boolean {
+  return demandsLabel(objectSelector) || demandsLabel(namespaceSelector);
 }
 
 /** Undefined where nothing is said either way. */
@@ -55,8 +58,9 @@ function answerIn(marks: readonly Marks[], isOptIn: (key: string) => boolean): b
 }
 
 function asksFor(objects: ObjectIndex, entry: Untyped): (workload: Workload) => boolean {
-  const isOptIn = optInKeysOf(objects, text(entry.name));
-  const bySelector = demandsLabel(entry.objectSelector) || demandsLabel(entry.namespaceSelector);
+  const keys = optInKeysOf(objects, text(entry.name));
+  const isOptIn = keys.size > 0 ? (key: string): boolean => keys.has(key) : soundsLikeOptIn(text(entry.name));
+  const bySelector = hasSelector(entry);
   return ({ resource, podLabels, podAnnotations }) => {
     const account = targetBy(objects, resource, 'account');
     const { labels, annotations } = record(objects.find('', 'Namespace', '', resource.namespace)?.body.metadata);
@@ -94,8 +98,10 @@ function inManifests(objects: ObjectIndex): Injector[] {
     .flatMap(({ configuration, service, entries, backends, injectors: patchers }) => {
       if (configuration.kind !== 'MutatingWebhookConfiguration') return [];
       const parts = [...backends, ...patchers, configuration];
-      const users = usersOf(objects, entries.filter(isFailOpenOnPods), parts);
-      return { key: `${configuration.key} ${service?.key}`, name: configuration.name, parts, users };
+      const failOpen = entries.filter(isFailOpenOnPods);
+      const users = usersOf(objects, failOpen, parts);
+      const guess = failOpen.some((entry) => !hasSelector(entry) && optInKeysOf(objects, text(entry.name)).size === 0);
+      return { key: `${configuration.key} ${service?.key}`, name: configuration.name, parts, users, guess };
     });
 }
 

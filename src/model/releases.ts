@@ -1,6 +1,7 @@
 // Which release an object is of. A reader that rendered or read it has recorded that, and failing that labels tell.
 import { appendTo, text } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
+import { annotated } from './annotated';
 import { phaseIn } from './applied';
 import { stageOf } from './helm-hooks';
 import { ObjectIndex } from './object-index';
@@ -30,14 +31,22 @@ export function releaseIdOf(resource: Resource): string {
   return renderedReleaseOf(resource) ?? `${resource.namespace}/${releaseOf(resource) || (source ? `(${source})` : '')}`;
 }
 
+export function isOfOneRelease(a: Resource, b: Resource): boolean {
+  const isRendered = renderedReleaseOf(a) ?? renderedReleaseOf(b);
+  if (isRendered || !releaseOf(a)) return Boolean(releaseOf(a) || sourceOf(a)) && releaseIdOf(a) === releaseIdOf(b);
+  return releaseOf(a) === releaseOf(b);
+}
+
 /** The workloads around which a hook runs. Hooks of one release get the same object. */
 export interface ReleaseWorkloads {
   readonly key: string;
   readonly members: readonly Workload[];
 }
 
-function sourceKeyOf(resource: Resource, isNamed: boolean): string {
-  return `${isNamed ? 'nameless' : 'all'} in ${resource.namespace} from ${sourceOf(resource) ?? ''}`;
+/** Where a hook looks when its own release has no workloads: in its source, and then in its whole namespace. */
+function fallbacksOf(resource: Resource, onlyNameless: boolean): string[] {
+  const place = `${onlyNameless ? 'nameless' : 'all'} in ${resource.namespace}`;
+  return [`${place} from ${sourceOf(resource) ?? ''}`, place];
 }
 
 function byRelease(objects: ObjectIndex): Map<string, ReleaseWorkloads> {
@@ -45,17 +54,22 @@ function byRelease(objects: ObjectIndex): Map<string, ReleaseWorkloads> {
   for (const workload of objects.view(workloads)) {
     const { resource } = workload;
     if (resource.external || phaseIn(objects, resource) !== 'Sync' || stageOf(objects, resource)) continue;
-    appendTo(lists, releaseIdOf(resource), workload);
-    if (renderedReleaseOf(resource)) continue;
-    appendTo(lists, sourceKeyOf(resource, false), workload);
-    if (!releaseOf(resource)) appendTo(lists, sourceKeyOf(resource, true), workload);
+    const nameless = releaseOf(resource) ? [] : fallbacksOf(resource, true);
+    for (const key of [releaseIdOf(resource), ...fallbacksOf(resource, false), ...nameless])
+      appendTo(lists, key, workload);
   }
   return new Map([...lists].map(([key, members]) => [key, { key, members }]));
 }
 
-/** Those of the hook's release. Where labels must tell and find none, a missing label matches any in its source. */
+/** Those of the hook's release. Where labels must tell and find none, a missing label matches any. */
 export function workloadsAround(objects: ObjectIndex, hook: Resource): ReleaseWorkloads | undefined {
   const known = objects.view(byRelease);
-  const own = known.get(releaseIdOf(hook));
-  return own ?? (renderedReleaseOf(hook) ? undefined : known.get(sourceKeyOf(hook, releaseOf(hook) !== '')));
+  const fallbacks = renderedReleaseOf(hook) ? [] : fallbacksOf(hook, releaseOf(hook) !== '');
+  return [releaseIdOf(hook), ...fallbacks].map((key) => known.get(key)).find(Boolean);
+}
+
+/** Whether a bundle must record each object's source. Once the waves are written, only hooks need to know theirs. */
+export function needsSources(objects: ObjectIndex): boolean {
+  const hook = objects.view(annotated).find((each) => stageOf(objects, each) && !renderedReleaseOf(each));
+  return hook !== undefined && objects.own.some((each) => sourceOf(each) !== sourceOf(hook));
 }

@@ -68,6 +68,7 @@ function factsShape(): Shape {
       podTemplate: textLike(/^[\w-]+(\.[\w-]+)*$/, 'the path of a field, such as spec.template'),
       supplies,
       readAtStartUp: flag,
+      needsOperator: flag,
       holdsData: flag,
     },
     'kind',

@@ -1,8 +1,14 @@
 import { phaseOf } from '../deployers/argo-cd/hooks';
+import { WAIT_FOR } from '../manifest/annotations';
 import { getOrInsert } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { bindsAtOnce, claimConsumers } from '../model/claims';
+import { runsOnSchedule } from '../model/ends';
+import { makersBehind } from '../model/made-objects';
 import { ObjectIndex } from '../model/object-index';
+import { allReferences } from '../model/references';
+import { Wait } from '../model/references/waits';
+import { targetOf } from '../model/resolve';
 import { edge, Edge, HANGS_WITHOUT, junction, Junction, Preference, present, ready, Vertex } from './edge';
 
 /** The objects of one construct. Pass the same group for the same construct, and its edges are made once. */
@@ -59,7 +65,8 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
     });
   const end = ({ key, members }: Group): Junction =>
     once(`end of ${key}`, (made) => {
-      for (const member of members) if (!isClaim(member)) edges.push(present(member, made, ''));
+      for (const member of members)
+        if (!isClaim(member) && !runsOnSchedule(member)) edges.push(present(member, made, ''));
     });
 
   // Many groups may depend on one large one, whose members are then looked through only once.
@@ -75,7 +82,7 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
       connect(
         target,
         source,
-        isClaim(target) && !canBind(target) ? 'present' : strength,
+        (isClaim(target) && !canBind(target)) || runsOnSchedule(target) ? 'present' : strength,
         reason,
         isClaim(target) || isClaim(source),
       );
@@ -94,4 +101,22 @@ export function dependencyEdges(objects: ObjectIndex, dependencies: readonly Dep
       after.members.filter(isInSync).forEach((source) => directly(hook, source));
   }
   return edges;
+}
+
+/** The edges that plain YAML declares. To wait for what an operator makes is to wait for the resource that asks for it. */
+export function annotatedEdges(objects: ObjectIndex): Edge[] {
+  const alone = (resource: Resource): Group => ({ key: resource.key, members: [resource] });
+  const dependencies = allReferences(objects, 'wait-for').flatMap((reference) => {
+    const { from, holder } = reference;
+    const target = targetOf(objects, reference);
+    return (target ? [target] : makersBehind(objects, reference))
+      .filter((before) => before !== from)
+      .map((before) => ({
+        before: alone(before),
+        after: alone(from),
+        strength: (holder as Wait).strength,
+        reason: `its annotation ${WAIT_FOR} says so`,
+      }));
+  });
+  return dependencyEdges(objects, dependencies);
 }

@@ -43,8 +43,6 @@ export interface Edge {
   readonly earliestOnly?: boolean;
   /** Decides the wave alone, and not which of the two is first in the file. */
   readonly waveOnly?: boolean;
-  /** If nothing else holds `before` early, `after` follows it to the last wave instead of making it a gate. */
-  readonly follows?: boolean;
   /** Given up when `after` is in the last wave, where nothing waits for either. */
   readonly yieldsInLastWave?: boolean;
   /** Given up when `before` cannot turn healthy without a slow object. */
@@ -86,7 +84,7 @@ export function edge(
   options = NO_OPTIONS,
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
-  const { preference, guess, binds, earliestOnly, waveOnly, follows, yieldsInLastWave, yieldsToSlow, hazard } = options;
+  const { preference, guess, binds, earliestOnly, waveOnly, yieldsInLastWave, yieldsToSlow, hazard } = options;
   return {
     before,
     after,
@@ -97,7 +95,6 @@ export function edge(
     binds,
     earliestOnly,
     waveOnly,
-    follows,
     yieldsInLastWave,
     yieldsToSlow,
     hazard,

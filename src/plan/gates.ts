@@ -9,6 +9,7 @@ import { Solution } from './solve';
 interface Wait {
   readonly arc: Arc;
   readonly reason: string;
+  readonly guess?: boolean;
   /** In words. The members of a group share one wait, and so one text. */
   text?: string;
 }
@@ -87,7 +88,8 @@ export class Gates {
     if (node.phase !== 'Sync') return node.phase === 'PreSync' ? 'it is a PreSync hook' : undefined;
     const wave = solution.waves[node.id];
     const wait = node.outgoing.length > 0 && this.waitFrom(node, false);
-    if (wait) return (wait.text ??= `${labelOf(wait.arc.to.resource!)} waits for it: ${wait.reason}`);
+    if (wait)
+      return (wait.text ??= `${labelOf(wait.arc.to.resource!)} waits for it${wait.guess ? ', as a guess' : ''}: ${wait.reason}`);
     const stored = node.resource!.order?.gate;
     if (stored && !problem.isChosen(node)) return stored;
     if (wave === this.finalWaves.get(problem.objects.platform.lineOf(node.resource!)))
@@ -109,7 +111,7 @@ export class Gates {
       const waits = waited || gap > 0;
       const onward = to.resource ? waits && { arc, reason: '' } : this.waitThrough(to, waits);
       if (!onward) continue;
-      const wait = edge.reason ? { arc: onward.arc, reason: edge.reason } : onward;
+      const wait = edge.reason ? { arc: onward.arc, reason: edge.reason, guess: edge.guess } : onward;
       const lead = first && (waves[wait.arc.to.id] - waves[first.arc.to.id] || compareArcs(wait.arc, first.arc));
       if (!first || lead! < 0 || (lead === 0 && wait.reason < first.reason)) first = wait;
     }

@@ -35,8 +35,8 @@ export function linksAlong(edges: readonly Edge[]): Link[] {
 const VERBS = { ready: 'waits for', present: 'cannot come before' };
 
 /** One line that completes a sentence about `after`. It is for people: nothing parses it. */
-export function waitComment({ before, strength, reason }: Link): string {
-  return `${VERBS[strength]} ${labelOf(before)}: ${reason.replace(/\s+/g, ' ').trim()}`;
+export function waitComment({ before, strength, reason, guess }: Link): string {
+  return `${VERBS[strength]} ${labelOf(before)}${guess ? ', as a guess' : ''}: ${reason.replace(/\s+/g, ' ').trim()}`;
 }
 
 /** `waitComment` for many links in a row. Neighbours mostly wait for the same thing, and then share the text. */
@@ -44,7 +44,12 @@ export function waitCommenter(): (link: Link) => string {
   let last: Link | undefined;
   let comment = '';
   return (link) => {
-    if (link.before !== last?.before || link.strength !== last.strength || link.reason !== last.reason) {
+    if (
+      link.before !== last?.before ||
+      link.strength !== last.strength ||
+      link.reason !== last.reason ||
+      link.guess !== last.guess
+    ) {
       comment = waitComment((last = link));
     }
     return comment;

@@ -1,17 +1,14 @@
-import { hookOf } from '../deployers/argo-cd/hooks';
 import { hasWave, syncWaveOf, waveOf } from '../deployers/argo-cd/waves';
-import { keptHookTypes } from '../deployers/helm';
 import { Finding } from '../findings/finding';
 import { appendTo, concatenated } from '../manifest/json';
 import { isKind, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
-import { annotated } from '../model/annotated';
 import { Cluster, documentsOf } from '../model/clusters';
 import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { adoptedHooks, overriddenTypesOf } from '../model/helm-hooks';
-import { renderedReleaseOf, sourceOf } from '../model/releases';
+import { needsSources, renderedReleaseOf, sourceOf } from '../model/releases';
 import { lineOf, Unit } from '../model/unit';
 import { Band, BANDS } from './bands';
 import { Edge, isResource, Preference, Rule } from './edge';
@@ -120,7 +117,7 @@ export function planWaves(
   for (const resource of adopted.size > 0 ? objects.own : []) {
     if (adopted.has(resource.body)) objects.view(adoptedHooks).add(resource);
   }
-  const { declared, ofObjects: edges, ofUnits } = edgesOf(objects, options.declared?.(objects));
+  const { declared, toStore, ofObjects: edges, ofUnits } = edgesOf(objects, options.declared?.(objects));
   const lines = new Set<string | undefined>(units.map(lineOf));
   const binding = lines.size > 1 ? edges.filter((edge) => bindsWaves(objects, edge)) : edges;
   const graph = new Graph(objects.own, binding, (external) => lines.has(platform.lineOf(external)));
@@ -149,14 +146,8 @@ export function planWaves(
     (node) => problem.isChosen(node) || node.phase === 'PostSync' || isLast(node),
   );
 
-  const toStore = edgesToStore(objects, declared);
-  // Once the waves are written, only hooks still need to know what a source holds.
-  const isHook = ({ body }: Resource): boolean => hookOf(body) !== undefined || keptHookTypes(body).length > 0;
-  const hookedSources = new Set(
-    [...objects.view(annotated).filter(isHook), ...setAside.filter(({ body }) => keptHookTypes(body).length > 0)].map(
-      sourceOf,
-    ),
-  );
+  const stored = edgesToStore(objects, toStore);
+  const recordsSources = needsSources(objects);
   const commentOn = waitCommenter();
   const ordered = fileOrder(graph, waves, solution.components);
   const placed = ordered.map((node): PlannedObject => {
@@ -168,11 +159,10 @@ export function planWaves(
     const awaited = (holds[id] === 1 || isKind(resource, 'argoproj.io', 'Application')) && gates.isAwaited(node);
     // A second plan would take it for a Helm hook that we had made a Sync hook of.
     const argoHook = node.isHook && overriddenTypesOf(objects, resource).length > 0;
-    const own = toStore[id];
+    const own = stored[id];
     let order = slow ? ONLY_SLOW : undefined;
     const release = renderedReleaseOf(resource);
-    const source =
-      hookedSources.size > 0 && !release && hookedSources.has(sourceOf(resource)) ? sourceOf(resource) : undefined;
+    const source = recordsSources && !release ? sourceOf(resource) : undefined;
     if (pinned || awaited || gate || argoHook || own || release || source) {
       order = {
         pinned: pinned || undefined,

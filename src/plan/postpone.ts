@@ -30,17 +30,25 @@ export interface Postponed {
   readonly reasons: ReadonlyMap<Node, string>;
 }
 
+/** Why a node is kept from the last wave. */
+interface Cause {
+  readonly why?: string;
+  readonly guess?: boolean;
+}
+
 /** A node whose wave is settled, and the object on whose behalf it needs things. */
 interface Settled {
   readonly node: Node;
   readonly owner?: Resource;
+  /** Whether a guess lies between the two. */
+  readonly guess?: boolean;
 }
 
-/** What is healthy at once, but would sooner follow what it needs to the last wave than make a gate of it. */
-function followers({ arcs }: Graph, holds: Uint8Array): Set<Node> {
+/** What is healthy at once, but follows what it needs to the last wave, instead of making a gate of that. */
+function followers({ nodes }: Graph, holds: Uint8Array): Set<Node> {
   const found = new Set<Node>();
-  const add = ({ kept, to }: Arc): unknown => kept && !holds[to.id] && found.add(to);
-  arcs.filter(({ edge }) => edge.follows).forEach(add);
+  const add = ({ kept, gap, to }: Arc): unknown => kept && gap === 0 && !holds[to.id] && found.add(to);
+  nodes.forEach(({ id, outgoing }) => holds[id] && outgoing.forEach(add));
   found.forEach(({ outgoing }) => outgoing.forEach(add));
   return found;
 }
@@ -57,6 +65,8 @@ class GatePlacer implements Postponed {
   private readonly open: Uint8Array;
   /** The open members of each group, the earliest at the end. */
   private readonly waiting = new Map<PossibleNeeds, Node[]>();
+  /** The gates whose reason is a guess. */
+  private readonly guessed = new Set<Node>();
   private hiddenNeeds?: HiddenNeeds;
 
   public constructor(
@@ -95,11 +105,11 @@ class GatePlacer implements Postponed {
       if (node.resource) appendTo(byUnit, node.resource.unit, node);
     for (const wave of [...fixed.keys()].sort((a, b) => a - b)) {
       const overdue = (due.get(wave) ?? []).flatMap(({ unit, why }) =>
-        this.takeFrom(byUnit.get(unit) ?? [], wave, why),
+        this.takeFrom(byUnit.get(unit) ?? [], wave, { why }),
       );
       let round = fixed.get(wave)!.concat(overdue);
       // Going in sorted rounds makes the reasons independent of the order of the input.
-      while (round.length > 0 && this.hasOpenBy(everything, wave)) {
+      while (round.length > 0 && (this.guessed.size > 0 || this.hasOpenBy(everything, wave))) {
         const keyed = round.map((settled) => ({ settled, key: settled.node.vertex.key }));
         round = keyed.sort((a, b) => compareText(a.key, b.key)).flatMap(({ settled }) => this.needsOf(settled, wave));
       }
@@ -107,12 +117,18 @@ class GatePlacer implements Postponed {
   }
 
   /** Settles what a node needs and, if it is a gate, what it might need. */
-  private needsOf({ node, owner }: Settled, wave: number): Settled[] {
-    const needed = owner && `${labelOf(owner)} needs it`;
+  private needsOf(settled: Settled, wave: number): Settled[] {
+    const { node, owner } = settled;
     const found = [
-      node.incoming.flatMap(({ kept, from }) =>
-        kept && this.open[from.id] ? this.settle(from, wave, needed, owner) : [],
-      ),
+      node.incoming.flatMap(({ kept, from, edge }) => {
+        if (!kept || !(this.open[from.id] || this.guessed.has(from))) return [];
+        const guess = settled.guess || edge.guess;
+        const why = owner && `${labelOf(owner)} ${guess ? 'may need it, as a guess' : 'needs it'}`;
+        if (this.open[from.id]) return this.settle(from, wave, { why, guess }, owner);
+        // A fact is the better reason for what a guess has settled.
+        if (why && !guess && this.guessed.delete(from)) this.reasons.set(from, why);
+        return [];
+      }),
     ];
     if (this.layout.holds[node.id]) {
       this.hiddenNeeds ??= new HiddenNeeds(this.objects);
@@ -121,8 +137,8 @@ class GatePlacer implements Postponed {
           const members = group.members.flatMap((member) => this.graph.nodeOf(member) ?? []);
           this.waiting.set(group, this.latestFirst(members));
         }
-        const why = `the gate ${labelOf(node.resource!)} may need it: ${group.why}`;
-        found.push(this.takeFrom(this.waiting.get(group)!, wave, why));
+        const why = `the gate ${labelOf(node.resource!)} may need it, as a guess: ${group.why}`;
+        found.push(this.takeFrom(this.waiting.get(group)!, wave, { why, guess: true }));
       }
     }
     return found.flat();
@@ -140,19 +156,20 @@ class GatePlacer implements Postponed {
   }
 
   /** Settles those of the nodes that can be in this wave, and takes them off the list. */
-  private takeFrom(latestFirst: Node[], wave: number, why?: string): Settled[] {
+  private takeFrom(latestFirst: Node[], wave: number, cause: Cause): Settled[] {
     const taken: Settled[] = [];
-    while (this.hasOpenBy(latestFirst, wave)) taken.push(this.settle(latestFirst.pop()!, wave, why));
+    while (this.hasOpenBy(latestFirst, wave)) taken.push(this.settle(latestFirst.pop()!, wave, cause));
     return taken;
   }
 
-  private settle(node: Node, wave: number, why?: string, owner?: Resource): Settled {
+  private settle(node: Node, wave: number, { why, guess }: Cause, owner?: Resource): Settled {
     this.open[node.id] = 0;
     if (this.layout.holds[node.id]) {
       this.floors[node.id] = wave;
       if (why) this.reasons.set(node, why);
+      if (why && guess) this.guessed.add(node);
     }
-    return { node, owner: node.resource ?? owner };
+    return node.resource ? { node, owner: node.resource } : { node, owner, guess };
   }
 }
 

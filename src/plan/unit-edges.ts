@@ -3,6 +3,7 @@ import { ObjectIndex } from '../model/object-index';
 import { Resource } from '../manifest/resource';
 import { isFoundation, slowBecause } from '../model/ends';
 import { lineOf, Unit } from '../model/unit';
+import { annotatedEdges } from './dependencies';
 import { Edge, junction, Junction, Preference, present, ready } from './edge';
 import { inferEdges } from './rules';
 import { storedEdges } from './stored-edges';
@@ -10,8 +11,10 @@ import { phaseIn } from '../model/applied';
 
 /** All that orders the objects of a cluster. */
 export interface ClusterEdges {
-  /** What the user said of objects, in code or in a bundle. */
+  /** What the user said of objects, in code, in a bundle or in an annotation. */
   readonly declared: readonly Edge[];
+  /** Those of them that the objects themselves do not show. */
+  readonly toStore: readonly Edge[];
   /** Those, and what the rules infer. */
   readonly ofObjects: readonly Edge[];
   /** What follows from one unit being declared after another. */
@@ -58,7 +61,8 @@ function unitAfterUnit(objects: ObjectIndex): Edge[] {
 
 /** @param inCode the edges that constructs declare, which a bundle would hold */
 export function edgesOf(objects: ObjectIndex, inCode: readonly Edge[] = []): ClusterEdges {
-  const declared = storedEdges(objects).concat(inCode);
+  const toStore = storedEdges(objects).concat(inCode);
+  const declared = toStore.concat(annotatedEdges(objects));
   const ofUnits = unitAfterUnit(objects);
-  return { declared, ofUnits, ofObjects: declared.concat(inferEdges(objects, declared.concat(ofUnits))) };
+  return { declared, toStore, ofUnits, ofObjects: declared.concat(inferEdges(objects, declared.concat(ofUnits))) };
 }

@@ -183,7 +183,7 @@ export const TYPES = {
   "IssuerProps": {"kind":"struct","bases":["IssuerOptions"],"fields":{"certManager":"CertManagerStack","name":"string"}},
   "IssuerTlsOptions": {"kind":"struct","fields":{"secretName?":"string"}},
   "KeyAlgorithm": {"kind":"enum","values":{"RSA":"RSA","ECDSA":"ECDSA","ED25519":"Ed25519"}},
-  "KindFacts": {"kind":"struct","fields":{"kind":"string","makes?":"RelatedObject[]","needs?":"RelatedObject[]","provides?":"string[]","installs?":"string","podTemplate?":"string","supplies?":"string","readAtStartUp?":"boolean","holdsData?":"boolean"}},
+  "KindFacts": {"kind":"struct","fields":{"kind":"string","makes?":"RelatedObject[]","needs?":"RelatedObject[]","provides?":"string[]","installs?":"string","podTemplate?":"string","supplies?":"string","readAtStartUp?":"boolean","needsOperator?":"boolean","holdsData?":"boolean"}},
   "LoadBalancerOptions": {"kind":"struct","fields":{"isInternal?":"boolean"}},
   "ManifestSource": {"kind":"class","factories":["fromPath","fromUrl","fromHelmChart"]},
   "ManifestSource.fromHelmChart": {"kind":"call","fields":{"options":"HelmChartOptions"}},

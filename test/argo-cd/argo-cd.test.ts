@@ -94,7 +94,7 @@ test('an existing Argo CD adds nothing', () => {
   expect(Testing.synth(build({ install: ArgoCdInstall.existing() }).chart)).toEqual([]);
 });
 
-test('an Application waits for its project and its credentials', () => {
+test('an Application follows Argo CD, its project and its credentials, and makes a gate of none', () => {
   const { chart, argoCd } = build();
   new ArgoCdRepository(chart, 'git', { argoCd, repoUrl: GIT, secretName: 'git' });
   addApp(chart, {
@@ -102,8 +102,11 @@ test('an Application waits for its project and its credentials', () => {
   });
   const objects = Testing.synth(chart);
 
-  expect(waveOf(objects, 'Application')).toBeGreaterThan(waveOf(objects, 'AppProject'));
-  expect(waveOf(objects, 'Application')).toBeGreaterThan(waveOf(objects, 'Secret'));
+  const kinds = objects.map(({ kind }) => kind);
+  for (const kind of ['Deployment', 'AppProject', 'Secret'])
+    expect(kinds.indexOf('Application')).toBeGreaterThan(kinds.lastIndexOf(kind));
+  expect(waveOf(objects, 'Application')).toBe(100);
+  expect(chart.plan().objects.filter(({ gate }) => gate)).toEqual([]);
 });
 
 test.each<[string, () => Partial<ArgoCdProps>, ConfigurableIngressProps | undefined]>([

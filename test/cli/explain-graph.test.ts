@@ -94,14 +94,21 @@ describe('gates', () => {
   const objects = [
     workload('Job', 'migrate', {}, { annotations: { 'helm.sh/hook': 'pre-install,pre-upgrade' } }),
     workload('Deployment', 'web', {}),
-    workload('DaemonSet', 'network', { hostNetwork: true }, { namespace: 'kube-system' }),
+    workload(
+      'DaemonSet',
+      'network',
+      { hostNetwork: true, priorityClassName: 'system-node-critical' },
+      { namespace: 'kube-system' },
+    ),
   ];
 
   test('explain says why an object is one, or that it is none', async () => {
     const explain = (label: string) => output('explain', fileWith(objects), label);
 
     expect(await explain('Job/migrate')).toMatch(/It is a gate.* Deployment\/web waits for it: Helm runs/);
-    expect(await explain('DaemonSet/network')).toMatch(/It is a gate.* the gate Job\/migrate may need it: .*network/);
+    expect(await explain('DaemonSet/network')).toMatch(
+      /It is a gate.* the gate Job\/migrate may need it, as a guess: .*network/,
+    );
     expect(await explain('Deployment/web')).toMatch(/comes last: nothing waits for it/);
     expect(await explain('Deployment/web')).not.toContain('gate');
   });

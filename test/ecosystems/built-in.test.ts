@@ -201,11 +201,26 @@ describe('an operator', () => {
   const rights = [widgetCrd(), account('op', 'example.com', ['widgets', 'widgets/status'], ['create', 'update'])];
   const ofRelease = (body: any) => labelled(body, { 'app.kubernetes.io/instance': 'op' });
 
-  test('is ready before its resources, but not before one that it names or ships', () => {
-    const isAwaited = (...bodies: any[]) => planned([...rights, ...bodies]).inSequence('Deployment/op', 'Widget/main');
-    expect(isAwaited(operator(), widget('main'))).toBe(true);
-    expect(isAwaited(operator({ args: ['--config=main'] }), widget('main'))).toBe(false);
-    expect(isAwaited(ofRelease(operator()), ofRelease(widget('main')))).toBe(false);
+  test('is no gate for its resources, which follow it', () => {
+    const plan = planned([...rights, operator(), widget('main')]);
+    expect(plan.labels.slice(-2)).toEqual(['Deployment/op', 'Widget/main']);
+    expect(['Deployment/op', 'Widget/main'].map(plan.wave)).toEqual([100, 100]);
+  });
+
+  test('is a gate where the facts say so, and then only for the resources of other releases', () => {
+    const granted = account('op', 'kyverno.io', ['clusterpolicies/status'], ['update']);
+    const policy = { apiVersion: 'kyverno.io/v1', kind: 'ClusterPolicy', metadata: { name: 'a' } };
+    const isAwaited = (body: any) =>
+      planned([granted, ofRelease(operator()), body]).inSequence('Deployment/op', 'ClusterPolicy/a');
+    expect([policy, ofRelease(policy)].map(isAwaited)).toEqual([true, false]);
+  });
+
+  test('that shares a wave with a resource is pruned after it by Argo CD', () => {
+    const optionsOf = (...bodies: any[]) =>
+      planned([...rights, operator(), ...bodies]).manifest('Deployment/op').metadata.annotations[
+        'argocd.argoproj.io/sync-options'
+      ];
+    expect([optionsOf(widget('a')), optionsOf()]).toEqual(['PruneLast=true', undefined]);
   });
 
   test('is told from a client by its right to the status', () => {

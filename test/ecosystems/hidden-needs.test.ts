@@ -191,16 +191,20 @@ const mounts = (path: string) => ({ volumes: [{ name: 'host', hostPath: { path }
 const daemon = (path: string) => ({ ...deployment('far', mounts(path)), kind: 'DaemonSet' });
 const beside = { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: { matchLabels: { app: 'far' } } }] };
 const elsewhere = (body: any) => inNamespace('away', body);
+const scratchVolume = { volumes: [{ name: 'scratch', ephemeral: { volumeClaimTemplate: { spec: {} } } }] };
 const copier = account('copier', '', ['secrets'], ['create']);
 
 test.each<[string, any, any, any[]?]>([
   ['a release of a network plug-in', elsewhere(helmRelease('flannel')), {}],
-  ['a release of a storage driver', elsewhere(helmRelease('aws-ebs-csi-driver')), {}],
-  ['a device plug-in', elsewhere(daemon('/var/lib/kubelet/device-plugins')), {}],
-  ['a daemon whose socket it uses', elsewhere(daemon('/run/agent')), mounts('/run/agent/')],
+  ['a release of a storage driver', elsewhere(helmRelease('aws-ebs-csi-driver')), scratchVolume],
+  [
+    'a device plug-in',
+    elsewhere(daemon('/var/lib/kubelet/device-plugins')),
+    { container: { resources: { limits: { 'example.com/gpu': 1 } } } },
+  ],
   ['what it must run beside', deployment('far'), { affinity: { podAffinity: beside } }],
   ['its registry', deployment('far'), { container: { image: 'far.ns.svc:5000/guard' } }],
-  ['what copies Secrets', deployment('reflector', runsAs('copier')), {}, copier],
+  ['what copies Secrets', deployment('reflector', runsAs('copier')), mountsSecret('copied'), copier],
   [
     'what is behind an alias',
     elsewhere(database),
@@ -238,7 +242,7 @@ describe('in a chart that gives only some objects their namespace', () => {
     const [user, role, binding] = account('op', 'example.com', ['widgets'], ['update']);
     const rights = [user, role, inNamespace('ns', { ...binding, kind: 'RoleBinding' })];
     const plan = planned([rights, deployment('op', runsAs('op')), widgetCrd(), unplaced(widget('a'))]);
-    expect(plan.inSequence('Deployment/op', 'Widget/a')).toBe(true);
+    expect(plan.reason('Widget/a')).toContain('Deployment/ns/op');
   });
 });
 
@@ -259,7 +263,8 @@ describe('a store that waits for a person', () => {
   });
 
   test('is not made a gate by its injector alone', () => {
-    expect(planned([store, injector]).inSequence('Deployment/agent', 'StatefulSet/safe')).toBe(true);
+    const user = withPodAnnotations({ 'example.com/inject': 'true' }, deployment('user'));
+    expect(planned([store, injector, user]).inSequence('Deployment/agent', 'StatefulSet/safe')).toBe(true);
   });
 });
 

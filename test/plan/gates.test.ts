@@ -72,8 +72,14 @@ describe('a gate takes along', () => {
   const other = of('other', deployment('other'));
   test.each<[string, any, RegExp, any?, any[]?]>([
     ['its release', of('guard', deployment('b')), /one release/],
-    ['what has no release in its namespace', deployment('b'), /share a namespace/],
-    ['the network', within('kube-system', ofKind('DaemonSet', deployment('b', { hostNetwork: true }))), /network/],
+    [
+      'the network',
+      within(
+        'kube-system',
+        ofKind('DaemonSet', deployment('b', { volumes: [{ name: 'cni', hostPath: { path: '/opt/cni/bin' } }] })),
+      ),
+      /network/,
+    ],
     ['what its arguments name', of('b', deployment('b')), /names it/, { container: { args: ['--peer', 'b'] } }],
     ['what its ConfigMap names', of('b', deployment('b')), /ConfigMap/, readsConfig('c'), [configMap('c', { x: 'b' })]],
   ])('%s, and nothing else', (_, companion, why, pod = {}, more = []) => {
@@ -100,7 +106,12 @@ describe('a gate takes along', () => {
   });
 
   test('its companions to its own wave, where they hold up no earlier one', () => {
-    const plan = planned([guarded(mountsSecret('tls')), issuer('self'), certificate('tls', 'self'), deployment('b')]);
+    const plan = planned([
+      guarded(mountsSecret('tls')),
+      issuer('self'),
+      certificate('tls', 'self'),
+      of('guard', deployment('b')),
+    ]);
     expect(['Issuer/self', 'Deployment/guard', 'Deployment/b'].map(plan.wave)).toEqual([0, 2, 2]);
   });
 });
@@ -126,11 +137,9 @@ describe('waiting that the user wrote', () => {
   });
 
   test('a preference that gives way to a dependency is reported', () => {
-    const chart = chartOf([account('op', 'example.com', ['widgets', 'widgets/status'], ['update', 'watch'])]);
-    const [operator, resource] = [deployment('op', { serviceAccountName: 'op' }), widget('a')].map((body) =>
-      add(chart, body),
-    );
-    Waves.of(operator).waitFor(resource, { strength: Strength.PRESENT });
+    const chart = chartOf([]);
+    const [migration, web] = [hook(MIGRATES, job('migrate')), deployment('web')].map((body) => add(chart, body));
+    Waves.of(migration).waitFor(web, { strength: Strength.PRESENT });
     expect(planned(chart).warnings).toEqual(['preference-dropped']);
   });
 });
@@ -166,18 +175,6 @@ describe("Helm's hooks", () => {
     const args = ['kubectl wait job acl\nkubectl delete configmap progress'];
     const waiter = hook(AFTERWARDS, job('check', { serviceAccountName: 'check', container: { args } }));
     expect(gatesOf(chartOf([job('acl'), waiter, account('check', 'batch', ['jobs'], ['delete'])]))).toEqual({});
-  });
-
-  test('a hook that only makes a certificate does not make the sync wait for a load balancer', () => {
-    const maker = job('certgen', { serviceAccountName: 'certgen' }, { ttlSecondsAfterFinished: 0 });
-    const chart = chartOf([
-      maker,
-      account('certgen', '', ['secrets'], ['create']),
-      deployment('a'),
-      service('a', { type: 'LoadBalancer' }),
-    ]);
-    expect(Object.keys(gatesOf(chart))).toEqual(['Job/certgen']);
-    expect(planned(chart).warnings).toEqual([]);
   });
 
   test.each([claim('data'), widgetCrd()])('a hooked $kind becomes an ordinary object', (body) => {

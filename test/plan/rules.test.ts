@@ -194,7 +194,7 @@ describe.each<[string, any, any, number, any[]?]>([
     'a custom resource and its operator',
     deployment('op', runsAs('op')),
     widget('a'),
-    1,
+    0,
     account('op', 'example.com', ['widgets'], ['update']),
   ],
   ['a Certificate and its issuer', issuer('self'), certificate('a', 'self'), 1],
@@ -255,7 +255,7 @@ describe.each<[string, any, any, number, any[]?]>([
     'an Application and Argo CD',
     labelled(deployment('server'), { 'app.kubernetes.io/part-of': 'argocd' }),
     application('a'),
-    1,
+    0,
   ],
   [
     'an Application and its repository Secret',
@@ -264,7 +264,7 @@ describe.each<[string, any, any, number, any[]?]>([
       stringData: { url: 'https://git.example.com' },
     },
     application('a'),
-    1,
+    0,
   ],
   [
     'a workload and a Helm pre-install hook',
@@ -308,12 +308,8 @@ test('a role counts when it is aggregated into the one that is bound', () => {
     rules: [],
     aggregationRule: { clusterRoleSelectors: [{ matchLabels: { aggregate: 'op' } }] },
   };
-  expect(
-    planned([deployment('op', runsAs('op')), serviceAccount, part, whole, binding, widget('a')]).inSequence(
-      'Deployment/op',
-      'Widget/a',
-    ),
-  ).toBe(true);
+  const plan = planned([deployment('op', runsAs('op')), serviceAccount, part, whole, binding, widget('a')]);
+  expect(plan.reason('Widget/a')).toContain('Deployment/ns/op');
 });
 
 test('an operator that mounts what its own kind makes gives up going first, and the user need do nothing', () => {
@@ -344,7 +340,7 @@ test('Traefik does not wait for the Service that it publishes', () => {
   expect(planned([at(-1, traefik), service('traefik', { type: 'LoadBalancer' })]).wave('Service/traefik')).toBe(100);
 });
 
-test("a GatewayClass waits for its controller, and joins the controller's Service in the last wave", () => {
+test("a GatewayClass joins its controller and that one's Service in the last wave", () => {
   const plan = planned([
     deployment('edge', runsAs('edge')),
     account('edge', 'gateway.networking.k8s.io', ['gatewayclasses/status', 'gateways/status'], ['update']),
@@ -353,7 +349,7 @@ test("a GatewayClass waits for its controller, and joins the controller's Servic
     gatewayApi('Gateway', 'edge', { gatewayClassName: 'c' }),
   ]);
   expect(['Deployment/edge', 'Service/edge', 'GatewayClass/c', 'Gateway/edge'].map(plan.wave)).toEqual([
-    0, 100, 100, 100,
+    100, 100, 100, 100,
   ]);
 });
 
@@ -372,7 +368,7 @@ test('objects written with no namespace find each other, and the roles that name
   const plan = planned(
     [deployment('op', runsAs('op')), ...account('op', 'example.com', ['widgets'], ['update']), widget('a')].map(bare),
   );
-  expect(plan.inSequence('Deployment/op', 'Widget/a')).toBe(true);
+  expect(plan.reason('Widget/a')).toContain('Deployment/op');
 });
 
 test('an optional Secret that nobody declares orders nothing', () => {

@@ -62,7 +62,8 @@ test('a webhook on pods holds back the workloads in the namespaces that it selec
     webhook('mesh', '', ['pods'], { namespaceSelector: { matchLabels: { mesh: 'on' } } }),
   ]);
   expect(plan.inSequence('Deployment/mesh', 'Deployment/a')).toBe(true);
-  expect(plan.wave('Deployment/b')).toBe(0);
+  expect(plan.reason('Deployment/a')).toContain('webhook mesh');
+  expect(plan.reason('Deployment/b')).toBeUndefined();
 });
 
 test('workloads follow the Services of their namespace when a webhook delays those', () => {

@@ -1,5 +1,6 @@
 import { ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, SYNC_OPTIONS, SYNC_WAVE } from '../../deployers/argo-cd/annotations';
 import { errorAt, Finding } from '../../findings/finding';
+import { WAIT_FOR } from '../../manifest/annotations';
 import { record } from '../../manifest/json';
 import { labelOf, labelsOf } from '../../manifest/resource';
 import { Check } from '../check';
@@ -7,7 +8,11 @@ import { show } from '../../schema/field-report';
 import { closestWord } from '../../manifest/spelling';
 import { survey } from './survey';
 
-const KEYS = [SYNC_WAVE, SYNC_OPTIONS, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY];
+const KEYS = [SYNC_WAVE, SYNC_OPTIONS, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, WAIT_FOR];
+
+function readerOf(key: string | undefined): string {
+  return key === WAIT_FOR ? 'cdk8s-waves' : 'Argo CD';
+}
 
 /** An annotation that steers a sync does nothing under a key that is slightly off, or among the labels. */
 export const misspeltAnnotation: Check = ({ objects }) => {
@@ -18,12 +23,12 @@ export const misspeltAnnotation: Check = ({ objects }) => {
   for (const resource of objects.own) {
     const annotations = record(resource.body.metadata?.annotations);
     for (const key of Object.keys(annotations).filter((each) => meanings.get(each))) {
-      const cause = `Argo CD ignores the annotation ${show(key)} of ${labelOf(resource)}`;
+      const cause = `${readerOf(meanings.get(key))} ignores the annotation ${show(key)} of ${labelOf(resource)}`;
       findings.push(errorAt(resource, 'misspelt-annotation', cause, `did you mean ${meanings.get(key)}?`));
     }
     for (const key in labelsOf(resource.body)) {
       if (!KEYS.includes(key) || annotations[key] !== undefined) continue;
-      const cause = `${key} is a label of ${labelOf(resource)}, and Argo CD reads only the annotation`;
+      const cause = `${key} is a label of ${labelOf(resource)}, and ${readerOf(key)} reads only the annotation`;
       findings.push(errorAt(resource, 'misspelt-annotation', cause, 'move it to metadata.annotations'));
     }
   }

@@ -6,6 +6,7 @@ import { SYNC_OPTIONS } from './annotations';
 /** The options that make Argo CD leave an object behind, whether it leaves Git or its Application is deleted. */
 export const RETAIN = ['Prune=false', 'Delete=false'];
 
+export const PRUNE_LAST = 'PruneLast=true';
 export const SERVER_SIDE_APPLY = 'ServerSideApply=true';
 export const SKIP_DRY_RUN = 'SkipDryRunOnMissingResource=true';
 

@@ -10,6 +10,7 @@ export const ORDER_IDS = [
   'hook-set-aside',
   'ingress-without-status',
   'install-only-hook',
+  'invalid-wait',
   'needed-by-earlier-chart',
   'needs-later-object',
   'only-hooks',

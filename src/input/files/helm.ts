@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, KubeObject, ownField, setField, Untyped } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
 import { toYaml } from '../../bundle/yaml-writer';
-import { HelmTemplate, parseTemplateOutput, releaseRenderedBy, templateArguments } from '../helm';
+import { HelmTemplate, parseTemplateOutput, releaseRenderedBy, SERVED_KINDS, templateArguments } from '../helm';
 import { ProgramResult, runProgram, runProgramSync, trimFailure } from '../run-program';
 import { withGeneratedSecrets } from '../secrets/generated';
 import { readBytes } from './bytes';
@@ -62,6 +62,7 @@ function helmRunOf(release: HelmRelease): HelmRun {
   const template = {
     ...release,
     releaseName,
+    apiVersions: [...SERVED_KINDS, ...(release.apiVersions ?? [])],
     // Values go through standard input, since they may be secret.
     valuesFiles: values ? [...valuesFiles, '-'] : valuesFiles,
   };

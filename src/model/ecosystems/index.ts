@@ -25,6 +25,7 @@ import { knative } from './knative';
 import { kro } from './kro';
 import { kruise } from './kruise';
 import { kubevirt } from './kubevirt';
+import { kyverno } from './kyverno';
 import { mariadb } from './mariadb';
 import { meshes } from './meshes';
 import { metallb } from './metallb';
@@ -70,6 +71,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   kro,
   kruise,
   kubevirt,
+  kyverno,
   mariadb,
   meshes,
   metallb,

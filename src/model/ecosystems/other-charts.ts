@@ -14,7 +14,6 @@ export const otherCharts: Ecosystem = {
       'argoproj.io/Workflow argoproj.io/WorkflowTemplate argoproj.io/ClusterWorkflowTemplate argoproj.io/CronWorkflow',
     ),
     chart('external-dns', 'externaldns.k8s.io'),
-    chart('kyverno', 'kyverno.io policies.kyverno.io'),
     chart('longhorn', 'longhorn.io', 'storage'),
     chart('multus multus-cni', 'k8s.cni.cncf.io', 'network'),
     chart('node-feature-discovery', 'nfd.k8s-sigs.io'),

@@ -1,5 +1,6 @@
+import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { described, knowledge } from '../knowledge';
+import { automaticReleases, described, Described, knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { crdCreators } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
@@ -80,4 +81,28 @@ export function guessedProviders(objects: ObjectIndex, group: string, kind: stri
   });
   const likeliest = alike.length > 0 || wellKnown ? alike : candidates.filter(({ bringsCrds }) => bringsCrds);
   return likeliest.map(({ resource }) => resource);
+}
+
+const CRD_CHART = /-(crds?|base)$/;
+
+export interface ChartsOfProject {
+  readonly project: string;
+  readonly crdCharts: readonly Resource[];
+  readonly users: readonly Resource[];
+}
+
+/** Many projects ship their CRDs as a chart of their own, named like `linkerd-crds` or `istio-base`. */
+export function crdChartsFor(objects: ObjectIndex, releases: readonly Described[]): ChartsOfProject[] {
+  const namesOf = ({ resource, facts }: Described): string[] => chartsInstalledBy(resource.body, facts);
+  const projectOf = (chart: string): string => chart.slice(0, 5);
+  const [crdCharts, users] = [new Map<string, Described[]>(), new Map<string, Described[]>()];
+  for (const release of objects.view(automaticReleases))
+    for (const name of namesOf(release)) if (CRD_CHART.test(name)) appendTo(crdCharts, projectOf(name), release);
+  for (const release of releases)
+    for (const name of namesOf(release)) if (!CRD_CHART.test(name)) appendTo(users, projectOf(name), release);
+  return [...users].map(([project, some]) => ({
+    project,
+    crdCharts: resourcesOf(crdCharts.get(project) ?? []),
+    users: resourcesOf(some),
+  }));
 }

@@ -1,31 +1,41 @@
-import { appendTo, getOrInsert, list, text } from '../../manifest/json';
+// What a gate takes along into its wave, though no field says that it needs it.
+import { appendTo, getOrInsert, list, record, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { isKind, Resource } from '../../manifest/resource';
 import { isAcmeCertificate } from '../certificates';
 import { CERT_MANAGER } from '../ecosystems/cert-manager';
-import { mayNeedPerson } from '../holding';
+import { Supply } from '../ecosystems/ecosystem';
+import { stageOf } from '../helm-hooks';
 import { knowledge } from '../knowledge';
 import { makersOf } from '../made-objects';
 import { ObjectIndex } from '../object-index';
+import { operated } from '../operators';
 import { holders, secretCreators, whoCan } from '../rbac';
 import { references } from '../references';
-import { releaseOf } from '../releases';
+import { workloadsAround } from '../releases';
 import { targetOf } from '../resolve';
 import { selectedBy, resourcesOf, Workload, workloadOf, workloads } from '../workloads';
+import { mayNeedPerson } from './attended';
 import { callsOfWorkloads, settingsOfWorkloads, valuesOf, wordsOf } from './calls';
-import { certificateMakers } from './certificate-makers';
-import { infrastructure } from './infrastructure';
+import { devicePlugins, suppliersOf } from './infrastructure';
+import { Siblings } from './siblings';
 
 /** Objects that a gate might need though no rule says so. Gates with the same needs get the same object. */
 export interface PossibleNeeds {
   readonly members: readonly Resource[];
-  /** Completes "the gate may need it: ...". */
+  /** Completes "the gate may need it, as a guess: ...". */
   readonly why: string;
 }
 
+const OF_ONE_RELEASE = 'they are of one release';
 const HOST_LIKE = /[a-z0-9][-a-z0-9.]*/g;
 const COPIES_SECRETS = /reflector$|replicator|kubed|config-syncer/;
 const API_SERVICE = ['apiregistration.k8s.io', 'APIService'] as const;
+const SUPPLIED: Partial<Record<Supply, string>> = {
+  network: 'the pod network or DNS',
+  nodes: 'nodes',
+  storage: 'storage',
+};
 
 /** Such an object is a whole release of its own, and a broken one must not hold back the others. */
 function installsRelease(objects: ObjectIndex, { group, kind, body }: Resource): boolean {
@@ -33,21 +43,6 @@ function installsRelease(objects: ObjectIndex, { group, kind, body }: Resource):
   if (group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet')) return true;
   const known = objects.view(knowledge).about(body);
   return known.some(({ installs }) => installs);
-}
-
-function runsOnSystemNodes({ resource, pod }: Workload): boolean {
-  const isCritical = pod.priorityClassName === 'system-node-critical';
-  return (
-    resource.kind === 'DaemonSet' &&
-    (isCritical ||
-      pod.hostNetwork === true ||
-      resource.namespace === 'kube-system' ||
-      hostPathsOf(pod).some((path) => path.endsWith('/device-plugins')))
-  );
-}
-
-function hostPathsOf(pod: Workload['pod']): string[] {
-  return list(pod.volumes).flatMap((volume) => text(volume?.hostPath?.path).replace(/\/$/, '') || []);
 }
 
 /** What its pods cannot be scheduled or pulled without: the pods that they must run beside, and their registries. */
@@ -59,55 +54,71 @@ function placementWordsOf({ pod, containers }: Workload): string[] {
   ];
 }
 
+/** An extended resource, such as `nvidia.com/gpu`, has a domain. */
+function asksForDevice({ containers }: Workload): boolean {
+  return containers.some(({ resources }) => Object.keys(record(resources?.limits)).some((name) => name.includes('/')));
+}
+
+function withKnownOperator(objects: ObjectIndex): Set<Resource> {
+  return new Set(objects.view(operated).flatMap(({ resources }) => resources));
+}
+
 /** What each gate takes along. */
 export class HiddenNeeds {
-  private readonly lists = new Map<string, Resource[]>();
+  private readonly byName = new Map<string, Resource[]>();
   private readonly groups = new Map<unknown, PossibleNeeds>();
+  private readonly siblings: Siblings;
 
   public constructor(private readonly objects: ObjectIndex) {
-    for (const resource of objects.own) {
-      const { group, namespace, name } = resource;
-      const works = workloadOf(objects, resource) || !isBuiltInGroup(group) || isKind(resource, ...API_SERVICE);
-      if (!works || installsRelease(objects, resource)) continue;
-      const release = releaseOf(resource);
-      if (release) appendTo(this.lists, `release ${release}`, resource);
-      if (!resource.clusterScoped) {
-        appendTo(this.lists, `namespace ${namespace}`, resource);
-        if (!release) appendTo(this.lists, `unlabelled ${namespace}`, resource);
-      }
-      // What cert-manager makes is found by the Secret's name, and a Certificate is often named like its application.
-      if (group !== CERT_MANAGER) appendTo(this.lists, `named ${namespace}/${name}`, resource);
-    }
-    for (const { resource, pod } of objects.view(workloads)) {
-      if (resource.kind === 'DaemonSet')
-        for (const path of hostPathsOf(pod)) appendTo(this.lists, `path ${path}`, resource);
-    }
+    const works = (resource: Resource): unknown =>
+      workloadOf(objects, resource) ?? (!isBuiltInGroup(resource.group) || isKind(resource, ...API_SERVICE));
+    const candidates = objects.own.filter((resource) => works(resource) && !installsRelease(objects, resource));
+    this.siblings = new Siblings(candidates);
+    // What cert-manager makes is found by the Secret's name, and a Certificate is often named like its application.
+    for (const resource of candidates.filter(({ group }) => group !== CERT_MANAGER))
+      appendTo(this.byName, `${resource.namespace}/${resource.name}`, resource);
   }
 
-  /** @param isTakenAlong it is a gate only because another needs it, or may */
+  /** @param isTakenAlong it is a gate only because another needs it, and so brings its own needs but not its release */
   public of(gate: Resource, isTakenAlong: boolean): PossibleNeeds[] {
     const workload = workloadOf(this.objects, gate);
-    if (this.objects.view(certificateMakers).has(gate)) return [this.platform()];
-    if (workload) {
-      const settings = this.objects.view(settingsOfWorkloads).get(workload) ?? [];
-      return [
-        ...this.neighboursOf(gate, isTakenAlong),
-        this.platform(),
-        ...this.namedIn([...wordsOf(workload), ...placementWordsOf(workload)], gate.namespace),
-        ...hostPathsOf(workload.pod).map((path) => this.listed(`path ${path}`, 'they share a folder of the node')),
-        this.copiers(),
-        ...this.operatorsFor(workload),
-        ...settings.map((each) => this.namedInSettings(each)),
-      ];
-    }
-    if (installsRelease(this.objects, gate)) return [this.platform()];
+    if (workload) return [...(isTakenAlong ? [] : this.releaseOf(gate, true)), ...this.ofWorkload(workload)];
+    if (installsRelease(this.objects, gate)) return this.supplies('network', 'nodes', 'storage');
     // The rules know what a claim, a Service or an Ingress needs, and it is their controllers that run pods.
-    if (isBuiltInGroup(gate.group)) return [];
+    if (isBuiltInGroup(gate.group))
+      return isKind(gate, ...API_SERVICE) && !isTakenAlong ? this.releaseOf(gate, false) : [];
     if (isAcmeCertificate(this.objects, gate)) return [this.solvers()];
     if (isKind(gate, CERT_MANAGER, 'Certificate')) return [];
     const named = this.namedIn([JSON.stringify(gate.body.spec ?? {})], gate.namespace);
     if (gate.group === CERT_MANAGER) return named;
-    return [...this.neighboursOf(gate, isTakenAlong), this.platform(), ...named, this.administrators()];
+    return [
+      ...(isTakenAlong ? [] : this.releaseOf(gate, false)),
+      ...this.supplies('network', 'nodes', 'storage'),
+      ...named,
+      ...this.unknownOperatorsOf([gate]),
+    ];
+  }
+
+  private ofWorkload(gate: Workload): PossibleNeeds[] {
+    const { objects } = this;
+    const { resource, life } = gate;
+    const settings = objects.view(settingsOfWorkloads).get(gate) ?? [];
+    const secrets = references(objects, resource, 'settings')
+      .filter((each) => each.kind === 'Secret' && !targetOf(objects, each))
+      .map(({ name }) => makersOf(objects, 'Secret', resource.namespace, name));
+    const services = (objects.view(callsOfWorkloads).get(gate) ?? [])
+      .filter(({ service }) => !service)
+      .map(({ namespace, name }) => makersOf(objects, 'Service', namespace, name));
+    return [
+      // A rule finds the storage of its own claims, but a Job may install something that has more.
+      ...(life === 'task' ? this.supplies('network', 'nodes', 'storage') : this.supplies('network', 'nodes')),
+      ...(asksForDevice(gate) ? [this.group('devices', 'it may provide a device', () => devicePlugins(objects))] : []),
+      ...this.namedIn([...wordsOf(gate), ...placementWordsOf(gate)], resource.namespace),
+      ...settings.map((each) => this.namedInSettings(each)),
+      ...(secrets.some(({ length }) => length === 0) ? [this.copiers()] : []),
+      // A resource with no health check is no gate, and so takes nothing along. Whoever needs what it makes does.
+      ...this.unknownOperatorsOf([...secrets, ...services].flat()),
+    ];
   }
 
   private group(key: unknown, why: string, members: () => readonly Resource[]): PossibleNeeds {
@@ -117,47 +128,27 @@ export class HiddenNeeds {
     }));
   }
 
-  private listed(key: string, why: string): PossibleNeeds {
-    return this.group(key, why, () => this.lists.get(key) ?? []);
-  }
-
-  private neighboursOf(gate: Resource, isTakenAlong: boolean): PossibleNeeds[] {
-    const release = releaseOf(gate);
-    // One workload with no label must not make gates of every release in its namespace.
-    const scope = release || isTakenAlong ? 'unlabelled' : 'namespace';
+  private releaseOf(gate: Resource, isProgram: boolean): PossibleNeeds[] {
+    const members = this.siblings.of(gate, isProgram);
+    const around = stageOf(this.objects, gate) && workloadsAround(this.objects, gate);
     return [
-      ...(release ? [this.listed(`release ${release}`, 'they are of one release')] : []),
-      ...(gate.clusterScoped ? [] : [this.listed(`${scope} ${gate.namespace}`, 'they share a namespace')]),
+      ...(members ? [this.group(members, OF_ONE_RELEASE, () => members)] : []),
+      ...(around ? [this.group(around, OF_ONE_RELEASE, () => resourcesOf(around.members))] : []),
     ];
   }
 
-  private platform(): PossibleNeeds {
-    return this.group('platform', 'it may provide the network, DNS, storage or nodes', () => [
-      ...infrastructure(this.objects),
-      ...resourcesOf(this.objects.view(workloads).filter(runsOnSystemNodes)),
-    ]);
+  private supplies(...supplies: Supply[]): PossibleNeeds[] {
+    return supplies.map((supply) =>
+      this.group(supply, `it may provide ${SUPPLIED[supply]}`, () => suppliersOf(this.objects, supply)),
+    );
   }
 
   /** An operator that may do anything names no kind, so no rule finds it. */
-  private administrators(): PossibleNeeds {
-    return this.group('administrators', 'its permissions let it operate any kind', () =>
-      resourcesOf(holders(whoCan(this.objects, ['update', 'patch'], '*', '*'), 'service')),
-    );
-  }
-
-  /** A resource with no health check is no gate, and so takes nothing along. Whoever needs what it makes does. */
-  private operatorsFor(gate: Workload): PossibleNeeds[] {
+  private unknownOperatorsOf(resources: readonly Resource[]): PossibleNeeds[] {
     const { objects } = this;
-    const { namespace } = gate.resource;
-    const secrets = references(objects, gate.resource, 'settings').filter(
-      (each) => each.kind === 'Secret' && !targetOf(objects, each),
-    );
-    const services = (objects.view(callsOfWorkloads).get(gate) ?? []).filter(({ service }) => !service);
-    const makers = [
-      ...secrets.flatMap(({ name }) => makersOf(objects, 'Secret', namespace, name)),
-      ...services.flatMap((address) => makersOf(objects, 'Service', address.namespace, address.name)),
-    ];
-    return makers.flatMap((maker) => [...this.neighboursOf(maker, true), this.administrators()]);
+    if (resources.every((resource) => objects.view(withKnownOperator).has(resource))) return [];
+    const admins = (): Resource[] => resourcesOf(holders(whoCan(objects, ['update', 'patch'], '*', '*'), 'service'));
+    return [this.group('administrators', 'its permissions let it operate any kind', admins)];
   }
 
   private copiers(): PossibleNeeds {
@@ -166,10 +157,14 @@ export class HiddenNeeds {
     );
   }
 
+  /** A DNS-01 solver of another maker, and what publishes the name that an HTTP-01 challenge is fetched from. */
   private solvers(): PossibleNeeds {
-    return this.group('solvers', 'it may solve its challenge', () =>
-      this.objects.ofKind(...API_SERVICE).filter(({ name }) => /acme|dns/.test(name)),
-    );
+    const publishesNames = ({ containers }: Workload): boolean =>
+      containers.some(({ image }) => text(image).includes('external-dns'));
+    return this.group('solvers', 'it may solve its challenge', () => [
+      ...this.objects.ofKind(...API_SERVICE).filter(({ name }) => /acme|dns/.test(name)),
+      ...resourcesOf(this.objects.view(workloads).filter(publishesNames)),
+    ]);
   }
 
   private namedInSettings(settings: Resource): PossibleNeeds {
@@ -178,7 +173,7 @@ export class HiddenNeeds {
     );
   }
 
-  /** Any word counts, alone or before its namespace, since a wrong guess only leaves an object in an earlier wave. */
+  /** Any word counts, alone or before its namespace, since a name that is missed would hang the install. */
   private namedIn(words: readonly string[], home: string): PossibleNeeds[] {
     const found = new Set<PossibleNeeds | undefined>();
     for (const host of new Set(words.join(' ').match(HOST_LIKE))) {
@@ -197,11 +192,11 @@ export class HiddenNeeds {
   }
 
   private named(namespace: string, name: string): PossibleNeeds | undefined {
-    const key = `named ${namespace}/${name}`;
+    const key = `${namespace}/${name}`;
     const service = this.serviceBehind(this.objects.find('', 'Service', namespace, name));
-    if (!service && !this.lists.has(key)) return undefined;
+    if (!service && !this.byName.has(key)) return undefined;
     return this.group(key, 'the gate names it', () => [
-      ...(this.lists.get(key) ?? []),
+      ...(this.byName.get(key) ?? []),
       ...(service ? resourcesOf(selectedBy(this.objects, service)) : []),
     ]);
   }

@@ -1,4 +1,4 @@
-import { list, text } from '../../manifest/json';
+import { list, text, Untyped } from '../../manifest/json';
 import { labelsOf, Resource } from '../../manifest/resource';
 import { Supply } from '../ecosystems/ecosystem';
 import { described, Described, knowledge } from '../knowledge';
@@ -6,7 +6,7 @@ import { keyedView, ObjectIndex } from '../object-index';
 import { configurationOf, operated } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
 import { holders, whoCan } from '../rbac';
-import { resourcesOf, Workload, workloads } from '../workloads';
+import { resourcesOf, selectedBy, Workload, workloads } from '../workloads';
 
 /** One on the host's network that tolerates every taint is built to run before nodes are ready. */
 function runsBeforeNetwork({ pod }: Workload): boolean {
@@ -16,23 +16,44 @@ function runsBeforeNetwork({ pod }: Workload): boolean {
   );
 }
 
-function isNodeNetworkAgent({ resource, pod }: Workload): boolean {
-  if (resource.kind !== 'DaemonSet') return false;
-  const installsPlugin = list(pod.volumes).some((volume) => /\/cni(\/|$)/.test(text(volume?.hostPath?.path)));
-  return installsPlugin || (pod.hostNetwork === true && pod.priorityClassName === 'system-node-critical');
+function isDaemonAt({ resource, pod }: Workload, path: RegExp): boolean {
+  return resource.kind === 'DaemonSet' && list(pod.volumes).some((volume) => path.test(text(volume?.hostPath?.path)));
+}
+
+/** An agent that only watches the node has the host's network too, but also its processes. */
+function isNodeNetworkAgent(workload: Workload): boolean {
+  const { hostNetwork, hostPID, priorityClassName } = workload.pod;
+  const isCritical = hostNetwork === true && !hostPID && priorityClassName === 'system-node-critical';
+  return isDaemonAt(workload, /\/cni(\/|$)|\/xtables\.lock$/) || (isCritical && workload.resource.kind === 'DaemonSet');
 }
 
 const DNS_NAMES = new Set<unknown>(['kube-dns', 'coredns', 'node-local-dns']);
 
-function isClusterDns({ resource, podLabels }: Workload): boolean {
-  return DNS_NAMES.has(podLabels['k8s-app']) || DNS_NAMES.has(labelsOf(resource.body)['app.kubernetes.io/name']);
+const DNS_IMAGE = /coredns|k8s-dns-/;
+
+/** It cannot ask itself, so a server of the cluster's names takes the node's resolver. */
+function isClusterDns({ resource, pod, podLabels, containers }: Workload): boolean {
+  const listens = (container: Untyped): boolean => list(container.ports).some((port) => port?.containerPort === 53);
+  return (
+    DNS_NAMES.has(podLabels['k8s-app']) ||
+    DNS_NAMES.has(labelsOf(resource.body)['app.kubernetes.io/name']) ||
+    containers.some((each) => DNS_IMAGE.test(text(each.image)) || (pod.dnsPolicy === 'Default' && listens(each)))
+  );
 }
 
-function isStorageNodePlugin({ resource, pod }: Workload): boolean {
-  return (
-    resource.kind === 'DaemonSet' &&
-    list(pod.volumes).some((volume) => /\/plugins_registry\/?$/.test(text(volume?.hostPath?.path)))
-  );
+/** The kubelet and a pod's `dnsConfig` know a resolver by its address, so its Service has a fixed one. */
+function behindResolvers(objects: ObjectIndex): Workload[] {
+  const isResolver = ({ name, namespace, body: { spec } }: Resource): boolean =>
+    (DNS_NAMES.has(name) || namespace === 'kube-system' || (text(spec?.clusterIP) || 'None') !== 'None') &&
+    list(spec?.ports).some((entry) => entry?.port === 53);
+  return objects
+    .ofKind('', 'Service')
+    .filter(isResolver)
+    .flatMap((service) => selectedBy(objects, service));
+}
+
+export function devicePlugins(objects: ObjectIndex): Resource[] {
+  return resourcesOf(objects.view(workloads).filter((workload) => isDaemonAt(workload, /\/device-plugins\/?$/)));
 }
 
 function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
@@ -47,7 +68,7 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
           (workload.resource.kind === 'Deployment' && runsBeforeNetwork(workload)) ||
           isNodeNetworkAgent(workload) ||
           isClusterDns(workload),
-      );
+      ).concat(behindResolvers(objects));
     case 'nodes':
       // Cloud controllers take the taint off new nodes, and autoscalers add nodes.
       return running(({ containers }) =>
@@ -57,7 +78,7 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
       return [
         ...whoWrites(['create'], '', 'persistentvolumes'),
         ...whoWrites(['create'], 'storage.k8s.io', 'csidrivers'),
-        ...running(isStorageNodePlugin),
+        ...running((workload) => isDaemonAt(workload, /\/plugins_registry\/?$/)),
       ];
     case 'load-balancers':
       return whoWrites(['update', 'patch'], '', 'services/status');

@@ -1,10 +1,15 @@
-import { list, text } from '../../manifest/json';
+import { groupBy, list, text } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { mayNeedPerson } from '../holding';
+import { isKindWithData } from '../ecosystems/data-kinds';
+import { customKinds } from '../knowledge';
 import { makersOf } from '../made-objects';
 import { keyedView, ObjectIndex } from '../object-index';
-import { selectedBy, resourcesOf, Workload } from '../workloads';
-import { callsInSettings, callsOfWorkloads, Host, settingsOfWorkloads } from './calls';
+import { grantsOf } from '../rbac';
+import { references } from '../references';
+import { targetOf } from '../resolve';
+import { selectedBy, resourcesOf, Workload, workloads } from '../workloads';
+import { mayNeedPerson } from './attended';
+import { callsInSettings, callsOf, callsOfWorkloads, Host, settingsOfWorkloads } from './calls';
 
 const STORE_IMAGE = new RegExp(
   'postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|' +
@@ -13,13 +18,17 @@ const STORE_IMAGE = new RegExp(
 
 const STORE_PORTS = [1433, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 26257, 27017];
 
-function isStore({ resource, pod, containers }: Workload): boolean {
+/** By its image or its name. */
+export function isSurelyStore({ resource, pod, containers }: Workload): boolean {
   return (
     /(^|-)(db|database)$/.test(resource.name) ||
-    resource.kind === 'StatefulSet' ||
     list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
     containers.some(({ name }) => name === 'db' || name === 'database')
   );
+}
+
+function isStore(workload: Workload): boolean {
+  return workload.resource.kind === 'StatefulSet' || isSurelyStore(workload);
 }
 
 /** The databases and queues that answer for a Service. */
@@ -58,4 +67,23 @@ export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resour
   const read = objects.view(settingsOfWorkloads).get(caller) ?? [];
   const own = resourcesOf(storesAt(objects, objects.view(callsOfWorkloads).get(caller))).filter(mayNeedPerson);
   return [...new Set([...own, ...read.flatMap((settings) => attendedInSettings(objects, settings))])];
+}
+
+/** The databases and queues of each namespace, and the resources for which an operator runs one. */
+export function storesByNamespace(objects: ObjectIndex): Map<string, Resource[]> {
+  const running = objects.view(workloads).filter((workload) => workload.life === 'service' && isStore(workload));
+  const operated = objects.view(customKinds).filter(([{ group, kind }]) => isKindWithData(`${group}/${kind}`));
+  const stores = [...resourcesOf(running), ...operated.flat()].filter((store) => !mayNeedPerson(store));
+  return groupBy(stores, ({ namespace }) => namespace);
+}
+
+/** Whether it reads a Secret or ConfigMap that is made elsewhere, and so may hold any address. */
+export function readsUnseenSettings(objects: ObjectIndex, { resource }: Workload): boolean {
+  return references(objects, resource, 'settings').some((reference) => !targetOf(objects, reference));
+}
+
+/** Whether a Job may call a store that it does not name. One with permissions and no hidden settings calls Kubernetes. */
+export function mayCallUnnamedStore(objects: ObjectIndex, job: Workload): boolean {
+  if (callsOf(objects, job).some((address) => isAddressOfStore(objects, address))) return false;
+  return grantsOf(objects, job).length === 0 || readsUnseenSettings(objects, job);
 }

@@ -8,8 +8,9 @@ import { referencesOfOthers } from './others';
 import { referencesOfPods } from './pods';
 import { Reference, referrer, Relation } from './reference';
 import { referencesOfRoutes } from './routes';
+import { referencesOfWaits } from './waits';
 
-const READERS = [referencesOfPods, referencesOfRoutes, referencesOfCertificates, referencesOfOthers];
+const READERS = [referencesOfPods, referencesOfRoutes, referencesOfCertificates, referencesOfOthers, referencesOfWaits];
 const NONE: readonly Reference[] = [];
 
 function byRelation(objects: ObjectIndex): Map<Relation, Reference[]> {

@@ -3,7 +3,7 @@ import { isBuiltInGroup } from '../../manifest/kinds';
 import { groupOf, Resource } from '../../manifest/resource';
 import { ARGO } from '../ecosystems/argo-cd';
 import { ANY_NAME } from '../ecosystems/ecosystem';
-import { described } from '../knowledge';
+import { customKinds, described } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { addressesOf } from '../placeholders';
 import { referToCa } from './certificates';
@@ -130,6 +130,21 @@ function ofPolicyBinding(objects: ObjectIndex, binding: Resource, refer: Refer):
     );
 }
 
+/** The Gateway API's convention, which meshes follow too. Other kinds that have such a field give an `apiVersion`. */
+function ofAttachedPolicies(objects: ObjectIndex, refer: Refer): void {
+  for (const policies of objects.view(customKinds)) {
+    for (const policy of policies) {
+      const { targetRef, targetRefs } = record(policy.body.spec);
+      if (!targetRef && !targetRefs) continue;
+      for (const target of [targetRef, ...list(targetRefs)].filter((each) => each?.kind && !each.apiVersion)) {
+        const kind: Kind = [target.group === 'core' ? '' : text(target.group), text(target.kind)];
+        const details = { namespace: target.namespace, optional: true };
+        refer(policy, 'policy-target', kind, target.name, target === targetRef ? 'targetRef' : 'targetRefs', details);
+      }
+    }
+  }
+}
+
 function ofBinding(binding: Resource, refer: Refer): void {
   const { roleRef, subjects } = binding.body;
   refer(binding, 'role', [RBAC, text(roleRef?.kind)], roleRef?.name, 'roleRef');
@@ -144,6 +159,7 @@ export function referencesOfOthers(objects: ObjectIndex, refer: Refer): void {
   ofExtensions(objects, refer);
   ofAutoscalers(objects, refer);
   ofApplications(objects, refer);
+  ofAttachedPolicies(objects, refer);
   for (const kind of ['RoleBinding', 'ClusterRoleBinding'])
     objects.ofKind(RBAC, kind).forEach((binding) => ofBinding(binding, refer));
   for (const { resource, facts } of objects.view(described)) {

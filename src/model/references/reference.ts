@@ -58,6 +58,10 @@ export type Relation =
   // Its name is the API group that the APIService serves.
   | 'metrics-api'
   | 'project'
+  // What a policy of the Gateway API's kind is attached to.
+  | 'policy-target'
+  // What the annotation of that name lists.
+  | 'wait-for'
   | 'need';
 
 export interface Reference extends Address {

@@ -8,13 +8,13 @@ import { afterAll, SILENT } from './connect';
 
 /** A pod that asks for a sidecar before its injector answers starts without one, and nobody is told. */
 export const injectorBeforePod: Rule = (objects) =>
-  objects.view(injectors).flatMap(({ key, name, parts, users }) => {
+  objects.view(injectors).flatMap(({ key, name, parts, users, guess }) => {
     const backends = parts.flatMap((part) => workloadOf(objects, part) ?? []);
     const stores = backends.flatMap((backend) => attendedStoresOf(objects, backend));
     const reason = `its pods ask the webhook ${name} to inject something`;
     return [
       ...afterAll(`injector ${key}`, parts, users, (before, user) =>
-        ready(before, user, reason, { preference: Preference.MEDIUM, binds: true }),
+        ready(before, user, reason, { preference: Preference.MEDIUM, binds: true, guess }),
       ),
       ...guessedAfterAll(`stores of injector ${key}`, stores, users, 'what is injected into its pods may call that'),
     ];

@@ -1,6 +1,5 @@
 import { awaitedJobs, deletedJobs } from '../../model/guesses/awaited-jobs';
-import { certificateMakers } from '../../model/guesses/certificate-makers';
-import { Preference, present, ready, Rule, staysEarly } from '../edge';
+import { Preference, present, ready, Rule } from '../edge';
 import { NEEDED } from './connect';
 
 /** A workload that shows that it is not ready until a Job has run must not come before that Job. */
@@ -12,7 +11,3 @@ export const jobBeforeItsCleaner: Rule = (objects) =>
   deletedJobs(objects).map(({ job, waiter, why }) =>
     ready(job, waiter, why, { preference: Preference.STRONG, guess: true }),
   );
-
-/** As a hook in the last wave it would make Argo CD wait for every load balancer, and going early risks nothing. */
-export const certificateMakerFirst: Rule = (objects) =>
-  [...objects.view(certificateMakers)].map((job) => staysEarly(job, 'it makes a certificate, and needs nothing later'));

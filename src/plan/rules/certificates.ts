@@ -6,8 +6,8 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { resolve, targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
-import { alongReferences, LIKELY, SILENT } from './connect';
+import { edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { alongReferences, GUESS, SILENT } from './connect';
 
 const FILLS_IN = { preference: Preference.STRONG };
 
@@ -38,9 +38,11 @@ export const secretBeforeIssuer: Rule = (objects) =>
         : []),
     ];
     if (known.length > 0) return known;
-    const isNeeded = isNeededAtOnce && makersOf(objects, 'Secret', namespace, name).length > 0;
+    const makers = makersOf(objects, 'Secret', namespace, name);
+    const ofMaker = { ...SILENT, hazard: isNeededAtOnce ? MAY_HANG : undefined };
+    if (makers.length > 0) return makers.map((maker) => ready(maker, issuer, `that makes its Secret ${name}`, ofMaker));
     return customResourcesBehind(objects, namespace, name).map((maker) =>
-      ready(maker, issuer, `that probably makes its Secret ${name}`, isNeeded ? LIKELY : SILENT),
+      present(maker, issuer, `that probably makes its Secret ${name}`, GUESS),
     );
   });
 

@@ -7,11 +7,14 @@ import { Reference, Relation } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
 import { Edge, Hazard, junction, MAY_HANG, Preference, present, Rule, Vertex } from '../edge';
 
-/** For an edge that rests on a guess, or is for tidiness, and so is given up without a word. */
+/** For an edge that is for tidiness, and so is given up without a word. */
 export const SILENT = { preference: Preference.SILENT };
 
+/** For an edge that rests on something in `model/guesses`. */
+export const GUESS = { ...SILENT, guess: true };
+
 /** For a guess that is likely enough for `check` to warn of waves that break it. */
-export const LIKELY = { ...SILENT, hazard: MAY_HANG };
+export const LIKELY = { ...GUESS, hazard: MAY_HANG };
 
 /** For what is needed for all that manifests can show, so that it is given up last. */
 export const NEEDED = { preference: Preference.STRONG, hazard: MAY_HANG };

@@ -11,7 +11,7 @@ import { releaseIdOf } from '../../model/releases';
 import { targetOf } from '../../model/resolve';
 import { Life, Workload, workloadOf } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, MAY_HANG, Preference, present, Rule } from '../edge';
-import { LIKELY, SILENT } from './connect';
+import { GUESS, LIKELY, SILENT } from './connect';
 
 /** More workloads than this that name one Secret are reading it. */
 const MAX_CREATORS = 8;
@@ -20,7 +20,7 @@ function madeByWorkloads(reference: Reference, life: Life, makers: readonly Work
   const { from, kind, name } = reference;
   const [first] = makers;
   const byOneJob = makers.length === 1 && first.life === 'task' && life !== 'dormant';
-  const options = { preference: Preference.STRONG, hazard: byOneJob ? MAY_HANG : undefined };
+  const options = { preference: Preference.STRONG, guess: true, hazard: byOneJob ? MAY_HANG : undefined };
   return makers.map(({ resource }) =>
     present(resource, from, `that probably makes ${kind} ${name}, which its pods read`, options),
   );
@@ -43,7 +43,7 @@ function probablyMade(objects: ObjectIndex, { from, kind, name, relation }: Refe
     makersOf(objects, kind, '*', name).includes(maker) ||
     !isWellKnown(objects.view(knowledge), maker.group, maker.kind);
   const reason = `that probably makes ${kind} ${name}, which its pods read`;
-  return makers.map((maker) => present(maker, from, reason, isNeeded && isLikely(maker) ? LIKELY : SILENT));
+  return makers.map((maker) => present(maker, from, reason, isNeeded && isLikely(maker) ? LIKELY : GUESS));
 }
 
 /** The name of the Secret may be compiled into the one Job of the release that can make it. */

@@ -11,7 +11,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { releaseIdOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
 import { resourcesOf, Workload } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly } from '../edge';
-import { storesBeforeHooks } from './own-stores';
+import { storesBeforeHooks } from './hook-stores';
 
 const AS_IN_HELM = { preference: Preference.STRONG };
 /** Weaker than what a hook is seen to need, such as its permissions. */

@@ -5,7 +5,7 @@ import { injectorBeforePod, parameterBeforePolicy } from './admission';
 import { apiServiceOrder, metricsBeforeAutoscaler } from './api-services';
 import { argoCdBeforeApplication, projectBeforeApplication, secretBeforeApplication } from './argo-cd';
 import { targetBeforeAutoscaler } from './autoscalers';
-import { certificateMakerFirst, jobBeforeItsCleaner, jobBeforeItsWaiters } from './awaited-jobs';
+import { jobBeforeItsCleaner, jobBeforeItsWaiters } from './awaited-jobs';
 import {
   certificateBeforeInjection,
   certificateBeforePod,
@@ -32,7 +32,9 @@ import {
 } from './ingress';
 import { makerBeforeNamespaceContents, namespaceBeforeContents } from './namespaces';
 import { operatorBeforeResources } from './operators';
+import { nearbyStoresBeforeHook } from './hook-stores';
 import { attachmentsBeforePod, needsBeforePod, permissionsBeforePod, roleBeforeBinding } from './pod-needs';
+import { policyWithTarget } from './policies';
 import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
 import { mentionedBeforeResource, namedBeforeTraefikRoute, needsBeforeResource } from './resource-needs';
 import { installerBeforeKind, possibleInstallerBeforeKind, providerBeforeKind } from './run-time-kinds';
@@ -83,13 +85,14 @@ const RULES: readonly Rule[] = [
   controllerBeforeChallenge,
   classBeforeGateway,
   gatewayBeforeRoute,
+  policyWithTarget,
   argoCdBeforeApplication,
   projectBeforeApplication,
   secretBeforeApplication,
   helmHookOrder,
+  nearbyStoresBeforeHook,
   jobBeforeItsWaiters,
   jobBeforeItsCleaner,
-  certificateMakerFirst,
 ];
 
 /** @param declared what the user has stated, which webhooks respect like any other need */

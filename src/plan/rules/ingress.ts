@@ -7,9 +7,10 @@ import { holders, whoCan } from '../../model/rbac';
 import { allReferences, references } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
 import { classNameOf, NETWORKING } from '../../model/references/routes';
+import { isOfOneRelease } from '../../model/releases';
 import { targetBy, targetOf } from '../../model/resolve';
 import { controllersFor, servicesOf } from '../../model/routes/ingress-controllers';
-import { Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { edge, Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { alongReferences, SILENT } from './connect';
 
 function throughController(
@@ -30,8 +31,10 @@ function throughController(
           needsClass ? HANGS_WITHOUT : className ? SILENT : undefined,
         ),
       );
-    for (const { resource } of workloads)
-      edges.push(ready(resource, user, `that controller serves ${what}`, HANGS_WITHOUT));
+    for (const { resource } of workloads) {
+      const strength = isOfOneRelease(resource, user) ? 'present' : 'ready';
+      edges.push(edge(resource, user, strength, `that controller serves ${what}`, HANGS_WITHOUT));
+    }
     for (const service of services) {
       const options = service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined;
       edges.push(present(service, user, `that gives ${what} an address`, options));

@@ -40,7 +40,7 @@ export const makerBeforeNamespaceContents: Rule = (objects) => {
     if (!made) return [];
     const reason = 'that makes its namespace';
     // What a release installs may need the objects beside it, so they must not wait for its health.
-    if (made.facts?.installsInto) return present(made.maker, resource, reason, { ...SILENT, follows: true });
+    if (made.facts?.installsInto) return present(made.maker, resource, reason, SILENT);
     return ready(made.maker, resource, reason, { preference: Preference.STRONG, hazard: { ...REJECTED, guess: true } });
   });
 };

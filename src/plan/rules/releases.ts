@@ -1,22 +1,21 @@
 import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Supply } from '../../model/ecosystems/ecosystem';
+import { crdChartsFor } from '../../model/guesses/crd-installers';
 import { suppliersOf, suppliesOf } from '../../model/guesses/infrastructure';
 import { hasValuesElsewhere, secretsNamedBy, suppliesUsedBy, turnsMonitorOn } from '../../model/guesses/release-values';
 import { injectors } from '../../model/injectors';
 import { automaticReleases, Described, waitsForPerson } from '../../model/knowledge';
 import { makersOf } from '../../model/made-objects';
 import { ObjectIndex } from '../../model/object-index';
-import { chartsInstalledBy, targetNamespaceOf } from '../../model/provided-kinds';
+import { targetNamespaceOf } from '../../model/provided-kinds';
 import { allProvisions } from '../../model/provides';
 import { targetOf } from '../../model/resolve';
 import { resolveKind } from '../../model/resolve-kind';
 import { runTimeKinds } from '../../model/run-time-kinds';
 import { resourcesOf } from '../../model/workloads';
 import { Edge, guessedAfterAll, MAY_HANG, Preference, present, ready, Rule } from '../edge';
-import { afterAll, LIKELY, REJECTED, SILENT } from './connect';
-
-const CRD_CHART = /-(crds?|base)$/;
+import { afterAll, GUESS, LIKELY, REJECTED } from './connect';
 
 function secretMakersByNamespace(objects: ObjectIndex): Map<string, Resource[]> {
   const byNamespace = new Map<string, Resource[]>();
@@ -52,19 +51,10 @@ function gatingReleases(objects: ObjectIndex): Described[] {
   return [...suppliers, ...releases.filter(({ resource }) => providers.has(resource) && !isSupplier.has(resource))];
 }
 
-/** Many projects ship their CRDs as a chart of their own, named like `linkerd-crds` or `istio-base`. */
 function crdChartsBefore(objects: ObjectIndex, gates: readonly Described[]): Edge[] {
-  const namesOf = ({ resource, facts }: Described): string[] => chartsInstalledBy(resource.body, facts);
-  const projectOf = (chart: string): string => chart.slice(0, 5);
-  const [crdCharts, users] = [new Map<string, Described[]>(), new Map<string, Described[]>()];
-  for (const release of objects.view(automaticReleases))
-    for (const name of namesOf(release)) if (CRD_CHART.test(name)) appendTo(crdCharts, projectOf(name), release);
-  for (const gate of gates)
-    for (const name of namesOf(gate)) if (!CRD_CHART.test(name)) appendTo(users, projectOf(name), gate);
-  return [...users].flatMap(([project, releases]) => {
-    const needed = resourcesOf(crdCharts.get(project) ?? []);
-    return guessedAfterAll(`CRD charts of ${project}`, needed, resourcesOf(releases), 'that may bring its CRDs');
-  });
+  return crdChartsFor(objects, gates).flatMap(({ project, crdCharts, users }) =>
+    guessedAfterAll(`CRD charts of ${project}`, crdCharts, users, 'that may bring its CRDs'),
+  );
 }
 
 /** A release that is a gate has pods that we cannot see. It takes along what a cluster is built on, and its Secrets. */
@@ -81,7 +71,7 @@ export const needsBeforeRelease: Rule = (objects) => {
   const secrets = [...byNamespace].flatMap(([namespace, releases]) => {
     const makers = objects.view(secretMakersByNamespace).get(namespace) ?? [];
     return afterAll(`Secrets for releases in ${namespace}`, makers, releases, (before, release) =>
-      present(before, release, 'what it installs may read a Secret made by that', SILENT),
+      present(before, release, 'what it installs may read a Secret made by that', GUESS),
     );
   });
   const { providers } = objects.view(monitoring);
@@ -100,8 +90,8 @@ export const monitoringBeforeRelease: Rule = (objects) => {
   const reason = 'its values ask for a kind of the Prometheus operator, which that installs';
   return afterAll('monitoring', providers, resourcesOf(users), (before, user) =>
     suppliers.has(user)
-      ? present(before, user, reason, { preference: Preference.WEAK, hazard: MAY_HANG })
-      : ready(before, user, reason, { preference: Preference.WEAK, hazard: { ...REJECTED, guess: true } }),
+      ? present(before, user, reason, { preference: Preference.WEAK, guess: true, hazard: MAY_HANG })
+      : ready(before, user, reason, { preference: Preference.WEAK, guess: true, hazard: { ...REJECTED, guess: true } }),
   );
 };
 

@@ -13,8 +13,8 @@ import { allReferences } from '../../model/references';
 import { Address, Reference } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
 import { selectedBy, resourcesOf } from '../../model/workloads';
-import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
-import { afterAll, NEEDED } from './connect';
+import { Edge, MAY_HANG, present, Rule } from '../edge';
+import { afterAll, NEEDED, SILENT } from './connect';
 
 /** The object at an address, or else what makes it. */
 function behind(objects: ObjectIndex, address: Address): readonly Resource[] {
@@ -28,7 +28,7 @@ function afterNamed(objects: ObjectIndex, reference: Reference): Edge[] {
   return behind(objects, reference).flatMap((needed) => {
     const reason =
       needed.kind === kind ? 'it does not work without that' : `that makes ${kind} ${name}, which it needs`;
-    return needed === from ? [] : present(needed, from, reason, { ...NEEDED, follows: true });
+    return needed === from ? [] : present(needed, from, reason, NEEDED);
   });
 }
 
@@ -37,7 +37,7 @@ function afterAnyOfKind(objects: ObjectIndex, needs: readonly Reference[]): Edge
   const [{ group, kind }] = needs;
   return [...groupBy(needs, ({ namespace }) => namespace)].flatMap(([namespace, there]) => {
     const candidates = candidatesOf(objects, there[0])!;
-    const options = { ...NEEDED, follows: true, hazard: candidates.length === 1 ? MAY_HANG : undefined };
+    const options = { ...NEEDED, hazard: candidates.length === 1 ? MAY_HANG : undefined };
     return afterAll(`${group}/${kind} in ${namespace}`, candidates, there, (before, { from }) =>
       present(before, from, `it does not work without a ${kind} in its namespace`, options),
     );
@@ -69,8 +69,8 @@ function behindAddress(objects: ObjectIndex, { resource, namespace, name }: Ment
   return [...itself, ...resourcesOf(selectedBy(objects, service))];
 }
 
-function afterMentioned(named: readonly Resource[], { resource, kind, name }: Mention): Edge[] {
-  const options = { preference: Preference.SILENT, follows: true, hazard: kind === 'Service' ? undefined : MAY_HANG };
+function afterMentioned(named: readonly Resource[], { resource, kind, name }: Mention, guess = true): Edge[] {
+  const options = { ...SILENT, guess, hazard: kind === 'Service' ? undefined : MAY_HANG };
   return named
     .filter((needed) => needed !== resource)
     .map((needed) => present(needed, resource, `it names ${kind} ${name}`, options));
@@ -91,4 +91,6 @@ export const mentionedBeforeResource: Rule = (objects) =>
 export const namedBeforeTraefikRoute: Rule = (objects) =>
   allReferences(objects, 'tls-secret', 'virtual-backend', 'auth-secret')
     .filter(({ from }) => from.kind === 'Middleware' || from.kind.startsWith('IngressRoute'))
-    .flatMap((reference) => afterMentioned(behind(objects, reference), { ...reference, resource: reference.from }));
+    .flatMap((reference) =>
+      afterMentioned(behind(objects, reference), { ...reference, resource: reference.from }, false),
+    );

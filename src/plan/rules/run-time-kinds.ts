@@ -7,11 +7,9 @@ import { allProvisions } from '../../model/provides';
 import { resolveKind } from '../../model/resolve-kind';
 import { kindsOfChildren, operands, RunTimeKind, runTimeKinds } from '../../model/run-time-kinds';
 import { Edge, Preference, present, ready, Rule, Vertex } from '../edge';
-import { afterAll, REJECTED, SILENT } from './connect';
+import { afterAll, GUESS, REJECTED, SILENT } from './connect';
 
 // A resource is rejected until its CRD exists, and a wave that fails is the last that Argo CD applies.
-
-const FOLLOWS = { ...SILENT, follows: true };
 
 const isJudged = ({ group, kind }: Pick<Resource, 'group' | 'kind'>): boolean => hasHealthCheck(group, kind);
 
@@ -25,28 +23,33 @@ function providesReason(kind: string): string {
  */
 export const providerBeforeKind: Rule = (objects) => {
   const isDeclared = objects.view(allProvisions).kinds.some(({ by }) => by === 'annotation');
+  const inferred = isDeclared ? objects.view(runTimeKinds).filter(({ evidence }) => evidence === 'guessed') : [];
+  const guessed = new Set(inferred.map(({ group, kind }) => `${group}/${kind}`));
   return (isDeclared ? objects.kinds : []).flatMap((resources): Edge[] => {
     const { group, kind } = resources[0];
     const providers = resolveKind(objects, group, kind).declared;
     if (providers.length === 0) return [];
     const hazard = objects.definitionOf(group, kind) ? undefined : REJECTED;
+    // A bundle declares what its plan guessed, and that stays a guess.
+    const guess = guessed.has(`${group}/${kind}`);
     return afterAll(`providers of ${group}/${kind}`, providers, resources, (before, resource) =>
-      ready(before, resource, providesReason(kind), { hazard }),
+      ready(before, resource, providesReason(kind), { hazard, guess }),
     );
   });
 };
 
 function afterProviders(objects: ObjectIndex, { group, kind, resources, providers, evidence }: RunTimeKind): Edge[] {
   const reason = providesReason(kind);
-  const preference = evidence === 'known' ? Preference.STRONG : Preference.WEAK;
+  const guess = evidence === 'guessed';
+  const preference = guess ? Preference.WEAK : Preference.STRONG;
   const byHand = providers.filter((provider) => waitsForPerson(objects, provider));
   const automatic = providers.filter((provider) => !waitsForPerson(objects, provider));
   return [
     ...afterAll(`CRD of ${group}/${kind}`, automatic, resources, (before, user) =>
-      ready(before, user, reason, { preference }),
+      ready(before, user, reason, { preference, guess }),
     ),
     ...afterAll(`CRD of ${group}/${kind} by hand`, byHand, resources, (before, user) =>
-      present(before, user, reason, FOLLOWS),
+      present(before, user, reason, guess ? GUESS : SILENT),
     ),
   ];
 }
@@ -70,7 +73,7 @@ export const possibleInstallerBeforeKind: Rule = (objects) => {
   const usersOf = (kinds: RunTimeKind[]): Resource[] =>
     kinds.flatMap(({ resources }) => resources).filter((resource) => !installers.has(resource));
   const connect = (before: Vertex, resource: Resource): Edge =>
-    present(before, resource, `that may be what installs the CRD of ${resource.kind}`, FOLLOWS);
+    present(before, resource, `that may be what installs the CRD of ${resource.kind}`, GUESS);
   const early = uncertain.filter((runTimeKind) => !runTimeKind.wellKnown && !isJudged(runTimeKind));
   return [
     ...afterAll('whatever installs CRDs', [...installers], usersOf(uncertain), connect),

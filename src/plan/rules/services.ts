@@ -1,14 +1,14 @@
 import { appendTo, memoize } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
+import { mayNeedPerson } from '../../model/guesses/attended';
 import { callsAtStart, callsInSettings, callsOfWorkloads, Host, settingsOfWorkloads } from '../../model/guesses/calls';
 import { customResourcesBehind } from '../../model/guesses/probable-makers';
 import { attendedStoresOf, isAddressOfStore } from '../../model/guesses/stores';
-import { mayNeedPerson } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { stageOf } from '../../model/helm-hooks';
 import { selectedBy, resourcesOf, Workload, workloads } from '../../model/workloads';
 import { Edge, HANGS_WITHOUT, junction, present, Rule, Vertex } from '../edge';
-import { alongReferences, LIKELY, SILENT } from './connect';
+import { alongReferences, GUESS, LIKELY } from './connect';
 
 export const serviceBeforeWorkload = alongReferences(
   ['published-service', 'governing-service'],
@@ -60,7 +60,7 @@ function calledDirectly(objects: ObjectIndex, callees: Callees): Edge[] {
     const [callers, isNeeded] = [new Set([caller]), failsWithout(objects, caller)];
     return addresses.flatMap((address) =>
       callees(address, callers).map((callee) =>
-        present(callee, caller.resource, `it calls Service ${address.name}`, isNeeded(address) ? LIKELY : SILENT),
+        present(callee, caller.resource, `it calls Service ${address.name}`, isNeeded(address) ? LIKELY : GUESS),
       ),
     );
   });
@@ -77,9 +77,9 @@ function calledThrough(objects: ObjectIndex, callees: Callees, settings: Resourc
     if (needed.size === 0) return [];
     const all = junction(`${ofStore ? 'stores ' : ''}called from ${settings.key}`);
     return [
-      ...[...needed].map((callee) => present(callee, all, '', SILENT)),
+      ...[...needed].map((callee) => present(callee, all, '', GUESS)),
       ...[...callers].map(({ resource, life }) =>
-        present(all, resource, reason, ofStore && life !== 'dormant' ? LIKELY : SILENT),
+        present(all, resource, reason, ofStore && life !== 'dormant' ? LIKELY : GUESS),
       ),
     ];
   });

@@ -1,13 +1,14 @@
-import { appendTo, concatenated, getOrInsert, groupBy, memoize } from '../../manifest/json';
+import { appendTo, concatenated, getOrInsert, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
-import { isFoundation, slowBecause } from '../../model/ends';
+import { isFoundation } from '../../model/ends';
+import { delayedNeighbours } from '../../model/guesses/neighbours';
 import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
 import { resourcesDefinedBy } from '../../model/provides';
 import { isPlacedForUpgrades, isUpgradeOnly } from '../../model/helm-hooks';
 import { admissionWebhooks, conversionWebhookOf, patchingJobs, Webhook } from '../../model/webhooks';
-import { resourcesOf, workloads } from '../../model/workloads';
+import { resourcesOf } from '../../model/workloads';
 import {
   Edge,
   guessedAfterAll,
@@ -54,8 +55,6 @@ function withPredecessors(roots: readonly Vertex[], predecessors: ReadonlyMap<Ve
 }
 
 function ownOrder(objects: ObjectIndex, { configuration, service, backends, injectors, checkJobs }: Webhook): Edge[] {
-  // A mutating webhook must be there before what it changes. One that only judges, and holds nothing back, can be last.
-  const follows = configuration.kind === 'ValidatingWebhookConfiguration';
   // A pre-upgrade Job comes before the backend, and brings forward what it writes to unless that would block the backend.
   const patchers = resourcesOf(patchingJobs(objects, configuration));
   const preference = patchers.some((job) => isPlacedForUpgrades(objects, job)) ? Preference.WEAK : Preference.MEDIUM;
@@ -63,7 +62,7 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
   return [
     ...(service ? [present(service, configuration, 'that serves it', SILENT)] : []),
     ...backends.flatMap((backend) => [
-      present(backend, configuration, 'that serves it', { preference, follows }),
+      present(backend, configuration, 'that serves it', { preference }),
       present(configuration, backend, 'it may write to its own webhook configuration', { ...SILENT, waveOnly: true }),
     ]),
     ...patchers.map((job) =>
@@ -79,19 +78,10 @@ function ownOrder(objects: ObjectIndex, { configuration, service, backends, inje
   ];
 }
 
-/**
- * Workloads often need their neighbours' Services to turn ready, by names that are compiled in. When a webhook delays
- * those, they follow.
- */
 function withDelayedServices(objects: ObjectIndex): Edge[] {
-  const isDelayed = (service: Resource): boolean =>
-    objects.view(interceptions).has(service) && !slowBecause(objects, service);
-  const delayed = objects.ofKind('', 'Service').filter(isDelayed);
-  if (delayed.length === 0) return [];
-  const neighbours = groupBy(resourcesOf(objects.view(workloads)), ({ namespace }) => namespace);
   const reason = 'it may call that Service, which a webhook delays';
-  return [...groupBy(delayed, ({ namespace }) => namespace)].flatMap(([namespace, services]) =>
-    guessedAfterAll(`services in ${namespace}`, services, neighbours.get(namespace) ?? [], reason),
+  return delayedNeighbours(objects).flatMap(({ namespace, services, workloads }) =>
+    guessedAfterAll(`services in ${namespace}`, services, workloads, reason),
   );
 }
 
@@ -106,8 +96,11 @@ class Admission {
 
   public constructor(guards: readonly Guard[], others: readonly (readonly Edge[])[]) {
     const predecessors = new Map<Vertex, Vertex[]>();
-    concatenated(others).forEach(({ before, after, follows }) => {
-      if (!follows) appendTo(predecessors, after, before);
+    concatenated(others).forEach(({ before, after, strength, preference = Infinity }) => {
+      // A resource that merely follows its operator can do without it for a while.
+      const isLoose =
+        strength === 'present' && preference <= Preference.WEAK && isResource(after) && !isBuiltInGroup(after.group);
+      if (!isLoose) appendTo(predecessors, after, before);
     });
     for (const guard of guards) {
       const { webhooks } = guard;

@@ -3,7 +3,7 @@ import { asWarning, InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
 import { refusal } from '../../files/refusal';
-import { parseTemplateOutput, releaseRenderedBy, templateArguments } from '../../helm';
+import { parseTemplateOutput, releaseRenderedBy, SERVED_KINDS, templateArguments } from '../../helm';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
 import { RenderError } from '../render-sandbox';
@@ -21,19 +21,6 @@ interface PreparedChart {
   fileOf(template: string): string;
 }
 
-/** Helm alone knows only groups and versions. Charts ask after these kinds, and fall back on a version long gone. */
-const SERVED_KINDS = [
-  'apiextensions.k8s.io/v1/CustomResourceDefinition',
-  'apiregistration.k8s.io/v1',
-  'apiregistration.k8s.io/v1/APIService',
-  'apps/v1/Deployment',
-  'autoscaling/v2/HorizontalPodAutoscaler',
-  'batch/v1/CronJob',
-  'networking.k8s.io/v1/Ingress',
-  'networking.k8s.io/v1/IngressClass',
-  'networking.k8s.io/v1/NetworkPolicy',
-  'policy/v1/PodDisruptionBudget',
-];
 const ABOUT_THE_CLUSTER = /kubeVersion|\bCRDs?\b|CustomResourceDefinition|api-?versions|capabilities/i;
 const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
 

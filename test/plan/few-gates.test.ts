@@ -1,0 +1,264 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { App, Helm } from 'cdk8s';
+import * as kplus from 'cdk8s-plus-28';
+import { Manifests, ManifestSource, WaveChart } from 'cdk8s-waves';
+import { Construct } from 'constructs';
+import { contentsOf, scratch } from '../support/charts';
+import { command } from '../support/cli';
+import {
+  account,
+  add,
+  annotated,
+  at,
+  certificate,
+  chartOf,
+  configMap,
+  deployment,
+  issuer,
+  job,
+  labelled,
+  object,
+  planned,
+  service,
+  webhook,
+  widget,
+} from '../support/objects';
+
+const of = (release: string, body: any) => labelled(body, { 'app.kubernetes.io/instance': release });
+const within = (namespace: string, body: any) => ({ ...body, metadata: { ...body.metadata, namespace } });
+const daemon = (name: string, pod: any) => within('kube-system', { ...deployment(name, pod), kind: 'DaemonSet' });
+const hook = (types: string, body: any) => annotated(body, { 'helm.sh/hook': types });
+const migration = (pod = {}) => hook('pre-install,pre-upgrade', job('migrate', pod));
+const nightly = object('batch/v1', 'CronJob', 'nightly', {
+  spec: { schedule: '0 3 * * *', jobTemplate: { spec: job('nightly').spec } },
+});
+const guard = webhook('guard', 'example.com', ['widgets']);
+const guarded = [...guard.map((body) => of('guard', body)), widget('a')];
+
+const gatesOf = (chart: WaveChart) => chart.plan().objects.flatMap(({ gate, name }) => (gate ? name : []));
+const gatesAmong = (...bodies: any[]) => gatesOf(chartOf(bodies)).sort();
+
+const asText = (bodies: any[]) => bodies.map((body) => JSON.stringify(body)).join('\n---\n');
+
+function fileWith(name: string, bodies: any[]): string {
+  const folder = scratch();
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), asText(bodies));
+  return join(folder, name);
+}
+
+/** Stands in for Helm, and prints these objects whatever it is asked. */
+function helmThatRenders(bodies: any[]): string {
+  const program = join(scratch(), 'helm');
+  writeFileSync(program, `#!/bin/sh\ncat '${fileWith('rendered.yaml', bodies)}'\n`, { mode: 0o755 });
+  return program;
+}
+
+describe('the release of a gate', () => {
+  const parts = [...guard, of('subchart', within('other', deployment('sibling')))];
+  const renderers: [string, (chart: WaveChart) => unknown][] = [
+    [
+      'Manifests',
+      (chart) =>
+        new Manifests(chart, 'guard', {
+          source: ManifestSource.fromHelmChart({ chart: 'guard', helmExecutable: helmThatRenders(parts) }),
+        }),
+    ],
+    ["cdk8s's Helm", (chart) => new Helm(chart, 'guard', { chart: 'guard', helmExecutable: helmThatRenders(parts) })],
+  ];
+
+  test.each(renderers)('is all that %s rendered with it, whatever its labels and namespaces', (_, render) => {
+    const chart = chartOf([widget('a'), deployment('neighbour')]);
+    render(chart);
+    expect(gatesOf(chart).sort()).toEqual(['guard', 'sibling']);
+  });
+
+  test('is in the bundles, so that splitting them again changes nothing', async () => {
+    const app = new App({ outdir: scratch() });
+    const helmExecutable = helmThatRenders([of('a', migration()), of('b', deployment('web'))]);
+    const source = ManifestSource.fromHelmChart({ chart: 'shop', helmExecutable });
+    new Manifests(chartOf([], {}, app), 'shop', { source, namespace: 'ns' });
+    app.synth();
+    const withoutApp = (folder: string) =>
+      Object.values(contentsOf(folder))
+        .join('')
+        .replace(/,"app":"[^"]*"/g, '');
+    const again = scratch();
+    await command(['split', app.outdir, '--out', again]);
+
+    expect(withoutApp(app.outdir)).toMatch(/"release":"ns\/shop"}\n# waits for Job\/ns\/migrate/);
+    expect(withoutApp(again)).toBe(withoutApp(app.outdir));
+  });
+
+  test('is what was read with it, where nothing has a label', async () => {
+    const files = [
+      fileWith('guard.yaml', [...guard, deployment('sibling')]),
+      fileWith('shop.yaml', [widget('a'), deployment('shop')]),
+    ];
+    const chart = chartOf([]);
+    for (const [id, path] of files.entries()) new Manifests(chart, `${id}`, { source: ManifestSource.fromPath(path) });
+    const { stdout } = await command(['split', ...files, '--out', scratch()]);
+
+    expect(gatesOf(chart).sort()).toEqual(['guard', 'sibling']);
+    expect(stdout.match(/[a-z]+(?= \(wave 0\), because)/g)).toEqual(['guard', 'sibling']);
+  });
+
+  test("keeps the hooks of one source from another's workloads, also when the bundles are read", async () => {
+    const files = [fileWith('a.yaml', [migration(), deployment('a')]), fileWith('b.yaml', [deployment('b')])];
+    const out = scratch();
+    await command(['split', ...files, '--out', out]);
+    const explain = async (label: string) => (await command(['explain', out, label])).stdout;
+
+    expect(await explain('Deployment/a')).toContain('Job/ns/migrate');
+    expect(await explain('Deployment/b')).not.toContain('Job/ns/migrate');
+  });
+
+  test('is not its namespace', () => {
+    const api = chartOf([deployment('unrelated')]);
+    add(api, deployment('api')).addDependency(add(api, deployment('db')));
+    expect(gatesOf(api)).toEqual(['db']);
+  });
+
+  test('is not the namespace of an issuer, or of what makes its Secret', async () => {
+    const maker = object('external-secrets.io/v1', 'ExternalSecret', 'root');
+    const ca = object('cert-manager.io/v1', 'Issuer', 'ca', { spec: { ca: { secretName: 'root' } } });
+    const input = asText([maker, ca, issuer('self'), certificate('tls', 'ca'), deployment('unrelated')]);
+    const { stdout } = await command(['split', '-', '--out', scratch()], { input });
+    expect(stdout.match(/[a-z]+(?= \(wave \d\), because)/g)).toEqual(['root', 'ca']);
+  });
+});
+
+describe('what is taken along', () => {
+  const volumes = [{ name: 'cni', hostPath: { path: '/etc/cni/net.d' } }];
+
+  test('brings what it names, and not its release', () => {
+    const calling = of('net', daemon('agent', { volumes, container: { args: ['--peer=operator'] } }));
+    const others = ['operator', 'ui'].map((name) => of('net', within('kube-system', deployment(name))));
+    expect(gatesAmong(guarded, calling, others)).toEqual(['agent', 'guard', 'operator']);
+  });
+
+  test.each([
+    ['on the host network', { hostNetwork: true }],
+    ['that is critical to the node', { hostNetwork: true, hostPID: true, priorityClassName: 'system-node-critical' }],
+    ['of the system', {}],
+  ])('is no mere DaemonSet %s', (_, pod) => {
+    expect(gatesAmong(guarded, daemon('exporter', pod))).toEqual(['guard']);
+  });
+
+  const serves = (spec: any) => service('names', { ports: [{ port: 53, protocol: 'UDP' }], ...spec });
+  test.each<[string, any, any?]>([
+    ['its image', { container: { image: 'registry.example.com/mirrored-coredns-coredns:1' } }],
+    ["its port and the node's resolver", { dnsPolicy: 'Default', container: { ports: [{ containerPort: 53 }] } }],
+    ['the fixed address of its Service', {}, serves({ clusterIP: '10.96.0.10' })],
+  ])('is the DNS, known by %s', (_, pod, front = []) => {
+    expect(gatesAmong(guarded, deployment('names', pod), front)).toEqual(['guard', 'names']);
+  });
+
+  test('is no name server for the world outside', () => {
+    expect(gatesAmong(guarded, deployment('names'), serves({}))).toEqual(['guard']);
+  });
+
+  test('says that it is a guess, unless a fact needs it too', () => {
+    const reasons = (...bodies: any[]) =>
+      Object.fromEntries(
+        chartOf(bodies)
+          .plan()
+          .objects.map(({ name, kind, gate }) => [`${kind}/${name}`, gate]),
+      );
+    const operator = of('guard', deployment('op', { serviceAccountName: 'op' }));
+    const operated = [
+      ...account('op', 'cert-manager.io', ['issuers/status'], ['update']),
+      issuer('a'),
+      certificate('a', 'a'),
+    ];
+
+    expect(reasons(guarded, operator)['Deployment/op']).toMatch(/may need it, as a guess: they are of one release/);
+    expect(reasons(guarded, operator, operated)['Deployment/op']).toBe('Issuer/ns/a needs it');
+  });
+});
+
+describe('a CronJob is no gate', () => {
+  test('of its release', () => {
+    expect(gatesAmong(guarded, of('guard', nightly))).toEqual(['guard']);
+  });
+
+  test('before a pin', () => {
+    expect(gatesAmong(at(5, configMap('last')), deployment('web'), nightly)).toEqual(['web']);
+  });
+
+  test('in a construct or a chart that another waits for', () => {
+    const app = new App();
+    const [first, second] = [chartOf([], {}, app), new WaveChart(app, 'second')];
+    const group = new Construct(first, 'group');
+    for (const body of [deployment('db'), nightly]) add(group, body);
+    add(first, deployment('api')).addDependency(group);
+    add(second, deployment('later'));
+    second.addDependency(first);
+    expect(gatesOf(first).sort()).toEqual(['api', 'db']);
+  });
+
+  test('beside a hook, for which Argo CD waits for the whole wave', () => {
+    const plan = planned([deployment('web'), hook('post-install,post-upgrade', job('seed')), nightly]);
+    expect(plan.inSequence('Job/seed', 'CronJob/nightly')).toBe(true);
+    expect(plan.warnings).toEqual([]);
+  });
+});
+
+test('a mutating webhook that changes nothing here is no gate', () => {
+  const [configuration, ...rest] = guard;
+  expect(gatesAmong({ ...configuration, kind: 'MutatingWebhookConfiguration' }, rest, deployment('web'))).toEqual([]);
+});
+
+test.each([false, true])('a StatefulSet of cdk8s-plus makes no gate of its load balancer, awaited: %s', (isAwaited) => {
+  const chart = chartOf([]);
+  const front = new kplus.Service(chart, 'front', { type: kplus.ServiceType.LOAD_BALANCER, ports: [{ port: 5432 }] });
+  const metadata = { name: 'db' };
+  const db = new kplus.StatefulSet(chart, 'db', {
+    metadata,
+    service: front,
+    containers: [{ image: 'db', portNumber: 5432 }],
+  });
+  if (isAwaited) add(chart, deployment('api')).addDependency(db);
+  expect(gatesOf(chart)).toEqual(isAwaited ? ['db'] : []);
+  expect(planned(chart).warnings).toEqual([]);
+});
+
+describe('a hook that names no database', () => {
+  const hidden = { container: { envFrom: [{ secretRef: { name: 'made-elsewhere' } }] } };
+  const postgres = deployment('data', { container: { image: 'postgres' } });
+  const application = { ...deployment('web'), kind: 'StatefulSet' };
+
+  test.each([
+    ['another release', of('other', postgres)],
+    ['its own release', of('shop', postgres)],
+    ['an operator', object('postgresql.cnpg.io/v1', 'Cluster', 'data')],
+  ])('has that of %s beside it, and still precedes its application', (_, store) => {
+    expect(gatesAmong(of('shop', migration(hidden)), of('shop', application), store)).toEqual(['data', 'migrate']);
+  });
+
+  test('follows one that comes later', () => {
+    const prepare = of('other', hook('pre-install,pre-upgrade', job('prepare', { serviceAccountName: 'p' })));
+    const others = [prepare, ...account('p', '', ['secrets'], ['create']), of('other', postgres)];
+    const plan = planned([of('shop', migration(hidden)), of('shop', application), others]);
+    expect(plan.wave('Job/migrate')).toBe(plan.wave('Deployment/data'));
+    expect(plan.inSequence('Job/prepare', 'Job/migrate', 'StatefulSet/web')).toBe(true);
+  });
+
+  test('takes none from another namespace, and none if it only calls Kubernetes', () => {
+    const shop = (pod: any) => [of('shop', migration(pod)), of('shop', deployment('web'))];
+    const rights = account('a', '', ['secrets'], ['create']);
+    expect(gatesAmong(shop(hidden), within('far', postgres))).toEqual(['migrate']);
+    expect(gatesAmong(shop({ serviceAccountName: 'a' }), rights, of('other', postgres))).toEqual(['migrate']);
+  });
+});
+
+test('a policy shares the wave of its route, and is first in the file, so that the route is never open', async () => {
+  const input = readFileSync(join(__dirname, '../fixtures/order-cases/policy-before-its-target.yaml'), 'utf8');
+  const out = scratch();
+  await command(['split', '-', '--out', out], { input });
+  const kinds = Object.values(contentsOf(out))
+    .at(-1)!
+    .match(/(?<=^kind: )\w+/gm)!;
+  expect(kinds.filter((kind) => /^(Security|HTTP)/.test(kind))).toEqual(['SecurityPolicy', 'HTTPRoute']);
+});
