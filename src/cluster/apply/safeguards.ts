@@ -34,16 +34,22 @@ const POD_POLICIES: readonly (readonly [group: string, kind: string, selector?: 
   ['projectcalico.org', 'GlobalNetworkPolicy'],
 ];
 
+/** Whether it is a policy that may keep requests from the workload's pods. */
+export function guardsPodsOf(policy: Resource, { resource, podLabels }: Workload): boolean {
+  const known = POD_POLICIES.find(([group, kind]) => isKind(policy, group, kind));
+  const isInReach = policy.clusterScoped || policy.namespace === resource.namespace;
+  return known !== undefined && isInReach && matchesSelector(known[2] && policy.body.spec?.[known[2]], podLabels);
+}
+
 function policyBeforePods(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
   const changing = objects.view(workloads).filter(({ resource }) => changeOf(resource));
   const byNamespace = groupBy(changing, ({ resource }) => resource.namespace);
-  return POD_POLICIES.flatMap(([group, kind, field]) =>
+  return POD_POLICIES.flatMap(([group, kind]) =>
     objects.ofKind(group, kind).flatMap((policy) => {
       const guard = changeOf(policy);
-      const selector = field && policy.body.spec?.[field];
       const inReach = policy.clusterScoped ? changing : (byNamespace.get(policy.namespace) ?? []);
       return (guard ? inReach : [])
-        .filter(({ podLabels }) => matchesSelector(selector, podLabels))
+        .filter((workload) => guardsPodsOf(policy, workload))
         .map(({ resource }) => changeOf(resource)!)
         .filter(({ step }) => comparePositions(guard!.step, step) <= 0)
         .map((task) => guarding(guard!, task, 'its pods must not serve without that policy'));

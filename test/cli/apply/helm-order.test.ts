@@ -1,6 +1,7 @@
 // The order of Helm's hooks under `apply`. test/cluster/hooks holds the same against real Helm.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { scratch } from '../../support/charts';
 import { command } from '../../support/cli';
 import {
@@ -173,6 +174,44 @@ test('a first install that stopped after one of two runs of a hook carries on wi
   expect((await apply(cluster, folder)).sent).toEqual(['Deployment/web', 'Job/check', 'Job/note']);
 });
 
+test("any hooks run in Helm's order, on an install and on an upgrade", async () => {
+  const STAGES = ['pre-install', 'post-install', 'pre-upgrade', 'post-upgrade'];
+  // In the order of Helm's kinds.
+  const MAKERS = [secret, configMap, deployment, job];
+  const anyHook = fc.record({
+    types: fc.subarray(STAGES, { minLength: 1 }),
+    weight: fc.constantFrom(-1, 0, 2, 10),
+    name: fc.constantFrom('a', 'b', 'c'),
+    kind: fc.nat(MAKERS.length - 1),
+    policy: fc.constantFrom(undefined, 'hook-succeeded', 'before-hook-creation,hook-failed'),
+  });
+  const anyHooks = fc.uniqueArray(anyHook, { selector: ({ name, kind }) => name + kind, minLength: 1, maxLength: 8 });
+  await fc.assert(
+    fc.asyncProperty(anyHooks, fc.boolean(), async (hooks, firstInstall) => {
+      const bodies = hooks.map((each) =>
+        hook(each.types.join(), MAKERS[each.kind](each.name), each.weight, each.policy),
+      );
+      const folder = shop(
+        [...bodies, configMap('web'), deployment('web')],
+        ...(firstInstall ? ['--first-install'] : []),
+      );
+      const runIn = (stage: string) =>
+        hooks
+          .filter(({ types }) => types.includes(stage))
+          .sort((a, b) => a.weight - b.weight || a.name.localeCompare(b.name) || a.kind - b.kind)
+          .map(({ kind, name }) => `${MAKERS[kind](name).kind}/${name}`);
+      const cluster = new FakeCluster();
+      for (const event of ['install', 'upgrade']) {
+        const { status, sent, stderr } = await apply(cluster, folder);
+        const expected = [...runIn(`pre-${event}`), 'web', 'web', ...runIn(`post-${event}`)];
+        const found = sent.map((label) => (label.endsWith('/web') ? 'web' : label));
+        expect({ status, stderr, found }).toEqual({ status: 0, stderr, found: expected });
+      }
+    }),
+    { seed: 20270102, numRuns: 40 },
+  );
+});
+
 describe('delete policies', () => {
   const release = [
     hook('pre-install', configMap('script'), 1, 'hook-succeeded'),
@@ -237,6 +276,18 @@ describe('what a hook needs of its release', () => {
     const cluster = new FakeCluster();
     expect(beforeTheHook(await apply(cluster, shop(release('one'))))).toEqual(ofDatabase);
     expect(beforeTheHook(await apply(cluster, shop(release('two'))))).toEqual([]);
+  });
+
+  test('brings the policies that guard it', async () => {
+    const policy = (app: string) =>
+      object('networking.k8s.io/v1', 'NetworkPolicy', app, { spec: { podSelector: { matchLabels: { app } } } });
+    const { sent } = await apply(new FakeCluster(), shop(release('one', policy('db'), policy('web'))));
+    expect(sent.filter((label) => /^(NetworkPolicy|StatefulSet|Job)/.test(label))).toEqual([
+      'NetworkPolicy/db',
+      'StatefulSet/db',
+      'Job/migrate',
+      'NetworkPolicy/web',
+    ]);
   });
 
   test('is corrected before the hook if the first install failed', async () => {

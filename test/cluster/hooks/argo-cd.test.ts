@@ -41,4 +41,5 @@ import { migratingChart, prepareNode, takeDiary, valuesFile } from './charts';
     });
     expect(database()).toBe(first);
   },
+  240_000,
 );

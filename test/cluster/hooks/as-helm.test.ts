@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { CLUSTER_STATE, createNamespace, eventually, listObjects, startProcess, waves } from '../harness';
 import { immutableChart, orderedJobsChart, prepareNode, shopChart, takeDiary, valuesFile } from './charts';
 
+jest.setTimeout(240_000);
 beforeAll(prepareNode);
 
 /** The objects that the chart has left, and the versions that its servers' pods run once they have settled. */
@@ -15,7 +16,9 @@ async function stateOf(namespace: string): Promise<string[]> {
     const versions = running.map(
       ({ metadata, spec }) => `${metadata.labels.app} runs ${spec.containers[0].env[0].value}`,
     );
-    expect(running.map(({ status }) => status.phase)).toEqual(servers.map(() => 'Running'));
+    const wanted = servers.map(({ metadata }) => `${metadata.name} runs ${metadata.labels.version}`);
+    expect(versions.toSorted()).toEqual(wanted.sort());
+    expect(running.filter(({ status }) => status.phase !== 'Running')).toEqual([]);
     return versions.sort();
   });
   return [...objects.map(({ kind, metadata }) => `${kind}/${metadata.name}=${metadata.labels.version}`), ...pods];

@@ -129,7 +129,7 @@ export const immutableChart = () =>
     hook(
       'pre-upgrade',
       0,
-      job('clear', { command: 'test x{{ .Values.failing }} = xidle || kubectl delete statefulset broker' }),
+      job('clear', { command: 'kubectl delete statefulset broker' }),
       'before-hook-creation,hook-succeeded',
     ),
   ]);

@@ -4,12 +4,14 @@ import { KubeObject } from '../../../manifest/json';
 import { Resource } from '../../../manifest/resource';
 import { isFoundation } from '../../../model/ends';
 import { podTemplateOf } from '../../../model/pods';
+import { workloads } from '../../../model/workloads';
 import { junction, Junction } from '../../../plan/edge';
 import { Release } from '../../inventory/releases';
 import { mayChange } from '../../preview/dry-run';
 import { Target } from '../../target';
 import { isServing } from '../giving-way';
 import { Install } from '../install';
+import { guardsPodsOf } from '../safeguards';
 import { binding, Chore, Task, Wait } from '../tasks';
 import { allowForDeletions } from './deleted-objects';
 import { HookNeeds } from './needs';
@@ -103,7 +105,15 @@ export class ReleaseRun {
   /** Returns what stands for the end of the first hooks. */
   private holdBackMembers(): Junction {
     const needed = this.neededFirst();
-    const held = this.members.filter((task) => !needed.has(task.resource.key) && !this.isFree(task));
+    const early = this.target.objects
+      .view(workloads)
+      .filter(({ resource: { key } }) => needed.has(key) && this.byKey.has(key));
+    // A database that goes ahead must not serve without its policies.
+    const guardsEarly = (task: Task): boolean =>
+      !this.isSettled(task) && early.some((workload) => guardsPodsOf(task.resource, workload));
+    const held = this.members.filter(
+      (task) => !needed.has(task.resource.key) && !this.isFree(task) && !guardsEarly(task),
+    );
     const end = this.choreAfter(this.before, `pre-${this.event}`, async () => {
       await this.before.cleanUp();
       await allowForDeletions(this.target, held);
