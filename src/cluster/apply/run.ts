@@ -1,6 +1,7 @@
 import { getOrInsert, groupBy } from '../../manifest/json';
 import { releaseIdOf } from '../../model/releases';
 import { Clock } from '../client/host';
+import { isDenial } from '../client/messages';
 import { asFailure, Failure } from '../failure';
 import { mayChange } from '../preview/dry-run';
 import { PlacedChart } from '../target';
@@ -94,7 +95,9 @@ export class Run {
     const { timeoutMs } = this.session.target;
     const mayPass = [...this.retries.values()].some(({ remedy }) => !remedy);
     if (this.poller.tasks.length === 0 && !mayPass) {
-      if (this.activities.size === 0) return this.retryRejected() || this.giveWay('last');
+      // What a webhook has denied may lack something that waits for it. Any other rejection is final by now.
+      const round = [...this.retries.values()].some(({ message }) => isDenial(message)) ? 'presence' : 'last';
+      if (this.activities.size === 0) return this.retryRejected() || this.giveWay(round);
       await this.anyChange();
       return true;
     }

@@ -58,9 +58,13 @@ export function messagesOf(stderr: string): { errors: string[]; warnings: string
   };
 }
 
+/** A webhook that answered has decided, whatever words it used. */
+export function isDenial(message: string): boolean {
+  return message.includes('denied the request');
+}
+
 export function isOutage(message: string): boolean {
-  // A webhook that answered has decided, whatever words it used.
-  return !message.includes('denied the request') && OUTAGE.test(message);
+  return !isDenial(message) && OUTAGE.test(message);
 }
 
 /**
@@ -68,7 +72,7 @@ export function isOutage(message: string): boolean {
  * @param lateNamespaces those that something other than `apply` is about to create
  */
 export function isTransient(message: string, lateNamespaces: ReadonlySet<string> = new Set()): boolean {
-  if (message.includes('denied the request')) return false;
+  if (isDenial(message)) return false;
   const namespace = /namespaces "([^"]+)" not found/.exec(message)?.[1];
   return namespace ? lateNamespaces.has(namespace) : isOutage(message) || NOT_YET.test(message);
 }

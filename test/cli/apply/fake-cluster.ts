@@ -23,6 +23,12 @@ export interface Scenario {
   /** By object name, the status in the answer to its apply and at each later look. The last repeats. Null is gone. */
   statuses?: Record<string, (object | null)[]>;
   failures?: Refusal[];
+  /** For an object with no `statuses`, whether it is healthy now. Without this, all are. */
+  isHealthy?(body: any): boolean;
+  /** Why the server refuses to store an object now. A dry run does not ask. */
+  refuses?(body: any): string | undefined;
+  /** Whether the finalizers of a deleted object are released now. Without this, they are at once. */
+  releases?(body: any): boolean;
   /** What `kubectl get KIND` finds. */
   lists?: Record<string, object[]>;
 }
@@ -49,7 +55,7 @@ const KINDS = [
   'acme.test/v1 true Tenant',
   ...['ClusterRole', 'ClusterRoleBinding'].map((kind) => `rbac.authorization.k8s.io/v1 false ${kind}`),
   'apiextensions.k8s.io/v1 false CustomResourceDefinition',
-  'admissionregistration.k8s.io/v1 false ValidatingWebhookConfiguration',
+  ...['Validating', 'Mutating'].map((sort) => `admissionregistration.k8s.io/v1 false ${sort}WebhookConfiguration`),
 ];
 const CONDITIONS = { conditions: [{ type: 'Ready', status: 'True' }] };
 const READY = {
@@ -175,6 +181,8 @@ export class FakeCluster {
       return moments.has(this.clock.now());
     });
     if (refusal) return refusal.stderr;
+    const objection = verb === 'apply' && !isAhead && this.scenario.refuses?.(body);
+    if (objection) return objection;
     return verb === 'create' && present && body.metadata.name
       ? 'Error from server (AlreadyExists): it already exists'
       : undefined;
@@ -206,7 +214,9 @@ export class FakeCluster {
     if (verb === 'get') return listOf(bodies.flatMap((body) => this.look(body) ?? []));
     if (verb === 'delete') {
       for (const key of bodies.map(keyOf)) {
-        this.objects.delete(key);
+        const body = this.objects.get(key);
+        if (body && this.scenario.releases?.(body) === false) body.metadata.deletionTimestamp = '2026-01-01T00:00:00Z';
+        else this.objects.delete(key);
         this.deleted.add(key);
       }
       return '';
@@ -241,7 +251,8 @@ export class FakeCluster {
     const isPreinstalled = this.scenario.installed && !this.deleted.has(key) && !isRecord(nameOf(reference));
     const body = this.objects.get(key) ?? (isPreinstalled && reference);
     if (!body) return undefined;
-    const statuses = this.scenario.statuses?.[nameOf(reference)] ?? [READY[reference.kind] ?? {}];
+    const usual = this.scenario.isHealthy?.(body) === false ? {} : (READY[reference.kind] ?? {});
+    const statuses = this.scenario.statuses?.[nameOf(reference)] ?? [usual];
     const looks = this.looks.get(key) ?? 0;
     this.looks.set(key, looks + 1);
     const status = statuses[Math.min(looks, statuses.length - 1)];
