@@ -102,8 +102,9 @@ export function installs(mostBroken: number): fc.Arbitrary<Install> {
     );
     const any = fc.constantFrom(...objects.map(label));
     const withHealth = fc.constantFrom(...objects.filter(({ kind }) => HAS_HEALTH.includes(kind)).map(label));
-    // The API server asks no webhook about a webhook.
-    const admitted = fc.constantFrom(...objects.filter(({ webhooks }) => !webhooks).map(label));
+    // Outside the promise: a webhook whose own parts cannot be stored is not put in force, nor is it bypassed.
+    const judges = Object.values(judged!);
+    const admitted = fc.constantFrom(...objects.filter(({ metadata }) => !judges.includes(metadata.name)).map(label));
     const hidden = fc.oneof(
       { weight: 4, arbitrary: fc.tuple(withHealth, fc.constantFrom('exists', 'healthy'), any) },
       { weight: 1, arbitrary: fc.tuple(admitted, fc.constant('refused'), any) },
