@@ -4,25 +4,40 @@ import { comparePositions } from '../../deployers/deployer';
 import { isWaveAwaited } from '../../deployers/tasks';
 import { groupBy } from '../../manifest/json';
 import { isKind, isNamespace } from '../../manifest/resource';
-import { Preference } from '../../plan/edge';
-import { edgesOf } from '../../plan/unit-edges';
+import { isResource, Preference } from '../../plan/edge';
+import { ClusterEdges, edgesOf } from '../../plan/unit-edges';
 import { PlacedChart } from '../target';
 import { withHelmHooks } from './hooks';
 import { isRestoredHook } from './hooks/set-aside';
 import { Install, Session } from './install';
 import { neededWaits } from './needed-waits';
+import { safeguards } from './safeguards';
 import { gateOf } from './steps';
 import { binding, Chore, Task, Wait, Work } from './tasks';
 import { argoCdOrder, syncOf, writtenOrder } from './written-order';
 
-function tasksOf({ preview, options }: Session, chart: PlacedChart): Task[] {
+/** The objects that the user, or safety, wants healthy before another. Plain files have no record of those. */
+function firmlyAwaited({ declared, ofObjects }: ClusterEdges): Set<unknown> {
+  const firm = declared.concat(ofObjects.filter(({ binds }) => binds)).filter(({ strength }) => strength === 'ready');
+  return new Set(firm.flatMap(({ before }) => (isResource(before) && !before.order ? before.body : [])));
+}
+
+function tasksOf({ preview, options }: Session, chart: PlacedChart, awaited: ReadonlySet<unknown>): Task[] {
   return chart.steps.flatMap((step) => {
     const isGate = gateOf(step, options.wait ?? false);
     return step.resources.map((resource): Task => {
       const dryRun = preview.dryRunOf.get(resource)!;
       const isMadeAnew = !dryRun.skipped && (Boolean(dryRun.replace) || APPLY.recreates(resource.body));
       const key = `${step.title} ${resource.key}`;
-      return { key, chart, step, resource, dryRun, isAwaited: isGate(resource), isMadeAnew };
+      return {
+        key,
+        chart,
+        step,
+        resource,
+        dryRun,
+        isAwaited: isGate(resource) || awaited.has(resource.body),
+        isMadeAnew,
+      };
     });
   });
 }
@@ -59,8 +74,10 @@ function homesFirst({ leases }: Session, tasks: readonly Task[]): Wait[] {
 /** What an `apply` has to do, and what each part of that waits for. */
 export function workOf(session: Session, installs: readonly Install[]): Work {
   const { target, options } = session;
-  const planned = target.charts.flatMap((chart) => tasksOf(session, chart));
-  const hooked = options.argoCdOrder ? undefined : withHelmHooks(session, installs, planned, edgesOf(target.objects));
+  const edges = options.argoCdOrder ? undefined : edgesOf(target.objects);
+  const awaited = edges ? firmlyAwaited(edges) : new Set();
+  const planned = target.charts.flatMap((chart) => tasksOf(session, chart, awaited));
+  const hooked = edges && withHelmHooks(session, installs, planned, edges);
   const tasks = hooked?.tasks ?? awaitedAsByArgoCd(planned.filter(({ resource }) => !isRestoredHook(resource)));
   const ends = new Map(
     installs.map((install): [PlacedChart, Chore] => {
@@ -69,7 +86,12 @@ export function workOf(session: Session, installs: readonly Install[]): Work {
     }),
   );
   const waits = hooked
-    ? [writtenOrder(target, tasks, ends), neededWaits(target.objects, hooked.edges, tasks), hooked.waits]
+    ? [
+        writtenOrder(target, tasks, ends),
+        neededWaits(target.objects, hooked.edges, tasks),
+        hooked.waits,
+        safeguards(target.objects, tasks),
+      ]
     : [argoCdOrder(target, tasks, ends)];
   const chores = hooked?.chores ?? [];
   waits.push(

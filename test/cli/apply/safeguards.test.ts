@@ -35,7 +35,7 @@ describe('a route that would take the requests of a guarded one', () => {
   });
   const objects = [
     ...[deployment('web'), service('web'), job('migrate'), admin],
-    route('all', 'shop.example.com', '/'),
+    route('wider', 'shop.example.com', '/'),
     route('beside', 'shop.example.com', '/cart'),
     route('elsewhere', 'blog.example.com', '/'),
   ];
@@ -51,9 +51,12 @@ describe('a route that would take the requests of a guarded one', () => {
   });
 
   test('follows it', async () => {
-    const { status, at } = await applied(planned({ a: objects }), {});
+    const { status, changes } = await applied(planned({ a: objects }), {});
 
-    expect([status, routesIn(at).at(-1)]).toEqual([0, 'Ingress/all']);
+    expect([status, changes.slice(-2)]).toEqual([
+      0,
+      [expect.stringMatching(/admin.* beside elsewhere$/), 'apply wider'],
+    ]);
   });
 });
 

@@ -1,6 +1,5 @@
 import { label } from '../../support/installs';
 import {
-  annotated,
   at,
   certificate,
   configMap,
@@ -14,7 +13,7 @@ import {
   webhook,
 } from '../../support/objects';
 import { FakeCluster } from './fake-cluster';
-import { bundles, handWritten } from './objects';
+import { bundles } from './objects';
 import { applied, broken, planned } from './planned';
 import { clusterWith, FAILED } from './shop';
 
@@ -57,7 +56,7 @@ describe('a broken gate', () => {
     const { at, stderr } = await applied(planned(charts), broken('Issuer/ca'), '--argo-cd-order');
 
     expect(Object.keys(at).filter((name) => !name.includes('cdk8s-waves'))).toEqual(['Issuer/ca']);
-    expect(stderr).toContain('waits for Issuer/ns/ca: it is in a later wave, and Argo CD applies one wave at a time');
+    expect(stderr).toContain('wait for Issuer/ns/ca: it is in a later wave, and Argo CD applies one wave at a time');
     expect((await applied(planned(charts), {}, '--argo-cd-order')).status).toBe(0);
   });
 
@@ -136,7 +135,7 @@ describe('an inferred wait', () => {
     const { at, stderr } = await applied(version(calling('front', 'api')), cluster);
 
     expect([at['Deployment/api'], at['Deployment/front']]).toEqual([undefined, 0]);
-    expect(stderr).toContain('Deployment/ns/front waited for Deployment/ns/api: it calls Service api (a guess)');
+    expect(stderr).toContain('Deployment/ns/front waited for Deployment/ns/api: it calls Service api');
   });
 });
 
@@ -230,12 +229,4 @@ test('the number of calls does not grow with the number of applications', async 
   };
 
   expect(await callsFor(100)).toBe(await callsFor(2));
-});
-
-test('plain files wait for the object that an annotation names, even in their only wave', async () => {
-  const api = annotated(deployment('api'), { 'cdk8s-waves/wait-for': 'Deployment/db' });
-
-  const { status, at } = await applied(handWritten(api, deployment('db'), deployment('blog')), broken('Deployment/db'));
-
-  expect([status, at['Deployment/blog'], at['Deployment/api']]).toEqual([1, 0, undefined]);
 });

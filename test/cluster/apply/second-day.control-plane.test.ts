@@ -15,6 +15,7 @@ import {
   namespace,
   object,
   ordered,
+  pinned,
   secret,
   service,
   withSpec,
@@ -316,7 +317,7 @@ test.concurrent('hooks that fail leave an exact account of the mixed release', a
 });
 
 const version = (name: string, script: string) =>
-  chart(name, [deployment(`${name}/web`, { script })], [configMap(`${name}/done`, { script })]);
+  chart(name, [deployment(`${name}/web`, { script })], [pinned(configMap(`${name}/done`, { script }))]);
 const started = (name: string) => eventually(() => expect(runsOf(`${name}/web`)).toBe(1));
 
 test.concurrent('two runs take turns, and the Lease of one that has died expires', async () => {
