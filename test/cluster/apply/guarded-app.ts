@@ -44,11 +44,8 @@ function webhookDeployment(name: string): object {
   });
 }
 
-/**
- * Bundles, with no wave set by hand, for a fail-closed webhook and the ConfigMap `settings` that it must admit. All in
- * a namespace of this name.
- */
-export function guardedApp(name: string): string {
+/** A fail-closed webhook and the ConfigMap `settings` that it must admit. All in a namespace of this name. */
+export function guardedObjects(name: string): any[] {
   const { cert, key } = selfSignedCertificate(`DNS:webhook.${name}.svc`);
   const [rbac, admission] = ['rbac.authorization.k8s.io', 'admissionregistration.k8s.io'];
   const settings = configMap(`${name}/settings`, { colour: 'blue' });
@@ -62,7 +59,7 @@ export function guardedApp(name: string): string {
     rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['CREATE', 'UPDATE'] }],
     clientConfig: { service: { namespace: name, name: 'webhook' } },
   };
-  const objects = [
+  return [
     settings,
     webhookDeployment(name),
     namespace(name),
@@ -87,8 +84,12 @@ export function guardedApp(name: string): string {
       subjects: [{ kind: 'ServiceAccount', namespace: name, name: 'webhook' }],
     }),
   ];
+}
+
+/** Bundles of those, or of others, with no wave set by hand. */
+export function guardedApp(name: string, objects = guardedObjects(name)): string {
   return synth((app) => {
     const chart = new WaveChart(app, 'guarded');
-    for (const body of objects) new ApiObject(chart, body.kind, body);
+    for (const body of objects) new ApiObject(chart, `${body.kind}-${body.metadata.name}`, body);
   });
 }

@@ -28,7 +28,7 @@ test('apply succeeds ten times out of ten, each time with a new webhook that sta
   ]) {
     const names = batch.map((run) => `run-${run}`);
 
-    const results = await Promise.all(names.map(guardedApp).map((folder) => waves('apply', folder, '--timeout=80s')));
+    const results = await Promise.all(names.map((name) => waves('apply', guardedApp(name), '--timeout=80s')));
 
     expect(results.filter(({ status }) => status !== 0)).toEqual([]);
     for (const name of names) {
