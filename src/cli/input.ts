@@ -7,7 +7,7 @@ import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
 import { applyWaivers, WaiverOptions } from '../findings/waivers';
 import { readPaths, withDefaultNamespace } from '../input/files';
-import { awaitHelmChart, awaitHelmChartTwice } from '../input/files/helm';
+import { awaitHelmChart } from '../input/files/helm';
 import { clusterCrds, ReadOptions } from '../input/load';
 import { unfollowedIn } from '../input/repository/plain-applications';
 import { Settings } from '../input/repository/settings';
@@ -68,8 +68,10 @@ async function helmInput(command: Command, paths: readonly string[], options: Re
     command.opts<InputOptions>();
   if (helmChart) {
     const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues };
-    const read = options.writesBundles ? awaitHelmChartTwice : awaitHelmChart;
-    const documents = await read({ chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace });
+    const documents = await awaitHelmChart(
+      { chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace },
+      options.writesBundles,
+    );
     return options.writesBundles ? withIgnoredSecrets(documents, [helmChart, ...(helmValues ?? [])]) : documents;
   }
   if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion) {

@@ -13,6 +13,8 @@ export interface HelmTemplate {
   readonly apiVersions?: readonly string[];
   /** Paths, URLs, or `-` for standard input. A later one wins. */
   readonly valuesFiles?: readonly string[];
+  /** What `.Release.IsUpgrade` says. */
+  readonly isUpgrade?: boolean;
   /** From here on, the options that only an Application has. */
   readonly parameters?: readonly HelmParameter[];
   readonly skipCrds?: boolean;
@@ -66,6 +68,7 @@ export function templateArguments(template: HelmTemplate): string[] {
     ...flags('kube-version', template.kubeVersion),
     ...flags('api-versions', ...(template.apiVersions ?? [])),
     ...(template.skipCrds ? [] : ['--include-crds']),
+    ...(template.isUpgrade ? ['--is-upgrade'] : []),
     ...(template.skipTests ? ['--skip-tests'] : []),
     ...(template.skipSchemaValidation ? ['--skip-schema-validation'] : []),
     ...flags('values', ...(template.valuesFiles ?? []).map(asCsv)),

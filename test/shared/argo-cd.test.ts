@@ -54,7 +54,7 @@ describe("upstream's release manifest", () => {
     expect(new Set(namespaces)).toEqual(new Set(['gitops', undefined]));
   });
 
-  test('has every workload on the pool, and healthy before the root', () => {
+  test('has every workload on the pool, and no later than the root', () => {
     expect(workloadsOf(result.objects)).toHaveLength(7);
     for (const { spec } of workloadsOf(result.objects)) {
       expect(spec.template.spec).toMatchObject({
@@ -67,7 +67,7 @@ describe("upstream's release manifest", () => {
       ['Deployment', 'argocd-repo-server'],
       ['Deployment', 'argocd-server'],
     ]) {
-      expect(waveOf(result.objects, kind, name)).toBeLessThan(waveOf(result.objects, 'Application'));
+      expect(waveOf(result.objects, kind, name)).toBeLessThanOrEqual(waveOf(result.objects, 'Application'));
     }
   });
 

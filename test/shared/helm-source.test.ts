@@ -92,3 +92,54 @@ test('split renders a chart to the same bytes, with its uninstall hook set aside
       .map(([name]) => name),
   ).toEqual(['chart.hooks.yaml.skip']);
 });
+
+describe('a chart that asks what it is rendered for', () => {
+  const job = (name: string, annotations: string) =>
+    `apiVersion: batch/v1\nkind: Job\nmetadata:\n  name: ${name}\n  annotations: {${annotations}}\n` +
+    'spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: job}]}}}\n';
+  const onUpgrade = (text: string, otherwise = '') =>
+    `{{ if .Release.IsUpgrade }}${text}{{ else }}${otherwise}{{ end }}`;
+  const chartWith = (template: string) =>
+    folderWith({ 'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n', 'templates/a.yaml': template });
+  const hooksOf = (template: string) =>
+    render({ chart: chartWith(template) }).manifests.apiObjects.map(
+      (object) => object.toJson().metadata.annotations?.['helm.sh/hook'],
+    );
+
+  test.each([
+    [
+      'only exists',
+      onUpgrade(job('a', 'helm.sh/hook: "pre-install,pre-upgrade"'), job('b', '')),
+      [undefined, 'pre-upgrade'],
+    ],
+    ['is only a hook', job('a', ` ${onUpgrade('helm.sh/hook: pre-upgrade')} `), ['post-install,pre-upgrade']],
+    [
+      'has another type',
+      job('a', `helm.sh/hook: ${onUpgrade('post-upgrade', 'pre-install')} `),
+      ['pre-install,post-upgrade'],
+    ],
+    [
+      'has another name',
+      job(`a-${onUpgrade('up', 'in')}`, 'helm.sh/hook: "pre-install,pre-upgrade"'),
+      ['pre-install,pre-upgrade'],
+    ],
+    ['cannot be rendered', onUpgrade('{{ fail "give the password" }}', job('a', '')), [undefined]],
+  ])('keeps a Job that %s on an upgrade', (_, template, hooks) => {
+    expect(hooksOf(template)).toEqual(hooks);
+  });
+
+  test('has no secret written that it makes up for an upgrade alone', () => {
+    const secret =
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: a, annotations: {helm.sh/hook: pre-upgrade}}\n' +
+      'stringData:\n  password: {{ randAlphaNum 20 | quote }}\n';
+    const { chart } = render({ chart: chartWith(`${job('b', '')}---\n${onUpgrade(secret)}`) });
+    expect(() => Testing.synth(chart)).toThrow('generated-secret');
+  });
+
+  test("is told of Kubernetes' own kinds, so that it falls back on no API that is gone", () => {
+    const version =
+      '{{ if .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" }}v1{{ else }}v1beta1{{ end }}';
+    const template = `apiVersion: policy/${version}\nkind: PodDisruptionBudget\nmetadata: {name: a}\n`;
+    expect(render({ chart: chartWith(template) }).manifests.apiObjects[0].apiVersion).toBe('policy/v1');
+  });
+});

@@ -1,7 +1,13 @@
 import { itemsOf } from '../../manifest/annotations';
 import { KubeObject, memoize, text } from '../../manifest/json';
 import { annotationOf, withAnnotations } from '../../manifest/resource';
-import { HELM_HOOK, HELM_RESOURCE_POLICY, KEPT_HELM_HOOK } from './annotations';
+import {
+  HELM_HOOK,
+  HELM_HOOK_DELETE_POLICY,
+  HELM_HOOK_WEIGHT,
+  HELM_RESOURCE_POLICY,
+  KEPT_HELM_HOOK,
+} from './annotations';
 
 /** The fix of a finding about an object that should be no hook. */
 export const REMOVE_HELM_HOOK = `remove its ${HELM_HOOK} annotation`;
@@ -22,6 +28,13 @@ export function keptHookTypes(body: KubeObject): readonly string[] {
 
 export function withKeptHookTypes(body: KubeObject): KubeObject {
   return withAnnotations(body, { [KEPT_HELM_HOOK]: helmHookTypes(body).join(',') });
+}
+
+/** @param model gives the weight and the delete policy */
+export function withHelmHook(body: KubeObject, types: readonly string[], model: KubeObject): KubeObject {
+  const settings = [HELM_HOOK_WEIGHT, HELM_HOOK_DELETE_POLICY].map((key) => [key, annotationOf(model, key)]);
+  const given = Object.fromEntries(settings.filter(([, value]) => value !== undefined));
+  return withAnnotations(body, { ...given, [HELM_HOOK]: types.join(',') });
 }
 
 /** An ordinary object to all but `apply`. */

@@ -9,7 +9,7 @@ import { holdsSecrets } from '../secrets/fields';
 import { withIgnoredSecrets } from '../secrets/ignored';
 import { ignoredAmong } from '../secrets/ignored-files';
 import { cachePath, writeCache } from './cache';
-import { HelmRelease, readHelmChartTwice } from './helm';
+import { HelmRelease, readHelmChart } from './helm';
 
 /** Changes whenever the same rendering would be read into other documents. */
 const FORMAT = 2;
@@ -76,7 +76,7 @@ export function readCachedHelmChart(release: HelmRelease, cache = true): Documen
   const file = isOn && ignoredAmong(valuesFiles).length === 0 ? cacheFileOf(release) : undefined;
   const known = file ? readCache(file) : undefined;
   if (known) return known;
-  const { documents, isRepeatable } = readHelmChartTwice(release);
+  const { documents, isRepeatable } = readHelmChart(release);
   if (file && isRepeatable && !documents.some(holdsSecrets) && credentialsIn(release.values).length === 0)
     writeCache(file, JSON.stringify(documents));
   return withIgnoredSecrets(documents, repoUrl ? valuesFiles : [chart, ...valuesFiles]);

@@ -9,6 +9,7 @@ import { withGeneratedSecrets } from '../secrets/generated';
 import { readBytes } from './bytes';
 import { parseValues } from './parse';
 import { refusal } from './refusal';
+import { withUpgradeHooks } from './upgrade-hooks';
 import { withoutCredentials } from './url';
 
 export interface HelmRelease extends Pick<
@@ -45,7 +46,7 @@ interface HelmRun {
   readonly release: string;
 }
 
-function helmRunOf(release: HelmRelease): HelmRun {
+function helmRunOf(release: HelmRelease, isUpgrade: boolean): HelmRun {
   if (!release.chart || typeof release.chart !== 'string') {
     throw refusal(
       { file: 'helm template' },
@@ -62,6 +63,7 @@ function helmRunOf(release: HelmRelease): HelmRun {
   const template = {
     ...release,
     releaseName,
+    isUpgrade,
     apiVersions: [...SERVED_KINDS, ...(release.apiVersions ?? [])],
     // Values go through standard input, since they may be secret.
     valuesFiles: values ? [...valuesFiles, '-'] : valuesFiles,
@@ -84,18 +86,6 @@ function objectsOf({ file, release }: HelmRun, { stdout, failure, notInstalled }
   throw refusal({ file }, { id: 'helm-failed', cause: `helm failed: ${trimFailure(failure)}`, fix });
 }
 
-/** The objects of a chart, CRDs and hooks included, each with the template that it came from. */
-function readHelmChart(release: HelmRelease): Document[] {
-  const run = helmRunOf(release);
-  return objectsOf(run, runProgramSync(run.program, run.args, run.input));
-}
-
-/** The same for a command, which can end Helm when a signal comes. */
-export async function awaitHelmChart(release: HelmRelease): Promise<Document[]> {
-  const run = helmRunOf(release);
-  return objectsOf(run, await runProgram(run.program, run.args, process.env, run.input));
-}
-
 /** As Helm merges one file of values into those before it. */
 function merged(earlier: Untyped, later: Untyped): Untyped {
   if (!isRecord(earlier) || !isRecord(later)) return later;
@@ -115,16 +105,48 @@ function withPipesRead(release: HelmRelease): HelmRelease {
   return { ...release, valuesFiles: valuesFiles.slice(0, first), values: all };
 }
 
-/** For objects that go into bundles. It renders twice, to note the secrets that the chart generates. */
-export function readHelmChartTwice(release: HelmRelease): { documents: Document[]; isRepeatable: boolean } {
-  const repeatable = withPipesRead(release);
-  const [first, second] = [readHelmChart(repeatable), readHelmChart(repeatable)];
+/** A chart's objects, CRDs and hooks included, each with the template that it came from. */
+export interface Rendering {
+  readonly documents: Document[];
+  /** False if two runs gave different objects. */
+  readonly isRepeatable: boolean;
+}
+
+/** It yields each run of helm, so that a synthesis can block on it and a command can end it when a signal comes. */
+type Steps<T> = Generator<HelmRun, T, ProgramResult>;
+
+const FAILS_IN_TEMPLATE = /execution error at|error calling|nil pointer|template: /;
+
+function* objectsFor(release: HelmRelease, isUpgrade: boolean): Steps<Document[]> {
+  const run = helmRunOf(release, isUpgrade);
+  const result = yield run;
+  // Many charts refuse to render an upgrade without the passwords that they would look up in the cluster.
+  return isUpgrade && FAILS_IN_TEMPLATE.test(result.failure ?? '') ? [] : objectsOf(run, result);
+}
+
+/** @param forBundles it then renders twice, to note the secrets that the chart generates */
+function* render(given: HelmRelease, forBundles: boolean): Steps<Rendering> {
+  const release = withPipesRead(given);
+  const install = yield* objectsFor(release, false);
+  const first = withUpgradeHooks(install, yield* objectsFor(release, true));
+  if (!forBundles) return { documents: first, isRepeatable: true };
+  const again = yield* objectsFor(release, false);
+  const second = first === install ? again : withUpgradeHooks(again, yield* objectsFor(release, true));
   const isRepeatable = isDeepStrictEqual(first, second);
   return { documents: isRepeatable ? first : withGeneratedSecrets(first, second), isRepeatable };
 }
 
-/** The same for a command. */
-export async function awaitHelmChartTwice(release: HelmRelease): Promise<Document[]> {
-  const repeatable = withPipesRead(release);
-  return withGeneratedSecrets(await awaitHelmChart(repeatable), await awaitHelmChart(repeatable));
+export function readHelmChart(release: HelmRelease): Rendering {
+  const steps = render(release, true);
+  let step = steps.next();
+  while (!step.done) step = steps.next(runProgramSync(step.value.program, step.value.args, step.value.input));
+  return step.value;
+}
+
+export async function awaitHelmChart(release: HelmRelease, forBundles = false): Promise<Document[]> {
+  const steps = render(release, forBundles);
+  let step = steps.next();
+  while (!step.done)
+    step = steps.next(await runProgram(step.value.program, step.value.args, process.env, step.value.input));
+  return step.value.documents;
 }

@@ -18,12 +18,16 @@ beforeEach(() => {
   helmPrints((rendering) => [configMap(`rendering-${rendering}`)]);
 });
 
-/** A chart is rendered twice at a time. */
+/** A chart is rendered twice at a time for an install. An upgrade has no hooks. */
 function helmPrints(objects: (rendering: number, run: number) => object[]): void {
   let runs = 0;
   jest.mocked(spawnSync).mockImplementation((helm, args: any): any => ({
     status: 0,
-    stdout: args[0] === 'version' ? `version of ${helm}` : yamlOf(objects(Math.ceil(++runs / 2), runs)),
+    stdout: args.includes('--is-upgrade')
+      ? ''
+      : args[0] === 'version'
+        ? `version of ${helm}`
+        : yamlOf(objects(Math.ceil(++runs / 2), runs)),
   }));
 }
 
