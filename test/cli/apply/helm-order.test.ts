@@ -308,6 +308,18 @@ describe('what a hook needs of its release', () => {
     );
   });
 
+  test('may be a database whose address lies in a Secret that is made elsewhere', async () => {
+    const migrate = job('migrate', { container: { envFrom: [{ secretRef: { name: 'login' } }] } });
+    const database = statefulSet('db', {}, { container: { image: 'postgres:17' } });
+    const cluster = new FakeCluster({ statuses: { migrate: [FAILED] } });
+    cluster.add(secret('login'));
+    const { sent } = await apply(
+      cluster,
+      shop([hook('pre-install', migrate), database, service('db'), deployment('web')]),
+    );
+    expect(sent.sort()).toEqual(['Job/migrate', 'Service/db', 'StatefulSet/db']);
+  });
+
   test('is not a server that it merely names', async () => {
     const bodies = [hook('pre-install', job('certs', running('--name=web.ns.svc'))), deployment('web'), service('web')];
     const { sent } = await apply(new FakeCluster(), shop(bodies));

@@ -94,9 +94,10 @@ export function withHelmHooks(
   const { target, preview } = session;
   const hooked = installs.filter(({ chart }) => preview.state.histories.get(chart)!.releases.length > 0);
   if (hooked.length === 0) return { tasks: planned, chores: [], waits: [], edges: all };
-  const forArgoCd = new Set(target.objects.view(helmHookEdges).order);
+  const ofHooks = target.objects.view(helmHookEdges);
+  const forArgoCd = new Set(ofHooks.order);
   const kept = all.ofObjects.filter((edge) => !forArgoCd.has(edge));
-  const needs = new HookNeeds(kept, new Set(all.declared));
+  const needs = new HookNeeds(kept, new Set(all.declared), new Set(ofHooks.needs));
   const runs = hooked.flatMap((install) => {
     const own = planned.filter(({ chart }) => chart === install.chart);
     return releaseRunsOf(session, install, own, needs);

@@ -9,11 +9,6 @@ function runsPods(vertex: Vertex): boolean {
   return isResource(vertex) && podTemplateOf(vertex.body) !== undefined;
 }
 
-/** More than tidiness, or an address that may never be called. */
-function isFirm({ preference, hazard }: Edge): boolean {
-  return preference === undefined || preference > Preference.WEAK || hazard !== undefined;
-}
-
 /** Whether an object that runs nothing would be refused without it. */
 function isRequired({ preference, strength }: Edge): boolean {
   return preference === undefined || strength === 'ready';
@@ -24,16 +19,26 @@ export class HookNeeds {
   private readonly incoming: ReadonlyMap<string, Edge[]>;
   private readonly outgoing: ReadonlyMap<string, Edge[]>;
 
-  /** @param edges all but those that say Helm's order */
+  /**
+   * @param edges all but those that say Helm's order
+   * @param ofHooks those by which the waves, too, put a part of a release ahead of its hooks
+   */
   public constructor(
     edges: readonly Edge[],
     private readonly declared: ReadonlySet<Edge>,
+    private readonly ofHooks: ReadonlySet<Edge>,
   ) {
     const real = edges.filter(
       ({ earliestOnly, waveOnly, yieldsInLastWave }) => !earliestOnly && !waveOnly && !yieldsInLastWave,
     );
     this.incoming = groupBy(real, ({ after }) => after.key);
     this.outgoing = groupBy(real, ({ before }) => before.key);
+  }
+
+  /** More than tidiness, or an address that may never be called. */
+  private isFirm(edge: Edge): boolean {
+    const { preference, hazard } = edge;
+    return preference === undefined || preference > Preference.WEAK || hazard !== undefined || this.ofHooks.has(edge);
   }
 
   /**
@@ -50,7 +55,7 @@ export class HookNeeds {
       for (const edge of this.incoming.get(key) ?? []) {
         const { before } = edge;
         if (roots.has(by) && !runsPods(by) && !runsOnce(by.body) && !isRequired(edge)) continue;
-        const [isSure, isDeclared] = [path.isSure && isFirm(edge), path.isDeclared || this.declared.has(edge)];
+        const [isSure, isDeclared] = [path.isSure && this.isFirm(edge), path.isDeclared || this.declared.has(edge)];
         if (!isResource(before)) {
           const way = `${before.key} ${by.key} ${isSure} ${isDeclared}`;
           if (seen.size < seen.add(way).size) queue.push({ key: before.key, by, isSure, isDeclared });
@@ -77,7 +82,7 @@ export class HookNeeds {
     };
     const isReady = ({ strength }: Edge): boolean => strength === 'ready';
     return {
-      waiting: reach(isFirm, isReady),
+      waiting: reach((edge) => this.isFirm(edge), isReady),
       declared: reach(
         (edge) => this.declared.has(edge),
         () => true,

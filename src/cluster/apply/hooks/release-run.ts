@@ -1,10 +1,10 @@
 import { runsOnce } from '../../../deployers/apply';
 import { HelmEvent } from '../../../deployers/helm/hooks';
 import { KubeObject } from '../../../manifest/json';
-import { Resource } from '../../../manifest/resource';
+import { isKind, Resource } from '../../../manifest/resource';
 import { isFoundation } from '../../../model/ends';
 import { podTemplateOf } from '../../../model/pods';
-import { workloads } from '../../../model/workloads';
+import { selectedBy, workloads } from '../../../model/workloads';
 import { junction, Junction } from '../../../plan/edge';
 import { Release } from '../../inventory/releases';
 import { mayChange } from '../../preview/dry-run';
@@ -87,6 +87,19 @@ export class ReleaseRun {
     });
   }
 
+  /** A database that goes ahead cannot be reached without its Services, and must not serve without its policies. */
+  private withCompanions(needed: ReadonlySet<string>): Set<string> {
+    const { objects } = this.target;
+    const early = objects.view(workloads).filter(({ resource: { key } }) => needed.has(key) && this.byKey.has(key));
+    const isCompanion = ({ resource }: Task): boolean =>
+      isKind(resource, '', 'Service')
+        ? selectedBy(objects, resource).some((backend) => early.includes(backend))
+        : early.some((workload) => guardsPodsOf(resource, workload));
+    const companions =
+      early.length > 0 ? this.members.filter((task) => !this.isSettled(task) && isCompanion(task)) : [];
+    return new Set([...needed, ...companions.map(({ resource }) => resource.key)]);
+  }
+
   /** Whether it loses nothing by coming before the hooks, which may need it in ways that no manifest shows. */
   private isFree(task: Task): boolean {
     const { resource, dryRun } = task;
@@ -104,16 +117,8 @@ export class ReleaseRun {
 
   /** Returns what stands for the end of the first hooks. */
   private holdBackMembers(): Junction {
-    const needed = this.neededFirst();
-    const early = this.target.objects
-      .view(workloads)
-      .filter(({ resource: { key } }) => needed.has(key) && this.byKey.has(key));
-    // A database that goes ahead must not serve without its policies.
-    const guardsEarly = (task: Task): boolean =>
-      !this.isSettled(task) && early.some((workload) => guardsPodsOf(task.resource, workload));
-    const held = this.members.filter(
-      (task) => !needed.has(task.resource.key) && !this.isFree(task) && !guardsEarly(task),
-    );
+    const needed = this.withCompanions(this.neededFirst());
+    const held = this.members.filter((task) => !needed.has(task.resource.key) && !this.isFree(task));
     const end = this.choreAfter(this.before, `pre-${this.event}`, async () => {
       await this.before.cleanUp();
       await allowForDeletions(this.target, held);
