@@ -262,3 +262,63 @@ test('a policy shares the wave of its route, and is first in the file, so that t
     .match(/(?<=^kind: )\w+/gm)!;
   expect(kinds.filter((kind) => /^(Security|HTTP)/.test(kind))).toEqual(['SecurityPolicy', 'HTTPRoute']);
 });
+
+describe('releases whose webhooks intercept pods', () => {
+  const release = (name: string, ...intercepted: string[]) => {
+    const namespaceSelector = {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: intercepted }],
+    };
+    const [configuration, ...parts] = webhook(name, '', ['pods'], { namespaceSelector });
+    configuration.webhooks[0].clientConfig.service.namespace = name;
+    return [configuration, ...[...parts, deployment(`${name}-helper`)].map((body) => of(name, within(name, body)))];
+  };
+
+  test('of each other start one after the other, each of them whole', () => {
+    const plan = planned([release('a', 'b', 'ns'), release('b', 'a', 'ns'), deployment('web')]);
+    const waves = (name: string) => [name, `${name}-helper`].map((each) => plan.wave(`Deployment/${each}`));
+    expect([waves('a'), waves('b')].sort()).toEqual([
+      [0, 0],
+      [1, 1],
+    ]);
+  });
+
+  test("keep a backend with the rest of its release, where only that is behind another's", () => {
+    const [configuration, front, backend, helper] = release('a', 'ns');
+    const plan = planned([
+      configuration,
+      front,
+      backend,
+      within('far', helper),
+      release('b', 'far'),
+      deployment('web'),
+    ]);
+    expect(['b', 'a-helper', 'a'].map((name) => plan.wave(`Deployment/${name}`))).toEqual([0, 1, 1]);
+  });
+});
+
+test('a driver with only inline volumes is taken along by their users alone', () => {
+  const driver = { apiVersion: 'storage.k8s.io/v1', kind: 'CSIDriver', metadata: { name: 'ids' } };
+  const plugin = daemon('plugin', {
+    volumes: [{ name: 'a', hostPath: { path: '/var/lib/kubelet/plugins_registry' } }],
+  });
+  const gatesWith = (mode: string, pod = {}) => {
+    const parts = [{ ...driver, spec: { volumeLifecycleModes: [mode] } }, plugin].map((body) => of('ids', body));
+    return gatesAmong(parts, migration(pod), deployment('web'));
+  };
+  expect(gatesWith('Persistent')).toEqual(['migrate', 'plugin']);
+  expect(gatesWith('Ephemeral')).toEqual(['migrate']);
+  expect(gatesWith('Ephemeral', { volumes: [{ name: 'a', csi: { driver: 'ids' } }] })).toEqual(['migrate', 'plugin']);
+});
+
+test('a hook has the operator of a database that it calls, though that is of its own release', () => {
+  const calls = { container: { env: [{ name: 'DB_HOST', value: 'data-rw' }] } };
+  const operator = deployment('op', { serviceAccountName: 'op' });
+  const parts = [migration(calls), operator, deployment('web'), object('postgresql.cnpg.io/v1', 'Cluster', 'data')];
+  const rights = account('op', 'postgresql.cnpg.io', ['clusters/status'], ['update']);
+  expect(
+    gatesAmong(
+      parts.map((body) => of('shop', body)),
+      rights,
+    ),
+  ).toEqual(['data', 'migrate', 'op']);
+});

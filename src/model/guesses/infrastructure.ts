@@ -6,6 +6,7 @@ import { keyedView, ObjectIndex } from '../object-index';
 import { configurationOf, operated } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
 import { holders, whoCan } from '../rbac';
+import { isOfOneRelease } from '../releases';
 import { resourcesOf, selectedBy, Workload, workloads } from '../workloads';
 
 /** One on the host's network that tolerates every taint is built to run before nodes are ready. */
@@ -52,6 +53,18 @@ function behindResolvers(objects: ObjectIndex): Workload[] {
     .flatMap((service) => selectedBy(objects, service));
 }
 
+export function storagePlugins(objects: ObjectIndex): Workload[] {
+  return objects.view(workloads).filter((workload) => isDaemonAt(workload, /\/plugins_registry\/?$/));
+}
+
+/** A driver that hands pods their identities or secrets says that it has no persistent volumes. */
+function servesOnlyInlineVolumes(objects: ObjectIndex, program: Resource): boolean {
+  const drivers = objects.ofKind('storage.k8s.io', 'CSIDriver').filter((driver) => isOfOneRelease(driver, program));
+  return (
+    drivers.length > 0 && drivers.every(({ body }) => list(body.spec?.volumeLifecycleModes).join() === 'Ephemeral')
+  );
+}
+
 export function devicePlugins(objects: ObjectIndex): Resource[] {
   return resourcesOf(objects.view(workloads).filter((workload) => isDaemonAt(workload, /\/device-plugins\/?$/)));
 }
@@ -78,8 +91,8 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
       return [
         ...whoWrites(['create'], '', 'persistentvolumes'),
         ...whoWrites(['create'], 'storage.k8s.io', 'csidrivers'),
-        ...running((workload) => isDaemonAt(workload, /\/plugins_registry\/?$/)),
-      ];
+        ...storagePlugins(objects),
+      ].filter(({ resource }) => !servesOnlyInlineVolumes(objects, resource));
     case 'load-balancers':
       return whoWrites(['update', 'patch'], '', 'services/status');
     case 'ingress':

@@ -4,12 +4,14 @@ import { isKindWithData } from '../ecosystems/data-kinds';
 import { customKinds } from '../knowledge';
 import { makersOf } from '../made-objects';
 import { keyedView, ObjectIndex } from '../object-index';
+import { operated } from '../operators';
 import { grantsOf } from '../rbac';
 import { references } from '../references';
 import { targetOf } from '../resolve';
 import { selectedBy, resourcesOf, Workload, workloads } from '../workloads';
 import { mayNeedPerson } from './attended';
 import { callsInSettings, callsOf, callsOfWorkloads, Host, settingsOfWorkloads } from './calls';
+import { customResourcesBehind } from './probable-makers';
 
 const STORE_IMAGE = new RegExp(
   'postgres|pgbouncer|mysql|mariadb|mssql|mongo|redis|valkey|memcached|cockroach|cassandra|clickhouse|' +
@@ -19,11 +21,12 @@ const STORE_IMAGE = new RegExp(
 const STORE_PORTS = [1433, 3306, 5432, 5672, 6379, 9042, 9092, 9200, 26257, 27017];
 
 /** By its image or its name. */
-export function isSurelyStore({ resource, pod, containers }: Workload): boolean {
+export function isSurelyStore({ resource, pod, containers, life }: Workload): boolean {
   return (
-    /(^|-)(db|database)$/.test(resource.name) ||
-    list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
-    containers.some(({ name }) => name === 'db' || name === 'database')
+    life === 'service' &&
+    (/(^|-)(db|database)$/.test(resource.name) ||
+      list(pod.containers).some((container) => STORE_IMAGE.test(text(container?.image))) ||
+      containers.some(({ name }) => name === 'db' || name === 'database'))
   );
 }
 
@@ -72,9 +75,22 @@ export function attendedStoresOf(objects: ObjectIndex, caller: Workload): Resour
 /** The databases and queues of each namespace, and the resources for which an operator runs one. */
 export function storesByNamespace(objects: ObjectIndex): Map<string, Resource[]> {
   const running = objects.view(workloads).filter((workload) => workload.life === 'service' && isStore(workload));
-  const operated = objects.view(customKinds).filter(([{ group, kind }]) => isKindWithData(`${group}/${kind}`));
-  const stores = [...resourcesOf(running), ...operated.flat()].filter((store) => !mayNeedPerson(store));
+  const declared = objects.view(customKinds).filter(([{ group, kind }]) => isKindWithData(`${group}/${kind}`));
+  const stores = [...resourcesOf(running), ...declared.flat()].filter((store) => !mayNeedPerson(store));
   return groupBy(stores, ({ namespace }) => namespace);
+}
+
+/** The workloads behind the stores that a Job calls and that an operator runs: that operator, and the stores beside it. */
+export function behindOperatedStores(objects: ObjectIndex, job: Workload, members: readonly Workload[]): Workload[] {
+  const called = callsOf(objects, job)
+    .filter(({ service, dialled }) => dialled && !service)
+    .flatMap(({ namespace, name }) => customResourcesBehind(objects, namespace, name));
+  const teams = called.length > 0 ? objects.view(operated) : [];
+  const operators = teams.flatMap((team) =>
+    called.some((each) => team.resources.includes(each)) ? team.operators : [],
+  );
+  const own = members.filter((member) => operators.includes(member));
+  return own.length > 0 ? [...new Set([...own, ...members.filter(isSurelyStore)])] : [];
 }
 
 /** Whether it reads a Secret or ConfigMap that is made elsewhere, and so may hold any address. */

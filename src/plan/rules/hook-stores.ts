@@ -3,6 +3,7 @@ import { Resource } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
 import { callsOfWorkloads, settingsOfWorkloads } from '../../model/guesses/calls';
 import {
+  behindOperatedStores,
   isSurelyStore,
   mayCallUnnamedStore,
   readsUnseenSettings,
@@ -59,8 +60,8 @@ export function storesBeforeHooks(
     // Not just any StatefulSet, which may be the very application that must not roll out before its migration.
     const isUnnamed = job && readsUnseenSettings(objects, job) && mayCallUnnamedStore(objects, job);
     const stores = isUnnamed
-      ? release.members.filter((each) => each.life === 'service' && isSurelyStore(each))
-      : storesOf(job);
+      ? release.members.filter(isSurelyStore)
+      : [...storesOf(job), ...(job ? behindOperatedStores(objects, job, release.members) : [])];
     // A broker needs its coordinator.
     const reached = new Set(stores);
     for (const store of reached) {
@@ -70,7 +71,7 @@ export function storesBeforeHooks(
     return stores.map(({ resource }) =>
       isUnnamed
         ? present(resource, hook, NAMES_NONE, GUESS)
-        : present(resource, hook, 'it calls that database of its own release', NEEDS_STORE),
+        : present(resource, hook, 'it calls a database of its own release, which that runs', NEEDS_STORE),
     );
   });
 }

@@ -1,5 +1,5 @@
 import { list } from '../../manifest/json';
-import { programsSupplying, resourcesSupplying, suppliersOf } from '../../model/guesses/infrastructure';
+import { programsSupplying, resourcesSupplying, storagePlugins, suppliersOf } from '../../model/guesses/infrastructure';
 import { claimSpecs, resourcesOf, workloads } from '../../model/workloads';
 import { guessedAfterAll, Rule } from '../edge';
 
@@ -11,7 +11,11 @@ export const provisionerBeforeClaim: Rule = (objects) => {
   const mounting = objects.view(workloads).filter(({ pod }) => list(pod.volumes).some((volume) => volume?.csi));
   const users = [...new Set([...claiming.map(({ owner }) => owner), ...resourcesOf(mounting)])];
   if (users.length === 0) return [];
-  return guessedAfterAll('storage', suppliersOf(objects, 'storage'), users, 'that may be what provisions its volume');
+  const plugins = mounting.length > 0 ? resourcesOf(storagePlugins(objects)) : [];
+  return [
+    ...guessedAfterAll('storage', suppliersOf(objects, 'storage'), users, 'that may be what provisions its volume'),
+    ...guessedAfterAll('inline volumes', plugins, resourcesOf(mounting), 'that may be what mounts its volume'),
+  ];
 };
 
 export const addressPoolBeforeLoadBalancer: Rule = (objects) => {

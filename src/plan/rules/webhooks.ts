@@ -2,7 +2,7 @@ import { appendTo, concatenated, getOrInsert, memoize } from '../../manifest/jso
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { isFoundation } from '../../model/ends';
-import { delayedNeighbours } from '../../model/guesses/neighbours';
+import { delayedNeighbours, delayedSiblings } from '../../model/guesses/neighbours';
 import { admissionGuards, Guard, Interception, interceptions } from '../../model/interceptions';
 import { ObjectIndex } from '../../model/object-index';
 import { resourcesDefinedBy } from '../../model/provides';
@@ -124,6 +124,15 @@ class Admission {
     }
   }
 
+  /** Stronger than a wait for another webhook, so that of two releases that intercept each other one starts whole. */
+  public keepTogether(backends: readonly Resource[], siblings: readonly Resource[]): void {
+    const options = { preference: Preference.STRONG, guess: true };
+    for (const sibling of siblings) {
+      this.neededByAny.add(sibling);
+      for (const backend of backends) this.edges.push(present(sibling, backend, 'they are of one release', options));
+    }
+  }
+
   public hold(resource: Resource, by: readonly Interception[]): void {
     if (!this.neededByAny.has(resource)) return void this.edges.push(ready(this.behind(by), resource, ''));
     for (const { open, reason, needs, checkJobs, inForce } of this.openingsOf(by)) {
@@ -165,6 +174,7 @@ export function webhookBeforeIntercepted(objects: ObjectIndex, others: readonly 
 
   const guards = objects.view(admissionGuards).concat(converters);
   const admission = new Admission(guards, guards.length > 0 ? others : []);
+  for (const { backends, siblings } of delayedSiblings(objects)) admission.keepTogether(backends, siblings);
   objects.view(interceptions).forEach((by, resource) => admission.hold(resource, by));
   for (const converter of converters) {
     const by: Interception[] = [{ guard: converter, of: 'object' }];
