@@ -123,6 +123,11 @@ describe('a chart that asks what it is rendered for', () => {
       job(`a-${onUpgrade('up', 'in')}`, 'helm.sh/hook: "pre-install,pre-upgrade"'),
       ['pre-install,pre-upgrade'],
     ],
+    [
+      'does something else',
+      onUpgrade(job('a', 'helm.sh/hook: pre-upgrade').replace('image: job', 'image: migrate'), job('a', '')),
+      ['post-install', 'pre-upgrade'],
+    ],
     ['cannot be rendered', onUpgrade('{{ fail "give the password" }}', job('a', '')), [undefined]],
   ])('keeps a Job that %s on an upgrade', (_, template, hooks) => {
     expect(hooksOf(template)).toEqual(hooks);

@@ -1,4 +1,5 @@
 // A template may make a hook only under `.Release.IsUpgrade`, which a rendering for an install never shows.
+import { isDeepStrictEqual } from 'node:util';
 import { helmHookTypes, withHelmHook } from '../../deployers/helm';
 import { eventsOf } from '../../deployers/helm/hooks';
 import { groupBy } from '../../manifest/json';
@@ -45,8 +46,14 @@ export function withUpgradeHooks(install: Document[], upgrade: readonly Document
     if (!other) added.push({ ...hook, body: withHelmHook(hook.body, onUpgrade, hook.body) });
     // Any other ordinary object is simply there when the upgrade begins.
     else if (onInstall.length > 0 || other.body.kind === 'Job') {
-      const types = [...(onInstall.length > 0 ? onInstall : ['post-install']), ...onUpgrade];
-      changed.set(other, { ...other, body: withHelmHook(other.body, types, hook.body) });
+      const types = onInstall.length > 0 ? onInstall : ['post-install'];
+      // A Job that does something else on an upgrade is a second hook of the same name.
+      const isSame = isDeepStrictEqual(other.body.spec, hook.body.spec);
+      const body = isSame
+        ? withHelmHook(other.body, [...types, ...onUpgrade], hook.body)
+        : withHelmHook(other.body, types, other.body);
+      changed.set(other, { ...other, body });
+      if (!isSame) added.push({ ...hook, body: withHelmHook(hook.body, onUpgrade, hook.body) });
     }
   }
   return changed.size + added.length === 0 ? install : [...install.map((each) => changed.get(each) ?? each), ...added];
