@@ -308,6 +308,18 @@ describe('what a hook needs of its release', () => {
     );
   });
 
+  test('comes first on an upgrade if it lacks a key that the hook reads, and not for a new value', async () => {
+    const reading = (key: string, value: string) => {
+      const env = [{ name: 'A', valueFrom: { configMapKeyRef: { name: 'settings', key } } }];
+      const migrate = hook('pre-upgrade', job('migrate', { container: { env } }));
+      return shop([migrate, configMap('settings', { a: value, [key]: value }), deployment('web')]);
+    };
+    const cluster = new FakeCluster();
+    await apply(cluster, reading('a', 'one'));
+    expect(beforeTheHook(await apply(cluster, reading('a', 'two')))).toEqual([]);
+    expect(beforeTheHook(await apply(cluster, reading('b', 'two')))).toEqual(['ConfigMap/settings']);
+  });
+
   test('may be a database whose address lies in a Secret that is made elsewhere', async () => {
     const migrate = job('migrate', { container: { envFrom: [{ secretRef: { name: 'login' } }] } });
     const database = statefulSet('db', {}, { container: { image: 'postgres:17' } });

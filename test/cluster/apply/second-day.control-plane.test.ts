@@ -310,7 +310,7 @@ test.concurrent('hooks that fail leave an exact account of the mixed release', a
   const { status, output } = await waves('apply', release('2', 'false'));
 
   expect(output).toContain(
-    'Changed: ConfigMap/mixed/settings, Job/mixed/migrate\nStill to change: Deployment/mixed/web\n',
+    'Changed: Job/mixed/migrate\nStill to change: ConfigMap/mixed/settings, Deployment/mixed/web\n',
   );
   expect(output).not.toContain('again');
   expect(status).toBe(1);

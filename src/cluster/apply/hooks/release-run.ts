@@ -4,6 +4,8 @@ import { KubeObject } from '../../../manifest/json';
 import { isKind, Resource } from '../../../manifest/resource';
 import { isFoundation } from '../../../model/ends';
 import { podTemplateOf } from '../../../model/pods';
+import { references } from '../../../model/references';
+import { hasPart, targetOf } from '../../../model/resolve';
 import { selectedBy, workloads } from '../../../model/workloads';
 import { junction, Junction } from '../../../plan/edge';
 import { Release } from '../../inventory/releases';
@@ -73,6 +75,17 @@ export class ReleaseRun {
     return this.event === 'upgrade' && live !== undefined && !isDown(live);
   }
 
+  /** Whether a ConfigMap or Secret, as it is now, lacks a key without which the user's pods do not start. */
+  private lacksKey({ resource, dryRun: { live } }: Task, user: Resource): boolean {
+    const { objects } = this.target;
+    return references(objects, objects.get(user.key)!, 'settings').some(
+      (reference) =>
+        !reference.optional &&
+        targetOf(objects, reference)?.key === resource.key &&
+        !hasPart({ ...resource, body: live! }, reference),
+    );
+  }
+
   /** The ordinary objects that the first hooks cannot do without, and that are not there to serve them. */
   private neededFirst(): Set<string> {
     const hooks = active(this.before.tasks);
@@ -83,7 +96,7 @@ export class ReleaseRun {
       if (!member) return isDeclared || !lastHooks.has(needed.key);
       // What mends a broken database may lie in its settings.
       const mendsUser = user?.dryRun.live !== undefined && isDown(user.dryRun.live);
-      return isDeclared || mendsUser || !this.isSettled(member);
+      return isDeclared || mendsUser || !this.isSettled(member) || this.lacksKey(member, by);
     });
   }
 
