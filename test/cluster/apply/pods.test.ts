@@ -35,7 +35,7 @@ test('a time-out says why each object is stuck, and no later wave is applied', a
   expect(report).toMatch(/pod unmounted-\S+: FailedMount: .*secret "absent" not found/);
   expect(report).toMatch(/cannot create pods: .*serviceaccount "nobody" not found/);
   expect(report).not.toMatch(/^ +Deployment\/default\/fine/m);
-  expect(report).toContain('Not applied: wave 1');
+  expect(report).toContain('Still to change: ConfigMap/default/later');
   expect(status).toBe(1);
   expect(exists('configmap', 'later')).toBe(false);
 });
