@@ -5,6 +5,7 @@ import { KubeObject, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { Connection } from '../client/connection';
 import { eventsOf } from '../client/events';
+import { KubectlError } from '../client/kubectl';
 import { isForbidden, shortenMessage } from '../client/messages';
 
 export interface Watched {
@@ -100,22 +101,37 @@ export function pendingWhenSent(watched: readonly Watched[]): Pending[] {
     .filter(({ health }) => health.status !== 'Healthy');
 }
 
-/** Those of the objects that are not healthy now. */
-export async function observe(connection: Connection, watched: readonly Watched[]): Promise<Pending[]> {
+/** What one look has shown. */
+export interface Sight {
+  /** Those that are not healthy now, or could not be read. */
+  readonly pending: Pending[];
+  /** Why some could not be read, if that will not pass by itself. */
+  readonly error?: KubectlError;
+}
+
+/** What cannot be read, as behind a conversion webhook that is down, does not hide the health of the rest. */
+export async function tryObserve(connection: Connection, watched: readonly Watched[]): Promise<Sight> {
   const checked = watched.filter(hasHealth);
   const { found, error } = await connection.tryRead(checked.map(({ resource }) => resource));
-  if (error) {
-    if (!error.isTransient) throw error;
-    const [message] = error.messages;
-    return checked.map(({ resource, sent }) => ({ resource, sent, health: { status: 'Unknown', message } }));
-  }
   const states: Pending[] = [];
   for (const { resource, sent } of checked) {
     const live = found.get(resource);
+    if (error && !live) {
+      states.push({ resource, sent, health: { status: 'Unknown', message: error.messages[0] } });
+      continue;
+    }
     const superseded = live && whySuperseded({ resource, sent }, live);
     const health = live ? freshHealthOf(live) : await healthOfAbsent(connection, { resource, sent });
     const state = { resource, sent, live, health };
     states.push(superseded ? { ...state, health: progressing(superseded), superseded: true } : state);
   }
-  return states.filter(({ health }) => health.status !== 'Healthy');
+  const pending = states.filter(({ health }) => health.status !== 'Healthy');
+  return { pending, error: error?.isTransient ? undefined : error };
+}
+
+/** Those of the objects that are not healthy now. */
+export async function observe(connection: Connection, watched: readonly Watched[]): Promise<Pending[]> {
+  const { pending, error } = await tryObserve(connection, watched);
+  if (error) throw error;
+  return pending;
 }

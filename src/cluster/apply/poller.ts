@@ -1,14 +1,15 @@
-import { groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { asFailure, Failure } from '../failure';
 import { Target } from '../target';
-import { hasFailed, observe, Pending, pendingWhenSent, Watched } from './observe';
+import { hasFailed, Pending, pendingWhenSent, tryObserve, Watched } from './observe';
 import { isReporter, reportsOf } from './readiness';
 import { Task } from './tasks';
 
 /** How long a controller has to say anything at all. Some kinds never get a status. */
 const FIRST_REPORT_MS = 5000;
 const PATIENCE_MS = 120_000;
+/** kubectl reads one object at a time, so a long list is shared among a few calls. */
+const [SMALLEST_PART, MOST_PARTS] = [100, 6];
 
 /** How the wait for a task has ended. `unready` is for a kind that we have no rule for, and which fails no install. */
 export type Verdict = 'healthy' | 'unready' | 'failed' | Failure;
@@ -18,7 +19,7 @@ interface Entry {
   readonly since: number;
 }
 
-/** Watches all the objects that a run waits for, in one call for each look. */
+/** Watches all the objects that a run waits for, and reads them together. */
 export class Poller {
   /** What was last seen of each task that is not healthy, also after it has failed. */
   public readonly pending = new Map<Task, Pending>();
@@ -50,7 +51,10 @@ export class Poller {
     const entries = [...this.entries];
     const ruled = entries.filter(([, { watched }]) => !isReporter(watched));
     const reporters = entries.filter(([, { watched }]) => isReporter(watched));
-    await Promise.all([this.lookAtRuled(ruled, verdicts), this.lookAtReporters(reporters, verdicts)]);
+    await Promise.all([
+      ...inParts(ruled).map((part) => this.lookAtRuled(part, verdicts)),
+      this.lookAtReporters(reporters, verdicts),
+    ]);
     for (const [task, verdict] of verdicts) {
       this.entries.delete(task);
       if (verdict !== 'failed') this.pending.delete(task);
@@ -63,22 +67,19 @@ export class Poller {
   }
 
   private async lookAtRuled(entries: readonly [Task, Entry][], verdicts: Map<Task, Verdict>): Promise<void> {
+    const watched = entries.map(([, entry]) => entry.watched);
     try {
-      const watched = entries.map(([, entry]) => entry.watched);
-      const unhealthy = byResource(await observe(this.target.connection, watched));
-      for (const [task, { watched: one }] of entries) {
-        const pending = unhealthy.get(one.resource);
+      const sight = await tryObserve(this.target.connection, watched);
+      const [unhealthy, failure] = [byResource(sight.pending), sight.error && asFailure(sight.error)];
+      for (const [task, entry] of entries) {
+        const pending = unhealthy.get(entry.watched.resource);
         if (pending) this.pending.set(task, pending);
         if (!pending || hasFailed(pending)) verdicts.set(task, pending ? 'failed' : 'healthy');
+        else if (failure && !pending.live) verdicts.set(task, failure);
       }
     } catch (error) {
-      // What cannot be read must not fail the rest.
       const failure = asFailure(error);
-      const parts = [
-        ...groupBy(entries, ([{ chart, resource }]) => `${chart.name} ${resource.kind} ${resource.namespace}`),
-      ];
-      if (parts.length > 1) await Promise.all(parts.map(([, part]) => this.lookAtRuled(part, verdicts)));
-      else entries.forEach(([task]) => verdicts.set(task, failure));
+      entries.forEach(([task]) => verdicts.set(task, failure));
     }
   }
 
@@ -103,4 +104,11 @@ export class Poller {
 
 function byResource<T extends Watched>(items: readonly T[]): Map<Resource, T> {
   return new Map(items.map((item) => [item.resource, item]));
+}
+
+function inParts<T>(items: readonly T[]): T[][] {
+  const size = Math.max(SMALLEST_PART, Math.ceil(items.length / MOST_PARTS));
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, part) =>
+    items.slice(part * size, (part + 1) * size),
+  );
 }

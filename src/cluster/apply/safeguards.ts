@@ -61,7 +61,7 @@ function policyBeforePods(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
 function guardedBeforeWider(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
   const routes = objects.view(routesOf).filter(({ resource }) => changeOf(resource));
   const guarded = new Map<string, { place: Place; task: Task }[]>();
-  for (const route of routes.filter(({ guards, middlewares }) => guards.length + middlewares.length > 0)) {
+  for (const route of routes.filter(({ guards }) => guards.length > 0)) {
     for (const place of placesIn(route))
       for (const host of new Set([place.host, ...(isPlainHost(place.host) ? [wildcardOf(place.host)] : []), '']))
         appendTo(guarded, host, { place, task: changeOf(route.resource)! });

@@ -1,5 +1,6 @@
 import { label } from '../../support/installs';
 import {
+  annotated,
   at,
   certificate,
   configMap,
@@ -13,7 +14,7 @@ import {
   webhook,
 } from '../../support/objects';
 import { FakeCluster } from './fake-cluster';
-import { bundles } from './objects';
+import { bundles, handWritten } from './objects';
 import { applied, broken, planned } from './planned';
 import { clusterWith, FAILED } from './shop';
 
@@ -63,16 +64,19 @@ describe('a broken gate', () => {
   test.each([
     [1, undefined],
     [2, 0],
-  ] as const)('of format %i, which may lack what was declared, lets the next wave go at %s', async (format, second) => {
-    const files = [deployment('db'), deployment('api')].map((body, wave) => ({
-      chart: 'a',
-      wave,
-      format,
-      objects: [body],
-    }));
+  ] as const)(
+    'in format %i lets the next wave go at second %s, as only format 1 may lack what was declared',
+    async (format, second) => {
+      const files = [deployment('db'), deployment('api')].map((body, wave) => ({
+        chart: 'a',
+        wave,
+        format,
+        objects: [body],
+      }));
 
-    expect((await applied(bundles(...files), broken('Deployment/db'))).at['Deployment/api']).toBe(second);
-  });
+      expect((await applied(bundles(...files), broken('Deployment/db'))).at['Deployment/api']).toBe(second);
+    },
+  );
 });
 
 describe('a pin', () => {
@@ -135,7 +139,7 @@ describe('an inferred wait', () => {
     const { at, stderr } = await applied(version(calling('front', 'api')), cluster);
 
     expect([at['Deployment/api'], at['Deployment/front']]).toEqual([undefined, 0]);
-    expect(stderr).toContain('Deployment/ns/front waited for Deployment/ns/api: it calls Service api');
+    expect(stderr).toContain('Deployment/ns/front waited for Deployment/ns/api: it calls Service api (a guess)');
   });
 });
 
@@ -200,19 +204,18 @@ test('an object that is rejected is tried again once others have come, and holds
   });
 });
 
-test('an object that cannot be read fails alone, though one call watches all', async () => {
-  const cluster = new FakeCluster({
-    failures: [{ verb: 'get', name: 'secret', stderr: 'Error from server (Forbidden)' }],
-  });
+test.each([
+  'Error from server (Forbidden)',
+  'Error from server: conversion webhook for example.com/v1, Kind=Bucket failed',
+])('an object that cannot be read fails alone, though one call watches all: %s', async (stderr) => {
+  const cluster = new FakeCluster({ failures: [{ verb: 'get', name: 'unread', stderr }] });
   const start = cluster.clock.now();
   cluster.scenario.isHealthy = () => cluster.clock.now() > start + 2000;
 
-  const { stdout, stderr } = await applied(planned({ a: [deployment('secret')], b: [deployment('blog')] }), cluster);
+  const result = await applied(planned({ a: [deployment('unread')], b: [deployment('blog')] }), cluster);
 
-  expect([stdout, stderr]).toEqual([
-    expect.stringContaining('in full: chart b.'),
-    expect.stringContaining('Forbidden'),
-  ]);
+  expect(result.stdout).toContain('Applied in full: chart b.');
+  expect(result.stderr).toContain(stderr);
 });
 
 test('the number of calls does not grow with the number of applications', async () => {
@@ -229,4 +232,12 @@ test('the number of calls does not grow with the number of applications', async 
   };
 
   expect(await callsFor(100)).toBe(await callsFor(2));
+});
+
+test('plain files wait for the object that an annotation names, even in their only wave', async () => {
+  const api = annotated(deployment('api'), { 'cdk8s-waves/wait-for': 'Deployment/db' });
+
+  const { status, at } = await applied(handWritten(api, deployment('db'), deployment('blog')), broken('Deployment/db'));
+
+  expect([status, at['Deployment/blog'], at['Deployment/api']]).toEqual([1, 0, undefined]);
 });
