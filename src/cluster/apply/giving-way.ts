@@ -54,7 +54,6 @@ export function judgeOf(
     const isSent = ({ before }: Block): boolean => !['unsent', 'failed'].includes(standingOf(before));
     const mayPass = (block: Block): boolean => {
       const { before, hold, strength } = block;
-      if (hold === 'binding') return false;
       // Once a webhook is in force, the server itself refuses what comes too early. Before that, nothing does.
       if (!isSent(block) && strength === 'ready' && changesAdmission(before)) return false;
       if (hold === 'loose') return true;
@@ -62,8 +61,10 @@ export function judgeOf(
       if (!isSent(block) && changesAdmission(task)) return false;
       return round !== 'last' && standingOf(before) !== 'failed' && !changesWhatWorks(task);
     };
-    if (round === 'health') return (block) => mayPass(block) && ['unhealthy', 'failed'].includes(standingOf(block.before));
     // One that has to wait anyway keeps its order for when it can go on.
+    if (blocks.some(({ hold }) => hold === 'binding')) return () => false;
+    if (round === 'health')
+      return (block) => mayPass(block) && ['unhealthy', 'failed'].includes(standingOf(block.before));
     const isFree = blocks.every(mayPass);
     return () => isFree;
   };

@@ -22,6 +22,11 @@ function holdOf({ binds, guess, waveOnly, preference }: Edge, isDeclared: boolea
   return binds || isDeclared ? 'binding' : 'need';
 }
 
+/** Whether harm would follow if the one were refused in a call that also has the other. */
+function putsFirst({ binds, strength }: Edge): boolean {
+  return binds === true && strength === 'present';
+}
+
 /** The edges that the planner would keep if there were no pins. */
 function withoutLoops(objects: ObjectIndex, edges: readonly Edge[], declared: ReadonlySet<Edge>): Edge[] {
   const graph = new Graph(objects.own, edges);
@@ -57,10 +62,13 @@ export function neededWaits(
     ),
   );
   const isDeclared = new Set(declared);
-  const chosen = usable.filter((edge) => !later.has(edge));
+  // Hand-written waves are the whole order: what shares one goes together, as under Argo CD, with a guard first.
+  const isOverruled = (edge: Edge): boolean =>
+    isResource(edge.after) && !edge.after.order && !isDeclared.has(edge) && !putsFirst(edge);
+  const chosen = usable.filter((edge) => !later.has(edge) && !isOverruled(edge));
   return withoutLoops(objects, chosen, isDeclared).map((edge): Wait => {
     const { after, reason, guess, preference } = edge;
-    const strength = edge.binds && edge.strength === 'present' ? 'accepted' : edge.strength;
+    const strength = putsFirst(edge) ? 'accepted' : edge.strength;
     const hold = holdOf(edge, isDeclared.has(edge));
     // A loop is cut where it enters an object, so that no other object loses its wait.
     const mayBeCut = isResource(after) || preference !== undefined;

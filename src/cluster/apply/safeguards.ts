@@ -3,7 +3,7 @@ import { comparePositions } from '../../deployers/deployer';
 import { appendTo, groupBy, list, Untyped } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { references } from '../../model/references';
+import { allReferences, references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { originalOf } from '../../model/routes/claims';
 import { isAtOrBelow, isPlainHost, Place, placesIn, wildcardOf } from '../../model/routes/route-order';
@@ -75,6 +75,17 @@ function guardedBeforeWider(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
   });
 }
 
+/** A route is closed while its Middleware is missing, but would serve with the former version of one. */
+function settingBeforeRoute(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
+  return allReferences(objects, 'route-setting').flatMap((reference) => {
+    const setting = targetOf(objects, reference);
+    const [guard, route] = [setting && changeOf(setting), changeOf(reference.from)];
+    return guard?.dryRun.live && route
+      ? guarding(guard, route, 'it must not serve with the former version of that')
+      : [];
+  });
+}
+
 /** A route's deny routes, copies and stand-ins are part of its guard. */
 function derivedBeforeOriginal(tasks: readonly Task[]): Wait[] {
   const routes = groupBy(
@@ -137,7 +148,7 @@ export function safeguards(objects: ObjectIndex, tasks: readonly Task[]): Wait[]
   const changes = tasks.filter(({ dryRun }) => mayChange(dryRun));
   const byBody = new Map(changes.toReversed().map((task) => [task.resource.body, task]));
   const changeOf: ChangeOf = ({ body }) => byBody.get(body);
-  return [policyBeforePods, guardedBeforeWider, workloadBeforeSwitch, mutatorBeforePods]
+  return [policyBeforePods, guardedBeforeWider, settingBeforeRoute, workloadBeforeSwitch, mutatorBeforePods]
     .flatMap((rule) => rule(objects, changeOf))
     .concat(derivedBeforeOriginal(changes));
 }

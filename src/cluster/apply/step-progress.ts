@@ -83,7 +83,7 @@ export class StepProgress {
       .slice(0, WAITS_SHOWN)
       .map(([{ resource }, [block]]) => `${labelOf(resource)} waited for ${describeBlock(block)}`);
     if (dropped.size > WAITS_SHOWN) lines.push(`and ${dropped.size - WAITS_SHOWN} more`);
-    this.progress.warn(['nothing else can move, so these wait no longer:', ...indent(lines)].join('\n'));
+    this.progress.warn(['nothing else moves, so these wait no longer:', ...indent(lines)].join('\n'));
   }
 
   public close(): void {

@@ -16,10 +16,10 @@ import { gateOf } from './steps';
 import { binding, Chore, Task, Wait, Work } from './tasks';
 import { argoCdOrder, syncOf, writtenOrder } from './written-order';
 
-/** The objects that the user, or safety, wants healthy before another. Plain files have no record of those. */
-function firmlyAwaited({ declared, ofObjects }: ClusterEdges): Set<unknown> {
-  const firm = declared.concat(ofObjects.filter(({ binds }) => binds)).filter(({ strength }) => strength === 'ready');
-  return new Set(firm.flatMap(({ before }) => (isResource(before) && !before.order ? before.body : [])));
+/** The objects that the user wants healthy before another. Plain files have no record of those. */
+function declaredGates({ declared }: ClusterEdges): Set<unknown> {
+  const waits = declared.filter(({ strength }) => strength === 'ready');
+  return new Set(waits.flatMap(({ before }) => (isResource(before) && !before.order ? before.body : [])));
 }
 
 function tasksOf({ preview, options }: Session, chart: PlacedChart, awaited: ReadonlySet<unknown>): Task[] {
@@ -75,7 +75,7 @@ function homesFirst({ leases }: Session, tasks: readonly Task[]): Wait[] {
 export function workOf(session: Session, installs: readonly Install[]): Work {
   const { target, options } = session;
   const edges = options.argoCdOrder ? undefined : edgesOf(target.objects);
-  const awaited = edges ? firmlyAwaited(edges) : new Set();
+  const awaited = edges ? declaredGates(edges) : new Set();
   const planned = target.charts.flatMap((chart) => tasksOf(session, chart, awaited));
   const hooked = edges && withHelmHooks(session, installs, planned, edges);
   const tasks = hooked?.tasks ?? awaitedAsByArgoCd(planned.filter(({ resource }) => !isRestoredHook(resource)));

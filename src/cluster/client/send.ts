@@ -53,7 +53,7 @@ class Sender<T extends Outgoing> implements Sent<T> {
     private readonly options: SendOptions,
   ) {}
 
-  public async send(verb: readonly string[], items: readonly T[]): Promise<void> {
+  public async send(verb: readonly string[], items: readonly T[], isRepeat = false): Promise<void> {
     if (items.length === 0) return;
     const { errors, stdout, timedOut } = await this.call([...verb, '--output=json', '--show-managed-fields'], items);
     if (timedOut) return this.failAsTimedOut(items, errors);
@@ -62,9 +62,10 @@ class Sender<T extends Outgoing> implements Sent<T> {
     } else if (!this.assignErrors(items, errors)) {
       await this.findFailures(verb, items);
       const rest = items.filter((item) => !this.failed.has(item));
-      // If all passed this time, the fault was a passing one, and the caller's retry will do.
-      if (rest.length === items.length) rest.forEach((item) => this.failed.set(item, errors.join('\n')));
-      else await this.send(verb, rest);
+      // If all passed this time, one may have lacked a later one. If that keeps happening, the caller's retry will do.
+      const allPassed = rest.length === items.length;
+      if (allPassed && isRepeat) rest.forEach((item) => this.failed.set(item, errors.join('\n')));
+      else await this.send(verb, rest, allPassed);
     }
   }
 

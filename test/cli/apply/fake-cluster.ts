@@ -29,6 +29,8 @@ export interface Scenario {
   refuses?(body: any): string | undefined;
   /** Whether the finalizers of a deleted object are released now. Without this, they are at once. */
   releases?(body: any): boolean;
+  /** Further kinds that it serves, each as `apiVersion namespaced Kind`. */
+  kinds?: string[];
   /** What `kubectl get KIND` finds. */
   lists?: Record<string, object[]>;
 }
@@ -189,9 +191,10 @@ export class FakeCluster {
   }
 
   private answer(verb: string, [subject, ...names]: string[], args: readonly string[], passed: boolean): string {
-    if (verb === 'api-resources') return KINDS.map((row) => `plural  ${row}`).join('\n');
+    const kinds = [...KINDS, ...(this.scenario.kinds ?? [])];
+    if (verb === 'api-resources') return kinds.map((row) => `plural  ${row}`).join('\n');
     if (!passed) return '';
-    if (verb === 'api-versions') return KINDS.map((row) => row.split(' ')[0]).join('\n');
+    if (verb === 'api-versions') return kinds.map((row) => row.split(' ')[0]).join('\n');
     if (verb === 'config') {
       const contexts = [
         { name: flagOf(args, 'context') ?? 'current', context: { namespace: this.scenario.namespace } },

@@ -1,6 +1,6 @@
 // Random installs with needs that no manifest shows, and a model of how they come up that knows nothing of our order.
 import { App } from 'cdk8s';
-import { WaveChart } from 'cdk8s-waves';
+import { WaveChart, Waves } from 'cdk8s-waves';
 import fc from 'fast-check';
 import { scratch } from '../../support/charts';
 import { label } from '../../support/installs';
@@ -122,13 +122,32 @@ export function installs(mostBroken: number): fc.Arbitrary<Install> {
   });
 }
 
-export function bundlesOf({ objects, charts }: Install): string {
+/** What the user writes down. Objects are picked by position, around the end. */
+export interface Declarations {
+  readonly pins: [object: number, wave: number][];
+  readonly dependencies: [source: number, target: number][];
+  /** Whether each chart is declared after the one before. */
+  readonly inSequence: boolean;
+}
+
+export const declarations: fc.Arbitrary<Declarations> = fc.record({
+  pins: fc.array(fc.tuple(fc.nat(), fc.constantFrom(-1, 0, 2, 5, 100, 101)), { maxLength: 2 }),
+  dependencies: fc.array(fc.tuple(fc.nat(), fc.nat()), { maxLength: 2 }),
+  inSequence: fc.boolean(),
+});
+
+export function bundlesOf({ objects, charts }: Install, declared?: Declarations): string {
   const app = new App({ outdir: scratch() });
   const made: WaveChart[] = [];
-  for (const body of objects) {
+  const added = objects.map((body) => {
     const position = charts[label(body)];
-    make.add((made[position] ??= new WaveChart(app, `chart-${position}`)), body);
-  }
+    return make.add((made[position] ??= new WaveChart(app, `chart-${position}`)), body);
+  });
+  const pick = (position: number) => added[position % added.length];
+  declared?.pins.forEach(([object, wave]) => Waves.of(pick(object)).pin(wave));
+  for (const [source, target] of declared?.dependencies.map((ends) => ends.map(pick)) ?? [])
+    if (source.chart === target.chart) source.node.addDependency(target);
+  if (declared?.inSequence) made.filter(Boolean).reduce((earlier, chart) => (chart.addDependency(earlier), chart));
   app.synth();
   return app.outdir;
 }

@@ -1,5 +1,6 @@
 import { label } from '../../support/installs';
 import { annotated, deployment, job, object, service } from '../../support/objects';
+import { handWritten } from './objects';
 import { applied, planned } from './planned';
 import { clusterWith, FAILED } from './shop';
 
@@ -78,4 +79,35 @@ test('a route that serves is not pointed at a workload that is held back', async
 
   expect(at['Ingress/shop']).toBeUndefined();
   expect(stderr).toContain('Ingress/ns/shop waits for Deployment/ns/green: it sends requests to its pods');
+});
+
+test('a route is not sent without the policy that targets it', async () => {
+  const target = { group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', name: 'shop' };
+  const objects = [
+    object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'shop', { spec: { hostnames: ['shop.example.com'] } }),
+    object('gateway.envoyproxy.io/v1alpha1', 'SecurityPolicy', 'login', { spec: { targetRefs: [target] } }),
+  ];
+  const kinds = objects.map(({ apiVersion, kind }) => `${apiVersion} true ${kind}`);
+
+  for (const folder of [planned({ a: objects }), handWritten(...objects)]) {
+    expect(
+      (await applied(folder, { kinds, ...refusing('SecurityPolicy/login') })).at['HTTPRoute/shop'],
+    ).toBeUndefined();
+    expect(await applied(folder, { kinds })).toMatchObject({ status: 0, changes: ['apply login', 'apply shop'] });
+  }
+});
+
+test('a new route is not sent while its Middleware is still the former one', async () => {
+  const allowing = (range: string) =>
+    object('traefik.io/v1alpha1', 'Middleware', 'office', { spec: { ipAllowList: { sourceRange: [range] } } });
+  const admin = object('traefik.io/v1alpha1', 'IngressRoute', 'admin', {
+    spec: { routes: [{ kind: 'Rule', match: 'Host(`admin.example.com`)', middlewares: [{ name: 'office' }] }] },
+  });
+  const cluster = await clusterWith(planned({ a: [allowing('10.0.0.0/8')] }));
+  cluster.scenario = refusing('Middleware/office');
+
+  const { at, stderr } = await applied(planned({ a: [allowing('10.1.0.0/16'), admin] }), cluster);
+
+  expect(at['IngressRoute/admin']).toBeUndefined();
+  expect(stderr).toContain('IngressRoute/ns/admin waits for Middleware/ns/office');
 });

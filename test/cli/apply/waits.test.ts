@@ -241,3 +241,17 @@ test('plain files wait for the object that an annotation names, even in their on
 
   expect([status, at['Deployment/blog'], at['Deployment/api']]).toEqual([1, 0, undefined]);
 });
+
+test('what shares a hand-written wave goes together, whatever it seems to need', async () => {
+  const folder = handWritten(...webhook('w', '*', ['*']), configMap('c'), ...certified());
+
+  expect((await applied(folder, broken('Deployment/w', 'Issuer/ca'))).changes).toEqual(['apply c w w shop w ca tls']);
+});
+
+test('an object that lacked a later one of the same call is not taken for rejected', async () => {
+  const cluster = new FakeCluster();
+  const lacks = (body: any) => label(body) === 'ConfigMap/a' && !cluster.objects.has('ConfigMap/ns/b');
+  cluster.scenario = { refuses: (body) => (lacks(body) ? 'Error from server (Forbidden): no b' : undefined) };
+
+  expect((await applied(planned({ a: [configMap('a'), configMap('b')] }), cluster)).status).toBe(0);
+});
