@@ -37,7 +37,8 @@ const certified = (name: string): Part => ({
 
 /** Its condition, which we do not evaluate, exempts one of the objects that it selects. */
 function webhook(name: string, annotations = {}): Part {
-  const selected = (body: any) => make.labelled(body, { judge: name });
+  // Of another release, as the planner lets a webhook's own start before it.
+  const selected = (body: any) => make.labelled(body, { judge: name, 'app.kubernetes.io/instance': `${name}-users` });
   const configuration = make.webhookConfiguration(name, '*', ['configmaps', 'deployments'], {
     objectSelector: { matchLabels: { judge: name } },
     matchConditions: [{ name: 'exempt', expression: '!request.name.endsWith("-exempt")' }],
