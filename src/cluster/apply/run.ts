@@ -199,9 +199,7 @@ export class Run {
     this.start(!isRetry, async () => {
       await this.sendBatch(tasks);
       if (holdsChart) this.busyCharts.delete(chart);
-      for (const task of tasks) {
-        this.busyKeys.delete(task.resource.key);
-      }
+      for (const { resource } of tasks) this.busyKeys.delete(resource.key);
     });
   }
 
