@@ -8,6 +8,8 @@ export interface StoredEdge {
   readonly reason?: string;
   /** How readily it gives way, from 1 to 4. Absent on an edge that must hold. */
   readonly preference?: number;
+  /** The planner added it, for a gate that may need the other. */
+  readonly guess?: boolean;
   /** `after` stays unhealthy without `before`, so `check` reports waves that break the edge. */
   readonly hangs?: boolean;
 }
@@ -28,7 +30,7 @@ export interface StoredOrder {
   readonly release?: string;
   /** The source that it was read from, where hooks must tell several apart. */
   readonly source?: string;
-  /** What was declared in code, which no rule could find again. */
+  /** What was declared in code or added for a gate, which no rule could find again. */
   readonly edges?: readonly StoredEdge[];
   /** On one object of each output folder: the user's facts, so that every command knows them. */
   readonly facts?: readonly unknown[];

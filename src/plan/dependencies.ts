@@ -9,6 +9,7 @@ import { ObjectIndex } from '../model/object-index';
 import { allReferences } from '../model/references';
 import { Wait } from '../model/references/waits';
 import { targetOf } from '../model/resolve';
+import { resourcesOf, selectedBy } from '../model/workloads';
 import { edge, Edge, HANGS_WITHOUT, junction, Junction, Preference, present, ready, Vertex } from './edge';
 
 /** The objects of one construct. Pass the same group for the same construct, and its edges are made once. */
@@ -109,12 +110,15 @@ export function annotatedEdges(objects: ObjectIndex): Edge[] {
   const dependencies = allReferences(objects, 'wait-for').flatMap((reference) => {
     const { from, holder } = reference;
     const target = targetOf(objects, reference);
-    return (target ? [target] : makersBehind(objects, reference))
+    const { strength } = holder as Wait;
+    // A Service is healthy as soon as it exists, so it is what answers there that is meant.
+    const backends = target && isKind(target, '', 'Service') ? resourcesOf(selectedBy(objects, target)) : [];
+    return (target ? [target, ...backends] : makersBehind(objects, reference))
       .filter((before) => before !== from)
       .map((before) => ({
         before: alone(before),
         after: alone(from),
-        strength: (holder as Wait).strength,
+        strength,
         reason: `its annotation ${WAIT_FOR} says so`,
       }));
   });

@@ -95,7 +95,8 @@ function refuseCycles(graph: Graph, arcs: readonly Arc[]): Finding[] {
   const findings = [...firstWaits.values()].map((arc) => {
     const links = linksAround(shortestLoop(arc, knots));
     const cause = `these wait for each other, so none can go first:\n${links.map(describeLink).join('\n')}`;
-    const fix = 'remove one of these dependencies, or weaken a declared one to Strength.PRESENT';
+    const fix =
+      'remove one of these dependencies, or weaken a declared one to Strength.PRESENT, or in an annotation to =present';
     return errorAt(links[0].after, 'cycle', cause, fix);
   });
   for (const arc of waits) arc.kept = false;

@@ -146,7 +146,7 @@ export function planWaves(
     (node) => problem.isChosen(node) || node.phase === 'PostSync' || isLast(node),
   );
 
-  const stored = edgesToStore(objects, toStore);
+  const stored = edgesToStore(objects, toStore.concat(solution.lateNeeds));
   const recordsSources = needsSources(objects);
   const commentOn = waitCommenter();
   const ordered = fileOrder(graph, waves, solution.components);
@@ -192,7 +192,7 @@ export function planWaves(
   ];
   return {
     objects,
-    edges,
+    edges: solution.lateNeeds.length > 0 ? edges.concat(solution.lateNeeds) : edges,
     placed,
     lastWaves: gates.lastWaves,
     setAside,

@@ -1,8 +1,10 @@
-import { appendTo, compareText } from '../manifest/json';
+import { appendTo, compareText, getOrInsert } from '../manifest/json';
 import { ObjectIndex } from '../model/object-index';
 import { labelOf, Resource } from '../manifest/resource';
 import { HiddenNeeds, PossibleNeeds } from '../model/guesses/hidden-needs';
+import { Edge } from './edge';
 import { Arc, Graph, Node } from './graph';
+import { LateNeeds } from './late-needs';
 
 /** A wave by which everything of a unit must have come that can. */
 export interface Deadline {
@@ -28,6 +30,8 @@ export interface Postponed {
   readonly floors: Float64Array;
   /** Why an object that nothing waits for directly is a gate all the same. */
   readonly reasons: ReadonlyMap<Node, string>;
+  /** The guesses that these waves break, and that another solution could keep. */
+  readonly lateNeeds: readonly Edge[];
 }
 
 /** Why a node is kept from the last wave. */
@@ -63,8 +67,9 @@ class GatePlacer implements Postponed {
   public readonly reasons = new Map<Node, string>();
   /** Whether each node is still bound for the last wave, by id. */
   private readonly open: Uint8Array;
-  /** The open members of each group, the earliest at the end. */
-  private readonly waiting = new Map<PossibleNeeds, Node[]>();
+  /** The members of each group that are open, and those that something delays. Both have the earliest at the end. */
+  private readonly members = new Map<PossibleNeeds, { open: Node[]; delayed: Node[] }>();
+  private readonly late: LateNeeds;
   /** The gates whose reason is a guess. */
   private readonly guessed = new Set<Node>();
   private hiddenNeeds?: HiddenNeeds;
@@ -77,6 +82,7 @@ class GatePlacer implements Postponed {
     const { earliest, holds, lastWave, isFree } = layout;
     const following = followers(graph, holds);
     this.floors = earliest.slice();
+    this.late = new LateNeeds(earliest);
     this.open = new Uint8Array(graph.nodes.length);
     graph.nodes.forEach((node) => {
       const { id } = node;
@@ -86,6 +92,10 @@ class GatePlacer implements Postponed {
       if (holds[id]) this.floors[id] = lastWave;
     });
     this.settleAll();
+  }
+
+  public get lateNeeds(): readonly Edge[] {
+    return this.late.edges;
   }
 
   private settleAll(): void {
@@ -98,18 +108,17 @@ class GatePlacer implements Postponed {
       if (earliest[id] >= 0 && earliest[id] < lastWave) appendTo(fixed, earliest[id], { node, owner: node.resource });
     });
 
-    const everything = fixed.size > 0 ? this.latestFirst(this.graph.nodes) : [];
+    const everything = deadlines.length > 0 ? this.latestFirst(this.graph.nodes) : [];
     const [due, byUnit] = [new Map<number, Deadline[]>(), new Map<string | undefined, Node[]>()];
     for (const deadline of deadlines) appendTo(due, deadline.wave, deadline);
-    for (const node of deadlines.length > 0 ? everything : [])
-      if (node.resource) appendTo(byUnit, node.resource.unit, node);
+    for (const node of everything) if (node.resource) appendTo(byUnit, node.resource.unit, node);
     for (const wave of [...fixed.keys()].sort((a, b) => a - b)) {
       const overdue = (due.get(wave) ?? []).flatMap(({ unit, why }) =>
         this.takeFrom(byUnit.get(unit) ?? [], wave, { why }),
       );
       let round = fixed.get(wave)!.concat(overdue);
       // Going in sorted rounds makes the reasons independent of the order of the input.
-      while (round.length > 0 && (this.guessed.size > 0 || this.hasOpenBy(everything, wave))) {
+      while (round.length > 0) {
         const keyed = round.map((settled) => ({ settled, key: settled.node.vertex.key }));
         round = keyed.sort((a, b) => compareText(a.key, b.key)).flatMap(({ settled }) => this.needsOf(settled, wave));
       }
@@ -133,15 +142,22 @@ class GatePlacer implements Postponed {
     if (this.layout.holds[node.id]) {
       this.hiddenNeeds ??= new HiddenNeeds(this.objects);
       for (const group of this.hiddenNeeds.of(node.resource!, this.reasons.has(node))) {
-        if (!this.waiting.has(group)) {
-          const members = group.members.flatMap((member) => this.graph.nodeOf(member) ?? []);
-          this.waiting.set(group, this.latestFirst(members));
-        }
+        if (group.members.length === 0) continue;
+        const { open, delayed } = getOrInsert(this.members, group, () => this.sort(group));
+        this.late.note(node, wave, delayed, `it may need that: ${group.why}`);
         const why = `the gate ${labelOf(node.resource!)} may need it, as a guess: ${group.why}`;
-        found.push(this.takeFrom(this.waiting.get(group)!, wave, { why, guess: true }));
+        found.push(this.takeFrom(open, wave, { why, guess: true }));
       }
     }
     return found.flat();
+  }
+
+  private sort({ members }: PossibleNeeds): { open: Node[]; delayed: Node[] } {
+    const { earliest, holds, isFree } = this.layout;
+    const nodes = members.flatMap((member) => this.graph.nodeOf(member) ?? []);
+    const delayed = nodes.filter((node) => earliest[node.id] > 0 && holds[node.id] && !node.isHook && isFree(node));
+    delayed.sort((a, b) => earliest[b.id] - earliest[a.id] || compareText(a.vertex.key, b.vertex.key));
+    return { open: this.latestFirst(nodes), delayed };
   }
 
   private latestFirst(nodes: readonly Node[]): Node[] {
@@ -149,7 +165,7 @@ class GatePlacer implements Postponed {
     return nodes.filter(({ id }) => this.open[id]).sort((a, b) => earliest[b.id] - earliest[a.id]);
   }
 
-  /** Whether anything is left that could join this wave. If not, nobody need ask what its gates might need. */
+  /** Whether anything is left that could join this wave. */
   private hasOpenBy(latestFirst: Node[], wave: number): boolean {
     while (latestFirst.length > 0 && !this.open[latestFirst.at(-1)!.id]) latestFirst.pop();
     return latestFirst.length > 0 && this.layout.earliest[latestFirst.at(-1)!.id] <= wave;

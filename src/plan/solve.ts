@@ -3,6 +3,7 @@ import { groupBy } from '../manifest/json';
 import { labelOf } from '../manifest/resource';
 import { canHoldWave } from '../model/holding';
 import { afterLastHook, assignBands, Band, BANDS, isUpgradeStep } from './bands';
+import { Edge } from './edge';
 import { Arc, compareArcs, isKept, Node } from './graph';
 import { breakLoops } from './loops';
 import { honourPins } from './pins';
@@ -20,6 +21,8 @@ export interface Solution {
   readonly pulledBy: readonly (Arc | undefined)[];
   /** Why an object was kept from the last wave, where that is not a wait for it. */
   readonly reasons: ReadonlyMap<Node, string>;
+  /** The edges that were added, so that a gate comes no earlier than what it may need. */
+  readonly lateNeeds: readonly Edge[];
   /** The loops of the kept arcs, in order. */
   readonly components: readonly Node[][];
   readonly findings: readonly Finding[];
@@ -89,7 +92,7 @@ function assignWaves(problem: Problem, holds: Uint8Array): Solution {
   const earliest = moved ? place(bands.map((band) => starts[band])) : trial;
   const pulledBy = latest?.via.map((arc, id) => (earliest[id] < starts[bands[id]] ? arc : undefined)) ?? [];
 
-  const { floors, reasons } = postpone(objects, graph, {
+  const { floors, reasons, lateNeeds } = postpone(objects, graph, {
     earliest,
     holds,
     lastWave: starts.last,
@@ -110,17 +113,11 @@ function assignWaves(problem: Problem, holds: Uint8Array): Solution {
     floors[id] = Math.max(BANDS.postSync, afterAll);
   }
 
-  return { waves: place(floors), bands, holds, pulledBy, reasons, components, findings };
+  return { waves: place(floors), bands, holds, pulledBy, reasons, lateNeeds, components, findings };
 }
 
-/** Gives each node a wave that its edges and the pins allow, so that as few as possible can hold up the others. */
-export function solve(problem: Problem): Solution {
-  const { objects, graph } = problem;
-  const holds = new Uint8Array(graph.nodes.length);
-  graph.nodes.forEach(({ id, resource, phase }) => {
-    if (resource && !resource.external && phase && canHoldWave(objects, resource)) holds[id] = 1;
-  });
-
+function solveOnce(problem: Problem, holds: Uint8Array): Solution {
+  const { graph } = problem;
   const alternatives = groupBy(
     graph.arcs.filter(({ edge }) => edge.earliestOnly),
     ({ to }) => to,
@@ -137,4 +134,28 @@ export function solve(problem: Problem): Solution {
     }
   }
   return assignWaves(problem, holds);
+}
+
+/** A gate that moves can leave another before what that may need. The limit keeps planning linear. */
+const MOST_ROUNDS = 4;
+
+/** Gives each node a wave that its edges and the pins allow, so that as few as possible can hold up the others. */
+export function solve(problem: Problem): Solution {
+  const { objects, graph } = problem;
+  const holds = new Uint8Array(graph.nodes.length);
+  graph.nodes.forEach(({ id, resource, phase }) => {
+    if (resource && !resource.external && phase && canHoldWave(objects, resource)) holds[id] = 1;
+  });
+
+  const added = new Map<string, Edge>();
+  for (let round = 1; ; round++) {
+    const solution = solveOnce(problem, holds);
+    const known = added.size;
+    for (const edge of round < MOST_ROUNDS ? solution.lateNeeds : []) {
+      const pair = `${edge.before.key} ${edge.after.key}`;
+      if (!added.has(pair)) graph.add(added.set(pair, edge).get(pair)!);
+    }
+    if (added.size === known) return { ...solution, lateNeeds: [...added.values()] };
+    for (const arc of graph.arcs) arc.kept = true;
+  }
 }

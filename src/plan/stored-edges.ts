@@ -42,8 +42,8 @@ export function storedEdges(objects: ObjectIndex): Edge[] {
   };
   const edges: Edge[] = [];
   for (const holder of objects.own.filter(({ order }) => order?.edges)) {
-    for (const { before, after, strength, reason = '', preference, hangs } of holder.order?.edges ?? []) {
-      const options = { preference, hazard: hangs ? HANGS_WITHOUT.hazard : undefined };
+    for (const { before, after, strength, reason = '', preference, guess, hangs } of holder.order?.edges ?? []) {
+      const options = { preference, guess, hazard: hangs ? HANGS_WITHOUT.hazard : undefined };
       for (const from of endsOf(before, holder)) {
         for (const to of endsOf(after, holder)) edges.push(edge(from, to, strength, reason, options));
       }
@@ -81,13 +81,14 @@ interface Kept {
   readonly json: string;
 }
 
-function keptBy(holder: Resource, { before, after, strength, reason, preference, hazard }: Edge): Kept {
+function keptBy(holder: Resource, { before, after, strength, reason, preference, guess, hazard }: Edge): Kept {
   const stored: StoredEdge = {
     before: before === holder ? undefined : referenceTo(before),
     after: after === holder ? undefined : referenceTo(after),
     strength,
     reason: reason || undefined,
     preference,
+    guess: guess || undefined,
     hangs: hazard ? true : undefined,
   };
   return { stored, json: JSON.stringify(stored) };
@@ -101,6 +102,7 @@ function areAlike(a: Edge, holderOfA: Resource, b: Edge, holderOfB: Resource): b
     a.strength === b.strength &&
     a.reason === b.reason &&
     a.preference === b.preference &&
+    a.guess === b.guess &&
     a.hazard === b.hazard
   );
 }

@@ -64,5 +64,7 @@ export function edgesOf(objects: ObjectIndex, inCode: readonly Edge[] = []): Clu
   const toStore = storedEdges(objects).concat(inCode);
   const declared = toStore.concat(annotatedEdges(objects));
   const ofUnits = unitAfterUnit(objects);
-  return { declared, toStore, ofUnits, ofObjects: declared.concat(inferEdges(objects, declared.concat(ofUnits))) };
+  // A bundle also holds the guesses of its plan, which the rules did not know when it was made.
+  const stated = declared.filter(({ guess }) => !guess).concat(ofUnits);
+  return { declared, toStore, ofUnits, ofObjects: declared.concat(inferEdges(objects, stated)) };
 }

@@ -322,3 +322,97 @@ test('a hook has the operator of a database that it calls, though that is of its
     ),
   ).toEqual(['data', 'migrate', 'op']);
 });
+
+describe('what a gate may need', () => {
+  const cni = of('net', daemon('agent', { volumes: [{ name: 'cni', hostPath: { path: '/etc/cni/net.d' } }] }));
+  const hidden = { container: { envFrom: [{ secretRef: { name: 'made-elsewhere' } }] } };
+  const running = (name: string, image: string) => ({
+    ...deployment(name, { container: { image } }),
+    kind: 'StatefulSet',
+  });
+
+  test('delays the gate where it cannot come any earlier itself, and the bundle says so', async () => {
+    const prepare = of(
+      'net',
+      within('kube-system', hook('pre-install,pre-upgrade', job('prepare', { hostNetwork: true }))),
+    );
+    const plan = planned([guarded, cni, prepare]);
+    expect(['Job/prepare', 'DaemonSet/agent', 'Deployment/guard'].map(plan.wave)).toEqual([0, 1, 1]);
+
+    const [out, again] = [scratch(), scratch()];
+    await command(['split', '-', '--out', out], { input: asText([...guarded, cni, prepare]) });
+    await command(['split', out, '--out', again]);
+    expect(Object.values(contentsOf(out)).join('')).toContain(
+      '# cannot come before DaemonSet/kube-system/agent, as a guess',
+    );
+    expect(contentsOf(again)).toEqual(contentsOf(out));
+  });
+
+  test("is every part of the network's release that runs on the host's network", () => {
+    const parts = [of('net', daemon('switch', { hostNetwork: true })), of('net', daemon('pinger', {}))];
+    expect(gatesAmong(guarded, cni, parts)).toEqual(['agent', 'guard', 'switch']);
+  });
+
+  test("is the database of a server that it calls, though that one's address is in a Secret", () => {
+    const calls = migration({ serviceAccountName: 'a', container: { args: ['http://auth:80'] } });
+    const auth = [deployment('auth', hidden), service('auth'), running('data', 'postgres:17'), deployment('console')];
+    const shop = [calls, deployment('web')].map((body) => of('shop', body));
+    expect(
+      gatesAmong(
+        shop,
+        account('a', '', ['secrets'], ['get']),
+        auth.map((body) => of('auth', body)),
+      ),
+    ).toEqual(['auth', 'data', 'migrate']);
+  });
+
+  test('is any database of its namespace, for every Job that reads settings from elsewhere', () => {
+    const seed = job('seed', { container: { ...hidden.container, args: ['redis://cache:6379'] } });
+    const api = annotated(deployment('api'), { 'cdk8s-waves/wait-for': 'Job/seed' });
+    const stores = [running('cache', 'valkey'), service('cache'), running('data', 'example.com:5000/postgresql:17')];
+    expect(gatesAmong(seed, api, stores)).toEqual(['cache', 'data', 'seed']);
+  });
+
+  test.each(['jenkins', 'oliver/redis_exporter', 'acme/api:2-postgres', 'acme/kafka-consumer'])(
+    'is not a StatefulSet of %s, whichever release that is of',
+    (image) => {
+      const calls = migration({ container: { ...hidden.container, args: ['http://web:80'] } });
+      const shop = [calls, running('web', image), service('web')].map((body) => of('shop', body));
+      expect(gatesAmong(shop, of('other', running('other', image)))).toEqual(['migrate']);
+    },
+  );
+
+  test('is none of the resources of its own release, for a hook that must end before those change', () => {
+    const shop = [migration(), deployment('web'), object('kafka.strimzi.io/v1beta2', 'KafkaConnect', 'connect')];
+    expect(gatesAmong(shop.map((body) => of('shop', body)))).toEqual(['migrate']);
+  });
+});
+
+test('a CronJob that is a hook goes first only for a Job that starts it', () => {
+  const scheduled = annotated(hook('pre-install,pre-upgrade', nightly), { 'helm.sh/hook-weight': '-1' });
+  const starts = migration({ container: { args: ['create', 'job', '--from=cronjob/nightly'] } });
+  expect(gatesAmong(scheduled, migration(), deployment('web'))).toEqual(['migrate']);
+  expect(gatesAmong(scheduled, starts, deployment('web'))).toEqual(['migrate', 'nightly']);
+});
+
+describe('a policy comes no later than a route that it guards', () => {
+  const route = (name: string) => object('gateway.networking.k8s.io/v1', 'HTTPRoute', name);
+  const targetRefs = ['a', 'b'].map((name) => ({ group: 'gateway.networking.k8s.io', kind: 'HTTPRoute', name }));
+  const policy = object('gateway.envoyproxy.io/v1alpha1', 'SecurityPolicy', 'login', { spec: { targetRefs } });
+
+  test('where the routes are in different waves', () => {
+    expect(planned([at(2, route('a')), at(5, route('b')), policy]).wave('SecurityPolicy/login')).toBe(2);
+  });
+
+  test('in another chart', () => {
+    const app = new App({ outdir: scratch() });
+    add(new WaveChart(app, 'a-routes'), route('a'));
+    add(new WaveChart(app, 'z-security'), policy);
+    app.synth();
+    expect(
+      Object.values(contentsOf(app.outdir))
+        .join('')
+        .match(/(?<=^kind: )\w+/gm),
+    ).toEqual(['SecurityPolicy', 'HTTPRoute']);
+  });
+});

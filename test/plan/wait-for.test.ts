@@ -1,6 +1,6 @@
 import { contentsOf, scratch } from '../support/charts';
 import { command } from '../support/cli';
-import { annotated, at, clusterObject, configMap, deployment, job, object, planned } from '../support/objects';
+import { annotated, at, clusterObject, configMap, deployment, job, object, planned, service } from '../support/objects';
 
 const waiting = (value: string) => annotated(deployment('api'), { 'cdk8s-waves/wait-for': value });
 const far = { ...deployment('far'), metadata: { name: 'far', namespace: 'away' } };
@@ -17,6 +17,7 @@ test.each([
   ['job/seed', ['Job/seed']],
   ['Job.batch/ns/seed=ready', ['Job/seed']],
   [' Deployment/away/far,\n Job/seed, ', ['Deployment/far', 'Job/seed']],
+  ['deploy/away/far=Ready\njobs/seed\n', ['Deployment/far', 'Job/seed']],
   ['NodePool/apps', ['NodePool/apps']],
 ])('%j is healthy first', (value, labels) => {
   const plan = planned([waiting(value), job('seed'), far, ...(value.includes('Pool') ? [pool] : [])]);
@@ -43,13 +44,24 @@ test.each([
   ['Job/seed Deployment/away/far', /does not name an object/, /with commas/],
   ['Job/seed=healthy', /does not name an object/, /=present/],
   ['Job/sead', /no such object/, /did you mean Job\/ns\/seed\?/],
-  ['Jobs/seed', /no such object/, /did you mean Job\/ns\/seed\?/],
+  ['Jbo/seed', /no such object/, /did you mean Job\/ns\/seed\?/],
   ['Deployment/far', /no such object/, /did you mean Deployment\/away\/far\?/],
   ['Deployment/api', /that object itself/, /remove/],
 ])('%j is an error', async (value, cause, fix) => {
   expect(await check(waiting(value), job('seed'), far)).toMatchObject([
     { id: 'invalid-wait', severity: 'error', cause: expect.stringMatching(cause), fix: expect.stringMatching(fix) },
   ]);
+});
+
+test('a Service stands for what answers there', () => {
+  const plan = planned([waiting('Service/db'), service('db'), deployment('db')]);
+  expect(plan.inSequence('Deployment/db', 'Deployment/api')).toBe(true);
+});
+
+test('in a pod template it is an error', async () => {
+  const api = deployment('api');
+  api.spec.template.metadata.annotations = { 'cdk8s-waves/wait-for': 'Job/seed' };
+  expect(await check(api, job('seed'))).toMatchObject([{ id: 'invalid-wait', fix: expect.stringMatching(/^move it/) }]);
 });
 
 test('a misspelt key is an error', async () => {

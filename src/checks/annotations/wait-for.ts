@@ -1,11 +1,12 @@
 import { about, errorAt, Finding } from '../../findings/finding';
 import { WAIT_FOR } from '../../manifest/annotations';
 import { groupBy } from '../../manifest/json';
-import { labelOf, Resource } from '../../manifest/resource';
+import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { closestWord } from '../../manifest/spelling';
 import { ObjectIndex } from '../../model/object-index';
 import { Wait, writtenWaits } from '../../model/references/waits';
 import { resolve } from '../../model/resolve';
+import { workloads } from '../../model/workloads';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
 
@@ -33,11 +34,26 @@ function problemOf(objects: ObjectIndex, { from, target, kinds }: Wait): [cause:
   return ['but the input has no such object', fix];
 }
 
+function inPodTemplates(objects: ObjectIndex): Finding[] {
+  return objects
+    .view(workloads)
+    .filter(
+      ({ resource, podAnnotations }) =>
+        WAIT_FOR in podAnnotations && !resource.external && !annotationOf(resource.body, WAIT_FOR),
+    )
+    .map(({ resource }) => {
+      const cause = `${WAIT_FOR} is in the pod template of ${labelOf(resource)}, where nothing reads it`;
+      return errorAt(resource, 'invalid-wait', cause, "move it to the object's own metadata.annotations");
+    });
+}
+
 /** A wait that leads nowhere would be dropped, and the install would run without it. */
-export const invalidWait: Check = ({ objects }) =>
-  objects.view(writtenWaits).flatMap((wait): Finding[] => {
+export const invalidWait: Check = ({ objects }) => [
+  ...inPodTemplates(objects),
+  ...objects.view(writtenWaits).flatMap((wait): Finding[] => {
     const problem = problemOf(objects, wait);
     if (!problem) return [];
     const cause = `${WAIT_FOR} of ${labelOf(wait.from)} has ${show(wait.item)}, ${problem[0]}`;
     return [about(errorAt(wait.from, 'invalid-wait', cause, problem[1]), wait.item)];
-  });
+  }),
+];

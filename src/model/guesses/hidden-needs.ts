@@ -18,6 +18,7 @@ import { selectedBy, resourcesOf, Workload, workloadOf, workloads } from '../wor
 import { mayNeedPerson } from './attended';
 import { callsOfWorkloads, settingsOfWorkloads, valuesOf, wordsOf } from './calls';
 import { devicePlugins, suppliersOf } from './infrastructure';
+import { readsUnseenSettings, storesByNamespace } from './job-stores';
 import { Siblings } from './siblings';
 
 /** Objects that a gate might need though no rule says so. Gates with the same needs get the same object. */
@@ -67,6 +68,7 @@ function withKnownOperator(objects: ObjectIndex): Set<Resource> {
 export class HiddenNeeds {
   private readonly byName = new Map<string, Resource[]>();
   private readonly groups = new Map<unknown, PossibleNeeds>();
+  private readonly ownStores = new Map<readonly Resource[], PossibleNeeds>();
   private readonly siblings: Siblings;
 
   public constructor(private readonly objects: ObjectIndex) {
@@ -82,7 +84,12 @@ export class HiddenNeeds {
   /** @param isTakenAlong it is a gate only because another needs it, and so brings its own needs but not its release */
   public of(gate: Resource, isTakenAlong: boolean): PossibleNeeds[] {
     const workload = workloadOf(this.objects, gate);
-    if (workload) return [...(isTakenAlong ? [] : this.releaseOf(gate, true)), ...this.ofWorkload(workload)];
+    if (workload) {
+      // Helm runs such a hook before its release changes, so that a failed one leaves all of it as it was.
+      const isBeforeRelease = stageOf(this.objects, gate)?.startsWith('pre-');
+      const own = isTakenAlong ? this.storesOf(workload) : isBeforeRelease ? [] : this.releaseOf(gate, true);
+      return [...own, ...this.ofWorkload(workload)];
+    }
     if (installsRelease(this.objects, gate)) return this.supplies('network', 'nodes', 'storage');
     // The rules know what a claim, a Service or an Ingress needs, and it is their controllers that run pods.
     if (isBuiltInGroup(gate.group))
@@ -135,6 +142,19 @@ export class HiddenNeeds {
       ...(members ? [this.group(members, OF_ONE_RELEASE, () => members)] : []),
       ...(around ? [this.group(around, OF_ONE_RELEASE, () => resourcesOf(around.members))] : []),
     ];
+  }
+
+  /** A server that is given its database's address from elsewhere still has that database in its own release. */
+  private storesOf(server: Workload): PossibleNeeds[] {
+    const { objects } = this;
+    const members = readsUnseenSettings(objects, server) && this.siblings.of(server.resource, true);
+    if (!members) return [];
+    if (!this.ownStores.has(members)) {
+      const stores = new Set(objects.view(storesByNamespace).get(server.resource.namespace));
+      const why = 'that is a database of its release';
+      this.ownStores.set(members, { why, members: members.filter((member) => stores.has(member)) });
+    }
+    return [this.ownStores.get(members)!];
   }
 
   private supplies(...supplies: Supply[]): PossibleNeeds[] {

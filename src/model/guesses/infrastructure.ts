@@ -7,6 +7,7 @@ import { configurationOf, operated } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
 import { holders, whoCan } from '../rbac';
 import { isOfOneRelease } from '../releases';
+import { mayBeOfOneRelease } from './siblings';
 import { resourcesOf, selectedBy, Workload, workloads } from '../workloads';
 
 /** One on the host's network that tolerates every taint is built to run before nodes are ready. */
@@ -75,13 +76,19 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
   const whoWrites = (verbs: string[], group: string, resource: string): Workload[] =>
     holders(whoCan(objects, verbs, group, resource), 'service');
   switch (supply) {
-    case 'network':
-      return running(
+    case 'network': {
+      const agents = running(
         (workload) =>
           (workload.resource.kind === 'Deployment' && runsBeforeNetwork(workload)) ||
           isNodeNetworkAgent(workload) ||
           isClusterDns(workload),
-      ).concat(behindResolvers(objects));
+      );
+      // The agent of a network is often only one of its parts, and all those run before there is a pod network.
+      const daemons = resourcesOf(agents.filter(isNodeNetworkAgent));
+      const isPart = ({ resource, pod }: Workload): boolean =>
+        pod.hostNetwork === true && daemons.some((daemon) => mayBeOfOneRelease(daemon, resource));
+      return [...agents, ...running(isPart), ...behindResolvers(objects)];
+    }
     case 'nodes':
       // Cloud controllers take the taint off new nodes, and autoscalers add nodes.
       return running(({ containers }) =>

@@ -1,10 +1,14 @@
 // A program often needs the others of its release in ways that are compiled in.
 import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { releaseOf, renderedReleaseOf, sourceOf } from '../releases';
+import { isOfOneRelease, releaseOf, renderedReleaseOf, sourceOf } from '../releases';
 
 function placeOf(resource: Resource): string {
   return `${resource.unit} ${sourceOf(resource)} ${resource.namespace}`;
+}
+
+export function mayBeOfOneRelease(a: Resource, b: Resource): boolean {
+  return releaseOf(a) || releaseOf(b) ? isOfOneRelease(a, b) : placeOf(a) === placeOf(b);
 }
 
 /** Objects that hold up a wave, by their release. */

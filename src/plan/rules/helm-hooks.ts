@@ -3,13 +3,13 @@ import { appendTo, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
-import { isFoundation, isSuspended } from '../../model/ends';
+import { isFoundation, isSuspended, runsOnSchedule } from '../../model/ends';
 import { jobsThatPrepareFor } from '../../model/guesses/awaited-jobs';
 import { helmTypesOf, overriddenTypesOf, runsToEnd, soleEventOf, stageOf } from '../../model/helm-hooks';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { releaseIdOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
-import { resourcesOf, Workload } from '../../model/workloads';
+import { namesUsedBy, resourcesOf, Workload, workloadOf } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly } from '../edge';
 import { storesBeforeHooks } from './hook-stores';
 
@@ -43,7 +43,18 @@ function hooksByRelease(objects: ObjectIndex): ReleaseHooks[] {
     // Settings and permissions do no harm early, and waiting for a Job would make a gate of it.
     const acts = (hook: Resource): boolean => !isBuiltInGroup(hook.group) || canHoldWave(objects, hook);
     hooks.sort(compareHooks);
-    return { before: hooks.filter(isBefore), after: hooks.filter((hook) => !isBefore(hook) && acts(hook)) };
+    const named = new Set(
+      hooks
+        .flatMap((hook) => workloadOf(objects, hook) ?? [])
+        .filter(({ life }) => life === 'task')
+        .flatMap(namesUsedBy),
+    );
+    // A CronJob would be a gate there, so it goes first only for a Job that starts it.
+    const mayGoFirst = (hook: Resource): boolean => !runsOnSchedule(hook) || named.has(hook.name);
+    return {
+      before: hooks.filter((hook) => isBefore(hook) && mayGoFirst(hook)),
+      after: hooks.filter((hook) => !isBefore(hook) && acts(hook) && mayGoFirst(hook)),
+    };
   });
 }
 

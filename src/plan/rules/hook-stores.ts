@@ -1,22 +1,17 @@
 import { groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { deployedHookOf } from '../../model/applied';
-import { callsOfWorkloads, settingsOfWorkloads } from '../../model/guesses/calls';
 import {
-  behindOperatedStores,
-  isSurelyStore,
   mayCallUnnamedStore,
-  readsUnseenSettings,
-  storesAt,
+  operatorsCalledOnBy,
   storesByNamespace,
-  storesInSettings,
-} from '../../model/guesses/stores';
+  storesCalledBy,
+} from '../../model/guesses/job-stores';
+import { sureStores } from '../../model/guesses/stores';
+import { runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { ObjectIndex } from '../../model/object-index';
-import { grantsOf } from '../../model/rbac';
-import { runsToEnd, stageOf } from '../../model/helm-hooks';
-import { isOfOneRelease, ReleaseWorkloads } from '../../model/releases';
+import { ReleaseWorkloads } from '../../model/releases';
 import { resourcesOf, Workload, workloadOf, workloads } from '../../model/workloads';
-import { Edge, isResource, MAY_HANG, Preference, present, Rule } from '../edge';
+import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll, GUESS } from './connect';
 
 const NEEDS_STORE = {
@@ -28,22 +23,8 @@ const NEEDS_STORE = {
   },
 };
 
-const NAMES_NONE = 'it names no database, and that one is in its namespace';
-
-function isHook(objects: ObjectIndex, resource: Resource): boolean {
-  return (stageOf(objects, resource) ?? deployedHookOf(objects, resource)) !== undefined;
-}
-
-function storesCalledBy(objects: ObjectIndex, caller: Workload): Workload[] {
-  const read = objects.view(settingsOfWorkloads).get(caller) ?? [];
-  // A Job may name a Service to put it into a certificate, but not if it has no right to store one.
-  const mayOnlyName = grantsOf(objects, caller).length > 0 || caller.life !== 'task';
-  const own = storesAt(objects, objects.view(callsOfWorkloads).get(caller), mayOnlyName);
-  return [...new Set([...own, ...read.flatMap((settings) => storesInSettings(objects, settings))])];
-}
-
 /**
- * Puts first the databases that pre-install hooks call though they are of the same release, which Helm installs later.
+ * Puts first the databases that hooks call though they are of the same release, which Helm installs later.
  * @param called gains those databases, and all that they call in turn
  */
 export function storesBeforeHooks(
@@ -53,37 +34,42 @@ export function storesBeforeHooks(
   called: Set<Workload>,
 ): Edge[] {
   const members = new Set(release.members);
-  const storesOf = (caller?: Workload): Workload[] =>
-    caller ? storesCalledBy(objects, caller).filter((store) => members.has(store)) : [];
-  return hooks.filter(runsToEnd).flatMap((hook) => {
-    const job = workloadOf(objects, hook);
-    // Not just any StatefulSet, which may be the very application that must not roll out before its migration.
-    const isUnnamed = job && readsUnseenSettings(objects, job) && mayCallUnnamedStore(objects, job);
-    const stores = isUnnamed
-      ? release.members.filter(isSurelyStore)
-      : [...storesOf(job), ...(job ? behindOperatedStores(objects, job, release.members) : [])];
+  const sure = objects.view(sureStores);
+  const bring = (stores: readonly Workload[]): void => {
     // A broker needs its coordinator.
-    const reached = new Set(stores);
+    const reached = new Set(stores.filter((store) => members.has(store) && !called.has(store)));
     for (const store of reached) {
-      if (!called.has(store)) for (const further of storesOf(store)) reached.add(further);
       called.add(store);
+      for (const further of storesCalledBy(objects, store))
+        if (members.has(further) && sure.has(further)) reached.add(further);
     }
-    return stores.map(({ resource }) =>
-      isUnnamed
-        ? present(resource, hook, NAMES_NONE, GUESS)
-        : present(resource, hook, 'it calls a database of its own release, which that runs', NEEDS_STORE),
-    );
+  };
+  const jobs = hooks.filter(runsToEnd).flatMap((hook) => workloadOf(objects, hook) ?? []);
+  const own = release.members.filter((member) => sure.has(member));
+  // `nearbyStoresBeforeJob` has the edges for these.
+  if (jobs.some((job) => mayCallUnnamedStore(objects, job))) bring(own);
+  return jobs.flatMap((job) => {
+    // Any other StatefulSet may be the very application that must not roll out before its migration.
+    const isForInstalls = soleEventOf(objects, job.resource) === 'install';
+    const named = storesCalledBy(objects, job).filter((each) => members.has(each) && (isForInstalls || sure.has(each)));
+    const operators = operatorsCalledOnBy(objects, job).filter((each) => members.has(each));
+    const behindOperator = operators.length > 0 ? [...operators, ...own] : [];
+    bring([...named, ...behindOperator]);
+    return [
+      ...named.map(({ resource }) =>
+        present(resource, job.resource, 'it calls that database of its own release', NEEDS_STORE),
+      ),
+      ...behindOperator.map(({ resource }) => present(resource, job.resource, 'its database may need that', GUESS)),
+    ];
   });
 }
 
-/** A hook that names no store may call any of the other releases' in its namespace. */
-export const nearbyStoresBeforeHook: Rule = (objects) => {
-  const hooks = objects
-    .view(workloads)
-    .filter((job) => job.life === 'task' && isHook(objects, job.resource) && mayCallUnnamedStore(objects, job));
-  return [...groupBy(resourcesOf(hooks), ({ namespace }) => namespace)].flatMap(([namespace, there]) =>
-    afterAll(`stores in ${namespace}`, objects.view(storesByNamespace).get(namespace) ?? [], there, (store, hook) =>
-      isResource(store) && isOfOneRelease(store, hook) ? [] : present(store, hook, NAMES_NONE, GUESS),
+/** A Job whose database we cannot see may call any in its namespace. */
+export const nearbyStoresBeforeJob: Rule = (objects) => {
+  const jobs = objects.view(workloads).filter((job) => mayCallUnnamedStore(objects, job));
+  return [...groupBy(resourcesOf(jobs), ({ namespace }) => namespace)].flatMap(([namespace, there]) =>
+    afterAll(`stores in ${namespace}`, objects.view(storesByNamespace).get(namespace) ?? [], there, (store, job) =>
+      present(store, job, 'it may call any database in its namespace', GUESS),
     ),
   );
 };

@@ -32,7 +32,7 @@ import {
 } from './ingress';
 import { makerBeforeNamespaceContents, namespaceBeforeContents } from './namespaces';
 import { operatorBeforeResources } from './operators';
-import { nearbyStoresBeforeHook } from './hook-stores';
+import { nearbyStoresBeforeJob } from './hook-stores';
 import { attachmentsBeforePod, needsBeforePod, permissionsBeforePod, roleBeforeBinding } from './pod-needs';
 import { policyWithTarget } from './policies';
 import { monitoringBeforeRelease, needsBeforeRelease, secretBeforeRelease } from './releases';
@@ -90,7 +90,7 @@ const RULES: readonly Rule[] = [
   projectBeforeApplication,
   secretBeforeApplication,
   helmHookOrder,
-  nearbyStoresBeforeHook,
+  nearbyStoresBeforeJob,
   jobBeforeItsWaiters,
   jobBeforeItsCleaner,
 ];

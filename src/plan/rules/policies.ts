@@ -5,20 +5,17 @@ import { alongReferences } from './connect';
 
 /**
  * A policy is not accepted while its target is missing, and a route is open until its policy is there. So the two share
- * a wave, and the policy is first in it.
+ * a wave, and the policy is first in it. Of several routes, the earliest decides.
  */
 export const policyWithTarget = alongReferences(['policy-target'], (target, { from: policy }, objects): Edge[] => {
   const hazard = hasHealthCheck(policy.group, policy.kind) ? MAY_HANG : undefined;
-  const attached = present(target, policy, 'it is attached to that', {
-    preference: Preference.STRONG,
-    hazard,
-    waveOnly: true,
-  });
   // A shared Gateway must not wait for the policies of every application.
-  const isOwnRoute = target.unit === policy.unit && slowBecause(objects, target) !== undefined;
+  const isGuarded = slowBecause(objects, target) && (target.kind !== 'Gateway' || target.unit === policy.unit);
+  const options = { preference: Preference.WEAK, hazard, waveOnly: true, earliestOnly: Boolean(isGuarded) };
+  const attached = present(target, policy, 'it is attached to that', options);
   const guards = present(policy, target, 'it must not serve without that policy', {
     preference: Preference.STRONG,
     binds: true,
   });
-  return isOwnRoute ? [attached, guards] : [attached];
+  return isGuarded ? [attached, guards] : [attached];
 });
