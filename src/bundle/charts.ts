@@ -128,7 +128,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       bundleName: headers[0]?.chart,
       documents: lacksOrder ? withOrderOfFormat1(own, lastWave) : own,
       deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
-      firstInstall: headers.some(({ firstInstall }) => firstInstall),
+      firstInstall: headers.find(({ firstInstall }) => firstInstall !== undefined)?.firstInstall,
       complete: !missingWaves?.length,
       site,
       outerSite: dirname(site),

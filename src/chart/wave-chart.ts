@@ -30,9 +30,10 @@ export interface WaveChartProps extends ChartProps {
    */
   readonly argoCdOnly?: boolean;
   /**
-   * Places Helm's hooks for a first install, and leaves out those for upgrades alone. Argo CD cannot tell the two apart,
-   * so set this for its first sync, and remove it before the first upgrade. `apply` has no need of it.
-   * @default false - hooks are placed for an upgrade
+   * Tells Argo CD, which cannot know, whether its next sync is the first. `true` places Helm's hooks for an install and
+   * leaves out those for upgrades alone, so change it before the first upgrade. `false` leaves out the Jobs for installs
+   * alone. `apply` has no need of it.
+   * @default - all hooks are kept, and placed for an upgrade
    */
   readonly firstInstall?: boolean;
   /**

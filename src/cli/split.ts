@@ -175,7 +175,8 @@ export function addSplitCommand(program: Command, io: Io): void {
       syntaxParser(BUNDLE_NAME),
     )
     .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them')
-    .option('--first-install', "leave out Helm's upgrade hooks, which Argo CD would run on a first install too");
+    .option('--first-install', "leave out Helm's upgrade hooks, which Argo CD would run on a first install too")
+    .option('--no-first-install', "leave out Helm's install Jobs, which Argo CD would run at every later sync too");
   addInputOptions(addWaiveOption(command))
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], options: SplitOptions) => {

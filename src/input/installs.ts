@@ -113,7 +113,7 @@ function chartsOf({ units, documents }: InstallInput, options: ChartOptions): Ch
     ...chart,
     bundleName: chart.name,
     isNew: chart.bundleName === undefined,
-    firstInstall: firstInstall || chart.firstInstall,
+    firstInstall: firstInstall ?? chart.firstInstall,
     keepsAllHooks: argoCdOnly || keptAllHooks(chart),
     documents: chart.name === home && loose ? [...chart.documents, ...loose.documents] : chart.documents,
     deployer: argoCdOnly ? ARGO_CD : chart.deployer,

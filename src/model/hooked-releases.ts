@@ -1,15 +1,17 @@
 import { compareHooks, eventsOf } from '../deployers/helm/hooks';
-import { appendTo, groupBy } from '../manifest/json';
+import { appendTo, getOrInsert, groupBy } from '../manifest/json';
 import { Resource } from '../manifest/resource';
+import { annotated } from './annotated';
 import { deployedHookOf, phaseIn } from './applied';
+import { mayGoWith, possibleMembers } from './guesses/unlabelled';
 import { helmTypesOf } from './helm-hooks';
 import { ObjectIndex } from './object-index';
 import { podTemplateOf } from './pods';
 import { covers, holders, whoCanAtAll } from './rbac';
-import { releaseIdOf, releaseOf, renderedReleaseOf, sourceOf } from './releases';
-import { resourcesOf } from './workloads';
+import { releaseIdOf, releaseOf, renderedReleaseOf } from './releases';
+import { resourcesOf, Workload, workloadOf } from './workloads';
 
-/** A Helm release of one unit that has hooks for installs or upgrades. */
+/** A Helm release that has hooks for installs or upgrades. */
 export interface HookedRelease {
   readonly id: string;
   /** In Helm's order. */
@@ -20,11 +22,8 @@ export interface HookedRelease {
   readonly isGuessed: boolean;
 }
 
-/** Whether an object with too few labels to tell may be of the same release as a hook. */
-function mayGoWith(resource: Resource, hook: Resource): boolean {
-  if (renderedReleaseOf(resource) || renderedReleaseOf(hook) || sourceOf(resource) !== sourceOf(hook)) return false;
-  const name = releaseOf(resource);
-  return (!name || name === releaseOf(hook)) && (!resource.namespace || resource.namespace === hook.namespace);
+function isHelmHook(objects: ObjectIndex, resource: Resource): boolean {
+  return eventsOf(helmTypesOf(objects, resource)).length > 0;
 }
 
 /** Charts often leave the labels off a hook's account, and a cluster-scoped hook has no namespace to tell by. */
@@ -39,26 +38,67 @@ function hooksById(hooks: readonly Resource[]): Map<string, Resource[]> {
   return groups;
 }
 
-/** @param resources those of one unit, with the hooks that repeat a name */
-export function hookedReleasesOf(objects: ObjectIndex, resources: readonly Resource[]): HookedRelease[] {
-  const hooks = new Set(resources.filter((resource) => eventsOf(helmTypesOf(objects, resource)).length > 0));
-  if (hooks.size === 0) return [];
-  const ordinary = resources.filter((resource) => !hooks.has(resource) && phaseIn(objects, resource) === 'Sync');
+type Membership = Pick<HookedRelease, 'members' | 'isGuessed'>;
+
+/** Finds the ordinary objects of a hook's release. Hooks of one release get the same answer. */
+function membersAmong(objects: ObjectIndex, resources: readonly Resource[]): (hook: Resource) => Membership {
+  const ordinary = resources.filter((each) => !isHelmHook(objects, each) && phaseIn(objects, each) === 'Sync');
   const [byId, byNamespace] = [groupBy(ordinary, releaseIdOf), groupBy(ordinary, ({ namespace }) => namespace)];
-  return [...hooksById([...hooks])].map(([id, own]) => {
-    const [first] = own;
-    const [alike, isNamed] = [byId.get(id) ?? [], releaseOf(first) !== ''];
-    own.sort(compareHooks);
-    if (renderedReleaseOf(first) || (isNamed && alike.length > 0)) {
-      const clusterScoped = (byNamespace.get('') ?? []).filter((each) => releaseOf(each) && mayGoWith(each, first));
-      return { id, hooks: own, members: [...new Set([...alike, ...clusterScoped])], isGuessed: false };
+  const find = (hook: Resource): Membership => {
+    const alike = byId.get(releaseIdOf(hook)) ?? [];
+    const hasWorkload = alike.some(({ body }) => podTemplateOf(body));
+    if (renderedReleaseOf(hook) || (releaseOf(hook) && alike.length > 0)) {
+      const clusterScoped = (byNamespace.get('') ?? []).filter((each) => releaseOf(each) && mayGoWith(each, hook));
+      return { members: [...new Set([...alike, ...clusterScoped])], isGuessed: false };
     }
-    if (alike.some(({ body }) => podTemplateOf(body))) return { id, hooks: own, members: alike, isGuessed: true };
-    const members = (byNamespace.get(first.namespace) ?? []).filter(
-      (each) => !renderedReleaseOf(each) && sourceOf(each) === sourceOf(first) && !(isNamed && releaseOf(each)),
-    );
-    return { id, hooks: own, members, isGuessed: true };
-  });
+    return {
+      members: hasWorkload ? alike : possibleMembers(hook, byNamespace.get(hook.namespace) ?? []),
+      isGuessed: true,
+    };
+  };
+  const known = new Map<string, Membership>();
+  return (hook) => getOrInsert(known, releaseIdOf(hook), () => find(hook));
+}
+
+/** @param resources those of one unit or of a whole cluster, with the hooks that repeat a name */
+export function hookedReleasesOf(objects: ObjectIndex, resources: readonly Resource[]): HookedRelease[] {
+  const hooks = resources.filter((resource) => isHelmHook(objects, resource));
+  if (hooks.length === 0) return [];
+  const membersOf = membersAmong(objects, resources);
+  return [...hooksById(hooks)].map(([id, own]) => ({ id, ...membersOf(own[0]), hooks: own.sort(compareHooks) }));
+}
+
+/** For the planner, to which a release is one even if its objects lie in several charts. */
+export function hookedReleases(objects: ObjectIndex): HookedRelease[] {
+  return objects.view(annotated).some((each) => isHelmHook(objects, each))
+    ? hookedReleasesOf(objects, objects.own)
+    : [];
+}
+
+/** The workloads around which a hook runs. Hooks of one release get the same object. */
+export interface ReleaseWorkloads {
+  readonly key: string;
+  readonly members: readonly Workload[];
+}
+
+function workloadsByHook(objects: ObjectIndex): (hook: Resource) => ReleaseWorkloads | undefined {
+  const releases = new Map(objects.view(hookedReleases).flatMap((each) => each.hooks.map((hook) => [hook, each])));
+  const membersOf = membersAmong(objects, objects.own);
+  const known = new Map<readonly Resource[], ReleaseWorkloads>();
+  return (hook) => {
+    const { id = releaseIdOf(hook), members } = releases.get(hook) ?? { ...membersOf(hook), id: undefined };
+    const running = (): ReleaseWorkloads => ({
+      key: id,
+      members: members.flatMap((each) => workloadOf(objects, each) ?? []),
+    });
+    const found = getOrInsert(known, members, running);
+    return found.members.length > 0 ? found : undefined;
+  };
+}
+
+/** It also answers for a hook of Argo CD's. Undefined if the release has none. */
+export function workloadsAround(objects: ObjectIndex, hook: Resource): ReleaseWorkloads | undefined {
+  return objects.view(workloadsByHook)(hook);
 }
 
 /** For each ordinary object, the hooks that an upgrade runs before it changes that object. */

@@ -94,25 +94,28 @@ function shadowedHooks(documents: readonly Document[], firstInstall: boolean): S
   );
 }
 
-function isForUpgradesAlone(body: KubeObject): boolean {
-  return (
-    isHelmInstallHook(body) && !eventsOf(helmHookTypes(body)).includes('install') && !mustOutliveSync(typeOf(body))
-  );
+/** Once a release is installed only its Jobs go, since Argo CD would prune whatever else its install has made. */
+function isOfOtherEvent(body: KubeObject, firstInstall: boolean | undefined): boolean {
+  if (firstInstall === undefined || eventsOf(helmHookTypes(body)).includes(firstInstall ? 'install' : 'upgrade'))
+    return false;
+  return firstInstall ? !mustOutliveSync(typeOf(body)) : isRun(body);
 }
 
 /** Makes a unit's hooks fit for waves, and sets aside those that have no place there. */
 export function sortHooks(
   documents: readonly Document[],
-  { keepsAllHooks = false, firstInstall = false }: Pick<Unit, 'keepsAllHooks' | 'firstInstall'>,
+  { keepsAllHooks = false, firstInstall }: Pick<Unit, 'keepsAllHooks' | 'firstInstall'>,
 ): Sorted {
   const adopted = new Set<KubeObject>();
   if (!documents.some(({ body }) => hookOf(body) ?? vanishes(body)))
     return { applied: documents, adopted, setAside: [] };
   const applied: Document[] = [];
   const withheld: Document[] = [];
-  const leftOut = new Set(firstInstall ? documents.filter(({ body }) => isForUpgradesAlone(body)) : []);
+  const leftOut = new Set(
+    documents.filter(({ body }) => isHelmInstallHook(body) && isOfOtherEvent(body, firstInstall)),
+  );
   const rivals = leftOut.size > 0 ? documents.filter((document) => !leftOut.has(document)) : documents;
-  const shadowed = shadowedHooks(rivals, firstInstall);
+  const shadowed = shadowedHooks(rivals, firstInstall === true);
   for (const document of documents) {
     const { body } = document;
     if (shadowed.has(document) || leftOut.has(document)) {
@@ -148,9 +151,7 @@ function sharesName(resource: Resource): Finding {
 /** A warning for each hook that another object has pushed out, and one note for all that no install runs. */
 export function hooksSetAside(objects: ObjectIndex, setAside: readonly Resource[]): Finding[] {
   const isLeftOut = (resource: Resource): boolean =>
-    objects.platform.unitOf(resource)?.firstInstall === true &&
-    isDisplaced(resource.body) &&
-    !eventsOf(helmHookTypes(resource.body)).includes('install');
+    isDisplaced(resource.body) && isOfOtherEvent(resource.body, objects.platform.unitOf(resource)?.firstInstall);
   const told = setAside.filter((resource) => !isLeftOut(resource));
   const shadowed = told.filter(({ body, key }) => isDisplaced(body) && objects.get(key));
   const idle = told.filter((resource) => !shadowed.includes(resource));

@@ -128,12 +128,16 @@ class GatePlacer implements Postponed {
   /** Settles what a node needs and, if it is a gate, what it might need. */
   private needsOf(settled: Settled, wave: number): Settled[] {
     const { node, owner } = settled;
+    const isOwnerGuessed = owner !== undefined && this.guessed.has(this.graph.nodeOf(owner)!);
     const found = [
       node.incoming.flatMap(({ kept, from, edge }) => {
         if (!kept || !(this.open[from.id] || this.guessed.has(from))) return [];
-        const guess = settled.guess || edge.guess;
-        const why = owner && `${labelOf(owner)} ${guess ? 'may need it, as a guess' : 'needs it'}`;
-        if (this.open[from.id]) return this.settle(from, wave, { why, guess }, owner);
+        const isUnsure = settled.guess || edge.guess;
+        const guess = isUnsure || isOwnerGuessed;
+        const need = isUnsure ? 'may need it, as a guess' : guess ? 'needs it, and is a gate as a guess' : 'needs it';
+        const why = owner && `${labelOf(owner)} ${need}`;
+        if (this.open[from.id])
+          return this.settle(from, wave, { why, guess: this.layout.holds[from.id] ? guess : isUnsure }, owner);
         // A fact is the better reason for what a guess has settled.
         if (why && !guess && this.guessed.delete(from)) this.reasons.set(from, why);
         return [];
@@ -185,7 +189,7 @@ class GatePlacer implements Postponed {
       if (why) this.reasons.set(node, why);
       if (why && guess) this.guessed.add(node);
     }
-    return node.resource ? { node, owner: node.resource } : { node, owner, guess };
+    return this.layout.holds[node.id] ? { node, owner: node.resource } : { node, owner: owner ?? node.resource, guess };
   }
 }
 

@@ -148,7 +148,7 @@ describe('what is taken along', () => {
 
   const serves = (spec: any) => service('names', { ports: [{ port: 53, protocol: 'UDP' }], ...spec });
   test.each<[string, any, any?]>([
-    ['its image', { container: { image: 'registry.example.com/mirrored-coredns-coredns:1' } }],
+    ['its image', { container: { image: 'registry.example.com/coredns/coredns:1' } }],
     ["its port and the node's resolver", { dnsPolicy: 'Default', container: { ports: [{ containerPort: 53 }] } }],
     ['the fixed address of its Service', {}, serves({ clusterIP: '10.96.0.10' })],
   ])('is the DNS, known by %s', (_, pod, front = []) => {
@@ -156,7 +156,16 @@ describe('what is taken along', () => {
   });
 
   test('is no name server for the world outside', () => {
-    expect(gatesAmong(guarded, deployment('names'), serves({}))).toEqual(['guard']);
+    const own = deployment('names', { container: { image: 'example.com/chaos-coredns:1' } });
+    expect(gatesAmong(guarded, own, serves({}))).toEqual(['guard']);
+  });
+
+  test('is no operator that merely may create volumes', () => {
+    const operator = [
+      deployment('op', { serviceAccountName: 'op' }),
+      ...account('op', '', ['persistentvolumes', 'services'], ['create']),
+    ];
+    expect(gatesAmong(of('shop', migration()), of('shop', deployment('web')), operator)).toEqual(['migrate']);
   });
 
   test('says that it is a guess, unless a fact needs it too', () => {

@@ -147,6 +147,20 @@ describe('the switch for a first install', () => {
     ]);
   });
 
+  test('set to false leaves out the Jobs of an install, so that Argo CD runs them once', async () => {
+    const once = [hook('post-install', job('seed')), deployment('web')];
+    const [first, later] = [
+      await split(once, '--argo-cd-only', '--first-install'),
+      await split(once, '--argo-cd-only', '--no-first-install'),
+    ];
+    const inWaves = ({ out }: { out: string }) =>
+      Object.entries(contentsOf(out)).some(([name, text]) => name.endsWith('.yaml') && text.includes('name: seed'));
+
+    expect([first, later].map(inWaves)).toEqual([true, false]);
+    expect((await command(['check', first.out])).stdout).toContain('first-install:');
+    expect((await command(['check', later.out])).stdout).toContain('0 errors, 0 warnings');
+  });
+
   test('is silent where it changes nothing', () => {
     expect(warningsOf([hook('pre-install,pre-upgrade', job('a')), deployment('web')], { firstInstall: true })).toEqual(
       [],

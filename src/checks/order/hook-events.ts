@@ -6,7 +6,7 @@ import { eventsOf } from '../../deployers/helm/hooks';
 import { runsAgain } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { groupBy, KubeObject } from '../../manifest/json';
-import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { groupOf, isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
 import { helmTypesOf, isPlacedForUpgrades, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/helm-hooks';
@@ -14,7 +14,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
 import { allReferences } from '../../model/references';
 import { ADMISSION } from '../../model/references/others';
-import { workloadsAround } from '../../model/releases';
+import { workloadsAround } from '../../model/hooked-releases';
 import { targetOf } from '../../model/resolve';
 import { admissionWebhooks, patchingJobs } from '../../model/webhooks';
 import { resourcesOf, workloadOf } from '../../model/workloads';
@@ -23,7 +23,7 @@ import { checkedDeployerOf } from '../deployer';
 import { brokenNeeds } from './needs-later-object';
 import { Timeline } from './timeline';
 
-const SWITCH = 'set firstInstall (--first-install) for the first sync, and remove it afterwards';
+const SWITCH = 'set firstInstall (--first-install) for the first sync, and change it afterwards';
 const TURN_OFF = "turn it off in the chart's values";
 
 /** An error where Argo CD is known to deploy the object, and a warning where it only may. */
@@ -54,15 +54,21 @@ function repetitionOf(objects: ObjectIndex, hook: Resource): string | undefined 
   return isRepeated && !objects.view(webhookJobs).has(hook) ? 'runs it at each sync' : undefined;
 }
 
+/** Waves for a first install are warned of as a whole. */
+function isSyncedOnce(objects: ObjectIndex, hook: Resource): boolean {
+  return runsToEnd(hook) && objects.platform.unitOf(hook)?.firstInstall === true;
+}
+
 export const installOnlyHooks: Check = ({ objects }) =>
   objects.view(annotated).flatMap((hook) => {
-    const repetition = soleEventOf(objects, hook) === 'install' && repetitionOf(objects, hook);
+    const repetition =
+      soleEventOf(objects, hook) === 'install' && !isSyncedOnce(objects, hook) && repetitionOf(objects, hook);
     if (!repetition) return [];
     const cause =
       `Helm and cdk8s-waves apply run ${describe(objects, hook)} only on the first install, but Argo CD cannot ` +
       `tell, and ${repetition}`;
     const fix = runsToEnd(hook)
-      ? "waive this if that does no harm, or turn the hook off in the chart's values once it has run"
+      ? 'waive this if that does no harm, or set firstInstall to true (--first-install) for the first sync, and to false (--no-first-install) afterwards'
       : 'give the chart a Secret that is made elsewhere, or waive this if its values never change';
     return reporterFor(objects, hook)(hook, 'install-only-hook', cause, fix);
   });
@@ -99,7 +105,7 @@ function upgradeHooksIn(timeline: Timeline, hooks: readonly Resource[]): Finding
     if (lacking) {
       const cause =
         `${differs}, so its first sync will fail: the hook comes before ${labelOf(lacking)}, and ` +
-        (need?.reason ?? 'it writes to that');
+        `${need?.guess ? 'as a guess ' : ''}${need?.reason ?? 'it writes to that'}`;
       return warningAt(hook, 'upgrade-only-hook', cause, `${SWITCH}. Waive this once the release is installed`);
     }
     const isInWave = deployedHookOf(objects, hook)?.writtenFor !== 'helm';
@@ -124,6 +130,7 @@ export const upgradeOnlyHooks: Check = ({ objects, timelines }) => {
 
 function differsOnUpgrade(body: KubeObject): boolean {
   const types = [...helmHookTypes(body), ...keptHookTypes(body)];
+  if (runsToEnd({ group: groupOf(body.apiVersion), kind: body.kind }) && eventsOf(types).length === 1) return true;
   const isEarlier = types.includes('pre-upgrade') !== types.includes('pre-install');
   return eventsOf(types).includes('upgrade') && (isEarlier || !eventsOf(types).includes('install'));
 }
@@ -136,8 +143,13 @@ export const firstInstallOnly: Check = ({ objects }) =>
       hooks.length > 0 ? objects.own.filter((each) => each.unit === name && isApplied(objects, each)) : [];
     if (!first) return [];
     const names = hooks.map(({ body }) => `${body.kind}/${body.metadata.name ?? body.metadata.generateName}`).sort();
-    const cause = `these waves are for a first install, so Argo CD would not run ${names.join(', ')} as an upgrade needs`;
-    return warningAt(first, 'first-install', cause, 'remove firstInstall (--first-install) once it is installed');
+    const cause = `these waves are for a first install, so on an upgrade Argo CD would not treat ${names.join(', ')} as Helm does`;
+    return warningAt(
+      first,
+      'first-install',
+      cause,
+      'remove firstInstall (--first-install) once it is installed, or set it to false',
+    );
   });
 
 /** Helm and `apply` leave such a hook out of a first install, which then lacks it. */

@@ -6,7 +6,7 @@ import { deployedHookOf, isApplied, phaseIn } from '../applied';
 import { isUpgradeOnly, stageOf } from '../helm-hooks';
 import { ObjectIndex } from '../object-index';
 import { grantsOf, workloadsThatCan } from '../rbac';
-import { ReleaseWorkloads, workloadsAround } from '../releases';
+import { ReleaseWorkloads, workloadsAround } from '../hooked-releases';
 import { selectedBy, Workload, workloadOf, workloads } from '../workloads';
 import { callsOf, callsOfWorkloads, wordsOf } from './calls';
 import { storesAt } from './stores';

@@ -12,7 +12,7 @@ import { ObjectIndex } from '../object-index';
 import { operated } from '../operators';
 import { holders, secretCreators, whoCan } from '../rbac';
 import { references } from '../references';
-import { workloadsAround } from '../releases';
+import { workloadsAround } from '../hooked-releases';
 import { targetOf } from '../resolve';
 import { selectedBy, resourcesOf, Workload, workloadOf, workloads } from '../workloads';
 import { mayNeedPerson } from './attended';

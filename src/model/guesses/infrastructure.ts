@@ -5,7 +5,7 @@ import { described, Described, knowledge } from '../knowledge';
 import { keyedView, ObjectIndex } from '../object-index';
 import { configurationOf, operated } from '../operators';
 import { chartsInstalledBy } from '../provided-kinds';
-import { holders, whoCan } from '../rbac';
+import { holders, whoCan, whoCanAtAll } from '../rbac';
 import { isOfOneRelease } from '../releases';
 import { mayBeOfOneRelease } from './siblings';
 import { resourcesOf, selectedBy, Workload, workloads } from '../workloads';
@@ -31,15 +31,18 @@ function isNodeNetworkAgent(workload: Workload): boolean {
 
 const DNS_NAMES = new Set<unknown>(['kube-dns', 'coredns', 'node-local-dns']);
 
-const DNS_IMAGE = /coredns|k8s-dns-/;
+const DNS_IMAGE = /(^|\/)(coredns\b|k8s-dns-)/;
 
 /** It cannot ask itself, so a server of the cluster's names takes the node's resolver. */
 function isClusterDns({ resource, pod, podLabels, containers }: Workload): boolean {
   const listens = (container: Untyped): boolean => list(container.ports).some((port) => port?.containerPort === 53);
+  // Distributions rename the image, and so do tools that run a CoreDNS of their own elsewhere.
+  const isDnsImage = (image: string): boolean =>
+    DNS_IMAGE.test(image) || (resource.namespace === 'kube-system' && image.includes('coredns'));
   return (
     DNS_NAMES.has(podLabels['k8s-app']) ||
     DNS_NAMES.has(labelsOf(resource.body)['app.kubernetes.io/name']) ||
-    containers.some((each) => DNS_IMAGE.test(text(each.image)) || (pod.dnsPolicy === 'Default' && listens(each)))
+    containers.some((each) => isDnsImage(text(each.image)) || (pod.dnsPolicy === 'Default' && listens(each)))
   );
 }
 
@@ -52,6 +55,15 @@ function behindResolvers(objects: ObjectIndex): Workload[] {
     .ofKind('', 'Service')
     .filter(isResolver)
     .flatMap((service) => selectedBy(objects, service));
+}
+
+/** An operator of applications may create volumes too. It creates Services, and has no need to read classes. */
+function provisioners(objects: ObjectIndex): Workload[] {
+  const operators = new Set(holders(whoCan(objects, ['create'], '', 'services')));
+  const readers = new Set(holders(whoCanAtAll(objects, ['list'], 'storage.k8s.io', 'storageclasses')));
+  return holders(whoCan(objects, ['create'], '', 'persistentvolumes'), 'service').filter(
+    (each) => readers.has(each) || !operators.has(each),
+  );
 }
 
 export function storagePlugins(objects: ObjectIndex): Workload[] {
@@ -96,7 +108,7 @@ function programsFor(objects: ObjectIndex, supply: Supply): Workload[] {
       );
     case 'storage':
       return [
-        ...whoWrites(['create'], '', 'persistentvolumes'),
+        ...provisioners(objects),
         ...whoWrites(['create'], 'storage.k8s.io', 'csidrivers'),
         ...storagePlugins(objects),
       ].filter(({ resource }) => !servesOnlyInlineVolumes(objects, resource));

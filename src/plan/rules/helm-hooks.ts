@@ -1,14 +1,13 @@
-import { compareHooks, eventsOf, HELM_EVENTS, HelmEvent } from '../../deployers/helm/hooks';
+import { eventsOf, HELM_EVENTS, HelmEvent } from '../../deployers/helm/hooks';
 import { appendTo, memoize } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
-import { annotated } from '../../model/annotated';
 import { isFoundation, isSuspended, runsOnSchedule } from '../../model/ends';
 import { jobsThatPrepareFor } from '../../model/guesses/awaited-jobs';
 import { helmTypesOf, overriddenTypesOf, runsToEnd, soleEventOf, stageOf } from '../../model/helm-hooks';
 import { canHoldWave } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
-import { releaseIdOf, ReleaseWorkloads, workloadsAround } from '../../model/releases';
+import { hookedReleases, ReleaseWorkloads, workloadsAround } from '../../model/hooked-releases';
 import { namesUsedBy, resourcesOf, Workload, workloadOf } from '../../model/workloads';
 import { edge, Edge, junction, Preference, present, ready, Rule, staysEarly } from '../edge';
 import { storesBeforeHooks } from './hook-stores';
@@ -34,15 +33,11 @@ export interface HelmHookEdges {
 }
 
 function hooksByRelease(objects: ObjectIndex): ReleaseHooks[] {
-  const groups = new Map<string, Resource[]>();
-  for (const resource of objects.view(annotated)) {
-    if (stageOf(objects, resource) && !isFoundation(resource)) appendTo(groups, releaseIdOf(resource), resource);
-  }
-  return [...groups.values()].map((hooks) => {
+  return objects.view(hookedReleases).map((release) => {
+    const hooks = release.hooks.filter((hook) => stageOf(objects, hook) && !isFoundation(hook));
     const isBefore = (hook: Resource): boolean => stageOf(objects, hook)!.startsWith('pre-');
     // Settings and permissions do no harm early, and waiting for a Job would make a gate of it.
     const acts = (hook: Resource): boolean => !isBuiltInGroup(hook.group) || canHoldWave(objects, hook);
-    hooks.sort(compareHooks);
     const named = new Set(
       hooks
         .flatMap((hook) => workloadOf(objects, hook) ?? [])

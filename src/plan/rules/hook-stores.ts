@@ -9,7 +9,7 @@ import {
 import { sureStores } from '../../model/guesses/stores';
 import { runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { ObjectIndex } from '../../model/object-index';
-import { ReleaseWorkloads } from '../../model/releases';
+import { ReleaseWorkloads } from '../../model/hooked-releases';
 import { resourcesOf, Workload, workloadOf, workloads } from '../../model/workloads';
 import { Edge, MAY_HANG, Preference, present, Rule } from '../edge';
 import { afterAll, GUESS } from './connect';
@@ -22,6 +22,8 @@ const NEEDS_STORE = {
     fix: 'make the hook a Sync hook in a wave after the database, or let split work the waves out',
   },
 };
+
+const MAY_CALL = 'it may call any database in its namespace';
 
 /**
  * Puts first the databases that hooks call though they are of the same release, which Helm installs later.
@@ -46,9 +48,12 @@ export function storesBeforeHooks(
   };
   const jobs = hooks.filter(runsToEnd).flatMap((hook) => workloadOf(objects, hook) ?? []);
   const own = release.members.filter((member) => sure.has(member));
-  // `nearbyStoresBeforeJob` has the edges for these.
-  if (jobs.some((job) => mayCallUnnamedStore(objects, job))) bring(own);
-  return jobs.flatMap((job) => {
+  const unsure = resourcesOf(jobs.filter((job) => mayCallUnnamedStore(objects, job)));
+  if (unsure.length > 0) bring(own);
+  const unnamed = afterAll(`stores of ${release.key}`, resourcesOf(own), unsure, (store, job) =>
+    present(store, job, MAY_CALL, GUESS),
+  );
+  const known = jobs.flatMap((job) => {
     // Any other StatefulSet may be the very application that must not roll out before its migration.
     const isForInstalls = soleEventOf(objects, job.resource) === 'install';
     const named = storesCalledBy(objects, job).filter((each) => members.has(each) && (isForInstalls || sure.has(each)));
@@ -62,6 +67,7 @@ export function storesBeforeHooks(
       ...behindOperator.map(({ resource }) => present(resource, job.resource, 'its database may need that', GUESS)),
     ];
   });
+  return unnamed.concat(known);
 }
 
 /** A Job whose database we cannot see may call any in its namespace. */
@@ -69,7 +75,7 @@ export const nearbyStoresBeforeJob: Rule = (objects) => {
   const jobs = objects.view(workloads).filter((job) => mayCallUnnamedStore(objects, job));
   return [...groupBy(resourcesOf(jobs), ({ namespace }) => namespace)].flatMap(([namespace, there]) =>
     afterAll(`stores in ${namespace}`, objects.view(storesByNamespace).get(namespace) ?? [], there, (store, job) =>
-      present(store, job, 'it may call any database in its namespace', GUESS),
+      present(store, job, MAY_CALL, GUESS),
     ),
   );
 };
