@@ -25,7 +25,9 @@ export function untangle<T extends { readonly key: string }, U extends Tie<T>>(
     getOrInsert(vertices, point, () => graph.nodeOf(junction(point.key))!.vertex as Junction);
   points.forEach(vertexOf);
   for (const { before, after, strength, reason, preference } of ties)
-    graph.add(edge(vertexOf(before), vertexOf(after), strength === 'present' ? strength : 'ready', reason, { preference }));
+    graph.add(
+      edge(vertexOf(before), vertexOf(after), strength === 'present' ? strength : 'ready', reason, { preference }),
+    );
   breakLoops(graph, graph.components(isKept), new Set());
   const byId = [...vertices.keys()];
   return {

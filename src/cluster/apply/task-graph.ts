@@ -87,7 +87,9 @@ export class TaskGraph {
 
   public constructor({ tasks, chores, waits }: Work) {
     const { kept, groups } = untangle<Point, Wait>([...tasks, ...chores], waits);
-    this.groups = groups.map((group) => group.map((point): Node => ({ point, arcs: [], state: 'waiting', sent: false })));
+    this.groups = groups.map((group) =>
+      group.map((point): Node => ({ point, arcs: [], state: 'waiting', sent: false })),
+    );
     for (const node of this.groups.flat()) this.nodes.set(node.point, node);
     for (const wait of kept) this.add(wait);
   }
@@ -174,7 +176,9 @@ export class TaskGraph {
         // Set first, since junctions can form a loop.
         known[strength].set(from, []);
         const all = from.arcs.flatMap((arc) => behind(arc, strength));
-        const sorts = new Map(all.reverse().map((block) => [`${block.hold} ${block.strength} ${sortOf(block.before)}`, block]));
+        const sorts = new Map(
+          all.reverse().map((block) => [`${block.hold} ${block.strength} ${sortOf(block.before)}`, block]),
+        );
         known[strength].set(from, [...sorts.values()]);
       }
       return known[strength].get(from)!.map((block) => ({

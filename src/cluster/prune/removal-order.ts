@@ -75,7 +75,8 @@ function levelsOf(objects: ObjectIndex, floors: ReadonlyMap<string, number>, hel
   const incoming = groupBy(kept, ({ after }) => after);
   const levels = new Map<Vertex, number>();
   const floorOf = (vertex: Vertex): number => floors.get(vertex.key) ?? -Infinity;
-  const above = ({ before, strength }: Edge): number => (levels.get(before) ?? -Infinity) + Number(strength === 'ready');
+  const above = ({ before, strength }: Edge): number =>
+    (levels.get(before) ?? -Infinity) + Number(strength === 'ready');
   const byKey = new Map(floors);
   for (const group of groups) {
     const least = group.flatMap((vertex) => [floorOf(vertex), ...(incoming.get(vertex) ?? []).map(above)]);
