@@ -120,7 +120,11 @@ describe.each([
     expect((await cluster.run(['status', folder])).status).toBe(1);
 
     const { status, sent } = await cluster.run(['apply', folder]);
-    expect([status, sent.map(labelOf)]).toEqual([0, applied]);
+    const labels = sent.map(labelOf);
+    expect([status, labels.toSorted()]).toEqual([0, applied.toSorted()]);
+    // The Ingress waits for none of the others.
+    const inOrder = (all: string[]) => all.filter((label) => label !== 'Ingress/shop');
+    expect(inOrder(labels)).toEqual(inOrder(applied));
     expect((await cluster.run(['status', folder])).stdout).toContain(applied.at(-1)!.split('/')[1]);
 
     expect((await cluster.run(['delete', folder, '--yes', '--delete-namespaces'])).status).toBe(0);

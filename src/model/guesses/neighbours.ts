@@ -4,9 +4,10 @@ import { Resource } from '../../manifest/resource';
 import { slowBecause } from '../ends';
 import { stageOf } from '../helm-hooks';
 import { injectors } from '../injectors';
-import { Interception, interceptions } from '../interceptions';
+import { admissionGuards, Guard, interceptions } from '../interceptions';
 import { ObjectIndex } from '../object-index';
-import { resourcesOf, workloadOf, workloads } from '../workloads';
+import { releaseOf } from '../releases';
+import { resourcesOf, workloads } from '../workloads';
 import { mayNeedPerson } from './attended';
 import { Siblings } from './siblings';
 
@@ -36,24 +37,26 @@ export interface DelayedSiblings {
 }
 
 /**
- * For the backends of each release's webhooks, the other workloads of that release which only other releases' webhooks
- * delay. A gate cannot take those along, so it must go with them.
+ * For the webhooks of each release, its other workloads that are held by just the webhooks that hold their backends.
+ * Where two releases intercept each other, one backend has to go first, and cannot start without those.
  */
 export function delayedSiblings(objects: ObjectIndex): DelayedSiblings[] {
   const intercepted = objects.view(interceptions);
-  const guards = new Set([...intercepted.values()].flatMap((by) => by.map(({ guard }) => guard)));
-  if (guards.size < 2) return [];
+  const guardsOver = (resource: Resource): Guard[] => (intercepted.get(resource) ?? []).map(({ guard }) => guard);
+  const backendsOf = ({ webhooks }: Guard): Resource[] => webhooks.flatMap(({ backends }) => backends);
+  const allBackends = new Set(objects.view(admissionGuards).flatMap(backendsOf));
+  // A guess that lets a workload past a webhook needs more than a shared namespace.
+  const held = [...allBackends].filter((backend) => intercepted.has(backend) && releaseOf(backend));
+  if (held.length < 2) return [];
   const injected = new Set(objects.view(injectors).flatMap(({ users }) => users));
-  const releases = new Siblings(resourcesOf(objects.view(workloads)));
-  const allBackends = new Set([...guards].flatMap(({ webhooks }) => webhooks.flatMap(({ backends }) => backends)));
-  return [...groupBy([...allBackends], (backend) => releases.of(backend, true))].map(([members = [], backends]) => {
-    const isOfOthers = ({ guard }: Interception): boolean =>
-      !guard.webhooks.some((webhook) => webhook.backends.some((backend) => backends.includes(backend)));
+  const releases = new Siblings(resourcesOf(objects.view(workloads).filter(({ life }) => life === 'service')));
+  return [...groupBy(held, (backend) => releases.of(backend, true))].map(([members = [], backends]) => {
+    const isOwn = (guard: Guard): boolean => backendsOf(guard).some((backend) => members.includes(backend));
+    const others = new Set(backends.flatMap(guardsOver).filter((guard) => !isOwn(guard)));
+    const isHeldAlike = (member: Resource): boolean =>
+      intercepted.has(member) && guardsOver(member).every((guard) => others.has(guard));
     const mayBeNeeded = (member: Resource): boolean =>
-      workloadOf(objects, member)!.life === 'service' && !stageOf(objects, member) && !mayNeedPerson(member);
-    const siblings = members.filter(
-      (member) => intercepted.get(member)?.every(isOfOthers) && !allBackends.has(member) && !injected.has(member),
-    );
-    return { backends, siblings: siblings.filter(mayBeNeeded) };
+      !allBackends.has(member) && !injected.has(member) && !stageOf(objects, member) && !mayNeedPerson(member);
+    return { backends, siblings: members.filter((member) => isHeldAlike(member) && mayBeNeeded(member)) };
   });
 }
