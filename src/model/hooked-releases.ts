@@ -18,8 +18,8 @@ export interface HookedRelease {
   readonly hooks: readonly Resource[];
   /** Its ordinary objects. */
   readonly members: readonly Resource[];
-  /** Neither a record nor a label says that the members are its own. They only lie beside its hooks. */
-  readonly isGuessed: boolean;
+  /** The members that neither a record nor a label says are its own. They only lie beside its hooks. */
+  readonly guessed: ReadonlySet<Resource>;
 }
 
 function isHelmHook(objects: ObjectIndex, resource: Resource): boolean {
@@ -38,40 +38,48 @@ function hooksById(hooks: readonly Resource[]): Map<string, Resource[]> {
   return groups;
 }
 
-type Membership = Pick<HookedRelease, 'members' | 'isGuessed'>;
+type Membership = Pick<HookedRelease, 'members' | 'guessed'>;
 
-/** Finds the ordinary objects of a hook's release. Hooks of one release get the same answer. */
-function membersAmong(objects: ObjectIndex, resources: readonly Resource[]): (hook: Resource) => Membership {
+/** Finds the ordinary objects of the release that some hooks are of. */
+function membersAmong(
+  objects: ObjectIndex,
+  resources: readonly Resource[],
+): (hooks: readonly Resource[]) => Membership {
   const ordinary = resources.filter((each) => !isHelmHook(objects, each) && phaseIn(objects, each) === 'Sync');
   const [byId, byNamespace] = [groupBy(ordinary, releaseIdOf), groupBy(ordinary, ({ namespace }) => namespace)];
-  const find = (hook: Resource): Membership => {
-    const alike = byId.get(releaseIdOf(hook)) ?? [];
-    const hasWorkload = alike.some(({ body }) => podTemplateOf(body));
-    if (renderedReleaseOf(hook) || (releaseOf(hook) && alike.length > 0)) {
-      const clusterScoped = (byNamespace.get('') ?? []).filter((each) => releaseOf(each) && mayGoWith(each, hook));
-      return { members: [...new Set([...alike, ...clusterScoped])], isGuessed: false };
-    }
-    return {
-      members: hasWorkload ? alike : possibleMembers(hook, byNamespace.get(hook.namespace) ?? []),
-      isGuessed: true,
-    };
+  return (hooks) => {
+    const [hook] = hooks;
+    const isRendered = renderedReleaseOf(hook) !== undefined;
+    const alike = releaseOf(hook) ? (byId.get(releaseIdOf(hook)) ?? []) : [];
+    const clusterScoped = alike.length > 0 ? (byNamespace.get('') ?? []) : [];
+    const sure = [...alike, ...clusterScoped.filter((each) => releaseOf(each) && mayGoWith(each, hook))];
+    const isWhole = isRendered || alike.some(({ body }) => podTemplateOf(body));
+    const possible = isWhole ? [] : possibleMembers(hooks, byNamespace.get(hook.namespace) ?? []);
+    // Where labels have found some of it, only the workloads are missing.
+    const guessed = possible.filter(({ body }) => alike.length === 0 || podTemplateOf(body));
+    return { members: [...new Set([...sure, ...guessed])], guessed: new Set(guessed) };
   };
-  const known = new Map<string, Membership>();
-  return (hook) => getOrInsert(known, releaseIdOf(hook), () => find(hook));
 }
 
-/** @param resources those of one unit or of a whole cluster, with the hooks that repeat a name */
-export function hookedReleasesOf(objects: ObjectIndex, resources: readonly Resource[]): HookedRelease[] {
+/**
+ * @param resources those whose hooks count: of one unit or of a whole cluster, with the hooks that repeat a name
+ * @param ofCluster those among which the members are, since a release may lie in several units
+ */
+export function hookedReleasesOf(
+  objects: ObjectIndex,
+  resources: readonly Resource[],
+  ofCluster: readonly Resource[],
+): HookedRelease[] {
   const hooks = resources.filter((resource) => isHelmHook(objects, resource));
   if (hooks.length === 0) return [];
-  const membersOf = membersAmong(objects, resources);
-  return [...hooksById(hooks)].map(([id, own]) => ({ id, ...membersOf(own[0]), hooks: own.sort(compareHooks) }));
+  const membersOf = membersAmong(objects, ofCluster);
+  return [...hooksById(hooks)].map(([id, own]) => ({ id, ...membersOf(own), hooks: own.sort(compareHooks) }));
 }
 
 /** For the planner, to which a release is one even if its objects lie in several charts. */
 export function hookedReleases(objects: ObjectIndex): HookedRelease[] {
   return objects.view(annotated).some((each) => isHelmHook(objects, each))
-    ? hookedReleasesOf(objects, objects.own)
+    ? hookedReleasesOf(objects, objects.own, objects.own)
     : [];
 }
 
@@ -84,14 +92,15 @@ export interface ReleaseWorkloads {
 function workloadsByHook(objects: ObjectIndex): (hook: Resource) => ReleaseWorkloads | undefined {
   const releases = new Map(objects.view(hookedReleases).flatMap((each) => each.hooks.map((hook) => [hook, each])));
   const membersOf = membersAmong(objects, objects.own);
-  const known = new Map<readonly Resource[], ReleaseWorkloads>();
+  const known = new Map<string, ReleaseWorkloads>();
   return (hook) => {
-    const { id = releaseIdOf(hook), members } = releases.get(hook) ?? { ...membersOf(hook), id: undefined };
+    const release = releases.get(hook);
+    const key = release?.id ?? `${releaseIdOf(hook)} in ${hook.unit}`;
     const running = (): ReleaseWorkloads => ({
-      key: id,
-      members: members.flatMap((each) => workloadOf(objects, each) ?? []),
+      key,
+      members: (release ?? membersOf([hook])).members.flatMap((each) => workloadOf(objects, each) ?? []),
     });
-    const found = getOrInsert(known, members, running);
+    const found = getOrInsert(known, key, running);
     return found.members.length > 0 ? found : undefined;
   };
 }
@@ -105,7 +114,7 @@ export function workloadsAround(objects: ObjectIndex, hook: Resource): ReleaseWo
 function hooksBeforeUpgradeOf(objects: ObjectIndex): Map<Resource, Resource[]> {
   const before = new Map<Resource, Resource[]>();
   for (const resources of groupBy(objects.own, ({ unit }) => unit).values()) {
-    for (const { hooks, members } of hookedReleasesOf(objects, resources)) {
+    for (const { hooks, members } of hookedReleasesOf(objects, resources, objects.own)) {
       const first = hooks.filter((hook) => helmTypesOf(objects, hook).includes('pre-upgrade'));
       for (const member of members) before.set(member, [...(before.get(member) ?? []), ...first]);
     }

@@ -105,8 +105,9 @@ export class Install {
     this.inventory.noteFinished();
     await this.record();
     await this.removeSpentHooks();
-    const pending = await observe(connection, pendingWhenSent(this.unwatched));
-    this.pending = [...pending, ...(await reportsOf(connection, this.unwatched)).unready];
+    const left = this.unwatched.filter(({ resource }) => !this.deletedHooks.has(resource.key));
+    const pending = await observe(connection, pendingWhenSent(left));
+    this.pending = [...pending, ...(await reportsOf(connection, left)).unready];
     this.isFinished = true;
   }
 

@@ -1,6 +1,6 @@
 import { Resource } from '../../manifest/resource';
 import { Edge, Junction, Preference } from '../../plan/edge';
-import { HookRun } from '../inventory/releases';
+import { HookRun } from '../inventory/hook-runs';
 import { DryRunResult } from '../preview/dry-run';
 import { PlacedChart } from '../target';
 import { Step } from './steps';

@@ -8,6 +8,7 @@ import { isResource, Preference } from '../../plan/edge';
 import { ClusterEdges, edgesOf } from '../../plan/unit-edges';
 import { PlacedChart } from '../target';
 import { withHelmHooks } from './hooks';
+import { warnOfOverruledHooks } from './hooks/places';
 import { isRestoredHook } from './hooks/set-aside';
 import { Install, Session } from './install';
 import { neededWaits } from './needed-waits';
@@ -98,5 +99,7 @@ export function workOf(session: Session, installs: readonly Install[]): Work {
     homesFirst(session, tasks),
     [...tasks, ...chores].map((job) => binding(job, ends.get(job.chart)!, 'ready')),
   );
-  return { tasks, chores: [...chores, ...ends.values()], waits: waits.flat() };
+  const work = { tasks, chores: [...chores, ...ends.values()], waits: waits.flat() };
+  warnOfOverruledHooks(target, work, hooked?.waits ?? []);
+  return work;
 }

@@ -1,11 +1,12 @@
 import { KubeObject } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { HookedRelease, hookedReleasesOf } from '../../model/hooked-releases';
 import { shortenMessage } from '../client/messages';
 import { Failure } from '../failure';
 import { digestOf, PlacedChart, Target } from '../target';
 import { inventoriesOf } from './installations';
 import { Entry, Inventory, readInventories, recordName } from './inventory';
-import { hasSoleHooks, Release, releasesOf } from './releases';
+import { hasSoleHooks, Release, releaseAsFound } from './releases';
 
 /** What the cluster remembers of one picked chart. */
 export interface History {
@@ -15,6 +16,7 @@ export interface History {
   readonly inventories: readonly Inventory[];
   /** The objects that the inventories list, and that no picked chart defines now. */
   readonly former: readonly Entry[];
+  /** Those that have hooks in it. Their other objects may lie in any picked chart. */
   readonly releases: readonly Release[];
   /** The user lacks the right to list ConfigMaps where its inventory would be. */
   readonly hidden: boolean;
@@ -46,6 +48,10 @@ async function readLive({ connection }: Target, resources: readonly Resource[]):
   throw new Failure('cannot tell what is in the cluster', [...new Set(reasons)], fix);
 }
 
+function entriesOf(inventories: readonly Inventory[]): Map<string, Entry> {
+  return new Map(inventories.flatMap(({ entries }) => entries).map((entry) => [entry.resource.key, entry]));
+}
+
 /** Reads the inventories and the live objects, in two calls however many charts there are. Changes nothing. */
 export async function readClusterState(target: Target): Promise<ClusterState> {
   const { connection, charts, objects } = target;
@@ -58,27 +64,33 @@ export async function readClusterState(target: Target): Promise<ClusterState> {
   const resources = charts.flatMap((chart) => chart.resources);
   const defined = new Set(resources.map(({ key }) => key));
 
-  const historyOf = (chart: PlacedChart): History => {
-    const releases = releasesOf(objects, chart.resources);
+  const historyOf = (chart: PlacedChart): Omit<History, 'releases'> & { releases: HookedRelease[] } => {
+    const releases = hookedReleasesOf(objects, chart.resources, resources);
     // Files with no name still need a record of the hooks that have run.
-    const naming = releases.some(hasSoleHooks) ? releases.filter(hasSoleHooks) : releases;
+    const withSoleHooks = releases.filter((release) => hasSoleHooks(objects, release));
+    const naming = withSoleHooks.length > 0 ? withSoleHooks : releases;
     const recordedAs = chart.name ?? (naming.length > 0 ? `hooks-${digestOf(naming.map(({ id }) => id))}` : undefined);
     if (recordedAs !== undefined && damaged.has(`${chart.home}/${recordName(recordedAs)}`)) {
       const heading = `the inventory in ConfigMap/${chart.home}/${recordName(recordedAs)} cannot be read`;
       throw new Failure(heading, [], 'upgrade cdk8s-waves, or delete it, and with it the list of what is left over');
     }
     const inventories = inventoriesOf(target, chart, found, recordedAs);
-    const listed = new Map(inventories.flatMap(({ entries }) => entries).map((entry) => [entry.resource.key, entry]));
-    const former = [...listed.values()].filter(({ resource }) => !defined.has(resource.key));
+    const former = [...entriesOf(inventories).values()].filter(({ resource }) => !defined.has(resource.key));
     return { recordedAs, inventories, former, releases, hidden: hidden.has(chart.home) };
   };
   const histories = new Map(charts.map((chart) => [chart, historyOf(chart)]));
   const own = new Set([...histories.values()].flatMap(({ inventories }) => inventories));
   const former = [...histories].flatMap(([{ partial }, history]) => (partial ? [] : history.former));
+  const live = await readLive(target, [...resources, ...former.map(({ resource }) => resource)]);
+  const listed = entriesOf([...own]);
+  const asFound = [...histories].map(([chart, history]): [PlacedChart, History] => {
+    const evidence = { objects, chart, inventories: history.inventories, former: history.former, listed, live };
+    return [chart, { ...history, releases: history.releases.map((release) => releaseAsFound(release, evidence)) }];
+  });
   return {
-    histories,
+    histories: new Map(asFound),
     foreign: found.filter((inventory) => !own.has(inventory)),
     seesAll: isWhole,
-    live: await readLive(target, [...resources, ...former.map(({ resource }) => resource)]),
+    live,
   };
 }

@@ -27,7 +27,7 @@ export interface KeyUse {
   readonly user: string;
 }
 
-/** A Helm release is either installed, or partly installed, with the keys of the hooks that have run. */
+/** A Helm release is either installed, or partly installed, with the hooks that have run and whether it has rolled out. */
 export type ReleaseState = 'installed' | readonly string[];
 
 /** What the cluster remembers of a chart, in one ConfigMap. Other versions read it, so fields may only be added. */

@@ -6,7 +6,7 @@ import { Failure } from '../failure';
 import { versionToFinish } from './finished';
 import { ownerAfterApply } from './installations';
 import { isForbidden, shortenMessage } from '../client/messages';
-import { Achieved, stateAfter, stateOf } from './releases';
+import { Achieved, stateAfter } from './releases';
 import { ClusterState, History } from './cluster-state';
 import { PlacedChart, Target, titleOf } from '../target';
 
@@ -28,7 +28,7 @@ export class InventoryWriter {
   public constructor(
     private readonly target: Target,
     private readonly chart: PlacedChart,
-    private readonly state: ClusterState,
+    state: ClusterState,
     private readonly folders: readonly string[],
     private readonly achieved: Achieved,
   ) {
@@ -79,7 +79,7 @@ export class InventoryWriter {
   }
 
   private inventory(name: string): Inventory {
-    const { chart, history, state } = this;
+    const { chart, history } = this;
     const entries = new Map<string, Entry>();
     const former = history.former.map((entry) => (chart.partial ? entry : { ...entry, hasLeft: true }));
     for (const entry of chart.name === undefined ? [] : [...tasksOf(chart.steps), ...former]) {
@@ -89,10 +89,8 @@ export class InventoryWriter {
     // A release stays on record while anything may be left of it, as its hooks may come back.
     const hasRest = chart.partial || history.former.some(({ resource }) => entries.has(resource.key));
     const releases = Object.assign({}, ...(hasRest ? history.inventories.map((earlier) => earlier.releases) : []));
-    for (const release of history.releases) {
-      const before = stateOf(release, history.inventories, state.live);
-      releases[release.id] = stateAfter(release, before, this.isFinished ? ALL_DONE : this.achieved, chart.partial);
-    }
+    for (const release of history.releases)
+      releases[release.id] = stateAfter(release, this.isFinished ? ALL_DONE : this.achieved, chart);
     return {
       chart: name,
       home: chart.home,

@@ -9,7 +9,7 @@ import { AKS_ENFORCER, isManagedBy, OwnershipTransfer, wasAutoscaled } from '../
 import { resourceOf } from '../client/connection';
 import { Outgoing } from '../client/send';
 import { ClusterState } from '../inventory/cluster-state';
-import { decideHook, HookDecision, overwrittenIn, stateOf } from '../inventory/releases';
+import { decideHook, HookDecision, overwrittenIn } from '../inventory/releases';
 import { Target } from '../target';
 import { withBothAccountFields, withGrownClaims } from './lasting-fields';
 import { isSuperseded } from './compact-crds';
@@ -140,11 +140,9 @@ export function withReplicas<T extends Intent>(intent: T, replicas: number | und
 export async function intentsOf(target: Target, state: ClusterState, adopt?: boolean): Promise<Intent[]> {
   const autoscaled = await autoscaledKeys(target, state);
   const decisions = new Map<Resource, Pick<Intent, keyof HookDecision | 'isOverwritten'>>();
-  for (const { releases, inventories } of state.histories.values()) {
+  for (const { releases } of state.histories.values()) {
     for (const release of releases) {
-      const progress = stateOf(release, inventories, state.live);
-      for (const hook of release.hooks)
-        decisions.set(hook, decideHook(release, hook, progress, state.live.get(hook.key)));
+      for (const hook of release.hooks) decisions.set(hook, decideHook(release, hook));
       for (const early of overwrittenIn(release))
         decisions.set(early, { ...decisions.get(early), isOverwritten: true });
     }

@@ -1,7 +1,7 @@
 // Charts often leave the labels off a hook, or off all but their hooks.
 import { Resource } from '../../manifest/resource';
 import { podTemplateOf } from '../pods';
-import { releaseOf, renderedReleaseOf, sourceOf } from '../releases';
+import { releaseIdOf, releaseOf, renderedReleaseOf, sourceOf } from '../releases';
 
 /** Whether an object with too few labels to tell may be of the same release as a hook. */
 export function mayGoWith(resource: Resource, hook: Resource): boolean {
@@ -10,9 +10,16 @@ export function mayGoWith(resource: Resource, hook: Resource): boolean {
   return (!name || name === releaseOf(hook)) && (!resource.namespace || resource.namespace === hook.namespace);
 }
 
-/** A missing label matches any: first in the hook's source, and if that has no workload, in its whole namespace. */
-export function possibleMembers(hook: Resource, neighbours: readonly Resource[]): Resource[] {
+/**
+ * A missing label matches any: first in the hooks' source, then in their charts, then in their whole namespace. The
+ * nearest of these that has a workload counts.
+ */
+export function possibleMembers(hooks: readonly Resource[], neighbours: readonly Resource[]): Resource[] {
+  const [hook] = hooks;
   const matching = releaseOf(hook) ? neighbours.filter((each) => !releaseOf(each)) : [...neighbours];
-  const readWith = matching.filter((each) => !renderedReleaseOf(each) && sourceOf(each) === sourceOf(hook));
-  return readWith.some(({ body }) => podTemplateOf(body)) ? readWith : matching;
+  const isReadWith = (each: Resource): boolean => !renderedReleaseOf(each) && sourceOf(each) === sourceOf(hook);
+  const isAlike = (each: Resource): boolean => releaseIdOf(each) === releaseIdOf(hook);
+  const beside = matching.filter((each) => hooks.some(({ unit }) => unit === each.unit));
+  const circles = [beside, matching].flatMap((all) => [all.filter(isAlike), all.filter(isReadWith), all]);
+  return circles.find((circle) => circle.some(({ body }) => podTemplateOf(body))) ?? beside;
 }

@@ -7,6 +7,7 @@ import { command } from '../../support/cli';
 import {
   account,
   annotated,
+  at as pinnedAt,
   claim,
   configMap,
   deployment,
@@ -19,6 +20,7 @@ import {
 } from '../../support/objects';
 import { FakeCluster } from './fake-cluster';
 import { handWritten } from './objects';
+import { broken, planned } from './planned';
 import { FAILED, STARTING } from './shop';
 
 const hook = (types: string, body: any, weight = 0, policy?: string) =>
@@ -30,6 +32,7 @@ const hook = (types: string, body: any, weight = 0, policy?: string) =>
 const of = (release: string, bodies: any[]) =>
   bodies.map((body) => labelled(body, { 'app.kubernetes.io/instance': release }));
 const running = (...args: string[]) => ({ container: { args } });
+const image = (name: string) => ({ container: { image: name } });
 const statefulSet = (name: string, spec = {}, pod = {}) => {
   const body = deployment(name, pod);
   return { ...body, kind: 'StatefulSet', spec: { ...body.spec, serviceName: name, replicas: 1, ...spec } };
@@ -154,6 +157,144 @@ test("one release's failed migration holds back no other release of its chart", 
   expect((await apply(cluster, both)).sent.sort()).toEqual(['Deployment/blog', 'Job/migrate']);
 });
 
+describe('a failed migration keeps version one running', () => {
+  const migrate = (version: string, types = 'pre-install,pre-upgrade') =>
+    hook(types, job('migrate', image(version)), 2);
+  const web = (version: string) => deployment('web', image(version));
+  async function upgrade(files: (version: string) => string | Promise<string>) {
+    const cluster = new FakeCluster();
+    expect(await apply(cluster, files('web:1'))).toMatchObject({ status: 0 });
+    cluster.scenario = { statuses: { migrate: [FAILED] } };
+    return apply(cluster, files('web:2'));
+  }
+
+  test('where the release lies in two charts', async () => {
+    const result = await upgrade((v) => planned({ jobs: of('shop', [migrate(v)]), web: of('shop', [web(v)]) }));
+    expect(result).toMatchObject({ status: 1, sent: ['Job/migrate'] });
+    expect(result.stderr).not.toContain('a guess');
+  });
+
+  test('where the chart with the hook is new', async () => {
+    const jobs = of('shop', [migrate('web:2', 'pre-upgrade')]);
+    const result = await upgrade((v) => planned({ ...(v === 'web:2' && { jobs }), web: of('shop', [web(v)]) }));
+    expect(result).toMatchObject({ status: 1, sent: ['Job/migrate'] });
+  });
+
+  test.each<[string, (version: string) => Record<string, any[]>]>([
+    ['only the workload has no label', (v) => ({ a: [of('shop', [migrate(v), configMap('c')]), web(v)] })],
+    ['nothing has a label', (v) => ({ a: [migrate(v), web(v)] })],
+    ['nothing has a label, and the hook has a chart of its own', (v) => ({ a: [migrate(v)], b: [web(v)] })],
+  ])('as a guess, where %s', async (_, charts) => {
+    const { sent, stderr } = await upgrade((version) => planned(charts(version)));
+    expect(sent).toEqual(['Job/migrate']);
+    expect(stderr).toMatch(/Deployment\/ns\/web waits for Job\/ns\/migrate.*\(a guess\)/);
+  });
+
+  test('and no guess reaches beyond a chart that has workloads of its own', async () => {
+    const { sent } = await upgrade((v) => planned({ a: [migrate(v), web(v)], b: [deployment('blog', image(v))] }));
+    expect(sent.sort()).toEqual(['Deployment/blog', 'Job/migrate']);
+  });
+
+  test.each([-1, 1, 50, 100])('in bundles for a first install, beside a pin at %i', async (wave) => {
+    const release = (v: string) => [
+      hook('post-install', job('seed'), 1),
+      migrate(v, 'post-install,pre-upgrade'),
+      web(v),
+    ];
+    const { sent } = await upgrade((v) =>
+      split([pinnedAt(wave, configMap('other')), ...of('shop', release(v))], '--first-install'),
+    );
+    expect(sent.filter((label) => label !== 'ConfigMap/other')).toEqual(['Job/migrate']);
+  });
+
+  test('unless pins put the workload first, which is said', async () => {
+    const { sent, stderr } = await upgrade((v) => shop([pinnedAt(2, migrate(v)), pinnedAt(1, web(v))]));
+    expect(sent).toEqual(['Deployment/web', 'Job/migrate']);
+    expect(stderr).toContain("Deployment/ns/web does not wait for its release's first hooks");
+  });
+});
+
+test('the Jobs of a release go by weight also where they lie in two charts', async () => {
+  const folder = planned({
+    a: of('shop', [hook('pre-install', job('second'), 2), deployment('web')]),
+    b: of('shop', [hook('pre-install', job('first'), 1), hook('pre-install', job('third'), 3)]),
+  });
+  expect((await apply(new FakeCluster(), folder)).sent).toEqual([
+    'Job/first',
+    'Job/second',
+    'Job/third',
+    'Deployment/web',
+  ]);
+});
+
+describe('an install whose post-install Job has failed', () => {
+  const release = (version: string, ...more: any[]) =>
+    shop([
+      hook('pre-install', job('init')),
+      hook('pre-upgrade', job('migrate')),
+      hook('post-install', job('seed'), 1, 'hook-failed'),
+      hook('post-upgrade', job('announce'), 2),
+      deployment('web', image(version)),
+      ...more,
+    ]);
+  async function halfInstalled(): Promise<FakeCluster> {
+    const cluster = new FakeCluster({ statuses: { seed: [FAILED] } });
+    await apply(cluster, release('web:1'));
+    cluster.scenario = {};
+    return cluster;
+  }
+
+  test('carries on if no workload changes', async () => {
+    expect((await apply(await halfInstalled(), release('web:1'))).sent).toEqual(['Deployment/web', 'Job/seed']);
+  });
+
+  test('is upgraded by a new version, and then runs the install hooks that are left, once', async () => {
+    const cluster = await halfInstalled();
+    const upgrade = ['Job/migrate', 'Deployment/web'];
+    expect((await apply(cluster, release('web:2'))).sent).toEqual([...upgrade, 'Job/seed', 'Job/announce']);
+    expect((await apply(cluster, release('web:2'))).sent).toEqual([...upgrade, 'Job/announce']);
+  });
+
+  test('keeps version one for as long as the migration fails, also if version two adds a workload', async () => {
+    const cluster = await halfInstalled();
+    cluster.scenario = { statuses: { migrate: [FAILED] } };
+    const next = release('web:2', deployment('worker'));
+    expect([(await apply(cluster, next)).sent, (await apply(cluster, next)).sent]).toEqual([
+      ['Job/migrate'],
+      ['Job/migrate'],
+    ]);
+  });
+});
+
+test('an install Job that has not ended is waited for, and replaced once the files correct it', async () => {
+  const release = (version: string) => shop([hook('pre-install', job('init', image(version))), deployment('web')]);
+  const cluster = new FakeCluster({ isHealthy: (body) => !JSON.stringify(body.spec ?? {}).includes('typo:1') });
+  await apply(cluster, release('typo:1'));
+  expect(await apply(cluster, release('typo:1'))).toMatchObject({ status: 1, sent: [] });
+  expect(await apply(cluster, release('web:1'))).toMatchObject({ status: 0, sent: ['Job/init', 'Deployment/web'] });
+});
+
+describe('a release that leaves a chart with a kept claim, and comes back', () => {
+  const release = (name: string) =>
+    of('shop', [
+      hook('pre-install', job('init'), 0, 'hook-succeeded'),
+      hook('pre-upgrade', job('migrate')),
+      deployment(name),
+    ]);
+
+  test.each([
+    ['is installed if it was pruned', ['--prune'], 'web', 'Job/init'],
+    ['is upgraded if it still runs', [], 'web', 'Job/migrate'],
+    ['is upgraded if it still runs under another name', [], 'site', 'Job/migrate'],
+  ])('%s', async (_, flags, name, expected) => {
+    const cluster = new FakeCluster();
+    await apply(cluster, planned({ a: [configMap('c'), claim('other'), release('web')] }));
+    await apply(cluster, planned({ a: [configMap('c')] }), ...flags);
+    const { sent } = await apply(cluster, planned({ a: [configMap('c'), release(name)] }));
+    expect(sent.filter((label) => label.startsWith('Job/'))).toEqual([expected]);
+  });
+});
+
 test('a release that Helm installed is upgraded', async () => {
   const cluster = new FakeCluster();
   cluster.add(of('shop', [deployment('web')])[0]);
@@ -238,6 +379,14 @@ describe('delete policies', () => {
       'Job/b',
       'Job/c',
     ]);
+  });
+
+  test('do not leave the run waiting for a workload that they have deleted', async () => {
+    const page = hook('pre-install', deployment('page'), 0, 'hook-succeeded');
+    const bodies = [page, hook('pre-install', job('init'), 1), deployment('web')];
+    const { status, steps, stdout, stderr } = await apply(new FakeCluster(broken('Deployment/page')), shop(bodies));
+    expect([status, ...steps]).toEqual([0, 'Deployment/page', 'Job/init', '-Deployment/page', 'Deployment/web']);
+    expect(stdout + stderr).not.toContain('someone else');
   });
 
   test('leave a failed Job that has no policy for that', async () => {

@@ -1,20 +1,22 @@
 // Runs Helm's hooks as Helm does. The waves have one place for each hook, which must serve Argo CD on both events.
 import { APPLY, runsOnce } from '../../../deployers/apply';
-import { hookOf } from '../../../deployers/argo-cd/hooks';
-import { hasWave } from '../../../deployers/argo-cd/waves';
 import { Position } from '../../../deployers/deployer';
-import { getOrInsert } from '../../../manifest/json';
+import { compareHooks } from '../../../deployers/helm/hooks';
+import { getOrInsert, groupBy } from '../../../manifest/json';
 import { Resource } from '../../../manifest/resource';
-import { Edge, isResource } from '../../../plan/edge';
+import { releaseOf } from '../../../model/releases';
+import { Edge, isResource, Preference } from '../../../plan/edge';
 import { helmHookEdges } from '../../../plan/rules/helm-hooks';
 import { ClusterEdges } from '../../../plan/unit-edges';
-import { decideRun, eventOf, HookRun, stateOf } from '../../inventory/releases';
-import { PlacedChart } from '../../target';
+import { HookRun } from '../../inventory/hook-runs';
+import { HookDecision } from '../../inventory/releases';
 import { Install, Session } from '../install';
 import { Step, stepTitle } from '../steps';
 import { Chore, Task, Wait } from '../tasks';
 import { HookNeeds } from './needs';
+import { placesOf } from './places';
 import { ReleaseRun } from './release-run';
+import { asInHelm } from './stage';
 
 /** The work of an `apply` once Helm's hooks have their place in it. */
 export interface HookedWork {
@@ -25,63 +27,54 @@ export interface HookedWork {
   readonly edges: ClusterEdges;
 }
 
-/** In files with no wave and no hook of Argo CD's, the phases and waves of Helm's hooks are nobody's choice. */
-function isAsHelmRendered({ stored, resources }: PlacedChart): boolean {
-  const isOrdered = ({ body }: Resource): boolean => hasWave(body) || hookOf(body)?.writtenFor === 'argo-cd';
-  return stored.name === '' && !resources.some(isOrdered);
-}
-
-/** Where a run lies for the order that the user has written down, which pins and phases are. */
-function placeOf(chart: PlacedChart, { stage, resource }: HookRun, planned: readonly Task[]): Position {
-  if (isAsHelmRendered(chart)) return { phase: 'Sync', wave: 0 };
-  if (stage.startsWith('pre-')) return planned[0].step;
-  const own = planned.at(-1)!.step;
-  // The waves have it before its release if upgrades run it there.
-  const last = chart.steps.findLast(({ phase }) => phase === 'Sync');
-  return resource.order && !resource.order.pinned && last && last.wave > own.wave && own.phase === 'Sync' ? last : own;
-}
-
 function releaseRunsOf(session: Session, install: Install, planned: readonly Task[], needs: HookNeeds): ReleaseRun[] {
   const { target, preview } = session;
   const { chart } = install;
-  const { releases, inventories } = preview.state.histories.get(chart)!;
-  const tasksOf = (resource: Resource): Task[] => planned.filter((task) => task.resource === resource);
+  const { releases } = preview.state.histories.get(chart)!;
+  const byResource = groupBy(planned, ({ resource }) => resource);
+  const tasksOf = (resource: Resource): Task[] => byResource.get(resource)!.filter((task) => task.chart === chart);
   const steps = new Map(chart.steps.map((step) => [step.title, step]));
   const stepOf = ({ phase, wave }: Position): Step => {
     const title = stepTitle(chart.name, { phase, wave });
     return getOrInsert(steps, title, () => ({ phase, wave, title, resources: [], mayLag: false }));
   };
-  const byResource = new Map(planned.map((task) => [task.resource, task]));
 
   return releases.map((release) => {
-    const state = stateOf(release, inventories, preview.state.live);
-    const taskOf = (run: HookRun, position: number): Task => {
+    const placeOf = placesOf(target, chart, release, tasksOf, needs);
+    const taskOf = ([run, decision]: [HookRun, HookDecision], position: number): Task => {
       const { resource, stage } = run;
       const [own, previewed] = [tasksOf(resource), preview.dryRunOf.get(resource)!];
-      const decision = decideRun(run, state, previewed.live);
       const dryRun = { ...previewed, ...decision, running: decision.running };
       return {
         ...own[0],
         key: `${stage} ${position} of ${release.id} in ${chart.stored.name}`,
-        step: stepOf(placeOf(chart, run, own)),
+        step: stepOf(placeOf(run)),
         dryRun,
         hookRun: run,
         isAwaited: runsOnce(resource.body) || own[0].isAwaited,
         isMadeAnew: !dryRun.skipped && (Boolean(dryRun.replace) || APPLY.recreates(resource.body)),
       };
     };
-    const hooks = release.runs[eventOf(state)].map(taskOf);
+    const hooks = [...release.due].map(taskOf);
     const on = (side: string): Task[] => hooks.filter(({ hookRun }) => hookRun!.stage.startsWith(side));
-    const members = release.members.map((member) => byResource.get(member)!);
-    return new ReleaseRun(
-      target,
-      install,
-      release,
-      eventOf(state),
-      { before: on('pre'), members, after: on('post') },
-      needs,
-    );
+    const members = release.members.map((member) => byResource.get(member)!.at(-1)!);
+    return new ReleaseRun(target, install, release, { before: on('pre'), members, after: on('post') }, needs);
   });
+}
+
+/** The Jobs of one release go in turn also where they lie in several charts, unless what they need forbids it. */
+function acrossCharts(runs: readonly ReleaseRun[]): Wait[] {
+  const known = runs.filter(({ release }) => release.hooks.some(releaseOf));
+  return [...groupBy(known, ({ release }) => release.id).values()].flatMap((parts) =>
+    (['before', 'after'] as const).flatMap((side) => {
+      const jobs = parts.flatMap((part) => part[side].tasks).filter(({ resource }) => runsOnce(resource.body));
+      jobs.sort((a, b) => compareHooks(a.resource, b.resource));
+      return jobs.slice(1).flatMap((job, at) => {
+        const wait = { ...asInHelm(jobs[at], job, 'ready', 'Helm runs that hook first'), preference: Preference.WEAK };
+        return jobs[at].chart === job.chart ? [] : wait;
+      });
+    }),
+  );
 }
 
 /** @param planned one task for each place that an object has in the waves */
@@ -98,10 +91,7 @@ export function withHelmHooks(
   const forArgoCd = new Set(ofHooks.order);
   const kept = all.ofObjects.filter((edge) => !forArgoCd.has(edge));
   const needs = new HookNeeds(kept, new Set(all.declared), new Set(ofHooks.needs));
-  const runs = hooked.flatMap((install) => {
-    const own = planned.filter(({ chart }) => chart === install.chart);
-    return releaseRunsOf(session, install, own, needs);
-  });
+  const runs = hooked.flatMap((install) => releaseRunsOf(session, install, planned, needs));
 
   const sent = runs.flatMap(({ before, after }) => [...before.tasks, ...after.tasks]);
   const hooks = new Set(
@@ -125,7 +115,7 @@ export function withHelmHooks(
   return {
     tasks,
     chores: runs.flatMap(({ chores }) => chores),
-    waits: runs.flatMap(({ waits }) => waits),
+    waits: [...runs.flatMap(({ waits }) => waits), ...acrossCharts(runs)],
     edges: { ...all, ofObjects: kept.filter(counts) },
   };
 }

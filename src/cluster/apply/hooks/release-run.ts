@@ -1,5 +1,4 @@
 import { runsOnce } from '../../../deployers/apply';
-import { HelmEvent } from '../../../deployers/helm/hooks';
 import { KubeObject } from '../../../manifest/json';
 import { isKind, Resource } from '../../../manifest/resource';
 import { isFoundation } from '../../../model/ends';
@@ -17,7 +16,7 @@ import { guardsPodsOf } from '../safeguards';
 import { binding, Chore, Task, Wait } from '../tasks';
 import { allowForDeletions } from './deleted-objects';
 import { HookNeeds } from './needs';
-import { asInHelm, HookStage, strengthOf } from './stage';
+import { asInHelm, HookStage } from './stage';
 
 /** The tasks of one release. */
 export interface ReleaseTasks {
@@ -51,8 +50,7 @@ export class ReleaseRun {
   public constructor(
     private readonly target: Target,
     private readonly install: Install,
-    private readonly release: Release,
-    private readonly event: HelmEvent,
+    public readonly release: Release,
     { before, members, after }: ReleaseTasks,
     private readonly needs: HookNeeds,
   ) {
@@ -70,9 +68,13 @@ export class ReleaseRun {
     this.waits.push(...this.before.waits, ...this.after.waits);
   }
 
+  private isGuessed({ resource }: Task): boolean {
+    return this.release.guessed.has(resource);
+  }
+
   /** Whether the version that runs can serve a hook, as it does under Helm. One that is down cannot. */
   private isSettled({ dryRun: { live } }: Task): boolean {
-    return this.event === 'upgrade' && live !== undefined && !isDown(live);
+    return this.release.event === 'upgrade' && live !== undefined && !isDown(live);
   }
 
   /** Whether a ConfigMap or Secret, as it is now, lacks a key without which the user's pods do not start. */
@@ -116,15 +118,15 @@ export class ReleaseRun {
   /** Whether it loses nothing by coming before the hooks, which may need it in ways that no manifest shows. */
   private isFree(task: Task): boolean {
     const { resource, dryRun } = task;
-    if (isFoundation(resource)) return this.event === 'install' || !dryRun.live || !mayChange(dryRun);
-    return this.release.isGuessed && !podTemplateOf(resource.body) && !this.isSettled(task);
+    if (isFoundation(resource)) return this.release.event === 'install' || !dryRun.live || !mayChange(dryRun);
+    return this.isGuessed(task) && !podTemplateOf(resource.body) && !this.isSettled(task);
   }
 
   private choreAfter(stage: HookStage, name: string, run: () => Promise<void>): Chore {
     const { chart } = this.install;
     const chore = { key: `end of ${name} of ${this.release.id} in ${chart.stored.name}`, chart, run };
     this.chores.push(chore);
-    for (const task of stage.tasks) this.waits.push(binding(task, chore, strengthOf(task)));
+    for (const task of stage.tasks) this.waits.push(binding(task, chore, stage.strengthBeforeCleanUp(task)));
     return chore;
   }
 
@@ -132,17 +134,18 @@ export class ReleaseRun {
   private holdBackMembers(): Junction {
     const needed = this.withCompanions(this.neededFirst());
     const held = this.members.filter((task) => !needed.has(task.resource.key) && !this.isFree(task));
-    const end = this.choreAfter(this.before, `pre-${this.event}`, async () => {
+    const end = this.choreAfter(this.before, `pre-${this.release.event}`, async () => {
       await this.before.cleanUp();
       await allowForDeletions(this.target, held);
     });
     const done = junction(`after ${end.key}`);
-    const reason = `Helm runs the pre-${this.event} hooks before the release`;
+    const reason = `Helm runs the pre-${this.release.event} hooks before the release`;
     this.waits.push(
       ...this.before.tasks.map((task) => binding(task, done, runsOnce(task.resource.body) ? 'ready' : 'present')),
       binding(end, done, 'ready'),
     );
-    for (const task of held) this.waits.push(asInHelm(done, task, 'present', reason));
+    for (const task of held)
+      this.waits.push({ ...asInHelm(done, task, 'present', reason), guess: this.isGuessed(task) });
     return done;
   }
 
@@ -150,15 +153,19 @@ export class ReleaseRun {
   private holdBackLastHooks(hooksRun?: Junction): void {
     const [first] = this.after.tasks;
     const { waiting, declared } = this.needs.keptBackBy(active(this.after.tasks));
-    const reason = `Helm runs the post-${this.event} hooks once the release is applied`;
+    const reason = `Helm runs the post-${this.release.event} hooks once the release is applied`;
     if (hooksRun) this.waits.push(asInHelm(hooksRun, first, 'present', 'Helm runs that hook first'));
     for (const task of this.members) {
       const { key } = task.resource;
       if (declared.has(key) || (waiting.has(key) && !this.isSettled(task))) continue;
       // On an install nothing is harmed if an object cannot be sent until a hook has run.
-      const isSoft = this.event === 'install' && !podTemplateOf(task.resource.body);
-      this.waits.push({ ...asInHelm(task, first, 'accepted', reason), hold: isSoft ? 'need' : 'binding' });
+      const isSoft = this.release.event === 'install' && !podTemplateOf(task.resource.body);
+      this.waits.push({
+        ...asInHelm(task, first, 'accepted', reason),
+        hold: isSoft ? 'need' : 'binding',
+        guess: this.isGuessed(task),
+      });
     }
-    this.choreAfter(this.after, `post-${this.event}`, () => this.after.cleanUp());
+    this.choreAfter(this.after, `post-${this.release.event}`, () => this.after.cleanUp());
   }
 }

@@ -14,7 +14,7 @@ export function asInHelm(before: Point, after: Point, strength: Wait['strength']
 }
 
 /** Helm waits until a Job has ended, and for anything else only until it exists. */
-export function strengthOf({ resource }: Task): Wait['strength'] {
+function strengthOf({ resource }: Task): Wait['strength'] {
   return runsOnce(resource.body) || isFoundation(resource) ? 'ready' : 'accepted';
 }
 
@@ -41,8 +41,16 @@ export class HookStage {
     needs: HookNeeds,
     private readonly mustStay: (hook: Resource) => boolean,
   ) {
+    const needed = needs.of(
+      tasks.map(({ resource }) => resource).filter(({ body }) => runsOnce(body)),
+      () => true,
+    );
+    // Nobody has a use for the health of a hook that is about to be deleted, unless a Job needs it.
+    const isFleeting = (task: Task): boolean =>
+      this.isSpent(task) && strengthOf(task) !== 'ready' && !needed.has(task.resource.key);
     this.tasks = inTurn(tasks, needs).map((task, position) => ({
       ...task,
+      isAwaited: task.isAwaited && !isFleeting(task),
       afterwards: async (succeeded) => (succeeded ? undefined : this.cleanUpAfter(position)),
     }));
   }
@@ -52,6 +60,11 @@ export class HookStage {
     return tasks
       .slice(1)
       .map((task, at) => asInHelm(tasks[at], task, strengthOf(tasks[at]), 'Helm runs that hook first'));
+  }
+
+  /** A hook is not deleted while the run still watches it. */
+  public strengthBeforeCleanUp(task: Task): Wait['strength'] {
+    return this.isSpent(task) ? 'ready' : strengthOf(task);
   }
 
   /** Once all have succeeded. */
@@ -68,8 +81,12 @@ export class HookStage {
     return this.remove([...(isDeleted ? [failed] : []), ...this.spentAmong(this.tasks.slice(0, position))]);
   }
 
+  private isSpent({ resource }: Task): boolean {
+    return APPLY.deletesAfterSync(resource.body) && !this.mustStay(resource);
+  }
+
   private spentAmong(tasks: readonly Task[]): Task[] {
-    return tasks.filter(({ resource }) => APPLY.deletesAfterSync(resource.body) && !this.mustStay(resource)).reverse();
+    return tasks.filter((task) => this.isSpent(task)).reverse();
   }
 
   private remove(tasks: readonly Task[]): Promise<void> {
