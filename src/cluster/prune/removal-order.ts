@@ -2,7 +2,8 @@ import { appendTo, groupBy, list } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { operated } from '../../model/operators';
+import { Operated, operated } from '../../model/operators';
+import { holders, whoCan, WRITE_VERBS } from '../../model/rbac';
 import { resourcesOf } from '../../model/workloads';
 import { Edge, isResource, Preference, ready, Vertex } from '../../plan/edge';
 import { afterAll } from '../../plan/rules/connect';
@@ -25,6 +26,24 @@ function titleOf(leftover: Leftover): string {
 
 function isCustom({ group }: Resource): boolean {
   return !isBuiltInGroup(group);
+}
+
+/** These are released only once what uses them or lies in them is gone, so they must not go ahead of that. */
+const OUTLASTING = ['PersistentVolumeClaim', 'PersistentVolume', 'Namespace', 'CustomResourceDefinition'];
+
+/** Whether a controller has to release it. One for load balancers puts its finalizer on Ingresses and Services. */
+function hasFinalizer({ resource, live }: Leftover): boolean {
+  return list(live.metadata.finalizers).length > 0 && (isCustom(resource) || !OUTLASTING.includes(resource.kind));
+}
+
+/** Kubernetes' own kinds have no operator, so any controller that may write one may be the one to release it. */
+function controlled(objects: ObjectIndex, held: readonly Resource[]): Omit<Operated, 'reports'>[] {
+  return [...groupBy(held, ({ group, kind }) => `${group}/${kind}`)].map(([key, resources]) => {
+    const [{ group, kind }] = resources;
+    const plural = objects.pluralOf(group, kind);
+    const rights = [plural, `${plural}/status`].flatMap((each) => whoCan(objects, WRITE_VERBS, group, each));
+    return { key, resources, operators: holders(rights, 'service') };
+  });
 }
 
 /** The picked charts, with what has left them as the cluster has it. */
@@ -51,13 +70,13 @@ function objectsAround({ charts, order }: Target, leftovers: readonly Leftover[]
  * resources even where it cannot start without them.
  */
 function edgesOfRemoval(objects: ObjectIndex, isHeld: (vertex: Vertex) => boolean): Edge[] {
-  const ofOperators = objects
-    .view(operated)
-    .flatMap(({ key, operators, resources }) =>
+  const builtIn = objects.own.filter((resource) => isHeld(resource) && !isCustom(resource));
+  const ofOperators = [...objects.view(operated), ...controlled(objects, builtIn)].flatMap(
+    ({ key, operators, resources }) =>
       afterAll(`removal of ${key}`, resourcesOf(operators), resources, (operator, resource) =>
         ready(operator, resource, '', { preference: Preference.STRONG }),
       ),
-    );
+  );
   const others = edgesOf(objects)
     .ofObjects.filter(({ waveOnly }) => !waveOnly)
     .map((edge): Edge => {
@@ -90,25 +109,25 @@ function levelsOf(objects: ObjectIndex, floors: ReadonlyMap<string, number>, hel
 }
 
 /**
- * What is to be deleted, in order: the waves in reverse, but a custom resource before whatever may have to release
+ * What is to be deleted, in order: the waves in reverse, but an object before whatever may have to release
  * its finalizers, wherever the waves have put the two.
  * @param leftovers in the reverse of their waves
  */
 export function removalSteps(target: Target, leftovers: readonly Leftover[]): RemovalStep[] {
   const going = leftovers.filter(willBeDeleted);
   const waves = [...groupBy(going, titleOf).values()];
-  const custom = going.filter(({ resource }) => isCustom(resource));
-  const held = new Set(
-    custom.filter(({ live }) => list(live.metadata.finalizers).length > 0).map(({ resource }) => resource.key),
-  );
+  const held = new Set(going.filter(hasFinalizer).map(({ resource }) => resource.key));
+  // An operator may hold a Secret or a Service for as long as its own resource is there.
+  const headStartOf = (resource: Resource): number => (held.has(resource.key) ? 1 + Number(isCustom(resource)) : 0);
   // Between two waves there is room for the longest chain. No manifest need show who releases a finalizer.
-  const room = target.objects.own.length + leftovers.length + 2;
+  const room = target.objects.own.length + leftovers.length + 3;
   const floors = new Map(
     waves.flatMap((wave, position) =>
-      wave.map(({ resource: { key } }) => [key, Number(held.has(key)) - position * room] as const),
+      wave.map(({ resource }) => [resource.key, headStartOf(resource) - position * room] as const),
     ),
   );
-  const levels = custom.length > 0 ? levelsOf(objectsAround(target, leftovers), floors, held) : floors;
+  const mayNeedOperator = held.size > 0 || going.some(({ resource }) => isCustom(resource));
+  const levels = mayNeedOperator ? levelsOf(objectsAround(target, leftovers), floors, held) : floors;
   const byLevel = new Map<number, Leftover[]>();
   for (const leftover of going) appendTo(byLevel, levels.get(leftover.resource.key)!, leftover);
   return [...byLevel]

@@ -1,6 +1,6 @@
-import { account, configMap, deployment, object } from '../../support/objects';
+import { account, claim, configMap, deployment, mountsClaim, object } from '../../support/objects';
 import { FakeCluster } from './fake-cluster';
-import { clusterWith, shop } from './shop';
+import { clusterWith, shop, slow } from './shop';
 
 const bucket = (finalizers = ['example.com/empty']) =>
   object('example.com/v1', 'Bucket', 'photos', { metadata: { finalizers } });
@@ -50,4 +50,33 @@ describe.each([
 
     expect([status, changes[1], cluster.names('Deployment')]).toEqual([0, 'delete photos', []]);
   });
+});
+
+describe.each([
+  ['networking.k8s.io/v1', 'Ingress', 'networking.k8s.io', 'ingresses'],
+  ['v1', 'Service', '', 'services'],
+])('with a finalizer, an object of %s %s is gone before its controller', (apiVersion, kind, group, plural) => {
+  const held = slow(object(apiVersion, kind, 'shop', { metadata: { finalizers: ['example.com/load-balancer'] } }));
+  const itsRights = account('operator', group, [plural], ['update']);
+
+  test.each([
+    ['in the same wave', [[operator(), held]]],
+    ['in a later wave', [[held, ...itsRights], [operator()]]],
+  ])('%s', async (_, waves) => {
+    const folder = shop(...waves);
+
+    const { status, changes } = await (await clusterWith(folder)).run(['delete', folder, '--yes']);
+
+    expect([status, changes[0]]).toEqual([0, 'delete shop']);
+  });
+});
+
+test('a claim does not go ahead of the pods that its finalizer waits for', async () => {
+  const data = claim('data');
+  data.metadata.finalizers = ['kubernetes.io/pvc-protection'];
+  const folder = shop([data, deployment('db', mountsClaim('data'))]);
+
+  const { changes } = await (await clusterWith(folder)).run(['delete', folder, '--yes', '--delete-claims']);
+
+  expect(changes[0]).toMatch(/^delete.* db/);
 });
