@@ -1,6 +1,7 @@
 // Which waits a run gives up once nothing moves. A need that no manifest shows may run against any inferred edge.
 import { runsOnce } from '../../deployers/apply';
 import { KubeObject } from '../../manifest/json';
+import { GATEWAY_API } from '../../model/ecosystems/gateways';
 import { podTemplateOf } from '../../model/pods';
 import { ADMISSION } from '../../model/references/others';
 import { ROUTE_KINDS } from '../../model/routes/routes';
@@ -16,6 +17,7 @@ export type Standing = 'unhealthy' | 'reporting' | 'unsent' | 'failed';
 /** Ever more is given up: waits for health, then waits for what cannot be sent, and at the end what is loose. */
 export type Round = 'health' | 'presence' | 'last';
 
+const ENTRANCES = [['', 'Service'], [GATEWAY_API, 'Gateway'], ...ROUTE_KINDS];
 const LONGEST_PATIENCE_MS = 60_000;
 
 /** For how long nothing must have moved before each round. */
@@ -26,11 +28,11 @@ export function roundsOf(timeoutMs: number): { round: Round; afterMs: number }[]
   ];
 }
 
-/** Whether it changes a workload, a Service or a route that serves now, and would stop doing so without what it needs. */
+/** Whether it changes a workload, a Service, a Gateway or a route that serves now, and would stop doing so without what it needs. */
 function changesWhatWorks({ resource, dryRun }: Task): boolean {
   const { live } = dryRun;
   if (!live || !mayChange(dryRun)) return false;
-  if ([['', 'Service'], ...ROUTE_KINDS].some(([group, kind]) => isKind(resource, group, kind))) return true;
+  if (ENTRANCES.some(([group, kind]) => isKind(resource, group, kind))) return true;
   return podTemplateOf(live) !== undefined && !runsOnce(live) && isServing(live);
 }
 

@@ -18,8 +18,6 @@ import { Task } from './tasks';
 export interface ApplyOptions extends PreviewOptions {
   /** Wait for slow objects and for Applications too. */
   readonly wait?: boolean;
-  /** Go wave by wave, whatever the objects need. */
-  readonly argoCdOrder?: boolean;
 }
 
 /** What all the charts of one `apply` share. */

@@ -35,11 +35,15 @@ function withoutLoops(objects: ObjectIndex, edges: readonly Edge[], declared: Re
   return edges.filter((edge) => !dropped.has(edge) || (declared.has(edge) && !edge.preference));
 }
 
-/** The planner's edges, between the first tasks of their objects. */
+/**
+ * The planner's edges, between the first tasks of their objects.
+ * @param inPlace those that meet an inferred need as they are, before their turn has come
+ */
 export function neededWaits(
   objects: ObjectIndex,
   { declared, ofObjects }: Pick<ClusterEdges, 'declared' | 'ofObjects'>,
   tasks: readonly Task[],
+  inPlace: ReadonlySet<Point | undefined>,
 ): Wait[] {
   const byBody = new Map(tasks.toReversed().map((task) => [task.resource.body, task]));
   const pointOf = (vertex: Vertex): Point | undefined => (isResource(vertex) ? byBody.get(vertex.body) : vertex);
@@ -65,7 +69,8 @@ export function neededWaits(
   // Hand-written waves are the whole order: what shares one goes together, as under Argo CD, with a guard first.
   const isOverruled = (edge: Edge): boolean =>
     isResource(edge.after) && !edge.after.order && !isDeclared.has(edge) && !putsFirst(edge);
-  const chosen = usable.filter((edge) => !later.has(edge) && !isOverruled(edge));
+  const isMet = (edge: Edge): boolean => !isDeclared.has(edge) && inPlace.has(pointOf(sourceOf(edge)));
+  const chosen = usable.filter((edge) => !later.has(edge) && !isOverruled(edge) && !isMet(edge));
   return withoutLoops(objects, chosen, isDeclared).map((edge): Wait => {
     const { after, reason, guess, preference } = edge;
     const strength = putsFirst(edge) ? 'accepted' : edge.strength;

@@ -3,14 +3,14 @@ import { comparePositions } from '../../deployers/deployer';
 import { appendTo, groupBy, list, Untyped } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { allReferences, references } from '../../model/references';
+import { allReferences } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { originalOf } from '../../model/routes/claims';
 import { isAtOrBelow, isPlainHost, Place, placesIn, wildcardOf } from '../../model/routes/route-order';
 import { routesOf } from '../../model/routes/routes';
 import { matchesSelector, selectsSubject, subjectOf } from '../../model/selectors';
 import { admissionWebhooks, creates } from '../../model/webhooks';
-import { selectedBy, Workload, workloads } from '../../model/workloads';
+import { Workload, workloads } from '../../model/workloads';
 import { junction, Preference } from '../../plan/edge';
 import { mayChange } from '../preview/dry-run';
 import { binding, Point, Task, Wait } from './tasks';
@@ -101,24 +101,6 @@ function derivedBeforeOriginal(tasks: readonly Task[]): Wait[] {
   });
 }
 
-/** A route that serves now is not pointed at a workload that is being held back. */
-function workloadBeforeSwitch(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
-  const switching = new Set(objects.view(routesOf).map(({ resource }) => resource));
-  return [...switching].flatMap((route) => {
-    const after = changeOf(route);
-    const services = after?.dryRun.live ? references(objects, route, 'backend') : [];
-    return services
-      .flatMap((reference) => targetOf(objects, reference) ?? [])
-      .filter((target) => isKind(target, '', 'Service'))
-      .flatMap((service) => selectedBy(objects, service).flatMap(({ resource }) => changeOf(resource) ?? []))
-      .filter(({ dryRun }) => !dryRun.live)
-      .map((before): Wait => {
-        const reason = 'it sends requests to its pods';
-        return { before, after: after!, strength: 'present', reason, hold: 'need', preference: Preference.SILENT };
-      });
-  });
-}
-
 /** Pods that do not visibly ask for a fail-open mutating webhook may still want it, where the waves put it first. */
 function mutatorBeforePods(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
   const isAsked = (entry: Untyped, { resource, podLabels }: Workload): boolean =>
@@ -148,7 +130,7 @@ export function safeguards(objects: ObjectIndex, tasks: readonly Task[]): Wait[]
   const changes = tasks.filter(({ dryRun }) => mayChange(dryRun));
   const byBody = new Map(changes.toReversed().map((task) => [task.resource.body, task]));
   const changeOf: ChangeOf = ({ body }) => byBody.get(body);
-  return [policyBeforePods, guardedBeforeWider, settingBeforeRoute, workloadBeforeSwitch, mutatorBeforePods]
+  return [policyBeforePods, guardedBeforeWider, settingBeforeRoute, mutatorBeforePods]
     .flatMap((rule) => rule(objects, changeOf))
     .concat(derivedBeforeOriginal(changes));
 }

@@ -4,6 +4,7 @@ import { comparePositions } from '../../deployers/deployer';
 import { isWaveAwaited } from '../../deployers/tasks';
 import { groupBy } from '../../manifest/json';
 import { isKind, isNamespace } from '../../manifest/resource';
+import { hooksThatMayDelete } from '../../model/hooked-releases';
 import { isResource, Preference } from '../../plan/edge';
 import { ClusterEdges, edgesOf } from '../../plan/unit-edges';
 import { PlacedChart } from '../target';
@@ -14,7 +15,8 @@ import { Install, Session } from './install';
 import { neededWaits } from './needed-waits';
 import { safeguards } from './safeguards';
 import { gateOf } from './steps';
-import { binding, Chore, Task, Wait, Work } from './tasks';
+import { binding, Chore, isTask, Task, Wait, Work } from './tasks';
+import { betweenTasks, isInPlace, trafficWaits } from './traffic';
 import { argoCdOrder, syncOf, writtenOrder } from './written-order';
 
 /** The objects that the user wants healthy before another. Plain files have no record of those. */
@@ -72,11 +74,37 @@ function homesFirst({ leases }: Session, tasks: readonly Task[]): Wait[] {
   });
 }
 
+/** The objects that wait for their release's hooks and have nothing to gain, so that others need not wait with them. */
+function inPlaceBehindHooks({ target }: Session, ofHooks: readonly Wait[]): Task[] {
+  const stays = ({ hookRun, dryRun, resource }: Task): boolean =>
+    !hookRun && isInPlace(dryRun) && hooksThatMayDelete(target.objects, resource).length === 0;
+  return ofHooks
+    .map(({ after }) => after)
+    .filter(isTask)
+    .filter(stays);
+}
+
+/** Its callers and routes find it as it is, so they do not wait with it. Pods may need their own headless one. */
+function switchingServices(ofTraffic: readonly Wait[]): Task[] {
+  const waiting = ofTraffic.map(({ after }) => after).filter(isTask);
+  return waiting.filter(({ resource }) => isKind(resource, '', 'Service') && resource.body.spec.clusterIP !== 'None');
+}
+
+/** A switch waits for the health of pods, which may in turn need a hook that Helm runs after the release. */
+function yieldingToSwitches(ofHooks: readonly Wait[], ofTraffic: readonly Wait[]): Wait[] {
+  const switches = new Set(ofTraffic.filter(({ strength }) => strength === 'ready').map(({ after }) => after));
+  return ofHooks.map((wait) =>
+    switches.has(wait.before) && isTask(wait.after) ? { ...wait, hold: 'loose', preference: Preference.WEAK } : wait,
+  );
+}
+
 /** What an `apply` has to do, and what each part of that waits for. */
 export function workOf(session: Session, installs: readonly Install[]): Work {
   const { target, options } = session;
   const edges = options.argoCdOrder ? undefined : edgesOf(target.objects);
   const awaited = edges ? declaredGates(edges) : new Set();
+  const traffic = edges ? trafficWaits(session) : [];
+  for (const { before, strength } of traffic) if (strength === 'ready') awaited.add(before.body);
   const planned = target.charts.flatMap((chart) => tasksOf(session, chart, awaited));
   const hooked = edges && withHelmHooks(session, installs, planned, edges);
   const tasks = hooked?.tasks ?? awaitedAsByArgoCd(planned.filter(({ resource }) => !isRestoredHook(resource)));
@@ -86,11 +114,14 @@ export function workOf(session: Session, installs: readonly Install[]): Work {
       return [chart, { key: `end of ${chart.stored.name}`, chart, run: () => install.finish() }];
     }),
   );
+  const ofTraffic = betweenTasks(traffic, tasks);
+  const inPlace = new Set([...inPlaceBehindHooks(session, hooked?.waits ?? []), ...switchingServices(ofTraffic)]);
   const waits = hooked
     ? [
         writtenOrder(target, tasks, ends),
-        neededWaits(target.objects, hooked.edges, tasks),
-        hooked.waits,
+        neededWaits(target.objects, hooked.edges, tasks, inPlace),
+        yieldingToSwitches(hooked.waits, ofTraffic),
+        ofTraffic,
         safeguards(target.objects, tasks),
       ]
     : [argoCdOrder(target, tasks, ends)];

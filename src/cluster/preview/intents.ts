@@ -2,9 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { asApplied } from '../../change';
 import { changedFields } from '../../change/meaning';
 import { FieldChange } from '../../change/meaning/differences';
+import { runsOnce } from '../../deployers/apply';
+import { hookOf } from '../../deployers/argo-cd/hooks';
 import { isRecord, KubeObject, list, record, Untyped } from '../../manifest/json';
 import { isKind, keyOf, Resource } from '../../manifest/resource';
 import { scaledBy } from '../../model/references/others';
+import { isRestoredHook } from '../apply/hooks/set-aside';
 import { AKS_ENFORCER, isManagedBy, OwnershipTransfer, wasAutoscaled } from '../apply/ownership';
 import { resourceOf } from '../client/connection';
 import { Outgoing } from '../client/send';
@@ -136,13 +139,23 @@ export function withReplicas<T extends Intent>(intent: T, replicas: number | und
   return { ...intent, body: { ...intent.body, spec: { ...intent.body.spec, replicas } } };
 }
 
+/** Argo CD sends a hook at every sync. A rehearsal does too, but makes nothing anew that may hold a key or data. */
+function isRehearsed(hook: Resource, { live }: ClusterState): boolean {
+  return hookOf(hook.body) !== undefined && !isRestoredHook(hook) && (runsOnce(hook.body) || !live.has(hook.key));
+}
+
 /** One for each object of the picked charts, in install order. */
-export async function intentsOf(target: Target, state: ClusterState, adopt?: boolean): Promise<Intent[]> {
+export async function intentsOf(
+  target: Target,
+  state: ClusterState,
+  { adopt, argoCdOrder }: { adopt?: boolean; argoCdOrder?: boolean } = {},
+): Promise<Intent[]> {
   const autoscaled = await autoscaledKeys(target, state);
   const decisions = new Map<Resource, Pick<Intent, keyof HookDecision | 'isOverwritten'>>();
   for (const { releases } of state.histories.values()) {
     for (const release of releases) {
-      for (const hook of release.hooks) decisions.set(hook, decideHook(release, hook));
+      for (const hook of release.hooks.filter((each) => !argoCdOrder || !isRehearsed(each, state)))
+        decisions.set(hook, decideHook(release, hook));
       for (const early of overwrittenIn(release))
         decisions.set(early, { ...decisions.get(early), isOverwritten: true });
     }

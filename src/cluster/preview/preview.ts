@@ -25,6 +25,8 @@ export interface PreviewOptions extends Pick<DryRunOptions, 'forceConflicts' | '
   /** Take over the objects that another tool installed. */
   readonly adopt?: boolean;
   readonly prune?: boolean;
+  /** Go wave by wave whatever the objects need, and run the hooks that Argo CD would. */
+  readonly argoCdOrder?: boolean;
   readonly alsoDelete: ReadonlySet<ProtectedKind>;
 }
 
@@ -107,7 +109,7 @@ export async function preview(target: Target, options: PreviewOptions): Promise<
   const resources = charts.flatMap((chart) => chart.resources);
   const [{ findings, absentNamespaces, lateNamespaces }, wanted, leftovers] = await Promise.all([
     preflight(target, state.live),
-    intentsOf(target, state, options.adopt),
+    intentsOf(target, state, options),
     planRemoval(target, state, { occasion: 'Prune', alsoDelete }),
   ]);
   const toDelete = leftovers.filter((leftover) => isPruned(leftover, prune));

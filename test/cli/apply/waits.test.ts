@@ -9,6 +9,7 @@ import {
   job,
   labelled,
   mountsSecret,
+  object,
   readsConfig,
   service,
   webhook,
@@ -254,4 +255,46 @@ test('an object that lacked a later one of the same call is not taken for reject
   cluster.scenario = { refuses: (body) => (lacks(body) ? 'Error from server (Forbidden): no b' : undefined) };
 
   expect((await applied(planned({ a: [configMap('a'), configMap('b')] }), cluster)).status).toBe(0);
+});
+
+describe("Helm's hooks", () => {
+  const hook = (types: string, body: any) => annotated(body, { 'helm.sh/hook': types });
+  const release = (name: string, bodies: any[]) =>
+    bodies.map((body) => labelled(body, { 'app.kubernetes.io/instance': name }));
+
+  test.each([
+    ['hold back no other release through what is healthy and stays as it is', [], true],
+    ['still hold back what was declared to come after their release', [['Ingress/shop', 'Deployment/nginx']], false],
+  ] as [string, [string, string][], boolean][])('that fail %s', async (_, dependencies, isSent) => {
+    const nginx = release('nginx', [
+      ...webhook('nginx', 'networking.k8s.io', ['ingresses']),
+      hook('pre-install,pre-upgrade', job('certs')),
+    ]);
+    const version = (host: string) => {
+      const ingress = object('networking.k8s.io/v1', 'Ingress', 'shop', { spec: { rules: [{ host }] } });
+      return planned({ a: [nginx, release('shop', [ingress])] }, ...dependencies);
+    };
+    const cluster = await clusterWith(version('one.example.com'));
+    cluster.scenario = { statuses: { certs: [FAILED] } };
+
+    const { status, at } = await applied(version('two.example.com'), cluster);
+
+    expect([status, 'Job/certs' in at, 'Ingress/shop' in at]).toEqual([1, true, isSent]);
+  });
+
+  test('for upgrades run on a first install with --argo-cd-order, as under Argo CD', async () => {
+    const folder = planned({ a: release('shop', [hook('pre-upgrade', job('migrate')), deployment('web')]) });
+
+    expect((await applied(folder, {}, '--argo-cd-order')).changes).toContain('apply migrate');
+    expect((await applied(folder, {})).changes).not.toContain('apply migrate');
+  });
+
+  test('for an install run again with --argo-cd-order, but a Secret is not made anew', async () => {
+    const hooks = [job('init'), object('v1', 'Secret', 'key')].map((body) => hook('pre-install', body));
+    const folder = handWritten(...release('shop', [...hooks, deployment('web')]));
+
+    const { at } = await applied(folder, await clusterWith(folder), '--argo-cd-order');
+
+    expect(['Job/init' in at, 'Secret/key' in at]).toEqual([true, false]);
+  });
 });
