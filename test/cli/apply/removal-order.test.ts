@@ -9,12 +9,16 @@ const operator = (container = {}) => deployment('operator', { serviceAccountName
 const kept = configMap('kept');
 
 /** The operator releases a finalizer a moment after the deletion, if it still runs and still has its rights. */
-function withOperator(cluster: FakeCluster, needed: string[]): Parameters<FakeCluster['run']>[1] {
-  cluster.scenario = { releases: ({ kind }) => kind !== 'Bucket' };
+function withOperator(
+  cluster: FakeCluster,
+  needed: string[],
+  held = 'Bucket/ns/photos',
+): Parameters<FakeCluster['run']>[1] {
+  cluster.scenario = { releases: ({ kind }) => !held.startsWith(`${kind}/`) };
   const kubectl = (call: any) => {
-    const isDeleted = cluster.objects.get('Bucket/ns/photos')?.metadata.deletionTimestamp;
+    const isDeleted = cluster.objects.get(held)?.metadata.deletionTimestamp;
     if (isDeleted && call.args.includes('get') && needed.every((key) => cluster.objects.has(key)))
-      cluster.objects.delete('Bucket/ns/photos');
+      cluster.objects.delete(held);
     return cluster.kubectl(call);
   };
   return { kubectl };
@@ -65,9 +69,12 @@ describe.each([
   ])('%s', async (_, waves) => {
     const folder = shop(...waves);
 
-    const { status, changes } = await (await clusterWith(folder)).run(['delete', folder, '--yes']);
+    const cluster = await clusterWith(folder);
+    const io = withOperator(cluster, ['Deployment/ns/operator'], `${kind}/ns/shop`);
 
-    expect([status, changes[0]]).toEqual([0, 'delete shop']);
+    const { status } = await cluster.run(['delete', folder, '--yes', '--timeout=5s'], io);
+
+    expect([status, cluster.objects.size]).toEqual([0, 0]);
   });
 });
 
