@@ -40,21 +40,21 @@ function hooksById(hooks: readonly Resource[]): Map<string, Resource[]> {
 
 type Membership = Pick<HookedRelease, 'members' | 'guessed'>;
 
-/** Finds the ordinary objects of the release that some hooks are of. */
+/** Finds the ordinary objects of a hook's release. A guess tries the near ones first. */
 function membersAmong(
   objects: ObjectIndex,
   resources: readonly Resource[],
-): (hooks: readonly Resource[]) => Membership {
+  near: ReadonlySet<Resource>,
+): (hook: Resource) => Membership {
   const ordinary = resources.filter((each) => !isHelmHook(objects, each) && phaseIn(objects, each) === 'Sync');
   const [byId, byNamespace] = [groupBy(ordinary, releaseIdOf), groupBy(ordinary, ({ namespace }) => namespace)];
-  return (hooks) => {
-    const [hook] = hooks;
+  return (hook) => {
     const isRendered = renderedReleaseOf(hook) !== undefined;
     const alike = releaseOf(hook) ? (byId.get(releaseIdOf(hook)) ?? []) : [];
     const clusterScoped = alike.length > 0 ? (byNamespace.get('') ?? []) : [];
     const sure = [...alike, ...clusterScoped.filter((each) => releaseOf(each) && mayGoWith(each, hook))];
     const isWhole = isRendered || alike.some(({ body }) => podTemplateOf(body));
-    const possible = isWhole ? [] : possibleMembers(hooks, byNamespace.get(hook.namespace) ?? []);
+    const possible = isWhole ? [] : possibleMembers(hook, byNamespace.get(hook.namespace) ?? [], near);
     // Where labels have found some of it, only the workloads are missing.
     const guessed = possible.filter(({ body }) => alike.length === 0 || podTemplateOf(body));
     return { members: [...new Set([...sure, ...guessed])], guessed: new Set(guessed) };
@@ -72,8 +72,8 @@ export function hookedReleasesOf(
 ): HookedRelease[] {
   const hooks = resources.filter((resource) => isHelmHook(objects, resource));
   if (hooks.length === 0) return [];
-  const membersOf = membersAmong(objects, ofCluster);
-  return [...hooksById(hooks)].map(([id, own]) => ({ id, ...membersOf(own), hooks: own.sort(compareHooks) }));
+  const membersOf = membersAmong(objects, ofCluster, new Set(resources));
+  return [...hooksById(hooks)].map(([id, own]) => ({ id, ...membersOf(own[0]), hooks: own.sort(compareHooks) }));
 }
 
 /** For the planner, to which a release is one even if its objects lie in several charts. */
@@ -91,14 +91,14 @@ export interface ReleaseWorkloads {
 
 function workloadsByHook(objects: ObjectIndex): (hook: Resource) => ReleaseWorkloads | undefined {
   const releases = new Map(objects.view(hookedReleases).flatMap((each) => each.hooks.map((hook) => [hook, each])));
-  const membersOf = membersAmong(objects, objects.own);
+  const membersOf = membersAmong(objects, objects.own, new Set(objects.own));
   const known = new Map<string, ReleaseWorkloads>();
   return (hook) => {
     const release = releases.get(hook);
-    const key = release?.id ?? `${releaseIdOf(hook)} in ${hook.unit}`;
+    const key = release?.id ?? releaseIdOf(hook);
     const running = (): ReleaseWorkloads => ({
       key,
-      members: (release ?? membersOf([hook])).members.flatMap((each) => workloadOf(objects, each) ?? []),
+      members: (release ?? membersOf(hook)).members.flatMap((each) => workloadOf(objects, each) ?? []),
     });
     const found = getOrInsert(known, key, running);
     return found.members.length > 0 ? found : undefined;

@@ -11,15 +11,18 @@ export function mayGoWith(resource: Resource, hook: Resource): boolean {
 }
 
 /**
- * A missing label matches any: first in the hooks' source, then in their charts, then in their whole namespace. The
- * nearest of these that has a workload counts.
+ * A missing label matches any: first in the hook's source, and if that has no workload, in its whole namespace.
+ * @param near these are searched before the rest
  */
-export function possibleMembers(hooks: readonly Resource[], neighbours: readonly Resource[]): Resource[] {
-  const [hook] = hooks;
+export function possibleMembers(
+  hook: Resource,
+  neighbours: readonly Resource[],
+  near: ReadonlySet<Resource>,
+): Resource[] {
   const matching = releaseOf(hook) ? neighbours.filter((each) => !releaseOf(each)) : [...neighbours];
   const isReadWith = (each: Resource): boolean => !renderedReleaseOf(each) && sourceOf(each) === sourceOf(hook);
   const isAlike = (each: Resource): boolean => releaseIdOf(each) === releaseIdOf(hook);
-  const beside = matching.filter((each) => hooks.some(({ unit }) => unit === each.unit));
+  const beside = matching.filter((each) => near.has(each));
   const circles = [beside, matching].flatMap((all) => [all.filter(isAlike), all.filter(isReadWith), all]);
   return circles.find((circle) => circle.some(({ body }) => podTemplateOf(body))) ?? beside;
 }
