@@ -2,7 +2,7 @@ import { keptHookTypes } from '../deployers/helm';
 import { appendTo } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
-import { renderedReleaseOf, sourceOf } from '../model/releases';
+import { storedOriginOf } from '../model/releases';
 import { PlannedObject } from '../plan/plan';
 import { UnitPlan } from '../plan/platform-plan';
 import { ByteSink } from './byte-sink';
@@ -84,9 +84,7 @@ export function waveFiles(plan: UnitPlan, header: ChartHeader): WaveFile[] {
 
 /** `apply` runs some of them, with their release. */
 function orderOfSetAside(resource: Resource, withSource: boolean): StoredOrder | undefined {
-  if (keptHookTypes(resource.body).length === 0) return undefined;
-  const release = renderedReleaseOf(resource);
-  return { release, source: withSource && !release ? sourceOf(resource) : undefined };
+  return keptHookTypes(resource.body).length > 0 ? storedOriginOf(resource, withSource) : undefined;
 }
 
 /** The file of hooks that no install may run, if the plan has any. */

@@ -25,7 +25,7 @@ type Marks = Readonly<Record<string, unknown>>;
 
 const DECLINES = /^(false|disabled?|no|off|n|0|)$/i;
 
-function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
+export function isFailOpenOnPods({ failurePolicy, rules }: Untyped): boolean {
   return failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods'));
 }
 

@@ -1,6 +1,7 @@
 // Which release an object is of. A reader that rendered or read it has recorded that, and failing that labels tell.
 import { text } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
+import { StoredOrder } from '../manifest/stored-order';
 import { annotated } from './annotated';
 import { stageOf } from './helm-hooks';
 import { ObjectIndex } from './object-index';
@@ -33,6 +34,12 @@ export function isOfOneRelease(a: Resource, b: Resource): boolean {
   const isRendered = renderedReleaseOf(a) ?? renderedReleaseOf(b);
   if (isRendered || !releaseOf(a)) return Boolean(releaseOf(a) || sourceOf(a)) && releaseIdOf(a) === releaseIdOf(b);
   return releaseOf(a) === releaseOf(b);
+}
+
+/** What a bundle keeps of where an object came from. A rendered release says all that its source would. */
+export function storedOriginOf(resource: Resource, withSource: boolean): Pick<StoredOrder, 'release' | 'source'> {
+  const release = renderedReleaseOf(resource);
+  return { release, source: withSource && !release ? sourceOf(resource) : undefined };
 }
 
 /** Whether a bundle must record each object's source. Once the waves are written, only hooks need to know theirs. */

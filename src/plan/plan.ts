@@ -8,7 +8,7 @@ import { slowReasons } from '../model/ends';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { adoptedHooks, overriddenTypesOf } from '../model/helm-hooks';
-import { needsSources, renderedReleaseOf, sourceOf } from '../model/releases';
+import { needsSources, storedOriginOf } from '../model/releases';
 import { lineOf, Unit } from '../model/unit';
 import { Band, BANDS } from './bands';
 import { Edge, isResource, Preference, Rule } from './edge';
@@ -161,8 +161,7 @@ export function planWaves(
     const argoHook = node.isHook && overriddenTypesOf(objects, resource).length > 0;
     const own = stored[id];
     let order = slow ? ONLY_SLOW : undefined;
-    const release = renderedReleaseOf(resource);
-    const source = recordsSources && !release ? sourceOf(resource) : undefined;
+    const { release, source } = storedOriginOf(resource, recordsSources);
     if (pinned || awaited || gate || argoHook || own || release || source) {
       order = {
         pinned: pinned || undefined,

@@ -7,7 +7,7 @@ import { breakLoops } from '../../plan/loops';
 import { holderFor } from '../../plan/needs';
 import { ClusterEdges } from '../../plan/unit-edges';
 import { comparePositions } from '../../deployers/deployer';
-import { Hold, Point, Task, Wait } from './tasks';
+import { firstTasks, Hold, Point, Task, Wait } from './tasks';
 
 const IN_LOOP: Readonly<Record<Hold, Preference>> = {
   binding: Preference.STRONG,
@@ -45,7 +45,7 @@ export function neededWaits(
   tasks: readonly Task[],
   inPlace: ReadonlySet<Point | undefined>,
 ): Wait[] {
-  const byBody = new Map(tasks.toReversed().map((task) => [task.resource.body, task]));
+  const byBody = firstTasks(tasks);
   const pointOf = (vertex: Vertex): Point | undefined => (isResource(vertex) ? byBody.get(vertex.body) : vertex);
   const sourceOf = ({ before, after }: Edge): Vertex => {
     const unit = isResource(before) && isResource(after) && objects.platform.unitOf(after);

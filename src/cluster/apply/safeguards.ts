@@ -1,7 +1,8 @@
 // The waits that only `apply` needs. In one line of waves, these objects would go together or in this order anyway.
 import { comparePositions } from '../../deployers/deployer';
-import { appendTo, groupBy, list, Untyped } from '../../manifest/json';
+import { appendTo, groupBy, Untyped } from '../../manifest/json';
 import { isKind, Resource } from '../../manifest/resource';
+import { isFailOpenOnPods } from '../../model/injectors';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { targetOf } from '../../model/resolve';
@@ -9,11 +10,11 @@ import { originalOf } from '../../model/routes/claims';
 import { isAtOrBelow, isPlainHost, Place, placesIn, wildcardOf } from '../../model/routes/route-order';
 import { routesOf } from '../../model/routes/routes';
 import { matchesSelector, selectsSubject, subjectOf } from '../../model/selectors';
-import { admissionWebhooks, creates } from '../../model/webhooks';
+import { admissionWebhooks } from '../../model/webhooks';
 import { Workload, workloads } from '../../model/workloads';
 import { junction, Preference } from '../../plan/edge';
 import { mayChange } from '../preview/dry-run';
-import { binding, Point, Task, Wait } from './tasks';
+import { binding, firstTasks, Point, Task, Wait } from './tasks';
 
 /** The task of an object, if this run creates or changes it. */
 type ChangeOf = (resource: Resource) => Task | undefined;
@@ -106,9 +107,7 @@ function mutatorBeforePods(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
   const isAsked = (entry: Untyped, { resource, podLabels }: Workload): boolean =>
     selectsSubject(entry, subjectOf(objects, resource, podLabels));
   return objects.view(admissionWebhooks).flatMap(({ configuration, entries, backends, injectors }, position) => {
-    const onPods = entries.filter(
-      ({ failurePolicy, rules }) => failurePolicy === 'Ignore' && list(rules).some((rule) => creates(rule, '', 'pods')),
-    );
+    const onPods = entries.filter(isFailOpenOnPods);
     const parts = [configuration, ...backends, ...injectors].flatMap((part) => changeOf(part) ?? []);
     if (configuration.kind !== 'MutatingWebhookConfiguration' || onPods.length === 0 || parts.length === 0) return [];
     const answers = junction(`mutating webhook ${position}`);
@@ -128,7 +127,7 @@ function mutatorBeforePods(objects: ObjectIndex, changeOf: ChangeOf): Wait[] {
 
 export function safeguards(objects: ObjectIndex, tasks: readonly Task[]): Wait[] {
   const changes = tasks.filter(({ dryRun }) => mayChange(dryRun));
-  const byBody = new Map(changes.toReversed().map((task) => [task.resource.body, task]));
+  const byBody = firstTasks(changes);
   const changeOf: ChangeOf = ({ body }) => byBody.get(body);
   return [policyBeforePods, guardedBeforeWider, settingBeforeRoute, mutatorBeforePods]
     .flatMap((rule) => rule(objects, changeOf))

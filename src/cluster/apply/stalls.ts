@@ -43,7 +43,7 @@ export interface Stop {
   readonly waiting: readonly string[];
 }
 
-export function nameOfJob(job: Job): string {
+function nameOfJob(job: Job): string {
   return isTask(job) ? labelOf(job.resource) : titleOf(job.chart);
 }
 

@@ -1,3 +1,5 @@
+import { APPLY } from '../../deployers/apply';
+import { KubeObject } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { Edge, Junction, Preference } from '../../plan/edge';
 import { HookRun } from '../inventory/hook-runs';
@@ -22,6 +24,15 @@ export interface Task {
   readonly isMadeAnew: boolean;
   /** Runs once it is done or has failed for good, and before anything that waits for it to be done. */
   afterwards?(succeeded: boolean): Promise<void>;
+}
+
+export function isMadeAnew({ resource, skipped, replace }: DryRunResult): boolean {
+  return !skipped && (Boolean(replace) || APPLY.recreates(resource.body));
+}
+
+/** By an object's body, the first of its tasks. That one stands for it where something waits. */
+export function firstTasks(tasks: readonly Task[]): Map<KubeObject, Task> {
+  return new Map(tasks.toReversed().map((task) => [task.resource.body, task]));
 }
 
 /** Work on no one object, which is done in its turn. */

@@ -16,7 +16,7 @@ import { isServing } from './giving-way';
 import { Session } from './install';
 import { freshHealthOf } from './observe';
 import { isReporter } from './readiness';
-import { Task, Wait } from './tasks';
+import { firstTasks, Task, Wait } from './tasks';
 
 /** A wait between two objects, which is known before their tasks are. */
 export interface TrafficWait extends Omit<Wait, 'before' | 'after'> {
@@ -193,7 +193,7 @@ export function trafficWaits(session: Session): TrafficWait[] {
 }
 
 export function betweenTasks(waits: readonly TrafficWait[], tasks: readonly Task[]): Wait[] {
-  const byBody = new Map(tasks.toReversed().map((task) => [task.resource.body, task]));
+  const byBody = firstTasks(tasks);
   return waits.flatMap((wait) => {
     const [before, after] = [byBody.get(wait.before.body), byBody.get(wait.after.body)];
     return before && after ? { ...wait, before, after } : [];

@@ -1,4 +1,3 @@
-import { APPLY } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { comparePositions } from '../../deployers/deployer';
 import { isWaveAwaited } from '../../deployers/tasks';
@@ -15,7 +14,7 @@ import { Install, Session } from './install';
 import { neededWaits } from './needed-waits';
 import { safeguards } from './safeguards';
 import { gateOf } from './steps';
-import { binding, Chore, isTask, Task, Wait, Work } from './tasks';
+import { binding, Chore, isMadeAnew, isTask, Task, Wait, Work } from './tasks';
 import { betweenTasks, isInPlace, trafficWaits } from './traffic';
 import { argoCdOrder, syncOf, writtenOrder } from './written-order';
 
@@ -30,7 +29,6 @@ function tasksOf({ preview, options }: Session, chart: PlacedChart, awaited: Rea
     const isGate = gateOf(step, options.wait ?? false);
     return step.resources.map((resource): Task => {
       const dryRun = preview.dryRunOf.get(resource)!;
-      const isMadeAnew = !dryRun.skipped && (Boolean(dryRun.replace) || APPLY.recreates(resource.body));
       const key = `${step.title} ${resource.key}`;
       return {
         key,
@@ -39,7 +37,7 @@ function tasksOf({ preview, options }: Session, chart: PlacedChart, awaited: Rea
         resource,
         dryRun,
         isAwaited: isGate(resource) || awaited.has(resource.body),
-        isMadeAnew,
+        isMadeAnew: isMadeAnew(dryRun),
       };
     });
   });

@@ -1,5 +1,5 @@
 // Runs Helm's hooks as Helm does. The waves have one place for each hook, which must serve Argo CD on both events.
-import { APPLY, runsOnce } from '../../../deployers/apply';
+import { runsOnce } from '../../../deployers/apply';
 import { Position } from '../../../deployers/deployer';
 import { compareHooks } from '../../../deployers/helm/hooks';
 import { getOrInsert, groupBy } from '../../../manifest/json';
@@ -12,7 +12,7 @@ import { HookRun } from '../../inventory/hook-runs';
 import { HookDecision } from '../../inventory/releases';
 import { Install, Session } from '../install';
 import { Step, stepTitle } from '../steps';
-import { Chore, Task, Wait } from '../tasks';
+import { Chore, isMadeAnew, Task, Wait } from '../tasks';
 import { HookNeeds } from './needs';
 import { placesOf } from './places';
 import { ReleaseRun } from './release-run';
@@ -52,7 +52,7 @@ function releaseRunsOf(session: Session, install: Install, planned: readonly Tas
         dryRun,
         hookRun: run,
         isAwaited: runsOnce(resource.body) || own[0].isAwaited,
-        isMadeAnew: !dryRun.skipped && (Boolean(dryRun.replace) || APPLY.recreates(resource.body)),
+        isMadeAnew: isMadeAnew(dryRun),
       };
     };
     const hooks = [...release.due].map(taskOf);
