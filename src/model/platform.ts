@@ -12,6 +12,8 @@ export interface Surroundings {
   readonly facts?: readonly Facts[];
   /** The CRDs that its clusters have already. */
   readonly crds?: readonly Document[];
+  /** The minor version of Kubernetes that its clusters run, whatever its units say. Ask `kubeVersionOf`. */
+  readonly kubeVersion?: number;
   /** What some file says of its Argo CD, though that may be in no manifest that was rendered. */
   readonly argoCd?: {
     readonly applicationHealth?: ApplicationHealth;
@@ -28,6 +30,7 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
   public readonly units: readonly U[];
   public readonly facts: readonly Facts[];
   public readonly crds: readonly Document[];
+  public readonly kubeVersion?: number;
   public readonly argoCd: NonNullable<Surroundings['argoCd']>;
 
   private readonly byName: ReadonlyMap<string | undefined, U>;
@@ -38,13 +41,14 @@ export class Platform<U extends Unit = Unit> implements Surroundings {
     this.reachedFrom(unit, ({ after, uses }) => after.concat(uses)),
   );
 
-  public constructor(units: readonly U[], { facts = [], crds = [], argoCd = {} }: Surroundings = {}) {
+  public constructor(units: readonly U[], { facts = [], crds = [], kubeVersion, argoCd = {} }: Surroundings = {}) {
     this.byName = new Map(units.map((unit) => [unit.name, unit]));
     this.units = inDependencyOrder<U>(units, ({ after }) => this.named(after));
     this.positions = new Map(this.units.map((unit, position) => [unit, position]));
     this.lines = new Map(units.map((unit) => [unit.name, lineOf(unit)]));
     this.facts = facts;
     this.crds = crds;
+    this.kubeVersion = kubeVersion;
     this.argoCd = argoCd;
   }
 

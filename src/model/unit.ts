@@ -25,6 +25,8 @@ export interface Unit {
   readonly outerSite?: string;
   /** The one cluster that the commands may use it on. */
   readonly cluster?: string;
+  /** The minor version of Kubernetes that it was written for. Ask `kubeVersionOf`. */
+  readonly kubeVersion?: number;
   /** Set if it is synced by itself, as an Application is. Otherwise it shares one line of waves with its site. */
   readonly sync?: Sync;
 
