@@ -1,3 +1,4 @@
+import { Faults } from '../checks';
 import { strictestFor } from '../deployers/apply';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { isHarm } from '../findings/acceptance';
@@ -10,6 +11,7 @@ import { ObjectIndex } from '../model/object-index';
 import { Platform, Surroundings } from '../model/platform';
 import { destinationOf, foundIn, Unit } from '../model/unit';
 import { inCurrentVersion } from '../schema/built-in/conversions';
+import { broughtFaults } from './brought-faults';
 import { ChangeSet, ComparedUnit, counterpart, Sides, Update } from './change';
 import { pairClusters } from './clusters';
 import { findHarm, HarmOptions } from './harm';
@@ -108,14 +110,17 @@ class Comparer {
     this.result = { changes: [], waveMoves: [], ownerMoves: [], unchanged: 0, findings: [], secrets };
   }
 
-  public add(sides: Sides<ObjectIndex>, options: HarmOptions): void {
+  public add(sides: Sides<ObjectIndex>, options: CompareOptions): void {
     const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete, removal: options.removal };
     if (changes.added.length + changes.updates.size + changes.removed.length + changes.handedOver.length === 0) return;
-    for (const finding of findHarm(changes, options).map((each) => withOldWaiver(each, sides))) {
+    const harm = findHarm(changes, options).map((each) => withOldWaiver(each, sides));
+    const faults = new Set(options.faults ? broughtFaults(changes, options.faults, harm) : []);
+    for (const finding of [...harm, ...faults]) {
       if (!this.isNew(finding.origin, formatProblem(finding))) continue;
       const unit = finding.resource && this.unitOf(finding.resource);
       const placed = unit && this.hasSeveral ? { ...finding, place: placeOf(unit) } : finding;
-      this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, placed) : placed);
+      if (faults.has(finding) && unit?.source !== undefined) this.result.findings.push(foundIn(unit, placed));
+      else this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, placed) : placed);
     }
   }
 
@@ -223,6 +228,8 @@ class Comparer {
 export interface CompareOptions extends Surroundings, HarmOptions {
   /** Objects that are not compared, but whose Secrets' values must be hidden too. */
   readonly others?: SecretMask['documents'];
+  /** Which of the faults that the change brings are reported too. By default none. */
+  readonly faults?: Faults;
   /** How to show the place of an old object. */
   readonly showOld?: (origin: Origin) => Origin;
 }

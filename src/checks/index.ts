@@ -66,6 +66,30 @@ function inEachSync(...checks: OrderCheck[]): Check {
     unordered ? [] : timelines.flatMap((timeline) => checks.flatMap((check) => check(timeline)));
 }
 
+/** What the API server would refuse of one object. */
+const OF_FIELDS: readonly Check[] = [
+  unknownApi,
+  invalidName,
+  invalidLabels,
+  invalidIngress,
+  invalidService,
+  invalidPod,
+  invalidClaim,
+  repeatedEntry,
+  crdSchema,
+];
+
+/** What the API server would store, and what would then not work. */
+const OF_MEANING: readonly Check[] = [
+  misspeltClass,
+  missingServicePort,
+  traefikReferences,
+  oldTraefikGroup,
+  sharedSecret,
+  misspeltIssuer,
+  unworkableSolver,
+];
+
 const CHECKS: readonly Check[] = [
   malformedWave,
   misspeltAnnotation,
@@ -75,17 +99,9 @@ const CHECKS: readonly Check[] = [
   invalidWait,
   duplicateObject,
   oversized,
-  unknownApi,
-  invalidName,
+  ...OF_FIELDS,
   longHookName,
-  invalidLabels,
-  invalidIngress,
-  invalidService,
-  invalidPod,
-  invalidClaim,
-  repeatedEntry,
   excludedKind,
-  crdSchema,
   unsafeSecret,
   inEachSync(needsLaterObject, webhookNotReady, slowObjects, childApplications),
   vanishingJob,
@@ -106,18 +122,28 @@ const CHECKS: readonly Check[] = [
   openNeighbour,
   hiddenClients,
   duplicateRoute,
-  misspeltClass,
   unservedClass,
-  missingServicePort,
   severalDefaultClasses,
-  traefikReferences,
-  oldTraefikGroup,
   albFaults,
-  sharedSecret,
-  misspeltIssuer,
-  unworkableSolver,
   severalDefaultTls,
+  ...OF_MEANING,
 ];
+
+function withPlaceholdersAllowed({ platform }: ObjectIndex, findings: readonly Finding[]): Finding[] {
+  return findings.flatMap((each) => allowingForPlaceholders(each, each.resource && platform.unitOf(each.resource)));
+}
+
+/** Whether the fields are judged too. A server that is asked judges them itself. */
+export type Faults = 'all' | 'beyond-fields';
+
+/** What is wrong with the objects whatever their waves. */
+export function faultsOf(objects: ObjectIndex, which: Faults): Finding[] {
+  const checks = which === 'all' ? [...OF_FIELDS, ...OF_MEANING] : OF_MEANING;
+  return withPlaceholdersAllowed(
+    objects,
+    checks.flatMap((check) => check({ objects, timelines: [], unordered: true })),
+  );
+}
 
 /**
  * Everything that the checks find, before waivers.
@@ -126,7 +152,8 @@ const CHECKS: readonly Check[] = [
  */
 export function runChecks(objects: ObjectIndex, edges: readonly Edge[], unordered = false): Finding[] {
   const install = { objects, timelines: timelinesOf(objects, edges), unordered };
-  return CHECKS.flatMap((check) => check(install)).flatMap((finding) =>
-    allowingForPlaceholders(finding, finding.resource && objects.platform.unitOf(finding.resource)),
+  return withPlaceholdersAllowed(
+    objects,
+    CHECKS.flatMap((check) => check(install)),
   );
 }

@@ -58,19 +58,25 @@ function ofObject(user: Resource, losses: readonly Loss[]): Finding {
   return warningAt(user, 'removed-but-used', cause, `keep it, or change this ${user.kind} too`);
 }
 
-/** A reference that was met before the change, and is not after it. */
-export const stillUsed: HarmRule = (changes) => {
+/** The references that were met before the change, and are not after it. */
+export function lossesOf(changes: ChangeSet): Loss[] {
   const { after, removed, updates } = changes;
   // A new image takes nothing away from anything else.
   if (removed.length === 0 && [...updates.keys()].every((resource) => resource.group === 'apps')) return [];
-  const [byObject, byUser] = [new Map<Resource, Loss[]>(), new Map<Resource, Loss[]>()];
-  for (const reference of allReferences(after)) {
+  return allReferences(after).flatMap((reference) => {
     const { from, optional, atCreation } = reference;
     const isSetUp = atCreation && counterpart(from, changes.before) !== undefined;
-    for (const loss of optional || isSetUp || from.external ? [] : lossOf(reference, changes)) {
-      if (workloadOf(after, from) && reference.relation !== 'need') appendTo(byObject, loss.old, loss);
-      else appendTo(byUser, from, loss);
-    }
+    return optional || isSetUp || from.external ? [] : lossOf(reference, changes);
+  });
+}
+
+export const stillUsed: HarmRule = (changes) => {
+  const { after, removed } = changes;
+  const [byObject, byUser] = [new Map<Resource, Loss[]>(), new Map<Resource, Loss[]>()];
+  for (const loss of lossesOf(changes)) {
+    const { from, relation } = loss.reference;
+    if (workloadOf(after, from) && relation !== 'need') appendTo(byObject, loss.old, loss);
+    else appendTo(byUser, from, loss);
   }
   const gone = new Set(removed);
   return [

@@ -38,6 +38,8 @@ export interface DiffReport extends Outcome {
   readonly full?: boolean;
 }
 
+const FAULTS = 'Faults';
+
 const HEADINGS: readonly (readonly [string, readonly string[]])[] = [
   ['Not compared', ['uncompared-change']],
   ['Rejected by the API server', CHANGE_CLASSES.rejected],
@@ -46,7 +48,7 @@ const HEADINGS: readonly (readonly [string, readonly string[]])[] = [
   ['A door opens', CHANGE_CLASSES.exposure],
   ['What runs', CHANGE_CLASSES.runs],
   ['Drift', CHANGE_CLASSES.drift],
-  ['Other', []],
+  [FAULTS, []],
 ];
 
 const ACCEPTED = 'Accepted';
@@ -54,7 +56,7 @@ const ACCEPTED = 'Accepted';
 /** The findings under their headings, the worst first. */
 function sectionsOf(findings: readonly Finding[]): [string, Finding[]][] {
   const errorsFirst = findings.toSorted((a, b) => Number(isError(b)) - Number(isError(a)));
-  const sections = groupBy(errorsFirst, ({ id }) => HEADINGS.find(([, ids]) => ids.includes(id))?.[0] ?? 'Other');
+  const sections = groupBy(errorsFirst, ({ id }) => HEADINGS.find(([, ids]) => ids.includes(id))?.[0] ?? FAULTS);
   return HEADINGS.flatMap(([heading]) => (sections.has(heading) ? [[heading, sections.get(heading)!]] : []));
 }
 

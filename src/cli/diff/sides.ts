@@ -128,6 +128,6 @@ export async function compareSides(
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
   const isAllCompared = !command.opts().application && !unread.some(({ changed }) => changed);
   const others = isAllCompared ? [] : [old, now].flatMap(({ secrets }) => secrets?.documents ?? []);
-  const comparison = comparePlatforms(before, after, { crds, facts, others, showOld: old.shown });
+  const comparison = comparePlatforms(before, after, { crds, facts, others, faults: 'all', showOld: old.shown });
   return { ...comparison, findings: [...findings, ...lost, ...comparison.findings], notes, unread };
 }

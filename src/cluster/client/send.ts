@@ -141,11 +141,11 @@ export async function send<T extends Outgoing>(
 export async function dryRunCreate<T extends Outgoing>(
   connection: Connection,
   items: readonly T[],
-): Promise<Pick<Sent<T>, 'failed' | 'timedOut'>> {
+): Promise<Omit<Sent<T>, 'accepted'>> {
   const sender = new Sender<T>(connection, { dryRun: true });
   if (items.length > 0) await sender.findFailures(['create'], items);
   // The server checks the name last, and the existing object holds its ports and quota, so these errors do not count.
   const causedByExisting = /\(AlreadyExists\)|already allocated|exceeded quota/;
   const failed = new Map([...sender.failed].filter(([, error]) => !causedByExisting.test(error)));
-  return { failed, timedOut: sender.timedOut };
+  return { failed, timedOut: sender.timedOut, warnings: sender.warnings };
 }

@@ -206,7 +206,7 @@ async function ask(
     const answer = answers.get(resource);
     return unanswered.has(resource) || (typeof answer === 'string' && isOutage(answer));
   });
-  return { answers, outages, warnings };
+  return { answers, outages, warnings: new Set([...warnings, ...creations.warnings]) };
 }
 
 /**
@@ -237,6 +237,7 @@ export async function dryRunAll(
     progress.waiting(DRY_RUN, 'waiting for the server to answer', details);
     if (!(await pause())) break;
     const again = await ask(connection, blocked, options);
+    again.warnings.forEach((warning) => warnings.add(warning));
     for (const { resource } of blocked) answers.delete(resource);
     again.answers.forEach((answer, resource) => answers.set(resource, answer));
     blocked = again.outages.filter(isUnmended);

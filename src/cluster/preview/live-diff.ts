@@ -9,6 +9,7 @@ import { driftOf } from './drift';
 import { DryRunResult, rejectedKeys, rejectedUpdates } from './dry-run';
 import { harmToBystanders, notAmong, untouchedObjects } from './harm';
 import { preview } from './preview';
+import { serverWarnings } from './server-warnings';
 
 /** With a dry run, the live object and its result. Without, the manifest and the live fields that it would set. */
 function sidesOf({ resource, body, live, result }: DryRunResult): [Document[], Document[]] {
@@ -31,7 +32,7 @@ function dryRunFindings({ resource, live, result, rejection, whyUnchecked }: Dry
  */
 export async function compareLive(target: Target): Promise<Comparison & { notes: string[] }> {
   const options = { forceConflicts: true, prune: true, alsoDelete: new Set<ProtectedKind>() };
-  const { state, dryRuns, leftovers, findings } = await preview(target, options);
+  const { state, dryRuns, leftovers, findings, warnings } = await preview(target, options);
   const sent = dryRuns.filter(({ skipped }) => !skipped);
   const sides = sent.map(sidesOf);
   const pruned = leftovers.filter(willBeDeleted).map(({ live, chart }) => ({
@@ -47,6 +48,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const untouched = untouchedObjects(target, dryRuns, leftovers, willBeDeleted);
   const comparison = compare(before.concat(untouched), after.concat(untouched), {
     others,
+    faults: 'beyond-fields',
     alsoDelete: options.alsoDelete,
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,
@@ -64,6 +66,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
       ...findings,
       ...rejectedUpdates(sent),
       ...sent.flatMap(dryRunFindings),
+      ...(await serverWarnings(target.connection, sent, warnings)),
       ...notAmong(findings, comparison.findings),
       ...notAmong([...findings, ...comparison.findings], opened),
     ],

@@ -8,7 +8,7 @@ import { ROUTE_IDS } from './routes';
 
 /** What `diff` says follows from a change, by the kind of harm, worst first. */
 export const CHANGE_CLASSES = {
-  rejected: ['rejected-update', 'unjudged-update'],
+  rejected: ['rejected-update', 'unjudged-update', 'server-warning'],
   data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced'],
   traffic: [
     'restart-stops-traffic',
