@@ -94,9 +94,24 @@ export function toJson_ApplicationProps(obj: ApplicationProps | undefined): Reco
  */
 export interface ApplicationSpec {
   /**
+   * @schema ApplicationSpec#destination
+   */
+  readonly destination: ApplicationSpecDestination;
+
+  /**
+   * @schema ApplicationSpec#ignoreDifferences
+   */
+  readonly ignoreDifferences?: ApplicationSpecIgnoreDifferences[];
+
+  /**
    * @schema ApplicationSpec#project
    */
   readonly project: string;
+
+  /**
+   * @schema ApplicationSpec#revisionHistoryLimit
+   */
+  readonly revisionHistoryLimit?: number;
 
   /**
    * @schema ApplicationSpec#source
@@ -109,24 +124,9 @@ export interface ApplicationSpec {
   readonly sources?: ApplicationSpecSources[];
 
   /**
-   * @schema ApplicationSpec#destination
-   */
-  readonly destination: ApplicationSpecDestination;
-
-  /**
    * @schema ApplicationSpec#syncPolicy
    */
   readonly syncPolicy?: ApplicationSpecSyncPolicy;
-
-  /**
-   * @schema ApplicationSpec#revisionHistoryLimit
-   */
-  readonly revisionHistoryLimit?: number;
-
-  /**
-   * @schema ApplicationSpec#ignoreDifferences
-   */
-  readonly ignoreDifferences?: ApplicationSpecIgnoreDifferences[];
 }
 
 /**
@@ -136,157 +136,13 @@ export interface ApplicationSpec {
 export function toJson_ApplicationSpec(obj: ApplicationSpec | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'destination': toJson_ApplicationSpecDestination(obj.destination),
+    'ignoreDifferences': obj.ignoreDifferences?.map(y => toJson_ApplicationSpecIgnoreDifferences(y)),
     'project': obj.project,
+    'revisionHistoryLimit': obj.revisionHistoryLimit,
     'source': toJson_ApplicationSpecSource(obj.source),
     'sources': obj.sources?.map(y => toJson_ApplicationSpecSources(y)),
-    'destination': toJson_ApplicationSpecDestination(obj.destination),
     'syncPolicy': toJson_ApplicationSpecSyncPolicy(obj.syncPolicy),
-    'revisionHistoryLimit': obj.revisionHistoryLimit,
-    'ignoreDifferences': obj.ignoreDifferences?.map(y => toJson_ApplicationSpecIgnoreDifferences(y)),
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSource
- */
-export interface ApplicationSpecSource {
-  /**
-   * @schema ApplicationSpecSource#repoURL
-   */
-  readonly repoUrl: string;
-
-  /**
-   * @schema ApplicationSpecSource#targetRevision
-   */
-  readonly targetRevision?: string;
-
-  /**
-   * @schema ApplicationSpecSource#path
-   */
-  readonly path?: string;
-
-  /**
-   * @schema ApplicationSpecSource#chart
-   */
-  readonly chart?: string;
-
-  /**
-   * @schema ApplicationSpecSource#ref
-   */
-  readonly ref?: string;
-
-  /**
-   * @schema ApplicationSpecSource#helm
-   */
-  readonly helm?: ApplicationSpecSourceHelm;
-
-  /**
-   * @schema ApplicationSpecSource#kustomize
-   */
-  readonly kustomize?: ApplicationSpecSourceKustomize;
-
-  /**
-   * @schema ApplicationSpecSource#directory
-   */
-  readonly directory?: ApplicationSpecSourceDirectory;
-
-  /**
-   * @schema ApplicationSpecSource#plugin
-   */
-  readonly plugin?: ApplicationSpecSourcePlugin;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSource' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSource(obj: ApplicationSpecSource | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'repoURL': obj.repoUrl,
-    'targetRevision': obj.targetRevision,
-    'path': obj.path,
-    'chart': obj.chart,
-    'ref': obj.ref,
-    'helm': toJson_ApplicationSpecSourceHelm(obj.helm),
-    'kustomize': toJson_ApplicationSpecSourceKustomize(obj.kustomize),
-    'directory': toJson_ApplicationSpecSourceDirectory(obj.directory),
-    'plugin': toJson_ApplicationSpecSourcePlugin(obj.plugin),
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSources
- */
-export interface ApplicationSpecSources {
-  /**
-   * @schema ApplicationSpecSources#repoURL
-   */
-  readonly repoUrl: string;
-
-  /**
-   * @schema ApplicationSpecSources#targetRevision
-   */
-  readonly targetRevision?: string;
-
-  /**
-   * @schema ApplicationSpecSources#path
-   */
-  readonly path?: string;
-
-  /**
-   * @schema ApplicationSpecSources#chart
-   */
-  readonly chart?: string;
-
-  /**
-   * @schema ApplicationSpecSources#ref
-   */
-  readonly ref?: string;
-
-  /**
-   * @schema ApplicationSpecSources#helm
-   */
-  readonly helm?: ApplicationSpecSourcesHelm;
-
-  /**
-   * @schema ApplicationSpecSources#kustomize
-   */
-  readonly kustomize?: ApplicationSpecSourcesKustomize;
-
-  /**
-   * @schema ApplicationSpecSources#directory
-   */
-  readonly directory?: ApplicationSpecSourcesDirectory;
-
-  /**
-   * @schema ApplicationSpecSources#plugin
-   */
-  readonly plugin?: ApplicationSpecSourcesPlugin;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSources' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSources(obj: ApplicationSpecSources | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'repoURL': obj.repoUrl,
-    'targetRevision': obj.targetRevision,
-    'path': obj.path,
-    'chart': obj.chart,
-    'ref': obj.ref,
-    'helm': toJson_ApplicationSpecSourcesHelm(obj.helm),
-    'kustomize': toJson_ApplicationSpecSourcesKustomize(obj.kustomize),
-    'directory': toJson_ApplicationSpecSourcesDirectory(obj.directory),
-    'plugin': toJson_ApplicationSpecSourcesPlugin(obj.plugin),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -298,11 +154,6 @@ export function toJson_ApplicationSpecSources(obj: ApplicationSpecSources | unde
  */
 export interface ApplicationSpecDestination {
   /**
-   * @schema ApplicationSpecDestination#server
-   */
-  readonly server?: string;
-
-  /**
    * @schema ApplicationSpecDestination#name
    */
   readonly name?: string;
@@ -311,6 +162,11 @@ export interface ApplicationSpecDestination {
    * @schema ApplicationSpecDestination#namespace
    */
   readonly namespace?: string;
+
+  /**
+   * @schema ApplicationSpecDestination#server
+   */
+  readonly server?: string;
 }
 
 /**
@@ -320,51 +176,9 @@ export interface ApplicationSpecDestination {
 export function toJson_ApplicationSpecDestination(obj: ApplicationSpecDestination | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'server': obj.server,
     'name': obj.name,
     'namespace': obj.namespace,
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSyncPolicy
- */
-export interface ApplicationSpecSyncPolicy {
-  /**
-   * @schema ApplicationSpecSyncPolicy#automated
-   */
-  readonly automated?: ApplicationSpecSyncPolicyAutomated;
-
-  /**
-   * @schema ApplicationSpecSyncPolicy#retry
-   */
-  readonly retry?: ApplicationSpecSyncPolicyRetry;
-
-  /**
-   * @schema ApplicationSpecSyncPolicy#syncOptions
-   */
-  readonly syncOptions?: string[];
-
-  /**
-   * @schema ApplicationSpecSyncPolicy#managedNamespaceMetadata
-   */
-  readonly managedNamespaceMetadata?: ApplicationSpecSyncPolicyManagedNamespaceMetadata;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSyncPolicy' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSyncPolicy(obj: ApplicationSpecSyncPolicy | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'automated': toJson_ApplicationSpecSyncPolicyAutomated(obj.automated),
-    'retry': toJson_ApplicationSpecSyncPolicyRetry(obj.retry),
-    'syncOptions': obj.syncOptions?.map(y => y),
-    'managedNamespaceMetadata': toJson_ApplicationSpecSyncPolicyManagedNamespaceMetadata(obj.managedNamespaceMetadata),
+    'server': obj.server,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -381,9 +195,24 @@ export interface ApplicationSpecIgnoreDifferences {
   readonly group?: string;
 
   /**
+   * @schema ApplicationSpecIgnoreDifferences#jqPathExpressions
+   */
+  readonly jqPathExpressions?: string[];
+
+  /**
+   * @schema ApplicationSpecIgnoreDifferences#jsonPointers
+   */
+  readonly jsonPointers?: string[];
+
+  /**
    * @schema ApplicationSpecIgnoreDifferences#kind
    */
   readonly kind: string;
+
+  /**
+   * @schema ApplicationSpecIgnoreDifferences#managedFieldsManagers
+   */
+  readonly managedFieldsManagers?: string[];
 
   /**
    * @schema ApplicationSpecIgnoreDifferences#name
@@ -394,21 +223,6 @@ export interface ApplicationSpecIgnoreDifferences {
    * @schema ApplicationSpecIgnoreDifferences#namespace
    */
   readonly namespace?: string;
-
-  /**
-   * @schema ApplicationSpecIgnoreDifferences#jsonPointers
-   */
-  readonly jsonPointers?: string[];
-
-  /**
-   * @schema ApplicationSpecIgnoreDifferences#jqPathExpressions
-   */
-  readonly jqPathExpressions?: string[];
-
-  /**
-   * @schema ApplicationSpecIgnoreDifferences#managedFieldsManagers
-   */
-  readonly managedFieldsManagers?: string[];
 }
 
 /**
@@ -419,12 +233,258 @@ export function toJson_ApplicationSpecIgnoreDifferences(obj: ApplicationSpecIgno
   if (obj === undefined) { return undefined; }
   const result = {
     'group': obj.group,
+    'jqPathExpressions': obj.jqPathExpressions?.map(y => y),
+    'jsonPointers': obj.jsonPointers?.map(y => y),
     'kind': obj.kind,
+    'managedFieldsManagers': obj.managedFieldsManagers?.map(y => y),
     'name': obj.name,
     'namespace': obj.namespace,
-    'jsonPointers': obj.jsonPointers?.map(y => y),
-    'jqPathExpressions': obj.jqPathExpressions?.map(y => y),
-    'managedFieldsManagers': obj.managedFieldsManagers?.map(y => y),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSource
+ */
+export interface ApplicationSpecSource {
+  /**
+   * @schema ApplicationSpecSource#chart
+   */
+  readonly chart?: string;
+
+  /**
+   * @schema ApplicationSpecSource#directory
+   */
+  readonly directory?: ApplicationSpecSourceDirectory;
+
+  /**
+   * @schema ApplicationSpecSource#helm
+   */
+  readonly helm?: ApplicationSpecSourceHelm;
+
+  /**
+   * @schema ApplicationSpecSource#kustomize
+   */
+  readonly kustomize?: ApplicationSpecSourceKustomize;
+
+  /**
+   * @schema ApplicationSpecSource#name
+   */
+  readonly name?: string;
+
+  /**
+   * @schema ApplicationSpecSource#path
+   */
+  readonly path?: string;
+
+  /**
+   * @schema ApplicationSpecSource#plugin
+   */
+  readonly plugin?: ApplicationSpecSourcePlugin;
+
+  /**
+   * @schema ApplicationSpecSource#ref
+   */
+  readonly ref?: string;
+
+  /**
+   * @schema ApplicationSpecSource#repoURL
+   */
+  readonly repoUrl: string;
+
+  /**
+   * @schema ApplicationSpecSource#targetRevision
+   */
+  readonly targetRevision?: string;
+
+  /**
+   * @schema ApplicationSpecSource#tagPrefix
+   */
+  readonly tagPrefix?: string;
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSource' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSource(obj: ApplicationSpecSource | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'chart': obj.chart,
+    'directory': toJson_ApplicationSpecSourceDirectory(obj.directory),
+    'helm': toJson_ApplicationSpecSourceHelm(obj.helm),
+    'kustomize': toJson_ApplicationSpecSourceKustomize(obj.kustomize),
+    'name': obj.name,
+    'path': obj.path,
+    'plugin': toJson_ApplicationSpecSourcePlugin(obj.plugin),
+    'ref': obj.ref,
+    'repoURL': obj.repoUrl,
+    'targetRevision': obj.targetRevision,
+    'tagPrefix': obj.tagPrefix,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSources
+ */
+export interface ApplicationSpecSources {
+  /**
+   * @schema ApplicationSpecSources#chart
+   */
+  readonly chart?: string;
+
+  /**
+   * @schema ApplicationSpecSources#directory
+   */
+  readonly directory?: ApplicationSpecSourcesDirectory;
+
+  /**
+   * @schema ApplicationSpecSources#helm
+   */
+  readonly helm?: ApplicationSpecSourcesHelm;
+
+  /**
+   * @schema ApplicationSpecSources#kustomize
+   */
+  readonly kustomize?: ApplicationSpecSourcesKustomize;
+
+  /**
+   * @schema ApplicationSpecSources#name
+   */
+  readonly name?: string;
+
+  /**
+   * @schema ApplicationSpecSources#path
+   */
+  readonly path?: string;
+
+  /**
+   * @schema ApplicationSpecSources#plugin
+   */
+  readonly plugin?: ApplicationSpecSourcesPlugin;
+
+  /**
+   * @schema ApplicationSpecSources#ref
+   */
+  readonly ref?: string;
+
+  /**
+   * @schema ApplicationSpecSources#repoURL
+   */
+  readonly repoUrl: string;
+
+  /**
+   * @schema ApplicationSpecSources#targetRevision
+   */
+  readonly targetRevision?: string;
+
+  /**
+   * @schema ApplicationSpecSources#tagPrefix
+   */
+  readonly tagPrefix?: string;
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSources' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSources(obj: ApplicationSpecSources | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'chart': obj.chart,
+    'directory': toJson_ApplicationSpecSourcesDirectory(obj.directory),
+    'helm': toJson_ApplicationSpecSourcesHelm(obj.helm),
+    'kustomize': toJson_ApplicationSpecSourcesKustomize(obj.kustomize),
+    'name': obj.name,
+    'path': obj.path,
+    'plugin': toJson_ApplicationSpecSourcesPlugin(obj.plugin),
+    'ref': obj.ref,
+    'repoURL': obj.repoUrl,
+    'targetRevision': obj.targetRevision,
+    'tagPrefix': obj.tagPrefix,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSyncPolicy
+ */
+export interface ApplicationSpecSyncPolicy {
+  /**
+   * @schema ApplicationSpecSyncPolicy#automated
+   */
+  readonly automated?: ApplicationSpecSyncPolicyAutomated;
+
+  /**
+   * @schema ApplicationSpecSyncPolicy#managedNamespaceMetadata
+   */
+  readonly managedNamespaceMetadata?: ApplicationSpecSyncPolicyManagedNamespaceMetadata;
+
+  /**
+   * @schema ApplicationSpecSyncPolicy#retry
+   */
+  readonly retry?: ApplicationSpecSyncPolicyRetry;
+
+  /**
+   * @schema ApplicationSpecSyncPolicy#syncOptions
+   */
+  readonly syncOptions?: string[];
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSyncPolicy' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSyncPolicy(obj: ApplicationSpecSyncPolicy | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'automated': toJson_ApplicationSpecSyncPolicyAutomated(obj.automated),
+    'managedNamespaceMetadata': toJson_ApplicationSpecSyncPolicyManagedNamespaceMetadata(obj.managedNamespaceMetadata),
+    'retry': toJson_ApplicationSpecSyncPolicyRetry(obj.retry),
+    'syncOptions': obj.syncOptions?.map(y => y),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSourceDirectory
+ */
+export interface ApplicationSpecSourceDirectory {
+  /**
+   * @schema ApplicationSpecSourceDirectory#exclude
+   */
+  readonly exclude?: string;
+
+  /**
+   * @schema ApplicationSpecSourceDirectory#include
+   */
+  readonly include?: string;
+
+  /**
+   * @schema ApplicationSpecSourceDirectory#recurse
+   */
+  readonly recurse?: boolean;
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSourceDirectory' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSourceDirectory(obj: ApplicationSpecSourceDirectory | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'exclude': obj.exclude,
+    'include': obj.include,
+    'recurse': obj.recurse,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -436,9 +496,49 @@ export function toJson_ApplicationSpecIgnoreDifferences(obj: ApplicationSpecIgno
  */
 export interface ApplicationSpecSourceHelm {
   /**
+   * @schema ApplicationSpecSourceHelm#apiVersions
+   */
+  readonly apiVersions?: string[];
+
+  /**
+   * @schema ApplicationSpecSourceHelm#ignoreMissingValueFiles
+   */
+  readonly ignoreMissingValueFiles?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#kubeVersion
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#namespace
+   */
+  readonly namespace?: string;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#passCredentials
+   */
+  readonly passCredentials?: boolean;
+
+  /**
    * @schema ApplicationSpecSourceHelm#releaseName
    */
   readonly releaseName?: string;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#skipCrds
+   */
+  readonly skipCrds?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#skipSchemaValidation
+   */
+  readonly skipSchemaValidation?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceHelm#skipTests
+   */
+  readonly skipTests?: boolean;
 
   /**
    * @schema ApplicationSpecSourceHelm#valueFiles
@@ -456,9 +556,9 @@ export interface ApplicationSpecSourceHelm {
   readonly valuesObject?: any;
 
   /**
-   * @schema ApplicationSpecSourceHelm#skipCrds
+   * @schema ApplicationSpecSourceHelm#version
    */
-  readonly skipCrds?: boolean;
+  readonly version?: string;
 }
 
 /**
@@ -468,11 +568,19 @@ export interface ApplicationSpecSourceHelm {
 export function toJson_ApplicationSpecSourceHelm(obj: ApplicationSpecSourceHelm | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'apiVersions': obj.apiVersions?.map(y => y),
+    'ignoreMissingValueFiles': obj.ignoreMissingValueFiles,
+    'kubeVersion': obj.kubeVersion,
+    'namespace': obj.namespace,
+    'passCredentials': obj.passCredentials,
     'releaseName': obj.releaseName,
+    'skipCrds': obj.skipCrds,
+    'skipSchemaValidation': obj.skipSchemaValidation,
+    'skipTests': obj.skipTests,
     'valueFiles': obj.valueFiles?.map(y => y),
     'values': obj.values,
     'valuesObject': obj.valuesObject,
-    'skipCrds': obj.skipCrds,
+    'version': obj.version,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -484,6 +592,66 @@ export function toJson_ApplicationSpecSourceHelm(obj: ApplicationSpecSourceHelm 
  */
 export interface ApplicationSpecSourceKustomize {
   /**
+   * @schema ApplicationSpecSourceKustomize#apiVersions
+   */
+  readonly apiVersions?: string[];
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#commonAnnotations
+   */
+  readonly commonAnnotations?: { [key: string]: string };
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#commonAnnotationsEnvsubst
+   */
+  readonly commonAnnotationsEnvsubst?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#commonLabels
+   */
+  readonly commonLabels?: { [key: string]: string };
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#components
+   */
+  readonly components?: string[];
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#forceCommonAnnotations
+   */
+  readonly forceCommonAnnotations?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#forceCommonLabels
+   */
+  readonly forceCommonLabels?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#ignoreMissingComponents
+   */
+  readonly ignoreMissingComponents?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#images
+   */
+  readonly images?: string[];
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#kubeVersion
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#labelIncludeTemplates
+   */
+  readonly labelIncludeTemplates?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourceKustomize#labelWithoutSelector
+   */
+  readonly labelWithoutSelector?: boolean;
+
+  /**
    * @schema ApplicationSpecSourceKustomize#namePrefix
    */
   readonly namePrefix?: string;
@@ -494,14 +662,14 @@ export interface ApplicationSpecSourceKustomize {
   readonly nameSuffix?: string;
 
   /**
-   * @schema ApplicationSpecSourceKustomize#images
+   * @schema ApplicationSpecSourceKustomize#namespace
    */
-  readonly images?: string[];
+  readonly namespace?: string;
 
   /**
-   * @schema ApplicationSpecSourceKustomize#components
+   * @schema ApplicationSpecSourceKustomize#version
    */
-  readonly components?: string[];
+  readonly version?: string;
 }
 
 /**
@@ -511,46 +679,22 @@ export interface ApplicationSpecSourceKustomize {
 export function toJson_ApplicationSpecSourceKustomize(obj: ApplicationSpecSourceKustomize | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'apiVersions': obj.apiVersions?.map(y => y),
+    'commonAnnotations': ((obj.commonAnnotations) === undefined) ? undefined : (Object.entries(obj.commonAnnotations).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+    'commonAnnotationsEnvsubst': obj.commonAnnotationsEnvsubst,
+    'commonLabels': ((obj.commonLabels) === undefined) ? undefined : (Object.entries(obj.commonLabels).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+    'components': obj.components?.map(y => y),
+    'forceCommonAnnotations': obj.forceCommonAnnotations,
+    'forceCommonLabels': obj.forceCommonLabels,
+    'ignoreMissingComponents': obj.ignoreMissingComponents,
+    'images': obj.images?.map(y => y),
+    'kubeVersion': obj.kubeVersion,
+    'labelIncludeTemplates': obj.labelIncludeTemplates,
+    'labelWithoutSelector': obj.labelWithoutSelector,
     'namePrefix': obj.namePrefix,
     'nameSuffix': obj.nameSuffix,
-    'images': obj.images?.map(y => y),
-    'components': obj.components?.map(y => y),
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSourceDirectory
- */
-export interface ApplicationSpecSourceDirectory {
-  /**
-   * @schema ApplicationSpecSourceDirectory#recurse
-   */
-  readonly recurse?: boolean;
-
-  /**
-   * @schema ApplicationSpecSourceDirectory#include
-   */
-  readonly include?: string;
-
-  /**
-   * @schema ApplicationSpecSourceDirectory#exclude
-   */
-  readonly exclude?: string;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSourceDirectory' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSourceDirectory(obj: ApplicationSpecSourceDirectory | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'recurse': obj.recurse,
-    'include': obj.include,
-    'exclude': obj.exclude,
+    'namespace': obj.namespace,
+    'version': obj.version,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -562,14 +706,14 @@ export function toJson_ApplicationSpecSourceDirectory(obj: ApplicationSpecSource
  */
 export interface ApplicationSpecSourcePlugin {
   /**
-   * @schema ApplicationSpecSourcePlugin#name
-   */
-  readonly name?: string;
-
-  /**
    * @schema ApplicationSpecSourcePlugin#env
    */
   readonly env?: ApplicationSpecSourcePluginEnv[];
+
+  /**
+   * @schema ApplicationSpecSourcePlugin#name
+   */
+  readonly name?: string;
 }
 
 /**
@@ -579,8 +723,44 @@ export interface ApplicationSpecSourcePlugin {
 export function toJson_ApplicationSpecSourcePlugin(obj: ApplicationSpecSourcePlugin | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'name': obj.name,
     'env': obj.env?.map(y => toJson_ApplicationSpecSourcePluginEnv(y)),
+    'name': obj.name,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSourcesDirectory
+ */
+export interface ApplicationSpecSourcesDirectory {
+  /**
+   * @schema ApplicationSpecSourcesDirectory#exclude
+   */
+  readonly exclude?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesDirectory#include
+   */
+  readonly include?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesDirectory#recurse
+   */
+  readonly recurse?: boolean;
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSourcesDirectory' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSourcesDirectory(obj: ApplicationSpecSourcesDirectory | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'exclude': obj.exclude,
+    'include': obj.include,
+    'recurse': obj.recurse,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -592,9 +772,49 @@ export function toJson_ApplicationSpecSourcePlugin(obj: ApplicationSpecSourcePlu
  */
 export interface ApplicationSpecSourcesHelm {
   /**
+   * @schema ApplicationSpecSourcesHelm#apiVersions
+   */
+  readonly apiVersions?: string[];
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#ignoreMissingValueFiles
+   */
+  readonly ignoreMissingValueFiles?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#kubeVersion
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#namespace
+   */
+  readonly namespace?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#passCredentials
+   */
+  readonly passCredentials?: boolean;
+
+  /**
    * @schema ApplicationSpecSourcesHelm#releaseName
    */
   readonly releaseName?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#skipCrds
+   */
+  readonly skipCrds?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#skipSchemaValidation
+   */
+  readonly skipSchemaValidation?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesHelm#skipTests
+   */
+  readonly skipTests?: boolean;
 
   /**
    * @schema ApplicationSpecSourcesHelm#valueFiles
@@ -612,9 +832,9 @@ export interface ApplicationSpecSourcesHelm {
   readonly valuesObject?: any;
 
   /**
-   * @schema ApplicationSpecSourcesHelm#skipCrds
+   * @schema ApplicationSpecSourcesHelm#version
    */
-  readonly skipCrds?: boolean;
+  readonly version?: string;
 }
 
 /**
@@ -624,11 +844,19 @@ export interface ApplicationSpecSourcesHelm {
 export function toJson_ApplicationSpecSourcesHelm(obj: ApplicationSpecSourcesHelm | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'apiVersions': obj.apiVersions?.map(y => y),
+    'ignoreMissingValueFiles': obj.ignoreMissingValueFiles,
+    'kubeVersion': obj.kubeVersion,
+    'namespace': obj.namespace,
+    'passCredentials': obj.passCredentials,
     'releaseName': obj.releaseName,
+    'skipCrds': obj.skipCrds,
+    'skipSchemaValidation': obj.skipSchemaValidation,
+    'skipTests': obj.skipTests,
     'valueFiles': obj.valueFiles?.map(y => y),
     'values': obj.values,
     'valuesObject': obj.valuesObject,
-    'skipCrds': obj.skipCrds,
+    'version': obj.version,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -640,6 +868,66 @@ export function toJson_ApplicationSpecSourcesHelm(obj: ApplicationSpecSourcesHel
  */
 export interface ApplicationSpecSourcesKustomize {
   /**
+   * @schema ApplicationSpecSourcesKustomize#apiVersions
+   */
+  readonly apiVersions?: string[];
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#commonAnnotations
+   */
+  readonly commonAnnotations?: { [key: string]: string };
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#commonAnnotationsEnvsubst
+   */
+  readonly commonAnnotationsEnvsubst?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#commonLabels
+   */
+  readonly commonLabels?: { [key: string]: string };
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#components
+   */
+  readonly components?: string[];
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#forceCommonAnnotations
+   */
+  readonly forceCommonAnnotations?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#forceCommonLabels
+   */
+  readonly forceCommonLabels?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#ignoreMissingComponents
+   */
+  readonly ignoreMissingComponents?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#images
+   */
+  readonly images?: string[];
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#kubeVersion
+   */
+  readonly kubeVersion?: string;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#labelIncludeTemplates
+   */
+  readonly labelIncludeTemplates?: boolean;
+
+  /**
+   * @schema ApplicationSpecSourcesKustomize#labelWithoutSelector
+   */
+  readonly labelWithoutSelector?: boolean;
+
+  /**
    * @schema ApplicationSpecSourcesKustomize#namePrefix
    */
   readonly namePrefix?: string;
@@ -650,14 +938,14 @@ export interface ApplicationSpecSourcesKustomize {
   readonly nameSuffix?: string;
 
   /**
-   * @schema ApplicationSpecSourcesKustomize#images
+   * @schema ApplicationSpecSourcesKustomize#namespace
    */
-  readonly images?: string[];
+  readonly namespace?: string;
 
   /**
-   * @schema ApplicationSpecSourcesKustomize#components
+   * @schema ApplicationSpecSourcesKustomize#version
    */
-  readonly components?: string[];
+  readonly version?: string;
 }
 
 /**
@@ -667,46 +955,22 @@ export interface ApplicationSpecSourcesKustomize {
 export function toJson_ApplicationSpecSourcesKustomize(obj: ApplicationSpecSourcesKustomize | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'apiVersions': obj.apiVersions?.map(y => y),
+    'commonAnnotations': ((obj.commonAnnotations) === undefined) ? undefined : (Object.entries(obj.commonAnnotations).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+    'commonAnnotationsEnvsubst': obj.commonAnnotationsEnvsubst,
+    'commonLabels': ((obj.commonLabels) === undefined) ? undefined : (Object.entries(obj.commonLabels).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+    'components': obj.components?.map(y => y),
+    'forceCommonAnnotations': obj.forceCommonAnnotations,
+    'forceCommonLabels': obj.forceCommonLabels,
+    'ignoreMissingComponents': obj.ignoreMissingComponents,
+    'images': obj.images?.map(y => y),
+    'kubeVersion': obj.kubeVersion,
+    'labelIncludeTemplates': obj.labelIncludeTemplates,
+    'labelWithoutSelector': obj.labelWithoutSelector,
     'namePrefix': obj.namePrefix,
     'nameSuffix': obj.nameSuffix,
-    'images': obj.images?.map(y => y),
-    'components': obj.components?.map(y => y),
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSourcesDirectory
- */
-export interface ApplicationSpecSourcesDirectory {
-  /**
-   * @schema ApplicationSpecSourcesDirectory#recurse
-   */
-  readonly recurse?: boolean;
-
-  /**
-   * @schema ApplicationSpecSourcesDirectory#include
-   */
-  readonly include?: string;
-
-  /**
-   * @schema ApplicationSpecSourcesDirectory#exclude
-   */
-  readonly exclude?: string;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSourcesDirectory' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSourcesDirectory(obj: ApplicationSpecSourcesDirectory | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'recurse': obj.recurse,
-    'include': obj.include,
-    'exclude': obj.exclude,
+    'namespace': obj.namespace,
+    'version': obj.version,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -718,14 +982,14 @@ export function toJson_ApplicationSpecSourcesDirectory(obj: ApplicationSpecSourc
  */
 export interface ApplicationSpecSourcesPlugin {
   /**
-   * @schema ApplicationSpecSourcesPlugin#name
-   */
-  readonly name?: string;
-
-  /**
    * @schema ApplicationSpecSourcesPlugin#env
    */
   readonly env?: ApplicationSpecSourcesPluginEnv[];
+
+  /**
+   * @schema ApplicationSpecSourcesPlugin#name
+   */
+  readonly name?: string;
 }
 
 /**
@@ -735,8 +999,8 @@ export interface ApplicationSpecSourcesPlugin {
 export function toJson_ApplicationSpecSourcesPlugin(obj: ApplicationSpecSourcesPlugin | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'name': obj.name,
     'env': obj.env?.map(y => toJson_ApplicationSpecSourcesPluginEnv(y)),
+    'name': obj.name,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -747,6 +1011,16 @@ export function toJson_ApplicationSpecSourcesPlugin(obj: ApplicationSpecSourcesP
  * @schema ApplicationSpecSyncPolicyAutomated
  */
 export interface ApplicationSpecSyncPolicyAutomated {
+  /**
+   * @schema ApplicationSpecSyncPolicyAutomated#allowEmpty
+   */
+  readonly allowEmpty?: boolean;
+
+  /**
+   * @schema ApplicationSpecSyncPolicyAutomated#enabled
+   */
+  readonly enabled?: boolean;
+
   /**
    * @schema ApplicationSpecSyncPolicyAutomated#prune
    */
@@ -765,44 +1039,10 @@ export interface ApplicationSpecSyncPolicyAutomated {
 export function toJson_ApplicationSpecSyncPolicyAutomated(obj: ApplicationSpecSyncPolicyAutomated | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'allowEmpty': obj.allowEmpty,
+    'enabled': obj.enabled,
     'prune': obj.prune,
     'selfHeal': obj.selfHeal,
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema ApplicationSpecSyncPolicyRetry
- */
-export interface ApplicationSpecSyncPolicyRetry {
-  /**
-   * @schema ApplicationSpecSyncPolicyRetry#limit
-   */
-  readonly limit?: number;
-
-  /**
-   * @schema ApplicationSpecSyncPolicyRetry#refresh
-   */
-  readonly refresh?: boolean;
-
-  /**
-   * @schema ApplicationSpecSyncPolicyRetry#backoff
-   */
-  readonly backoff?: ApplicationSpecSyncPolicyRetryBackoff;
-}
-
-/**
- * Converts an object of type 'ApplicationSpecSyncPolicyRetry' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_ApplicationSpecSyncPolicyRetry(obj: ApplicationSpecSyncPolicyRetry | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'limit': obj.limit,
-    'refresh': obj.refresh,
-    'backoff': toJson_ApplicationSpecSyncPolicyRetryBackoff(obj.backoff),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -814,14 +1054,14 @@ export function toJson_ApplicationSpecSyncPolicyRetry(obj: ApplicationSpecSyncPo
  */
 export interface ApplicationSpecSyncPolicyManagedNamespaceMetadata {
   /**
-   * @schema ApplicationSpecSyncPolicyManagedNamespaceMetadata#labels
-   */
-  readonly labels?: { [key: string]: string };
-
-  /**
    * @schema ApplicationSpecSyncPolicyManagedNamespaceMetadata#annotations
    */
   readonly annotations?: { [key: string]: string };
+
+  /**
+   * @schema ApplicationSpecSyncPolicyManagedNamespaceMetadata#labels
+   */
+  readonly labels?: { [key: string]: string };
 }
 
 /**
@@ -831,8 +1071,44 @@ export interface ApplicationSpecSyncPolicyManagedNamespaceMetadata {
 export function toJson_ApplicationSpecSyncPolicyManagedNamespaceMetadata(obj: ApplicationSpecSyncPolicyManagedNamespaceMetadata | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'labels': ((obj.labels) === undefined) ? undefined : (Object.entries(obj.labels).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
     'annotations': ((obj.annotations) === undefined) ? undefined : (Object.entries(obj.annotations).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+    'labels': ((obj.labels) === undefined) ? undefined : (Object.entries(obj.labels).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ApplicationSpecSyncPolicyRetry
+ */
+export interface ApplicationSpecSyncPolicyRetry {
+  /**
+   * @schema ApplicationSpecSyncPolicyRetry#backoff
+   */
+  readonly backoff?: ApplicationSpecSyncPolicyRetryBackoff;
+
+  /**
+   * @schema ApplicationSpecSyncPolicyRetry#limit
+   */
+  readonly limit?: number;
+
+  /**
+   * @schema ApplicationSpecSyncPolicyRetry#refresh
+   */
+  readonly refresh?: boolean;
+}
+
+/**
+ * Converts an object of type 'ApplicationSpecSyncPolicyRetry' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ApplicationSpecSyncPolicyRetry(obj: ApplicationSpecSyncPolicyRetry | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'backoff': toJson_ApplicationSpecSyncPolicyRetryBackoff(obj.backoff),
+    'limit': obj.limit,
+    'refresh': obj.refresh,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -1027,24 +1303,9 @@ export function toJson_AppProjectProps(obj: AppProjectProps | undefined): Record
  */
 export interface AppProjectSpec {
   /**
-   * @schema AppProjectSpec#description
+   * @schema AppProjectSpec#clusterResourceBlacklist
    */
-  readonly description?: string;
-
-  /**
-   * @schema AppProjectSpec#sourceRepos
-   */
-  readonly sourceRepos?: string[];
-
-  /**
-   * @schema AppProjectSpec#sourceNamespaces
-   */
-  readonly sourceNamespaces?: string[];
-
-  /**
-   * @schema AppProjectSpec#destinations
-   */
-  readonly destinations?: AppProjectSpecDestinations[];
+  readonly clusterResourceBlacklist?: AppProjectSpecClusterResourceBlacklist[];
 
   /**
    * @schema AppProjectSpec#clusterResourceWhitelist
@@ -1052,14 +1313,39 @@ export interface AppProjectSpec {
   readonly clusterResourceWhitelist?: AppProjectSpecClusterResourceWhitelist[];
 
   /**
-   * @schema AppProjectSpec#clusterResourceBlacklist
+   * @schema AppProjectSpec#destinations
    */
-  readonly clusterResourceBlacklist?: AppProjectSpecClusterResourceBlacklist[];
+  readonly destinations?: AppProjectSpecDestinations[];
 
   /**
    * @schema AppProjectSpec#namespaceResourceBlacklist
    */
   readonly namespaceResourceBlacklist?: AppProjectSpecNamespaceResourceBlacklist[];
+
+  /**
+   * @schema AppProjectSpec#namespaceResourceWhitelist
+   */
+  readonly namespaceResourceWhitelist?: AppProjectSpecNamespaceResourceWhitelist[];
+
+  /**
+   * @schema AppProjectSpec#permitOnlyProjectScopedClusters
+   */
+  readonly permitOnlyProjectScopedClusters?: boolean;
+
+  /**
+   * @schema AppProjectSpec#sourceNamespaces
+   */
+  readonly sourceNamespaces?: string[];
+
+  /**
+   * @schema AppProjectSpec#sourceRepos
+   */
+  readonly sourceRepos?: string[];
+
+  /**
+   * @schema AppProjectSpec#description
+   */
+  readonly description?: string;
 }
 
 /**
@@ -1069,79 +1355,15 @@ export interface AppProjectSpec {
 export function toJson_AppProjectSpec(obj: AppProjectSpec | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'description': obj.description,
-    'sourceRepos': obj.sourceRepos?.map(y => y),
-    'sourceNamespaces': obj.sourceNamespaces?.map(y => y),
-    'destinations': obj.destinations?.map(y => toJson_AppProjectSpecDestinations(y)),
-    'clusterResourceWhitelist': obj.clusterResourceWhitelist?.map(y => toJson_AppProjectSpecClusterResourceWhitelist(y)),
     'clusterResourceBlacklist': obj.clusterResourceBlacklist?.map(y => toJson_AppProjectSpecClusterResourceBlacklist(y)),
+    'clusterResourceWhitelist': obj.clusterResourceWhitelist?.map(y => toJson_AppProjectSpecClusterResourceWhitelist(y)),
+    'destinations': obj.destinations?.map(y => toJson_AppProjectSpecDestinations(y)),
     'namespaceResourceBlacklist': obj.namespaceResourceBlacklist?.map(y => toJson_AppProjectSpecNamespaceResourceBlacklist(y)),
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema AppProjectSpecDestinations
- */
-export interface AppProjectSpecDestinations {
-  /**
-   * @schema AppProjectSpecDestinations#server
-   */
-  readonly server?: string;
-
-  /**
-   * @schema AppProjectSpecDestinations#name
-   */
-  readonly name?: string;
-
-  /**
-   * @schema AppProjectSpecDestinations#namespace
-   */
-  readonly namespace?: string;
-}
-
-/**
- * Converts an object of type 'AppProjectSpecDestinations' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_AppProjectSpecDestinations(obj: AppProjectSpecDestinations | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'server': obj.server,
-    'name': obj.name,
-    'namespace': obj.namespace,
-  };
-  // filter undefined values
-  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
-}
-/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-
-/**
- * @schema AppProjectSpecClusterResourceWhitelist
- */
-export interface AppProjectSpecClusterResourceWhitelist {
-  /**
-   * @schema AppProjectSpecClusterResourceWhitelist#group
-   */
-  readonly group: string;
-
-  /**
-   * @schema AppProjectSpecClusterResourceWhitelist#kind
-   */
-  readonly kind: string;
-}
-
-/**
- * Converts an object of type 'AppProjectSpecClusterResourceWhitelist' to JSON representation.
- */
-/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
-export function toJson_AppProjectSpecClusterResourceWhitelist(obj: AppProjectSpecClusterResourceWhitelist | undefined): Record<string, any> | undefined {
-  if (obj === undefined) { return undefined; }
-  const result = {
-    'group': obj.group,
-    'kind': obj.kind,
+    'namespaceResourceWhitelist': obj.namespaceResourceWhitelist?.map(y => toJson_AppProjectSpecNamespaceResourceWhitelist(y)),
+    'permitOnlyProjectScopedClusters': obj.permitOnlyProjectScopedClusters,
+    'sourceNamespaces': obj.sourceNamespaces?.map(y => y),
+    'sourceRepos': obj.sourceRepos?.map(y => y),
+    'description': obj.description,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -1161,6 +1383,11 @@ export interface AppProjectSpecClusterResourceBlacklist {
    * @schema AppProjectSpecClusterResourceBlacklist#kind
    */
   readonly kind: string;
+
+  /**
+   * @schema AppProjectSpecClusterResourceBlacklist#name
+   */
+  readonly name?: string;
 }
 
 /**
@@ -1172,6 +1399,79 @@ export function toJson_AppProjectSpecClusterResourceBlacklist(obj: AppProjectSpe
   const result = {
     'group': obj.group,
     'kind': obj.kind,
+    'name': obj.name,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema AppProjectSpecClusterResourceWhitelist
+ */
+export interface AppProjectSpecClusterResourceWhitelist {
+  /**
+   * @schema AppProjectSpecClusterResourceWhitelist#group
+   */
+  readonly group: string;
+
+  /**
+   * @schema AppProjectSpecClusterResourceWhitelist#kind
+   */
+  readonly kind: string;
+
+  /**
+   * @schema AppProjectSpecClusterResourceWhitelist#name
+   */
+  readonly name?: string;
+}
+
+/**
+ * Converts an object of type 'AppProjectSpecClusterResourceWhitelist' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_AppProjectSpecClusterResourceWhitelist(obj: AppProjectSpecClusterResourceWhitelist | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'group': obj.group,
+    'kind': obj.kind,
+    'name': obj.name,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema AppProjectSpecDestinations
+ */
+export interface AppProjectSpecDestinations {
+  /**
+   * @schema AppProjectSpecDestinations#name
+   */
+  readonly name?: string;
+
+  /**
+   * @schema AppProjectSpecDestinations#namespace
+   */
+  readonly namespace?: string;
+
+  /**
+   * @schema AppProjectSpecDestinations#server
+   */
+  readonly server?: string;
+}
+
+/**
+ * Converts an object of type 'AppProjectSpecDestinations' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_AppProjectSpecDestinations(obj: AppProjectSpecDestinations | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'name': obj.name,
+    'namespace': obj.namespace,
+    'server': obj.server,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -1198,6 +1498,36 @@ export interface AppProjectSpecNamespaceResourceBlacklist {
  */
 /* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 export function toJson_AppProjectSpecNamespaceResourceBlacklist(obj: AppProjectSpecNamespaceResourceBlacklist | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'group': obj.group,
+    'kind': obj.kind,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema AppProjectSpecNamespaceResourceWhitelist
+ */
+export interface AppProjectSpecNamespaceResourceWhitelist {
+  /**
+   * @schema AppProjectSpecNamespaceResourceWhitelist#group
+   */
+  readonly group: string;
+
+  /**
+   * @schema AppProjectSpecNamespaceResourceWhitelist#kind
+   */
+  readonly kind: string;
+}
+
+/**
+ * Converts an object of type 'AppProjectSpecNamespaceResourceWhitelist' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_AppProjectSpecNamespaceResourceWhitelist(obj: AppProjectSpecNamespaceResourceWhitelist | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
     'group': obj.group,

@@ -2,19 +2,30 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Yaml } from 'cdk8s';
-import { ARGO_CD_CRDS } from '../src/argo-cd/crds';
 import { certManagerCrds } from '../src/cert-manager/crds';
-import { open } from '../src/common/crd-schema';
+import { compactCrd } from '../src/common/compact-crd';
 import { Untyped } from '../src/manifest/json';
+import { knownSchema } from '../src/schema/known';
+import { open } from '../src/schema/known/words';
 
 /** Fields that the constructs never write. Their generated code would be loaded by every program, and never run. */
-const UNUSED = ['status', 'vault', 'venafi', 'keystores', 'nameConstraints', 'otherNames', 'renewal', 'subject'];
+const UNUSED = [
+  ...['status', 'vault', 'venafi', 'keystores', 'nameConstraints', 'otherNames', 'renewal', 'subject'],
+  ...['sourceHydrator', 'info', 'jsonnet', 'fileParameters', 'parameters', 'patches', 'replicas', 'roles'],
+  ...['syncWindows', 'orphanedResources', 'signatureKeys', 'sourceIntegrity', 'destinationServiceAccounts'],
+];
 
 /** Props give an enum's values as strings, and a solver as JSON that must reach the cluster as it is. */
 function forTypes(key: string, value: Untyped): unknown {
   if (key === 'solvers') return { ...value, items: open() };
   return key === 'enum' || UNUSED.includes(key) ? undefined : value;
 }
+
+/** For their types only: every install of Argo CD brings upstream's CRDs. */
+const ARGO_CD_CRDS = ['Application', 'AppProject'].map((kind) => {
+  const { spec } = knownSchema('argoproj.io/v1alpha1', kind)!.openApi!.properties;
+  return compactCrd({ group: 'argoproj.io', version: 'v1alpha1', scope: 'Namespaced', kind, spec });
+});
 
 const FILES = { 'argoproj.io': ARGO_CD_CRDS, 'cert-manager.io': certManagerCrds() };
 

@@ -14,29 +14,11 @@ spec:
     listKind: ApplicationList
     plural: applications
     singular: application
-    shortNames:
-      - app
-      - apps
   scope: Namespaced
   versions:
     - name: v1alpha1
       served: true
       storage: true
-      additionalPrinterColumns:
-        - name: Sync Status
-          type: string
-          jsonPath: .status.sync.status
-        - name: Health Status
-          type: string
-          jsonPath: .status.health.status
-        - name: Revision
-          type: string
-          jsonPath: .status.sync.revision
-          priority: 10
-        - name: Project
-          type: string
-          jsonPath: .spec.project
-          priority: 10
       schema:
         openAPIV3Schema:
           description: A compact schema by cdk8s-waves.
@@ -49,195 +31,328 @@ spec:
               type: object
             spec:
               type: object
+              required:
+                - destination
+                - project
               properties:
-                project:
-                  type: string
-                source:
+                destination:
                   type: object
                   properties:
-                    repoURL:
+                    name:
                       type: string
-                    targetRevision:
+                    namespace:
                       type: string
-                    path:
+                    server:
                       type: string
+                ignoreDifferences:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - kind
+                    properties:
+                      group:
+                        type: string
+                      jqPathExpressions:
+                        type: array
+                        items:
+                          type: string
+                      jsonPointers:
+                        type: array
+                        items:
+                          type: string
+                      kind:
+                        type: string
+                      managedFieldsManagers:
+                        type: array
+                        items:
+                          type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                project:
+                  type: string
+                revisionHistoryLimit:
+                  type: integer
+                source:
+                  type: object
+                  required:
+                    - repoURL
+                  properties:
                     chart:
                       type: string
-                    ref:
-                      type: string
+                    directory:
+                      type: object
+                      properties:
+                        exclude:
+                          type: string
+                        include:
+                          type: string
+                        recurse:
+                          type: boolean
                     helm:
                       type: object
                       properties:
-                        releaseName:
-                          type: string
-                        valueFiles:
+                        apiVersions:
+                          type: array
                           items:
                             type: string
+                        ignoreMissingValueFiles:
+                          type: boolean
+                        kubeVersion:
+                          type: string
+                        namespace:
+                          type: string
+                        passCredentials:
+                          type: boolean
+                        releaseName:
+                          type: string
+                        skipCrds:
+                          type: boolean
+                        skipSchemaValidation:
+                          type: boolean
+                        skipTests:
+                          type: boolean
+                        valueFiles:
                           type: array
+                          items:
+                            type: string
                         values:
                           type: string
                         valuesObject:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
-                        skipCrds:
-                          type: boolean
-                      x-kubernetes-preserve-unknown-fields: true
+                        version:
+                          type: string
                     kustomize:
                       type: object
                       properties:
+                        apiVersions:
+                          type: array
+                          items:
+                            type: string
+                        commonAnnotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        commonAnnotationsEnvsubst:
+                          type: boolean
+                        commonLabels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        components:
+                          type: array
+                          items:
+                            type: string
+                        forceCommonAnnotations:
+                          type: boolean
+                        forceCommonLabels:
+                          type: boolean
+                        ignoreMissingComponents:
+                          type: boolean
+                        images:
+                          type: array
+                          items:
+                            type: string
+                        kubeVersion:
+                          type: string
+                        labelIncludeTemplates:
+                          type: boolean
+                        labelWithoutSelector:
+                          type: boolean
                         namePrefix:
                           type: string
                         nameSuffix:
                           type: string
-                        images:
-                          items:
-                            type: string
-                          type: array
-                        components:
-                          items:
-                            type: string
-                          type: array
-                      x-kubernetes-preserve-unknown-fields: true
-                    directory:
-                      type: object
-                      properties:
-                        recurse:
-                          type: boolean
-                        include:
+                        namespace:
                           type: string
-                        exclude:
+                        version:
                           type: string
-                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      type: string
+                    path:
+                      type: string
                     plugin:
                       type: object
                       properties:
-                        name:
-                          type: string
                         env:
+                          type: array
                           items:
                             type: object
+                            required:
+                              - name
+                              - value
                             properties:
                               name:
                                 type: string
                               value:
                                 type: string
-                            required:
-                              - name
-                              - value
-                            x-kubernetes-preserve-unknown-fields: true
-                          type: array
-                      x-kubernetes-preserve-unknown-fields: true
-                  required:
-                    - repoURL
-                  x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          type: string
+                    ref:
+                      type: string
+                    repoURL:
+                      type: string
+                    targetRevision:
+                      type: string
+                    tagPrefix:
+                      type: string
                 sources:
+                  type: array
                   items:
                     type: object
+                    required:
+                      - repoURL
                     properties:
-                      repoURL:
-                        type: string
-                      targetRevision:
-                        type: string
-                      path:
-                        type: string
                       chart:
                         type: string
-                      ref:
-                        type: string
+                      directory:
+                        type: object
+                        properties:
+                          exclude:
+                            type: string
+                          include:
+                            type: string
+                          recurse:
+                            type: boolean
                       helm:
                         type: object
                         properties:
-                          releaseName:
-                            type: string
-                          valueFiles:
+                          apiVersions:
+                            type: array
                             items:
                               type: string
+                          ignoreMissingValueFiles:
+                            type: boolean
+                          kubeVersion:
+                            type: string
+                          namespace:
+                            type: string
+                          passCredentials:
+                            type: boolean
+                          releaseName:
+                            type: string
+                          skipCrds:
+                            type: boolean
+                          skipSchemaValidation:
+                            type: boolean
+                          skipTests:
+                            type: boolean
+                          valueFiles:
                             type: array
+                            items:
+                              type: string
                           values:
                             type: string
                           valuesObject:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
-                          skipCrds:
-                            type: boolean
-                        x-kubernetes-preserve-unknown-fields: true
+                          version:
+                            type: string
                       kustomize:
                         type: object
                         properties:
+                          apiVersions:
+                            type: array
+                            items:
+                              type: string
+                          commonAnnotations:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          commonAnnotationsEnvsubst:
+                            type: boolean
+                          commonLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          components:
+                            type: array
+                            items:
+                              type: string
+                          forceCommonAnnotations:
+                            type: boolean
+                          forceCommonLabels:
+                            type: boolean
+                          ignoreMissingComponents:
+                            type: boolean
+                          images:
+                            type: array
+                            items:
+                              type: string
+                          kubeVersion:
+                            type: string
+                          labelIncludeTemplates:
+                            type: boolean
+                          labelWithoutSelector:
+                            type: boolean
                           namePrefix:
                             type: string
                           nameSuffix:
                             type: string
-                          images:
-                            items:
-                              type: string
-                            type: array
-                          components:
-                            items:
-                              type: string
-                            type: array
-                        x-kubernetes-preserve-unknown-fields: true
-                      directory:
-                        type: object
-                        properties:
-                          recurse:
-                            type: boolean
-                          include:
+                          namespace:
                             type: string
-                          exclude:
+                          version:
                             type: string
-                        x-kubernetes-preserve-unknown-fields: true
+                      name:
+                        type: string
+                      path:
+                        type: string
                       plugin:
                         type: object
                         properties:
-                          name:
-                            type: string
                           env:
+                            type: array
                             items:
                               type: object
+                              required:
+                                - name
+                                - value
                               properties:
                                 name:
                                   type: string
                                 value:
                                   type: string
-                              required:
-                                - name
-                                - value
-                              x-kubernetes-preserve-unknown-fields: true
-                            type: array
-                        x-kubernetes-preserve-unknown-fields: true
-                    required:
-                      - repoURL
-                    x-kubernetes-preserve-unknown-fields: true
-                  type: array
-                destination:
-                  type: object
-                  properties:
-                    server:
-                      type: string
-                    name:
-                      type: string
-                    namespace:
-                      type: string
-                  x-kubernetes-preserve-unknown-fields: true
+                          name:
+                            type: string
+                      ref:
+                        type: string
+                      repoURL:
+                        type: string
+                      targetRevision:
+                        type: string
+                      tagPrefix:
+                        type: string
                 syncPolicy:
                   type: object
                   properties:
                     automated:
                       type: object
                       properties:
+                        allowEmpty:
+                          type: boolean
+                        enabled:
+                          type: boolean
                         prune:
                           type: boolean
                         selfHeal:
                           type: boolean
-                      x-kubernetes-preserve-unknown-fields: true
+                    managedNamespaceMetadata:
+                      type: object
+                      properties:
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
                     retry:
                       type: object
                       properties:
-                        limit:
-                          type: integer
-                        refresh:
-                          type: boolean
                         backoff:
                           type: object
                           properties:
@@ -247,59 +362,14 @@ spec:
                               type: integer
                             maxDuration:
                               type: string
-                          x-kubernetes-preserve-unknown-fields: true
-                      x-kubernetes-preserve-unknown-fields: true
+                        limit:
+                          type: integer
+                        refresh:
+                          type: boolean
                     syncOptions:
+                      type: array
                       items:
                         type: string
-                      type: array
-                    managedNamespaceMetadata:
-                      type: object
-                      properties:
-                        labels:
-                          additionalProperties:
-                            type: string
-                          type: object
-                        annotations:
-                          additionalProperties:
-                            type: string
-                          type: object
-                      x-kubernetes-preserve-unknown-fields: true
-                  x-kubernetes-preserve-unknown-fields: true
-                revisionHistoryLimit:
-                  type: integer
-                ignoreDifferences:
-                  items:
-                    type: object
-                    properties:
-                      group:
-                        type: string
-                      kind:
-                        type: string
-                      name:
-                        type: string
-                      namespace:
-                        type: string
-                      jsonPointers:
-                        items:
-                          type: string
-                        type: array
-                      jqPathExpressions:
-                        items:
-                          type: string
-                        type: array
-                      managedFieldsManagers:
-                        items:
-                          type: string
-                        type: array
-                    required:
-                      - kind
-                    x-kubernetes-preserve-unknown-fields: true
-                  type: array
-              required:
-                - destination
-                - project
-              x-kubernetes-preserve-unknown-fields: true
           type: object
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -317,9 +387,6 @@ spec:
     listKind: AppProjectList
     plural: appprojects
     singular: appproject
-    shortNames:
-      - appproj
-      - appprojs
   scope: Namespaced
   versions:
     - name: v1alpha1
@@ -338,66 +405,79 @@ spec:
             spec:
               type: object
               properties:
-                description:
-                  type: string
-                sourceRepos:
-                  items:
-                    type: string
+                clusterResourceBlacklist:
                   type: array
-                sourceNamespaces:
                   items:
-                    type: string
+                    type: object
+                    required:
+                      - group
+                      - kind
+                    properties:
+                      group:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
+                clusterResourceWhitelist:
                   type: array
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - kind
+                    properties:
+                      group:
+                        type: string
+                      kind:
+                        type: string
+                      name:
+                        type: string
                 destinations:
+                  type: array
                   items:
                     type: object
                     properties:
-                      server:
-                        type: string
                       name:
                         type: string
                       namespace:
                         type: string
-                    x-kubernetes-preserve-unknown-fields: true
-                  type: array
-                clusterResourceWhitelist:
-                  items:
-                    type: object
-                    properties:
-                      group:
+                      server:
                         type: string
-                      kind:
-                        type: string
-                    required:
-                      - group
-                      - kind
-                    x-kubernetes-preserve-unknown-fields: true
-                  type: array
-                clusterResourceBlacklist:
-                  items:
-                    type: object
-                    properties:
-                      group:
-                        type: string
-                      kind:
-                        type: string
-                    required:
-                      - group
-                      - kind
-                    x-kubernetes-preserve-unknown-fields: true
-                  type: array
                 namespaceResourceBlacklist:
+                  type: array
                   items:
                     type: object
+                    required:
+                      - group
+                      - kind
                     properties:
                       group:
                         type: string
                       kind:
                         type: string
+                namespaceResourceWhitelist:
+                  type: array
+                  items:
+                    type: object
                     required:
                       - group
                       - kind
-                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      group:
+                        type: string
+                      kind:
+                        type: string
+                permitOnlyProjectScopedClusters:
+                  type: boolean
+                sourceNamespaces:
                   type: array
-              x-kubernetes-preserve-unknown-fields: true
+                  items:
+                    type: string
+                sourceRepos:
+                  type: array
+                  items:
+                    type: string
+                description:
+                  type: string
           type: object

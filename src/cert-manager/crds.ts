@@ -1,6 +1,6 @@
 import { CompactCrd, compactCrd } from '../common/compact-crd';
 import { KubeObject } from '../manifest/json';
-import { certificate, certificateRequest, challenge, issuer, order } from './crd-schemas';
+import { certificate, certificateRequest, challenge, issuer, order } from '../schema/known/cert-manager';
 
 export const GROUP = 'cert-manager.io';
 export const ACME_GROUP = 'acme.cert-manager.io';

@@ -12,6 +12,7 @@ import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
 import { unworkableSolver } from './certificates/unworkable-solver';
 import { Check, OrderCheck } from './check';
+import { knownKinds } from './custom/known-kinds';
 import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
 import { supplierComesLater } from './ecosystems/supplies';
@@ -77,6 +78,7 @@ const OF_FIELDS: readonly Check[] = [
   invalidClaim,
   repeatedEntry,
   crdSchema,
+  knownKinds,
 ];
 
 /** What the API server would store, and what would then not work. */

@@ -1,7 +1,7 @@
 import { RETAIN, syncOptionAnnotations } from '../deployers/argo-cd/sync-options';
 import { COMPACT_CRD, COMPACT_SCHEMA } from '../manifest/annotations';
 import { KubeObject } from '../manifest/json';
-import { Schema, STRING } from './crd-schema';
+import { Schema, STRING } from '../schema/known/words';
 
 export interface CompactCrd {
   readonly group: string;

@@ -3,17 +3,18 @@ import { groupOf } from '../manifest/resource';
 import { builtInSchema } from './built-in';
 import { schemaInCrd } from './crd';
 import { KindSchema } from './kind-schema';
+import { knownSchema } from './known';
 
 export type { KindSchema } from './kind-schema';
 export { CONTAINERS } from './built-in/pod-shapes';
 export { SERVICE_PORTS } from './built-in/shapes';
 export { validate } from './validator';
 
-/** Which fields a kind may have, in this version. Undefined for a custom kind whose CRD is not at hand. */
+/** Which fields a kind may have, in this version. Undefined for a custom kind that is unknown and has no CRD. */
 export function schemaOf(
   { apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>,
   crds: { definitionOf(group: string, kind: string): KubeObject | undefined },
 ): KindSchema | undefined {
   const crd = crds.definitionOf(groupOf(apiVersion), kind);
-  return crd ? schemaInCrd(crd, apiVersion) : builtInSchema(apiVersion, kind);
+  return crd ? schemaInCrd(crd, apiVersion) : (builtInSchema(apiVersion, kind) ?? knownSchema(apiVersion, kind));
 }

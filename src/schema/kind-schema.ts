@@ -6,7 +6,8 @@ export type Schema = Readonly<Record<string, Untyped>>;
 
 /** What is known of the fields of one kind, in one version. */
 export interface KindSchema {
-  readonly source: 'built-in' | 'crd';
+  /** `known` is our own table of an operator's kind, which the cluster's CRD may differ from. */
+  readonly source: 'built-in' | 'crd' | 'known';
   /** The `apiVersion`s in which the kind is served. Absent where clusters differ on that. */
   readonly servedVersions?: readonly string[];
   /** Its defaults, list keys and quantities, by which two objects are compared. */
@@ -25,6 +26,10 @@ export interface Violation {
   readonly fix: string;
   /** What the problem or the fix quotes. */
   readonly value?: unknown;
+  /** The value is of another type, which no later version of a schema accepts either. */
+  readonly isWrongType?: boolean;
+  /** The values that the field may have, if it is none of them. */
+  readonly allowed?: readonly unknown[];
 }
 
 export function fieldIn(parent: string, key: string): string {

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, KubeObject, list, memoize, record, Untyped } from '../manifest/json';
 import { suggest } from '../manifest/spelling';
+import { brokenRules } from './cel/rules';
 import { show } from './field-report';
+import { FORMATS } from './formats';
 import { fieldIn, KindSchema, Schema, Violation } from './kind-schema';
 import { compileGoPattern } from './pattern';
 import { prune, schemaOfField } from './prune';
@@ -31,12 +33,14 @@ class Validator {
 
   /** Takes the value as `prune` returns it. */
   public validate(value: Untyped, schema: Schema, field: string, out: Violation[]): void {
-    const expect = (expected: string, fix = `use ${expected}`): void =>
-      void out.push({ field, problem: `is ${show(value)}`, fix, value });
+    const expect = (expected: string, fix = `use ${expected}`, more?: Partial<Violation>): void =>
+      void out.push({ field, problem: `is ${show(value)}`, fix, value, ...more });
     const type = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : TYPES.get(schema.type);
     if (value === null && (schema.nullable || !type)) return;
     if (type && !type.has(value))
-      return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined);
+      return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined, {
+        isWrongType: true,
+      });
     const allowed = list(schema.enum);
     if (allowed.length > 0 && !allowed.some((each) => isDeepStrictEqual(each, value))) {
       return expect(
@@ -45,6 +49,7 @@ class Validator {
           typeof value === 'string' ? value : show(value),
           allowed.map((each) => (typeof each === 'string' && each ? each : show(each))),
         ),
+        { allowed },
       );
     }
     if (typeof value === 'string') this.validateString(value, schema, expect);
@@ -60,7 +65,9 @@ class Validator {
       const bound = brokenBound([...value].length, schema.minLength, schema.maxLength);
       if (bound) expect(`${bound} characters`);
     }
-    if (schema.format) this.unread++;
+    const format = FORMATS.get(schema.format);
+    if (format && !format.accepts(value)) expect(format.expected);
+    else if (schema.format) this.unread++;
     if (typeof schema.pattern !== 'string') return;
     const matches = compiled(schema.pattern);
     if (!matches) this.unread++;
@@ -151,7 +158,9 @@ export function validate(body: KubeObject, schema: KindSchema): { unknown: Viola
   const [unknown, invalid]: Violation[][] = [[], []];
   if (schema.openApi) {
     const written = schema.hasStatusSubresource ? { ...body, status: undefined } : body;
-    new Validator().validate(prune(written, schema.openApi, '', unknown), schema.openApi, '', invalid);
+    const stored = prune(written, schema.openApi, '', unknown);
+    new Validator().validate(stored, schema.openApi, '', invalid);
+    if (invalid.length === 0 && schema.source !== 'built-in') invalid.push(...brokenRules(stored, schema.openApi));
   }
   return { unknown, invalid };
 }

@@ -6,7 +6,7 @@ import { emitFallback, retain } from '../common/emit';
 import { KubeObject } from '../manifest/json';
 import { TRAEFIK_GROUP } from '../model/routes/traefik-references';
 import { checkFactories } from '../props/factories';
-import { SPECS } from './crd-schemas';
+import { SPECS } from '../schema/known/traefik';
 
 /** All ten, because Traefik's CRD provider serves nothing until it can watch every one of them. */
 export const TRAEFIK_PLURALS = Object.keys(SPECS).map(pluralOf);

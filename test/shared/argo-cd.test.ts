@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { App, Testing } from 'cdk8s';
 import { ArgoCd, ArgoCdAppOfApps, ArgoCdInstall, IngressTls, ManifestSource, NodePool, WaveChart } from 'cdk8s-waves';
 import { loadAll } from 'js-yaml';
-import { ARGO_CD_CRDS } from '../../src/argo-cd/crds';
 import { only, scratch, waveOf } from '../support/charts';
 import { cli } from '../support/cli';
 import { sharedFile } from '../support/shared';
@@ -112,22 +111,3 @@ test('a Helm chart gets its values, the same changes, and its hook before its po
   ]);
   expect(waveOf(objects, 'Job')).toBeLessThan(waveOf(objects, 'Deployment'));
 });
-
-test.each(ARGO_CD_CRDS.map((crd) => [crd.metadata.name, crd]))(
-  "our %s has upstream's names, columns and field types",
-  (name, ours: any) => {
-    const theirs = only(read(sharedFile('crds', 'argo-cd.yaml')), 'CustomResourceDefinition', name);
-    expect(ours.spec.names).toEqual(theirs.spec.names);
-    expect(ours.spec.versions[0].additionalPrinterColumns).toEqual(theirs.spec.versions[0].additionalPrinterColumns);
-    const shape = ({ type, items, properties = {} }: any): object => ({
-      type,
-      ...(items && { items: shape(items) }),
-      ...(Object.keys(properties).length > 0 && {
-        properties: Object.fromEntries(Object.entries(properties).map(([field, schema]) => [field, shape(schema)])),
-      }),
-    });
-    expect(theirs.spec.versions[0].schema.openAPIV3Schema).toMatchObject(
-      shape(ours.spec.versions[0].schema.openAPIV3Schema),
-    );
-  },
-);

@@ -4,7 +4,7 @@ import { isRecord, list, record, text, Untyped } from '../../manifest/json';
 import { schemaOf } from '../../schema';
 import { fingerprint, isSame } from '../meaning/differences';
 import { brief } from '../wording';
-import { evaluateRule } from './cel';
+import { evaluateRule } from '../../schema/cel/evaluate';
 import { Rejection, UpdateRule } from './rejection';
 
 function checkRule(old: Untyped, now: Untyped, schema: Schema, field: string): Rejection[] {
@@ -12,7 +12,7 @@ function checkRule(old: Untyped, now: Untyped, schema: Schema, field: string): R
     const rule = text(validation?.rule).trim();
     const optional = validation?.optionalOldSelf === true;
     if (!/\boldSelf\b/.test(rule) || (old === undefined && !optional)) return [];
-    const outcome = evaluateRule(rule, schema, old, now, optional);
+    const outcome = evaluateRule(rule, schema, now, { value: old, optional });
     const subject = field || 'the object';
     if (outcome === false)
       return [{ reason: `${subject} breaks a rule of its CRD: ${brief(validation.message ?? rule, 200)}` }];
@@ -44,7 +44,8 @@ function rejectionsIn(old: Untyped, now: Untyped, schema: Schema, field: string)
 
 /** The rules of a CRD that compare a value with the one before, through `oldSelf`. */
 export const transitionRules: UpdateRule = ({ before, after, fields }, objects) => {
-  const schema = schemaOf(after.body, objects)?.openApi;
+  const kind = schemaOf(after.body, objects);
+  const schema = kind?.source === 'crd' && kind.openApi;
   if (!schema) return [];
   const [old, now] = [before, after].map(({ body }) => prune({ ...body, status: undefined }, schema, '', []));
   const rejections = rejectionsIn(old, now, schema, '');

@@ -19,7 +19,7 @@ import {
   STRING_MAP,
   STRINGS,
   withRule,
-} from '../common/crd-schema';
+} from './words';
 
 const DURATION = { pattern: '^([0-9]+(ns|us|µs|ms|s|m|h)?)+$', ...INT_OR_STRING };
 const STATUS_RANGES = arrayOf({ pattern: '^([1-5][0-9]{2}[,-]?)+$', ...STRING });

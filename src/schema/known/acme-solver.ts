@@ -17,7 +17,7 @@ import {
   STRING,
   STRING_MAP,
   STRINGS,
-} from '../common/crd-schema';
+} from './words';
 
 export const SECRET_KEY = object({ key: STRING }, { name: STRING });
 export const SERVICE_ACCOUNT = object({ audiences: STRINGS }, { name: STRING });

@@ -18,8 +18,8 @@ import {
   STRINGS,
   TIME,
   withRule,
-} from '../common/crd-schema';
-import { METADATA, SECRET_KEY, SERVICE_ACCOUNT, solverSchema } from './solver-schema';
+} from './words';
+import { METADATA, SECRET_KEY, SERVICE_ACCOUNT, solverSchema } from './acme-solver';
 
 interface Schemas {
   readonly spec: Schema;

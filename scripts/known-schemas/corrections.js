@@ -1,0 +1,89 @@
+// Where the packages differ from the projects' CRDs.
+
+const STRING = { type: 'string' };
+const BOOLEAN = { type: 'boolean' };
+const ANYTHING = { 'x-kubernetes-preserve-unknown-fields': true };
+const listOf = (items) => ({ type: 'array', items });
+const mapWith = (properties) => ({ type: 'object', properties });
+
+const POLICY = mapWith({
+  gpg: mapWith({ keys: listOf(STRING), mode: STRING }),
+  repos: listOf(mapWith({ url: STRING })),
+});
+
+/**
+ * The fields to add or replace, by the end of the path of the map that holds them. The packages take every field that
+ * is called `description` for prose, and lack those of Argo CD 3.5.
+ */
+const FIELDS = {
+  'argoproj.io': [
+    [/^AppProject\.spec(\.roles|\.syncWindows)?$/, { description: STRING }],
+    [/^AppProject\.spec$/, { sourceIntegrity: mapWith({ git: mapWith({ policies: listOf(POLICY) }) }) }],
+    [/^AppProject\.spec\.syncWindows$/, { syncOverrun: BOOLEAN }],
+    [/^Application.*\.sources?$/, { tagPrefix: STRING }],
+    [/\.syncSource$/, { repoURL: STRING }],
+    [/\.scmProvider\.(gitea|github)$/, { excludeArchivedRepos: BOOLEAN }],
+    [/\.scmProvider\.gitlab$/, { includeArchivedRepos: BOOLEAN }],
+  ],
+  'bitnami.com': [[/\.template$/, { metadata: { type: 'object', ...ANYTHING } }]],
+  'cilium.io': [
+    [/NetworkPolicy\.specs?$/, { description: STRING }],
+    [/\.egress(Deny)?$/, { toRequires: ANYTHING }],
+    [/\.ingress(Deny)?$/, { fromRequires: ANYTHING }],
+  ],
+  'gateway.networking.k8s.io': [[/^GatewayClass\.spec$/, { description: STRING }]],
+  'gateway.networking.x-k8s.io': [[/^XMesh\.spec$/, { description: STRING }]],
+  'monitoring.coreos.com': [[/\.(opsgenie|pagerduty)Configs$/, { description: STRING }]],
+  'postgresql.cnpg.io': [[/^Cluster\.spec$/, { description: STRING }]],
+};
+
+const OF_STORES = /\.(auth\.\w+\.(path|mountPath)|doppler\.auth\.\w+|(onboardbase|pulumi)\.\w+|webhook\.result)$/;
+
+/** Required in the packages, though the CRD has a default for them or lets them be. */
+const OPTIONAL = {
+  'external-secrets.io': OF_STORES,
+  'generators.external-secrets.io': /./,
+  'gateway.envoyproxy.io': /\.(type|path\.value)$/,
+  'gateway.networking.k8s.io': /^GRPCRoute\.spec$/,
+  'helm.toolkit.fluxcd.io': /\.(verify\.provider|healthCheckExprs\.kind)$/,
+  'image.toolkit.fluxcd.io': /\.(sourceRef\.kind|update\.strategy)$/,
+  'kustomize.toolkit.fluxcd.io': /\.healthCheckExprs\.kind$/,
+  'monitoring.coreos.com': /\.(volumeClaimTemplate\.(apiVersion|kind)|routingKey)$/,
+  'notification.toolkit.fluxcd.io': /^Receiver\.spec\.secretRef$/,
+  'postgresql.cnpg.io': /^Cluster\.spec\.instances$|\.synchronizeReplicas\.enabled$/,
+  'source.toolkit.fluxcd.io': /\.verify\.provider$/,
+};
+
+/** Whose limits the project has since widened. */
+const UNLIMITED = {
+  'external-secrets.io': /\.(templateFrom\.target|generatorRef\.kind)$/,
+  'gateway.networking.k8s.io': /^GRPCRoute\.spec\.rules\.matches$|\.caCertificateRefs$|^TLSRoute\.spec\.hostnames$/,
+};
+
+/** @param path the kind, and then the names of fields. A list and its items have the same. */
+function corrected(group, path, schema) {
+  const result = { ...schema };
+  if (UNLIMITED[group]?.test(path)) Object.assign(result, { enum: undefined, maxItems: undefined });
+  for (const inner of ['items', 'additionalProperties'])
+    if (schema[inner]) result[inner] = corrected(group, path, schema[inner]);
+  if (!schema.properties) return result;
+  const fields = Object.entries(schema.properties).map(([name, inner]) => [
+    name,
+    corrected(group, `${path}.${name}`, inner),
+  ]);
+  const added = (FIELDS[group] ?? []).filter(([where]) => where.test(path)).map(([, more]) => more);
+  const required = (schema.required ?? []).filter((name) => !OPTIONAL[group]?.test(`${path}.${name}`));
+  return {
+    ...result,
+    properties: Object.assign(Object.fromEntries(fields), ...added),
+    required: required.length > 0 ? required : undefined,
+  };
+}
+
+exports.corrected = corrected;
+
+/** Kinds that have since been given a new version with the same fields. */
+exports.LATER_VERSIONS = {
+  'gateway.networking.k8s.io/v1alpha2/TCPRoute': 'v1',
+  'gateway.networking.k8s.io/v1alpha2/UDPRoute': 'v1',
+};

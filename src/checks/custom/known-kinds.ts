@@ -1,0 +1,89 @@
+import { about, errorAt, Finding, warningAt } from '../../findings/finding';
+import { text } from '../../manifest/json';
+import { isBuiltInGroup } from '../../manifest/kinds';
+import { labelOf, Resource } from '../../manifest/resource';
+import { KindSchema, schemaOf, validate } from '../../schema';
+import { KNOWN_GROUPS, knownKindsOf } from '../../schema/known';
+import { slipOf, Stray, straysIn } from '../../schema/known/strays';
+import { Check } from '../check';
+
+const IF_OTHER = 'If your cluster has another version of the CRD, save it with "cdk8s-waves crds"';
+const VERSION = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
+
+/** An error if no version of the CRD would accept it, and else a warning. */
+function report(
+  resource: Resource,
+  isMistake: boolean,
+  id: Finding['id'],
+  { field, problem, fix, value }: { field: string; problem: string; fix: string; value?: unknown },
+): Finding {
+  const cause = `${field || 'the top level'} of ${labelOf(resource)} ${problem}`;
+  const advice = `${fix}${fix.endsWith('?') ? '' : '.'} ${IF_OTHER}`;
+  return about(isMistake ? errorAt(resource, id, cause, fix) : warningAt(resource, id, cause, advice), field, value);
+}
+
+function rankOf(version: string): number {
+  const [, major, stage, minor = 0] = VERSION.exec(version)!;
+  return Number(major) * 1000 + { alpha: 0, beta: 100, stable: 200 }[(stage ?? 'stable') as 'stable'] + Number(minor);
+}
+
+/** An earlier version than those that we know may be served by an earlier release. */
+function unknownVersion(resource: Resource): Finding[] {
+  const { group, kind, body } = resource;
+  const version = body.apiVersion.slice(group.length + 1);
+  const [latest] = [...knownKindsOf(group).get(kind)!.keys()].sort((a, b) => rankOf(b) - rankOf(a));
+  const isMalformed = !VERSION.test(version);
+  if (!isMalformed && rankOf(version) < rankOf(latest)) return [];
+  const problem = `is ${body.apiVersion}, which is no version of ${kind} that we know`;
+  const violation = { field: 'apiVersion', problem, fix: `use ${group}/${latest}`, value: body.apiVersion };
+  return [report(resource, isMalformed, 'unserved-version', violation)];
+}
+
+function misspeltKind(resource: Resource): Finding[] {
+  const { group, kind } = resource;
+  const meantGroup = KNOWN_GROUPS.includes(group) ? group : slipOf(group, KNOWN_GROUPS);
+  const meant = meantGroup && slipOf(kind, [...knownKindsOf(meantGroup).keys()]);
+  if (!meant) return [];
+  const [field, value, instead] = meantGroup === group ? ['kind', kind, meant] : ['apiVersion', group, meantGroup];
+  const violation = { field, problem: `has ${JSON.stringify(value)}`, fix: `did you mean ${instead}?`, value };
+  return [report(resource, true, 'misspelt-kind', violation)];
+}
+
+function fixOf({ meant, isMisplaced }: Stray): string {
+  if (!meant) return 'remove it, or check its indentation';
+  return isMisplaced ? `move it to ${meant}` : `did you mean ${meant}?`;
+}
+
+function inspect(resource: Resource, schema: KindSchema): Finding[] {
+  const { body, kind } = resource;
+  if (!schema.openApi) return unknownVersion(resource);
+  const strays = straysIn({ ...body, status: undefined }, schema.openApi);
+  // A field that is misspelt or misplaced is also missing, and that is one fault.
+  const meant = new Set(
+    strays.map(({ field, meant = '', isMisplaced }) => (isMisplaced ? meant : field.replace(/[^.]*$/, () => meant))),
+  );
+  const invalid = validate(body, schema).invalid.filter(({ field }) => !meant.has(field));
+  return [
+    ...strays.map((stray) => {
+      const violation = { field: stray.field, problem: `is not a field of ${kind}`, fix: fixOf(stray) };
+      return report(resource, stray.isMistake, 'unknown-field', violation);
+    }),
+    ...invalid.map((violation) => {
+      const { isWrongType = false, allowed = [], value } = violation;
+      const isSlip = typeof value === 'string' && slipOf(value, allowed.map(text).filter(Boolean)) !== undefined;
+      return report(resource, isWrongType || isSlip, 'schema-violation', violation);
+    }),
+  ];
+}
+
+/** The resources of common operators whose CRDs are not at hand, against what we know of those. */
+export const knownKinds: Check = ({ objects }) =>
+  objects.kinds
+    .filter(([{ group, kind }]) => !isBuiltInGroup(group) && !objects.definitionOf(group, kind))
+    .flatMap((resources) =>
+      resources.flatMap((resource) => {
+        if (resource.external) return [];
+        const schema = schemaOf(resource.body, objects);
+        return schema ? inspect(resource, schema) : misspeltKind(resource);
+      }),
+    );
