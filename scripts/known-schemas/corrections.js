@@ -80,10 +80,10 @@ function corrected(group, path, schema) {
   };
 }
 
-exports.corrected = corrected;
+module.exports.corrected = corrected;
 
 /** Kinds that have since been given a new version with the same fields. */
-exports.LATER_VERSIONS = {
+module.exports.LATER_VERSIONS = {
   'gateway.networking.k8s.io/v1alpha2/TCPRoute': 'v1',
   'gateway.networking.k8s.io/v1alpha2/UDPRoute': 'v1',
 };

@@ -86,7 +86,7 @@ class Probe {
 }
 
 /** The schema of the objects that a validator, compiled by ajv with `allErrors`, accepts. */
-exports.schemaOfValidator = (validate) => {
+module.exports.schemaOfValidator = (validate) => {
   const schema = new Probe(validate).schemaAt([]);
   const text = { type: 'string' };
   const required = (schema.required ?? []).filter(

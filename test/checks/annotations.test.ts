@@ -26,9 +26,19 @@ describe('sync options', () => {
   const [MISSPELT, IGNORED] = ['error misspelt-sync-option', 'warning ignored-sync-option'];
   const onObject = (options: string) => annotated({ 'argocd.argoproj.io/sync-options': options });
   const onApp = (...syncOptions: unknown[]) =>
-    object('argoproj.io/v1alpha1', 'Application', {}, { spec: { syncPolicy: { syncOptions } } });
+    object(
+      'argoproj.io/v1alpha1',
+      'Application',
+      {},
+      { spec: { project: 'default', destination: { name: 'in-cluster' }, syncPolicy: { syncOptions } } },
+    );
   const onSet = (...options: string[]) =>
-    object('argoproj.io/v1alpha1', 'ApplicationSet', {}, { spec: { template: { spec: onApp(...options).spec } } });
+    object(
+      'argoproj.io/v1alpha1',
+      'ApplicationSet',
+      {},
+      { spec: { generators: [], template: { metadata: {}, spec: onApp(...options).spec } } },
+    );
   testCases([
     [
       'options of an object',
@@ -59,7 +69,7 @@ describe('sync options', () => {
       'did you mean CreateNamespace=true?',
     ],
     ['two options in one item', onApp('CreateNamespace=true,PruneLast=true'), MISSPELT, 'item of its own'],
-    ['an option as a map', onApp({ CreateNamespace: true }), MISSPELT, 'one string'],
+    ['an option as a map', onApp({ CreateNamespace: true }), 'error schema-violation', 'use a string'],
     ['an option of objects on an Application', onApp('Force=true'), IGNORED],
     ['a template in an ApplicationSet', onSet('ServerSideApply={{ .serverSide }}')],
     ['a misspelt option in an ApplicationSet', onSet('ServersideApply=true'), MISSPELT],

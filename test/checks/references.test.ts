@@ -5,7 +5,12 @@ const FIRST = { 'argocd.argoproj.io/sync-wave': '-1' };
 const issuer = (kind: string, name: string, namespace?: string, spec: object = { selfSigned: {} }) =>
   object('cert-manager.io/v1', kind, { name, namespace, annotations: FIRST }, { spec });
 const certificate = (name: string, spec: object, namespace = 'shop') =>
-  object('cert-manager.io/v1', 'Certificate', { name, namespace }, { spec });
+  object(
+    'cert-manager.io/v1',
+    'Certificate',
+    { name, namespace },
+    { spec: { secretName: name, commonName: name, issuerRef: { name: 'elsewhere' }, ...spec } },
+  );
 const ingressClass = (name: string, controller = 'example.com/ingress', annotations: object = {}) =>
   object(
     'networking.k8s.io/v1',
@@ -95,7 +100,11 @@ describe('Ingress classes', () => {
     [
       'a slip in a solver',
       issuer('ClusterIssuer', 'a', undefined, {
-        acme: { solvers: [{ http01: { ingress: { ingressClassName: 'ngnix' } } }] },
+        acme: {
+          server: 'https://acme.example.com',
+          privateKeySecretRef: { name: 'account' },
+          solvers: [{ http01: { ingress: { ingressClassName: 'ngnix' } } }],
+        },
       }),
       MISSPELT,
     ],

@@ -42,7 +42,7 @@ const follows = (needed: any, waiting: any, others: any[] = []) =>
 
 describe.each<[string, any]>([
   ['db', externalSecret('x', { target: { name: 'db' } })],
-  ['db', custom('bitnami.com/v1alpha1', 'SealedSecret', 'db')],
+  ['db', custom('bitnami.com/v1alpha1', 'SealedSecret', 'db', { encryptedData: {} })],
   [
     'db',
     custom('isindir.github.com/v1alpha3', 'SopsSecret', 'x', { secretTemplates: [{ name: 'a' }, { name: 'db' }] }),

@@ -10,7 +10,7 @@ export const CREATES_CRDS = {
 
 export const custom = (apiVersion: string, kind: string, name: string, spec: any = {}) =>
   object(apiVersion, kind, name, { spec });
-export const monitor = custom('monitoring.coreos.com/v1', 'ServiceMonitor', 'web');
+export const monitor = custom('monitoring.coreos.com/v1', 'ServiceMonitor', 'web', { selector: {}, endpoints: [] });
 export const labelOf = (body: any) => `${body.kind}/${body.metadata.name}`;
 export const runsAs = (serviceAccountName: string) => ({ serviceAccountName });
 export const inNamespace = (namespace: string, body: any) => ({ ...body, metadata: { ...body.metadata, namespace } });
@@ -25,7 +25,13 @@ export async function checked(bodies: any[]): Promise<{ id: string; severity: st
 export const found = async (bodies: any[]) => (await checked(bodies)).map(({ severity, id }) => `${severity} ${id}`);
 
 export const helmRelease = (chart: string, spec: any = {}) =>
-  object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', chart, { spec: { chart: { spec: { chart } }, ...spec } });
+  object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', chart, {
+    spec: {
+      interval: '1h',
+      chart: { spec: { chart, sourceRef: { kind: 'HelmRepository', name: 'charts' } } },
+      ...spec,
+    },
+  });
 
 export const subscription = (name: string, spec: any = {}) =>
   object('operators.coreos.com/v1alpha1', 'Subscription', name, { spec: { name, ...spec } });

@@ -274,11 +274,11 @@ test('a resource that is a gate has the claim that it names', () => {
 });
 
 const rule = custom('monitoring.coreos.com/v1', 'PrometheusRule', 'alerts');
-const template = { spec: childApp('a', { chart: 'kube-prometheus-stack' }).spec };
+const template = { metadata: {}, spec: childApp('a', { chart: 'kube-prometheus-stack' }).spec };
 
 test.each<[string, any, any]>([
   ['an overlay', childApp('a', { path: 'infra/kube-prometheus-stack/overlays/eu' }), rule],
-  ['an ApplicationSet', custom('argoproj.io/v1alpha1', 'ApplicationSet', 'a', { template }), rule],
+  ['an ApplicationSet', custom('argoproj.io/v1alpha1', 'ApplicationSet', 'a', { generators: [], template }), rule],
   ['a chart with a short name', helmRelease('s3-chart'), custom('s3.services.k8s.aws/v1', 'Bucket', 'a')],
   [
     'a chart that only its release names',

@@ -70,7 +70,14 @@ describe.each<[string, (port: number) => any]>([
     kind,
     (port) =>
       object('traefik.io/v1alpha1', kind, 'a', {
-        spec: { routes: [{ kind: 'Rule', match: 'Host(`a.example.com`)', services: [{ name: 'web', port }] }] },
+        spec: {
+          routes: [
+            {
+              match: kind === 'IngressRoute' ? 'Host(`a.example.com`)' : 'HostSNI(`*`)',
+              services: [{ name: 'web', port }],
+            },
+          ],
+        },
       }),
   ]),
 ])("a Service's port, on a route of kind %s", (kind, route) => {

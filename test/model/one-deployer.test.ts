@@ -129,7 +129,9 @@ test('no wave counts on an Application that Flux applies', async () => {
     application('monitoring', { source, syncPolicy: { automated: {} } }),
     object('monitoring.coreos.com/v1', 'PrometheusRule', 'a'),
   ];
-  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', {
+    spec: { path: './app', interval: '1h', prune: false, sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+  });
   const idsWith = async (more: object) =>
     (await checkRepository(repositoryWith({ 'app/a.yaml': objects, ...more }))).findings.map(({ id }) => id);
   expect(await idsWith({})).toContain('application-not-awaited');
@@ -182,7 +184,9 @@ describe('a hook that stays after its sync', () => {
 
 test("Argo CD's and Helm's annotations are not judged where Flux applies them", async () => {
   const misspelt = annotated(secret('a'), { 'helm.sh/hook': 'pre-instal', 'argocd.argoproj.io/sync-wave': 'first' });
-  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', {
+    spec: { path: './app', interval: '1h', prune: false, sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+  });
   const foundWith = async (more: object) =>
     (await checkRepository(repositoryWith({ 'app/a.yaml': [misspelt], ...more }))).found;
   expect(await foundWith({})).toHaveLength(2);
@@ -191,7 +195,9 @@ test("Argo CD's and Helm's annotations are not judged where Flux applies them", 
 
 test('a resource beside its webhook is refused under Argo CD, and not under Flux, which applies webhooks last', async () => {
   const objects = [...webhook('guard', 'example.com', ['widgets']), widget('w')];
-  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', { spec: { path: './app' } });
+  const flux = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'a', {
+    spec: { path: './app', interval: '1h', prune: false, sourceRef: { kind: 'GitRepository', name: 'flux-system' } },
+  });
   const idsWith = async (more: object) =>
     (await checkRepository(repositoryWith({ 'app/a.yaml': objects, ...more }))).findings.map(({ id }) => id);
   expect(await idsWith({})).toContain('webhook-not-ready');

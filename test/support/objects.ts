@@ -69,8 +69,10 @@ export const autoscaler = (name: string) =>
 
 export const issuer = (name: string, spec: any = { selfSigned: {} }) =>
   object('cert-manager.io/v1', 'Issuer', name, { spec });
-export const acmeIssuer = (name: string, solver: any = { dns01: {} }) =>
-  issuer(name, { acme: { privateKeySecretRef: { name }, solvers: [solver] } });
+export const acmeIssuer = (
+  name: string,
+  solver: any = { dns01: { webhook: { groupName: 'acme.example.com', solverName: 'dns' } } },
+) => issuer(name, { acme: { server: 'https://acme.example.com', privateKeySecretRef: { name }, solvers: [solver] } });
 export const certificate = (name: string, issuerName: string) =>
   object('cert-manager.io/v1', 'Certificate', name, {
     spec: { secretName: name, dnsNames: [`${name}.example.com`], issuerRef: { name: issuerName } },

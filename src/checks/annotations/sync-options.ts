@@ -45,7 +45,8 @@ function inspect(resource: Resource, level: Level, option: unknown): Finding[] {
   const useless = (fix: string): Finding[] => [
     about(warningAt(resource, 'ignored-sync-option', ignored(), fix), option),
   ];
-  if (typeof option !== 'string') return misspelt('write it as one string, such as CreateNamespace=true');
+  // The schema refuses it.
+  if (typeof option !== 'string') return [];
   const [writtenName, writtenValue = '', ...more] = option.split(/[=:]/).map((part) => part.trim());
   if (more.length > 0)
     return misspelt(level === 'object' ? 'put a comma between options' : 'give each option a list item of its own');

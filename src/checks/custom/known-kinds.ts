@@ -2,6 +2,7 @@ import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
+import { closestWord } from '../../manifest/spelling';
 import { KindSchema, schemaOf, validate } from '../../schema';
 import { KNOWN_GROUPS, knownKindsOf } from '../../schema/known';
 import { slipOf, Stray, straysIn } from '../../schema/known/strays';
@@ -42,7 +43,7 @@ function unknownVersion(resource: Resource): Finding[] {
 function misspeltKind(resource: Resource): Finding[] {
   const { group, kind } = resource;
   const meantGroup = KNOWN_GROUPS.includes(group) ? group : slipOf(group, KNOWN_GROUPS);
-  const meant = meantGroup && slipOf(kind, [...knownKindsOf(meantGroup).keys()]);
+  const meant = meantGroup && closestWord(kind, [...knownKindsOf(meantGroup).keys()]);
   if (!meant) return [];
   const [field, value, instead] = meantGroup === group ? ['kind', kind, meant] : ['apiVersion', group, meantGroup];
   const violation = { field, problem: `has ${JSON.stringify(value)}`, fix: `did you mean ${instead}?`, value };
@@ -84,6 +85,7 @@ export const knownKinds: Check = ({ objects }) =>
       resources.flatMap((resource) => {
         if (resource.external) return [];
         const schema = schemaOf(resource.body, objects);
-        return schema ? inspect(resource, schema) : misspeltKind(resource);
+        if (!schema) return misspeltKind(resource);
+        return schema.source === 'known' ? inspect(resource, schema) : [];
       }),
     );

@@ -1,8 +1,5 @@
 import { posix } from 'node:path';
-import { Finding } from '../../findings/finding';
 import { getOrInsert, memoize, text, withSortedKeys } from '../../manifest/json';
-import { Document, groupOf } from '../../manifest/resource';
-import { closestWord } from '../../manifest/spelling';
 import { Application, applicationOf, clusterFrom, isArgoKind } from '../../model/application';
 import { instanceNamesOf } from './application';
 import { expandApplicationSet } from './application-set';
@@ -22,14 +19,6 @@ export interface Branch {
 /** A chart can make a new Application of itself for ever. */
 const MAX_DEPTH = 20;
 
-/** An Application with a slip in its kind would drop out, with all that it deploys, and nothing would say so. */
-function misspeltKind({ body: { apiVersion, kind }, origin }: Document): Finding[] {
-  const meant = groupOf(apiVersion) === 'argoproj.io' && closestWord(kind, ['Application', 'ApplicationSet']);
-  if (!meant || meant === kind) return [];
-  const cause = `${apiVersion} has no kind ${JSON.stringify(kind)}`;
-  return [{ id: 'misspelt-kind', severity: 'error', origin, cause, fix: `did you mean ${meant}?` }];
-}
-
 /** The same for two definitions of an Application that deploy the same, however they spell the repository. */
 function purposeOf({ name, cluster, sources }: Application): string {
   const read = sources.map((source) => ({
@@ -44,7 +33,6 @@ function purposeOf({ name, cluster, sources }: Application): string {
 async function applicationsHeldBy(holder: SourceReader): Promise<Application[]> {
   const applications: Application[] = [];
   for (const document of holder.documents) {
-    holder.problems.push(...misspeltKind(document));
     if (isArgoKind(document, 'Application')) applications.push(applicationOf(document));
     if (isArgoKind(document, 'ApplicationSet')) applications.push(...(await expandApplicationSet(holder, document)));
   }

@@ -95,6 +95,7 @@ export const ruled = (rule: string, more = {}) =>
       ],
     },
   });
+export const byVersion = ruled('!semver(self).isLessThan(semver(oldSelf))');
 export const byQuantity = ruled('!quantity(self).isLessThan(quantity(oldSelf))');
 export const openShiftRoute = object('route.openshift.io/v1', 'Route', 'shop', {
   spec: { host: 'shop.example.com', to: { kind: 'Service', name: 'web' } },

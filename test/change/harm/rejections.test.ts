@@ -4,7 +4,7 @@ import { Platform } from '../../../src/model/platform';
 import { emptyUnit } from '../../../src/model/unit';
 import { edited } from '../update-cases';
 import { testHarm } from './cases';
-import { annotated, bumped, byQuantity, claim, documents, job, object, ruled, web } from './objects';
+import { annotated, bumped, byQuantity, byVersion, claim, documents, job, object, ruled, web } from './objects';
 
 const forced = annotated(job, { 'argocd.argoproj.io/sync-options': 'Force=true,Replace=true' });
 const fleeting = edited(job, { 'spec.ttlSecondsAfterFinished': 0 });
@@ -21,10 +21,11 @@ testHarm([
   ],
   [
     'a rule that needs the cluster',
-    [byQuantity, widget('2')],
-    [byQuantity, widget('1')],
+    [byVersion, widget('2.0.0')],
+    [byVersion, widget('1.0.0')],
     'unjudged-update cannot be judged',
   ],
+  ['a rule on quantities', [byQuantity, widget('1Gi')], [byQuantity, widget('900Mi')], 'rejected-update isLessThan'],
   [
     'a rule with an optional old value',
     [onlyAtCreation, widget()],

@@ -175,7 +175,7 @@ describe('Applications', () => {
     ['does not build this file', { path: 'shop', directory: { recurse: true } }],
   ])('a source that Argo CD refuses is an error: %s', async (cause, source) => {
     const files = { 'shop/kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n' };
-    expect((await shop(source, files)).findings).toMatchObject([
+    expect((await shop(source, files)).findings.filter(({ id }) => id !== 'schema-violation')).toMatchObject([
       { id: 'invalid-source', severity: 'error', cause: expect.stringContaining(cause) },
     ]);
   });
