@@ -1,6 +1,6 @@
 import { asWarning, Finding } from '../findings/finding';
 import { leavesOf } from '../manifest/json';
-import { Unit } from '../model/unit';
+import { allowingForDoubt, Unit } from '../model/unit';
 
 /** What Flux, envsubst, Ansible, a vault plugin or SOPS replaces before the cluster sees it. */
 const PLACEHOLDER = /\$\{[^}]*\}|\{\{.*\}\}|<path:|ENC\[/;
@@ -12,6 +12,9 @@ export function allowingForPlaceholders(finding: Finding, unit: Unit | undefined
   const { application, deployer } = unit;
   const { resource, subject } = finding;
   const values = leavesOf([resource?.name, resource?.namespace, subject]);
-  if (application || !values.some((value) => PLACEHOLDER.test(value))) return [finding];
+  const doubt = resource?.origin.doubt;
+  // A vault plugin also fills in <name>.
+  if (doubt && values.some((value) => PLACEHOLDER.test(value) || /<[\w-]+>|\$[A-Z_]{2}/.test(value))) return [];
+  if (application || !values.some((value) => PLACEHOLDER.test(value))) return allowingForDoubt(finding, doubt);
   return deployer.substitutesVariables ? [] : [asWarning(finding)];
 }

@@ -13,6 +13,16 @@ export interface Origin {
   readonly source?: string;
   /** What reading it has shown must not be written into a bundle. */
   readonly unsafeSecrets?: readonly UnsafeSecret[];
+  readonly doubt?: Doubt;
+  /** Where a patch brings one of these keys or values into the object. */
+  readonly patchWith?: (subject: readonly unknown[]) => Origin | undefined;
+}
+
+/** Why an object may reach the cluster in another form than it was read in. */
+export interface Doubt {
+  readonly reason: string;
+  /** It surely does, since it lacks a value. */
+  readonly isUnfinished?: boolean;
 }
 
 /** A field with a secret that a chart has generated, or that Git was told to keep out of the repository. */
@@ -67,6 +77,11 @@ export function documentsIn(parts: readonly { readonly documents: readonly Docum
 const GROUPS = new Map<string, string>();
 
 /** Remembered, because it is asked of every object many times, and each slice would be a new string to hash. */
+export function withDoubt(document: Document, doubt: Doubt | undefined): Document {
+  const { origin } = document;
+  return !doubt || origin.doubt?.isUnfinished ? document : { ...document, origin: { ...origin, doubt } };
+}
+
 export function groupOf(apiVersion: string): string {
   let group = GROUPS.get(apiVersion);
   if (group === undefined) GROUPS.set(apiVersion, (group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))));

@@ -1,7 +1,7 @@
 import { APPLY } from '../deployers/apply';
 import { Deployer } from '../deployers/deployer';
-import { asWarning, Finding } from '../findings/finding';
-import { Document } from '../manifest/resource';
+import { asWarning, Finding, isError } from '../findings/finding';
+import { Document, Doubt } from '../manifest/resource';
 import { Application } from './application';
 
 /** What is deployed in one go: a chart, an Argo CD Application, a Kustomization, a Helm release or a folder. */
@@ -118,10 +118,18 @@ export function lineageOf<U extends { readonly parent?: U }>(unit: U): U[] {
   return unit.parent ? [...lineageOf(unit.parent), unit] : [unit];
 }
 
-/** A finding of a repository, with the unit that it was found in. */
+/** A finding of a repository, with the unit that it was found in, and at the patch that brings the fault if one does. */
 export function foundIn(
   { name, application, spare }: Pick<Unit, 'name' | 'application' | 'spare'>,
   finding: Finding,
 ): Finding {
-  return { ...(spare ? asWarning(finding) : finding), units: [{ name, application: application?.name }] };
+  const origin = (finding.subject && finding.origin.patchWith?.(finding.subject)) ?? finding.origin;
+  return { ...(spare ? asWarning(finding) : finding), origin, units: [{ name, application: application?.name }] };
+}
+
+/** What is left of a finding about something that may be deployed in another form. */
+export function allowingForDoubt(finding: Finding, doubt: Doubt | undefined): Finding[] {
+  if (doubt?.isUnfinished) return [];
+  if (!doubt || !isError(finding)) return [finding];
+  return [{ ...asWarning(finding), fix: `${finding.fix}. This is no error, since ${doubt.reason}` }];
 }

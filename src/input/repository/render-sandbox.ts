@@ -41,7 +41,7 @@ function digestOfFolder(folder: string): string {
 export class RenderError extends InputError {
   /** @param programMessage what the program itself said, for callers that know its errors */
   public constructor(
-    program: string,
+    public readonly program: string,
     public readonly programMessage: string,
     origin: Origin,
   ) {

@@ -143,7 +143,9 @@ describe('what changed and could not be compared', () => {
       'revision from before',
     ],
   ])('is an error: %s', async (_, files, changes, cause, fix) => {
-    expect(await diff('HEAD', after(files, changes))).toMatchObject({
+    const report = await diff('HEAD', after(files, changes));
+    // What could be read is compared besides.
+    expect({ ...report, findings: report.findings.filter(({ id }) => !id.endsWith('-update')) }).toMatchObject({
       status: 1,
       passed: false,
       findings: [

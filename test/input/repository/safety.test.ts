@@ -35,7 +35,6 @@ describe('safety', () => {
     ['--fetch', {}, { dependencies: [{ name: 'redis', repository: 'oci://charts.example.com', version: '1' }] }],
     ['--fetch', { helm: { valueFiles: [REMOTE] } }],
     ['no plugin', { helm: { valueFiles: ['secrets://values.yaml'] } }],
-    ['no plugin', { plugin: { name: 'vault' } }],
     ['has "="', { helm: { fileParameters: [{ name: 'a=other,b', path: 'Chart.yaml' }] } }],
   ])('a chart is skipped, naming %s, for %j %j', async (reason, source, fields = {}) => {
     const { passedOver, found } = await shop({ path: 'chart', ...source }, chart('chart', {}, fields));

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { list, record, text } from '../../../manifest/json';
 import { Origin } from '../../../manifest/resource';
@@ -23,6 +23,8 @@ export interface LocalChart {
   readonly local: ReadonlyMap<string, LocalChart>;
   readonly remote: readonly RemoteChart[];
 }
+
+export const DECLARING_FILES = [CHART_FILE, 'requirements.yaml'];
 
 const OUTSIDE_SCHEMA =
   /"\$(ref|dynamicRef|recursiveRef)"\s*:\s*"(?!#)|"\$schema"\s*:\s*"(?!https?:\/\/json-schema\.org\/)|\\u00/;
@@ -51,9 +53,7 @@ function dependenciesOf(checkout: Checkout, folder: string): RemoteChart[] {
         version: String(version ?? ''),
       }));
   const locked = listedIn('Chart.lock', 'requirements.lock');
-  return listedIn(CHART_FILE, 'requirements.yaml').map(
-    (declared) => locked.find(({ name }) => name === declared.name) ?? declared,
-  );
+  return listedIn(...DECLARING_FILES).map((declared) => locked.find(({ name }) => name === declared.name) ?? declared);
 }
 
 export function localChart(checkout: Checkout, folder: string, above: readonly string[] = []): LocalChart {
@@ -81,6 +81,14 @@ export function localChart(checkout: Checkout, folder: string, above: readonly s
 
 export function withDependencies(chart: LocalChart): LocalChart[] {
   return [chart, ...[...chart.local.values()].flatMap(withDependencies)];
+}
+
+/** The text of each template, by its path in the repository. */
+export function templatesOf(checkout: Checkout, chart: LocalChart): Map<string, string> {
+  const paths = withDependencies(chart).flatMap(({ folder, files }) =>
+    files.filter((file) => /(^|\/)templates\//.test(file)).map((file) => posix.join(folder, file)),
+  );
+  return new Map(paths.map((path) => [path, checkout.read(path).toString()]));
 }
 
 /** Helm loads what a schema refers to, from the network or from any file. An archive may hide such a schema. */
@@ -117,7 +125,17 @@ export function copyChartFiles(checkout: Checkout, { folder, files }: LocalChart
   for (const file of files) checkout.copy(posix.join(folder, file), join(target, file));
 }
 
-/** Copies a chart with its dependencies in place, as `helm dependency build` would leave it. */
+/** Helm refuses a chart that lacks a dependency which it declares. */
+function dropRemoteDependencies(checkout: Checkout, chart: LocalChart, copy: string): void {
+  const remote = new Set(chart.remote.map(({ name }) => name));
+  for (const file of DECLARING_FILES.filter((name) => remote.size > 0 && chart.files.includes(name))) {
+    const fields = readMap(checkout, posix.join(chart.folder, file));
+    const dependencies = list(fields.dependencies).filter((each) => !remote.has(each?.name));
+    writeFileSync(join(copy, file), JSON.stringify({ ...fields, dependencies }));
+  }
+}
+
+/** Copies a chart with the dependencies that can be had in place, as `helm dependency build` would leave it. */
 export async function assembleChart(
   sandbox: RenderSandbox,
   checkout: Checkout,
@@ -130,6 +148,7 @@ export async function assembleChart(
   for (const [position, dependency] of [...chart.local.values()].entries()) {
     await assembleChart(sandbox, checkout, dependency, join(charts, `local-${position}`));
   }
+  if (!sandbox.mayFetch) return dropRemoteDependencies(checkout, chart, target);
   const origin = { file: checkout.shown(posix.join(chart.folder, CHART_FILE)) };
   for (const [position, dependency] of chart.remote.entries()) {
     cpSync(await pullChart(sandbox, dependency, origin), join(charts, `remote-${position}`), { recursive: true });

@@ -1,16 +1,26 @@
 import { join, posix } from 'node:path';
 import { asWarning, InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
-import { Document, Origin } from '../../../manifest/resource';
-import { refusal } from '../../files/refusal';
+import { Document, Doubt, Origin, withDoubt } from '../../../manifest/resource';
+import { isPastLimit, refusal } from '../../files/refusal';
 import { parseTemplateOutput, releaseRenderedBy, SERVED_KINDS, templateArguments } from '../../helm';
+import { NotRead } from '../../unit';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
-import { RenderError } from '../render-sandbox';
-import { assembleChart, localChart, LocalChart, mayLoadSchemas, pullChart, withDependencies } from './chart';
+import { FETCH, notFetched, RenderError } from '../render-sandbox';
+import {
+  assembleChart,
+  localChart,
+  LocalChart,
+  mayLoadSchemas,
+  pullChart,
+  templatesOf,
+  withDependencies,
+} from './chart';
 import { withMadeUpValues } from './made-up-values';
 import { HelmValues, RepositoryPath, ValueOptions } from './helm-values';
 import { SourceReader } from './source-reader';
+import { dropFailedTemplate, usesRemoteDefaults } from './wrapper-chart';
 
 /** A chart that is ready for `helm template`. */
 interface PreparedChart {
@@ -19,7 +29,12 @@ interface PreparedChart {
   readonly skipSchemas: boolean;
   /** Where the user finds a template, given its path in the chart. */
   fileOf(template: string): string;
+  /** By that file. */
+  doubtOf?(file: string): Doubt | undefined;
 }
+
+/** Each costs a run of Helm. */
+const MAX_FAILED_TEMPLATES = 8;
 
 const ABOUT_THE_CLUSTER = /kubeVersion|\bCRDs?\b|CustomResourceDefinition|api-?versions|capabilities/i;
 const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
@@ -59,9 +74,7 @@ async function renderChart(
   };
   const [args, release] = [templateArguments(template), releaseRenderedBy(template)];
   const run = (pass: number): Promise<string> =>
-    sandbox
-      .schedule(() => sandbox.runOnce(pass, 'helm', args, chart.origin))
-      .catch((error) => Promise.reject(explainFailure(error, reader)));
+    sandbox.schedule(() => sandbox.runOnce(pass, 'helm', args, chart.origin));
   const fileOf = (name?: string): string =>
     name ? chart.fileOf(name.slice(name.indexOf('/') + 1)) : chart.origin.file!;
   const output = await run(1);
@@ -70,7 +83,10 @@ async function renderChart(
     const again = await run(2);
     return again === output ? documents : parseTemplateOutput(again, release, fileOf, () => {});
   };
-  reader.add(await withMadeUpValues(reader, documents, renderAgain));
+  // What is in doubt about an Application may be among the values that it gives.
+  const inherited = reader.origin.doubt;
+  const noted = await withMadeUpValues(reader, documents, renderAgain);
+  reader.add(noted.map((each) => withDoubt(withDoubt(each, inherited), chart.doubtOf?.(each.origin.file!))));
 }
 
 function templateFile(chart: LocalChart, name: string): string {
@@ -99,18 +115,46 @@ export async function readLocalChart(
   const remote = withDependencies(chart).flatMap((each) => each.remote);
   reader.charts.push(...remote.map(({ name }) => name));
   const values = await new HelmValues(reader, source, { checkout, path }).options();
-  for (const { name, repository } of remote) sandbox.needNetwork(`its dependency ${name} of ${repository}`);
-  const copy = await sandbox.once(['copy', checkout.root, path], async () => {
+  const assemble = async (): Promise<string> => {
     const target = join(sandbox.newFolder(), path);
     await assembleChart(sandbox, checkout, chart, target);
     return target;
-  });
-  await renderChart(reader, source, values, {
-    path: copy,
+  };
+  const prepared = {
     origin: { file: checkout.shown(posix.join(path, CHART_FILE)) },
     skipSchemas: mayLoadSchemas(checkout, chart) || remote.length > 0,
-    fileOf: (name) => checkout.shown(templateFile(chart, name)),
-  });
+    fileOf: (name: string) => checkout.shown(templateFile(chart, name)),
+  };
+  if (remote.length === 0 || sandbox.mayFetch) {
+    const copy = await sandbox.once(['copy', checkout.root, path], assemble);
+    return renderChart(reader, source, values, { ...prepared, path: copy }).catch((error) =>
+      Promise.reject(explainFailure(error, reader)),
+    );
+  }
+
+  const reason = new NotRead(notFetched(`its dependency ${remote[0].name} of ${remote[0].repository}`), FETCH);
+  const templates = [...templatesOf(checkout, chart).keys()];
+  if (templates.length === 0) throw reason;
+  const unsure = new Set(templates.filter(usesRemoteDefaults(checkout, chart)).map(checkout.shown));
+  const doubt = { reason: `it may use the defaults of a chart: ${reason.message}`, isUnfinished: true };
+  const alone = {
+    ...prepared,
+    path: await assemble(),
+    doubtOf: (file: string) => (unsure.has(file) ? doubt : undefined),
+  };
+  for (let failed = 0; failed <= MAX_FAILED_TEMPLATES; failed++) {
+    try {
+      await renderChart(reader, source, values, alone);
+      break;
+    } catch (error) {
+      if (!(error instanceof InputError) || isPastLimit(error)) throw error;
+      const said = error instanceof RenderError ? error.programMessage : '';
+      // Go parses a template before it has any values.
+      if (said.includes('parse error at')) throw error;
+      if (!dropFailedTemplate(chart, alone.path, said)) break;
+    }
+  }
+  throw reason;
 }
 
 /** Renders a chart of a Helm repository. Its findings point at the Application, where its values are. */
@@ -123,5 +167,7 @@ export async function readRemoteChart(reader: SourceReader, source: Untyped): Pr
   const path = await pullChart(sandbox, remote, origin);
   const checkout = new Checkout(path, (file) => `<${remote.name}>/${file}`);
   const values = await new HelmValues(reader, source, { checkout, path: '.' }).options();
-  await renderChart(reader, source, values, { path, origin, skipSchemas: true, fileOf: () => origin.file! });
+  await renderChart(reader, source, values, { path, origin, skipSchemas: true, fileOf: () => origin.file! }).catch(
+    (error) => Promise.reject(explainFailure(error, reader)),
+  );
 }

@@ -20,6 +20,7 @@ import { HelmValues, RepositoryPath } from './helm-values';
 import { kustomizationIn } from './kustomization';
 import { readKustomization } from './kustomize';
 import { KustomizeBuild } from './kustomize-build';
+import { readBesidePlugin } from './plugin';
 import { addAnyFolder, addChart } from './source-inputs';
 import { readMap, SourceReader } from './source-reader';
 import { whyInvalid } from './validity';
@@ -89,8 +90,7 @@ async function render(reader: SourceReader, { place, source, tool }: LocatedSour
   if (tool === 'helm') return readLocalChart(reader, place, source);
   if (tool === 'kustomize') return readKustomization(reader, place, source);
   if (tool === 'directory') return readDirectory(reader, checkout, path, record(source.directory));
-  reader.use(checkout, [path, ...checkout.files(path)]);
-  throw new NotRead(`${checkout.shown(path)} needs a plugin, and no plugin is run`);
+  return readBesidePlugin(reader, place);
 }
 
 /** Its files are at hand, so it does not matter by which URL or revision they were named. */

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
 import { isRecord, record, text, Untyped } from '../../../manifest/json';
+import { decodeLoosely } from '../../files/decode';
 import { parseAsKustomize } from '../../files/parse';
 import { refusal } from '../../files/refusal';
-import { Checkout } from '../checkout';
+import { Checkout, NeedsAbsent } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { NotRead } from '../../unit';
 import { readMap } from './source-reader';
@@ -16,9 +17,20 @@ export type Edit = (fields: Fields, folder: string) => Fields;
 export interface Remote {
   /** How a message names it. */
   readonly reference: string;
-  readonly role: 'resource' | 'component' | 'chart' | 'file';
+  readonly role: 'resource' | 'component' | 'chart' | 'values' | 'file';
+  /** Of the kustomization that names it. */
+  readonly folder: string;
   /** As it stands in its list. */
   readonly item: unknown;
+}
+
+/** A generator, transformer or validator that is not run. */
+export interface Plugin {
+  readonly folder: string;
+  readonly field: string;
+  /** As it stands in that field's list. */
+  readonly item: string;
+  readonly reason: NotRead;
 }
 
 export const RESOURCE_FIELDS = ['resources', 'bases'];
@@ -28,7 +40,7 @@ export const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'];
 const REMOTE = /^([a-z][a-z0-9+.-]*:\/\/|git::|gh:|github\.com[:/]|[a-z][\w.-]*@[\w.-]+[:/])/i;
 
 /** Kustomize takes an item for a configuration before it tries it as a path, and no map can be written without these. */
-const INLINE = /[{\n]|:[\s\x85]/;
+export const INLINE = /[{\n]|:[\s\x85]/;
 
 /** Fields that name files, in a kustomization and in the configuration of a built-in generator or transformer. */
 const YAML_FILE_FIELDS = (
@@ -46,6 +58,11 @@ const PATCH_FIELDS = 'patches patches.patch patchesStrategicMerge patchesJson690
 
 export function isRemote(reference: string): boolean {
   return REMOTE.test(reference);
+}
+
+/** Whether a generator changes an object that must be there already. */
+export function isMerged(generator: Untyped): boolean {
+  return ['merge', 'replace'].includes(generator?.behavior);
 }
 
 /** Kustomize matches keys in any case, as Go's JSON decoder does. */
@@ -116,9 +133,15 @@ export class KustomizeInputs {
   public readonly localCharts = new Set<string>();
   public readonly remoteCharts: string[] = [];
   public readonly remote: Remote[] = [];
+  public readonly plugins: Plugin[] = [];
+  /** Which folder names which as a base or a component. */
+  public readonly bases: { readonly folder: string; readonly path: string; readonly role: Remote['role'] }[] = [];
+  /** A plugin may read more than we saw it name. */
+  public mayReadMore = false;
   /** What rules the build out. The rest is still followed, so that no base is taken for a unit of its own. */
   public readonly obstacles: (InputError | NotRead)[] = [];
-  private readonly pluginFolders = new Set<string>();
+  private readonly pluginFolders = new Map<string, NotRead | undefined>();
+  private readonly followed = new Set<string>();
 
   /** @param edit changes each kustomization as it is read */
   public constructor(
@@ -157,18 +180,23 @@ export class KustomizeInputs {
   }
 
   private addFolder(folder: string): void {
-    if (this.folders.has(folder)) return;
+    if (this.followed.has(folder)) return;
+    this.followed.add(folder);
     const fields = this.open(folder);
     const file = kustomizationIn(this.checkout, folder) ?? folder;
     for (const reference of textsAt(fields, ...RESOURCE_FIELDS))
       this.attempt(() => this.addResource(folder, reference, 'resource'));
     for (const reference of textsAt(fields, 'components'))
       this.attempt(() => this.addResource(folder, reference, 'component'));
-    for (const item of textsAt(fields, ...PLUGIN_FIELDS)) {
-      this.attempt(() => {
-        if (INLINE.test(item)) this.inlineConfigurations.set(item, this.judge(item, file, folder));
-        else this.addPlugins(folder, item, folder);
-      });
+    for (const field of PLUGIN_FIELDS) {
+      for (const item of textsAt(fields, field)) {
+        this.attempt(() => {
+          const reason = INLINE.test(item)
+            ? this.judge(item, file, folder, (all) => this.inlineConfigurations.set(item, all))
+            : this.addPlugins(folder, item, folder);
+          if (reason) this.plugins.push({ folder, field, item, reason });
+        });
+      }
     }
     this.addFilesOf(folder, fields, file);
     this.addCharts(folder, fields);
@@ -177,7 +205,7 @@ export class KustomizeInputs {
   /** The real path of a local reference. What is missing is left for Kustomize to report. */
   private resolve(folder: string, reference: string, role: Remote['role'] = 'file'): string | undefined {
     if (/^(git::)?file:/i.test(reference)) throw new NotRead(`${reference} is not followed out of the repository`);
-    if (isRemote(reference)) return void this.remote.push({ reference, role, item: reference });
+    if (isRemote(reference)) return void this.remote.push({ reference, role, folder, item: reference });
     const path = this.checkout.locate(folder, reference);
     const real = this.checkout.real(path);
     if (real !== undefined && real !== path) this.links.set(path, real);
@@ -194,10 +222,27 @@ export class KustomizeInputs {
   /** Kustomize's own report of this runs to several lines, and names the top of the chain and not the broken link. */
   private addResource(folder: string, reference: string, role: Remote['role']): void {
     const path = this.resolve(folder, reference, role);
-    if (path !== undefined || isRemote(reference)) return this.add(path, this.yamlFiles, this.resources);
-    const file = this.checkout.shown(kustomizationIn(this.checkout, folder)!);
+    if (path !== undefined && this.checkout.isFolder(path)) this.bases.push({ folder, path, role });
+    if (path === undefined && !isRemote(reference)) throw this.missing(folder, reference);
+    this.add(path, this.yamlFiles, this.resources);
+  }
+
+  private missing(folder: string, reference: string): InputError {
+    const path = kustomizationIn(this.checkout, folder)!;
+    const file = this.checkout.shown(path);
+    const lines = decodeLoosely(this.checkout.read(path)).split('\n');
+    const line =
+      lines.findIndex((each) =>
+        each
+          .replace(/(^|\s)#.*/, '')
+          .split(/[\s"',=[\]{}]/)
+          .includes(reference),
+      ) + 1;
     const cause = `it names ${JSON.stringify(reference)}, and there is no such file or folder`;
-    throw refusal({ file }, { id: 'missing-source', cause, fix: 'correct the path, or take it out' });
+    return refusal(
+      { file, line: line || undefined },
+      { id: 'missing-source', cause, fix: 'correct the path, or take it out' },
+    );
   }
 
   /** @param file holds the fields */
@@ -211,47 +256,69 @@ export class KustomizeInputs {
       textsAt(fields, 'patches').filter((item) => !INLINE.test(item)),
       this.yamlFiles,
     );
-    addAll(textsAt(fields, ...VALUES_FILE_FIELDS), this.yamlFiles, this.valuesFiles);
+    for (const reference of textsAt(fields, ...VALUES_FILE_FIELDS)) {
+      this.attempt(() => {
+        const path = this.resolve(folder, reference, 'values');
+        // Kustomize would say so only once it has the chart.
+        if (path === undefined && !isRemote(reference)) throw this.missing(folder, reference);
+        this.add(path, this.yamlFiles, this.valuesFiles);
+      });
+    }
     addAll([...textsAt(fields, ...ENV_FILE_FIELDS), ...keyed], this.generatorFiles);
     for (const patch of textsAt(fields, ...PATCH_FIELDS)) this.inlinePatches.push({ patch, file });
   }
 
-  /** @param owner the folder that the configuration's own paths start from */
-  private addPlugins(folder: string, reference: string, owner: string): void {
+  /**
+   * Returns why they cannot be run, if they cannot.
+   * @param owner the folder that the configuration's own paths start from
+   */
+  private addPlugins(folder: string, reference: string, owner: string): NotRead | undefined {
     const path = this.resolve(folder, reference);
-    if (path === undefined) return;
+    if (path === undefined) return undefined;
     if (this.checkout.isFolder(path)) return this.addPluginFolder(path, owner);
     this.files.add(path);
-    this.configurations.set(path, this.judge(this.checkout.read(path), path, owner));
+    return this.judge(this.checkout.read(path), path, owner, (all) => this.configurations.set(path, all));
   }
 
-  /** The configurations in a text, whose files are added. */
-  private judge(content: Buffer | string, path: string, owner: string): Fields[] {
+  /** Adds the files of the configurations in a text, and returns why they cannot be run, if they cannot. */
+  private judge(
+    content: Buffer | string,
+    path: string,
+    owner: string,
+    keep: (all: Fields[]) => void,
+  ): NotRead | undefined {
     const file = this.checkout.shown(path);
     const all = parseAsKustomize(content, file);
     if (!all.every(isRecord) || all.some(hasMergeKey)) {
       const cause = 'the configuration of a generator or transformer is no map, or has "<<" in quotes as a key';
       throw refusal({ file }, { id: 'render-failed', cause, fix: 'write it as a map with apiVersion and kind' });
     }
-    for (const config of all) {
-      if (config.apiVersion !== 'builtin' || /^Helm|List$/.test(text(config.kind))) {
-        this.obstacles.push(new NotRead(`it needs the Kustomize plugin ${text(config.kind)}, and no plugin is run`));
-      }
-      this.addFilesOf(owner, config, path);
-    }
-    return all;
+    keep(all);
+    const plugins = all.filter(({ apiVersion, kind }) => apiVersion !== 'builtin' || /^Helm|List$/.test(text(kind)));
+    const [obstacles, remote] = [this.obstacles.length, this.remote.length];
+    all.forEach((config) => this.addFilesOf(owner, config, path));
+    if (plugins.length === 0) return undefined;
+    // A plugin's fields need not mean what those of a built-in mean.
+    this.obstacles.push(...this.obstacles.splice(obstacles).filter((each) => each instanceof NeedsAbsent));
+    this.remote.splice(remote);
+    this.mayReadMore ||= plugins.some(({ kind }) => kind !== 'ksops');
+    return new NotRead(`it needs the Kustomize plugin ${text(plugins[0].kind)}, and no plugin is run`);
   }
 
-  private addPluginFolder(folder: string, owner: string): void {
+  private addPluginFolder(folder: string, owner: string): NotRead | undefined {
     const key = JSON.stringify([folder, owner]);
-    if (this.pluginFolders.has(key)) return;
-    this.pluginFolders.add(key);
+    if (this.pluginFolders.has(key)) return this.pluginFolders.get(key);
+    this.pluginFolders.set(key, new NotRead(`${this.checkout.shown(folder)} includes itself`));
     const fields = this.open(folder);
+    const reasons = textsAt(fields, 'resources').map((reference) => this.addPlugins(folder, reference, owner));
     // A patch could turn a path that we have seen into a URL.
     if (Object.keys(fields).some((name) => !/^(apiVersion|kind|metadata|resources)$/.test(name))) {
-      throw new NotRead(`${this.checkout.shown(folder)} changes the configuration of transformers as it is built`);
+      this.mayReadMore = true;
+      reasons.push(
+        new NotRead(`${this.checkout.shown(folder)} changes the configuration of transformers as it is built`),
+      );
     }
-    for (const reference of textsAt(fields, 'resources')) this.addPlugins(folder, reference, owner);
+    return this.pluginFolders.set(key, reasons.find(Boolean)).get(key);
   }
 
   private addCharts(folder: string, fields: Fields): void {
@@ -275,7 +342,7 @@ export class KustomizeInputs {
       if (path !== undefined && this.checkout.isFolder(path)) this.localCharts.add(path);
       else if (repo) {
         this.remoteCharts.push(name);
-        this.remote.push({ reference: `the chart ${name} of ${repo}`, role: 'chart', item: chart });
+        this.remote.push({ reference: `the chart ${name} of ${repo}`, role: 'chart', folder, item: chart });
       }
     }
   }

@@ -5,10 +5,20 @@ import { refusal } from '../../files/refusal';
 import { withoutCredentials } from '../../files/url';
 import { NotRead } from '../../unit';
 import { buildEnvironment } from '../application';
+import { NeedsAbsent } from '../checkout';
 import { isDocumentation } from '../file-names';
 import { Fingerprint } from '../fingerprint';
 import { RepositoryPath } from './helm-values';
-import { Edit, Fields, isRemote, KustomizeInputs, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
+import {
+  Edit,
+  Fields,
+  isMerged,
+  isRemote,
+  KustomizeInputs,
+  RESOURCE_FIELDS,
+  valuesAt,
+  withItems,
+} from './kustomization';
 import { withOverrides } from './kustomize-overrides';
 import { SourceReader } from './source-reader';
 
@@ -31,12 +41,13 @@ function aroundRemote({ checkout, path, edit }: BuildPart): KustomizeInputs {
     const leadsOut = (reference: string): boolean => {
       if (isRemote(reference)) return true;
       const base = checkout.real(checkout.locate(folder, reference))!;
-      return checkout.isFolder(base) && new KustomizeInputs(checkout, base).remote.length > 0;
+      const below = checkout.isFolder(base) ? new KustomizeInputs(checkout, base) : undefined;
+      return !!below && below.remote.length + below.plugins.length > 0;
     };
     const fields = withItems(edit?.(written, folder) ?? written, RESOURCE_FIELDS, (item) =>
       leadsOut(text(item)) ? [item] : [],
     );
-    return { ...fields, configMapGenerator: null, secretGenerator: null };
+    return withItems(fields, ['configMapGenerator', 'secretGenerator'], (item) => (isMerged(item) ? [item] : []));
   });
 }
 
@@ -46,6 +57,8 @@ export class KustomizeBuild {
   public readonly parts: BuildPart[] = [];
   /** By the URL that names each. */
   public readonly ownBases = new Map<string, BuildPart>();
+  /** Those at a revision that the clone lacks, which count as remote. */
+  public readonly unreadBases = new Map<string, NotRead>();
   public readonly obstacles: (InputError | NotRead)[] = [];
 
   private constructor(private readonly reader: SourceReader) {}
@@ -64,7 +77,8 @@ export class KustomizeBuild {
       for (const { reference } of inputs.remote.filter(({ role }) => role === 'resource' || role === 'component')) {
         await build.addOwnBase(reference).catch((error) => {
           if (!(error instanceof InputError || error instanceof NotRead)) throw error;
-          build.obstacles.push(error);
+          if (error instanceof NotRead && !(error instanceof NeedsAbsent)) build.unreadBases.set(reference, error);
+          else build.obstacles.push(error);
         });
       }
     }
@@ -76,16 +90,30 @@ export class KustomizeBuild {
     return this.parts.flatMap(({ inputs }) => inputs.remote).filter(({ reference }) => !this.ownBases.has(reference));
   }
 
-  /** Whether the local objects come out the same with what is remote left out, since that only adds objects. */
+  public get plugins(): KustomizeInputs['plugins'] {
+    return this.parts.flatMap(({ inputs }) => inputs.plugins);
+  }
+
   public get hasLocalObjects(): boolean {
-    const onlyAdds = this.remote.every(({ role }) => role === 'resource' || role === 'chart');
-    return onlyAdds && this.parts.some(({ inputs }) => inputs.resources.size + inputs.generatorFiles.size > 0);
+    const hasFiles = ({ inputs }: BuildPart): boolean => inputs.resources.size + inputs.localCharts.size > 0;
+    return (
+      this.parts.some(hasFiles) ||
+      ['configMapGenerator', 'secretGenerator'].some((key) => this.valuesAt(key).length > 0)
+    );
+  }
+
+  /** What all its kustomizations have in a field. */
+  public valuesAt(path: string): Untyped[] {
+    return this.parts.flatMap(({ inputs }) =>
+      [...inputs.kustomizations.values()].flatMap((each) => valuesAt(each, path)),
+    );
   }
 
   /** @param onlyRemote the local objects were rendered, so only what bears on the others counts */
   public addTo(fingerprint: Fingerprint, onlyRemote = false): void {
-    const all = this.parts.flatMap(({ inputs }) => [...inputs.kustomizations.values()]);
-    const isCoupled = all.some((fields) => COUPLING_FIELDS.some((key) => valuesAt(fields, key).length > 0));
+    const isCoupled =
+      COUPLING_FIELDS.some((key) => this.valuesAt(key).length > 0) ||
+      this.parts.some(({ inputs }) => inputs.mayReadMore);
     for (const part of this.parts) {
       const { checkout } = part;
       const inputs = onlyRemote && !isCoupled ? aroundRemote(part) : part.inputs;
@@ -101,9 +129,9 @@ export class KustomizeBuild {
       inputs.links.forEach((target, link) => fingerprint.addValue(link, target));
       inputs.localCharts.forEach((folder) => fingerprint.addFolder(checkout, folder));
       // What stood in the way, such as a plugin, may read more than we saw it name.
-      if (inputs.obstacles.every(isMissingFile)) continue;
+      if (inputs.obstacles.every(isMissingFile) && inputs.plugins.length === 0) continue;
       const isUnseen = (file: string): boolean =>
-        !inputs.files.has(file) && !inputs.kustomizations.has(file) && !isDocumentation(file);
+        !part.inputs.files.has(file) && !part.inputs.kustomizations.has(file) && !isDocumentation(file);
       inputs.folders.forEach((folder) => fingerprint.addFolder(checkout, folder, isUnseen));
     }
     this.obstacles.forEach((obstacle) => fingerprint.addObstacle(obstacle));

@@ -12,6 +12,7 @@ import { RenderSandbox } from '../render-sandbox';
 import { copyChartFiles, localChart, mayLoadSchemas } from './chart';
 import { Fields, PLUGIN_FIELDS, RESOURCE_FIELDS, withItems } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
+import { PartialBuild } from './kustomize-partial';
 
 export const WITH_ORIGINS = 'originAnnotations';
 
@@ -64,20 +65,24 @@ function copyLinks({ inputs }: BuildPart, root: string): void {
   }
 }
 
-/** Copies each part into a folder of its own, and returns those. What is remote is left out unless it may be fetched. */
-export function copyBuild(build: KustomizeBuild, sandbox: RenderSandbox): Map<BuildPart, string> {
+/** Copies each part into a folder of its own, and returns those.  */
+export function copyBuild(
+  build: KustomizeBuild,
+  sandbox: RenderSandbox,
+  partial?: PartialBuild,
+): Map<BuildPart, string> {
   build.parts.forEach(refuseAliasBombs);
   const roots = new Map(build.parts.map((part) => [part, sandbox.newFolder()]));
-  const dropped = new Set(sandbox.mayFetch ? [] : build.remote.map(({ item }) => item));
   for (const [part, root] of roots) {
     const { configurations, inlineConfigurations, kustomizations } = part.inputs;
+    partial?.refuseRemote([...configurations.values(), ...inlineConfigurations.values()]);
     copyFiles(part, root);
     for (const [file, all] of configurations) writeFileSync(join(root, file), asYaml(...all));
     for (const [file, written] of kustomizations) {
-      const local = withItems(written, [...RESOURCE_FIELDS, 'components', 'helmCharts'], (item) => {
+      const readable = partial?.fieldsOf(part, posix.dirname(file), written) ?? written;
+      const local = withItems(readable, [...RESOURCE_FIELDS, 'components'], (item) => {
         const base = build.ownBases.get(item);
-        if (base) return [pathFrom(dirname(join(root, file)), join(roots.get(base)!, base.path))];
-        return dropped.has(item) ? [] : [item];
+        return [base ? pathFrom(dirname(join(root, file)), join(roots.get(base)!, base.path)) : item];
       });
       const fields = withItems(local, PLUGIN_FIELDS, (item) => [
         inlineConfigurations.has(item) ? asYaml(...inlineConfigurations.get(item)!) : item,

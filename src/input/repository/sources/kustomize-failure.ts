@@ -3,6 +3,8 @@ export interface KustomizeFailure {
   /** The bases and components on the way to the fault, from the top down. */
   readonly folders: readonly string[];
   readonly message: string;
+  /** A resource that is no YAML, from the last of those folders. */
+  readonly malformed?: { readonly file: string; readonly line?: number };
 }
 
 const DESCENT = /(?:recursed accumulation of|couldn't make target for) path '([^']*)': /g;
@@ -30,7 +32,9 @@ export function kustomizeFailure(said: string): KustomizeFailure {
   // The failure of a component is quoted as a Go string.
   const unquoted = said.includes('accumulateDirectory: "') ? unquote(rest) : rest;
   const message = NOISE.reduce((text, [noise, replacement]) => text.replace(noise, replacement), unquoted);
-  return { folders: descents.map(([, folder]) => folder), message };
+  const [, line, file] = /MalformedYAMLError: yaml: (?:line (\d+): )?.*? in File: ([^\s'"]+)/s.exec(unquoted) ?? [];
+  const malformed = file ? { file, line: Number(line) || undefined } : undefined;
+  return { folders: descents.map(([, folder]) => folder), message, malformed };
 }
 
 /** Components may nest, and each adds a level of quoting. */

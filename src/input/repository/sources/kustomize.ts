@@ -1,19 +1,22 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
+import { blameOf } from '../../../findings/ids';
 import { list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { annotationOf, Document, nameOf, Origin } from '../../../manifest/resource';
 import { isWithin, pathFrom } from '../../../manifest/root-paths';
 import { parseManifests } from '../../files';
-import { blaming, isPastLimit, refusal, unlessRefused } from '../../files/refusal';
+import { blaming, refusal, unlessRefused } from '../../files/refusal';
 import { NotRead, ReadInPart } from '../../unit';
 import { KUSTOMIZATION_FILES } from '../file-names';
-import { FETCH, notFetched, RenderError } from '../render-sandbox';
+import { RenderError } from '../render-sandbox';
 import { withMadeUpValues } from './made-up-values';
 import { RepositoryPath } from './helm-values';
 import { Fields, kustomizationIn } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
 import { copyBuild, WITH_ORIGINS } from './kustomize-copy';
 import { kustomizeFailure } from './kustomize-failure';
+import { PartialBuild } from './kustomize-partial';
+import { patchFinder } from './kustomize-patches';
 import { SourceReader } from './source-reader';
 
 const ORIGIN = 'config.kubernetes.io/origin';
@@ -27,15 +30,21 @@ function originalOf(copies: Copies, copy: string): { part: BuildPart; path: stri
   return part && { part, path: pathFrom(root!, copy) };
 }
 
-/** The line of the object that a rendered one came from. Its name may have gained a prefix and a suffix. */
-function lineIn(sources: readonly Document[], { body }: Document): number | undefined {
+/** The object that a rendered one came from. Its name may have gained a prefix and a suffix. */
+function sourceIn(sources: readonly Document[], { body }: Document): Document | undefined {
   const ofKind = sources.filter((source) => source.body.kind === body.kind);
   const named = ofKind.filter((source) => nameOf(body).includes(nameOf(source.body)));
-  return named.sort((a, b) => nameOf(b.body).length - nameOf(a.body).length)[0]?.origin.line;
+  return named.sort((a, b) => nameOf(b.body).length - nameOf(a.body).length)[0];
 }
 
 /** Finds the file behind Kustomize's note of an object's origin. A file is parsed only if a line of it is asked for. */
-function originFinder(copies: Copies, top: Origin): (of: Document) => Origin {
+function originFinder(
+  build: KustomizeBuild,
+  copies: Copies,
+  top: Origin,
+  partial?: PartialBuild,
+): (of: Document) => Origin {
+  const findPatch = patchFinder(build);
   const [[{ path: folder }, root]] = copies;
   const fileOf = memoize((noted: string): { file?: string; documents?: () => Document[] } => {
     const original = originalOf(copies, join(root, folder, noted));
@@ -52,12 +61,16 @@ function originFinder(copies: Copies, top: Origin): (of: Document) => Origin {
   return (document) => {
     const note = annotationOf(document.body, ORIGIN) ?? '';
     const { file, documents } = fileOf(/^(?:path|configuredIn): (.*)$/m.exec(note)?.[1] ?? '');
-    if (!documents) return { file };
+    const doubt = partial?.doubtOf(document.body);
+    if (!documents) return { file, ...(doubt && { doubt }) };
+    const source = (): Document | undefined => sourceIn(documents(), document);
     return {
       file,
       get line(): number | undefined {
-        return lineIn(documents(), document);
+        return source()?.origin.line;
       },
+      ...(doubt && { doubt }),
+      ...(findPatch && { patchWith: (subject) => source() && findPatch(document.body, source()!.body, subject) }),
     };
   };
 }
@@ -88,12 +101,20 @@ function helmFlags({ repository: { settings } }: SourceReader, overrides: Fields
   ];
 }
 
+/** Kustomize has failed in a build that lacks something, and might not with it. */
+class MayLack extends Error {}
+
+/** Failures that no further object would cure. */
+const IN_ANY_CASE =
+  /MalformedYAMLError|invalid Kustomization|no such file or directory|already registered id|missing (metadata\.name|kind|Resource metadata)|unable to parse SM or JSON patch/;
+
 async function runKustomize(
   reader: SourceReader,
   build: KustomizeBuild,
   overrides: Fields,
   top: string,
   pass: number,
+  partial?: PartialBuild,
 ): Promise<{ documents: Document[]; hasCharts: boolean }> {
   const { sandbox } = reader.repository;
   const [first] = build.parts;
@@ -107,21 +128,30 @@ async function runKustomize(
     ...(hasCharts ? helmFlags(reader, overrides) : []),
   ];
   const { output, copies } = await sandbox.schedule(async () => {
-    const copies = copyBuild(build, sandbox);
+    const copies = copyBuild(build, sandbox, partial);
+    let mayLack = false;
     const explain = (said: string): { message: string; origin: Origin } => {
-      const { message, folders } = kustomizeFailure(said);
+      const { message, folders, malformed } = kustomizeFailure(said);
       const files = folders.flatMap((base) =>
         KUSTOMIZATION_FILES.flatMap((name) => originalOf(copies, join(base, name)) ?? []),
       );
       const innermost = files.findLast(({ part, path }) => part.inputs.kustomizations.has(path));
-      return { message, origin: innermost ? { file: innermost.part.checkout.shown(innermost.path) } : origin };
+      const { part, path } = innermost ?? { part: first, path: top };
+      mayLack = !!partial?.lacksObjects(part, posix.dirname(path)) && !IN_ANY_CASE.test(said);
+      const broken = malformed && posix.join(posix.dirname(path), malformed.file);
+      if (broken && part.inputs.files.has(broken))
+        return { message, origin: { file: part.checkout.shown(broken), line: malformed.line } };
+      return { message, origin: { file: part.checkout.shown(path) } };
     };
     const args = ['kustomize', ...flags, join(copies.get(first)!, first.path)];
     const call = ['kubectl', args, origin, explain] as const;
     const running = hasCharts ? sandbox.runOnce(pass, ...call) : sandbox.run(...call);
-    return { copies, output: await running.catch(blameHelmVersion) };
+    const output = await running
+      .catch(blameHelmVersion)
+      .catch((error) => Promise.reject(mayLack && error instanceof RenderError ? new MayLack() : error));
+    return { copies, output };
   });
-  const originOf = originFinder(copies, origin);
+  const originOf = originFinder(build, copies, origin, partial);
   const keepsNotes = list(first.inputs.kustomizations.get(top)!.buildMetadata).includes(WITH_ORIGINS);
   // A line of the output is no line of any file.
   const documents = blaming(origin, () => parseManifests(output, origin.file)).map((document) => {
@@ -149,22 +179,27 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
   if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
     return reader.skip('it is a component, and no kustomization names it');
   }
-  const render = (pass: number): ReturnType<typeof runKustomize> =>
-    runKustomize(reader, build, record(source.kustomize), top, pass);
-  const run = async (): Promise<void> => {
+  const run = async (partial?: PartialBuild): Promise<void> => {
+    const render = (pass: number): ReturnType<typeof runKustomize> =>
+      runKustomize(reader, build, record(source.kustomize), top, pass, partial);
     const { documents, hasCharts } = await render(1);
     const renderAgain = async (): Promise<Document[]> => (await render(2)).documents;
     reader.add(hasCharts ? await withMadeUpValues(reader, documents, renderAgain) : documents);
   };
-  if (build.remote.length === 0 || reader.repository.sandbox.mayFetch) return run();
+  const remote = reader.repository.sandbox.mayFetch ? [] : build.remote;
+  if (remote.length + build.plugins.length === 0) return run();
 
-  const reason = notFetched(build.remote[0].reference);
-  if (!build.hasLocalObjects) throw new NotRead(reason, FETCH);
-  await run().catch((error) => {
-    // It may well fail only for want of what is remote, as when a patch is for that.
-    throw (error instanceof InputError && !isPastLimit(error)) || error instanceof NotRead
-      ? new NotRead(reason, FETCH)
-      : error;
-  });
-  throw new ReadInPart(reason, FETCH);
+  const partial = new PartialBuild(build, remote);
+  const { reason } = partial;
+  for (const attempt of build.hasLocalObjects ? [partial, partial.bare()] : []) {
+    try {
+      await run(attempt);
+    } catch (error) {
+      if (error instanceof MayLack) continue;
+      const isOfMachine = error instanceof InputError && error.findings.some((each) => blameOf(each) === 'machine');
+      throw isOfMachine || error instanceof NotRead ? reason : error;
+    }
+    throw attempt.isExact ? new ReadInPart(reason.message, reason.fix) : reason;
+  }
+  throw reason;
 }

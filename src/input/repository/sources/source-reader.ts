@@ -3,11 +3,13 @@ import { blameOf } from '../../../findings/ids';
 import { getOrInsert, record, Untyped } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
+import { allowingForDoubt } from '../../../model/unit';
 import { parseManifests, parseValues } from '../../files';
 import { EXCLUDED } from '../../files/paths';
 import { Gap, MEND_FAULT, NotRead, ReadInPart, Skipped } from '../../unit';
 import { Checkout } from '../checkout';
 import { Fingerprint } from '../fingerprint';
+import { RenderError } from '../render-sandbox';
 import { Repository } from '../repository';
 
 /** Adds all that the objects of something unread depend on. */
@@ -81,8 +83,13 @@ export class SourceReader {
     const gap = await this.gapFor(error, part, inputsOf);
     if (error instanceof NotRead) return this.skip(error.message, file, gap);
     const finding = error.findings.find(isError) ?? error.findings[0];
-    this.problems.push(finding);
-    this.skip(`it could not be read (${finding.id})`, finding.origin.file, gap);
+    // A fault in a manifest or a kustomization is one whatever the Application says.
+    const follows =
+      finding.origin.file === this.origin.file || (error instanceof RenderError && error.program === 'helm');
+    const doubt = follows ? this.origin.doubt : undefined;
+    this.problems.push(...allowingForDoubt(finding, doubt));
+    const reason = doubt?.isUnfinished ? doubt.reason : `it could not be read (${finding.id})`;
+    this.skip(reason, finding.origin.file, gap);
   }
 }
 
