@@ -7,7 +7,10 @@ import { ChangeSet, counterpart } from './change';
 import { lossesOf } from './harm/still-used';
 
 /** What says more about the same fault of the same object, because it knows the old side. */
-const TOLD_BY: Partial<Record<FindingId, FindingId>> = {};
+const TOLD_BY: Partial<Record<FindingId, FindingId>> = {
+  'selects-nothing': 'service-selects-nothing',
+  'unknown-port': 'service-selects-nothing',
+};
 
 /** A cause may count items or suggest names, and so change with the neighbours. The subject is the fault itself. */
 function keyOf({ id, severity, subject, cause }: Finding, resource: Resource | undefined): string {

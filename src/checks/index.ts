@@ -7,7 +7,6 @@ import { misspeltHook } from './annotations/misspelt-hook';
 import { syncOptions } from './annotations/sync-options';
 import { waiverOfNothing } from './annotations/unknown-waiver';
 import { invalidWait } from './annotations/wait-for';
-import { misspeltIssuer } from './certificates/misspelt-issuer';
 import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
 import { unworkableSolver } from './certificates/unworkable-solver';
@@ -45,6 +44,7 @@ import { timelinesOf } from './order/timeline';
 import { vanishingJob } from './order/vanishing-job';
 import { webhookNotReady } from './order/webhook-not-ready';
 import { allowingForPlaceholders } from './placeholders';
+import { REFERENCE_CHECKS } from './references';
 import { albFaults } from './routes/alb';
 import { duplicateRoute } from './routes/duplicate-route';
 import { clientCertificateDropped, strippedPastGuard } from './routes/guard-undone';
@@ -83,12 +83,12 @@ const OF_FIELDS: readonly Check[] = [
 
 /** What the API server would store, and what would then not work. */
 const OF_MEANING: readonly Check[] = [
+  ...REFERENCE_CHECKS,
   misspeltClass,
   missingServicePort,
   traefikReferences,
   oldTraefikGroup,
   sharedSecret,
-  misspeltIssuer,
   unworkableSolver,
 ];
 

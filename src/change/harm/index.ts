@@ -8,6 +8,7 @@ import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
 import { routes } from './routes';
 import { hooks, restarts } from './runs';
+import { sealedForOthers } from './sealed-secrets';
 import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
 import { harmToWhatStays } from './uninstall';
@@ -20,6 +21,7 @@ const RULES: readonly HarmRule[] = [
   balancers,
   routes,
   stillUsed,
+  sealedForOthers,
   exposedServices,
   loosenedNetworkPolicies,
   weakenedPolicies,

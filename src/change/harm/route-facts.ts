@@ -1,10 +1,11 @@
 import { openIngresses } from '../../checks/routes/ignored-access-control';
-import { appendTo, list, memoize, record, text, Untyped } from '../../manifest/json';
+import { appendTo, list, memoize, text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { isPrivateGateway, PRIVATE_NAME } from '../../model/guesses/private-gateways';
 import { keyedView, ObjectIndex } from '../../model/object-index';
-import { references } from '../../model/references';
 import { classNameOf } from '../../model/references/routes';
-import { targetOf } from '../../model/resolve';
+import { attachedGuardsOf } from '../../model/routes/attached-policies';
+import { attachmentsOf, listenersServing } from '../../model/routes/attachment';
 import { otherRoutes } from '../../model/routes/other-routes';
 import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
 import { backendsOf, isOnPublicEntryPoint, Route, routesOf } from '../../model/routes/routes';
@@ -34,12 +35,6 @@ export function lackedBy(others: readonly RouteGuard[], guards: readonly RouteGu
   return guards.filter((guard) => !others.some((other) => isEqual(guard, other)));
 }
 
-function coversHost(pattern: unknown, host: string): boolean {
-  return (
-    !pattern || !host || pattern === host || (text(pattern).startsWith('*') && host.endsWith(text(pattern).slice(1)))
-  );
-}
-
 /** The hosts that an Ingress has a certificate for. The empty one stands for all. */
 const tlsHostsOf = keyedView((_, { body }: Resource): ReadonlySet<unknown> => {
   const annotation = (name: string): string => text(annotationOf(body, name));
@@ -52,21 +47,12 @@ const tlsHostsOf = keyedView((_, { body }: Resource): ReadonlySet<unknown> => {
   return new Set(list(body.spec?.tls).flatMap((entry) => (list(entry?.hosts).length > 0 ? entry.hosts : [''])));
 });
 
-function listenersOf({ resource, host }: Route, objects: ObjectIndex): Untyped[] {
-  return references(objects, resource, 'gateway').flatMap((reference) => {
-    const [gateway, { sectionName }] = [targetOf(objects, reference), reference.holder];
-    const isNamed = ({ name }: Untyped): boolean => !sectionName || name === sectionName;
-    const listeners = list(gateway?.body.spec?.listeners).map(record);
-    return listeners.filter((listener) => isNamed(listener) && coversHost(listener.hostname, host));
-  });
-}
-
 function hasTls(route: Route, objects: ObjectIndex): boolean | undefined {
   const { resource, host } = route;
   if (resource.kind === 'IngressRoute' || resource.kind === 'Route') return !!resource.body.spec?.tls;
   if (resource.kind === 'Ingress')
     return [host, wildcardOf(host), ''].some((one) => tlsHostsOf(objects, resource).has(one));
-  const listeners = listenersOf(route, objects);
+  const listeners = attachmentsOf(objects, resource).flatMap((each) => listenersServing(each, host));
   return listeners.length > 0 ? listeners.some(({ protocol }) => protocol === 'HTTPS') : undefined;
 }
 
@@ -86,12 +72,14 @@ function protectionOf(all: readonly Route[], objects: ObjectIndex): Protection {
 const PRIVATE_NETWORK: RouteGuard = { type: 'private network', name: 'private network' };
 
 /** To lose a place that the public cannot reach is to lose a guard. Of a class, only the name can say so. */
-function withReach(route: Route): Route {
+function withReach(objects: ObjectIndex, route: Route): Route {
   const { resource } = route;
+  const parents = attachmentsOf(objects, resource).filter(({ refusal }) => !refusal);
   const isPrivate =
     !isOnPublicEntryPoint(route) ||
     annotationOf(resource.body, 'alb.ingress.kubernetes.io/scheme') === 'internal' ||
-    (resource.kind === 'Ingress' && /\b(internal|private)\b/.test(classNameOf(resource)));
+    (resource.kind === 'Ingress' && PRIVATE_NAME.test(classNameOf(resource))) ||
+    (parents.length > 0 && parents.every((each) => isPrivateGateway(objects, each)));
   return isPrivate ? { ...route, guards: [...route.guards, PRIVATE_NETWORK] } : route;
 }
 
@@ -115,7 +103,13 @@ function effectiveRoutes(objects: ObjectIndex): Route[] {
     const guards = ignored.has(route.resource) ? route.middlewares.flatMap(guardsBy) : route.guards;
     return guards.length + route.guards.length === 0 ? route : { ...route, guards: throughChains(objects, guards) };
   };
-  return [...objects.view(routesOf).map(effective).map(withReach), ...otherRoutes(objects)];
+  const withPolicies = (route: Route): Route => {
+    const attached = attachedGuardsOf(objects, route);
+    return attached.length > 0 ? { ...route, guards: [...route.guards, ...attached] } : route;
+  };
+  return [...objects.view(routesOf).map(effective), ...otherRoutes(objects)].map((route) =>
+    withReach(objects, withPolicies(route)),
+  );
 }
 
 /** The routes of one side of a change, by where they serve and by what they lead to. */

@@ -3,7 +3,9 @@ import { FindingId } from '../../findings/ids';
 import { appendTo } from '../../manifest/json';
 import { ObjectIndex } from '../../model/object-index';
 import { labelOf, Resource } from '../../manifest/resource';
+import { references } from '../../model/references';
 import { classNameOf } from '../../model/references/routes';
+import { GUARD_POLICY_KINDS } from '../../model/routes/attached-policies';
 import { Route, ROUTE_KINDS } from '../../model/routes/routes';
 import { isCertain, RouteGuard } from '../../model/routes/traefik-references';
 import { ChangeSet, counterpart, HarmRule, touches } from '../change';
@@ -69,6 +71,12 @@ function checkGuards(route: Route, was: Protection, now: Protection, notes: Rout
     notes.add('guard-removed', now.routes[0].resource, route, `now also lets in ${firstOf(opened)}`);
 }
 
+/** The class or the Gateways by which a route is reached. */
+function entrancesOf(objects: ObjectIndex, { resource }: Route): string[] {
+  if (resource.kind !== 'Ingress') return references(objects, resource, 'gateway').map(labelOf);
+  return classNameOf(resource) ? [`class ${classNameOf(resource)}`] : [];
+}
+
 function compareMatch(routes: readonly Route[], [old, fresh]: RouteTable[], notes: RouteFindings): void {
   const after = fresh.objects;
   const [route] = routes;
@@ -87,12 +95,12 @@ function compareMatch(routes: readonly Route[], [old, fresh]: RouteTable[], note
     const what = `stays open, without ${describeGuards(gained)}, until this is pruned`;
     if (gained.length > 0) notes.add('route-left-open', left.resource, left, what);
   }
-  const [oldClass, newClass] = [route, successor].map(({ resource }) =>
-    resource.kind === 'Ingress' ? classNameOf(resource) : '',
-  );
-  const isStillServed = now.routes.some(({ resource }) => classNameOf(resource) === oldClass);
-  if (oldClass && newClass && !isStillServed) {
-    const what = `moves from class ${oldClass} to ${newClass}, at another address`;
+  const [from, to] = [entrancesOf(old.objects, route), now.routes.flatMap((each) => entrancesOf(after, each))];
+  // One controller may serve a class and a Gateway at one address.
+  const isAlike =
+    from.length > 0 && to.length > 0 && (route.resource.kind === 'Ingress') === (successor.resource.kind === 'Ingress');
+  if (isAlike && !from.some((each) => to.includes(each))) {
+    const what = `moves from ${from[0]} to ${to[0].replace(/^class /, '')}, at another address`;
     notes.add('load-balancer-replaced', successor.resource, route, what);
   }
 }
@@ -116,7 +124,7 @@ function checkDefaultBackends({ before, after }: ChangeSet, now: RouteTable): Fi
 /** Compares by host and path, so that a route which moves to another object, or another kind, is no change. */
 export const routes: HarmRule = (changes) => {
   const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), ...OTHER_ROUTE_KINDS, 'Middleware', 'TLSOption', 'Gateway'];
-  if (!touches(changes, kinds)) return [];
+  if (!touches(changes, [...kinds, ...GUARD_POLICY_KINDS.map(([, kind]) => kind)])) return [];
   const [old, now] = [changes.before.view(routeTable), changes.after.view(routeTable)];
   const notes = new RouteFindings();
   for (const earlier of old.byMatch.values()) compareMatch(earlier, [old, now], notes);

@@ -1,8 +1,8 @@
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { listAnnotation } from '../../manifest/annotations';
 import { list, text } from '../../manifest/json';
+import { NearNames } from '../../manifest/near-names';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
-import { closestName } from '../../manifest/spelling';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -77,8 +77,10 @@ function ownNeedsOf(objects: ObjectIndex, route: Resource): Needs {
 /** The ids of one kind in the input, to suggest in place of a wrong one. */
 const definedIn = keyedView((objects, kind: Kind) => {
   const all = [TRAEFIK_GROUP, OLD_TRAEFIK_GROUP].flatMap((group) => objects.ofKind(group, kind));
+  const ids = new Set(all.flatMap(({ namespace, name }) => (namespace ? traefikId(namespace, name) : [])));
   return {
-    ids: new Set(all.flatMap(({ namespace, name }) => (namespace ? traefikId(namespace, name) : []))),
+    ids,
+    near: new NearNames([...ids].map((name) => ({ name }))),
     idByName: new Map(all.map(({ namespace, name }) => [name, traefikId(namespace || 'NAMESPACE', name)])),
   };
 });
@@ -88,7 +90,7 @@ function unresolved(objects: ObjectIndex, reference: Reference, installs: Traefi
   const kind = reference.kind as Kind;
   const isLiteral = [id, holder?.name, holder?.namespace].every((part) => !part || LITERAL.test(part));
   if (!isLiteral || (kind === 'TLSOption' && id === 'default')) return [];
-  const { ids, idByName } = definedIn(objects, kind);
+  const { ids, idByName, near } = definedIn(objects, kind);
   const [name, provider] = id.split('@');
   const refers = `${labelOf(route)} is not served: it refers to the ${kind} ${id.replace(/^-/, '')}`;
   const isObject = `@${provider}` === CRD_PROVIDER;
@@ -107,8 +109,8 @@ function unresolved(objects: ObjectIndex, reference: Reference, installs: Traefi
   const resolution = resolve(objects, reference);
   if (!isObject || isMet(resolution)) return [];
   // Without Traefik in the input, its Middlewares may well be elsewhere too.
-  if (!completed && (installs.length === 0 || resolution.status === 'unknown')) return [];
-  const meant = completed ?? (ids.size <= 200 ? closestName(id, [...ids]) : undefined);
+  const meant = completed ?? near.slipFor(id)?.name ?? (resolution.status === 'missing' && idByName.get(holder?.name));
+  if (!meant && (installs.length === 0 || resolution.status === 'unknown')) return [];
   const cause =
     `${labelOf(route)} refers to the ${kind} ${id.replace(/^-/, '')}, which the input lacks, ` +
     'and is not served without it';

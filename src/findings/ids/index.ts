@@ -3,6 +3,7 @@ import { CONSTRUCT_IDS } from './constructs';
 import { FILE_IDS } from './files';
 import { OBJECT_IDS } from './objects';
 import { ORDER_IDS } from './order';
+import { REFERENCE_IDS } from './references';
 import { REPOSITORY_IDS } from './repositories';
 import { ROUTE_IDS } from './routes';
 
@@ -28,6 +29,7 @@ export const FINDING_IDS = [
   ...FILE_IDS,
   ...REPOSITORY_IDS,
   ...OBJECT_IDS,
+  ...REFERENCE_IDS,
   ...ORDER_IDS,
   ...ROUTE_IDS,
   ...CLUSTER_IDS,

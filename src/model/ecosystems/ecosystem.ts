@@ -11,6 +11,8 @@ export interface KnownKind extends KindFacts {
   readonly when?: (body: KubeObject) => boolean;
   /** Whether it does nothing until a person acts, so that nothing may wait for it. */
   readonly waitsForPerson?: (body: KubeObject) => boolean;
+  /** The keys of the Secret or ConfigMap that it makes. Undefined where they depend on what lies outside. */
+  readonly keys?: (body: KubeObject) => string[] | undefined;
   /** The namespace that it installs into, if not its own. May hold placeholders. */
   readonly installsInto?: string;
   /** Whatever it installs is an operator, even one that we do not know. */

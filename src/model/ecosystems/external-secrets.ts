@@ -1,4 +1,5 @@
 // From external-secrets/external-secrets: apis/externalsecrets.
+import { KubeObject, list, record, text } from '../../manifest/json';
 import { RelatedObject } from '../facts';
 import { chart, Ecosystem, named } from './ecosystem';
 
@@ -6,6 +7,15 @@ const GROUP = 'external-secrets.io';
 
 function store(field: string): RelatedObject {
   return { kind: `${GROUP}/$(${field}.kind|'SecretStore')`, name: `$(${field}.name)` };
+}
+
+/** A template takes the place of the fetched keys, unless it is merged with them or has none of its own. */
+function keys({ spec }: KubeObject): string[] | undefined {
+  const { data, templateFrom, mergePolicy } = record(spec?.target?.template);
+  const templated = Object.keys(record(data));
+  if (templateFrom) return undefined;
+  if (templated.length > 0 && mergePolicy !== 'Merge') return templated;
+  return spec?.dataFrom ? undefined : [...templated, ...list(spec?.data).map((each) => text(each?.secretKey))];
 }
 
 export const externalSecrets: Ecosystem = {
@@ -18,6 +28,7 @@ export const externalSecrets: Ecosystem = {
       kind: `${GROUP}/ExternalSecret`,
       when: ({ spec }) => !['Merge', 'None'].includes(spec?.target?.creationPolicy),
       makes: named('Secret', '$(spec.target.name|metadata.name)'),
+      keys,
     },
     {
       kind: `${GROUP}/ClusterExternalSecret`,

@@ -1,10 +1,15 @@
 // From the API types of bitnami-labs/sealed-secrets, isindir/sops-secrets-operator and 1Password/onepassword-operator,
 // the chart of kubernetes-sigs/secrets-store-csi-driver, and the webhook of bank-vaults/vault-secrets-webhook.
+import { record } from '../../manifest/json';
 import { chart, Ecosystem, NAME, named } from './ecosystem';
 
 export const secretTools: Ecosystem = {
   kinds: [
-    { kind: 'bitnami.com/SealedSecret', makes: named('Secret', NAME) },
+    {
+      kind: 'bitnami.com/SealedSecret',
+      makes: named('Secret', NAME),
+      keys: ({ spec }) => Object.keys({ ...record(spec?.encryptedData), ...record(spec?.template?.data) }),
+    },
     { kind: 'isindir.github.com/SopsSecret', makes: named('Secret', '$(spec.secretTemplates.name)') },
     { kind: 'onepassword.com/OnePasswordItem', makes: named('Secret', NAME) },
     {

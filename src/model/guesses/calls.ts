@@ -13,6 +13,9 @@ export interface Host {
   readonly service?: Resource;
   /** It has a port or a scheme, or is given as a host, so it is called and not merely named, as in a certificate. */
   readonly dialled: boolean;
+  /** It is written as `name.namespace.svc`, so it is no other kind of host. */
+  readonly isFull: boolean;
+  readonly port?: number;
 }
 
 const NAME = String.raw`([a-z][-a-z0-9]*)(?:\.([a-z0-9][-a-z0-9]*))?`;
@@ -22,7 +25,7 @@ const HOST_OPTION = String.raw`\s(?:-h|--host(?:name)?)[ ]|\b(?:nc|ncat|telnet)(
 /** `db:5432` and `db.shop.svc`, then `http://db/`, then `host: db`, `DB_HOST=db`, `psql -h db` and `nc -z db`. */
 const ADDRESS = new RegExp(
   [
-    String.raw`(?:^|[\s=,@"'([]|//)${NAME}(?:(?:\.[-a-z0-9]+)?\.svc\b[.a-z]*(:\d)?|(:\d))`,
+    String.raw`(?:^|[\s=,@"'([]|//)${NAME}(?:(?:\.[-a-z0-9]+)?\.svc\b[.a-z]*(:\d+)?|(:\d+))`,
     String.raw`://(?:[^\s/@]{1,200}@)?${NAME}(?=[/\s"']|$)`,
     String.raw`(?:${HOST_KEY}|${HOST_OPTION})${NAME}${SERVICE_DOMAIN}(?=[\s"';/]|$)`,
   ].join('|'),
@@ -55,7 +58,9 @@ function addressesIn(objects: ObjectIndex, words: readonly string[], home: strin
       (namespace ? undefined : objects.view(servicesByUniqueName).get(name)) ??
       (/-\d+$/.test(name) ? objects.find('', 'Service', home, domain) : undefined);
     const dialled = !match[1] || match[0].startsWith('//') || Boolean(match[3] ?? match[4]);
-    found.push({ name: service?.name ?? name, namespace, service, dialled });
+    const isFull = domain !== undefined && match[0].includes(`${name}.${domain}.svc`);
+    const port = Number((match[3] ?? match[4])?.slice(1)) || undefined;
+    found.push({ name: service?.name ?? name, namespace, service, dialled, isFull, port });
   }
   return found;
 }

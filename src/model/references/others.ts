@@ -138,7 +138,7 @@ function ofAttachedPolicies(objects: ObjectIndex, refer: Refer): void {
       if (!targetRef && !targetRefs) continue;
       for (const target of [targetRef, ...list(targetRefs)].filter((each) => each?.kind && !each.apiVersion)) {
         const kind: Kind = [target.group === 'core' ? '' : text(target.group), text(target.kind)];
-        const details = { namespace: target.namespace, optional: true };
+        const details = { namespace: target.namespace, optional: true, holder: target };
         refer(policy, 'policy-target', kind, target.name, target === targetRef ? 'targetRef' : 'targetRefs', details);
       }
     }

@@ -1,0 +1,10 @@
+/** Names, keys, ports and selectors that lead nowhere. */
+export const REFERENCE_IDS = [
+  'dangling-reference',
+  'missing-key',
+  'reference-not-granted',
+  'route-not-attached',
+  'sealed-for-other-name',
+  'selects-nothing',
+  'unknown-port',
+] as const;

@@ -1,0 +1,120 @@
+// What may bring an object that no manifest and no fact shows. A check says nothing of a reference that these may meet.
+import { appendTo, groupBy, leavesOf, list, record, text } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
+import { ARGO } from '../ecosystems/argo-cd';
+import { GATEWAY_API } from '../ecosystems/gateways';
+import { customKinds, described } from '../knowledge';
+import { ObjectIndex } from '../object-index';
+import { targetNamespaceOf } from '../provided-kinds';
+import { Address } from '../references/reference';
+import { namesIn, namesUsedBy, workloads } from '../workloads';
+import { creatorsByName } from './secret-creators';
+
+/** What Kubernetes, its distributions and meshes put into a cluster, or into each namespace. */
+const ALWAYS_THERE: Readonly<Record<string, RegExp>> = {
+  ConfigMap: /^(kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert|linkerd-identity-trust-roots)$/,
+  ServiceAccount: /^(default|builder|deployer|pipeline)$/,
+  Service: /^(kubernetes|kube-dns)$/,
+  Role: /^(system:|extension-apiserver-authentication-reader$)/,
+  ClusterRole: /^(system:|(cluster-admin|admin|edit|view)$)/,
+  PriorityClass: /^system-/,
+};
+
+/** The groups whose kinds make nothing that a manifest would name, beyond what their facts say. */
+const MAKE_NOTHING_MORE =
+  /^(traefik\.|(external-secrets|cert-manager|cilium)\.io$|bitnami\.com$|route\.openshift\.io$)/;
+const ONLY_DESCRIBES = /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject)$/;
+const ASKS_FOR_COPIES = /"[^"]*(reflect|replicat|kubed|\/sync")[^"]*"?:/;
+
+export type Mentioner = Pick<Resource, 'group' | 'kind' | 'namespace' | 'name' | 'position'>;
+
+function mayMake({ group, kind }: Mentioner): boolean {
+  if (group === 'kyverno.io') return true;
+  return !MAKE_NOTHING_MORE.test(group) && !ONLY_DESCRIBES.test(kind) && (group !== GATEWAY_API || kind === 'Gateway');
+}
+
+/** By each whole word, the objects that hold it in a text whose meaning we do not know. */
+export function mentioners(objects: ObjectIndex): Map<string, Mentioner[]> {
+  const byWord = new Map<string, Mentioner[]>();
+  const add = (resource: Mentioner, words: readonly string[]): void => {
+    for (const word of new Set(words)) appendTo(byWord, word, resource);
+  };
+  for (const resource of objects.view(customKinds).flat()) add(resource, namesIn(leavesOf(resource.body.spec)));
+  for (const workload of objects.view(workloads)) add(workload.resource, namesUsedBy(workload));
+  // The Application that installs a chart may lie in another cluster, or come from a set.
+  for (const { name, sources, namespace = '' } of objects.units.flatMap(({ application }) => application ?? [])) {
+    const values = leavesOf(sources.map(({ helm }) => helm));
+    add({ group: ARGO, kind: 'Application', namespace, name, position: -1 }, namesIn(values));
+  }
+  return byWord;
+}
+
+interface Makers {
+  /** Something installs a chart or a package there that was not read. */
+  installs: boolean;
+  /** The names and kinds of its custom resources, after which operators name what they make. */
+  readonly words: Set<string>;
+  /** The starts of the names of its StatefulSets' claims. */
+  readonly claims: Set<string>;
+}
+
+function makersByNamespace(objects: ObjectIndex): Map<string, Makers> {
+  const byNamespace = new Map<string, Makers>();
+  const of = (namespace: string): Makers =>
+    byNamespace.get(namespace) ??
+    byNamespace.set(namespace, { installs: false, words: new Set(), claims: new Set() }).get(namespace)!;
+  for (const release of objects.view(described))
+    if (release.facts.installs) of(targetNamespaceOf(release)).installs = true;
+  for (const resource of objects.view(customKinds).flat().filter(mayMake))
+    of(resource.namespace).words.add(resource.name).add(resource.kind.toLowerCase());
+  for (const { name, namespace, body } of objects.ofKind('apps', 'StatefulSet'))
+    for (const template of list(body.spec?.volumeClaimTemplates))
+      of(namespace).claims.add(`${text(record(template?.metadata).name)}-${name}`);
+  return byNamespace;
+}
+
+/** Each run of a name's words: `a`, `b` and `a-b` for `a-b`. */
+function runsOf(name: string): string[] {
+  const words = name.split('-').slice(0, 16);
+  return words.flatMap((_, start) =>
+    words.slice(start).map((__, more) => words.slice(start, start + more + 1).join('-')),
+  );
+}
+
+function copiedNames(objects: ObjectIndex): Map<string, Resource[]> {
+  const sources = [
+    ...objects.ofKind('', 'Secret'),
+    ...objects.ofKind('', 'ConfigMap'),
+    ...objects.view(customKinds).flat(),
+  ];
+  const asking = sources.filter(({ body: { metadata, spec } }) =>
+    ASKS_FOR_COPIES.test(
+      JSON.stringify([
+        metadata?.annotations,
+        spec?.template?.metadata,
+        spec?.secretTemplate,
+        spec?.target?.template?.metadata,
+        spec?.inheritedMetadata,
+      ]),
+    ),
+  );
+  return groupBy(asking, ({ name, body }) => text(body.spec?.secretName) || text(body.spec?.target?.name) || name);
+}
+
+/** Whether an object of this very name comes into being unseen, so that not even a near name says anything. */
+export function isMadeUnseen(objects: ObjectIndex, { kind, namespace, name }: Address): boolean {
+  if (Object.hasOwn(ALWAYS_THERE, kind) && ALWAYS_THERE[kind].test(name)) return true;
+  if (kind === 'PersistentVolumeClaim')
+    return objects.view(makersByNamespace).get(namespace)?.claims.has(name.replace(/-\d+$/, '')) ?? false;
+  if (kind !== 'Secret' && kind !== 'ConfigMap') return false;
+  return objects.view(copiedNames).has(name) || objects.view(creatorsByName).has(`${kind}/${namespace}/${name}`);
+}
+
+/** Whether an operator or an installer may make it. @param user the object that names it, which is no maker */
+export function mayBeMadeUnseen(objects: ObjectIndex, { namespace, name }: Address, user: Resource): boolean {
+  const makers = objects.view(makersByNamespace).get(namespace);
+  if (makers && (makers.installs || runsOf(name).some((run) => makers.words.has(run)))) return true;
+  const isMaker = (each: Mentioner): boolean =>
+    each !== user && each.group.includes('.') && mayMake(each) && [namespace, ''].includes(each.namespace);
+  return objects.view(mentioners).get(name)?.some(isMaker) ?? false;
+}

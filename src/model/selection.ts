@@ -1,0 +1,89 @@
+// What picks pods or Services by their labels, and what it picks.
+import { appendTo, list, record, Untyped } from '../manifest/json';
+import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
+import { isApplied } from './applied';
+import { keyedView, ObjectIndex } from './object-index';
+import { matchesSelector } from './selectors';
+import { workloads } from './workloads';
+
+/** A Service, or the pods of a workload. */
+export interface Labelled {
+  readonly resource: Resource;
+  readonly labels: Readonly<Record<string, unknown>>;
+}
+
+export interface Selection {
+  readonly from: Resource;
+  readonly of: 'pods' | 'Services';
+  /** A label selector, with `matchLabels` and `matchExpressions`. */
+  readonly selector: Untyped;
+  /** `*` is any. */
+  readonly namespaces: readonly string[];
+}
+
+export const MONITORING = 'monitoring.coreos.com';
+
+const SELECTING: readonly (readonly [group: string, kind: string, of: Selection['of'], field: string])[] = [
+  ['', 'Service', 'pods', 'selector'],
+  ['policy', 'PodDisruptionBudget', 'pods', 'selector'],
+  ['networking.k8s.io', 'NetworkPolicy', 'pods', 'podSelector'],
+  ['cilium.io', 'CiliumNetworkPolicy', 'pods', 'endpointSelector'],
+  ['security.istio.io', 'AuthorizationPolicy', 'pods', 'selector'],
+  [MONITORING, 'PodMonitor', 'pods', 'selector'],
+  [MONITORING, 'ServiceMonitor', 'Services', 'selector'],
+];
+
+function namespacesOf({ group, namespace, body }: Resource): readonly string[] {
+  const { any, matchNames } = record(group === MONITORING ? body.spec.namespaceSelector : undefined);
+  return any ? ['*'] : list(matchNames).length > 0 ? matchNames : [namespace];
+}
+
+/** Each object that an install applies and that has a selector. */
+export function selections(objects: ObjectIndex): Selection[] {
+  const found: Selection[] = [];
+  for (const [group, kind, of, field] of SELECTING) {
+    objects.ofKind(group, kind).forEach((from) => {
+      const written = from.body.spec?.[field];
+      if (!written || from.body.spec.type === 'ExternalName' || !isApplied(objects, from)) return;
+      const selector = kind === 'Service' ? { matchLabels: written } : written;
+      found.push({ from, of, selector, namespaces: namespacesOf(from) });
+    });
+  }
+  return found;
+}
+
+export function labelled(objects: ObjectIndex, of: Selection['of']): Labelled[] {
+  return of === 'pods'
+    ? objects.view(workloads).map(({ resource, podLabels }) => ({ resource, labels: podLabels }))
+    : objects.ofKind('', 'Service').map((resource) => ({ resource, labels: labelsOf(resource.body) }));
+}
+
+/** By `namespace key=value`, and by the namespace alone. */
+const byLabel = keyedView((objects, key: `${Selection['of']}${'' | '*'}`) => {
+  const index = new Map<string, Labelled[]>();
+  const isAnywhere = key.endsWith('*');
+  labelled(objects, key.startsWith('pods') ? 'pods' : 'Services').forEach((item) => {
+    const home = isAnywhere ? '*' : item.resource.namespace;
+    appendTo(index, home, item);
+    for (const name in item.labels) appendTo(index, `${home} ${name}=${item.labels[name]}`, item);
+  });
+  return index;
+});
+
+function selectedIn(objects: ObjectIndex, { of, selector }: Selection, namespace: string): Labelled[] {
+  const index = byLabel(objects, namespace === '*' ? `${of}*` : of);
+  let fewest = index.get(namespace) ?? [];
+  for (const key in record(selector.matchLabels)) {
+    const some = index.get(`${namespace} ${key}=${selector.matchLabels[key]}`) ?? [];
+    if (some.length < fewest.length) fewest = some;
+  }
+  return fewest.filter(({ labels }) => matchesSelector(selector, labels));
+}
+
+/** What the input has that a selection picks, whether it runs or not. */
+export function selected(objects: ObjectIndex, selection: Selection): Labelled[] {
+  return selection.namespaces.flatMap((namespace) => {
+    const found = selectedIn(objects, selection, namespace);
+    return found.length > 0 || namespace === '*' ? found : selectedIn(objects, selection, nextNamespace(namespace));
+  });
+}
