@@ -2,6 +2,8 @@ import { appendTo, getOrInsert } from './json';
 import { closestName } from './spelling';
 
 const SEPARATORS = /[-._]+/;
+const KIND_WORD =
+  /^(secret|cred|credential|token|tls|cert|certificate|config|conf|configmap|cm|env|pvc|claim|data|storage|svc|service|sa|account)s?$/;
 /** Names that share a key beyond these are a series, in which nothing is a slip. */
 const MAX_PER_KEY = 8;
 
@@ -31,12 +33,13 @@ export class NearNames<T extends { readonly name: string }> {
     return near.find((item) => item.name === meant) ?? near.find((item) => lettersOf(item.name) === lettersOf(name));
   }
 
-  /** Those whose names have a word more or less, or another last word. */
+  /** Those whose names have a word more or less, or another word for their kind at the end. */
   public aWordFrom(name: string): T[] {
     const words = name.split(SEPARATORS);
     const isNear = (others: readonly string[]): boolean =>
       others.length !== words.length ||
-      (words.slice(0, -1).join() === others.slice(0, -1).join() && !/^(v?\d+|.)$/.test(words.at(-1)!));
+      (words.slice(0, -1).join() === others.slice(0, -1).join() &&
+        [words, others].every((each) => KIND_WORD.test(each.at(-1)!)));
     return this.sharingKey(name, keysByWord).filter((item) => isNear(item.name.split(SEPARATORS)));
   }
 

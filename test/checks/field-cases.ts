@@ -155,7 +155,7 @@ export const FIELD_CASES: Case[] = [
     'a container port with a name',
     deployment({
       ports: [{ containerPort: 80, name: '8-http', hostPort: 0 }],
-      livenessProbe: { tcpSocket: { port: 'http' } },
+      livenessProbe: { tcpSocket: { port: '8-http' } },
     }),
   ],
   ['a container port name of 16 characters', deployment({ ports: [{ containerPort: 80, name: long(16) }] }), PORT],

@@ -3,7 +3,7 @@ import { text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
-import { isMadeUnseen, mayBeMadeUnseen, mentioners } from '../../model/guesses/unseen-makers';
+import { hasUnknownMaker, isMadeUnseen, mayBeMadeUnseen, mentioners } from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
@@ -85,7 +85,9 @@ function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread 
   if (!KEPT_IN_GIT.test(kind) || status !== 'missing' || namespace !== from.namespace) return false;
   if (isBuiltInNamespace(namespace) || namespace.startsWith('openshift')) return false;
   const isDeployed = unit.application || objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
-  return Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from);
+  return (
+    Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from) && !hasUnknownMaker(objects, reference, from)
+  );
 }
 
 function judge(objects: ObjectIndex, original: Reference): Finding | undefined {

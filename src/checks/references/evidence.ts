@@ -9,6 +9,7 @@ import { allProvisions } from '../../model/provides';
 import { allReferences } from '../../model/references';
 import { Address, Reference } from '../../model/references/reference';
 import { Resolution } from '../../model/resolve';
+import { workloads } from '../../model/workloads';
 
 /** An object that the input declares, or that one of its objects makes. */
 interface Candidate extends Address {
@@ -102,6 +103,19 @@ function describe({ kind, namespace, name, source }: Candidate): string {
   return source.kind === kind ? label : `${label}, which ${labelOf(source)} makes,`;
 }
 
+/** A ClusterIssuer's Secrets lie where cert-manager runs, and that is only assumed where the input has nothing there. */
+function isHomeKnown(objects: ObjectIndex, { from, relation, namespace }: Reference): boolean {
+  if (!from.clusterScoped || !relation.endsWith('-secret')) return true;
+  const isDeployedTo = objects.units.some(({ sync }) => sync?.namespace === namespace);
+  return (
+    isDeployedTo || !!objects.find('', 'Namespace', '', namespace) || objects.view(namespacesWithPods).has(namespace)
+  );
+}
+
+function namespacesWithPods(objects: ObjectIndex): Set<string> {
+  return new Set(objects.view(workloads).map(({ resource }) => resource.namespace));
+}
+
 /** The namesakes that are looked at, in other namespaces. More than this are a convention, and no mistake. */
 const MAX_NAMESAKES = 20;
 
@@ -116,6 +130,9 @@ export function evidenceAgainst(
   const sister = SISTERS.find((pair) => pair.includes(kind))?.find((other) => other !== kind);
   const sisters = sister ? (candidates(objects, `${group}/${sister}`).byName.get(name) ?? []) : [];
   if (known.all.length + sisters.length === 0) return undefined;
+
+  // One with no namespace may land in that of any namesake.
+  if (!namespace && known.byName.get(name)?.some((each) => each.name === name)) return undefined;
 
   const homes = objects.isClusterScoped(group, kind) ? [''] : [namespace, nextNamespace(namespace)];
   const isOpen = (): boolean => status === 'unknown' || mayBeMadeUnseen(objects, reference, from);
@@ -142,7 +159,7 @@ export function evidenceAgainst(
   const elsewhere = namesakes.find(
     (each) => each.name === name && (isBeside(each) || (relation !== 'subject' && !isOpen())) && isFree(each),
   );
-  if (elsewhere && !(isOpen() && relation !== 'subject' && kind === 'Service'))
+  if (elsewhere && isHomeKnown(objects, reference) && !(isOpen() && relation !== 'subject' && kind === 'Service'))
     return { strength: 'likely', fix: `${describe(elsewhere)} is in another namespace: name that one, or move it` };
 
   if (relation === 'subject' || SHARED.test(kind) || isOpen()) return undefined;

@@ -33,7 +33,10 @@ function choiceOf(wanted: unknown, ports: readonly Untyped[]): string {
     String(wanted),
     ports.flatMap(({ name }) => (typeof name === 'string' ? name : [])),
   );
-  const all = ports.map(({ name, containerPort, port = containerPort }) => (name ? `${port} (${name})` : String(port)));
+  const choices = ports.flatMap(({ name, containerPort, port = containerPort }) =>
+    Number.isInteger(port) ? `${port}${isLiteral(name) ? ` (${name})` : ''}` : [],
+  );
+  const all = [...new Set(choices)];
   return meant ? `did you mean ${meant}?` : all.length > 0 ? `name one of ${someOf(all, 6)}` : 'declare that port';
 }
 
@@ -51,7 +54,7 @@ function ofProbes({ resource, containers }: Workload, findings: Finding[]): void
       findings.push(
         report(
           resource,
-          `probes the port ${show(wanted)}, which its container ${container.name} does not name`,
+          `probes the port ${show(wanted)}, which its container ${show(container.name ?? '')} does not name`,
           wanted,
           ports,
         ),
@@ -114,7 +117,7 @@ function ofMonitor(objects: ObjectIndex, selection: Selection): Finding[] {
   const ports = targets.flatMap(({ resource }) =>
     of === 'pods' ? portsOf(workloadOf(objects, resource)!) : list(resource.body.spec?.ports).filter(Boolean),
   );
-  const isOwn = targets.some(({ resource }) => resource.unit === from.unit);
+  const isOwn = selection.selector.matchLabels && targets.some(({ resource }) => resource.unit === from.unit);
   // A mesh adds its own ports to pods.
   if (!isOwn || /envoy|linkerd/.test(wanted.join()) || ports.some(({ name }) => wanted.includes(name))) return [];
   const cause = `scrapes the port named ${show(wanted[0])}, which ${labelOf(targets[0].resource)} does not have`;

@@ -100,7 +100,9 @@ function judge(objects: ObjectIndex, selection: Selection): Finding[] {
   const meant = pairs.length > 0 && isPlain && meantBy(objects, selection);
   if (!meant || !Object.values(meant.labels).every((value) => value === '' || isLiteral(value))) return [];
   const keys = differences(selection, meant);
-  const isElsewhere = !selection.namespaces.some((each) => each === '*' || each === meant.resource.namespace);
+  // One with no namespace may land in that of the other.
+  const isElsewhere =
+    from.namespace !== '' && !selection.namespaces.some((each) => each === '*' || each === meant.resource.namespace);
   const mayRelabel = keys.length < pairs.length && objects.view(podsThatRelabel).has(meant.resource);
   if (mayRelabel || (keys.length === 0 && !isElsewhere)) return [];
   const holder = of === 'pods' ? `the pods of ${labelOf(meant.resource)} have` : `${labelOf(meant.resource)} has`;

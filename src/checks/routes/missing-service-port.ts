@@ -3,6 +3,7 @@ import { list } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
+import { classNameOf } from '../../model/references/routes';
 import { servesPort, targetOf } from '../../model/resolve';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
@@ -18,6 +19,12 @@ function findingOf({ from: route, port }: Reference, service: Resource): Finding
   );
 }
 
+/** ingress-nginx also takes the port of the pods. */
+function isTargetPortOfNginx({ from, port }: Reference, { body }: Resource): boolean {
+  const isOfNginx = from.kind === 'Ingress' && classNameOf(from).includes('nginx');
+  return isOfNginx && list(body.spec.ports).some((each) => each?.targetPort === port);
+}
+
 /**
  * The API server accepts any port, and the controller then drops the route. The usual slip is to name the container's.
  */
@@ -26,7 +33,7 @@ export const missingServicePort: Check = ({ objects }) => {
   allReferences(objects, 'backend').forEach((reference) => {
     const { from, kind, port } = reference;
     const service = kind === 'Service' && !from.external && targetOf(objects, reference);
-    if (service && !servesPort(service, port))
+    if (service && !servesPort(service, port) && !isTargetPortOfNginx(reference, service))
       findings.set(`${from.position} ${service.position} ${port}`, about(findingOf(reference, service), port));
   });
   return [...findings.values()];

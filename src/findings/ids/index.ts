@@ -17,6 +17,7 @@ export const CHANGE_CLASSES = {
     'route-removed',
     'load-balancer-replaced',
     'removed-but-used',
+    'sealed-for-other-name',
   ],
   exposure: ['guard-removed', 'tls-removed', 'route-left-open', 'service-exposed', 'rbac-widened'],
   runs: ['workload-restarts', 'hook-runs', 'stale-config'],

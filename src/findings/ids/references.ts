@@ -4,7 +4,6 @@ export const REFERENCE_IDS = [
   'missing-key',
   'reference-not-granted',
   'route-not-attached',
-  'sealed-for-other-name',
   'selects-nothing',
   'unknown-port',
 ] as const;

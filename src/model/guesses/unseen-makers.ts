@@ -1,9 +1,10 @@
 // What may bring an object that no manifest and no fact shows. A check says nothing of a reference that these may meet.
 import { appendTo, groupBy, leavesOf, list, record, text } from '../../manifest/json';
+import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { ARGO } from '../ecosystems/argo-cd';
 import { GATEWAY_API } from '../ecosystems/gateways';
-import { customKinds, described } from '../knowledge';
+import { customKinds, described, knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { targetNamespaceOf } from '../provided-kinds';
 import { Address } from '../references/reference';
@@ -52,6 +53,8 @@ export function mentioners(objects: ObjectIndex): Map<string, Mentioner[]> {
 interface Makers {
   /** Something installs a chart or a package there that was not read. */
   installs: boolean;
+  /** It has a custom resource of which no fact says what it makes. */
+  hasUnknown?: boolean;
   /** The names and kinds of its custom resources, after which operators name what they make. */
   readonly words: Set<string>;
   /** The starts of the names of its StatefulSets' claims. */
@@ -65,8 +68,10 @@ function makersByNamespace(objects: ObjectIndex): Map<string, Makers> {
     byNamespace.set(namespace, { installs: false, words: new Set(), claims: new Set() }).get(namespace)!;
   for (const release of objects.view(described))
     if (release.facts.installs) of(targetNamespaceOf(release)).installs = true;
-  for (const resource of objects.view(customKinds).flat().filter(mayMake))
-    of(resource.namespace).words.add(resource.name).add(resource.kind.toLowerCase());
+  for (const { group, kind, namespace, name } of objects.view(customKinds).flat().filter(mayMake)) {
+    of(namespace).words.add(name).add(kind.toLowerCase());
+    of(namespace).hasUnknown ||= objects.view(knowledge).ofKind(group, kind).length === 0;
+  }
   for (const { name, namespace, body } of objects.ofKind('apps', 'StatefulSet'))
     for (const template of list(body.spec?.volumeClaimTemplates))
       of(namespace).claims.add(`${text(record(template?.metadata).name)}-${name}`);
@@ -115,6 +120,14 @@ export function mayBeMadeUnseen(objects: ObjectIndex, { namespace, name }: Addre
   const makers = objects.view(makersByNamespace).get(namespace);
   if (makers && (makers.installs || runsOf(name).some((run) => makers.words.has(run)))) return true;
   const isMaker = (each: Mentioner): boolean =>
-    each !== user && each.group.includes('.') && mayMake(each) && [namespace, ''].includes(each.namespace);
+    each !== user && !isBuiltInGroup(each.group) && mayMake(each) && [namespace, ''].includes(each.namespace);
   return objects.view(mentioners).get(name)?.some(isMaker) ?? false;
+}
+
+/** Whether anything at all may make it: an operator that we do not know, or a program that is told its name. */
+export function hasUnknownMaker(objects: ObjectIndex, { namespace, name }: Address, user: Resource): boolean {
+  const isTold = (each: Mentioner): boolean =>
+    each !== user && each.namespace === namespace && isBuiltInGroup(each.group);
+  const makers = objects.view(makersByNamespace).get(namespace);
+  return Boolean(makers?.hasUnknown || objects.view(mentioners).get(name)?.some(isTold));
 }

@@ -17,6 +17,8 @@ function clusterResourceNamespace(objects: ObjectIndex): string {
   const namespaces = objects.view(workloads).flatMap((workload) =>
     argumentsOf(workload)
       .filter((argument) => argument.startsWith(flag))
+      // Of a flag that is given twice, the last counts.
+      .slice(-1)
       .map((argument) => (argument.includes('$(') ? workload.resource.namespace : argument.slice(flag.length))),
   );
   return namespaces.includes('cert-manager') ? 'cert-manager' : (namespaces.sort()[0] ?? 'cert-manager');

@@ -90,7 +90,8 @@ export function attachedGuardsOf(objects: ObjectIndex, { resource, host, holder 
       ? listenersServing(attachment, host).map(({ name }) =>
           policiesOn(objects, attachment.gateway, name)
             .filter((policy) => !isReplaced(policy))
-            .flatMap(guardsOfPolicy),
+            .flatMap(guardsOfPolicy)
+            .filter(({ name: way }) => !own.some(({ body }) => body.spec?.[way])),
         )
       : [[]],
   );
