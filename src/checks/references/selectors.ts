@@ -35,7 +35,10 @@ const takenBy = keyedView((objects, kind: string) => {
 
 const neighbours = keyedView((objects, of: Selection['of']) => {
   const all = labelled(objects, of);
-  const values = all.flatMap((item) => Object.values(item.labels).map((value) => ({ name: String(value), item })));
+  // A monitor is often given the labels of the pods in place of the Service's.
+  const labelsOf = ({ labels, resource }: Labelled): unknown[] =>
+    Object.values({ ...labels, ...(of === 'Services' && record(resource.body.spec?.selector)) });
+  const values = all.flatMap((item) => labelsOf(item).map((value) => ({ name: String(value), item })));
   return {
     byName: groupBy(all, ({ resource }) => resource.name),
     byValue: groupBy(values, ({ name, item }) => `${item.resource.namespace}/${name}`),

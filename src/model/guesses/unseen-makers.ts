@@ -66,8 +66,9 @@ function makersByNamespace(objects: ObjectIndex): Map<string, Makers> {
   const of = (namespace: string): Makers =>
     byNamespace.get(namespace) ??
     byNamespace.set(namespace, { installs: false, words: new Set(), claims: new Set() }).get(namespace)!;
+  // `resolve` knows which Applications were read.
   for (const release of objects.view(described))
-    if (release.facts.installs) of(targetNamespaceOf(release)).installs = true;
+    if (release.facts.installs && release.resource.group !== ARGO) of(targetNamespaceOf(release)).installs = true;
   for (const { group, kind, namespace, name } of objects.view(customKinds).flat().filter(mayMake)) {
     of(namespace).words.add(name).add(kind.toLowerCase());
     of(namespace).hasUnknown ||= objects.view(knowledge).ofKind(group, kind).length === 0;
