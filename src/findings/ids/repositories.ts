@@ -1,6 +1,7 @@
 /** Repositories, and the input of commands. */
 export const REPOSITORY_IDS = [
   'crd-in-later-application',
+  'empty-generator',
   'empty-source',
   'encrypted-file',
   'incomplete-input',
@@ -10,10 +11,14 @@ export const REPOSITORY_IDS = [
   'missing-program',
   'missing-source',
   'namespace-in-later-application',
+  'namespace-in-other-cluster',
   'only-applications',
   'outside-repository',
   'partial-input',
   'render-failed',
   'uncompared-change',
+  'unlisted-file',
+  'unread-value',
   'unreadable-revision',
+  'unstable-render',
 ] as const;

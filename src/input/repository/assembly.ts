@@ -11,9 +11,12 @@ import { MANIFEST_FILE } from './file-names';
 import { appliedByFlux } from './flux-paths';
 import { foldersAbove, groupByFolder } from './folders';
 import { Branch, everyBranch } from './follow';
+import { leftOutByApplications } from './left-out';
+import { Repository } from './repository';
 import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
 import { SourceReader } from './sources/source-reader';
+import { UnlistedFiles } from './unlisted';
 import { deploymentBy } from '../../model/child-units';
 import { documentsIn } from '../../manifest/resource';
 
@@ -41,22 +44,28 @@ export class Assembly {
   private readonly branches: Branch[];
   private readonly branchesByName: Map<string, Branch[]>;
   private readonly names = new Set<string>();
-  private readonly deploysOwnFiles: boolean;
+  private readonly checkout: Checkout;
+  private readonly isLeftOut: (folder: string) => boolean;
+  private readonly unlisted: UnlistedFiles;
   private readonly isByFlux: ReturnType<typeof appliedByFlux>;
   private readonly usedFolders = new Set<string>();
   /** For each folder, the roots that deploy an Application that is written in it. */
   private readonly listers = new Map<string, Set<Root>>();
 
   public constructor(
-    private readonly checkout: Checkout,
+    private readonly repository: Repository,
     private readonly scan: RepositoryScan,
     roots: readonly Root[],
   ) {
     this.branches = roots.flatMap(({ branches }) => branches.flatMap(everyBranch));
     this.branchesByName = groupBy(this.branches, ({ application }) => application.name);
-    this.deploysOwnFiles = this.branches.some(({ reading }) => reading.usesOwnFiles);
+    this.checkout = repository.checkout;
+    this.isLeftOut = leftOutByApplications(roots);
+    this.unlisted = new UnlistedFiles(repository, scan, roots);
     this.isByFlux = appliedByFlux(roots.flatMap(({ reading }) => reading.documents));
     roots.forEach((root) => this.noteFolders(root));
+    // What writes bundles lists all that it leaves out.
+    if (!repository.reading.writesBundles) this.unlisted.warn(this.deployedAmong(roots));
     const files: Root[] = [];
     for (const root of roots) {
       if (root.managesItself) root.branches.forEach((branch) => this.addBranch(branch, undefined, root.path));
@@ -65,10 +74,28 @@ export class Assembly {
     }
     this.noteLinks(roots);
     const kept = files.filter((file) => !this.isStray(file));
-    for (const off of [false, true]) {
-      const groups = groupByFolder(kept.filter((file) => this.isSwitchedOff(file) === off));
-      for (const [folder, group] of groups) this.addRoot(folder, group, off);
+    const sorts = groupBy(kept, (file) => (this.isSwitchedOff(file) ? 'off' : this.isExample(file) ? 'example' : 'on'));
+    for (const sort of ['on', 'example', 'off'] as const) {
+      for (const [folder, group] of groupByFolder(sorts.get(sort) ?? [])) this.addRoot(folder, group, sort === 'off');
     }
+  }
+
+  private deployedAmong(roots: readonly Root[]): (reading: SourceReader) => boolean {
+    const spare = new Set(roots.flatMap((root) => (this.isSpare(root.path, [root]) ? root.reading : [])));
+    return (reading) => !spare.has(reading);
+  }
+
+  private isSpare(folder: string, roots: readonly Root[]): boolean {
+    if (roots.some(({ branches }) => branches.length > 0)) return false;
+    const [{ type, path }] = roots;
+    const byFlux = this.isByFlux(folder, documentsIn(roots.map(({ reading }) => reading)));
+    const hasValues = this.repository.settings.rootCharts.some((each) => each.path === path);
+    if (type === 'chart' && !hasValues && (this.branches.length > 0 || byFlux)) return true;
+    return !byFlux && !hasValues && (this.isLeftOut(folder) || roots.every((root) => this.isExample(root)));
+  }
+
+  private isExample({ type, path }: Root): boolean {
+    return this.repository.isExample(type === 'file' ? path : `${path}/`);
   }
 
   private noteLinks(roots: readonly Root[]): void {
@@ -98,10 +125,12 @@ export class Assembly {
   }
 
   /** A file beside those of a Kustomization or a chart, which they do not name, is most often a patch or a draft. */
-  private isStray({ path, branches, reading }: Root): boolean {
+  private isStray(file: Root): boolean {
+    const { path, branches, reading } = file;
     const above = foldersAbove(path);
     const isOverlay = (folder: string): boolean => this.scan.kustomizations.has(folder);
-    const inOverlay = isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
+    const inOverlay =
+      this.unlisted.isPatch(file) || isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
     const inChart = above.some((folder) => this.scan.charts.has(folder));
     const isPastLimit = reading.problems.some(({ id }) => id === 'input-limit');
     if (branches.length > 0 || isPastLimit || !(inOverlay || inChart)) return false;
@@ -112,13 +141,10 @@ export class Assembly {
   }
 
   private addRoot(folder: string, roots: readonly Root[], isSwitchedOff = false): void {
-    const branches = roots.flatMap((root) => root.branches);
-    const { type } = roots[0];
     const readings = roots.map(({ reading }) => reading);
     const contents = joined(this.unique(`${folder}/`), readings);
     const byFlux = this.isByFlux(folder, contents.documents);
-    const isInstalledWithValues = type === 'chart' && (this.branches.length > 0 || byFlux);
-    const spare = isSwitchedOff || (branches.length === 0 && (this.deploysOwnFiles || isInstalledWithValues));
+    const spare = isSwitchedOff || this.isSpare(folder, roots);
     const unit = { ...contents, deployer: byFlux ? FLUX : APPLY, spare };
     this.units.push(unit);
     for (const root of roots) for (const branch of root.branches) this.addBranch(branch, unit, root.path);

@@ -18,6 +18,15 @@ export function isInGitFolder(path: string): boolean {
   return /(^|[\\/])\.git([\\/]|$)/i.test(path);
 }
 
+const EXAMPLE_FOLDER =
+  /(^|\/)_?(docs?|examples?|samples?|templates?|testdata|hack|scripts|archived?|deprecated|disabled)\//i;
+const EXAMPLE_FILE = /(^|[/._-])(example|sample|template|tmpl)[._-][^/]*$/i;
+
+/** Whether its path says that it is there to be copied, or to be filled in. A folder's path ends in a slash. */
+export function isExample(path: string): boolean {
+  return EXAMPLE_FOLDER.test(path) || EXAMPLE_FILE.test(path);
+}
+
 export function isDocumentation(path: string): boolean {
   return /(\.(md|adoc|rst)|(^|\/)(LICENSE|OWNERS|CODEOWNERS|\.gitignore|\.gitkeep))$/i.test(path);
 }

@@ -73,9 +73,10 @@ export function readRepository(options: RepositoryOptions): Promise<Input> {
   const { root, except } = options;
   return inRepository(options, true, async (repository) => {
     const scan = new RepositoryScan(repository, except && pathFrom(root, except));
+    repository.clusterSecrets.push(...scan.clusters);
     const roots = await new RootFinder(repository, scan).find();
     roots.sort((a, b) => compareText(a.path, b.path));
-    const { units, skipped } = new Assembly(repository.checkout, scan, roots);
+    const { units, skipped } = new Assembly(repository, scan, roots);
     return { units, skipped: [...scan.skipped, ...skipped], argoCd: scan.argoCd };
   });
 }

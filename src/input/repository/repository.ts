@@ -5,7 +5,9 @@ import { withoutCredentials } from '../files/url';
 import { Environment } from '../run-program';
 import { NotRead } from '../unit';
 import { absentFrom } from './absent';
+import { KnownCluster } from './application-set/clusters';
 import { Checkout, isUnder } from './checkout';
+import { isExample } from './file-names';
 import { Git } from './git';
 import { Matcher } from './patterns';
 import { FETCH, RenderSandbox } from './render-sandbox';
@@ -69,6 +71,8 @@ export interface Reading {
 export class Repository {
   public readonly settings: Settings;
   public readonly isExcluded: Matcher;
+  /** The clusters that its files hold a Secret for. */
+  public readonly clusterSecrets: KnownCluster[] = [];
   private readonly keys: ReadonlySet<string>;
   /** The working tree, and the other revisions of it that were opened. */
   private readonly own: Set<Checkout>;
@@ -100,6 +104,12 @@ export class Repository {
 
   public isScanned(path: string): boolean {
     return this.reading.scanned.some((folder) => isUnder(folder, path));
+  }
+
+  /** Only the part of the path below what the user named counts. */
+  public isExample(path: string): boolean {
+    const start = this.reading.scanned.find((folder) => isUnder(folder, path)) ?? '.';
+    return isExample(start === '.' ? path : path.slice(start.length + 1));
   }
 
   /** Whether the source is a tag, a commit or another branch of this repository. */

@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import { asWarning, InputError } from '../../findings/finding';
 import { blameOf } from '../../findings/ids';
 import { appendTo, memoize, record } from '../../manifest/json';
@@ -6,17 +5,16 @@ import { parseValues } from '../files';
 import { decodeLoosely } from '../files/decode';
 import { isPastLimit, unlessRefused } from '../files/refusal';
 import { NotRead, ReadInPart } from '../unit';
-import { CHART_FILE } from './file-names';
 import { Fingerprint } from './fingerprint';
 import { Branch, everyBranch, Follower } from './follow';
 import { Repository } from './repository';
 import { RepositoryScan } from './scan';
-import { readLocalChart } from './sources/helm';
 import { KustomizeInputs } from './sources/kustomization';
 import { readKustomization } from './sources/kustomize';
 import { KustomizeBuild } from './sources/kustomize-build';
+import { readRootChart } from './sources/root-chart';
 import { addChart } from './sources/source-inputs';
-import { readMap, SourceReader } from './sources/source-reader';
+import { SourceReader } from './sources/source-reader';
 
 /** A file, Kustomization or chart that nothing else in the repository deploys. */
 export interface Root {
@@ -144,7 +142,7 @@ export class RootFinder {
     reading.use(checkout, [path]);
     try {
       if (type === 'kustomization') await readKustomization(reading, { checkout, path }, {});
-      else if (type === 'chart') await this.readChart(reading, path);
+      else if (type === 'chart') await readRootChart(reading, { checkout, path });
       else this.readFile(reading, path);
     } catch (error) {
       const inputsOf = async (inputs: Fingerprint): Promise<void> => {
@@ -176,12 +174,5 @@ export class RootFinder {
       if (TEMPLATE.test(decodeLoosely(bytes))) throw new NotRead('it is a template, which some other tool fills in');
       if (!holdsOtherData(bytes)) throw error;
     }
-  }
-
-  private async readChart(reading: SourceReader, path: string): Promise<void> {
-    const { checkout } = this.repository;
-    const { type } = readMap(checkout, posix.join(path, CHART_FILE));
-    if (type === 'library') reading.skip('it is a library chart that no chart uses');
-    else await readLocalChart(reading, { checkout, path }, {});
   }
 }

@@ -1,8 +1,11 @@
 import { posix } from 'node:path';
 import { InputError } from '../../findings/finding';
+import { parseManifests } from '../files';
 import { decodeLoosely } from '../files/decode';
 import { EXCLUDED, manifestKeysIn } from '../files/paths';
+import { unlessRefused } from '../files/refusal';
 import { skippedAsAbsent } from './absent';
+import { clusterIn, KnownCluster, SECRET_TYPE } from './application-set/clusters';
 import { isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
@@ -34,6 +37,7 @@ export class RepositoryScan {
   public readonly withApplications = new Set<string>();
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
+  public readonly clusters: KnownCluster[] = [];
   public readonly skipped: Skipped[] = [];
   public readonly argoCd = { applicationHealth: 'none' as ApplicationHealth, setsExclusions: false };
 
@@ -103,6 +107,9 @@ export class RepositoryScan {
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
-    if (looksLikeManifest(file, text)) this.manifests.push(file);
+    if (!looksLikeManifest(file, text)) return;
+    this.manifests.push(file);
+    if (text.includes(SECRET_TYPE) && !this.repository.isExample(file))
+      this.clusters.push(...(unlessRefused(() => parseManifests(text, file, () => {})) ?? []).flatMap(clusterIn));
   }
 }

@@ -7,8 +7,11 @@ import { Facts } from '../../model/facts';
 import { parseFacts } from '../../model/user-facts';
 import { parseValues } from '../files';
 import { accessing, readBytes } from '../files/bytes';
+import { isRecord } from '../../manifest/json';
 import { refusal } from '../files/refusal';
+import { KnownCluster } from './application-set/clusters';
 import { Checkout } from './checkout';
+import { CHART_FILE } from './file-names';
 import { fileMatcher } from './patterns';
 
 const SETTINGS_FILES = ['.cdk8s-waves.yaml', '.cdk8s-waves.yml'];
@@ -28,7 +31,21 @@ export interface Settings {
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
   readonly facts: readonly Facts[];
+  readonly rootCharts: readonly RootChart[];
+  /** All that Argo CD has, if there are any here. */
+  readonly clusters: readonly WrittenCluster[];
 }
+
+/** How a chart is installed that no Application names. Its paths start at the repository's top. */
+interface RootChart {
+  readonly path: string;
+  readonly valueFiles?: readonly string[];
+  readonly values?: unknown;
+  readonly releaseName?: string;
+  readonly namespace?: string;
+}
+
+type WrittenCluster = Omit<KnownCluster, 'namespace'>;
 
 interface WrittenWaiver {
   readonly id: string;
@@ -44,9 +61,20 @@ interface SettingsFile extends Partial<Record<'exclude' | 'repoUrls' | 'crds' | 
   readonly baseline?: string;
   readonly kubeVersion?: string;
   readonly facts?: unknown;
+  readonly rootCharts?: readonly RootChart[];
+  readonly clusters?: readonly WrittenCluster[];
 }
 
-const NONE: Settings = { exclude: [], repoUrls: [], waive: [], crds: [], apiVersions: [], facts: [] };
+const NONE: Settings = {
+  exclude: [],
+  repoUrls: [],
+  waive: [],
+  crds: [],
+  apiVersions: [],
+  facts: [],
+  rootCharts: [],
+  clusters: [],
+};
 
 export function textShape(): GenericSchema<string> {
   const v = valibot();
@@ -66,6 +94,19 @@ function settingsShape(): Shape {
     'id',
     'reason',
   );
+  const map = v.custom(isRecord, 'write a map');
+  const labels = v.pipe(
+    map as GenericSchema<Record<string, string>>,
+    v.record(v.string(), v.string('write it as text, in quotes')),
+  );
+  const rootChart = mapOf<RootChart>(
+    { path: text, valueFiles: listOf(text), values: map, releaseName: text, namespace: text },
+    'path',
+  );
+  const cluster = mapOf<WrittenCluster>(
+    { name: text, server: text, project: text, labels, annotations: labels },
+    'name',
+  );
   return mapOf<SettingsFile>({
     exclude: texts,
     repoUrls: texts,
@@ -75,6 +116,8 @@ function settingsShape(): Shape {
     kubeVersion: text,
     apiVersions: texts,
     facts: v.unknown(),
+    rootCharts: listOf(rootChart),
+    clusters: listOf(cluster),
   });
 }
 
@@ -126,7 +169,18 @@ export function readSettings(root: string, named?: string): Settings {
     coversFile: path === undefined ? undefined : fileMatcher([path], root),
     settings: { file, reason },
   });
+  const rootCharts = (fields.rootCharts ?? []).map((each) => ({ ...each, path: checkout.locate('.', each.path) }));
+  for (const [at, { path }] of rootCharts.entries()) {
+    const isRepeated = rootCharts.findIndex((each) => each.path === path) < at;
+    if (!isRepeated && checkout.isFile(`${path}/${CHART_FILE}`)) continue;
+    const [cause, fix] = isRepeated
+      ? [`rootCharts has ${path} twice`, 'give each install a settings file of its own, and name that with --settings']
+      : [`rootCharts has ${path}, which holds no ${CHART_FILE}`, "correct the path, from the repository's top"];
+    throw refusal({ file }, { id: 'invalid-settings', cause, fix });
+  }
   return {
+    rootCharts,
+    clusters: (fields.clusters ?? []).map((each) => ({ server: `https://${each.name}`, labels: {}, ...each })),
     exclude: texts(fields.exclude),
     repoUrls: texts(fields.repoUrls),
     waive: (fields.waive ?? []).map(waiverOf),

@@ -5,8 +5,9 @@ import { gunzipSync } from 'node:zlib';
 import { load } from '../../../src/input/load';
 import { readSettings } from '../../../src/input/repository/settings';
 import { InputUnit } from '../../../src/input/unit';
-import { object } from '../../input/files/support';
+import { folderWith, object } from '../../input/files/support';
 import { everyFeature } from '../../input/repository/every-feature';
+import { refusals } from '../../input/repository/refusals';
 import { repositoryWith } from '../../input/repository/support';
 import { eventually, getObject, kubectl, listObjects, startProcess } from '../harness';
 import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
@@ -137,4 +138,28 @@ async function startEverything(root: string): Promise<void> {
       seconds: 15,
     });
   });
+
+  test('fails on what we say that it refuses, and takes what is like it', async () => {
+    const cases = refusals(REPO_URL);
+    const root = folderWith(Object.assign({}, ...cases.map(({ files }) => files)));
+    commit(Object.fromEntries(cases.map(({ name }) => [name, join(root, name)])));
+    const items = cases.map(({ definition }) => definition);
+    kubectl(['apply', `--namespace=${NAMESPACE}`, '--filename=-'], { apiVersion: 'v1', kind: 'List', items });
+    await eventually(
+      () => {
+        const all = [...listObjects('applications'), ...listObjects('applicationsets')];
+        const verdicts = cases.map(({ name }) => {
+          const own = all.filter(({ metadata }) => (metadata.ownerReferences?.[0] ?? metadata).name === name);
+          const errors = own
+            .flatMap(({ status }) => status?.conditions ?? [])
+            .filter(({ type, status }) => type.includes('Error') && status !== 'False');
+          const isCompared = own.some(({ status }) => status?.reconciledAt);
+          return [name, errors.map(({ message }) => message).join() || (isCompared ? 'taken' : '')];
+        });
+        const expected = cases.map(({ name, theirs }) => [name, theirs ? expect.stringMatching(theirs) : 'taken']);
+        expect(Object.fromEntries(verdicts)).toEqual(Object.fromEntries(expected));
+      },
+      { seconds: 60 },
+    );
+  }, 90_000);
 });

@@ -145,7 +145,11 @@ describe('Applications', () => {
       'shop/a.yaml': [BAD],
       'apps/off.yaml': [application('off', 'gone')],
     });
-    expect(found).toEqual(['warning missing-source apps/off.yaml', 'error invalid-label shop/a.yaml']);
+    expect(found).toEqual([
+      'warning unlisted-file apps/off.yaml',
+      'warning missing-source apps/off.yaml',
+      'error invalid-label shop/a.yaml',
+    ]);
   });
 
   test('the text ends with what was and was not checked', async () => {

@@ -196,7 +196,7 @@ describe('between Applications', () => {
   });
 
   test('a later CRD is only a warning where a set that was not expanded may bring it', async () => {
-    const set = applicationSet('addons', [{ clusters: {} }], application('{{name}}', 'addons'));
+    const set = applicationSet('addons', [{ clusters: {} }], application('{{name}}', '{{name}}'));
     const { found } = await siblings([WIDGET], 2, [crd('Widget')], {}, { 'apps/set.yaml': [set] });
     expect(found).toEqual(['warning crd-in-later-application shop/a.yaml']);
   });

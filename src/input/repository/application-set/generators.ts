@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { matchesGlob } from '../../../manifest/glob';
-import { compareText, list, record, text, Untyped } from '../../../manifest/json';
+import { compareText, isRecord, list, record, text, Untyped } from '../../../manifest/json';
 import { parseValues } from '../../files';
-import { Origin } from '../../../manifest/resource';
+import { Document, Origin } from '../../../manifest/resource';
 import { matchesSelector } from '../../../model/selectors';
 import { Checkout, isUnder } from '../checkout';
 import { mergePatch } from '../merge-patch';
@@ -12,6 +12,8 @@ import { readValue } from '../sources/source-reader';
 import { NotRead } from '../../unit';
 import { limitApplications } from './budget';
 import { flatten, Parameters, TemplateEngine } from './template-engine';
+import { clusterParameters, isNamed, selectedClusters, standIn } from './clusters';
+import { Refused } from './refusals';
 import { normalize } from './go-functions';
 
 const GENERATE = 'write its Applications with "argocd appset generate" on both sides, and compare those';
@@ -45,23 +47,36 @@ function foldersOf(files: readonly string[]): string[] {
   return [...folders].filter((folder) => !/(^|\/)\./.test(folder));
 }
 
-/** Runs the generators that need no cluster and no service. */
+/** No cluster is known that a generator selects, and there may well be one. */
+export class UnknownClusters extends NotRead {}
+
+/** Runs the generators that need no service. */
 export class Generators {
+  /** For each Git generator's patterns, as written, whether they have matched anything. */
+  public readonly matched = new Map<string, boolean>();
+  private readonly origin: Origin;
+
+  /** @param standIn the name of a made-up cluster, which stands for those that are not known */
   public constructor(
     private readonly repository: Repository,
     private readonly engine: TemplateEngine,
-    private readonly origin: Origin,
-  ) {}
+    private readonly set: Document,
+    private readonly standIn?: string,
+  ) {
+    this.origin = set.origin;
+  }
 
-  public async parametersOf(generator: Untyped): Promise<Parameters[]> {
-    const all = await this.unfiltered(generator);
+  /** @param written the same, before the parameters of a matrix were filled in */
+  public async parametersOf(generator: Untyped, written = generator): Promise<Parameters[]> {
+    const all = await this.unfiltered(generator, written);
     all.forEach((parameters) => this.engine.budget.spendOnMaking(parameters));
     return all.filter((parameters) => matchesSelector(generator.selector, Object.fromEntries(flatten(parameters))));
   }
 
-  private async unfiltered(generator: Untyped): Promise<Parameters[]> {
+  private async unfiltered(generator: Untyped, written: Untyped): Promise<Parameters[]> {
     if (generator.list) return this.list(generator.list);
-    if (generator.git) return this.git(generator.git);
+    if (generator.git) return this.git(generator.git, written.git);
+    if (generator.clusters) return this.clusters(generator.clusters);
     if (generator.matrix) return this.matrix(list(generator.matrix.generators).map(record));
     if (generator.merge) return this.merge(generator.merge);
     const name = Object.keys(generator).find((key) => key !== 'selector') ?? 'empty';
@@ -70,19 +85,54 @@ export class Generators {
 
   private list({ elements, elementsYaml }: Untyped): Parameters[] {
     const written = elementsYaml ? list(parseValues(text(elementsYaml), this.origin.file!, () => {})[0]) : [];
+    for (const element of this.engine.isGo ? [] : list(elements)) {
+      const entries = Object.entries(record(element)).flatMap(([key, value]) =>
+        key === 'values' && isRecord(value) ? Object.entries(value) : [[key, value]],
+      );
+      const [key] = entries.find(([, value]) => typeof value !== 'string') ?? [];
+      if (key) throw new Refused(`has a list element whose ${key} is not text`, 'put it in quotes, or set goTemplate');
+    }
     return [...list(elements), ...written].map((element) => this.engine.parametersOf(record(element)));
   }
 
-  private async git(git: Untyped): Promise<Parameters[]> {
-    const { repository, engine } = this;
+  private clusters({ selector, values, flatList }: Untyped): Parameters[] {
+    const { settings, clusterSecrets } = this.repository;
+    const { namespace } = this.set.body.metadata;
+    const ofSecrets = clusterSecrets.filter((each) => !namespace || (each.namespace ?? namespace) === namespace);
+    const known = settings.clusters.length > 0 ? settings.clusters : ofSecrets;
+    let found = selectedClusters(known, selector);
+    // Clusters are often added by hand, so only the settings can say that there is none.
+    if (settings.clusters.length === 0 && (known.length === 0 || found.length === 0 || !found.every(isNamed))) {
+      const fix = `give the clusters in the settings file, or ${GENERATE}`;
+      if (!this.standIn)
+        throw new UnknownClusters('its clusters generator needs the cluster, or clusters in the settings file', fix);
+      found = [standIn(this.standIn, selector, this.set)];
+    }
+    const byName = new Map(found.map((cluster) => [cluster.name, cluster]));
+    const all = [...byName.values()].map((each) =>
+      this.withValues(this.engine.parametersOf(clusterParameters(each)), values),
+    );
+    return flatList ? [{ clusters: all }] : all;
+  }
+
+  private withValues(parameters: Parameters, values: unknown): Parameters {
+    const { engine } = this;
+    return values ? { ...parameters, ...engine.parametersOf({ values: engine.fill(values, parameters) }) } : parameters;
+  }
+
+  private async git(git: Untyped, written: Untyped): Promise<Parameters[]> {
+    const { repository } = this;
     const checkout = await repository.open(text(git.repoURL), String(git.revision ?? ''), this.origin);
     const files = await repository.filesOf(checkout);
     const found =
       list(git.directories).length > 0
         ? selected(foldersOf(files), git.directories, folderMatcher).map((folder) => this.pathParameters(git, folder))
         : selected(files, git.files, fileMatcher).flatMap((file) => this.fileParameters(git, checkout, file));
-    if (!git.values) return found;
-    return found.map((each) => ({ ...each, ...engine.parametersOf({ values: engine.fill(git.values, each) }) }));
+    const patterns = [...list(written.directories), ...list(written.files)].flatMap((each) =>
+      each?.exclude ? [] : text(each?.path),
+    );
+    this.matched.set(patterns.join(', '), found.length > 0 || !!this.matched.get(patterns.join(', ')));
+    return found.map((each) => this.withValues(each, git.values));
   }
 
   private fileParameters(git: Untyped, checkout: Checkout, file: string): Parameters[] {
@@ -110,13 +160,25 @@ export class Generators {
   }
 
   private async matrix([first, second, ...more]: readonly Untyped[]): Promise<Parameters[]> {
-    if (!second || more.length > 0) throw new NotRead('its matrix does not have two generators');
+    if (!second || more.length > 0)
+      throw new Refused(
+        'has a matrix with other than two generators',
+        'give it two, of which one may be a matrix itself',
+      );
     const combined: Parameters[] = [];
     for (const outer of await this.parametersOf(first)) {
-      // The values of a Git generator may use its own parameters, so they are filled in later.
-      const { values, ...git } = record(second.git);
-      const filled = this.engine.fill(second.git ? { ...second, git } : second, outer);
-      for (const inner of await this.parametersOf(filled)) {
+      // The values of a generator may use its own parameters, so they are filled in later.
+      const type = ['git', 'clusters'].find((key) => second[key]);
+      const { values, ...fields } = record(type && second[type]);
+      const filled = this.engine.fill(type ? { ...second, [type]: fields } : second, outer);
+      for (const inner of await this.parametersOf(filled, second)) {
+        const clash = Object.keys(this.engine.isGo ? {} : inner).find(
+          (key) => (outer[key] ?? inner[key]) !== inner[key],
+        );
+        if (clash) {
+          const fix = 'rename it in one of them, as pathParamPrefix does for a Git generator';
+          throw new Refused(`has a matrix whose generators give ${clash} two values`, fix);
+        }
         const both = mergePatch(inner, outer);
         const own = values ? this.engine.parametersOf({ values: this.engine.fill(values, both) }) : {};
         combined.push(mergePatch(own, both));
@@ -128,10 +190,20 @@ export class Generators {
 
   private async merge({ mergeKeys, generators }: Untyped): Promise<Parameters[]> {
     const keyOf = (parameters: Parameters): string => JSON.stringify(list(mergeKeys).map((key) => parameters[key]));
+    if (list(generators).length < 2 || list(mergeKeys).length === 0)
+      throw new Refused('has a merge with no mergeKeys, or with fewer than two generators', 'add what it lacks');
     const merged = new Map<string, Parameters>();
     for (const [position, generator] of list(generators).entries()) {
+      const seen = new Set<string>();
       for (const parameters of await this.parametersOf(record(generator))) {
         const key = keyOf(parameters);
+        if (seen.size === seen.add(key).size) {
+          const fix = 'choose mergeKeys that tell them apart';
+          throw new Refused(
+            `has a merge in which one generator gives the same ${list(mergeKeys).join(' and ')} twice`,
+            fix,
+          );
+        }
         if (position === 0 || merged.has(key)) merged.set(key, mergePatch(merged.get(key), parameters));
       }
     }

@@ -2,9 +2,7 @@ import { ownField, sortedEntries } from '../../../manifest/json';
 import { NotRead } from '../../unit';
 import { Budget, isOverflow } from './budget';
 import { FUNCTIONS, isTrue, printed } from './go-functions';
-
-/** A parameter that a template uses and no generator gives, under `missingkey=error`. */
-export class MissingKey extends Error {}
+import { Refused } from './refusals';
 
 interface Action {
   readonly keyword: 'print' | 'if' | 'with' | 'range';
@@ -20,6 +18,39 @@ type Part = string | Action;
 const ACTION = /(\{\{(?:"(?:\\.|[^"\\])*"|`[^`]*`|[^"`])*?\}\})/;
 const TOKEN = /"(?:\\.|[^"\\])*"|`[^`]*`|:=|\)(?:\.\w+)*|[(|,=]|[^\s()|,=:]+/g;
 
+/** Helm has these, or Argo CD takes them out of Sprig. */
+const ABSENT_FUNCTIONS = ['include', 'required', 'lookup', 'env', 'expandenv', 'getHostByName'];
+const COMPARISONS = ['eq', 'ne', 'lt', 'le', 'gt', 'ge'];
+/** Their last argument is text. */
+const OF_TEXT = 'lower upper trim trimPrefix trimSuffix trunc replace contains hasPrefix hasSuffix normalize'.split(
+  ' ',
+);
+/** Unlike other maps, these give empty text for a key that they lack. */
+const MAP_OF_TEXT = /^\$?\.metadata\.(labels|annotations)$/;
+
+function faulty(what: string, fix: string): Refused {
+  return new Refused(`has a template with ${what}`, fix);
+}
+
+/** Go's type of an operand, where its token tells. A number in a parameter comes from JSON, and so is a float. */
+function typeOf(token: string, value: unknown): string | undefined {
+  if (typeof value === 'string') return 'text';
+  if (typeof value === 'boolean') return 'a boolean';
+  if (typeof value !== 'number') return undefined;
+  if (/^-?\d+$/.test(token)) return 'an integer';
+  return /^(\$?\.\w|-?\d+\.)/.test(token) ? 'a float' : undefined;
+}
+
+function refuseMistyped(name: string, tokens: readonly string[], args: readonly unknown[]): void {
+  const [first, second] = args.map((value, at) => typeOf(tokens[at] ?? '', value));
+  if (COMPARISONS.includes(name) && first && second && first !== second) {
+    const fix = 'give both one type, with int, toString or a literal such as 1.0';
+    throw faulty(`"${name} ${tokens.join(' ')}", which compares ${first} with ${second}`, fix);
+  }
+  if (OF_TEXT.includes(name) && typeof (args.at(-1) ?? '') !== 'string')
+    throw faulty(`a call of ${name} on something that is not text`, 'pass it through toString first');
+}
+
 function unsupported(what: string): NotRead {
   return new NotRead(`its template has ${what}, which is not evaluated`);
 }
@@ -29,6 +60,7 @@ function piecesOf(template: string): (string | string[])[] {
   const pieces = template.replace(/\{\{(- )?\/\*.*?\*\/( -)?\}\}/gs, '{{$1$2}}').split(ACTION);
   return pieces.map((piece, at) => {
     if (at % 2 === 1) return piece.replace(/^\{\{(-\s)?|(\s-)?\}\}$/g, '').match(TOKEN) ?? [];
+    if (piece.includes('{{') && !piece.includes('}}')) throw faulty('a "{{" that is not closed', 'end it with "}}"');
     const trimmed = /\s-\}\}$/.test(pieces[at - 1] ?? '') ? piece.trimStart() : piece;
     return /^\{\{-\s/.test(pieces[at + 1] ?? '') ? trimmed.trimEnd() : trimmed;
   });
@@ -46,6 +78,7 @@ function parseParts(pieces: (string | string[])[]): { parts: Part[]; closer?: st
 }
 
 function parseAction(words: readonly string[], pieces: (string | string[])[]): Action {
+  if (['define', 'block', 'template'].includes(words[0])) throw unsupported(`a "${words[0]}"`);
   const keyword = (['if', 'with', 'range'] as const).find((word) => word === words[0]) ?? 'print';
   const rest = keyword === 'print' ? words : words.slice(1);
   const sign = rest.findIndex((token) => token === ':=' || token === '=');
@@ -53,7 +86,7 @@ function parseAction(words: readonly string[], pieces: (string | string[])[]): A
   const head = { keyword, variables, assigns: rest[sign] === '=', tokens: rest.slice(sign + 1) } as const;
   if (keyword === 'print') return { ...head, body: [], otherwise: [] };
   const { parts: body, closer } = parseParts(pieces);
-  if (!closer) throw unsupported(`an "${keyword}" with no "end"`);
+  if (!closer) throw faulty(`an "${keyword}" with no "end"`, 'close it within the same field, or use templatePatch');
   if (closer[0] === 'end') return { ...head, body, otherwise: [] };
   const otherwise = closer.length > 1 ? [parseAction(closer.slice(1), pieces)] : parseParts(pieces).parts;
   return { ...head, body, otherwise };
@@ -66,6 +99,8 @@ class Evaluation {
   public constructor(
     private readonly strict: boolean,
     private readonly budget: Budget,
+    /** Go would not evaluate this at all. */
+    private readonly isPassedOver = false,
   ) {}
 
   public run(parts: readonly Part[], scope: Scope): string {
@@ -105,12 +140,15 @@ class Evaluation {
       const name = Object.hasOwn(FUNCTIONS, tokens[0]) ? tokens.shift() : undefined;
       // Go stops at the argument that decides these, so a later one may well name a key that is missing.
       const decisive = { and: false, or: true }[name as string];
-      const args: unknown[] = [];
+      const [args, starts]: [unknown[], string[]] = [[], []];
       while (tokens.length > 0 && !/^[|)]/.test(tokens[0])) {
         const isDecided = args.some((value) => isTrue(value) === decisive);
-        args.push((isDecided ? new Evaluation(false, this.budget) : this).operand(tokens, scope));
+        starts.push(tokens[0]);
+        args.push((isDecided ? new Evaluation(false, this.budget, true) : this).operand(tokens, scope));
       }
-      piped = [name ? this.call(name, [...args, ...piped]) : args[0]];
+      if (name && !this.isPassedOver) refuseMistyped(name, starts, [...args, ...piped]);
+      const value = name ? this.call(name, [...args, ...piped]) : args[0];
+      piped = [name === 'index' && args[0] && MAP_OF_TEXT.test(starts[0]) ? (value ?? '') : value];
     } while (tokens[0] === '|' && tokens.shift());
     return piped[0];
   }
@@ -134,6 +172,15 @@ class Evaluation {
     if (/^\.[\w.]*$/.test(token)) return this.fields(this.cell('.', scope).value, token);
     if (/^\$[\w.]*$/.test(token)) return this.fields(this.cell(token.split('.')[0], scope).value, token);
     if (token === 'list' || token === 'dict') return this.call(token, []);
+    if (/^\$?\.[\w.]+[-/]/.test(token))
+      throw faulty(
+        `${token}, where a name has a character that Go refuses`,
+        'read it with index, as in: index . "a-b"',
+      );
+    if (ABSENT_FUNCTIONS.includes(token) && !this.isParameter(token, scope))
+      throw faulty(`the function ${token}, which Argo CD lacks`, 'do without it');
+    if (this.isParameter(token, scope) && (/^([|)]|$)/.test(tokens[0] ?? '') || token.includes('.')))
+      throw faulty(`${token}, which Go takes for a function`, `write .${token}`);
     try {
       return JSON.parse(token === 'nil' ? 'null' : token);
     } catch {
@@ -141,11 +188,23 @@ class Evaluation {
     }
   }
 
+  private isParameter(token: string, scope: Scope): boolean {
+    return (
+      /^(?!true$|false$|nil$|now$)[a-z]/i.test(token) &&
+      ownField(this.cell('$', scope).value, token.split(/[.[]/)[0]) !== undefined
+    );
+  }
+
   private fields(start: unknown, chain: string): unknown {
     let value = start;
     for (const key of chain.split('.').slice(1).filter(Boolean)) {
+      if (value != null && typeof value !== 'object' && !this.isPassedOver)
+        throw faulty(`${chain}, which asks a single value for the field ${key}`, 'correct the name');
       value = ownField(value, key);
-      if (value === undefined && this.strict) throw new MissingKey(key);
+      if (value === undefined && this.strict) {
+        const fix = 'correct the name, or read it with dig, which takes a default';
+        throw new Refused(`uses the parameter ${key}, which its generator does not give`, fix);
+      }
     }
     return value;
   }
@@ -160,7 +219,7 @@ class Evaluation {
 /** Evaluates Go's text/template. What it lacks is never guessed: it throws `NotRead`. */
 export function renderGoTemplate(template: string, data: unknown, missingKeyIsError: boolean, budget: Budget): string {
   const { parts, closer } = parseParts(piecesOf(template));
-  if (closer) throw unsupported(`a stray "${closer[0]}"`);
+  if (closer) throw faulty(`a stray "${closer[0]}"`, 'open it within the same field, or use templatePatch');
   const scope: Scope = new Map().set('.', { value: data }).set('$', { value: data });
   return new Evaluation(missingKeyIsError, budget).run(parts, scope);
 }

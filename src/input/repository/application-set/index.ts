@@ -1,15 +1,18 @@
-import { errorAt, Finding, InputError } from '../../../findings/finding';
+import { errorAt, Finding, InputError, warningAt } from '../../../findings/finding';
 import { isRecord, list, record, text, Untyped } from '../../../manifest/json';
 import { ObjectIndex } from '../../../model/object-index';
 import { Document, nameOf } from '../../../manifest/resource';
 import { Application, applicationOf } from '../../../model/application';
+import { allowingForDoubt } from '../../../model/unit';
 import { parseValues } from '../../files';
+import { blaming } from '../../files/refusal';
 import { Gap, NotRead } from '../../unit';
 import { mergePatch } from '../merge-patch';
 import { SourceReader } from '../sources/source-reader';
+import { forAnyCluster, mayBranch, STAND_INS } from './any-cluster';
 import { isOverflow, limitApplications, PastLimit } from './budget';
-import { Generators } from './generators';
-import { MissingKey } from './go-template';
+import { Generators, UnknownClusters } from './generators';
+import { Refused, refuseMistypedPatch, whyMetadataIsRefused } from './refusals';
 import { addApplicationSet } from './set-inputs';
 import { Parameters, TemplateEngine } from './template-engine';
 
@@ -22,9 +25,13 @@ function withoutEmpty(value: unknown): unknown {
 
 function generated(set: Document, generator: Untyped, engine: TemplateEngine, parameters: Parameters): Application {
   const { template, templatePatch } = set.body.spec;
-  const own = (generator.list ?? generator.git ?? generator.matrix ?? generator.merge).template;
+  const own = (generator.list ?? generator.git ?? generator.clusters ?? generator.matrix ?? generator.merge).template;
   const filled = engine.fill(mergePatch(template, withoutEmpty(record(own))), parameters);
-  const [patch = {}] = parseValues(engine.fill(text(templatePatch), parameters), set.origin.file!, () => {});
+  // A line of the patch is no line of the file.
+  const [patch = {}] = blaming(set.origin, () =>
+    parseValues(engine.fill(text(templatePatch), parameters), set.origin.file!, () => {}),
+  );
+  refuseMistypedPatch(patch);
   const { metadata, spec } = mergePatch(filled, record(patch));
   const body = {
     apiVersion: set.body.apiVersion,
@@ -45,32 +52,80 @@ function repeatedNames(set: Document, applications: readonly Application[]): Fin
   return [errorAt(new ObjectIndex([set]).own[0], 'invalid-source', `${cause}, which Argo CD refuses`, fix)];
 }
 
+/** Where the clusters are not known, an Application for each that all of them would get. */
+async function standInsFor({ repository }: SourceReader, set: Document, generator: Untyped): Promise<Application[]> {
+  const [first, second] = await Promise.all(
+    STAND_INS.map(async (word) => {
+      const engine = new TemplateEngine(set.body.spec);
+      const all = await new Generators(repository, engine, set, word).parametersOf(generator);
+      return all.map((parameters) => generated(set, generator, engine, parameters));
+    }),
+  );
+  return first.flatMap((application, at) => {
+    const other = second[at];
+    // Only a parameter that no cluster gives is sure to spoil a name.
+    if (/\{\{/.test(application.name) && !application.name.includes('metadata.'))
+      throw whyMetadataIsRefused({ name: application.name }, set.body.spec.goTemplate === true)!;
+    return forAnyCluster(application, other);
+  });
+}
+
+function emptyGenerators(set: Document, { matched }: Generators): Finding[] {
+  return [...matched].flatMap(([patterns, hasMatched]) => {
+    const cause = `a Git generator of ApplicationSet ${nameOf(set.body)} finds nothing at ${JSON.stringify(patterns)}`;
+    const fix = 'correct the path, which starts at the top of the repository, with no "./"';
+    return hasMatched ? [] : warningAt(new ObjectIndex([set]).own[0], 'empty-generator', cause, fix);
+  });
+}
+
+/** Undefined where it is no fault, but only not read. */
+function faultOf(set: Document, error: unknown): Finding | undefined {
+  const [resource, title] = [new ObjectIndex([set]).own[0], `ApplicationSet ${nameOf(set.body)}`];
+  if (error instanceof Refused)
+    return errorAt(resource, 'invalid-source', `${title} ${error.message}, and Argo CD refuses that`, error.fix);
+  if (error instanceof PastLimit || isOverflow(error)) {
+    const cause = `${title} ${error instanceof PastLimit ? error.message : 'makes a value that is too large'}`;
+    return errorAt(resource, 'input-limit', cause, 'look for a loop that multiplies values, or divide the set');
+  }
+  if (error instanceof InputError) return error.findings[0];
+  if (error instanceof NotRead) return undefined;
+  throw error;
+}
+
 /** The Applications that a set makes. What cannot be expanded is noted in the unit that holds the set. */
 export async function expandApplicationSet(holder: SourceReader, set: Document): Promise<Application[]> {
   const name = nameOf(set.body);
   const spec = record(set.body.spec);
   const engine = new TemplateEngine(spec);
-  const generators = new Generators(holder.repository, engine, set.origin);
-  const applications: Application[] = [];
+  const [applications, standIns]: Application[][] = [[], []];
+  const { compares, writesBundles } = holder.repository.reading;
+  const report = (finding?: Finding): unknown =>
+    finding &&
+    holder.problems.push(...allowingForDoubt(finding, finding.id === 'input-limit' ? undefined : set.origin.doubt));
   const note = (why: string, gap?: Gap): unknown =>
     holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}`, gap });
   for (const generator of list(spec.generators).map(record)) {
     try {
+      const generators = new Generators(holder.repository, engine, set);
       const all = await generators.parametersOf(generator);
-      if (all.length === 0) note('one of its generators matches nothing');
+      if (all.length === 0) {
+        note('one of its generators matches nothing');
+        emptyGenerators(set, generators).forEach(report);
+      }
       limitApplications(applications.length + all.length);
       applications.push(...all.map((parameters) => generated(set, generator, engine, parameters)));
     } catch (error) {
-      if (error instanceof MissingKey) {
-        const cause = `ApplicationSet ${name} uses the parameter ${error.message}, which its generator does not give`;
-        const fix = 'correct the name, or read it with dig, which takes a default';
-        holder.problems.push(errorAt(new ObjectIndex([set]).own[0], 'invalid-source', cause, fix));
-      } else if (error instanceof PastLimit || isOverflow(error)) {
-        const cause = `ApplicationSet ${name} ${error instanceof PastLimit ? error.message : 'makes a value that is too large'}`;
-        const fix = 'look for a loop that multiplies values, or divide the set';
-        holder.problems.push(errorAt(new ObjectIndex([set]).own[0], 'input-limit', cause, fix));
-      } else if (error instanceof InputError) holder.problems.push(error.findings[0]);
-      else if (!(error instanceof NotRead)) throw error;
+      report(faultOf(set, error));
+      // A comparison watches all that the set may name instead, and bundles are for real clusters.
+      if (error instanceof UnknownClusters && !compares && !writesBundles) {
+        await standInsFor(holder, set, generator).then(
+          (made) => standIns.push(...made),
+          (failure) => {
+            const fault = faultOf(set, failure);
+            if (fault && !mayBranch(set)) report(fault);
+          },
+        );
+      }
       // Only a fault hides Applications that the other side may have. What needs the cluster does so on both.
       const part = error instanceof NotRead ? undefined : `ApplicationSet ${name}`;
       const gap = await holder.gapFor(error, part, (inputs) => addApplicationSet(inputs, holder, set));
@@ -80,8 +135,12 @@ export async function expandApplicationSet(holder: SourceReader, set: Document):
       if (error instanceof PastLimit) break;
     }
   }
+  // Flux may yet fill in a variable.
+  const named = applications.filter(({ document }) => !JSON.stringify(document.body.metadata).includes('${'));
+  const [refused] = named.flatMap(({ document }) => whyMetadataIsRefused(document.body.metadata, engine.isGo) ?? []);
+  if (refused) report(faultOf(set, refused));
   const repeated = repeatedNames(set, applications);
-  holder.problems.push(...repeated);
+  repeated.forEach(report);
   holder.complete &&= repeated.length === 0;
-  return applications;
+  return [...applications, ...standIns];
 }

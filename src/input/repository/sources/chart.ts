@@ -91,6 +91,11 @@ export function templatesOf(checkout: Checkout, chart: LocalChart): Map<string, 
   return new Map(paths.map((path) => [path, checkout.read(path).toString()]));
 }
 
+/** Whether a template's output may depend on how the chart is installed. */
+export function usesValues(template: string): boolean {
+  return /\.Values|\.Release|\b(include|template|tpl) /.test(template);
+}
+
 /** Helm loads what a schema refers to, from the network or from any file. An archive may hide such a schema. */
 export function mayLoadSchemas(checkout: Checkout, chart: LocalChart): boolean {
   const isSuspect = (folder: string, file: string): boolean =>

@@ -31,6 +31,11 @@ function readFile(reader: SourceReader, checkout: Checkout, path: string): void 
       throw refusal({ file: checkout.shown(path) }, { id: 'invalid-source', cause, fix });
     }
     if (isMeant || isObject || !(error instanceof InputError)) throw error;
+    if (path.endsWith('.json')) {
+      const cause = 'it is no manifest, and Argo CD fails on any such JSON file in the folder of a source';
+      const fix = 'move it, or add it to directory.exclude';
+      throw refusal({ file: checkout.shown(path) }, { id: 'not-a-manifest', cause, fix });
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isRecord, list, record, text, Untyped } from '../../../manifest/json';
 import { leavesRoot } from '../../../manifest/root-paths';
-import { refusal } from '../../files/refusal';
+import { refusal, unlessRefused } from '../../files/refusal';
 import { HelmParameter, HelmTemplate } from '../../helm';
 import { buildEnvironment } from '../application';
 import { Checkout } from '../checkout';
@@ -10,7 +10,8 @@ import { Fingerprint } from '../fingerprint';
 import { matcherOf } from '../patterns';
 import { repositoryKey } from '../repository';
 import { NotRead } from '../../unit';
-import { SourceReader } from './source-reader';
+import { readValue, SourceReader } from './source-reader';
+import { GivenValues } from './unread-values';
 
 /** A path in some repository. */
 export interface RepositoryPath {
@@ -25,6 +26,8 @@ export type ValueOptions = Pick<HelmTemplate, 'valuesFiles' | 'parameters'>;
 
 /** Turns the `helm` block of a source into Helm's options for values, in Argo CD's order. */
 export class HelmValues {
+  /** What the values files hold, once the options were asked for. */
+  public readonly files: GivenValues[] = [];
   private readonly helm: Untyped;
   private readonly substitute: (value: string) => string;
   private folder?: string;
@@ -108,10 +111,15 @@ export class HelmValues {
     const files = named.flatMap<RepositoryPath | string>((file) => {
       if (typeof file === 'string') return [file];
       const found = GLOB.test(file.path) ? this.matches(file) : [file].filter(() => file.checkout.isFile(file.path));
-      if (found.length === 0 && !this.helm.ignoreMissingValueFiles) throw this.missing(file);
+      if (found.length === 0 && !this.helm.ignoreMissingValueFiles) this.lack(file);
       return found.filter((match) => match === file || !explicit.has(keyOf(match)));
     });
     const unique = new Map(files.map((file) => [keyOf(file), file]));
+    for (const file of unique.values()) {
+      if (typeof file === 'string') continue;
+      const values = unlessRefused(() => readValue(file.checkout, file.path));
+      this.files.push({ values, origin: { file: keyOf(file) } });
+    }
     return [...unique.values()].map((file) => (typeof file === 'string' ? encodeURI(file) : this.copy(file)));
   }
 
@@ -156,6 +164,13 @@ export class HelmValues {
     const base = posix.dirname(`${path.slice(0, path.search(GLOB))}x`);
     const files = checkout.isFolder(base) ? checkout.files(base).filter(matcherOf([path])) : [];
     return files.map((file) => ({ checkout, path: file }));
+  }
+
+  /** Where its name lacks a part that an installer gives, a check can still read the rest of the chart. */
+  private lack(file: RepositoryPath): void {
+    const { doubt, repository } = this.reader;
+    if (!doubt?.isUnfinished || repository.reading.compares) throw this.missing(file);
+    this.reader.skip(`its values file is not known, since ${doubt.reason}`);
   }
 
   private missing({ checkout, path }: RepositoryPath): Error {

@@ -15,11 +15,14 @@ import {
   mayLoadSchemas,
   pullChart,
   templatesOf,
+  usesValues,
   withDependencies,
 } from './chart';
+import { staleLock } from './chart-lock';
 import { withMadeUpValues } from './made-up-values';
 import { HelmValues, RepositoryPath, ValueOptions } from './helm-values';
 import { SourceReader } from './source-reader';
+import { inlineValues, unreadValues } from './unread-values';
 import { dropFailedTemplate, usesRemoteDefaults } from './wrapper-chart';
 
 /** A chart that is ready for `helm template`. */
@@ -30,7 +33,7 @@ interface PreparedChart {
   /** Where the user finds a template, given its path in the chart. */
   fileOf(template: string): string;
   /** By that file. */
-  doubtOf?(file: string): Doubt | undefined;
+  doubtOf(file: string): Doubt | undefined;
 }
 
 /** Each costs a run of Helm. */
@@ -83,10 +86,8 @@ async function renderChart(
     const again = await run(2);
     return again === output ? documents : parseTemplateOutput(again, release, fileOf, () => {});
   };
-  // What is in doubt about an Application may be among the values that it gives.
-  const inherited = reader.origin.doubt;
   const noted = await withMadeUpValues(reader, documents, renderAgain);
-  reader.add(noted.map((each) => withDoubt(withDoubt(each, inherited), chart.doubtOf?.(each.origin.file!))));
+  reader.add(noted.map((each) => withDoubt(each, chart.doubtOf(each.origin.file!))));
 }
 
 function templateFile(chart: LocalChart, name: string): string {
@@ -114,13 +115,23 @@ export async function readLocalChart(
   );
   const remote = withDependencies(chart).flatMap((each) => each.remote);
   reader.charts.push(...remote.map(({ name }) => name));
-  const values = await new HelmValues(reader, source, { checkout, path }).options();
+  const helmValues = new HelmValues(reader, source, { checkout, path });
+  const values = await helmValues.options();
+  const faults = [
+    ...(reader.application ? staleLock(checkout, chart) : []),
+    ...unreadValues(checkout, chart, [...helmValues.files, ...inlineValues(record(source.helm), reader.origin)]),
+  ];
+  reader.problems.push(...faults);
   const assemble = async (): Promise<string> => {
     const target = join(sandbox.newFolder(), path);
     await assembleChart(sandbox, checkout, chart, target);
     return target;
   };
+  // What is in doubt about an Application may be among the values that it gives.
+  const fixed = reader.doubt ? [...templatesOf(checkout, chart)].filter(([, content]) => !usesValues(content)) : [];
+  const certain = new Set(fixed.map(([file]) => checkout.shown(file)));
   const prepared = {
+    doubtOf: (file: string) => (certain.has(file) ? undefined : reader.doubt),
     origin: { file: checkout.shown(posix.join(path, CHART_FILE)) },
     skipSchemas: mayLoadSchemas(checkout, chart) || remote.length > 0,
     fileOf: (name: string) => checkout.shown(templateFile(chart, name)),
@@ -140,7 +151,7 @@ export async function readLocalChart(
   const alone = {
     ...prepared,
     path: await assemble(),
-    doubtOf: (file: string) => (unsure.has(file) ? doubt : undefined),
+    doubtOf: (file: string) => (unsure.has(file) ? doubt : prepared.doubtOf(file)),
   };
   for (let failed = 0; failed <= MAX_FAILED_TEMPLATES; failed++) {
     try {
@@ -167,7 +178,11 @@ export async function readRemoteChart(reader: SourceReader, source: Untyped): Pr
   const path = await pullChart(sandbox, remote, origin);
   const checkout = new Checkout(path, (file) => `<${remote.name}>/${file}`);
   const values = await new HelmValues(reader, source, { checkout, path: '.' }).options();
-  await renderChart(reader, source, values, { path, origin, skipSchemas: true, fileOf: () => origin.file! }).catch(
-    (error) => Promise.reject(explainFailure(error, reader)),
-  );
+  await renderChart(reader, source, values, {
+    path,
+    origin,
+    skipSchemas: true,
+    fileOf: () => origin.file!,
+    doubtOf: () => reader.doubt,
+  }).catch((error) => Promise.reject(explainFailure(error, reader)));
 }

@@ -78,6 +78,12 @@ async function locateSource(reader: SourceReader, source: Untyped): Promise<Repo
   throw refusal(origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the Application' });
 }
 
+/** What differs from cluster to cluster is not read, but the folder that all its paths lie in must be there. */
+async function skipForAnyCluster(reader: SourceReader, source: Untyped): Promise<never> {
+  if (source.variesWithin) await locateSource(reader, { ...source, path: source.variesWithin });
+  throw new NotRead('it differs from cluster to cluster, and the settings file gives no clusters');
+}
+
 /** A source that lies in a repository, with the overrides that lie beside it. */
 interface LocatedSource {
   readonly place: RepositoryPath;
@@ -128,6 +134,7 @@ async function readSource(reader: SourceReader, written: Untyped, position: numb
   try {
     const fault = whyInvalid(written);
     if (fault) throw refusal(reader.origin, fault);
+    if (written.variesWithin !== undefined) await skipForAnyCluster(reader, written);
     if (written.chart && written.plugin) throw new NotRead('it needs a plugin, and no plugin is run');
     if (written.chart) return await readRemoteChart(reader, written);
     const place = written.path ? await locateSource(reader, written) : undefined;

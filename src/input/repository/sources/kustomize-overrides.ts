@@ -1,4 +1,5 @@
 import { compareText, list, record, text, Untyped } from '../../../manifest/json';
+import { Reason } from '../../files/refusal';
 import { Fields } from './kustomization';
 
 /** `name=newName:tag@digest`, where every part but the name may be missing, and `*` keeps what is there. */
@@ -14,6 +15,24 @@ function withImage(images: readonly Untyped[], override: string): Untyped[] {
 
 function mapValues(map: unknown, change: (value: string) => string): Record<string, string> {
   return Object.fromEntries(Object.entries(record(map)).map(([key, value]) => [key, change(String(value))]));
+}
+
+/** `kustomize edit` replaces no label or annotation unless it is forced to. */
+export function whyNotEdited(fields: Fields, overrides: Fields): Reason | undefined {
+  const isAlike = (each: Untyped): boolean =>
+    !each?.includeSelectors && !each?.includeTemplates === !overrides.labelIncludeTemplates;
+  const labels = overrides.labelWithoutSelector ? list(fields.labels).find(isAlike)?.pairs : fields.commonLabels;
+  const edits = [
+    ['label', overrides.commonLabels, labels, 'forceCommonLabels'],
+    ['annotation', overrides.commonAnnotations, fields.commonAnnotations, 'forceCommonAnnotations'],
+  ];
+  for (const [what, added, present, force] of edits) {
+    const key = Object.keys(record(added)).find((each) => Object.hasOwn(record(present), each));
+    if (key === undefined || overrides[force]) continue;
+    const cause = `a source adds the ${what} ${key}, which its kustomization has already, and Argo CD refuses that`;
+    return { id: 'invalid-source', cause, fix: `set kustomize.${force}, or take one of them out` };
+  }
+  return undefined;
 }
 
 /**

@@ -15,9 +15,10 @@ import { Fields, kustomizationIn } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
 import { copyBuild, WITH_ORIGINS } from './kustomize-copy';
 import { kustomizeFailure } from './kustomize-failure';
+import { whyNotEdited } from './kustomize-overrides';
 import { PartialBuild } from './kustomize-partial';
 import { patchFinder } from './kustomize-patches';
-import { SourceReader } from './source-reader';
+import { readMap, SourceReader } from './source-reader';
 
 const ORIGIN = 'config.kubernetes.io/origin';
 
@@ -176,6 +177,8 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
     reader.charts.push(...part.inputs.remoteCharts);
   }
   if (build.obstacles.length > 0) throw build.obstacles[0];
+  const refused = whyNotEdited(readMap(checkout, top), record(source.kustomize));
+  if (refused) throw refusal(reader.origin, refused);
   if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
     return reader.skip('it is a component, and no kustomization names it');
   }

@@ -1,7 +1,7 @@
 import { Finding, InputError, isError } from '../../../findings/finding';
 import { blameOf } from '../../../findings/ids';
 import { getOrInsert, record, Untyped } from '../../../manifest/json';
-import { Document, Origin } from '../../../manifest/resource';
+import { Document, Doubt, Origin } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
 import { allowingForDoubt } from '../../../model/unit';
 import { parseManifests, parseValues } from '../../files';
@@ -36,6 +36,11 @@ export class SourceReader {
     public readonly origin: Origin,
     public readonly application?: Application,
   ) {}
+
+  /** Of its Application, whose fields may be others than we read. */
+  public get doubt(): Doubt | undefined {
+    return this.application?.document.origin.doubt;
+  }
 
   public use(checkout: Checkout, paths: Iterable<string>): void {
     this.usesOwnFiles ||= this.repository.owns(checkout);
@@ -86,7 +91,7 @@ export class SourceReader {
     // A fault in a manifest or a kustomization is one whatever the Application says.
     const follows =
       finding.origin.file === this.origin.file || (error instanceof RenderError && error.program === 'helm');
-    const doubt = follows ? this.origin.doubt : undefined;
+    const doubt = follows ? this.doubt : undefined;
     this.problems.push(...allowingForDoubt(finding, doubt));
     const reason = doubt?.isUnfinished ? doubt.reason : `it could not be read (${finding.id})`;
     this.skip(reason, finding.origin.file, gap);

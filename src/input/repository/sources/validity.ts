@@ -1,4 +1,4 @@
-import { isRecord, record, Untyped } from '../../../manifest/json';
+import { isRecord, list, record, Untyped } from '../../../manifest/json';
 import { Reason } from '../../files/refusal';
 
 const LISTS = {
@@ -24,5 +24,10 @@ export function whyInvalid(source: Untyped): Reason | undefined {
     const key = keys.find((each) => !Array.isArray(record(source[tool])[each] ?? []));
     if (key) return invalid(`${tool}.${key} is not a list`, 'start each item with "- "');
   }
+  const { labelIncludeTemplates, labelWithoutSelector, commonLabels, replicas } = record(source.kustomize);
+  if (labelIncludeTemplates && !labelWithoutSelector && Object.keys(record(commonLabels)).length > 0)
+    return invalid('kustomize.labelIncludeTemplates is set without labelWithoutSelector', 'set both, or neither');
+  if (list(replicas).some((each) => !/^[+-]?\d+$/.test(String(each?.count ?? 0))))
+    return invalid('a count of kustomize.replicas is no whole number', 'write one');
   return undefined;
 }

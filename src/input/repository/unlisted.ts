@@ -1,0 +1,172 @@
+// Manifests and folders that lie with a kustomization which does not name them.
+import { posix } from 'node:path';
+import { Finding } from '../../findings/finding';
+import { groupBy, KubeObject, list, memoize, text } from '../../manifest/json';
+import { nameOf } from '../../manifest/resource';
+import { decodeLoosely } from '../files/decode';
+import { unlessRefused } from '../files/refusal';
+import { isUnder } from './checkout';
+import { isExample } from './file-names';
+import { isOfFlux } from './flux-paths';
+import { foldersAbove } from './folders';
+import { everyBranch } from './follow';
+import { Repository } from './repository';
+import { pathsUsedBy, Root } from './roots';
+import { RepositoryScan } from './scan';
+import { kustomizationIn } from './sources/kustomization';
+import { SourceReader } from './sources/source-reader';
+
+const NAMED_AS_PATCH = /(^|[/._-])patch(es)?[/._-]/i;
+const IN_PATCH_FOLDER = /(^|\/)patch(es)?\//i;
+/** More than this are kept there on purpose. */
+const MAX_FORGOTTEN = 3;
+
+function keyOf({ body }: { readonly body: KubeObject }): string {
+  return `${body.kind}/${nameOf(body)}`;
+}
+
+/** No cluster would take it as it is. */
+function isHalfWorkload({ kind, spec }: KubeObject): boolean {
+  const containers = list(spec?.template?.spec?.containers);
+  return (
+    /^(Deployment|StatefulSet|DaemonSet)$/.test(kind) && (!spec?.selector || !containers.some((each) => each?.image))
+  );
+}
+
+export class UnlistedFiles {
+  /** For each kustomization's folder, what was read by way of it. */
+  private readonly readers = new Map<string, SourceReader[]>();
+  private readonly readings: SourceReader[];
+  private readonly copies = memoize(() =>
+    groupBy(
+      this.readings.flatMap(({ documents }) => documents),
+      keyOf,
+    ),
+  );
+  private readonly keysIn = memoize((reading: SourceReader) => new Set(reading.documents.map(keyOf)));
+
+  public constructor(
+    private readonly repository: Repository,
+    private readonly scan: RepositoryScan,
+    private readonly roots: readonly Root[],
+  ) {
+    const all = roots.flatMap((root) => [root, ...root.branches.flatMap(everyBranch)]);
+    this.readings = [...new Set(all.map(({ reading }) => reading))];
+    const uses = this.readings.flatMap((reading) =>
+      [...reading.used].flatMap((path) => (scan.kustomizations.has(path) ? { path, reading } : [])),
+    );
+    for (const [path, some] of groupBy(uses, (each) => each.path))
+      this.readers.set(
+        path,
+        some.map(({ reading }) => reading),
+      );
+  }
+
+  /** Whether a file that nothing names only changes objects, and is none itself. */
+  public isPatch({ type, path, reading: { documents } }: Root): boolean {
+    if (type !== 'file' || documents.length === 0) return false;
+    const overlay = this.overlayAbove(path);
+    const isNamed = NAMED_AS_PATCH.test(posix.relative(overlay ?? '.', path));
+    return documents.every((document) => {
+      if (JSON.stringify(document.body).includes('"$patch":')) return true;
+      if (overlay !== undefined && (isNamed || this.isBuiltBy(overlay, keyOf(document)))) return true;
+      const hasTwin = (): boolean =>
+        this.copies(undefined)
+          .get(keyOf(document))!
+          .some(({ origin }) => origin.file !== document.origin.file);
+      if (isHalfWorkload(document.body)) return isNamed || hasTwin();
+      return isNamed && (hasTwin() || (IN_PATCH_FOLDER.test(path) && this.scan.kustomizations.size > 0));
+    });
+  }
+
+  /** Gives a warning to the kustomization that each forgotten file or folder lies with. */
+  public warn(isDeployed: (reading: SourceReader) => boolean): void {
+    const { checkout } = this.repository;
+    const loose = this.roots.flatMap((root) => {
+      const overlay = this.overlayAbove(root.path);
+      if (overlay === undefined || root.type === 'chart' || root.reading.documents.length === 0) return [];
+      return { root, overlay, entry: posix.join(overlay, posix.relative(overlay, root.path).split('/')[0]) };
+    });
+    if (loose.length === 0) return;
+    const isUsed = this.usedFromOutside(new Set(loose.map(({ entry }) => entry)));
+    for (const [overlay, all] of groupBy(loose, (each) => each.overlay)) {
+      const reader = this.readers.get(overlay)?.find((each) => each.documents.length > 0 && isDeployed(each));
+      if (!reader) continue;
+      const words = this.wordsBeside(overlay);
+      const forgotten = [...groupBy(all, ({ entry }) => entry)].flatMap(([entry, some]) => {
+        const isLeftAlone = ({ root }: (typeof some)[number]): boolean =>
+          words.has(posix.basename(root.path)) ||
+          root.managesItself ||
+          this.isPatch(root) ||
+          root.reading.used.has(overlay) ||
+          isExample(posix.relative(overlay, root.path));
+        return words.has(posix.basename(entry)) || isUsed(entry) || some.every(isLeftAlone) ? [] : entry;
+      });
+      if (forgotten.length > MAX_FORGOTTEN) continue;
+      for (const entry of forgotten) {
+        const isFolder = checkout.isFolder(entry);
+        if (isFolder && !this.listsItsFolders(overlay, reader)) continue;
+        reader.problems.push(this.warning(overlay, entry, isFolder));
+      }
+    }
+  }
+
+  private overlayAbove(path: string): string | undefined {
+    return foldersAbove(path).find((folder) => this.scan.kustomizations.has(folder));
+  }
+
+  private isBuiltBy(overlay: string, key: string): boolean {
+    return !!this.readers.get(overlay)?.some((reading) => this.keysIn(reading).has(key));
+  }
+
+  /** Whether something that lies outside one of these files and folders deploys a part of it. */
+  private usedFromOutside(entries: ReadonlySet<string>): (entry: string) => boolean {
+    const used = new Set<string>();
+    for (const root of this.roots) {
+      const ofFlux = root.reading.documents.flatMap((each) =>
+        isOfFlux(each) && each.body.spec?.path ? posix.join('.', text(each.body.spec.path)).replace(/\/$/, '') : [],
+      );
+      for (const path of [...pathsUsedBy(root), ...ofFlux])
+        for (const each of [path, ...foldersAbove(path)])
+          if (entries.has(each) && !isUnder(each, root.path)) used.add(each);
+    }
+    return (entry) => used.has(entry);
+  }
+
+  /** What its own comments, and the notes, scripts and plugins beside it, mention. That was left out on purpose. */
+  private wordsBeside(overlay: string): Set<string> {
+    const { checkout } = this.repository;
+    const files = checkout.entries(overlay).flatMap((entry) => (entry.isFile() ? posix.join(overlay, entry.name) : []));
+    const own = kustomizationIn(checkout, overlay);
+    return new Set(
+      files.flatMap((file) => {
+        const words = unlessRefused(() => decodeLoosely(checkout.read(file)))?.match(/[\w.-]*\w/g) ?? [];
+        // A folder's name is too common a word anywhere else.
+        return file === own ? words : words.filter((word) => /\.(ya?ml|json)$/.test(word));
+      }),
+    );
+  }
+
+  /** As an index of apps does. A set that was not expanded may deploy any folder. */
+  private listsItsFolders(overlay: string, { used }: SourceReader): boolean {
+    if (this.readings.some(({ unexpandedSets }) => unexpandedSets.length > 0)) return false;
+    const folders = this.repository.checkout.entries(overlay).filter((entry) => entry.isDirectory());
+    const named = new Set(
+      [...used].flatMap((path) => (isUnder(overlay, path) ? posix.relative(overlay, path).split('/')[0] : [])),
+    );
+    const listed = folders.filter(({ name }) => named.has(name) && !/^(bases?|patch(es)?|components)$/.test(name));
+    return listed.length * 2 >= folders.length;
+  }
+
+  private warning(overlay: string, entry: string, isFolder: boolean): Finding {
+    const { checkout } = this.repository;
+    const own = checkout.shown(kustomizationIn(checkout, overlay)!);
+    return {
+      id: 'unlisted-file',
+      severity: 'warning',
+      origin: { file: checkout.shown((isFolder && kustomizationIn(checkout, entry)) || entry) },
+      cause: `${own} does not name ${isFolder ? 'the folder ' : ''}${posix.basename(entry)}, so it is not deployed`,
+      fix: 'add it to the resources there, or delete it. To keep it switched off, add it as a comment',
+    };
+  }
+}
