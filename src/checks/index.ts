@@ -45,6 +45,7 @@ import { vanishingJob } from './order/vanishing-job';
 import { webhookNotReady } from './order/webhook-not-ready';
 import { allowingForPlaceholders } from './placeholders';
 import { REFERENCE_CHECKS } from './references';
+import { podsCanRun } from './pods';
 import { albFaults } from './routes/alb';
 import { duplicateRoute } from './routes/duplicate-route';
 import { clientCertificateDropped, strippedPastGuard } from './routes/guard-undone';
@@ -90,6 +91,7 @@ const OF_MEANING: readonly Check[] = [
   oldTraefikGroup,
   sharedSecret,
   unworkableSolver,
+  podsCanRun,
 ];
 
 const CHECKS: readonly Check[] = [

@@ -1,7 +1,7 @@
 // What the Applications among a cluster's objects deploy, and whether that was read.
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { chartOfGlob } from '../manifest/bundle-glob';
-import { appendTo, KubeObject, text } from '../manifest/json';
+import { appendTo, KubeObject, list, record, text } from '../manifest/json';
 import { Document, isKind, nameOf, Resource } from '../manifest/resource';
 import { Application, applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
@@ -16,8 +16,18 @@ export function deploymentBy(
 ): { sync: Sync; syncOptions: readonly string[] } {
   const { namespace, syncOptions } = applicationOf({ body: application, origin: {} });
   const [createsNamespace, provides] = [createsDestination(application), listAnnotation(application, PROVIDES)];
-  const prunes = application.spec?.syncPolicy?.automated?.prune === true;
-  return { sync: { ...place, namespace, createsNamespace, prunes, provides }, syncOptions };
+  const { automated, managedNamespaceMetadata } = record(application.spec?.syncPolicy);
+  const sync: Sync = {
+    ...place,
+    namespace,
+    createsNamespace,
+    namespaceLabels: createsNamespace ? record(managedNamespaceMetadata?.labels) : undefined,
+    healsItself: automated?.selfHeal === true && automated.enabled !== false,
+    ignoredDifferences: list(application.spec?.ignoreDifferences),
+    prunes: automated?.prune === true,
+    provides,
+  };
+  return { sync, syncOptions };
 }
 
 /** The chart whose bundles are all that an Application selects. */

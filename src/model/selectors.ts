@@ -1,6 +1,7 @@
 import { list, record, Untyped } from '../manifest/json';
 import { labelsOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from './object-index';
+import { Sync, Unit } from './unit';
 
 function meets(requirement: Untyped, labels: Readonly<Record<string, unknown>>): boolean {
   const { key, operator, values } = record(requirement);
@@ -17,10 +18,21 @@ export function matchesSelector(selector: Untyped, labels: Readonly<Record<strin
   return list(selector.matchExpressions).every((requirement) => meets(requirement, labels));
 }
 
+/** By namespace, the labels that an Application manages. Its own manifest of the Namespace replaces them. */
+function managedLabels(objects: ObjectIndex): Map<string | undefined, Sync['namespaceLabels']> {
+  const holds = ({ name, sync }: Unit): boolean =>
+    objects.appliedCopiesOf(objects.find('', 'Namespace', '', sync!.namespace)).some(({ unit }) => unit === name);
+  const managers = objects.units.filter(
+    (unit) => Object.keys(unit.sync?.namespaceLabels ?? {}).length > 0 && !holds(unit),
+  );
+  return new Map(managers.map(({ sync }) => [sync!.namespace, sync!.namespaceLabels]));
+}
+
 /** Only the labels that the input shows. Those that someone put on a namespace made elsewhere cannot be known. */
 export function namespaceLabels(objects: ObjectIndex, name: string): Record<string, unknown> {
   const namespace = objects.find('', 'Namespace', '', name);
-  return { ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
+  const managed = objects.view(managedLabels).get(name);
+  return { ...managed, ...(namespace && labelsOf(namespace.body)), 'kubernetes.io/metadata.name': name };
 }
 
 /** The labels that the selectors of a webhook or an admission policy see. */

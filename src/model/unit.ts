@@ -66,6 +66,12 @@ export interface Sync {
   readonly namespace?: string;
   /** Whether that namespace is created before its first object. */
   readonly createsNamespace?: boolean;
+  /** The labels that its deployer puts on that namespace. */
+  readonly namespaceLabels?: Readonly<Record<string, unknown>>;
+  /** Whether its deployer undoes what changes in the cluster. */
+  readonly healsItself?: boolean;
+  /** The entries of Argo CD's `ignoreDifferences`. */
+  readonly ignoredDifferences?: readonly unknown[];
   /** Whether what leaves the unit is deleted with nobody asked. */
   readonly prunes?: boolean;
   /** The kinds that it is declared to bring, as `group/Kind` or `group/*`. */

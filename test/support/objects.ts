@@ -48,7 +48,7 @@ export const secret = (name: string) => object('v1', 'Secret', name);
 export const namespace = (name: string) => clusterObject('v1', 'Namespace', name);
 export const claim = (name: string, spec: any = {}) =>
   object('v1', 'PersistentVolumeClaim', name, {
-    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } }, ...spec },
+    spec: { accessModes: ['ReadWriteMany'], resources: { requests: { storage: '1Gi' } }, ...spec },
   });
 export const mountsClaim = (claimName: string) => ({
   volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }],

@@ -3,9 +3,11 @@ import { Finding, isError } from '../../findings/finding';
 import { ChangeSet, HarmRule, unlessKept } from '../change';
 import { rejections } from '../rejections';
 import { abandonedData, dataHandedOver, dataInHooks, removedData } from './data';
+import { changedDataFormats } from './data-formats';
 import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
 import { widenedRights } from './rbac';
+import { resetReplicas } from './rollouts';
 import { routes } from './routes';
 import { hooks, restarts } from './runs';
 import { sealedForOthers } from './sealed-secrets';
@@ -17,6 +19,8 @@ const RULES: readonly HarmRule[] = [
   abandonedData,
   dataHandedOver,
   dataInHooks,
+  changedDataFormats,
+  resetReplicas,
   emptyServices,
   balancers,
   routes,

@@ -2,8 +2,17 @@
 import { errorAt, Finding } from '../../findings/finding';
 import { groupBy, list, record, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import {
+  allowedTrafficOf,
+  ANY,
+  coversPort,
+  Direction,
+  networkPoliciesIn,
+  restricts,
+  selectsPods,
+  Traffic,
+} from '../../model/network-policies';
 import { ObjectIndex } from '../../model/object-index';
-import { matchesSelector } from '../../model/selectors';
 import { workloadOf, workloads } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Sides } from '../change';
 import { fingerprint, isSame } from '../meaning/differences';
@@ -16,37 +25,6 @@ type Labels = Readonly<Record<string, unknown>>;
 interface Pods extends Sides<Labels> {
   /** Absent for those that no manifest here shows. */
   readonly workload?: Resource;
-}
-
-function directionsOf(spec: Untyped): readonly string[] {
-  if (list(spec?.policyTypes).length > 0) return spec.policyTypes.map(String);
-  return list(spec?.egress).length > 0 ? ['Ingress', 'Egress'] : ['Ingress'];
-}
-
-const ANY = 'any';
-
-function orAny(items: readonly Untyped[]): readonly Untyped[] {
-  return items.length > 0 ? items : [ANY];
-}
-
-/** A peer and a port that a NetworkPolicy lets through. */
-interface Traffic {
-  readonly peer: Untyped;
-  readonly port: Untyped;
-}
-
-function allowedTrafficOf(spec: Untyped, direction: string): Traffic[] {
-  return list(spec?.[direction.toLowerCase()]).flatMap((rule) => {
-    const ports = orAny(list(rule?.ports).map(record));
-    return orAny(list(rule?.from ?? rule?.to).map(record)).flatMap((peer) => ports.map((port) => ({ peer, port })));
-  });
-}
-
-function coversPort(old: Untyped, now: Untyped): boolean {
-  if (old === ANY || now === ANY) return old === ANY;
-  if ((old.protocol ?? 'TCP') !== (now.protocol ?? 'TCP')) return false;
-  const isWithin = now.port >= old.port && (now.endPort ?? now.port) <= (old.endPort ?? old.port);
-  return old.port === undefined || isWithin;
 }
 
 /** A selector that asks for all that another does, and maybe more, matches no more. */
@@ -74,22 +52,18 @@ function coversPeer(old: Untyped, now: Untyped): boolean {
   return isInNamespace && coversSelector(old.podSelector, now.podSelector);
 }
 
-function describeTraffic({ peer, port }: Traffic, direction: string): string {
+function describeTraffic({ peer, port }: Traffic, direction: Direction): string {
   const { port: first = ANY, endPort, protocol = 'TCP' } = port;
   const ports = port === ANY ? 'any port' : `port ${first}${endPort ? `-${endPort}` : ''}/${protocol}`;
   return `${ports} ${direction === 'Ingress' ? 'from' : 'to'} ${peer === ANY ? 'anywhere' : brief(peer)}`;
 }
 
-function newlyAllowedTraffic(old: readonly Resource[], policy: Resource, direction: string): string[] {
+function newlyAllowedTraffic(old: readonly Resource[], policy: Resource, direction: Direction): string[] {
   if (old.some(({ body }) => isSame(body.spec, policy.body.spec))) return [];
-  const earlier = old.flatMap(({ body }) => allowedTrafficOf(body.spec, direction));
-  return allowedTrafficOf(policy.body.spec, direction)
+  const earlier = old.flatMap((each) => allowedTrafficOf(each, direction));
+  return allowedTrafficOf(policy, direction)
     .filter(({ peer, port }) => !earlier.some((each) => coversPort(each.port, port) && coversPeer(each.peer, peer)))
     .map((traffic) => describeTraffic(traffic, direction));
-}
-
-function selectsPods({ body }: Resource, labels: Labels): boolean {
-  return matchesSelector(record(body.spec?.podSelector), labels);
 }
 
 /** The fewest labels with which a pod is selected. */
@@ -122,13 +96,11 @@ function podsUnder(policies: readonly Resource[], running: readonly Resource[], 
 function openings(
   pods: Pods,
   policies: Sides<readonly Resource[]>,
-  direction: string,
+  direction: Direction,
   side: ObjectIndex,
 ): [Resource, string][] {
   const [old, now] = (['before', 'after'] as const).map((when) =>
-    policies[when].filter(
-      (policy) => selectsPods(policy, pods[when]) && directionsOf(policy.body.spec).includes(direction),
-    ),
+    policies[when].filter((policy) => selectsPods(policy, pods[when]) && restricts(policy, direction)),
   );
   if (now.length > 0) {
     return (old.length > 0 ? now : []).flatMap((policy): [Resource, string][] => {
@@ -136,7 +108,7 @@ function openings(
       return opened.length > 0 ? [[policy, `now also allows ${firstOf(opened, 2)}`]] : [];
     });
   }
-  const traffic = old.flatMap(({ body }) => allowedTrafficOf(body.spec, direction));
+  const traffic = old.flatMap((each) => allowedTrafficOf(each, direction));
   if (traffic.some(({ peer, port }) => peer === ANY && port === ANY)) return [];
   return old.map((policy) => {
     const kept = counterpart(policy, side);
@@ -151,7 +123,7 @@ function openings(
 
 export const loosenedNetworkPolicies: HarmRule = (changes) => {
   const policiesIn = (side: ObjectIndex): Map<string, Resource[]> =>
-    groupBy(side.ofKind('networking.k8s.io', 'NetworkPolicy'), ({ namespace }) => namespace);
+    groupBy(networkPoliciesIn(side), ({ namespace }) => namespace);
   const [old, now] = [policiesIn(changes.before), policiesIn(changes.after)];
   if (old.size === 0) return [];
   const changed = new Set(
@@ -167,7 +139,7 @@ export const loosenedNetworkPolicies: HarmRule = (changes) => {
     const kept = before.flatMap((policy) => counterpart(policy, changes.after) ?? []);
     const after = [...new Set([...(now.get(namespace) ?? []), ...kept])];
     for (const pods of podsUnder(before, running.get(namespace) ?? [], changes))
-      for (const direction of ['Ingress', 'Egress'])
+      for (const direction of ['Ingress', 'Egress'] as const)
         for (const [policy, what] of openings(pods, { before, after }, direction, changes.after)) {
           const fix = 'keep it as it was, unless something else now does its work';
           if (!found.has(policy))

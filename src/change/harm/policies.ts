@@ -1,6 +1,7 @@
 import { errorAt, Finding } from '../../findings/finding';
 import { list } from '../../manifest/json';
 import { isKind, labelOf, labelsOf, Resource } from '../../manifest/resource';
+import { LEVELS, POD_SECURITY } from '../../model/pod-security';
 import { HarmRule, Update } from '../change';
 import { FieldChange, fingerprint } from '../meaning/differences';
 import { describeField } from '../wording';
@@ -60,9 +61,6 @@ function subjectOf({ kind, namespace, body: { spec, webhooks } }: Resource): str
   return fingerprint([kind, namespace, spec, list(webhooks).map((webhook) => webhook?.rules)]);
 }
 
-const POD_SECURITY = 'pod-security.kubernetes.io/enforce';
-const LEVELS = ['privileged', 'baseline', 'restricted'];
-
 const STRICTEST = ['STRICT', 'Fail', 'Deny', 'Enforce'];
 
 function hasAll(items: unknown, others: unknown): boolean {
@@ -84,7 +82,7 @@ function mayAllowMore({ pattern, after: value }: FieldChange, { before, after }:
 function describeWeakening(update: Update): string | undefined {
   const { before, after, fields } = update;
   if (isKind(after, '', 'Namespace')) {
-    const [old, now] = [before, after].map(({ body }) => `${labelsOf(body)[POD_SECURITY] ?? LEVELS[0]}`);
+    const [old, now] = [before, after].map(({ body }) => `${labelsOf(body)[`${POD_SECURITY}enforce`] ?? LEVELS[0]}`);
     return LEVELS.indexOf(now) < LEVELS.indexOf(old) ? `lowers Pod Security from ${old} to ${now}` : undefined;
   }
   const field = isPolicy(before) ? fields.find((each) => mayAllowMore(each, update)) : undefined;

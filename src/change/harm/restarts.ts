@@ -4,6 +4,7 @@ import { annotationOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
+import { whyNotRolled } from '../../model/rollouts';
 import { Workload, workloads } from '../../model/workloads';
 import { ChangeSet, isRunAsHook, Update } from '../change';
 import { FieldChange, isUnder } from '../meaning/differences';
@@ -22,15 +23,6 @@ export interface PodChange {
   readonly fields: readonly FieldChange[];
   readonly configs: readonly ConfigUse[];
   readonly restarts: boolean;
-}
-
-const ROLLING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout', 'DeploymentConfig'];
-
-/** Why new pods are not started when the template changes, if they are not. */
-export function whyNotRolled({ kind, body }: Resource): string | undefined {
-  if (!ROLLING_KINDS.includes(kind)) return `a ${kind} does not replace its pods`;
-  if (body.spec?.updateStrategy?.type === 'OnDelete') return 'its update strategy is OnDelete';
-  return body.spec?.paused === true ? 'it is paused' : undefined;
 }
 
 function isWatchedByReloader(body: KubeObject, { kind, name }: Resource): boolean {

@@ -2,30 +2,13 @@ import { candidatesFor } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { runsAgain } from '../../deployers/tasks';
 import { Finding, infoAt, warningAt } from '../../findings/finding';
-import { labelOf, Resource } from '../../manifest/resource';
-import { ObjectIndex } from '../../model/object-index';
+import { labelOf } from '../../manifest/resource';
 import { soleEventOf } from '../../model/helm-hooks';
-import { targetBy } from '../../model/resolve';
+import { whyNoOverlap, whyNotRolled } from '../../model/rollouts';
 import { ChangeSet, HarmRule, isRunAsHook } from '../change';
 import { firstOf } from '../wording';
-import { PodChange, podChanges, whyNotRolled } from './restarts';
-
-/** For each workload that an autoscaler scales, its minimum. */
-function fewestReplicas(objects: ObjectIndex): Map<Resource | undefined, number> {
-  const autoscalers = objects.ofKind('autoscaling', 'HorizontalPodAutoscaler');
-  return new Map(autoscalers.map((one) => [targetBy(objects, one, 'scale-target'), one.body.spec?.minReplicas ?? 1]));
-}
-
-/** Why all pods are down at once during a rollout, if they are. */
-function whyNoOverlap(resource: Resource, objects: ObjectIndex): string | undefined {
-  const { kind, body } = resource;
-  const { strategy } = body.spec ?? {};
-  if (strategy?.type === 'Recreate') return 'its strategy is Recreate';
-  const replicas = objects.view(fewestReplicas).get(resource) ?? body.spec?.replicas ?? 1;
-  if (kind === 'StatefulSet' && replicas === 1) return 'it is a StatefulSet of one pod';
-  const unavailable = strategy?.rollingUpdate?.maxUnavailable;
-  return unavailable === '100%' || unavailable >= replicas ? `its maxUnavailable is ${unavailable}` : undefined;
-}
+import { PodChange, podChanges } from './restarts';
+import { stalledRollout } from './rollouts';
 
 /** Such as `containers[web].env` or `volumes[data]`. */
 const PART_OF_POD = /^spec\.(?:template\.(?:spec\.)?)?(metadata\.\w+|\w*[cC]ontainers\[.*?]\.\w+|\w+(?:\[.*?])?)/;
@@ -56,14 +39,15 @@ function staleConfigWarning({ workload: { resource }, fields, configs }: PodChan
 
 /**
  * @param rejected the keys of the updates that are refused, and so restart nothing
- * @param onlyOutages leaves out all but the restarts that leave no pod ready
+ * @param onlyOutages leaves out all but the restarts that leave no pod ready, or never end
  */
 export function restarts(changes: ChangeSet, rejected: ReadonlySet<string>, onlyOutages = false): Finding[] {
   return podChanges(changes).flatMap((change) => {
     if (!change.restarts) return onlyOutages ? [] : staleConfigWarning(change);
     const { resource } = change.workload;
-    const gap = whyNoOverlap(resource, changes.after);
-    return rejected.has(resource.key) || (onlyOutages && !gap) ? [] : restartFinding(change, gap);
+    if (rejected.has(resource.key)) return [];
+    const [gap, stall] = [whyNoOverlap(changes.after, resource), stalledRollout(changes, change.workload)];
+    return [...(stall ? [stall] : []), ...(onlyOutages && !gap ? [] : [restartFinding(change, gap)])];
   });
 }
 

@@ -4,15 +4,17 @@ import { FILE_IDS } from './files';
 import { OBJECT_IDS } from './objects';
 import { ORDER_IDS } from './order';
 import { REFERENCE_IDS } from './references';
+import { POD_IDS } from './pods';
 import { REPOSITORY_IDS } from './repositories';
 import { ROUTE_IDS } from './routes';
 
 /** What `diff` says follows from a change, by the kind of harm, worst first. */
 export const CHANGE_CLASSES = {
   rejected: ['rejected-update', 'unjudged-update', 'server-warning'],
-  data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced'],
+  data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced', 'data-format-changes'],
   traffic: [
     'restart-stops-traffic',
+    'replicas-reset',
     'service-selects-nothing',
     'route-removed',
     'load-balancer-replaced',
@@ -32,6 +34,7 @@ export const FINDING_IDS = [
   ...OBJECT_IDS,
   ...REFERENCE_IDS,
   ...ORDER_IDS,
+  ...POD_IDS,
   ...ROUTE_IDS,
   ...CLUSTER_IDS,
   ...CONSTRUCT_IDS,

@@ -34,7 +34,7 @@ const DNS_NAMES = new Set<unknown>(['kube-dns', 'coredns', 'node-local-dns']);
 const DNS_IMAGE = /(^|\/)(coredns\b|k8s-dns-)/;
 
 /** It cannot ask itself, so a server of the cluster's names takes the node's resolver. */
-function isClusterDns({ resource, pod, podLabels, containers }: Workload): boolean {
+export function isClusterDns({ resource, pod, podLabels, containers }: Workload): boolean {
   const listens = (container: Untyped): boolean => list(container.ports).some((port) => port?.containerPort === 53);
   // Distributions rename the image, and so do tools that run a CoreDNS of their own elsewhere.
   const isDnsImage = (image: string): boolean =>

@@ -1,0 +1,48 @@
+// What goes wrong when a change makes pods start or stop, though the setting at fault may be old.
+import { refusals } from '../../checks/pods';
+import { describeStall, stallOf } from '../../checks/pods/stalls';
+import { errorAt, Finding, isError, warningAt } from '../../findings/finding';
+import { labelOf, Resource } from '../../manifest/resource';
+import { ObjectIndex } from '../../model/object-index';
+import { keepsReplicas, replicasOf } from '../../model/replicas';
+import { Workload, workloadOf } from '../../model/workloads';
+import { ChangeSet, counterpart, HarmRule } from '../change';
+import { isSame } from '../meaning/differences';
+
+function refusalByWorkload(objects: ObjectIndex): Map<Resource | undefined, Finding> {
+  const ofPods = objects.view(refusals).filter(isError);
+  return new Map(ofPods.map((finding) => [finding.resource, finding]));
+}
+
+/** Why the rollout that a change starts does not end, if it does not. */
+export function stalledRollout({ before, after }: ChangeSet, workload: Workload): Finding | undefined {
+  const { resource } = workload;
+  const earlier = counterpart(resource, before);
+  const old = earlier && workloadOf(before, earlier);
+  if (!old) return undefined;
+  const starts = `the change starts a rollout of ${labelOf(resource)} that`;
+  const refusal = after.view(refusalByWorkload).get(resource);
+  // The old pods may run from before the namespace had its rules. A refusal that is new is reported as such.
+  if (refusal && isSame(before.view(refusalByWorkload).get(earlier)?.subject, refusal.subject))
+    return errorAt(resource, 'rollout-cannot-finish', `${starts} can never finish. ${refusal.cause}`, refusal.fix);
+  const stall = stallOf({ objects: after, workload }, { objects: before, workload: old });
+  const report = stall?.isCertain ? errorAt : warningAt;
+  return stall && report(resource, 'rollout-cannot-finish', `${starts} ${describeStall(stall)}`, stall.fix);
+}
+
+/** An apply removes the field that it no longer sets, and the server then fills in 1. */
+export const resetReplicas: HarmRule = ({ before: earlier, after: objects, updates }) =>
+  [...updates.values()].flatMap(({ before, after, applyMethod = 'server-side' }) => {
+    const replicas = before.body.spec?.replicas;
+    if (!(replicas > 1) || after.body.spec?.replicas != null) return [];
+    if (!workloadOf(objects, after) || keepsReplicas(objects, after)) return [];
+    const { autoscaler } = replicasOf(objects, after);
+    const until = autoscaler ? ` until ${labelOf(autoscaler)} scales it up again` : '';
+    const mayOwnIt = applyMethod === 'server-side' && replicasOf(earlier, before).autoscaler;
+    const unless = mayOwnIt ? '. A server-side apply spares it if the autoscaler has set the number since' : '';
+    const cause = `${labelOf(after)} no longer sets replicas, so it drops from ${replicas} pods to 1${until}${unless}`;
+    const fix = autoscaler
+      ? 'remove it only after the autoscaler has scaled the workload. With client-side apply, first run kubectl apply edit-last-applied'
+      : 'keep replicas, or set it to 1 if that is meant';
+    return warningAt(after, 'replicas-reset', cause, fix);
+  });

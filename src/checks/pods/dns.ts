@@ -1,0 +1,84 @@
+import { about, Finding, warningAt } from '../../findings/finding';
+import { someOf } from '../../findings/wording';
+import { appendTo, list, Untyped } from '../../manifest/json';
+import { labelOf, Resource } from '../../manifest/resource';
+import { callsOf, wordsOf } from '../../model/guesses/calls';
+import { isClusterDns } from '../../model/guesses/infrastructure';
+import { workloadsBeside } from '../../model/neighbourhood';
+import { allowedTrafficOf, ANY, coversPort, isolated, networkPoliciesIn, Traffic } from '../../model/network-policies';
+import { ObjectIndex } from '../../model/object-index';
+import { startsPods } from '../../model/replicas';
+import { Workload, workloads } from '../../model/workloads';
+import { mayBeOpenedElsewhere, mayTake } from './policies';
+
+/** A policy sees the port of the DNS pod, which on OpenShift, Gardener and some others is not 53. */
+const DNS_PORTS = [53, 1053, 5353, 8053];
+const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
+
+const FIX =
+  'allow egress to port 53, over UDP and TCP, in the namespace kube-system. With cdk8s-plus: ' +
+  "workload.connections.allowTo(Pods.all(this, 'dns', { namespaces: Namespaces.select(this, 'system', { names: ['kube-system'] }) }), " +
+  '{ ports: [NetworkPolicyPort.udp(53), NetworkPolicyPort.tcp(53)], isolation: PodConnectionsIsolation.POD })';
+
+function dnsNamespaces(objects: ObjectIndex): string[] {
+  const ofInput = objects
+    .view(workloads)
+    .filter(isClusterDns)
+    .map(({ resource }) => resource.namespace);
+  return [...new Set(['kube-system', 'openshift-dns', ...ofInput])];
+}
+
+function mayBeDnsPort(port: Untyped): boolean {
+  if (typeof port.port === 'string') return port.protocol === 'UDP';
+  return DNS_PORTS.some((number) => coversPort(port, { port: number, protocol: 'UDP' }));
+}
+
+function mayReachDns(objects: ObjectIndex, { resource, pod }: Workload, { peer, port }: Traffic): boolean {
+  if (!mayBeDnsPort(port)) return false;
+  const hasOwnResolver = pod.dnsPolicy === 'None' || pod.dnsPolicy === 'Default';
+  if (peer === ANY || hasOwnResolver) return true;
+  const isMeantForDns = port.port != null;
+  if (peer.ipBlock) return !PRIVATE_RANGES.every((range) => list(peer.ipBlock.except).includes(range));
+  const { namespaceSelector, podSelector } = peer;
+  const homes = objects.view(dnsNamespaces);
+  if (!namespaceSelector && !homes.includes(resource.namespace))
+    return isMeantForDns && workloadsBeside(objects, resource, podSelector).some(servesDns);
+  const namesDns = (selector: unknown): boolean => /dns/i.test(JSON.stringify(selector ?? ''));
+  const takesHome = namesDns(namespaceSelector) || homes.some((home) => mayTake(namespaceSelector, home));
+  const takesAllPods = Object.keys(podSelector?.matchLabels ?? {}).length === 0;
+  return takesHome && (isMeantForDns || takesAllPods || namesDns(podSelector));
+}
+
+function servesDns({ containers }: Workload): boolean {
+  return containers.some(({ ports }) => list(ports).some((port) => DNS_PORTS.includes(port?.containerPort)));
+}
+
+function dialsByName(objects: ObjectIndex, workload: Workload): boolean {
+  const isCall = ({ dialled, name }: { dialled: boolean; name: string }): boolean => dialled && name !== 'localhost';
+  return (
+    callsOf(objects, workload).some(isCall) || wordsOf(workload).some((word) => /:\/\/[a-z][-\w]*\.[a-z]/.test(word))
+  );
+}
+
+function isCutOff(objects: ObjectIndex, workload: Workload, policies: readonly Resource[]): boolean {
+  const allowed = policies.flatMap((policy) => allowedTrafficOf(policy, 'Egress'));
+  if (allowed.some((traffic) => mayReachDns(objects, workload, traffic))) return false;
+  // A pod that may call nothing needs no names, unless its settings show that it does call.
+  if (allowed.length === 0 && !dialsByName(objects, workload)) return false;
+  return startsPods(objects, workload) && !mayBeOpenedElsewhere(objects, workload, 'Egress');
+}
+
+/** The first policy on a pod's egress forbids all that it does not name, and its author seldom thinks of DNS. */
+export function policiesCutDns(objects: ObjectIndex): Finding[] {
+  if (networkPoliciesIn(objects).length === 0) return [];
+  const cutOff = new Map<Resource, Resource[]>();
+  isolated(objects, 'Egress').forEach((policies, workload) => {
+    if (!isCutOff(objects, workload, policies)) return;
+    appendTo(cutOff, policies.find(({ external }) => !external) ?? workload.resource, workload.resource);
+  });
+  return [...cutOff].map(([place, victims]) => {
+    const limits = place === victims[0] ? 'a NetworkPolicy' : labelOf(place);
+    const cause = `${limits} limits the egress of ${someOf(victims.map(labelOf))}, and no policy lets those pods reach the cluster's DNS over UDP, so they can look up no name`;
+    return about(warningAt(place, 'policy-cuts-dns', cause, FIX), victims.map(({ name }) => name).sort());
+  });
+}

@@ -1,0 +1,34 @@
+import { Finding } from '../../findings/finding';
+import { ObjectIndex } from '../../model/object-index';
+import { Check } from '../check';
+import { replicasFightAutoscaler } from './autoscalers';
+import { blockingBudgets } from './budgets';
+import { policiesCutDns } from './dns';
+import { claimsOutOfRange, podsOutOfRange } from './limit-ranges';
+import { podSecurity, podSecurityLabels } from './pod-security';
+import { policiesCutServers } from './ports';
+import { fullQuotas, podsBeyondQuota } from './quotas';
+import { crowdedReplicas, needlessOutages, stalledRollouts } from './rollouts';
+
+/** The workloads whose pods the API server does not let in. */
+export function refusals(objects: ObjectIndex): Finding[] {
+  return [...podSecurity(objects), ...podsOutOfRange(objects), ...objects.view(podsBeyondQuota)];
+}
+
+const CHECKS = [
+  podSecurityLabels,
+  refusals,
+  claimsOutOfRange,
+  fullQuotas,
+  crowdedReplicas,
+  stalledRollouts,
+  needlessOutages,
+  replicasFightAutoscaler,
+  blockingBudgets,
+  policiesCutDns,
+  policiesCutServers,
+];
+
+/** Whether pods are let in, can be replaced and can be reached. */
+export const podsCanRun: Check = ({ objects }) =>
+  CHECKS.flatMap((check) => objects.view(check)).filter(({ resource }) => !resource!.external);
