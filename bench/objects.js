@@ -117,6 +117,8 @@ function extensions(crdCount = 200, webhookCount = 50) {
         webhooks: [
           {
             name: `${name}.example.com`,
+            sideEffects: 'None',
+            admissionReviewVersions: ['v1'],
             clientConfig: { service: { name, namespace: 'system' } },
             namespaceSelector: {
               matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['system'] }],

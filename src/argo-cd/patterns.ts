@@ -1,6 +1,6 @@
-import { CORE_KINDS } from '../manifest/kinds';
+import { BUILT_IN_KINDS } from '../manifest/api-table';
 
-const IN_CORE_GROUP = new Set([...CORE_KINDS, 'Binding', 'ComponentStatus', 'Event']);
+const IN_CORE_GROUP = new Set(BUILT_IN_KINDS.filter(({ group }) => !group).map(({ kind }) => kind));
 
 export const hasWildcard = (pattern: string): boolean => /[*?[{]/.test(pattern);
 

@@ -133,6 +133,7 @@ export function groupByChart(documents: readonly Document[], { byFolder = false 
       site,
       outerSite: dirname(site),
       cluster: headers.find(({ cluster }) => cluster !== undefined)?.cluster,
+      kubeVersion: headers.find(({ kubeVersion }) => kubeVersion !== undefined)?.kubeVersion,
       sync: syncOf(headers),
       plannedAlone: headers.some(({ format }) => format < 3),
       after: [...new Set(headers.flatMap(({ after }) => after ?? []))],

@@ -1,4 +1,5 @@
-import { isRecord, list } from '../manifest/json';
+import { isRecord, list, text } from '../manifest/json';
+import { minorOf } from '../manifest/kube-version';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 
 /** What a bundle file says about itself. Users commit these, so the format may only grow. */
@@ -32,6 +33,8 @@ export interface BundleHeader {
   readonly firstInstall?: boolean;
   /** The one cluster that the commands may use this chart on. */
   readonly cluster?: string;
+  /** The minor version of Kubernetes that it was checked for, so that `check` and `diff` judge it by the same. */
+  readonly kubeVersion?: number;
   /** The app that wrote it. A cluster records this, so that another app's chart of the same name is refused. */
   readonly app?: string;
 }
@@ -73,6 +76,7 @@ export function headerComments(header: BundleHeader): string[] {
     firstInstall: header.firstInstall,
     destination,
     cluster,
+    kubeVersion: header.kubeVersion === undefined ? undefined : `1.${header.kubeVersion}`,
     app,
   };
   return [NOTICE, MARK + JSON.stringify(fields)];
@@ -101,6 +105,7 @@ export function parseHeader(comments?: readonly string[]): StoredHeader | undefi
       firstInstall: typeof fields.firstInstall === 'boolean' ? fields.firstInstall : undefined,
       destination: typeof fields.destination === 'string' ? fields.destination : undefined,
       cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,
+      kubeVersion: minorOf(text(fields.kubeVersion)),
       app: typeof fields.app === 'string' ? fields.app : undefined,
     };
   } catch {

@@ -55,7 +55,8 @@ export class FolderLayout {
     const [after, uses] = [this.namesOf(unit.after, 'after'), this.namesOf(unit.uses, 'uses')];
     const app = this.appOf(unit);
     const argoCd = deployer === ARGO_CD;
-    return { chart, after, uses, argoCd, firstInstall, destination: sync?.destination, cluster, app };
+    const kubeVersion = this.platform.kubeVersion ?? unit.kubeVersion;
+    return { chart, after, uses, argoCd, firstInstall, destination: sync?.destination, cluster, kubeVersion, app };
   }
 
   /** The unit's plan as it is written. One object of each folder carries the user's facts. */

@@ -256,8 +256,10 @@ function compareClusters(
   clusters: readonly Sides<Contents>[],
   options: CompareOptions,
 ): Comparison {
-  const { crds, facts, others = [] } = options;
-  const [old, now] = [platforms.before, platforms.after].map(({ units }) => new Platform(units, { facts, crds }));
+  const { crds, facts, kubeVersion, others = [] } = options;
+  const [old, now] = [platforms.before, platforms.after].map(
+    ({ units }) => new Platform(units, { facts, crds, kubeVersion }),
+  );
   const comparer = new Comparer(platforms, new SecretMask(others.concat(documents)), clusters.length > 1);
   const indexed = (side: Contents, platform: Platform): ObjectIndex =>
     new ObjectIndex(side.documents, [], platform, side.units);

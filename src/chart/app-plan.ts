@@ -5,6 +5,7 @@ import { ARGO_CD } from '../deployers/argo-cd';
 import { Finding } from '../findings/finding';
 import { CHANGE_CLASSES } from '../findings/ids';
 import { appendTo } from '../manifest/json';
+import { minorOf } from '../manifest/kube-version';
 import { ObjectIndex } from '../model/object-index';
 import { Document, Resource } from '../manifest/resource';
 import { Platform } from '../model/platform';
@@ -21,7 +22,7 @@ import { Replacements, supersededFallbacks } from './fallbacks';
 import { ChartUnit, Handover } from './handover';
 import { edgesOfRule } from './ordering-rule';
 import { waiverOver } from './problems';
-import { environmentOf } from './wave-environment';
+import { environmentOf, statedKubeVersion } from './wave-environment';
 import { settingsOf } from './wave-settings';
 
 /** What planning starts from. */
@@ -74,6 +75,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       site: folder ?? '',
       outerSite: folder && '',
       cluster: settings?.cluster ?? environmentOf(chart)?.cluster,
+      kubeVersion: minorOf(statedKubeVersion(chart)),
       sync: syncs.get(chart)?.sync,
       syncOptions: syncs.get(chart)?.syncOptions,
       root: roots.get(chart),

@@ -13,7 +13,7 @@ import { takeOverSynthesis } from './stock-app';
 import { Synthesis } from './synthesis';
 import { verify } from './verify';
 import { warn } from './warn';
-import { checkCluster, environmentOf } from './wave-environment';
+import { checkCluster, checkKubeVersion, environmentOf } from './wave-environment';
 import { settingsOf, WAVE_SETTINGS, WaveSettings } from './wave-settings';
 
 /** The props of a cdk8s chart, and a few more. */
@@ -42,6 +42,12 @@ export interface WaveChartProps extends ChartProps {
    * @default - that of the chart's `WaveEnvironment`, otherwise any cluster
    */
   readonly cluster?: string;
+  /**
+   * The cluster's version of Kubernetes, such as `1.34`. A field or an API that it lacks is then an error, and the
+   * Helm charts in this chart are rendered for it.
+   * @default - that of the chart's `WaveEnvironment`, otherwise what any version has is accepted
+   */
+  readonly kubeVersion?: string;
 }
 
 /** One object and its place in the order. */
@@ -103,6 +109,7 @@ export class WaveChart extends Chart {
         ? checkedProps(this, 'WaveChartProps', props)
         : checkedPropsOfSubclass(this, 'WaveChartProps', props);
     checkCluster(this, props.cluster);
+    checkKubeVersion(this, props.kubeVersion);
     this.bundleName =
       props.bundleName ??
       this.node.path
@@ -119,6 +126,7 @@ export class WaveChart extends Chart {
       argoCdOnly: props.argoCdOnly ?? false,
       firstInstall: props.firstInstall,
       cluster: props.cluster ?? environmentOf(this)?.cluster,
+      kubeVersion: props.kubeVersion,
       rules: [],
       facts: [],
     };

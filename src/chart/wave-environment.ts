@@ -1,8 +1,10 @@
 import { Construct, IConstruct } from 'constructs';
+import { KUBE_VERSION } from '../manifest/kube-version';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { chartOf } from './app-tree';
 import { checkedProps } from './checked-props';
 import { reportError, validateLater } from './problems';
+import { settingsOf } from './wave-settings';
 
 const ENVIRONMENT = Symbol.for('cdk8s-waves.WaveEnvironment');
 
@@ -23,6 +25,11 @@ export interface WaveEnvironmentProps {
    * @default - any cluster
    */
   readonly cluster?: string;
+  /**
+   * The `kubeVersion` of each of its charts that gives none.
+   * @default - any version
+   */
+  readonly kubeVersion?: string;
 }
 
 /**
@@ -35,15 +42,19 @@ export class WaveEnvironment extends Construct {
   public readonly folder: string;
   /** The `cluster` of each of its charts that names none. */
   public readonly cluster?: string;
+  /** The `kubeVersion` of each of its charts that gives none. */
+  public readonly kubeVersion?: string;
 
   public constructor(scope: Construct, id: string, props: WaveEnvironmentProps = {}) {
     super(scope, id);
     props = checkedProps(this, 'WaveEnvironmentProps', props);
     this.folder = props.folder ?? id.toLowerCase();
     this.cluster = props.cluster;
+    this.kubeVersion = props.kubeVersion;
     Object.defineProperty(this, ENVIRONMENT, { value: true });
 
     checkCluster(this, props.cluster);
+    checkKubeVersion(this, props.kubeVersion);
     if (!DNS_LABEL.accepts(this.folder)) {
       const cause = `the folder would be named ${JSON.stringify(this.folder)}`;
       reportError(this, { id: 'invalid-name', cause, fix: `set folder to ${DNS_LABEL.expected}` });
@@ -72,4 +83,15 @@ export function environmentOf(construct: IConstruct | undefined): WaveEnvironmen
 export function checkCluster(construct: IConstruct, cluster: string | undefined): void {
   if (cluster === undefined || CLUSTER.accepts(cluster)) return;
   reportError(construct, { id: 'invalid-name', cause: 'cluster names no cluster', fix: `use ${CLUSTER.expected}` });
+}
+
+export function checkKubeVersion(construct: IConstruct, version: string | undefined): void {
+  if (version === undefined || KUBE_VERSION.accepts(version)) return;
+  const cause = `kubeVersion is ${JSON.stringify(version)}`;
+  reportError(construct, { id: 'invalid-value', cause, fix: `use ${KUBE_VERSION.expected}` });
+}
+
+/** The version of Kubernetes that a chart, or else its environment, says it is for. */
+export function statedKubeVersion(chart: IConstruct): string | undefined {
+  return settingsOf(chart)?.kubeVersion ?? environmentOf(chart)?.kubeVersion;
 }

@@ -6,6 +6,7 @@ import { IOrderingRule } from './ordering-rule';
 export interface WaveSettings {
   readonly name: string;
   readonly cluster?: string;
+  readonly kubeVersion?: string;
   readonly argoCdOnly: boolean;
   readonly firstInstall?: boolean;
   readonly rules: IOrderingRule[];

@@ -18,15 +18,10 @@ import { supplierComesLater } from './ecosystems/supplies';
 import { crdSchema } from './objects/crd-schema';
 import { duplicateObject } from './objects/duplicate-object';
 import { excludedKind } from './objects/excluded-kind';
-import { invalidClaim } from './objects/invalid-claim';
-import { invalidIngress } from './objects/invalid-ingress';
-import { invalidLabels } from './objects/invalid-labels';
+import { fields } from './objects/fields';
 import { invalidName } from './objects/invalid-name';
-import { invalidPod } from './objects/invalid-pod';
-import { invalidService } from './objects/invalid-service';
 import { longHookName } from './objects/long-hook-name';
 import { oversized } from './objects/oversized';
-import { repeatedEntry } from './objects/repeated-entry';
 import { unknownApi } from './objects/unknown-api';
 import { unsafeSecret } from './objects/unsafe-secret';
 import { childApplications } from './order/child-applications';
@@ -69,18 +64,7 @@ function inEachSync(...checks: OrderCheck[]): Check {
 }
 
 /** What the API server would refuse of one object. */
-const OF_FIELDS: readonly Check[] = [
-  unknownApi,
-  invalidName,
-  invalidLabels,
-  invalidIngress,
-  invalidService,
-  invalidPod,
-  invalidClaim,
-  repeatedEntry,
-  crdSchema,
-  knownKinds,
-];
+const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema, knownKinds];
 
 /** What the API server would store, and what would then not work. */
 const OF_MEANING: readonly Check[] = [

@@ -18,6 +18,7 @@ import { unfollowedIn } from '../input/repository/plain-applications';
 import { Input, InputUnit, problemsOf, maskOf } from '../input/unit';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { compareText } from '../manifest/json';
+import { minorOf } from '../manifest/kube-version';
 import { Document, documentsIn } from '../manifest/resource';
 import { definesApplications, isArgoKind } from '../model/application';
 import { CheckReport, FORMATS } from './check-report';
@@ -67,7 +68,12 @@ function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOption
     ...unit,
     syncOptions: [...(unit.syncOptions ?? []), SERVER_SIDE_APPLY],
   });
-  const surroundings = { crds: readCrds(options.crds ?? [], scope), facts: settings.facts, argoCd };
+  const surroundings = {
+    crds: readCrds(options.crds ?? [], scope),
+    facts: settings.facts,
+    kubeVersion: minorOf(settings.kubeVersion),
+    argoCd,
+  };
   const platform = platformIn(options.serverSide ? units.map(serverSide) : units, surroundings);
   const ofReading = units.flatMap((unit) => problemsOf(unit, damageAmong(unit.documents)));
   return [...ofReading, ...checkAsWritten(platform)];

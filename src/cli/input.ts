@@ -26,6 +26,8 @@ import { Surroundings } from '../model/platform';
 import { lineOf } from '../model/unit';
 import { platformOf } from '../bundle/charts';
 import { refuseDamage } from '../bundle/damage';
+import { minorOf } from '../manifest/kube-version';
+import { refuseRemovedFlags } from './removed-flags';
 
 /** The options that `split`, `explain`, `graph` and `diff` share. */
 interface InputOptions {
@@ -35,7 +37,6 @@ interface InputOptions {
   readonly helmVersion?: string;
   readonly helmRelease?: string;
   readonly helmValues?: string[];
-  readonly helmKubeVersion?: string;
 }
 
 export const PATHS_HELP = 'a repository, files, folders, - for standard input, or URL#sha256=DIGEST';
@@ -48,8 +49,8 @@ export function addInputOptions(command: Command): Command {
     .option('--helm-repo <url>', 'its repository')
     .option('--helm-version <version>', 'its version')
     .option('--helm-release <name>', "the release's name (default: the chart's)")
-    .option('--helm-values <file>', 'a values file (repeatable)', repeatable)
-    .option('--helm-kube-version <version>', 'the Kubernetes version that templates see');
+    .option('--helm-values <file>', 'a values file (repeatable)', repeatable);
+  refuseRemovedFlags(command, { 'helm-kube-version': 'is now --kube-version' });
   return addRepositoryOptions(command);
 }
 
@@ -63,18 +64,22 @@ export function setAsideBeside({ name, documents }: Pick<InputUnit, 'name' | 'do
   return readPaths([...siblings].filter((file) => !read.has(resolve(file)) && isThere(file))).documents;
 }
 
-async function helmInput(command: Command, paths: readonly string[], options: ReadOptions): Promise<Document[]> {
-  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues, helmKubeVersion } =
-    command.opts<InputOptions>();
+async function helmInput(
+  command: Command,
+  paths: readonly string[],
+  { kubeVersion }: Settings,
+  options: ReadOptions,
+): Promise<Document[]> {
+  const { namespace, helmChart, helmRepo, helmVersion, helmRelease, helmValues } = command.opts<InputOptions>();
   if (helmChart) {
     const release = { repoUrl: helmRepo, version: helmVersion, releaseName: helmRelease, valuesFiles: helmValues };
     const documents = await awaitHelmChart(
-      { chart: helmChart, ...release, kubeVersion: helmKubeVersion, namespace },
+      { chart: helmChart, ...release, kubeVersion, namespace },
       options.writesBundles,
     );
     return options.writesBundles ? withIgnoredSecrets(documents, [helmChart, ...(helmValues ?? [])]) : documents;
   }
-  if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues ?? helmKubeVersion) {
+  if (helmRepo ?? helmVersion ?? helmRelease ?? helmValues) {
     command.error('error: the --helm options need --helm-chart');
   }
   if (paths.length === 0) command.error('error: name a file, a folder, - or --helm-chart');
@@ -151,8 +156,8 @@ export async function readInput(
     application,
     plain: asTheyLie,
   } = command.opts<InputOptions & { application?: string[]; plain?: boolean }>();
-  const fromHelm = await helmInput(command, paths, options);
   const scope = scopeOf(command, paths, options);
+  const fromHelm = await helmInput(command, paths, scope.settings, options);
   const contents = await loadInput(command, paths, scope, io, { ...options, alsoEnding: SET_ASIDE_SUFFIX });
   const chosen = chosenUnits(command, contents.units, options.mayBeEmpty);
 
@@ -190,7 +195,8 @@ export async function readInput(
 }
 
 export function surroundingsOf(reading: Reading): Surroundings {
-  return { facts: reading.settings.facts, crds: clusterCrds([], reading), argoCd: reading.argoCd };
+  const { facts, kubeVersion } = reading.settings;
+  return { facts, kubeVersion: minorOf(kubeVersion), crds: clusterCrds([], reading), argoCd: reading.argoCd };
 }
 
 /** Whether a unit that something deploys could not be read. */

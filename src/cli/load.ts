@@ -8,10 +8,11 @@ import { load, ReadOptions, Scope } from '../input/load';
 import { rootOf } from '../input/repository/scope';
 import { readSettings } from '../input/repository/settings';
 import { Input, InputUnit } from '../input/unit';
+import { KUBE_VERSION } from '../manifest/kube-version';
 import { suggest } from '../manifest/spelling';
 import { parseFacts } from '../model/user-facts';
 import { Io } from './io';
-import { repeatable } from './options';
+import { repeatable, syntaxParser } from './options';
 
 /** The options of every command that reads manifests. */
 interface RepositoryFlags {
@@ -20,6 +21,7 @@ interface RepositoryFlags {
   readonly repoUrl?: string[];
   readonly facts?: string[];
   readonly settings?: string;
+  readonly kubeVersion?: string;
   readonly waive?: Waiver[];
   readonly fetch?: boolean;
   readonly plain?: boolean;
@@ -41,6 +43,11 @@ export function addRepositoryOptions(command: Command): Command {
     .option('--repo-url <url>', 'another URL by which Applications name this repository (repeatable)', repeatable)
     .option('--fetch', 'download remote charts, bases and repositories too')
     .option('--plain', 'read the files as they lie: render nothing, and follow no Application')
+    .option(
+      '--kube-version <version>',
+      "the cluster's Kubernetes, for the checks and for Helm's templates",
+      syntaxParser(KUBE_VERSION),
+    )
     .addOption(settingsOption())
     .addOption(factsOption());
 }
@@ -56,6 +63,7 @@ export function scopeOf(command: Command, paths: readonly string[], { exported }
     root,
     settings: {
       ...settings,
+      kubeVersion: command.opts<RepositoryFlags>().kubeVersion ?? settings.kubeVersion,
       exclude: [...settings.exclude, ...exclude],
       repoUrls: [...settings.repoUrls, ...repoUrl],
       facts: [...settings.facts, ...given],

@@ -1,25 +1,8 @@
-/**
- * Kubernetes' own cluster-scoped kinds, and those of the projects that we document, whose CRDs may be installed
- * elsewhere.
- */
+import { BUILT_IN_KINDS } from './api-table';
+
+/** The cluster-scoped kinds that the table lacks: one that is gone, and those of the projects that we document. */
 const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
-  '': 'Namespace Node PersistentVolume ComponentStatus',
-  'admissionregistration.k8s.io':
-    'MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy ' +
-    'ValidatingAdmissionPolicyBinding MutatingAdmissionPolicy MutatingAdmissionPolicyBinding',
-  'apiextensions.k8s.io': 'CustomResourceDefinition',
-  'apiregistration.k8s.io': 'APIService',
-  'certificates.k8s.io': 'CertificateSigningRequest ClusterTrustBundle',
-  'flowcontrol.apiserver.k8s.io': 'FlowSchema PriorityLevelConfiguration',
-  'internal.apiserver.k8s.io': 'StorageVersion',
-  'networking.k8s.io': 'IngressClass IPAddress ServiceCIDR',
-  'node.k8s.io': 'RuntimeClass',
   policy: 'PodSecurityPolicy',
-  'rbac.authorization.k8s.io': 'ClusterRole ClusterRoleBinding',
-  'resource.k8s.io': 'DeviceClass DeviceTaintRule ResourceClass ResourceSlice',
-  'scheduling.k8s.io': 'PriorityClass',
-  'storage.k8s.io': 'CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass',
-  'storagemigration.k8s.io': 'StorageVersionMigration',
   'cert-manager.io': 'ClusterIssuer',
   'external-secrets.io': 'ClusterExternalSecret ClusterPushSecret ClusterSecretStore',
   'gateway.networking.k8s.io': 'GatewayClass',
@@ -30,31 +13,12 @@ const CLUSTER_SCOPED: Readonly<Record<string, string>> = {
   'snapshot.storage.k8s.io': 'VolumeSnapshotClass VolumeSnapshotContent',
 };
 
-const CLUSTER_SCOPED_KINDS = new Set(
-  Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => `${group}/${kind}`)),
-);
-
-/** The kinds of the core group that people write manifests for. */
-export const CORE_KINDS: readonly string[] = (
-  'ConfigMap Endpoints LimitRange Namespace Node PersistentVolume PersistentVolumeClaim Pod PodTemplate ' +
-  'ReplicationController ResourceQuota Secret Service ServiceAccount'
-).split(' ');
-
-const BUILT_IN_GROUPS = new Set([
-  '',
-  'apps',
-  'autoscaling',
-  'batch',
-  'extensions',
-  'policy',
-  ...(
-    'admissionregistration apiextensions apiregistration authentication authorization certificates coordination ' +
-    'discovery events flowcontrol.apiserver internal.apiserver networking node rbac.authorization resource ' +
-    'scheduling storage storagemigration'
-  )
-    .split(' ')
-    .map((name) => `${name}.k8s.io`),
+const CLUSTER_SCOPED_KINDS = new Set([
+  ...BUILT_IN_KINDS.filter(({ clusterScoped }) => clusterScoped).map(({ group, kind }) => `${group}/${kind}`),
+  ...Object.entries(CLUSTER_SCOPED).flatMap(([group, kinds]) => kinds.split(' ').map((kind) => `${group}/${kind}`)),
 ]);
+
+const BUILT_IN_GROUPS = new Set(['extensions', ...BUILT_IN_KINDS.map(({ group }) => group)]);
 
 /** Whether every cluster has this namespace. */
 export function isBuiltInNamespace(name: string): boolean {

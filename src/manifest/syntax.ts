@@ -27,6 +27,12 @@ export const DNS_SUBDOMAIN = pattern(
   'at most 253 lower-case letters, digits, "-" and ".", each part starting and ending with a letter or digit',
 );
 
+/** All that the API server asks of any name. RBAC asks no more, which is how `system:node` can exist. */
+export const PATH_SEGMENT: Syntax = {
+  expected: 'a name without "/" or "%"',
+  accepts: (name) => !/^\.{0,2}$|[/%]/.test(name),
+};
+
 export const HOST: Syntax = {
   expected:
     'a lower-case DNS name such as shop.example.com or *.example.com, with no scheme, port, trailing dot or IP address',

@@ -1,8 +1,8 @@
 import { listOf, mapOf, parseShape, Shape, valibot } from '../findings/shape';
 import { isBuiltInGroup } from '../manifest/kinds';
-import { groupOf, Origin } from '../manifest/resource';
+import { Origin } from '../manifest/resource';
 import { closestWord, suggest } from '../manifest/spelling';
-import { SERVED_VERSIONS } from '../schema/built-in/versions';
+import { builtInKindsByName } from '../schema/built-in/versions';
 import { SUPPLIES } from './ecosystems/ecosystem';
 import { ChartFacts, Facts, InjectorFacts, KindFacts, RelatedObject } from './facts';
 import { withPlaceholdersAs } from './placeholders';
@@ -21,9 +21,9 @@ function fixForBuiltInKind(written: string): string | undefined {
   const [, group = '', kind] = /^(?:([\w.-]+)\/)?(\w+)$/.exec(written) ?? [];
   // The group of a CRD has a dot.
   if (!kind || (group.includes('.') && !isBuiltInGroup(group))) return undefined;
-  const meant = closestWord(kind, [...SERVED_VERSIONS.keys()]);
+  const meant = closestWord(kind, [...builtInKindsByName().keys()]);
   if (!meant) return group ? undefined : `Kubernetes has no such kind, so write ${KIND_EXAMPLE}`;
-  const right = [groupOf(SERVED_VERSIONS.get(meant)![0]), meant].filter(Boolean).join('/');
+  const right = [builtInKindsByName().get(meant)![0].group, meant].filter(Boolean).join('/');
   return right === written ? undefined : `write ${right}`;
 }
 

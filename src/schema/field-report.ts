@@ -1,7 +1,7 @@
 import { FindingId } from '../findings/ids';
 import { about, errorAt, Finding } from '../findings/finding';
 import { labelOf, Resource } from '../manifest/resource';
-import { isPort, Syntax } from '../manifest/syntax';
+import { Syntax } from '../manifest/syntax';
 
 const MAX_SHOWN = 80;
 
@@ -38,14 +38,6 @@ export class FieldReport {
 
   public optional(id: FindingId, field: string, value: unknown, syntax: Syntax): void {
     if (!isUnset(value) && value !== '') this.required(id, field, value, syntax);
-  }
-
-  public requiredPort(field: string, value: unknown): void {
-    if (!isPort(value)) this.refuseValue('invalid-port', field, value, 'a number from 1 to 65535, without quotes');
-  }
-
-  public optionalPort(field: string, value: unknown): void {
-    if (!isUnset(value) && value !== 0) this.requiredPort(field, value);
   }
 
   public refuseValue(id: FindingId, field: string, value: unknown, expected: string): void {

@@ -6,8 +6,6 @@ import { KindSchema } from './kind-schema';
 import { knownSchema } from './known';
 
 export type { KindSchema } from './kind-schema';
-export { CONTAINERS } from './built-in/pod-shapes';
-export { SERVICE_PORTS } from './built-in/shapes';
 export { validate } from './validator';
 
 /** Which fields a kind may have, in this version. Undefined for a custom kind that is unknown and has no CRD. */

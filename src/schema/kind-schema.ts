@@ -1,4 +1,6 @@
-import { Untyped } from '../manifest/json';
+import { FindingId } from '../findings/ids';
+import { Keys, Untyped } from '../manifest/json';
+import { DNS_LABEL } from '../manifest/syntax';
 import { Shape } from './shape';
 
 /** A structural OpenAPI schema. */
@@ -8,12 +10,14 @@ export type Schema = Readonly<Record<string, Untyped>>;
 export interface KindSchema {
   /** `known` is our own table of an operator's kind, which the cluster's CRD may differ from. */
   readonly source: 'built-in' | 'crd' | 'known';
-  /** The `apiVersion`s in which the kind is served. Absent where clusters differ on that. */
+  /** The `apiVersion`s in which the kind is served. Only a CRD says. */
   readonly servedVersions?: readonly string[];
   /** Its defaults, list keys and quantities, by which two objects are compared. */
   readonly shape: Shape;
   /** Its fields, with their types and limits. Absent for built-in kinds, and for a version that the CRD lacks. */
   readonly openApi?: Schema;
+  /** Of a built-in kind, its name in the table. Absent for a kind or version that the table lacks. */
+  readonly type?: string;
   /** The status is a subresource, so an apply does not write it. */
   readonly hasStatusSubresource?: boolean;
 }
@@ -30,9 +34,35 @@ export interface Violation {
   readonly isWrongType?: boolean;
   /** The values that the field may have, if it is none of them. */
   readonly allowed?: readonly unknown[];
+  /** The way to the field. Those of built-in kinds and of metadata have it. */
+  readonly keys?: Keys;
+  /** The id of its finding, if the field has one of its own. */
+  readonly id?: FindingId;
+  /** Some cluster may accept it. */
+  readonly isInDoubt?: boolean;
+}
+
+/** What the API server has against an object. */
+export interface Verdict {
+  /** The fields that it refuses or drops. */
+  readonly unknown: Violation[];
+  readonly invalid: Violation[];
+  /** The lists that repeat an entry, which only server-side apply minds. */
+  readonly repeated: Violation[];
 }
 
 export function fieldIn(parent: string, key: string): string {
   if (!/^[\w$-]+$/.test(key)) return `${parent}[${JSON.stringify(key)}]`;
   return parent ? `${parent}.${key}` : key;
+}
+
+/** The path of a field, with a container by its name. */
+export function pathOf(body: Untyped, keys: Keys): string {
+  let value = body;
+  return keys.reduce((path: string, key, i) => {
+    value = value?.[key];
+    if (/^(labels|annotations)$/.test(String(keys[i - 1]))) return `${path}[${JSON.stringify(key)}]`;
+    if (typeof key === 'string') return fieldIn(path, key);
+    return `${path}[${/[cC]ontainers$/.test(String(keys[i - 1])) && DNS_LABEL.accepts(value?.name) ? value.name : key}]`;
+  }, '');
 }

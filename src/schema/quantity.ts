@@ -1,6 +1,4 @@
 import { memoize } from '../manifest/json';
-import { QUANTITY } from '../manifest/syntax';
-import { FieldReport, isUnset } from './field-report';
 
 const PARTS = /^([+-]?)(\d*\.?\d*)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
 const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
@@ -27,13 +25,4 @@ const parseText = memoize((value: string): number | undefined => {
 /** The amount as the API server reads it, which takes missing digits for zero. Undefined if it cannot. */
 export function parseQuantity(value: unknown): number | undefined {
   return typeof value === 'string' ? parseText(value) : typeof value === 'number' ? value : undefined;
-}
-
-/** Reports a size that is unreadable or negative, and returns any other. */
-export function inspectSize(report: FieldReport, field: string, value: unknown): number | undefined {
-  if (isUnset(value)) return undefined;
-  const amount = parseQuantity(value);
-  if (amount !== undefined && amount >= 0) return amount;
-  report.refuseValue('invalid-size', field, value, QUANTITY.expected);
-  return undefined;
 }

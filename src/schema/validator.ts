@@ -1,21 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, KubeObject, list, memoize, record, Untyped } from '../manifest/json';
 import { suggest } from '../manifest/spelling';
+import { apiSchemaOf } from './built-in/api-schema';
+import { decode } from './built-in/decoder';
 import { brokenRules } from './cel/rules';
 import { show } from './field-report';
 import { FORMATS } from './formats';
-import { fieldIn, KindSchema, Schema, Violation } from './kind-schema';
+import { fieldIn, KindSchema, Schema, Verdict, Violation } from './kind-schema';
 import { compileGoPattern } from './pattern';
 import { prune, schemaOfField } from './prune';
+import { VALUE_TYPES } from './value-types';
 
-const TYPES = new Map<unknown, { name: string; has(value: unknown): boolean }>([
-  ['object', { name: 'a map', has: isRecord }],
-  ['array', { name: 'a list', has: Array.isArray }],
-  ['string', { name: 'a string', has: (value) => typeof value === 'string' }],
-  ['boolean', { name: 'true or false', has: (value) => typeof value === 'boolean' }],
-  ['integer', { name: 'a whole number', has: Number.isInteger }],
-  ['number', { name: 'a number', has: (value) => typeof value === 'number' }],
-]);
 const INT_OR_STRING = {
   name: 'a whole number or a string',
   has: (value: unknown) => typeof value === 'string' || Number.isInteger(value),
@@ -35,7 +30,7 @@ class Validator {
   public validate(value: Untyped, schema: Schema, field: string, out: Violation[]): void {
     const expect = (expected: string, fix = `use ${expected}`, more?: Partial<Violation>): void =>
       void out.push({ field, problem: `is ${show(value)}`, fix, value, ...more });
-    const type = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : TYPES.get(schema.type);
+    const type = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : VALUE_TYPES.get(schema.type);
     if (value === null && (schema.nullable || !type)) return;
     if (type && !type.has(value))
       return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined, {
@@ -153,14 +148,18 @@ function validateNumber(value: number, schema: Schema, expect: (expected: string
     expect(`a multiple of ${schema.multipleOf}`);
 }
 
-/** The fields of an object that the API server would drop as unknown, and the values that it would refuse. */
-export function validate(body: KubeObject, schema: KindSchema): { unknown: Violation[]; invalid: Violation[] } {
+/**
+ * What the API server has against an object of any kind that has a schema.
+ * @param minor the cluster's version of Kubernetes, if it is known
+ */
+export function validate(body: KubeObject, schema: KindSchema, minor?: number): Verdict {
+  if (schema.type) return decode(body, apiSchemaOf(schema.type, minor), minor);
   const [unknown, invalid]: Violation[][] = [[], []];
   if (schema.openApi) {
     const written = schema.hasStatusSubresource ? { ...body, status: undefined } : body;
     const stored = prune(written, schema.openApi, '', unknown);
     new Validator().validate(stored, schema.openApi, '', invalid);
-    if (invalid.length === 0 && schema.source !== 'built-in') invalid.push(...brokenRules(stored, schema.openApi));
+    if (invalid.length === 0) invalid.push(...brokenRules(stored, schema.openApi));
   }
-  return { unknown, invalid };
+  return { unknown, invalid, repeated: [] };
 }

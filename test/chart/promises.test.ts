@@ -186,7 +186,13 @@ describe('values', () => {
           const chart = new ChartClass(new App(), 'test', { labels: { team: 'a' } });
           const object: ApiObject = add(
             chart,
-            at(0, annotated({ ...configMap('a'), status: {}, spec, metadata: { name: 'a', extra } }, { a: 'b' })),
+            at(
+              0,
+              annotated(
+                { ...configMap('a'), status: {}, spec, metadata: { name: 'a', extra } },
+                { 'waive.cdk8s-waves/unknown-field': 'any JSON will do' },
+              ),
+            ),
           );
           object.metadata.addFinalizers('example.com/keep');
           return JSON.stringify(Testing.synth(chart));

@@ -119,7 +119,7 @@ export const FIELD_CASES: Case[] = [
     ingress({ defaultBackend: { resource: { apiGroup: 'example.com', kind: 'Bucket', name: 'a' } } }),
   ],
   ['an Ingress with nothing to serve', ingress({ defaultBackend: undefined }), INGRESS],
-  ['a backend in the form of v1beta1', ingress({ defaultBackend: { serviceName: 'web', servicePort: 80 } }), INGRESS],
+  ['a backend that names nothing', ingress({ defaultBackend: {} }), INGRESS],
   ['an empty class', ingress({ ingressClassName: '' }), NAME],
   [
     'one class in field and annotation',

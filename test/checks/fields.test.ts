@@ -15,10 +15,7 @@ describe('fields of built-in kinds', () =>
       object('image.openshift.io/v1', 'ImageStreamTag', { name: 'app:latest' }),
     ],
     ['a kind of another project that has a built-in name', object('serving.knative.dev/v1', 'Service')],
-    [
-      'a young kind in a version that some clusters serve',
-      object('flowcontrol.apiserver.k8s.io/v1beta3', 'FlowSchema'),
-    ],
+    ['a young kind in a version that some clusters serve', object('networking.k8s.io/v1beta1', 'ServiceCIDR')],
     ['a kind that a later Kubernetes may bring', object('scheduling.k8s.io/v1alpha2', 'PodGroup')],
     [
       'a namespace on a cluster-scoped object, where it is ignored',

@@ -15,7 +15,9 @@ const object = (kind: string, name: string, rest: object = {}) => ({
 });
 const config = (data: object, name = 'config') => object('ConfigMap', name, { data });
 const claim = (storage: string) =>
-  object('PersistentVolumeClaim', 'data', { spec: { resources: { requests: { storage } } } });
+  object('PersistentVolumeClaim', 'data', {
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
+  });
 const inWave = (wave: number, body: any) =>
   edited(body, { 'metadata.annotations': { 'argocd.argoproj.io/sync-wave': `${wave}` } });
 

@@ -19,7 +19,7 @@ trap 'rm -rf "$results"' EXIT
 trap 'exit 130' INT TERM
 passed=0 failed=0 skipped=0
 
-# run_file FILE VERSION node|control-plane [JEST_OPTION...]
+# run_file FILE VERSION node|control-plane|all-apis [JEST_OPTION...]
 run_file() {
   local file=$1 version=$2 size=$3 tools started=$SECONDS status=0 good=0 bad=0 left=0
   shift 3
@@ -45,6 +45,7 @@ run_file() {
 for file in "${files[@]}"; do
   case $file in
     *.each-version.test.ts) for version in $NEWEST $OLDEST; do run_file "$file" "$version" control-plane "$@"; done ;;
+    *.all-apis.test.ts) for version in $NEWEST $OLDEST; do run_file "$file" "$version" all-apis "$@"; done ;;
     *.control-plane.test.ts) run_file "$file" $NEWEST control-plane "$@" ;;
     *) run_file "$file" $NEWEST node "$@" ;;
   esac

@@ -276,7 +276,11 @@ describe('what Argo CD or the API server would not take', () => {
 
   test.each<[string, any[], string[]]>([
     ['Endpoints', [endpoints], ['warning excluded-kind']],
-    ['an EndpointSlice', [object('discovery.k8s.io/v1', 'EndpointSlice', 'db')], ['warning excluded-kind']],
+    [
+      'an EndpointSlice',
+      [object('discovery.k8s.io/v1', 'EndpointSlice', 'db', { addressType: 'IPv4' })],
+      ['warning excluded-kind'],
+    ],
     [
       'Endpoints that argocd-cm lets in',
       [endpoints, configMap('argocd-cm', { 'resource.exclusions': '- kinds: [Lease]' })],

@@ -140,7 +140,10 @@ test.each<[string, any, any, any[]?]>([
     custom('postgresql.cnpg.io/v1', 'Cluster', 'db'),
     [
       account('op', 'postgresql.cnpg.io', ['*'], ['*']),
-      widgetCrd({ group: 'postgresql.cnpg.io', names: { kind: 'Cluster', plural: 'clusters' } }),
+      {
+        ...widgetCrd({ group: 'postgresql.cnpg.io', names: { kind: 'Cluster', plural: 'clusters' } }),
+        metadata: { name: 'clusters.postgresql.cnpg.io' },
+      },
     ],
   ],
   [
@@ -189,9 +192,13 @@ test('post-install Jobs share the wave of a workload whose variables name them',
 
 const mounts = (path: string) => ({ volumes: [{ name: 'host', hostPath: { path } }] });
 const daemon = (path: string) => ({ ...deployment('far', mounts(path)), kind: 'DaemonSet' });
-const beside = { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: { matchLabels: { app: 'far' } } }] };
+const beside = {
+  requiredDuringSchedulingIgnoredDuringExecution: [
+    { topologyKey: 'zone', labelSelector: { matchLabels: { app: 'far' } } },
+  ],
+};
 const elsewhere = (body: any) => inNamespace('away', body);
-const scratchVolume = { volumes: [{ name: 'scratch', ephemeral: { volumeClaimTemplate: { spec: {} } } }] };
+const scratchVolume = { volumes: [{ name: 'scratch', ephemeral: { volumeClaimTemplate: { spec: claim('a').spec } } }] };
 const copier = account('copier', '', ['secrets'], ['create']);
 
 test.each<[string, any, any, any[]?]>([

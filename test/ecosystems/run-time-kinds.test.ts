@@ -87,7 +87,7 @@ describe.each<[string, any, any, any[]?]>([
     'a Job that may create CRDs',
     job('setup', runsAs('setup')),
     widget('a'),
-    account('setup', '', [], [], [CREATES_CRDS]),
+    account('setup', '', ['pods'], ['get'], [CREATES_CRDS]),
   ],
   [
     'a chart that is called base',

@@ -97,7 +97,10 @@ describe('a claim that is a hook', () => {
 test('an object that only Argo CD would replace may still be rejected under apply', async () => {
   const selecting = (app: string) => {
     const body = annotated(deployment('web'), { 'argocd.argoproj.io/sync-options': 'Force=true,Replace=true' });
-    return { ...body, spec: { ...body.spec, selector: { matchLabels: { app } } } };
+    return {
+      ...body,
+      spec: { ...body.spec, selector: { matchExpressions: [{ key: app, operator: 'DoesNotExist' }] } },
+    };
   };
   expect(await diff([selecting('a')], [selecting('b')])).toEqual([
     expect.stringMatching(/^object-replaced: /),

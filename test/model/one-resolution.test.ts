@@ -19,6 +19,7 @@ import {
   account as accountWith,
   acmeIssuer,
   add,
+  apiService,
   clusterObject,
   annotated,
   application,
@@ -40,6 +41,7 @@ import {
   readsConfig,
   secret,
   widget,
+  storageClass,
 } from '../support/objects';
 import { diff } from './support';
 
@@ -115,8 +117,7 @@ test('an alias takes any port, also when it is given as a construct', () => {
 
 test('an APIService with no Service does not hide what installs a kind', () => {
   const release = object('helm.cattle.io/v1', 'HelmChart', 'a', { spec: { chart: 'kube-prometheus-stack' } });
-  const spec = { group: 'monitoring.coreos.com', version: 'v1' };
-  const local = clusterObject('apiregistration.k8s.io/v1', 'APIService', 'v1.monitoring.coreos.com', { spec });
+  const local = apiService('v1', 'monitoring.coreos.com');
   const { wave } = planned([release, local, object('monitoring.coreos.com/v1', 'PrometheusRule', 'a')]);
   expect(wave('PrometheusRule/a')).toBeGreaterThan(wave('HelmChart/a'));
 });
@@ -187,11 +188,8 @@ test('an Ingress needs the class that its field names, and not that of the old a
 describe('diff knows what a reference with no name leads to:', () => {
   const marked = (body: any, prefix: string) =>
     annotated(body, { [`${prefix}.kubernetes.io/is-default-class`]: 'true' });
-  const metrics = (version: string) =>
-    clusterObject('apiregistration.k8s.io/v1', 'APIService', `${version}.metrics.k8s.io`, {
-      spec: { group: 'metrics.k8s.io', version },
-    });
-  const storage = (name: string) => marked(clusterObject('storage.k8s.io/v1', 'StorageClass', name), 'storageclass');
+  const metrics = (version: string) => apiService(version, 'metrics.k8s.io');
+  const storage = (name: string) => marked(storageClass(name), 'storageclass');
   const edge = (name: string) => marked(ingressClass(name, 'example.com/edge'), 'ingressclass');
   const store = object('apps/v1', 'StatefulSet', 'db', {
     spec: { ...deployment('db').spec, volumeClaimTemplates: [claim('data')] },

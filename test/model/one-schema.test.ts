@@ -56,7 +56,7 @@ test('a CRD that is never applied does not decide the scope of its kind', async 
 });
 
 test('check knows every list key of a container that diff compares by', async () => {
-  const volumeMounts = ['a', 'b'].map((name) => ({ name, mountPath: '/data' }));
-  const web = deployment('web', { containers: [{ name: 'web', image: 'web', volumeMounts }] });
-  expect((await command(['check', fileOf([web])])).stdout).toMatch(/repeated-entry: .*"\/data" of volumeMounts twice/);
+  const ports = ['a', 'b'].map((name) => ({ name, containerPort: 80 }));
+  const web = deployment('web', { containers: [{ name: 'web', image: 'web', ports }] });
+  expect((await command(['check', fileOf([web])])).stdout).toMatch(/repeated-entry: .*ports of .* "80\/TCP" twice/);
 });

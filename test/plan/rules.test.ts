@@ -2,6 +2,7 @@ import {
   account,
   acmeIssuer,
   annotated,
+  apiService as anyApiService,
   application,
   at,
   autoscaler,
@@ -30,7 +31,7 @@ import {
 const runsAs = (serviceAccountName: string) => ({ serviceAccountName });
 const OPERATES_WIDGETS = { apiGroups: ['example.com'], resources: ['widgets'], verbs: ['update'] };
 const storageClass = (name: string, volumeBindingMode: string) =>
-  clusterObject('storage.k8s.io/v1', 'StorageClass', name, { volumeBindingMode });
+  clusterObject('storage.k8s.io/v1', 'StorageClass', name, { provisioner: 'example.com/disk', volumeBindingMode });
 const nginx = [
   ingressClass('nginx', 'k8s.io/ingress-nginx'),
   account('nginx', 'networking.k8s.io', ['ingresses/status'], ['update']),
@@ -38,10 +39,7 @@ const nginx = [
 ];
 const gatewayApi = (kind: string, name: string, spec: any) =>
   object('gateway.networking.k8s.io/v1', kind, name, { spec });
-const apiService = (group: string) =>
-  clusterObject('apiregistration.k8s.io/v1', 'APIService', `v1.${group}`, {
-    spec: { group, service: { name: 'api', namespace: 'ns' } },
-  });
+const apiService = (group: string) => anyApiService('v1', group, { service: { name: 'api', namespace: 'ns' } });
 
 // Each case pins the needed object late, so it is only the edge that can move the other that far.
 describe.each<[string, any, any, number, any[]?]>([

@@ -35,7 +35,10 @@ test('what a webhook intercepts waits for it, and its configuration stays with i
 
 test.each([
   ['fails open', { failurePolicy: 'Ignore' }],
-  ['hears only of updates', { rules: [{ apiGroups: ['*'], operations: ['UPDATE'], resources: ['*'] }] }],
+  [
+    'hears only of updates',
+    { rules: [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['UPDATE'], resources: ['*'] }] },
+  ],
   ['wants another label', { objectSelector: { matchLabels: { checked: 'yes' } } }],
   [
     'exempts the namespace',
@@ -47,7 +50,7 @@ test.each([
   ],
   [
     'is for cluster-scoped objects',
-    { rules: [{ apiGroups: ['*'], operations: ['*'], resources: ['widgets'], scope: 'Cluster' }] },
+    { rules: [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['*'], resources: ['widgets'], scope: 'Cluster' }] },
   ],
 ])('a webhook that %s holds nothing back', (_, entry) => {
   expect(planned([widget('a'), webhook('hook', 'example.com', ['widgets'], entry)]).wave('Widget/a')).toBe(0);
@@ -193,7 +196,10 @@ test('a Job that patches a configuration is never before it', () => {
 test('a CRD with a conversion webhook comes first, and its resources wait for the backend', () => {
   const crd = annotated(
     widgetCrd({
-      conversion: { strategy: 'Webhook', webhook: { clientConfig: { service: { name: 'op', namespace: 'ns' } } } },
+      conversion: {
+        strategy: 'Webhook',
+        webhook: { conversionReviewVersions: ['v1'], clientConfig: { service: { name: 'op', namespace: 'ns' } } },
+      },
     }),
     { 'cert-manager.io/inject-ca-from': 'ns/tls' },
   );
@@ -220,7 +226,13 @@ test('a CRD with a conversion webhook comes first, and its resources wait for th
 test('a chain of issuers behind an APIService takes one wave per link', () => {
   const api = annotated(
     object('apiregistration.k8s.io/v1', 'APIService', 'v1.x.io', {
-      spec: { group: 'x.io', service: { name: 'api', namespace: 'ns' } },
+      spec: {
+        group: 'x.io',
+        version: 'v1',
+        groupPriorityMinimum: 1,
+        versionPriority: 1,
+        service: { name: 'api', namespace: 'ns' },
+      },
     }),
     { 'cert-manager.io/inject-ca-from': 'ns/tls' },
   );

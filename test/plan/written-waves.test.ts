@@ -156,7 +156,7 @@ test.each<[string, any[]]>([
   [
     'a claim before its pod, of a class that binds at once',
     [
-      clusterObject('storage.k8s.io/v1', 'StorageClass', 'nfs'),
+      clusterObject('storage.k8s.io/v1', 'StorageClass', 'nfs', { provisioner: 'example.com/nfs' }),
       claim('data', { storageClassName: 'nfs' }),
       at(1, deployment('a', mountsClaim('data'))),
     ],

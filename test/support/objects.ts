@@ -62,6 +62,12 @@ export const ingress = (name: string, spec: any = {}) =>
   });
 export const ingressClass = (name: string, controller: string) =>
   clusterObject('networking.k8s.io/v1', 'IngressClass', name, { spec: { controller } });
+export const storageClass = (name: string, rest: any = {}) =>
+  clusterObject('storage.k8s.io/v1', 'StorageClass', name, { provisioner: 'example.com/disk', ...rest });
+export const apiService = (version: string, group: string, spec: any = {}) =>
+  clusterObject('apiregistration.k8s.io/v1', 'APIService', `${version}.${group}`, {
+    spec: { group, version, groupPriorityMinimum: 100, versionPriority: 100, ...spec },
+  });
 export const autoscaler = (name: string) =>
   object('autoscaling/v2', 'HorizontalPodAutoscaler', name, {
     spec: { maxReplicas: 3, scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name } },
@@ -78,6 +84,7 @@ export const certificate = (name: string, issuerName: string) =>
     spec: { secretName: name, dnsNames: [`${name}.example.com`], issuerRef: { name: issuerName } },
   });
 
+export const OPEN_SCHEMA = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
 export const widget = (name: string) => object('example.com/v1', 'Widget', name);
 export const widgetCrd = (spec: any = {}) =>
   clusterObject('apiextensions.k8s.io/v1', 'CustomResourceDefinition', 'widgets.example.com', {
@@ -85,7 +92,7 @@ export const widgetCrd = (spec: any = {}) =>
       group: 'example.com',
       scope: 'Namespaced',
       names: { kind: 'Widget', plural: 'widgets' },
-      versions: [{ name: 'v1', served: true, storage: true }],
+      versions: [{ name: 'v1', served: true, storage: true, schema: OPEN_SCHEMA }],
       ...spec,
     },
   });
@@ -118,6 +125,8 @@ export function webhookConfiguration(name: string, group: string, resources: str
     webhooks: [
       {
         name: `${name}.example.com`,
+        sideEffects: 'None',
+        admissionReviewVersions: ['v1'],
         clientConfig: { service: { name, namespace: 'ns' } },
         rules: [{ apiGroups: [group], apiVersions: ['*'], operations: ['CREATE'], resources }],
         ...entry,

@@ -35,7 +35,7 @@ export interface HelmChartOptions {
   readonly valuesFiles?: string[];
   /**
    * The Kubernetes version that templates see, such as `1.33.0`.
-   * @default - the one that helm was built for
+   * @default - the chart's `kubeVersion`, otherwise the one that helm was built for
    */
   readonly kubeVersion?: string;
   /**
@@ -83,8 +83,8 @@ export class ManifestSource {
   /** A chart rendered by your own `helm template`, with its CRDs and hooks. No cluster is contacted. */
   public static fromHelmChart(options: HelmChartOptions): ManifestSource {
     const { cache, ...release } = options;
-    return new ManifestSource('the rendered chart', (namespace) => ({
-      documents: readCachedHelmChart({ ...release, namespace }, cache),
+    return new ManifestSource('the rendered chart', (namespace, kubeVersion) => ({
+      documents: readCachedHelmChart({ ...release, namespace, kubeVersion: release.kubeVersion ?? kubeVersion }, cache),
       skipped: [],
     }));
   }
@@ -92,7 +92,7 @@ export class ManifestSource {
   /** @internal */
   public readonly _label: string;
   /** @internal */
-  public readonly _read: (namespace: string | undefined) => FileContents;
+  public readonly _read: (namespace: string | undefined, kubeVersion?: string) => FileContents;
   /** @internal */
   public readonly _keeps: (body: KubeObject) => boolean;
 

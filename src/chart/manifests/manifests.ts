@@ -14,6 +14,7 @@ import { ExactObject } from '../exact-object';
 import { findObject } from '../find-object';
 import { placed, Placement, placementProblems } from '../placement';
 import { errorsOf, isIncomplete, reportError, reportIncomplete, reportWarning, validateLater } from '../problems';
+import { statedKubeVersion } from '../wave-environment';
 import { IMAGE_REGISTRY, moveImages } from './images';
 import { ManifestSource } from './manifest-source';
 
@@ -129,7 +130,7 @@ export class Manifests extends Construct {
 
   private read(source: ManifestSource, namespace: string | undefined): { documents: Document[]; failures: Problem[] } {
     try {
-      const { documents, skipped } = source._read(namespace);
+      const { documents, skipped } = source._read(namespace, statedKubeVersion(Chart.of(this)));
       for (const { file, reason } of skipped) {
         const fix = 'move it out of the folder, or waive this warning';
         reportWarning(this, { id: 'skipped-file', cause: `${file} is skipped: ${reason}`, fix });

@@ -1,12 +1,10 @@
 import { generatedName } from '../../manifest/kinds';
+import { kubeVersionOf } from '../../model/kube-version';
 import { ObjectIndex } from '../../model/object-index';
 import { isKind, Resource } from '../../manifest/resource';
-import { DNS_LABEL, DNS_SUBDOMAIN, SERVICE_NAME, Syntax } from '../../manifest/syntax';
+import { DNS_LABEL, DNS_SUBDOMAIN, PATH_SEGMENT, SERVICE_NAME, Syntax } from '../../manifest/syntax';
 import { Check } from '../check';
 import { inspectEach } from '../../schema/field-report';
-
-/** All that the API server asks of any name. RBAC asks no more, which is how `system:node` can exist. */
-const PATH_SEGMENT: Syntax = { expected: 'a name without "/" or "%"', accepts: (name) => !/^\.{0,2}$|[/%]/.test(name) };
 
 function shortSubdomain(maxLength: number): Syntax {
   return {
@@ -37,7 +35,7 @@ const SUBDOMAIN_GROUPS = new Set([
   'argoproj.io',
   'cert-manager.io',
   'traefik.io',
-  ...'admissionregistration apiextensions discovery gateway.networking networking node scheduling storage'
+  ...'admissionregistration apiextensions coordination discovery events flowcontrol.apiserver gateway.networking networking node resource scheduling storage'
     .split(' ')
     .map((name) => `${name}.k8s.io`),
 ]);
@@ -45,16 +43,14 @@ const EXCEPTIONS = new Set(['/Event', 'networking.k8s.io/IPAddress', 'storage.k8
 
 function nameSyntaxOf({ group, kind }: Resource, objects: ObjectIndex): Syntax {
   const key = `${group}/${kind}`;
+  // From 1.36 the name of a Service may start with a digit.
+  if (key === '/Service' && kubeVersionOf(objects)! >= 36) return DNS_LABEL;
   return (
     STRICTER.get(key) ??
     ((SUBDOMAIN_GROUPS.has(group) && !EXCEPTIONS.has(key)) || objects.definitionOf(group, kind)
       ? DNS_SUBDOMAIN
       : PATH_SEGMENT)
   );
-}
-
-function generatedFrom(prefix: unknown): unknown {
-  return typeof prefix === 'string' ? generatedName(prefix, 'xxxxx') : prefix;
 }
 
 export const invalidName: Check = ({ objects }) =>
@@ -65,9 +61,12 @@ export const invalidName: Check = ({ objects }) =>
       const { body, clusterScoped } = report.resource;
       const { metadata } = body;
       const syntax = areJobs && body.spec?.manualSelector !== true ? JOB_NAME : ofKind;
-      if (metadata?.name || !metadata?.generateName)
-        report.required('invalid-name', 'metadata.name', metadata?.name, syntax);
-      else report.required('invalid-name', 'the generated name', generatedFrom(metadata.generateName), syntax);
-      if (!clusterScoped) report.optional('invalid-name', 'metadata.namespace', metadata?.namespace, DNS_LABEL);
+      const { name, generateName, namespace } = metadata ?? {};
+      // One of another type is for the check of fields.
+      if (!name && typeof generateName === 'string' && generateName)
+        report.required('invalid-name', 'the generated name', generatedName(generateName, 'xxxxx'), syntax);
+      else if (typeof (name ?? '') === 'string') report.required('invalid-name', 'metadata.name', name, syntax);
+      if (!clusterScoped && typeof namespace === 'string')
+        report.optional('invalid-name', 'metadata.namespace', namespace, DNS_LABEL);
     });
   });

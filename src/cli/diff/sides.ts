@@ -15,6 +15,7 @@ import { Comparing } from '../../input/repository/read';
 import { Renderings } from '../../input/repository/renderings';
 import { readSettings } from '../../input/repository/settings';
 import { findUndeployedFiles, Side, withoutUnpinned } from '../../input/repository/undeployed';
+import { minorOf } from '../../manifest/kube-version';
 import { Origin } from '../../manifest/resource';
 import { isWithin } from '../../manifest/root-paths';
 import { Platform } from '../../model/platform';
@@ -128,6 +129,13 @@ export async function compareSides(
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
   const isAllCompared = !command.opts().application && !unread.some(({ changed }) => changed);
   const others = isAllCompared ? [] : [old, now].flatMap(({ secrets }) => secrets?.documents ?? []);
-  const comparison = comparePlatforms(before, after, { crds, facts, others, faults: 'all', showOld: old.shown });
+  const comparison = comparePlatforms(before, after, {
+    crds,
+    facts,
+    kubeVersion: minorOf(scope.settings.kubeVersion),
+    others,
+    faults: 'all',
+    showOld: old.shown,
+  });
   return { ...comparison, findings: [...findings, ...lost, ...comparison.findings], notes, unread };
 }

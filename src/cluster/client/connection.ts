@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { KubeObject, list, text } from '../../manifest/json';
+import { minorOf } from '../../manifest/kube-version';
 import { groupOf, keyOf, labelOf, Resource } from '../../manifest/resource';
 import { Host } from './host';
 import { itemsIn, itemsOf, Kubectl, KubectlError, KubectlOptions } from './kubectl';
@@ -86,6 +87,12 @@ export class Connection {
   /** The version of a kind that the cluster prefers, if it has the kind at all. */
   public versionOf({ group, kind }: Pick<Resource, 'group' | 'kind'>): string | undefined {
     return this.kinds.get(`${group}/${kind}`)?.apiVersion;
+  }
+
+  /** The server's minor version of Kubernetes, unless it does not say. */
+  public async kubeVersion(): Promise<number | undefined> {
+    const { stdout } = await this.kubectl.attempt(['get', '--raw=/version']);
+    return minorOf(/"gitVersion":\s*"([^"]*)"/.exec(stdout)?.[1]);
   }
 
   public serves(resource: Resource): boolean {

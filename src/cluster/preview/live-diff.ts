@@ -49,6 +49,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
   const comparison = compare(before.concat(untouched), after.concat(untouched), {
     others,
     faults: 'beyond-fields',
+    kubeVersion: await target.connection.kubeVersion(),
     alsoDelete: options.alsoDelete,
     rejected: rejectedKeys(dryRuns),
     facts: target.order.platform.facts,

@@ -7,6 +7,7 @@ export const OBJECT_IDS = [
   'ignored-secret',
   'ignored-sync-option',
   'invalid-annotation',
+  'invalid-field',
   'invalid-host',
   'invalid-ingress',
   'invalid-label',

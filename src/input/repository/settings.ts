@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import type { GenericSchema } from 'valibot';
 import { listOf, mapOf, parseShape, Shape, valibot } from '../../findings/shape';
 import { canBeWaived, Waiver } from '../../findings/waivers';
+import { KUBE_VERSION } from '../../manifest/kube-version';
 import { Facts } from '../../model/facts';
 import { parseFacts } from '../../model/user-facts';
 import { parseValues } from '../files';
@@ -113,7 +114,7 @@ function settingsShape(): Shape {
     waive: listOf(waiver),
     baseline: text,
     crds: texts,
-    kubeVersion: text,
+    kubeVersion: v.pipe(text, v.check(KUBE_VERSION.accepts, `write ${KUBE_VERSION.expected}`)),
     apiVersions: texts,
     facts: v.unknown(),
     rootCharts: listOf(rootChart),

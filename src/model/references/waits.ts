@@ -1,8 +1,8 @@
 import { itemsOf, WAIT_FOR } from '../../manifest/annotations';
 import { appendTo } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { annotationOf, groupOf, Resource } from '../../manifest/resource';
-import { SERVED_VERSIONS } from '../../schema/built-in/versions';
+import { annotationOf, Resource } from '../../manifest/resource';
+import { builtInKindsByName } from '../../schema/built-in/versions';
 import { annotated } from '../annotated';
 import { ObjectIndex } from '../object-index';
 import { Kind, Refer } from './reference';
@@ -33,7 +33,7 @@ const SHORT_NAMES: Readonly<Record<string, string>> = {
 
 /** By lower-case name and by plural, as kubectl takes either. */
 function kindsByName(objects: ObjectIndex): Map<string, Kind[]> {
-  const builtIn = [...SERVED_VERSIONS].map(([kind, [version]]): Kind => [groupOf(version), kind]);
+  const builtIn = [...builtInKindsByName()].map(([kind, [{ group }]]): Kind => [group, kind]);
   const custom = objects.kinds.flatMap(([{ group, kind }]): Kind[] => (isBuiltInGroup(group) ? [] : [[group, kind]]));
   const byName = new Map<string, Kind[]>();
   for (const kind of [...builtIn, ...custom])

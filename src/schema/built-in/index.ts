@@ -3,15 +3,19 @@ import { groupOf } from '../../manifest/resource';
 import { KindSchema } from '../kind-schema';
 import { PLAIN } from '../shape';
 import { BUILT_IN_SHAPES } from './shapes';
-import { SERVED_VERSIONS } from './versions';
+import { builtInKind } from './versions';
 
-/** Undefined for a group that a CRD could supply, which is one with a dot that is not Kubernetes' own. */
+/** Whether no CRD can supply this group: that of a CRD has a dot, and is not one of Kubernetes' own. */
+export function isOwnApi(group: string): boolean {
+  return !group.includes('.') || isBuiltInGroup(group);
+}
+
 export function builtInSchema(apiVersion: string, kind: string): KindSchema | undefined {
   const group = groupOf(apiVersion);
-  if (group.includes('.') && !isBuiltInGroup(group)) return undefined;
+  if (!isOwnApi(group)) return undefined;
   return {
     source: 'built-in',
-    servedVersions: SERVED_VERSIONS.get(kind),
+    type: builtInKind(apiVersion, kind)?.type,
     shape: BUILT_IN_SHAPES[`${group}/${kind}`] ?? PLAIN,
   };
 }

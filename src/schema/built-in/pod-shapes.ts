@@ -21,7 +21,7 @@ const POD_FIELDS = {
 };
 
 // Keyed, but not unordered: another order makes another pod template, and so new pods.
-export const CONTAINERS: Shape = {
+const CONTAINERS: Shape = {
   key: ['name'],
   defaults: ({ image }) => ({
     imagePullPolicy: pullPolicyOf(image),

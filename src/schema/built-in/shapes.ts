@@ -3,7 +3,7 @@ import { list } from '../../manifest/json';
 import { CLAIM_SPEC, CLAIM_TEMPLATE, POD_SPEC, POD_TEMPLATE, VOLUME_SOURCES } from './pod-shapes';
 import { Fields, LITERAL, QUANTITIES, QUANTITY, SELECTOR, SET, Shape, STRINGS, TCP } from '../shape';
 
-export const SERVICE_PORTS: Shape = {
+const SERVICE_PORTS: Shape = {
   ...SET,
   key: ['port', 'protocol'],
   defaults: ({ port }) => ({ protocol: 'TCP', targetPort: port, nodePort: 0 }),

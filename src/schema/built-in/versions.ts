@@ -1,35 +1,23 @@
-import { appendTo } from '../../manifest/json';
-import { CORE_KINDS } from '../../manifest/kinds';
+import { BUILT_IN_KINDS, BuiltInKind } from '../../manifest/api-table';
+import { compareText, groupBy } from '../../manifest/json';
 
-/**
- * Kinds that have had only these versions since Kubernetes 1.26. Younger kinds are left out, because clusters differ
- * on them.
- */
-const SETTLED_KINDS: Readonly<Record<string, string>> = {
-  v1: CORE_KINDS.join(' '),
-  'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
-  'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
-  'apiregistration.k8s.io/v1': 'APIService',
-  'apps/v1': 'DaemonSet Deployment ReplicaSet StatefulSet',
-  'autoscaling/v2': 'HorizontalPodAutoscaler',
-  'autoscaling/v1': 'HorizontalPodAutoscaler',
-  'batch/v1': 'CronJob Job',
-  'coordination.k8s.io/v1': 'Lease',
-  'discovery.k8s.io/v1': 'EndpointSlice',
-  'networking.k8s.io/v1': 'Ingress IngressClass NetworkPolicy',
-  'node.k8s.io/v1': 'RuntimeClass',
-  'policy/v1': 'PodDisruptionBudget',
-  'rbac.authorization.k8s.io/v1': 'ClusterRole ClusterRoleBinding Role RoleBinding',
-  'scheduling.k8s.io/v1': 'PriorityClass',
-  'storage.k8s.io/v1': 'CSIDriver StorageClass',
-};
-
-function versionsByKind(): Map<string, string[]> {
-  const versions = new Map<string, string[]>();
-  for (const [apiVersion, kinds] of Object.entries(SETTLED_KINDS))
-    for (const kind of kinds.split(' ')) appendTo(versions, kind, apiVersion);
-  return versions;
+/** Where the API stands: a stable version before a beta before an alpha, and a newer before an older. */
+function maturityOf({ apiVersion }: BuiltInKind): string {
+  const [, major, stage = 'stable', minor = ''] = /v(\d+)(?:(alpha|beta)(\d+))?$/.exec(apiVersion)!;
+  return stage + major + minor;
 }
 
+let byName: Map<string, BuiltInKind[]> | undefined;
+
 /** By kind alone, so that a kind in the wrong group is recognised. The preferred version comes first. */
-export const SERVED_VERSIONS: ReadonlyMap<string, readonly string[]> = versionsByKind();
+export function builtInKindsByName(): ReadonlyMap<string, readonly BuiltInKind[]> {
+  byName ??= groupBy(
+    BUILT_IN_KINDS.toSorted((a, b) => compareText(maturityOf(b), maturityOf(a)) || compareText(a.group, b.group)),
+    ({ kind }) => kind,
+  );
+  return byName;
+}
+
+export function builtInKind(apiVersion: string, kind: string): BuiltInKind | undefined {
+  return BUILT_IN_KINDS.find((each) => each.kind === kind && each.apiVersion === apiVersion);
+}

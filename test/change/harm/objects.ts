@@ -27,7 +27,7 @@ export const balancer = edited(service, {
   'spec.loadBalancerSourceRanges': ['10.0.0.0/8'],
 });
 export const claim = object('v1', 'PersistentVolumeClaim', 'data', {
-  spec: { resources: { requests: { storage: '1Gi' } } },
+  spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
 });
 export const database = edited(web, { kind: 'StatefulSet', 'spec.replicas': 3, 'spec.volumeClaimTemplates': [claim] });
 export const mounting = (volume: object, mount = {}) =>

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a command beside a throwaway cluster: with-cluster.sh TOOLS_BIN node|control-plane COMMAND...
+# Runs a command beside a throwaway cluster: with-cluster.sh TOOLS_BIN node|control-plane|all-apis COMMAND...
 # Its processes, mounts and network are private, with no route out, and its files are in memory, so all go when the command ends.
 set -euo pipefail
 
@@ -51,7 +51,8 @@ isolate() {
 }
 
 start_api_server() {
-  local token
+  local token more=()
+  [ "$size" != all-apis ] || more=(--runtime-config=api/all=true --feature-gates=AllAlpha=true,AllBeta=true)
   token=$(openssl rand -hex 16)
   openssl ecparam -name prime256v1 -genkey -noout -out $state/sa.key
   echo "$token,admin,1,system:masters" >$state/tokens.csv
@@ -68,7 +69,7 @@ END
     --service-cluster-ip-range=198.51.100.0/24 --token-auth-file=$state/tokens.csv --authorization-mode=RBAC \
     --service-account-key-file=$state/sa.key --service-account-signing-key-file=$state/sa.key \
     --service-account-issuer=https://kubernetes.default.svc --enable-aggregator-routing --allow-privileged \
-    --kubelet-preferred-address-types=InternalIP
+    --kubelet-preferred-address-types=InternalIP "${more[@]}"
 }
 
 start_controllers() {
@@ -103,9 +104,9 @@ isolate
 start_api_server
 [ "$size" != node ] || prepare_node
 wait_for kubectl get --raw /readyz
-start_controllers
+[ "$size" = all-apis ] || start_controllers
 [ "$size" != node ] || start_node
-wait_for kubectl get serviceaccount default
+[ "$size" = all-apis ] || wait_for kubectl get serviceaccount default
 
 status=0
 "$@" &

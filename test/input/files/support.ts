@@ -45,7 +45,11 @@ export function configMap(name: string, namespace?: string): any {
 export function workload(kind: string, name: string, podSpec: any = {}, metadata: any = {}): any {
   const template = {
     metadata: { labels: { app: name } },
-    spec: { containers: [{ name: 'main', image: 'nginx' }], ...podSpec },
+    spec: {
+      containers: [{ name: 'main', image: 'nginx' }],
+      ...(kind.endsWith('Job') && { restartPolicy: 'Never' }),
+      ...podSpec,
+    },
   };
   if (kind === 'Pod') return object('v1', kind, name, { metadata, spec: template.spec });
   if (kind === 'CronJob')

@@ -1,0 +1,99 @@
+import { isWaveAnnotation } from '../../deployers/argo-cd/waves';
+import { about, errorAt, Finding, warningAt } from '../../findings/finding';
+import { FindingId } from '../../findings/ids';
+import { isRecord } from '../../manifest/json';
+import { labelOf, Resource } from '../../manifest/resource';
+import { kubeVersionOf } from '../../model/kube-version';
+import { ObjectIndex } from '../../model/object-index';
+import { podTemplateOf } from '../../model/pods';
+import { schemaOf, validate } from '../../schema';
+import { validateAnyKind, validatePodTemplate } from '../../schema/built-in/any-kind';
+import { Verdict, Violation } from '../../schema/kind-schema';
+import { Check } from '../check';
+import { applyMethodOf } from '../deployer';
+
+const IDENTITY = ['apiVersion', 'kind', 'metadata'];
+
+function findingOf(resource: Resource, id: FindingId, { field, problem, fix, value, isInDoubt }: Violation): Finding {
+  const cause = `${field ? `${field} of ` : ''}${labelOf(resource)} ${problem}`;
+  return about((isInDoubt ? warningAt : errorAt)(resource, id, cause, fix), field, value);
+}
+
+/** SOPS adds its own field, and hides values of any type in strings, until the deployer decrypts the file. */
+function isOfSops({ body }: Resource, { keys, value }: Violation): boolean {
+  return isRecord(body.sops) && (keys?.[0] === 'sops' || JSON.stringify(value ?? '').includes('ENC['));
+}
+
+/** That one is a malformed wave. */
+function isOfWave({ keys = [] }: Violation): boolean {
+  return keys.length === 3 && keys[1] === 'annotations' && isWaveAnnotation(String(keys[2]));
+}
+
+/** An apply merges, so what has only metadata may be meant to label something that the cluster has already. */
+function allowingForPatch({ body }: Resource, violation: Violation): Violation {
+  if (violation.keys?.[0] === 'metadata' || Object.keys(body).some((key) => !IDENTITY.includes(key))) return violation;
+  return { ...violation, isInDoubt: true, fix: `${violation.fix}, unless this only adds to an object that exists` };
+}
+
+/** An older server stores a StatefulSet whatever its pods and claims are, and refuses those when they are made. */
+function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor = Infinity): Violation {
+  const [, field, part] = violation.keys ?? [];
+  const isPassedOn = field === 'volumeClaimTemplates' || (field === 'template' && part === 'spec');
+  if (kind !== 'StatefulSet' || minor >= 34 || !isPassedOn || violation.isWrongType) return violation;
+  return { ...violation, isInDoubt: true, problem: `${violation.problem}, for which its pods would be refused` };
+}
+
+/** Client-side apply lets a list repeat an entry, so charts do, mostly to override a variable. */
+function repeatOf(objects: ObjectIndex, resource: Resource, { problem, fix, ...rest }: Violation): Finding {
+  return findingOf(resource, 'repeated-entry', {
+    ...rest,
+    problem: `${problem}, which server-side apply rejects`,
+    fix: `${fix} of them: cdk8s-waves apply and Flux are server-side, and so is Argo CD with ServerSideApply=true`,
+    isInDoubt: applyMethodOf(objects, resource) !== 'server-side',
+  });
+}
+
+function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid, repeated }: Verdict): Finding[] {
+  const isRefused = ({ keys = [] }: Violation): boolean =>
+    invalid.some((each) => each.keys?.length === keys.length + 1 && keys.every((key, i) => key === each.keys![i]));
+  const counts = (violation: Violation): boolean => !isOfSops(resource, violation) && !isOfWave(violation);
+  const idOf = ({ id, isWrongType }: Violation): FindingId =>
+    id ?? (isWrongType ? 'schema-violation' : 'invalid-field');
+  return [
+    ...unknown.filter(counts).map((each) => findingOf(resource, 'unknown-field', each)),
+    ...invalid
+      .filter(counts)
+      .map((each) =>
+        findingOf(
+          resource,
+          idOf(each),
+          allowingForPatch(resource, allowingForStatefulSet(resource, each, kubeVersionOf(objects))),
+        ),
+      ),
+    ...repeated.filter((each) => counts(each) && !isRefused(each)).map((each) => repeatOf(objects, resource, each)),
+  ];
+}
+
+/** Every field of a built-in kind. Of any other, what all kinds have in common, and the values in its pods. */
+export const fields: Check = ({ objects }) => {
+  const minor = kubeVersionOf(objects);
+  const findings: Finding[] = [];
+  const report = (resource: Resource, verdict: Verdict): void => {
+    if (verdict.unknown.length + verdict.invalid.length + verdict.repeated.length > 0)
+      for (const finding of findingsOf(objects, resource, verdict)) findings.push(finding);
+  };
+  objects.kinds.forEach((resources) => {
+    let apiVersion: string | undefined;
+    let schema: ReturnType<typeof schemaOf>;
+    resources.forEach((resource) => {
+      const { body } = resource;
+      if (resource.external) return;
+      if (body.apiVersion !== apiVersion) [apiVersion, schema] = [body.apiVersion, schemaOf(body, objects)];
+      if (schema?.type) return report(resource, validate(body, schema, minor));
+      report(resource, validateAnyKind(body, minor, schema?.source === 'crd'));
+      const template = schema?.source === 'built-in' ? undefined : podTemplateOf(body);
+      if (template) report(resource, validatePodTemplate(body, minor));
+    });
+  });
+  return findings;
+};

@@ -1,0 +1,184 @@
+import { FindingId } from '../../findings/ids';
+import { NEWEST_MINOR } from '../../manifest/api-table';
+import { Keys, KubeObject, Untyped, valueAt } from '../../manifest/json';
+import { closestWord, suggest } from '../../manifest/spelling';
+import { isUnset, show } from '../field-report';
+import { pathOf, Verdict, Violation } from '../kind-schema';
+import { ApiSchema } from './api-schema';
+import { Below, Place, Rule } from './rules/rule';
+import { unknownField } from './unknown-field';
+
+function keysOf(below: Below): Keys {
+  return typeof below !== 'string' ? below : below ? below.split('.') : [];
+}
+
+function fixForType(value: unknown, { type, valueType }: ApiSchema): string {
+  if (type === 'string' && typeof value !== 'object') return 'put it in quotes';
+  if (type === 'array' && typeof value === 'object') return 'use a list, with "-" before each item';
+  const isQuoted = /^int\d|^boolean/.test(type) && typeof value === 'string' && /^(-?\d+|true|false)$/.test(value);
+  return `use ${valueType!.name}${isQuoted ? ', without quotes' : ''}`;
+}
+
+/**
+ * Reads a value as the API server does: into Go's types, and then by its rules. Every synthesis sends every object
+ * through here, so a sound one allocates nothing, and paths and ids are worked out only for a fault.
+ */
+class Decoder implements Place {
+  public readonly verdict: Verdict = { unknown: [], invalid: [], repeated: [] };
+  public readonly minor: number;
+  public hasNewerField = false;
+
+  private readonly keys: (string | number)[] = [];
+  /** How many values were not read as meant. A rule about what holds one would only say the same in other words. */
+  private unread = 0;
+
+  public constructor(
+    public readonly body: KubeObject,
+    private readonly root: ApiSchema,
+    private readonly givenMinor: number | undefined,
+    /** The way from the object to the value that `root` describes. */
+    private readonly start: Keys,
+  ) {
+    this.minor = givenMinor ?? NEWEST_MINOR;
+  }
+
+  public refuse(below: Below, problem: string, fix: string, quoted?: unknown): void {
+    this.add(below, { problem, fix, value: quoted });
+  }
+
+  public refuseValue(below: Below, value: unknown, fix: string): void {
+    if (isUnset(value)) this.add(below, { problem: 'is missing', fix });
+    else this.add(below, { problem: `is ${this.shown(below, value)}`, fix, value });
+  }
+
+  public apply(below: Below, value: unknown, rule: Rule): void {
+    if (isUnset(value)) return;
+    const depth = this.keys.length;
+    this.keys.push(...keysOf(below));
+    rule(value, this);
+    this.keys.length = depth;
+  }
+
+  public read(value: Untyped, schema: ApiSchema): void {
+    const { valueType, rule } = schema;
+    if (valueType === undefined) return rule?.(value, this);
+    if (!valueType.has(value)) return this.refuseType(value, schema);
+    if (typeof value === 'object') {
+      const unread = this.unread;
+      let hasNewerField = false;
+      if (schema.items) this.readList(value, schema);
+      else if (schema.type === 'object') hasNewerField = this.readMap(value, schema);
+      if (this.unread > unread) return;
+      this.hasNewerField = hasNewerField;
+    } else if (value === '' && !schema.readsEmpty) return;
+    else if (schema.enum && !schema.enum.includes(value)) return this.refuseChoice(value, schema.enum);
+    if (rule) rule(value, this);
+  }
+
+  /** @returns whether it has a field that a newer Kubernetes may know */
+  private readMap(map: Untyped, { struct, values }: ApiSchema): boolean {
+    const { keys } = this;
+    const depth = keys.push('') - 1;
+    let hasNewerField = false;
+    for (const key in map) {
+      const value = map[key];
+      if (value === undefined) continue;
+      keys[depth] = key;
+      const inner = struct ? struct.field(key) : values;
+      if (inner === undefined) hasNewerField = this.refuseField() || hasNewerField;
+      else if (value !== null) this.read(value, inner);
+    }
+    keys.pop();
+    return hasNewerField;
+  }
+
+  private readList(items: Untyped[], schema: ApiSchema): void {
+    const [{ keys }, inner] = [this, schema.items!];
+    const depth = keys.push(0) - 1;
+    for (let index = 0; index < items.length; index++) {
+      keys[depth] = index;
+      if (!isUnset(items[index])) this.read(items[index], inner);
+      else if (inner.struct || inner.enum) {
+        // Go reads null as an empty item, which rules about the whole list are not written for.
+        this.read(inner.struct ? {} : '', inner);
+        this.unread++;
+      }
+    }
+    keys.pop();
+    if (items.length > 1 && schema.listKeys) this.findRepeat(items, schema.listKeys);
+  }
+
+  private findRepeat(items: Untyped[], listKeys: NonNullable<ApiSchema['listKeys']>): void {
+    const identityOf = (item: Untyped): unknown =>
+      listKeys.length > 1
+        ? listKeys.map(([key, byDefault]) => item?.[key] ?? byDefault).join('/')
+        : listKeys.length > 0
+          ? item?.[listKeys[0][0]]
+          : item;
+    const seen = new Set<unknown>();
+    const value = items.map(identityOf).find((each) => !isUnset(each) && seen.size === seen.add(each).size);
+    if (value === undefined) return;
+    const problem = `has the entry ${show(value)} twice`;
+    this.verdict.repeated.push({ ...this.locate(''), problem, fix: 'keep only the last', value });
+  }
+
+  private refuseField(): boolean {
+    const violation = unknownField(this.root, this.body, this.start, this.keys, this.givenMinor);
+    this.verdict.unknown.push(violation);
+    if (!violation.isInDoubt) this.unread++;
+    return !!violation.isInDoubt;
+  }
+
+  private refuseType(value: unknown, schema: ApiSchema): void {
+    this.unread++;
+    const isScalar = typeof value !== 'object';
+    const what = schema.type === 'string' && isScalar ? ', which is not a string' : '';
+    const problem = schema.values ? 'is not a map' : `is ${this.shown('', value)}${what}`;
+    const fix = schema.values ? 'write it as "key: value" lines' : fixForType(value, schema);
+    this.add('', { problem, fix, value, isWrongType: true });
+  }
+
+  /** Kubernetes seldom adds a choice, so only a cluster that is known to be newer than the table puts one in doubt. */
+  private refuseChoice(value: string, choices: readonly string[]): void {
+    this.unread++;
+    const isInDoubt = this.minor > NEWEST_MINOR && !closestWord(value, choices);
+    this.add('', { problem: `is ${show(value)}`, fix: suggest(value, choices.filter(Boolean)), value, isInDoubt });
+  }
+
+  private shown(below: Below, value: unknown): string {
+    const [top] = this.locate(below).keys;
+    const isSecret = this.body.kind === 'Secret' && top !== 'metadata' && top !== 'type' && value !== '';
+    return isSecret ? `a ${Array.isArray(value) ? 'list' : typeof value} that is not shown here` : show(value);
+  }
+
+  private locate(below: Below): { field: string; keys: Keys } {
+    const keys = [...this.start, ...this.keys, ...keysOf(below)];
+    return { field: pathOf(this.body, keys), keys };
+  }
+
+  private add(below: Below, violation: Omit<Violation, 'field'>): void {
+    const id = this.idAt([...this.keys, ...keysOf(below)]);
+    this.verdict.invalid.push({ ...this.locate(below), id, ...violation });
+  }
+
+  /** That of the innermost field on the way that has one. */
+  private idAt(keys: Keys): FindingId | undefined {
+    let schema: ApiSchema | undefined = this.root;
+    let id: FindingId | undefined;
+    for (const key of keys) {
+      id = schema?.struct?.idOf(String(key)) ?? id;
+      schema = schema?.below(key);
+    }
+    return schema?.type === 'quantity' ? 'invalid-size' : id;
+  }
+}
+
+/**
+ * @param minor the cluster's version, if it is known
+ * @param start the way to the part of the object that the schema describes
+ */
+export function decode(body: KubeObject, schema: ApiSchema, minor: number | undefined, start: Keys = []): Verdict {
+  const decoder = new Decoder(body, schema, minor, start);
+  decoder.read(valueAt(body, start) ?? {}, schema);
+  return decoder.verdict;
+}

@@ -1,0 +1,168 @@
+import { isRecord, list, record, Untyped } from '../../../manifest/json';
+import * as syntax from '../../../manifest/syntax';
+import { show } from '../../field-report';
+import {
+  alike,
+  among,
+  each,
+  forbid,
+  matching,
+  must,
+  need,
+  onlyAndAlways,
+  Place,
+  range,
+  Rule,
+  RulesByType,
+  unique,
+} from './rule';
+import { DNS_SUBDOMAIN, PORT } from './values';
+import { clientConfig, REVIEW_VERSIONS, serviceReference } from './webhooks';
+
+const NAME = matching(syntax.SERVICE_NAME);
+const KIND = must('letters and digits, starting with a letter', (kind) =>
+  syntax.SERVICE_NAME.accepts(kind.toLowerCase()),
+);
+const TYPE = among('object array string integer number boolean');
+const APPROVAL = 'api-approved.kubernetes.io';
+
+function namedAs(at: Place, expected: string): void {
+  const name = at.body.metadata?.name;
+  if (name && name !== expected)
+    at.refuse('metadata.name', `is ${show(name)}`, `use ${expected}, as its spec has it`, [name, expected]);
+}
+
+function inspectListType(schema: Untyped, at: Place): void {
+  const [listType, keys] = [schema['x-kubernetes-list-type'], schema['x-kubernetes-list-map-keys']];
+  at.apply(['x-kubernetes-list-type'], listType, among('atomic set map'));
+  if (listType !== 'map') return forbid(at, ['x-kubernetes-list-map-keys'], keys, 'the list type is not map');
+  need(at, ['x-kubernetes-list-map-keys'], keys, 'the list type is map');
+  list(keys).forEach((key, i) => {
+    const field = schema.items?.properties?.[key];
+    if (!field || (field.default === undefined && !list(schema.items.required).includes(key)))
+      at.refuseValue(
+        ['x-kubernetes-list-map-keys', i],
+        key,
+        'name a field of the items that is required or has a default',
+      );
+  });
+}
+
+/** What makes a schema structural. The table does not type `items` and `additionalProperties`, so they may be anything. */
+const STRUCTURAL: Rule = (schema, at) => {
+  if (!isRecord(schema)) return;
+  const { type, properties, items, additionalProperties } = schema;
+  if (type) at.apply('type', type, TYPE);
+  else if (!schema['x-kubernetes-int-or-string'] && !schema['x-kubernetes-preserve-unknown-fields'])
+    need(at, 'type', type, 'every field of a CRD has one, or x-kubernetes-preserve-unknown-fields');
+  if (type === 'array') need(at, 'items', items, 'the type is array');
+  if (schema.uniqueItems) at.refuseValue('uniqueItems', true, 'use x-kubernetes-list-type: set');
+  if (schema.$ref) forbid(at, ['$ref'], schema.$ref, 'a CRD has no references');
+  if (schema['x-kubernetes-list-type'] || schema['x-kubernetes-list-map-keys']) inspectListType(schema, at);
+  if (additionalProperties !== undefined && additionalProperties !== true && Object.keys(record(properties)).length > 0)
+    forbid(at, 'additionalProperties', additionalProperties, 'it has properties');
+  for (const name in record(properties)) at.apply(['properties', name], properties[name] ?? {}, STRUCTURAL);
+  if (items) at.apply('items', items, STRUCTURAL);
+  if (additionalProperties) at.apply('additionalProperties', additionalProperties, STRUCTURAL);
+};
+
+const DEFINITION: Rule = ({ spec: { group, names }, metadata }, at) => {
+  if (group && names?.plural) namedAs(at, `${names.plural}.${group}`);
+  if (/(^|\.)(k8s|kubernetes)\.io$/.test(group))
+    need(at, ['metadata', 'annotations', APPROVAL], metadata?.annotations?.[APPROVAL], "the group is Kubernetes' own");
+};
+
+const ONE_STORED: Rule = (versions: Untyped[], at) => {
+  unique('name')(versions, at);
+  const count = versions.filter(({ storage }) => storage).length;
+  if (count !== 1 && versions.length > 0) at.refuse('', `has ${count} with storage: true`, 'mark exactly one');
+};
+
+const under = (...tops: string[]): Rule =>
+  must(`a path under ${tops.join(' or ')}`, (path) => tops.some((top) => path.startsWith(`${top}.`)));
+
+export const EXTENSION_RULES: RulesByType = {
+  'apiextensions.CustomResourceDefinition': () => ({ required: 'spec', check: DEFINITION }),
+  'apiextensions.CustomResourceDefinitionSpec': () => ({
+    required: 'group names scope versions',
+    fields: {
+      group: must('a DNS name with a dot', (group) => group.includes('.') && syntax.DNS_SUBDOMAIN.accepts(group)),
+      scope: among('Namespaced Cluster'),
+      versions: ONE_STORED,
+      preserveUnknownFields: must('x-kubernetes-preserve-unknown-fields in the schema', (value) => !value),
+    },
+  }),
+  'apiextensions.CustomResourceDefinitionNames': () => ({
+    required: 'plural kind',
+    fields: {
+      ...alike('plural singular', NAME),
+      ...alike('shortNames categories', each(NAME)),
+      ...alike('kind listKind', KIND),
+    },
+    check: ({ kind, listKind }, at) => kind === listKind && at.refuseValue('listKind', listKind, `use ${kind}List`),
+  }),
+  'apiextensions.CustomResourceDefinitionVersion': () => ({
+    required: 'name schema',
+    fields: { name: NAME },
+    check: ({ deprecated, deprecationWarning }, at) =>
+      deprecated || forbid(at, 'deprecationWarning', deprecationWarning, 'the version is not deprecated'),
+  }),
+  'apiextensions.CustomResourceValidation': () => ({
+    required: 'openAPIV3Schema',
+    fields: {
+      openAPIV3Schema: (schema, at) =>
+        schema.type && schema.type !== 'object'
+          ? at.refuseValue('type', schema.type, 'use object')
+          : STRUCTURAL(schema, at),
+    },
+  }),
+  'apiextensions.ValidationRule': () => ({ required: 'rule' }),
+  'apiextensions.CustomResourceColumnDefinition': () => ({
+    required: 'name type jsonPath',
+    fields: {
+      type: among('string integer number boolean date'),
+      format: among('int32 int64 float double byte date date-time password'),
+      jsonPath: must('a path that starts with "."', (path) => path.startsWith('.')),
+    },
+  }),
+  'apiextensions.CustomResourceSubresourceScale': () => ({
+    required: 'specReplicasPath statusReplicasPath',
+    fields: {
+      specReplicasPath: under('.spec'),
+      statusReplicasPath: under('.status'),
+      labelSelectorPath: under('.spec', '.status'),
+    },
+  }),
+  'apiextensions.CustomResourceConversion': () => ({
+    required: 'strategy',
+    fields: { strategy: among('None Webhook') },
+    check: ({ strategy, webhook }, at) => {
+      for (const field of ['clientConfig', 'conversionReviewVersions'])
+        at.apply('webhook', webhook ?? {}, (map) =>
+          onlyAndAlways(at, map, field, strategy === 'Webhook', `the strategy is ${strategy}`),
+        );
+    },
+  }),
+  'apiextensions.WebhookConversion': () => ({ fields: { conversionReviewVersions: REVIEW_VERSIONS } }),
+  'apiextensions.WebhookClientConfig': clientConfig,
+  'apiextensions.ServiceReference': serviceReference,
+  'apiregistration.APIService': () => ({
+    required: 'spec',
+    check: ({ spec: { version, group } }, at) => version && namedAs(at, `${version}.${group ?? ''}`),
+  }),
+  'apiregistration.APIServiceSpec': () => ({
+    required: 'version groupPriorityMinimum versionPriority',
+    fields: {
+      group: DNS_SUBDOMAIN,
+      version: NAME,
+      groupPriorityMinimum: range(1, 20000),
+      versionPriority: range(1, 1000),
+    },
+    check: ({ service, caBundle, insecureSkipTLSVerify }, at) => {
+      if (!service) forbid(at, 'insecureSkipTLSVerify', insecureSkipTLSVerify || undefined, 'it has no service');
+      if (!service || insecureSkipTLSVerify)
+        forbid(at, 'caBundle', caBundle, service ? 'it skips verification' : 'it has no service');
+    },
+  }),
+  'apiregistration.ServiceReference': () => ({ required: 'name namespace', fields: { port: PORT } }),
+};
