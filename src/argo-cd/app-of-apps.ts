@@ -36,7 +36,7 @@ import { Child, isWaveChart, placeChildren, Sibling } from './children';
 import { lostCredentialProblems } from './content-guards';
 import { DEFAULT_NAMESPACE } from './installed';
 import { createsNamespace, projectOf } from './project-checks';
-import { withoutFinalSlash } from './project-rules';
+import { withoutFinalSlash } from '../checks/argo-cd/project-rules';
 import { ArgoCdSource } from './source';
 import { ArgoCdRetry } from './sync-props';
 import { AWAITED } from '../manifest/annotations';

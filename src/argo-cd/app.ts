@@ -6,16 +6,17 @@ import { Problem } from '../chart/declarations';
 import { ExactObject } from '../chart/exact-object';
 import { validateLater, warnLater } from '../chart/problems';
 import { resolveExactly } from '../chart/resolve';
+import { overriddenNamespaceFaults } from '../checks/argo-cd/sync-rules';
 import { unlessEmpty, useChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { Resource } from '../manifest/resource';
 import { DNS_LABEL } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
-import { ignoredFieldsFor, overriddenNamespaceProblems, overwrittenCrdProblems } from './content-guards';
+import { ignoredFieldsFor, overwrittenCrdProblems } from './content-guards';
 import { argoCdOf, joinArgoCd, outsideArgoCd } from './member';
 import { ArgoCdProject } from './project';
 import { applicationProblems, contentProblems, createsNamespace, Project, projectOf } from './project-checks';
-import { destinationSpec } from './project-rules';
+import { destinationSpec } from '../checks/argo-cd/project-rules';
 import { ArgoCdSource, SourceDefinition } from './source';
 import { checkSource } from './source-checks';
 import { sourceFields } from './source-spec';
@@ -149,7 +150,10 @@ export class ArgoCdApp extends Construct {
     this.contents = objects;
     warnLater(this, () => {
       const application = this.apiObject.toJson();
-      return [...overwrittenCrdProblems(application, objects), ...overriddenNamespaceProblems(application, objects)];
+      return [
+        ...overwrittenCrdProblems(application, objects),
+        ...overriddenNamespaceFaults(application, objects, 'the chart'),
+      ];
     });
     this.judgeByProject(() => this.forbidden(chart, objects));
   }

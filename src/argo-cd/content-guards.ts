@@ -1,7 +1,7 @@
 import { Problem } from '../chart/declarations';
 import { isCompactCrd } from '../manifest/annotations';
 import { KubeObject, list } from '../manifest/json';
-import { isKind, Resource } from '../manifest/resource';
+import { Resource } from '../manifest/resource';
 import { ArgoCdIgnoredFields } from './ignored-fields';
 
 /** What an Application that applies these objects must leave as it finds it. */
@@ -23,14 +23,6 @@ export function overwrittenCrdProblems({ spec }: KubeObject, objects: readonly R
     'with respectIgnoreDifferences off, ' + `a sync replaces the cluster's own CRD ${crd.name} with a compact one`;
   const fix = 'remove that sync option, or set installCrds to false where the cluster has the CRDs';
   return [{ id: 'compact-crd-overwrites', cause, fix }];
-}
-
-export function overriddenNamespaceProblems({ spec }: KubeObject, objects: readonly Resource[]): Problem[] {
-  if (!spec.syncPolicy?.managedNamespaceMetadata) return [];
-  const namespace = spec.destination?.namespace;
-  if (!objects.some((object) => isKind(object, '', 'Namespace') && object.name === namespace)) return [];
-  const cause = `Argo CD ignores managedNamespaceMetadata, because the chart holds the Namespace ${namespace}`;
-  return [{ id: 'overridden-prop', cause, fix: 'put the labels and annotations on that Namespace' }];
 }
 
 /** For an Application whose chart has an ArgoCdRepository. The Secret's own sync options cannot overrule these. */

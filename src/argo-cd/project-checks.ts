@@ -1,19 +1,20 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
+import { forbiddenBy, Refusal, refusalsOf, refusalsOfContents } from '../checks/argo-cd/project-refusals';
 import { everyRegistered, nearestFirst } from '../common/neighbours';
-import { KubeObject, list, record, text } from '../manifest/json';
-import { labelOf, Resource } from '../manifest/resource';
+import { KubeObject } from '../manifest/json';
+import { Resource } from '../manifest/resource';
 import { outsideArgoCd } from './member';
 import type { ArgoCdProject } from './project';
-import { ProjectRules } from './project-rules';
-import { hasCredentials } from './repo-url';
+import { ProjectRules } from '../checks/argo-cd/project-rules';
+import { PROJECT_PROPS } from './project-props';
 import type { ArgoCdRepository } from './repository';
 import { ArgoCdSyncProps } from './sync-props';
 import { AppTree } from '../chart/app-tree';
 import { documentOf } from '../chart/defined';
 import { Synthesis } from '../chart/synthesis';
-import { ARGO, createsDestination } from '../model/ecosystems/argo-cd';
+import { ARGO } from '../model/ecosystems/argo-cd';
 import { ObjectIndex } from '../model/object-index';
 import { targetBy } from '../model/resolve';
 
@@ -23,13 +24,8 @@ export interface Project extends Pick<ArgoCdProject, 'name' | 'namespace' | 'nod
   readonly isPlain?: boolean;
 }
 
-function forbidden(project: Project, what: string, fix: string): Problem {
-  return {
-    id: 'forbidden-by-project',
-    cause: `project ${project.name} does not permit ${what}`,
-    fix: `${fix} of ${project.node.path}`,
-    isWaivable: true,
-  };
+function forbidden(project: Project, { what, fix }: Refusal): Problem {
+  return { ...forbiddenBy(project.name, what, `${fix} of ${project.node.path}`), isWaivable: true };
 }
 
 /** Walked once for each pass, since every Application asks. */
@@ -98,35 +94,11 @@ export function createsNamespace(
   return syncOptions?.createNamespace ?? (managedNamespaceMetadata !== undefined || isPermitted);
 }
 
-function sourceFix(rules: ProjectRules, url: string): string {
-  if (rules.deniesSource(url)) return 'narrow the entry with "!" that matches it in sourceRepos';
-  if (rules.permitsSource(`oci://${url}`)) return 'name the registry without "oci://" in sourceRepos';
-  return 'add it, remembering that "*" stops at "/" and "**" does not, to sourceRepos';
-}
-
 /** What Argo CD would say of an Application, as it is after patches, before it syncs anything. */
 export function applicationProblems(application: KubeObject, project: Project): Problem[] {
-  const { metadata, spec } = application;
+  const { metadata } = application;
   const rules = rulesOf(project);
-  const problems: Problem[] = [];
-  const urls = new Set(
-    (list(spec.sources).length > 0 ? list(spec.sources) : [spec.source]).map((source) => text(source?.repoURL)),
-  );
-  for (const url of urls) {
-    if (url === '' || hasCredentials(url) || rules.permitsSource(url)) continue;
-    problems.push(forbidden(project, `the source ${JSON.stringify(url)}`, sourceFix(rules, url)));
-  }
-  const { server, name, namespace } = record(spec.destination);
-  if (!rules.permitsDestination({ server, name }, text(namespace))) {
-    problems.push(
-      forbidden(project, `namespace ${namespace} of ${server ?? name} as a destination`, 'add it to destinations'),
-    );
-  }
-  if (createsDestination(application) && !rules.permitsKind('', 'Namespace', text(namespace), true)) {
-    const prop = spec.syncPolicy.managedNamespaceMetadata ? 'managedNamespaceMetadata' : 'syncOptions.createNamespace';
-    const fix = `leave ${prop} unset, or add Namespace to allowedClusterKinds`;
-    problems.push(forbidden(project, 'creating the destination namespace', fix));
-  }
+  const problems = refusalsOf(application, rules, PROJECT_PROPS).map((refusal) => forbidden(project, refusal));
   if (metadata.namespace !== project.namespace && !rules.permitsApplicationsIn(metadata.namespace)) {
     problems.push(
       outsideArgoCd(
@@ -141,22 +113,7 @@ export function applicationProblems(application: KubeObject, project: Project): 
 
 /** What would fail the sync of an Application whose objects are known. Each kind and each namespace is named once. */
 export function contentProblems({ spec }: KubeObject, objects: readonly Resource[], project: Project): Problem[] {
-  const rules = rulesOf(project);
-  const problems = new Map<string, Problem>();
-  for (const object of objects) {
-    const { group, kind, name, namespace, clusterScoped } = object;
-    if (!problems.has(`${group}/${kind}`) && !rules.permitsKind(group, kind, name, clusterScoped)) {
-      const fix = clusterScoped
-        ? 'allow it by allowedClusterKinds and deniedClusterKinds'
-        : 'take it out of deniedNamespacedKinds';
-      problems.set(
-        `${group}/${kind}`,
-        forbidden(project, `the kind of ${labelOf(object)}${group && `, in group ${group}`}`, fix),
-      );
-    }
-    if (namespace && !problems.has(namespace) && !rules.permitsDestination(spec.destination, namespace)) {
-      problems.set(namespace, forbidden(project, `the namespace of ${labelOf(object)}`, 'add it to destinations'));
-    }
-  }
-  return [...problems.values()];
+  return refusalsOfContents(spec.destination, objects, rulesOf(project), PROJECT_PROPS).map((refusal) =>
+    forbidden(project, refusal),
+  );
 }

@@ -11,9 +11,10 @@ import { compileGlob } from '../manifest/glob';
 import { Syntax } from '../manifest/syntax';
 import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
-import { destinationSpec, isRegularExpression } from './project-rules';
-import { projectWarnings } from './project-warnings';
-import { hasCredentials } from './repo-url';
+import { destinationSpec, isRegularExpression } from '../checks/argo-cd/project-rules';
+import { projectWarnings } from '../checks/argo-cd/project-entries';
+import { hasCredentials } from '../checks/argo-cd/source-rules';
+import { PROJECT_PROPS } from './project-props';
 import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 /**
@@ -167,7 +168,9 @@ export class ArgoCdProject extends Construct {
       }),
     );
     const problems = (opens: boolean): Problem[] =>
-      projectWarnings(this.apiObject.toJson()).filter(({ id }) => (id === 'denial-permits-the-rest') === opens);
+      projectWarnings(this.apiObject.toJson(), PROJECT_PROPS).filter(
+        ({ id }) => (id === 'denial-permits-the-rest') === opens,
+      );
     warnLater(this, () => problems(false));
     validateLater(this, () => problems(true).map((problem) => ({ ...problem, isWaivable: true })));
   }

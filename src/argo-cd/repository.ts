@@ -9,7 +9,8 @@ import { SECRET_TYPE_LABEL } from '../model/ecosystems/argo-cd';
 import { ArgoCdMemberProps } from './argo-cd';
 import { joinArgoCd, requireArgoCdNamespace } from './member';
 import { ArgoCdProject } from './project';
-import { checkRepoUrl, isBareAddress, withoutOciScheme } from './repo-url';
+import { isBareAddress } from '../checks/argo-cd/source-rules';
+import { checkRepoUrl, withoutOciScheme } from './repo-url';
 import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 /** What a repository holds. */

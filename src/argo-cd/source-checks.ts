@@ -1,13 +1,18 @@
 import { posix } from 'node:path';
+import {
+  checkChartUrl,
+  checkGlob,
+  checkOneRevision,
+  checkReleaseName,
+  hasCredentials,
+} from '../checks/argo-cd/source-rules';
 import { PropChecker } from '../common/prop-checker';
-import { matching } from '../common/syntax';
-import { DNS_SUBDOMAIN, Syntax } from '../manifest/syntax';
+import { matching } from '../manifest/value-syntax';
+import { Syntax } from '../manifest/syntax';
 import { compileGlob } from '../manifest/glob';
-import { hasWildcard } from './patterns';
-import { checkRepoUrl, hasCredentials } from './repo-url';
+import { checkRepoUrl } from './repo-url';
 import { SourceDefinition } from './source';
 import { ArgoCdHelmOptions } from './source-props';
-import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
 
 const REPO_PATH: Syntax = {
   expected: 'a relative path that stays inside the repository, with "/" between folders, or "." for its root',
@@ -19,10 +24,6 @@ const VERSION: Syntax = {
   accepts: REVISION.accepts,
 };
 const CHART_NAME = matching(/^[^\s:@]+$/, "the chart's name, with no scheme, version or white space");
-const RELEASE_NAME: Syntax = {
-  expected: 'at most 53 lower-case letters, digits, "-" and "."',
-  accepts: (value) => DNS_SUBDOMAIN.accepts(value) && value.length <= 53,
-};
 const GLOB: Syntax = {
   expected: 'a glob in which each "[" holds one range or a list and is closed, and commas stand only inside "{}"',
   accepts: (value) =>
@@ -41,14 +42,7 @@ function checkHelm(
   chartFolder: string,
   applicationName: string,
 ): void {
-  if (helm.releaseName === undefined && applicationName.length > 53) {
-    check.refuse(
-      'invalid-name',
-      `${at} takes its release name from the Application, whose name is longer than Helm's 53 characters`,
-      `set ${at}.releaseName`,
-    );
-  }
-  check.name(`${at}.releaseName`, helm.releaseName, RELEASE_NAME);
+  checkReleaseName(check, at, helm.releaseName, applicationName);
   const besideChart: Syntax = {
     expected:
       "a path from the chart's folder that stays inside its source, or valuesFrom for a file in another repository",
@@ -69,26 +63,6 @@ function checkHelm(
   check.each('invalid-path', `an entry of ${at}.valuesFrom.files`, files, VALUES_PATH);
 }
 
-/** Argo CD checks a repository out once for a chart and its values files, and refuses two revisions of it. */
-function checkOneRevision(check: PropChecker, at: string, { spec, helm }: SourceDefinition): void {
-  if (!helm?.valuesFrom) return;
-  const { repoUrl, revision = 'HEAD' } = helm.valuesFrom;
-  if (normalizeRepoUrl(repoUrl) !== normalizeRepoUrl(spec.repoUrl) || revision === spec.targetRevision) return;
-  const cause =
-    `${at}.valuesFrom is at ${JSON.stringify(revision)}, ` +
-    `and the same repository is also used at ${JSON.stringify(spec.targetRevision)}`;
-  check.refuse('conflicting-revisions', cause, 'use one revision of the repository');
-}
-
-/** Argo CD matches a glob against the path of each file from the source's folder, such as `a/b.yaml`. */
-function globFix(glob: string, needsRecursion: boolean): string | undefined {
-  if (/^\.{0,2}\//.test(glob)) return 'write it from path, with no leading "/", "./" or "../"';
-  const isFolder = glob.endsWith('/') || (!hasWildcard(glob) && !/\.[^/]*$/.test(glob));
-  if (isFolder) return `name files, as ${JSON.stringify(`${glob.replace(/\/$/, '')}/*`)} does`;
-  const isBelow = glob.replace(/\[[^\]]*\]|\{.*\}/g, '').includes('/');
-  return isBelow && needsRecursion ? 'set recurse, or move the folder into path' : undefined;
-}
-
 export function checkSource(
   check: PropChecker,
   at: string,
@@ -100,24 +74,21 @@ export function checkSource(
   if (inGit) {
     check.syntax('invalid-path', `${at}.path`, spec.path, REPO_PATH);
     check.syntax('invalid-revision', `${at}.revision`, spec.targetRevision, REVISION);
-    checkOneRevision(check, at, definition);
+    if (helm?.valuesFrom) {
+      const { repoUrl: url, revision = 'HEAD' } = helm.valuesFrom;
+      const chart = { url: spec.repoUrl, revision: spec.targetRevision! };
+      checkOneRevision(check, chart, { at: `${at}.valuesFrom`, url, revision });
+    }
   } else {
     check.name(`${at}.chart`, spec.chart, CHART_NAME);
     check.syntax('invalid-revision', `${at}.version`, spec.targetRevision, VERSION);
-    if (printable && /^(ssh:\/\/|git@)|\.git$/.test(spec.repoUrl)) {
-      check.refuse(
-        'invalid-url',
-        `${at}.repoUrl is ${JSON.stringify(spec.repoUrl)}, a Git repository, which has no chart index`,
-        'use ArgoCdSource.helmFromGit',
-      );
-    }
+    if (printable) checkChartUrl(check, `${at}.repoUrl`, spec.repoUrl, 'use ArgoCdSource.helmFromGit');
   }
   if (helm) checkHelm(check, at, helm, spec.path && REPO_PATH.accepts(spec.path) ? spec.path : '.', applicationName);
   for (const part of ['include', 'exclude'] as const) {
     for (const glob of globs?.[part] ?? []) {
       check.syntax('invalid-glob', `an entry of ${at}.${part}`, glob, GLOB);
-      const fix = globFix(glob, part === 'include' && !spec.directory?.recurse);
-      if (fix) check.warn('unmatched-glob', `${JSON.stringify(glob)} in ${at}.${part} matches no file`, fix);
+      checkGlob(check, `${at}.${part}`, glob, part === 'include' && !spec.directory?.recurse);
     }
   }
 }

@@ -1,12 +1,9 @@
 import type { ApplicationSpec, ApplicationSpecSyncPolicyRetry } from '../../imports/argoproj.io';
+import { checkIgnoreRule, checkNamespaceMetadata, refuseReplaceWithApply } from '../checks/argo-cd/sync-rules';
 import { unlessEmpty } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
 import { inSeconds, secondsOf } from '../common/seconds';
-import { matching } from '../common/syntax';
-import { isKnownClusterScoped } from '../manifest/kinds';
-import { Syntax } from '../manifest/syntax';
 import { ArgoCdIgnoredFieldsProps } from './ignored-fields';
-import { groupFix, hasWildcard } from './patterns';
 import { ArgoCdNamespaceMetadata, ArgoCdRetry, ArgoCdSyncOptions, ArgoCdSyncProps } from './sync-props';
 import { withoutZeroValues } from './zero-values';
 
@@ -24,15 +21,6 @@ const SWITCHES: readonly (readonly [keyof ArgoCdSyncOptions, boolean, string])[]
   ['pruneLast', true, 'PruneLast=true'],
   ['confirmPrune', true, 'Prune=confirm'],
 ];
-
-const JSON_POINTER = matching(
-  /^\/([^~]|~[01])*$/,
-  'a JSON pointer such as /spec/replicas, with "~1" for a "/" inside a key and "~0" for a "~"',
-);
-const API_GROUP: Syntax = {
-  expected: 'a group with no version, such as apps',
-  accepts: (value) => !/\/|^v\d+$/.test(value),
-};
 
 function retrySpec({ limit = 5, backoff, factor, maxBackoff, refresh }: ArgoCdRetry): ApplicationSpecSyncPolicyRetry {
   // A block without a limit means no retry at all, which is also the only way to write 0.
@@ -97,46 +85,6 @@ function checkRetry(check: PropChecker, retry: ArgoCdRetry): void {
   }
 }
 
-/** How to mend an entry of `ignoreDifferences` that can match no object. */
-function unmatchedFix({ group = '', kind, name, namespace }: ArgoCdIgnoredFieldsProps): string | undefined {
-  if (namespace && isKnownClusterScoped(group, kind)) return `remove its namespace, since a ${kind} has none`;
-  if (namespace && hasWildcard(namespace)) return 'give one namespace exactly, or leave it out for all';
-  if (name && hasWildcard(name)) return 'give one name exactly, or leave it out for all';
-  return groupFix(group, kind);
-}
-
-function checkIgnored(check: PropChecker, props: ArgoCdSyncProps): void {
-  for (const rule of ignoreRules(props)) {
-    const { kind, group, jsonPointers = [], jqPathExpressions = [], managedFieldsManagers = [] } = rule;
-    if (!kind)
-      check.refuse('missing-prop', 'the kind of an entry of ignoreDifferences is empty', 'give a kind, or "*"');
-    const fix = unmatchedFix(rule);
-    if (fix) {
-      const cause = `the entry for ${kind} in ignoreDifferences matches nothing`;
-      check.warn('unmatched-ignored-fields', cause, fix);
-    }
-    check.syntax('invalid-ignored-fields', `the group of ${kind} in ignoreDifferences`, group, API_GROUP);
-    check.each('invalid-ignored-fields', `a pointer for ${kind} in ignoreDifferences`, jsonPointers, JSON_POINTER);
-    if (jsonPointers.length + jqPathExpressions.length + managedFieldsManagers.length === 0) {
-      check.refuse(
-        'invalid-ignored-fields',
-        `ignoreDifferences selects no field of ${kind}`,
-        'give jsonPointers, jqPathExpressions or managedFieldsManagers',
-      );
-    }
-  }
-}
-
-function checkNamespaceMetadata(check: PropChecker, { managedNamespaceMetadata, syncOptions }: ArgoCdSyncProps): void {
-  if (!managedNamespaceMetadata) return;
-  if (syncOptions?.createNamespace === false) {
-    const cause = 'managedNamespaceMetadata is set, but Argo CD reads it only with syncOptions.createNamespace';
-    check.refuse('conflicting-props', cause, 'remove one of them');
-  }
-  check.labels('managedNamespaceMetadata.labels', managedNamespaceMetadata.labels);
-  check.annotations('managedNamespaceMetadata.annotations', managedNamespaceMetadata.annotations);
-}
-
 export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {
   for (const prop of ['prune', 'selfHeal'] as const) {
     if (props[prop] && !props.autoSync)
@@ -147,15 +95,15 @@ export function checkSync(check: PropChecker, props: ArgoCdSyncProps): void {
       );
   }
   if (props.retry) checkRetry(check, props.retry);
-  const options = props.syncOptions ?? {};
-  if (options.replace && options.serverSideApply) {
-    check.refuse(
-      'conflicting-props',
-      'syncOptions has both replace and serverSideApply, and Argo CD would ignore the second',
-      'remove one of them',
-    );
-  }
   check.wholeNumber('revisionHistoryLimit', props.revisionHistoryLimit, 0);
-  checkNamespaceMetadata(check, props);
-  checkIgnored(check, props);
+  const { replace, serverSideApply, createNamespace } = props.syncOptions ?? {};
+  if (replace && serverSideApply) refuseReplaceWithApply(check, 'both replace and serverSideApply');
+  if (props.managedNamespaceMetadata)
+    checkNamespaceMetadata(
+      check,
+      props.managedNamespaceMetadata,
+      createNamespace !== false,
+      'syncOptions.createNamespace',
+    );
+  for (const rule of ignoreRules(props)) checkIgnoreRule(check, rule);
 }

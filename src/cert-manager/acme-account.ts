@@ -2,7 +2,8 @@ import { Construct } from 'constructs';
 import { X509Certificate } from 'node:crypto';
 import * as generated from '../../imports/cert-manager.io';
 import { reportWarning } from '../chart/problems';
-import { flagOf, GATEWAY_API_OFF, mayServeGateways } from '../checks/certificates/solvers';
+import { checkAcmeOrder } from '../checks/certificates/certificate-rules';
+import { GATEWAY_API_OFF, mayServeGateways } from '../checks/certificates/solvers';
 import { AcmeServer } from '../common/acme-server';
 import { useChartOf } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
@@ -13,8 +14,7 @@ import { solves } from '../model/certificates';
 import { AcmeSolver } from './acme-solver';
 import { IssuerOptions } from './certificate';
 import { CertificateOptions } from './certificate-options';
-import { wildcardCovering } from './check-certificate';
-import { SolverChecker, usesControllerIdentity } from './check-solver';
+import { checkCredentials, SolverChecker } from '../checks/certificates/solver-rules';
 import { Installed, solverPodSpec } from './settings';
 
 const PEM_START = '-----BEGIN CERTIFICATE-----';
@@ -103,55 +103,24 @@ export class AcmeAccount {
 
   /** Refuses, on the certificate, what this account can never get. */
   public admit(certificate: Construct, options: CertificateOptions): void {
-    const check = new PropChecker(certificate);
-    const { commonName, dnsNames = [], ipAddresses = [] } = options;
-    for (const host of dnsNames) {
-      const wildcard = wildcardCovering(host, dnsNames);
-      const cause = `dnsNames has ${host} and ${wildcard}, which covers it, and Let's Encrypt refuses such an order`;
-      if (wildcard) check.refuse('invalid-certificate', cause, `remove ${host}`);
-      else this.admitHost(certificate, host);
-    }
-    if (options.isCa || options.uris?.length || options.emailAddresses?.length) {
-      const cause = `the ACME issuer ${this.props.name} cannot sign a CA, a URI or an e-mail address`;
-      check.refuse('invalid-certificate', cause, 'use a CA issuer');
-    }
-    if (commonName && ![...dnsNames, ...ipAddresses].includes(commonName)) {
-      check.refuse(
-        'invalid-certificate',
-        `commonName is ${JSON.stringify(commonName)}, and an ACME server signs only names that it has validated`,
-        'add it to dnsNames',
-      );
-    }
-  }
-
-  private admitHost(certificate: Construct, host: string): void {
-    const matching = this.solvers.filter((solver) => solves(solver._json, host));
+    checkAcmeOrder(
+      new PropChecker(certificate),
+      { ...options, isCA: options.isCa },
+      {
+        name: this.props.name,
+        solvers: this.solvers.map(({ _json }) => _json),
+        isLetsEncrypt: true,
+        dns01Example: 'AcmeSolver.cloudflare()',
+      },
+    );
     // The issuer only registers an account. It is the certificate that needs the controller running.
-    for (const solver of matching) useChartOf(certificate, solver._controller);
-    if (matching.length > 0) return;
-    const check = new PropChecker(certificate);
-    if (host.startsWith('*.')) {
-      check.refuse(
-        'wildcard-needs-dns01',
-        `${host} is a wildcard, and the issuer ${this.props.name} has no DNS-01 solver for it`,
-        'give the issuer one, such as AcmeSolver.cloudflare(), or list the hosts one by one',
-      );
-    } else {
-      const cause = `no solver of the issuer ${this.props.name} answers for ${host}`;
-      check.refuse('no-matching-solver', cause, 'add it to the dnsZones or dnsNames of one');
-    }
+    for (const { _json, _controller } of this.solvers)
+      if (options.dnsNames?.some((host) => solves(_json, host))) useChartOf(certificate, _controller);
   }
 
   private warnOfController(issuer: Construct, { controllerArgs, settings }: Installed): void {
-    const borrows = this.solvers.some((solver) => usesControllerIdentity(solver._json));
-    const lends = flagOf(controllerArgs, 'issuer-ambient-credentials') === 'true';
-    if (borrows && !lends && this.props.namespace !== undefined) {
-      reportWarning(issuer, {
-        id: 'issuer-without-credentials',
-        cause: 'a DNS-01 solver has no credentials, and cert-manager lends its identity only to cluster-wide issuers',
-        fix: "give the solver a Secret, or leave out the issuer's namespace",
-      });
-    }
+    const solvers = this.solvers.map(({ _json }) => _json);
+    if (this.props.namespace !== undefined) checkCredentials(new PropChecker(issuer), solvers, controllerArgs);
     // If the controller's Deployment is in the app, the object checks report this instead, and see patches too.
     const usesGateway = this.solvers.some(({ _json }) => _json.http01?.gatewayHTTPRoute);
     const isInstalledByArgoCd = settings.choice.type === 'throughArgoCd';

@@ -3,13 +3,14 @@ import { Construct } from 'constructs';
 import * as generated from '../../imports/cert-manager.io';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { ExactObject } from '../chart/exact-object';
+import { wildcardCovering } from '../checks/certificates/certificate-rules';
 import { useChartOf } from '../common/emit';
 import { IIssuer, TlsRequest } from '../common/issuer';
 import { PropChecker } from '../common/prop-checker';
 import { secondsOf } from '../common/seconds';
 import { DNS_LABEL } from '../manifest/syntax';
 import { CertificateOptions } from './certificate-options';
-import { checkCertificate, wildcardCovering } from './check-certificate';
+import { checkCertificate } from './check-certificate';
 import { GROUP } from './crds';
 
 /** A certificate, and what signs it. */
@@ -39,7 +40,29 @@ export class Certificate extends Construct {
     this.namespace = props.namespace ?? issuer?.namespace ?? Chart.of(this).namespace;
     this.secretName = secretName;
     this.isCa = props.isCa ?? false;
-    checkCertificate(this, props);
+    const spec = {
+      secretName,
+      issuerRef: { name: issuer?.name, kind: issuer?.kind, group: issuer?.group },
+      commonName: props.commonName,
+      dnsNames: props.dnsNames,
+      ipAddresses: props.ipAddresses,
+      uris: props.uris,
+      emailAddresses: props.emailAddresses,
+      isCa: props.isCa || undefined,
+      usages: props.usages,
+      duration: goDuration(props.duration),
+      renewBefore: goDuration(props.renewBefore),
+      // These two defaults changed in 1.18, so they are written out.
+      privateKey: {
+        algorithm: props.keyAlgorithm,
+        size: props.keySize,
+        rotationPolicy: props.reusePrivateKey ? 'Never' : 'Always',
+      },
+      revisionHistoryLimit: 1,
+      secretTemplate:
+        secretLabels || secretAnnotations ? { labels: secretLabels, annotations: secretAnnotations } : undefined,
+    };
+    checkCertificate(this, props, spec);
     issuer?._admit(this, props);
 
     this.apiObject = new ExactObject(
@@ -47,28 +70,7 @@ export class Certificate extends Construct {
       'Resource',
       generated.Certificate.manifest({
         metadata: { name: this.name, namespace: this.namespace },
-        spec: {
-          secretName,
-          issuerRef: { name: issuer?.name, kind: issuer?.kind, group: issuer?.group },
-          commonName: props.commonName,
-          dnsNames: props.dnsNames,
-          ipAddresses: props.ipAddresses,
-          uris: props.uris,
-          emailAddresses: props.emailAddresses,
-          isCa: props.isCa || undefined,
-          usages: props.usages,
-          duration: goDuration(props.duration),
-          renewBefore: goDuration(props.renewBefore),
-          // These two defaults changed in 1.18, so they are written out.
-          privateKey: {
-            algorithm: props.keyAlgorithm,
-            size: props.keySize,
-            rotationPolicy: props.reusePrivateKey ? 'Never' : 'Always',
-          },
-          revisionHistoryLimit: 1,
-          secretTemplate:
-            secretLabels || secretAnnotations ? { labels: secretLabels, annotations: secretAnnotations } : undefined,
-        },
+        spec,
       }),
     );
   }

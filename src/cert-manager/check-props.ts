@@ -5,7 +5,7 @@ import { checkMetrics } from '../common/metrics';
 import { checkNetworkPolicy } from '../common/network-policy';
 import { checkPodOptions, Reserved } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
-import { matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { isBuiltInNamespace } from '../manifest/kinds';
 import { DNS_LABEL } from '../manifest/syntax';
 import { InstallChoice } from './install-choice';

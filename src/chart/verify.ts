@@ -63,11 +63,15 @@ function checkApp(synthesis: Synthesis, charts: readonly Chart[]): ConstructFind
   ];
 
   // A bad prop also makes a bad object, and the construct's own message names the prop.
-  const reported = new Set(invalid.map(({ id, origin }) => `${id} ${origin.path}`));
+  // A construct also applies some rules of the object checks itself, so that they hold in a plain chart too.
+  const ofConstructs = [...invalid, ...inCharts.filter(({ resource }) => !resource)];
+  const reported = new Set(ofConstructs.map(({ id, origin }) => `${id} ${origin.path}`));
   const merelyFollows = (finding: Finding): boolean => {
-    const object = isError(finding) ? objectOf(finding) : undefined;
+    const object = objectOf(finding);
     const outer = object?.node.scope?.node.scopes ?? [];
-    return isIncomplete(object) || outer.some(({ node }) => reported.has(`${finding.id} ${node.path}`));
+    return (
+      (isError(finding) && isIncomplete(object)) || outer.some(({ node }) => reported.has(`${finding.id} ${node.path}`))
+    );
   };
   const findings = [...invalid, ...[...inCharts, ...inApp].filter((finding) => !merelyFollows(finding))];
   return findings.some(isError) ? findings : findings.concat(charts.flatMap((chart) => largeSource(app, chart)));

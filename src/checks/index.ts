@@ -7,11 +7,18 @@ import { misspeltHook } from './annotations/misspelt-hook';
 import { syncOptions } from './annotations/sync-options';
 import { waiverOfNothing } from './annotations/unknown-waiver';
 import { invalidWait } from './annotations/wait-for';
+import { forbiddenApplications } from './argo-cd/forbidden-applications';
+import { invalidApplications } from './argo-cd/invalid-applications';
+import { invalidCertificates } from './certificates/invalid-certificates';
+import { misspeltIssuer } from './certificates/misspelt-issuer';
 import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
 import { unworkableSolver } from './certificates/unworkable-solver';
 import { Check, OrderCheck } from './check';
 import { knownKinds } from './custom/known-kinds';
+import { ignoredBackendProtocol } from './traefik/backend-protocol';
+import { invalidMiddlewares } from './traefik/middlewares';
+import { invalidRules } from './traefik/rules';
 import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
 import { supplierComesLater } from './ecosystems/supplies';
@@ -68,6 +75,12 @@ const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema,
 
 /** What the API server would store, and what would then not work. */
 const OF_MEANING: readonly Check[] = [
+  invalidApplications,
+  forbiddenApplications,
+  invalidCertificates,
+  invalidMiddlewares,
+  invalidRules,
+  ignoredBackendProtocol,
   ...REFERENCE_CHECKS,
   misspeltClass,
   missingServicePort,

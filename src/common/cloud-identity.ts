@@ -4,7 +4,7 @@ import { checkFactories } from '../props/factories';
 import { digest } from './digest';
 import { unlessEmpty } from './emit';
 import { PropChecker } from './prop-checker';
-import { matching } from './syntax';
+import { matching } from '../manifest/value-syntax';
 
 const ROLE_ARN = matching(
   /^arn:aws[a-z-]*:iam::\d{12}:role\/\S+$/,

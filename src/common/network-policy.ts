@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { DNS_LABEL } from '../manifest/syntax';
 import { emit, Metadata, Plain, unlessEmpty } from './emit';
 import { PropChecker } from './prop-checker';
-import { CIDR } from './syntax';
+import { CIDR } from '../manifest/value-syntax';
 
 /** A NetworkPolicy that lets a workload do its job, also in a namespace that denies everything else. */
 export interface NetworkPolicyOptions {

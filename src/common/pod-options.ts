@@ -9,7 +9,7 @@ import { Plain } from './emit';
 import { PodVolume } from './pod-volume';
 import { PropChecker } from './prop-checker';
 import { SecretKeyRef } from './props';
-import { matching } from './syntax';
+import { matching } from '../manifest/value-syntax';
 
 /** What can be added to the pods of Traefik and of cert-manager. */
 export interface PodOptions {

@@ -2,13 +2,20 @@ import { IConstruct } from 'constructs';
 import { reportError, reportWarning } from '../chart/problems';
 import { FindingId } from '../findings/ids';
 import { Placement, placementProblems } from '../chart/placement';
-import { DATA_KEY, DNS_SUBDOMAIN, isPort, LABEL_VALUE, QUALIFIED_NAME, QUANTITY, Syntax } from '../manifest/syntax';
+import { ValueChecker } from '../findings/value-checker';
+import { isPort, QUANTITY } from '../manifest/syntax';
 import { AcmeServer } from './acme-server';
-import { ComputeResources, SecretKeyRef } from './props';
+import { ComputeResources } from './props';
 
 /** Reports props that have their type but a bad value, all at once at synthesis. A prop that is undefined passes. */
-export class PropChecker {
-  public constructor(private readonly construct: IConstruct) {}
+export class PropChecker extends ValueChecker {
+  public constructor(private readonly construct: IConstruct) {
+    super();
+  }
+
+  public get lenient(): PropChecker {
+    return this;
+  }
 
   public refuse(id: FindingId, cause: string, fix: string): void {
     reportError(this.construct, { id, cause, fix });
@@ -28,34 +35,6 @@ export class PropChecker {
     this.warn('unsupported-prop', `${prop} is set, but ${why}`, `remove ${prop}`);
   }
 
-  public syntax(id: FindingId, prop: string, value: string | undefined, syntax: Syntax): void {
-    if (value !== undefined && !syntax.accepts(value))
-      this.refuse(id, `${prop} is ${JSON.stringify(value)}`, `use ${syntax.expected}`);
-  }
-
-  public name(prop: string, value: string | undefined, syntax: Syntax = DNS_SUBDOMAIN): void {
-    this.syntax('invalid-name', prop, value, syntax);
-  }
-
-  public each(id: FindingId, prop: string, values: readonly string[] | undefined, syntax: Syntax): void {
-    for (const value of values ?? []) this.syntax(id, prop, value, syntax);
-  }
-
-  public names(prop: string, values: readonly string[] | undefined, syntax: Syntax = DNS_SUBDOMAIN): void {
-    this.each('invalid-name', prop, values, syntax);
-  }
-
-  public annotations(prop: string, annotations: Record<string, string> = {}): void {
-    this.names(prop, Object.keys(annotations), QUALIFIED_NAME);
-  }
-
-  public labels(prop: string, labels: Record<string, string> = {}): void {
-    for (const [key, value] of Object.entries(labels)) {
-      this.name(prop, key, QUALIFIED_NAME);
-      this.name(`${prop}.${key}`, value, LABEL_VALUE);
-    }
-  }
-
   public port(prop: string, value: number | undefined): void {
     if (value !== undefined && !isPort(value))
       this.refuse('invalid-port', `${prop} is ${value}`, 'use a whole number from 1 to 65535');
@@ -65,12 +44,6 @@ export class PropChecker {
     if (value !== undefined && !(Number.isInteger(value) && value >= minimum)) {
       this.refuse('invalid-number', `${prop} is ${value}`, `use a whole number from ${minimum} up`);
     }
-  }
-
-  public secretKey(prop: string, ref: SecretKeyRef | undefined): void {
-    if (ref === undefined) return;
-    this.name(`${prop}.name`, ref.name);
-    this.name(`${prop}.key`, ref.key, DATA_KEY);
   }
 
   public resources(prop: string, resources: ComputeResources | undefined): void {

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
+import { checkAllowList, NETWORK } from '../checks/traefik/middlewares';
 import { PropChecker } from '../common/prop-checker';
-import { ADDRESS_OR_CIDR, matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { DNS_LABEL, Syntax } from '../manifest/syntax';
 import { ExistingMiddleware, HeaderOptions, IngressMiddleware, IngressStep } from './middleware';
 
@@ -16,10 +17,6 @@ const TARGET_URL = url(
   /^https?:\/\/[^\s/@?#]+(\/[^\s?#]*)?$/,
   'an http:// or https:// URL with no credentials, query or fragment',
 );
-const NETWORK: Syntax = {
-  expected: 'one network or address, such as 192.0.2.0/24 or 2001:db8::1',
-  accepts: (value) => ADDRESS_OR_CIDR.accepts(value) && !value.includes('%'),
-};
 
 export function isGuard({ allowedCidrs, basicAuthSecretName, forwardAuth, existing }: IngressStep): boolean {
   return existing ? existing.guard !== false : (allowedCidrs ?? basicAuthSecretName ?? forwardAuth) !== undefined;
@@ -98,11 +95,8 @@ function checkExisting(check: PropChecker, at: string, { name, namespace, provid
 }
 
 function cidrsOf(check: PropChecker, prop: string, given: string[]): string[] {
-  // Controllers read an empty list as no list, which would let everyone in.
-  if (given.length === 0)
-    check.refuse('invalid-cidr', `${prop} is empty`, `list at least one network, or leave it out to allow everyone`);
-  const cidrs = given.flatMap((cidr, index) => {
-    check.syntax('invalid-cidr', `${prop}[${index}]`, cidr, NETWORK);
+  checkAllowList(check, prop, given, 'list at least one network, or leave it out to allow everyone');
+  const cidrs = given.flatMap((cidr) => {
     if (!NETWORK.accepts(cidr)) return [];
     return cidr.includes('/') ? cidr : `${cidr}/${isIP(cidr) === 4 ? 32 : 128}`;
   });

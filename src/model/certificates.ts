@@ -22,8 +22,8 @@ export function solversOf(issuer: Resource | undefined): Untyped[] {
 
 function zonesOver({ selector }: Untyped, host: string): string[] {
   return list(selector?.dnsZones)
-    .map(String)
-    .filter((zone) => host === zone || host.endsWith(`.${zone}`));
+    .map((zone) => String(zone).toLowerCase().replace(/\.$/, ''))
+    .filter((zone) => `.${host.toLowerCase()}`.endsWith(`.${zone}`));
 }
 
 /** Whether cert-manager could pick this solver for the host. A selector by label is given the benefit of the doubt. */

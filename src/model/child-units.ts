@@ -49,6 +49,12 @@ function childUnits(objects: ObjectIndex): Map<Resource, readonly Unit[]> {
   return new Map(definitions.map((each) => [each, byDefinition.get(keyOf(each)) ?? []]));
 }
 
+/** The units that a reader made of an Application, or of each Application that a set generates. */
+export function unitsDefinedBy(objects: ObjectIndex, definition: Resource): Unit[] {
+  const units = objects.view(childUnits).get(definition) ?? [];
+  return units.filter(({ application }) => application && keyOf(application.definition) === keyOf(definition));
+}
+
 /** What an Application or a set was read to deploy to the cluster that holds it. */
 export function deployedBy(objects: ObjectIndex, resource: Resource): Document[] {
   const holder = objects.platform.unitOf(resource);

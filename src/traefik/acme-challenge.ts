@@ -1,7 +1,7 @@
 import { LOOKS_SECRET, VARIABLE } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
 import { SecretKeyRef } from '../common/props';
-import { matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { checkFactories } from '../props/factories';
 import { Flags, under } from './arguments';
 

@@ -15,7 +15,7 @@ import { emit } from '../common/emit';
 import { literal, Reserved, variablesOf } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
 import { secondsOf } from '../common/seconds';
-import { matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { EMAIL } from '../manifest/syntax';
 import { TraefikChallenge } from './acme-challenge';
 import { flagNameOf, Flags, under } from './arguments';

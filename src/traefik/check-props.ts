@@ -6,7 +6,7 @@ import { checkMetrics } from '../common/metrics';
 import { checkNetworkPolicy } from '../common/network-policy';
 import { checkPodOptions, Reserved, URL_WITH_PASSWORD } from '../common/pod-options';
 import { PropChecker } from '../common/prop-checker';
-import { matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { DNS_LABEL, HOST, LABEL_VALUE, SERVICE_NAME, Syntax } from '../manifest/syntax';
 import { flagNameOf, isOn } from './arguments';
 import { checkEntryPoints, checkReachable, isStandard } from './entry-points';

@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import { ExactObject } from '../chart/exact-object';
 import { PropChecker } from '../common/prop-checker';
-import { oneHost } from '../common/syntax';
+import { oneHost } from '../manifest/value-syntax';
 import { HttpEntryPoint } from '../ingress/dialect-options';
 import { refuseHiddenClients } from '../ingress/dialects/shared';
 import { addSteps, idOf, routeClassAnnotations, TRAEFIK_API } from '../ingress/dialects/traefik/objects';

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { Problem } from '../chart/declarations';
 import { emit } from '../common/emit';
 import { PropChecker } from '../common/prop-checker';
-import { ADDRESS_OR_CIDR, CIDR } from '../common/syntax';
+import { ADDRESS_OR_CIDR, CIDR } from '../manifest/value-syntax';
 import { list, record, sortedEntries } from '../manifest/json';
 import { QUALIFIED_NAME, SERVICE_NAME } from '../manifest/syntax';
 import { valueAmong } from './arguments';

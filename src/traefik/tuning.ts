@@ -2,7 +2,7 @@ import { Duration } from 'cdk8s';
 import { PropChecker } from '../common/prop-checker';
 import { ComputeResources } from '../common/props';
 import { checkSeconds } from '../common/seconds';
-import { matching } from '../common/syntax';
+import { matching } from '../manifest/value-syntax';
 import { Syntax } from '../manifest/syntax';
 
 /** How long Traefik waits for clients, on every entry point. */

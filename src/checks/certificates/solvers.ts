@@ -1,4 +1,6 @@
 import { Finding } from '../../findings/finding';
+import { list } from '../../manifest/json';
+import { ObjectIndex } from '../../model/object-index';
 
 export const GATEWAY_API_OFF: Pick<Finding, 'id' | 'cause' | 'fix'> = {
   id: 'gateway-api-off',
@@ -16,4 +18,13 @@ export function flagOf(args: readonly unknown[], name: string): string | undefin
 export function mayServeGateways(controllerArgs: readonly unknown[]): boolean {
   const enabled = flagOf(controllerArgs, 'enable-gateway-api');
   return enabled === undefined ? flagOf(controllerArgs, 'config') !== undefined : enabled !== 'false';
+}
+
+/** The arguments of each controller of cert-manager's that is in the input. */
+export function controllerArgsIn(objects: ObjectIndex): (readonly unknown[])[] {
+  return objects
+    .ofKind('apps', 'Deployment')
+    .map(({ body }) => list(body.spec?.template?.spec?.containers)[0])
+    .filter((container) => container?.name === 'cert-manager-controller')
+    .map(({ args }) => list(args));
 }

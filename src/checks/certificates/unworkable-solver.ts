@@ -11,7 +11,7 @@ import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { madeAt, targetBy } from '../../model/resolve';
 import { controllersFor, isUnserved } from '../../model/routes/ingress-controllers';
 import { Check } from '../check';
-import { GATEWAY_API_OFF, mayServeGateways } from './solvers';
+import { controllerArgsIn, GATEWAY_API_OFF, mayServeGateways } from './solvers';
 
 /** With one of these, the Ingress decides how its challenge is served. */
 const OVERRIDES = ['edit-in-place', 'ingress-class', 'ingress-ingressclassname'];
@@ -37,11 +37,8 @@ function unservedClasses(objects: ObjectIndex, issuer: Resource): Finding[] {
 }
 
 function lacksGatewayApi(objects: ObjectIndex): boolean {
-  const controllers = objects
-    .ofKind('apps', 'Deployment')
-    .map(({ body }) => list(body.spec?.template?.spec?.containers)[0])
-    .filter((container) => container?.name === 'cert-manager-controller');
-  return controllers.length > 0 && !controllers.some(({ args }) => mayServeGateways(list(args)));
+  const controllers = controllerArgsIn(objects);
+  return controllers.length > 0 && !controllers.some(mayServeGateways);
 }
 
 /** Classes are told apart only where both are named or known, and no workload serves both, as it does an alias. */

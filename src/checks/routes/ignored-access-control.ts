@@ -61,7 +61,7 @@ function guardsOf({ body }: Resource): string[] {
 }
 
 /** The annotated Ingresses that Traefik serves. */
-function servedByTraefik(objects: ObjectIndex): Resource[] {
+export function servedByTraefik(objects: ObjectIndex): Resource[] {
   const ingresses = objects.view(annotated).filter((resource) => isKind(resource, NETWORKING, 'Ingress'));
   return ingresses.filter((ingress) => objects.view(traefikClasses).has(classNameOf(ingress)));
 }
@@ -132,12 +132,15 @@ function rewritesOf({ body }: Resource): string[] {
   });
 }
 
+/** The class nginx in the old annotation goes to Traefik's provider for nginx, which reads much of what nginx does. */
+export function isTranslated(ingress: Resource): boolean {
+  return classNameOf(ingress) === 'nginx' && !ingress.body.spec?.ingressClassName;
+}
+
 /** The same for nginx's rewrites and redirects. An Ingress that has Middlewares too has been written for both. */
 export const ignoredRewrites: Check = ({ objects }) =>
   objects.view(servedByTraefik).flatMap((ingress) => {
-    // The class nginx in the old annotation goes to Traefik's provider for nginx, which does rewrite.
-    const isTranslated = classNameOf(ingress) === 'nginx' && !ingress.body.spec?.ingressClassName;
-    const rewrites = isTranslated || annotationOf(ingress.body, MIDDLEWARES) ? [] : rewritesOf(ingress);
+    const rewrites = isTranslated(ingress) || annotationOf(ingress.body, MIDDLEWARES) ? [] : rewritesOf(ingress);
     if (rewrites.length === 0) return [];
     return warningAt(
       ingress,

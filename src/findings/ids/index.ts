@@ -1,5 +1,6 @@
 import { CLUSTER_IDS } from './cluster';
 import { CONSTRUCT_IDS } from './constructs';
+import { CUSTOM_IDS } from './custom';
 import { FILE_IDS } from './files';
 import { OBJECT_IDS } from './objects';
 import { ORDER_IDS } from './order';
@@ -38,6 +39,7 @@ export const FINDING_IDS = [
   ...ROUTE_IDS,
   ...CLUSTER_IDS,
   ...CONSTRUCT_IDS,
+  ...CUSTOM_IDS,
 ] as const;
 
 export type FindingId = (typeof FINDING_IDS)[number];

@@ -93,10 +93,21 @@ export function applicationSpecOf({ kind, body }: Resource): Untyped {
   return kind === 'Application' ? body.spec : body.spec?.template?.spec;
 }
 
-function ofApplications(objects: ObjectIndex, refer: Refer): void {
+/** Undefined for a name that several namespaces have. */
+function projectsByName(objects: ObjectIndex): Map<unknown, Resource | undefined> {
   const projects = new Map<unknown, Resource | undefined>();
   for (const project of objects.ofKind(ARGO, 'AppProject'))
     projects.set(project.name, projects.has(project.name) ? undefined : project);
+  return projects;
+}
+
+/** The project that this name means in an Application, or in one that a set generates. */
+export function projectNamed(objects: ObjectIndex, { namespace }: Resource, name: unknown): Resource | undefined {
+  return objects.find(ARGO, 'AppProject', objects.view(projectsByName).get(name)?.namespace ?? namespace, name);
+}
+
+function ofApplications(objects: ObjectIndex, refer: Refer): void {
+  const projects = objects.view(projectsByName);
   for (const application of applicationsIn(objects)) {
     const name = applicationSpecOf(application)?.project;
     // With Applications in any namespace, the project is in Argo CD's namespace and not the Application's.

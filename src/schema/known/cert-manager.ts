@@ -29,14 +29,13 @@ interface Schemas {
 const NOT_EMPTY = { minLength: 1, ...STRING };
 const ISSUER_REF = object({ kind: STRING, group: STRING }, { name: STRING });
 const ACME_STATE = oneOf('valid', 'ready', 'pending', 'processing', 'invalid', 'expired', 'errored');
-const USAGES = arrayOf(
-  oneOf(
-    ...['signing', 'digital signature', 'content commitment', 'key encipherment', 'key agreement', 'data encipherment'],
-    ...['cert sign', 'crl sign', 'encipher only', 'decipher only', 'any', 'server auth', 'client auth', 'code signing'],
-    ...['email protection', 's/mime', 'ipsec end system', 'ipsec tunnel', 'ipsec user', 'timestamping', 'ocsp signing'],
-    ...['microsoft sgc', 'netscape sgc'],
-  ),
-);
+export const KEY_USAGES = [
+  ...['signing', 'digital signature', 'content commitment', 'key encipherment', 'key agreement', 'data encipherment'],
+  ...['cert sign', 'crl sign', 'encipher only', 'decipher only', 'any', 'server auth', 'client auth', 'code signing'],
+  ...['email protection', 's/mime', 'ipsec end system', 'ipsec tunnel', 'ipsec user', 'timestamping', 'ocsp signing'],
+  ...['microsoft sgc', 'netscape sgc'],
+];
+const USAGES = arrayOf(oneOf(...KEY_USAGES));
 
 function conditions(more?: Fields): Schema {
   const details = { reason: STRING, message: STRING, lastTransitionTime: TIME, ...more };

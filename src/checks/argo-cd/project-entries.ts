@@ -1,20 +1,20 @@
-import { Problem } from '../chart/declarations';
-import { KubeObject, list, record, text } from '../manifest/json';
-import { isBuiltInGroup, isKnownClusterScoped } from '../manifest/kinds';
+import { Fault, termFor, Terms } from '../../findings/value-checker';
+import { KubeObject, list, record, text } from '../../manifest/json';
+import { isBuiltInGroup, isKnownClusterScoped } from '../../manifest/kinds';
 import { groupFix, hasWildcard } from './patterns';
 import { accepts, asKnown, isDenial, normalizeRepoPattern } from './project-rules';
-import { hasCredentials } from './repo-url';
+import { hasCredentials } from './source-rules';
 
 type Destination = Readonly<Record<'server' | 'name' | 'namespace', string>>;
 
 const show = (value: unknown): string => JSON.stringify(value);
 const isEverything = (pattern: string): boolean => /^\*+$/.test(pattern);
 
-function ineffective(cause: string, fix: string): Problem {
+function ineffective(cause: string, fix: string): Fault {
   return { id: 'ineffective-project-entry', cause, fix };
 }
 
-function openedBy(prop: string, denial: string, narrow: string): Problem {
+function openedBy(prop: string, denial: string, narrow: string): Fault {
   return {
     id: 'denial-permits-the-rest',
     cause: `in ${prop}, ${show(denial)} permits all that it does not deny, so ${show(narrow)} limits nothing`,
@@ -22,7 +22,7 @@ function openedBy(prop: string, denial: string, narrow: string): Problem {
   };
 }
 
-function repoWarnings(patterns: readonly string[]): Problem[] {
+function repoWarnings(patterns: readonly string[]): Fault[] {
   const denials = patterns.filter(isDenial);
   const grants = patterns.filter((pattern) => !isDenial(pattern));
   const normal = patterns.map(normalizeRepoPattern);
@@ -49,7 +49,7 @@ function reaches(entry: Destination, other: Destination): boolean {
   );
 }
 
-function denialWarnings(entry: Destination, all: readonly Destination[]): Problem[] {
+function denialWarnings(entry: Destination, all: readonly Destination[]): Fault[] {
   const field = (['namespace', 'server', 'name'] as const).find((name) => isDenial(entry[name]));
   if (!field) return [];
   const others = all.filter((other) => other !== entry && (reaches(entry, other) || reaches(other, entry)));
@@ -69,7 +69,7 @@ function denialWarnings(entry: Destination, all: readonly Destination[]): Proble
   return [openedBy('destinations', entry[field], narrow[field] || narrow.server || narrow.name)];
 }
 
-function destinationWarnings(destinations: readonly Destination[]): Problem[] {
+function destinationWarnings(destinations: readonly Destination[]): Fault[] {
   const slashed = destinations.filter(({ server }) => server.endsWith('/'));
   return [
     ...slashed.map(({ server }) =>
@@ -79,30 +79,26 @@ function destinationWarnings(destinations: readonly Destination[]): Problem[] {
   ];
 }
 
-const KIND_LISTS = {
-  clusterResourceWhitelist: 'allowedClusterKinds',
-  clusterResourceBlacklist: 'deniedClusterKinds',
-  namespaceResourceBlacklist: 'deniedNamespacedKinds',
-} as const;
+const [DENIED_CLUSTER, DENIED_NAMESPACED] = ['clusterResourceBlacklist', 'namespaceResourceBlacklist'];
+const KIND_LISTS = ['clusterResourceWhitelist', DENIED_CLUSTER, 'namespaceResourceWhitelist', DENIED_NAMESPACED];
 
-/** A namespaced kind among the allowed cluster kinds is let pass, since it is allowed anyway. */
-function scopeFix(prop: string, group: string, kind: string): string | undefined {
-  if (isKnownClusterScoped(group, kind))
-    return prop === 'deniedNamespacedKinds' ? 'move it to deniedClusterKinds' : undefined;
-  const isNamespaced = isBuiltInGroup(group) && !hasWildcard(kind);
-  return isNamespaced && prop === 'deniedClusterKinds' ? 'move it to deniedNamespacedKinds' : undefined;
+/** The list in which a denied kind belongs, if it is in the other. Among the allowed ones, a stray does no harm. */
+function rightList(field: string, group: string, kind: string): string | undefined {
+  if (isKnownClusterScoped(group, kind)) return field === DENIED_NAMESPACED ? DENIED_CLUSTER : undefined;
+  return isBuiltInGroup(group) && !hasWildcard(kind) && field === DENIED_CLUSTER ? DENIED_NAMESPACED : undefined;
 }
 
-function kindWarnings(prop: string, entries: unknown): Problem[] {
+function kindWarnings(field: string, entries: unknown, terms: Terms): Fault[] {
   return list(entries).flatMap((entry) => {
     const [group, kind] = [text(entry?.group), text(entry?.kind)];
-    const fix = groupFix(group, kind) ?? scopeFix(prop, group, kind);
-    return fix ? [ineffective(`${kind} of group ${show(group)} in ${prop} matches nothing`, fix)] : [];
+    const other = rightList(field, group, kind);
+    const fix = groupFix(group, kind) ?? (other && `move it to ${termFor(other, terms)}`);
+    return fix ? [ineffective(`${kind} of group ${show(group)} in ${termFor(field, terms)} matches nothing`, fix)] : [];
   });
 }
 
 /** The entries of a project, as it is after patches, that Argo CD accepts and that do not do what they seem to. */
-export function projectWarnings({ spec }: KubeObject): Problem[] {
+export function projectWarnings({ spec }: KubeObject, terms: Terms = {}): Fault[] {
   const destinations = list(spec?.destinations)
     .map(record)
     .map(({ server, name, namespace }) => ({ server: text(server), name: text(name), namespace: text(namespace) }));
@@ -119,6 +115,6 @@ export function projectWarnings({ spec }: KubeObject): Problem[] {
       .map((pattern) =>
         ineffective(`sourceNamespaces has ${show(pattern)}, and knows no denials`, 'list only what is permitted'),
       ),
-    ...Object.entries(KIND_LISTS).flatMap(([field, prop]) => kindWarnings(prop, spec?.[field])),
+    ...KIND_LISTS.flatMap((field) => kindWarnings(field, spec?.[field], terms)),
   ];
 }

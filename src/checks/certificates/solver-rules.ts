@@ -1,7 +1,8 @@
-import { PropChecker } from '../common/prop-checker';
-import { matching, oneHost, oneOf } from '../common/syntax';
-import { list, record, text, Untyped } from '../manifest/json';
-import { DNS_LABEL, HOST } from '../manifest/syntax';
+import { ValueChecker } from '../../findings/value-checker';
+import { matching, oneHost, oneOf } from '../../manifest/value-syntax';
+import { list, record, text, Untyped } from '../../manifest/json';
+import { DNS_LABEL, HOST } from '../../manifest/syntax';
+import { flagOf } from './solvers';
 
 type Json = Readonly<Record<string, Untyped>>;
 
@@ -26,11 +27,11 @@ const NAMESERVER = matching(
 
 /** Reports what cert-manager's webhook would refuse in one solver, as cert-manager spells it. */
 export class SolverChecker {
-  public constructor(private readonly check: PropChecker) {}
+  public constructor(private readonly check: ValueChecker) {}
 
   public solver(path: string, solver: Json): void {
-    this.check.each('invalid-host', `${path}.dnsZones`, list(solver.selector?.dnsZones), ZONE);
-    this.check.each('invalid-host', `${path}.dnsNames`, list(solver.selector?.dnsNames), HOST);
+    this.check.lenient.each('invalid-host', `${path}.dnsZones`, list(solver.selector?.dnsZones), ZONE);
+    this.check.lenient.each('invalid-host', `${path}.dnsNames`, list(solver.selector?.dnsNames), HOST);
     const type = this.exactlyOne(path, solver, ['http01', 'dns01']);
     if (type === 'http01') this.http01(`${path}.http01`, record(solver.http01));
     if (type === 'dns01') this.dns01(`${path}.dns01`, record(solver.dns01));
@@ -133,11 +134,25 @@ export class SolverChecker {
 }
 
 /** Whether the solver logs in to a cloud as the controller itself. */
-export function usesControllerIdentity(solver: Json): boolean {
+function usesControllerIdentity(solver: Json): boolean {
   const { route53, cloudDNS, azureDNS } = record(solver.dns01);
   return Boolean(
     (route53 && !route53.secretAccessKeySecretRef && !route53.auth) ||
     (cloudDNS && !cloudDNS.serviceAccountSecretRef) ||
     (azureDNS && !azureDNS.clientSecretSecretRef),
+  );
+}
+
+/** For an issuer that has a namespace. */
+export function checkCredentials(
+  check: ValueChecker,
+  solvers: readonly Json[],
+  controllerArgs: readonly unknown[],
+): void {
+  if (!solvers.some(usesControllerIdentity) || flagOf(controllerArgs, 'issuer-ambient-credentials') === 'true') return;
+  check.warn(
+    'issuer-without-credentials',
+    'a DNS-01 solver has no credentials, and cert-manager lends its identity only to cluster-wide issuers',
+    "give the solver a Secret, or leave out the issuer's namespace",
   );
 }

@@ -1,6 +1,6 @@
-import { KubeObject, list, record, text, Untyped } from '../manifest/json';
-import { matchesGlob } from '../manifest/glob';
-import { normalizeRepoUrl } from '../deployers/argo-cd/repo-url';
+import { KubeObject, list, record, text, Untyped } from '../../manifest/json';
+import { matchesGlob } from '../../manifest/glob';
+import { normalizeRepoUrl } from '../../deployers/argo-cd/repo-url';
 
 /** The cluster that Argo CD runs in, which it knows by both. */
 const LOCAL_CLUSTER = { server: 'https://kubernetes.default.svc', name: 'in-cluster' } as const;
@@ -88,6 +88,17 @@ export class ProjectRules {
         return false;
     }
     return permitted;
+  }
+
+  /** Whether an entry might permit it after all, if Argo CD's own cluster has been given another name. */
+  public mayNameOwnCluster(namespace: string): boolean {
+    return list(this.spec.destinations)
+      .map(record)
+      .some((entry) => entry.name && !entry.server && accepts(text(entry.namespace), namespace));
+  }
+
+  public get listsNamespacedKinds(): boolean {
+    return this.spec.namespaceResourceWhitelist != null;
   }
 
   public permitsKind(group: string, kind: string, name: string, clusterScoped: boolean): boolean {

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { HOST, Syntax } from '../manifest/syntax';
+import { HOST, Syntax } from './syntax';
 
 export function matching(regex: RegExp, expected: string): Syntax {
   return { expected, accepts: (value) => regex.test(value) };

@@ -1,4 +1,4 @@
-import { BUILT_IN_KINDS } from '../manifest/api-table';
+import { BUILT_IN_KINDS } from '../../manifest/api-table';
 
 const IN_CORE_GROUP = new Set(BUILT_IN_KINDS.filter(({ group }) => !group).map(({ kind }) => kind));
 
