@@ -83,7 +83,8 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       uses: graph.usedBy(chart).map((other) => names.get(other)!),
     };
   });
-  return new Platform(units, { facts: graph.charts.flatMap((chart) => settingsOf(chart)?.facts ?? []) });
+  const crds = [...new Set(graph.charts.map((chart) => settingsOf(chart)?.crds ?? []))].flat();
+  return new Platform(units, { facts: graph.charts.flatMap((chart) => settingsOf(chart)?.facts ?? []), crds });
 }
 
 /** Plain charts stay as cdk8s writes them, but for what `plainChartObjects` adds to their Namespaces. */

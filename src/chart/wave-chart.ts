@@ -6,6 +6,7 @@ import { formatOrigin, InputError } from '../findings/finding';
 import { Untyped } from '../manifest/json';
 import { parseFacts } from '../model/user-facts';
 import { checkedArguments, checkedProps, checkedPropsOfSubclass } from './checked-props';
+import { clusterCrdsOf } from './cluster-crds';
 import { Facts } from './facts';
 import { IOrderingRule } from './ordering-rule';
 import { reportError } from './problems';
@@ -48,6 +49,12 @@ export interface WaveChartProps extends ChartProps {
    * @default - that of the chart's `WaveEnvironment`, otherwise what any version has is accepted
    */
   readonly kubeVersion?: string;
+  /**
+   * The CRDs that the cluster has, against which custom resources are checked: a file that `cdk8s-waves crds` wrote, or
+   * a file or folder of manifests. They hold for every chart of the app, and are not installed.
+   * @default - the CRDs in the app, and what this library knows of common operators
+   */
+  readonly clusterCrds?: string;
 }
 
 /** One object and its place in the order. */
@@ -129,6 +136,7 @@ export class WaveChart extends Chart {
       kubeVersion: props.kubeVersion,
       rules: [],
       facts: [],
+      crds: props.clusterCrds === undefined ? [] : clusterCrdsOf(this, props.clusterCrds),
     };
     Object.defineProperty(this, WAVE_SETTINGS, { value: settings });
     takeOverSynthesis(this, this.node.root as App);

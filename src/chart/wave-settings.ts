@@ -1,4 +1,5 @@
 import { IConstruct } from 'constructs';
+import { Document } from '../manifest/resource';
 import { Facts } from '../model/facts';
 import { IOrderingRule } from './ordering-rule';
 
@@ -11,6 +12,7 @@ export interface WaveSettings {
   readonly firstInstall?: boolean;
   readonly rules: IOrderingRule[];
   readonly facts: Facts[];
+  readonly crds: readonly Document[];
 }
 
 export const WAVE_SETTINGS = Symbol.for('cdk8s-waves.WaveChart');

@@ -10,7 +10,6 @@ import { invalidWait } from './annotations/wait-for';
 import { forbiddenApplications } from './argo-cd/forbidden-applications';
 import { invalidApplications } from './argo-cd/invalid-applications';
 import { invalidCertificates } from './certificates/invalid-certificates';
-import { misspeltIssuer } from './certificates/misspelt-issuer';
 import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
 import { unworkableSolver } from './certificates/unworkable-solver';

@@ -194,9 +194,9 @@ export async function readInput(
   };
 }
 
-export function surroundingsOf(reading: Reading): Surroundings {
+export function surroundingsOf(reading: Reading, crds: readonly string[] = []): Surroundings {
   const { facts, kubeVersion } = reading.settings;
-  return { facts, kubeVersion: minorOf(kubeVersion), crds: clusterCrds([], reading), argoCd: reading.argoCd };
+  return { facts, kubeVersion: minorOf(kubeVersion), crds: clusterCrds(crds, reading), argoCd: reading.argoCd };
 }
 
 /** Whether a unit that something deploys could not be read. */

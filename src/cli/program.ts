@@ -6,6 +6,7 @@ import { InputError } from '../findings/finding';
 import { addAcmeCommand } from './acme';
 import { addApplyCommand } from './apply';
 import { addCheckCommand } from './check';
+import { addCrdsCommand } from './crds';
 import { addDeleteCommand } from './delete';
 import { addDiffCommand } from './diff/command';
 import { addExplainCommand } from './explain';
@@ -58,6 +59,7 @@ const COMMANDS: readonly ((program: Command, io: Io) => void)[] = [
   addDiffCommand,
   addApplyCommand,
   addDeleteCommand,
+  addCrdsCommand,
   addAcmeCommand,
 ];
 

@@ -17,7 +17,7 @@ import { Document } from '../manifest/resource';
 import { PlatformPlan } from '../plan/platform-plan';
 import { addInputOptions, PATHS_HELP, Reading, readInput, surroundingsOf } from './input';
 import { Io } from './io';
-import { syntaxParser } from './options';
+import { repeatable, syntaxParser } from './options';
 import { filesOf } from './split-charts';
 import { Output, outputsOf, unitsLeftOut } from './split-outputs';
 import { paint, printFindings, printLine, printLines } from './terminal';
@@ -25,10 +25,12 @@ import { addWaiveOption } from './waive';
 import { FolderLayout } from '../bundle/layout';
 import { ChartToWrite } from '../input/installs';
 import { groupBy } from '../manifest/json';
+import { Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
 
 interface SplitOptions {
   readonly out: string;
+  readonly crds?: string[];
   readonly name?: string;
   readonly argoCdOnly?: boolean;
   readonly firstInstall?: boolean;
@@ -102,13 +104,13 @@ function findingsOf({ folder, documents, unit }: Output, planned: readonly Findi
   return [...losses, ...(unit ? found.map((finding) => ({ ...finding, units: [unit] })) : found)];
 }
 
-function planOutputs(outputs: readonly Output[], reading: Reading, waiving: WaiverOptions): PlannedOutput[] {
+function planOutputs(outputs: readonly Output[], surroundings: Surroundings, waiving: WaiverOptions): PlannedOutput[] {
   const outputOf = new Map<Unit, Output>(
     outputs.flatMap((output) => output.charts.map((chart) => [chart, output] as const)),
   );
   const platform = platformOf(
     outputs.flatMap(({ charts }) => charts),
-    surroundingsOf(reading),
+    surroundings,
   );
   const plan = planAndCheck(platform);
   const appOf = (unit: Unit): string | undefined =>
@@ -142,14 +144,18 @@ function write({ folder, plan, layout, findings, ...output }: PlannedOutput, wai
   printLine(io.stdout, `Wrote ${count(files.length, 'file')} to ${folder}`);
 }
 
-async function split(reading: Reading, { out, name, argoCdOnly, firstInstall }: SplitOptions, io: Io): Promise<void> {
+async function split(
+  reading: Reading,
+  { out, name, argoCdOnly, firstInstall, crds }: SplitOptions,
+  io: Io,
+): Promise<void> {
   const { units, settings, secrets } = reading;
   const waivers = settings.waive;
   const waiving = { waivers, secrets };
   const unknown = checkWaiverIds(waivers.filter((waiver) => !waiver.settings));
   printFindings(io, [...unknown, ...applyWaivers(unitsLeftOut(units), waiving).reported]);
   const outputs = outputsOf(units, out, name, { argoCdOnly, firstInstall });
-  const planned = planOutputs(outputs, reading, waiving);
+  const planned = planOutputs(outputs, surroundingsOf(reading, crds), waiving);
   const errors = planned.flatMap(({ findings }) => findings.filter(isError));
   if (errors.length > 0) throw new InputError(errors);
   await withSignalsHeld(() => planned.forEach((output) => write(output, waiving, io)));
@@ -174,6 +180,7 @@ export function addSplitCommand(program: Command, io: Io): void {
       `starts each file's name (default: that of the one chart in the input, or else "${DEFAULT_NAME}")`,
       syntaxParser(BUNDLE_NAME),
     )
+    .option('--crds <path>', 'CRDs that the cluster has, to check resources against (repeatable)', repeatable)
     .option('--argo-cd-only', 'only Argo CD applies the bundles, so delete and test hooks stay in them')
     .option('--first-install', "leave out Helm's upgrade hooks, which Argo CD would run on a first install too")
     .option('--no-first-install', "leave out Helm's install Jobs, which Argo CD would run at every later sync too");

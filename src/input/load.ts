@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Finding } from '../findings/finding';
 import { appendTo, memoize } from '../manifest/json';
-import { Document, isCrd } from '../manifest/resource';
+import { Document } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { definesApplications } from '../model/application';
 import { readPaths } from './files';
@@ -18,6 +18,7 @@ import { RenderSandboxOptions } from './repository/render-sandbox';
 import { isFolder, isRepository, rootOf } from './repository/scope';
 import { Settings } from './repository/settings';
 import { withUnfollowed } from './repository/unfollowed';
+import { readCrds } from './saved-crds';
 import { withUnappliedKustomizations } from './unapplied';
 import { Input, InputUnit, Skipped, plainUnit } from './unit';
 import { readWithoutRendering } from './without-renderers';
@@ -52,8 +53,7 @@ export interface LoadOptions extends Scope, ReadOptions, RenderSandboxOptions {
 /** The CRDs that the cluster is said to have. Links may leave the repository only under `--crds`, not the settings. */
 export function clusterCrds(named: readonly string[], { root, settings }: Scope): Document[] {
   const repositoryOf = (folder: string): string | undefined => (named.includes(folder) ? undefined : root);
-  const { documents } = readPaths([...named, ...settings.crds], { repositoryOf });
-  return documents.filter(isCrd);
+  return readCrds([...named, ...settings.crds], { repositoryOf });
 }
 
 /** What these paths hold, taken as it lies. */

@@ -263,7 +263,7 @@ export const TYPES = {
   "WaveChart.addFacts": {"kind":"call","fields":{"facts":"Facts"}},
   "WaveChart.addRule": {"kind":"call","fields":{"rule":"IOrderingRule"}},
   "WaveChart.new": {"kind":"call","fields":{"scope":"Construct","id":"string","props?":"WaveChartProps"}},
-  "WaveChartProps": {"kind":"struct","bases":["ChartProps"],"fields":{"bundleName?":"string","argoCdOnly?":"boolean","firstInstall?":"boolean","cluster?":"string","kubeVersion?":"string"}},
+  "WaveChartProps": {"kind":"struct","bases":["ChartProps"],"fields":{"bundleName?":"string","argoCdOnly?":"boolean","firstInstall?":"boolean","cluster?":"string","kubeVersion?":"string","clusterCrds?":"string"}},
   "WaveEnvironment": {"kind":"construct","members":["folder"]},
   "WaveEnvironment.new": {"kind":"call","fields":{"scope":"Construct","id":"string","props?":"WaveEnvironmentProps"}},
   "WaveEnvironmentProps": {"kind":"struct","fields":{"folder?":"string","cluster?":"string","kubeVersion?":"string"}},

@@ -43,7 +43,7 @@ function inspectOrder(objects: ObjectIndex, resource: Resource, spec: Untyped, f
   const { server, externalAccountBinding } = issuer.body.spec.acme;
   const isLetsEncrypt = /^https:\/\/[\w.-]+\.letsencrypt\.org\//.test(text(server));
   const check = new ObjectChecker(resource, [spec, solvers.map(({ selector }) => selector)], findings);
-  const signer = { name: issuer.name, solvers, isLetsEncrypt, dns01Example: 'one with dns01.cloudflare' };
+  const signer = { name: issuer.name, solvers, isLetsEncrypt, dns01Example: 'dns01.cloudflare' };
   checkAcmeOrder(externalAccountBinding ? check.lenient : check, spec, signer);
   const hosts = list(spec.dnsNames).map((host) => host.toLowerCase());
   if (isLetsEncrypt && resource.kind === 'Certificate') check.each('invalid-host', 'dnsNames', hosts, HOST);
