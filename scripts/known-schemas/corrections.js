@@ -21,13 +21,14 @@ const FIELDS = {
     [/^AppProject\.spec$/, { sourceIntegrity: mapWith({ git: mapWith({ policies: listOf(POLICY) }) }) }],
     [/^AppProject\.spec\.syncWindows$/, { syncOverrun: BOOLEAN }],
     [/^Application.*\.sources?$/, { tagPrefix: STRING }],
+    [/\.plugin\.input$/, { parameters: { type: 'object', additionalProperties: ANYTHING } }],
     [/\.syncSource$/, { repoURL: STRING }],
     [/\.scmProvider\.(gitea|github)$/, { excludeArchivedRepos: BOOLEAN }],
     [/\.scmProvider\.gitlab$/, { includeArchivedRepos: BOOLEAN }],
   ],
   'bitnami.com': [[/\.template$/, { metadata: { type: 'object', ...ANYTHING } }]],
   'cilium.io': [
-    [/NetworkPolicy\.specs?$/, { description: STRING }],
+    [/(Network|LocalRedirect)Policy\.specs?$/, { description: STRING }],
     [/\.egress(Deny)?$/, { toRequires: ANYTHING }],
     [/\.ingress(Deny)?$/, { fromRequires: ANYTHING }],
   ],
@@ -57,13 +58,19 @@ const OPTIONAL = {
 /** Whose limits the project has since widened. */
 const UNLIMITED = {
   'external-secrets.io': /\.(templateFrom\.target|generatorRef\.kind)$/,
-  'gateway.networking.k8s.io': /^GRPCRoute\.spec\.rules\.matches$|\.caCertificateRefs$|^TLSRoute\.spec\.hostnames$/,
+  'gateway.networking.k8s.io':
+    /^GRPCRoute\.spec\.rules\.matches$|^(TCP|UDP)Route\.spec\.rules$|\.caCertificateRefs$|^TLSRoute\.spec\.hostnames$/,
 };
+
+/** The packages lose the pattern of Flux's durations, which knows no days. */
+const FLUX_DURATION = /^\w+\.spec\.(interval|retryInterval|timeout)$/;
 
 /** @param path the kind, and then the names of fields. A list and its items have the same. */
 function corrected(group, path, schema) {
   const result = { ...schema };
   if (UNLIMITED[group]?.test(path)) Object.assign(result, { enum: undefined, maxItems: undefined });
+  if (group.endsWith('.fluxcd.io') && FLUX_DURATION.test(path) && !/^(Alert|Provider|Receiver)\./.test(path))
+    result.pattern ??= '^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$';
   for (const inner of ['items', 'additionalProperties'])
     if (schema[inner]) result[inner] = corrected(group, path, schema[inner]);
   if (!schema.properties) return result;

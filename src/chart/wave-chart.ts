@@ -51,7 +51,7 @@ export interface WaveChartProps extends ChartProps {
   readonly kubeVersion?: string;
   /**
    * The CRDs that the cluster has, against which custom resources are checked: a file that `cdk8s-waves crds` wrote, or
-   * a file or folder of manifests. They hold for every chart of the app, and are not installed.
+   * manifests. They hold for every chart of the app, and are not written out.
    * @default - the CRDs in the app, and what this library knows of common operators
    */
   readonly clusterCrds?: string;

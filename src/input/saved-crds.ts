@@ -1,7 +1,7 @@
 // The file that `cdk8s-waves crds` writes. It is no manifest, so that nothing ever applies these over the real CRDs.
 import { existsSync, statSync } from 'node:fs';
 import { toYaml } from '../bundle/yaml-writer';
-import { COMPACT_CRD, isCompactCrd } from '../manifest/annotations';
+import { COMPACT_CRD, isCompactCrd, SAVED_CRD } from '../manifest/annotations';
 import { compareText, isRecord, KubeObject, list, record, Untyped, withSortedKeys } from '../manifest/json';
 import { Document, isCrd, nameOf } from '../manifest/resource';
 import { parseValues, readPaths } from './files';
@@ -63,7 +63,7 @@ function readSavedCrds(file: string): Document[] {
     const body = {
       apiVersion: 'apiextensions.k8s.io/v1',
       kind: 'CustomResourceDefinition',
-      metadata: { name, ...(compact && { labels: { [COMPACT_CRD]: 'true' } }) },
+      metadata: { name, labels: { [SAVED_CRD]: 'true', [COMPACT_CRD]: String(compact === true) } },
       spec: { ...spec, versions: versions.map((version) => ({ ...version, served: true })) },
     };
     return { body, origin: { file } };

@@ -31,3 +31,10 @@ export function listAnnotation(body: KubeObject, key: string): string[] {
 export function isCompactCrd(body: KubeObject): boolean {
   return body.kind === 'CustomResourceDefinition' && labelsOf(body)[COMPACT_CRD] === 'true';
 }
+
+/** Label on a CRD that was read from a saved file. It gives a schema, and does not say that its kind is installed. */
+export const SAVED_CRD = 'cdk8s-waves/saved-crd';
+
+export function isSavedCrd(body: KubeObject): boolean {
+  return labelsOf(body)[SAVED_CRD] === 'true';
+}

@@ -1,4 +1,4 @@
-import { isCompactCrd } from '../manifest/annotations';
+import { isCompactCrd, isSavedCrd } from '../manifest/annotations';
 import { appendTo, KubeObject, memoize, text } from '../manifest/json';
 import { guessPlural, isKnownClusterScoped } from '../manifest/kinds';
 import { Document, groupOf, keyOf, nameOf, nextNamespace, Origin, Resource } from '../manifest/resource';
@@ -16,6 +16,7 @@ class KindTable {
   public readonly resources: Resource[] = [];
   public readonly byNamespace = new Map<string, Map<string, Resource>>();
   public definition?: KubeObject;
+  public saved?: KubeObject;
   public clusterScoped: boolean;
 
   public constructor(
@@ -109,7 +110,9 @@ export class ObjectIndex {
     /** Those that the objects come from, and those of the cluster that have none. */
     public readonly units: readonly Unit[] = [],
   ) {
-    external = external.concat(platform.crds);
+    external = external.concat(platform.crds.filter(({ body }) => !isSavedCrd(body)));
+    for (const { body } of platform.crds)
+      if (isSavedCrd(body)) this.tableFor(text(body.spec.group), text(body.spec.names.kind)).saved ??= body;
     // Of several copies, the first that an install applies. A compact one of ours never replaces the real one.
     const rank = ({ body }: Document): number => Number(isCompactCrd(body));
     for (const { body } of documents
@@ -180,6 +183,12 @@ export class ObjectIndex {
   /** The CRD that the cluster will have for a kind, if the input shows it or the cluster is said to have it. */
   public definitionOf(group: string, kind: string): KubeObject | undefined {
     return this.tables.get(kind)?.get(group)?.definition;
+  }
+
+  /** The CRD that gives a kind its schema: that one, or else a saved one. Our compact ones give way to both. */
+  public schemaSourceOf(group: string, kind: string): KubeObject | undefined {
+    const { definition, saved } = this.tables.get(kind)?.get(group) ?? {};
+    return saved && (!definition || (isCompactCrd(definition) && !isCompactCrd(saved))) ? saved : definition;
   }
 
   /** The object that brings it. */

@@ -11,8 +11,8 @@ export { validate } from './validator';
 /** Which fields a kind may have, in this version. Undefined for a custom kind that is unknown and has no CRD. */
 export function schemaOf(
   { apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>,
-  crds: { definitionOf(group: string, kind: string): KubeObject | undefined },
+  crds: { schemaSourceOf(group: string, kind: string): KubeObject | undefined },
 ): KindSchema | undefined {
-  const crd = crds.definitionOf(groupOf(apiVersion), kind);
+  const crd = crds.schemaSourceOf(groupOf(apiVersion), kind);
   return crd ? schemaInCrd(crd, apiVersion) : (builtInSchema(apiVersion, kind) ?? knownSchema(apiVersion, kind));
 }

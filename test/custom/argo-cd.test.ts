@@ -17,7 +17,7 @@ describe('what a project forbids', () => {
   testCases([
     ['a permitted Application', [project(), member()]],
     ['a destination', [project(), toBlog], FORBIDDEN, 'namespace blog'],
-    ['a repository', [project(ELSEWHERE), member()], FORBIDDEN, 'apps.git'],
+    ['a repository', [project(ELSEWHERE), member()], FORBIDDEN, 'the source'],
     [
       'a repository that belongs to the project',
       [

@@ -45,7 +45,7 @@ function differences(ours: any, theirs: any, path: string): string[] {
 }
 
 test.each(VERSIONS)("what we know of %s %s agrees with upstream's CRD", (apiVersion, kind, theirs) => {
-  const ours = schemaOf({ apiVersion, kind }, { definitionOf: () => undefined })?.openApi;
+  const ours = schemaOf({ apiVersion, kind }, { schemaSourceOf: () => undefined })?.openApi;
   expect(differences(ours?.properties.spec, theirs.properties.spec, 'spec')).toEqual([]);
 });
 
@@ -77,6 +77,6 @@ test('Traefik drops the rules that we say it drops, and no others', async () => 
       { seconds: 15 },
     );
   } finally {
-    traefik.kill();
+    traefik.kill('SIGKILL');
   }
 });

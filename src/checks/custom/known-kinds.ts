@@ -80,7 +80,7 @@ function inspect(resource: Resource, schema: KindSchema): Finding[] {
 /** The resources of common operators whose CRDs are not at hand, against what we know of those. */
 export const knownKinds: Check = ({ objects }) =>
   objects.kinds
-    .filter(([{ group, kind }]) => !isBuiltInGroup(group) && !objects.definitionOf(group, kind))
+    .filter(([{ group, kind }]) => !isBuiltInGroup(group) && !objects.schemaSourceOf(group, kind))
     .flatMap((resources) =>
       resources.flatMap((resource) => {
         if (resource.external) return [];

@@ -1,4 +1,5 @@
 import { SKIP_DRY_RUN } from '../../deployers/argo-cd/sync-options';
+import { isSavedCrd } from '../../manifest/annotations';
 import { waveOf } from '../../deployers/argo-cd/waves';
 import { stepAt } from '../../deployers/deployer';
 import { tasksOfSync } from '../../deployers/tasks';
@@ -66,7 +67,9 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
 
 /** For each unit, the first object that needs each kind and each namespace. */
 function needsIn(objects: ObjectIndex): Need[] {
-  const installed = new Set(objects.platform.crds.map(({ body }) => nameOf(body)));
+  const installed = new Set(
+    objects.platform.crds.filter(({ body }) => !isSavedCrd(body)).map(({ body }) => nameOf(body)),
+  );
   const unitOf = (resource: Resource): Unit => objects.platform.unitOf(resource)!;
   const stepOf = (resource: Resource): number => stepIn(unitOf(resource), resource.body);
   const applied = objects.own.filter((each) => isApplied(objects, each)).sort((a, b) => stepOf(a) - stepOf(b));

@@ -14,11 +14,11 @@ export interface Stray {
   readonly isMistake: boolean;
 }
 
-/** The word of which this one is a slip. A new name is often an old one with more at its end, so that is none. */
+/** The word of which this one is a slip. A new name is often an old one with an "s" at its end, so that is none. */
 export function slipOf(word: string, vocabulary: readonly string[]): string | undefined {
   const plain = (each: string): string => each.toLowerCase().replace(/[-_]/g, '');
   const meant = closestName(plain(word), vocabulary.map(plain));
-  if (meant === undefined || (plain(word) !== meant && plain(word).startsWith(meant))) return undefined;
+  if (meant === undefined || plain(word) === `${meant}s`) return undefined;
   return vocabulary.find((each) => plain(each) === meant);
 }
 
@@ -51,7 +51,9 @@ function strayAt(place: Place, key: string): Stray {
   const unset = fieldsOf(schema).filter((name) => map[name] === undefined);
   const slip = slipOf(key, unset);
   if (slip) return { field, meant: slip, isMistake: true };
-  const near = [...(parent ? [parent] : []), ...placesIn(place), ...(parent ? placesIn(parent) : [])];
+  // The maps beside this one that are not written are often its alternatives, which share fields.
+  const beside = parent ? placesIn(parent).filter((other) => other.map !== undefined) : [];
+  const near = [...(parent ? [parent] : []), ...placesIn(place), ...beside];
   const home = near.find((other) => fieldsOf(other.schema).includes(key) && other.map?.[key] === undefined);
   if (!home) return { field, meant: closestWord(key, unset), isMistake: false };
   const isLacked = (home.map !== undefined && home.schema.required?.includes(key)) === true;
