@@ -171,7 +171,7 @@ describe('Applications', () => {
   test.each<[string, object]>([
     ['no repoURL', { path: 'shop', repoURL: '' }],
     ['no path or chart', {}],
-    ['no targetRevision', { chart: 'keda' }],
+    ['no targetRevision', { chart: 'keda', repoURL: 'https://charts.example.com' }],
     ['helm.values is not text', { path: 'shop', helm: { values: { a: 1 } } }],
     ['helm.valuesObject is not a map', { path: 'shop', helm: { valuesObject: 'a: 1' } }],
     ['helm.valueFiles is not a list', { path: 'shop', helm: { valueFiles: 'a.yaml' } }],
@@ -205,7 +205,7 @@ describe('Applications', () => {
         'root.yaml': [application('root', 'apps')],
         'apps/a.yaml': [
           application('root', './apps/'),
-          ...['one', 'two'].map((name) => application(name, name, { destination: { namespace: 'argocd' } })),
+          ...['one', 'two'].map((name) => application(name, name, { destination: { name: 'in-cluster', namespace: 'argocd' } })),
         ],
         'one/a.yaml': [application('shop', 'old')],
         'two/a.yaml': [application('shop', 'new')],

@@ -72,7 +72,7 @@ describe('what changed and could not be compared', () => {
     [
       'its namespace',
       REMOTE_CHART,
-      shopAt(remoteChart('1.0.0'), { destination: { namespace: 'b' } }),
+      shopAt(remoteChart('1.0.0'), { destination: { server: 'https://kubernetes.default.svc', namespace: 'b' } }),
       'destination',
       '--fetch',
     ],
