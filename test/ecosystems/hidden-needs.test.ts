@@ -130,7 +130,10 @@ test.each<[string, any, any, any[]?]>([
   ],
   [
     'the project of an Application',
-    custom('argoproj.io/v1alpha1', 'AppProject', 'team', { sourceRepos: ['*'], destinations: [{ server: '*', namespace: '*' }] }),
+    custom('argoproj.io/v1alpha1', 'AppProject', 'team', {
+      sourceRepos: ['*'],
+      destinations: [{ server: '*', namespace: '*' }],
+    }),
     childApp('shop', { path: 'shop' }, { project: 'team' }),
     [argoCdSettings],
   ],

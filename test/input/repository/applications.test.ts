@@ -205,7 +205,9 @@ describe('Applications', () => {
         'root.yaml': [application('root', 'apps')],
         'apps/a.yaml': [
           application('root', './apps/'),
-          ...['one', 'two'].map((name) => application(name, name, { destination: { name: 'in-cluster', namespace: 'argocd' } })),
+          ...['one', 'two'].map((name) =>
+            application(name, name, { destination: { name: 'in-cluster', namespace: 'argocd' } }),
+          ),
         ],
         'one/a.yaml': [application('shop', 'old')],
         'two/a.yaml': [application('shop', 'new')],
