@@ -8,6 +8,7 @@ import { lossesOf } from './harm/still-used';
 
 /** What says more about the same fault of the same object, because it knows the old side. */
 const TOLD_BY: Partial<Record<FindingId, FindingId>> = {
+  'rollout-stops-traffic': 'restart-stops-traffic',
   'selects-nothing': 'service-selects-nothing',
   'unknown-port': 'service-selects-nothing',
 };

@@ -25,11 +25,15 @@ export const isFilledIn = keyedView((objects, part: PodPart): boolean => {
   const custom = objects.view(customKinds).flat();
   const policies = custom.concat(objects.ofKind(ADMISSION, 'MutatingAdmissionPolicy'));
   if (policies.some((policy) => MENTIONS[part].test(JSON.stringify(mutationsOf(policy) ?? '')))) return true;
+  // A tenant's resource or a project's template may bring a LimitRange.
+  const bringsRange = ({ group, body }: Resource): boolean =>
+    group !== 'argoproj.io' && /limitRange/i.test(JSON.stringify(body));
+  if (part === 'resources') return custom.some(bringsRange);
   const isOfOpenShift = ({ group, body: { metadata } }: Resource): boolean =>
     [group, ...Object.keys({ ...metadata?.labels, ...metadata?.annotations })].some((key) =>
       /(^|\.)openshift\.io(\/|$)/.test(key),
     );
-  return part === 'securityContext' && custom.concat(objects.ofKind('', 'Namespace')).some(isOfOpenShift);
+  return custom.concat(objects.ofKind('', 'Namespace')).some(isOfOpenShift);
 });
 
 function webhooksOnPods(objects: ObjectIndex): { configuration: Resource; entry: unknown }[] {

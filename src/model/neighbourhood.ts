@@ -1,5 +1,5 @@
 // Quotas, LimitRanges, budgets and NetworkPolicies hold for whatever lands in their namespace.
-import { appendTo, groupBy, record, Untyped } from '../manifest/json';
+import { appendTo, groupBy, list, record, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { isApplied } from './applied';
 import { keyedView, ObjectIndex } from './object-index';
@@ -42,7 +42,12 @@ function workloadsByHome(objects: ObjectIndex): Map<string, Workload[]> {
 /** The workloads in the namespace of an object whose pods match a label selector, or with none all of them. */
 export function workloadsBeside(objects: ObjectIndex, resource: Resource, selector?: Untyped): readonly Workload[] {
   const [index, home] = [objects.view(workloadsByHome), homeOf(resource)];
-  const labels = Object.entries(record(selector?.matchLabels)).map(([key, value]) => `${home} ${key}=${value}`);
-  const [fewest] = [home, ...labels].map((key) => index.get(key) ?? []).sort((a, b) => a.length - b.length);
+  const withLabel = (key: string, value: unknown): Workload[] => index.get(`${home} ${key}=${value}`) ?? [];
+  const choices = list(selector?.matchExpressions).filter((term) => term?.operator === 'In');
+  const [fewest] = [
+    index.get(home) ?? [],
+    ...Object.entries(record(selector?.matchLabels)).map(([key, value]) => withLabel(key, value)),
+    ...choices.map(({ key, values }) => [...new Set(list(values))].flatMap((value) => withLabel(key, value))),
+  ].sort((a, b) => a.length - b.length);
   return selector ? fewest.filter(({ podLabels }) => matchesSelector(selector, podLabels)) : fewest;
 }

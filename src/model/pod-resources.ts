@@ -21,7 +21,7 @@ export interface ContainerDemand extends Demand {
 
 export function amountsOf(quantities: unknown): Map<string, number> {
   const entries = Object.entries(record(quantities));
-  return new Map(entries.map(([name, value]) => [name, Math.round((parseQuantity(value ?? 0) ?? NaN) * 1000)]));
+  return new Map(entries.map(([name, value]) => [name, Math.round((parseQuantity(value) ?? NaN) * 1000)]));
 }
 
 export function formatAmount(name: string, thousandths: number): string {

@@ -1,6 +1,8 @@
 // How a workload replaces its pods.
+import { candidatesFor } from '../deployers/apply';
 import { record, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
+import { deployedHookOf } from './applied';
 import { ObjectIndex } from './object-index';
 import { podsIn, replicasOf } from './replicas';
 
@@ -18,7 +20,12 @@ function rollingUpdateOf({ kind, body }: Resource): Untyped {
   const { type, rollingUpdate, rollingParams, canary, blueGreen } = record(body.spec?.strategy);
   if (kind === 'Deployment') return (type ?? 'RollingUpdate') === 'RollingUpdate' ? record(rollingUpdate) : undefined;
   if (kind === 'DeploymentConfig') return (type ?? 'Rolling') === 'Rolling' ? record(rollingParams) : undefined;
-  return kind === 'Rollout' ? (blueGreen ? { maxSurge: '100%', maxUnavailable: 0 } : canary) : undefined;
+  // Where a router or a Service moves the traffic, the old pods stay until it has.
+  return kind === 'Rollout'
+    ? blueGreen || canary?.trafficRouting
+      ? { maxSurge: '100%', maxUnavailable: 0 }
+      : canary
+    : undefined;
 }
 
 /** How many of so many pods may be down at once. */
@@ -35,7 +42,9 @@ export function fewestRunning(objects: ObjectIndex, resource: Resource): number 
 
 /** Whether it stops no old pod until a new one is ready. A DaemonSet then has both on one node. */
 export function startsBeforeItStops(objects: ObjectIndex, resource: Resource): boolean {
-  if (whyNotRolled(resource)) return false;
+  const tools = candidatesFor(objects.platform.unitOf(resource)?.deployer);
+  const isMadeAnew = deployedHookOf(objects, resource) || tools.some(({ recreates }) => recreates(resource.body));
+  if (isMadeAnew || whyNotRolled(resource)) return false;
   if (resource.kind === 'DaemonSet')
     return podsIn(resource.body.spec?.updateStrategy?.rollingUpdate?.maxSurge, 1, Math.ceil) > 0;
   const settings = rollingUpdateOf(resource);

@@ -1,4 +1,5 @@
 // What goes wrong when a change makes pods start or stop, though the setting at fault may be old.
+import { allowingForPlaceholders } from '../../checks/placeholders';
 import { refusals } from '../../checks/pods';
 import { describeStall, stallOf } from '../../checks/pods/stalls';
 import { errorAt, Finding, isError, warningAt } from '../../findings/finding';
@@ -10,7 +11,10 @@ import { ChangeSet, counterpart, HarmRule } from '../change';
 import { isSame } from '../meaning/differences';
 
 function refusalByWorkload(objects: ObjectIndex): Map<Resource | undefined, Finding> {
-  const ofPods = objects.view(refusals).filter(isError);
+  const ofPods = objects
+    .view(refusals)
+    .flatMap((finding) => allowingForPlaceholders(finding, objects.platform.unitOf(finding.resource!)))
+    .filter(isError);
   return new Map(ofPods.map((finding) => [finding.resource, finding]));
 }
 
@@ -24,7 +28,7 @@ export function stalledRollout({ before, after }: ChangeSet, workload: Workload)
   const refusal = after.view(refusalByWorkload).get(resource);
   // The old pods may run from before the namespace had its rules. A refusal that is new is reported as such.
   if (refusal && isSame(before.view(refusalByWorkload).get(earlier)?.subject, refusal.subject))
-    return errorAt(resource, 'rollout-cannot-finish', `${starts} can never finish. ${refusal.cause}`, refusal.fix);
+    return { ...refusal, cause: `${starts} can never finish. ${refusal.cause}` };
   const stall = stallOf({ objects: after, workload }, { objects: before, workload: old });
   const report = stall?.isCertain ? errorAt : warningAt;
   return stall && report(resource, 'rollout-cannot-finish', `${starts} ${describeStall(stall)}`, stall.fix);

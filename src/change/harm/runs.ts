@@ -1,3 +1,4 @@
+import { START_FIRST, whyNeedlessOutage } from '../../checks/pods/rollouts';
 import { candidatesFor } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { runsAgain } from '../../deployers/tasks';
@@ -13,7 +14,8 @@ import { stalledRollout } from './rollouts';
 /** Such as `containers[web].env` or `volumes[data]`. */
 const PART_OF_POD = /^spec\.(?:template\.(?:spec\.)?)?(metadata\.\w+|\w*[cC]ontainers\[.*?]\.\w+|\w+(?:\[.*?])?)/;
 
-function restartFinding({ workload: { resource }, fields, configs }: PodChange, gap: string | undefined): Finding {
+function restartFinding({ after }: ChangeSet, { workload, fields, configs }: PodChange, gap?: string): Finding {
+  const { resource } = workload;
   const paths = fields.map(({ path }) => PART_OF_POD.exec(path)?.[1] ?? path);
   // What changes in the containers says more than a version label does.
   const parts = paths.toSorted((a, b) => Number(a.startsWith('metadata')) - Number(b.startsWith('metadata')));
@@ -21,7 +23,8 @@ function restartFinding({ workload: { resource }, fields, configs }: PodChange, 
   const cause = `${labelOf(resource)} restarts, for a change to ${reason}`;
   if (!gap) return infoAt(resource, 'workload-restarts', cause, 'nothing, if a rolling restart is welcome');
   const outage = `${cause}. No pod is ready for a while, because ${gap}`;
-  return warningAt(resource, 'restart-stops-traffic', outage, 'apply it when a short outage does no harm');
+  const fix = whyNeedlessOutage(after, workload) ? START_FIRST : 'apply it when a short outage does no harm';
+  return warningAt(resource, 'restart-stops-traffic', outage, fix);
 }
 
 function staleConfigWarning({ workload: { resource }, fields, configs }: PodChange): Finding {
@@ -47,7 +50,7 @@ export function restarts(changes: ChangeSet, rejected: ReadonlySet<string>, only
     const { resource } = change.workload;
     if (rejected.has(resource.key)) return [];
     const [gap, stall] = [whyNoOverlap(changes.after, resource), stalledRollout(changes, change.workload)];
-    return [...(stall ? [stall] : []), ...(onlyOutages && !gap ? [] : [restartFinding(change, gap)])];
+    return [...(stall ? [stall] : []), ...(onlyOutages && !gap ? [] : [restartFinding(changes, change, gap)])];
   });
 }
 

@@ -1,5 +1,6 @@
 // What the checks of a pod's admission share.
 import { asWarning, Finding } from '../../findings/finding';
+import { Resource } from '../../manifest/resource';
 import { isFilledIn, mutatorOf, PodPart } from '../../model/mutators';
 import { ObjectIndex } from '../../model/object-index';
 import { startsPods } from '../../model/replicas';
@@ -20,4 +21,14 @@ export function unlessFilledIn(objects: ObjectIndex, workload: Workload, part: P
   const isUnread = part === 'resources' && resolve(objects, ranges).unread.length > 0;
   const filler = mutatorOf(objects, workload, part) ?? (isUnread && 'a LimitRange in what was not read');
   return [filler ? asWarning({ ...finding, cause: `${finding.cause}, unless ${filler} fills that in` }) : finding];
+}
+
+/** Whether a Namespace, quota or LimitRange is in a folder that nothing deploys, unlike the object that it would judge. */
+export function mayBeAbsent({ platform }: ObjectIndex, rule: Resource | undefined, judged: Resource): boolean {
+  return !!rule && rule.unit !== judged.unit && platform.unitOf(rule)?.spare === true;
+}
+
+/** A refusal by such a rule. */
+export function refusalBy(objects: ObjectIndex, rule: Resource | undefined, finding: Finding): Finding {
+  return mayBeAbsent(objects, rule, finding.resource!) ? asWarning(finding) : finding;
 }

@@ -2,10 +2,20 @@ import { about, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { appendTo, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isApplied } from '../../model/applied';
 import { callsOf, wordsOf } from '../../model/guesses/calls';
 import { isClusterDns } from '../../model/guesses/infrastructure';
 import { workloadsBeside } from '../../model/neighbourhood';
-import { allowedTrafficOf, ANY, coversPort, isolated, networkPoliciesIn, Traffic } from '../../model/network-policies';
+import {
+  allowedTrafficOf,
+  ANY,
+  coversPort,
+  isolated,
+  networkPoliciesIn,
+  restricts,
+  selectsPods,
+  Traffic,
+} from '../../model/network-policies';
 import { ObjectIndex } from '../../model/object-index';
 import { startsPods } from '../../model/replicas';
 import { Workload, workloads } from '../../model/workloads';
@@ -65,7 +75,7 @@ function isCutOff(objects: ObjectIndex, workload: Workload, policies: readonly R
   if (allowed.some((traffic) => mayReachDns(objects, workload, traffic))) return false;
   // A pod that may call nothing needs no names, unless its settings show that it does call.
   if (allowed.length === 0 && !dialsByName(objects, workload)) return false;
-  return startsPods(objects, workload) && !mayBeOpenedElsewhere(objects, workload, 'Egress');
+  return startsPods(objects, workload) && !mayBeOpenedElsewhere(objects, workload.resource, 'Egress');
 }
 
 /** The first policy on a pod's egress forbids all that it does not name, and its author seldom thinks of DNS. */
@@ -81,4 +91,26 @@ export function policiesCutDns(objects: ObjectIndex): Finding[] {
     const cause = `${limits} limits the egress of ${someOf(victims.map(labelOf))}, and no policy lets those pods reach the cluster's DNS over UDP, so they can look up no name`;
     return about(warningAt(place, 'policy-cuts-dns', cause, FIX), victims.map(({ name }) => name).sort());
   });
+}
+
+/** What every distribution puts on its DNS pods, since its Service selects by it. */
+const DNS_LABELS = { 'k8s-app': 'kube-dns' };
+
+/** A policy on the pods of kube-system, which seldom are in the input, shuts every other namespace out of DNS. */
+export function policiesCloseDns(objects: ObjectIndex): Finding[] {
+  const policies = networkPoliciesIn(objects).filter(
+    (policy) => policy.namespace === 'kube-system' && restricts(policy, 'Ingress') && isApplied(objects, policy),
+  );
+  const closing = policies.find((policy) => selectsPods(policy, DNS_LABELS));
+  if (!closing) return [];
+  const isForMany = (peer: Untyped): boolean =>
+    peer === ANY || peer.ipBlock || (peer.namespaceSelector && !peer.podSelector?.matchLabels);
+  // The pods have more labels than we know, so any of the policies may be for them.
+  const allowed = policies.flatMap((policy) => allowedTrafficOf(policy, 'Ingress'));
+  if (allowed.some(({ peer, port }) => mayBeDnsPort(port) && isForMany(peer))) return [];
+  if (mayBeOpenedElsewhere(objects, closing, 'Ingress')) return [];
+  const cause = `${labelOf(closing)} limits the ingress of the cluster's DNS pods, and no policy opens UDP port 53 to other namespaces`;
+  const fix =
+    'allow ingress to port 53 from every namespace. With cdk8s-plus, give allowTo the isolation PodConnectionsIsolation.POD';
+  return [about(warningAt(closing, 'policy-cuts-dns', cause, fix), 'ingress')];
 }

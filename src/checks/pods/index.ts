@@ -3,7 +3,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 import { replicasFightAutoscaler } from './autoscalers';
 import { blockingBudgets } from './budgets';
-import { policiesCutDns } from './dns';
+import { policiesCloseDns, policiesCutDns } from './dns';
 import { claimsOutOfRange, podsOutOfRange } from './limit-ranges';
 import { podSecurity, podSecurityLabels } from './pod-security';
 import { policiesCutServers } from './ports';
@@ -26,6 +26,7 @@ const CHECKS = [
   replicasFightAutoscaler,
   blockingBudgets,
   policiesCutDns,
+  policiesCloseDns,
   policiesCutServers,
 ];
 

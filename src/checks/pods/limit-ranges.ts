@@ -5,7 +5,7 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { amountsOf, containerDemands, Demand, formatAmount, podDemand, rangesFor } from '../../model/pod-resources';
 import { claimSpecs, Workload } from '../../model/workloads';
-import { admitted, unlessFilledIn } from './admission';
+import { admitted, refusalBy, unlessFilledIn } from './admission';
 
 interface Breach {
   readonly range: Resource;
@@ -58,12 +58,12 @@ function podBreaches(objects: ObjectIndex, workload: Workload): Breach[] {
   return [...inContainers, ...ofPod.flatMap((entry) => breachesOf('the pod', podDemand(objects, workload), entry))];
 }
 
-function findingOf(resource: Resource, refused: string, breaches: readonly Breach[]): Finding {
+function findingOf(objects: ObjectIndex, resource: Resource, refused: string, breaches: readonly Breach[]): Finding {
   const [{ range }] = breaches;
   const faults = breaches.filter((each) => each.range === range).map(({ what }) => what);
   const cause = `${labelOf(range)} refuses ${refused}: ${someOf(faults)}`;
   const fix = 'set amounts that lie within the LimitRange, or widen it';
-  return about(errorAt(resource, 'refused-by-limit-range', cause, fix), faults);
+  return refusalBy(objects, range, about(errorAt(resource, 'refused-by-limit-range', cause, fix), faults));
 }
 
 /** Claims, and templates of them, outside the bounds of a LimitRange. */
@@ -75,7 +75,7 @@ export function claimsOutOfRange(objects: ObjectIndex): Finding[] {
       .flatMap(([range, { min, max }]) => breachesOf('it', { requests: size, limits: size }, [range, { min, max }]))
       .filter(({ isOmission }) => !isOmission);
     const refused = owner.kind === 'PersistentVolumeClaim' ? labelOf(owner) : `a claim of ${labelOf(owner)}`;
-    return breaches.length > 0 ? findingOf(owner, refused, breaches) : [];
+    return breaches.length > 0 ? findingOf(objects, owner, refused, breaches) : [];
   });
 }
 
@@ -86,11 +86,8 @@ export function podsOutOfRange(objects: ObjectIndex): Finding[] {
     const breaches = podBreaches(objects, workload);
     if (breaches.length === 0) return [];
     const sure = breaches.filter(({ isOmission }) => !isOmission);
-    const finding = findingOf(
-      workload.resource,
-      `the pods of ${labelOf(workload.resource)}`,
-      sure[0] ? sure : breaches,
-    );
+    const { resource } = workload;
+    const finding = findingOf(objects, resource, `the pods of ${labelOf(resource)}`, sure.length > 0 ? sure : breaches);
     return sure.length > 0 ? [finding] : unlessFilledIn(objects, workload, 'resources', finding);
   });
 }

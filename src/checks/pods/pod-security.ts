@@ -9,7 +9,7 @@ import { LEVELS, pinnedVersion, POD_SECURITY, Standard, Violation, violationsOf 
 import { namespaceLabels } from '../../model/selectors';
 import { Workload, workloads } from '../../model/workloads';
 import { show } from '../../schema/field-report';
-import { admitted, unlessFilledIn } from './admission';
+import { admitted, refusalBy, unlessFilledIn } from './admission';
 
 /** The first Kubernetes in which Pod Security is always on. */
 const OLDEST = 25;
@@ -76,7 +76,8 @@ export function podSecurity(objects: ObjectIndex): Finding[] {
   if (!objects.view(workloads).some(({ resource }) => enforced(resource.namespace))) return [];
   return objects.view(admitted).flatMap((workload) => {
     const standard = enforced(workload.resource.namespace);
-    return standard ? judge(objects, workload, standard) : [];
+    const namespace = objects.find('', 'Namespace', '', workload.resource.namespace);
+    return (standard ? judge(objects, workload, standard) : []).map((each) => refusalBy(objects, namespace, each));
   });
 }
 
@@ -85,7 +86,8 @@ export function podSecurityLabels(objects: ObjectIndex): Finding[] {
   return objects.ofKind('', 'Namespace').flatMap((namespace) =>
     Object.entries(labelsOf(namespace.body)).flatMap(([key, value]) => {
       const match = /^pod-security\.kubernetes\.io\/(?:enforce|audit|warn)(-version)?$/.exec(key);
-      if (!match || typeof value !== 'string') return [];
+      // What is no label at all is reported as such.
+      if (!match || typeof value !== 'string' || /[^-\w.]/.test(value)) return [];
       if (match[1] ? pinnedVersion(value) !== undefined : LEVELS.includes(value)) return [];
       const cause = `the label ${key} of ${labelOf(namespace)} is ${show(value)}, which Pod Security refuses`;
       const fix = match[1] ? 'use latest, or a version such as v1.34' : `use one of ${LEVELS.join(', ')}`;

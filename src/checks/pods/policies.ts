@@ -6,7 +6,6 @@ import { Direction } from '../../model/network-policies';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { resolve } from '../../model/resolve';
 import { matchesSelector } from '../../model/selectors';
-import { Workload } from '../../model/workloads';
 
 const NAME = 'kubernetes.io/metadata.name';
 
@@ -28,7 +27,7 @@ const otherPolicies = keyedView((objects, direction: Direction) => {
 });
 
 /** Whether something that we cannot judge may let more through: another kind of policy, or one that was not read. */
-export function mayBeOpenedElsewhere(objects: ObjectIndex, { resource }: Workload, direction: Direction): boolean {
+export function mayBeOpenedElsewhere(objects: ObjectIndex, resource: Resource, direction: Direction): boolean {
   const { namespace } = resource;
   const others = otherPolicies(objects, direction);
   if (others.has('') || others.has(namespace)) return true;

@@ -36,7 +36,7 @@ function closedBehind(
   const closed = selectedBy(objects, service).map((workload): Closed | undefined => {
     const [policies, port] = [isolated(objects, 'Ingress').get(workload), podPortOf(workload, entry)];
     if (!policies || !port || peersReaching(workload, policies, port, entry.protocol).some(counts)) return undefined;
-    return mayBeOpenedElsewhere(objects, workload, 'Ingress') ? undefined : { workload, port, policies };
+    return mayBeOpenedElsewhere(objects, workload.resource, 'Ingress') ? undefined : { workload, port, policies };
   });
   return closed.every(Boolean) ? closed[0] : undefined;
 }

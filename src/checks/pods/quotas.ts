@@ -7,7 +7,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { containerDemands, formatAmount } from '../../model/pod-resources';
 import { demandCountedBy, hardLimitsOf, podUsage, quotasOn, steadyUsage, totalOf, Use } from '../../model/quotas';
 import { Workload } from '../../model/workloads';
-import { admitted, unlessFilledIn } from './admission';
+import { admitted, refusalBy, unlessFilledIn } from './admission';
 
 const MAKE_ROOM = 'ask for less, or raise the quota';
 
@@ -55,10 +55,11 @@ export function podsBeyondQuota(objects: ObjectIndex): Finding[] {
   return objects
     .view(admitted)
     .flatMap((workload) =>
-      quotasOn(objects, workload).flatMap((quota) => [
-        ...unstatedAmounts(objects, workload, quota),
-        ...oversizedPod(objects, workload, quota),
-      ]),
+      quotasOn(objects, workload).flatMap((quota) =>
+        [...unstatedAmounts(objects, workload, quota), ...oversizedPod(objects, workload, quota)].map((finding) =>
+          refusalBy(objects, quota, finding),
+        ),
+      ),
     );
 }
 
@@ -72,7 +73,8 @@ function overdrawn(objects: ObjectIndex, quota: Resource, key: string, uses: rea
   const cause = `${labelOf(quota)} allows ${formatAmount(key, hard)} of ${key}, and ${need}`;
   const place = counted.length > 1 && !quota.external ? quota : counted[0].resource;
   // Several units may not all be deployed.
-  return about((ofOneUnit ? errorAt : warningAt)(place, 'refused-by-quota', cause, MAKE_ROOM), key, quota.name);
+  const finding = (ofOneUnit ? errorAt : warningAt)(place, 'refused-by-quota', cause, MAKE_ROOM);
+  return refusalBy(objects, quota, about(finding, key, quota.name));
 }
 
 /** The quotas that cannot hold all the replicas, claims and objects of their namespace. */

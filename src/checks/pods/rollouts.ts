@@ -97,6 +97,15 @@ function mayNeedToStopFirst(objects: ObjectIndex, workload: Workload): boolean {
   );
 }
 
+/** Why a rolling update stops every pod, where nothing shows that it has to. */
+export function whyNeedlessOutage(objects: ObjectIndex, workload: Workload): string | undefined {
+  const why = whyRollingStopsAll(objects, workload.resource);
+  return why && !mayNeedToStopFirst(objects, workload) ? why : undefined;
+}
+
+export const START_FIRST =
+  'set maxSurge to 1 and maxUnavailable to 0, or use the strategy Recreate if two must never run at once';
+
 function routedWorkloads(objects: ObjectIndex): Set<Workload> {
   const services = new Set(allReferences(objects, 'backend').flatMap((each) => targetOf(objects, each) ?? []));
   return new Set([...services].flatMap((service) => selectedBy(objects, service)));
@@ -107,10 +116,9 @@ export function needlessOutages(objects: ObjectIndex): Finding[] {
   const tuned = objects.view(workloads).filter(({ resource }) => resource.body.spec?.strategy?.rollingUpdate);
   return tuned.flatMap((workload) => {
     const { resource } = workload;
-    const why = whyRollingStopsAll(objects, resource);
-    if (!why || !objects.view(routedWorkloads).has(workload) || mayNeedToStopFirst(objects, workload)) return [];
+    const why = whyNeedlessOutage(objects, workload);
+    if (!why || !objects.view(routedWorkloads).has(workload)) return [];
     const cause = `each rollout of ${labelOf(resource)} leaves its routes with no pod for a while, because ${why}`;
-    const fix = 'set maxSurge to 1 and maxUnavailable to 0, or use the strategy Recreate if two must never run at once';
-    return about(warningAt(resource, 'rollout-stops-traffic', cause, fix), 'strategy');
+    return about(warningAt(resource, 'rollout-stops-traffic', cause, START_FIRST), 'strategy');
   });
 }

@@ -5,8 +5,10 @@ import { ObjectIndex } from '../../model/object-index';
 import { heldClaimsOf, HOSTNAME, hostPortsOf, placesFor, staysOnOneNode, topologiesOf } from '../../model/placement';
 import { formatAmount } from '../../model/pod-resources';
 import { covers, hardLimitsOf, podUsage, quotasOn, steadyUsage } from '../../model/quotas';
+import { replicasOf } from '../../model/replicas';
 import { fewestRunning, startsBeforeItStops } from '../../model/rollouts';
 import { Workload } from '../../model/workloads';
+import { mayBeAbsent } from './admission';
 
 /** A workload, in the state of the cluster that has it. */
 export interface Revision {
@@ -109,7 +111,8 @@ function forQuota({ objects, workload }: Revision, old: Revision): Stall | undef
       const why = `${labelOf(quota)} allows ${allowed} of ${key}, of which ${taken} is taken, while the new one needs ${wanted}`;
       const fix = 'raise the quota by one pod, or set maxUnavailable to 1';
       // Other units may not all be deployed.
-      return { why, fix, isCertain: isFull((byUnit.get(resource.unit) ?? 0) - own), subject: quota.name };
+      const isCertain = isFull((byUnit.get(resource.unit) ?? 0) - own) && !mayBeAbsent(objects, quota, resource);
+      return { why, fix, isCertain, subject: quota.name };
     }
   }
   return undefined;
@@ -117,9 +120,13 @@ function forQuota({ objects, workload }: Revision, old: Revision): Stall | undef
 
 /** @param old what runs when the rollout starts. By default it is alike */
 export function stallOf(now: Revision, old = now): Stall | undefined {
-  if (!startsBeforeItStops(now.objects, now.workload.resource)) return undefined;
+  const { resource } = now.workload;
+  if (!startsBeforeItStops(now.objects, resource)) return undefined;
   const stalls = [forClaim(now, old), forPlace(now, old), forQuota(now, old)];
-  return stalls.find((stall) => stall?.isCertain) ?? stalls.find(Boolean);
+  const stall = stalls.find((each) => each?.isCertain) ?? stalls.find(Boolean);
+  // With more replicas than the fewest, some may be down.
+  const { fewest, most, autoscaler } = replicasOf(now.objects, resource);
+  return stall && autoscaler && most > fewest ? { ...stall, isCertain: false } : stall;
 }
 
 export function describeStall({ why, isCertain }: Stall): string {

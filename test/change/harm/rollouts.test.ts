@@ -82,7 +82,7 @@ testHarm([
     'the pods ran from before Pod Security',
     [web(), enforcing('restricted')],
     [bumped(web()), enforcing('restricted')],
-    'rollout-cannot-finish Pod Security refuses',
+    'refused-by-pod-security can never finish. Pod Security refuses',
     RESTARTS,
   ],
   ['one pod with no surge', [web(rolling(0))], [bumped(web(rolling(0)))], 'restart-stops-traffic maxSurge is 0'],

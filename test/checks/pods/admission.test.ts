@@ -90,6 +90,10 @@ describe('quotas', () => {
     ['one that a LimitRange gives', [memory, range({ default: { memory: '64Mi' } }), web()]],
     ['one that follows from its max', [memory, range({ max: { memory: '64Mi' } }), web()]],
     ['one that a policy gives', [memory, kyverno({ containers: [{ resources: { limits: {} } }] }), web()]],
+    [
+      'one that a tenant may give',
+      [memory, clusterObject('example.com/v1', 'Tenant', 'a', { spec: { limitRanges: {} } }), web()],
+    ],
     ['a request that follows from the limit', [quota({ memory: '1Gi' }), taking('64Mi')]],
     [
       'an init container with none',

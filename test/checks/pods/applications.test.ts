@@ -6,7 +6,7 @@ import { application, check, repositoryWith } from '../../input/repository/suppo
 import { errorIdsOf } from '../../support/charts';
 import { command } from '../../support/cli';
 import { add, configMap, namespace } from '../../support/objects';
-import { MAIN, scaling, web } from './objects';
+import { enforcing, MAIN, scaling, web } from './objects';
 
 const RESTRICTED = { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } };
 const CREATES = { syncOptions: ['CreateNamespace=true'] };
@@ -60,6 +60,12 @@ test.each([
   const sides = [scaled, [web(), scaling(2)]].map((objects) => repository(spec, objects));
   const { findings } = JSON.parse((await command(['diff', ...sides, '--format=json'])).stdout);
   expect(findings.map(({ id }: any) => id)).toEqual(expected);
+});
+
+test('a Namespace in a folder that nothing deploys makes no error', async () => {
+  const files = { 'apps/ns.yaml': [application('ns', 'shop', { syncPolicy: CREATES })], 'shop/all.yaml': [web()] };
+  const { found } = await check(repositoryWith({ ...files, 'old/ns.yaml': [enforcing('restricted')] }));
+  expect(found.filter((line: string) => line.startsWith('error'))).toEqual([]);
 });
 
 describe('a child of an app of apps', () => {

@@ -17,6 +17,8 @@ describe('DNS', () => {
   const CUT = 'warning policy-cuts-dns';
   const egress = (...rules: object[]) => [web(), policy('Egress', rules)];
   const [UDP, HTTPS] = [[{ port: 53, protocol: 'UDP' }], { ports: [{ port: 443 }] }];
+  const inSystem = (rules: object[]) =>
+    edited(policy('Ingress', rules), { 'metadata.namespace': 'kube-system', 'spec.podSelector': {} });
   const PRIVATE = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
   const cilium = object('cilium.io/v2', 'CiliumNetworkPolicy', 'dns', {
     spec: { endpointSelector: {}, egress: [{ toEntities: ['cluster'] }] },
@@ -48,6 +50,13 @@ describe('DNS', () => {
     ],
     ["a pod on the host's network", [web({ [`${POD}.hostNetwork`]: true }), policy('Egress', [HTTPS])]],
     ['other pods', [web({}, 'api'), policy('Egress', [HTTPS])]],
+    ['ingress to kube-system, denied', inSystem([]), CUT, "the cluster's DNS pods"],
+    [
+      'ingress to kube-system, for one client',
+      inSystem([{ from: [{ ...named('ns'), ...pods({ app: 'web' }) }], ports: UDP }]),
+      CUT,
+    ],
+    ['ingress to kube-system, for DNS', inSystem([{ from: [{ namespaceSelector: {} }], ports: UDP }])],
     ['ingress alone', [web(), policy('Ingress', [HTTPS])]],
   ]);
 

@@ -49,6 +49,11 @@ describe('rollouts', () => {
     ['no surge', [web({ ...MOUNTS, ...rolling(0) }), data]],
     ['a surge, but one may be down', [web({ ...MOUNTS, ...rolling(1, 1) }), data]],
     ['a share that rounds to none', [web({ ...MOUNTS, ...rolling(1, '50%') }), data], STALLS],
+    [
+      'one that is made anew',
+      [annotated(web(MOUNTS), { 'argocd.argoproj.io/sync-options': 'Force=true,Replace=true' }), data],
+    ],
+    ['a quota with no room at the fewest replicas', [web(), scaling(2), quota({ pods: '2' })], STALLS, 'may never'],
     ['a StatefulSet', [web({ ...MOUNTS, kind: 'StatefulSet' }), data]],
     ['a pod that stays on its node', [web({ ...MOUNTS, ...pinnedTo('a') }), data]],
     ['a class of local disks', [web(MOUNTS), data, storageClass('rancher.io/local-path')]],
