@@ -31,8 +31,10 @@ function rollingUpdateOf({ kind, body }: Resource): Untyped {
 /** How many of so many pods may be down at once. */
 function mostUnavailable({ maxSurge, maxUnavailable }: Untyped, replicas: number): number {
   const unavailable = podsIn(maxUnavailable ?? '25%', replicas, Math.floor);
+  const surge = podsIn(maxSurge ?? '25%', replicas, Math.ceil);
+  if (unavailable !== 0 || surge > 0) return unavailable;
   // Where both come to none, the controller stops one so that it gets anywhere.
-  return unavailable === 0 && !(podsIn(maxSurge ?? '25%', replicas, Math.ceil) > 0) ? 1 : unavailable;
+  return surge === 0 ? 1 : NaN;
 }
 
 /** The fewest pods that a rollout may find running. */
