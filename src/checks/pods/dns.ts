@@ -1,14 +1,15 @@
 import { about, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
-import { appendTo, list, Untyped } from '../../manifest/json';
+import { appendTo, groupBy, list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { callsOf, wordsOf } from '../../model/guesses/calls';
 import { isClusterDns } from '../../model/guesses/infrastructure';
-import { workloadsBeside } from '../../model/neighbourhood';
+import { homeOf } from '../../model/neighbourhood';
 import {
   allowedTrafficOf,
   ANY,
+  containerPortsOf,
   coversPort,
   isolated,
   networkPoliciesIn,
@@ -18,6 +19,7 @@ import {
 } from '../../model/network-policies';
 import { ObjectIndex } from '../../model/object-index';
 import { startsPods } from '../../model/replicas';
+import { matchesSelector } from '../../model/selectors';
 import { Workload, workloads } from '../../model/workloads';
 import { mayBeOpenedElsewhere, mayTake } from './policies';
 
@@ -51,16 +53,21 @@ function mayReachDns(objects: ObjectIndex, { resource, pod }: Workload, { peer, 
   if (peer.ipBlock) return !PRIVATE_RANGES.every((range) => list(peer.ipBlock.except).includes(range));
   const { namespaceSelector, podSelector } = peer;
   const homes = objects.view(dnsNamespaces);
-  if (!namespaceSelector && !homes.includes(resource.namespace))
-    return isMeantForDns && workloadsBeside(objects, resource, podSelector).some(servesDns);
+  if (!namespaceSelector && !homes.includes(resource.namespace)) {
+    const neighbours = (isMeantForDns && objects.view(resolversByHome).get(homeOf(resource))) || [];
+    return neighbours.some(({ podLabels }) => matchesSelector(podSelector, podLabels));
+  }
   const namesDns = (selector: unknown): boolean => /dns/i.test(JSON.stringify(selector ?? ''));
   const takesHome = namesDns(namespaceSelector) || homes.some((home) => mayTake(namespaceSelector, home));
   const takesAllPods = Object.keys(podSelector?.matchLabels ?? {}).length === 0;
   return takesHome && (isMeantForDns || takesAllPods || namesDns(podSelector));
 }
 
-function servesDns({ containers }: Workload): boolean {
-  return containers.some(({ ports }) => list(ports).some((port) => DNS_PORTS.includes(port?.containerPort)));
+/** The workloads that listen on a port of DNS. */
+function resolversByHome(objects: ObjectIndex): Map<string, Workload[]> {
+  const listens = (workload: Workload): boolean =>
+    containerPortsOf(workload).some(({ containerPort }) => DNS_PORTS.includes(containerPort));
+  return groupBy(objects.view(workloads).filter(listens), ({ resource }) => homeOf(resource));
 }
 
 function dialsByName(objects: ObjectIndex, workload: Workload): boolean {

@@ -35,6 +35,13 @@ describe('DNS', () => {
     ['the DNS pods, in the wrong namespace', egress({ to: [pods({ 'k8s-app': 'kube-dns' })], ports: UDP }), CUT],
     ['the DNS pods, in any namespace', egress({ to: [{ namespaceSelector: {}, ...pods({ 'k8s-app': 'kube-dns' }) }] })],
     ['other pods, in any namespace', egress({ to: [{ namespaceSelector: {}, ...pods({ app: 'api' }) }] }), CUT],
+    [
+      'a resolver beside it',
+      [
+        ...egress({ to: [pods({ app: 'cache' })], ports: UDP }),
+        web({ [`${MAIN}.ports`]: [{ containerPort: 53, protocol: 'UDP' }] }, 'cache'),
+      ],
+    ],
     ['a misspelt namespace', egress({ to: [named('kube-sytem')], ports: UDP }), CUT],
     [
       'a label that someone may have set',
