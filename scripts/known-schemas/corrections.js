@@ -1,4 +1,5 @@
 // Where the packages differ from the projects' CRDs.
+const LATER_FIELDS = require('./later-fields');
 
 const STRING = { type: 'string' };
 const BOOLEAN = { type: 'boolean' };
@@ -57,10 +58,24 @@ const OPTIONAL = {
 
 /** Whose limits the project has since widened. */
 const UNLIMITED = {
-  'external-secrets.io': /\.(templateFrom\.target|generatorRef\.kind)$/,
+  'external-secrets.io': /\.(templateFrom\.target|generatorRef\.kind|environmentType)$/,
+  'generators.external-secrets.io': /\.(spec\.kind|environmentType)$/,
+  'gateway.envoyproxy.io': /\.(loadBalancer\.type|filterOrder\.\w+|clientSelectors\.headers|jwt\.providers)$/,
+  'notification.toolkit.fluxcd.io': /^Receiver\.spec\.(type|resources\.kind)$/,
+  'source.toolkit.fluxcd.io': /^GitRepository\.spec\.provider$/,
   'gateway.networking.k8s.io':
     /^GRPCRoute\.spec\.rules\.matches$|^(TCP|UDP)Route\.spec\.rules$|\.caCertificateRefs$|^TLSRoute\.spec\.hostnames$/,
 };
+
+/** The packages have no defaults. These are the ones that keep routes out of sync. */
+const DEFAULTS = [
+  [/^\w+Route\.spec\.parentRefs\.group$/, 'gateway.networking.k8s.io'],
+  [/^\w+Route\.spec\.parentRefs\.kind$/, 'Gateway'],
+  [/^\w+Route\.spec\.rules\.backendRefs\.group$/, ''],
+  [/^\w+Route\.spec\.rules\.backendRefs\.kind$/, 'Service'],
+  [/^\w+Route\.spec\.rules\.backendRefs\.weight$/, 1],
+  [/^HTTPRoute\.spec\.rules\.matches\.path\.type$/, 'PathPrefix'],
+];
 
 /** The packages lose the pattern of Flux's durations, which knows no days. */
 const FLUX_DURATION = /^\w+\.spec\.(interval|retryInterval|timeout)$/;
@@ -71,6 +86,7 @@ function corrected(group, path, schema) {
   if (UNLIMITED[group]?.test(path)) Object.assign(result, { enum: undefined, maxItems: undefined });
   if (group.endsWith('.fluxcd.io') && FLUX_DURATION.test(path) && !/^(Alert|Provider|Receiver)\./.test(path))
     result.pattern ??= '^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$';
+  if (group === 'gateway.networking.k8s.io') result.default = DEFAULTS.find(([where]) => where.test(path))?.[1];
   for (const inner of ['items', 'additionalProperties'])
     if (schema[inner]) result[inner] = corrected(group, path, schema[inner]);
   if (!schema.properties) return result;
@@ -79,10 +95,14 @@ function corrected(group, path, schema) {
     corrected(group, `${path}.${name}`, inner),
   ]);
   const added = (FIELDS[group] ?? []).filter(([where]) => where.test(path)).map(([, more]) => more);
+  const later = Object.entries(LATER_FIELDS[group] ?? {})
+    .flatMap(([holder, names]) => (`.${path}`.endsWith(`.${holder}`) ? names.split(' ') : []))
+    .filter((name) => !schema.properties[name])
+    .map((name) => [name, ANYTHING]);
   const required = (schema.required ?? []).filter((name) => !OPTIONAL[group]?.test(`${path}.${name}`));
   return {
     ...result,
-    properties: Object.assign(Object.fromEntries(fields), ...added),
+    properties: Object.assign(Object.fromEntries([...fields, ...later]), ...added),
     required: required.length > 0 ? required : undefined,
   };
 }

@@ -7,6 +7,7 @@ import { misspeltHook } from './annotations/misspelt-hook';
 import { syncOptions } from './annotations/sync-options';
 import { waiverOfNothing } from './annotations/unknown-waiver';
 import { invalidWait } from './annotations/wait-for';
+import { alwaysOutOfSync } from './argo-cd/always-out-of-sync';
 import { forbiddenApplications } from './argo-cd/forbidden-applications';
 import { invalidApplications } from './argo-cd/invalid-applications';
 import { invalidCertificates } from './certificates/invalid-certificates';
@@ -76,6 +77,7 @@ const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema,
 const OF_MEANING: readonly Check[] = [
   invalidApplications,
   forbiddenApplications,
+  alwaysOutOfSync,
   invalidCertificates,
   invalidMiddlewares,
   invalidRules,

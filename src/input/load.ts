@@ -151,6 +151,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   if (plain) return withSurroundings(plain, paths);
   const argoCd = {
     applicationHealth: bestOf(parts.map((part) => part.argoCd?.applicationHealth)),
+    setsComparison: parts.some((part) => part.argoCd?.setsComparison),
     setsExclusions: parts.some((part) => part.argoCd?.setsExclusions),
   };
   return { units, skipped: parts.flatMap(({ skipped }) => skipped), argoCd };

@@ -19,6 +19,8 @@ export interface Surroundings {
     readonly applicationHealth?: ApplicationHealth;
     /** Its list of the kinds that it ignores is not the default. */
     readonly setsExclusions?: boolean;
+    /** It compares on the server, or ignores differences everywhere. Undefined in a synthesis. */
+    readonly setsComparison?: boolean;
   };
 }
 

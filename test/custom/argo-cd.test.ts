@@ -3,7 +3,7 @@ import { ArgoCdApp, ArgoCdIgnoredFields, ArgoCdSource, WaveChart } from 'cdk8s-w
 import { object } from '../checks/objects';
 import { Case, testCases } from '../checks/support';
 import * as repository from '../input/repository/support';
-import { clusterObject, configMap, planned } from '../support/objects';
+import { clusterObject, configMap, planned, widgetCrd } from '../support/objects';
 import { application, HERE, project, resource, SOURCE } from './objects';
 
 const FORBIDDEN = 'error forbidden-by-project';
@@ -123,6 +123,28 @@ describe('an Application or a project by itself', () => {
     ],
   ];
   testCases(cases);
+});
+
+describe('an object that stays out of sync', () => {
+  const serverSide = { syncPolicy: { syncOptions: ['ServerSideApply=true'] } };
+  const route = (parent: object) =>
+    resource('gateway.networking.k8s.io/v1', 'HTTPRoute', { parentRefs: [{ name: 'edge', ...parent }] });
+  const dropped = widgetCrd({ preserveUnknownFields: false });
+  const ignored = { group: 'apiextensions.k8s.io', kind: '*', jsonPointers: ['/spec/preserveUnknownFields'] };
+  const settings = { 'values.yaml': 'configs: {params: {controller.diff.server.side: true}}' };
+
+  test.each<[string, number, object, object, repository.Files?]>([
+    ['a default in a list', 1, route({}), serverSide],
+    ['the same, written out', 0, route({ group: 'gateway.networking.k8s.io', kind: 'Gateway' }), serverSide],
+    ['the same, applied client-side', 0, route({}), {}],
+    ['the same, compared on the server', 0, route({}), serverSide, settings],
+    ['a field that is dropped', 1, dropped, {}],
+    ['the same, ignored', 0, dropped, { ignoreDifferences: [ignored] }],
+  ])('%s: %d', async (_, count, body, spec, more = {}) => {
+    const files = { 'apps/a.yaml': [repository.application('shop', 'shop', spec)], 'shop/a.yaml': [body], ...more };
+    const { findings } = await repository.check(repository.repositoryWith(files));
+    expect(findings.filter(({ id }: any) => id === 'always-out-of-sync')).toHaveLength(count);
+  });
 });
 
 test('what a construct says of itself is not said again of its object', () => {

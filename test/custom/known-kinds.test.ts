@@ -24,6 +24,7 @@ describe('a known kind whose CRD is not at hand', () => {
       'error unknown-field',
       'move it to spec.syncPolicy.automated',
     ],
+    ['a field beside the spec', { ...application(), syncPolicy: {} }, 'error unknown-field', 'to spec.syncPolicy'],
     ['a value at another level', application({ targetRevision: 'v1' }), 'warning unknown-field', 'spec.source.target'],
     ['a field that may be newer', flux({ rollout: 'slow' }), 'warning unknown-field', 'cdk8s-waves crds'],
     ['a plural that may be newer', flux({ paths: ['a'] }), 'warning unknown-field'],

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { loadAll } from 'js-yaml';
 import { schemaOf } from '../../src/schema';
 import { eventually } from '../cluster/harness/eventually';
@@ -24,7 +25,7 @@ function differences(ours: any, theirs: any, path: string): string[] {
   if (typeOf(ours) !== typeOf(theirs)) return [`${path} is ${typeOf(ours)}`];
   const isOptional = (name: string) => !theirs.required?.includes(name) || 'default' in theirs.properties[name];
   const hasDefault = (name: string) => 'default' in ours.properties[name];
-  const limits = ['pattern', 'minLength', 'minItems', 'maxItems', 'minimum', 'maximum'];
+  const limits = ['pattern', 'minLength', 'minItems', 'maxItems', 'minimum', 'maximum', 'default'];
   return [
     ...(ours.required ?? [])
       .filter((name: string) => isOptional(name) && !hasDefault(name))
@@ -33,7 +34,7 @@ function differences(ours: any, theirs: any, path: string): string[] {
       ? [`${path} lacks a value`]
       : []),
     ...limits
-      .filter((limit) => limit in ours && ours[limit] !== theirs[limit])
+      .filter((limit) => limit in ours && !isDeepStrictEqual(ours[limit], theirs[limit]))
       .map((limit) => `${path} has a ${limit}`),
     ...Object.keys(theirs.properties ?? {}).flatMap((name) =>
       differences(ours.properties?.[name], theirs.properties[name], `${path}.${name}`),

@@ -39,7 +39,11 @@ export class RepositoryScan {
   public readonly links: string[] = [];
   public readonly clusters: KnownCluster[] = [];
   public readonly skipped: Skipped[] = [];
-  public readonly argoCd = { applicationHealth: 'none' as ApplicationHealth, setsExclusions: false };
+  public readonly argoCd = {
+    applicationHealth: 'none' as ApplicationHealth,
+    setsExclusions: false,
+    setsComparison: false,
+  };
 
   /** @param except a folder that is no input */
   public constructor(
@@ -104,6 +108,8 @@ export class RepositoryScan {
   private scanFile(file: string, chart: string | undefined): void {
     const text = decodeLoosely(this.repository.checkout.read(file));
     this.argoCd.applicationHealth = bestOf([this.argoCd.applicationHealth, applicationHealthIn(text)]);
+    this.argoCd.setsComparison ||=
+      /diff\.server\.side|ServerSideDiff=true|customizations\.ignoreDifferences\.(all|apiext|gateway)/.test(text);
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;

@@ -61,6 +61,12 @@ function strayAt(place: Place, key: string): Stray {
   return { field, meant: fieldIn(home.field, key), isMisplaced: true, isMistake };
 }
 
+/** No kind gains a field beside its spec. Other strays at the top are judged as for any kind. */
+function outdented({ schema }: Place, key: string): Stray[] {
+  const isOfSpec = fieldsOf(record(schema.properties.spec)).includes(key);
+  return isOfSpec ? [{ field: fieldIn('', key), meant: fieldIn('spec', key), isMisplaced: true, isMistake: true }] : [];
+}
+
 function collect(value: Untyped, schema: Schema, field: string, parent: Place | undefined, out: Stray[]): void {
   if (Array.isArray(value) && isRecord(schema.items))
     value.forEach((item, i) => collect(item, schema.items, `${field}[${i}]`, parent, out));
@@ -71,10 +77,11 @@ function collect(value: Untyped, schema: Schema, field: string, parent: Place | 
     const inner = schemaOfField(schema, key);
     if (inner) collect(item, inner, fieldIn(field, key), place, out);
     else if (parent) out.push(strayAt(place, key));
+    else out.push(...outdented(place, key));
   }
 }
 
-/** The fields below the top level that a known schema lacks. */
+/** The fields that a known schema lacks. */
 export function straysIn(body: Untyped, schema: Schema): Stray[] {
   const strays: Stray[] = [];
   collect(body, schema, '', undefined, strays);
