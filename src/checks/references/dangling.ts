@@ -1,7 +1,7 @@
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
-import { labelOf, Resource } from '../../manifest/resource';
+import { labelOf, nameOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { hasUnknownMaker, isMadeUnseen, mayBeMadeUnseen, mentioners } from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
@@ -68,6 +68,12 @@ function asWritten(reference: Reference): Reference {
   return { ...reference, name: text(holder?.name), namespace: text(holder?.namespace) || from.namespace };
 }
 
+/** What the repository holds and no Application deploys, as people keep their claims. */
+function appliedByHand({ platform }: ObjectIndex): Set<string> {
+  const documents = platform.units.flatMap((unit) => (unit.application ? [] : unit.documents));
+  return new Set(documents.map(({ body }) => `${body.kind}/${nameOf(body)}`));
+}
+
 /** Whether the repository that was read is all that deploys such an object, so that its absence is evidence itself. */
 function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread }: Resolution): boolean {
   const { from, relation, kind, namespace, name } = reference;
@@ -84,6 +90,7 @@ function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread 
   }
   if (!KEPT_IN_GIT.test(kind) || status !== 'missing' || namespace !== from.namespace) return false;
   if (isBuiltInNamespace(namespace) || namespace.startsWith('openshift')) return false;
+  if (unit.application && objects.view(appliedByHand).has(`${kind}/${name}`)) return false;
   const isDeployed = unit.application || objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
   return (
     Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from) && !hasUnknownMaker(objects, reference, from)

@@ -199,6 +199,15 @@ describe('where a repository deploys the namespace', () => {
 
   test('a ConfigMap that it lacks is missing', async () => expect(await found([reader])).toEqual(MISSING));
 
+  test('unless a folder that no Application deploys has it', async () => {
+    const files = {
+      'apps/all.yaml': [application('ns', 'shop')],
+      'shop/all.yaml': [reader],
+      'by-hand/a.yaml': [configMap('settings')],
+    };
+    expect((await check(repositoryWith(files))).found).not.toContain(MISSING[0]);
+  });
+
   test('a Secret may be made by hand', async () => expect(await found([mounting('db')])).toEqual([]));
 
   test('an operator that we do not know may make it', async () =>
