@@ -1,6 +1,17 @@
 import { configMap, object, workload } from '../input/files/support';
 import { change, committed, diff } from '../input/repository/history';
-import { application, BAD, chart, check, Files, json, kustomization, repositoryWith, shop, URL } from '../input/repository/support';
+import {
+  application,
+  BAD,
+  chart,
+  check,
+  Files,
+  json,
+  kustomization,
+  repositoryWith,
+  shop,
+  URL,
+} from '../input/repository/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 
@@ -31,7 +42,11 @@ describe('a kustomization that cannot be read whole', () => {
   test.each<[string, object, Files?]>([
     ['a patch for a remote chart', { helmCharts: [CHART], patches: [{ path: 'b.yaml' }] }, { 'shop/b.yaml': [HALF] }],
     ['an inline patch', remote({ patches: [{ patch: json(HALF) }] })],
-    ['an old patch of two objects', remote({ patchesStrategicMerge: ['b.yaml'] }), { 'shop/b.yaml': [HALF, configMap('b')] }],
+    [
+      'an old patch of two objects',
+      remote({ patchesStrategicMerge: ['b.yaml'] }),
+      { 'shop/b.yaml': [HALF, configMap('b')] },
+    ],
     ['a count of replicas', remote({ replicas: [{ name: 'remote', count: 2 }] })],
     ['a merged ConfigMap', remote({ configMapGenerator: [{ name: 'b', behavior: 'merge', literals: ['a=b'] }] })],
     ['a variable', remote({ vars: [{ name: 'A', objref: { apiVersion: 'v1', kind: 'Service', name: 'b' } }] })],
@@ -40,7 +55,10 @@ describe('a kustomization that cannot be read whole', () => {
     [
       "a component's patch for a base's remote base",
       { resources: ['../base'], components: ['../more'] },
-      { ...kustomization('base', remote({})), ...kustomization('more', { kind: 'Component', patches: [{ patch: json(HALF) }] }) },
+      {
+        ...kustomization('base', remote({})),
+        ...kustomization('more', { kind: 'Component', patches: [{ patch: json(HALF) }] }),
+      },
     ],
   ])('has its local objects checked, and no others, with %s', async (...[, fields, files]) => {
     const { found, units } = await shop('shop', shopWith(fields, files));
@@ -49,18 +67,32 @@ describe('a kustomization that cannot be read whole', () => {
   });
 
   test('still has its local objects patched and replaced', async () => {
-    const patches = [{ patch: json({ ...BAD, metadata: { name: 'good', labels: { a: 'b' } } }) }, { patch: json(HALF) }];
-    const files = { 'shop/b.yaml': [{ ...BAD, metadata: { ...BAD.metadata, name: 'good' } }], 'shop/c.yaml': [object('v1', 'Secret', 'mended')] };
+    const patches = [
+      { patch: json({ ...BAD, metadata: { name: 'good', labels: { a: 'b' } } }) },
+      { patch: json(HALF) },
+    ];
+    const files = {
+      'shop/b.yaml': [{ ...BAD, metadata: { ...BAD.metadata, name: 'good' } }],
+      'shop/c.yaml': [object('v1', 'Secret', 'mended')],
+    };
     const [{ targets }] = replacing('').replacements;
     const replacements = [{ source: { kind: 'Secret', name: 'mended' }, targets }];
-    const { found, read } = await shop('shop', shopWith({ resources: [BASE, 'b.yaml', 'c.yaml'], patches, replacements }, files));
+    const { found, read } = await shop(
+      'shop',
+      shopWith({ resources: [BASE, 'b.yaml', 'c.yaml'], patches, replacements }, files),
+    );
     expect([found, read.shop]).toEqual([[], 3]);
   });
 
   test.each<[string, object, string[], Files?]>([
     ['a remote component', { components: [BASE] }, ['warning']],
     ['a remote patch', { patches: [{ path: 'https://example.com/patch.yaml' }] }, ['warning']],
-    ['a transformer plugin', { transformers: ['b.yaml'] }, ['warning'], { 'shop/b.yaml': [object('example.com/v1', 'Mender', 'b')] }],
+    [
+      'a transformer plugin',
+      { transformers: ['b.yaml'] },
+      ['warning'],
+      { 'shop/b.yaml': [object('example.com/v1', 'Mender', 'b')] },
+    ],
     [
       'a transformer that needs what is remote',
       remote({ transformers: [json({ ...object('builtin', 'PatchTransformer', 'b'), patch: json(HALF) })] }),
@@ -75,26 +107,45 @@ describe('a kustomization that cannot be read whole', () => {
   test.each<[string, object, Files]>([
     ['render-failed shop/a.yaml', remote({}), { 'shop/a.yaml': 'kind: A\nmetadata:\n  a: b\n c: d\n' }],
     ['render-failed shop/kustomization.yaml', remote({ patches: [{ path: 'gone.yaml' }] }), {}],
-    ['render-failed base/kustomization.yaml', { resources: [BASE, '../base'] }, kustomization('base', { patches: [{ patch: json(HALF) }] })],
+    [
+      'render-failed base/kustomization.yaml',
+      { resources: [BASE, '../base'] },
+      kustomization('base', { patches: [{ patch: json(HALF) }] }),
+    ],
+    ['missing-source shop/ksops.yaml', { generators: ['ksops.yaml'] }, { 'shop/ksops.yaml': [KSOPS] }],
     ['missing-source shop/kustomization.yaml', { helmCharts: [{ ...CHART, valuesFile: 'gone.yaml' }] }, {}],
   ])('has the error %s, which nothing remote would cure', async (error, fields, files) => {
     expect((await shop('shop', shopWith(fields, files))).found).toEqual([`error ${error}`]);
   });
 
+  test('keeps the key of a remote file, and says when its URL changes', async () => {
+    const filesWith = (url: string) => shopWith({ configMapGenerator: [{ name: 'b', files: [`a.json=${url}`] }] });
+    const { found, read } = await shop('shop', filesWith('https://example.com/1'));
+    expect([found, read.shop]).toEqual([[FOUND], 2]);
+    const root = change(committed(filesWith('https://example.com/1')), filesWith('https://example.com/2'));
+    expect((await diff('HEAD', root)).findings).toMatchObject([{ id: 'uncompared-change' }]);
+  });
+
   test('is not split', async () => {
-    const root = repositoryWith(shopWith({ generators: ['ksops.yaml'] }, { ...withKsops, 'shop/a.yaml': [configMap('a')] }));
+    const root = repositoryWith(
+      shopWith({ generators: ['ksops.yaml'] }, { ...withKsops, 'shop/a.yaml': [configMap('a')] }),
+    );
     const { status, stderr } = await command(['split', root, '--out', scratch()], { env: process.env });
     expect([status, stderr]).toEqual([1, expect.stringContaining('incomplete-input')]);
   });
 
-  const merging = (value: string) => remote({ configMapGenerator: [{ name: 'b', behavior: 'merge', literals: [value] }] });
+  const merging = (value: string) =>
+    remote({ configMapGenerator: [{ name: 'b', behavior: 'merge', literals: [value] }] });
   const secrets = shopWith({ generators: ['ksops.yaml'] }, { ...withKsops, 'shop/a.yaml': [configMap('a')] });
   test.each<[string, Files, Files, string[]]>([
     ['a merged value', shopWith(merging('a=b')), shopWith(merging('a=c')), ['uncompared-change']],
     ['an encrypted file', secrets, { 'shop/secret.enc.yaml': 'sops: {a: b}' }, ['uncompared-change']],
     ['an object beside ksops', secrets, { 'shop/a.yaml': [{ ...configMap('a'), data: { b: 'c' } }] }, []],
-  ])('in diff, a change to %s gives %j', async (_, files, changes, ids) => {
-    const { findings } = await diff('HEAD', change(committed({ 'apps/shop.yaml': [application('shop', 'shop')], ...files }), changes));
+  ])('in diff, a change to %s', async (_, files, changes, ids) => {
+    const { findings } = await diff(
+      'HEAD',
+      change(committed({ 'apps/shop.yaml': [application('shop', 'shop')], ...files }), changes),
+    );
     expect(findings.map(({ id }) => id)).toEqual(ids);
   });
 });
@@ -108,7 +159,10 @@ test("a plugin's folder gets warnings, and none for a placeholder", async () => 
 
 describe('a chart whose dependency is not fetched', () => {
   const wrapper = (templates: Files) =>
-    shop('shop', chart('shop', templates, { dependencies: [{ name: 'cache', repository: CHART.repo, version: '1.0.0' }] }));
+    shop(
+      'shop',
+      chart('shop', templates, { dependencies: [{ name: 'cache', repository: CHART.repo, version: '1.0.0' }] }),
+    );
 
   test('has its own templates checked, where they do without it', async () => {
     const { found, units } = await wrapper({
@@ -122,7 +176,9 @@ describe('a chart whose dependency is not fetched', () => {
   });
 
   test('has an error for a template that does not parse', async () => {
-    expect((await wrapper({ 'templates/a.yaml': '{{ if }}' })).found).toEqual([expect.stringMatching(/^error render-failed/)]);
+    expect((await wrapper({ 'templates/a.yaml': '{{ if }}' })).found).toEqual([
+      expect.stringMatching(/^error render-failed/),
+    ]);
   });
 });
 
@@ -162,7 +218,11 @@ describe('a fault that a patch brings', () => {
 
 describe('a root chart', () => {
   const files = (values: string, settings?: object): Files => ({
-    ...chart('root', { 'values.yaml': values, 'live.yaml': 'stage: live', 'templates/a.yaml': [application('shop', 'shop/{{ .Values.stage }}')] }),
+    ...chart('root', {
+      'values.yaml': values,
+      'live.yaml': 'stage: live',
+      'templates/a.yaml': [application('shop', 'shop/{{ .Values.stage }}')],
+    }),
     'shop/live/a.yaml': [BAD_NAME],
     ...(settings && { '.cdk8s-waves.yaml': json({ rootCharts: [{ path: 'root', ...settings }] }) }),
   });
@@ -195,7 +255,11 @@ describe('a root chart', () => {
 
 describe("an Application's chart", () => {
   const stamped = (annotations: object = {}) =>
-    chart('shop', { 'templates/a.yaml': [{ ...configMap('a'), metadata: { name: 'a', annotations: { at: 'a{{ randAlpha 9 }}', ...annotations } } }] });
+    chart('shop', {
+      'templates/a.yaml': [
+        { ...configMap('a'), metadata: { name: 'a', annotations: { at: 'a{{ randAlpha 9 }}', ...annotations } } },
+      ],
+    });
   const ignoreDifferences = [{ kind: 'ConfigMap', jsonPointers: ['/metadata/annotations/at'] }];
 
   test.each<[string, Files, object, boolean]>([

@@ -48,6 +48,8 @@ export class Assembly {
   private readonly isLeftOut: (folder: string) => boolean;
   private readonly unlisted: UnlistedFiles;
   private readonly isByFlux: ReturnType<typeof appliedByFlux>;
+  /** By a path other than the top, which is most often that of another repository. */
+  private readonly isNamedByFlux: ReturnType<typeof appliedByFlux>;
   private readonly usedFolders = new Set<string>();
   /** For each folder, the roots that deploy an Application that is written in it. */
   private readonly listers = new Map<string, Set<Root>>();
@@ -62,7 +64,9 @@ export class Assembly {
     this.checkout = repository.checkout;
     this.isLeftOut = leftOutByApplications(roots);
     this.unlisted = new UnlistedFiles(repository, scan, roots);
-    this.isByFlux = appliedByFlux(roots.flatMap(({ reading }) => reading.documents));
+    const documents = roots.flatMap(({ reading }) => reading.documents);
+    this.isByFlux = appliedByFlux(documents);
+    this.isNamedByFlux = appliedByFlux(documents.filter(({ body }) => /\w/.test(text(body.spec?.path))));
     roots.forEach((root) => this.noteFolders(root));
     // What writes bundles lists all that it leaves out.
     if (!repository.reading.writesBundles) this.unlisted.warn(this.deployedAmong(roots));
@@ -86,12 +90,15 @@ export class Assembly {
   }
 
   private isSpare(folder: string, roots: readonly Root[]): boolean {
-    if (roots.some(({ branches }) => branches.length > 0)) return false;
+    const branches = roots.flatMap((root) => root.branches);
+    const isUnused = roots.every((root) => this.isExample(root)) && !this.isNamedByFlux(folder, []);
+    // The Application that starts it all may well lie among the scripts.
+    if (branches.length > 0) return isUnused && branches.every(({ reading }) => reading.documents.length === 0);
     const [{ type, path }] = roots;
     const byFlux = this.isByFlux(folder, documentsIn(roots.map(({ reading }) => reading)));
     const hasValues = this.repository.settings.rootCharts.some((each) => each.path === path);
     if (type === 'chart' && !hasValues && (this.branches.length > 0 || byFlux)) return true;
-    return !byFlux && !hasValues && (this.isLeftOut(folder) || roots.every((root) => this.isExample(root)));
+    return !hasValues && (isUnused || (!byFlux && this.isLeftOut(folder)));
   }
 
   private isExample({ type, path }: Root): boolean {

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { Finding } from '../../findings/finding';
 import { groupBy, KubeObject, list, memoize, text } from '../../manifest/json';
-import { nameOf } from '../../manifest/resource';
+import { Document, nameOf } from '../../manifest/resource';
 import { decodeLoosely } from '../files/decode';
 import { unlessRefused } from '../files/refusal';
 import { isUnder } from './checkout';
@@ -31,6 +31,11 @@ function isHalfWorkload({ kind, spec }: KubeObject): boolean {
   return (
     /^(Deployment|StatefulSet|DaemonSet)$/.test(kind) && (!spec?.selector || !containers.some((each) => each?.image))
   );
+}
+
+/** A bare pod is a tool for a moment, and anything else may say so of itself. */
+function isForHand({ body, comments = [] }: Document): boolean {
+  return body.kind === 'Pod' || comments.some((line) => /\bmanual|by hand|kubectl |\bexample/i.test(line));
 }
 
 export class UnlistedFiles {
@@ -96,6 +101,7 @@ export class UnlistedFiles {
       const forgotten = [...groupBy(all, ({ entry }) => entry)].flatMap(([entry, some]) => {
         const isLeftAlone = ({ root }: (typeof some)[number]): boolean =>
           words.has(posix.basename(root.path)) ||
+          root.reading.documents.some(isForHand) ||
           root.managesItself ||
           this.isPatch(root) ||
           root.reading.used.has(overlay) ||

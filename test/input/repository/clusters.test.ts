@@ -15,7 +15,9 @@ function setOf(name: string, path: string, clusters: object = { selector: LIVE }
 }
 
 async function checked(sets: object[], files: Files = {}) {
-  const report = await check(repositoryWith({ 'apps/sets.yaml': sets, 'shop/live/a.yaml': [configMap('a')], ...files }));
+  const report = await check(
+    repositoryWith({ 'apps/sets.yaml': sets, 'shop/live/a.yaml': [configMap('a')], ...files }),
+  );
   return { ...report, names: report.units.flatMap(({ application }) => application ?? []) };
 }
 
@@ -26,16 +28,31 @@ describe('a cluster generator', () => {
 
   test.each<[string, Files]>([
     ['Secrets', { 'apps/clusters.yaml': [secret('east', 'live'), secret('west', 'test')] }],
-    ['a Secret in Base64', { 'apps/clusters.yaml': [{ ...secret('east', 'live'), stringData: undefined, data: encoded }] }],
-    ['an ExternalSecret', { 'apps/clusters.yaml': [object('external-secrets.io/v1', 'ExternalSecret', 'a', { spec: { target: { template } } })] }],
-    ['the settings, before any Secret', { '.cdk8s-waves.yaml': json(settings), 'apps/clusters.yaml': [secret('west', 'live')] }],
+    [
+      'a Secret in Base64',
+      { 'apps/clusters.yaml': [{ ...secret('east', 'live'), stringData: undefined, data: encoded }] },
+    ],
+    [
+      'an ExternalSecret',
+      {
+        'apps/clusters.yaml': [
+          object('external-secrets.io/v1', 'ExternalSecret', 'a', { spec: { target: { template } } }),
+        ],
+      },
+    ],
+    [
+      'the settings, before any Secret',
+      { '.cdk8s-waves.yaml': json(settings), 'apps/clusters.yaml': [secret('west', 'live')] },
+    ],
   ])('takes its clusters from %s', async (_, files) => {
     const { names, read, passedOver } = await checked([setOf('shop', 'shop/{{metadata.labels.stage}}')], files);
     expect([names, read['shop-east'], passedOver]).toEqual([['shop-east'], 1, []]);
   });
 
   test("with no selector finds Argo CD's own cluster too, and a folder that one of them lacks is an error", async () => {
-    const { names, findings } = await checked([setOf('shop', 'shop/{{name}}', {})], { 'apps/clusters.yaml': [secret('live', 'live')] });
+    const { names, findings } = await checked([setOf('shop', 'shop/{{name}}', {})], {
+      'apps/clusters.yaml': [secret('live', 'live')],
+    });
     expect(names).toEqual(['shop-live', 'shop-in-cluster']);
     expect(findings).toMatchObject([{ severity: 'error', id: 'missing-source', application: 'shop-in-cluster' }]);
   });
@@ -45,8 +62,16 @@ describe('a cluster generator', () => {
     ['{{metadata.labels.stage}}', ['error missing-source apps/sets.yaml']],
     ['shops/{{name}}', ['error missing-source apps/sets.yaml']],
     ['shop/{{name}}', []],
-    ['shop/{{ index .metadata.labels "zone" | upper }}', [], { goTemplate: true, goTemplateOptions: ['missingkey=error'] }],
-    ['shop/{{ if eq .name "east" }}live{{ else }}test{{ end }}', ['warning missing-source apps/sets.yaml'], { goTemplate: true }],
+    [
+      'shop/{{ index .metadata.labels "zone" | upper }}',
+      [],
+      { goTemplate: true, goTemplateOptions: ['missingkey=error'] },
+    ],
+    [
+      'shop/{{ if eq .name "east" }}live{{ else }}test{{ end }}',
+      ['warning missing-source apps/sets.yaml'],
+      { goTemplate: true },
+    ],
   ])('with no cluster known, gives for the path %s: %j', async (...[path, expected, spec]) => {
     const files = { [path === 'bad' ? 'bad/a.yaml' : 'other/a.yaml']: [path === 'bad' ? BAD : configMap('b')] };
     const { found, passedOver } = await checked([setOf('shop', path, undefined, spec)], files);
@@ -66,6 +91,9 @@ test.each<[object, string[]]>([
   [{ destination: { name: 'in-cluster', namespace: 'shop' } }, []],
 ])("a Namespace beside another cluster's Application with %j gives %j", async (spec, expected) => {
   const child = application('shop', 'shop', { destination: { name: 'east', namespace: 'shop' }, ...spec });
-  const files = { 'root.yaml': [application('argocd', 'apps')], 'apps/a.yaml': [object('v1', 'Namespace', 'shop'), child] };
+  const files = {
+    'root.yaml': [application('argocd', 'apps')],
+    'apps/a.yaml': [object('v1', 'Namespace', 'shop'), child],
+  };
   expect((await check(repositoryWith({ ...files, 'shop/a.yaml': [configMap('a')] }))).found).toEqual(expected);
 });

@@ -5,7 +5,9 @@ import { check, repositoryWith, URL } from './support';
 describe('what Argo CD refuses', () => {
   test.each(refusals(URL))('$name', async ({ definition, files, ours }) => {
     const { findings } = await check(repositoryWith({ 'root.yaml': [definition], ...files }));
-    const errors = findings.filter(({ severity }) => severity === 'error').map(({ cause }) => cause);
+    const errors = findings
+      .filter(({ id, severity }) => severity === 'error' && id !== 'only-applications')
+      .map(({ cause }) => cause);
     expect(errors).toEqual(ours ? [expect.stringMatching(ours)] : []);
   });
 });

@@ -118,6 +118,7 @@ export function refusals(repoURL: string): Refusal[] {
     ofTemplate('float', '{{if gt .count 1}}a{{end}}', /a float with an integer/, /incompatible types/),
     ofTemplate('text', '{{if eq .count "2"}}a{{end}}', /a float with text/, /incompatible types/),
     ofTemplate('compared', '{{if and (gt (int .count) 1) (lt .count 3.0) (ne .stage "a")}}a{{end}}'),
+    ofSet('piped', '{{.title | title | lower}}', list({ title: 'a' }), go),
     ofTemplate('no-dot', '{{env}}', /takes for a function/, /function "env" not defined/),
     ofTemplate('no-dots', '{{path.base}}', /takes for a function/, /function "path" not defined/),
     ofTemplate('helm-only', '{{required "a" .env}}', /function required/, /function "required" not defined/),

@@ -144,7 +144,9 @@ class Evaluation {
       while (tokens.length > 0 && !/^[|)]/.test(tokens[0])) {
         const isDecided = args.some((value) => isTrue(value) === decisive);
         starts.push(tokens[0]);
-        args.push((isDecided ? new Evaluation(false, this.budget, true) : this).operand(tokens, scope));
+        args.push(
+          (isDecided ? new Evaluation(false, this.budget, true) : this).operand(tokens, scope, piped.length > 0),
+        );
       }
       if (name && !this.isPassedOver) refuseMistyped(name, starts, [...args, ...piped]);
       const value = name ? this.call(name, [...args, ...piped]) : args[0];
@@ -165,7 +167,7 @@ class Evaluation {
     return this.budget.spendOnMaking(result);
   }
 
-  private operand(tokens: string[], scope: Scope): unknown {
+  private operand(tokens: string[], scope: Scope, isPiped: boolean): unknown {
     const token = tokens.shift()!;
     if (token === '(') return this.fields(this.pipeline(tokens, scope), tokens.shift() ?? '');
     if (token.startsWith('`')) return token.slice(1, -1);
@@ -179,7 +181,7 @@ class Evaluation {
       );
     if (ABSENT_FUNCTIONS.includes(token) && !this.isParameter(token, scope))
       throw faulty(`the function ${token}, which Argo CD lacks`, 'do without it');
-    if (this.isParameter(token, scope) && (/^([|)]|$)/.test(tokens[0] ?? '') || token.includes('.')))
+    if (!isPiped && this.isParameter(token, scope) && (/^([|)]|$)/.test(tokens[0] ?? '') || token.includes('.')))
       throw faulty(`${token}, which Go takes for a function`, `write .${token}`);
     try {
       return JSON.parse(token === 'nil' ? 'null' : token);

@@ -73,7 +73,7 @@ async function locateSource(reader: SourceReader, source: Untyped): Promise<Repo
   if (repository.excludes(checkout, plain)) return void reader.exclude(checkout.shown(plain));
   const path = checkout.locate('.', named);
   if (checkout.isFolder(path)) return { checkout, path: checkout.real(path)! };
-  if (/[$<]/.test(named)) throw new NotRead(`its path ${named} has a placeholder`);
+  if (/\$|<(?!no value>)/.test(named)) throw new NotRead(`its path ${named} has a placeholder`);
   const cause = `the path ${JSON.stringify(named)} of a source is no folder of the repository`;
   throw refusal(origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the Application' });
 }

@@ -17,7 +17,7 @@ export type Edit = (fields: Fields, folder: string) => Fields;
 export interface Remote {
   /** How a message names it. */
   readonly reference: string;
-  readonly role: 'resource' | 'component' | 'chart' | 'values' | 'file';
+  readonly role: 'resource' | 'component' | 'chart' | 'values' | 'data' | 'file';
   /** Of the kustomization that names it. */
   readonly folder: string;
   /** As it stands in its list. */
@@ -223,12 +223,13 @@ export class KustomizeInputs {
   private addResource(folder: string, reference: string, role: Remote['role']): void {
     const path = this.resolve(folder, reference, role);
     if (path !== undefined && this.checkout.isFolder(path)) this.bases.push({ folder, path, role });
-    if (path === undefined && !isRemote(reference)) throw this.missing(folder, reference);
+    if (path === undefined && !isRemote(reference))
+      throw this.missing(kustomizationIn(this.checkout, folder)!, reference);
     this.add(path, this.yamlFiles, this.resources);
   }
 
-  private missing(folder: string, reference: string): InputError {
-    const path = kustomizationIn(this.checkout, folder)!;
+  /** @param path of the file that names it */
+  private missing(path: string, reference: string): InputError {
     const file = this.checkout.shown(path);
     const lines = decodeLoosely(this.checkout.read(path)).split('\n');
     const line =
@@ -260,11 +261,13 @@ export class KustomizeInputs {
       this.attempt(() => {
         const path = this.resolve(folder, reference, 'values');
         // Kustomize would say so only once it has the chart.
-        if (path === undefined && !isRemote(reference)) throw this.missing(folder, reference);
+        if (path === undefined && !isRemote(reference)) throw this.missing(file, reference);
         this.add(path, this.yamlFiles, this.valuesFiles);
       });
     }
-    addAll([...textsAt(fields, ...ENV_FILE_FIELDS), ...keyed], this.generatorFiles);
+    addAll(textsAt(fields, ...ENV_FILE_FIELDS), this.generatorFiles);
+    for (const reference of keyed)
+      this.attempt(() => this.add(this.resolve(folder, reference, 'data'), this.generatorFiles));
     for (const patch of textsAt(fields, ...PATCH_FIELDS)) this.inlinePatches.push({ patch, file });
   }
 
@@ -301,6 +304,12 @@ export class KustomizeInputs {
     // A plugin's fields need not mean what those of a built-in mean.
     this.obstacles.push(...this.obstacles.splice(obstacles).filter((each) => each instanceof NeedsAbsent));
     this.remote.splice(remote);
+    const encrypted = plugins.flatMap((config) => (config.kind === 'ksops' ? textsAt(config, 'files') : []));
+    for (const reference of encrypted.filter((each) => /^[\w.][\w./-]*$/.test(each))) {
+      this.attempt(() => {
+        if (this.resolve(owner, reference) === undefined) throw this.missing(path, reference);
+      });
+    }
     this.mayReadMore ||= plugins.some(({ kind }) => kind !== 'ksops');
     return new NotRead(`it needs the Kustomize plugin ${text(plugins[0].kind)}, and no plugin is run`);
   }

@@ -47,7 +47,9 @@ function aroundRemote({ checkout, path, edit }: BuildPart): KustomizeInputs {
     const fields = withItems(edit?.(written, folder) ?? written, RESOURCE_FIELDS, (item) =>
       leadsOut(text(item)) ? [item] : [],
     );
-    return withItems(fields, ['configMapGenerator', 'secretGenerator'], (item) => (isMerged(item) ? [item] : []));
+    const isUnread = (generator: Untyped): boolean =>
+      isMerged(generator) || list(generator?.files).some((item) => text(item).split('=').some(isRemote));
+    return withItems(fields, ['configMapGenerator', 'secretGenerator'], (item) => (isUnread(item) ? [item] : []));
   });
 }
 
@@ -95,11 +97,9 @@ export class KustomizeBuild {
   }
 
   public get hasLocalObjects(): boolean {
-    const hasFiles = ({ inputs }: BuildPart): boolean => inputs.resources.size + inputs.localCharts.size > 0;
-    return (
-      this.parts.some(hasFiles) ||
-      ['configMapGenerator', 'secretGenerator'].some((key) => this.valuesAt(key).length > 0)
-    );
+    const hasFiles = ({ inputs }: BuildPart): boolean =>
+      inputs.resources.size + inputs.localCharts.size + inputs.generatorFiles.size > 0;
+    return this.parts.some(hasFiles) || this.valuesAt('configMapGenerator.literals').length > 0;
   }
 
   /** What all its kustomizations have in a field. */

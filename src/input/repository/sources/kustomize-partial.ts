@@ -1,5 +1,6 @@
 // A build without what cannot be read. All that aims at the missing objects must be harmless then.
-import { isRecord, leavesOf, memoize, record, text, Untyped } from '../../../manifest/json';
+import { posix } from 'node:path';
+import { isRecord, leavesOf, list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { Doubt, groupOf } from '../../../manifest/resource';
 import { parseAsKustomize } from '../../files/parse';
 import { unlessRefused } from '../../files/refusal';
@@ -58,7 +59,10 @@ export class PartialBuild {
       new NotRead(notFetched(first.reference), FETCH);
     this.items = new Set(remote.map(({ item }) => item));
     for (const part of build.parts) {
-      const here = [...part.inputs.remote.filter((each) => remote.includes(each)), ...part.inputs.plugins];
+      const here = [
+        ...part.inputs.remote.filter((each) => each.role !== 'data' && remote.includes(each)),
+        ...part.inputs.plugins,
+      ];
       this.open.set(part, new Set(here.map(({ folder }) => folder)));
     }
     this.spread();
@@ -103,6 +107,7 @@ export class PartialBuild {
       isLeftOut(item) ? [] : [item],
     );
     fields = withItems(fields, PLUGIN_FIELDS, (item) => (plugins.includes(item) ? [] : [item]));
+    fields = withItems(fields, Object.keys(GENERATORS), (item) => [this.withoutRemoteData(record(item))]);
     if (this.items.has(fields.openapi?.path)) fields = { ...fields, openapi: null };
     if (this.lacksObjects(part, folder)) fields = this.relaxed(part, folder, fields);
     this.refuseRemote(fields);
@@ -111,9 +116,19 @@ export class PartialBuild {
 
   /** Kustomize would fetch it. */
   public refuseRemote(fields: unknown): void {
-    const files = this.remote.filter(({ role }) => role === 'file' || role === 'values');
+    const files = this.remote.filter(({ role }) => ['file', 'values', 'data'].includes(role));
     const texts = files.length > 0 ? leavesOf(fields) : [];
     if (files.some(({ reference }) => texts.some((each) => each.endsWith(reference)))) throw this.reason;
+  }
+
+  /** A remote file of a generator leaves its key, with no value. */
+  private withoutRemoteData(generator: Fields): Fields {
+    const isLeftOut = (item: string): boolean => this.items.has(item.slice(item.indexOf('=') + 1));
+    const lost = list(generator.files).map(text).filter(isLeftOut);
+    if (lost.length === 0) return generator;
+    const keys = lost.map((item) => (item.includes('=') ? item.split('=')[0] : posix.basename(item)));
+    const files = list(generator.files).filter((item) => !lost.includes(item));
+    return { ...generator, files, literals: [...list(generator.literals), ...keys.map((key) => `${key}=`)] };
   }
 
   /** A kustomization lacks what its bases lack, and a component works on the objects of those that use it. */
