@@ -2,7 +2,7 @@
 import { allowingForPlaceholders } from '../../checks/placeholders';
 import { refusals } from '../../checks/pods';
 import { describeStall, stallOf } from '../../checks/pods/stalls';
-import { errorAt, Finding, isError, warningAt } from '../../findings/finding';
+import { asWarning, errorAt, Finding, isError, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { keepsReplicas, replicasOf } from '../../model/replicas';
@@ -19,7 +19,7 @@ function refusalByWorkload(objects: ObjectIndex): Map<Resource | undefined, Find
 }
 
 /** Why the rollout that a change starts does not end, if it does not. */
-export function stalledRollout({ before, after }: ChangeSet, workload: Workload): Finding | undefined {
+export function stalledRollout({ before, after, alsoDelete }: ChangeSet, workload: Workload): Finding | undefined {
   const { resource } = workload;
   const earlier = counterpart(resource, before);
   const old = earlier && workloadOf(before, earlier);
@@ -27,8 +27,11 @@ export function stalledRollout({ before, after }: ChangeSet, workload: Workload)
   const starts = `the change starts a rollout of ${labelOf(resource)} that`;
   const refusal = after.view(refusalByWorkload).get(resource);
   // The old pods may run from before the namespace had its rules. A refusal that is new is reported as such.
-  if (refusal && isSame(before.view(refusalByWorkload).get(earlier)?.subject, refusal.subject))
-    return { ...refusal, cause: `${starts} can never finish. ${refusal.cause}` };
+  if (refusal && isSame(before.view(refusalByWorkload).get(earlier)?.subject, refusal.subject)) {
+    const finding = { ...refusal, cause: `${starts} can never finish. ${refusal.cause}` };
+    // A cluster that has the workload may also have what lets its pods in.
+    return alsoDelete ? asWarning(finding) : finding;
+  }
   const stall = stallOf({ objects: after, workload }, { objects: before, workload: old });
   const report = stall?.isCertain ? errorAt : warningAt;
   return stall && report(resource, 'rollout-cannot-finish', `${starts} ${describeStall(stall)}`, stall.fix);
@@ -46,7 +49,7 @@ export const resetReplicas: HarmRule = ({ before: earlier, after: objects, updat
     const unless = mayOwnIt ? '. A server-side apply spares it if the autoscaler has set the number since' : '';
     const cause = `${labelOf(after)} no longer sets replicas, so it drops from ${replicas} pods to 1${until}${unless}`;
     const fix = autoscaler
-      ? 'remove it only after the autoscaler has scaled the workload. With client-side apply, first run kubectl apply edit-last-applied'
+      ? 'deploy it with cdk8s-waves apply, which keeps the number. With Argo CD or kubectl, remove it only after the autoscaler has scaled the workload, and for a client-side apply first run kubectl apply edit-last-applied'
       : 'keep replicas, or set it to 1 if that is meant';
     return warningAt(after, 'replicas-reset', cause, fix);
   });

@@ -366,7 +366,7 @@ test.concurrent("replicas are the autoscaler's while there is one, and the chart
   const replicas = () => getObject('deployment', 'web', 'scale').spec.replicas;
   await succeeds('apply', chart('scale', [web(2)]));
 
-  await succeeds('apply', chart('scale', [web(), autoscaler('scale/web', 2)]));
+  expect(await succeeds('apply', chart('scale', [web(), autoscaler('scale/web', 2)]))).not.toContain('replicas-reset');
   expect(replicas()).toBe(2);
 
   await succeeds('apply', chart('scale', [web(2), autoscaler('scale/web', 3)]));

@@ -50,7 +50,7 @@ async function idsOf(...args: string[]): Promise<string[]> {
 /** With the event that says why the new pod does not start, where it does not. */
 const ROLLOUTS: [namespace: string, objects: any[], event?: RegExp][] = [
   ['quota-full', [web({ 'spec.replicas': 2 }), quota({ pods: '2' })], /exceeded quota/],
-  ['quota-full-of-four', [web({ 'spec.replicas': 4 }), quota({ pods: '4' })]],
+  ['quota-with-room', [web(), quota({ pods: '2' })]],
   ['daemon-surges', [daemon({ ...onPort(8081), ...SURGES })], /free ports/],
   ['daemon-stops-first', [daemon(onPort(8082))]],
   ['pinned-port', [web({ ...onPort(8083), ...pinnedTo(NODE_NAME) })], /free ports/],
