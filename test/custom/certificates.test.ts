@@ -30,6 +30,7 @@ describe('a Certificate', () => {
   testCases([
     ['a sound one', certificate({ duration: '2160h0m', renewBefore: '1.5h', privateKey: { size: 4096 } })],
     ['no name', certificate({ dnsNames: [] }), INVALID, 'names nothing'],
+    ['a slip, which is one fault', certificate({ dnsNames: [], commonname: 'a' }), 'error unknown-field'],
     ['a literal subject', certificate({ dnsNames: [], literalSubject: 'CN=a' })],
     ['days', certificate({ duration: '90d' }), INVALID, '2160h'],
     ['a short life', certificate({ duration: '30m' }), INVALID, 'one hour'],

@@ -19,6 +19,7 @@ const required = [
   manifest.main,
   manifest.types,
   ...Object.values(manifest.bin),
+  ...readdirSync(join(ROOT, 'schemas')).map((file) => `schemas/${file}`),
 ];
 assert.deepEqual(
   required.filter((file) => !own.includes(file)),

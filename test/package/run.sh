@@ -36,6 +36,8 @@ use_package() {
   npx --no -- cdk8s-waves check dist
   quietly npx --no -- cdk8s-waves explain dist ClusterIssuer/letsencrypt
   quietly npx --no -- cdk8s-waves graph dist
+  echo '{"apiVersion":"bitnami.com/v1alpha1","kind":"SealedSecret","metadata":{"name":"a"},"spec":1}' >sealed.json
+  [[ "$(npx --no -- cdk8s-waves check sealed.json || true)" == *schema-violation* ]] || fail "the known schemas were not loaded"
   quietly npx --no -- cdk8s-waves split dist --out again
 }
 
