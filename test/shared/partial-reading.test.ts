@@ -253,6 +253,12 @@ describe('a root chart', () => {
   });
 });
 
+test('a chart that nothing names gets warnings only where it prints an empty value', async () => {
+  const templates = { 'templates/a.yaml': [configMap('a-{{ .Values.stage }}')], 'templates/b.yaml': [BAD_NAME] };
+  const { found } = await check(repositoryWith(chart('shop', templates)));
+  expect(found).toEqual(['warning invalid-name shop/templates/a.yaml', 'error invalid-name shop/templates/b.yaml']);
+});
+
 describe("an Application's chart", () => {
   const stamped = (annotations: object = {}) =>
     chart('shop', {

@@ -197,7 +197,7 @@ describe('with real kubectl and helm', () => {
 
   test('a value that no program can be given is a finding', async () => {
     const root = repositoryWith({
-      'a.yaml': [application('shop', { path: 'shop', helm: { releaseName: 'a\0' } })],
+      'a.yaml': [application('shop', { path: 'shop', helm: { namespace: 'a\0' } })],
       ...chart('shop', {}),
     });
     expect((await check(root)).found).toEqual(['error render-failed shop/Chart.yaml']);

@@ -106,6 +106,13 @@ export class Repository {
     return this.reading.scanned.some((folder) => isUnder(folder, path));
   }
 
+  /** Whether Git would keep all of these paths out of a commit. */
+  public async ignoresAll(paths: readonly string[]): Promise<boolean> {
+    const input = paths.map((path) => `${path}\0`).join('');
+    const { stdout } = await this.git.run(['check-ignore', '--no-index', '--stdin', '-z'], { input });
+    return stdout === input;
+  }
+
   /** Only the part of the path below what the user named counts. */
   public isExample(path: string): boolean {
     const start = this.reading.scanned.find((folder) => isUnder(folder, path)) ?? '.';

@@ -1,6 +1,7 @@
-import { asWarning, InputError } from '../../findings/finding';
+import { asWarning, InputError, isError } from '../../findings/finding';
 import { blameOf } from '../../findings/ids';
 import { appendTo, memoize, record } from '../../manifest/json';
+import { allowingForDoubt } from '../../model/unit';
 import { parseValues } from '../files';
 import { decodeLoosely } from '../files/decode';
 import { isPastLimit, unlessRefused } from '../files/refusal';
@@ -152,6 +153,7 @@ export class RootFinder {
         else inputs.addFolder(checkout, path);
       };
       await reading.fail(error, path, inputsOf);
+      if (type === 'kustomization') await this.allowForIgnoredFiles(reading, path);
     }
     const branches = await this.follower.branchesOf(reading);
     if (type === 'file' && branches.length > 0 && this.listed.has(path)) {
@@ -161,6 +163,17 @@ export class RootFinder {
       }
     }
     return { type, path, reading, branches };
+  }
+
+  /** A kustomization that is applied by hand may name files that are kept out of Git, as secrets are. */
+  private async allowForIgnoredFiles(reading: SourceReader, folder: string): Promise<void> {
+    if (!reading.problems.some(isError)) return;
+    const lacking = [...new KustomizeInputs(this.repository.checkout, folder).lacking];
+    if (lacking.length === 0 || !(await this.repository.ignoresAll(lacking))) return;
+    const doubt = { reason: `Git ignores ${lacking[0]}, so it may be made by hand` };
+    reading.problems = reading.problems.flatMap((each) =>
+      each.id === 'input-limit' ? each : allowingForDoubt(each, doubt),
+    );
   }
 
   private readFile(reading: SourceReader, path: string): void {

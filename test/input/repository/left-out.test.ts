@@ -66,6 +66,14 @@ describe('what nothing deploys', () => {
     expect(found).toEqual(['warning missing-source docs/a.yaml']);
   });
 
+  test.each([
+    ['secret.yaml', 'warning'],
+    ['other.yaml', 'error'],
+  ])('and lacks a secret, where Git ignores %s, gets a %s', async (ignored, severity) => {
+    const files = { ...BASE, ...kustomization('start', { resources: ['secret.yaml'] }), '.gitignore': ignored };
+    expect((await check(repositoryWith(files))).found).toEqual([`${severity} missing-source start/kustomization.yaml`]);
+  });
+
   test('gets errors in a folder of examples that is asked for', async () => {
     const root = repositoryWith({ ...kustomization('examples', { resources: ['a.yaml'] }), 'examples/a.yaml': [BAD] });
     expect((await check(`${root}/examples`)).status).toBe(1);

@@ -130,6 +130,8 @@ export class KustomizeInputs {
   public readonly inlinePatches: { readonly patch: string; readonly file: string }[] = [];
   /** Each path that passes through a symbolic link, and where it leads. */
   public readonly links = new Map<string, string>();
+  /** The paths that are named, and are not there. */
+  public readonly lacking = new Set<string>();
   public readonly localCharts = new Set<string>();
   public readonly remoteCharts: string[] = [];
   public readonly remote: Remote[] = [];
@@ -208,7 +210,8 @@ export class KustomizeInputs {
     if (isRemote(reference)) return void this.remote.push({ reference, role, folder, item: reference });
     const path = this.checkout.locate(folder, reference);
     const real = this.checkout.real(path);
-    if (real !== undefined && real !== path) this.links.set(path, real);
+    if (real === undefined) this.lacking.add(path);
+    else if (real !== path) this.links.set(path, real);
     return real;
   }
 
@@ -350,6 +353,7 @@ export class KustomizeInputs {
       const path = this.resolve(folder, reference);
       if (path !== undefined && this.checkout.isFolder(path)) this.localCharts.add(path);
       else if (repo) {
+        if (!isRemote(reference)) this.lacking.delete(this.checkout.locate(folder, reference));
         this.remoteCharts.push(name);
         this.remote.push({ reference: `the chart ${name} of ${repo}`, role: 'chart', folder, item: chart });
       }

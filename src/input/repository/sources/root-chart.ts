@@ -58,7 +58,8 @@ export async function readRootChart(reader: SourceReader, place: RepositoryPath)
       const isRoot = reader.documents.some(definesApplications);
       reader.documents = reader.documents.map((each) => {
         const doubt = doubtOf(each.origin.file!);
-        return isRoot || doubt?.isUnfinished ? withDoubt(each, doubt) : each;
+        // Any other chart is checked as with its defaults, unless those are plainly not enough.
+        return withDoubt(each, isRoot ? doubt : doubt?.isUnfinished ? { reason: doubt.reason } : undefined);
       });
     }
   }
