@@ -83,7 +83,7 @@ describe('what nothing deploys', () => {
     ['in a folder of its own', { 'demo/app.yaml': [application('demo', 'demo/all')], ...one('demo/all/a.yaml') }],
     [
       'among many folders',
-      Object.assign({ 'app.yaml': [application('a', 'a')] }, ...[...'abcd'].map((name) => one(`${name}/a.yaml`))),
+      Object.assign({ 'apps/a.yaml': [application('a', 'a')] }, ...[...'abcd'].map((name) => one(`${name}/a.yaml`))),
     ],
   ])('keeps its errors beside one stray Application %s', async (_, files) => {
     expect((await check(repositoryWith({ ...files, 'shop/a.yaml': [BAD] }))).found).toEqual([
