@@ -30,7 +30,8 @@ export interface BuiltInKind extends Lifetime {
 }
 
 export function parseMember(written: string): Member {
-  const [colon, at] = [written.indexOf(':'), written.indexOf('@')];
+  const colon = written.indexOf(':');
+  const at = written.indexOf('@');
   const name = written.slice(0, colon);
   if (at < 0) return { name, type: written.slice(colon + 1), since: 0, until: Infinity };
   const [since, until] = written.slice(at + 1).split('-');

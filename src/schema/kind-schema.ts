@@ -38,6 +38,7 @@ export interface Violation {
   readonly keys?: Keys;
   /** The id of its finding, if the field has one of its own. */
   readonly id?: FindingId;
+  readonly isMissing?: boolean;
   /** Some cluster may accept it. */
   readonly isInDoubt?: boolean;
 }

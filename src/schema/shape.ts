@@ -9,6 +9,8 @@ export interface Shape {
   readonly fields?: Readonly<Record<string, Shape>>;
   /** For a map whose keys are the user's: the shape of every value. */
   readonly values?: Shape;
+  /** The shape of a field that neither of those two has. */
+  readonly ofField?: (name: string) => Shape;
   /** The fields that tell the items of a list apart. */
   readonly key?: readonly string[];
   /** The order of the list's items means nothing. */
@@ -21,9 +23,7 @@ export interface Shape {
 export const PLAIN: Shape = {};
 export const LITERAL: Shape = { literal: true };
 export const SET: Shape = { unordered: true };
-export const STRINGS: Shape = { values: LITERAL };
-export const QUANTITY: Shape = { quantity: true };
-export const QUANTITIES: Shape = { values: QUANTITY };
+const STRINGS: Shape = { values: LITERAL };
 export const TCP: Shape = { defaults: { protocol: 'TCP' } };
 
 export const METADATA: Shape = {
@@ -31,16 +31,13 @@ export const METADATA: Shape = {
   fields: { labels: STRINGS, annotations: STRINGS, finalizers: SET },
 };
 
-export const SELECTOR: Shape = { defaults: { matchLabels: {} }, fields: { matchLabels: STRINGS } };
+export const SELECTOR: Shape = { defaults: { matchLabels: {} } };
 
-export const RESOURCES: Shape = {
-  defaults: { limits: {}, requests: {} },
-  fields: { limits: QUANTITIES, requests: QUANTITIES },
-};
+export const RESOURCES: Shape = { defaults: { limits: {}, requests: {} } };
 
 export function shapeOfField(shape: Shape, name: string): Shape {
   if (shape.fields && Object.hasOwn(shape.fields, name)) return shape.fields[name];
-  return shape.values ?? (shape.literal ? LITERAL : PLAIN);
+  return shape.values ?? shape.ofField?.(name) ?? (shape.literal ? LITERAL : PLAIN);
 }
 
 /** The value of a field as the server reads it: as written, else its default, else undefined. */

@@ -1,8 +1,9 @@
 import { CLIENT_SIDE_CASES, FIELD_CASES } from '../checks/field-cases';
-import { object } from '../checks/objects';
+import { REPEATS, RULE_CASES } from '../checks/fields/rule-cases';
+import { deployment, object } from '../checks/objects';
 import { SCHEMA_CASES, WIDGET_CRD } from '../checks/schema-cases';
-import { Case, findingsPerInstall } from '../checks/support';
-import { applyObjects, kubectl, tryKubectl, waitHealthy } from './harness';
+import { Case, fileOf } from '../checks/support';
+import { applyObjects, KUBERNETES_VERSION, tryKubectl, waitHealthy, waves } from './harness';
 
 /** The unit tests hold the checks to these same cases, so the checks agree with the server. */
 function testVerdicts(cases: readonly Case[], verb: string): void {
@@ -23,23 +24,23 @@ describe('the API server', () => {
     await waitHealthy('crd', WIDGET_CRD.metadata.name);
   });
 
-  testVerdicts([...FIELD_CASES, ...SCHEMA_CASES], 'create');
+  testVerdicts([...FIELD_CASES, ...RULE_CASES, ...SCHEMA_CASES], 'create');
   testVerdicts(CLIENT_SIDE_CASES, 'apply');
 
-  test('serves no kind or version that the checks take for a mistake', async () => {
-    const served = kubectl(['api-versions'])
-      .trim()
-      .split('\n')
-      .flatMap((apiVersion) => {
-        const { resources } = JSON.parse(
-          kubectl(['get', '--raw', apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`]),
-        );
-        return resources
-          .filter(({ name }: any) => !name.includes('/'))
-          .map(({ kind }: any) => object(apiVersion, kind));
-      });
-    expect(served.length).toBeGreaterThan(50);
-    const findings = (await findingsPerInstall(served.map((body) => [body]))).flat();
-    expect(findings.filter(({ id }) => ['misspelt-kind', 'unserved-version', 'removed-api'].includes(id))).toEqual([]);
+  test.each(REPEATS)('takes %s twice client-side, and not server-side', (_, body) => {
+    const apply = (...more: string[]) => tryKubectl(['apply', '--dry-run=server', '--filename=-', ...more], body);
+    expect(apply().status).toBe(0);
+    expect(apply('--server-side').stderr).toMatch(/duplicate entries/);
   });
+});
+
+test("diff --live judges by the server's own version", async () => {
+  const labels = { 'pod-security.kubernetes.io/enforce': 'baseline' };
+  // Pod Security allows this from 1.32.
+  const pod = deployment({}, { securityContext: { sysctls: [{ name: 'net.ipv4.tcp_rmem', value: '4096' }] } });
+  const file = fileOf([object('v1', 'Namespace', { name: 'guarded', labels }), pod]);
+
+  const { output } = await waves('diff', file, '--live', '--name=shop', '--namespace=guarded');
+
+  expect(/error .*refused-by-pod-security/.test(output)).toBe(KUBERNETES_VERSION < '1.32');
 });

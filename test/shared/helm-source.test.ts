@@ -46,6 +46,19 @@ test('templates see the given Kubernetes version and APIs', () => {
   });
 });
 
+test("templates see the cluster's version, unless they are given another", () => {
+  const seenBy = (options: Partial<HelmChartOptions>) => {
+    const chart = new WaveChart(new App(), 'chart', { kubeVersion: '1.31.2' });
+    const source = ManifestSource.fromHelmChart({ chart: CHART, ...options });
+    return new Manifests(chart, 'helm', { source }).find('Widget', 'helm-chart').toJson().spec.kubeVersion;
+  };
+  expect([seenBy({}), seenBy({ kubeVersion: '1.29.3' })]).toEqual(['v1.31.2', 'v1.29.3']);
+
+  const out = scratch();
+  cli(['split', '--helm-chart', CHART, '--kube-version', '1.31.2', '--out', out]);
+  expect(Object.values(filesIn(out)).join()).toContain('kubeVersion: v1.31.2');
+});
+
 test('an archive gives its release the name of the chart', () => {
   const folder = scratch();
   execFileSync('helm', ['package', CHART, '--destination', folder]);

@@ -1,7 +1,8 @@
+import { syncOptionsOf } from '../../deployers/argo-cd/sync-options';
 import { isWaveAnnotation } from '../../deployers/argo-cd/waves';
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
-import { isRecord } from '../../manifest/json';
+import { isRecord, record } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { kubeVersionOf } from '../../model/kube-version';
 import { ObjectIndex } from '../../model/object-index';
@@ -29,18 +30,34 @@ function isOfWave({ keys = [] }: Violation): boolean {
   return keys.length === 3 && keys[1] === 'annotations' && isWaveAnnotation(String(keys[2]));
 }
 
-/** An apply merges, so what has only metadata may be meant to label something that the cluster has already. */
-function allowingForPatch({ body }: Resource, violation: Violation): Violation {
-  if (violation.keys?.[0] === 'metadata' || Object.keys(body).some((key) => !IDENTITY.includes(key))) return violation;
+/**
+ * An apply merges, so a manifest may be meant to add to an object that something else has made: one with only metadata,
+ * one that Argo CD is told not to validate, or in a repository one whose spec sets a single thing.
+ */
+function mayBePatch({ platform }: ObjectIndex, resource: Resource, invalid: readonly Violation[]): boolean {
+  const { body } = resource;
+  const { source, syncOptions = [] } = platform.unitOf(resource) ?? {};
+  if (Object.keys(body).every((key) => IDENTITY.includes(key))) return true;
+  if (!invalid.some(({ keys = [], isMissing }) => isMissing && keys.length <= 2)) return false;
+  if ([...syncOptions, ...syncOptionsOf(body)].includes('Validate=false')) return true;
+  return source !== undefined && Object.keys(record(body.spec)).length === 1 && !body.spec.template?.metadata?.labels;
+}
+
+function allowingForPatch(violation: Violation): Violation {
+  if (!violation.isMissing || violation.keys?.[0] === 'metadata') return violation;
   return { ...violation, isInDoubt: true, fix: `${violation.fix}, unless this only adds to an object that exists` };
 }
 
-/** An older server stores a StatefulSet whatever its pods and claims are, and refuses those when they are made. */
-function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor = Infinity): Violation {
-  const [, field, part] = violation.keys ?? [];
-  const isPassedOn = field === 'volumeClaimTemplates' || (field === 'template' && part === 'spec');
-  if (kind !== 'StatefulSet' || minor >= 34 || !isPassedOn || violation.isWrongType) return violation;
-  return { ...violation, isInDoubt: true, problem: `${violation.problem}, for which its pods would be refused` };
+/** Before 1.34 the server stores a StatefulSet whatever its pods and claims are, and refuses those when they are made. */
+function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor = Infinity): Violation[] {
+  if (kind !== 'StatefulSet' || violation.isWrongType) return [violation];
+  const path = violation.keys?.filter((key) => typeof key === 'string').join('.') ?? '';
+  // Its controller sets these itself.
+  if (/^spec\.template\.spec\.(hostname|subdomain)$/.test(path)) return [];
+  const isPassedOn =
+    minor < 34 ? /^spec\.(template\.spec|volumeClaimTemplates)/ : /^spec\.volumeClaimTemplates\.metadata/;
+  if (!isPassedOn.test(path)) return [violation];
+  return [{ ...violation, isInDoubt: true, problem: `${violation.problem}, for which it would get no pods` }];
 }
 
 /** Client-side apply lets a list repeat an entry, so charts do, mostly to override a variable. */
@@ -59,17 +76,15 @@ function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid
   const counts = (violation: Violation): boolean => !isOfSops(resource, violation) && !isOfWave(violation);
   const idOf = ({ id, isWrongType }: Violation): FindingId =>
     id ?? (isWrongType ? 'schema-violation' : 'invalid-field');
+  const isPatch = mayBePatch(objects, resource, invalid);
   return [
     ...unknown.filter(counts).map((each) => findingOf(resource, 'unknown-field', each)),
     ...invalid
       .filter(counts)
-      .map((each) =>
-        findingOf(
-          resource,
-          idOf(each),
-          allowingForPatch(resource, allowingForStatefulSet(resource, each, kubeVersionOf(objects))),
-        ),
-      ),
+      .flatMap((each) =>
+        allowingForStatefulSet(resource, isPatch ? allowingForPatch(each) : each, objects.view(kubeVersionOf)),
+      )
+      .map((each) => findingOf(resource, idOf(each), each)),
     ...repeated.filter((each) => counts(each) && !isRefused(each)).map((each) => repeatOf(objects, resource, each)),
   ];
 }

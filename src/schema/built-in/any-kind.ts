@@ -34,5 +34,5 @@ export function validateAnyKind(body: KubeObject, minor: number | undefined, has
 /** A custom workload may leave out or add fields of its pods. It passes on the rest, to be refused then. */
 export function validatePodTemplate(body: KubeObject, minor: number | undefined): Verdict {
   const { invalid } = decode(body, apiSchemaOf('core.PodTemplateSpec', minor), minor, ['spec', 'template']);
-  return { unknown: [], invalid: invalid.filter(({ id, value }) => id && value !== undefined), repeated: [] };
+  return { unknown: [], invalid: invalid.filter(({ id, isMissing }) => id && !isMissing), repeated: [] };
 }

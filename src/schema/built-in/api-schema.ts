@@ -25,8 +25,9 @@ interface Context {
 export class Struct {
   public readonly rules: TypeRules;
   public readonly rule?: Rule;
+  /** The fields that have been asked for. */
+  public readonly parsed = new Map<string, ApiSchema>();
   private readonly line: string;
-  private readonly fields = new Map<string, ApiSchema>();
 
   public constructor(
     public readonly name: string,
@@ -47,14 +48,15 @@ export class Struct {
 
   /** A field as each version of the table has it, the oldest first. */
   public membersNamed(name: string): Member[] {
-    const [{ line }, members] = [this, [] as Member[]];
+    const { line } = this;
+    const members: Member[] = [];
     for (let at = line.indexOf(` ${name}:`); at >= 0; at = line.indexOf(` ${name}:`, at + 1))
       members.push(parseMember(line.slice(at + 1, line.indexOf(' ', at + 1))));
     return members.filter((each) => each.name === name);
   }
 
   public field(name: string): ApiSchema | undefined {
-    return this.fields.get(name) ?? this.parseField(name);
+    return this.parsed.get(name) ?? this.parseField(name);
   }
 
   /** The id that the faults of a field have, if not the usual one. */
@@ -77,7 +79,7 @@ export class Struct {
     const inPackage = this.name.slice(0, this.name.lastIndexOf('.') + 1);
     const context = { minor: this.context.minor, isChecked };
     const schema = new ApiSchema(member.type, inPackage, context, rule, isListed(pointers, name));
-    this.fields.set(name, schema);
+    this.parsed.set(name, schema);
     return schema;
   }
 }
@@ -99,6 +101,9 @@ export class ApiSchema {
   public readonly values?: ApiSchema;
   public readonly struct?: Struct;
   public readonly rule?: Rule;
+  public readonly takesAnyString: boolean;
+  /** The latest scalar that passed. Objects repeat most of their values, which are then not judged again. */
+  public lastSound?: unknown;
 
   /** @param readsEmpty an empty string is a value here, and not a field that is left out */
   public constructor(
@@ -136,6 +141,7 @@ export class ApiSchema {
       this.rule = rule && ofType ? all(ofType, rule) : (rule ?? ofType);
     }
     this.valueType = VALUE_TYPES.get(this.type);
+    this.takesAnyString = this.type === 'string' && !this.rule && !this.enum;
   }
 
   /** The schema of a field, an item or an entry. */

@@ -21,14 +21,16 @@ function fixForType(value: unknown, { type, valueType }: ApiSchema): string {
 
 /**
  * Reads a value as the API server does: into Go's types, and then by its rules. Every synthesis sends every object
- * through here, so a sound one allocates nothing, and paths and ids are worked out only for a fault.
+ * through here, so paths and ids are worked out only for a fault.
  */
 class Decoder implements Place {
   public readonly verdict: Verdict = { unknown: [], invalid: [], repeated: [] };
   public readonly minor: number;
   public hasNewerField = false;
 
-  private readonly keys: (string | number)[] = [];
+  /** The way to the value in hand is its first `depth` steps. */
+  private readonly steps: (string | number | Keys)[] = [];
+  private depth = 0;
   /** How many values were not read as meant. A rule about what holds one would only say the same in other words. */
   private unread = 0;
 
@@ -47,65 +49,69 @@ class Decoder implements Place {
   }
 
   public refuseValue(below: Below, value: unknown, fix: string): void {
-    if (isUnset(value)) this.add(below, { problem: 'is missing', fix });
+    if (isUnset(value)) this.add(below, { problem: 'is missing', fix, isMissing: true });
     else this.add(below, { problem: `is ${this.shown(below, value)}`, fix, value });
   }
 
   public apply(below: Below, value: unknown, rule: Rule): void {
-    if (isUnset(value)) return;
-    const depth = this.keys.length;
-    this.keys.push(...keysOf(below));
+    if (value === undefined || value === null) return;
+    this.steps[this.depth++] = typeof below === 'string' && below && !below.includes('.') ? below : keysOf(below);
     rule(value, this);
-    this.keys.length = depth;
+    this.depth--;
   }
 
   public read(value: Untyped, schema: ApiSchema): void {
-    const { valueType, rule } = schema;
-    if (valueType === undefined) return rule?.(value, this);
-    if (!valueType.has(value)) return this.refuseType(value, schema);
-    if (typeof value === 'object') {
-      const unread = this.unread;
-      let hasNewerField = false;
-      if (schema.items) this.readList(value, schema);
-      else if (schema.type === 'object') hasNewerField = this.readMap(value, schema);
-      if (this.unread > unread) return;
-      this.hasNewerField = hasNewerField;
-    } else if (value === '' && !schema.readsEmpty) return;
-    else if (schema.enum && !schema.enum.includes(value)) return this.refuseChoice(value, schema.enum);
-    if (rule) rule(value, this);
-  }
-
-  /** @returns whether it has a field that a newer Kubernetes may know */
-  private readMap(map: Untyped, { struct, values }: ApiSchema): boolean {
-    const { keys } = this;
-    const depth = keys.push('') - 1;
+    if (typeof value !== 'object') return this.readScalar(value, schema);
+    const unread = this.unread;
     let hasNewerField = false;
-    for (const key in map) {
-      const value = map[key];
-      if (value === undefined) continue;
-      keys[depth] = key;
-      const inner = struct ? struct.field(key) : values;
-      if (inner === undefined) hasNewerField = this.refuseField() || hasNewerField;
-      else if (value !== null) this.read(value, inner);
-    }
-    keys.pop();
-    return hasNewerField;
+    if (schema.type === 'object' && !Array.isArray(value)) {
+      const { struct, values } = schema;
+      const depth = this.depth++;
+      for (const key in value) {
+        const field = value[key];
+        const inner = struct ? (struct.parsed.get(key) ?? struct.field(key)) : values;
+        if (inner !== undefined && (field === inner.lastSound || field === null)) continue;
+        if (field === undefined || (inner?.takesAnyString && typeof field === 'string')) continue;
+        this.steps[depth] = key;
+        if (inner === undefined) hasNewerField = this.refuseField() || hasNewerField;
+        else if (typeof field === 'object') this.read(field, inner);
+        else this.readScalar(field, inner);
+      }
+      this.depth = depth;
+    } else if (schema.items && Array.isArray(value)) this.readList(value, schema.items, schema.listKeys);
+    else if (schema.valueType?.has(value) === false) return this.refuseType(value, schema);
+    if (schema.rule === undefined || this.unread > unread) return;
+    this.hasNewerField = hasNewerField;
+    schema.rule(value, this);
   }
 
-  private readList(items: Untyped[], schema: ApiSchema): void {
-    const [{ keys }, inner] = [this, schema.items!];
-    const depth = keys.push(0) - 1;
+  private readScalar(value: Untyped, schema: ApiSchema): void {
+    const faults = this.verdict.invalid.length;
+    if (schema.valueType?.has(value) === false) return this.refuseType(value, schema);
+    if (value === '' && !schema.readsEmpty) return;
+    if (schema.enum && !schema.enum.includes(value)) return this.refuseChoice(value, schema.enum);
+    schema.rule?.(value, this);
+    if (this.verdict.invalid.length === faults) schema.lastSound = value;
+  }
+
+  private readList(items: Untyped[], inner: ApiSchema, listKeys: ApiSchema['listKeys']): void {
+    const depth = this.depth++;
     for (let index = 0; index < items.length; index++) {
-      keys[depth] = index;
-      if (!isUnset(items[index])) this.read(items[index], inner);
+      const item = items[index];
+      this.steps[depth] = index;
+      if (item !== undefined && item !== null) this.read(item, inner);
       else if (inner.struct || inner.enum) {
         // Go reads null as an empty item, which rules about the whole list are not written for.
         this.read(inner.struct ? {} : '', inner);
         this.unread++;
       }
     }
-    keys.pop();
-    if (items.length > 1 && schema.listKeys) this.findRepeat(items, schema.listKeys);
+    this.depth = depth;
+    if (items.length > 1 && listKeys) this.findRepeat(items, listKeys);
+  }
+
+  private get keys(): Keys {
+    return this.steps.slice(0, this.depth).flat();
   }
 
   private findRepeat(items: Untyped[], listKeys: NonNullable<ApiSchema['listKeys']>): void {

@@ -1,6 +1,6 @@
 // The defaults are those of Kubernetes' pkg/apis/core/v1, and Go's zero values for fields that are not pointers.
 import { record, text } from '../../manifest/json';
-import { Fields, LITERAL, METADATA, QUANTITIES, QUANTITY, RESOURCES, SELECTOR, Shape, STRINGS } from '../shape';
+import { Fields, LITERAL, METADATA, RESOURCES, SELECTOR, Shape } from '../shape';
 
 function pullPolicyOf(image: unknown): string {
   const [name, digest] = text(image).split('@');
@@ -17,12 +17,11 @@ const PROBE: Shape = {
 
 const POD_FIELDS = {
   fieldRef: { defaults: { apiVersion: 'v1' } },
-  resourceFieldRef: { defaults: { divisor: '0' }, fields: { divisor: QUANTITY } },
+  resourceFieldRef: { defaults: { divisor: '0' } },
 };
 
-// Keyed, but not unordered: another order makes another pod template, and so new pods.
+// Not unordered: another order makes another pod template, and so new pods.
 const CONTAINERS: Shape = {
-  key: ['name'],
   defaults: ({ image }) => ({
     imagePullPolicy: pullPolicyOf(image),
     terminationMessagePath: '/dev/termination-log',
@@ -33,9 +32,9 @@ const CONTAINERS: Shape = {
     tty: false,
   }),
   fields: {
-    env: { key: ['name'], fields: { valueFrom: { fields: POD_FIELDS } } },
-    ports: { key: ['containerPort', 'protocol'], defaults: { protocol: 'TCP', hostPort: 0 } },
-    volumeMounts: { key: ['mountPath'], defaults: { readOnly: false } },
+    env: { fields: { valueFrom: { fields: POD_FIELDS } } },
+    ports: { defaults: { protocol: 'TCP', hostPort: 0 } },
+    volumeMounts: { defaults: { readOnly: false } },
     resources: RESOURCES,
     livenessProbe: PROBE,
     readinessProbe: PROBE,
@@ -66,14 +65,13 @@ export const VOLUME_SOURCES: Readonly<Record<string, Shape>> = {
   azureFile: WRITABLE,
   cephfs: WRITABLE,
   fc: WRITABLE,
-  csi: { defaults: { readOnly: false, volumeAttributes: {} }, fields: { volumeAttributes: STRINGS } },
+  csi: { defaults: { readOnly: false, volumeAttributes: {} } },
   iscsi: { defaults: { readOnly: false, iscsiInterface: 'default' } },
   rbd: { defaults: { readOnly: false, pool: 'rbd', user: 'admin', keyring: '/etc/ceph/keyring' } },
   azureDisk: { defaults: { readOnly: false, cachingMode: 'ReadWrite', fsType: 'ext4', kind: 'Shared' } },
 };
 
 const VOLUMES: Shape = {
-  key: ['name'],
   defaults: (volume) => (Object.keys(volume).some((key) => key !== 'name' && volume[key]) ? {} : { emptyDir: {} }),
   fields: {
     ...VOLUME_SOURCES,
@@ -88,7 +86,6 @@ const VOLUMES: Shape = {
         },
       },
     },
-    emptyDir: { fields: { sizeLimit: QUANTITY } },
     persistentVolumeClaim: WRITABLE,
     ephemeral: { fields: { volumeClaimTemplate: CLAIM_TEMPLATE } },
     image: { defaults: ({ reference }) => ({ pullPolicy: pullPolicyOf(reference) }) },
@@ -117,8 +114,6 @@ const TEMPLATE_SPEC: Shape = {
     containers: CONTAINERS,
     initContainers: CONTAINERS,
     volumes: VOLUMES,
-    nodeSelector: STRINGS,
-    overhead: QUANTITIES,
     resources: RESOURCES,
   },
 };

@@ -1,11 +1,10 @@
 // The defaults are those of Kubernetes' pkg/apis/*/defaults.go, and Go's zero values for fields that are not pointers.
 import { list } from '../../manifest/json';
 import { CLAIM_SPEC, CLAIM_TEMPLATE, POD_SPEC, POD_TEMPLATE, VOLUME_SOURCES } from './pod-shapes';
-import { Fields, LITERAL, QUANTITIES, QUANTITY, SELECTOR, SET, Shape, STRINGS, TCP } from '../shape';
+import { Fields, LITERAL, SELECTOR, SET, Shape, TCP } from '../shape';
 
 const SERVICE_PORTS: Shape = {
   ...SET,
-  key: ['port', 'protocol'],
   defaults: ({ port }) => ({ protocol: 'TCP', targetPort: port, nodePort: 0 }),
 };
 
@@ -57,7 +56,6 @@ const SERVICE = withSpec(
     allocateLoadBalancerNodePorts: type === 'LoadBalancer' || undefined,
   }),
   {
-    selector: STRINGS,
     loadBalancerSourceRanges: SET,
     ports: SERVICE_PORTS,
   },
@@ -90,7 +88,6 @@ const MATCH: Shape = {
   fields: { resourceRules: ADMISSION_RULES, excludeResourceRules: ADMISSION_RULES },
 };
 const WEBHOOKS: Shape = {
-  key: ['name'],
   defaults: { ...MATCH_DEFAULTS, failurePolicy: 'Fail', timeoutSeconds: 10, reinvocationPolicy: 'Never' },
   fields: {
     rules: ADMISSION_RULES,
@@ -116,24 +113,21 @@ const CRD = withSpec(
   },
 );
 
-const TARGET: Shape = { fields: { target: { fields: { value: QUANTITY, averageValue: QUANTITY } } } };
 const AUTOSCALER = withSpec(
   {
     minReplicas: 1,
     metrics: [{ type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } }],
   },
-  { metrics: { ...SET, values: TARGET } },
+  { metrics: SET },
 );
 
 const LIMITS: Shape = {
   defaults: ({ type, max, min, default: limit }) =>
     type === 'Container' ? { default: max, defaultRequest: { ...min, ...max, ...limit } } : {},
-  values: QUANTITIES,
 };
 
 const PEERS: Shape = { ...SET, fields: { podSelector: SELECTOR, namespaceSelector: SELECTOR } };
 const NETWORK_RULES: Shape = { ...SET, fields: { ports: { ...SET, ...TCP }, from: PEERS, to: PEERS } };
-const PARAMETERS = { parameters: STRINGS };
 
 /** By `group/Kind`. The metadata of the object itself is the same for all, and not listed. */
 export const BUILT_IN_SHAPES: Readonly<Record<string, Shape>> = {
@@ -147,16 +141,12 @@ export const BUILT_IN_SHAPES: Readonly<Record<string, Shape>> = {
   '/Endpoints': { fields: { subsets: { ...SET, fields: { ports: TCP } } } },
   '/ConfigMap': {
     defaults: { data: {}, binaryData: {}, immutable: false },
-    fields: { data: STRINGS, binaryData: STRINGS },
   },
-  '/Secret': { defaults: { type: 'Opaque', data: {}, immutable: false }, fields: { data: STRINGS } },
+  '/Secret': { defaults: { type: 'Opaque', data: {}, immutable: false } },
   '/Namespace': withSpec({ finalizers: ['kubernetes'] }),
   '/PersistentVolumeClaim': { fields: { spec: CLAIM_SPEC } },
-  '/PersistentVolume': withSpec(
-    { persistentVolumeReclaimPolicy: 'Retain', volumeMode: 'Filesystem' },
-    { ...VOLUME_SOURCES, capacity: QUANTITIES },
-  ),
-  '/ResourceQuota': withSpec({ hard: {} }, { hard: QUANTITIES, scopes: SET }),
+  '/PersistentVolume': withSpec({ persistentVolumeReclaimPolicy: 'Retain', volumeMode: 'Filesystem' }, VOLUME_SOURCES),
+  '/ResourceQuota': withSpec({ hard: {} }, { scopes: SET }),
   '/LimitRange': withSpec({}, { limits: LIMITS }),
   'apps/Deployment': withSpec(
     { ...CONTROLLER, replicas: 1, progressDeadlineSeconds: 600, paused: false, strategy: {} },
@@ -209,13 +199,11 @@ export const BUILT_IN_SHAPES: Readonly<Record<string, Shape>> = {
   [`${RBAC}/ClusterRoleBinding`]: BINDING,
   'storage.k8s.io/StorageClass': {
     defaults: { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate', allowVolumeExpansion: false, parameters: {} },
-    fields: PARAMETERS,
   },
-  'storage.k8s.io/VolumeAttributesClass': { fields: PARAMETERS },
   'storage.k8s.io/CSIStorageCapacity': {
-    fields: { capacity: QUANTITY, maximumVolumeSize: QUANTITY, nodeTopology: SELECTOR },
+    fields: { nodeTopology: SELECTOR },
   },
-  'storage.k8s.io/CSINode': withSpec({}, { drivers: { ...SET, key: ['name'] } }),
+  'storage.k8s.io/CSINode': withSpec({}, { drivers: SET }),
   'storage.k8s.io/CSIDriver': withSpec({
     attachRequired: true,
     podInfoOnMount: false,
@@ -228,7 +216,6 @@ export const BUILT_IN_SHAPES: Readonly<Record<string, Shape>> = {
   'scheduling.k8s.io/PriorityClass': {
     defaults: { value: 0, globalDefault: false, preemptionPolicy: 'PreemptLowerPriority' },
   },
-  'node.k8s.io/RuntimeClass': { fields: { overhead: { fields: { podFixed: QUANTITIES } } } },
   'admissionregistration.k8s.io/ValidatingWebhookConfiguration': { fields: { webhooks: { ...WEBHOOKS, ...SET } } },
   'admissionregistration.k8s.io/MutatingWebhookConfiguration': { fields: { webhooks: WEBHOOKS } },
   'admissionregistration.k8s.io/ValidatingAdmissionPolicy': POLICY,

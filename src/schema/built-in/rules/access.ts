@@ -30,9 +30,10 @@ export const ACCESS_RULES: RulesByType = {
     required: 'kind name',
     fields: {
       apiGroup: among(RBAC),
-      kind: (kind, at) => among(at.body.kind === 'RoleBinding' ? 'Role ClusterRole' : 'ClusterRole')(kind, at),
       name: PATH_SEGMENT,
     },
+    check: ({ kind }, at) =>
+      at.apply('kind', kind, among(at.body.kind === 'RoleBinding' ? 'Role ClusterRole' : 'ClusterRole')),
   }),
   'rbac.Subject': () => ({
     required: 'kind name',

@@ -53,7 +53,6 @@ function union(tag: string, choices: string): TypeRules {
 export const CLUSTER_RULES: RulesByType = {
   'core.NodeSpec': () => ({
     fields: {
-      podCIDRs: all(atMost(2), unique(), each(CIDR)),
       podCIDR: CIDR,
       taints: (taints: Untyped[], at) =>
         unique()(

@@ -7,6 +7,7 @@ import {
   all,
   among,
   during,
+  each,
   forbid,
   must,
   need,
@@ -61,12 +62,14 @@ const IN_VARIABLE =
   'metadata.name metadata.namespace metadata.uid spec.nodeName spec.serviceAccountName status.hostIP status.hostIPs status.podIP status.podIPs';
 
 export function isNativeResource(name: string): boolean {
-  return /^(cpu|memory|ephemeral-storage|hugepages-.+)$/.test(name);
+  return name === 'cpu' || name === 'memory' || name === 'ephemeral-storage' || name.startsWith('hugepages-');
 }
 
 function isExtendedResource(name: string): boolean {
   return name.includes('/') && !name.includes('kubernetes.io/');
 }
+
+const COUNTS = ['pods', 'services', 'secrets', 'configmaps'];
 
 /** @param isKnown the names that need no domain */
 export function amounts(isKnown: (name: string) => boolean, examples: string): Rule {
@@ -76,7 +79,7 @@ export function amounts(isKnown: (name: string) => boolean, examples: string): R
       if (name.includes('/') ? !QUALIFIED_NAME.accepts(name) : !isKnown(name))
         at.refuse([name], 'is no resource', `use ${examples}, or a name with a domain`, name);
       else if (amount < 0) at.apply([name], map[name], AMOUNT);
-      else if (amount % 1 !== 0 && (isExtendedResource(name) || /^(pods|services|secrets|configmaps)$/.test(name)))
+      else if (amount % 1 !== 0 && (isExtendedResource(name) || COUNTS.includes(name)))
         at.refuseValue([name], map[name], 'use a whole number');
     }
   };
@@ -86,7 +89,8 @@ export const CONTAINER_AMOUNTS = amounts(isNativeResource, 'cpu, memory, ephemer
 
 const WITHIN_LIMITS: Rule = ({ requests, limits }, at) => {
   for (const name in requests) {
-    const [request, limit] = [parseQuantity(requests[name]), parseQuantity(limits?.[name])];
+    const request = parseQuantity(requests[name]);
+    const limit = parseQuantity(limits?.[name]);
     const isExact = name.startsWith('hugepages-') || isExtendedResource(name);
     if (request === undefined || request === limit || limit! < 0) continue;
     if (request > limit! || (isExact && limit !== undefined)) {
@@ -119,6 +123,11 @@ const CONTAINER: Rule = (
   });
 };
 
+const RESIZE_POLICY: Rule = ({ resourceName, restartPolicy }, at) => {
+  at.apply('resourceName', resourceName ?? '', among('cpu memory'));
+  at.apply('restartPolicy', restartPolicy ?? '', among('NotRequired RestartContainer'));
+};
+
 const PROFILE = {
   required: 'type',
   check: ((profile, at) =>
@@ -131,14 +140,12 @@ const PROFILE = {
 export const CONTAINER_RULES: RulesByType = {
   'core.Container': () => ({
     required: 'name image',
-    pointers: 'restartPolicy',
     fields: {
       name: DNS_LABEL,
       ports: unique('name'),
       volumeMounts: unique('mountPath'),
       volumeDevices: all(unique('name'), unique('devicePath')),
-      resizePolicy: unique('resourceName'),
-      restartPolicy: among('Always Never OnFailure'),
+      resizePolicy: during(33, Infinity, all(unique('resourceName'), each(RESIZE_POLICY))),
     },
     ids: { 'invalid-name': 'name', 'invalid-port': 'ports' },
     check: CONTAINER,
@@ -146,10 +153,6 @@ export const CONTAINER_RULES: RulesByType = {
   'core.ContainerPort': () => ({
     required: 'containerPort',
     fields: { containerPort: PORT, hostPort: OPTIONAL_PORT, name: PORT_NAME },
-  }),
-  'core.ContainerResizePolicy': () => ({
-    required: 'resourceName restartPolicy',
-    fields: { resourceName: among('cpu memory'), restartPolicy: among('NotRequired RestartContainer') },
   }),
   'core.EnvVar': () => ({ required: 'name', atMostOneOf: 'value valueFrom', fields: { name: VARIABLE } }),
   'core.EnvVarSource': () => ({
@@ -216,6 +219,10 @@ export const CONTAINER_RULES: RulesByType = {
     },
   }),
   'core.SeccompProfile': () => ({ ...PROFILE, fields: { localhostProfile: RELATIVE_PATH } }),
+  'core.WindowsSecurityContextOptions': () => ({
+    pointers: 'gmsaCredentialSpecName',
+    fields: { gmsaCredentialSpecName: DNS_SUBDOMAIN },
+  }),
   'core.AppArmorProfile': () => PROFILE,
 };
 

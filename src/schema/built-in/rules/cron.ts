@@ -10,7 +10,7 @@ const FIELDS = [
   { name: 'day of the week', min: 0, max: 6, words: 'sun mon tue wed thu fri sat' },
 ];
 const DESCRIPTOR =
-  /^@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [-+]?(0|((\d+(\.\d*)?|\.\d+)([nuµμm]?s|m|h))+))$/;
+  /^@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [-+]?(0|((\d+(\.\d*)?|\.\d+)([nu\u00b5\u03bcm]?s|m|h))+))$/;
 
 function isRange(written: string, { min, max, words }: (typeof FIELDS)[number]): boolean {
   const numberOf = (part: string): number => {

@@ -1,6 +1,7 @@
 import { isRecord, list, record, Untyped } from '../../../manifest/json';
 import * as syntax from '../../../manifest/syntax';
 import { show } from '../../field-report';
+import { VALUE_TYPES } from '../../value-types';
 import {
   alike,
   among,
@@ -24,6 +25,8 @@ const KIND = must('letters and digits, starting with a letter', (kind) =>
   syntax.SERVICE_NAME.accepts(kind.toLowerCase()),
 );
 const TYPE = among('object array string integer number boolean');
+const OPEN = 'x-kubernetes-preserve-unknown-fields';
+const UNSUPPORTED = new Set(['$ref', '$schema', 'id', 'definitions', 'dependencies', 'patternProperties']);
 const APPROVAL = 'api-approved.kubernetes.io';
 
 function namedAs(at: Place, expected: string): void {
@@ -53,11 +56,16 @@ const STRUCTURAL: Rule = (schema, at) => {
   if (!isRecord(schema)) return;
   const { type, properties, items, additionalProperties } = schema;
   if (type) at.apply('type', type, TYPE);
-  else if (!schema['x-kubernetes-int-or-string'] && !schema['x-kubernetes-preserve-unknown-fields'])
+  else if (!schema['x-kubernetes-int-or-string'] && !schema[OPEN])
     need(at, 'type', type, 'every field of a CRD has one, or x-kubernetes-preserve-unknown-fields');
   if (type === 'array') need(at, 'items', items, 'the type is array');
   if (schema.uniqueItems) at.refuseValue('uniqueItems', true, 'use x-kubernetes-list-type: set');
-  if (schema.$ref) forbid(at, ['$ref'], schema.$ref, 'a CRD has no references');
+  for (const key in schema)
+    if (UNSUPPORTED.has(key) && Object.keys(schema[key] ?? {}).length > 0)
+      forbid(at, [key], schema[key], 'a CRD does not support it');
+  if (schema[OPEN] === false) at.refuseValue([OPEN], false, 'use true, or leave it out');
+  if (schema.default !== undefined && VALUE_TYPES.get(type)?.has(schema.default) === false && schema.default !== null)
+    at.refuseValue('default', schema.default, `use ${VALUE_TYPES.get(type)!.name}, as its type says`);
   if (schema['x-kubernetes-list-type'] || schema['x-kubernetes-list-map-keys']) inspectListType(schema, at);
   if (additionalProperties !== undefined && additionalProperties !== true && Object.keys(record(properties)).length > 0)
     forbid(at, 'additionalProperties', additionalProperties, 'it has properties');

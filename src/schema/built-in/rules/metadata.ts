@@ -1,15 +1,23 @@
 import { Untyped } from '../../../manifest/json';
 import { show } from '../../field-report';
-import { among, each, forbid, must, need, Rule, RulesByType } from './rule';
+import { all, among, each, forbid, must, need, Rule, RulesByType } from './rule';
 import { ANNOTATIONS, LABEL_VALUE, LABELS, QUALIFIED_NAME } from './values';
 
 const OWN_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
 
-/** Only some kinds ask for the domain. */
 export const DOMAIN_FINALIZER = must(
   'a name with a domain, such as example.com/cleanup',
   (name) => name.includes('/') || OWN_FINALIZERS.includes(name),
 );
+
+/** The older groups insist on a domain. */
+const FINALIZERS: Rule = (names, at) => {
+  const isStrict =
+    /^(v1$|(apps|batch|autoscaling)\/|(networking|rbac\.authorization|storage|discovery|scheduling)\.k8s\.io\/)/.test(
+      at.body.apiVersion,
+    );
+  each(isStrict && at.body.kind !== 'Event' ? all(QUALIFIED_NAME, DOMAIN_FINALIZER) : QUALIFIED_NAME)(names, at);
+};
 
 /** The metadata of a template, of which the server looks at no more than this. */
 export const TEMPLATE_METADATA: Rule = ({ labels, annotations }, at) => {
@@ -36,7 +44,7 @@ export const METADATA_RULES: RulesByType = {
     fields: {
       labels: LABELS,
       annotations: ANNOTATIONS,
-      finalizers: each(QUALIFIED_NAME),
+      finalizers: FINALIZERS,
       ownerReferences: ONE_CONTROLLER,
     },
     ids: { 'invalid-label': 'labels', 'invalid-annotation': 'annotations', 'invalid-name': 'name namespace' },

@@ -86,7 +86,7 @@ export const NETWORK_RULES: RulesByType = {
     check: INGRESS,
   }),
   'networking.IngressRule': () => ({
-    fields: { host: must(syntax.HOST.expected, (host) => isHost(host) && !(/\d$/.test(host) && familyOf(host))) },
+    fields: { host: must(syntax.HOST.expected, (host) => isHost(host) && !(host.at(-1) <= '9' && familyOf(host))) },
     ids: { 'invalid-host': 'host' },
   }),
   'networking.IngressTLS': () => ({

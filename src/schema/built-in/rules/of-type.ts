@@ -21,8 +21,9 @@ export function ruleOfType({ required, oneOf, atMostOneOf, check }: TypeRules): 
   return (map, at) => {
     let isWhole = true;
     for (let index = 0; index < names.length; index++) {
-      if (!isEmpty(map[names[index]])) continue;
-      at.refuseValue(names[index], map[names[index]], 'set it, since the API server requires it');
+      const value = map[names[index]];
+      if (value ? value.length !== 0 : !isEmpty(value)) continue;
+      at.refuseValue(names[index], value, 'set it, since the API server requires it');
       isWhole = false;
     }
     if (choices) inspectChoice(map, at, choices, oneOf !== undefined);

@@ -45,9 +45,13 @@ function volumesOf(pod: Untyped, { body }: Place): Map<string, Untyped> {
 
 function inspectInitContainer(container: Untyped, at: Place): void {
   if (container.restartPolicy === 'Always') return;
+  at.apply('restartPolicy', container.restartPolicy, among(at.minor < 34 ? 'Always' : 'Always Never OnFailure'));
   for (const field of ['lifecycle', 'livenessProbe', 'readinessProbe', 'startupProbe'])
     forbid(at, field, container[field], 'this init container does not have restartPolicy: Always');
 }
+
+const isOnHost = ({ hostPort }: Untyped): unknown => hostPort;
+const hasHostPort = ({ ports }: Untyped): boolean => ports?.some(isOnHost);
 
 function inspectHostPorts(pod: Untyped, at: Place): void {
   const taken = new Set<string>();
@@ -96,12 +100,19 @@ const POD: Rule = (pod, at) => {
   const names = new Set<string>();
   inspectContainers(pod, at, 'containers', names);
   if (pod.initContainers) inspectContainers(pod, at, 'initContainers', names);
-  inspectHostPorts(pod, at);
+  if (pod.hostNetwork || pod.containers.some(hasHostPort)) inspectHostPorts(pod, at);
   if (pod.ephemeralContainers)
     forbid(at, 'ephemeralContainers', pod.ephemeralContainers, 'only a running pod can get one');
   if (pod.dnsPolicy === 'None') need(at, 'dnsConfig.nameservers', pod.dnsConfig?.nameservers, 'the dnsPolicy is None');
   if (pod.shareProcessNamespace && pod.hostPID)
     at.refuse('', 'has shareProcessNamespace and hostPID', 'keep one of them');
+  if (pod.hostUsers === false && at.minor >= 33)
+    for (const field of ['hostNetwork', 'hostPID', 'hostIPC'])
+      forbid(at, field, pod[field] || undefined, 'hostUsers is false');
+  if (pod.hostNetwork)
+    pod.securityContext?.sysctls?.forEach(({ name }: Untyped, i: number) => {
+      if (/^net[./]/.test(name)) forbid(at, ['securityContext', 'sysctls', i], name, 'the pod has hostNetwork');
+    });
   if (pod.serviceAccount && !pod.serviceAccountName) at.apply('serviceAccount', pod.serviceAccount, DNS_SUBDOMAIN);
 };
 
@@ -170,6 +181,7 @@ export const POD_RULES: RulesByType = {
       ...alike('runAsUser runAsGroup fsGroup', USER_ID),
       supplementalGroups: each(USER_ID),
       sysctls: unique('name'),
+      seLinuxChangePolicy: during(33, Infinity, among('Recursive MountOption')),
     },
   }),
   'core.Sysctl': () => ({
@@ -182,6 +194,13 @@ export const POD_RULES: RulesByType = {
           name.split(/[./]/).every((part: string) => /^[a-z0-9]([-_a-z0-9]*[a-z0-9])?$/.test(part)),
       ),
     },
+  }),
+  'core.PodResourceClaim': () => ({
+    check: during(34, Infinity, ({ name, resourceClaimName, resourceClaimTemplateName }, at) => {
+      at.apply('name', name ?? '', DNS_LABEL);
+      if (resourceClaimName && resourceClaimTemplateName)
+        at.refuse('', 'names a claim and a template', 'keep one of them');
+    }),
   }),
   'core.PodOS': () => ({ required: 'name', fields: { name: among('linux windows') } }),
   'core.PodReadinessGate': () => ({ required: 'conditionType', fields: { conditionType: QUALIFIED_NAME } }),

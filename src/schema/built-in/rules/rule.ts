@@ -26,7 +26,10 @@ export interface Place {
   apply(below: Below, value: unknown, rule: Rule): void;
 }
 
-/** It is given only values of the right type, all the way down, and never null. Any field of them may be null. */
+/**
+ * It is given only values of the right type, all the way down, and never null. Any field of them may be null. That of a
+ * scalar field must not look at `body`, since its verdict is remembered.
+ */
 export type Rule = (value: Untyped, at: Place) => void;
 
 /** Lists of fields are names with spaces between. */
@@ -81,7 +84,9 @@ export function atMost(length: number): Rule {
 }
 
 export function all(...rules: Rule[]): Rule {
-  return (value, at) => rules.forEach((rule) => rule(value, at));
+  return (value, at) => {
+    for (let index = 0; index < rules.length; index++) rules[index](value, at);
+  };
 }
 
 /** For each item of a list. Go reads null among strings as an empty one. */

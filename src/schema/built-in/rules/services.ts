@@ -53,7 +53,7 @@ const SERVICE: Rule = (spec, at) => {
     for (const field of ['clusterIP', 'ipFamilies', 'ipFamilyPolicy']) forbid(at, field, spec[field], because);
   } else if (address === 'None') {
     if (isOnNodes) at.refuseValue('clusterIP', address, `remove it, since ${because}`);
-  } else if (isEmpty(spec.ports)) at.refuse('ports', 'is missing', 'add one, or set clusterIP: None');
+  } else if (isEmpty(spec.ports)) at.refuseValue('ports', spec.ports, 'add one, or set clusterIP: None');
   if (spec.clusterIPs?.length && spec.clusterIPs[0] !== spec.clusterIP)
     at.refuseValue('clusterIP', spec.clusterIP, 'set it to the first of clusterIPs');
   if (type === 'ClusterIP')

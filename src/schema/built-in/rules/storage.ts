@@ -1,6 +1,6 @@
 import { Untyped } from '../../../manifest/json';
 import * as syntax from '../../../manifest/syntax';
-import { all, among, atMost, each, keys, must, need, range, Rule, RulesByType, unique } from './rule';
+import { all, among, atMost, during, each, keys, must, need, range, Rule, RulesByType, unique } from './rule';
 import { AMOUNT, DNS_SUBDOMAIN, DRIVER_NAME, NOT_NEGATIVE, QUALIFIED_NAME, SIZE } from './values';
 import { SHARED_SOURCES } from './volumes';
 
@@ -38,7 +38,12 @@ export const STORAGE_RULES: RulesByType = {
   'core.PersistentVolumeClaimSpec': () => ({
     required: 'accessModes',
     pointers: 'volumeMode',
-    fields: { accessModes: ACCESS_MODES, storageClassName: DNS_SUBDOMAIN, dataSourceRef: DATA_SOURCE },
+    fields: {
+      accessModes: ACCESS_MODES,
+      storageClassName: DNS_SUBDOMAIN,
+      dataSourceRef: DATA_SOURCE,
+      volumeAttributesClassName: during(34, Infinity, DNS_SUBDOMAIN),
+    },
     ids: { 'invalid-name': 'storageClassName', 'invalid-size': 'resources' },
     check: CLAIM,
   }),

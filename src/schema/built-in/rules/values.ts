@@ -1,6 +1,6 @@
 // Rules for values that many kinds have.
 import { isIP } from 'node:net';
-import { memoize, Untyped } from '../../../manifest/json';
+import { Untyped } from '../../../manifest/json';
 import * as syntax from '../../../manifest/syntax';
 import { show } from '../../field-report';
 import { parseQuantity } from '../../quantity';
@@ -26,20 +26,26 @@ export const PORT_OR_NAME: Rule = (port, at) => {
 };
 
 // An install repeats a few keys thousands of times.
-const isLabelKey = memoize(syntax.QUALIFIED_NAME.accepts);
-const LABEL_KEYS = keys({ ...syntax.QUALIFIED_NAME, accepts: isLabelKey });
+const [labelKeys, annotationKeys] = [new Set<string>(), new Set<string>()];
+const REFUSE_KEYS = keys({ ...syntax.QUALIFIED_NAME, accepts: () => false });
 
 export const LABELS: Rule = (labels, at) => {
   for (const key in labels) {
-    if (!isLabelKey(key)) LABEL_KEYS({ [key]: '' }, at);
+    if (!labelKeys.has(key)) {
+      if (syntax.QUALIFIED_NAME.accepts(key)) labelKeys.add(key);
+      else REFUSE_KEYS({ [key]: '' }, at);
+    }
     if (!syntax.LABEL_VALUE.accepts(labels[key])) at.apply([key], labels[key], LABEL_VALUE);
   }
 };
 
-export const ANNOTATIONS = keys({
-  ...syntax.QUALIFIED_NAME,
-  accepts: memoize((key) => syntax.QUALIFIED_NAME.accepts(key.toLowerCase())),
-});
+export const ANNOTATIONS: Rule = (annotations, at) => {
+  for (const key in annotations) {
+    if (annotationKeys.has(key)) continue;
+    if (syntax.QUALIFIED_NAME.accepts(key.toLowerCase())) annotationKeys.add(key);
+    else REFUSE_KEYS({ [key]: '' }, at);
+  }
+};
 
 export const AMOUNT = must('an amount that is not negative', (value) => parseQuantity(value)! >= 0);
 export const SIZE = must('a size above zero, such as 512Mi or 1Gi', (value) => parseQuantity(value)! > 0);

@@ -42,8 +42,8 @@ const iscsi = (): TypeRules => ({
 export const VOLUME_RULES: RulesByType = {
   'core.Volume': () => ({
     required: 'name',
-    // With none it is an emptyDir.
-    atMostOneOf: `configMap secret emptyDir persistentVolumeClaim projected downwardAPI ephemeral image gitRepo ${SHARED_SOURCES}`,
+    // With none it is an emptyDir. Most servers still drop `image`.
+    atMostOneOf: `configMap secret emptyDir persistentVolumeClaim projected downwardAPI ephemeral gitRepo ${SHARED_SOURCES}`,
     fields: { name: DNS_LABEL },
     ids: { 'invalid-name': 'name' },
   }),
@@ -70,7 +70,7 @@ export const VOLUME_RULES: RulesByType = {
   'core.SecretProjection': requires('name'),
   'core.ServiceAccountTokenProjection': () => ({
     required: 'path',
-    fields: { path: FILE, expirationSeconds: range(600, 2 ** 32) },
+    fields: { expirationSeconds: range(600, 2 ** 32) },
   }),
   'core.EphemeralVolumeSource': requires('volumeClaimTemplate'),
   'core.PersistentVolumeClaimTemplate': () => ({
