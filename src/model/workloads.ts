@@ -1,6 +1,6 @@
 import { appendTo, groupBy, isRecord, list, memoize, record, text, Untyped } from '../manifest/json';
 import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
-import { isApplied } from './applied';
+import { deployedHookOf, isApplied } from './applied';
 import { described } from './knowledge';
 import { keyedView, ObjectIndex } from './object-index';
 import { valuesAt } from './placeholders';
@@ -27,16 +27,28 @@ function lifeOf({ kind, body }: Resource, pod: Workload['pod']): Life {
   return kind === 'Pod' && (pod.restartPolicy ?? 'Always') !== 'Always' ? 'task' : usualLifeOf(kind);
 }
 
+function workloadFrom(resource: Resource, template: PodTemplate): Workload {
+  const pod = template.spec;
+  const life = lifeOf(resource, pod);
+  const podLabels = labelsOf(template);
+  const podAnnotations = record(template.metadata?.annotations);
+  return { resource, pod, containers: containersOf(pod), podLabels, podAnnotations, life };
+}
+
+/** The hooks that make pods when an Application is deleted or its sync fails, and that no install runs. */
+export function lateHooks(objects: ObjectIndex): Workload[] {
+  return [...objects.ofKind('batch', 'Job'), ...objects.ofKind('', 'Pod')].flatMap((resource) => {
+    const [hook, template] = [deployedHookOf(objects, resource), podTemplateOf(resource.body)];
+    const isLate =
+      hook?.phases.length === 0 && hook.types.some((type) => /^((pre|post)-?delete|SyncFail)$/i.test(type));
+    return isLate && template ? workloadFrom(resource, template) : [];
+  });
+}
+
 /** Everything that an install applies and that makes pods, custom kinds with a known pod template included. */
 export function workloads(objects: ObjectIndex): Workload[] {
   const found: Workload[] = [];
-  const add = (resource: Resource, template: PodTemplate): void => {
-    const pod = template.spec;
-    const life = lifeOf(resource, pod);
-    const podLabels = labelsOf(template);
-    const podAnnotations = record(template.metadata?.annotations);
-    found.push({ resource, pod, containers: containersOf(pod), podLabels, podAnnotations, life });
-  };
+  const add = (resource: Resource, template: PodTemplate): unknown => found.push(workloadFrom(resource, template));
   for (const [group, kind] of WORKLOAD_KINDS) {
     objects.ofKind(group, kind).forEach((resource) => {
       const template = podTemplateOf(resource.body);

@@ -5,12 +5,13 @@ import { isFilledIn, mutatorOf, PodPart } from '../../model/mutators';
 import { ObjectIndex } from '../../model/object-index';
 import { startsPods } from '../../model/replicas';
 import { resolve } from '../../model/resolve';
-import { Workload, workloads } from '../../model/workloads';
+import { lateHooks, Workload, workloads } from '../../model/workloads';
 
 /** The workloads whose pods come before the API server. One that lacks an image is a patch, and only part of a pod. */
 export function admitted(objects: ObjectIndex): Workload[] {
   return objects
     .view(workloads)
+    .concat(objects.view(lateHooks))
     .filter((one) => !one.resource.external && one.containers.every(({ image }) => image) && startsPods(objects, one));
 }
 

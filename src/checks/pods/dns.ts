@@ -1,6 +1,6 @@
 import { about, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
-import { appendTo, groupBy, list, Untyped } from '../../manifest/json';
+import { appendTo, groupBy, list, text, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { callsOf, wordsOf } from '../../model/guesses/calls';
@@ -27,9 +27,10 @@ import { mayBeOpenedElsewhere, mayTake } from './policies';
 const DNS_PORTS = [53, 1053, 5353, 8053];
 const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
 
-const FIX =
-  'allow egress to port 53, over UDP and TCP, in the namespace kube-system. With cdk8s-plus: ' +
-  "workload.connections.allowTo(Pods.all(this, 'dns', { namespaces: Namespaces.select(this, 'system', { names: ['kube-system'] }) }), " +
+const FIX = 'allow egress to port 53, over UDP and TCP, in the namespace kube-system';
+const FIX_IN_CODE =
+  `${FIX}. With cdk8s-plus: workload.connections.allowTo(` +
+  "Pods.all(this, 'dns', { namespaces: Namespaces.select(this, 'system', { names: ['kube-system'] }) }), " +
   '{ ports: [NetworkPolicyPort.udp(53), NetworkPolicyPort.tcp(53)], isolation: PodConnectionsIsolation.POD })';
 
 function dnsNamespaces(objects: ObjectIndex): string[] {
@@ -45,12 +46,19 @@ function mayBeDnsPort(port: Untyped): boolean {
   return DNS_PORTS.some((number) => coversPort(port, { port: number, protocol: 'UDP' }));
 }
 
+/** The cluster's DNS has a private address, but for a few clusters, whose owners then name its port. */
+function mayHoldDns({ cidr, except }: Untyped, isMeantForDns: boolean): boolean {
+  if (PRIVATE_RANGES.every((range) => list(except).includes(range))) return false;
+  const isPublic = /^(?!(10|100|169|172|192|198|24\d)\.)\d+(\.\d+){3}\/(\d\d|8|9)$/.test(text(cidr));
+  return isMeantForDns || !isPublic;
+}
+
 function mayReachDns(objects: ObjectIndex, { resource, pod }: Workload, { peer, port }: Traffic): boolean {
   if (!mayBeDnsPort(port)) return false;
   const hasOwnResolver = pod.dnsPolicy === 'None' || pod.dnsPolicy === 'Default';
   if (peer === ANY || hasOwnResolver) return true;
   const isMeantForDns = port.port != null;
-  if (peer.ipBlock) return !PRIVATE_RANGES.every((range) => list(peer.ipBlock.except).includes(range));
+  if (peer.ipBlock) return mayHoldDns(peer.ipBlock, isMeantForDns);
   const { namespaceSelector, podSelector } = peer;
   const homes = objects.view(dnsNamespaces);
   if (!namespaceSelector && !homes.includes(resource.namespace)) {
@@ -96,7 +104,8 @@ export function policiesCutDns(objects: ObjectIndex): Finding[] {
   return [...cutOff].map(([place, victims]) => {
     const limits = place === victims[0] ? 'a NetworkPolicy' : labelOf(place);
     const cause = `${limits} limits the egress of ${someOf(victims.map(labelOf))}, and no policy lets those pods reach the cluster's DNS over UDP, so they can look up no name`;
-    return about(warningAt(place, 'policy-cuts-dns', cause, FIX), victims.map(({ name }) => name).sort());
+    const fix = place.origin.file ? FIX : FIX_IN_CODE;
+    return about(warningAt(place, 'policy-cuts-dns', cause, fix), victims.map(({ name }) => name).sort());
   });
 }
 

@@ -7,7 +7,7 @@ import { isFilledIn } from '../../model/mutators';
 import { ObjectIndex } from '../../model/object-index';
 import { LEVELS, pinnedVersion, POD_SECURITY, Standard, Violation, violationsOf } from '../../model/pod-security';
 import { namespaceLabels } from '../../model/selectors';
-import { Workload, workloads } from '../../model/workloads';
+import { lateHooks, Workload, workloads } from '../../model/workloads';
 import { show } from '../../schema/field-report';
 import { admitted, refusalBy, unlessFilledIn } from './admission';
 
@@ -73,7 +73,8 @@ function judge(objects: ObjectIndex, workload: Workload, { level, surely, probab
 /** The server takes the workload, and then refuses each pod that its controller makes. */
 export function podSecurity(objects: ObjectIndex): Finding[] {
   const enforced = memoize((namespace: string) => enforcedIn(objects, namespace));
-  if (!objects.view(workloads).some(({ resource }) => enforced(resource.namespace))) return [];
+  const isJudged = ({ resource }: Workload): unknown => enforced(resource.namespace);
+  if (!objects.view(workloads).some(isJudged) && !objects.view(lateHooks).some(isJudged)) return [];
   return objects.view(admitted).flatMap((workload) => {
     const standard = enforced(workload.resource.namespace);
     const namespace = objects.find('', 'Namespace', '', workload.resource.namespace);

@@ -2,6 +2,7 @@ import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { groupBy } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isApplied } from '../../model/applied';
 import { isInForce } from '../../model/neighbourhood';
 import { ObjectIndex } from '../../model/object-index';
 import { containerDemands, formatAmount } from '../../model/pod-resources';
@@ -41,7 +42,7 @@ function oversizedPod(objects: ObjectIndex, workload: Workload, quota: Resource)
     const allows = `${labelOf(quota)} allows ${formatAmount(key, hard)} of ${key}`;
     const needs = `a pod of ${labelOf(resource)} needs ${formatAmount(key, needed)}`;
     if (needed > hard) return about(errorAt(resource, 'refused-by-quota', `${allows}, and ${needs}`, MAKE_ROOM), key);
-    if (life === 'service' || total > hard || !(total + needed > hard)) return [];
+    if (life === 'service' || !isApplied(objects, resource) || total > hard || !(total + needed > hard)) return [];
     // It may have run before the others were there.
     const cause = `${allows}, of which the long-running pods take ${formatAmount(key, total)}, and ${needs}`;
     return about(warningAt(resource, 'refused-by-quota', cause, MAKE_ROOM), key);

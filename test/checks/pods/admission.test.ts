@@ -53,6 +53,13 @@ describe('Pod Security', () => {
       REFUSED,
       'Job/ns/migrate',
     ],
+    [
+      'a delete hook',
+      [restricted, web(CONFINED), annotated(job('tidy'), { 'helm.sh/hook': 'pre-delete' })],
+      REFUSED,
+      'Job/ns/tidy',
+    ],
+    ['a test hook', [restricted, web(CONFINED), annotated(job('test'), { 'helm.sh/hook': 'test' })]],
     ['a CronJob', [restricted, cronJob], REFUSED, 'CronJob/ns/nightly'],
     ['a workload with no replicas', [restricted, web({ 'spec.replicas': 0 })]],
     ['another namespace', [restricted, web({ 'metadata.namespace': 'other' })]],

@@ -1,6 +1,7 @@
 import { App, Testing } from 'cdk8s';
 import { CertManagerStack, Traefik, TraefikWithPersistentAcme, WaveChart } from 'cdk8s-waves';
 import { edited } from '../../change/update-cases';
+import { annotated, job, planned } from '../../support/objects';
 import { findingsPerInstall } from '../support';
 import { enforcing } from './objects';
 
@@ -26,4 +27,10 @@ test.each<[string, (chart: WaveChart) => unknown, string[]]>([
     [edited(enforcing('restricted'), { 'metadata.name': home }), ...objects],
   ]);
   expect(findings.map(({ id }) => id)).toEqual(expected);
+});
+
+test('a delete hook that is set aside from the bundles is not judged', () => {
+  const tidy = annotated(job('tidy'), { 'helm.sh/hook': 'pre-delete' });
+  expect(planned([enforcing('restricted'), tidy]).warnings).not.toContain('refused-by-pod-security');
+  expect(() => planned([enforcing('restricted'), job('tidy')])).toThrow('refused-by-pod-security');
 });

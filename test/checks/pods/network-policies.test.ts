@@ -48,6 +48,8 @@ describe('DNS', () => {
       egress({ to: [{ namespaceSelector: { matchLabels: { name: 'system' } } }], ports: UDP }),
     ],
     ['an address', egress({ to: [{ ipBlock: { cidr: '169.254.20.10/32' } }], ports: UDP })],
+    ['one public range', egress({ to: [{ ipBlock: { cidr: '203.0.113.0/24' } }] }), CUT],
+    ['a private range', egress({ to: [{ ipBlock: { cidr: '10.0.0.0/8' } }] })],
     ['the internet alone', egress({ to: [{ ipBlock: { cidr: '0.0.0.0/0', except: PRIVATE } }] }), CUT],
     ['nothing, for a pod that calls nothing', egress()],
     [
