@@ -1,5 +1,4 @@
 import { Finding, titleOf, warningAt } from '../../findings/finding';
-import { memoize } from '../../manifest/json';
 import { labelOf, nameOf } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { ObjectIndex } from '../../model/object-index';
@@ -7,11 +6,20 @@ import { namespaceReferences } from '../../model/references';
 import { resolve } from '../../model/resolve';
 import { destinationOf, lineageOf, Unit } from '../../model/unit';
 
+/** One parent serves many clusters, and each asks about it. */
+const NAMESPACES = new WeakMap<Unit, ReadonlySet<string>>();
+
+function namespacesOf(unit: Unit): ReadonlySet<string> {
+  if (!NAMESPACES.has(unit))
+    NAMESPACES.set(
+      unit,
+      new Set(unit.documents.flatMap(({ body }) => (body.kind === 'Namespace' ? nameOf(body) : []))),
+    );
+  return NAMESPACES.get(unit)!;
+}
+
 /** A Namespace that lies beside an Application is made in the Application's cluster, and not in its destination. */
 export function namespaceInOtherCluster(objects: ObjectIndex): Finding[] {
-  const namespacesOf = memoize(
-    ({ documents }: Unit) => new Set(documents.flatMap(({ body }) => (body.kind === 'Namespace' ? nameOf(body) : []))),
-  );
   const applied = objects.own.filter((each) => isApplied(objects, each));
   return namespaceReferences(objects, applied).flatMap((reference) => {
     const { from, name, optional } = reference;
