@@ -99,11 +99,12 @@ function soundProjects(objects: ObjectIndex): Set<Resource> {
 
 function judgeDefinition(objects: ObjectIndex, definition: Resource): Finding[] {
   const units = unitsDefinedBy(objects, definition);
+  const isFixed = ({ subject }: Finding): boolean =>
+    definition.kind === 'Application' || !leavesOf(subject).some((value) => value.includes('{{'));
   if (units.length > 0)
-    return units.flatMap((unit) => judge(objects, definition, unit.application!.document.body, unit));
+    return units.flatMap((unit) => judge(objects, definition, unit.application!.document.body, unit)).filter(isFixed);
   if (definition.kind === 'Application') return judge(objects, definition, definition.body);
   const { template, templatePatch } = definition.body.spec;
-  const isFixed = ({ subject }: Finding): boolean => !leavesOf(subject).some((value) => value.includes('{{'));
   return templatePatch ? [] : judge(objects, definition, { ...template, metadata: {} }).filter(isFixed);
 }
 

@@ -5,13 +5,14 @@ import { decodeLoosely } from '../files/decode';
 import { EXCLUDED, manifestKeysIn } from '../files/paths';
 import { unlessRefused } from '../files/refusal';
 import { skippedAsAbsent } from './absent';
-import { clusterIn, KnownCluster, SECRET_TYPE } from './application-set/clusters';
+import { clusterIn, KnownCluster } from './application-set/clusters';
 import { isUnder } from './checkout';
 import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
 import { Repository } from './repository';
 import { isNamedAsSettings } from './settings';
 import { Skipped } from '../unit';
 import { applicationHealthIn, bestOf } from '../../model/application-health';
+import { SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
 import { ApplicationHealth } from '../../model/platform';
 
 /** Files that have the form of an object, and that no cluster takes. */
@@ -115,7 +116,7 @@ export class RepositoryScan {
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
     if (!looksLikeManifest(file, text)) return;
     this.manifests.push(file);
-    if (text.includes(SECRET_TYPE) && !this.repository.isExample(file))
+    if (text.includes(SECRET_TYPE_LABEL) && !this.repository.isExample(file))
       this.clusters.push(...(unlessRefused(() => parseManifests(text, file, () => {})) ?? []).flatMap(clusterIn));
   }
 }

@@ -79,6 +79,15 @@ describe('a cluster generator', () => {
     expect(passedOver).toContainEqual(expect.stringContaining('clusters in the settings file'));
   });
 
+  test.each<[object[], string[]]>([
+    [[], []],
+    [[secret('west', 'live')], ['error forbidden-by-project apps/sets.yaml']],
+  ])('is held to its project only for a real cluster', async (secrets, expected) => {
+    const spec = { sourceRepos: ['*'], destinations: [{ server: addressOf('east').server, namespace: '*' }] };
+    const project = object('argoproj.io/v1alpha1', 'AppProject', 'default', { spec });
+    expect((await checked([setOf('shop', 'shop/live'), project, ...secrets])).found).toEqual(expected);
+  });
+
   test('of two sets is not taken to find the same cluster', async () => {
     const { names, found } = await checked([setOf('a', 'shop/live'), setOf('b', 'shop/live')]);
     expect([names, found]).toEqual([['a-any-cluster', 'b-any-cluster'], []]);

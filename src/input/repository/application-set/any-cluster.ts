@@ -1,6 +1,6 @@
 // With no cluster known, a set is expanded for two made-up ones. What they agree in holds for any.
 import { isDeepStrictEqual } from 'node:util';
-import { text, Untyped } from '../../../manifest/json';
+import { isRecord, text, Untyped } from '../../../manifest/json';
 import { Document, nameOf } from '../../../manifest/resource';
 import { Application } from '../../../model/application';
 
@@ -27,6 +27,13 @@ function sourceForAny(source: Untyped, other: Untyped): Untyped {
   return { ...source, variesWithin: isOneRepository ? commonFolder(text(source.path), text(other.path)) : '' };
 }
 
+/** No check may take a made-up name for a real one, so what differs is a parameter again. */
+function withParameters(value: Untyped, other: Untyped): Untyped {
+  if (Array.isArray(value)) return value.map((item, at) => withParameters(item, other?.[at]));
+  if (!isRecord(value)) return typeof value === 'string' && value !== other ? '{{cluster}}' : value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withParameters(item, other?.[key])]));
+}
+
 /** An Application that stands for those of all clusters. A source that differs among them has `variesWithin`. */
 export function forAnyCluster(application: Application, other: Application | undefined): Application[] {
   if (!other) return [];
@@ -47,7 +54,10 @@ export function forAnyCluster(application: Application, other: Application | und
         application.cluster === other.cluster
           ? application.cluster
           : `a cluster of ${nameOf(definition.body)} ${application.name}`,
-      document: { ...document, origin: { ...document.origin, doubt: document.origin.doubt ?? doubt } },
+      document: {
+        body: { ...document.body, spec: withParameters(document.body.spec, other.document.body.spec) },
+        origin: { ...document.origin, doubt: document.origin.doubt ?? doubt },
+      },
     },
   ];
 }

@@ -1,12 +1,10 @@
 // The clusters that a cluster generator finds.
 import { list, record, text, Untyped } from '../../../manifest/json';
 import { Document, groupOf, labelsOf } from '../../../manifest/resource';
-import { isOwnCluster } from '../../../model/ecosystems/argo-cd';
+import { isOwnCluster, SECRET_TYPE_LABEL } from '../../../model/ecosystems/argo-cd';
 import { matchesSelector } from '../../../model/selectors';
 import { normalize } from './go-functions';
 import { Parameters } from './template-engine';
-
-export const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
 /** A cluster that Argo CD has a Secret for. */
 export interface KnownCluster {
@@ -40,7 +38,7 @@ function secretOf({ body }: Document): Untyped {
 export function clusterIn(document: Document): KnownCluster[] {
   const { metadata, data } = record(secretOf(document));
   const labels = labelsOf({ metadata: record(metadata) });
-  if (labels[SECRET_TYPE] !== 'cluster') return [];
+  if (labels[SECRET_TYPE_LABEL] !== 'cluster') return [];
   const [name, server, project] = ['name', 'server', 'project'].map((key) =>
     FILLED_IN.test(text(data?.[key])) ? undefined : text(data?.[key]) || undefined,
   );
@@ -58,7 +56,7 @@ export function isNamed({ name, server, labels, annotations }: KnownCluster): bo
 
 /** As Argo CD selects: its own cluster needs no Secret, and then has no label. */
 export function selectedClusters(known: readonly KnownCluster[], selector: Untyped): KnownCluster[] {
-  const found = known.filter(({ labels }) => matchesSelector(selector, { ...labels, [SECRET_TYPE]: 'cluster' }));
+  const found = known.filter(({ labels }) => matchesSelector(selector, { ...labels, [SECRET_TYPE_LABEL]: 'cluster' }));
   const selects = Object.keys(record(selector?.matchLabels)).length + list(selector?.matchExpressions).length > 0;
   return selects || found.some(({ server = '' }) => isOwnCluster(server)) ? found : [...found, OWN];
 }
@@ -73,12 +71,12 @@ export function standIn(word: string, selector: Untyped, set: Document): KnownCl
     const uses = written.matchAll(new RegExp(`metadata\\.${map}(?:\\.| +\\\\")([\\w./-]+)`, 'g'));
     return Object.fromEntries([...uses].map(([, key]) => [key, word]));
   };
-  const labels = { ...keysIn('labels'), ...selector?.matchLabels, [SECRET_TYPE]: 'cluster' };
+  const labels = { ...keysIn('labels'), ...selector?.matchLabels, [SECRET_TYPE_LABEL]: 'cluster' };
   return { name: word, server: `https://${word}`, project: word, labels, annotations: keysIn('annotations') };
 }
 
 export function clusterParameters({ name = '', server, project = '', labels, annotations }: KnownCluster): Parameters {
-  const metadata = { labels: { ...labels, [SECRET_TYPE]: 'cluster' }, ...(annotations && { annotations }) };
+  const metadata = { labels: { ...labels, [SECRET_TYPE_LABEL]: 'cluster' }, ...(annotations && { annotations }) };
   const hasSecret = labels !== undefined || name !== OWN.name;
   return { name, nameNormalized: normalize(name), server, project, ...(hasSecret && { metadata }) };
 }
