@@ -1,8 +1,7 @@
-import { isIP } from 'node:net';
 import { Syntax } from '../manifest/syntax';
+import { familyOf } from './addresses';
 
-/** The server reads addresses as Go once did, with any number of leading zeros. */
-const isAddress = (value: string): boolean => isIP(value.replace(/(^|[.:])0+(?=[\da-f])/gi, '$1')) !== 0;
+const isAddress = (value: string): boolean => familyOf(value) > 0;
 
 function like(pattern: RegExp, expected: string): Syntax {
   return { expected, accepts: (value) => pattern.test(value) };

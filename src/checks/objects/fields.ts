@@ -25,6 +25,11 @@ function isOfSops({ body }: Resource, { keys, value }: Violation): boolean {
   return isRecord(body.sops) && (keys?.[0] === 'sops' || JSON.stringify(value ?? '').includes('ENC['));
 }
 
+/** Such as `$patch: replace`, which only a strategic merge patch has. */
+function isDirective({ keys = [] }: Violation): boolean {
+  return /^\$(patch|retainKeys|setElementOrder|deleteFromPrimitiveList)\b/.test(String(keys.at(-1)));
+}
+
 /** That one is a malformed wave. */
 function isOfWave({ keys = [] }: Violation): boolean {
   return keys.length === 3 && keys[1] === 'annotations' && isWaveAnnotation(String(keys[2]));
@@ -71,6 +76,8 @@ function repeatOf(objects: ObjectIndex, resource: Resource, { problem, fix, ...r
 }
 
 function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid, repeated }: Verdict): Finding[] {
+  // It is not applied as it stands.
+  if (unknown.some(isDirective)) return [];
   const isRefused = ({ keys = [] }: Violation): boolean =>
     invalid.some((each) => each.keys?.length === keys.length + 1 && keys.every((key, i) => key === each.keys![i]));
   const counts = (violation: Violation): boolean => !isOfSops(resource, violation) && !isOfWave(violation);

@@ -57,6 +57,7 @@ describe('what may be meant', () => {
       syncOptions(resized, 'ServerSideApply=true,Validate=false'),
       'warning invalid-field',
     ],
+    ['a strategic merge patch', deployment({ image: undefined }, { volumes: [{ name: 'a', $patch: 'delete' }] })],
     ['a Secret that SOPS has encrypted', object('v1', 'Secret', {}, { data: { a: 'ENC[AES256_GCM,data:a]' }, sops })],
     [
       'a field that a newer Kubernetes may have',

@@ -1,6 +1,7 @@
 import { Untyped } from '../../../manifest/json';
 import { annotationOf } from '../../../manifest/resource';
 import * as syntax from '../../../manifest/syntax';
+import { familyOf, prefixOf } from '../../addresses';
 import { show } from '../../field-report';
 import {
   alike,
@@ -22,13 +23,11 @@ import {
   DNS_LABEL,
   DNS_SUBDOMAIN,
   DOMAIN_AND_PATH,
-  familyOf,
   IP,
   PATH_SEGMENT,
   PORT,
   PORT_NAME,
   PORT_OR_NAME,
-  prefixOf,
 } from './values';
 
 const LEGACY_CLASS = 'kubernetes.io/ingress.class';

@@ -1,16 +1,15 @@
 import { list, Untyped } from '../../../manifest/json';
 import * as syntax from '../../../manifest/syntax';
+import { familyOf, prefixOf } from '../../addresses';
 import { show } from '../../field-report';
 import { all, among, atMost, each, forbid, isEmpty, must, need, Place, range, Rule, RulesByType, unique } from './rule';
 import {
   DNS_LABEL,
   DNS_SUBDOMAIN,
-  familyOf,
   LABELS,
   OPTIONAL_PORT,
   PORT,
   PORT_OR_NAME,
-  prefixOf,
   QUALIFIED_NAME,
   ROUTABLE_IP,
 } from './values';

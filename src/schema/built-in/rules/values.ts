@@ -1,7 +1,7 @@
 // Rules for values that many kinds have.
-import { isIP } from 'node:net';
 import { Untyped } from '../../../manifest/json';
 import * as syntax from '../../../manifest/syntax';
+import { familyOf, prefixOf } from '../../addresses';
 import { show } from '../../field-report';
 import { parseQuantity } from '../../quantity';
 import { keys, matching, must, range, Rule } from './rule';
@@ -76,24 +76,6 @@ export const DRIVER_NAME = must(
   'a DNS name of at most 63 characters',
   (name) => name.length <= 63 && syntax.DNS_SUBDOMAIN.accepts(name.toLowerCase()),
 );
-
-/** 4 or 6, or 0 for what is no address. The server lets a number have leading zeros. */
-export function familyOf(address: string): number {
-  return address.includes('%') ? 0 : isIP(address.replace(/(?<![\da-f])0+(?=\d)/gi, ''));
-}
-
-/** The leading bits that a range fixes, after a digit for its family. Undefined if it is malformed. */
-export function prefixOf(cidr: string): string | undefined {
-  const [, address = '', length] = /^(.*)\/(\d+)$/.exec(cidr) ?? [];
-  const family = familyOf(address);
-  if (!family || Number(length) > (family === 4 ? 32 : 128)) return undefined;
-  const bitsOf = (part: string): string =>
-    part.includes('.')
-      ? part.replace(/(\d+)\.?/g, (_, byte) => Number(byte).toString(2).padStart(8, '0'))
-      : part && parseInt(part, 16).toString(2).padStart(16, '0');
-  const [head, tail = ''] = address.split('::').map((half) => half.split(':').map(bitsOf).join(''));
-  return family + (head.padEnd(128 - tail.length, '0') + tail).slice(0, Number(length));
-}
 
 export const IP = must('an IP address', (value) => familyOf(value) > 0);
 export const CIDR = must('an address range such as 10.0.0.0/8', (value) => prefixOf(value) !== undefined);
