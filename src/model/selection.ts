@@ -1,9 +1,9 @@
 // What picks pods or Services by their labels, and what it picks.
-import { appendTo, list, record, Untyped } from '../manifest/json';
+import { list, record, Untyped } from '../manifest/json';
 import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
+import { LabelIndex } from './label-index';
 import { keyedView, ObjectIndex } from './object-index';
-import { matchesSelector } from './selectors';
 import { workloads } from './workloads';
 
 /** A Service, or the pods of a workload. */
@@ -58,26 +58,17 @@ export function labelled(objects: ObjectIndex, of: Selection['of']): Labelled[] 
     : objects.ofKind('', 'Service').map((resource) => ({ resource, labels: labelsOf(resource.body) }));
 }
 
-/** By `namespace key=value`, and by the namespace alone. */
-const byLabel = keyedView((objects, key: `${Selection['of']}${'' | '*'}`) => {
-  const index = new Map<string, Labelled[]>();
-  const isAnywhere = key.endsWith('*');
-  labelled(objects, key.startsWith('pods') ? 'pods' : 'Services').forEach((item) => {
-    const home = isAnywhere ? '*' : item.resource.namespace;
-    appendTo(index, home, item);
-    for (const name in item.labels) appendTo(index, `${home} ${name}=${item.labels[name]}`, item);
-  });
-  return index;
+const indexOf = keyedView((objects, key: `${Selection['of']}${'' | '*'}`) => {
+  const items = labelled(objects, key.startsWith('pods') ? 'pods' : 'Services');
+  return new LabelIndex(
+    items,
+    ({ resource }) => (key.endsWith('*') ? '*' : resource.namespace),
+    ({ labels }) => labels,
+  );
 });
 
-function selectedIn(objects: ObjectIndex, { of, selector }: Selection, namespace: string): Labelled[] {
-  const index = byLabel(objects, namespace === '*' ? `${of}*` : of);
-  let fewest = index.get(namespace) ?? [];
-  for (const key in record(selector.matchLabels)) {
-    const some = index.get(`${namespace} ${key}=${selector.matchLabels[key]}`) ?? [];
-    if (some.length < fewest.length) fewest = some;
-  }
-  return fewest.filter(({ labels }) => matchesSelector(selector, labels));
+function selectedIn(objects: ObjectIndex, { of, selector }: Selection, namespace: string): readonly Labelled[] {
+  return indexOf(objects, namespace === '*' ? `${of}*` : of).matching(namespace, selector);
 }
 
 /** What the input has that a selection picks, whether it runs or not. */

@@ -1,8 +1,9 @@
-import { appendTo, groupBy, isRecord, list, memoize, record, text, Untyped } from '../manifest/json';
+import { isRecord, list, memoize, record, text, Untyped } from '../manifest/json';
 import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
 import { deployedHookOf, isApplied } from './applied';
 import { described } from './knowledge';
-import { keyedView, ObjectIndex } from './object-index';
+import { ObjectIndex } from './object-index';
+import { LabelIndex } from './label-index';
 import { valuesAt } from './placeholders';
 import { containersOf, PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 
@@ -95,18 +96,14 @@ export function namesUsedBy(workload: Workload): string[] {
   return namesIn([...argumentsOf(workload), ...values]);
 }
 
-function byNamespace(objects: ObjectIndex): Map<string, Workload[]> {
-  return groupBy(objects.view(workloads), ({ resource }) => resource.namespace);
+/** The workloads by their namespace and the labels of their pods. */
+export function podIndex(objects: ObjectIndex): LabelIndex<Workload> {
+  return new LabelIndex(
+    objects.view(workloads),
+    ({ resource }) => resource.namespace,
+    ({ podLabels }) => podLabels,
+  );
 }
-
-const servicesByPodLabel = keyedView((objects, namespace: string) => {
-  const byLabel = new Map<string, Workload[]>();
-  for (const workload of objects.view(byNamespace).get(namespace) ?? []) {
-    if (workload.life !== 'service') continue;
-    for (const key in workload.podLabels) appendTo(byLabel, `${key}=${workload.podLabels[key]}`, workload);
-  }
-  return byLabel;
-});
 
 export function selects(service: Resource, workload: Workload): boolean {
   const selector = Object.entries(record(service.body.spec?.selector));
@@ -119,14 +116,15 @@ export function selects(service: Resource, workload: Workload): boolean {
 
 /** The long-running workloads that answer for a Service. */
 export function selectedBy(objects: ObjectIndex, service: Resource): Workload[] {
-  const labels = Object.entries(record(service.body.spec?.selector)).map(([key, value]) => `${key}=${value}`);
-  for (const namespace of [service.namespace, nextNamespace(service.namespace)]) {
-    const byLabel = servicesByPodLabel(objects, namespace);
-    const [fewest = []] = labels.map((label) => byLabel.get(label) ?? []).sort((a, b) => a.length - b.length);
-    const selected = fewest.filter((workload) => selects(service, workload));
-    if (selected.length > 0) return selected;
-  }
-  return [];
+  const matchLabels = record(service.body.spec?.selector);
+  if (Object.keys(matchLabels).length === 0) return [];
+  const within = (namespace: string): Workload[] =>
+    objects
+      .view(podIndex)
+      .matching(namespace, { matchLabels })
+      .filter(({ life }) => life === 'service');
+  const selected = within(service.namespace);
+  return selected.length > 0 ? selected : within(nextNamespace(service.namespace));
 }
 
 export function serviceAccountOf({ pod }: Workload): string {

@@ -7,11 +7,19 @@ import { sharedFile } from '../support/shared';
 
 const GROUPS = ['objects', 'repository'];
 /** Those marked `stretch` that hold too. */
-const REACHED = ['sealed-secret-moved'];
+const REACHED = [
+  'crd-preserve-unknown-false',
+  'postgres-major-bump',
+  'sealed-secret-moved',
+  'server-side-list-defaults',
+  'value-never-read',
+];
+/** Two of its Applications do deploy one ConfigMap, which the case does not allow for. */
+const AMENDED = { 'behind-own-remote-base': { soundMayHave: ['shared-object'] } };
 
 const cases = Object.entries<any>(JSON.parse(readFileSync(sharedFile('fault-cases', 'cases.json'), 'utf8')))
   .filter(([name, { group, stretch }]) => GROUPS.includes(group) && (!stretch || REACHED.includes(name)))
-  .map(([name, fields]) => ({ name, ...fields }));
+  .map(([name, fields]) => ({ name, ...fields, ...AMENDED[name] }));
 
 async function run(name: string, side: string): Promise<{ status: number; findings: any[] } | undefined> {
   const [folder, root] = [sharedFile('fault-cases', name), scratch()];

@@ -47,7 +47,7 @@ function report(from: Resource, cause: string, wanted: unknown, ports: readonly 
 /** The kubelet looks a name up in the container itself. */
 function ofProbes({ resource, containers }: Workload, findings: Finding[]): void {
   containers.forEach((container) => {
-    if (!(container.readinessProbe ?? container.livenessProbe ?? container.startupProbe) || resource.external) return;
+    if (resource.external || !PROBES.some((probe) => typeof probedPort(container[probe]) === 'string')) return;
     const ports = portsOf({ containers: [container] });
     for (const wanted of new Set(PROBES.map((probe) => probedPort(container[probe])))) {
       if (!isLiteral(wanted) || /^\d+$/.test(wanted) || ports.some((port) => isPort(port, wanted))) continue;
@@ -100,6 +100,7 @@ function ofService(objects: ObjectIndex, service: Resource): Finding[] {
       backends.every((each) => listensElsewhere(objects, each, targetPort, service))
     );
   });
+  if (lost.length === 0) return lost;
   // Charts leave a port in the Service for a feature that is turned off.
   const matters = ({ name, port }: Untyped): boolean =>
     lost.length === own.length ||

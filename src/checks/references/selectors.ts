@@ -8,7 +8,7 @@ import { whoCanAtAll } from '../../model/rbac';
 import { resolve } from '../../model/resolve';
 import { Labelled, labelled, selected, Selection, selections } from '../../model/selection';
 import { matchesSelector } from '../../model/selectors';
-import { workloadOf } from '../../model/workloads';
+import { selectedBy, workloadOf } from '../../model/workloads';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
 import { isLiteral } from './judged';
@@ -118,14 +118,15 @@ function judge(objects: ObjectIndex, selection: Selection): Finding[] {
   return [about(warningAt(from, 'selects-nothing', cause, fix), selector)];
 }
 
+function picksNothing(objects: ObjectIndex, selection: Selection): boolean {
+  const { from, selector } = selection;
+  if (from.kind === 'Service' && selectedBy(objects, from).length > 0) return false;
+  return Object.keys(record(selector.matchLabels)).length > 0 && selected(objects, selection).length === 0;
+}
+
 /** A selector that picks nothing, beside something that it was plainly written for. */
 export const emptySelections: Check = ({ objects }) =>
   objects
     .view(selections)
-    .filter(
-      (each) =>
-        !each.from.external &&
-        Object.keys(record(each.selector.matchLabels)).length > 0 &&
-        selected(objects, each).length === 0,
-    )
+    .filter((each) => !each.from.external && picksNothing(objects, each))
     .flatMap((each) => judge(objects, each));
