@@ -3,6 +3,7 @@ import { Faults, faultsOf } from '../checks';
 import { Finding, isError } from '../findings/finding';
 import { FindingId } from '../findings/ids';
 import { Resource } from '../manifest/resource';
+import { brokenByEdit } from './broken-by-edit';
 import { ChangeSet, counterpart } from './change';
 import { lossesOf } from './harm/still-used';
 
@@ -35,7 +36,11 @@ function withoutOld(changes: ChangeSet, found: readonly Finding[], which: Faults
 /** @param harm what is reported of the change already */
 export function broughtFaults(changes: ChangeSet, which: Faults, harm: readonly Finding[]): Finding[] {
   const found = faultsOf(changes.after, which).filter(({ severity }) => severity !== 'info');
-  const brought = found.length > 0 ? withoutOld(changes, found, which) : [];
+  const known = new Set(found.map((each) => keyOf(each, each.resource)));
+  const brought = [
+    ...(found.length > 0 ? withoutOld(changes, found, which) : []),
+    ...brokenByEdit(changes).filter((each) => !known.has(keyOf(each, each.resource))),
+  ];
   if (brought.length === 0) return [];
   const told = new Set([
     ...harm.map(({ id, resource }) => `${resource?.key} ${id}`),

@@ -23,6 +23,8 @@ export interface Finding {
   readonly fix: string;
   /** The fields and values of the object that are at fault, where the cause quotes any. */
   readonly subject?: readonly unknown[];
+  /** The other objects whose content it follows from, as a route's does from its Gateway. */
+  readonly restsOn?: readonly Resource[];
   /** The units of a repository that it was found in. */
   readonly units?: readonly UnitName[];
   /** Its object's cluster, chart or folder, where the input has several clusters. */

@@ -76,12 +76,12 @@ export function documentsIn(parts: readonly { readonly documents: readonly Docum
 
 const GROUPS = new Map<string, string>();
 
-/** Remembered, because it is asked of every object many times, and each slice would be a new string to hash. */
 export function withDoubt(document: Document, doubt: Doubt | undefined): Document {
   const { origin } = document;
   return !doubt || origin.doubt?.isUnfinished ? document : { ...document, origin: { ...origin, doubt } };
 }
 
+/** Remembered, because it is asked of every object many times, and each slice would be a new string to hash. */
 export function groupOf(apiVersion: string): string {
   let group = GROUPS.get(apiVersion);
   if (group === undefined) GROUPS.set(apiVersion, (group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')))));

@@ -9,6 +9,7 @@ const NONE: readonly never[] = [];
 export class LabelIndex<T> {
   private readonly byPlace: Map<string, T[]>;
   private readonly byLabel = new Map<string, Map<string, T[]>>();
+  private readonly matched = new Map<string, T[]>();
 
   public constructor(
     items: readonly T[],
@@ -25,7 +26,9 @@ export class LabelIndex<T> {
     // A few are sooner tried than indexed.
     if (fewest.length > 4)
       for (const some of this.narrowings(place, selector)) if (some.length < fewest.length) fewest = some;
-    return fewest.filter((item) => matchesSelector(selector, this.labelsOf(item)));
+    const match = (): T[] => fewest.filter((item) => matchesSelector(selector, this.labelsOf(item)));
+    // Many may share a selector that matches many.
+    return fewest.length > 32 ? getOrInsert(this.matched, `${place} ${JSON.stringify(selector)}`, match) : match();
   }
 
   private narrowings(place: string, { matchLabels, matchExpressions }: Untyped): (readonly T[])[] {

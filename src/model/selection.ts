@@ -1,36 +1,44 @@
-// What picks pods or Services by their labels, and what it picks.
-import { list, record, Untyped } from '../manifest/json';
+// What picks pods, Services or routes by their labels, and what it picks.
+import { isRecord, list, record, Untyped } from '../manifest/json';
 import { labelsOf, nextNamespace, Resource } from '../manifest/resource';
 import { isApplied } from './applied';
+import { GATEWAY_API } from './ecosystems/gateways';
+import { customKinds } from './knowledge';
 import { LabelIndex } from './label-index';
 import { keyedView, ObjectIndex } from './object-index';
 import { workloads } from './workloads';
 
-/** A Service, or the pods of a workload. */
+/** An object, or the pods of a workload. */
 export interface Labelled {
   readonly resource: Resource;
   readonly labels: Readonly<Record<string, unknown>>;
 }
 
+export const PODS = '/Pod';
+export const SERVICES = '/Service';
+
 export interface Selection {
   readonly from: Resource;
-  readonly of: 'pods' | 'Services';
+  /** As `group/Kind`. */
+  readonly of: string;
   /** A label selector, with `matchLabels` and `matchExpressions`. */
   readonly selector: Untyped;
   /** `*` is any. */
   readonly namespaces: readonly string[];
+  /** It picks those that a policy lets in or out, and not those that it is for. */
+  readonly isPeer?: boolean;
 }
 
 export const MONITORING = 'monitoring.coreos.com';
 
-const SELECTING: readonly (readonly [group: string, kind: string, of: Selection['of'], field: string])[] = [
-  ['', 'Service', 'pods', 'selector'],
-  ['policy', 'PodDisruptionBudget', 'pods', 'selector'],
-  ['networking.k8s.io', 'NetworkPolicy', 'pods', 'podSelector'],
-  ['cilium.io', 'CiliumNetworkPolicy', 'pods', 'endpointSelector'],
-  ['security.istio.io', 'AuthorizationPolicy', 'pods', 'selector'],
-  [MONITORING, 'PodMonitor', 'pods', 'selector'],
-  [MONITORING, 'ServiceMonitor', 'Services', 'selector'],
+const SELECTING: readonly (readonly [group: string, kind: string, of: string, field: string])[] = [
+  ['', 'Service', PODS, 'selector'],
+  ['policy', 'PodDisruptionBudget', PODS, 'selector'],
+  ['networking.k8s.io', 'NetworkPolicy', PODS, 'podSelector'],
+  ['cilium.io', 'CiliumNetworkPolicy', PODS, 'endpointSelector'],
+  ['security.istio.io', 'AuthorizationPolicy', PODS, 'selector'],
+  [MONITORING, 'PodMonitor', PODS, 'selector'],
+  [MONITORING, 'ServiceMonitor', SERVICES, 'selector'],
 ];
 
 function namespacesOf({ group, namespace, body }: Resource): readonly string[] {
@@ -38,7 +46,27 @@ function namespacesOf({ group, namespace, body }: Resource): readonly string[] {
   return any ? ['*'] : list(matchNames).length > 0 ? matchNames : [namespace];
 }
 
-/** Each object that an install applies and that has a selector. */
+function peersOf(from: Resource): Selection[] {
+  const { ingress, egress } = record(from.body.spec);
+  return [...list(ingress), ...list(egress)]
+    .flatMap((rule) => list(rule?.from ?? rule?.to))
+    .filter((peer) => peer?.podSelector && !peer.namespaceSelector)
+    .map(({ podSelector: selector }) => ({ from, of: PODS, selector, namespaces: [from.namespace], isPeer: true }));
+}
+
+/** How a policy of the Gateway API's kind picks its routes and Gateways, where it does not name them. */
+export function targetSelectionsOf(from: Resource): Selection[] {
+  return list(from.body.spec?.targetSelectors)
+    .filter(isRecord)
+    .map((selector) => ({
+      from,
+      of: `${selector.group ?? GATEWAY_API}/${selector.kind}`,
+      selector,
+      namespaces: [from.namespace],
+    }));
+}
+
+/** The selectors of the objects that an install applies. */
 export function selections(objects: ObjectIndex): Selection[] {
   const found: Selection[] = [];
   for (const [group, kind, of, field] of SELECTING) {
@@ -47,34 +75,43 @@ export function selections(objects: ObjectIndex): Selection[] {
       if (!written || from.body.spec.type === 'ExternalName' || !isApplied(objects, from)) return;
       const selector = kind === 'Service' ? { matchLabels: written } : written;
       found.push({ from, of, selector, namespaces: namespacesOf(from) });
+      if (kind === 'NetworkPolicy') peersOf(from).forEach((peer) => found.push(peer));
     });
   }
-  return found;
+  const policies = objects.view(customKinds).filter(([{ kind }]) => kind.endsWith('Policy'));
+  return found.concat(policies.flat().flatMap((each) => (isApplied(objects, each) ? targetSelectionsOf(each) : [])));
 }
 
-export function labelled(objects: ObjectIndex, of: Selection['of']): Labelled[] {
-  return of === 'pods'
+export const labelled = keyedView((objects, of: string): Labelled[] =>
+  of === PODS
     ? objects.view(workloads).map(({ resource, podLabels }) => ({ resource, labels: podLabels }))
-    : objects.ofKind('', 'Service').map((resource) => ({ resource, labels: labelsOf(resource.body) }));
-}
+    : objects
+        .ofKind(...(of.split('/') as [string, string]))
+        .map((resource) => ({ resource, labels: labelsOf(resource.body) })),
+);
 
-const indexOf = keyedView((objects, key: `${Selection['of']}${'' | '*'}`) => {
-  const items = labelled(objects, key.startsWith('pods') ? 'pods' : 'Services');
-  return new LabelIndex(
-    items,
-    ({ resource }) => (key.endsWith('*') ? '*' : resource.namespace),
-    ({ labels }) => labels,
-  );
-});
-
-function selectedIn(objects: ObjectIndex, { of, selector }: Selection, namespace: string): readonly Labelled[] {
-  return indexOf(objects, namespace === '*' ? `${of}*` : of).matching(namespace, selector);
-}
+const byNamespace = keyedView(
+  (objects, of: string) =>
+    new LabelIndex(
+      labelled(objects, of),
+      ({ resource }) => resource.namespace,
+      ({ labels }) => labels,
+    ),
+);
+const anywhere = keyedView(
+  (objects, of: string) =>
+    new LabelIndex(
+      labelled(objects, of),
+      () => '*',
+      ({ labels }) => labels,
+    ),
+);
 
 /** What the input has that a selection picks, whether it runs or not. */
-export function selected(objects: ObjectIndex, selection: Selection): Labelled[] {
-  return selection.namespaces.flatMap((namespace) => {
-    const found = selectedIn(objects, selection, namespace);
-    return found.length > 0 || namespace === '*' ? found : selectedIn(objects, selection, nextNamespace(namespace));
+export function selected(objects: ObjectIndex, { of, selector, namespaces }: Selection): Labelled[] {
+  return namespaces.flatMap((namespace) => {
+    if (namespace === '*') return anywhere(objects, of).matching(namespace, selector);
+    const found = byNamespace(objects, of).matching(namespace, selector);
+    return found.length > 0 ? found : byNamespace(objects, of).matching(nextNamespace(namespace), selector);
   });
 }

@@ -6,6 +6,7 @@ import { abandonedData, dataHandedOver, dataInHooks, removedData } from './data'
 import { changedDataFormats } from './data-formats';
 import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
+import { publicGateways } from './public-gateways';
 import { widenedRights } from './rbac';
 import { resetReplicas } from './rollouts';
 import { routes } from './routes';
@@ -24,6 +25,7 @@ const RULES: readonly HarmRule[] = [
   emptyServices,
   balancers,
   routes,
+  publicGateways,
   stillUsed,
   sealedForOthers,
   exposedServices,

@@ -1,11 +1,11 @@
 import { openIngresses } from '../../checks/routes/ignored-access-control';
 import { appendTo, list, memoize, text } from '../../manifest/json';
 import { annotationOf, Resource } from '../../manifest/resource';
-import { isPrivateGateway, PRIVATE_NAME } from '../../model/guesses/private-gateways';
+import { PRIVATE_NAME, reachOf } from '../../model/guesses/private-gateways';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { classNameOf } from '../../model/references/routes';
 import { attachedGuardsOf } from '../../model/routes/attached-policies';
-import { attachmentsOf, listenersServing } from '../../model/routes/attachment';
+import { attachmentsOf, gatewaysServing, listenersServing } from '../../model/routes/attachment';
 import { otherRoutes } from '../../model/routes/other-routes';
 import { keyOfPlace, Place, stemsAbove, wildcardOf } from '../../model/routes/route-order';
 import { backendsOf, isOnPublicEntryPoint, Route, routesOf } from '../../model/routes/routes';
@@ -74,12 +74,12 @@ const PRIVATE_NETWORK: RouteGuard = { type: 'private network', name: 'private ne
 /** To lose a place that the public cannot reach is to lose a guard. Of a class, only the name can say so. */
 function withReach(objects: ObjectIndex, route: Route): Route {
   const { resource } = route;
-  const parents = attachmentsOf(objects, resource).filter(({ refusal }) => !refusal);
+  const parents = gatewaysServing(objects, resource);
   const isPrivate =
     !isOnPublicEntryPoint(route) ||
     annotationOf(resource.body, 'alb.ingress.kubernetes.io/scheme') === 'internal' ||
     (resource.kind === 'Ingress' && PRIVATE_NAME.test(classNameOf(resource))) ||
-    (parents.length > 0 && parents.every((each) => isPrivateGateway(objects, each)));
+    (parents.length > 0 && parents.every((each) => reachOf(each) === 'private'));
   return isPrivate ? { ...route, guards: [...route.guards, PRIVATE_NETWORK] } : route;
 }
 

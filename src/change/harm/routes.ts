@@ -11,6 +11,7 @@ import { isCertain, RouteGuard } from '../../model/routes/traefik-references';
 import { ChangeSet, counterpart, HarmRule, touches } from '../change';
 import { firstOf } from '../wording';
 import { OTHER_ROUTE_KINDS } from '../../model/routes/other-routes';
+import { GATEWAY_KINDS } from './public-gateways';
 import { beyondRanges } from './ranges';
 import { lackedBy, Protection, RouteTable, routeTable } from './route-facts';
 
@@ -123,7 +124,13 @@ function checkDefaultBackends({ before, after }: ChangeSet, now: RouteTable): Fi
 
 /** Compares by host and path, so that a route which moves to another object, or another kind, is no change. */
 export const routes: HarmRule = (changes) => {
-  const kinds = [...ROUTE_KINDS.map(([, kind]) => kind), ...OTHER_ROUTE_KINDS, 'Middleware', 'TLSOption', 'Gateway'];
+  const kinds = [
+    ...ROUTE_KINDS.map(([, kind]) => kind),
+    ...OTHER_ROUTE_KINDS,
+    'Middleware',
+    'TLSOption',
+    ...GATEWAY_KINDS,
+  ];
   if (!touches(changes, [...kinds, ...GUARD_POLICY_KINDS.map(([, kind]) => kind)])) return [];
   const [old, now] = [changes.before.view(routeTable), changes.after.view(routeTable)];
   const notes = new RouteFindings();

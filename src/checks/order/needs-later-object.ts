@@ -1,9 +1,11 @@
 import { canJudgeHealth } from '../../deployers/argo-cd/health';
-import { Finding, warningAt } from '../../findings/finding';
-import { appendTo, compareText } from '../../manifest/json';
+import { Finding, infoAt, warningAt } from '../../findings/finding';
+import { appendTo, compareText, text } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied, phaseIn } from '../../model/applied';
+import { storageClassesOf } from '../../model/claims';
 import { isPlacedForUpgrades } from '../../model/helm-hooks';
+import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
 import { Timeline } from './timeline';
@@ -52,6 +54,15 @@ function latestBehind(timeline: Timeline): (vertex: Vertex) => Resource | undefi
   return latest;
 }
 
+/** The default class, and the names that clouds and local provisioners give those that bind only for a pod. */
+const WAITS_FOR_POD = /^$|local|host|lvm|zfs|wait|^gp\d|ebs|standard|premium|managed|default/;
+
+/** A repository's cluster has its classes already, and one that was not read may well bind at once. */
+function hasUnreadClass(objects: ObjectIndex, claim: Resource): boolean {
+  const unit = objects.platform.unitOf(claim);
+  return unit?.source !== undefined && unit.bundleName === undefined && storageClassesOf(objects, claim).length === 0;
+}
+
 function report(need: Need, timeline: Timeline): Finding {
   const { before, after, hazard, reason } = need;
   const fate = hazard.outcome === 'rejected' ? 'be rejected' : 'not turn healthy';
@@ -59,6 +70,10 @@ function report(need: Need, timeline: Timeline): Finding {
   const cause = `${timeline.describe(after)} ${outcome} without ${timeline.describe(before)}: ${reason}`;
   // Of most custom kinds we know only that Argo CD checks them, and not what it looks at.
   const isSure = !hazard.guess && (hazard.outcome === 'rejected' || isHealthKnown(after));
+  if (hazard.id === 'claim-before-pod' && hasUnreadClass(timeline.objects, after)) {
+    const waits = WAITS_FOR_POD.test(text(after.body.spec?.storageClassName));
+    return (waits ? warningAt : infoAt)(after, hazard.id, cause, fixFor(timeline, need));
+  }
   if (!isSure) return warningAt(after, hazard.id, cause, fixFor(timeline, need));
   return timeline.report(hazard.id, after, before, cause, fixFor(timeline, need));
 }

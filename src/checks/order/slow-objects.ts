@@ -1,10 +1,12 @@
 import { suspensionOf } from '../../deployers/argo-cd/health';
-import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { errorAt, Finding, infoAt, warningAt } from '../../findings/finding';
+import { someOf } from '../../findings/wording';
 import { compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { bindsAtOnce } from '../../model/claims';
-import { isSuspended, slowBecause, slowReasons } from '../../model/ends';
+import { isSuspended, runsOnSchedule, slowBecause, slowReasons } from '../../model/ends';
 import { silentControllerOf } from '../../model/holding';
+import { ObjectIndex } from '../../model/object-index';
 import { Timeline } from './timeline';
 
 const WAIVE = 'waive this if the cluster is sure to provide it';
@@ -23,6 +25,24 @@ function besideHook(timeline: Timeline, slow: readonly Resource[]): Finding {
   return warningAt(first, 'slow-object-gates', cause, `${WAIVE}, or give the hook an earlier wave`);
 }
 
+/** A repository is that of a running cluster, whose controllers answer. A person, a pod or a run may still not come. */
+function isUsualWait({ platform }: ObjectIndex, resource: Resource): boolean {
+  const mayNeverCome = resource.kind === 'PersistentVolumeClaim' || isSuspended(resource) || runsOnSchedule(resource);
+  const unit = platform.unitOf(resource);
+  return !mayNeverCome && unit?.source !== undefined && unit.bundleName === undefined;
+}
+
+function usualWaits(timeline: Timeline, slow: readonly Resource[]): Finding {
+  const sorted = slow.toSorted((a, b) => compareText(a.key, b.key));
+  const cause = `the sync waits for ${someOf(sorted.map(labelOf))} to be healthy, with no time limit`;
+  return infoAt(
+    sorted[0],
+    'slow-object-gates',
+    cause,
+    `nothing, if the cluster gives it ${slowBecause(timeline.objects, sorted[0])}`,
+  );
+}
+
 /**
  * Whether a load balancer, a controller or an authority will ever answer cannot be told from manifests, so mostly this
  * warns.
@@ -30,7 +50,7 @@ function besideHook(timeline: Timeline, slow: readonly Resource[]): Finding {
 export function slowObjects(timeline: Timeline): Finding[] {
   const { objects } = timeline;
   const findings: Finding[] = [];
-  const beside: Resource[] = [];
+  const [beside, usual]: Resource[][] = [[], []];
   const reasons = objects.view(slowReasons);
   for (const resource of timeline.resources.filter((each) => reasons[each.position] && timeline.heldUpBy(each))) {
     const [needs, heldUp] = [reasons[resource.position], timeline.heldUpBy(resource)!];
@@ -44,6 +64,8 @@ export function slowObjects(timeline: Timeline): Finding[] {
       const cause = `${holdsUp} waits for ${subject}, but ${labelOf(silent)} gives Ingresses no address`;
       const fix = 'give Traefik an address to publish, or put the Ingress in the last wave with no hook after it';
       findings.push(errorAt(resource, 'ingress-without-status', cause, fix));
+    } else if (isUsualWait(objects, resource)) {
+      usual.push(resource);
     } else if (hook && !isSuspended(resource)) {
       beside.push(resource);
     } else {
@@ -51,5 +73,6 @@ export function slowObjects(timeline: Timeline): Finding[] {
       findings.push(warningAt(resource, 'slow-object-gates', cause, `${WAIVE}, or let nothing come after it`));
     }
   }
-  return beside.length > 0 ? [...findings, besideHook(timeline, beside)] : findings;
+  if (beside.length > 0) findings.push(besideHook(timeline, beside));
+  return usual.length > 0 ? [...findings, usualWaits(timeline, usual)] : findings;
 }

@@ -1,3 +1,4 @@
+// Names in free text and in fields that we only guess at.
 import { about, Finding, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { list } from '../../manifest/json';
@@ -6,8 +7,10 @@ import { callsInSettings, callsOfWorkloads, Host } from '../../model/guesses/cal
 import { isMadeUnseen, mayBeMadeUnseen } from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { isMet, resolve, servesPort } from '../../model/resolve';
+import { MENTIONED_CORE_KINDS, mentionsByResources } from '../../model/guesses/mentions';
+import { show } from '../../schema/field-report';
 import { Check } from '../check';
-import { slipFor, soleNamesakeOf } from './evidence';
+import { slipFor, soleNamesakeOf, unusedSlipFor } from './evidence';
 
 function judge(objects: ObjectIndex, from: Resource, { name, namespace, service, port }: Host): Finding[] {
   const address = `${name}.${namespace}.svc`;
@@ -43,3 +46,19 @@ export const danglingAddresses: Check = ({ objects }) => {
     return [...new Map(findings.map((finding) => [finding.cause, finding])).values()];
   });
 };
+
+/** A field of a custom resource that is named for a Secret or the like. It may be an output, so only a slip counts. */
+export const misspeltMentions: Check = ({ objects }) =>
+  objects.view(mentionsByResources).flatMap(({ resource, kind, namespace, name }) => {
+    const target = { group: '', kind, namespace, name };
+    if (resource.external || !MENTIONED_CORE_KINDS.includes(kind) || isMet(resolve(objects, target))) return [];
+    const meant = unusedSlipFor(objects, target);
+    if (!meant || isMadeUnseen(objects, target)) return [];
+    const cause = `${labelOf(resource)} names the ${kind} ${show(name)}, which the input does not define`;
+    return about(
+      warningAt(resource, 'dangling-reference', cause, `did you mean ${meant.name}?`),
+      kind,
+      namespace,
+      name,
+    );
+  });

@@ -1,9 +1,15 @@
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
-import { labelOf, nameOf, Resource } from '../../manifest/resource';
+import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
-import { hasUnknownMaker, isMadeUnseen, mayBeMadeUnseen, mentioners } from '../../model/guesses/unseen-makers';
+import {
+  hasUnknownMaker,
+  heldElsewhere,
+  isMadeUnseen,
+  mayBeMadeUnseen,
+  mentioners,
+} from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
@@ -54,7 +60,7 @@ const KEPT_IN_GIT = /^(ConfigMap|PersistentVolumeClaim|ServiceAccount|Service|Ro
 const KEPT_TOGETHER = /^(ClusterIssuer|ClusterSecretStore|Gateway|AppProject)$/;
 
 function isJudged({ from, relation, kind, name, optional }: Reference): boolean {
-  if (from.external || !isLiteral(name)) return false;
+  if (from.external || !isLiteral(name) || !WITHOUT[relation]) return false;
   if (relation === 'subject') return kind === 'ServiceAccount';
   // The checks of Traefik's routes and of Ingress classes know more about those.
   if (relation === 'route-setting') return from.kind !== 'Ingress' && from.kind !== 'IngressRoute';
@@ -68,17 +74,12 @@ function asWritten(reference: Reference): Reference {
   return { ...reference, name: text(holder?.name), namespace: text(holder?.namespace) || from.namespace };
 }
 
-/** What the repository holds and no Application deploys, as people keep their claims. */
-function appliedByHand({ platform }: ObjectIndex): Set<string> {
-  const documents = platform.units.flatMap((unit) => (unit.application ? [] : unit.documents));
-  return new Set(documents.map(({ body }) => `${body.kind}/${nameOf(body)}`));
-}
-
 /** Whether the repository that was read is all that deploys such an object, so that its absence is evidence itself. */
 function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread }: Resolution): boolean {
   const { from, relation, kind, namespace, name } = reference;
   const unit = objects.platform.unitOf(from);
   if (unit?.source === undefined || unit.spare || !unit.complete || relation === 'subject') return false;
+  if (unit.application && objects.view(heldElsewhere).has(`${kind}/${name}`)) return false;
   if (KEPT_TOGETHER.test(kind)) {
     // A chart makes one of these only where its values ask for it.
     const isAsked = objects
@@ -90,26 +91,29 @@ function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread 
   }
   if (!KEPT_IN_GIT.test(kind) || status !== 'missing' || namespace !== from.namespace) return false;
   if (isBuiltInNamespace(namespace) || namespace.startsWith('openshift')) return false;
-  if (unit.application && objects.view(appliedByHand).has(`${kind}/${name}`)) return false;
   const isDeployed = unit.application || objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
   return (
     Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from) && !hasUnknownMaker(objects, reference, from)
   );
 }
 
-function judge(objects: ObjectIndex, original: Reference): Finding | undefined {
+/** @param edited the fix, where an edit has put this name in the place of one that the input has */
+export function danglingFinding(objects: ObjectIndex, original: Reference, edited?: string): Finding | undefined {
+  if (!isJudged(original)) return undefined;
   const resolution = resolve(objects, original);
   if (isMet(resolution) || !isApplied(objects, original.from) || isStopped(original.from)) return undefined;
   const reference = asWritten(original);
   const { from, relation, group, kind, namespace, name } = reference;
   if (name.includes('@')) return undefined;
   const evidence = evidenceAgainst(objects, reference, resolution);
-  if (!(evidence || isAllRead(objects, reference, resolution)) || isMadeUnseen(objects, reference)) return undefined;
+  const isBroken = edited && resolution.status === 'missing' && !mayBeMadeUnseen(objects, reference, from);
+  if (!(evidence || isBroken || isAllRead(objects, reference, resolution)) || isMadeUnseen(objects, reference))
+    return undefined;
 
   const home = objects.isClusterScoped(group, kind) ? '' : namespace;
   const where = home && (home !== from.namespace || evidence?.strength === 'likely') ? ` in ${home}` : '';
   const cause = `${labelOf(from)} names the ${kind} ${show(name)}${where}, which the input does not define, so ${WITHOUT[relation]}`;
-  const fix = evidence?.fix ?? 'add it, or waive this if it is made outside the repository';
+  const fix = evidence?.fix ?? edited ?? 'add it, or waive this if it is made outside the repository';
   const isSlip = evidence?.strength === 'slip';
   // The route that was meant is served with no guard.
   const report = isSlip && relation === 'policy-target' && guardsOfPolicy(from).length > 0 ? errorAt : warningAt;
@@ -125,7 +129,7 @@ export const danglingReferences: Check = ({ objects }) => {
     if (targetOf(objects, reference) || !isJudged(reference)) return;
     const { from, kind, namespace, name } = reference;
     const seen = judged.get(from) ?? judged.set(from, new Set()).get(from)!;
-    const finding = seen.size < seen.add(`${kind}/${namespace}/${name}`).size && judge(objects, reference);
+    const finding = seen.size < seen.add(`${kind}/${namespace}/${name}`).size && danglingFinding(objects, reference);
     if (finding) findings.push(finding);
   });
   return findings;

@@ -1,5 +1,5 @@
 // What shows that a name which the input lacks is a mistake, and not something that the cluster has anyway.
-import { appendTo, groupBy, memoize } from '../../manifest/json';
+import { appendTo, groupBy, memoize, text } from '../../manifest/json';
 import { NearNames } from '../../manifest/near-names';
 import { labelOf, nextNamespace, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
@@ -7,7 +7,7 @@ import { mayBeMadeUnseen, Mentioner, mentioners } from '../../model/guesses/unse
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { allProvisions } from '../../model/provides';
 import { allReferences } from '../../model/references';
-import { Address, Reference } from '../../model/references/reference';
+import { Address, Reference, Relation } from '../../model/references/reference';
 import { Resolution } from '../../model/resolve';
 import { workloads } from '../../model/workloads';
 
@@ -29,6 +29,7 @@ const SISTERS: readonly (readonly [string, string])[] = [
   ['SecretStore', 'ClusterSecretStore'],
   ['Role', 'ClusterRole'],
   ['Deployment', 'StatefulSet'],
+  ['HTTPRoute', 'GRPCRoute'],
 ];
 /** Many objects use one of these, so that it is in use says nothing against it. */
 const SHARED = /^(Cluster|Gateway$|AppProject$|Middleware$)|Class$|Repository$/;
@@ -39,7 +40,7 @@ class Candidates {
   public readonly all: Candidate[];
   public readonly named = memoize((namespace: string) => new NearNames(this.byNamespace.get(namespace) ?? []));
   public readonly byName: Map<string, Candidate[]>;
-  private readonly byNamespace: Map<string, Candidate[]>;
+  public readonly byNamespace: Map<string, Candidate[]>;
 
   public constructor(objects: ObjectIndex, group: string, kind: string) {
     const declared = objects.ofKind(group, kind).filter((each) => isApplied(objects, each));
@@ -57,8 +58,16 @@ const candidates = keyedView(
   (objects, key: string) => new Candidates(objects, ...(key.split('/') as [string, string])),
 );
 
-export function hasAnyOf(objects: ObjectIndex, { group, kind }: Address): boolean {
-  return candidates(objects, `${group}/${kind}`).all.length > 0;
+/** Whether the input has another of its kind, for a Gateway in its namespace. */
+export function hasAnyOf(objects: ObjectIndex, { group, kind, namespace }: Address): boolean {
+  const { all, byNamespace } = candidates(objects, `${group}/${kind}`);
+  return kind === 'Gateway' ? byNamespace.has(namespace) : all.length > 0;
+}
+
+/** One that nothing uses, whose name is a slip away. */
+export function unusedSlipFor(objects: ObjectIndex, { group, kind, namespace, name }: Address): Address | undefined {
+  const slip = candidates(objects, `${group}/${kind}`).named(namespace).slipFor(name);
+  return slip && isUnused(objects, slip) ? slip : undefined;
 }
 
 export function slipFor(objects: ObjectIndex, { group, kind, namespace, name }: Address): Address | undefined {
@@ -97,6 +106,15 @@ const isUnused = keyedView((objects, candidate: Candidate): boolean => {
     !objects.view(referencesByName).has(`${each.position} ${name}`);
   return !objects.view(mentioners).get(name)?.some(mentions);
 });
+
+const TYPED: Partial<Record<Relation, RegExp>> = { 'tls-secret': /tls|cert/i, 'pull-secret': /docker/i };
+/** The references that may name a namespace. */
+const MAY_CROSS: readonly Relation[] = ['gateway', 'subject', 'server', 'ca', 'solver-gateway'];
+
+/** A Secret with a password was not meant as a certificate. */
+function fitsType({ relation }: Reference, { source: { kind, body } }: Candidate): boolean {
+  return TYPED[relation]?.test(kind === 'Secret' ? text(body.type) : JSON.stringify([kind, body.spec])) ?? true;
+}
 
 function describe({ kind, namespace, name, source }: Candidate): string {
   const label = labelOf({ kind, namespace, name });
@@ -139,11 +157,12 @@ export function evidenceAgainst(
   const isFree = (candidate: Candidate): boolean =>
     relation === 'subject'
       ? !usersOf(objects, candidate).some((each) => each.from === from)
-      : SHARED.test(candidate.kind) || isUnused(objects, candidate);
+      : SHARED.test(candidate.kind) || (fitsType(reference, candidate) && isUnused(objects, candidate));
   const isBeside = ({ source }: Candidate): boolean => source.unit === from.unit;
 
   const slip = homes.map((home) => known.named(home).slipFor(name)).find(Boolean);
-  if (slip && (isFree(slip) || !isOpen())) return { strength: 'slip', fix: `did you mean ${slip.name}?` };
+  if (slip && (isFree(slip) || (relation !== 'policy-target' && (isBeside(slip) || !isOpen()))))
+    return { strength: 'slip', fix: `did you mean ${slip.name}?` };
 
   const namesakes = (known.byName.get(name.replace(HASH, '')) ?? []).slice(0, MAX_NAMESAKES);
   const hashed = namesakes.find((each) => HASH.test(each.name) && isBeside(each));
@@ -160,11 +179,14 @@ export function evidenceAgainst(
     (each) => each.name === name && (isBeside(each) || (relation !== 'subject' && !isOpen())) && isFree(each),
   );
   if (elsewhere && isHomeKnown(objects, reference) && !(isOpen() && relation !== 'subject' && kind === 'Service'))
-    return { strength: 'likely', fix: `${describe(elsewhere)} is in another namespace: name that one, or move it` };
+    return {
+      strength: 'likely',
+      fix: `${describe(elsewhere)} is in another namespace: ${MAY_CROSS.includes(relation) ? 'name that one' : 'move it, or add one here'}`,
+    };
 
-  if (relation === 'subject' || SHARED.test(kind) || isOpen()) return undefined;
+  if (kind.endsWith('Class') || kind === 'ClusterRole' || isOpen()) return undefined;
   const near = homes
     .flatMap((home) => known.named(home).aWordFrom(name))
-    .find((each) => isBeside(each) && isFree(each));
+    .find((each) => isBeside(each) && isFree(each) && isUnused(objects, each) && !each.name.includes('staging'));
   return near && { strength: 'likely', fix: `did you mean ${near.name}, which nothing uses?` };
 }

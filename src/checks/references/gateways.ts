@@ -6,6 +6,7 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { suggest } from '../../manifest/spelling';
 import { isApplied } from '../../model/applied';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
+import { heldElsewhere } from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -79,7 +80,8 @@ function ofRoute(objects: ObjectIndex, route: Resource): Finding[] {
     const isCertain = isUnserved && !isBySelector && objects.holdersOf(gateway!).length === 1;
     const cause = `${labelOf(route)} is not served by ${labelOf(gateway!)}, which ${why}`;
     const report = isCertain ? errorAt : warningAt;
-    return about(report(route, 'route-not-attached', cause, fix), parent.name, parent.holder.sectionName, refusal);
+    const finding = report(route, 'route-not-attached', cause, fix);
+    return { ...about(finding, parent.name, parent.holder.sectionName, refusal), restsOn: [gateway!] };
   });
   if (refused.length > 0 || !attachments.every((each) => each.listeners.length > 0 && isPlain(each))) return findings;
   const deaf = hostnamesOf(route).filter((host) =>
@@ -87,16 +89,22 @@ function ofRoute(objects: ObjectIndex, route: Resource): Finding[] {
   );
   if (deaf.length === 0) return [];
   const cause = `${labelOf(route)} is not served for ${someOf(deaf)}: no listener that takes it has such a host name`;
-  return [about(warningAt(route, 'route-not-attached', cause, HOST_FIX), ...deaf)];
+  const restsOn = attachments.map(({ gateway }) => gateway!);
+  return [{ ...about(warningAt(route, 'route-not-attached', cause, HOST_FIX), ...deaf), restsOn }];
 }
 
 function withoutGrant(objects: ObjectIndex, reference: Reference): Finding[] {
   const { from, kind, namespace, name } = reference;
   if (from.group !== GATEWAY_API || from.external || isGranted(objects, reference)) return [];
+  // A route as a backend is an implementation's own kind of delegation.
+  if (kind.endsWith('Route')) return [];
   // The grant lies beside the target, so it may be wherever that is.
   const grant = { group: GATEWAY_API, kind: 'ReferenceGrant', namespace, name: '' };
-  const isRead = isMet(resolve(objects, reference)) || objects.platform.unitOf(from)?.application;
-  const isHidden = resolve(objects, grant).unread.some(({ unreadCharts }) => !unreadCharts?.length);
+  const unit = objects.platform.unitOf(from);
+  const isRead = isMet(resolve(objects, reference)) || unit?.application;
+  const isHidden =
+    (unit?.application && objects.view(heldElsewhere).has(`${grant.kind} in ${namespace}`)) ||
+    resolve(objects, grant).unread.some(({ unreadCharts }) => !unreadCharts?.length);
   if (!isRead || isHidden || ![namespace, from.namespace].every(isLiteral)) return [];
   const cause = `${labelOf(from)} may not use ${labelOf(reference)}, since no ReferenceGrant in ${namespace} allows it`;
   const fix = `add one there, from ${from.kind} in ${from.namespace} to ${kind}`;

@@ -38,22 +38,31 @@ function outcomeOf({ relation }: Reference, { isMounted }: Use): string {
   return isMounted ? 'an empty folder is mounted in its place' : 'its pods do not start';
 }
 
+/** A slip, or the same word with something before it, as `db-password` is to `password`. */
+function keyMeant(key: string, keys: readonly string[]): string | undefined {
+  const endsIn = (long: string, short: string): boolean =>
+    long.toLowerCase().endsWith(short.toLowerCase()) && /[-_.]/.test(long.at(-short.length - 1) ?? '');
+  return closestWord(key, keys) ?? keys.find((each) => endsIn(each, key));
+}
+
 function judge(objects: ObjectIndex, reference: Reference, use: Use): Finding[] {
   const known = keysOf(objects, reference);
   if (!known || known.keys.has(use.key) || !isLiteral(use.key)) return [];
   const { keys, source } = known;
   const { from, kind, name } = reference;
   const names = [...keys];
-  const meant = closestWord(use.key, names.slice(0, MAX_COMPARED));
+  const meant = keyMeant(use.key, names.slice(0, MAX_COMPARED));
   const isOpen = mayGainKeys(objects, source, reference);
   // One that is written empty is there to be filled.
-  if ((isOpen && !meant) || keys.size === 0 || !names.every(isLiteral)) return [];
+  if ((isOpen && !closestWord(use.key, names.slice(0, MAX_COMPARED))) || keys.size === 0) return [];
   const holder =
     source.kind === kind ? `${labelOf(source)} lacks` : `${labelOf(source)} does not put into the ${kind} ${name}`;
   const cause = `${labelOf(from)} reads the key ${show(use.key)}, which ${holder}, so ${outcomeOf(reference, use)}`;
   const fix = meant ? `did you mean ${meant}?` : `add the key, or read one that it has: ${someOf(names, 8)}`;
-  const isCertain = !isOpen && !use.isMounted && source.kind === kind;
-  return [about((isCertain ? errorAt : warningAt)(from, 'missing-key', cause, fix), kind, name, use.key)];
+  // People add to a Secret by hand what they keep out of Git.
+  const isCertain = !isOpen && !use.isMounted && source.kind === kind && (kind !== 'Secret' || meant !== undefined);
+  const finding = (isCertain ? errorAt : warningAt)(from, 'missing-key', cause, fix);
+  return [{ ...about(finding, kind, name, use.key), restsOn: [source] }];
 }
 
 /** A key that a Secret or ConfigMap of the input does not have. */

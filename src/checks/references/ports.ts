@@ -8,7 +8,7 @@ import { settingsOfWorkloads, valuesOf } from '../../model/guesses/calls';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { targetOf } from '../../model/resolve';
-import { MONITORING, selected, Selection, selections } from '../../model/selection';
+import { MONITORING, PODS, selected, Selection, selections } from '../../model/selection';
 import { namesUsedBy, selectedBy, Workload, workloadOf, workloads } from '../../model/workloads';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
@@ -90,10 +90,9 @@ function routedPorts(objects: ObjectIndex): Set<string> {
 
 function ofService(objects: ObjectIndex, service: Resource): Finding[] {
   const backends = selectedBy(objects, service);
-  const ports = backends.flatMap(portsOf);
   const own = backends.length > 0 ? list(service.body.spec.ports).filter(Boolean) : [];
   const lost = own.filter(({ port, targetPort = port }) => {
-    if (ports.some((each) => isPort(each, targetPort))) return false;
+    if (backends.some((backend) => portsOf(backend).some((each) => isPort(each, targetPort)))) return false;
     if (typeof targetPort !== 'number') return isLiteral(targetPort);
     return (
       service.body.spec.clusterIP !== 'None' &&
@@ -107,7 +106,7 @@ function ofService(objects: ObjectIndex, service: Resource): Finding[] {
     [name, port].some((each) => objects.view(routedPorts).has(`${service.position} ${each}`));
   return lost.filter(matters).map(({ port, targetPort = port }) => {
     const cause = `sends to the port ${show(targetPort)}, which ${labelOf(backends[0].resource)} does not have`;
-    return report(service, cause, targetPort, ports);
+    return report(service, cause, targetPort, portsOf(backends[0]));
   });
 }
 
@@ -116,7 +115,7 @@ function ofMonitor(objects: ObjectIndex, selection: Selection): Finding[] {
   const wanted = list(from.body.spec.endpoints ?? from.body.spec.podMetricsEndpoints).map((each) => each?.port);
   const targets = wanted.length > 0 && wanted.every(isLiteral) ? selected(objects, selection) : [];
   const ports = targets.flatMap(({ resource }) =>
-    of === 'pods' ? portsOf(workloadOf(objects, resource)!) : list(resource.body.spec?.ports).filter(Boolean),
+    of === PODS ? portsOf(workloadOf(objects, resource)!) : list(resource.body.spec?.ports).filter(Boolean),
   );
   const isOwn = selection.selector.matchLabels && targets.some(({ resource }) => resource.unit === from.unit);
   // A mesh adds its own ports to pods.

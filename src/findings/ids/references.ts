@@ -6,4 +6,5 @@ export const REFERENCE_IDS = [
   'route-not-attached',
   'selects-nothing',
   'unknown-port',
+  'unmounted-claim',
 ] as const;

@@ -58,7 +58,8 @@ function addressesIn(objects: ObjectIndex, words: readonly string[], home: strin
       (namespace ? undefined : objects.view(servicesByUniqueName).get(name)) ??
       (/-\d+$/.test(name) ? objects.find('', 'Service', home, domain) : undefined);
     const dialled = !match[1] || match[0].startsWith('//') || Boolean(match[3] ?? match[4]);
-    const isFull = domain !== undefined && match[0].includes(`${name}.${domain}.svc`);
+    const isFull =
+      domain !== undefined && match[0].includes(`${name}.${domain}.svc`) && !match[0].includes('.clusterset.');
     const port = Number((match[3] ?? match[4])?.slice(1)) || undefined;
     found.push({ name: service?.name ?? name, namespace, service, dialled, isFull, port });
   }

@@ -8,14 +8,16 @@ import { Reference } from '../references/reference';
 import { Mentioner, mentioners } from './unseen-makers';
 
 /** Any other annotation may ask a generator, a replicator or an injector to fill the object. */
-const ASKS_NOTHING = /^([\w.]*(argoproj\.io|helm\.sh|cdk8s-waves|kubernetes\.io|stakater\.com|fluxcd\.io)\/|[^/]*$)/;
+const ASKS_NOTHING = /^([\w.]*(argoproj\.io|helm\.sh|cdk8s-waves|kubernetes\.io|stakater\.com)\/|[^/]*$)/;
 const ASKS_BY_LABEL = /inject|generat|replicat|managed$/;
 /** Kubernetes fills these. */
 const TOKEN = 'kubernetes.io/service-account-token';
 
-function asksToBeFilled({ body: { type, metadata } }: Resource): boolean {
+function asksToBeFilled({ name, body: { type, metadata, data, stringData } }: Resource): boolean {
   return (
     type === TOKEN ||
+    name === 'argocd-secret' ||
+    'placeholder' in record(stringData ?? data) ||
     Object.keys(record(metadata?.annotations)).some((key) => !ASKS_NOTHING.test(key)) ||
     Object.keys(record(metadata?.labels)).some((key) => ASKS_BY_LABEL.test(key))
   );
@@ -44,8 +46,9 @@ export function mayGainKeys(objects: ObjectIndex, source: Resource, reference: R
   };
   const isNeighbour = (each: Mentioner): boolean => each.namespace === namespace && mayMerge(each);
   if (objects.view(mentioners).get(name)?.some(isNeighbour) || objects.kinds.some(isNamesake)) return true;
-  // Every cluster has operators that may write all Secrets. One that was installed beside it has a reason to.
+  // Every cluster has operators that may write all Secrets. One beside it, or with a role there, has a reason to.
   return whoCanAtAll(objects, ['update', 'patch'], '', `${kind.toLowerCase()}s`).some(
-    (right) => right.workload.resource.namespace === namespace && covers(right, { namespace, name }),
+    (right) =>
+      covers(right, { namespace, name }) && (right.workload.resource.namespace === namespace || !right.reach.has('/')),
   );
 }

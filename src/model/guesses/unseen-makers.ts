@@ -1,13 +1,14 @@
 // What may bring an object that no manifest and no fact shows. A check says nothing of a reference that these may meet.
 import { appendTo, groupBy, leavesOf, list, record, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
-import { Resource } from '../../manifest/resource';
+import { nameOf, Resource } from '../../manifest/resource';
 import { ARGO } from '../ecosystems/argo-cd';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { customKinds, described, knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { targetNamespaceOf } from '../provided-kinds';
 import { Address } from '../references/reference';
+import { Unit } from '../unit';
 import { namesIn, namesUsedBy, workloads } from '../workloads';
 import { creatorsByName } from './secret-creators';
 
@@ -24,7 +25,8 @@ const ALWAYS_THERE: Readonly<Record<string, RegExp>> = {
 /** The groups whose kinds make nothing that a manifest would name, beyond what their facts say. */
 const MAKE_NOTHING_MORE =
   /^(traefik\.|(external-secrets|cert-manager|cilium)\.io$|bitnami\.com$|route\.openshift\.io$)/;
-const ONLY_DESCRIBES = /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject)$/;
+const ONLY_DESCRIBES =
+  /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject|Rollout)$/;
 const ASKS_FOR_COPIES = /"[^"]*(reflect|replicat|kubed|\/sync")[^"]*"?:/;
 
 export type Mentioner = Pick<Resource, 'group' | 'kind' | 'namespace' | 'name' | 'position'>;
@@ -131,4 +133,18 @@ export function hasUnknownMaker(objects: ObjectIndex, { namespace, name }: Addre
     each !== user && each.namespace === namespace && isBuiltInGroup(each.group);
   const makers = objects.view(makersByNamespace).get(namespace);
   return Boolean(makers?.hasUnknown || objects.view(mentioners).get(name)?.some(isTold));
+}
+
+/**
+ * What the repository holds outside this cluster's Applications, as `Kind/name` and `Kind in namespace`. It may be
+ * applied by hand, or by another root to the same cluster.
+ */
+export function heldElsewhere({ platform, units }: ObjectIndex): Set<string> {
+  const own = new Set(units.flatMap(({ application, name }) => (application ? name : [])));
+  const keysOf = ({ documents, sync }: Unit): string[] =>
+    documents.flatMap(({ body }) => [
+      `${body.kind}/${nameOf(body)}`,
+      `${body.kind} in ${body.metadata?.namespace ?? sync?.namespace}`,
+    ]);
+  return new Set(platform.units.filter(({ name }) => !own.has(name)).flatMap(keysOf));
 }

@@ -1,11 +1,11 @@
 // The guards that policies put on the routes and Gateways to which they are attached.
-import { appendTo, groupBy, list, record, text, Untyped } from '../../manifest/json';
-import { labelsOf, Resource } from '../../manifest/resource';
+import { appendTo, list, record, text, Untyped } from '../../manifest/json';
+import { Resource } from '../../manifest/resource';
 import { isApplied } from '../applied';
 import { ObjectIndex } from '../object-index';
 import { allReferences } from '../references';
-import { targetOf } from '../resolve';
-import { matchesSelector } from '../selectors';
+import { targetBy, targetOf } from '../resolve';
+import { selected, targetSelectionsOf } from '../selection';
 import { attachmentsOf, listenersServing } from './attachment';
 import { Route } from './routes';
 import { allowList, RouteGuard } from './traefik-references';
@@ -30,18 +30,40 @@ function ofEnvoy(spec: Untyped): RouteGuard[] {
   ];
 }
 
+interface PolicyKind {
+  readonly guardsOf: (spec: Untyped) => RouteGuard[];
+  /** The implementations that enforce it. */
+  readonly enforcers: readonly string[];
+}
+
 /** By `group/Kind`. The others are from kgateway-dev/kgateway and Kuadrant/kuadrant-operator. */
-const READERS: Readonly<Record<string, (spec: Untyped) => RouteGuard[]>> = {
-  [`${ENVOY}/SecurityPolicy`]: ofEnvoy,
-  'gateway.kgateway.dev/TrafficPolicy': (spec) =>
-    logins(spec, 'basicAuth', 'extAuth', 'jwtAuth', 'apiKeyAuth', 'oauth2'),
-  'kuadrant.io/AuthPolicy': (spec) => logins((spec.defaults ?? spec.overrides ?? spec).rules, 'authentication'),
+const POLICY_KINDS: Readonly<Record<string, PolicyKind>> = {
+  [`${ENVOY}/SecurityPolicy`]: { guardsOf: ofEnvoy, enforcers: ['envoyproxy'] },
+  'gateway.kgateway.dev/TrafficPolicy': {
+    guardsOf: (spec) => logins(spec, 'basicAuth', 'extAuth', 'jwtAuth', 'apiKeyAuth', 'oauth2'),
+    enforcers: ['kgateway'],
+  },
+  'kuadrant.io/AuthPolicy': {
+    guardsOf: (spec) => logins((spec.defaults ?? spec.overrides ?? spec).rules, 'authentication'),
+    enforcers: ['envoyproxy', 'istio'],
+  },
 };
 
-export const GUARD_POLICY_KINDS = Object.keys(READERS).map((key) => key.split('/') as [string, string]);
+const IMPLEMENTATION = /envoyproxy|kgateway|istio|cilium|traefik|nginx|kong|contour|haproxy|gke|aws/;
+
+export const GUARD_POLICY_KINDS = Object.keys(POLICY_KINDS).map((key) => key.split('/') as [string, string]);
 
 export function guardsOfPolicy({ group, kind, body }: Resource): RouteGuard[] {
-  return READERS[`${group}/${kind}`]?.(record(body.spec)) ?? [];
+  return POLICY_KINDS[`${group}/${kind}`]?.guardsOf(record(body.spec)) ?? [];
+}
+
+/** Unless the Gateway's class is known to be another implementation's. */
+function isEnforcedOn(objects: ObjectIndex, { group, kind }: Resource, gateway: Resource | undefined): boolean {
+  const controller =
+    gateway &&
+    (targetBy(objects, gateway, 'route-class')?.body.spec?.controllerName ?? gateway.body.spec?.gatewayClassName);
+  const [implementation] = IMPLEMENTATION.exec(text(controller)) ?? [];
+  return !implementation || POLICY_KINDS[`${group}/${kind}`].enforcers.includes(implementation);
 }
 
 interface Attached {
@@ -55,20 +77,13 @@ function policiesByTarget(objects: ObjectIndex): Map<Resource, Attached[]> {
   const policies = new Set(GUARD_POLICY_KINDS.flatMap(([group, kind]) => objects.ofKind(group, kind)));
   for (const reference of policies.size > 0 ? allReferences(objects, 'policy-target') : []) {
     const { from: policy, holder } = reference;
-    const target = policies.has(policy) && isApplied(objects, policy) && targetOf(objects, reference);
+    // A policy reaches no further than its own namespace.
+    const counts = policies.has(policy) && isApplied(objects, policy) && reference.namespace === policy.namespace;
+    const target = counts && targetOf(objects, reference);
     if (target) appendTo(byTarget, target, { policy, section: holder.sectionName });
   }
-  const selecting = groupBy(
-    [...policies].filter(({ body }) => body.spec?.targetSelectors),
-    ({ namespace }) => namespace,
-  );
-  for (const target of selecting.size > 0 ? objects.all : []) {
-    for (const policy of selecting.get(target.namespace) ?? []) {
-      const selects = (selector: Untyped): boolean =>
-        selector?.kind === target.kind && matchesSelector(selector, labelsOf(target.body));
-      if (list(policy.body.spec.targetSelectors).some(selects)) appendTo(byTarget, target, { policy });
-    }
-  }
+  for (const selection of [...policies].filter((each) => isApplied(objects, each)).flatMap(targetSelectionsOf))
+    for (const { resource } of selected(objects, selection)) appendTo(byTarget, resource, { policy: selection.from });
   return byTarget;
 }
 
@@ -85,16 +100,16 @@ export function attachedGuardsOf(objects: ObjectIndex, { resource, host, holder 
   // A route's policy takes the place of its Gateway's, even one that only sets CORS, unless it asks to be merged.
   const isReplaced = ({ kind }: Resource): boolean =>
     kind !== 'TrafficPolicy' && own.some((policy) => policy.kind === kind && !policy.body.spec?.mergeType);
-  const ways = attachmentsOf(objects, resource).flatMap((attachment) =>
-    attachment.gateway
-      ? listenersServing(attachment, host).map(({ name }) =>
-          policiesOn(objects, attachment.gateway, name)
-            .filter((policy) => !isReplaced(policy))
-            .flatMap(guardsOfPolicy)
-            .filter(({ name: way }) => !own.some(({ body }) => body.spec?.[way])),
-        )
-      : [[]],
-  );
+  const guardsBy = (gateway?: Resource, listener?: Untyped): RouteGuard[] => {
+    const enforced = (policies: readonly Resource[]): RouteGuard[] =>
+      policies.filter((policy) => isEnforcedOn(objects, policy, gateway)).flatMap(guardsOfPolicy);
+    const inherited = enforced(policiesOn(objects, gateway, listener?.name).filter((policy) => !isReplaced(policy)));
+    return [...enforced(own), ...inherited.filter(({ name }) => !own.some(({ body }) => body.spec?.[name]))];
+  };
+  const ways = attachmentsOf(objects, resource).flatMap((attachment) => {
+    const { gateway } = attachment;
+    return gateway ? listenersServing(attachment, host).map((listener) => guardsBy(gateway, listener)) : [guardsBy()];
+  });
   const isOnEveryWay = ({ type }: RouteGuard): boolean => ways.every((way) => way.some((guard) => guard.type === type));
-  return [...own.flatMap(guardsOfPolicy), ...ways.flat().filter(isOnEveryWay)];
+  return ways.length > 0 ? ways.flat().filter(isOnEveryWay) : guardsBy();
 }

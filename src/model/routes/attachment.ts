@@ -85,6 +85,11 @@ export const attachmentsOf = keyedView((objects, route: Resource): Attachment[] 
   references(objects, route, 'gateway').map((parent) => attach(objects, parent)),
 );
 
+/** Those that do not refuse it. A Service as a parent is the mesh, and no way in. */
+export function gatewaysServing(objects: ObjectIndex, route: Resource): Attachment[] {
+  return attachmentsOf(objects, route).filter(({ refusal, parent }) => !refusal && parent.kind !== 'Service');
+}
+
 /** The listeners that serve one host name of a route. */
 export function listenersServing({ listeners, refusal }: Attachment, host: string): Untyped[] {
   return refusal ? [] : listeners.filter(({ hostname }) => hostsIntersect(hostname, host));
