@@ -1,7 +1,7 @@
 import { readsKey, secretWith } from '../checks/references/objects';
 import { fileOf } from '../checks/support';
 import { command } from '../support/cli';
-import { configMap, deployment, labelled, mountsSecret, secret, service } from '../support/objects';
+import { configMap, deployment, labelled, mountsSecret, object, secret, service } from '../support/objects';
 
 async function diff(before: object[], after: object[]) {
   const { stdout, status } = await command(['diff', fileOf(before), fileOf(after), '--format', 'json']);
@@ -16,7 +16,7 @@ const reading = (key: string, image = 'web:1') => {
 const db = secretWith('db', 'password');
 
 test('a fault that the change brings fails it', async () => {
-  expect(await diff([db, reading('password')], [db, reading('pass')])).toEqual({ status: 1, ids: ['missing-key'] });
+  expect(await diff([db, reading('password')], [db, reading('pasword')])).toEqual({ status: 1, ids: ['missing-key'] });
   expect(await diff([db], [db, labelled(configMap('a'), { a: 'b c' })])).toEqual({ status: 1, ids: ['invalid-label'] });
 });
 
@@ -33,4 +33,18 @@ test('what follows from a removal is told once', async () => {
   expect((await diff([web, secret('token')], [web, secret('tokens')])).ids).toEqual(['removed-but-used']);
   const astray = service('web', { selector: { app: 'www' } });
   expect((await diff([web, service('web')], [web, astray])).ids).toEqual(['service-selects-nothing']);
+});
+
+test('a name or a selector that worked is evidence against its replacement', async () => {
+  const mounting = (name: string) => [secret('token'), deployment('web', mountsSecret(name))];
+  expect((await diff(mounting('token'), mounting('keys'))).ids).toEqual(['dangling-reference']);
+  expect((await diff(mounting('other'), mounting('keys'))).ids).toEqual([]);
+
+  const budget = (app: string) => [
+    deployment('web'),
+    object('policy/v1', 'PodDisruptionBudget', 'one', {
+      spec: { maxUnavailable: 1, selector: { matchLabels: { app } } },
+    }),
+  ];
+  expect((await diff(budget('web'), budget('shop'))).ids).toEqual(['selects-nothing']);
 });

@@ -66,11 +66,12 @@ function hasUnreadClass(objects: ObjectIndex, claim: Resource): boolean {
 function report(need: Need, timeline: Timeline): Finding {
   const { before, after, hazard, reason } = need;
   const fate = hazard.outcome === 'rejected' ? 'be rejected' : 'not turn healthy';
-  const outcome = `${hazard.guess ? 'may' : 'would'} ${fate}`;
+  const isByClass = hazard.id === 'claim-before-pod' && hasUnreadClass(timeline.objects, after);
+  const outcome = `${hazard.guess || isByClass ? 'may' : 'would'} ${fate}`;
   const cause = `${timeline.describe(after)} ${outcome} without ${timeline.describe(before)}: ${reason}`;
   // Of most custom kinds we know only that Argo CD checks them, and not what it looks at.
   const isSure = !hazard.guess && (hazard.outcome === 'rejected' || isHealthKnown(after));
-  if (hazard.id === 'claim-before-pod' && hasUnreadClass(timeline.objects, after)) {
+  if (isByClass) {
     const waits = WAITS_FOR_POD.test(text(after.body.spec?.storageClassName));
     return (waits ? warningAt : infoAt)(after, hazard.id, cause, fixFor(timeline, need));
   }

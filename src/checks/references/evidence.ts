@@ -185,8 +185,12 @@ export function evidenceAgainst(
     };
 
   if (kind.endsWith('Class') || kind === 'ClusterRole' || isOpen()) return undefined;
+  // An issuer for staging has a sibling on purpose.
   const near = homes
     .flatMap((home) => known.named(home).aWordFrom(name))
-    .find((each) => isBeside(each) && isFree(each) && isUnused(objects, each) && !each.name.includes('staging'));
+    .find(
+      (each) =>
+        isBeside(each) && isFree(each) && isUnused(objects, each) && !`${name} ${each.name}`.includes('staging'),
+    );
   return near && { strength: 'likely', fix: `did you mean ${near.name}, which nothing uses?` };
 }

@@ -10,6 +10,12 @@ const MOVES = 'load-balancer-replaced moves from Gateway';
 describe('a route that moves between Gateways', () => {
   const internal = gateway('blue');
   internal.spec.infrastructure = { annotations: { 'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internal' } };
+  const facing = ['public', 'www'].map((name) =>
+    annotated(gateway(name), { 'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internet-facing' }),
+  );
+  const privateIngress = ingress();
+  Object.assign((privateIngress as any).spec, { ingressClassName: 'nginx-internal' });
+  const tcp = (name: string) => ({ ...route({ name }, { hostnames: undefined }), kind: 'TCPRoute' });
   const both = [gateway('main'), gateway('external')];
   testHarm([
     [
@@ -20,7 +26,17 @@ describe('a route that moves between Gateways', () => {
       MOVES,
     ],
     ['from an internal load balancer', [internal, on('blue')], [internal, on('green')], OPEN, MOVES],
-    ['to the one that is named as public', [...both, on('main')], [...both, on('external')], OPEN, MOVES],
+    [
+      'to the one that is named as public',
+      [...both, on('main')],
+      [...both, on('external')],
+      MOVES,
+      'guard-removed which seems public',
+    ],
+    ['between two that face the internet', [...facing, on('public')], [...facing, on('www')], MOVES],
+    ['from a private class to one with no telling name', [privateIngress, web], [...both, on('main'), web], OPEN],
+    ['of TCP', [tcp('internal')], [tcp('edge')], 'guard-removed does not seem private'],
+    ['not at all, while a public one is removed', [...both, on('main')], [gateway('main'), on('main')]],
     ['that gains a public one', [on('internal')], [route([{ name: 'internal' }, { name: 'edge' }])], OPEN],
     ['to a private one', [on('edge')], [on('internal')], MOVES],
   ]);
@@ -60,6 +76,18 @@ describe('policies are guards of their routes', () => {
       OPEN,
     ],
     ["a route's policy takes the place of its Gateway's", guarded, [...guarded, cors()], OPEN],
+    [
+      'a Gateway goes to a class that enforces none',
+      guarded,
+      [{ ...edge, spec: { ...edge.spec, gatewayClassName: 'cilium' } }, on('edge'), ofEdge],
+      OPEN,
+    ],
+    [
+      'a policy lies in another namespace',
+      [byNginx, web],
+      [edge, on('edge'), within('other', securityPolicy('HTTPRoute', 'shop', undefined, { namespace: 'ns' })), web],
+      OPEN,
+    ],
     ['unless it is merged', guarded, [...guarded, cors({ mergeType: 'StrategicMerge' })]],
   ]);
 });

@@ -68,6 +68,10 @@ describe('another namespace needs a grant', () => {
 
 describe('a policy', () =>
   testCases([
+    [
+      'for a sibling of a route that has its own',
+      [route(EDGE), securityPolicy('HTTPRoute', 'shop'), securityPolicy('HTTPRoute', 'ship')],
+    ],
     ['on its route', [route(EDGE), securityPolicy('HTTPRoute', 'shop')]],
     [
       'whose slip leaves the route open',

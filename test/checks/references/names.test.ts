@@ -50,6 +50,21 @@ describe('a name that the input lacks is reported with evidence', () =>
       [mounting('shop-db'), secret('shop-db-admin'), deployment('b', mountsSecret('shop-db-admin'))],
     ],
     ['another word for the kind', [mounting('shop-tls'), secret('shop-cert')], DANGLING, 'shop-cert'],
+    [
+      'a word cut short',
+      [deployment('db', mountsClaim('postgres-data')), claim('postgresql-data')],
+      DANGLING,
+      'postgresql-data',
+    ],
+    ['words in another order', [mounting('token-github'), secret('github-token')], DANGLING, 'github-token?'],
+    ['the members of a set', [mounting('db-rw'), secret('db-ro')]],
+    ['a password, where a certificate is named', [ingress('web', { tls: [{ secretName: 'web-tls' }] }), secret('web')]],
+    [
+      "a custom resource's",
+      [object('example.com/v1', 'Backup', 'a', { spec: { secretRef: { name: 'bukcet' } } }), secret('bucket')],
+      DANGLING,
+      'bucket?',
+    ],
     ['another last word', [mounting('shop-redis'), secret('shop-postgres')]],
     [
       "Kustomize's hash",
@@ -165,6 +180,7 @@ describe('a name that the input lacks is reported with evidence', () =>
       DANGLING,
       'another namespace',
     ],
+    ['an address in a set of clusters', [calling('http://backend.ns.svc.clusterset.local:80'), service('backend')]],
     ['an address', [calling('http://bakcend.ns.svc.cluster.local'), service('backend')], DANGLING, 'backend.ns.svc?'],
     [
       'the port of an address',

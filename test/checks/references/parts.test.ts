@@ -18,7 +18,30 @@ describe('keys', () => {
   const template = (more = {}) => ({ ...fetching('raw'), target: { template: { data: { url: 'x' }, ...more } } });
   testCases([
     ['one that is there', [reading('password'), secretWith('db', 'password')]],
-    ['one that is not', [reading('password'), secretWith('db', 'user')], ERROR, 'read one that it has: user'],
+    ['one that is not', [reading('password'), secretWith('db', 'user')], WARNING, 'read one that it has: user'],
+    [
+      'one that it has under a longer name',
+      [reading('password'), secretWith('db', 'db-password')],
+      ERROR,
+      'db-password?',
+    ],
+    [
+      'a Secret that Flux only creates',
+      [
+        reading('password'),
+        annotated(secretWith('db', 'db-password'), { 'kustomize.toolkit.fluxcd.io/ssa': 'IfNotPresent' }),
+      ],
+    ],
+    [
+      'what a template reads and nothing fetches',
+      [externalSecret('db', template({ data: { url: '{{ .raw | upper }}.{{ .user }} "a.b"' } }))],
+      WARNING,
+      'reads user,',
+    ],
+    [
+      'what a loop in a template reads',
+      [externalSecret('db', template({ data: { url: '{{ range .raw | fromJson }}{{ .name }}{{ end }}' } }))],
+    ],
     ['an optional one', [reading('password', { optional: true }), secretWith('db', 'user')]],
     ['a Secret that is there to be filled', [reading('password'), secretWith('db')]],
     ['a Secret that asks a generator', [reading('password'), filled]],
@@ -97,6 +120,38 @@ describe('selectors', () => {
       NOTHING,
       'have no label name',
     ],
+    [
+      'names that differ in their kind alone',
+      [front({ selector: { app: 'shop' } }, 'web-service'), listening()],
+      NOTHING,
+      'have app=web',
+    ],
+    [
+      'a slip in a peer',
+      [
+        {
+          ...policy('web'),
+          spec: {
+            podSelector: {},
+            ingress: [
+              { from: [{ podSelector: { matchExpressions: [{ key: 'app', operator: 'In', values: ['wroker'] }] } }] },
+            ],
+          },
+        },
+        deployment('worker'),
+      ],
+      NOTHING,
+      'lets nothing through',
+    ],
+    [
+      'a Rollout',
+      [
+        front({ selector: { app: 'web', env: 'prod' } }, 'front'),
+        { ...listening(), apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' },
+      ],
+      NOTHING,
+      'no label env',
+    ],
     ['a label too many', [leader, listening()], NOTHING, 'no label role'],
     ['the same, where another Service has the pods', [leader, front({}), listening()]],
     [
@@ -130,5 +185,17 @@ describe('ports', () => {
     ['the same, where the program is told of it', [to(80), listening({ ...probing('http'), args: ['--also=:80'] })]],
     ["a probe's", [listening(probing('health'))], UNKNOWN, 'probes the port "health"'],
     ["a monitor's", [monitor({ a: 'b' }, 'metrics'), labelled(front({}), { a: 'b' })], UNKNOWN, '8080 (web)'],
+  ]);
+});
+
+describe('claims', () => {
+  const mounting = (...names: string[]) =>
+    deployment('web', {
+      volumes: ['films', 'shows'].map((name) => ({ name, persistentVolumeClaim: { claimName: name } })),
+      container: { volumeMounts: names.map((name, i) => ({ name, mountPath: `/data/${i}` })) },
+    });
+  testCases([
+    ['each is mounted', [mounting('films', 'shows')]],
+    ['one is mounted in the place of the other', [mounting('films', 'films')], 'warning unmounted-claim', '"shows"'],
   ]);
 });
