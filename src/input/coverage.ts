@@ -6,6 +6,7 @@ import { Document, groupOf, labelOf, nameOf } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { pathIn, Side } from './repository/undeployed';
 import { Gap, InputUnit, problemsOf, Skipped } from './unit';
+import { UnreadUsers } from './unread-users';
 
 /** Something that was not read, on the new side or on the old one alone. */
 export interface Unread extends Skipped {
@@ -37,6 +38,17 @@ function gapsIn({ units, skipped = [] }: Side): FoundGap[] {
   return all.filter((each): each is FoundGap => each.gap !== undefined);
 }
 
+/** What the change takes from something unread counts among that one's old inputs, so the new side has no like. */
+function withLostObjects(old: Side, now: Side): FoundGap[] {
+  const users = new UnreadUsers(old, now);
+  return gapsIn(old).map((found) => {
+    const { unit, gap } = found;
+    const lost = unit && gap.mentions && gap.part !== undefined ? users.lostBy(unit, gap.mentions) : [];
+    const inputs = new Map([...gap.inputs, ...lost.map((label) => [`its use of ${label}`, ''] as const)]);
+    return lost.length > 0 ? { ...found, gap: { ...gap, inputs } } : found;
+  });
+}
+
 /**
  * The gaps of each side that have no like on the other. Two environments often have the same inputs, and a change to one
  * must not be matched with the other, so only a unit that has lost its name is known by its inputs alone.
@@ -46,7 +58,7 @@ function changedGaps(old: Side, now: Side): { gone: FoundGap[]; come: FoundGap[]
   const lasting = new Set(now.units.map(({ name }) => name).filter((name) => earlier.has(name)));
   const keyOf = ({ gap, unit }: FoundGap): string =>
     JSON.stringify([unit && lasting.has(unit.name) ? unit.name : null, sortedEntries(Object.fromEntries(gap.inputs))]);
-  const left = groupBy(gapsIn(old), keyOf);
+  const left = groupBy(withLostObjects(old, now), keyOf);
   const come = gapsIn(now).filter((each) => !left.get(keyOf(each))?.pop());
   const isUnread = ({ gap }: FoundGap): boolean => !gap.isRead;
   return { gone: [...left.values()].flat().filter(isUnread), come: come.filter(isUnread) };

@@ -3,6 +3,7 @@ import { SecretMask } from '../findings/secret-mask';
 import { Document, documentsIn } from '../manifest/resource';
 import { Surroundings } from '../model/platform';
 import { emptyUnit, foundIn, Unit } from '../model/unit';
+import { Mentions } from './repository/mentions';
 
 /** What `diff` knows of something that deploys objects and was not read. */
 export interface Gap {
@@ -10,6 +11,8 @@ export interface Gap {
   readonly inputs: ReadonlyMap<string, string>;
   /** Which part of its unit it is, such as a source or a file. Undefined if the unit lacks no object for it. */
   readonly part?: string;
+  /** What it may use of the objects that were read. */
+  readonly mentions?: Mentions;
   /** How to have it read. */
   readonly fix: string;
   /** The ApplicationSet, or Flux's Kustomization or HelmRelease, if it is one. */
@@ -72,7 +75,15 @@ export class NotRead extends Error {
 }
 
 /** Its local objects were read, and only those of something remote are lacking. */
-export class ReadInPart extends NotRead {}
+export class ReadInPart extends NotRead {
+  /** @param mention adds what the remote objects are given */
+  public constructor(
+    { message, fix }: NotRead,
+    public readonly mention: (mentions: Mentions) => void,
+  ) {
+    super(message, fix);
+  }
+}
 
 export const MEND_FAULT =
   'mend the fault, which check shows. If only the old side has it, compare with a revision from before it';

@@ -2,6 +2,7 @@ import { configMap, object, workload } from '../input/files/support';
 import { change, committed, diff } from '../input/repository/history';
 import {
   application,
+  applicationSet,
   BAD,
   chart,
   check,
@@ -294,4 +295,22 @@ describe("an Application's chart", () => {
     );
     expect(found).toEqual(places.map((place) => `warning unread-value ${place}`));
   });
+});
+
+test('a cluster Secret counts as its overlay leaves it', async () => {
+  const secret = (name: string) =>
+    object('v1', 'Secret', 'cluster', {
+      metadata: { labels: { 'argocd.argoproj.io/secret-type': 'cluster', stage: 'live' } },
+      stringData: { name, server: 'https://live.example.com' },
+    });
+  const generator = { clusters: { selector: { matchLabels: { stage: 'live' } } } };
+  const { found, read } = await check(
+    repositoryWith({
+      ...kustomization('base', { resources: ['a.yaml'] }),
+      'base/a.yaml': [secret('unset'), applicationSet('shop', [generator], application('{{name}}', 'shop/{{name}}'))],
+      ...kustomization('hub', { resources: ['../base'], patches: [{ patch: json(secret('live')) }] }),
+      'shop/live/a.yaml': [configMap('a')],
+    }),
+  );
+  expect([found, read.live]).toEqual([[], 1]);
 });

@@ -104,17 +104,17 @@ describe('with real renderers, a claim that shrinks', () => {
     expect(await shrunk({ ...kustomization('shop', fields), ...files })).toEqual(['rejected-update']);
   });
 
-  test('is not compared where a patch needs the remote base', async () => {
+  test('is rejected where a patch aims at the remote base', async () => {
     const fields = {
       resources: ['https://example.com/base', 'a.yaml'],
       patches: [{ patch: json(configMap('remote')) }],
     };
-    expect(await shrunk(kustomization('shop', fields))).toEqual(['uncompared-change']);
+    expect(await shrunk(kustomization('shop', fields))).toEqual(['rejected-update']);
   });
 
-  test('nor in a chart with a remote dependency', async () => {
+  test('is rejected in a chart with a remote dependency, which the template may also change', async () => {
     const files = chart('shop', {}, { dependencies: [{ name: 'cache', repository: CACHE.repo, version: '1.0.0' }] });
-    expect(await shrunk(files, 'shop/templates/a.yaml')).toEqual(['uncompared-change']);
+    expect(await shrunk(files, 'shop/templates/a.yaml')).toEqual(['uncompared-change', 'rejected-update']);
   });
 });
 

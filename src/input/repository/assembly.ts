@@ -7,6 +7,7 @@ import { clusterFrom } from '../../model/application';
 import { destinationOf } from '../../model/unit';
 import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
+import { isExampleRoot } from './examples';
 import { MANIFEST_FILE } from './file-names';
 import { appliedByFlux } from './flux-paths';
 import { foldersAbove, groupByFolder } from './folders';
@@ -16,9 +17,11 @@ import { Repository } from './repository';
 import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
 import { SourceReader } from './sources/source-reader';
-import { UnlistedFiles } from './unlisted';
+import { isSurelyPatch, UnlistedFiles } from './unlisted';
 import { deploymentBy } from '../../model/child-units';
-import { documentsIn } from '../../manifest/resource';
+import { documentsIn, withDoubt } from '../../manifest/resource';
+
+const MAY_BE_PATCH = { reason: 'it may be a patch that nothing names', isUnfinished: true };
 
 /** The parts as one unit, which is synced by itself. */
 function joined(name: string, parts: readonly SourceReader[]): InputUnit {
@@ -78,6 +81,8 @@ export class Assembly {
     }
     this.noteLinks(roots);
     const kept = files.filter((file) => !this.isStray(file));
+    for (const { reading } of kept.filter((file) => file.branches.length === 0 && this.unlisted.isPatch(file)))
+      reading.documents = reading.documents.map((document) => withDoubt(document, MAY_BE_PATCH));
     const sorts = groupBy(kept, (file) => (this.isSwitchedOff(file) ? 'off' : this.isExample(file) ? 'example' : 'on'));
     for (const sort of ['on', 'example', 'off'] as const) {
       for (const [folder, group] of groupByFolder(sorts.get(sort) ?? [])) this.addRoot(folder, group, sort === 'off');
@@ -101,8 +106,8 @@ export class Assembly {
     return !hasValues && (isUnused || (!byFlux && this.isLeftOut(folder)));
   }
 
-  private isExample({ type, path }: Root): boolean {
-    return this.repository.isExample(type === 'file' ? path : `${path}/`);
+  private isExample(root: Root): boolean {
+    return isExampleRoot(root, this.repository.belowStart(root.path), this.scan);
   }
 
   private noteLinks(roots: readonly Root[]): void {
@@ -136,8 +141,9 @@ export class Assembly {
     const { path, branches, reading } = file;
     const above = foldersAbove(path);
     const isOverlay = (folder: string): boolean => this.scan.kustomizations.has(folder);
-    const inOverlay =
-      this.unlisted.isPatch(file) || isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
+    // A comparison must not miss harm for a guess.
+    const isPatch = this.unlisted.isPatch(file) && (!this.repository.reading.compares || isSurelyPatch(file));
+    const inOverlay = isPatch || isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
     const inChart = above.some((folder) => this.scan.charts.has(folder));
     const isPastLimit = reading.problems.some(({ id }) => id === 'input-limit');
     if (branches.length > 0 || isPastLimit || !(inOverlay || inChart)) return false;

@@ -20,7 +20,8 @@ export function isInGitFolder(path: string): boolean {
 
 const EXAMPLE_FOLDER =
   /(^|\/)_?(docs?|examples?|samples?|templates?|testdata|hack|scripts|archived?|deprecated|disabled)\//i;
-const EXAMPLE_FILE = /(^|[/._-])(example|sample|template|tmpl)[._-][^/]*$/i;
+/** Within a name, as in email-template-config.yaml, "template" says what the object is for. */
+const EXAMPLE_FILE = /(^|[/._-])((example|sample|tmpl)[._-]|template\.)[^/]*$|(^|[/.])_?template[_-][^/]*$/i;
 
 /** Whether its path says that it is there to be copied, or to be filled in. A folder's path ends in a slash. */
 export function isExample(path: string): boolean {

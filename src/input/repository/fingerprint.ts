@@ -7,9 +7,11 @@ import { unlessRefused } from '../files/refusal';
 import { NotRead } from '../unit';
 import { Absent, Checkout, isUnder, NeedsAbsent } from './checkout';
 import { isDocumentation } from './file-names';
+import { Mentions } from './mentions';
 
 /** What the objects of something unread depend on. Two sides that agree in it deploy the same, whatever that is. */
 export class Fingerprint {
+  public readonly mentions = new Mentions();
   private readonly digests = new Map<string, Set<string>>();
 
   public get inputs(): Map<string, string> {
@@ -35,6 +37,15 @@ export class Fingerprint {
     const values = unlessRefused(() => parse(checkout.read(path), path));
     if (values) this.addValue(path, values);
     else this.addFile(checkout, path);
+  }
+
+  /** For a file of Helm values. */
+  public addValues(checkout: Checkout, path: string): void {
+    this.addData(checkout, path, (bytes, file) => {
+      const values = parseValues(bytes, file);
+      this.mentions.add(values);
+      return values;
+    });
   }
 
   /** All that lies in it or is linked from it, apart from what is written for people. */

@@ -5,9 +5,8 @@ import { withoutCredentials } from '../files/url';
 import { Environment } from '../run-program';
 import { NotRead } from '../unit';
 import { absentFrom } from './absent';
-import { KnownCluster } from './application-set/clusters';
+import { ClusterSecret } from './application-set/clusters';
 import { Checkout, isUnder } from './checkout';
-import { isExample } from './file-names';
 import { Git } from './git';
 import { Matcher } from './patterns';
 import { FETCH, RenderSandbox } from './render-sandbox';
@@ -72,7 +71,7 @@ export class Repository {
   public readonly settings: Settings;
   public readonly isExcluded: Matcher;
   /** The clusters that its files hold a Secret for. */
-  public readonly clusterSecrets: KnownCluster[] = [];
+  public readonly clusterSecrets: ClusterSecret[] = [];
   private readonly keys: ReadonlySet<string>;
   /** The working tree, and the other revisions of it that were opened. */
   private readonly own: Set<Checkout>;
@@ -113,10 +112,10 @@ export class Repository {
     return stdout === input;
   }
 
-  /** Only the part of the path below what the user named counts. */
-  public isExample(path: string): boolean {
+  /** The part of a path below what the user named. */
+  public belowStart(path: string): string {
     const start = this.reading.scanned.find((folder) => isUnder(folder, path)) ?? '.';
-    return isExample(start === '.' ? path : path.slice(start.length + 1));
+    return start === '.' ? path : path.slice(start.length + 1);
   }
 
   /** Whether the source is a tag, a commit or another branch of this repository. */

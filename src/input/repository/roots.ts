@@ -148,7 +148,10 @@ export class RootFinder {
     } catch (error) {
       const inputsOf = async (inputs: Fingerprint): Promise<void> => {
         if (type === 'kustomization')
-          (await KustomizeBuild.at(reading, { checkout, path }, {})).addTo(inputs, error instanceof ReadInPart);
+          (await KustomizeBuild.at(reading, { checkout, path }, {})).addTo(
+            inputs,
+            error instanceof ReadInPart ? error : undefined,
+          );
         else if (type === 'chart') addChart(inputs, { checkout, path }, false);
         else inputs.addFolder(checkout, path);
       };

@@ -5,9 +5,16 @@ import { decodeLoosely } from '../files/decode';
 import { EXCLUDED, manifestKeysIn } from '../files/paths';
 import { unlessRefused } from '../files/refusal';
 import { skippedAsAbsent } from './absent';
-import { clusterIn, KnownCluster } from './application-set/clusters';
+import { clusterIn, ClusterSecret } from './application-set/clusters';
 import { isUnder } from './checkout';
-import { CHART_FILE, isPassedOver, KUSTOMIZATION_FILES, MANIFEST_FILE, mentionsApplication } from './file-names';
+import {
+  CHART_FILE,
+  isExample,
+  isPassedOver,
+  KUSTOMIZATION_FILES,
+  MANIFEST_FILE,
+  mentionsApplication,
+} from './file-names';
 import { Repository } from './repository';
 import { isNamedAsSettings } from './settings';
 import { Skipped } from '../unit';
@@ -38,7 +45,7 @@ export class RepositoryScan {
   public readonly withApplications = new Set<string>();
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
-  public readonly clusters: KnownCluster[] = [];
+  public readonly clusters: ClusterSecret[] = [];
   public readonly skipped: Skipped[] = [];
   public readonly argoCd = {
     applicationHealth: 'none' as ApplicationHealth,
@@ -116,7 +123,11 @@ export class RepositoryScan {
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
     if (!looksLikeManifest(file, text)) return;
     this.manifests.push(file);
-    if (text.includes(SECRET_TYPE_LABEL) && !this.repository.isExample(file))
-      this.clusters.push(...(unlessRefused(() => parseManifests(text, file, () => {})) ?? []).flatMap(clusterIn));
+    if (text.includes(SECRET_TYPE_LABEL) && !isExample(this.repository.belowStart(file)))
+      this.clusters.push(
+        ...(unlessRefused(() => parseManifests(text, this.repository.checkout.shown(file), () => {})) ?? []).flatMap(
+          clusterIn,
+        ),
+      );
   }
 }

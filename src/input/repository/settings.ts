@@ -34,7 +34,7 @@ export interface Settings {
   readonly facts: readonly Facts[];
   readonly rootCharts: readonly RootChart[];
   /** All that Argo CD has, if there are any here. */
-  readonly clusters: readonly WrittenCluster[];
+  readonly clusters: readonly KnownCluster[];
 }
 
 /** How a chart is installed that no Application names. Its paths start at the repository's top. */
@@ -45,8 +45,6 @@ interface RootChart {
   readonly releaseName?: string;
   readonly namespace?: string;
 }
-
-type WrittenCluster = Omit<KnownCluster, 'namespace'>;
 
 interface WrittenWaiver {
   readonly id: string;
@@ -63,7 +61,7 @@ interface SettingsFile extends Partial<Record<'exclude' | 'repoUrls' | 'crds' | 
   readonly kubeVersion?: string;
   readonly facts?: unknown;
   readonly rootCharts?: readonly RootChart[];
-  readonly clusters?: readonly WrittenCluster[];
+  readonly clusters?: readonly KnownCluster[];
 }
 
 const NONE: Settings = {
@@ -104,10 +102,7 @@ function settingsShape(): Shape {
     { path: text, valueFiles: listOf(text), values: map, releaseName: text, namespace: text },
     'path',
   );
-  const cluster = mapOf<WrittenCluster>(
-    { name: text, server: text, project: text, labels, annotations: labels },
-    'name',
-  );
+  const cluster = mapOf<KnownCluster>({ name: text, server: text, project: text, labels, annotations: labels }, 'name');
   return mapOf<SettingsFile>({
     exclude: texts,
     repoUrls: texts,

@@ -6,7 +6,8 @@ import { Document, nameOf } from '../../manifest/resource';
 import { decodeLoosely } from '../files/decode';
 import { unlessRefused } from '../files/refusal';
 import { isUnder } from './checkout';
-import { isExample } from './file-names';
+import { isExampleRoot } from './examples';
+import { isDocumentation, MANIFEST_FILE } from './file-names';
 import { isOfFlux } from './flux-paths';
 import { foldersAbove } from './folders';
 import { everyBranch } from './follow';
@@ -25,6 +26,16 @@ function keyOf({ body }: { readonly body: KubeObject }): string {
   return `${body.kind}/${nameOf(body)}`;
 }
 
+/** A patch need not name the namespace. */
+function mayBeSame(a: Document, b: Document): boolean {
+  const [one, other] = [a, b].map(({ body }) => body.metadata?.namespace);
+  return !one || !other || one === other;
+}
+
+function hasDirective({ body }: Document): boolean {
+  return JSON.stringify(body).includes('"$patch":');
+}
+
 /** No cluster would take it as it is. */
 function isHalfWorkload({ kind, spec }: KubeObject): boolean {
   const containers = list(spec?.template?.spec?.containers);
@@ -33,9 +44,18 @@ function isHalfWorkload({ kind, spec }: KubeObject): boolean {
   );
 }
 
+export function isSurelyPatch({ reading }: Root): boolean {
+  return reading.documents.every((each) => hasDirective(each) || isHalfWorkload(each.body));
+}
+
+const BY_HAND =
+  /\bmanually\b|\bby hand\b|\bmanual (apply|step|job|run)|\b(kubectl|oc) .*\b(apply|create|replace) .*-[fk]\b/i;
+const SETS_APART = /\b(not|optional|disabled|example|only)\b/i;
+const AS_EXAMPLE = /^\W*((this is )?(just |only )?an? )?example\b(?![.-]\w)/i;
+
 /** A bare pod is a tool for a moment, and anything else may say so of itself. */
 function isForHand({ body, comments = [] }: Document): boolean {
-  return body.kind === 'Pod' || comments.some((line) => /\bmanual|by hand|kubectl |\bexample/i.test(line));
+  return body.kind === 'Pod' || comments.some((line) => BY_HAND.test(line) || AS_EXAMPLE.test(line));
 }
 
 export class UnlistedFiles {
@@ -48,7 +68,7 @@ export class UnlistedFiles {
       keyOf,
     ),
   );
-  private readonly keysIn = memoize((reading: SourceReader) => new Set(reading.documents.map(keyOf)));
+  private readonly byKeyIn = memoize((reading: SourceReader) => groupBy(reading.documents, keyOf));
 
   public constructor(
     private readonly repository: Repository,
@@ -73,14 +93,16 @@ export class UnlistedFiles {
     const overlay = this.overlayAbove(path);
     const isNamed = NAMED_AS_PATCH.test(posix.relative(overlay ?? '.', path));
     return documents.every((document) => {
-      if (JSON.stringify(document.body).includes('"$patch":')) return true;
-      if (overlay !== undefined && (isNamed || this.isBuiltBy(overlay, keyOf(document)))) return true;
-      const hasTwin = (): boolean =>
+      if (hasDirective(document) || (overlay !== undefined && this.isBuiltBy(overlay, document))) return true;
+      const twins = (): Document[] =>
         this.copies(undefined)
           .get(keyOf(document))!
-          .some(({ origin }) => origin.file !== document.origin.file);
-      if (isHalfWorkload(document.body)) return isNamed || hasTwin();
-      return isNamed && (hasTwin() || (IN_PATCH_FOLDER.test(path) && this.scan.kustomizations.size > 0));
+          .filter(({ origin }) => origin.file !== document.origin.file);
+      if (isHalfWorkload(document.body)) return isNamed || twins().length > 0;
+      if (!isNamed || twins().some((twin) => mayBeSame(twin, document))) return isNamed;
+      // Its object may be a remote one, or gone. But a whole workload needs no other.
+      const isWhole = list(document.body.spec?.template?.spec?.containers).length > 0 && !!document.body.spec.selector;
+      return !isWhole && (overlay !== undefined || (IN_PATCH_FOLDER.test(path) && this.scan.kustomizations.size > 0));
     });
   }
 
@@ -97,7 +119,7 @@ export class UnlistedFiles {
     for (const [overlay, all] of groupBy(loose, (each) => each.overlay)) {
       const reader = this.readers.get(overlay)?.find((each) => each.documents.length > 0 && isDeployed(each));
       if (!reader) continue;
-      const words = this.wordsBeside(overlay);
+      const words = this.wordsBeside(overlay, reader);
       const forgotten = [...groupBy(all, ({ entry }) => entry)].flatMap(([entry, some]) => {
         const isLeftAlone = ({ root }: (typeof some)[number]): boolean =>
           words.has(posix.basename(root.path)) ||
@@ -105,7 +127,7 @@ export class UnlistedFiles {
           root.managesItself ||
           this.isPatch(root) ||
           root.reading.used.has(overlay) ||
-          isExample(posix.relative(overlay, root.path));
+          isExampleRoot(root, posix.relative(overlay, root.path), this.scan);
         return words.has(posix.basename(entry)) || isUsed(entry) || some.every(isLeftAlone) ? [] : entry;
       });
       if (forgotten.length > MAX_FORGOTTEN) continue;
@@ -121,8 +143,9 @@ export class UnlistedFiles {
     return foldersAbove(path).find((folder) => this.scan.kustomizations.has(folder));
   }
 
-  private isBuiltBy(overlay: string, key: string): boolean {
-    return !!this.readers.get(overlay)?.some((reading) => this.keysIn(reading).has(key));
+  private isBuiltBy(overlay: string, document: Document): boolean {
+    const built = (this.readers.get(overlay) ?? []).flatMap((each) => this.byKeyIn(each).get(keyOf(document)) ?? []);
+    return built.some((each) => mayBeSame(each, document));
   }
 
   /** Whether something that lies outside one of these files and folders deploys a part of it. */
@@ -140,15 +163,27 @@ export class UnlistedFiles {
   }
 
   /** What its own comments, and the notes, scripts and plugins beside it, mention. That was left out on purpose. */
-  private wordsBeside(overlay: string): Set<string> {
+  private wordsBeside(overlay: string, { used }: SourceReader): Set<string> {
     const { checkout } = this.repository;
     const files = checkout.entries(overlay).flatMap((entry) => (entry.isFile() ? posix.join(overlay, entry.name) : []));
     const own = kustomizationIn(checkout, overlay);
+    const wordsOf = (line: string): string[] => line.match(/[\w.-]*\w/g) ?? [];
+    // A folder's name is too common a word anywhere else.
+    const filesIn = (line: string): string[] => wordsOf(line).filter((word) => MANIFEST_FILE.test(word));
     return new Set(
       files.flatMap((file) => {
-        const words = unlessRefused(() => decodeLoosely(checkout.read(file)))?.match(/[\w.-]*\w/g) ?? [];
-        // A folder's name is too common a word anywhere else.
-        return file === own ? words : words.filter((word) => /\.(ya?ml|json)$/.test(word));
+        const content = unlessRefused(() => decodeLoosely(checkout.read(file))) ?? '';
+        const comments = (content.match(/(^|\s)#.*/gm) ?? []).join('\n');
+        if (file === own) return [...wordsOf(comments), ...filesIn(content)];
+        // Of a resource, it is a key or an argument.
+        if (used.has(file) && /^metadata:|"metadata":/m.test(content) && !/^files:|"files":/m.test(content))
+          return filesIn(comments);
+        // A note that describes the deployed files too does not set one apart by naming it.
+        const describesAll =
+          isDocumentation(file) && filesIn(content).some((name) => used.has(posix.join(overlay, name)));
+        return content
+          .split('\n')
+          .flatMap((line) => (describesAll && !SETS_APART.test(line) && !BY_HAND.test(line) ? [] : filesIn(line)));
       }),
     );
   }

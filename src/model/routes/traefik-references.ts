@@ -74,6 +74,11 @@ function guardsOfTlsOption({ clientAuth }: Untyped): RouteGuard[] {
   return text(clientAuth?.clientAuthType).startsWith('Require') ? [CLIENT_CERTIFICATE] : [];
 }
 
+/** What a Middleware or TLSOption stops requests with. Undefined if it cannot be seen into. */
+export function guardsOfSetting({ kind, spec }: KubeObject): RouteGuard[] | undefined {
+  return (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(spec));
+}
+
 /** How an annotation refers to a Middleware, a TLSOption or a ServersTransport. */
 export function traefikId(namespace: string | undefined, name: string): string {
   return `${namespace}-${name}`.replace(/[^a-zA-Z0-9]+/g, '-') + CRD_PROVIDER;
@@ -146,7 +151,7 @@ export class TraefikObjects<T extends Setting = Setting> {
   /** What it stops requests with. One that cannot be seen into is named by its id. */
   public guardsOf({ kind, id }: Pick<RouteSetting, 'kind' | 'id'>): RouteGuard[] {
     const found = this.find(kind, id);
-    const guards = found && (kind === 'Middleware' ? guardsOfMiddleware : guardsOfTlsOption)(record(found.body.spec));
+    const guards = found && guardsOfSetting(found.body);
     if (guards && idOf(found) === id) return guards;
     // Where a namespace is left open, the route may mean another of that name, so its id counts as a guard too.
     return [

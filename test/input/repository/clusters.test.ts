@@ -1,6 +1,7 @@
 import './fake-programs';
 import { configMap, object } from '../files/support';
-import { application, applicationSet, BAD, check, Files, json, repositoryWith } from './support';
+import { change, claimOf, committed, diff } from './history';
+import { application, applicationSet, BAD, check, Files, json, kustomization, repositoryWith } from './support';
 
 const LIVE = { matchLabels: { stage: 'live' } };
 const labelsOf = (stage: string) => ({ 'argocd.argoproj.io/secret-type': 'cluster', stage });
@@ -46,7 +47,60 @@ describe('a cluster generator', () => {
     ],
   ])('takes its clusters from %s', async (_, files) => {
     const { names, read, passedOver } = await checked([setOf('shop', 'shop/{{metadata.labels.stage}}')], files);
-    expect([names, read['shop-east'], passedOver]).toEqual([['shop-east'], 1, []]);
+    expect([names, read['shop-east']]).toEqual([['shop-east'], 1]);
+    expect(passedOver).toEqual(files['.cdk8s-waves.yaml'] ? [] : [expect.stringContaining('added by hand')]);
+  });
+
+  describe('in diff', () => {
+    const within = (...values: string[]) => ({
+      selector: { matchExpressions: [{ key: 'stage', operator: 'In', values }] },
+    });
+    const FILES = {
+      'apps/sets.yaml': [setOf('shop', 'shop', within('test', 'live'))],
+      'apps/clusters.yaml': [secret('west', 'test')],
+      'shop/a.yaml': claimOf('1Gi'),
+    };
+    const NARROWED = { 'apps/sets.yaml': [setOf('shop', 'shop', within('test'))] };
+    const CLOSED = { '.cdk8s-waves.yaml': json({ clusters: [{ name: 'west', labels: { stage: 'test' } }] }) };
+
+    test.each<[string, Files, Files, string[]]>([
+      ['may have clusters that have no Secret in Git', {}, NARROWED, ['uncompared-change']],
+      ['has no others than those of the settings', CLOSED, NARROWED, []],
+      ['passes what is the same for any cluster', {}, { 'shop/b.yaml': [configMap('b')] }, []],
+    ])('%s', async (_, files, changes, expected) => {
+      expect((await diff('HEAD', change(committed({ ...FILES, ...files }), changes))).errors).toEqual(expected);
+    });
+  });
+
+  describe('finds fault with a cluster', () => {
+    const SET = [setOf('shop', 'shop/{{name}}')];
+
+    test.each<[string, Files, string[]]>([
+      ['beside it', { 'apps/c.yaml': [secret('east', 'live')] }, ['error missing-source apps/sets.yaml']],
+      [
+        'that another Argo CD may have',
+        { 'hub/c.yaml': [secret('east', 'live')] },
+        ['warning missing-source apps/sets.yaml'],
+      ],
+      [
+        'unless its own Argo CD has another Secret of that name',
+        {
+          'apps/c.yaml': [secret('live', 'live')],
+          'hub/c.yaml': [{ ...secret('live', 'live'), stringData: addressOf('east') }],
+        },
+        [],
+      ],
+      [
+        'that its kustomization deploys',
+        {
+          ...kustomization('apps', { resources: ['sets.yaml', '../hub/c.yaml'] }),
+          'hub/c.yaml': [secret('east', 'live')],
+        },
+        ['error missing-source apps/sets.yaml'],
+      ],
+    ])('%s', async (_, files, expected) => {
+      expect((await checked(SET, files)).found).toEqual(expected);
+    });
   });
 
   test("with no selector finds Argo CD's own cluster too, and a folder that one of them lacks is an error", async () => {

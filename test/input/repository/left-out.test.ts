@@ -1,5 +1,6 @@
 import './fake-programs';
 import { configMap, folderWith, object, workload } from '../files/support';
+import { change, claimOf, committed, diff } from './history';
 import { application, applicationSet, BAD, check, Files, kustomization, repositoryWith, shop, URL } from './support';
 
 const one = (path: string): Files => ({ [path]: [configMap(path.replace(/\W/g, '-'))] });
@@ -19,8 +20,25 @@ describe('what no kustomization names', () => {
     ['shop/b.yaml', { ...SHOP, ...one('shop/b.yaml') }],
     ['shop/c/kustomization.yaml', { ...INDEX, ...listing('shop/c', 'a.yaml') }],
     ['shop/c', { ...INDEX, ...one('shop/c/a.yaml') }],
+    ['shop/email-template-cm.yaml', { ...SHOP, 'shop/email-template-cm.yaml': [configMap('mail')] }],
+    ['shop/email-template.yaml', { ...SHOP, ...{ 'shop/email-template.yaml': [configMap('email-template')] } }],
+    ['shop/os-patch-server.yaml', { ...SHOP, 'shop/os-patch-server.yaml': [workload('Deployment', 'server')] }],
   ])('is a warning at %s', async (place, files) => {
     expect((await shop('shop', files)).found).toEqual([`warning unlisted-file ${place}`]);
+  });
+
+  const commented = (comment: string): Files => ({ 'shop/b.yaml': `# ${comment}\n${JSON.stringify(configMap('b'))}` });
+
+  test.each<[string, Files]>([
+    ['"for example"', commented('Reached, for example, at /shop')],
+    ['a host', commented('host: shop.example.com')],
+    ['how it was written', commented('kubectl create configmap b --dry-run=client -o yaml')],
+    ['a manual', commented('See the manual.')],
+    ['a note that lists all files', { 'shop/README.md': 'Files: a.yaml, b.yaml' }],
+    ['a key of that name', { 'shop/a.yaml': [{ ...configMap('a'), data: { 'b.yaml': '' } }] }],
+  ])('is a warning in spite of %s', async (_, files) => {
+    const { found } = await shop('shop', { ...SHOP, ...one('shop/b.yaml'), ...files });
+    expect(found).toEqual(['warning unlisted-file shop/b.yaml']);
   });
 
   test.each<[string, Files]>([
@@ -30,6 +48,9 @@ describe('what no kustomization names', () => {
     ],
     ['a file that a note mentions', { ...one('shop/b.yaml'), 'shop/README.md': 'First apply b.yaml by hand.' }],
     ['a file that says so', { 'shop/b.yaml': `# Apply this by hand.\n${JSON.stringify(configMap('b'))}` }],
+    ['a file that is an example', commented('An example of a backup.')],
+    ['a file with its command', commented('kubectl -n shop apply -f b.yaml')],
+    ['a step of a note', { ...one('shop/b.yaml'), 'shop/README.md': 'See a.yaml.\n\n    kubectl apply -f b.yaml' }],
     ['an example', one('shop/secret.example.yaml')],
     ['a patch', { 'shop/patches/web.yaml': [HALF] }],
     ['another version of an object', { 'shop/b.yaml': [configMap('shop-a-yaml')] }],
@@ -59,6 +80,50 @@ describe('what nothing deploys', () => {
 
   test.each(['examples/a.yaml', 'hack/a.yaml', 'other/a.template.yaml'])('gets warnings only as %s', async (path) => {
     expect((await check(folderWith({ ...BASE, [path]: [BAD] }))).found).toEqual([`warning invalid-label ${path}`]);
+  });
+
+  const holding = (folder: string, body: object): Files => ({
+    ...kustomization(folder, { resources: ['a.yaml'] }),
+    [`${folder}/a.yaml`]: [body],
+  });
+
+  test.each<[string, Files]>([
+    ['error invalid-label apps/docs/a.yaml', holding('apps/docs', BAD)],
+    ['error invalid-label archive/a.yaml', { 'archive/a.yaml': [BAD, workload('Deployment', 'archive')] }],
+    ['warning invalid-label apps/docs/a.yaml', { 'apps/docs/a.yaml': [BAD] }],
+    ['warning invalid-label apps/examples/a.yaml', holding('apps/examples', BAD)],
+    ['warning invalid-label docs/a.yaml', holding('docs', BAD)],
+  ])('is told from an app of such a name: %s', async (expected, files) => {
+    const { found } = await check(folderWith({ ...BASE, ...listing('apps/shop', 'a.yaml'), ...files }));
+    expect(found).toEqual([expected]);
+  });
+
+  describe('and what may be a patch', () => {
+    const inNamespace = (namespace: string, bodies: any[]) =>
+      bodies.map((body) => ({ ...body, metadata: { ...body.metadata, namespace } }));
+    const ALL = [workload('Deployment', 'web'), ...claimOf('1Gi')];
+    const TOP = { 'kustomization.yaml': 'resources: [test/a.yaml]', 'test/a.yaml': inNamespace('test', ALL) };
+
+    test.each(['live/a.yaml', 'os-patch-server/a.yaml', 'patches/a.yaml'])('is compared as %s', async (path) => {
+      const root = committed({ ...TOP, [path]: inNamespace('live', ALL) });
+      const { errors } = await diff('HEAD', change(root, { [path]: inNamespace('live', ALL.slice(0, 1)) }));
+      expect(errors).toEqual(['data-removed']);
+    });
+
+    test('is compared if it is nothing but a claim', async () => {
+      const root = committed({ ...TOP, 'patches/a.yaml': inNamespace('live', claimOf('2Gi', 'more')) });
+      const { errors } = await diff(
+        'HEAD',
+        change(root, { 'patches/a.yaml': inNamespace('live', claimOf('1Gi', 'more')) }),
+      );
+      expect(errors).toEqual(['rejected-update']);
+    });
+
+    test('brings no fault of half an object', async () => {
+      const half = object('v1', 'PersistentVolumeClaim', 'data', { spec: { storageClassName: 'fast' } });
+      const changes = { 'patches/a.yaml': [half], 'patches/b.yaml': [HALF] };
+      expect((await diff('HEAD', change(committed(TOP), changes))).findings).toEqual([]);
+    });
   });
 
   test('gets warnings only as an example of an Application', async () => {

@@ -1,6 +1,6 @@
 // The clusters that a cluster generator finds.
 import { list, record, text, Untyped } from '../../../manifest/json';
-import { Document, groupOf, labelsOf } from '../../../manifest/resource';
+import { Document, Doubt, groupOf, labelsOf } from '../../../manifest/resource';
 import { isOwnCluster, SECRET_TYPE_LABEL } from '../../../model/ecosystems/argo-cd';
 import { matchesSelector } from '../../../model/selectors';
 import { normalize } from './go-functions';
@@ -14,8 +14,16 @@ export interface KnownCluster {
   readonly project?: string;
   readonly labels?: Readonly<Record<string, unknown>>;
   readonly annotations?: Readonly<Record<string, unknown>>;
-  /** Of its Secret, and so of the Argo CD that knows it. */
-  readonly namespace?: string;
+}
+
+export interface FoundCluster extends KnownCluster {
+  /** Why the Argo CD of a set may not have it. */
+  readonly doubt?: Doubt;
+}
+
+/** One that a file of the repository has the Secret of. */
+export interface ClusterSecret extends FoundCluster {
+  readonly document: Document;
 }
 
 const OWN: KnownCluster = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
@@ -35,15 +43,15 @@ function secretOf({ body }: Document): Untyped {
   return isExternal ? (body.spec?.target?.template ?? { metadata: body.metadata }) : undefined;
 }
 
-export function clusterIn(document: Document): KnownCluster[] {
+export function clusterIn(document: Document): ClusterSecret[] {
   const { metadata, data } = record(secretOf(document));
   const labels = labelsOf({ metadata: record(metadata) });
   if (labels[SECRET_TYPE_LABEL] !== 'cluster') return [];
   const [name, server, project] = ['name', 'server', 'project'].map((key) =>
     FILLED_IN.test(text(data?.[key])) ? undefined : text(data?.[key]) || undefined,
   );
-  const { namespace } = document.body.metadata;
-  return [{ name, server, project, labels, annotations: record(metadata.annotations), namespace }];
+  const { doubt } = document.origin;
+  return [{ name, server, project, labels, annotations: record(metadata.annotations), document, doubt }];
 }
 
 export function isNamed({ name, server, labels, annotations }: KnownCluster): boolean {
@@ -55,7 +63,7 @@ export function isNamed({ name, server, labels, annotations }: KnownCluster): bo
 }
 
 /** As Argo CD selects: its own cluster needs no Secret, and then has no label. */
-export function selectedClusters(known: readonly KnownCluster[], selector: Untyped): KnownCluster[] {
+export function selectedClusters(known: readonly FoundCluster[], selector: Untyped): FoundCluster[] {
   const found = known.filter(({ labels }) => matchesSelector(selector, { ...labels, [SECRET_TYPE_LABEL]: 'cluster' }));
   const selects = Object.keys(record(selector?.matchLabels)).length + list(selector?.matchExpressions).length > 0;
   return selects || found.some(({ server = '' }) => isOwnCluster(server)) ? found : [...found, OWN];

@@ -1,18 +1,19 @@
 import { posix } from 'node:path';
 import { matchesGlob } from '../../../manifest/glob';
-import { compareText, isRecord, list, record, text, Untyped } from '../../../manifest/json';
+import { compareText, isRecord, leavesOf, list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { parseValues } from '../../files';
-import { Document, Origin } from '../../../manifest/resource';
+import { Document, Doubt, Origin } from '../../../manifest/resource';
 import { matchesSelector } from '../../../model/selectors';
 import { Checkout, isUnder } from '../checkout';
 import { mergePatch } from '../merge-patch';
 import { Matcher, matcherOf } from '../patterns';
 import { Repository } from '../repository';
-import { readValue } from '../sources/source-reader';
+import { readValue, SourceReader } from '../sources/source-reader';
 import { NotRead } from '../../unit';
 import { limitApplications } from './budget';
 import { flatten, Parameters, TemplateEngine } from './template-engine';
-import { clusterParameters, isNamed, selectedClusters, standIn } from './clusters';
+import { clusterParameters, FoundCluster, isNamed, selectedClusters, standIn } from './clusters';
+import { clusterSecretsFor } from './cluster-secrets';
 import { Refused } from './refusals';
 import { normalize } from './go-functions';
 
@@ -50,20 +51,37 @@ function foldersOf(files: readonly string[]): string[] {
 /** No cluster is known that a generator selects, and there may well be one. */
 export class UnknownClusters extends NotRead {}
 
+export const BY_HAND = new NotRead(
+  'it may select clusters that were added by hand, since the settings file gives no clusters',
+  `give the clusters in the settings file, or ${GENERATE}`,
+);
+
 /** Runs the generators that need no service. */
 export class Generators {
   /** For each Git generator's patterns, as written, whether they have matched anything. */
   public readonly matched = new Map<string, boolean>();
+  /** The clusters that it has found by their Secrets, which need not be all. */
+  public readonly ofSecrets = new Set<FoundCluster>();
+  private readonly secrets = memoize(() => clusterSecretsFor(this.holder, this.set));
   private readonly origin: Origin;
+  private readonly repository: Repository;
 
   /** @param standIn the name of a made-up cluster, which stands for those that are not known */
   public constructor(
-    private readonly repository: Repository,
+    private readonly holder: SourceReader,
     private readonly engine: TemplateEngine,
     private readonly set: Document,
     private readonly standIn?: string,
   ) {
     this.origin = set.origin;
+    this.repository = holder.repository;
+  }
+
+  /** Of the cluster that these parameters are for, or with none given, of any that it has found. */
+  public doubtOf(parameters?: Parameters): Doubt | undefined {
+    const doubted = [...this.ofSecrets].filter(({ doubt }) => doubt);
+    const values = new Set(doubted.length > 0 ? leavesOf(parameters) : []);
+    return doubted.find(({ name, server }) => !parameters || (values.has(name!) && values.has(server!)))?.doubt;
   }
 
   /** @param written the same, before the parameters of a matrix were filled in */
@@ -96,22 +114,16 @@ export class Generators {
   }
 
   private clusters({ selector, values, flatList }: Untyped): Parameters[] {
-    const { settings, clusterSecrets } = this.repository;
-    const { namespace } = this.set.body.metadata;
-    const ofSecrets = clusterSecrets.filter((each) => !namespace || (each.namespace ?? namespace) === namespace);
-    const known = settings.clusters.length > 0 ? settings.clusters : ofSecrets;
-    let found = selectedClusters(known, selector);
-    // Clusters are often added by hand, so only the settings can say that there is none.
-    if (settings.clusters.length === 0 && (known.length === 0 || found.length === 0 || !found.every(isNamed))) {
-      const fix = `give the clusters in the settings file, or ${GENERATE}`;
-      if (!this.standIn)
-        throw new UnknownClusters('its clusters generator needs the cluster, or clusters in the settings file', fix);
+    const { clusters } = this.repository.settings;
+    const known = clusters.length > 0 ? clusters : this.secrets(undefined);
+    let found = [...new Map(selectedClusters(known, selector).map((each) => [each.name, each])).values()];
+    // Clusters are often added by hand, so only the settings can say that there is no other.
+    if (clusters.length === 0 && (known.length === 0 || found.length === 0 || !found.every(isNamed))) {
+      const why = 'its clusters generator needs the cluster, or clusters in the settings file';
+      if (!this.standIn) throw new UnknownClusters(why, BY_HAND.fix);
       found = [standIn(this.standIn, selector, this.set)];
-    }
-    const byName = new Map(found.map((cluster) => [cluster.name, cluster]));
-    const all = [...byName.values()].map((each) =>
-      this.withValues(this.engine.parametersOf(clusterParameters(each)), values),
-    );
+    } else if (clusters.length === 0) found.forEach((each) => this.ofSecrets.add(each));
+    const all = found.map((each) => this.withValues(this.engine.parametersOf(clusterParameters(each)), values));
     return flatList ? [{ clusters: all }] : all;
   }
 

@@ -1,7 +1,7 @@
 import { errorAt, Finding, InputError, warningAt } from '../../../findings/finding';
 import { isRecord, list, record, text, Untyped } from '../../../manifest/json';
 import { ObjectIndex } from '../../../model/object-index';
-import { Document, nameOf } from '../../../manifest/resource';
+import { Document, Doubt, nameOf, withDoubt } from '../../../manifest/resource';
 import { Application, applicationOf } from '../../../model/application';
 import { allowingForDoubt } from '../../../model/unit';
 import { parseValues } from '../../files';
@@ -11,7 +11,7 @@ import { mergePatch } from '../merge-patch';
 import { SourceReader } from '../sources/source-reader';
 import { forAnyCluster, mayBranch, STAND_INS } from './any-cluster';
 import { isOverflow, limitApplications, PastLimit } from './budget';
-import { Generators, UnknownClusters } from './generators';
+import { BY_HAND, Generators, UnknownClusters } from './generators';
 import { Refused, refuseMistypedPatch, whyMetadataIsRefused } from './refusals';
 import { addApplicationSet } from './set-inputs';
 import { Parameters, TemplateEngine } from './template-engine';
@@ -53,11 +53,11 @@ function repeatedNames(set: Document, applications: readonly Application[]): Fin
 }
 
 /** Where the clusters are not known, an Application for each that all of them would get. */
-async function standInsFor({ repository }: SourceReader, set: Document, generator: Untyped): Promise<Application[]> {
+async function standInsFor(holder: SourceReader, set: Document, generator: Untyped): Promise<Application[]> {
   const [first, second] = await Promise.all(
     STAND_INS.map(async (word) => {
       const engine = new TemplateEngine(set.body.spec);
-      const all = await new Generators(repository, engine, set, word).parametersOf(generator);
+      const all = await new Generators(holder, engine, set, word).parametersOf(generator);
       return all.map((parameters) => generated(set, generator, engine, parameters));
     }),
   );
@@ -99,23 +99,36 @@ export async function expandApplicationSet(holder: SourceReader, set: Document):
   const engine = new TemplateEngine(spec);
   const [applications, standIns]: Application[][] = [[], []];
   const { compares, writesBundles } = holder.repository.reading;
-  const report = (finding?: Finding): unknown =>
+  const report = (finding?: Finding, doubt?: Doubt): unknown =>
     finding &&
-    holder.problems.push(...allowingForDoubt(finding, finding.id === 'input-limit' ? undefined : set.origin.doubt));
+    holder.problems.push(
+      ...allowingForDoubt(finding, finding.id === 'input-limit' ? undefined : (set.origin.doubt ?? doubt)),
+    );
+  const gapFor = async (error: unknown): Promise<Gap | undefined> => {
+    // Only a fault hides Applications that the other side may have. What needs the cluster does so on both.
+    const part = error instanceof NotRead ? undefined : `ApplicationSet ${name}`;
+    const gap = await holder.gapFor(error, part, (inputs) => addApplicationSet(inputs, holder, set));
+    return gap && { ...gap, definition: set };
+  };
   const note = (why: string, gap?: Gap): unknown =>
     holder.skipped.push({ file: set.origin.file!, reason: `ApplicationSet ${name}: ${why}`, gap });
   for (const generator of list(spec.generators).map(record)) {
+    const generators = new Generators(holder, engine, set);
     try {
-      const generators = new Generators(holder.repository, engine, set);
       const all = await generators.parametersOf(generator);
       if (all.length === 0) {
         note('one of its generators matches nothing');
-        emptyGenerators(set, generators).forEach(report);
+        emptyGenerators(set, generators).forEach((each) => report(each));
       }
       limitApplications(applications.length + all.length);
-      applications.push(...all.map((parameters) => generated(set, generator, engine, parameters)));
+      const made = all.map((parameters) => {
+        const application = generated(set, generator, engine, parameters);
+        return { ...application, document: withDoubt(application.document, generators.doubtOf(parameters)) };
+      });
+      applications.push(...made);
+      if (generators.ofSecrets.size > 0 && !writesBundles) note(BY_HAND.message, await gapFor(BY_HAND));
     } catch (error) {
-      report(faultOf(set, error));
+      report(faultOf(set, error), generators.doubtOf());
       // A comparison watches all that the set may name instead, and bundles are for real clusters.
       if (error instanceof UnknownClusters && !compares && !writesBundles) {
         await standInsFor(holder, set, generator).then(
@@ -126,10 +139,7 @@ export async function expandApplicationSet(holder: SourceReader, set: Document):
           },
         );
       }
-      // Only a fault hides Applications that the other side may have. What needs the cluster does so on both.
-      const part = error instanceof NotRead ? undefined : `ApplicationSet ${name}`;
-      const gap = await holder.gapFor(error, part, (inputs) => addApplicationSet(inputs, holder, set));
-      note(error instanceof NotRead ? error.message : 'it could not be expanded', gap && { ...gap, definition: set });
+      note(error instanceof NotRead ? error.message : 'it could not be expanded', await gapFor(error));
       if (!holder.unexpandedSets.includes(set)) holder.unexpandedSets.push(set);
       holder.complete &&= error instanceof NotRead;
       if (error instanceof PastLimit) break;
@@ -137,10 +147,13 @@ export async function expandApplicationSet(holder: SourceReader, set: Document):
   }
   // Flux may yet fill in a variable.
   const named = applications.filter(({ document }) => !JSON.stringify(document.body.metadata).includes('${'));
-  const [refused] = named.flatMap(({ document }) => whyMetadataIsRefused(document.body.metadata, engine.isGo) ?? []);
-  if (refused) report(faultOf(set, refused));
-  const repeated = repeatedNames(set, applications);
-  repeated.forEach(report);
-  holder.complete &&= repeated.length === 0;
+  const isSure = ({ document }: Application): boolean => !document.origin.doubt;
+  const refusalOf = ({ document }: Application): unknown => whyMetadataIsRefused(document.body.metadata, engine.isGo);
+  const refused = named.filter(isSure).find(refusalOf) ?? named.find(refusalOf);
+  if (refused) report(faultOf(set, refusalOf(refused)), refused.document.origin.doubt);
+  const [repeated] = repeatedNames(set, applications);
+  const doubt = applications.find((each) => !isSure(each))?.document.origin.doubt;
+  report(repeated, repeatedNames(set, applications.filter(isSure)).length > 0 ? undefined : doubt);
+  holder.complete &&= !repeated;
   return [...applications, ...standIns];
 }

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isRecord, list, record, text, Untyped } from '../../../manifest/json';
 import { leavesRoot } from '../../../manifest/root-paths';
+import { parseValues } from '../../files';
 import { refusal, unlessRefused } from '../../files/refusal';
 import { HelmParameter, HelmTemplate } from '../../helm';
 import { buildEnvironment } from '../application';
@@ -72,13 +73,15 @@ export class HelmValues {
   /** @param onlyReferred the chart is elsewhere, so only the files of another source can be found */
   public async addTo(fingerprint: Fingerprint, onlyReferred: boolean): Promise<void> {
     const values = list(this.helm.valueFiles).map(text);
+    const inline = unlessRefused(() => parseValues(text(this.helm.values), '', () => {}));
+    fingerprint.mentions.add([inline, this.helm.valuesObject, list(this.helm.parameters).map((each) => each?.value)]);
     for (const entry of [...values, ...list(this.helm.fileParameters).map((each) => text(each?.path))]) {
       const [first, ...rest] = entry.split('/');
       const referred = this.referredBy(first);
       if (onlyReferred && !referred) continue;
       const add = (file: RepositoryPath): void => {
         for (const { checkout, path } of GLOB.test(file.path) ? this.matches(file) : [file]) {
-          if (values.includes(entry)) fingerprint.addData(checkout, path);
+          if (values.includes(entry)) fingerprint.addValues(checkout, path);
           else fingerprint.addFile(checkout, path);
         }
       };

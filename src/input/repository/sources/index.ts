@@ -109,7 +109,7 @@ async function addLocated(
   inputs.addValue('its source', { ...source, repoURL: '', targetRevision: '', path: place.path });
   if (tool === 'helm') addChart(inputs, place, true);
   else if (tool === 'kustomize')
-    (await KustomizeBuild.at(reader, place, source)).addTo(inputs, error instanceof ReadInPart);
+    (await KustomizeBuild.at(reader, place, source)).addTo(inputs, error instanceof ReadInPart ? error : undefined);
   else await addAnyFolder(inputs, reader, place);
   await new HelmValues(reader, source, place).addTo(inputs, false);
 }

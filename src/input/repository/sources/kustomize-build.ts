@@ -1,9 +1,9 @@
 import { InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
-import { parseAsKustomize, parseValues } from '../../files/parse';
+import { parseAsKustomize } from '../../files/parse';
 import { refusal } from '../../files/refusal';
 import { withoutCredentials } from '../../files/url';
-import { NotRead } from '../../unit';
+import { NotRead, ReadInPart } from '../../unit';
 import { buildEnvironment } from '../application';
 import { NeedsAbsent } from '../checkout';
 import { isDocumentation } from '../file-names';
@@ -109,14 +109,15 @@ export class KustomizeBuild {
     );
   }
 
-  /** @param onlyRemote the local objects were rendered, so only what bears on the others counts */
-  public addTo(fingerprint: Fingerprint, onlyRemote = false): void {
+  /** @param read that the local objects were rendered, so only what bears on the others counts */
+  public addTo(fingerprint: Fingerprint, read?: ReadInPart): void {
+    read?.mention(fingerprint.mentions);
     const isCoupled =
       COUPLING_FIELDS.some((key) => this.valuesAt(key).length > 0) ||
       this.parts.some(({ inputs }) => inputs.mayReadMore);
     for (const part of this.parts) {
       const { checkout } = part;
-      const inputs = onlyRemote && !isCoupled ? aroundRemote(part) : part.inputs;
+      const inputs = read && !isCoupled ? aroundRemote(part) : part.inputs;
       const isSet = ([, value]: [string, unknown]): boolean =>
         value !== null && !(Array.isArray(value) && list(value).length === 0);
       inputs.kustomizations.forEach((fields, file) =>
@@ -124,7 +125,8 @@ export class KustomizeBuild {
       );
       for (const file of inputs.files) {
         if (inputs.generatorFiles.has(file)) fingerprint.addFile(checkout, file);
-        else fingerprint.addData(checkout, file, inputs.valuesFiles.has(file) ? parseValues : parseAsKustomize);
+        else if (inputs.valuesFiles.has(file)) fingerprint.addValues(checkout, file);
+        else fingerprint.addData(checkout, file, parseAsKustomize);
       }
       inputs.links.forEach((target, link) => fingerprint.addValue(link, target));
       inputs.localCharts.forEach((folder) => fingerprint.addFolder(checkout, folder));

@@ -5,6 +5,7 @@ import { Doubt, groupOf } from '../../../manifest/resource';
 import { parseAsKustomize } from '../../files/parse';
 import { unlessRefused } from '../../files/refusal';
 import { NotRead } from '../../unit';
+import { Mentions, writtenForms } from '../mentions';
 import { FETCH, notFetched } from '../render-sandbox';
 import { Fields, isMerged, PLUGIN_FIELDS, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
@@ -96,6 +97,29 @@ export class PartialBuild {
       this.unfilled.some(({ kind = body.kind, name = '' }) => kind === body.kind && this.mayName(name, body)) ||
       this.lostVariables.some((name) => JSON.stringify(body).includes(`$(${name})`));
     return isUnfinished || this.mayChangeAll ? { reason, isUnfinished } : undefined;
+  }
+
+  /** Adds what its kustomizations may put into the objects that are left out. */
+  public mention(mentions: Mentions): void {
+    mentions.prefixes.push(...this.affixes('namePrefix'));
+    mentions.suffixes.push(...this.affixes('nameSuffix'));
+    for (const part of this.build.parts) {
+      for (const [file, fields] of part.inputs.kustomizations) {
+        const folder = posix.dirname(file);
+        if (!this.lacksObjects(part, folder)) continue;
+        const at = (...keys: string[]): Untyped[] => keys.flatMap((key) => valuesAt(fields, key));
+        const merged = at(...Object.keys(GENERATORS)).filter(isMerged);
+        mentions.add([at('helmCharts.valuesInline', 'commonAnnotations'), merged.map(({ literals }) => literals)]);
+        for (const written of at('patches', 'patchesStrategicMerge', 'patchesJson6902')) {
+          const { item, documents } = patchOf(part.checkout, folder, written);
+          for (const each of documents.flat().map(record)) {
+            const { kind, name } = item.target ?? { kind: each.kind, name: each.metadata?.name };
+            if (kind && name && this.isLocal(kind, name)) continue;
+            mentions.add(each.op ? each.value : { ...each, metadata: each.metadata?.annotations });
+          }
+        }
+      }
+    }
   }
 
   /** A kustomization as Kustomize is given it. */
@@ -190,14 +214,12 @@ export class PartialBuild {
   /** An empty kind or name stands for any. A name may have gained prefixes and suffixes on the way. */
   private isLocal(kind: string, name: unknown): boolean {
     const names = this.localNames(kind);
-    const forms = new Set([text(name)]);
-    for (const form of forms) {
-      for (const prefix of this.build.valuesAt('namePrefix').map(text))
-        if (form.startsWith(prefix)) forms.add(form.slice(prefix.length));
-      for (const suffix of this.build.valuesAt('nameSuffix').map(text))
-        if (form.endsWith(suffix)) forms.add(form.slice(0, form.length - suffix.length));
-    }
+    const forms = writtenForms(text(name), this.affixes('namePrefix'), this.affixes('nameSuffix'));
     return name ? [...forms].some((form) => names.has(form)) : names.size > 0;
+  }
+
+  private affixes(field: string): string[] {
+    return this.build.valuesAt(field).map(text);
   }
 
   private namesOf(kind: string): Set<string> {

@@ -202,7 +202,7 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
       const isOfMachine = error instanceof InputError && error.findings.some((each) => blameOf(each) === 'machine');
       throw isOfMachine || error instanceof NotRead ? reason : error;
     }
-    throw attempt.isExact ? new ReadInPart(reason.message, reason.fix) : reason;
+    throw attempt.isExact ? new ReadInPart(reason, (mentions) => attempt.mention(mentions)) : reason;
   }
   throw reason;
 }

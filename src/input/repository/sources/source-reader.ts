@@ -71,7 +71,8 @@ export class SourceReader {
     await inputsOf(fingerprint);
     const ofMachine = error instanceof InputError && error.findings.find((each) => blameOf(each) === 'machine');
     const fix = error instanceof NotRead ? error.fix : ofMachine ? ofMachine.fix : MEND_FAULT;
-    return { inputs: fingerprint.inputs, part: error instanceof ReadInPart ? `what is remote of ${part}` : part, fix };
+    const { inputs, mentions } = fingerprint;
+    return { inputs, mentions, part: error instanceof ReadInPart ? `what is remote of ${part}` : part, fix };
   }
 
   /** What the user leaves out is not missing, so the unit is complete without it. */
