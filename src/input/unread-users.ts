@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, list, memoize, record } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
-import { declaredKeysOf } from '../model/keys';
 import { ObjectIndex } from '../model/object-index';
 import { podTemplateOf } from '../model/pods';
 import { provides } from '../model/provides';
@@ -43,10 +42,8 @@ function mayGuardLess(before: Resource, after: Resource | undefined): boolean {
 function mayServeLess(before: Resource, after: Resource | undefined): boolean {
   if (!after) return true;
   if (isSetting(before)) return false;
-  const keysOf = ({ body }: Resource): string[] => [
-    ...declaredKeysOf({ body }),
-    ...Object.keys(record(body.spec?.encryptedData)),
-  ];
+  const keysOf = ({ body: { data, stringData, binaryData, spec } }: Resource): string[] =>
+    [data, stringData, binaryData, spec?.encryptedData].flatMap((map) => Object.keys(record(map)));
   if (!/^(ConfigMap|Secret|SealedSecret)$/.test(before.kind))
     return !isDeepStrictEqual({ ...before.body, metadata: {} }, { ...after.body, metadata: {} });
   const kept = new Set(keysOf(after));
