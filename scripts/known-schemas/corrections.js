@@ -7,6 +7,7 @@ const ANYTHING = { 'x-kubernetes-preserve-unknown-fields': true };
 const listOf = (items) => ({ type: 'array', items });
 const mapWith = (properties) => ({ type: 'object', properties });
 
+const UPDATE_MODES = ['Off', 'Initial', 'Recreate', 'InPlaceOrRecreate', 'InPlace', 'Auto'];
 const POLICY = mapWith({
   gpg: mapWith({ keys: listOf(STRING), mode: STRING }),
   repos: listOf(mapWith({ url: STRING })),
@@ -26,7 +27,12 @@ const FIELDS = {
     [/\.syncSource$/, { repoURL: STRING }],
     [/\.scmProvider\.(gitea|github)$/, { excludeArchivedRepos: BOOLEAN }],
     [/\.scmProvider\.gitlab$/, { includeArchivedRepos: BOOLEAN }],
+    // The controller reads any scalar in these, and its smaller CRDs let it through.
+    [/^\w*Workflow.*\.parameters$/, { description: ANYTHING, enum: listOf(ANYTHING), value: ANYTHING }],
+    [/^\w*Workflow.*\.parameters(\.valueFrom)?$/, { default: ANYTHING }],
+    [/^\w*Workflow.*\.histogram$/, { buckets: listOf(ANYTHING) }],
   ],
+  'autoscaling.k8s.io': [[/\.updatePolicy$/, { updateMode: { ...STRING, enum: UPDATE_MODES } }]],
   'bitnami.com': [[/\.template$/, { metadata: { type: 'object', ...ANYTHING } }]],
   'cilium.io': [
     [/(Network|LocalRedirect)Policy\.specs?$/, { description: STRING }],
@@ -35,6 +41,7 @@ const FIELDS = {
   ],
   'gateway.networking.k8s.io': [[/^GatewayClass\.spec$/, { description: STRING }]],
   'gateway.networking.x-k8s.io': [[/^XMesh\.spec$/, { description: STRING }]],
+  'kyverno.io': [[/\.foreach$/, { preconditions: ANYTHING }]],
   'monitoring.coreos.com': [[/\.(opsgenie|pagerduty)Configs$/, { description: STRING }]],
   'postgresql.cnpg.io': [[/^Cluster\.spec$/, { description: STRING }]],
 };
@@ -43,12 +50,15 @@ const OF_STORES = /\.(auth\.\w+\.(path|mountPath)|doppler\.auth\.\w+|(onboardbas
 
 /** Required in the packages, though the CRD has a default for them or lets them be. */
 const OPTIONAL = {
+  'argoproj.io': /^\w*Workflow.*\.((container|script)\.name|schedules|volumeClaimTemplates\.(apiVersion|kind))$/,
   'external-secrets.io': OF_STORES,
   'generators.external-secrets.io': /./,
   'gateway.envoyproxy.io': /\.(type|path\.value)$/,
   'gateway.networking.k8s.io': /^GRPCRoute\.spec$/,
+  'grafana.integreatly.org': /\.((to|alternateBackends)\.kind|tenantNamespace|rules\.for)$/,
   'helm.toolkit.fluxcd.io': /\.(verify\.provider|healthCheckExprs\.kind)$/,
   'image.toolkit.fluxcd.io': /\.(sourceRef\.kind|update\.strategy)$/,
+  'karpenter.sh': /\.budgets\.nodes$/,
   'kustomize.toolkit.fluxcd.io': /\.healthCheckExprs\.kind$/,
   'monitoring.coreos.com': /\.(volumeClaimTemplate\.(apiVersion|kind)|routingKey)$/,
   'notification.toolkit.fluxcd.io': /^Receiver\.spec\.secretRef$/,
@@ -61,6 +71,7 @@ const UNLIMITED = {
   'external-secrets.io': /\.(templateFrom\.target|generatorRef\.kind|environmentType)$/,
   'generators.external-secrets.io': /\.(spec\.kind|environmentType)$/,
   'gateway.envoyproxy.io': /\.(loadBalancer\.type|filterOrder\.\w+|clientSelectors\.headers|jwt\.providers)$/,
+  'karpenter.sh': /\.(consolidationPolicy|requirements\.operator)$/,
   'notification.toolkit.fluxcd.io': /^Receiver\.spec\.(type|resources\.kind)$/,
   'source.toolkit.fluxcd.io': /^GitRepository\.spec\.provider$/,
   'gateway.networking.k8s.io':
@@ -80,8 +91,20 @@ const DEFAULTS = [
 /** The packages lose the pattern of Flux's durations, which knows no days. */
 const FLUX_DURATION = /^\w+\.spec\.(interval|retryInterval|timeout)$/;
 
+/** Argo Workflows fills in `{{ }}` in any text, and most of its releases set no limits. */
+const isOfWorkflow = (group, path) => group === 'argoproj.io' && /^\w*Workflow/.test(path);
+const LIMITS = ['enum', 'pattern', 'minLength', 'minItems', 'maxItems', 'minimum', 'maximum'];
+
+/** The package has Go's form of parallel steps, a map around a list. A manifest has the list alone. */
+function ofWorkflow(schema) {
+  const { steps, ...others } = schema.properties ?? {};
+  if (steps && Object.keys(others).length === 0) return steps;
+  return Object.fromEntries(Object.entries(schema).filter(([keyword]) => !LIMITS.includes(keyword)));
+}
+
 /** @param path the kind, and then the names of fields. A list and its items have the same. */
-function corrected(group, path, schema) {
+function corrected(group, path, given) {
+  const schema = isOfWorkflow(group, path) ? ofWorkflow(given) : given;
   const result = { ...schema };
   if (UNLIMITED[group]?.test(path)) Object.assign(result, { enum: undefined, maxItems: undefined });
   if (group.endsWith('.fluxcd.io') && FLUX_DURATION.test(path) && !/^(Alert|Provider|Receiver)\./.test(path))
@@ -114,3 +137,9 @@ module.exports.LATER_VERSIONS = {
   'gateway.networking.k8s.io/v1alpha2/TCPRoute': 'v1',
   'gateway.networking.k8s.io/v1alpha2/UDPRoute': 'v1',
 };
+
+/** Kinds that earlier releases have. Their fields are unknown, but their names are no slips of other kinds'. */
+module.exports.RETIRED_KINDS = [
+  ['gateway.networking.k8s.io', 'v1alpha2', 'BackendLBPolicy'],
+  ['kafka.strimzi.io', 'v1beta2', 'KafkaMirrorMaker'],
+];

@@ -1,6 +1,22 @@
-// The fields that projects have added since their packages were made, by the name of the map that holds them.
-// Only their names are known, so they may hold anything.
+// The fields that projects have added since their packages were made, or that releases still in use have and the
+// packages no longer do, by the name of the map that holds them. Only their names are known, so they may hold anything.
 module.exports = {
+  'argoproj.io': {
+    'CronWorkflow.spec': 'schedule',
+    ...Object.fromEntries(
+      ['Workflow.spec', 'WorkflowTemplate.spec', 'ClusterWorkflowTemplate.spec', 'workflowSpec'].flatMap((spec) => [
+        [spec, 'executorPlugins podResources resourceClaims'],
+        [`${spec}.templates`, 'podResources resourceClaims'],
+      ]),
+    ),
+    synchronization: 'mutex semaphore',
+    'memoize.cache.configMap': 'key optional',
+  },
+  'autoscaling.k8s.io': {
+    'VerticalPodAutoscaler.spec': 'startupBoost',
+    containerPolicies: 'memoryAggregationIntervalCount memoryAggregationIntervalSeconds startupBoost',
+    updatePolicy: 'evictAfterOOMSeconds',
+  },
   'external-secrets.io': {
     remoteRef: 'nullBytePolicy',
     extract: 'nullBytePolicy',
@@ -66,6 +82,10 @@ module.exports = {
     provider: 'checkAndSet',
     'Password.spec': 'encoding secretKeys',
   },
+  'grafana.integreatly.org': {
+    'GrafanaDashboard.spec': 'oci publicSharing variables',
+    'GrafanaLibraryPanel.spec': 'oci',
+  },
   'helm.toolkit.fluxcd.io': {
     'HelmRelease.spec': 'postRenderStrategy',
     upgrade: 'chartNameChangeStrategy',
@@ -73,6 +93,9 @@ module.exports = {
   },
   'image.toolkit.fluxcd.io': {
     signingKey: 'type',
+  },
+  'karpenter.k8s.aws': {
+    'EC2NodeClass.spec': 'connectionTracking cpuOptions',
   },
   'kustomize.toolkit.fluxcd.io': {
     'Kustomization.spec': 'buildMetadata ignore',

@@ -86,15 +86,4 @@ class Probe {
 }
 
 /** The schema of the objects that a validator, compiled by ajv with `allErrors`, accepts. */
-module.exports.schemaOfValidator = (validate) => {
-  const schema = new Probe(validate).schemaAt([]);
-  const text = { type: 'string' };
-  const required = (schema.required ?? []).filter(
-    (name) => !['apiVersion', 'kind', 'metadata', 'status'].includes(name),
-  );
-  return {
-    type: 'object',
-    properties: { ...schema.properties, apiVersion: text, kind: text, metadata: { type: 'object' } },
-    ...(required.length > 0 && { required }),
-  };
-};
+module.exports.schemaOfValidator = (validate) => new Probe(validate).schemaAt([]);

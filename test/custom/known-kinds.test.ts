@@ -41,7 +41,8 @@ describe('a known kind whose CRD is not at hand', () => {
     ['a malformed version', monitor({}, 'v1aplha1'), 'error unserved-version'],
     ['a slip in the kind', monitor({}, 'v1', 'Servicemonitor'), 'error misspelt-kind', 'ServiceMonitor?'],
     ['a slip in the group', resource('cert-manger.io/v1', 'Issuer', {}), 'error misspelt-kind', 'cert-manager.io?'],
-    ['another kind of a known group', resource('argoproj.io/v1alpha1', 'Workflow', { any: 1 })],
+    ['another kind of a known group', resource('argoproj.io/v1alpha1', 'Sensor', { any: 1 })],
+    ['a retired kind near a known one', resource('gateway.networking.k8s.io/v1alpha2', 'BackendLBPolicy', { any: 1 })],
   ]);
 });
 
