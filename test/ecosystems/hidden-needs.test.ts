@@ -151,7 +151,12 @@ test.each<[string, any, any, any[]?]>([
   ],
   [
     'the pool whose nodes a pod selects',
-    custom('karpenter.sh/v1', 'NodePool', 'gpu', { template: { metadata: { labels: { pool: 'gpu' } } } }),
+    custom('karpenter.sh/v1', 'NodePool', 'gpu', {
+      template: {
+        metadata: { labels: { pool: 'gpu' } },
+        spec: { nodeClassRef: { group: 'karpenter.k8s.aws', kind: 'EC2NodeClass', name: 'gpu' }, requirements: [] },
+      },
+    }),
     deployment('web', { nodeSelector: { pool: 'gpu' } }),
   ],
   ['the provisioner of a claim', helmRelease('longhorn'), claim('data', { storageClassName: 'longhorn' })],

@@ -34,7 +34,9 @@ const mutating = edited(webhookConfiguration('defaults', '', ['pods']), {
 });
 const kyverno = (spec: object) =>
   clusterObject('kyverno.io/v1', 'ClusterPolicy', 'defaults', {
-    spec: { rules: [{ name: 'a', mutate: { patchStrategicMerge: { spec } } }] },
+    spec: {
+      rules: [{ name: 'a', match: { resources: { kinds: ['Pod'] } }, mutate: { patchStrategicMerge: { spec } } }],
+    },
   });
 
 describe('Pod Security', () => {
