@@ -5,7 +5,7 @@ import { damageAmong } from '../bundle/damage';
 import { checkAsWritten } from '../checks/written';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
 import { baselineOf } from '../findings/baseline';
-import { asUnwaivable, Finding, InputError, isError } from '../findings/finding';
+import { asUnwaivable, failsRun, Finding, InputError, isError } from '../findings/finding';
 import { blameOf } from '../findings/ids';
 import { onePerCause } from '../findings/same-cause';
 import { SecretMask } from '../findings/secret-mask';
@@ -15,6 +15,7 @@ import { platformIn } from '../input/platform';
 import { readBaseline, writeBaseline } from '../input/repository/baseline';
 import { fileMatcher } from '../input/repository/patterns';
 import { unfollowedIn } from '../input/repository/plain-applications';
+import { withoutRetold } from '../input/retold';
 import { Input, InputUnit, problemsOf, maskOf } from '../input/unit';
 import { WAIVER_PREFIX } from '../manifest/annotations';
 import { compareText } from '../manifest/json';
@@ -76,7 +77,7 @@ function findingsIn({ units, argoCd }: Input, scope: Scope, options: CheckOption
   };
   const platform = platformIn(options.serverSide ? units.map(serverSide) : units, surroundings);
   const ofReading = units.flatMap((unit) => problemsOf(unit, damageAmong(unit.documents)));
-  return [...ofReading, ...checkAsWritten(platform)];
+  return withoutRetold([...ofReading, ...checkAsWritten(platform)]);
 }
 
 /** A folder of Applications may be all that the user wants checked. A whole checkout never is. */
@@ -110,7 +111,13 @@ function selectReported(
   const wasRead = documents.length > 0 && !found.some((finding) => blameOf(finding) === 'machine');
   const file = wasRead || !updateBaseline ? named : undefined;
   if (file !== undefined && updateBaseline)
-    writeBaseline(file, baselineOf(applyWaivers(found, waiving).reported, root));
+    writeBaseline(
+      file,
+      baselineOf(
+        applyWaivers(found, waiving).reported.filter((finding) => failsRun(finding, true)),
+        root,
+      ),
+    );
   const baseline = file === undefined ? undefined : readBaseline(file, root);
   const result = waiveFindings(found, { ...waiving, baseline, checksSettings: true }, io);
   const note = `note: ${result.staleEntries} of the findings in ${file} did not occur; --update-baseline removes them`;
@@ -145,7 +152,7 @@ async function check(command: Command, paths: readonly string[], io: Io): Promis
   );
   const findings = onePerCause(reported).sort(compareByFileAndLine);
   return {
-    passed: options.strict ? findings.length === 0 : !findings.some(isError),
+    passed: !findings.some((finding) => failsRun(finding, options.strict)),
     objects,
     findings,
     waived,

@@ -31,7 +31,7 @@ function withCharts(units: readonly Unit[]): Unit[] {
   const names = new Map<Unit, string>();
   const parts = units.flatMap((unit) => {
     const charts = groupByChart(unit.documents, { byFolder: true });
-    const { source, spare, syncOptions } = unit;
+    const { source, spare, isShelved, syncOptions } = unit;
     if (unit.application || charts.length === 0) return { ...unit, documents: documentsIn(charts) };
     return charts.map((chart): Unit => {
       if (!chart.name)
@@ -43,6 +43,7 @@ function withCharts(units: readonly Unit[]): Unit[] {
         ...chart,
         source,
         spare,
+        isShelved,
         syncOptions: options,
         deployer: unit.deployer === FLUX ? FLUX : chart.deployer,
       };

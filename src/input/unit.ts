@@ -92,7 +92,7 @@ export const MEND_FAULT =
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
   // Past a limit, we cannot tell that nothing deploys it. And a kustomization that names no file fails whoever builds it.
   const staysError = ({ id }: Finding): boolean =>
-    id === 'input-limit' || (id === 'missing-source' && !unit.application);
+    id === 'input-limit' || (id === 'missing-source' && !unit.application && !unit.isShelved);
   const inUnit = (problem: Finding): Finding =>
     foundIn({ ...unit, spare: unit.spare && !staysError(problem) }, problem);
   return [...unit.problems, ...more].map((problem) => (unit.name ? inUnit(problem) : problem));

@@ -47,6 +47,10 @@ export interface Unit {
   readonly root?: string;
   /** Nothing in its repository deploys it as it was read, so a fault in it may never reach a cluster. */
   readonly spare?: boolean;
+  /** It is spare on purpose: an example, something put away, or an Application that was switched off. */
+  readonly isShelved?: boolean;
+  /** It lists Applications and what they deploy too, so no sync follows its waves. */
+  readonly isUmbrella?: boolean;
   /** Argo CD's sync options for all its objects. */
   readonly syncOptions?: readonly string[];
 
@@ -126,11 +130,12 @@ export function lineageOf<U extends { readonly parent?: U }>(unit: U): U[] {
 
 /** A finding of a repository, with the unit that it was found in, and at the patch that brings the fault if one does. */
 export function foundIn(
-  { name, application, spare }: Pick<Unit, 'name' | 'application' | 'spare'>,
+  { name, application, spare, isShelved }: Pick<Unit, 'name' | 'application' | 'spare' | 'isShelved'>,
   finding: Finding,
 ): Finding {
   const origin = (finding.subject && finding.origin.patchWith?.(finding.subject)) ?? finding.origin;
-  return { ...(spare ? asWarning(finding) : finding), origin, units: [{ name, application: application?.name }] };
+  const severity = spare && isShelved ? 'info' : spare && isError(finding) ? 'warning' : finding.severity;
+  return { ...finding, severity, origin, units: [{ name, application: application?.name }] };
 }
 
 /** What is left of a finding about something that may be deployed in another form. */

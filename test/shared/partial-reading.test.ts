@@ -314,3 +314,25 @@ test('a cluster Secret counts as its overlay leaves it', async () => {
   );
   expect([found, read.live]).toEqual([[], 1]);
 });
+
+test.each<[object, string[]]>([
+  [{ targetNamespace: 'shop' }, ['error render-failed shop/kustomization.yaml']],
+  [{ version: 1.2 }, ['error render-failed shop/kustomization.yaml']],
+  [{ includeCRDs: 'yes please' }, ['error render-failed shop/kustomization.yaml']],
+  [{ releaseName: 'a', includeCrds: true, apiVersions: ['a/v1'], valuesInline: { a: 1 } }, []],
+])('Kustomize judges the entry of a remote chart with %j', async (fields, expected) => {
+  const helmCharts = [{ ...CHART, ...fields }];
+  const beside = await shop('shop', shopWith({ helmCharts }, { 'shop/a.yaml': [configMap('a')] }));
+  const alone = await shop('shop', kustomization('shop', { helmCharts }));
+  expect(beside.found).toEqual(expected);
+  expect(alone.found.filter((each) => !each.includes('only-applications'))).toEqual(expected);
+});
+
+test.each<[object, string[]]>([
+  [{ files: null }, ['error render-failed shop/ksops.yaml']],
+  [{ files: undefined, secretFrom: [{ metadata: { name: 'a' }, envs: ['secret.enc.yaml'] }] }, []],
+])('a ksops generator with %j gives %j', async (fields, expected) => {
+  const files = { ...withKsops, 'shop/ksops.yaml': [{ ...KSOPS, ...fields }], 'shop/a.yaml': [configMap('a')] };
+  const { found } = await shop('shop', shopWith({ generators: ['ksops.yaml'] }, files));
+  expect(found.filter((each) => !each.includes('only-applications'))).toEqual(expected);
+});

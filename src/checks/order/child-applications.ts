@@ -43,5 +43,6 @@ export function childApplications(timeline: Timeline): Finding[] {
   const fix =
     `set ${APPLICATION_HEALTH_KEY} in argocd-cm, as the ArgoCd construct does, ` +
     'or waive this if the cluster has it';
-  return [warningAt(first, 'application-not-awaited', cause, fix)];
+  // One setting cures them all.
+  return [{ ...warningAt(first, 'application-not-awaited', cause, fix), sameCause: APPLICATION_HEALTH_KEY }];
 }

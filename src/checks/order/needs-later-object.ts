@@ -8,6 +8,7 @@ import { isPlacedForUpgrades } from '../../model/helm-hooks';
 import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
 import { Edge, isResource, Vertex } from '../../plan/edge';
+import { mayLoseRace, repositoryUnitOf } from './races';
 import { Timeline } from './timeline';
 
 type Need = Edge & { before: Resource; after: Resource; hazard: NonNullable<Edge['hazard']> };
@@ -59,8 +60,7 @@ const WAITS_FOR_POD = /^$|local|host|lvm|zfs|wait|^gp\d|ebs|standard|premium|man
 
 /** A repository's cluster has its classes already, and one that was not read may well bind at once. */
 function hasUnreadClass(objects: ObjectIndex, claim: Resource): boolean {
-  const unit = objects.platform.unitOf(claim);
-  return unit?.source !== undefined && unit.bundleName === undefined && storageClassesOf(objects, claim).length === 0;
+  return !!repositoryUnitOf(objects, claim) && storageClassesOf(objects, claim).length === 0;
 }
 
 function report(need: Need, timeline: Timeline): Finding {
@@ -112,7 +112,9 @@ export function brokenNeeds(timeline: Timeline): Need[] {
 
 /** What a pre-upgrade hook lacks on a first install has a finding of its own. */
 export function needsLaterObject(timeline: Timeline): Finding[] {
+  const isHarmlessRace = ({ before, after, hazard }: Need): boolean =>
+    !!hazard.guess && timeline.stepOf(before) === timeline.stepOf(after) && !mayLoseRace(timeline.objects, after);
   return brokenNeeds(timeline)
-    .filter(({ after }) => !isPlacedForUpgrades(timeline.objects, after))
+    .filter((need) => !isPlacedForUpgrades(timeline.objects, need.after) && !isHarmlessRace(need))
     .map((need) => report(need, timeline));
 }

@@ -142,7 +142,8 @@ export class Timeline {
 /** One for each line of waves in the cluster. */
 export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
   const [{ platform }, byLine] = [objects, objects.view(syncs)];
-  if (byLine.size < 2) return [...byLine.values()].map((members) => new Timeline(objects, members, edges));
+  const lines = [...byLine].filter(([, [first]]) => !platform.unitOf(first)?.isUmbrella);
+  if (byLine.size < 2) return lines.map(([, members]) => new Timeline(objects, members, edges));
   const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));
-  return [...byLine].map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));
+  return lines.map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));
 }

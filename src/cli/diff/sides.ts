@@ -15,6 +15,7 @@ import { Comparing } from '../../input/repository/read';
 import { Renderings } from '../../input/repository/renderings';
 import { readSettings } from '../../input/repository/settings';
 import { findUndeployedFiles, Side, withoutUnpinned } from '../../input/repository/undeployed';
+import { withoutRetold } from '../../input/retold';
 import { minorOf } from '../../manifest/kube-version';
 import { Origin } from '../../manifest/resource';
 import { isWithin } from '../../manifest/root-paths';
@@ -137,5 +138,5 @@ export async function compareSides(
     faults: 'all',
     showOld: old.shown,
   });
-  return { ...comparison, findings: [...findings, ...lost, ...comparison.findings], notes, unread };
+  return { ...comparison, findings: withoutRetold([...findings, ...lost, ...comparison.findings]), notes, unread };
 }

@@ -3,7 +3,7 @@ import { Origin } from '../../manifest/resource';
 import { MAX_BYTES, MAX_DEPTH, MIB } from './limits';
 
 /** Why input is refused. It never quotes a value, which may be a Secret's. */
-export type Reason = Pick<Finding, 'id' | 'cause' | 'fix'>;
+export type Reason = Pick<Finding, 'id' | 'cause' | 'fix' | 'subject'>;
 
 export function refusal(origin: Origin, reason: Reason): InputError {
   return new InputError([{ ...reason, severity: 'error', origin }]);

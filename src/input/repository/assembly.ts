@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { APPLY } from '../../deployers/apply';
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { FLUX } from '../../deployers/flux';
+import { asWarning, Finding } from '../../findings/finding';
 import { groupBy, text } from '../../manifest/json';
 import { clusterFrom } from '../../model/application';
 import { destinationOf } from '../../model/unit';
@@ -9,10 +10,10 @@ import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { isExampleRoot } from './examples';
 import { MANIFEST_FILE } from './file-names';
-import { appliedByFlux } from './flux-paths';
-import { foldersAbove, groupByFolder } from './folders';
+import { appliedByFlux, isOfFlux } from './flux-paths';
+import { foldersAbove, groupByFolder, repeatsAcrossFiles } from './folders';
 import { Branch, everyBranch } from './follow';
-import { leftOutByApplications } from './left-out';
+import { deploysByApplications, leftOutByApplications } from './left-out';
 import { Repository } from './repository';
 import { pathsReadBy, pathsUsedBy, Root } from './roots';
 import { RepositoryScan } from './scan';
@@ -40,6 +41,13 @@ function joined(name: string, parts: readonly SourceReader[]): InputUnit {
   };
 }
 
+/** Whether it lists the very folders that most of its Applications deploy. A bootstrap lists only a few of them. */
+function isUmbrella({ type, reading, branches }: Root): boolean {
+  const isListed = ({ application }: Branch): boolean =>
+    application.sources.some(({ path }) => !!path && reading.used.has(posix.join(text(path), '.').replace(/\/$/, '')));
+  return type === 'kustomization' && branches.filter(isListed).length * 2 > branches.length;
+}
+
 /** Gives each root and each Application its unit. */
 export class Assembly {
   public readonly units: InputUnit[] = [];
@@ -49,6 +57,9 @@ export class Assembly {
   private readonly names = new Set<string>();
   private readonly checkout: Checkout;
   private readonly isLeftOut: (folder: string) => boolean;
+  private readonly applications: ReturnType<typeof deploysByApplications>;
+  /** The repository says what is deployed, so its examples are not all that it is for. */
+  private readonly hasDeployer: boolean;
   private readonly unlisted: UnlistedFiles;
   private readonly isByFlux: ReturnType<typeof appliedByFlux>;
   /** By a path other than the top, which is most often that of another repository. */
@@ -57,22 +68,33 @@ export class Assembly {
   /** For each folder, the roots that deploy an Application that is written in it. */
   private readonly listers = new Map<string, Set<Root>>();
 
-  public constructor(
+  private constructor(
     private readonly repository: Repository,
     private readonly scan: RepositoryScan,
-    roots: readonly Root[],
+    private readonly roots: readonly Root[],
   ) {
     this.branches = roots.flatMap(({ branches }) => branches.flatMap(everyBranch));
     this.branchesByName = groupBy(this.branches, ({ application }) => application.name);
     this.checkout = repository.checkout;
     this.isLeftOut = leftOutByApplications(roots);
+    this.applications = deploysByApplications(roots.filter((root) => !this.isExample(root)));
     this.unlisted = new UnlistedFiles(repository, scan, roots);
     const documents = roots.flatMap(({ reading }) => reading.documents);
+    this.hasDeployer =
+      !!this.applications || documents.some((each) => isOfFlux(each) && each.body.kind === 'Kustomization');
     this.isByFlux = appliedByFlux(documents);
     this.isNamedByFlux = appliedByFlux(documents.filter(({ body }) => /\w/.test(text(body.spec?.path))));
     roots.forEach((root) => this.noteFolders(root));
+  }
+
+  public static of(repository: Repository, scan: RepositoryScan, roots: readonly Root[]): Promise<Assembly> {
+    return new Assembly(repository, scan, roots).assemble();
+  }
+
+  private async assemble(): Promise<this> {
+    const { repository, roots } = this;
     // What writes bundles lists all that it leaves out.
-    if (!repository.reading.writesBundles) this.unlisted.warn(this.deployedAmong(roots));
+    if (!repository.reading.writesBundles) await this.unlisted.warn(this.deployedAmong(roots));
     const files: Root[] = [];
     for (const root of roots) {
       if (root.managesItself) root.branches.forEach((branch) => this.addBranch(branch, undefined, root.path));
@@ -83,10 +105,39 @@ export class Assembly {
     const kept = files.filter((file) => !this.isStray(file));
     for (const { reading } of kept.filter((file) => file.branches.length === 0 && this.unlisted.isPatch(file)))
       reading.documents = reading.documents.map((document) => withDoubt(document, MAY_BE_PATCH));
-    const sorts = groupBy(kept, (file) => (this.isSwitchedOff(file) ? 'off' : this.isExample(file) ? 'example' : 'on'));
-    for (const sort of ['on', 'example', 'off'] as const) {
-      for (const [folder, group] of groupByFolder(sorts.get(sort) ?? [])) this.addRoot(folder, group, sort === 'off');
+    const sorts = groupBy(kept, this.sorterOf(kept));
+    for (const sort of ['on', 'dropped', 'example', 'off'] as const) {
+      for (const [folder, group] of groupByFolder(sorts.get(sort) ?? []))
+        for (const some of this.alternativesIn(folder, group)) this.addRoot(folder, some, sort === 'off');
     }
+    return this;
+  }
+
+  /** Only files of one sort are applied together. */
+  private sorterOf(files: readonly Root[]): (file: Root) => 'on' | 'dropped' | 'example' | 'off' {
+    const overlayOf = ({ path }: Root): string | undefined => this.unlisted.overlayAbove(path);
+    const holders = files.filter(({ branches }) => branches.length > 0);
+    const withApplications = new Set(holders.map(overlayOf));
+    const folders = new Set(holders.map(({ path }) => posix.dirname(path)));
+    // A root Application at the top of a repository is applied without all that lies below it.
+    const isOnlyBelowTop = ({ path }: Root): boolean =>
+      this.applications === 'many' &&
+      path.includes('/') &&
+      foldersAbove(path).find((each) => folders.has(each)) === '.';
+    return (file) => {
+      if (this.isSwitchedOff(file)) return 'off';
+      if (this.isExample(file)) return 'example';
+      if (isOnlyBelowTop(file)) return 'dropped';
+      const overlay = overlayOf(file);
+      return withApplications.size > 0 && overlay !== undefined && !withApplications.has(overlay) ? 'dropped' : 'on';
+    };
+  }
+
+  /** Files that nothing deploys and that repeat an object are steps or variants, and are never applied at once. */
+  private alternativesIn(folder: string, files: readonly Root[]): (readonly Root[])[] {
+    const { compares, writesBundles } = this.repository.reading;
+    const areApart = !compares && !writesBundles && this.isSpare(folder, files) && repeatsAcrossFiles(files);
+    return areApart ? files.map((file) => [file]) : [files];
   }
 
   private deployedAmong(roots: readonly Root[]): (reading: SourceReader) => boolean {
@@ -158,7 +209,13 @@ export class Assembly {
     const contents = joined(this.unique(`${folder}/`), readings);
     const byFlux = this.isByFlux(folder, contents.documents);
     const spare = isSwitchedOff || this.isSpare(folder, roots);
-    const unit = { ...contents, deployer: byFlux ? FLUX : APPLY, spare };
+    const isShelved = isSwitchedOff || (spare && this.hasDeployer && roots.every((root) => this.isExample(root)));
+    const isUnbuilt = spare && this.applications === 'many' && this.isLeftOut(folder);
+    const problems = contents.problems.map((each): Finding =>
+      isUnbuilt && each.id === 'missing-source' ? asWarning(each) : each,
+    );
+    const deployer = byFlux ? FLUX : APPLY;
+    const unit = { ...contents, problems, deployer, spare, isShelved, isUmbrella: roots.some(isUmbrella) };
     this.units.push(unit);
     for (const root of roots) for (const branch of root.branches) this.addBranch(branch, unit, root.path);
   }
@@ -189,6 +246,7 @@ export class Assembly {
       application,
       parent,
       spare: parent?.spare,
+      isShelved: parent?.isShelved,
     };
     this.units.push(unit);
     for (const child of children) this.addBranch(child, unit, root);

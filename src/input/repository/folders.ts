@@ -19,6 +19,11 @@ export function repeatsAcrossFolders(files: readonly ManifestFile[]): boolean {
   return duplicates.some(([a, b]) => posix.dirname(a.origin.file!) !== posix.dirname(b.origin.file!));
 }
 
+export function repeatsAcrossFiles(files: readonly ManifestFile[]): boolean {
+  const { duplicates } = new ObjectIndex(files.flatMap(({ reading }) => reading.documents));
+  return duplicates.some(([a, b]) => a.origin.file !== b.origin.file);
+}
+
 /**
  * Makes units of files that nothing names. A folder with manifests takes in its subfolders, unless they
  * repeat an object, as environments do.

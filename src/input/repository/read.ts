@@ -76,7 +76,7 @@ export function readRepository(options: RepositoryOptions): Promise<Input> {
     repository.clusterSecrets.push(...scan.clusters);
     const roots = await new RootFinder(repository, scan).find();
     roots.sort((a, b) => compareText(a.path, b.path));
-    const { units, skipped } = new Assembly(repository, scan, roots);
+    const { units, skipped } = await Assembly.of(repository, scan, roots);
     return { units, skipped: [...scan.skipped, ...skipped], argoCd: scan.argoCd };
   });
 }

@@ -112,6 +112,13 @@ export class Repository {
     return stdout === input;
   }
 
+  /** The lines that commits have put into a file. None if the clone has no history. */
+  public async linesEverIn(path: string): Promise<string[]> {
+    const flags = ['--no-textconv', '--no-ext-diff', '--no-show-signature', '--no-color', '--format=', '--unified=0'];
+    const patches = await this.git.ask('--literal-pathspecs', 'log', ...flags, '--max-count=500', '--', path);
+    return patches?.match(/^\+(?!\+).*/gm) ?? [];
+  }
+
   /** The part of a path below what the user named. */
   public belowStart(path: string): string {
     const start = this.reading.scanned.find((folder) => isUnder(folder, path)) ?? '.';

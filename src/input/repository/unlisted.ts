@@ -1,5 +1,6 @@
 // Manifests and folders that lie with a kustomization which does not name them.
 import { posix } from 'node:path';
+import { hookOf } from '../../deployers/argo-cd/hooks';
 import { Finding } from '../../findings/finding';
 import { groupBy, KubeObject, list, memoize, text } from '../../manifest/json';
 import { Document, nameOf } from '../../manifest/resource';
@@ -19,6 +20,7 @@ import { SourceReader } from './sources/source-reader';
 
 const NAMED_AS_PATCH = /(^|[/._-])patch(es)?[/._-]/i;
 const IN_PATCH_FOLDER = /(^|\/)patch(es)?\//i;
+const DRAFT = /(^|[._-])(temp|tmp|old|bak|orig|copy|updated|draft|wip|unused)\d*\.\w+$/i;
 /** More than this are kept there on purpose. */
 const MAX_FORGOTTEN = 3;
 
@@ -53,9 +55,13 @@ const BY_HAND =
 const SETS_APART = /\b(not|optional|disabled|example|only)\b/i;
 const AS_EXAMPLE = /^\W*((this is )?(just |only )?an? )?example\b(?![.-]\w)/i;
 
-/** A bare pod is a tool for a moment, and anything else may say so of itself. */
+/** A bare pod or Job is a tool for a moment, and anything else may say so of itself. */
 function isForHand({ body, comments = [] }: Document): boolean {
-  return body.kind === 'Pod' || comments.some((line) => BY_HAND.test(line) || AS_EXAMPLE.test(line));
+  return (
+    body.kind === 'Pod' ||
+    (body.kind === 'Job' && !hookOf(body)) ||
+    comments.some((line) => BY_HAND.test(line) || AS_EXAMPLE.test(line))
+  );
 }
 
 export class UnlistedFiles {
@@ -107,7 +113,7 @@ export class UnlistedFiles {
   }
 
   /** Gives a warning to the kustomization that each forgotten file or folder lies with. */
-  public warn(isDeployed: (reading: SourceReader) => boolean): void {
+  public async warn(isDeployed: (reading: SourceReader) => boolean): Promise<void> {
     const { checkout } = this.repository;
     const loose = this.roots.flatMap((root) => {
       const overlay = this.overlayAbove(root.path);
@@ -124,23 +130,48 @@ export class UnlistedFiles {
         const isLeftAlone = ({ root }: (typeof some)[number]): boolean =>
           words.has(posix.basename(root.path)) ||
           root.reading.documents.some(isForHand) ||
+          DRAFT.test(posix.basename(root.path)) ||
+          root.reading.documents.every((each) => this.isDeployedElsewhere(each)) ||
           root.managesItself ||
           this.isPatch(root) ||
           root.reading.used.has(overlay) ||
           isExampleRoot(root, posix.relative(overlay, root.path), this.scan);
         return words.has(posix.basename(entry)) || isUsed(entry) || some.every(isLeftAlone) ? [] : entry;
       });
-      if (forgotten.length > MAX_FORGOTTEN) continue;
+      if (forgotten.length === 0 || forgotten.length > MAX_FORGOTTEN) continue;
+      const history = await this.repository.linesEverIn(kustomizationIn(checkout, overlay)!);
+      const onceListed = new Set(history.flatMap((line) => line.match(/[\w.-]*\w/g) ?? []));
       for (const entry of forgotten) {
         const isFolder = checkout.isFolder(entry);
-        if (isFolder && !this.listsItsFolders(overlay, reader)) continue;
-        reader.problems.push(this.warning(overlay, entry, isFolder));
+        if (isFolder && (!this.listsItsFolders(overlay, reader) || this.isRunbook(entry))) continue;
+        const finding = this.warning(overlay, entry, isFolder);
+        const wasTakenOff = onceListed.has(posix.basename(entry));
+        reader.problems.push(
+          wasTakenOff
+            ? { ...finding, severity: 'info', fix: 'nothing, if it was taken off the list on purpose' }
+            : finding,
+        );
       }
     }
   }
 
-  private overlayAbove(path: string): string | undefined {
+  public overlayAbove(path: string): string | undefined {
     return foldersAbove(path).find((folder) => this.scan.kustomizations.has(folder));
+  }
+
+  /** Steps that a person follows, with no kustomization of their own. */
+  private isRunbook(folder: string): boolean {
+    const names = this.repository.checkout.entries(folder).map(({ name }) => name);
+    return !this.scan.kustomizations.has(folder) && names.some((name) => /^readme/i.test(name));
+  }
+
+  private isDeployedElsewhere(document: Document): boolean {
+    const namespace = document.body.metadata?.namespace;
+    const copies = this.copies(undefined).get(keyOf(document))!;
+    return (
+      !!namespace &&
+      copies.some(({ body, origin }) => origin.file !== document.origin.file && body.metadata?.namespace === namespace)
+    );
   }
 
   private isBuiltBy(overlay: string, document: Document): boolean {

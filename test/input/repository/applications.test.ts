@@ -134,11 +134,11 @@ describe('Applications', () => {
   });
 
   test('what no Application deploys gets warnings only', async () => {
-    const { found } = await shop('shop', { 'shop/a.yaml': [configMap('a')], 'examples/a.yaml': [BAD] });
-    expect(found).toEqual(['warning invalid-label examples/a.yaml']);
+    const { found } = await shop('shop', { 'shop/a.yaml': [configMap('a')], 'other/a.yaml': [BAD] });
+    expect(found).toEqual(['warning invalid-label other/a.yaml']);
   });
 
-  test('so does an Application that is left out of the list that deploys its neighbours', async () => {
+  test('an Application that is left out of the list that deploys its neighbours is warned of once', async () => {
     const list = kustomization('apps', { resources: ['shop.yaml'] });
     const { found } = await shop('shop', {
       ...list,
@@ -147,7 +147,7 @@ describe('Applications', () => {
     });
     expect(found).toEqual([
       'warning unlisted-file apps/off.yaml',
-      'warning missing-source apps/off.yaml',
+      'info missing-source apps/off.yaml',
       'error invalid-label shop/a.yaml',
     ]);
   });

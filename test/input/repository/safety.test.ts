@@ -19,7 +19,11 @@ describe('safety', () => {
     ['--fetch', { transformers: ['a.yaml'] }, { 'shop/a.yaml': [builtin] }],
     ['--fetch', { transformers: [json(builtin)] }],
     ['--fetch', { helmCharts: [{ name: 'keda', repo: 'https://charts.example.com', version: '1.0.0' }] }],
-    ['no plugin', { generators: ['a.yaml'] }, { 'shop/a.yaml': [object('viaduct.ai/v1', 'ksops', 'a')] }],
+    [
+      'no plugin',
+      { generators: ['a.yaml'] },
+      { 'shop/a.yaml': [object('viaduct.ai/v1', 'ksops', 'a', { files: [] })] },
+    ],
     ['starts with "-"', { helmCharts: [{ name: 'a', releaseName: '--debug' }] }],
     ['out of the repository', { resources: ['file:///other/repository'] }],
   ])('a kustomization is skipped, naming %s, for %j', async (reason, fields, files = {}) => {

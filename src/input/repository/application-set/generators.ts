@@ -143,7 +143,13 @@ export class Generators {
     const patterns = [...list(written.directories), ...list(written.files)].flatMap((each) =>
       each?.exclude ? [] : text(each?.path),
     );
-    this.matched.set(patterns.join(', '), found.length > 0 || !!this.matched.get(patterns.join(', ')));
+    // What is excluded was found, and is switched off on purpose.
+    const included = (items: unknown): unknown[] => list(items).filter((each) => !each?.exclude);
+    const hasMatched =
+      found.length > 0 ||
+      selected(foldersOf(files), included(git.directories), folderMatcher).length > 0 ||
+      selected(files, included(git.files), fileMatcher).length > 0;
+    this.matched.set(patterns.join(', '), hasMatched || !!this.matched.get(patterns.join(', ')));
     return found.map((each) => this.withValues(each, git.values));
   }
 

@@ -307,6 +307,18 @@ export class KustomizeInputs {
     // A plugin's fields need not mean what those of a built-in mean.
     this.obstacles.push(...this.obstacles.splice(obstacles).filter((each) => each instanceof NeedsAbsent));
     this.remote.splice(remote);
+    if (
+      plugins.some(
+        (config) =>
+          config.kind === 'ksops' &&
+          Object.entries(config).every(([key, value]) => value === null || !/^(files|secretFrom)$/i.test(key)),
+      )
+    ) {
+      const cause = 'a ksops generator has no files and no secretFrom, which ksops refuses';
+      this.obstacles.push(
+        refusal({ file }, { id: 'render-failed', cause, fix: 'list the encrypted files, or take it out' }),
+      );
+    }
     const encrypted = plugins.flatMap((config) => (config.kind === 'ksops' ? textsAt(config, 'files') : []));
     for (const reference of encrypted.filter((each) => /^[\w.][\w./-]*$/.test(each))) {
       this.attempt(() => {

@@ -7,8 +7,9 @@ import { unlessRefused } from '../../files/refusal';
 import { NotRead } from '../../unit';
 import { Mentions, writtenForms } from '../mentions';
 import { FETCH, notFetched } from '../render-sandbox';
-import { Fields, isMerged, PLUGIN_FIELDS, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
+import { Fields, isMerged, PLUGIN_FIELDS, Remote, RESOURCE_FIELDS, valuesAt, withItems } from './kustomization';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
+import { suspectFieldsOf } from './kustomize-charts';
 import { Patch, patchOf } from './kustomize-patches';
 
 const GENERATORS = { configMapGenerator: 'ConfigMap', secretGenerator: 'Secret' };
@@ -74,6 +75,12 @@ export class PartialBuild {
     return !this.mayChangeAll && this.unfilled.length + this.lostVariables.length === 0;
   }
 
+  /** Whether Kustomize has anything to render or to judge. */
+  public get isWorthRunning(): boolean {
+    const isSuspect = ({ role, item }: Remote): boolean => role === 'chart' && suspectFieldsOf(item).length > 0;
+    return this.build.hasLocalObjects || (!this.isBare && this.remote.some(isSuspect));
+  }
+
   private get mayChangeAll(): boolean {
     return (
       this.isBare ||
@@ -127,8 +134,11 @@ export class PartialBuild {
     const plugins = part.inputs.plugins.filter((each) => each.folder === folder).map(({ item }) => item);
     const isLeftOut = (item: Untyped): boolean => this.items.has(item) || this.items.has(item?.path);
     const lists = [...RESOURCE_FIELDS, ...CHANGING_FIELDS, ...PLUGIN_FIELDS];
-    let fields = withItems(written, [...lists, 'components', 'helmCharts', 'crds', 'configurations'], (item) =>
+    let fields = withItems(written, [...lists, 'components', 'crds', 'configurations'], (item) =>
       isLeftOut(item) ? [] : [item],
+    );
+    fields = withItems(fields, ['helmCharts'], (item) =>
+      !isLeftOut(item) ? [item] : this.isBare ? [] : suspectFieldsOf(item),
     );
     fields = withItems(fields, PLUGIN_FIELDS, (item) => (plugins.includes(item) ? [] : [item]));
     fields = withItems(fields, Object.keys(GENERATORS), (item) => [this.withoutRemoteData(record(item))]);

@@ -194,7 +194,7 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
 
   const partial = new PartialBuild(build, remote);
   const { reason } = partial;
-  for (const attempt of build.hasLocalObjects ? [partial, partial.bare()] : []) {
+  for (const attempt of [partial, partial.bare()].filter((each) => each.isWorthRunning)) {
     try {
       await run(attempt);
     } catch (error) {
