@@ -26,13 +26,21 @@ function zonesOver({ selector }: Untyped, host: string): string[] {
     .filter((zone) => `.${host.toLowerCase()}`.endsWith(`.${zone}`));
 }
 
+/** A solver may list the name of every certificate. */
+const NAMES = new WeakMap<readonly unknown[], Set<unknown>>();
+
+function isAmong(names: readonly unknown[], host: string): boolean {
+  if (!NAMES.has(names)) NAMES.set(names, new Set(names));
+  return NAMES.get(names)!.has(host);
+}
+
 /** Whether cert-manager could pick this solver for the host. A selector by label is given the benefit of the doubt. */
 export function solves(solver: Untyped, host: string): boolean {
   const names = list(solver.selector?.dnsNames);
   return (
     (!host.startsWith('*.') || isRecord(solver.dns01)) &&
     (list(solver.selector?.dnsZones).length === 0 || zonesOver(solver, host).length > 0) &&
-    (names.length === 0 || names.includes(host))
+    (names.length === 0 || isAmong(names, host))
   );
 }
 

@@ -5,6 +5,7 @@ import { isBuiltInGroup } from '../manifest/kinds';
 import { annotationOf, groupOf, isCrd, isKind, Resource } from '../manifest/resource';
 import { annotated } from './annotated';
 import { isApplied } from './applied';
+import { shimCertificatesOf } from './certificate-shim';
 import { deployedBy, isReadWhole } from './child-units';
 import { CERT_MANAGER } from './ecosystems/cert-manager';
 import { KnownKind } from './ecosystems/ecosystem';
@@ -13,7 +14,6 @@ import { customKinds, knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
 import { addressesOf } from './placeholders';
 import { exactPatternsOf, kindNamesDefinedBy, kindsBroughtBy } from './provided-kinds';
-import { references } from './references';
 import { Address } from './references/reference';
 
 export interface MadeObject extends Address {
@@ -44,9 +44,7 @@ export function certificateSecretsOf(objects: ObjectIndex, resource: Resource): 
     const name = text(body.spec?.secretName);
     return name ? [{ group: '', kind: 'Secret', namespace, name }] : [];
   }
-  const asks =
-    references(objects, resource, 'issuer').length > 0 || annotationOf(body, 'kubernetes.io/tls-acme') === 'true';
-  return asks ? [...references(objects, resource, 'tls-secret')] : [];
+  return shimCertificatesOf(objects, resource).map(({ name }) => ({ group: '', kind: 'Secret', namespace, name }));
 }
 
 /** Whether an object is the CRD of this kind. */

@@ -1,4 +1,4 @@
-import { ApiObject, Duration } from 'cdk8s';
+import { ApiObject, Duration, Testing } from 'cdk8s';
 import {
   AcmeIssuer,
   AcmeServer,
@@ -17,6 +17,7 @@ import {
   WebhookCertificate,
 } from 'cdk8s-waves';
 import { only, waveOf } from '../support/charts';
+import { deployment } from '../support/objects';
 import { Build, podSpecs, refusal, synthStack } from './support';
 
 const apiToken = { name: 'cloudflare', key: 'token' };
@@ -149,6 +150,30 @@ describe('a CA issuer', () => {
         'Certificate',
       ).metadata.namespace,
     ).toBe('default');
+  });
+
+  test("looks for a ClusterIssuer's Secret there, whatever an external issuer is told", () => {
+    const chart = new WaveChart(Testing.app(), 'platform');
+    const controller = { extraArgs: ['--cluster-resource-namespace=default'] };
+    new CertManagerStack(chart, 'cert-manager', { controller }).addCaIssuer('private');
+    const external = deployment('external-issuer', {
+      container: { args: ['--cluster-resource-namespace=cert-manager'] },
+    });
+    new ApiObject(chart, 'external', external);
+
+    expect(chart.plan().warnings).toEqual([]);
+  });
+
+  test.each([
+    [{ values: { clusterResourceNamespace: 'default' } }, undefined],
+    [{ values: { extraArgs: ['--cluster-resource-namespace=default'] } }, undefined],
+    [{}, 'pki'],
+  ])('finds that Secret under a chart that Argo CD renders, with %j in %s', (options, namespace) => {
+    const chart = new WaveChart(Testing.app(), 'platform');
+    const install = CertManagerInstall.argoCd(options);
+    new CertManagerStack(chart, 'cert-manager', { namespace, install }).addCaIssuer('private');
+
+    expect(chart.plan().warnings).toEqual([]);
   });
 
   test('refuses a certificate that it could not use', () => {

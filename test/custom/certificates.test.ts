@@ -71,3 +71,55 @@ describe('an ACME issuer', () => {
     ['an address', issuer([DNS], { email: 'ops' }), 'warning invalid-email'],
   ]);
 });
+
+describe('what an annotated route orders', () => {
+  const WILDCARD = 'error wildcard-needs-dns01';
+  const asks = { ...LATER, 'cert-manager.io/issuer': 'a' };
+  const listener = (name: string, hostname: string, reference = {}, tls = {}) => ({
+    name,
+    hostname,
+    port: 443,
+    protocol: 'HTTPS',
+    tls: { certificateRefs: [{ name: 'tls', ...reference }], ...tls },
+  });
+  const gateway = (listeners: object[], annotations = {}) =>
+    resource(
+      'gateway.networking.k8s.io/v1',
+      'Gateway',
+      { gatewayClassName: 'edge', listeners },
+      { annotations: { ...asks, ...annotations } },
+    );
+  const wild = (reference = {}, tls = {}) => listener('wild', '*.example.com', reference, tls);
+  const grant = resource(
+    'gateway.networking.k8s.io/v1beta1',
+    'ReferenceGrant',
+    {
+      from: [{ group: 'gateway.networking.k8s.io', kind: 'Gateway', namespace: 'ns' }],
+      to: [{ group: '', kind: 'Secret' }],
+    },
+    { namespace: 'certs' },
+  );
+  const withTls = (...tls: object[]) => ingress({ tls }, { namespace: 'ns', annotations: asks });
+  const bought = resource(
+    'cert-manager.io/v1',
+    'Certificate',
+    { secretName: 'tls', dnsNames: ['*.example.com'], issuerRef: { name: 'vault', kind: 'ClusterIssuer' } },
+    { name: 'tls', annotations: LATER },
+  );
+  testCases([
+    ['a listener', [issuer([HTTP]), gateway([wild()])], WILDCARD],
+    ['its own namespace, written out', [issuer([HTTP]), gateway([wild({ namespace: 'ns' })])], WILDCARD],
+    ['a Secret in another namespace', [issuer([HTTP]), gateway([wild({ namespace: 'certs' })]), grant]],
+    ['another kind than a Secret', [issuer([HTTP]), gateway([wild({ group: 'example.com', kind: 'Vault' })])]],
+    ['passthrough', [issuer([HTTP]), gateway([{ ...wild({}, { mode: 'Passthrough' }), protocol: 'TLS' }])]],
+    ['an ignored listener', [issuer([HTTP]), gateway([wild()], { 'cert-manager.io/ignore-tls-listeners': 'a, wild' })]],
+    ['a Certificate that is there already', [issuer([HTTP]), gateway([wild()]), bought]],
+    ['the same for an Ingress', [issuer([HTTP]), withTls({ hosts: ['*.example.com'], secretName: 'tls' }), bought]],
+    [
+      'two listeners with one Secret, which is one order',
+      [issuer([DNS]), gateway([wild(), listener('shop', 'shop.example.com')])],
+      INVALID,
+      'covers it',
+    ],
+  ]);
+});

@@ -1,7 +1,9 @@
+import { isIP } from 'node:net';
 import { Finding } from '../../findings/finding';
 import { isRecord, list, text, Untyped } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { EMAIL, HOST } from '../../manifest/syntax';
+import { shimCertificatesOf } from '../../model/certificate-shim';
 import { solversOf } from '../../model/certificates';
 import { CERT_MANAGER } from '../../model/ecosystems/cert-manager';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
@@ -49,15 +51,6 @@ function inspectOrder(objects: ObjectIndex, resource: Resource, spec: Untyped, f
   if (isLetsEncrypt && resource.kind === 'Certificate') check.each('invalid-host', 'dnsNames', hosts, HOST);
 }
 
-/** The names of each certificate that cert-manager orders for an annotated Ingress or Gateway. */
-function namesOrderedBy({ kind, body: { spec } }: Resource): string[][] {
-  const groups =
-    kind === 'Ingress'
-      ? list(spec?.tls).map((tls) => (tls?.secretName ? list(tls.hosts) : []))
-      : list(spec?.listeners).map((listener) => (listener?.tls?.certificateRefs ? [listener.hostname] : []));
-  return groups.map((names) => names.map(text).filter(Boolean));
-}
-
 /** What the constructs refuse of an issuer or a certificate, in any object. */
 export const invalidCertificates: Check = ({ objects }) => {
   const findings: Finding[] = [];
@@ -72,7 +65,7 @@ export const invalidCertificates: Check = ({ objects }) => {
   for (const kind of ['Issuer', 'ClusterIssuer'])
     for (const issuer of wellFormed(objects, CERT_MANAGER, kind)) inspectIssuer(objects, issuer, findings);
   for (const route of [...objects.ofKind(NETWORKING, 'Ingress'), ...objects.ofKind(GATEWAY_API, 'Gateway')])
-    for (const dnsNames of route.external ? [] : namesOrderedBy(route))
-      inspectOrder(objects, route, { dnsNames }, findings);
+    for (const { hosts } of route.external ? [] : shimCertificatesOf(objects, route))
+      inspectOrder(objects, route, { dnsNames: hosts.filter((host) => !isIP(host)) }, findings);
   return findings;
 };

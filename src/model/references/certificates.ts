@@ -1,9 +1,10 @@
 import { isRecord, list, record, text, Untyped } from '../../manifest/json';
 import { ObjectIndex } from '../object-index';
 import { annotationOf, Resource } from '../../manifest/resource';
+import { ARGO } from '../ecosystems/argo-cd';
 import { CERT_MANAGER, ISSUER_ANNOTATIONS, RESOURCE_NAMESPACE_FLAG } from '../ecosystems/cert-manager';
 import { GATEWAY_API } from '../ecosystems/gateways';
-import { argumentsOf, workloads } from '../workloads';
+import { argumentsOf, Workload, workloads } from '../workloads';
 import { Refer, SECRET } from './reference';
 import { gatewaysIn, INGRESS_CLASS, NETWORKING } from './routes';
 
@@ -11,16 +12,42 @@ export function issuers(objects: ObjectIndex): Resource[] {
   return [...objects.ofKind(CERT_MANAGER, 'Issuer'), ...objects.ofKind(CERT_MANAGER, 'ClusterIssuer')];
 }
 
+/** Issuers outside cert-manager have the same flag, for their own kinds. */
+function isController({ containers }: Workload): boolean {
+  return containers.some(({ name, image }) => /(^|[ /])cert-manager(-controller)?([ :@]|$)/.test(`${name} ${image}`));
+}
+
+/** The same for upstream's chart where it was not rendered: by its values, or else where it is installed. */
+function namespacesOfReleases(objects: ObjectIndex): string[] {
+  const releases = [...objects.ofKind(ARGO, 'Application'), ...objects.ofKind('helm.toolkit.fluxcd.io', 'HelmRelease')];
+  return releases.flatMap(({ body: { spec }, namespace }) => {
+    const written = JSON.stringify(spec ?? {});
+    if (!written.includes('"chart":"cert-manager"')) return [];
+    // Values may be a map, a block of YAML or a list of parameters. An argument overrules them.
+    const [, set] =
+      new RegExp(`.*${RESOURCE_NAMESPACE_FLAG}([-a-z\\d]+)`).exec(written) ??
+      /clusterResourceNamespace(?:":"|: (?:\\"|')?|","value":")([-a-z\d]+)/.exec(written) ??
+      [];
+    return (
+      (set ?? (spec.destination ? text(spec.destination.namespace) : text(spec.targetNamespace) || namespace)) || []
+    );
+  });
+}
+
 /** Where ClusterIssuers look for their Secrets. */
 function clusterResourceNamespace(objects: ObjectIndex): string {
   const flag = RESOURCE_NAMESPACE_FLAG;
-  const namespaces = objects.view(workloads).flatMap((workload) =>
-    argumentsOf(workload)
-      .filter((argument) => argument.startsWith(flag))
-      // Of a flag that is given twice, the last counts.
-      .slice(-1)
-      .map((argument) => (argument.includes('$(') ? workload.resource.namespace : argument.slice(flag.length))),
-  );
+  const namespaces = objects
+    .view(workloads)
+    .filter(isController)
+    .flatMap((workload) =>
+      argumentsOf(workload)
+        .filter((argument) => argument.startsWith(flag))
+        // Of a flag that is given twice, the last counts.
+        .slice(-1)
+        .map((argument) => (argument.includes('$(') ? workload.resource.namespace : argument.slice(flag.length))),
+    );
+  if (namespaces.length === 0) namespaces.push(...namespacesOfReleases(objects));
   return namespaces.includes('cert-manager') ? 'cert-manager' : (namespaces.sort()[0] ?? 'cert-manager');
 }
 
