@@ -1,3 +1,5 @@
+import { appendTo, memoize } from './json';
+
 const literal = (char: string): string => `\\u{${char.codePointAt(0)!.toString(16)}}`;
 
 /** Escapes, `**`, a bracket expression (one range, or a list), or any one character. */
@@ -44,11 +46,37 @@ export function compileGlob(pattern: string, separator = ''): RegExp | undefined
   return new RegExp(`^${source}${')'.repeat(depth)}$`, 'u');
 }
 
+const compiled = memoize((separator: string) => memoize((pattern: string) => compileGlob(pattern, separator)));
+
 export function matchesGlob(pattern: string, value: string, separator = ''): boolean {
-  return compileGlob(pattern, separator)?.test(value) ?? false;
+  return compiled(separator)(pattern)?.test(value) ?? false;
 }
 
 /** Argo CD takes one glob where we take several. */
 export function anyOfGlobs(patterns: readonly string[] = []): string | undefined {
   return patterns.length > 1 ? `{${patterns.join(',')}}` : patterns[0];
+}
+
+/** Finds the items whose glob may match a value, by the plain text with which each glob starts. */
+export class GlobIndex<T> {
+  private readonly literal = new Map<string, T[]>();
+  private readonly byPrefix = new Map<string, T[]>();
+  private readonly lengths = new Set<number>();
+
+  public constructor(items: readonly T[], patternOf: (item: T) => string) {
+    for (const item of items) {
+      const pattern = patternOf(item);
+      const length = pattern.search(/[*?[{\\]/);
+      if (length < 0) appendTo(this.literal, pattern, item);
+      else appendTo(this.byPrefix, pattern.slice(0, length), item);
+      this.lengths.add(length);
+    }
+  }
+
+  /** In several lists, which are shared and may be long. */
+  public candidates(value: string): (readonly T[])[] {
+    const lengths = [...this.lengths].filter((length) => length >= 0 && length <= value.length);
+    const found = [this.literal.get(value), ...lengths.map((length) => this.byPrefix.get(value.slice(0, length)))];
+    return found.filter((items) => items !== undefined);
+  }
 }

@@ -13,11 +13,89 @@ const toBlog = member({ destination: { server: HERE, namespace: 'blog' } });
 const ELSEWHERE = { sourceRepos: ['https://git.example.com/other.git'] };
 const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
 
+const registered = (stringData: object, type = 'repository') =>
+  object('v1', 'Secret', { namespace: 'ns', labels: { 'argocd.argoproj.io/secret-type': type } }, { stringData });
+const EDGE = 'https://edge.example.com';
+const REMOTE = { destination: { server: EDGE, namespace: 'shop' } };
+const CHART = { source: { repoURL: 'https://charts.example.com', chart: 'shop', targetRevision: '1.0.0' } };
+const SELF_SERVICE = { name: 'dev', policies: ['p, proj:team:dev, repositories, create, team/*, allow'] };
+const SHARED = { labels: { defaults: 'shared' } };
+const MANY = ['a', 'b', 'c'].map((name) => ({ server: `https://${name}.example.com`, namespace: `${name}-*` }));
+
 describe('what a project forbids', () => {
   testCases([
     ['a permitted Application', [project(), member()]],
     ['a destination', [project(), toBlog], FORBIDDEN, 'namespace blog'],
-    ['a repository', [project(ELSEWHERE), member()], FORBIDDEN, 'the source'],
+    [
+      'a repository, which may have been added by hand',
+      [project(ELSEWHERE), member()],
+      DOUBTED,
+      'added to the project',
+    ],
+    [
+      'a repository that is registered for all',
+      [project(ELSEWHERE), member(), registered({ url: SOURCE.repoURL })],
+      FORBIDDEN,
+      'the source',
+    ],
+    [
+      'a repository that another project uses',
+      [project(ELSEWHERE), member(), application({}, { name: 'b' })],
+      FORBIDDEN,
+    ],
+    ['a repository that is denied', [project({ sourceRepos: ['!https://git.example.com/*'] }), member()], FORBIDDEN],
+    ['a repository that a glob stops short of', [project({ sourceRepos: ['https://*'] }), member()], FORBIDDEN],
+    ['a repository of charts', [project(ELSEWHERE), member(CHART)], FORBIDDEN],
+    [
+      'the same, where its members may add them',
+      [project({ ...ELSEWHERE, roles: [SELF_SERVICE] }), member(CHART)],
+      DOUBTED,
+    ],
+    ['a cluster, which may have been added by hand', [project(), member(REMOTE)], DOUBTED],
+    [
+      'a cluster that is registered for all',
+      [project(), member(REMOTE), registered({ server: EDGE }, 'cluster')],
+      FORBIDDEN,
+    ],
+    [
+      'a cluster that the project lists',
+      [project({ destinations: [{ server: EDGE, namespace: 'blog' }] }), member(REMOTE)],
+      FORBIDDEN,
+    ],
+    [
+      'a cluster that belongs to the project',
+      [project(), member(REMOTE), registered({ server: EDGE, project: 'team' }, 'cluster')],
+    ],
+    [
+      'a Secret whose project is encrypted',
+      [project(), toBlog, registered({ server: 'ENC[a]', project: 'ENC[b]' }, 'cluster')],
+      DOUBTED,
+    ],
+    [
+      'a project with a label, by which a global one may take it',
+      [project({}, SHARED), toBlog],
+      DOUBTED,
+      'global project',
+    ],
+    [
+      'the same, beside settings that have none',
+      [project({}, SHARED), toBlog, object('v1', 'ConfigMap', { name: 'argocd-cm' })],
+      FORBIDDEN,
+    ],
+    ["a project with a tool's label", [project({}, { labels: { 'app.kubernetes.io/name': 'a' } }), toBlog], FORBIDDEN],
+    ['one of many destinations', [project({ destinations: [...MANY, { server: HERE, namespace: 'b*' }] }), toBlog]],
+    [
+      'one of many clusters',
+      [project({ destinations: [...MANY, { server: 'https://edge.*', namespace: '*' }] }), member(REMOTE)],
+    ],
+    [
+      'one of many, but denied',
+      [
+        project({ destinations: [...MANY, { server: '*', namespace: '*' }, { server: '*', namespace: '!blog' }] }),
+        toBlog,
+      ],
+      FORBIDDEN,
+    ],
     [
       'a repository that belongs to the project',
       [
@@ -87,6 +165,18 @@ describe('an Application or a project by itself', () => {
     ['a rule in a set', inSet(ignoring({ group: 'core' })), UNMATCHED],
     ['a template in a set', inSet(ignoring({ name: '{{name}}' }))],
     ['a server and a name', application({ destination: { server: HERE, name: 'a' } }), 'error invalid-destination'],
+    [
+      'a name for a server',
+      application({ destination: { server: 'in-cluster' } }),
+      'error invalid-destination',
+      'no URL',
+    ],
+    [
+      'a server with no scheme',
+      application({ destination: { server: 'kubernetes.default.svc' } }),
+      'warning invalid-destination',
+    ],
+    ['a host and a port', application({ destination: { server: 'edge.example.com:6443' } })],
     ['no cluster', application({ destination: { namespace: 'a' } }), 'error invalid-destination'],
     ['idle metadata', application({ syncPolicy: { managedNamespaceMetadata: {} } }), 'warning conflicting-props'],
     [

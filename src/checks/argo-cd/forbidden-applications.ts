@@ -1,43 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
-import { KubeObject, leavesOf, list, record, text } from '../../manifest/json';
+import { KubeObject, leavesOf, text } from '../../manifest/json';
 import { isBuiltInGroup, isBuiltInNamespace } from '../../manifest/kinds';
-import { groupOf, labelOf, labelsOf, nameOf, Resource } from '../../manifest/resource';
+import { groupOf, labelOf, nameOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { unitsDefinedBy } from '../../model/child-units';
-import { ARGO, deploysToOwnCluster, EXCLUDED_KINDS, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
+import { ARGO, deploysToOwnCluster, EXCLUDED_KINDS } from '../../model/ecosystems/argo-cd';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { projectNamed } from '../../model/references/others';
 import { Unit } from '../../model/unit';
 import { Check } from '../check';
 import { wellFormed } from '../custom/well-formed';
+import { rulesOf, unseenPermission } from './project-extensions';
 import { Deployed, forbiddenBy, Refusal, refusalsOf, refusalsOfContents } from './project-refusals';
-import { ProjectRules } from './project-rules';
-
-function valueIn({ body }: Resource, key: string): string {
-  return text(body.stringData?.[key]) || Buffer.from(text(body.data?.[key]), 'base64').toString();
-}
-
-/** What may permit more than a project lists: global projects, and repositories and clusters that belong to it. */
-function extensions(objects: ObjectIndex): { isGlobal: boolean; secrets: Resource[]; hasUnreadSecrets: boolean } {
-  const isArgoCds = (holder: unknown): boolean => SECRET_TYPE_LABEL in labelsOf(record(holder) as KubeObject);
-  const mayNameProject = ({ body: { spec } }: Resource): boolean =>
-    isArgoCds(spec?.template ?? spec?.target?.template) && /"project"|"dataFrom"/.test(JSON.stringify(spec));
-  return {
-    isGlobal: objects.all.some(
-      ({ name, body }) =>
-        /argo/.test(name) && /"globalProjects"|globalProjects:/.test(JSON.stringify(body.data ?? body.spec ?? '')),
-    ),
-    secrets: objects.ofKind('', 'Secret').filter((secret) => isArgoCds(secret.body) && valueIn(secret, 'project')),
-    hasUnreadSecrets: objects.all.some(mayNameProject),
-  };
-}
-
-const rulesOf = keyedView((objects, project: Resource) => {
-  const own = objects.view(extensions).secrets.filter((secret) => valueIn(secret, 'project') === project.name);
-  const urls = own.map((secret) => valueIn(secret, 'url'));
-  return { rules: new ProjectRules(project.body, urls.filter(Boolean)), hasOwnClusters: urls.includes('') };
-});
 
 /** Those whose scope is known, since a project has a list for each. */
 function deployedBy(objects: ObjectIndex, { documents }: Unit, destination: string): Deployed[] {
@@ -53,23 +28,17 @@ function deployedBy(objects: ObjectIndex, { documents }: Unit, destination: stri
   });
 }
 
-function isCertain(objects: ObjectIndex, application: KubeObject, project: Resource, { of, value }: Refusal): boolean {
-  const { isGlobal, hasUnreadSecrets } = objects.view(extensions);
-  const { rules, hasOwnClusters } = rulesOf(objects, project);
-  if (isGlobal || of === 'new namespace') return false;
-  if (of === 'kind') return true;
-  // A project that lists none must rely on those that are added to it by hand.
-  if (hasUnreadSecrets || list(project.body.spec[of === 'source' ? 'sourceRepos' : 'destinations']).length === 0)
-    return false;
-  return of === 'source' || !(hasOwnClusters || (!application.spec.destination.name && rules.mayNameOwnCluster(value)));
-}
+/** The entries that may be placeholders, which a finding about the project then depends on. */
+const unusualEntriesOf = keyedView((_, { body }: Resource) =>
+  [...new Set(leavesOf(body.spec).filter((value) => /[$<]|\{\{|ENC\[/.test(value)))].slice(0, 8),
+);
 
 function judge(objects: ObjectIndex, definition: Resource, application: KubeObject, unit?: Unit): Finding[] {
   const { spec, metadata } = application;
   const project = projectNamed(objects, definition, spec?.project);
   if (!project || !objects.view(soundProjects).has(project) || !(spec.destination?.server || spec.destination?.name))
     return [];
-  const { rules } = rulesOf(objects, project);
+  const rules = rulesOf(objects, project);
   const contents = unit ? deployedBy(objects, unit, text(spec.destination.namespace)) : [];
   // Argo CD creates no namespace that is there.
   const isNeeded = ({ of, value: name }: Refusal): boolean =>
@@ -80,8 +49,10 @@ function judge(objects: ObjectIndex, definition: Resource, application: KubeObje
     labelOf(definition) + (definition.kind === 'Application' || !unit ? '' : `, for ${nameOf(application)}`);
   const findings = refusals.filter(isNeeded).map((refusal) => {
     const { id, cause, fix } = forbiddenBy(project.name, refusal.what, `${refusal.fix} of ${labelOf(project)}`);
-    const at = isCertain(objects, application, project, refusal) ? errorAt : warningAt;
-    return about(at(definition, id, `${whose}: ${cause}`, fix), refusal.value, spec.destination, project.body.spec);
+    const unseen = unseenPermission(objects, application, project, refusal);
+    const at = unseen || refusal.of === 'new namespace' ? warningAt : errorAt;
+    const finding = at(definition, id, `${whose}: ${cause}${unseen ? `, unless ${unseen}` : ''}`, fix);
+    return about(finding, refusal.value, spec.destination, project.name, unusualEntriesOf(objects, project));
   });
   const home = text(metadata?.namespace) || definition.namespace;
   if (!home || !project.namespace || home === project.namespace || rules.permitsApplicationsIn(home)) return findings;

@@ -69,6 +69,12 @@ function inspectSpec(judge: Judge, spec: Untyped, name: string): void {
 }
 
 function inspectDestination(check: ObjectChecker, { server, name }: Untyped): void {
+  // Argo CD looks it up as it is written. A Secret could register any text as a server, but hardly its own cluster's name.
+  if (!name && /^[a-z][-a-z\d.]*$/.test(text(server))) {
+    const cause = `its destination.server is ${JSON.stringify(server)}, which is no URL, so Argo CD finds no cluster`;
+    const fix = "give the URL of the API server, or a cluster's name as destination.name";
+    (server === 'in-cluster' ? check : check.lenient).refuse('invalid-destination', cause, fix);
+  }
   if (Boolean(server) !== Boolean(name)) return;
   const cause = `its destination has ${server ? 'both a server and a name' : 'no server and no name'}, which Argo CD refuses`;
   check.refuse('invalid-destination', cause, 'give one of them');

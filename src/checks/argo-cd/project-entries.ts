@@ -1,11 +1,9 @@
 import { Fault, termFor, Terms } from '../../findings/value-checker';
-import { KubeObject, list, record, text } from '../../manifest/json';
+import { KubeObject, list, text } from '../../manifest/json';
 import { isBuiltInGroup, isKnownClusterScoped } from '../../manifest/kinds';
 import { groupFix, hasWildcard } from './patterns';
-import { accepts, asKnown, isDenial, normalizeRepoPattern } from './project-rules';
+import { accepts, asKnown, Destination, destinationsOf, isDenial, normalizeRepoPattern } from './project-rules';
 import { hasCredentials } from './source-rules';
-
-type Destination = Readonly<Record<'server' | 'name' | 'namespace', string>>;
 
 const show = (value: unknown): string => JSON.stringify(value);
 const isEverything = (pattern: string): boolean => /^\*+$/.test(pattern);
@@ -98,17 +96,15 @@ function kindWarnings(field: string, entries: unknown, terms: Terms): Fault[] {
 }
 
 /** The entries of a project, as it is after patches, that Argo CD accepts and that do not do what they seem to. */
-export function projectWarnings({ spec }: KubeObject, terms: Terms = {}): Fault[] {
-  const destinations = list(spec?.destinations)
-    .map(record)
-    .map(({ server, name, namespace }) => ({ server: text(server), name: text(name), namespace: text(namespace) }));
+export function projectWarnings(project: KubeObject, terms: Terms = {}): Fault[] {
+  const { spec } = project;
   return [
     ...repoWarnings(
       list(spec?.sourceRepos)
         .map(text)
         .filter((pattern) => !hasCredentials(pattern)),
     ),
-    ...destinationWarnings(destinations),
+    ...destinationWarnings(destinationsOf(project)),
     ...list(spec?.sourceNamespaces)
       .map(text)
       .filter(isDenial)
