@@ -41,6 +41,8 @@ export interface ChangeSet extends Sides<ObjectIndex> {
   isSynced(resource: Resource): boolean;
   /** Where `apply` makes the change, the protected kinds that the user gives up. */
   readonly alsoDelete?: ReadonlySet<ProtectedKind>;
+  /** Where a cluster is the old side, whether it has a workload rolled out and healthy. If not, this may be the repair. */
+  isSettled?(resource: Resource): boolean;
   /** By default `Prune`. */
   readonly removal?: Removal;
   /** Undefined where the input does not say. */

@@ -111,7 +111,8 @@ class Comparer {
   }
 
   public add(sides: Sides<ObjectIndex>, options: CompareOptions): void {
-    const changes = { ...this.changesIn(sides), alsoDelete: options.alsoDelete, removal: options.removal };
+    const { alsoDelete, removal, isSettled } = options;
+    const changes = { ...this.changesIn(sides), alsoDelete, removal, isSettled };
     if (changes.added.length + changes.updates.size + changes.removed.length + changes.handedOver.length === 0) return;
     const harm = findHarm(changes, options).map((each) => withOldWaiver(each, sides));
     const faults = new Set(options.faults ? broughtFaults(changes, options.faults, harm) : []);

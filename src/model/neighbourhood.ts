@@ -40,3 +40,8 @@ function workloadsByHome(objects: ObjectIndex): LabelIndex<Workload> {
 export function workloadsBeside(objects: ObjectIndex, resource: Resource, selector?: Untyped): readonly Workload[] {
   return objects.view(workloadsByHome).matching(homeOf(resource), selector);
 }
+
+/** The same for objects that select alike in one namespace, whose workloads need then be looked up only once. */
+export function selectionOf(resource: Resource, selector: Untyped): string {
+  return `${homeOf(resource)} ${JSON.stringify(selector)}`;
+}

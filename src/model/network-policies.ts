@@ -1,8 +1,8 @@
 // What NetworkPolicies let through. They add up: a pod that any selects gets what one of them allows, and no more.
-import { appendTo, list, record, Untyped } from '../manifest/json';
+import { appendTo, groupBy, list, record, Untyped } from '../manifest/json';
 import { Resource } from '../manifest/resource';
 import { isApplied } from './applied';
-import { workloadsBeside } from './neighbourhood';
+import { selectionOf, workloadsBeside } from './neighbourhood';
 import { keyedView, ObjectIndex } from './object-index';
 import { matchesSelector } from './selectors';
 import { Workload } from './workloads';
@@ -49,14 +49,49 @@ export function coversPort(allowed: Untyped, wanted: Untyped): boolean {
   return allowed.port == null || isWithin;
 }
 
+/** What a policy lets through. */
+export interface Opening extends Traffic {
+  readonly policy: Resource;
+}
+
+/** The policies of a namespace that have one selector. There may be as many as pods, so each group is judged once. */
+export class PolicyGroup {
+  public readonly openings: readonly Opening[];
+  /** By the port's number or name. Those of a range, or of every port, are under undefined. */
+  private readonly byPort: Map<unknown, Opening[]>;
+
+  public constructor(
+    public readonly policies: readonly Resource[],
+    direction: Direction,
+  ) {
+    this.openings = policies.flatMap((policy) =>
+      allowedTrafficOf(policy, direction).map((each) => ({ ...each, policy })),
+    );
+    this.byPort = groupBy(this.openings, ({ port }) => (port.endPort == null ? (port.port ?? undefined) : undefined));
+  }
+
+  /** Those that name this port and no other. */
+  public naming(port: number | string): readonly Opening[] {
+    return this.byPort.get(port) ?? [];
+  }
+
+  /** Whether it opens all of a port, or of a range, to a peer that counts. */
+  public opens(wanted: Untyped, counts: (peer: Untyped) => boolean): boolean {
+    const lets = ({ port, peer }: Opening): boolean => coversPort(port, wanted) && counts(peer);
+    return [wanted.port, undefined].some((key) => this.byPort.get(key)?.some(lets));
+  }
+}
+
 /** For each workload that is cut off in a direction, the policies that say what it still gets. */
-export const isolated = keyedView((objects, direction: Direction): Map<Workload, Resource[]> => {
-  const found = new Map<Workload, Resource[]>();
-  for (const policy of networkPoliciesIn(objects)) {
-    if (!restricts(policy, direction) || !isApplied(objects, policy)) continue;
+export const isolated = keyedView((objects, direction: Direction): Map<Workload, PolicyGroup[]> => {
+  const found = new Map<Workload, PolicyGroup[]>();
+  const selectorOf = ({ body }: Resource): Untyped => record(body.spec?.podSelector);
+  const inForce = networkPoliciesIn(objects).filter((each) => restricts(each, direction) && isApplied(objects, each));
+  for (const policies of groupBy(inForce, (each) => selectionOf(each, selectorOf(each))).values()) {
+    const group = new PolicyGroup(policies, direction);
     // Most networks take such a pod for its node.
-    for (const workload of workloadsBeside(objects, policy, record(policy.body.spec?.podSelector)))
-      if (workload.pod.hostNetwork !== true) appendTo(found, workload, policy);
+    for (const workload of workloadsBeside(objects, policies[0], selectorOf(policies[0])))
+      if (workload.pod.hostNetwork !== true) appendTo(found, workload, group);
   }
   return found;
 });
@@ -73,16 +108,13 @@ export function podPortOf(workload: Workload, { port, targetPort }: Untyped): nu
   return typeof number === 'number' ? number : undefined;
 }
 
-/** The peers from which these policies let traffic reach one of a pod's ports, be that given by number or by name. */
-export function peersReaching(
+/** Whether these policies let a peer that counts reach one of a pod's ports, be that given by number or by name. */
+export function isReached(
   workload: Workload,
-  policies: readonly Resource[],
-  port: number,
-  protocol = 'TCP',
-): Untyped[] {
+  groups: readonly PolicyGroup[],
+  { port, protocol = 'TCP' }: { port: number; protocol?: string },
+  counts: (peer: Untyped) => boolean,
+): boolean {
   const names = containerPortsOf(workload).flatMap(({ name, containerPort }) => (containerPort === port && name) || []);
-  return policies
-    .flatMap((policy) => allowedTrafficOf(policy, 'Ingress'))
-    .filter((allowed) => [port, ...names].some((each) => coversPort(allowed.port, { port: each, protocol })))
-    .map(({ peer }) => peer);
+  return groups.some((group) => [port, ...names].some((each) => group.opens({ port: each, protocol }, counts)));
 }

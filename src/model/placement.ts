@@ -30,6 +30,17 @@ export function placesFor({ pod }: Workload, key = HOSTNAME): number {
   return valuesLeftBy(affinity?.nodeAffinity?.[REQUIRED], key);
 }
 
+/** A key that is the same for workloads that ask for the same nodes, and is empty for all the Linux ones. */
+export function nodesOf(workload: Workload): { key: string; isOne: boolean } {
+  const { nodeName, nodeSelector, affinity } = workload.pod;
+  const node = text(nodeName) || text(nodeSelector?.[HOSTNAME]);
+  if (node) return { key: node, isOne: true };
+  const labels = Object.entries(record(nodeSelector)).filter((pair) => !/kubernetes\.io\/os,linux$/.test(pair.join()));
+  const required = affinity?.nodeAffinity?.[REQUIRED];
+  const key = labels.length > 0 || required ? JSON.stringify([labels.sort(), required]) : '';
+  return { key, isOne: placesFor(workload) === 1 };
+}
+
 /** The node labels by which a pod must be apart from the pods of `other` in its own namespace. */
 export function topologiesOf({ pod, resource }: Workload, other: Workload): string[] {
   const holds = (term: Untyped): boolean =>
@@ -51,15 +62,31 @@ export function staysOnOneNode(workload: Workload): boolean {
   return placesFor(workload) === 1 || terms.some((term) => term?.topologyKey === HOSTNAME);
 }
 
-/** As `80/TCP`. On the host's network, the server makes a host port of each port that a container lists. */
-export function hostPortsOf({ pod, containers }: Workload): string[] {
+export interface HostPort {
+  /** As `80/TCP`. */
+  readonly port: string;
+  /** Empty for every address of the node. */
+  readonly address: string;
+}
+
+/** On the host's network, the server makes a host port of each port that a container lists. */
+export function hostPortsOf({ pod, containers }: Workload): HostPort[] {
   const lasting = containers.filter((each) => each.restartPolicy === 'Always' || list(pod.containers).includes(each));
   return lasting.flatMap(({ ports }) =>
     list(ports).flatMap((port) => {
       const number = port?.hostPort || (pod.hostNetwork === true && port?.containerPort);
-      return number ? `${number}/${port.protocol ?? 'TCP'}` : [];
+      if (!number) return [];
+      return {
+        port: `${number}/${port.protocol ?? 'TCP'}`,
+        address: port.hostIP === '0.0.0.0' ? '' : text(port.hostIP),
+      };
     }),
   );
+}
+
+/** Whether the scheduler keeps their pods off one node. */
+export function portsClash(a: HostPort, b: HostPort): boolean {
+  return a.port === b.port && (a.address === b.address || !a.address || !b.address);
 }
 
 function reachOfVolume(objects: ObjectIndex, { body: { spec } }: Resource): Reach {

@@ -1,11 +1,14 @@
-import { errorAt } from '../../findings/finding';
+import { errorAt, warningAt } from '../../findings/finding';
 import { list, text, Untyped } from '../../manifest/json';
 import { labelOf } from '../../manifest/resource';
 import { Workload, workloadOf } from '../../model/workloads';
 import { HarmRule } from '../change';
 
-/** The images that run PostgreSQL on the data as they find it, with the major version that their tag starts with. */
-const POSTGRES = /(?:^|\/)(?:postgres(?:ql)?:|postgis:|pgvector:pg)(\d+)/;
+/**
+ * The images that run PostgreSQL on the data as they find it, with the major version that their tag starts with. Up to
+ * 9 that is two numbers. Other digits are a commit, a date or the image's own version.
+ */
+const POSTGRES = /(?:^|\/)(?:postgres(?:ql)?:|postgis:|pgvector:pg)(9\.[0-6]|1\d|2[0-4])(?:[-._@]|$)/;
 const DATA_FOLDER = /^\/(var\/lib\/postgresql|bitnami(\/postgresql)?)(\/|$)/;
 
 function majorOf({ image }: Untyped): string | undefined {
@@ -29,7 +32,7 @@ function storeOf({ resource, pod }: Workload, { env, volumeMounts }: Untyped): s
 }
 
 /** PostgreSQL does not start on the files of another major version. */
-export const changedDataFormats: HarmRule = ({ before, after, updates }) =>
+export const changedDataFormats: HarmRule = ({ before, after, updates, isSettled }) =>
   [...updates.values()].flatMap((update) => {
     const [old, now] = [workloadOf(before, update.before), workloadOf(after, update.after)];
     if (!old || now?.life !== 'service') return [];
@@ -40,8 +43,13 @@ export const changedDataFormats: HarmRule = ({ before, after, updates }) =>
       const [from, to] = earlier ? [majorOf(earlier), majorOf(container)] : [];
       const store = from && to && from !== to && storeOf(now, container);
       if (!store || store !== storeOf(old, earlier)) return [];
-      const cause = `${labelOf(now.resource)} goes from PostgreSQL ${from} to ${to} on the same volume, and the new version cannot read the old one's files`;
-      const fix = 'keep the major version, or move the data first with pg_upgrade or a dump';
-      return errorAt(now.resource, 'data-format-changes', cause, fix);
+      const goes = `${labelOf(now.resource)} goes from PostgreSQL ${from} to ${to} on the same volume`;
+      // After a change of version that failed, the files are still those of the version to which this goes back.
+      const mayRepair = Number(to) < Number(from) || isSettled?.(now.resource) === false;
+      const cause = mayRepair
+        ? `${goes}. That works only if the files are still those of ${to}`
+        : `${goes}, and the new version cannot read the old one's files`;
+      const fix = `${mayRepair ? `if ${from} never started on them, nothing. Otherwise ` : ''}keep the major version, or move the data first with pg_upgrade or a dump`;
+      return (mayRepair ? warningAt : errorAt)(now.resource, 'data-format-changes', cause, fix);
     });
   });

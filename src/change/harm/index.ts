@@ -34,7 +34,7 @@ const RULES: readonly HarmRule[] = [
   widenedRights,
 ];
 
-export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete' | 'removal'> {
+export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete' | 'removal' | 'isSettled'> {
   /** The keys of the updates that a server's dry run refused. Without it, rejections are predicted. */
   readonly rejected?: ReadonlySet<string>;
   /** Leaves out what any update brings: rolling restarts, stale configuration and hooks. */

@@ -1,13 +1,14 @@
 // NetworkPolicies add up, so a change to one is judged by what all of them together let reach each pod.
 import { errorAt, Finding } from '../../findings/finding';
-import { groupBy, list, record, Untyped } from '../../manifest/json';
+import { appendTo, groupBy, list, memoize, record, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { LabelIndex } from '../../model/label-index';
 import {
-  allowedTrafficOf,
   ANY,
-  coversPort,
   Direction,
   networkPoliciesIn,
+  Opening,
+  PolicyGroup,
   restricts,
   selectsPods,
   Traffic,
@@ -15,7 +16,7 @@ import {
 import { ObjectIndex } from '../../model/object-index';
 import { workloadOf, workloads } from '../../model/workloads';
 import { ChangeSet, counterpart, HarmRule, Sides } from '../change';
-import { fingerprint, isSame } from '../meaning/differences';
+import { fingerprint } from '../meaning/differences';
 import { brief, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
 
@@ -58,12 +59,12 @@ function describeTraffic({ peer, port }: Traffic, direction: Direction): string 
   return `${ports} ${direction === 'Ingress' ? 'from' : 'to'} ${peer === ANY ? 'anywhere' : brief(peer)}`;
 }
 
-function newlyAllowedTraffic(old: readonly Resource[], policy: Resource, direction: Direction): string[] {
-  if (old.some(({ body }) => isSame(body.spec, policy.body.spec))) return [];
-  const earlier = old.flatMap((each) => allowedTrafficOf(each, direction));
-  return allowedTrafficOf(policy, direction)
-    .filter(({ peer, port }) => !earlier.some((each) => coversPort(each.port, port) && coversPeer(each.peer, peer)))
-    .map((traffic) => describeTraffic(traffic, direction));
+const selectorOf = ({ body }: Resource): Untyped => record(body.spec?.podSelector);
+const bySelector = (policies: readonly Resource[]): Map<string, Resource[]> =>
+  groupBy(policies, (policy) => fingerprint(selectorOf(policy)));
+
+function notOpenedBy(old: readonly PolicyGroup[], openings: readonly Opening[]): Opening[] {
+  return openings.filter(({ peer, port }) => !old.some((group) => group.opens(port, (each) => coversPeer(each, peer))));
 }
 
 /** The fewest labels with which a pod is selected. */
@@ -85,40 +86,102 @@ function podsUnder(policies: readonly Resource[], running: readonly Resource[], 
     const labels = labelsIn(after, workload);
     return labels ? [{ before: labelsIn(before, old)!, after: labels, workload }] : [];
   });
+  const seen = new LabelIndex(
+    running,
+    () => '',
+    (old) => labelsIn(before, old)!,
+  );
   const isForOthers = (policy: Resource): boolean =>
-    !running.some((old) => selectsPods(policy, labelsIn(before, old)!)) ||
-    (staying.length > 0 && selectsPods(policy, {}));
-  const unseen = policies.filter(isForOthers).map(labelsSelectedBy);
+    seen.matching('', selectorOf(policy)).length === 0 || (staying.length > 0 && selectsPods(policy, {}));
+  const unseen = [...bySelector(policies).values()]
+    .map(([first]) => first)
+    .filter(isForOthers)
+    .map(labelsSelectedBy);
   return [...staying, ...unseen.map((labels) => ({ before: labels, after: labels }))];
 }
 
-/** Each object through which more reaches or leaves these pods, and how. */
-function openings(
+/** The policies on one side. */
+interface Cover {
+  /** By their selector. */
+  readonly groups: ReadonlyMap<string, PolicyGroup>;
+  /** Those that match some pods. */
+  readonly selectors: ReadonlyMap<Pods, string[]>;
+}
+
+function coverOf(
+  all: readonly Pods[],
+  policies: readonly Resource[],
+  when: keyof Sides<unknown>,
+  direction: Direction,
+): Cover {
+  const index = new LabelIndex(
+    all,
+    () => '',
+    (pods) => pods[when],
+  );
+  const [groups, selectors] = [new Map<string, PolicyGroup>(), new Map<Pods, string[]>()];
+  bySelector(policies.filter((policy) => restricts(policy, direction))).forEach((some, key) => {
+    groups.set(key, new PolicyGroup(some, direction));
+    for (const pods of index.matching('', selectorOf(some[0]))) appendTo(selectors, pods, key);
+  });
+  return { groups, selectors };
+}
+
+/** What became of the policies of pods that now have none. */
+function uncovered(
   pods: Pods,
-  policies: Sides<readonly Resource[]>,
+  old: readonly PolicyGroup[],
   direction: Direction,
   side: ObjectIndex,
 ): [Resource, string][] {
-  const [old, now] = (['before', 'after'] as const).map((when) =>
-    policies[when].filter((policy) => selectsPods(policy, pods[when]) && restricts(policy, direction)),
-  );
-  if (now.length > 0) {
-    return (old.length > 0 ? now : []).flatMap((policy): [Resource, string][] => {
-      const opened = newlyAllowedTraffic(old, policy, direction);
-      return opened.length > 0 ? [[policy, `now also allows ${firstOf(opened, 2)}`]] : [];
+  if (old.some((group) => group.opens(ANY, (peer) => peer === ANY))) return [];
+  return old
+    .flatMap(({ policies }) => policies)
+    .map((policy) => {
+      const kept = counterpart(policy, side);
+      if (!kept) return [policy, 'is removed, so what it refused may now pass'];
+      if (selectsPods(kept, pods.after)) return [kept, `now also allows all ${direction.toLowerCase()}`];
+      return [
+        kept,
+        pods.workload ? `no longer covers the pods of ${labelOf(pods.workload)}` : 'may no longer cover the same pods',
+      ];
     });
-  }
-  const traffic = old.flatMap((each) => allowedTrafficOf(each, direction));
-  if (traffic.some(({ peer, port }) => peer === ANY && port === ANY)) return [];
-  return old.map((policy) => {
-    const kept = counterpart(policy, side);
-    if (!kept) return [policy, 'is removed, so what it refused may now pass'];
-    if (selectsPods(kept, pods.after)) return [kept, `now also allows all ${direction.toLowerCase()}`];
-    return [
-      kept,
-      pods.workload ? `no longer covers the pods of ${labelOf(pods.workload)}` : 'may no longer cover the same pods',
-    ];
+}
+
+/** Gives each object through which more reaches or leaves some of these pods, and how. */
+function openingsAmong(
+  all: readonly Pods[],
+  policies: Sides<readonly Resource[]>,
+  direction: Direction,
+  side: ObjectIndex,
+): (pods: Pods) => [Resource, string][] {
+  const [before, after] = (['before', 'after'] as const).map((when) => coverOf(all, policies[when], when, direction));
+  /** What the policies with a selector allow, and those with that selector did not. */
+  const gainedBy = memoize((key: string): Opening[] => {
+    const [old, now] = [before.groups.get(key)!, after.groups.get(key)!];
+    const specs = new Set(old.policies.map(({ body }) => fingerprint(body.spec)));
+    const changed = new Set(now.policies.filter(({ body }) => !specs.has(fingerprint(body.spec))));
+    return notOpenedBy(
+      [old],
+      now.openings.filter(({ policy }) => changed.has(policy)),
+    );
   });
+  const judged = new Set<string>();
+  return (pods) => {
+    const [oldKeys, newKeys] = [before, after].map(({ selectors }) => selectors.get(pods) ?? []);
+    // Pods that are under the same policies as others bring nothing new.
+    if (oldKeys.length === 0 || judged.size === judged.add(JSON.stringify([oldKeys, newKeys])).size) return [];
+    const old = oldKeys.map((key) => before.groups.get(key)!);
+    if (newKeys.length === 0) return uncovered(pods, old, direction, side);
+    const gained = newKeys.flatMap((key) => (oldKeys.includes(key) ? gainedBy(key) : after.groups.get(key)!.openings));
+    return [...groupBy(notOpenedBy(old, gained), ({ policy }) => policy)].map(([policy, opened]) => [
+      policy,
+      `now also allows ${firstOf(
+        opened.map((traffic) => describeTraffic(traffic, direction)),
+        2,
+      )}`,
+    ]);
+  };
 }
 
 export const loosenedNetworkPolicies: HarmRule = (changes) => {
@@ -138,9 +201,13 @@ export const loosenedNetworkPolicies: HarmRule = (changes) => {
     // A unit's destination may give them a namespace on one side alone.
     const kept = before.flatMap((policy) => counterpart(policy, changes.after) ?? []);
     const after = [...new Set([...(now.get(namespace) ?? []), ...kept])];
-    for (const pods of podsUnder(before, running.get(namespace) ?? [], changes))
-      for (const direction of ['Ingress', 'Egress'] as const)
-        for (const [policy, what] of openings(pods, { before, after }, direction, changes.after)) {
+    const all = podsUnder(before, running.get(namespace) ?? [], changes);
+    const directions = (['Ingress', 'Egress'] as const).map((each) =>
+      openingsAmong(all, { before, after }, each, changes.after),
+    );
+    for (const pods of all)
+      for (const openingsOf of directions)
+        for (const [policy, what] of openingsOf(pods)) {
           const fix = 'keep it as it was, unless something else now does its work';
           if (!found.has(policy))
             found.set(policy, errorAt(policy, 'guard-removed', `${labelOf(policy)} ${what}`, fix));

@@ -19,7 +19,8 @@ function refusalByWorkload(objects: ObjectIndex): Map<Resource | undefined, Find
 }
 
 /** Why the rollout that a change starts does not end, if it does not. */
-export function stalledRollout({ before, after, alsoDelete }: ChangeSet, workload: Workload): Finding | undefined {
+export function stalledRollout(changes: ChangeSet, workload: Workload): Finding | undefined {
+  const { before, after, alsoDelete } = changes;
   const { resource } = workload;
   const earlier = counterpart(resource, before);
   const old = earlier && workloadOf(before, earlier);
@@ -32,9 +33,13 @@ export function stalledRollout({ before, after, alsoDelete }: ChangeSet, workloa
     // A cluster that has the workload may also have what lets its pods in.
     return alsoDelete ? asWarning(finding) : finding;
   }
-  const stall = stallOf({ objects: after, workload }, { objects: before, workload: old });
-  const report = stall?.isCertain ? errorAt : warningAt;
-  return stall && report(resource, 'rollout-cannot-finish', `${starts} ${describeStall(stall)}`, stall.fix);
+  const found = stallOf({ objects: after, workload }, { objects: before, workload: old });
+  if (!found) return undefined;
+  // The pods that run may then be of an earlier revision, or none. A revert to that one ends at once.
+  const oldMayNotRun = changes.isSettled?.(resource) === false || before.view(refusalByWorkload).has(earlier);
+  const stall = { ...found, isCertain: found.isCertain && !oldMayNotRun };
+  const report = stall.isCertain ? errorAt : warningAt;
+  return report(resource, 'rollout-cannot-finish', `${starts} ${describeStall(stall)}`, stall.fix);
 }
 
 /** An apply removes the field that it no longer sets, and the server then fills in 1. */

@@ -13,19 +13,24 @@ import {
   coversPort,
   isolated,
   networkPoliciesIn,
+  PolicyGroup,
   restricts,
   selectsPods,
   Traffic,
 } from '../../model/network-policies';
-import { ObjectIndex } from '../../model/object-index';
+import { keyedView, ObjectIndex } from '../../model/object-index';
 import { startsPods } from '../../model/replicas';
 import { matchesSelector } from '../../model/selectors';
 import { Workload, workloads } from '../../model/workloads';
-import { mayBeOpenedElsewhere, mayTake } from './policies';
+import { isLikelyToTake, mayBeOpenedElsewhere, mayTake } from './policies';
 
 /** A policy sees the port of the DNS pod, which on OpenShift, Gardener and some others is not 53. */
 const DNS_PORTS = [53, 1053, 5353, 8053];
 const PRIVATE_RANGES = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
+/** Such a range is for some machines outside, since the DNS pods get any address of the pods' network. */
+const FEW_ADDRESSES = /\.\d+\/(2[4-9]|3[0-2])$|\/128$/;
+/** A cache on the node, the usual address of the Service, and the pods of a first node. */
+const USUAL_FOR_DNS = /^169\.254\.|\.0\.10\/32$|::a\/128$|^10\.\d+\.0\.0\/24$/;
 
 const FIX = 'allow egress to port 53, over UDP and TCP, in the namespace kube-system';
 const FIX_IN_CODE =
@@ -50,23 +55,25 @@ function mayBeDnsPort(port: Untyped): boolean {
 function mayHoldDns({ cidr, except }: Untyped, isMeantForDns: boolean): boolean {
   if (PRIVATE_RANGES.every((range) => list(except).includes(range))) return false;
   const isPublic = /^(?!(10|100|169|172|192|198|24\d)\.)\d+(\.\d+){3}\/(\d\d|8|9)$/.test(text(cidr));
-  return isMeantForDns || !isPublic;
+  return isMeantForDns || !(isPublic || (FEW_ADDRESSES.test(text(cidr)) && !USUAL_FOR_DNS.test(text(cidr))));
 }
 
-function mayReachDns(objects: ObjectIndex, { resource, pod }: Workload, { peer, port }: Traffic): boolean {
-  if (!mayBeDnsPort(port)) return false;
-  const hasOwnResolver = pod.dnsPolicy === 'None' || pod.dnsPolicy === 'Default';
-  if (peer === ANY || hasOwnResolver) return true;
+function mayReachDns(objects: ObjectIndex, policy: Resource, { peer, port }: Traffic): boolean {
+  if (peer === ANY) return true;
   const isMeantForDns = port.port != null;
   if (peer.ipBlock) return mayHoldDns(peer.ipBlock, isMeantForDns);
   const { namespaceSelector, podSelector } = peer;
   const homes = objects.view(dnsNamespaces);
-  if (!namespaceSelector && !homes.includes(resource.namespace)) {
-    const neighbours = (isMeantForDns && objects.view(resolversByHome).get(homeOf(resource))) || [];
+  if (!namespaceSelector && !homes.includes(policy.namespace)) {
+    const neighbours = (isMeantForDns && objects.view(resolversByHome).get(homeOf(policy))) || [];
     return neighbours.some(({ podLabels }) => matchesSelector(podSelector, podLabels));
   }
   const namesDns = (selector: unknown): boolean => /dns/i.test(JSON.stringify(selector ?? ''));
-  const takesHome = namesDns(namespaceSelector) || homes.some((home) => mayTake(namespaceSelector, home));
+  const takes = (home: string): boolean =>
+    isMeantForDns || namesDns(podSelector)
+      ? mayTake(namespaceSelector, home)
+      : isLikelyToTake(objects, namespaceSelector, home);
+  const takesHome = namesDns(namespaceSelector) || homes.some(takes);
   const takesAllPods = Object.keys(podSelector?.matchLabels ?? {}).length === 0;
   return takesHome && (isMeantForDns || takesAllPods || namesDns(podSelector));
 }
@@ -85,11 +92,20 @@ function dialsByName(objects: ObjectIndex, workload: Workload): boolean {
   );
 }
 
-function isCutOff(objects: ObjectIndex, workload: Workload, policies: readonly Resource[]): boolean {
-  const allowed = policies.flatMap((policy) => allowedTrafficOf(policy, 'Egress'));
-  if (allowed.some((traffic) => mayReachDns(objects, workload, traffic))) return false;
+const egressOf = keyedView((objects, { openings, policies }: PolicyGroup) => {
+  const onPort = openings.filter(({ port }) => mayBeDnsPort(port));
+  return {
+    opensPort: onPort.length > 0,
+    reachesDns: onPort.some((traffic) => mayReachDns(objects, policies[0], traffic)),
+    own: policies.find(({ external }) => !external),
+  };
+});
+
+function isCutOff(objects: ObjectIndex, workload: Workload, groups: readonly PolicyGroup[]): boolean {
+  const hasOwnResolver = ['None', 'Default'].includes(workload.pod.dnsPolicy);
+  if (groups.some((group) => egressOf(objects, group)[hasOwnResolver ? 'opensPort' : 'reachesDns'])) return false;
   // A pod that may call nothing needs no names, unless its settings show that it does call.
-  if (allowed.length === 0 && !dialsByName(objects, workload)) return false;
+  if (groups.every(({ openings }) => openings.length === 0) && !dialsByName(objects, workload)) return false;
   return startsPods(objects, workload) && !mayBeOpenedElsewhere(objects, workload.resource, 'Egress');
 }
 
@@ -97,9 +113,10 @@ function isCutOff(objects: ObjectIndex, workload: Workload, policies: readonly R
 export function policiesCutDns(objects: ObjectIndex): Finding[] {
   if (networkPoliciesIn(objects).length === 0) return [];
   const cutOff = new Map<Resource, Resource[]>();
-  isolated(objects, 'Egress').forEach((policies, workload) => {
-    if (!isCutOff(objects, workload, policies)) return;
-    appendTo(cutOff, policies.find(({ external }) => !external) ?? workload.resource, workload.resource);
+  isolated(objects, 'Egress').forEach((groups, workload) => {
+    if (!isCutOff(objects, workload, groups)) return;
+    const policy = groups.map((group) => egressOf(objects, group).own).find(Boolean);
+    appendTo(cutOff, policy ?? workload.resource, workload.resource);
   });
   return [...cutOff].map(([place, victims]) => {
     const limits = place === victims[0] ? 'a NetworkPolicy' : labelOf(place);

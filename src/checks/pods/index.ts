@@ -4,6 +4,7 @@ import { Check } from '../check';
 import { replicasFightAutoscaler } from './autoscalers';
 import { blockingBudgets } from './budgets';
 import { policiesCloseDns, policiesCutDns } from './dns';
+import { takenHostPorts } from './host-ports';
 import { claimsOutOfRange, podsOutOfRange } from './limit-ranges';
 import { podSecurity, podSecurityLabels } from './pod-security';
 import { policiesCutServers } from './ports';
@@ -21,6 +22,7 @@ const CHECKS = [
   claimsOutOfRange,
   fullQuotas,
   crowdedReplicas,
+  takenHostPorts,
   stalledRollouts,
   needlessOutages,
   replicasFightAutoscaler,

@@ -3,19 +3,19 @@ import { about, Finding, warningAt } from '../../findings/finding';
 import { list, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import {
-  allowedTrafficOf,
   ANY,
   containerPortsOf,
   isolated,
   networkPoliciesIn,
-  peersReaching,
+  isReached,
   podPortOf,
+  PolicyGroup,
 } from '../../model/network-policies';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { selectedBy, Workload } from '../../model/workloads';
-import { mayBeOpenedElsewhere, mayTake } from './policies';
+import { isLikelyToTake, mayBeOpenedElsewhere } from './policies';
 
 /** Where the API server, or the agent that carries its calls, may be a pod. */
 const CONTROL_PLANE = ['kube-system', 'openshift-kube-apiserver', 'openshift-host-network'];
@@ -23,7 +23,7 @@ const CONTROL_PLANE = ['kube-system', 'openshift-kube-apiserver', 'openshift-hos
 interface Closed {
   readonly workload: Workload;
   readonly port: number;
-  readonly policies: readonly Resource[];
+  readonly groups: readonly PolicyGroup[];
 }
 
 /** Undefined if any pod behind this port of a Service can be reached by a peer that counts. */
@@ -34,23 +34,25 @@ function closedBehind(
   counts: (peer: Untyped) => boolean,
 ): Closed | undefined {
   const closed = selectedBy(objects, service).map((workload): Closed | undefined => {
-    const [policies, port] = [isolated(objects, 'Ingress').get(workload), podPortOf(workload, entry)];
-    if (!policies || !port || peersReaching(workload, policies, port, entry.protocol).some(counts)) return undefined;
-    return mayBeOpenedElsewhere(objects, workload.resource, 'Ingress') ? undefined : { workload, port, policies };
+    const [groups, port] = [isolated(objects, 'Ingress').get(workload), podPortOf(workload, entry)];
+    if (!groups || !port || isReached(workload, groups, { port, protocol: entry.protocol }, counts)) return undefined;
+    return mayBeOpenedElsewhere(objects, workload.resource, 'Ingress') ? undefined : { workload, port, groups };
   });
   return closed.every(Boolean) ? closed[0] : undefined;
 }
 
-function mayBeApiServer(peer: Untyped, namespace: string): boolean {
+function mayBeApiServer(objects: ObjectIndex, peer: Untyped, namespace: string): boolean {
   if (peer === ANY || peer.ipBlock) return true;
   const { namespaceSelector } = peer;
-  return CONTROL_PLANE.some((home) => (namespaceSelector ? mayTake(namespaceSelector, home) : home === namespace));
+  return CONTROL_PLANE.some((home) =>
+    namespaceSelector ? isLikelyToTake(objects, namespaceSelector, home) : home === namespace,
+  );
 }
 
 /** The policy that names the Service's port, where the pod has no such port. */
-function openingServicePort({ workload, policies }: Closed, { port: number }: Untyped): Resource | undefined {
+function openingServicePort({ workload, groups }: Closed, { port: number }: Untyped): Resource | undefined {
   if (containerPortsOf(workload).some(({ containerPort }) => containerPort === number)) return undefined;
-  return policies.find((policy) => allowedTrafficOf(policy, 'Ingress').some(({ port }) => port.port === number));
+  return groups.map((group) => group.naming(number)[0]).find(Boolean)?.policy;
 }
 
 function cutWebhooks(objects: ObjectIndex, seen: Set<unknown>): Finding[] {
@@ -58,12 +60,12 @@ function cutWebhooks(objects: ObjectIndex, seen: Set<unknown>): Finding[] {
     const service = targetOf(objects, reference);
     const entry = list(service?.body.spec?.ports).find((each) => each?.port === (reference.port ?? 443));
     if (!service || !entry || seen.has(entry)) return [];
-    const closed = closedBehind(objects, service, entry, (peer) => mayBeApiServer(peer, service.namespace));
+    const closed = closedBehind(objects, service, entry, (peer) => mayBeApiServer(objects, peer, service.namespace));
     if (!closed) return [];
     seen.add(entry);
-    const { workload, port, policies } = closed;
+    const { workload, port, groups } = closed;
     const mistaken = port === entry.port ? undefined : openingServicePort(closed, entry);
-    const policy = mistaken ?? policies[0];
+    const policy = mistaken ?? groups[0].policies[0];
     const hint = mistaken ? `. It opens ${entry.port}, which is the Service's port and not the pod's` : '';
     const cause = `${labelOf(policy)} keeps the API server from port ${port} of ${labelOf(workload.resource)}, which serves ${labelOf(reference.from)}${hint}`;
     const fix = `allow ingress to port ${port} with no from, since the API server is no pod and its address may change`;

@@ -22,7 +22,7 @@ function needsNodeOrClaim({ pod, containers }: Workload): boolean {
 }
 
 /** The long-running workloads whose pods may be in each other's way. Most inputs have few. */
-function contenders(objects: ObjectIndex): Workload[] {
+export function contenders(objects: ObjectIndex): Workload[] {
   const hasQuotas = objects.ofKind('', 'ResourceQuota').length > 0;
   return objects
     .view(workloads)

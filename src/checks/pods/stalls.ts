@@ -2,7 +2,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { labelOf } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { heldClaimsOf, HOSTNAME, hostPortsOf, placesFor, staysOnOneNode, topologiesOf } from '../../model/placement';
+import {
+  heldClaimsOf,
+  HOSTNAME,
+  hostPortsOf,
+  placesFor,
+  portsClash,
+  staysOnOneNode,
+  topologiesOf,
+} from '../../model/placement';
 import { formatAmount } from '../../model/pod-resources';
 import { covers, hardLimitsOf, podUsage, quotasOn, steadyUsage } from '../../model/quotas';
 import { replicasOf } from '../../model/replicas';
@@ -69,7 +77,8 @@ interface Spread {
 
 /** What keeps a workload's pods apart from those of `other`, and how many can then run. */
 export function spreadOf({ objects, workload }: Revision, other: Workload): Spread | undefined {
-  const port = hostPortsOf(workload).find((each) => hostPortsOf(other).includes(each));
+  const taken = hostPortsOf(other);
+  const port = hostPortsOf(workload).find((each) => taken.some((one) => portsClash(one, each)))?.port;
   const rules = [
     ...(port ? [{ key: HOSTNAME, what: `the host port ${port}` }] : []),
     ...topologiesOf(workload, other).map((key) => ({ key, what: `the anti-affinity by ${key}` })),
@@ -99,6 +108,7 @@ function forQuota({ objects, workload }: Revision, old: Revision): Stall | undef
   if (resource.kind === 'DaemonSet') return undefined;
   const replicas = fewestRunning(objects, resource);
   for (const quota of quotasOn(objects, workload).filter((each) => covers(old.objects, each, old.workload))) {
+    const oldQuota = old.objects.at(quota.group, quota.kind, quota.namespace, quota.name);
     for (const [key, hard] of hardLimitsOf(objects, quota)) {
       const { total, byObject, byUnit } = steadyUsage(objects, quota).get(key)!;
       const [needed, own] = [podUsage(objects, workload, key), byObject.get(resource) ?? 0];
@@ -107,11 +117,16 @@ function forQuota({ objects, workload }: Revision, old: Revision): Stall | undef
       const others = total - own;
       // A quota that is too small even without a rollout has a finding of its own.
       if (needed === 0 || total > hard || !isFull(others)) continue;
+      // Old pods that the quota had no room for were never made.
+      const oldHard = (oldQuota && hardLimitsOf(old.objects, oldQuota).get(key)) ?? Infinity;
+      if (ofOldPods / replicas > oldHard) continue;
+      const wereAllMade = oldHard === Infinity || steadyUsage(old.objects, oldQuota!).get(key)!.total <= oldHard;
       const [allowed, taken, wanted] = [hard, others + ofOldPods, needed].map((amount) => formatAmount(key, amount));
       const why = `${labelOf(quota)} allows ${allowed} of ${key}, of which ${taken} is taken, while the new one needs ${wanted}`;
       const fix = 'raise the quota by one pod, or set maxUnavailable to 1';
       // Other units may not all be deployed.
-      const isCertain = isFull((byUnit.get(resource.unit) ?? 0) - own) && !mayBeAbsent(objects, quota, resource);
+      const isCertain =
+        wereAllMade && isFull((byUnit.get(resource.unit) ?? 0) - own) && !mayBeAbsent(objects, quota, resource);
       return { why, fix, isCertain, subject: quota.name };
     }
   }

@@ -1,3 +1,4 @@
+import { healthOf } from '../../deployers/argo-cd/health';
 import { isDeepStrictEqual } from 'node:util';
 import { APPLY } from '../../deployers/apply';
 import { protectedKindOf } from '../../deployers/apply/retention';
@@ -67,6 +68,12 @@ export function mayChange({ skipped, live, result, transfer }: DryRunResult): bo
 
 export function rejectedKeys(dryRuns: readonly DryRunResult[]): Set<string> {
   return new Set(dryRuns.filter(({ rejection }) => rejection).map(({ resource }) => resource.key));
+}
+
+/** Whether the cluster has an object rolled out and healthy. */
+export function settledAmong(dryRuns: readonly DryRunResult[]): (resource: Resource) => boolean {
+  const byKey = new Map(dryRuns.map(({ resource, live }) => [resource.key, live]));
+  return ({ key }) => !!byKey.get(key) && healthOf(byKey.get(key)!).status === 'Healthy';
 }
 
 export function remedyFor(error: string, live: KubeObject | undefined): string {

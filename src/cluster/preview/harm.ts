@@ -9,7 +9,7 @@ import { resourceOf } from '../client/connection';
 import { isPruned, Leftover, lossesOf, withLiveBody } from '../prune/plan';
 import { neighboursOf, Target } from '../target';
 import { bystandersOf } from './bystanders';
-import { DryRunResult, mayChange, rejectedKeys } from './dry-run';
+import { DryRunResult, mayChange, rejectedKeys, settledAmong } from './dry-run';
 import { PreviewOptions } from './preview';
 
 function liveDocuments({ resource, body, live, transfer, skipped }: DryRunResult): Document[] {
@@ -74,6 +74,7 @@ function findingsOf(
   const dropped = leftovers.filter(isDropped).map(({ resource, live }) => ({ body: live, origin: resource.origin }));
   return compare([...dryRuns.flatMap(liveDocuments), ...dropped, ...untouched], [...after, ...untouched], {
     rejected: rejectedKeys(dryRuns),
+    isSettled: settledAmong(dryRuns),
     facts: target.order.platform.facts,
     expectsRuns: true,
     ...options,

@@ -6,7 +6,7 @@ import { Document, labelOf } from '../../manifest/resource';
 import { willBeDeleted } from '../prune/plan';
 import { Target } from '../target';
 import { driftOf } from './drift';
-import { DryRunResult, rejectedKeys, rejectedUpdates } from './dry-run';
+import { DryRunResult, rejectedKeys, settledAmong, rejectedUpdates } from './dry-run';
 import { harmToBystanders, notAmong, untouchedObjects } from './harm';
 import { preview } from './preview';
 import { serverWarnings } from './server-warnings';
@@ -52,6 +52,7 @@ export async function compareLive(target: Target): Promise<Comparison & { notes:
     kubeVersion: await target.connection.kubeVersion(),
     alsoDelete: options.alsoDelete,
     rejected: rejectedKeys(dryRuns),
+    isSettled: settledAmong(dryRuns),
     facts: target.order.platform.facts,
   });
   const run = { dryRuns, leftovers, isDropped: willBeDeleted };

@@ -1,6 +1,7 @@
 /** Whether pods are let in, can be replaced and can be reached. */
 export const POD_IDS = [
   'budget-blocks-eviction',
+  'host-port-taken',
   'policy-cuts-dns',
   'policy-cuts-webhook',
   'policy-opens-service-port',

@@ -2,8 +2,8 @@ import { App } from 'cdk8s';
 import { Deployment, Namespaces, NetworkPolicyPort, PodConnectionsIsolation, Pods } from 'cdk8s-plus-28';
 import { WaveChart } from 'cdk8s-waves';
 import { edited } from '../../change/update-cases';
-import { clusterObject, object, service, webhookConfiguration } from '../../support/objects';
-import { testCases } from '../support';
+import { clusterObject, labelled, namespace, object, service, webhookConfiguration } from '../../support/objects';
+import { Case, testCases } from '../support';
 import { MAIN, POD, web } from './objects';
 
 const policy = (direction: string, rules: object[], name = 'web') =>
@@ -11,6 +11,7 @@ const policy = (direction: string, rules: object[], name = 'web') =>
     spec: { podSelector: { matchLabels: { app: 'web' } }, policyTypes: [direction], [direction.toLowerCase()]: rules },
   });
 const named = (name: string) => ({ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } } });
+const having = (labels: object) => ({ namespaceSelector: { matchLabels: labels } });
 const pods = (labels: object) => ({ podSelector: { matchLabels: labels } });
 
 describe('DNS', () => {
@@ -47,6 +48,41 @@ describe('DNS', () => {
       'a label that someone may have set',
       egress({ to: [{ namespaceSelector: { matchLabels: { name: 'system' } } }], ports: UDP }),
     ],
+    [
+      'the label of another namespace',
+      [...egress({ to: [having({ team: 'db' })] }), labelled(namespace('db'), { team: 'db' })],
+      CUT,
+    ],
+    ['a label that no namespace here has', egress({ to: [having({ team: 'db' })] })],
+    ['the name of another namespace, as a label', egress({ to: [having({ name: 'istio-system' })] }), CUT],
+    ['the name of the system, as a label', egress({ to: [having({ name: 'kube-system' })] })],
+    [
+      'a label that kube-system has too',
+      [
+        ...egress({ to: [having({ team: 'db' })] }),
+        ...['db', 'kube-system'].map((name) => labelled(namespace(name), { team: 'db' })),
+      ],
+    ],
+    [
+      'a label that hints at the system',
+      [...egress({ to: [having({ tier: 'system' })] }), labelled(namespace('db'), { tier: 'system' })],
+    ],
+    [
+      'all namespaces but some',
+      [
+        ...egress({ to: [{ namespaceSelector: { matchExpressions: [{ key: 'team', operator: 'DoesNotExist' }] } }] }),
+        namespace('db'),
+      ],
+    ],
+    ...['192.168.1.50/32', '10.20.30.0/24', 'fd00::5/128'].map((cidr): Case => [
+      `only ${cidr}`,
+      egress({ to: [{ ipBlock: { cidr } }] }),
+      CUT,
+    ]),
+    ...['10.96.0.10/32', '169.254.20.10/32', '10.42.0.0/24'].map((cidr): Case => [
+      `only ${cidr}`,
+      egress({ to: [{ ipBlock: { cidr } }] }),
+    ]),
     ['an address', egress({ to: [{ ipBlock: { cidr: '169.254.20.10/32' } }], ports: UDP })],
     ['one public range', egress({ to: [{ ipBlock: { cidr: '203.0.113.0/24' } }] }), CUT],
     ['a private range', egress({ to: [{ ipBlock: { cidr: '10.0.0.0/8' } }] })],
@@ -111,6 +147,20 @@ describe('webhooks and Services', () => {
     ['nothing', [...served('https'), configuration, policy('Ingress', [])], CUT, 'port 9443'],
     ['the port, to neighbours alone', [...served(), configuration, opens(9443, { podSelector: {} })], CUT],
     ['the port, to the control plane', [...served(), configuration, opens(9443, named('kube-system'))]],
+    [
+      'the port, to another namespace',
+      [...served(), configuration, opens(9443, having({ team: 'ops' })), labelled(namespace('ops'), { team: 'ops' })],
+      CUT,
+    ],
+    [
+      'the port, to a label that kube-system may have',
+      [...served(), configuration, opens(9443, having({ webhook: 'enabled' }))],
+    ],
+    [
+      'the port, in a range',
+      [...served(), configuration, policy('Ingress', [{ ports: [{ port: 9000, endPort: 9999 }] }])],
+    ],
+    ['the port, by a second policy', [...served(), configuration, opens(443), policy('Ingress', [{}], 'all')]],
     ['the port, to some addresses', [...served(), configuration, opens(9443, { ipBlock: { cidr: '10.0.0.0/8' } })]],
     [
       "a server on the host's network",

@@ -154,6 +154,17 @@ describe('budgets', () => {
     ['no pods', [web(replicas(0)), budget({ minAvailable: 1 })]],
     ['a DaemonSet', [daemon(), budget({ minAvailable: 1 })]],
     [
+      'a DaemonSet, of which one may be down',
+      [daemon(), budget({ maxUnavailable: 1 })],
+      'warning budget-blocks-eviction',
+    ],
+    [
+      'a share of a DaemonSet',
+      [daemon(), budget({ minAvailable: '10%' })],
+      'warning budget-blocks-eviction',
+      'a percentage',
+    ],
+    [
       'two on one pod',
       [web(), budget({ maxUnavailable: 1 }), budget({ maxUnavailable: 1 }, 'other')],
       BLOCKS,

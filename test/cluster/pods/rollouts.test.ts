@@ -2,6 +2,7 @@
 import { edited } from '../../change/update-cases';
 import {
   APART,
+  asking,
   budget,
   daemon,
   forOnePod,
@@ -14,6 +15,7 @@ import {
   SURGES,
   web,
 } from '../../checks/pods/objects';
+import { bundles, namespace as namespaceNamed } from '../../cli/apply/objects';
 import { fileOf } from '../../checks/support';
 import {
   applyObjects,
@@ -124,3 +126,22 @@ test.each(['--server-side=true', '--server-side=false'])(
     expect(getObject('deployment', how.slice(14)).spec.replicas).toBe(1);
   },
 );
+
+test('apply stops at a rollout that cannot finish, and not at the revert of one that hangs', async () => {
+  const release = (cpu: string) =>
+    bundles({
+      chart: 'reverted',
+      wave: 0,
+      objects: [namespaceNamed('reverted'), ...placed('reverted', [web(asking({ cpu })), quota({ cpu: '100m' })])],
+    });
+  const [sound, hanging] = ['20m', '90m'].map(release);
+  expect(await waves('apply', sound)).toMatchObject({ status: 0 });
+  expect(await waves('apply', hanging)).toMatchObject({
+    status: 1,
+    output: expect.stringMatching(/error .*rollout-cannot-finish/),
+  });
+
+  await waves('apply', hanging, '--waive=rollout-cannot-finish', '--timeout=3s');
+  expect(JSON.stringify(getObject('deployment', 'web', 'reverted').spec)).toContain('90m');
+  expect(await waves('apply', sound)).toMatchObject({ status: 0 });
+}, 120_000);
