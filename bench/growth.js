@@ -61,6 +61,7 @@ function inputs(out) {
     shape('migration', 4000),
     ...['releases', 'hooks', 'shared-account', 'operators'].map((name) => shape(name, 2000)),
     shape('webhooks', 1000),
+    ...['misses', 'gateway', 'policies', 'budgets', 'project', 'certificates'].map((name) => shape(name, 4000)),
     charts('chart-chain'),
     charts('chart-star'),
     longList,
