@@ -170,7 +170,7 @@ describe('a CA issuer', () => {
     [{}, 'pki'],
   ])('finds that Secret under a chart that Argo CD renders, with %j in %s', (options, namespace) => {
     const chart = new WaveChart(Testing.app(), 'platform');
-    const install = CertManagerInstall.argoCd(options);
+    const install = CertManagerInstall.throughArgoCd(options);
     new CertManagerStack(chart, 'cert-manager', { namespace, install }).addCaIssuer('private');
 
     expect(chart.plan().warnings).toEqual([]);
