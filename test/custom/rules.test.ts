@@ -13,6 +13,11 @@ const ruled = (schema: object, rule: string, more?: object) => ({
   'x-kubernetes-validations': [{ rule, ...more }],
 });
 const map = (properties: object) => ({ type: 'object', properties });
+const SET = { type: 'array', items: STRING, 'x-kubernetes-list-type': 'set' };
+const CUBIC = ruled(
+  { type: 'array', items: { type: 'integer' } },
+  'self.all(x, self.all(y, self.all(z, x + y + z < 3)))',
+);
 const RANGE = map({ min: { type: 'integer' }, max: { type: 'integer', default: 3 } });
 
 /** A rule, a value that keeps it, and one that breaks it. */
@@ -22,6 +27,12 @@ const RULES: [schema: object, rule: string, good: unknown, bad: unknown][] = [
   [map({ 'x-y': STRING }), "self.x__dash__y == 'a'", { 'x-y': 'a' }, { 'x-y': 'b' }],
   [map({ a: { ...STRING, nullable: true } }), '!has(self.a)', { a: null }, { a: '' }],
   [STRING, 'self.matches(r"""^[[:alpha:]]+\\z""")', 'ab', 'a1'],
+  [STRING, "self.matches ('^[[:alpha:]]+$')", 'ab', 'a1'],
+  [SET, "self.join(',') == 'b,a'", ['b', 'a'], ['b', 'c']],
+  [SET, "self[size(self) - 1] == 'a'", ['b', 'a'], ['b', 'c']],
+  [map({ a: SET, b: SET }), 'self.a == self.b', { a: ['b', 'a'], b: ['a', 'b'] }, { a: ['a'], b: ['b'] }],
+  [STRING, 'self.lowerAscii() == self', '\u00c9', 'E'],
+  [STRING, "self.indexOf('a') == 1", '\u{1f600}a', 'a'],
   [STRING, "self.matches('^(a+)+$')", 'aa', `${'a'.repeat(60)}b`],
   [STRING, "self != 'matches('", 'a', 'matches('],
   [STRING, "duration(self) >= duration('1m')", '90s', '30s'],
@@ -51,6 +62,8 @@ describe("a CRD's rules", () => {
       'error schema-violation',
       'above 3',
     ],
+    ['loops within loops', widget(CUBIC, [0, 1]), 'error schema-violation'],
+    ['more steps than the server would take', widget(CUBIC, Array(101).fill(1))],
     ['a function that we lack', widget(ruled(STRING, 'isSemver(self)'), 'a')],
     ['a rule that cannot be parsed', widget(ruled(STRING, 'self =='), 'a')],
     ['a rule of updates', widget(ruled(STRING, 'self != oldSelf'), 'a')],

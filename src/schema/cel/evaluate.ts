@@ -2,6 +2,7 @@ import type * as Cel from '@marcbachmann/cel-js';
 import { compareText, isRecord, memoize, record, Untyped } from '../../manifest/json';
 import { Schema } from '../kind-schema';
 import { schemaOfField } from '../prune';
+import { judgeable } from './judgeable';
 import { addKubernetesLibrary, CannotTell, withOwnFunctions } from './library';
 
 const RESERVED =
@@ -44,11 +45,14 @@ const programOf = memoize((expression: string) =>
   attempt(() => engine().environment.parse(withOwnFunctions(expression))),
 );
 
+const testOf = memoize((program: Cel.ParseResult) => judgeable(program.ast));
+
 function fromText(text: string, format: unknown): unknown {
   if (format === 'byte') return new Uint8Array(Buffer.from(text, 'base64'));
   if (format === 'duration') return programOf('duration(text)')!({ text });
   if (format !== 'date-time' && format !== 'date') return text;
-  if (Number.isNaN(Date.parse(text))) throw new CannotTell();
+  // A Date ends at milliseconds.
+  if (Number.isNaN(Date.parse(text)) || /\.\d{3}0*[1-9]/.test(text)) throw new CannotTell();
   return new Date(text);
 }
 
@@ -87,12 +91,18 @@ export interface OldSelf {
 }
 
 /** What an expression of a CRD gives for a value. Undefined if that cannot be told here. */
-export function evaluate(expression: string, schema: Schema, value: Untyped, old?: OldSelf): unknown {
-  // The server compares sets without regard to order, but keeps the order for an index.
-  const sortsSets = !/\[\s*\d/.test(expression);
+export function evaluate(
+  expression: string,
+  schema: Schema,
+  value: Untyped,
+  old?: OldSelf,
+  sortsSets = false,
+): unknown {
+  const program = programOf(expression);
+  if (!program || !testOf(program)([value, old?.value])) return undefined;
   return attempt(() => {
     const oldSelf = old && toCelValue(old.value, schema, sortsSets);
-    return programOf(expression)?.({
+    return program({
       self: toCelValue(value, schema, sortsSets),
       oldSelf: old?.optional ? engine().cel.Optional.of(oldSelf) : oldSelf,
     });
@@ -101,6 +111,9 @@ export function evaluate(expression: string, schema: Schema, value: Untyped, old
 
 /** Whether a CRD's rule holds. Undefined if that cannot be told here. */
 export function evaluateRule(rule: string, schema: Schema, value: Untyped, old?: OldSelf): boolean | undefined {
-  const result = evaluate(rule, schema, value, old);
+  // The server compares sets without regard to order, and keeps their order for all else. An index needs the order.
+  const asWritten = evaluate(rule, schema, value, old);
+  const comparesSets = asWritten === false && /==|\bin\b/.test(rule) && !/\[\s*\d/.test(rule);
+  const result = comparesSets ? evaluate(rule, schema, value, old, true) : asWritten;
   return typeof result === 'boolean' ? result : undefined;
 }

@@ -14,11 +14,11 @@ function sure<T>(answer: T | undefined): T {
 }
 
 const STRING_OR_MATCHES =
-  /[rR]("""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\bmatches\(/g;
+  /[rR]("""[^]*?"""|'''[^]*?'''|"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\bmatches\b(?=(?:\s|\/\/.*\n)*\()/g;
 
 /** The engine's `matches` cannot be replaced, and uses JavaScript's patterns, which differ and may run without end. */
 export function withOwnFunctions(expression: string): string {
-  return expression.replace(STRING_OR_MATCHES, (found) => (found === 'matches(' ? 'matchesInGo(' : found));
+  return expression.replace(STRING_OR_MATCHES, (found) => (found === 'matches' ? 'matchesInGo' : found));
 }
 
 const compiled = memoize(compileGoPattern);
