@@ -53,8 +53,9 @@ export function about(finding: Finding, ...subject: unknown[]): Finding {
   return { ...finding, subject };
 }
 
+/** It only ever lowers a severity. */
 export function asWarning(finding: Finding): Finding {
-  return { ...finding, severity: 'warning' };
+  return isError(finding) ? { ...finding, severity: 'warning' } : finding;
 }
 
 export function asUnwaivable<F extends Finding>(finding: F): F {

@@ -1,6 +1,7 @@
 import { Syntax } from './syntax';
 
-const VERSION = /^v?1\.(\d{1,3})(\.\d+([-+][-+.\w]+)?)?$/;
+/** Providers add what they like after the minor version: `1.34+`, `1.34-gke.1`. */
+const VERSION = /^v?1\.(\d{1,3})([-+.][-+.\w]*)?$/;
 
 export const KUBE_VERSION: Syntax = {
   expected: 'a version of Kubernetes such as 1.34 or v1.34.3+k3s1',

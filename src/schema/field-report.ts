@@ -16,6 +16,11 @@ export function show(value: unknown): string {
   return json.length > MAX_SHOWN ? `${json.slice(0, MAX_SHOWN)}...` : json;
 }
 
+/** What a message says of a value that it does not quote. A list or a map may hold a password. */
+export function showType(value: unknown): string {
+  return Array.isArray(value) ? 'a list' : typeof value === 'object' ? 'a map' : `a ${typeof value}`;
+}
+
 /** Collects the fields of one object that the API server would refuse. */
 export class FieldReport {
   public constructor(

@@ -39,6 +39,8 @@ export interface Violation {
   /** The id of its finding, if the field has one of its own. */
   readonly id?: FindingId;
   readonly isMissing?: boolean;
+  /** It rests on other fields of the object, or on their absence. */
+  readonly spansFields?: boolean;
   /** Some cluster may accept it. */
   readonly isInDoubt?: boolean;
 }
@@ -63,7 +65,8 @@ export function pathOf(body: Untyped, keys: Keys): string {
   return keys.reduce((path: string, key, i) => {
     value = value?.[key];
     if (/^(labels|annotations)$/.test(String(keys[i - 1]))) return `${path}[${JSON.stringify(key)}]`;
-    if (typeof key === 'string') return fieldIn(path, key);
+    // With no space after its colon, or with "=", a value becomes part of its key.
+    if (typeof key === 'string') return fieldIn(path, body.kind === 'Secret' ? key.replace(/([:=]).+/s, '$1...') : key);
     return `${path}[${/[cC]ontainers$/.test(String(keys[i - 1])) && DNS_LABEL.accepts(value?.name) ? value.name : key}]`;
   }, '');
 }

@@ -4,7 +4,7 @@ import { suggest } from '../manifest/spelling';
 import { apiSchemaOf } from './built-in/api-schema';
 import { decode } from './built-in/decoder';
 import { brokenRules } from './cel/rules';
-import { show } from './field-report';
+import { show, showType } from './field-report';
 import { FORMATS } from './formats';
 import { fieldIn, KindSchema, Schema, Verdict, Violation } from './kind-schema';
 import { compileGoPattern } from './pattern';
@@ -35,6 +35,7 @@ class Validator {
     if (type && !type.has(value))
       return expect(type.name, schema.type === 'string' && typeof value !== 'object' ? 'put it in quotes' : undefined, {
         isWrongType: true,
+        ...(typeof value === 'object' && value !== null && { problem: `is ${showType(value)}` }),
       });
     const allowed = list(schema.enum);
     if (allowed.length > 0 && !allowed.some((each) => isDeepStrictEqual(each, value))) {
@@ -94,7 +95,12 @@ class Validator {
     if (bound) out.push({ field, problem: `has ${keys.length} fields`, fix: `give it ${bound}` });
     for (const key of list(schema.required)) {
       if (typeof key === 'string' && !Object.hasOwn(map, key))
-        out.push({ field: fieldIn(field, key), problem: 'is missing', fix: 'set it: its CRD requires it' });
+        out.push({
+          field: fieldIn(field, key),
+          problem: 'is missing',
+          fix: 'set it: its CRD requires it',
+          isMissing: true,
+        });
     }
     for (const key of keys) {
       const inner = schemaOfField(schema, key);

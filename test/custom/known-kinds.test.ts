@@ -1,6 +1,7 @@
 import { crd } from '../checks/objects';
 import { fileOf, testCases } from '../checks/support';
 import { command } from '../support/cli';
+import { annotated } from '../support/objects';
 import { application, resource, SOURCE } from './objects';
 
 const ENDPOINTS = { selector: {}, endpoints: [{ port: 'metrics' }] };
@@ -32,8 +33,33 @@ describe('a known kind whose CRD is not at hand', () => {
     ['a quoted number', middleware({ rateLimit: { average: '1' } }), 'error schema-violation', 'whole number'],
     ['a slip in a value', route({ matches: [{ path: { type: 'Pathprefix' } }] }), 'error schema-violation'],
     ['a value that may be newer', route({ matches: [{ path: { type: 'Glob' } }] }), 'warning schema-violation'],
-    ['a missing field', flux({ interval: undefined }), 'warning schema-violation', 'spec.interval'],
-    ['a value outside its pattern', flux({ interval: '1d' }), 'warning schema-violation'],
+    ['a missing field', flux({ interval: undefined }), 'error schema-violation', 'spec.interval'],
+    ['no destination', application({ destination: undefined }), 'error schema-violation', 'spec.destination'],
+    ['a backend with no name', route({ backendRefs: [{ port: 80 }] }), 'error schema-violation', 'name'],
+    ['a field that another release may not need', monitor({ endpoints: undefined }), 'warning schema-violation'],
+    [
+      'a field that a patch of Flux may give',
+      [
+        flux({ patches: [{ target: { kind: 'HelmRelease' }, patch: '[{op: add, path: /spec/interval, value: 1h}]' }] }),
+        resource('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { chartRef: { kind: 'HelmChart', name: 'a' } }),
+      ],
+      'warning schema-violation',
+    ],
+    [
+      'a fragment that is applied server-side',
+      annotated(resource('cert-manager.io/v1', 'Certificate', { secretName: 'a' }), {
+        'argocd.argoproj.io/sync-options': 'ServerSideApply=true',
+      }),
+      'info schema-violation',
+    ],
+    [
+      'a URL for a host',
+      resource('gateway.networking.k8s.io/v1', 'HTTPRoute', { hostnames: ['https://example.com'] }),
+      'error schema-violation',
+    ],
+    ['a value less a word', route({ matches: [{ path: { type: 'Prefix' } }] }), 'error schema-violation'],
+    ['a value outside its pattern', flux({ interval: '1d' }), 'error schema-violation'],
+    ['a limit that may be wider', route({ matches: Array(65).fill({}) }), 'warning schema-violation'],
     ['a required field that has a default', resource('postgresql.cnpg.io/v1', 'Cluster', { description: 'a' })],
     ["a chart's free values", application({ source: { ...SOURCE, helm: { valuesObject: { a: { b: 1 } } } } })],
     ['an older version', resource('external-secrets.io/v1alpha1', 'ExternalSecret', { any: 1 })],
@@ -44,6 +70,18 @@ describe('a known kind whose CRD is not at hand', () => {
     ['another kind of a known group', resource('argoproj.io/v1alpha1', 'Sensor', { any: 1 })],
     ['a retired kind near a known one', resource('gateway.networking.k8s.io/v1alpha2', 'BackendLBPolicy', { any: 1 })],
   ]);
+});
+
+test("what may be newer hides no rule of the operator's", async () => {
+  const spec = { secretName: 'a', dnsNames: ['a.com'], issuerRef: { name: 'a' }, duration: '90d', usages: ['newer'] };
+  const { stdout } = await command(['check', fileOf([resource('cert-manager.io/v1', 'Certificate', spec)])]);
+  expect(stdout).toMatch(/^error .*invalid-certificate: .*90d/m);
+});
+
+test('a list of the wrong type is not quoted', async () => {
+  const spec = { target: { template: { data: ['hunter2-pass'] } } };
+  const { stdout } = await command(['check', fileOf([resource('external-secrets.io/v1', 'ExternalSecret', spec)])]);
+  expect(stdout).toMatch(/template.data of \S+ is a list\./);
 });
 
 test('a CRD that is given wins', async () => {

@@ -83,7 +83,10 @@ test('a guess at the maker of a Secret is a warning', async () => {
 describe.each<[string, any, any, any[]?]>([
   [
     'a ClusterSecretStore, from another namespace',
-    inNamespace('other', custom('external-secrets.io/v1', 'ClusterSecretStore', 'vault')),
+    inNamespace(
+      'other',
+      custom('external-secrets.io/v1', 'ClusterSecretStore', 'vault', { provider: { fake: { data: [] } } }),
+    ),
     externalSecret('x', { secretStoreRef: { kind: 'ClusterSecretStore', name: 'vault' } }),
   ],
   [
@@ -136,7 +139,9 @@ describe.each<[string, any, any, any[]?]>([
 });
 
 test('a secret store that a gate needs takes along the release of its server', () => {
-  const store = custom('external-secrets.io/v1', 'SecretStore', 'vault', { server: 'http://vault.safe:8200' });
+  const store = custom('external-secrets.io/v1', 'SecretStore', 'vault', {
+    provider: { vault: { server: 'http://vault.safe:8200' } },
+  });
   const server = inNamespace('flux', helmRelease('vault', { targetNamespace: 'safe' }));
   const plan = planned([helmRelease('kube-prometheus-stack'), monitor, externalSecret('admin'), store, server]);
   expect(plan.wave('HelmRelease/vault')).toBeLessThanOrEqual(plan.wave('HelmRelease/kube-prometheus-stack'));

@@ -139,7 +139,7 @@ describe('no wait without evidence', () => {
   });
 
   test('a broken secret store holds back no other application', () => {
-    const store = custom('external-secrets.io/v1', 'SecretStore', 'vault');
+    const store = custom('external-secrets.io/v1', 'SecretStore', 'vault', { provider: { fake: { data: [] } } });
     const plan = planned([store, externalSecret('key'), deployment('a', mountsSecret('key')), deployment('b')]);
     expect(plan.wave('SecretStore/vault')).toBe(plan.wave('Deployment/b'));
   });

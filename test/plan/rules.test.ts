@@ -233,14 +233,14 @@ describe.each<[string, any, any, number, any[]?]>([
   ],
   [
     'a route and its Gateway',
-    gatewayApi('Gateway', 'edge', {}),
+    gatewayApi('Gateway', 'edge', { gatewayClassName: 'c', listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] }),
     gatewayApi('HTTPRoute', 'a', { parentRefs: [{ name: 'edge' }] }),
     0,
   ],
   [
     'a Gateway and its class',
     clusterObject('gateway.networking.k8s.io/v1', 'GatewayClass', 'c'),
-    gatewayApi('Gateway', 'edge', { gatewayClassName: 'c' }),
+    gatewayApi('Gateway', 'edge', { gatewayClassName: 'c', listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] }),
     0,
   ],
   [
@@ -344,7 +344,7 @@ test("a GatewayClass joins its controller and that one's Service in the last wav
     account('edge', 'gateway.networking.k8s.io', ['gatewayclasses/status', 'gateways/status'], ['update']),
     service('edge', { type: 'LoadBalancer' }),
     clusterObject('gateway.networking.k8s.io/v1', 'GatewayClass', 'c'),
-    gatewayApi('Gateway', 'edge', { gatewayClassName: 'c' }),
+    gatewayApi('Gateway', 'edge', { gatewayClassName: 'c', listeners: [{ name: 'http', port: 80, protocol: 'HTTP' }] }),
   ]);
   expect(['Deployment/edge', 'Service/edge', 'GatewayClass/c', 'Gateway/edge'].map(plan.wave)).toEqual([
     100, 100, 100, 100,

@@ -1,12 +1,15 @@
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
-import { text } from '../../manifest/json';
+import { leavesOf } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { closestWord } from '../../manifest/spelling';
+import { ObjectIndex } from '../../model/object-index';
 import { KindSchema, schemaOf, validate } from '../../schema';
 import { KNOWN_GROUPS, knownKindsOf } from '../../schema/known';
+import { isLasting } from '../../schema/known/lasting';
 import { slipOf, Stray, straysIn } from '../../schema/known/strays';
 import { Check } from '../check';
+import { hasOnlyMetadata, isPartial, partialNote } from '../objects/partial';
 
 const IF_OTHER = 'If your cluster has another version of the CRD, save it with "cdk8s-waves crds"';
 const VERSION = /^v(\d+)(?:(alpha|beta)(\d+))?$/;
@@ -55,8 +58,16 @@ function fixOf({ meant, isMisplaced }: Stray): string {
   return isMisplaced ? `move it to ${meant}` : `did you mean ${meant}?`;
 }
 
-function inspect(resource: Resource, schema: KindSchema): Finding[] {
-  const { body, kind } = resource;
+/** A view: the words in the patches of Flux Kustomizations, which often give a kind its defaults on the way. */
+function patchedByFlux(objects: ObjectIndex): Set<string> {
+  const patches = [...objects.all, ...objects.platform.units.flatMap(({ documents }) => documents)]
+    .filter(({ body }) => body.kind === 'Kustomization' && body.apiVersion.startsWith('kustomize.toolkit.'))
+    .map(({ body }) => body.spec?.patches);
+  return new Set(leavesOf(patches).flatMap((each) => each.split(/\W+/)));
+}
+
+function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): Finding[] {
+  const { body, group, kind } = resource;
   if (!schema.openApi) return unknownVersion(resource);
   const strays = straysIn({ ...body, status: undefined }, schema.openApi);
   // A field that is misspelt or misplaced is also missing, and that is one fault.
@@ -64,16 +75,20 @@ function inspect(resource: Resource, schema: KindSchema): Finding[] {
     strays.map(({ field, meant = '', isMisplaced }) => (isMisplaced ? meant : field.replace(/[^.]*$/, () => meant))),
   );
   const invalid = validate(body, schema).invalid.filter(({ field }) => !meant.has(field));
+  const isPart = isPartial(objects, resource, invalid);
+  const mayBeCompleted = (): boolean => hasOnlyMetadata(resource) || objects.view(patchedByFlux).has(kind);
   return [
+    ...(isPart ? [partialNote(resource, 'schema-violation', invalid)] : []),
     ...strays.map((stray) => {
       const violation = { field: stray.field, problem: `is not a field of ${kind}`, fix: fixOf(stray) };
       return report(resource, stray.isMistake, 'unknown-field', violation);
     }),
-    ...invalid.map((violation) => {
-      const { isWrongType = false, allowed = [], value } = violation;
-      const isSlip = typeof value === 'string' && slipOf(value, allowed.map(text).filter(Boolean)) !== undefined;
-      return report(resource, isWrongType || isSlip, 'schema-violation', violation);
-    }),
+    ...invalid
+      .filter(({ isMissing }) => !(isPart && isMissing))
+      .map((violation) => {
+        const isMistake = isLasting(group, kind, violation) && !(violation.isMissing && mayBeCompleted());
+        return report(resource, isMistake, 'schema-violation', violation);
+      }),
   ];
 }
 
@@ -86,6 +101,6 @@ export const knownKinds: Check = ({ objects }) =>
         if (resource.external) return [];
         const schema = schemaOf(resource.body, objects);
         if (!schema) return misspeltKind(resource);
-        return schema.source === 'known' ? inspect(resource, schema) : [];
+        return schema.source === 'known' ? inspect(objects, resource, schema) : [];
       }),
     );

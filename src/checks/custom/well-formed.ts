@@ -2,11 +2,12 @@ import { ObjectIndex } from '../../model/object-index';
 import { Resource } from '../../manifest/resource';
 import { schemaOf, validate } from '../../schema';
 import { knownSchema } from '../../schema/known';
+import { isLasting } from '../../schema/known/lasting';
 import { straysIn } from '../../schema/known/strays';
 
 /**
- * The own objects of an operator's kind that fit its schema, so that a rule can rely on their types, and does not say
- * again what the schema has said.
+ * The own objects of an operator's kind that its schema does not refuse, so that a rule can rely on their types, and
+ * does not say again what the schema has said. What a newer CRD may accept hides no rule.
  */
 export function wellFormed(objects: ObjectIndex, group: string, kind: string): Resource[] {
   return objects.ofKind(group, kind).filter(({ body, external }) => {
@@ -16,7 +17,8 @@ export function wellFormed(objects: ObjectIndex, group: string, kind: string): R
     const { unknown = [], invalid = [] } = given.source === 'crd' ? validate(body, given) : {};
     // A CRD in the input may leave open what the operator does not.
     return (
-      unknown.length + invalid.length + validate(body, known).invalid.length === 0 &&
+      unknown.length + invalid.length === 0 &&
+      !validate(body, known).invalid.some((violation) => isLasting(group, kind, violation)) &&
       !straysIn(body, known.openApi).some(({ isMistake }) => isMistake)
     );
   });

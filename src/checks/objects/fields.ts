@@ -1,8 +1,7 @@
-import { syncOptionsOf } from '../../deployers/argo-cd/sync-options';
 import { isWaveAnnotation } from '../../deployers/argo-cd/waves';
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
-import { isRecord, record } from '../../manifest/json';
+import { isRecord } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { kubeVersionOf } from '../../model/kube-version';
 import { ObjectIndex } from '../../model/object-index';
@@ -12,8 +11,7 @@ import { validateAnyKind, validatePodTemplate } from '../../schema/built-in/any-
 import { Verdict, Violation } from '../../schema/kind-schema';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
-
-const IDENTITY = ['apiVersion', 'kind', 'metadata'];
+import { hasOnlyMetadata, isPartial, partialNote } from './partial';
 
 function findingOf(resource: Resource, id: FindingId, { field, problem, fix, value, isInDoubt }: Violation): Finding {
   const cause = `${field ? `${field} of ` : ''}${labelOf(resource)} ${problem}`;
@@ -35,21 +33,13 @@ function isOfWave({ keys = [] }: Violation): boolean {
   return keys.length === 3 && keys[1] === 'annotations' && isWaveAnnotation(String(keys[2]));
 }
 
-/**
- * An apply merges, so a manifest may be meant to add to an object that something else has made: one with only metadata,
- * one that Argo CD is told not to validate, or in a repository one whose spec sets a single thing.
- */
-function mayBePatch({ platform }: ObjectIndex, resource: Resource, invalid: readonly Violation[]): boolean {
-  const { body } = resource;
-  const { source, syncOptions = [] } = platform.unitOf(resource) ?? {};
-  if (Object.keys(body).every((key) => IDENTITY.includes(key))) return true;
-  if (!invalid.some(({ keys = [], isMissing }) => isMissing && keys.length <= 2)) return false;
-  if ([...syncOptions, ...syncOptionsOf(body)].includes('Validate=false')) return true;
-  return source !== undefined && Object.keys(record(body.spec)).length === 1 && !body.spec.template?.metadata?.labels;
+/** The object that is there may have what is missing here, or what another field refers to. */
+function restsOnWhole({ isMissing, spansFields, keys }: Violation): boolean {
+  return (isMissing || spansFields) === true && keys?.[0] !== 'metadata';
 }
 
 function allowingForPatch(violation: Violation): Violation {
-  if (!violation.isMissing || violation.keys?.[0] === 'metadata') return violation;
+  if (!restsOnWhole(violation)) return violation;
   return { ...violation, isInDoubt: true, fix: `${violation.fix}, unless this only adds to an object that exists` };
 }
 
@@ -67,12 +57,15 @@ function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor 
 
 /** Client-side apply lets a list repeat an entry, so charts do, mostly to override a variable. */
 function repeatOf(objects: ObjectIndex, resource: Resource, { problem, fix, ...rest }: Violation): Finding {
-  return findingOf(resource, 'repeated-entry', {
+  const isInDoubt = applyMethodOf(objects, resource) !== 'server-side';
+  const finding = findingOf(resource, 'repeated-entry', {
     ...rest,
     problem: `${problem}, which server-side apply rejects`,
     fix: `${fix} of them: cdk8s-waves apply and Flux are server-side, and so is Argo CD with ServerSideApply=true`,
-    isInDoubt: applyMethodOf(objects, resource) !== 'server-side',
+    isInDoubt,
   });
+  // An Application says how it applies. Elsewhere that is a guess.
+  return isInDoubt && objects.platform.unitOf(resource)?.application ? { ...finding, severity: 'info' } : finding;
 }
 
 function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid, repeated }: Verdict): Finding[] {
@@ -83,13 +76,15 @@ function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid
   const counts = (violation: Violation): boolean => !isOfSops(resource, violation) && !isOfWave(violation);
   const idOf = ({ id, isWrongType }: Violation): FindingId =>
     id ?? (isWrongType ? 'schema-violation' : 'invalid-field');
-  const isPatch = mayBePatch(objects, resource, invalid);
+  const isPart = isPartial(objects, resource, invalid);
+  const mayBePart = hasOnlyMetadata(resource);
   return [
+    ...(isPart ? [partialNote(resource, 'invalid-field', invalid)] : []),
     ...unknown.filter(counts).map((each) => findingOf(resource, 'unknown-field', each)),
     ...invalid
-      .filter(counts)
+      .filter((each) => counts(each) && !(isPart && restsOnWhole(each)))
       .flatMap((each) =>
-        allowingForStatefulSet(resource, isPatch ? allowingForPatch(each) : each, objects.view(kubeVersionOf)),
+        allowingForStatefulSet(resource, mayBePart ? allowingForPatch(each) : each, objects.view(kubeVersionOf)),
       )
       .map((each) => findingOf(resource, idOf(each), each)),
     ...repeated.filter((each) => counts(each) && !isRefused(each)).map((each) => repeatOf(objects, resource, each)),

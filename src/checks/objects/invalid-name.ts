@@ -1,3 +1,5 @@
+import { asWarning, Finding } from '../../findings/finding';
+import { text } from '../../manifest/json';
 import { generatedName } from '../../manifest/kinds';
 import { kubeVersionOf } from '../../model/kube-version';
 import { ObjectIndex } from '../../model/object-index';
@@ -53,6 +55,14 @@ function nameSyntaxOf({ group, kind }: Resource, objects: ObjectIndex): Syntax {
   );
 }
 
+/** With no version given, the cluster may be one that takes a Service whose name starts with a digit. */
+function allowingForNewer(finding: Finding, objects: ObjectIndex): Finding {
+  const { resource, subject: [field, name] = [], fix } = finding;
+  const isLifted = isKind(resource!, '', 'Service') && field === 'metadata.name' && DNS_LABEL.accepts(text(name));
+  if (!isLifted || kubeVersionOf(objects) !== undefined) return finding;
+  return asWarning({ ...finding, fix: `${fix} (unless the cluster runs Kubernetes 1.36 or later)` });
+}
+
 export const invalidName: Check = ({ objects }) =>
   objects.kinds.flatMap((resources) => {
     const ofKind = nameSyntaxOf(resources[0], objects);
@@ -66,7 +76,9 @@ export const invalidName: Check = ({ objects }) =>
       if (!name && typeof generateName === 'string' && generateName)
         report.required('invalid-name', 'the generated name', generatedName(generateName, 'xxxxx'), syntax);
       else if (typeof (name ?? '') === 'string') report.required('invalid-name', 'metadata.name', name, syntax);
+      if (name && generateName && typeof generateName === 'string')
+        report.required('invalid-name', 'metadata.generateName', generateName.replace(/(?<=.)-$/, 'a'), syntax);
       if (!clusterScoped && typeof namespace === 'string')
         report.optional('invalid-name', 'metadata.namespace', namespace, DNS_LABEL);
-    });
+    }).map((finding) => allowingForNewer(finding, objects));
   });

@@ -10,9 +10,13 @@ import { Check } from '../check';
 
 const UNSTABLE = /v\d(alpha|beta)\d$/;
 
-/** With no version given it is only a warning, since an old cluster may still serve it. */
+/**
+ * With no version given it is only a warning, since an old cluster may still serve it.
+ * @param gone the first version without it, or the table's first where it went before that
+ */
 function removed(resource: Resource, gone: number, minor: number | undefined, fix: string): Finding[] {
-  const cause = `${labelOf(resource)} is of ${resource.body.apiVersion}, which no Kubernetes since 1.${gone} serves`;
+  const since = gone === OLDEST_MINOR ? 'Kubernetes no longer' : `no Kubernetes since 1.${gone}`;
+  const cause = `${labelOf(resource)} is of ${resource.body.apiVersion}, which ${since} serves`;
   return [(minor !== undefined && minor >= gone ? errorAt : warningAt)(resource, 'removed-api', cause, fix)];
 }
 

@@ -156,3 +156,13 @@ const roots = new Map<string, ApiSchema>();
 export function apiSchemaOf(type: string, minor: number | undefined): ApiSchema {
   return getOrInsert(roots, `${type} ${minor}`, () => new ApiSchema(type, '', { minor, isChecked: true }));
 }
+
+/** The types of the table that have a field of this name. */
+export function typesWithField(name: string): string[] {
+  const types: string[] = [];
+  for (let at = TYPES.indexOf(` ${name}:`); at >= 0; at = TYPES.indexOf(` ${name}:`, at + 1)) {
+    const start = TYPES.lastIndexOf('\n', at) + 1;
+    types.push(TYPES.slice(start, TYPES.indexOf(' ', start)));
+  }
+  return types;
+}

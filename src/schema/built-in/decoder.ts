@@ -2,9 +2,10 @@ import { FindingId } from '../../findings/ids';
 import { NEWEST_MINOR } from '../../manifest/api-table';
 import { Keys, KubeObject, Untyped, valueAt } from '../../manifest/json';
 import { closestWord, suggest } from '../../manifest/spelling';
-import { isUnset, show } from '../field-report';
+import { isUnset, show, showType } from '../field-report';
 import { pathOf, Verdict, Violation } from '../kind-schema';
-import { ApiSchema } from './api-schema';
+import { ApiSchema, Struct } from './api-schema';
+import { isGated } from './history';
 import { Below, Place, Rule } from './rules/rule';
 import { unknownField } from './unknown-field';
 
@@ -33,6 +34,8 @@ class Decoder implements Place {
   private depth = 0;
   /** How many values were not read as meant. A rule about what holds one would only say the same in other words. */
   private unread = 0;
+  /** Why the faults that are being found may be none. */
+  private doubt?: string;
 
   public constructor(
     public readonly body: KubeObject,
@@ -51,6 +54,24 @@ class Decoder implements Place {
   public refuseValue(below: Below, value: unknown, fix: string): void {
     if (isUnset(value)) this.add(below, { problem: 'is missing', fix, isMissing: true });
     else this.add(below, { problem: `is ${this.shown(below, value)}`, fix, value });
+  }
+
+  public before(since: number, refuse: () => void): void {
+    if (this.minor >= since) return;
+    this.doubting(this.givenMinor === undefined, `the cluster runs Kubernetes 1.${since} or later`, refuse);
+  }
+
+  public exclude(below: Below, problem: string, quoted: unknown): void {
+    const unless = `a Kubernetes after 1.${NEWEST_MINOR} allows it`;
+    this.doubting(this.minor > NEWEST_MINOR, unless, () => this.refuse(below, problem, 'remove it', quoted));
+  }
+
+  public isGated(below: Below): boolean {
+    return this.wayTo(below).some(({ struct, key, value }) => {
+      // A volume with an image is dropped whole.
+      const field = struct?.name === 'core.Volume' && value?.image ? 'image' : key;
+      return struct && isGated(struct.name, field, this.minor);
+    });
   }
 
   public apply(below: Below, value: unknown, rule: Rule): void {
@@ -128,18 +149,20 @@ class Decoder implements Place {
     this.verdict.repeated.push({ ...this.locate(''), problem, fix: 'keep only the last', value });
   }
 
+  /** Whether the field may be of a newer Kubernetes. */
   private refuseField(): boolean {
     const violation = unknownField(this.root, this.body, this.start, this.keys, this.givenMinor);
-    this.verdict.unknown.push(violation);
-    if (!violation.isInDoubt) this.unread++;
-    return !!violation.isInDoubt;
+    if (violation) this.verdict.unknown.push(violation);
+    if (!violation || violation.isInDoubt) return true;
+    this.unread++;
+    return false;
   }
 
   private refuseType(value: unknown, schema: ApiSchema): void {
     this.unread++;
     const isScalar = typeof value !== 'object';
     const what = schema.type === 'string' && isScalar ? ', which is not a string' : '';
-    const problem = schema.values ? 'is not a map' : `is ${this.shown('', value)}${what}`;
+    const problem = schema.values ? 'is not a map' : `is ${isScalar ? this.shown('', value) : showType(value)}${what}`;
     const fix = schema.values ? 'write it as "key: value" lines' : fixForType(value, schema);
     this.add('', { problem, fix, value, isWrongType: true });
   }
@@ -154,7 +177,7 @@ class Decoder implements Place {
   private shown(below: Below, value: unknown): string {
     const [top] = this.locate(below).keys;
     const isSecret = this.body.kind === 'Secret' && top !== 'metadata' && top !== 'type' && value !== '';
-    return isSecret ? `a ${Array.isArray(value) ? 'list' : typeof value} that is not shown here` : show(value);
+    return isSecret ? `${showType(value)} that is not shown here` : show(value);
   }
 
   private locate(below: Below): { field: string; keys: Keys } {
@@ -162,20 +185,35 @@ class Decoder implements Place {
     return { field: pathOf(this.body, keys), keys };
   }
 
-  private add(below: Below, violation: Omit<Violation, 'field'>): void {
-    const id = this.idAt([...this.keys, ...keysOf(below)]);
-    this.verdict.invalid.push({ ...this.locate(below), id, ...violation });
+  private doubting(isInDoubt: boolean, unless: string, refuse: () => void): void {
+    const outer = this.doubt;
+    if (isInDoubt) this.doubt = unless;
+    refuse();
+    this.doubt = outer;
   }
 
-  /** That of the innermost field on the way that has one. */
-  private idAt(keys: Keys): FindingId | undefined {
+  private add(below: Below, violation: Omit<Violation, 'field'>): void {
+    const way = this.wayTo(below);
+    // That of the innermost field on the way that has one.
+    const ofField = way.map(({ struct, key }) => struct?.idOf(key)).findLast(Boolean);
+    const id: FindingId | undefined = way.at(-1)?.inner?.type === 'quantity' ? 'invalid-size' : ofField;
+    const spansFields = !violation.isWrongType && (this.wayTo('').at(-1)?.inner ?? this.root).struct !== undefined;
+    // The server reads the types before it drops anything.
+    const isDropped = !violation.isWrongType && this.isGated(below);
+    const unless = isDropped ? "the field's feature gate is off, and the server drops it" : this.doubt;
+    const doubt = unless && { fix: `${violation.fix} (unless ${unless})`, isInDoubt: true };
+    this.verdict.invalid.push({ ...this.locate(below), id, spansFields, ...violation, ...doubt });
+  }
+
+  /** Each step from the root to a field: the map that it starts from, and the schema that it leads to. */
+  private wayTo(below: Below): { struct?: Struct; value: Untyped; key: string; inner?: ApiSchema }[] {
     let schema: ApiSchema | undefined = this.root;
-    let id: FindingId | undefined;
-    for (const key of keys) {
-      id = schema?.struct?.idOf(String(key)) ?? id;
-      schema = schema?.below(key);
-    }
-    return schema?.type === 'quantity' ? 'invalid-size' : id;
+    let value: Untyped = valueAt(this.body, this.start);
+    return [...this.keys, ...keysOf(below)].map((key) => {
+      const step = { struct: schema?.struct, value, key: String(key), inner: schema?.below(key) };
+      [schema, value] = [step.inner, value?.[key]];
+      return step;
+    });
   }
 }
 

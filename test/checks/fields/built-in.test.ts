@@ -11,6 +11,7 @@ import { mutantsOf, VALID_OBJECTS } from './mutations';
 import { REPEATS, RULE_CASES } from './rule-cases';
 import { errorsOf, findingsOf } from './support';
 
+const SERVER_SIDE = 'ServerSideApply=true';
 const syncOptions = (body: any, options: string) => ({
   ...body,
   metadata: { ...body.metadata, annotations: { 'argocd.argoproj.io/sync-options': options } },
@@ -40,6 +41,11 @@ test('no mutant of a valid object makes check fail in any way but a finding', as
 
 describe('what may be meant', () => {
   const resized = claim('2Gi', { accessModes: undefined });
+  const part = (spec: object) => ({ ...deployment(), spec });
+  const mounting = {
+    replicas: 2,
+    template: { spec: { containers: [{ name: 'a', volumeMounts: [{ name: 'config', mountPath: '/a' }] }] } },
+  };
   const sops = { mac: 'ENC[AES256_GCM,data:a]', version: '3.9.0' };
   testCases([
     ...REPEATS.flatMap(([title, body]): Case[] => [
@@ -55,7 +61,15 @@ describe('what may be meant', () => {
     [
       'a part that Argo CD does not validate',
       syncOptions(resized, 'ServerSideApply=true,Validate=false'),
-      'warning invalid-field',
+      'info invalid-field',
+    ],
+    ['a fragment that is applied server-side', syncOptions(part({ replicas: 3 }), SERVER_SIDE), 'info invalid-field'],
+    ['one that mounts a volume of the whole', syncOptions(part(mounting), SERVER_SIDE), 'info invalid-field'],
+    ['a claim that lacks a field, with nothing to say that it is a part', resized, 'error invalid-field'],
+    [
+      'a whole object that lacks a field, server-side',
+      syncOptions(part({ template: deployment().spec.template }), SERVER_SIDE),
+      'error invalid-field',
     ],
     ['a strategic merge patch', deployment({ image: undefined }, { volumes: [{ name: 'a', $patch: 'delete' }] })],
     ['a Secret that SOPS has encrypted', object('v1', 'Secret', {}, { data: { a: 'ENC[AES256_GCM,data:a]' }, sops })],
@@ -77,7 +91,34 @@ describe('what may be meant', () => {
     writeFileSync(join(folder, 'shop/claim.yaml'), yamlOf([resized]));
     writeFileSync(join(folder, 'app.yaml'), yamlOf([object('argoproj.io/v1alpha1', 'Application', {}, { spec })]));
     const { status, stdout } = await command(['check', folder, '--repo-url', source.repoURL]);
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/^warning .*invalid-field: spec.accessModes/)]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/^info .*has no spec.accessModes/)]);
+  });
+
+  test.each([
+    ['a Service with no ports', object('v1', 'Service', {}, { spec: { selector: { a: 'b' } } })],
+    [
+      'a custom resource',
+      object('source.toolkit.fluxcd.io/v1', 'GitRepository', {}, { spec: { url: 'https://example.com/a' } }),
+    ],
+  ])('%s is no fragment for setting one thing under an Application that is server-side', async (_, body) => {
+    const { stdout } = await command(['check', '-', '--server-side'], { input: JSON.stringify(body) });
+    expect(stdout).toMatch(/^error .* is missing/m);
+  });
+
+  test('an Application that applies client-side takes a repeated entry', async () => {
+    const folder = scratch();
+    const source = { repoURL: 'https://git.example.com/a.git', path: 'shop' };
+    const spec = { project: 'default', source, destination: { name: 'in-cluster', namespace: 'default' } };
+    mkdirSync(join(folder, 'shop'));
+    writeFileSync(join(folder, 'shop/web.yaml'), yamlOf([deployment({ env: [{ name: 'A' }, { name: 'A' }] })]));
+    writeFileSync(join(folder, 'app.yaml'), yamlOf([object('argoproj.io/v1alpha1', 'Application', {}, { spec })]));
+    const { stdout } = await command(['check', folder, '--repo-url', source.repoURL]);
+    expect(stdout).toMatch(/^info .*repeated-entry/m);
+  });
+
+  test('the values of a fragment are still judged', async () => {
+    const errors = await errorsOf(syncOptions(part({ replicas: -1 }), SERVER_SIDE));
+    expect(errors).toEqual([expect.stringContaining('spec.replicas')]);
   });
 });
 
@@ -119,4 +160,16 @@ test.each([
   const findings = await findingsOf(object('v1', 'Secret', {}, content));
   expect(findings).toEqual([expect.stringMatching(/^error schema-violation/)]);
   expect(findings[0]).not.toMatch(/hunter2|4711/);
+});
+
+test.each([
+  { stringData: { 'password:hunter2': null } },
+  { stringData: { 'password=hunter2': '' } },
+  { stringData: { 'password=hunter2': 1 } },
+  { stringData: { password: 'a', 'hunter2!': null } },
+  { 'password:hunter2': null },
+  { metadata: { name: 'a', annotations: { stringData: { a: 'hunter2' } } } },
+])('nor is one that has slipped into a key: %j', async (content) => {
+  const errors = await errorsOf({ ...object('v1', 'Secret'), ...content });
+  expect(errors).toEqual([expect.not.stringContaining('hunter2')]);
 });

@@ -12,11 +12,27 @@ import { findingsOf } from './support';
 const young = deployment({}, { resources: { limits: { cpu: 1 } } });
 const TOO_NEW = /unknown-field: spec.template.spec.resources .* is not a field in Kubernetes 1.31: it came in 1.32/;
 const NONE = undefined;
+const [UNKNOWN, INVALID, DOUBTFUL] = ['error unknown-field', 'error invalid-field', 'warning invalid-field'];
+const statefulSet = (spec: object) => ({
+  ...deployment(),
+  kind: 'StatefulSet',
+  spec: { ...deployment().spec, ...spec },
+});
 
 const OBJECTS = {
   'a young field': young,
   'a field that went': deployment({}, { resourceClaims: [{ name: 'a', source: {} }] }),
   'a field of no version': deployment({}, { workloadRef: {} }),
+  'a field that came after the table': deployment({ livenessProbe: { httpGet: { port: 80, protocol: 'HTTP2' } } }),
+  'a simple value at another level': deployment({ hostname: 'a' }),
+  'a block at another level': deployment({ affinity: { nodeAffinity: {} } }),
+  'a choice that came after the table': statefulSet({ updateStrategy: { type: 'Recreate' } }),
+  'an exclusion that was lifted': deployment({}, { hostNetwork: true, hostUsers: false }),
+  'an exclusion that may be lifted': deployment({}, { hostPID: true, hostUsers: false }),
+  'a second source behind a gate': deployment({
+    env: [{ name: 'A', valueFrom: { fieldRef: { fieldPath: 'metadata.name' }, fileKeyRef: {} } }],
+  }),
+  'a bad value that the server drops': deployment({ lifecycle: { stopSignal: 'TERM' } }),
   'a slip': deployment({}, { nodeSelecter: {} }),
   'a choice of no version': deployment({}, { dnsPolicy: 'Mesh' }),
   'a young API': object('networking.k8s.io/v1', 'ServiceCIDR', {}, { spec: { cidrs: ['10.0.0.0/8'] } }),
@@ -37,6 +53,14 @@ test.each<[keyof typeof OBJECTS, ...(string | undefined)[]]>([
     'error unknown-field',
     'warning unknown-field',
   ],
+  ['a field that came after the table', NONE, UNKNOWN, UNKNOWN, NONE],
+  ['a simple value at another level', UNKNOWN, UNKNOWN, UNKNOWN, 'warning unknown-field'],
+  ['a block at another level', UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN],
+  ['a choice that came after the table', DOUBTFUL, INVALID, INVALID, NONE],
+  ['an exclusion that was lifted', DOUBTFUL, NONE, INVALID, NONE],
+  ['an exclusion that may be lifted', INVALID, NONE, INVALID, DOUBTFUL],
+  ['a second source behind a gate', NONE, UNKNOWN, NONE, NONE],
+  ['a bad value that the server drops', DOUBTFUL, UNKNOWN, DOUBTFUL, DOUBTFUL],
   ['a slip', 'error unknown-field', 'error unknown-field', 'error unknown-field', 'error unknown-field'],
   [
     'a choice of no version',
@@ -56,7 +80,7 @@ test.each<[keyof typeof OBJECTS, ...(string | undefined)[]]>([
     'error invalid-field',
     'error invalid-field',
   ],
-  ['a Service that starts with a digit', 'error invalid-name', 'error invalid-name', 'error invalid-name', NONE],
+  ['a Service that starts with a digit', 'warning invalid-name', 'error invalid-name', 'error invalid-name', NONE],
 ])('%s, with no version, 1.30, 1.34 and one beyond the table', async (title, ...expected) => {
   const found: (string | undefined)[] = [];
   for (const options of [[], ...['1.30', 'v1.34.3+k3s1', '1.99'].map((version) => ['--kube-version', version])])
@@ -82,6 +106,16 @@ test('the settings give it to check, diff and split, and the flag wins', async (
     expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(TOO_NEW)]);
     expect((await command([...args, ...settings, '--kube-version', '1.32'])).status).toBe(0);
   }
+});
+
+test.each(['1.31+', '1.31-gke.1', 'v1.31.x', '1.31.2-eks-1'])('the settings may spell it %s', async (version) => {
+  const { stdout } = await command(['check', fileOf([young]), '--settings', settingsWith(`'${version}'`)]);
+  expect(stdout).toMatch(TOO_NEW);
+});
+
+test('an API that went before the table begins is given no date', async () => {
+  expect(await findingsOf(OBJECTS['an API that went long ago'])).toEqual([expect.stringContaining('no longer serves')]);
+  expect(await findingsOf(OBJECTS['an API that went'])).toEqual([expect.stringContaining('since 1.32')]);
 });
 
 test('a version that is none is refused', async () => {

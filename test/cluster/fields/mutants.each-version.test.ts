@@ -1,4 +1,6 @@
 // `check` and a real API server judge the same mutants of valid objects. `SEED=2 PER_FIELD=10` plays others, and more.
+import { NEWEST_MINOR } from '../../../src/manifest/api-table';
+import { minorOf } from '../../../src/manifest/kube-version';
 import { Mutant, mutantsOf, Sort, VALID_OBJECTS } from '../../checks/fields/mutations';
 import { errorsOf } from '../../checks/fields/support';
 import { KUBERNETES_VERSION } from '../harness';
@@ -13,6 +15,8 @@ interface Trial extends Mutant {
   readonly status: number;
   readonly message: string;
   readonly errors: string[];
+  /** Most users give no version. */
+  readonly errorsByDefault: string[];
 }
 
 let served: ServedKind[];
@@ -27,7 +31,7 @@ beforeAll(async () => {
   served = await connect();
   for (const mutant of mutantsOf(validObjects(), SEED, PER_FIELD)) {
     const [answer, errors] = await Promise.all([dryRun(kindOf(mutant.original)!, mutant.body), ourErrors(mutant.body)]);
-    trials.push({ ...mutant, ...answer, errors });
+    trials.push({ ...mutant, ...answer, errors, errorsByDefault: await errorsOf(mutant.body) });
   }
 }, 600_000);
 
@@ -54,17 +58,24 @@ test('we refuse nothing that the server accepts', () => {
   expect(accepted.filter(({ errors }) => errors.length > 0).map(({ title, errors }) => [title, errors])).toEqual([]);
 });
 
-test.each<Sort>(['field or type', 'value'])(
-  'we refuse 95 of each 100 changes to a %s that the server refuses',
-  (sort) => {
-    const refused = trials.filter(
-      (each) => each.sort === sort && each.status !== 201 && !OF_THE_CLUSTER.includes(each.status),
-    );
-    const missed = refused
-      .filter(({ errors }) => errors.length === 0)
-      .map(({ title, message }) => `${title}: ${message}`);
-    process.stdout.write(`${sort}: ${refused.length - missed.length} of ${refused.length}\n`);
-    expect(refused.length).toBeGreaterThan(trials.length / 5);
-    expect(missed.length > refused.length * 0.05 ? missed : []).toEqual([]);
-  },
-);
+// With no version, the rules are those of the newest server.
+if (minorOf(KUBERNETES_VERSION) === NEWEST_MINOR)
+  test('nor do we with no version given', () => {
+    const accepted = trials.filter(({ status, body }) => status === 201 && body.metadata?.name);
+    expect(accepted.filter(({ errorsByDefault }) => errorsByDefault.length > 0).map(({ title }) => title)).toEqual([]);
+  });
+
+test.each<[Sort, string, 'errors' | 'errorsByDefault']>([
+  ['field or type', 'its version', 'errors'],
+  ['value', 'its version', 'errors'],
+  ['field or type', 'no version', 'errorsByDefault'],
+  ['value', 'no version', 'errorsByDefault'],
+])('we refuse 95 of each 100 changes to a %s that the server refuses, given %s', (sort, given, ours) => {
+  const refused = trials.filter(
+    (each) => each.sort === sort && each.status !== 201 && !OF_THE_CLUSTER.includes(each.status),
+  );
+  const missed = refused.filter((each) => each[ours].length === 0).map(({ title, message }) => `${title}: ${message}`);
+  process.stdout.write(`${sort}, ${given}: ${refused.length - missed.length} of ${refused.length}\n`);
+  expect(refused.length).toBeGreaterThan(trials.length / 5);
+  expect(missed.length > refused.length * 0.05 ? missed : []).toEqual([]);
+});

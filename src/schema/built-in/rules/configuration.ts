@@ -43,6 +43,16 @@ function inspectSecretKey({ data, stringData, type }: Untyped, at: Place, choice
   else if (key === 'ssh-privatekey' && !content) at.refuse([field, key], 'is empty', 'give it the key');
 }
 
+/** A bad key is often a key with its value, as in `password=...`, or with no value a piece of a password. */
+const SECRET_KEY: Rule = (map, at) =>
+  Object.keys(map).forEach((key, i) => {
+    if (KEY.accepts(key)) return;
+    const start = map[key] === null ? undefined : /^[-.\w]{0,40}[^-.\w]/.exec(key)?.[0];
+    const which = start ? `that starts with ${show(start)}` : `in place ${i + 1}, which is not shown here`;
+    const fix = `use ${KEY.expected}${map[key] === null ? ', and then ": " and a value in quotes' : ''}`;
+    at.refuse('', `has a bad key ${which}`, fix, key);
+  });
+
 const SECRET: Rule = (secret, at) => {
   for (const choices of SECRET_KEYS.get(secret.type) ?? []) inspectSecretKey(secret, at, choices);
   if (secret.type === 'kubernetes.io/service-account-token')
@@ -120,7 +130,7 @@ export const CONFIGURATION_RULES: RulesByType = {
         if (data && Object.hasOwn(data, key)) at.refuse(['binaryData', key], 'is in data too', 'keep one of them');
     },
   }),
-  'core.Secret': () => ({ fields: alike('data stringData', keys(KEY)), check: SECRET }),
+  'core.Secret': () => ({ fields: alike('data stringData', SECRET_KEY), check: SECRET }),
   'core.NamespaceSpec': () => ({ fields: { finalizers: each(all(QUALIFIED_NAME, DOMAIN_FINALIZER)) } }),
   'core.ResourceQuotaSpec': () => ({
     fields: { hard: amounts(isQuotaResource, 'pods, requests.cpu, limits.memory, count/RESOURCE or the like') },

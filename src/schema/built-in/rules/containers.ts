@@ -157,6 +157,7 @@ export const CONTAINER_RULES: RulesByType = {
   'core.EnvVar': () => ({ required: 'name', atMostOneOf: 'value valueFrom', fields: { name: VARIABLE } }),
   'core.EnvVarSource': () => ({
     oneOf: 'secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef',
+    grows: true,
     fields: { fieldRef: ({ fieldPath }, at) => at.apply('fieldPath', fieldPath || undefined, podField(IN_VARIABLE)) },
   }),
   'core.ObjectFieldSelector': () => ({ required: 'fieldPath', fields: { apiVersion: among('v1') } }),
@@ -176,7 +177,7 @@ export const CONTAINER_RULES: RulesByType = {
   }),
   'core.ConfigMapKeySelector': () => ({ required: 'name key', fields: { name: DNS_SUBDOMAIN, key: KEY } }),
   'core.SecretKeySelector': () => ({ required: 'name key', fields: { name: DNS_SUBDOMAIN, key: KEY } }),
-  'core.EnvFromSource': () => ({ oneOf: 'configMapRef secretRef', fields: { prefix: VARIABLE } }),
+  'core.EnvFromSource': () => ({ oneOf: 'configMapRef secretRef', grows: true, fields: { prefix: VARIABLE } }),
   'core.ConfigMapEnvSource': () => ({ required: 'name', fields: { name: sourceName() } }),
   'core.SecretEnvSource': () => ({ required: 'name', fields: { name: sourceName() } }),
   'core.ResourceRequirements': () => ({
@@ -195,12 +196,13 @@ export const CONTAINER_RULES: RulesByType = {
   'core.VolumeDevice': () => ({ required: 'name devicePath' }),
   'core.Probe': () => ({
     oneOf: 'httpGet tcpSocket exec grpc',
+    grows: true,
     fields: {
       ...alike('initialDelaySeconds timeoutSeconds periodSeconds successThreshold failureThreshold', NOT_NEGATIVE),
       terminationGracePeriodSeconds: POSITIVE,
     },
   }),
-  'core.LifecycleHandler': () => ({ oneOf: 'exec httpGet tcpSocket sleep' }),
+  'core.LifecycleHandler': () => ({ oneOf: 'exec httpGet tcpSocket sleep', grows: true }),
   'core.SleepAction': () => ({ fields: { seconds: NOT_NEGATIVE } }),
   'core.ExecAction': () => ({ required: 'command' }),
   'core.HTTPGetAction': () => ({ required: 'port', fields: { port: PORT_OR_NAME }, ids: { 'invalid-port': 'port' } }),

@@ -51,8 +51,11 @@ function spellingOf(zone: string): string | undefined {
   }
 }
 
+/** Node also knows Java's short names, such as PST, which the zone database does not have. */
+const NOT_A_ZONE = /^([^a-z]|(?!([CEMW]ET|[EHM]ST|GMT|PRC|RO[CK]|UCT|UTC)$)[a-z]{3}$|SystemV\/)/i;
+
 export const TIME_ZONE: Rule = (zone, at) => {
-  const meant = /^[A-Za-z]/.test(zone) ? spellingOf(zone) : undefined;
+  const meant = !NOT_A_ZONE.test(zone) ? spellingOf(zone) : undefined;
   if (meant !== zone)
     at.refuseValue('', zone, meant ? `did you mean ${meant}?` : 'use a name such as Europe/Berlin or Etc/UTC');
 };

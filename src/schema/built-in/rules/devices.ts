@@ -24,7 +24,12 @@ export const DEVICE_RULES: RulesByType = {
   'resource.OpaqueDeviceConfiguration': () => ({ required: 'driver parameters', fields: { driver: DRIVER_NAME } }),
   'resource.ResourceClaimTemplateSpec': () => ({ unchecked: 'metadata' }),
   'resource.DeviceClaim': () => ({ fields: { requests: unique('name') } }),
-  'resource.DeviceRequest': () => ({ required: 'name', oneOf: 'exactly firstAvailable', fields: { name: DNS_LABEL } }),
+  'resource.DeviceRequest': () => ({
+    required: 'name',
+    oneOf: 'exactly firstAvailable',
+    grows: true,
+    fields: { name: DNS_LABEL },
+  }),
   'resource.ExactDeviceRequest': request('deviceClassName'),
   'resource.DeviceSubRequest': request('name deviceClassName'),
   'resource.ResourceSlice': withSpec,

@@ -26,6 +26,7 @@ const KIND = must('letters and digits, starting with a letter', (kind) =>
 );
 const TYPE = among('object array string integer number boolean');
 const OPEN = 'x-kubernetes-preserve-unknown-fields';
+const [LIST_TYPE, MAP_TYPE] = ['x-kubernetes-list-type', 'x-kubernetes-map-type'];
 const UNSUPPORTED = new Set(['$ref', '$schema', 'id', 'definitions', 'dependencies', 'patternProperties']);
 const APPROVAL = 'api-approved.kubernetes.io';
 
@@ -36,8 +37,8 @@ function namedAs(at: Place, expected: string): void {
 }
 
 function inspectListType(schema: Untyped, at: Place): void {
-  const [listType, keys] = [schema['x-kubernetes-list-type'], schema['x-kubernetes-list-map-keys']];
-  at.apply(['x-kubernetes-list-type'], listType, among('atomic set map'));
+  const [listType, keys] = [schema[LIST_TYPE], schema['x-kubernetes-list-map-keys']];
+  at.apply([LIST_TYPE], listType, among('atomic set map'));
   if (listType !== 'map') return forbid(at, ['x-kubernetes-list-map-keys'], keys, 'the list type is not map');
   need(at, ['x-kubernetes-list-map-keys'], keys, 'the list type is map');
   list(keys).forEach((key, i) => {
@@ -51,6 +52,14 @@ function inspectListType(schema: Untyped, at: Place): void {
   });
 }
 
+/** An alternative only narrows values. It may have a type just to spell out "an integer or a string". */
+const ALTERNATIVE: Rule = (schema, at) => {
+  for (const key of ['description', 'title', 'default', 'additionalProperties', 'nullable', '$ref', 'id'])
+    forbid(at, [key], schema[key] || undefined, 'it is inside allOf, anyOf, oneOf or not');
+  if (schema.type !== 'integer' && schema.type !== 'string')
+    forbid(at, 'type', schema.type, 'it is inside allOf, anyOf, oneOf or not');
+};
+
 /** What makes a schema structural. The table does not type `items` and `additionalProperties`, so they may be anything. */
 const STRUCTURAL: Rule = (schema, at) => {
   if (!isRecord(schema)) return;
@@ -63,10 +72,17 @@ const STRUCTURAL: Rule = (schema, at) => {
   for (const key in schema)
     if (UNSUPPORTED.has(key) && Object.keys(schema[key] ?? {}).length > 0)
       forbid(at, [key], schema[key], 'a CRD does not support it');
+  forbid(at, 'additionalItems', schema.additionalItems, 'a CRD does not support it');
+  if (type === 'object') at.apply([MAP_TYPE], schema[MAP_TYPE], among('atomic granular'));
+  else forbid(at, [MAP_TYPE], schema[MAP_TYPE], 'the type is not object');
+  if (type !== 'array') forbid(at, [LIST_TYPE], schema[LIST_TYPE], 'the type is not array');
+  for (const keyword of ['allOf', 'anyOf', 'oneOf'])
+    if (Array.isArray(schema[keyword])) at.apply(keyword, schema[keyword], each(ALTERNATIVE));
+  at.apply('not', schema.not, ALTERNATIVE);
   if (schema[OPEN] === false) at.refuseValue([OPEN], false, 'use true, or leave it out');
   if (schema.default !== undefined && VALUE_TYPES.get(type)?.has(schema.default) === false && schema.default !== null)
     at.refuseValue('default', schema.default, `use ${VALUE_TYPES.get(type)!.name}, as its type says`);
-  if (schema['x-kubernetes-list-type'] || schema['x-kubernetes-list-map-keys']) inspectListType(schema, at);
+  if (schema[LIST_TYPE] || schema['x-kubernetes-list-map-keys']) inspectListType(schema, at);
   if (additionalProperties !== undefined && additionalProperties !== true && Object.keys(record(properties)).length > 0)
     forbid(at, 'additionalProperties', additionalProperties, 'it has properties');
   for (const name in record(properties)) at.apply(['properties', name], properties[name] ?? {}, STRUCTURAL);

@@ -8,7 +8,6 @@ import {
   all,
   among,
   atMost,
-  during,
   each,
   forbid,
   isEmpty,
@@ -74,6 +73,12 @@ const PEER: Rule = ({ ipBlock, podSelector, namespaceSelector }: Untyped, at) =>
     at.refuse('', 'has none of podSelector, namespaceSelector, ipBlock', 'set one, such as podSelector: {}');
 };
 
+const SERVICE_NAME: Rule = (name, at) => {
+  const refuse = (): void => matching(syntax.SERVICE_NAME)(name, at);
+  if (name[0] <= '9' && syntax.DNS_LABEL.accepts(name)) at.before(36, refuse);
+  else refuse();
+};
+
 const OBJECT_IN_GROUP = { apiGroup: DNS_SUBDOMAIN, ...alike('kind name', PATH_SEGMENT) };
 
 export const NETWORK_RULES: RulesByType = {
@@ -109,7 +114,7 @@ export const NETWORK_RULES: RulesByType = {
   }),
   'networking.IngressServiceBackend': () => ({
     required: 'name port',
-    fields: { name: all(during(0, 35, matching(syntax.SERVICE_NAME)), during(36, Infinity, DNS_LABEL)) },
+    fields: { name: SERVICE_NAME },
     ids: { 'invalid-name': 'name', 'invalid-port': 'port' },
   }),
   'networking.ServiceBackendPort': () => ({

@@ -1,4 +1,4 @@
-import { list, text, Untyped } from '../../../manifest/json';
+import { Keys, list, text, Untyped } from '../../../manifest/json';
 import { closestWord } from '../../../manifest/spelling';
 import { show } from '../../field-report';
 import { CONTAINER_AMOUNTS, USER_ID } from './containers';
@@ -76,6 +76,8 @@ function inspectContainers(pod: Untyped, at: Place, field: string, names: Set<st
     const isInit = field === 'initContainers';
     if (name && names.size === names.add(name).size)
       at.refuse([field, i], `repeats the name ${show(name)}`, 'rename one of the two containers', name);
+    if (container.securityContext?.procMount === 'Unmasked' && pod.hostUsers !== false)
+      at.refuseValue([field, i, 'securityContext', 'procMount'], 'Unmasked', 'set hostUsers: false on the pod');
     if (!isInit && !volumeMounts && !volumeDevices && !restartPolicy && !resources?.claims && !lifecycle) return;
     at.apply([field, i], container, () => {
       const volumes = volumesOf(pod, at);
@@ -96,6 +98,26 @@ function inspectContainers(pod: Untyped, at: Place, field: string, names: Set<st
   });
 }
 
+/** The security settings that only the other operating system has. */
+const FOREIGN = {
+  linux: 'windowsOptions',
+  windows:
+    'seLinuxOptions seccompProfile fsGroup fsGroupChangePolicy sysctls runAsUser runAsGroup supplementalGroups ' +
+    'capabilities readOnlyRootFilesystem privileged allowPrivilegeEscalation',
+};
+
+function inspectSystem(pod: Untyped, at: Place): void {
+  const { name } = pod.os;
+  if (name !== 'linux' && name !== 'windows') return;
+  const inspect = (keys: Keys, { securityContext }: Untyped): void => {
+    for (const field of FOREIGN[name as 'linux'].split(' '))
+      forbid(at, [...keys, 'securityContext', field], securityContext?.[field], `the pod is for ${name}`);
+  };
+  inspect([], pod);
+  for (const field of ['containers', 'initContainers'])
+    list(pod[field]).forEach((each, i) => inspect([field, i], each));
+}
+
 const POD: Rule = (pod, at) => {
   const names = new Set<string>();
   inspectContainers(pod, at, 'containers', names);
@@ -106,9 +128,13 @@ const POD: Rule = (pod, at) => {
   if (pod.dnsPolicy === 'None') need(at, 'dnsConfig.nameservers', pod.dnsConfig?.nameservers, 'the dnsPolicy is None');
   if (pod.shareProcessNamespace && pod.hostPID)
     at.refuse('', 'has shareProcessNamespace and hostPID', 'keep one of them');
-  if (pod.hostUsers === false && at.minor >= 33)
-    for (const field of ['hostNetwork', 'hostPID', 'hostIPC'])
-      forbid(at, field, pod[field] || undefined, 'hostUsers is false');
+  if (pod.hostUsers === false && at.minor >= 33) {
+    const refuse = (field: string): void => forbid(at, field, pod[field] || undefined, 'hostUsers is false');
+    at.before(35, () => refuse('hostNetwork'));
+    ['hostPID', 'hostIPC'].forEach(refuse);
+  }
+  if (pod.os) inspectSystem(pod, at);
+  if (pod.resources) forbid(at, 'resources.claims', pod.resources.claims, 'only a container may have claims');
   if (pod.hostNetwork)
     pod.securityContext?.sysctls?.forEach(({ name }: Untyped, i: number) => {
       if (/^net[./]/.test(name)) forbid(at, ['securityContext', 'sysctls', i], name, 'the pod has hostNetwork');

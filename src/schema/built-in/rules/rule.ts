@@ -22,6 +22,12 @@ export interface Place {
   refuse(below: Below, problem: string, fix: string, quoted?: unknown): void;
   /** Refuses a value that is wrong or missing. */
   refuseValue(below: Below, value: unknown, fix: string): void;
+  /** Refuses a field that another excludes. Kubernetes now and then lifts such a rule. */
+  exclude(below: Below, problem: string, quoted: unknown): void;
+  /** For a rule that a version after the table has lifted. It is in doubt if the cluster's version is not known. */
+  before(since: number, refuse: () => void): void;
+  /** Whether the server drops the field, unless someone has turned its feature gate on. */
+  isGated(below: Below): boolean;
   /** Applies a rule further down, if there is a value. */
   apply(below: Below, value: unknown, rule: Rule): void;
 }
@@ -38,6 +44,8 @@ export interface TypeRules {
   readonly required?: string;
   /** Exactly one of these is set. */
   readonly oneOf?: string;
+  /** Kubernetes adds to those choices, so a field that we do not know may be one. */
+  readonly grows?: boolean;
   readonly atMostOneOf?: string;
   /** Elsewhere Go reads an empty string as a field that is left out, and so no rule sees it. */
   readonly pointers?: string;
@@ -131,7 +139,7 @@ export function need(at: Place, below: Below, value: unknown, because: string): 
 }
 
 export function forbid(at: Place, below: Below, value: unknown, because: string): void {
-  if (!isEmpty(value)) at.refuse(below, `is set, though ${because}`, 'remove it', value);
+  if (!isEmpty(value)) at.exclude(below, `is set, though ${because}`, value);
 }
 
 /** The field is set exactly when something else holds. */

@@ -95,7 +95,7 @@ const SLICE: Rule = ({ addressType, endpoints }, at) => {
 export const SERVICE_RULES: RulesByType = {
   'core.Service': () => ({ required: 'spec' }),
   'core.ServiceSpec': () => ({
-    pointers: 'ipFamilyPolicy internalTrafficPolicy loadBalancerClass',
+    pointers: 'ipFamilyPolicy internalTrafficPolicy loadBalancerClass trafficDistribution',
     fields: {
       selector: LABELS,
       ports: all(NAMED_IF_SEVERAL, unique('name'), distinct('port'), distinct('nodePort')),

@@ -11,7 +11,14 @@ const ACCESS_MODES = must(
 const PARAMETERS = keys({ expected: 'a key that is not empty', accepts: Boolean });
 const ANY_CASE_NAME = must(syntax.QUALIFIED_NAME.expected, (name) => syntax.QUALIFIED_NAME.accepts(name.toLowerCase()));
 
-const CLAIM: Rule = ({ resources }, at) => {
+const CLAIM: Rule = ({ resources, dataSource, dataSourceRef }, at) => {
+  // Alone, the server drops a dataSource that it cannot use.
+  if (
+    dataSource &&
+    dataSourceRef &&
+    ['apiGroup', 'kind', 'name'].some((key) => (dataSource[key] ?? '') !== (dataSourceRef[key] ?? ''))
+  )
+    at.refuse('dataSource', 'differs from dataSourceRef', 'keep one of them', [dataSource, dataSourceRef]);
   const size = resources?.requests?.storage;
   if (size === undefined || size === null)
     at.refuseValue('resources.requests.storage', size, 'use a size such as 512Mi or 1Gi');
@@ -30,6 +37,8 @@ const VOLUME: Rule = ({ spec }, at) => {
   need(at, 'spec.capacity.storage', capacity?.storage, 'claims are matched by size');
   at.apply('spec.capacity.storage', capacity?.storage, SIZE);
   at.apply('spec.capacity', capacity, keys({ expected: 'storage alone', accepts: (key) => key === 'storage' }));
+  if (spec.volumeAttributesClassName && at.minor >= 34)
+    need(at, 'spec.csi', spec.csi, 'it has a volumeAttributesClassName');
   if (local) need(at, 'spec.nodeAffinity', nodeAffinity, 'the volume is local');
 };
 
@@ -51,6 +60,7 @@ export const STORAGE_RULES: RulesByType = {
   'core.PersistentVolumeSpec': () => ({
     required: 'accessModes',
     oneOf: `local ${SHARED_SOURCES}`,
+    grows: true,
     pointers: 'volumeMode',
     fields: { accessModes: ACCESS_MODES, storageClassName: DNS_SUBDOMAIN },
   }),
@@ -71,10 +81,7 @@ export const STORAGE_RULES: RulesByType = {
       driverName: ANY_CASE_NAME,
       parameters: all(
         PARAMETERS,
-        must(
-          'at least one, each with a value',
-          (map) => Object.keys(map).length > 0 && Object.values(map).every(Boolean),
-        ),
+        must('at least one', (map) => Object.keys(map).length > 0),
       ),
     },
   }),

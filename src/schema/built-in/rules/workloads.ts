@@ -42,6 +42,19 @@ const ONLY_IF_ROLLING: Rule = ({ type, rollingUpdate }, at) => {
   if (type && type !== 'RollingUpdate') forbid(at, 'rollingUpdate', rollingUpdate, `the type is ${type}`);
 };
 
+const STATEFUL_STRATEGY: Rule = (type, at) => {
+  const refuse = (): void => among('OnDelete RollingUpdate')(type, at);
+  if (type === 'Recreate') at.before(37, refuse);
+  else refuse();
+};
+
+/** The server makes the selector, and takes only one that agrees with it. An exported Job still has its own uid. */
+function inspectMadeSelector(at: Place, selector: Untyped): void {
+  const isMade = (key: string): boolean => /^(batch\.kubernetes\.io\/)?(job-name|controller-uid)$/.test(key);
+  if (!Object.keys(selector.matchLabels ?? {}).every(isMade))
+    at.refuse('selector', 'is set, though the server makes it', 'remove it, or set manualSelector: true');
+}
+
 const JOB: Rule = (job, at) => {
   const { template, completionMode, completions, podFailurePolicy, selector, manualSelector } = job;
   const policy = template.spec?.restartPolicy;
@@ -50,7 +63,7 @@ const JOB: Rule = (job, at) => {
     at.refuseValue('template.spec.restartPolicy', policy, fix);
   }
   if (completionMode !== 'Indexed') {
-    for (const field of ['backoffLimitPerIndex', 'maxFailedIndexes'])
+    for (const field of ['backoffLimitPerIndex', 'maxFailedIndexes', 'successPolicy'])
       forbid(at, field, job[field], 'the completionMode is not Indexed');
   } else if (!isEmpty(job.parallelism)) need(at, 'completions', completions, 'the completionMode is Indexed');
   if (!isEmpty(job.maxFailedIndexes))
@@ -74,7 +87,7 @@ const JOB: Rule = (job, at) => {
   } else if (manualSelector) {
     need(at, 'selector', selector, 'manualSelector is true');
     if (selector) inspectSelector(at, selector, template);
-  }
+  } else if (selector) inspectMadeSelector(at, selector);
 };
 
 const EXIT_CODES: Rule = ({ operator, values }, at) => {
@@ -126,7 +139,7 @@ export const WORKLOAD_RULES: RulesByType = {
     fields: { ...alike('replicas minReadySeconds', NOT_NEGATIVE), serviceName: during(33, Infinity, DNS_LABEL) },
     check: CONTROLLER,
   }),
-  'apps.StatefulSetUpdateStrategy': () => ({ check: ONLY_IF_ROLLING }),
+  'apps.StatefulSetUpdateStrategy': () => ({ fields: { type: STATEFUL_STRATEGY }, check: ONLY_IF_ROLLING }),
   'apps.RollingUpdateStatefulSetStrategy': () => ({ fields: { partition: NOT_NEGATIVE } }),
   'apps.StatefulSetOrdinals': () => ({ fields: { start: NOT_NEGATIVE } }),
   'apps.StatefulSetPersistentVolumeClaimRetentionPolicy': () => ({
@@ -153,6 +166,7 @@ export const WORKLOAD_RULES: RulesByType = {
     },
     check: JOB,
   }),
+  'batch.SuccessPolicy': () => ({ required: 'rules' }),
   'batch.PodFailurePolicyRule': () => ({ required: 'action', oneOf: 'onExitCodes onPodConditions' }),
   'batch.PodFailurePolicyOnExitCodesRequirement': () => ({ required: 'operator values', check: EXIT_CODES }),
   'batch.PodFailurePolicyOnPodConditionsPattern': () => ({
