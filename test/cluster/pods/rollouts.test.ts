@@ -67,6 +67,7 @@ const EVICTIONS: [namespace: string, objects: any[], refusal?: RegExp][] = [
   ['half', [web({ 'spec.replicas': 2 }), budget({ minAvailable: '50%' })]],
   ['rounded-up-to-one', [web(), budget({ maxUnavailable: '1%' })]],
   ['no-amount', [web(), budget({})], /violate/],
+  ['daemon-has-no-scale', [daemon(), budget({ maxUnavailable: 1 })], /violate/],
   ['two-budgets', [web(), budget({ maxUnavailable: 1 }), budget({ maxUnavailable: 1 }, 'other')], /more than one/],
 ];
 
@@ -104,7 +105,9 @@ test.each(EVICTIONS.map(([namespace, objects, refusal]) => ({ namespace, objects
     );
     const pods = listObjects('pods', namespace);
     // With two budgets, the server refuses before it reads their status, which the controller keeps for only one.
-    if (listObjects('pdb', namespace).length === 1)
+    if (objects[0].kind === 'DaemonSet')
+      await eventually(() => expect(getObject('pdb', 'web', namespace).status.conditions[0].reason).toBe('SyncFailed'));
+    else if (listObjects('pdb', namespace).length === 1)
       await eventually(() => expect(getObject('pdb', 'web', namespace).status.currentHealthy).toBe(pods.length));
     const { name } = pods[0].metadata;
     const { stderr } = tryKubectl(
