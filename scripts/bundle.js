@@ -1,8 +1,8 @@
 // Writes the code that is published; jsii supplies the declarations and the assembly. A small synthesis is mostly
-// start-up, so modules are joined into a few files, and the constructs are loaded only when one is used.
+// start-up, so modules are joined into a few files, and the constructs and the rarer checks are loaded only when used.
 const { chmodSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
-const { join } = require('node:path');
-const { buildSync, transformSync } = require('esbuild');
+const { join, relative, sep } = require('node:path');
+const { build, buildSync, transformSync } = require('esbuild');
 const { name: packageName, version } = require('../package.json');
 
 const ROOT = join(__dirname, '..');
@@ -21,11 +21,49 @@ function compact(code) {
   return transformSync(code, { minify: true, lineLimit: 400, target: 'node20' }).code;
 }
 
+/** By the name of its part, each file that the source loads with a `require` of a relative path, when it is needed. */
+function lateModules() {
+  const { metafile } = buildSync({ ...OPTIONS, entryPoints: ['src/index.ts'], write: false, metafile: true });
+  const required = Object.values(metafile.inputs)
+    .flatMap(({ imports }) => imports)
+    .filter(({ kind, external }) => kind === 'require-call' && !external);
+  return new Map(required.map(({ path }) => [partOf(path), `./${path}`]));
+}
+
+function partOf(file) {
+  return file.replace(/^src\/|(\/index)?\.ts$/g, '').replaceAll('/', '-');
+}
+
+/** Gives each such file a part. A part also imports the chart, so that all of the chart's code stays in one chunk. */
+function lateParts(modules) {
+  return {
+    name: 'late-parts',
+    setup({ onResolve, onLoad, resolve }) {
+      onResolve({ filter: /^late:/ }, ({ path }) => ({ path: path.slice('late:'.length), namespace: 'late' }));
+      onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+        contents: `import './src/chart'; export * from '${modules.get(path)}';`,
+        resolveDir: ROOT,
+      }));
+      onResolve({ filter: /^\./ }, async ({ kind, path, resolveDir }) => {
+        if (kind !== 'require-call') return undefined;
+        const file = await resolve(path, { kind: 'import-statement', resolveDir });
+        return { path: `./${partOf(relative(ROOT, file.path).replaceAll(sep, '/'))}.js`, external: true };
+      });
+    },
+  };
+}
+
 /** Writes the chart and the whole library, which share the chart's code, and returns the names that each exports. */
-function writeParts() {
-  const { outputFiles, metafile } = buildSync({
+async function writeParts() {
+  const late = lateModules();
+  const { outputFiles, metafile } = await build({
     ...OPTIONS,
-    entryPoints: { chart: 'src/chart/index.ts', all: 'src/index.ts' },
+    entryPoints: {
+      chart: 'src/chart/index.ts',
+      all: 'src/index.ts',
+      ...Object.fromEntries([...late.keys()].map((part) => [part, `late:${part}`])),
+    },
+    plugins: [lateParts(late)],
     outdir: 'lib/parts',
     // esbuild shares code between files only as ES modules.
     format: 'esm',
@@ -43,11 +81,11 @@ function writeParts() {
   return ['chart', 'all'].map((part) => metafile.outputs[`lib/parts/${part}.js`].exports);
 }
 
-const [ofChart, all] = writeParts();
-const ofConstructs = all.filter((name) => !ofChart.includes(name));
-writeFileSync(
-  join(LIB, 'index.js'),
-  `'use strict';
+function writeIndex([ofChart, all]) {
+  const ofConstructs = all.filter((name) => !ofChart.includes(name));
+  writeFileSync(
+    join(LIB, 'index.js'),
+    `'use strict';
 Object.defineProperty(exports, '__esModule', { value: true });
 
 function offer(names, load) {
@@ -73,8 +111,12 @@ offer(${JSON.stringify(ofConstructs)}, () => require('./parts/all.js'));
 // Node finds named exports, for \`import { WaveChart }\`, by reading this file's text for this form.
 0 && (module.exports = { ${all.join(', ')} });
 `,
-);
+  );
+}
+
+writeParts().then(writeIndex);
 
 const [command] = buildSync({ ...OPTIONS, entryPoints: ['src/cli/main.ts'], write: false }).outputFiles;
+mkdirSync(LIB, { recursive: true });
 writeFileSync(join(LIB, 'cli.js'), compact(command.text));
 chmodSync(join(LIB, 'cli.js'), 0o755);

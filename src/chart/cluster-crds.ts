@@ -2,7 +2,7 @@ import { Construct, IConstruct } from 'constructs';
 import { formatOrigin, InputError } from '../findings/finding';
 import { getOrInsert } from '../manifest/json';
 import { Document } from '../manifest/resource';
-import { readCrds } from '../input/saved-crds';
+import { readers } from './manifests/load-readers';
 import { reportError } from './problems';
 
 /** Every chart of an app may name the same file, which is large. */
@@ -13,7 +13,7 @@ export function clusterCrdsOf(chart: Construct, path: string): readonly Document
   const { root } = chart.node;
   if (!readIn.has(root)) readIn.set(root, new Map());
   try {
-    const crds = getOrInsert(readIn.get(root)!, path, () => readCrds([path]));
+    const crds = getOrInsert(readIn.get(root)!, path, () => readers().readCrds([path]));
     const cause = `clusterCrds is ${JSON.stringify(path)}, which holds no CRD`;
     if (crds.length === 0) reportError(chart, { id: 'no-objects', cause, fix: 'write it with "cdk8s-waves crds"' });
     return crds;

@@ -7,18 +7,12 @@ import { misspeltHook } from './annotations/misspelt-hook';
 import { syncOptions } from './annotations/sync-options';
 import { waiverOfNothing } from './annotations/unknown-waiver';
 import { invalidWait } from './annotations/wait-for';
-import { alwaysOutOfSync } from './argo-cd/always-out-of-sync';
-import { forbiddenApplications } from './argo-cd/forbidden-applications';
-import { invalidApplications } from './argo-cd/invalid-applications';
-import { invalidCertificates } from './certificates/invalid-certificates';
 import { severalDefaultTls } from './certificates/several-default-tls';
 import { sharedSecret } from './certificates/shared-secret';
 import { unworkableSolver } from './certificates/unworkable-solver';
 import { Check, OrderCheck } from './check';
-import { knownKinds } from './custom/known-kinds';
+import { customFields, customRules } from './custom';
 import { ignoredBackendProtocol } from './traefik/backend-protocol';
-import { invalidMiddlewares } from './traefik/middlewares';
-import { invalidRules } from './traefik/rules';
 import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
 import { supplierComesLater } from './ecosystems/supplies';
@@ -71,16 +65,11 @@ function inEachSync(...checks: OrderCheck[]): Check {
 }
 
 /** What the API server would refuse of one object. */
-const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema, knownKinds];
+const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema, customFields];
 
 /** What the API server would store, and what would then not work. */
 const OF_MEANING: readonly Check[] = [
-  invalidApplications,
-  forbiddenApplications,
-  alwaysOutOfSync,
-  invalidCertificates,
-  invalidMiddlewares,
-  invalidRules,
+  customRules,
   ignoredBackendProtocol,
   ...REFERENCE_CHECKS,
   misspeltClass,

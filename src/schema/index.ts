@@ -3,7 +3,7 @@ import { groupOf } from '../manifest/resource';
 import { builtInSchema } from './built-in';
 import { schemaInCrd } from './crd';
 import { KindSchema } from './kind-schema';
-import { knownSchema } from './known';
+import type * as Known from './known';
 
 export type { KindSchema } from './kind-schema';
 export { validate } from './validator';
@@ -14,5 +14,7 @@ export function schemaOf(
   crds: { schemaSourceOf(group: string, kind: string): KubeObject | undefined },
 ): KindSchema | undefined {
   const crd = crds.schemaSourceOf(groupOf(apiVersion), kind);
-  return crd ? schemaInCrd(crd, apiVersion) : (builtInSchema(apiVersion, kind) ?? knownSchema(apiVersion, kind));
+  if (crd) return schemaInCrd(crd, apiVersion);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return builtInSchema(apiVersion, kind) ?? (require('./known') as typeof Known).knownSchema(apiVersion, kind);
 }

@@ -1,8 +1,7 @@
 import { KubeObject, Untyped } from '../../manifest/json';
-import { FileContents, readPaths, readUrl } from '../../input/files';
-import { readCachedHelmChart } from '../../input/files/helm-cache';
-import { withIgnoredSecrets } from '../../input/secrets/ignored';
+import type { FileContents } from '../../input/files';
 import { checkFactories } from '../../props/factories';
+import { readers } from './load-readers';
 
 /** A Helm chart and how to render it. */
 export interface HelmChartOptions {
@@ -65,8 +64,8 @@ export class ManifestSource {
    */
   public static fromPath(path: string): ManifestSource {
     return new ManifestSource(path, () => {
-      const { documents, skipped } = readPaths([path]);
-      return { documents: withIgnoredSecrets(documents), skipped };
+      const { documents, skipped } = readers().readPaths([path]);
+      return { documents: readers().withIgnoredSecrets(documents), skipped };
     });
   }
 
@@ -77,14 +76,17 @@ export class ManifestSource {
    * @param sha256 the content's SHA-256, as 64 hex digits
    */
   public static fromUrl(url: string, sha256: string): ManifestSource {
-    return new ManifestSource('the download', () => ({ documents: readUrl(url, sha256), skipped: [] }));
+    return new ManifestSource('the download', () => ({ documents: readers().readUrl(url, sha256), skipped: [] }));
   }
 
   /** A chart rendered by your own `helm template`, with its CRDs and hooks. No cluster is contacted. */
   public static fromHelmChart(options: HelmChartOptions): ManifestSource {
     const { cache, ...release } = options;
     return new ManifestSource('the rendered chart', (namespace, kubeVersion) => ({
-      documents: readCachedHelmChart({ ...release, namespace, kubeVersion: release.kubeVersion ?? kubeVersion }, cache),
+      documents: readers().readCachedHelmChart(
+        { ...release, namespace, kubeVersion: release.kubeVersion ?? kubeVersion },
+        cache,
+      ),
       skipped: [],
     }));
   }

@@ -5,7 +5,7 @@ import { formatOrigin, InputError } from '../../findings/finding';
 import { unsafeSecretProblems } from '../../findings/unsafe-secrets';
 import { isRecord, KubeObject, leavesOf, list, valueAt } from '../../manifest/json';
 import { podTemplateOf } from '../../model/pods';
-import { withDefaultNamespace } from '../../input/files';
+import { withDefaultNamespace } from '../../input/files/namespace';
 import { Document, nameOf, UnsafeSecret } from '../../manifest/resource';
 import { DNS_LABEL, DNS_SUBDOMAIN, Syntax } from '../../manifest/syntax';
 import { checkedProps } from '../checked-props';

@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NEWEST_MINOR } from '../../../src/manifest/api-table';
 import { apiSchemaOf } from '../../../src/schema/built-in/api-schema';
-import { RULE_TABLES } from '../../../src/schema/built-in/rules';
+import { RULE_TABLES, rulesOf } from '../../../src/schema/built-in/rules';
+import { OTHER_TABLES } from '../../../src/schema/built-in/rules/of-other-groups';
 import { scratch } from '../../support/charts';
 import { command } from '../../support/cli';
 import { claim, crd, deployment, object } from '../objects';
@@ -20,8 +21,8 @@ const syncOptions = (body: any, options: string) => ({
 describe("the API server's rules", () => testCases(RULE_CASES));
 
 test('every rule names a type and fields that the table has', () => {
-  const strays = RULE_TABLES.flatMap(Object.entries).flatMap(([type, make]) => {
-    const { required, oneOf, atMostOneOf, pointers, unchecked, fields = {}, ids = {} } = make();
+  const strays = [...RULE_TABLES, ...OTHER_TABLES].flatMap(Object.keys).flatMap((type) => {
+    const { required, oneOf, atMostOneOf, pointers, unchecked, fields = {}, ids = {} } = rulesOf(type)!;
     const { names } = apiSchemaOf(type, undefined).struct!;
     const named = [required, oneOf, atMostOneOf, pointers, unchecked, ...Object.keys(fields), ...Object.values(ids)];
     const unknown = named.flatMap((list: any) => list?.split(' ') ?? []).filter((name) => !names.includes(name));
