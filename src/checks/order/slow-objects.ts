@@ -4,7 +4,7 @@ import { someOf } from '../../findings/wording';
 import { compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
 import { bindsAtOnce } from '../../model/claims';
-import { isSuspended, runsOnSchedule, slowBecause, slowReasons } from '../../model/ends';
+import { isSuspended, slowBecause, slowReasons } from '../../model/ends';
 import { silentControllerOf } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
 import { Timeline } from './timeline';
@@ -25,9 +25,9 @@ function besideHook(timeline: Timeline, slow: readonly Resource[]): Finding {
   return warningAt(first, 'slow-object-gates', cause, `${WAIVE}, or give the hook an earlier wave`);
 }
 
-/** A repository is that of a running cluster, whose controllers answer. A person, a pod or a run may still not come. */
+/** A repository is that of a running cluster, whose controllers answer. A person or a pod may still not come. */
 function isUsualWait({ platform }: ObjectIndex, resource: Resource): boolean {
-  const mayNeverCome = resource.kind === 'PersistentVolumeClaim' || isSuspended(resource) || runsOnSchedule(resource);
+  const mayNeverCome = resource.kind === 'PersistentVolumeClaim' || isSuspended(resource);
   const unit = platform.unitOf(resource);
   return !mayNeverCome && unit?.source !== undefined && unit.bundleName === undefined;
 }

@@ -55,10 +55,18 @@ const BY_HAND =
 const SETS_APART = /\b(not|optional|disabled|example|only)\b/i;
 const AS_EXAMPLE = /^\W*((this is )?(just |only )?an? )?example\b(?![.-]\w)/i;
 
+/** Only a server writes these, so the file was saved from a cluster. */
+function isSaved({ metadata }: KubeObject): boolean {
+  return Boolean(
+    metadata?.uid ?? metadata?.resourceVersion ?? metadata?.annotations?.['pv.kubernetes.io/provisioned-by'],
+  );
+}
+
 /** A bare pod or Job is a tool for a moment, and anything else may say so of itself. */
 function isForHand({ body, comments = [] }: Document): boolean {
   return (
     body.kind === 'Pod' ||
+    isSaved(body) ||
     (body.kind === 'Job' && !hookOf(body)) ||
     comments.some((line) => BY_HAND.test(line) || AS_EXAMPLE.test(line))
   );
@@ -162,7 +170,8 @@ export class UnlistedFiles {
   /** Steps that a person follows, with no kustomization of their own. */
   private isRunbook(folder: string): boolean {
     const names = this.repository.checkout.entries(folder).map(({ name }) => name);
-    return !this.scan.kustomizations.has(folder) && names.some((name) => /^readme/i.test(name));
+    const areSteps = names.length > 1 && names.every((name) => /^\d+[-_]/.test(name));
+    return !this.scan.kustomizations.has(folder) && (areSteps || names.some((name) => /^readme/i.test(name)));
   }
 
   private isDeployedElsewhere(document: Document): boolean {

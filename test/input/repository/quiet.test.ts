@@ -127,8 +127,21 @@ describe('a file that no kustomization names', () => {
     expect((await check(root)).found).toEqual(['info unlisted-file shop/b.yaml', 'warning unlisted-file shop/c.yaml']);
   });
 
+  test('is no finding in a folder of numbered steps', async () => {
+    const beside = (...names: string[]) => ({
+      ...SHOP,
+      ...listing('shop', 'a.yaml', 'db'),
+      ...listing('shop/db', 'db.yaml'),
+      'shop/db/db.yaml': [configMap('db')],
+      ...Object.fromEntries(names.map((name, i) => [`shop/more/${name}.yaml`, [configMap(`step-${i}`)]])),
+    });
+    expect((await check(repositoryWith(beside('one', 'two')))).found).toEqual(['warning unlisted-file shop/more']);
+    expect((await check(repositoryWith(beside('01-one', '02-two')))).found).toEqual([]);
+  });
+
   test.each<[string, Files]>([
     ['a draft', { 'shop/services-updated.yaml': [B] }],
+    ['saved from a cluster', { 'shop/b.yaml': [{ ...B, metadata: { ...B.metadata, resourceVersion: '7' } }] }],
     ['a Job', { 'shop/b.yaml': [workload('Job', 'b')] }],
     ['moved', { 'shop/b.yaml': [B], 'apps/blog.yaml': [application('blog', 'blog')], 'blog/b.yaml': [B] }],
   ])('is no finding if it is %s', async (_, files) => {
