@@ -6,6 +6,7 @@ import { compareText, isRecord, KubeObject, list, record, Untyped, withSortedKey
 import { Document, isCrd, nameOf } from '../manifest/resource';
 import { parseValues, readPaths } from './files';
 import { readBytes } from './files/bytes';
+import { decodeLoosely } from './files/decode';
 import { FolderOptions } from './files/paths';
 import { invalidYaml, refusal } from './files/refusal';
 
@@ -51,7 +52,9 @@ export function formatSavedCrds(crds: readonly KubeObject[]): string {
 }
 
 export function holdsSavedCrds(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile() && new RegExp(`^${KEY}:`, 'm').test(readBytes(path).toString());
+  return (
+    existsSync(path) && statSync(path).isFile() && new RegExp(`^${KEY}:`, 'm').test(decodeLoosely(readBytes(path)))
+  );
 }
 
 function readSavedCrds(file: string): Document[] {

@@ -63,6 +63,12 @@ test("a repository's settings name it, and it is not taken for manifests", async
   ]);
 });
 
+test('it is read in UTF-16 too, as PowerShell writes it', async () => {
+  const saved = Buffer.from(`\ufeff${readFileSync((await save([WIDGETS])).file)}`, 'utf16le');
+  const files = { '.cdk8s-waves.yaml': 'crds: [crds.yaml]\n', 'crds.yaml': saved, 'a.yaml': [widget('big')] };
+  expect((await check(repositoryWith(files))).found).toEqual(['error schema-violation a.yaml']);
+});
+
 test('a synthesis judges by it, and writes the same', async () => {
   const { file: clusterCrds } = await save([WIDGETS]);
   expect(() => Testing.synth(chartOf([widget('big')], { clusterCrds }))).toThrow(/schema-violation: spec.size/);
