@@ -16,6 +16,7 @@ import { ignoredBackendProtocol } from './traefik/backend-protocol';
 import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
 import { supplierComesLater } from './ecosystems/supplies';
+import type * as FluxCompletion from './flux-completion';
 import { crdSchema } from './objects/crd-schema';
 import { duplicateObject } from './objects/duplicate-object';
 import { excludedKind } from './objects/excluded-kind';
@@ -120,8 +121,13 @@ const CHECKS: readonly Check[] = [
   ...OF_MEANING,
 ];
 
-function withPlaceholdersAllowed({ platform }: ObjectIndex, findings: readonly Finding[]): Finding[] {
-  return findings.flatMap((each) => allowingForPlaceholders(each, each.resource && platform.unitOf(each.resource)));
+function withPlaceholdersAllowed(objects: ObjectIndex, findings: readonly Finding[]): Finding[] {
+  return findings.flatMap((each) => {
+    const unit = each.resource && objects.platform.unitOf(each.resource);
+    // eslint-disable-next-line @typescript-eslint/no-require-imports
+    const flux = unit?.deployer.substitutesVariables && (require('./flux-completion') as typeof FluxCompletion);
+    return flux && flux.isMendedByTargetNamespace(objects, each) ? [] : allowingForPlaceholders(each, unit);
+  });
 }
 
 /** Whether the fields are judged too. A server that is asked judges them itself. */

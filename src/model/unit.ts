@@ -51,6 +51,8 @@ export interface Unit {
   readonly isShelved?: boolean;
   /** It lists Applications and what they deploy too, so no sync follows its waves. */
   readonly isUmbrella?: boolean;
+  /** The charts that its repository installs by other means, such as a helmfile that starts the cluster. */
+  readonly bootstrapCharts?: readonly string[];
   /** Argo CD's sync options for all its objects. */
   readonly syncOptions?: readonly string[];
 

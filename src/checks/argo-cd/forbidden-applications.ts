@@ -11,7 +11,7 @@ import { projectNamed } from '../../model/references/others';
 import { Unit } from '../../model/unit';
 import { Check } from '../check';
 import { wellFormed } from '../custom/well-formed';
-import { rulesOf, unseenPermission } from './project-extensions';
+import { isPermittedAsOwn, rulesOf, unseenPermission } from './project-extensions';
 import { Deployed, forbiddenBy, Refusal, refusalsOf, refusalsOfContents } from './project-refusals';
 
 /** Those whose scope is known, since a project has a list for each. */
@@ -44,7 +44,9 @@ function judge(objects: ObjectIndex, definition: Resource, application: KubeObje
   const isNeeded = ({ of, value: name }: Refusal): boolean =>
     of !== 'new namespace' ||
     (deploysToOwnCluster(application) && !objects.find('', 'Namespace', '', name) && !isBuiltInNamespace(name));
-  const refusals = [...refusalsOf(application, rules), ...refusalsOfContents(spec.destination, contents, rules)];
+  const refusals = [...refusalsOf(application, rules), ...refusalsOfContents(spec.destination, contents, rules)].filter(
+    ({ of, value }) => of !== 'destination' || !isPermittedAsOwn(objects, rules, text(spec.destination.name), value),
+  );
   const whose =
     labelOf(definition) + (definition.kind === 'Application' || !unit ? '' : `, for ${nameOf(application)}`);
   const findings = refusals.filter(isNeeded).map((refusal) => {

@@ -8,12 +8,12 @@ import { ARGO, SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { applicationSpecOf, applicationsIn } from '../../model/references/others';
 import { Refusal } from './project-refusals';
-import { Destination, isOwnCluster, ProjectRules, withoutFinalSlash } from './project-rules';
+import { Destination, destinationSpec, isOwnCluster, ProjectRules, withoutFinalSlash } from './project-rules';
 
 /** A repository or a cluster, as its Secret gives it. */
 type Registered = Readonly<Record<'project' | 'url' | 'server' | 'name' | 'namespaces', string>>;
 
-function registeredBy({ body }: Resource): Registered {
+function registeredBy({ body }: Pick<Resource, 'body'>): Registered {
   const [project, url, server, name, namespaces] = ['project', 'url', 'server', 'name', 'namespaces'].map((key) => {
     const data = text(body.data?.[key]);
     return text(body.stringData?.[key]) || (/^[\w+/=\s]*$/.test(data) ? Buffer.from(data, 'base64').toString() : data);
@@ -43,6 +43,23 @@ function registrations(objects: ObjectIndex): Registrations {
     // A project that is no name is encrypted, or a placeholder.
     hasUnread: objects.all.some(mayNameProject) || all.some(({ project }) => !/^[-\w.]*$/.test(project)),
   };
+}
+
+/** A view: the names that Secrets give Argo CD's own cluster. Such a Secret is often deployed to that very name. */
+function namesOfOwnCluster({ all, platform }: ObjectIndex): Set<string> {
+  const clusters = [...all, ...platform.units.flatMap(({ documents }) => documents)]
+    .filter(({ body }) => body.kind === 'Secret' && labelsOf(body)[SECRET_TYPE_LABEL] === 'cluster')
+    .map(registeredBy);
+  return new Set(clusters.flatMap(({ server, name }) => (name && isOwnCluster({ server }) ? name : [])));
+}
+
+/** Whether the destination is Argo CD's own cluster under another name, which the project permits by its server. */
+export function isPermittedAsOwn(objects: ObjectIndex, rules: ProjectRules, name: string, namespace: string): boolean {
+  return (
+    objects.view(namesOfOwnCluster).has(name) &&
+    rules.permitsDestination(destinationSpec(undefined, undefined, namespace), namespace) &&
+    !rules.deniesDestination({ name }, namespace)
+  );
 }
 
 interface Settings {

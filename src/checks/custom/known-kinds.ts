@@ -1,5 +1,4 @@
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
-import { leavesOf } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { closestWord } from '../../manifest/spelling';
@@ -9,6 +8,7 @@ import { KNOWN_GROUPS, knownKindsOf } from '../../schema/known';
 import { isLasting } from '../../schema/known/lasting';
 import { slipOf, Stray, straysIn } from '../../schema/known/strays';
 import { Check } from '../check';
+import { isPatchedByFlux } from '../flux-completion';
 import { hasOnlyMetadata, isPartial, partialNote } from '../objects/partial';
 
 const IF_OTHER = 'If your cluster has another version of the CRD, save it with "cdk8s-waves crds"';
@@ -58,14 +58,6 @@ function fixOf({ meant, isMisplaced }: Stray): string {
   return isMisplaced ? `move it to ${meant}` : `did you mean ${meant}?`;
 }
 
-/** A view: the words in the patches of Flux Kustomizations, which often give a kind its defaults on the way. */
-function patchedByFlux(objects: ObjectIndex): Set<string> {
-  const patches = [...objects.all, ...objects.platform.units.flatMap(({ documents }) => documents)]
-    .filter(({ body }) => body.kind === 'Kustomization' && body.apiVersion.startsWith('kustomize.toolkit.'))
-    .map(({ body }) => body.spec?.patches);
-  return new Set(leavesOf(patches).flatMap((each) => each.split(/\W+/)));
-}
-
 function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): Finding[] {
   const { body, group, kind } = resource;
   if (!schema.openApi) return unknownVersion(resource);
@@ -76,7 +68,7 @@ function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): 
   );
   const invalid = validate(body, schema).invalid.filter(({ field }) => !meant.has(field));
   const isPart = isPartial(objects, resource, invalid);
-  const mayBeCompleted = (): boolean => hasOnlyMetadata(resource) || objects.view(patchedByFlux).has(kind);
+  const mayBeCompleted = (): boolean => hasOnlyMetadata(resource) || isPatchedByFlux(objects, kind);
   return [
     ...(isPart ? [partialNote(resource, 'schema-violation', invalid)] : []),
     ...strays.map((stray) => {
@@ -84,7 +76,7 @@ function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): 
       return report(resource, stray.isMistake, 'unknown-field', violation);
     }),
     ...invalid
-      .filter(({ isMissing }) => !(isPart && isMissing))
+      .filter(({ isMissing, field }) => !(isMissing && (isPart || isPatchedByFlux(objects, kind, field))))
       .map((violation) => {
         const isMistake = isLasting(group, kind, violation) && !(violation.isMissing && mayBeCompleted());
         return report(resource, isMistake, 'schema-violation', violation);

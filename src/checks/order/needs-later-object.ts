@@ -113,7 +113,9 @@ export function brokenNeeds(timeline: Timeline): Need[] {
 /** What a pre-upgrade hook lacks on a first install has a finding of its own. */
 export function needsLaterObject(timeline: Timeline): Finding[] {
   const isHarmlessRace = ({ before, after, hazard }: Need): boolean =>
-    !!hazard.guess && timeline.stepOf(before) === timeline.stepOf(after) && !mayLoseRace(timeline.objects, after);
+    !!hazard.guess &&
+    timeline.stepOf(before) === timeline.stepOf(after) &&
+    !mayLoseRace(timeline.objects, after, before);
   return brokenNeeds(timeline)
     .filter((need) => !isPlacedForUpgrades(timeline.objects, need.after) && !isHarmlessRace(need))
     .map((need) => report(need, timeline));

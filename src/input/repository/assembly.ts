@@ -10,8 +10,8 @@ import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { isExampleRoot } from './examples';
 import { MANIFEST_FILE } from './file-names';
-import { appliedByFlux, isOfFlux } from './flux-paths';
-import { foldersAbove, groupByFolder, repeatsAcrossFiles } from './folders';
+import { appliedByFlux, isOfFlux, writtenForFlux } from './flux-paths';
+import { foldersAbove, groupByEnvironment, groupByFolder, repeatsAcrossFiles } from './folders';
 import { Branch, everyBranch } from './follow';
 import { deploysByApplications, leftOutByApplications } from './left-out';
 import { Repository } from './repository';
@@ -64,6 +64,7 @@ export class Assembly {
   private readonly isByFlux: ReturnType<typeof appliedByFlux>;
   /** By a path other than the top, which is most often that of another repository. */
   private readonly isNamedByFlux: ReturnType<typeof appliedByFlux>;
+  private readonly isForFlux: ReturnType<typeof writtenForFlux>;
   private readonly usedFolders = new Set<string>();
   /** For each folder, the roots that deploy an Application that is written in it. */
   private readonly listers = new Map<string, Set<Root>>();
@@ -84,6 +85,8 @@ export class Assembly {
       !!this.applications || documents.some((each) => isOfFlux(each) && each.body.kind === 'Kustomization');
     this.isByFlux = appliedByFlux(documents);
     this.isNamedByFlux = appliedByFlux(documents.filter(({ body }) => /\w/.test(text(body.spec?.path))));
+    // A comparison must not miss harm for a guess.
+    this.isForFlux = writtenForFlux(this.applications || repository.reading.compares ? [] : documents);
     roots.forEach((root) => this.noteFolders(root));
   }
 
@@ -136,8 +139,9 @@ export class Assembly {
   /** Files that nothing deploys and that repeat an object are steps or variants, and are never applied at once. */
   private alternativesIn(folder: string, files: readonly Root[]): (readonly Root[])[] {
     const { compares, writesBundles } = this.repository.reading;
-    const areApart = !compares && !writesBundles && this.isSpare(folder, files) && repeatsAcrossFiles(files);
-    return areApart ? files.map((file) => [file]) : [files];
+    if (compares || writesBundles) return [files];
+    if (this.isSpare(folder, files) && repeatsAcrossFiles(files)) return files.map((file) => [file]);
+    return this.isByFlux(folder, []) ? [files] : groupByEnvironment(files);
   }
 
   private deployedAmong(roots: readonly Root[]): (reading: SourceReader) => boolean {
@@ -214,8 +218,17 @@ export class Assembly {
     const problems = contents.problems.map((each): Finding =>
       isUnbuilt && each.id === 'missing-source' ? asWarning(each) : each,
     );
-    const deployer = byFlux ? FLUX : APPLY;
-    const unit = { ...contents, problems, deployer, spare, isShelved, isUmbrella: roots.some(isUmbrella) };
+    const deployer = byFlux || (roots[0].type === 'kustomization' && this.isForFlux(folder)) ? FLUX : APPLY;
+    const { bootstrapCharts } = this.scan;
+    const unit = {
+      ...contents,
+      problems,
+      deployer,
+      spare,
+      isShelved,
+      bootstrapCharts,
+      isUmbrella: roots.some(isUmbrella),
+    };
     this.units.push(unit);
     for (const root of roots) for (const branch of root.branches) this.addBranch(branch, unit, root.path);
   }

@@ -19,7 +19,7 @@ export function isInGitFolder(path: string): boolean {
 }
 
 const EXAMPLE_FOLDER =
-  /(^|\/)_?(docs?|examples?|samples?|templates?|testdata|hack|scripts|archived?|deprecated|disabled)\/|[._-](disabled?|deprecated|archived)\//i;
+  /(^|\/)_?(docs?|examples?|samples?|templates?|boilerplates?|skeletons?|scaffolds?|starters|testdata|tests?\/(data|fixtures)|hack|scripts|archived?|deprecated|disabled)\/|[._-](disabled?|deprecated|archived)\//i;
 /** Within a name, as in email-template-config.yaml, "template" says what the object is for. */
 const EXAMPLE_FILE = /(^|[/._-])((example|sample|tmpl)[._-]|template\.)[^/]*$|(^|[/.])_?template[_-][^/]*$/i;
 

@@ -24,6 +24,18 @@ export function repeatsAcrossFiles(files: readonly ManifestFile[]): boolean {
   return duplicates.some(([a, b]) => a.origin.file !== b.origin.file);
 }
 
+const ENVIRONMENT = /(?<=^|[._-])(dev(elop(ment)?)?|stag(e|ing)?|stg|prod(uction)?|prd|test|qa|uat|local)(?=[._-])/i;
+
+/** Sets apart the files that give one object for each environment, as root-dev.yaml and root-prod.yaml do. */
+export function groupByEnvironment<File extends ManifestFile>(files: readonly File[]): File[][] {
+  const environmentOf = ({ path }: File): string | undefined => ENVIRONMENT.exec(posix.basename(path))?.[0];
+  const alike = groupBy(files.filter(environmentOf), ({ path }) =>
+    posix.join(posix.dirname(path), posix.basename(path).replace(ENVIRONMENT, '*')),
+  );
+  const variants = new Set([...alike.values()].filter((some) => some.length > 1 && repeatsAcrossFiles(some)).flat());
+  return [...groupBy(files, (file) => (variants.has(file) ? environmentOf(file) : undefined)).values()];
+}
+
 /**
  * Makes units of files that nothing names. A folder with manifests takes in its subfolders, unless they
  * repeat an object, as environments do.

@@ -23,9 +23,13 @@ import { SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
 import { ApplicationHealth } from '../../model/platform';
 
 /** Files that have the form of an object, and that no cluster takes. */
-const TOOL_GROUPS = /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d)\.io|score\.dev|skaffold/.source;
+const TOOL_GROUPS =
+  /(\w+\.)+config\.k8s\.io|kubeadm\.k8s\.io|(backstage|eksctl|k3d|k0sctl\.k0sproject|kubeone\.k8c)\.io|score\.dev|skaffold/
+    .source;
 const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *ConfigManagementPlugin\\b`, 'm');
 const NOT_AT_TOP = "settings are read only at the repository's top, or from --settings";
+/** A chart that a helmfile or an Ansible task installs. */
+const INSTALLED_CHART = /^[ -]*chart(?:_ref)?: *["']?(?:[^\s"']*\/)?([\w.-]+)/gm;
 export const CHART_PARTS = ['templates', 'charts', 'crds'];
 
 export function looksLikeManifest(file: string, text: string): boolean {
@@ -46,6 +50,8 @@ export class RepositoryScan {
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
   public readonly clusters: ClusterSecret[] = [];
+  /** The charts that a tool installs outside GitOps, as when a cluster is made. */
+  public readonly bootstrapCharts: string[] = [];
   public readonly skipped: Skipped[] = [];
   public readonly argoCd = {
     applicationHealth: 'none' as ApplicationHealth,
@@ -121,7 +127,11 @@ export class RepositoryScan {
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
-    if (!looksLikeManifest(file, text)) return;
+    if (!looksLikeManifest(file, text)) {
+      if (/^releases:|^ *chart_ref:/m.test(text) && !isExample(this.repository.belowStart(file)))
+        for (const [, name] of text.matchAll(INSTALLED_CHART)) this.bootstrapCharts.push(name);
+      return;
+    }
     this.manifests.push(file);
     if (text.includes(SECRET_TYPE_LABEL) && !isExample(this.repository.belowStart(file)))
       this.clusters.push(

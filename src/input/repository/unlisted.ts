@@ -130,6 +130,12 @@ export class UnlistedFiles {
     });
     if (loose.length === 0) return;
     const isUsed = this.usedFromOutside(new Set(loose.map(({ entry }) => entry)));
+    const namesakes = groupBy(
+      loose.filter(({ root, entry }) => root.path === entry && root.type === 'file'),
+      ({ entry }) => posix.basename(entry),
+    );
+    // Nobody forgets the same file in so many places.
+    const isCustom = (entry: string): boolean => (namesakes.get(posix.basename(entry))?.length ?? 0) > MAX_FORGOTTEN;
     for (const [overlay, all] of groupBy(loose, (each) => each.overlay)) {
       const reader = this.readers.get(overlay)?.find((each) => each.documents.length > 0 && isDeployed(each));
       if (!reader) continue;
@@ -138,6 +144,7 @@ export class UnlistedFiles {
         const isLeftAlone = ({ root }: (typeof some)[number]): boolean =>
           words.has(posix.basename(root.path)) ||
           root.reading.documents.some(isForHand) ||
+          isCustom(root.path) ||
           DRAFT.test(posix.basename(root.path)) ||
           root.reading.documents.every((each) => this.isDeployedElsewhere(each)) ||
           root.managesItself ||

@@ -19,6 +19,17 @@ function hasArguments({ command, args }: Untyped): unknown {
   return command ?? args;
 }
 
+/** Multus takes a list in JSON, or `namespace/name@interface` with commas between. */
+function networksIn(annotation: string): readonly Untyped[] {
+  if (!/[[{"]/.test(annotation))
+    return annotation.split(',').map((each) => /^(?:(?<namespace>.*)\/)?(?<name>[^@]*)/.exec(each.trim())!.groups);
+  try {
+    return list(JSON.parse(annotation));
+  } catch {
+    return [];
+  }
+}
+
 export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
   let from: Resource;
   const reads = (kind: Kind, source: Untyped, field: string, volume?: Untyped): void => {
@@ -82,8 +93,8 @@ export function referencesOfPods(objects: ObjectIndex, refer: Refer): void {
       ofFlag('address-service', TRAEFIK_PUBLISHES.exec(line), true);
     }
     if (!podAnnotations[NETWORKS]) return;
-    for (const [, namespace, name] of text(podAnnotations[NETWORKS]).matchAll(/(?:([-\w]+)\/)?([-\w.]+)/g))
-      refer(from, 'attachment', NETWORK, name, NETWORKS, { namespace });
+    for (const network of networksIn(text(podAnnotations[NETWORKS])))
+      refer(from, 'attachment', NETWORK, network?.name, NETWORKS, { namespace: text(network?.namespace) || undefined });
   });
   for (const account of objects.ofKind(...ACCOUNT)) {
     from = account;

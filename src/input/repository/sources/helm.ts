@@ -40,7 +40,8 @@ interface PreparedChart {
 const MAX_FAILED_TEMPLATES = 8;
 
 const ABOUT_THE_CLUSTER = /kubeVersion|\bCRDs?\b|CustomResourceDefinition|api-?versions|capabilities/i;
-const NEEDS_VALUES = /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
+export const NEEDS_VALUES =
+  /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
 
 /** A failure is only a warning if it may come of what we do not know. */
 function explainFailure(error: unknown, { application }: SourceReader): unknown {

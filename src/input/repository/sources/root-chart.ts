@@ -1,15 +1,18 @@
 // A chart that no Application names is installed by hand, with values that the repository need not show.
 import { posix } from 'node:path';
+import { InputError } from '../../../findings/finding';
 import { isRecord, memoize, valueAt } from '../../../manifest/json';
 import { Doubt, withDoubt } from '../../../manifest/resource';
 import { definesApplications } from '../../../model/application';
-import { CHART_FILE } from '../file-names';
+import { NotRead } from '../../unit';
+import { CHART_FILE, mentionsApplication } from '../file-names';
 import { localChart, templatesOf, usesValues } from './chart';
-import { readLocalChart } from './helm';
+import { NEEDS_VALUES, readLocalChart } from './helm';
 import { RepositoryPath } from './helm-values';
 import { readMap, SourceReader } from './source-reader';
 
 const SETTING = 'rootCharts in the settings file';
+const MORE_VALUES = /^(values[._-].+|.+[._-]values)\.ya?ml$/;
 const PRINTED = /\{\{-?\s*\$?\.Values\.([\w.]+)\s*(?:\|\s*s?quote\s*)?-?\}\}/g;
 const TESTED = /\{\{-?\s*(?:else )?(?:if|with)\b[^}]*/g;
 
@@ -39,6 +42,27 @@ function doubtsIn({ checkout, path }: RepositoryPath): (file: string) => Doubt |
   });
 }
 
+/**
+ * Whether a chart failed only for want of the values files beside it, which is no fault. One that makes Applications
+ * keeps its finding, since all that they deploy then goes unchecked.
+ */
+async function lacksItsValues(reader: SourceReader, place: RepositoryPath, error: unknown): Promise<boolean> {
+  if (!(error instanceof InputError) || error.findings[0].id !== 'render-failed') return false;
+  const { checkout, path } = place;
+  const values = checkout.entries(path).find(({ name }) => MORE_VALUES.test(name));
+  if (!values || [...templatesOf(checkout, localChart(checkout, path)).values()].some(mentionsApplication))
+    return false;
+  const { cause } = error.findings[0];
+  if (NEEDS_VALUES.test(cause)) return true;
+  if (!cause.includes('YAML parse error')) return false;
+  // An empty value may break the YAML, and so may the template itself.
+  const trial = new SourceReader(reader.repository, reader.origin);
+  return readLocalChart(trial, place, { helm: { valueFiles: [values.name] } }).then(
+    () => true,
+    (other) => other instanceof InputError && NEEDS_VALUES.test(other.findings[0].cause),
+  );
+}
+
 export async function readRootChart(reader: SourceReader, place: RepositoryPath): Promise<void> {
   const { checkout, path } = place;
   if (readMap(checkout, posix.join(path, CHART_FILE)).type === 'library')
@@ -52,6 +76,10 @@ export async function readRootChart(reader: SourceReader, place: RepositoryPath)
   }
   try {
     await readLocalChart(reader, place, {});
+  } catch (error) {
+    if (!(await lacksItsValues(reader, place, error))) throw error;
+    const fix = `give its installer's values under ${SETTING}`;
+    throw new NotRead(`it does not render with its default values alone; ${fix}`, fix);
   } finally {
     if (reader.documents.length > 0) {
       const doubtOf = doubtsIn(place);
