@@ -74,6 +74,23 @@ function asWritten(reference: Reference): Reference {
   return { ...reference, name: text(holder?.name), namespace: text(holder?.namespace) || from.namespace };
 }
 
+/** A view: as `namespace/name`, the HelmReleases of every layer, since Flux's layers are checked apart. */
+function fluxReleases({ platform }: ObjectIndex): Set<string> {
+  const releases = platform.units.flatMap(({ documents }) =>
+    documents.filter(({ body }) => body.kind === 'HelmRelease'),
+  );
+  return new Set(
+    releases.map(({ body }) => `${body.spec?.targetNamespace ?? body.metadata?.namespace}/${body.metadata?.name}`),
+  );
+}
+
+/** A chart, and an operator that it installs, start the names of their Services with that of the release. */
+function isNamedAfterRelease(objects: ObjectIndex, { kind, namespace, name }: Reference): boolean {
+  const isRelease = (_: string, at: number, words: string[]): boolean =>
+    objects.view(fluxReleases).has(`${namespace}/${words.slice(0, at + 1).join('-')}`);
+  return kind === 'Service' && name.split('-').some(isRelease);
+}
+
 /** Whether the repository that was read is all that deploys such an object, so that its absence is evidence itself. */
 function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread }: Resolution): boolean {
   const { from, relation, kind, namespace, name } = reference;
@@ -91,6 +108,7 @@ function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread 
   }
   if (!KEPT_IN_GIT.test(kind) || status !== 'missing' || namespace !== from.namespace) return false;
   if (isBuiltInNamespace(namespace) || namespace.startsWith('openshift')) return false;
+  if (!unit.application && isNamedAfterRelease(objects, reference)) return false;
   const isDeployed = unit.application || objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
   return (
     Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from) && !hasUnknownMaker(objects, reference, from)

@@ -23,6 +23,18 @@ const release = (name: string, spec: object) =>
   });
 
 describe('under Flux', () => {
+  test.each<[string, string[]]>([
+    ['store-api', []],
+    ['other', ['warning dangling-reference shop/a.yaml']],
+  ])('a release of another layer may make the Service %s', async (name, expected) => {
+    const metadata = { namespace: 'shop' };
+    const rules = [{ backendRefs: [{ name, port: 80 }] }];
+    const route = object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'web', { metadata, spec: { rules } });
+    const store = { ...release('store', { interval: '1h' }), metadata: { ...metadata, name: 'store' } };
+    const files = { 'shop/a.yaml': [object('v1', 'Namespace', 'shop'), route], 'store/a.yaml': [store] };
+    expect(await foundIn(files)).toEqual(expected);
+  });
+
   test.each<[string, object, string, string[]]>([
     ['an account of the build', { targetNamespace: 'shop' }, 'web', []],
     ['the default account', { targetNamespace: 'shop' }, 'default', []],
@@ -148,6 +160,14 @@ describe('a chart that no Application names, and that needs values', () => {
     expect([found, passedOver]).toEqual([[], [expect.stringContaining('rootCharts')]]);
     const changed = change(committed(files), { 'shop/templates/b.yaml': [configMap('b')] });
     expect((await diff('HEAD', changed)).status).toBe(1);
+  });
+
+  test.each<[string, string[]]>([
+    ['global: {tag: null}', []],
+    ['global: {tag: v1}', ['error render-failed shop/Chart.yaml']],
+  ])('and whose subchart prints no YAML with %s', async (defaults, expected) => {
+    const more = { ...VALUES, 'values.yaml': defaults, 'templates/b.yaml': 'image: a:{{ .Values.global.tag }}' };
+    expect(await foundIn(failing('YAML parse error on shop/charts/web/templates/b.yaml', more))).toEqual(expected);
   });
 
   test.each<[string, Files, string]>([

@@ -13,6 +13,7 @@ import { readMap, SourceReader } from './source-reader';
 
 const SETTING = 'rootCharts in the settings file';
 const MORE_VALUES = /^(values[._-].+|.+[._-]values)\.ya?ml$/;
+const GLOBAL = /(?<=\.Values\.)global\.[\w.]+/g;
 const PRINTED = /\{\{-?\s*\$?\.Values\.([\w.]+)\s*(?:\|\s*s?quote\s*)?-?\}\}/g;
 const TESTED = /\{\{-?\s*(?:else )?(?:if|with)\b[^}]*/g;
 
@@ -25,11 +26,15 @@ function blankValueIn(template: string, defaults: unknown): string | undefined {
     .find((path) => isBlank(path) && !tests.includes(`.Values.${path}`));
 }
 
+function defaultsOf({ checkout, path }: RepositoryPath): unknown {
+  const file = posix.join(path, 'values.yaml');
+  return checkout.isFile(file) ? readMap(checkout, file) : {};
+}
+
 function doubtsIn({ checkout, path }: RepositoryPath): (file: string) => Doubt | undefined {
   const templates = templatesOf(checkout, localChart(checkout, path));
   const shown = new Map([...templates].map(([file, content]) => [checkout.shown(file), content]));
-  const valuesFile = posix.join(path, 'values.yaml');
-  const defaults = checkout.isFile(valuesFile) ? readMap(checkout, valuesFile) : {};
+  const defaults = defaultsOf({ checkout, path });
   return memoize((file: string): Doubt | undefined => {
     const content = shown.get(file);
     if (content !== undefined && !usesValues(content)) return undefined;
@@ -50,11 +55,17 @@ async function lacksItsValues(reader: SourceReader, place: RepositoryPath, error
   if (!(error instanceof InputError) || error.findings[0].id !== 'render-failed') return false;
   const { checkout, path } = place;
   const values = checkout.entries(path).find(({ name }) => MORE_VALUES.test(name));
-  if (!values || [...templatesOf(checkout, localChart(checkout, path)).values()].some(mentionsApplication))
-    return false;
+  if (!values) return false;
+  const templates = [...templatesOf(checkout, localChart(checkout, path)).values()];
+  if (templates.some(mentionsApplication)) return false;
   const { cause } = error.findings[0];
   if (NEEDS_VALUES.test(cause)) return true;
   if (!cause.includes('YAML parse error')) return false;
+  const defaults = defaultsOf(place);
+  const globals = templates.flatMap((template) => template.match(GLOBAL) ?? []);
+  // A subchart gets those from the installer.
+  if (cause.includes('/charts/') && globals.some((each) => (valueAt(defaults, each.split('.')) ?? '') === ''))
+    return true;
   // An empty value may break the YAML, and so may the template itself.
   const trial = new SourceReader(reader.repository, reader.origin);
   return readLocalChart(trial, place, { helm: { valueFiles: [values.name] } }).then(
