@@ -24,9 +24,9 @@ const ALWAYS_THERE: Readonly<Record<string, RegExp>> = {
 
 /** The groups whose kinds make nothing that a manifest would name, beyond what their facts say. */
 const MAKE_NOTHING_MORE =
-  /^(traefik\.|(external-secrets|cert-manager|cilium)\.io$|bitnami\.com$|route\.openshift\.io$)/;
+  /^(traefik\.|(external-secrets|cert-manager|cilium|networking\.istio)\.io$|bitnami\.com$|route\.openshift\.io$)/;
 const ONLY_DESCRIBES =
-  /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject|Rollout)$/;
+  /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject|Rollout|AnalysisTemplate)$/;
 const ASKS_FOR_COPIES = /"[^"]*(reflect|replicat|kubed|\/sync")[^"]*"?:/;
 
 export type Mentioner = Pick<Resource, 'group' | 'kind' | 'namespace' | 'name' | 'position'>;

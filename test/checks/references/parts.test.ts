@@ -152,6 +152,15 @@ describe('selectors', () => {
       NOTHING,
       'no label env',
     ],
+    [
+      'a namesake of Istio, which runs no pods',
+      [
+        front({ selector: { app: 'web', env: 'prod' } }, 'front'),
+        listening(),
+        object('networking.istio.io/v1', 'VirtualService', 'web', { spec: { hosts: ['web'] } }),
+      ],
+      NOTHING,
+    ],
     ['a label too many', [leader, listening()], NOTHING, 'no label role'],
     ['the same, where another Service has the pods', [leader, front({}), listening()]],
     [
