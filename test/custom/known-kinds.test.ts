@@ -38,9 +38,16 @@ describe('a known kind whose CRD is not at hand', () => {
     ['a backend with no name', route({ backendRefs: [{ port: 80 }] }), 'error schema-violation', 'name'],
     ['a field that another release may not need', monitor({ endpoints: undefined }), 'warning schema-violation'],
     [
-      'a field that a patch of Flux may give',
+      'a field that a patch of Flux gives',
       [
         flux({ patches: [{ target: { kind: 'HelmRelease' }, patch: '[{op: add, path: /spec/interval, value: 1h}]' }] }),
+        resource('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { chartRef: { kind: 'HelmChart', name: 'a' } }),
+      ],
+    ],
+    [
+      'a field of a kind that Flux patches otherwise',
+      [
+        flux({ patches: [{ target: { kind: 'HelmRelease' }, patch: '[{op: add, path: /spec/timeout, value: 1h}]' }] }),
         resource('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { chartRef: { kind: 'HelmChart', name: 'a' } }),
       ],
       'warning schema-violation',
