@@ -36,8 +36,11 @@ const accountsIn = keyedView(
 );
 
 /** Kustomize gives its namespace to a subject that is the default account, or one of the same build. */
-export function isMendedByTargetNamespace(objects: ObjectIndex, { resource, cause }: Finding): boolean {
-  const position = /^subjects\[(\d+)\]\.namespace .* is missing/.exec(cause)?.[1];
+export function isMendedByTargetNamespace(
+  objects: ObjectIndex,
+  { resource, subject: [field, value] = [] }: Finding,
+): boolean {
+  const position = value == null ? /^subjects\[(\d+)\]\.namespace$/.exec(text(field))?.[1] : undefined;
   const unit = position && resource && objects.platform.unitOf(resource);
   if (!unit || unit.application || !objects.view(foldersWithNamespace).has(text(unit.source))) return false;
   const name = resource.body.subjects[position]?.name;

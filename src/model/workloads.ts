@@ -147,3 +147,13 @@ export function claimSpecs(objects: ObjectIndex): { owner: Resource; spec: Untyp
   }
   return specs;
 }
+
+/** Whether its pods hold something that another pod may need. */
+export function needsNodeOrClaim({ pod, containers }: Workload): boolean {
+  return (
+    pod.hostNetwork ||
+    pod.affinity?.podAntiAffinity ||
+    list(pod.volumes).some((volume) => volume?.persistentVolumeClaim) ||
+    containers.some(({ ports }) => list(ports).some((port) => port?.hostPort))
+  );
+}

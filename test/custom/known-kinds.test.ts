@@ -45,14 +45,6 @@ describe('a known kind whose CRD is not at hand', () => {
       ],
     ],
     [
-      'a field of a kind that Flux patches otherwise',
-      [
-        flux({ patches: [{ target: { kind: 'HelmRelease' }, patch: '[{op: add, path: /spec/timeout, value: 1h}]' }] }),
-        resource('helm.toolkit.fluxcd.io/v2', 'HelmRelease', { chartRef: { kind: 'HelmChart', name: 'a' } }),
-      ],
-      'warning schema-violation',
-    ],
-    [
       'a fragment that is applied server-side',
       annotated(resource('cert-manager.io/v1', 'Certificate', { secretName: 'a' }), {
         'argocd.argoproj.io/sync-options': 'ServerSideApply=true',

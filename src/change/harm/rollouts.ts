@@ -1,6 +1,6 @@
 // What goes wrong when a change makes pods start or stop, though the setting at fault may be old.
 import { allowingForPlaceholders } from '../../checks/placeholders';
-import { refusals } from '../../checks/pods';
+import { refusals } from '../../checks/pods/all';
 import { describeStall, stallOf } from '../../checks/pods/stalls';
 import { asWarning, errorAt, Finding, isError, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';

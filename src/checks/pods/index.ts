@@ -1,37 +1,26 @@
-import { Finding } from '../../findings/finding';
 import { ObjectIndex } from '../../model/object-index';
+import { allReferences } from '../../model/references';
+import { needsNodeOrClaim, Workload, workloads } from '../../model/workloads';
 import { Check } from '../check';
-import { replicasFightAutoscaler } from './autoscalers';
-import { blockingBudgets } from './budgets';
-import { policiesCloseDns, policiesCutDns } from './dns';
-import { takenHostPorts } from './host-ports';
-import { claimsOutOfRange, podsOutOfRange } from './limit-ranges';
-import { podSecurity, podSecurityLabels } from './pod-security';
-import { policiesCutServers } from './ports';
-import { fullQuotas, podsBeyondQuota } from './quotas';
-import { crowdedReplicas, needlessOutages, stalledRollouts } from './rollouts';
+import type * as All from './all';
 
-/** The workloads whose pods the API server does not let in. */
-export function refusals(objects: ObjectIndex): Finding[] {
-  return [...podSecurity(objects), ...podsOutOfRange(objects), ...objects.view(podsBeyondQuota)];
+const LIMITING = ['Namespace', 'ResourceQuota', 'LimitRange', 'NetworkPolicy', 'PodDisruptionBudget'];
+
+function mayStall(workload: Workload): unknown {
+  return workload.resource.body.spec?.strategy?.rollingUpdate ?? needsNodeOrClaim(workload);
 }
 
-const CHECKS = [
-  podSecurityLabels,
-  refusals,
-  claimsOutOfRange,
-  fullQuotas,
-  crowdedReplicas,
-  takenHostPorts,
-  stalledRollouts,
-  needlessOutages,
-  replicasFightAutoscaler,
-  blockingBudgets,
-  policiesCutDns,
-  policiesCloseDns,
-  policiesCutServers,
-];
+/** Whether the input has anything that could stand in a pod's way. If not, the checks are not even loaded. */
+function hasObstacles(objects: ObjectIndex): boolean {
+  return (
+    objects.kinds.some(([{ kind }]) => LIMITING.includes(kind)) ||
+    objects.units.some(({ sync }) => sync?.namespaceLabels) ||
+    allReferences(objects, 'scale-target').length > 0 ||
+    objects.view(workloads).some(mayStall)
+  );
+}
 
 /** Whether pods are let in, can be replaced and can be reached. */
-export const podsCanRun: Check = ({ objects }) =>
-  CHECKS.flatMap((check) => objects.view(check)).filter(({ resource }) => !resource!.external);
+export const podsCanRun: Check = (install) =>
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  hasObstacles(install.objects) ? (require('./all') as typeof All).checkPods(install) : [];

@@ -9,17 +9,8 @@ import { allReferences } from '../../model/references';
 import { replicasOf, startsPods } from '../../model/replicas';
 import { targetOf } from '../../model/resolve';
 import { whyRollingStopsAll } from '../../model/rollouts';
-import { selectedBy, Workload, workloads } from '../../model/workloads';
+import { needsNodeOrClaim, selectedBy, Workload, workloads } from '../../model/workloads';
 import { describeStall, spreadOf, stallOf } from './stalls';
-
-function needsNodeOrClaim({ pod, containers }: Workload): boolean {
-  return (
-    pod.hostNetwork ||
-    pod.affinity?.podAntiAffinity ||
-    list(pod.volumes).some((volume) => volume?.persistentVolumeClaim) ||
-    containers.some(({ ports }) => list(ports).some((port) => port?.hostPort))
-  );
-}
 
 /** The long-running workloads whose pods may be in each other's way. Most inputs have few. */
 export function contenders(objects: ObjectIndex): Workload[] {

@@ -134,7 +134,6 @@ function withoutSection(objects: ObjectIndex, reference: Reference): Finding[] {
 }
 
 export const gatewayAttachment: Check = ({ objects }) => {
-  if (!objects.kinds.some(([{ group }]) => group === GATEWAY_API)) return [];
   const routes = new Set(allReferences(objects, 'gateway').map(({ from }) => from));
   const ungranted = allReferences(objects, 'backend', 'tls-secret').flatMap((each) => withoutGrant(objects, each));
   return [
