@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy, list, memoize, record } from '../manifest/json';
 import { labelOf, Resource } from '../manifest/resource';
+import { entriesOf } from '../model/keys';
 import { ObjectIndex } from '../model/object-index';
 import { podTemplateOf } from '../model/pods';
 import { provides } from '../model/provides';
@@ -42,8 +43,10 @@ function mayGuardLess(before: Resource, after: Resource | undefined): boolean {
 function mayServeLess(before: Resource, after: Resource | undefined): boolean {
   if (!after) return true;
   if (isSetting(before)) return false;
-  const keysOf = ({ body: { data, stringData, binaryData, spec } }: Resource): string[] =>
-    [data, stringData, binaryData, spec?.encryptedData].flatMap((map) => Object.keys(record(map)));
+  const keysOf = (resource: Resource): string[] => [
+    ...entriesOf(resource).map(([key]) => key),
+    ...Object.keys(record(resource.body.spec?.encryptedData)),
+  ];
   if (!/^(ConfigMap|Secret|SealedSecret)$/.test(before.kind))
     return !isDeepStrictEqual({ ...before.body, metadata: {} }, { ...after.body, metadata: {} });
   const kept = new Set(keysOf(after));

@@ -12,7 +12,8 @@ export interface Keys {
   readonly source: Resource;
 }
 
-function entriesOf({ body: { data, stringData, binaryData } }: Resource): [string, unknown][] {
+/** What the manifest of a Secret or ConfigMap holds, in whichever of its maps. */
+export function entriesOf({ body: { data, stringData, binaryData } }: Resource): [string, unknown][] {
   return [data, stringData, binaryData].flatMap((map) => Object.entries(record(map)));
 }
 

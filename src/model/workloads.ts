@@ -97,7 +97,7 @@ export function namesUsedBy(workload: Workload): string[] {
 }
 
 /** The workloads by their namespace and the labels of their pods. */
-export function podIndex(objects: ObjectIndex): LabelIndex<Workload> {
+function podIndex(objects: ObjectIndex): LabelIndex<Workload> {
   return new LabelIndex(
     objects.view(workloads),
     ({ resource }) => resource.namespace,

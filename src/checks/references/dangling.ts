@@ -1,5 +1,5 @@
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
-import { text } from '../../manifest/json';
+import { getOrInsert, text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
@@ -146,7 +146,7 @@ export const danglingReferences: Check = ({ objects }) => {
   allReferences(objects, ...RELATIONS).forEach((reference) => {
     if (targetOf(objects, reference) || !isJudged(reference)) return;
     const { from, kind, namespace, name } = reference;
-    const seen = judged.get(from) ?? judged.set(from, new Set()).get(from)!;
+    const seen = getOrInsert(judged, from, () => new Set());
     const finding = seen.size < seen.add(`${kind}/${namespace}/${name}`).size && danglingFinding(objects, reference);
     if (finding) findings.push(finding);
   });

@@ -1,5 +1,5 @@
 // What may bring an object that no manifest and no fact shows. A check says nothing of a reference that these may meet.
-import { appendTo, groupBy, leavesOf, list, record, text } from '../../manifest/json';
+import { appendTo, getOrInsert, groupBy, leavesOf, list, record, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { nameOf, Resource } from '../../manifest/resource';
 import { ARGO } from '../ecosystems/argo-cd';
@@ -66,8 +66,7 @@ interface Makers {
 function makersByNamespace(objects: ObjectIndex): Map<string, Makers> {
   const byNamespace = new Map<string, Makers>();
   const of = (namespace: string): Makers =>
-    byNamespace.get(namespace) ??
-    byNamespace.set(namespace, { installs: false, words: new Set(), claims: new Set() }).get(namespace)!;
+    getOrInsert(byNamespace, namespace, () => ({ installs: false, words: new Set(), claims: new Set() }));
   // `resolve` knows which Applications were read.
   for (const release of objects.view(described))
     if (release.facts.installs && release.resource.group !== ARGO) of(targetNamespaceOf(release)).installs = true;

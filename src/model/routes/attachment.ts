@@ -30,7 +30,7 @@ const KINDS_BY_PROTOCOL: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Whether some request has both host names. An absent one is any, and `*.` stands for one label or more. */
-export function hostsIntersect(a: unknown, b: unknown): boolean {
+function hostsIntersect(a: unknown, b: unknown): boolean {
   const isUnder = (host: string, wildcard: string): boolean => wildcard[0] === '*' && host.endsWith(wildcard.slice(1));
   return !a || !b || a === b || isUnder(text(a), text(b)) || isUnder(text(b), text(a));
 }
