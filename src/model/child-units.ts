@@ -1,4 +1,7 @@
 // What the Applications among a cluster's objects deploy, and whether that was read.
+import { Deployer } from '../deployers/deployer';
+import { FLUX } from '../deployers/flux';
+import { FLUX_HELM } from '../deployers/flux/helm-controller';
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { chartOfGlob } from '../manifest/bundle-glob';
 import { appendTo, KubeObject, list, record, text } from '../manifest/json';
@@ -6,6 +9,7 @@ import { Document, isKind, nameOf, Resource } from '../manifest/resource';
 import { Application, applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
 import { ARGO, createsDestination } from './ecosystems/argo-cd';
+import { FluxObject, releaseTargetOf } from './flux';
 import { ObjectIndex } from './object-index';
 import { deploysUnread, destinationOf, emptyUnit, lineageOf, Sync, Unit } from './unit';
 
@@ -28,6 +32,31 @@ export function deploymentBy(
     provides,
   };
   return { sync, syncOptions };
+}
+
+/**
+ * The same for a Kustomization or a HelmRelease.
+ * @param host the cluster that holds it, as `Sync.destination` has it
+ */
+export function deploymentByFlux(flux: FluxObject, host = ''): { flux: FluxObject; deployer: Deployer; sync: Sync } {
+  const { kind, namespace, spec, document } = flux;
+  const remote = text((spec.kubeConfig?.secretRef ?? spec.kubeConfig?.configMapRef)?.name);
+  const place = {
+    destination: remote ? `${host}>${remote}` : host,
+    deployerNamespace: namespace,
+    provides: listAnnotation(document.body, PROVIDES),
+  };
+  // A Kustomization's targetNamespace is no default: Kustomize writes it into every object.
+  if (kind === 'Kustomization')
+    return { flux, deployer: FLUX, sync: { ...place, healsItself: true, prunes: spec.prune === true } };
+  const sync: Sync = {
+    ...place,
+    namespace: releaseTargetOf(flux).namespace,
+    createsNamespace: spec.install?.createNamespace === true,
+    healsItself: spec.driftDetection?.mode === 'enabled',
+    prunes: true,
+  };
+  return { flux, deployer: FLUX_HELM, sync };
 }
 
 /** The chart whose bundles are all that an Application selects. */

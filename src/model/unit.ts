@@ -3,6 +3,7 @@ import { Deployer } from '../deployers/deployer';
 import { asWarning, Finding, isError } from '../findings/finding';
 import { Document, Doubt } from '../manifest/resource';
 import { Application } from './application';
+import { FluxObject } from './flux';
 
 /** What is deployed in one go: a chart, an Argo CD Application, a Kustomization, a Helm release or a folder. */
 export interface Unit {
@@ -41,9 +42,13 @@ export interface Unit {
   readonly source?: string;
   /** Its Argo CD Application, where that was read. */
   readonly application?: Application;
-  /** The unit that holds that Application, or the ApplicationSet that makes it. */
+  /** Its Flux Kustomization or HelmRelease, where that was read or written. */
+  readonly flux?: FluxObject;
+  /** What its Kustomization lists in its inventory, and so may prune, but never applies. */
+  readonly tracked?: readonly Document[];
+  /** The unit that holds that Application or Flux object, or the ApplicationSet that makes it. */
   readonly parent?: Unit;
-  /** The root Application, app of apps or folder of Applications whose one Argo CD deploys it. */
+  /** The root Application, app of apps, folder of Applications or root Kustomization whose one deployer has it. */
   readonly root?: string;
   /** Nothing in its repository deploys it as it was read, so a fault in it may never reach a cluster. */
   readonly spare?: boolean;

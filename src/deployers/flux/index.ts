@@ -1,15 +1,7 @@
-import { KubeObject } from '../../manifest/json';
-import { annotationOf } from '../../manifest/resource';
 import { Deployer } from '../deployer';
+import { isMarked, NEVER_PRUNE } from './marks';
 
-const PREFIX = 'kustomize.toolkit.fluxcd.io/';
-
-/** Flux reads its marks from labels as well as annotations. */
-function isMarked(body: KubeObject, key: string, value: string): boolean {
-  return (annotationOf(body, PREFIX + key) ?? body.metadata?.labels?.[PREFIX + key]) === value;
-}
-
-/** A Flux Kustomization with its default settings. Its own `wait`, `force` and `dependsOn` are not read. */
+/** kustomize-controller. What one Kustomization sets, such as `wait` and `force`, is in its unit's `flux`. */
 export const FLUX: Deployer = {
   name: 'Flux',
   hasWaves: false,
@@ -24,5 +16,5 @@ export const FLUX: Deployer = {
   needsKindAtStart: () => false,
   recreates: () => false,
   deletesAfterSync: () => false,
-  whyKept: (body) => (isMarked(body, 'prune', 'disabled') ? `it is marked ${PREFIX}prune: disabled` : undefined),
+  whyKept: (body) => (isMarked(body, NEVER_PRUNE) ? `it is marked ${NEVER_PRUNE.join(': ')}` : undefined),
 };

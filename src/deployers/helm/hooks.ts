@@ -30,7 +30,7 @@ const INSTALL_ORDER = (
   'ValidatingWebhookConfiguration'
 ).split(' ');
 
-function rankOf(kind: string): number {
+export function installRankOf(kind: string): number {
   return INSTALL_ORDER.includes(kind) ? INSTALL_ORDER.indexOf(kind) : INSTALL_ORDER.length;
 }
 
@@ -39,7 +39,7 @@ export function compareHooks(a: Resource, b: Resource): number {
   return (
     hookWeightOf(a.body) - hookWeightOf(b.body) ||
     compareText(a.body.metadata.name ?? '', b.body.metadata.name ?? '') ||
-    rankOf(a.kind) - rankOf(b.kind) ||
+    installRankOf(a.kind) - installRankOf(b.kind) ||
     compareText(a.kind, b.kind) ||
     compareText(a.key, b.key)
   );

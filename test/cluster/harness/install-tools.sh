@@ -5,7 +5,7 @@ set -euo pipefail
 version=$1
 cache=${CDK8S_WAVES_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/cdk8s-waves/tools}
 debian_packages=(containerd runc containernetworking-plugins busybox-static iproute2 iptables openssl pebble redis-server jq time)
-conda_packages=("kubernetes-server=$version" "kubernetes-client=$version" etcd traefik=3.7.1 coredns kubernetes-helm kustomize)
+conda_packages=("kubernetes-server=$version" "kubernetes-client=$version" etcd traefik=3.7.1 coredns kubernetes-helm kustomize flux=2.8.8)
 
 mkdir -p "$cache"
 prefix=$(realpath "$cache")/kubernetes-$version
