@@ -9,10 +9,22 @@ import {
   WaveChart,
 } from 'cdk8s-waves';
 import { importCertManager } from '../cert-manager/fixtures';
-import { getObject, install, kubectl, listObjects, NODE_NAME, synth } from '../harness';
+import {
+  commit,
+  getObject,
+  install,
+  kubectl,
+  listObjects,
+  LOGIN,
+  NODE_NAME,
+  REPO_URL,
+  serveChart,
+  startGit,
+  synth,
+} from '../harness';
 import { application, expectStates, HEALTHY } from './applications';
 import { addArgoCd, NAMESPACE } from './platform';
-import { commit, LOGIN, REPO_URL, serveChart, startArgoCd, startGit } from './programs';
+import { startArgoCd } from './programs';
 
 const { ARGOCD_BIN, CERT_MANAGER_BIN_DIR, CERT_MANAGER_CHART } = process.env;
 

@@ -3,18 +3,21 @@ import { join } from 'node:path';
 import {
   Background,
   bundleFiles,
+  commit,
   eventually,
   exists,
   getObject,
   install,
   kubectl,
   listObjects,
+  LOGIN,
+  startGit,
   synth,
   waves,
 } from '../harness';
 import { application, expectStates, HEALTHY } from './applications';
 import { addPlatform, NAMESPACE, Platform } from './platform';
-import { commit, LOGIN, startArgoCd, startGit } from './programs';
+import { startArgoCd } from './programs';
 import { step } from './steps';
 
 const CHARTS = { base: [], shop: ['base'], 'shop-2': [] };

@@ -5,16 +5,20 @@ import * as current from 'cdk8s-waves';
 import {
   applyObjects,
   CLUSTER_STATE,
+  commit,
   eventually,
   exists,
   getObject,
   install,
+  LOGIN,
   releasedLibrary,
+  REPO_URL,
+  startGit,
   synth,
 } from '../harness';
 import { application } from './applications';
 import { addArgoCd, NAMESPACE } from './platform';
-import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
+import { startArgoCd } from './programs';
 
 const claim = {
   apiVersion: 'v1',

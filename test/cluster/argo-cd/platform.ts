@@ -12,8 +12,7 @@ import {
   WaveChart,
 } from 'cdk8s-waves';
 import { sharedFile } from '../../support/shared';
-import { BUSYBOX_IMAGE } from '../harness';
-import { REPO_URL } from './programs';
+import { BUSYBOX_IMAGE, REPO_URL } from '../harness';
 
 /** Not the namespace that upstream's manifest assumes. */
 export const NAMESPACE = 'gitops';

@@ -1,16 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { load } from '../../../src/input/load';
 import { readSettings } from '../../../src/input/repository/settings';
 import { InputUnit } from '../../../src/input/unit';
-import { folderWith, object } from '../../input/files/support';
+import { folderWith } from '../../input/files/support';
 import { everyFeature } from '../../input/repository/every-feature';
 import { refusals } from '../../input/repository/refusals';
 import { repositoryWith } from '../../input/repository/support';
-import { eventually, getObject, kubectl, listObjects, startProcess } from '../harness';
-import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
+import { commit, eventually, getObject, kubectl, listObjects, REPO_URL, startGit } from '../harness';
+import { installBareArgoCd } from './bare-install';
+import { startApplicationSets, startArgoCd } from './programs';
 
 const NAMESPACE = 'gitops';
 const TRACKING = 'argocd.argoproj.io/tracking-id';
@@ -37,59 +38,12 @@ function asApplied(body: any, namespace: string): any {
 const labelOf = ({ kind, metadata }: any) => `${kind}/${metadata.namespace}/${metadata.name}`;
 const byLabel = (bodies: any[]) => Object.fromEntries(bodies.map((body) => [labelOf(body), body]));
 
-/** With no schema, which the API server would take long to compile. */
-function openCrd(kind: string, subresources: object = {}): object {
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  const versions = [{ name: 'v1alpha1', served: true, storage: true, schema, subresources }];
-  const spec = { group: 'argoproj.io', scope: 'Namespaced', names: { kind, plural }, versions };
-  return object('apiextensions.k8s.io/v1', 'CustomResourceDefinition', `${plural}.argoproj.io`, { spec });
-}
-
-/** The least that Argo CD's programs need of an install. */
-function installArgoCd(): void {
-  const apply = (...items: object[]) =>
-    kubectl(['apply', `--namespace=${NAMESPACE}`, '--filename=-'], { apiVersion: 'v1', kind: 'List', items });
-  const account = 'argocd-application-controller';
-  const ofArgoCd = { labels: { 'app.kubernetes.io/part-of': 'argocd' } };
-  apply(
-    object('v1', 'Namespace', NAMESPACE),
-    openCrd('Application'),
-    openCrd('AppProject'),
-    openCrd('ApplicationSet', { status: {} }),
-    object('v1', 'ServiceAccount', account),
-    object('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', account, {
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' },
-      subjects: [{ kind: 'ServiceAccount', name: account, namespace: NAMESPACE }],
-    }),
-    object('v1', 'ConfigMap', 'argocd-cm', { metadata: ofArgoCd }),
-    object('v1', 'Secret', 'argocd-secret', { metadata: ofArgoCd, stringData: { 'server.secretkey': 'unused' } }),
-    object('v1', 'Secret', 'git', {
-      metadata: { labels: { 'argocd.argoproj.io/secret-type': 'repository' } },
-      stringData: { url: REPO_URL, ...LOGIN },
-    }),
-  );
-  kubectl(['wait', '--for=condition=Established', '--timeout=30s', 'crd', '--all']);
-  const spec = {
-    sourceRepos: ['*'],
-    sourceNamespaces: ['retail'],
-    destinations: [{ server: '*', namespace: '*' }],
-    clusterResourceWhitelist: [{ group: '*', kind: '*' }],
-  };
-  apply(object('argoproj.io/v1alpha1', 'AppProject', 'default', { spec }));
-}
-
 async function startEverything(root: string): Promise<void> {
   startGit();
   commit(Object.fromEntries(readdirSync(root).flatMap((name) => (name === '.git' ? [] : [[name, join(root, name)]]))));
-  installArgoCd();
+  installBareArgoCd(NAMESPACE);
   await startArgoCd(NAMESPACE, '--application-namespaces=retail');
-  const addresses = ['metrics', 'probe', 'webhook'].map((name, at) => `--${name}-addr=127.0.0.1:${8090 + at}`);
-  startProcess(
-    resolve(process.env.ARGOCD_BIN!),
-    [`--namespace=${NAMESPACE}`, '--argocd-repo-server=127.0.0.1:8081', ...addresses],
-    { ARGOCD_BINARY_NAME: 'argocd-applicationset-controller', ARGOCD_FAKE_IN_CLUSTER: 'true' },
-  );
+  startApplicationSets(NAMESPACE);
   kubectl(['apply', `--namespace=${NAMESPACE}`, `--filename=${join(root, 'bootstrap')}`]);
 }
 

@@ -6,10 +6,23 @@ import { loadAll } from 'js-yaml';
 import { traefikCrds } from '../../../src/traefik/crds';
 import { addReleasedPlatform, RELEASED_DIST } from '../../argo-cd/released-platform';
 import { sharedFile } from '../../support/shared';
-import { CLUSTER_STATE, eventually, exists, getObject, install, kubectl, listObjects, synth } from '../harness';
+import {
+  CLUSTER_STATE,
+  commit,
+  eventually,
+  exists,
+  getObject,
+  install,
+  kubectl,
+  listObjects,
+  LOGIN,
+  REPO_URL,
+  startGit,
+  synth,
+} from '../harness';
 import { application, expectStates, HEALTHY } from './applications';
 import { addArgoCd, NAMESPACE } from './platform';
-import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from './programs';
+import { startArgoCd } from './programs';
 import { step } from './steps';
 
 const CHARTS = ['base', 'shop', 'blog'];

@@ -2,14 +2,18 @@ import { ApiObject } from 'cdk8s';
 import { WaveChart } from 'cdk8s-waves';
 import { application } from '../argo-cd/applications';
 import { addArgoCd, NAMESPACE } from '../argo-cd/platform';
-import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from '../argo-cd/programs';
+import { startArgoCd } from '../argo-cd/programs';
 import {
   applyObjects,
   BUSYBOX_IMAGE,
+  commit,
   eventually,
   getObject,
   install,
+  LOGIN,
   patchStatus,
+  REPO_URL,
+  startGit,
   synth,
   waitHealthy,
   waves,

@@ -3,6 +3,7 @@ export * from './backend';
 export * from './certificate';
 export * from './cluster';
 export * from './eventually';
+export * from './git-ops';
 export * from './images';
 export * from './install';
 export * from './kubectl';

@@ -3,8 +3,7 @@ import { ArgoCdProject, WaveChart } from 'cdk8s-waves';
 import { configMap } from '../../cli/apply/objects';
 import { expectStates, HEALTHY } from '../argo-cd/applications';
 import { NAMESPACE } from '../argo-cd/platform';
-import { REPO_URL } from '../argo-cd/programs';
-import { exists, install, synth } from '../harness';
+import { exists, install, REPO_URL, synth } from '../harness';
 import { addRoot, expectFirstTry, publish, startOpenArgoCd } from './argo-cd';
 import { addExample, CHARTS, expectCleanInstall, expectServed, prepareExample, publishTraefik } from './example';
 

@@ -2,8 +2,8 @@ import { App } from 'cdk8s';
 import * as current from 'cdk8s-waves';
 import { application } from '../argo-cd/applications';
 import { addArgoCd, NAMESPACE } from '../argo-cd/platform';
-import { commit, LOGIN, REPO_URL, startArgoCd, startGit } from '../argo-cd/programs';
-import { applyObjects, importTraefikOf, install, kubectl, synth } from '../harness';
+import { startArgoCd } from '../argo-cd/programs';
+import { applyObjects, commit, importTraefikOf, install, kubectl, LOGIN, REPO_URL, startGit, synth } from '../harness';
 
 /** An Argo CD that is no part of the platform, with an open project `default` and a login for the repository. */
 export async function startOpenArgoCd(): Promise<void> {
