@@ -5,7 +5,7 @@ import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { sharedFile } from '../support/shared';
 
-const GROUPS = ['objects', 'repository'];
+const GROUPS = ['objects', 'repository', 'flux', 'removal'];
 /** Those marked `stretch` that hold too. */
 const REACHED = [
   'crd-preserve-unknown-false',
@@ -41,15 +41,18 @@ async function run(name: string, side: string): Promise<{ status: number; findin
 
 test.each(cases)(
   '$name',
-  async ({ name, objects = [], certain, mustFail, mustNotBe, notEnough = [], soundMayHave = [] }) => {
+  async ({ name, objects = [], certain, mustFail, notEnough = [], soundMayHave = [], ...rules }) => {
+    const { mustBe, mustNotBe, mustNotSay } = rules;
     const [broken, sound] = [await run(name, 'broken'), await run(name, 'sound')];
     const ofSound = sound?.findings ?? [];
 
     expect(ofSound.filter(({ id, severity }) => severity === 'error' || !soundMayHave.includes(id))).toEqual([]);
-    expect([...ofSound, ...(broken?.findings ?? [])].map(({ id }) => id)).not.toContain(mustNotBe);
+    const all = [...ofSound, ...(broken?.findings ?? [])];
+    expect(all.map(({ id }) => id)).not.toContain(mustNotBe);
+    if (mustNotSay) expect(all.map(({ cause, fix }) => `${cause} ${fix}`).join('\n')).not.toContain(mustNotSay);
     if (!broken) return;
     const named = broken.findings
-      .filter(({ id }) => ![...notEnough, ...soundMayHave].includes(id))
+      .filter(({ id }) => ![...notEnough, ...soundMayHave].includes(id) && (!mustBe || mustBe.includes(id)))
       .filter(
         (each) => objects.length === 0 || objects.some((one) => JSON.stringify(each).includes(one.split('/').at(-1))),
       );

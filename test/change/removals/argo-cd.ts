@@ -1,0 +1,270 @@
+import { object } from '../../input/files/support';
+import { Files } from '../../input/repository/support';
+import {
+  BINDING,
+  binding,
+  CLAIM,
+  claim,
+  configMap,
+  crd,
+  crdLabel,
+  GIT_URL,
+  job,
+  Row,
+  SETTINGS,
+  untilNow,
+} from './table';
+
+export const ARGO_NAMESPACE = 'argocd';
+/** The test cluster under a second name, for which Argo CD sees only the namespace `elsewhere`. */
+export const OTHER_CLUSTER = 'https://192.0.2.1:6443';
+const API = 'argoproj.io/v1alpha1';
+const CASCADE = { finalizers: ['resources-finalizer.argocd.argoproj.io'] };
+const marked = (options: string) => ({ annotations: { 'argocd.argoproj.io/sync-options': options } });
+const filler = configMap('stays');
+
+function application(name: string, path: string, namespace: string, options: any = {}) {
+  const { prune = true, metadata, project = 'default', server = 'https://kubernetes.default.svc' } = options;
+  return object(API, 'Application', name, {
+    metadata: { namespace: ARGO_NAMESPACE, ...metadata },
+    spec: {
+      project,
+      source: { repoURL: GIT_URL, path },
+      destination: { server, namespace },
+      syncPolicy: { automated: { prune, selfHeal: true }, syncOptions: ['CreateNamespace=true'] },
+    },
+  });
+}
+
+function applicationSet(name: string, generator: object, { metadata, spec }: any, syncPolicy?: object) {
+  return object(API, 'ApplicationSet', name, {
+    metadata: { namespace: ARGO_NAMESPACE },
+    spec: { generators: [generator], template: { metadata: { name: metadata.name }, spec }, syncPolicy },
+  });
+}
+
+/** A folder of objects, and by default one pruning Application for it. */
+function deployed(
+  namespace: string,
+  objects: object[],
+  definitions = [application(namespace, `apps/${namespace}`, namespace)],
+): Files {
+  return { [`root/${namespace}.yaml`]: definitions, [`apps/${namespace}/objects.yaml`]: objects };
+}
+
+const own = (namespace: string, options: object, name = namespace) =>
+  application(name, `apps/${namespace}`, namespace, options);
+
+function twoApplications(isNew: boolean, namespace: string, moving: object): Files {
+  return {
+    [`root/${namespace}.yaml`]: ['a', 'b'].map((each) =>
+      application(`${namespace}-${each}`, `apps/${namespace}/${each}`, namespace),
+    ),
+    [`apps/${namespace}/a/objects.yaml`]: [configMap('a'), ...untilNow(isNew, moving)],
+    [`apps/${namespace}/b/objects.yaml`]: [configMap('b'), ...untilNow(!isNew, moving)],
+  };
+}
+
+function setOfTeams(isNew: boolean, namespace: string, syncPolicy?: object): Files {
+  const elements = ['stays', ...untilNow(isNew, 'goes')].map((team) => ({ team }));
+  const template = application(`${namespace}-{{team}}`, `apps/${namespace}/{{team}}`, namespace);
+  return {
+    [`root/${namespace}.yaml`]: [applicationSet(namespace, { list: { elements } }, template, syncPolicy)],
+    [`apps/${namespace}/stays/objects.yaml`]: [filler],
+    [`apps/${namespace}/goes/objects.yaml`]: untilNow(isNew, claim()),
+  };
+}
+
+export const ARGO_CD_ROOT = application('root', 'root', ARGO_NAMESPACE);
+export const AROUND_ARGO_CD: Files = {
+  'bootstrap/root.yaml': [ARGO_CD_ROOT],
+  'root/stays.yaml': [filler],
+};
+
+export const UNDER_ARGO_CD: Row<Files>[] = [
+  {
+    change: 'a claim leaves an Application that prunes',
+    namespace: 'pruned',
+    side: (isNew, ns) => deployed(ns, [filler, ...untilNow(isNew, claim())]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'objects marked Prune=false and Delete=false leave it',
+    namespace: 'marked',
+    side: (isNew, ns) =>
+      deployed(ns, [
+        filler,
+        ...untilNow(isNew, claim(marked('Prune=false')), configMap('settings', marked('Delete=false'))),
+      ]),
+    fates: { [CLAIM]: 'left-behind', [SETTINGS]: 'deleted' },
+  },
+  {
+    change: 'a RoleBinding leaves an Application that does not prune',
+    namespace: 'unpruned',
+    side: (isNew, ns) => deployed(ns, [filler, ...untilNow(isNew, binding())], [own(ns, { prune: false })]),
+    fates: { [BINDING]: 'left-behind' },
+  },
+  {
+    change: 'a CRD leaves an Application that prunes',
+    namespace: 'kinds',
+    side: (isNew, ns) => deployed(ns, [filler, ...untilNow(isNew, crd(ns), configMap('settings'))]),
+    fates: { [crdLabel('kinds')]: 'left-behind', [SETTINGS]: 'deleted' },
+  },
+  {
+    change: 'a Namespace leaves with a claim marked Prune=false',
+    namespace: 'tenant',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        [
+          configMap(ns),
+          ...untilNow(isNew, object('v1', 'Namespace', ns), claim({ namespace: ns, ...marked('Prune=false') })),
+        ],
+        [application(ns, `apps/${ns}`, 'default')],
+      ),
+    fates: { 'Namespace//tenant': 'deleted', [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application with the finalizer is removed',
+    namespace: 'cascade',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        untilNow(
+          isNew,
+          claim(marked('Prune=false')),
+          configMap('settings', marked('Delete=false')),
+          configMap('kept', { annotations: { 'helm.sh/resource-policy': 'keep' } }),
+          crd(ns),
+        ),
+        untilNow(isNew, own(ns, { metadata: CASCADE })),
+      ),
+    fates: {
+      [CLAIM]: 'deleted',
+      [SETTINGS]: 'left-behind',
+      'ConfigMap/kept': 'left-behind',
+      [crdLabel('cascade')]: 'left-behind',
+    },
+  },
+  {
+    change: 'an Application with no finalizer is removed',
+    namespace: 'orphaned',
+    side: (isNew, ns) => deployed(ns, untilNow(isNew, claim()), untilNow(isNew, own(ns, {}))),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an Application with the finalizer is renamed',
+    namespace: 'renamed',
+    side: (isNew, ns) => deployed(ns, [claim()], [own(ns, { metadata: CASCADE }, isNew ? `${ns}-new` : ns)]),
+    fates: { [CLAIM]: 'may-be-replaced' },
+  },
+  {
+    change: 'an Application with no finalizer is renamed',
+    namespace: 'adopted',
+    side: (isNew, ns) => deployed(ns, [claim()], [own(ns, {}, isNew ? `${ns}-new` : ns)]),
+    fates: { [CLAIM]: 'updated' },
+    isMove: true,
+  },
+  {
+    change: 'an Application that prunes gets another namespace',
+    namespace: 'relocated',
+    side: (isNew, ns) => deployed(ns, [claim()], [application(ns, `apps/${ns}`, isNew ? `${ns}-new` : ns)]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application that prunes gets another cluster',
+    namespace: 'emigrated',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        [claim()],
+        [isNew ? application(ns, `apps/${ns}`, 'elsewhere', { server: OTHER_CLUSTER }) : own(ns, {})],
+      ),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an AppProject is removed with its Application',
+    namespace: 'projected',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        untilNow(isNew, claim()),
+        untilNow(
+          isNew,
+          object(API, 'AppProject', ns, {
+            metadata: { namespace: ARGO_NAMESPACE },
+            spec: {
+              sourceRepos: ['*'],
+              destinations: [{ server: '*', namespace: '*' }],
+              clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+            },
+          }),
+          own(ns, { metadata: CASCADE, project: ns }),
+        ),
+      ),
+    fates: { [CLAIM]: 'refused' },
+  },
+  {
+    change: "an element leaves an ApplicationSet's list",
+    namespace: 'listed',
+    side: setOfTeams,
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'the same, with preserveResourcesOnDeletion',
+    namespace: 'preserved',
+    side: (isNew, ns) => setOfTeams(isNew, ns, { preserveResourcesOnDeletion: true }),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: "an ApplicationSet's template gets another name",
+    namespace: 'templated',
+    side: (isNew, ns) => {
+      const template = application(`${isNew ? 'live-' : ''}{{team}}`, `apps/${ns}`, ns);
+      return deployed(ns, [claim()], [applicationSet(ns, { list: { elements: [{ team: ns }] } }, template)]);
+    },
+    fates: { [CLAIM]: 'may-be-replaced' },
+  },
+  {
+    change: "a folder of an ApplicationSet's generator is renamed",
+    namespace: 'generated',
+    side: (isNew, ns) => {
+      const git = {
+        repoURL: GIT_URL,
+        revision: 'HEAD',
+        requeueAfterSeconds: 3,
+        directories: [{ path: `apps/${ns}/*` }],
+      };
+      return {
+        [`root/${ns}.yaml`]: [applicationSet(ns, { git }, application(`${ns}-{{path.basename}}`, '{{path}}', ns))],
+        [`apps/${ns}/${isNew ? 'store' : 'shop'}/objects.yaml`]: [claim()],
+      };
+    },
+    fates: { [CLAIM]: 'may-be-replaced' },
+  },
+  {
+    change: 'a claim moves between two Applications that prune',
+    namespace: 'raced',
+    side: (isNew, ns) => twoApplications(isNew, ns, claim()),
+    fates: { [CLAIM]: 'may-be-replaced' },
+  },
+  {
+    change: 'the same, marked Prune=false',
+    namespace: 'moved',
+    side: (isNew, ns) => twoApplications(isNew, ns, claim(marked('Prune=false'))),
+    fates: { [CLAIM]: 'updated' },
+    isMove: true,
+  },
+  {
+    change: 'a claim gets another class',
+    namespace: 'immutable',
+    side: (isNew, ns) => deployed(ns, [claim({}, isNew ? 'fast' : 'slow')]),
+    fates: { [CLAIM]: 'refused' },
+  },
+  {
+    change: 'a Job marked Force=true,Replace=true gets another image',
+    namespace: 'forced',
+    side: (isNew, ns) => deployed(ns, [job(isNew ? 'migrate:2' : 'migrate:1', marked('Force=true,Replace=true'))]),
+    fates: { 'Job/migrate': 'replaced' },
+  },
+];
