@@ -1,4 +1,4 @@
-import { about, errorAt, Finding, warningAt } from '../../findings/finding';
+import { about, Finding, warningAt } from '../../findings/finding';
 import { getOrInsert, text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -14,11 +14,10 @@ import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { Reference, Relation } from '../../model/references/reference';
 import { isMet, Resolution, resolve, targetOf } from '../../model/resolve';
-import { guardsOfPolicy } from '../../model/routes/attached-policies';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
 import { evidenceAgainst, hasAnyOf } from './evidence';
-import { isLiteral, isStopped } from './judged';
+import { isLiteral, isStopped, reportOfDetached } from './judged';
 
 const NO_POD = 'its pods do not start';
 
@@ -133,8 +132,7 @@ export function danglingFinding(objects: ObjectIndex, original: Reference, edite
   const cause = `${labelOf(from)} names the ${kind} ${show(name)}${where}, which the input does not define, so ${WITHOUT[relation]}`;
   const fix = evidence?.fix ?? edited ?? 'add it, or waive this if it is made outside the repository';
   const isSlip = evidence?.strength === 'slip';
-  // The route that was meant is served with no guard.
-  const report = isSlip && relation === 'policy-target' && guardsOfPolicy(from).length > 0 ? errorAt : warningAt;
+  const report = (evidence || edited) && relation === 'policy-target' ? reportOfDetached(from) : warningAt;
   const id = isSlip && relation === 'issuer' ? 'misspelt-issuer' : 'dangling-reference';
   return { ...about(report(from, id, cause, fix), kind, home, name), sameCause: `${kind}/${home}/${name} ${fix}` };
 }

@@ -14,7 +14,7 @@ import { isMet, resolve, targetOf } from '../../model/resolve';
 import { Attachment, attachmentsOf, hostnamesOf, isGranted, listenersServing } from '../../model/routes/attachment';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
-import { isLiteral } from './judged';
+import { isLiteral, reportOfDetached } from './judged';
 
 function valuesIn(listeners: readonly Untyped[], field: string): string[] {
   return [...new Set(listeners.map((listener) => String(listener[field])))];
@@ -130,7 +130,7 @@ function withoutSection(objects: ObjectIndex, reference: Reference): Finding[] {
   if (!target || names.includes(sectionName) || !names.every(isLiteral)) return [];
   const cause = `${labelOf(from)} has no effect: none of the ${SECTIONS[kind]} of ${labelOf(target)} is named ${show(sectionName)}`;
   const fix = names.length > 0 ? suggest(sectionName, names) : 'remove sectionName, or give one that name';
-  return [about(warningAt(from, 'dangling-reference', cause, fix), kind, target.name, sectionName)];
+  return [about(reportOfDetached(from)(from, 'dangling-reference', cause, fix), kind, target.name, sectionName)];
 }
 
 export const gatewayAttachment: Check = ({ objects }) => {

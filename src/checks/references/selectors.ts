@@ -1,4 +1,4 @@
-import { about, Finding, warningAt } from '../../findings/finding';
+import { about, Finding } from '../../findings/finding';
 import { groupBy, list, record } from '../../manifest/json';
 import { NearNames, withoutKindWord } from '../../manifest/near-names';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -11,7 +11,7 @@ import { matchesSelector } from '../../model/selectors';
 import { selectedBy, workloadOf } from '../../model/workloads';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
-import { isLiteral } from './judged';
+import { isLiteral, reportOfDetached } from './judged';
 
 /** Controllers put these on pods, and Cilium reads a key with a colon as one of its own. */
 const NOT_IN_TEMPLATES = /pod-name$|pod-index$|-hash$|job-name$|controller-uid$|^io\.|:/;
@@ -145,7 +145,9 @@ export function emptySelectionFinding(objects: ObjectIndex, selection: Selection
   if (!fix) return [];
   const outcome = isPeer ? 'that rule lets nothing through' : (OUTCOMES[from.kind] ?? 'it guards nothing');
   const cause = `${labelOf(from)} selects ${show(wantedBy(selection))}, which no ${nounOf(selection)} of the input match, so ${outcome}`;
-  return [{ ...about(warningAt(from, 'selects-nothing', cause, fix), selector), restsOn: [meant.resource] }];
+  return [
+    { ...about(reportOfDetached(from)(from, 'selects-nothing', cause, fix), selector), restsOn: [meant.resource] },
+  ];
 }
 
 /** A selector that picks nothing, beside something that it was plainly written for. */

@@ -66,6 +66,13 @@ describe('another namespace needs a grant', () => {
   ]);
 });
 
+const selecting = (access: string) =>
+  securityPolicy('HTTPRoute', 'staff', {
+    basicAuth: { users: { name: 'users' } },
+    targetRefs: undefined,
+    targetSelectors: [{ kind: 'HTTPRoute', matchLabels: { access } }],
+  });
+
 describe('a policy', () =>
   testCases([
     [
@@ -82,7 +89,23 @@ describe('a policy', () =>
     [
       'on a listener that is not there',
       [gateway('edge'), securityPolicy('Gateway', 'edge', undefined, { sectionName: 'web' })],
-      'warning dangling-reference',
+      'error dangling-reference',
       'no effect',
+    ],
+    [
+      'on such a listener, if it guards nothing',
+      [gateway('edge'), securityPolicy('Gateway', 'edge', { cors: {} }, { sectionName: 'web' })],
+      'warning dangling-reference',
+    ],
+    [
+      'in another namespace than its route',
+      [route(EDGE), within('edge', securityPolicy('HTTPRoute', 'shop'))],
+      'error dangling-reference',
+    ],
+    ['that selects its route', [labelled(route(EDGE), { access: 'staff' }), selecting('staff')]],
+    [
+      'whose selector has a slip',
+      [labelled(route(EDGE), { access: 'staff' }), selecting('staf')],
+      'error selects-nothing',
     ],
   ]));
