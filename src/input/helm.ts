@@ -29,6 +29,7 @@ export interface HelmParameter {
 }
 
 const SOURCE = 'Source: ';
+const IN_CRDS = /^([^/]+\/(charts\/[^/]+\/)*)?crds\//;
 
 /** Helm alone knows only groups and versions. Charts ask after these kinds, and fall back on a version long gone. */
 export const SERVED_KINDS = [
@@ -112,7 +113,8 @@ export function parseTemplateOutput(
     const documents = parseManifests(output, 'helm', onRepeatedKey && ((key) => onRepeatedKey(atTemplate(key))));
     return documents.map((document) => {
       template = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? template;
-      return { ...document, origin: { file: fileOf(template), release } };
+      const origin = { file: fileOf(template), release };
+      return { ...document, origin: IN_CRDS.test(template ?? '') ? { ...origin, isOfCrdsFolder: true } : origin };
     });
   } catch (error) {
     throw error instanceof InputError ? new InputError(error.findings.map(atTemplate)) : error;

@@ -9,6 +9,8 @@ export interface Origin {
   readonly line?: number;
   /** As `namespace/name`, the Helm release that it was rendered for. */
   readonly release?: string;
+  /** It lies in the `crds` folder of that release's chart, which Helm applies first and never deletes. */
+  readonly isOfCrdsFolder?: boolean;
   /** The name of the file, folder, URL or construct that read it, where its unit may have several. */
   readonly source?: string;
   /** What reading it has shown must not be written into a bundle. */

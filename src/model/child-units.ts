@@ -52,7 +52,7 @@ export function deploymentByFlux(flux: FluxObject, host = ''): { flux: FluxObjec
   const sync: Sync = {
     ...place,
     namespace: releaseTargetOf(flux).namespace,
-    createsNamespace: spec.install?.createNamespace === true,
+    createsNamespace: spec.install?.createNamespace === true && !!spec.targetNamespace,
     healsItself: spec.driftDetection?.mode === 'enabled',
     prunes: true,
   };

@@ -3,6 +3,10 @@ import { helmHookTypes, whyHelmKeeps } from '../helm';
 import { deletePoliciesOf, eventsOf, installRankOf } from '../helm/hooks';
 import { hookWeightOf } from '../argo-cd/waves';
 
+/** The labels by which helm-controller marks each object with its HelmRelease. */
+export const RELEASE_NAME = 'helm.toolkit.fluxcd.io/name';
+export const RELEASE_NAMESPACE = 'helm.toolkit.fluxcd.io/namespace';
+
 /** helm-controller, which installs a HelmRelease with Helm's own code. */
 export const FLUX_HELM: Deployer = {
   name: 'Flux',

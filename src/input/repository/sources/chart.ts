@@ -12,6 +12,8 @@ export interface RemoteChart {
   readonly name: string;
   readonly repository: string;
   readonly version: string;
+  /** Its OCI registry has no TLS. */
+  readonly isPlainHttp?: boolean;
 }
 
 /** What a chart of the repository is made of. */
@@ -106,7 +108,7 @@ export function mayLoadSchemas(checkout: Checkout, chart: LocalChart): boolean {
 
 /** Downloads a chart, and returns its folder. */
 export function pullChart(sandbox: RenderSandbox, chart: RemoteChart, origin: Origin): Promise<string> {
-  const { name, repository, version } = chart;
+  const { name, repository, version, isPlainHttp } = chart;
   sandbox.needNetwork(`the chart ${name} of ${repository}`);
   if (/^(@|alias:)/.test(repository))
     throw new NotRead(`the chart ${name} names its repository by an alias`, "write the repository's URL");
@@ -115,7 +117,7 @@ export function pullChart(sandbox: RenderSandbox, chart: RemoteChart, origin: Or
       const folder = sandbox.newFolder();
       const reference = /^https?:\/\//i.test(repository)
         ? [`--repo=${repository}`, '--', name]
-        : ['--', `oci://${repository.replace(/^oci:\/\/|\/$/g, '')}/${name}`];
+        : [...(isPlainHttp ? ['--plain-http'] : []), '--', `oci://${repository.replace(/^oci:\/\/|\/$/g, '')}/${name}`];
       await sandbox.run(
         'helm',
         ['pull', '--untar', `--untardir=${folder}`, `--version=${version}`, ...reference],

@@ -1,9 +1,10 @@
+import { cpSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { asWarning, InputError } from '../../../findings/finding';
 import { list, record, text, Untyped } from '../../../manifest/json';
 import { Document, Doubt, Origin, withDoubt } from '../../../manifest/resource';
 import { isPastLimit, refusal } from '../../files/refusal';
-import { parseTemplateOutput, releaseRenderedBy, SERVED_KINDS, templateArguments } from '../../helm';
+import { HelmTemplate, parseTemplateOutput, releaseRenderedBy, SERVED_KINDS, templateArguments } from '../../helm';
 import { NotRead } from '../../unit';
 import { Checkout } from '../checkout';
 import { CHART_FILE } from '../file-names';
@@ -22,7 +23,7 @@ import { staleLock } from './chart-lock';
 import { withMadeUpValues } from './made-up-values';
 import { HelmValues, RepositoryPath, ValueOptions } from './helm-values';
 import { SourceReader } from './source-reader';
-import { inlineValues, unreadValues } from './unread-values';
+import { GivenValues, inlineValues, unreadValues } from './unread-values';
 import { dropFailedTemplate, usesRemoteDefaults } from './wrapper-chart';
 
 /** A chart that is ready for `helm template`. */
@@ -36,6 +37,19 @@ interface PreparedChart {
   doubtOf(file: string): Doubt | undefined;
 }
 
+/** What a deployer tells Helm. */
+export interface Installation {
+  readonly options: Omit<HelmTemplate, 'chart'>;
+  /** The user's values, and where each was written. */
+  readonly given: readonly GivenValues[];
+  /** They take the place of the chart's own `values.yaml`. */
+  readonly defaults?: object;
+  /** Its values may be others than we read. */
+  readonly doubt?: Doubt;
+  /** Nothing deploys it, so whoever installs it gives it values. */
+  readonly isByHand?: boolean;
+}
+
 /** Each costs a run of Helm. */
 const MAX_FAILED_TEMPLATES = 8;
 
@@ -44,37 +58,45 @@ export const NEEDS_VALUES =
   /execution error|nil pointer|specifications of the schema|wrong type for value|invalid value/;
 
 /** A failure is only a warning if it may come of what we do not know. */
-function explainFailure(error: unknown, { application }: SourceReader): unknown {
+function explainFailure(error: unknown, { isByHand }: Installation): unknown {
   if (!(error instanceof RenderError)) return error;
   const warning = asWarning(error.findings[0]);
-  // Argo CD tells Helm what the cluster serves.
+  // A deployer tells Helm what the cluster serves.
   const fix = 'if the cluster has what it asks for, give kubeVersion or apiVersions in the settings file';
   if (ABOUT_THE_CLUSTER.test(error.programMessage)) return new InputError([{ ...warning, fix }]);
-  // Whoever installs a chart that no Application names gives it values.
-  return !application && NEEDS_VALUES.test(error.programMessage) ? new InputError([warning]) : error;
+  return isByHand && NEEDS_VALUES.test(error.programMessage) ? new InputError([warning]) : error;
 }
 
-/** Renders a chart with the options that Argo CD would pass. */
-async function renderChart(
+/** The options that Argo CD would pass. */
+function installationOf(
   reader: SourceReader,
   source: Untyped,
   values: ValueOptions,
-  chart: PreparedChart,
-): Promise<void> {
-  const { application, repository } = reader;
-  const { sandbox, settings } = repository;
+  files: readonly GivenValues[],
+): Installation {
+  const { application, doubt, origin } = reader;
   const helm = record(source.helm);
-  const apiVersions = list(helm.apiVersions).map(text);
-  const template = {
+  const options = {
     ...values,
-    chart: chart.path,
     releaseName: text(helm.releaseName) || application?.name || 'release',
     namespace: text(helm.namespace) || application?.namespace,
-    kubeVersion: text(helm.kubeVersion) || settings.kubeVersion,
-    apiVersions: apiVersions.length > 0 ? apiVersions : [...SERVED_KINDS, ...settings.apiVersions],
+    kubeVersion: text(helm.kubeVersion),
+    apiVersions: list(helm.apiVersions).map(text),
     skipCrds: helm.skipCrds,
     skipTests: helm.skipTests,
-    skipSchemaValidation: helm.skipSchemaValidation || chart.skipSchemas,
+    skipSchemaValidation: helm.skipSchemaValidation,
+  };
+  return { options, given: [...files, ...inlineValues(helm, origin)], doubt, isByHand: !application };
+}
+
+async function renderChart(reader: SourceReader, { options }: Installation, chart: PreparedChart): Promise<void> {
+  const { sandbox, settings } = reader.repository;
+  const template = {
+    ...options,
+    chart: chart.path,
+    kubeVersion: options.kubeVersion || settings.kubeVersion,
+    apiVersions: options.apiVersions?.length ? options.apiVersions : [...SERVED_KINDS, ...settings.apiVersions],
+    skipSchemaValidation: options.skipSchemaValidation || chart.skipSchemas,
   };
   const [args, release] = [templateArguments(template), releaseRenderedBy(template)];
   const run = (pass: number): Promise<string> =>
@@ -97,50 +119,70 @@ function templateFile(chart: LocalChart, name: string): string {
   return local ? templateFile(local, rest) : posix.join(chart.folder, chart.files.includes(name) ? name : CHART_FILE);
 }
 
-/** Renders a chart that lies in a repository. */
-export async function readLocalChart(
-  reader: SourceReader,
-  { checkout, path }: RepositoryPath,
-  source: Untyped,
-): Promise<void> {
-  const { sandbox } = reader.repository;
+function writeDefaults(folder: string, { defaults }: Installation): void {
+  if (defaults) writeFileSync(join(folder, 'values.yaml'), JSON.stringify(defaults));
+}
+
+/** What a chart of a repository is made of. The reader is told that it uses those parts. */
+export async function useLocalChart(reader: SourceReader, { checkout, path }: RepositoryPath): Promise<LocalChart> {
+  const chart = await reader.repository.sandbox.once(['files', checkout.root, path], async () =>
+    localChart(checkout, path),
+  );
+  const parts = withDependencies(chart);
+  reader.use(
+    checkout,
+    parts.map(({ folder }) => folder),
+  );
+  reader.charts.push(...parts.flatMap(({ remote }) => remote.map(({ name }) => name)));
+  return chart;
+}
+
+/** Renders a chart that lies in a repository, as the source of an Application or by itself. */
+export async function readLocalChart(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<void> {
+  const { checkout, path } = place;
   reader.use(checkout, [path]);
   if (!checkout.isFile(posix.join(path, CHART_FILE))) {
     const cause = `the source has Helm options, but ${checkout.shown(path)} has no ${CHART_FILE}`;
     throw refusal(reader.origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the options' });
   }
-  const chart = await sandbox.once(['files', checkout.root, path], async () => localChart(checkout, path));
-  reader.use(
-    checkout,
-    withDependencies(chart).map(({ folder }) => folder),
-  );
+  const chart = await useLocalChart(reader, place);
+  const values = new HelmValues(reader, source, place);
+  const installation = installationOf(reader, source, await values.options(), values.files);
+  if (reader.application) reader.problems.push(...staleLock(checkout, chart));
+  return renderLocalChart(reader, checkout, chart, installation);
+}
+
+/** Without the network, it renders what does without the remote dependencies, and then throws `NotRead`. */
+export async function renderLocalChart(
+  reader: SourceReader,
+  checkout: Checkout,
+  chart: LocalChart,
+  installation: Installation,
+): Promise<void> {
+  const [{ sandbox }, path] = [reader.repository, chart.folder];
   const remote = withDependencies(chart).flatMap((each) => each.remote);
-  reader.charts.push(...remote.map(({ name }) => name));
-  const helmValues = new HelmValues(reader, source, { checkout, path });
-  const values = await helmValues.options();
-  const faults = [
-    ...(reader.application ? staleLock(checkout, chart) : []),
-    ...unreadValues(checkout, chart, [...helmValues.files, ...inlineValues(record(source.helm), reader.origin)]),
-  ];
-  reader.problems.push(...faults);
+  reader.problems.push(...unreadValues(checkout, chart, installation.given));
   const assemble = async (): Promise<string> => {
     const target = join(sandbox.newFolder(), path);
     await assembleChart(sandbox, checkout, chart, target);
+    writeDefaults(target, installation);
     return target;
   };
-  // What is in doubt about an Application may be among the values that it gives.
-  const fixed = reader.doubt ? [...templatesOf(checkout, chart)].filter(([, content]) => !usesValues(content)) : [];
+  // What is in doubt about an installation may be among the values that it gives.
+  const fixed = installation.doubt
+    ? [...templatesOf(checkout, chart)].filter(([, content]) => !usesValues(content))
+    : [];
   const certain = new Set(fixed.map(([file]) => checkout.shown(file)));
   const prepared = {
-    doubtOf: (file: string) => (certain.has(file) ? undefined : reader.doubt),
+    doubtOf: (file: string) => (certain.has(file) ? undefined : installation.doubt),
     origin: { file: checkout.shown(posix.join(path, CHART_FILE)) },
     skipSchemas: mayLoadSchemas(checkout, chart) || remote.length > 0,
     fileOf: (name: string) => checkout.shown(templateFile(chart, name)),
   };
   if (remote.length === 0 || sandbox.mayFetch) {
-    const copy = await sandbox.once(['copy', checkout.root, path], assemble);
-    return renderChart(reader, source, values, { ...prepared, path: copy }).catch((error) =>
-      Promise.reject(explainFailure(error, reader)),
+    const copy = await sandbox.once(['copy', checkout.root, path, installation.defaults], assemble);
+    return renderChart(reader, installation, { ...prepared, path: copy }).catch((error) =>
+      Promise.reject(explainFailure(error, installation)),
     );
   }
 
@@ -156,7 +198,7 @@ export async function readLocalChart(
   };
   for (let failed = 0; failed <= MAX_FAILED_TEMPLATES; failed++) {
     try {
-      await renderChart(reader, source, values, alone);
+      await renderChart(reader, installation, alone);
       break;
     } catch (error) {
       if (!(error instanceof InputError) || isPastLimit(error)) throw error;
@@ -179,11 +221,20 @@ export async function readRemoteChart(reader: SourceReader, source: Untyped): Pr
   const path = await pullChart(sandbox, remote, origin);
   const checkout = new Checkout(path, (file) => `<${remote.name}>/${file}`);
   const values = await new HelmValues(reader, source, { checkout, path: '.' }).options();
-  await renderChart(reader, source, values, {
-    path,
-    origin,
-    skipSchemas: true,
-    fileOf: () => origin.file!,
-    doubtOf: () => reader.doubt,
-  }).catch((error) => Promise.reject(explainFailure(error, reader)));
+  await renderPulledChart(reader, path, installationOf(reader, source, values, []));
+}
+
+/** Renders a chart of the sandbox, whose files the user cannot open. Its findings point at what names it. */
+export async function renderPulledChart(
+  reader: SourceReader,
+  pulled: string,
+  installation: Installation,
+): Promise<void> {
+  const { origin, repository } = reader;
+  // Other releases share what was pulled.
+  const path = installation.defaults ? repository.sandbox.newFolder() : pulled;
+  if (path !== pulled) cpSync(pulled, path, { recursive: true });
+  writeDefaults(path, installation);
+  const chart = { path, origin, skipSchemas: true, fileOf: () => origin.file!, doubtOf: () => installation.doubt };
+  await renderChart(reader, installation, chart).catch((error) => Promise.reject(explainFailure(error, installation)));
 }
