@@ -23,7 +23,7 @@ import { sourceFields } from './source-spec';
 import { checkSync, syncFields } from './sync-policy';
 import { ArgoCdSyncProps } from './sync-props';
 import { Verdict } from '../chart/handover';
-import { CASCADE } from '../deployers/cascade';
+import { CASCADE } from '../deployers/argo-cd/fates';
 
 /** Which project an Application belongs to. Give at most one. */
 export interface ArgoCdProjectOptions {

@@ -8,7 +8,8 @@ import { allReferences } from '../model/references';
 import { Reference } from '../model/references/reference';
 import { isMet, resolve } from '../model/resolve';
 import { labelled, selected, selections } from '../model/selection';
-import { ChangeSet, counterpart } from './change';
+import { ChangeSet } from './change';
+import { counterpart } from './sides';
 
 function placeOf({ from, relation, field, kind }: Reference): string {
   return `${from.key} ${relation} ${field} ${kind}`;

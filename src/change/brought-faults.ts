@@ -4,7 +4,8 @@ import { Finding, isError } from '../findings/finding';
 import { FindingId } from '../findings/ids';
 import { Resource } from '../manifest/resource';
 import { brokenByEdit } from './broken-by-edit';
-import { ChangeSet, counterpart } from './change';
+import { ChangeSet } from './change';
+import { counterpart } from './sides';
 import { lossesOf } from './harm/still-used';
 
 /** What says more about the same fault of the same object, because it knows the old side. */

@@ -3,7 +3,7 @@ import { identityOf } from '../manifest/resource';
 import { Cluster, clustersOf } from '../model/clusters';
 import { Platform } from '../model/platform';
 import { mayShareCluster, Unit } from '../model/unit';
-import { Sides } from './change';
+import { Sides } from './sides';
 import { isSame } from './meaning/differences';
 
 /** The old and the new units of one cluster, with those that it shares with others. */

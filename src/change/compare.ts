@@ -1,6 +1,7 @@
 import { Faults } from '../checks';
 import { strictestFor } from '../deployers/apply';
 import { SERVER_SIDE_APPLY } from '../deployers/argo-cd/sync-options';
+import { Fates } from '../deployers/fate';
 import { isHarm } from '../findings/acceptance';
 import { Finding, formatProblem } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
@@ -12,8 +13,11 @@ import { Platform, Surroundings } from '../model/platform';
 import { destinationOf, foundIn, Unit } from '../model/unit';
 import { inCurrentVersion } from '../schema/built-in/conversions';
 import { broughtFaults } from './brought-faults';
-import { ChangeSet, ComparedUnit, counterpart, Sides, Update } from './change';
+import { ChangeSet, ComparedUnit } from './change';
+import { counterpart, Sides, Update } from './sides';
 import { pairClusters } from './clusters';
+import { ClusterFates, Passage } from './fate';
+import { Owners } from './fate/owners';
 import { findHarm, HarmOptions } from './harm';
 import { changedFields } from './meaning';
 import { FieldChange, isSame } from './meaning/differences';
@@ -26,7 +30,10 @@ export interface ObjectChange {
   readonly resource: Resource;
   /** Its cluster, chart or folder, where the input has objects for several clusters. */
   readonly place?: string;
+  /** None for an object whose manifest is as it was, and which is deleted all the same. */
   readonly fields: readonly FieldChange[];
+  /** Absent for one that is added. */
+  readonly fates?: Fates;
 }
 
 /** An object that went to another wave or another chart. */
@@ -34,6 +41,8 @@ export interface Move {
   readonly resource: Resource;
   readonly from: string;
   readonly to: string;
+  /** Absent for a move to another wave. */
+  readonly fates?: Fates;
 }
 
 /** All that differs between two sets of objects. The fields of its changes hold no Secret's value. */
@@ -97,6 +106,7 @@ function withOldWaiver(finding: Finding, { before, after }: Sides<ObjectIndex>):
 
 class Comparer {
   private readonly result: Comparison;
+  private readonly owners: Owners;
   private readonly seen = new Map<Origin, Set<unknown>>();
   /** The new objects that some cluster had before. */
   private readonly matched = new Set<Origin>();
@@ -107,13 +117,15 @@ class Comparer {
     secrets: SecretMask,
     private readonly hasSeveral: boolean,
   ) {
+    this.owners = new Owners(platforms);
     this.result = { changes: [], waveMoves: [], ownerMoves: [], unchanged: 0, findings: [], secrets };
   }
 
   public add(sides: Sides<ObjectIndex>, options: CompareOptions): void {
     const { alsoDelete, removal, isSettled } = options;
-    const changes = { ...this.changesIn(sides), alsoDelete, removal, isSettled };
-    if (changes.added.length + changes.updates.size + changes.removed.length + changes.handedOver.length === 0) return;
+    const changes = { ...this.changesIn(sides, options), alsoDelete, removal, isSettled };
+    if (changes.added.length + changes.updates.size + changes.removed.length === 0 && !changes.fates.areEventful)
+      return;
     const harm = findHarm(changes, options).map((each) => withOldWaiver(each, sides));
     const faults = new Set(options.faults ? broughtFaults(changes, options.faults, harm) : []);
     for (const finding of [...harm, ...faults]) {
@@ -152,7 +164,7 @@ class Comparer {
     return this.unitOf(resource) ? this.unitOf(resource)!.owner : resource.unit;
   }
 
-  private changesIn({ before, after }: Sides<ObjectIndex>): ChangeSet {
+  private changesIn({ before, after }: Sides<ObjectIndex>, options: CompareOptions): ChangeSet {
     const olds = matchObjects({ before, after });
     const kept = new Set(olds.values());
     const added = [...olds.keys()].filter((resource) => !olds.get(resource));
@@ -163,21 +175,26 @@ class Comparer {
     };
     const removed = [...before.own, ...repeats].filter((resource) => !kept.has(resource) && !hasMoved(resource));
     const updates = new Map<Resource, Update>();
-    const handedOver: Resource[] = [];
+    const passages: Passage[] = [];
+    olds.forEach((old, now) => {
+      if (!old) return;
+      const update = this.updateOf(old, now, after);
+      if (update) updates.set(now, update);
+      passages.push({ old, now, update });
+    });
+    const dropped = removed.map((old) => ({ old, now: repeats.has(old) ? undefined : ownCounterpart(old, after) }));
+    const fates = new ClusterFates(this.owners, { before, after }, [...passages, ...dropped], options);
 
     for (const resource of added) if (this.isFirstTime(resource, 'added')) this.note('added', resource, before);
-    olds.forEach((old, resource) => {
-      if (!old) return;
-      if (this.hasSeveral) this.matched.add(resource.origin);
-      const update = this.updateOf(old, resource, after);
-      if (update) updates.set(resource, update);
-      if (old.unit !== resource.unit && this.platforms.after.unitOf(old)?.sync?.prunes) handedOver.push(old);
-      if (!this.isFirstTime(resource, old.origin)) return;
-      this.noteMoves(old, resource);
-      if (update) this.note('changed', resource, after, update.fields);
+    for (const { old, now, update } of passages) {
+      if (this.hasSeveral) this.matched.add(now!.origin);
+      if (!this.isFirstTime(now!, old.origin)) continue;
+      const isMove = this.noteMoves(old, now!, fates.of(old), fates.uprooted.has(old));
+      if (update || (!isMove && fates.of(old)[0].outcome !== 'updated'))
+        this.note('changed', now!, after, fates.of(old), update?.fields);
       else this.result.unchanged++;
-    });
-    for (const resource of removed) if (this.isFirstTime(resource, 'removed')) this.note('removed', resource, after);
+    }
+    for (const old of removed) if (this.isFirstTime(old, 'removed')) this.note('removed', old, after, fates.of(old));
 
     const synced = new Set([...added, ...updates.keys(), ...removed].map((resource) => this.ownerOf(resource)));
     return {
@@ -186,7 +203,7 @@ class Comparer {
       // The cluster neither gains nor loses an object of which another unit has a copy.
       added: added.filter((resource) => !ownCounterpart(resource, before)),
       removed: removed.filter((resource) => repeats.has(resource) || !ownCounterpart(resource, after)),
-      handedOver,
+      fates,
       updates,
       isSynced: (resource) => synced.has(this.ownerOf(resource)),
       deployerOf: (resource) => this.unitOf(resource)?.deployer,
@@ -207,22 +224,25 @@ class Comparer {
     action: ObjectChange['action'],
     resource: Resource,
     others: ObjectIndex,
+    fates?: Fates,
     fields: Update['fields'] = [],
   ): void {
     const hasCopy = action === 'changed' ? others.holdersOf(resource).length > 1 : ownCounterpart(resource, others);
     const unit = this.hasSeveral || hasCopy ? this.unitOf(resource) : undefined;
-    this.result.changes.push({ action, resource, fields, place: unit && placeOf(unit) });
+    this.result.changes.push({ action, resource, fields, fates, place: unit && placeOf(unit) });
   }
 
-  private noteMoves(old: Resource, resource: Resource): void {
-    if (old.body === resource.body && old.unit === resource.unit) return;
+  /** @returns whether it has another owner, or its owner is made anew */
+  private noteMoves(old: Resource, resource: Resource, fates: Fates, isUprooted: boolean): boolean {
+    if (old.body === resource.body && old.unit === resource.unit && !isUprooted) return false;
     const { positionsOf } = strictestFor(this.unitOf(resource)?.deployer);
     const [wave, newWave] = [old, resource].map(({ body }) => positionsOf(body)[0]?.wave);
     if (wave !== newWave && wave !== undefined && newWave !== undefined)
       this.result.waveMoves.push({ resource, from: String(wave), to: String(newWave) });
-    if (old.unit === resource.unit) return;
     const [from, to] = [this.ownerOf(old), this.ownerOf(resource)];
-    if (from && to && from !== to) this.result.ownerMoves.push({ resource, from, to });
+    const isMove = !!from && !!to && (from !== to || isUprooted);
+    if (isMove) this.result.ownerMoves.push({ resource, from, to, fates });
+    return isMove;
   }
 }
 

@@ -1,6 +1,6 @@
 import { KubeObject } from '../manifest/json';
 import { Resource } from '../manifest/resource';
-import { ProtectedKind } from './apply/retention';
+import { Remover } from './fate';
 
 /** The phases of an install, in order. */
 export const PHASES = ['PreSync', 'Sync', 'PostSync'] as const;
@@ -12,14 +12,11 @@ export interface Position {
   readonly wave: number;
 }
 
-/** `Prune` takes what has left a unit, and `Delete` the whole unit. */
-export type Removal = 'Delete' | 'Prune';
-
 /** Client-side apply keeps a copy of the object in an annotation, and the other two do not. */
 export type ApplyMethod = 'client-side' | 'server-side' | 'replace';
 
 /** The tool that puts a unit into a cluster. Tools read the same annotations, and do not all make the same of them. */
-export interface Deployer {
+export interface Deployer extends Remover {
   /** As messages call it. */
   readonly name: string;
   /** Whether it applies a unit wave by wave. */
@@ -44,11 +41,6 @@ export interface Deployer {
   recreates(body: KubeObject): boolean;
   /** Whether it deletes the object once the sync has succeeded. */
   deletesAfterSync(body: KubeObject): boolean;
-  /**
-   * Why it leaves the object behind. Undefined if it deletes it.
-   * @param alsoDelete the protected kinds that the user gives up, for a deployer that asks
-   */
-  whyKept(body: KubeObject, removal: Removal, alsoDelete?: ReadonlySet<ProtectedKind>): string | undefined;
 }
 
 export function comparePositions(a: Position, b: Position): number {

@@ -5,7 +5,7 @@ import { FLUX_HELM } from '../deployers/flux/helm-controller';
 import { listAnnotation, PROVIDES } from '../manifest/annotations';
 import { chartOfGlob } from '../manifest/bundle-glob';
 import { appendTo, KubeObject, list, record, text } from '../manifest/json';
-import { Document, isKind, nameOf, Resource } from '../manifest/resource';
+import { Document, nameOf, Resource } from '../manifest/resource';
 import { Application, applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
 import { ARGO, createsDestination } from './ecosystems/argo-cd';
@@ -89,16 +89,6 @@ export function deployedBy(objects: ObjectIndex, resource: Resource): Document[]
   const holder = objects.platform.unitOf(resource);
   const units = (holder && resource.group === ARGO && objects.view(childUnits).get(resource)) || [];
   return units.flatMap((unit) => (destinationOf(unit) === destinationOf(holder!) ? unit.documents : []));
-}
-
-/** The units that an Application deploys itself, from its sources or as a chart's bundles. None if they were not read. */
-export function unitsOfApplication({ platform }: ObjectIndex, resource: Resource): Unit[] {
-  if (!isKind(resource, ARGO, 'Application')) return [];
-  const chart = chartSelectedBy(applicationOf(resource));
-  const isOwn = ({ application, bundleName, sync }: Unit): boolean =>
-    application ? application.name === resource.name : !!sync && chart !== undefined && bundleName === chart;
-  const units = platform.units.filter(isOwn);
-  return units.some(deploysUnread) ? [] : units;
 }
 
 /** Whether all that an Application deploys is known, so that no name need say what it brings. */

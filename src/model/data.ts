@@ -1,6 +1,6 @@
 // Which objects hold data, and what goes with one when it is deleted.
 import { ProtectedKind, protectedKindOf } from '../deployers/apply/retention';
-import { cascadeOf } from '../deployers/cascade';
+import { cascades } from '../deployers/definitions';
 import { list, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
@@ -64,7 +64,7 @@ export function lossOf(
     };
   }
   if (isBuiltInGroup(group)) return undefined;
-  if (cascadeOf(body)) return { contents: 'all that it deployed' };
+  if (cascades(body)) return { contents: 'all that it deployed' };
   const fact = factAbout(objects, resource);
   if (fact === undefined) return { contents: 'any data that its operator keeps for it', isUncertain: true };
   return fact ? { contents: 'the data that its operator keeps for it' } : undefined;

@@ -163,7 +163,7 @@ describe('under an app of apps', () => {
     expect((await command(['diff', platform([web, claim]), platform([web], [claim])])).status).toBe(0);
     expect(await command(['diff', platform([web, unmarked]), platform([web], [claim])])).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining('data-removed: PersistentVolumeClaim/ns/data moves'),
+      stdout: expect.stringContaining('data-removed: PersistentVolumeClaim/ns/data may be deleted'),
     });
   });
 

@@ -144,11 +144,13 @@ test('no wave counts on an Application that Flux applies', async () => {
 test('what follows from a removal allows for a deployer that keeps the object', async () => {
   const kept = (body: any) => annotated(body, { 'argocd.argoproj.io/sync-options': 'Prune=false' });
   const [balancer, web] = [service('web', { type: 'LoadBalancer' }), deployment('web', mountsSecret('login'))];
-  const isKept = (found: string[]) => found.map((each) => each.endsWith('Pruning keeps it: it is marked Prune=false'));
-  expect(isKept(await diff([web, balancer, secret('login')], [web]))).toEqual([false, false]);
-  expect(isKept(await diff([web, kept(balancer), kept(secret('login'))], [web]))).toEqual([true, true]);
+  const ids = (found: string[]) => found.map((each) => each.split(':')[0]);
+  const lost = ['load-balancer-replaced', 'removed-but-used'];
+  expect(ids(await diff([web, balancer, secret('login')], [web]))).toEqual(lost);
+  expect(await diff([web, kept(balancer), kept(secret('login'))], [web])).toEqual([]);
   const [selecting, backend] = [service('web'), deployment('web')];
-  expect(isKept(await diff([selecting, kept(backend)], [selecting]))).toEqual([true]);
+  expect(ids(await diff([selecting, backend], [selecting]))).toEqual(['service-selects-nothing']);
+  expect(await diff([selecting, kept(backend)], [selecting])).toEqual([]);
 });
 
 test('check does not wait for a DaemonSet that Argo CD takes for healthy at once', async () => {
@@ -171,7 +173,7 @@ describe('a hook that stays after its sync', () => {
     const idsAfterRemoving = async (...hooks: object[]) =>
       (await diff([web, ...hooks], [web])).map((each) => each.split(':')[0]);
     expect(await idsAfterRemoving(asHook(database), asHook(secret('login')))).toEqual([
-      'data-removed',
+      'data-left-behind',
       'removed-but-used',
     ]);
     expect(await idsAfterRemoving(asHook(database, TRANSIENT))).toEqual([]);

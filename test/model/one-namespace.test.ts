@@ -73,7 +73,7 @@ test.each([
 test("a sibling's Secret of the same name does not hide a removal", async () => {
   const [web, db] = [deployment('web', mountsSecret('db')), secret('db')];
   const [before, after] = [[web, db], [web]].map((b) => synthesise({ a: [db], b }).outdir);
-  expect((await command(['diff', before, after])).stdout).toMatch(/removed-but-used: Secret\/b\/db/);
+  expect((await command(['diff', before, after])).stdout).toContain('- Secret/b/db');
 });
 
 test('handing a chart to an app of apps removes none of its objects', async () => {

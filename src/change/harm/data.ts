@@ -1,83 +1,17 @@
 import { strictestFor } from '../../deployers/apply';
-import { protectedKindOf } from '../../deployers/apply/retention';
-import { ARGO_CD } from '../../deployers/argo-cd';
-import { cascadeOf } from '../../deployers/cascade';
 import { isMadeAnew } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
-import { groupBy, list, record, text, Untyped } from '../../manifest/json';
+import { list, record, text, Untyped } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
-import { unitsOfApplication } from '../../model/child-units';
-import { deletesClaims, hasClaimTemplates, holdsData, Loss, lossOf, lostWith } from '../../model/data';
+import { deletesClaims, hasClaimTemplates, lostWith } from '../../model/data';
 import { ObjectIndex } from '../../model/object-index';
 import { containersOf, podTemplateOf } from '../../model/pods';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { targetOf } from '../../model/resolve';
-import { ChangeSet, counterpart, HarmRule, isRunAsHook, isTransient, prunersOf, Update, whyKept } from '../change';
+import { ChangeSet, HarmRule, isRunAsHook } from '../change';
+import { Update } from '../sides';
 import { firstOf } from '../wording';
-
-/** Of an Application whose contents were read, only the data counts that goes with it and has no finding of its own. */
-function lossIn(changes: ChangeSet, resource: Resource): Loss | undefined {
-  const { before, after, alsoDelete } = changes;
-  const loss = lossOf(before, resource, alsoDelete);
-  const units = loss ? unitsOfApplication(before, resource) : [];
-  if (units.length === 0) return loss;
-  const isReported = (each: Resource): boolean =>
-    !!counterpart(each, before) && !counterpart(each, after) && !whyKept(changes, each);
-  const lost = units
-    .flatMap((unit) => new ObjectIndex(unit.documents).own)
-    .filter((each) => holdsData(before, each) !== 'no' && !ARGO_CD.whyKept(each.body, 'Delete') && !isReported(each));
-  return lost.length > 0 ? { contents: firstOf(lost.map(labelOf)) } : undefined;
-}
-
-export const removedData: HarmRule = (changes) => {
-  const additions = groupBy(changes.added, ({ kind, namespace }) => `${kind}/${namespace}`);
-  return changes.removed.flatMap((resource): Finding[] => {
-    const { contents, staysBecause, isUncertain } = lossIn(changes, resource) ?? {};
-    if (!contents || isTransient(changes, resource)) return [];
-    const { kind, namespace } = resource;
-    // With just one added in its place, it looks like a rename.
-    const [added, ...others] = additions.get(`${kind}/${namespace}`) ?? [];
-    const isStore = !isUncertain && !cascadeOf(resource.body) && !resource.clusterScoped;
-    const successor = isStore && others.length === 0 && added;
-    const removed = `${labelOf(resource)} is removed${successor ? ` (and ${labelOf(successor)} starts empty)` : ''}`;
-    const orFact = isUncertain ? '. If its kind holds none, say so in your facts with holdsData: false' : '';
-    const fix = successor
-      ? 'keep the old name, or copy the data first'
-      : `keep it, or save what it holds first${orFact}`;
-    const stays = staysBecause ?? whyKept(changes, resource);
-    // What is merely left can be taken up again. Once its successor has been written to, there are two halves.
-    const report = successor ? errorAt : warningAt;
-    if (stays)
-      return [report(resource, 'data-left-behind', `${removed}, which leaves ${contents} behind: ${stays}`, fix)];
-    const pruners = prunersOf(changes, resource);
-    const [keeper, pruner] = [pruners.find((each) => each.whyKept), pruners.find((each) => !each.whyKept)!];
-    const unheeded =
-      keeper && !protectedKindOf(resource)
-        ? `: ${keeper.name} keeps it, as ${keeper.whyKept}, but ${pruner.name} does not`
-        : '';
-    return [errorAt(resource, 'data-removed', `${removed}, and pruning it deletes ${contents}${unheeded}`, fix)];
-  });
-};
-
-/** Whichever Application syncs first decides, and Argo CD goes by the marks that the object has in the cluster. */
-export const dataHandedOver: HarmRule = (changes) =>
-  changes.handedOver.flatMap((resource): Finding[] => {
-    const lost =
-      changes.deployerOf(resource) === ARGO_CD &&
-      !ARGO_CD.whyKept(resource.body, 'Prune') &&
-      lostWith(changes.before, resource);
-    if (!lost) return [];
-    const cause = `${labelOf(resource)} moves, and the Application that it leaves may prune it first, which deletes ${lost}`;
-    return [
-      errorAt(
-        counterpart(resource, changes.after) ?? resource,
-        'data-removed',
-        cause,
-        'mark it Prune=false and sync that, before you move it',
-      ),
-    ];
-  });
 
 /** Where Traefik keeps its ACME accounts and certificates: each file, with its resolver and its claim. */
 function acmeStoresOf(objects: ObjectIndex, workload: Resource): string[] {

@@ -1,13 +1,15 @@
-import { Resource } from '../../manifest/resource';
 import { Finding, isError } from '../../findings/finding';
-import { ChangeSet, HarmRule, unlessKept } from '../change';
+import { ChangeSet, HarmRule } from '../change';
+import { Known } from '../fate';
 import { rejections } from '../rejections';
-import { abandonedData, dataHandedOver, dataInHooks, removedData } from './data';
+import { abandonedData, dataInHooks } from './data';
 import { changedDataFormats } from './data-formats';
+import { allowingForFate } from './left-behind';
 import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
 import { publicGateways } from './public-gateways';
 import { widenedRights } from './rbac';
+import { removedData, unreadData, uprootedData } from './removed-data';
 import { resetReplicas } from './rollouts';
 import { routes } from './routes';
 import { hooks, restarts } from './runs';
@@ -18,7 +20,8 @@ import { harmToWhatStays } from './uninstall';
 
 const RULES: readonly HarmRule[] = [
   abandonedData,
-  dataHandedOver,
+  uprootedData,
+  unreadData,
   dataInHooks,
   changedDataFormats,
   resetReplicas,
@@ -34,9 +37,7 @@ const RULES: readonly HarmRule[] = [
   widenedRights,
 ];
 
-export interface HarmOptions extends Pick<ChangeSet, 'alsoDelete' | 'removal' | 'isSettled'> {
-  /** The keys of the updates that a server's dry run refused. Without it, rejections are predicted. */
-  readonly rejected?: ReadonlySet<string>;
+export interface HarmOptions extends Known, Pick<ChangeSet, 'removal' | 'isSettled'> {
   /** Leaves out what any update brings: rolling restarts, stale configuration and hooks. */
   readonly expectsRuns?: boolean;
 }
@@ -46,9 +47,6 @@ export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
   const predicted = options.rejected ? [] : rejections(changes);
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
   const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];
-  const removed = new Set<Resource | undefined>(changes.removed);
-  const harm = RULES.flatMap((rule) => rule(changes)).map((finding) =>
-    removed.has(finding.resource) ? unlessKept(changes, finding.resource!, finding) : finding,
-  );
+  const harm = RULES.flatMap((rule) => rule(changes)).flatMap(allowingForFate(changes));
   return [...predicted, ...removedData(changes), ...harm, ...runs];
 }

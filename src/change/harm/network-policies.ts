@@ -15,7 +15,8 @@ import {
 } from '../../model/network-policies';
 import { ObjectIndex } from '../../model/object-index';
 import { workloadOf, workloads } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, Sides } from '../change';
+import { ChangeSet, HarmRule } from '../change';
+import { counterpart, Sides } from '../sides';
 import { fingerprint } from '../meaning/differences';
 import { brief, firstOf } from '../wording';
 import { beyondRanges } from './ranges';

@@ -2,7 +2,8 @@ import { errorAt, Finding } from '../../findings/finding';
 import { list } from '../../manifest/json';
 import { isKind, labelOf, labelsOf, Resource } from '../../manifest/resource';
 import { LEVELS, POD_SECURITY } from '../../model/pod-security';
-import { HarmRule, Update } from '../change';
+import { HarmRule } from '../change';
+import { Update } from '../sides';
 import { FieldChange, fingerprint } from '../meaning/differences';
 import { describeField } from '../wording';
 

@@ -3,7 +3,8 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { reachOf } from '../../model/guesses/private-gateways';
 import { allReferences } from '../../model/references';
 import { gatewaysServing } from '../../model/routes/attachment';
-import { ChangeSet, counterpart, HarmRule, touches } from '../change';
+import { ChangeSet, HarmRule, touches } from '../change';
+import { counterpart } from '../sides';
 
 /** What decides by which Gateways a route is served, besides the route. */
 export const GATEWAY_KINDS = ['Gateway', 'GatewayClass', 'Namespace'];

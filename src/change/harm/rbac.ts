@@ -4,7 +4,8 @@ import { labelOf, labelsOf, Resource } from '../../manifest/resource';
 import { bindings } from '../../model/rbac';
 import { RBAC } from '../../model/references/others';
 import { targetBy } from '../../model/resolve';
-import { ChangeSet, counterpart, HarmRule, touches } from '../change';
+import { ChangeSet, HarmRule, touches } from '../change';
+import { counterpart } from '../sides';
 import { firstOf } from '../wording';
 import { describeRights, isHeld, Right, rightsOfBinding, rightsOfRole, rightsOfSubject, subjectsOf } from './rights';
 

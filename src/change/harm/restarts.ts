@@ -6,7 +6,8 @@ import { references } from '../../model/references';
 import { targetOf } from '../../model/resolve';
 import { whyNotRolled } from '../../model/rollouts';
 import { Workload, workloads } from '../../model/workloads';
-import { ChangeSet, isRunAsHook, Update } from '../change';
+import { ChangeSet, isRunAsHook } from '../change';
+import { Update } from '../sides';
 import { FieldChange, isUnder } from '../meaning/differences';
 
 /** A change to a ConfigMap or Secret that a running pod uses. */

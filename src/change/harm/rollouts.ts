@@ -7,7 +7,8 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
 import { keepsReplicas, replicasOf } from '../../model/replicas';
 import { Workload, workloadOf } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule } from '../change';
+import { ChangeSet, HarmRule } from '../change';
+import { counterpart } from '../sides';
 import { isSame } from '../meaning/differences';
 
 function refusalByWorkload(objects: ObjectIndex): Map<Resource | undefined, Finding> {

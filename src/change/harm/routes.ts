@@ -1,3 +1,4 @@
+import { destroys } from '../../deployers/fate';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { appendTo } from '../../manifest/json';
@@ -8,7 +9,8 @@ import { classNameOf } from '../../model/references/routes';
 import { GUARD_POLICY_KINDS } from '../../model/routes/attached-policies';
 import { Route, ROUTE_KINDS } from '../../model/routes/routes';
 import { isCertain, RouteGuard } from '../../model/routes/traefik-references';
-import { ChangeSet, counterpart, HarmRule, touches } from '../change';
+import { ChangeSet, HarmRule, touches } from '../change';
+import { counterpart } from '../sides';
 import { firstOf } from '../wording';
 import { OTHER_ROUTE_KINDS } from '../../model/routes/other-routes';
 import { GATEWAY_KINDS } from './public-gateways';
@@ -37,9 +39,9 @@ class RouteFindings {
     else appendTo(this.byResource, resource, { id, what, matches: [match] });
   }
 
-  public findings({ after }: ChangeSet): Finding[] {
+  public findings({ fates }: ChangeSet): Finding[] {
     const isOpening = (id: FindingId, resource: Resource): boolean =>
-      id === 'route-left-open' ? after.platform.unitOf(resource)?.sync?.prunes === false : OPENINGS.includes(id);
+      id === 'route-left-open' ? !destroys(fates.of(resource)[0]) : OPENINGS.includes(id);
     return [...this.byResource].flatMap(([resource, notes]) =>
       notes.map(({ id, what, matches }) =>
         (isOpening(id, resource) ? errorAt : warningAt)(

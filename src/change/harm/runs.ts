@@ -1,5 +1,4 @@
 import { START_FIRST, whyNeedlessOutage } from '../../checks/pods/rollouts';
-import { candidatesFor } from '../../deployers/apply';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { runsAgain } from '../../deployers/tasks';
 import { Finding, infoAt, warningAt } from '../../findings/finding';
@@ -62,7 +61,7 @@ export const hooks: HarmRule = (changes) => {
   return tasks.flatMap((task): Finding[] => {
     const hook = isRunAsHook(changes, task) && hookOf(task.body);
     if (!hook || hook.phases.length === 0 || !isSynced(task)) return [];
-    const tools = candidatesFor(changes.deployerOf(task));
+    const tools = changes.fates.toolsFor(task);
     if (!isNew.has(task) && !tools.some((deployer) => runsAgain(deployer, task.body))) return [];
     const runs = `${labelOf(task)} runs ${isNew.has(task) ? '' : 'again '}as a ${hook.types.join(',')} hook`;
     const installOnly = soleEventOf(after, task) === 'install';

@@ -6,7 +6,8 @@ import { ObjectIndex } from '../../model/object-index';
 import { servicesOf } from '../../model/routes/ingress-controllers';
 import { isCertain } from '../../model/routes/traefik-references';
 import { resourcesOf, selectedBy, Workload } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, unlessKept, Update, whyKept } from '../change';
+import { ChangeSet, HarmRule } from '../change';
+import { counterpart, Update } from '../sides';
 import { isUnder } from '../meaning/differences';
 import { brief, describeField, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
@@ -51,8 +52,7 @@ export const emptyServices: HarmRule = (changes) => {
     if (!loss) return [];
     const finding = warningAt(service, 'service-selects-nothing', `${labelOf(service)} ${loss}`, fix);
     const gone = resourcesOf(selectedBy(changes.before, old)).filter((backend) => !counterpart(backend, changes.after));
-    const kept = gone.find((backend) => whyKept(changes, backend));
-    return [kept ? unlessKept(changes, kept, finding) : finding];
+    return gone.some((backend) => !changes.fates.mayGo(backend)) ? [] : [finding];
   });
 };
 

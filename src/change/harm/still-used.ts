@@ -6,7 +6,8 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { hasPart, isMet, resolve } from '../../model/resolve';
 import { workloadOf } from '../../model/workloads';
-import { ChangeSet, counterpart, HarmRule, whyKept, unlessKept, isTransient } from '../change';
+import { ChangeSet, HarmRule, isTransient } from '../change';
+import { counterpart } from '../sides';
 import { firstOf } from '../wording';
 
 /** What a reference led to before a change, and no longer does. */
@@ -73,19 +74,15 @@ export function lossesOf(changes: ChangeSet): Loss[] {
 export const stillUsed: HarmRule = (changes) => {
   const { after, removed } = changes;
   const [byObject, byUser] = [new Map<Resource, Loss[]>(), new Map<Resource, Loss[]>()];
-  for (const loss of lossesOf(changes)) {
+  const gone = new Set(removed);
+  // What merely stays behind still serves.
+  for (const loss of lossesOf(changes).filter(({ old }) => !gone.has(old) || changes.fates.mayGo(old))) {
     const { from, relation } = loss.reference;
     if (workloadOf(after, from) && relation !== 'need') appendTo(byObject, loss.old, loss);
     else appendTo(byUser, from, loss);
   }
-  const gone = new Set(removed);
   return [
-    ...[...byUser].map(([user, losses]) => {
-      const [finding, [{ old }]] = [ofObject(user, losses), losses];
-      return losses.every((loss) => gone.has(loss.old) && whyKept(changes, loss.old))
-        ? unlessKept(changes, old, finding)
-        : finding;
-    }),
+    ...[...byUser].map(([user, losses]) => ofObject(user, losses)),
     ...[...byObject.values()].map((losses) => ofPods(losses, gone, after)),
   ];
 };

@@ -1,22 +1,24 @@
-import { candidatesFor } from '../../deployers/apply';
-import { isMadeAnew } from '../../deployers/tasks';
-import { errorAt, Finding, warningAt } from '../../findings/finding';
+import { runsOnce } from '../../deployers/apply';
+import { Fate, REJECTED } from '../../deployers/fate';
+import { errorAt, Finding, infoAt, warningAt } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
-import { isApplied } from '../../model/applied';
 import { holdsData } from '../../model/data';
 import { hooksThatMayDelete } from '../../model/hooked-releases';
-import { ObjectIndex } from '../../model/object-index';
-import { HarmRule, isRunAsHook } from '../change';
-import { UPDATE_RULES } from './built-in';
+import { ChangeSet, HarmRule, isRunAsHook } from '../change';
+import { Update } from '../sides';
 import { Rejection } from './rejection';
-import { transitionRules } from './transition-rules';
+import { rejectionsOf } from './rules';
 
 const USUAL_FIX = 'undo it, give the object a new name, or delete the old one first';
 
-function replaced(objects: ObjectIndex, resource: Resource, { reason }: Rejection): Finding {
-  const cause = `Argo CD will delete ${labelOf(resource)}, with all that it holds, and create it anew: ${reason}`;
-  const report = holdsData(objects, resource) === 'no' ? warningAt : errorAt;
-  return report(resource, 'object-replaced', cause, 'if that loses something, remove the sync option Force=true');
+function replaced(changes: ChangeSet, resource: Resource, tool: string, { because }: Fate, why?: Rejection): Finding {
+  const label = labelOf(resource);
+  const reason = why ? `: ${why.reason}${why.unless ? `, which is rejected unless ${why.unless}` : ''}` : '';
+  const cause = `${tool} will delete ${label}, with all that it holds, and create it anew, as ${because}${reason}`;
+  const isHarmless = holdsData(changes.after, resource) === 'no';
+  // That is the way to have a Job run again.
+  const report = !isHarmless ? errorAt : runsOnce(resource.body) ? infoAt : warningAt;
+  return report(resource, 'object-replaced', cause, 'if that loses something, undo the change or stop forcing it');
 }
 
 function rejected(resource: Resource, { reason, unless, fix = USUAL_FIX }: Rejection): Finding {
@@ -26,23 +28,28 @@ function rejected(resource: Resource, { reason, unless, fix = USUAL_FIX }: Rejec
   return warningAt(resource, 'unjudged-update', cause, `ask the cluster with diff --live. If it says no, ${fix}`);
 }
 
-/** The updates that the API server refuses. What its deployer makes anew is never updated, and for a hook that is usual. */
-export const rejections: HarmRule = (changes) =>
-  [...changes.updates.values()].flatMap((update) => {
-    const { after } = update;
-    const [deployers, isHook] = [candidatesFor(changes.deployerOf(after)), isRunAsHook(changes, after)];
-    const remaking = deployers.filter((each) => isMadeAnew(each, after.body));
-    const isUpdated = remaking.length < deployers.length;
-    if ((isHook && !isUpdated) || !isApplied(changes.after, after)) return [];
-    const exception = (): Partial<Rejection> => {
-      if (remaking.length > 0) return { unless: `${remaking[0].name} deploys it, which makes it anew` };
-      const [hook] = holdsData(changes.before, update.before) === 'no' ? hooksThatMayDelete(changes.after, after) : [];
-      return hook ? { unless: `the hook ${labelOf(hook)} deletes it first, as it may` } : {};
-    };
-    return (UPDATE_RULES[`${after.group}/${after.kind}`] ?? [transitionRules])
-      .flatMap((rule) => rule(update, changes.after))
-      .flatMap((rejection) => [
-        ...(remaking.length > 0 && !isHook ? [replaced(changes.after, after, rejection)] : []),
-        ...(isUpdated ? [rejected(after, { ...rejection, ...exception() })] : []),
-      ]);
+function findingsOf(changes: ChangeSet, update: Update, rejection?: Rejection): Finding[] {
+  const { before, after } = update;
+  const fates = changes.fates.byToolOf(update, rejection && (rejection.status ?? 'Invalid'));
+  const remade = fates.findIndex(({ outcome }) => outcome === 'replaced');
+  const tool = changes.fates.toolsFor(after)[remade]?.name;
+  const isNews = tool && !isRunAsHook(changes, after) && (rejection || holdsData(changes.after, after) !== 'no');
+  const found = isNews ? [replaced(changes, after, tool, fates[remade], rejection)] : [];
+  if (!rejection || !fates.includes(REJECTED)) return found;
+  const [hook] = !tool && holdsData(changes.before, before) === 'no' ? hooksThatMayDelete(changes.after, after) : [];
+  const unless = tool
+    ? `${tool} deploys it, which makes it anew`
+    : hook && `the hook ${labelOf(hook)} deletes it first, as it may`;
+  return [...found, rejected(after, { ...rejection, unless: unless ?? rejection.unless })];
+}
+
+/** The updates that the API server refuses, and those for which the deployer deletes the object. */
+export const rejections: HarmRule = (changes) => {
+  const { uprooted } = changes.fates;
+  return [...changes.updates.values()].flatMap((update) => {
+    // What its old owner deletes first is created, and not updated.
+    if (uprooted.has(update.before) && changes.fates.of(update.before)[0].outcome === 'replaced') return [];
+    const all = rejectionsOf(changes.after, update);
+    return all.length > 0 ? all.flatMap((each) => findingsOf(changes, update, each)) : findingsOf(changes, update);
   });
+};

@@ -1,5 +1,5 @@
 import { ObjectIndex } from '../../model/object-index';
-import { Update } from '../change';
+import { Update } from '../sides';
 import { FieldChange, isUnder } from '../meaning/differences';
 import { describeField, firstOf } from '../wording';
 
@@ -8,6 +8,8 @@ export interface Rejection {
   readonly reason: string;
   /** What only the cluster knows and the answer depends on. Absent if the refusal is certain. */
   readonly unless?: string;
+  /** Set where admission refuses it. Otherwise it fails validation, with the status Invalid. */
+  readonly status?: 'Forbidden';
   /** Absent if the usual advice holds. */
   readonly fix?: string;
 }

@@ -1,7 +1,7 @@
 import { storageClassesOf } from '../../model/claims';
 import { ObjectIndex } from '../../model/object-index';
 import { parseQuantity } from '../../schema/quantity';
-import { Update } from '../change';
+import { Update } from '../sides';
 import { FieldChange, isUnder } from '../meaning/differences';
 import { describeField } from '../wording';
 import { changesUnder, rejectFields, Rejection, specChangesBeyond, UpdateRule } from './rejection';
@@ -13,14 +13,15 @@ function checkResize(field: FieldChange, { after }: Update, objects: ObjectIndex
   const size = (claim: unknown): number => parseQuantity(claim) ?? 0;
   const change = describeField(field);
   if (size(field.after) < size(field.before)) return [{ reason: `${change}, and a claim cannot shrink` }];
+  const status = 'Forbidden';
   const className = after.body.spec?.storageClassName;
-  if (className === '') return [{ reason: `${change}, and a claim with no storage class cannot grow` }];
+  if (className === '') return [{ reason: `${change}, and a claim with no storage class cannot grow`, status }];
   const [storageClass] = storageClassesOf(objects, after);
   if (storageClass?.body.allowVolumeExpansion === true) return [];
   const fix = 'see that the class has allowVolumeExpansion: true';
   if (!storageClass)
-    return [{ reason: change, unless: 'the claim is bound and its storage class allows expansion', fix }];
-  return [{ reason: `${change}, and StorageClass/${storageClass.name} does not allow expansion`, fix }];
+    return [{ reason: change, unless: 'the claim is bound and its storage class allows expansion', fix, status }];
+  return [{ reason: `${change}, and StorageClass/${storageClass.name} does not allow expansion`, fix, status }];
 }
 
 export const claim: UpdateRule = (update, objects) => {

@@ -1,6 +1,8 @@
 import { Comparison, Move, ObjectChange } from '../../change';
+import { reasonFor } from '../../change/fate';
 import { FieldChange, fingerprint, isUnder } from '../../change/meaning/differences';
 import { brief, firstOf } from '../../change/wording';
+import { Fates } from '../../deployers/fate';
 import { HIDDEN } from '../../findings/secret-mask';
 import { count } from '../../findings/wording';
 import { groupBy, isRecord } from '../../manifest/json';
@@ -68,6 +70,23 @@ function abridgeFields(fields: readonly FieldChange[]): string[] {
   return [...lines.slice(0, LINES_PER_OBJECT), `and ${lines.length - LINES_PER_OBJECT} more lines (see --full)`];
 }
 
+/** Empty for what the sign of its line says already: a deletion, or an update in place. */
+function fateText(fates: Fates = []): string {
+  const [{ outcome } = { outcome: 'updated' }, ...others] = fates;
+  const reason = reasonFor(fates);
+  if (!reason || (outcome === 'updated' && others.length === 0)) return '';
+  return `${outcome.replaceAll('-', ' ')}: ${reason}`;
+}
+
+/** The moves that are not safe, a line for each reason. */
+function riskLines(moves: readonly Move[]): string[] {
+  const byFate = [...groupBy(moves, ({ fates }) => fateText(fates))].filter(([text]) => text);
+  return byFate.flatMap(([text, same]) => [
+    `~ ${firstOf(same.map(({ resource }) => labelOf(resource)))}`,
+    INDENT + text,
+  ]);
+}
+
 function moveLines(moves: readonly Move[], place: string): string[] {
   const ways = groupBy(moves, ({ from, to }) => `from ${from} to ${to}`);
   const commonFirst = [...ways].sort(([, a], [, b]) => b.length - a.length);
@@ -92,15 +111,29 @@ export function changeLines({ changes, waveMoves, ownerMoves }: Comparison, full
     const lines = full ? fields.flatMap((field) => fieldLines(field, Infinity)) : abridgeFields(fields);
     return [title, ...lines.map((line) => INDENT + line)];
   };
-  const own = changes.flatMap(({ action, resource, place, fields }) => {
+  const listed = new Set(changes.map(({ resource }) => resource));
+  let sharing = 0;
+  const own = changes.flatMap(({ action, resource, place, fields, fates }, at) => {
     const particular = fields.filter((field) => !common.has(tagOf(field)));
-    if (action === 'changed' && particular.length === 0) return [];
-    return block(`${SIGNS[action]} ${labelOf(resource)}${place ? ` (${place})` : ''}`, particular);
+    const [fate, next] = [fateText(fates), changes[at + 1]];
+    if (action === 'changed' && particular.length === 0 && !fate) return [];
+    const lines = block(`${SIGNS[action]} ${labelOf(resource)}${place ? ` (${place})` : ''}`, particular);
+    if (!fate) return lines;
+    // The objects of one Application often share their fate, and then it follows the last of them.
+    sharing++;
+    if (fields.length === 0 && next?.fields.length === 0 && fateText(next.fates) === fate) return lines;
+    lines.push(`${INDENT}${sharing > 1 ? `all ${sharing} ` : ''}${fate}`);
+    sharing = 0;
+    return lines;
   });
   return [
     ...own,
     ...[...common.values()].flatMap((fields) => block(`~ ${count(fields.length, 'object')}`, fields.slice(0, 1))),
     ...moveLines(waveMoves, 'wave'),
-    ...moveLines(ownerMoves, 'chart or Application'),
+    ...riskLines(ownerMoves.filter(({ resource }) => !listed.has(resource))),
+    ...moveLines(
+      ownerMoves.filter(({ from, to }) => from !== to),
+      'chart or Application',
+    ),
   ];
 }

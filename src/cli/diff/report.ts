@@ -1,4 +1,6 @@
 import { Comparison, Move, ObjectChange } from '../../change';
+import { reasonFor } from '../../change/fate';
+import { Fates } from '../../deployers/fate';
 import { Finding, isError } from '../../findings/finding';
 import { CHANGE_CLASSES } from '../../findings/ids';
 import {
@@ -143,17 +145,27 @@ function asMarkdown(report: DiffReport): string[] {
   ];
 }
 
+function fateAsJson(fates?: Fates): object | undefined {
+  return fates && { fate: fates[0].outcome, because: reasonFor(fates) };
+}
+
 function asJson(report: DiffReport): string[] {
   const { passed, unchanged, waived, accepted, notes, changes, waveMoves, ownerMoves, findings } = report;
-  const changeAsJson = ({ action, resource, place, fields }: ObjectChange): object => ({
+  const changeAsJson = ({ action, resource, place, fields, fates }: ObjectChange): object => ({
     action,
     object: identityAsJson(resource),
+    ...fateAsJson(fates),
     place,
     file: resource.origin.file,
     line: resource.origin.line,
     fields: fields.map(({ path, before, after, reordered }) => ({ path, before, after, reordered })),
   });
-  const moveAsJson = ({ resource, from, to }: Move): object => ({ object: identityAsJson(resource), from, to });
+  const moveAsJson = ({ resource, from, to, fates }: Move): object => ({
+    object: identityAsJson(resource),
+    from,
+    to,
+    ...fateAsJson(fates),
+  });
   return jsonLines({
     passed,
     unchanged,

@@ -1,4 +1,4 @@
-import { cascadeOf } from '../../deployers/cascade';
+import { cascades } from '../../deployers/definitions';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { errorAt, Finding } from '../../findings/finding';
 import { labelOf, Resource } from '../../manifest/resource';
@@ -14,7 +14,7 @@ import { Intent } from './intents';
 /** Whether it keeps data under its own name, so that one of another name starts with none. */
 function isStore({ order }: Target, resource: Resource): boolean {
   const { body } = resource;
-  return !isContainer(resource) && !cascadeOf(body) && !hookOf(body) && lossOf(order, resource) !== undefined;
+  return !isContainer(resource) && !cascades(body) && !hookOf(body) && lossOf(order, resource) !== undefined;
 }
 
 function mayReplace(added: Resource, old: Resource): boolean {

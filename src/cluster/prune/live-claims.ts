@@ -1,4 +1,4 @@
-import { cascadeOf } from '../../deployers/cascade';
+import { cascades } from '../../deployers/definitions';
 import { getOrInsert, KubeObject, list, text, Untyped } from '../../manifest/json';
 import { groupOf, isCrd, isKind, Resource } from '../../manifest/resource';
 import { hasClaimTemplates } from '../../model/data';
@@ -40,7 +40,7 @@ export class LiveClaims {
     const claims = await getOrInsert(this.chains, resource.namespace, async (namespace) =>
       withOwners(this.connection, (await this.in(namespace)) ?? []),
     );
-    const deployed = cascadeOf(live) ? list(live.status?.resources) : [];
+    const deployed = cascades(live) ? list(live.status?.resources) : [];
     return (
       claims.find(({ owners }) => owners.some(isOwner))?.object.name ??
       deployed.find((one) => one?.kind === 'PersistentVolumeClaim')?.name

@@ -1,11 +1,11 @@
 import { APPLY } from '../../deployers/apply';
 import { flagFor, isContainer, ProtectedKind, protectedKindOf } from '../../deployers/apply/retention';
 import { ARGO_CD, isTrackedByArgoCd } from '../../deployers/argo-cd';
-import { comparePositions, Removal } from '../../deployers/deployer';
+import { comparePositions } from '../../deployers/deployer';
+import { destroys, Removal } from '../../deployers/fate';
 import { errorAt, Finding } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { groupBy, KubeObject, list } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
 import { holdsData, lostWith } from '../../model/data';
 import { definesKind } from '../../model/provides';
@@ -119,14 +119,10 @@ function ownershipOf(
 }
 
 function whyRetained({ order }: Target, { resource, live }: Leftover, options: RemovalOptions): string | undefined {
-  const isCustom = !isBuiltInGroup(resource.group) && !protectedKindOf(resource);
-  const holds = isCustom ? holdsData(order, { ...resource, body: live }) : 'no';
-  if (holds !== 'no' && !options.alsoDelete.has('custom-resources'))
-    return `it ${holds === 'yes' ? 'holds' : 'may hold'} data: pass ${flagFor('custom-resources')} to delete it`;
-  // That flag is for data, and overrides no mark on a resource that has none.
-  const alsoDelete = isCustom && holds === 'no' ? new Set<ProtectedKind>() : options.alsoDelete;
-  const kept =
-    APPLY.whyKept(resource.body, options.occasion, alsoDelete) ?? APPLY.whyKept(live, options.occasion, alsoDelete);
+  const circumstances = { holdsData: holdsData(order, { ...resource, body: live }), alsoDelete: options.alsoDelete };
+  const kept = [resource.body, live]
+    .flatMap((body) => APPLY.removalOf(body, options.occasion, circumstances))
+    .find((fate) => !destroys(fate))?.because;
   if (kept) return kept;
   const isTheirs = isSuperseded(resource, live) || isSuperseded({ ...resource, body: live }, live);
   return isTheirs ? 'it is not our compact CRD, but one that someone else installed' : undefined;

@@ -7,6 +7,7 @@ import { canJudgeHealth, isHealthyAtOnce } from '../argo-cd/health';
 import { hookOf, isDeletedOnSuccess } from '../argo-cd/hooks';
 import { isForceReplaced, syncOptionsOf } from '../argo-cd/sync-options';
 import { Deployer } from '../deployer';
+import { asSent, Circumstances, DELETED, leftBehind, Removal } from '../fate';
 import { whyHelmKeeps } from '../helm';
 import { flagFor, protectedKindOf } from './retention';
 
@@ -21,6 +22,21 @@ export function runsOnce({ apiVersion, kind, spec }: KubeObject): boolean {
 export function withoutSyncOptions(body: KubeObject): KubeObject {
   const annotations = Object.entries(record(body.metadata.annotations)).filter(([key]) => key !== SYNC_OPTIONS);
   return { ...body, metadata: { ...body.metadata, annotations: Object.fromEntries(annotations) } };
+}
+
+function whyKept(body: KubeObject, removal: Removal, { holdsData, alsoDelete }: Circumstances): string | undefined {
+  const group = groupOf(body.apiVersion);
+  // These stay unless a flag asks for them, and the flag overrides any mark.
+  const kind = protectedKindOf({ group, kind: body.kind });
+  if (kind && !alsoDelete?.has(kind)) return `pass ${flagFor(kind)} to delete it`;
+  if (kind) return kind === 'namespaces' && isBuiltInNamespace(nameOf(body)) ? 'it belongs to Kubernetes' : undefined;
+  if (!isBuiltInGroup(group) && holdsData && holdsData !== 'no') {
+    const holds = holdsData === 'yes' ? 'holds' : 'may hold';
+    const flag = flagFor('custom-resources');
+    return alsoDelete?.has('custom-resources') ? undefined : `it ${holds} data: pass ${flag} to delete it`;
+  }
+  const mark = syncOptionsOf(body).find((option) => [`${removal}=false`, `${removal}=confirm`].includes(option));
+  return whyHelmKeeps(body) ?? (mark && `it is marked ${mark}`);
 }
 
 /** Our own `apply` and `delete`. */
@@ -40,15 +56,14 @@ export const APPLY: Deployer = {
     (hookOf(body) !== undefined || isForceReplaced(body)) && runsOnce(body) && Boolean(body.metadata.name),
   deletesAfterSync: (body) =>
     isDeletedOnSuccess(body) && !protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind }),
-  whyKept(body, removal, alsoDelete = new Set()) {
-    // These stay unless a flag asks for them, and the flag overrides any mark.
-    const kind = protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind });
-    if (kind && !alsoDelete.has(kind)) return `pass ${flagFor(kind)} to delete it`;
-    if (kind) return kind === 'namespaces' && isBuiltInNamespace(nameOf(body)) ? 'it belongs to Kubernetes' : undefined;
-    if (alsoDelete.has('custom-resources') && !isBuiltInGroup(groupOf(body.apiVersion))) return undefined;
-    const mark = syncOptionsOf(body).find((option) => [`${removal}=false`, `${removal}=confirm`].includes(option));
-    return whyHelmKeeps(body) ?? (mark && `it is marked ${mark}`);
+  removalOf(body, removal, circumstances) {
+    const why = whyKept(body, removal, circumstances);
+    return [why ? leftBehind(why) : DELETED];
   },
+  updateOf: (edit) =>
+    APPLY.recreates(edit.after) ? { outcome: 'replaced', because: 'it has to be made anew to run' } : asSent(edit),
+  whyOrphans: () => undefined,
+  howToKeep: ARGO_CD.howToKeep,
 };
 
 /** What `apply` can deploy may be given to Argo CD too, which asks more of it. */

@@ -1,11 +1,11 @@
 import { KubeObject } from '../../manifest/json';
 import { annotationOf } from '../../manifest/resource';
 import { Deployer } from '../deployer';
-import { whyHelmKeeps } from '../helm';
 import { ARGO_PREFIX, TRACKING_ID } from './annotations';
+import { ARGO_CD_FATES } from './fates';
 import { hasHealthCheck, isHealthyAtOnce } from './health';
 import { hookOf, isDeletedBeforeCreation, isDeletedOnSuccess } from './hooks';
-import { isForceReplaced, SERVER_SIDE_APPLY, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
+import { applyMethodOf, isForceReplaced, SKIP_DRY_RUN, syncOptionsOf } from './sync-options';
 import { kindRank, waveOf } from './waves';
 
 export const ARGO_CD: Deployer = {
@@ -20,23 +20,12 @@ export const ARGO_CD: Deployer = {
   },
   rankOf: kindRank,
   waitsFor: ({ group, kind, body }) => hasHealthCheck(group, kind) && !isHealthyAtOnce(body),
-  applyMethodOf(body, ofUnit = []) {
-    const own = syncOptionsOf(body);
-    const has = (option: string): boolean => own.includes(option) || ofUnit.includes(option);
-    if (has('Replace=true')) return 'replace';
-    return has(SERVER_SIDE_APPLY) && !own.includes('ServerSideApply=false') ? 'server-side' : 'client-side';
-  },
+  applyMethodOf,
   needsKindAtStart: (body, ofUnit = []) =>
     !ofUnit.includes(SKIP_DRY_RUN) && !syncOptionsOf(body).includes(SKIP_DRY_RUN),
   recreates: (body) => isDeletedBeforeCreation(body) || isForceReplaced(body),
   deletesAfterSync: isDeletedOnSuccess,
-  whyKept(body, removal) {
-    const option = `${removal}=false`;
-    if (syncOptionsOf(body).includes(option)) return `it is marked ${option}`;
-    if (removal === 'Prune' && hookOf(body)) return 'it is a hook';
-    // Argo CD reads Helm's policy as Delete=false, so it still prunes such an object.
-    return removal === 'Delete' ? whyHelmKeeps(body) : undefined;
-  },
+  ...ARGO_CD_FATES,
 };
 
 export function isArgoCdAnnotation(key: string): boolean {

@@ -1,6 +1,7 @@
 import { listAnnotation } from '../../manifest/annotations';
 import { KubeObject } from '../../manifest/json';
 import { withAnnotations } from '../../manifest/resource';
+import { ApplyMethod } from '../deployer';
 import { SYNC_OPTIONS } from './annotations';
 
 /** The options that make Argo CD leave an object behind, whether it leaves Git or its Application is deleted. */
@@ -26,6 +27,13 @@ export function withSyncOptions(body: KubeObject, options: readonly string[]): K
   if (given.length === 0) return options.length > 0 ? withAnnotations(body, syncOptionAnnotations(options)) : body;
   const missing = options.filter((option) => !given.some((item) => item.split('=')[0] === option.split('=')[0]));
   return missing.length > 0 ? withAnnotations(body, syncOptionAnnotations([...given, ...missing])) : body;
+}
+
+export function applyMethodOf(body: KubeObject, ofUnit: readonly string[] = []): ApplyMethod {
+  const own = syncOptionsOf(body);
+  const has = (option: string): boolean => own.includes(option) || ofUnit.includes(option);
+  if (has('Replace=true')) return 'replace';
+  return has(SERVER_SIDE_APPLY) && !own.includes('ServerSideApply=false') ? 'server-side' : 'client-side';
 }
 
 /** Whether the object asks to be deleted and created where it would be updated. */

@@ -1,7 +1,8 @@
 import { Deployer, Position } from '../deployer';
-import { helmHookTypes, whyHelmKeeps } from '../helm';
+import { helmHookTypes } from '../helm';
 import { deletePoliciesOf, eventsOf, installRankOf } from '../helm/hooks';
 import { hookWeightOf } from '../argo-cd/waves';
+import { isHookMadeAnew, RELEASE_FATES } from './fates';
 
 /** The labels by which helm-controller marks each object with its HelmRelease. */
 export const RELEASE_NAME = 'helm.toolkit.fluxcd.io/name';
@@ -25,7 +26,7 @@ export const FLUX_HELM: Deployer = {
   waitsFor: () => false,
   applyMethodOf: () => 'server-side',
   needsKindAtStart: () => true,
-  recreates: (body) => helmHookTypes(body).length > 0 && deletePoliciesOf(body).includes('before-hook-creation'),
+  recreates: isHookMadeAnew,
   deletesAfterSync: (body) => helmHookTypes(body).length > 0 && deletePoliciesOf(body).includes('hook-succeeded'),
-  whyKept: (body) => (helmHookTypes(body).length > 0 ? 'it is a hook' : whyHelmKeeps(body)),
+  ...RELEASE_FATES,
 };

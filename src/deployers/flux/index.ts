@@ -1,5 +1,5 @@
 import { Deployer } from '../deployer';
-import { isMarked, NEVER_PRUNE } from './marks';
+import { KUSTOMIZATION_FATES } from './fates';
 
 /** kustomize-controller. What one Kustomization sets, such as `wait` and `force`, is in its unit's `flux`. */
 export const FLUX: Deployer = {
@@ -16,5 +16,5 @@ export const FLUX: Deployer = {
   needsKindAtStart: () => false,
   recreates: () => false,
   deletesAfterSync: () => false,
-  whyKept: (body) => (isMarked(body, NEVER_PRUNE) ? `it is marked ${NEVER_PRUNE.join(': ')}` : undefined),
+  ...KUSTOMIZATION_FATES,
 };

@@ -12,6 +12,7 @@ const FOLDERS = {
 };
 
 const [shop, blog] = [application('shop', 'shop'), application('blog', 'blog')];
+const cascading = { ...shop, metadata: { ...shop.metadata, finalizers: ['resources-finalizer.argocd.argoproj.io'] } };
 const setOf = (path: string) => applicationSet('set', [{ clusters: {} }], application('set-{{name}}', path));
 const selecting = (name: string, include: string) => application(name, { path: 'shop', directory: { include } });
 
@@ -23,12 +24,12 @@ async function diff(...sides: [object[], object[]]) {
 }
 
 test.each<[string, object[], object[]]>([
-  ['goes', [blog, shop], [blog]],
-  ['was the last, and goes', [shop], []],
+  ['goes', [blog, cascading], [blog]],
+  ['was the last, and goes', [cascading], []],
   ['turns to another path', [blog, shop], [blog, application('shop', 'next')]],
   ['selects another file', [blog, selecting('shop', 'a.yaml')], [blog, selecting('shop', 'b.yaml')]],
-  ['goes beside a set that stays the same', [blog, shop, setOf('{{name}}')], [blog, setOf('{{name}}')]],
-  ['goes as a set of another folder comes', [blog, shop], [blog, setOf('agents/{{name}}')]],
+  ['goes beside a set that stays the same', [blog, cascading, setOf('{{name}}')], [blog, setOf('{{name}}')]],
+  ['goes as a set of another folder comes', [blog, cascading], [blog, setOf('agents/{{name}}')]],
 ])('a file that stays while its Application %s has left the cluster', async (_, before, after) => {
   expect(await diff(before, after)).toMatchObject({
     ofClaim: ['removed'],
