@@ -7,6 +7,7 @@ const LAYERS = [
   'traefik',
   'cert-manager',
   'argo-cd',
+  'flux',
   'ingress',
   'common',
   'chart',

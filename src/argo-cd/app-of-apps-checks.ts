@@ -1,10 +1,10 @@
-import { App, Chart, YamlOutputType } from 'cdk8s';
+import { App, Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { AppTree } from '../chart/app-tree';
 import { Problem } from '../chart/declarations';
 import { ChartUnit } from '../chart/handover';
 import { rivalClaims } from '../checks/repository/shared-objects';
 import { neighbours } from '../common/neighbours';
+import { unmanageable } from '../common/roots';
 import { isCompactCrd } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
 import { identityOf, labelOf, namespaceOrDefault } from '../manifest/resource';
@@ -13,7 +13,7 @@ import { ApplicationHealth, Platform } from '../model/platform';
 import { mustShareCluster, mayShareCluster, Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdProjectOptions } from './app';
-import { Child, isWaveChart } from './children';
+import { Child } from './children';
 import { ArgoCdRepository } from './repository';
 import { applicationHealth, isAwaitedUnder } from '../model/application-health';
 import { clustersOf, indexOf } from '../model/clusters';
@@ -33,61 +33,19 @@ export function healthCheckAt(platform: Platform<ChartUnit>, home: Chart): Appli
   return applicationHealth(indexOf(platform, cluster));
 }
 
-export function layoutProblems({ yamlOutputType, outputFileExtension }: App): Problem[] {
-  const problems: Problem[] = [];
-  if (yamlOutputType !== YamlOutputType.FILE_PER_CHART) {
-    const cause =
-      'Applications select their bundles by file name, ' + `and the app writes ${YamlOutputType[yamlOutputType]}`;
-    problems.push({ id: 'unreadable-bundles', cause, fix: "leave the app's yamlOutputType unset" });
-  }
-  if (!/^[-\w.]*\.ya?ml$/.test(outputFileExtension)) {
-    const cause = `Argo CD does not read files that end in ${JSON.stringify(outputFileExtension)}`;
-    problems.push({ id: 'unreadable-bundles', cause, fix: "end the app's outputFileExtension in .yaml" });
-  }
-  return problems;
+/** A child's Application cannot come before its project. */
+export function projectProblems(options: ReadonlyMap<Chart, ArgoCdProjectOptions>): Problem[] {
+  return [...options].flatMap(([chart, { project }]) => {
+    if (project?.apiObject.chart !== chart) return [];
+    const why = `holds ${project.name}, the project that its Application needs first`;
+    return unmanageable(chart, why, 'move the project to another chart');
+  });
 }
 
-/**
- * @param reserved the charts that must be installed before any root can start, and the roots' own
- * @param rivals the other root, for each chart that one lays claim to
- */
-export function ownershipProblems(
-  claimed: readonly Chart[],
-  reserved: ReadonlySet<Chart>,
-  rivals: ReadonlyMap<Chart, IConstruct>,
-  options: ReadonlyMap<Chart, ArgoCdProjectOptions>,
-): Problem[] {
-  const problems: Problem[] = [];
-  const refuse = (chart: Chart, why: string, fix: string): void => {
-    problems.push({ id: 'unmanageable-chart', cause: `chart ${chart.node.path} ${why}`, fix });
-  };
-  for (const chart of claimed) {
-    const project = options.get(chart)?.project;
-    const rival = rivals.get(chart);
-    if (reserved.has(chart))
-      refuse(
-        chart,
-        'must be installed before the root can start',
-        "take it out of charts, or remove what makes the root's chart depend on it",
-      );
-    else if (rival) refuse(chart, `also belongs to ${rival.node.path}`, 'give each app of apps its own charts');
-    else if (project?.apiObject.chart === chart)
-      refuse(
-        chart,
-        `holds ${project.name}, the project that its Application needs first`,
-        'move the project to another chart',
-      );
-  }
-  const children = new Set(claimed);
-  for (const chart of options.keys()) {
-    if (!children.has(chart))
-      refuse(
-        chart,
-        'is configured, but is no child of this root',
-        "add it to charts, or remove what makes the root's chart depend on it",
-      );
-  }
-  return problems;
+export function extensionProblems({ outputFileExtension }: App): Problem[] {
+  if (/^[-\w.]*\.ya?ml$/.test(outputFileExtension)) return [];
+  const cause = `Argo CD does not read files that end in ${JSON.stringify(outputFileExtension)}`;
+  return [{ id: 'unreadable-bundles', cause, fix: "end the app's outputFileExtension in .yaml" }];
 }
 
 /** Credentials that only the root could install would leave it unable to read Git. */
@@ -104,17 +62,6 @@ export function strandedCredentialProblems(
   const cause =
     `the root needs ${repositories[0].node.path} to read Git, ` + 'and would itself have to install it from there';
   return [{ id: 'credentials-behind-root', cause, fix: `move it to chart ${Chart.of(root).node.path}` }];
-}
-
-/** A plain cdk8s chart has no waves, and no header to keep `apply` away from it. */
-export function undeployedChartProblems(root: IConstruct, charts: readonly Chart[], tree: AppTree): Problem[] {
-  const plain = charts.filter((chart) => !isWaveChart(chart) && tree.charts.get(chart)?.objects.length);
-  return plain.map((chart) => ({
-    id: 'chart-not-deployed',
-    about: chart,
-    cause: `it is a plain Chart, so ${root.node.path} gives it no Application and Argo CD does not deploy it`,
-    fix: 'make it a WaveChart, or waive this warning on it if something else applies it',
-  }));
 }
 
 /** An error here, where `check` warns: a repository may have lived with it for years, and an app can be mended. */

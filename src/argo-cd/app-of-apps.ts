@@ -6,13 +6,16 @@ import { AppTree } from '../chart/app-tree';
 import { ChartGraph } from '../chart/chart-graph';
 import { checkedArguments, checkedProps } from '../chart/checked-props';
 import { declareOn, Problem } from '../chart/declarations';
-import { ChartUnit, ChildSettings, Handover, handOverAtSynthesis } from '../chart/handover';
+import { ChartUnit, ChildSettings, Claim, Handover, handOverAtSynthesis } from '../chart/handover';
 import { isIncomplete, unwaivedErrorsOf, validateLater } from '../chart/problems';
 import { WaveChart } from '../chart/wave-chart';
 import { environmentOf } from '../chart/wave-environment';
 import { settingsOf } from '../chart/wave-settings';
 import { Waves } from '../chart/waves';
+import { missingNamespaces } from '../common/child-namespaces';
 import { everyRegistered, register } from '../common/neighbours';
+import { childNameOf, isWaveChart, layoutProblems, ownershipProblems, undeployedChartProblems } from '../common/roots';
+import { ARGO_CD } from '../deployers/argo-cd';
 import { syncWaveOf } from '../deployers/argo-cd/waves';
 import { namespaceOrDefault, Resource } from '../manifest/resource';
 import { isOwnCluster } from '../model/ecosystems/argo-cd';
@@ -21,18 +24,16 @@ import { Unit } from '../model/unit';
 import { PlatformPlan } from '../plan/platform-plan';
 import { ArgoCdApp, ArgoCdAppProps } from './app';
 import {
+  extensionProblems,
   healthCheckAt,
-  layoutProblems,
-  ownershipProblems,
+  projectProblems,
   sharedObjectProblems,
   stalledChildProblems,
   strandedCredentialProblems,
-  undeployedChartProblems,
   UNORDERED_CHILDREN,
 } from './app-of-apps-checks';
 import { ArgoCdAppOfAppsProps, ArgoCdChartOptions } from './app-of-apps-props';
-import { missingNamespaces } from './child-namespaces';
-import { Child, isWaveChart, placeChildren, Sibling } from './children';
+import { Child, placeChildren, Sibling } from './children';
 import { lostCredentialProblems } from './content-guards';
 import { DEFAULT_NAMESPACE } from './installed';
 import { createsNamespace, projectOf } from './project-checks';
@@ -110,8 +111,16 @@ export class ArgoCdAppOfApps extends Construct {
     });
 
     register(this, 'app-of-apps');
-    handOverAtSynthesis(this, (tree, graph) => this.handOver(tree, graph));
-    validateLater(this, () => [...layoutProblems(this.node.root as App), ...this.sameNameProblems()]);
+    handOverAtSynthesis(this, {
+      charts: props.charts,
+      holder: this.applications,
+      take: (claim, tree, graph) => this.handOver(claim, tree, graph),
+    });
+    validateLater(this, () => [
+      ...layoutProblems(this.node.root as App, 'Applications select their bundles by file name'),
+      ...extensionProblems(this.node.root as App),
+      ...this.sameNameProblems(),
+    ]);
   }
 
   /** Sets how one chart's Application differs from `defaults`. */
@@ -132,27 +141,12 @@ export class ArgoCdAppOfApps extends Construct {
     return everyRegistered<ArgoCdAppOfApps>(this, 'app-of-apps');
   }
 
-  /** The charts of any class that this root is meant for. */
-  private claim(tree: AppTree, reserved: ReadonlySet<Chart>): Chart[] {
-    if (this.props.charts) return [...new Set(this.props.charts)];
-    const own = environmentOf(this);
-    const taken = new Set(this.roots.map(environmentOf));
-    const isOurs = (chart: Chart): boolean =>
-      environmentOf(chart) === own || (!own && !taken.has(environmentOf(chart)));
-    return [...tree.charts.keys()].filter((chart) => !reserved.has(chart) && isOurs(chart));
-  }
-
-  private handOver(tree: AppTree, graph: ChartGraph): Handover {
+  private handOver(claim: Claim, tree: AppTree, graph: ChartGraph): Handover {
     // The user has no handle on the chart of the children.
     declareOn(this).waivers.forEach((reason, id) => declareOn(this.applications).waivers.set(id, reason));
     const [home, holder] = [Chart.of(this), this.applications];
-    const reserved = new Set(
-      this.roots.flatMap((root) => [...graph.withPrerequisites(Chart.of(root)), root.applications]),
-    );
-    const meant = this.claim(tree, reserved);
-    const rivals = this.roots.filter((root) => root !== this);
-    const claims = new Map(rivals.flatMap((rival) => rival.claim(tree, reserved).map((chart) => [chart, rival])));
-    const refused = ownershipProblems(meant.filter(isWaveChart), reserved, claims, this.options);
+    const { meant } = claim;
+    const refused = [...ownershipProblems(claim, this.options.keys()), ...projectProblems(this.options)];
     // The children would only repeat what is wrong with the root.
     const isSound = refused.length === 0 && !isIncomplete(this) && unwaivedErrorsOf(this.root).length === 0;
     const settings = new Map<Chart, ArgoCdChartOptions>(
@@ -165,15 +159,16 @@ export class ArgoCdAppOfApps extends Construct {
       root: this,
       holder,
       children,
-      addApplications: (plan, platform) => {
+      arrange: (plan, platform) => {
         const placed = this.addChildren(plan, platform, settings);
         const health = healthCheckAt(platform, home);
         const isUnordered = [...placed.values()].some(({ dependencies }) => dependencies.size > 0) && health !== 'ours';
         ofChildren = [
           ...(isUnordered ? [UNORDERED_CHILDREN] : []),
-          ...missingNamespaces(plan, platform, children),
+          ...missingNamespaces(plan, platform, children, 'the Application of chart'),
           ...stalledChildProblems(plan, placed, health),
         ];
+        return undefined;
       },
       check: (plan, platform) => {
         if (!isSound) return { errors: refused, warnings: [] };
@@ -181,7 +176,6 @@ export class ArgoCdAppOfApps extends Construct {
           platform.units.filter(({ chart }) => charts.has(chart));
         const [own] = unitsOf(new Set([holder]));
         const forbidden = this.root._forbidden(holder, resourcesOf(plan, own));
-        const beneath = new Set(meant.flatMap((chart) => [...graph.withPrerequisites(chart)]));
         return {
           errors: [
             ...strandedCredentialProblems(this, this.props.repoUrl, platform),
@@ -193,11 +187,7 @@ export class ArgoCdAppOfApps extends Construct {
             ),
           ],
           warnings: [
-            ...undeployedChartProblems(
-              this,
-              [...beneath].filter((chart) => !reserved.has(chart)),
-              tree,
-            ),
+            ...undeployedChartProblems(this, claim, tree, graph, 'Application and Argo CD'),
             ...forbidden.warnings,
             ...ofChildren,
           ],
@@ -217,6 +207,7 @@ export class ArgoCdAppOfApps extends Construct {
       spec,
     };
     return {
+      deployer: ARGO_CD,
       ...deploymentBy(application, { destination: remoteClusterOf(options), deployerNamespace: this.root.namespace }),
       after: [Chart.of(this), ...(project ? [Chart.of(project)] : [])],
     };
@@ -248,12 +239,8 @@ export class ArgoCdAppOfApps extends Construct {
 
   private optionsOf(chart: WaveChart): ArgoCdChartOptions {
     const { project, projectName, destinationServer, destinationCluster, defaults = {} } = this.props;
-    // A root in an environment is named for it already, or is alone in its cluster.
-    const environment = environmentOf(chart) === environmentOf(this) ? environmentOf(chart) : undefined;
-    const prefix = environment ? `${environment.node.id.toLowerCase()}-` : '';
-    const shortName = chart.bundleName.startsWith(prefix) ? chart.bundleName.slice(prefix.length) : chart.bundleName;
     const base: ArgoCdChartOptions = {
-      name: `${this.root.name}-${shortName}`,
+      name: childNameOf(this, this.root.name, chart),
       project,
       projectName,
       destinationServer,

@@ -1,6 +1,3 @@
-import { Chart } from 'cdk8s';
-import { WaveChart } from '../chart/wave-chart';
-import { settingsOf } from '../chart/wave-settings';
 import { waveOf } from '../deployers/argo-cd/waves';
 import { labelOf } from '../manifest/resource';
 import { Unit } from '../model/unit';
@@ -23,10 +20,6 @@ export interface Child {
   /** As early as its dependencies allow, so that a broken chart holds back as few others as it can. */
   readonly wave: number;
   readonly awaited: Awaited;
-}
-
-export function isWaveChart(chart: Chart): chart is WaveChart {
-  return settingsOf(chart) !== undefined;
 }
 
 function declaredBefore({ order }: PlatformPlan, unit: Unit, siblings: ReadonlyMap<Unit, Sibling>): Map<Unit, string> {

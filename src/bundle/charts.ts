@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { APPLY } from '../deployers/apply';
 import { ARGO_CD } from '../deployers/argo-cd';
 import { waveOf } from '../deployers/argo-cd/waves';
+import { FLUX } from '../deployers/flux';
 import { Finding, InputError } from '../findings/finding';
 import { groupBy, list } from '../manifest/json';
 import { Document } from '../manifest/resource';
@@ -9,7 +10,7 @@ import { Facts } from '../model/facts';
 import { Platform, Surroundings } from '../model/platform';
 import { Sync, Unit } from '../model/unit';
 import { parseFacts } from '../model/user-facts';
-import { FORMAT_VERSION, parseHeader, StoredHeader } from './format';
+import { FLUX_FOLDER, FORMAT_VERSION, parseHeader, StoredHeader } from './format';
 import { withOrderOfFormat1 } from './format-1';
 import { parseOrderLine } from './order-line';
 import { isArgoKind, applicationOf } from '../model/application';
@@ -28,6 +29,8 @@ export interface StoredChart extends Unit {
   readonly missingWaves?: readonly number[];
   /** It is of format 1, which recorded no pins and at most one wait for each object. */
   readonly lacksOrder?: boolean;
+  /** The Kustomization that applies it, if it is one part of a chart that was handed to Flux. */
+  readonly kustomization?: string;
   /** As its header has it. */
   readonly next?: string;
 }
@@ -49,9 +52,11 @@ function withOrder(document: Document, header: StoredHeader): Document {
   return { ...document, order: edited ? { ...order, pinned: true } : order };
 }
 
-/** A chart's files lie in its output folder, or below that in a folder of its own name. */
-export function outputFolderOf(chart: string, folder: string): string {
-  return basename(folder).replace(/^\d{4}-/, '') === chart && chart ? outputFolderOf(chart, dirname(folder)) : folder;
+/** A chart's files lie in its output folder, or below that in a folder of its own name or of its Kustomization. */
+export function outputFolderOf(header: Pick<StoredHeader, 'chart' | 'flux'>, folder: string): string {
+  const { chart, flux } = header;
+  if (flux !== undefined) return basename(folder) === flux ? dirname(dirname(folder)) : folder;
+  return basename(folder).replace(/^\d{4}-/, '') === chart && chart ? outputFolderOf(header, dirname(folder)) : folder;
 }
 
 function groupByHeader(documents: readonly Document[], byFolder: boolean): Group[] {
@@ -64,8 +69,8 @@ function groupByHeader(documents: readonly Document[], byFolder: boolean): Group
     if (opening && opening.format > FORMAT_VERSION) throw new InputError([newerFormat(document, opening.format)]);
     if (opening || document.origin.file !== documents[position - 1]?.origin.file) {
       header = opening;
-      key = header?.chart ?? '';
-      if (key && byFolder) key = join(outputFolderOf(key, resolve(dirname(file))), key);
+      key = header?.flux === undefined ? (header?.chart ?? '') : `${FLUX_FOLDER}/${header.flux}`;
+      if (header && key && byFolder) key = join(outputFolderOf(header, resolve(dirname(file))), key);
     }
     const group = groups.get(key) ?? { headers: [], documents: [] };
     groups.set(key, group);
@@ -88,6 +93,7 @@ function missingWavesOf(headers: readonly StoredHeader[]): number[] | undefined 
 /** The output folder that a file lies in. One of cdk8s's layouts has a further folder for each chart. */
 function siteOf(chart: string, { origin: { file = '' } }: Document, header?: StoredHeader): string {
   const folder = resolve(dirname(file));
+  if (header?.flux !== undefined) return outputFolderOf(header, folder);
   const isOfChart = header && !header.neighbours && basename(folder).replace(/^\d{4}-/, '') === chart;
   return isOfChart && !/\.wave-/.test(basename(file)) ? dirname(folder) : folder;
 }
@@ -95,7 +101,7 @@ function siteOf(chart: string, { origin: { file = '' } }: Document, header?: Sto
 function syncOf(headers: readonly StoredHeader[]): Sync | undefined {
   const destination = headers.find((header) => header.destination !== undefined)?.destination;
   // Before format 3, a header did not say whether Argo CD has an Application for this chart alone.
-  const isAlone = headers.length === 0 || headers.some(({ format, argoCd }) => format < 3 && argoCd);
+  const isAlone = headers.length === 0 || headers.some(({ format, argoCd, flux }) => flux || (format < 3 && argoCd));
   return destination !== undefined || isAlone ? { destination: destination ?? '' } : undefined;
 }
 
@@ -119,15 +125,17 @@ function withApplications(charts: StoredChart[]): StoredChart[] {
 export function groupByChart(documents: readonly Document[], { byFolder = false } = {}): StoredChart[] {
   const charts = groupByHeader(documents, byFolder).map(({ headers, documents: own }): StoredChart => {
     const name = headers[0]?.chart ?? '';
+    const kustomization = headers[0]?.flux;
     const lastWave = headers.find(({ last }) => last)?.wave;
     const missingWaves = missingWavesOf(headers);
     const lacksOrder = headers.some(({ format }) => format <= 1);
     const site = siteOf(name, own[0], headers[0]);
     return {
-      name,
+      name: kustomization ?? name,
+      kustomization,
       bundleName: headers[0]?.chart,
       documents: lacksOrder ? withOrderOfFormat1(own, lastWave) : own,
-      deployer: headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
+      deployer: kustomization ? FLUX : headers.some(({ argoCd }) => argoCd) ? ARGO_CD : APPLY,
       firstInstall: headers.find(({ firstInstall }) => firstInstall !== undefined)?.firstInstall,
       complete: !missingWaves?.length,
       site,

@@ -1,12 +1,15 @@
 // What shows that an output folder is not as it was written. Pruning from such a folder would delete what it lacks.
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { Finding, InputError } from '../findings/finding';
 import { FindingId } from '../findings/ids';
+import { FLUX_ROOT } from '../manifest/annotations';
 import { groupBy } from '../manifest/json';
-import { Document, Origin } from '../manifest/resource';
-import { groupByChart, StoredChart } from './charts';
-import { END_LINE, parseHeader, parseWaveFileName } from './format';
+import { annotationOf, Document, Origin } from '../manifest/resource';
+import { fluxObjectOf } from '../model/flux';
+import { groupByChart, outputFolderOf, StoredChart } from './charts';
+import { folderOfChild } from './flux-units';
+import { END_LINE, FLUX_FOLDER, KUSTOMIZATION_FILE, parseHeader, parseWaveFileName } from './format';
 import { filesOf, isFile, unreadBeside } from './missing-files';
 import { headerOfFile } from './own-files';
 import { DEFAULT_EXTENSION } from './render';
@@ -82,6 +85,40 @@ function emptiedBeside(files: readonly string[]): Finding[] {
     .map((file) => damage('damaged-bundle', { file }, 'this file is named as a bundle, but holds no object'));
 }
 
+function outputFoldersOfFlux(openings: readonly Document[]): string[] {
+  return openings.flatMap(({ comments, origin: { file = '' } }) => {
+    const header = parseHeader(comments)!;
+    return header.flux === undefined ? [] : outputFolderOf(header, dirname(file));
+  });
+}
+
+/** The first file that Flux would miss in the folder of a Kustomization. */
+function lostFileIn(folder: string): string | undefined {
+  const list = join(folder, KUSTOMIZATION_FILE);
+  if (!isFile(list)) return list;
+  const listed = [...readFileSync(list, 'utf8').matchAll(/^ *- ["']?([^\s"']+)/gm)].map(([, name]) =>
+    join(folder, name),
+  );
+  return listed.find((file) => !isFile(file) || !headerOfFile(file));
+}
+
+/** A root names its folder, which names those of its children. Its bundle may also have been copied out alone. */
+function lostToFlux(documents: readonly Document[]): Finding[] {
+  const roots = documents.filter(({ body }) => annotationOf(body, FLUX_ROOT));
+  if (roots.length === 0) return [];
+  const byFolder = groupBy(documents, ({ origin }) => resolve(origin.file ?? '', '..'));
+  return roots.flatMap((document) => {
+    const [root, all] = [fluxObjectOf(document), resolve(document.origin.file ?? '', '..', FLUX_FOLDER)];
+    const folder = join(all, root.name);
+    const children = (byFolder.get(folder) ?? []).map((each) => folderOfChild(root, fluxObjectOf(each), folder));
+    return (existsSync(all) ? [folder, ...children] : []).flatMap((each) => {
+      const file = lostFileIn(each);
+      const cause = `Flux needs this file for the Kustomization ${basename(each)}, but it is missing or empty`;
+      return file ? damage('damaged-bundle', { file: relative('.', file) }, cause) : [];
+    });
+  });
+}
+
 /** An error for each bundle among these documents that is cut short, has lost its header, is missing or is half replaced. */
 export function damageAmong(documents: readonly Document[]): Finding[] {
   const byFile = groupBy(documents, ({ origin }) => origin.file ?? '');
@@ -89,7 +126,8 @@ export function damageAmong(documents: readonly Document[]): Finding[] {
   const bundles = filesOf({ documents: openings });
   const lost = groupByChart(openings, { byFolder: true }).flatMap(lostFilesOf);
   return [
-    ...interruptedWrites(bundles),
+    ...interruptedWrites([...bundles, ...outputFoldersOfFlux(openings)]),
+    ...lostToFlux(documents),
     ...[...byFile].flatMap(([file, own]) => (own[0].comments ? damageIn(file, own) : damageBehindRenderer(file))),
     ...(lost.length > 0 ? lost : emptiedBeside(bundles)),
   ];

@@ -29,6 +29,8 @@ export interface BundleHeader {
   readonly destination?: string;
   /** Argo CD applies this chart, so `apply` leaves it alone unless it is named. */
   readonly argoCd?: boolean;
+  /** The Kustomization that applies this file, which lies in a folder of that name. It has no waves. */
+  readonly flux?: string;
   /** Its waves leave out what Helm runs only on an upgrade. */
   readonly firstInstall?: boolean;
   /** The one cluster that the commands may use this chart on. */
@@ -59,6 +61,12 @@ export const END_LINE = '# cdk8s-waves/end';
 /** Neither `kubectl apply -R`, `cdk8s synth --stdout` nor Argo CD reads a file with this ending. */
 export const SET_ASIDE_SUFFIX = '.hooks.yaml.skip';
 
+/** In an output folder, it has a folder for each Kustomization. */
+export const FLUX_FOLDER = 'flux';
+export const KUSTOMIZATION_FILE = 'kustomization.yaml';
+/** Names the objects that a Kustomization only tracks. Nothing but Kustomize reads a file with this ending. */
+export const TRACKED_FILE = 'tracked.yaml.skip';
+
 /** The comment lines that open a file, each without its `# `. */
 export function headerComments(header: BundleHeader): string[] {
   const { chart, wave, last, neighbours, after, uses, argoCd, destination, cluster, app } = header;
@@ -73,6 +81,7 @@ export function headerComments(header: BundleHeader): string[] {
     after: after?.length ? after : undefined,
     uses: uses?.length ? uses : undefined,
     argoCd: argoCd || undefined,
+    flux: header.flux,
     firstInstall: header.firstInstall,
     destination,
     cluster,
@@ -102,6 +111,7 @@ export function parseHeader(comments?: readonly string[]): StoredHeader | undefi
       after,
       uses: list(fields.uses).map(String),
       argoCd: fields.argoCd === true,
+      flux: typeof fields.flux === 'string' ? fields.flux : undefined,
       firstInstall: typeof fields.firstInstall === 'boolean' ? fields.firstInstall : undefined,
       destination: typeof fields.destination === 'string' ? fields.destination : undefined,
       cluster: typeof fields.cluster === 'string' ? fields.cluster : undefined,

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { BundleHeader, parseHeader, SET_ASIDE_SUFFIX, StoredHeader } from './format';
+import { basename, dirname, join } from 'node:path';
+import { BundleHeader, FLUX_FOLDER, parseHeader, SET_ASIDE_SUFFIX, StoredHeader, TRACKED_FILE } from './format';
 import { DEFAULT_EXTENSION } from './render';
 
 /** Enough for the header of a chart that comes after a thousand others. */
@@ -49,8 +49,9 @@ export function headerOfFile(path: string): StoredHeader | undefined {
 }
 
 /** The names that each layout gives a file with this opening, up to their ending. */
-function stemsFor({ chart, wave }: BundleHeader, opening: string): RegExp {
+function stemsFor({ chart, wave, flux }: BundleHeader, opening: string): RegExp {
   const literal = (text: string): string => text.replace(/\W/g, '\\$&');
+  if (flux !== undefined) return new RegExp(`^(kustomization(?=\\.yaml$)|${literal(chart)})`);
   const prefix = `(\\d{4,}-)?${literal(chart)}`;
   if (wave === undefined) return new RegExp(`^${prefix}(?=${literal(SET_ASIDE_SUFFIX)})`);
   const field = (pattern: RegExp): string => literal(pattern.exec(opening)?.[1].replace(/[^\w.-]/g, '') ?? '');
@@ -62,7 +63,9 @@ function filesIn(folder: string, nested: boolean): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) {
-      return nested && !entry.name.startsWith('.') ? filesIn(path, false).map((name) => `${entry.name}/${name}`) : [];
+      // A root that has gone leaves its folders too, so these are always looked into.
+      const isEntered = (nested || entry.name === FLUX_FOLDER) && !entry.name.startsWith('.');
+      return isEntered ? filesIn(path, entry.name === FLUX_FOLDER).map((name) => `${entry.name}/${name}`) : [];
     }
     // Whoever applies the folder follows a link to a file.
     return entry.isFile() || statSync(path, { throwIfNoEntry: false })?.isFile() ? [entry.name] : [];
@@ -83,6 +86,8 @@ export function bundlesIn(
     const header = headerIn(opening);
     if (!header) return [];
     const stem = stemsFor(header, opening.toString()).exec(basename(name))?.[0];
-    return [{ name, header, isCopy: !stem || !endings.includes(basename(name).slice(stem.length)) }];
+    const isNamed = (stem && endings.includes(basename(name).slice(stem.length))) || basename(name) === TRACKED_FILE;
+    const isInPlace = header.flux === undefined || basename(dirname(name)) === header.flux;
+    return [{ name, header, isCopy: !isNamed || !isInPlace }];
   });
 }

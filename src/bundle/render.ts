@@ -1,6 +1,6 @@
 import { keptHookTypes } from '../deployers/helm';
 import { appendTo } from '../manifest/json';
-import { Resource } from '../manifest/resource';
+import { Document, Resource } from '../manifest/resource';
 import { StoredOrder } from '../manifest/stored-order';
 import { storedOriginOf } from '../model/releases';
 import { PlannedObject } from '../plan/plan';
@@ -21,7 +21,7 @@ export type ChartHeader = Omit<BundleHeader, 'wave' | 'last' | 'neighbours'>;
 
 export const DEFAULT_EXTENSION = '.k8s.yaml';
 
-type Entry = Pick<PlannedObject, 'resource' | 'comment' | 'order'>;
+export type Entry = Pick<PlannedObject, 'comment' | 'order'> & { readonly resource: Document };
 
 /** The separator and the comments above an object, without the last line break. */
 function opening({ order, comment }: Entry, above = ''): string {
@@ -41,7 +41,7 @@ function hasSameComments(a: Entry, b: Entry): boolean {
   );
 }
 
-function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
+export function render(header: BundleHeader, entries: readonly Entry[]): Buffer {
   const sink = new ByteSink(entries.length);
   let text = opening(entries[0], headerComments(header).map(yamlComment).join(''));
   entries.forEach((entry, position) => {

@@ -89,8 +89,10 @@ function stage(folder: string, files: readonly Target[], stale: readonly FoundBu
 
 function remove(folder: string, name: string): void {
   unlinkSync(join(folder, name));
-  const parent = dirname(join(folder, name));
-  if (name.includes('/') && readdirSync(parent).length === 0) rmdirSync(parent);
+  for (let parent = dirname(name); parent !== '.' && readdirSync(join(folder, parent)).length === 0;) {
+    rmdirSync(join(folder, parent));
+    parent = dirname(parent);
+  }
 }
 
 /**

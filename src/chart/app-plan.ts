@@ -54,11 +54,11 @@ function unitNames(charts: readonly Chart[]): Map<Chart, string> {
 export function platformOf(input: AppInput): Platform<ChartUnit> {
   const { tree, graph, handovers } = input;
   const names = unitNames(graph.charts);
-  const syncs = new Map<Chart, Pick<Unit, 'sync' | 'syncOptions'>>();
+  const syncs = new Map<Chart, Pick<Unit, 'deployer' | 'sync' | 'syncOptions'>>();
   const roots = new Map<Chart, string>();
   for (const { root, holder, children } of handovers) {
-    for (const chart of [holder, ...children.keys()]) roots.set(chart, root.node.path);
-    syncs.set(holder, { sync: { destination: '' } });
+    for (const chart of [holder ?? [], ...children.keys()].flat()) roots.set(chart, root.node.path);
+    if (holder) syncs.set(holder, { deployer: ARGO_CD, sync: { destination: '' } });
     for (const [chart, child] of children) syncs.set(chart, child);
   }
   const units = graph.charts.map((chart): ChartUnit => {
@@ -68,7 +68,7 @@ export function platformOf(input: AppInput): Platform<ChartUnit> {
       name,
       bundleName: settings?.name,
       documents: input.documentsOf(tree.charts.get(chart)!, name),
-      deployer: settings?.argoCdOnly || syncs.has(chart) ? ARGO_CD : APPLY,
+      deployer: syncs.get(chart)?.deployer ?? (settings?.argoCdOnly ? ARGO_CD : APPLY),
       keepsAllHooks: settings?.argoCdOnly,
       firstInstall: settings?.firstInstall,
       complete: true,
@@ -150,18 +150,25 @@ function plan(
   return { ...planned, findings: [...refused, ...planned.findings] };
 }
 
+function completed(platform: Platform<ChartUnit>, handover: Handover): Platform<ChartUnit> {
+  const changes = handover.complete?.(platform);
+  if (!changes) return platform;
+  const units = platform.units.map((unit) => (changes.has(unit) ? { ...unit, documents: changes.get(unit)! } : unit));
+  return new Platform(units, platform);
+}
+
 /** The children's Applications depend on the plan, so they are made after it, and are planned by themselves. */
-function withApplications(app: AppPlan, input: AppInput, declared: Declared): AppPlan {
+function arranged(app: AppPlan, input: AppInput, declared: Declared): AppPlan {
   const { handovers } = input;
-  const contents = new Map(app.contents);
-  const holders = new Set(handovers.map(({ holder }) => holder));
+  const [contents, units] = [new Map(app.contents), new Map(app.units)];
+  const holders = new Set(handovers.flatMap(({ holder }) => holder ?? []));
   for (const handover of handovers) {
     const { holder } = handover;
     try {
-      handover.addApplications(app, app.platform);
-      contents.set(holder, currentTree(holder).charts.get(holder)!);
+      handover.arrange(app, app.platform)?.forEach((share, unit) => units.set(unit, share));
+      if (holder) contents.set(holder, currentTree(holder).charts.get(holder)!);
     } finally {
-      for (const { node } of holder.node.children) holder.node.tryRemoveChild(node.id);
+      for (const { node } of holder?.node.children ?? []) holder!.node.tryRemoveChild(node.id);
     }
   }
   const ofHolders = app.platform.units.filter(({ chart }) => holders.has(chart));
@@ -174,10 +181,7 @@ function withApplications(app: AppPlan, input: AppInput, declared: Declared): Ap
     ...declared,
     hasPins: true,
   });
-  const units = new Map([
-    ...app.units,
-    ...filled.map((unit, index) => [ofHolders[index], own.units.get(unit)!] as const),
-  ]);
+  filled.forEach((unit, index) => units.set(ofHolders[index], own.units.get(unit)!));
   return { ...app, contents, units, findings: [...app.findings, ...own.findings] };
 }
 
@@ -190,6 +194,7 @@ export function planApp(input: AppInput): AppPlan {
   if (anyHas('fallback')) platform = changed(platform, supersededFallbacks(platform));
   const checksums = anyHas('checksumSalt') ? withConfigChecksums(platform) : undefined;
   if (checksums) platform = changed(platform, checksums.replacements);
+  platform = handovers.reduce(completed, platform);
   const waivedChanges = Object.values(CHANGE_CLASSES)
     .flat()
     .filter((id) => declarations.some(({ waivers }) => waivers.has(id)));
@@ -201,5 +206,5 @@ export function planApp(input: AppInput): AppPlan {
     platform,
     contents: tree.charts,
   };
-  return handovers.length > 0 ? withApplications(app, input, declared) : app;
+  return handovers.length > 0 ? arranged(app, input, declared) : app;
 }

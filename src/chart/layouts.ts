@@ -1,12 +1,13 @@
 import { App, Names, Yaml, YamlOutputType } from 'cdk8s';
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { chartIndex } from '../bundle/format';
-import { BundleFile, ChartHeader, renderWave, setAsideFiles } from '../bundle/render';
+import { BundleFile, ChartHeader, DEFAULT_EXTENSION, renderWave, setAsideFiles } from '../bundle/render';
 import { writeBundles } from '../bundle/write';
 import { groupBy, KubeObject } from '../manifest/json';
 import { nameOf } from '../manifest/resource';
 import { plainChartObjects } from './fallbacks';
-import { ChartUnit } from './handover';
+import { ChartUnit, Output } from './handover';
 import { SharedFolder } from './shared-folder';
 import { PlannedApp, Synthesis } from './synthesis';
 import { verify } from './verify';
@@ -26,6 +27,7 @@ interface ChartWriter {
   readonly isStock?: boolean;
   /** The same for charts that need each other, whose files alternate. */
   readonly stage: unknown;
+  readonly unit: ChartUnit;
   files(): ChartFile[];
   /** `render` takes what only the first of the chart's files says. */
   objects(): { body: KubeObject; render(ofFirst?: Pick<ChartHeader, 'files'>): Buffer }[];
@@ -37,7 +39,7 @@ function waveWriter(
   unit: ChartUnit,
   prefixOf: (depth: number) => string,
   extension: string,
-): Omit<ChartWriter, 'stage'> {
+): Omit<ChartWriter, 'stage' | 'unit'> {
   const { layout } = app;
   const [plan, header, prefix] = [layout.planOf(unit), app.headerOf(unit), prefixOf(layout.depthOf(unit))];
   return {
@@ -57,7 +59,12 @@ function waveWriter(
 }
 
 /** Any other chart comes out as cdk8s would write it. */
-function stockWriter(unit: ChartUnit, prefix: string, depth: number, extension: string): Omit<ChartWriter, 'stage'> {
+function stockWriter(
+  unit: ChartUnit,
+  prefix: string,
+  depth: number,
+  extension: string,
+): Omit<ChartWriter, 'stage' | 'unit'> {
   const encode = (...bodies: KubeObject[]): Buffer => Buffer.from(Yaml.stringify(...bodies));
   return {
     prefix,
@@ -80,12 +87,27 @@ function writersOf({ outputFileExtension }: App, app: PlannedApp, units: readonl
     const writer = settingsOf(chart)
       ? waveWriter(app, unit, (each) => indexOf(each) + unit.name, outputFileExtension)
       : stockWriter(unit, indexOf(depth) + Names.toDnsLabel(chart), depth, outputFileExtension);
-    return { ...writer, stage: app.plan.order.stageOf(unit) };
+    return { ...writer, unit, stage: app.plan.order.stageOf(unit) };
   });
 }
 
-function inInstallOrder({ plan }: PlannedApp): ChartUnit[] {
-  return plan.order.stages.flat() as ChartUnit[];
+/** Without those that their roots write. */
+function inInstallOrder({ app, handovers }: Synthesis): ChartUnit[] {
+  const units = app.plan.order.stages.flat() as ChartUnit[];
+  return units.filter(({ chart }) => !handovers.some(({ files, children }) => files && children.has(chart)));
+}
+
+function filesOfRoots({ app, handovers }: Synthesis, extension: string, writers: readonly ChartWriter[]): BundleFile[] {
+  const output: Output = {
+    extension,
+    headerOf: (unit) => app.headerOf(unit),
+    planOf: (unit) => app.layout.planOf(unit),
+    filesOf: (unit) =>
+      writers
+        .flatMap((each) => (each.unit === unit ? each.files() : []))
+        .map(({ name }) => posix.join(unit.site, name)),
+  };
+  return handovers.flatMap((handover) => handover.files?.(output) ?? []);
 }
 
 function verifyAll(app: App, synthesis: Synthesis): void {
@@ -156,7 +178,7 @@ function constructMetadata(app: App, { app: { plan } }: Synthesis): BundleFile[]
 export function synthApp(app: App): void {
   const write = (synthesis: Synthesis): void => {
     verifyAll(app, synthesis);
-    const byFolder = groupBy(inInstallOrder(synthesis.app), ({ site }) => site);
+    const byFolder = groupBy(inInstallOrder(synthesis), ({ site }) => site);
     const folders = [...byFolder].map(([folder, units]) => ({ folder, writers: writersOf(app, synthesis.app, units) }));
     const files = folders.flatMap(({ folder, writers }) =>
       [...manifestFiles(app, writers), ...writers.flatMap((writer) => writer.setAside())].map((file) =>
@@ -164,11 +186,17 @@ export function synthApp(app: App): void {
       ),
     );
     const { outdir, yamlOutputType, outputFileExtension: extension } = app;
+    const ofRoots = filesOfRoots(
+      synthesis,
+      extension,
+      folders.flatMap(({ writers }) => writers),
+    );
+    files.push(...ofRoots);
     const shared = new SharedFolder(outdir, synthesis.app, files);
     const warnings = writeBundles(outdir, [...files, ...constructMetadata(app, synthesis)], {
       ownAmong: (found) => shared.ownAmong(found),
       charts: shared.charts,
-      mayReplace: (name) => !/\.\d+\.wave-/.test(name),
+      mayReplace: (name) => !/\.\d+\.wave-/.test(name) && !ofRoots.some((file) => file.name === name),
       nested:
         yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE || folders.some(({ folder }) => folder),
       extension,
@@ -188,6 +216,10 @@ export function synthApp(app: App): void {
 export function synthAppYaml(app: App): string {
   return Synthesis.of(app, (synthesis) => {
     verifyAll(app, synthesis);
-    return oneStream(writersOf(app, synthesis.app, inInstallOrder(synthesis.app))).toString();
+    const writers = writersOf(app, synthesis.app, inInstallOrder(synthesis));
+    const ofRoots = filesOfRoots(synthesis, DEFAULT_EXTENSION, writers).filter(({ name }) =>
+      name.endsWith(DEFAULT_EXTENSION),
+    );
+    return Buffer.concat([oneStream(writers), ...ofRoots.map(({ content }) => content)]).toString();
   });
 }

@@ -16,7 +16,7 @@ function withoutIndex(name: string): string {
 }
 
 function siteOf({ name, header }: FoundBundle): string {
-  return outputFolderOf(header.chart, dirname(name));
+  return outputFolderOf(header, dirname(name));
 }
 
 /** An output folder, which other Apps may write to as well. A file goes only if it is sure to be this app's. */
@@ -75,6 +75,9 @@ export class SharedFolder {
       ring.length === 1 || ring.some((chart) => filesOf(chart).some(({ header }) => header.next === ring[0]));
     const isSameApp = isClosed && names.every((name) => ring.includes(name));
     const own = new Set([...this.charts, ...(isSameApp ? ring : [])]);
+    // Every chart of a FluxSync comes after the root's, so none of them is in doubt.
+    for (const { header } of found)
+      if (header.flux !== undefined && header.after?.some((chart) => this.charts.has(chart))) own.add(header.chart);
     for (const [chart, [{ name }]] of byChart) if (!own.has(chart)) this.doubtful.set(chart, name);
     return [...own].flatMap(filesOf);
   }

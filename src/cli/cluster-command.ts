@@ -16,6 +16,8 @@ import {
 } from '../cluster/target';
 import { APPLY } from '../deployers/apply';
 import { flagFor, PROTECTED_KINDS, ProtectedKind } from '../deployers/apply/retention';
+import { ARGO_CD } from '../deployers/argo-cd';
+import { FLUX } from '../deployers/flux';
 import { phaseOf } from '../deployers/argo-cd/hooks';
 import { InputError } from '../findings/finding';
 import { SecretMask } from '../findings/secret-mask';
@@ -168,9 +170,16 @@ function pickCharts(
   const unknown = names?.find((name) => !known.includes(name));
   const choice = known.length > 0 ? `The charts are: ${known.join(', ')}` : 'These files name no charts';
   if (unknown !== undefined) command.error(`error: there is no chart "${unknown}". ${choice}`);
-  if (names) return charts.filter(({ bundleName }) => names.includes(bundleName!));
-  for (const { bundleName } of charts.filter(({ deployer }) => deployer !== APPLY))
+  // The Kustomizations under a root are filed under the root's chart.
+  const ofApply = new Set(charts.flatMap(({ deployer, bundleName }) => (deployer === FLUX ? [] : bundleName)));
+  const ofFlux = known.filter((name) => !ofApply.has(name));
+  const refused = names?.find((name) => ofFlux.includes(name));
+  if (refused !== undefined)
+    command.error(`error: chart ${refused} is written for Flux, which keeps its order. See flux get kustomizations`);
+  if (names) return charts.filter(({ bundleName, deployer }) => deployer !== FLUX && names.includes(bundleName!));
+  for (const { bundleName } of charts.filter(({ deployer }) => deployer === ARGO_CD))
     progress.line(`Left chart ${bundleName} to Argo CD. To include it, name it with --chart`);
+  for (const name of ofFlux) progress.line(`Left chart ${name} to Flux`);
   return charts.filter(({ deployer }) => deployer === APPLY);
 }
 
@@ -218,7 +227,9 @@ export async function onCluster<T>(
   const picked = retired ? [] : pickCharts(stored, options.chart, command, progress);
   if (!retired && picked.length === 0)
     throw new InputError([
-      { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' },
+      stored.some(({ deployer }) => deployer === ARGO_CD)
+        ? { ...nothingIn(paths), cause: 'every chart here is left to Argo CD', fix: 'name one with --chart' }
+        : { ...nothingIn(paths), cause: 'every chart here is left to Flux', fix: "name the app's whole output folder" },
     ]);
   const renamings = successorsOf(options.renamedFrom ?? [], picked, command);
   for (const { body } of withoutSetAside(documentsIn(picked)).filter((document) => !phaseOf(document.body)))
@@ -242,7 +253,7 @@ export async function onCluster<T>(
     const ordered = inInstallOrder(platform, picked.map(place));
     refuseSharedInventories(ordered.charts);
     const charts = retired ? [retiredChart(retired.home, retired.chart)] : ordered.charts;
-    const otherCharts = stored.filter((chart) => !picked.includes(chart)).map(place);
+    const otherCharts = stored.filter((chart) => !picked.includes(chart) && chart.documents.length > 0).map(place);
     const target = { ...ordered, connection, charts, otherCharts, wholeFolders, progress, timeoutMs, waivers };
     return await operate(await forThisCluster(target));
   } finally {

@@ -3,7 +3,7 @@ import { IConstruct } from 'constructs';
 import { appendTo, groupBy } from '../manifest/json';
 import { chartsInReach, chartsWith } from '../chart/defined';
 
-type Role = 'argo-cd' | 'project' | 'repository' | 'app-of-apps' | 'traefik';
+type Role = 'argo-cd' | 'project' | 'repository' | 'app-of-apps' | 'flux-sync' | 'traefik';
 
 /** By app, so that finding a few constructs does not walk a tree of thousands. */
 const registered = new WeakMap<IConstruct, Map<Role, IConstruct[]>>();

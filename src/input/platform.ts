@@ -8,6 +8,7 @@ import { Document, documentsIn } from '../manifest/resource';
 import { assumingOneSite } from '../model/clusters';
 import { Platform, Surroundings } from '../model/platform';
 import { Unit } from '../model/unit';
+import { withKustomizations } from '../bundle/flux-units';
 import { parseHeader } from '../bundle/format';
 import { repeatsAcrossFolders, groupByFolder } from './repository/folders';
 import { InputUnit } from './unit';
@@ -85,23 +86,28 @@ export function dividedByFolder(unit: InputUnit, didRepeat = false): InputUnit[]
   return [...(rest.length > 0 ? [{ ...unit, folder: undefined, documents: rest }] : []), ...below];
 }
 
+function unitsIn(inputs: readonly InputUnit[]): (Unit & Partial<StoredChart>)[] {
+  return withCharts(inputs.flatMap((unit) => dividedByFolder(unit)));
+}
+
 /** The platform that these files hold, as they are deployed. */
 export function platformIn(
   units: readonly InputUnit[],
   surroundings?: Surroundings,
 ): Platform<Unit & Partial<StoredChart>> {
-  return platformOf(withCharts(units.flatMap((unit) => dividedByFolder(unit))), surroundings);
+  return platformOf(withKustomizations(unitsIn(units)), surroundings);
 }
 
 /** One side of a comparison. Its charts have names that are the same on the other side, wherever that lies. */
 export function platformToCompare(inputs: readonly InputUnit[], path: string): Platform<ComparedUnit> {
-  const parts = platformIn(inputs).units.map((unit) => ({ ...unit, owner: unit.source ?? unit.bundleName }));
+  const parts = new Platform(unitsIn(inputs)).units.map((unit) => ({ ...unit, owner: unit.source ?? unit.bundleName }));
   const charts = parts.filter(({ bundleName }) => bundleName !== undefined);
   // Two output folders may each have a chart of one name. That comes first, since names pick among clusters.
   const rename = chartRenamer(
     charts,
-    ({ bundleName, source, site }) => `${bundleName}-/${source ?? relative(path, site)}`,
+    ({ bundleName, kustomization, source, site }) =>
+      `${kustomization ?? bundleName}-/${source ?? relative(path, site)}`,
   );
   const units = parts.map((unit) => (unit.bundleName === undefined ? unit : rename(unit)));
-  return platformOf(assumingOneSite(units, resolve(path), new Set(charts.map(({ site }) => site))));
+  return platformOf(withKustomizations(assumingOneSite(units, resolve(path), new Set(charts.map(({ site }) => site)))));
 }

@@ -12,6 +12,8 @@ export const WAIT_FOR = 'cdk8s-waves/wait-for';
 
 /** On a child Application: how much of it the later waves of its parent wait for. */
 export const AWAITED = 'cdk8s-waves/awaited';
+/** On the root Kustomization of a FluxSync, which deploys only the charts that are written with it. */
+export const FLUX_ROOT = 'cdk8s-waves/root';
 /** Followed by a finding's id. The value is the reason. */
 export const WAIVER_PREFIX = 'waive.cdk8s-waves/';
 

@@ -51,6 +51,11 @@ export interface Edge {
   readonly hazard?: Hazard;
 }
 
+/** Whether it only tidies the waves, so that a deployer without them can do without it. */
+export function isWeak({ waveOnly, preference }: Edge): boolean {
+  return waveOnly === true || (preference !== undefined && preference <= Preference.WEAK);
+}
+
 /** How an install goes wrong when an edge is broken. */
 export interface Hazard {
   readonly id: FindingId;

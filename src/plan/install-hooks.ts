@@ -104,7 +104,7 @@ function isOfOtherEvent(body: KubeObject, firstInstall: boolean | undefined): bo
 /** Makes a unit's hooks fit for waves, and sets aside those that have no place there. */
 export function sortHooks(
   documents: readonly Document[],
-  { keepsAllHooks = false, firstInstall }: Pick<Unit, 'keepsAllHooks' | 'firstInstall'>,
+  { keepsAllHooks = false, firstInstall, deployer }: Pick<Unit, 'keepsAllHooks' | 'firstInstall' | 'deployer'>,
 ): Sorted {
   const adopted = new Set<KubeObject>();
   if (!documents.some(({ body }) => hookOf(body) ?? vanishes(body)))
@@ -123,7 +123,7 @@ export function sortHooks(
     } else if (isHelmInstallHook(body)) {
       applied.push({ ...document, body: adopt(body) });
       adopted.add(applied.at(-1)!.body);
-    } else if (vanishes(body)) {
+    } else if (vanishes(body) && deployer.hasWaves) {
       applied.push({ ...document, body: withHook(body, ['Sync']) });
     } else {
       (phaseOf(body) || (keepsAllHooks && !isDisplaced(body)) ? applied : withheld).push(document);

@@ -16,6 +16,8 @@ export interface UnitPlan {
   readonly lastWave?: number;
   /** The hooks that an install must never run. */
   readonly setAside: readonly Resource[];
+  /** The plan of its cluster, if its deployer has no waves and so needs the edges. */
+  readonly whole?: Plan;
 }
 
 export interface PlatformPlan {
@@ -32,7 +34,8 @@ export interface PlatformPlanOptions extends PlanOptions {
   readonly finish?: (plan: Plan) => readonly Finding[];
 }
 
-function shareOut({ placed, setAside, lastWaves }: Plan, units: readonly Unit[]): [Unit, UnitPlan][] {
+function shareOut(plan: Plan, units: readonly Unit[]): [Unit, UnitPlan][] {
+  const { placed, setAside, lastWaves } = plan;
   const byUnit = new Map<string | undefined, PlannedObject[]>();
   if (units.length > 1) placed.forEach((object) => appendTo(byUnit, object.resource.unit, object));
   return units.map((unit) => [
@@ -41,6 +44,7 @@ function shareOut({ placed, setAside, lastWaves }: Plan, units: readonly Unit[])
       placed: units.length > 1 ? (byUnit.get(unit.name) ?? []) : placed,
       lastWave: lastWaves.get(unit.name),
       setAside: setAside.filter((resource) => resource.unit === unit.name),
+      whole: unit.deployer.hasWaves ? undefined : plan,
     },
   ]);
 }

@@ -25,7 +25,7 @@ export interface ClusterEdges {
  * In one line of waves, a unit that was put after another comes after that one's objects, but for the slow ones.
  * An object that the earlier unit needs is exempt.
  */
-function unitAfterUnit(objects: ObjectIndex): Edge[] {
+export function unitAfterUnit(objects: ObjectIndex, line: (unit: Unit) => unknown = lineOf): Edge[] {
   const { platform } = objects;
   if (!platform.units.some(({ after }) => after.length > 0)) return [];
   const members = new Map<string | undefined, Resource[]>();
@@ -47,7 +47,7 @@ function unitAfterUnit(objects: ObjectIndex): Edge[] {
     return end;
   };
   for (const unit of platform.units.filter(({ name }) => members.has(name))) {
-    const earlier = platform.named(unit.after).filter((other) => lineOf(other) === lineOf(unit));
+    const earlier = platform.named(unit.after).filter((other) => line(other) === line(unit));
     if (earlier.length === 0) continue;
     const start = junction(`start of chart ${unit.name}`);
     starts.set(unit, start);

@@ -1,4 +1,5 @@
 import { Position, stepAt } from '../../deployers/deployer';
+import { FLUX_SYNC } from '../../deployers/flux/sync';
 import { isWaveAwaited, tasksOfSync } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
@@ -7,7 +8,7 @@ import { compareNames, labelOf, Resource } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
 import { isWaitedFor } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
-import { lineOf } from '../../model/unit';
+import { lineOf, Unit } from '../../model/unit';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
 import { checkedDeployerOf } from '../deployer';
@@ -142,7 +143,9 @@ export class Timeline {
 /** One for each line of waves in the cluster. */
 export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
   const [{ platform }, byLine] = [objects, objects.view(syncs)];
-  const lines = [...byLine].filter(([, [first]]) => !platform.unitOf(first)?.isUmbrella);
+  // The order of a chart that a FluxSync has taken is in its Kustomizations, which are made from the edges.
+  const isFollowed = (unit?: Unit): boolean => !unit?.isUmbrella && unit?.deployer !== FLUX_SYNC;
+  const lines = [...byLine].filter(([, [first]]) => isFollowed(platform.unitOf(first)));
   if (byLine.size < 2) return lines.map(([, members]) => new Timeline(objects, members, edges));
   const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));
   return lines.map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));

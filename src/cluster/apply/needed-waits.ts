@@ -1,7 +1,7 @@
 import { groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
 import { ObjectIndex } from '../../model/object-index';
-import { Edge, isResource, Preference, Vertex } from '../../plan/edge';
+import { Edge, isResource, isWeak, Preference, Vertex } from '../../plan/edge';
 import { Graph, isKept } from '../../plan/graph';
 import { breakLoops } from '../../plan/loops';
 import { holderFor } from '../../plan/needs';
@@ -15,10 +15,11 @@ const IN_LOOP: Readonly<Record<Hold, Preference>> = {
   loose: Preference.WEAK,
 };
 
-function holdOf({ binds, guess, waveOnly, preference }: Edge, isDeclared: boolean): Hold {
+function holdOf(edge: Edge, isDeclared: boolean): Hold {
+  const { binds, guess } = edge;
   // A guess that harm would follow is enough to leave alone what works.
   if (guess && binds) return 'need';
-  if (guess || waveOnly || (preference !== undefined && preference <= Preference.WEAK)) return 'loose';
+  if (guess || isWeak(edge)) return 'loose';
   return binds || isDeclared ? 'binding' : 'need';
 }
 

@@ -1,5 +1,5 @@
 import { Edge } from '../../plan/edge';
-import { untangle } from '../untangle';
+import { untangle } from '../../plan/untangle';
 import { Chore, Hold, isJunction, isTask, Point, Task, Wait, Work } from './tasks';
 
 export type Job = Task | Chore;

@@ -1,56 +1,21 @@
 import { comparePositions, Position } from '../../deployers/deployer';
 import { groupBy } from '../../manifest/json';
 import { lineOf } from '../../model/unit';
-import { junction, Junction, Preference } from '../../plan/edge';
+import { junction, Preference } from '../../plan/edge';
+import { inLine, Rung as RungOf } from '../../plan/in-line';
 import { PlacedChart, Target, titleOf } from '../target';
 import { stepTitle } from './steps';
 import { binding, Chore, isJunction, Task, Wait } from './tasks';
 
-/** The tasks that share a phase and a wave. */
-interface Rung extends Position {
-  readonly tasks: readonly Task[];
-  /** Stands for them and for all before them. */
-  readonly done: Junction;
-}
-
-/** Why a task keeps its place in the line, if it does. */
-type WhyFixed = (task: Task) => string | undefined;
+type Rung = Position & RungOf<Task>;
 
 function rungsOf(key: string, tasks: readonly Task[]): Rung[] {
   return [...groupBy(tasks, ({ step }) => stepTitle(undefined, step))]
     .map(([title, members]): Rung => {
       const { phase, wave } = members[0].step;
-      return { phase, wave, tasks: members, done: junction(`${key} up to ${title}`) };
+      return { phase, wave, members, done: junction(`${key} up to ${title}`) };
     })
     .sort(comparePositions);
-}
-
-/** A fixed task comes after all of the earlier waves, and before all of the later ones. So does a whole phase. */
-function inLine(rungs: readonly Rung[], whyFixed: WhyFixed): Wait[] {
-  const waits: Wait[] = [];
-  let barrier: Junction | undefined;
-  rungs.forEach(({ phase, tasks, done }, position) => {
-    const previous: Rung | undefined = rungs[position - 1];
-    const next = junction(`fixed of ${done.key}`);
-    if (previous) waits.push(binding(previous.done, done, 'present'));
-    if (previous && previous.phase !== phase) {
-      barrier = junction(`start of ${done.key}`);
-      waits.push(binding(previous.done, barrier, 'present', `the phase ${phase} follows ${previous.phase}`));
-    }
-    const fixed: Wait[] = [];
-    for (const task of tasks) {
-      const why = whyFixed(task);
-      waits.push(binding(task, done, 'ready'));
-      if (why) fixed.push(binding(task, next, 'ready', `that is in an earlier wave, and ${why}`));
-      if (why && previous) waits.push(binding(previous.done, task, 'present', `it is in a later wave, and ${why}`));
-      else if (barrier) waits.push(binding(barrier, task, 'present'));
-    }
-    if (fixed.length === 0) return;
-    fixed.forEach((wait) => waits.push(wait));
-    if (barrier) waits.push(binding(barrier, next, 'present'));
-    barrier = next;
-  });
-  return waits;
 }
 
 /** Where the planner chose a wave, its edges say the same more exactly. */
@@ -78,10 +43,10 @@ function chartAfterChart(
       // Charts that need each other wait only for earlier waves, so that no two wait for each other.
       return rungs.get(chart)!.flatMap((rung) => {
         const other = rungs.get(earlier)!.findLast((each) => comparePositions(each, rung) < 0);
-        return other ? rung.tasks.map((task) => binding(other.done, task, 'present', reason)) : [];
+        return other ? rung.members.map((task) => binding(other.done, task, 'present', reason)) : [];
       });
     });
-    const tasks = earlierCharts.length > 0 ? rungs.get(chart)!.flatMap((rung) => rung.tasks) : [];
+    const tasks = earlierCharts.length > 0 ? rungs.get(chart)!.flatMap((rung) => rung.members) : [];
     return waits.concat(tasks.map((task) => binding(start, task, 'present')));
   });
 }
@@ -104,7 +69,7 @@ function declaredBefore({ charts, order }: Target): (chart: PlacedChart) => Plac
 export function writtenOrder(target: Target, tasks: readonly Task[], ends: ReadonlyMap<PlacedChart, Chore>): Wait[] {
   const rungs = rungsByChart(target, tasks);
   return [...rungs.values()]
-    .flatMap((ofChart) => inLine(ofChart, whyAuthorFixed))
+    .flatMap((ofChart) => inLine(ofChart, whyAuthorFixed, binding))
     .concat(chartAfterChart(target, rungs, ends, declaredBefore(target)));
 }
 
@@ -123,11 +88,11 @@ export function argoCdOrder(target: Target, tasks: readonly Task[], ends: Readon
     return [...new Set([...declared(chart), ...needed])].filter((other) => syncOf(other) !== syncOf(chart));
   };
   const lines = [...groupBy(tasks, ({ chart }) => syncOf(chart)).values()].flatMap((members, position) =>
-    inLine(rungsOf(`sync ${position}`, members), () => 'Argo CD applies one wave at a time'),
+    inLine(rungsOf(`sync ${position}`, members), () => 'Argo CD applies one wave at a time', binding),
   );
   // Two syncs may each need a chart of the other, and then the waves decide.
   const between = chartAfterChart(target, rungs, ends, earlierThan).map((wait) =>
     isJunction(wait.after) ? wait : { ...wait, preference: Preference.STRONG },
   );
-  return [...rungs.values()].flatMap((ofChart) => inLine(ofChart, () => undefined)).concat(lines, between);
+  return [...rungs.values()].flatMap((ofChart) => inLine(ofChart, () => undefined, binding)).concat(lines, between);
 }

@@ -10,7 +10,7 @@ import { afterAll } from '../../plan/rules/connect';
 import { edgesOf } from '../../plan/unit-edges';
 import { stepTitle } from '../apply/steps';
 import { Target } from '../target';
-import { untangle } from '../untangle';
+import { untangle } from '../../plan/untangle';
 import { Leftover, willBeDeleted } from './plan';
 
 /** Objects that are deleted together, and are gone before the next are touched. */

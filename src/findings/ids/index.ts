@@ -2,6 +2,7 @@ import { CLUSTER_IDS } from './cluster';
 import { CONSTRUCT_IDS } from './constructs';
 import { CUSTOM_IDS } from './custom';
 import { FILE_IDS } from './files';
+import { FLUX_SYNC_IDS } from './flux-sync';
 import { OBJECT_IDS } from './objects';
 import { ORDER_IDS } from './order';
 import { REFERENCE_IDS } from './references';
@@ -40,6 +41,7 @@ export const FINDING_IDS = [
   ...CLUSTER_IDS,
   ...CONSTRUCT_IDS,
   ...CUSTOM_IDS,
+  ...FLUX_SYNC_IDS,
 ] as const;
 
 export type FindingId = (typeof FINDING_IDS)[number];

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { KUSTOMIZATION_FILE } from '../../bundle/format';
 import { Finding, InputError } from '../../findings/finding';
 import { compareText } from '../../manifest/json';
 import { Document } from '../../manifest/resource';
@@ -157,6 +158,8 @@ class PathReader implements FileContents {
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const text = bytes && decodeLoosely(bytes);
+      // One that a FluxSync wrote only lists the bundles that are read anyway.
+      if (basename(file) === KUSTOMIZATION_FILE && BUNDLE_HEADER.test(text ?? '')) return;
       const reason = text !== undefined && whyNoManifest(file, text);
       if (reason) return void this.skipped.push({ file, reason });
       // The waves of a folder are one install, so a damaged one stops everything.

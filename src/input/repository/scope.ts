@@ -58,10 +58,10 @@ export function isRepository(folder: string, { isTop, applications, except }: Re
   for (const [path, { name }] of entriesUnder(folder, except)) {
     if (name === CHART_FILE) return true;
     if (KUSTOMIZATION_FILES.includes(name)) kustomized.add(dirname(path));
-    else if (MANIFEST_FILE.test(name) && statSync(path).size <= MAX_BYTES) {
+    if (MANIFEST_FILE.test(name) && statSync(path).size <= MAX_BYTES) {
       const bytes = accessing(path, () => readFileSync(path));
       if (BUNDLE_HEADER.test(decodeLoosely(bytes.subarray(0, 1024)))) withBundles.add(dirname(path));
-      else if (applications && marksRepository(path, bytes, isTop)) return true;
+      else if (applications && !KUSTOMIZATION_FILES.includes(name) && marksRepository(path, bytes, isTop)) return true;
     }
   }
   // Bundles say more than Kustomize would leave of them, so a kustomization that lies among them changes nothing.

@@ -9,7 +9,7 @@ import { isWorkload } from '../../inventory/release-state';
 import { Release } from '../../inventory/releases';
 import { mayChange } from '../../preview/dry-run';
 import { PlacedChart, Target } from '../../target';
-import { untangle } from '../../untangle';
+import { untangle } from '../../../plan/untangle';
 import { isTask, Point, Task, Wait, Work } from '../tasks';
 import { HookNeeds } from './needs';
 import { isRestoredHook } from './set-aside';

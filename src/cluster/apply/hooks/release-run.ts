@@ -12,7 +12,7 @@ import { mayChange } from '../../preview/dry-run';
 import { Target } from '../../target';
 import { isServing } from '../giving-way';
 import { Install } from '../install';
-import { guardsPodsOf } from '../safeguards';
+import { guardsPodsOf } from '../../../plan/guards';
 import { binding, Chore, Task, Wait } from '../tasks';
 import { allowForDeletions } from './deleted-objects';
 import { HookNeeds } from './needs';

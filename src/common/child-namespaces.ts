@@ -12,21 +12,25 @@ import { NamespaceNeed } from '../plan/needs';
 import { PlatformPlan } from '../plan/platform-plan';
 
 /** We add no Namespace object: applied over one that exists, it would strip labels such as pod security's. */
-function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Reference): Problem {
+function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Reference, creator: string): Problem {
   const why = namespace === sync?.namespace ? 'may not create it' : `creates only its destination, ${sync?.namespace}`;
   return {
     id: 'missing-namespace',
     about: chart,
-    cause: `${labelOf(from)} needs the namespace ${namespace}, which no chart has, and the Application of chart ${name} ${why}`,
-    fix: 'add the Namespace to a chart whose project permits it, or waive this if the cluster has it',
+    cause: `${labelOf(from)} needs the namespace ${namespace}, which no chart has, and ${creator} ${name} ${why}`,
+    fix: 'add the Namespace to a chart that may create it, or waive this if the cluster has it',
   };
 }
 
-/** The namespaces that the children of an app of apps use, and that neither a manifest nor a sibling brings in time. */
+/**
+ * The namespaces that the children of a root use, and that neither a manifest nor a sibling brings in time.
+ * @param creator what creates a chart's own namespace, up to the chart's name
+ */
 export function missingNamespaces(
   { order }: PlatformPlan,
   platform: Platform<ChartUnit>,
   children: ReadonlyMap<Chart, unknown>,
+  creator: string,
 ): Problem[] {
   const isChild = (unit: Unit): boolean => children.has((unit as ChartUnit).chart);
   return clustersOf(platform)
@@ -43,7 +47,7 @@ export function missingNamespaces(
           namespace === reference.name && isChild(provider);
         return !isChild(unit) || isBrought || order.namespaceNeedsOf(unit).some(isBySibling)
           ? []
-          : missing(unit, reference);
+          : missing(unit, reference, creator);
       });
     });
 }

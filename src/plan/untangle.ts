@@ -1,7 +1,7 @@
 import { getOrInsert } from '../manifest/json';
-import { edge, Edge, junction, Junction } from '../plan/edge';
-import { Graph, isKept } from '../plan/graph';
-import { breakLoops } from '../plan/loops';
+import { edge, Edge, junction, Junction } from './edge';
+import { Graph, isKept } from './graph';
+import { breakLoops } from './loops';
 
 /** An edge between any two things that have keys. */
 interface Tie<T> extends Pick<Edge, 'reason' | 'preference'> {

@@ -1,0 +1,56 @@
+import { posix } from 'node:path';
+import { FLUX_FOLDER } from '../bundle/format';
+import { digest } from '../common/digest';
+import { inSeconds } from '../common/seconds';
+import { KubeObject } from '../manifest/json';
+import { FluxSourceRef, FluxSyncOptions } from './props';
+
+/** Flux writes a Kustomization's name into a label. */
+const LONGEST_NAME = 63;
+
+/** What all the Kustomizations of one root share. */
+export interface RootSettings {
+  readonly name: string;
+  readonly namespace: string;
+  readonly path: string;
+  readonly source: Required<FluxSourceRef>;
+  readonly defaults: FluxSyncOptions;
+}
+
+/** No chart's name has a dot, so a suffix that starts with one makes no other chart's. */
+export function fittedName(stem: string, suffix = ''): string {
+  if (stem.length + suffix.length <= LONGEST_NAME) return stem + suffix;
+  const end = `-${digest(stem, 6)}${suffix}`;
+  return stem.slice(0, LONGEST_NAME - end.length).replace(/[-.]+$/, '') + end;
+}
+
+/** From the app's output folder. */
+export function folderOf(site: string, name: string): string {
+  return posix.join(site, FLUX_FOLDER, name);
+}
+
+export function kustomizationOf(
+  { namespace, path, source }: RootSettings,
+  name: string,
+  site: string,
+  { interval, retryInterval, timeout, serviceAccountName }: FluxSyncOptions,
+  spec: object,
+): KubeObject {
+  const sourceRef = { ...source, namespace: source.namespace === namespace ? undefined : source.namespace };
+  const body = {
+    apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+    kind: 'Kustomization',
+    metadata: { name, namespace },
+    spec: {
+      sourceRef,
+      path: `./${posix.join(path, folderOf(site, name))}`,
+      interval: inSeconds(interval) ?? '10m',
+      retryInterval: inSeconds(retryInterval) ?? '30s',
+      timeout: inSeconds(timeout) ?? '5m',
+      serviceAccountName,
+      ...spec,
+    },
+  };
+  // Without the fields that are undefined.
+  return JSON.parse(JSON.stringify(body));
+}
