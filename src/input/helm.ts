@@ -113,7 +113,7 @@ export function parseTemplateOutput(
     const documents = parseManifests(output, 'helm', onRepeatedKey && ((key) => onRepeatedKey(atTemplate(key))));
     return documents.map((document) => {
       template = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? template;
-      const origin = { file: fileOf(template), release };
+      const origin = { file: fileOf(template), release, chart: template?.split('/', 1)[0] };
       return { ...document, origin: IN_CRDS.test(template ?? '') ? { ...origin, isOfCrdsFolder: true } : origin };
     });
   } catch (error) {

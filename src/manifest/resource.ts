@@ -11,6 +11,8 @@ export interface Origin {
   readonly release?: string;
   /** It lies in the `crds` folder of that release's chart, which Helm applies first and never deletes. */
   readonly isOfCrdsFolder?: boolean;
+  /** The name of that release's chart. */
+  readonly chart?: string;
   /** The name of the file, folder, URL or construct that read it, where its unit may have several. */
   readonly source?: string;
   /** What reading it has shown must not be written into a bundle. */

@@ -66,8 +66,16 @@ export function lossOf(
   if (isBuiltInGroup(group)) return undefined;
   if (cascades(body)) return { contents: 'all that it deployed' };
   const fact = factAbout(objects, resource);
-  if (fact === undefined) return { contents: 'any data that its operator keeps for it', isUncertain: true };
-  return fact ? { contents: 'the data that its operator keeps for it' } : undefined;
+  if (fact === false) return undefined;
+  const {
+    isCloudStore,
+    whyCloudKeeps,
+  }: typeof import('./ecosystems/cloud-stores') = require('./ecosystems/cloud-stores');
+  const staysBecause = whyCloudKeeps(body);
+  if (fact) return { contents: 'the data that its operator keeps for it', staysBecause };
+  if (isCloudStore(group, kind))
+    return { contents: 'the store that it stands for, and the data in that', staysBecause };
+  return staysBecause ? undefined : { contents: 'any data that its operator keeps for it', isUncertain: true };
 }
 
 /** What is deleted with it, if anything. */

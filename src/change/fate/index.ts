@@ -1,6 +1,7 @@
 // The one answer to what a change does to each object that the cluster has.
 import { APPLY, candidatesFor } from '../../deployers/apply';
 import { ProtectedKind } from '../../deployers/apply/retention';
+import { cascades } from '../../deployers/definitions';
 import { Deployer } from '../../deployers/deployer';
 import { DELETED, destroys, Edit, Fate, Fates, UPDATED } from '../../deployers/fate';
 import { memoize } from '../../manifest/json';
@@ -78,6 +79,11 @@ export class ClusterFates {
   /** Whether an old object is gone for good, or may be. */
   public mayGo(old: Resource): boolean {
     return this.of(old).some(({ outcome }) => outcome === 'deleted');
+  }
+
+  /** Whether an old Application, Kustomization or HelmRelease is deleted with what it deployed, or may be. */
+  public takesContents(old: Resource): boolean {
+    return cascades(old.body) && this.mayGo(old);
   }
 
   /** Whether the unit of an old object makes its like in another namespace or cluster. */

@@ -16,7 +16,7 @@ import { Sides } from '../sides';
 import { isSame } from '../meaning/differences';
 import { Definition, Definitions, Held, isNamesake, successorsOf } from './definitions';
 import { clusterSecretOf, isDeletedAfter, permits, projectOf } from './projects';
-import { whyReinstalled } from './reinstalls';
+import { Release, whyReinstalled } from './reinstalls';
 import { underAnyTool } from './unknown-tools';
 
 /** What becomes of a unit. */
@@ -50,6 +50,11 @@ export class Owners {
   private readonly endings = new Map<Unit, Ending>();
   private readonly kustomizations: Map<string, Unit[]>;
   private readonly byDefinition: Map<KubeObject | undefined, Unit[]>;
+  /** By the name of a project, an Application of the new side that has it. */
+  private readonly projectUsers: Map<unknown, KubeObject>;
+  private readonly lostClusterOf = memoize((application: KubeObject) =>
+    clusterSecretOf(application, this.sides.after) ? undefined : clusterSecretOf(application, this.sides.before),
+  );
   private readonly trackedBy = memoize(
     ({ tracked = [] }: Unit) => new Set(tracked.map(({ body }) => identityOf(body))),
   );
@@ -62,6 +67,7 @@ export class Owners {
     this.successors = successorsOf(this.sides.before, this.sides.after);
     this.predecessors = new Map([...this.successors].map(([old, next]) => [next, old]));
     this.byDefinition = groupBy(platforms.before.units, (unit) => this.definitionOf(unit, 'before')?.written.body);
+    this.projectUsers = new Map(this.sides.after.ofKind('Application').map(({ body }) => [body.spec?.project, body]));
     this.kustomizations = groupBy(
       platforms.before.units.filter(({ flux }) => flux?.kind === 'Kustomization'),
       ({ flux }) => `${flux!.namespace}/${flux!.name}`,
@@ -90,9 +96,14 @@ export class Owners {
   public fatesOf(old: Held, now?: Held, holdsData?: Circumstances['holdsData']): Fates {
     const circumstances = { isOfCrdsFolder: old.origin.isOfCrdsFolder, holdsData };
     if (!this.definitionOf(old.unit, 'before')) {
-      const unit = (old.unit && this.platforms.after.unitOf({ unit: old.unit.name })) ?? old.unit;
       if (now) return STAYS;
-      return this.unlessHung(old.body, old, underAnyTool(candidatesFor(unit?.deployer), old, circumstances));
+      const next = old.unit && this.platforms.after.unitOf({ unit: old.unit.name });
+      const isEmptied = old.unit?.bundleName !== undefined && !next;
+      return this.unlessHung(
+        old.body,
+        old,
+        underAnyTool(candidatesFor((next ?? old.unit)?.deployer), old, { ...circumstances, isEmptied }),
+      );
     }
     const owner = this.ownerOf(old);
     const taker = now && !(now.unit?.spare && !old.unit!.spare) ? now : undefined;
@@ -111,11 +122,22 @@ export class Owners {
     return successor ? this.takenOver(fates, unit, { ...anything, unit: successor }) : fates;
   }
 
+  /** Whether a unit's definition goes for good, or may. */
+  public isDeleted(unit: Unit): boolean {
+    return (
+      !!this.definitionOf(unit, 'before') && !this.successors.has(unit) && this.endingOf(unit).fates.some(destroys)
+    );
+  }
+
+  /** Whether a unit's definition leaves the files, and stays in the cluster. */
+  public isLeftBehind(unit: Unit): boolean {
+    return !this.endingOf(unit).definition && !this.isDeleted(unit);
+  }
+
   /** The project for want of which the deletion of a unit's Application hangs. */
   public missedProjectOf(unit: Unit): Held | undefined {
-    const definition = this.definitionOf(unit, 'before');
-    const isDeleted = definition && !this.successors.has(unit) && this.endingOf(unit).fates.some(destroys);
-    return isDeleted ? this.projectGoneBefore(definition.body, definition.written) : undefined;
+    const definition = this.isDeleted(unit) ? this.definitionOf(unit, 'before') : undefined;
+    return definition && this.projectGoneBefore(definition.body, definition.written);
   }
 
   /** Flux deletes only what has the labels of the Kustomization that lists it, and commonMetadata may name another. */
@@ -160,8 +182,8 @@ export class Owners {
     if (orphans) return [leftBehind(`${titleOf(definition)} ${orphans}, so its objects outlive it`)];
     const [fate] = owner.deployer.removalOf(old.body, 'Delete', { ...circumstances, definition });
     if (!destroys(fate)) return [fate];
-    const secret = definition.kind === 'Application' && clusterSecretOf(definition, this.sides.before);
-    if (!secret || clusterSecretOf(definition, this.sides.after)) return [adding(cause, fate)];
+    const secret = definition.kind === 'Application' && this.lostClusterOf(definition);
+    if (!secret) return [adding(cause, fate)];
     const unknown = leftBehind(`the Secret of its cluster goes too, and Argo CD deletes nothing in an unknown cluster`);
     return isDeletedAfter(secret, this.definitionOf(owner, 'before')!.written)
       ? [adding(cause, fate)]
@@ -260,7 +282,7 @@ export class Owners {
     } else if (old.isGenerated) fates = this.unlessHung(old.body, old.written, fates);
     const asks = !definition && destroys(fates[0]) && this.asksBeforeDeletion(unit, old.body);
     if (asks) fates = [refused(`its deletion waits until a person confirms it, as ${titleOf(asks)} asks`)];
-    return { fates, definition, successor, reinstall: definition && this.whyReinstalled(old, definition) };
+    return { fates, definition, successor, reinstall: definition && this.whyReinstalled(unit, definition, successor) };
   }
 
   private asksBeforeDeletion({ documents }: Unit, definition: KubeObject): KubeObject | undefined {
@@ -268,11 +290,19 @@ export class Owners {
     return documents.find(({ body }) => holdsUpDeletion(body, definition))?.body;
   }
 
-  private whyReinstalled({ body, written }: Definition, now: KubeObject): string | undefined {
-    const inSide = (side: Definitions) => (kind: string, namespace: string, name: string) =>
-      side.named({ apiVersion: '', kind, metadata: { name, namespace } }, written)[0]?.body;
-    const before = { body, find: inSide(this.sides.before) };
-    return whyReinstalled({ before, after: { body: now, find: inSide(this.sides.after) } });
+  private whyReinstalled(unit: Unit, now: KubeObject, successor?: Unit): string | undefined {
+    const { body, written } = this.definitionOf(unit, 'before')!;
+    if (body.kind !== 'HelmRelease') return undefined;
+    const releaseIn = (side: Definitions, release: KubeObject, rendered?: Unit): Release => ({
+      body: release,
+      chart: rendered?.documents.find(({ origin }) => origin.chart)?.origin.chart,
+      find: (kind, namespace, name) =>
+        side.named({ apiVersion: '', kind, metadata: { name, namespace } }, written)[0]?.body,
+    });
+    return whyReinstalled({
+      before: releaseIn(this.sides.before, body, unit),
+      after: releaseIn(this.sides.after, now, successor),
+    });
   }
 
   /** @param set the ApplicationSet on the new side, if it is there */
@@ -313,11 +343,16 @@ export class Owners {
     return isGone ? project : undefined;
   }
 
-  private unlessHung(application: KubeObject, written: Held, fates: Fates): Fates {
-    const project = destroys(fates[0]) && this.projectGoneBefore(application, written);
+  /** @param written the object, or the set that makes it */
+  private unlessHung(body: KubeObject, written: Held, fates: Fates): Fates {
+    if (body.kind === 'AppProject' && hasFinalizer(body) && destroys(fates[0])) {
+      const user = this.projectUsers.get(nameOf(body));
+      if (user) return [refused(`its finalizer waits for ${titleOf(user)}`), deletedByHand('it goes once that does')];
+    }
+    const project = destroys(fates[0]) && this.projectGoneBefore(body, written);
     if (!project) return fates;
     return [
-      refused(`its deletion hangs, since AppProject ${text(application.spec?.project)} goes first`),
+      refused(`its deletion hangs, since AppProject ${text(body.spec?.project)} goes first`),
       deletedByHand('it is deleted once the project is back'),
     ];
   }

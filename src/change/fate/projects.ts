@@ -5,7 +5,10 @@ import { KubeObject, record, text } from '../../manifest/json';
 import { groupOf, labelsOf, nameOf } from '../../manifest/resource';
 import { applicationOf } from '../../model/application';
 import { SECRET_TYPE_LABEL } from '../../model/ecosystems/argo-cd';
+import { lineOf } from '../../model/unit';
 import { Definitions, Held } from './definitions';
+
+const RULES = new WeakMap<Held, ProjectRules>();
 
 /** @param near what holds the Application */
 export function projectOf(application: KubeObject, near: Held, side: Definitions): Held | undefined {
@@ -15,7 +18,7 @@ export function projectOf(application: KubeObject, near: Held, side: Definitions
 
 /** Argo CD neither sees nor deletes a live object that the project does not permit. */
 export function permits(project: Held, application: KubeObject, { body, namespace }: Held): boolean {
-  const rules = new ProjectRules(project.body, []);
+  const rules = RULES.get(project) ?? RULES.set(project, new ProjectRules(project.body, [])).get(project)!;
   const { server, name } = record(application.spec?.destination);
   return (
     rules.permitsKind(groupOf(body.apiVersion), body.kind, nameOf(body), !namespace) &&
@@ -26,18 +29,21 @@ export function permits(project: Held, application: KubeObject, { body, namespac
 /** Whether one sync deletes the first object only once the second is gone. It takes the waves from the last. */
 export function isDeletedAfter(late: Held, early: Held): boolean {
   const { unit } = late;
-  if (!unit?.deployer.hasWaves || unit !== early.unit) return false;
+  if (!unit?.deployer.hasWaves || !early.unit || lineOf(unit) !== lineOf(early.unit)) return false;
   const [isLast, isAlsoLast] = [late, early].map(({ body }) => syncOptionsOf(body).includes(PRUNE_LAST));
   const [wave, otherWave] = [late, early].map(({ body }) => unit.deployer.positionsOf(body)[0]?.wave);
   return isLast || isAlsoLast ? !isAlsoLast : wave < otherWave;
 }
 
+export function secretField({ stringData, data }: KubeObject, key: string): string {
+  return text(stringData?.[key]) || Buffer.from(text(data?.[key]), 'base64').toString();
+}
+
 /** The Secret by which Argo CD knows an Application's cluster. Its own cluster needs none. */
 export function clusterSecretOf(application: KubeObject, side: Definitions): Held | undefined {
   const { cluster } = applicationOf({ body: application, origin: {} });
-  const fieldOf = ({ stringData, data }: KubeObject, key: string): string =>
-    text(stringData?.[key]) || Buffer.from(text(data?.[key]), 'base64').toString();
   const isIt = ({ body }: Held): boolean =>
-    labelsOf(body)[SECRET_TYPE_LABEL] === 'cluster' && ['name', 'server'].some((key) => fieldOf(body, key) === cluster);
+    labelsOf(body)[SECRET_TYPE_LABEL] === 'cluster' &&
+    ['name', 'server'].some((key) => secretField(body, key) === cluster);
   return cluster === 'in-cluster' ? undefined : side.ofKind('Secret').find(isIt);
 }

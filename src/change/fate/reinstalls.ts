@@ -6,13 +6,16 @@ import { Sides } from '../sides';
 /** A HelmRelease, and how to find the source that it names. */
 export interface Release {
   readonly body: KubeObject;
+  /** The name of its chart, where that was rendered. */
+  readonly chart?: string;
   find(kind: string, namespace: string, name: string): KubeObject | undefined;
 }
 
 const PARTS = { name: 'release name', namespace: 'target namespace', storageNamespace: 'storage namespace' } as const;
 
-/** The name in the chart's Chart.yaml. Undefined where only the chart itself says, as for a folder in Git. */
-function chartNameOf({ body: { spec, metadata }, find }: Release): string | undefined {
+/** The name in the chart's Chart.yaml. Undefined for a folder in Git that was not rendered. */
+function chartNameOf({ body: { spec, metadata }, find, chart: rendered }: Release): string | undefined {
+  if (rendered) return rendered;
   const { kind, namespace = metadata?.namespace, name } = spec?.chartRef ?? {};
   const chart = kind ? find(kind, text(namespace), text(name))?.spec : spec?.chart?.spec;
   const path = kind === 'OCIRepository' ? chart?.url : chart?.sourceRef?.kind === 'HelmRepository' && chart.chart;

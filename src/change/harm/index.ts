@@ -4,7 +4,9 @@ import { Known } from '../fate';
 import { rejections } from '../rejections';
 import { abandonedData, dataInHooks } from './data';
 import { changedDataFormats } from './data-formats';
-import { allowingForFate } from './left-behind';
+import { lostNamespacesAndKinds, lostServers } from './foundations';
+import { missedCredentials, missedProjects, strandedFinalizers } from './hangs';
+import { allowingForFate, rightsLeftInForce, trafficLeftAllowed, workloadsLeftRunning } from './left-behind';
 import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
 import { publicGateways } from './public-gateways';
@@ -18,10 +20,9 @@ import { balancers, emptyServices, exposedServices } from './services';
 import { stillUsed } from './still-used';
 import { harmToWhatStays } from './uninstall';
 
+/** These compare the two sides as they are written. */
 const RULES: readonly HarmRule[] = [
   abandonedData,
-  uprootedData,
-  unreadData,
   dataInHooks,
   changedDataFormats,
   resetReplicas,
@@ -37,6 +38,21 @@ const RULES: readonly HarmRule[] = [
   widenedRights,
 ];
 
+/** These go by the objects' fates themselves. */
+const RULES_OF_FATES: readonly HarmRule[] = [
+  removedData,
+  uprootedData,
+  unreadData,
+  missedProjects,
+  missedCredentials,
+  strandedFinalizers,
+  lostServers,
+  lostNamespacesAndKinds,
+  rightsLeftInForce,
+  trafficLeftAllowed,
+  workloadsLeftRunning,
+];
+
 export interface HarmOptions extends Known, Pick<ChangeSet, 'removal' | 'isSettled'> {
   /** Leaves out what any update brings: rolling restarts, stale configuration and hooks. */
   readonly expectsRuns?: boolean;
@@ -48,5 +64,5 @@ export function findHarm(changes: ChangeSet, options: HarmOptions): Finding[] {
   const rejected = options.rejected ?? new Set(predicted.filter(isError).map(({ resource }) => resource!.key));
   const runs = [...restarts(changes, rejected, options.expectsRuns), ...(options.expectsRuns ? [] : hooks(changes))];
   const harm = RULES.flatMap((rule) => rule(changes)).flatMap(allowingForFate(changes));
-  return [...predicted, ...removedData(changes), ...harm, ...runs];
+  return [...predicted, ...RULES_OF_FATES.flatMap((rule) => rule(changes)), ...harm, ...runs];
 }

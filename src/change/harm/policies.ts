@@ -1,7 +1,8 @@
 import { errorAt, Finding } from '../../findings/finding';
-import { list } from '../../manifest/json';
+import { list, record } from '../../manifest/json';
 import { isKind, labelOf, labelsOf, Resource } from '../../manifest/resource';
 import { LEVELS, POD_SECURITY } from '../../model/pod-security';
+import { podTemplateOf } from '../../model/pods';
 import { HarmRule } from '../change';
 import { Update } from '../sides';
 import { FieldChange, fingerprint } from '../meaning/differences';
@@ -55,6 +56,20 @@ function policyKindOf({ group, kind, body: { spec } }: Resource): PolicyKind | u
 
 function isPolicy(resource: Resource): boolean {
   return policyKindOf(resource) !== undefined;
+}
+
+/** Whether a policy may apply to a workload, or to the pods that an operator runs for a resource. */
+export function mayGuard({ kind, namespace, body: { spec } }: Resource, running: Resource): boolean {
+  // A webhook mostly goes with its own operator, and Envoy's policy guards routes.
+  if (kind === 'ValidatingWebhookConfiguration' || kind === 'SecurityPolicy') return false;
+  // Istio takes the policies of its own namespace for those of the whole mesh.
+  if (namespace && namespace !== running.namespace && namespace !== 'istio-system') return false;
+  const pods = podTemplateOf(running.body);
+  const wanted = Object.entries(record((spec?.selector ?? spec?.endpointSelector)?.matchLabels));
+  // Cilium's labels may have a source in front, and some are not the pod's own.
+  const isMet = ([key, value]: [string, unknown]): boolean =>
+    /(^|:)io\.(kubernetes|cilium)\./.test(key) || labelsOf(pods!)[key.replace(/^\w+:/, '')] === value;
+  return !pods || wanted.every(isMet);
 }
 
 /** What a policy guards, which its successor under another name guards too. */

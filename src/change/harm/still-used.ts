@@ -78,6 +78,8 @@ export const stillUsed: HarmRule = (changes) => {
   // What merely stays behind still serves.
   for (const loss of lossesOf(changes).filter(({ old }) => !gone.has(old) || changes.fates.mayGo(old))) {
     const { from, relation } = loss.reference;
+    // `lostServers` says more of it.
+    if (relation === 'server' && gone.has(loss.old) && loss.old.kind === 'Service') continue;
     if (workloadOf(after, from) && relation !== 'need') appendTo(byObject, loss.old, loss);
     else appendTo(byUser, from, loss);
   }

@@ -3,7 +3,9 @@ import { isBuiltInGroup } from '../../manifest/kinds';
 import { holdsData } from '../../model/data';
 import { podTemplateOf } from '../../model/pods';
 import { HarmRule } from '../change';
+import { lostServers } from './foundations';
 import { loosenedNetworkPolicies } from './network-policies';
+import { mayGuard, weakenedPolicies } from './policies';
 import { routes } from './routes';
 import { stillUsed } from './still-used';
 
@@ -17,6 +19,8 @@ export const harmToWhatStays: HarmRule = (changes) => {
   const namespaces = new Set(running.map(({ namespace }) => namespace));
   return [
     ...stillUsed(changes),
+    ...lostServers(changes),
+    ...weakenedPolicies(changes).filter(({ resource }) => running.some((each) => mayGuard(resource!, each))),
     ...routes(changes).filter(isError),
     ...loosenedNetworkPolicies(changes).filter(({ resource }) => namespaces.has(resource!.namespace)),
   ];

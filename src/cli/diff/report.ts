@@ -45,6 +45,7 @@ const FAULTS = 'Faults';
 const HEADINGS: readonly (readonly [string, readonly string[]])[] = [
   ['Not compared', ['uncompared-change']],
   ['Rejected by the API server', CHANGE_CLASSES.rejected],
+  ['A deletion hangs', CHANGE_CLASSES.stuck],
   ['Data is lost or left behind', CHANGE_CLASSES.data],
   ['Traffic stops', CHANGE_CLASSES.traffic],
   ['A door opens', CHANGE_CLASSES.exposure],

@@ -57,6 +57,7 @@ export const APPLY: Deployer = {
   deletesAfterSync: (body) =>
     isDeletedOnSuccess(body) && !protectedKindOf({ group: groupOf(body.apiVersion), kind: body.kind }),
   removalOf(body, removal, circumstances) {
+    if (circumstances.isEmptied) return [leftBehind('its whole chart is gone, which takes delete --retired')];
     const why = whyKept(body, removal, circumstances);
     return [why ? leftBehind(why) : DELETED];
   },

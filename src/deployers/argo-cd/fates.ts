@@ -52,7 +52,7 @@ function pruningOf(body: KubeObject, { definition, isEmptied }: Circumstances): 
   if (asks) return [refused(`${asks}, so the sync waits until a person confirms that it may go`)];
   if (!isAutomated)
     return [leftBehind('its Application is synced by hand'), deletedByHand('the next sync that prunes deletes it')];
-  if (!isEmptied || automated.allowEmpty === true) return [DELETED];
+  if (!isEmptied || !definition || automated.allowEmpty === true) return [DELETED];
   return [
     refused('Argo CD does not empty an Application by itself without allowEmpty'),
     deletedByHand('a sync by hand, or any new object, has it pruned'),

@@ -13,6 +13,7 @@ import { ROUTE_IDS } from './routes';
 /** What `diff` says follows from a change, by the kind of harm, worst first. */
 export const CHANGE_CLASSES = {
   rejected: ['rejected-update', 'unjudged-update', 'server-warning'],
+  stuck: ['deletion-hangs'],
   data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced', 'data-format-changes'],
   traffic: [
     'restart-stops-traffic',
@@ -23,8 +24,15 @@ export const CHANGE_CLASSES = {
     'removed-but-used',
     'sealed-for-other-name',
   ],
-  exposure: ['guard-removed', 'tls-removed', 'route-left-open', 'service-exposed', 'rbac-widened'],
-  runs: ['workload-restarts', 'hook-runs', 'stale-config'],
+  exposure: [
+    'guard-removed',
+    'tls-removed',
+    'route-left-open',
+    'service-exposed',
+    'rbac-widened',
+    'removed-but-in-force',
+  ],
+  runs: ['workload-restarts', 'hook-runs', 'stale-config', 'runs-twice'],
   drift: ['drift'],
 } as const;
 
