@@ -4,6 +4,7 @@ import { cascades } from '../deployers/definitions';
 import { list, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { Resource } from '../manifest/resource';
+import type * as CloudStores from './ecosystems/cloud-stores';
 import { isKindWithData } from './ecosystems/data-kinds';
 import { knowledge } from './knowledge';
 import { ObjectIndex } from './object-index';
@@ -67,10 +68,8 @@ export function lossOf(
   if (cascades(body)) return { contents: 'all that it deployed' };
   const fact = factAbout(objects, resource);
   if (fact === false) return undefined;
-  const {
-    isCloudStore,
-    whyCloudKeeps,
-  }: typeof import('./ecosystems/cloud-stores') = require('./ecosystems/cloud-stores');
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  const { isCloudStore, whyCloudKeeps } = require('./ecosystems/cloud-stores') as typeof CloudStores;
   const staysBecause = whyCloudKeeps(body);
   if (fact) return { contents: 'the data that its operator keeps for it', staysBecause };
   if (isCloudStore(group, kind))

@@ -7,7 +7,9 @@ const output = (second: string) =>
 
 test("each object points at its template, and Helm's report of a pull is passed over", () => {
   const origins = parseTemplateOutput(output(''), 'ns/shop', String).map(({ origin }) => origin);
-  expect(origins).toEqual(['a', 'b'].map((name) => ({ file: `shop/templates/${name}.yaml`, release: 'ns/shop' })));
+  expect(origins).toEqual(
+    ['a', 'b'].map((name) => ({ file: `shop/templates/${name}.yaml`, release: 'ns/shop', chart: 'shop' })),
+  );
 });
 
 test('a repeated key is refused at its template, unless the caller accepts it as Argo CD does', () => {

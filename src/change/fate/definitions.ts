@@ -89,6 +89,13 @@ export class Definitions {
       .sort((a, b) => likeness(b) - likeness(a));
   }
 
+  /** Whether a unit was read from files that lie in the repository, though nothing deploys its definition. */
+  public isIdle(unit: Unit | undefined): boolean {
+    const holder = unit && this.of(unit)?.written.unit;
+    if (!unit?.parent || unit.spare) return !!unit?.spare;
+    return !holder || (holder.name === unit.parent.name && this.isIdle(holder));
+  }
+
   private definitionOf(unit: Unit): Definition | undefined {
     const { application, flux, parent, bundleName, site, deployer, sync } = unit;
     const document = application?.definition ?? flux?.document;
@@ -137,7 +144,7 @@ export function successorsOf(before: Definitions, after: Definitions): Map<Unit,
     for (const unit of before.platform.units.filter((each) => before.of(each) && !successors.has(each))) {
       const fits = (next: Unit): boolean =>
         !taken.has(next) &&
-        (!next.spare || !!unit.spare) &&
+        (!after.isIdle(next) || before.isIdle(unit)) &&
         mayShareNamespace(before.of(unit)!.body, after.of(next)!.body);
       const next = candidates.get(likenessIn(before, unit))?.find(fits);
       if (next) successors.set(unit, next);

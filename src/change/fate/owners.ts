@@ -106,7 +106,7 @@ export class Owners {
       );
     }
     const owner = this.ownerOf(old);
-    const taker = now && !(now.unit?.spare && !old.unit!.spare) ? now : undefined;
+    const taker = now && this.isDeployed(now, old) ? now : undefined;
     if (!owner) return taker ? STAYS : [leftBehind('its labels name a Kustomization that does not list it')];
     const fates = this.departureOf(old, owner, taker?.unit, circumstances);
     if (taker) return this.takenOver(fates, owner, taker);
@@ -322,14 +322,17 @@ export class Owners {
     return [policy ? leftBehind(`${title} has the policy ${policy}`) : DELETED];
   }
 
+  /** An object may stay in the repository as it leaves what is deployed. */
+  private isDeployed(now: Held, old: Held): boolean {
+    return !old.unit || !this.sides.after.isIdle(now.unit) || this.sides.before.isIdle(old.unit);
+  }
+
   /** The same object of Argo CD or Flux, unless it is only the copy that another unit had before. */
   private onNewSide(old: Held): Held | undefined {
     const others = this.sides.before.named(old.body, old).filter(({ unit }) => unit !== old.unit);
     const names = new Set(others.map(({ unit }) => (this.successorOf(unit) ?? unit)?.name));
     if (old.unit === undefined) names.clear();
-    return this.sides.after
-      .named(old.body, old)
-      .find(({ unit }) => !names.has(unit?.name) && (!unit?.spare || !old.unit || old.unit.spare));
+    return this.sides.after.named(old.body, old).find((now) => !names.has(now.unit?.name) && this.isDeployed(now, old));
   }
 
   /** @param written the Application itself, or its set */

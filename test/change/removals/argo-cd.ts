@@ -25,13 +25,14 @@ const filler = configMap('stays');
 
 function application(name: string, path: string, namespace: string, options: any = {}) {
   const { prune = true, metadata, project = 'default', server = 'https://kubernetes.default.svc' } = options;
+  const syncOptions = ['CreateNamespace=true', ...(options.syncOptions ?? [])];
   return object(API, 'Application', name, {
     metadata: { namespace: ARGO_NAMESPACE, ...metadata },
     spec: {
       project,
       source: { repoURL: GIT_URL, path },
       destination: { server, namespace },
-      syncPolicy: { automated: { prune, selfHeal: true }, syncOptions: ['CreateNamespace=true'] },
+      syncPolicy: { automated: { prune, selfHeal: true }, syncOptions },
     },
   });
 }
@@ -73,6 +74,28 @@ function setOfTeams(isNew: boolean, namespace: string, syncPolicy?: object): Fil
     [`apps/${namespace}/stays/objects.yaml`]: [filler],
     [`apps/${namespace}/goes/objects.yaml`]: untilNow(isNew, claim()),
   };
+}
+
+function project(name: string, metadata: object = {}, namespace = '*') {
+  return object(API, 'AppProject', name, {
+    metadata: { namespace: ARGO_NAMESPACE, ...metadata },
+    spec: {
+      sourceRepos: ['*'],
+      destinations: [{ server: '*', namespace }],
+      clusterResourceWhitelist: [{ group: '*', kind: '*' }],
+    },
+  });
+}
+
+const withProject = (metadata?: object) => (isNew: boolean, namespace: string) =>
+  deployed(
+    namespace,
+    untilNow(isNew, claim()),
+    untilNow(isNew, project(namespace, metadata), own(namespace, { metadata: CASCADE, project: namespace })),
+  );
+
+function setOfOne(namespace: string, name = namespace) {
+  return applicationSet(name, { list: { elements: [{ team: namespace }] } }, own(namespace, {}, '{{team}}'));
 }
 
 export const ARGO_CD_ROOT = application('root', 'root', ARGO_NAMESPACE);
@@ -185,23 +208,7 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
   {
     change: 'an AppProject is removed with its Application',
     namespace: 'projected',
-    side: (isNew, ns) =>
-      deployed(
-        ns,
-        untilNow(isNew, claim()),
-        untilNow(
-          isNew,
-          object(API, 'AppProject', ns, {
-            metadata: { namespace: ARGO_NAMESPACE },
-            spec: {
-              sourceRepos: ['*'],
-              destinations: [{ server: '*', namespace: '*' }],
-              clusterResourceWhitelist: [{ group: '*', kind: '*' }],
-            },
-          }),
-          own(ns, { metadata: CASCADE, project: ns }),
-        ),
-      ),
+    side: withProject(),
     fates: { [CLAIM]: 'refused' },
   },
   {
@@ -266,5 +273,118 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
     namespace: 'forced',
     side: (isNew, ns) => deployed(ns, [job(isNew ? 'migrate:2' : 'migrate:1', marked('Force=true,Replace=true'))]),
     fates: { 'Job/migrate': 'replaced' },
+  },
+  {
+    change: 'a claim with those marks gets a label',
+    namespace: 'relabelled',
+    side: (isNew, ns) =>
+      deployed(ns, [claim({ ...marked('Force=true,Replace=true'), labels: isNew ? { a: 'b' } : {} })]),
+    fates: { [CLAIM]: 'replaced' },
+  },
+  {
+    change: 'an immutable ConfigMap marked Force=true alone gets another value',
+    namespace: 'shoved',
+    side: (isNew, ns) =>
+      deployed(ns, [configMap('settings', marked('Force=true'), { immutable: true, data: { isNew: `${isNew}` } })]),
+    fates: { [SETTINGS]: 'replaced' },
+  },
+  {
+    change: 'the last object leaves an Application without allowEmpty',
+    namespace: 'emptied',
+    side: (isNew, ns) => ({ ...deployed(ns, untilNow(isNew, claim())), [`apps/${ns}/README.md`]: 'A shop.' }),
+    fates: { [CLAIM]: 'refused' },
+  },
+  {
+    change: 'a claim marked Prune=confirm leaves',
+    namespace: 'unconfirmed',
+    side: (isNew, ns) => deployed(ns, [filler, ...untilNow(isNew, claim(marked('Prune=confirm')))]),
+    fates: { [CLAIM]: 'refused' },
+  },
+  {
+    change: 'objects leave an Application with the sync option Prune=false, one marked Prune=true',
+    namespace: 'inherited',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        [filler, ...untilNow(isNew, claim(), configMap('settings', marked('Prune=true')))],
+        [own(ns, { syncOptions: ['Prune=false'] })],
+      ),
+    fates: { [CLAIM]: 'left-behind', [SETTINGS]: 'deleted' },
+  },
+  {
+    change: 'an Application is removed, and one of its objects is marked Delete=confirm',
+    namespace: 'awaited',
+    side: (isNew, ns) =>
+      deployed(
+        ns,
+        [claim(marked('Delete=confirm')), configMap('settings')],
+        untilNow(isNew, own(ns, { metadata: CASCADE })),
+      ),
+    fates: { [CLAIM]: 'refused', [SETTINGS]: 'refused' },
+  },
+  {
+    change: 'an Application with the finalizer is removed, and its parent does not prune it',
+    namespace: 'spared',
+    side: (isNew, ns) =>
+      deployed(ns, [claim()], untilNow(isNew, own(ns, { metadata: { ...CASCADE, ...marked('Prune=false') } }))),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an Application of Applications is removed, and its child deletes in the background',
+    namespace: 'nested',
+    side: (isNew, ns) => ({
+      ...deployed(
+        ns,
+        [claim()],
+        untilNow(isNew, application(`${ns}-parent`, `parents/${ns}`, ns, { metadata: CASCADE })),
+      ),
+      [`parents/${ns}/child.yaml`]: [own(ns, { metadata: { finalizers: [`${CASCADE.finalizers[0]}/background`] } })],
+    }),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an AppProject with the finalizer is removed with its Application',
+    namespace: 'finalized',
+    side: withProject(CASCADE),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an AppProject of an earlier wave is removed with its Application',
+    namespace: 'waved',
+    // Under a parent of its own, since with waves the root would wait for the deletions that hang.
+    side: (isNew, ns) => {
+      const files = withProject({ annotations: { 'argocd.argoproj.io/sync-wave': '-1' } })(isNew, ns);
+      return {
+        ...files,
+        [`root/${ns}.yaml`]: [application(`${ns}-parent`, `parents/${ns}`, ns)],
+        [`parents/${ns}/all.yaml`]: [filler, ...(files[`root/${ns}.yaml`] as object[])],
+      };
+    },
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application gets another namespace, and a project that permits only that',
+    namespace: 'fenced',
+    side: (isNew, ns) => {
+      const name = isNew ? `${ns}-new` : ns;
+      const projects = [ns, `${ns}-new`].map((each) => project(each, {}, each));
+      return deployed(ns, [claim()], [...projects, application(ns, `apps/${ns}`, name, { project: name })]);
+    },
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an element leaves a set with the policy create-update',
+    namespace: 'policed',
+    side: (isNew, ns) => ({
+      ...setOfTeams(isNew, ns, { applicationsSync: 'create-update' }),
+      [`apps/${ns}/goes/objects.yaml`]: [claim()],
+    }),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an ApplicationSet is removed',
+    namespace: 'unset',
+    side: (isNew, ns) => deployed(ns, [claim()], untilNow(isNew, setOfOne(ns))),
+    fates: { [CLAIM]: 'deleted' },
   },
 ];

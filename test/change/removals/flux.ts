@@ -244,4 +244,56 @@ export const UNDER_FLUX: Row<Files>[] = [
     }),
     fates: { [CLAIM]: 'replaced' },
   },
+  {
+    change: 'the same, with chartNameChangeStrategy: InPlaceUpdate',
+    namespace: 'upgraded',
+    side: (isNew, ns) => {
+      const upgrade = { disableWait: true, chartNameChangeStrategy: 'InPlaceUpdate' };
+      const settings = (mode: string) => ({
+        'templates/settings.yaml': [configMap('settings', {}, { data: { mode } })],
+      });
+      return {
+        ...released(ns, [release(ns, { upgrade }, isNew ? `${ns}-new` : ns)], settings('old')),
+        ...chartWithClaim(`${ns}-new`, settings('new')),
+      };
+    },
+    fates: { [SETTINGS]: 'updated' },
+  },
+  {
+    change: 'a HelmRelease gets a storageNamespace',
+    namespace: 'stored',
+    side: (isNew, ns) =>
+      released(ns, [release(ns, isNew ? { storageNamespace: 'default', releaseName: ns } : { releaseName: ns })]),
+    fates: { [CLAIM]: 'replaced' },
+  },
+  {
+    change: "a HelmRelease's values switch a templated CRD off",
+    namespace: 'untyped',
+    side: (isNew, ns) =>
+      released(ns, [release(ns, { values: { crds: !isNew } })], {
+        'templates/crds/widgets.yaml': `{{- if .Values.crds }}\n${JSON.stringify(crd(ns))}\n{{- end }}\n`,
+      }),
+    fates: { [crdLabel('untyped')]: 'deleted' },
+  },
+  {
+    change: 'an object marked ssa: IfNotPresent gets another value',
+    namespace: 'seeded',
+    side: (isNew, ns) =>
+      deployed(ns, [
+        configMap('settings', { annotations: mark('ssa', 'IfNotPresent') }, { data: { isNew: `${isNew}` } }),
+      ]),
+    fates: { [SETTINGS]: 'refused' },
+  },
+  {
+    change: 'a claim is marked reconcile: disabled',
+    namespace: 'unmanaged',
+    side: (isNew, ns) => deployed(ns, [filler, claim(isNew ? { annotations: mark('reconcile', 'disabled') } : {})]),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a Kustomization is removed, and its parent takes its claim over',
+    namespace: 'absorbed',
+    side: (isNew, ns) => deployed(ns, untilNow(isNew, claim()), [isNew ? claim({ namespace: ns }) : own(ns)]),
+    fates: { [CLAIM]: 'updated' },
+  },
 ];

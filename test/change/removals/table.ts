@@ -76,8 +76,8 @@ export async function foretold(row: Row<unknown>, old: string, now: string): Pro
   if (!stdout) throw new Error(stderr);
   const { changes, ownerMoves } = JSON.parse(stdout);
   const fates = watchedIn(row).map(({ label, kind, namespace, name }) => {
-    const named = [kind, namespace, name].filter(Boolean).join('/');
-    return [label, [...changes, ...ownerMoves].find((each) => each.object === named && each.fate)?.fate];
+    const isIt = ({ object: its }: any) => its.kind === kind && its.namespace === namespace && its.name === name;
+    return [label, [...changes, ...ownerMoves].find((each) => isIt(each) && each.fate)?.fate];
   });
   return Object.fromEntries(fates);
 }

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { run } from './fake-cluster';
+import { FakeCluster, run } from './fake-cluster';
 import { bundles, claim, configMap, crd, deployment, handWritten, inWave, namespace, object } from './objects';
 
 const INSTALLED = { installed: true };
@@ -127,4 +127,38 @@ test('warns of a reference that it breaks, as diff does, also where that orders 
   const { stderr } = await run(['delete', folder, '--dry-run', '--chart=keys'], INSTALLED);
   expect(stderr).toContain('removed-but-used: Ingress/shop/web still needs Secret/shop/tls');
   expect(stderr).not.toContain('chart-still-needed');
+});
+
+describe('a policy of a mesh that goes', () => {
+  const withPolicyFor = (app: string) =>
+    bundles(
+      { chart: 'shop', wave: 0, objects: [deployment('shop/web')] },
+      {
+        chart: 'guards',
+        wave: 0,
+        objects: [
+          object('security.istio.io/v1', 'AuthorizationPolicy', 'shop/closed', {
+            spec: { selector: { matchLabels: { app } } },
+          }),
+        ],
+      },
+    );
+  async function deleting(app: string, ...flags: string[]) {
+    const cluster = new FakeCluster({ kinds: ['security.istio.io/v1 true AuthorizationPolicy'] });
+    const folder = withPolicyFor(app);
+    expect((await cluster.run(['apply', folder])).status).toBe(0);
+    return cluster.run(['delete', folder, '--yes', ...flags]);
+  }
+
+  test('stops the run if it guards what stays', async () => {
+    const { status, changes, stdout, stderr } = await deleting('web', '--chart=guards');
+
+    expect({ status, changes }).toEqual({ status: 1, changes: [] });
+    expect(stdout + stderr).toContain('guard-removed: AuthorizationPolicy/shop/closed');
+  });
+
+  test('but not if it guards other pods, or goes with them', async () => {
+    expect(await deleting('other', '--chart=guards')).toMatchObject({ status: 0, changes: ['delete closed'] });
+    expect((await deleting('web')).status).toBe(0);
+  });
 });
