@@ -180,7 +180,7 @@ export function coverageOf(old: Side, now: Side): Coverage {
     [before, after],
     [after, before],
   ]) {
-    for (const [key, gaps] of own) if (!other.has(key) && gaps.every(({ gap }) => gap.isReadAsItLies)) own.delete(key);
+    for (const [key, gaps] of own) if (!other.has(key) && gaps.every(({ gap }) => gap.mayComeAndGo)) own.delete(key);
   }
   const { fresh, oldFaults } = sortProblems(old, now);
   const faulty = new Set(
@@ -195,7 +195,7 @@ export function coverageOf(old: Side, now: Side): Coverage {
 
   const changed = new Set([...after.values()].flat().map(({ gap }) => gap));
   const ofNew = [...(now.skipped ?? []), ...now.units.flatMap(({ skipped }) => skipped)].filter(
-    ({ gap }) => !gap || changed.has(gap) || !(gap.isRead || gap.isReadAsItLies),
+    ({ gap }) => !gap || changed.has(gap) || !(gap.isRead || gap.mayComeAndGo),
   );
   const ofOld = [...before].flatMap(([key, gaps]) => (after.has(key) ? [] : gaps));
   const unread = [

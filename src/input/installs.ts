@@ -29,7 +29,7 @@ export function areOneInstall(units: readonly InputUnit[]): boolean {
 export function unitsToWrite(all: readonly InputUnit[]): readonly InputUnit[] {
   const hasApplications = hasReadApplications(all);
   // Where no source of any Application could be read, the Applications themselves are what there is to order.
-  const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application));
+  const deployed = all.filter((unit) => (hasApplications ? !unit.spare : !unit.application && !unit.flux));
   return deployed.length > 0 ? deployed : all;
 }
 

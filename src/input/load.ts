@@ -5,10 +5,12 @@ import { appendTo, memoize } from '../manifest/json';
 import { Document } from '../manifest/resource';
 import { pathFrom } from '../manifest/root-paths';
 import { definesApplications } from '../model/application';
+import { isFluxObject } from '../model/flux';
 import { readPaths } from './files';
 import { FolderOptions, realFolder } from './files/paths';
 import { absentFrom, skippedAsAbsent } from './repository/absent';
 import { Absent, isUnder } from './repository/checkout';
+import { followFluxIn } from './repository/flux/plain';
 import { Git } from './repository/git';
 import { Matcher, pathMatcher } from './repository/patterns';
 import { followApplicationsIn } from './repository/plain-applications';
@@ -133,14 +135,17 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
     const followed = unit.documents.some(definesApplications)
       ? await followApplicationsIn(unit, place)
       : { units: [unit], skipped: [] };
-    return withUnfollowed({ ...followed, skipped: [...skipped, ...followed.skipped] }, place, isFolder(path));
+    const [holder, ...others] = followed.units;
+    const layers = unit.documents.some(({ body }) => isFluxObject(body)) ? await followFluxIn(holder, place) : [holder];
+    const input = { units: [...layers, ...others], skipped: [...skipped, ...followed.skipped] };
+    return isFolder(path) ? withUnfollowed(input, place) : input;
   };
   const others = paths.filter((path) => !inRepositories.has(path));
   const parts: Input[] = others.length > 0 ? [await withSurroundings(asTheyLie(others), others)] : [];
   for (const [root, named] of byRoot) {
     const place = await placeOf(root, named);
     const read = await readRepository(place);
-    parts.push(comparing ? await withUnfollowed(read, place, true) : read);
+    parts.push(comparing ? await withUnfollowed(read, place) : read);
   }
 
   const units = parts.flatMap((part) => part.units);

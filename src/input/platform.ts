@@ -26,14 +26,14 @@ function chartRenamer<U extends Unit>(charts: readonly U[], nameOf: (chart: U) =
   };
 }
 
-/** An Application syncs all that it holds as one. Any other files are the charts of their headers, and the rest. */
+/** An Application or a Flux object syncs all that it holds as one. Any other files are the charts of their headers, and the rest. */
 function withCharts(units: readonly Unit[]): Unit[] {
   const taken = new Set(units.map(({ name }) => name));
   const names = new Map<Unit, string>();
   const parts = units.flatMap((unit) => {
     const charts = groupByChart(unit.documents, { byFolder: true });
     const { source, spare, isShelved, syncOptions } = unit;
-    if (unit.application || charts.length === 0) return { ...unit, documents: documentsIn(charts) };
+    if (unit.application || unit.flux || charts.length === 0) return { ...unit, documents: documentsIn(charts) };
     return charts.map((chart): Unit => {
       if (!chart.name)
         return source === undefined

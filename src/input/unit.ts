@@ -19,8 +19,8 @@ export interface Gap {
   readonly definition?: Document;
   /** This side has read it. It is there to match the gap of a side that has not, and is no change itself. */
   readonly isRead?: boolean;
-  /** It applies files that are compared anyway, so it may come and go, but not turn into something else. */
-  readonly isReadAsItLies?: boolean;
+  /** What uses it is compared anyway, so it may come and go, but not turn into something else. */
+  readonly mayComeAndGo?: boolean;
 }
 
 /** Something that was not read, though it may hold objects. */
@@ -37,9 +37,9 @@ export interface Skipped {
   readonly gap?: Gap;
 }
 
-/** A unit as it was read: an Application, a Kustomization, a Helm chart, a folder, or all plain input together. */
+/** A unit as it was read: an Application, a Flux object, a kustomization, a Helm chart, a folder, or all plain input together. */
 export interface InputUnit extends Unit {
-  /** The Application's name, or the folder from the repository's root, ending in `/`. Empty for plain input. */
+  /** The name of the Application or the Flux object, or the folder from the repository's root, ending in `/`. Empty for plain input. */
   readonly name: string;
   readonly parent?: InputUnit;
   /** Of plain input that is one folder. */
@@ -92,7 +92,7 @@ export const MEND_FAULT =
 export function problemsOf(unit: InputUnit, more: readonly Finding[] = []): Finding[] {
   // Past a limit, we cannot tell that nothing deploys it. And a kustomization that names no file fails whoever builds it.
   const staysError = ({ id }: Finding): boolean =>
-    id === 'input-limit' || (id === 'missing-source' && !unit.application && !unit.isShelved);
+    id === 'input-limit' || (id === 'missing-source' && !unit.application && !unit.flux && !unit.isShelved);
   const inUnit = (problem: Finding): Finding =>
     foundIn({ ...unit, spare: unit.spare && !staysError(problem) }, problem);
   return [...unit.problems, ...more].map((problem) => (unit.name ? inUnit(problem) : problem));

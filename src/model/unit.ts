@@ -99,9 +99,9 @@ export function deploysUnread({ complete, unexpandedSets = [] }: Unit): boolean 
   return !complete || unexpandedSets.length > 0;
 }
 
-/** Whether the source of any Application could be read. */
+/** Whether the source of any Application or Flux object could be read. */
 export function hasReadApplications(units: readonly Unit[]): boolean {
-  return units.some(({ application, documents }) => application && documents.length > 0);
+  return units.some(({ application, flux, documents }) => (application ?? flux) && documents.length > 0);
 }
 
 export function destinationOf({ sync }: Unit): string {

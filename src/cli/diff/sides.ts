@@ -11,6 +11,7 @@ import { ParsedTexts } from '../../input/files/parse';
 import { unlessRefused } from '../../input/files/refusal';
 import { clusterCrds, Scope } from '../../input/load';
 import { dividedByFolder, platformToCompare } from '../../input/platform';
+import { ClusterLabels } from '../../input/repository/flux/cluster-labels';
 import { Comparing } from '../../input/repository/read';
 import { Renderings } from '../../input/repository/renderings';
 import { readSettings } from '../../input/repository/settings';
@@ -30,6 +31,7 @@ import { findRevision, inRevision, isPath, Revision, unreadableRevision } from '
 class SideReader {
   private readonly parsed: ParsedTexts = new Map();
   private readonly renderings = new Renderings();
+  private readonly clusterLabels = new ClusterLabels();
 
   /** @param scope that of the new side */
   public constructor(
@@ -48,6 +50,7 @@ class SideReader {
     if (!isPath(argument)) return this.readRevision(await findRevision(argument, newPath, this.io.env));
     const comparing = {
       exclusions: [scopeOf(this.command, [argument]), this.scope].map(({ settings }) => settings.exclude),
+      clusterLabels: this.clusterLabels,
     };
     return { old: await this.read(argument, { mayBeEmpty: true, comparing }), comparing };
   }
@@ -63,7 +66,7 @@ class SideReader {
     const { name, checkout, samePath, branch } = revision;
     return inRevision(revision, this.io.env, async ({ root, absent }) => {
       const exclusions = [this.excludedIn(root, revision), this.scope.settings.exclude];
-      const comparing = { exclusions, withCommit: true, branch };
+      const comparing = { exclusions, withCommit: true, branch, clusterLabels: this.clusterLabels };
       const path = join(root, revision.path);
       const rename = (text: string): string => text.replaceAll(`${root}/`, `${name}:`).replaceAll(root, `${name}:.`);
       const shownFile = (file: string): string =>

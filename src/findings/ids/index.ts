@@ -3,6 +3,7 @@ import { CONSTRUCT_IDS } from './constructs';
 import { CUSTOM_IDS } from './custom';
 import { FILE_IDS } from './files';
 import { FLUX_SYNC_IDS } from './flux-sync';
+import { FLUX_READING_IDS } from './flux-reading';
 import { OBJECT_IDS } from './objects';
 import { ORDER_IDS } from './order';
 import { REFERENCE_IDS } from './references';
@@ -41,6 +42,7 @@ export const FINDING_IDS = [
   ...Object.values(CHANGE_CLASSES).flat(),
   ...FILE_IDS,
   ...REPOSITORY_IDS,
+  ...FLUX_READING_IDS,
   ...OBJECT_IDS,
   ...REFERENCE_IDS,
   ...ORDER_IDS,

@@ -10,7 +10,9 @@ import { InputUnit, plainUnit, Skipped } from '../unit';
 import { Checkout, isUnder } from './checkout';
 import { isExampleRoot } from './examples';
 import { MANIFEST_FILE } from './file-names';
-import { appliedByFlux, isOfFlux, writtenForFlux } from './flux-paths';
+import { FluxCluster, Holder } from './flux/cluster';
+import { FluxLayout } from './flux/layout';
+import { unitsOfLayers } from './flux/units';
 import { foldersAbove, groupByEnvironment, groupByFolder, repeatsAcrossFiles } from './folders';
 import { Branch, everyBranch } from './follow';
 import { deploysByApplications, leftOutByApplications } from './left-out';
@@ -48,7 +50,7 @@ function isUmbrella({ type, reading, branches }: Root): boolean {
   return type === 'kustomization' && branches.filter(isListed).length * 2 > branches.length;
 }
 
-/** Gives each root and each Application its unit. */
+/** Gives each root, each Application and each of Flux's layers its unit. */
 export class Assembly {
   public readonly units: InputUnit[] = [];
   public readonly skipped: Skipped[] = [];
@@ -61,10 +63,8 @@ export class Assembly {
   /** The repository says what is deployed, so its examples are not all that it is for. */
   private readonly hasDeployer: boolean;
   private readonly unlisted: UnlistedFiles;
-  private readonly isByFlux: ReturnType<typeof appliedByFlux>;
-  /** By a path other than the top, which is most often that of another repository. */
-  private readonly isNamedByFlux: ReturnType<typeof appliedByFlux>;
-  private readonly isForFlux: ReturnType<typeof writtenForFlux>;
+  private readonly flux: FluxLayout;
+  private readonly unitOf = new Map<Holder, InputUnit>();
   private readonly usedFolders = new Set<string>();
   /** For each folder, the roots that deploy an Application that is written in it. */
   private readonly listers = new Map<string, Set<Root>>();
@@ -73,6 +73,7 @@ export class Assembly {
     private readonly repository: Repository,
     private readonly scan: RepositoryScan,
     private readonly roots: readonly Root[],
+    private readonly clusters: readonly FluxCluster[],
   ) {
     this.branches = roots.flatMap(({ branches }) => branches.flatMap(everyBranch));
     this.branchesByName = groupBy(this.branches, ({ application }) => application.name);
@@ -80,18 +81,19 @@ export class Assembly {
     this.isLeftOut = leftOutByApplications(roots);
     this.applications = deploysByApplications(roots.filter((root) => !this.isExample(root)));
     this.unlisted = new UnlistedFiles(repository, scan, roots);
-    const documents = roots.flatMap(({ reading }) => reading.documents);
+    this.flux = new FluxLayout(clusters);
     this.hasDeployer =
-      !!this.applications || documents.some((each) => isOfFlux(each) && each.body.kind === 'Kustomization');
-    this.isByFlux = appliedByFlux(documents);
-    this.isNamedByFlux = appliedByFlux(documents.filter(({ body }) => /\w/.test(text(body.spec?.path))));
-    // A comparison must not miss harm for a guess.
-    this.isForFlux = writtenForFlux(this.applications || repository.reading.compares ? [] : documents);
+      !!this.applications || clusters.some(({ layers }) => layers.some(({ flux }) => flux.kind === 'Kustomization'));
     roots.forEach((root) => this.noteFolders(root));
   }
 
-  public static of(repository: Repository, scan: RepositoryScan, roots: readonly Root[]): Promise<Assembly> {
-    return new Assembly(repository, scan, roots).assemble();
+  public static of(
+    repository: Repository,
+    scan: RepositoryScan,
+    roots: readonly Root[],
+    clusters: readonly FluxCluster[],
+  ): Promise<Assembly> {
+    return new Assembly(repository, scan, roots, clusters).assemble();
   }
 
   private async assemble(): Promise<this> {
@@ -99,7 +101,7 @@ export class Assembly {
     // What writes bundles lists all that it leaves out.
     if (!repository.reading.writesBundles) await this.unlisted.warn(this.deployedAmong(roots));
     const files: Root[] = [];
-    for (const root of roots) {
+    for (const root of roots.filter(({ type }) => type !== 'layer')) {
       if (root.managesItself) root.branches.forEach((branch) => this.addBranch(branch, undefined, root.path));
       else if (root.type !== 'file') this.addRoot(root.path, [root]);
       else if (root.reading.documents.length > 0 || !root.reading.complete) files.push(root);
@@ -113,7 +115,26 @@ export class Assembly {
       for (const [folder, group] of groupByFolder(sorts.get(sort) ?? []))
         for (const some of this.alternativesIn(folder, group)) this.addRoot(folder, some, sort === 'off');
     }
+    await this.addLayers();
     return this;
+  }
+
+  /** The units of one tree are a site, with the unit that the tree starts from. */
+  private async addLayers(): Promise<void> {
+    const { repository, scan, clusters } = this;
+    const own = await unitsOfLayers(repository, scan, clusters, (name) => this.unique(name));
+    for (const { folder, layers } of clusters) {
+      for (const layer of layers) {
+        const parent = layer.holder && this.unitOf.get(layer.holder);
+        const { name } = own.get(layer)!;
+        const { site = name, outerSite, spare, isShelved } = parent ?? {};
+        const place = { site, outerSite, root: site, parent, spare, isShelved, bootstrapCharts: scan.bootstrapCharts };
+        const unit = { ...joined(name, [layer.reading]), ...own.get(layer), ...place };
+        this.units.push(unit);
+        this.unitOf.set(layer, unit);
+        for (const branch of layer.branches) this.addBranch(branch, unit, folder);
+      }
+    }
   }
 
   /** Only files of one sort are applied together. */
@@ -141,24 +162,31 @@ export class Assembly {
     const { compares, writesBundles } = this.repository.reading;
     if (compares || writesBundles) return [files];
     if (this.isSpare(folder, files) && repeatsAcrossFiles(files)) return files.map((file) => [file]);
-    return this.isByFlux(folder, []) ? [files] : groupByEnvironment(files);
+    return this.flux.mayDeploy(folder) || files.some((file) => this.flux.startsFrom(file))
+      ? [files]
+      : groupByEnvironment(files);
   }
 
   private deployedAmong(roots: readonly Root[]): (reading: SourceReader) => boolean {
-    const spare = new Set(roots.flatMap((root) => (this.isSpare(root.path, [root]) ? root.reading : [])));
+    const spare = new Set(
+      roots.flatMap((root) => (root.type !== 'layer' && this.isSpare(root.path, [root]) ? root.reading : [])),
+    );
     return (reading) => !spare.has(reading);
   }
 
   private isSpare(folder: string, roots: readonly Root[]): boolean {
     const branches = roots.flatMap((root) => root.branches);
-    const isUnused = roots.every((root) => this.isExample(root)) && !this.isNamedByFlux(folder, []);
+    if (roots.some((root) => this.flux.startsFrom(root))) return false;
+    // The top is most often that of another repository.
+    const isUnused = roots.every((root) => this.isExample(root)) && !this.flux.mayDeploy(folder, { byTop: false });
     // The Application that starts it all may well lie among the scripts.
     if (branches.length > 0) return isUnused && branches.every(({ reading }) => reading.documents.length === 0);
     const [{ type, path }] = roots;
-    const byFlux = this.isByFlux(folder, documentsIn(roots.map(({ reading }) => reading)));
+    const byFlux = this.flux.mayDeploy(folder);
     const hasValues = this.repository.settings.rootCharts.some((each) => each.path === path);
-    if (type === 'chart' && !hasValues && (this.branches.length > 0 || byFlux)) return true;
-    return !hasValues && (isUnused || (!byFlux && this.isLeftOut(folder)));
+    if (type === 'chart' && !hasValues && (this.branches.length > 0 || byFlux || this.flux.deploysRepository))
+      return true;
+    return !hasValues && (isUnused || this.flux.leavesOut(folder) || (!byFlux && this.isLeftOut(folder)));
   }
 
   private isExample(root: Root): boolean {
@@ -201,7 +229,7 @@ export class Assembly {
     const inOverlay = isPatch || isOverlay(above[0]) || (this.usedFolders.has(above[0]) && above.some(isOverlay));
     const inChart = above.some((folder) => this.scan.charts.has(folder));
     const isPastLimit = reading.problems.some(({ id }) => id === 'input-limit');
-    if (branches.length > 0 || isPastLimit || !(inOverlay || inChart)) return false;
+    if (branches.length > 0 || this.flux.startsFrom(file) || isPastLimit || !(inOverlay || inChart)) return false;
     const reason = inOverlay ? 'no kustomization names it' : 'it is no template of its chart';
     const isLeftOut = reading.documents.length > 0;
     if (inOverlay || reading.complete) this.skipped.push({ file: this.checkout.shown(path), reason, isLeftOut });
@@ -211,14 +239,17 @@ export class Assembly {
   private addRoot(folder: string, roots: readonly Root[], isSwitchedOff = false): void {
     const readings = roots.map(({ reading }) => reading);
     const contents = joined(this.unique(`${folder}/`), readings);
-    const byFlux = this.isByFlux(folder, contents.documents);
+    // A comparison must not miss harm for a guess.
+    const isForFlux = !this.applications && !this.repository.reading.compares && this.flux.isBeside(folder);
+    const byFlux = isForFlux || this.flux.isWrittenFor(folder, contents.documents);
     const spare = isSwitchedOff || this.isSpare(folder, roots);
     const isShelved = isSwitchedOff || (spare && this.hasDeployer && roots.every((root) => this.isExample(root)));
-    const isUnbuilt = spare && this.applications === 'many' && this.isLeftOut(folder);
+    const isUnbuilt =
+      spare && ((this.applications === 'many' && this.isLeftOut(folder)) || this.flux.leavesOut(folder));
     const problems = contents.problems.map((each): Finding =>
       isUnbuilt && each.id === 'missing-source' ? asWarning(each) : each,
     );
-    const deployer = byFlux || (roots[0].type === 'kustomization' && this.isForFlux(folder)) ? FLUX : APPLY;
+    const deployer = byFlux ? FLUX : APPLY;
     const { bootstrapCharts } = this.scan;
     const unit = {
       ...contents,
@@ -228,13 +259,16 @@ export class Assembly {
       isShelved,
       bootstrapCharts,
       isUmbrella: roots.some(isUmbrella),
+      root: roots.some((root) => this.flux.startsFrom(root)) ? contents.site : undefined,
     };
     this.units.push(unit);
+    for (const reading of readings) this.unitOf.set(reading, unit);
     for (const root of roots) for (const branch of root.branches) this.addBranch(branch, unit, root.path);
   }
 
   /** @param root tells apart the Applications of one name, as staging and production often have */
-  private addBranch({ application, reading, children }: Branch, parent: InputUnit | undefined, root: string): void {
+  private addBranch(branch: Branch, parent: InputUnit | undefined, root: string): void {
+    const { application, reading, children } = branch;
     const { name } = application;
     const isExcluded = reading.complete && reading.documents.length === 0 && reading.skipped.length > 0;
     if (isExcluded) return void this.skipped.push(...reading.skipped);
@@ -245,7 +279,8 @@ export class Assembly {
     const deployment = deploymentBy(body, {
       destination: clusterFrom(parent ? destinationOf(parent) : '', application),
       // A root Application is applied by hand, into Argo CD's namespace.
-      deployerNamespace: parent?.sync?.deployerNamespace ?? (text(body.metadata?.namespace) || 'argocd'),
+      deployerNamespace:
+        (parent?.application && parent.sync?.deployerNamespace) ?? (text(body.metadata?.namespace) || 'argocd'),
     });
     // Roots that lie in one folder may be for different clusters, so each has a site of its own.
     const isRoot = !parent || (!parent.application && children.length > 0);
@@ -262,6 +297,7 @@ export class Assembly {
       isShelved: parent?.isShelved,
     };
     this.units.push(unit);
+    this.unitOf.set(branch, unit);
     for (const child of children) this.addBranch(child, unit, root);
   }
 

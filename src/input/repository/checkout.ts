@@ -15,9 +15,19 @@ export interface Absent {
   readonly isSubmodule: boolean;
   /** Git's id of each file in it, or of the submodule's commit. */
   readonly ids: ReadonlyMap<string, string>;
+  /** For a folder that comes from another repository, as a submodule does, but by other means. */
+  readonly description?: { readonly what: string; readonly fix: string };
 }
 
-export function describeAbsent({ path, isSubmodule }: Absent): { what: string; fix: string } {
+/** What a checkout lacks of the files in its folder, and where those come from if they are not its own. */
+export interface CheckoutView {
+  /** Files and folders that are taken not to be there. */
+  readonly isHidden?: (path: string) => boolean;
+  readonly originalOf?: (path: string) => { checkout: Checkout; path: string } | undefined;
+}
+
+export function describeAbsent({ path, isSubmodule, description }: Absent): { what: string; fix: string } {
+  if (description) return description;
   return isSubmodule
     ? {
         what: 'a submodule that is not checked out',
@@ -42,17 +52,32 @@ export function isUnder(folder: string, path: string): boolean {
 
 /** The files of one repository. Every path is from its root, and none leads out of it, by `..` or by a link. */
 export class Checkout {
+  private static made = 0;
+  /** Tells it from the other views of its folder. */
+  public readonly id = Checkout.made++;
+
   /**
    * @param root a real path
    * @param shown how messages name a path
-   * @param hidden files and folders that are taken not to be there
    */
   public constructor(
     public readonly root: string,
     public readonly shown: (path: string) => string,
     public readonly absent: readonly Absent[] = [],
-    private readonly hidden: ReadonlySet<string> = new Set(),
+    public readonly view: CheckoutView = {},
   ) {}
+
+  /** The place in a repository that a path stands for. A Flux source is made of such places. */
+  public originalOf(path: string): { checkout: Checkout; path: string } {
+    const original = this.view.originalOf?.(path);
+    return original ? original.checkout.originalOf(original.path) : { checkout: this, path };
+  }
+
+  /** Whether the repository has something there that this view of it lacks. */
+  public leavesOut(path: string): boolean {
+    const original = this.originalOf(path);
+    return this.real(path) === undefined && original.checkout.real(original.path) !== undefined;
+  }
 
   /** Where a reference in `folder` leads. */
   public locate(folder: string, reference: string): string {
@@ -70,7 +95,8 @@ export class Checkout {
 
   /** The path with its links resolved, or undefined if nothing is there. */
   public real(path: string): string | undefined {
-    if (this.hidden.size > 0 && [path, ...foldersAbove(path)].some((each) => this.hidden.has(each))) return undefined;
+    const { isHidden } = this.view;
+    if (isHidden && [path, ...foldersAbove(path)].reverse().some(isHidden)) return undefined;
     let real: string;
     try {
       real = pathFrom(this.root, realpathSync.native(join(this.root, path)));
@@ -98,7 +124,7 @@ export class Checkout {
   public entries(folder: string): Dirent[] {
     const entries = accessing(this.shown(folder), () => readdirSync(join(this.root, folder), { withFileTypes: true }));
     return entries
-      .filter(({ name }) => name !== '.git' && !this.hidden.has(posix.join(folder, name)))
+      .filter(({ name }) => name !== '.git' && !this.view.isHidden?.(posix.join(folder, name)))
       .sort((a, b) => compareText(a.name, b.name));
   }
 

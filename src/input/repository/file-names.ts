@@ -13,6 +13,17 @@ export function mentionsApplication(text: string): boolean {
   return text.includes('argoproj.io/') && /^[^#\n]*?\bkind"?: *["']?Application(Set)?["']? *(,|#|\r|$)/m.test(text);
 }
 
+export function mentionsFluxKustomization(text: string): boolean {
+  return (
+    text.includes('fluxcd.io/') && /^[^#\n]*?\bapiVersion"?: *["']?kustomize\.toolkit\.fluxcd\.io\x2Fv/m.test(text)
+  );
+}
+
+/** The chart of a FluxInstance has that object's `spec` under `instance` in its values. */
+export function mentionsFluxStart(text: string): boolean {
+  return mentionsFluxKustomization(text) || (/\bsync"?:/.test(text) && /FluxInstance|\binstance"?:/.test(text));
+}
+
 /** Git keeps credentials there, and runs what it finds there. */
 export function isInGitFolder(path: string): boolean {
   return /(^|[\\/])\.git([\\/]|$)/i.test(path);

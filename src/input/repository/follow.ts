@@ -17,7 +17,7 @@ export interface Branch {
 }
 
 /** A chart can make a new Application of itself for ever. */
-const MAX_DEPTH = 20;
+export const MAX_DEPTH = 20;
 
 /** The same for two definitions of an Application that deploy the same, however they spell the repository. */
 function purposeOf({ name, cluster, sources }: Application): string {

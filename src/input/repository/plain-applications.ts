@@ -70,7 +70,7 @@ export function followApplicationsIn(unit: InputUnit, options: RepositoryOptions
       };
     };
     const roots = await Promise.all([...groupBy(unit.documents.filter(definesApplications), folderOf)].map(rootOf));
-    const { units, skipped } = await Assembly.of(repository, new RepositoryScan(repository), roots);
+    const { units, skipped } = await Assembly.of(repository, new RepositoryScan(repository), roots, []);
     const readings = roots.map(({ reading }) => reading);
     const holder = {
       ...unit,

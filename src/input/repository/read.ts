@@ -5,6 +5,9 @@ import { withTemporaryFolder } from '../cleanup';
 import { Input } from '../unit';
 import { Assembly } from './assembly';
 import { Absent, Checkout, isUnder } from './checkout';
+import { ClusterLabels } from './flux/cluster-labels';
+import { FluxRoots } from './flux/roots';
+import { Follower } from './follow';
 import { Git } from './git';
 import { Matcher } from './patterns';
 import { RenderSandbox, RenderSandboxOptions } from './render-sandbox';
@@ -21,6 +24,8 @@ export interface Comparing {
   readonly withCommit?: boolean;
   /** The branch of that commit, which the working tree is to be merged into. */
   readonly branch?: string;
+  /** The sides share it, so that a cluster's units have the same names on both. */
+  readonly clusterLabels: ClusterLabels;
 }
 
 export interface RepositoryOptions extends RenderSandboxOptions {
@@ -56,27 +61,31 @@ export function inRepository<T>(
     const identity = await readGitIdentity(git, options.env, comparing?.branch);
     // Argo CD never sees them, and the old side has none. A folder that the user names is read all the same.
     const ignored = comparing?.withCommit && !options.checkout ? await git.ignored() : [];
-    const hidden = ignored.filter((path) => !starts.some((start) => isUnder(path, start)));
+    const hidden = new Set(ignored.filter((path) => !starts.some((start) => isUnder(path, start))));
     const checkout = new Checkout(
       root,
       (path) => join(named, pathFrom(real, join(root, path))),
       absent,
-      new Set(hidden),
+      hidden.size > 0 ? { isHidden: (path): boolean => hidden.has(path) } : {},
     );
-    const reading = { settings, isExcluded, scanned: scans ? starts : [], compares: !!comparing, writesBundles };
+    const scanned = scans ? starts : [];
+    const clusterLabels = comparing?.clusterLabels ?? new ClusterLabels();
+    const reading = { settings, isExcluded, scanned, compares: !!comparing, writesBundles, clusterLabels };
     return work(new Repository(checkout, new RenderSandbox(home, options), git, identity, reading));
   });
 }
 
-/** Reads what a repository deploys, as Argo CD would. */
+/** Reads what a repository deploys, as Argo CD and Flux would. */
 export function readRepository(options: RepositoryOptions): Promise<Input> {
   const { root, except } = options;
   return inRepository(options, true, async (repository) => {
     const scan = new RepositoryScan(repository, except && pathFrom(root, except));
     repository.clusterSecrets.push(...scan.clusters);
-    const roots = await new RootFinder(repository, scan).find();
-    roots.sort((a, b) => compareText(a.path, b.path));
-    const { units, skipped } = await Assembly.of(repository, scan, roots);
+    const follower = new Follower(repository);
+    const flux = new FluxRoots(repository, scan, follower);
+    const found = await new RootFinder(repository, scan, follower).find(await flux.readBootstrapped());
+    const roots = await flux.followFrom(found.sort((a, b) => compareText(a.path, b.path)));
+    const { units, skipped } = await Assembly.of(repository, scan, roots, flux.clusters);
     return { units, skipped: [...scan.skipped, ...skipped], argoCd: scan.argoCd };
   });
 }

@@ -7,6 +7,7 @@ import { NotRead } from '../unit';
 import { absentFrom } from './absent';
 import { ClusterSecret } from './application-set/clusters';
 import { Checkout, isUnder } from './checkout';
+import { ClusterLabels } from './flux/cluster-labels';
 import { Git } from './git';
 import { Matcher } from './patterns';
 import { FETCH, RenderSandbox } from './render-sandbox';
@@ -64,6 +65,7 @@ export interface Reading {
   /** What is not read gets a fingerprint. */
   readonly compares: boolean;
   readonly writesBundles?: boolean;
+  readonly clusterLabels: ClusterLabels;
 }
 
 /** The repository being read, and the way to those that it names. */
@@ -94,11 +96,12 @@ export class Repository {
 
   /** Whether it is any revision of this repository. */
   public owns(checkout: Checkout): boolean {
-    return this.own.has(checkout);
+    return this.own.has(checkout.originalOf('.').checkout);
   }
 
   public excludes(checkout: Checkout, path: string): boolean {
-    return this.owns(checkout) && this.isExcluded(path);
+    const original = checkout.originalOf(path);
+    return this.own.has(original.checkout) && this.isExcluded(original.path);
   }
 
   public isScanned(path: string): boolean {

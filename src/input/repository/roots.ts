@@ -19,7 +19,8 @@ import { SourceReader } from './sources/source-reader';
 
 /** A file, Kustomization or chart that nothing else in the repository deploys. */
 export interface Root {
-  readonly type: 'file' | 'kustomization' | 'chart';
+  /** A `layer` is a Flux Kustomization or HelmRelease, which claims files as a root does. Its path is empty. */
+  readonly type: 'file' | 'kustomization' | 'chart' | 'layer';
   readonly path: string;
   readonly reading: SourceReader;
   readonly branches: readonly Branch[];
@@ -62,7 +63,7 @@ function usersOf(roots: readonly Root[], pathsOf: (root: Root) => Set<string>): 
 }
 
 /** Leaves out each candidate that another deploys. Of two that deploy each other, one stays. */
-function dropDeployedByOthers(candidates: readonly Root[]): Root[] {
+export function dropDeployedByOthers(candidates: readonly Root[]): Root[] {
   const [users, readers] = [usersOf(candidates, pathsUsedBy), usersOf(candidates, pathsReadBy)];
   const live = new Set(candidates);
   for (const root of candidates) {
@@ -70,7 +71,7 @@ function dropDeployedByOthers(candidates: readonly Root[]): Root[] {
     if (covering.get(root.path)?.some((user) => user !== root && live.has(user))) live.delete(root);
   }
   return [...live].map((root) => {
-    const manager = root.branches.find((branch) => usedBy(branch).includes(root.path));
+    const manager = !root.managesItself && root.branches.find((branch) => usedBy(branch).includes(root.path));
     if (!manager) return root;
     const managed = new Set(everyBranch(manager).map(({ application }) => application.name));
     const others = root.branches.filter(({ application }) => !managed.has(application.name));
@@ -80,23 +81,24 @@ function dropDeployedByOthers(candidates: readonly Root[]): Root[] {
 
 /** Finds the roots of a repository. That takes rendering, since any chart or overlay may hold the Applications. */
 export class RootFinder {
-  private readonly follower: Follower;
   private readonly inputsOf = memoize((folder: string) => new KustomizeInputs(this.repository.checkout, folder).paths);
   private allInputs?: ReadonlySet<string>;
 
   public constructor(
     private readonly repository: Repository,
     private readonly scan: RepositoryScan,
-  ) {
-    this.follower = new Follower(repository);
-  }
+    private readonly follower: Follower,
+  ) {}
 
-  /** What may hold Applications goes first, so that little is rendered that an Application then claims. */
-  public async find(): Promise<Root[]> {
+  /**
+   * What may hold Applications goes first, so that little is rendered that an Application then claims.
+   * @param layers what Flux is known to deploy
+   */
+  public async find(layers: readonly Root[]): Promise<Root[]> {
     const { manifests, withApplications } = this.scan;
     const [kustomizations, charts] = [[...this.scan.kustomizations], [...this.scan.charts]];
     const mayHoldApplications = (path: string): boolean => withApplications.has(path);
-    const candidates: Root[] = [];
+    const candidates = [...layers];
     for (;;) {
       const roots = dropDeployedByOthers(candidates);
       const tried = new Set(candidates.map(({ path }) => path));

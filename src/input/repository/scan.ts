@@ -14,6 +14,7 @@ import {
   KUSTOMIZATION_FILES,
   MANIFEST_FILE,
   mentionsApplication,
+  mentionsFluxStart,
 } from './file-names';
 import { Repository } from './repository';
 import { isNamedAsSettings } from './settings';
@@ -47,6 +48,8 @@ export class RepositoryScan {
   public readonly manifests: string[] = [];
   /** The files that mention an Application, and the charts whose templates do. */
   public readonly withApplications = new Set<string>();
+  /** The files that may say where Flux starts: those that mention a Kustomization, or the `sync` of an instance. */
+  public readonly withFluxStart: string[] = [];
   /** The links to folders that the scan does not reach. It enters no link. */
   public readonly links: string[] = [];
   public readonly clusters: ClusterSecret[] = [];
@@ -127,6 +130,7 @@ export class RepositoryScan {
     this.argoCd.setsExclusions ||= text.includes('xclusions') && /^[^#\n]*resource\.?exclusions"?:/im.test(text);
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
+    if (mentionsFluxStart(text)) this.withFluxStart.push(file);
     if (!looksLikeManifest(file, text)) {
       if (/^releases:|^ *chart_ref:/m.test(text) && !isExample(this.repository.belowStart(file)))
         for (const [, name] of text.matchAll(INSTALLED_CHART)) this.bootstrapCharts.push(name);

@@ -12,6 +12,7 @@ import {
   KUSTOMIZATION_FILES,
   MANIFEST_FILE,
   mentionsApplication,
+  mentionsFluxKustomization,
 } from './file-names';
 
 function checkoutAround(folder: string): string | undefined {
@@ -41,15 +42,17 @@ function* entriesUnder(folder: string, except: string | undefined): Generator<[s
 export interface RepositorySigns {
   /** Whether it is a repository's top, which any manifest but our bundles makes a repository. */
   readonly isTop: boolean;
-  /** Whether an Application makes it one. */
+  /** Whether an Application or a Flux Kustomization makes it one. */
   readonly applications: boolean;
   readonly except?: string;
 }
 
 function marksRepository(file: string, bytes: Buffer, isTop: boolean): boolean {
-  if (!isTop && !bytes.includes('argoproj.io/') && !bytes.includes(0)) return false;
+  if (!isTop && !['argoproj.io/', 'fluxcd.io/', 0].some((sign) => bytes.includes(sign))) return false;
   const text = decodeLoosely(bytes);
-  return mentionsApplication(text) || (isTop && manifestKeysIn(file, text).length === 3);
+  return (
+    mentionsApplication(text) || mentionsFluxKustomization(text) || (isTop && manifestKeysIn(file, text).length === 3)
+  );
 }
 
 /** Whether a folder is more than plain manifests or our bundles, which are read as they lie. */

@@ -28,6 +28,11 @@ export interface UndeployedFiles {
   readonly takenOver: readonly string[];
 }
 
+/** By an Application or a Flux object, where a folder is a unit only by lying there. */
+function isDefined({ application, flux }: InputUnit): boolean {
+  return !!(application ?? flux);
+}
+
 /** Such a file is shown as `<revision>/path` or `<url>/path`. */
 function isOfOtherRevision(file: string): boolean {
   return file.startsWith('<');
@@ -71,21 +76,21 @@ function changedSets(old: Side, now: Side): Document[] {
  * were read twice then and are read once now, so they would seem removed from the folder.
  */
 export function withoutUnpinned(old: Side, now: Side): Side {
-  if (!old.units.some(({ application }) => application)) return old;
+  if (!old.units.some(isDefined)) return old;
   const [oldFiles, newFiles] = [old, now].map(filesByUnit);
   const pinned = old.units.filter(({ name }) => [...oldFiles.get(name)!].some(isOfOtherRevision));
   const deployed = new Set(pinned.flatMap(({ name }) => [...(newFiles.get(name) ?? [])]));
   const fileOf = fileIn(old.path);
   const stays = ({ name }: InputUnit, file: string): boolean => !deployed.has(file) || !!newFiles.get(name)?.has(file);
   const units = old.units.map((unit) =>
-    unit.application ? unit : { ...unit, documents: unit.documents.filter((each) => stays(unit, fileOf(each))) },
+    isDefined(unit) ? unit : { ...unit, documents: unit.documents.filter((each) => stays(unit, fileOf(each))) },
   );
   return { ...old, units };
 }
 
 /** Such files are read as a folder of no Application, where their objects would seem only to have moved. */
 export function findUndeployedFiles(old: Side, now: Side): UndeployedFiles {
-  const deployed = old.units.filter(({ application, spare }) => application && !spare);
+  const deployed = old.units.filter((unit) => isDefined(unit) && !unit.spare);
   if (deployed.length === 0) return { units: now.units, folders: [], takenOver: [] };
   const [oldFiles, newFiles] = [old, now].map(filesByUnit);
   const lostBy = new Map<string, InputUnit[]>();
@@ -110,12 +115,12 @@ export function findUndeployedFiles(old: Side, now: Side): UndeployedFiles {
     return former !== undefined;
   };
   const units = now.units.map((unit) =>
-    unit.application ? unit : { ...unit, documents: unit.documents.filter((each) => !isUndeployed(unit, each)) },
+    isDefined(unit) ? unit : { ...unit, documents: unit.documents.filter((each) => !isUndeployed(unit, each)) },
   );
 
   const sets = changedSets(old, now);
   const takenOver = [...formerOwners].filter(
-    ({ name, application }) => !newFiles.has(name) && sets.some((set) => mayMake(set, application!)),
+    ({ name, application }) => application && !newFiles.has(name) && sets.some((set) => mayMake(set, application)),
   );
   return { units, folders: [...folders], takenOver: takenOver.map(({ name }) => name) };
 }

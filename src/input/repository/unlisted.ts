@@ -2,14 +2,15 @@
 import { posix } from 'node:path';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { Finding } from '../../findings/finding';
-import { groupBy, KubeObject, list, memoize, text } from '../../manifest/json';
+import { groupBy, KubeObject, list, memoize } from '../../manifest/json';
 import { Document, nameOf } from '../../manifest/resource';
+import { isFluxObject } from '../../model/flux';
 import { decodeLoosely } from '../files/decode';
 import { unlessRefused } from '../files/refusal';
 import { isUnder } from './checkout';
 import { isExampleRoot } from './examples';
 import { isDocumentation, MANIFEST_FILE } from './file-names';
-import { isOfFlux } from './flux-paths';
+import { pathOf } from './flux/path';
 import { foldersAbove } from './folders';
 import { everyBranch } from './follow';
 import { Repository } from './repository';
@@ -125,7 +126,8 @@ export class UnlistedFiles {
     const { checkout } = this.repository;
     const loose = this.roots.flatMap((root) => {
       const overlay = this.overlayAbove(root.path);
-      if (overlay === undefined || root.type === 'chart' || root.reading.documents.length === 0) return [];
+      if (overlay === undefined || ['chart', 'layer'].includes(root.type) || root.reading.documents.length === 0)
+        return [];
       return { root, overlay, entry: posix.join(overlay, posix.relative(overlay, root.path).split('/')[0]) };
     });
     if (loose.length === 0) return;
@@ -200,7 +202,7 @@ export class UnlistedFiles {
     const used = new Set<string>();
     for (const root of this.roots) {
       const ofFlux = root.reading.documents.flatMap((each) =>
-        isOfFlux(each) && each.body.spec?.path ? posix.join('.', text(each.body.spec.path)).replace(/\/$/, '') : [],
+        isFluxObject(each.body) && each.body.spec?.path ? pathOf(each.body.spec) : [],
       );
       for (const path of [...pathsUsedBy(root), ...ofFlux])
         for (const each of [path, ...foldersAbove(path)])

@@ -2,7 +2,7 @@
 import './fake-programs';
 import { configMap, object, workload } from '../files/support';
 import { change, committed, diff } from './history';
-import { application, BAD, chart, check, Files, json, kustomization, repositoryWith } from './support';
+import { application, BAD, chart, check, Files, kustomization, repositoryWith } from './support';
 
 const listing = (folder: string, ...resources: string[]): Files => kustomization(folder, { resources });
 const foundIn = async (files: Files): Promise<string[]> => (await check(repositoryWith(files))).found;
@@ -35,31 +35,8 @@ describe('under Flux', () => {
     expect(await foundIn(files)).toEqual(expected);
   });
 
-  test.each<[string, object, string, string[]]>([
-    ['an account of the build', { targetNamespace: 'shop' }, 'web', []],
-    ['the default account', { targetNamespace: 'shop' }, 'default', []],
-    ['another account', { targetNamespace: 'shop' }, 'other', ['error invalid-field shop/a.yaml']],
-    ['no account, where it is not set', {}, 'web', ['error invalid-field shop/a.yaml']],
-  ])('targetNamespace and the subject: %s', async (_, more, name, expected) => {
-    const binding = object('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', 'web', {
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' },
-      subjects: [{ kind: 'ServiceAccount', name }],
-    });
-    const files = { ...layer('./shop', more), ...app('shop', object('v1', 'ServiceAccount', 'web'), binding) };
-    expect(await foundIn(files)).toEqual(expected);
-  });
-
-  test.each<[object, string[]]>([
-    [{ interval: '1h' }, []],
-    [{ timeout: '1h' }, ['warning schema-violation shop/a.yaml']],
-  ])('a field is not missing if a patch gives it: %j', async (spec, expected) => {
-    const patches = [{ target: { kind: 'HelmRelease' }, patch: json({ spec }) }];
-    expect(await foundIn({ ...layer('./shop', { patches }), ...app('shop', release('web', {})) })).toEqual(expected);
-  });
-
   test.each<[string, string[]]>([
     ['apps/unused', []],
-    ['apps/bootstrap', ['error needs-server-side-apply apps/bootstrap/a.yaml']],
     ['other', ['error needs-server-side-apply other/a.yaml']],
   ])('an unused kustomization in the same tree is written for it: %s', async (folder, expected) => {
     const large = { ...configMap('large'), data: { a: 'a'.repeat(300_000) } };

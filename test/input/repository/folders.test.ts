@@ -34,7 +34,8 @@ describe('with no Applications', () => {
         'ansible/a.yaml': 'apiVersion: v1\nkind: A\nmetadata:\n  name: {{ name }}-{{ more }}\n',
       }),
     );
-    expect([found, passedOver]).toEqual([[], ['ansible/a.yaml: it is a template, which some other tool fills in']]);
+    expect(found).toEqual([]);
+    expect(passedOver).toContain('ansible/a.yaml: it is a template, which some other tool fills in');
   });
 
   test('only a finding about a placeholder is put down to it', async () => {

@@ -25,10 +25,17 @@ const release = (spec: object = {}, ofChart: object = {}, namespace = 'shop') =>
     }),
   ],
 });
+const ofVersion = (version: string) => release({}, { version, sourceRef: { kind: 'HelmRepository', name: 'charts' } });
 const source = (kind: string, spec: object) => ({
   'cluster/source.yaml': [object('source.toolkit.fluxcd.io/v1', kind, 'platform', { spec })],
 });
-const settings = (size: string) => ({ 'cluster/settings.yaml': [{ ...configMap('settings'), data: { size } }] });
+const pushed = (spec: object = {}) => ({
+  ...flux({ sourceRef: { kind: 'OCIRepository', name: 'platform' }, ...spec }),
+  ...source('OCIRepository', { ref: { tag: '1' } }),
+});
+const settings = (size: string) => ({
+  'cluster/settings.yaml': [{ ...configMap('settings'), data: { size, 'values.yaml': `size: ${size}` } }],
+});
 const FROM = [{ kind: 'ConfigMap', name: 'settings' }];
 const APPS = { 'apps/a.yaml': claimOf('2Gi'), 'other/a.yaml': [configMap('other')] };
 const DB = chart('db', { 'templates/a.yaml': [configMap('db')], 'values.yaml': 'size: 1' });
@@ -43,38 +50,32 @@ const SHRUNK = { '.k8s/a.yaml': claimOf('1Gi', 'hidden') };
 const after = (files: Files, changes: Changes) => change(committed({ ...APPS, ...files }), changes);
 
 describe.each<[string, Files, Changes, string]>([
-  ["a Flux Kustomization's path", flux(), flux({ path: './other' }), 'spec.path'],
-  ['its patches', flux(), flux({ patches: [{ patch: '{}' }] }), 'spec.patches'],
-  ['its namespace', flux(), flux({ targetNamespace: 'b' }), 'spec.targetNamespace'],
+  ['the path in an artifact', pushed(), pushed({ path: './other' }), 'spec.path'],
+  ['its patches', pushed(), pushed({ patches: [{ patch: '{}' }] }), 'spec.patches'],
+  ['its namespace', pushed(), pushed({ targetNamespace: 'b' }), 'spec.targetNamespace'],
   [
     'its variables',
-    { ...flux({ postBuild: { substituteFrom: FROM } }), ...settings('2') },
+    { ...pushed({ postBuild: { substituteFrom: FROM } }), ...settings('2') },
     settings('1'),
     'ConfigMap/settings',
   ],
+  ['its tag', pushed(), source('OCIRepository', { ref: { tag: '2' } }), 'OCIRepository/platform'],
   [
-    'its component',
-    { ...flux({ components: ['../part'] }), ...kustomization('part', { kind: 'Component' }) },
-    kustomization('part', { kind: 'Component', namePrefix: 'a' }),
-    'part/kustomization.yaml',
+    'a hidden folder on its path',
+    { ...pushed({ path: '.k8s' }), ...HIDDEN },
+    SHRUNK,
+    'Kustomization apps changes in .k8s/a.yaml',
   ],
   [
-    'the revision of its source',
+    'a source that is pinned to what the clone lacks',
     { ...flux(), ...source('GitRepository', { url: URL, ref: { branch: 'main' } }) },
     source('GitRepository', { url: URL, ref: { tag: 'v1' } }),
-    'GitRepository/platform',
+    'pinned to v1',
   ],
-  ['a new one whose folder is not here', {}, flux({ path: './elsewhere' }), 'Kustomization apps'],
-  ["a HelmRelease's values", { ...DB, ...release() }, release({ values: { on: false } }), 'spec.values'],
-  ['its chart', { ...DB, ...release() }, TEMPLATE, 'db/templates/a.yaml'],
-  [
-    'its values file',
-    { ...PROD, ...release({}, { valuesFiles: ['./db/values-prod.yaml'] }) },
-    { 'db/values-prod.yaml': 'size: 5' },
-    'HelmRelease db changes in db/values-prod.yaml',
-  ],
-  ['its valuesFrom', { ...release({ valuesFrom: FROM }), ...settings('2') }, settings('1'), 'ConfigMap/settings'],
-  ['its version', release({}, { version: '1' }), release({}, { version: '2' }), 'spec.chart'],
+  ['a new Kustomization whose folder is not here', {}, flux({ path: './elsewhere' }), 'Kustomization apps'],
+  ["a remote chart's values", release(), release({ values: { on: false } }), 'its values'],
+  ['its valuesFrom', { ...release({ valuesFrom: FROM }), ...settings('2') }, settings('1'), 'its values'],
+  ['its version', ofVersion('1'), ofVersion('2'), 'its chart'],
   [
     'the tag of its artifact',
     {
@@ -82,7 +83,7 @@ describe.each<[string, Files, Changes, string]>([
       ...source('OCIRepository', { ref: { tag: '1' } }),
     },
     source('OCIRepository', { ref: { tag: '2' } }),
-    'OCIRepository/platform',
+    'its chart',
   ],
   ['a claim in a hidden folder', HIDDEN, SHRUNK, '.k8s/a.yaml'],
   ['a hidden folder that goes', HIDDEN, { '.k8s': null }, '.k8s'],
@@ -157,9 +158,9 @@ test('a waiver accepts one release, and not its namesake', async () => {
   }
 });
 
-test.each(['cluster', 'cluster/apps.yaml'])("a diff of %s watches the folder on Flux's path", async (path) => {
+test.each(['cluster', 'cluster/apps.yaml'])("a diff of %s compares the folder on Flux's path", async (path) => {
   const root = after(flux(), { 'apps/a.yaml': claimOf('1Gi') });
-  expect((await diff('HEAD', join(root, path))).errors).toEqual(['uncompared-change']);
+  expect((await diff('HEAD', join(root, path))).errors).toEqual(['rejected-update']);
 });
 
 test('a hidden folder is compared when it is named, and left out when it is excluded', async () => {

@@ -1,15 +1,28 @@
 import { posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
-import { isRecord, record, text, Untyped } from '../../../manifest/json';
+import { isRecord, record, text } from '../../../manifest/json';
 import { decodeLoosely } from '../../files/decode';
 import { parseAsKustomize } from '../../files/parse';
-import { refusal } from '../../files/refusal';
+import { Reason, refusal, unlessRefused } from '../../files/refusal';
 import { Checkout, NeedsAbsent } from '../checkout';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { NotRead } from '../../unit';
+import {
+  ENV_FILE_FIELDS,
+  Fields,
+  hasMergeKey,
+  INLINE,
+  isRemote,
+  KEYED_FILE_FIELDS,
+  PATCH_FIELDS,
+  PLUGIN_FIELDS,
+  RESOURCE_FIELDS,
+  textsAt,
+  VALUES_FILE_FIELDS,
+  valuesAt,
+  YAML_FILE_FIELDS,
+} from './kustomize-fields';
 import { readMap } from './source-reader';
-
-export type Fields = Readonly<Record<string, Untyped>>;
 
 export type Edit = (fields: Fields, folder: string) => Fields;
 
@@ -33,83 +46,22 @@ export interface Plugin {
   readonly reason: NotRead;
 }
 
-export const RESOURCE_FIELDS = ['resources', 'bases'];
-export const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'];
-
-/** Every form that Kustomize takes for a URL or a Git repository. */
-const REMOTE = /^([a-z][a-z0-9+.-]*:\/\/|git::|gh:|github\.com[:/]|[a-z][\w.-]*@[\w.-]+[:/])/i;
-
-/** Kustomize takes an item for a configuration before it tries it as a path, and no map can be written without these. */
-export const INLINE = /[{\n]|:[\s\x85]/;
-
-/** Fields that name files, in a kustomization and in the configuration of a built-in generator or transformer. */
-const YAML_FILE_FIELDS = (
-  'crds configurations patchesStrategicMerge patches.path patchesJson6902.path replacements.path openapi.path ' +
-  'path paths targetFilePath'
-).split(' ');
-const VALUES_FILE_FIELDS = ['helmCharts.valuesFile', 'helmCharts.additionalValuesFiles'];
-const ENV_FILE_FIELDS = ['configMapGenerator.', 'secretGenerator.', ''].flatMap((owner) => [
-  `${owner}envs`,
-  `${owner}env`,
-]);
-/** Their items are `path` or `key=path`. */
-const KEYED_FILE_FIELDS = ['configMapGenerator.files', 'secretGenerator.files', 'files'];
-const PATCH_FIELDS = 'patches patches.patch patchesStrategicMerge patchesJson6902.patch patch paths jsonOp'.split(' ');
-
-export function isRemote(reference: string): boolean {
-  return REMOTE.test(reference);
-}
-
-/** Whether a generator changes an object that must be there already. */
-export function isMerged(generator: Untyped): boolean {
-  return ['merge', 'replace'].includes(generator?.behavior);
-}
-
-/** Kustomize matches keys in any case, as Go's JSON decoder does. */
-function fold(key: string): string {
-  return key.toUpperCase().toLowerCase();
-}
-
-/** The values at a dotted path, through lists. */
-export function valuesAt(value: unknown, path: string): Untyped[] {
-  let values = [value];
-  for (const key of path.split('.')) {
-    const entries = values.flatMap((each) => Object.entries(record(each)));
-    values = entries.flatMap(([name, item]) => (fold(name) === fold(key) ? (item ?? []) : []));
-  }
-  return values;
-}
-
-function textsAt(value: unknown, ...paths: string[]): string[] {
-  return paths.flatMap((path) => valuesAt(value, path).map(text)).filter(Boolean);
-}
-
-/** A copy in which each item of these lists is replaced by none, one or more. */
-export function withItems(fields: Fields, keys: readonly string[], change: (item: Untyped) => unknown[]): Fields {
-  const isListed = (name: string): boolean => keys.some((key) => fold(key) === fold(name));
-  return Object.fromEntries(
-    Object.entries(fields).map(([name, items]) => [
-      name,
-      isListed(name) && Array.isArray(items) ? items.flatMap(change) : items,
-    ]),
-  );
-}
-
-/** Kustomize writes a configuration out and reads it again, and a key `<<` that was only text may then merge. */
-function hasMergeKey(value: unknown): boolean {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    (Object.hasOwn(value, '<<') || Object.values(value).some(hasMergeKey))
-  );
-}
-
 function kustomizationsIn(checkout: Checkout, folder: string): string[] {
   return KUSTOMIZATION_FILES.map((name) => posix.join(folder, name)).filter((path) => checkout.isFile(path));
 }
 
 export function kustomizationIn(checkout: Checkout, folder: string): string | undefined {
   return kustomizationsIn(checkout, folder)[0];
+}
+
+/** The end of a message about a path that leads to nothing. */
+export function whyMissing(checkout: Checkout, path: string): Reason {
+  const id = 'missing-source';
+  if (!unlessRefused(() => checkout.leavesOut(path)))
+    return { id, cause: 'there is no such file or folder', fix: 'correct the path, or take it out' };
+  const fix =
+    "let it through .sourceignore and the source's ignore and sparseCheckout, and replace a link by its target";
+  return { id, cause: "Flux leaves that out of the source's artifact", fix };
 }
 
 /** All that Kustomize would open to build one folder. Only this is copied for it, so it can reach nothing else. */
@@ -242,11 +194,9 @@ export class KustomizeInputs {
           .split(/[\s"',=[\]{}]/)
           .includes(reference),
       ) + 1;
-    const cause = `it names ${JSON.stringify(reference)}, and there is no such file or folder`;
-    return refusal(
-      { file, line: line || undefined },
-      { id: 'missing-source', cause, fix: 'correct the path, or take it out' },
-    );
+    const reason = whyMissing(this.checkout, posix.join(posix.dirname(path), reference, '.').replace(/(.)\/$/, '$1'));
+    const cause = `it names ${JSON.stringify(reference)}, and ${reason.cause}`;
+    return refusal({ file, line: line || undefined }, { ...reason, cause });
   }
 
   /** @param file holds the fields */

@@ -9,16 +9,8 @@ import { NeedsAbsent } from '../checkout';
 import { isDocumentation } from '../file-names';
 import { Fingerprint } from '../fingerprint';
 import { RepositoryPath } from './helm-values';
-import {
-  Edit,
-  Fields,
-  isMerged,
-  isRemote,
-  KustomizeInputs,
-  RESOURCE_FIELDS,
-  valuesAt,
-  withItems,
-} from './kustomization';
+import { Edit, KustomizeInputs } from './kustomization';
+import { Fields, isMerged, isRemote, RESOURCE_FIELDS, valuesAt, withItems } from './kustomize-fields';
 import { withOverrides } from './kustomize-overrides';
 import { SourceReader } from './source-reader';
 
@@ -66,14 +58,21 @@ export class KustomizeBuild {
   private constructor(private readonly reader: SourceReader) {}
 
   /** @param source has the overrides of the top kustomization */
-  public static async at(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<KustomizeBuild> {
+  public static at(reader: SourceReader, place: RepositoryPath, source: Untyped): Promise<KustomizeBuild> {
     const { checkout, path: top } = place;
     const exists = (path: string): boolean => checkout.isFolder(checkout.locate(top, path));
     const substitute = buildEnvironment(reader.application, source);
+    return this.edited(reader, place, (fields) => withOverrides(fields, record(source.kustomize), substitute, exists));
+  }
+
+  /** @param edit changes the top kustomization */
+  public static async edited(
+    reader: SourceReader,
+    place: RepositoryPath,
+    edit: (fields: Fields) => Fields,
+  ): Promise<KustomizeBuild> {
     const build = new KustomizeBuild(reader);
-    build.add(place, (fields, folder) =>
-      folder === top ? withOverrides(fields, record(source.kustomize), substitute, exists) : fields,
-    );
+    build.add(place, (fields, folder) => (folder === place.path ? edit(fields) : fields));
     // The list grows as it is read.
     for (const { inputs } of build.parts) {
       for (const { reference } of inputs.remote.filter(({ role }) => role === 'resource' || role === 'component')) {

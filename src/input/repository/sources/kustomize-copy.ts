@@ -10,7 +10,7 @@ import { blaming } from '../../files/refusal';
 import { NotRead } from '../../unit';
 import { RenderSandbox } from '../render-sandbox';
 import { copyChartFiles, localChart, mayLoadSchemas } from './chart';
-import { Fields, PLUGIN_FIELDS, RESOURCE_FIELDS, withItems } from './kustomization';
+import { Fields, PLUGIN_FIELDS, RESOURCE_FIELDS, withItems } from './kustomize-fields';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
 import { PartialBuild } from './kustomize-partial';
 

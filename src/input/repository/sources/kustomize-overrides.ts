@@ -1,6 +1,6 @@
 import { compareText, list, record, text, Untyped } from '../../../manifest/json';
 import { Reason } from '../../files/refusal';
-import { Fields } from './kustomization';
+import { Fields } from './kustomize-fields';
 
 /** `name=newName:tag@digest`, where every part but the name may be missing, and `*` keeps what is there. */
 function withImage(images: readonly Untyped[], override: string): Untyped[] {

@@ -7,7 +7,7 @@ import { parseAsKustomize } from '../../files/parse';
 import { unlessRefused } from '../../files/refusal';
 import { NotRead } from '../../unit';
 import { Checkout } from '../checkout';
-import { INLINE, isRemote, valuesAt } from './kustomization';
+import { INLINE, isRemote, valuesAt } from './kustomize-fields';
 import { KustomizeBuild } from './kustomize-build';
 
 export interface Patch {

@@ -1,17 +1,19 @@
 import { join, posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
 import { blameOf } from '../../../findings/ids';
-import { list, memoize, record, text, Untyped } from '../../../manifest/json';
+import { KubeObject, list, memoize, record, text, Untyped } from '../../../manifest/json';
 import { annotationOf, Document, nameOf, Origin } from '../../../manifest/resource';
 import { isWithin, pathFrom } from '../../../manifest/root-paths';
 import { parseManifests } from '../../files';
+import { sectionsOf } from '../../files/sections';
 import { blaming, refusal, unlessRefused } from '../../files/refusal';
 import { NotRead, ReadInPart } from '../../unit';
 import { KUSTOMIZATION_FILES } from '../file-names';
 import { RenderError } from '../render-sandbox';
 import { withMadeUpValues } from './made-up-values';
 import { RepositoryPath } from './helm-values';
-import { Fields, kustomizationIn } from './kustomization';
+import { kustomizationIn } from './kustomization';
+import { Fields } from './kustomize-fields';
 import { BuildPart, KustomizeBuild } from './kustomize-build';
 import { copyBuild, WITH_ORIGINS } from './kustomize-copy';
 import { kustomizeFailure } from './kustomize-failure';
@@ -76,9 +78,17 @@ function originFinder(
   };
 }
 
-function dropOriginNote({ body: { metadata } }: Document): void {
+/** What Kustomize printed for each object. */
+export type Printed = Map<KubeObject, string>;
+
+export function dropOriginNote({ body: { metadata } }: Document): void {
   delete metadata?.annotations?.[ORIGIN];
   if (Object.keys(record(metadata?.annotations)).length === 0) delete metadata?.annotations;
+}
+
+/** Whether the notes of origin are the user's wish, and not only ours. */
+export function asksForOrigins({ parts: [{ checkout, path, inputs }] }: KustomizeBuild): boolean {
+  return list(inputs.kustomizations.get(kustomizationIn(checkout, path)!)!.buildMetadata).includes(WITH_ORIGINS);
 }
 
 /**
@@ -109,16 +119,23 @@ class MayLack extends Error {}
 const IN_ANY_CASE =
   /MalformedYAMLError|invalid Kustomization|no such file or directory|already registered id|missing (metadata\.name|kind|Resource metadata)|unable to parse SM or JSON patch/;
 
+interface BuildOptions {
+  /** The `kustomize` block of an Application's source. */
+  readonly overrides?: Fields;
+  /** Gets the text of each object, with the note of its origin. */
+  readonly printed?: Printed;
+}
+
 async function runKustomize(
   reader: SourceReader,
   build: KustomizeBuild,
-  overrides: Fields,
-  top: string,
+  { overrides = {}, printed }: BuildOptions,
   pass: number,
   partial?: PartialBuild,
 ): Promise<{ documents: Document[]; hasCharts: boolean }> {
   const { sandbox } = reader.repository;
   const [first] = build.parts;
+  const top = kustomizationIn(first.checkout, first.path)!;
   const origin = { file: first.checkout.shown(top) };
   const fetched = sandbox.mayFetch ? build.remote : [];
   const hasCharts =
@@ -153,14 +170,29 @@ async function runKustomize(
     return { copies, output };
   });
   const originOf = originFinder(build, copies, origin, partial);
-  const keepsNotes = list(first.inputs.kustomizations.get(top)!.buildMetadata).includes(WITH_ORIGINS);
+  const keepsNotes = asksForOrigins(build);
   // A line of the output is no line of any file.
-  const documents = blaming(origin, () => parseManifests(output, origin.file)).map((document) => {
-    const located = { body: document.body, origin: originOf(document) };
-    if (!keepsNotes) dropOriginNote(document);
-    return located;
-  });
+  const texts = blaming(origin, () =>
+    printed ? [...sectionsOf(output, origin.file)].map(({ text }) => text) : [output],
+  );
+  const documents = texts.flatMap((each) =>
+    blaming(origin, () => parseManifests(each, origin.file)).map((document) => {
+      const located = { body: document.body, origin: originOf(document) };
+      if (!keepsNotes) dropOriginNote(document);
+      printed?.set(document.body, each);
+      return located;
+    }),
+  );
   return { documents, hasCharts };
+}
+
+/** Notes all that a build uses, and throws what rules it out. */
+export function prepareBuild(reader: SourceReader, build: KustomizeBuild): void {
+  for (const part of build.parts) {
+    reader.use(part.checkout, part.inputs.paths);
+    reader.charts.push(...part.inputs.remoteCharts);
+  }
+  if (build.obstacles.length > 0) throw build.obstacles[0];
 }
 
 /** Builds a Kustomization, with the overrides of the source that names it. */
@@ -172,19 +204,20 @@ export async function readKustomization(reader: SourceReader, place: RepositoryP
     throw refusal(reader.origin, { id: 'missing-source', cause, fix: 'correct the path, or remove the options' });
   }
   const build = await KustomizeBuild.at(reader, place, source);
-  for (const part of build.parts) {
-    reader.use(part.checkout, part.inputs.paths);
-    reader.charts.push(...part.inputs.remoteCharts);
-  }
-  if (build.obstacles.length > 0) throw build.obstacles[0];
+  prepareBuild(reader, build);
   const refused = whyNotEdited(readMap(checkout, top), record(source.kustomize));
   if (refused) throw refusal(reader.origin, refused);
   if (!reader.application && build.parts[0].inputs.kustomizations.get(top)?.kind === 'Component') {
     return reader.skip('it is a component, and no kustomization names it');
   }
+  await renderBuild(reader, build, { overrides: record(source.kustomize) });
+}
+
+/** Gives the reader the objects of a build. If that lacks something remote, it gives the rest, and then throws. */
+export async function renderBuild(reader: SourceReader, build: KustomizeBuild, options: BuildOptions): Promise<void> {
   const run = async (partial?: PartialBuild): Promise<void> => {
     const render = (pass: number): ReturnType<typeof runKustomize> =>
-      runKustomize(reader, build, record(source.kustomize), top, pass, partial);
+      runKustomize(reader, build, options, pass, partial);
     const { documents, hasCharts } = await render(1);
     const renderAgain = async (): Promise<Document[]> => (await render(2)).documents;
     reader.add(hasCharts ? await withMadeUpValues(reader, documents, renderAgain) : documents);

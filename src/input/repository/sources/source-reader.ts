@@ -44,7 +44,12 @@ export class SourceReader {
 
   public use(checkout: Checkout, paths: Iterable<string>): void {
     this.usesOwnFiles ||= this.repository.owns(checkout);
-    if (checkout === this.repository.checkout) for (const path of paths) this.used.add(path);
+    for (const path of paths) {
+      const original = checkout.originalOf(path);
+      if (original.checkout !== this.repository.checkout) continue;
+      this.used.add(original.path);
+      this.usesOwnFiles = true;
+    }
   }
 
   public add(documents: readonly Document[]): void {
