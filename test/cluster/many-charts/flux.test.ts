@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { ApiObject, App, Duration } from 'cdk8s';
 import { FluxSync, WaveChart } from 'cdk8s-waves';
 import { annotated, claim, configMap, deployment, job, mountsClaim } from '../../support/objects';
@@ -59,7 +61,7 @@ function publish(build: (app: App) => void, root = 'root'): { dist: string; revi
     const defaults = { retryInterval: Duration.seconds(2) };
     new FluxSync(new WaveChart(app, 'bootstrap'), root, { path: 'dist', defaults });
   });
-  importTraefikOf(dist);
+  for (const folder of readdirSync(join(dist, 'flux'))) importTraefikOf(join(dist, 'flux', folder));
   return { dist, revision: commit({ dist }) };
 }
 
