@@ -109,10 +109,13 @@ export function parseTemplateOutput(
     origin: { file: fileOf(templateAt(output, finding.origin.line ?? 0)) },
   });
   try {
-    let template: string | undefined;
+    const lines = output.split('\n');
+    let [template, read]: [string | undefined, number] = [undefined, 0];
     const documents = parseManifests(output, 'helm', onRepeatedKey && ((key) => onRepeatedKey(atTemplate(key))));
     return documents.map((document) => {
-      template = document.comments?.find((comment) => comment.startsWith(SOURCE))?.slice(SOURCE.length) ?? template;
+      // A file of crds/ is printed as it is, so a separator may lie between the comment and the object.
+      for (; read < Math.min(document.origin.line!, lines.length); read++)
+        if (lines[read].startsWith(`# ${SOURCE}`)) template = lines[read].slice(`# ${SOURCE}`.length).trimEnd();
       const origin = { file: fileOf(template), release, chart: template?.split('/', 1)[0] };
       return { ...document, origin: IN_CRDS.test(template ?? '') ? { ...origin, isOfCrdsFolder: true } : origin };
     });

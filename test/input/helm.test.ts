@@ -19,3 +19,9 @@ test('a repeated key is refused at its template, unless the caller accepts it as
   expect(parseTemplateOutput(repeated, 'ns/shop', String, onRepeatedKey)).toHaveLength(2);
   expect(onRepeatedKey.mock.calls).toMatchObject([[{ origin: { file: 'shop/templates/b.yaml' } }]]);
 });
+
+test('a CRD whose file starts with a separator is known to be of the folder crds', () => {
+  const crd = '{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a}}';
+  const documents = parseTemplateOutput(output(`---\n# Source: shop/crds/a.yaml\n---\n${crd}\n`), 'ns/shop', String);
+  expect(documents.at(-1)!.origin).toMatchObject({ file: 'shop/crds/a.yaml', isOfCrdsFolder: true });
+});

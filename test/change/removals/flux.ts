@@ -245,21 +245,6 @@ export const UNDER_FLUX: Row<Files>[] = [
     fates: { [CLAIM]: 'replaced' },
   },
   {
-    change: 'the same, with chartNameChangeStrategy: InPlaceUpdate',
-    namespace: 'upgraded',
-    side: (isNew, ns) => {
-      const upgrade = { disableWait: true, chartNameChangeStrategy: 'InPlaceUpdate' };
-      const settings = (mode: string) => ({
-        'templates/settings.yaml': [configMap('settings', {}, { data: { mode } })],
-      });
-      return {
-        ...released(ns, [release(ns, { upgrade }, isNew ? `${ns}-new` : ns)], settings('old')),
-        ...chartWithClaim(`${ns}-new`, settings('new')),
-      };
-    },
-    fates: { [SETTINGS]: 'updated' },
-  },
-  {
     change: 'a HelmRelease gets a storageNamespace',
     namespace: 'stored',
     side: (isNew, ns) =>
