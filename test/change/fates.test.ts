@@ -3,6 +3,7 @@ import { application, applicationSet, Files, repositoryWith, URL } from '../inpu
 import { command } from '../support/cli';
 import { account, annotated, apiService, at, claim, configMap, deployment, ingress, job } from '../support/objects';
 import { mountsSecret, namespace, object, secret, service, webhook, widget, widgetCrd } from '../support/objects';
+import { diff } from './outcome';
 import { binding as groupBinding } from './removals/table';
 
 const OPTIONS = 'argocd.argoproj.io/sync-options';
@@ -30,20 +31,6 @@ function repository(definitions: object[], files: Files): string {
 /** The Application `shop` with these settings and objects. */
 const shop = (spec: object, ...objects: object[]) =>
   repository([application('shop', 'shop', spec)], { 'shop/all.yaml': [configMap('stays'), ...objects] });
-
-async function diff(before: string, after: string) {
-  const { status, stdout } = await command(['diff', before, after, '--format=json']);
-  const { changes, ownerMoves, findings } = JSON.parse(stdout);
-  const entries = [...changes, ...ownerMoves].filter(({ fate }) => fate);
-  return {
-    status,
-    fates: Object.fromEntries(entries.map(({ object: { kind, name }, fate }) => [`${kind}/${name}`, fate])),
-    reasons: entries.flatMap(({ because }) => because ?? []),
-    found: findings
-      .filter(({ severity }) => severity !== 'info')
-      .map(({ severity, id, object: its }) => `${severity} ${id} ${its?.kind}/${its?.name}`),
-  };
-}
 
 const removing = (spec: object, gone: object[], ...staying: object[]) =>
   diff(shop(spec, ...staying, ...gone), shop(spec, ...staying));

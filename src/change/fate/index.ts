@@ -1,5 +1,5 @@
 // The one answer to what a change does to each object that the cluster has.
-import { APPLY, candidatesFor } from '../../deployers/apply';
+import { APPLY } from '../../deployers/apply';
 import { ProtectedKind } from '../../deployers/apply/retention';
 import { cascades } from '../../deployers/definitions';
 import { Deployer } from '../../deployers/deployer';
@@ -95,7 +95,7 @@ export class ClusterFates {
   /** Each tool that may deploy an object. */
   public toolsFor(resource: Resource): Deployer[] {
     const unit = this.sides.after.platform.unitOf(resource) ?? this.sides.before.platform.unitOf(resource);
-    return this.known.alsoDelete ? [APPLY] : candidatesFor(unit?.deployer);
+    return this.known.alsoDelete ? [APPLY] : this.owners.toolsFor(unit);
   }
 
   /** What each of those tools makes of an update, if the server answers so. */

@@ -1,9 +1,10 @@
 // What an object's old unit does to it. That depends on what becomes of the unit's own definition, which is an object
 // of another unit, and so on up to the root.
-import { candidatesFor } from '../../deployers/apply';
+import { APPLY, candidatesFor } from '../../deployers/apply';
 import { hasFinalizer, holdsUpDeletion, keepingPolicyOf } from '../../deployers/argo-cd/fates';
 import { hookOf } from '../../deployers/argo-cd/hooks';
 import { cascades } from '../../deployers/definitions';
+import { Deployer } from '../../deployers/deployer';
 import { Circumstances, DELETED, deletedByHand, destroys, Fate, Fates } from '../../deployers/fate';
 import { leftBehind, refused, UPDATED } from '../../deployers/fate';
 import { FLUX } from '../../deployers/flux';
@@ -47,6 +48,7 @@ export class Owners {
   private readonly sides: Sides<Definitions>;
   private readonly successors: Map<Unit, Unit>;
   private readonly predecessors: Map<Unit, Unit>;
+  private readonly hasOnlyFlux: boolean;
   private readonly endings = new Map<Unit, Ending>();
   private readonly kustomizations: Map<string, Unit[]>;
   private readonly byDefinition: Map<KubeObject | undefined, Unit[]>;
@@ -64,6 +66,10 @@ export class Owners {
 
   public constructor(private readonly platforms: Sides<Platform>) {
     this.sides = { before: new Definitions(platforms.before), after: new Definitions(platforms.after) };
+    const sides = [this.sides.before, this.sides.after];
+    this.hasOnlyFlux =
+      sides.some(({ platform }) => platform.units.some(({ flux }) => flux?.kind === 'Kustomization')) &&
+      sides.every((side) => side.ofKind('Application').length + side.ofKind('ApplicationSet').length === 0);
     this.successors = successorsOf(this.sides.before, this.sides.after);
     this.predecessors = new Map([...this.successors].map(([old, next]) => [next, old]));
     this.byDefinition = groupBy(platforms.before.units, (unit) => this.definitionOf(unit, 'before')?.written.body);
@@ -76,6 +82,12 @@ export class Owners {
 
   public definitionOf(unit: Unit | undefined, side: keyof Sides<unknown>): Definition | undefined {
     return unit && this.sides[side].of(unit);
+  }
+
+  /** Each tool that may deploy a unit. Where Flux is the only one in sight, nothing goes to Argo CD. */
+  public toolsFor(unit: Unit | undefined): Deployer[] {
+    if (!this.hasOnlyFlux || unit?.deployer !== APPLY) return candidatesFor(unit?.deployer);
+    return unit.bundleName === undefined ? [FLUX] : [APPLY, FLUX];
   }
 
   /** The old units that an Application, a set, a Kustomization or a HelmRelease has deployed. */
@@ -102,7 +114,7 @@ export class Owners {
       return this.unlessHung(
         old.body,
         old,
-        underAnyTool(candidatesFor((next ?? old.unit)?.deployer), old, { ...circumstances, isEmptied }),
+        underAnyTool(this.toolsFor(next ?? old.unit), old, { ...circumstances, isEmptied }),
       );
     }
     const owner = this.ownerOf(old);

@@ -1,9 +1,10 @@
 // The fates of an object where the input does not say which tool deploys it, or with which settings.
+import { APPLY } from '../../deployers/apply';
+import { ARGO_CD } from '../../deployers/argo-cd';
 import { Deployer } from '../../deployers/deployer';
 import { Circumstances, DELETED, destroys, Fate, Fates } from '../../deployers/fate';
 import { FLUX } from '../../deployers/flux';
 import { FLUX_HELM } from '../../deployers/flux/helm-controller';
-import { APPLY } from '../../deployers/apply';
 import { isCrd } from '../../manifest/resource';
 import { Held } from './definitions';
 
@@ -31,6 +32,11 @@ export function underAnyTool(tools: readonly Deployer[], { body, unit }: Held, c
   // Neither of the two prunes a CRD, but files that are no bundles may well go to a third.
   const isUnmarked = (): boolean =>
     [FLUX, FLUX_HELM].map(under).every(destroys) && destroys(APPLY.removalOf({ ...body, kind: '' }, 'Prune', {})[0]);
-  const mayGo = tools.length > 1 && isCrd({ body }) && unit?.bundleName === undefined && isUnmarked();
+  const mayGo =
+    tools.includes(ARGO_CD) &&
+    tools.includes(APPLY) &&
+    isCrd({ body }) &&
+    unit?.bundleName === undefined &&
+    isUnmarked();
   return mayGo ? [...fates, { ...DELETED, because: 'Flux or Helm deletes it' }] : fates;
 }

@@ -116,7 +116,11 @@ export const unreadData: HarmRule = (changes) =>
     .flat()
     .filter((old) => !old.external && !isTransient(changes, old))
     .flatMap((old) => {
-      const units = changes.fates.owners.unitsDefinedBy(changes.fates.held(old, 'before'));
+      const unitsOf = (copy: Resource): readonly Unit[] =>
+        changes.fates.owners.unitsDefinedBy(changes.fates.held(copy, 'before'));
+      const units = unitsOf(old);
+      // A reader follows one copy of a definition that two units have.
+      if (units.length === 0 && changes.before.holdersOf(old).some((copy) => unitsOf(copy).length > 0)) return [];
       const unexpanded = changes.before.platform.unitOf(old)?.unexpandedSets?.some(({ body }) => body === old.body);
       const own = units.length === 0 || unexpanded ? ofUnfollowed(changes, old) : [];
       return own.length > 0 ? own : units.flatMap((unit) => ofUnit(changes, old, unit));
