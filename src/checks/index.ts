@@ -16,7 +16,7 @@ import { ignoredBackendProtocol } from './traefik/backend-protocol';
 import { missingParameter, sidecarNotInjected } from './ecosystems/admission';
 import { crdNotYetInstalled, missingSkipDryRun } from './ecosystems/run-time-kinds';
 import { supplierComesLater } from './ecosystems/supplies';
-import type * as FluxCompletion from './flux-completion';
+import type * as FluxChecks from './flux';
 import { crdSchema } from './objects/crd-schema';
 import { duplicateObject } from './objects/duplicate-object';
 import { excludedKind } from './objects/excluded-kind';
@@ -65,6 +65,13 @@ function inEachSync(...checks: OrderCheck[]): Check {
     unordered ? [] : timelines.flatMap((timeline) => checks.flatMap((check) => check(timeline)));
 }
 
+/** What FluxSync writes is ordered by the planner, so this is for repositories alone. */
+const underFlux: Check = (install) =>
+  install.objects.platform.units.some(({ flux, source }) => flux && source !== undefined)
+    ? // eslint-disable-next-line @typescript-eslint/no-require-imports
+      (require('./flux') as typeof FluxChecks).checkFlux(install)
+    : [];
+
 /** What the API server would refuse of one object. */
 const OF_FIELDS: readonly Check[] = [unknownApi, invalidName, fields, crdSchema, customFields];
 
@@ -80,6 +87,7 @@ const OF_MEANING: readonly Check[] = [
   sharedSecret,
   unworkableSolver,
   podsCanRun,
+  underFlux,
 ];
 
 const CHECKS: readonly Check[] = [
@@ -122,12 +130,9 @@ const CHECKS: readonly Check[] = [
 ];
 
 function withPlaceholdersAllowed(objects: ObjectIndex, findings: readonly Finding[]): Finding[] {
-  return findings.flatMap((each) => {
-    const unit = each.resource && objects.platform.unitOf(each.resource);
-    // eslint-disable-next-line @typescript-eslint/no-require-imports
-    const flux = unit?.deployer.substitutesVariables && (require('./flux-completion') as typeof FluxCompletion);
-    return flux && flux.isMendedByTargetNamespace(objects, each) ? [] : allowingForPlaceholders(each, unit);
-  });
+  return findings.flatMap((each) =>
+    allowingForPlaceholders(each, each.resource && objects.platform.unitOf(each.resource)),
+  );
 }
 
 /** Whether the fields are judged too. A server that is asked judges them itself. */

@@ -15,7 +15,8 @@ export function checkAsWritten(platform: Platform): Finding[] {
     const objects = indexOf(platform, cluster);
     return { objects, edges: edgesOf(objects).ofObjects };
   });
-  const isOrdered = platform.units.some(({ after }) => after.length > 0);
+  // The checks of Flux judge its dependsOn.
+  const isOrdered = platform.units.some(({ after, flux }) => after.length > 0 && !flux);
   const needs = isOrdered ? installs.map(({ objects, edges }) => new ClusterNeeds(objects, edges)) : [];
   const unitOf = ({ resource }: Finding): Unit | undefined => resource && platform.unitOf(resource);
   return [

@@ -1,6 +1,7 @@
 import { Finding } from '../findings/finding';
 import { findingAsGitHub, findingAsJson, findingAsText, formatTotals, jsonLines } from '../findings/print';
 import { count } from '../findings/wording';
+import { groupBy } from '../manifest/json';
 import { printable } from '../manifest/printable';
 import { Skipped, InputUnit } from '../input/unit';
 import { Io } from './io';
@@ -25,7 +26,6 @@ export function skippedLine({ file, reason, application }: Skipped): string {
 }
 
 function coverageOf(units: readonly InputUnit[]): string {
-  const applications = units.filter(({ application }) => application).length;
   const incomplete = units.filter(({ complete }) => !complete);
   const unread = incomplete.filter(({ documents }) => documents.length === 0).length;
   const parts = [
@@ -33,8 +33,18 @@ function coverageOf(units: readonly InputUnit[]): string {
     ...(incomplete.length > unread ? [`${incomplete.length - unread} read in part`] : []),
     ...(unread > 0 ? [`${unread} not read`] : []),
   ];
-  const kinds = [count(applications, 'Application'), count(units.length - applications, 'other folder')];
-  return `${applications > 0 ? kinds.join(' and ') : count(units.length, 'folder')}: ${parts.join(', ')}`;
+  const byKind = groupBy(units, ({ application, flux }): string | undefined =>
+    application ? 'Application' : flux?.kind,
+  );
+  const named = ['Application', 'Kustomization', 'HelmRelease'].flatMap((kind) =>
+    byKind.has(kind) ? count(byKind.get(kind)!.length, kind) : [],
+  );
+  const others = byKind.get(undefined)?.length ?? 0;
+  const kinds =
+    others > 0 || byKind.has('Application')
+      ? [...named, count(others, named.length > 0 ? 'other folder' : 'folder')]
+      : named;
+  return `${kinds.join(', ').replace(/, (?=[^,]*$)/, ' and ')}: ${parts.join(', ')}`;
 }
 
 function summaryOf({ objects, findings, waived, inBaseline }: CheckReport): string {

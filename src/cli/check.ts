@@ -39,7 +39,7 @@ interface CheckOptions {
 }
 
 const EXAMPLES = `
-A folder with Applications, Kustomizations or Helm charts is read as Argo CD would read it, with your kubectl and helm.
+A folder with Applications, Kustomizations or Helm charts is read as Argo CD or Flux would read it, with your kubectl and helm.
 Otherwise the charts of an output folder are checked as one install, and all other files as one more.
 To waive a finding in the manifest itself, annotate the object: ${WAIVER_PREFIX}<id>: <reason>
 
@@ -174,9 +174,9 @@ function reportInputError(error: unknown): CheckReport {
 export function addCheckCommand(program: Command, io: Io): void {
   const command = program
     .command('check')
-    .summary('find what would hang or be rejected under Argo CD')
+    .summary('find what would hang or be rejected under Argo CD or Flux')
     .description(
-      'Find what would hang or be rejected under Argo CD, taking sync waves as they are written. Needs no cluster.',
+      'Find what would hang or be rejected under Argo CD or Flux, taking sync waves and dependsOn as they are written. Needs no cluster.',
     )
     .argument('<path...>', 'a repository, files or folders of manifests, or - for standard input')
     .addOption(formatOption(Object.keys(FORMATS), 'findings'))

@@ -3,7 +3,10 @@ import { InputError } from '../findings/finding';
 import { ObjectIndex } from '../model/object-index';
 import { labelOf, nameOf, Resource } from '../manifest/resource';
 import { closestWord } from '../manifest/spelling';
+import { hasReadApplications } from '../model/unit';
 import { explanation } from './explanation';
+import { fluxExplanations } from './flux-explanation';
+import { fluxOrderIn, withoutFlux } from './flux-input';
 import { addInputOptions, PATHS_HELP, planInput, readInput } from './input';
 import { Io } from './io';
 import { paint, printLines } from './terminal';
@@ -57,8 +60,10 @@ function noSuchObject(label: string, wanted: Wanted, resources: readonly Resourc
 export function addExplainCommand(program: Command, io: Io): void {
   const command: Command = program
     .command('explain')
-    .summary('show why an object is in its wave')
-    .description('Print the chain that puts an object in its wave, with a reason for each link.')
+    .summary('show why an object comes when it does')
+    .description(
+      'Print the chain that puts an object in its wave, with a reason for each link. Under Flux, print what its Kustomization or HelmRelease waits for and needs.',
+    )
     .usage('[options] <path...> <Kind/name>')
     .argument('<path...>', `${PATHS_HELP}; then the object`);
   addInputOptions(command)
@@ -71,12 +76,19 @@ export function addExplainCommand(program: Command, io: Io): void {
       const wanted = { kind, namespace, name };
 
       const reading = await readInput(command, operands.slice(0, -1), io);
-      // An impossible order in one Application is no reason to refuse a question about another.
-      const plan = planInput(reading, ({ body }) => nameOf(body) === name);
-      const answers = [...plan.units.values()]
-        .flatMap(({ placed, setAside }) => [...placed.map(({ resource }) => resource), ...setAside])
-        .filter((resource) => matches(resource, wanted))
-        .map((resource) => explanation(plan, resource, paint(io.stdout, io.env)));
+      const palette = paint(io.stdout, io.env);
+      const isWanted = (resource: Resource): boolean => matches(resource, wanted);
+      const answers = fluxExplanations(fluxOrderIn(reading), isWanted, palette);
+      const others = withoutFlux(reading);
+      if (others.units.length > 0 && (answers.length === 0 || hasReadApplications(others.units))) {
+        // An impossible order in one Application is no reason to refuse a question about another.
+        const plan = planInput(others, ({ body }) => nameOf(body) === name);
+        const resources = [...plan.units.values()].flatMap(({ placed, setAside }) => [
+          ...placed.map(({ resource }) => resource),
+          ...setAside,
+        ]);
+        answers.push(...resources.filter(isWanted).map((resource) => explanation(plan, resource, palette)));
+      }
       if (answers.length === 0)
         throw noSuchObject(
           label,

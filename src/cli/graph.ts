@@ -1,5 +1,8 @@
 import type { Command } from 'commander';
-import { toMermaid } from './drawing/mermaid';
+import { hasReadApplications } from '../model/unit';
+import { layersAsMermaid } from './drawing/layers';
+import { flowchart, wavesAsMermaid } from './drawing/mermaid';
+import { fluxOrderIn, withoutFlux } from './flux-input';
 import { addInputOptions, hasFailed, PATHS_HELP, planInput, readInput } from './input';
 import { Io, ReportedFailure } from './io';
 
@@ -14,7 +17,7 @@ export function addGraphCommand(program: Command, io: Io): void {
     .command('graph')
     .summary('draw the waves and their reasons as Mermaid')
     .description(
-      'Draw the waves and their reasons as a Mermaid flowchart. Objects that wait for the same thing share a box.',
+      'Draw the waves and their reasons as a Mermaid flowchart. Objects that wait for the same thing share a box. Under Flux, draw the Kustomizations and HelmReleases.',
     )
     .argument('[path...]', PATHS_HELP)
     .option('--markdown', 'wrap it in a code block, which GitHub and GitLab render');
@@ -22,7 +25,9 @@ export function addGraphCommand(program: Command, io: Io): void {
     .addHelpText('after', EXAMPLES)
     .action(async (paths: string[], { markdown }: { markdown?: boolean }) => {
       const reading = await readInput(command, paths, io);
-      const chart = toMermaid(planInput(reading));
+      const [ofFlux, others] = [fluxOrderIn(reading), withoutFlux(reading)];
+      const hasWaves = ofFlux.length === 0 || hasReadApplications(others.units);
+      const chart = flowchart([...(hasWaves ? wavesAsMermaid(planInput(others)) : []), ...layersAsMermaid(ofFlux)]);
       io.stdout.write(markdown ? `\`\`\`mermaid\n${chart}\`\`\`\n` : chart);
       if (reading.units.some(hasFailed)) throw new ReportedFailure();
     });

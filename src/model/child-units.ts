@@ -1,16 +1,17 @@
-// What the Applications among a cluster's objects deploy, and whether that was read.
+// What the Applications, Kustomizations and HelmReleases among a cluster's objects deploy, and whether that was read.
 import { Deployer } from '../deployers/deployer';
 import { FLUX } from '../deployers/flux';
 import { FLUX_HELM } from '../deployers/flux/helm-controller';
-import { listAnnotation, PROVIDES } from '../manifest/annotations';
+import { FLUX_ROOT, listAnnotation, PROVIDES } from '../manifest/annotations';
 import { chartOfGlob } from '../manifest/bundle-glob';
-import { appendTo, KubeObject, list, record, text } from '../manifest/json';
-import { Document, nameOf, Resource } from '../manifest/resource';
+import { appendTo, groupBy, KubeObject, list, record, text } from '../manifest/json';
+import { annotationOf, Document, nameOf, Resource } from '../manifest/resource';
 import { Application, applicationOf, clusterFrom } from './application';
 import { isApplied } from './applied';
 import { ARGO, createsDestination } from './ecosystems/argo-cd';
-import { FluxObject, releaseTargetOf } from './flux';
+import { fluxKeyOf, FluxObject, fluxObjectOf, isFluxObject, releaseTargetOf } from './flux';
 import { ObjectIndex } from './object-index';
+import { Platform } from './platform';
 import { deploysUnread, destinationOf, emptyUnit, lineageOf, Sync, Unit } from './unit';
 
 /** What an Application says of how its unit is deployed, whether that is a chart, its bundles or a source in Git. */
@@ -45,6 +46,10 @@ export function deploymentByFlux(flux: FluxObject, host = ''): { flux: FluxObjec
     destination: remote ? `${host}>${remote}` : host,
     deployerNamespace: namespace,
     provides: listAnnotation(document.body, PROVIDES),
+    ignoredDifferences: list(spec.ignore ?? spec.driftDetection?.ignore).map((rule) => ({
+      ...record(rule?.target),
+      jsonPointers: rule?.paths,
+    })),
   };
   // A Kustomization's targetNamespace is no default: Kustomize writes it into every object.
   if (kind === 'Kustomization')
@@ -91,8 +96,38 @@ export function deployedBy(objects: ObjectIndex, resource: Resource): Document[]
   return units.flatMap((unit) => (destinationOf(unit) === destinationOf(holder!) ? unit.documents : []));
 }
 
-/** Whether all that an Application deploys is known, so that no name need say what it brings. */
+/** A repository has many clusters, and each asks about all its units. */
+const OF_FLUX = new WeakMap<Platform, Map<string, Unit[]>>();
+
+/** The unit that was made of a Kustomization or a HelmRelease. Undefined for any other object, or if nothing followed it. */
+export function unitOfFlux({ platform }: ObjectIndex, resource: Resource): Unit | undefined {
+  if (!isFluxObject(resource.body)) return undefined;
+  if (!OF_FLUX.has(platform)) {
+    const units = platform.units.filter(({ flux }) => flux);
+    OF_FLUX.set(
+      platform,
+      groupBy(units, ({ flux }) => fluxKeyOf(flux!)),
+    );
+  }
+  const [holder, namesakes] = [
+    platform.unitOf(resource),
+    OF_FLUX.get(platform)!.get(fluxKeyOf(fluxObjectOf(resource))),
+  ];
+  // The first Kustomization holds itself, and two may hold one.
+  const isBeside = ({ root }: Unit): boolean => root !== undefined && root === holder?.root;
+  return namesakes?.find(({ parent }) => parent?.name === holder?.name) ?? namesakes?.find(isBeside);
+}
+
+/** Whether the repository shows how Flux starts in a unit's cluster, and so all that Flux deploys there. */
+export function isKnownFromStart(unit: Unit): boolean {
+  return lineageOf(unit)[0].flux !== undefined;
+}
+
+/** Whether all that the object deploys is known, so that no name need say what it brings. */
 export function isReadWhole(objects: ObjectIndex, resource: Resource): boolean {
+  const own = unitOfFlux(objects, resource);
+  if (own) return !deploysUnread(own);
+  if (annotationOf(resource.body, FLUX_ROOT) !== undefined) return true;
   const units = resource.kind === 'Application' ? objects.view(childUnits).get(resource) : undefined;
   return !!units?.length && !units.some(deploysUnread);
 }

@@ -89,9 +89,9 @@ export function ofUnits(objects: ObjectIndex): { byPattern: Map<string, Unit[]>;
     for (const pattern of new Set(kinds)) appendTo(byPattern, pattern, unit);
     if (sync?.createsNamespace) appendTo(byPattern, `Namespace ${sync.namespace}`, unit);
   }
-  const homes = new Set(
-    objects.units.flatMap(({ sync }) => (sync?.destination === '' && sync.deployerNamespace) || []),
-  );
+  // Flux's objects lie in any namespace, and only those that it did not apply itself show that theirs is there.
+  const atHome = objects.units.filter(({ sync, flux, parent }) => sync?.destination === '' && !(flux && parent?.flux));
+  const homes = new Set(atHome.flatMap(({ sync }) => sync!.deployerNamespace || []));
   return { byPattern, homes, unread: unreadUnits(objects) };
 }
 
@@ -113,8 +113,8 @@ export function resolve(objects: ObjectIndex, target: Address & Partial<Referenc
   const makingUnits = kind === 'Namespace' ? (byPattern.get(`Namespace ${name}`) ?? NONE) : NONE;
   // A source that was not read is taken to stay in its destination namespace. A set's Applications may go to any.
   const isAnywhere = objects.isClusterScoped(group, kind) || namespace === '';
-  const mayHave = ({ sync, complete }: Unit): boolean =>
-    isAnywhere || complete || !sync?.namespace || sync.namespace === namespace;
+  const mayHave = ({ sync, complete, flux }: Unit): boolean =>
+    isAnywhere || complete || (sync?.namespace || flux?.spec.targetNamespace || namespace) === namespace;
   const found = resolution(
     targetOf(objects, target),
     makers,

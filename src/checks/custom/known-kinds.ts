@@ -8,7 +8,7 @@ import { KNOWN_GROUPS, knownKindsOf } from '../../schema/known';
 import { isLasting } from '../../schema/known/lasting';
 import { slipOf, Stray, straysIn } from '../../schema/known/strays';
 import { Check } from '../check';
-import { isPatchedByFlux } from '../flux-completion';
+import { mayBePatchedByFlux } from './flux-patches';
 import { hasOnlyMetadata, isPartial, partialNote } from '../objects/partial';
 
 const IF_OTHER = 'If your cluster has another version of the CRD, save it with "cdk8s-waves crds"';
@@ -58,6 +58,16 @@ function fixOf({ meant, isMisplaced }: Stray): string {
   return isMisplaced ? `move it to ${meant}` : `did you mean ${meant}?`;
 }
 
+/** The Flux Operator adds its own kinds to those that an Alert or a Receiver may name. */
+function isOfFluxOperator({ group, body }: Resource, field: string): boolean {
+  const [, key, position] = /^spec\.(eventSources|resources)\[(\d+)\]\.kind$/.exec(field) ?? [];
+  return (
+    group === 'notification.toolkit.fluxcd.io' &&
+    !!key &&
+    /^(FluxInstance|ResourceSet)/.test(body.spec[key][position].kind)
+  );
+}
+
 function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): Finding[] {
   const { body, group, kind } = resource;
   if (!schema.openApi) return unknownVersion(resource);
@@ -66,9 +76,11 @@ function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): 
   const meant = new Set(
     strays.map(({ field, meant = '', isMisplaced }) => (isMisplaced ? meant : field.replace(/[^.]*$/, () => meant))),
   );
-  const invalid = validate(body, schema).invalid.filter(({ field }) => !meant.has(field));
+  const invalid = validate(body, schema).invalid.filter(
+    ({ field }) => !meant.has(field) && !isOfFluxOperator(resource, field),
+  );
   const isPart = isPartial(objects, resource, invalid);
-  const mayBeCompleted = (): boolean => hasOnlyMetadata(resource) || isPatchedByFlux(objects, kind);
+  const mayBeCompleted = (): boolean => hasOnlyMetadata(resource) || mayBePatchedByFlux(objects, resource);
   return [
     ...(isPart ? [partialNote(resource, 'schema-violation', invalid)] : []),
     ...strays.map((stray) => {
@@ -76,7 +88,7 @@ function inspect(objects: ObjectIndex, resource: Resource, schema: KindSchema): 
       return report(resource, stray.isMistake, 'unknown-field', violation);
     }),
     ...invalid
-      .filter(({ isMissing, field }) => !(isMissing && (isPart || isPatchedByFlux(objects, kind, field))))
+      .filter(({ isMissing, field }) => !(isMissing && (isPart || mayBePatchedByFlux(objects, resource, field))))
       .map((violation) => {
         const isMistake = isLasting(group, kind, violation) && !(violation.isMissing && mayBeCompleted());
         return report(resource, isMistake, 'schema-violation', violation);

@@ -59,7 +59,7 @@ export function crdNotYetInstalled(timeline: Timeline): Finding[] {
       const lead = timeline.stepOf(resource) - timeline.stepOf(first);
       // The dry run comes before the race, and has a finding of its own.
       const isTold = !!repositoryUnitOf(objects, resource) && failsDryRun(objects, resource);
-      return lead < 0 || (lead === 0 && !isTold && mayLoseRace(objects, resource, first));
+      return lead < 0 || (lead === 0 && !isTold && mayLoseRace(objects, resource));
     };
     return runTimeKind.resources.filter(isTooEarly).map((user) => ({
       ...warningAt(user, 'needs-later-object', `${timeline.describe(user)} may be rejected: ${source}`, fix),

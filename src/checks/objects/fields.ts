@@ -12,6 +12,7 @@ import { Verdict, Violation } from '../../schema/kind-schema';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
 import { hasOnlyMetadata, isPartial, partialNote } from './partial';
+import { fluxObjectAbove } from '../under-flux';
 
 function findingOf(resource: Resource, id: FindingId, { field, problem, fix, value, isInDoubt }: Violation): Finding {
   const cause = `${field ? `${field} of ` : ''}${labelOf(resource)} ${problem}`;
@@ -57,15 +58,22 @@ function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor 
 
 /** Client-side apply lets a list repeat an entry, so charts do, mostly to override a variable. */
 function repeatOf(objects: ObjectIndex, resource: Resource, { problem, fix, ...rest }: Violation): Finding {
-  const isInDoubt = applyMethodOf(objects, resource) !== 'server-side';
+  const flux = fluxObjectAbove(objects, resource);
+  // helm-controller applies on the server by default only since Flux 2.8, and only a release that it installs anew.
+  const mayBeOld = flux?.kind === 'HelmRelease' && flux.spec.install?.serverSideApply !== true;
+  const isInDoubt = mayBeOld || applyMethodOf(objects, resource) !== 'server-side';
+  const who = flux
+    ? 'Flux is server-side'
+    : 'cdk8s-waves apply and Flux are server-side, and so is Argo CD with ServerSideApply=true';
   const finding = findingOf(resource, 'repeated-entry', {
     ...rest,
     problem: `${problem}, which server-side apply rejects`,
-    fix: `${fix} of them: cdk8s-waves apply and Flux are server-side, and so is Argo CD with ServerSideApply=true`,
+    fix: `${fix} of them: ${who}`,
     isInDoubt,
   });
   // An Application says how it applies. Elsewhere that is a guess.
-  return isInDoubt && objects.platform.unitOf(resource)?.application ? { ...finding, severity: 'info' } : finding;
+  const isKnown = objects.platform.unitOf(resource)?.application || flux?.spec.install?.serverSideApply === false;
+  return isInDoubt && isKnown ? { ...finding, severity: 'info' } : finding;
 }
 
 function findingsOf(objects: ObjectIndex, resource: Resource, { unknown, invalid, repeated }: Verdict): Finding[] {

@@ -113,9 +113,7 @@ export function brokenNeeds(timeline: Timeline): Need[] {
 /** What a pre-upgrade hook lacks on a first install has a finding of its own. */
 export function needsLaterObject(timeline: Timeline): Finding[] {
   const isHarmlessRace = ({ before, after, hazard }: Need): boolean =>
-    !!hazard.guess &&
-    timeline.stepOf(before) === timeline.stepOf(after) &&
-    !mayLoseRace(timeline.objects, after, before);
+    !!hazard.guess && timeline.stepOf(before) === timeline.stepOf(after) && !mayLoseRace(timeline.objects, after);
   return brokenNeeds(timeline)
     .filter((need) => !isPlacedForUpgrades(timeline.objects, need.after) && !isHarmlessRace(need))
     .map((need) => report(need, timeline));

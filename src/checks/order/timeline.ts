@@ -1,5 +1,5 @@
+import { strictestFor } from '../../deployers/apply';
 import { Position, stepAt } from '../../deployers/deployer';
-import { FLUX_SYNC } from '../../deployers/flux/sync';
 import { isWaveAwaited, tasksOfSync } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
@@ -143,8 +143,8 @@ export class Timeline {
 /** One for each line of waves in the cluster. */
 export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
   const [{ platform }, byLine] = [objects, objects.view(syncs)];
-  // The order of a chart that a FluxSync has taken is in its Kustomizations, which are made from the edges.
-  const isFollowed = (unit?: Unit): boolean => !unit?.isUmbrella && unit?.deployer !== FLUX_SYNC;
+  // Flux's order is in its Kustomizations. Those of a repository have checks of their own, and ours come from the edges.
+  const isFollowed = (unit?: Unit): boolean => !unit?.isUmbrella && strictestFor(unit?.deployer).hasWaves;
   const lines = [...byLine].filter(([, [first]]) => isFollowed(platform.unitOf(first)));
   if (byLine.size < 2) return lines.map(([, members]) => new Timeline(objects, members, edges));
   const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));

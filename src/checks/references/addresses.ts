@@ -25,7 +25,8 @@ function judge(objects: ObjectIndex, from: Resource, { name, namespace, service,
   const resolution = resolve(objects, target);
   if (isMet(resolution) || resolution.status === 'unknown') return [];
   // In a namespace of which the input has nothing, anything may be.
-  const isAtHand = objects.find('', 'Namespace', '', namespace) ?? objects.platform.unitOf(from)?.application;
+  const { application, flux } = objects.platform.unitOf(from) ?? {};
+  const isAtHand = objects.find('', 'Namespace', '', namespace) ?? application ?? flux;
   const meant = slipFor(objects, target) ?? (isAtHand && soleNamesakeOf(objects, target));
   if (!meant || isMadeUnseen(objects, target) || mayBeMadeUnseen(objects, target, from)) return [];
   const cause = `${labelOf(from)} calls ${address}, and the input defines no such Service`;

@@ -3,6 +3,7 @@ import { getOrInsert, text } from '../../manifest/json';
 import { isBuiltInNamespace } from '../../manifest/kinds';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
+import { isKnownFromStart, unitOfFlux } from '../../model/child-units';
 import {
   hasUnknownMaker,
   heldElsewhere,
@@ -73,29 +74,12 @@ function asWritten(reference: Reference): Reference {
   return { ...reference, name: text(holder?.name), namespace: text(holder?.namespace) || from.namespace };
 }
 
-/** A view: as `namespace/name`, the HelmReleases of every layer, since Flux's layers are checked apart. */
-function fluxReleases({ platform }: ObjectIndex): Set<string> {
-  const releases = platform.units.flatMap(({ documents }) =>
-    documents.filter(({ body }) => body.kind === 'HelmRelease'),
-  );
-  return new Set(
-    releases.map(({ body }) => `${body.spec?.targetNamespace ?? body.metadata?.namespace}/${body.metadata?.name}`),
-  );
-}
-
-/** A chart, and an operator that it installs, start the names of their Services with that of the release. */
-function isNamedAfterRelease(objects: ObjectIndex, { kind, namespace, name }: Reference): boolean {
-  const isRelease = (_: string, at: number, words: string[]): boolean =>
-    objects.view(fluxReleases).has(`${namespace}/${words.slice(0, at + 1).join('-')}`);
-  return kind === 'Service' && name.split('-').some(isRelease);
-}
-
 /** Whether the repository that was read is all that deploys such an object, so that its absence is evidence itself. */
 function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread }: Resolution): boolean {
   const { from, relation, kind, namespace, name } = reference;
   const unit = objects.platform.unitOf(from);
   if (unit?.source === undefined || unit.spare || !unit.complete || relation === 'subject') return false;
-  if (unit.application && objects.view(heldElsewhere).has(`${kind}/${name}`)) return false;
+  if ((unit.application || unit.flux) && objects.view(heldElsewhere).has(`${kind}/${name}`)) return false;
   if (KEPT_TOGETHER.test(kind)) {
     // A chart makes one of these only where its values ask for it.
     const isAsked = objects
@@ -107,8 +91,11 @@ function isAllRead(objects: ObjectIndex, reference: Reference, { status, unread 
   }
   if (!KEPT_IN_GIT.test(kind) || status !== 'missing' || namespace !== from.namespace) return false;
   if (isBuiltInNamespace(namespace) || namespace.startsWith('openshift')) return false;
-  if (!unit.application && isNamedAfterRelease(objects, reference)) return false;
-  const isDeployed = unit.application || objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
+  if (!unit.application && objects.view(heldElsewhere).has(`anything in ${namespace}`)) return false;
+  const isDeployed =
+    unit.application ||
+    (unit.flux && isKnownFromStart(unit)) ||
+    objects.find('', 'Namespace', '', namespace)?.unit === unit.name;
   return (
     Boolean(isDeployed) && !mayBeMadeUnseen(objects, reference, from) && !hasUnknownMaker(objects, reference, from)
   );
@@ -144,6 +131,8 @@ export const danglingReferences: Check = ({ objects }) => {
   allReferences(objects, ...RELATIONS).forEach((reference) => {
     if (targetOf(objects, reference) || !isJudged(reference)) return;
     const { from, kind, namespace, name } = reference;
+    // The checks of Flux know more about those.
+    if (unitOfFlux(objects, from)) return;
     const seen = getOrInsert(judged, from, () => new Set());
     const finding = seen.size < seen.add(`${kind}/${namespace}/${name}`).size && danglingFinding(objects, reference);
     if (finding) findings.push(finding);

@@ -6,6 +6,7 @@ import { labelOf, Resource } from '../../manifest/resource';
 import { suggest } from '../../manifest/spelling';
 import { isApplied } from '../../model/applied';
 import { GATEWAY_API } from '../../model/ecosystems/gateways';
+import { isKnownFromStart } from '../../model/child-units';
 import { heldElsewhere } from '../../model/guesses/unseen-makers';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
@@ -101,9 +102,9 @@ function withoutGrant(objects: ObjectIndex, reference: Reference): Finding[] {
   // The grant lies beside the target, so it may be wherever that is.
   const grant = { group: GATEWAY_API, kind: 'ReferenceGrant', namespace, name: '' };
   const unit = objects.platform.unitOf(from);
-  const isRead = isMet(resolve(objects, reference)) || unit?.application;
+  const isRead = isMet(resolve(objects, reference)) || unit?.application || (unit?.flux && isKnownFromStart(unit));
   const isHidden =
-    (unit?.application && objects.view(heldElsewhere).has(`${grant.kind} in ${namespace}`)) ||
+    ((unit?.application || unit?.flux) && objects.view(heldElsewhere).has(`${grant.kind} in ${namespace}`)) ||
     resolve(objects, grant).unread.some(({ unreadCharts }) => !unreadCharts?.length);
   if (!isRead || isHidden || ![namespace, from.namespace].every(isLiteral)) return [];
   const cause = `${labelOf(from)} may not use ${labelOf(reference)}, since no ReferenceGrant in ${namespace} allows it`;

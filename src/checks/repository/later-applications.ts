@@ -24,13 +24,13 @@ import { namespaceReferences } from '../../model/references';
 import { stallsOf } from '../../plan/stalls';
 
 /** A namespace or a kind that a unit needs, with the first object that does. */
-interface Need {
+export interface Need {
   readonly unit: Unit;
   readonly resource: Resource;
   readonly isKind: boolean;
 }
 
-interface Provider {
+export interface Provider {
   readonly unit: Unit;
   /** Undefined for what the Application brings as a whole. */
   readonly body?: KubeObject;
@@ -38,14 +38,14 @@ interface Provider {
   readonly guessed?: boolean;
 }
 
-function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace }, isKind }: Need): Resolution {
+export function resolveNeed(objects: ObjectIndex, { resource: { group, kind, namespace }, isKind }: Need): Resolution {
   return isKind
     ? resolveKind(objects, group, kind)
     : resolve(objects, { group: '', kind: 'Namespace', namespace: '', name: namespace });
 }
 
 /** An Application counts as the unit that it deploys, and not as an object of its parent. */
-function providersOf(objects: ObjectIndex, need: Need): Provider[] {
+export function providersOf(objects: ObjectIndex, need: Need): Provider[] {
   const { status, mayBeThere, object, makers, makingUnits } = resolveNeed(objects, need);
   if (status === 'built-in' || mayBeThere) return [];
   const { group, kind } = need.resource;
@@ -66,7 +66,7 @@ function providersOf(objects: ObjectIndex, need: Need): Provider[] {
 }
 
 /** For each unit, the first object that needs each kind and each namespace. */
-function needsIn(objects: ObjectIndex): Need[] {
+export function needsIn(objects: ObjectIndex): Need[] {
   const installed = new Set(
     objects.platform.crds.filter(({ body }) => !isSavedCrd(body)).map(({ body }) => nameOf(body)),
   );

@@ -8,6 +8,7 @@ import { installsServing, TraefikInstall } from '../../model/routes/traefik-inst
 import { TRAEFIK_GROUP, traefikObjects } from '../../model/routes/traefik-references';
 import { workloads } from '../../model/workloads';
 import { Check } from '../check';
+import { fluxObjectAbove } from '../under-flux';
 
 /** One with `ipStrategy` reads a header in place of the connection's address. */
 function judgesConnection({ body: { spec } }: Resource): boolean {
@@ -47,7 +48,8 @@ export const hiddenClients: Check = ({ objects }) => {
     const cause =
       `${labelOf(allowList)} is an allow-list, but behind ${labelOf(services[0]!)} Traefik sees the address of a node, ` +
       'which locks everyone out or lets everyone in';
-    const fix = 'give that Service externalTrafficPolicy: Local, which is preserveClientAddress on a Traefik construct';
+    const inCode = fluxObjectAbove(objects, allowList) ? '' : ', which is preserveClientAddress on a Traefik construct';
+    const fix = `give that Service externalTrafficPolicy: Local${inCode}`;
     findings.set(allowList, errorAt(allowList, 'client-address-not-preserved', cause, fix));
   }
   return [...findings.values()];

@@ -2,6 +2,7 @@ import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
 import { defaultClasses } from '../../model/candidates';
 import { Check } from '../check';
+import { fluxObjectAbove } from '../under-flux';
 
 /** Kubernetes gives a new Ingress the newest default, so a route that was meant to be private may become public. */
 export const severalDefaultClasses: Check = ({ objects }) => {
@@ -15,8 +16,8 @@ export const severalDefaultClasses: Check = ({ objects }) => {
         'several-default-classes',
         `${labelOf(each)} is a default class, and so is ${labelOf(first)}, ` +
           'so an Ingress with no class gets whichever was created last',
-        'keep ingressclass.kubernetes.io/is-default-class on one of them; on a Traefik construct, ' +
-          'set defaultClass: false',
+        'keep ingressclass.kubernetes.io/is-default-class on one of them' +
+          (fluxObjectAbove(objects, each) ? '' : '; on a Traefik construct, set defaultClass: false'),
       ),
     );
 };

@@ -30,6 +30,7 @@ import {
 import { Check } from '../check';
 import { describeRoute } from './describe';
 import { fallbackOf } from './open-neighbour';
+import { fluxObjectAbove } from '../under-flux';
 
 type Kind = 'Middleware' | 'TLSOption';
 
@@ -186,7 +187,9 @@ function externalNames(
         'external-name-backend',
         `${labelOf(route)} routes to ${labelOf(service)}, an ExternalName, ` +
           'for which Traefik answers 404 unless it is told otherwise',
-        'set allowExternalNames on a Traefik construct, or allowExternalNameServices on the provider of another',
+        fluxObjectAbove(objects, route)
+          ? "set allowExternalNameServices on Traefik's provider"
+          : 'set allowExternalNames on a Traefik construct, or allowExternalNameServices on the provider of another',
       ),
     );
 }

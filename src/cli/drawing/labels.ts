@@ -84,9 +84,15 @@ export function boxLabel(box: Box): string {
   );
 }
 
-/** The reason of the most telling link, and how many other reasons the arrow stands for. */
-export function arrowLabel(links: readonly Link[]): string {
-  const reasons = [...new Set(links.toSorted((a, b) => rankOf(a.after) - rankOf(b.after)).map(({ reason }) => reason))];
+/** The first reason, and how many others the arrow stands for. */
+export function reasonLabel(reasons: readonly string[]): string {
   const others = reasons.length > 1 ? [`<i>and ${reasons.length - 1} more</i>`] : [];
   return [...wrapText(reasons[0], REASON_WIDTH, MAX_REASON_LINES).map(escapeText), ...others].join('<br/>') || ' ';
+}
+
+/** The same, with the reason of the most telling link first. */
+export function arrowLabel(links: readonly Link[]): string {
+  return reasonLabel([
+    ...new Set(links.toSorted((a, b) => rankOf(a.after) - rankOf(b.after)).map(({ reason }) => reason)),
+  ]);
 }

@@ -13,11 +13,15 @@ function arrowsBetweenCharts({ order }: PlatformPlan, idOf: (resource: Resource)
     });
 }
 
-/** A flowchart with a row for each wave, and an arrow for each reason to wait. */
-export function toMermaid(whole: PlatformPlan): string {
+export function flowchart(lines: readonly string[]): string {
+  return `${['%%{init: {"flowchart": {"wrappingWidth": 400}}}%%', 'flowchart TB', ...lines].join('\n')}\n`;
+}
+
+/** A row for each wave, and an arrow for each reason to wait. */
+export function wavesAsMermaid(whole: PlatformPlan): string[] {
   const charts = whole.order.stages.flat();
   const boxOf = new Map<unknown, Box>();
-  const lines = ['%%{init: {"flowchart": {"wrappingWidth": 400}}}%%', 'flowchart TB'];
+  const lines: string[] = [];
   const ids = new Map<Box, string>();
   const lastBoxOf = new Map<string | undefined, Box>();
 
@@ -59,5 +63,5 @@ export function toMermaid(whole: PlatformPlan): string {
       `  class ${gates.join(',')},legend gate`,
     );
   }
-  return `${lines.join('\n')}\n`;
+  return lines;
 }

@@ -10,6 +10,7 @@ export const NEVER_PRUNE: Mark = [`${PREFIX}prune`, 'disabled'];
 export const NEVER_RECONCILE: Mark = [`${PREFIX}reconcile`, 'disabled'];
 export const IGNORE: Mark = [`${PREFIX}ssa`, 'Ignore'];
 export const IF_NOT_PRESENT: Mark = [`${PREFIX}ssa`, 'IfNotPresent'];
+export const MERGE: Mark = [`${PREFIX}ssa`, 'Merge'];
 export const FORCE: Mark = [`${PREFIX}force`, 'enabled'];
 
 /** The labels that name the one Kustomization that may prune an object. */

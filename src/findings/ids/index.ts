@@ -2,6 +2,7 @@ import { CLUSTER_IDS } from './cluster';
 import { CONSTRUCT_IDS } from './constructs';
 import { CUSTOM_IDS } from './custom';
 import { FILE_IDS } from './files';
+import { FLUX_CHECK_IDS } from './flux-checks';
 import { FLUX_SYNC_IDS } from './flux-sync';
 import { FLUX_READING_IDS } from './flux-reading';
 import { OBJECT_IDS } from './objects';
@@ -46,6 +47,7 @@ export const FINDING_IDS = [
   ...OBJECT_IDS,
   ...REFERENCE_IDS,
   ...ORDER_IDS,
+  ...FLUX_CHECK_IDS,
   ...POD_IDS,
   ...ROUTE_IDS,
   ...CLUSTER_IDS,

@@ -31,7 +31,14 @@ const TOOL_SETTINGS = new RegExp(`^apiVersion: *["']?(${TOOL_GROUPS})/|^kind: *C
 const NOT_AT_TOP = "settings are read only at the repository's top, or from --settings";
 /** A chart that a helmfile or an Ansible task installs. */
 const INSTALLED_CHART = /^[ -]*chart(?:_ref)?: *["']?(?:[^\s"']*\/)?([\w.-]+)/gm;
+/** A release of a helmfile, whose chart a template may give. */
+const INSTALLED_RELEASE = /^ {0,2}- name: *["']?([\w.-]+)/gm;
 export const CHART_PARTS = ['templates', 'charts', 'crds'];
+
+function installedBy(text: string): string[] {
+  const [, releases = ''] = text.split(/^releases:/m);
+  return [...text.matchAll(INSTALLED_CHART), ...releases.matchAll(INSTALLED_RELEASE)].map(([, name]) => name);
+}
 
 export function looksLikeManifest(file: string, text: string): boolean {
   // The settings of kind, kubeadm and the like have a kind and no metadata.
@@ -133,7 +140,7 @@ export class RepositoryScan {
     if (mentionsFluxStart(text)) this.withFluxStart.push(file);
     if (!looksLikeManifest(file, text)) {
       if (/^releases:|^ *chart_ref:/m.test(text) && !isExample(this.repository.belowStart(file)))
-        for (const [, name] of text.matchAll(INSTALLED_CHART)) this.bootstrapCharts.push(name);
+        this.bootstrapCharts.push(...installedBy(text));
       return;
     }
     this.manifests.push(file);

@@ -1,4 +1,4 @@
-// From fluxcd/helm-controller: api/v2. The groups are those of the flux2 chart in fluxcd-community/helm-charts.
+// From fluxcd/helm-controller: api/v2, and fluxcd/source-watcher. The groups are those of the flux2 chart in fluxcd-community/helm-charts.
 import { RelatedObject } from '../facts';
 import { chart, Ecosystem, KnownKind, named, referenced } from './ecosystem';
 
@@ -38,6 +38,10 @@ export const flux: Ecosystem = {
       kind: KUSTOMIZATION,
       installs: "$(spec.path|'.')",
       needs: [source('spec.sourceRef'), referenced(KUSTOMIZATION, 'spec.dependsOn')],
+    },
+    {
+      kind: 'source.extensions.fluxcd.io/ArtifactGenerator',
+      makes: named('source.toolkit.fluxcd.io/ExternalArtifact', '$(spec.artifacts.name)'),
     },
   ],
   charts: [

@@ -1,5 +1,7 @@
 import { appendTo } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
+import { isReadWhole } from '../child-units';
+import { isFluxObject } from '../flux';
 import { automaticReleases, described, Described, knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { crdCreators } from '../operators';
@@ -30,11 +32,15 @@ function isShortFor(name: string, group: string, kind: string): boolean {
 /** What installs a chart or a folder that we have no facts about. An operator package may bring more than we know. */
 function unknownReleases(objects: ObjectIndex): Installer[] {
   const { charts } = objects.view(knowledge);
-  return objects.view(described).flatMap(({ resource, facts }) =>
-    chartsInstalledBy(resource.body, facts)
-      .filter((name) => facts.installsOperators || !charts.has(name))
-      .map((name) => ({ resource, name, bringsCrds: facts.installsOperators ?? OPERATOR_NAME.test(name) })),
-  );
+  const isOpen = ({ resource }: Described): boolean => !(isFluxObject(resource.body) && isReadWhole(objects, resource));
+  return objects
+    .view(described)
+    .filter(isOpen)
+    .flatMap(({ resource, facts }) =>
+      chartsInstalledBy(resource.body, facts)
+        .filter((name) => facts.installsOperators || !charts.has(name))
+        .map((name) => ({ resource, name, bringsCrds: facts.installsOperators ?? OPERATOR_NAME.test(name) })),
+    );
 }
 
 /** A Job that is given the right to create CRDs, and not just every right, or that speaks of them, makes some. */
@@ -63,10 +69,10 @@ export function possibleInstallers(objects: ObjectIndex): Resource[] {
 }
 
 /**
- * The installers whose name or permissions point to a kind, or else all that bring CRDs.
+ * The installers whose name or permissions point to a kind.
  * A well-known kind is usually in the cluster already, so it takes more evidence.
  */
-export function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
+export function likelyProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
   const hints = [kind, ...group.split('.')].map(letters).filter((hint) => !SAYS_NOTHING.test(hint));
   const plural = objects.pluralOf(group, kind);
   const granted = [plural, '*'].flatMap((resource) => whoCan(objects, [], group, resource));
@@ -79,8 +85,16 @@ export function guessedProviders(objects: ObjectIndex, group: string, kind: stri
     const usesKind = users.has(resource) && !(wellKnown && clients.has(resource));
     return wellKnown ? isNamedAlike && (bringsCrds || usesKind) : isNamedAlike || usesKind;
   });
-  const likeliest = alike.length > 0 || wellKnown ? alike : candidates.filter(({ bringsCrds }) => bringsCrds);
-  return likeliest.map(({ resource }) => resource);
+  return resourcesOf(alike);
+}
+
+/** Those, or else all that bring CRDs. */
+export function guessedProviders(objects: ObjectIndex, group: string, kind: string, wellKnown: boolean): Resource[] {
+  const likely = likelyProviders(objects, group, kind, wellKnown);
+  if (likely.length > 0 || wellKnown) return likely;
+  return resourcesOf(
+    objects.view(installers).filter(({ resource, bringsCrds }) => bringsCrds && resource.group !== group),
+  );
 }
 
 const CRD_CHART = /-(crds?|base)$/;

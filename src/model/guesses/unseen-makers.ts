@@ -2,6 +2,7 @@
 import { appendTo, getOrInsert, groupBy, leavesOf, list, record, text } from '../../manifest/json';
 import { isBuiltInGroup } from '../../manifest/kinds';
 import { nameOf, Resource } from '../../manifest/resource';
+import { isKnownFromStart, isReadWhole, unitOfFlux } from '../child-units';
 import { ARGO } from '../ecosystems/argo-cd';
 import { GATEWAY_API } from '../ecosystems/gateways';
 import { customKinds, described, knowledge } from '../knowledge';
@@ -24,7 +25,7 @@ const ALWAYS_THERE: Readonly<Record<string, RegExp>> = {
 
 /** The groups whose kinds make nothing that a manifest would name, beyond what their facts say. */
 const MAKE_NOTHING_MORE =
-  /^(traefik\.|(external-secrets|cert-manager|cilium|networking\.istio)\.io$|bitnami\.com$|route\.openshift\.io$)/;
+  /^(traefik\.|(source|image|notification)\.toolkit\.fluxcd\.io$|(external-secrets|cert-manager|cilium|networking\.istio)\.io$|bitnami\.com$|route\.openshift\.io$)/;
 const ONLY_DESCRIBES =
   /(Route|Policy|Monitor|Rule|Grant|Dashboard|Autoscaler|Application|ApplicationSet|AppProject|Rollout|AnalysisTemplate)$/;
 const ASKS_FOR_COPIES = /"[^"]*(reflect|replicat|kubed|\/sync")[^"]*"?:/;
@@ -42,7 +43,8 @@ export function mentioners(objects: ObjectIndex): Map<string, Mentioner[]> {
   const add = (resource: Mentioner, words: readonly string[]): void => {
     for (const word of new Set(words)) appendTo(byWord, word, resource);
   };
-  for (const resource of objects.view(customKinds).flat()) add(resource, namesIn(leavesOf(resource.body.spec)));
+  for (const resource of objects.view(customKinds).flat())
+    if (!unitOfFlux(objects, resource)?.complete) add(resource, namesIn(leavesOf(resource.body.spec)));
   for (const workload of objects.view(workloads)) add(workload.resource, namesUsedBy(workload));
   // The Application that installs a chart may lie in another cluster, or come from a set.
   for (const { name, sources, namespace = '' } of objects.units.flatMap(({ application }) => application ?? [])) {
@@ -67,10 +69,16 @@ function makersByNamespace(objects: ObjectIndex): Map<string, Makers> {
   const byNamespace = new Map<string, Makers>();
   const of = (namespace: string): Makers =>
     getOrInsert(byNamespace, namespace, () => ({ installs: false, words: new Set(), claims: new Set() }));
-  // `resolve` knows which Applications were read.
+  // `resolve` knows how much was read of an Application, and of what Flux's reader followed.
+  const isOpen = (resource: Resource): boolean =>
+    resource.group !== ARGO && !unitOfFlux(objects, resource) && !isReadWhole(objects, resource);
   for (const release of objects.view(described))
-    if (release.facts.installs && release.resource.group !== ARGO) of(targetNamespaceOf(release)).installs = true;
-  for (const { group, kind, namespace, name } of objects.view(customKinds).flat().filter(mayMake)) {
+    if (release.facts.installs && isOpen(release.resource)) of(targetNamespaceOf(release)).installs = true;
+  const makers = objects
+    .view(customKinds)
+    .flat()
+    .filter((each) => mayMake(each) && !unitOfFlux(objects, each));
+  for (const { group, kind, namespace, name } of makers) {
     of(namespace).words.add(name).add(kind.toLowerCase());
     of(namespace).hasUnknown ||= objects.view(knowledge).ofKind(group, kind).length === 0;
   }
@@ -135,15 +143,20 @@ export function hasUnknownMaker(objects: ObjectIndex, { namespace, name }: Addre
 }
 
 /**
- * What the repository holds outside this cluster's Applications, as `Kind/name` and `Kind in namespace`. It may be
- * applied by hand, or by another root to the same cluster.
+ * What the repository holds outside this cluster's Applications and Flux's units, as `Kind/name` and `Kind in namespace`. It may be
+ * applied by hand, or by another root to the same cluster. A Flux that is known from its start has a cluster to itself.
+ * A HelmRelease that was not read gives `anything in namespace`.
  */
 export function heldElsewhere({ platform, units }: ObjectIndex): Set<string> {
-  const own = new Set(units.flatMap(({ application, name }) => (application ? name : [])));
-  const keysOf = ({ documents, sync }: Unit): string[] =>
-    documents.flatMap(({ body }) => [
+  const own = new Set(units.flatMap(({ application, flux, name }) => (application || flux ? name : [])));
+  const keysOf = ({ documents, sync, flux, complete }: Unit): string[] => [
+    ...documents.flatMap(({ body }) => [
       `${body.kind}/${nameOf(body)}`,
       `${body.kind} in ${body.metadata?.namespace ?? sync?.namespace}`,
-    ]);
-  return new Set(platform.units.filter(({ name }) => !own.has(name)).flatMap(keysOf));
+    ]),
+    ...(flux && !complete ? [`anything in ${sync?.namespace}`] : []),
+  ];
+  return new Set(
+    platform.units.filter((unit) => !own.has(unit.name) && !(unit.flux && isKnownFromStart(unit))).flatMap(keysOf),
+  );
 }

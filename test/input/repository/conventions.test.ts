@@ -24,13 +24,13 @@ const release = (name: string, spec: object) =>
 
 describe('under Flux', () => {
   test.each<[string, string[]]>([
-    ['store-api', []],
+    ['shop', []],
     ['other', ['warning dangling-reference shop/a.yaml']],
-  ])('a release of another layer may make the Service %s', async (name, expected) => {
+  ])('a release of another layer may make a Service, if it is of the namespace %s', async (namespace, expected) => {
     const metadata = { namespace: 'shop' };
-    const rules = [{ backendRefs: [{ name, port: 80 }] }];
+    const rules = [{ backendRefs: [{ name: 'store-api', port: 80 }] }];
     const route = object('gateway.networking.k8s.io/v1', 'HTTPRoute', 'web', { metadata, spec: { rules } });
-    const store = { ...release('store', { interval: '1h' }), metadata: { ...metadata, name: 'store' } };
+    const store = { ...release('store', { interval: '1h' }), metadata: { namespace, name: 'store' } };
     const files = { 'shop/a.yaml': [object('v1', 'Namespace', 'shop'), route], 'store/a.yaml': [store] };
     expect(await foundIn(files)).toEqual(expected);
   });
@@ -40,14 +40,14 @@ describe('under Flux', () => {
     ['other', ['error needs-server-side-apply other/a.yaml']],
   ])('an unused kustomization in the same tree is written for it: %s', async (folder, expected) => {
     const large = { ...configMap('large'), data: { a: 'a'.repeat(300_000) } };
-    const files = { ...layer('./apps/live'), ...app('apps/live', configMap('a')), ...app(folder, large) };
+    const files = { ...layer('./apps/live'), ...app('apps/live', configMap('a', 'default')), ...app(folder, large) };
     expect(await foundIn(files)).toEqual(expected);
   });
 
   test.each<[string, string[]]>([
     ['releases:\n  - name: a\n    chart: oci://example.com/charts/cert-manager\n', []],
     ['- helm:\n    chart_ref: example/cert-manager-crds\n', []],
-    ['releases:\n  - name: a\n    chart: example/other\n', ['warning needs-later-object shop/a.yaml']],
+    ['releases:\n  - name: a\n    chart: example/other\n', ['warning needs-later-layer shop/a.yaml']],
   ])('a chart that starts the cluster has brought its CRDs: %j', async (bootstrap, expected) => {
     const operator = release('cert-manager', { interval: '1h', values: { crds: { enabled: true } } });
     const issuer = object('cert-manager.io/v1', 'ClusterIssuer', 'a', { spec: { selfSigned: {} } });
@@ -73,18 +73,18 @@ test.each([
   ['web', 'error'],
 ])('a kustomization that is still to be filled in, in %s, is an %s', async (folder, severity) => {
   const file = `${folder}/kustomization.yaml`;
-  const files = { ...layer('./shop'), ...app('shop', configMap('a')), [file]: 'namespace: {{ .Name }}\n' };
+  const files = { ...layer('./shop'), ...app('shop', configMap('a', 'default')), [file]: 'namespace: {{ .Name }}\n' };
   expect(await foundIn(files)).toEqual([`${severity} invalid-yaml ${file}`]);
 });
 
 test('the data of tests is not deployed', async () => {
-  const files = { ...layer('./shop'), ...app('shop', configMap('a')), 'tests/data/a.yaml': [BAD] };
+  const files = { ...layer('./shop'), ...app('shop', configMap('a', 'default')), 'tests/data/a.yaml': [BAD] };
   expect(await foundIn(files)).toEqual(['info invalid-label tests/data/a.yaml']);
 });
 
 test('the settings of k0sctl are no object', async () => {
   const settings = 'apiVersion: k0sctl.k0sproject.io/v1beta1\nkind: Cluster\nmetadata:\n  name: a\n  user: admin\n';
-  expect(await foundIn({ ...app('shop', configMap('a')), 'nodes/k0sctl.yaml': settings })).toEqual([]);
+  expect(await foundIn({ ...app('shop', configMap('a', 'default')), 'nodes/k0sctl.yaml': settings })).toEqual([]);
 });
 
 test.each([

@@ -25,7 +25,10 @@ function kustomize(folder: string, from = '.', namespace?: string): string {
         ...body.metadata.annotations,
         'config.kubernetes.io/origin': `path: ${join(from, name)}\n`,
       };
-      return JSON.stringify({ ...body, metadata: { ...body.metadata, namespace: inner, annotations } });
+      return JSON.stringify({
+        ...body,
+        metadata: { ...body.metadata, namespace: inner ?? body.metadata.namespace, annotations },
+      });
     });
   });
   return resources.join('');

@@ -30,7 +30,7 @@ describe('a resource beside what brings its CRD', () => {
   const issuers = (...names: string[]) =>
     names.map((name) => object('cert-manager.io/v1', 'ClusterIssuer', name, { spec: { selfSigned: {} } }));
   const ofOrder = ({ found }: { found: string[] }) =>
-    found.map((each) => each.split(' ')[1]).filter((id) => /later-object|dry-run/.test(id));
+    found.map((each) => each.split(' ')[1]).filter((id) => /later-(object|layer)|dry-run/.test(id));
 
   test.each<[object, number, string[]]>([
     [{}, 0, ['missing-skip-dry-run']],
@@ -53,7 +53,7 @@ describe('a resource beside what brings its CRD', () => {
   });
 
   test.each<[string, Files, string[]]>([
-    ['alone', {}, ['needs-later-object']],
+    ['alone', {}, ['needs-later-layer']],
     ['beside a layer of CRDs that was not read', listing('crds', 'https://example.com/crds.yaml'), []],
   ])('under Flux, %s', async (_, more, expected) => {
     const files = { ...listing('shop', 'a.yaml'), 'shop/a.yaml': [RELEASE, ...issuers('a')], ...more };

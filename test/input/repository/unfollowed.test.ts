@@ -37,7 +37,7 @@ const settings = (size: string) => ({
   'cluster/settings.yaml': [{ ...configMap('settings'), data: { size, 'values.yaml': `size: ${size}` } }],
 });
 const FROM = [{ kind: 'ConfigMap', name: 'settings' }];
-const APPS = { 'apps/a.yaml': claimOf('2Gi'), 'other/a.yaml': [configMap('other')] };
+const APPS = { 'apps/a.yaml': claimOf('2Gi'), 'other/a.yaml': [configMap('other', 'default')] };
 const DB = chart('db', { 'templates/a.yaml': [configMap('db')], 'values.yaml': 'size: 1' });
 const TEMPLATE = { 'db/templates/a.yaml': [{ ...configMap('db'), data: { a: 'b' } }] };
 const PROD = { ...DB, 'db/values-prod.yaml': 'size: 20' };
@@ -117,7 +117,7 @@ describe.each<[string, Files, Changes, string]>([
 
 test.each<[string, Files, Changes]>([
   ["Flux's timing", flux(), flux({ interval: '5m', path: 'apps/', dependsOn: [], wait: true })],
-  ['a file that Flux applies', flux(), { 'apps/b.yaml': [configMap('b')] }],
+  ['a file that Flux applies', flux(), { 'apps/b.yaml': [configMap('b', 'default')] }],
   ['a new Kustomization of a folder that is read', flux(), flux({ path: './other' }, 'other')],
   ['values that an Application starts to name', { ...PROD, ...installing() }, installing('values-prod.yaml')],
   ['values that it names', { ...PROD, ...installing('values-prod.yaml') }, { 'db/values-prod.yaml': 'size: 5' }],

@@ -1,0 +1,120 @@
+// What a Kustomization or a HelmRelease that was not read may bring, by its names and values.
+import { leavesOf, list, text } from '../../manifest/json';
+import { knowledge } from '../knowledge';
+import { ObjectIndex } from '../object-index';
+import { kindsOfChart } from '../provided-kinds';
+import { Address } from '../references/reference';
+import { lineageOf, Unit } from '../unit';
+
+/** How likely it is that something unseen has an object. */
+export type Chance = 'none' | 'slight' | 'real';
+
+export function greatest(chances: readonly Chance[]): Chance {
+  return chances.includes('real') ? 'real' : chances.includes('slight') ? 'slight' : 'none';
+}
+
+const CRDS = /^crds?$/;
+const SAYS_NOTHING =
+  /^(crds?|bootstrap|clusters?|common|core|base|bases|infra|infrastructure|platform|all|config|deploy|apps?|kubernetes|k8s|flux|io|com|helm|charts?|operator)$/;
+
+function wordsIn(...names: unknown[]): string[] {
+  return names.flatMap(
+    (name) =>
+      text(name)
+        .toLowerCase()
+        .match(/[a-z][a-z0-9]*/g) ?? [],
+  );
+}
+
+function wordsOf({ name, flux, unreadCharts = [] }: Unit): string[] {
+  return wordsIn(flux?.name ?? name, flux?.spec.path, ...unreadCharts.map((chart) => chart.split('/').at(-1)));
+}
+
+function isForCrds(unit: Unit): boolean {
+  return wordsOf(unit).some((word) => CRDS.test(word));
+}
+
+/** Of one of Flux's own objects. Few charts make any, and a layer that is read in part lacks another project's files. */
+export function chanceOfFluxObject(unit: Unit, { kind, name }: Address): Chance {
+  const { flux, documents } = unit;
+  if (flux?.kind === 'HelmRelease') {
+    const values = leavesOf(flux.spec.values).join('\n');
+    const isForFlux = wordsOf(unit).some((word) => word.startsWith('flux'));
+    const isNamed = values.includes(name) || (isForFlux && [flux.name, 'flux-system'].includes(name));
+    return isNamed && (isForFlux || values.includes(kind)) ? 'real' : 'none';
+  }
+  if (isForCrds(unit) || flux?.spec.sourceRef?.name === 'flux-manifests') return 'none';
+  return documents.length > 0 ? 'slight' : 'real';
+}
+
+/** A chart makes no namespace but its own, as a rule. */
+export function chanceOfNamespace(unit: Unit, name: string): Chance {
+  const { flux, sync } = unit;
+  if (flux?.kind !== 'HelmRelease') {
+    if (isForCrds(unit) || (flux?.spec.targetNamespace || name) !== name) return 'none';
+    return 'real';
+  }
+  const values = JSON.stringify(flux.spec.values ?? {});
+  if (
+    /"(create\w*namespaces?|namespaces?\w*create)":true|"namespaces?":\{[^}]*"create":true|"kind":"Namespace"/i.test(
+      values,
+    )
+  )
+    return sync?.namespace === name || values.includes(name) ? 'real' : 'none';
+  return sync?.namespace === name && flux.namespace !== name ? 'slight' : 'none';
+}
+
+/**
+ * Of a CRD, where no fact says that it brings that.
+ * @param project names of the kind, and of what else brings it
+ */
+export function chanceOfCrd(objects: ObjectIndex, unit: Unit, project: readonly string[]): Chance {
+  if (
+    unit.unreadCharts?.length &&
+    unit.unreadCharts.every((chart) => kindsOfChart(knowledge(objects), chart).length > 0)
+  )
+    return 'none';
+  const telling = wordsOf(unit).filter((word) => !SAYS_NOTHING.test(word));
+  const isOfProject = wordsIn(...project).some((word) => telling.includes(word));
+  const isGeneral = wordsIn(unit.flux?.name ?? unit.name).every((word) => SAYS_NOTHING.test(word));
+  return isForCrds(unit) && (isOfProject || isGeneral) ? 'real' : 'slight';
+}
+
+/** Whether the cluster starts out with the chart of this release, or with one of its project's CRDs. */
+export function isBootstrapped(unit: Unit): boolean {
+  const charts = lineageOf(unit).flatMap(({ bootstrapCharts = [] }) => bootstrapCharts);
+  const names = [text(unit.flux?.name), ...(unit.unreadCharts ?? []).map((chart) => chart.split('/').at(-1)!)];
+  const words = names.flatMap((each) => each.split('-'));
+  return charts.some(
+    (chart) => names.includes(chart) || (/-crds?$/.test(chart) && words.includes(chart.split('-')[0])),
+  );
+}
+
+/** Many charts have a switch for their CRDs. */
+export function leavesOutCrds({ flux }: Unit): boolean {
+  const { installCRDs, crds } = flux?.spec.values ?? {};
+  const switches = [installCRDs, crds?.enabled, crds?.install, crds?.create].filter(
+    (each) => typeof each === 'boolean',
+  );
+  return switches.length > 0 ? !switches.includes(true) : flux?.spec.install?.crds === 'Skip';
+}
+
+/** A view: as text, the templates from which the Flux Operator, kro or Kyverno make objects. */
+function templates(objects: ObjectIndex): string {
+  const kinds = [
+    ['fluxcd.controlplane.io', 'ResourceSet'],
+    ['kro.run', 'ResourceGraphDefinition'],
+    ['templates.weave.works', 'GitOpsSet'],
+  ];
+  const rules = objects
+    .ofKind('kyverno.io', 'ClusterPolicy')
+    .flatMap(({ body }) => list(body.spec?.rules).map((rule) => rule?.generate));
+  return JSON.stringify([
+    kinds.flatMap(([group, kind]) => objects.ofKind(group, kind).map(({ body }) => body.spec)),
+    rules,
+  ]);
+}
+
+export function mayBeGenerated(objects: ObjectIndex, kind: string): boolean {
+  return /^\w+$/.test(kind) && new RegExp(`kind\\W{1,4}${kind}\\b`).test(objects.view(templates));
+}
