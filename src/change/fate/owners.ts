@@ -368,7 +368,7 @@ export class Owners {
     if (!project) return fates;
     return [
       refused(`its deletion hangs, since AppProject ${text(body.spec?.project)} goes first`),
-      deletedByHand('it is deleted once the project is back'),
+      { ...DELETED, because: 'it is deleted if Argo CD is quicker, or once the project is back' },
     ];
   }
 }

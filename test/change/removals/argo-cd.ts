@@ -87,12 +87,18 @@ function project(name: string, metadata: object = {}, namespace = '*') {
   });
 }
 
-const withProject = (metadata?: object) => (isNew: boolean, namespace: string) =>
-  deployed(
-    namespace,
-    untilNow(isNew, claim()),
-    untilNow(isNew, project(namespace, metadata), own(namespace, { metadata: CASCADE, project: namespace })),
-  );
+const inWave = (wave: number) => ({ annotations: { 'argocd.argoproj.io/sync-wave': `${wave}` } });
+
+/** Under a parent of its own, since with waves the root would wait for the deletions that hang. */
+const withProject = (metadata: object) => (isNew: boolean, namespace: string) => ({
+  ...deployed(namespace, untilNow(isNew, claim()), [
+    application(`${namespace}-parent`, `parents/${namespace}`, namespace),
+  ]),
+  [`parents/${namespace}/all.yaml`]: [
+    filler,
+    ...untilNow(isNew, project(namespace, metadata), own(namespace, { metadata: CASCADE, project: namespace })),
+  ],
+});
 
 function setOfOne(namespace: string, name = namespace) {
   return applicationSet(name, { list: { elements: [{ team: namespace }] } }, own(namespace, {}, '{{team}}'));
@@ -206,9 +212,10 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
     fates: { [CLAIM]: 'left-behind' },
   },
   {
-    change: 'an AppProject is removed with its Application',
+    change: 'an AppProject of a later wave is removed with its Application',
     namespace: 'projected',
-    side: withProject(),
+    // In one wave the two race, and the deletion hangs either before or after the claim has gone.
+    side: withProject(inWave(1)),
     fates: { [CLAIM]: 'refused' },
   },
   {
@@ -351,15 +358,7 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
   {
     change: 'an AppProject of an earlier wave is removed with its Application',
     namespace: 'waved',
-    // Under a parent of its own, since with waves the root would wait for the deletions that hang.
-    side: (isNew, ns) => {
-      const files = withProject({ annotations: { 'argocd.argoproj.io/sync-wave': '-1' } })(isNew, ns);
-      return {
-        ...files,
-        [`root/${ns}.yaml`]: [application(`${ns}-parent`, `parents/${ns}`, ns)],
-        [`parents/${ns}/all.yaml`]: [filler, ...(files[`root/${ns}.yaml`] as object[])],
-      };
-    },
+    side: withProject(inWave(-1)),
     fates: { [CLAIM]: 'deleted' },
   },
   {
