@@ -23,6 +23,9 @@ export const DELETED: Fate = { outcome: 'deleted' };
 export const UPDATED: Fate = { outcome: 'updated' };
 export const REJECTED: Fate = { outcome: 'refused', because: 'the API server rejects the update' };
 
+/** For an object that nothing happens to, but for an update in place. */
+export const STAYS: Fates = [UPDATED];
+
 export function leftBehind(because: string): Fate {
   return { outcome: 'left-behind', because };
 }
@@ -33,6 +36,11 @@ export function refused(because?: string): Fate {
 
 export function deletedByHand(because: string): Fate {
   return { outcome: 'deleted', because, isByHand: true };
+}
+
+/** The fate, with a cause before its own reason. */
+export function adding(because: string, fate: Fate): Fate {
+  return { ...fate, because: fate.because ? `${because}: ${fate.because}` : because };
 }
 
 /** Whether what the object holds goes, or may. */

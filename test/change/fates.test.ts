@@ -156,6 +156,12 @@ describe('an Application that is made anew takes its claim along', () => {
     expect((await rename({ syncPolicy: { preserveResourcesOnDeletion: true } })).found).toEqual([]);
   });
 
+  test('and the address of its load balancer', async () => {
+    const balanced = { 'shop/all.yaml': [service('web', { type: 'LoadBalancer' })] };
+    const { found } = await diff(repository([setOf('a')], balanced), repository([setOf('b')], balanced));
+    expect(found).toEqual(['warning load-balancer-replaced Service/web']);
+  });
+
   test('as a set takes it over, unless it has no finalizer', async () => {
     const from = (old: object) => diff(repository([old], files), repository([setOf('a')], files));
     expect(await from(cascading(own))).toMatchObject(LOST);

@@ -37,7 +37,7 @@ function isOfDeployer({ apiVersion, metadata }: KubeObject): boolean {
   return group === ARGO || group.endsWith('.toolkit.fluxcd.io') || !!metadata?.labels?.[SECRET_TYPE_LABEL];
 }
 
-function keyOf(body: KubeObject): string {
+export function titleOf(body: KubeObject): string {
   return `${body.kind} ${nameOf(body)}`;
 }
 
@@ -48,7 +48,7 @@ function mayShareNamespace(a: KubeObject, b: KubeObject): boolean {
 
 /** Whether two objects have one name, for all that they say. */
 export function isNamesake(a: KubeObject, b: KubeObject): boolean {
-  return keyOf(a) === keyOf(b) && mayShareNamespace(a, b);
+  return titleOf(a) === titleOf(b) && mayShareNamespace(a, b);
 }
 
 function hostOf({ unit }: Held): string {
@@ -67,7 +67,7 @@ export class Definitions {
   public constructor(public readonly platform: Platform) {
     for (const unit of platform.units) {
       for (const each of unit.documents.filter(({ body }) => isOfDeployer(body)).map((one) => held(one, unit))) {
-        appendTo(this.byName, keyOf(each.body), each);
+        appendTo(this.byName, titleOf(each.body), each);
         appendTo(this.byKind, each.body.kind, each);
       }
     }
@@ -84,7 +84,7 @@ export class Definitions {
   public named(wanted: KubeObject, near: Held): Held[] {
     const likeness = ({ unit }: Held): number =>
       2 * Number(unit?.name === near.unit?.name) + Number(unit?.root === near.unit?.root);
-    return (this.byName.get(keyOf(wanted)) ?? [])
+    return (this.byName.get(titleOf(wanted)) ?? [])
       .filter((each) => mayShareNamespace(each.body, wanted) && hostOf(each) === hostOf(near))
       .sort((a, b) => likeness(b) - likeness(a));
   }
@@ -105,7 +105,9 @@ export class Definitions {
       const written = all.length === 1 ? all[0] : all.find((each) => each.unit?.site === site);
       return written && { body: written.body, written, isGenerated: false };
     }
-    const copies = (this.byName.get(keyOf(document.body)) ?? []).filter(({ body }) => isNamesake(body, document.body));
+    const copies = (this.byName.get(titleOf(document.body)) ?? []).filter(({ body }) =>
+      isNamesake(body, document.body),
+    );
     const written =
       copies.find((each) => each.unit?.name === parent?.name) ??
       copies.find(({ origin }) => origin.file === document.origin.file) ??
@@ -137,7 +139,7 @@ export function successorsOf(before: Definitions, after: Definitions): Map<Unit,
   for (const likeness of LIKENESSES) {
     const likenessIn = (side: Definitions, unit: Unit): string => {
       const { body, written } = side.of(unit)!;
-      return `${keyOf(body)} ${hostOf(written)} ${likeness(unit)}`;
+      return `${titleOf(body)} ${hostOf(written)} ${likeness(unit)}`;
     };
     const free = after.platform.units.filter((unit) => after.of(unit) && !taken.has(unit));
     const candidates = groupBy(free, (unit) => likenessIn(after, unit));

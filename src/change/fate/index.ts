@@ -3,7 +3,7 @@ import { APPLY } from '../../deployers/apply';
 import { ProtectedKind } from '../../deployers/apply/retention';
 import { cascades } from '../../deployers/definitions';
 import { Deployer } from '../../deployers/deployer';
-import { DELETED, destroys, Edit, Fate, Fates, UPDATED } from '../../deployers/fate';
+import { DELETED, destroys, Edit, Fate, Fates, STAYS, UPDATED } from '../../deployers/fate';
 import { memoize } from '../../manifest/json';
 import { identityOf, nameOf, Resource } from '../../manifest/resource';
 import { holdsData } from '../../model/data';
@@ -32,8 +32,6 @@ export interface Passage {
   readonly update?: Update;
 }
 
-const STAYS: Fates = [UPDATED];
-
 /** The fates of the old objects of one cluster. */
 export class ClusterFates {
   /** Those that the new side has too, but that their old owner deletes, or may. */
@@ -42,7 +40,7 @@ export class ClusterFates {
   private readonly fates = new Map<Resource, Fates>();
   /** The kinds and names that a unit's successor has in a new place. */
   private readonly relocatedFrom = memoize((unit: Unit) => {
-    const successor = this.owners.successorOf(unit);
+    const successor = this.owners.units.successorOf(unit);
     const isElsewhere = successor && destinationOf(successor) !== destinationOf(unit);
     const identitiesIn = ({ documents, sync }: Unit): string[] =>
       documents.map(({ body }) => identityOf(body, sync?.namespace));
@@ -92,10 +90,16 @@ export class ClusterFates {
     return !!unit && this.relocatedFrom(unit).has(`${old.kind} ${old.name}`);
   }
 
+  /** How to have an object outlive its old owner. A deployer goes by the marks that it has in the cluster. */
+  public howToKeep(old: Resource): string {
+    const { howToKeep } = this.held(old, 'before').unit?.deployer ?? APPLY;
+    return `${howToKeep}, and let that reach the cluster before this change`;
+  }
+
   /** Each tool that may deploy an object. */
   public toolsFor(resource: Resource): Deployer[] {
     const unit = this.sides.after.platform.unitOf(resource) ?? this.sides.before.platform.unitOf(resource);
-    return this.known.alsoDelete ? [APPLY] : this.owners.toolsFor(unit);
+    return this.known.alsoDelete ? [APPLY] : this.owners.units.toolsFor(unit);
   }
 
   /** What each of those tools makes of an update, if the server answers so. */
@@ -103,7 +107,7 @@ export class ClusterFates {
     const now = this.held(after, 'after');
     const circumstances = {
       isOfCrdsFolder: now.origin.isOfCrdsFolder,
-      definition: this.owners.definitionOf(now.unit, 'after')?.body,
+      definition: this.owners.units.definitionOf(now.unit, 'after')?.body,
     };
     return this.toolsFor(after).map((tool) =>
       tool.deletesAfterSync(after.body)

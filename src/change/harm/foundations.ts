@@ -62,8 +62,8 @@ function lostSourceOf({ before, after, fates }: ChangeSet, was: Resolution, is: 
     return stays ? undefined : labelOf(source);
   }
   const [unit] = was.makingUnits;
-  const { body } = fates.owners.definitionOf(before.platform.unitOf({ unit: unit.name }), 'before') ?? {};
-  return body && deploysOthers(body) && !fates.owners.isLeftBehind(unit)
+  const { body } = fates.owners.units.definitionOf(before.platform.unitOf({ unit: unit.name }), 'before') ?? {};
+  return body && deploysOthers(body) && !fates.owners.endings.isLeftBehind(unit)
     ? `${body.kind} ${body.metadata.name}`
     : undefined;
 }

@@ -32,7 +32,7 @@ export const missedProjects: HarmRule = ({ before, removed, fates }) => {
   const projects = removed.filter(({ group, kind }) => group === ARGO && kind === 'AppProject');
   const hung = new Map<unknown, Unit[]>();
   for (const unit of projects.length > 0 ? before.platform.units : [])
-    appendTo(hung, fates.owners.missedProjectOf(unit)?.body, unit);
+    appendTo(hung, fates.owners.endings.missedProjectOf(unit)?.body, unit);
   return projects.flatMap((project): Finding[] => {
     if (!hung.has(project.body)) return [];
     const cause = `${labelOf(project)} goes at once, and without it Argo CD never finishes deleting the Application ${titlesOf(hung.get(project.body)!)}`;
@@ -57,7 +57,8 @@ export const missedCredentials: HarmRule = ({ before, after, removed, fates }) =
         return opens(secret, url) && !after.ofKind('', 'Secret').some((other) => opens(other, url));
       };
       const hung = before.platform.units.filter(
-        (unit) => unit.application?.sources.some(needsIt) && hasDeleteHooks(unit) && fates.owners.isDeleted(unit),
+        (unit) =>
+          unit.application?.sources.some(needsIt) && hasDeleteHooks(unit) && fates.owners.endings.isDeleted(unit),
       );
       if (hung.length === 0) return [];
       const cause = `${labelOf(secret)} goes, and Argo CD needs that repository to run the delete hooks of the Application ${titlesOf(hung)}`;

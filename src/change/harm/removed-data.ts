@@ -55,13 +55,6 @@ export const removedData: HarmRule = (changes) => {
   });
 };
 
-/** How to have an object outlive its old owner. A deployer goes by the marks that it has in the cluster. */
-function keepFix({ fates }: ChangeSet, old: Resource): string {
-  const [tool] = fates.toolsFor(old).slice(-1);
-  const unit = fates.held(old, 'before').unit;
-  return `${(unit?.deployer ?? tool).howToKeep}, and let that reach the cluster before this change`;
-}
-
 /** The objects that are on both sides, and that their old owner deletes all the same. */
 export const uprootedData: HarmRule = (changes) =>
   [...changes.fates.uprooted].flatMap((old): Finding[] => {
@@ -71,7 +64,7 @@ export const uprootedData: HarmRule = (changes) =>
     const what = fates[0].outcome === 'may-be-replaced' ? 'may be deleted' : 'is deleted';
     const cause = `${labelOf(old)} ${what}, and with it ${lost}${including(changes, old)}`;
     const now = counterpart(old, changes.after) ?? old;
-    return [errorAt(now, 'data-removed', withReason(cause, fates), keepFix(changes, old))];
+    return [errorAt(now, 'data-removed', withReason(cause, fates), changes.fates.howToKeep(old))];
   });
 
 function unreadLoss(resource: Resource, what: string, fates: Fates): Finding[] {
@@ -98,7 +91,7 @@ function ofUnit(changes: ChangeSet, written: Resource, unit: Unit): Finding[] {
   const { owners } = changes.fates;
   const fates = deploysUnread(unit) ? owners.fatesOfUnread(unit) : [];
   if (!fates.some(destroys)) return [];
-  const { body, isGenerated } = owners.definitionOf(unit, 'before')!;
+  const { body, isGenerated } = owners.units.definitionOf(unit, 'before')!;
   const [resource] = isGenerated
     ? new ObjectIndex([{ body, origin: written.origin, unit: written.unit }]).own
     : [counterpart(written, changes.after) ?? written];
@@ -117,7 +110,7 @@ export const unreadData: HarmRule = (changes) =>
     .filter((old) => !old.external && !isTransient(changes, old))
     .flatMap((old) => {
       const unitsOf = (copy: Resource): readonly Unit[] =>
-        changes.fates.owners.unitsDefinedBy(changes.fates.held(copy, 'before'));
+        changes.fates.owners.units.unitsDefinedBy(changes.fates.held(copy, 'before'));
       const units = unitsOf(old);
       // A reader follows one copy of a definition that two units have.
       if (units.length === 0 && changes.before.holdersOf(old).some((copy) => unitsOf(copy).length > 0)) return [];

@@ -8,6 +8,7 @@ import { isCertain } from '../../model/routes/traefik-references';
 import { resourcesOf, selectedBy, Workload } from '../../model/workloads';
 import { ChangeSet, HarmRule } from '../change';
 import { counterpart, Update } from '../sides';
+import { reasonFor } from '../fate';
 import { isUnder } from '../meaning/differences';
 import { brief, describeField, firstOf } from '../wording';
 import { beyondRanges } from './ranges';
@@ -86,13 +87,24 @@ function replacedBalancer({ before, after, fields }: Update): Finding[] {
   return [warningAt(after, 'load-balancer-replaced', cause, KEEP_ADDRESS)];
 }
 
-export const balancers: HarmRule = ({ removed, updates }) => {
+export const balancers: HarmRule = ({ removed, updates, fates, after }) => {
   const gone = removed.filter((resource) => isKind(resource, '', 'Service') && isBalancer(resource));
   const given = gone.map((service) => {
     const cause = `${labelOf(service)} is removed, and pruning it gives up its load balancer and its address`;
     return warningAt(service, 'load-balancer-replaced', cause, KEEP_ADDRESS);
   });
-  return [...given, ...[...updates.values()].flatMap(replacedBalancer)];
+  const remade = [...fates.uprooted]
+    .filter((resource) => isKind(resource, '', 'Service') && isBalancer(resource))
+    .map((service) => {
+      const cause = `${labelOf(service)} may be made anew, with another load balancer: ${reasonFor(fates.of(service))}`;
+      return warningAt(
+        counterpart(service, after) ?? service,
+        'load-balancer-replaced',
+        cause,
+        fates.howToKeep(service),
+      );
+    });
+  return [...given, ...remade, ...[...updates.values()].flatMap(replacedBalancer)];
 };
 
 const REACHES = ['the cluster', 'the network around the cluster', 'a load balancer that may be public'];
