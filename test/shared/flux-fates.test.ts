@@ -1,6 +1,20 @@
 // What follows from an object's fate under Flux. test/change/removals has the fates that were seen on the real one.
+import { App } from 'cdk8s';
+import { FluxSync, WaveChart } from 'cdk8s-waves';
+import { join } from 'node:path';
+import { scratch } from '../support/charts';
 import { chart, Files, repositoryWith } from '../input/repository/support';
-import { annotated, claim, configMap, namespace, object, storageClass, widget, widgetCrd } from '../support/objects';
+import {
+  add,
+  annotated,
+  claim,
+  configMap,
+  namespace,
+  object,
+  storageClass,
+  widget,
+  widgetCrd,
+} from '../support/objects';
 import { diff } from '../change/outcome';
 import { AROUND_FLUX } from '../change/removals/flux';
 import { binding, GIT_URL } from '../change/removals/table';
@@ -176,4 +190,39 @@ describe('a release that is removed', () => {
 test('a folder that nothing deploys is not said to be for Argo CD', async () => {
   const { reasons, fates } = await diff(repository([], { loose: [data] }), repository([], { loose: [] }));
   expect([fates, reasons]).toEqual([{ [CLAIM]: 'deleted' }, []]);
+});
+
+describe.each<[string, () => string, (root: string) => string]>([
+  ['an output folder', scratch, (root) => join(root, 'dist')],
+  ['a repository', () => repository([layer('platform', { path: 'dist/flux/root.bootstrap' })]), (root) => root],
+])("FluxSync's charts in %s", (_, newRoot, compared) => {
+  function synthesised(charts: Record<string, object[]>): string {
+    const root = newRoot();
+    const app = new App({ outdir: join(root, 'dist') });
+    new FluxSync(new WaveChart(app, 'bootstrap'), 'root', { path: 'dist' });
+    for (const [name, objects] of Object.entries(charts)) {
+      const made = new WaveChart(app, name);
+      for (const body of [configMap(`of-${name}`), ...objects]) add(made, body);
+    }
+    app.synth();
+    return compared(root);
+  }
+  const settings = configMap('settings');
+
+  test('trade objects with no deletion', async () => {
+    const [before, after] = [synthesised({ a: [data], b: [settings] }), synthesised({ a: [settings], b: [data] })];
+    expect(await diff(before, after)).toMatchObject({
+      fates: { [CLAIM]: 'updated', 'ConfigMap/settings': 'updated' },
+      found: [],
+    });
+  });
+
+  test('lose what leaves the app, with its chart or not, but for the data', async () => {
+    for (const rest of [{ a: [], b: [] }, { b: [] }] as Record<string, object[]>[]) {
+      expect(await diff(synthesised({ a: [data, settings], b: [] }), synthesised(rest))).toMatchObject({
+        fates: { [CLAIM]: 'left-behind', 'ConfigMap/settings': 'deleted' },
+        found: [`warning data-left-behind ${CLAIM}`],
+      });
+    }
+  });
 });

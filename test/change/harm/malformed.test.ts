@@ -9,6 +9,7 @@ import {
   documents,
   httpRoute,
   job,
+  object,
   policy,
   reading,
   role,
@@ -34,6 +35,13 @@ test('a value of the wrong type, anywhere, is compared like any other', () => {
     claim,
     job,
     byQuantity,
+    object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'a', {
+      spec: { targetNamespace: 'a', chartRef: { kind: 'OCIRepository', name: 'a' }, upgrade: { crds: 'Skip' } },
+    }),
+    object('argoproj.io/v1alpha1', 'ApplicationSet', 'a', {
+      spec: { template: { metadata: { finalizers: ['a'] } }, syncPolicy: { applicationsSync: 'sync' } },
+    }),
+    object('s3.aws.upbound.io/v1', 'Bucket', 'a', { spec: { managementPolicies: ['*'] } }),
   ];
   for (const body of bodies) {
     const paths = pathsIn(body).filter(([first]) => first && !['apiVersion', 'kind', 'metadata'].includes(first));
@@ -42,6 +50,7 @@ test('a value of the wrong type, anywhere, is compared like any other', () => {
         const sides = [[body], [edited(body, { [path.join('.')]: wrong })]].map(documents);
         const [there, back] = [compare(sides[0], sides[1]), compare(sides[1], sides[0])];
         expect(there.changes.length).toBe(back.changes.length);
+        expect(compare(sides[1], []).changes).toHaveLength(1);
       }
     }
   }
