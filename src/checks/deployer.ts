@@ -1,7 +1,9 @@
 import { strictestFor } from '../deployers/apply';
 import { ApplyMethod, Deployer } from '../deployers/deployer';
+import { FLUX_SYNC } from '../deployers/flux/sync';
 import { Resource } from '../manifest/resource';
 import { annotated } from '../model/annotated';
+import { mayGoToArgoCd } from '../model/argo-cd-use';
 import { ObjectIndex } from '../model/object-index';
 
 /** The deployer that an object is checked for. */
@@ -24,7 +26,21 @@ export function isInWaves(objects: ObjectIndex, resource: Resource): boolean {
   return checkedDeployerOf(objects, resource).hasWaves;
 }
 
-/** A view: the annotated objects for which they do. */
+/** For a finding of harm, which is told even where nothing shows Argo CD: someone may yet point it at the folder. */
+export function syncerOf(objects: ObjectIndex, resource: Resource): string {
+  const { deployer } = objects.platform.unitOf(resource) ?? {};
+  if (deployer && !deployer.hasWaves) return deployer.name;
+  return mayGoToArgoCd(objects, resource) ? 'Argo CD' : 'a GitOps controller that is given these files';
+}
+
+/** What reads the annotations for waves and hooks, as the object's owner knows it. */
+export function annotationReaderOf(objects: ObjectIndex, resource: Resource): string {
+  return mayGoToArgoCd(objects, resource) ? 'Argo CD' : 'cdk8s-waves';
+}
+
+/** A view: the annotated objects for which they do, or from which a FluxSync makes its order. */
 export function annotatedInWaves(objects: ObjectIndex): Resource[] {
-  return objects.view(annotated).filter((resource) => isInWaves(objects, resource));
+  const isRead = (each: Resource): boolean =>
+    isInWaves(objects, each) || checkedDeployerOf(objects, each) === FLUX_SYNC;
+  return objects.view(annotated).filter(isRead);
 }

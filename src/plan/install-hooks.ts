@@ -8,6 +8,7 @@ import { count } from '../findings/wording';
 import { appendTo, compareText, KubeObject, text } from '../manifest/json';
 import { isBuiltInGroup } from '../manifest/kinds';
 import { Document, groupOf, labelOf, Resource } from '../manifest/resource';
+import { mayGoToArgoCd } from '../model/argo-cd-use';
 import { isFoundation, mustOutliveSync } from '../model/ends';
 import { runsToEnd } from '../model/helm-hooks';
 import { ObjectIndex } from '../model/object-index';
@@ -141,10 +142,14 @@ function isDisplaced(body: KubeObject): boolean {
   return hookOf(body)?.types[0] === 'Skip' && eventsOf(helmHookTypes(body)).length > 0;
 }
 
-function sharesName(resource: Resource): Finding {
+function sharesName(objects: ObjectIndex, resource: Resource): Finding {
+  const outcome =
+    objects.platform.unitOf(resource)?.deployer.hasWaves === false
+      ? 'Flux is not given'
+      : 'only cdk8s-waves apply runs';
   const cause =
     `the ${helmHookTypes(resource.body).join(',')} hook ${labelOf(resource)} has the name of another object, and a ` +
-    'sync has room for only one of them, so only cdk8s-waves apply runs this one';
+    `sync has room for only one of them, so ${outcome} this one`;
   return warningAt(resource, 'hook-set-aside', cause, 'waive this if the other serves as well, or rename the hook');
 }
 
@@ -155,12 +160,14 @@ export function hooksSetAside(objects: ObjectIndex, setAside: readonly Resource[
   const told = setAside.filter((resource) => !isLeftOut(resource));
   const shadowed = told.filter(({ body, key }) => isDisplaced(body) && objects.get(key));
   const idle = told.filter((resource) => !shadowed.includes(resource));
-  if (idle.length === 0) return shadowed.map(sharesName);
+  const warnings = shadowed.map((resource) => sharesName(objects, resource));
+  if (idle.length === 0) return warnings;
   const types = [...new Set(idle.flatMap(({ body }) => hookOf(body)!.types))].sort().join(', ') || 'empty';
   const cause = `no wave holds ${count(idle.length, 'hook')} that no install runs (${types}), such as ${labelOf(idle[0])}`;
-  const fix =
-    'none is needed. If only Argo CD applies the bundles, argoCdOnly (--argo-cd-only) keeps such hooks in them';
-  return [...shadowed.map(sharesName), infoAt(idle[0], 'hook-set-aside', cause, fix)];
+  const fix = mayGoToArgoCd(objects, idle[0])
+    ? 'none is needed. If only Argo CD applies the bundles, argoCdOnly (--argo-cd-only) keeps such hooks in them'
+    : 'none is needed';
+  return [...warnings, infoAt(idle[0], 'hook-set-aside', cause, fix)];
 }
 
 /** Files sort by wave, while Argo CD and `apply` go by phase first. Only a pin can make the two differ. */

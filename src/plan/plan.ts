@@ -187,7 +187,9 @@ export function planWaves(
   const findings = [
     ...solution.findings,
     ...hooksSetAside(objects, setAside),
-    ...units.flatMap((unit) => (unit.keepsAllHooks ? [] : phasesOutOfOrder(byUnit.get(unit.name) ?? []))),
+    ...units.flatMap((unit) =>
+      unit.keepsAllHooks || !unit.deployer.hasWaves ? [] : phasesOutOfOrder(byUnit.get(unit.name) ?? []),
+    ),
   ];
   return {
     objects,

@@ -8,7 +8,7 @@ import { annotationOf, labelOf } from '../../manifest/resource';
 import { suggest } from '../../manifest/spelling';
 import { show } from '../../schema/field-report';
 import { Check } from '../check';
-import { annotatedInWaves } from '../deployer';
+import { annotatedInWaves, annotationReaderOf } from '../deployer';
 
 const HELM_HOOK_TYPES = [
   ...['install', 'upgrade', 'delete', 'rollback'].flatMap((event) => [`pre-${event}`, `post-${event}`]),
@@ -40,7 +40,7 @@ export const misspeltHook: Check = ({ objects }) =>
       const isDropped = id === 'misspelt-hook' && unknown.length === written.length;
       const outcome = isDropped ? 'does not know, so the object may never be applied' : 'ignores';
       return unknown.map((word) => {
-        const cause = `${key} of ${labelOf(resource)} has ${show(word)}, which Argo CD ${outcome}`;
+        const cause = `${key} of ${labelOf(resource)} has ${show(word)}, which ${annotationReaderOf(objects, resource)} ${outcome}`;
         return about(report(resource, id, cause, suggest(word, words)), key, word);
       });
     }),

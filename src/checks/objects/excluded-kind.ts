@@ -3,6 +3,7 @@ import { text } from '../../manifest/json';
 import { ObjectIndex } from '../../model/object-index';
 import { labelOf } from '../../manifest/resource';
 import { EXCLUDED_KINDS } from '../../model/ecosystems/argo-cd';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { Check } from '../check';
 import { checkedDeployerOf } from '../deployer';
 
@@ -18,7 +19,9 @@ export const excludedKind: Check = ({ objects }) =>
   EXCLUDED_KINDS.flatMap(([group, kind]) => {
     const own = objects
       .ofKind(group, kind)
-      .filter((each) => !each.external && checkedDeployerOf(objects, each).excludesKinds);
+      .filter(
+        (each) => !each.external && checkedDeployerOf(objects, each).excludesKinds && mayGoToArgoCd(objects, each),
+      );
     return (own.length > 0 && isExcluded(objects, kind) ? own : []).map((resource) =>
       warningAt(
         resource,

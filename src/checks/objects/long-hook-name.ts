@@ -1,6 +1,7 @@
 import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { Check } from '../check';
 
 const MAX_JOB_NAME = 63;
@@ -11,7 +12,7 @@ export const longHookName: Check = ({ objects }) =>
     const { metadata, spec } = job.body;
     const phase =
       !job.external && !metadata?.name && spec?.manualSelector !== true && deployedHookOf(objects, job)?.phases.at(-1);
-    if (!phase) return [];
+    if (!phase || !mayGoToArgoCd(objects, job)) return [];
     // It adds the revision, the phase and the time in seconds.
     const room = MAX_JOB_NAME - `1234567-${phase}-1234567890`.length;
     if (job.name.length <= room) return [];

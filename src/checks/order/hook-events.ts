@@ -1,6 +1,7 @@
 // Argo CD cannot tell an install from an upgrade, so it runs some of Helm's hooks when Helm would not.
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { isDeletedOnSuccess } from '../../deployers/argo-cd/hooks';
+import { FLUX_SYNC } from '../../deployers/flux/sync';
 import { helmHookTypes, keptHookTypes, REMOVE_HELM_HOOK } from '../../deployers/helm';
 import { eventsOf } from '../../deployers/helm/hooks';
 import { runsAgain } from '../../deployers/tasks';
@@ -9,6 +10,7 @@ import { groupBy, KubeObject } from '../../manifest/json';
 import { groupOf, isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { helmTypesOf, isPlacedForUpgrades, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
@@ -19,7 +21,7 @@ import { targetOf } from '../../model/resolve';
 import { admissionWebhooks, patchingJobs } from '../../model/webhooks';
 import { resourcesOf, workloadOf } from '../../model/workloads';
 import { Check } from '../check';
-import { checkedDeployerOf } from '../deployer';
+import { checkedDeployerOf, isInWaves, syncerOf } from '../deployer';
 import { brokenNeeds } from './needs-later-object';
 import { Timeline } from './timeline';
 
@@ -46,6 +48,7 @@ function webhookJobs(objects: ObjectIndex): Set<Resource> {
 
 /** What Argo CD does to an install-only hook on later syncs, if that can do harm. */
 function repetitionOf(objects: ObjectIndex, hook: Resource): string | undefined {
+  if (!isInWaves(objects, hook)) return undefined;
   if (isKind(hook, '', 'Secret')) {
     if (isDeletedOnSuccess(hook.body)) return undefined;
     return deployedHookOf(objects, hook) ? 'replaces it at each sync' : 'overwrites it when the chart gives new values';
@@ -65,7 +68,7 @@ export const installOnlyHooks: Check = ({ objects }) =>
       soleEventOf(objects, hook) === 'install' && !isSyncedOnce(objects, hook) && repetitionOf(objects, hook);
     if (!repetition) return [];
     const cause =
-      `Helm and cdk8s-waves apply run ${describe(objects, hook)} only on the first install, but Argo CD cannot ` +
+      `Helm and cdk8s-waves apply run ${describe(objects, hook)} only on the first install, but ${syncerOf(objects, hook)} cannot ` +
       `tell, and ${repetition}`;
     const fix = runsToEnd(hook)
       ? 'waive this if that does no harm, or set firstInstall to true (--first-install) for the first sync, and to false (--no-first-install) afterwards'
@@ -78,7 +81,8 @@ export const hookedServers: Check = ({ objects }) =>
   objects.view(annotated).flatMap((hook) => {
     if (!deployedHookOf(objects, hook)?.phases.length || helmTypesOf(objects, hook).length === 0) return [];
     const deployer = checkedDeployerOf(objects, hook);
-    const isRemade = deployer.recreates(hook.body) && !deployer.deletesAfterSync(hook.body);
+    const isRemade =
+      mayGoToArgoCd(objects, hook) && deployer.recreates(hook.body) && !deployer.deletesAfterSync(hook.body);
     if (!isRemade || runsToEnd(hook) || workloadOf(objects, hook)?.life !== 'service') return [];
     const cause = `Argo CD deletes ${describe(objects, hook)} at each sync, and its pods are down until it is made anew`;
     return reporterFor(objects, hook)(hook, 'hook-made-anew', cause, `${REMOVE_HELM_HOOK}, as split does`);
@@ -93,6 +97,10 @@ function laterTargetOf(timeline: Timeline, hook: Resource): Resource | undefined
   );
 }
 
+function whenRun(objects: ObjectIndex, hook: Resource): string {
+  return isUpgradeOnly(objects, hook) ? 'only on an upgrade' : 'before its release only on an upgrade';
+}
+
 function upgradeHooksIn(timeline: Timeline, hooks: readonly Resource[]): Finding[] {
   const { objects } = timeline;
   const broken = hooks.some((hook) => isPlacedForUpgrades(objects, hook)) ? brokenNeeds(timeline) : [];
@@ -100,8 +108,7 @@ function upgradeHooksIn(timeline: Timeline, hooks: readonly Resource[]): Finding
     const isPlaced = isPlacedForUpgrades(objects, hook);
     const need = isPlaced ? broken.find(({ after }) => after === hook) : undefined;
     const lacking = need?.before ?? (isPlaced ? laterTargetOf(timeline, hook) : undefined);
-    const when = isUpgradeOnly(objects, hook) ? 'only on an upgrade' : 'before its release only on an upgrade';
-    const differs = `Helm and cdk8s-waves apply run ${describe(objects, hook)} ${when}, but Argo CD cannot tell`;
+    const differs = `Helm and cdk8s-waves apply run ${describe(objects, hook)} ${whenRun(objects, hook)}, but Argo CD cannot tell`;
     if (lacking) {
       const cause =
         `${differs}, so its first sync will fail: the hook comes before ${labelOf(lacking)}, and ` +
@@ -120,12 +127,22 @@ export const upgradeOnlyHooks: Check = ({ objects, timelines }) => {
     .view(annotated)
     .filter((hook) => runsToEnd(hook) && (isUpgradeOnly(objects, hook) || isPlacedForUpgrades(objects, hook)));
   if (hooks.length === 0) return [];
-  return timelines.flatMap((timeline) =>
-    upgradeHooksIn(
-      timeline,
-      hooks.filter((hook) => timeline.has(hook)),
-    ),
-  );
+  const ofFlux = hooks
+    .filter((hook) => checkedDeployerOf(objects, hook) === FLUX_SYNC)
+    .map((hook) => {
+      const cause = `Helm runs ${describe(objects, hook)} ${whenRun(objects, hook)}, but Flux cannot tell, and does so on the first install too`;
+      const fix = 'waive this if the hook copes with that, or set firstInstall until the release is installed';
+      return warningAt(hook, 'upgrade-only-hook', cause, fix);
+    });
+  const ofArgoCd = hooks.filter((hook) => mayGoToArgoCd(objects, hook));
+  return timelines
+    .flatMap((timeline) =>
+      upgradeHooksIn(
+        timeline,
+        ofArgoCd.filter((hook) => timeline.has(hook)),
+      ),
+    )
+    .concat(ofFlux);
 };
 
 function differsOnUpgrade(body: KubeObject): boolean {
@@ -143,7 +160,7 @@ export const firstInstallOnly: Check = ({ objects }) =>
       hooks.length > 0 ? objects.own.filter((each) => each.unit === name && isApplied(objects, each)) : [];
     if (!first) return [];
     const names = hooks.map(({ body }) => `${body.kind}/${body.metadata.name ?? body.metadata.generateName}`).sort();
-    const cause = `these waves are for a first install, so on an upgrade Argo CD would not treat ${names.join(', ')} as Helm does`;
+    const cause = `these waves are for a first install, so on an upgrade ${syncerOf(objects, first)} would not treat ${names.join(', ')} as Helm does`;
     return warningAt(
       first,
       'first-install',
@@ -154,7 +171,8 @@ export const firstInstallOnly: Check = ({ objects }) =>
 
 /** Helm and `apply` leave such a hook out of a first install, which then lacks it. */
 export const neededUpgradeHooks: Check = ({ objects }) => {
-  const isLeftOut = (resource: Resource): boolean => !runsToEnd(resource) && isUpgradeOnly(objects, resource);
+  const isLeftOut = (resource: Resource): boolean =>
+    !runsToEnd(resource) && isUpgradeOnly(objects, resource) && checkedDeployerOf(objects, resource) !== FLUX_SYNC;
   if (!objects.view(annotated).some(isLeftOut)) return [];
   const isInstalled = (user: Resource): boolean =>
     !user.external &&

@@ -5,11 +5,12 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf } from '../../model/applied';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { holdsData, lostWith } from '../../model/data';
 import { mustOutliveSync } from '../../model/ends';
 import { runsToEnd } from '../../model/helm-hooks';
 import { Check } from '../check';
-import { checkedDeployerOf } from '../deployer';
+import { checkedDeployerOf, syncerOf } from '../deployer';
 import { Timeline } from './timeline';
 
 export const hookDeletesData: Check = ({ objects }) =>
@@ -17,7 +18,7 @@ export const hookDeletesData: Check = ({ objects }) =>
     const hook = deployedHookOf(objects, resource);
     const loss = hook?.phases.length && lostWith(objects, resource);
     if (!loss || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
-    const cause = `${labelOf(resource)} is a hook, so Argo CD deletes it, and ${loss} with it, at each sync`;
+    const cause = `${labelOf(resource)} is a hook, so ${syncerOf(objects, resource)} deletes it, and ${loss} with it, at each sync`;
     const fix =
       hook.writtenFor === 'helm'
         ? REMOVE_HELM_HOOK + (mustOutliveSync(resource) ? ', as split does' : '')
@@ -32,7 +33,7 @@ function onlyHooksIn({ objects, resources }: Timeline): Finding[] {
   const run = resources.every((each) => deployedHookOf(objects, each))
     ? resources.filter(({ body }) => phaseOf(body))
     : [];
-  if (run.length === 0) return [];
+  if (!run.some((hook) => mayGoToArgoCd(objects, hook))) return [];
   const cause =
     'every object here is a hook, so Argo CD always finds the Application in sync and never runs them by itself';
   const fix = 'add an ordinary object that changes with the hooks, such as a ConfigMap, or waive this and sync by hand';

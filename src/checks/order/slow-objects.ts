@@ -3,6 +3,7 @@ import { errorAt, Finding, infoAt, warningAt } from '../../findings/finding';
 import { someOf } from '../../findings/wording';
 import { compareText } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { bindsAtOnce } from '../../model/claims';
 import { isSuspended, slowBecause, slowReasons } from '../../model/ends';
 import { silentControllerOf } from '../../model/holding';
@@ -57,6 +58,7 @@ export function slowObjects(timeline: Timeline): Finding[] {
     if (resource.kind === 'PersistentVolumeClaim' && bindsAtOnce(objects, resource)) continue;
     if (suspensionOf(resource.body) === 'may-wait') continue;
     const hook = timeline.hookBeside(resource);
+    if (hook && !mayGoToArgoCd(objects, hook)) continue;
     const holdsUp = hook ? `the sync, because of the hook ${labelOf(hook)},` : timeline.describe(heldUp);
     const subject = timeline.describe(resource);
     const silent = silentControllerOf(objects, resource);

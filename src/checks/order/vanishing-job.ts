@@ -1,8 +1,8 @@
 import { hookOf, MAKE_SYNC_HOOK } from '../../deployers/argo-cd/hooks';
 import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
+import { mayGoToArgoCd } from '../../model/argo-cd-use';
 import { Check } from '../check';
-import { checkedDeployerOf } from '../deployer';
 
 /** A busy Argo CD can take this long to look at a Job again. */
 const SAFE_SECONDS = 10;
@@ -15,7 +15,7 @@ export const vanishingJob: Check = ({ objects }) =>
   objects.ofKind('batch', 'Job').flatMap((job) => {
     const seconds = job.body.spec?.ttlSecondsAfterFinished;
     if (job.external || typeof seconds !== 'number' || seconds >= SAFE_SECONDS || hookOf(job.body)) return [];
-    if (!checkedDeployerOf(objects, job).runsHooks) return [];
+    if (!mayGoToArgoCd(objects, job)) return [];
     return warningAt(
       job,
       'vanishing-job',

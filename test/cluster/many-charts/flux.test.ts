@@ -110,7 +110,7 @@ describeWithFlux('under real Flux, with pruning on,', () => {
       const published = publish(exampleWith({ notesIn: 'shop' }));
 
       await start(published);
-      [address] = await Promise.all([publishTraefik(), expectReconciled(published.revision, 400)]);
+      [address] = await Promise.all([publishTraefik(), expectReconciled(published.revision, 240)]);
 
       expect(failures()).toEqual([]);
       await expectServed(address);
@@ -121,7 +121,7 @@ describeWithFlux('under real Flux, with pruning on,', () => {
     step('takes a new wave, and a claim and its Deployment that move to an earlier chart', async () => {
       const before = listObjects(KUSTOMIZATIONS).length;
 
-      const all = await expectReconciled(publish(exampleWith({ notesIn: 'database', hasNewWave: true })).revision, 200);
+      const all = await expectReconciled(publish(exampleWith({ notesIn: 'database', hasNewWave: true })).revision, 120);
 
       expect(all.length).toBeGreaterThan(before);
       expect(getObject('job', 'prepare', 'shop').status.succeeded).toBe(1);
@@ -129,14 +129,14 @@ describeWithFlux('under real Flux, with pruning on,', () => {
     });
 
     step('takes them back, and prunes the wave that has gone', async () => {
-      await expectReconciled(publish(exampleWith({ notesIn: 'shop' })).revision, 200);
+      await expectReconciled(publish(exampleWith({ notesIn: 'shop' })).revision, 120);
 
       expect(exists('job', 'prepare', 'shop')).toBe(false);
       expect(uidsOf()).toEqual(installed);
     });
 
     step('prunes what is removed, but for the claim', async () => {
-      await expectReconciled(publish(exampleWith({})).revision, 200);
+      await expectReconciled(publish(exampleWith({})).revision, 120);
 
       const kept = Object.entries(installed).filter(
         ([key]) => !/^(Deployment|ReplicaSet|ConfigMap)\/shop\/notes/.test(key),
