@@ -4,7 +4,7 @@ import { InputUnit } from '../input/unit';
 import { isRecord } from '../manifest/json';
 import { Document, documentsIn } from '../manifest/resource';
 import { DEFAULT_NAME } from '../bundle/charts';
-import { BUNDLE_NAME } from '../bundle/format';
+import { BUNDLE_NAME, parseHeader } from '../bundle/format';
 import { refusal } from '../input/files/refusal';
 import { ChartOptions, unitsToWrite, installsIn, InstallInput, ChartToWrite, chartsToWrite } from '../input/installs';
 
@@ -29,6 +29,14 @@ function encryptedFiles(documents: readonly Document[]): Finding[] {
     cause: 'SOPS encrypted this file, and its objects could not be decrypted from a bundle',
     fix: 'leave it out with --exclude, or out of its kustomization, and deploy it as it is',
   }));
+}
+
+/** Their hooks and pins have become the order of their Kustomizations, which new waves would lose. */
+function writtenForFlux(documents: readonly Document[]): Finding[] {
+  const first = documents.find(({ comments }) => parseHeader(comments)?.flux !== undefined);
+  if (!first) return [];
+  const [cause, fix] = ['a FluxSync wrote this, and it has no waves to split', 'change the app, and synthesise again'];
+  return [{ id: 'unreadable-bundles', severity: 'error', origin: first.origin, cause, fix, unwaivable: true }];
 }
 
 function incompleteInputError(unit: InputUnit): Finding {
@@ -90,6 +98,7 @@ export function outputsOf(
   const written = unitsToWrite(all);
   const refusals = [
     ...encryptedFiles(documentsIn(written)),
+    ...writtenForFlux(documentsIn(written)),
     ...written.filter(({ complete }) => !complete).map(incompleteInputError),
   ];
   if (refusals.length > 0) throw new InputError(refusals);

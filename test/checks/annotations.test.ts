@@ -4,6 +4,14 @@ import { Case, testCases } from './support';
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const HOOK = 'argocd.argoproj.io/hook';
 
+/** Shows that the folder is for Argo CD. */
+const PROJECT = {
+  apiVersion: 'argoproj.io/v1alpha1',
+  kind: 'AppProject',
+  metadata: { name: 'a', namespace: 'argocd' },
+  spec: {},
+};
+
 describe('waves', () =>
   testCases([
     ...['0', '-3', '+2', '007'].map((wave): Case => [`the wave "${wave}"`, annotated({ [WAVE]: wave })]),
@@ -116,11 +124,11 @@ describe('hooks', () => {
     ],
     [
       'a Job that deletes itself at once',
-      hook({}, { ttlSecondsAfterFinished: 0 }),
+      [hook({}, { ttlSecondsAfterFinished: 0 }), PROJECT],
       'warning vanishing-job',
       `${HOOK}: Sync`,
     ],
     ['a hook that deletes itself at once', hook({ [HOOK]: 'Sync' }, { ttlSecondsAfterFinished: 0 })],
-    ['a Job that stays for a while', hook({}, { ttlSecondsAfterFinished: 600 })],
+    ['a Job that stays for a while', [hook({}, { ttlSecondsAfterFinished: 600 }), PROJECT]],
   ]);
 });

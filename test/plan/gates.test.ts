@@ -160,7 +160,14 @@ describe("Helm's hooks", () => {
 
   test('what would fail a sync that waits for a hook goes after that hook', () => {
     const slow = [autoscaler('web'), claim('spare'), job('restore', mountsClaim('spare'), { suspend: true })];
-    const plan = planned([deployment('web'), hook(AFTERWARDS, job('seed')), ingress('a'), ingress('b'), slow]);
+    const bodies = [
+      deployment('web'),
+      hook('post-install,post-upgrade', job('seed')),
+      ingress('a'),
+      ingress('b'),
+      slow,
+    ];
+    const plan = planned(chartOf(bodies, { argoCdOnly: true }));
     expect(['Job/seed', 'Ingress/a', ...slow.map(label)].map(plan.wave)).toEqual([100, 100, 101, 101, 101]);
     expect(plan.warnings).toEqual(['slow-object-gates']);
   });
@@ -183,11 +190,11 @@ describe("Helm's hooks", () => {
     expect(plan.warnings).toEqual([]);
   });
 
-  test.each<[string, any[]]>([
-    ['only-hooks', [hook(MIGRATES, job('a'))]],
-    ['install-only-hook', [hook('pre-install', job('a')), configMap('a')]],
-  ])('%s is a warning', (id, objects) => {
-    expect(planned(objects).warnings).toEqual([id]);
+  test.each<[string, any[], boolean]>([
+    ['only-hooks', [hook(MIGRATES, job('a'))], true],
+    ['install-only-hook', [hook('pre-install', job('a')), configMap('a')], false],
+  ])('%s is a warning', (id, objects, argoCdOnly) => {
+    expect(planned(chartOf(objects, { argoCdOnly })).warnings).toEqual([id]);
   });
 
   test('a hook that takes data with it at each sync is an error', () => {

@@ -54,7 +54,7 @@ describe('a Job that Helm runs before an upgrade', () => {
         of('shop', deployment('web')),
         of('blog', deployment('blog')),
       ];
-      const plan = planned(bodies);
+      const plan = planned(chartOf(bodies, { argoCdOnly: true }));
       expect(plan.labels.slice(0, 2)).toEqual(['ServiceAccount/a', 'Job/migrate']);
       expect(plan.inSequence('Job/migrate', 'Deployment/web')).toBe(true);
       expect(gatesOf(bodies)).toEqual(['migrate']);
@@ -121,7 +121,7 @@ describe('a Job that Helm runs before an upgrade', () => {
     ],
   ])('is said to fail the first sync if it %s', (_, bodies, lacking) => {
     expect(planned(bodies).inSequence('Job/migrate', 'Deployment/web')).toBe(true);
-    expect(warningsOf(bodies)).toMatchObject([
+    expect(warningsOf(bodies, { argoCdOnly: true })).toMatchObject([
       {
         id: 'upgrade-only-hook',
         cause: expect.stringContaining(`its first sync will fail: the hook comes before ${lacking}`),

@@ -1,0 +1,23 @@
+// Whether an object's owner is to be told what Argo CD would make of it.
+import { APPLY } from '../deployers/apply';
+import { ARGO_CD } from '../deployers/argo-cd';
+import { hookOf } from '../deployers/argo-cd/hooks';
+import { helmHookTypes } from '../deployers/helm';
+import { Resource } from '../manifest/resource';
+import { ARGO } from './ecosystems/argo-cd';
+import { ObjectIndex } from './object-index';
+
+function showsArgoCd(objects: ObjectIndex): boolean {
+  return (
+    ['Application', 'ApplicationSet', 'AppProject'].some((kind) => objects.ofKind(ARGO, kind).length > 0) ||
+    objects.platform.units.some(({ deployer, firstInstall }) => deployer === ARGO_CD || firstInstall !== undefined)
+  );
+}
+
+/** Our own charts all have waves, so those prove nothing. Any other plain files may be meant for it. */
+export function mayGoToArgoCd(objects: ObjectIndex, resource: Resource): boolean {
+  const { deployer = APPLY, bundleName } = objects.platform.unitOf(resource) ?? {};
+  if (deployer !== APPLY) return deployer === ARGO_CD;
+  const isItsHook = hookOf(resource.body) !== undefined && helmHookTypes(resource.body).length === 0;
+  return bundleName === undefined || isItsHook || objects.view(showsArgoCd);
+}
