@@ -1,6 +1,6 @@
 // A platform with a chart for each service, and no order written anywhere. The charts refer to each other by construct
 // or by name alone, and the library works out the rest. Install dist/ with `cdk8s-waves apply dist`, point one Argo CD
-// Application at it, or add an ArgoCdAppOfApps.
+// Application at it, or add an ArgoCdAppOfApps or a FluxSync.
 import { ApiObject, App } from 'cdk8s';
 import { k8s } from 'cdk8s-plus-28';
 import {

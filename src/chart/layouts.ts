@@ -191,12 +191,13 @@ export function synthApp(app: App): void {
       extension,
       folders.flatMap(({ writers }) => writers),
     );
-    files.push(...ofRoots);
+    const namesOfRoots = new Set(ofRoots.map(({ name }) => name));
+    for (const file of ofRoots) files.push(file);
     const shared = new SharedFolder(outdir, synthesis.app, files);
     const warnings = writeBundles(outdir, [...files, ...constructMetadata(app, synthesis)], {
       ownAmong: (found) => shared.ownAmong(found),
       charts: shared.charts,
-      mayReplace: (name) => !/\.\d+\.wave-/.test(name) && !ofRoots.some((file) => file.name === name),
+      mayReplace: (name) => !/\.\d+\.wave-/.test(name) && !namesOfRoots.has(name),
       nested:
         yamlOutputType === YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE || folders.some(({ folder }) => folder),
       extension,

@@ -211,7 +211,12 @@ export function arrange(planned: Planned): Arrangement {
     );
     const isOwn = (resource: Resource): boolean =>
       isApplied.has(resource) && accountOf(optionsOf(resource.unit!)) === account;
-    const tracked = trackedBy(platform, [home, ...units], { isOwn, bodyOf, applied, mayReadAll: !account });
+    const tracked = trackedBy(platform, [home, ...units], {
+      isOwn,
+      bodyOf,
+      applied,
+      isOfTenant: account !== defaults.serviceAccountName,
+    });
     return { name, unit: home, kustomization, members: new Set(), tracked };
   });
 

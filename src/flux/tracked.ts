@@ -1,4 +1,6 @@
 // What the Kustomization that prunes lists, and so spares.
+import { isContainer } from '../deployers/apply/retention';
+import { hookOf } from '../deployers/argo-cd/hooks';
 import { IGNORE, isMarked, NEVER_PRUNE } from '../deployers/flux/marks';
 import { isStaged } from '../deployers/flux/stages';
 import { isMarkedToStay, withMarks } from '../deployers/flux/translate';
@@ -16,7 +18,8 @@ interface Pruned {
   /** Whether it is labelled for this Kustomization. */
   isOwn(resource: Resource): boolean;
   bodyOf(resource: Resource): KubeObject;
-  readonly mayReadAll: boolean;
+  /** It has another account than the root. */
+  readonly isOfTenant: boolean;
 }
 
 /**
@@ -28,13 +31,19 @@ export function trackedBy(platform: Platform, units: readonly Unit[], pruned: Pr
   const children = new Set(units.slice(1));
   const others = [...unitsAround(platform, units)].filter((unit) => !children.has(unit));
   const around = new ObjectIndex(documentsOf(others), documentsOf([...children]), platform);
+  const ofRoot = new Set(pruned.applied);
+  // Flux waits for a staged object even where it only tracks it, so that must exist, and Flux must be able to read it.
+  const isLeftOut = (resource: Resource, body: KubeObject): boolean => {
+    if (!isStaged(resource) || pruned.isOwn(resource)) return false;
+    const staysAnyway = isContainer(resource) && (isMarked(body, NEVER_PRUNE) || isMarkedToStay(body));
+    // Another account's has been given other labels by then.
+    return ofRoot.has(resource) || staysAnyway || pruned.isOfTenant || hookOf(body) !== undefined;
+  };
   const stubs = new Map<string, KubeObject>();
   for (const resource of [...pruned.applied, ...around.own.filter((each) => isApplied(around, each))]) {
     const body = pruned.bodyOf(resource);
     const { name } = body.metadata ?? {};
-    // Flux waits for these even where it only tracks them, so it must be able to read them, and they must exist.
-    const staysAnyway = isMarked(body, NEVER_PRUNE) || isMarkedToStay(body);
-    if (!name || (isStaged(resource) && !pruned.isOwn(resource) && (staysAnyway || !pruned.mayReadAll))) continue;
+    if (!name || isLeftOut(resource, body)) continue;
     const namespace = resource.clusterScoped ? '' : namespaceOrDefault(resource.namespace);
     const stub = { apiVersion: body.apiVersion, kind: body.kind, metadata: { name, ...(namespace && { namespace }) } };
     const key = keyOf(resource.group, resource.kind, namespace, name);

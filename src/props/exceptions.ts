@@ -59,7 +59,7 @@ export const REFUSALS: Readonly<Record<string, Refusal | undefined>> = {
  * error: another tool's word, such as `allowList`, `internal` or `clientAuth`, would leave open what it was to close.
  */
 export const EXPOSING =
-  /^(ConfigurableIngress|Traefik|Ingress|LoadBalancer|NetworkPolicy|ArgoCd(Props|Project|\.)|CertManagerStackProps|AcmeSolver)/;
+  /^(ConfigurableIngress|Traefik|Ingress|LoadBalancer|NetworkPolicy|ArgoCd(Props|Project|\.)|CertManagerStackProps|AcmeSolver|Flux)/;
 
 /** The other structs in which any unknown name is an error, since nothing else could have been meant. With its id. */
 export const CLOSED: Readonly<Record<string, FindingId | undefined>> = { ArgoCdSyncOptions: 'unknown-sync-option' };
@@ -71,6 +71,7 @@ export const GUARDS: readonly string[] = [
   'ConfigurableIngressProps.basicAuthSecretName',
   'ConfigurableIngressProps.entryPoints',
   'ConfigurableIngressProps.middlewares',
+  'FluxSyncOptions.serviceAccountName',
   'LoadBalancerOptions.isInternal',
   'NetworkPolicyOptions.egressCidrs',
   'NetworkPolicyOptions.metricsNamespaces',

@@ -124,11 +124,11 @@ describe('hooks', () => {
     ],
     [
       'a Job that deletes itself at once',
-      [hook({}, { ttlSecondsAfterFinished: 0 }), PROJECT],
+      [...hook({}, { ttlSecondsAfterFinished: 0 }), PROJECT],
       'warning vanishing-job',
       `${HOOK}: Sync`,
     ],
     ['a hook that deletes itself at once', hook({ [HOOK]: 'Sync' }, { ttlSecondsAfterFinished: 0 })],
-    ['a Job that stays for a while', [hook({}, { ttlSecondsAfterFinished: 600 }), PROJECT]],
+    ['a Job that stays for a while', [...hook({}, { ttlSecondsAfterFinished: 600 }), PROJECT]],
   ]);
 });

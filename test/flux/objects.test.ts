@@ -7,7 +7,9 @@ import { label } from '../support/installs';
 import {
   add,
   annotated,
+  autoscaler,
   claim,
+  clusterObject,
   configMap,
   deployment,
   ingress,
@@ -73,8 +75,9 @@ describe('pruning', () => {
   });
 
   test("spares what moves to the root's chart, or to one that Flux is no longer given", () => {
-    const old = synth({ a: [NS, secret('a')], b: [secret('b')], c: [secret('c')] });
-    const next = synth({ bootstrap: [secret('a')], b: [secret('b')] }, { charts: [] });
+    const role = clusterObject('rbac.authorization.k8s.io/v1', 'ClusterRole', 'a');
+    const old = synth({ a: [NS, secret('a'), role], b: [secret('b')], c: [secret('c')] });
+    const next = synth({ bootstrap: [secret('a'), role], b: [secret('b')] }, { charts: [] });
 
     expect(next.deletesOf(old)).toEqual(['Secret/c']);
     expect(
@@ -222,12 +225,13 @@ describe('whoever does not use Argo CD', () => {
   }
 
   test('finds no word of it in what a FluxSync prints and writes', () => {
-    const { app } = appOf({ shop: bodies });
+    const scaled = { ...deployment('scaled'), spec: { ...deployment('scaled').spec, replicas: 2 } };
+    const { app } = appOf({ shop: [bodies, autoscaler('scaled'), scaled] });
     new Traefik(new WaveChart(app, 'traefik'), 'traefik');
     new CertManagerStack(new WaveChart(app, 'cert-manager'), 'cert-manager');
     const { dist } = written(app);
 
-    expect(printed()).toContain('upgrade-only-hook');
+    expect(printed()).toMatch(/upgrade-only-hook[^]*replicas-fight-autoscaler/);
     expect([printed(), ...Object.values(contentsOf(dist))].join().match(/.*(argo|sync-wave).*/gi)).toBeNull();
   });
 

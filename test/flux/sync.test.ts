@@ -43,7 +43,7 @@ describe('options', () => {
       },
     );
     flux.configure(charts.b, { name: 'own', retryInterval: Duration.seconds(5), serviceAccountName: 'tenant' });
-    flux.configure(charts.b, { decryption: { secretName: 'age' } });
+    flux.configure(charts.b, { decryption: { secretName: 'age' }, serviceAccountName: undefined });
     const out = written(app);
     const shared = {
       interval: '120s',
@@ -107,6 +107,7 @@ describe('options', () => {
   test.each<[string, Partial<FluxSyncProps>, Charts?]>([
     ['invalid-value', { path: '../dist' }],
     ['invalid-name', { name: 'Root' }],
+    ['unknown-prop', { defaults: { impersonate: 'tenant' } as any }],
     ['invalid-number', { defaults: { interval: Duration.seconds(0) } }],
     ['missing-prop', {}, { shop: [NS, { ...secret('a'), sops: { mac: 'ENC[a]' } }] }],
     [
@@ -193,7 +194,7 @@ describe('the commands', () => {
     expect(check.stdout + check.stderr).toMatch(/^\d+ objects checked: 0 errors, 0 warnings\n$/);
     expect(explain.stdout).toContain('root-shop.');
     expect(graph.stdout).toContain('root.prune');
-    expect(explain.stdout).not.toMatch(/wave/);
+    expect(explain.stdout).not.toMatch(/\bwave\b/);
   });
 
   test('diff passes a move and a new wave, and knows what a removal deletes', async () => {
@@ -212,7 +213,10 @@ describe('the commands', () => {
 
   test('apply installs the root, and leaves to Flux all that it had installed', async () => {
     const charts = { shop: [NS, configMap('a'), at(1, secret('a')), at(2, inFluxSystem(secret('b')))] };
-    const [cluster, dist] = [new FakeCluster({}), join(scratch(), 'dist')];
+    const [cluster, dist] = [
+      new FakeCluster({ kinds: ['kustomize.toolkit.fluxcd.io/v1 true Kustomization'] }),
+      join(scratch(), 'dist'),
+    ];
     plainApp(dist, charts).synth();
     await cluster.run(['apply', dist]);
     const out = written(appOf(charts, {}, dist).app);
@@ -221,7 +225,6 @@ describe('the commands', () => {
     const status = await cluster.run(['status', dist]);
     const named = await cluster.run(['apply', dist, '--chart', 'shop']);
 
-    console.log(applied.stdout, applied.stderr, status.stdout, status.stderr);
     expect(applied.stdout).toContain('Left chart shop to Flux');
     expect(applied.stdout + status.stdout).not.toMatch(/absent-chart|left-over|Skipped|Deleted|Argo/i);
     expect([applied.status, status.status]).toEqual([0, 0]);

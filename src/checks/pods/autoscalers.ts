@@ -2,7 +2,6 @@ import { FLUX } from '../../deployers/flux';
 import { IF_NOT_PRESENT, isMarked } from '../../deployers/flux/marks';
 import { about, Finding, warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
-import { isFlux } from '../../model/flux';
 import { ObjectIndex } from '../../model/object-index';
 import { allReferences } from '../../model/references';
 import { ignoresReplicas, replicasOf } from '../../model/replicas';
@@ -17,13 +16,13 @@ export function replicasFightAutoscaler(objects: ObjectIndex): Finding[] {
     const unit = objects.platform.unitOf(resource);
     if (!unit?.sync?.healsItself || ignoresReplicas(objects, resource)) return [];
     if (isMarked(resource.body, IF_NOT_PRESENT) && unit.deployer === FLUX) return [];
-    const healer = isFlux(unit.deployer) ? 'Flux' : "Argo CD's self-heal";
+    const healer = unit.deployer.hasWaves ? "Argo CD's self-heal" : 'Flux';
     const cause = `${labelOf(resource)} sets replicas, so ${healer} undoes whatever ${labelOf(autoscaler)} does`;
     const ignored =
       unit.flux?.kind === 'HelmRelease'
         ? "the HelmRelease's driftDetection.ignore"
         : "the Application's ignoreDifferences";
-    const fix = `leave replicas out${isFlux(unit.deployer) && unit.flux?.kind !== 'HelmRelease' ? '' : `, or list /spec/replicas in ${ignored}`}`;
+    const fix = `leave replicas out${!unit.deployer.hasWaves && unit.flux?.kind !== 'HelmRelease' ? '' : `, or list /spec/replicas in ${ignored}`}`;
     return about(warningAt(resource, 'replicas-fight-autoscaler', cause, fix), 'replicas');
   });
 }
