@@ -7,13 +7,14 @@ import { dump, loadAll } from 'js-yaml';
 import { appOf, written } from '../flux/support';
 import { scratch } from '../support/charts';
 import { label } from '../support/installs';
-import { annotated, deployment, job, namespace, webhook, widget, widgetCrd } from '../support/objects';
+import { annotated, autoscaler, deployment, job, namespace, webhook, widget, widgetCrd } from '../support/objects';
 
 test('flux build gives the objects of each Kustomization', () => {
   const migration = annotated(job('migrate'), { 'helm.sh/hook': 'pre-install,pre-upgrade' });
   const { app } = appOf({
     operator: [namespace('ns'), widgetCrd(), webhook('hook', 'example.com', ['widgets'])],
     shop: [migration, deployment('shop'), widget('a')],
+    scaling: [autoscaler('hook')],
   });
   new Traefik(new WaveChart(app, 'traefik'), 'traefik');
   new CertManagerStack(new WaveChart(app, 'cert-manager'), 'cert-manager');
