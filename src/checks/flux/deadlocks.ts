@@ -75,7 +75,7 @@ function cycleOf(layers: Layers, loop: readonly Wait[]): Finding[] {
   const finding = errorAt(
     definition,
     'cycle',
-    `${titleOfLayer(loop[0].by.layer)} ${told(loop)}, so none of them ever becomes ready`,
+    `${titleOfLayer(loop[0].by.layer)} ${told(loop)}, so ${loop.every(({ by }) => by.layer === loop[0].by.layer) ? 'it never' : 'none of them ever'} becomes ready`,
     fix,
   );
   return [about(finding, ...new Set(loop.map(({ by }) => by.layer.flux.name)))];
@@ -130,12 +130,10 @@ export function deadlocksIn(objects: ObjectIndex): Deadlocks {
   // A loop is mended first, and nobody can say which of its waits will go.
   const counts = ({ by, on, why }: Wait): boolean =>
     loops.length === 0 || !why || why === 'parent' || !layers.follows(on, by);
-  const open = objects
-    .view(layerNeeds)
-    .filter(({ by, on }) => !on.some((step) => step !== by && layers.follows(by, step)));
-  const stuck = stuckAmong(steps, [...asConditions(steps, counts), ...open]);
-
-  const unmet = open.filter(({ on }) => on.every((step) => stuck.has(step)));
+  const stuck = stuckAmong(steps, [...asConditions(steps, counts), ...objects.view(layerNeeds)]);
+  // What the written order covers may lie on a loop, and is not its cause.
+  const isOpen = ({ by, on }: LayerNeed): boolean => !on.some((step) => step !== by && layers.follows(by, step));
+  const unmet = objects.view(layerNeeds).filter((need) => need.on.every((step) => stuck.has(step)) && isOpen(need));
   const inferred = groupBy(
     unmet.flatMap((need) => need.on.map((on): Link => ({ by: need.by, on, need }))),
     ({ by }) => by,
@@ -169,7 +167,7 @@ export function besideTheirRelease(objects: ObjectIndex): Finding[] {
   if (!objects.units.some(({ deployer, flux }) => deployer === FLUX && !flux)) return [];
   return needsIn(objects).flatMap((need) => {
     const { unit, resource, isKind } = need;
-    if (!isKind || unit.deployer !== FLUX || unit.flux) return [];
+    if (!isKind || unit.deployer !== FLUX || unit.flux || unit.spare) return [];
     const { on, what, chanceBeside } = sourcesOfKind(objects, need);
     if (
       on.length === 0 ||
@@ -182,7 +180,7 @@ export function besideTheirRelease(objects: ObjectIndex): Finding[] {
     const fix = `move ${labelOf(resource)} to a Kustomization of its own, with dependsOn on the one that has ${source}, or waive this if the cluster has that from the start`;
     return {
       ...about(warningAt(resource, 'needs-later-layer', cause, fix), what),
-      sameCause: `${unit.name} ${source}`,
+      sameCause: `beside ${source}`,
     };
   });
 }

@@ -88,7 +88,7 @@ export function missingNamespaces(objects: ObjectIndex): Finding[] {
     const isOpen =
       !isKnownFromStart(layer) ||
       objects.view(heldElsewhere).has(`Namespace/${name}`) ||
-      greatest(resolution.unread.map((unit) => chanceOfNamespace(unit, name))) === 'real';
+      greatest(resolution.unread.map((unit) => chanceOfNamespace(objects, unit, name))) === 'real';
     if (isOpen && !slip) return [];
     const cause = `${labelOf(user)} needs the namespace ${name}, which nothing creates, so on a new cluster ${titleOfLayer(layer)} fails`;
     const finding = warningAt(

@@ -2,10 +2,10 @@
 import { hasBuiltInHealth } from '../../deployers/flux/health-checks';
 import { isStaged } from '../../deployers/flux/stages';
 import { FindingId } from '../../findings/ids';
-import { groupBy } from '../../manifest/json';
+import { getOrInsert, groupBy } from '../../manifest/json';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
 import { isApplied, phaseIn } from '../../model/applied';
-import { unitOfFlux } from '../../model/child-units';
+import { isKnownFromStart, unitOfFlux } from '../../model/child-units';
 import { likelyProviders } from '../../model/guesses/crd-installers';
 import { heldElsewhere } from '../../model/guesses/unseen-makers';
 import {
@@ -87,16 +87,29 @@ function stepOfProvider(objects: ObjectIndex, { unit, body }: Provider): Step | 
   return maker ? stepOfMaker(objects, maker) : layers.has(unit) ? layers.stepOf(unit, 'started') : undefined;
 }
 
-/** The folders that no Kustomization applies, and that were not read whole. People apply CRDs from such a one by hand. */
-function unreadFolders({ platform }: ObjectIndex): Unit[] {
-  return platform.units.filter(({ flux, complete, isShelved }) => !flux && !complete && !isShelved);
+/** What was not read whole, and is no layer of this cluster. People apply CRDs from such a folder by hand. */
+function unreadElsewhere({ platform, units }: ObjectIndex): Unit[] {
+  // A folder that no Kustomization is known to apply may go to any cluster.
+  const isPlaced = units.some((unit) => unit.flux && isKnownFromStart(unit));
+  const own = new Set(units);
+  return platform.units.filter(
+    (unit) => !unit.complete && !unit.isShelved && !(unit.flux && (isPlaced || own.has(unit))),
+  );
+}
+
+type Sources = Pick<LayerNeed, 'on' | 'what' | 'isGuess' | 'chanceBeside'>;
+
+function sourcesByKind(): Map<string, Sources> {
+  return new Map();
 }
 
 /** With no steps if the cluster has the kind from the start, or nothing shows where it comes from. */
-export function sourcesOfKind(
-  objects: ObjectIndex,
-  need: Need,
-): Pick<LayerNeed, 'on' | 'what' | 'isGuess' | 'chanceBeside'> {
+export function sourcesOfKind(objects: ObjectIndex, need: Need): Sources {
+  const { group, kind } = need.resource;
+  return getOrInsert(objects.view(sourcesByKind), `${group}/${kind}`, () => findSources(objects, need));
+}
+
+function findSources(objects: ObjectIndex, need: Need): Sources {
   const { group, kind } = need.resource;
   const { object, unread, infer } = resolveKind(objects, group, kind);
   const known = providersOf(objects, need);
@@ -113,13 +126,13 @@ export function sourcesOfKind(
   ]);
   // Flux is running, and so is whatever installed it.
   const isThere =
-    /\.fluxcd\.io$|^fluxcd\.controlplane\.io$/.test(group) || steps.some(({ layer }) => isBootstrapped(layer));
+    /\.fluxcd\.io$|^fluxcd\.controlplane\.io$/.test(group) || steps.some(({ layer }) => isBootstrapped(objects, layer));
   const on = isThere ? [] : steps.filter(({ layer }) => layer.complete || !leavesOutCrds(layer));
   const project = [group, kind, ...on.map(({ layer }) => layer.flux.name)];
   const chanceIn = (unit: Unit): Chance => chanceOfCrd(objects, unit, project);
   const isByHand = (): boolean =>
     objects.view(heldElsewhere).has(`CustomResourceDefinition/${objects.pluralOf(group, kind)}.${group}`) ||
-    objects.view(unreadFolders).some((unit) => chanceIn(unit) === 'real');
+    objects.view(unreadElsewhere).some((unit) => chanceIn(unit) === 'real');
   return {
     on,
     what: `the CRD of ${kind}.${group}`,
@@ -143,7 +156,9 @@ function ofNamespace(objects: ObjectIndex, user: Resource): LayerNeed[] {
   const on = allDefined(providersOf(objects, need).map((each) => stepOfProvider(objects, each)));
   const chanceBeside: LayerNeed['chanceBeside'] = (isLate) =>
     greatest([
-      ...resolveNeed(objects, need).unread.map((unit) => (isLate(unit) ? 'none' : chanceOfNamespace(unit, namespace))),
+      ...resolveNeed(objects, need).unread.map((unit) =>
+        isLate(unit) ? 'none' : chanceOfNamespace(objects, unit, namespace),
+      ),
       objects.view(heldElsewhere).has(`Namespace/${namespace}`) ? 'slight' : 'none',
     ]);
   return [
@@ -221,14 +236,12 @@ function ofHealth(objects: ObjectIndex): LayerNeed[] {
         isGuess: !isVital || !workloadOf(objects, user),
       };
       const chanceBeside = (): Chance => (isByHand ? 'slight' : 'none');
-      return layers
-        .waitingFor(user)
-        .map((layer): LayerNeed => ({
-          id: 'needs-later-layer',
-          by: layers.stepOf(layer, 'ready'),
-          ...need,
-          chanceBeside,
-        }));
+      return layers.waitingFor(user).map((layer): LayerNeed => ({
+        id: 'needs-later-layer',
+        by: layers.stepOf(layer, 'ready'),
+        ...need,
+        chanceBeside,
+      }));
     });
 }
 
@@ -242,6 +255,7 @@ function ofWebhooks(objects: ObjectIndex): LayerNeed[] {
     for (const { guard, of } of asked) {
       for (const webhook of guard.webhooks) {
         const { configuration, backends } = webhook;
+        if (backends.every(({ unit }) => unit === configuration.unit)) continue;
         const [inForce, key] = [stepOfObject(objects, configuration), `${user.unit} ${configuration.key} ${of}`];
         if (needs.has(key) || !inForce || inForce.layer === sent.layer || !layers.follows(sent, inForce)) continue;
         const isOwn = backends.includes(user);

@@ -14,7 +14,7 @@ import { ObjectIndex } from '../../model/object-index';
 import { Address } from '../../model/references/reference';
 import { isMet, resolve, targetOf } from '../../model/resolve';
 import { lineageOf, Unit } from '../../model/unit';
-import { evidenceAgainst, slipFor } from '../references/evidence';
+import { evidenceAgainst, slipFor, unusedNearNameFor } from '../references/evidence';
 import { isLiteral, isStopped } from '../references/judged';
 import { healthChecksOf, Layer, layersOf } from './layers';
 import { isSurelyNamespaced } from './namespaces';
@@ -74,14 +74,18 @@ function chanceOf(objects: ObjectIndex, layer: Layer, from: Resource, target: Ad
       name !== 'flux-system' &&
       objects.ofKind(group, kind).some((each) => each.namespace === namespace && each !== from);
     const ofStart = isKnownFromStart(layer) ? 'none' : hasLikes ? 'slight' : 'real';
-    return greatest([ofStart, isByHand ? 'slight' : 'none', ...unread.map((unit) => chanceOfFluxObject(unit, target))]);
+    return greatest([
+      ofStart,
+      isByHand ? 'slight' : 'none',
+      ...unread.map((unit) => chanceOfFluxObject(objects, unit, target)),
+    ]);
   }
   const isOpen = mayBeMadeUnseen(objects, target, from) || hasUnknownMaker(objects, target, from);
   const isOfCluster = !isAtStart && (!namespace || isBuiltInNamespace(namespace) || namespace === 'flux-system');
   if (isByHand || isOpen || isOfCluster || !isKnownFromStart(layer)) return 'real';
   if (kind === 'ConfigMap' && isAtStart)
     return greatest(
-      unread.map((unit) => (unit.flux?.kind === 'HelmRelease' ? 'slight' : chanceOfFluxObject(unit, target))),
+      unread.map((unit) => (unit.flux?.kind === 'HelmRelease' ? 'slight' : chanceOfFluxObject(objects, unit, target))),
     );
   // Where a repository keeps no Secrets, they are made by hand.
   const keepsSecrets =
@@ -105,7 +109,8 @@ function hintFor(objects: ObjectIndex, from: Resource, target: Address, field: s
       .find((each) => each.name === name && each.key !== from.key);
   const elsewhere = namesakeOf(`${group}/${kind}`);
   if (elsewhere) return `that one is in the namespace ${elsewhere.namespace}: add "namespace: ${elsewhere.namespace}"`;
-  const slip = slipFor(objects, target);
+  // Nothing need depend on a layer, but a source is there to be used.
+  const slip = slipFor(objects, target) ?? (group === SOURCES ? unusedNearNameFor(objects, target) : undefined);
   if (slip && slip.name !== from.name) return `did you mean ${slip.name}?`;
   const sister = SISTERS.find((types) => types.includes(`${group}/${kind}`))
     ?.map(namesakeOf)

@@ -22,6 +22,7 @@ import { admissionWebhooks, patchingJobs } from '../../model/webhooks';
 import { resourcesOf, workloadOf } from '../../model/workloads';
 import { Check } from '../check';
 import { checkedDeployerOf, isInWaves, syncerOf } from '../deployer';
+import { fluxObjectAbove } from '../under-flux';
 import { brokenNeeds } from './needs-later-object';
 import { Timeline } from './timeline';
 
@@ -182,7 +183,8 @@ export const neededUpgradeHooks: Check = ({ objects }) => {
   const needs = allReferences(objects).filter(({ from, optional }) => !optional && isInstalled(from));
   return [...groupBy(needs, (reference) => targetOf(objects, reference))].flatMap(([hook, [{ from }]]) => {
     if (!hook || !isLeftOut(hook)) return [];
-    const cause = `Helm and cdk8s-waves apply send the hook ${labelOf(hook)} only on an upgrade, so a first install of ${labelOf(from)} lacks it`;
+    const who = fluxObjectAbove(objects, hook) ? 'Helm sends' : 'Helm and cdk8s-waves apply send';
+    const cause = `${who} the hook ${labelOf(hook)} only on an upgrade, so a first install of ${labelOf(from)} lacks it`;
     return warningAt(hook.external ? from : hook, 'upgrade-only-hook', cause, 'make it a pre-install hook too');
   });
 };

@@ -74,6 +74,17 @@ export function slipFor(objects: ObjectIndex, { group, kind, namespace, name }: 
   return candidates(objects, `${group}/${kind}`).named(namespace).slipFor(name);
 }
 
+/** One that nothing uses, whose name has a word more or less. */
+export function unusedNearNameFor(
+  objects: ObjectIndex,
+  { group, kind, namespace, name }: Address,
+): Address | undefined {
+  return candidates(objects, `${group}/${kind}`)
+    .named(namespace)
+    .aWordFrom(name)
+    .find((each) => usersOf(objects, each).length === 0);
+}
+
 /** The one object of that name, in whichever namespace. */
 export function soleNamesakeOf(objects: ObjectIndex, { group, kind, name }: Address): Address | undefined {
   const [first, ...others] = candidates(objects, `${group}/${kind}`).byName.get(name) ?? [];

@@ -1,5 +1,5 @@
 // What a Kustomization or a HelmRelease that was not read may bring, by its names and values.
-import { leavesOf, list, text } from '../../manifest/json';
+import { leavesOf, list, record, text, Untyped } from '../../manifest/json';
 import { knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { kindsOfChart } from '../provided-kinds';
@@ -34,8 +34,25 @@ function isForCrds(unit: Unit): boolean {
   return wordsOf(unit).some((word) => CRDS.test(word));
 }
 
+function sourceSpecOf(objects: ObjectIndex, { flux }: Unit): Untyped {
+  const { kind, namespace = flux?.namespace, name } = record(flux?.spec.sourceRef);
+  return objects.find('source.toolkit.fluxcd.io', text(kind), text(namespace), name)?.body.spec;
+}
+
+/** The URL of its source, if that is another's public project and so no team's share of this cluster. */
+function projectOf(objects: ObjectIndex, unit: Unit): string | undefined {
+  const { url, secretRef } = record(sourceSpecOf(objects, unit));
+  const owner = /^(?:https|oci):\/\/(?:github\.com|gitlab\.com|ghcr\.io)\/([^/]+)/.exec(text(url))?.[1];
+  const own = text(sourceSpecOf(objects, lineageOf(unit)[0])?.url).toLowerCase();
+  const isOther =
+    owner === 'fluxcd'
+      ? /\/(flux2|flux-manifests)(\.git)?$/.test(url)
+      : !!owner && !!own && !own.includes(`${owner.toLowerCase()}/`);
+  return isOther && !secretRef ? url : undefined;
+}
+
 /** Of one of Flux's own objects. Few charts make any, and a layer that is read in part lacks another project's files. */
-export function chanceOfFluxObject(unit: Unit, { kind, name }: Address): Chance {
+export function chanceOfFluxObject(objects: ObjectIndex, unit: Unit, { kind, name }: Address): Chance {
   const { flux, documents } = unit;
   if (flux?.kind === 'HelmRelease') {
     const values = leavesOf(flux.spec.values).join('\n');
@@ -43,16 +60,25 @@ export function chanceOfFluxObject(unit: Unit, { kind, name }: Address): Chance 
     const isNamed = values.includes(name) || (isForFlux && [flux.name, 'flux-system'].includes(name));
     return isNamed && (isForFlux || values.includes(kind)) ? 'real' : 'none';
   }
-  if (isForCrds(unit) || flux?.spec.sourceRef?.name === 'flux-manifests') return 'none';
-  return documents.length > 0 ? 'slight' : 'real';
+  if (isForCrds(unit)) return 'none';
+  return documents.length > 0 || projectOf(objects, unit) ? 'slight' : 'real';
 }
 
-/** A chart makes no namespace but its own, as a rule. */
-export function chanceOfNamespace(unit: Unit, name: string): Chance {
+function namespacesWithReleases(objects: ObjectIndex): Set<string> {
+  return new Set(objects.ofKind('helm.toolkit.fluxcd.io', 'HelmRelease').map(({ namespace }) => namespace));
+}
+
+/** A chart or a project makes no namespace but its own, as a rule, and nobody installs a chart into a project's. */
+export function chanceOfNamespace(objects: ObjectIndex, unit: Unit, name: string): Chance {
   const { flux, sync } = unit;
   if (flux?.kind !== 'HelmRelease') {
     if (isForCrds(unit) || (flux?.spec.targetNamespace || name) !== name) return 'none';
-    return 'real';
+    const project = projectOf(objects, unit);
+    if (project)
+      return wordsIn(name).some((word) => word !== 'system' && wordsIn(project, flux?.name).includes(word))
+        ? 'real'
+        : 'slight';
+    return unit.documents.length > 0 && objects.view(namespacesWithReleases).has(name) ? 'slight' : 'real';
   }
   const values = JSON.stringify(flux.spec.values ?? {});
   if (
@@ -80,10 +106,18 @@ export function chanceOfCrd(objects: ObjectIndex, unit: Unit, project: readonly 
   return isForCrds(unit) && (isOfProject || isGeneral) ? 'real' : 'slight';
 }
 
-/** Whether the cluster starts out with the chart of this release, or with one of its project's CRDs. */
-export function isBootstrapped(unit: Unit): boolean {
+/** Whether the cluster starts out with the chart of this release, or with one of its project's CRDs. Flux's own pods need the network. */
+export function isBootstrapped(objects: ObjectIndex, unit: Unit): boolean {
   const charts = lineageOf(unit).flatMap(({ bootstrapCharts = [] }) => bootstrapCharts);
   const names = [text(unit.flux?.name), ...(unit.unreadCharts ?? []).map((chart) => chart.split('/').at(-1)!)];
+  if (
+    names.some((name) =>
+      knowledge(objects)
+        .charts.get(name)
+        ?.some(({ supplies }) => supplies === 'network'),
+    )
+  )
+    return true;
   const words = names.flatMap((each) => each.split('-'));
   return charts.some(
     (chart) => names.includes(chart) || (/-crds?$/.test(chart) && words.includes(chart.split('-')[0])),

@@ -109,6 +109,11 @@ describe('a CRD', () => {
     expect(await found({ top: [layer('a')], a: [ISSUER, release('cert-manager')] }, helmfile)).toEqual([]);
   });
 
+  test('of the pod network is there, since Flux runs', async () => {
+    const pool = object('cilium.io/v2alpha1', 'CiliumLoadBalancerIPPool', 'all', { spec: {} });
+    expect(await found({ top: [layer('a')], a: [pool, release('cilium')] })).toEqual([]);
+  });
+
   test('may come from a layer for CRDs that was not read, unless that is for another project', async () => {
     const remote = (name: string) => [
       source('GitRepository', name, { url: 'https://git.example.com/other.git' }),
@@ -141,6 +146,8 @@ describe('a CRD', () => {
     expect(
       await found({ top: [layer('a')], a: [local, WIDGET] }, chart('charts/op', { 'templates/a.yaml': [CRD] })),
     ).toEqual(error);
+    const hook = { ...WIDGET, metadata: { name: 'one', annotations: { 'helm.sh/hook': 'post-install' } } };
+    expect(await found({ top: [local] }, chart('charts/op', { 'templates/a.yaml': [CRD, hook] }))).toEqual([]);
   });
 });
 

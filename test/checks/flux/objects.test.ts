@@ -2,7 +2,7 @@ import '../../input/repository/fake-programs';
 import { configMap, object, workload } from '../../input/files/support';
 import { chart, repositoryWith } from '../../input/repository/support';
 import { command } from '../../support/cli';
-import { cluster, findingsIn, FOREIGN, inNamespace, layer, namespace, release } from './support';
+import { cluster, findingsIn, FOREIGN, inNamespace, layer, namespace, release, source } from './support';
 
 const found = async (folders: Record<string, object[]>, more = {}) =>
   (await findingsIn({ ...cluster(folders), ...more })).found;
@@ -34,6 +34,18 @@ describe('a namespace that nothing creates', () => {
       `warning missing-namespace ${label}`,
     ]);
     expect(await found({ top: [namespace('mail'), layer('a')], a: [user] })).toEqual([]);
+  });
+
+  test.each([
+    ['https://github.com/example/mail-operator', []],
+    ['https://git.example.com/team/tenant.git', []],
+    ['https://github.com/fluxcd/flux2', ['warning missing-namespace ConfigMap/a']],
+  ])('may come from %s, which was not read', async (url, expected) => {
+    const remote = [
+      source('GitRepository', 'remote', { url }),
+      layer('remote', { sourceRef: { kind: 'GitRepository', name: 'remote' } }),
+    ];
+    expect(await found({ top: [namespace('shop'), ...remote, configMap('a', 'mail')] })).toEqual(expected);
   });
 
   test('is taken to be there where the repository makes none', async () => {
@@ -148,6 +160,17 @@ describe('advice', () => {
     const named = FAULTS.filter(({ metadata }) => metadata.name);
     expect((await found({ top: [layer('a')], a: named.map((each) => inNamespace('default', each)) })).sort()).toEqual([
       'error repeated-entry Deployment/web',
+      'warning replicas-fight-autoscaler Deployment/web',
+      'warning several-default-classes IngressClass/b',
+    ]);
+  });
+
+  test('and for a HelmRelease', async () => {
+    const local = release('shop', { driftDetection: { mode: 'enabled' } }, { chart: './charts/shop' });
+    expect((await found({ top: [local] }, templates(...FAULTS))).sort()).toEqual([
+      'error hook-deletes-data PersistentVolumeClaim/data',
+      'error needs-later-object Job/migrate',
+      'warning repeated-entry Deployment/web',
       'warning replicas-fight-autoscaler Deployment/web',
       'warning several-default-classes IngressClass/b',
     ]);

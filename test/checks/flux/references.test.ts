@@ -69,6 +69,7 @@ describe('a source', () => {
       { kind: 'GitRepository', name: 'charts', namespace: 'flux-system' },
       'did you mean HelmRepository/flux-system/charts?',
     ],
+    [{ kind: 'HelmRepository', name: 'team-charts', namespace: 'flux-system' }, 'did you mean charts?'],
     [{ kind: 'HelmRepository', name: 'bitnami', namespace: 'flux-system' }, 'add that HelmRepository'],
   ])('%j of a chart is missing', async (sourceRef, fix) => {
     const { found, said } = await findingsIn(cluster({ top: [release('wiki', {}, { sourceRef })] }));

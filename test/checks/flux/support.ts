@@ -3,7 +3,7 @@ import { check, Files, repositoryWith, URL } from '../../input/repository/suppor
 
 export const OWN_SOURCE = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
 /** What a user of Flux has no use for. */
-export const FOREIGN = /(?<!cdk8s-)\bwaves?\b|Application|Argo|\bsync|construct|\bsplit\b/i;
+export const FOREIGN = /(?<![-/])\bwaves?\b|Application|Argo|\bsync|construct|\bsplit\b/i;
 
 export function inNamespace(namespace: string | undefined, body: any): any {
   return { ...body, metadata: { ...body.metadata, namespace } };

@@ -27,6 +27,9 @@ function commitFiles(files: Files): void {
   commit(Object.fromEntries(Object.keys(files).map((path) => [path.split('/')[0], join(root, path.split('/')[0])])));
 }
 
+/** With valuesFiles, source-controller puts the generation of its HelmChart after a chart's version. */
+const GENERATION = /(?<=chart: [\d.]+)\+\d+/g;
+
 /** What Helm has stored of a release, less the hooks that only a test runs. */
 function storedBy({ status }: any): any[] {
   const [{ name, namespace }] = status.history;
@@ -35,7 +38,7 @@ function storedBy({ status }: any): any[] {
       execFileSync('helm', ['get', what, name, `--namespace=${status.storageNamespace}`], {
         env: { PATH: process.env.PATH, ...isolated(), KUBECONFIG },
         encoding: 'utf8',
-      }),
+      }).replace(GENERATION, ''),
     ) as any[];
   const bodies = [...get('manifest'), ...get('hooks')].filter(
     (body) => body && body.metadata.annotations?.['helm.sh/hook'] !== 'test',
