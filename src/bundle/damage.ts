@@ -95,11 +95,12 @@ function outputFoldersOfFlux(openings: readonly Document[]): string[] {
 /** The first file that Flux would miss in the folder of a Kustomization. */
 function lostFileIn(folder: string): string | undefined {
   const list = join(folder, KUSTOMIZATION_FILE);
-  if (!isFile(list)) return list;
+  const isLost = (file: string): boolean => !isFile(file) || !headerOfFile(file);
+  if (isLost(list)) return list;
   const listed = [...readFileSync(list, 'utf8').matchAll(/^ *- ["']?([^\s"']+)/gm)].map(([, name]) =>
     join(folder, name),
   );
-  return listed.find((file) => !isFile(file) || !headerOfFile(file));
+  return listed.find(isLost);
 }
 
 /** A root names its folder, which names those of its children. Its bundle may also have been copied out alone. */

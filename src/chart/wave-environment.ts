@@ -35,7 +35,7 @@ export interface WaveEnvironmentProps {
 /**
  * A group of charts, such as staging or production, that is written to a folder of its own.
  *
- * An `ArgoCdAppOfApps` in it deploys the charts of this environment and no others.
+ * An `ArgoCdAppOfApps` or a `FluxSync` in it deploys the charts of this environment and no others.
  */
 export class WaveEnvironment extends Construct {
   /** The subfolder of the app's output folder that its charts are written to. */

@@ -180,6 +180,14 @@ describe('the output folder', () => {
   );
 });
 
+test('an emptied kustomization.yaml is damage too', async () => {
+  const { dist } = synth({ shop: [NS] });
+  writeFileSync(join(dist, 'flux/root-shop/kustomization.yaml'), '');
+  const { stdout, stderr } = await command(['check', dist]);
+
+  expect(stdout + stderr).toContain('damaged-bundle');
+});
+
 describe('the commands', () => {
   const notes = [claim('notes'), deployment('notes', mountsClaim('notes'))];
 
