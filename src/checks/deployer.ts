@@ -3,7 +3,7 @@ import { ApplyMethod, Deployer } from '../deployers/deployer';
 import { FLUX_SYNC } from '../deployers/flux/sync';
 import { Resource } from '../manifest/resource';
 import { annotated } from '../model/annotated';
-import { mayGoToArgoCd } from '../model/argo-cd-use';
+import { isOfFluxUser, mayGoToArgoCd } from '../model/argo-cd-use';
 import { ObjectIndex } from '../model/object-index';
 
 /** The deployer that an object is checked for. */
@@ -23,7 +23,7 @@ export function needsKindAtStart(objects: ObjectIndex, resource: Resource): bool
 
 /** Whether waves, hooks and sync options mean anything to the object's deployer. */
 export function isInWaves(objects: ObjectIndex, resource: Resource): boolean {
-  return checkedDeployerOf(objects, resource).hasWaves;
+  return checkedDeployerOf(objects, resource).hasWaves && !isOfFluxUser(objects, resource);
 }
 
 /** For a finding of harm, which is told even where nothing shows Argo CD: someone may yet point it at the folder. */

@@ -1,6 +1,7 @@
 // Faults that people committed, each with a sound twin. The README beside them says what each field of a case asks.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { FOREIGN } from '../checks/flux/support';
 import { scratch } from '../support/charts';
 import { command } from '../support/cli';
 import { sharedFile } from '../support/shared';
@@ -50,6 +51,7 @@ test.each(cases)(
     const all = [...ofSound, ...(broken?.findings ?? [])];
     expect(all.map(({ id }) => id)).not.toContain(mustNotBe);
     if (mustNotSay) expect(all.map(({ cause, fix }) => `${cause} ${fix}`).join('\n')).not.toContain(mustNotSay);
+    if (rules.group === 'flux') expect(all.map(({ cause, fix }) => `${cause} ${fix}`).join('\n')).not.toMatch(FOREIGN);
     if (!broken) return;
     const named = broken.findings
       .filter(({ id }) => ![...notEnough, ...soundMayHave].includes(id) && (!mustBe || mustBe.includes(id)))

@@ -3,10 +3,10 @@ import { errorAt, Finding } from '../../findings/finding';
 import { WAIT_FOR } from '../../manifest/annotations';
 import { record } from '../../manifest/json';
 import { labelOf, labelsOf } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { Check } from '../check';
 import { show } from '../../schema/field-report';
 import { closestWord } from '../../manifest/spelling';
-import { fluxObjectAbove } from '../under-flux';
 import { survey } from './survey';
 
 const KEYS = [SYNC_WAVE, SYNC_OPTIONS, ARGO_HOOK, ARGO_HOOK_DELETE_POLICY, WAIT_FOR];
@@ -22,7 +22,7 @@ export const misspeltAnnotation: Check = ({ objects }) => {
   if (![...meanings.values()].some(Boolean) && !labelKeys.some((key) => KEYS.includes(key))) return [];
   const findings: Finding[] = [];
   for (const resource of objects.own) {
-    if (fluxObjectAbove(objects, resource)) continue;
+    if (isOfFluxUser(objects, resource)) continue;
     const annotations = record(resource.body.metadata?.annotations);
     for (const key of Object.keys(annotations).filter((each) => meanings.get(each))) {
       const cause = `${readerOf(meanings.get(key))} ignores the annotation ${show(key)} of ${labelOf(resource)}`;

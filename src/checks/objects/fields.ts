@@ -3,6 +3,7 @@ import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { isRecord } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { kubeVersionOf } from '../../model/kube-version';
 import { ObjectIndex } from '../../model/object-index';
 import { podTemplateOf } from '../../model/pods';
@@ -12,7 +13,6 @@ import { Verdict, Violation } from '../../schema/kind-schema';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
 import { hasOnlyMetadata, isPartial, partialNote } from './partial';
-import { fluxObjectAbove } from '../under-flux';
 
 function findingOf(resource: Resource, id: FindingId, { field, problem, fix, value, isInDoubt }: Violation): Finding {
   const cause = `${field ? `${field} of ` : ''}${labelOf(resource)} ${problem}`;
@@ -58,11 +58,11 @@ function allowingForStatefulSet({ kind }: Resource, violation: Violation, minor 
 
 /** Client-side apply lets a list repeat an entry, so charts do, mostly to override a variable. */
 function repeatOf(objects: ObjectIndex, resource: Resource, { problem, fix, ...rest }: Violation): Finding {
-  const flux = fluxObjectAbove(objects, resource);
+  const flux = objects.platform.unitOf(resource)?.flux;
   // helm-controller applies on the server by default only since Flux 2.8, and only a release that it installs anew.
   const mayBeOld = flux?.kind === 'HelmRelease' && flux.spec.install?.serverSideApply !== true;
   const isInDoubt = mayBeOld || applyMethodOf(objects, resource) !== 'server-side';
-  const who = flux
+  const who = isOfFluxUser(objects, resource)
     ? 'Flux is server-side'
     : 'cdk8s-waves apply and Flux are server-side, and so is Argo CD with ServerSideApply=true';
   const finding = findingOf(resource, 'repeated-entry', {

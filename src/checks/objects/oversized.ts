@@ -2,6 +2,7 @@ import { addSyncOptionFix } from '../../deployers/argo-cd/sync-options';
 import { errorAt, Finding } from '../../findings/finding';
 import { isRecord, KubeObject, record, roughLength, text } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { Check } from '../check';
 import { applyMethodOf } from '../deployer';
@@ -99,7 +100,9 @@ function findingsOf(objects: ObjectIndex, resource: Resource): Finding[] {
       resource,
       'needs-server-side-apply',
       `client-side apply would give ${labelOf(resource)} ${bytes} bytes of annotations, and the limit is ${MAX_ANNOTATIONS}`,
-      `${addSyncOptionFix('ServerSideApply=true')}, or, if its Application has that option, run check with --server-side`,
+      isOfFluxUser(objects, resource)
+        ? 'have Flux apply it, or use kubectl apply --server-side'
+        : `${addSyncOptionFix('ServerSideApply=true')}, or, if its Application has that option, run check with --server-side`,
     ),
   ];
 }

@@ -10,7 +10,7 @@ import { groupBy, KubeObject } from '../../manifest/json';
 import { groupOf, isKind, labelOf, Resource } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf, isApplied } from '../../model/applied';
-import { mayGoToArgoCd } from '../../model/argo-cd-use';
+import { isOfFluxUser, mayGoToArgoCd } from '../../model/argo-cd-use';
 import { helmTypesOf, isPlacedForUpgrades, isUpgradeOnly, runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { ObjectIndex } from '../../model/object-index';
 import { holders, whoCan } from '../../model/rbac';
@@ -22,7 +22,6 @@ import { admissionWebhooks, patchingJobs } from '../../model/webhooks';
 import { resourcesOf, workloadOf } from '../../model/workloads';
 import { Check } from '../check';
 import { checkedDeployerOf, isInWaves, syncerOf } from '../deployer';
-import { fluxObjectAbove } from '../under-flux';
 import { brokenNeeds } from './needs-later-object';
 import { Timeline } from './timeline';
 
@@ -183,7 +182,7 @@ export const neededUpgradeHooks: Check = ({ objects }) => {
   const needs = allReferences(objects).filter(({ from, optional }) => !optional && isInstalled(from));
   return [...groupBy(needs, (reference) => targetOf(objects, reference))].flatMap(([hook, [{ from }]]) => {
     if (!hook || !isLeftOut(hook)) return [];
-    const who = fluxObjectAbove(objects, hook) ? 'Helm sends' : 'Helm and cdk8s-waves apply send';
+    const who = isOfFluxUser(objects, hook) ? 'Helm sends' : 'Helm and cdk8s-waves apply send';
     const cause = `${who} the hook ${labelOf(hook)} only on an upgrade, so a first install of ${labelOf(from)} lacks it`;
     return warningAt(hook.external ? from : hook, 'upgrade-only-hook', cause, 'make it a pre-install hook too');
   });

@@ -5,13 +5,12 @@ import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
 import { annotated } from '../../model/annotated';
 import { deployedHookOf } from '../../model/applied';
-import { mayGoToArgoCd } from '../../model/argo-cd-use';
+import { isOfFluxUser, mayGoToArgoCd } from '../../model/argo-cd-use';
 import { holdsData, lostWith } from '../../model/data';
 import { mustOutliveSync } from '../../model/ends';
 import { runsToEnd, soleEventOf } from '../../model/helm-hooks';
 import { Check } from '../check';
 import { checkedDeployerOf, syncerOf } from '../deployer';
-import { fluxObjectAbove } from '../under-flux';
 import { Timeline } from './timeline';
 
 export const hookDeletesData: Check = ({ objects }) =>
@@ -19,17 +18,17 @@ export const hookDeletesData: Check = ({ objects }) =>
     const hook = deployedHookOf(objects, resource);
     const loss = hook?.phases.length && lostWith(objects, resource);
     if (!loss || !isMadeAnew(checkedDeployerOf(objects, resource), resource.body)) return [];
-    const flux = fluxObjectAbove(objects, resource);
+    const byHelm = isOfFluxUser(objects, resource);
     // Helm runs a hook of the install alone only once.
     const staysOnce =
       soleEventOf(objects, resource) === 'install' &&
       !checkedDeployerOf(objects, resource).deletesAfterSync(resource.body);
-    if (flux && staysOnce) return [];
-    const [who, when] = flux ? ['Helm', 'each time that it runs'] : [syncerOf(objects, resource), 'at each sync'];
+    if (byHelm && staysOnce) return [];
+    const [who, when] = byHelm ? ['Helm', 'each time that it runs'] : [syncerOf(objects, resource), 'at each sync'];
     const cause = `${labelOf(resource)} is a hook, so ${who} deletes it, and ${loss} with it, ${when}`;
     const fix =
       hook.writtenFor === 'helm'
-        ? REMOVE_HELM_HOOK + (mustOutliveSync(resource) && !flux ? ', as split does' : '')
+        ? REMOVE_HELM_HOOK + (mustOutliveSync(resource) && !byHelm ? ', as split does' : '')
         : 'make it an ordinary object in an early wave';
     return (holdsData(objects, resource) === 'yes' ? errorAt : warningAt)(resource, 'hook-deletes-data', cause, fix);
   });

@@ -1,4 +1,3 @@
-import { strictestFor } from '../../deployers/apply';
 import { Position, stepAt } from '../../deployers/deployer';
 import { isWaveAwaited, tasksOfSync } from '../../deployers/tasks';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
@@ -8,10 +7,10 @@ import { compareNames, labelOf, Resource } from '../../manifest/resource';
 import { deployedHookOf } from '../../model/applied';
 import { isWaitedFor } from '../../model/holding';
 import { ObjectIndex } from '../../model/object-index';
-import { lineOf, Unit } from '../../model/unit';
+import { lineOf } from '../../model/unit';
 import { BANDS } from '../../plan/bands';
 import { Edge, isResource } from '../../plan/edge';
-import { checkedDeployerOf } from '../deployer';
+import { checkedDeployerOf, isInWaves } from '../deployer';
 
 /** By position, the first moment at which its deployer applies each object, as one number. NaN if it never does. */
 function firstSteps(objects: ObjectIndex): number[] {
@@ -144,8 +143,7 @@ export class Timeline {
 export function timelinesOf(objects: ObjectIndex, edges: readonly Edge[]): Timeline[] {
   const [{ platform }, byLine] = [objects, objects.view(syncs)];
   // Flux's order is in its Kustomizations. Those of a repository have checks of their own, and ours come from the edges.
-  const isFollowed = (unit?: Unit): boolean => !unit?.isUmbrella && strictestFor(unit?.deployer).hasWaves;
-  const lines = [...byLine].filter(([, [first]]) => isFollowed(platform.unitOf(first)));
+  const lines = [...byLine].filter(([, [first]]) => !platform.unitOf(first)?.isUmbrella && isInWaves(objects, first));
   if (byLine.size < 2) return lines.map(([, members]) => new Timeline(objects, members, edges));
   const leading = groupBy(edges, ({ after }) => isResource(after) && platform.lineOf(after));
   return lines.map(([line, members]) => new Timeline(objects, members, edges, leading.get(line) ?? []));

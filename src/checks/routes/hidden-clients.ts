@@ -1,6 +1,7 @@
 import { errorAt, Finding } from '../../findings/finding';
 import { list, record } from '../../manifest/json';
 import { labelOf, Resource } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { keyedView } from '../../model/object-index';
 import { servicesOf } from '../../model/routes/ingress-controllers';
 import { isOnPublicEntryPoint, routesOf } from '../../model/routes/routes';
@@ -8,7 +9,6 @@ import { installsServing, TraefikInstall } from '../../model/routes/traefik-inst
 import { TRAEFIK_GROUP, traefikObjects } from '../../model/routes/traefik-references';
 import { workloads } from '../../model/workloads';
 import { Check } from '../check';
-import { fluxObjectAbove } from '../under-flux';
 
 /** One with `ipStrategy` reads a header in place of the connection's address. */
 function judgesConnection({ body: { spec } }: Resource): boolean {
@@ -48,7 +48,7 @@ export const hiddenClients: Check = ({ objects }) => {
     const cause =
       `${labelOf(allowList)} is an allow-list, but behind ${labelOf(services[0]!)} Traefik sees the address of a node, ` +
       'which locks everyone out or lets everyone in';
-    const inCode = fluxObjectAbove(objects, allowList) ? '' : ', which is preserveClientAddress on a Traefik construct';
+    const inCode = isOfFluxUser(objects, allowList) ? '' : ', which is preserveClientAddress on a Traefik construct';
     const fix = `give that Service externalTrafficPolicy: Local${inCode}`;
     findings.set(allowList, errorAt(allowList, 'client-address-not-preserved', cause, fix));
   }

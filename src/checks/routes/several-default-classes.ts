@@ -1,8 +1,8 @@
 import { warningAt } from '../../findings/finding';
 import { labelOf } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { defaultClasses } from '../../model/candidates';
 import { Check } from '../check';
-import { fluxObjectAbove } from '../under-flux';
 
 /** Kubernetes gives a new Ingress the newest default, so a route that was meant to be private may become public. */
 export const severalDefaultClasses: Check = ({ objects }) => {
@@ -17,7 +17,7 @@ export const severalDefaultClasses: Check = ({ objects }) => {
         `${labelOf(each)} is a default class, and so is ${labelOf(first)}, ` +
           'so an Ingress with no class gets whichever was created last',
         'keep ingressclass.kubernetes.io/is-default-class on one of them' +
-          (fluxObjectAbove(objects, each) ? '' : '; on a Traefik construct, set defaultClass: false'),
+          (isOfFluxUser(objects, each) ? '' : '; on a Traefik construct, set defaultClass: false'),
       ),
     );
 };

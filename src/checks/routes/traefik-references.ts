@@ -3,6 +3,7 @@ import { listAnnotation } from '../../manifest/annotations';
 import { list, text } from '../../manifest/json';
 import { NearNames } from '../../manifest/near-names';
 import { annotationOf, labelOf, Resource } from '../../manifest/resource';
+import { isOfFluxUser } from '../../model/argo-cd-use';
 import { keyedView, ObjectIndex } from '../../model/object-index';
 import { references } from '../../model/references';
 import { Reference } from '../../model/references/reference';
@@ -30,7 +31,6 @@ import {
 import { Check } from '../check';
 import { describeRoute } from './describe';
 import { fallbackOf } from './open-neighbour';
-import { fluxObjectAbove } from '../under-flux';
 
 type Kind = 'Middleware' | 'TLSOption';
 
@@ -187,7 +187,7 @@ function externalNames(
         'external-name-backend',
         `${labelOf(route)} routes to ${labelOf(service)}, an ExternalName, ` +
           'for which Traefik answers 404 unless it is told otherwise',
-        fluxObjectAbove(objects, route)
+        isOfFluxUser(objects, route)
           ? "set allowExternalNameServices on Traefik's provider"
           : 'set allowExternalNames on a Traefik construct, or allowExternalNameServices on the provider of another',
       ),

@@ -176,6 +176,12 @@ describe('advice', () => {
     ]);
   });
 
+  test('and for a folder or a chart that nothing deploys', async () => {
+    const large = { ...configMap('large'), data: { a: 'a'.repeat(300_000) } };
+    const all = await found({ 'by-hand': [...FAULTS, large] }, templates(...FAULTS));
+    expect(all).toContain('warning several-default-classes IngressClass/b');
+  });
+
   test('and so is the summary', async () => {
     const root = repositoryWith(cluster({ top: [layer('a')], a: [release('wiki')] }));
     const { stdout } = await command(['check', root], { env: process.env });
