@@ -112,7 +112,10 @@ export function loadInput(
 export function chosenUnits(command: Command, units: readonly InputUnit[], mayBeAbsent = false): readonly InputUnit[] {
   const { application: wanted } = command.opts<RepositoryFlags>();
   if (!wanted) return units;
-  const namesOf = ({ name, application }: InputUnit): string[] => (application ? [application.name, name] : []);
+  const namesOf = ({ name, application, flux }: InputUnit): string[] => {
+    const definition = application ?? flux;
+    return definition ? [definition.name, name] : [];
+  };
   const known = [...new Set(units.flatMap(namesOf))];
   const missing = wanted.find((name) => !known.includes(name));
   if (missing !== undefined && !mayBeAbsent) {

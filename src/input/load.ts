@@ -150,7 +150,9 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
 
   const units = parts.flatMap((part) => part.units);
   // Standard input cannot be read again, and a whole checkout is more than its Applications.
-  const isWhole = paths.some((path) => existsSync(join(path, '.git'))) && units.some((unit) => unit.application);
+  const isWhole =
+    paths.some((path) => existsSync(join(path, '.git'))) &&
+    units.some(({ application, flux }) => application ?? flux?.kind === 'Kustomization');
   const mayBePlain = !isWhole && !paths.includes('-') && !options.followsApplications;
   const plain = mayBePlain && readWithoutRendering(units, paths, asTheyLie, options.exact);
   if (plain) return withSurroundings(plain, paths);

@@ -15,7 +15,7 @@ import { ClusterLabels } from '../../input/repository/flux/cluster-labels';
 import { Comparing } from '../../input/repository/read';
 import { Renderings } from '../../input/repository/renderings';
 import { readSettings } from '../../input/repository/settings';
-import { findUndeployedFiles, Side, withoutUnpinned } from '../../input/repository/undeployed';
+import { findUndeployedFiles, Side, withoutSwitchedOn, withoutUnpinned } from '../../input/repository/undeployed';
 import { withoutRetold } from '../../input/retold';
 import { minorOf } from '../../manifest/kube-version';
 import { Origin } from '../../manifest/resource';
@@ -124,12 +124,12 @@ export async function compareSides(
     ...takenOver.map(
       (name) => `${name} is not compared, because an ApplicationSet that cannot be expanded may make it`,
     ),
-    ...folders.map((name) => `${name} still holds files that no Application is seen to deploy, and they are left out`),
+    ...folders.map((name) => `${name} still holds files that nothing is seen to deploy, and they are left out`),
     ...exclusionNotes(comparing),
     ...oldFaults.map(oldFaultNote),
   ];
   const lost = wholeNow.units.flatMap(({ documents }) => damageAmong(documents));
-  const [before, after] = [read(withoutUnpinned(old, now)), read({ ...now, units })];
+  const [before, after] = [read(withoutSwitchedOn(withoutUnpinned(old, now), now)), read({ ...now, units })];
   const facts = [...scope.settings.facts, ...before.facts, ...after.facts];
   const isAllCompared = !command.opts().application && !unread.some(({ changed }) => changed);
   const others = isAllCompared ? [] : [old, now].flatMap(({ secrets }) => secrets?.documents ?? []);

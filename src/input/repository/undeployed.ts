@@ -1,7 +1,7 @@
 import { posix, relative } from 'node:path';
 import { InputUnit, Skipped } from '../unit';
 import { appendTo, memoize, record, text } from '../../manifest/json';
-import { Document, nameOf, Origin } from '../../manifest/resource';
+import { Document, documentsIn, identityOf, nameOf, Origin } from '../../manifest/resource';
 import { Application, applicationOf } from '../../model/application';
 import { SecretMask } from '../../findings/secret-mask';
 
@@ -84,6 +84,25 @@ export function withoutUnpinned(old: Side, now: Side): Side {
   const stays = ({ name }: InputUnit, file: string): boolean => !deployed.has(file) || !!newFiles.get(name)?.has(file);
   const units = old.units.map((unit) =>
     isDefined(unit) ? unit : { ...unit, documents: unit.documents.filter((each) => stays(unit, fileOf(each))) },
+  );
+  return { ...old, units };
+}
+
+/**
+ * The old side less the objects of a spare folder that Flux now deploys under other names, as by a `targetNamespace`.
+ * They never reached a cluster as they lay, so nothing is removed.
+ */
+export function withoutSwitchedOn(old: Side, now: Side): Side {
+  const [oldFile, newFile] = [fileIn(old.path), fileIn(now.path)];
+  const deployed = documentsIn(now.units.filter(({ flux }) => flux));
+  const [files, identities] = [new Set(deployed.map(newFile)), new Set(deployed.map(({ body }) => identityOf(body)))];
+  const newFiles = filesByUnit(now);
+  const stays = ({ name }: InputUnit, document: Document): boolean =>
+    !files.has(oldFile(document)) ||
+    identities.has(identityOf(document.body)) ||
+    !!newFiles.get(name)?.has(oldFile(document));
+  const units = old.units.map((unit) =>
+    unit.spare && !isDefined(unit) ? { ...unit, documents: unit.documents.filter((each) => stays(unit, each)) } : unit,
   );
   return { ...old, units };
 }

@@ -18,7 +18,12 @@ const unitOf = (name: string, stage: string) =>
   units.find((unit) => unit.name === `Kustomization flux-system/${name} (clusters/${stage})`)!;
 
 test('each Kustomization of each cluster is read whole, and no folder is left', () => {
-  expect(units.filter(({ complete }) => complete).map(({ flux }) => flux?.name).sort()).toEqual([...NAMES, ...NAMES].sort());
+  expect(
+    units
+      .filter(({ complete }) => complete)
+      .map(({ flux }) => flux?.name)
+      .sort(),
+  ).toEqual([...NAMES, ...NAMES].sort());
   expect(units.flatMap(({ problems }) => problems).filter(({ severity }) => severity === 'error')).toEqual([]);
 });
 

@@ -54,7 +54,11 @@ data:
 `;
 
 const COMMON = { DOMAIN: 'overridden', EMPTY: '', FLAG: 'true', LINES: 'a\nb\n', LIST: '[a, 1]', QUOTED: '"7"' };
-const ownOf = (stage: string) => ({ DOMAIN: `${stage}.example.com`, REPLICAS: stage === 'east' ? '2' : '3', STAGE: 'overridden' });
+const ownOf = (stage: string) => ({
+  DOMAIN: `${stage}.example.com`,
+  REPLICAS: stage === 'east' ? '2' : '3',
+  STAGE: 'overridden',
+});
 
 /** What the ConfigMaps and the Secret of a cluster give. We put no value of a Secret into an object. */
 export const variablesOf = (stage: string) => ({ ...COMMON, ...ownOf(stage), TOKEN: '${TOKEN}' });
@@ -65,7 +69,12 @@ const layersOf = (stage: string) => [
   // It comes before the one that deploys its variables.
   layer('apps', './apps', {
     postBuild: { substitute: { STAGE: stage } },
-    patches: [{ target: { kind: 'Kustomization', labelSelector: 'variables=all' }, patch: json([{ op: 'add', path: '/spec/postBuild/substituteFrom', value: SOURCES.substituteFrom }]) }],
+    patches: [
+      {
+        target: { kind: 'Kustomization', labelSelector: 'variables=all' },
+        patch: json([{ op: 'add', path: '/spec/postBuild/substituteFrom', value: SOURCES.substituteFrom }]),
+      },
+    ],
   }),
   layer('settings', `settings/${stage}/`, DECRYPTION),
   layer('plain', '/plain', { suspend: true }),
@@ -104,7 +113,9 @@ export const EVERY_FEATURE: Files = {
   ),
   'settings/common.yaml': [settings('common', COMMON)],
 
-  'apps/values.yaml': [layer('values', './values', { postBuild: { substitute: { STAGE: '${STAGE}' } } }, { labels: { variables: 'all' } })],
+  'apps/values.yaml': [
+    layer('values', './values', { postBuild: { substitute: { STAGE: '${STAGE}' } } }, { labels: { variables: 'all' } }),
+  ],
   'apps/web.yml': [
     layer('web', './web/live', {
       targetNamespace: 'web-${STAGE}',
@@ -117,8 +128,13 @@ export const EVERY_FEATURE: Files = {
         { name: 'helper', digest: `sha256:${'a'.repeat(64)}` },
       ],
       patches: [
-        { patch: json({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: { replicas: 4 } }) },
-        { target: { kind: 'ConfigMap', name: 'dropped' }, patch: json({ $patch: 'delete', apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'any' } }) },
+        {
+          patch: json({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: { replicas: 4 } }),
+        },
+        {
+          target: { kind: 'ConfigMap', name: 'dropped' },
+          patch: json({ $patch: 'delete', apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'any' } }),
+        },
       ],
       commonMetadata: { labels: { team: 'web' }, annotations: { owner: 'web@example.com' } },
     }),
@@ -127,7 +143,12 @@ export const EVERY_FEATURE: Files = {
 
   ...kustomization('web/base', { resources: ['web.yaml'], configMapGenerator: [{ name: 'page', literals: ['a=b'] }] }),
   'web/base/web.yaml': [
-    workload('Deployment', 'web', { initContainers: [{ name: 'first', image: 'helper:1' }] }, { labels: { team: 'old' } }),
+    workload(
+      'Deployment',
+      'web',
+      { initContainers: [{ name: 'first', image: 'helper:1' }] },
+      { labels: { team: 'old' } },
+    ),
     configMap('dropped'),
   ],
   ...kustomization('web/live', {
@@ -145,9 +166,15 @@ export const EVERY_FEATURE: Files = {
       roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'view' },
       subjects: [{ kind: 'ServiceAccount', name: 'web' }],
     }),
-    object('v1', 'ConfigMap', 'tracked', { metadata: { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore' } } }),
+    object('v1', 'ConfigMap', 'tracked', {
+      metadata: { annotations: { 'kustomize.toolkit.fluxcd.io/ssa': 'Ignore' } },
+    }),
   ],
-  ...kustomization('web/parts/monitored', { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', resources: ['a.yaml'] }),
+  ...kustomization('web/parts/monitored', {
+    apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+    kind: 'Component',
+    resources: ['a.yaml'],
+  }),
   'web/parts/monitored/a.yaml': [configMap('monitor')],
 
   'plain/a.yaml': [configMap('a', 'plain')],

@@ -41,9 +41,27 @@ export function ours({ documents, tracked = [] }: InputUnit): any[] {
 export function builtByFlux({ flux }: InputUnit, path: string, variables: object = {}, flags: string[] = []): any[] {
   const { document, name, namespace, spec } = flux!;
   const postBuild = spec.postBuild && { substitute: { ...variables, ...spec.postBuild.substitute } };
-  const file = fileWith([{ ...document.body, apiVersion: 'kustomize.toolkit.fluxcd.io/v1', spec: { ...spec, postBuild } }]);
-  const args = ['build', 'kustomization', name, '-n', namespace, '--dry-run', '--kustomization-file', file, '--path', path];
+  const file = fileWith([
+    { ...document.body, apiVersion: 'kustomize.toolkit.fluxcd.io/v1', spec: { ...spec, postBuild } },
+  ]);
+  const args = [
+    'build',
+    'kustomization',
+    name,
+    '-n',
+    namespace,
+    '--dry-run',
+    '--kustomization-file',
+    file,
+    '--path',
+    path,
+  ];
   const env = { PATH: process.env.PATH, KUBECONFIG: devNull };
-  const output = execFileSync('flux', [...args, ...flags], { env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 28 });
+  const output = execFileSync('flux', [...args, ...flags], {
+    env,
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: 2 ** 28,
+  });
   return normalised(parseManifests(output, 'flux').map(({ body }) => body));
 }

@@ -38,7 +38,9 @@ export function settings(name: string, data: object, namespace = SYSTEM): any {
 }
 
 export function encrypted(name: string, data: Record<string, string>, metadata: object = {}): any {
-  const stringData = Object.fromEntries(Object.entries(data).map(([key, value]) => [key, `ENC[AES256_GCM,data:${value},type:str]`]));
+  const stringData = Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, `ENC[AES256_GCM,data:${value},type:str]`]),
+  );
   const sops = { mac: 'ENC[AES256_GCM,data:bWFj,type:str]', version: '3.9.0' };
   return object('v1', 'Secret', name, { metadata: { namespace: SYSTEM, ...metadata }, stringData, sops });
 }

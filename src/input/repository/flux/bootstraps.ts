@@ -2,9 +2,9 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
-import { KubeObject, list, memoize, record, text, Untyped } from '../../../manifest/json';
+import { KubeObject, list, memoize, ownField, record, text, Untyped } from '../../../manifest/json';
 import { Document, nameOf, Origin } from '../../../manifest/resource';
-import { fluxObjectOf, isFluxObject } from '../../../model/flux';
+import { FluxObject, fluxObjectOf, isFluxObject } from '../../../model/flux';
 import { parseManifests, parseValues } from '../../files';
 import { decodeLoosely } from '../../files/decode';
 import { unlessRefused } from '../../files/refusal';
@@ -12,10 +12,12 @@ import { Checkout } from '../checkout';
 import { isExample } from '../file-names';
 import { Repository } from '../repository';
 import { RepositoryScan } from '../scan';
+import { kustomizationIn } from '../sources/kustomization';
 import { readMap } from '../sources/source-reader';
 import { FluxBuild, pathsBuiltAt } from './build';
 import { Bootstrap } from './cluster';
 import { looksLocal, pathOf } from './path';
+import { artifactOf } from './source-ignore';
 
 const FLUX_SYSTEM = 'flux-system';
 
@@ -30,8 +32,32 @@ function bootstrapOf(sync: Untyped, namespace: string, origin: Origin): Required
   return { flux: fluxObjectOf({ body, origin }), source };
 }
 
+/** One that deploys to the cluster that holds it. */
+function isOwnKustomization({ body }: Document): boolean {
+  return isFluxObject(body) && body.kind === 'Kustomization' && !!body.spec?.sourceRef?.name && !body.spec.kubeConfig;
+}
+
+function sourceAmong(documents: readonly Document[], { spec: { sourceRef } }: FluxObject): Document | undefined {
+  return documents.find(({ body }) => body.kind === sourceRef.kind && nameOf(body) === sourceRef.name);
+}
+
+/** One that applies itself also replaces the variables of its own path. */
+function withOwnVariables(document: Document): FluxObject {
+  const flux = fluxObjectOf(document);
+  const variables = record(flux.spec.postBuild?.substitute);
+  const path = text(flux.spec.path).replace(/\$\{(\w+)\}/g, (whole, name) =>
+    String(ownField(variables, name) ?? whole),
+  );
+  return fluxObjectOf({ ...document, body: { ...document.body, spec: { ...flux.spec, path } } });
+}
+
 export class BootstrapFinder {
   private readonly checkout: Checkout;
+  private readonly starts: ReadonlySet<string>;
+  private readonly documentsIn = memoize(
+    (file: string) =>
+      unlessRefused(() => parseManifests(this.checkout.read(file), this.checkout.shown(file), () => {})) ?? [],
+  );
   private readonly builtAt = memoize((path: string) => new Set(pathsBuiltAt(this.checkout, path)));
 
   public constructor(
@@ -39,43 +65,84 @@ export class BootstrapFinder {
     private readonly scan: RepositoryScan,
   ) {
     this.checkout = repository.checkout;
+    this.starts = new Set(scan.withFluxStart);
   }
 
   /** One for each folder. An instance goes first, since a cluster that has one may keep its old files. */
   public async find(): Promise<Bootstrap[]> {
-    const isMeant = (path: string): boolean => !isExample(this.repository.belowStart(path));
-    const files = this.scan.withFluxStart.filter(isMeant);
+    const files = [...this.starts].filter((file) => this.isMeant(file));
+    // Of several that deploy each other, the start is likely to hold the most.
+    const sizeOf = ({ flux }: Bootstrap): number =>
+      flux.name === FLUX_SYSTEM ? Infinity : this.startsAt(pathOf(flux.spec)).length;
     const all = [
       ...(await Promise.all(files.map((file) => this.ofInstances(file)))).flat(),
-      ...files.flatMap((file) => this.managingThemselves(file)),
+      ...files.flatMap((file) => this.managingThemselves(file)).sort((a, b) => sizeOf(b) - sizeOf(a) || 0),
       ...[...this.scan.kustomizations]
-        .filter((folder) => isMeant(`${folder}/`))
+        .filter((folder) => this.isMeant(`${folder}/`))
         .flatMap((folder) => this.ofFolder(folder)),
     ];
     const paths = new Set<string>();
     return all.filter(({ flux }) => paths.size < paths.add(pathOf(flux.spec)).size);
   }
 
+  /**
+   * The overlays that apply themselves once they are built, as where all clusters patch one Kustomization.
+   * @param isFree whether no cluster that is known uses a folder
+   */
+  public async findInOverlays(isFree: (folder: string) => boolean): Promise<Bootstrap[]> {
+    if (this.starts.size === 0) return [];
+    const free = [...this.scan.kustomizations].filter((folder) => isFree(folder) && this.isMeant(`${folder}/`));
+    const bases = new Set(free.flatMap((folder) => [...this.builtAt(folder)].filter((path) => path !== folder)));
+    const tops = free.filter((folder) => !bases.has(folder) && this.startsAt(folder).length > 0);
+    const found = tops.map(async (folder): Promise<Bootstrap[]> => {
+      const { flux } = bootstrapOf({ path: folder }, FLUX_SYSTEM, {});
+      const artifact = await artifactOf(this.repository, this.checkout, {});
+      if (!artifact.isFolder(folder) || !kustomizationIn(artifact, folder)) return [];
+      const { documents } = (await FluxBuild.of(this.repository, artifact, flux)).reader;
+      const own = documents
+        .filter(isOwnKustomization)
+        .map(withOwnVariables)
+        .find(({ spec }) => pathOf(spec) === folder);
+      return own && folder !== '.' ? [{ flux: own, source: sourceAmong(documents, own) }] : [];
+    });
+    return (await Promise.all(found)).flat();
+  }
+
+  private isMeant(path: string): boolean {
+    return !isExample(this.repository.belowStart(path));
+  }
+
+  private startsAt(path: string): string[] {
+    return [...this.builtAt(path)].filter((each) => this.starts.has(each));
+  }
+
+  /** Whether a Kustomization of this path, or one that it deploys, applies the file. */
+  private leadsTo(file: string, first: string): boolean {
+    const paths = new Set([first]);
+    for (const path of paths) {
+      const files = this.startsAt(path);
+      if (files.includes(file)) return true;
+      for (const { body } of files.flatMap(this.documentsIn).filter(isOwnKustomization))
+        if (looksLocal(this.checkout, pathOf(body.spec))) paths.add(pathOf(body.spec));
+    }
+    return false;
+  }
+
   /** A Kustomization that applies the very file that it is written in shows that its source is this repository. */
   private managingThemselves(file: string): Bootstrap[] {
-    const { checkout } = this;
-    const documents = unlessRefused(() => parseManifests(checkout.read(file), checkout.shown(file), () => {})) ?? [];
-    return documents.flatMap((document) => {
-      const { body } = document;
-      if (!isFluxObject(body) || body.kind !== 'Kustomization' || body.spec?.kubeConfig) return [];
-      const [path, reference] = [pathOf(body.spec), record(body.spec?.sourceRef)];
-      const source = documents.find(
-        (each) => each.body.kind === reference.kind && nameOf(each.body) === reference.name,
-      );
-      // The top of another repository is a common path, and here it would hold every file.
-      const { url, ref } = record(source?.body.spec);
-      const isPinned = this.repository.isPinned({ repoURL: url, targetRevision: Object.values(record(ref))[0] });
-      const isOfTop = this.repository.isAt(text(url)) && !isPinned;
-      const mayBeOurs = path !== '.' || isOfTop || (nameOf(body) === FLUX_SYSTEM && reference.name === FLUX_SYSTEM);
-      return reference.name && mayBeOurs && this.builtAt(path).has(file)
-        ? { flux: fluxObjectOf(document), source }
-        : [];
-    });
+    const documents = this.documentsIn(file);
+    return documents
+      .filter(isOwnKustomization)
+      .map(fluxObjectOf)
+      .flatMap((flux) => {
+        const [path, source] = [pathOf(flux.spec), sourceAmong(documents, flux)];
+        const { url, ref } = record(source?.body.spec);
+        const isPinned = this.repository.isPinned({ repoURL: url, targetRevision: Object.values(record(ref))[0] });
+        const isOfBootstrap = flux.name === FLUX_SYSTEM && flux.spec.sourceRef.name === FLUX_SYSTEM;
+        // The top of another repository is a common path, and here it would hold every file.
+        const mayBeOurs = path !== '.' || isOfBootstrap || (this.repository.isAt(text(url)) && !isPinned);
+        return mayBeOurs && this.leadsTo(file, path) ? { flux, source } : [];
+      });
   }
 
   /** The folder that `flux bootstrap` fills, whose files may still be empty, or lie in a base. */

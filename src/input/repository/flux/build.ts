@@ -1,4 +1,5 @@
 // What Kustomize makes of a Flux Kustomization's path, before any variable is replaced.
+import { posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
 import { list, memoize, text, withSortedKeys } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
@@ -7,13 +8,14 @@ import { decodeLoosely } from '../../files/decode';
 import { refusal, unlessRefused } from '../../files/refusal';
 import { NotRead } from '../../unit';
 import { Checkout } from '../checkout';
+import { RenderError } from '../render-sandbox';
 import { Repository } from '../repository';
 import { RepositoryPath } from '../sources/helm-values';
 import { kustomizationIn, KustomizeInputs, whyMissing } from '../sources/kustomization';
 import { prepareBuild, Printed, renderBuild } from '../sources/kustomize';
 import { KustomizeBuild } from '../sources/kustomize-build';
 import { Fields, isRemote, valuesAt } from '../sources/kustomize-fields';
-import { SourceReader } from '../sources/source-reader';
+import { readMap, SourceReader } from '../sources/source-reader';
 import { editsOf, withEdits, withKustomization } from './generator';
 import { pathOf } from './path';
 
@@ -65,6 +67,24 @@ export class FluxBuild {
       build.error = error;
     }
     return build;
+  }
+
+  /** Kustomize blames the kustomization at the top, also for what Flux has written into it. */
+  public errorFor({ document, spec }: FluxObject): InputError | NotRead | undefined {
+    const { error } = this;
+    const [{ checkout, path, inputs }] = this.kustomize.parts;
+    const top = kustomizationIn(checkout, path)!;
+    if (!(error instanceof RenderError) || error.findings[0].origin.file !== checkout.shown(top)) return error;
+    const [finding] = error.findings;
+    const isGenerated = checkout.shown(top) === checkout.shown(path);
+    const listed = posix.join(path, error.programMessage.split(': ')[0]);
+    if (isGenerated && inputs.resources.has(listed)) {
+      const fix = 'correct it. Flux applies every YAML file here, so name what is no manifest in .sourceignore';
+      return refusal({ file: checkout.shown(listed) }, { ...finding, fix });
+    }
+    const hasOwnPatches = Object.keys(readMap(checkout, top)).some((key) => /^patches/i.test(key));
+    const isOfPatch = list(spec.patches).length > 0 && !hasOwnPatches && /patch|operation/i.test(error.programMessage);
+    return isGenerated || isOfPatch ? refusal(document.origin, finding) : error;
   }
 
   /** The text of one of its files, by the name that messages give it. */

@@ -1,3 +1,7 @@
+export function labelOf(folder: string): string {
+  return ` (${folder})`;
+}
+
 /** What the names of a cluster's units end in. One cluster alone needs nothing. */
 export class ClusterLabels {
   private earlier?: ReadonlyMap<string, string>;
@@ -8,14 +12,14 @@ export class ClusterLabels {
    */
   public labelsOf(folders: readonly string[]): ReadonlyMap<string, string> {
     const { earlier } = this;
-    const own = (folder: string): string => ` (${folder})`;
     if (!earlier?.size) {
-      this.earlier = new Map(folders.map((folder) => [folder, folders.length > 1 ? own(folder) : '']));
+      this.earlier = new Map(folders.map((folder) => [folder, folders.length > 1 ? labelOf(folder) : '']));
       return this.earlier;
     }
     const gone = [...earlier.keys()].filter((folder) => !folders.includes(folder));
     const hasMoved = gone.length === 1 && folders.length === earlier.size;
-    const labelOf = (folder: string): string => earlier.get(folder) ?? (hasMoved ? earlier.get(gone[0])! : own(folder));
-    return new Map(folders.map((folder) => [folder, labelOf(folder)]));
+    const kept = (folder: string): string =>
+      earlier.get(folder) ?? (hasMoved ? earlier.get(gone[0])! : labelOf(folder));
+    return new Map(folders.map((folder) => [folder, kept(folder)]));
   }
 }

@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { list, text } from '../../../manifest/json';
+import { appendTo, getOrInsert, list, text } from '../../../manifest/json';
 import { Document, groupOf, nameOf } from '../../../manifest/resource';
+import { keysOf } from '../../../model/keys';
+import { ObjectIndex } from '../../../model/object-index';
+
+/** Asked for in the place of a kind, it gives a Secret that an operator makes, if its keys are known. It has no values. */
+export const MADE_SECRET = 'made Secret';
 
 const GROUPS = ['', 'source.toolkit.fluxcd.io', 'source.extensions.fluxcd.io'];
 
@@ -13,6 +18,9 @@ export interface Asked {
 /** The objects that Flux's controllers look up, in a cluster and in those that it deploys to. */
 export class ClusterObjects {
   private readonly byKey = new Map<string, Document>();
+  /** By cluster and namespace. */
+  private readonly others = new Map<string, Document[]>();
+  private readonly indexes = new Map<string, ObjectIndex>();
 
   /** @param earlier answers where these have nothing yet */
   public constructor(private earlier?: ClusterObjects) {}
@@ -21,7 +29,12 @@ export class ClusterObjects {
   public add(host: string, documents: readonly Document[]): void {
     for (const document of documents) {
       const { body } = document;
-      if (!GROUPS.includes(groupOf(body.apiVersion))) continue;
+      if (!GROUPS.includes(groupOf(body.apiVersion))) {
+        const place = `${host} ${text(body.metadata?.namespace)}`;
+        appendTo(this.others, place, document);
+        this.indexes.delete(place);
+        continue;
+      }
       const isGenerator = body.kind === 'ArtifactGenerator';
       for (const name of isGenerator ? list(body.spec?.artifacts).map((each) => each?.name) : [nameOf(body)]) {
         const key = JSON.stringify([
@@ -42,9 +55,25 @@ export class ClusterObjects {
 
   /** One with no namespace is applied by hand, into whichever is wanted. */
   public find(...address: Asked['address']): Document | undefined {
-    const [host, kind, , name] = address;
+    const [host, kind, namespace, name] = address;
+    if (kind === MADE_SECRET) return this.made(host, namespace, name) ?? this.earlier?.find(...address);
     const own = this.byKey.get(JSON.stringify(address)) ?? this.byKey.get(JSON.stringify([host, kind, '', name]));
     return own ?? this.earlier?.find(...address);
+  }
+
+  private made(host: string, namespace: string, name: string): Document | undefined {
+    const index = getOrInsert(
+      this.indexes,
+      `${host} ${namespace}`,
+      (place) => new ObjectIndex(this.others.get(place) ?? []),
+    );
+    const known = keysOf(index, { group: '', kind: 'Secret', namespace, name });
+    if (!known) return undefined;
+    const data = Object.fromEntries([...known.keys].map((key) => [key, '']));
+    return {
+      body: { apiVersion: 'v1', kind: 'Secret', metadata: { name, namespace }, data },
+      origin: known.source.origin,
+    };
   }
 
   public agreesWith(asked: readonly Asked[]): boolean {

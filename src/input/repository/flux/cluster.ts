@@ -13,6 +13,7 @@ import { Repository } from '../repository';
 import { Root } from '../roots';
 import { SourceReader } from '../sources/source-reader';
 import { Asked, ClusterObjects } from './cluster-objects';
+import { namesUsedIn } from './envsubst';
 import { HeldObjects } from './held';
 import { KustomizationReading, readFluxKustomization } from './kustomization';
 import { looksLocal, pathOf } from './path';
@@ -45,6 +46,8 @@ export interface FluxCluster {
   readonly bootstrap?: Bootstrap;
   /** The tree deploys the bootstrap's Kustomization too, so that is known as the cluster has it. */
   readonly isManaged: boolean;
+  /** Only a part of the repository was looked at, so a parent that patches all its Kustomizations may lie elsewhere. */
+  readonly isPart: boolean;
   /** The bootstrap's source, if anything defines it. */
   readonly start?: Document;
   /** Each comes after its holder. */
@@ -134,7 +137,7 @@ export class ClusterReader {
     }
     const { layers, documents, objects, managed } = walk;
     const start = bootstrap && startOf(bootstrap, (...wanted) => objects.find('', ...wanted)).source;
-    return { folder, bootstrap, isManaged: !!managed, start, layers, documents };
+    return { folder, bootstrap, isManaged: !!managed, isPart: this.isPart(bootstrap), start, layers, documents };
   }
 
   private async walk(
@@ -188,12 +191,16 @@ export class ClusterReader {
 
   /** Reads an object anew only if it, or something that it has looked up, has changed. */
   private async attempt(
-    { flux, host }: Pending,
+    { flux, host, holder }: Pending,
     { objects }: Walk,
     bootstrap: Bootstrap | undefined,
   ): Promise<Attempt> {
     const source = sourceNameOf(flux.spec.sourceRef ?? flux.spec.chart?.spec?.sourceRef, flux.document);
-    const key = JSON.stringify([host, fluxKeyOf(flux), withSortedKeys(flux.spec), this.hasLocalPaths(source)]);
+    const spec = JSON.stringify(withSortedKeys(flux.spec));
+    const unknown = holder && 'built' in holder ? holder.built?.unknown : undefined;
+    const inherited = namesUsedIn(spec).filter((name) => unknown?.has(name));
+    const ancestry = { inherited: new Set(inherited), isUnread: this.isPart(bootstrap) };
+    const key = JSON.stringify([host, fluxKeyOf(flux), spec, inherited, this.hasLocalPaths(source)]);
     const known = this.attempts.get(key)?.find(({ asked }) => objects.agreesWith(asked));
     if (known) return known;
     const asked: Asked[] = [];
@@ -210,11 +217,15 @@ export class ClusterReader {
     const cluster: HeldObjects = { find, open: (reference, from) => sources.open(reference, from) };
     const read =
       flux.kind === 'Kustomization'
-        ? await readFluxKustomization(this.repository, flux, cluster)
+        ? await readFluxKustomization(this.repository, flux, cluster, ancestry)
         : { reading: await readRelease(this.repository, flux, cluster) };
     const attempt = { asked, read: { ...read, branches: await this.follower.branchesOf(read.reading) } };
     appendTo(this.attempts, key, attempt);
     return attempt;
+  }
+
+  private isPart(bootstrap: Bootstrap | undefined): boolean {
+    return !bootstrap && !this.repository.isScanned('.');
   }
 
   private hasLocalPaths(source: SourceName): boolean {

@@ -112,12 +112,11 @@ function operate(operator: string, value: string, args: readonly string[]): stri
 interface Value {
   readonly text: string;
   readonly unset: readonly string[];
+  /** It holds an expression whose value is not known, so nothing can be worked out from it. */
+  readonly isUnknown?: boolean;
 }
 
-/** An expression whose value is not known stays in the text, and may reach a variable of the next Kustomization. */
-function isPlaceholder(value: string): boolean {
-  return value.includes('${');
-}
+const UNKNOWN = { unset: [], isUnknown: true };
 
 class Substitution {
   private at = 0;
@@ -194,7 +193,7 @@ class Substitution {
     const { operator, args } = isLength ? { operator: 'length', args: [] } : this.operation();
     if (!this.take(/\}/y)) this.fail();
     this.depth--;
-    const value = this.evaluate(name, operator, args) ?? { text: this.source.slice(from, this.at), unset: [] };
+    const value = this.evaluate(name, operator, args) ?? { ...UNKNOWN, text: this.source.slice(from, this.at) };
     if ((this.growth += value.text.length) > MAX_GROWTH) this.fail('makes the object too large');
     return value;
   }
@@ -203,15 +202,18 @@ class Substitution {
   private evaluate(name: string, operator: string, args: readonly Value[]): Value | undefined {
     const found = this.lookup(name);
     const [texts, unset] = [args.map(({ text }) => text), args.flatMap((each) => each.unset)];
+    // What the parent could not replace reaches its child as the value of a variable.
+    const isUnknown = typeof found === 'string' && found.includes('${');
+    const hasUnknown = args.some((each) => each.isUnknown);
     if (operator === 'default') {
-      if (found === HIDDEN) return { text: `\${${name}}`, unset: [] };
-      return found ? { text: found, unset: [] } : { text: texts.join(''), unset };
+      if (found === HIDDEN) return { ...UNKNOWN, text: `\${${name}}` };
+      return found ? { text: found, unset: [], isUnknown } : { text: texts.join(''), unset, isUnknown: hasUnknown };
     }
     if (found === HIDDEN || (found === undefined && this.mayBeSet)) return undefined;
     const value = found ?? '';
-    if (operator !== '' && [value, ...texts].some(isPlaceholder)) return undefined;
+    if (operator !== '' && (isUnknown || hasUnknown)) return undefined;
     const text = operate(operator, value, texts) ?? this.fail('has a length that is negative or too large');
-    return { text, unset: found === undefined ? [name, ...unset] : unset };
+    return { text, unset: found === undefined ? [name, ...unset] : unset, isUnknown };
   }
 }
 
@@ -221,4 +223,9 @@ class Substitution {
  */
 export function substitute(text: string, lookup: Lookup, mayBeSet = false): Substituted {
   return new Substitution(text, lookup, mayBeSet).run();
+}
+
+/** The variables that a text names, other than behind `$$`. */
+export function namesUsedIn(text: string): string[] {
+  return [...text.matchAll(/(?<!\$)\$\{(\w+)/g)].map(([, name]) => name);
 }

@@ -8,6 +8,7 @@ import { isFluxObject } from '../../../model/flux';
 import { parseManifests } from '../../files';
 import { unlessRefused } from '../../files/refusal';
 import { FluxCluster, Layer } from './cluster';
+import { namesUsedIn } from './envsubst';
 import { KEEP_TEXT, titleOfObject, useOf } from './post-build';
 
 /** From this minor version of kustomize-controller 1 on, which is that of Flux 2.9, a variable must be defined. */
@@ -84,13 +85,18 @@ export class ClusterFaults {
     const outcome = strict
       ? fails
       : `puts nothing in its place${strict === undefined ? `, or from 2.9 on ${fails}` : ''}`;
-    return [...unset].map(([document, names]) => ({
-      id: 'undefined-variable',
-      severity: strict && variables.unread.length === 0 ? 'error' : 'warning',
+    const uses = [...unset].map(([document, names]) => ({
+      document,
+      names,
       origin: build.placeOf(document, useOf(`\${${names[0]}`)),
+    }));
+    return uses.map(({ document, names, origin }) => ({
+      id: 'undefined-variable',
+      severity: strict && !variables.isOpen ? 'error' : 'warning',
+      origin,
       cause: `${titleOfObject(document)} uses ${someOf(names.map((name) => `\${${name}}`))}, which the postBuild of Kustomization ${flux.name} does not define, so Flux ${outcome}`,
       fix: `define it, give it a default as in \${${names[0]}:=value}, ${KEEP_TEXT}`,
-      sameCause: JSON.stringify([document.origin.file, document.body.kind, names]),
+      sameCause: JSON.stringify([origin.file, origin.line, names]),
     }));
   }
 
@@ -99,10 +105,9 @@ export class ClusterFaults {
     if (variables.substitutes || !this.cluster.bootstrap) return [];
     return build.reader.documents.flatMap((document): Finding[] => {
       if (!build.printed.get(document.body)!.includes('${') || refusesSubstitution(document.body)) return [];
-      const names = plainValuesOf(document.body).flatMap((value) =>
-        [...value.matchAll(/(?<!\$)\$\{(\w+)/g)].map(([, name]) => name),
-      );
-      const name = names.find((each) => this.shared(undefined).has(each));
+      const name = plainValuesOf(document.body)
+        .flatMap(namesUsedIn)
+        .find((each) => !variables.inherited.has(each) && this.shared(undefined).has(each));
       if (name === undefined) return [];
       const source = titleOfObject(this.shared(undefined).get(name)!.source!);
       const cause = `${titleOfObject(document)} uses \${${name}}, but Kustomization ${flux.name} has no variables, so Flux applies that text as it is`;
@@ -121,7 +126,7 @@ export class ClusterFaults {
 
   private undecrypted({ flux, holder }: Layer, { build }: Built): Finding[] {
     const secret = flux.spec.decryption ? undefined : build.reader.documents.find(({ body }) => needsDecryption(body));
-    if (!secret) return [];
+    if (!secret || this.cluster.isPart) return [];
     const cause = `SOPS has encrypted ${titleOfObject(secret)} in ${secret.origin.file}, and Kustomization ${flux.name} has no decryption, so Flux applies nothing of it`;
     const fix = 'set spec.decryption, with the provider sops and the secretRef of the key';
     // What applies a Kustomization from outside may patch it.

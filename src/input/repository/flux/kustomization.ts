@@ -14,7 +14,7 @@ import { addDefinition, addFolderAt, addReferred, hiddenValueGaps } from './gaps
 import { HeldObjects } from './held';
 import { looksLocal, pathOf } from './path';
 import { Substituter, withCommonMetadata } from './post-build';
-import { Variables, variablesOf } from './variables';
+import { Ancestry, Variables, variablesOf } from './variables';
 
 export interface KustomizationReading {
   readonly reading: SourceReader;
@@ -25,6 +25,8 @@ export interface KustomizationReading {
     readonly build: FluxBuild;
     readonly variables: Variables;
     readonly unset: Substituter['unset'];
+    /** The variables that its objects may still hold, since their values are not known. */
+    readonly unknown: ReadonlySet<string>;
   };
 }
 
@@ -32,6 +34,7 @@ export async function readFluxKustomization(
   repository: Repository,
   flux: FluxObject,
   cluster: HeldObjects,
+  ancestry: Ancestry,
 ): Promise<KustomizationReading> {
   const reading = new SourceReader(repository, flux.document.origin);
   const path = pathOf(flux.spec);
@@ -64,13 +67,14 @@ export async function readFluxKustomization(
   }
   reading.usesOwnFiles = build.reader.usesOwnFiles;
   build.reader.used.forEach((each) => reading.used.add(each));
-  const variables = variablesOf(flux, cluster);
+  const variables = variablesOf(flux, cluster, ancestry);
   const substituter = new Substituter(flux, build, variables);
   const documents = substituter.run().map((each) => withCommonMetadata(each, flux));
   reading.add(documents.filter(({ body }) => !isOnlyTracked(body)));
   reading.problems.push(...substituter.problems);
-  if (build.error) await fail(build.error, source, build.kustomize);
+  if (build.error) await fail(build.errorFor(flux), source, build.kustomize);
   if (repository.reading.compares) reading.skipped.push(...hiddenValueGaps(variables, substituter.hidden));
   const tracked = documents.filter(({ body }) => isOnlyTracked(body));
-  return { reading, tracked, built: { build, variables, unset: substituter.unset } };
+  const unknown = new Set([...ancestry.inherited, ...substituter.unknown]);
+  return { reading, tracked, built: { build, variables, unset: substituter.unset, unknown } };
 }

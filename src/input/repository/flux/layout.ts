@@ -1,21 +1,42 @@
 // What Flux makes of the folders that none of its Kustomizations was read to deploy.
+import { list, text } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
 import { isFluxObject } from '../../../model/flux';
 import { foldersAbove } from '../folders';
+import { Matcher, matcherOf } from '../patterns';
 import { Root } from '../roots';
-import { FluxCluster } from './cluster';
-import { pathOf } from './path';
+import { FluxCluster, Layer } from './cluster';
+import { insideSource, pathOf } from './path';
 
 function topOf(path: string): string {
   return path.split('/')[0];
+}
+
+/** A variable in a path may stand for any name. */
+function patternOf(path: string): string {
+  return path
+    .split(/\$\{.*?\}|<<.*?>>/)
+    .map((part) => part.replace(/[^\w/.-]/g, '\\$&'))
+    .join('*');
+}
+
+/** The Flux Operator fills in a ResourceSet, which we do not. */
+function pathsInTemplates({ body }: Document): string[] {
+  if (body.kind !== 'ResourceSet') return [];
+  const inText = [...text(body.spec?.resourcesTemplate).matchAll(/^ *path: *["']?(.*?)["']?$/gm)].map(
+    ([, path]) => path,
+  );
+  const listed = list(body.spec?.resources).flatMap((each) => (each?.kind === 'Kustomization' ? each.spec?.path : []));
+  return [...inText, ...listed].map(insideSource);
 }
 
 export class FluxLayout {
   /** Whether a Kustomization was read from this repository. */
   public readonly deploysRepository: boolean;
   private readonly hasBootstrap: boolean;
-  /** The paths of the Kustomizations whose source was not opened. An artifact may well be pushed from here. */
-  private readonly unreadPaths: ReadonlySet<string>;
+  /** Tells the paths of the Kustomizations that were not read. An artifact may well be pushed from here. */
+  private readonly isUnreadPath: Matcher;
+  private readonly hasUnreadTop: boolean;
   /** The folders at the top that Flux deploys from. */
   private readonly trees: ReadonlySet<string>;
   private readonly holders: ReadonlySet<unknown>;
@@ -23,13 +44,17 @@ export class FluxLayout {
   public constructor(clusters: readonly FluxCluster[]) {
     const layers = clusters.flatMap((cluster) => cluster.layers);
     const kustomizations = layers.filter(({ flux }) => flux.kind === 'Kustomization');
-    const pathsOf = (isRead: boolean): string[] =>
-      kustomizations.filter(({ reading }) => reading.usesOwnFiles === isRead).map(({ flux }) => pathOf(flux.spec));
-    const [read, unread] = [pathsOf(true), pathsOf(false)];
+    const isRead = ({ reading, built }: Layer): boolean => !!built && reading.usesOwnFiles;
+    const read = kustomizations.filter(isRead).map(({ flux }) => pathOf(flux.spec));
+    const unread = [
+      ...kustomizations.filter((each) => !isRead(each)).map(({ flux }) => pathOf(flux.spec)),
+      ...clusters.flatMap(({ documents }) => [...documents.values()].flat().flatMap(pathsInTemplates)),
+    ];
     this.deploysRepository = read.length > 0;
     this.hasBootstrap = clusters.some(({ bootstrap }) => bootstrap);
     // Beside what is read from here, the top is that of another repository.
-    this.unreadPaths = new Set(unread.filter((path) => path !== '.' || !this.deploysRepository));
+    this.hasUnreadTop = unread.includes('.') && !this.deploysRepository;
+    this.isUnreadPath = matcherOf([...new Set(unread)].filter((path) => path !== '.').map(patternOf));
     this.trees = new Set(
       [...read, ...unread, ...kustomizations.flatMap(({ reading }) => [...reading.used])].map(topOf),
     );
@@ -43,7 +68,7 @@ export class FluxLayout {
 
   /** Whether it lies on the path of a Kustomization that was not read. */
   public mayDeploy(folder: string, { byTop = true } = {}): boolean {
-    return [folder, ...foldersAbove(folder)].some((each) => this.unreadPaths.has(each) && (byTop || each !== '.'));
+    return (byTop && this.hasUnreadTop) || [folder, ...foldersAbove(folder)].some(this.isUnreadPath);
   }
 
   /** Whether Flux would apply it, if anything did. */

@@ -1,5 +1,8 @@
 // The Flux objects among files that are taken as they lie, such as one file or an output folder.
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
+import { parseHeader } from '../../../bundle/format';
+import { FLUX_ROOT } from '../../../manifest/annotations';
+import { annotationOf, Document } from '../../../manifest/resource';
 import { pathFrom } from '../../../manifest/root-paths';
 import { isFluxObject } from '../../../model/flux';
 import { InputUnit } from '../../unit';
@@ -12,12 +15,20 @@ import { SourceReader } from '../sources/source-reader';
 import { ClusterReader } from './cluster';
 import { pathOf } from './path';
 
+/** Tells the Kustomizations that apply the bundles of this very unit, as those of a FluxSync do. */
+function appliesBundlesOf({ documents, folder }: InputUnit, root: string): (document: Document) => boolean {
+  const places = [
+    ...documents.flatMap(({ body }) => (annotationOf(body, FLUX_ROOT) ? posix.dirname(pathOf(body.spec)) : [])),
+    ...(folder && documents.some(({ comments }) => parseHeader(comments)) ? [pathFrom(root, resolve(folder))] : []),
+  ];
+  return ({ body }) =>
+    isFluxObject(body) && body.kind === 'Kustomization' && places.some((place) => isUnder(place, pathOf(body.spec)));
+}
+
 /** The unit, and one for each Flux object that deploys more than the unit holds. */
 export function followFluxIn(unit: InputUnit, options: RepositoryOptions): Promise<InputUnit[]> {
-  const place = unit.folder && pathFrom(options.root, resolve(unit.folder));
-  const documents = unit.documents.filter(
-    ({ body }) => !(isFluxObject(body) && body.kind === 'Kustomization' && place && isUnder(place, pathOf(body.spec))),
-  );
+  const isRead = appliesBundlesOf(unit, options.root);
+  const documents = unit.documents.filter((each) => !isRead(each));
   return inRepository(options, false, async (repository) => {
     const reading = new SourceReader(repository, unit.documents[0].origin);
     reading.add(documents);

@@ -41,6 +41,8 @@ export class Substituter {
   public readonly unset = new Map<Document, string[]>();
   /** The variables that were used, and whose values stay hidden. */
   public readonly hidden = new Set<string>();
+  /** Those, and all others that stay in the text since their values are not known. */
+  public readonly unknown = new Set<string>();
 
   public constructor(
     private readonly flux: FluxObject,
@@ -50,9 +52,10 @@ export class Substituter {
 
   public run(): Document[] {
     const { documents } = this.build.reader;
-    const isOpen = (document: Document): boolean => this.variables.substitutes && !refusesSubstitution(document.body);
-    if (documents.some(isOpen)) this.checkNames();
-    return documents.map((document) => (isOpen(document) ? this.substituted(document) : document));
+    const isChanged = (document: Document): boolean =>
+      this.variables.substitutes && !refusesSubstitution(document.body);
+    if (documents.some(isChanged)) this.checkNames();
+    return documents.map((document) => (isChanged(document) ? this.substituted(document) : document));
   }
 
   private checkNames(): void {
@@ -72,17 +75,18 @@ export class Substituter {
   }
 
   private substituted(document: Document): Document {
-    const { byName, unread } = this.variables;
+    const { byName, isOpen, inherited } = this.variables;
     const printed = this.build.printed.get(document.body)!;
     if (!/\$[${]/.test(printed)) return document;
     const lookup = (name: string): string | typeof HIDDEN | undefined => {
       const { value } = byName.get(name) ?? {};
       if (value === HIDDEN) this.hidden.add(name);
-      return value;
+      if (value === HIDDEN || (value === undefined && (isOpen || inherited.has(name)))) this.unknown.add(name);
+      return value ?? (inherited.has(name) ? HIDDEN : undefined);
     };
     try {
-      const { text, unset } = substitute(printed, lookup, unread.length > 0);
-      const names = unread.length > 0 ? this.ownVariablesOf(printed) : [...unset];
+      const { text, unset } = substitute(printed, lookup, isOpen);
+      const names = isOpen ? this.ownVariablesOf(printed) : [...unset];
       if (names.length > 0) this.unset.set(document, names);
       return text === printed ? document : { ...document, body: this.parse(text) };
     } catch (error) {

@@ -1,7 +1,8 @@
 // Which clusters a repository gives to Flux.
 import { posix } from 'node:path';
+import { FLUX_ROOT } from '../../../manifest/annotations';
 import { groupBy, memoize } from '../../../manifest/json';
-import { Document } from '../../../manifest/resource';
+import { annotationOf, Document } from '../../../manifest/resource';
 import { fluxObjectOf, isFluxObject } from '../../../model/flux';
 import { isExampleRoot } from '../examples';
 import { foldersAbove, groupByFolder } from '../folders';
@@ -11,7 +12,8 @@ import { dropDeployedByOthers, pathsUsedBy, Root } from '../roots';
 import { RepositoryScan } from '../scan';
 import { BootstrapFinder } from './bootstraps';
 import { pathsBuiltAt } from './build';
-import { ClusterReader, FluxCluster, Layer } from './cluster';
+import { Bootstrap, ClusterReader, FluxCluster, Layer } from './cluster';
+import { FluxLayout } from './layout';
 import { looksLocal, pathOf } from './path';
 
 function fluxDocumentsOf({ reading, branches }: Root): Document[] {
@@ -54,11 +56,21 @@ export class FluxRoots {
 
   /** Reads the clusters whose start is written down. That goes first, so that nothing of theirs is rendered twice. */
   public async readBootstrapped(): Promise<Root[]> {
-    const { repository, follower } = this;
-    const bootstraps = await new BootstrapFinder(repository, this.scan).find();
-    const all = await Promise.all(
-      bootstraps.map((each) => new ClusterReader(repository, follower).read(pathOf(each.flux.spec), each)),
-    );
+    const finder = new BootstrapFinder(this.repository, this.scan);
+    await this.addBootstrapped(await finder.find());
+    const used = this.usedPaths();
+    await this.addBootstrapped(await finder.findInOverlays((folder) => !used.has(folder)));
+    return this.layers;
+  }
+
+  private usedPaths(): Set<string> {
+    return new Set(this.layers.flatMap((layer) => [...pathsUsedBy(layer)]));
+  }
+
+  private async addBootstrapped(bootstraps: readonly Bootstrap[]): Promise<void> {
+    const read = (each: Bootstrap): Promise<FluxCluster> =>
+      new ClusterReader(this.repository, this.follower).read(pathOf(each.flux.spec), each);
+    const all = [...this.clusters.splice(0), ...(await Promise.all(bootstraps.map(read)))];
     // A Kustomization may apply its own file, and still be deployed by another.
     const below = new Map(all.map((each) => [each, new Set(each.layers.slice(1).flatMap(signsOf))]));
     const live = new Set(all);
@@ -69,7 +81,6 @@ export class FluxRoots {
       if ([...live].some(deploysIt)) live.delete(cluster);
     }
     this.clusters.push(...live);
-    return this.layers;
   }
 
   /** Follows the Flux objects that these roots hold, and returns the roots less what that deploys. */
@@ -126,13 +137,9 @@ export class FluxRoots {
 
   /** Tells the roots whose Flux objects reach no cluster: examples, copies, and what the known clusters pass over. */
   private leftOut(hasBootstraps: boolean): (root: Root) => boolean {
-    const { layers, clusters } = this;
-    const used = new Set(layers.flatMap((layer) => [...pathsUsedBy(layer)]));
-    const known = new Set(clusters.map(({ layers: [first] }) => first && purposeOf(first.flux.document)));
-    const unread = layers.filter(
-      ({ flux, reading }) => flux.kind === 'Kustomization' && !reading.complete && reading.used.size === 0,
-    );
-    const unreadPaths = new Set(unread.map(({ flux }) => pathOf(flux.spec)));
+    const { clusters } = this;
+    const [used, layout] = [this.usedPaths(), new FluxLayout(clusters)];
+    const known = new Set(this.layers.map(({ flux }) => purposeOf(flux.document)));
     const parents = new Set(clusters.map(({ folder }) => posix.dirname(folder)));
     const holdsClusters = (folder: string): boolean =>
       /^clusters?$/.test(posix.basename(folder)) || (folder !== '.' && parents.has(folder));
@@ -141,10 +148,19 @@ export class FluxRoots {
     return (root) => {
       const folders = [folderOf(root), ...foldersAbove(folderOf(root))];
       if (isExampleRoot(root, this.repository.belowStart(root.path), this.scan)) return true;
-      if (root.branches.length > 0 || folders.some((folder) => unreadPaths.has(folder) && folder !== '.')) return false;
-      if (folders.some((folder) => folder !== '.' && used.has(folder))) return true;
       const held = kustomizationsOf(root);
-      if (held.some((each) => known.has(purposeOf(each)))) return true;
+      // A FluxSync's root may be applied by hand, beside whatever else there is.
+      if (held.some(({ body }) => annotationOf(body, FLUX_ROOT)))
+        return held.some((each) => known.has(purposeOf(each)));
+      if (root.branches.length > 0 || layout.mayDeploy(folders[0], { byTop: false })) return false;
+      if (folders.some((folder) => folder !== '.' && used.has(folder))) return true;
+      if (
+        held.length > 0 &&
+        held.every((each) => known.has(purposeOf(each))) &&
+        !folders.slice(0, 2).some(isOtherCluster)
+      )
+        return true;
+      if (held.length === 0 && !hasBootstraps) return layout.leavesOut(folders[0]);
       return hasBootstraps && !folders.slice(0, 2).some(isOtherCluster);
     };
   }

@@ -6,6 +6,7 @@ import { list, memoize, text, Untyped } from '../../../manifest/json';
 import { decodeLoosely } from '../../files/decode';
 import { unlessRefused } from '../../files/refusal';
 import { Checkout, isUnder } from '../checkout';
+import { Repository } from '../repository';
 import { insideSource } from './path';
 
 const IGNORE_FILE = '.sourceignore';
@@ -40,7 +41,7 @@ function rulesOf(lines: readonly string[], folder = '.'): Rule[] {
  * @param files all that the checkout has
  * @param spec of the GitRepository
  */
-export function withoutIgnored(checkout: Checkout, files: readonly string[], spec: Untyped): Checkout {
+function withoutIgnored(checkout: Checkout, files: readonly string[], spec: Untyped): Checkout {
   const linesOf = (file: string): string[] =>
     (unlessRefused(() => decodeLoosely(checkout.read(file))) ?? '').split(/\r?\n/);
   const own = [
@@ -73,4 +74,10 @@ function statsOf(path: string): ReturnType<typeof lstatSync> {
   } catch {
     return undefined;
   }
+}
+
+/** @param spec of the GitRepository */
+export function artifactOf(repository: Repository, checkout: Checkout, spec: Untyped): Promise<Checkout> {
+  const key = ['artifact', checkout.id, spec.ignore, spec.sparseCheckout];
+  return repository.sandbox.once(key, async () => withoutIgnored(checkout, await repository.filesOf(checkout), spec));
 }

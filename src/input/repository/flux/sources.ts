@@ -10,7 +10,7 @@ import { Repository, repositoryKey } from '../repository';
 import { Artifact } from './artifact';
 import { HeldObjects } from './held';
 import { insideSource } from './path';
-import { withoutIgnored } from './source-ignore';
+import { artifactOf } from './source-ignore';
 
 /** Sources can include each other in a ring. */
 const MAX_INCLUDES = 5;
@@ -71,10 +71,10 @@ export class FluxSources {
     const isHome = document
       ? !!start?.source && addressOf(spec) === addressOf(record(start.source.body.spec))
       : isGit && this.home.hasLocalPaths(source);
-    if (isStart || isHome) return this.artifactOf(this.repository.checkout, spec, document ?? from);
+    if (isStart || isHome) return this.withIncludes(this.repository.checkout, spec, document ?? from);
     if (!document) throw new NotRead(`nothing that was read defines its source, ${kind} ${name}`);
     if (!isGit) throw new NotRead(`its source is the ${kind} ${name}, which is not downloaded`);
-    return this.artifactOf(await this.checkoutOf(source, spec, from), spec, document);
+    return this.withIncludes(await this.checkoutOf(source, spec, from), spec, document);
   }
 
   private checkoutOf(source: SourceName, spec: Untyped, { origin }: Document): Promise<Checkout> {
@@ -96,12 +96,8 @@ export class FluxSources {
     return new FluxSources(this.repository, this.find, this.home, this.depth + 1);
   }
 
-  private async artifactOf(checkout: Checkout, spec: Untyped, source: Document): Promise<Checkout> {
-    const { repository } = this;
-    const key = ['artifact', checkout.root, spec.ignore, spec.sparseCheckout];
-    const own = await repository.sandbox.once(key, async () =>
-      withoutIgnored(checkout, await repository.filesOf(checkout), spec),
-    );
+  private async withIncludes(checkout: Checkout, spec: Untyped, source: Document): Promise<Checkout> {
+    const own = await artifactOf(this.repository, checkout, spec);
     const includes = list(spec.include).map(record);
     if (includes.length === 0) return own;
     const references = includes.map((each) => ({ kind: 'GitRepository', name: text(each.repository?.name) }));

@@ -6,6 +6,7 @@ import { InputUnit, Skipped } from '../../unit';
 import { Repository } from '../repository';
 import { RepositoryScan } from '../scan';
 import { FluxCluster, Layer } from './cluster';
+import { labelOf } from './cluster-labels';
 import { withoutRings } from './dependencies';
 import { ClusterFaults } from './faults';
 import { startGap } from './gaps';
@@ -31,12 +32,16 @@ export async function unitsOfLayers(
   unique: (name: string) => string,
 ): Promise<Map<Layer, LayerUnit>> {
   const { clusterLabels, compares } = repository.reading;
-  const labels = clusterLabels.labelsOf([...new Set(clusters.map(({ folder }) => folder))]);
+  // Releases that lie loose beside a cluster are no second cluster.
+  const trees = clusters.filter(({ layers }) => layers.some(({ flux }) => flux.kind === 'Kustomization'));
+  const labels = clusterLabels.labelsOf([
+    ...new Set((trees.length > 0 ? trees : clusters).map(({ folder }) => folder)),
+  ]);
   const variableSources = new VariableSources(repository, scan);
   const units = new Map<Layer, LayerUnit>();
   for (const cluster of clusters) {
     const { layers, folder, start } = cluster;
-    const label = labels.get(folder);
+    const label = labels.get(folder) ?? labelOf(folder);
     const names = new Map(
       layers.map((each) => [
         each,

@@ -1,7 +1,9 @@
 // The variables of a Kustomization's postBuild.
+import { IF_NOT_PRESENT, isMarked } from '../../../deployers/flux/marks';
 import { list, record, text } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
 import { FluxObject } from '../../../model/flux';
+import { MADE_SECRET } from './cluster-objects';
 import { HIDDEN } from './envsubst';
 import { HeldObjects } from './held';
 
@@ -14,27 +16,44 @@ export interface Variable {
 
 export interface Variables {
   readonly byName: ReadonlyMap<string, Variable>;
-  /** The items of `substituteFrom` that nothing which was read deploys, and that may so define any name. */
+  /** The items of `substituteFrom` whose keys are not known. */
   readonly unread: readonly { readonly kind: string; readonly name: string; readonly optional: boolean }[];
+  /** Any other name may be defined too. */
+  readonly isOpen: boolean;
+  /** The names that the parent would have replaced in the Kustomization's own spec, if we knew their values. */
+  readonly inherited: ReadonlySet<string>;
   /** With no variable at all, Flux leaves the text alone, defaults and `$$` too. */
   readonly substitutes: boolean;
+}
+
+/** What is not known of how a Kustomization reaches the cluster. */
+export interface Ancestry {
+  readonly inherited: ReadonlySet<string>;
+  /** What deploys it was not read, and may give it more variables. */
+  readonly isUnread: boolean;
 }
 
 export function entriesOf({ body }: Document): Record<string, unknown> {
   return { ...record(body.data), ...(body.kind === 'Secret' && record(body.stringData)) };
 }
 
+/** Git has only a start for it, or an empty one for an operator to fill. */
+function isFilledLater(source: Document): boolean {
+  return Object.keys(entriesOf(source)).length === 0 || isMarked(source.body, IF_NOT_PRESENT) || !!source.origin.doubt;
+}
+
 /** A later source wins, and `substitute` wins over all. */
-export function variablesOf(
-  { namespace, spec: { postBuild } }: FluxObject,
-  cluster: Pick<HeldObjects, 'find'>,
-): Variables {
+export function variablesOf(flux: FluxObject, cluster: Pick<HeldObjects, 'find'>, ancestry: Ancestry): Variables {
+  const { namespace, spec } = flux;
   const byName = new Map<string, Variable>();
   const oneLine = (value: unknown): string => String(value ?? '').replaceAll('\n', '');
-  const unread = list(postBuild?.substituteFrom).flatMap((reference) => {
+  let isOpen = ancestry.isUnread;
+  const unread = list(spec.postBuild?.substituteFrom).flatMap((reference) => {
     const [kind, name] = [text(reference?.kind), text(reference?.name)];
     if (kind !== 'ConfigMap' && kind !== 'Secret') return [];
-    const source = cluster.find(kind, namespace, name);
+    const source =
+      cluster.find(kind, namespace, name) ?? (kind === 'Secret' && cluster.find(MADE_SECRET, namespace, name));
+    isOpen ||= !source || isFilledLater(source);
     if (!source) return { kind, name, optional: reference.optional === true };
     for (const [key, value] of Object.entries(entriesOf(source))) {
       const isHidden = kind === 'Secret' || text(value).startsWith('ENC[');
@@ -42,6 +61,8 @@ export function variablesOf(
     }
     return [];
   });
-  for (const [key, value] of Object.entries(record(postBuild?.substitute))) byName.set(key, { value: oneLine(value) });
-  return { byName, unread, substitutes: byName.size + unread.length > 0 || postBuild?.substituteStrategy === 'Always' };
+  for (const [key, value] of Object.entries(record(spec.postBuild?.substitute)))
+    byName.set(key, { value: oneLine(value) });
+  const substitutes = byName.size + unread.length > 0 || spec.postBuild?.substituteStrategy === 'Always';
+  return { byName, unread, isOpen, inherited: ancestry.inherited, substitutes };
 }
