@@ -403,7 +403,7 @@ describe('check finds', () => {
     [
       'a value of another type',
       { ...withShop(defining({ A: '80' })), ...using('${A}') },
-      'error wrong-type shop/a.yaml',
+      'error schema-violation shop/a.yaml',
     ],
     [
       'a key that is no name',
@@ -553,7 +553,7 @@ describe('diff', () => {
   test('follows a variable into the one cluster that has it', async () => {
     const root = change(committed({ ...sized('2Gi', 'east'), ...sized('2Gi', 'west'), ...DATA }), sized('1Gi', 'west'));
     const { stdout } = await command(['diff', 'HEAD', root], { env: process.env });
-    expect(stdout).toMatch(/clusters\/west.*rejected-update|rejected-update.*clusters\/west/);
+    expect(stdout).toMatch(/data \(.*clusters\/west.*rejected-update/s);
     expect(stdout).not.toContain('clusters/east');
   });
 
