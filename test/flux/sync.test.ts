@@ -219,6 +219,17 @@ describe('the commands', () => {
     expect(removal.stdout).not.toContain('data-removed');
   });
 
+  test('diff reads every Kustomization, also those in the folder of an environment', async () => {
+    const [old, next] = [[NS], TWO_WAVES].map((bodies) => {
+      const { app } = appOf({});
+      const chart = new WaveChart(new WaveEnvironment(app, 'production'), 'shop');
+      for (const body of bodies) add(chart, body);
+      return written(app).dist;
+    });
+
+    expect((await command(['diff', old, next, '--strict'])).stdout).toMatch(/unchanged: 0 errors, 0 warnings/);
+  });
+
   test('apply installs the root, and leaves to Flux all that it had installed', async () => {
     const charts = { shop: [NS, configMap('a'), at(1, secret('a')), at(2, inFluxSystem(secret('b')))] };
     const [cluster, dist] = [

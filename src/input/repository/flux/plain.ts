@@ -1,8 +1,8 @@
 // The Flux objects among files that are taken as they lie, such as one file or an output folder.
 import { posix, resolve } from 'node:path';
-import { parseHeader } from '../../../bundle/format';
+import { FLUX_FOLDER, parseHeader } from '../../../bundle/format';
 import { FLUX_ROOT } from '../../../manifest/annotations';
-import { annotationOf, Document } from '../../../manifest/resource';
+import { annotationOf, Document, nameOf } from '../../../manifest/resource';
 import { pathFrom } from '../../../manifest/root-paths';
 import { isFluxObject } from '../../../model/flux';
 import { InputUnit } from '../../unit';
@@ -17,12 +17,18 @@ import { pathOf } from './path';
 
 /** Tells the Kustomizations that apply the bundles of this very unit, as those of a FluxSync do. */
 function appliesBundlesOf({ documents, folder }: InputUnit, root: string): (document: Document) => boolean {
-  const places = [
-    ...documents.flatMap(({ body }) => (annotationOf(body, FLUX_ROOT) ? posix.dirname(pathOf(body.spec)) : [])),
-    ...(folder && documents.some(({ comments }) => parseHeader(comments)) ? [pathFrom(root, resolve(folder))] : []),
-  ];
-  return ({ body }) =>
-    isFluxObject(body) && body.kind === 'Kustomization' && places.some((place) => isUnder(place, pathOf(body.spec)));
+  const headers = documents.flatMap(({ comments }) => parseHeader(comments) ?? []);
+  const outputs = documents.flatMap(({ body }) =>
+    annotationOf(body, FLUX_ROOT) ? posix.join(pathOf(body.spec), '../..') : [],
+  );
+  const places = folder && headers.length > 0 ? [pathFrom(root, resolve(folder))] : [];
+  return ({ body }) => {
+    if (!isFluxObject(body) || body.kind !== 'Kustomization') return false;
+    const path = pathOf(body.spec);
+    // The children of a root may lie in the folders of environments.
+    const isWritten = path.endsWith(posix.join(FLUX_FOLDER, nameOf(body)));
+    return [...places, ...(isWritten ? outputs : [])].some((place) => isUnder(place, path));
+  };
 }
 
 /** The unit, and one for each Flux object that deploys more than the unit holds. */
