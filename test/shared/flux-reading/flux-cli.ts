@@ -15,7 +15,8 @@ const OWNER_LABELS = ['kustomize.toolkit.fluxcd.io/name', 'kustomize.toolkit.flu
  */
 export function normalised(bodies: readonly any[]): any[] {
   const isMasked = (value: any): boolean => /^(ENC\[|\*\*SOPS\*\*|KipTT1BTKio=)/.test(value);
-  const keyOf = ({ kind, metadata }: any): string => `${kind}/${metadata.namespace}/${metadata.name}`;
+  const keyOf = ({ apiVersion, kind, metadata }: any): string =>
+    `${apiVersion}/${kind}/${metadata.namespace}/${metadata.name}`;
   return bodies
     .map((each) => {
       const body = JSON.parse(JSON.stringify(each));

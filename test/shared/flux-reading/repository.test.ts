@@ -1,7 +1,8 @@
 // How `check` and `diff` read a Flux repository, with the real Kustomize.
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { configMap, folderWith, object, workload } from '../../input/files/support';
+import { FLUX_ROOT } from '../../../src/manifest/annotations';
+import { configMap, crd, folderWith, object, workload } from '../../input/files/support';
 import { change, claimOf, commit, committed, diff, git } from '../../input/repository/history';
 import {
   application,
@@ -165,6 +166,12 @@ test('what nothing deploys gets warnings only, and its Flux objects are not foll
   const { found, status } = await checked(files);
   expect([status, found]).toEqual([0, expect.arrayContaining(['warning invalid-name unused/a.yaml'])]);
   expect(found.join()).not.toContain('missing-source');
+});
+
+test('the root of a FluxSync is followed beside a bootstrap that does not name it', async () => {
+  const root = layer('root', './shop', {}, { annotations: { [FLUX_ROOT]: 'true' } });
+  const { read } = await checked({ ...cluster([]), 'dist/start.yaml': [root], ...SHOP });
+  expect(read).toMatchObject({ 'Kustomization flux-system/root (dist)': 1 });
 });
 
 test('Applications that Flux deploys are followed, and the reverse', async () => {
@@ -352,6 +359,13 @@ describe('check finds', () => {
       },
       'error undefined-variable shop/a.yaml',
     ],
+    [
+      'nothing in the notes of a CRD',
+      {
+        ...withShop(defining()),
+        'shop/a.yaml': json(crd('Widget')).replace('"type":"object"', '"description":"a ${var}",$&'),
+      },
+    ],
     ['nothing in a default or an escape', { ...withShop(defining()), ...using('${A:=a} $${B} $C') }],
     [
       'a key that an encrypted Secret lacks',
@@ -523,6 +537,12 @@ describe("a Secret's value", () => {
 
   test('is put into no object', async () => {
     expect(await textsIn(files('hunter2'))).toEqual(['at ${TOKEN}']);
+  });
+
+  test.each(['a${hunter2}b', 'a${hunter2.b'])('is not quoted where %s looks like a variable', async (value) => {
+    const { findings } = await checked({ ...withShop(defining()), 'shop/a.yaml': [tokens(value)] });
+    expect(findings).toHaveLength(1);
+    expect(json(findings)).not.toContain('hunter');
   });
 
   test("is no undefined variable where a parent's patch hands it on", async () => {

@@ -3,13 +3,13 @@ import { needsDecryption, refusesSubstitution } from '../../../deployers/flux/bu
 import { Finding } from '../../../findings/finding';
 import { someOf } from '../../../findings/wording';
 import { groupBy, isRecord, list, memoize, text } from '../../../manifest/json';
-import { Document, nameOf } from '../../../manifest/resource';
+import { Document, isCrd, nameOf } from '../../../manifest/resource';
 import { isFluxObject } from '../../../model/flux';
 import { parseManifests } from '../../files';
 import { unlessRefused } from '../../files/refusal';
 import { FluxCluster, Layer } from './cluster';
 import { namesUsedIn } from './envsubst';
-import { KEEP_TEXT, titleOfObject, useOf } from './post-build';
+import { KEEP_TEXT, shownName, titleOfObject, useOf } from './post-build';
 
 /** From this minor version of kustomize-controller 1 on, which is that of Flux 2.9, a variable must be defined. */
 const STRICT_FROM = 9;
@@ -85,17 +85,20 @@ export class ClusterFaults {
     const outcome = strict
       ? fails
       : `puts nothing in its place${strict === undefined ? `, or from 2.9 on ${fails}` : ''}`;
-    const uses = [...unset].map(([document, names]) => ({
-      document,
-      names,
-      origin: build.placeOf(document, useOf(`\${${names[0]}`)),
-    }));
+    // A CRD has such text only in its descriptions, as Flux's own does, where a blank does no harm.
+    const uses = [...unset]
+      .filter(([document]) => strict || !isCrd(document))
+      .map(([document, names]) => ({
+        document,
+        names,
+        origin: build.placeOf(document, useOf(`\${${names[0]}`)),
+      }));
     return uses.map(({ document, names, origin }) => ({
       id: 'undefined-variable',
       severity: strict && !variables.isOpen ? 'error' : 'warning',
       origin,
-      cause: `${titleOfObject(document)} uses ${someOf(names.map((name) => `\${${name}}`))}, which the postBuild of Kustomization ${flux.name} does not define, so Flux ${outcome}`,
-      fix: `define it, give it a default as in \${${names[0]}:=value}, ${KEEP_TEXT}`,
+      cause: `${titleOfObject(document)} uses ${someOf(names.map((name) => `\${${shownName(document, name)}}`))}, which the postBuild of Kustomization ${flux.name} does not define, so Flux ${outcome}`,
+      fix: `define it, give it a default as in \${NAME:=value}, ${KEEP_TEXT}`,
       sameCause: JSON.stringify([origin.file, origin.line, names]),
     }));
   }

@@ -18,6 +18,11 @@ export function titleOfObject({ body }: Document): string {
   return `${body.kind}/${nameOf(body)}`;
 }
 
+/** In a Secret, what looks like a variable may be a piece of a password. A name in capitals is taken to be meant. */
+export function shownName({ body }: Document, name: string): string {
+  return body.kind === 'Secret' && !/^[A-Z]+(_[A-Z\d]+)*$/.test(name) ? '...' : name;
+}
+
 /** Finds where a variable is used, and not where `$$` hides it. */
 export function useOf(start: string): RegExp {
   return new RegExp(`(?<!\\$)${start.replace(/\W/g, '\\$&')}(?!\\w)`);
@@ -118,7 +123,7 @@ export class Substituter {
     const found = { id: 'substitution-failed', severity: isSure ? 'error' : 'warning' } as const;
     const fails = `so Flux applies nothing of Kustomization ${this.flux.name}`;
     if (error instanceof BadSubstitution) {
-      const cause = `in ${titleOfObject(document)}, what starts with "${error.start}" ${error.message}, ${fails}`;
+      const cause = `in ${titleOfObject(document)}, what starts with "\${${shownName(document, error.start.slice(2))}" ${error.message}, ${fails}`;
       const origin = this.build.placeOf(document, new RegExp(`${useOf(error.start).source}(?!\\})`));
       return { ...found, origin, cause, fix: `correct it, or ${KEEP_TEXT}` };
     }
