@@ -97,9 +97,11 @@ function fixOf({ id, by, on: [provider], what, user }: LayerNeed, way: readonly 
   return `move ${labelOf(user)} to a Kustomization of its own, with dependsOn on the one that has ${source}${orWaive}`;
 }
 
-function deadlockOf(layers: Layers, need: LayerNeed, way: readonly Link[], stuck: ReadonlySet<Step>): Finding[] {
+function deadlockOf(layers: Layers, need: LayerNeed, way: readonly Link[]): Finding[] {
   const { id, user, by, on, what, until, isGuess } = need;
-  const isLate = (unit: Unit): boolean => layers.has(unit) && stuck.has(layers.stepOf(unit, 'started'));
+  const isLate = (unit: Unit): boolean =>
+    layers.has(unit) &&
+    [by, ...way.map((link) => link.by)].some((step) => layers.follows(layers.stepOf(unit, 'started'), step));
   const chance = need.chanceBeside(isLate);
   if (chance === 'real' || user.external) return [];
   const [own, source] = [titleOfLayer(by.layer), titleOfLayer(on[0].layer)];
@@ -120,7 +122,6 @@ interface Deadlocks {
   readonly loops: readonly (readonly Wait[])[];
   /** The needs that are never met, each with the way by which its provider waits for it. */
   readonly needs: ReadonlyMap<LayerNeed, readonly Link[]>;
-  readonly stuck: ReadonlySet<Step>;
 }
 
 /** A view. What is only held up behind one of these is not among them. */
@@ -151,14 +152,14 @@ export function deadlocksIn(objects: ObjectIndex): Deadlocks {
       if (ways.every((way, at) => way.length > 0 || need.on[at] === need.by)) needs.set(need, ways[0]);
     }
   }
-  return { loops, needs, stuck };
+  return { loops, needs };
 }
 
 export function deadlocks(objects: ObjectIndex): Finding[] {
-  const [layers, { loops, needs, stuck }] = [objects.view(layersOf), objects.view(deadlocksIn)];
+  const [layers, { loops, needs }] = [objects.view(layersOf), objects.view(deadlocksIn)];
   return [
     ...loops.flatMap((loop) => cycleOf(layers, loop)),
-    ...[...needs].flatMap(([need, way]) => deadlockOf(layers, need, way, stuck)),
+    ...[...needs].flatMap(([need, way]) => deadlockOf(layers, need, way)),
   ];
 }
 

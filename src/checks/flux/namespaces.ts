@@ -5,8 +5,7 @@ import { BUILT_IN_KINDS } from '../../manifest/api-table';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { isKnownFromStart } from '../../model/child-units';
-import { chanceOfNamespace, greatest, mayBeGenerated } from '../../model/guesses/unread-layers';
-import { heldElsewhere } from '../../model/guesses/unseen-makers';
+import { chanceOfNamespace, greatest, mayBeGenerated, namespacesMadeByHand } from '../../model/guesses/unread-layers';
 import { ObjectIndex } from '../../model/object-index';
 import { isMet, resolve } from '../../model/resolve';
 import { slipFor } from '../references/evidence';
@@ -87,7 +86,7 @@ export function missingNamespaces(objects: ObjectIndex): Finding[] {
     const slip = slipFor(objects, address);
     const isOpen =
       !isKnownFromStart(layer) ||
-      objects.view(heldElsewhere).has(`Namespace/${name}`) ||
+      objects.view(namespacesMadeByHand).has(name) ||
       greatest(resolution.unread.map((unit) => chanceOfNamespace(objects, unit, name))) === 'real';
     if (isOpen && !slip) return [];
     const cause = `${labelOf(user)} needs the namespace ${name}, which nothing creates, so on a new cluster ${titleOfLayer(layer)} fails`;

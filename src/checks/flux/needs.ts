@@ -15,6 +15,7 @@ import {
   greatest,
   leavesOutCrds,
   isBootstrapped,
+  isNamedForKind,
 } from '../../model/guesses/unread-layers';
 import { interceptions, isSureToAsk } from '../../model/interceptions';
 import { knowledge } from '../../model/knowledge';
@@ -114,12 +115,16 @@ function findSources(objects: ObjectIndex, need: Need): Sources {
   const { object, unread, infer } = resolveKind(objects, group, kind);
   const known = providersOf(objects, need);
   const { providers, evidence } = infer();
+  const isLikely = (installer: Resource): boolean => {
+    const own = unitOfFlux(objects, installer);
+    return !own || isNamedForKind(own, group, kind);
+  };
   const inferred =
     evidence === 'known'
       ? providers
       : object
         ? []
-        : likelyProviders(objects, group, kind, isWellKnown(knowledge(objects), group, kind));
+        : likelyProviders(objects, group, kind, isWellKnown(knowledge(objects), group, kind)).filter(isLikely);
   const steps = allDefined([
     ...known.map((each) => stepOfProvider(objects, each)),
     ...inferred.map((each) => stepOfMaker(objects, each)),

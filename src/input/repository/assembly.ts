@@ -176,7 +176,7 @@ export class Assembly {
 
   private isSpare(folder: string, roots: readonly Root[]): boolean {
     const branches = roots.flatMap((root) => root.branches);
-    if (roots.some((root) => this.flux.startsFrom(root))) return false;
+    if (roots.some((root) => this.flux.isStart(root))) return false;
     // The top is most often that of another repository.
     const isUnused = roots.every((root) => this.isExample(root)) && !this.flux.mayDeploy(folder, { byTop: false });
     // The Application that starts it all may well lie among the scripts.

@@ -1,5 +1,6 @@
 // What a Kustomization or a HelmRelease that was not read may bring, by its names and values.
 import { leavesOf, list, record, text, Untyped } from '../../manifest/json';
+import { documentsIn, nameOf } from '../../manifest/resource';
 import { knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
 import { kindsOfChart } from '../provided-kinds';
@@ -64,6 +65,16 @@ export function chanceOfFluxObject(objects: ObjectIndex, unit: Unit, { kind, nam
   return documents.length > 0 || projectOf(objects, unit) ? 'slight' : 'real';
 }
 
+const BY_HAND = /^(bootstrap|init|install|setup|manual|ansible|terraform|talos)/;
+
+/** A view: those of a folder that people apply before Flux runs. Any other folder that nothing applies was left behind. */
+export function namespacesMadeByHand({ platform }: ObjectIndex): Set<string> {
+  const folders = platform.units.filter(
+    ({ flux, name, spare }) => !flux && (!spare || wordsIn(name).some((word) => BY_HAND.test(word))),
+  );
+  return new Set(documentsIn(folders).flatMap(({ body }) => (body.kind === 'Namespace' ? nameOf(body) : [])));
+}
+
 function namespacesWithReleases(objects: ObjectIndex): Set<string> {
   return new Set(objects.ofKind('helm.toolkit.fluxcd.io', 'HelmRelease').map(({ namespace }) => namespace));
 }
@@ -104,6 +115,20 @@ export function chanceOfCrd(objects: ObjectIndex, unit: Unit, project: readonly 
   const isOfProject = wordsIn(...project).some((word) => telling.includes(word));
   const isGeneral = wordsIn(unit.flux?.name ?? unit.name).every((word) => SAYS_NOTHING.test(word));
   return isForCrds(unit) && (isOfProject || isGeneral) ? 'real' : 'slight';
+}
+
+/** One word in common says little of a release that is no operator, as `shop-azure-functions` shows. */
+export function isNamedForKind(unit: Unit, group: string, kind: string): boolean {
+  const names = (unit.unreadCharts?.length ? unit.unreadCharts : [text(unit.flux?.name)]).map((name) =>
+    wordsIn(name.split('/').at(-1)),
+  );
+  const spelt = `${group}${kind}`.toLowerCase();
+  return names.some(
+    (words) =>
+      words.some((word) => /^(operator|controller|crds?)$/.test(word)) ||
+      words.every((word) => spelt.includes(word)) ||
+      group.startsWith(`${words.map(([first]) => first).join('')}.`),
+  );
 }
 
 /** Whether the cluster starts out with the chart of this release, or with one of its project's CRDs. Flux's own pods need the network. */

@@ -129,6 +129,7 @@ describe('a CRD', () => {
     expect(await found({ top: [layer('a')], a: [WIDGET, release('widget-operator')] })).toEqual([
       'warning needs-later-layer Widget/one',
     ]);
+    expect(await found({ top: [layer('a')], a: [WIDGET, release('shop-widget-gallery')] })).toEqual([]);
     const local = release('widget-operator', {}, { chart: './charts/widget-operator' });
     expect(
       await found(

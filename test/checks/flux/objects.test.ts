@@ -48,6 +48,15 @@ describe('a namespace that nothing creates', () => {
     expect(await found({ top: [namespace('shop'), ...remote, configMap('a', 'mail')] })).toEqual(expected);
   });
 
+  test.each([
+    ['bootstrap', []],
+    ['namespaces', ['warning missing-namespace ConfigMap/a']],
+  ])('may lie in the folder %s, which no Kustomization applies', async (folder, expected) => {
+    expect(await found({ top: [namespace('shop'), configMap('a', 'mail')], [folder]: [namespace('mail')] })).toEqual(
+      expected,
+    );
+  });
+
   test('is taken to be there where the repository makes none', async () => {
     expect(await found({ top: [configMap('a', 'mail')] })).toEqual([]);
   });
@@ -89,6 +98,19 @@ test('a name that nothing defines is found across layers', async () => {
   expect(await found({ top, a: [pod], b: [inNamespace('shop', LOCAL)] }, templates(configMap('other')))).toEqual([
     'warning dangling-reference Deployment/web',
   ]);
+});
+
+test('a HelmRelease that was switched off, and its patches, are no errors', async () => {
+  const patch = object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'old', {
+    metadata: { namespace: 'default' },
+    spec: { values: { a: 1 } },
+  });
+  const { status } = await findingsIn({
+    ...cluster({}),
+    'apps/old/old.yaml': [release('old')],
+    'apps/old/staging.yaml': [patch],
+  });
+  expect(status).toBe(0);
 });
 
 test("an Alert may name the Flux Operator's kinds", async () => {

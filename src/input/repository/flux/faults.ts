@@ -99,7 +99,8 @@ export class ClusterFaults {
       origin,
       cause: `${titleOfObject(document)} uses ${someOf(names.map((name) => `\${${shownName(document, name)}}`))}, which the postBuild of Kustomization ${flux.name} does not define, so Flux ${outcome}`,
       fix: `define it, give it a default as in \${NAME:=value}, ${KEEP_TEXT}`,
-      sameCause: JSON.stringify([origin.file, origin.line, names]),
+      // A setting is defined once for all its users, and a script's own variable is escaped where it stands.
+      sameCause: JSON.stringify(/[a-z]/.test(names.join()) ? [origin.file, origin.line, names] : names),
     }));
   }
 

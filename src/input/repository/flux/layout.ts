@@ -66,6 +66,12 @@ export class FluxLayout {
     return this.holders.has(reading);
   }
 
+  /** Where Flux was bootstrapped, a loose HelmRelease, or a Kustomization with no source, is one that was switched off. */
+  public isStart(root: Root): boolean {
+    const isWhole = ({ body }: Document): boolean => isFluxObject(body) && !!body.spec?.sourceRef;
+    return this.startsFrom(root) && (!this.hasBootstrap || root.reading.documents.some(isWhole));
+  }
+
   /** Whether it lies on the path of a Kustomization that was not read. */
   public mayDeploy(folder: string, { byTop = true } = {}): boolean {
     return (byTop && this.hasUnreadTop) || [folder, ...foldersAbove(folder)].some(this.isUnreadPath);
