@@ -133,7 +133,10 @@ class Comparer {
       const unit = finding.resource && this.unitOf(finding.resource);
       const placed = unit && this.hasSeveral ? { ...finding, place: placeOf(unit) } : finding;
       if (faults.has(finding) && unit?.source !== undefined) this.result.findings.push(foundIn(unit, placed));
-      else this.result.findings.push(unit?.application ? foundIn({ ...unit, spare: false }, placed) : placed);
+      else
+        this.result.findings.push(
+          unit?.application || unit?.flux ? foundIn({ ...unit, spare: false }, placed) : placed,
+        );
     }
   }
 
