@@ -13,7 +13,10 @@ function patches({ all, platform }: ObjectIndex): Set<string>[] {
 
 /** Whether some patch mentions its kind, and each key of the field if one is given. */
 export function mayBePatchedByFlux(objects: ObjectIndex, resource: Resource, field = ''): boolean {
-  if (objects.platform.unitOf(resource)?.flux) return false;
+  const unit = objects.platform.unitOf(resource);
+  if (unit?.flux) return false;
+  // Flux's own objects often get their defaults from a kustomization above, which no longer names this folder.
+  if (unit?.spare && resource.group.endsWith('.toolkit.fluxcd.io')) return true;
   const needed = [resource.kind, ...(field.replace(/\[.*?\]/g, '').match(/\w+/g) ?? [])];
   return objects.view(patches).some((words) => needed.every((word) => words.has(word)));
 }

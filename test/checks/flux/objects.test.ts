@@ -111,6 +111,12 @@ test('a HelmRelease that was switched off, and its patches, are no errors', asyn
     'apps/old/staging.yaml': [patch],
   });
   expect(status).toBe(0);
+  const images = object('image.toolkit.fluxcd.io/v1', 'ImageRepository', 'old', {
+    metadata: { namespace: 'default' },
+    spec: { image: 'old' },
+  });
+  expect(await found({ old: [images] })).toEqual([]);
+  expect(await found({ top: [images] })).toEqual(['warning schema-violation ImageRepository/old']);
 });
 
 test("an Alert may name the Flux Operator's kinds", async () => {
