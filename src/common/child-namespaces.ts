@@ -13,7 +13,7 @@ import { PlatformPlan } from '../plan/platform-plan';
 
 /** We add no Namespace object: applied over one that exists, it would strip labels such as pod security's. */
 function missing({ chart, name, sync }: ChartUnit, { from, name: namespace }: Reference, creator: string): Problem {
-  const why = namespace === sync?.namespace ? 'may not create it' : `creates only its destination, ${sync?.namespace}`;
+  const why = namespace === sync?.namespace ? 'may not create it' : `creates only the chart's own, ${sync?.namespace}`;
   return {
     id: 'missing-namespace',
     about: chart,

@@ -4,28 +4,26 @@
 // is a race. Here those that apply never prune. They label their objects for a last one, which lists the whole
 // cluster's objects, applies none, and so deletes only what has left the app.
 import { Chart } from 'cdk8s';
-import { Problem } from '../chart/declarations';
 import { ChartUnit, Verdict } from '../chart/handover';
 import { hookOf } from '../deployers/argo-cd/hooks';
 import { withWave } from '../deployers/argo-cd/waves';
 import { isMarkedToStay, withoutForeignMarks } from '../deployers/flux/translate';
 import { FLUX_ROOT } from '../manifest/annotations';
-import { healthExpressionsOf } from '../deployers/flux/health-checks';
 import { NEVER_RECONCILE, OWNER_NAME, OWNER_NAMESPACE } from '../deployers/flux/marks';
-import { compareText, groupBy, isRecord, KubeObject } from '../manifest/json';
-import { isBuiltInGroup } from '../manifest/kinds';
-import { annotationOf, labelOf, Resource } from '../manifest/resource';
-import { runsToEnd, soleEventOf } from '../model/helm-hooks';
+import { compareText, groupBy, KubeObject } from '../manifest/json';
+import { annotationOf, Resource } from '../manifest/resource';
 import { ObjectIndex } from '../model/object-index';
 import { Platform } from '../model/platform';
 import { Unit } from '../model/unit';
 import { Layer, planLayers } from '../plan/layers';
 import { PlatformPlan, UnitPlan } from '../plan/platform-plan';
-import { objectOf } from '../chart/collect';
 import { withoutCopies } from './copies';
-import { fittedName, kustomizationOf, RootSettings } from './kustomization';
+import { healthOf } from './health';
+import { kustomizationOf, RootSettings } from './kustomization';
+import { clashingNames, fittedName, namesOf } from './names';
 import { needsOfChart, rootProblems } from './needs';
-import { bodiesForFlux, isRepeatedByStamp, withBody } from './objects';
+import { bodiesForFlux, withBody } from './objects';
+import { undecryptable, unrepeatedHooks } from './problems';
 import { FluxSyncOptions } from './props';
 import { trackedBy } from './tracked';
 
@@ -56,72 +54,6 @@ export interface Arrangement extends Verdict, Pick<Planned, 'settings' | 'home' 
   readonly children: readonly Child[];
   /** Of the charts, with their objects as Flux is given them. */
   readonly plans: ReadonlyMap<Unit, UnitPlan>;
-}
-
-/** A chart's last layer has its name, and the earlier ones a number after that. */
-function namesOf(layers: readonly Layer[], stemOf: (chart: string) => string): Map<Layer, string> {
-  return new Map(
-    [...groupBy(layers, ({ chart }) => chart)].flatMap(([chart, own]) => {
-      const last = own.findLast(({ members }) => members.length > 0)!;
-      const earlier = own.filter((layer) => layer !== last);
-      return [
-        ...earlier.map((layer, position) => [layer, fittedName(stemOf(chart), `.${position + 1}`)] as const),
-        [last, fittedName(stemOf(chart))] as const,
-      ];
-    }),
-  );
-}
-
-function healthOf(
-  objects: ObjectIndex,
-  checks: readonly Resource[],
-  bodyOf: (resource: Resource) => KubeObject,
-): object {
-  if (checks.length === 0) return {};
-  const sorted = checks.toSorted((a, b) => compareText(a.key, b.key));
-  const expressions = [...groupBy(sorted, ({ group, kind }) => `${group}/${kind}`).values()].flatMap(([first]) => {
-    const found = healthExpressionsOf(first, objects.schemaSourceOf(first.group, first.kind));
-    return found ? { apiVersion: first.body.apiVersion, kind: first.kind, ...found } : [];
-  });
-  return {
-    healthChecks: sorted.map((resource) => {
-      const { apiVersion, kind, metadata } = bodyOf(resource);
-      return { apiVersion, kind, name: metadata.name, namespace: resource.namespace || undefined };
-    }),
-    healthCheckExprs: expressions.length > 0 ? expressions : undefined,
-  };
-}
-
-function unrepeatedHooks(objects: ObjectIndex, resources: readonly Resource[]): Problem[] {
-  const acts = (resource: Resource): boolean => runsToEnd(resource) || !isBuiltInGroup(resource.group);
-  return resources
-    .filter((each) => hookOf(each.body) && acts(each) && !isRepeatedByStamp(each))
-    .filter((hook) => soleEventOf(objects, hook) !== 'install')
-    .map((hook) => ({
-      id: 'hook-not-repeated',
-      about: objectOf(hook),
-      cause: `Flux does not make the hook ${labelOf(hook)} anew when the rest of its chart changes`,
-      fix: 'make it a Job, give it a generateName in place of its name, or waive this if once is enough',
-    }));
-}
-
-function undecryptable(resources: readonly Resource[]): Problem[] {
-  return resources
-    .filter(({ kind, body }) => kind === 'Secret' && isRecord(body.sops))
-    .map((secret) => ({
-      id: 'missing-prop',
-      about: objectOf(secret),
-      cause: `SOPS has encrypted ${labelOf(secret)}, and Flux refuses it without decryption`,
-      fix: 'set decryption in the defaults of the FluxSync, or configure it for this chart',
-    }));
-}
-
-function clashingNames(children: readonly Child[], { name: root }: RootSettings): Problem[] {
-  return [...groupBy(children, ({ name }) => name)].flatMap(([name, [first, again]]) => {
-    if (!again && name !== root) return [];
-    const cause = `the Kustomization of chart ${first.unit.name} would be named ${name}, as is that of ${again ? `chart ${again.unit.name}` : 'the root'}`;
-    return { id: 'duplicate-chart', cause, fix: 'configure another name for it' };
-  });
 }
 
 function withBodies(share: UnitPlan, bodyOf: (resource: Resource) => KubeObject): UnitPlan {
@@ -234,7 +166,7 @@ export function arrange(planned: Planned): Arrangement {
       ...plans.flatMap(({ objects }) => rootProblems(objects, settings, (each) => isApplied.has(each))),
       ...needs.flatMap((each) => each.errors),
       ...[...byChart].flatMap(([chart, own]) => (optionsOf(chart).decryption ? [] : undecryptable(own))),
-      ...clashingNames(children, settings),
+      ...clashingNames(children, settings.name),
     ],
     warnings: [...byChart].flatMap(([chart, own]) => unrepeatedHooks(objectsOf(chart), own)),
   };

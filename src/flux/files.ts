@@ -7,7 +7,8 @@ import { ChartUnit, Output } from '../chart/handover';
 import { compareText, KubeObject, memoize } from '../manifest/json';
 import { PlannedObject } from '../plan/plan';
 import { Arrangement } from './arrangement';
-import { fittedName, folderOf } from './kustomization';
+import { folderOf } from './kustomization';
+import { fittedName } from './names';
 
 function kustomizationFile(folder: string, header: ChartHeader, resources: readonly string[]): BundleFile {
   const body = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };

@@ -1,12 +1,8 @@
 import { posix } from 'node:path';
 import { FLUX_FOLDER } from '../bundle/format';
-import { digest } from '../common/digest';
 import { inSeconds } from '../common/seconds';
 import { KubeObject } from '../manifest/json';
 import { FluxSourceRef, FluxSyncOptions } from './props';
-
-/** Flux writes a Kustomization's name into a label. */
-const LONGEST_NAME = 63;
 
 /** What all the Kustomizations of one root share. */
 export interface RootSettings {
@@ -15,13 +11,6 @@ export interface RootSettings {
   readonly path: string;
   readonly source: Required<FluxSourceRef>;
   readonly defaults: FluxSyncOptions;
-}
-
-/** No chart's name has a dot, so a suffix that starts with one makes no other chart's. */
-export function fittedName(stem: string, suffix = ''): string {
-  if (stem.length + suffix.length <= LONGEST_NAME) return stem + suffix;
-  const end = `-${digest(stem, 6)}${suffix}`;
-  return stem.slice(0, LONGEST_NAME - end.length).replace(/[-.]+$/, '') + end;
 }
 
 /** From the app's output folder. */

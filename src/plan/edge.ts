@@ -39,6 +39,8 @@ export interface Edge {
   readonly guess?: boolean;
   /** To send `after` early would do harm rather than fail, so `apply` waits however long it takes. */
   readonly binds?: boolean;
+  /** Its controller brings `after` up once `before` is healthy, and nothing is lost until then. Flux does not wait. */
+  readonly catchesUp?: boolean;
   /** Of such edges into one object, only the one whose `before` comes earliest is kept. */
   readonly earliestOnly?: boolean;
   /** Decides the wave alone, and not which of the two is first in the file. */
@@ -89,7 +91,8 @@ export function edge(
   options = NO_OPTIONS,
 ): Edge {
   // Every edge has every field, which keeps the planner's loops over them fast.
-  const { preference, guess, binds, earliestOnly, waveOnly, yieldsInLastWave, yieldsToSlow, hazard } = options;
+  const { preference, guess, binds, catchesUp, earliestOnly, waveOnly, yieldsInLastWave, yieldsToSlow, hazard } =
+    options;
   return {
     before,
     after,
@@ -98,6 +101,7 @@ export function edge(
     preference,
     guess,
     binds,
+    catchesUp,
     earliestOnly,
     waveOnly,
     yieldsInLastWave,
@@ -135,6 +139,9 @@ export function staysEarly(resource: Resource, reason: string): Edge {
 
 /** For an object that stays unhealthy until the other exists. */
 export const HANGS_WITHOUT: EdgeOptions = { hazard: { id: 'needs-later-object', outcome: 'stuck' } };
+
+/** For one that then turns healthy by itself. */
+export const CATCHES_UP: EdgeOptions = { ...HANGS_WITHOUT, catchesUp: true };
 
 /** For an object that probably stays unhealthy until the other exists. */
 export const MAY_HANG: Hazard = { id: 'needs-later-object', outcome: 'stuck', guess: true };

@@ -1,5 +1,5 @@
 import { ApiObject } from 'cdk8s';
-import { Waves } from 'cdk8s-waves';
+import { Traefik, WaveChart, Waves } from 'cdk8s-waves';
 import fc from 'fast-check';
 import { accepted, installs, label, needsOf, somePins } from '../support/installs';
 import {
@@ -23,7 +23,7 @@ import {
   widget,
   widgetCrd,
 } from '../support/objects';
-import { appOf, Charts, synth, written } from './support';
+import { appOf, Charts, synth, Written, written } from './support';
 
 const NS = namespace('ns');
 const ofRelease = (name: string, body: any) => labelled(body, { 'app.kubernetes.io/instance': name });
@@ -72,14 +72,82 @@ test('what a gate may need unseen is not held back by it', () => {
   expect(out.awaitedBy('Secret/licence')).toEqual([]);
 });
 
-test('an application far from its gates is one Kustomization, though not all of it needs them', () => {
-  const inShop = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: 'default' } });
-  const out = synth({
-    operator: [NS, widgetCrd(), webhook('hook', 'example.com', ['widgets'])],
-    shop: [widget('a'), deployment('shop'), service('shop')].map(inShop),
+describe('an application with a resource that waits', () => {
+  const inShop = (body: any) => ({ ...body, metadata: { ...body.metadata, namespace: 'shop' } });
+  const shopWith = (body: any) => [namespace('shop'), ...[body, deployment('shop'), service('shop')].map(inShop)];
+  const ofShop = (out: Written) => out.names.filter((name) => name.includes('shop'));
+  const certManager = (values = {}) => [NS, helmRelease('cert-manager', { values })];
+
+  test('starts without it, since the gate may call the application unseen', () => {
+    const out = synth({
+      operator: [NS, widgetCrd(), webhook('hook', 'example.com', ['widgets'])],
+      shop: shopWith(widget('a')),
+    });
+
+    expect(out.awaitedBy('Deployment/shop')).toEqual([]);
+    expect(out.awaitedBy('Service/shop')).toEqual([]);
+    expect(out.applierOf('Deployment/shop').metadata.name).toBe('root-shop');
   });
 
-  expect(out.names.filter((name) => name.includes('shop'))).toEqual(['root-shop']);
+  test('is one Kustomization where the gate is known to need none of it', () => {
+    expect(ofShop(synth({ platform: certManager(), shop: shopWith(issuer('a')) }))).toEqual(['root-shop']);
+  });
+
+  test.each([
+    ['takes its image from elsewhere', { image: { repository: 'registry.example.com/cert-manager' } }],
+    ['names its namespace', { http_proxy: 'http://proxy.shop.svc:3128' }],
+  ])('starts without it where such a gate %s', (_, values) => {
+    expect(synth({ platform: certManager(values), shop: shopWith(issuer('a')) }).awaitedBy('Deployment/shop')).toEqual(
+      [],
+    );
+  });
+
+  test('may be the authority that signs its own route', () => {
+    const vault = { server: 'https://vault.example.com', path: 'pki', auth: { tokenSecretRef: { name: 'token' } } };
+    const route = annotated(ingress('shop', { tls: [{ hosts: ['a.example.com'], secretName: 'tls' }] }), {
+      'cert-manager.io/issuer': 'vault',
+    });
+    const out = synth({ issuers: [inShop({ ...issuer('vault'), spec: { vault } })], shop: shopWith(route) });
+
+    expect(out.isAfter('Ingress/shop', 'Issuer/vault')).toBe(true);
+    expect(out.awaitedBy('Deployment/shop')).toEqual([]);
+  });
+});
+
+test('what cert-manager brings up by itself takes no step, and pods wait for the certificate alone', () => {
+  const signing = { ...issuer('ca'), spec: { ca: { secretName: 'root' } } };
+  const chain = [issuer('self'), certificate('root', 'self'), signing, certificate('tls', 'ca')];
+  const out = synth({ shop: [NS, chain, deployment('web', mountsSecret('tls'))] });
+
+  expect(out.names).toEqual(['root-shop', 'root-shop.1', 'root.prune']);
+  expect(out.awaitedBy('Deployment/web')).toEqual(['Certificate/tls']);
+});
+
+describe('a Job, which Flux never runs again, does not start steps before a database that', () => {
+  const url = 'postgres://db.ns.svc:5432/shop';
+  const server = mountsSecret('tls');
+  const database = [
+    ...[NS, issuer('ca'), certificate('tls', 'ca'), service('db')],
+    ofRelease('db', deployment('db', { ...server, container: { ...server.container, image: 'postgres:17' } })),
+  ];
+  test.each<[string, any[]]>([
+    ['it names', [job('load', { container: { env: [{ name: 'DATABASE_URL', value: url }] } })]],
+    ['its settings name', [{ ...configMap('a'), data: { DATABASE_URL: url } }, job('load', readsConfig('a'))]],
+    ['a Secret from elsewhere may name', [job('load', { container: { envFrom: [{ secretRef: { name: 'login' } }] } })]],
+  ])('%s', (_, shop) => {
+    expect(synth({ database, shop }).isAfter('Job/load', 'Deployment/db')).toBe(true);
+  });
+});
+
+test('an ingress controller that is down holds back no release', () => {
+  const { app } = appOf({
+    shop: [NS, deployment('web'), service('web'), ingress('web', { ingressClassName: 'traefik' })],
+  });
+  new Traefik(new WaveChart(app, 'edge'), 'traefik');
+  const out = written(app);
+
+  expect(out.isAfter('Ingress/web', 'Deployment/traefik')).toBe(true);
+  expect(out.awaitedBy('Ingress/web')).toEqual([]);
 });
 
 test('a kind that is healthy with no status gets a rule of its own', () => {
@@ -90,7 +158,7 @@ test('a kind that is healthy with no status gets a rule of its own', () => {
   const ruleOf = (wanted: string) =>
     out.children.flatMap(({ spec }) => spec.healthCheckExprs ?? []).find(({ kind }) => kind === wanted).current;
 
-  expect(out.awaitedBy('Deployment/web')).toEqual(['Certificate/tls', 'Issuer/ca']);
+  expect(out.awaitedBy('Deployment/web')).toEqual(['Certificate/tls']);
   expect(out.awaitedBy('Widget/a')).toEqual(['APIService/v1.example.com']);
   expect(ruleOf('Certificate')).toContain("c.type == 'Ready'");
   expect(ruleOf('APIService')).toContain("c.type == 'Available'");
@@ -195,7 +263,10 @@ describe('random installs, dealt into charts,', () => {
         expect(out.before(out.pruners[0]).size).toBe(out.appliers.length);
         for (const body of objects)
           for (const [needed, gap] of needsOf(body).filter(([each]) => labels.has(each))) {
-            const isAwaited = gap === 0 || needed.startsWith('Custom') || out.awaitedBy(label(body)).includes(needed);
+            const needsNoWait =
+              needed.startsWith('Custom') ||
+              (/^(Issuer|Certificate)$/.test(body.kind) && /^(Issuer|Certificate)\//.test(needed));
+            const isAwaited = gap === 0 || needsNoWait || out.awaitedBy(label(body)).includes(needed);
             expect([label(body), needed, out.isNotBefore(label(body), needed), isAwaited]).toEqual([
               label(body),
               needed,

@@ -110,6 +110,7 @@ describe('options', () => {
     ['unknown-prop', { defaults: { impersonate: 'tenant' } as any }],
     ['invalid-number', { defaults: { interval: Duration.seconds(0) } }],
     ['missing-prop', {}, { shop: [NS, { ...secret('a'), sops: { mac: 'ENC[a]' } }] }],
+    ['missing-prop', {}, { shop: [NS, { ...configMap('a'), sops: { mac: 'ENC[a]' } }] }],
     [
       'credentials-behind-root',
       { defaults: { decryption: { secretName: 'age' } } },

@@ -1,7 +1,8 @@
 // Whatever follows a Kustomization waits for all its health checks, so those that not all wait for go elsewhere.
 import { groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-import { dependentsOf, emptyLayer, Gates, includes, Layer, NO_GATES } from './layer';
+import { Gates, includes, NO_GATES } from './gates';
+import { dependentsOf, emptyLayer, Layer } from './layer';
 import { Tie } from './ties';
 
 /**

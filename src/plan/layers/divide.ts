@@ -5,7 +5,8 @@ import { isBuiltInGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { isResource, Vertex } from '../edge';
 import { untangle } from '../untangle';
-import { emptyLayer, Gates, Layer, NO_GATES } from './layer';
+import { Gates, NO_GATES } from './gates';
+import { emptyLayer, inOrder, Layer } from './layer';
 import { Tie } from './ties';
 
 /** What waiting for a vertex amounts to. A junction passes on all that leads to it. */
@@ -79,20 +80,6 @@ function layersAlong(
     for (const vertex of group) if (!isResource(vertex)) reaches.set(vertex, needs);
   }
   return [...layers.values()];
-}
-
-/** The layers in groups, each after those that it needs. Those of one group need each other. */
-function inOrder(layers: readonly Layer[]): Layer[][] {
-  const points = new Map(layers.map((layer, position) => [layer, { key: String(position), layer }]));
-  const ties = layers.flatMap((layer) =>
-    [...layer.after].map((earlier) => ({
-      before: points.get(earlier)!,
-      after: points.get(layer)!,
-      strength: 'present',
-      reason: '',
-    })),
-  );
-  return untangle([...points.values()], ties).groups.map((group) => group.map(({ layer }) => layer));
 }
 
 /** Each layer comes after those that it needs. */

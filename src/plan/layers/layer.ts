@@ -1,14 +1,7 @@
 import { groupBy } from '../../manifest/json';
 import { Resource } from '../../manifest/resource';
-
-/** A set of the objects that have a health, as one bit for each. */
-export type Gates = bigint;
-
-export const NO_GATES: Gates = BigInt(0);
-
-export function includes(all: Gates, some: Gates): boolean {
-  return (all & some) === some;
-}
+import { untangle } from '../untangle';
+import { Gates, includes } from './gates';
 
 /** Objects of one chart that Flux applies in one go, and so one Kustomization. */
 export interface Layer {
@@ -34,4 +27,46 @@ export function dependentsOf(layers: readonly Layer[]): Map<Layer, Layer[]> {
   const pairs = layers.flatMap((layer) => [...layer.after].map((earlier) => ({ earlier, layer })));
   const byEarlier = groupBy(pairs, ({ earlier }) => earlier);
   return new Map(layers.map((each) => [each, (byEarlier.get(each) ?? []).map(({ layer }) => layer)]));
+}
+
+/** The layers in groups, each after those that it needs. Those of one group need each other. */
+export function inOrder(layers: readonly Layer[]): Layer[][] {
+  const points = new Map(layers.map((layer, position) => [layer, { key: String(position), layer }]));
+  const ties = layers.flatMap((layer) =>
+    [...layer.after].map((earlier) => ({
+      before: points.get(earlier)!,
+      after: points.get(layer)!,
+      strength: 'present',
+      reason: '',
+    })),
+  );
+  return untangle([...points.values()], ties).groups.map((group) => group.map(({ layer }) => layer));
+}
+
+/** Which layers each comes after, directly or not, as they were when this was made. */
+export class Ancestry {
+  private readonly bits = new Map<Layer, bigint>();
+  private readonly behind = new Map<Layer, bigint>();
+
+  /** @param layers each after those that it needs */
+  public constructor(layers: readonly Layer[]) {
+    for (const layer of layers) {
+      this.bits.set(layer, BigInt(1) << BigInt(this.bits.size));
+      this.behind.set(layer, sumOf(layer.after, this.bits) | sumOf(layer.after, this.behind));
+    }
+  }
+
+  public isAfter(later: Layer, earlier: Layer): boolean {
+    return includes(this.behind.get(later)!, this.bits.get(earlier)!);
+  }
+
+  /** Those that it names, and would follow in any case. */
+  public redundantIn({ after }: Layer): Layer[] {
+    const further = sumOf(after, this.behind);
+    return [...after].filter((each) => includes(further, this.bits.get(each)!));
+  }
+}
+
+function sumOf(layers: ReadonlySet<Layer>, bits: ReadonlyMap<Layer, bigint>): bigint {
+  return [...layers].reduce((sum, each) => sum | bits.get(each)!, BigInt(0));
 }

@@ -7,6 +7,8 @@ import { isKind, Resource } from '../../manifest/resource';
 import { phaseIn } from '../../model/applied';
 import { isFoundation, slowBecause } from '../../model/ends';
 import { possibleInstallers } from '../../model/guesses/crd-installers';
+import { storesByNamespace } from '../../model/guesses/job-stores';
+import { runsToEnd } from '../../model/helm-hooks';
 import { interceptions } from '../../model/interceptions';
 import { waitsForPerson } from '../../model/knowledge';
 import { ObjectIndex } from '../../model/object-index';
@@ -49,8 +51,20 @@ function mayBeRefused(objects: ObjectIndex, { before, after, hazard }: Edge): bo
   return !isBuiltInGroup(after.group) && objects.view(interceptions).has(after);
 }
 
-function neededTies({ objects, edges }: Plan): Tie[] {
-  const ofHooks = new Set(objects.view(helmHookEdges).order);
+/** Flux never runs a failed Job again, so it must not use up its tries while what it calls is still steps away. */
+function callsOfJobs({ objects, edges }: Plan): Edge[] {
+  const stores = new Set<Vertex>([...objects.view(storesByNamespace).values()].flat());
+  const calls = edges.filter(
+    ({ before, after, hazard, waveOnly }) =>
+      isResource(after) && runsToEnd(after) && !waveOnly && (hazard !== undefined || stores.has(before)),
+  );
+  const junctions = new Set(calls.flatMap(({ before }) => (isResource(before) ? [] : before)));
+  return calls.concat(edges.filter(({ after }) => !isResource(after) && junctions.has(after)));
+}
+
+function neededTies(plan: Plan): Tie[] {
+  const { objects, edges } = plan;
+  const ofJobs = new Set([...objects.view(helmHookEdges).order, ...callsOfJobs(plan)]);
   const makers = objects.view(namespaceMakers);
   return edges.flatMap((edge): Tie[] => {
     const { before, after, strength, reason, binds } = edge;
@@ -58,7 +72,8 @@ function neededTies({ objects, edges }: Plan): Tie[] {
     if (user && strength === 'present' && makers.get(user.namespace)?.maker === before)
       return [appliedFirst(before, after, reason)];
     const bringsKind = user && strength === 'ready' && edge.guess && lacksCrd(objects, user);
-    if (isWeak(edge) && !ofHooks.has(edge) && !bringsKind) return [];
+    if (isWeak(edge) && !ofJobs.has(edge) && !bringsKind) return [];
+    if (edge.catchesUp) return [{ ...edge, strength: 'present' }];
     const isRace = binds && user && isResource(before) && !isSentBefore(before, user);
     const needsLayer = strength === 'present' && (isRace || mayBeRefused(objects, edge));
     return needsLayer ? [edge, appliedFirst(before, after, reason)] : [edge];
@@ -112,7 +127,7 @@ function pinTies(objects: ObjectIndex, placed: readonly PlannedObject[]): Tie[] 
   );
 }
 
-/** A guess is among them only where it is strong, or the object could not even be sent if it were right. */
+/** A guess is among them only where it is strong or of a Job, or the object could not even be sent if it were right. */
 export function tiesOf(plan: Plan, isTaken: IsTaken): Tie[] {
   const { objects, placed } = plan;
   const byChart = groupBy(

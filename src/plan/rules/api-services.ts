@@ -2,7 +2,7 @@ import { resourcesDefinedBy } from '../../model/provides';
 import { allReferences } from '../../model/references';
 import { targetBy, targetsOf } from '../../model/resolve';
 import { selectedBy, resourcesOf } from '../../model/workloads';
-import { Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
+import { CATCHES_UP, Edge, HANGS_WITHOUT, present, ready, Rule } from '../edge';
 import { REJECTED } from './connect';
 
 /** An APIService is Available only while its backend answers, and until then its API does not exist. */
@@ -19,5 +19,5 @@ export const apiServiceOrder: Rule = (objects) =>
 
 export const metricsBeforeAutoscaler: Rule = (objects) =>
   allReferences(objects, 'metrics-api').flatMap((reference) =>
-    targetsOf(objects, reference).map((api) => ready(api, reference.from, 'that serves its metrics', HANGS_WITHOUT)),
+    targetsOf(objects, reference).map((api) => ready(api, reference.from, 'that serves its metrics', CATCHES_UP)),
   );

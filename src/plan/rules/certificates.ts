@@ -6,7 +6,7 @@ import { allReferences } from '../../model/references';
 import { Reference } from '../../model/references/reference';
 import { resolve, targetOf } from '../../model/resolve';
 import { isDormant } from '../../model/workloads';
-import { edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
+import { CATCHES_UP, edge, HANGS_WITHOUT, MAY_HANG, Preference, present, ready, Rule } from '../edge';
 import { alongReferences, GUESS, SILENT } from './connect';
 
 const FILLS_IN = { preference: Preference.STRONG };
@@ -19,8 +19,8 @@ function unlessDeclared<T>(objects: ObjectIndex, secret: Reference, options: T):
 /** An issuer that is still registering cannot sign. */
 export const issuerBeforeCertificate = alongReferences(['issuer'], (issuer, { from }) =>
   from.kind === 'Certificate'
-    ? ready(issuer, from, 'that signs it', HANGS_WITHOUT)
-    : ready(issuer, from, 'that signs its certificate'),
+    ? ready(issuer, from, 'that signs it', CATCHES_UP)
+    : ready(issuer, from, 'that signs its certificate', { catchesUp: true }),
 );
 
 /** An issuer without its Secret is not Ready, which Argo CD takes for a failure rather than waiting. */
@@ -30,7 +30,8 @@ export const secretBeforeIssuer: Rule = (objects) =>
     const isNeededAtOnce = reference.relation === 'issuer-secret';
     const certificate = certificateBehind(objects, namespace, name);
     const secret = targetOf(objects, reference);
-    const options = { hazard: { id: 'needs-later-object', outcome: 'stuck', inSameWave: true } } as const;
+    const hazard = { id: 'needs-later-object', outcome: 'stuck', inSameWave: true } as const;
+    const options = { hazard, catchesUp: true };
     const known = [
       ...(secret ? [present(secret, issuer, 'it reads that Secret', isNeededAtOnce ? HANGS_WITHOUT : undefined)] : []),
       ...(certificate

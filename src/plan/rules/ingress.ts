@@ -10,7 +10,7 @@ import { classNameOf, NETWORKING } from '../../model/references/routes';
 import { isOfOneRelease } from '../../model/releases';
 import { targetBy, targetOf } from '../../model/resolve';
 import { controllersFor, servicesOf } from '../../model/routes/ingress-controllers';
-import { edge, Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
+import { CATCHES_UP, edge, Edge, HANGS_WITHOUT, Preference, present, ready, Rule } from '../edge';
 import { alongReferences, SILENT } from './connect';
 
 function throughController(
@@ -33,7 +33,7 @@ function throughController(
       );
     for (const { resource } of workloads) {
       const strength = isOfOneRelease(resource, user) ? 'present' : 'ready';
-      edges.push(edge(resource, user, strength, `that controller serves ${what}`, HANGS_WITHOUT));
+      edges.push(edge(resource, user, strength, `that controller serves ${what}`, CATCHES_UP));
     }
     for (const service of services) {
       const options = service.body.spec.type === 'LoadBalancer' ? HANGS_WITHOUT : undefined;

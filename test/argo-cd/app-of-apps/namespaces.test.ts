@@ -15,7 +15,7 @@ test("each namespace that a child uses is created by Argo CD's option, or is rep
   expect(spec.destination.namespace).toBe('shop');
   expect(spec.syncPolicy.syncOptions).toContain('CreateNamespace=true');
   expect(bootstrap.plan().warnings.map(({ id, cause }) => `${id}: ${cause}`)).toEqual([
-    expect.stringMatching(/^missing-namespace: .* namespace cart, .* only its destination, shop/),
+    expect.stringMatching(/^missing-namespace: .* namespace cart, .* only the chart's own, shop/),
     expect.stringMatching(/^missing-namespace: .* namespace payments, /),
   ]);
   // One that somebody else has made would lose its labels.
