@@ -135,7 +135,7 @@ class Comparer {
       if (faults.has(finding) && unit?.source !== undefined) this.result.findings.push(foundIn(unit, placed));
       else
         this.result.findings.push(
-          unit?.application || unit?.flux ? foundIn({ ...unit, spare: false }, placed) : placed,
+          unit?.application || (unit?.flux && !unit.bundleName) ? foundIn({ ...unit, spare: false }, placed) : placed,
         );
     }
   }

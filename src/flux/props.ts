@@ -73,7 +73,7 @@ export interface FluxSyncOptions {
 /** One chart's Kustomizations, where they differ from the others. */
 export interface FluxChartOptions extends FluxSyncOptions {
   /**
-   * The name of its Kustomization. If it needs several, the earlier ones have `.1`, `.2` and so on after that.
+   * The name of its Kustomization. If it needs several, the others have `.1`, `.2` and so on after that.
    * @default - the root's name and the chart's, such as `root-shop`
    */
   readonly name?: string;

@@ -18,6 +18,7 @@ const CONTROLLERS: Readonly<Record<string, string>> = {
   'external-secrets': 'ghcr.io/external-secrets/external-secrets',
   'ingress-nginx': 'registry.k8s.io/ingress-nginx/',
   keda: 'ghcr.io/kedacore/keda',
+  metallb: 'quay.io/metallb/',
 };
 
 const SETS_IMAGE = /"(image)?(registry|repository)":/i;

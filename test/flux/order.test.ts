@@ -7,6 +7,7 @@ import {
   apiService,
   at,
   certificate,
+  clusterObject,
   configMap,
   deployment,
   ingress,
@@ -137,6 +138,16 @@ describe('a Job, which Flux never runs again, does not start steps before a data
   ])('%s', (_, shop) => {
     expect(synth({ database, shop }).isAfter('Job/load', 'Deployment/db')).toBe(true);
   });
+});
+
+test('a release that may need an address is not waited for by the pool that gives one', () => {
+  const pool = (apiVersion: string, kind: string) => clusterObject(apiVersion, kind, 'pool', { spec: {} });
+  const cilium = synth({ all: [NS, helmRelease('cilium'), pool('cilium.io/v2', 'CiliumLoadBalancerIPPool')] });
+  const metallb = synth({ all: [NS, helmRelease('metallb'), pool('metallb.io/v1beta1', 'IPAddressPool')] });
+
+  expect(cilium.isAfter('CiliumLoadBalancerIPPool/pool', 'HelmRelease/cilium')).toBe(true);
+  expect(cilium.awaitedBy('CiliumLoadBalancerIPPool/pool')).toEqual([]);
+  expect(metallb.awaitedBy('IPAddressPool/pool')).toEqual(['HelmRelease/metallb']);
 });
 
 test('an ingress controller that is down holds back no release', () => {

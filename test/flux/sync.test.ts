@@ -218,6 +218,7 @@ describe('the commands', () => {
     expect(move.stdout).toContain('0 errors, 0 warnings');
     expect(removal.stdout).toMatch(/data-left-behind.*PersistentVolumeClaim\/ns\/notes/s);
     expect(removal.stdout).not.toContain('data-removed');
+    expect(removal.stdout).toContain(`[${join(old.dist, 'flux', 'root-shop')}`);
   });
 
   test('diff reads every Kustomization, also those in the folder of an environment', async () => {

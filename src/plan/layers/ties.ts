@@ -7,12 +7,14 @@ import { isKind, Resource } from '../../manifest/resource';
 import { phaseIn } from '../../model/applied';
 import { isFoundation, slowBecause } from '../../model/ends';
 import { possibleInstallers } from '../../model/guesses/crd-installers';
+import { suppliersOf } from '../../model/guesses/infrastructure';
 import { storesByNamespace } from '../../model/guesses/job-stores';
 import { runsToEnd } from '../../model/helm-hooks';
 import { interceptions } from '../../model/interceptions';
-import { waitsForPerson } from '../../model/knowledge';
+import { automaticReleases, waitsForPerson } from '../../model/knowledge';
 import { ObjectIndex } from '../../model/object-index';
 import { operands, runTimeKinds } from '../../model/run-time-kinds';
+import { unseenNeedsOf } from '../../model/self-sufficient';
 import { Edge, isResource, isWeak, junction, Preference, Vertex } from '../edge';
 import { derivedOfRoutes, guardedRoutesOfWider, Guarding, policiesOfPods, settingsOfRoutes } from '../guards';
 import { inLine } from '../in-line';
@@ -51,6 +53,16 @@ function mayBeRefused(objects: ObjectIndex, { before, after, hazard }: Edge): bo
   return !isBuiltInGroup(after.group) && objects.view(interceptions).has(after);
 }
 
+/** What gives nodes, a network or addresses, which the very release that defines its kind may need to turn healthy. */
+function suppliers(objects: ObjectIndex): Set<Vertex> {
+  return new Set(suppliersOf(objects, 'network', 'nodes', 'load-balancers').filter((each) => lacksCrd(objects, each)));
+}
+
+function mayBeNeededByRelease(objects: ObjectIndex, { before, after }: Edge): boolean {
+  if (!objects.view(suppliers).has(after) || !isResource(before)) return false;
+  return objects.view(automaticReleases).some(({ resource }) => resource === before) && !unseenNeedsOf(objects, before);
+}
+
 /** Flux never runs a failed Job again, so it must not use up its tries while what it calls is still steps away. */
 function callsOfJobs({ objects, edges }: Plan): Edge[] {
   const stores = new Set<Vertex>([...objects.view(storesByNamespace).values()].flat());
@@ -74,6 +86,7 @@ function neededTies(plan: Plan): Tie[] {
     const bringsKind = user && strength === 'ready' && edge.guess && lacksCrd(objects, user);
     if (isWeak(edge) && !ofJobs.has(edge) && !bringsKind) return [];
     if (edge.catchesUp) return [{ ...edge, strength: 'present' }];
+    if (strength === 'ready' && mayBeNeededByRelease(objects, edge)) return [{ ...edge, strength: 'applied' }];
     const isRace = binds && user && isResource(before) && !isSentBefore(before, user);
     const needsLayer = strength === 'present' && (isRace || mayBeRefused(objects, edge));
     return needsLayer ? [edge, appliedFirst(before, after, reason)] : [edge];
