@@ -180,7 +180,12 @@ export function coverageOf(old: Side, now: Side): Coverage {
     [before, after],
     [after, before],
   ]) {
-    for (const [key, gaps] of own) if (!other.has(key) && gaps.every(({ gap }) => gap.mayComeAndGo)) own.delete(key);
+    for (const [key, gaps] of own) {
+      if (other.get(key)?.some(({ gap }) => gap.mayComeAndGo)) continue;
+      const lasting = gaps.filter(({ gap }) => !gap.mayComeAndGo);
+      if (lasting.length > 0) own.set(key, lasting);
+      else own.delete(key);
+    }
   }
   const { fresh, oldFaults } = sortProblems(old, now);
   const faulty = new Set(

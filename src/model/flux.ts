@@ -26,6 +26,13 @@ export function isFluxObject({ apiVersion, kind }: KubeObject): boolean {
   return Object.hasOwn(GROUPS, kind) && GROUPS[kind as FluxName['kind']] === groupOf(apiVersion);
 }
 
+/** What the Flux Operator or Weave's controller makes other objects from. */
+export function isFluxTemplate({ apiVersion, kind }: KubeObject): boolean {
+  return ['fluxcd.controlplane.io/ResourceSet', 'templates.weave.works/GitOpsSet'].includes(
+    `${groupOf(apiVersion)}/${kind}`,
+  );
+}
+
 /** @param document one for which `isFluxObject` holds */
 export function fluxObjectOf(document: Document): FluxObject {
   const { body } = document;

@@ -58,6 +58,8 @@ export interface Unit {
   readonly isUmbrella?: boolean;
   /** The charts that its repository installs by other means, such as a helmfile that starts the cluster. */
   readonly bootstrapCharts?: readonly string[];
+  /** The namespaces that a script or a helmfile creates before Flux runs. They may include `ANY_NAMESPACE`. */
+  readonly bootstrapNamespaces?: readonly string[];
   /** Argo CD's sync options for all its objects. */
   readonly syncOptions?: readonly string[];
 
@@ -151,3 +153,6 @@ export function allowingForDoubt(finding: Finding, doubt: Doubt | undefined): Fi
   if (!doubt || !isError(finding)) return [finding];
   return [{ ...asWarning(finding), fix: `${finding.fix}. This is no error, since ${doubt.reason}` }];
 }
+
+/** Stands for a name that a script takes from a variable. */
+export const ANY_NAMESPACE = '*';

@@ -32,6 +32,9 @@ const OPTIONS = new Map<string, { values: readonly string[]; only?: Level }>([
   ['Validate', { values: BOOLEAN }],
 ]);
 
+/** A build of Argo CD that hands its Applications to Flux knows these. */
+const OF_FLAMINGO = /^(FluxSubsystem|AutoCreateFluxResources)=/;
+
 const HOME: Readonly<Record<Level, string>> = {
   object: `the ${SYNC_OPTIONS} annotation of the objects that need it`,
   application: 'spec.syncPolicy.syncOptions of the Application',
@@ -46,7 +49,7 @@ function inspect(resource: Resource, level: Level, option: unknown): Finding[] {
     about(warningAt(resource, 'ignored-sync-option', ignored(), fix), option),
   ];
   // The schema refuses it.
-  if (typeof option !== 'string') return [];
+  if (typeof option !== 'string' || OF_FLAMINGO.test(option)) return [];
   const [writtenName, writtenValue = '', ...more] = option.split(/[=:]/).map((part) => part.trim());
   if (more.length > 0)
     return misspelt(level === 'object' ? 'put a comma between options' : 'give each option a list item of its own');

@@ -61,7 +61,8 @@ function loopsIn(layers: Layers): Wait[][] {
     const isBlamed = step.waits.some(({ why }) => why === 'dependsOn' || why === 'healthChecks');
     const loop = isBlamed && !inLoop.has(step) ? layers.wayBetween(step, step) : [];
     if (loop[0]?.why !== 'dependsOn' && loop[0]?.why !== 'healthChecks') return [];
-    for (const { by } of loop) inLoop.add(by);
+    // One wrong entry may close many loops, and they all share steps.
+    for (const other of steps) if (layers.follows(step, other) && layers.follows(other, step)) inLoop.add(other);
     return [loop];
   });
 }

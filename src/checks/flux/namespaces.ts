@@ -5,7 +5,8 @@ import { BUILT_IN_KINDS } from '../../manifest/api-table';
 import { labelOf, Resource } from '../../manifest/resource';
 import { isApplied } from '../../model/applied';
 import { isKnownFromStart } from '../../model/child-units';
-import { chanceOfNamespace, greatest, mayBeGenerated, namespacesMadeByHand } from '../../model/guesses/unread-layers';
+import { mayBeGenerated } from '../../model/guesses/generated';
+import { chanceOfNamespace, greatest, namespacesMadeByHand } from '../../model/guesses/unread-layers';
 import { ObjectIndex } from '../../model/object-index';
 import { isMet, resolve } from '../../model/resolve';
 import { slipFor } from '../references/evidence';
@@ -13,8 +14,12 @@ import { isLiteral, isStopped } from '../references/judged';
 import { isLayer, Layer, layersOf, titleOfLayer } from './layers';
 
 /** The projects none of whose kinds is cluster-scoped, but for those that we list as such. */
-const NAMESPACED =
-  /\.toolkit\.fluxcd\.io$|^(fluxcd\.controlplane\.io|cert-manager\.io|external-secrets\.io|gateway\.networking\.k8s\.io|monitoring\.coreos\.com|traefik\.io|traefik\.containo\.us|bitnami\.com|volsync\.backube|metallb\.io|postgresql\.cnpg\.io|ceph\.rook\.io)$/;
+const NAMESPACED = new Set(
+  `argoproj.io autoscaling.k8s.io barmancloud.cnpg.io bitnami.com ceph.rook.io cert-manager.io external-secrets.io flagger.app
+  fluxcd.controlplane.io gateway.envoyproxy.io gateway.networking.k8s.io grafana.integreatly.org kafka.strimzi.io keda.sh
+  metallb.io monitoring.coreos.com networking.istio.io operator.victoriametrics.com postgresql.cnpg.io security.istio.io
+  telemetry.istio.io traefik.containo.us traefik.io velero.io volsync.backube`.split(/\s+/),
+);
 
 const BUILT_IN = new Set(BUILT_IN_KINDS.map(({ group, kind }) => `${group}/${kind}`));
 
@@ -22,7 +27,8 @@ export function isSurelyNamespaced(objects: ObjectIndex, { group, kind }: Pick<R
   if (objects.isClusterScoped(group, kind)) return false;
   const crd = objects.schemaSourceOf(group, kind);
   if (crd) return crd.spec?.scope === 'Namespaced';
-  return BUILT_IN.has(`${group}/${kind}`) || (NAMESPACED.test(group) && !/^Cluster./.test(kind));
+  const isOfProject = NAMESPACED.has(group) || group.endsWith('.fluxcd.io');
+  return BUILT_IN.has(`${group}/${kind}`) || (isOfProject && !/^Cluster./.test(kind));
 }
 
 function layerOf(objects: ObjectIndex, resource: Resource): Layer | undefined {
@@ -53,11 +59,7 @@ export function objectsWithNoNamespace(objects: ObjectIndex): Finding[] {
 /** Someone may have made it by hand, so it is a warning, and only where the repository makes the others. */
 export function missingNamespaces(objects: ObjectIndex): Finding[] {
   const layers = objects.view(layersOf);
-  if (
-    !objects.ofKind('', 'Namespace').some(({ name }) => name !== 'flux-system') ||
-    mayBeGenerated(objects, 'Namespace')
-  )
-    return [];
+  if (!objects.ofKind('', 'Namespace').some(({ name }) => name !== 'flux-system')) return [];
   const releases = [...layers.definitions].filter(
     ([layer, definition]) => layer.flux.kind === 'HelmRelease' && layers.isHere(layer) && !isStopped(definition),
   );
@@ -82,7 +84,8 @@ export function missingNamespaces(objects: ObjectIndex): Finding[] {
   return uses.flatMap(({ user, layer, name, fix }) => {
     const address = { group: '', kind: 'Namespace', namespace: '', name };
     const resolution = resolve(objects, address);
-    if (!isLiteral(name) || isMet(resolution) || resolution.mayBeThere) return [];
+    if (!isLiteral(name) || isMet(resolution) || resolution.mayBeThere || mayBeGenerated(objects, 'Namespace', name))
+      return [];
     const slip = slipFor(objects, address);
     const isOpen =
       !isKnownFromStart(layer) ||

@@ -10,6 +10,7 @@ import { likelyProviders } from '../../model/guesses/crd-installers';
 import { heldElsewhere } from '../../model/guesses/unseen-makers';
 import {
   Chance,
+  chanceBySetup,
   chanceOfCrd,
   chanceOfNamespace,
   greatest,
@@ -164,6 +165,7 @@ function ofNamespace(objects: ObjectIndex, user: Resource): LayerNeed[] {
       ...resolveNeed(objects, need).unread.map((unit) =>
         isLate(unit) ? 'none' : chanceOfNamespace(objects, unit, namespace),
       ),
+      chanceBySetup(objects, namespace),
       objects.view(heldElsewhere).has(`Namespace/${namespace}`) ? 'slight' : 'none',
     ]);
   return [

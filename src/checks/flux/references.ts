@@ -7,7 +7,8 @@ import { isBuiltInNamespace } from '../../manifest/kinds';
 import { groupOf, labelOf, Resource } from '../../manifest/resource';
 import { closestName } from '../../manifest/spelling';
 import { isKnownFromStart } from '../../model/child-units';
-import { Chance, chanceOfFluxObject, greatest, mayBeGenerated } from '../../model/guesses/unread-layers';
+import { mayBeGenerated } from '../../model/guesses/generated';
+import { Chance, chanceOfFluxObject, greatest } from '../../model/guesses/unread-layers';
 import { hasUnknownMaker, heldElsewhere, isMadeUnseen, mayBeMadeUnseen } from '../../model/guesses/unseen-makers';
 import { keysOf } from '../../model/keys';
 import { ObjectIndex } from '../../model/object-index';
@@ -67,7 +68,7 @@ function chanceOf(objects: ObjectIndex, layer: Layer, from: Resource, target: Ad
       layers.follows(layers.stepOf(unit, 'started'), layers.stepOf(layer, isAtStart ? 'started' : 'ready')));
   const unread = resolve(objects, target).unread.filter((unit) => !isBehind(unit));
   // Any controller may make an ExternalArtifact.
-  if (mayBeGenerated(objects, kind) || kind === 'ExternalArtifact') return 'real';
+  if (mayBeGenerated(objects, kind, name) || kind === 'ExternalArtifact') return 'real';
   const isByHand = objects.view(heldElsewhere).has(`${kind}/${name}`);
   if (isOfFlux(target)) {
     const hasLikes =

@@ -13,6 +13,7 @@ import { MANIFEST_FILE } from './file-names';
 import { FluxCluster, Holder } from './flux/cluster';
 import { FluxLayout } from './flux/layout';
 import { unitsOfLayers } from './flux/units';
+import { noteUnrendered } from './flux/unrendered';
 import { foldersAbove, groupByEnvironment, groupByFolder, repeatsAcrossFiles } from './folders';
 import { Branch, everyBranch } from './follow';
 import { deploysByApplications, leftOutByApplications } from './left-out';
@@ -100,6 +101,7 @@ export class Assembly {
     const { repository, roots } = this;
     // What writes bundles lists all that it leaves out.
     if (!repository.reading.writesBundles) await this.unlisted.warn(this.deployedAmong(roots));
+    noteUnrendered(roots, this.clusters, (root) => !this.flux.startsFrom(root) && !this.isExample(root));
     const files: Root[] = [];
     for (const root of roots.filter(({ type }) => type !== 'layer')) {
       if (root.managesItself) root.branches.forEach((branch) => this.addBranch(branch, undefined, root.path));

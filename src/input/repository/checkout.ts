@@ -73,6 +73,19 @@ export class Checkout {
     return original ? original.checkout.originalOf(original.path) : { checkout: this, path };
   }
 
+  /** One of its folders, as the top of a source. */
+  public within(folder: string): Checkout {
+    if (folder === '.') return this;
+    const outer = (path: string): string => posix.join(folder, path);
+    const absent = this.absent
+      .filter(({ path }) => isUnder(folder, path))
+      .map((each) => ({ ...each, path: posix.relative(folder, each.path) }));
+    return new Checkout(join(this.root, this.real(folder)!), (path) => this.shown(outer(path)), absent, {
+      isHidden: (path) => !!this.view.isHidden?.(outer(path)),
+      originalOf: (path) => ({ checkout: this, path: outer(path) }),
+    });
+  }
+
   /** Whether the repository has something there that this view of it lacks. */
   public leavesOut(path: string): boolean {
     const original = this.originalOf(path);

@@ -33,12 +33,8 @@ const NOT_AT_TOP = "settings are read only at the repository's top, or from --se
 const INSTALLED_CHART = /^[ -]*chart(?:_ref)?: *["']?(?:[^\s"']*\/)?([\w.-]+)/gm;
 /** A release of a helmfile, whose chart a template may give. */
 const INSTALLED_RELEASE = /^ {0,2}- name: *["']?([\w.-]+)/gm;
+const HELMFILE_TEMPLATE = /helmfile.*\.gotmpl$/;
 export const CHART_PARTS = ['templates', 'charts', 'crds'];
-
-function installedBy(text: string): string[] {
-  const [, releases = ''] = text.split(/^releases:/m);
-  return [...text.matchAll(INSTALLED_CHART), ...releases.matchAll(INSTALLED_RELEASE)].map(([, name]) => name);
-}
 
 export function looksLikeManifest(file: string, text: string): boolean {
   // The settings of kind, kubeadm and the like have a kind and no metadata.
@@ -109,6 +105,8 @@ export class RepositoryScan {
       const path = posix.join(folder, entry.name);
       const isFile = !entry.isDirectory();
       if (entry.isSymbolicLink() && chart === undefined && !MANIFEST_FILE.test(path)) this.noteLink(path);
+      if (isFile && HELMFILE_TEMPLATE.test(path) && !isExcluded(path))
+        this.noteInstalls(path, unlessRefused(() => decodeLoosely(checkout.read(path))) ?? '');
       if (isFile ? !/\.(ya?ml|json|tpl)$/i.test(path) : isPassedOver(entry.name) || path === this.except) continue;
       const step = (): void => {
         if (isExcluded(path)) this.skipped.push({ file: checkout.shown(path), ...EXCLUDED });
@@ -129,6 +127,13 @@ export class RepositoryScan {
     });
   }
 
+  private noteInstalls(file: string, text: string): void {
+    if (!/^releases:|^ *chart_ref:/m.test(text) || isExample(this.repository.belowStart(file))) return;
+    const [, releases = ''] = text.split(/^releases:/m);
+    const namesIn = (part: string, pattern: RegExp): string[] => [...part.matchAll(pattern)].map(([, name]) => name);
+    this.bootstrapCharts.push(...namesIn(text, INSTALLED_CHART), ...namesIn(releases, INSTALLED_RELEASE));
+  }
+
   private scanFile(file: string, chart: string | undefined): void {
     const text = decodeLoosely(this.repository.checkout.read(file));
     this.argoCd.applicationHealth = bestOf([this.argoCd.applicationHealth, applicationHealthIn(text)]);
@@ -138,11 +143,7 @@ export class RepositoryScan {
     if (mentionsApplication(text)) this.withApplications.add(chart ?? file);
     if (chart !== undefined || !MANIFEST_FILE.test(file) || KUSTOMIZATION_FILES.includes(posix.basename(file))) return;
     if (mentionsFluxStart(text)) this.withFluxStart.push(file);
-    if (!looksLikeManifest(file, text)) {
-      if (/^releases:|^ *chart_ref:/m.test(text) && !isExample(this.repository.belowStart(file)))
-        this.bootstrapCharts.push(...installedBy(text));
-      return;
-    }
+    if (!looksLikeManifest(file, text)) return this.noteInstalls(file, text);
     this.manifests.push(file);
     if (text.includes(SECRET_TYPE_LABEL) && !isExample(this.repository.belowStart(file)))
       this.clusters.push(

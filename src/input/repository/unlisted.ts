@@ -132,6 +132,7 @@ export class UnlistedFiles {
     });
     if (loose.length === 0) return;
     const isUsed = this.usedFromOutside(new Set(loose.map(({ entry }) => entry)));
+    const switchedOff = this.commentedOut();
     const namesakes = groupBy(
       loose.filter(({ root, entry }) => root.path === entry && root.type === 'file'),
       ({ entry }) => posix.basename(entry),
@@ -153,7 +154,9 @@ export class UnlistedFiles {
           this.isPatch(root) ||
           root.reading.used.has(overlay) ||
           isExampleRoot(root, posix.relative(overlay, root.path), this.scan);
-        return words.has(posix.basename(entry)) || isUsed(entry) || some.every(isLeftAlone) ? [] : entry;
+        return words.has(posix.basename(entry)) || isUsed(entry) || switchedOff.has(entry) || some.every(isLeftAlone)
+          ? []
+          : entry;
       });
       if (forgotten.length === 0 || forgotten.length > MAX_FORGOTTEN) continue;
       const history = await this.repository.linesEverIn(kustomizationIn(checkout, overlay)!);
@@ -209,6 +212,16 @@ export class UnlistedFiles {
           if (entries.has(each) && !isUnder(each, root.path)) used.add(each);
     }
     return (entry) => used.has(entry);
+  }
+
+  /** What any kustomization lists in a comment, with the folders above that. It is switched off there. */
+  private commentedOut(): Set<string> {
+    const { checkout } = this.repository;
+    const paths = [...this.scan.kustomizations].flatMap((folder) => {
+      const content = unlessRefused(() => decodeLoosely(checkout.read(kustomizationIn(checkout, folder) ?? '.'))) ?? '';
+      return [...content.matchAll(/^ *#[# ]*- +["']?([\w./-]+)/gm)].map(([, path]) => posix.join(folder, path, '.'));
+    });
+    return new Set(paths.flatMap((path) => [path, ...foldersAbove(path)]));
   }
 
   /** What its own comments, and the notes, scripts and plugins beside it, mention. That was left out on purpose. */

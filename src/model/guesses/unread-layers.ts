@@ -1,11 +1,12 @@
 // What a Kustomization or a HelmRelease that was not read may bring, by its names and values.
-import { leavesOf, list, record, text, Untyped } from '../../manifest/json';
+import { leavesOf, record, text, Untyped } from '../../manifest/json';
 import { documentsIn, nameOf } from '../../manifest/resource';
 import { knowledge } from '../knowledge';
 import { ObjectIndex } from '../object-index';
+import { Platform } from '../platform';
 import { kindsOfChart } from '../provided-kinds';
 import { Address } from '../references/reference';
-import { lineageOf, Unit } from '../unit';
+import { ANY_NAMESPACE, lineageOf, Unit } from '../unit';
 
 /** How likely it is that something unseen has an object. */
 export type Chance = 'none' | 'slight' | 'real';
@@ -67,12 +68,25 @@ export function chanceOfFluxObject(objects: ObjectIndex, unit: Unit, { kind, nam
 
 const BY_HAND = /^(bootstrap|init|install|setup|manual|ansible|terraform|talos)/;
 
-/** A view: those of a folder that people apply before Flux runs. Any other folder that nothing applies was left behind. */
+function namespacesOfSetup({ units }: Platform): readonly string[] {
+  return units.find(({ bootstrapNamespaces }) => bootstrapNamespaces)?.bootstrapNamespaces ?? [];
+}
+
+/** That a script creates the namespace before Flux runs. */
+export function chanceBySetup({ platform }: ObjectIndex, name: string): Chance {
+  const made = namespacesOfSetup(platform);
+  return made.includes(name) ? 'real' : made.includes(ANY_NAMESPACE) ? 'slight' : 'none';
+}
+
+/** A view: those of a script, or of a folder that people apply before Flux runs. Any other folder that nothing applies was left behind. */
 export function namespacesMadeByHand({ platform }: ObjectIndex): Set<string> {
   const folders = platform.units.filter(
     ({ flux, name, spare }) => !flux && (!spare || wordsIn(name).some((word) => BY_HAND.test(word))),
   );
-  return new Set(documentsIn(folders).flatMap(({ body }) => (body.kind === 'Namespace' ? nameOf(body) : [])));
+  return new Set([
+    ...documentsIn(folders).flatMap(({ body }) => (body.kind === 'Namespace' ? nameOf(body) : [])),
+    ...namespacesOfSetup(platform),
+  ]);
 }
 
 function namespacesWithReleases(objects: ObjectIndex): Set<string> {
@@ -156,24 +170,4 @@ export function leavesOutCrds({ flux }: Unit): boolean {
     (each) => typeof each === 'boolean',
   );
   return switches.length > 0 ? !switches.includes(true) : flux?.spec.install?.crds === 'Skip';
-}
-
-/** A view: as text, the templates from which the Flux Operator, kro or Kyverno make objects. */
-function templates(objects: ObjectIndex): string {
-  const kinds = [
-    ['fluxcd.controlplane.io', 'ResourceSet'],
-    ['kro.run', 'ResourceGraphDefinition'],
-    ['templates.weave.works', 'GitOpsSet'],
-  ];
-  const rules = objects
-    .ofKind('kyverno.io', 'ClusterPolicy')
-    .flatMap(({ body }) => list(body.spec?.rules).map((rule) => rule?.generate));
-  return JSON.stringify([
-    kinds.flatMap(([group, kind]) => objects.ofKind(group, kind).map(({ body }) => body.spec)),
-    rules,
-  ]);
-}
-
-export function mayBeGenerated(objects: ObjectIndex, kind: string): boolean {
-  return /^\w+$/.test(kind) && new RegExp(`kind\\W{1,4}${kind}\\b`).test(objects.view(templates));
 }

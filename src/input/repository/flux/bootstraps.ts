@@ -10,24 +10,27 @@ import { decodeLoosely } from '../../files/decode';
 import { unlessRefused } from '../../files/refusal';
 import { Checkout } from '../checkout';
 import { isExample } from '../file-names';
+import { foldersAbove } from '../folders';
 import { Repository } from '../repository';
 import { RepositoryScan } from '../scan';
 import { kustomizationIn } from '../sources/kustomization';
 import { readMap } from '../sources/source-reader';
 import { FluxBuild, pathsBuiltAt } from './build';
-import { Bootstrap } from './cluster';
+import { Bootstrap, folderOfBootstrap } from './cluster';
 import { looksLocal, pathOf } from './path';
 import { artifactOf } from './source-ignore';
 
 const FLUX_SYSTEM = 'flux-system';
 
+type Sourced = Bootstrap & { readonly source: Document };
+
 /** The two objects that both `flux bootstrap` and the Flux Operator make. */
-function bootstrapOf(sync: Untyped, namespace: string, origin: Origin): Required<Bootstrap> {
+function bootstrapOf(sync: Untyped, namespace: string, origin: Origin): Sourced {
   const [kind, name] = [text(sync.kind) || 'GitRepository', text(sync.name) || namespace];
   const metadata = { name, namespace };
   const spec = { interval: '10m', path: text(sync.path), prune: true, sourceRef: { kind, name } };
   const body = { apiVersion: 'kustomize.toolkit.fluxcd.io/v1', kind: 'Kustomization', metadata, spec };
-  const ofSource = { url: sync.url, ref: { name: sync.ref } };
+  const ofSource = { url: sync.url, ref: { [kind === 'OCIRepository' ? 'tag' : 'name']: sync.ref } };
   const source = { body: { apiVersion: 'source.toolkit.fluxcd.io/v1', kind, metadata, spec: ofSource }, origin };
   return { flux: fluxObjectOf({ body, origin }), source };
 }
@@ -72,8 +75,8 @@ export class BootstrapFinder {
   public async find(): Promise<Bootstrap[]> {
     const files = [...this.starts].filter((file) => this.isMeant(file));
     // Of several that deploy each other, the start is likely to hold the most.
-    const sizeOf = ({ flux }: Bootstrap): number =>
-      flux.name === FLUX_SYSTEM ? Infinity : this.startsAt(pathOf(flux.spec)).length;
+    const sizeOf = (each: Bootstrap): number =>
+      each.flux.name === FLUX_SYSTEM ? Infinity : this.startsAt(folderOfBootstrap(each)).length;
     const all = [
       ...(await Promise.all(files.map((file) => this.ofInstances(file)))).flat(),
       ...files.flatMap((file) => this.managingThemselves(file)).sort((a, b) => sizeOf(b) - sizeOf(a) || 0),
@@ -82,7 +85,7 @@ export class BootstrapFinder {
         .flatMap((folder) => this.ofFolder(folder)),
     ];
     const paths = new Set<string>();
-    return all.filter(({ flux }) => paths.size < paths.add(pathOf(flux.spec)).size);
+    return all.filter((each) => paths.size < paths.add(folderOfBootstrap(each)).size);
   }
 
   /**
@@ -116,14 +119,30 @@ export class BootstrapFinder {
     return [...this.builtAt(path)].filter((each) => this.starts.has(each));
   }
 
+  /**
+   * An artifact or a bucket is often filled from one folder. That is one in which the path leads to Kustomizations.
+   * @param file names the source, and most often lies in that folder
+   */
+  private topOf(kind: unknown, path: string, file: string): string {
+    const { checkout } = this;
+    if (!['OCIRepository', 'Bucket'].includes(text(kind)) || path === '.' || looksLocal(checkout, path)) return '.';
+    const fits = (top: string): boolean =>
+      this.isMeant(`${top}/`) &&
+      looksLocal(checkout, posix.join(top, path)) &&
+      this.startsAt(posix.join(top, path)).length > 0;
+    const others = checkout.entries('.').flatMap(({ name }) => (fits(name) ? name : []));
+    return foldersAbove(file).find(fits) ?? (others.length === 1 ? others[0] : '.');
+  }
+
   /** Whether a Kustomization of this path, or one that it deploys, applies the file. */
-  private leadsTo(file: string, first: string): boolean {
+  private leadsTo(file: string, first: string, top: string): boolean {
     const paths = new Set([first]);
     for (const path of paths) {
-      const files = this.startsAt(path);
+      const files = this.startsAt(posix.join(top, path));
       if (files.includes(file)) return true;
       for (const { body } of files.flatMap(this.documentsIn).filter(isOwnKustomization))
-        if (looksLocal(this.checkout, pathOf(body.spec))) paths.add(pathOf(body.spec));
+        if (pathOf(body.spec) !== '.' && looksLocal(this.checkout, posix.join(top, pathOf(body.spec))))
+          paths.add(pathOf(body.spec));
     }
     return false;
   }
@@ -141,7 +160,8 @@ export class BootstrapFinder {
         const isOfBootstrap = flux.name === FLUX_SYSTEM && flux.spec.sourceRef.name === FLUX_SYSTEM;
         // The top of another repository is a common path, and here it would hold every file.
         const mayBeOurs = path !== '.' || isOfBootstrap || (this.repository.isAt(text(url)) && !isPinned);
-        return mayBeOurs && this.leadsTo(file, path) ? { flux, source } : [];
+        const top = this.topOf(flux.spec.sourceRef.kind, path, file);
+        return mayBeOurs && this.leadsTo(file, path, top) ? { flux, source, top } : [];
       });
   }
 
@@ -166,21 +186,22 @@ export class BootstrapFinder {
       const isInstance = value.kind === 'FluxInstance';
       const instance = record(isInstance ? value.spec : (value.instance ?? value.spec?.values?.instance));
       const sync = record(instance.sync);
+      const top = this.topOf(sync.kind, pathOf(sync), file);
       const isOurs = repository.isAt(text(sync.url))
         ? !/[${<]/.test(text(sync.path))
-        : looksLocal(checkout, pathOf(sync));
+        : looksLocal(checkout, posix.join(top, pathOf(sync)));
       if (!sync.path || !isOurs) return [];
       const namespace = text(value.spec?.targetNamespace) || text(value.metadata?.namespace) || FLUX_SYSTEM;
       const line =
         content.split('\n').findIndex((each) => /\bpath"?:/.test(each) && each.includes(text(sync.path))) + 1;
       const bootstrap = bootstrapOf(sync, namespace, { file: checkout.shown(file), line: line || undefined });
-      return this.patched(bootstrap, list(instance.kustomize?.patches));
+      return this.patched({ ...bootstrap, top }, list(instance.kustomize?.patches));
     });
     return Promise.all(found);
   }
 
   /** An instance's patches are how its Kustomization gets `decryption` and `postBuild`. */
-  private async patched(bootstrap: Required<Bootstrap>, all: readonly Untyped[]): Promise<Bootstrap> {
+  private async patched(bootstrap: Sourced, all: readonly Untyped[]): Promise<Bootstrap> {
     const { flux, source } = bootstrap;
     const patches = all.filter((each) => [flux.kind, source.body.kind].includes(each?.target?.kind));
     if (patches.length === 0) return bootstrap;
@@ -199,6 +220,6 @@ export class BootstrapFinder {
           ? { ...origin, doubt: { reason: 'the patches of its instance could not be applied' } }
           : origin,
     }));
-    return { flux: fluxObjectOf(patchedFlux), source: patchedSource };
+    return { ...bootstrap, flux: fluxObjectOf(patchedFlux), source: patchedSource };
   }
 }

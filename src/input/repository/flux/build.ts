@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { InputError } from '../../../findings/finding';
 import { list, memoize, text, withSortedKeys } from '../../../manifest/json';
 import { Document, Origin } from '../../../manifest/resource';
+import { closestName } from '../../../manifest/spelling';
 import { FluxObject } from '../../../model/flux';
 import { decodeLoosely } from '../../files/decode';
 import { refusal, unlessRefused } from '../../files/refusal';
@@ -112,11 +113,25 @@ export class FluxBuild {
   }
 }
 
+/** The folder whose path differs by slips of the hand. */
+function folderMeantBy(checkout: Checkout, path: string): string | undefined {
+  let folder = '.';
+  for (const name of path.split('/')) {
+    const names = checkout.entries(folder).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+    const meant = names.includes(name) ? name : closestName(name, names);
+    if (!meant) return undefined;
+    folder = posix.join(folder, meant);
+  }
+  return folder;
+}
+
 function missing({ document }: FluxObject, checkout: Checkout, path: string, what: string): InputError {
-  const reason = whyMissing(checkout, path);
+  const [reason, meant] = [whyMissing(checkout, path), folderMeantBy(checkout, path)];
   const fix = checkout.leavesOut(path)
     ? reason.fix
-    : "correct the path. A Kustomization's path starts at the top of its source, and a component's at that path";
+    : meant
+      ? `did you mean ./${meant}?`
+      : "correct the path. A Kustomization's path starts at the top of its source, and a component's at that path";
   return refusal(document.origin, { ...reason, cause: `${what}, and ${reason.cause}`, fix });
 }
 

@@ -1,11 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { appendTo, getOrInsert, list, text } from '../../../manifest/json';
+import { appendTo, getOrInsert, KubeObject, leavesOf, list, text } from '../../../manifest/json';
 import { Document, groupOf, nameOf } from '../../../manifest/resource';
 import { keysOf } from '../../../model/keys';
 import { ObjectIndex } from '../../../model/object-index';
 
 /** Asked for in the place of a kind, it gives a Secret that an operator makes, if its keys are known. It has no values. */
 export const MADE_SECRET = 'made Secret';
+
+/** Asked for in the same way, with no namespace or name, it gives what may add variables to every Kustomization. */
+export const MUTATOR = 'mutator';
+
+/** A webhook, a policy, or by its name the chart of a webhook. */
+function mutatesKustomizations({ kind, metadata, spec, webhooks }: KubeObject): boolean {
+  if (kind === 'MutatingWebhookConfiguration')
+    return list(webhooks).some((each) => leavesOf(each?.rules).includes('kustomize.toolkit.fluxcd.io'));
+  if (kind === 'HelmRelease') return /kustomiz.*mutat|mutat.*kustomiz/.test(text(metadata?.name));
+  return kind.endsWith('Policy') && /"mutat.*postBuild/.test(JSON.stringify(spec ?? {}));
+}
 
 const GROUPS = ['', 'source.toolkit.fluxcd.io', 'source.extensions.fluxcd.io'];
 
@@ -29,6 +40,7 @@ export class ClusterObjects {
   public add(host: string, documents: readonly Document[]): void {
     for (const document of documents) {
       const { body } = document;
+      if (mutatesKustomizations(body)) getOrInsert(this.byKey, JSON.stringify([host, MUTATOR, '', '']), () => document);
       if (!GROUPS.includes(groupOf(body.apiVersion))) {
         const place = `${host} ${text(body.metadata?.namespace)}`;
         appendTo(this.others, place, document);

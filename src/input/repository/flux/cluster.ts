@@ -1,5 +1,6 @@
 // Follows the Flux objects of one cluster. A source or a variable may come from anywhere in the tree that needs it, so
 // the tree is walked until nothing that was looked up has changed.
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { appendTo, withSortedKeys } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
@@ -37,6 +38,13 @@ export interface Bootstrap {
   readonly flux: FluxObject;
   /** Its source, until the tree shows how that is deployed. */
   readonly source?: Document;
+  /** The folder that its source is pushed from, if that is an artifact of a part of the repository. */
+  readonly top?: string;
+}
+
+/** From the top of the repository. */
+export function folderOfBootstrap({ flux, top = '.' }: Bootstrap): string {
+  return posix.join(top, pathOf(flux.spec));
 }
 
 export interface FluxCluster {
@@ -233,7 +241,7 @@ export class ClusterReader {
   }
 }
 
-function startOf({ flux, source }: Bootstrap, find: HeldObjects['find']): NonNullable<Home['start']> {
+function startOf({ flux, source, top }: Bootstrap, find: HeldObjects['find']): NonNullable<Home['start']> {
   const name = sourceNameOf(flux.spec.sourceRef, flux.document);
-  return { name, source: find(name.kind, name.namespace, name.name) ?? source };
+  return { name, source: find(name.kind, name.namespace, name.name) ?? source, top };
 }

@@ -1,57 +1,19 @@
 // What is wrong with a Kustomization that only its build shows, and that takes the whole cluster to judge.
-import { needsDecryption, refusesSubstitution } from '../../../deployers/flux/build-marks';
+import { needsDecryption } from '../../../deployers/flux/build-marks';
 import { Finding } from '../../../findings/finding';
-import { someOf } from '../../../findings/wording';
-import { groupBy, isRecord, list, memoize, text } from '../../../manifest/json';
-import { Document, isCrd, nameOf } from '../../../manifest/resource';
+import { groupBy, memoize, text } from '../../../manifest/json';
+import { nameOf } from '../../../manifest/resource';
 import { isFluxObject } from '../../../model/flux';
 import { parseManifests } from '../../files';
 import { unlessRefused } from '../../files/refusal';
 import { FluxCluster, Layer } from './cluster';
-import { namesUsedIn } from './envsubst';
-import { KEEP_TEXT, shownName, titleOfObject, useOf } from './post-build';
+import { titleOfObject } from './post-build';
 
-/** From this minor version of kustomize-controller 1 on, which is that of Flux 2.9, a variable must be defined. */
-const STRICT_FROM = 9;
-const STRICT_GATE = /StrictPostBuildSubstitutions=(true|false)/;
 const MADE_ELSEWHERE = ['default', 'flux-system', 'kube-system', 'kube-public'];
 /** What a base calls a Namespace that is there to be renamed. */
 const NO_REAL_NAME = /[^a-z\d-]|^(not-?used|unused|placeholder|namespace|replace-?me|change-?me|dummy)$/;
 
-/** Undefined unless the controller is among the objects. */
-function isStrict(documents: readonly Document[]): boolean | undefined {
-  const controller = documents.find(
-    ({ body }) => body.kind === 'Deployment' && nameOf(body) === 'kustomize-controller',
-  );
-  const [container] = list(controller?.body.spec?.template?.spec?.containers);
-  const gate = list(container?.args)
-    .flatMap((each) => STRICT_GATE.exec(text(each))?.[1] ?? [])
-    .at(-1);
-  const minor = /:v1\.(\d+)\./.exec(text(container?.image))?.[1];
-  return gate ? gate === 'true' : minor ? Number(minor) >= STRICT_FROM : undefined;
-}
-
-/** Each value of one line, outside the places where a shell or another program has variables of its own. */
-function plainValuesOf(value: unknown): string[] {
-  if (typeof value === 'string') return value.includes('\n') ? [] : [value];
-  if (Array.isArray(value)) return value.flatMap(plainValuesOf);
-  const entries = isRecord(value) ? Object.entries(value) : [];
-  return entries.flatMap(([key, item]) =>
-    /^(command|args|script|patch|resources?Template)$/.test(key) ? [] : plainValuesOf(item),
-  );
-}
-
 export class ClusterFaults {
-  private readonly strictness = memoize((host: string) => isStrict(this.cluster.documents.get(host) ?? []));
-  /** The variables that some Kustomization takes from a ConfigMap or a Secret. */
-  private readonly shared = memoize(
-    () =>
-      new Map(
-        this.cluster.layers.flatMap(({ built }) =>
-          [...(built?.variables.byName ?? [])].filter(([, { source }]) => source),
-        ),
-      ),
-  );
   private readonly namespaces = memoize((host: string) => {
     const documents = this.cluster.documents.get(host) ?? [];
     return {
@@ -71,61 +33,7 @@ export class ClusterFaults {
   public of(layer: Layer, destination: string): Finding[] {
     const { built } = layer;
     if (!built) return [];
-    return [
-      ...this.undefinedVariables(layer, built),
-      ...this.unreplacedVariables(layer, built),
-      ...this.undecrypted(layer, built),
-      ...this.renamedNamespaces(layer, built, destination),
-    ];
-  }
-
-  private undefinedVariables({ flux, host }: Layer, { build, unset, variables }: Built): Finding[] {
-    const strict = this.strictness(host);
-    const fails = 'applies nothing of the Kustomization';
-    const outcome = strict
-      ? fails
-      : `puts nothing in its place${strict === undefined ? `, or from 2.9 on ${fails}` : ''}`;
-    // A CRD has such text only in its descriptions, as Flux's own does, where a blank does no harm.
-    const uses = [...unset]
-      .filter(([document]) => strict || !isCrd(document))
-      .map(([document, names]) => ({
-        document,
-        names,
-        origin: build.placeOf(document, useOf(`\${${names[0]}`)),
-      }));
-    return uses.map(({ document, names, origin }) => ({
-      id: 'undefined-variable',
-      severity: strict && !variables.isOpen ? 'error' : 'warning',
-      origin,
-      cause: `${titleOfObject(document)} uses ${someOf(names.map((name) => `\${${shownName(document, name)}}`))}, which the postBuild of Kustomization ${flux.name} does not define, so Flux ${outcome}`,
-      fix: `define it, give it a default as in \${NAME:=value}, ${KEEP_TEXT}`,
-      // A setting is defined once for all its users, and a script's own variable is escaped where it stands.
-      sameCause: JSON.stringify(/[a-z]/.test(names.join()) ? [origin.file, origin.line, names] : names),
-    }));
-  }
-
-  /** A name that the cluster's other Kustomizations replace was meant as a variable here too. */
-  private unreplacedVariables({ flux }: Layer, { build, variables }: Built): Finding[] {
-    if (variables.substitutes || !this.cluster.bootstrap) return [];
-    return build.reader.documents.flatMap((document): Finding[] => {
-      if (!build.printed.get(document.body)!.includes('${') || refusesSubstitution(document.body)) return [];
-      const name = plainValuesOf(document.body)
-        .flatMap(namesUsedIn)
-        .find((each) => !variables.inherited.has(each) && this.shared(undefined).has(each));
-      if (name === undefined) return [];
-      const source = titleOfObject(this.shared(undefined).get(name)!.source!);
-      const cause = `${titleOfObject(document)} uses \${${name}}, but Kustomization ${flux.name} has no variables, so Flux applies that text as it is`;
-      const origin = build.placeOf(document, useOf(`\${${name}`));
-      return [
-        {
-          id: 'undefined-variable',
-          severity: 'warning',
-          origin,
-          cause,
-          fix: `add ${source} to its postBuild.substituteFrom`,
-        },
-      ];
-    });
+    return [...this.undecrypted(layer, built), ...this.renamedNamespaces(layer, built, destination)];
   }
 
   private undecrypted({ flux, holder }: Layer, { build }: Built): Finding[] {

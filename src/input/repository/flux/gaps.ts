@@ -1,7 +1,7 @@
 // What the objects of a Kustomization depend on, for the part of them that a comparison cannot see.
 import { posix } from 'node:path';
 import { groupBy, list, record, text, Untyped } from '../../../manifest/json';
-import { Document } from '../../../manifest/resource';
+import { Document, nameOf } from '../../../manifest/resource';
 import { FluxObject } from '../../../model/flux';
 import { unlessRefused } from '../../files/refusal';
 import { Skipped } from '../../unit';
@@ -18,7 +18,8 @@ import { entriesOf, Variables } from './variables';
 /** These say when and how the objects are applied, and not what they are. Any other field counts. */
 const OPERATION = new Set(
   `interval retryInterval timeout suspend dependsOn wait healthChecks healthCheckExprs prune force deletionPolicy
-  serviceAccountName decryption secretRef certSecretRef proxySecretRef verify provider`.split(/\s+/),
+  serviceAccountName decryption secretRef certSecretRef proxySecretRef verify provider maxHistory driftDetection
+  rollback`.split(/\s+/),
 );
 
 function withoutOperation(spec: unknown): [string, Untyped][] {
@@ -29,15 +30,23 @@ function withoutOperation(spec: unknown): [string, Untyped][] {
 export function addReferred(inputs: Fingerprint, flux: FluxObject, cluster: HeldObjects, reference: Untyped): void {
   const { kind, namespace, name } = sourceNameOf(reference, flux.document);
   const found = cluster.find(kind, namespace, name);
-  if (found)
-    inputs.addValue(`${kind}/${name}`, [Object.fromEntries(withoutOperation(found.body.spec)), entriesOf(found)]);
+  if (found) addFound(inputs, found);
+}
+
+export function addFound(inputs: Fingerprint, found: Document): void {
+  const { body } = found;
+  inputs.addValue(`${body.kind}/${nameOf(body)}`, [Object.fromEntries(withoutOperation(body.spec)), entriesOf(found)]);
+}
+
+export function addSpec(inputs: Fingerprint, spec: Untyped): void {
+  for (const [key, value] of withoutOperation(spec))
+    inputs.addValue(`spec.${key}`, key === 'path' ? pathOf(spec) : value);
 }
 
 export function addDefinition(inputs: Fingerprint, flux: FluxObject, cluster: HeldObjects): void {
   const { kind, namespace, name, spec } = flux;
   inputs.addValue('its name', [kind, namespace, name]);
-  for (const [key, value] of withoutOperation(spec))
-    inputs.addValue(`spec.${key}`, key === 'path' ? pathOf(spec) : value);
+  addSpec(inputs, spec);
   for (const reference of list(spec.postBuild?.substituteFrom)) addReferred(inputs, flux, cluster, reference);
 }
 

@@ -1,7 +1,8 @@
 // What Flux makes of the folders that none of its Kustomizations was read to deploy.
+import { posix } from 'node:path';
 import { list, text } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
-import { isFluxObject } from '../../../model/flux';
+import { isFluxObject, isFluxTemplate } from '../../../model/flux';
 import { foldersAbove } from '../folders';
 import { Matcher, matcherOf } from '../patterns';
 import { Root } from '../roots';
@@ -22,7 +23,7 @@ function patternOf(path: string): string {
 
 /** The Flux Operator fills in a ResourceSet, which we do not. */
 function pathsInTemplates({ body }: Document): string[] {
-  if (body.kind !== 'ResourceSet') return [];
+  if (!isFluxTemplate(body)) return [];
   const inText = [...text(body.spec?.resourcesTemplate).matchAll(/^ *path: *["']?(.*?)["']?$/gm)].map(
     ([, path]) => path,
   );
@@ -45,11 +46,19 @@ export class FluxLayout {
     const layers = clusters.flatMap((cluster) => cluster.layers);
     const kustomizations = layers.filter(({ flux }) => flux.kind === 'Kustomization');
     const isRead = ({ reading, built }: Layer): boolean => !!built && reading.usesOwnFiles;
-    const read = kustomizations.filter(isRead).map(({ flux }) => pathOf(flux.spec));
-    const unread = [
-      ...kustomizations.filter((each) => !isRead(each)).map(({ flux }) => pathOf(flux.spec)),
-      ...clusters.flatMap(({ documents }) => [...documents.values()].flat().flatMap(pathsInTemplates)),
-    ];
+    const pathsOf = (some: (cluster: FluxCluster) => string[]): string[] =>
+      clusters.flatMap((cluster) =>
+        some(cluster).map((path) => (path === '.' ? path : posix.join(cluster.bootstrap?.top ?? '.', path))),
+      );
+    const ofLayers = (cluster: FluxCluster, wasRead: boolean): string[] =>
+      cluster.layers.flatMap((each) =>
+        each.flux.kind === 'Kustomization' && isRead(each) === wasRead ? pathOf(each.flux.spec) : [],
+      );
+    const read = pathsOf((cluster) => ofLayers(cluster, true));
+    const unread = pathsOf((cluster) => [
+      ...ofLayers(cluster, false),
+      ...[...cluster.documents.values()].flat().flatMap(pathsInTemplates),
+    ]);
     this.deploysRepository = read.length > 0;
     this.hasBootstrap = clusters.some(({ bootstrap }) => bootstrap);
     // Beside what is read from here, the top is that of another repository.

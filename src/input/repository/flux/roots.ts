@@ -12,7 +12,7 @@ import { dropDeployedByOthers, pathsUsedBy, Root } from '../roots';
 import { RepositoryScan } from '../scan';
 import { BootstrapFinder } from './bootstraps';
 import { pathsBuiltAt } from './build';
-import { Bootstrap, ClusterReader, FluxCluster, Layer } from './cluster';
+import { Bootstrap, ClusterReader, FluxCluster, folderOfBootstrap, Layer } from './cluster';
 import { FluxLayout } from './layout';
 import { looksLocal, pathOf } from './path';
 
@@ -69,7 +69,7 @@ export class FluxRoots {
 
   private async addBootstrapped(bootstraps: readonly Bootstrap[]): Promise<void> {
     const read = (each: Bootstrap): Promise<FluxCluster> =>
-      new ClusterReader(this.repository, this.follower).read(pathOf(each.flux.spec), each);
+      new ClusterReader(this.repository, this.follower).read(folderOfBootstrap(each), each);
     const all = [...this.clusters.splice(0), ...(await Promise.all(bootstraps.map(read)))];
     // A Kustomization may apply its own file, and still be deployed by another.
     const below = new Map(all.map((each) => [each, new Set(each.layers.slice(1).flatMap(signsOf))]));

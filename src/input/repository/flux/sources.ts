@@ -42,7 +42,7 @@ export function addressOf({ url, ref }: Untyped): string {
 /** What tells the working tree among a cluster's sources, where no remote does. */
 export interface Home {
   /** The source that the cluster starts from, as far as it is known. Its files are those that we read the start in. */
-  readonly start?: { readonly name: SourceName; readonly source?: Document };
+  readonly start?: { readonly name: SourceName; readonly source?: Document; readonly top?: string };
   /** Whether a source that nothing defines is seen to hold folders of this repository. */
   hasLocalPaths(source: SourceName): boolean;
 }
@@ -71,10 +71,16 @@ export class FluxSources {
     const isHome = document
       ? !!start?.source && addressOf(spec) === addressOf(record(start.source.body.spec))
       : isGit && this.home.hasLocalPaths(source);
-    if (isStart || isHome) return this.withIncludes(this.repository.checkout, spec, document ?? from);
+    if (isStart || isHome) return this.withIncludes(await this.workingTree(), spec, document ?? from);
     if (!document) throw new NotRead(`nothing that was read defines its source, ${kind} ${name}`);
     if (!isGit) throw new NotRead(`its source is the ${kind} ${name}, which is not downloaded`);
     return this.withIncludes(await this.checkoutOf(source, spec, from), spec, document);
+  }
+
+  private workingTree(): Promise<Checkout> {
+    const { sandbox, checkout } = this.repository;
+    const top = this.home.start?.top ?? '.';
+    return sandbox.once(['within', checkout.id, top], async () => checkout.within(top));
   }
 
   private checkoutOf(source: SourceName, spec: Untyped, { origin }: Document): Promise<Checkout> {

@@ -10,9 +10,11 @@ import { labelOf } from './cluster-labels';
 import { withoutRings } from './dependencies';
 import { ClusterFaults } from './faults';
 import { startGap } from './gaps';
-import { VariableSources } from './variable-sources';
+import { ClusterSetup } from './setup';
+import { VariableFaults } from './variable-faults';
+import { missingVariableSources } from './variable-sources';
 
-export type LayerUnit = Pick<InputUnit, 'name' | 'after' | 'tracked' | 'problems' | 'skipped'> &
+export type LayerUnit = Pick<InputUnit, 'name' | 'after' | 'tracked' | 'bootstrapNamespaces' | 'problems' | 'skipped'> &
   ReturnType<typeof deploymentByFlux>;
 
 /** A skipped line has only a file, so the reason names the object. */
@@ -37,8 +39,9 @@ export async function unitsOfLayers(
   const labels = clusterLabels.labelsOf([
     ...new Set((trees.length > 0 ? trees : clusters).map(({ folder }) => folder)),
   ]);
-  const variableSources = new VariableSources(repository, scan);
   const units = new Map<Layer, LayerUnit>();
+  if (clusters.length === 0) return units;
+  const setup = await ClusterSetup.of(repository, scan);
   for (const cluster of clusters) {
     const { layers, folder, start } = cluster;
     const label = labels.get(folder) ?? labelOf(folder);
@@ -54,12 +57,14 @@ export async function unitsOfLayers(
     const after = withoutRings(layers, ({ host, flux }) =>
       flux.dependsOn.flatMap((each) => byKey.get(`${host} ${fluxKeyOf(each)}`) ?? []),
     );
-    const [faults, missing] = [new ClusterFaults(cluster), await variableSources.missingIn(cluster)];
+    const [faults, missing] = [new ClusterFaults(cluster), missingVariableSources(cluster, setup)];
+    const ofVariables = new VariableFaults(cluster);
     for (const layer of layers) {
       const { flux, host, reading, tracked, holder } = layer;
       const deployment = deploymentByFlux(flux, host);
       const problems = [
         ...reading.problems,
+        ...ofVariables.of(layer),
         ...faults.of(layer, deployment.sync.destination),
         ...(missing.get(layer) ?? []),
       ];
@@ -71,6 +76,7 @@ export async function unitsOfLayers(
         name: names.get(layer)!,
         after: after.get(layer)!.map((each) => names.get(each)!),
         tracked,
+        bootstrapNamespaces: setup.namespaces,
         problems: problems.map((each) => (isIdle(each) ? asWarning(each) : each)),
         skipped: [...skippedOf(layer), ...(compares && start && !holder ? [startGap(start)] : [])],
       });

@@ -3,7 +3,7 @@ import { IF_NOT_PRESENT, isMarked } from '../../../deployers/flux/marks';
 import { list, record, text } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
 import { FluxObject } from '../../../model/flux';
-import { MADE_SECRET } from './cluster-objects';
+import { MADE_SECRET, MUTATOR } from './cluster-objects';
 import { HIDDEN } from './envsubst';
 import { HeldObjects } from './held';
 
@@ -47,7 +47,7 @@ export function variablesOf(flux: FluxObject, cluster: Pick<HeldObjects, 'find'>
   const { namespace, spec } = flux;
   const byName = new Map<string, Variable>();
   const oneLine = (value: unknown): string => String(value ?? '').replaceAll('\n', '');
-  let isOpen = ancestry.isUnread;
+  let isOpen = ancestry.isUnread || !!cluster.find(MUTATOR, '', '');
   const unread = list(spec.postBuild?.substituteFrom).flatMap((reference) => {
     const [kind, name] = [text(reference?.kind), text(reference?.name)];
     if (kind !== 'ConfigMap' && kind !== 'Secret') return [];
