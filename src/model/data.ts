@@ -74,7 +74,7 @@ export function lossOf(
   if (fact) return { contents: 'the data that its operator keeps for it', staysBecause };
   if (isCloudStore(group, kind))
     return { contents: 'the store that it stands for, and the data in that', staysBecause };
-  return staysBecause ? undefined : { contents: 'any data that its operator keeps for it', isUncertain: true };
+  return { contents: 'any data that its operator keeps for it', staysBecause, isUncertain: true };
 }
 
 /** What is deleted with it, if anything. */
@@ -87,9 +87,13 @@ export function lostWith(
   return loss?.staysBecause ? undefined : loss?.contents;
 }
 
-/** Whether deleting the object deletes data. A custom resource may, unless a fact says that it does not. */
+/**
+ * Whether deleting the object deletes data. A custom resource may, unless a fact says that it does not. So may one whose
+ * store outlives it, since it can have the only record of that store's id, and own the Secret with its password.
+ */
 export function holdsData(objects: WithFacts, resource: Deleted): 'yes' | 'maybe' | 'no' {
   const loss = lossOf(objects, resource);
-  if (!loss || loss.staysBecause) return 'no';
+  if (!loss) return 'no';
+  if (loss.staysBecause) return isBuiltInGroup(resource.group) ? 'no' : 'maybe';
   return loss.isUncertain ? 'maybe' : 'yes';
 }

@@ -15,29 +15,36 @@ function annotated(key: string, ...values: string[]): Provider['whyKept'] {
     values.includes(annotationOf(body, key)!) ? `it is marked ${key}: ${annotationOf(body, key)}` : undefined;
 }
 
-/** From `ShouldDelete` in crossplane/crossplane-runtime, pkg/reconciler/managed. A listed Delete overrides Orphan. */
-function whyCrossplaneKeeps({ spec }: KubeObject): string | undefined {
+/**
+ * From `ShouldDelete` in crossplane/crossplane-runtime, pkg/reconciler/managed. A listed Delete overrides Orphan, and
+ * the namespaced kinds, whose groups have an `m`, have no deletionPolicy.
+ */
+function whyCrossplaneKeeps({ apiVersion, spec }: KubeObject): string | undefined {
   const policies = spec?.managementPolicies ? list(spec.managementPolicies) : ['*'];
   if (policies.includes('Delete')) return undefined;
   if (!policies.includes('*')) return 'its managementPolicies lack Delete';
-  return spec?.deletionPolicy === 'Orphan' ? 'its deletionPolicy is Orphan' : undefined;
+  const isNamespaced = groupOf(apiVersion).includes('.m.');
+  return !isNamespaced && spec?.deletionPolicy === 'Orphan' ? 'its deletionPolicy is Orphan' : undefined;
 }
 
 /** Crossplane's providers and ACK name AWS's services alike, and not all of their kinds. */
 const AWS = {
   backup: 'BackupVault Vault',
+  cache: 'CacheCluster ReplicationGroup',
   database: 'RDSInstance',
   docdb: 'Cluster DBCluster',
   documentdb: 'DBCluster',
   dynamodb: 'GlobalTable Table',
-  ec2: 'EBSSnapshot EBSVolume Snapshot Volume',
+  ec2: 'EBSSnapshot EBSVolume Volume',
   ecr: 'Repository',
   efs: 'FileSystem',
   elasticache: 'CacheCluster Cluster ReplicationGroup',
+  glacier: 'Vault',
   kafka: 'Cluster',
   kinesis: 'Stream',
   kms: 'Key',
   memorydb: 'Cluster',
+  neptune: 'Cluster ClusterSnapshot',
   opensearch: 'Domain',
   opensearchservice: 'Domain',
   rds: 'Cluster ClusterSnapshot DBCluster DBClusterSnapshot DBInstance DBSnapshot Instance Snapshot',
@@ -58,10 +65,14 @@ const crossplane = (cloud: string, stores: Provider['stores']): Provider => ({
 const PROVIDERS: readonly Provider[] = [
   crossplane('aws', AWS),
   crossplane('gcp', {
+    alloydb: 'Backup Cluster',
     bigquery: 'Dataset Table',
+    bigtable: 'Instance Table',
     compute: 'Disk RegionDisk Snapshot',
     database: 'CloudSQLInstance',
     dns: 'ManagedZone',
+    filestore: 'Backup Instance Snapshot',
+    firestore: 'Database',
     kms: 'CryptoKey',
     pubsub: 'Subscription Topic',
     redis: 'Instance',
@@ -84,7 +95,7 @@ const PROVIDERS: readonly Provider[] = [
     storage: 'Account Container Share',
   }),
   crossplane('sql', { mssql: 'Database', mysql: 'Database', postgresql: 'Database' }),
-  // Every managed resource has the two policies, whichever provider it is of.
+  // Every managed resource has these policies, whichever provider it is of.
   { groups: /\.(?:upbound|crossplane)\.io$/, stores: {}, whyKept: whyCrossplaneKeeps },
   // AWS Controllers for Kubernetes. A Namespace or the controller may set the policy too, and that is not counted on.
   {
@@ -102,6 +113,7 @@ const PROVIDERS: readonly Provider[] = [
       compute: 'ComputeDisk ComputeSnapshot',
       dns: 'DNSManagedZone',
       filestore: 'FilestoreInstance',
+      firestore: 'FirestoreDatabase',
       kms: 'KMSCryptoKey',
       pubsub: 'PubSubSubscription PubSubTopic',
       redis: 'RedisInstance',
@@ -118,6 +130,7 @@ const PROVIDERS: readonly Provider[] = [
     groups: /^(\w+)\.azure\.com$/,
     stores: {
       compute: 'Disk Snapshot',
+      dbformariadb: 'Database Server',
       dbformysql: 'FlexibleServer FlexibleServersDatabase',
       dbforpostgresql: 'FlexibleServer FlexibleServersDatabase',
       documentdb: 'DatabaseAccount MongodbDatabase SqlDatabase',

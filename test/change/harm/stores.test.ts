@@ -42,7 +42,19 @@ testHarm([
     [],
     LOST,
   ],
-  ['an orphaned resource that is no store', [of('iam.aws.upbound.io', 'Role', { deletionPolicy: 'Orphan' })], []],
+  [
+    'an orphaned kind that we do not list',
+    [of('iam.aws.upbound.io', 'Role', { deletionPolicy: 'Orphan' })],
+    [],
+    'data-left-behind Orphan',
+  ],
+  [
+    'a namespaced kind has no deletionPolicy',
+    [of('rds.aws.m.upbound.io', 'Instance', { deletionPolicy: 'Orphan' })],
+    [],
+    LOST,
+  ],
+  ["the older provider's cache goes", [of('cache.aws.crossplane.io', 'ReplicationGroup')], [], LOST],
   ['a claim for a bucket goes', [of('objectstorage.k8s.io', 'BucketClaim')], [], LOST],
   [
     'a Terraform destroys',

@@ -52,6 +52,7 @@ const KINDS = [
   'cert-manager.io/v1 true Issuer',
   'cert-manager.io/v1 true Certificate',
   'postgresql.cnpg.io/v1 true Cluster',
+  'storage.azure.com/v1 true StorageAccount',
   'helm.toolkit.fluxcd.io/v2 true HelmRelease',
   ...['IngressRoute', 'Middleware'].map((kind) => `traefik.io/v1alpha1 true ${kind}`),
   'acme.test/v1 true Tenant',

@@ -188,6 +188,19 @@ describe.each([
   });
 });
 
+test("a cloud's resource is pruned only with the flag, though its store would outlive it", async () => {
+  const database = inWave(0, object('storage.azure.com/v1', 'StorageAccount', 's/data'), {
+    'serviceoperator.azure.com/reconcile-policy': 'detach-on-delete',
+  });
+  const cluster = await clusterWith(shop([web, database]));
+
+  await cluster.run(['apply', shop([web]), '--prune']);
+  expect(cluster.names('StorageAccount')).toEqual(['data']);
+
+  await cluster.run(['apply', shop([web]), '--prune', '--delete-custom-resources']);
+  expect(cluster.names('StorageAccount')).toEqual([]);
+});
+
 test('a custom resource whose facts say that it holds no data is pruned, unless it is marked', async () => {
   const facts = join(scratch(), 'facts.json');
   writeFileSync(facts, JSON.stringify({ kinds: [{ kind: 'example.com/Bucket', holdsData: false }] }));
