@@ -61,6 +61,44 @@ describe('a claim that leaves an Application', () => {
   });
 });
 
+describe('the old settings meet the new files', () => {
+  const LOST = ['error data-removed PersistentVolumeClaim/data'];
+
+  test('though the source changes in something else', async () => {
+    const recursive = application('shop', 'shop', NOT_PRUNING);
+    recursive.spec.source.directory = { recurse: true };
+    const now = repository([recursive], { 'shop/all.yaml': [configMap('stays')] });
+    expect((await diff(shop(PRUNING, data), now)).found).toEqual(LOST);
+  });
+
+  test('but not if the Application turns to another folder', async () => {
+    const now = repository([application('shop', 'store', NOT_PRUNING)], { 'store/all.yaml': [configMap('stays')] });
+    expect((await diff(shop(PRUNING, data), now)).found).toEqual([
+      'warning data-left-behind PersistentVolumeClaim/data',
+    ]);
+  });
+
+  test('where an Application with no finalizer is renamed as a claim leaves', async () => {
+    const renamed = (...objects: object[]) =>
+      repository([application('store', 'shop', PRUNING)], { 'shop/all.yaml': [configMap('stays'), ...objects] });
+    expect((await diff(shop(PRUNING, data), renamed())).found).toEqual(LOST);
+    expect((await diff(shop(PRUNING, data), renamed(data))).found).toEqual([]);
+  });
+});
+
+test('pruning that is switched on takes what earlier changes left behind', async () => {
+  expect((await diff(shop(NOT_PRUNING), shop(PRUNING))).found).toEqual(['warning leftovers-pruned Application/shop']);
+  expect((await diff(shop(PRUNING), shop(NOT_PRUNING))).found).toEqual([]);
+});
+
+test('a workload that is left behind loses its NetworkPolicy', async () => {
+  const policy = object('networking.k8s.io/v1', 'NetworkPolicy', 'closed', { spec: { podSelector: {} } });
+  const web = deployment('web');
+  expect((await removing(PRUNING, [policy, kept(web)])).found).toEqual(['error guard-removed NetworkPolicy/closed']);
+  expect((await removing(PRUNING, [policy, web])).found).toEqual([]);
+  expect((await removing(NOT_PRUNING, [policy, web])).found).toEqual([]);
+});
+
 describe('a new destination', () => {
   const to = (spec: object, destination: object) =>
     shop({ ...spec, destination }, unplaced(data), unplaced(deployment('web')));
@@ -85,11 +123,17 @@ describe('what is removed and stays in force', () => {
     });
   });
 
-  test('but not if it is pruned, is only renamed, or goes with its account', async () => {
+  test('but not if it is pruned, is only renamed, or goes with its program', async () => {
     const renamed = withMetadata(binding, { name: 'others' });
     expect((await removing(PRUNING, [binding])).found).toEqual([]);
     expect((await diff(shop(NOT_PRUNING, binding), shop(NOT_PRUNING, renamed))).found).toEqual([]);
-    expect((await removing(NOT_PRUNING, account('web', '', ['secrets'], ['get']))).found).toEqual([]);
+    const program = [deployment('web', { serviceAccountName: 'web' }), ...account('web', '', ['secrets'], ['get'])];
+    expect((await removing(NOT_PRUNING, program)).found).toEqual([]);
+  });
+
+  test('an account that no pod runs as keeps its rights, for whoever has its token', async () => {
+    const { found } = await removing(NOT_PRUNING, account('ci', '', ['secrets'], ['get']));
+    expect(found).toEqual([expect.stringMatching(/^error removed-but-in-force \w*Binding/)]);
   });
 
   test('a role does so through the binding that stays', async () => {

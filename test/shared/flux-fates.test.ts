@@ -2,6 +2,7 @@
 import { App } from 'cdk8s';
 import { FluxSync, WaveChart } from 'cdk8s-waves';
 import { join } from 'node:path';
+import { command } from '../support/cli';
 import { scratch } from '../support/charts';
 import { chart, Files, repositoryWith } from '../input/repository/support';
 import {
@@ -225,4 +226,23 @@ describe.each<[string, () => string, (root: string) => string]>([
       });
     }
   });
+});
+
+test('a release that was not read and moves is told why it may go, and how to move it', async () => {
+  const layers = [layer('a'), layer('b')];
+  const sides = [
+    repository(layers, { a: [release('wiki')], b: [] }),
+    repository(layers, { a: [], b: [release('wiki')] }),
+  ];
+  const { status, stdout } = await command(['diff', ...sides], { env: process.env });
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/data-removed: .*Kustomization a prunes it.* fix: mark it \S+prune: disabled/);
+  expect(stdout).toContain('1 object with another owner');
+});
+
+test('a new dependsOn is not in time for a move because a patch changes too', async () => {
+  const patches = [{ target: { kind: 'ConfigMap' }, patch: '- { op: add, path: /data/c, value: d }' }];
+  const old = repository([layer('a'), layer('b')], { a: [data], b: [] });
+  const now = repository([layer('a', { dependsOn: [{ name: 'b' }], patches }), layer('b')], { a: [], b: [data] });
+  expect((await diff(old, now)).found).toEqual(LOST);
 });

@@ -51,7 +51,8 @@ export function isNamesake(a: KubeObject, b: KubeObject): boolean {
   return titleOf(a) === titleOf(b) && mayShareNamespace(a, b);
 }
 
-function hostOf({ unit }: Held): string {
+/** The cluster that holds the object. */
+export function hostOf({ unit }: Held): string {
   return unit ? destinationOf(unit) : '';
 }
 

@@ -5,25 +5,23 @@ import { cascades } from '../../deployers/definitions';
 import { adding, Circumstances, DELETED, destroys, Fates, leftBehind, STAYS } from '../../deployers/fate';
 import { FLUX } from '../../deployers/flux';
 import { isOnlyCreated, ownerNamedBy } from '../../deployers/flux/fates';
-import { groupBy, KubeObject, memoize, record } from '../../manifest/json';
+import { groupBy, KubeObject, memoize } from '../../manifest/json';
 import { identityOf } from '../../manifest/resource';
 import { Platform } from '../../model/platform';
 import { destinationOf, Unit } from '../../model/unit';
-import { isSame } from '../meaning/differences';
 import { Sides } from '../sides';
 import { Held, titleOf } from './definitions';
 import { Endings } from './endings';
+import { folderOf, Folders } from './folders';
 import { clusterSecretOf, isDeletedAfter, permits, projectOf } from './projects';
 import { Succession } from './succession';
 import { underAnyTool } from './unknown-tools';
-
-/** The fields of a definition that decide which objects it has. */
-const CONTENTS = ['source', 'sources', 'destination', 'path', 'sourceRef', 'targetNamespace', 'patches', 'components'];
 
 export class Owners {
   public readonly units: Succession;
   public readonly endings: Endings;
 
+  private readonly folders: Folders;
   private readonly kustomizations: Map<string, Unit[]>;
   private readonly lostClusterOf = memoize((application: KubeObject) =>
     clusterSecretOf(application, this.units.after) ? undefined : clusterSecretOf(application, this.units.before),
@@ -37,6 +35,7 @@ export class Owners {
 
   public constructor(private readonly platforms: Sides<Platform>) {
     this.units = new Succession(platforms);
+    this.folders = new Folders(this.units.after);
     // `apply` takes a definition for data, as it may deploy some.
     this.endings = new Endings(this.units, (old, now) => this.fatesOf(old, now, cascades(old.body) ? 'yes' : 'no'));
     this.kustomizations = groupBy(
@@ -110,7 +109,20 @@ export class Owners {
       // What an Application would leave anyway needs no word on how that may go.
       return destroys(first) || fate === fates[0] ? [{ ...then, isByHand: fate.isByHand }, ...rest] : [];
     });
-    return all.length > 0 ? all : STAYS;
+    if (all.length === 0) return STAYS;
+    return definition || all.some(destroys) ? all : this.withLastPruning(all, old, owner, circumstances);
+  }
+
+  /** A definition that has left the files goes on pruning by its folder for as long as the cluster has it. */
+  private withLastPruning(fates: Fates, old: Held, owner: Unit, circumstances: Circumstances): Fates {
+    const earlier = this.units.definitionOf(owner, 'before')!;
+    if (this.folders.stillHas(earlier, old.body) !== false) return fates;
+    const [fate] = owner.deployer.removalOf(old.body, 'Prune', { ...circumstances, definition: earlier.body });
+    if (!destroys(fate)) return fates;
+    const title = titleOf(earlier.body);
+    return this.endings.isDeleted(owner)
+      ? [...fates, { ...fate, because: `${title} may prune it before that` }]
+      : [{ ...fate, because: `${title} stays in the cluster, and prunes what leaves its folder` }];
   }
 
   /** When the whole unit goes. */
@@ -144,17 +156,22 @@ export class Owners {
       if (is && (!was || permits(was, earlier, old)) && !permits(is, definition!, old))
         fates = [leftBehind(`${titleOf(is.body)} no longer lets Argo CD touch it`)];
     }
-    if (destroys(fates[0]) || !destroys(under(earlier)[0]) || this.learnsSettingsFirst(owner)) return fates;
+    if (destroys(fates[0]) || !destroys(under(earlier)[0]) || this.learnsSettingsFirst(owner, old)) return fates;
     const because = `${titleOf(earlier)} may prune it before the new settings reach the cluster`;
     return [fates[0], { ...DELETED, because }];
   }
 
-  /** A unit and the one that holds its definition hear of a commit at once, unless it takes the definition to see it. */
-  private learnsSettingsFirst(unit: Unit): boolean {
-    const { body, written } = this.units.definitionOf(unit, 'before')!;
-    const [old, now] = [record(body.spec), record(this.endings.of(unit).definition?.spec)];
-    if (body.kind === 'HelmRelease' || CONTENTS.some((field) => !isSame(old[field], now[field]))) return true;
-    return unit.deployer === FLUX && this.platforms.before.isDeclaredBefore(written.unit, unit);
+  /**
+   * A unit and the one that holds its definition hear of a commit at once, so its old settings may meet the new files.
+   * That is harmless if it takes the new definition to lose the object.
+   */
+  private learnsSettingsFirst(unit: Unit, { body }: Held): boolean {
+    const earlier = this.units.definitionOf(unit, 'before')!;
+    const { definition } = this.endings.of(unit);
+    if (earlier.body.kind === 'HelmRelease') return true;
+    const turnsAway = !!definition && folderOf(definition) !== folderOf(earlier.body);
+    if (this.folders.stillHas(earlier, body) ?? turnsAway) return true;
+    return unit.deployer === FLUX && this.platforms.before.isDeclaredBefore(earlier.written.unit, unit);
   }
 
   /** What is left of these fates for an object that another unit, or the same one, applies on the new side. */
@@ -190,7 +207,8 @@ export class Owners {
     if (!this.platforms.after.isDeclaredBefore(unit, successor) || sourceOf(unit) !== sourceOf(successor!))
       return false;
     return (
-      this.platforms.before.isDeclaredBefore(this.units.predecessorOf(unit), owner) || this.learnsSettingsFirst(owner)
+      this.platforms.before.isDeclaredBefore(this.units.predecessorOf(unit), owner) ||
+      this.learnsSettingsFirst(owner, taker)
     );
   }
 }

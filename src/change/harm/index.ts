@@ -6,7 +6,13 @@ import { abandonedData, dataInHooks } from './data';
 import { changedDataFormats } from './data-formats';
 import { lostNamespacesAndKinds, lostServers } from './foundations';
 import { missedCredentials, missedProjects, strandedFinalizers } from './hangs';
-import { allowingForFate, rightsLeftInForce, trafficLeftAllowed, workloadsLeftRunning } from './left-behind';
+import {
+  allowingForFate,
+  leftoversPruned,
+  rightsLeftInForce,
+  trafficLeftAllowed,
+  workloadsLeftRunning,
+} from './left-behind';
 import { loosenedNetworkPolicies } from './network-policies';
 import { weakenedPolicies } from './policies';
 import { publicGateways } from './public-gateways';
@@ -43,6 +49,7 @@ const RULES_OF_FATES: readonly HarmRule[] = [
   removedData,
   uprootedData,
   unreadData,
+  leftoversPruned,
   missedProjects,
   missedCredentials,
   strandedFinalizers,

@@ -1,11 +1,13 @@
 // What follows where an object leaves the files and stays in the cluster.
+import { automationOf } from '../../deployers/argo-cd/fates';
 import { destroys, REJECTED } from '../../deployers/fate';
 import { errorAt, Finding, warningAt } from '../../findings/finding';
 import { getOrInsert } from '../../manifest/json';
 import { isKind, labelOf, Resource } from '../../manifest/resource';
+import { definesApplications } from '../../model/application';
 import { ObjectIndex } from '../../model/object-index';
 import { bindings } from '../../model/rbac';
-import { references } from '../../model/references';
+import { allReferences, references } from '../../model/references';
 import { targetBy, targetOf } from '../../model/resolve';
 import { workloadOf } from '../../model/workloads';
 import { ChangeSet, HarmRule, isRunAsHook, isTransient, touches } from '../change';
@@ -48,6 +50,10 @@ function rightsInForce(changes: ChangeSet, binding: Resource): ReadonlySet<Right
   return now ? rightsOfRole(after, now) : new Set();
 }
 
+function accountsOfPods(objects: ObjectIndex): Set<Resource | undefined> {
+  return new Set(allReferences(objects, 'account').map((each) => targetOf(objects, each)));
+}
+
 interface Revocation {
   readonly subjects: Set<string>;
   readonly rights: Set<Right>;
@@ -68,8 +74,9 @@ export const rightsLeftInForce: HarmRule = (changes) => {
     const [labels, named] = [subjectsOf(side, inForce), references(side, inForce, 'subject')];
     labels.forEach((subject, at) => {
       const account = named[at].kind === 'ServiceAccount' ? targetOf(before, named[at]) : undefined;
-      // What goes together with its account is no revocation, but the end of a program.
-      if (account && !counterpart(account, after)) return;
+      // What goes together with its account is the end of a program, unless the account stays for a token's holder.
+      if (account && !counterpart(account, after) && (fates.mayGo(account) || before.view(accountsOfPods).has(account)))
+        return;
       const held = ['*', binding.namespace].map((scope) => rightsOfSubject(after, `${scope} ${subject}`));
       const rights = [...rightsInForce(changes, binding)].filter((right) => !held.some((some) => isHeld(right, some)));
       if (rights.length === 0) return;
@@ -129,3 +136,13 @@ export const workloadsLeftRunning: HarmRule = (changes) =>
     const cause = `${labelOf(old)} goes on running beside its copy in the new place: ${reasonFor(fates.of(old))}`;
     return [warningAt(old, 'runs-twice', cause, 'delete the old one by hand once the new one has taken over')];
   });
+
+/** Argo CD goes on tracking what it did not prune, where Flux forgets it. Neither side of this change has that. */
+export const leftoversPruned: HarmRule = ({ updates }) =>
+  [...updates.values()]
+    .filter(({ after }) => definesApplications(after))
+    .filter(({ before, after }) => automationOf(before.body) === 'syncs' && automationOf(after.body) === 'prunes')
+    .map(({ after }) => {
+      const cause = `${labelOf(after)} starts to prune, which deletes all that earlier changes left behind, claims too`;
+      return warningAt(after, 'leftovers-pruned', cause, 'first look at what Argo CD lists as requiring pruning');
+    });

@@ -27,6 +27,8 @@ type Labels = Readonly<Record<string, unknown>>;
 interface Pods extends Sides<Labels> {
   /** Absent for those that no manifest here shows. */
   readonly workload?: Resource;
+  /** Their workload leaves the files, and goes on running. */
+  readonly areLeftBehind?: boolean;
 }
 
 /** A selector that asks for all that another does, and maybe more, matches no more. */
@@ -79,7 +81,11 @@ function labelsSelectedBy({ body }: Resource): Labels {
 }
 
 /** Those of the workloads, and those that a policy must be meant for. A policy whose pods go with it guards nothing. */
-function podsUnder(policies: readonly Resource[], running: readonly Resource[], { before, after }: ChangeSet): Pods[] {
+function podsUnder(
+  policies: readonly Resource[],
+  running: readonly Resource[],
+  { before, after, fates }: ChangeSet,
+): Pods[] {
   const labelsIn = (side: ObjectIndex, resource?: Resource): Labels | undefined =>
     resource && workloadOf(side, resource)?.podLabels;
   const staying = running.flatMap((old): Pods[] => {
@@ -98,7 +104,15 @@ function podsUnder(policies: readonly Resource[], running: readonly Resource[], 
     .map(([first]) => first)
     .filter(isForOthers)
     .map(labelsSelectedBy);
-  return [...staying, ...unseen.map((labels) => ({ before: labels, after: labels }))];
+  const left = running
+    .filter((old) => !counterpart(old, after) && !fates.mayGo(old))
+    .map((old): Pods => ({
+      before: labelsIn(before, old)!,
+      after: labelsIn(before, old)!,
+      workload: old,
+      areLeftBehind: true,
+    }));
+  return [...staying, ...unseen.map((labels) => ({ before: labels, after: labels })), ...left];
 }
 
 /** The policies on one side. */
@@ -210,7 +224,8 @@ export const loosenedNetworkPolicies: HarmRule = (changes) => {
       for (const openingsOf of directions)
         for (const [policy, what] of openingsOf(pods)) {
           const fix = 'keep it as it was, unless something else now does its work';
-          if (!found.has(policy))
+          // Pods and a policy that are left behind together are as they were.
+          if (!found.has(policy) && (!pods.areLeftBehind || changes.fates.mayGo(policy)))
             found.set(policy, errorAt(policy, 'guard-removed', `${labelOf(policy)} ${what}`, fix));
         }
   }

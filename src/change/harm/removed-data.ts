@@ -67,13 +67,13 @@ export const uprootedData: HarmRule = (changes) =>
     return [errorAt(now, 'data-removed', withReason(cause, fates), changes.fates.howToKeep(old))];
   });
 
-function unreadLoss(resource: Resource, what: string, fates: Fates): Finding[] {
+function unreadLoss(resource: Resource, what: string, fates: Fates, fix = SAVE): Finding[] {
   const cause = `${labelOf(resource)} ${what} all that it deployed, with whatever claims it has`;
-  return fates.some(destroys) ? [errorAt(resource, 'data-removed', withReason(cause, fates), SAVE)] : [];
+  return fates.some(destroys) ? [errorAt(resource, 'data-removed', withReason(cause, fates), fix)] : [];
 }
 
-/** For a definition that no reader has followed. */
-function ofUnfollowed(changes: ChangeSet, old: Resource): Finding[] {
+/** By what happens to the definition itself, which is all that is known of one that no reader has followed. */
+function ofDefinition(changes: ChangeSet, old: Resource): Finding[] {
   const { before, after, fates } = changes;
   const now = counterpart(old, after);
   if (!now) return cascades(old.body) ? unreadLoss(old, 'is removed, and pruning it deletes', fates.of(old)) : [];
@@ -84,7 +84,7 @@ function ofUnfollowed(changes: ChangeSet, old: Resource): Finding[] {
   });
   const because = whyReinstalled({ before: releaseIn(before, old), after: releaseIn(after, now) });
   if (because) return unreadLoss(now, 'is uninstalled first, which deletes', [{ outcome: 'replaced', because }]);
-  return cascades(old.body) ? unreadLoss(now, 'may be deleted, and with it', fates.of(old)) : [];
+  return cascades(old.body) ? unreadLoss(now, 'may be deleted, and with it', fates.of(old), fates.howToKeep(old)) : [];
 }
 
 function ofUnit(changes: ChangeSet, written: Resource, unit: Unit): Finding[] {
@@ -92,6 +92,7 @@ function ofUnit(changes: ChangeSet, written: Resource, unit: Unit): Finding[] {
   const fates = deploysUnread(unit) ? owners.fatesOfUnread(unit) : [];
   if (!fates.some(destroys)) return [];
   const { body, isGenerated } = owners.units.definitionOf(unit, 'before')!;
+  if (!isGenerated && cascades(body) && changes.fates.of(written).some(destroys)) return ofDefinition(changes, written);
   const [resource] = isGenerated
     ? new ObjectIndex([{ body, origin: written.origin, unit: written.unit }]).own
     : [counterpart(written, changes.after) ?? written];
@@ -115,6 +116,6 @@ export const unreadData: HarmRule = (changes) =>
       // A reader follows one copy of a definition that two units have.
       if (units.length === 0 && changes.before.holdersOf(old).some((copy) => unitsOf(copy).length > 0)) return [];
       const unexpanded = changes.before.platform.unitOf(old)?.unexpandedSets?.some(({ body }) => body === old.body);
-      const own = units.length === 0 || unexpanded ? ofUnfollowed(changes, old) : [];
+      const own = units.length === 0 || unexpanded ? ofDefinition(changes, old) : [];
       return own.length > 0 ? own : units.flatMap((unit) => ofUnit(changes, old, unit));
     });

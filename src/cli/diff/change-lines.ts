@@ -91,7 +91,7 @@ function moveLines(moves: readonly Move[], place: string): string[] {
   const ways = groupBy(moves, ({ from, to }) => `from ${from} to ${to}`);
   const commonFirst = [...ways].sort(([, a], [, b]) => b.length - a.length);
   const parts = commonFirst.map(([way, same]) => `${same.length > 1 ? same.length : labelOf(same[0].resource)} ${way}`);
-  return moves.length > 0 ? [`${count(moves.length, 'object')} in another ${place}: ${firstOf(parts)}`] : [];
+  return moves.length > 0 ? [`${count(moves.length, 'object')} ${place}: ${firstOf(parts)}`] : [];
 }
 
 function tagOf(field: FieldChange): string | undefined {
@@ -129,11 +129,11 @@ export function changeLines({ changes, waveMoves, ownerMoves }: Comparison, full
   return [
     ...own,
     ...[...common.values()].flatMap((fields) => block(`~ ${count(fields.length, 'object')}`, fields.slice(0, 1))),
-    ...moveLines(waveMoves, 'wave'),
+    ...moveLines(waveMoves, 'in another wave'),
     ...riskLines(ownerMoves.filter(({ resource }) => !listed.has(resource))),
     ...moveLines(
       ownerMoves.filter(({ from, to }) => from !== to),
-      'chart or Application',
+      'with another owner',
     ),
   ];
 }

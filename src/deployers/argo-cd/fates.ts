@@ -1,6 +1,6 @@
 // From argoproj/argo-cd: `autoSync`, `shouldBeDeleted` and `finalizeApplicationDeletion` in controller/appcontroller.go,
 // `pruneObject` and `applyObject` in gitops-engine's sync_context.go, and applicationset/controllers.
-import { KubeObject, list, text } from '../../manifest/json';
+import { KubeObject, list, record, text } from '../../manifest/json';
 import { asSent, Circumstances, DELETED, deletedByHand, Fates, leftBehind, refused, Removal, Remover } from '../fate';
 import { whyHelmKeeps } from '../helm';
 import { hookOf, isDeletedBeforeCreation } from './hooks';
@@ -44,15 +44,21 @@ export function holdsUpDeletion(body: KubeObject, application: KubeObject): bool
   return (asks('Delete') || asks('Prune')) && !whyKept(body, 'Delete', application);
 }
 
+/** Whether an Application, or those of a set, sync by themselves, and if so whether they prune. */
+export function automationOf({ kind, spec }: KubeObject): 'manual' | 'syncs' | 'prunes' {
+  const { automated } = record((kind === 'ApplicationSet' ? spec?.template?.spec : spec)?.syncPolicy);
+  if (!automated || automated.enabled === false) return 'manual';
+  return automated.prune === true ? 'prunes' : 'syncs';
+}
+
 function pruningOf(body: KubeObject, { definition, isEmptied }: Circumstances): Fates {
-  const automated = definition ? definition.spec?.syncPolicy?.automated : { prune: true };
-  const isAutomated = !!automated && automated.enabled !== false;
-  if (isAutomated && automated.prune !== true) return [leftBehind('its Application does not prune')];
+  const automation = definition ? automationOf(definition) : 'prunes';
+  if (automation === 'syncs') return [leftBehind('its Application does not prune')];
   const asks = whySet(body, 'Prune', 'confirm', definition);
   if (asks) return [refused(`${asks}, so the sync waits until a person confirms that it may go`)];
-  if (!isAutomated)
+  if (automation === 'manual')
     return [leftBehind('its Application is synced by hand'), deletedByHand('the next sync that prunes deletes it')];
-  if (!isEmptied || !definition || automated.allowEmpty === true) return [DELETED];
+  if (!isEmptied || !definition || definition.spec.syncPolicy.automated.allowEmpty === true) return [DELETED];
   return [
     refused('Argo CD does not empty an Application by itself without allowEmpty'),
     deletedByHand('a sync by hand, or any new object, has it pruned'),

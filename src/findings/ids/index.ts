@@ -16,7 +16,14 @@ import { ROUTE_IDS } from './routes';
 export const CHANGE_CLASSES = {
   rejected: ['rejected-update', 'unjudged-update', 'server-warning'],
   stuck: ['deletion-hangs'],
-  data: ['data-removed', 'data-left-behind', 'acme-store-changed', 'object-replaced', 'data-format-changes'],
+  data: [
+    'data-removed',
+    'data-left-behind',
+    'acme-store-changed',
+    'object-replaced',
+    'data-format-changes',
+    'leftovers-pruned',
+  ],
   traffic: [
     'restart-stops-traffic',
     'replicas-reset',

@@ -12,6 +12,7 @@ import {
   job,
   Row,
   SETTINGS,
+  statefulSet,
   untilNow,
 } from './table';
 
@@ -30,9 +31,9 @@ function application(name: string, path: string, namespace: string, options: any
     metadata: { namespace: ARGO_NAMESPACE, ...metadata },
     spec: {
       project,
-      source: { repoURL: GIT_URL, path },
+      source: { repoURL: GIT_URL, path, directory: options.directory },
       destination: { server, namespace },
-      syncPolicy: { automated: { prune, selfHeal: true }, syncOptions },
+      syncPolicy: { automated: options.isManual ? undefined : { prune, selfHeal: true }, syncOptions },
     },
   });
 }
@@ -65,6 +66,16 @@ function twoApplications(isNew: boolean, namespace: string, moving: object): Fil
     [`apps/${namespace}/b/objects.yaml`]: [configMap('b'), ...untilNow(!isNew, moving)],
   };
 }
+
+/** An Application of Applications, which the new side lacks with all that is under it. */
+const umbrella = (parent: object, child: object) => (isNew: boolean, namespace: string) => ({
+  ...deployed(
+    namespace,
+    untilNow(isNew, claim()),
+    untilNow(isNew, application(`${namespace}-parent`, `parents/${namespace}`, namespace, { metadata: parent })),
+  ),
+  [`parents/${namespace}/all.yaml`]: untilNow(isNew, own(namespace, { metadata: child })),
+});
 
 function setOfTeams(isNew: boolean, namespace: string, syncPolicy?: object): Files {
   const elements = ['stays', ...untilNow(isNew, 'goes')].map((team) => ({ team }));
@@ -384,6 +395,136 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
     change: 'an ApplicationSet is removed',
     namespace: 'unset',
     side: (isNew, ns) => deployed(ns, [claim()], untilNow(isNew, setOfOne(ns))),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an umbrella is removed, and both it and its child have the finalizer',
+    namespace: 'umbrella',
+    side: umbrella(CASCADE, CASCADE),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an umbrella with the finalizer is removed, and its child has none',
+    namespace: 'umbrella-bare',
+    side: umbrella(CASCADE, {}),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an umbrella without the finalizer is removed, and its child has it',
+    namespace: 'umbrella-loose',
+    side: umbrella({}, CASCADE),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an umbrella is removed, and its child is marked Delete=false',
+    namespace: 'umbrella-kept',
+    side: umbrella(CASCADE, { ...CASCADE, ...marked('Delete=false') }),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a folder moves with its path, and drops an object',
+    namespace: 'refiled',
+    side: (isNew, namespace) => ({
+      [`root/${namespace}.yaml`]: [application(namespace, `apps/${namespace}/${isNew ? 'new' : 'old'}`, namespace)],
+      [`apps/${namespace}/${isNew ? 'new' : 'old'}/objects.yaml`]: [
+        claim({ labels: { filed: `${isNew}` } }),
+        ...untilNow(isNew, configMap('settings')),
+      ],
+    }),
+    fates: { [CLAIM]: 'updated', [SETTINGS]: 'deleted' },
+  },
+  {
+    change: 'a claim leaves an Application that is synced by hand',
+    namespace: 'manual',
+    side: (isNew, namespace) =>
+      deployed(namespace, [filler, ...untilNow(isNew, claim())], [own(namespace, { isManual: true })]),
+    unpaused: (namespace) => deployed(namespace, [filler, claim()]),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an Application that is synced by hand is removed with its finalizer',
+    namespace: 'manual-gone',
+    side: (isNew, namespace) =>
+      deployed(namespace, [claim()], untilNow(isNew, own(namespace, { isManual: true, metadata: CASCADE }))),
+    unpaused: (namespace) => deployed(namespace, [claim()], [own(namespace, { metadata: CASCADE })]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'pruning is turned on as a claim leaves',
+    namespace: 'armed',
+    side: (isNew, namespace) =>
+      deployed(namespace, [filler, ...untilNow(isNew, claim())], [own(namespace, { prune: isNew })]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application is removed as its claim gets Delete=false, too late',
+    namespace: 'belated',
+    side: (isNew, namespace) =>
+      deployed(
+        namespace,
+        [claim(isNew ? marked('Delete=false') : {})],
+        untilNow(isNew, own(namespace, { metadata: CASCADE })),
+      ),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a StatefulSet that takes its claims along is removed',
+    namespace: 'stateful',
+    side: (isNew, namespace) => deployed(namespace, [filler, ...untilNow(isNew, statefulSet('Delete'))]),
+    fates: { 'StatefulSet/db': 'deleted' },
+  },
+  {
+    change: 'a Namespace leaves one Application while another has a kept claim in it',
+    namespace: 'sublet',
+    side: (isNew, namespace) => ({
+      [`root/${namespace}.yaml`]: ['a', 'b']
+        .map((each) => application(`${namespace}-${each}`, `apps/${namespace}/${each}`, namespace, { syncOptions: [] }))
+        .map((each: any) => ({
+          ...each,
+          spec: {
+            ...each.spec,
+            syncPolicy: { automated: { prune: true }, retry: { limit: 5, backoff: { duration: '2s' } } },
+          },
+        })),
+      [`apps/${namespace}/a/objects.yaml`]: [
+        configMap('a', { namespace: 'default', name: 'sublet' }),
+        ...untilNow(isNew, object('v1', 'Namespace', namespace)),
+      ],
+      [`apps/${namespace}/b/objects.yaml`]: [claim(marked('Prune=false,Delete=false'))],
+    }),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application comes to exclude the file of a claim',
+    namespace: 'excluded',
+    side: (isNew, namespace) => ({
+      ...deployed(namespace, [filler], [own(namespace, { directory: isNew ? { exclude: 'claim.yaml' } : undefined })]),
+      [`apps/${namespace}/claim.yaml`]: [claim()],
+    }),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an Application that is marked Prune=false is removed',
+    namespace: 'pinned',
+    side: (isNew, namespace) =>
+      deployed(
+        namespace,
+        [claim()],
+        untilNow(isNew, own(namespace, { metadata: { ...CASCADE, ...marked('Prune=false') } })),
+      ),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an Application is renamed as a claim leaves, and its parent does not prune the old one',
+    namespace: 'lingering',
+    side: (isNew, namespace) => ({
+      ...deployed(
+        namespace,
+        [filler, ...untilNow(isNew, claim())],
+        [application(`${namespace}-parent`, `parents/${namespace}`, namespace, { prune: false })],
+      ),
+      [`parents/${namespace}/all.yaml`]: [own(namespace, {}, `${namespace}-${isNew ? 'new' : 'old'}`)],
+    }),
     fates: { [CLAIM]: 'deleted' },
   },
 ];

@@ -12,6 +12,7 @@ import {
   job,
   Row,
   SETTINGS,
+  statefulSet,
   untilNow,
 } from './table';
 
@@ -25,7 +26,7 @@ const namespaceOf = (name: string) => object('v1', 'Namespace', name);
 function kustomization(name: string, path: string, spec: object = {}) {
   return object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', name, {
     metadata,
-    spec: { interval: '5s', path, prune: true, sourceRef, ...spec },
+    spec: { interval: '15s', path, prune: true, sourceRef, ...spec },
   });
 }
 
@@ -51,6 +52,23 @@ function twoLayers(isNew: boolean, namespace: string, specs: Record<string, obje
     [`apps/${namespace}/b/objects.yaml`]: [configMap('b'), ...untilNow(!isNew, claim())],
   };
 }
+
+/** A Kustomization of Kustomizations, which the new side lacks. */
+const umbrella = (parent: object, child: object) => (isNew: boolean, namespace: string) => ({
+  ...deployed(
+    namespace,
+    [claim()],
+    untilNow(isNew, kustomization(`${namespace}-parent`, `parents/${namespace}`, parent)),
+  ),
+  [`parents/${namespace}/all.yaml`]: untilNow(isNew, own(namespace, child)),
+});
+
+const gitRepository = (name: string) =>
+  object('source.toolkit.fluxcd.io/v1', 'GitRepository', name, {
+    metadata,
+    spec: { url: GIT_URL, ref: { branch: 'main' }, interval: '2s', secretRef: { name: 'flux-system' } },
+  });
+const from = (name: string) => ({ sourceRef: { ...sourceRef, name } });
 
 function release(namespace: string, spec: object = {}, folder = namespace) {
   return object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'wiki', {
@@ -81,13 +99,7 @@ const released = (namespace: string, releases: object[], files: Files = {}): Fil
 
 export const FLUX_ROOT = kustomization('flux-system', 'root');
 export const AROUND_FLUX: Files = {
-  'root/flux-system/gotk-sync.yaml': [
-    object('source.toolkit.fluxcd.io/v1', 'GitRepository', 'flux-system', {
-      metadata,
-      spec: { url: GIT_URL, ref: { branch: 'main' }, interval: '2s', secretRef: { name: 'flux-system' } },
-    }),
-    FLUX_ROOT,
-  ],
+  'root/flux-system/gotk-sync.yaml': [gitRepository('flux-system'), FLUX_ROOT],
 };
 
 export const UNDER_FLUX: Row<Files>[] = [
@@ -280,5 +292,168 @@ export const UNDER_FLUX: Row<Files>[] = [
     namespace: 'absorbed',
     side: (isNew, ns) => deployed(ns, untilNow(isNew, claim()), [isNew ? claim({ namespace: ns }) : own(ns)]),
     fates: { [CLAIM]: 'updated' },
+  },
+  {
+    change: 'an umbrella is removed, and both it and its child prune',
+    namespace: 'umbrella',
+    side: umbrella({}, {}),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'an umbrella that prunes is removed, and its child does not',
+    namespace: 'umbrella-bare',
+    side: umbrella({}, { prune: false }),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'an umbrella that does not prune is removed, and its child does',
+    namespace: 'umbrella-loose',
+    side: umbrella({ prune: false }, {}),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a suspended Kustomization is removed',
+    namespace: 'suspended',
+    side: (isNew, namespace) => deployed(namespace, [claim()], untilNow(isNew, own(namespace, { suspend: true }))),
+    unpaused: (namespace) => deployed(namespace, [claim()]),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a claim leaves a suspended Kustomization',
+    namespace: 'paused',
+    side: (isNew, namespace) =>
+      deployed(namespace, [filler, ...untilNow(isNew, claim())], [own(namespace, { suspend: true })]),
+    unpaused: (namespace) => deployed(namespace, [filler, claim()]),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a Kustomization is resumed as a claim leaves',
+    namespace: 'resumed',
+    side: (isNew, namespace) =>
+      deployed(namespace, [filler, ...untilNow(isNew, claim())], [own(namespace, { suspend: !isNew })]),
+    unpaused: (namespace) => deployed(namespace, [filler, claim()]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a suspended HelmRelease is removed',
+    namespace: 'dormant',
+    side: (isNew, namespace) => released(namespace, untilNow(isNew, release(namespace, { suspend: true }))),
+    unpaused: (namespace) => released(namespace, [release(namespace)]),
+    fates: { [CLAIM]: 'left-behind' },
+  },
+  {
+    change: 'a HelmRelease moves to another namespace',
+    namespace: 'rehomed',
+    side: (isNew, namespace) =>
+      released(namespace, [
+        namespaceOf(`${namespace}-new`),
+        release(isNew ? `${namespace}-new` : namespace, {}, namespace),
+      ]),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a HelmRelease that is marked prune: disabled moves to another Kustomization',
+    namespace: 'handed',
+    side: (isNew, namespace) => {
+      const marked = { ...release(namespace), metadata: { name: 'wiki', namespace, ...NEVER_PRUNED } };
+      return {
+        ...released(
+          namespace,
+          ['a', 'b'].map((each) =>
+            kustomization(`${namespace}-${each}`, `apps/${namespace}/${each}`, { targetNamespace: namespace }),
+          ),
+        ),
+        [`apps/${namespace}/a/objects.yaml`]: [configMap('a'), ...untilNow(isNew, marked)],
+        [`apps/${namespace}/b/objects.yaml`]: [configMap('b'), ...untilNow(!isNew, marked)],
+      };
+    },
+    isMove: true,
+    fates: { 'HelmRelease/wiki': 'updated' },
+  },
+  {
+    change: 'a Kustomization is removed with the HelmRelease in it',
+    namespace: 'bundled',
+    side: (isNew, namespace) => ({
+      ...chartWithClaim(namespace),
+      ...deployed(namespace, [release(namespace)], untilNow(isNew, own(namespace))),
+    }),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a folder moves with its path, and drops an object',
+    namespace: 'refiled',
+    side: (isNew, namespace) => ({
+      [`root/${namespace}.yaml`]: [
+        namespaceOf(namespace),
+        own(namespace, { path: `apps/${namespace}/${isNew ? 'new' : 'old'}` }),
+      ],
+      [`apps/${namespace}/${isNew ? 'new' : 'old'}/objects.yaml`]: [
+        claim({ labels: { filed: `${isNew}` } }),
+        ...untilNow(isNew, configMap('settings')),
+      ],
+    }),
+    fates: { [CLAIM]: 'updated', [SETTINGS]: 'deleted' },
+  },
+  {
+    change: 'a Kustomization is removed with its source',
+    namespace: 'sourceless',
+    side: (isNew, namespace) =>
+      deployed(namespace, [claim()], untilNow(isNew, gitRepository(namespace), own(namespace, from(namespace)))),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a Kustomization gets another source as a claim leaves',
+    namespace: 'resourced',
+    side: (isNew, namespace) =>
+      deployed(
+        namespace,
+        [filler, ...untilNow(isNew, claim())],
+        [gitRepository(`${namespace}-${isNew}`), own(namespace, from(`${namespace}-${isNew}`))],
+      ),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a Namespace is removed around a release whose claim Helm keeps',
+    namespace: 'evicted',
+    side: (isNew, namespace) => ({
+      ...released(namespace, [], {
+        'templates/claim.yaml': [claim({ annotations: { 'helm.sh/resource-policy': 'keep' } })],
+      }),
+      [`root/${namespace}.yaml`]: untilNow(isNew, namespaceOf(namespace), release(namespace)),
+    }),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a Kustomization is removed as its claim gets prune: disabled, too late',
+    namespace: 'belated',
+    side: (isNew, namespace) =>
+      deployed(
+        namespace,
+        [claim(isNew ? NEVER_PRUNED : {})],
+        untilNow(isNew, own(namespace, { interval: '1h', ...from(namespace) }), {
+          ...gitRepository(namespace),
+          spec: { ...gitRepository(namespace).spec, interval: '1h' },
+        }),
+      ),
+    fates: { [CLAIM]: 'deleted' },
+  },
+  {
+    change: 'a StatefulSet that takes its claims along is removed',
+    namespace: 'stateful',
+    side: (isNew, namespace) => deployed(namespace, [filler, ...untilNow(isNew, statefulSet('Delete'))]),
+    fates: { 'StatefulSet/db': 'deleted' },
+  },
+  {
+    change: 'a Kustomization is renamed as a claim leaves, and its parent does not prune the old one',
+    namespace: 'lingering',
+    side: (isNew, namespace) => ({
+      ...deployed(
+        namespace,
+        [filler, ...untilNow(isNew, claim())],
+        [kustomization(`${namespace}-parent`, `parents/${namespace}`, { prune: false })],
+      ),
+      [`parents/${namespace}/all.yaml`]: [own(namespace, {}, `${namespace}-${isNew ? 'new' : 'old'}`)],
+    }),
+    fates: { [CLAIM]: 'deleted' },
   },
 ];

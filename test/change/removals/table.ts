@@ -10,6 +10,8 @@ export interface Row<Side> {
   /** Its own, so that all rows can be played at once. */
   readonly namespace: string;
   side(isNew: boolean, namespace: string): Side;
+  /** What is deployed first, where the old side is paused and so would not deploy itself. */
+  unpaused?(namespace: string): Side;
   /** By `Kind/name` in its namespace, or by `Kind//name` for an object that has none. */
   readonly fates: Readonly<Record<string, Fate>>;
   /** An update leaves the object as it is, since only its owner changes. */
@@ -36,6 +38,17 @@ export const binding = (metadata: object = {}) =>
     metadata,
     roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'admin' },
     subjects: [{ apiGroup: 'rbac.authorization.k8s.io', kind: 'Group', name: 'contractors' }],
+  });
+
+/** It never gets a pod, but its controller makes the claim `data-db-0`. */
+export const statefulSet = (whenDeleted: string) =>
+  object('apps/v1', 'StatefulSet', 'db', {
+    spec: {
+      selector: { matchLabels: { app: 'db' } },
+      template: { metadata: { labels: { app: 'db' } }, spec: { containers: [{ name: 'main', image: 'db:1' }] } },
+      persistentVolumeClaimRetentionPolicy: { whenDeleted },
+      volumeClaimTemplates: [claim()],
+    },
   });
 
 export const job = (image: string, metadata: object = {}) =>
@@ -65,8 +78,12 @@ export function watchedIn({ namespace, fates }: Row<unknown>) {
   });
 }
 
-export function filesOf(rows: readonly Row<Files>[], isNew: boolean): Files {
-  const files: Files = Object.assign({}, ...rows.map((row) => row.side(isNew, row.namespace)));
+export type Stage = 'unpaused' | 'old' | 'new';
+
+export function filesOf(rows: readonly Row<Files>[], stage: Stage): Files {
+  const sideOf = (row: Row<Files>) =>
+    (stage === 'unpaused' && row.unpaused?.(row.namespace)) || row.side(stage === 'new', row.namespace);
+  const files: Files = Object.assign({}, ...rows.map(sideOf));
   return Object.fromEntries(Object.entries(files).filter(([, content]) => content.length > 0));
 }
 
@@ -84,6 +101,8 @@ export async function foretold(row: Row<unknown>, old: string, now: string): Pro
 
 /** @param shared what the repository holds beside the row */
 export function foretoldInRepository(row: Row<Files>, shared: Files) {
-  const [old, now] = [false, true].map((isNew) => repositoryWith({ ...shared, ...filesOf([row], isNew) }, GIT_URL));
+  const [old, now] = (['old', 'new'] as const).map((stage) =>
+    repositoryWith({ ...shared, ...filesOf([row], stage) }, GIT_URL),
+  );
   return foretold(row, old, now);
 }

@@ -7,7 +7,7 @@ import {
   OTHER_CLUSTER,
   UNDER_ARGO_CD,
 } from '../../change/removals/argo-cd';
-import { filesOf, foretoldInRepository } from '../../change/removals/table';
+import { filesOf, foretoldInRepository, Stage } from '../../change/removals/table';
 import { object } from '../../input/files/support';
 import { installBareArgoCd } from '../argo-cd/bare-install';
 import { startApplicationSets, startArgoCd } from '../argo-cd/programs';
@@ -59,9 +59,9 @@ function behind(revision: string, isDone: (application: any) => boolean): string
   let observer: Observer;
 
   beforeAll(async () => {
-    const publishSide = (isNew: boolean) => publish({ ...AROUND_ARGO_CD, ...filesOf(UNDER_ARGO_CD, isNew) });
+    const publishSide = (stage: Stage) => publish({ ...AROUND_ARGO_CD, ...filesOf(UNDER_ARGO_CD, stage) });
     startGit();
-    const first = publishSide(false);
+    const first = publishSide('unpaused');
     installBareArgoCd(ARGO_NAMESPACE);
     addOtherCluster();
     await startArgoCd(ARGO_NAMESPACE);
@@ -72,10 +72,17 @@ function behind(revision: string, isDone: (application: any) => boolean): string
       () => expect(behind(first, (each) => !each.operation && each.status.sync.status === 'Synced')).toEqual([]),
       { seconds: 120 },
     );
+    const paused = publishSide('old');
+    await eventually(
+      () => expect(behind(paused, (each) => !each.operation && each.status.sync.status === 'Synced')).toEqual([]),
+      { seconds: 120 },
+    );
     observer = await Observer.of(UNDER_ARGO_CD);
 
-    const second = publishSide(true);
-    await eventually(() => expect(behind(second, () => true)).toEqual([]), { seconds: 120 });
+    const second = publishSide('new');
+    // These two outlive their folders, so they have nothing to look at.
+    const awaited = () => behind(second, () => true).filter((line) => !/^umbrella-(kept|loose):/.test(line));
+    await eventually(() => expect(awaited()).toEqual([]), { seconds: 120 });
     await observer.settle();
   }, 600_000);
 
