@@ -1,5 +1,5 @@
 import { errorAt, Finding } from '../../findings/finding';
-import { list, record } from '../../manifest/json';
+import { list, record, Untyped } from '../../manifest/json';
 import { isKind, labelOf, labelsOf, Resource } from '../../manifest/resource';
 import { LEVELS, POD_SECURITY } from '../../model/pod-security';
 import { podTemplateOf } from '../../model/pods';
@@ -58,6 +58,13 @@ function isPolicy(resource: Resource): boolean {
   return policyKindOf(resource) !== undefined;
 }
 
+/** Without a PeerAuthentication that demands mutual TLS nowhere, its pods are under a rule that is no laxer. */
+function isOnlyExemption({ kind, body: { spec } }: Resource): boolean {
+  const settings = [spec?.mtls, ...Object.values(record(spec?.portLevelMtls))];
+  const isLax = (each: Untyped): boolean => ['UNSET', 'PERMISSIVE', 'DISABLE'].includes(each?.mode ?? 'UNSET');
+  return kind === 'PeerAuthentication' && settings.every(isLax);
+}
+
 /** Whether a policy may apply to a workload, or to the pods that an operator runs for a resource. */
 export function mayGuard({ kind, namespace, body: { spec } }: Resource, running: Resource): boolean {
   // A webhook mostly goes with its own operator, and Envoy's policy guards routes.
@@ -113,7 +120,7 @@ function report(resource: Resource, what?: string): Finding[] {
 export const weakenedPolicies: HarmRule = ({ added, removed, updates }) => {
   const successors = new Set(added.filter(isPolicy).map(subjectOf));
   const gone = removed
-    .filter((policy) => isPolicy(policy) && !successors.has(subjectOf(policy)))
+    .filter((policy) => isPolicy(policy) && !isOnlyExemption(policy) && !successors.has(subjectOf(policy)))
     .flatMap((policy) => report(policy, 'is removed, so what it refused may now pass'));
   return [...gone, ...[...updates.values()].flatMap((update) => report(update.after, describeWeakening(update)))];
 };

@@ -222,3 +222,13 @@ testHarm([
   ['source ranges in an annotation go', [rangedByAnnotation], [openBalancer], 'guard-removed 0.0.0.0/0'],
   ['source ranges move to an annotation', [balancer], [rangedByAnnotation]],
 ]);
+
+testHarm([
+  ['an exemption from mutual TLS is removed', [mutual('PERMISSIVE')], []],
+  [
+    'one that is strict on a port is removed',
+    [edited(mutual('PERMISSIVE'), { 'spec.portLevelMtls': { 80: { mode: 'STRICT' } } })],
+    [],
+    'guard-removed is removed',
+  ],
+]);
