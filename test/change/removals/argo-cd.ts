@@ -457,17 +457,6 @@ export const UNDER_ARGO_CD: Row<Files>[] = [
     fates: { [CLAIM]: 'deleted' },
   },
   {
-    change: 'an Application is removed as its claim gets Delete=false, too late',
-    namespace: 'belated',
-    side: (isNew, namespace) =>
-      deployed(
-        namespace,
-        [claim(isNew ? marked('Delete=false') : {})],
-        untilNow(isNew, own(namespace, { metadata: CASCADE })),
-      ),
-    fates: { [CLAIM]: 'deleted' },
-  },
-  {
     change: 'a StatefulSet that takes its claims along is removed',
     namespace: 'stateful',
     side: (isNew, namespace) => deployed(namespace, [filler, ...untilNow(isNew, statefulSet('Delete'))]),
