@@ -36,6 +36,10 @@ const FIELDS = {
   'bitnami.com': [[/\.template$/, { metadata: { type: 'object', ...ANYTHING } }]],
   'cilium.io': [
     [/(Network|LocalRedirect)Policy\.specs?$/, { description: STRING }],
+    [
+      /^CiliumGatewayClassConfig\.spec$/,
+      { description: STRING, envoy: ANYTHING, httpOptions: ANYTHING, telemetry: ANYTHING },
+    ],
     [/\.egress(Deny)?$/, { toRequires: ANYTHING }],
     [/\.ingress(Deny)?$/, { fromRequires: ANYTHING }],
   ],

@@ -151,7 +151,7 @@ export async function load(paths: readonly string[], options: LoadOptions): Prom
   const units = parts.flatMap((part) => part.units);
   // Standard input cannot be read again, and a whole checkout is more than its Applications.
   const isWhole =
-    paths.some((path) => existsSync(join(path, '.git'))) &&
+    paths.some((path) => existsSync(join(path, '.git')) || (exported && realFolder(path) === exported.root)) &&
     units.some(({ application, flux }) => application ?? flux?.kind === 'Kustomization');
   const mayBePlain = !isWhole && !paths.includes('-') && !options.followsApplications;
   const plain = mayBePlain && readWithoutRendering(units, paths, asTheyLie, options.exact);

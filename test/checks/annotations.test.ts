@@ -59,6 +59,7 @@ describe('sync options', () => {
     ['spaces around the sign', onObject('Prune = false'), MISSPELT, 'did you mean Prune=false?'],
     ['no value', onObject('PruneLast'), MISSPELT, 'PruneLast=true or PruneLast=false'],
     ['no comma', onObject('Prune=false Delete=false'), MISSPELT, 'comma'],
+    ["an option of Flamingo's", onApp('FluxSubsystem=true')],
     ['an option that a later release may know', onObject('Teleport=true'), IGNORED],
     [
       'an option of Applications on an object',

@@ -1,9 +1,11 @@
 // What a Flux repository deploys in ways that reading does not follow, or follows only by a guess.
 import { execFileSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
 import { createServer, Server } from 'node:http';
 import { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { configMap, object } from '../../input/files/support';
+import { configMap, folderWith, object } from '../../input/files/support';
 import { change, Changes, claimOf, commit, committed, diff } from '../../input/repository/history';
 import { chart, check, Files, kustomization, repositoryWith } from '../../input/repository/support';
 import { command } from '../../support/cli';
@@ -230,6 +232,12 @@ test("an operator's resource needs a namespace", async () => {
   expect(await idsIn({ ...withShop(), 'shop/a.yaml': [board] })).toEqual(['error no-namespace']);
 });
 
+test("the fields of Cilium's gateway class are known", async () => {
+  const config = (spec: object) => [inSystem('cilium.io/v2alpha1', 'CiliumGatewayClassConfig', 'a', spec)];
+  expect(await idsIn({ ...withShop(), 'shop/a.yaml': config({ description: 'a', telemetry: {} }) })).toEqual([]);
+  expect(await idsIn({ ...withShop(), 'shop/a.yaml': config({ colour: 'a' }) })).toEqual(['warning unknown-field']);
+});
+
 test('a folder that another kustomization lists in a comment is not forgotten', async () => {
   const files = (comment: string): Files => ({
     ...withShop(),
@@ -288,6 +296,21 @@ test("no command prints a Secret's values, as variables or as a chart's values",
   const results = await Promise.all(lines.map((line) => command(line, { env: process.env })));
   expect(results.map(({ status }) => status)).toEqual([0, 1, 1, 0, 0]);
   expect(JSON.stringify(results)).not.toMatch(/swordfish|marlinspike/);
+});
+
+test('with no kubectl, a commit is read as the working tree is', async () => {
+  const root = committed({ ...withShop(), ...SHOP });
+  const PATH = folderWith({});
+  symlinkSync(execFileSync('which', ['git'], { encoding: 'utf8' }).trim(), join(PATH, 'git'));
+  const errors = async () => {
+    const { changes, findings } = JSON.parse(
+      (await command(['diff', 'HEAD', root, '--format=json'], { env: { PATH } })).stdout,
+    );
+    return [...changes, ...findings.map(({ id }) => id)];
+  };
+  expect(await errors()).toEqual([]);
+  change(root, withShop({ targetNamespace: 'other' }));
+  expect(await errors()).toEqual(['uncompared-change']);
 });
 
 describe('another Git repository', () => {
