@@ -67,8 +67,13 @@ function chanceOf(objects: ObjectIndex, layer: Layer, from: Resource, target: Ad
     (layers.has(unit) &&
       layers.follows(layers.stepOf(unit, 'started'), layers.stepOf(layer, isAtStart ? 'started' : 'ready')));
   const unread = resolve(objects, target).unread.filter((unit) => !isBehind(unit));
-  // Any controller may make an ExternalArtifact.
-  if (mayBeGenerated(objects, kind, name) || kind === 'ExternalArtifact') return 'real';
+  if (mayBeGenerated(objects, kind, name)) return 'real';
+  // Any controller may make an ExternalArtifact, but where generators make the others, it is missing from their lists.
+  if (kind === 'ExternalArtifact') {
+    const generators = objects.ofKind('source.extensions.fluxcd.io', 'ArtifactGenerator');
+    const names = generators.flatMap(({ body }) => list(body.spec?.artifacts).map((each) => text(each?.name)));
+    return names.length > 0 && names.every((each) => /^[\w.-]+$/.test(each)) ? 'slight' : 'real';
+  }
   const isByHand = objects.view(heldElsewhere).has(`${kind}/${name}`);
   if (isOfFlux(target)) {
     const hasLikes =

@@ -238,6 +238,17 @@ test("the fields of Cilium's gateway class are known", async () => {
   expect(await idsIn({ ...withShop(), 'shop/a.yaml': config({ colour: 'a' }) })).toEqual(['warning unknown-field']);
 });
 
+test('an artifact that its generator does not list is missed', async () => {
+  const generator = (name: string) =>
+    inSystem('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator', 'all', {
+      sources: [{ alias: 'repo', kind: 'GitRepository', name: SYSTEM }],
+      artifacts: [{ name, copy: [{ from: '@repo/shop/', to: '@artifact/' }] }],
+    });
+  const idsWith = (...more: object[]) => idsIn({ ...withShop(from('ExternalArtifact', 'shop'), ...more), ...SHOP });
+  expect([await idsWith(), await idsWith(generator('shop'))]).toEqual([[], []]);
+  expect(await idsWith(generator('blog'))).toEqual(['warning missing-source']);
+});
+
 test('a folder that another kustomization lists in a comment is not forgotten', async () => {
   const files = (comment: string): Files => ({
     ...withShop(),
