@@ -26,4 +26,3 @@ export function counterpart(resource: Resource, side: ObjectIndex): Resource | u
   const found = !namespace !== !there ? side.at(group, kind, there, name) : undefined;
   return (found && side.holdersOf(found).find((each) => each.unit === unit)) ?? side.at(group, kind, namespace, name);
 }
-

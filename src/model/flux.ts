@@ -45,8 +45,9 @@ export function fluxObjectOf(document: Document): FluxObject {
   return { kind, namespace, name: nameOf(body), spec, dependsOn, document };
 }
 
+/** Also what messages call it. */
 export function fluxKeyOf({ kind, namespace, name }: FluxName): string {
-  return `${kind} ${namespace}/${name}`;
+  return `${kind} ${namespace && `${namespace}/`}${name}`;
 }
 
 /** Whether either of Flux's controllers is the deployer. */

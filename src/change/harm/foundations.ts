@@ -76,7 +76,9 @@ function stillNeeding(
 ): Finding[] {
   if (!source) return [];
   const needs = `${firstOf(users.map(labelOf))} still ${users.length > 1 ? 'need' : 'needs'} ${what}`;
-  const cause = isDeclared ? `${needs}, and ${source} is removed` : `${needs}, which ${source} no longer brings to a new cluster`;
+  const cause = isDeclared
+    ? `${needs}, and ${source} is removed`
+    : `${needs}, which ${source} no longer brings to a new cluster`;
   return [warningAt(users[0], 'removed-but-used', cause, 'keep it, or see that something else brings it')];
 }
 

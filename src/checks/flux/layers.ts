@@ -35,7 +35,7 @@ export function isLayer(unit: Unit | undefined): unit is Layer {
 }
 
 export function titleOfLayer({ flux }: Layer): string {
-  return fluxKeyOf(flux).replace(' /', ' ');
+  return fluxKeyOf(flux);
 }
 
 /** What its `healthChecks` name. With `wait`, Flux passes over them. */

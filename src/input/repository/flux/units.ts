@@ -48,9 +48,7 @@ export async function unitsOfLayers(
     const names = new Map(
       layers.map((each) => [
         each,
-        unique(
-          `${fluxKeyOf(each.flux).replace(' /', ' ')}${each.host && ` in ${each.host.replace(/^>/, '')}`}${label}`,
-        ),
+        unique(`${fluxKeyOf(each.flux)}${each.host && ` in ${each.host.replace(/^>/, '')}`}${label}`),
       ]),
     );
     const byKey = new Map(layers.map((each) => [`${each.host} ${fluxKeyOf(each.flux)}`, each]));
