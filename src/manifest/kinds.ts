@@ -48,3 +48,7 @@ const MAX_GENERATED_NAME = 63;
 export function generatedName(prefix: string, suffix: string): string {
   return prefix.slice(0, MAX_GENERATED_NAME - suffix.length) + suffix;
 }
+
+export function isFluxGroup(group: string): boolean {
+  return group.endsWith('.toolkit.fluxcd.io');
+}

@@ -50,6 +50,23 @@ export function fluxKeyOf({ kind, namespace, name }: FluxName): string {
   return `${kind} ${namespace && `${namespace}/`}${name}`;
 }
 
+export interface SourceName {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+/** @param from the object that has the reference, whose namespace is the default */
+export function sourceNameOf(reference: Untyped, from: Document): SourceName {
+  const namespace = text(reference?.namespace) || text(from.body.metadata?.namespace);
+  return { kind: text(reference?.kind), namespace, name: text(reference?.name) };
+}
+
+/** Where it takes its files or its chart from. */
+export function fluxSourceOf({ spec, document }: FluxObject): SourceName {
+  return sourceNameOf(spec.sourceRef ?? spec.chartRef ?? spec.chart?.spec?.sourceRef, document);
+}
+
 /** Whether either of Flux's controllers is the deployer. */
 export function isFlux(deployer: Deployer | undefined): boolean {
   return deployer === FLUX || deployer === FLUX_HELM;

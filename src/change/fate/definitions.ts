@@ -2,6 +2,7 @@
 import { asGenerated } from '../../deployers/argo-cd/fates';
 import { ARGO_CD } from '../../deployers/argo-cd';
 import { appendTo, groupBy, KubeObject, memoize, text } from '../../manifest/json';
+import { isFluxGroup } from '../../manifest/kinds';
 import { Document, groupOf, nameOf, Origin } from '../../manifest/resource';
 import { applicationOf } from '../../model/application';
 import { chartSelectedBy } from '../../model/child-units';
@@ -34,7 +35,7 @@ function held({ body, origin }: Document, unit?: Unit): Held {
 
 function isOfDeployer({ apiVersion, metadata }: KubeObject): boolean {
   const group = groupOf(apiVersion);
-  return group === ARGO || group.endsWith('.toolkit.fluxcd.io') || !!metadata?.labels?.[SECRET_TYPE_LABEL];
+  return group === ARGO || isFluxGroup(group) || !!metadata?.labels?.[SECRET_TYPE_LABEL];
 }
 
 export function titleOf(body: KubeObject): string {

@@ -7,6 +7,7 @@ import { FLUX } from '../../deployers/flux';
 import { isOnlyCreated, ownerNamedBy } from '../../deployers/flux/fates';
 import { groupBy, KubeObject, memoize } from '../../manifest/json';
 import { identityOf } from '../../manifest/resource';
+import { fluxSourceOf } from '../../model/flux';
 import { Platform } from '../../model/platform';
 import { destinationOf, Unit } from '../../model/unit';
 import { Sides } from '../sides';
@@ -197,12 +198,7 @@ export class Owners {
       if (!holder || !this.units.definitionOf(holder, 'before')) return false;
       return this.units.successorOf(holder) === unit || this.waitsForTaker(holder, taker);
     }
-    const sourceOf = ({ flux }: Unit): string =>
-      [
-        flux?.spec.sourceRef?.kind,
-        flux?.spec.sourceRef?.namespace ?? flux?.namespace,
-        flux?.spec.sourceRef?.name,
-      ].join();
+    const sourceOf = ({ flux }: Unit): string => JSON.stringify(flux && fluxSourceOf(flux));
     // dependsOn waits for the same revision only where both have one source.
     if (!this.platforms.after.isDeclaredBefore(unit, successor) || sourceOf(unit) !== sourceOf(successor!))
       return false;

@@ -1,5 +1,6 @@
 // An object that no followed Kustomization applies may be written for one whose patches complete it.
 import { leavesOf, list } from '../../manifest/json';
+import { isFluxGroup } from '../../manifest/kinds';
 import { Resource } from '../../manifest/resource';
 import { isFluxObject } from '../../model/flux';
 import { ObjectIndex } from '../../model/object-index';
@@ -16,7 +17,7 @@ export function mayBePatchedByFlux(objects: ObjectIndex, resource: Resource, fie
   const unit = objects.platform.unitOf(resource);
   if (unit?.flux) return false;
   // Flux's own objects often get their defaults from a kustomization above, which no longer names this folder.
-  if (unit?.spare && resource.group.endsWith('.toolkit.fluxcd.io')) return true;
+  if (unit?.spare && isFluxGroup(resource.group)) return true;
   const needed = [resource.kind, ...(field.replace(/\[.*?\]/g, '').match(/\w+/g) ?? [])];
   return objects.view(patches).some((words) => needed.every((word) => words.has(word)));
 }

@@ -1,6 +1,7 @@
 // The order that Flux keeps. See checkDependencies and checkHealth in fluxcd/kustomize-controller, and ApplyAllStaged in
 // fluxcd/pkg.
 import { appendTo, groupBy, list, memoize, text, Untyped } from '../../manifest/json';
+import { isFluxGroup } from '../../manifest/kinds';
 import { groupOf, keyOf, Resource } from '../../manifest/resource';
 import { unitOfFlux } from '../../model/child-units';
 import { fluxKeyOf, FluxName } from '../../model/flux';
@@ -152,8 +153,7 @@ export class Layers {
     for (const target of healthChecksOf(layer)) {
       const { group, kind, namespace, name } = target;
       const other =
-        group.endsWith('.toolkit.fluxcd.io') &&
-        this.named(layer, { ...target, kind: kind as FluxName['kind'] }, destinationOf(layer));
+        isFluxGroup(group) && this.named(layer, { ...target, kind: kind as FluxName['kind'] }, destinationOf(layer));
       if (other && other !== layer && !hasOwnIdeaOfHealth(layer, kind)) add(ready, other, 'ready', 'healthChecks');
       if (!other && this.isHere(layer)) appendTo(this.checkers, keyOf(group, kind, namespace, name), layer);
     }

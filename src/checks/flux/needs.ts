@@ -3,6 +3,7 @@ import { hasBuiltInHealth } from '../../deployers/flux/health-checks';
 import { isStaged } from '../../deployers/flux/stages';
 import { FindingId } from '../../findings/ids';
 import { getOrInsert, groupBy } from '../../manifest/json';
+import { isFluxGroup } from '../../manifest/kinds';
 import { isCrd, isNamespace, labelOf, Resource } from '../../manifest/resource';
 import { isApplied, phaseIn } from '../../model/applied';
 import { isKnownFromStart, unitOfFlux } from '../../model/child-units';
@@ -185,9 +186,7 @@ function ofNamespace(objects: ObjectIndex, user: Resource): LayerNeed[] {
 /** Its source and its values, and what its health checks name. */
 function ofDefinition(objects: ObjectIndex, layer: Layer, user: Resource): LayerNeed[] {
   const layers = objects.view(layersOf);
-  const checked = layers.isHere(layer)
-    ? healthChecksOf(layer).filter(({ group }) => !group.endsWith('.toolkit.fluxcd.io'))
-    : [];
+  const checked = layers.isHere(layer) ? healthChecksOf(layer).filter(({ group }) => !isFluxGroup(group)) : [];
   return [...inputsOf(layer), ...checked].flatMap((address): LayerNeed[] => {
     const { object, makers, status } = resolve(objects, address);
     if (status === 'built-in') return [];

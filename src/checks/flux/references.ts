@@ -3,10 +3,11 @@ import { IF_NOT_PRESENT, isMarked } from '../../deployers/flux/marks';
 import { about, errorAt, Finding, warningAt } from '../../findings/finding';
 import { FindingId } from '../../findings/ids';
 import { list, record, text, Untyped } from '../../manifest/json';
-import { isBuiltInNamespace } from '../../manifest/kinds';
+import { isBuiltInNamespace, isFluxGroup } from '../../manifest/kinds';
 import { groupOf, labelOf, Resource } from '../../manifest/resource';
 import { closestName } from '../../manifest/spelling';
 import { isKnownFromStart } from '../../model/child-units';
+import { fluxSourceOf } from '../../model/flux';
 import { mayBeGenerated } from '../../model/guesses/generated';
 import { Chance, chanceOfFluxObject, greatest } from '../../model/guesses/unread-layers';
 import { hasUnknownMaker, heldElsewhere, isMadeUnseen, mayBeMadeUnseen } from '../../model/guesses/unseen-makers';
@@ -26,14 +27,8 @@ const SISTERS = [
   ['GitRepository', 'OCIRepository', 'HelmRepository', 'HelmChart', 'Bucket'].map((kind) => `${SOURCES}/${kind}`),
 ];
 
-function isOfFlux({ group }: Address): boolean {
-  return group.endsWith('.toolkit.fluxcd.io');
-}
-
 function sourceOf({ flux }: Unit): Address | undefined {
-  const { sourceRef, chartRef, chart } = record(flux?.spec);
-  const { kind, namespace, name } = record(sourceRef ?? chartRef ?? chart?.spec?.sourceRef);
-  return flux && { group: SOURCES, kind: text(kind), namespace: text(namespace) || flux.namespace, name: text(name) };
+  return flux && { group: SOURCES, ...fluxSourceOf(flux) };
 }
 
 function isSame(a: Address | undefined, b: Address): boolean {
@@ -75,7 +70,7 @@ function chanceOf(objects: ObjectIndex, layer: Layer, from: Resource, target: Ad
     return names.length > 0 && names.every((each) => /^[\w.-]+$/.test(each)) ? 'slight' : 'real';
   }
   const isByHand = objects.view(heldElsewhere).has(`${kind}/${name}`);
-  if (isOfFlux(target)) {
+  if (isFluxGroup(group)) {
     const hasLikes =
       name !== 'flux-system' &&
       objects.ofKind(group, kind).some((each) => each.namespace === namespace && each !== from);
@@ -105,7 +100,7 @@ function chanceOf(objects: ObjectIndex, layer: Layer, from: Resource, target: Ad
 /** The object that was probably meant, as a fix. */
 function hintFor(objects: ObjectIndex, from: Resource, target: Address, field: string): string | undefined {
   const { group, kind, name } = target;
-  if (!isOfFlux(target)) {
+  if (!isFluxGroup(group)) {
     const reference = { ...target, from, relation: 'need', field, optional: false } as const;
     return evidenceAgainst(objects, reference, { ...resolve(objects, target), status: 'missing' })?.fix;
   }
@@ -173,7 +168,7 @@ function missing(
   ];
   if (chance === 'real' && !hint) return [];
   // Anything but Flux's own objects is often made by hand.
-  const isSure = chance === 'none' && (isOfFlux(target) || !!hint);
+  const isSure = chance === 'none' && (isFluxGroup(group) || !!hint);
   const fix =
     hint ??
     `correct the name, or add that ${kind}${isSure ? '' : ', or waive this if it is made outside the repository'}`;

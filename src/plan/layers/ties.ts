@@ -2,7 +2,7 @@
 import { stepAt } from '../../deployers/deployer';
 import { isSentBefore, isStaged } from '../../deployers/flux/stages';
 import { groupBy } from '../../manifest/json';
-import { isBuiltInGroup } from '../../manifest/kinds';
+import { isBuiltInGroup, isFluxGroup } from '../../manifest/kinds';
 import { isKind, Resource } from '../../manifest/resource';
 import { phaseIn } from '../../model/applied';
 import { isFoundation, slowBecause } from '../../model/ends';
@@ -30,13 +30,9 @@ export interface Tie extends Pick<Edge, 'before' | 'after' | 'reason' | 'prefere
 
 type IsTaken = (resource: Resource) => boolean;
 
-/** The cluster has these kinds, or there would be no Flux to apply anything. */
-function isOfFlux({ group }: Pick<Resource, 'group'>): boolean {
-  return group.endsWith('.toolkit.fluxcd.io');
-}
-
+/** The cluster has Flux's kinds, or there would be no Flux to apply anything. */
 function lacksCrd(objects: ObjectIndex, { group, kind }: Resource): boolean {
-  return !isBuiltInGroup(group) && !isOfFlux({ group }) && !objects.definitionOf(group, kind);
+  return !isBuiltInGroup(group) && !isFluxGroup(group) && !objects.definitionOf(group, kind);
 }
 
 /** It gives way to a loop, in which the plain tie that it strengthens still holds. */
@@ -165,7 +161,7 @@ export function resourcesInDoubt(objects: ObjectIndex, isTaken: IsTaken): Resour
     .filter(({ evidence, isDeclared, providers }) =>
       evidence ? evidence === 'guessed' || providers.some((each) => waitsForPerson(objects, each)) : !isDeclared,
     )
-    .filter((each) => !isOfFlux(each));
+    .filter(({ group }) => !isFluxGroup(group));
   const makers = kinds.length > 0 ? [...possibleInstallers(objects), ...operands(objects)].filter(isTaken) : [];
   const groups = [...new Set(makers.map(({ group }) => group))];
   return kinds.flatMap(({ group, resources }) => (groups.some((other) => other !== group) ? resources : []));

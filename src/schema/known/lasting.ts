@@ -1,12 +1,13 @@
 // A project may make a field optional or widen a limit, so a known schema alone proves little. These are the demands
 // that define a kind or one of its entries, and that every release has made.
 import { text } from '../../manifest/json';
+import { isFluxGroup } from '../../manifest/kinds';
 import { Violation } from '../kind-schema';
 import { slipOf } from './strays';
 
 /** By group: the fields that must be there, and those whose limits and patterns hold. Each is `Kind.path` in the spec. */
 function demandsOf(group: string): { required?: RegExp; limited?: RegExp } {
-  switch (group.endsWith('.toolkit.fluxcd.io') ? 'fluxcd.io' : group) {
+  switch (isFluxGroup(group) ? 'fluxcd.io' : group) {
     case 'argoproj.io':
       return {
         required:

@@ -6,7 +6,7 @@ import { appendTo, withSortedKeys } from '../../../manifest/json';
 import { Document } from '../../../manifest/resource';
 import { clusterFrom } from '../../../model/application';
 import { deploymentByFlux } from '../../../model/child-units';
-import { fluxKeyOf, FluxObject, fluxObjectOf, isFluxObject } from '../../../model/flux';
+import { fluxKeyOf, FluxObject, fluxObjectOf, fluxSourceOf, isFluxObject, SourceName } from '../../../model/flux';
 import { refusal } from '../../files/refusal';
 import { MAX_APPLICATIONS } from '../application-set/budget';
 import { Branch, Follower, MAX_DEPTH } from '../follow';
@@ -19,7 +19,7 @@ import { HeldObjects } from './held';
 import { KustomizationReading, readFluxKustomization } from './kustomization';
 import { looksLocal, pathOf } from './path';
 import { readRelease } from './release';
-import { FluxSources, Home, SourceName, sourceNameOf } from './sources';
+import { FluxSources, Home } from './sources';
 
 /** A Kustomization or a HelmRelease, and what it deploys. */
 export interface Layer extends Root, KustomizationReading {
@@ -181,10 +181,10 @@ export class ClusterReader {
     return walk;
   }
 
-  private notePath({ kind, spec, document }: FluxObject): void {
+  private notePath(flux: FluxObject): void {
+    const { kind, spec } = flux;
     const path = kind === 'Kustomization' ? pathOf(spec) : pathOf({ path: spec.chart?.spec?.chart });
-    const source = sourceNameOf(spec.sourceRef ?? spec.chart?.spec?.sourceRef, document);
-    if (looksLocal(this.repository.checkout, path)) this.withLocalPaths.add(JSON.stringify(source));
+    if (looksLocal(this.repository.checkout, path)) this.withLocalPaths.add(JSON.stringify(fluxSourceOf(flux)));
   }
 
   private async refuse({ flux }: Pending): Promise<Attempt> {
@@ -203,7 +203,7 @@ export class ClusterReader {
     { objects }: Walk,
     bootstrap: Bootstrap | undefined,
   ): Promise<Attempt> {
-    const source = sourceNameOf(flux.spec.sourceRef ?? flux.spec.chart?.spec?.sourceRef, flux.document);
+    const source = fluxSourceOf(flux);
     const spec = JSON.stringify(withSortedKeys(flux.spec));
     const unknown = holder && 'built' in holder ? holder.built?.unknown : undefined;
     const inherited = namesUsedIn(spec).filter((name) => unknown?.has(name));
@@ -242,6 +242,6 @@ export class ClusterReader {
 }
 
 function startOf({ flux, source, top }: Bootstrap, find: HeldObjects['find']): NonNullable<Home['start']> {
-  const name = sourceNameOf(flux.spec.sourceRef, flux.document);
+  const name = fluxSourceOf(flux);
   return { name, source: find(name.kind, name.namespace, name.name) ?? source, top };
 }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { groupBy, list, record, text, Untyped } from '../../../manifest/json';
 import { Document, nameOf } from '../../../manifest/resource';
-import { FluxObject } from '../../../model/flux';
+import { FluxObject, sourceNameOf } from '../../../model/flux';
 import { unlessRefused } from '../../files/refusal';
 import { Skipped } from '../../unit';
 import { Checkout } from '../checkout';
@@ -12,7 +12,7 @@ import { SourceReader } from '../sources/source-reader';
 import { withKustomization } from './generator';
 import { HeldObjects } from './held';
 import { pathOf } from './path';
-import { addressOf, sourceNameOf } from './sources';
+import { addressOf } from './sources';
 import { entriesOf, Variables } from './variables';
 
 /** These say when and how the objects are applied, and not what they are. Any other field counts. */

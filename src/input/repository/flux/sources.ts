@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { list, record, text, Untyped, withSortedKeys } from '../../../manifest/json';
 import { Document, nameOf } from '../../../manifest/resource';
+import { SourceName, sourceNameOf } from '../../../model/flux';
 import { digestOf } from '../../files/digest';
 import { withoutCredentials } from '../../files/url';
 import { NotRead } from '../../unit';
@@ -14,17 +15,6 @@ import { artifactOf } from './source-ignore';
 
 /** Sources can include each other in a ring. */
 const MAX_INCLUDES = 5;
-
-export interface SourceName {
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export function sourceNameOf(reference: Untyped, { body }: Document): SourceName {
-  const namespace = text(reference?.namespace) || text(body.metadata?.namespace);
-  return { kind: text(reference?.kind), namespace, name: text(reference?.name) };
-}
 
 /** Flux takes the first of these that is set. */
 function revisionOf({ ref }: Untyped): string {
